@@ -1,0 +1,1 @@
+"""One module for each file format. None of them knows the database."""

@@ -1,0 +1,245 @@
+"""Praat TextGrids: long, short, chronological and binary.
+
+All four hold the same values in the same order. In the text forms, Praat reads only numbers,
+"strings" and <flags> that stand free, and takes everything else for a comment.
+"""
+
+import codecs
+import re
+import struct
+from collections.abc import Iterator
+from contextlib import contextmanager
+from math import isfinite
+from pathlib import Path
+
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.decoding import decode, detect_encoding, unix_lines
+from ordcorpus.model.document import Annotation, Document, Tier, TierKind
+
+_BINARY_START = b"ooBinaryFile"
+_CHRONOLOGICAL = "Praat chronological TextGrid text file"
+_KINDS: dict[str, TierKind] = {"IntervalTier": "interval", "TextTier": "point"}
+
+_VALUE = re.compile(
+    r"""(?: \s++ | ![^\n]*+ | [^\s"<0-9+-]\S*+ )*+
+        (?: "(?P<string>(?:[^"]++|"")*+)"(?P<stray>\S)?
+          | (?P<number>[0-9+-]\S*+)
+          | <(?P<flag>[^>\s]*+)>?
+          | (?P<unclosed>")
+          | (?P<end>\Z) )""",
+    re.VERBOSE | re.ASCII,
+)
+_DECIMAL = r"[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?"
+_NUMBER = re.compile(rf"({_DECIMAL})(%)?(?:/({_DECIMAL}))?(,\d)?")
+
+
+class _EarlyEndError(SourceError):
+    pass
+
+
+def read_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Document:
+    """Read a TextGrid. Unlabelled intervals are the gaps between annotations, and are left out."""
+    values: _TextValues | _BinaryValues
+    if data.startswith(_BINARY_START):
+        values = _BinaryValues(data, path)
+    else:
+        text = decode(data, encoding or textgrid_encoding(data, path), path)
+        values = _TextValues(unix_lines(text), path)
+        file_type = values.file_type()
+        if file_type == _CHRONOLOGICAL:
+            return _finished(_chronological_tiers(values))
+    object_class = values.class_name()
+    if object_class.split()[:1] != ["TextGrid"]:
+        raise values.fault(f"this Praat file holds a {object_class}, not a TextGrid")
+    values.number(), values.number()
+    tiers = []
+    for _ in range(values.integer() if values.exists() else 0):
+        tier = _tier_heading(values)
+        declared = values.integer()
+        with _naming_early_end(values, tier, declared):
+            for _ in range(declared):
+                tier.annotations.append(_annotation(values, tier))
+        tiers.append(tier)
+    if isinstance(values, _TextValues):
+        values.refuse_undeclared_items()
+    return _finished(tiers)
+
+
+def textgrid_encoding(data: bytes, path: Path) -> str:
+    """Praat marks UTF-16; otherwise only the labels tell, since the rest is English."""
+    if data.startswith(_BINARY_START):
+        return "utf-16"
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
+        return detect_encoding(data, path)
+    labels = [label for label in data.split(b'"') if not label.isascii()]
+    return detect_encoding(b"\n".join(labels) + b"\n", path)
+
+
+@contextmanager
+def _naming_early_end(values: "_Values", tier: Tier, declared: int) -> Iterator[None]:
+    try:
+        yield
+    except _EarlyEndError as error:
+        unit = "intervals" if tier.kind == "interval" else "points"
+        cause = (
+            f'{error.cause}: tier "{tier.name}" declares {declared} {unit}, '
+            f"but {len(tier.annotations)} are there"
+        )
+        raise values.fault(cause) from None
+
+
+def _chronological_tiers(values: "_TextValues") -> list[Tier]:
+    values.number(), values.number()
+    tiers = [_tier_heading(values) for _ in range(values.integer())]
+    while not values.at_end():
+        number = values.integer()
+        if not 1 <= number <= len(tiers):
+            raise values.fault(f"there is no tier {number}")
+        tiers[number - 1].annotations.append(_annotation(values, tiers[number - 1]))
+    return tiers
+
+
+def _tier_heading(values: "_Values") -> Tier:
+    class_name = values.class_name()
+    kind = _KINDS.get(class_name.partition(" ")[0])
+    if kind is None:
+        raise values.fault(f'"{class_name}" stands where IntervalTier or TextTier should')
+    tier = Tier(values.string(), kind)
+    values.number(), values.number()
+    return tier
+
+
+def _annotation(values: "_Values", tier: Tier) -> Annotation:
+    start = values.number()
+    end = values.number() if tier.kind == "interval" else start
+    if not (isfinite(start) and isfinite(end)):
+        raise values.fault(f'tier "{tier.name}" has an undefined time')
+    # Adding zero turns -0 into 0.
+    return Annotation(values.string(), start + 0.0, end + 0.0)
+
+
+def _finished(tiers: list[Tier]) -> Document:
+    for tier in tiers:
+        kept = [item for item in tier.annotations if item.value or tier.kind == "point"]
+        tier.annotations = sorted(kept, key=lambda item: item.start or 0)
+    return Document(tiers)
+
+
+class _TextValues:
+    def __init__(self, text: str, path: Path) -> None:
+        self.text, self.path = text, path
+        self.position = self.value_start = 0
+
+    def fault(self, cause: str, kind: type[SourceError] = SourceError) -> SourceError:
+        return kind(self.path, cause, self.text.count("\n", 0, self.value_start) + 1)
+
+    def peek(self) -> re.Match[str]:
+        match = _VALUE.match(self.text, self.position)
+        if match is None:
+            raise self.fault("this is not a TextGrid")
+        return match
+
+    def take(self, wanted: str) -> str:
+        match = self.peek()
+        found = match.lastgroup or "end"
+        self.position, self.value_start = match.end(), match.start(found)
+        if found == wanted:
+            return match[wanted]
+        if found == "stray":
+            raise self.fault('a stray quote; inside a label, write each " as ""')
+        if found in ("end", "unclosed"):
+            where = ", inside a label" if found == "unclosed" else ""
+            raise self.fault(f"the file ends early{where}", _EarlyEndError)
+        raise self.fault(
+            f"a {found} stands where a {wanted} should; look for a wrong count of intervals, "
+            "or a quote in a label that is not doubled"
+        )
+
+    def at_end(self) -> bool:
+        return self.peek().lastgroup == "end"
+
+    def file_type(self) -> str:
+        file_type = self.peek()["string"] or ""
+        if not file_type.startswith(("ooTextFile", _CHRONOLOGICAL)):
+            raise self.fault('not a Praat file: it does not start with File type = "ooTextFile"')
+        return self.string()
+
+    def refuse_undeclared_items(self) -> None:
+        """Praat drops, without a word, intervals beyond the last tier's count."""
+        if re.match(r"\s*(intervals|points) *\[\d+\]", self.text[self.position :]):
+            self.value_start = self.peek().end()
+            raise self.fault("the last tier holds more items than its size says; mend the size")
+
+    def string(self) -> str:
+        return self.take("string").replace('""', '"')
+
+    class_name = string
+
+    def exists(self) -> bool:
+        return self.take("flag").lower() == "exists"
+
+    def number(self) -> float:
+        """Like Praat, read fractions and ignore what follows a number, such as a unit."""
+        text = self.take("number")
+        try:
+            return float(text)
+        except ValueError:
+            match = _NUMBER.match(text)
+        if match and match[4]:
+            # Praat would read 1,5 as 1, and so move the boundary.
+            return float(_NUMBER.match(text.replace(",", "."))[1])  # type: ignore[index]
+        divisor = float(match[3] or 1) * (100 if match[2] else 1) if match else 0
+        return float(match[1]) / divisor if match and divisor else float("nan")
+
+    def integer(self) -> int:
+        number = self.number()
+        if not isfinite(number):
+            raise self.fault("a count is not a number")
+        return int(number)
+
+
+class _BinaryValues:
+    def __init__(self, data: bytes, path: Path) -> None:
+        self.data, self.path, self.position = data, path, len(_BINARY_START)
+
+    def fault(self, cause: str, kind: type[SourceError] = SourceError) -> SourceError:
+        return kind(
+            self.path, cause if kind is _EarlyEndError else f"byte {self.position}: {cause}"
+        )
+
+    def take(self, size: int) -> bytes:
+        if self.position + size > len(self.data):
+            raise self.fault("the file ends early", _EarlyEndError)
+        self.position += size
+        return self.data[self.position - size : self.position]
+
+    def number(self) -> float:
+        return struct.unpack(">d", self.take(8))[0]
+
+    def integer(self) -> int:
+        return int.from_bytes(self.take(4), signed=True)
+
+    def exists(self) -> bool:
+        return self.take(1) != b"\0"
+
+    def class_name(self) -> str:
+        return self.take(self.take(1)[0]).decode("latin-1")
+
+    def string(self) -> str:
+        length = int.from_bytes(self.take(2))
+        if length != 0xFFFF:
+            text = self.take(length).decode("latin-1")
+        else:
+            # UTF-16 follows. Its length counts characters, and some take two units.
+            units = bytearray()
+            for _ in range(int.from_bytes(self.take(2))):
+                units += self.take(2)
+                if 0xD8 <= units[-2] <= 0xDB:
+                    units += self.take(2)
+            text = units.decode("utf-16-be", "replace")
+        if "\0" in text:
+            raise self.fault("a label holds a NUL character: the file is damaged")
+        return text
+
+
+_Values = _TextValues | _BinaryValues

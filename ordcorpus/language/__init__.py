@@ -1,0 +1,1 @@
+"""Tokens, sentences, transcription marks, lemmas and parts of speech."""

@@ -1,0 +1,58 @@
+"""A text's language, as far as its script tells."""
+
+import re
+
+from ordcorpus.errors import UsageError
+from ordcorpus.language.words import JAPANESE_LETTERS
+
+RUSSIAN, JAPANESE = "ru", "ja"
+
+_NAMES = {RUSSIAN: "Russian", JAPANESE: "Japanese"}
+_ALIASES = {
+    **dict.fromkeys(("rus", "russian"), RUSSIAN),
+    **dict.fromkeys(("jp", "jpn", "japanese"), JAPANESE),
+    **dict.fromkeys(("eng", "english"), "en"),
+}
+_SAMPLE = 30_000
+_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]+")
+_CYRILLIC = re.compile("[\u0400-\u052f]+")
+_NOT_RUSSIAN = re.compile("[\u0400\u0402-\u040f\u0450\u0452-\u052f]+")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+def language_code(name: str) -> str:
+    """The code for what a user typed after --lang."""
+    code = re.split("[-_]", name.strip().lower())[0]
+    code = _ALIASES.get(code, code)
+    if not re.fullmatch("[a-z]{2,3}", code):
+        raise UsageError(f'"{name}" is not a language code; write one like ru, ja, en or de')
+    return code
+
+
+def language_by_script(text: str) -> str | None:
+    """Russian for the Russian alphabet, Japanese for kana and kanji, and otherwise unknown.
+
+    >>> [language_by_script(text) for text in ("ну вот", "猫が好き", "well", "її сім'я")]
+    ['ru', 'ja', None, None]
+    """
+    if text.isascii():
+        return None
+    sample = text[:: len(text) // _SAMPLE + 1]
+
+    def count(letters: re.Pattern[str]) -> int:
+        return sum(map(len, letters.findall(sample)))
+
+    letters, cyrillic = count(_LETTERS), count(_CYRILLIC)
+    # A kanji or kana says about as much as three Latin letters.
+    if 4 * count(_JAPANESE) > letters:
+        return JAPANESE
+    if 2 * cyrillic > letters and 200 * count(_NOT_RUSSIAN) < cyrillic:
+        return RUSSIAN
+    return None
+
+
+def script_note(language: str | None) -> str:
+    """What an import says when the script decided."""
+    if language:
+        return f"{_NAMES[language]}, by its script"
+    return "the script tells no language, so no lemmas (name one with --lang)"

@@ -1,0 +1,96 @@
+"""A transcript's labels to tokens, by the conventions that an importer describes."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import regex
+
+from ordcorpus.language.japanese import morphemes
+from ordcorpus.language.words import JAPANESE_LETTERS, TOKEN_PATTERN, WORD_PATTERN, fold_case
+from ordcorpus.model.kinds import PUNCTUATION, WORD
+
+_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A convention: what `pattern` matches is one token of this `kind`.
+
+    In a pattern, `{word}` stands for any word, and a group named `word` is the token's spelling.
+    """
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    kind: str
+    pattern: str
+    ends_sentence: bool = False
+    changes_speaker: bool = False
+    encloses_remark: bool = False
+    attributes: dict[str, str] = field(default_factory=dict)
+
+
+class Token(NamedTuple):
+    word: str
+    lc: str
+    kind: str
+    space: str
+    attributes: tuple[tuple[str, str | None], ...] = ()
+    mark: Mark | None = None
+
+
+class Transcriber:
+    """Splits labels. The first mark that fits wins; other text is words and punctuation."""
+
+    def __init__(self, marks: Sequence[Mark], respell: Sequence[tuple[str, str]]) -> None:
+        self.marks = marks
+        self._respell = [(regex.compile(old), new) for old, new in respell]
+        choices = [
+            f"(?P<mark{number}>{mark.pattern.replace('{word}', WORD_PATTERN)})"
+            for number, mark in enumerate(marks)
+        ]
+        self._token = regex.compile(
+            "|".join([*choices, f"(?P<plain>{TOKEN_PATTERN})", "(?P<word>(?!))"])
+        )
+        changes = [mark.pattern for mark in marks if mark.changes_speaker]
+        self._speaker_change = regex.compile("|".join([*changes, "(?!)"]))
+        self._marks = {f"mark{number}": mark for number, mark in enumerate(marks)}
+
+    def speaker_codes(self, label: str) -> tuple[list[str], list[str]]:
+        """A speaker label's codes, and the signs that join them."""
+        codes, signs, position = [], [], 0
+        for sign in self._speaker_change.finditer(label):
+            codes.append(label[position : sign.start()].strip())
+            signs.append(sign[0])
+            position = sign.end()
+        return [*codes, label[position:].strip()], signs
+
+    def tokens(self, label: str, *, segment: bool = False) -> list[Token]:
+        """Split a label. With `segment`, MeCab splits the words in Japanese script further."""
+        for old, new in self._respell:
+            label = old.sub(new, label)
+        tokens = []
+        for match in self._token.finditer(label):
+            word, end = match["word"] or match[0], match.end()
+            if not word:
+                continue
+            space = " " if end == len(label) or label[end].isspace() else ""
+            if mark := self._marks.get(match.lastgroup or ""):
+                word = " ".join(word.split())
+                attributes = tuple(mark.attributes.items())
+                tokens.append(Token(word, fold_case(word), mark.kind, space, attributes, mark))
+            elif segment and _JAPANESE.search(word):
+                found = morphemes(word)
+                tokens += [
+                    _plain(surface, "" if number < len(found) else space, tuple(values.items()))
+                    for number, (surface, values) in enumerate(found, 1)
+                ]
+            else:
+                tokens.append(_plain(word, space))
+        return tokens
+
+
+def _plain(word: str, space: str, attributes: tuple[tuple[str, str | None], ...] = ()) -> Token:
+    kind = WORD if word[0].isalnum() else PUNCTUATION
+    return Token(word, fold_case(word) or word, kind, space, attributes)

@@ -1,0 +1,67 @@
+"""What a word is, and the attributes that follow from a token's spelling."""
+
+import re
+from unicodedata import normalize
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import flat, strings
+from ordcorpus.model.batch import with_columns
+from ordcorpus.model.kinds import PUNCTUATION, WORD
+from ordcorpus.model.values import composed
+
+SPACES = (
+    "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u2028\u2029\u202f\u205f\u3000"
+)
+"""Unicode's white space."""
+
+_LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*+"
+WORD_PATTERN = rf"{_LETTERS}(?:(?:[-‐‑'’_]|(?<=\d)[.,:](?=\d)){_LETTERS})*+"
+"""Letters and digits, with inner hyphens and apostrophes: кто-то, don't, 3.14. For `regex`."""
+
+TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|\S[\p{{M}}\u200d]*+"
+"""A word, a row of dots or hyphens, or any other single character. For `regex`."""
+
+JAPANESE_LETTERS = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
+"""Kana and kanji, as the inside of a character class."""
+
+_KANA_VOICING = "\u3099\u309a"
+# A breve stays on и alone: й is a letter of its own, where ă is an a.
+_DIACRITIC = re.compile(r"[\u0300-\u0305\u0307-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]|(?<![иИ])\u0306")
+
+
+def fold_case(text: str) -> str:
+    """The `lc` of a word: case-folded and composed, without soft hyphens.
+
+    >>> fold_case("Ёлка"), fold_case("Straße")
+    ('ёлка', 'strasse')
+    """
+    return composed(text.casefold()).replace("\u00ad", "")
+
+
+def fold_diacritics(text: str) -> str:
+    """Drop accents, but keep й and the voicing of kana.
+
+    >>> fold_diacritics("всё моё мой café パン")
+    'все мое мой cafe パン'
+    """
+    return composed(_DIACRITIC.sub("", normalize("NFD", text)))
+
+
+def compose_kana(text: str) -> str:
+    """Join kana with their voicing marks, which MeCab cannot read apart, and change no more."""
+    if not any(mark in text for mark in _KANA_VOICING):
+        return text
+    return re.sub(f".[{_KANA_VOICING}]", lambda match: composed(match[0]), text)
+
+
+def with_spelling_attributes(entries: pa.Table) -> pa.Table:
+    """Add `lc` and, unless it is there, `kind`: a token with a letter or a digit is a word."""
+    words = flat(entries["word"])
+    columns = {"lc": strings([fold_case(word) or word for word in words.to_pylist()])}
+    if "kind" not in entries.column_names:
+        has_letter = pc.match_substring_regex(words, r"[\pL\pN]")
+        columns["kind"] = pc.if_else(has_letter, WORD, PUNCTUATION)
+    return with_columns(entries, **columns)

@@ -1,0 +1,1 @@
+"""Plain data that readers yield and the other layers pass around."""

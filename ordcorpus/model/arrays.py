@@ -1,0 +1,89 @@
+"""Array types, and the few array idioms that several layers need."""
+
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Mask = NDArray[np.bool_]
+
+NO_INTS: Ints = np.empty(0, np.int64)
+
+
+def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """One contiguous array, without a copy if it is one already."""
+    if not isinstance(column, pa.ChunkedArray):
+        return column
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
+def as_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
+    return flat(column).to_numpy(zero_copy_only=False)
+
+
+def as_mask(column: pa.Array | pa.ChunkedArray) -> Mask:
+    """A boolean column as a mask in which null is false."""
+    return as_numpy(pc.fill_null(column, False))
+
+
+def strings(values: Any) -> pa.Array:
+    return pa.array(values, pa.string())
+
+
+def encode(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
+    """The distinct values in order of appearance, and each row's number among them (-1: null)."""
+    encoded = flat(column).dictionary_encode()
+    numbers = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
+    return encoded.dictionary, as_numpy(numbers)
+
+
+def cut_text(data: bytes, edges: Ints) -> pa.Array:
+    """The stretches of UTF-8 `data` between consecutive edges, without a copy."""
+    buffers = [None, pa.py_buffer(edges.astype(np.int32)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
+
+
+def edges_of(lengths: Any) -> Ints:
+    """Where consecutive runs of these lengths start, and where the last one ends.
+
+    >>> edges_of([2, 0, 3]).tolist()
+    [0, 2, 2, 5]
+    """
+    edges = np.zeros(len(lengths) + 1, np.int64)
+    np.cumsum(lengths, out=edges[1:])
+    return edges
+
+
+def ranges(starts: Ints, lengths: Ints) -> Ints:
+    """All the numbers in several ranges.
+
+    >>> ranges(np.array([5, 20]), np.array([3, 1])).tolist()
+    [5, 6, 7, 20]
+    """
+    edges = edges_of(lengths)
+    numbers = np.repeat(starts - edges[:-1], lengths)
+    numbers += np.arange(edges[-1])
+    return numbers
+
+
+def changes(values: NDArray[Any]) -> Mask:
+    """True for the first value and wherever a value differs from the one before."""
+    differs = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=differs[1:])
+    return differs
+
+
+def sorted_unique(*arrays: Ints) -> Ints:
+    """The union of integer arrays. Sorting is many times faster than `np.unique`'s hashing."""
+    values = np.concatenate([NO_INTS, *arrays])
+    values.sort()
+    return values[changes(values)]
+
+
+def run_of(edges: Ints, positions: Ints) -> Ints:
+    """The run that holds each position, given the runs' edges. Empty runs hold nothing."""
+    return np.searchsorted(edges, positions, side="right") - 1

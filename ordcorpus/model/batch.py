@@ -1,0 +1,203 @@
+"""Whole documents in columns: what importers make, the store holds and the index is built from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, edges_of, encode, flat, strings
+from ordcorpus.model.kinds import COUNTED_KINDS
+
+_TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
+
+
+def _detail(**columns: pa.DataType) -> pa.Schema:
+    return pa.schema({"document_id": _INT, **columns})
+
+
+DOCUMENTS = pa.schema({"source_id": _INT, "name": _TEXT, "language": _TEXT, "leading_space": _TEXT})
+
+DETAILS = {
+    "sentences": _detail(
+        turn=_INT,
+        speaker=_TEXT,
+        entry_ids=pa.list_(_INT),
+        start_times=pa.list_(_TIME),
+        end_times=pa.list_(_TIME),
+        starts_measured=pa.list_(_FLAG),
+        ends_measured=pa.list_(_FLAG),
+    ),
+    "structures": _detail(number=_INT, name=_TEXT, first_token=_INT, tokens=_INT),
+    "structure_attributes": _detail(structure=_INT, name=_TEXT, value=_TEXT),
+    "document_fields": _detail(field=_TEXT, value=_TEXT),
+    "speakers": _detail(speaker=_TEXT),
+    "tiers": _detail(
+        number=_INT,
+        name=_TEXT,
+        kind=_TEXT,
+        parent=_INT,
+        participant=_TEXT,
+        annotator=_TEXT,
+        type=_TEXT,
+        language=_TEXT,
+        vocabulary=_TEXT,
+        file=_TEXT,
+        role=_TEXT,
+        speaker=_TEXT,
+        reason=_TEXT,
+    ),
+    "annotations": _detail(
+        number=_INT,
+        tier=_INT,
+        parent=_INT,
+        speaker=_TEXT,
+        value=_TEXT,
+        start_time=_TIME,
+        end_time=_TIME,
+        timing=_TEXT,
+        start_measured=_FLAG,
+        end_measured=_FLAG,
+        first_token=_INT,
+        tokens=_INT,
+        id_in_file=_TEXT,
+        vocabulary_entry=_TEXT,
+    ),
+    "media": _detail(url=_TEXT, relative_url=_TEXT, mime_type=_TEXT, time_origin=_TIME),
+    "vocabulary_entries": _detail(
+        vocabulary=_TEXT,
+        entry=_TEXT,
+        language=_TEXT,
+        value=_TEXT,
+        description=_TEXT,
+        external_url=_TEXT,
+    ),
+}
+"""The tables whose rows belong to one document each. `docs/schema.md` explains the columns."""
+
+_EMPTY = {name: schema.empty_table() for name, schema in DETAILS.items()}
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Documents with a lexicon of their own.
+
+    An entry is one distinct combination of a token's attributes, which are the text columns of
+    `entries`. Sentences name entries, and all details name documents, by row number. Details are
+    in order of document, and one that is absent has no rows.
+    """
+
+    documents: pa.Table
+    entries: pa.Table
+    details: Mapping[str, pa.Table]
+
+    def detail(self, name: str) -> pa.Table:
+        return self.details.get(name, _EMPTY[name])
+
+    @cached_property
+    def stream(self) -> Ints:
+        """The entry of every token."""
+        return as_numpy(pc.list_flatten(self.detail("sentences")["entry_ids"]))
+
+    @cached_property
+    def sentence_edges(self) -> Ints:
+        return edges_of(as_numpy(pc.list_value_length(self.detail("sentences")["entry_ids"])))
+
+    @cached_property
+    def document_edges(self) -> Ints:
+        return self.sentence_edges[edges_of(self.rows_per_document("sentences"))]
+
+    def rows_per_document(self, detail: str, where: Any = slice(None)) -> Ints:
+        owners = as_numpy(self.detail(detail)["document_id"])[where]
+        return np.bincount(owners, minlength=len(self.documents))
+
+    def words_per_document(self) -> Ints:
+        words = np.zeros(len(self.documents), np.int64)
+        filled = np.diff(self.document_edges) > 0
+        if filled.any():
+            is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
+            starts = self.document_edges[:-1][filled]
+            words[filled] = np.add.reduceat(is_word[self.stream], starts, dtype=np.int32)
+        return words
+
+    def renumbered(self, entries: pa.Table, numbers: Ints) -> "Batch":
+        """The same tokens over another lexicon, in which old entry `i` is `numbers[i]`."""
+        entry_ids = _sentence_lists(numbers.astype(np.int32)[self.stream], self.sentence_edges)
+        sentences = with_columns(self.detail("sentences"), entry_ids=entry_ids)
+        return Batch(self.documents, entries, {**self.details, "sentences": sentences})
+
+
+def table_of(schema: pa.Schema, **columns: Any) -> pa.Table:
+    """A table of this schema, in which the columns not given are null."""
+    rows = len(next(iter(columns.values())))
+    arrays = [columns.get(field.name) for field in schema]
+    return pa.table(
+        [
+            pa.nulls(rows, field.type) if array is None else array
+            for field, array in zip(schema, arrays, strict=True)
+        ],
+        schema=schema,
+    )
+
+
+def detail_rows(detail: str, rows: Sequence[Sequence[Any]]) -> pa.Table:
+    """A detail table from rows that have all its columns, in order."""
+    if not rows:
+        return _EMPTY[detail]
+    return pa.table(list(map(list, zip(*rows, strict=True))), schema=DETAILS[detail])
+
+
+def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
+    """A table with these columns replaced, or added at the end."""
+    return pa.table({**dict(zip(table.column_names, table.columns, strict=True)), **columns})
+
+
+def _sentence_lists(stream: Ints, edges: Ints) -> pa.Array:
+    return pa.ListArray.from_arrays(edges.astype(np.int32), stream.astype(np.int32, copy=False))
+
+
+def sentences_of(stream: Ints, edges: Ints, **columns: Any) -> pa.Table:
+    """The sentences table for a token stream cut at `edges`."""
+    return table_of(DETAILS["sentences"], entry_ids=_sentence_lists(stream, edges), **columns)
+
+
+def distinct_entries(*tables: pa.Table) -> tuple[pa.Table, Ints]:
+    """Merge lexicons: the distinct rows in order of appearance, and each old row's new number."""
+    entries = pa.concat_tables(tables, promote_options="default")
+    # Readers refuse NUL, so it can part the values; a lone byte 1 stands for null.
+    keys = pc.binary_join_element_wise(
+        *entries.columns, "\0", null_handling="replace", null_replacement="\1"
+    )
+    distinct, numbers = encode(keys.cast(pa.large_string()))
+    representatives = np.empty(len(distinct), np.int64)
+    representatives[numbers] = np.arange(len(numbers))
+    return entries.take(representatives), numbers
+
+
+def concatenate(batches: Sequence[Batch]) -> Batch:
+    """One batch that holds the documents of several."""
+    if len(batches) == 1:
+        return batches[0]
+    entries, numbers = distinct_entries(*(batch.entries for batch in batches))
+    first_entries = edges_of([len(batch.entries) for batch in batches])
+    first_documents = edges_of([len(batch.documents) for batch in batches]).astype(np.int32)
+    batches = [
+        batch.renumbered(entries, numbers[first : first + len(batch.entries)])
+        for batch, first in zip(batches, first_entries, strict=False)
+    ]
+    details = {}
+    for name in {name for batch in batches for name in batch.details}:
+        tables = [batch.detail(name) for batch in batches]
+        table = pa.concat_tables(tables).combine_chunks()
+        shift = np.repeat(first_documents[:-1], [len(table) for table in tables])
+        details[name] = with_columns(table, document_id=as_numpy(table["document_id"]) + shift)
+    documents = pa.concat_tables(batch.documents for batch in batches).combine_chunks()
+    return Batch(documents, entries, details)
+
+
+def label_mask(values: pa.Array | pa.ChunkedArray) -> pa.Array:
+    """Which labels are more than white space."""
+    return flat(pc.not_equal(pc.utf8_trim_whitespace(values), ""))

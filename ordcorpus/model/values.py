@@ -1,0 +1,47 @@
+"""Metadata is kept as text. Numbers and dates have one spelling each: 1234.5 and 2009-03-21."""
+
+import re
+import unicodedata
+from datetime import date
+
+import pyarrow as pa
+
+_NUMBER = re.compile(r"[-+]?(\d{1,15}(\.\d+)?|\.\d+)", re.ASCII)
+_DATE = re.compile(r"\d{4}-\d\d-\d\d", re.ASCII)
+_CODE = re.compile(r"0\d|\+")
+
+
+def as_number(text: str) -> float | None:
+    return float(text) if _NUMBER.fullmatch(text) else None
+
+
+def as_date(text: str) -> date | None:
+    try:
+        return date.fromisoformat(text) if _DATE.fullmatch(text) else None
+    except ValueError:
+        return None
+
+
+def composed(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def field_name(heading: str) -> str:
+    """The name by which `--where` knows a column or an attribute.
+
+    >>> field_name(" Place of birth ")
+    'place_of_birth'
+    """
+    return re.sub(r"[^\w.-]+", "_", composed(heading).lower()).strip("_")
+
+
+def typed(column: pa.Array) -> pa.Array:
+    """A field's values as integers, decimals or dates, if all are. Codes like 007 stay text."""
+    values = column.drop_null().unique().to_pylist()
+    if not values:
+        return column
+    if all(as_number(value) is not None and not _CODE.match(value) for value in values):
+        return column.cast(pa.float64() if any("." in value for value in values) else pa.int64())
+    if all(as_date(value) for value in values):
+        return column.cast(pa.date32())
+    return column
