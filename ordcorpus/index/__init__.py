@@ -1,0 +1,1 @@
+"""Immutable memory-mapped files derived from the store. Queries read nothing else."""

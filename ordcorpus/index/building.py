@@ -1,0 +1,90 @@
+"""Bringing the index up to date with the store."""
+
+from concurrent.futures import Future, ThreadPoolExecutor
+from pathlib import Path
+
+import pyarrow as pa
+
+from ordcorpus.index.catalogue import catalogue_contents
+from ordcorpus.index.files import FileRecord, write_file
+from ordcorpus.index.index import ALWAYS
+from ordcorpus.index.manifest import Manifest
+from ordcorpus.index.segment_building import segment_contents
+from ordcorpus.index.vocabulary import GrowingVocabulary
+from ordcorpus.model.arrays import Ints
+from ordcorpus.store import fields, listings
+from ordcorpus.store.connect import read_revision
+from ordcorpus.store.database import Database
+from ordcorpus.store.parts import Part, load_part, part_versions
+
+
+class IndexBuilder:
+    """Writes the files of the next manifest, reusing those of the last that are intact."""
+
+    def __init__(self, folder: Path, last: Manifest | None) -> None:
+        self._folder = folder
+        vocabularies = _intact(folder, last.vocabularies if last else {})
+        if last and len(vocabularies) < len(last.vocabularies):
+            # Segments hold ids, which mean nothing without their vocabularies.
+            last, vocabularies = None, {}
+        self._last = last
+        self._segments = _intact(folder, last.segments if last else {})
+        self._vocabularies = {
+            name: GrowingVocabulary(folder, vocabularies.get(name))
+            for name in {*ALWAYS, *vocabularies}
+        }
+        self._thread = ThreadPoolExecutor(1)
+        self._building: Future[None] | None = None
+
+    def add(self, part: Part) -> None:
+        """Start on a part's segment, while the caller goes on storing or loading parts."""
+        self._wait()
+        self._building = self._thread.submit(self._build, part)
+
+    def finish(self, database: Database) -> Manifest:
+        """Build whatever is still missing. The manifest has no stamp yet."""
+        self._wait()
+        versions = part_versions(database)
+        for part_id, version in versions.items():
+            if version not in self._segments:
+                self.add(load_part(database, part_id, version))
+        self._wait()
+        revision, last = read_revision(database), self._last
+        catalogue = (
+            last.catalogue.verified(self._folder) if last and last.revision == revision else None
+        )
+        if catalogue is None:
+            contents = catalogue_contents(
+                listings.documents(database),
+                fields.document_fields(database),
+                listings.speakers(database),
+                fields.speaker_fields(database),
+            )
+            catalogue = write_file(self._folder, contents)
+        return Manifest(
+            revision,
+            None,
+            catalogue,
+            {name: vocabulary.save() for name, vocabulary in self._vocabularies.items()},
+            {version: self._segments[version] for version in versions.values()},
+        )
+
+    def close(self) -> None:
+        self._thread.shutdown()
+
+    def _wait(self) -> None:
+        if self._building:
+            self._building.result()
+
+    def _build(self, part: Part) -> None:
+        contents = segment_contents(part.batch, part.document_ids, self._ids)
+        self._segments[part.version] = write_file(self._folder, contents)
+
+    def _ids(self, attribute: str, values: pa.ChunkedArray) -> Ints:
+        if attribute not in self._vocabularies:
+            self._vocabularies[attribute] = GrowingVocabulary(self._folder, None)
+        return self._vocabularies[attribute].ids(values)
+
+
+def _intact(folder: Path, records: dict[str, FileRecord]) -> dict[str, FileRecord]:
+    return {key: now for key, record in records.items() if (now := record.verified(folder))}

@@ -1,0 +1,89 @@
+"""An index file: named arrays and tables in one Arrow file, mapped and never copied."""
+
+import os
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+from uuid import uuid4
+
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from ordcorpus.model.arrays import as_numpy, flat
+
+SUFFIX = ".arrow"
+
+
+class FileRecord(NamedTuple):
+    """How a manifest knows a file, and that it is still as it was written."""
+
+    name: str
+    size: int
+    modified: int
+    checksum: int
+
+    def untouched(self, folder: Path) -> bool:
+        try:
+            stat = (folder / self.name).stat()
+        except FileNotFoundError:
+            return False
+        return (stat.st_size, stat.st_mtime_ns) == (self.size, self.modified)
+
+    def verified(self, folder: Path) -> "FileRecord | None":
+        """The record as of now if the content is intact, as it is after a copy; else None."""
+        if self.untouched(folder):
+            return self
+        if not (folder / self.name).is_file():
+            return None
+        now = _record(folder / self.name)
+        return now if (now.size, now.checksum) == (self.size, self.checksum) else None
+
+
+def _record(path: Path) -> FileRecord:
+    checksum = 0
+    with path.open("rb") as file:
+        while block := file.read(1 << 20):
+            checksum = zlib.crc32(block, checksum)
+    stat = path.stat()
+    return FileRecord(path.name, stat.st_size, stat.st_mtime_ns, checksum)
+
+
+def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
+    """Write arrays and tables under a new name: a file that is mapped cannot be overwritten."""
+    arrays: dict[str, pa.Array] = {}
+    for name, content in contents.items():
+        if isinstance(content, pa.Table):
+            arrays |= {f"{name}/{key}": flat(content[key]) for key in content.column_names}
+        else:
+            is_arrow = isinstance(content, pa.Array | pa.ChunkedArray)
+            arrays[name] = flat(content) if is_arrow else pa.array(content)
+    # Columns must be equally long, so each array is the one list in a column of its own.
+    row = pa.record_batch(
+        {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
+    )
+    path = folder / f"{uuid4().hex}{SUFFIX}"
+    with path.open("wb") as file:
+        with pa.ipc.new_file(file, row.schema) as writer:
+            writer.write_batch(row)
+        file.flush()
+        os.fsync(file.fileno())
+    return _record(path)
+
+
+class MappedFile:
+    def __init__(self, path: Path) -> None:
+        self._row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+        self._names: list[str] = self._row.schema.names
+
+    def array(self, name: str) -> pa.Array:
+        return self._row.column(name).values
+
+    def numpy(self, name: str) -> NDArray[Any]:
+        return as_numpy(self.array(name))
+
+    def columns(self, table: str) -> list[str]:
+        return [name.partition("/")[2] for name in self._names if name.startswith(f"{table}/")]
+
+    def table(self, name: str) -> pa.Table:
+        return pa.table({key: self.array(f"{name}/{key}") for key in self.columns(name)})

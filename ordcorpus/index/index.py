@@ -1,0 +1,42 @@
+"""One published state of the index, mapped into memory."""
+
+from pathlib import Path
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.catalogue import Catalogue
+from ordcorpus.index.files import MappedFile
+from ordcorpus.index.manifest import Manifest
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.vocabulary import Vocabulary
+
+_FIRST = ("word", "lc", "lemma", "pos", "kind")
+ALWAYS = ("word", "lc", "kind", "space")
+"""The attributes that even an empty corpus has."""
+
+
+class Index:
+    """Every file is mapped at once, so it keeps answering after a newer index replaces it."""
+
+    def __init__(self, folder: Path, manifest: Manifest) -> None:
+        self.manifest = manifest
+        self.catalogue = Catalogue(MappedFile(folder / manifest.catalogue.name))
+        self.segments = [Segment(MappedFile(folder / r.name)) for r in manifest.segments.values()]
+        self.vocabularies = {
+            name: Vocabulary(MappedFile(folder / record.name))
+            for name, record in manifest.vocabularies.items()
+        }
+        present = {*ALWAYS, *(name for segment in self.segments for name in segment.attributes)}
+        present.remove("space")
+        self.attributes = [name for name in _FIRST if name in present] + sorted(present - {*_FIRST})
+
+    def vocabulary(self, attribute: str) -> Vocabulary:
+        """The vocabulary of an attribute that a user named."""
+        if attribute not in self.attributes:
+            raise UsageError(f'unknown attribute "{attribute}". {self.attribute_advice(attribute)}')
+        return self.vocabularies[attribute]
+
+    def attribute_advice(self, unknown: str) -> str:
+        advice = suggestion(unknown, self.attributes, "This corpus has")
+        if unknown == "lemma":
+            advice += " For lemmas, import again with --lang."
+        return advice

@@ -1,0 +1,81 @@
+"""The manifest: which files make up the index, and which state of the store they show."""
+
+import json
+import os
+import time
+import zlib
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+from ordcorpus.index.files import SUFFIX, FileRecord
+
+INDEX_FORMAT = 1
+"""Raise this whenever the files' layout changes. Other indexes are then rebuilt."""
+
+FILE_NAME = "manifest.json"
+
+
+@dataclass(frozen=True)
+class Manifest:
+    revision: str
+    stamp: str | None
+    catalogue: FileRecord
+    vocabularies: dict[str, FileRecord]
+    segments: dict[str, FileRecord]
+    """By the version of the part that each was built from."""
+
+    def files(self) -> Iterator[FileRecord]:
+        yield self.catalogue
+        yield from self.vocabularies.values()
+        yield from self.segments.values()
+
+    def untouched(self, folder: Path) -> bool:
+        return all(record.untouched(folder) for record in self.files())
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    """The manifest, or None if it is missing, damaged or of another format."""
+    try:
+        heading, _, body = (folder / FILE_NAME).read_bytes().partition(b"\n")
+    except (FileNotFoundError, PermissionError):
+        return None
+    if heading != _heading(body):
+        return None
+    stored = json.loads(body)
+    return Manifest(
+        stored["revision"],
+        stored["stamp"],
+        FileRecord(*stored["catalogue"]),
+        {name: FileRecord(*record) for name, record in stored["vocabularies"].items()},
+        {version: FileRecord(*record) for version, record in stored["segments"].items()},
+    )
+
+
+def _heading(body: bytes) -> bytes:
+    return json.dumps({"format": INDEX_FORMAT, "checksum": zlib.crc32(body)}).encode()
+
+
+def publish(folder: Path, manifest: Manifest) -> None:
+    """Swap the manifest in, and delete the files that it no longer names."""
+    body = json.dumps(asdict(manifest)).encode()
+    draft = folder / f"{FILE_NAME}.new"
+    with draft.open("wb") as file:
+        file.write(_heading(body) + b"\n" + body)
+        file.flush()
+        os.fsync(file.fileno())
+    # Windows refuses the swap during the moment in which a reader has the old manifest open.
+    for _ in range(50):
+        with suppress(PermissionError):
+            draft.replace(folder / FILE_NAME)
+            break
+        time.sleep(0.02)
+    else:
+        draft.replace(folder / FILE_NAME)
+    named = {record.name for record in manifest.files()}
+    for path in folder.glob("[0-9a-f]" * 32 + SUFFIX):
+        if path.name not in named:
+            # Windows also refuses to delete a mapped file. The next publication tries again.
+            with suppress(PermissionError):
+                path.unlink()

@@ -1,0 +1,142 @@
+"""Keeping store and index in step, whoever writes, reads or crashes.
+
+A writer holds a lock, and leaves a marker while the store may be ahead of the manifest. A reader
+who sees the marker keeps to the last manifest while the lock is held. If nobody holds it, the
+writer died, and the reader brings the index up to date.
+"""
+
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ordcorpus.errors import StoreError, log
+from ordcorpus.index.index import Index
+from ordcorpus.index.manifest import FILE_NAME, Manifest, publish, read_manifest
+from ordcorpus.store.location import Location, no_corpus
+
+if TYPE_CHECKING:
+    from ordcorpus.store.writer import Writer
+
+_MARKER = "pending"
+_PATIENCE = 20
+_PAUSE = 0.05
+
+
+def current_index(location: Location, known: Index | None = None) -> Index:
+    """The index of the store as it is, rebuilt if need be. `known` is reused if it is current."""
+    folder = location.index_folder
+    for attempt in count():
+        manifest, pending = _whole_manifest(folder), (folder / _MARKER).exists()
+        if (stamp := location.stamp()) is None:
+            raise no_corpus(location)
+        if manifest is None or pending or manifest.stamp != stamp:
+            with _lock(folder) as locked:
+                if locked:
+                    manifest = _recover(location)
+                elif not pending:
+                    manifest = None
+        if manifest:
+            if known and known.manifest == manifest:
+                return known
+            try:
+                return Index(folder, manifest)
+            except FileNotFoundError:
+                continue  # A writer has just published a newer one.
+        _pause(attempt, location)
+    raise AssertionError
+
+
+@contextmanager
+def writing(location: Location, part_tokens: int) -> Iterator["Writer"]:
+    """One atomic change of store and index. The corpus is made if it does not exist."""
+    from ordcorpus.index.building import IndexBuilder
+    from ordcorpus.store.connect import transaction
+    from ordcorpus.store.writer import Writer
+
+    location.prepare()
+    folder = location.index_folder
+    for attempt in count():
+        with _lock(folder) as locked:
+            if locked:
+                # Readers will rely on the last manifest meanwhile, so it must be right.
+                last = None if location.stamp() is None else _recover(location)
+                (folder / _MARKER).touch()
+                if last is None:
+                    (folder / FILE_NAME).unlink(missing_ok=True)
+                with (
+                    closing(IndexBuilder(folder, last)) as builder,
+                    transaction(location, write=True) as database,
+                ):
+                    writer = Writer(database, part_tokens, builder.add)
+                    yield writer
+                    writer.close()
+                    manifest = builder.finish(database)
+                _publish(location, manifest)
+                return
+        _pause(attempt, location)
+
+
+def _whole_manifest(folder: Path) -> Manifest | None:
+    manifest = read_manifest(folder)
+    return manifest if manifest and manifest.untouched(folder) else None
+
+
+def _recover(location: Location) -> Manifest:
+    """With the lock held, make the index show the store."""
+    folder = location.index_folder
+    last, marker = read_manifest(folder), folder / _MARKER
+    if marker.exists():
+        # With our lock held, a dead writer's marker would vouch for a manifest that may be stale.
+        if last:
+            publish(folder, replace(last, stamp=None))
+        marker.unlink()
+    elif last and last.untouched(folder) and last.stamp == location.stamp():
+        return last
+
+    from ordcorpus.index.building import IndexBuilder
+    from ordcorpus.store.connect import transaction
+
+    with transaction(location) as database, closing(IndexBuilder(folder, last)) as builder:
+        manifest = builder.finish(database)
+    return _publish(location, manifest)
+
+
+def _publish(location: Location, manifest: Manifest) -> Manifest:
+    manifest = replace(manifest, stamp=location.stamp(manifest.revision))
+    publish(location.index_folder, manifest)
+    (location.index_folder / _MARKER).unlink(missing_ok=True)
+    return manifest
+
+
+@contextmanager
+def _lock(folder: Path) -> Iterator[bool]:
+    """Try for the lock. The system releases it if its holder dies."""
+    from filelock import FileLock, Timeout
+
+    try:
+        # A PostgreSQL corpus's index lies outside the database, and so outside its passwords.
+        folder.mkdir(parents=True, exist_ok=True, mode=0o777 if folder.name == "index" else 0o700)
+        lock = FileLock(folder / "lock", blocking=False)
+        lock.acquire()
+    except Timeout:
+        yield False
+        return
+    except OSError as error:
+        raise StoreError(
+            f"cannot write the index in {folder}: {error.strerror}. "
+            "Name a folder that you may write to with --index."
+        ) from None
+    try:
+        yield True
+    finally:
+        lock.release()
+
+
+def _pause(attempt: int, location: Location) -> None:
+    if attempt == _PATIENCE:
+        log.warning("Waiting for another import into %s to finish", location.name)
+    time.sleep(_PAUSE)

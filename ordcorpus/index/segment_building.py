@@ -1,0 +1,111 @@
+"""From a part's batch to the arrays of its segment."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, strings
+from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.model.kinds import COUNTED_KINDS
+
+_TIMES = ["start_times", "end_times", "starts_measured", "ends_measured"]
+
+
+def segment_contents(
+    batch: Batch, document_ids: Ints, ids_of: Callable[[str, pa.ChunkedArray], Ints]
+) -> dict[str, Any]:
+    """Everything that `Segment` reads. `ids_of` looks an attribute's values up."""
+    stream, entries = batch.stream, batch.entries
+    frequencies = np.bincount(stream, minlength=len(entries))
+    if not (used := frequencies > 0).all():
+        stream = (np.cumsum(used, dtype=np.int32) - 1)[stream]
+        entries, frequencies = entries.filter(used), frequencies[used]
+    ids = {
+        name: ids_of(name, entries[name])
+        for name in entries.column_names
+        if name == "space" or pc.any(pc.not_equal(entries[name], "")).as_py()
+    }
+    is_word = as_mask(pc.is_in(entries["kind"], strings(COUNTED_KINDS)))
+    word_bits = _bits(is_word[stream])
+
+    sentences = batch.detail("sentences")
+    turn_starts = np.flatnonzero(
+        changes(as_numpy(sentences["document_id"])) | changes(as_numpy(sentences["turn"]))
+    )
+    timed = sentences["start_times"].null_count < len(sentences)
+    return {
+        "stream": stream,
+        "postings": _postings(stream),
+        "posting_edges": edges_of(frequencies),
+        "ids": pa.table(ids),
+        "word_bits": word_bits,
+        "words_before": edges_of(np.bitwise_count(word_bits)),
+        "document_ids": document_ids,
+        "document_edges": batch.document_edges,
+        "sentence_edges": batch.sentence_edges,
+        "turn_edges": batch.sentence_edges[np.append(turn_starts, len(sentences))],
+        "turn_speakers": sentences["speaker"].take(turn_starts),
+        "times": sentences.select(_TIMES)
+        if timed
+        else sentences.select(_TIMES).schema.empty_table(),
+        "tiers": batch.detail("tiers"),
+        "annotations": _annotations(batch),
+        **_structures(batch),
+    }
+
+
+def _postings(stream: Ints) -> Ints:
+    """Positions in order of entry. Sorting packed pairs is several times faster than argsort."""
+    pairs = stream.astype(np.int64)
+    pairs <<= 32
+    pairs |= np.arange(len(stream), dtype=np.int32)
+    pairs.sort()
+    return pairs.astype(np.int32)
+
+
+def _bits(flags: Any) -> Any:
+    """A bit for each flag, in 64-bit blocks, with a spare block for the position past the end."""
+    packed = np.packbits(flags, bitorder="little")
+    return np.pad(packed, (0, 8 + -len(packed) % 8)).view("<u8")
+
+
+def _annotations(batch: Batch) -> pa.Table:
+    """Annotations that name tiers by row, and tokens by position, in the segment."""
+    annotations = batch.detail("annotations")
+    owners = as_numpy(annotations["document_id"])
+    return with_columns(
+        annotations.drop_columns(["id_in_file", "number"]),
+        tier=edges_of(batch.rows_per_document("tiers"))[owners] + as_numpy(annotations["tier"]),
+        parent=pc.add(
+            annotations["parent"], edges_of(batch.rows_per_document("annotations"))[owners]
+        ),
+        first_token=pc.add(annotations["first_token"], batch.document_edges[owners]),
+    )
+
+
+def _structures(batch: Batch) -> dict[str, pa.Table]:
+    structures, attributes = batch.detail("structures"), batch.detail("structure_attributes")
+    starts = batch.document_edges[as_numpy(structures["document_id"])]
+    starts += as_numpy(structures["first_token"])
+    rows = edges_of(batch.rows_per_document("structures"))[as_numpy(attributes["document_id"])]
+    rows += as_numpy(attributes["structure"])
+    fields = pc.binary_join_element_wise(structures["name"].take(rows), attributes["name"], ".")
+    return {
+        "structures": pa.table(
+            {
+                "name": flat(structures["name"]).dictionary_encode(),
+                "start": starts,
+                "end": starts + as_numpy(structures["tokens"]),
+            }
+        ),
+        "structure_attributes": pa.table(
+            {
+                "structure": rows,
+                "field": flat(fields).dictionary_encode(),
+                "value": attributes["value"],
+            }
+        ),
+    }

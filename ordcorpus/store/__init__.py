@@ -1,0 +1,1 @@
+"""The relational truth, on DuckDB or PostgreSQL. Only this package knows SQL."""

@@ -1,0 +1,137 @@
+"""Opening the store for one operation: locks, migrations and errors."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib.resources import files
+from itertools import count
+from uuid import uuid4
+
+import sqlalchemy as sa
+
+from ordcorpus.errors import StoreError, log
+from ordcorpus.store import schema
+from ordcorpus.store.database import Database, DuckDB, PostgreSQL
+from ordcorpus.store.location import Folder, Location, Server, no_corpus
+
+_DUCKDB_SETTINGS = {
+    # A read-only connection could otherwise still read and write the user's files.
+    "enable_external_access": False,
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
+_IMPORT_MEMORY = "512MB"
+_LOCKED = ("Could not set lock", "used by another process", "different configuration")
+_WRITERS_LOCK = int.from_bytes(b"ordc")
+
+
+@contextmanager
+def transaction(location: Location, *, write: bool = False) -> Iterator[Database]:
+    """Run one transaction, waiting if the store is locked. Writing makes or migrates the tables."""
+    if not write and location.stamp() is None:
+        raise no_corpus(location)
+    with _plain_errors(location):
+        if not write:
+            with _connect(location, write=False) as database:
+                if _stored_format(database) == schema.FORMAT:
+                    yield database
+                    return
+        with _connect(location, write=True) as database:
+            if (stored := _stored_format(database)) != schema.FORMAT:
+                _migrate(database, stored, location)
+            if write:
+                yield database
+                return
+    with transaction(location) as database:
+        yield database
+
+
+def read_revision(database: Database) -> str:
+    return database.execute(sa.select(schema.corpus.c.revision)).scalar_one()
+
+
+def new_revision(database: Database) -> None:
+    """Revisions are random, since a counter would repeat after a restore from backup."""
+    database.execute(schema.corpus.update().values(revision=uuid4().hex))
+
+
+@contextmanager
+def _plain_errors(location: Location) -> Iterator[None]:
+    if isinstance(location, Folder):
+        from duckdb import Error as DriverError
+    else:
+        from psycopg import Error as DriverError  # type: ignore[assignment]
+    try:
+        yield
+    except (sa.exc.DBAPIError, DriverError) as error:
+        raise StoreError(f"{location.name}: {getattr(error, 'orig', error)}") from error
+
+
+@contextmanager
+def _connect(location: Location, *, write: bool) -> Iterator[Database]:
+    if isinstance(location, Folder):
+        with _open_duckdb(location, write) as connection, connection.begin():
+            yield DuckDB(connection)
+    else:
+        with _open_postgresql(location, write) as connection, connection.begin():
+            if write:
+                _take_turn(connection, location)
+            yield PostgreSQL(connection)
+
+
+def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
+    settings = _DUCKDB_SETTINGS | ({"memory_limit": _IMPORT_MEMORY} if write else {})
+    engine = sa.create_engine(
+        sa.URL.create("duckdb", database=str(location.store_file)),
+        poolclass=sa.NullPool,
+        connect_args={"read_only": not write, "config": settings},
+    )
+    for attempt in count():
+        try:
+            return engine.connect()
+        except sa.exc.DBAPIError as error:
+            if not any(sign in str(error) for sign in _LOCKED):
+                raise
+        if attempt == 5:
+            log.warning("Waiting for another program to close %s", location.store_file)
+        time.sleep(0.2)
+    raise AssertionError
+
+
+def _open_postgresql(location: Server, write: bool) -> sa.Connection:
+    # A reader needs one snapshot; a writer must see what the writer before it committed.
+    return sa.create_engine(
+        "postgresql+psycopg://",
+        creator=location.connect,
+        poolclass=sa.NullPool,
+        isolation_level="READ COMMITTED" if write else "REPEATABLE READ",
+    ).connect()
+
+
+def _take_turn(connection: sa.Connection, location: Server) -> None:
+    key = sa.literal(_WRITERS_LOCK), sa.func.hashtext(sa.func.current_schema())
+    if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(*key))):
+        log.warning("Waiting for another import into %s to finish", location.name)
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(*key)))
+
+
+def _stored_format(database: Database) -> str | None:
+    if not sa.inspect(database.connection).has_table("alembic_version"):
+        return None
+    return database.execute(sa.text("SELECT version_num FROM alembic_version")).scalar()
+
+
+def _migrate(database: Database, stored: str | None, location: Location) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.script import ScriptDirectory
+
+    config = Config(attributes={"connection": database.connection})
+    config.set_main_option("script_location", str(files("ordcorpus.migrations")).replace("%", "%%"))
+    known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
+    if stored is not None and stored not in known:
+        raise StoreError(
+            f"{location.name} is stored in format {stored}, which this ordcorpus does not know. "
+            "If a newer release wrote it, upgrade ordcorpus."
+        )
+    command.upgrade(config, schema.FORMAT)

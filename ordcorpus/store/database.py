@@ -1,0 +1,132 @@
+"""One transaction on the store, with tables going in and out in bulk, as Arrow."""
+
+import io
+from abc import ABC, abstractmethod
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+import sqlalchemy as sa
+
+from ordcorpus.model.arrays import flat
+
+_ARROW_TYPES = {
+    sa.BigInteger: pa.int64(),
+    sa.Integer: pa.int32(),
+    sa.Double: pa.float64(),
+    sa.Boolean: pa.bool_(),
+    sa.Date: pa.date32(),
+    sa.LargeBinary: pa.binary(),
+    sa.String: pa.string(),
+}
+_ROWS_A_COPY = 100_000
+
+
+def arrow_type(kind: Any) -> pa.DataType:
+    if isinstance(kind, sa.ARRAY):
+        return pa.list_(arrow_type(kind.item_type))
+    return next(arrow for sql, arrow in _ARROW_TYPES.items() if isinstance(kind, sql))
+
+
+class Database(ABC):
+    def __init__(self, connection: sa.Connection) -> None:
+        self.connection = connection
+        self.driver: Any = connection.connection.driver_connection
+
+    def execute(self, statement: sa.Executable) -> sa.CursorResult[Any]:
+        return self.connection.execute(statement)
+
+    def next_id(self, column: sa.Column[int]) -> int:
+        return self.execute(sa.select(sa.func.coalesce(sa.func.max(column), 0))).scalar_one() + 1
+
+    def fetch(self, select: sa.Select[Any]) -> pa.Table:
+        """All the rows of a query whose only parameters are numbers and flags."""
+        schema = pa.schema((c.name, arrow_type(c.type)) for c in select.selected_columns)
+        # COPY takes no parameters.
+        sql = str(select.compile(self.connection, compile_kwargs={"literal_binds": True}))
+        return self._fetch(sql, schema)
+
+    def insert(self, table: sa.Table, rows: pa.Table | list[dict[str, Any]]) -> None:
+        if isinstance(rows, list):
+            rows = pa.Table.from_pylist(
+                rows, pa.schema((column.name, arrow_type(column.type)) for column in table.columns)
+            )
+        if len(rows):
+            self._insert(table, rows)
+
+    @abstractmethod
+    def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table: ...
+
+    @abstractmethod
+    def _insert(self, table: sa.Table, rows: pa.Table) -> None: ...
+
+
+class DuckDB(Database):
+    def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table:
+        return self.driver.execute(sql).to_arrow_table().cast(schema).combine_chunks()
+
+    def _insert(self, table: sa.Table, rows: pa.Table) -> None:
+        self.driver.register("incoming", rows)
+        incoming = sa.table("incoming", *map(sa.column, rows.column_names))
+        self.execute(table.insert().from_select(rows.column_names, sa.select(incoming)))
+        self.driver.unregister("incoming")
+
+
+class PostgreSQL(Database):
+    def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table:
+        buffer = io.BytesIO()
+        with self.driver.cursor().copy(f"COPY ({sql}) TO STDOUT (FORMAT csv)") as copy:
+            buffer.writelines(copy)
+        if not buffer.tell():
+            return schema.empty_table()
+        buffer.seek(0)
+        text = pyarrow.csv.read_csv(
+            buffer,
+            pyarrow.csv.ReadOptions(column_names=schema.names, block_size=1 << 30),
+            pyarrow.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(schema.names, pa.string()),
+                null_values=[""],
+                strings_can_be_null=True,
+                quoted_strings_can_be_null=False,
+            ),
+        )
+        return pa.table([_parsed(flat(text[f.name]), f.type) for f in schema], schema=schema)
+
+    def _insert(self, table: sa.Table, rows: pa.Table) -> None:
+        names = ", ".join(f'"{name}"' for name in rows.column_names)
+        with self.driver.cursor().copy(
+            f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)"
+        ) as to:
+            for batch in rows.to_batches(_ROWS_A_COPY):
+                buffer = io.BytesIO()
+                pyarrow.csv.write_csv(
+                    pa.table([_spelled(column) for column in batch.columns], rows.column_names),
+                    buffer,
+                    pyarrow.csv.WriteOptions(include_header=False),
+                )
+                to.write(buffer.getbuffer())
+
+
+def _spelled(column: pa.Array) -> pa.Array:
+    """Arrays and bytes as PostgreSQL spells them: {1,2,NULL} and \\x00ff."""
+    if pa.types.is_binary(column.type):
+        return pa.array([b if b is None else f"\\x{b.hex()}" for b in column.to_pylist()], "string")
+    if not pa.types.is_list(column.type):
+        return column
+    items = pc.fill_null(column.flatten().cast(pa.string()), "NULL")
+    edges = pc.subtract(column.offsets, column.offsets[0])
+    lists = pa.ListArray.from_arrays(edges, items, mask=column.is_null())
+    return pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")
+
+
+def _parsed(text: pa.Array, kind: pa.DataType) -> pa.Array:
+    if pa.types.is_boolean(kind):
+        return pc.equal(text, "t")
+    if not pa.types.is_list(kind):
+        return text.cast(kind)
+    lists = pc.split_pattern(pc.ascii_trim(text, "{}"), ",")
+    items = pc.if_else(pc.equal(lists.values, "NULL"), None, lists.values)
+    values = _parsed(items, kind.value_type)
+    return pa.ListArray.from_arrays(lists.offsets, values, mask=lists.is_null())

@@ -1,0 +1,68 @@
+"""What the store holds: sources, documents and speakers."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import pyarrow as pa
+import sqlalchemy as sa
+
+from ordcorpus.store import schema
+from ordcorpus.store.database import Database
+
+
+@dataclass(frozen=True)
+class SourceFile:
+    path: Path
+    sha256: str
+    size: int
+    content: bytes | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class StoredSource:
+    """A file, or an ELAN file and its TextGrid. It is not `whole` once a document is removed."""
+
+    id: int
+    name: str
+    importer_id: str
+    whole: bool
+    files: list[SourceFile]
+    documents: dict[str, int]
+
+
+def stored_sources(database: Database) -> list[StoredSource]:
+    files: dict[int, list[SourceFile]] = defaultdict(list)
+    columns = schema.files.c["source_id", "path", "sha256", "size"]
+    for row in database.execute(sa.select(*columns).order_by("path")):
+        files[row.source_id].append(SourceFile(Path(row.path), row.sha256, row.size))
+    owned: dict[int, dict[str, int]] = defaultdict(dict)
+    columns = schema.documents.c["source_id", "name", "id"]
+    for row in database.execute(sa.select(*columns).order_by("id")):
+        owned[row.source_id][row.name] = row.id
+    return [
+        StoredSource(row.id, row.name, row.importer_id, row.whole, files[row.id], owned[row.id])
+        for row in database.execute(sa.select(schema.sources).order_by("id"))
+    ]
+
+
+def stored_content(database: Database, source: StoredSource, file: SourceFile) -> bytes:
+    """An ELAN or Praat file's bytes, as they were imported."""
+    files = schema.files.c
+    select = sa.select(files.content).where(
+        files.source_id == source.id, files.sha256 == file.sha256
+    )
+    return database.execute(select).scalars().all()[0]
+
+
+def importer_definitions(database: Database) -> dict[str, str]:
+    return {row.id: row.definition for row in database.execute(sa.select(schema.importers))}
+
+
+def documents(database: Database) -> pa.Table:
+    names = ("id", "name", "language", "tiers", "annotations", "sentences", "tokens", "words")
+    return database.fetch(sa.select(*schema.documents.c[names]))
+
+
+def speakers(database: Database) -> pa.Table:
+    return database.fetch(sa.select(schema.speakers))

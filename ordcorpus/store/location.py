@@ -1,0 +1,139 @@
+"""Where a corpus lives. Every query passes through here, so SQLAlchemy is not loaded."""
+
+import hashlib
+import os
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from ordcorpus.errors import StoreError, UsageError
+
+if TYPE_CHECKING:
+    import psycopg
+
+StrPath = str | os.PathLike[str]
+
+STORE_FILE = "store.duckdb"
+_URL = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A corpus in a folder, with DuckDB as its store."""
+
+    path: Path
+    index_folder: Path
+
+    @property
+    def name(self) -> str:
+        return str(self.path)
+
+    @property
+    def store_file(self) -> Path:
+        return self.path / STORE_FILE
+
+    def stamp(self, revision: str | None = None) -> str | None:
+        """Something cheap that changes when the store does; None if there is no corpus."""
+        if not self.store_file.is_file():
+            return None
+        files = (self.store_file, self.path / f"{STORE_FILE}.wal")
+        stats = [file.stat() for file in files if file.exists()]
+        return " ".join(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in stats)
+
+    def prepare(self) -> None:
+        """Make the folder for a new corpus, but never among the user's own files."""
+        own = ("index", STORE_FILE, ".", "desktop.ini")
+        if self.path.is_file() or (
+            self.path.is_dir()
+            and not self.store_file.exists()
+            and any(not entry.name.startswith(own) for entry in self.path.iterdir())
+        ):
+            raise UsageError(
+                f"{self.path} exists and is not a corpus. "
+                "Name the corpus first, as a new folder: import my.ordc FILES..."
+            )
+        self.path.mkdir(parents=True, exist_ok=True)
+
+
+@dataclass(frozen=True)
+class Server:
+    """A corpus in a PostgreSQL database. `name` is its URL without the password."""
+
+    url: str = field(repr=False)
+    name: str
+    index_folder: Path
+
+    def connect(self) -> "psycopg.Connection[Any]":
+        import psycopg
+
+        try:
+            return psycopg.connect(self.url, client_encoding="utf8")
+        except psycopg.ProgrammingError:
+            # libpq's message would quote the URL, password and all.
+            raise UsageError(f"{self.name} is not a valid PostgreSQL URL") from None
+        except psycopg.Error as error:
+            raise StoreError(f"cannot connect to {self.name}: {error}") from None
+
+    @contextmanager
+    def session(self) -> Iterator["psycopg.Connection[Any]"]:
+        connection = self.connect()
+        try:
+            connection.read_only = True
+            yield connection
+        finally:
+            connection.close()
+
+    def stamp(self, revision: str | None = None) -> str | None:
+        """The store's revision, unless the caller has just read it; None if there is no corpus."""
+        import psycopg
+
+        if revision:
+            return revision
+        with self.session() as connection:
+            try:
+                row = connection.execute("SELECT revision FROM corpus").fetchone()
+            except psycopg.errors.UndefinedTable:
+                return None
+            except psycopg.Error as error:
+                raise StoreError(f"cannot read {self.name}: {error}") from None
+        return row[0] if row else None
+
+    def prepare(self) -> None:
+        """The database must exist already; its tables are made on the first write."""
+
+
+Location = Folder | Server
+
+
+def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
+    """Tell a folder from a PostgreSQL URL, and place its index."""
+    text = os.fspath(target)
+    if not (scheme := _URL.match(text)):
+        if "://" in text:
+            raise UsageError("a corpus is a folder, or a URL that starts with postgresql://")
+        path = Path(text).expanduser().absolute()
+        return Folder(path, Path(index_folder).absolute() if index_folder else path / "index")
+    address = text[scheme.end() :]
+    public = re.sub(r"^([^:/@]*):.*@", r"\1@", address)
+    if (
+        public.count("@") < address.count("@")
+        or "/" in address.rpartition("@")[0].partition("?")[0]
+    ):
+        raise UsageError("in a URL's password, write @ as %40 and / as %2F")
+    name = "postgresql://" + re.sub(r"(?<=[?&])(ssl)?password=[^&]*&?", "", public).rstrip("?&")
+    if index_folder is None:
+        from platformdirs import user_cache_path
+
+        cache = os.environ.get("ORDCORPUS_CACHE") or user_cache_path("ordcorpus", appauthor=False)
+        index_folder = Path(cache) / hashlib.sha256(name.encode()).hexdigest()[:16]
+    return Server(f"postgresql://{address}", name, Path(index_folder).absolute())
+
+
+def no_corpus(location: Location) -> UsageError:
+    return UsageError(
+        f"there is no corpus at {location.name}. Importing files makes one: "
+        "ordcorpus import CORPUS FILES..., or ordcorpus.open(..., create=True)"
+    )

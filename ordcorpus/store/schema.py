@@ -1,0 +1,142 @@
+"""The tables as they are now. `migrations/` builds them, and `docs/schema.md` explains them.
+
+Keys are declared on PostgreSQL alone: under a foreign key DuckDB cannot delete parent and child
+in one transaction, and its key indexes would double the time and size of an import.
+"""
+
+from typing import Any
+
+import sqlalchemy as sa
+from sqlalchemy import ARRAY, BigInteger, Boolean, Date, Double, Integer, LargeBinary, Text
+
+FORMAT = "0001"
+"""The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""
+
+metadata = sa.MetaData()
+
+
+def _table(name: str, /, **columns: Any) -> sa.Table:
+    return sa.Table(name, metadata, *(sa.Column(key, kind) for key, kind in columns.items()))
+
+
+corpus = _table("corpus", revision=Text)
+importers = _table("importers", id=Text, definition=Text)
+sources = _table("sources", id=Integer, name=Text, importer_id=Text, whole=Boolean)
+files = _table(
+    "files", source_id=Integer, path=Text, sha256=Text, size=BigInteger, content=LargeBinary
+)
+parts = _table("parts", id=Integer, version=Text)
+documents = _table(
+    "documents",
+    id=Integer,
+    name=Text,
+    source_id=Integer,
+    part_id=Integer,
+    language=Text,
+    leading_space=Text,
+    tiers=Integer,
+    annotations=Integer,
+    sentences=Integer,
+    tokens=Integer,
+    words=Integer,
+)
+entries = _table(
+    "entries",
+    part_id=Integer,
+    id=Integer,
+    word=Text,
+    lc=Text,
+    lemma=Text,
+    pos=Text,
+    features=Text,
+    kind=Text,
+    space=Text,
+)
+entry_attributes = _table(
+    "entry_attributes", part_id=Integer, entry_id=Integer, name=Text, value=Text
+)
+sentences = _table(
+    "sentences",
+    document_id=Integer,
+    number=Integer,
+    first_token=Integer,
+    turn=Integer,
+    speaker=Text,
+    entry_ids=ARRAY(Integer),
+    start_times=ARRAY(Double),
+    end_times=ARRAY(Double),
+    starts_measured=ARRAY(Boolean),
+    ends_measured=ARRAY(Boolean),
+)
+structures = _table(
+    "structures",
+    document_id=Integer,
+    number=Integer,
+    name=Text,
+    first_token=Integer,
+    tokens=Integer,
+)
+structure_attributes = _table(
+    "structure_attributes", document_id=Integer, structure=Integer, name=Text, value=Text
+)
+document_fields = _table(
+    "document_fields",
+    document_id=Integer,
+    field=Text,
+    value=Text,
+    number=Double,
+    date=Date,
+    from_sheet=Boolean,
+)
+speakers = _table("speakers", document_id=Integer, speaker=Text)
+speaker_fields = _table(
+    "speaker_fields", speaker=Text, documents=Text, field=Text, value=Text, number=Double, date=Date
+)
+tiers = _table(
+    "tiers",
+    document_id=Integer,
+    number=Integer,
+    name=Text,
+    kind=Text,
+    parent=Integer,
+    participant=Text,
+    annotator=Text,
+    type=Text,
+    language=Text,
+    vocabulary=Text,
+    file=Text,
+    role=Text,
+    speaker=Text,
+    reason=Text,
+)
+annotations = _table(
+    "annotations",
+    document_id=Integer,
+    number=Integer,
+    tier=Integer,
+    parent=Integer,
+    speaker=Text,
+    value=Text,
+    start_time=Double,
+    end_time=Double,
+    timing=Text,
+    start_measured=Boolean,
+    end_measured=Boolean,
+    first_token=Integer,
+    tokens=Integer,
+    id_in_file=Text,
+    vocabulary_entry=Text,
+)
+media = _table(
+    "media", document_id=Integer, url=Text, relative_url=Text, mime_type=Text, time_origin=Double
+)
+vocabulary_entries = _table(
+    "vocabulary_entries",
+    document_id=Integer,
+    vocabulary=Text,
+    entry=Text,
+    language=Text,
+    value=Text,
+    description=Text,
+    external_url=Text,
+)
