@@ -1,0 +1,1 @@
+"""Importer definitions: one TOML file for each kind of source."""

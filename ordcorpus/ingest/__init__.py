@@ -1,0 +1,1 @@
+"""Files in, one transaction out."""

@@ -1,0 +1,217 @@
+"""Importers: TOML files that describe a kind of source. `docs/importers.md` explains the keys."""
+
+import codecs
+import hashlib
+import json
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cache, cached_property
+from importlib.resources import files
+from pathlib import Path
+from typing import Any, Literal
+
+import regex
+
+from ordcorpus.errors import SourceError, UsageError, suggestion
+from ordcorpus.formats.decoding import TextFile
+from ordcorpus.language.scripts import language_code
+from ordcorpus.language.transcripts import Mark, Transcriber
+
+BY_EXTENSION = ("speech", "text", "mecab", "wakati", "vertical")
+"""The importers that are chosen by a file's extension."""
+
+_RESERVED_ATTRIBUTES = ("lc", "space")
+_STRICT = {"extra": "forbid"}
+
+
+@dataclass(frozen=True)
+class Hints:
+    """Patterns for the words in a tier's name that tell what it holds."""
+
+    __pydantic_config__ = _STRICT
+
+    speech: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    speaker: tuple[str, ...] = ()
+    lemma: tuple[str, ...] = ()
+    pos: tuple[str, ...] = ()
+    ids: tuple[str, ...] = ()
+    filler: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    other: dict[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class TierRules:
+    """Which tiers have which role, by name. A role with no names is left to the hints."""
+
+    __pydantic_config__ = _STRICT
+
+    speech: tuple[str, ...] = ()
+    words: tuple[str, ...] = ()
+    speaker: tuple[str, ...] = ()
+    lemma: tuple[str, ...] = ()
+    pos: tuple[str, ...] = ()
+    sentence_gap: float = 0.5
+    hints: Hints = field(default_factory=Hints)
+
+
+@dataclass(frozen=True)
+class StructureRules:
+    """What a vertical file's tags and their attributes mean."""
+
+    __pydantic_config__ = _STRICT
+
+    documents: tuple[str, ...] = ()
+    document_names: tuple[str, ...] = ()
+    sentences: tuple[str, ...] = ()
+    paragraphs: tuple[str, ...] = ()
+    turns: tuple[str, ...] = ()
+    speaker_names: tuple[str, ...] = ()
+    glue: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Importer:
+    """Everything that decides how a file is read, the user's options included."""
+
+    __pydantic_config__ = _STRICT
+
+    name: str
+    format: Literal["tiers", "text", "mecab", "wakati", "vertical"]
+    extensions: tuple[str, ...] = ()
+    language: str | None = None
+    encoding: str | None = None
+    line_breaks: Literal["auto", "end", "join"] = "auto"
+    columns: tuple[str, ...] = ()
+    structures: StructureRules = field(default_factory=StructureRules)
+    tiers: TierRules = field(default_factory=TierRules)
+    respell: tuple[tuple[str, str], ...] = ()
+    marks: tuple[Mark, ...] = ()
+
+    @cached_property
+    def definition(self) -> str:
+        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
+
+    @cached_property
+    def id(self) -> str:
+        """Equal for importers that read files alike."""
+        return hashlib.sha256(self.definition.encode()).hexdigest()[:16]
+
+    def claims(self, path: Path) -> bool:
+        return path.suffix.lower() in (extension.lower() for extension in self.extensions)
+
+    def with_options(
+        self,
+        language: str | None = None,
+        encoding: str | None = None,
+        columns: Sequence[str] = (),
+        speech_tiers: Sequence[str] = (),
+    ) -> "Importer":
+        """Lay a user's options over the definition, as far as they concern its format."""
+        language, encoding = language or self.language, encoding or self.encoding
+        columns = _checked_columns(columns or self.columns)
+        tiers = replace(self.tiers, speech=tuple(speech_tiers) or self.tiers.speech)
+        return replace(
+            self,
+            language=language and language_code(language),
+            encoding=encoding and checked_encoding(encoding),
+            columns=columns if self.format == "vertical" else (),
+            tiers=tiers if self.format == "tiers" else self.tiers,
+        )
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+        return codecs.lookup(name).name
+    except LookupError:
+        raise UsageError(
+            f'unknown encoding "{name}"; common ones are utf-8, utf-16, cp1251, cp1252 and cp932'
+        ) from None
+
+
+def _checked_columns(names: Sequence[str]) -> tuple[str, ...]:
+    columns = tuple(name.strip().lower() for name in names)
+    for name in columns:
+        if not re.fullmatch(r"[^\W\d]\w*", name) or name in _RESERVED_ATTRIBUTES:
+            raise UsageError(f'a column cannot be named "{name}"; choose another name of letters')
+        if columns.count(name) > 1:
+            raise UsageError(f'two columns are named "{name}"')
+    if columns and "word" not in columns:
+        raise UsageError('one of the columns must be named "word"')
+    return columns
+
+
+def shipped_importers() -> list[str]:
+    entries = files("ordcorpus.importers").iterdir()
+    return sorted(entry.name[:-5] for entry in entries if entry.name.endswith(".toml"))
+
+
+def load_importer(name: str) -> Importer:
+    """A shipped importer by its name, or a user's own by its path."""
+    if name.lower() in shipped_importers():
+        return _shipped(name.lower())
+    return _validated({**_definition(name, Path.cwd(), ()), "name": Path(name).stem}, name)
+
+
+def stored_importer(definition: str) -> Importer:
+    return _validated(json.loads(definition), "the stored importer")
+
+
+@cache
+def _shipped(name: str) -> Importer:
+    return _validated({**_definition(name, Path.cwd(), ()), "name": name}, name)
+
+
+def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
+    if name in shipped_importers():
+        path = Path(str(files("ordcorpus.importers") / f"{name}.toml"))
+    elif not (path := (folder / name).resolve()).is_file():
+        choices = suggestion(name, shipped_importers(), "Name a .toml file or one of")
+        raise UsageError(f'there is no importer "{name}". {choices}')
+    if path in heirs:
+        raise UsageError(f"{path}: this importer extends itself")
+    try:
+        own = tomllib.loads(TextFile(path).read())
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{path}: not valid TOML: {error}") from None
+    except SourceError as error:
+        raise UsageError(str(error)) from None
+    base = own.pop("extends", None)
+    return _merged(_definition(str(base), path.parent, (*heirs, path)), own) if base else own
+
+
+def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+    """Tables merge key by key; any other value replaces the inherited one."""
+    return base | {
+        key: _merged(base[key], value)
+        if isinstance(value, dict) and isinstance(base.get(key), dict)
+        else value
+        for key, value in own.items()
+    }
+
+
+def _validated(definition: dict[str, Any], origin: str) -> Importer:
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        importer = TypeAdapter(Importer).validate_python(definition)
+        hints = asdict(importer.tiers.hints)
+        for patterns in [*hints.pop("other").values(), *hints.values()]:
+            regex.compile("|".join(patterns))
+        for mark in importer.marks:
+            regex.compile(mark.pattern)
+        Transcriber(importer.marks, importer.respell)
+    except ValidationError as error:
+        first = error.errors()[0]
+        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
+        unknown = first["type"] == "unexpected_keyword_argument"
+        raise UsageError(f"{origin}: {key}: {'no such key' if unknown else first['msg']}") from None
+    except regex.error as error:
+        raise UsageError(
+            f"{origin}: the pattern {vars(error)['pattern']} is wrong: {error}"
+        ) from None
+    return importer.with_options()

@@ -1,0 +1,168 @@
+"""One import, from the user's paths to a report on each file."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+import pyarrow as pa
+
+from ordcorpus.errors import SourceError
+from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.importer import BY_EXTENSION, load_importer
+from ordcorpus.ingest.loading import Loader, Roster
+from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
+from ordcorpus.ingest.outcomes import Outcomes
+from ordcorpus.ingest.planning import Planner, Source, file_kind, fingerprint
+from ordcorpus.ingest.reading import Sizes, reason_for
+from ordcorpus.results.result import Result
+from ordcorpus.store import listings
+from ordcorpus.store.connect import transaction
+from ordcorpus.store.database import Database
+from ordcorpus.store.location import Location
+from ordcorpus.store.writer import Writer
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `Corpus.add` was asked to do."""
+
+    paths: Sequence[Path]
+    importer: str | None = None
+    language: str | None = None
+    encoding: str | None = None
+    columns: Sequence[str] = ()
+    speech_tiers: Sequence[str] = ()
+    metadata: Sequence[Path] = ()
+    speakers: Sequence[Path] = ()
+    replace: bool = False
+    dry_run: bool = False
+    sizes: Sizes = field(default_factory=Sizes)
+
+
+def import_files(location: Location, request: Request) -> Result:
+    """Import in one transaction. A bad file is reported, and the others go in."""
+    importers = [
+        load_importer(name).with_options(
+            request.language, request.encoding, request.columns, request.speech_tiers
+        )
+        for name in ([request.importer] if request.importer else BY_EXTENSION)
+    ]
+    sheets = [*request.metadata, *request.speakers]
+    found = discover(request.paths, importers, forced=bool(request.importer), skip=sheets)
+    outcomes = Outcomes(dry_run=request.dry_run)
+    if not found.importers and not sheets:
+        # A mistyped path should not leave an empty corpus behind.
+        outcomes.refuse(found.refused)
+        return outcomes.result(found.notes())
+
+    with ExitStack() as stack:
+        writer: Writer | None = None
+        database: Database | None = None
+        if not request.dry_run:
+            writer = stack.enter_context(writing(location, request.sizes.part_tokens))
+            database = writer.database
+        elif location.stamp() is not None:
+            database = stack.enter_context(transaction(location))
+        stored = listings.stored_sources(database) if database else []
+        roster = _roster(database, stored) if database else Roster()
+        sources = _plan(found, database, stored, request.replace)
+        outcomes.refuse(found.refused)
+
+        loader = Loader(writer, roster, request.sizes)
+        # A preview shows the choice of tiers for unchanged files too.
+        to_read = [s for s in sources if s.needs_reading or (writer is None and s.replaces)]
+        advance = stack.enter_context(_progress(sum(source.size for source in to_read)))
+        loader.load(to_read, advance)
+        for source in sources:
+            outcomes.add_source(source, loader.refused)
+            if source.status == "moved":
+                _move(source, roster, writer)
+        if writer:
+            writer.finish_documents()
+        unmatched = _apply_sheets(request, found, roster, writer, outcomes)
+    tables = {"tiers": pa.concat_tables(loader.tiers)} if loader.tiers else {}
+    return outcomes.result(found.notes(), tables | unmatched)
+
+
+def _roster(database: Database, stored: list[listings.StoredSource]) -> Roster:
+    roster = Roster()
+    names: dict[int, str] = {}
+    for source in stored:
+        roster.files |= dict.fromkeys(source.documents, tuple(f.path for f in source.files))
+        names |= {document_id: name for name, document_id in source.documents.items()}
+    for row in listings.speakers(database).to_pylist():
+        roster.speakers.setdefault(names[row["document_id"]], []).append(row["speaker"])
+    return roster
+
+
+def _plan(
+    found: Found, database: Database | None, stored: list[listings.StoredSource], replace: bool
+) -> list[Source]:
+    importers = {}
+    for path, importer in found.importers.items():
+        try:
+            importers[fingerprint(path)] = importer
+        except OSError as error:
+            found.refused[path] = reason_for(error)
+
+    def content(source: listings.StoredSource, file: listings.SourceFile) -> bytes:
+        return listings.stored_content(database, source, file) if database else b""
+
+    return Planner(stored, content, replace_namesakes=replace).plan(importers)
+
+
+def _move(source: Source, roster: Roster, writer: Writer | None) -> None:
+    [stored] = source.replaces
+    paths = {file_kind(file): file.path for file in stored.files}
+    for file in source.files:
+        if writer:
+            writer.move_file(stored, paths[file_kind(file)], file.path)
+        paths[file_kind(file)] = file.path
+    roster.files |= dict.fromkeys(stored.documents, tuple(paths.values()))
+
+
+def _apply_sheets(
+    request: Request, found: Found, roster: Roster, writer: Writer | None, outcomes: Outcomes
+) -> dict[str, pa.Table]:
+    """Store each good sheet's values, and list the rows that matched nothing."""
+    speakers = [(name, speaker) for name, own in roster.speakers.items() for speaker in own]
+    unmatched: list[dict[str, object]] = []
+
+    def apply(sheet: Path, match: Callable[[Path, str | None], Matched]) -> Matched:
+        try:
+            # --encoding describes the files to import, and a sheet only if there are none.
+            matched = match(sheet, None if request.paths else request.encoding)
+        except (SourceError, OSError) as error:
+            outcomes.refuse({sheet: reason_for(error)})
+            return Matched()
+        outcomes.add(sheet, "imported", matched.message)
+        unmatched.extend({"file": str(sheet), "line": n, "key": k} for n, k in matched.unmatched)
+        return matched
+
+    for sheet in request.metadata:
+        matched = apply(sheet, partial(match_documents, files=roster.files, named=found.importers))
+        if writer:
+            writer.set_document_fields(matched.values)
+    for sheet in request.speakers:
+        matched = apply(sheet, partial(match_speakers, speakers=speakers))
+        if writer:
+            writer.set_speaker_fields(matched.values)
+    return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
+
+
+@contextmanager
+def _progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
+    """A bar on standard error, if somebody is watching."""
+    from rich.console import Console
+    from rich.progress import Progress
+
+    console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda _: None
+        return
+    with Progress(console=console, transient=True) as progress:
+        task = progress.add_task("Importing", total=total_bytes)
+        yield partial(progress.advance, task)

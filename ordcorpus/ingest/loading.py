@@ -1,0 +1,144 @@
+"""Naming the documents that were read, and handing them to the store."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import counted, listing
+from ordcorpus.ingest.planning import Source, free_name
+from ordcorpus.ingest.reading import Delivery, Report, Sizes, language_of, read_sources
+from ordcorpus.ingest.workers import Workers
+from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
+from ordcorpus.model.arrays import strings
+from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.store.listings import StoredSource
+from ordcorpus.store.writer import Writer
+
+
+@dataclass
+class Roster:
+    """The corpus's documents with their files, and who speaks in them, as an import goes on."""
+
+    files: dict[str, Sequence[Path]] = field(default_factory=dict)
+    speakers: dict[str, list[str]] = field(default_factory=dict)
+
+    def drop(self, source: StoredSource) -> None:
+        for name in source.documents:
+            self.files.pop(name, None)
+            self.speakers.pop(name, None)
+
+
+class Loader:
+    """Reads sources. Without a writer it only previews them."""
+
+    def __init__(self, writer: Writer | None, roster: Roster, sizes: Sizes) -> None:
+        self._writer, self._roster, self._sizes = writer, roster, sizes
+        self.refused: dict[Path, str] = {}
+        self.tiers: list[pa.Table] = []
+
+    def load(self, sources: list[Source], advance: Callable[[int], None]) -> None:
+        """Read and store the sources, and add to each one's notes how it went."""
+        taken = {*self._roster.files, *(source.name for source in sources)}
+        parallel = sum(source.size for source in sources) >= self._sizes.parallel_from_bytes
+        with closing(Workers(parallel=parallel)) as workers:
+            lemmatiser = Lemmatiser(workers.map)
+            for delivery in read_sources(sources, self._sizes, workers, advance):
+                self._store(delivery, sources, taken, lemmatiser)
+
+    def _store(
+        self, delivery: Delivery, sources: list[Source], taken: set[str], lemmatiser: Lemmatiser
+    ) -> None:
+        names: dict[int, Iterator[str]] = {}
+        ids: dict[int, int] = {}
+        for number, report in delivery.reports.items():
+            self.refused |= report.refused
+            if report.files:
+                ids[number], names[number] = self._accept(sources[number], report, taken)
+        words: Counter[int] = Counter()
+        for batch in delivery.batches:
+            owners = batch.documents["source_id"].to_pylist()
+            named = [next(names[owner]) for owner in owners]
+            for owner, size in zip(owners, batch.words_per_document().tolist(), strict=True):
+                words[owner] += size
+            self._enrol(batch, named)
+            if self._writer:
+                documents = with_columns(
+                    batch.documents,
+                    name=strings(named),
+                    source_id=pa.array([ids[owner] for owner in owners], pa.int32()),
+                )
+                entries = lemmatiser.complete(batch.entries, language_of(batch))
+                self._writer.add_documents(
+                    replace(batch, documents=documents, entries=_without_blanks(entries))
+                )
+        for number in ids:
+            source, report = sources[number], delivery.reports[number]
+            size = counted(words[number], "word")
+            if len(report.names) > 1:
+                size += f" in {counted(len(report.names), 'document')}"
+            source.notes = [size, *dict.fromkeys(report.notes), *source.notes]
+
+    def _accept(self, source: Source, report: Report, taken: set[str]) -> tuple[int, Iterator[str]]:
+        """Let a source take its old version's place: its id, and its documents' names."""
+        for stored in source.replaces:
+            self._roster.drop(stored)
+            taken.difference_update(stored.documents)
+        taken.discard(source.name)
+        names = _document_names(source, report, taken)
+        taken.add(source.name)
+        paths = [file.path for file in report.files]
+        self._roster.files |= dict.fromkeys(names, paths)
+        if len(paths) > 1:
+            source.notes.append(f"one document from {listing(path.name for path in paths)}")
+        language = source.importer.language
+        if language and not has_lemmatiser(language):
+            source.notes.append(f'no lemmas are known for the language "{language}"')
+        if self._writer is None:
+            return 0, iter(names)
+        for stored in source.replaces:
+            self._writer.retire(stored)
+        importer = source.importer
+        source_id = self._writer.add_source(
+            source.name, importer.id, importer.definition, report.files
+        )
+        return source_id, iter(names)
+
+    def _enrol(self, batch: Batch, names: list[str]) -> None:
+        for row in batch.detail("speakers").to_pylist():
+            self._roster.speakers.setdefault(names[row["document_id"]], []).append(row["speaker"])
+        tiers = batch.detail("tiers")
+        if len(tiers):
+            shown = tiers.select(["file", "name", "role", "speaker", "reason"])
+            self.tiers.append(shown.rename_columns({"name": "tier"}))
+
+
+def _document_names(source: Source, report: Report, taken: set[str]) -> list[str]:
+    """Documents have their own ids, or else their source's name; namesakes are numbered."""
+    wanted = [name or source.name for name in report.names]
+    totals, seen = Counter(wanted), Counter[str]()
+    names, renamed = [], []
+    for name in wanted:
+        seen[name] += 1
+        if totals[name] > 1:
+            name = f"{name}#{seen[name]:0{len(str(totals[name]))}}"
+        names.append(free_name(iter([name, f"{source.name}/{name}"]), taken))
+        if names[-1] != name:
+            renamed.append(names[-1])
+    if renamed:
+        source.notes.append(f"ids that the corpus has already became {listing(renamed, most=3)}")
+    return names
+
+
+def _without_blanks(entries: pa.Table) -> pa.Table:
+    """In the store, an attribute that a token lacks is null."""
+    blanked = {
+        name: pc.if_else(pc.equal(entries[name], ""), None, entries[name])
+        for name in entries.column_names
+        if name != "space"
+    }
+    return with_columns(entries, **blanked)

@@ -1,0 +1,202 @@
+"""What each file is to the corpus: new, unchanged, moved, or a new version of a stored one."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count
+from pathlib import Path
+from typing import Literal
+
+from ordcorpus.errors import listing
+from ordcorpus.ingest.importer import Importer
+from ordcorpus.model.values import composed
+from ordcorpus.store.listings import SourceFile, StoredSource
+
+Status = Literal["imported", "replaced", "unchanged", "moved", "removed", "refused"]
+
+_PARTNERS = (".eaf", ".textgrid")
+
+
+@dataclass(eq=False)
+class Source:
+    """A file, or an ELAN file with its TextGrid, that is to be read as one."""
+
+    files: list[SourceFile]
+    """Those that the user named."""
+    importer: Importer
+    name: str = ""
+    status: Status = "imported"
+    notes: list[str] = field(default_factory=list)
+    replaces: list[StoredSource] = field(default_factory=list)
+    stored_files: list[SourceFile] = field(default_factory=list)
+    """A pair's files as stored, with their bytes, for the one that is not named or is refused."""
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def needs_reading(self) -> bool:
+        return self.status in ("imported", "replaced")
+
+
+def fingerprint(path: Path) -> SourceFile:
+    with path.open("rb") as file:
+        return SourceFile(path, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
+
+
+def file_kind(file: SourceFile) -> str:
+    return file.path.suffix.lower()
+
+
+def _file_name(file: SourceFile) -> str:
+    return composed(file.path.stem) + file_kind(file)
+
+
+def _place(file: SourceFile) -> Path | str:
+    """What a file shares with its partner and with its own earlier versions."""
+    return composed(str(file.path.with_suffix(""))) if file_kind(file) in _PARTNERS else file.path
+
+
+def free_name(candidates: Iterator[str], taken: set[str]) -> str:
+    """Take the first free name, numbering the last candidate if none is."""
+    name = ""
+    for name in candidates:
+        if name not in taken:
+            break
+    else:
+        name = next(f"{name}~{n}" for n in count(2) if f"{name}~{n}" not in taken)
+    taken.add(name)
+    return name
+
+
+class Planner:
+    def __init__(
+        self,
+        stored: Sequence[StoredSource],
+        content: Callable[[StoredSource, SourceFile], bytes],
+        *,
+        replace_namesakes: bool,
+    ) -> None:
+        self._content, self._replace_namesakes = content, replace_namesakes
+        self._by_place = {_place(file): source for source in stored for file in source.files}
+        self._by_name: dict[str, list[StoredSource]] = defaultdict(list)
+        for source in stored:
+            for file in source.files:
+                self._by_name[_file_name(file)].append(source)
+        self._taken = {name for source in stored for name in (source.name, *source.documents)}
+        self._claimed: set[StoredSource] = set()
+
+    def plan(self, importers: Mapping[SourceFile, Importer]) -> list[Source]:
+        sources = _paired(importers)
+        # Surer claims on a stored source come first, whatever the order of the files.
+        for source in sources:
+            self._claim(source, [self._by_place.get(_place(source.files[0]))])
+        seen = {_identity(source): source for source in sources if source.replaces}
+        for source in sources:
+            original = seen.setdefault(_identity(source), source)
+            if original is not source and not source.replaces:
+                source.status = "unchanged"
+                source.notes.append(f"a copy of {original.files[0].path}")
+            else:
+                self._claim(source, self._moved(source))
+        for source in sources:
+            if source.needs_reading and not source.replaces and self._replace_namesakes:
+                self._claim_namesake(source)
+            if source.replaces:
+                self._compare(source)
+            elif source.needs_reading:
+                self._name(source)
+        return sources
+
+    def _claim(self, source: Source, candidates: Sequence[StoredSource | None]) -> None:
+        for stored in candidates:
+            if stored and stored not in self._claimed:
+                self._claimed.add(stored)
+                source.replaces.append(stored)
+
+    def _namesakes(self, source: Source) -> list[StoredSource]:
+        found = (stored for file in source.files for stored in self._by_name[_file_name(file)])
+        return [stored for stored in dict.fromkeys(found) if stored not in self._claimed]
+
+    def _moved(self, source: Source) -> list[StoredSource]:
+        """The stored sources that hold these very files under other paths, one for each kind."""
+        digests = {_file_name(file): file.sha256 for file in source.files}
+        kinds = {file_kind(file) for stored in source.replaces for file in stored.files}
+        moved = []
+        for stored in self._namesakes(source):
+            own_kinds = {file_kind(file) for file in stored.files}
+            same = all(digests.get(_file_name(f), f.sha256) == f.sha256 for f in stored.files)
+            if same and not own_kinds & kinds:
+                kinds |= own_kinds
+                moved.append(stored)
+        return moved
+
+    def _claim_namesake(self, source: Source) -> None:
+        namesakes = self._namesakes(source)
+        folder = source.files[0].path.parent.name
+        alike = [stored for stored in namesakes if stored.files[0].path.parent.name == folder]
+        if len(alike or namesakes) > 1:
+            source.status = "refused"
+            source.notes.append(
+                f"it could replace {listing(stored.name for stored in namesakes)}; "
+                "remove the right one, and import without --replace"
+            )
+        else:
+            self._claim(source, alike or namesakes)
+
+    def _compare(self, source: Source) -> None:
+        stored = source.replaces[0]
+        source.name = stored.name
+        old = {file_kind(file): file for file in stored.files}
+        same_bytes = all(
+            (file_kind(file), file.sha256) in {(kind, f.sha256) for kind, f in old.items()}
+            for file in source.files
+        )
+        same_reading = stored.importer_id == source.importer.id
+        if same_bytes and same_reading and stored.whole and len(source.replaces) == 1:
+            moved = [old[file_kind(f)].path for f in source.files if f not in stored.files]
+            source.status = "moved" if moved else "unchanged"
+            source.notes += [f"from {path.parent}" for path in moved[:1]]
+            return
+        source.status = "replaced"
+        if not same_reading:
+            source.notes.append(f"now read as {source.importer.name}, with this call's options")
+        if len({*old, *map(file_kind, source.files)}) > 1 and set(old) <= set(_PARTNERS):
+            source.stored_files = [
+                replace(file, content=self._content(owner, file))
+                for owner in source.replaces
+                for file in owner.files
+            ]
+
+    def _name(self, source: Source) -> None:
+        path = source.files[0].path
+
+        def candidates() -> Iterator[str]:
+            yield path.stem
+            yield f"{path.parent.name}/{path.stem}"
+            yield f"{path.parent.name}/{path.name}"
+            for depth in range(2, len(path.parts) - 1):
+                yield "/".join([*path.parent.parts[-depth:], path.stem])
+
+        source.name = free_name(map(composed, candidates()), self._taken)
+        if source.name != composed(path.stem):
+            advice = "; --replace would have replaced it" if self._namesakes(source) else ""
+            source.notes.append(f'kept as "{source.name}", beside another "{path.stem}"{advice}')
+
+
+def _identity(source: Source) -> frozenset[tuple[str, str]]:
+    return frozenset((_file_name(file), file.sha256) for file in source.files)
+
+
+def _paired(importers: Mapping[SourceFile, Importer]) -> list[Source]:
+    sources: dict[object, Source] = {}
+    for file, importer in importers.items():
+        source = sources.setdefault(_place(file), Source([], importer))
+        if source.files and (
+            importer.format != "tiers" or file_kind(file) in map(file_kind, source.files)
+        ):
+            source = sources[file.path] = Source([], importer)
+        source.files = sorted([*source.files, file], key=file_kind)
+    return list(sources.values())

@@ -1,0 +1,105 @@
+"""Utterances to turns and sentences."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import accumulate
+
+from ordcorpus.ingest.utterances import Spoken, Utterance
+from ordcorpus.model.kinds import COUNTED_KINDS
+
+
+@dataclass
+class Turn:
+    """One speaker's consecutive speech."""
+
+    speaker: str | None
+    utterances: list[Utterance]
+    last_with_words: Utterance | None = None
+
+
+def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
+    """Group utterances, given in order of time. Turns come in order of their starts."""
+    others = _OtherSpeech(utterances)
+    turns: list[Turn] = []
+    open_turns: dict[object, Turn] = {}
+    for utterance in utterances:
+        stream = utterance.choice.speaker or utterance.choice
+        turn = open_turns.get(stream)
+        if turn is None or _ends_before(turn, utterance, others, sentence_gap):
+            turn = open_turns[stream] = Turn(utterance.speaker, [])
+            turns.append(turn)
+        turn.utterances.append(utterance)
+        if utterance.has_words:
+            turn.last_with_words = utterance
+    return turns
+
+
+def _ends_before(turn: Turn, utterance: Utterance, others: "_OtherSpeech", gap: float) -> bool:
+    last = turn.last_with_words
+    if utterance.speaker != turn.speaker:
+        return True
+    if turn.speaker is None and not utterance.choice.holds_single_words:
+        return True
+    if last is None or not utterance.has_words:
+        return False
+    if turn.speaker is None and _ends_word_run(last, utterance, gap):
+        return True
+    return others.speaks_between(last, utterance)
+
+
+def _ends_word_run(last: Utterance, utterance: Utterance, gap: float) -> bool:
+    """On a word tier, whether a sentence ends between two words."""
+    before, after = last.annotation, utterance.annotation
+    if before.parent or after.parent:
+        return before.parent is not after.parent
+    return round((after.start or 0) - (before.end or 0), 6) >= gap
+
+
+class _OtherSpeech:
+    """When each speaker's tier, and each shared tier, has words."""
+
+    def __init__(self, utterances: list[Utterance]) -> None:
+        streams: dict[object, list[Utterance]] = {}
+        for utterance in utterances:
+            if utterance.has_words:
+                key = utterance.choice.speaker or utterance.choice
+                streams.setdefault(key, []).append(utterance)
+        self._streams = {
+            key: (
+                [u.annotation.start or 0 for u in own],
+                list(accumulate((u.annotation.end or 0 for u in own), max)),
+            )
+            for key, own in streams.items()
+        }
+
+    def speaks_between(self, first: Utterance, second: Utterance) -> bool:
+        start, end = first.annotation.end or 0, second.annotation.start or 0
+        own = first.choice.speaker or first.choice
+        return start < end and any(
+            key != own and (begun := bisect_left(starts, end)) > 0 and reach[begun - 1] > start
+            for key, (starts, reach) in self._streams.items()
+        )
+
+
+def sentences_of_turn(turn: Turn, sentence_gap: float, *, by_marks: bool) -> list[list[Spoken]]:
+    """Cut a turn at end marks; without any, at phrases; on a word tier, at silences."""
+    sentences: list[list[Spoken]] = [[]]
+    last: Utterance | None = None
+    for utterance in turn.utterances:
+        if by_marks:
+            for item in utterance.spoken:
+                sentences[-1].append(item)
+                if item.token.mark and item.token.mark.ends_sentence:
+                    sentences.append([])
+            continue
+        if utterance.has_words:
+            single = utterance.choice.holds_single_words
+            if last and (not single or _ends_word_run(last, utterance, sentence_gap)):
+                sentences.append([])
+            last = utterance
+        sentences[-1] += utterance.spoken
+    # A pause or a laugh after the last end mark is no sentence of its own.
+    if len(sentences) > 1 and not any(item.token.kind in COUNTED_KINDS for item in sentences[-1]):
+        tail = sentences.pop()
+        sentences[-1] += tail
+    return sentences

@@ -1,0 +1,1 @@
+"""Tables that remember their origin, and the ways to show and save them."""
