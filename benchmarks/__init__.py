@@ -1,0 +1,1 @@
+"""Speed and memory measurements. `docs/performance.md` gives the commands and the figures."""

@@ -1,0 +1,253 @@
+"""What a corpus holds."""
+
+from collections import Counter
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.definition import Help, Limit, analysis
+from ordcorpus.analyses.groups import Groups
+from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.index.catalogue import fits
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.arrays import Mask, as_mask, as_numpy, flat, strings
+from ordcorpus.model.batch import label_mask, with_columns
+from ordcorpus.model.values import typed
+from ordcorpus.results.result import Result
+from ordcorpus.search.fields import (
+    all_fields,
+    document_rows,
+    documents_at,
+    short_name,
+    speaker_rows,
+)
+from ordcorpus.search.selection import Selection
+from ordcorpus.search.structures import structure_names
+
+_ANNOTATIONS = pa.schema(
+    {
+        "document": pa.int64(),
+        "tier": pa.string(),
+        "speaker": pa.string(),
+        "start": pa.float64(),
+        "end": pa.float64(),
+        "value": pa.string(),
+        "timing": pa.string(),
+        "parent": pa.string(),
+        "vocabulary_entry": pa.string(),
+    }
+)
+
+
+@analysis
+def info(selection: Selection) -> Result:
+    """Describe the corpus. Its side tables are speakers, tiers and fields."""
+    index, listed = selection.index, _documents(selection)
+    tables = {
+        "speakers": _speakers(selection),
+        "tiers": _tiers(selection),
+        "fields": _fields(selection),
+    }
+    totals = ("annotations", "sentences", "tokens", "words")
+    facts: dict[str, Any] = {
+        "corpus": selection.location.name,
+        "documents": len(listed),
+        "speakers": len(tables["speakers"]["speaker"].unique()),
+        **{name: pc.sum(listed[name], min_count=0).as_py() for name in totals},
+        "attributes": ", ".join(index.attributes),
+        "structures": ", ".join(structure_names(index)),
+        "fields": ", ".join(dict.fromkeys(map(short_name, all_fields(index).values()))),
+        "tiers": listing(tables["tiers"]["tier"].unique().to_pylist()),
+        "revision": index.manifest.revision,
+    }
+    table = pa.table({"property": list(facts), "value": list(map(str, facts.values()))})
+    return Result(table, tables)
+
+
+@analysis
+def documents(selection: Selection) -> Result:
+    """List the documents, with their sizes and metadata."""
+    return Result(_documents(selection))
+
+
+@analysis
+def annotations(
+    selection: Selection,
+    *,
+    tier: Annotated[str | None, Help("Only the tiers of this name; * stands for anything.")] = None,
+    limit: Limit = None,
+) -> Result:
+    """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
+    index = selection.index
+    names = sorted(
+        {n for s in index.segments for n in s.table("tiers")["name"].unique().to_pylist()}
+    )
+    if tier is not None:
+        wanted = [tier] if tier in names else [name for name in names if fits(name, tier)]
+        if not wanted:
+            raise UsageError(f'unknown tier "{tier}". {suggestion(tier, names, "This corpus has")}')
+        names = wanted
+    tables = [_annotations(selection, segment, names) for segment in index.segments]
+    table = pa.concat_tables([_ANNOTATIONS.empty_table(), *tables])
+    available = len(table)
+    table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
+    names_column = index.catalogue.documents["name"].take(table["document"])
+    return Result(with_columns(table, document=names_column), available=available)
+
+
+@analysis
+def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
+    """Run a read-only SQL query on the store's tables and its `token` view."""
+    from ordcorpus.store.user_sql import select
+
+    if selection.filters:
+        raise UsageError("sql reads the whole store; put the condition in its WHERE clause")
+    return Result(select(selection.location, statement))
+
+
+def _documents(selection: Selection) -> pa.Table:
+    catalogue = selection.index.catalogue
+    table, kept = catalogue.documents.rename_columns({"name": "document"}), selection.documents
+    if not selection.takes_whole_documents:
+        sizes = np.zeros((4, len(table)), np.int64)
+        for scope in selection.scopes:
+            segment, sentences = scope.segment, scope.sentences
+            rows = documents_at(selection.index, segment, sentences.starts)
+            np.add.at(sizes[0], rows, 1)
+            np.add.at(sizes[1], rows, sentences.lengths)
+            np.add.at(sizes[2], rows, segment.words_in(sentences))
+            owners = as_numpy(segment.table("annotations")["document_id"])
+            np.add.at(
+                sizes[3],
+                document_rows(selection.index, segment)[owners],
+                _selected(selection, segment),
+            )
+        names = ("sentences", "tokens", "words", "annotations")
+        table, kept = with_columns(table, **dict(zip(names, sizes, strict=True))), sizes[1] > 0
+    return _with_fields(table, catalogue.document_fields, "document").filter(kept)
+
+
+def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa.Table:
+    for name, values in fields.items():
+        table = table.append_column(
+            f"{level}.{name}" if name in table.column_names else name, typed(values)
+        )
+    return table
+
+
+def _selected(selection: Selection, segment: Segment) -> Mask:
+    """The labelled annotations of selected speakers, and those that hold a selected token."""
+    table = segment.table("annotations")
+    documents = document_rows(selection.index, segment)[as_numpy(table["document_id"])]
+    kept = selection.documents[documents] & as_mask(label_mask(table["value"]))
+    if selection.takes_whole_documents:
+        return kept
+    chosen = np.zeros(len(table), bool)
+    if selection.speakers is not None and not selection.structure_filters:
+        speakers = selection.index.catalogue.speaker_rows(documents, flat(table["speaker"]))
+        chosen = np.append(selection.speakers, False)[speakers]
+    regions = next((s.regions for s in selection.scopes if s.segment is segment), None)
+    if regions is not None:
+        starts, tokens = (as_numpy(table[name].fill_null(0)) for name in ("first_token", "tokens"))
+        chosen[Regions(starts, starts + tokens).overlaps(regions)[1]] = True
+    return kept & chosen
+
+
+def _annotations(selection: Selection, segment: Segment, tiers: list[str]) -> pa.Table:
+    every, names = segment.table("annotations"), segment.table("tiers")["name"]
+    named = as_mask(pc.is_in(names, strings(tiers)))[as_numpy(every["tier"])]
+    table = every.filter(_selected(selection, segment) & named)
+    unaligned = pc.equal(table["timing"], "unaligned")
+
+    def time(edge: str) -> pa.ChunkedArray:
+        invented = pc.and_not(unaligned, table[f"{edge}_measured"])
+        return pc.if_else(invented, None, table[f"{edge}_time"])
+
+    return pa.table(
+        [
+            document_rows(selection.index, segment)[as_numpy(table["document_id"])],
+            names.take(table["tier"]),
+            table["speaker"],
+            time("start"),
+            time("end"),
+            table["value"],
+            table["timing"],
+            every["value"].take(table["parent"]),
+            table["vocabulary_entry"],
+        ],
+        schema=_ANNOTATIONS,
+    )
+
+
+def _speakers(selection: Selection) -> pa.Table:
+    """A row for each code; or several, if a sheet gives it to different people."""
+    index = selection.index
+    catalogue = index.catalogue
+    words, tokens = np.zeros((2, len(catalogue.speakers) + 1), np.int64)
+    for scope in selection.scopes:
+        rows = speaker_rows(index, scope.segment)[
+            scope.segment.turns.last_started(scope.turns.starts)
+        ]
+        np.add.at(words, rows, scope.segment.words_in(scope.turns))
+        np.add.at(tokens, rows, scope.turns.lengths)
+    heard = np.flatnonzero(tokens[:-1])
+    columns = [catalogue.speakers["speaker"], *catalogue.speaker_fields.values()]
+    first_rows: dict[tuple[str, ...], int] = {}
+    documents, spoken = Counter[int](), Counter[int]()
+    people = zip(*(column.take(heard).to_pylist() for column in columns), strict=True)
+    for row, person in zip(heard.tolist(), people, strict=True):
+        first = first_rows.setdefault(person, row)
+        documents[first] += 1
+        spoken[first] += int(words[row])
+    rows = np.array(list(documents), np.int64)
+    table = pa.table(
+        {
+            "speaker": catalogue.speakers["speaker"].take(rows),
+            "documents": pa.array(documents.values(), pa.int64()),
+            "words": pa.array(spoken.values(), pa.int64()),
+        }
+    )
+    fields = {name: values.take(rows) for name, values in catalogue.speaker_fields.items()}
+    return _with_fields(table, fields, "speaker").sort_by("speaker")
+
+
+def _tiers(selection: Selection) -> pa.Table:
+    names = ["document", "tier", "kind", "role", "speaker", "annotations", "reason"]
+    tables = []
+    for segment in selection.index.segments:
+        tiers = segment.table("tiers")
+        rows = document_rows(selection.index, segment)[as_numpy(tiers["document_id"])]
+        holders = as_numpy(segment.table("annotations")["tier"])[_selected(selection, segment)]
+        table = with_columns(
+            tiers,
+            document=selection.index.catalogue.documents["name"].take(rows),
+            tier=tiers["name"],
+            annotations=np.bincount(holders, minlength=len(tiers)),
+        )
+        tables.append(table.select(names).filter(selection.documents[rows]))
+    if not tables:
+        return pa.table(dict.fromkeys(names, strings([])))
+    return pa.concat_tables(tables).sort_by("document")
+
+
+def _fields(selection: Selection) -> pa.Table:
+    rows = []
+    for name, field in all_fields(selection.index).items():
+        values = Groups(selection, name).labels.drop_null()
+        kind = {"int64": "number", "double": "number", "string": "text"}.get(
+            str(values.type), "date"
+        )
+        examples = listing(map(str, values.to_pylist()), most=5)
+        rows.append(
+            {
+                "field": name,
+                "of": field.level,
+                "type": kind,
+                "values": len(values),
+                "examples": examples,
+            }
+        )
+    return pa.Table.from_pylist(rows)

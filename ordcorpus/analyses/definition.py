@@ -1,0 +1,149 @@
+"""An analysis is one function. Its signature gives the method, the command and the reference."""
+
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from numbers import Integral
+from types import NoneType, UnionType
+from typing import (
+    Annotated,
+    Any,
+    Concatenate,
+    Literal,
+    ParamSpec,
+    Protocol,
+    TypeVar,
+    Union,
+    get_args,
+    get_origin,
+)
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Selection
+from ordcorpus.version import VERSION
+
+Options = ParamSpec("Options")
+Subject_co = TypeVar("Subject_co", Selection, Matches, covariant=True)
+
+
+class Holder(Protocol[Subject_co]):
+    """A `Corpus` or `Hits`, on which analyses are methods."""
+
+    def _subject(self) -> Subject_co: ...
+
+
+@dataclass(frozen=True)
+class Help:
+    """Goes in a parameter's `Annotated` type."""
+
+    text: str
+    least: int = 0
+    most: int | None = None
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    kind: type
+    choices: tuple[str, ...]
+    default: Any
+    help: Help
+
+    @classmethod
+    def of(cls, parameter: inspect.Parameter) -> "Parameter":
+        kind, help = get_args(parameter.annotation)
+        if get_origin(kind) in (Union, UnionType):
+            [kind] = [option for option in get_args(kind) if option is not NoneType]
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        return cls(parameter.name, str if choices else kind, choices, parameter.default, help)
+
+    @property
+    def required(self) -> bool:
+        return self.default is inspect.Parameter.empty
+
+    def checked(self, value: Any) -> Any:
+        if value is None and self.default is None:
+            return None
+        if self.kind is int:
+            least, most = self.help.least, self.help.most
+            if not isinstance(value, Integral) or not least <= int(value) <= (most or 2**62):
+                allowed = f"from {least} to {most:,}" if most else f"of {least} or more"
+                raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
+            return int(value)
+        if not isinstance(value, self.kind):
+            raise UsageError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
+        if not self.choices:
+            return value
+        # log_dice is also written logDice and log-dice.
+        spelled = {choice.replace("_", ""): choice for choice in self.choices}
+        if choice := spelled.get(str(value).lower().replace("-", "").replace("_", "")):
+            return choice
+        raise UsageError(f'unknown {self.name} "{value}". {suggestion(str(value), self.choices)}')
+
+
+@dataclass(frozen=True)
+class Analysis:
+    command: str
+    function: Callable[..., Result]
+
+    @cached_property
+    def _signature(self) -> inspect.Signature:
+        return inspect.signature(self.function)
+
+    @property
+    def takes_query(self) -> bool:
+        return next(iter(self._signature.parameters.values())).annotation is Matches
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    @cached_property
+    def parameters(self) -> list[Parameter]:
+        return [Parameter.of(p) for p in list(self._signature.parameters.values())[1:]]
+
+    def run(self, subject: Selection | Matches, /, *arguments: Any, **options: Any) -> Result:
+        names = [parameter.name for parameter in self.parameters]
+        for unknown in options.keys() - names:
+            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, names)}')
+        bound = self._signature.bind(subject, *arguments, **options)
+        bound.apply_defaults()
+        options = {p.name: p.checked(bound.arguments[p.name]) for p in self.parameters}
+        result = self.function(subject, **options)
+        provenance = {
+            "analysis": self.command,
+            **subject.provenance(),
+            **options,
+            **result.provenance,
+            "ordcorpus": VERSION,
+        }
+        return replace(result, provenance=provenance, notes=(*subject.notes, *result.notes))
+
+
+ANALYSES: dict[str, Analysis] = {}
+"""Every analysis, by the name of its command."""
+
+
+def analysis(
+    function: Callable[Concatenate[Subject_co, Options], Result],
+) -> Callable[Concatenate[Holder[Subject_co], Options], Result]:
+    """Register an analysis, and make it fit to be a method of `Corpus` or `Hits`."""
+    definition = ANALYSES[function.__name__] = Analysis(function.__name__, function)
+
+    @wraps(function)
+    def method(
+        holder: Holder[Subject_co], /, *args: Options.args, **options: Options.kwargs
+    ) -> Result:
+        return definition.run(holder._subject(), *args, **options)
+
+    return method
+
+
+By = Annotated[str, Help("The attribute to count: lc, word, lemma, pos, ...")]
+Per = Annotated[str | None, Help("Count apart for each value of this field.")]
+MinFrequency = Annotated[int, Help("Leave out what is rarer than this.")]
+AllTokens = Annotated[bool, Help("Count punctuation and transcription marks too.")]
+Limit = Annotated[int | None, Help("Give only the first rows.")]

@@ -1,0 +1,59 @@
+"""The commands that change a corpus."""
+
+from dataclasses import replace
+from typing import Any
+
+import click
+
+import ordcorpus.corpus
+from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.store.location import locate
+
+
+@click.command("import", params=corpus_options())
+@click.argument("paths", nargs=-1, metavar="PATH...")
+@click.option("--as", "importer", metavar="IMPORTER", help="ord, text, ... or your own TOML file.")
+@click.option("--lang", metavar="CODE", help="ru, ja, en, ...; without it, the script decides.")
+@click.option("--encoding", metavar="NAME", help="cp1251, cp932, ...; without it, it is detected.")
+@click.option("--columns", default="", metavar="word,lemma,pos", help="A vertical file's columns.")
+@click.option("--metadata", multiple=True, metavar="SHEET", help="A row for each document.")
+@click.option("--speakers", multiple=True, metavar="SHEET", help="A row for each speaker.")
+@click.option(
+    "--speech-tier",
+    multiple=True,
+    metavar="PATTERN",
+    help="A tier that holds speech; * stands for anything. Repeatable.",
+)
+@click.option(
+    "--dry-run", is_flag=True, help="Read the files and show the outcome, but store nothing."
+)
+@click.option(
+    "--replace", is_flag=True, help="Replace a file of the same name from another folder."
+)
+def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **options: Any) -> None:
+    """Import files, folders and patterns, making the corpus if it is new.
+
+    An unchanged file is skipped, and a corrected one replaces its old version. A bad file is
+    refused while the others go in, and the exit status is then 1.
+    """
+    output = Output.taken_from(options)
+    options["columns"] = options["columns"] or ()
+    result = ordcorpus.corpus.Corpus(locate(corpus, index)).add(*paths, **options)
+    previews_tiers = options["dry_run"] and "tiers" in result.tables and output == Output("table")
+    output.give(replace(result, notes=()) if previews_tiers else result)
+    if previews_tiers:
+        click.echo()
+        output.give(result.side("tiers"))
+    if not result.ok:
+        raise SystemExit(1)
+
+
+@click.command("remove", params=corpus_options())
+@click.argument("names", nargs=-1, required=True, metavar="NAME...")
+def remove_command(corpus: str, index: str | None, names: tuple[str, ...], **options: Any) -> None:
+    """Take documents or files out of the corpus. The files themselves are not touched."""
+    Output.taken_from(options).give(ordcorpus.corpus.open(corpus, index=index).remove(*names))
+
+
+import_command.params += output_options()
+remove_command.params += output_options()

@@ -1,0 +1,55 @@
+"""The `ordcorpus` command."""
+
+import io
+import sys
+from typing import Any
+
+import click
+
+from ordcorpus.analyses import ANALYSES
+from ordcorpus.cli.changes import import_command, remove_command
+from ordcorpus.cli.demo import demo_command
+from ordcorpus.cli.queries import analysis_command
+from ordcorpus.errors import OrdcorpusError, UsageError
+from ordcorpus.ingest.workers import without_pandas
+from ordcorpus.version import VERSION
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (OrdcorpusError, OSError) as error:
+            click.echo(f"Error: {error}", err=True)
+            raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
+
+
+@click.group(
+    cls=_Commands,
+    commands=[
+        import_command,
+        remove_command,
+        demo_command,
+        *map(analysis_command, ANALYSES.values()),
+    ],
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(VERSION, prog_name="ordcorpus")
+def cli() -> None:
+    """Import annotated speech and text into a corpus, and ask it questions.
+
+    CORPUS is a folder, such as speech.ordc, or a postgresql:// URL.
+    To see it all at work, run: ordcorpus demo
+    """
+
+
+def main() -> None:
+    without_pandas()
+    # Redirected output on Windows would otherwise be in a code page that lacks most scripts.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    # Import expands patterns itself, and a * in a query is none.
+    cli.main(prog_name="ordcorpus", windows_expand_args=False)

@@ -1,0 +1,90 @@
+"""The options that every table command shares, and what they do."""
+
+import io
+import shutil
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ordcorpus.errors import UsageError
+from ordcorpus.results import display, saving
+from ordcorpus.results.result import SHOWN_ROWS, Result
+
+
+def output_options() -> list[click.Parameter]:
+    return [
+        click.Option(
+            ["--format"],
+            type=click.Choice(saving.FORMATS, case_sensitive=False),
+            help="How to write the table, if the extension of -o does not say.",
+        ),
+        click.Option(
+            ["-o", "--output"],
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Save to this file. A .png, .svg or .pdf gets the plot.",
+        ),
+        click.Option(["--limit"], type=click.IntRange(0), metavar="N", help="Give only N rows."),
+        click.Option(["--table"], metavar="NAME", help="Give this side table instead."),
+    ]
+
+
+def corpus_options() -> list[click.Parameter]:
+    return [
+        click.Argument(["corpus"]),
+        click.Option(["--index"], metavar="FOLDER", help="Keep the index in this folder."),
+    ]
+
+
+@dataclass(frozen=True)
+class Output:
+    format: str
+    path: Path | None = None
+    limit: int | None = None
+    table: str | None = None
+
+    @classmethod
+    def taken_from(cls, options: dict[str, Any]) -> "Output":
+        """Take the shared options out of a command's, and refuse a wrong one before any work."""
+        format, path = options.pop("format"), options.pop("output")
+        format = format or (saving.format_of(path) if path else "table")
+        if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
+            raise UsageError(f"{format} is not for a terminal; name a file with -o")
+        return cls(format, path, options.pop("limit"), options.pop("table"))
+
+    @property
+    def _on_screen(self) -> bool:
+        return self.format == "table" and self.path is None and sys.stdout.isatty()
+
+    @property
+    def rows(self) -> int | None:
+        """How many rows are wanted. Only a terminal's view is cut short unasked."""
+        return SHOWN_ROWS if self.limit is None and self._on_screen else self.limit
+
+    def give(self, result: Result) -> None:
+        """The table goes to standard output or the file, and all else to standard error."""
+        result = (result.side(self.table) if self.table else result).head(self.rows)
+        notes = list(result.notes)
+        if self.path:
+            result.save(self.path, self.format)
+            notes.append(f"Saved {self.path}.")
+        elif self._on_screen:
+            width = shutil.get_terminal_size().columns - 1
+            click.echo("\n".join(display.text_lines(result.table, width)))
+            if len(result) < result.total:
+                advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)
+                notes.append(f"Showing {len(result):,} of {result.total:,} rows{advice}.")
+        else:
+            sys.stdout.flush()
+            # Parquet and xlsx writers go back over what they wrote, which a pipe cannot.
+            buffer = io.BytesIO() if self.format in saving.BINARY_FORMATS else None
+            target = buffer or sys.stdout.buffer
+            saving.write(
+                result.table, target, self.format, result.provenance, result.tables, to_file=False
+            )
+            sys.stdout.buffer.write(buffer.getvalue() if buffer else b"")
+            sys.stdout.buffer.flush()
+        for note in notes:
+            click.echo(display.printable(note), err=True)

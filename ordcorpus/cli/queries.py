@@ -1,0 +1,60 @@
+"""A command for each analysis, made from its definition."""
+
+from typing import Any
+
+import click
+
+import ordcorpus.corpus
+from ordcorpus.analyses.definition import Analysis, Parameter
+from ordcorpus.cli.output import Output, corpus_options, output_options
+
+
+def analysis_command(analysis: Analysis) -> click.Command:
+    own = [parameter for parameter in analysis.parameters if parameter.name != "limit"]
+    takes_limit = len(own) < len(analysis.parameters)
+
+    def run(corpus: str, index: str | None, where: tuple[str, ...], **options: Any) -> None:
+        output = Output.taken_from(options)
+        subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+        holder = (
+            subcorpus.search(" ".join(options.pop("query"))) if analysis.takes_query else subcorpus
+        )
+        if takes_limit and output.table is None:
+            options["limit"] = output.rows
+        output.give(getattr(holder, analysis.command)(**options))
+
+    query = click.Argument(["query"], nargs=-1, required=True, metavar="QUERY")
+    where = click.Option(
+        ["--where"],
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Keep to the documents or speakers that fit; also !=, <, <=, > and >=. Repeatable.",
+    )
+    parameters = [
+        *corpus_options(),
+        *([query] if analysis.takes_query else []),
+        *map(_option, own),
+        where,
+        *output_options(),
+    ]
+    return click.Command(
+        analysis.command, callback=run, params=parameters, help=analysis.description
+    )
+
+
+def _option(parameter: Parameter) -> click.Parameter:
+    if parameter.required:
+        return click.Argument([parameter.name])
+    flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
+    if parameter.kind is bool:
+        return click.Option([flag], is_flag=True, default=False, help=text)
+    if parameter.choices:
+        text += f" One of {', '.join(parameter.choices)}."
+    return click.Option(
+        [flag],
+        type=parameter.kind,
+        default=parameter.default,
+        show_default=True,
+        metavar="N" if parameter.kind is int else "NAME",
+        help=text,
+    )

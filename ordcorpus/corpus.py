@@ -1,0 +1,161 @@
+"""`Corpus` and `Hits`: the face that users see."""
+
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ordcorpus import analyses
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.index import Index
+from ordcorpus.index.publishing import current_index, writing
+from ordcorpus.results.result import Result
+from ordcorpus.search.filters import Filter
+from ordcorpus.search.matches import Matches, search
+from ordcorpus.search.selection import Selection
+from ordcorpus.store.location import Location, StrPath, locate, no_corpus
+
+if TYPE_CHECKING:
+    from ordcorpus.ingest.reading import Sizes
+
+Paths = StrPath | Iterable[StrPath]
+
+
+def open(target: StrPath, *, create: bool = False, index: StrPath | None = None) -> "Corpus":
+    """Open the corpus in a folder or at a postgresql:// URL.
+
+    With `create`, an empty corpus is made if there is none. `index` names another folder for
+    the index than the corpus's own or, for PostgreSQL, the user's cache.
+    """
+    location = locate(target, index)
+    if location.stamp() is None:
+        if not create:
+            raise no_corpus(location)
+        with writing(location, part_tokens=1):
+            pass
+    return Corpus(location)
+
+
+class Corpus:
+    """A corpus, or a subcorpus of one. Every call sees the documents as they are by then.
+
+    It holds no connection, so there is nothing to close.
+    """
+
+    def __init__(
+        self, location: Location, filters: Sequence[Filter] = (), index: Index | None = None
+    ) -> None:
+        self._location, self._filters, self._index = location, tuple(filters), index
+
+    def _subject(self) -> Selection:
+        self._index = current_index(self._location, self._index)
+        return Selection(self._location, self._index, self._filters)
+
+    def __repr__(self) -> str:
+        conditions = f" where {' and '.join(map(str, self._filters))}" if self._filters else ""
+        return f"<Corpus {self._location.name}{conditions}>"
+
+    def where(self, *conditions: str, **values: object) -> "Corpus":
+        """The subcorpus in which all conditions hold: where("age>=40", gender="F").
+
+        A list of values means any of them.
+        """
+        added = [*map(Filter.parse, conditions), *(Filter.equal(*item) for item in values.items())]
+        subcorpus = Corpus(self._location, [*self._filters, *added], self._index)
+        # A mistyped field should be reported on the line that names it.
+        self._index = subcorpus._subject().index
+        return subcorpus
+
+    def search(self, query: str) -> "Hits":
+        """Find plain words, such as ну вот, or CQL, such as [lemma="знать"] []? "что"."""
+        return Hits(search(self._subject(), query))
+
+    def add(
+        self,
+        *paths: Paths,
+        importer: StrPath | None = None,
+        lang: str | None = None,
+        encoding: str | None = None,
+        columns: str | Sequence[str] = (),
+        speech_tier: str | Sequence[str] = (),
+        metadata: Paths = (),
+        speakers: Paths = (),
+        replace: bool = False,
+        dry_run: bool = False,
+        sizes: "Sizes | None" = None,
+    ) -> Result:
+        """Import files, folders and patterns in one transaction, and report on each file.
+
+        A bad file is refused while the others go in; the result is then not `ok`. The options
+        are those of `ordcorpus import`, and `importer` is its --as.
+        """
+        from ordcorpus.ingest.importing import Request, import_files
+        from ordcorpus.ingest.reading import Sizes
+
+        self._refuse_subcorpus()
+        request = Request(
+            [path for group in paths for path in _paths(group)],
+            importer and os.fspath(importer),  # type: ignore[arg-type]
+            lang,
+            encoding,
+            columns.split(",") if isinstance(columns, str) else columns,
+            [speech_tier] if isinstance(speech_tier, str) else speech_tier,
+            _paths(metadata),
+            _paths(speakers),
+            replace,
+            dry_run,
+            sizes or Sizes(),
+        )
+        if not (request.paths or request.metadata or request.speakers):
+            raise UsageError("name the files, folders or sheets to import")
+        return import_files(self._location, request)
+
+    def remove(self, *names: StrPath) -> Result:
+        """Take out documents, by their names, or files, by their paths or names."""
+        from ordcorpus.ingest.removal import remove
+
+        self._refuse_subcorpus()
+        if not names:
+            raise UsageError("name the documents or files to remove")
+        return remove(self._location, [os.fspath(name) for name in names])
+
+    def _refuse_subcorpus(self) -> None:
+        if self._filters:
+            raise UsageError(
+                "a subcorpus cannot be changed; add to or remove from the whole corpus"
+            )
+
+    info = analyses.info
+    documents = analyses.documents
+    annotations = analyses.annotations
+    freq = analyses.freq
+    ngrams = analyses.ngrams
+    sql = analyses.sql
+
+
+class Hits:
+    """A query's hits. They stay as they were found, whatever is imported later."""
+
+    def __init__(self, matches: Matches) -> None:
+        self._matches = matches
+
+    def _subject(self) -> Matches:
+        return self._matches
+
+    def __len__(self) -> int:
+        return self._matches.total
+
+    def __repr__(self) -> str:
+        return " ".join(
+            [f"<{counted(len(self), 'hit')} for {self._matches.query}>", *self._matches.notes]
+        )
+
+    count = analyses.count
+    concordance = kwic = analyses.kwic
+    collocates = analyses.collocates
+    sequences = analyses.sequences
+    circumcollocates = analyses.circumcollocates
+
+
+def _paths(given: Paths) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(p) for p in given]

@@ -1,0 +1,1 @@
+"""Subcorpora and CQL: grammar, token conditions and evaluation."""

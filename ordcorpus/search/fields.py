@@ -1,0 +1,81 @@
+"""Fields: what is known of a token's document, its speaker, or a structure around it."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import pyarrow as pa
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.arrays import Ints, flat
+from ordcorpus.model.values import field_name
+
+
+@dataclass(frozen=True)
+class Field:
+    name: str
+    level: Literal["document", "speaker", "structure"]
+    column: pa.Array | None = None
+    """For a document's or a speaker's field, its value in each row of the catalogue."""
+
+    def in_segment(self, index: Index, segment: Segment) -> tuple[Regions, pa.Array]:
+        """The stretches that each have one value, and those values."""
+        if self.column is None:
+            regions, rows = segment.outermost(segment.structures(self.name.partition(".")[0]))
+            return regions, segment.structure_values(self.name, rows)
+        if self.level == "document":
+            return segment.documents, self.column.take(document_rows(index, segment))
+        rows = speaker_rows(index, segment)
+        return segment.turns, self.column.take(pa.array(rows, mask=rows < 0))
+
+
+def document_rows(index: Index, segment: Segment) -> Ints:
+    """The catalogue row of each of a segment's documents."""
+    return index.catalogue.document_rows(segment.document_ids)
+
+
+def documents_at(index: Index, segment: Segment, positions: Ints) -> Ints:
+    """The catalogue row of the document at each of these sorted positions."""
+    return document_rows(index, segment)[segment.documents.last_started(positions)]
+
+
+def speaker_rows(index: Index, segment: Segment) -> Ints:
+    """The catalogue row of each turn's speaker, or -1."""
+    documents = documents_at(index, segment, segment.turns.starts)
+    return index.catalogue.speaker_rows(documents, segment.turn_speakers)
+
+
+def all_fields(index: Index) -> dict[str, Field]:
+    """Every field, by its full name."""
+    catalogue = index.catalogue
+    fields = [
+        Field("document", "document", flat(catalogue.documents["name"])),
+        Field("speaker", "speaker", flat(catalogue.speakers["speaker"])),
+        *(Field(name, "structure") for s in index.segments for name in sorted(s.structure_fields)),
+        *(Field(f"document.{n}", "document", c) for n, c in catalogue.document_fields.items()),
+        *(Field(f"speaker.{n}", "speaker", c) for n, c in catalogue.speaker_fields.items()),
+    ]
+    return {field.name: field for field in fields}
+
+
+def short_name(field: Field) -> str:
+    return field.name.partition(".")[2] or field.name
+
+
+def find_field(index: Index, name: str) -> Field:
+    """A field by its full name, or by its short one if that is clear. Case does not matter."""
+    fields, wanted = all_fields(index), field_name(name)
+    for field in fields.values():
+        if field_name(field.name) == wanted:
+            return field
+    namesakes = [field for field in fields.values() if field_name(short_name(field)) == wanted]
+    candidates = [field for field in namesakes if field.level != "structure"] or namesakes
+    if len(candidates) > 1:
+        choices = " or ".join(field.name for field in candidates)
+        raise UsageError(f'"{name}" may mean {choices}; write one of those')
+    if not candidates:
+        advice = suggestion(name, map(short_name, fields.values()), "This corpus has")
+        raise UsageError(f'unknown field "{name}". {advice}')
+    return candidates[0]

@@ -1,0 +1,120 @@
+"""A query of plain words: ну вот."""
+
+import re
+from functools import cache
+
+from ordcorpus.errors import QueryError
+from ordcorpus.index.index import Index
+from ordcorpus.language.words import fold_case
+from ordcorpus.model.kinds import NOT_MARKS
+from ordcorpus.search.conditions import entry_test, one_of
+from ordcorpus.search.syntax import (
+    AllOf,
+    Alternatives,
+    Comparison,
+    Condition,
+    Not,
+    Pattern,
+    Repeat,
+    Sequence,
+    Token,
+    alternatives,
+    sequence,
+)
+
+MOST_WORDS = 100
+_LONGEST_SPELLED = 60
+_LONGEST_UNIT = 4
+_CQL = re.compile(r"""["\[\]“”]|^[\s(]*'.*'|^\s*<\w+.*>\s*\S""", re.DOTALL)
+
+
+def is_plain(text: str) -> bool:
+    return not _CQL.search(text)
+
+
+class PlainWords:
+    """Matches `lc`, steps over transcription marks, and finds words however they were split."""
+
+    def __init__(self, text: str, index: Index) -> None:
+        self._text, self._index = text, index
+        self._places = list(re.finditer(r"\S+", text))
+        self._words = [fold_case(match[0]) for match in self._places]
+        self._marks = Repeat(Token(Not(one_of("kind", NOT_MARKS))), 0, None)
+        self._known = cache(self._token_spelled)
+        self._from = cache(self._words_from)
+        self.absent: list[str] = []
+        """The words that the corpus does not have."""
+
+    def pattern(self) -> Pattern:
+        if not self._words:
+            raise QueryError("the query is empty", self._text, 0, 0, "Type a word, or CQL.")
+        if len(self._words) > MOST_WORDS:
+            raise QueryError(
+                f"over {MOST_WORDS} words", self._text, *self._places[MOST_WORDS].span()
+            )
+        return self._from(0)
+
+    def _words_from(self, first: int) -> Pattern:
+        """The rest of the query, in which several words may be one token, as in как_бы."""
+        ways = []
+        for last in range(first + 1, min(first + _LONGEST_UNIT, len(self._words)) + 1):
+            if last == first + 1:
+                head = self._word(first)
+            else:
+                words = self._words[first:last]
+                units = [c for joiner in "_ " if (c := self._known(joiner.join(words)))]
+                if not units:
+                    continue
+                head = alternatives(*map(Token, units))
+            rest = [self._marks, self._from(last)] if last < len(self._words) else []
+            ways.append(sequence(head, *rest))
+        return alternatives(*ways)
+
+    def _word(self, number: int) -> Pattern:
+        word = self._words[number]
+        if condition := self._known(word):
+            return Token(condition)
+        if spelled := self._in_pieces(word):
+            return spelled
+        typed = self._places[number]
+        if compared := re.fullmatch(r"(\w+)(!?=)(.+)", typed[0]):
+            mend = f'Write [{compared[1]}{compared[2]}"{compared[3]}"].'
+            raise QueryError(
+                "a condition needs brackets and quotes", self._text, *typed.span(), mend
+            )
+        if re.search(r"\w\.?[*+]|\*\w\w|\w\|\w", word):
+            wildcards = re.sub(r"(?<![.\])])\*", ".*", word)
+            mend = f'For a pattern, write [lc="{wildcards}"].'
+            raise QueryError("plain words are taken literally", self._text, *typed.span(), mend)
+        self.absent.append(typed[0])
+        return Alternatives(())
+
+    def _token_spelled(self, spelling: str) -> Condition | None:
+        """The condition for a token, with either apostrophe, if the corpus has one."""
+        vocabulary = self._index.vocabularies["lc"]
+        spellings = {spelling, spelling.replace("'", "’"), spelling.replace("’", "'")}
+        listed = tuple(s for s in sorted(spellings) if vocabulary.find(s))
+        if not listed:
+            return None
+        # A vocabulary still lists the words of documents that were removed.
+        test = entry_test(one_of("lc", listed), self._index)
+        return one_of("lc", listed) if any(test(s).any() for s in self._index.segments) else None
+
+    def _in_pieces(self, word: str) -> Pattern | None:
+        """Every way to spell a word with tokens that touch: 熱意に, or да followed by a comma."""
+        if len(word) > _LONGEST_SPELLED:
+            return None
+        touching = Comparison("space", "", "l")
+        rests: dict[int, Pattern] = {}
+        for start in reversed(range(len(word))):
+            ways: list[Pattern] = []
+            for end in (len(word), *rests):
+                if not (condition := self._known(word[start:end])):
+                    continue
+                if end == len(word):
+                    ways.append(Token(condition))
+                else:
+                    ways.append(Sequence((Token(AllOf((condition, touching))), rests[end])))
+            if ways:
+                rests[start] = Alternatives(tuple(ways))
+        return rests.get(0)

@@ -1,0 +1,1 @@
+"""Pure functions on arrays, which know neither corpus nor database."""

@@ -1,0 +1,1 @@
+"""Model-written files for the demo and the tests."""
