@@ -1,0 +1,105 @@
+import os
+from itertools import count
+from pathlib import Path
+from uuid import uuid4
+
+import psycopg
+import pytest
+from click.testing import CliRunner
+
+import ordcorpus
+from ordcorpus.cli.main import cli
+from tests.postgresql import find_programs, running_server
+
+ROOT = Path(__file__).parent.parent
+
+
+def missing(what):
+    """Skip a test, unless the run was promised to be complete."""
+    if os.environ.get("ORDCORPUS_REQUIRE_ALL"):
+        pytest.fail(what)
+    pytest.skip(what)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("ORDCORPUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def real_corpora():
+    """Other people's files, which are read in place and never copied into the project."""
+    folder = ROOT.parent / "shared" / "corpora"
+    if not folder.is_dir():
+        missing("put the shared corpora in ../shared/corpora, beside the checkout")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def postgresql_server():
+    if (programs := find_programs()) is None:
+        missing("install PostgreSQL (on Debian: apt-get install postgresql)")
+    with running_server(programs) as url:
+        yield url
+
+
+@pytest.fixture(scope="session", params=["duckdb", "postgresql"])
+def new_target(request, tmp_path_factory):
+    """Gives places for new corpora. A test that uses it runs on both databases."""
+    if request.param == "duckdb":
+        return lambda: str(tmp_path_factory.mktemp("corpus") / "test.ordc")
+    server = request.getfixturevalue("postgresql_server")
+
+    def new_database():
+        name = f"test_{uuid4().hex}"
+        with psycopg.connect(server + "postgres", autocommit=True) as connection:
+            connection.execute(f"CREATE DATABASE {name}")
+        return server + name
+
+    return new_database
+
+
+@pytest.fixture
+def target(new_target):
+    return new_target()
+
+
+@pytest.fixture
+def corpus(target):
+    """An empty corpus, on each database in turn."""
+    return ordcorpus.open(target, create=True)
+
+
+@pytest.fixture
+def write(tmp_path):
+    """Writes a file under the test's folder, and gives its path."""
+
+    def write_file(name, content, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode(encoding))
+        return path
+
+    return write_file
+
+
+@pytest.fixture
+def make_corpus(corpus, write):
+    """Imports each text as a document: text1, text2, ..."""
+    numbers = count(1)
+
+    def make(*texts, extension="txt", **options):
+        paths = [write(f"text{next(numbers)}.{extension}", text) for text in texts]
+        report = corpus.add(paths, **options)
+        assert report.ok, report
+        return corpus
+
+    return make
+
+
+@pytest.fixture
+def run():
+    """Runs a command line in this process."""
+    return lambda *words: CliRunner().invoke(cli, list(map(str, words)), catch_exceptions=False)
