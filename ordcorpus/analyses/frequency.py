@@ -10,7 +10,7 @@ from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequen
 from ordcorpus.analyses.groups import Groups, per_million
 from ordcorpus.analyses.items import NOT_COUNTED, Items, spelled
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, changes, encode, flat
+from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, changes, encode, flat, gather
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
@@ -38,7 +38,7 @@ def freq(
 
     def partial(scope: Scope) -> tuple[Tally, Tally]:
         cells = groups.cells[scope]
-        codes = items.codes(scope.segment).take(scope.segment.entries_in(cells.regions))
+        codes = gather(items.codes(scope.segment), scope.segment.entries_in(cells.regions))
         return _spread(packing, codes, cells.groups, cells.documents, cells.regions.lengths)
 
     shares = list(selection.map(partial))

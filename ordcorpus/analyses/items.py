@@ -11,7 +11,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.words import JAPANESE_LETTERS
-from ordcorpus.model.arrays import Ints, Mask, edges_of
+from ordcorpus.model.arrays import Ints, Mask, edges_of, gather
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.search.conditions import entry_test, one_of
 from ordcorpus.search.selection import Selection
@@ -39,7 +39,7 @@ class Items:
 
     def codes(self, segment: Segment) -> Ints:
         """Each entry's code. The missing value sorts first, and so has `NOT_COUNTED`."""
-        return self.vocabulary.ranks.take(segment.ids(self.by)) * self._eligible(segment)
+        return gather(self.vocabulary.ranks, segment.ids(self.by)) * self._eligible(segment)
 
     def totals(self, codes: Ints, entry_counts: Ints) -> Ints:
         """From counts of entries to counts of codes."""

@@ -11,7 +11,7 @@ from ordcorpus.analyses.collocates import BoundaryOption
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.ranking import best_first
-from ordcorpus.model.arrays import edges_of, sorted_unique
+from ordcorpus.model.arrays import edges_of, gather, sorted_unique
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.conditions import entry_test, one_of
@@ -46,9 +46,9 @@ def ngrams(
         entries = segment.stream if scope.regions is None else segment.entries_in(bounds)
         edges = edges_of(bounds.lengths)
         if skip_marks:
-            kept = is_not_mark(segment).take(entries)
+            kept = gather(is_not_mark(segment), entries)
             entries, edges = entries[kept], edges_of(kept)[edges]
-        codes = items.codes(segment).take(entries)
+        codes = gather(items.codes(segment), entries)
         if (size := len(codes) - length + 1) <= 0:
             return packing.nothing()
         continues = codes != NOT_COUNTED

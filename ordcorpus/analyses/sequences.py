@@ -14,7 +14,7 @@ from ordcorpus.analyses.ngrams import LONGEST_RUN
 from ordcorpus.analyses.ranking import contenders, ranked, scores
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, sorted_unique
+from ordcorpus.model.arrays import Ints, gather, sorted_unique
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
@@ -41,9 +41,12 @@ class _Runs:
 
     def count(self, segment: Segment, starts: Ints) -> Tally:
         """Tally the runs that start here and hold only words."""
-        columns = [codes[segment.stream[starts + i]] for i, codes in enumerate(self.codes(segment))]
+        columns = [
+            gather(codes, segment.stream[offset:].take(starts))
+            for offset, codes in enumerate(self.codes(segment))
+        ]
         whole = np.logical_and.reduce([codes != NOT_COUNTED for codes in columns])
-        return tally(self.packing.pack([codes[whole] for codes in columns]))
+        return tally([np.compress(whole, key) for key in self.packing.pack(columns)])
 
     def frequencies(self, scope: Scope, wanted: Tally) -> Ints:
         """How often some runs occur anywhere in a scope."""
@@ -53,9 +56,11 @@ class _Runs:
             masks.append((np.bincount(own, minlength=items.size) > 0)[codes])
         rarest = min(range(len(masks)), key=lambda i: segment.frequencies[masks[i]].sum())
         starts = segment.positions(masks[rarest]) - rarest
-        starts = starts[scope.sentences.hold(starts, starts + len(masks)) & (starts >= 0)]
+        starts = starts[slice(*np.searchsorted(starts, [0, len(segment) - len(masks) + 1]))]
         for offset, mask in enumerate(masks):
-            starts = starts if offset == rarest else starts[mask[segment.stream[starts + offset]]]
+            if offset != rarest:
+                starts = np.compress(gather(mask, segment.stream[offset:].take(starts)), starts)
+        starts = np.compress(scope.sentences.hold(starts, starts + len(masks)), starts)
         return self.count(segment, starts).counts_of(wanted.keys)
 
 

@@ -1,5 +1,7 @@
 """The `ordcorpus` command."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Any
@@ -47,6 +49,10 @@ def cli() -> None:
 
 def main() -> None:
     without_pandas()
+    # Loading libraries makes many objects and no garbage; collecting as often as usual costs 10%.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     # Redirected output on Windows would otherwise be in a code page that lacks most scripts.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

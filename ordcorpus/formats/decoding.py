@@ -9,7 +9,7 @@ import chardet
 
 from ordcorpus.errors import SourceError
 
-JUDGED_BYTES = 16 << 20
+JUDGED_BYTES = 8 << 20
 """A longer file's encoding is judged by this much of its start."""
 
 LONGEST_LINE = 256 << 20
@@ -26,9 +26,12 @@ _COMMON_ENCODINGS = """
 
 def detect_encoding(sample: bytes, path: Path) -> str:
     """Name the encoding of a file, given all of it or a telling part."""
+    # ASCII is read as UTF-8. NUL and ESC would be the signs of UTF-16 and ISO-2022.
+    if sample.isascii() and b"\0" not in sample and b"\x1b" not in sample:
+        return "utf-8"
     encoding = chardet.detect(
         sample,
-        max_bytes=len(sample) or 1,
+        max_bytes=len(sample),
         compat_names=False,
         prefer_superset=False,
         include_encodings=_COMMON_ENCODINGS.split(),

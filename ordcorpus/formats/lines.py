@@ -1,16 +1,20 @@
 """Files with a token on each line. Lines repeat, so only the distinct ones are ever parsed."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.formats.decoding import TextFile, unix_lines
-from ordcorpus.model.arrays import Ints, Mask, cut_text, edges_of, encode
+from ordcorpus.model.arrays import Ints, Mask, cut_text, edges_of, encode, gather
+from ordcorpus.model.parallel import mapped_ahead
 
 LINE_END = r"\n|\r(?=[^\n])"
+
+_THREADS = 2
 
 
 @dataclass(frozen=True)
@@ -36,7 +40,7 @@ class Lines:
             return runs[0]
         distinct, numbers = encode(pa.concat_arrays([run.distinct for run in runs]))
         firsts = edges_of([len(run.distinct) for run in runs])
-        ids = [numbers[first:][run.ids] for run, first in zip(runs, firsts, strict=False)]
+        ids = [gather(numbers[first:], run.ids) for run, first in zip(runs, firsts, strict=False)]
         return cls(distinct, np.concatenate(ids), runs[0].first_line)
 
     def __len__(self) -> int:
@@ -47,7 +51,7 @@ class Lines:
         used = np.zeros(len(self.distinct), bool)
         used[ids] = True
         numbers = np.cumsum(used, dtype=np.int32) - 1
-        return Lines(self.distinct.filter(used), numbers[ids], self.first_line + start)
+        return Lines(self.distinct.filter(used), gather(numbers, ids), self.first_line + start)
 
     def line_of(self, among_distinct: Mask) -> int:
         """The number, in the file, of the first line that is one of these."""
@@ -57,11 +61,12 @@ class Lines:
 def read_lines(
     file: TextFile, block_bytes: int, breaks: tuple[str, ...] = (LINE_END,)
 ) -> Iterator[Lines]:
+    """Yield each block's lines. They are told apart in threads, while the next is decoded."""
     first_line = 1
-    for block in file.blocks(block_bytes, breaks):
-        lines = Lines.of(block, first_line)
-        first_line += len(lines)
-        yield lines
+    with ThreadPoolExecutor(_THREADS) as pool:
+        for lines in mapped_ahead(pool, Lines.of, file.blocks(block_bytes, breaks), _THREADS):
+            yield replace(lines, first_line=first_line)
+            first_line += len(lines)
 
 
 def split_columns(lines: pa.Array) -> tuple[list[pa.Array], Ints]:

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.lines import Lines, read_lines, split_columns
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, encode, strings
+from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, encode, gather, strings
 
 MOST_COLUMNS = 200
 
@@ -117,7 +117,7 @@ class _Scan:
         tag_numbers = np.full(len(text), -1, np.int32)
         tag_numbers[self.tag_lines] = np.arange(len(tags))
 
-        self.token_at = self.is_token[lines.ids]
+        self.token_at = gather(self.is_token, lines.ids)
         self.others = np.flatnonzero(~self.token_at)
         self.tags_at = tag_numbers[lines.ids[self.others]]
 
@@ -168,7 +168,7 @@ class _Scan:
         tags = self.tags_at[: len(others)]
         token_lines = np.flatnonzero(self.is_token)
         rows = np.cumsum(self.is_token, dtype=np.int32) - 1
-        stream = rows[self.lines.ids[:end][self.token_at[:end]]]
+        stream = gather(rows, self.lines.ids[:end][self.token_at[:end]])
 
         names_at = np.append(self.tag_names, -1)[tags]
         structures, unclosed = {}, [NO_INTS]

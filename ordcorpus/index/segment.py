@@ -9,10 +9,12 @@ import pyarrow.compute as pc
 from ordcorpus.index.files import MappedFile
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, flat, ranges, run_of
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, flat, gather, ranges, run_of
 
 # Past this share of the tokens, one pass over the stream beats merging position lists.
 _SCAN_SHARE = 0.3
+# From this length, copying a run whole beats gathering its items.
+_WORTH_A_COPY = 200
 
 
 class Segment:
@@ -51,9 +53,9 @@ class Segment:
         starts, counts = self._posting_edges[chosen], self.frequencies[chosen]
         total = counts.sum()
         if total > _SCAN_SHARE * len(self):
-            return np.flatnonzero(entries.take(self.stream))
+            return np.flatnonzero(gather(entries, self.stream))
         postings = self._file.numpy("postings")
-        if len(chosen) * 100 < total:
+        if len(chosen) * _WORTH_A_COPY < total:
             runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
             found = np.concatenate([postings[start:end] for start, end in runs])
         else:
@@ -70,6 +72,8 @@ class Segment:
 
     def entries_in(self, regions: Regions) -> Ints:
         """The entry of each token in these regions."""
+        if regions.lengths.sum() < _WORTH_A_COPY * len(regions):
+            return self.stream.take(regions.positions())
         slices = pa.LargeListViewArray.from_arrays(
             regions.starts, regions.lengths, self._file.array("stream")
         )

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, strings
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, gather, strings
 from ordcorpus.model.batch import Batch, with_columns
 from ordcorpus.model.kinds import COUNTED_KINDS
 
@@ -21,7 +21,7 @@ def segment_contents(
     stream, entries = batch.stream, batch.entries
     frequencies = np.bincount(stream, minlength=len(entries))
     if not (used := frequencies > 0).all():
-        stream = (np.cumsum(used, dtype=np.int32) - 1)[stream]
+        stream = gather(np.cumsum(used, dtype=np.int32) - 1, stream)
         entries, frequencies = entries.filter(used), frequencies[used]
     ids = {
         name: ids_of(name, entries[name])
@@ -29,7 +29,7 @@ def segment_contents(
         if name == "space" or pc.any(pc.not_equal(entries[name], "")).as_py()
     }
     is_word = as_mask(pc.is_in(entries["kind"], strings(COUNTED_KINDS)))
-    word_bits = _bits(is_word[stream])
+    word_bits = _bits(gather(is_word, stream))
 
     sentences = batch.detail("sentences")
     turn_starts = np.flatnonzero(

@@ -1,6 +1,7 @@
 """One import, from the user's paths to a report on each file."""
 
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
@@ -11,12 +12,13 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.discovery import Found, discover
-from ordcorpus.ingest.importer import BY_EXTENSION, load_importer
+from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer
 from ordcorpus.ingest.loading import Loader, Roster
 from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.planning import Planner, Source, file_kind, fingerprint
 from ordcorpus.ingest.reading import Sizes, reason_for
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import listings
 from ordcorpus.store.connect import transaction
@@ -59,6 +61,8 @@ def import_files(location: Location, request: Request) -> Result:
         return outcomes.result(found.notes())
 
     with ExitStack() as stack:
+        # The files are hashed while the store is being opened.
+        hashing = stack.enter_context(ThreadPoolExecutor(1)).submit(_fingerprinted, found)
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
@@ -68,7 +72,7 @@ def import_files(location: Location, request: Request) -> Result:
             database = stack.enter_context(transaction(location))
         stored = listings.stored_sources(database) if database else []
         roster = _roster(database, stored) if database else Roster()
-        sources = _plan(found, database, stored, request.replace)
+        sources = _plan(hashing.result(), database, stored, request.replace)
         outcomes.refuse(found.refused)
 
         loader = Loader(writer, roster, request.sizes)
@@ -87,7 +91,7 @@ def import_files(location: Location, request: Request) -> Result:
     return outcomes.result(found.notes(), tables | unmatched)
 
 
-def _roster(database: Database, stored: list[listings.StoredSource]) -> Roster:
+def _roster(database: Database, stored: list[StoredSource]) -> Roster:
     roster = Roster()
     names: dict[int, str] = {}
     for source in stored:
@@ -98,17 +102,23 @@ def _roster(database: Database, stored: list[listings.StoredSource]) -> Roster:
     return roster
 
 
-def _plan(
-    found: Found, database: Database | None, stored: list[listings.StoredSource], replace: bool
-) -> list[Source]:
+def _fingerprinted(found: Found) -> dict[SourceFile, Importer]:
     importers = {}
     for path, importer in found.importers.items():
         try:
             importers[fingerprint(path)] = importer
         except OSError as error:
             found.refused[path] = reason_for(error)
+    return importers
 
-    def content(source: listings.StoredSource, file: listings.SourceFile) -> bytes:
+
+def _plan(
+    importers: dict[SourceFile, Importer],
+    database: Database | None,
+    stored: list[StoredSource],
+    replace: bool,
+) -> list[Source]:
+    def content(source: StoredSource, file: SourceFile) -> bytes:
         return listings.stored_content(database, source, file) if database else b""
 
     return Planner(stored, content, replace_namesakes=replace).plan(importers)

@@ -16,7 +16,7 @@ from ordcorpus.ingest.workers import Workers
 from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
 from ordcorpus.model.arrays import strings
 from ordcorpus.model.batch import Batch, with_columns
-from ordcorpus.store.listings import StoredSource
+from ordcorpus.model.sources import StoredSource
 from ordcorpus.store.writer import Writer
 
 
@@ -120,7 +120,7 @@ class Loader:
 def _document_names(source: Source, report: Report, taken: set[str]) -> list[str]:
     """Documents have their own ids, or else their source's name; namesakes are numbered."""
     wanted = [name or source.name for name in report.names]
-    totals, seen = Counter(wanted), Counter[str]()
+    totals, seen = Counter(wanted), dict.fromkeys(wanted, 0)
     names, renamed = [], []
     for name in wanted:
         seen[name] += 1

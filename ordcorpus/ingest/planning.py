@@ -10,8 +10,8 @@ from typing import Literal
 
 from ordcorpus.errors import listing
 from ordcorpus.ingest.importer import Importer
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
-from ordcorpus.store.listings import SourceFile, StoredSource
 
 Status = Literal["imported", "replaced", "unchanged", "moved", "removed", "refused"]
 
@@ -42,8 +42,12 @@ class Source:
 
 
 def fingerprint(path: Path) -> SourceFile:
-    with path.open("rb") as file:
-        return SourceFile(path, hashlib.file_digest(file, "sha256").hexdigest(), file.tell())
+    # hashlib.file_digest allocates a large buffer, which for small files is most of the time.
+    digest = hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        while block := file.read(1 << 16):
+            digest.update(block)
+        return SourceFile(path, digest.hexdigest(), file.tell())
 
 
 def file_kind(file: SourceFile) -> str:

@@ -26,7 +26,7 @@ from ordcorpus.ingest.speech import read_tiers, speech_batch
 from ordcorpus.ingest.vertical import vertical_batches
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.batch import Batch, concatenate, with_columns
-from ordcorpus.store.listings import SourceFile
+from ordcorpus.model.sources import SourceFile
 
 LARGEST_ANNOTATION_FILE = 200 << 20
 
@@ -69,7 +69,7 @@ def read_sources(
         if source.size > sizes.block_bytes and source.importer.format != "tiers"
     }
     small = {number: source for number, source in enumerate(sources) if number not in large}
-    for delivery in workers.map(partial(_read_group, sizes), _groups(small, sizes)):
+    for delivery in workers.map(partial(_read_group, sizes), list(_groups(small, sizes))):
         yield delivery
         advance(sum(sources[number].size for number in delivery.reports))
     for number in sorted(large):
@@ -168,11 +168,10 @@ def _streamed(
 ) -> Iterator[Batch]:
     importer, notes = source.importer, report.notes
     if importer.format == "vertical":
-        # Its blocks are only scanned, and larger ones have fewer repeated lines to merge.
-        return vertical_batches(file, importer, 8 * sizes.block_bytes, sizes.document_tokens, notes)
+        return vertical_batches(file, importer, sizes.block_bytes, sizes.document_tokens, notes)
     blocks: Iterable[Batch]
     if importer.format == "mecab":
-        blocks = mecab_batches(file, importer.language, 8 * sizes.block_bytes)
+        blocks = mecab_batches(file, importer.language, sizes.block_bytes)
     else:
         texts = text_blocks(file, importer, sizes.block_bytes, notes)
         blocks = mapper(text_batch, ([block] for block in texts))

@@ -12,10 +12,10 @@ from ordcorpus.ingest.loading import Loader, Roster
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.planning import Source
 from ordcorpus.ingest.reading import Sizes
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.store import listings
-from ordcorpus.store.listings import SourceFile, StoredSource
 from ordcorpus.store.location import Location, no_corpus
 
 _Target = tuple[StoredSource, str | SourceFile]

@@ -13,7 +13,7 @@ _ALIASES = {
     **dict.fromkeys(("jp", "jpn", "japanese"), JAPANESE),
     **dict.fromkeys(("eng", "english"), "en"),
 }
-_SAMPLE = 30_000
+_SAMPLE = 10_000
 _JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]+")
 _CYRILLIC = re.compile("[\u0400-\u052f]+")
 _NOT_RUSSIAN = re.compile("[\u0400\u0402-\u040f\u0450\u0452-\u052f]+")
@@ -35,9 +35,9 @@ def language_by_script(text: str) -> str | None:
     >>> [language_by_script(text) for text in ("ну вот", "猫が好き", "well", "її сім'я")]
     ['ru', 'ja', None, None]
     """
-    if text.isascii():
-        return None
     sample = text[:: len(text) // _SAMPLE + 1]
+    if sample.isascii() or not (_CYRILLIC.search(sample) or _JAPANESE.search(sample)):
+        return None
 
     def count(letters: re.Pattern[str]) -> int:
         return sum(map(len, letters.findall(sample)))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.tokeniser import Tokens
-from ordcorpus.model.arrays import Ints, Mask, as_mask, encode, flat, run_of, sorted_unique
+from ordcorpus.model.arrays import Ints, Mask, as_mask, encode, flat, gather, run_of, sorted_unique
 
 # Titles and the like, after which a capital letter starts a name and no sentence.
 _ABBREVIATIONS = """
@@ -37,7 +37,7 @@ def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
     """The tokens that start a paragraph, or any line of a text that is not `wrapped`."""
     spaces, space_of = encode(tokens.entries["space"])
     breaks = pc.count_substring_regex(spaces, _LINE_BREAK).to_numpy()[space_of]
-    after = np.flatnonzero((breaks > 0)[tokens.stream])
+    after = np.flatnonzero(gather(breaks > 0, tokens.stream))
     ending = (breaks[tokens.stream[after]] > 1) | ~wrapped[run_of(tokens.edges, after)]
     return after[ending] + 1
 
@@ -55,7 +55,7 @@ def sentence_breaks(tokens: Tokens) -> Ints:
 
     final = spelled(r"^[.!?…。！？．‼⁇⁈⁉]+[\p{Pe}\p{Pf}]*$")
     spaced = as_mask(pc.not_equal(entries["space"], ""))
-    stops = np.flatnonzero(final[stream])
+    stops = np.flatnonzero(gather(final, stream))
     stops = stops[~final[entry_after(stops)]]
     # A text's first token neither closes nor continues the text before it.
     stops = stops[stops + 1 < tokens.edges[run_of(tokens.edges, stops) + 1]]

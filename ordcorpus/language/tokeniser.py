@@ -16,6 +16,7 @@ from ordcorpus.model.arrays import (
     cut_text,
     edges_of,
     encode,
+    gather,
     ranges,
     sorted_unique,
     strings,
@@ -23,7 +24,7 @@ from ordcorpus.model.arrays import (
 from ordcorpus.model.batch import with_columns
 
 _TOKEN = regex.compile(TOKEN_PATTERN)
-_IS_ASCII_SPACE = np.array([chr(byte) in SPACES and byte < 128 for byte in range(256)])
+_IS_ASCII_SPACE = bytes(chr(byte) in SPACES and byte < 128 for byte in range(256))
 
 
 class Tokens(NamedTuple):
@@ -56,14 +57,14 @@ def tokenise(texts: Sequence[str], *, at_spaces_only: bool = False) -> Tokens:
     lexicon = with_spelling_attributes(pa.table({"word": words}))
     entries, piece_entries = with_spaces(lexicon, word_ids, spaces, piece_spaces)
 
-    lengths = counts[chunk_stream]
-    stream = piece_entries[ranges(firsts[chunk_stream], lengths)]
+    lengths = gather(counts, chunk_stream)
+    stream = piece_entries[ranges(gather(firsts, chunk_stream), lengths)]
     return Tokens(entries, stream, edges_of(lengths)[np.searchsorted(chunk_edges, text_edges)])
 
 
 def _chunks(data: bytes, text_edges: Ints) -> tuple[pa.Array, Ints, Ints]:
     """Cut after each run of white space: the distinct chunks, their order, and their edges."""
-    is_space = _IS_ASCII_SPACE[np.frombuffer(data, np.uint8)]
+    is_space = np.frombuffer(data.translate(_IS_ASCII_SPACE), bool)
     edges = sorted_unique(np.flatnonzero(is_space[:-1] > is_space[1:]) + 1, text_edges)
     chunks, stream = encode(cut_text(data, edges))
     # White space beyond ASCII, at a chunk's start, belongs to the chunk before.

@@ -30,6 +30,17 @@ def as_mask(column: pa.Array | pa.ChunkedArray) -> Mask:
     return as_numpy(pc.fill_null(column, False))
 
 
+def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]`, read-only, for rows that are not negative.
+
+    For long arrays of 32-bit rows, Arrow does this five times faster than NumPy.
+    """
+    if len(rows) < 10_000:
+        return values.take(rows)
+    plain = values.view(np.uint8) if values.dtype == bool else values
+    return pc.take(pa.array(plain), pa.array(rows)).to_numpy().view(values.dtype)
+
+
 def strings(values: Any) -> pa.Array:
     return pa.array(values, pa.string())
 

@@ -2,14 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, edges_of, encode, flat, strings
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, edges_of, encode, flat, gather, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 
 _TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
@@ -78,7 +78,10 @@ DETAILS = {
 }
 """The tables whose rows belong to one document each. `docs/schema.md` explains the columns."""
 
-_EMPTY = {name: schema.empty_table() for name, schema in DETAILS.items()}
+
+@cache
+def _no_rows(detail: str) -> pa.Table:
+    return DETAILS[detail].empty_table()
 
 
 @dataclass(frozen=True)
@@ -95,7 +98,7 @@ class Batch:
     details: Mapping[str, pa.Table]
 
     def detail(self, name: str) -> pa.Table:
-        return self.details.get(name, _EMPTY[name])
+        return self.details[name] if name in self.details else _no_rows(name)
 
     @cached_property
     def stream(self) -> Ints:
@@ -120,12 +123,14 @@ class Batch:
         if filled.any():
             is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
             starts = self.document_edges[:-1][filled]
-            words[filled] = np.add.reduceat(is_word[self.stream], starts, dtype=np.int32)
+            words[filled] = np.add.reduceat(gather(is_word, self.stream), starts, dtype=np.int32)
         return words
 
     def renumbered(self, entries: pa.Table, numbers: Ints) -> "Batch":
         """The same tokens over another lexicon, in which old entry `i` is `numbers[i]`."""
-        entry_ids = _sentence_lists(numbers.astype(np.int32)[self.stream], self.sentence_edges)
+        entry_ids = _sentence_lists(
+            gather(numbers.astype(np.int32), self.stream), self.sentence_edges
+        )
         sentences = with_columns(self.detail("sentences"), entry_ids=entry_ids)
         return Batch(self.documents, entries, {**self.details, "sentences": sentences})
 
@@ -146,7 +151,7 @@ def table_of(schema: pa.Schema, **columns: Any) -> pa.Table:
 def detail_rows(detail: str, rows: Sequence[Sequence[Any]]) -> pa.Table:
     """A detail table from rows that have all its columns, in order."""
     if not rows:
-        return _EMPTY[detail]
+        return _no_rows(detail)
     return pa.table(list(map(list, zip(*rows, strict=True))), schema=DETAILS[detail])
 
 

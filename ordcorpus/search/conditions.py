@@ -8,7 +8,7 @@ import numpy as np
 from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Mask
+from ordcorpus.model.arrays import Mask, gather
 from ordcorpus.search import regexes
 from ordcorpus.search.syntax import AllOf, AnyOf, Comparison, Condition, Not
 
@@ -41,4 +41,4 @@ def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest
         found = vocabulary.find(value)
         return lambda segment: segment.ids(attribute) == (-1 if found is None else found)
     fitting = regexes.matching(vocabulary.values, condition, query)
-    return lambda segment: fitting.take(segment.ids(attribute))
+    return lambda segment: gather(fitting, segment.ids(attribute))

@@ -12,7 +12,7 @@ import numpy as np
 
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, gather, ranges, sorted_unique
 from ordcorpus.search.conditions import EntryTest
 from ordcorpus.search.syntax import Alternatives, Pattern, Repeat, Sequence, Token, not_empty
 
@@ -83,7 +83,7 @@ class Matcher:
             starts = starts[: np.searchsorted(starts, len(self._segment) - len(rest))]
             for offset, item in sorted(enumerate(rest, 1), key=lambda pair: self.cost(pair[1])):
                 if item in self._masks:
-                    fitting = self._masks[item].take(self._segment.stream[offset:].take(starts))
+                    fitting = gather(self._masks[item], self._segment.stream[offset:].take(starts))
                     starts = np.compress(fitting, starts)
             paths, remaining = _Paths(starts, starts + (1 + len(rest))), items[:anchor]
         else:
@@ -160,7 +160,7 @@ class Matcher:
 
     def _fits(self, token: Token, places: Ints, direction: Direction) -> Mask:
         positions = places if direction == 1 else places - 1
-        return self._masks[token].take(self._segment.stream.take(positions))
+        return gather(self._masks[token], self._segment.stream.take(positions))
 
     def _step(self, token: Token, paths: _Paths, direction: Direction) -> _Paths:
         if direction == 1 and paths.places[-1] == len(self._segment):
@@ -215,7 +215,7 @@ class Matcher:
             reach[going] = length
             going = going[room[going] > length]
         if len(going):
-            misfits = np.flatnonzero(~self._masks[token].take(self._segment.stream))
+            misfits = np.flatnonzero(~gather(self._masks[token], self._segment.stream))
             stops = np.concatenate([[-1], misfits, [len(self._segment)]])
             after = np.searchsorted(stops, places[going])
             free = (

@@ -14,6 +14,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, flat
+from ordcorpus.model.parallel import mapped_ahead
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
 from ordcorpus.store.location import Location
@@ -129,7 +130,7 @@ class Selection:
         from concurrent.futures import ThreadPoolExecutor
 
         with ThreadPoolExecutor(threads) as pool:
-            yield from pool.map(partial, self.scopes)
+            yield from mapped_ahead(pool, partial, self.scopes, threads)
 
     def provenance(self) -> dict[str, Any]:
         tokens, words = self.size

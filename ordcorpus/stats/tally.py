@@ -10,6 +10,8 @@ from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes
 Keys = Sequence[Ints]
 """Packed tuples. One that does not fit in 64 bits takes several arrays, so none overflows."""
 
+_FEW_RUNS = 200
+
 
 @dataclass(frozen=True)
 class Packing:
@@ -75,10 +77,26 @@ class Tally:
         return counts[groups[len(self) :]]
 
 
+def _ascending(key: Ints) -> Ints:
+    """The stable sort merges sorted runs at great speed, and is slow on anything else."""
+    in_runs = np.count_nonzero(key[1:] < key[:-1]) < _FEW_RUNS
+    return np.argsort(key, kind="stable" if in_runs else None)
+
+
 def _sorted_groups(keys: Keys) -> tuple[Ints, Mask]:
     """The order that sorts the keys, and where a new key begins in that order."""
-    order = np.lexsort(keys[::-1])
-    return order, np.logical_or.reduce([changes(key[order]) for key in keys])
+    order = _ascending(keys[0])
+    begins = changes(keys[0][order])
+    for key in keys[1:]:
+        # Only the rows that are tied so far need sorting again, each within its group.
+        tied = np.flatnonzero(~(begins & np.append(begins[1:], True)))
+        values = key[order[tied]].astype(np.int64)
+        if values.max(initial=0) >= 2**31:
+            values = group_numbers([values])
+        refined = np.cumsum(begins[tied]) << 31 | values
+        within = _ascending(refined)
+        order[tied], begins[tied] = order[tied[within]], changes(refined[within])
+    return order, begins
 
 
 def group_numbers(keys: Keys) -> Ints:

@@ -20,7 +20,8 @@ _DUCKDB_SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
-_IMPORT_MEMORY = "512MB"
+# Past the threshold, a commit goes straight into the file, and not through the log first.
+_WRITING_SETTINGS = {"memory_limit": "512MB", "checkpoint_threshold": "1MB"}
 _LOCKED = ("Could not set lock", "used by another process", "different configuration")
 _WRITERS_LOCK = int.from_bytes(b"ordc")
 
@@ -80,7 +81,7 @@ def _connect(location: Location, *, write: bool) -> Iterator[Database]:
 
 
 def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
-    settings = _DUCKDB_SETTINGS | ({"memory_limit": _IMPORT_MEMORY} if write else {})
+    settings = _DUCKDB_SETTINGS | (_WRITING_SETTINGS if write else {})
     engine = sa.create_engine(
         sa.URL.create("duckdb", database=str(location.store_file)),
         poolclass=sa.NullPool,

@@ -1,34 +1,14 @@
 """What the store holds: sources, documents and speakers."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 from pathlib import Path
 
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
-
-
-@dataclass(frozen=True)
-class SourceFile:
-    path: Path
-    sha256: str
-    size: int
-    content: bytes | None = None
-
-
-@dataclass(frozen=True, eq=False)
-class StoredSource:
-    """A file, or an ELAN file and its TextGrid. It is not `whole` once a document is removed."""
-
-    id: int
-    name: str
-    importer_id: str
-    whole: bool
-    files: list[SourceFile]
-    documents: dict[str, int]
 
 
 def stored_sources(database: Database) -> list[StoredSource]:

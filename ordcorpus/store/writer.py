@@ -7,10 +7,11 @@ from typing import Any
 import sqlalchemy as sa
 
 from ordcorpus.model.batch import Batch
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import fields, schema
 from ordcorpus.store.connect import new_revision
 from ordcorpus.store.database import Database
-from ordcorpus.store.listings import SourceFile, StoredSource, documents, importer_definitions
+from ordcorpus.store.listings import documents, importer_definitions
 from ordcorpus.store.parts import Part, PartWriter, chunked
 
 _MOST_WAITING_BYTES = 64 << 20
