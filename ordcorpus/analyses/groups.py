@@ -6,16 +6,20 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, flat
-from ordcorpus.model.values import typed
-from ordcorpus.search.fields import documents_at, find_field
+from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, flat
+from ordcorpus.model.values import equality_key, typed
+from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.selection import Scope, Selection
 
 
 @dataclass(frozen=True)
 class Cells:
-    """A segment's selected tokens, cut so that each region has one group and one document."""
+    """A segment's selected tokens, cut so that each region has one group and one document.
+
+    Regions are in order of start. Those of different groups overlap where structures are nested.
+    """
 
     regions: Regions
     groups: Ints
@@ -28,34 +32,25 @@ class Groups:
     def __init__(self, selection: Selection, per: str | None) -> None:
         self.per = per
         index = selection.index
-        field = per and find_field(index, per)
-        divided = {}
-        for scope in selection.scopes:
-            regions, values = (
-                scope.segment.documents,
-                pa.nulls(len(scope.segment.documents), "string"),
-            )
-            if field:
-                regions, values = field.in_segment(index, scope.segment)
-            regions, rows, _ = regions.overlaps(scope.regions or _whole(scope))
-            divided[scope] = regions, values.take(rows)
+        field = None if per is None else find_field(index, per)
+        divided = {scope: _divided(index, scope, field) for scope in selection.scopes}
         spellings = flat(pa.chunked_array([v for _, v in divided.values()], "string")).unique()
         spellings = spellings.sort() if field else pa.nulls(1, "string")
-        # As with --where, F and f are one gender; but they are two speakers.
-        is_name = field and field.name in ("document", "speaker")
-        keys = spellings if is_name else pc.utf8_lower(spellings)
-        labels = typed(spellings.take(pc.index_in(keys.unique(), keys)))
-        order = pc.sort_indices(labels)
+        firsts = np.arange(len(spellings)) if field and field.holds_names else _firsts(spellings)
+        leaders, numbers = np.unique(firsts, return_inverse=True)
+        labels = spellings.take(leaders)
+        if not (field and field.holds_names):
+            labels = typed(labels)
+        order = as_numpy(pc.sort_indices(labels))
         self.labels = labels.take(order)
-        numbers = pc.index_in(keys, keys.unique().take(order))
-        self.cells = {
-            scope: Cells(
-                regions,
-                as_numpy(numbers.take(pc.index_in(values, spellings))).astype(np.int64),
-                documents_at(index, scope.segment, regions.starts),
-            )
-            for scope, (regions, values) in divided.items()
-        }
+        numbers = np.argsort(order)[numbers]
+        self.cells = {}
+        for scope, (regions, values) in divided.items():
+            groups = numbers[as_numpy(pc.index_in(values, spellings))]
+            if field and field.level == "structure":
+                regions, groups = _without_repeats(regions, groups, len(scope.segment))
+            documents = documents_at(index, scope.segment, regions.starts)
+            self.cells[scope] = Cells(regions, groups, documents)
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -72,8 +67,46 @@ class Groups:
         return {f"per_{self.per}" if self.per in taken else self.per: self.labels.take(groups)}
 
 
-def _whole(scope: Scope) -> Regions:
-    return Regions.between(np.array([0, len(scope.segment)]))
+def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, pa.Array]:
+    """All the scope's tokens, in stretches that each have one value or none."""
+    segment = scope.segment
+    if field is None:
+        regions, values = segment.documents, pa.nulls(len(segment.documents), "string")
+    else:
+        regions, values = field.in_segment(index, segment)
+    if field and field.level == "structure":
+        regions, values = regions[as_mask(values.is_valid())], values.drop_null()
+        covered = Regions.covering(regions.starts, regions.ends)
+        gaps = Regions(np.append(0, covered.ends), np.append(covered.starts, len(segment)))
+        rest = gaps & segment.documents
+        regions = Regions(
+            np.append(regions.starts, rest.starts), np.append(regions.ends, rest.ends)
+        )
+        values = pa.concat_arrays([values, pa.nulls(len(rest), values.type)])
+    regions, rows, _ = regions.overlaps(
+        scope.regions or Regions.between(np.array([0, len(segment)]))
+    )
+    return regions, values.take(rows)
+
+
+def _firsts(spellings: pa.Array) -> Ints:
+    """For each spelling, the first that --where takes for the same value."""
+    firsts: dict[object, int] = {}
+    keys = (text and equality_key(text) for text in spellings.to_pylist())
+    return np.array([firsts.setdefault(key, row) for row, key in enumerate(keys)], np.int64)
+
+
+def _without_repeats(regions: Regions, groups: Ints, size: int) -> tuple[Regions, Ints]:
+    """Count a token once in a group, however many nested structures give it that value."""
+    order = np.lexsort((regions.starts, groups))
+    regions, groups = regions[order], groups[order]
+    # Laid end to end, the groups cannot overlap each other.
+    offsets = groups.astype(np.int64) * size
+    reach = np.append(0, np.maximum.accumulate(regions.ends + offsets))[:-1] - offsets
+    regions = Regions(np.maximum(regions.starts, reach), regions.ends)
+    kept = np.flatnonzero(regions.lengths > 0)
+    kept = kept[np.argsort(regions.starts[kept], kind="stable")]
+    return regions[kept], groups[kept]
 
 
 def per_million(counts: Ints, sizes: Ints) -> pa.Array:

@@ -5,19 +5,26 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, time
+from functools import cached_property
 from pathlib import Path
 
-from ordcorpus.errors import SourceError
+from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.decoding import TextFile, encoding_note
-from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column
+from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column, why_text
 from ordcorpus.model.values import composed, field_name
 
 LARGEST_SHEET = 256 << 20
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _HEADER_WITHIN = 50
+_TELLING_LETTERS = 20
+# Only Excel's usual encodings are believed on little evidence.
+_EXPECTED_LETTERS = {"cp1252": "[A-Za-z]", "cp1251": "[A-Za-zЁА-яё]", "cp932": "[A-Za-zぁ-ヿ一-鿿]"}
+_DATE_HEADING = re.compile(r"(^|_)(date|born|dob|birthday|birthdate|дата)(_|$)|日付|.日$")
+_DAY_NUMBER = re.compile(r"[1-5]\d{4}")
+_DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?")
 
 _Row = tuple[int, list[str]]
 
@@ -31,12 +38,45 @@ class Sheet:
     lines: list[int]
     notes: list[str]
 
+    @cached_property
+    def _has_decimal_commas(self) -> bool:
+        # A spreadsheet's own numbers are spelled by us, with a point.
+        columns = () if self.path.suffix.lower() in SPREADSHEETS else self.columns.values()
+        return any(any(map(_DECIMAL_COMMA.fullmatch, cells)) for cells in columns)
+
+    def keyed_by(self, key: str) -> "Sheet":
+        """Blank the rows that name nobody, so that a row of units cannot make numbers text."""
+        keys = self.columns[key]
+        columns = {
+            name: [cell if who else "" for cell, who in zip(cells, keys, strict=True)]
+            for name, cells in self.columns.items()
+        }
+        return replace(self, columns=columns)
+
     def values(self, field: str) -> list[str]:
         """A column with its numbers and dates in the standard spelling."""
+        cells = self.columns[field]
+        if _DATE_HEADING.search(field):
+            # Such numbers would all pass "born>=1990".
+            for line, cell in zip(self.lines, cells, strict=True):
+                if _DAY_NUMBER.fullmatch(cell):
+                    cause = (
+                        f"{field}: {cell} looks like Excel's number of a day; format it as a date"
+                    )
+                    raise SourceError(self.path, cause, line)
         try:
-            return standard_column(self.columns[field])
+            return standard_column(cells, decimal_commas=self._has_decimal_commas)
         except AmbiguousValueError as error:
             raise SourceError(self.path, f"{field}: {error}", self.lines[error.row]) from None
+
+    def remarks(self, field: str, values: list[str]) -> list[str]:
+        """What the user should know about a column that was read as `values`."""
+        blanked = {c for c, v in zip(self.columns[field], values, strict=True) if c and not v}
+        notes = [f"{field}: took {listing(sorted(blanked))} as missing"] if blanked else []
+        if obstacle := why_text(values):
+            row, cause = obstacle
+            notes.append(f'{field} stays text: "{values[row]}" (line {self.lines[row]}) {cause}')
+        return notes
 
 
 def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None = None) -> Sheet:
@@ -50,6 +90,8 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
         file = TextFile(path, encoding)
         rows = _delimited_rows(file.read(), path)
         notes += encoding_note(file.encoding)
+        if notes and encoding is None:
+            _refuse_doubtful_encoding(rows, file)
     header = _header_row(rows, key_headings)
     if header is None:
         raise SourceError(path, "no header row with at least two columns")
@@ -73,6 +115,23 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
             )
             raise SourceError(path, cause, line)
     return Sheet(path, columns, [line for line, _ in body], notes)
+
+
+def _refuse_doubtful_encoding(rows: list[_Row], file: TextFile) -> None:
+    """A sheet whose only Russian letters are Ж and М is also good cp1252, with Æ and Ì."""
+    cells = [(line, cell) for line, row in rows for cell in row if not cell.isascii()]
+    if len({char for _, cell in cells for char in cell if not char.isascii()}) >= _TELLING_LETTERS:
+        return
+    for line, cell in cells:
+        is_western = cell.encode(file.encoding, "replace") == cell.encode("cp1252", "replace")
+        expected = _EXPECTED_LETTERS.get("cp1252" if is_western else file.encoding.lower())
+        if any(map(str.isalpha, cell)) and not (expected and re.search(expected, cell)):
+            cause = (
+                f'too few letters to tell the encoding: as {file.encoding}, a cell is "{cell}". '
+                "Save the sheet as xlsx or CSV UTF-8, or import it alone with --encoding "
+                "(cp1251 for Russian, cp932 for Japanese)"
+            )
+            raise SourceError(file.path, cause, line)
 
 
 def _filled(rows: list[_Row]) -> list[_Row]:
@@ -142,15 +201,18 @@ def _swallowed_rows(cells: list[str], separator: str, earlier: list[_Row]) -> bo
 def _spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]) -> list[_Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
+    tells_merges = path.suffix.lower() != ".ods"
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         pages = {}
         for name in workbook.sheet_names:
-            page = workbook.get_sheet_by_name(name)
-            first_line = (page.start or (0, 0))[0] + 1
+            page = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
+            top, left = page.start or (0, 0)
             cells = [[_cell_text(cell) for cell in row] for row in page.to_python()]
-            if rows := _filled(list(enumerate(cells, first_line))):
+            for (first, column), (last, _) in page.merged_cell_ranges if tells_merges else ():
+                _fill_down(cells, first - top, last - top, column - left, key_headings)
+            if rows := _filled(list(enumerate(cells, top + 1))):
                 pages[name] = rows
     except CalamineError as error:
         raise SourceError(path, f"not a spreadsheet that can be read: {error}") from None
@@ -159,6 +221,16 @@ def _spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str
     if len(pages) > 1:
         notes.append(f'read the worksheet "{chosen}" alone')
     return pages[chosen] if chosen else []
+
+
+def _fill_down(
+    cells: list[list[str]], first: int, last: int, column: int, key_headings: Collection[str]
+) -> None:
+    """A cell merged over several rows holds for each of them, unless it is a heading."""
+    is_filled = 0 <= first < len(cells) and 0 <= column < len(cells[first])
+    if is_filled and field_name(cells[first][column]) not in key_headings:
+        for row in cells[first + 1 : last + 1]:
+            row[column] = cells[first][column]
 
 
 def _cell_text(cell: object) -> str:

@@ -3,8 +3,9 @@
 They are kept apart from the segments, so that a corrected sheet rebuilds none.
 """
 
+from bisect import bisect_left
 from collections import defaultdict
-from fnmatch import fnmatchcase
+from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
@@ -14,6 +15,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.files import MappedFile
 from ordcorpus.model.arrays import Ints, as_numpy, flat, strings
+from ordcorpus.model.values import code_resolver
 
 
 class Catalogue:
@@ -86,28 +88,63 @@ def catalogue_contents(
 
 
 def _speaker_columns(names: pa.ChunkedArray, speakers: pa.Table, stored: pa.Table) -> pa.Table:
-    """Each speaker's fields. Of two patterns that fit a document, the longer one wins."""
-    described: dict[str, dict[str, dict[str, str]]] = defaultdict(lambda: defaultdict(dict))
-    for row in sorted(stored.to_pylist(), key=lambda r: (len(r["documents"]), r["documents"])):
-        described[row["speaker"]][row["documents"]][row["field"]] = row["value"]
-    rows = [
-        {
-            field: value
-            for pattern, values in described.get(speaker, {}).items()
-            if fits(document, pattern)
-            for field, value in values.items()
-        }
-        for document, speaker in zip(
-            names.take(speakers["document"]).to_pylist(),
-            speakers["speaker"].to_pylist(),
-            strict=True,
-        )
-    ]
-    fields = sorted({field for row in rows for field in row})
-    return pa.table({field: strings([row.get(field) for row in rows]) for field in fields})
+    """Each speaker's fields. Of two patterns that fit a document, the more exact one wins."""
+    if not len(stored):
+        return pa.table({})
+    documents = names.take(speakers["document"]).to_pylist()
+    codes = speakers["speaker"].to_pylist()
+    appearances = Appearances(list(zip(documents, codes, strict=True)))
+    described: dict[tuple[str, str], list[tuple[str, str]]] = defaultdict(list)
+    columns = (stored[name].to_pylist() for name in ("speaker", "documents", "field", "value"))
+    for speaker, pattern, field, value in zip(*columns, strict=True):
+        described[speaker, pattern].append((field, value))
+
+    def exactness(key: tuple[str, str]) -> tuple[object, ...]:
+        speaker, pattern = key
+        letters = len(pattern.replace("*", ""))
+        return "*" not in pattern, letters, appearances.code(speaker) == speaker, key
+
+    fields: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(codes))
+    for speaker, pattern in sorted(described, key=exactness):
+        for row in appearances.rows(speaker, pattern):
+            for field, value in described[speaker, pattern]:
+                fields[field][row] = value
+    return pa.table({field: strings(fields[field]) for field in sorted(fields)})
+
+
+class Appearances:
+    """Some (document, speaker) pairs, arranged for looking up a sheet's rows."""
+
+    def __init__(self, pairs: Sequence[tuple[str, str]]) -> None:
+        self._documents: dict[str, list[tuple[str, int]]] = {}
+        for row, (document, speaker) in enumerate(pairs):
+            self._documents.setdefault(speaker, []).append((document.casefold(), row))
+        for own in self._documents.values():
+            own.sort()
+        self.code = code_resolver(self._documents)
+
+    def rows(self, speaker: str, pattern: str) -> list[int]:
+        """Where among the pairs this speaker is in a document that fits the pattern."""
+        own = self._documents.get(self.code(speaker), [])
+        # A code like M1 may be in every document and every row, so only the likely are tried.
+        start, star, _ = pattern.casefold().partition("*")
+        first = bisect_left(own, (start,))
+        last = bisect_left(own, (start + ("\U0010ffff" if star else "\0"),), first)
+        return [row for document, row in own[first:last] if fits(document, pattern)]
 
 
 def fits(name: str, pattern: str) -> bool:
-    """Whether a name fits a pattern in which * stands for anything. Case does not matter."""
-    literal = pattern.replace("[", "[[]").replace("?", "[?]")
-    return fnmatchcase(name.casefold(), literal.casefold())
+    """Whether a name fits a pattern in which * stands for anything. Case does not matter.
+
+    >>> fits("ordS01-02", "ORDs01*"), fits("a", "a*a"), fits("a[1]?", "*[1]?")
+    (True, False, True)
+    """
+    name, (first, *pieces) = name.casefold(), pattern.casefold().split("*")
+    if not pieces or not name.startswith(first):
+        return name == first
+    place = len(first)
+    for piece in pieces[:-1]:
+        if (place := name.find(piece, place)) < 0:
+            return False
+        place += len(piece)
+    return name.endswith(pieces[-1], place)

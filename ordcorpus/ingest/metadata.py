@@ -1,19 +1,29 @@
 """Matching the rows of metadata sheets with documents and speakers."""
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path, PurePosixPath
+from functools import cache
+from itertools import chain
+from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.sheet import Sheet, read_sheet
-from ordcorpus.index.catalogue import fits
-from ordcorpus.model.values import composed
+from ordcorpus.index.catalogue import Appearances
+from ordcorpus.model.values import code_resolver, composed, equality_key
 
-_DOCUMENT_HEADINGS = ("document", "documents", "file", "filename", "file_name", "episode", "файл")
-_DOCUMENT_KEYS = (*_DOCUMENT_HEADINGS, "doc", "doc_id", "text_id", "id", "name", "документ")
-_SPEAKER_KEYS = ("speaker", "speaker_id", "code", "participant", "id", "name", "говорящий", "код")
+_DOCUMENT_HEADINGS = (
+    *("document", "documents", "file", "files", "filename", "file_name", "episode", "episodes"),
+    *("документ", "файл", "имя_файла", "эпизод", "ファイル", "ファイル名", "文書"),
+)
+_DOCUMENT_KEYS = (*_DOCUMENT_HEADINGS, "doc", "doc_id", "text_id", "id", "name")
+_SPEAKER_KEYS = (
+    *("speaker", "говорящий", "話者", "speaker_id", "話者id", "code", "код", "participant"),
+    *("информант", "id", "name"),
+)
+_FILE_EXTENSION = re.compile(r"\.(eaf|textgrid|txt|vrt|vert|wav|mp3|mp4|flac)$", re.IGNORECASE)
 
 
 @dataclass
@@ -34,91 +44,115 @@ def match_documents(
     """
     sheet = read_sheet(path, _DOCUMENT_KEYS, encoding)
     known: dict[str, set[str]] = defaultdict(set)
+    spellings = cache(_spellings)
     for name, paths in files.items():
-        for spelling in (name, *(s for file in paths for s in _spellings(file))):
-            known[composed(spelling).casefold()].add(name)
-    folder = path.resolve().parent
+        for spelling in (
+            composed(name).casefold(),
+            *(s for file in paths for s in spellings(file)),
+        ):
+            known[spelling].add(name)
+    folder, resolve = path.resolve().parent, code_resolver(known)
 
-    def documents(key: str) -> list[str]:
-        found = sorted(known.get(key.replace("\\", "/").removeprefix("./").casefold(), ()))
+    @cache
+    def documents(key: str, loosely: bool) -> list[str]:
+        spelling = key.replace("\\", "/").removeprefix("./").casefold()
+        found = sorted(known.get(resolve(spelling) if loosely else spelling, ()))
         preferences: list[Callable[[str], bool]] = [
             lambda name: any(file in named for file in files[name]),
             lambda name: any(file.parent == folder for file in files[name]),
             lambda name: name == key,
         ]
+        if len(found) < 2:
+            return found
         for preferred in preferences:
             found = list(filter(preferred, found)) or found
         return found if len({tuple(files[name]) for name in found}) == 1 else []
 
-    key = _key_column(sheet, _DOCUMENT_KEYS, lambda cell: bool(documents(cell)), "documents")
-    owners = [[(name,) for name in documents(cell)] for cell in sheet.columns[key]]
-    matched = _collect(sheet, key, (), owners, [bool(found) for found in owners], "document")
+    key = _key_column(sheet, _DOCUMENT_KEYS, documents, "documents")
+    owners_of = cache(lambda cell: [(name,) for name in documents(cell, True)])
+    owners = list(map(owners_of, sheet.columns[key]))
+    matched = _collect(sheet, [key], owners, [bool(found) for found in owners], "document")
     if undescribed := sorted(set(files) - {name for found in owners for (name,) in found}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
     return matched
 
 
 def match_speakers(
-    path: Path, encoding: str | None, speakers: Collection[tuple[str, str]]
+    path: Path, encoding: str | None, speakers: Sequence[tuple[str, str]]
 ) -> Matched:
     """Values by (speaker, pattern of documents, field), given every (document, speaker).
 
     Rows that match nobody yet are kept, for the recordings that are still to come.
     """
     sheet = read_sheet(path, _SPEAKER_KEYS, encoding)
-    documents: dict[str, list[str]] = defaultdict(list)
-    for document, speaker in speakers:
-        documents[speaker].append(document)
-    by_folded = {speaker.casefold(): speaker for speaker in sorted(documents)}
+    appearances = Appearances(speakers)
+    folded = {speaker.casefold() for _, speaker in speakers}
+    rows_of = cache(appearances.rows)
+    first_spellings: dict[str, str] = {}
 
-    def code(cell: str) -> str:
-        return cell if cell in documents else by_folded.get(cell.casefold(), cell)
+    def is_known(cell: str, loosely: bool) -> bool:
+        return (appearances.code(cell) if loosely else cell).casefold() in folded
 
-    key = _key_column(sheet, _SPEAKER_KEYS, lambda cell: code(cell) in documents, "speakers")
-    # A column of that name may as well hold a number of episodes, or a list of files.
-    scopes = [
-        heading
-        for heading in _DOCUMENT_HEADINGS
-        if any(
-            fits(document, _pattern(cell))
-            for speaker, cell in zip(
-                sheet.columns[key], sheet.columns.get(heading, ()), strict=False
-            )
-            for document in documents.get(code(speaker), ())
+    def pattern_in(text: str) -> str:
+        # Patterns ignore case, so two that differ only in it are stored as one.
+        pattern = _FILE_EXTENSION.sub("", text.strip()) or "*"
+        return first_spellings.setdefault(pattern.casefold(), pattern)
+
+    def patterns(code: str, cell: str) -> list[str]:
+        """A cell holds one pattern, or a list. A document's own name may hold a comma."""
+        whole = pattern_in(cell)
+        parts = [pattern_in(part) for part in re.split(r"[,;|\n]", cell) if part.strip()]
+        return [whole] if not parts or rows_of(code, whole) else parts
+
+    key = _key_column(sheet, _SPEAKER_KEYS, is_known, "speakers")
+    codes = list(map(appearances.code, sheet.columns[key]))
+
+    def names_documents(heading: str) -> bool:
+        # A column headed "episodes" may as well hold their number.
+        pairs = zip(codes, sheet.columns[heading], strict=True)
+        return heading in ("document", "документ") or any(
+            "*" in pattern or rows_of(code, pattern)
+            for code, cell in pairs
             if cell
+            for pattern in patterns(code, cell)
         )
-        or (heading == "document" and heading in sheet.columns)
-    ][:1]
-    patterns = sheet.columns[scopes[0]] if scopes else [""] * len(sheet.lines)
-    rows = [(code(c), _pattern(p)) for c, p in zip(sheet.columns[key], patterns, strict=True)]
-    heard = [[d for d in documents.get(who, ()) if fits(d, pattern)] for who, pattern in rows]
-    owners = [[row] if row[0] else [] for row in rows]
-    matched = _collect(sheet, key, scopes, owners, [bool(found) for found in heard], "speaker")
-    described = {(d, who) for (who, _), found in zip(rows, heard, strict=True) for d in found}
-    if undescribed := sorted({who for _, who in set(speakers) - described}):
+
+    scopes = [h for h in _DOCUMENT_HEADINGS if h in sheet.columns and names_documents(h)][:1]
+    cells = sheet.columns[scopes[0]] if scopes else [""] * len(codes)
+    owners = [
+        [(code, pattern) for pattern in patterns(code, cell)] if code else []
+        for code, cell in zip(codes, cells, strict=True)
+    ]
+    found = [any(rows_of(*owner) for owner in own) for own in owners]
+    matched = _collect(sheet, [key, *scopes], owners, found, "speaker")
+    described = {row for owner in set(chain(*owners)) for row in rows_of(*owner)}
+    if undescribed := sorted({s for row, (_, s) in enumerate(speakers) if row not in described}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
     return matched
 
 
 def _spellings(file: Path) -> list[str]:
     tails = ["/".join(file.parts[-depth:]) for depth in (1, 2, 3)] + [file.as_posix()]
-    return [*tails, *(tail.removesuffix(file.suffix) for tail in tails)]
-
-
-def _pattern(cell: str) -> str:
-    suffix = PurePosixPath(cell).suffix
-    return (cell.removesuffix(suffix) if suffix.lower() in (".eaf", ".textgrid") else cell) or "*"
+    tails += [tail.removesuffix(file.suffix) for tail in tails]
+    return [composed(tail).casefold() for tail in tails]
 
 
 def _key_column(
-    sheet: Sheet, headings: Sequence[str], is_known: Callable[[str], bool], subject: str
+    sheet: Sheet, headings: Sequence[str], is_known: Callable[[str, bool], object], subject: str
 ) -> str:
-    hits = {name: sum(map(is_known, cells)) for name, cells in sheet.columns.items()}
-    headed = [heading for heading in headings if heading in hits]
-    for candidates in (headed, hits):
-        best = max(candidates, key=hits.__getitem__, default=None)
-        if best and hits[best]:
-            return best
+    """The column that names the most documents or speakers, going by headings first."""
+    headed = [heading for heading in headings if heading in sheet.columns]
+    # Any column of ages or row numbers would loosely match the codes 01, 02, ...
+    searches = [(headed, False), (headed, True)]
+    if headings[0] not in headed:
+        searches += [(list(sheet.columns), False), (list(sheet.columns)[:1], True)]
+    for candidates, loosely in searches:
+        hits = {
+            name: sum(bool(is_known(cell, loosely)) for cell in set(sheet.columns[name]))
+            for name in candidates
+        }
+        if any(hits.values()):
+            return max(hits, key=hits.__getitem__)
     if not headed:
         cause = f'no column names {subject} of this corpus; head that column "{headings[0]}"'
         raise SourceError(sheet.path, f"{cause} (it has {listing(sheet.columns)})")
@@ -127,27 +161,31 @@ def _key_column(
 
 def _collect(
     sheet: Sheet,
-    key: str,
-    other_keys: Sequence[str],
+    keys: Sequence[str],
     owners: Sequence[Sequence[tuple[str, ...]]],
     found: list[bool],
     subject: str,
 ) -> Matched:
-    fields = [name for name in sheet.columns if name != key and name not in other_keys]
-    matched = Matched()
+    sheet = sheet.keyed_by(keys[0])
+    fields = [name for name in sheet.columns if name not in keys]
+    matched, notes = Matched(), list(sheet.notes)
     for name in fields:
-        for line, row_owners, value in zip(sheet.lines, owners, sheet.values(name), strict=True):
+        values = sheet.values(name)
+        notes += sheet.remarks(name, values)
+        for line, row_owners, value in zip(sheet.lines, owners, values, strict=True):
             for owner in row_owners:
                 earlier = matched.values.get((*owner, name))
-                if earlier and value and earlier != value:
+                if earlier and value and equality_key(earlier) != equality_key(value):
                     cause = f"{owner[0]} has two rows, and {name} is {earlier} or {value}"
+                    if subject == "speaker" and len(keys) == 1:
+                        cause += '; if they are two people, add a column "document"'
                     raise SourceError(sheet.path, cause, line)
                 matched.values[*owner, name] = earlier or value
-    rows = zip(sheet.lines, sheet.columns[key], found, strict=True)
+    rows = zip(sheet.lines, sheet.columns[keys[0]], found, strict=True)
     matched.unmatched = [(line, cell) for line, cell, is_found in rows if not is_found]
-    notes = [f"{listing(fields)} from {counted(sum(found), 'row')}", *sheet.notes]
     if matched.unmatched:
-        keys = listing(f"{cell or 'no name'} (line {line})" for line, cell in matched.unmatched)
-        notes.append(f"no single {subject} matches {keys}")
-    matched.message = "; ".join(notes)
+        cells = listing(f"{cell or 'no name'} (line {line})" for line, cell in matched.unmatched)
+        notes.append(f"no single {subject} matches {cells}")
+    read = f"{listing(fields) or 'no fields'} from {counted(sum(found), 'row')}"
+    matched.message = "; ".join([f"{read}, matched by {' and '.join(keys)}", *notes])
     return matched

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Callable, Collection
 from datetime import date
 
 import pyarrow as pa
@@ -22,6 +23,29 @@ def as_date(text: str) -> date | None:
         return None
 
 
+def equality_key(value: str) -> str | float:
+    """What the equal values of a field share: F is f, and 40 is 40.0."""
+    number = as_number(value)
+    return value.casefold() if number is None else number
+
+
+def code_resolver(codes: Collection[str]) -> Callable[[str], str]:
+    """Find the one code that a spelling can mean, after a typist or a spreadsheet changed it.
+
+    >>> list(map(code_resolver({"S1", "007", "M", "m"}), ["s1", "7.0", "m", "new"]))
+    ['S1', '007', 'm', 'new']
+    """
+    alike: dict[str | float, list[str]] = {}
+    for code in codes:
+        alike.setdefault(equality_key(code), []).append(code)
+
+    def resolve(spelling: str) -> str:
+        found = alike.get(equality_key(spelling), ())
+        return found[0] if len(found) == 1 else spelling
+
+    return resolve
+
+
 def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
@@ -29,10 +53,11 @@ def composed(text: str) -> str:
 def field_name(heading: str) -> str:
     """The name by which `--where` knows a column or an attribute.
 
-    >>> field_name(" Place of birth ")
-    'place_of_birth'
+    >>> field_name(" Place of birth "), field_name("№")
+    ('place_of_birth', '№')
     """
-    return re.sub(r"[^\w.-]+", "_", composed(heading).lower()).strip("_")
+    name = re.sub(r"[^\w.-]+", "_", composed(heading).lower()).strip("_")
+    return name or composed(heading).strip()
 
 
 def typed(column: pa.Array) -> pa.Array:

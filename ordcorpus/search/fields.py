@@ -4,12 +4,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, flat
+from ordcorpus.model.arrays import Ints, as_numpy, flat
 from ordcorpus.model.values import field_name
 
 
@@ -20,11 +21,23 @@ class Field:
     column: pa.Array | None = None
     """For a document's or a speaker's field, its value in each row of the catalogue."""
 
+    @property
+    def holds_names(self) -> bool:
+        """Names are equal only as spelled: m1 and M1 may be two speakers."""
+        return self.name in ("document", "speaker")
+
     def in_segment(self, index: Index, segment: Segment) -> tuple[Regions, pa.Array]:
-        """The stretches that each have one value, and those values."""
+        """The stretches that each have one value, and those values. Structures may be nested."""
         if self.column is None:
-            regions, rows = segment.outermost(segment.structures(self.name.partition(".")[0]))
-            return regions, segment.structure_values(self.name, rows)
+            rows, table = (
+                segment.structures(self.name.partition(".")[0]),
+                segment.table("structures"),
+            )
+            values = pc.utf8_trim_whitespace(segment.structure_values(self.name, rows))
+            return (
+                Regions(as_numpy(table["start"])[rows], as_numpy(table["end"])[rows]),
+                pc.if_else(pc.equal(values, ""), None, values),
+            )
         if self.level == "document":
             return segment.documents, self.column.take(document_rows(index, segment))
         rows = speaker_rows(index, segment)

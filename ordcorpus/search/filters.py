@@ -12,7 +12,7 @@ import pyarrow as pa
 from ordcorpus.errors import UsageError
 from ordcorpus.index.catalogue import fits
 from ordcorpus.model.arrays import Mask, encode
-from ordcorpus.model.values import as_date, as_number, composed
+from ordcorpus.model.values import as_date, as_number, composed, equality_key
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -21,6 +21,8 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
 }
 _FILTER = re.compile(r"\s*([^=!<>]+?)\s*(!=|<=|>=|==?|<|>)\s*([^=<>].*?)\s*", re.DOTALL)
+_DAY = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
+_CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 
 
 @dataclass(frozen=True)
@@ -34,70 +36,111 @@ class Filter:
 
     @classmethod
     def parse(cls, text: str) -> "Filter":
-        if not (match := _FILTER.fullmatch(composed(text))):
+        # Windows's command prompt hands single quotes on.
+        if not (match := _FILTER.fullmatch(_unquoted(composed(text).strip()))):
             raise UsageError(
                 f'"{text}" is not a condition. Write one like gender=F, speaker!=S01 or "age>=40", '
                 "with quotes around any that holds < or >."
             )
         field, sign, value = match.groups()
-        if len(value) > 1 and value[0] == value[-1] in "\"'":
-            value = value[1:-1]
-        values = (value,) if sign in _ORDERS else tuple(part.strip() for part in value.split("|"))
-        return cls(field, sign.replace("==", "="), values, patterns=True)
+        sign = sign.replace("==", "=")
+        if sign in _ORDERS or _unquoted(value) != value:
+            return cls(field, sign, (_unquoted(value),))
+        alternatives = tuple(_unquoted(part.strip()) for part in value.split("|"))
+        return cls(field, sign, alternatives, patterns=True)
 
     @classmethod
     def equal(cls, field: str, value: object) -> "Filter":
         several = isinstance(value, Iterable) and not isinstance(value, str)
-        values = value if several else [value]
-        return cls(field, "=", tuple(composed(str(item)) for item in values))  # type: ignore[attr-defined]
+        values = list(value) if several else [value]  # type: ignore[call-overload]
+        if any(item is None for item in values):
+            raise UsageError(
+                f'{field}=None selects nothing; per="{field}" counts what has no value'
+            )
+        return cls(field, "=", tuple(composed(str(item)) for item in values))
 
     def __str__(self) -> str:
         return f"{self.field}{self.operator}{'|'.join(self.values)}"
 
     def passes(self, column: pa.Array, *, names: bool = False) -> Mask:
-        """Which values pass. A missing one never does, not even with !=.
+        """Which values pass. A missing or empty one never does, not even with !=.
 
         Case does not matter, unless these are `names` and one is spelled exactly as asked.
         """
         distinct, numbers = encode(column)
-        values = distinct.to_pylist()
+        values = [value if names else value.strip() for value in distinct.to_pylist()]
+        filled = list(filter(None, values))
         if self.operator in _ORDERS:
-            passing = self._ordered(values)
+            passing = self._in_order(filled)
         else:
-            exact = set(self.values) & set(values) if names else set()
-            loose = [wanted for wanted in self.values if wanted not in exact]
-            keys = {_key(wanted, names) for wanted in loose}
-            patterns = [wanted for wanted in loose if self.patterns and "*" in wanted]
-            passing = [
-                (
-                    value in exact
-                    or _key(value, names) in keys
-                    or any(fits(value, p) for p in patterns)
-                )
-                == (self.operator == "=")
-                for value in values
-            ]
-        return np.array([*passing, False], bool)[numbers]
+            passing = self._equal(filled, names)
+            passing = passing if self.operator == "=" else set(filled) - passing
+        return np.array([*(value in passing for value in values), False], bool)[numbers]
 
-    def _ordered(self, values: list[str]) -> list[bool]:
-        [text] = self.values
-        compare = _ORDERS[self.operator]
-        read: Callable[[str], Any] = as_date if as_date(text) else as_number
-        if (limit := read(text)) is None:
+    def _equal(self, values: list[str], names: bool) -> set[str]:
+        exact = set(self.values) & set(values) if names else set()
+        loose = [wanted for wanted in self.values if wanted not in exact]
+        patterns = [wanted for wanted in loose if self.patterns and "*" in wanted]
+        key = str.casefold if names else equality_key
+        keys = {key(wanted) for wanted in loose}
+        if not names and any(as_number(value) is not None or _day(value) for value in values):
+            spelled = set(values)
+            keys |= {key(self._standard(wanted)) for wanted in loose if wanted not in spelled}
+        return exact | {v for v in values if key(v) in keys or any(fits(v, p) for p in patterns)}
+
+    def _standard(self, text: str) -> str:
+        """A number or a date may be typed as it may be in a sheet."""
+        from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column
+
+        try:
+            return standard_column([text])[0] or text
+        except AmbiguousValueError as error:
+            raise UsageError(f"{self}: {error}") from None
+
+    def _in_order(self, values: list[str]) -> set[str]:
+        text, compare = self._standard(self.values[0]), _ORDERS[self.operator]
+        read: Callable[[str], Any]
+        if _day(text) and (as_number(text) is None or any("-" in v and _day(v) for v in values)):
+            kind, read = "a date as exact as that", _day
+        elif as_number(text) is not None:
+            kind, read = "a number", as_number
+        elif _clock(text):
+            kind, read = "a time like 14:30", _clock
+        else:
             raise UsageError(f'{self}: "{text}" is not a number like 1.5 or a date like 2009-03-21')
-        if read is as_number and re.fullmatch(r"\d{4}", text) and all(map(as_date, values)):
-            return [compare(int(value[:4]), limit) for value in values]
-        typed = [read(value) for value in values]
-        if None in typed:
-            kind = "number" if read is as_number else "date"
-            raise UsageError(
-                f'{self} cannot be decided, because the value "{values[typed.index(None)]}" is '
-                f"not a {kind}. Correct it, or select values with =."
-            )
-        return [compare(value, limit) for value in typed]
+        limit: Any = read(text)
+        passing = set()
+        for value in values:
+            found: Any = read(value)
+            if read is _day and found:
+                # A day without a time stands for its midnight.
+                found = (*found, 0, 0, 0) if len(found) >= 3 else found
+                # All of March 2009 is "2009-03", but "2009" is neither before nor after it.
+                vague = len(found) < len(limit) and found == limit[: len(found)]
+                found = None if vague else found[: len(limit)]
+            if found is None:
+                raise UsageError(
+                    f'{self} cannot be decided, because the value "{value}" is not {kind}. '
+                    "Correct it, or select values with =."
+                )
+            if compare(found, limit):
+                passing.add(value)
+        return passing
 
 
-def _key(value: str, is_name: bool) -> object:
-    """What equal values share: 40 is 40.0, but the document 1.1 is not 1.10."""
-    number = None if is_name else as_number(value)
-    return value.casefold() if number is None else number
+def _unquoted(text: str) -> str:
+    quoted = len(text) > 1 and text[0] == text[-1] in "\"'" and text[0] not in text[1:-1]
+    return text[1:-1] if quoted else text
+
+
+def _day(text: str) -> tuple[int, ...] | None:
+    """The year, month, day, hour, minute and second, as far as they are given."""
+    match = _DAY.fullmatch(text)
+    if not match or (match[3] and not as_date(text[:10])):
+        return None
+    return tuple(int(part) for part in match.groups() if part)
+
+
+def _clock(text: str) -> tuple[float, ...] | None:
+    match = _CLOCK.fullmatch(text)
+    return tuple(float(part or 0) for part in match.groups()) if match else None

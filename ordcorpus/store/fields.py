@@ -3,9 +3,9 @@
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import encode
+from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.batch import with_columns
-from ordcorpus.model.values import as_date, as_number
+from ordcorpus.model.values import as_date, as_number, code_resolver
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
 
@@ -23,7 +23,7 @@ def with_typed_values(rows: pa.Table) -> pa.Table:
     return with_columns(
         rows,
         number=pa.array(map(as_number, values), pa.float64()).take(numbers),
-        date=pa.array(map(as_date, values), pa.date32()).take(numbers),
+        date=pa.array([as_date(v.partition(" ")[0]) for v in values], pa.date32()).take(numbers),
     )
 
 
@@ -51,7 +51,19 @@ def speaker_fields(database: Database) -> pa.Table:
 
 
 def set_speaker_fields(database: Database, values: SpeakerValues) -> None:
-    _set(database, schema.speaker_fields, ("speaker", "documents", "field"), values)
+    if not values:
+        return
+    # A row stored before its speaker's recording came may spell the code another way.
+    heard = database.fetch(sa.select(schema.speakers.c.speaker).distinct())
+    code = code_resolver(heard["speaker"].to_pylist())
+    columns = (column.to_pylist() for column in speaker_fields(database).columns[:3])
+    given = {(speaker, pattern.casefold(), field) for speaker, pattern, field in values}
+    outdated = {
+        (speaker, pattern, field): ""
+        for speaker, pattern, field in zip(*columns, strict=True)
+        if (code(speaker), pattern.casefold(), field) in given
+    }
+    _set(database, schema.speaker_fields, ("speaker", "documents", "field"), outdated | values)
 
 
 def _set(
@@ -60,25 +72,21 @@ def _set(
     key: tuple[str, ...],
     values: DocumentValues | SpeakerValues,
 ) -> None:
-    # Rewriting the fields concerned in bulk is far quicker than a statement for each value.
-    fields = {row[-1] for row in values}
-    if not fields:
+    """Rewrite the table in bulk, which is far quicker than a statement for each value."""
+    if not values:
         return
-    concerned = table.c.field.in_(fields)
-    rows = {
-        tuple(row[name] for name in key): dict(row)
-        for row in database.execute(sa.select(table).where(concerned)).mappings()
-    }
-    for row_key, value in values.items():
-        if value:
-            rows[row_key] = dict(
-                zip(key, row_key, strict=True),
-                value=value,
-                number=as_number(value),
-                date=as_date(value),
-                from_sheet=True,
-            )
-        elif rows.get(row_key, {}).get("from_sheet", True):
-            rows.pop(row_key, None)
-    database.execute(table.delete().where(concerned))
-    database.insert(table, list(rows.values()))
+    stored = database.fetch(sa.select(table))
+    keys = zip(*(stored[name].to_pylist() for name in key), strict=True)
+    has_own = "from_sheet" in stored.column_names
+    from_sheet = stored["from_sheet"].to_pylist() if has_own else [True] * len(stored)
+    kept = [
+        row not in values or not (values[row] or is_sheets)
+        for row, is_sheets in zip(keys, from_sheet, strict=True)
+    ]
+    filled = {row: value for row, value in values.items() if value}
+    columns = {name: [row[number] for row in filled] for number, name in enumerate(key)}
+    new = with_typed_values(pa.table({**columns, "value": strings(list(filled.values()))}))
+    new = with_columns(new, from_sheet=pa.repeat(True, len(new)))
+    database.execute(table.delete())
+    database.insert(table, stored.filter(pa.array(kept, pa.bool_())))
+    database.insert(table, new.select(stored.column_names).cast(stored.schema))
