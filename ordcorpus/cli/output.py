@@ -11,7 +11,9 @@ import click
 
 from ordcorpus.errors import UsageError
 from ordcorpus.results import display, saving
+from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.result import SHOWN_ROWS, Result
+from ordcorpus.store.location import locate
 
 
 def output_options() -> list[click.Parameter]:
@@ -52,6 +54,11 @@ class Output:
         format = format or (saving.format_of(path) if path else "table")
         if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
             raise UsageError(f"{format} is not for a terminal; name a file with -o")
+        if path:
+            path = path.expanduser()
+            if not path.parent.is_dir():
+                raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
+            _protect(path)
         return cls(format, path, options.pop("limit"), options.pop("table"))
 
     @property
@@ -65,14 +72,18 @@ class Output:
 
     def give(self, result: Result) -> None:
         """The table goes to standard output or the file, and all else to standard error."""
+        if self.path and result.table.column_names[:2] == ["file", "status"]:
+            # Only the report knows the files of a folder that were refused, or merely previewed.
+            protect_sources(self.path, None, map(Path, result.table["file"].to_pylist()))
         result = (result.side(self.table) if self.table else result).head(self.rows)
         notes = list(result.notes)
         if self.path:
             result.save(self.path, self.format)
             notes.append(f"Saved {self.path}.")
         elif self._on_screen:
-            width = shutil.get_terminal_size().columns - 1
-            click.echo("\n".join(display.text_lines(result.table, width)))
+            text, cuts = result.view(shutil.get_terminal_size().columns - 1)
+            click.echo(text)
+            notes += cuts
             if len(result) < result.total:
                 advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)
                 notes.append(f"Showing {len(result):,} of {result.total:,} rows{advice}.")
@@ -80,11 +91,16 @@ class Output:
             sys.stdout.flush()
             # Parquet and xlsx writers go back over what they wrote, which a pipe cannot.
             buffer = io.BytesIO() if self.format in saving.BINARY_FORMATS else None
-            target = buffer or sys.stdout.buffer
-            saving.write(
-                result.table, target, self.format, result.provenance, result.tables, to_file=False
-            )
+            result.write(buffer or sys.stdout.buffer, self.format)
             sys.stdout.buffer.write(buffer.getvalue() if buffer else b"")
             sys.stdout.buffer.flush()
         for note in notes:
             click.echo(display.printable(note), err=True)
+
+
+def _protect(path: Path) -> None:
+    """Refuse an -o that names one of the running command's own sources."""
+    given = click.get_current_context().params
+    location = locate(given["corpus"], given.get("index")) if "corpus" in given else None
+    inputs = (name for key in ("paths", "metadata", "speakers") for name in given.get(key, ()))
+    protect_sources(path, location, map(Path, inputs))

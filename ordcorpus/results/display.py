@@ -3,85 +3,188 @@
 import re
 from collections.abc import Iterator, Sequence
 from html import escape
-from typing import Any
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+from ordcorpus.errors import listing
+from ordcorpus.model.arrays import Ints, as_numpy, edges_of, encode, strings
+from ordcorpus.results.lines import as_text, batches, is_number, joined, utf8
+
+_BREAKS = "[\t-\r\x85\u2028\u2029]"
+_CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 _BEFORE_THE_MATCH = ("left", "pre")
 _TIMES = ("start", "end")
 _GAP = "  "
-_NARROWEST_CONTEXT = 12
-
-
-def _cell(value: Any, column: str) -> str:
-    if value is None:
-        return ""
-    if isinstance(value, float):
-        if column in _TIMES:
-            return f"{value:.3f}"
-        return f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
-    return printable(str(value))
+_ENOUGH_CONTEXT = 20
+_LEAST_CONTEXT = 6
+_LONGEST_NAME = 14
+# One long cell would otherwise pad every other row to its length.
+_WIDEST_PADDING = 200
 
 
 def printable(text: str) -> str:
     """Users' text may hold line breaks, or codes that a terminal would obey."""
-    return _CONTROL.sub(lambda match: " " if match[0].isspace() else "\ufffd", text)
+    return re.sub(_CONTROLS, "\ufffd", re.sub(_BREAKS, " ", text))
 
 
-def _columns(table: pa.Table) -> dict[str, list[str]]:
-    """Each column's heading and cells. Text has no speakers or times, so those are not shown."""
-    return {
-        name: [_cell(name, ""), *(_cell(value, name) for value in column.to_pylist())]
-        for name, column in zip(table.column_names, table.columns, strict=True)
-        if name not in ("speaker", "timing", *_TIMES) or not 0 < len(column) == column.null_count
-    }
+def _decimal(value: float, column: str) -> str:
+    if column in _TIMES:
+        return f"{value:.3f}"
+    return f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
 
 
-def _is_right_aligned(table: pa.Table, name: str) -> bool:
-    kind = table.schema.field(name).type
-    return name in _BEFORE_THE_MATCH or pa.types.is_integer(kind) or pa.types.is_floating(kind)
+def _cells(column: pa.Array, name: str) -> pa.Array:
+    if pa.types.is_floating(column.type):
+        distinct, numbers = encode(column)
+        spelled = strings(["", *(_decimal(value, name) for value in distinct.to_pylist())])
+        return spelled.take(numbers + 1)
+    text = as_text(column).fill_null("")
+    if is_number(column.type) or _is_printable(text):
+        return text
+    return strings(list(map(printable, text.to_pylist())))
 
 
-def text_lines(table: pa.Table, width: int | None = None) -> Iterator[str]:
-    """Align by the cells that characters take on a screen. Only context is cut to fit `width`."""
+def _is_printable(text: pa.Array) -> bool:
+    return all(printable(chr(code)) == chr(code) for code in _distinct(_characters(text)))
+
+
+def _characters(text: pa.Array) -> Ints:
+    return np.frombuffer(str(utf8(text), "utf-8").encode("utf-32-le"), np.int32)
+
+
+def _distinct(characters: Ints) -> list[int]:
+    return np.flatnonzero(np.bincount(characters)).tolist()
+
+
+def _screen_widths(text: pa.Array) -> Ints:
+    """A kanji takes two cells of a screen, and a stress mark none."""
+    lengths = as_numpy(pc.utf8_length(text))
+    if lengths.sum() == len(utf8(text)):
+        return lengths
     from rich.cells import cell_len
 
-    columns = _columns(table)
-    widths = {name: max(map(cell_len, cells)) for name, cells in columns.items()}
-    if width and "left" in columns and "right" in columns:
-        others = sum(widths.values()) - widths["left"] - widths["right"]
-        room = max(width - others - len(_GAP) * (len(widths) - 1), 2 * _NARROWEST_CONTEXT)
-        widths["left"] = min(widths["left"], max(room // 2, room - widths["right"]))
-        widths["right"] = min(widths["right"], room - widths["left"])
+    characters = _characters(text)
+    codes = _distinct(characters)
+    sizes = np.zeros(codes[-1] + 1, np.int8)
+    sizes[codes] = [cell_len(chr(code)) for code in codes]
+    if (sizes[codes] == 1).all():
+        return lengths
+    return np.diff(edges_of(sizes[characters])[edges_of(lengths)])
 
-    def padded(text: str, name: str, right_aligned: bool) -> str:
-        while cell_len(text) > widths[name]:
-            text = "…" + text[2:] if right_aligned else text[:-2] + "…"
-        padding = " " * (widths[name] - cell_len(text))
-        return padding + text if right_aligned else text + padding
 
-    aligned = []
-    for name, cells in columns.items():
-        right_aligned = _is_right_aligned(table, name)
-        cells.insert(1, "-" * (widths[name] if name != "message" else len(name)))
-        aligned.append([padded(text, name, right_aligned) for text in cells])
-    return (_GAP.join(row).rstrip(" ") for row in zip(*aligned, strict=True))
+class _Column:
+    """A column's heading and cells, in batches, with the width of each."""
+
+    def __init__(self, table: pa.Table, name: str) -> None:
+        self.name = name
+        self.right_aligned = name in _BEFORE_THE_MATCH or is_number(table[name].type)
+        self.texts = [strings([printable(name)])]
+        self.texts += [_cells(column, name) for [column] in batches(table.select([name]))]
+        self.sizes = list(map(_screen_widths, self.texts))
+        self.width = min(max(int(sizes.max()) for sizes in self.sizes), _WIDEST_PADDING)
+
+    def padded(self, batch: int) -> pa.Array:
+        padding = pc.binary_repeat(" ", np.maximum(self.width - self.sizes[batch], 0))
+        text = self.texts[batch]
+        return joined(padding, text) if self.right_aligned else joined(text, padding)
+
+    def cut(self, width: int, *, at_start: bool) -> bool:
+        """Shorten the cells that are wider, and say whether there were any."""
+        from rich.cells import cell_len
+
+        def shortened(text: str) -> str:
+            text = text[-2 * width :] if at_start else text[: 2 * width]
+            while cell_len(text) > width:
+                text = "…" + text[2:] if at_start else text[:-2] + "…"
+            return text
+
+        if self.width <= width:
+            return False
+        self.texts = [strings(list(map(shortened, text.to_pylist()))) for text in self.texts]
+        self.sizes, self.width = list(map(_screen_widths, self.texts)), width
+        return True
+
+
+def _lines(columns: Sequence[_Column]) -> Iterator[pa.Array]:
+    for batch in range(len(columns[0].texts) if columns else 0):
+        yield pc.ascii_rtrim(joined(*(c.padded(batch) for c in columns), separator=_GAP), " ")
+        if batch == 0:
+            # A message may be longer than the screen is wide.
+            rules = ("-" * (len(c.name) if c.name == "message" else c.width) for c in columns)
+            yield strings([_GAP.join(rules)])
+
+
+def aligned(table: pa.Table) -> Iterator[pa.Array]:
+    """The lines of a whole table, in batches, with nothing left out."""
+    return _lines([_Column(table, name) for name in table.column_names])
+
+
+def view(table: pa.Table, width: int | None, optional: Sequence[str]) -> tuple[str, list[str]]:
+    """A table for a screen, and what was left out to fit its `width`.
+
+    That may be the last `optional` columns, or parts of a concordance.
+    """
+    columns = {name: _Column(table, name) for name in table.column_names}
+    left_out: list[str] = []
+    if width and {"left", "match", "right"} <= set(columns):
+        left_out = _fit(columns, width)
+    for name in reversed(optional):
+        if width and _width(columns) > width:
+            left_out.insert(0, columns.pop(name).name)
+    notes = [f"Left out to fit the screen: {listing(left_out)}."] if left_out else []
+    lines = (line for batch in _lines(list(columns.values())) for line in batch.to_pylist())
+    return "\n".join(lines), notes
+
+
+def _width(columns: dict[str, _Column]) -> int:
+    return sum(column.width + len(_GAP) for column in columns.values()) - len(_GAP)
+
+
+def _fit(columns: dict[str, _Column], width: int) -> list[str]:
+    """Make room for the context, giving up what matters least first."""
+    left, right = columns["left"], columns["right"]
+    hidden, cut = [], False
+
+    def room() -> int:
+        return width - _width(columns) + left.width + right.width
+
+    def is_tight(context: int) -> bool:
+        return room() < min(left.width + right.width, 2 * context)
+
+    def hide(names: Sequence[str], context: int) -> None:
+        for name in names:
+            if name in columns and is_tight(context):
+                hidden.append(columns.pop(name).name)
+
+    hide(("position", "timing", "end"), 2 * _ENOUGH_CONTEXT)
+    # Documents' names tend to differ at the end: ordS01-02.
+    for name in ("document", "speaker"):
+        if name in columns and is_tight(_ENOUGH_CONTEXT):
+            cut |= columns[name].cut(_LONGEST_NAME, at_start=True)
+    if is_tight(_ENOUGH_CONTEXT):
+        cut |= columns["match"].cut(max(width // 4, _LEAST_CONTEXT), at_start=False)
+    hide(("start",), _ENOUGH_CONTEXT * 3 // 4)
+    context = max(room(), 2 * _LEAST_CONTEXT)
+    cut |= left.cut(max(context // 2, context - right.width), at_start=True)
+    cut |= right.cut(context - left.width, at_start=False)
+    return ["long text (…)"] * cut + hidden[::-1]
 
 
 def html(table: pa.Table, footnotes: Sequence[str]) -> str:
-    columns = _columns(table)
+    columns = [_Column(table, name) for name in table.column_names]
     styles = [
-        f"text-align:{'right' if _is_right_aligned(table, name) else 'left'}"
-        + (";font-weight:bold" if name == "match" else "")
-        for name in columns
+        f"text-align:{'right' if column.right_aligned else 'left'}"
+        + (";font-weight:bold" if column.name == "match" else "")
+        for column in columns
     ]
 
     def row(tag: str, cells: Sequence[str]) -> str:
         pairs = zip(styles, cells, strict=True)
         return f"<tr>{''.join(f'<{tag} style={s!r}>{escape(c)}</{tag}>' for s, c in pairs)}</tr>"
 
-    heading, *rows = zip(*columns.values(), strict=True)
+    heading, *rows = zip(*(pa.chunked_array(c.texts).to_pylist() for c in columns), strict=True)
     body = "".join(row("td", cells) for cells in rows)
     notes = "".join(f"<p>{escape(note)}</p>" for note in footnotes)
     # The classes keep a notebook from reading Название$ as mathematics.

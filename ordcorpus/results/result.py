@@ -4,12 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, NamedTuple
 
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.results import display, saving
+from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.store.location import Location
 
 if TYPE_CHECKING:
     import pandas
@@ -17,6 +19,8 @@ if TYPE_CHECKING:
 
 SHOWN_ROWS = 50
 """How many rows a terminal or a notebook shows unless more are asked for."""
+
+_LAST_NEEDED_COLUMN = {"documents": "words", "annotations": "value"}
 
 
 class Chart(NamedTuple):
@@ -43,6 +47,8 @@ class Result:
     ok: bool = True
     """False if a file was refused."""
     chart: Chart | None = None
+    location: Location | None = None
+    """The corpus whose files `save` must not overwrite."""
 
     def __len__(self) -> int:
         return len(self.table)
@@ -63,7 +69,14 @@ class Result:
         """A side table, as a result of its own."""
         if name not in self.tables:
             raise UsageError(f'there is no table "{name}". {suggestion(name, self.tables)}')
-        return replace(self, table=self.tables[name], tables={}, available=None, chart=None)
+        return replace(
+            self,
+            table=self.tables[name],
+            tables={},
+            provenance={**self.provenance, "table": name},
+            available=None,
+            chart=None,
+        )
 
     def to_arrow(self) -> pa.Table:
         return self.table
@@ -75,13 +88,23 @@ class Result:
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write every row. The extension chooses the format; .png, .svg and .pdf save the plot."""
-        path = Path(path)
+        path = Path(path).expanduser()
         format = format or saving.format_of(path)
+        protect_sources(path, self.location)
         with saving.replacing(path) as file:
             if format in saving.PICTURES:
                 self.plot().savefig(file, format=format, dpi=150)
             else:
-                saving.write(self.table, file, format, self.provenance, self.tables, to_file=True)
+                self.write(file, format, for_excel=True)
+
+    def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
+        """Write every row to an open binary file. `for_excel` marks CSV and TSV as UTF-8."""
+        provenance = dict(self.provenance)
+        if len(self) < self.total:
+            provenance["rows"] = f"{len(self):,} of {self.total:,}"
+        if self.notes:
+            provenance["notes"] = " ".join(self.notes)
+        saving.write(self.table, file, format, provenance, self.tables, for_excel=for_excel)
 
     def plot(self, *, top: int = 20) -> "Figure":
         """A bar chart of the first rows."""
@@ -89,7 +112,29 @@ class Result:
 
         if self.chart is None:
             raise UsageError("this result has no plot")
-        return bar_chart(self.table[:top], *self.chart, self.provenance)
+        return bar_chart(self.table[:top], *self.chart, self.provenance, self.total)
+
+    def view(self, width: int | None = None) -> tuple[str, list[str]]:
+        """Every row as text for a screen, and what was left out to fit its `width`."""
+        table = self._worth_showing()
+        last = _LAST_NEEDED_COLUMN.get(self.provenance.get("analysis", ""))
+        names = table.column_names
+        optional = names[names.index(last) + 1 :] if last in names else []
+        return display.view(table, None if self._is_users_own else width, optional)
+
+    @property
+    def _is_users_own(self) -> bool:
+        return self.provenance.get("analysis") == "sql"
+
+    def _worth_showing(self) -> pa.Table:
+        """Written text has no speakers or times, so a screen is spared those columns."""
+        empty = [
+            name
+            for name in ("speaker", "start", "end", "timing")
+            if name in self.table.column_names and 0 < len(self) == self.table[name].null_count
+        ]
+        shows_all = self._is_users_own or len(empty) == self.table.num_columns
+        return self.table if shows_all else self.table.drop_columns(empty)
 
     def _footnotes(self) -> list[str]:
         shown = min(len(self), SHOWN_ROWS)
@@ -97,7 +142,9 @@ class Result:
         return [*self.notes, *cut]
 
     def __repr__(self) -> str:
-        return "\n".join([*display.text_lines(self.table[:SHOWN_ROWS]), *self._footnotes()])
+        return "\n".join(
+            [self.head(SHOWN_ROWS).view()[0], *map(display.printable, self._footnotes())]
+        )
 
     def _repr_html_(self) -> str:
-        return display.html(self.table[:SHOWN_ROWS], self._footnotes())
+        return display.html(self.head(SHOWN_ROWS)._worth_showing(), self._footnotes())

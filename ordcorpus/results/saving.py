@@ -1,30 +1,29 @@
 """Tables for other programs: CSV, TSV, JSON, Parquet and xlsx."""
 
 import codecs
-import csv
-import io
 import json
 import math
 import os
+import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
-from datetime import date
+from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import IO, Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.errors import UsageError
-from ordcorpus.results.display import text_lines
+from ordcorpus.errors import UsageError, counted, log
+from ordcorpus.model.arrays import strings
+from ordcorpus.results.display import aligned
+from ordcorpus.results.lines import as_text, batches, holds, is_number, joined, utf8, write_lines
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
 PICTURES = ("png", "svg", "pdf")
 
-_SHEET_ROWS = 1_048_576
-_CELL_CHARACTERS = 32_767
-_ROWS_AT_A_TIME = 20_000
+_to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 # A lone sign and a plain number are safe as they are.
 _FORMULA = r"(?s)^\s*[=+@-]."
 _SIGNED_NUMBER = r"^[+-]\d+([.,]\d+)?$"
@@ -43,16 +42,28 @@ def format_of(path: Path) -> str:
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file whole or not at all, so that a failure leaves an older one as it was."""
-    target = path.resolve()
-    direct = target.exists() and not target.is_file()
+    direct = path.exists() and not path.is_file()
+    target = path if direct else path.resolve()
     draft = target if direct else target.with_name(f".{os.getpid()}.{target.name[-100:]}")
     try:
+        if older := target.is_file():
+            # Renaming would get round the protection of a read-only file.
+            target.open("r+b").close()
         with draft.open("wb") as file:
+            if older:
+                with suppress(OSError):
+                    shutil.copymode(target, draft)
             yield file
         if not direct:
             draft.replace(target)
+    except BrokenPipeError:
+        raise
     except OSError as error:
-        advice = "; is it open in another program?" if isinstance(error, PermissionError) else ""
+        advice = (
+            "; is it read-only, or open in another program?"
+            if isinstance(error, PermissionError)
+            else ""
+        )
         raise UsageError(f"cannot write {path}: {error.strerror}{advice}") from None
     finally:
         if not direct and draft.exists():
@@ -66,119 +77,90 @@ def write(
     provenance: Mapping[str, Any],
     side_tables: Mapping[str, pa.Table],
     *,
-    to_file: bool,
+    for_excel: bool,
 ) -> None:
     if format in ("csv", "tsv"):
         # Without a byte-order mark, Excel reads Cyrillic and Japanese as nonsense.
-        file.write(codecs.BOM_UTF8 if to_file else b"")
+        file.write(codecs.BOM_UTF8 if for_excel else b"")
         _write_delimited(table, file, "," if format == "csv" else "\t")
     elif format == "json":
         _write_json(table, file)
     elif format == "parquet":
         import pyarrow.parquet
 
-        described = table.replace_schema_metadata({"ordcorpus": json.dumps(dict(provenance))})
+        described = table.replace_schema_metadata({"ordcorpus": _to_json(dict(provenance))})
         pyarrow.parquet.write_table(described, file)
     elif format == "xlsx":
-        _write_workbook({"result": table, **side_tables}, provenance, file)
+        from ordcorpus.results.workbook import write_workbook
+
+        write_workbook({"result": table, **side_tables}, provenance, file)
     elif format == "table":
-        file.writelines(f"{line}\n".encode() for line in text_lines(table))
+        for lines in aligned(table):
+            write_lines(lines, file)
     else:
         raise UsageError(f'unknown format "{format}". Choose from: {", ".join(FORMATS)}.')
 
 
-def _rows(table: pa.Table) -> Iterator[Iterator[tuple[Any, ...]]]:
-    for batch in table.to_batches(_ROWS_AT_A_TIME):
-        yield zip(*(column.to_pylist() for column in batch.columns), strict=True)
-
-
-def _inert(column: pa.ChunkedArray | pa.Array) -> pa.ChunkedArray | pa.Array:
-    """Put an apostrophe before text that a spreadsheet would run as a formula."""
-    if not pa.types.is_string(column.type):
-        return column
-    risky = pc.and_not(
-        pc.match_substring_regex(column, _FORMULA), pc.match_substring_regex(column, _SIGNED_NUMBER)
-    )
-    return pc.if_else(risky, pc.binary_join_element_wise("'", column, ""), column)
+def _field(column: pa.Array, separator: str) -> tuple[pa.Array, int]:
+    """A column as CSV has it, and the number of its cells that would have been formulas."""
+    text, formulas = as_text(column).fill_null(""), 0
+    if is_number(column.type):
+        return text, 0
+    if holds(text, b"=+@-"):
+        risky = pc.and_not(
+            pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+        )
+        text, formulas = pc.if_else(risky, joined("'", text), text), risky.true_count
+    # Excel parts CSV at semicolons in much of the world.
+    if holds(text, f'{separator}";\r\n'.encode()):
+        special = pc.match_substring_regex(text, f'[{separator}";\r\n]')
+        text = pc.if_else(special, joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
+    return text, formulas
 
 
 def _write_delimited(table: pa.Table, file: IO[bytes], separator: str) -> None:
-    text = io.TextIOWrapper(file, encoding="utf-8", newline="")
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    quoting = csv.writer(
-        text, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_NONNUMERIC
-    )
-    writer.writerow(_inert(pa.array(table.column_names)).to_pylist())
-    table = pa.table([_inert(column) for column in table.columns], table.column_names)
-    # Excel parts CSV at semicolons in much of the world, and csv leaves a lone CR unquoted.
-    splittable = any(
-        pc.any(pc.match_substring_regex(column, r"\r|;\s*[=+@-]")).as_py()
-        for column in table.columns
-        if pa.types.is_string(column.type)
-    )
-    for rows in _rows(table):
-        (quoting if splittable else writer).writerows(rows)
-    text.detach()
+    # Arrow's writer quotes all text or none, and cut and awk cannot use a TSV full of quotes.
+    formulas = 0
+    for columns in chain([[strings([name]) for name in table.column_names]], batches(table)):
+        fields = [_field(column, separator) for column in columns]
+        formulas += sum(number for _, number in fields)
+        lines = joined(*(text for text, _ in fields), separator=separator)
+        if len(fields) == 1:
+            # Readers skip a blank line.
+            blank = pc.equal(pc.utf8_trim_whitespace(lines), "")
+            lines = pc.if_else(blank, joined('"', lines, '"'), lines)
+        write_lines(lines, file)
+    if formulas:
+        log.warning(
+            "Put ' before %s that Excel would run as a formula; "
+            "xlsx, JSON and Parquet keep text as it is.",
+            counted(formulas, "cell"),
+        )
 
 
-def _plain(value: Any) -> Any:
+def _finite(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {key: _finite(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return list(map(_finite, value))
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def _json_values(column: pa.Array) -> pa.Array:
+    if is_number(column.type):
+        return pc.if_else(pc.is_finite(column), as_text(column), None).fill_null("null")
+    if pa.types.is_string(column.type) and not holds(column, range(32)):
+        if holds(column, b'\\"'):
+            column = pc.replace_substring(pc.replace_substring(column, "\\", "\\\\"), '"', '\\"')
+        return joined('"', column, '"').fill_null("null")
+    return strings([_to_json(_finite(value)) for value in column.to_pylist()])
+
+
 def _write_json(table: pa.Table, file: IO[bytes]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, default=str).encode
-    names, separator = table.column_names, "\n"
+    keys = [f"{', ' * bool(n)}{_to_json(name)}: " for n, name in enumerate(table.column_names)]
     file.write(b"[")
-    for rows in _rows(table):
-        objects = [encode(dict(zip(names, map(_plain, row), strict=True))) for row in rows]
-        if objects:
-            file.write((separator + ",\n".join(objects)).encode())
-            separator = ",\n"
+    for number, columns in enumerate(batches(table)):
+        pairs = zip(keys, map(_json_values, columns), strict=True)
+        objects = utf8(joined(",\n{", *chain.from_iterable(pairs), "}"))
+        file.write(objects if number else objects[1:])
     file.write(b"\n]\n")
-
-
-def _write_workbook(
-    tables: Mapping[str, pa.Table], provenance: Mapping[str, Any], file: IO[bytes]
-) -> None:
-    import xlsxwriter
-
-    if (longest := max(map(len, tables.values()))) >= _SHEET_ROWS:
-        raise UsageError(
-            f"{longest:,} rows do not fit on a sheet, which holds {_SHEET_ROWS - 1:,}; "
-            "save as CSV or Parquet, or use --limit or --min-frequency"
-        )
-    if provenance:
-        values = [
-            v if isinstance(v, str) else json.dumps(v, ensure_ascii=False)
-            for v in provenance.values()
-        ]
-        tables = {**tables, "provenance": pa.table({"property": list(provenance), "value": values})}
-    options = {
-        "constant_memory": True,
-        "default_date_format": "yyyy-mm-dd",
-        "remove_timezone": True,
-    }
-    with xlsxwriter.Workbook(file, options) as workbook:
-        bold = workbook.add_format({"bold": True})
-        for name, table in tables.items():
-            sheet = workbook.add_worksheet(name)
-            sheet.freeze_panes(1, 0)
-            for column, heading in enumerate(table.column_names):
-                sample = [heading, *map(str, table[column][:200].to_pylist())]
-                sheet.set_column(column, column, min(max(map(len, sample)) + 3, 60))
-                sheet.write_string(0, column, heading, bold)
-            for number, row in enumerate((row for rows in _rows(table) for row in rows), 1):
-                for column, value in enumerate(map(_plain, row)):
-                    _write_cell(sheet, number, column, value)
-
-
-def _write_cell(sheet: Any, row: int, column: int, value: Any) -> None:
-    if isinstance(value, int | float) or (isinstance(value, date) and value.year >= 1900):
-        sheet.write(row, column, value)
-    elif value is not None:
-        if len(text := str(value)) > _CELL_CHARACTERS:
-            raise UsageError(
-                f"row {row} has a text of {len(text):,} characters, and a cell holds "
-                f"{_CELL_CHARACTERS:,}; save as CSV, JSON or Parquet"
-            )
-        sheet.write_string(row, column, text)

@@ -1,0 +1,53 @@
+"""Text made a column at a time, since a Python object for each cell would be slow."""
+
+from collections.abc import Iterator, Sequence
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import flat, strings
+
+_ROWS_AT_A_TIME = 50_000
+
+
+def batches(table: pa.Table) -> Iterator[list[pa.Array]]:
+    for first in range(0, len(table), _ROWS_AT_A_TIME):
+        yield [flat(column) for column in table.slice(first, _ROWS_AT_A_TIME).columns]
+
+
+def is_number(kind: pa.DataType) -> bool:
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind)
+
+
+def as_text(column: pa.Array) -> pa.Array:
+    """Any column as text. Decimals keep every digit, and their point."""
+    if pa.types.is_floating(column.type):
+        text = column.cast(pa.string())
+        return pc.if_else(pc.ascii_is_decimal(pc.ascii_ltrim(text, "-")), joined(text, ".0"), text)
+    if pa.types.is_string(column.type) or is_number(column.type) or pa.types.is_date(column.type):
+        return column.cast(pa.string())
+    return strings([value if value is None else str(value) for value in column.to_pylist()])
+
+
+def joined(*pieces: pa.Array | str, separator: str = "") -> pa.Array:
+    return pc.binary_join_element_wise(*pieces, separator)
+
+
+def utf8(text: pa.Array) -> memoryview:
+    """The bytes of all the values, end to end. None may be null."""
+    _, offsets, data = text.buffers()
+    edges = np.frombuffer(offsets, np.int32)
+    return memoryview(data or b"")[edges[text.offset] : edges[text.offset + len(text)]]
+
+
+def holds(text: pa.Array, characters: Sequence[int]) -> bool:
+    """Whether any of these bytes occurs. Most columns have none, and so need no escaping."""
+    wanted = np.zeros(256, bool)
+    wanted[list(characters)] = True
+    return bool(wanted[np.frombuffer(utf8(text.fill_null("")), np.uint8)].any())
+
+
+def write_lines(lines: pa.Array, file: IO[bytes]) -> None:
+    file.write(utf8(joined(lines, "\n")))

@@ -1,0 +1,43 @@
+"""Files that a result must never be saved over."""
+
+from collections.abc import Iterable
+from contextlib import suppress
+from os.path import samestat
+from pathlib import Path
+
+from ordcorpus.errors import UsageError
+from ordcorpus.store.location import STORE_FILE, Location
+
+
+def protect_sources(path: Path, location: Location | None, inputs: Iterable[Path] = ()) -> None:
+    """Refuse a corpus's own files, those it was imported from, and this command's `inputs`."""
+    target = path.resolve()
+    is_own = (
+        target.name.lower().startswith(STORE_FILE)
+        or (target.parent.name == "index" and (target.parent.parent / STORE_FILE).exists())
+        or (location is not None and target.parent == location.index_folder.resolve())
+    )
+    if is_own:
+        raise UsageError(f"{path} belongs to a corpus's own files; save the result elsewhere")
+    if target.is_file() and (_is_among(target, inputs) or _is_among(target, _imported(location))):
+        raise UsageError(f"{path} is a source of this corpus; save the result under another name")
+
+
+def _is_among(file: Path, others: Iterable[Path]) -> bool:
+    """By identity, since links and letter case give one file many names."""
+    identity = file.stat()
+    for other in others:
+        with suppress(OSError):
+            if samestat(identity, other.stat()):
+                return True
+    return False
+
+
+def _imported(location: Location | None) -> list[Path]:
+    if location is None or location.stamp() is None:
+        return []
+    from ordcorpus.store.connect import transaction
+    from ordcorpus.store.listings import stored_sources
+
+    with transaction(location) as database:
+        return [file.path for source in stored_sources(database) for file in source.files]

@@ -1,0 +1,82 @@
+"""Tables as an xlsx workbook, in which text stays text."""
+
+import json
+import math
+from collections.abc import Mapping
+from datetime import date, datetime
+from typing import IO, Any
+
+import pyarrow as pa
+import xlsxwriter
+
+from ordcorpus.errors import UsageError
+from ordcorpus.results.lines import batches
+
+_SHEET_ROWS = 1_048_576
+_CELL_CHARACTERS = 32_767
+_EXACT_INTEGERS = 10**15
+
+
+def write_workbook(
+    tables: Mapping[str, pa.Table], provenance: Mapping[str, Any], file: IO[bytes]
+) -> None:
+    if (longest := max(map(len, tables.values()))) >= _SHEET_ROWS:
+        raise UsageError(
+            f"{longest:,} rows do not fit on a sheet, which holds {_SHEET_ROWS - 1:,}; "
+            "save as CSV or Parquet, or use --limit or --min-frequency"
+        )
+    if provenance:
+        values = [
+            v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, default=str)
+            for v in provenance.values()
+        ]
+        tables = {**tables, "provenance": pa.table({"property": list(provenance), "value": values})}
+    options = {
+        "constant_memory": True,
+        "default_date_format": "yyyy-mm-dd",
+        "remove_timezone": True,
+    }
+    with xlsxwriter.Workbook(file, options) as workbook:
+        bold = workbook.add_format({"bold": True})
+        with_time = workbook.add_format({"num_format": "yyyy-mm-dd hh:mm:ss"})
+        for name, table in tables.items():
+            sheet = workbook.add_worksheet(name)
+            sheet.freeze_panes(1, 0)
+            for column, heading in enumerate(table.column_names):
+                sample = [heading, *map(str, table[column][:200].to_pylist())]
+                sheet.set_column(column, column, min(max(map(len, sample)) + 3, 60))
+                _write_text(sheet, 0, column, heading, bold)
+            rows = (
+                row
+                for columns in batches(table)
+                for row in zip(*(column.to_pylist() for column in columns), strict=True)
+            )
+            for number, row in enumerate(rows, 1):
+                for column, value in enumerate(row):
+                    if _has_own_cell_type(value):
+                        style = with_time if isinstance(value, datetime) else None
+                        sheet.write(number, column, value, style)
+                    elif value is not None:
+                        _write_text(sheet, number, column, str(value))
+
+
+def _has_own_cell_type(value: Any) -> bool:
+    """Excel has no infinity, no sixteenth digit and no year before 1900."""
+    if isinstance(value, int):
+        return abs(value) < _EXACT_INTEGERS
+    if isinstance(value, float):
+        return math.isfinite(value)
+    return isinstance(value, date) and value.year >= 1900
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    if len(text) > _CELL_CHARACTERS:
+        raise UsageError(
+            f"row {row} has a text of {len(text):,} characters, and a cell holds "
+            f"{_CELL_CHARACTERS:,}; save as CSV, JSON or Parquet"
+        )
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter would take this for its own markup, and write it unescaped.
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
