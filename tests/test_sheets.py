@@ -100,6 +100,7 @@ def test_random_dates_are_read_rightly_or_refused(spelling):
         ("speaker,town\nS1,Leeds\nS2,York, UK\n", 'line 3: "UK" stands in column 3'),
         ('speaker,town\nS1,"York\nS2,Leeds\n', "line 2: a quote opens here"),
         ("speaker,born\nS1,30762\n", "line 2: born: 30762 looks like Excel's number of a day"),
+        ("speaker;a;b\nS1;1.914;1.200,5\n", "line 2: a: 1.914 may be 1.914 or 1914"),
         ("", "no header row"),
     ],
 )

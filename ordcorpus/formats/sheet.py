@@ -24,7 +24,7 @@ _TELLING_LETTERS = 20
 _EXPECTED_LETTERS = {"cp1252": "[A-Za-z]", "cp1251": "[A-Za-zЁА-яё]", "cp932": "[A-Za-zぁ-ヿ一-鿿]"}
 _DATE_HEADING = re.compile(r"(^|_)(date|born|dob|birthday|birthdate|дата)(_|$)|日付|.日$")
 _DAY_NUMBER = re.compile(r"[1-5]\d{4}")
-_DECIMAL_COMMA = re.compile(r"-?\d+,\d\d?")
+_DECIMAL_COMMA = re.compile(r"-?\d+([.\s]\d{3})*,\d\d?")
 
 _Row = tuple[int, list[str]]
 
