@@ -104,7 +104,7 @@ def circumcollocates(
         tables.append(pa.table(table))
     order = [sort, "score" if sort == "frequency" else "frequency"]
     best = ranked(pa.concat_tables(tables), order, ["pre", "post", "example"], limit)
-    examples = _examples(hits, best["example"].to_numpy(), context=length + 2)
+    examples = _examples(hits, best["example"].to_numpy(), context=length + 3)
     return Result(
         best.drop_columns("example").append_column("example", examples),
         provenance=hits.provenance() | {"rules": rules and rules.name, "min_frequency": least},
@@ -170,6 +170,6 @@ def _examples(hits: Matches, examples: Ints, context: int) -> pa.Array:
     edges = edges_of([len(spans.starts) for spans in hits.spans.values()])
     for scope, first in zip(hits.spans, edges, strict=False):
         first_hit[document_rows(index, scope.segment)] = first
-    found = lines(hits, first_hit[examples >> 32] + (examples & 0xFFFFFFFF), context)
+    found = lines(hits, first_hit[examples >> 32] + (examples & 0xFFFFFFFF), context, "sentence")
     marked = pc.binary_join_element_wise("[", found["match"], "]", "")
     return flat(pc.binary_join_element_wise(found["left"], marked, found["right"], " "))

@@ -13,7 +13,7 @@ from ordcorpus.results.result import SHOWN_ROWS, Result
 from ordcorpus.search.fields import documents_at
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
-from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.search.selection import Boundary, Scope, Selection
 
 Sort = Literal["document", "left", "match", "right"]
 
@@ -76,7 +76,7 @@ def _sort_keys(hits: Matches, sort: Sort) -> Ints:
     return np.hstack(list(hits.map(partial)))
 
 
-def lines(hits: Matches, rows: Ints, context: int) -> pa.Table:
+def lines(hits: Matches, rows: Ints, context: int, boundary: Boundary = "turn") -> pa.Table:
     """Concordance lines for these hits, which are numbered through the segments in turn."""
     edges = edges_of([len(spans.starts) for spans in hits.spans.values()])
     pieces = [_LINES.empty_table()]
@@ -89,15 +89,18 @@ def lines(hits: Matches, rows: Ints, context: int) -> pa.Table:
         for number, (scope, spans) in enumerate(hits.spans.items()):
             if len(own := ordered[cuts[number] : cuts[number + 1]] - edges[number]):
                 chosen = Spans(spans.starts[own], spans.ends[own])
-                tables.append(_lines(hits.selection, scope, chosen, context))
+                tables.append(_lines(hits.selection, scope, chosen, context, boundary))
         pieces.append(pa.concat_tables(tables).take(np.searchsorted(ordered, wanted)))
     return pa.concat_tables(pieces)
 
 
-def _lines(selection: Selection, scope: Scope, spans: Spans, context: int) -> pa.Table:
+def _lines(
+    selection: Selection, scope: Scope, spans: Spans, context: int, boundary: Boundary
+) -> pa.Table:
     segment, (starts, ends) = scope.segment, spans
     turns = segment.turns.last_started(starts)
-    floors, ceilings = segment.turns.starts[turns], segment.turns.ends[turns]
+    # Context is only shown, so it may go on outside the selection.
+    floors, ceilings = surroundings(Scope(segment, None), spans, boundary)
     start_times = segment.times(starts, "start_times")
     measured = as_mask(segment.times(starts, "starts_measured")) & as_mask(
         segment.times(ends - 1, "ends_measured")

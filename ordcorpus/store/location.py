@@ -55,7 +55,10 @@ class Folder:
                 f"{self.path} exists and is not a corpus. "
                 "Name the corpus first, as a new folder: import my.ordc FILES..."
             )
-        self.path.mkdir(parents=True, exist_ok=True)
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise StoreError(f"cannot make the folder {self.path}: {error.strerror}") from None
 
 
 @dataclass(frozen=True)

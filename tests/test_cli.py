@@ -1,0 +1,87 @@
+"""The command line gives what Python gives, and says how it went."""
+
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from ordcorpus.analyses import ANALYSES
+from ordcorpus.cli.main import cli
+from tests.conftest import ROOT
+from tests.helpers import one_after_another, textgrid
+
+COLUMNS = {
+    "documents": "document tiers annotations sentences tokens words",
+    "annotations": "document tier speaker start end value",
+    "freq": "rank item frequency per_million documents",
+    "count": "hits per_million documents",
+    "kwic": "document speaker start end left match right",
+    "collocates": "collocate frequency score",
+    "sequences": "sequence frequency score",
+    "circumcollocates": "pre post frequency score",
+    "ngrams": "ngram frequency",
+    "info": "property value",
+}
+
+
+def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, run):
+    tiers = {"Ann": one_after_another("так ну вот так", "да ну вот да"), "Bob": [(5, 6, "ну вот")]}
+    corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(speaker="Ann")
+    assert set(COLUMNS) == set(ANALYSES) - {"sql"}
+    for name, columns in COLUMNS.items():
+        query = ["ну", "вот"] if ANALYSES[name].takes_query else []
+        printed = run(name, target, *query, "--where", "speaker=Ann", "--format", "json")
+        found = json.loads(printed.stdout)
+        assert found == list(getattr(corpus.search("ну вот") if query else corpus, name)())
+        assert list(found[0])[: len(columns.split())] == columns.split()
+        limited = run(name, target, *query, "--where", "speaker=Ann", "--format=json", "--limit=1")
+        assert json.loads(limited.stdout) == found[:1]
+
+
+def test_exit_statuses(target, run, write):
+    good, bad = write("good.txt", "one"), write("bad.eaf", "<")
+    outcome = run("import", target, good, bad, "--format", "csv")
+    assert (outcome.exit_code, outcome.stdout.splitlines()[0]) == (1, "file,status,message")
+    assert "bad.eaf,refused,line 1: not well-formed XML" in outcome.stdout.replace('"', "")
+    assert run("import", target, good).exit_code == 0
+    for wrong in (
+        ["count", target, "[x"],
+        ["freq", target, "--by", "x"],
+        ["freq", target, "--where", "x=1"],
+        ["freq", target, "--table", "x"],
+        ["freq", target, "--format", "x"],
+        ["import", target, good, "--as", "x"],
+        ["import", target, good, "--encoding", "x"],
+        ["remove", target, "x"],
+        ["sql", target, "x"],
+    ):
+        outcome = run(*wrong)
+        assert (outcome.exit_code, outcome.stdout, "Error" in outcome.stderr) == (2, "", True)
+    assert run("remove", target, "good").exit_code == 0
+
+
+@pytest.mark.parametrize("arguments", [["a.txt", "--dry-run"], ["missing.txt"]])
+def test_no_corpus_is_left_behind_by_a_preview_or_a_typo(
+    run, write, tmp_path, monkeypatch, arguments
+):
+    monkeypatch.chdir(write("a.txt", "one").parent)
+    assert arguments[0] in run("import", "new.ordc", *arguments).stdout
+    assert not (tmp_path / "new.ordc").exists()
+
+
+def test_output_is_utf8_whatever_the_locale(make_corpus, target):
+    make_corpus("ёж")
+    command = [sys.executable, "-m", "ordcorpus", "freq", target]
+    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "ёж" in printed.decode("utf-8")
+
+
+def test_the_manual_names_every_command_and_option():
+    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+    shared, *sections = page.split("\n## ")
+    by_name = {section.split()[0]: section for section in sections}
+    for name, command in cli.commands.items():
+        flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]
+        assert [flag for flag in flags if flag not in shared + by_name[name]] == [], name

@@ -1,0 +1,127 @@
+"""The schema, users' SQL, and where a corpus lives."""
+
+import re
+from importlib.resources import files
+
+import pytest
+import sqlalchemy as sa
+from alembic.script import ScriptDirectory
+
+import ordcorpus
+from ordcorpus import StoreError, UsageError
+from ordcorpus.store import schema
+from ordcorpus.store.connect import transaction
+from ordcorpus.store.database import arrow_type
+from ordcorpus.store.location import locate
+from tests.conftest import ROOT
+from tests.helpers import one_after_another, rows, textgrid, tokens
+
+
+def test_the_migrations_build_the_schema(corpus, target):
+    assert ScriptDirectory(str(files("ordcorpus.migrations"))).get_heads() == [schema.FORMAT]
+    with transaction(locate(target)) as database:
+        inspector = sa.inspect(database.connection)
+        built = {
+            name: [(c["name"], arrow_type(c["type"])) for c in inspector.get_columns(name)]
+            for name in set(inspector.get_table_names()) - {"alembic_version"}
+        }
+    assert built == {
+        name: [(column.name, arrow_type(column.type)) for column in table.columns]
+        for name, table in schema.metadata.tables.items()
+    }
+
+
+def test_the_manual_names_every_table_and_column(corpus):
+    page = (ROOT / "docs" / "schema.md").read_text(encoding="utf-8")
+    for name in [*schema.metadata.tables, "token"]:
+        [line] = re.findall(rf"^\| `{name}` \|.*", page, re.MULTILINE)
+        columns = corpus.sql(f"SELECT * FROM {name}").to_arrow().column_names
+        assert [column for column in columns if f"`{column}`" not in line] == []
+
+
+def test_a_newer_format_is_refused(corpus, target):
+    with transaction(locate(target), write=True) as database:
+        database.execute(sa.text("UPDATE alembic_version SET version_num = '9999'"))
+    with pytest.raises(StoreError, match="upgrade ordcorpus"):
+        corpus.sql("SELECT 1")
+
+
+def test_awkward_text_and_times_survive_the_store(corpus, write):
+    labels = ["NULL", "\\.", 'a,"b"\nc', "{x}", "\\N \\\\", "😀'; --"]
+    intervals = [(n + 0.1 + 0.2, n + 1 - 1e-7, label) for n, label in enumerate(labels)]
+    corpus.add(write("a.TextGrid", textgrid({"utterance": intervals})))
+    # A second file makes the index read the first one back from the store.
+    corpus.add(write("b.txt", "x"))
+    assert rows(corpus.annotations(), "start", "end", "value") == intervals
+    assert rows(corpus.search("NULL").concordance(), "start", "end") == [intervals[0][:2]]
+
+
+def test_the_token_view_has_a_row_for_each_token(corpus, write):
+    tiers = {"Frase": one_after_another("да //", "нет"), "Speaker": one_after_another("A", "B")}
+    corpus.add(write("a.TextGrid", textgrid(tiers)), importer="ord")
+    corpus.add(write("b.txt", "One. Two"))
+    assert tokens(corpus, "position", "sentence", "speaker", "lc", "start_time") == [
+        (0, 0, "A", "да", 0),
+        (1, 0, "A", "//", 0),
+        (2, 1, "B", "нет", 1),
+        (0, 0, None, "one", None),
+        (1, 0, None, ".", None),
+        (2, 1, None, "two", None),
+    ]
+
+
+def test_sql_gives_plain_numbers_and_takes_percent_signs(make_corpus):
+    corpus = make_corpus("one two", "three")
+    statement = "SELECT sum(words) AS n, avg(words) AS n FROM documents WHERE name LIKE 't%';"
+    assert list(corpus.sql(statement)) == [{"n": 3, "n_2": 1.5}]
+
+
+def test_sql_changes_nothing(make_corpus, tmp_path):
+    corpus = make_corpus("one")
+    for statement in (
+        "DELETE FROM sentences",
+        "COMMIT; DELETE FROM sentences",
+        "SELECT 1; DELETE FROM sentences",
+        "WITH gone AS (DELETE FROM sentences RETURNING 1) SELECT * FROM gone",
+        f"COPY documents TO '{tmp_path / 'out.csv'}'",
+        f"SELECT * FROM read_text('{tmp_path / 'text1.txt'}')",
+        "SELECT nothing FROM token",
+    ):
+        with pytest.raises(UsageError):
+            corpus.sql(statement)
+    assert tokens(corpus, "word") == ["one"]
+    assert not (tmp_path / "out.csv").exists()
+
+
+def test_a_missing_corpus_is_not_made_by_a_query(target):
+    for _ in range(2):
+        with pytest.raises(UsageError, match="no corpus"):
+            ordcorpus.open(target)
+
+
+def test_a_corpus_is_never_made_among_other_files(write, tmp_path):
+    write("recordings/a.eaf", "")
+    with pytest.raises(UsageError, match="is not a corpus"):
+        ordcorpus.open(tmp_path / "recordings", create=True)
+
+
+def test_a_folder_may_have_any_name(tmp_path, write):
+    corpus = ordcorpus.open(tmp_path / "мой корпус #1 100% 'x'.ordc", create=True)
+    corpus.add(write("a.txt", "one"))
+    assert tokens(corpus, "word") == ["one"]
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "{0}:s3cret@{1}{2}",
+        "{0}@{1}{2}?password=s3cret",
+        "{0}:s3cret@x@{1}{2}",
+        "{0}:s3cret/x@{1}{2}",
+    ],
+)
+@pytest.mark.parametrize("database", ["postgres", "missing", "postgres?wrong=%"])
+def test_no_output_shows_a_password(postgresql_server, run, write, form, database):
+    url = form.format(*postgresql_server.split("@"), database)
+    outputs = [run("import", url, write("a.txt", "x")).output, run("info", url).output]
+    assert all(output and "s3cret" not in output for output in outputs)
