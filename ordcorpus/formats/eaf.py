@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
+from typing import cast
 
 from lxml import etree
 
@@ -27,12 +28,7 @@ _WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(\.0*)?\s*", re.ASCII)
 
 def read_eaf(data: bytes, path: Path) -> Document:
     """Read an ELAN file. Unaligned annotations get no invented times."""
-    parser = etree.XMLParser(
-        resolve_entities="internal",  # type: ignore[arg-type]
-        no_network=True,
-        remove_comments=True,
-        remove_pis=True,
-    )
+    parser = etree.XMLParser(no_network=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
@@ -56,7 +52,7 @@ class _EafReader:
         self.later = _nearest_times(reversed(self.times.items()))
 
     def fault(self, element: Element, cause: str) -> SourceError:
-        return SourceError(self.path, cause, element.sourceline)  # type: ignore[arg-type]
+        return SourceError(self.path, cause, cast("int | None", element.sourceline))
 
     def required(self, element: Element, attribute: str) -> str:
         value = element.get(attribute)
@@ -243,7 +239,7 @@ class _EafReader:
                 following = {
                     by_id[previous_ids[sibling]]: sibling
                     for sibling in siblings
-                    if previous_ids.get(sibling, "") in by_id
+                    if sibling in previous_ids and previous_ids[sibling] in by_id
                 }
                 siblings = [link for chain in _chains(siblings, following) for link in chain]
             for child in siblings:

@@ -9,7 +9,7 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
-from math import isfinite
+from math import isfinite, nan
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
@@ -30,7 +30,7 @@ _VALUE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _DECIMAL = r"[-+]?\d+\.?\d*(?:[eE][-+]?\d+)?"
-_NUMBER = re.compile(rf"({_DECIMAL})(%)?(?:/({_DECIMAL}))?(,\d)?")
+_NUMBER = re.compile(rf"({_DECIMAL})(%)?(?:/({_DECIMAL}))?")
 
 
 class _EarlyEndError(SourceError):
@@ -165,10 +165,16 @@ class _TextValues:
         return self.string()
 
     def refuse_undeclared_items(self) -> None:
-        """Praat drops, without a word, intervals beyond the last tier's count."""
-        if re.match(r"\s*(intervals|points) *\[\d+\]", self.text[self.position :]):
-            self.value_start = self.peek().end()
-            raise self.fault("the last tier holds more items than its size says; mend the size")
+        """Praat drops, without a word, the labels beyond the declared counts."""
+        surplus = "the last tier holds more items"
+        if self.peek()["string"] in _KINDS:
+            surplus = "the file holds more tiers"
+        self.value_start, after_number = self.peek().end(), False
+        while not self.at_end():
+            match = self.peek()
+            if after_number and match["string"]:
+                raise self.fault(f"{surplus} than its size says; mend the size")
+            self.position, after_number = match.end(), match.lastgroup == "number"
 
     def string(self) -> str:
         return self.take("string").replace('""', '"')
@@ -184,12 +190,12 @@ class _TextValues:
         try:
             return float(text)
         except ValueError:
-            match = _NUMBER.match(text)
-        if match and match[4]:
             # Praat would read 1,5 as 1, and so move the boundary.
-            return float(_NUMBER.match(text.replace(",", "."))[1])  # type: ignore[index]
-        divisor = float(match[3] or 1) * (100 if match[2] else 1) if match else 0
-        return float(match[1]) / divisor if match and divisor else float("nan")
+            match = _NUMBER.match(text.replace(",", "."))
+        if match is None:
+            return nan
+        divisor = float(match[3] or 1) * (100 if match[2] else 1)
+        return float(match[1]) / divisor if divisor else nan
 
     def integer(self) -> int:
         number = self.number()

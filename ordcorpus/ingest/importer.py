@@ -1,4 +1,7 @@
-"""Importers: TOML files that describe a kind of source. `docs/importers.md` explains the keys."""
+"""Importers: TOML files that describe a kind of source.
+
+`docs/speech.md` explains the keys for tiers and marks, and `docs/importing.md` the others.
+"""
 
 import codecs
 import hashlib
@@ -24,6 +27,10 @@ BY_EXTENSION = ("speech", "text", "mecab", "wakati", "vertical")
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
 _STRICT = {"extra": "forbid"}
+_CAUSES = {
+    "unexpected_keyword_argument": "no such key",
+    "tuple_type": 'write a list in square brackets, such as ["one", "two"]',
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +47,10 @@ class Hints:
     ids: tuple[str, ...] = ()
     filler: tuple[str, ...] = ()
     languages: tuple[str, ...] = ()
+    namesakes: tuple[str, ...] = ()
+    last_resorts: tuple[str, ...] = ()
+    responses: tuple[str, ...] = ()
+    conventions: tuple[str, ...] = ()
     other: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
@@ -201,15 +212,24 @@ def _validated(definition: dict[str, Any], origin: str) -> Importer:
         importer = TypeAdapter(Importer).validate_python(definition)
         hints = asdict(importer.tiers.hints)
         for patterns in [*hints.pop("other").values(), *hints.values()]:
-            regex.compile("|".join(patterns))
+            for pattern in patterns:
+                regex.compile(pattern)
+        for pattern in importer.tiers.hints.conventions:
+            if "speaker" not in regex.compile(pattern).groupindex:
+                raise UsageError(f"{origin}: the convention {pattern} needs (?P<speaker>...)")
         for mark in importer.marks:
             regex.compile(mark.pattern)
         Transcriber(importer.marks, importer.respell)
+        for old, new in importer.respell:
+            try:
+                regex.sub(f"{old}|", new, "")
+            except (regex.error, IndexError) as error:
+                raise UsageError(f"{origin}: respell: {new} is wrong: {error}") from None
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        unknown = first["type"] == "unexpected_keyword_argument"
-        raise UsageError(f"{origin}: {key}: {'no such key' if unknown else first['msg']}") from None
+        cause = _CAUSES.get(first["type"], first["msg"])
+        raise UsageError(f"{origin}: {key}: {cause}") from None
     except regex.error as error:
         raise UsageError(
             f"{origin}: the pattern {vars(error)['pattern']} is wrong: {error}"

@@ -13,8 +13,9 @@ from ordcorpus.formats.decoding import encoding_note
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_textgrid, textgrid_encoding
 from ordcorpus.ingest.importer import Importer, load_importer, shipped_importers, stored_importer
+from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import TierNames, named
-from ordcorpus.ingest.tier_roles import Choice, choose_roles
+from ordcorpus.ingest.tier_roles import choose_roles
 from ordcorpus.ingest.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.utterances import Spoken, UtteranceReader
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
@@ -46,10 +47,15 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     notes.append(_choice_note(choices, importer))
     language = importer.language
     if speech and language is None:
-        language = language_by_script(" ".join(label for c in speech for label in c.labels))
+        language = language_by_script(" ".join(s for c in speech for s in c.labels.sample))
         notes.append(script_note(language))
     reader = UtteranceReader(choices, transcriber, japanese=language == JAPANESE)
     turns = turns_of(reader.utterances(), importer.tiers.sentence_gap)
+    for copy, extra in reader.extra.items():
+        file = list(documents)[copy.file].name
+        notes.append(
+            f'also {counted(extra, "annotation")} that only "{copy.tier.name}" in {file} has'
+        )
     if reader.unattributed:
         overlaps = counted(reader.unattributed, "overlap")
         notes.append(f"speaker unknown in {overlaps}, where codes and stretches do not agree")

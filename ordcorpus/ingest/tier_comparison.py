@@ -1,9 +1,9 @@
 """How two tiers relate in time and wording."""
 
 from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cached_property, lru_cache
 from itertools import accumulate
 
 import regex
@@ -11,25 +11,28 @@ import regex
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
 from ordcorpus.model.document import Annotation, Tier
 
-_SAMPLED = 200
-_TOLERANCE = 0.002
+_SAMPLED = 100
+_PROBED = 8
+_SAME_EDGE = 0.002
+_NEARBY = 0.25
 # Japanese has no spaces, so its tiers are compared character by character.
-_UNIT = regex.compile(
+_WORD = regex.compile(
     rf"[{JAPANESE_LETTERS}]|[[\p{{L}}\p{{N}}\p{{M}}]--[{JAPANESE_LETTERS}]]+", regex.V1
 )
 
 
-def _units(annotation: Annotation) -> list[str]:
-    return _UNIT.findall(fold_case(annotation.value))
+@lru_cache(4096)
+def _words(label: str) -> frozenset[str]:
+    return frozenset(_WORD.findall(fold_case(label)))
 
 
-def overlap(first: Annotation, second: Annotation) -> float:
+def _overlap(first: Annotation, second: Annotation) -> float:
     """The seconds that two annotations share; negative if they lie apart."""
     return min(first.end or 0, second.end or 0) - max(first.start or 0, second.start or 0)
 
 
-def duration(annotation: Annotation) -> float:
-    return overlap(annotation, annotation)
+def _spread(annotations: list[Annotation], most: int) -> list[Annotation]:
+    return annotations[:: len(annotations) // most + 1]
 
 
 class Timeline:
@@ -38,22 +41,30 @@ class Timeline:
     def __init__(self, tier: Tier) -> None:
         self.tier = tier
         self.annotations = tier.labelled()
-        self._timed = sorted(
-            (a for a in self.annotations if a.start is not None and a.end is not None),
-            key=lambda annotation: annotation.start or 0,
-        )
-        self._starts = [annotation.start or 0 for annotation in self._timed]
-        self._reach = list(accumulate((annotation.end or 0 for annotation in self._timed), max))
-
-    @cached_property
-    def sample(self) -> list[Annotation]:
+        self.sample = _spread(self.annotations, _SAMPLED)
         """Enough annotations, evenly spread, to judge the tier by."""
-        return self.annotations[:: len(self.annotations) // _SAMPLED + 1]
+        # Every tier is compared with every other, and a few probes dismiss most pairs.
+        self._probes = _spread(self.annotations, _PROBED)
+        self._timed = sorted(
+            (
+                (annotation.start, annotation.end, annotation)
+                for annotation in self.annotations
+                if annotation.start is not None and annotation.end is not None
+            ),
+            key=lambda timed: timed[0],
+        )
+        self._starts = [start for start, _, _ in self._timed]
+        self._ends = sorted(end for _, end, _ in self._timed)
+        self._reach = list(accumulate((end for _, end, _ in self._timed), max))
 
     @cached_property
-    def _children(self) -> dict[Annotation | None, list[Annotation]]:
+    def words(self) -> frozenset[str]:
+        return frozenset().union(*(_words(annotation.value) for annotation in self.annotations))
+
+    @cached_property
+    def _children(self) -> dict[Annotation, list[Annotation]]:
         """Annotations by each of their ancestors."""
-        children: dict[Annotation | None, list[Annotation]] = {}
+        children: dict[Annotation, list[Annotation]] = {}
         for annotation in self.annotations:
             ancestor = annotation.parent
             while ancestor:
@@ -61,15 +72,22 @@ class Timeline:
                 ancestor = ancestor.parent
         return children
 
+    def _touching(self, start: float, end: float) -> list[tuple[float, float, Annotation]]:
+        return self._timed[bisect_right(self._reach, start) : bisect_left(self._starts, end)]
+
     def during(self, other: Annotation) -> list[Annotation]:
         """The annotations that share at least half of their time, or of the other's, with it."""
-        first = bisect_right(self._reach, other.start or 0)
-        last = bisect_left(self._starts, other.end or 0)
+        start, end = other.start or 0, other.end or 0
         return [
             own
-            for own in self._timed[first:last]
-            if 2 * overlap(own, other) >= min(duration(own), duration(other))
+            for first, last, own in self._touching(start, end)
+            if 2 * (min(last, end) - max(first, start)) >= min(last - first, end - start)
         ]
+
+    def says_nearby(self, other: Annotation) -> bool:
+        """Whether an annotation's words are here too, just past a boundary that was set apart."""
+        near = self._touching((other.start or 0) - _NEARBY, (other.end or 0) + _NEARBY)
+        return any(_words(other.value) <= _words(own.value) for _, _, own in near)
 
     def belonging_to(self, other: Annotation, tier: Tier) -> list[Annotation]:
         """The annotations tied to one on another tier: by parents if any lead there, or by time."""
@@ -82,46 +100,60 @@ class Timeline:
             return [ancestor] if ancestor and ancestor.value.strip() else []
         return self.during(other)
 
-    def best_for(self, other: Annotation, tier: Tier) -> Annotation | None:
-        """The annotation tied to another, unless a different label has as good a claim."""
-        claims: Counter[str] = Counter()
-        candidates = self.belonging_to(other, tier)
-        for candidate in candidates:
-            claims[candidate.value.strip()] += overlap(candidate, other)  # type: ignore[assignment]
-        ranked = claims.most_common(2)
-        if not ranked or (len(ranked) == 2 and 2 * ranked[1][1] >= ranked[0][1]):
+    def label_for(self, other: Annotation, tier: Tier) -> str | None:
+        """The label tied to another annotation, unless a different one has a real claim too."""
+        claims: dict[str, float] = defaultdict(float)
+        for candidate in self.belonging_to(other, tier):
+            claims[candidate.value.strip()] += _overlap(candidate, other)
+        seconds = sorted(claims.values(), reverse=True)
+        if not claims or (len(claims) > 1 and 10 * seconds[1] >= seconds[0]):
             return None
-        return next(c for c in candidates if c.value.strip() == ranked[0][0])
+        return max(claims, key=claims.__getitem__)
 
-    def share_during(self, other: "Timeline") -> float:
-        """The share of annotations that coincide with one of the other tier's."""
-        return _share(bool(other.during(annotation)) for annotation in self.sample)
+    def lies_within(self, other: "Timeline", share: float) -> bool:
+        """Whether this share of the annotations coincides with the other tier's."""
+        return self._holds_for(share, lambda annotation: bool(other.during(annotation)))
 
-    def share_repeating(self, other: "Timeline") -> float:
-        """The share of this tier's words that the other tier has at the same time."""
-        found = total = 0
-        spoken: dict[Annotation, set[str]] = {}
-        for annotation in self.sample:
-            partners = other.during(annotation)
-            spoken |= {p: set(_units(p)) for p in partners if p not in spoken}
-            units = _units(annotation)
-            found += sum(any(unit in spoken[partner] for partner in partners) for unit in units)
-            total += len(units)
-        return found / total if total else 0
+    def spans(self, other: "Timeline", share: float) -> bool:
+        """Whether this share of the annotations starts and ends about where the other tier's do."""
 
-    def share_on_edges(self, other: "Timeline") -> float:
-        """The share of annotations that start and end where the other tier's do."""
-        ends = sorted(annotation.end or 0 for annotation in other._timed)
-        return _share(
-            _holds(other._starts, annotation.start or 0) and _holds(ends, annotation.end or 0)
-            for annotation in self.sample
+        def is_coextensive(own: Annotation) -> bool:
+            theirs, slack = other.during(own), _overlap(own, own) / 4
+            return bool(theirs) and (
+                abs((theirs[0].start or 0) - (own.start or 0)) <= slack
+                and abs((theirs[-1].end or 0) - (own.end or 0)) <= slack
+            )
+
+        return self._holds_for(share, is_coextensive)
+
+    def keeps_edges_of(self, other: "Timeline", share: float) -> bool:
+        """Whether this share of the annotations starts and ends just where the other tier's do."""
+        return self._holds_for(
+            share, lambda own: _has(other._starts, own.start) and _has(other._ends, own.end)
         )
 
+    def repeats(self, other: "Timeline", share: float) -> bool:
+        """Whether, where both tiers have labels, the other has this share of this one's words."""
 
-def _holds(times: list[float], time: float) -> bool:
-    return bisect_left(times, time - _TOLERANCE) < bisect_right(times, time + _TOLERANCE)
+        def repeated(annotations: list[Annotation]) -> float | None:
+            found = total = 0
+            for annotation in annotations:
+                if partners := other.during(annotation):
+                    words = _words(annotation.value)
+                    found += len({w for partner in partners for w in words & _words(partner.value)})
+                    total += len(words)
+            return found / total if total else None
+
+        probed = repeated(self._probes)
+        return (probed is None or 2 * probed >= share) and (repeated(self.sample) or 0) >= share
+
+    def _holds_for(self, share: float, test: Callable[[Annotation], bool]) -> bool:
+        if not self._probes or 2 * sum(map(test, self._probes)) < share * len(self._probes):
+            return False
+        return sum(map(test, self.sample)) >= share * len(self.sample)
 
 
-def _share(flags: Iterable[bool]) -> float:
-    listed = list(flags)
-    return sum(listed) / len(listed) if listed else 0
+def _has(times: list[float], time: float | None) -> bool:
+    return time is not None and (
+        bisect_left(times, time - _SAME_EDGE) < bisect_right(times, time + _SAME_EDGE)
+    )

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from dataclasses import dataclass
 from itertools import accumulate
+from math import inf
 
 from ordcorpus.ingest.utterances import Spoken, Utterance
 from ordcorpus.model.kinds import COUNTED_KINDS
@@ -15,26 +16,29 @@ class Turn:
     speaker: str | None
     utterances: list[Utterance]
     last_with_words: Utterance | None = None
+    speaks_until: float = -inf
 
 
 def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
     """Group utterances, given in order of time. Turns come in order of their starts."""
-    others = _OtherSpeech(utterances)
+    speech = _SpeechTimes(utterances)
     turns: list[Turn] = []
     open_turns: dict[object, Turn] = {}
     for utterance in utterances:
-        stream = utterance.choice.speaker or utterance.choice
-        turn = open_turns.get(stream)
-        if turn is None or _ends_before(turn, utterance, others, sentence_gap):
-            turn = open_turns[stream] = Turn(utterance.speaker, [])
+        choice = utterance.choice
+        floor = choice.speaker or choice.original or choice
+        turn = open_turns.get(floor)
+        if turn is None or _ends_before(turn, utterance, speech, sentence_gap):
+            turn = open_turns[floor] = Turn(utterance.speaker, [])
             turns.append(turn)
         turn.utterances.append(utterance)
         if utterance.has_words:
             turn.last_with_words = utterance
+            turn.speaks_until = max(turn.speaks_until, utterance.annotation.end or 0)
     return turns
 
 
-def _ends_before(turn: Turn, utterance: Utterance, others: "_OtherSpeech", gap: float) -> bool:
+def _ends_before(turn: Turn, utterance: Utterance, speech: "_SpeechTimes", gap: float) -> bool:
     last = turn.last_with_words
     if utterance.speaker != turn.speaker:
         return True
@@ -44,7 +48,8 @@ def _ends_before(turn: Turn, utterance: Utterance, others: "_OtherSpeech", gap: 
         return False
     if turn.speaker is None and _ends_word_run(last, utterance, gap):
         return True
-    return others.speaks_between(last, utterance)
+    # The speaker is silent in this gap, so whoever speaks in it is someone else.
+    return speech.any_between(turn.speaks_until, utterance.annotation.start or 0)
 
 
 def _ends_word_run(last: Utterance, utterance: Utterance, gap: float) -> bool:
@@ -55,30 +60,17 @@ def _ends_word_run(last: Utterance, utterance: Utterance, gap: float) -> bool:
     return round((after.start or 0) - (before.end or 0), 6) >= gap
 
 
-class _OtherSpeech:
-    """When each speaker's tier, and each shared tier, has words."""
+class _SpeechTimes:
+    """When anyone says a word."""
 
     def __init__(self, utterances: list[Utterance]) -> None:
-        streams: dict[object, list[Utterance]] = {}
-        for utterance in utterances:
-            if utterance.has_words:
-                key = utterance.choice.speaker or utterance.choice
-                streams.setdefault(key, []).append(utterance)
-        self._streams = {
-            key: (
-                [u.annotation.start or 0 for u in own],
-                list(accumulate((u.annotation.end or 0 for u in own), max)),
-            )
-            for key, own in streams.items()
-        }
+        spoken = [utterance.annotation for utterance in utterances if utterance.has_words]
+        self._starts = [annotation.start or 0 for annotation in spoken]
+        self._reach = list(accumulate((annotation.end or 0 for annotation in spoken), max))
 
-    def speaks_between(self, first: Utterance, second: Utterance) -> bool:
-        start, end = first.annotation.end or 0, second.annotation.start or 0
-        own = first.choice.speaker or first.choice
-        return start < end and any(
-            key != own and (begun := bisect_left(starts, end)) > 0 and reach[begun - 1] > start
-            for key, (starts, reach) in self._streams.items()
-        )
+    def any_between(self, start: float, end: float) -> bool:
+        begun = bisect_left(self._starts, end)
+        return start < end and begun > 0 and self._reach[begun - 1] > start
 
 
 def sentences_of_turn(turn: Turn, sentence_gap: float, *, by_marks: bool) -> list[list[Spoken]]:

@@ -1,15 +1,15 @@
 """From speech tiers to utterances: runs of timed tokens with one speaker each."""
 
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
-from ordcorpus.ingest.tier_roles import Choice
-from ordcorpus.language.transcripts import Token, Transcriber
+from ordcorpus.ingest.tier_choice import Choice
+from ordcorpus.language.transcripts import Attributes, Token, Transcriber, is_japanese
 from ordcorpus.model.document import Annotation
-from ordcorpus.model.kinds import COUNTED_KINDS, PUNCTUATION
+from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import composed
-
-Attributes = tuple[tuple[str, str | None], ...]
 
 
 @dataclass(slots=True, eq=False)
@@ -18,9 +18,9 @@ class Spoken:
 
     token: Token
     timed_by: Annotation
-    is_first: bool
-    is_last: bool
     tags: Attributes = ()
+    is_first: bool = False
+    is_last: bool = False
 
 
 @dataclass(slots=True, eq=False)
@@ -39,8 +39,9 @@ class Utterance:
 
 class UtteranceReader:
     def __init__(self, choices: list[Choice], transcriber: Transcriber, *, japanese: bool) -> None:
-        self._transcriber, self._japanese = transcriber, japanese
-        self._speech = [choice for choice in choices if choice.role == "speech"]
+        self._choices, self._transcriber = choices, transcriber
+        speech = [choice for choice in choices if choice.role == "speech"]
+        self._presegmented = japanese and all(choice.holds_single_words for choice in speech)
         self._speakers = [choice for choice in choices if choice.role == "speaker"]
         tagged = sorted({tagger.role for choice in choices for tagger in choice.taggers})
         # An empty tag keeps the lemmatiser from mixing its own tags with the annotator's.
@@ -49,111 +50,136 @@ class UtteranceReader:
         """Who speaks in each annotation of a tier that speakers share, as it is written."""
         self.unattributed = 0
         """How many overlaps have speaker codes that do not fit their stretches."""
+        self.extra: Counter[Choice] = Counter()
+        """How many annotations were counted on tiers that otherwise repeat another."""
 
     def utterances(self) -> list[Utterance]:
         """All the speech, in order of time."""
-        found = [
-            utterance
-            for choice in self._speech
-            for annotation in choice.timeline.annotations
-            for utterance in self._read(annotation, choice)
-        ]
-        if len(self._speech) > 1:
+        found: list[Utterance] = []
+        for choice in self._choices:
+            if choice.role == "speech":
+                for annotation in choice.timeline.annotations:
+                    found += self._read(annotation, choice)
+            for annotation in choice.extra:
+                stretches = self._read(annotation, choice)
+                # The silences that an aligner labels between phrases are no extra speech.
+                if any(stretch.has_words for stretch in stretches):
+                    found += stretches
+                    self.extra[choice] += 1
+        if len({utterance.choice for utterance in found}) > 1:
             found.sort(key=lambda utterance: utterance.annotation.start or 0)
         return found
 
     def _read(self, annotation: Annotation, choice: Choice) -> list[Utterance]:
         # An annotator's own division into words is not MeCab's to correct.
-        segment = choice.content != "words" and not (self._japanese and choice.holds_single_words)
+        segment = choice.content != "words" and not self._presegmented
+        spoken = self._spoken(annotation, choice, self._untagged, segment=segment)
+        # The first word tier is applied last, and so prevails.
+        for word_tier in reversed((choice.original or choice).words):
+            words = word_tier.timeline.belonging_to(annotation, choice.tier)
+            _align(spoken, [item for word in words for item in self._spoken(word, word_tier)])
+        stretches, signs = _cut_at_speaker_changes(spoken)
+        if choice.speaker and not signs:
+            codes = [choice.speaker]
+        else:
+            codes = self._codes(self._speaker_label(annotation, choice), signs)
+        return [
+            Utterance(annotation, choice, code or None, stretch)
+            for code, stretch in zip(codes, stretches, strict=True)
+            if stretch
+        ]
+
+    def _spoken(
+        self, annotation: Annotation, choice: Choice, tags: Attributes = (), segment: bool = False
+    ) -> list[Spoken]:
+        """An annotation's tokens. If it is one word, that gets its lemma and part of speech."""
         tokens = self._transcriber.tokens(annotation.value, segment=segment)
-        spoken = [Spoken(token, annotation, False, False, self._untagged) for token in tokens]
-        _mark_edges(spoken)
-        self._tag(spoken, annotation, choice)
-        for word_tier in reversed(choice.words):
-            self._align(spoken, annotation, choice, word_tier)
-        if choice.speaker:
-            return [Utterance(annotation, choice, choice.speaker, spoken)] if spoken else []
-        stretches = self._stretches(spoken, self._speaker_label(annotation, choice))
-        return [Utterance(annotation, choice, who, part) for who, part in stretches if part]
+        spoken = [Spoken(token, annotation, tags) for token in tokens]
+        for item in _at_edge(spoken):
+            item.is_first = True
+        for item in _at_edge(reversed(spoken)):
+            item.is_last = True
+        for tagger in choice.taggers:
+            words = [item for item in spoken if item.token.kind in COUNTED_KINDS] or spoken
+            if len(words) == 1 and (tag := tagger.timeline.label_for(annotation, choice.tier)):
+                words[0].tags += ((tagger.role, tag),)
+        return spoken
 
     def _speaker_label(self, annotation: Annotation, choice: Choice) -> str:
         for tier in self._speakers:
-            if found := tier.timeline.best_for(annotation, choice.tier):
-                label = self.speaker_labels[annotation] = composed(found.value).strip()
-                return label
+            if label := tier.timeline.label_for(annotation, choice.tier):
+                self.speaker_labels[annotation] = composed(label)
+                return composed(label)
         return ""
 
-    def _stretches(self, spoken: list[Spoken], label: str) -> list[tuple[str | None, list[Spoken]]]:
-        """Cut at the marks that change the speaker, and give each stretch its code."""
-        stretches: list[list[Spoken]] = [[]]
-        signs = []
-        for item in spoken:
-            stretches[-1].append(item)
-            if item.token.mark and item.token.mark.changes_speaker:
-                stretches.append([])
-                signs.append(item.token)
+    def _codes(self, label: str, signs: list[Token]) -> list[str]:
+        """A speaker's code for each stretch between the signs; all empty if the label disagrees."""
         codes, label_signs = self._transcriber.speaker_codes(label)
-        if not codes[-1] and label_signs:
-            codes.pop(), label_signs.pop()
-        words = [sign.word for sign in signs]
+        if label_signs and not codes[-1]:
+            del codes[-1], label_signs[-1]
+        written = [sign.word for sign in signs]
+        if written == label_signs:
+            return codes
         # After an inserted remark the interrupted speaker goes on, and need not be named again.
-        if (
-            label_signs
-            and words == [*label_signs, label_signs[-1]]
-            and signs[-1].mark
-            and signs[-1].mark.encloses_remark
-        ):
-            codes, label_signs = [*codes, codes[-2]], words
-        if words != label_signs:
-            self.unattributed += 1
-            codes = [""] * len(stretches)
-        return [(code or None, stretch) for code, stretch in zip(codes, stretches, strict=True)]
+        if label_signs and written == [*label_signs, label_signs[-1]]:
+            mark, remark_is_open = signs[-1].mark, label_signs.count(written[-1]) % 2
+            if mark and mark.encloses_remark and remark_is_open:
+                return [*codes, codes[-2]]
+        self.unattributed += 1
+        return [""] * (len(signs) + 1)
 
-    def _align(
-        self, spoken: list[Spoken], phrase: Annotation, choice: Choice, word_tier: Choice
-    ) -> None:
-        """Give a phrase's tokens the times and tags of the same words on a word tier."""
-        listed: list[Spoken] = []
-        for word in word_tier.timeline.belonging_to(phrase, choice.tier):
-            tokens = self._transcriber.tokens(word.value, segment=True)
-            own = [Spoken(token, word, False, False) for token in tokens]
-            _mark_edges(own)
-            self._tag(own, word, word_tier)
-            listed += own
-        ours, theirs = [item.token.lc for item in spoken], [item.token.lc for item in listed]
-        blocks = [(0, 0, len(ours))] if ours == theirs else _common_runs(ours, theirs)
-        for first, first_listed, length in blocks:
-            for item, word_item in zip(
-                spoken[first : first + length], listed[first_listed:], strict=False
-            ):
-                item.tags += word_item.tags
-                if word_item.timed_by.timing != "inherited":
-                    item.timed_by = word_item.timed_by
-                    item.is_first, item.is_last = word_item.is_first, word_item.is_last
 
-    def _tag(self, spoken: list[Spoken], annotation: Annotation, choice: Choice) -> None:
-        """Copy lemma and part of speech from their tiers, if the annotation is one token."""
-        if not choice.taggers:
+def _at_edge(spoken: Iterable[Spoken]) -> Iterator[Spoken]:
+    """The tokens up to the first that takes time: a word before a full stop is at the edge too."""
+    for item in spoken:
+        yield item
+        if item.token.takes_time:
             return
-        words = [item for item in spoken if item.token.kind in COUNTED_KINDS] or spoken
-        if len(words) != 1:
-            return
-        for tagger in choice.taggers:
-            if found := tagger.timeline.best_for(annotation, choice.tier):
-                words[0].tags += ((tagger.role, found.value.strip()),)
 
 
-def _mark_edges(spoken: list[Spoken]) -> None:
-    """Punctuation and closing marks take no time, so the words beside them are at the edge too."""
-    for items, edge in ((spoken, "is_first"), (spoken[::-1], "is_last")):
-        for item in items:
-            setattr(item, edge, True)
-            mark = item.token.mark
-            if item.token.kind != PUNCTUATION and not (mark and mark.ends_sentence):
-                break
+def _cut_at_speaker_changes(spoken: list[Spoken]) -> tuple[list[list[Spoken]], list[Token]]:
+    stretches: list[list[Spoken]] = [[]]
+    signs = []
+    for item in spoken:
+        stretches[-1].append(item)
+        if item.token.mark and item.token.mark.changes_speaker:
+            stretches.append([])
+            signs.append(item.token)
+    return stretches, signs
 
 
-def _common_runs(first: list[str], second: list[str]) -> list[tuple[int, int, int]]:
-    if not second:
-        return []
-    return list(SequenceMatcher(None, first, second, autojunk=False).get_matching_blocks())
+def _align(phrase: list[Spoken], words: list[Spoken]) -> None:
+    """Give a phrase's tokens the times and tags of the same words on a word tier."""
+    if not words:
+        return
+    ours, our_places = _pieces(phrase)
+    theirs, their_places = _pieces(words)
+    runs = [(0, 0, len(ours))]
+    if ours != theirs:
+        runs = list(SequenceMatcher(None, ours, theirs).get_matching_blocks())
+    for our_first, their_first, length in runs:
+        for step in range(length):
+            item, offset, size = our_places[our_first + step]
+            word, within, word_size = their_places[their_first + step]
+            if offset or step + size > length or within + size > word_size:
+                continue
+            if size == word_size:
+                item.tags += word.tags
+            if word.timed_by.timing != "inherited":
+                item.timed_by = word.timed_by
+                item.is_first = word.is_first and within == 0
+                item.is_last = word.is_last and within + size == word_size
+
+
+def _pieces(spoken: list[Spoken]) -> tuple[list[str], list[tuple[Spoken, int, int]]]:
+    """What is compared, and each piece's token, place in it, and that token's count of pieces.
+
+    MeCab and an annotator divide Japanese differently, so it is compared by characters.
+    """
+    pieces: list[str] = []
+    places: list[tuple[Spoken, int, int]] = []
+    for item in spoken:
+        own = list(item.token.lc) if is_japanese(item.token.lc) else [item.token.lc]
+        pieces += own
+        places += [(item, offset, len(own)) for offset in range(len(own))]
+    return pieces, places

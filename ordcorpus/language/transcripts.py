@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 import regex
@@ -11,7 +12,10 @@ from ordcorpus.language.japanese import morphemes
 from ordcorpus.language.words import JAPANESE_LETTERS, TOKEN_PATTERN, WORD_PATTERN, fold_case
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 
-_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
+Attributes = tuple[tuple[str, str | None], ...]
+
+is_japanese = re.compile(f"[{JAPANESE_LETTERS}]").search
+_REMEMBERED = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,7 @@ class Mark:
     ends_sentence: bool = False
     changes_speaker: bool = False
     encloses_remark: bool = False
+    takes_time: bool = True
     attributes: dict[str, str] = field(default_factory=dict)
 
 
@@ -36,8 +41,14 @@ class Token(NamedTuple):
     lc: str
     kind: str
     space: str
-    attributes: tuple[tuple[str, str | None], ...] = ()
+    attributes: Attributes = ()
     mark: Mark | None = None
+
+    @property
+    def takes_time(self) -> bool:
+        if self.mark:
+            return self.mark.takes_time and not self.mark.ends_sentence
+        return self.kind != PUNCTUATION
 
 
 class Transcriber:
@@ -56,6 +67,9 @@ class Transcriber:
         changes = [mark.pattern for mark in marks if mark.changes_speaker]
         self._speaker_change = regex.compile("|".join([*changes, "(?!)"]))
         self._marks = {f"mark{number}": mark for number, mark in enumerate(marks)}
+        # Speech repeats its words, and a word tier its labels.
+        self.tokens = lru_cache(_REMEMBERED)(self._tokens)
+        self._tokens_of = lru_cache(_REMEMBERED)(self._classified)
 
     def speaker_codes(self, label: str) -> tuple[list[str], list[str]]:
         """A speaker label's codes, and the signs that join them."""
@@ -66,31 +80,33 @@ class Transcriber:
             position = sign.end()
         return [*codes, label[position:].strip()], signs
 
-    def tokens(self, label: str, *, segment: bool = False) -> list[Token]:
+    def _tokens(self, label: str, *, segment: bool = False) -> tuple[Token, ...]:
         """Split a label. With `segment`, MeCab splits the words in Japanese script further."""
         for old, new in self._respell:
             label = old.sub(new, label)
-        tokens = []
+        tokens: list[Token] = []
         for match in self._token.finditer(label):
-            word, end = match["word"] or match[0], match.end()
-            if not word:
-                continue
-            space = " " if end == len(label) or label[end].isspace() else ""
-            if mark := self._marks.get(match.lastgroup or ""):
-                word = " ".join(word.split())
-                attributes = tuple(mark.attributes.items())
-                tokens.append(Token(word, fold_case(word), mark.kind, space, attributes, mark))
-            elif segment and _JAPANESE.search(word):
-                found = morphemes(word)
-                tokens += [
-                    _plain(surface, "" if number < len(found) else space, tuple(values.items()))
-                    for number, (surface, values) in enumerate(found, 1)
-                ]
-            else:
-                tokens.append(_plain(word, space))
-        return tokens
+            if word := match["word"] or match[0]:
+                end = match.end()
+                space = " " if end == len(label) or label[end].isspace() else ""
+                # `lastgroup` would name a group inside the mark's own pattern.
+                group = "plain" if match["plain"] else next(filter(match.group, self._marks))
+                tokens += self._tokens_of(word, group, space, segment)
+        return tuple(tokens)
+
+    def _classified(self, word: str, group: str, space: str, segment: bool) -> tuple[Token, ...]:
+        if mark := self._marks.get(group):
+            word, attributes = " ".join(word.split()), tuple(mark.attributes.items())
+            return (Token(word, fold_case(word), mark.kind, space, attributes, mark),)
+        if segment and is_japanese(word):
+            found = morphemes(word)
+            return tuple(
+                _plain(surface, "" if number < len(found) else space, tuple(values.items()))
+                for number, (surface, values) in enumerate(found, 1)
+            )
+        return (_plain(word, space),)
 
 
-def _plain(word: str, space: str, attributes: tuple[tuple[str, str | None], ...] = ()) -> Token:
+def _plain(word: str, space: str, attributes: Attributes = ()) -> Token:
     kind = WORD if word[0].isalnum() else PUNCTUATION
     return Token(word, fold_case(word) or word, kind, space, attributes)

@@ -1,0 +1,96 @@
+"""A user's own importer file."""
+
+import pytest
+
+from ordcorpus.errors import UsageError
+from ordcorpus.ingest.importer import load_importer, shipped_importers, stored_importer
+from tests.helpers import one_after_another, textgrid
+from tests.speech_helpers import Speech
+
+OWN = """
+extends = "speech"
+respell = [[':+', '']]
+
+[tiers]
+speech = ["Zeile*"]
+speaker = ["Wer"]
+
+[[marks]]
+kind = "sentence_end"
+pattern = '[.?]'
+ends_sentence = true
+
+[[marks]]
+kind = "word"
+pattern = '~(?P<word>{word})'
+attributes = { origin = "loan" }
+"""
+
+
+@pytest.mark.parametrize("name", shipped_importers())
+def test_a_stored_importer_equals_the_one_that_was_loaded(name):
+    assert stored_importer(load_importer(name).definition) == load_importer(name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_an_own_importer_names_tiers_and_marks(write, encoding):
+    importer = write("mine.toml", OWN.replace("\n", "\r\n"), encoding)
+    tiers = {"Zeile 1": [(0, 1, "ja::: gut. ~okay?")], "Wer": [(0, 1, "Eva")]}
+    speech = Speech(textgrid(tiers | {"text": [(2, 3, "not this")]}), importer=importer)
+    assert speech.sentences == ["ja gut .", "okay ?"]
+    assert speech.tokens("speaker", "origin")[2:4] == [("Eva", None), ("Eva", "loan")]
+
+
+def test_an_heir_keeps_what_it_does_not_set(write):
+    write("base.toml", 'extends = "ord"\n[tiers]\nspeech = ["Фраза"]')
+    heir = load_importer(str(write("heir.toml", 'extends = "base.toml"\nlanguage = "uk"')))
+    assert (heir.tiers.speech, heir.tiers.speaker, heir.language) == (
+        ("Фраза",),
+        ("Speaker",),
+        "uk",
+    )
+    assert heir.marks == load_importer("ord").marks
+
+
+def test_own_hints_and_sentence_gap(write):
+    own = 'extends = "speech"\n[tiers]\nsentence_gap = 2\n[tiers.hints.other]\nmood = ["stimmung"]'
+    words = [(0, 1, "ja"), (2, 3, "gut"), (5, 6, "so")]
+    grid = textgrid({"Eva words": words, "Stimmung": one_after_another("sehr gut gelaunt")})
+    assert Speech(grid, importer=write("mine.toml", own)).sentences == ["ja gut", "so"]
+
+
+@pytest.mark.parametrize(
+    ("definition", "message"),
+    [
+        ("[tiers", "not valid TOML"),
+        ("[tiers]\nspeach = []", "tiers.speach: no such key"),
+        ('[tiers]\nspeech = "Frase"', "tiers.speech: write a list in square brackets"),
+        ("[tiers]\nsentence_gap = 'long'", "tiers.sentence_gap: .*number"),
+        ("[[marks]]\nkind = 'pause'", "marks.1.pattern: Field required"),
+        ("[[marks]]\nkind = 'pause'\npattern = '('", r"the pattern \( is wrong"),
+        ("respell = [['[', '']]", r"the pattern \[ is wrong"),
+        (r"respell = [['a', '\1']]", "respell"),
+        ("[tiers.hints]\nwords = ['*']", r"the pattern \* is wrong"),
+        ("[tiers.hints]\nconventions = ['_(.+)']", "needs .*speaker"),
+    ],
+)
+def test_a_wrong_importer_is_refused_with_its_name_and_the_key(write, definition, message):
+    path = write("mine.toml", f'extends = "speech"\n{definition}')
+    with pytest.raises(UsageError, match=rf"mine\.toml: .*({message})"):
+        load_importer(str(path))
+
+
+def test_a_mark_that_may_be_empty_loses_no_word(write):
+    own = write("mine.toml", "extends = 'speech'\n[[marks]]\nkind = 'pause'\npattern = '[+]*'")
+    speech = Speech(textgrid({"text": [(0, 1, "we ++ went")]}), importer=own)
+    assert speech.tokens("word", "kind") == [("we", "word"), ("++", "pause"), ("went", "word")]
+
+
+def test_an_importer_cannot_extend_itself(write):
+    with pytest.raises(UsageError, match="extends itself"):
+        load_importer(str(write("mine.toml", 'extends = "mine.toml"')))
+
+
+def test_a_mistyped_importer_gets_a_suggestion():
+    with pytest.raises(UsageError, match='Did you mean "ord"'):
+        load_importer("ordd")

@@ -1,0 +1,156 @@
+"""ORD's marks, overlaps and tiers, as importers/ord.toml describes them."""
+
+import pytest
+
+from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
+from tests.speech_helpers import Speech, elan, tier
+
+
+def episode(frase, speaker="S01"):
+    return Speech(
+        textgrid({"Frase": [(0, 1, frase)], "Speaker": [(0, 1, speaker)]}), importer="ord"
+    )
+
+
+@pytest.mark.parametrize(
+    ("typed", "word", "kind"),
+    [
+        ("/", "/", "syntagma_end"),
+        *[(mark, mark, "sentence_end") for mark in ("//", "?", "!", "...")],
+        ("? //", "?", "sentence_end"),
+        ("?  //", "?", "sentence_end"),
+        ("…", "...", "sentence_end"),
+        ("*П", "*П", "pause"),
+        ("*Н", "*Н", "unintelligible"),
+        *[(f"*{letter}", f"*{letter}", "noise") for letter in "СВКШЦОГ"],
+        ("()", "()", "hesitation"),
+        ("(...)", "(...)", "hesitation"),
+        ("(…)", "(...)", "hesitation"),
+        *[(filler, filler, "filler") for filler in ("(э-э)", "(м-м)", "(а-а)", "(м)")],
+        ("по...", "по...", "fragment"),
+        ("по…", "по...", "fragment"),
+        ("(?)", "(?)", "doubt"),
+        ("#", "#", "overlap"),
+        ("@", "@", "overlap"),
+        ("ну(:)", "ну", "word"),
+        ("во(:)т", "вот", "word"),
+        ("Маша%", "Маша", "word"),
+        ("Лента$", "Лента", "word"),
+        ("как_бы", "как_бы", "word"),
+        ("кто-то", "кто-то", "word"),
+        ("(стук в дверь)", "(стук в дверь)", "comment"),
+        *[(slip, slip, "unknown_mark") for slip in ("*C", "*H", "*P", "*")],
+    ],
+)
+def test_each_mark_is_one_token_of_its_kind(typed, word, kind):
+    found = episode(f"да  {typed} нет").tokens("word", "kind")
+    assert found == [("да", "word"), (word, kind), ("нет", "word")]
+
+
+def test_names_say_what_they_name():
+    assert episode("Маша% Лента$ дом").tokens("name") == [("person",), ("other",), (None,)]
+
+
+def test_only_end_marks_end_a_sentence():
+    sentences = episode("ну / по... *П да ... что ? // нет ! так //").sentences
+    assert sentences == ["ну / по... *П да ...", "что ?", "нет !", "так //"]
+
+
+@pytest.mark.parametrize(
+    ("frase", "speaker", "said"),
+    [
+        ("раз # два", "S01#F1", {"S01": "раз", "F1": "два"}),
+        ("раз# два", "S01 # F1", {"S01": "раз", "F1": "два"}),
+        ("раз // #два # три", "И35#F1#M1", {"И35": "раз", "F1": "два", "M1": "три"}),
+        ("раз @ два @ три", "S01@F1@S01", {"S01": "раз три", "F1": "два"}),
+        ("раз @ два @ три", "S01@F1", {"S01": "раз три", "F1": "два"}),
+        ("раз @два@ три", "S01@F1@", {"S01": "раз три", "F1": "два"}),
+        ("раз @ два @", "S01@F1", {"S01": "раз", "F1": "два"}),
+        ("раз @ два", "S01@F1", {"S01": "раз", "F1": "два"}),
+        ("раз # два @ три @ всё", "S01#F1@M1", {"S01": "раз", "F1": "два всё", "M1": "три"}),
+    ],
+)
+def test_each_stretch_of_an_overlap_goes_to_its_speaker(frase, speaker, said):
+    assert episode(frase, speaker).said == said
+
+
+@pytest.mark.parametrize(
+    ("frase", "speaker"),
+    [
+        ("раз # два", "S01"),
+        ("раз два", "S01#F1"),
+        ("раз # два", "S01@F1"),
+        ("раз # два # три", "S01#F1"),
+        ("раз # два", "S01#F1#M1"),
+        ("раз @ два @ три", "S01"),
+        ("раз @ два @ три @ всё", "S01@F1@S01"),
+    ],
+)
+def test_where_codes_and_stretches_disagree_nobody_is_guessed(frase, speaker):
+    speech = episode(frase, speaker)
+    assert speech.said == {None: frase.replace("# ", "").replace("@ ", "")}
+    assert len(speech.turns) == frase.count("#") + frase.count("@") + 1
+    assert "speaker unknown in 1 overlap, where codes and stretches do not agree" in speech.notes
+
+
+def test_the_speaker_tier_prevails_over_elans_participant():
+    file = eaf({"Frase": [(0, 1, "да //")], "Speaker": [(0, 1, "F1")]}, {"Frase": "S01"})
+    assert Speech(file, importer="ord").said == {"F1": "да"}
+
+
+def test_an_overlap_is_not_given_to_elans_participant():
+    file = eaf({"Frase": one_after_another("да //", "раз # два")}, {"Frase": "S01"})
+    assert Speech(file, importer="ord").said == {"S01": "да", None: "раз два"}
+
+
+FRASE = [(0, 2, "ну(:) *П вот # да //"), (3, 5, "я уже дома /")]
+WORDS = [(0, 0.5, "ну"), (1, 1.5, "вот"), (1.25, 2, "да")]
+BY_TIME = {"Frase": FRASE, "Speaker": [(0, 2, "S01#F1"), (3, 5, "S01")], "Words": WORDS}
+BY_TIME |= {"Morphems": WORDS, "Events": [(2, 3, "хлопает входная дверь")]}
+BY_PARENTS = elan(
+    tier("Frase", FRASE),
+    tier("Speaker", ["S01#F1", "S01"], "Frase", "one"),
+    tier("Words", WORDS, "Frase", "in"),
+    tier("Morphems", ["ну", "вот", "да"], "Words", "parts"),
+)
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        [BY_PARENTS],
+        [eaf(BY_TIME)],
+        [textgrid(BY_TIME)],
+        [BY_PARENTS, textgrid(BY_TIME)],
+        [eaf({name: BY_TIME[name] for name in ("Frase", "Speaker")}), textgrid({"Words": WORDS})],
+    ],
+    ids=["parents", "time", "praat", "both", "words in the partner"],
+)
+def test_speakers_and_word_times_however_the_tiers_are_linked(files):
+    found = Speech(*files, importer="ord").tokens("word", "speaker", "start", "end", "measured")
+    assert [token for token in found if token[0].isalpha()] == [
+        ("ну", "S01", 0, 0.5, (True, True)),
+        ("вот", "S01", 1, 1.5, (True, True)),
+        ("да", "F1", 1.25, 2, (True, True)),
+        ("я", "S01", 3, 5, (True, False)),
+        ("уже", "S01", 3, 5, (False, False)),
+        ("дома", "S01", 3, 5, (False, True)),
+    ]
+
+
+def test_a_partners_extra_phrase_keeps_its_speaker():
+    more = {"Frase": [*FRASE, (6, 7, "пока //")], "Speaker": [*BY_TIME["Speaker"], (6, 7, "M1")]}
+    said = Speech(BY_PARENTS, textgrid(more), importer="ord").said
+    assert said == {"S01": "ну вот я уже дома", "F1": "да", "M1": "пока"}
+
+
+def test_a_plain_import_points_to_the_ord_importer():
+    assert any("--as ord" in note for note in Speech(BY_PARENTS).notes)
+
+
+def test_lists_count_words_and_fillers_but_no_marks(corpus, write):
+    tiers = {"Frase": [(0, 1, "ну(:) (э-э) по... *П ну / # знаю //")], "Speaker": [(0, 1, "A#B")]}
+    assert corpus.add(write("ordS01-01.eaf", eaf(tiers)), importer="ord").ok
+    assert dict(rows(corpus.freq(), "item", "frequency")) == {"ну": 2, "(э-э)": 1, "знаю": 1}
+    assert rows(corpus.where(speaker="B").freq(), "item") == ["знаю"]
+    assert ("знаю", "знать") in tokens(corpus, "word", "lemma")
