@@ -163,3 +163,11 @@ def test_half_of_a_pair_can_fail_or_go_without_the_other(corpus, write):
 def test_a_subcorpus_cannot_be_changed(make_corpus):
     with pytest.raises(UsageError, match="subcorpus"):
         make_corpus("one").where(document="text1").remove("text1")
+
+
+def test_no_result_is_saved_over_a_source(corpus, write):
+    path = write("a.txt", "one")
+    for result in (corpus.add(path), corpus.freq(), corpus.search("one").count()):
+        with pytest.raises(UsageError, match="is a source"):
+            result.save(path)
+    assert path.read_text() == "one"

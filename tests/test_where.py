@@ -127,3 +127,12 @@ def test_per_and_where_agree_with_a_count_of_nested_structures(corpus, write):
     for value, meaning in meanings.items():
         if meaning:
             assert len(corpus.where(f"div.n={value}").search("w")) == expected[meaning]
+
+
+def test_section_numbers_are_not_decimals(make_corpus):
+    sections = "".join(f'<div n="{n}">\nw{n}\n</div>\n' for n in ("1.1", "1.10"))
+    corpus = make_corpus(f"<doc>\n{sections}</doc>\n", extension="vrt")
+    assert rows(corpus.where("div.n=1.1").freq(), "item") == ["w1.1"]
+    assert rows(corpus.freq(per="div.n"), "div.n", "item") == [("1.1", "w1.1"), ("1.10", "w1.10")]
+    with pytest.raises(UsageError, match="no decimals"):
+        corpus.where("div.n>1.5")

@@ -120,7 +120,8 @@ class Analysis:
             **result.provenance,
             "ordcorpus": VERSION,
         }
-        return replace(result, provenance=provenance, notes=(*subject.notes, *result.notes))
+        notes = (*subject.notes, *result.notes)
+        return replace(result, provenance=provenance, notes=notes, location=subject.location)
 
 
 ANALYSES: dict[str, Analysis] = {}

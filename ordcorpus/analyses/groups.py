@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, flat
-from ordcorpus.model.values import equality_key, typed
+from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.selection import Scope, Selection
 
@@ -92,7 +92,8 @@ def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, 
 def _firsts(spellings: pa.Array) -> Ints:
     """For each spelling, the first that --where takes for the same value."""
     firsts: dict[object, int] = {}
-    keys = (text and equality_key(text) for text in spellings.to_pylist())
+    key = str.casefold if numbers_sections(spellings.drop_null().to_pylist()) else equality_key
+    keys = (text and key(text) for text in spellings.to_pylist())
     return np.array([firsts.setdefault(key, row) for row, key in enumerate(keys)], np.int64)
 
 

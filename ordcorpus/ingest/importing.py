@@ -54,7 +54,7 @@ def import_files(location: Location, request: Request) -> Result:
     ]
     sheets = [*request.metadata, *request.speakers]
     found = discover(request.paths, importers, forced=bool(request.importer), skip=sheets)
-    outcomes = Outcomes(dry_run=request.dry_run)
+    outcomes = Outcomes(location, dry_run=request.dry_run)
     if not found.importers and not sheets:
         # A mistyped path should not leave an empty corpus behind.
         outcomes.refuse(found.refused)

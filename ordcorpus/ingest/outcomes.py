@@ -10,11 +10,12 @@ from ordcorpus.errors import counted
 from ordcorpus.ingest.planning import Source, Status
 from ordcorpus.model.arrays import strings
 from ordcorpus.results.result import Result
+from ordcorpus.store.location import Location
 
 
 class Outcomes:
-    def __init__(self, *, dry_run: bool = False) -> None:
-        self._dry_run = dry_run
+    def __init__(self, location: Location, *, dry_run: bool = False) -> None:
+        self._location, self._dry_run = location, dry_run
         self._rows: list[tuple[str, Status, str]] = []
         self._here = Path.cwd().resolve()
 
@@ -46,5 +47,9 @@ class Outcomes:
         names = ("file", "status", "message")
         table = pa.table({name: strings([row[i] for row in rows]) for i, name in enumerate(names)})
         return Result(
-            table, tables=tables or {}, notes=(*notes, f"{summary}."), ok="refused" not in totals
+            table,
+            tables=tables or {},
+            notes=(*notes, f"{summary}."),
+            ok="refused" not in totals,
+            location=self._location,
         )

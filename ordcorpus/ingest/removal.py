@@ -26,7 +26,7 @@ def remove(location: Location, names: Sequence[str]) -> Result:
     """Remove all that is named, or nothing if one name is wrong."""
     if location.stamp() is None:
         raise no_corpus(location)
-    sizes, outcomes = Sizes(), Outcomes()
+    sizes, outcomes = Sizes(), Outcomes(location)
     with writing(location, sizes.part_tokens) as writer:
         database = writer.database
         stored = listings.stored_sources(database)

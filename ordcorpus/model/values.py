@@ -29,6 +29,12 @@ def equality_key(value: str) -> str | float:
     return value.casefold() if number is None else number
 
 
+def numbers_sections(values: Collection[str]) -> bool:
+    """Whether a field has both 1.1 and 1.10, which are then names and no decimals."""
+    fractions = [n for value in set(values) if (n := as_number(value)) and not n.is_integer()]
+    return len(set(fractions)) < len(fractions)
+
+
 def code_resolver(codes: Collection[str]) -> Callable[[str], str]:
     """Find the one code that a spelling can mean, after a typist or a spreadsheet changed it.
 
@@ -63,7 +69,7 @@ def field_name(heading: str) -> str:
 def typed(column: pa.Array) -> pa.Array:
     """A field's values as integers, decimals or dates, if all are. Codes like 007 stay text."""
     values = column.drop_null().unique().to_pylist()
-    if not values:
+    if not values or numbers_sections(values):
         return column
     if all(as_number(value) is not None and not _CODE.match(value) for value in values):
         return column.cast(pa.float64() if any("." in value for value in values) else pa.int64())

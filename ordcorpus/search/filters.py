@@ -12,7 +12,7 @@ import pyarrow as pa
 from ordcorpus.errors import UsageError
 from ordcorpus.index.catalogue import fits
 from ordcorpus.model.arrays import Mask, encode
-from ordcorpus.model.values import as_date, as_number, composed, equality_key
+from ordcorpus.model.values import as_date, as_number, composed, equality_key, numbers_sections
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -81,7 +81,7 @@ class Filter:
         exact = set(self.values) & set(values) if names else set()
         loose = [wanted for wanted in self.values if wanted not in exact]
         patterns = [wanted for wanted in loose if self.patterns and "*" in wanted]
-        key = str.casefold if names else equality_key
+        key = str.casefold if names or numbers_sections(values) else equality_key
         keys = {key(wanted) for wanted in loose}
         if not names and any(as_number(value) is not None or _day(value) for value in values):
             spelled = set(values)
@@ -99,6 +99,11 @@ class Filter:
 
     def _in_order(self, values: list[str]) -> set[str]:
         text, compare = self._standard(self.values[0]), _ORDERS[self.operator]
+        if numbers_sections(values):
+            raise UsageError(
+                f"{self} cannot be decided, because with values like both 1.1 and 1.10 the field "
+                "holds no decimals. Select values with =."
+            )
         read: Callable[[str], Any]
         if _day(text) and (as_number(text) is None or any("-" in v and _day(v) for v in values)):
             kind, read = "a date as exact as that", _day

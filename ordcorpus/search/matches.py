@@ -15,6 +15,7 @@ from ordcorpus.search.plain_words import PlainWords, is_plain
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
 from ordcorpus.search.structures import regions_of
 from ordcorpus.search.syntax import Pattern, Query, Repeat, Token
+from ordcorpus.store.location import Location
 
 LONGEST_QUERY = 100_000
 
@@ -25,6 +26,10 @@ class Matches:
     query: str
     spans: dict[Scope, Spans]
     notes: tuple[str, ...] = ()
+
+    @property
+    def location(self) -> Location:
+        return self.selection.location
 
     @cached_property
     def total(self) -> int:

@@ -8,12 +8,13 @@ from typing import Any, Literal, TypeVar
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.errors import listing
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, Mask, flat
+from ordcorpus.model.arrays import Ints, Mask, as_mask, flat
 from ordcorpus.model.parallel import mapped_ahead
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
@@ -60,21 +61,23 @@ class Selection:
         """The catalogue's documents that pass the filters on documents."""
         self.speakers: Mask | None = None
         """The catalogue's speakers that pass the filters on speakers, if there are any."""
-        self.structure_filters: list[tuple[Field, Filter]] = []
+        self.structure_filters: list[tuple[Field, pa.Array]] = []
+        """Attributes of structures, each with the values that pass."""
         for condition in filters:
             self._apply(find_field(index, condition.field), condition)
 
     def _apply(self, field: Field, condition: Filter) -> None:
         column = field.column
         if column is None:
-            self.structure_filters.append((field, condition))
             values = [field.in_segment(self.index, s)[1] for s in self.index.segments]
             column = flat(pa.chunked_array(values, pa.string())).unique()
-        passing = condition.passes(column, names=field.name in ("document", "speaker"))
+        passing = condition.passes(column, names=field.holds_names)
         if field.level == "document":
             self.documents &= passing
         elif field.level == "speaker":
             self.speakers = passing if self.speakers is None else self.speakers & passing
+        else:
+            self.structure_filters.append((field, column.filter(passing)))
         if not passing.any():
             known = listing(sorted(column.drop_null().unique().to_pylist())) or "none"
             self.notes.append(f"Nothing has {condition}. The values of {field.name} are: {known}.")
@@ -97,10 +100,10 @@ class Selection:
             regions &= segment.turns[
                 np.append(self.speakers, False)[speaker_rows(self.index, segment)]
             ]
-        for field, condition in self.structure_filters:
-            structures = segment.structures(field.name.partition(".")[0])
-            passing = condition.passes(segment.structure_values(field.name, structures))
-            regions &= segment.outermost(structures[passing])[0]
+        for field, wanted in self.structure_filters:
+            holders, values = field.in_segment(self.index, segment)
+            holders = holders[as_mask(pc.is_in(values, wanted))]
+            regions &= Regions.covering(holders.starts, holders.ends)
         regions = regions[regions.lengths > 0]
         return Regions.covering(regions.starts, regions.ends)
 

@@ -90,7 +90,7 @@ def _sorted_groups(keys: Keys) -> tuple[Ints, Mask]:
     for key in keys[1:]:
         # Only the rows that are tied so far need sorting again, each within its group.
         tied = np.flatnonzero(~(begins & np.append(begins[1:], True)))
-        values = key[order[tied]].astype(np.int64)
+        values: Ints = key[order[tied]].astype(np.int64)
         if values.max(initial=0) >= 2**31:
             values = group_numbers([values])
         refined = np.cumsum(begins[tied]) << 31 | values
