@@ -101,6 +101,8 @@ class Importer:
     tiers: TierRules = field(default_factory=TierRules)
     respell: tuple[tuple[str, str], ...] = ()
     marks: tuple[Mark, ...] = ()
+    checks: dict[str, Any] = field(default_factory=dict)
+    """The rules and severities of `check`, which reads and validates them itself."""
 
     @cached_property
     def definition(self) -> str:

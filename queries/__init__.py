@@ -1,0 +1,1 @@
+"""Saved studies, which `ordcorpus run` runs by name."""
