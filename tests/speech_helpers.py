@@ -79,16 +79,21 @@ def words_of(*phrases):
 class Speech:
     """What an import makes of one file's content, or of an ELAN file's and its partner's."""
 
-    def __init__(self, *contents, importer="speech", speech_tiers=()):
+    def __init__(self, *contents, importer="speech", speech_tiers=(), name="talk"):
         importer = load_importer(str(importer)).with_options(speech_tiers=speech_tiers)
         self.notes, documents = [], {}
         for content in contents:
             data = content if isinstance(content, bytes) else content.encode()
-            path = Path("talk.eaf" if data.startswith(b"<") else "talk.TextGrid")
+            path = Path(name + (".eaf" if data.startswith(b"<") else ".TextGrid"))
             documents[path] = read_tiers(data, path, importer, self.notes)
         batch = speech_batch(documents, importer, self.notes)
         self.tiers = batch.detail("tiers").to_pylist()
         self.annotations = batch.detail("annotations").to_pylist()
+        self.fields = {r["field"]: r["value"] for r in batch.detail("document_fields").to_pylist()}
+        self._structures = batch.detail("structures").to_pylist()
+        self._values = {
+            r["structure"]: r["value"] for r in batch.detail("structure_attributes").to_pylist()
+        }
         entries = batch.entries.to_pylist()
         self.rows = [
             entries[entry]
@@ -101,6 +106,16 @@ class Speech:
 
     def tokens(self, *columns):
         return [tuple(row.get(column) for column in columns) for row in self.rows]
+
+    def text_of(self, row):
+        """The tokens that a structure or an annotation holds."""
+        held = self.rows[row["first_token"] :][: row["tokens"] or 0]
+        return " ".join(token["word"] for token in held)
+
+    def structures(self, name):
+        """Each one's tokens, and the value of its attribute."""
+        own = (row for row in self._structures if row["name"] == name)
+        return [(self.text_of(row), self._values.get(row["number"])) for row in own]
 
     def with_role(self, role):
         return [(row["name"], row["speaker"]) for row in self.tiers if row["role"] == role]

@@ -154,3 +154,94 @@ def test_lists_count_words_and_fillers_but_no_marks(corpus, write):
     assert dict(rows(corpus.freq(), "item", "frequency")) == {"ну": 2, "(э-э)": 1, "знаю": 1}
     assert rows(corpus.where(speaker="B").freq(), "item") == ["знаю"]
     assert ("знаю", "знать") in tokens(corpus, "word", "lemma")
+
+
+@pytest.mark.parametrize(
+    ("typed", "listed"),
+    [
+        ("как бы / Как  бы(:) как_бы", "как_бы / как_бы как_бы"),
+        ("как как бы в в общем", "как как_бы в в_общем"),
+        ("как / бы как *П бы как бы...", "как / бы как *п бы как бы..."),
+        ("никак бы как был в общем-то", "никак бы как был в общем-то"),
+    ],
+)
+def test_a_unit_is_one_word_with_one_spelling(typed, listed):
+    assert [lc for (lc,) in episode(typed).tokens("lc")] == listed.split()
+
+
+def test_a_unit_is_its_own_lemma(corpus, write):
+    corpus.add(write("a.eaf", eaf({"Frase": [(0, 1, "в общем на_самом_деле")]})), importer="ord")
+    assert tokens(corpus, "lemma", "pos") == [("в_общем", None), ("на_самом_деле", None)]
+
+
+@pytest.mark.parametrize("frase", ["ну как бы да //", "ну как_бы да //"])
+@pytest.mark.parametrize(
+    "unit", [[(1, 3, "как бы")], [(1, 3, "как_бы")], [(1, 2, "как"), (2, 3, "бы")]]
+)
+def test_a_unit_is_timed_however_the_word_tier_has_it(frase, unit):
+    file = eaf({"Frase": [(0, 5, frase)], "Words": [(0, 1, "ну"), *unit, (4, 5, "да")]})
+    speech = Speech(file, importer="ord")
+    assert speech.tokens("start", "end", "measured")[1] == (1, 3, (True, True))
+    held = [speech.text_of(row) for row in speech.annotations[1:]]
+    assert held == ["ну", *["как_бы"] * len(unit), "да"]
+
+
+def test_words_without_times_of_their_own_hold_their_tokens_and_speakers():
+    file = elan(
+        tier("Frase", [(0, 2, "ну *П вот # да //")]),
+        tier("Speaker", ["S01#F1"], "Frase", "one"),
+        tier("Words", ["ну вот да"], "Frase", "parts"),
+    )
+    words = Speech(file, importer="ord").annotations[2:]
+    found = [(row["first_token"], row["tokens"], row["speaker"]) for row in words]
+    assert found == [(0, 1, "S01"), (2, 1, "S01"), (4, 1, "F1")]
+
+
+def test_listed_particles_are_flagged():
+    flags = episode("Ну(:) я как бы вот... знаю").tokens("particle")
+    assert flags == [("yes",), (None,), ("yes",), (None,), (None,)]
+
+
+@pytest.mark.parametrize(
+    ("name", "fields"),
+    [
+        ("ordS35-20", {"subject": "S35", "episode": "20"}),
+        ("ords63-13", {"subject": "S63", "episode": "13"}),
+        ("ord113-19 (2)", {"subject": "S113", "episode": "19"}),
+        ("records1-2", {}),
+    ],
+)
+def test_a_files_name_tells_subject_and_episode(name, fields):
+    speech = Speech(BY_PARENTS, textgrid(BY_TIME), importer="ord", name=name)
+    assert speech.fields == fields
+    assert ("its name does not tell the subject, episode" in speech.notes) == (not fields)
+
+
+def test_a_sheet_overrides_the_name_even_after_the_file_is_corrected(corpus, write):
+    sheet = write("episodes.csv", "document,subject\nordS01-02,S07\n")
+    corpus.add(write("ordS01-02.eaf", BY_PARENTS), importer="ord", metadata=sheet)
+    corpus.add(write("ordS01-02.eaf", eaf(BY_TIME)), importer="ord")
+    assert rows(corpus.documents(), "subject", "episode") == [("S07", "02")]
+
+
+def test_sentences_have_types_and_are_cut_into_syntagmas():
+    speech = episode("ну / да // что ? // эх ! я / вот ... так / *С # нет // *П", "A#B")
+    assert speech.structures("s") == [
+        ("ну / да //", "declarative"),
+        ("что ?", "interrogative"),
+        ("эх !", "exclamatory"),
+        ("я / вот ...", "unfinished"),
+        ("так / *С #", None),
+        ("нет // *П", "declarative"),
+    ]
+    complete = ["ну /", "да //", "что ?", "эх !", "я /", "так / *С #", "нет // *П"]
+    assert [text for text, value in speech.structures("syntagma") if value == "yes"] == complete
+    assert speech.structures("syntagma")[5] == ("вот ...", "no")
+
+
+def test_sentence_types_and_syntagmas_can_be_searched(corpus, write):
+    corpus.add(write("a.eaf", eaf({"Frase": [(0, 1, "ну / да ? ну да //")]})), importer="ord")
+    assert len(corpus.search('"ну" within <s type="interrogative"/>')) == 1
+    assert len(corpus.search('"ну" []? "да" within syntagma')) == 1
+    counts = rows(corpus.search("да").count(per="s.type"), "s.type", "hits")
+    assert counts == [("declarative", 1), ("interrogative", 1)]

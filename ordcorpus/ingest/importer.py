@@ -21,8 +21,9 @@ from ordcorpus.errors import SourceError, UsageError, suggestion
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark, Transcriber
+from ordcorpus.model.values import composed, field_name
 
-BY_EXTENSION = ("speech", "text", "mecab", "wakati", "vertical")
+BY_EXTENSION = ("speech", "text", "mecab", "chasen", "wakati", "vertical", "conllu")
 """The importers that are chosen by a file's extension."""
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
@@ -85,13 +86,28 @@ class StructureRules:
 
 
 @dataclass(frozen=True)
+class FileName:
+    """What a file's name tells of its document. In `fields`, {x} is the pattern's group x."""
+
+    __pydantic_config__ = _STRICT
+
+    pattern: str = ""
+    fields: dict[str, str] = field(default_factory=dict)
+
+    def values(self, path: Path) -> dict[str, str]:
+        match = regex.search(self.pattern, composed(path.stem))
+        filled = {field_name(n): match.expandf(t) for n, t in self.fields.items()} if match else {}
+        return {name: value for name, value in filled.items() if value}
+
+
+@dataclass(frozen=True)
 class Importer:
     """Everything that decides how a file is read, the user's options included."""
 
     __pydantic_config__ = _STRICT
 
     name: str
-    format: Literal["tiers", "text", "mecab", "wakati", "vertical"]
+    format: Literal["tiers", "text", "mecab", "wakati", "vertical", "conllu"]
     extensions: tuple[str, ...] = ()
     language: str | None = None
     encoding: str | None = None
@@ -101,6 +117,9 @@ class Importer:
     tiers: TierRules = field(default_factory=TierRules)
     respell: tuple[tuple[str, str], ...] = ()
     marks: tuple[Mark, ...] = ()
+    units: tuple[str, ...] = ()
+    flags: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    file_name: FileName = field(default_factory=FileName)
     checks: dict[str, Any] = field(default_factory=dict)
     """The rules and severities of `check`, which reads and validates them itself."""
 
@@ -112,6 +131,9 @@ class Importer:
     def id(self) -> str:
         """Equal for importers that read files alike."""
         return hashlib.sha256(self.definition.encode()).hexdigest()[:16]
+
+    def transcriber(self) -> Transcriber:
+        return Transcriber(self.marks, self.respell, self.units, self.flags)
 
     def claims(self, path: Path) -> bool:
         return path.suffix.lower() in (extension.lower() for extension in self.extensions)
@@ -207,6 +229,22 @@ def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
     }
 
 
+def _check_speech_keys(importer: Importer, origin: str) -> None:
+    for name in importer.flags:
+        if not re.fullmatch(r"[^\W\d]\w*", name) or name in ("word", "kind", *_RESERVED_ATTRIBUTES):
+            raise UsageError(f'{origin}: flags: "{name}" cannot be an attribute; rename the list')
+    for number, mark in enumerate(importer.marks, 1):
+        if mark.sentence_type and not mark.ends_sentence:
+            raise UsageError(f"{origin}: marks.{number}: sentence_type needs ends_sentence = true")
+    regex.compile(importer.file_name.pattern)
+    for name, template in importer.file_name.fields.items():
+        try:
+            regex.subf(f"{importer.file_name.pattern}|", template, "")
+        except (IndexError, KeyError, ValueError, AttributeError):
+            cause = f"{template} names a group that the pattern lacks"
+            raise UsageError(f"{origin}: file_name.fields.{name}: {cause}") from None
+
+
 def _validated(definition: dict[str, Any], origin: str) -> Importer:
     from pydantic import TypeAdapter, ValidationError
 
@@ -221,7 +259,8 @@ def _validated(definition: dict[str, Any], origin: str) -> Importer:
                 raise UsageError(f"{origin}: the convention {pattern} needs (?P<speaker>...)")
         for mark in importer.marks:
             regex.compile(mark.pattern)
-        Transcriber(importer.marks, importer.respell)
+        importer.transcriber()
+        _check_speech_keys(importer, origin)
         for old, new in importer.respell:
             try:
                 regex.sub(f"{old}|", new, "")

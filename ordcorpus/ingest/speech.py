@@ -13,6 +13,7 @@ from ordcorpus.formats.decoding import encoding_note
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_textgrid, textgrid_encoding
 from ordcorpus.ingest.importer import Importer, load_importer, shipped_importers, stored_importer
+from ordcorpus.ingest.speech_structures import structures_of
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import TierNames, named
 from ordcorpus.ingest.tier_roles import choose_roles
@@ -36,7 +37,7 @@ def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) ->
 @lru_cache(8)
 def _tools(definition: str) -> tuple[Transcriber, TierNames]:
     importer = stored_importer(definition)
-    return Transcriber(importer.marks, importer.respell), TierNames(importer.tiers.hints)
+    return importer.transcriber(), TierNames(importer.tiers.hints)
 
 
 def speech_batch(documents: dict[Path, Document], importer: Importer, notes: list[str]) -> Batch:
@@ -62,10 +63,17 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     if not importer.tiers.speech:
         notes += _importer_advice(choices)
 
-    entries, sentences, spoken = _tokens(turns, importer)
+    fields = importer.file_name.values(next(iter(documents)))
+    if importer.file_name.fields and not fields:
+        notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
+
+    entries, sentences, cut = _tokens(turns, importer)
+    spoken = [item for sentence in cut for item in sentence]
     speakers = sorted({turn.speaker for turn in turns if turn.speaker})
     details = {
         "sentences": sentences,
+        **structures_of(cut, importer.marks),
+        "document_fields": _rows("document_fields", list(fields.items())),
         "speakers": _rows("speakers", [(speaker,) for speaker in speakers]),
         "tiers": _tiers(choices, list(documents)),
         "annotations": _annotations(choices, reader.speaker_labels, turns, spoken),
@@ -107,8 +115,8 @@ def _importer_advice(choices: list[Choice]) -> list[str]:
     ]
 
 
-def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, list[Spoken]]:
-    """The entries, the sentences, and every token in order."""
+def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, list[list[Spoken]]]:
+    """The entries, the sentences, and each sentence's tokens."""
     by_marks = any(
         item.token.mark and item.token.mark.ends_sentence
         for turn in turns
@@ -130,6 +138,7 @@ def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, 
         for name, value in (*attributes, *tags, *spelling):
             columns[name][row] = value
 
+    ends = [item.ended_by or item.timed_by for item in spoken]
     edges = edges_of([len(sentence) for _, _, sentence in numbered])
 
     def by_sentence(values: list[Any], kind: pa.DataType) -> pa.Array:
@@ -142,15 +151,17 @@ def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, 
         turn=[number for number, _, _ in numbered],
         speaker=[speaker for _, speaker, _ in numbered],
         start_times=by_sentence([item.timed_by.start for item in spoken], pa.float64()),
-        end_times=by_sentence([item.timed_by.end for item in spoken], pa.float64()),
+        end_times=by_sentence([end.end for end in ends], pa.float64()),
         starts_measured=by_sentence(
             [item.is_first and item.timed_by.start_measured for item in spoken], pa.bool_()
         ),
         ends_measured=by_sentence(
-            [item.is_last and item.timed_by.end_measured for item in spoken], pa.bool_()
+            [item.is_last and end.end_measured for item, end in zip(spoken, ends, strict=True)],
+            pa.bool_(),
         ),
     )
-    return pa.table({name: strings(values) for name, values in columns.items()}), sentences, spoken
+    entries = pa.table({name: strings(values) for name, values in columns.items()})
+    return entries, sentences, [sentence for _, _, sentence in numbered]
 
 
 def _rows(detail: str, rows: list[Any]) -> pa.Table:
@@ -189,7 +200,7 @@ def _annotations(
     held: dict[Annotation, tuple[int, int]] = {}
     phrases = (u.annotation for turn in turns for u in turn.utterances for _ in u.spoken)
     for position, (item, phrase) in enumerate(zip(spoken, phrases, strict=True)):
-        for annotation in (phrase, item.timed_by):
+        for annotation in (phrase, *item.held_by):
             first = held[annotation][0] if annotation in held else position
             held[annotation] = first, position + 1 - first
 
@@ -200,9 +211,10 @@ def _annotations(
 
     speakers = (u.speaker for turn in turns for u in turn.utterances for _ in u.spoken)
     word_speakers = {
-        item.timed_by: speaker
+        word: speaker
         for item, speaker in zip(spoken, speakers, strict=True)
-        if item.timed_by not in speaker_labels
+        for word in item.held_by or (item.timed_by,)
+        if word not in speaker_labels
     }
     listed = [(tier, c, a) for tier, c in enumerate(choices) for a in c.tier.annotations]
     numbers = {annotation: number for number, (_, _, annotation) in enumerate(listed)}

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 
 from ordcorpus.ingest.tier_choice import Choice
-from ordcorpus.language.transcripts import Attributes, Token, Transcriber, is_japanese
+from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Token, Transcriber, is_japanese
 from ordcorpus.model.document import Annotation
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import composed
@@ -21,6 +21,10 @@ class Spoken:
     tags: Attributes = ()
     is_first: bool = False
     is_last: bool = False
+    ended_by: Annotation | None = None
+    """What gives its end, if a word tier has it in pieces."""
+    held_by: tuple[Annotation, ...] = ()
+    """The annotations on word tiers that spell it, whether or not they time it."""
 
 
 @dataclass(slots=True, eq=False)
@@ -161,25 +165,30 @@ def _align(phrase: list[Spoken], words: list[Spoken]) -> None:
         for step in range(length):
             item, offset, size = our_places[our_first + step]
             word, within, word_size = their_places[their_first + step]
-            if offset or step + size > length or within + size > word_size:
+            item.held_by += (word.timed_by,)
+            if offset or step + size > length:
                 continue
-            if size == word_size:
+            last, last_within, last_size = their_places[their_first + step + size - 1]
+            if last is word and size == word_size:
                 item.tags += word.tags
-            if word.timed_by.timing != "inherited":
+            if "inherited" not in (word.timed_by.timing, last.timed_by.timing):
                 item.timed_by = word.timed_by
+                item.ended_by = None if last is word else last.timed_by
                 item.is_first = word.is_first and within == 0
-                item.is_last = word.is_last and within + size == word_size
+                item.is_last = last.is_last and last_within + 1 == last_size
 
 
 def _pieces(spoken: list[Spoken]) -> tuple[list[str], list[tuple[Spoken, int, int]]]:
     """What is compared, and each piece's token, place in it, and that token's count of pieces.
 
-    MeCab and an annotator divide Japanese differently, so it is compared by characters.
+    MeCab and an annotator divide Japanese differently, so it is compared by characters. A unit
+    is compared by its words, since a word tier may have them apart.
     """
     pieces: list[str] = []
     places: list[tuple[Spoken, int, int]] = []
     for item in spoken:
-        own = list(item.token.lc) if is_japanese(item.token.lc) else [item.token.lc]
+        lc = item.token.lc
+        own = list(lc) if is_japanese(lc) else lc.split(UNIT_JOINER)
         pieces += own
         places += [(item, offset, len(own)) for offset in range(len(own))]
     return pieces, places

@@ -1,7 +1,7 @@
 """A transcript's labels to tokens, by the conventions that an importer describes."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -17,6 +17,9 @@ Attributes = tuple[tuple[str, str | None], ...]
 is_japanese = re.compile(f"[{JAPANESE_LETTERS}]").search
 _REMEMBERED = 1 << 15
 
+UNIT_JOINER = "_"
+"""Stands between the words of a multiword unit, however they were typed: как_бы."""
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -30,6 +33,8 @@ class Mark:
     kind: str
     pattern: str
     ends_sentence: bool = False
+    sentence_type: str | None = None
+    ends_syntagma: bool = False
     changes_speaker: bool = False
     encloses_remark: bool = False
     takes_time: bool = True
@@ -52,10 +57,26 @@ class Token(NamedTuple):
 
 
 class Transcriber:
-    """Splits labels. The first mark that fits wins; other text is words and punctuation."""
+    """Splits labels. The first mark that fits wins; other text is words and punctuation.
 
-    def __init__(self, marks: Sequence[Mark], respell: Sequence[tuple[str, str]]) -> None:
+    Each of the `units` is one token. A word in one of the `flags` lists has that attribute.
+    """
+
+    def __init__(
+        self,
+        marks: Sequence[Mark],
+        respell: Sequence[tuple[str, str]],
+        units: Sequence[str] = (),
+        flags: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
         self.marks = marks
+        self._units = {_joined(unit) for unit in units}
+        self._unit_starts = {
+            unit[: joint.start()]
+            for unit in self._units
+            for joint in re.finditer(UNIT_JOINER, unit)
+        }
+        self._flags = {name: set(map(_joined, words)) for name, words in (flags or {}).items()}
         self._respell = [(regex.compile(old), new) for old, new in respell]
         choices = [
             f"(?P<mark{number}>{mark.pattern.replace('{word}', WORD_PATTERN)})"
@@ -92,7 +113,24 @@ class Transcriber:
                 # `lastgroup` would name a group inside the mark's own pattern.
                 group = "plain" if match["plain"] else next(filter(match.group, self._marks))
                 tokens += self._tokens_of(word, group, space, segment)
+        if any(token.lc in self._unit_starts for token in tokens):
+            return tuple(self._with_units(tokens))
         return tuple(tokens)
+
+    def _with_units(self, tokens: list[Token]) -> Iterator[Token]:
+        """Join the words of each listed unit. The longest wins, and a mark between parts them."""
+        first = 0
+        while first < len(tokens):
+            token, end = tokens[first], first + 1
+            spelling = token.word
+            for following in range(first + 1, len(tokens)):
+                if fold_case(spelling) not in self._unit_starts or tokens[following].mark:
+                    break
+                spelling += UNIT_JOINER + tokens[following].word
+                if fold_case(spelling) in self._units and not tokens[first].mark:
+                    token, end = self._plain(spelling, tokens[following].space), following + 1
+            yield token
+            first = end
 
     def _classified(self, word: str, group: str, space: str, segment: bool) -> tuple[Token, ...]:
         if mark := self._marks.get(group):
@@ -101,12 +139,19 @@ class Transcriber:
         if segment and is_japanese(word):
             found = morphemes(word)
             return tuple(
-                _plain(surface, "" if number < len(found) else space, tuple(values.items()))
+                self._plain(surface, "" if number < len(found) else space, tuple(values.items()))
                 for number, (surface, values) in enumerate(found, 1)
             )
-        return (_plain(word, space),)
+        return (self._plain(word, space),)
+
+    def _plain(self, word: str, space: str, attributes: Attributes = ()) -> Token:
+        lc, kind = fold_case(word) or word, WORD if word[0].isalnum() else PUNCTUATION
+        if self._units and kind == WORD and UNIT_JOINER in lc:
+            # A lemmatiser would inflect the last word: в_общий.
+            attributes += (("lemma", lc), ("pos", ""))
+        attributes += tuple((name, "yes") for name, words in self._flags.items() if lc in words)
+        return Token(word, lc, kind, space, attributes)
 
 
-def _plain(word: str, space: str, attributes: Attributes = ()) -> Token:
-    kind = WORD if word[0].isalnum() else PUNCTUATION
-    return Token(word, fold_case(word) or word, kind, space, attributes)
+def _joined(words: str) -> str:
+    return UNIT_JOINER.join(fold_case(words).split())
