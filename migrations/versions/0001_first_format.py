@@ -22,11 +22,12 @@ CREATE VIEW token AS
 SELECT d.name AS document, t.position, t.sentence, t.turn, t.speaker,
        e.word, e.lc, e.lemma, e.pos, e.features, e.kind, e.space,
        t.start_time, t.end_time, t.start_measured, t.end_measured,
+       t.head, t.first_token + NULLIF(t.head, 0) - 1 AS head_position,
        t.document_id, d.part_id, t.entry_id
 FROM (
-    SELECT document_id, number AS sentence, turn, speaker,
+    SELECT document_id, number AS sentence, turn, speaker, first_token,
            first_token + generate_subscripts(entry_ids, 1) - 1 AS position,
-           unnest(entry_ids) AS entry_id,
+           unnest(entry_ids) AS entry_id, unnest(heads) AS head,
            unnest(start_times) AS start_time, unnest(end_times) AS end_time,
            unnest(starts_measured) AS start_measured, unnest(ends_measured) AS end_measured
     FROM sentences
@@ -95,6 +96,7 @@ def upgrade() -> None:
         end_times=ARRAY(Double),
         starts_measured=ARRAY(Boolean),
         ends_measured=ARRAY(Boolean),
+        heads=ARRAY(Integer),
     )
     _create(
         "structures",

@@ -3,16 +3,21 @@
 import codecs
 import re
 from collections.abc import Callable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import chardet
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.packing import is_packed, open_content
 
 JUDGED_BYTES = 8 << 20
 """A longer file's encoding is judged by this much of its start."""
 
-LONGEST_LINE = 256 << 20
+LONG_STRETCH = 1 << 20
+"""After this many characters without a good place to end a block, a worse one will do."""
+
+LONGEST_LINE = 64 << 20
 """Characters without a line break or, in running text, without white space."""
 
 # With rarer code pages on offer, short samples are taken for them.
@@ -59,56 +64,75 @@ def encoding_note(encoding: str) -> list[str]:
 
 
 class TextFile:
-    """A text file that is decoded in blocks, so that its size does not matter."""
+    """A text file, packed or not, that is decoded in blocks, so that its size does not matter."""
 
     def __init__(
         self, path: Path, encoding: str | None = None, on_read: Callable[[int], None] | None = None
     ) -> None:
         self.path, self._on_read = path, on_read
-        if encoding is None:
-            with path.open("rb") as file:
-                encoding = detect_encoding(file.read(min(JUDGED_BYTES, path.stat().st_size)), path)
-        self.encoding = encoding
+        # Asking a small file for megabytes would cost more than reading it.
+        wanted = JUDGED_BYTES if is_packed(path) else min(JUDGED_BYTES, path.stat().st_size + 1)
+        with open_content(path) as (content, _):
+            self._head = content.read(wanted)
+        self._head_is_all = len(self._head) < wanted
+        self.encoding = encoding or detect_encoding(self._head, path)
+
+    @cached_property
+    def start(self) -> str:
+        """Enough of the text to tell what kind it is. Bad bytes are left for `blocks` to find."""
+        return self._head[:LONG_STRETCH].decode(self.encoding, "replace").removeprefix("\ufeff")
 
     def read(self) -> str:
-        return decode(self.path.read_bytes(), self.encoding, self.path)
+        with open_content(self.path) as (content, _):
+            return decode(content.read(), self.encoding, self.path)
 
-    def blocks(self, size: int, breaks: tuple[str, ...]) -> Iterator[str]:
-        """Yield the text in blocks of about `size` bytes.
+    def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
+        """Yield the text in blocks of about `size` bytes, and at least one block.
 
-        Each ends with the last match of the first pattern in `breaks` that it holds.
+        `place_to_cut` says how much of some text makes a block, or 0 if it needs more.
         """
+        if self._head_is_all and self._on_read is None and len(self._head) <= size:
+            yield decode(self._head, self.encoding, self.path)
+            return
         decoder = codecs.getincrementaldecoder(self.encoding)()
-        total, done, lines_before, rest = self.path.stat().st_size, 0, 0, ""
-        with self.path.open("rb") as file:
-            while True:
-                data = file.read(min(size, total - done))
-                done += len(data)
+        lines_before, rest, at_start, next_try = 0, "", True, 0
+        for data in self._bytes(size):
+            text = _decode(decoder, data, False, self.encoding, self.path, lines_before)
+            if at_start and text:
+                text, at_start = text.removeprefix("\ufeff"), False
+            lines_before += _count_lines(text)
+            rest += text
+            if len(rest) < next_try:
+                continue
+            if cut := place_to_cut(rest):
+                yield rest[:cut]
+                rest = rest[cut:]
+            elif len(rest) > LONGEST_LINE:
+                cause = f"over {LONGEST_LINE:,} characters without a break"
+                raise SourceError(self.path, cause, lines_before + 1)
+            # Waiting for twice as much keeps the search for a place linear.
+            next_try = min(2 * len(rest), LONGEST_LINE + 1)
+        yield rest + _decode(decoder, b"", True, self.encoding, self.path, lines_before)
+
+    def _bytes(self, size: int) -> Iterator[bytes]:
+        reported = 0
+        with open_content(self.path) as (content, position):
+            while data := content.read(size):
                 if self._on_read:
-                    self._on_read(len(data))
-                last = not data or done == total
-                text = _decode(decoder, data, last, self.encoding, self.path, lines_before)
-                if done == len(data):
-                    text = text.removeprefix("\ufeff")
-                if last:
-                    yield rest + text
-                    return
-                lines_before += text.count("\n")
-                cut = _last_break(text, breaks)
-                if cut:
-                    yield rest + text[:cut]
-                    rest = ""
-                rest += text[cut:]
-                if len(rest) > LONGEST_LINE:
-                    cause = f"over {LONGEST_LINE:,} characters without a break"
-                    raise SourceError(self.path, cause, lines_before + 1)
+                    self._on_read(position() - reported)
+                    reported = position()
+                yield data
 
 
-def _last_break(text: str, breaks: tuple[str, ...]) -> int:
-    for pattern in breaks:
-        if match := re.match(f"(?s:.*)(?:{pattern})", text):
-            return match.end()
-    return 0
+def end_of_last(pattern: str, text: str, end: int | None = None, *, start: int = 0) -> int:
+    """Where the last match of a pattern ends, or 0 if there is none."""
+    last = re.compile(f"(?s:.*)(?:{pattern})")
+    match = last.match(text, start, len(text) if end is None else end)
+    return match.end() if match else 0
+
+
+def _count_lines(text: str) -> int:
+    return text.count("\n") or text.count("\r", 0, len(text) - 1)
 
 
 def decode(data: bytes, encoding: str, path: Path) -> str:
@@ -133,11 +157,11 @@ def _decode(
             f"byte 0x{error.object[error.start]:02X} is not {encoding} text; "
             "mend it, or name the file's encoding (--encoding)"
         )
-        raise SourceError(path, cause, lines_before + before.count("\n") + 1) from None
+        raise SourceError(path, cause, lines_before + _count_lines(before + " ") + 1) from None
     except UnicodeError as error:
         raise SourceError(path, f"this is not {encoding} text: {error}") from None
     if "\0" in text:
-        line = lines_before + text.count("\n", 0, text.index("\0")) + 1
+        line = lines_before + _count_lines(text[: text.index("\0") + 1]) + 1
         raise SourceError(path, "a NUL character: this is not text, or not " + encoding, line)
     return text
 

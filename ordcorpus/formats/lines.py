@@ -1,6 +1,6 @@
 """Files with a token on each line. Lines repeat, so only the distinct ones are ever parsed."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.formats.decoding import TextFile, unix_lines
+from ordcorpus.formats.decoding import TextFile, end_of_last, unix_lines
 from ordcorpus.model.arrays import Ints, Mask, cut_text, edges_of, encode, gather
 from ordcorpus.model.parallel import mapped_ahead
 
-LINE_END = r"\n|\r(?=[^\n])"
-
 _THREADS = 2
+# Long lines that seldom repeat would fill the memory before their number is reached.
+_WINDOW_BYTES = 96 << 20
 
 
 @dataclass(frozen=True)
@@ -46,30 +46,64 @@ class Lines:
     def __len__(self) -> int:
         return len(self.ids)
 
-    def part(self, start: int, end: int) -> "Lines":
-        ids = self.ids[start:end]
+    def used(self) -> Mask:
+        """Which of the distinct lines occur."""
         used = np.zeros(len(self.distinct), bool)
-        used[ids] = True
-        numbers = np.cumsum(used, dtype=np.int32) - 1
-        return Lines(self.distinct.filter(used), gather(numbers, ids), self.first_line + start)
+        used[self.ids] = True
+        return used
+
+    def part(self, start: int, end: int) -> "Lines":
+        part = Lines(self.distinct, self.ids[start:end])
+        used = part.used()
+        ids = gather(np.cumsum(used, dtype=np.int32) - 1, part.ids)
+        return Lines(self.distinct.filter(used), ids, self.first_line + start)
 
     def line_of(self, among_distinct: Mask) -> int:
         """The number, in the file, of the first line that is one of these."""
         return self.first_line + int(np.argmax(among_distinct[self.ids]))
 
 
+def _after_last_line(text: str) -> int:
+    # A final CR may be half of a CRLF.
+    return end_of_last(r"\n|\r(?=[^\n])", text)
+
+
 def read_lines(
-    file: TextFile, block_bytes: int, breaks: tuple[str, ...] = (LINE_END,)
+    file: TextFile, block_bytes: int, place_to_cut: Callable[[str], int] = _after_last_line
 ) -> Iterator[Lines]:
     """Yield each block's lines. They are told apart in threads, while the next is decoded."""
     first_line = 1
     with ThreadPoolExecutor(_THREADS) as pool:
-        for lines in mapped_ahead(pool, Lines.of, file.blocks(block_bytes, breaks), _THREADS):
+        blocks = file.blocks(block_bytes, place_to_cut)
+        for lines in mapped_ahead(pool, Lines.of, blocks, _THREADS):
             yield replace(lines, first_line=first_line)
             first_line += len(lines)
 
 
-def split_columns(lines: pa.Array) -> tuple[list[pa.Array], Ints]:
+class LineWindow:
+    """As many of a file's lines as are worked on at once. A reader puts back what it leaves."""
+
+    def __init__(self, file: TextFile, block_bytes: int, most_lines: int) -> None:
+        self._blocks, self._most_lines = read_lines(file, block_bytes), most_lines
+        self._held: list[Lines] = []
+
+    def fill(self) -> tuple[Lines, bool]:
+        """The next lines, and whether they are the last and few enough to be taken whole."""
+        held, self._held = self._held, []
+        count, size = sum(map(len, held)), 0
+        while count <= self._most_lines and size <= _WINDOW_BYTES:
+            if (block := next(self._blocks, None)) is None:
+                return Lines.joined(held), True
+            held.append(block)
+            count += len(block)
+            size += block.distinct.nbytes
+        return Lines.joined(held), False
+
+    def put_back(self, lines: Lines) -> None:
+        self._held = [lines]
+
+
+def split_columns(lines: pa.Array, fewest: int = 1) -> tuple[list[pa.Array], Ints]:
     """The tab-separated columns of some lines, "" where one is short, and each line's width."""
     cells = pc.split_pattern(lines, "\t")
     edges = cells.offsets.to_numpy()
@@ -77,6 +111,6 @@ def split_columns(lines: pa.Array) -> tuple[list[pa.Array], Ints]:
     padded = pa.concat_arrays([cells.values, pa.array([""])])
     columns = [
         padded.take(np.where(widths > column, edges[:-1] + column, len(padded) - 1))
-        for column in range(widths.max(initial=1))
+        for column in range(widths.max(initial=fewest))
     ]
     return columns, widths

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.formats.packing import unpacked
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.store.location import STORE_FILE
 
@@ -41,7 +42,7 @@ def discover(
         named = given.is_file()
         taken = 0
         for path in _files(given, found):
-            importer = next((importer for importer in importers if importer.claims(path)), None)
+            importer = _claimant(path, importers)
             # A shell expands * itself, so recordings and sheets come in as if they were named.
             companion = path.suffix.lower() in _EXPECTED_BESIDE or path.name.startswith("._")
             if path in skipped or (companion and len(paths) > 1):
@@ -63,6 +64,14 @@ def discover(
             nothing = f"there is no file to import here ({extensions})"
             found.refused[given] = nothing if given.exists() else "no such file or folder"
     return found
+
+
+def _claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:
+    """Annotation files are stored as they are, so only text formats may be packed."""
+    for importer in importers:
+        if importer.claims(path if importer.format == "tiers" else unpacked(path)):
+            return importer
+    return None
 
 
 def _is_unicode(path: Path) -> bool:

@@ -14,21 +14,27 @@ import numpy as np
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.packing import is_packed, unpacked
+from ordcorpus.formats.recognition import annotated_format
+from ordcorpus.ingest.conllu import conllu_batches
+from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.planning import Source, file_kind
-from ordcorpus.ingest.running_text import (
-    TextBlock,
-    mecab_batches,
-    stitched,
-    text_batch,
-    text_blocks,
-)
+from ordcorpus.ingest.running_text import mecab_batches, text_batch
 from ordcorpus.ingest.speech import read_tiers, speech_batch
+from ordcorpus.ingest.stitching import stitched
+from ordcorpus.ingest.text_blocks import TextBlock, text_blocks
 from ordcorpus.ingest.vertical import vertical_batches
 from ordcorpus.ingest.workers import Workers
+from ordcorpus.language.lemmas import Mapper
+from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
+from ordcorpus.model.values import composed
 
 LARGEST_ANNOTATION_FILE = 200 << 20
+
+_RUNNING_TEXT = ("text", "wakati")
+_MARKED_UP = {"vertical": vertical_batches, "conllu": conllu_batches}
 
 
 @dataclass(frozen=True)
@@ -63,17 +69,21 @@ def read_sources(
     sources: list[Source], sizes: Sizes, workers: Workers, advance: Callable[[int], None]
 ) -> Iterator[Delivery]:
     """Read every source. `advance` hears of the bytes that are done."""
-    large = {
-        number
-        for number, source in enumerate(sources)
-        if source.size > sizes.block_bytes and source.importer.format != "tiers"
-    }
+    large = {number for number, source in enumerate(sources) if _is_large(source, sizes)}
     small = {number: source for number, source in enumerate(sources) if number not in large}
     for delivery in workers.map(partial(_read_group, sizes), list(_groups(small, sizes))):
         yield delivery
         advance(sum(sources[number].size for number in delivery.reports))
     for number in sorted(large):
         yield from _read_large(number, sources[number], sizes, workers, advance)
+
+
+def _is_large(source: Source, sizes: Sizes) -> bool:
+    """Whether a file may outgrow a block or a document. A packed one may, whatever its size."""
+    return source.importer.format != "tiers" and (
+        source.size > min(sizes.block_bytes, sizes.document_tokens)
+        or is_packed(source.files[0].path)
+    )
 
 
 def _groups(sources: dict[int, Source], sizes: Sizes) -> Iterator[dict[int, Source]]:
@@ -100,16 +110,17 @@ def _read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
     for number, source in sources.items():
         report = reports[number]
         try:
-            if source.importer.format in ("text", "wakati"):
-                file = _open(source, report)
-                [block] = text_blocks(file, source.importer, 1 << 31, report.notes)
-                texts[block.language, block.presegmented][number] = block
-                report.names.append(None)
-                continue
             if source.importer.format == "tiers":
                 found = _read_speech(source, report)
             else:
-                found = list(_streamed(source, _open(source, report), sizes, report, map))
+                file, importer = _open(source, report)
+                if importer.format in _RUNNING_TEXT:
+                    parts = list(text_blocks(file, importer, sizes.block_bytes, report.notes))
+                    block = replace(parts[0], text="".join(part.text for part in parts))
+                    texts[block.language, block.presegmented][number] = block
+                    report.names.append(None)
+                    continue
+                found = list(_streamed(file, importer, sizes, report.notes, map))
         except (SourceError, OSError) as error:
             _refuse(source, report, error)
             continue
@@ -137,38 +148,44 @@ def _read_large(
 
     with tempfile.TemporaryFile() as spool:
         try:
-            file = _open(source, report, on_read)
-            for batch in _streamed(source, file, sizes, report, workers.map):
+            file, importer = _open(source, report, on_read)
+            for batch in _streamed(file, importer, sizes, report.notes, workers.map):
                 pickle.dump(_owned(batch, number, report), spool, pickle.HIGHEST_PROTOCOL)
                 batches += 1
                 del batch
         except (SourceError, OSError) as error:
             _refuse(source, report, error)
             batches = 0
+        if is_packed(path := source.files[0].path):
+            report.names = [name or composed(unpacked(path).stem) for name in report.names]
         spool.seek(0)
         yield Delivery({number: report}, (pickle.load(spool) for _ in range(batches)))
     advance(source.size - done)
 
 
-def _open(source: Source, report: Report, on_read: Callable[[int], None] | None = None) -> TextFile:
-    file = TextFile(source.files[0].path, source.importer.encoding, on_read)
+def _open(
+    source: Source, report: Report, on_read: Callable[[int], None] | None = None
+) -> tuple[TextFile, Importer]:
+    """A text file, and the importer that suits what it turns out to hold."""
+    importer = source.importer
+    file = TextFile(source.files[0].path, importer.encoding, on_read)
     report.files = source.files
     report.notes += encoding_note(file.encoding)
-    return file
+    found = annotated_format(file.start) if importer.format in _RUNNING_TEXT else None
+    if found == "mecab":
+        report.notes.append("read as the output of MeCab or ChaSen")
+        return file, replace(importer, format="mecab", language=importer.language or JAPANESE)
+    if found:
+        cause = f"its lines are columns, whose tags would be counted as words; use --as {found}"
+        raise SourceError(file.path, cause)
+    return file, importer
 
 
 def _streamed(
-    source: Source,
-    file: TextFile,
-    sizes: Sizes,
-    report: Report,
-    mapper: Callable[
-        [Callable[[list[TextBlock]], Batch], Iterable[list[TextBlock]]], Iterable[Batch]
-    ],
+    file: TextFile, importer: Importer, sizes: Sizes, notes: list[str], mapper: Mapper
 ) -> Iterator[Batch]:
-    importer, notes = source.importer, report.notes
-    if importer.format == "vertical":
-        return vertical_batches(file, importer, sizes.block_bytes, sizes.document_tokens, notes)
+    if batches := _MARKED_UP.get(importer.format):
+        return batches(file, importer, sizes.block_bytes, sizes.document_tokens, notes)
     blocks: Iterable[Batch]
     if importer.format == "mecab":
         blocks = mecab_batches(file, importer.language, sizes.block_bytes)

@@ -1,64 +1,22 @@
 """Plain text and MeCab's output, as batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.formats.decoding import TextFile
-from ordcorpus.formats.lines import LINE_END
-from ordcorpus.formats.mecab import read_mecab
-from ordcorpus.ingest.importer import Importer
+from ordcorpus.formats.mecab import Morphemes, read_mecab
+from ordcorpus.ingest.text_blocks import TextBlock
 from ordcorpus.language.japanese import segment
 from ordcorpus.language.mecab_features import feature_table
-from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
-from ordcorpus.language.sentences import is_hard_wrapped, line_breaks, sentence_breaks
+from ordcorpus.language.scripts import JAPANESE
+from ordcorpus.language.sentences import line_breaks, sentence_breaks
 from ordcorpus.language.tokeniser import Tokens, tokenise, with_spaces
 from ordcorpus.language.words import SPACES, with_spelling_attributes
-from ordcorpus.model.arrays import Ints, as_mask, edges_of, encode, run_of, sorted_unique, strings
-from ordcorpus.model.batch import (
-    DOCUMENTS,
-    Batch,
-    concatenate,
-    sentences_of,
-    table_of,
-    with_columns,
-)
-
-# Where a long text is cut into blocks, best first. A sentence ends at each cut.
-_NEXT = f"(?=[^{SPACES}])"
-_BLOCK_ENDS = tuple(
-    f"(?:{end})[{SPACES}]*{_NEXT}"
-    for end in (r"\n\r?\n", r"[.!?]\r?\n", LINE_END, "[.!?] |[。！？]", " ")
-)
-
-
-@dataclass(frozen=True)
-class TextBlock:
-    """A short file's text, or a stretch of a long one's."""
-
-    text: str
-    language: str | None
-    wrapped: bool
-    presegmented: bool
-
-
-def text_blocks(
-    file: TextFile, importer: Importer, block_bytes: int, notes: list[str]
-) -> Iterator[TextBlock]:
-    """Cut a file into blocks. Its start decides on language and line breaks for all of them."""
-    presegmented = importer.format == "wakati"
-    language, wrapped = importer.language, None
-    for text in file.blocks(block_bytes, _BLOCK_ENDS):
-        if wrapped is None:
-            auto = importer.line_breaks == "auto"
-            wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
-            if language is None and text.strip():
-                language = language_by_script(text)
-                notes.append(script_note(language))
-        yield TextBlock(text, language, wrapped, presegmented)
+from ordcorpus.model.arrays import Ints, Mask, edges_of, encode, run_of, sorted_unique, strings
+from ordcorpus.model.batch import DOCUMENTS, Batch, sentences_of, table_of, with_columns
 
 
 def text_batch(blocks: Sequence[TextBlock]) -> Batch:
@@ -80,25 +38,33 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
 
 def mecab_batches(file: TextFile, language: str | None, block_bytes: int) -> Iterator[Batch]:
     """A document for each block of a file. EOS stands for a line break."""
-    for surfaces, features, stream, breaks in read_mecab(file, block_bytes):
-        lexicon = feature_table(surfaces.to_pylist(), features.to_pylist())
+    for morphemes in read_mecab(file, block_bytes):
+        surfaces, features, stream, breaks = morphemes
         # MeCab makes tokens of wide spaces; here they are white space, as in any other text.
-        is_space = as_mask(pc.equal(pc.utf8_trim(surfaces, SPACES), ""))[stream]
+        is_space = np.array([not surface.strip(SPACES) for surface in surfaces], bool)[stream]
         words_before = edges_of(~is_space)
-        spaces: dict[int, str] = {0: ""}
-        blanks = np.flatnonzero(is_space)
-        found = [(position, 1, surfaces[stream[position]].as_py()) for position in blanks.tolist()]
-        for position, _, space in sorted(found + [(p, 0, "\n") for p in breaks.tolist()]):
-            before = int(words_before[position])
-            spaces[before] = spaces.get(before, "") + space
-        leading = spaces.pop(0)
+        spaces = _spaces_by_place(morphemes, is_space, words_before)
+        leading = spaces.pop(0, "")
         distinct, numbers = encode(strings(["", *spaces.values()]))
         space_rows = np.zeros(words_before[-1], np.int32)
         space_rows[np.array(list(spaces), np.int64) - 1] = numbers[1:]
-        lexicon = with_spelling_attributes(lexicon)
+        lexicon = with_spelling_attributes(feature_table(surfaces, features))
         entries, stream = with_spaces(lexicon, stream[~is_space], distinct, space_rows)
         tokens = Tokens(entries, stream, np.array([0, len(stream)]))
         yield _batch(tokens, words_before[breaks], language, [leading])
+
+
+def _spaces_by_place(morphemes: Morphemes, is_space: Mask, words_before: Ints) -> dict[int, str]:
+    """The white space that stands after so many words."""
+    surfaces, _, stream, breaks = morphemes
+    blanks = np.flatnonzero(is_space)
+    texts = ["\n"] * len(breaks) + [surfaces[row] for row in stream[blanks]]
+    positions = np.concatenate([breaks, blanks])
+    order = np.argsort(positions, kind="stable")
+    found: dict[int, list[str]] = defaultdict(list)
+    for row, place in zip(order.tolist(), words_before[positions[order]].tolist(), strict=True):
+        found[place].append(texts[row])
+    return {place: "".join(spaces) for place, spaces in found.items()}
 
 
 def _batch(tokens: Tokens, breaks: Ints, language: str | None, leading: list[str]) -> Batch:
@@ -111,30 +77,3 @@ def _batch(tokens: Tokens, breaks: Ints, language: str | None, leading: list[str
     )
     documents = table_of(DOCUMENTS, leading_space=leading, language=[language] * len(leading))
     return Batch(documents, tokens.entries, {"sentences": sentences})
-
-
-def stitched(blocks: Iterable[Batch], most_tokens: int, notes: list[str]) -> Iterator[Batch]:
-    """Join the one-document batches of a file's blocks into documents of up to `most_tokens`."""
-    waiting: list[Batch] = []
-    for block in blocks:
-        if waiting and sum(len(batch.stream) for batch in (*waiting, block)) > most_tokens:
-            yield _one_document(waiting)
-            waiting = []
-            note_cut(notes, most_tokens)
-        waiting.append(block)
-    yield _one_document(waiting)
-
-
-def note_cut(notes: list[str], most_tokens: int) -> None:
-    note = f"cut at sentence ends into numbered documents of about {most_tokens:,} tokens"
-    if note not in notes:
-        notes.append(note)
-
-
-def _one_document(blocks: list[Batch]) -> Batch:
-    whole = concatenate(blocks)
-    sentences = whole.detail("sentences")
-    sentences = with_columns(
-        sentences, document_id=pa.repeat(pa.scalar(0, "int32"), len(sentences))
-    )
-    return Batch(whole.documents.slice(0, 1), whole.entries, {"sentences": sentences})

@@ -69,6 +69,13 @@ def segment(texts: Sequence[str]) -> Tokens:
     return Tokens(entries, stream, np.searchsorted(starts, text_edges))
 
 
+def last_piece_start(text: str) -> int:
+    """A place near the end of a long line where MeCab starts afresh, however the line goes on."""
+    starts = [piece.start() for piece in _PIECE.finditer(text)]
+    settled = (start for start in reversed(starts) if start + _LONGEST < len(text))
+    return next((start for start in settled if text[start] not in SPACES), 0)
+
+
 def morphemes(text: str) -> list[tuple[str, dict[str, str | None]]]:
     """Split a short stretch without white space: each surface form and its attributes."""
     found = []

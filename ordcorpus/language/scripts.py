@@ -15,6 +15,8 @@ _ALIASES = {
 }
 _SAMPLE = 10_000
 _JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]+")
+_KANA = re.compile("[\u3040-\u30ff\uff66-\uff9f]")
+_LONGEST_WITHOUT_KANA = 50
 _CYRILLIC = re.compile("[\u0400-\u052f]+")
 _NOT_RUSSIAN = re.compile("[\u0400\u0402-\u040f\u0450\u0452-\u052f]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
@@ -44,8 +46,9 @@ def language_by_script(text: str) -> str | None:
 
     letters, cyrillic = count(_LETTERS), count(_CYRILLIC)
     # A kanji or kana says about as much as three Latin letters.
-    if 4 * count(_JAPANESE) > letters:
-        return JAPANESE
+    if 4 * (japanese := count(_JAPANESE)) > letters:
+        is_chinese = japanese > _LONGEST_WITHOUT_KANA and not _KANA.search(sample)
+        return None if is_chinese else JAPANESE
     if 2 * cyrillic > letters and 200 * count(_NOT_RUSSIAN) < cyrillic:
         return RUSSIAN
     return None

@@ -3,19 +3,32 @@
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.tokeniser import Tokens
 from ordcorpus.model.arrays import Ints, Mask, as_mask, encode, flat, gather, run_of, sorted_unique
 
-# Titles and the like, after which a capital letter starts a name and no sentence.
+# After these and a dot, a capital letter starts a name and no sentence. "e" ends "i.e.".
 _ABBREVIATIONS = """
-    mr mrs ms messrs dr prof st rev hon gen col capt lt sgt gov sen jr sr vs mt fig vol pp cf
-    г гг ул им св тов проф акад пос кн гр стр рис напр
+    mr mrs ms messrs mme mlle dr prof st rev hon gen col capt lt sgt gov sen jr sr vs mt
+    cf viz e g v
+    г гг ул св тов проф акад пос кн гр напр см ср е к н
 """
+_BEFORE_NUMBERS = """
+    no nos nr p pp vol fig art ch chap sec ca jan feb aug sept oct nov dec
+    с стр т ч д кв ст гл рис табл ок
+"""
+# These are no names, so an abbreviation before them did end its sentence.
+_OPENERS = """
+    The This That These There It He She We They You But And In To If When What
+    Он Она Оно Они Мы Вы Ты Это Но Когда Потом Тогда Если Как Что На
+"""
+# "им." is a pronoun, except in "театр им. Пушкина".
+_NAMESAKE = r"^\p{Lu}($|.*(ова|ева|ёва|ина|кого)$)"
+_FINAL_MARKS = '.!?…。！？」»"”'
 _LINE_BREAK = r"\r\n|[\n\r\v\f\x{85}\x{2028}]"
 _MOST_CLOSERS = 4
+_FEWEST_ON_A_FULL_LINE = 7
 _SAMPLED_CHARACTERS = 50_000
 
 
@@ -24,13 +37,15 @@ def is_hard_wrapped(text: str) -> bool:
     start = max(0, (len(text) - _SAMPLED_CHARACTERS) // 2)
     lines = [line.rstrip() for line in text[start : start + _SAMPLED_CHARACTERS].splitlines()]
     continued = [line for line, after in pairwise(lines) if line and after]
-    if not continued:
+    if 10 * len(continued) < len(lines):
+        # It may be double-spaced.
+        continued = [line for line in lines[:-1] if line]
+    unfinished = [len(line) for line in continued if line[-1] not in _FINAL_MARKS]
+    if 3 * len(unfinished) <= len(continued):
         return False
     margin = sorted(map(len, continued))[int(len(continued) * 0.9)]
-    full = sum(
-        len(line) >= 0.75 * margin and line[-1] not in '.!?…。！？」»"”' for line in continued
-    )
-    return 30 <= margin <= 200 and 2 * full > len(continued)
+    full = sum(length >= 0.75 * margin for length in unfinished)
+    return 30 <= margin <= 200 and 2 * full > len(unfinished)
 
 
 def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
@@ -38,53 +53,111 @@ def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
     spaces, space_of = encode(tokens.entries["space"])
     breaks = pc.count_substring_regex(spaces, _LINE_BREAK).to_numpy()[space_of]
     after = np.flatnonzero(gather(breaks > 0, tokens.stream))
-    ending = (breaks[tokens.stream[after]] > 1) | ~wrapped[run_of(tokens.edges, after)]
+    ends, counts = _Places(tokens, after), breaks[tokens.stream[after]]
+    in_wrapped = wrapped[ends.texts]
+    ending = ~in_wrapped | (counts > 1) & ~_double_spaced(ends, counts)
     return after[ending] + 1
+
+
+def _double_spaced(ends: "_Places", breaks: Ints) -> Mask:
+    """Long lines that stand alone between empty ones, and stop in the middle of a sentence."""
+    starts = np.maximum(np.append(0, ends.positions[:-1] + 1), ends.tokens.edges[ends.texts])
+    alone = (np.append(2, breaks[:-1]) > 1) | (starts == ends.tokens.edges[ends.texts])
+    found = alone & (breaks == 2) & (ends.positions + 1 - starts >= _FEWEST_ON_A_FULL_LINE)
+    lines = ends.only(found)
+    found[found] = lines.spelled(0, r"^(\p{Ll}|[,;])") | lines.spelled(1, r"^\p{Ll}")
+    return found
 
 
 def sentence_breaks(tokens: Tokens) -> Ints:
     """The tokens that follow a sentence's final punctuation and its closing quotes."""
-    entries, stream = tokens.entries, tokens.stream
-    words = flat(entries["word"])
+    final = _spelled(tokens, r"^[.!?…。！？．‼⁇⁈⁉]+[\p{Pe}\p{Pf}]*$")
+    stops = _Places(tokens, np.flatnonzero(gather(final, tokens.stream)))
+    stops = stops.only(stops.has(1) & ~stops.at(1, final))
+    stops = stops.only(~_abbreviates(stops))
+    needs_no_space = stops.spelled(0, "[。！？．]")
+    ends = _past_closers(stops, needs_no_space)
+    spaced = as_mask(pc.not_equal(tokens.entries["space"], ""))
+    # Some editions set a dialogue's dash straight after the stop.
+    parted = ends.at(0, spaced) | ends.spelled(1, "^[–—]$") & ends.at(1, spaced)
+    goes_on = _goes_on_in_small_letters(ends) | ends.spelled(1, "^[,;:、]")
+    goes_on |= (ends.positions > stops.positions) & ends.spelled(1, "^(と|って|など)$")
+    return sorted_unique(ends.positions[(parted | needs_no_space) & ~goes_on] + 1)
 
-    def spelled(pattern: str) -> Mask:
-        return as_mask(pc.match_substring_regex(words, pattern))
 
-    def entry_after(positions: Ints, steps: int = 1) -> Ints:
-        return stream.take(positions + steps, mode="clip")
+class _Places:
+    """Some tokens, and a view of their neighbours that never reaches into another text."""
 
-    final = spelled(r"^[.!?…。！？．‼⁇⁈⁉]+[\p{Pe}\p{Pf}]*$")
-    spaced = as_mask(pc.not_equal(entries["space"], ""))
-    stops = np.flatnonzero(gather(final, stream))
-    stops = stops[~final[entry_after(stops)]]
-    # A text's first token neither closes nor continues the text before it.
-    stops = stops[stops + 1 < tokens.edges[run_of(tokens.edges, stops) + 1]]
+    def __init__(self, tokens: Tokens, positions: Ints) -> None:
+        self.tokens, self.positions = tokens, positions
+        self.texts = run_of(tokens.edges, positions)
+        self._before = positions - tokens.edges[self.texts]
+        self._after = tokens.edges[self.texts + 1] - positions - 1
 
-    abbreviated = spelled(r"^[^\P{Lu}IЯ]$") | as_mask(
-        pc.is_in(entries["lc"], pa.array(_ABBREVIATIONS.split()))
-    )
-    is_dot = as_mask(pc.equal(words, "."))
-    before = stream[np.maximum(stops - 1, 0)]
-    stops = stops[~(is_dot[stream[stops]] & abbreviated[before] & ~spaced[before])]
+    def only(self, kept: Mask) -> "_Places":
+        return _Places(self.tokens, self.positions[kept])
 
-    bracket, quote = spelled(r"^[\p{Pe}”]+$"), spelled(r"""^[\p{Pf}\p{Pi}"'_]+$""")
-    needs_no_space = spelled("[。！？．]")[stream[stops]]
-    text = run_of(tokens.edges, stops)
-    ends, last_token = stops, tokens.edges[text + 1] - 1
+    def has(self, steps: int) -> Mask:
+        return self._after >= steps if steps >= 0 else self._before >= -steps
+
+    def at(self, steps: int, among_entries: Mask) -> Mask:
+        """Whether the token so many steps away is one of these entries."""
+        return among_entries[self._entries(steps)] & self.has(steps)
+
+    def spelled(self, steps: int, pattern: str, attribute: str = "word") -> Mask:
+        # Few entries ever stand at such places, so only they are tried.
+        entries = self._entries(steps)
+        present = np.zeros(len(self.tokens.entries), bool)
+        present[entries] = True
+        values = flat(self.tokens.entries[attribute]).filter(present)
+        present[present] = as_mask(pc.match_substring_regex(values, pattern))
+        return present[entries] & self.has(steps)
+
+    def _entries(self, steps: int) -> Ints:
+        return self.tokens.stream.take(self.positions + steps, mode="clip")
+
+
+def _spelled(tokens: Tokens, pattern: str) -> Mask:
+    return as_mask(pc.match_substring_regex(flat(tokens.entries["word"]), pattern))
+
+
+def _any_of(words: str) -> str:
+    return f"^({'|'.join(words.split())})$"
+
+
+def _abbreviates(stops: _Places) -> Mask:
+    """The dots that belong to an abbreviation, an initial or an item's number."""
+    short = stops.spelled(-1, r"^[^\P{Lu}IЯ]$") | stops.spelled(-1, _any_of(_ABBREVIATIONS), "lc")
+    short &= ~stops.spelled(1, _any_of(_OPENERS))
+    short |= stops.spelled(-1, _any_of(_BEFORE_NUMBERS), "lc") & stops.spelled(1, r"^\d")
+    short |= stops.spelled(-1, "^им$") & stops.spelled(1, _NAMESAKE)
+    short |= stops.spelled(-1, "^[IЯ]$") & stops.spelled(1, r"^\p{Lu}$") & stops.spelled(2, r"^\.$")
+    first_on_line = ~stops.has(-2) | stops.spelled(-2, _LINE_BREAK, "space")
+    short |= first_on_line & stops.spelled(-1, r"^\d{1,2}(\.\d+)*$")
+    return short & stops.spelled(0, r"^\.$") & stops.spelled(-1, "^$", "space")
+
+
+def _past_closers(stops: _Places, needs_no_space: Mask) -> _Places:
+    """Move each stop over the brackets and quotes that close with it."""
+    ends = stops
     for _ in range(_MOST_CLOSERS):
-        following = entry_after(ends)
-        touching = ~spaced[stream[ends]] & ~needs_no_space
-        ends = ends + ((bracket[following] | quote[following] & touching) & (ends < last_token))
+        touching = ends.spelled(0, "^$", "space") & ~needs_no_space
+        closes = ends.spelled(1, r"^[\p{Pe}”]+$")
+        closes |= touching & ends.spelled(1, r"""^[\p{Pf}\p{Pi}"'_]+$""")
+        # French sets its quotes off with spaces.
+        closes |= ends.spelled(1, "^»$") & ~(ends.spelled(1, "^$", "space") & ends.has(2))
+        if not closes.any():
+            break
+        ends = _Places(stops.tokens, ends.positions + closes)
+    return ends
 
-    following = entry_after(ends)
-    small, dash = spelled(r"^\p{Ll}"), spelled(r"^\p{Pd}+$")
-    goes_on = small[following] | dash[following] & small[entry_after(ends, 2)] & (
-        ends + 1 < last_token
-    )
-    goes_on &= ends < last_token
+
+def _goes_on_in_small_letters(ends: _Places) -> Mask:
+    small = ends.spelled(1, r"^\p{Ll}")
+    small |= ends.spelled(1, r"^\p{Pd}+$") & ends.spelled(2, r"^\p{Ll}")
     # Where most sentences start with a small letter, and the first does too, that says nothing.
-    mostly_small = 2 * np.bincount(text, goes_on) >= np.bincount(text)
-    goes_on &= ~(mostly_small[text] & ~spelled(r"^\p{Lu}")[stream[tokens.edges[text]]])
-    goes_on |= spelled("^[,;:、]")[following]
-    goes_on |= (ends > stops) & spelled("^(と|って|など)$")[following]
-    return sorted_unique(ends[(spaced[stream[ends]] | needs_no_space) & ~goes_on] + 1)
+    mostly_small = 2 * np.bincount(ends.texts, small) >= np.bincount(ends.texts)
+    firsts = _Places(ends.tokens, ends.tokens.edges[ends.texts])
+    opens_with_capital = firsts.spelled(0, r"^\p{Lu}")
+    opens_with_capital |= firsts.spelled(0, r"^\pP") & firsts.spelled(1, r"^\p{Lu}")
+    return small & ~(mostly_small[ends.texts] & ~opens_with_capital)

@@ -21,8 +21,10 @@ _LETTERS = r"[\p{L}\p{N}][\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*+"
 WORD_PATTERN = rf"{_LETTERS}(?:(?:[-‐‑'’_]|(?<=\d)[.,:](?=\d)){_LETTERS})*+"
 """Letters and digits, with inner hyphens and apostrophes: кто-то, don't, 3.14. For `regex`."""
 
-TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|\S[\p{{M}}\u200d]*+"
-"""A word, a row of dots or hyphens, or any other single character. For `regex`."""
+_SIGN_PARTS = r"[\p{M}\u200d\p{Emoji_Modifier}\U000e0020-\U000e007f]|(?<=\u200d)\p{So}"
+_SIGN = rf"\p{{Regional_Indicator}}{{2}}|\S(?:{_SIGN_PARTS})*+"
+TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|{_SIGN}"
+"""A word, a row of dots or hyphens, or any other sign, such as a whole emoji. For `regex`."""
 
 JAPANESE_LETTERS = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 """Kana and kanji, as the inside of a character class."""

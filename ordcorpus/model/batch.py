@@ -30,6 +30,7 @@ DETAILS = {
         end_times=pa.list_(_TIME),
         starts_measured=pa.list_(_FLAG),
         ends_measured=pa.list_(_FLAG),
+        heads=pa.list_(_INT),
     ),
     "structures": _detail(number=_INT, name=_TEXT, first_token=_INT, tokens=_INT),
     "structure_attributes": _detail(structure=_INT, name=_TEXT, value=_TEXT),

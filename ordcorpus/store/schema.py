@@ -67,6 +67,7 @@ sentences = _table(
     end_times=ARRAY(Double),
     starts_measured=ARRAY(Boolean),
     ends_measured=ARRAY(Boolean),
+    heads=ARRAY(Integer),
 )
 structures = _table(
     "structures",

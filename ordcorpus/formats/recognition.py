@@ -1,0 +1,34 @@
+"""Annotated text that was saved as .txt, whose tags must not be counted as words."""
+
+import re
+from typing import Literal
+
+from ordcorpus.formats.mecab import parse_line
+
+_SAMPLED_CHARACTERS = 20_000
+_FEWEST_ROWS = 3
+_JAPANESE_TAG = re.compile(r"[^\x00-\x7f]{2,5},[^,]*,[^,]*,[^,]*,")
+_CONLLU_ROW = re.compile(r"[\d.-]+(\t[^\t]+){9}")
+_VERTICAL_ROW = re.compile(r"[^\s]+(\t[^\s]+)+")
+_TAG = re.compile(r"<[^<>]+>")
+
+
+def annotated_format(text: str) -> Literal["mecab", "conllu", "vertical"] | None:
+    """The format that nine in ten of a text's first lines have, if they have one."""
+    sample = text[:_SAMPLED_CHARACTERS]
+    if "\t" not in sample:
+        return None
+    lines = [line.rstrip(" \t") for line in sample.splitlines()]
+    if len(text) > len(sample):
+        lines.pop()
+    lines = [line for line in lines if line and line != "EOS"]
+
+    def mostly(flags: list[bool], fewest: int = 1) -> bool:
+        return sum(flags) >= max(0.9 * len(flags), fewest)
+
+    if mostly([bool((row := parse_line(line)) and _JAPANESE_TAG.match(row[1])) for line in lines]):
+        return "mecab"
+    if mostly([bool(_CONLLU_ROW.fullmatch(line)) for line in lines if line[0] != "#"]):
+        return "conllu"
+    rows = [bool(_VERTICAL_ROW.fullmatch(line)) for line in lines if not _TAG.fullmatch(line)]
+    return "vertical" if mostly(rows, _FEWEST_ROWS) else None

@@ -1,0 +1,106 @@
+"""CoNLL-U files, as batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.formats.conllu import (
+    EMPTY_NODE,
+    MULTIWORD,
+    PARAGRAPH,
+    SENTENCE,
+    Treebank,
+    read_conllu,
+)
+from ordcorpus.formats.decoding import TextFile
+from ordcorpus.formats.markup import NO_REGIONS, Markup, Regions
+from ordcorpus.ingest.assembly import Assembly, first_field
+from ordcorpus.ingest.importer import Importer
+from ordcorpus.ingest.stitching import note_cut
+from ordcorpus.language.tokeniser import with_spaces
+from ordcorpus.language.words import with_spelling_attributes
+from ordcorpus.model.arrays import Mask, as_mask, changes, edges_of, flat, ranges, strings
+from ordcorpus.model.batch import Batch, distinct_entries
+
+_ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "misc")
+_NO_SPACE = "SpaceAfter=No"
+_TURN = "u"
+_NOTES = {
+    MULTIWORD: "a multiword token counts as the words that it consists of",
+    EMPTY_NODE: "empty nodes are not counted",
+}
+
+
+def conllu_batches(
+    file: TextFile, importer: Importer, block_bytes: int, most_tokens: int, notes: list[str]
+) -> Iterator[Batch]:
+    rules = replace(
+        importer.structures, sentences=(SENTENCE,), paragraphs=(PARAGRAPH,), turns=(_TURN,)
+    )
+    for treebank in read_conllu(file, block_bytes, most_tokens):
+        markup = _with_turns(treebank.markup, rules.speaker_names)
+        if markup.cut_inside_document:
+            note_cut(notes, most_tokens)
+        notes += [note for name, note in _NOTES.items() if name in markup.regions]
+        if as_mask(pc.not_equal(treebank.rows["deps"], "_")).any():
+            notes.append("enhanced dependencies (DEPS) are not kept")
+        lexicon, rows = distinct_entries(_attributes(treebank.rows))
+        entries, stream = with_spaces(
+            with_spelling_attributes(lexicon),
+            rows[treebank.stream],
+            strings([" ", ""]),
+            _unspaced(treebank).astype(np.int32),
+        )
+        assembly = Assembly(markup, rules, len(stream))
+        yield assembly.batch(entries, stream, importer.language, treebank.heads)
+
+
+def _attributes(rows: pa.Table) -> pa.Table:
+    """Words with their attributes. A column that the file leaves open is left to --lang."""
+    words = flat(rows["word"])
+    columns = {"word": words}
+    for name in _ATTRIBUTES:
+        values = flat(rows[name])
+        if name == "misc":
+            values = pc.replace_substring_regex(values, rf"^{_NO_SPACE}\|?|\|{_NO_SPACE}", "")
+        blank = pc.is_in(values, strings(["_", ""]))
+        if blank.false_count:
+            if name == "lemma":
+                blank = pc.and_(blank, pc.not_equal(words, "_"))
+            columns[name] = pc.if_else(blank, "", values)
+    return pa.table(columns)
+
+
+def _unspaced(treebank: Treebank) -> Mask:
+    """The words that no space follows."""
+    rows, stream, markup = treebank.rows, treebank.stream, treebank.markup
+    unspaced = as_mask(pc.match_substring(rows["misc"], _NO_SPACE))[stream]
+    found = markup.regions.get(MULTIWORD, NO_REGIONS)
+    tokens = [markup.attributes[tag] for tag in found.tags]
+    unspaced[found.ends - 1] |= np.array([_NO_SPACE in t.get("misc", "") for t in tokens], bool)
+    # "do" and "n't" spell their token, and are shown as it; "zu" and "dem" do not spell "zum".
+    lengths = found.ends - found.starts
+    words = flat(rows["word"]).take(stream[ranges(found.starts, lengths)])
+    spelled = pc.binary_join(pa.ListArray.from_arrays(edges_of(lengths), words), "")
+    whole = as_mask(pc.equal(spelled, strings([token.get("word") for token in tokens])))
+    unspaced[ranges(found.starts[whole], lengths[whole] - 1)] = True
+    return unspaced
+
+
+def _with_turns(markup: Markup, speaker_names: Sequence[str]) -> Markup:
+    """Make a turn of each run of sentences whose comments name the same speaker."""
+    sentences = markup.regions.get(SENTENCE, NO_REGIONS)
+    named = [first_field(markup.attributes[tag], speaker_names) for tag in sentences.tags]
+    if not any(named):
+        return markup
+    firsts = np.flatnonzero(changes(np.array(named, object)))
+    starts = sentences.starts[firsts]
+    tags = len(markup.attributes) + np.arange(len(firsts))
+    turns = Regions(starts, np.append(starts[1:], sentences.ends[-1]), tags)
+    speakers = [{speaker_names[0]: name} if (name := named[first]) else {} for first in firsts]
+    return replace(
+        markup, regions=markup.regions | {_TURN: turns}, attributes=markup.attributes + speakers
+    )

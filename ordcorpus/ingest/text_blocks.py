@@ -1,0 +1,60 @@
+"""Cutting running text into blocks that can be tokenised apart."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from ordcorpus.formats.decoding import LONG_STRETCH, TextFile, end_of_last
+from ordcorpus.ingest.importer import Importer
+from ordcorpus.language.japanese import last_piece_start
+from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
+from ordcorpus.language.sentences import is_hard_wrapped
+from ordcorpus.language.words import SPACES
+
+_LINE_END = r"[\r\n]"
+_PARAGRAPH_END = r"(?:\n[ \t\r]*+\n|\r\r)"
+_WEAKER_ENDS = (r"[.!?][\r\n]", r"\w{7}[.!?] ", f"[{SPACES}]")
+_CHINESE_STOP = r"[。！？](?=\w)"
+_AOZORA_LEGEND = "《》：ルビ"
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """A short file's text, or a stretch of a long one's."""
+
+    text: str
+    language: str | None
+    wrapped: bool
+    presegmented: bool
+
+
+def text_blocks(
+    file: TextFile, importer: Importer, block_bytes: int, notes: list[str]
+) -> Iterator[TextBlock]:
+    """Cut a file into blocks. Its start decides on language and line breaks for all of them."""
+    start, language = file.start, importer.language
+    if language is None and start and not start.isspace():
+        language = language_by_script(start)
+        notes.append(script_note(language))
+    if language == JAPANESE and _AOZORA_LEGEND in start:
+        notes.append("Aozora Bunko's ruby and notes are counted as text; remove them first")
+    auto = importer.line_breaks == "auto"
+    wrapped = is_hard_wrapped(start) if auto else importer.line_breaks == "join"
+    presegmented = importer.format == "wakati"
+    cut = partial(_place_to_cut, language=language, wrapped=wrapped, presegmented=presegmented)
+    for text in file.blocks(block_bytes, cut):
+        yield TextBlock(text, language, wrapped, presegmented)
+
+
+def _place_to_cut(text: str, language: str | None, wrapped: bool, presegmented: bool) -> int:
+    """Where a token starts, and a sentence too unless the text offers no such place."""
+    text = text.rstrip(SPACES)
+    first_token = len(text) - len(text.lstrip(SPACES))
+    cut = end_of_last(_PARAGRAPH_END if wrapped else _LINE_END, text, start=first_token)
+    if not cut and len(text) > LONG_STRETCH:
+        if language == JAPANESE and not presegmented:
+            cut = last_piece_start(text[first_token:])
+            return cut and first_token + cut
+        ends = _WEAKER_ENDS if presegmented else (*_WEAKER_ENDS, _CHINESE_STOP)
+        cut = next(filter(None, (end_of_last(end, text, start=first_token) for end in ends)), 0)
+    return cut and len(text) - len(text[cut:].lstrip(SPACES))
