@@ -1,0 +1,1 @@
+"""Documents, hits and clips on their way out of a corpus."""

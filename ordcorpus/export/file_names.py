@@ -1,0 +1,38 @@
+"""File names that are safe and distinct on Windows, macOS and Linux."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+# A leading dot hides a file, and a spreadsheet takes the other leading signs for a formula.
+_UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[ .=+@-]|[ .]\Z')
+_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.I)
+_LONGEST_BYTES = 180
+
+
+def file_stems(names: Iterable[str]) -> dict[str, str]:
+    """A stem for each name. A name that is safe as it stands has first claim on itself.
+
+    >>> file_stems(["a/b", "a_b", "CON", "A_B"])
+    {'A_B': 'A_B', 'a_b': 'a_b_2', 'CON': '_CON', 'a/b': 'a_b_3'}
+    """
+    wanted = {name: _safe(name) for name in names}
+    spared, taken, stems = set(map(_folded, wanted.values())), set(), {}
+    for name in sorted(wanted, key=lambda name: (wanted[name] != name, name)):
+        stem, number = wanted[name], 1
+        while _folded(stem) in taken or (number > 1 and _folded(stem) in spared):
+            number += 1
+            stem = f"{wanted[name]}_{number}"
+        taken.add(_folded(stem))
+        stems[name] = stem
+    return stems
+
+
+def _safe(name: str) -> str:
+    short = name.encode(errors="replace")[:_LONGEST_BYTES].decode(errors="ignore")
+    stem = _UNSAFE.sub("_", short)
+    return f"_{stem}" if not stem or _DEVICE.match(stem) else stem
+
+
+def _folded(stem: str) -> str:
+    return unicodedata.normalize("NFC", stem.upper().casefold())

@@ -1,0 +1,78 @@
+"""The stored ELAN and Praat files, read one document at a time."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+
+from ordcorpus.errors import UsageError
+from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid
+from ordcorpus.ingest.importer import stored_importer
+from ordcorpus.model.document import Document
+from ordcorpus.model.sources import SourceFile
+from ordcorpus.search.selection import Selection
+from ordcorpus.store import listings
+from ordcorpus.store.connect import read_revision, transaction
+from ordcorpus.store.database import Database
+from ordcorpus.store.transcripts import transcript_sources
+
+
+def is_eaf(file: SourceFile) -> bool:
+    opening = (file.content or b"")[:1000].lstrip(b"\xef\xbb\xbf \r\n")
+    return file.path.suffix.lower() == ".eaf" or opening.startswith(b"<")
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A document's files with their bytes. Of a pair, the ELAN file comes first."""
+
+    name: str
+    files: list[SourceFile]
+    encoding: str | None
+
+    def read(self, files: list[SourceFile] | None = None, *, with_gaps: bool = False) -> Document:
+        """All the tiers of its files, or of some. Gaps are a TextGrid's unlabelled intervals."""
+        whole = Document([])
+        for file in self.files if files is None else files:
+            if is_eaf(file):
+                part = read_eaf(file.content or b"", file.path)
+            else:
+                read = read_whole_textgrid if with_gaps else read_textgrid
+                part = read(file.content or b"", file.path, self.encoding)
+                whole.span = part.span
+            whole.tiers += part.tiers
+            whole.media += part.media
+            whole.vocabularies += part.vocabularies
+        return whole
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self.sources = listings.stored_sources(database)
+        self.source_of = {name: source for source in self.sources for name in source.documents}
+        kept = transcript_sources(database)
+        self.transcripts = {name for name, source in self.source_of.items() if source.id in kept}
+        """The names of the documents that came from ELAN and Praat files."""
+        self._encodings = {
+            identifier: stored_importer(definition).encoding
+            for identifier, definition in listings.importer_definitions(database).items()
+        }
+
+    def transcript(self, name: str) -> Transcript:
+        source = self.source_of[name]
+        files = [
+            replace(file, content=listings.stored_content(self._database, source, file))
+            for file in source.files
+        ]
+        files.sort(key=lambda file: not is_eaf(file))
+        return Transcript(name, files, self._encodings[source.importer_id])
+
+
+@contextmanager
+def archive_of(selection: Selection) -> Iterator[Archive]:
+    """The store as the selection saw it: old hits must not be laid over a corrected file."""
+    with transaction(selection.location) as database:
+        if read_revision(database) != selection.index.manifest.revision:
+            raise UsageError("the corpus has changed since the search; search and export again")
+        yield Archive(database)

@@ -1,0 +1,127 @@
+"""What writing ELAN and Praat files has in common: distinct tier names, and no overlaps."""
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from ordcorpus.errors import UsageError, listing
+from ordcorpus.model.document import Annotation, Document, Tier
+
+
+class Changes:
+    """What a format could not hold, and what was done about it."""
+
+    def __init__(self) -> None:
+        self._places: dict[str, Counter[str]] = defaultdict(Counter)
+
+    def add(self, change: str, place: str, annotations: int = 0) -> None:
+        self._places[change][place] += annotations
+
+    def messages(self) -> list[str]:
+        def described(place: str, number: int) -> str:
+            return f"{number:,} on {place}" if number else place
+
+        return [
+            f"{change}: {listing(described(*item) for item in places.items())}"
+            for change, places in self._places.items()
+        ]
+
+
+class Names:
+    """Hands out names that differ, sparing those in `wanted` for their owners.
+
+    >>> names = Names(taken=["a"], wanted=["a (2)"])
+    >>> names.distinct("a"), names.distinct("a (2)")
+    ('a (3)', 'a (2)')
+    """
+
+    def __init__(self, taken: Iterable[str] = (), wanted: Iterable[str] = ()) -> None:
+        self._taken, self._wanted = set(taken), set(wanted)
+        self._numbers: dict[str, int] = defaultdict(lambda: 1)
+
+    def distinct(self, name: str) -> str:
+        given = name
+        while given in self._taken or (given != name and given in self._wanted):
+            self._numbers[name] += 1
+            given = f"{name} ({self._numbers[name]})"
+        self._taken.add(given)
+        return given
+
+    def of_tier(self, tier: Tier, usable: str, changes: Changes) -> str:
+        """A distinct name for a tier, from the `usable` form of its own."""
+        given = self.distinct(usable)
+        if given != tier.name:
+            changes.add("tiers renamed", f'"{tier.name}" to "{given}"')
+        return given
+
+
+class Placed(NamedTuple):
+    """An annotation with the times that it gets in the file."""
+
+    start: float
+    end: float
+    annotation: Annotation
+
+
+def layers(items: Iterable[Placed]) -> list[list[Placed]]:
+    """Deal items out to lists without overlaps, each in order of time. Earlier items go first."""
+    found: list[list[Placed]] = [[]]
+    for item in items:
+        for layer in found:
+            place = bisect_left(layer, item.start, key=lambda other: other.start)
+            clear_before = place == 0 or layer[place - 1].end <= item.start
+            clear_after = place == len(layer) or item.start < layer[place].start >= item.end
+            if clear_before and clear_after:
+                layer.insert(place, item)
+                break
+        else:
+            found.append([item])
+    return found
+
+
+def named_layers(
+    items: Iterable[Placed], name: str, names: Names, changes: Changes
+) -> dict[str, list[Placed]]:
+    """A tier's items under its name, and those that overlap under further names."""
+    first, *others = layers(items)
+    tiers = {name: first}
+    for layer in others:
+        tiers[extra := names.distinct(name)] = layer
+        changes.add("overlapping annotations moved to an extra tier", extra, len(layer))
+    return tiers
+
+
+def measured_start(annotation: Annotation) -> float | None:
+    return annotation.start if annotation.start_measured else None
+
+
+def measured_end(annotation: Annotation) -> float | None:
+    return annotation.end if annotation.end_measured else None
+
+
+def meet_unaligned(first: Annotation, second: Annotation) -> bool:
+    """Whether two neighbours divide one stretch at a boundary that has no time."""
+    return (
+        measured_end(first) is None
+        and measured_start(second) is None
+        and (first.parent, first.start, first.end) == (second.parent, second.start, second.end)
+    )
+
+
+def parents_first(document: Document) -> list[Tier]:
+    own = set(document.tiers)
+    for tier in document.tiers:
+        if tier.parent and tier.parent not in own:
+            raise UsageError(
+                f'tier "{tier.name}" lies under "{tier.parent.name}", which is not in the document'
+            )
+    return sorted(document.tiers, key=lambda tier: len(tier.ancestors()))
+
+
+def without(forbidden: re.Pattern[str], text: str, place: str, changes: Changes) -> str:
+    cleaned, found = forbidden.subn("\ufffd", text)
+    if found:
+        changes.add("characters that the format forbids replaced by \ufffd", place, found)
+    return cleaned
