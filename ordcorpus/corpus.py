@@ -151,6 +151,7 @@ class Hits:
         )
 
     count = analyses.count
+    freq = analyses.freq
     concordance = kwic = analyses.kwic
     collocates = analyses.collocates
     sequences = analyses.sequences

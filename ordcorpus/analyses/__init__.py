@@ -5,7 +5,8 @@ from ordcorpus.analyses.collocates import collocates
 from ordcorpus.analyses.concordance import kwic
 from ordcorpus.analyses.contents import annotations, documents, info, sql
 from ordcorpus.analyses.definition import ANALYSES
-from ordcorpus.analyses.frequency import count, freq
+from ordcorpus.analyses.frequency import freq
+from ordcorpus.analyses.hit_counts import count
 from ordcorpus.analyses.ngrams import ngrams
 from ordcorpus.analyses.sequences import sequences
 

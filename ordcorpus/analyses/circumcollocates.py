@@ -67,6 +67,8 @@ def circumcollocates(
         shapes = [_Shape([items] * length, [lemmas]), _Shape([items] * length, [items] * length)]
 
     def partial(scope: Scope, spans: Spans) -> list[Tally]:
+        if not len(spans.starts):
+            return [shape.packing.nothing() for shape in shapes]
         sides = _Sides(scope, spans, items, length)
         # The least example is the first in order of document name, whatever segment it lies in.
         examples = documents_at(index, scope.segment, spans.starts) << 32 | np.arange(

@@ -41,6 +41,7 @@ def collocates(
     limit: Limit = None,
 ) -> Result:
     """Rank the words near the hits. A token in several windows counts once."""
+    hits, left_out = hits.in_text()
     items = Items(hits.selection, by, all_tokens=all_tokens)
     before, after = (window if side is None else side for side in (left, right))
 
@@ -78,7 +79,7 @@ def collocates(
     return Result(
         pa.table(columns),
         provenance={"windows": "surface", "R1": int(table.r1), "N": int(table.n)},
-        notes=items.notes(),
+        notes=(*left_out, *items.notes()),
         available=len(codes),
         chart=Chart(("collocate",), "score", measure),
     )

@@ -1,19 +1,24 @@
 """Hits in their context."""
 
-from typing import Annotated, Literal
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.analyses.definition import Help, Limit, analysis
+from ordcorpus.analyses.forms import forms, labels_at, tiers_named
 from ordcorpus.analyses.items import Items, spelled
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, edges_of, flat, run_of
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 from ordcorpus.results.result import SHOWN_ROWS, Result
-from ordcorpus.search.fields import documents_at
+from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches, surroundings
+from ordcorpus.search.matches import Matches, among_tokens, surroundings
 from ordcorpus.search.selection import Boundary, Scope, Selection
+from ordcorpus.search.stretches import Stretches
 
 Sort = Literal["document", "left", "match", "right"]
 
@@ -42,12 +47,13 @@ def kwic(
     sort: Annotated[Sort, Help("Order by document, or by the words at that place.")] = "document",
     sample: Annotated[int | None, Help("Take this many hits at random.")] = None,
     seed: Annotated[int, Help("The same seed gives the same sample.")] = 0,
+    tier: Annotated[Sequence[str], Help("Add a column with this tier's labels at each hit.")] = (),
     page: Annotated[int | None, Help("Give this page of `limit` lines, or of 50.", least=1)] = None,
     limit: Limit = None,
 ) -> Result:
     """Show each hit with the words around it, within its speaker's turn."""
-    index = hits.selection.index
-    documents = [documents_at(index, s.segment, spans.starts) for s, spans in hits.spans.items()]
+    columns = {name: tiers_named(hits.selection.index, name) for name in tier}
+    documents = [hits.documents(scope) for scope in hits.spans]
     rows = np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")
     if sample is not None and sample < len(rows):
         rows = rows[np.sort(np.random.default_rng(seed).choice(len(rows), sample, replace=False))]
@@ -55,15 +61,20 @@ def kwic(
         rows = rows[np.lexsort(_sort_keys(hits, sort)[::-1, rows])]
     size = SHOWN_ROWS if page and limit is None else limit
     first = (page - 1) * size if page and size else 0
-    return Result(lines(hits, rows[first:][:size], context), available=len(rows))
+    return Result(lines(hits, rows[first:][:size], context, tiers=columns), available=len(rows))
 
 
 def _sort_keys(hits: Matches, sort: Sort) -> Ints:
     """For every hit, the codes of the tokens that it is sorted by, nearest first."""
     items = Items(hits.selection, "lc", all_tokens=True)
+    if hits.details and sort == "match":
+        shown = [forms(hits.selection, s.segment, own, "lc") for s, own in hits.details.items()]
+        return as_numpy(pc.rank(pa.concat_arrays(shown), tiebreaker="dense"))[None, :]
 
     def partial(scope: Scope, spans: Spans) -> Ints:
-        floors, ceilings = surroundings(scope, spans, "turn")
+        floors, ceilings = _context_bounds(scope.segment, hits.stretches(scope), "turn")
+        if not len(scope.segment):
+            return np.zeros((_SORTED_TOKENS, len(floors)), np.int32)
         first, step, room = {
             "left": (spans.starts - 1, -1, spans.starts - floors),
             "match": (spans.starts, 1, spans.ends - spans.starts),
@@ -76,50 +87,60 @@ def _sort_keys(hits: Matches, sort: Sort) -> Ints:
     return np.hstack(list(hits.map(partial)))
 
 
-def lines(hits: Matches, rows: Ints, context: int, boundary: Boundary = "turn") -> pa.Table:
+def lines(
+    hits: Matches,
+    rows: Ints,
+    context: int,
+    boundary: Boundary = "turn",
+    tiers: Mapping[str, list[str]] | None = None,
+) -> pa.Table:
     """Concordance lines for these hits, which are numbered through the segments in turn."""
+    added = {f"tier_{n}" if n in _LINES.names else n: own for n, own in (tiers or {}).items()}
+    schema = pa.schema([*_LINES, *((name, pa.string()) for name in added)])
     edges = edges_of([len(spans.starts) for spans in hits.spans.values()])
-    pieces = [_LINES.empty_table()]
+    pieces = [schema.empty_table()]
     step = max(_LINES_AT_A_TIME // max(context // 10, 1), 1)
     for first in range(0, len(rows), step):
         wanted = rows[first : first + step]
         ordered = np.sort(wanted)
         cuts = np.searchsorted(ordered, edges)
         tables = []
-        for number, (scope, spans) in enumerate(hits.spans.items()):
+        for number, scope in enumerate(hits.spans):
             if len(own := ordered[cuts[number] : cuts[number + 1]] - edges[number]):
-                chosen = Spans(spans.starts[own], spans.ends[own])
-                tables.append(_lines(hits.selection, scope, chosen, context, boundary))
+                segment, found = scope.segment, hits.stretches(scope, own)
+                columns = _columns(hits.selection, segment, found, context, boundary)
+                columns += [labels_at(segment, found, names) for names in added.values()]
+                tables.append(pa.table(columns, schema=schema))
         pieces.append(pa.concat_tables(tables).take(np.searchsorted(ordered, wanted)))
     return pa.concat_tables(pieces)
 
 
-def _lines(
-    selection: Selection, scope: Scope, spans: Spans, context: int, boundary: Boundary
-) -> pa.Table:
-    segment, (starts, ends) = scope.segment, spans
-    turns = segment.turns.last_started(starts)
-    # Context is only shown, so it may go on outside the selection.
-    floors, ceilings = surroundings(Scope(segment, None), spans, boundary)
-    start_times = segment.times(starts, "start_times")
-    measured = as_mask(segment.times(starts, "starts_measured")) & as_mask(
-        segment.times(ends - 1, "ends_measured")
-    )
-    timing = pa.array(
-        np.where(measured, "aligned", "inherited"), mask=as_mask(start_times.is_null())
-    )
+def _context_bounds(segment: Segment, found: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
+    """Context is only shown, so it may go on outside the selection."""
+    whole = Scope(segment, None)
+    floors, ceilings = found.starts.copy(), found.ends.copy()
+    placed = among_tokens(whole, found)
+    spans = Spans(found.starts[placed], found.ends[placed])
+    floors[placed], ceilings[placed] = surroundings(whole, spans, boundary)
+    return floors, ceilings
+
+
+def _columns(
+    selection: Selection, segment: Segment, found: Stretches, context: int, boundary: Boundary
+) -> list[Any]:
+    starts, ends = found.starts, found.ends
+    floors, ceilings = _context_bounds(segment, found, boundary)
+    untimed = np.isnan(found.start_times)
+    timing = np.where(found.starts_measured & found.ends_measured, "aligned", "inherited")
     names = flat(selection.index.catalogue.documents["name"])
-    return pa.table(
-        [
-            names.take(documents_at(selection.index, segment, starts)),
-            segment.turn_speakers.take(turns),
-            start_times,
-            segment.times(ends - 1, "end_times"),
-            spelled(selection, segment, Regions(np.maximum(starts - context, floors), starts)),
-            spelled(selection, segment, Regions(starts, ends)),
-            spelled(selection, segment, Regions(ends, np.minimum(ends + context, ceilings))),
-            starts - segment.documents.starts[run_of(segment.documents.starts, starts)],
-            timing,
-        ],
-        schema=_LINES,
-    )
+    return [
+        names.take(document_rows(selection.index, segment)[found.documents]),
+        found.speaker_codes(segment),
+        pa.array(found.start_times, mask=untimed),
+        pa.array(found.end_times, mask=np.isnan(found.end_times)),
+        spelled(selection, segment, Regions(np.maximum(starts - context, floors), starts)),
+        forms(selection, segment, found, "word"),
+        spelled(selection, segment, Regions(ends, np.minimum(ends + context, ceilings))),
+        starts - segment.documents.starts[found.documents],
+        pa.array(timing, mask=untimed),
+    ]

@@ -8,13 +8,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.definition import Help, Limit, analysis
+from ordcorpus.analyses.forms import tiers_named
 from ordcorpus.analyses.groups import Groups
-from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.index.catalogue import fits
+from ordcorpus.errors import UsageError, listing
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Mask, as_mask, as_numpy, flat, strings
-from ordcorpus.model.batch import label_mask, with_columns
+from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import typed
 from ordcorpus.results.result import Result
 from ordcorpus.search.fields import (
@@ -82,14 +82,7 @@ def annotations(
 ) -> Result:
     """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
     index = selection.index
-    names = sorted(
-        {n for s in index.segments for n in s.table("tiers")["name"].unique().to_pylist()}
-    )
-    if tier is not None:
-        wanted = [tier] if tier in names else [name for name in names if fits(name, tier)]
-        if not wanted:
-            raise UsageError(f'unknown tier "{tier}". {suggestion(tier, names, "This corpus has")}')
-        names = wanted
+    names = index.tier_names if tier is None else tiers_named(index, tier)
     tables = [_annotations(selection, segment, names) for segment in index.segments]
     table = pa.concat_tables([_ANNOTATIONS.empty_table(), *tables])
     available = len(table)
@@ -142,7 +135,7 @@ def _selected(selection: Selection, segment: Segment) -> Mask:
     """The labelled annotations of selected speakers, and those that hold a selected token."""
     table = segment.table("annotations")
     documents = document_rows(selection.index, segment)[as_numpy(table["document_id"])]
-    kept = selection.documents[documents] & as_mask(label_mask(table["value"]))
+    kept = selection.documents[documents] & as_numpy(table["labelled"]).view(bool)
     if selection.takes_whole_documents:
         return kept
     chosen = np.zeros(len(table), bool)

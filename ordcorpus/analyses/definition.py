@@ -1,7 +1,7 @@
 """An analysis is one function. Its signature gives the method, the command and the reference."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from numbers import Integral
@@ -26,7 +26,7 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.version import VERSION
 
 Options = ParamSpec("Options")
-Subject_co = TypeVar("Subject_co", Selection, Matches, covariant=True)
+Subject_co = TypeVar("Subject_co", bound=Selection | Matches, covariant=True)
 
 
 class Holder(Protocol[Subject_co]):
@@ -57,6 +57,7 @@ class Parameter:
         kind, help = get_args(parameter.annotation)
         if get_origin(kind) in (Union, UnionType):
             [kind] = [option for option in get_args(kind) if option is not NoneType]
+        kind = list if get_origin(kind) is Sequence else kind
         choices = get_args(kind) if get_origin(kind) is Literal else ()
         return cls(parameter.name, str if choices else kind, choices, parameter.default, help)
 
@@ -73,6 +74,8 @@ class Parameter:
                 allowed = f"from {least} to {most:,}" if most else f"of {least} or more"
                 raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
             return int(value)
+        if self.kind is list:
+            return [value] if isinstance(value, str) else list(map(str, value))
         if not isinstance(value, self.kind):
             raise UsageError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
         if not self.choices:
@@ -94,8 +97,16 @@ class Analysis:
         return inspect.signature(self.function)
 
     @property
+    def _subject(self) -> Any:
+        return next(iter(self._signature.parameters.values())).annotation
+
+    @property
     def takes_query(self) -> bool:
-        return next(iter(self._signature.parameters.values())).annotation is Matches
+        return self._subject is Matches
+
+    @property
+    def may_take_query(self) -> bool:
+        return self._subject is not Selection
 
     @property
     def description(self) -> str:

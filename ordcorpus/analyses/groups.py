@@ -1,5 +1,6 @@
 """Dividing a selection by the values of a field."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,12 +30,17 @@ class Cells:
 class Groups:
     """Groups are numbered in the order of their values, and the one without a value is last."""
 
-    def __init__(self, selection: Selection, per: str | None) -> None:
+    def __init__(
+        self, selection: Selection, per: str | None, also: Sequence[pa.Array] = ()
+    ) -> None:
+        """`also` has values that need a group even if no selected token has them."""
         self.per = per
         index = selection.index
         field = None if per is None else find_field(index, per)
         divided = {scope: _divided(index, scope, field) for scope in selection.scopes}
-        spellings = flat(pa.chunked_array([v for _, v in divided.values()], "string")).unique()
+        spellings = flat(
+            pa.chunked_array([*(v for _, v in divided.values()), *also], "string")
+        ).unique()
         spellings = spellings.sort() if field else pa.nulls(1, "string")
         firsts = np.arange(len(spellings)) if field and field.holds_names else _firsts(spellings)
         leaders, numbers = np.unique(firsts, return_inverse=True)
@@ -43,10 +49,10 @@ class Groups:
             labels = typed(labels)
         order = as_numpy(pc.sort_indices(labels))
         self.labels = labels.take(order)
-        numbers = np.argsort(order)[numbers]
+        self._spellings, self._numbers = spellings, np.argsort(order)[numbers]
         self.cells = {}
         for scope, (regions, values) in divided.items():
-            groups = numbers[as_numpy(pc.index_in(values, spellings))]
+            groups = self.numbers(values)
             if field and field.level == "structure":
                 regions, groups = _without_repeats(regions, groups, len(scope.segment))
             documents = documents_at(index, scope.segment, regions.starts)
@@ -54,6 +60,9 @@ class Groups:
 
     def __len__(self) -> int:
         return len(self.labels)
+
+    def numbers(self, values: pa.Array) -> Ints:
+        return self._numbers[as_numpy(pc.index_in(values, self._spellings))]
 
     def words(self) -> Ints:
         groups = np.concatenate([NO_INTS, *(cells.groups for cells in self.cells.values())])
@@ -83,9 +92,7 @@ def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, 
             np.append(regions.starts, rest.starts), np.append(regions.ends, rest.ends)
         )
         values = pa.concat_arrays([values, pa.nulls(len(rest), values.type)])
-    regions, rows, _ = regions.overlaps(
-        scope.regions or Regions.between(np.array([0, len(segment)]))
-    )
+    regions, rows, _ = regions.overlaps(scope.clip(Regions.between(np.array([0, len(segment)]))))
     return regions, values.take(rows)
 
 

@@ -34,8 +34,9 @@ class Rules:
 def rules_for(hits: Matches, *, raw: bool) -> tuple[Matches, Rules | None, tuple[str, ...]]:
     """The rules of the hits' tag set if it has any, the hits to use, and what to say of both."""
     index = hits.selection.index
+    hits, left_out = hits.in_text()
     if raw or "pos" not in index.attributes:
-        return hits, None, ()
+        return hits, None, left_out
     tagsets = tomllib.loads(Path(__file__).with_name("tagsets.toml").read_text(encoding="utf-8"))
     for name, tagset in tagsets.items():
         if not set(tagset.pop("attributes")) <= set(index.attributes):
@@ -48,14 +49,14 @@ def rules_for(hits: Matches, *, raw: bool) -> tuple[Matches, Rules | None, tuple
             )
             if 2 * tagged > candidate.total:
                 chosen = "Runs are chosen by part of speech; --raw counts them all."
-                return candidate, rules, (*note, chosen)
-    return hits, None, ()
+                return candidate, rules, (*left_out, *note, chosen)
+    return hits, None, left_out
 
 
 def _test(hits: Matches, text: str) -> EntryTest:
     from ordcorpus.search.cql import parse
 
-    token = parse(text).pattern
+    token = parse(text)
     if not isinstance(token, Token) or token.condition is None:
         raise ValueError(f"tagsets.toml: {text} is not one token's condition")
     return entry_test(token.condition, hits.selection.index, text)

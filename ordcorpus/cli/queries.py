@@ -16,14 +16,18 @@ def analysis_command(analysis: Analysis) -> click.Command:
     def run(corpus: str, index: str | None, where: tuple[str, ...], **options: Any) -> None:
         output = Output.taken_from(options)
         subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
-        holder = (
-            subcorpus.search(" ".join(options.pop("query"))) if analysis.takes_query else subcorpus
-        )
+        query = options.pop("query", ())
+        holder = subcorpus.search(" ".join(query)) if query else subcorpus
         if takes_limit and output.table is None:
             options["limit"] = output.rows
         output.give(getattr(holder, analysis.command)(**options))
 
-    query = click.Argument(["query"], nargs=-1, required=True, metavar="QUERY")
+    query = click.Argument(
+        ["query"],
+        nargs=-1,
+        required=analysis.takes_query,
+        metavar="QUERY" if analysis.takes_query else "[QUERY]",
+    )
     where = click.Option(
         ["--where"],
         multiple=True,
@@ -32,7 +36,7 @@ def analysis_command(analysis: Analysis) -> click.Command:
     )
     parameters = [
         *corpus_options(),
-        *([query] if analysis.takes_query else []),
+        *([query] if analysis.may_take_query else []),
         *map(_option, own),
         where,
         *output_options(),
@@ -48,6 +52,8 @@ def _option(parameter: Parameter) -> click.Parameter:
     flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)
+    if parameter.kind is list:
+        return click.Option([flag], multiple=True, metavar="NAME", help=f"{text} Repeatable.")
     if parameter.choices:
         text += f" One of {', '.join(parameter.choices)}."
     return click.Option(

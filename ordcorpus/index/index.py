@@ -1,5 +1,6 @@
 """One published state of the index, mapped into memory."""
 
+from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, suggestion
@@ -28,6 +29,11 @@ class Index:
         present = {*ALWAYS, *(name for segment in self.segments for name in segment.attributes)}
         present.remove("space")
         self.attributes = [name for name in _FIRST if name in present] + sorted(present - {*_FIRST})
+
+    @cached_property
+    def tier_names(self) -> list[str]:
+        names = (segment.table("tiers")["name"].unique().to_pylist() for segment in self.segments)
+        return sorted(set().union(*names))
 
     def vocabulary(self, attribute: str) -> Vocabulary:
         """The vocabulary of an attribute that a user named."""

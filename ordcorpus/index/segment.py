@@ -1,15 +1,26 @@
 """A segment: one part's tokens, their positions, and the edges of everything that holds them."""
 
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ordcorpus.index.files import MappedFile
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, flat, gather, ranges, run_of
+from ordcorpus.model.arrays import (
+    NO_INTS,
+    Floats,
+    Ints,
+    Mask,
+    as_numpy,
+    edges_of,
+    flat,
+    gather,
+    ranges,
+    run_of,
+)
 
 # Past this share of the tokens, one pass over the stream beats merging position lists.
 _SCAN_SHARE = 0.3
@@ -22,6 +33,7 @@ class Segment:
 
     def __init__(self, file: MappedFile) -> None:
         self._file = file
+        self._tables: dict[str, pa.Table] = {}
         self.attributes = file.columns("ids")
 
     @cached_property
@@ -106,23 +118,41 @@ class Segment:
         return Regions.between(self._file.numpy("sentence_edges"))
 
     @cached_property
-    def turn_speakers(self) -> pa.Array:
-        """Each turn's speaker code, or null."""
-        return self._file.array("turn_speakers")
+    def speakers(self) -> pa.Array:
+        """The codes of those who speak in the segment."""
+        return self._file.array("speakers")
 
-    def times(self, positions: Ints, column: str) -> pa.Array:
-        """For some tokens, one of the sentences table's timing columns; null for text."""
-        lists = self._file.array(f"times/{column}")
-        if not len(lists):
-            return pa.nulls(len(positions), lists.type.value_type)
-        edges = self._file.numpy("sentence_edges")
-        sentences = run_of(edges, positions)
-        items = lists.offsets.to_numpy()[sentences] + positions - edges[sentences]
-        return lists.values.take(pa.array(items, mask=as_mask(lists.take(sentences).is_null())))
+    @cached_property
+    def turn_speakers(self) -> Ints:
+        """Each turn's number among `speakers`, or -1."""
+        return self._file.numpy("turn_speakers")
+
+    @cached_property
+    def is_recording(self) -> Mask:
+        """Which documents have tiers, and so times."""
+        owners = as_numpy(self.table("tiers")["document_id"])
+        return np.bincount(owners, minlength=len(self.document_ids)) > 0
+
+    def times(self, positions: Ints, edge: Literal["start", "end"]) -> tuple[Floats, Mask]:
+        """When some tokens start or end, and whether that was measured. Text has NaN."""
+        seconds = self._file.numpy(f"token_{edge}s")
+        measured = self._file.numpy(f"token_{edge}s_measured").view(bool)
+        if len(seconds) == len(self):
+            return seconds[positions], measured[positions]
+        # Only the tokens of recordings are listed.
+        documents = run_of(self.documents.starts, positions)
+        timed = self.is_recording[documents]
+        unlisted = edges_of(self.documents.lengths * ~self.is_recording)
+        rows = (positions - unlisted[documents])[timed]
+        found = np.full(len(positions), np.nan), np.zeros(len(positions), bool)
+        found[0][timed], found[1][timed] = seconds[rows], measured[rows]
+        return found
 
     def table(self, name: str) -> pa.Table:
-        """Tiers, annotations, structures or structure attributes."""
-        return self._file.table(name)
+        """Tiers, annotations, pauses, structures or structure attributes."""
+        if name not in self._tables:
+            self._tables[name] = self._file.table(name)
+        return self._tables[name]
 
     @cached_property
     def structure_names(self) -> list[str]:
@@ -135,12 +165,11 @@ class Segment:
         names = self._file.array("structures/name").indices.to_numpy()
         return np.flatnonzero(names == self.structure_names.index(name))
 
-    def outermost(self, structures: Ints) -> tuple[Regions, Ints]:
-        """The regions of those structures that lie in no other of them, and their rows."""
-        starts = self._file.numpy("structures/start")[structures]
-        ends = self._file.numpy("structures/end")[structures]
-        kept = ends > np.maximum(starts, np.append(0, np.maximum.accumulate(ends))[:-1])
-        return Regions(starts[kept], ends[kept]), structures[kept]
+    def structure_regions(self, structures: Ints) -> Regions:
+        """Where some structures lie. Unlike other regions, these may be nested."""
+        return Regions(
+            *(self._file.numpy(f"structures/{edge}")[structures] for edge in ("start", "end"))
+        )
 
     @cached_property
     def structure_fields(self) -> list[str]:
@@ -149,7 +178,10 @@ class Segment:
 
     def structure_values(self, field: str, structures: Ints) -> pa.Array:
         """One attribute of some structures, null where it is missing."""
-        rows = self.table("structure_attributes")
+        table = self.table("structure_attributes")
         number = self.structure_fields.index(field) if field in self.structure_fields else -1
-        rows = rows.filter(pc.equal(flat(rows["field"]).indices, number))
-        return flat(rows["value"]).take(pc.index_in(structures, flat(rows["structure"])))
+        own = np.flatnonzero(flat(table["field"]).indices.to_numpy() == number)
+        rows = np.full(len(self.table("structures")), -1, np.int32)
+        rows[as_numpy(table["structure"])[own]] = own
+        rows = rows[structures]
+        return flat(table["value"]).take(pa.array(rows, mask=rows < 0))

@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
 from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, gather, strings
-from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.model.batch import Batch
 from ordcorpus.model.kinds import COUNTED_KINDS
-
-_TIMES = ["start_times", "end_times", "starts_measured", "ends_measured"]
 
 
 def segment_contents(
@@ -35,7 +34,9 @@ def segment_contents(
     turn_starts = np.flatnonzero(
         changes(as_numpy(sentences["document_id"])) | changes(as_numpy(sentences["turn"]))
     )
-    timed = sentences["start_times"].null_count < len(sentences)
+    turn_edges = batch.sentence_edges[np.append(turn_starts, len(sentences))]
+    speakers = sentences["speaker"].take(turn_starts).drop_null().unique()
+    timed = TimedTokens.of(batch, speakers, turn_edges)
     return {
         "stream": stream,
         "postings": _postings(stream),
@@ -46,13 +47,16 @@ def segment_contents(
         "document_ids": document_ids,
         "document_edges": batch.document_edges,
         "sentence_edges": batch.sentence_edges,
-        "turn_edges": batch.sentence_edges[np.append(turn_starts, len(sentences))],
-        "turn_speakers": sentences["speaker"].take(turn_starts),
-        "times": sentences.select(_TIMES)
-        if timed
-        else sentences.select(_TIMES).schema.empty_table(),
+        "turn_edges": turn_edges,
+        "speakers": speakers,
+        "turn_speakers": speaker_numbers(sentences["speaker"].take(turn_starts), speakers),
+        "token_starts": timed.starts,
+        "token_ends": timed.ends,
+        "token_starts_measured": timed.starts_measured.view(np.uint8),
+        "token_ends_measured": timed.ends_measured.view(np.uint8),
         "tiers": batch.detail("tiers"),
-        "annotations": _annotations(batch),
+        "annotations": placed_annotations(batch, timed, speakers),
+        "pauses": pauses(batch, timed),
         **_structures(batch),
     }
 
@@ -70,20 +74,6 @@ def _bits(flags: Any) -> Any:
     """A bit for each flag, in 64-bit blocks, with a spare block for the position past the end."""
     packed = np.packbits(flags, bitorder="little")
     return np.pad(packed, (0, 8 + -len(packed) % 8)).view("<u8")
-
-
-def _annotations(batch: Batch) -> pa.Table:
-    """Annotations that name tiers by row, and tokens by position, in the segment."""
-    annotations = batch.detail("annotations")
-    owners = as_numpy(annotations["document_id"])
-    return with_columns(
-        annotations.drop_columns(["id_in_file", "number"]),
-        tier=edges_of(batch.rows_per_document("tiers"))[owners] + as_numpy(annotations["tier"]),
-        parent=pc.add(
-            annotations["parent"], edges_of(batch.rows_per_document("annotations"))[owners]
-        ),
-        first_token=pc.add(annotations["first_token"], batch.document_edges[owners]),
-    )
 
 
 def _structures(batch: Batch) -> dict[str, pa.Table]:

@@ -57,7 +57,7 @@ class GrowingVocabulary:
         """The ids of these values, which are added if they are new."""
         distinct, numbers = encode(pc.fill_null(column, ""))
         known = len(self._values)
-        self._values, ids = encode(pa.concat_arrays([self._values, _composed(distinct)]))
+        self._values, ids = encode(pa.concat_arrays([self._values, composed_values(distinct)]))
         if len(self._values) > known:
             self._record = None
         return ids[known:][numbers]
@@ -69,7 +69,7 @@ class GrowingVocabulary:
         return self._record
 
 
-def _composed(values: pa.Array) -> pa.Array:
+def composed_values(values: pa.Array) -> pa.Array:
     """The store keeps text as it was typed; searches must find й however it was encoded."""
     together = pa.ListArray.from_arrays([0, len(values)], values)
     text = pc.binary_join(together, "\0")[0].as_py()

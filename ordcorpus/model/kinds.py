@@ -3,6 +3,8 @@
 WORD = "word"
 FILLER = "filler"
 PUNCTUATION = "punctuation"
+PAUSE = "pause"
+"""The one mark that is known to be silent."""
 
 COUNTED_KINDS = (WORD, FILLER)
 """What lists count, and what "words" means in every total."""

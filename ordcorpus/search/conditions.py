@@ -1,6 +1,7 @@
 """A token condition, on any attributes, becomes one mask over a segment's entries."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
@@ -25,6 +26,8 @@ def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest
         case Not(inner):
             test = entry_test(inner, index, query)
             return lambda segment: ~test(segment)
+        case Comparison(negated=True):
+            return entry_test(Not(replace(condition, negated=False)), index, query)
         case AllOf(conditions) | AnyOf(conditions):
             tests = [entry_test(inner, index, query) for inner in conditions]
             join = np.logical_and if isinstance(condition, AllOf) else np.logical_or

@@ -10,7 +10,7 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, as_numpy, flat
+from ordcorpus.model.arrays import Ints, flat
 from ordcorpus.model.values import field_name
 
 
@@ -29,13 +29,10 @@ class Field:
     def in_segment(self, index: Index, segment: Segment) -> tuple[Regions, pa.Array]:
         """The stretches that each have one value, and those values. Structures may be nested."""
         if self.column is None:
-            rows, table = (
-                segment.structures(self.name.partition(".")[0]),
-                segment.table("structures"),
-            )
+            rows = segment.structures(self.name.partition(".")[0])
             values = pc.utf8_trim_whitespace(segment.structure_values(self.name, rows))
             return (
-                Regions(as_numpy(table["start"])[rows], as_numpy(table["end"])[rows]),
+                segment.structure_regions(rows),
                 pc.if_else(pc.equal(values, ""), None, values),
             )
         if self.level == "document":
@@ -57,7 +54,8 @@ def documents_at(index: Index, segment: Segment, positions: Ints) -> Ints:
 def speaker_rows(index: Index, segment: Segment) -> Ints:
     """The catalogue row of each turn's speaker, or -1."""
     documents = documents_at(index, segment, segment.turns.starts)
-    return index.catalogue.speaker_rows(documents, segment.turn_speakers)
+    codes = segment.speakers.take(pa.array(segment.turn_speakers, mask=segment.turn_speakers < 0))
+    return index.catalogue.speaker_rows(documents, codes)
 
 
 def all_fields(index: Index) -> dict[str, Field]:

@@ -7,14 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from ordcorpus.errors import QueryError, listing
-from ordcorpus.model.arrays import Ints
-from ordcorpus.search.conditions import entry_test
-from ordcorpus.search.matcher import Matcher, Spans
+from ordcorpus.errors import QueryError, counted, listing
+from ordcorpus.model.arrays import Ints, Mask
+from ordcorpus.search.evaluation import PatternFinder, finder, selected
+from ordcorpus.search.fields import document_rows, documents_at
+from ordcorpus.search.matcher import Spans
 from ordcorpus.search.plain_words import PlainWords, is_plain
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
-from ordcorpus.search.structures import regions_of
-from ordcorpus.search.syntax import Pattern, Query, Repeat, Token
+from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.syntax import Query
 from ordcorpus.store.location import Location
 
 LONGEST_QUERY = 100_000
@@ -25,7 +26,42 @@ class Matches:
     selection: Selection
     query: str
     spans: dict[Scope, Spans]
+    """Each hit's tokens. For a hit that has none of its own, those that it lies at."""
     notes: tuple[str, ...] = ()
+    details: dict[Scope, Stretches] | None = None
+    """The same hits in full, unless they are plain runs of tokens."""
+
+    @classmethod
+    def of(
+        cls, selection: Selection, query: str, found: dict[Scope, Stretches], notes: tuple[str, ...]
+    ) -> "Matches":
+        spans = {scope: Spans(own.starts, own.ends) for scope, own in found.items()}
+        return cls(selection, query, spans, notes, found)
+
+    def stretches(self, scope: Scope, rows: Ints | None = None) -> Stretches:
+        """A scope's hits, or those in some sorted rows, with their times and speakers."""
+        if self.details:
+            return self.details[scope] if rows is None else self.details[scope][rows]
+        spans = (edges if rows is None else edges[rows] for edges in self.spans[scope])
+        return Stretches.of_tokens(scope.segment, *spans)
+
+    def documents(self, scope: Scope) -> Ints:
+        """The catalogue row of each hit's document."""
+        index, segment = self.selection.index, scope.segment
+        if self.details:
+            return document_rows(index, segment)[self.details[scope].documents]
+        return documents_at(index, segment, self.spans[scope].starts)
+
+    def in_text(self) -> tuple["Matches", tuple[str, ...]]:
+        """The hits that have selected tokens around them, and a note on any others."""
+        if not self.details:
+            return self, ()
+        found = {scope: own[among_tokens(scope, own)] for scope, own in self.details.items()}
+        kept = Matches.of(self.selection, self.query, found, self.notes)
+        others = counted(self.total - kept.total, "hit")
+        return kept, (f"Left out: {others} with no speech at or after them.",) * (
+            kept.total < self.total
+        )
 
     @property
     def location(self) -> Location:
@@ -48,6 +84,11 @@ class Matches:
         }
 
 
+def among_tokens(scope: Scope, found: Stretches) -> Mask:
+    in_document = found.starts < scope.segment.documents.ends[found.documents]
+    return in_document & scope.turns.hold(found.starts, found.starts + 1)
+
+
 def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, Ints]:
     """How far context may reach before and after each hit."""
     bounds = scope.bounds(boundary)
@@ -67,37 +108,22 @@ def search(selection: Selection, text: str) -> Matches:
         if char == "\0" or "\ud800" <= char <= "\udfff":
             shown = text.encode(errors="replace").decode()
             raise QueryError("not a character", shown, column, column + 1, "Is the query UTF-8?")
+    query: Query
     if is_plain(text):
         words = PlainWords(text, index)
-        query = Query(text, words.pattern())
+        query = words.pattern()
         if words.absent:
             notes.append(f"The corpus has no word {listing(reversed(words.absent))}.")
     else:
         from ordcorpus.search.cql import parse
 
         query = parse(text)
-    tokens = _tokens(query.pattern, set())
-    tests = {token: entry_test(token.condition, index, text) for token in tokens if token.condition}
-    limits = [regions_of(within, index, text) for within in query.within]
-
-    def matcher(scope: Scope) -> Matcher:
-        bounds = scope.turns
-        for limit in limits:
-            bounds &= limit(scope.segment)
-        return Matcher(scope.segment, tests, bounds)
-
-    matchers = {scope: matcher(scope) for scope in selection.scopes}
-    work = sum(each.cost(query.pattern) for each in matchers.values())
-    found = selection.map(lambda scope: matchers[scope].matches(query.pattern, query.longest), work)
-    return Matches(selection, text, dict(zip(selection.scopes, found, strict=True)), tuple(notes))
-
-
-def _tokens(pattern: Pattern, seen: set[Pattern]) -> Iterator[Token]:
-    if pattern in seen:
-        return
-    seen.add(pattern)
-    if isinstance(pattern, Token):
-        yield pattern
-        return
-    for item in [pattern.item] if isinstance(pattern, Repeat) else pattern.items:
-        yield from _tokens(item, seen)
+    scopes = selection.scopes
+    if pattern := PatternFinder.of(query, index, text):
+        prepared = {scope: pattern.prepared(scope) for scope in scopes}
+        work = sum(cost for cost, _ in prepared.values())
+        found = selection.map(lambda scope: prepared[scope][1](), work)
+        return Matches(selection, text, dict(zip(scopes, found, strict=True)), tuple(notes))
+    find = finder(query, index, text)
+    chosen = selection.map(lambda scope: selected(find(scope.segment), selection, scope))
+    return Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), tuple(notes))

@@ -25,7 +25,7 @@ from ordcorpus.search.syntax import (
 MOST_WORDS = 100
 _LONGEST_SPELLED = 60
 _LONGEST_UNIT = 4
-_CQL = re.compile(r"""["\[\]“”]|^[\s(]*'.*'|^\s*<\w+.*>\s*\S""", re.DOTALL)
+_CQL = re.compile(r"""["\[\]“”]|^[\s(]*'.*'|^[\s(]*<[\w'].*(/\s*>|>\s*\S)""", re.DOTALL)
 
 
 def is_plain(text: str) -> bool:

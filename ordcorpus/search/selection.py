@@ -88,9 +88,9 @@ class Selection:
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        """The segments that have selected tokens."""
+        """The segments that have selected tokens, or annotations that may be selected."""
         scopes = (Scope(segment, self._regions(segment)) for segment in self.index.segments)
-        return [s for s in scopes if len(s.segment if s.regions is None else s.regions)]
+        return [s for s in scopes if len(s.turns) or s.segment.is_recording.any()]
 
     def _regions(self, segment: Segment) -> Regions | None:
         if not self.filters:

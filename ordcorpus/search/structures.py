@@ -1,67 +1,183 @@
-"""The regions that `within` names."""
+"""What <name .../> finds: sentences, turns, documents, pauses, tagged regions and tiers."""
 
+import operator
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.errors import QueryError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.values import field_name
-from ordcorpus.search.fields import Field, all_fields, short_name
+from ordcorpus.index.vocabulary import composed_values
+from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, as_numpy, encode, gather, strings
+from ordcorpus.model.values import as_number, field_name
+from ordcorpus.search.fields import Field, all_fields, document_rows, short_name
 from ordcorpus.search.regexes import matching
-from ordcorpus.search.syntax import Comparison, Within
+from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.syntax import Bound, Comparison, Structure, StructureTest
 
-_BUILT_IN = {"s": "sentences", "turn": "turns", "doc": "documents"}
+_EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
+_PAUSE = "pause"
 _ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc"}
+_TIMES = ("start", "end", "duration")
+_SIGNS: dict[str, Callable[[Any, Any], Any]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+    "=": operator.eq,
+    "!=": operator.ne,
+}
 
 
 def structure_names(index: Index) -> list[str]:
+    """Those that are not tiers."""
     tagged = {name for segment in index.segments for name in segment.structure_names}
-    return [*_BUILT_IN, *sorted(tagged - set(_BUILT_IN))]
+    built_in = [*_EDGES, *([_PAUSE] if index.tier_names else [])]
+    return [*built_in, *sorted(tagged - set(built_in))]
 
 
-def regions_of(within: Within, index: Index, query: str) -> Callable[[Segment], Regions]:
-    """Check the names now, and return what finds the regions in a segment."""
-    names = structure_names(index)
-    name = within.structure
-    name = name if name in names else _ALIASES.get(name, name)
-    if name not in names:
-        advice = suggestion(name, names, "This corpus has")
-        raise QueryError(f'unknown structure "{name}"', query, *within.place, advice)
-    tests = [(_field(name, test, index, query), test, wanted) for test, wanted in within.tests]
-    own = [test for test in tests if test[0].level == "structure"]
+def annotations_on(segment: Segment, tiers: list[str]) -> Ints:
+    """The rows of the labelled annotations on the tiers of these names."""
+    table = segment.table("annotations")
+    named = as_mask(pc.is_in(segment.table("tiers")["name"], strings(tiers)))
+    return np.flatnonzero(
+        gather(named, as_numpy(table["tier"])) & as_numpy(table["labelled"]).view(bool)
+    )
 
-    def regions(segment: Segment) -> Regions:
-        if name in _BUILT_IN and not own:
-            found: Regions = getattr(segment, _BUILT_IN[name])
+
+class StructureFinder:
+    """Checks a structure's name and attributes at once, and then finds it in any segment."""
+
+    def __init__(self, structure: Structure, index: Index, query: str) -> None:
+        self._index, self._query, self._tests = index, query, structure.tests
+        self._name, self._tiers = self._resolved(structure.name)
+        self._fields = [self._field(test) for test in structure.tests]
+
+    @property
+    def is_made_of_tokens(self) -> bool:
+        return not self._tiers and self._name != _PAUSE
+
+    def _resolved(self, name: Comparison) -> tuple[str, list[str]]:
+        """A name in quotes is a regular expression, and means tiers alone."""
+        own, tiers = structure_names(self._index), self._index.tier_names
+        plain = name.pattern if name.attribute else None
+        if plain in own:
+            return name.pattern, []
+        if plain in _ALIASES and plain not in tiers:
+            return _ALIASES[plain], []
+        if plain is None:
+            found = [
+                t
+                for t, fits in zip(tiers, matching(strings(tiers), name, self._query), strict=True)
+                if fits
+            ]
+            found = found or [tier for tier in tiers if tier == name.pattern]
         else:
-            rows = segment.structures(name)
-            for field, test, wanted in own:
-                values = segment.structure_values(field.name, rows).fill_null("")
-                rows = rows[matching(values, test, query) == wanted]
-            found = segment.outermost(rows)[0]
-        for field, test, wanted in tests:
-            if field.level != "structure":
-                holders, values = field.in_segment(index, segment)
-                found &= holders[np.equal(matching(values.fill_null(""), test, query), wanted)]
+            # The import, too, takes tiers whose names differ only in case for one.
+            found = [tier for tier in tiers if tier.casefold() == plain.casefold()]
+        if not found:
+            advice = suggestion(name.pattern, [*own, *tiers], "This corpus has")
+            cause = f'unknown structure "{name.pattern}"'
+            raise QueryError(cause, self._query, *name.pattern_place, advice)
+        return name.pattern, found
+
+    def _field(self, test: Comparison | Bound) -> Field | str:
+        """Its own attribute, one that all structures have, or its speaker's or document's."""
+        fields = all_fields(self._index).values()
+        known: dict[str, Field | str] = {
+            short_name(field): field
+            for level in ("document", *(["speaker"] if self._name != "doc" else []))
+            for field in fields
+            if field.level == level
+        }
+        known |= {name: name for name in (*_TIMES, "speaker", *(["value"] if self._tiers else []))}
+        if self.is_made_of_tokens:
+            own = (
+                f for f in fields if f.level == "structure" and f.name.startswith(f"{self._name}.")
+            )
+            known |= {short_name(field): field for field in own}
+        found = known.get(test.attribute) or known.get(field_name(test.attribute))
+        if found is None:
+            advice = suggestion(test.attribute, known, f"<{self._name}> has")
+            cause = f'unknown attribute "{test.attribute}"'
+            raise QueryError(cause, self._query, *test.attribute_place, advice)
+        if found in _TIMES and isinstance(test, Comparison):
+            cause, mend = f"{found} is a number", f"Write {found}>0.3 or {found}<=300ms."
+            raise QueryError(cause, self._query, *test.pattern_place, mend)
         return found
 
-    return regions
+    def regions(self, segment: Segment) -> Regions:
+        """Of a structure that is made of tokens, the outermost ones."""
+        if self._name in _EDGES and not self._tests:
+            return getattr(segment, _EDGES[self._name])
+        found = self.stretches(segment)
+        outer = found.ends > np.append(0, np.maximum.accumulate(found.ends))[:-1]
+        return Regions(found.starts[outer], found.ends[outer])
+
+    def stretches(self, segment: Segment) -> Stretches:
+        tests = list(zip(self._tests, self._fields, strict=True))
+        own = [
+            (t, f) for t, f in tests if f == "value" or (isinstance(f, Field) and f.column is None)
+        ]
+        found = self._candidates(segment, own)
+        for test, field in tests:
+            if (test, field) in own:
+                continue
+            if isinstance(test, Bound) and field in _TIMES:
+                found = found[_compared(_seconds(found, str(field)), test)]
+            else:
+                found = found[self._passing(test, self._values(segment, found, field))]
+        return found
+
+    def _candidates(self, segment: Segment, tests: list[tuple[StructureTest, Any]]) -> Stretches:
+        """Those that pass the tests on their own values, before anything else is fetched."""
+        if self._tiers:
+            rows = annotations_on(segment, self._tiers)
+            for test, _ in tests:
+                labels = pc.utf8_trim_whitespace(segment.table("annotations")["value"].take(rows))
+                rows = rows[self._passing(test, labels)]
+            return Stretches.of_annotations(segment, rows)
+        if self._name == _PAUSE:
+            return Stretches.of_pauses(segment)
+        if self._name in _EDGES and not tests:
+            regions: Regions = getattr(segment, _EDGES[self._name])
+        else:
+            rows = segment.structures(self._name)
+            for test, field in tests:
+                rows = rows[self._passing(test, segment.structure_values(field.name, rows))]
+            regions = segment.structure_regions(rows)
+        regions = regions[regions.lengths > 0]
+        return Stretches.of_tokens(segment, regions.starts, regions.ends)
+
+    def _values(self, segment: Segment, found: Stretches, field: Field | str) -> pa.Array:
+        codes = found.speaker_codes(segment)
+        if not isinstance(field, Field) or field.column is None:
+            return codes
+        rows = document_rows(self._index, segment)[found.documents]
+        if field.level == "speaker":
+            rows = self._index.catalogue.speaker_rows(rows, codes)
+        return field.column.take(pa.array(rows, mask=rows < 0))
+
+    def _passing(self, test: StructureTest, values: pa.Array) -> Mask:
+        distinct, numbers = encode(values.fill_null(""))
+        if isinstance(test, Bound):
+            return _compared(np.array(list(map(as_number, distinct.to_pylist())), float), test)[
+                numbers
+            ]
+        return (matching(composed_values(distinct), test, self._query) != test.negated)[numbers]
 
 
-def _field(structure: str, test: Comparison, index: Index, query: str) -> Field:
-    """A structure's own attribute, or else a field of the document or speaker around it."""
-    fields = all_fields(index)
-    own = {short_name(f): f for f in fields.values() if f.name.startswith(f"{structure}.")}
-    levels = ("speaker", "document") if structure in ("s", "turn") else ("document",)
-    around = {
-        short_name(f): f for level in levels[::-1] for f in fields.values() if f.level == level
-    }
-    found = own.get(test.attribute) or around.get(field_name(test.attribute))
-    if found is None:
-        advice = suggestion(test.attribute, own | around, f"<{structure}> has")
-        cause = f'unknown attribute "{test.attribute}"'
-        raise QueryError(cause, query, *test.attribute_place, advice)
-    return found
+def _seconds(found: Stretches, name: str) -> Floats:
+    """A time or a duration, NaN unless it was measured."""
+    start = np.where(found.starts_measured, found.start_times, np.nan)
+    end = np.where(found.ends_measured, found.end_times, np.nan)
+    return np.round({"start": start, "end": end, "duration": end - start}[name], 6)
+
+
+def _compared(numbers: Floats, bound: Bound) -> Mask:
+    return _SIGNS[bound.sign](numbers, bound.number) & ~np.isnan(numbers)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 
 @dataclass(frozen=True)
@@ -14,6 +15,7 @@ class Comparison:
     """c: ignore case. d: ignore diacritics. l: the pattern is plain text."""
     attribute_place: tuple[int, int] = (0, 0)
     pattern_place: tuple[int, int] = (0, 0)
+    negated: bool = False
 
 
 @dataclass(frozen=True)
@@ -77,22 +79,55 @@ Pattern = Token | Sequence | Alternatives | Repeat
 
 
 @dataclass(frozen=True)
-class Within:
-    """A structure that must hold the whole match, and the tests on its attributes."""
+class Bound:
+    """An attribute against a number. Times are in seconds."""
 
-    structure: str
-    place: tuple[int, int]
-    tests: tuple[tuple[Comparison, bool], ...] = ()
-    """Each comparison, and whether it must hold or must fail."""
+    attribute: str
+    sign: str
+    number: float
+    attribute_place: tuple[int, int]
+
+
+StructureTest = Comparison | Bound
 
 
 @dataclass(frozen=True)
-class Query:
-    text: str
-    pattern: Pattern
-    within: tuple[Within, ...] = ()
-    longest: int | None = None
-    """The most tokens that a match may have."""
+class Structure:
+    """<name test.../>. The name's `attribute` is empty if it is a regular expression."""
+
+    name: Comparison
+    tests: tuple[StructureTest, ...] = ()
+
+
+@dataclass(frozen=True)
+class Relation:
+    kind: str
+    negated: bool = False
+    count: tuple[int, int | None] = (1, None)
+    """With how few and how many others it must hold."""
+    seconds: float | None = None
+    """For before and after, the longest gap; for the others, the tolerance."""
+    speaker: Literal["same", "other"] | None = None
+
+
+@dataclass(frozen=True)
+class Related:
+    """The hits on the left that stand in a relation to those on the right."""
+
+    left: "Query"
+    relation: Relation
+    right: "Query"
+
+
+@dataclass(frozen=True)
+class Short:
+    """The hits of at most so many tokens."""
+
+    left: "Query"
+    tokens: int
+
+
+Query = Pattern | Structure | Related | Short
 
 
 def sequence(*items: Pattern) -> Pattern:

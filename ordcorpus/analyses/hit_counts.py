@@ -1,0 +1,135 @@
+"""How often a query's hits occur."""
+
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.definition import Help, Per, analysis
+from ordcorpus.analyses.forms import check_form, forms
+from ordcorpus.analyses.groups import Groups, per_million
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, encode, flat
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.fields import find_field
+from ordcorpus.search.matcher import Spans
+from ordcorpus.search.matches import Matches, among_tokens
+from ordcorpus.search.selection import Scope
+from ordcorpus.stats.tally import tally
+
+
+class Counts(NamedTuple):
+    """A row for each item in each group, in the order of both."""
+
+    groups: Ints
+    items: Ints
+    frequencies: Ints
+    documents: Ints
+
+    def ranking(self, least: int) -> Ints:
+        rows = np.flatnonzero(self.frequencies >= least)
+        return rows[np.lexsort((-self.frequencies[rows], self.groups[rows]))]
+
+
+@analysis
+def count(
+    hits: Matches,
+    *,
+    by: Annotated[
+        str | None, Help("Count apart each form that the hits take in this attribute or tier.")
+    ] = None,
+    per: Per = None,
+    min_frequency: Annotated[int, Help("With by: leave out forms rarer than this.")] = 1,
+) -> Result:
+    """Count a query's hits, per million words, and the documents that hold them."""
+    groups, found, items = count_hits(hits, by, per)
+    group: Ints
+    counts: Ints
+    documents: Ints
+    if by is None:
+        # A group without hits is a finding too.
+        group, named = np.arange(len(groups)), {}
+        counts, documents = np.zeros((2, len(groups)), np.int64)
+        counts[found.groups], documents[found.groups] = found.frequencies, found.documents
+    else:
+        rows = found.ranking(min_frequency)
+        group, item, counts, documents = (column[rows] for column in found)
+        named = {"item": items.take(item)}
+    columns = {
+        "hits": counts,
+        "per_million": per_million(counts, groups.words()[group]),
+        "documents": documents,
+        **named,
+    }
+    grouping = groups.column(group, list(columns))
+    labels = (*grouping, *named)
+    chart = Chart(labels, "per_million", "hits per million words") if labels else None
+    return Result(pa.table(columns | grouping), chart=chart)
+
+
+def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, Counts, pa.Array]:
+    """The groups, the hits counted by group and form, and the forms in order."""
+    selection = hits.selection
+    if by:
+        check_form(selection.index, by)
+    direct = {scope: _own_values(hits, scope, per) for scope in hits.details or ()}
+    groups = Groups(selection, per, also=[values for _, values in direct.values()])
+
+    def partial(scope: Scope, spans: Spans) -> tuple[Ints, Ints, Ints, pa.Array]:
+        """Runs of hits that are alike: their group, document, number and form."""
+        cells = groups.cells[scope]
+        edges = (cells.regions.starts, cells.regions.ends)
+        inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
+        if by is None and not direct:
+            filled = inside.lengths > 0
+            return (
+                cells.groups[filled],
+                cells.documents[filled],
+                inside.lengths[filled],
+                _blank(filled.sum()),
+            )
+        rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
+        if direct:
+            own_rows, values = direct[scope]
+            by_tokens = ~np.isin(rows, own_rows)
+            rows = np.append(rows[by_tokens], own_rows)
+            group = np.append(group[by_tokens], groups.numbers(values))
+        form = (
+            forms(selection, scope.segment, hits.stretches(scope), by).take(rows)
+            if by
+            else _blank(len(rows))
+        )
+        return group, hits.documents(scope)[rows], np.ones(len(rows), np.int64), form
+
+    shares = list(hits.map(partial))
+    group, documents, numbers = (
+        np.concatenate([NO_INTS, *(s[i] for s in shares)]) for i in range(3)
+    )
+    items, form = encode(flat(pa.chunked_array([share[3] for share in shares], "string")))
+    order = as_numpy(pc.sort_indices(items))
+    in_documents = tally([group, np.argsort(order)[form], documents], numbers)
+    found, spread = (tally(in_documents.keys[:2], counts) for counts in (in_documents.counts, None))
+    return (
+        groups,
+        Counts(found.keys[0], found.keys[1], found.counts, spread.counts),
+        items.take(order),
+    )
+
+
+def _blank(rows: int) -> pa.Array:
+    return pa.repeat("", rows)
+
+
+def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
+    """The hits whose group their tokens cannot tell, and their values of the field."""
+    index, found = hits.selection.index, hits.stretches(scope)
+    field = find_field(index, per) if per else None
+    unplaced = ~among_tokens(scope, found)
+    if field is None or field.column is None:
+        return np.flatnonzero(unplaced), pa.nulls(unplaced.sum(), "string")
+    owners = hits.documents(scope)
+    if field.level == "speaker":
+        owners = index.catalogue.speaker_rows(owners, found.speaker_codes(scope.segment))
+    rows = np.flatnonzero(unplaced | (owners >= 0))
+    return rows, field.column.take(pa.array(owners[rows], mask=owners[rows] < 0))

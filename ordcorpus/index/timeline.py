@@ -1,0 +1,205 @@
+"""What a segment knows of its annotations beyond their rows: their tree, and their tokens."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    as_mask,
+    as_numpy,
+    changes,
+    edges_of,
+    flat,
+    strings,
+)
+from ordcorpus.model.batch import Batch, label_mask, with_columns
+from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION
+from ordcorpus.stats.tally import group_numbers
+
+MICROSECONDS = 1_000_000
+FURTHEST = 2**38
+"""Microseconds from zero, which is three days. Times beyond count as this."""
+
+
+class Link(IntEnum):
+    """How a stretch relates to its range of tokens."""
+
+    NEAR = 0
+    """They are spoken at its time or, if the range is empty, come next."""
+    INSIDE = 1
+    """It is a part of them, as a morpheme is of its word."""
+    EXACT = 2
+    """It covers just these."""
+
+
+def on_axis(lanes: Ints, seconds: Floats, unknown: int) -> Ints:
+    """Times as whole microseconds on one axis, where each lane lies far from the next.
+
+    An unknown time lies at the lane's start (-1) or end (1).
+    """
+    ticks = np.clip(np.rint(seconds * MICROSECONDS), -FURTHEST, FURTHEST)
+    ticks[np.isnan(ticks)] = unknown * FURTHEST
+    return lanes.astype(np.int64) * (4 * FURTHEST) + ticks.astype(np.int64)
+
+
+@dataclass(frozen=True)
+class TimedTokens:
+    """The tokens of a batch's recordings, in order."""
+
+    positions: Ints
+    documents: Ints
+    speakers: Ints
+    turn_ends: Ints
+    starts: Floats
+    ends: Floats
+    starts_measured: Mask
+    ends_measured: Mask
+
+    @classmethod
+    def of(cls, batch: Batch, speakers: pa.Array, turn_edges: Ints) -> "TimedTokens":
+        sentences = batch.detail("sentences")
+        counts = as_numpy(pc.list_value_length(sentences["start_times"]).fill_null(0))
+        timed = np.flatnonzero(counts)
+        counts, firsts = counts[timed], batch.sentence_edges[timed]
+        starts, ends, *measured = (
+            as_numpy(pc.list_flatten(sentences[name]))
+            for name in ("start_times", "end_times", "starts_measured", "ends_measured")
+        )
+        return cls(
+            np.repeat(firsts - edges_of(counts)[:-1], counts) + np.arange(len(starts)),
+            np.repeat(as_numpy(sentences["document_id"])[timed], counts),
+            np.repeat(speaker_numbers(sentences["speaker"], speakers)[timed], counts),
+            np.repeat(turn_edges[np.searchsorted(turn_edges, firsts, side="right")], counts),
+            starts,
+            ends,
+            *measured,
+        )
+
+    def near(
+        self, documents: Ints, speakers: Ints, starts: Floats, ends: Floats, fallback: Ints
+    ) -> tuple[Ints, Ints]:
+        """The tokens spoken during each stretch, in one turn, and by its own speaker if it has one.
+
+        If there are none, an empty range before the next token, or else at `fallback`.
+        """
+        firsts, lasts = fallback.copy(), fallback.copy()
+        width = max(self.speakers.max(initial=0), speakers.max(initial=0)) + 1
+        for by_speaker in (False, True):
+            rows = np.flatnonzero((speakers >= 0) == by_speaker)
+            tokens = np.flatnonzero(self.speakers >= 0 if by_speaker else self.documents >= 0)
+            if not len(rows) or not len(tokens):
+                continue
+            own = (
+                self.documents[tokens].astype(np.int64) * width + self.speakers[tokens] * by_speaker
+            )
+            wanted = documents[rows].astype(np.int64) * width + speakers[rows] * by_speaker
+            order = np.argsort(own, kind="stable")
+            tokens, own = tokens[order], own[order]
+            lanes, token_lanes = own[changes(own)], np.cumsum(changes(own)) - 1
+            lane = np.minimum(np.searchsorted(lanes, wanted), len(lanes) - 1)
+            over = np.maximum.accumulate(on_axis(token_lanes, self.ends[tokens], 1))
+            begun = np.minimum.accumulate(on_axis(token_lanes, self.starts[tokens], -1)[::-1])[::-1]
+            first = np.searchsorted(over, on_axis(lane, starts[rows], -1), side="right")
+            last = np.searchsorted(begun, on_axis(lane, ends[rows], 1)) - 1
+            found = np.append(own, -1)[first] == wanted
+            rows, first, last = rows[found], first[found], last[found]
+            firsts[rows] = self.positions[tokens[first]]
+            spoken = np.minimum(self.positions[tokens[last]] + 1, self.turn_ends[tokens[first]])
+            lasts[rows] = np.where(last >= first, spoken, firsts[rows])
+        return firsts, lasts
+
+    def silences(self, sounding: Mask) -> tuple[Ints, Floats, Floats]:
+        """The gaps between the `sounding` tokens of each document."""
+        rows = np.flatnonzero(sounding)
+        starts = on_axis(self.documents[rows], self.starts[rows], -1)
+        order = np.argsort(starts, kind="stable")
+        rows, starts = rows[order], starts[order]
+        reach = np.maximum.accumulate(on_axis(self.documents[rows], self.ends[rows], 1))
+        gaps = np.flatnonzero((starts[1:] > reach[:-1]) & ~changes(self.documents[rows])[1:])
+        after = rows[gaps + 1]
+        zeros = on_axis(self.documents[after], np.zeros(len(after)), 0)
+        return self.documents[after], (reach[gaps] - zeros) / MICROSECONDS, self.starts[after]
+
+
+def speaker_numbers(codes: pa.ChunkedArray | pa.Array, speakers: pa.Array) -> Ints:
+    """Each code's place among a segment's speakers; -1 for none, and for a label like S01#F1."""
+    return as_numpy(pc.index_in(codes, speakers).fill_null(-1))
+
+
+def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) -> pa.Table:
+    """Annotations that name tiers and parents by row, and tokens by position, in the segment."""
+    table = batch.detail("annotations")
+    documents = as_numpy(table["document_id"])
+    tiers = edges_of(batch.rows_per_document("tiers"))[documents] + as_numpy(table["tier"])
+    parent_rows = pc.add(
+        table["parent"], edges_of(batch.rows_per_document("annotations"))[documents]
+    )
+    first_tokens = pc.add(table["first_token"], batch.document_edges[documents])
+    parents = as_numpy(parent_rows.fill_null(-1))
+    holds = as_mask(first_tokens.is_valid())
+    who = speaker_numbers(table["speaker"], speakers)
+
+    starts = as_numpy(first_tokens.fill_null(0)).copy()
+    ends = starts + as_numpy(table["tokens"].fill_null(0))
+    start_times, end_times = (as_numpy(table[name])[~holds] for name in ("start_time", "end_time"))
+    fallback = batch.document_edges[documents[~holds] + 1]
+    starts[~holds], ends[~holds] = tokens.near(
+        documents[~holds], who[~holds], start_times, end_times, fallback
+    )
+    links = np.where(holds, Link.EXACT, Link.NEAR).astype(np.int8)
+
+    symbolic = as_mask(pc.starts_with(batch.detail("tiers")["kind"], "symbolic"))[tiers]
+    untimed = as_mask(pc.not_equal(table["timing"], "aligned"))
+    family = np.cumsum(changes(tiers) | changes(parents)) - 1
+    siblings = np.bincount(family)[family]
+    birth_order = np.arange(len(table)) - edges_of(np.bincount(family))[family]
+    nodes, roots = np.arange(len(table)), np.arange(len(table))
+    generation = parents < 0
+    while len(rows := np.flatnonzero((parents >= 0) & generation[parents])):
+        generation = np.zeros(len(table), bool)
+        generation[rows], roots[rows] = True, roots[parents[rows]]
+        # An only child is its parent over again, and equal subdivisions of it are each other.
+        only, parts = (
+            rows[symbolic[rows] & own] for own in (siblings[rows] == 1, siblings[rows] > 1)
+        )
+        nodes[only] = nodes[parents[only]]
+        alike = group_numbers([nodes[parents[parts]], birth_order[parts], siblings[parts]])
+        nodes[parts] = parts[np.unique(alike, return_index=True)[1]][alike]
+        heirs = rows[untimed[rows] & ~holds[rows] & (links[parents[rows]] > Link.NEAR)]
+        starts[heirs], ends[heirs] = starts[parents[heirs]], ends[parents[heirs]]
+        links[heirs] = np.where(
+            nodes[heirs] == nodes[parents[heirs]], links[parents[heirs]], Link.INSIDE
+        )
+    return with_columns(
+        table.drop_columns(["id_in_file", "number"]),
+        tier=tiers.astype(np.int32),
+        parent=parent_rows,
+        first_token=first_tokens,
+        labelled=as_mask(label_mask(flat(table["value"]))).view(np.uint8),
+        speaker_number=who,
+        near_start=starts.astype(np.int32),
+        near_end=ends.astype(np.int32),
+        link=links,
+        node=nodes.astype(np.int32),
+        node_above=np.where(parents >= 0, nodes[parents], -1).astype(np.int32),
+        # Only annotations without times of their own need their tree to tell them apart.
+        untimed_root=np.where(untimed, roots, -1).astype(np.int32),
+    )
+
+
+def pauses(batch: Batch, tokens: TimedTokens) -> pa.Table:
+    """Where nothing sounds. A mark counts as sound if it has times of its own and is no pause."""
+    kinds, entries = batch.entries["kind"], batch.stream[tokens.positions]
+    is_word = as_mask(pc.is_in(kinds, strings(COUNTED_KINDS)))[entries]
+    is_silent = as_mask(pc.is_in(kinds, strings([PAUSE, PUNCTUATION])))[entries]
+    has_own_times = tokens.starts_measured & tokens.ends_measured
+    documents, starts, ends = tokens.silences(is_word | has_own_times & ~is_silent)
+    fallback = batch.document_edges[documents + 1]
+    following, _ = tokens.near(documents, np.full(len(documents), -1), ends, ends, fallback)
+    return pa.table({"document": documents, "start": starts, "end": ends, "next": following})
