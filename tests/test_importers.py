@@ -5,7 +5,7 @@ import pytest
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.importer import load_importer, shipped_importers, stored_importer
 from tests.helpers import one_after_another, textgrid
-from tests.speech_helpers import Speech
+from tests.speech_helpers import Speech, elan, tier
 
 OWN = """
 extends = "speech"
@@ -98,3 +98,44 @@ def test_an_importer_cannot_extend_itself(write):
 def test_a_mistyped_importer_gets_a_suggestion():
     with pytest.raises(UsageError, match='Did you mean "ord"'):
         load_importer("ordd")
+
+
+def test_speakers_takes_every_top_level_tier_whatever_it_looks_like():
+    file = elan(
+        tier("Notes", [(0, 1, "we went home")], who="Ann"),
+        tier("English", [(1, 2, "so did we")]),
+        tier("Head", [(2, 3, "a"), (3, 4, "b")]),
+        tier("Silent", []),
+        tier("text", ["nous sommes rentrés"], "Notes", "one"),
+    )
+    said = Speech(file, importer="speakers").said
+    assert said == {"Ann": "we went home", "English": "so did we", "Head": "a b"}
+    named = Speech(file, importer="speakers", speech_tiers=["Head"])
+    assert list(named.said.values()) == ["a b"]
+
+
+def test_speakers_keeps_two_people_who_say_the_same_at_once():
+    both = [(0, 1, "happy birthday to you dear Eva")]
+    file = elan(tier("A", both, who="Ann"), tier("B", both, who="Bob"))
+    assert list(Speech(file, importer="speakers").said) == ["Ann", "Bob"]
+
+
+ALIGNED = one_after_another("sil", "we", "sp", "<unk>", "<eps>", "spn", "[laughter]", "don't")
+PHONES = [(1, 1.5, "W"), (1.5, 2, "IY1"), (3, 4, "spn")]
+
+
+def test_mfa_counts_only_words_and_gives_them_to_the_folders_speaker():
+    speech = Speech(textgrid({"words": ALIGNED, "phones": PHONES}), importer="mfa", name="p225/001")
+    assert [kind for (kind,) in speech.tokens("kind")] == (
+        ["pause", "word", "pause", "unknown_word", "pause", "noise", "comment", "word"]
+    )
+    assert speech.said == {"p225": "we don't"}
+    assert {row["speaker"] for row in speech.annotations} == {"p225"}
+
+
+def test_mfa_prefers_the_speakers_that_tiers_name():
+    tiers = {"Ann - words": ALIGNED, "Ann - phones": PHONES}
+    tiers |= {"Bob - words": [(1, 2, "we")], "Bob - phones": PHONES[:2]}
+    speech = Speech(textgrid(tiers), importer="mfa", name="aligned/talk")
+    assert speech.said == {"Ann": "we don't", "Bob": "we"}
+    assert speech.with_role("other") == [("Ann - phones", "Ann"), ("Bob - phones", "Bob")]

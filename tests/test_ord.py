@@ -245,3 +245,21 @@ def test_sentence_types_and_syntagmas_can_be_searched(corpus, write):
     assert len(corpus.search('"ну" []? "да" within syntagma')) == 1
     counts = rows(corpus.search("да").count(per="s.type"), "s.type", "hits")
     assert counts == [("declarative", 1), ("interrogative", 1)]
+
+
+def test_tiers_linked_by_time_alone_get_the_speakers_of_their_words_and_phrases():
+    tiers = {
+        "Frase": [(0, 2, "ушла # да //"), (3, 5, "нет //")],
+        "Speaker": [(0, 2, "S01#F1"), (3, 5, "M1")],
+        "Words": [(0, 1, "ушла"), (1, 2, "да")],
+        "Morphems": [(0, 0.3, "u"), (0.3, 1.01, "ʂla"), (1, 2, "da")],
+        "Voice": [(3.01, 5, "*Л")],
+        "Events": [(0.2, 0.4, "стук"), (2, 3, "звон"), (3.5, 4, "лай")],
+    }
+    whose = {row["value"]: row["speaker"] for row in Speech(eaf(tiers), importer="ord").annotations}
+    assert [whose[label] for label in ("u", "ʂla", "da", "*Л")] == ["S01", "S01", "F1", "M1"]
+    assert [whose[label] for label in ("стук", "звон", "лай")] == [None] * 3
+
+
+def test_a_sentence_of_marks_alone_counts_wherever_it_stands():
+    assert episode("*Н // да // *Н ?").sentences == ["*Н //", "да //", "*Н ?"]

@@ -66,8 +66,15 @@ class TierRules:
     speaker: tuple[str, ...] = ()
     lemma: tuple[str, ...] = ()
     pos: tuple[str, ...] = ()
+    top_level: bool = False
+    speaker_from_folder: bool = False
     sentence_gap: float = 0.5
     hints: Hints = field(default_factory=Hints)
+
+    @property
+    def fix_speech(self) -> bool:
+        """Whether they say which tiers are speech, so that nothing is guessed."""
+        return bool(self.speech) or self.top_level
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import lru_cache
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -17,13 +18,23 @@ from ordcorpus.ingest.speech_structures import structures_of
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import TierNames, named
 from ordcorpus.ingest.tier_roles import choose_roles
+from ordcorpus.ingest.tier_speakers import annotation_speakers
 from ordcorpus.ingest.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.utterances import Spoken, UtteranceReader
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
 from ordcorpus.language.transcripts import Transcriber
 from ordcorpus.model.arrays import edges_of, strings
-from ordcorpus.model.batch import DOCUMENTS, Batch, detail_rows, sentences_of, table_of
+from ordcorpus.model.batch import (
+    DETAILS,
+    DOCUMENTS,
+    Batch,
+    detail_rows,
+    distinct_entries,
+    sentences_of,
+    table_of,
+)
 from ordcorpus.model.document import Annotation, Document
+from ordcorpus.model.values import composed
 
 
 def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) -> Document:
@@ -45,6 +56,11 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     transcriber, names = _tools(importer.definition)
     choices = choose_roles(list(documents.values()), importer.tiers, names)
     speech = [choice for choice in choices if choice.role == "speech"]
+    if importer.tiers.speaker_from_folder and not any(
+        choice.speaker or choice.role == "speaker" for choice in choices
+    ):
+        for choice in choices:
+            choice.speaker = composed(next(iter(documents)).parent.name) or None
     notes.append(_choice_note(choices, importer))
     language = importer.language
     if speech and language is None:
@@ -60,23 +76,21 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     if reader.unattributed:
         overlaps = counted(reader.unattributed, "overlap")
         notes.append(f"speaker unknown in {overlaps}, where codes and stretches do not agree")
-    if not importer.tiers.speech:
+    if not importer.tiers.fix_speech:
         notes += _importer_advice(choices)
 
     fields = importer.file_name.values(next(iter(documents)))
     if importer.file_name.fields and not fields:
         notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
 
-    entries, sentences, cut = _tokens(turns, importer)
-    spoken = [item for sentence in cut for item in sentence]
+    entries, text = _tokens(turns, importer)
     speakers = sorted({turn.speaker for turn in turns if turn.speaker})
     details = {
-        "sentences": sentences,
-        **structures_of(cut, importer.marks),
+        **text,
         "document_fields": _rows("document_fields", list(fields.items())),
         "speakers": _rows("speakers", [(speaker,) for speaker in speakers]),
         "tiers": _tiers(choices, list(documents)),
-        "annotations": _annotations(choices, reader.speaker_labels, turns, spoken),
+        "annotations": _annotations(choices, reader.speaker_labels, turns),
         "media": _rows("media", [link for d in documents.values() for link in d.media]),
         "vocabulary_entries": _rows(
             "vocabulary_entries", [entry for d in documents.values() for entry in d.vocabularies]
@@ -115,8 +129,8 @@ def _importer_advice(choices: list[Choice]) -> list[str]:
     ]
 
 
-def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, list[list[Spoken]]]:
-    """The entries, the sentences, and each sentence's tokens."""
+def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, dict[str, pa.Table]]:
+    """The entries, and the details that hold the sentences and structures."""
     by_marks = any(
         item.token.mark and item.token.mark.ends_sentence
         for turn in turns
@@ -129,39 +143,44 @@ def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, pa.Table, 
         for sentence in sentences_of_turn(turn, importer.tiers.sentence_gap, by_marks=by_marks)
     ]
     spoken = [item for _, _, sentence in numbered for item in sentence]
-    lexicon: dict[tuple[Any, ...], int] = {}
-    stream = [lexicon.setdefault((item.token[:5], item.tags), len(lexicon)) for item in spoken]
-    columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(lexicon))
-    columns |= {name: [None] * len(lexicon) for name in ("word", "lc", "kind", "space")}
-    for row, ((word, lc, kind, space, attributes), tags) in enumerate(lexicon):
-        spelling = (("word", word), ("lc", lc), ("kind", kind), ("space", space))
-        for name, value in (*attributes, *tags, *spelling):
-            columns[name][row] = value
-
-    ends = [item.ended_by or item.timed_by for item in spoken]
+    # The transcriber hands out the same object for most equal tokens, and ids hash fastest.
+    keys = [(id(item.token), item.tags) if item.tags else id(item.token) for item in spoken]
+    lexicon = dict(zip(keys, spoken, strict=True))
+    rows = {key: row for row, key in enumerate(lexicon)}
+    stream = np.array([rows[key] for key in keys], np.int32)
+    entries, numbers = distinct_entries(_entries(list(lexicon.values())))
     edges = edges_of([len(sentence) for _, _, sentence in numbered])
 
     def by_sentence(values: list[Any], kind: pa.DataType) -> pa.Array:
         return pa.ListArray.from_arrays(edges.astype(np.int32), pa.array(values, kind))
 
     sentences = sentences_of(
-        np.array(stream, np.int32),
+        numbers[stream],
         edges,
         document_id=np.zeros(len(numbered), np.int32),
         turn=[number for number, _, _ in numbered],
         speaker=[speaker for _, speaker, _ in numbered],
         start_times=by_sentence([item.timed_by.start for item in spoken], pa.float64()),
-        end_times=by_sentence([end.end for end in ends], pa.float64()),
+        end_times=by_sentence([(i.ended_by or i.timed_by).end for i in spoken], pa.float64()),
         starts_measured=by_sentence(
             [item.is_first and item.timed_by.start_measured for item in spoken], pa.bool_()
         ),
         ends_measured=by_sentence(
-            [item.is_last and end.end_measured for item, end in zip(spoken, ends, strict=True)],
-            pa.bool_(),
+            [i.is_last and (i.ended_by or i.timed_by).end_measured for i in spoken], pa.bool_()
         ),
     )
-    entries = pa.table({name: strings(values) for name, values in columns.items()})
-    return entries, sentences, [sentence for _, _, sentence in numbered]
+    structures = structures_of([i.token for i in lexicon.values()], stream, edges, importer.marks)
+    return entries, {"sentences": sentences, **structures}
+
+
+def _entries(lexicon: list[Spoken]) -> pa.Table:
+    columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(lexicon))
+    for row, item in enumerate(lexicon):
+        for name, value in item.token.attributes + item.tags:
+            columns[name][row] = value
+    for name in ("word", "lc", "kind", "space"):
+        columns[name] = list(map(attrgetter(f"token.{name}"), lexicon))
+    return pa.table({name: strings(values) for name, values in columns.items()})
 
 
 def _rows(detail: str, rows: list[Any]) -> pa.Table:
@@ -192,48 +211,39 @@ def _tiers(choices: list[Choice], paths: list[Path]) -> pa.Table:
 
 
 def _annotations(
-    choices: list[Choice],
-    speaker_labels: dict[Annotation, str],
-    turns: list[Turn],
-    spoken: list[Spoken],
+    choices: list[Choice], speaker_labels: dict[Annotation, str], turns: list[Turn]
 ) -> pa.Table:
-    held: dict[Annotation, tuple[int, int]] = {}
-    phrases = (u.annotation for turn in turns for u in turn.utterances for _ in u.spoken)
-    for position, (item, phrase) in enumerate(zip(spoken, phrases, strict=True)):
-        for annotation in (phrase, *item.held_by):
-            first = held[annotation][0] if annotation in held else position
-            held[annotation] = first, position + 1 - first
-
-    def speaker_of(annotation: Annotation | None) -> str | None:
-        if annotation is None:
-            return None
-        return speaker_labels.get(annotation) or speaker_of(annotation.parent)
-
-    speakers = (u.speaker for turn in turns for u in turn.utterances for _ in u.spoken)
-    word_speakers = {
-        word: speaker
-        for item, speaker in zip(spoken, speakers, strict=True)
-        for word in item.held_by or (item.timed_by,)
-        if word not in speaker_labels
-    }
-    listed = [(tier, c, a) for tier, c in enumerate(choices) for a in c.tier.annotations]
-    numbers = {annotation: number for number, (_, _, annotation) in enumerate(listed)}
-    rows = [
-        (
-            number,
-            tier,
-            a.parent and numbers[a.parent],
-            choice.speaker or word_speakers.get(a) or speaker_of(a),
-            a.value,
-            a.start,
-            a.end,
-            a.timing,
-            a.start_measured,
-            a.end_measured,
-            *held.get(a, (None, None)),
-            a.id,
-            a.vocabulary_entry,
-        )
-        for number, (tier, choice, a) in enumerate(listed)
-    ]
-    return _rows("annotations", rows)
+    firsts: dict[Annotation | None, int] = {}
+    ends: dict[Annotation, int] = {}
+    heard: dict[Annotation, str | None] = {}
+    position = 0
+    for utterance in (utterance for turn in turns for utterance in turn.utterances):
+        firsts.setdefault(utterance.annotation, position)
+        for place, item in enumerate(utterance.spoken, position):
+            for word in item.held_by:
+                firsts.setdefault(word, place)
+                ends[word], heard[word] = place + 1, utterance.speaker
+        ends[utterance.annotation] = position = position + len(utterance.spoken)
+        heard[utterance.annotation] = utterance.speaker
+    speakers = annotation_speakers(choices, heard | speaker_labels)
+    listed = [annotation for choice in choices for annotation in choice.tier.annotations]
+    numbers: dict[Annotation | None, int] = {a: number for number, a in enumerate(listed)}
+    sizes = {annotation: end - firsts[annotation] for annotation, end in ends.items()}
+    return table_of(
+        DETAILS["annotations"],
+        document_id=np.zeros(len(listed), np.int32),
+        number=np.arange(len(listed)),
+        tier=np.repeat(np.arange(len(choices)), [len(c.tier.annotations) for c in choices]),
+        parent=[numbers.get(a.parent) for a in listed],
+        speaker=list(map(speakers.get, listed)),
+        value=[a.value for a in listed],
+        start_time=[a.start for a in listed],
+        end_time=[a.end for a in listed],
+        timing=[a.timing for a in listed],
+        start_measured=[a.start_measured for a in listed],
+        end_measured=[a.end_measured for a in listed],
+        first_token=list(map(firsts.get, listed)),
+        tokens=list(map(sizes.get, listed)),
+        id_in_file=[a.id for a in listed],
+        vocabulary_entry=[a.vocabulary_entry for a in listed],
+    )

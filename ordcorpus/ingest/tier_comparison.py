@@ -41,6 +41,7 @@ class Timeline:
     def __init__(self, tier: Tier) -> None:
         self.tier = tier
         self.annotations = tier.labelled()
+        self._ancestors = tier.ancestors()
         self.sample = _spread(self.annotations, _SAMPLED)
         """Enough annotations, evenly spread, to judge the tier by."""
         # Every tier is compared with every other, and a few probes dismiss most pairs.
@@ -75,6 +76,13 @@ class Timeline:
     def _touching(self, start: float, end: float) -> list[tuple[float, float, Annotation]]:
         return self._timed[bisect_right(self._reach, start) : bisect_left(self._starts, end)]
 
+    def around(self, start: float, end: float) -> list[tuple[float, float, Annotation]]:
+        """The annotations that hold all this time, or its middle if it is less than none."""
+        if end < start:
+            start = end = (start + end) / 2
+        near = self._timed[bisect_left(self._reach, end) : bisect_right(self._starts, start)]
+        return [timed for timed in near if timed[1] >= end]
+
     def during(self, other: Annotation) -> list[Annotation]:
         """The annotations that share at least half of their time, or of the other's, with it."""
         start, end = other.start or 0, other.end or 0
@@ -91,9 +99,9 @@ class Timeline:
 
     def belonging_to(self, other: Annotation, tier: Tier) -> list[Annotation]:
         """The annotations tied to one on another tier: by parents if any lead there, or by time."""
-        if tier in self.tier.ancestors():
+        if tier in self._ancestors:
             return self._children.get(other, [])
-        if self.tier in tier.ancestors():
+        if tier.parent and self.tier in tier.ancestors():
             ancestor: Annotation | None = other
             for _ in range(tier.ancestors().index(self.tier) + 1):
                 ancestor = ancestor and ancestor.parent
@@ -102,8 +110,11 @@ class Timeline:
 
     def label_for(self, other: Annotation, tier: Tier) -> str | None:
         """The label tied to another annotation, unless a different one has a real claim too."""
+        candidates = self.belonging_to(other, tier)
+        if len(candidates) == 1:
+            return candidates[0].value.strip()
         claims: dict[str, float] = defaultdict(float)
-        for candidate in self.belonging_to(other, tier):
+        for candidate in candidates:
             claims[candidate.value.strip()] += _overlap(candidate, other)
         seconds = sorted(claims.values(), reverse=True)
         if not claims or (len(claims) > 1 and 10 * seconds[1] >= seconds[0]):

@@ -86,8 +86,8 @@ class TierNames:
 
     def speaker_in_name(self, tier: Tier) -> str | None:
         """What the name says besides the tier's content: the Ann of "words (Ann)"."""
-        if convention := self._convention(tier):
-            return _somebody(convention["speaker"].strip())
+        if self._convention(tier):
+            return self.speaker_by_convention(tier)
         if tier.parent and (tier.kind != "included_in" or self.content(tier) == "words"):
             names_a_person = self.content(tier.parent) in (None, "speech", "words")
             return self.speaker_in_name(tier.parent) if names_a_person else None
@@ -96,6 +96,10 @@ class TierNames:
             name = self._language.sub("", name)
         has_inner_bracket = "(" in name.strip(_JOINERS) and ")" in name
         return _somebody(name.strip(" -_@" if has_inner_bracket else _JOINERS))
+
+    def speaker_by_convention(self, tier: Tier) -> str | None:
+        convention = self._convention(tier)
+        return _somebody(convention["speaker"].strip()) if convention else None
 
     def _content_of(self, text: str) -> str | None:
         return next((name for name, word in self._contents.items() if word.search(text)), None)

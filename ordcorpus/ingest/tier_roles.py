@@ -10,6 +10,7 @@ from ordcorpus.ingest.tier_choice import MOSTLY, Choice, Role
 from ordcorpus.ingest.tier_names import TierNames, named, participant
 from ordcorpus.ingest.tier_repeats import without_repeats
 from ordcorpus.model.document import Document
+from ordcorpus.model.values import composed
 
 _LABELLING_ROLES: tuple[Role, ...] = ("speaker", "lemma", "pos")
 
@@ -20,7 +21,7 @@ def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) 
     for choice in choices:
         choice.content = _content(choice, choices, rules, names)
         _settle_by_itself(choice, rules)
-    if not rules.speech:
+    if not rules.fix_speech:
         _set_aside_translations(choices, names)
         for choice in choices:
             if choice.parent is None:
@@ -28,7 +29,9 @@ def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) 
         _take_last_resorts(choices, names)
     candidates = [choice for choice in choices if choice.role == "speech"]
     _name_speakers(candidates, names)
-    speech = without_repeats(candidates, named_by_user=bool(rules.speech))
+    for choice in candidates if rules.top_level else ():
+        choice.speaker = choice.speaker or composed(choice.tier.name)
+    speech = without_repeats(candidates, named_by_user=rules.fix_speech)
     _prefer_speaker_labels(choices, speech, rules)
     # Parents come first, since a tier under a word tier is not a word tier itself.
     for choice in sorted(choices, key=lambda choice: len(choice.ancestors())):
@@ -39,6 +42,7 @@ def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) 
             _attach_tagger(choice, choices)
         if choice.role not in ("speech", "words") and not choice.original:
             choice.speaker = choice.speaker or _inherited_speaker(choice)
+            choice.speaker = choice.speaker or _namesake(choice, speech, names)
     return choices
 
 
@@ -92,6 +96,10 @@ def _settle_by_itself(choice: Choice, rules: TierRules) -> None:
         choice.settle("other", "empty")
     elif named(choice.tier, rules.speech):
         choice.settle("speech", "named as speech")
+    elif rules.top_level and not (rules.speech or choice.parent or choice.tier.kind == "point"):
+        # Its name is a person's, even if it reads like a hint.
+        choice.content = None
+        choice.settle("speech", "has no parent")
     elif role := next((role for role in _LABELLING_ROLES if role == choice.content), None):
         choice.settle(role, "by its name")
     elif objection := _why_not_words(choice):
@@ -249,6 +257,12 @@ def _attach_tagger(tagger: Choice, choices: list[Choice]) -> None:
         tagger.reason = f'labels the words of "{owner.tier.name}"'
     else:
         tagger.settle("other", f"{tagger.role}, but not one label for each word")
+
+
+def _namesake(choice: Choice, speech: list[Choice], names: TierNames) -> str | None:
+    """The speaker of "Ann - words" is that of "Ann - phones" too."""
+    own = names.speaker_by_convention(choice.tier)
+    return next((c.speaker for c in speech if own and names.speaker_in_name(c.tier) == own), None)
 
 
 def _inherited_speaker(choice: Choice) -> str | None:

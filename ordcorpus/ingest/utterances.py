@@ -80,8 +80,8 @@ class UtteranceReader:
         spoken = self._spoken(annotation, choice, self._untagged, segment=segment)
         # The first word tier is applied last, and so prevails.
         for word_tier in reversed((choice.original or choice).words):
-            words = word_tier.timeline.belonging_to(annotation, choice.tier)
-            _align(spoken, [item for word in words for item in self._spoken(word, word_tier)])
+            if words := word_tier.timeline.belonging_to(annotation, choice.tier):
+                _align(spoken, [item for word in words for item in self._spoken(word, word_tier)])
         stretches, signs = _cut_at_speaker_changes(spoken)
         if choice.speaker and not signs:
             codes = [choice.speaker]

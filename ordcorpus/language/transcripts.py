@@ -16,6 +16,7 @@ Attributes = tuple[tuple[str, str | None], ...]
 
 is_japanese = re.compile(f"[{JAPANESE_LETTERS}]").search
 _REMEMBERED = 1 << 15
+_WORD_GROUP = regex.compile(r"(?<=\(\?P?[<=(]?)word(?=[>)])")
 
 UNIT_JOINER = "_"
 """Stands between the words of a multiword unit, however they were typed: как_бы."""
@@ -76,18 +77,24 @@ class Transcriber:
             for unit in self._units
             for joint in re.finditer(UNIT_JOINER, unit)
         }
+        self._unit_ends = {unit.rpartition(UNIT_JOINER)[2] for unit in self._units}
         self._flags = {name: set(map(_joined, words)) for name, words in (flags or {}).items()}
         self._respell = [(regex.compile(old), new) for old, new in respell]
+        self._marks = {f"mark{number}": mark for number, mark in enumerate(marks)}
+        # An empty group closes each choice, and no two share a group, so `lastgroup` names it.
         choices = [
-            f"(?P<mark{number}>{mark.pattern.replace('{word}', WORD_PATTERN)})"
-            for number, mark in enumerate(marks)
+            f"(?:{_WORD_GROUP.sub(f'{group}_word', mark.pattern)})(?P<{group}>)"
+            for group, mark in self._marks.items()
         ]
-        self._token = regex.compile(
-            "|".join([*choices, f"(?P<plain>{TOKEN_PATTERN})", "(?P<word>(?!))"])
-        )
+        either = "|".join([*choices, f"(?:{TOKEN_PATTERN})(?P<plain>)"])
+        self._token = regex.compile(rf"(?:{either.replace('{word}', WORD_PATTERN)})\s*+")
+        self._spelling_groups: dict[str | None, str] = {
+            group: f"{group}_word"
+            for group in self._marks
+            if f"{group}_word" in self._token.groupindex
+        }
         changes = [mark.pattern for mark in marks if mark.changes_speaker]
         self._speaker_change = regex.compile("|".join([*changes, "(?!)"]))
-        self._marks = {f"mark{number}": mark for number, mark in enumerate(marks)}
         # Speech repeats its words, and a word tier its labels.
         self.tokens = lru_cache(_REMEMBERED)(self._tokens)
         self._tokens_of = lru_cache(_REMEMBERED)(self._classified)
@@ -107,15 +114,14 @@ class Transcriber:
             label = old.sub(new, label)
         tokens: list[Token] = []
         for match in self._token.finditer(label):
-            if word := match["word"] or match[0]:
-                end = match.end()
-                space = " " if end == len(label) or label[end].isspace() else ""
-                # `lastgroup` would name a group inside the mark's own pattern.
-                group = "plain" if match["plain"] else next(filter(match.group, self._marks))
-                tokens += self._tokens_of(word, group, space, segment)
-        if any(token.lc in self._unit_starts for token in tokens):
-            return tuple(self._with_units(tokens))
-        return tuple(tokens)
+            group = match.lastgroup
+            word = match[self._spelling_groups[group]] if group in self._spelling_groups else None
+            tokens += self._tokens_of(match[0], word, group, segment)
+        if tokens and not tokens[-1].space:
+            tokens[-1] = _spaced(tokens[-1])
+        if self._unit_ends.isdisjoint([token.lc for token in tokens]):
+            return tuple(tokens)
+        return tuple(self._with_units(tokens))
 
     def _with_units(self, tokens: list[Token]) -> Iterator[Token]:
         """Join the words of each listed unit. The longest wins, and a mark between parts them."""
@@ -132,8 +138,14 @@ class Transcriber:
             yield token
             first = end
 
-    def _classified(self, word: str, group: str, space: str, segment: bool) -> tuple[Token, ...]:
-        if mark := self._marks.get(group):
+    def _classified(
+        self, typed: str, word: str | None, group: str | None, segment: bool
+    ) -> tuple[Token, ...]:
+        """The tokens of one match, which is `typed` with the white space after it."""
+        if not (word := word or typed.rstrip()):
+            return ()
+        space = " " if typed[-1:].isspace() else ""
+        if mark := self._marks.get(group or ""):
             word, attributes = " ".join(word.split()), tuple(mark.attributes.items())
             return (Token(word, fold_case(word), mark.kind, space, attributes, mark),)
         if segment and is_japanese(word):
@@ -151,6 +163,10 @@ class Transcriber:
             attributes += (("lemma", lc), ("pos", ""))
         attributes += tuple((name, "yes") for name, words in self._flags.items() if lc in words)
         return Token(word, lc, kind, space, attributes)
+
+
+def _spaced(token: Token) -> Token:
+    return Token(token.word, token.lc, token.kind, " ", token.attributes, token.mark)
 
 
 def _joined(words: str) -> str:
