@@ -57,15 +57,16 @@ def upgrade() -> None:
     op.execute(corpus.insert().values(revision=uuid4().hex))
     _create("importers", "id", id=Text, definition=Text)
     _create("sources", "id", id=Integer, name=Text, importer_id=Text, whole=Boolean)
+    _create("files", "source_id path", source_id=Integer, path=Text, sha256=Text, size=BigInteger)
     _create(
-        "files",
-        "source_id path",
+        "file_pieces",
+        "source_id sha256 number",
         source_id=Integer,
-        path=Text,
         sha256=Text,
-        size=BigInteger,
-        content=LargeBinary,
+        number=Integer,
+        bytes=LargeBinary,
     )
+    _create("sheets", "path", path=Text)
     _create("parts", "id", id=Integer, version=Text)
     _create(
         "documents",

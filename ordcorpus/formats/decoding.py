@@ -83,6 +83,8 @@ class TextFile:
         return self._head[:LONG_STRETCH].decode(self.encoding, "replace").removeprefix("\ufeff")
 
     def read(self) -> str:
+        if self._head_is_all:
+            return decode(self._head, self.encoding, self.path)
         with open_content(self.path) as (content, _):
             return decode(content.read(), self.encoding, self.path)
 
@@ -91,9 +93,6 @@ class TextFile:
 
         `place_to_cut` says how much of some text makes a block, or 0 if it needs more.
         """
-        if self._head_is_all and self._on_read is None and len(self._head) <= size:
-            yield decode(self._head, self.encoding, self.path)
-            return
         decoder = codecs.getincrementaldecoder(self.encoding)()
         lines_before, rest, at_start, next_try = 0, "", True, 0
         for data in self._bytes(size):

@@ -6,22 +6,24 @@ from typing import Literal
 from ordcorpus.formats.mecab import parse_line
 
 _SAMPLED_CHARACTERS = 20_000
+_SAMPLED_LINES = 100
 _FEWEST_ROWS = 3
 _JAPANESE_TAG = re.compile(r"[^\x00-\x7f]{2,5},[^,]*,[^,]*,[^,]*,")
 _CONLLU_ROW = re.compile(r"[\d.-]+(\t[^\t]+){9}")
 _VERTICAL_ROW = re.compile(r"[^\s]+(\t[^\s]+)+")
 _TAG = re.compile(r"<[^<>]+>")
+_CELL_EDGE = re.compile(r"\t(?<=\S\t)")
 
 
 def annotated_format(text: str) -> Literal["mecab", "conllu", "vertical"] | None:
     """The format that nine in ten of a text's first lines have, if they have one."""
     sample = text[:_SAMPLED_CHARACTERS]
-    if "\t" not in sample:
+    if "\t" not in sample or not _CELL_EDGE.search(sample):
         return None
     lines = [line.rstrip(" \t") for line in sample.splitlines()]
     if len(text) > len(sample):
         lines.pop()
-    lines = [line for line in lines if line and line != "EOS"]
+    lines = [line for line in lines if line and line != "EOS"][:_SAMPLED_LINES]
 
     def mostly(flags: list[bool], fewest: int = 1) -> bool:
         return sum(flags) >= max(0.9 * len(flags), fewest)

@@ -1,6 +1,5 @@
 """Reading sources into batches: small ones in groups, large ones in blocks."""
 
-import hashlib
 import pickle
 import tempfile
 from collections import defaultdict
@@ -115,8 +114,7 @@ def _read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
             else:
                 file, importer = _open(source, report)
                 if importer.format in _RUNNING_TEXT:
-                    parts = list(text_blocks(file, importer, sizes.block_bytes, report.notes))
-                    block = replace(parts[0], text="".join(part.text for part in parts))
+                    [block] = text_blocks(file, importer, None, report.notes)
                     texts[block.language, block.presegmented][number] = block
                     report.names.append(None)
                     continue
@@ -209,14 +207,13 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
         except (SourceError, OSError) as error:
             report.refused[file.path] = reason_for(error)
         else:
-            digest = hashlib.sha256(data).hexdigest()
-            files[file_kind(file)] = SourceFile(file.path, digest, len(data), data)
+            files[file_kind(file)] = SourceFile.holding(file.path, data)
     if source.files and not documents:
         return []
     report.files = sorted(files.values(), key=file_kind)
     ordered = {
         file.path: documents.get(file.path)
-        or read_tiers(file.content or b"", file.path, source.importer, report.notes)
+        or read_tiers(file.content, file.path, source.importer, report.notes)
         for file in report.files
     }
     return [speech_batch(ordered, source.importer, report.notes)]

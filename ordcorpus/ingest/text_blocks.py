@@ -29,9 +29,9 @@ class TextBlock:
 
 
 def text_blocks(
-    file: TextFile, importer: Importer, block_bytes: int, notes: list[str]
+    file: TextFile, importer: Importer, block_bytes: int | None, notes: list[str]
 ) -> Iterator[TextBlock]:
-    """Cut a file into blocks. Its start decides on language and line breaks for all of them."""
+    """A file in blocks, or whole. Its start decides on language and line breaks throughout."""
     start, language = file.start, importer.language
     if language is None and start and not start.isspace():
         language = language_by_script(start)
@@ -42,7 +42,7 @@ def text_blocks(
     wrapped = is_hard_wrapped(start) if auto else importer.line_breaks == "join"
     presegmented = importer.format == "wakati"
     cut = partial(_place_to_cut, language=language, wrapped=wrapped, presegmented=presegmented)
-    for text in file.blocks(block_bytes, cut):
+    for text in file.blocks(block_bytes, cut) if block_bytes else [file.read()]:
         yield TextBlock(text, language, wrapped, presegmented)
 
 

@@ -1,6 +1,7 @@
 """Running text to tokens, by Unicode category, with no Python object for each token."""
 
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -78,21 +79,26 @@ def _chunks(data: bytes, text_edges: Ints) -> tuple[pa.Array, Ints, Ints]:
 def _split_chunks(chunks: pa.Array) -> tuple[pa.Array, Ints, pa.Array, Ints]:
     """The distinct words in some chunks; each piece's word and space; each chunk's piece count."""
     distinct, numbers = encode(chunks)
-    counts = np.ones(len(distinct), np.int64)
-    pieces: list[str] = []
-    spaces: list[str] = []
-    for number, chunk in enumerate(distinct.to_pylist()):
-        found = [chunk] if chunk.isalpha() else _TOKEN.findall(chunk)
-        pieces += found
-        if len(found) == 1:
-            spaces.append("")
-            continue
-        counts[number] = len(found)
-        unspaced = sum(map(len, found)) == len(chunk)
-        spaces += [""] * len(found) if unspaced else _TOKEN.split(chunk)[1:]
-    words, word_ids = encode(strings(pieces))
-    rows = ranges(edges_of(counts)[numbers], counts[numbers])
-    return words, word_ids[rows], strings(spaces).take(rows), counts[numbers]
+    # Most chunks are one word, and need no closer look.
+    simple = as_mask(pc.utf8_is_alpha(distinct))
+    mixed = distinct.filter(~simple).to_pylist()
+    found = [_TOKEN.findall(chunk) for chunk in mixed]
+    pieces = strings(list(chain.from_iterable(found)))
+    spaces = strings(list(chain.from_iterable(map(_spaces_after, mixed, found))))
+    words, word_ids = encode(pa.concat_arrays([pieces, distinct.filter(simple)]))
+    spaces = pa.concat_arrays([spaces, pa.repeat("", int(simple.sum()))])
+
+    counts, firsts = np.ones(len(distinct), np.int64), len(pieces) + np.cumsum(simple) - 1
+    counts[~simple] = list(map(len, found))
+    firsts[~simple] = edges_of(counts[~simple])[:-1]
+    rows = ranges(firsts[numbers], counts[numbers])
+    return words, word_ids[rows], spaces.take(rows), counts[numbers]
+
+
+def _spaces_after(chunk: str, pieces: list[str]) -> list[str]:
+    """A chunk may hold white space beyond ASCII, such as no-break spaces."""
+    unspaced = chunk.isascii() or sum(map(len, pieces)) == len(chunk)
+    return [""] * len(pieces) if unspaced else _TOKEN.split(chunk)[1:]
 
 
 def with_spaces(

@@ -62,7 +62,10 @@ def compose_kana(text: str) -> str:
 def with_spelling_attributes(entries: pa.Table) -> pa.Table:
     """Add `lc` and, unless it is there, `kind`: a token with a letter or a digit is a word."""
     words = flat(entries["word"])
-    columns = {"lc": strings([fold_case(word) or word for word in words.to_pylist()])}
+    # Arrow has no case folding, but for ASCII it is the same as lowering.
+    others = pc.invert(pc.string_is_ascii(words))
+    folded = strings([fold_case(word) or word for word in words.filter(others).to_pylist()])
+    columns = {"lc": pc.replace_with_mask(pc.ascii_lower(words), others, folded)}
     if "kind" not in entries.column_names:
         has_letter = pc.match_substring_regex(words, r"[\pL\pN]")
         columns["kind"] = pc.if_else(has_letter, WORD, PUNCTUATION)

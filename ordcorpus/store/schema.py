@@ -22,9 +22,11 @@ def _table(name: str, /, **columns: Any) -> sa.Table:
 corpus = _table("corpus", revision=Text)
 importers = _table("importers", id=Text, definition=Text)
 sources = _table("sources", id=Integer, name=Text, importer_id=Text, whole=Boolean)
-files = _table(
-    "files", source_id=Integer, path=Text, sha256=Text, size=BigInteger, content=LargeBinary
+files = _table("files", source_id=Integer, path=Text, sha256=Text, size=BigInteger)
+file_pieces = _table(
+    "file_pieces", source_id=Integer, sha256=Text, number=Integer, bytes=LargeBinary
 )
+sheets = _table("sheets", path=Text)
 parts = _table("parts", id=Integer, version=Text)
 documents = _table(
     "documents",
