@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from ordcorpus import analyses
 from ordcorpus.errors import UsageError, counted
@@ -17,8 +17,16 @@ from ordcorpus.store.location import Location, StrPath, locate, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.ingest.reading import Sizes
+    from ordcorpus.model.document import Document
 
 Paths = StrPath | Iterable[StrPath]
+
+
+def _export(holder: "Corpus | Hits", folder: StrPath, **options: Any) -> Result:
+    """Write ELAN and Praat files, or clips of hits. The options are `ordcorpus export`'s."""
+    from ordcorpus.export.exporting import export
+
+    return export(holder._subject(), folder, **options)
 
 
 def open(target: StrPath, *, create: bool = False, index: StrPath | None = None) -> "Corpus":
@@ -119,6 +127,12 @@ class Corpus:
             raise UsageError("name the documents or files to remove")
         return remove(self._location, [os.fspath(name) for name in names])
 
+    def document(self, name: str) -> "Document":
+        """A document with all its tiers, for `to_pympi` and `to_praatio`."""
+        from ordcorpus.export.documents import stored_document
+
+        return stored_document(self._subject(), name)
+
     def _refuse_subcorpus(self) -> None:
         if self._filters:
             raise UsageError(
@@ -131,6 +145,7 @@ class Corpus:
     freq = analyses.freq
     ngrams = analyses.ngrams
     sql = analyses.sql
+    export = _export
 
 
 class Hits:
@@ -156,6 +171,7 @@ class Hits:
     collocates = analyses.collocates
     sequences = analyses.sequences
     circumcollocates = analyses.circumcollocates
+    export = _export
 
 
 def _paths(given: Paths) -> list[Path]:

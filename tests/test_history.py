@@ -44,7 +44,8 @@ def everything(corpus):
         hits.sequences(raw=True),
         hits.circumcollocates(raw=True),
         corpus.sql("SELECT DISTINCT word FROM entries ORDER BY word"),
-        corpus.sql("SELECT path, sha256, content FROM files ORDER BY path"),
+        corpus.sql("SELECT path, sha256 FROM files ORDER BY path"),
+        corpus.sql("SELECT sha256, bytes FROM file_pieces ORDER BY sha256, number"),
     ]
     facts = [row for row in rows(corpus.info()) if row[0] in ("attributes", "fields", "words")]
     columns = ("document", "position", "sentence", "turn", "speaker", "word", "lemma", "start_time")

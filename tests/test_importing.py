@@ -170,4 +170,8 @@ def test_no_result_is_saved_over_a_source(corpus, write):
     for result in (corpus.add(path), corpus.freq(), corpus.search("one").count()):
         with pytest.raises(UsageError, match="is a source"):
             result.save(path)
-    assert path.read_text() == "one"
+    sheet = write("sheet.csv", "document,genre\na,tale\n")
+    corpus.add(metadata=sheet)
+    with pytest.raises(UsageError, match="is a source"):
+        corpus.documents().save(sheet)
+    assert (path.read_text(), sheet.read_text()) == ("one", "document,genre\na,tale\n")

@@ -1,7 +1,6 @@
 """Real and troublesome annotation files, imported into both databases."""
 
 import csv
-from hashlib import md5
 from pathlib import Path
 
 import pytest
@@ -179,11 +178,12 @@ def test_order_and_links_of_cases(cases):
     ]
 
 
-def test_original_bytes_are_stored(cases):
-    files = rows(cases[0].sql("SELECT path, md5(content) AS digest FROM files"), "path", "digest")
-    assert len(files) == 9
-    for path, digest in files:
-        assert digest == md5((CASES / Path(path).name).read_bytes()).hexdigest()
+def test_original_bytes_are_stored(cases, tmp_path):
+    assert cases[0].export(tmp_path).ok
+    written = list(tmp_path.iterdir())
+    assert len(written) == 9
+    for path in written:
+        assert path.read_bytes() == (CASES / path.name).read_bytes()
 
 
 @pytest.mark.parametrize("elan_first", [True, False])

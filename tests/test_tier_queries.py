@@ -31,7 +31,7 @@ class Item(NamedTuple):
 
 
 def random_tiers(random, document):
-    """Edges lie on a grid of 10 ms, so that many touch, or miss each other by just the tolerance."""
+    """Edges lie on a grid of 10 ms, so many touch, or miss each other by just the tolerance."""
     items = []
     for tier in (*SPEAKERS, "Gesture", "Noise")[2 * (document == "silent") :]:
         time = random.choice([0, 20])
@@ -241,10 +241,12 @@ def linked_eaf():
             after = f' PREVIOUS_ANNOTATION="{previous[reference]}"' if reference in previous else ""
             previous[reference] = f"{name}{number}"
             body += (
-                f'<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="{name}{number}" ANNOTATION_REF="{reference}"{after}>'
+                f'<ANNOTATION><REF_ANNOTATION ANNOTATION_ID="{name}{number}" '
+                f'ANNOTATION_REF="{reference}"{after}>'
                 f"<ANNOTATION_VALUE>{label}</ANNOTATION_VALUE></REF_ANNOTATION></ANNOTATION>"
             )
-        return f'<TIER TIER_ID="{name}" PARENT_REF="{parent}" LINGUISTIC_TYPE_REF="{kind}">{body}</TIER>'
+        links = f'PARENT_REF="{parent}" LINGUISTIC_TYPE_REF="{kind}"'
+        return f'<TIER TIER_ID="{name}" {links}>{body}</TIER>'
 
     owners = ["Words0"] * 2 + ["Words1"] * 3
     spoken = list(zip(owners, ["mam", "a", "mɨ", "l", "ə"], strict=True))

@@ -11,6 +11,7 @@ import click
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.cli.changes import import_command, remove_command
 from ordcorpus.cli.demo import demo_command
+from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.workers import without_pandas
@@ -33,6 +34,7 @@ class _Commands(click.Group):
     commands=[
         import_command,
         remove_command,
+        export_command,
         demo_command,
         *map(analysis_command, ANALYSES.values()),
     ],

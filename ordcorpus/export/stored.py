@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.eaf import read_eaf
@@ -14,11 +14,11 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.store import listings
 from ordcorpus.store.connect import read_revision, transaction
 from ordcorpus.store.database import Database
-from ordcorpus.store.transcripts import transcript_sources
+from ordcorpus.store.listings import transcript_sources
 
 
 def is_eaf(file: SourceFile) -> bool:
-    opening = (file.content or b"")[:1000].lstrip(b"\xef\xbb\xbf \r\n")
+    opening = (file.content)[:1000].lstrip(b"\xef\xbb\xbf \r\n")
     return file.path.suffix.lower() == ".eaf" or opening.startswith(b"<")
 
 
@@ -35,10 +35,10 @@ class Transcript:
         whole = Document([])
         for file in self.files if files is None else files:
             if is_eaf(file):
-                part = read_eaf(file.content or b"", file.path)
+                part = read_eaf(file.content, file.path)
             else:
                 read = read_whole_textgrid if with_gaps else read_textgrid
-                part = read(file.content or b"", file.path, self.encoding)
+                part = read(file.content, file.path, self.encoding)
                 whole.span = part.span
             whole.tiers += part.tiers
             whole.media += part.media
@@ -61,10 +61,7 @@ class Archive:
 
     def transcript(self, name: str) -> Transcript:
         source = self.source_of[name]
-        files = [
-            replace(file, content=listings.stored_content(self._database, source, file))
-            for file in source.files
-        ]
+        files = [listings.stored_file(self._database, source, file) for file in source.files]
         files.sort(key=lambda file: not is_eaf(file))
         return Transcript(name, files, self._encodings[source.importer_id])
 

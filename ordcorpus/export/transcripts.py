@@ -43,7 +43,7 @@ def write_transcript(
         else:
             own = file.path.suffix
             suffix = own if own.lower() in (".eaf", ".textgrid") else _SUFFIXES[format]
-            destination.deliver(stem + suffix, file.content or b"", transcript.name)
+            destination.deliver(stem + suffix, file.content, transcript.name)
 
 
 def _is_partner(path: Path, source: Path) -> bool:
@@ -60,7 +60,7 @@ def _as_eaf(
     base, *others = files
     if is_eaf(base):
         tiers = [*transcript.read(others).tiers, *added]
-        return eaf_with_tiers(base.content or b"", tiers, changes)
+        return eaf_with_tiers(base.content, tiers, changes)
     document = transcript.read(files)
     document.tiers += added
     return write_eaf(document, changes)

@@ -118,10 +118,10 @@ def _plan(
     stored: list[StoredSource],
     replace: bool,
 ) -> list[Source]:
-    def content(source: StoredSource, file: SourceFile) -> bytes:
-        return listings.stored_content(database, source, file) if database else b""
+    def with_bytes(source: StoredSource, file: SourceFile) -> SourceFile:
+        return listings.stored_file(database, source, file) if database else file
 
-    return Planner(stored, content, replace_namesakes=replace).plan(importers)
+    return Planner(stored, with_bytes, replace_namesakes=replace).plan(importers)
 
 
 def _move(source: Source, roster: Roster, writer: Writer | None) -> None:
@@ -148,6 +148,8 @@ def _apply_sheets(
         except (SourceError, OSError) as error:
             outcomes.refuse({sheet: reason_for(error)})
             return Matched()
+        if writer:
+            writer.note_sheet(sheet.resolve())
         outcomes.add(sheet, "imported", matched.message)
         unmatched.extend({"file": str(sheet), "line": n, "key": k} for n, k in matched.unmatched)
         return matched

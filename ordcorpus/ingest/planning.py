@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
 from typing import Literal
@@ -79,11 +79,11 @@ class Planner:
     def __init__(
         self,
         stored: Sequence[StoredSource],
-        content: Callable[[StoredSource, SourceFile], bytes],
+        with_bytes: Callable[[StoredSource, SourceFile], SourceFile],
         *,
         replace_namesakes: bool,
     ) -> None:
-        self._content, self._replace_namesakes = content, replace_namesakes
+        self._with_bytes, self._replace_namesakes = with_bytes, replace_namesakes
         self._by_place = {_place(file): source for source in stored for file in source.files}
         self._by_name: dict[str, list[StoredSource]] = defaultdict(list)
         for source in stored:
@@ -169,9 +169,7 @@ class Planner:
             source.notes.append(f"now read as {source.importer.name}, with this call's options")
         if len({*old, *map(file_kind, source.files)}) > 1 and set(old) <= set(_PARTNERS):
             source.stored_files = [
-                replace(file, content=self._content(owner, file))
-                for owner in source.replaces
-                for file in owner.files
+                self._with_bytes(owner, file) for owner in source.replaces for file in owner.files
             ]
 
     def _name(self, source: Source) -> None:

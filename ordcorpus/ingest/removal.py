@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, listing, suggestion
@@ -40,11 +39,10 @@ def remove(location: Location, names: Sequence[str]) -> Result:
             if len(source.files) > len(files) and not documents:
                 # Half of a pair goes, so the document is read again from the other's bytes.
                 [partner] = set(source.files) - targets
-                content = listings.stored_content(database, source, partner)
                 importer = stored_importer(
                     listings.importer_definitions(database)[source.importer_id]
                 )
-                kept = [replace(partner, content=content)]
+                kept = [listings.stored_file(database, source, partner)]
                 widowed.append(
                     Source([], importer, source.name, replaces=[source], stored_files=kept)
                 )

@@ -1,7 +1,10 @@
 """The files that documents came from."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
+
+import pyarrow as pa
 
 
 @dataclass(frozen=True)
@@ -9,7 +12,17 @@ class SourceFile:
     path: Path
     sha256: str
     size: int
-    content: bytes | None = None
+    packed: bytes | None = None
+    """An ELAN or Praat file's bytes, compressed with Zstandard, if they are at hand."""
+
+    @classmethod
+    def holding(cls, path: Path, content: bytes) -> "SourceFile":
+        packed = pa.compress(content, "zstd", asbytes=True)
+        return cls(path, hashlib.sha256(content).hexdigest(), len(content), packed)
+
+    @property
+    def content(self) -> bytes:
+        return pa.decompress(self.packed, self.size, "zstd", asbytes=True)
 
 
 @dataclass(frozen=True, eq=False)

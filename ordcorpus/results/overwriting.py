@@ -37,7 +37,8 @@ def _imported(location: Location | None) -> list[Path]:
     if location is None or location.stamp() is None:
         return []
     from ordcorpus.store.connect import transaction
-    from ordcorpus.store.listings import stored_sources
+    from ordcorpus.store.listings import sheet_paths, stored_sources
 
     with transaction(location) as database:
-        return [file.path for source in stored_sources(database) for file in source.files]
+        files = [file.path for source in stored_sources(database) for file in source.files]
+        return files + sheet_paths(database)

@@ -1,6 +1,7 @@
 """What the store holds: sources, documents and speakers."""
 
 from collections import defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -26,13 +27,26 @@ def stored_sources(database: Database) -> list[StoredSource]:
     ]
 
 
-def stored_content(database: Database, source: StoredSource, file: SourceFile) -> bytes:
-    """An ELAN or Praat file's bytes, as they were imported."""
-    files = schema.files.c
-    select = sa.select(files.content).where(
-        files.source_id == source.id, files.sha256 == file.sha256
+def stored_file(database: Database, source: StoredSource, file: SourceFile) -> SourceFile:
+    """An ELAN or Praat file with its bytes, as they were imported."""
+    pieces = schema.file_pieces.c
+    select = sa.select(pieces.bytes).where(
+        pieces.source_id == source.id, pieces.sha256 == file.sha256
     )
-    return database.execute(select).scalars().all()[0]
+    return replace(file, packed=b"".join(database.execute(select.order_by("number")).scalars()))
+
+
+def stored_content(database: Database, source: StoredSource, file: SourceFile) -> bytes:
+    return stored_file(database, source, file).content
+
+
+def transcript_sources(database: Database) -> set[int]:
+    """The ids of the sources that are ELAN or Praat files."""
+    return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())
+
+
+def sheet_paths(database: Database) -> list[Path]:
+    return list(map(Path, database.execute(sa.select(schema.sheets.c.path)).scalars()))
 
 
 def importer_definitions(database: Database) -> dict[str, str]:

@@ -11,10 +11,12 @@ from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import fields, schema
 from ordcorpus.store.connect import new_revision
 from ordcorpus.store.database import Database
-from ordcorpus.store.listings import documents, importer_definitions
+from ordcorpus.store.listings import documents, importer_definitions, sheet_paths
 from ordcorpus.store.parts import Part, PartWriter, chunked
 
-_MOST_WAITING_BYTES = 64 << 20
+# DuckDB holds 122,880 rows in memory at a time, however long they are.
+_PIECE_BYTES = 1000
+_MOST_WAITING_PIECES = 50_000
 
 
 class Writer:
@@ -30,7 +32,7 @@ class Writer:
         self._changed = False
         self._sources: list[dict[str, Any]] = []
         self._files: list[dict[str, Any]] = []
-        self._waiting_bytes = 0
+        self._pieces: list[dict[str, Any]] = []
         self._leaving: list[StoredSource] = []
         self._inherited: dict[tuple[str, str], str] = {}
 
@@ -45,9 +47,15 @@ class Writer:
         self._sources.append(
             {"id": source_id, "name": name, "importer_id": importer_id, "whole": True}
         )
-        self._files += [{**vars(f), "path": str(f.path), "source_id": source_id} for f in files]
-        self._waiting_bytes += sum(len(file.content or b"") for file in files)
-        if self._waiting_bytes > _MOST_WAITING_BYTES:
+        for file in files:
+            self._files.append({**vars(file), "source_id": source_id, "path": str(file.path)})
+        for sha256, packed in {file.sha256: file.packed or b"" for file in files}.items():
+            owner = {"source_id": source_id, "sha256": sha256}
+            self._pieces += [
+                {**owner, "number": number, "bytes": packed[start : start + _PIECE_BYTES]}
+                for number, start in enumerate(range(0, len(packed), _PIECE_BYTES))
+            ]
+        if len(self._pieces) > _MOST_WAITING_PIECES:
             self._write_sources()
         return source_id
 
@@ -93,6 +101,11 @@ class Writer:
         }
         fields.set_document_fields(self.database, by_id)
 
+    def note_sheet(self, path: Path) -> None:
+        """Remember a sheet, so that no result is ever saved over it."""
+        if path not in sheet_paths(self.database):
+            self.database.insert(schema.sheets, [{"path": str(path)}])
+
     def set_speaker_fields(self, values: fields.SpeakerValues) -> None:
         self._changed |= bool(values)
         fields.set_speaker_fields(self.database, values)
@@ -112,9 +125,14 @@ class Writer:
         self._delete_sources([source.id for source in self._leaving])
         self.database.insert(schema.sources, self._sources)
         self.database.insert(schema.files, self._files)
-        self._leaving, self._sources, self._files, self._waiting_bytes = [], [], [], 0
+        self.database.insert(schema.file_pieces, self._pieces)
+        self._leaving, self._sources, self._files, self._pieces = [], [], [], []
 
     def _delete_sources(self, source_ids: list[int]) -> None:
         for ids in chunked(source_ids):
-            for key in (schema.files.c.source_id, schema.sources.c.id):
+            for key in (
+                schema.file_pieces.c.source_id,
+                schema.files.c.source_id,
+                schema.sources.c.id,
+            ):
                 self.database.execute(key.table.delete().where(key.in_(ids)))
