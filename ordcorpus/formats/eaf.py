@@ -4,16 +4,28 @@ import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
+from operator import lt
 from pathlib import Path
 from typing import cast
 
 from lxml import etree
 
 from ordcorpus.errors import SourceError
-from ordcorpus.model.document import Annotation, Document, Media, Tier, TierKind, VocabularyEntry
+from ordcorpus.model.document import (
+    Annotation,
+    Document,
+    Fault,
+    FaultKind,
+    Media,
+    Tier,
+    TierKind,
+    VocabularyEntry,
+)
 
 Element = etree._Element
+_Slots = dict[Annotation, tuple[str, str]]
 
 DEEPEST_TIER = 100
 
@@ -26,39 +38,81 @@ _KINDS: dict[str | None, TierKind] = {
 _WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(\.0*)?\s*", re.ASCII)
 
 
-def read_eaf(data: bytes, path: Path) -> Document:
-    """Read an ELAN file. Unaligned annotations get no invented times."""
+def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
+    """Read an ELAN file. Unaligned annotations get no invented times.
+
+    A fault that would lose or misplace an annotation is an error. If `lenient`, it is only listed
+    in the document's `faults`, like the harmless ones, and the rest of the file is read.
+    """
     parser = etree.XMLParser(no_network=True, remove_comments=True, remove_pis=True)
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+$", "", error.msg or "the file is empty")
         raise SourceError(path, f"not well-formed XML: {cause}", error.lineno) from None
-    return _EafReader(root, path).document()
+    return _EafReader(root, path, lenient).document()
 
 
 class _EafReader:
-    def __init__(self, root: Element, path: Path) -> None:
-        self.root, self.path = root, path
+    def __init__(self, root: Element, path: Path, lenient: bool) -> None:
+        self.root, self.path, self.lenient = root, path, lenient
         if root.tag != "ANNOTATION_DOCUMENT":
-            raise self.fault(root, f"not an ELAN file: it starts with <{root.tag}>")
+            raise self.error(root, f"not an ELAN file: it starts with <{root.tag}>")
+        self.faults: list[Fault] = []
         self.first_slots: dict[Tier, dict[str, Annotation]] = {}
-        self.times = {
-            self.required(slot, "TIME_SLOT_ID"): self.seconds(slot, "TIME_VALUE")
-            for slot in root.iterfind("TIME_ORDER/TIME_SLOT")
-        }
-        self.slot_order = {slot: number for number, slot in enumerate(self.times)}
-        self.earlier = _nearest_times(iter(self.times.items()))
-        self.later = _nearest_times(reversed(self.times.items()))
+        self.times = self.slot_times()
 
-    def fault(self, element: Element, cause: str) -> SourceError:
+    def error(self, element: Element, cause: str) -> SourceError:
         return SourceError(self.path, cause, cast("int | None", element.sourceline))
 
-    def required(self, element: Element, attribute: str) -> str:
-        value = element.get(attribute)
-        if value is None:
-            raise self.fault(element, f"<{element.tag}> has no {attribute}")
-        return value
+    def fault(
+        self,
+        element: Element,
+        kind: FaultKind,
+        cause: str,
+        annotation: Annotation | None = None,
+        *,
+        harmless: bool = False,
+    ) -> None:
+        error = self.error(element, cause)
+        if not (harmless or self.lenient):
+            raise error
+        tier = next(element.iterancestors("TIER"), element).get("TIER_ID")
+        self.faults.append(Fault(kind, cause, error.line, tier, annotation, not harmless))
+
+    def required(self, elements: list[Element], attribute: str) -> list[str]:
+        # Whole columns at a time: a call for each element would be most of the reading time.
+        key = attribute.encode()
+        values = [element.get(key) for element in elements]
+        if None not in values:
+            return cast("list[str]", values)
+        for element, value in zip(elements, values, strict=True):
+            if value is None:
+                self.fault(element, "malformed", f"<{element.tag}> has no {attribute}")
+        return [value or "" for value in values]
+
+    def slot_times(self) -> dict[str, float | None]:
+        orders = self.root.iterchildren("TIME_ORDER")
+        slots = [slot for order in orders for slot in order.iterchildren("TIME_SLOT")]
+        times = [
+            int(value) / 1000
+            if (value := slot.get(b"TIME_VALUE")) and value.isdecimal() and len(value) <= 15
+            else self.seconds(slot, "TIME_VALUE")
+            for slot in slots
+        ]
+        return dict(zip(self.required(slots, "TIME_SLOT_ID"), times, strict=True))
+
+    @cached_property
+    def slot_order(self) -> dict[str, int]:
+        return {slot: number for number, slot in enumerate(self.times)}
+
+    @cached_property
+    def earlier(self) -> dict[str, float | None]:
+        return _nearest_times(iter(self.times.items()))
+
+    @cached_property
+    def later(self) -> dict[str, float | None]:
+        return _nearest_times(reversed(self.times.items()))
 
     def seconds(self, element: Element, attribute: str) -> float | None:
         value = element.get(attribute)
@@ -68,13 +122,14 @@ class _EafReader:
             slot = element.get("TIME_SLOT_ID")
             owner = f"time slot {slot}" if slot else attribute
             cause = f"{owner} has the value {value}, which is not a whole number of milliseconds"
-            raise self.fault(element, cause)
+            self.fault(element, "malformed", cause)
+            return None
         return int(match[1]) / 1000
 
     def document(self) -> Document:
         for header in self.root.iterfind("HEADER"):
             if (units := header.get("TIME_UNITS", "milliseconds")) != "milliseconds":
-                raise self.fault(header, f"times are in {units}; save the file again in ELAN")
+                raise self.error(header, f"times are in {units}; save the file again in ELAN")
         media = [
             Media(
                 link.get("MEDIA_URL"),
@@ -84,31 +139,42 @@ class _EafReader:
             )
             for link in self.root.iterfind("HEADER/MEDIA_DESCRIPTOR")
         ]
-        return Document(self.tiers(), media, list(self.vocabularies()))
+        return Document(self.tiers(), media, list(self.vocabularies()), self.faults)
 
     def tiers(self) -> list[Tier]:
+        listed = self.root.findall("TIER")
+        names = dict(zip(listed, self.required(listed, "TIER_ID"), strict=True))
         elements: dict[str, Element] = {}
-        for element in self.root.iterfind("TIER"):
-            name = self.required(element, "TIER_ID")
+        for element, name in names.items():
             if elements.setdefault(name, element) is not element:
-                raise self.fault(element, f'two tiers are named "{name}"')
-        parents = {name: _parent_name(element, elements) for name, element in elements.items()}
-        graph = {name: [parent] if parent else [] for name, parent in parents.items()}
+                self.fault(element, "malformed", f'two tiers are named "{name}"')
+        parents = {element: _parent(element, elements) for element in listed}
+        graph = {element: [] if up is None else [up] for element, up in parents.items()}
         try:
             parents_first = list(TopologicalSorter(graph).static_order())
         except CycleError as error:
-            name = error.args[1][0]
-            raise self.fault(elements[name], f'tier "{name}" is its own ancestor') from None
+            element = error.args[1][0]
+            raise self.error(element, f'tier "{names[element]}" is its own ancestor') from None
         types = {
             element.get("LINGUISTIC_TYPE_ID"): element
             for element in self.root.iterfind("LINGUISTIC_TYPE")
         }
-        tiers: dict[str | None, Tier] = {}
-        for name in parents_first:
-            element = elements[name]
+        vocabularies = {cv.get("CV_ID") for cv in self.root.iterfind("CONTROLLED_VOCABULARY")}
+        tiers: dict[Element | None, Tier] = {}
+        for element in parents_first:
             declared = types.get(element.get("LINGUISTIC_TYPE_REF"))
-            tiers[name] = self.tier(name, element, declared, tiers.get(parents[name]))
-        return [tiers[name] for name in elements]
+            tier = self.tier(names[element], element, declared, tiers.get(parents[element]))
+            tiers[element] = tier
+            if declared is None:
+                cause = f'the tier\'s type "{tier.type or ""}" is not declared'
+                self.fault(element, "undeclared-type", cause, harmless=True)
+            if tier.vocabulary and tier.vocabulary not in vocabularies:
+                cause = f'the tier\'s vocabulary "{tier.vocabulary}" is not declared'
+                self.fault(element, "undeclared-type", cause, harmless=True)
+            if (parent := element.get("PARENT_REF")) and parent not in elements:
+                cause = f'the parent tier "{parent}" is not in the file'
+                self.fault(element, "dangling-reference", cause, harmless=True)
+        return [tiers[element] for element in listed]
 
     def tier(
         self, name: str, element: Element, declared: Element | None, parent: Tier | None
@@ -117,7 +183,8 @@ class _EafReader:
         referring = list(element.iter("REF_ANNOTATION"))
         if referring and (aligned or parent is None):
             problem = "also time-aligned ones" if aligned else "no parent tier"
-            raise self.fault(element, f'tier "{name}" has reference annotations but {problem}')
+            cause = f'tier "{name}" has reference annotations but {problem}'
+            self.fault(element, "malformed" if aligned else "dangling-reference", cause)
         kind: TierKind = "interval"
         if parent:
             undeclared: TierKind = "symbolic_subdivision" if referring else "included_in"
@@ -134,61 +201,88 @@ class _EafReader:
             vocabulary=None if declared is None else declared.get("CONTROLLED_VOCABULARY_REF"),
         )
         if len(tier.ancestors()) > DEEPEST_TIER:
-            raise self.fault(element, f"tiers are nested more than {DEEPEST_TIER} deep")
+            raise self.error(element, f"tiers are nested more than {DEEPEST_TIER} deep")
+        tier.annotations = self.aligned(tier, aligned)
         if parent and referring:
-            tier.annotations = self.referring(tier, parent, referring)
+            tier.annotations += self.referring(tier, parent, referring)
         else:
-            tier.annotations = self.aligned(tier, aligned)
+            tier.annotations += self.untimed(referring)
         return tier
 
-    def annotation(self, element: Element) -> Annotation:
-        identifier = self.required(element, "ANNOTATION_ID")
-        label = element[0] if len(element) else element
-        if len(label):
-            raise self.fault(label, f"annotation {identifier} holds markup; write < as &lt;")
-        entry = element.get("CVE_REF")
-        return Annotation(label.text or "", None, None, id=identifier, vocabulary_entry=entry)
-
-    def slot(self, tier: Tier, element: Element, attribute: str) -> str:
-        slot = self.required(element, attribute)
-        if slot not in self.times:
-            owner = f'annotation {element.get("ANNOTATION_ID")} on "{tier.name}"'
-            raise self.fault(element, f"{owner} names the missing time slot {slot}")
-        return slot
+    def untimed(self, elements: list[Element]) -> list[Annotation]:
+        annotations = []
+        identifiers = self.required(elements, "ANNOTATION_ID")
+        for element, identifier in zip(elements, identifiers, strict=True):
+            label = element[0] if len(element) else element
+            if len(label):
+                cause = f"annotation {identifier} holds markup; write < as &lt;"
+                self.fault(label, "malformed", cause)
+            value, entry = label.text or "", element.get(b"CVE_REF")
+            annotations.append(
+                Annotation(value, None, None, "unaligned", False, False, identifier, None, entry)
+            )
+        return annotations
 
     def aligned(self, tier: Tier, elements: list[Element]) -> list[Annotation]:
-        slots = {
-            self.annotation(element): (
-                self.slot(tier, element, "TIME_SLOT_REF1"),
-                self.slot(tier, element, "TIME_SLOT_REF2"),
-            )
-            for element in elements
-        }
-        self.first_slots[tier] = {first: annotation for annotation, (first, _) in slots.items()}
-        chains = self.chains(slots)
-        for chain in chains:
-            start, end = self.earlier[slots[chain[0]][0]], self.later[slots[chain[-1]][1]]
-            for annotation in chain:
-                first, last = slots[annotation]
-                annotation.start, annotation.end = start, end
-                annotation.start_measured = self.times[first] is not None
-                annotation.end_measured = self.times[last] is not None
-                if not (annotation.start_measured and annotation.end_measured):
-                    annotation.timing = "unaligned"
-                    # A chain bounds its slots more surely than their order in the file does.
-                    if annotation is not chain[0]:
-                        self.earlier[first], self.later[first] = start, end
-        chains.sort(key=lambda chain: (chain[0].start or 0, self.slot_order[slots[chain[0]][0]]))
+        annotations = self.untimed(elements)
+        firsts, lasts = (self.required(elements, f"TIME_SLOT_REF{n}") for n in (1, 2))
+        time_of, all_timed = self.times.get, True
+        for annotation, first, last in zip(annotations, firsts, lasts, strict=True):
+            start = annotation.start = time_of(first)
+            end = annotation.end = time_of(last)
+            if start is None or end is None:
+                all_timed = False
+            else:
+                annotation.timing = "aligned"
+                annotation.start_measured = annotation.end_measured = True
+        self.first_slots[tier] = dict(zip(firsts, annotations, strict=True))
+        starts = [annotation.start or 0 for annotation in annotations]
+        if all_timed and not tier.parent and all(map(lt, starts, starts[1:])):
+            return annotations
+
+        slots = dict(zip(annotations, zip(firsts, lasts, strict=True), strict=True))
+        if all_timed:
+            chains = _chains(annotations, {})
+        else:
+            self.note_missing_slots(tier, elements, slots)
+            chains = self.chains(slots)
+            for chain in chains:
+                self.bound(chain, slots)
+        order = self.slot_order.get
+        chains.sort(key=lambda chain: (chain[0].start or 0, order(slots[chain[0]][0], 0)))
         if tier.parent:
             self.adopt(chains, slots, tier.parent)
         return [annotation for chain in chains for annotation in chain]
 
-    def chains(self, slots: dict[Annotation, tuple[str, str]]) -> list[list[Annotation]]:
+    def note_missing_slots(self, tier: Tier, elements: list[Element], slots: _Slots) -> None:
+        for element, (annotation, own) in zip(elements, slots.items(), strict=True):
+            if missing := [slot for slot in own if slot not in self.times]:
+                cause = (
+                    f'annotation {annotation.id} on "{tier.name}" names the missing time slot '
+                    + " and ".join(missing)
+                )
+                self.fault(element, "dangling-reference", cause, annotation)
+
+    def bound(self, chain: list[Annotation], slots: _Slots) -> None:
+        """Give a chain the nearest known times around it. A missing slot gets the other edge's."""
+        opening, closing = slots[chain[0]][0], slots[chain[-1]][1]
+        start = self.earlier.get(opening, self.later.get(closing))
+        end = self.later.get(closing, start)
+        for annotation in chain:
+            first, last = slots[annotation]
+            annotation.start, annotation.end = start, end
+            annotation.start_measured = self.times.get(first) is not None
+            annotation.end_measured = self.times.get(last) is not None
+            # A chain bounds its slots more surely than their order in the file does.
+            if annotation is not chain[0]:
+                self.earlier[first], self.later[first] = start, end
+
+    def chains(self, slots: _Slots) -> list[list[Annotation]]:
         """Group the annotations that follow each other through slots without a time."""
         starting = {
             first: annotation
             for annotation, (first, _) in slots.items()
-            if self.times[first] is None
+            if self.times.get(first) is None
         }
         following = {
             annotation: starting[last]
@@ -197,9 +291,7 @@ class _EafReader:
         }
         return _chains(list(slots), following)
 
-    def adopt(
-        self, chains: list[list[Annotation]], slots: dict[Annotation, tuple[str, str]], parent: Tier
-    ) -> None:
+    def adopt(self, chains: list[list[Annotation]], slots: _Slots, parent: Tier) -> None:
         """Find the parents of aligned annotations, which a file gives by slots and times alone."""
         by_slot = self.first_slots.get(parent, {})
         starts = [annotation.start or 0.0 for annotation in parent.annotations]
@@ -218,19 +310,25 @@ class _EafReader:
         children: dict[Annotation, list[Annotation]] = defaultdict(list)
         previous_ids = {}
         parents = {annotation.id: annotation for annotation in parent_tier.annotations}
-        namesakes = Counter(annotation.id for annotation in parent_tier.annotations)
-        for element in elements:
-            annotation = self.annotation(element)
-            reference = self.required(element, "ANNOTATION_REF")
+        namesakes = Counter([annotation.id for annotation in parent_tier.annotations])
+        own, orphans = self.untimed(elements), []
+        own_ids = {annotation.id for annotation in own}
+        references = self.required(elements, "ANNOTATION_REF")
+        for element, annotation, reference in zip(elements, own, references, strict=True):
             if namesakes[reference] != 1:
                 cause = (
                     f'annotation {annotation.id} on "{tier.name}" refers to {reference}, which is '
                     f'{"more than once" if namesakes[reference] else "not"} on "{parent_tier.name}"'
                 )
-                raise self.fault(element, cause)
+                self.fault(element, "dangling-reference", cause, annotation)
+                orphans.append(annotation)
+                continue
             children[parents[reference]].append(annotation)
-            if previous := element.get("PREVIOUS_ANNOTATION"):
+            if previous := element.get(b"PREVIOUS_ANNOTATION"):
                 previous_ids[annotation] = previous
+                if previous not in own_ids:
+                    cause = f"annotation {annotation.id} follows {previous}, which is not there"
+                    self.fault(element, "dangling-reference", cause, annotation, harmless=True)
         annotations = []
         for parent in parent_tier.annotations:
             siblings = children.get(parent, [])
@@ -248,14 +346,14 @@ class _EafReader:
                 child.start_measured = parent.start_measured and child is siblings[0]
                 child.end_measured = parent.end_measured and child is siblings[-1]
             annotations += siblings
-        return annotations
+        return annotations + orphans
 
     def vocabularies(self) -> Iterator[VocabularyEntry]:
         links = {
             link.get("EXT_REF_ID"): link.get("VALUE") for link in self.root.iterfind("EXTERNAL_REF")
         }
         for vocabulary in self.root.iterfind("CONTROLLED_VOCABULARY"):
-            name = self.required(vocabulary, "CV_ID")
+            [name] = self.required([vocabulary], "CV_ID")
             if reference := vocabulary.get("EXT_REF"):
                 yield VocabularyEntry(name, external_url=links.get(reference))
             for entry in vocabulary.iterchildren("CV_ENTRY", "CV_ENTRY_ML"):
@@ -270,17 +368,17 @@ class _EafReader:
                     )
 
 
-def _parent_name(tier: Element, tiers: dict[str, Element]) -> str | None:
+def _parent(tier: Element, tiers: dict[str, Element]) -> Element | None:
     """A tier's parent. If a script renamed that, it is the tier that the references lead to."""
     declared = tier.get("PARENT_REF")
     if declared in tiers:
-        return declared
+        return tiers[declared]
     references = {element.get("ANNOTATION_REF") for element in tier.iter("REF_ANNOTATION")}
-    for name, other in tiers.items() if references else ():
+    for other in tiers.values() if references else ():
         if other is not tier and references <= {
             a.get("ANNOTATION_ID") for a in other.iterfind("*/*")
         }:
-            return name
+            return other
     return None
 
 

@@ -9,6 +9,7 @@ import re
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from math import isfinite, nan
 from pathlib import Path
 
@@ -39,6 +40,11 @@ class _EarlyEndError(SourceError):
 
 def read_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Document:
     """Read a TextGrid. Unlabelled intervals are the gaps between annotations, and are left out."""
+    return without_gaps(read_whole_textgrid(data, path, encoding))
+
+
+def read_whole_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Document:
+    """Read a TextGrid as it stands: unlabelled intervals too, and all in the file's order."""
     values: _TextValues | _BinaryValues
     if data.startswith(_BINARY_START):
         values = _BinaryValues(data, path)
@@ -47,11 +53,11 @@ def read_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Docum
         values = _TextValues(unix_lines(text), path)
         file_type = values.file_type()
         if file_type == _CHRONOLOGICAL:
-            return _finished(_chronological_tiers(values))
+            return _chronological(values)
     object_class = values.class_name()
     if object_class.split()[:1] != ["TextGrid"]:
         raise values.fault(f"this Praat file holds a {object_class}, not a TextGrid")
-    values.number(), values.number()
+    span = values.number(), values.number()
     tiers = []
     for _ in range(values.integer() if values.exists() else 0):
         tier = _tier_heading(values)
@@ -62,7 +68,7 @@ def read_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Docum
         tiers.append(tier)
     if isinstance(values, _TextValues):
         values.refuse_undeclared_items()
-    return _finished(tiers)
+    return Document(tiers, span=span)
 
 
 def textgrid_encoding(data: bytes, path: Path) -> str:
@@ -88,15 +94,15 @@ def _naming_early_end(values: "_Values", tier: Tier, declared: int) -> Iterator[
         raise values.fault(cause) from None
 
 
-def _chronological_tiers(values: "_TextValues") -> list[Tier]:
-    values.number(), values.number()
+def _chronological(values: "_TextValues") -> Document:
+    span = values.number(), values.number()
     tiers = [_tier_heading(values) for _ in range(values.integer())]
     while not values.at_end():
         number = values.integer()
         if not 1 <= number <= len(tiers):
             raise values.fault(f"there is no tier {number}")
         tiers[number - 1].annotations.append(_annotation(values, tiers[number - 1]))
-    return tiers
+    return Document(tiers, span=span)
 
 
 def _tier_heading(values: "_Values") -> Tier:
@@ -104,9 +110,7 @@ def _tier_heading(values: "_Values") -> Tier:
     kind = _KINDS.get(class_name.partition(" ")[0])
     if kind is None:
         raise values.fault(f'"{class_name}" stands where IntervalTier or TextTier should')
-    tier = Tier(values.string(), kind)
-    values.number(), values.number()
-    return tier
+    return Tier(values.string(), kind, span=(values.number(), values.number()))
 
 
 def _annotation(values: "_Values", tier: Tier) -> Annotation:
@@ -118,11 +122,14 @@ def _annotation(values: "_Values", tier: Tier) -> Annotation:
     return Annotation(values.string(), start + 0.0, end + 0.0)
 
 
-def _finished(tiers: list[Tier]) -> Document:
-    for tier in tiers:
+def without_gaps(whole: Document) -> Document:
+    """A TextGrid's labelled intervals and its points, in order of time."""
+
+    def annotations(tier: Tier) -> list[Annotation]:
         kept = [item for item in tier.annotations if item.value or tier.kind == "point"]
-        tier.annotations = sorted(kept, key=lambda item: item.start or 0)
-    return Document(tiers)
+        return sorted(kept, key=lambda item: item.start or 0)
+
+    return replace(whole, tiers=[replace(t, annotations=annotations(t)) for t in whole.tiers])
 
 
 class _TextValues:

@@ -46,6 +46,8 @@ class Tier:
     type: str | None = None
     language: str | None = None
     vocabulary: str | None = None
+    span: tuple[float, float] | None = None
+    """The start and end that a TextGrid declares for the tier."""
 
     def labelled(self) -> list[Annotation]:
         """The annotations whose label is more than white space."""
@@ -75,8 +77,25 @@ class VocabularyEntry(NamedTuple):
     external_url: str | None = None
 
 
+FaultKind = Literal["dangling-reference", "undeclared-type", "malformed"]
+
+
+class Fault(NamedTuple):
+    """Something wrong in a file's own structure, which a reader was able to step over."""
+
+    kind: FaultKind
+    cause: str
+    line: int | None
+    tier: str | None = None
+    annotation: Annotation | None = None
+    refuses_import: bool = False
+
+
 @dataclass
 class Document:
     tiers: list[Tier]
     media: list[Media] = field(default_factory=list)
     vocabularies: list[VocabularyEntry] = field(default_factory=list)
+    faults: list[Fault] = field(default_factory=list)
+    span: tuple[float, float] | None = None
+    """The start and end that a TextGrid declares for the recording."""

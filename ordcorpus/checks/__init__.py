@@ -1,0 +1,1 @@
+"""Checks on annotation files, and agreement between two annotators."""

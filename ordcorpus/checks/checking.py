@@ -1,0 +1,200 @@
+"""`check`, on files and on a corpus."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from ordcorpus.checks import across_sources, copies
+from ordcorpus.checks.across_sources import Speakers
+from ordcorpus.checks.one_source import Checked, Place, check_source
+from ordcorpus.checks.report import Report, report_on
+from ordcorpus.checks.settings import Settings, settings_of
+from ordcorpus.checks.sources import (
+    File,
+    Source,
+    find,
+    partners_beside,
+    tier_importer,
+    with_partners,
+)
+from ordcorpus.errors import UsageError
+from ordcorpus.ingest.importer import Importer, stored_importer
+from ordcorpus.ingest.workers import Workers
+from ordcorpus.model.arrays import as_mask, as_numpy
+from ordcorpus.search.selection import Selection
+from ordcorpus.store.location import StrPath
+
+Paths = StrPath | Iterable[StrPath]
+_Job = tuple[Source, Settings]
+
+# Starting the workers takes as long as checking this much.
+_PARALLEL_FROM_BYTES = 20 << 20
+_GROUP_BYTES = 4 << 20
+
+
+def check(
+    *paths: Paths,
+    importer: StrPath | None = None,
+    speech_tier: str | Sequence[str] = (),
+    encoding: str | None = None,
+    tolerance: float | None = None,
+    speakers: Paths = (),
+    annotate: StrPath | None = None,
+) -> Report:
+    """Check ELAN and Praat files, folders and patterns, without importing them.
+
+    The result has a row for each finding, and is not `ok` if one is an error. The options are
+    those of `ordcorpus check`, and `importer` is its --as.
+    """
+    given, sheets = [path for group in paths for path in _paths(group)], _paths(speakers)
+    if not given:
+        raise UsageError("name the files or folders to check")
+    rules = tier_importer(os.fspath(importer) if importer else None, encoding, _names(speech_tier))
+    settings = settings_of(rules, tolerance)
+    found = find(given, rules, skip=sheets)
+    files = [*found.importers, *partners_beside(list(found.importers))]
+    if annotate is not None:
+        files = copies.without_earlier_copies(files, Path(annotate))
+    sources = with_partners(files, rules)
+    checked = _check_all([(source, settings) for source in sources])
+    described = across_sources.speakers_in_sheets(checked, sheets) if sheets else None
+    _across(checked, described)
+    for path, reason in found.refused.items():
+        checked.append(Checked(path.stem, [path.absolute()], settings))
+        mend = "Name an ELAN file, a TextGrid, or a folder that holds some."
+        checked[-1].add("unreadable", Place(path.absolute()), reason, mend)
+    options = {"paths": list(map(str, given)), "importer": rules.name}
+    report = report_on(checked, options | {"tolerance": settings.tolerance}, sheets)
+    return _annotated(report, sources, checked, annotate)
+
+
+def check_corpus(
+    selection: Selection,
+    *,
+    importer: StrPath | None = None,
+    speech_tier: str | Sequence[str] = (),
+    tolerance: float | None = None,
+    speakers: Paths = (),
+    annotate: StrPath | None = None,
+) -> Report:
+    """Check the ELAN and Praat files as they were imported, each by its own importer's rules."""
+    from ordcorpus.store import fields, listings
+    from ordcorpus.store.connect import transaction
+
+    names, sheets = _selected_documents(selection), _paths(speakers)
+    chosen = tier_importer(os.fspath(importer)) if importer else None
+    jobs: list[_Job] = []
+    with transaction(selection.location) as database:
+        definitions = listings.importer_definitions(database)
+
+        @cache
+        def rules_of(importer_id: str) -> tuple[Importer, Settings] | None:
+            own = stored_importer(definitions[importer_id])
+            if own.format != "tiers":
+                return None
+            rules = (chosen or own).with_options(None, own.encoding, (), _names(speech_tier))
+            return rules, settings_of(rules, tolerance)
+
+        stored = listings.stored_sources(database)
+        for source in stored:
+            own_names = [name for name in source.documents if name in names]
+            if own_names and (rules := rules_of(source.importer_id)):
+                files = [
+                    File(file.path, listings.stored_content(database, source, file))
+                    for file in sorted(source.files, key=lambda file: file.path.suffix.lower())
+                ]
+                size = sum(file.size for file in source.files)
+                jobs.append((Source(own_names[0], files, rules[0], size), rules[1]))
+        ids = [number for source in stored for number in source.documents.values()]
+        in_sheets = {name for name, _ in fields.sheet_values_by_name(database, ids)}
+    if not jobs:
+        notes = " ".join(selection.notes)
+        raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
+
+    jobs.sort(key=lambda job: job[0].name)
+    checked = _check_all(jobs)
+    if sheets:
+        _across(checked, across_sources.speakers_in_sheets(checked, sheets))
+    else:
+        _across(checked, _described_speakers(selection))
+    for document in checked:
+        if in_sheets and document.name not in in_sheets:
+            message = f'no metadata sheet describes "{document.name}"'
+            document.add("missing-metadata", Place(document.paths[0]), message)
+    options = {
+        **selection.provenance(),
+        "importer": ", ".join(sorted({source.importer.name for source, _ in jobs})),
+        "tolerance": max(settings.tolerance for _, settings in jobs),
+    }
+    report = replace(report_on(checked, options, sheets), location=selection.location)
+    return _annotated(report, [source for source, _ in jobs], checked, annotate)
+
+
+def _paths(given: Paths) -> list[Path]:
+    return list(map(Path, [given] if isinstance(given, str | os.PathLike) else given))
+
+
+def _names(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def _selected_documents(selection: Selection) -> set[str]:
+    """Files are checked whole, so a speaker selects each document in which they speak."""
+    if selection.structure_filters:
+        raise UsageError("check takes whole files; select them by their documents or speakers")
+    catalogue, wanted = selection.index.catalogue, selection.documents
+    if selection.speakers is not None:
+        heard = as_numpy(catalogue.speakers["document"])[selection.speakers]
+        wanted = wanted & np.isin(np.arange(len(wanted)), heard)
+    return set(catalogue.documents["name"].filter(wanted).to_pylist())
+
+
+def _described_speakers(selection: Selection) -> Speakers | None:
+    """Those of whom a sheet has said anything, or None if there has been no such sheet."""
+    catalogue = selection.index.catalogue
+    if not catalogue.speaker_fields:
+        return None
+    known = np.any([as_mask(field.is_valid()) for field in catalogue.speaker_fields.values()], 0)
+    rows = catalogue.speakers.filter(known)
+    documents = catalogue.documents["name"].take(rows["document"])
+    return set(zip(documents.to_pylist(), rows["speaker"].to_pylist(), strict=True))
+
+
+def _check_all(jobs: list[_Job]) -> list[Checked]:
+    size = sum(source.size for source, _ in jobs)
+    with closing(Workers(parallel=len(jobs) > 1 and size >= _PARALLEL_FROM_BYTES)) as workers:
+        return [checked for group in workers.map(_check_group, _groups(jobs)) for checked in group]
+
+
+def _groups(jobs: list[_Job]) -> Iterator[list[_Job]]:
+    group, size = [], 0
+    for job in jobs:
+        group.append(job)
+        size += job[0].size
+        if size >= _GROUP_BYTES:
+            yield group
+            group, size = [], 0
+    yield group
+
+
+def _check_group(jobs: list[_Job]) -> list[Checked]:
+    return [check_source(*job) for job in jobs]
+
+
+def _across(checked: list[Checked], described: Speakers | None) -> None:
+    across_sources.tier_names(checked)
+    across_sources.unknown_speakers(checked, described)
+
+
+def _annotated(
+    report: Report, sources: list[Source], checked: list[Checked], folder: StrPath | None
+) -> Report:
+    if folder is None:
+        return report
+    findings = [finding for document in checked for finding in document.findings]
+    return replace(report, notes=(*report.notes, copies.write(sources, findings, Path(folder))))

@@ -1,0 +1,80 @@
+"""`check --annotate`: a folder of copies with a findings tier, which never costs anyone's work."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from ordcorpus.checks.findings import FINDINGS_TIER, Finding
+from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
+from ordcorpus.checks.sources import Source, is_eaf, read_as_it_stands, short_names
+from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.results.saving import replacing
+
+_RECORD = ".ordcorpus-copies"
+"""The checksums of the copies as they were written, which tell the untouched ones."""
+
+
+def without_earlier_copies(paths: list[Path], folder: Path) -> list[Path]:
+    """The folder of copies may lie inside the one that is checked."""
+    folder = folder.expanduser().resolve()
+    outside = [path for path in paths if folder not in path.parents]
+    return outside if outside and (folder / _RECORD).is_file() else paths
+
+
+def _checksum(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) -> str:
+    """Write all the copies or, if one would replace anything but an untouched copy, none."""
+    folder = folder.expanduser()
+    by_file: dict[str, list[Finding]] = defaultdict(list)
+    for finding in findings:
+        by_file[finding.file].append(finding)
+    originals = [file.path for source in sources for file in source.files]
+    targets = {path: folder / name for path, name in short_names(originals).items()}
+    _refuse_to_overwrite(folder, targets)
+
+    written = 0
+    for source in sources:
+        for file in source.files:
+            own = by_file[str(file.path)]
+            if any(finding.rule == "unreadable" for finding in own):
+                continue
+            if is_eaf(data := file.read(), file.path):
+                copy = eaf_with(own, data, file.path)
+            else:
+                whole = read_as_it_stands(data, file.path, source.importer.encoding)
+                copy = textgrid_with(own, whole)
+            targets[file.path].parent.mkdir(parents=True, exist_ok=True)
+            with (folder / _RECORD).open("a", encoding="ascii") as record:
+                record.write(_checksum(copy) + "\n")
+            with replacing(targets[file.path]) as target:
+                target.write(copy)
+            written += 1
+    unread = len(originals) - written
+    rest = f" {counted(unread, 'unreadable file')} could not be copied." if unread else ""
+    return f'Copied {counted(written, "file")} to {folder}, with the tier "{FINDINGS_TIER}".{rest}'
+
+
+def _refuse_to_overwrite(folder: Path, targets: dict[Path, Path]) -> None:
+    if folder.exists() and not folder.is_dir():
+        raise UsageError(f"{folder} is a file; --annotate needs a folder for the copies")
+    originals = {path.resolve() for path in targets}
+    if any(target.resolve() in originals for target in targets.values()):
+        raise UsageError(f"the copies would replace the originals in {folder}; name another folder")
+    record = folder / _RECORD
+    untouched = set(record.read_text("latin-1").split()) if record.is_file() else set()
+    in_the_way = [
+        target.name
+        for target in targets.values()
+        if target.is_symlink()
+        or target.is_dir()
+        or (target.exists() and _checksum(target.read_bytes()) not in untouched)
+    ]
+    if in_the_way:
+        raise UsageError(
+            f"{folder} has files that are no copies, or were edited since: {listing(in_the_way)}. "
+            "Nothing was written; move them away, or name another folder"
+        )

@@ -1,0 +1,110 @@
+"""What `check` returns: a table like any other, which can also be saved as a page."""
+
+import os
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any
+
+import pyarrow as pa
+
+from ordcorpus.checks.findings import Finding
+from ordcorpus.checks.one_source import Checked
+from ordcorpus.checks.page import page
+from ordcorpus.checks.sources import short_names
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.results.result import Result
+from ordcorpus.version import VERSION
+
+PAGE_EXTENSIONS = (".html", ".htm")
+
+_COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend")
+
+
+@dataclass(frozen=True, repr=False)
+class FromFiles(Result):
+    """A result that is never saved over one of the files that were read for it."""
+
+    inputs: Sequence[Path] = ()
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        protect_sources(Path(path).expanduser(), None, self.inputs)
+        super().save(path, format)
+
+
+@dataclass(frozen=True, repr=False)
+class Report(FromFiles):
+    findings: Sequence[Finding] = ()
+    """The table's rows, with the labels that they are about."""
+
+    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+        """Write every row. The extension chooses the format, and .html gives a page."""
+        is_page = Path(path).suffix.lower() in PAGE_EXTENSIONS
+        super().save(path, format or ("html" if is_page else None))
+
+    def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
+        if format != "html":
+            super().write(file, format, for_excel=for_excel)
+        elif "table" in self.provenance:
+            raise UsageError("a page shows the findings; save a side table in another format")
+        else:
+            text = page(self.findings[: len(self)], self.total, self.provenance)
+            file.write(text.encode(errors="replace"))
+
+    def view(self, width: int | None = None) -> tuple[str, list[str]]:
+        """A screen has no room to repeat in every row how to mend it."""
+        if "mend" not in self.table.column_names:
+            return super().view(width)
+        if not len(self):
+            return "", []
+        text, cuts = Result.view(replace(self, table=self.table.drop_columns(["mend"])), width)
+        mends = dict.fromkeys(f"  {row['rule']}: {row['mend']}" for row in self)
+        return text, [*cuts, "How to mend them:", *sorted(mends)]
+
+
+def report_on(
+    checked: Sequence[Checked], options: Mapping[str, Any], sheets: Sequence[Path]
+) -> Report:
+    paths = [path for document in checked for path in document.paths]
+    names = {str(path): _valid(name) for path, name in short_names(paths).items()}
+    findings = sorted(
+        (f._replace(file=names[f.file]) for document in checked for f in document.findings),
+        key=lambda f: (f.file, f.start is not None, f.start or 0, f.tier or "", f.rule),
+    )
+    table = pa.table(
+        {
+            name: pa.array(
+                [finding[number] for finding in findings],
+                pa.float64() if name in ("start", "end") else pa.string(),
+            )
+            for number, name in enumerate(_COLUMNS)
+        }
+    )
+    severities = Counter(finding.severity for finding in findings)
+    note = f"No findings in {counted(len(paths), 'file')}."
+    if findings:
+        note = (
+            f"{counted(severities['error'], 'error')} and "
+            f"{counted(severities['warning'], 'warning')} in "
+            f"{len({f.file for f in findings}):,} of {counted(len(paths), 'file')}."
+        )
+    by_rule = Counter((finding.rule, finding.severity) for finding in findings).most_common()
+    rules = pa.Table.from_pylist(
+        [{"rule": rule, "severity": level, "findings": count} for (rule, level), count in by_rule],
+        pa.schema([("rule", pa.string()), ("severity", pa.string()), ("findings", pa.int64())]),
+    )
+    return Report(
+        table,
+        {"rules": rules},
+        {"analysis": "check", **options, "files": len(paths), "ordcorpus": VERSION},
+        (note,),
+        ok=not severities["error"],
+        findings=findings,
+        inputs=[*paths, *sheets],
+    )
+
+
+def _valid(name: str) -> str:
+    return name.encode(errors="replace").decode()

@@ -1,0 +1,83 @@
+"""An importer's `[checks]` table. `docs/checks.md` explains its keys."""
+
+from dataclasses import dataclass, field, fields
+from math import isfinite
+from typing import Literal
+
+import regex
+from pydantic import TypeAdapter, ValidationError
+
+from ordcorpus.checks.findings import RULES
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.ingest.importer import Importer, load_importer
+
+
+@dataclass(frozen=True)
+class Slip:
+    """A way to mistype a mark."""
+
+    __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
+
+    pattern: str
+    message: str
+    mend: str = ""
+
+
+@dataclass(frozen=True)
+class Settings:
+    tolerance: float
+    severity: dict[str, Literal["error", "warning", "off"]]
+    brackets: tuple[str, ...] = ()
+    required_tiers: tuple[str, ...] = ()
+    known_tiers: tuple[str, ...] = ()
+    unknown_kinds: tuple[str, ...] = ()
+    silent_morphemes: tuple[str, ...] = ()
+    same_edges: dict[str, str] = field(default_factory=dict)
+    divides: dict[str, str] = field(default_factory=dict)
+    spells: dict[str, str] = field(default_factory=dict)
+    values: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    patterns: dict[str, str] = field(default_factory=dict)
+    slips: dict[str, Slip] = field(default_factory=dict)
+
+
+def checked_tolerance(seconds: float) -> float:
+    if not (isfinite(seconds) and 0 <= seconds <= 2):
+        raise UsageError(
+            f"the tolerance is in seconds, from 0 to 2, and cannot be {seconds:g}; 20 ms is 0.02"
+        )
+    return seconds
+
+
+def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
+    """The importer's checks. Whatever it leaves unsaid is as in `speech.toml`."""
+    defaults = load_importer("speech").checks
+    given = defaults | importer.checks
+    origin = f'the importer "{importer.name}": checks'
+    keys = [key.name for key in fields(Settings)]
+    for unknown in given.keys() - keys:
+        raise UsageError(f"{origin}.{unknown}: no such key. {suggestion(unknown, keys)}")
+    if isinstance(given["severity"], dict):
+        for unknown in given["severity"].keys() - RULES.keys():
+            raise UsageError(f"{origin}.severity: no rule {unknown}. {suggestion(unknown, RULES)}")
+        given["severity"] = {"unreadable": "error"} | defaults["severity"] | given["severity"]
+    if tolerance is not None:
+        given["tolerance"] = tolerance
+    try:
+        settings = TypeAdapter(Settings).validate_python(given)
+    except ValidationError as error:
+        first = error.errors()[0]
+        is_list = first["type"] == "tuple_type"
+        cause = 'write a list in square brackets, such as ["one"]' if is_list else first["msg"]
+        raise UsageError(f"{origin}.{'.'.join(map(str, first['loc']))}: {cause}") from None
+    checked_tolerance(settings.tolerance)
+    if settings.severity["unreadable"] != "error":
+        raise UsageError(f"{origin}.severity: an unreadable file is always an error")
+    for pair in settings.brackets:
+        if len(pair) != 2 or pair[0] == pair[1]:
+            raise UsageError(f'{origin}.brackets: "{pair}" is not an opening and a closing sign')
+    for pattern in (*settings.patterns.values(), *(s.pattern for s in settings.slips.values())):
+        try:
+            regex.compile(pattern)
+        except regex.error as error:
+            raise UsageError(f"{origin}: the pattern {pattern} is wrong: {error}") from None
+    return settings

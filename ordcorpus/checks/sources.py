@@ -1,0 +1,115 @@
+"""The files to check, wherever they are kept, and how they are read."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ordcorpus.checks.findings import FINDINGS_TIER
+from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.textgrid import read_whole_textgrid
+from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.importer import Importer, load_importer
+from ordcorpus.model.document import Document
+from ordcorpus.model.values import composed
+
+LARGEST_FILE = 200 << 20
+
+_PARTNER_EXTENSIONS = {".eaf": (".TextGrid", ".textgrid"), ".textgrid": (".eaf", ".EAF")}
+
+
+@dataclass(frozen=True)
+class File:
+    """An ELAN or Praat file on disk or, with its `content`, in a corpus."""
+
+    path: Path
+    content: bytes | None = None
+
+    def read(self) -> bytes:
+        if self.content is not None:
+            return self.content
+        try:
+            if self.path.stat().st_size > LARGEST_FILE:
+                raise SourceError(self.path, f"it is larger than {LARGEST_FILE >> 20} MB")
+            return self.path.read_bytes()
+        except OSError as error:
+            raise SourceError(self.path, f"cannot be read: {error.strerror}") from None
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file, or an ELAN file and then its TextGrid, with the name of their document."""
+
+    name: str
+    files: list[File]
+    importer: Importer
+    size: int
+
+
+def is_eaf(data: bytes, path: Path) -> bool:
+    return path.suffix.lower() == ".eaf" or data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
+
+
+def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document:
+    """A file with its faults and its unlabelled intervals, but without earlier findings."""
+    if is_eaf(data, path):
+        document = read_eaf(data, path, lenient=True)
+    else:
+        document = read_whole_textgrid(data, path, encoding)
+    return replace(document, tiers=[t for t in document.tiers if t.name != FINDINGS_TIER])
+
+
+def tier_importer(
+    name: str | None, encoding: str | None = None, speech_tiers: Sequence[str] = ()
+) -> Importer:
+    importer = load_importer(name or "speech")
+    if importer.format != "tiers":
+        raise UsageError(f'"{importer.name}" is not an importer of ELAN or Praat files')
+    return importer.with_options(encoding=encoding, speech_tiers=speech_tiers)
+
+
+def find(paths: Sequence[Path], importer: Importer, skip: Sequence[Path] = ()) -> Found:
+    found = discover(paths, [importer], forced=False, skip=skip)
+    for path, reason in found.refused.items():
+        found.refused[path] = reason.replace("to import", "to check").removesuffix("; use --as")
+    return found
+
+
+def partners_beside(paths: Sequence[Path]) -> list[Path]:
+    """The other halves of pairs of which only one file was named."""
+    named = {(path.with_suffix(""), path.suffix.lower()) for path in paths}
+    partners = []
+    for path in paths:
+        spellings = _PARTNER_EXTENSIONS.get(path.suffix.lower(), ())
+        if spellings and (path.with_suffix(""), spellings[0].lower()) not in named:
+            partners += [p for p in map(path.with_suffix, spellings) if p.is_file()][:1]
+    return partners
+
+
+def with_partners(paths: Sequence[Path], importer: Importer) -> list[Source]:
+    """Pair each ELAN file with the TextGrid of its name, as an import does."""
+    groups: dict[tuple[str, int], dict[str, Path]] = {}
+    for path in paths:
+        place, kind = composed(str(path.with_suffix(""))), path.suffix.lower()
+        # Where case matters, talk.eaf and talk.EAF are two files.
+        is_second = kind in groups.get((place, 0), ())
+        groups.setdefault((place, len(groups) * is_second), {})[kind] = path
+    pairs = ([group[kind] for kind in sorted(group)] for group in groups.values())
+    return [
+        Source(composed(pair[0].stem), list(map(File, pair)), importer, sum(map(_size, pair)))
+        for pair in pairs
+    ]
+
+
+def _size(path: Path) -> int:
+    return path.stat().st_size if path.exists() else 0
+
+
+def short_names(paths: Sequence[Path]) -> dict[Path, str]:
+    """Each path from the folder that all of them share."""
+    try:
+        shared = Path(os.path.commonpath({path.parent for path in paths}))
+    except ValueError:  # There are none, or they are on several drives.
+        return {path: path.as_posix().replace(":", "").lstrip("/") for path in paths}
+    return {path: path.relative_to(shared).as_posix() for path in paths}

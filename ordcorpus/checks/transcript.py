@@ -1,0 +1,73 @@
+"""A document as the import understands it, which is what the rules look at."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ordcorpus.checks.settings import Settings
+from ordcorpus.ingest.importer import Importer, stored_importer
+from ordcorpus.ingest.tier_choice import Choice
+from ordcorpus.ingest.tier_names import TierNames, named
+from ordcorpus.ingest.tier_roles import choose_roles
+from ordcorpus.language.transcripts import Transcriber
+from ordcorpus.model.document import Annotation, Document
+
+NOISE = 1e-6
+"""Seconds by which two spellings of one time may differ."""
+
+Timed = tuple[float, float, Annotation]
+
+
+@lru_cache(8)
+def tools_of(definition: str) -> tuple[Transcriber, TierNames]:
+    importer = stored_importer(definition)
+    return importer.transcriber(), TierNames(importer.tiers.hints)
+
+
+def with_own_times(annotations: list[Annotation]) -> list[Timed]:
+    """The annotations whose two times were set by hand or by a tool, and not taken over."""
+    return [
+        (a.start, a.end, a)
+        for a in annotations
+        if a.timing == "aligned" and a.start is not None and a.end is not None
+    ]
+
+
+@dataclass
+class Transcript:
+    """An ELAN file, a TextGrid, or the two in that order."""
+
+    documents: dict[Path, Document]
+    importer: Importer
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        self.transcriber, names = tools_of(self.importer.definition)
+        self.choices = choose_roles(list(self.documents.values()), self.importer.tiers, names)
+        self.speech = [choice for choice in self.choices if choice.role == "speech"]
+        self.tolerance = self.settings.tolerance + NOISE
+
+    def named(self, pattern: str) -> list[Choice]:
+        return [choice for choice in self.choices if named(choice.tier, [pattern])]
+
+    def related(self, relation: dict[str, str]) -> Iterator[tuple[Choice, Choice]]:
+        """The tiers of each `one = "other"` in a table, from one file if it has both."""
+        for one, other in relation.items():
+            candidates = [choice for choice in self.named(other) if choice.timeline.annotations]
+            for choice in self.named(one):
+                others = [candidate for candidate in candidates if candidate is not choice]
+                if others:
+                    yield choice, next((c for c in others if c.file == choice.file), others[0])
+
+    def word_tiers(self) -> Iterator[tuple[Choice, list[Choice]]]:
+        """Each tier of single words, with the speech tiers whose phrases it divides."""
+        for choice in self.choices:
+            owners = [s for s in self.speech if choice in s.words and not s.holds_single_words]
+            if owners:
+                yield choice, owners
+
+    def name_from(self, choice: Choice, seen_from: Choice) -> str:
+        """A tier's name for a message about another, with its file if that is the partner."""
+        file = list(self.documents)[choice.file].name
+        return f'"{choice.tier.name}"' + f" in {file}" * (choice.file != seen_from.file)

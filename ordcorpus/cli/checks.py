@@ -1,0 +1,102 @@
+"""The commands for annotators: `check` and `agreement`."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ordcorpus.corpus
+from ordcorpus.cli.output import Output, output_options
+from ordcorpus.errors import UsageError
+from ordcorpus.store.location import STORE_FILE
+
+_importer_option = click.option(
+    "--as", "importer", metavar="IMPORTER", help="Whose rules apply: ord, ... or your TOML file."
+)
+_encoding_option = click.option(
+    "--encoding", metavar="NAME", help="A TextGrid's encoding; without it, it is detected."
+)
+_tolerance_option = click.option(
+    "--tolerance",
+    type=float,
+    metavar="SECONDS",
+    help="How far two edges may differ and still meet; 0.02 unless the importer says otherwise.",
+)
+
+
+def _is_corpus(name: str) -> bool:
+    return "://" in name or (Path(name).expanduser() / STORE_FILE).is_file()
+
+
+@click.command("check")
+@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@_importer_option
+@click.option(
+    "--speech-tier",
+    multiple=True,
+    metavar="PATTERN",
+    help="A tier that holds speech; * stands for anything. Repeatable.",
+)
+@_encoding_option
+@_tolerance_option
+@click.option("--speakers", multiple=True, metavar="SHEET", help="Report who has no row in it.")
+@click.option("--annotate", metavar="FOLDER", help="Put copies with a tier of findings here.")
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    help="In a corpus, keep to the documents or speakers that fit. Repeatable.",
+)
+@click.option("--index", metavar="FOLDER", help="Keep a corpus's index in this folder.")
+def check_command(
+    paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
+) -> None:
+    """Find faults in ELAN and Praat files, folders and patterns, or in a corpus.
+
+    -o report.html gives a page to work through. The files are never changed. The exit status
+    is 1 if a finding is an error.
+    """
+    from ordcorpus.checks.checking import check, check_corpus
+    from ordcorpus.checks.report import PAGE_EXTENSIONS
+
+    if options["output"] and options["output"].suffix.lower() in PAGE_EXTENSIONS:
+        options["format"] = options["format"] or "html"
+    output = Output.taken_from(options)
+    if not any(map(_is_corpus, paths)):
+        if where or index:
+            raise UsageError("--where and --index are for a corpus, and these are files")
+        report = check(*paths, **options)
+    elif len(paths) > 1:
+        raise UsageError("check either one corpus, or files and folders")
+    elif options.pop("encoding"):
+        raise UsageError("a corpus's files are read as they were imported; leave out --encoding")
+    else:
+        corpus = ordcorpus.corpus.open(paths[0], index=index).where(*where)
+        report = check_corpus(corpus._subject(), **options)
+    output.give(report)
+    if not report.ok:
+        raise SystemExit(1)
+
+
+@click.command("agreement")
+@click.argument("paths", nargs=2, metavar="A B")
+@click.option(
+    "--tier", multiple=True, metavar="PATTERN", help="Compare only this tier. Repeatable."
+)
+@_tolerance_option
+@_importer_option
+@_encoding_option
+def agreement_command(paths: tuple[str, str], **options: Any) -> None:
+    """Compare two annotators' files, or two folders whose files have the same names.
+
+    Each tier gets boundary precision and recall, Cohen's kappa on its labels, and a word error
+    rate, with A as the reference. --table differences lists where they differ.
+    """
+    from ordcorpus.checks.agreement import agreement
+
+    output = Output.taken_from(options)
+    output.give(agreement(*paths, **options))
+
+
+check_command.params += output_options()
+agreement_command.params += output_options()
