@@ -1,0 +1,41 @@
+"""The `run` command."""
+
+from typing import Any
+
+import click
+
+import ordcorpus.corpus
+from ordcorpus import studies
+from ordcorpus.cli.output import Output, output_options
+from ordcorpus.errors import UsageError
+
+
+@click.command("run", params=output_options())
+@click.argument("name", required=False)
+@click.argument("corpus", required=False)
+@click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
+@click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
+@click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")
+@click.option(
+    "--where",
+    multiple=True,
+    metavar="FIELD=VALUE",
+    help="Keep to the documents or speakers that fit. Repeatable.",
+)
+@click.option("--index", metavar="FOLDER", help="Keep the index in this folder.")
+def run_command(
+    name: str | None, corpus: str | None, index: str | None, where: tuple[str, ...], **options: Any
+) -> None:
+    """Run a saved study, or your own .toml or .sql file. Alone, it lists the studies."""
+    if corpus is None:
+        if name:
+            raise UsageError("name a study and then a corpus: ordcorpus run ord-marks speech.ordc")
+        # There is no corpus whose files -o could overwrite.
+        del click.get_current_context().params["corpus"]
+    output = Output.taken_from(options)
+    if name is None or corpus is None:
+        output.give(studies.shipped())
+        return
+    subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+    given = {option: value for option, value in options.items() if value is not None}
+    output.give(studies.run(subcorpus, name, **given))

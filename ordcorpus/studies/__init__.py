@@ -1,0 +1,30 @@
+"""Saved studies: tables that a TOML or SQL file describes, run by name."""
+
+import os
+from typing import Any
+
+from ordcorpus.analyses.definition import Holder
+from ordcorpus.results.result import Result
+from ordcorpus.search.selection import Selection
+
+
+def run(corpus: Holder[Selection], /, name: str | os.PathLike[str], **options: Any) -> Result:
+    """Run a shipped study by its name, or your own .toml or .sql file by its path.
+
+    The options, such as `by` and `per`, go to the analysis that the study is built on.
+    """
+    from ordcorpus.studies.running import run_study
+    from ordcorpus.studies.study import load_study
+
+    return run_study(load_study(os.fspath(name)), corpus._subject(), options)
+
+
+def shipped() -> Result:
+    """List the studies that come with ordcorpus."""
+    import pyarrow as pa
+
+    from ordcorpus.studies.study import load_study, shipped_studies
+
+    names = shipped_studies()
+    descriptions = [load_study(name).description for name in names]
+    return Result(pa.table({"study": names, "description": descriptions}))

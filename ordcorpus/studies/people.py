@@ -1,0 +1,71 @@
+"""Describing the person whom a field of documents names, such as a recording's subject."""
+
+from collections import defaultdict
+
+import pyarrow as pa
+import regex
+
+from ordcorpus.analyses.groups import Groups
+from ordcorpus.errors import UsageError
+from ordcorpus.model.arrays import as_numpy, strings
+from ordcorpus.model.values import equality_key, typed
+from ordcorpus.search.fields import find_field, short_name
+from ordcorpus.search.selection import Selection
+from ordcorpus.studies.study import Person
+
+
+def described(
+    selection: Selection, per: str, person: Person, labels: pa.Array
+) -> dict[str, pa.Array]:
+    """For each of the groups' `labels`, the person's fields.
+
+    A document's own `subject_age` comes before the `age` of the speaker with the subject's code.
+    """
+    catalogue, field = selection.index.catalogue, find_field(selection.index, per)
+    if field.column is None or field.level != "document":
+        raise UsageError(f'person needs a field of documents, and "{per}" is none')
+    groups = Groups(selection, per, [field.column])
+    owners = groups.labels.take(groups.numbers(field.column)).to_pylist()
+    codes = [code and equality_key(code) for code in field.column.to_pylist()]
+    speakers = zip(
+        as_numpy(catalogue.speakers["document"]).tolist(),
+        catalogue.speakers["speaker"].to_pylist(),
+        strict=True,
+    )
+    speaker_rows = {
+        document: row
+        for row, (document, code) in enumerate(speakers)
+        if equality_key(_respelled(code, person)) == codes[document]
+    }
+    rows = pa.array(map(speaker_rows.get, range(len(codes))), pa.int64())
+
+    columns = {}
+    for name in person.fields:
+        stated = catalogue.document_fields.get(f"{short_name(field)}_{name}")
+        heard = catalogue.speaker_fields.get(name)
+        found: dict[object, dict[object, str]] = {}
+        for values in (None if heard is None else heard.take(rows), stated):
+            own: dict[object, dict[object, str]] = defaultdict(dict)
+            for row, value in enumerate([] if values is None else values.to_pylist()):
+                if value and codes[row] is not None and selection.documents[row]:
+                    own[owners[row]].setdefault(equality_key(value), value)
+            found |= own
+        # Where one person's documents disagree, all values are shown.
+        joined = {owner: " / ".join(sorted(values.values())) for owner, values in found.items()}
+        columns[name] = _in_one_spelling([joined.get(label) for label in labels.to_pylist()])
+    return columns
+
+
+def _respelled(code: str, person: Person) -> str:
+    for old, new in person.respell:
+        try:
+            code = regex.sub(old, new, code)
+        except (regex.error, IndexError) as error:
+            raise UsageError(f"person.respell: {old} to {new} is wrong: {error}") from None
+    return code
+
+
+def _in_one_spelling(values: list[str | None]) -> pa.Array:
+    """F and f are one gender, as they are for --where."""
+    firsts = {equality_key(v): v for v in sorted(filter(None, values), reverse=True)}
+    return typed(strings([value and firsts[equality_key(value)] for value in values]))

@@ -1,0 +1,82 @@
+"""The files that describe studies. `docs/studies.md` explains the keys."""
+
+import tomllib
+from dataclasses import dataclass, field
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from ordcorpus.errors import SourceError, UsageError, suggestion
+from ordcorpus.formats.decoding import TextFile
+
+_STRICT = {"extra": "forbid"}
+
+
+@dataclass(frozen=True)
+class Person:
+    """What to tell of the speaker whose code is a row's group."""
+
+    __pydantic_config__ = _STRICT
+
+    fields: tuple[str, ...] = ()
+    respell: tuple[tuple[str, str], ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    __pydantic_config__ = _STRICT
+
+    analysis: str | None = None
+    query: str | None = None
+    options: dict[str, Any] = field(default_factory=dict)
+    sum_by: str | None = None
+    flags: tuple[str, ...] = ()
+    person: Person = field(default_factory=Person)
+    columns: dict[str, str] = field(default_factory=dict)
+    rows: tuple[dict[str, str], ...] = ()
+    plot: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Study(Table):
+    """The main table, and what all tables share."""
+
+    name: str = ""
+    description: str = ""
+    notes: tuple[str, ...] = ()
+    words_within: str | None = None
+    needs: str = ""
+    counts: dict[str, str] = field(default_factory=dict)
+    tables: dict[str, Table] = field(default_factory=dict)
+
+
+def _shipped() -> dict[str, Path]:
+    paths = (Path(str(entry)) for entry in files("ordcorpus.queries").iterdir())
+    return {path.stem: path for path in paths if path.suffix in (".toml", ".sql")}
+
+
+def shipped_studies() -> list[str]:
+    return sorted(_shipped())
+
+
+def load_study(name: str) -> Study:
+    """A shipped study by its name, or a user's own by its path."""
+    path = _shipped().get(name.lower()) or Path(name).expanduser()
+    if path.suffix.lower() not in (".toml", ".sql") or not path.is_file():
+        choices = suggestion(name, shipped_studies(), "Name a .toml or .sql file, or one of")
+        raise UsageError(f'there is no study "{name}". {choices}')
+    try:
+        text = TextFile(path).read()
+        if path.suffix.lower() == ".sql":
+            return Study(name=name, analysis="sql", options={"statement": text})
+        return TypeAdapter(Study).validate_python({**tomllib.loads(text), "name": name})
+    except SourceError as error:
+        raise UsageError(str(error)) from None
+    except tomllib.TOMLDecodeError as error:
+        raise UsageError(f"{name}: not valid TOML: {error}") from None
+    except ValidationError as error:
+        first = error.errors()[0]
+        cause = "no such key" if first["type"] == "unexpected_keyword_argument" else first["msg"]
+        raise UsageError(f"{name}: {'.'.join(map(str, first['loc']))}: {cause}") from None
