@@ -65,7 +65,7 @@ def test_text_has_no_times(make_corpus):
         (3, 0, None)
     ]
     assert rows(recordings(corpus)) == [(1, 0)]
-    assert rows(timing(corpus.where(document="none"))) == []
+    assert rows(timing(corpus.where(document="none"), per="speaker")) == []
 
 
 def test_speech_that_only_the_partner_has_is_timed_too(corpus, write):
