@@ -9,7 +9,7 @@ import pytest
 
 import ordcorpus
 from ordcorpus.ingest.reading import Sizes
-from ordcorpus.search import relations
+from ordcorpus.search import joins
 from tests.conftest import ROOT
 from tests.helpers import eaf, rows, textgrid
 
@@ -134,8 +134,9 @@ def random_query(random, items, depth=0):
         name, negated = random.choice(list(RELATIONS)), random.random() < 0.3
         slack, whose = (
             random.choice([None, None, 0, 50, 300]),
-            random.choice([None] * 6 + ["same", "other"]),
+            random.choice([None, "same", "other"]),
         )
+        whose = whose if all(item.speaker for item in found + others) else None
         exactly = random.choice([None, None, 2]) if name in ("containing", "overlapping") else None
         # A word is not its annotation, so only the same kind of thing can be "itself".
         same_kind = (text.lstrip("(")[0] == '"') == (other_text.lstrip("(")[0] == '"')
@@ -146,10 +147,7 @@ def random_query(random, items, depth=0):
                 for b in others
                 if a.document == b.document
                 and not (name == "overlapping" and a == b and same_kind)
-                and (
-                    not whose
-                    or (a.speaker and b.speaker and (a.speaker == b.speaker) == (whose == "same"))
-                )
+                and (not whose or (a.speaker == b.speaker) == (whose == "same"))
             )
 
         found = [
@@ -167,7 +165,7 @@ def test_time_queries_equal_a_brute_force_oracle(world, monkeypatch):
     total = 0
     for seed in range(300):
         random = Random(seed)
-        monkeypatch.setattr(relations, "_PAIRS_AT_A_TIME", random.choice([7, 10**6]))
+        monkeypatch.setattr(joins, "PAIRS_AT_A_TIME", random.choice([7, 10**6]))
         query, expected = random_query(random, items)
         hits = corpus.search(query)
         lines = rows(hits.concordance(), "document", "start", "end", "match")

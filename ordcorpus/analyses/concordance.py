@@ -68,7 +68,7 @@ def _sort_keys(hits: Matches, sort: Sort) -> Ints:
     """For every hit, the codes of the tokens that it is sorted by, nearest first."""
     items = Items(hits.selection, "lc", all_tokens=True)
     if hits.details and sort == "match":
-        shown = [forms(hits.selection, s.segment, own, "lc") for s, own in hits.details.items()]
+        shown = [forms(hits.selection, own, "lc") for own in hits.details.values()]
         return as_numpy(pc.rank(pa.concat_arrays(shown), tiebreaker="dense"))[None, :]
 
     def partial(scope: Scope, spans: Spans) -> Ints:
@@ -109,7 +109,7 @@ def lines(
             if len(own := ordered[cuts[number] : cuts[number + 1]] - edges[number]):
                 segment, found = scope.segment, hits.stretches(scope, own)
                 columns = _columns(hits.selection, segment, found, context, boundary)
-                columns += [labels_at(segment, found, names) for names in added.values()]
+                columns += [labels_at(found, names) for names in added.values()]
                 tables.append(pa.table(columns, schema=schema))
         pieces.append(pa.concat_tables(tables).take(np.searchsorted(ordered, wanted)))
     return pa.concat_tables(pieces)
@@ -135,11 +135,11 @@ def _columns(
     names = flat(selection.index.catalogue.documents["name"])
     return [
         names.take(document_rows(selection.index, segment)[found.documents]),
-        found.speaker_codes(segment),
+        found.speaker_codes(),
         pa.array(found.start_times, mask=untimed),
         pa.array(found.end_times, mask=np.isnan(found.end_times)),
         spelled(selection, segment, Regions(np.maximum(starts - context, floors), starts)),
-        forms(selection, segment, found, "word"),
+        forms(selection, found, "word"),
         spelled(selection, segment, Regions(ends, np.minimum(ends + context, ceilings))),
         starts - segment.documents.starts[found.documents],
         pa.array(timing, mask=untimed),

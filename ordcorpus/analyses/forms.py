@@ -9,13 +9,11 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import fits
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.model.arrays import NO_INTS, edges_of
 from ordcorpus.search.relations import related_pairs
 from ordcorpus.search.selection import Selection
-from ordcorpus.search.stretches import Stretches
-from ordcorpus.search.structures import annotations_on
+from ordcorpus.search.stretches import Annotations, Stretches
 from ordcorpus.search.syntax import Relation
 
 LABEL = "value"
@@ -36,27 +34,26 @@ def check_form(index: Index, by: str) -> None:
         raise UsageError(f'unknown attribute or tier "{by}". {advice}')
 
 
-def forms(selection: Selection, segment: Segment, found: Stretches, by: str) -> pa.Array:
+def forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
     """Each hit by a token attribute, by its own label, or by the labels of another tier."""
     if by not in (*selection.index.attributes, LABEL):
-        return labels_at(segment, found, tiers_named(selection.index, by))
-    labels = _tidy(found.labels(segment))
-    own = found.have_own_tokens(segment)
+        return labels_at(found, tiers_named(selection.index, by))
+    labels = _tidy(found.labels())
+    own = found.have_own_tokens()
     if by not in selection.index.attributes:
-        own, by = own & (found.annotations < 0), "word"
+        own, by = own & (found.annotations is None), "word"
     regions = Regions(found.starts, np.where(own, found.ends, found.starts))
-    return pc.if_else(own, spelled(selection, segment, regions, by), labels)
+    return pc.if_else(own, spelled(selection, found.segment, regions, by), labels)
 
 
-def labels_at(segment: Segment, found: Stretches, tiers: list[str]) -> pa.Array:
+def labels_at(found: Stretches, tiers: list[str]) -> pa.Array:
     """The labels on some tiers that coincide with each hit, parted by spaces."""
-    rows = annotations_on(segment, tiers)
-    in_documents = np.bincount(found.documents, minlength=len(segment.document_ids)) > 0
-    owners = segment.table("annotations")["document_id"].take(rows).to_numpy()
-    others = Stretches.of_annotations(segment, rows[in_documents[owners]])
-    pairs = list(related_pairs(segment, found, others, Relation("coinciding")))
+    segment = found.segment
+    others: Stretches = Annotations(segment, annotations=segment.annotations_on(tiers))
+    others = others[np.isin(others.documents, found.documents)]
+    pairs = list(related_pairs(found, others, Relation("coinciding")))
     hits, partners = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
-    labels = _tidy(others[partners[np.lexsort((partners, hits))]].labels(segment))
+    labels = _tidy(others[partners[np.lexsort((partners, hits))]].labels())
     edges = edges_of(np.bincount(hits, minlength=len(found)))
     return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), labels), " ")
 

@@ -95,11 +95,7 @@ def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, 
             by_tokens = ~np.isin(rows, own_rows)
             rows = np.append(rows[by_tokens], own_rows)
             group = np.append(group[by_tokens], groups.numbers(values))
-        form = (
-            forms(selection, scope.segment, hits.stretches(scope), by).take(rows)
-            if by
-            else _blank(len(rows))
-        )
+        form = forms(selection, hits.stretches(scope), by).take(rows) if by else _blank(len(rows))
         return group, hits.documents(scope)[rows], np.ones(len(rows), np.int64), form
 
     shares = list(hits.map(partial))
@@ -130,6 +126,6 @@ def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.
         return np.flatnonzero(unplaced), pa.nulls(unplaced.sum(), "string")
     owners = hits.documents(scope)
     if field.level == "speaker":
-        owners = index.catalogue.speaker_rows(owners, found.speaker_codes(scope.segment))
+        owners = index.catalogue.speaker_rows(owners, found.speaker_codes())
     rows = np.flatnonzero(unplaced | (owners >= 0))
     return rows, field.column.take(pa.array(owners[rows], mask=owners[rows] < 0))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ordcorpus.model.arrays import Ints, Mask, ranges
+from ordcorpus.model.arrays import Ints, Mask, ranges, run_of
 
 
 @dataclass(frozen=True)
@@ -50,13 +50,8 @@ class Regions:
         return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
 
     def last_started(self, positions: Ints) -> Ints:
-        """For sorted positions, the last region that starts at or before each; -1 if none does."""
-        if len(positions) <= len(self):
-            return np.searchsorted(self.starts, positions, side="right") - 1
-        # With more positions than regions, it is quicker to look the regions up.
-        firsts = np.searchsorted(positions, self.starts)
-        counts = np.diff(firsts, prepend=0, append=len(positions))
-        return np.repeat(np.arange(-1, len(self)), counts)
+        """The last region that starts at or before each position; -1 if none does."""
+        return run_of(self.starts, positions)
 
     def ends_at(self, positions: Ints) -> Ints:
         """Where the region around each sorted position ends; if there is none, no later than it."""

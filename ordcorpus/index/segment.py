@@ -20,6 +20,7 @@ from ordcorpus.model.arrays import (
     gather,
     ranges,
     run_of,
+    sorted_unique,
 )
 
 # Past this share of the tokens, one pass over the stream beats merging position lists.
@@ -34,6 +35,7 @@ class Segment:
     def __init__(self, file: MappedFile) -> None:
         self._file = file
         self._tables: dict[str, pa.Table] = {}
+        self._attribute_rows: dict[str, Ints] = {}
         self.attributes = file.columns("ids")
 
     @cached_property
@@ -154,6 +156,13 @@ class Segment:
             self._tables[name] = self._file.table(name)
         return self._tables[name]
 
+    def annotations_on(self, tiers: list[str]) -> Ints:
+        """The rows of the labelled annotations on the tiers of these names, in order."""
+        rows, edges = self._file.numpy("labelled_by_tier"), self._file.numpy("labelled_edges")
+        names = self._file.array("tier_names").to_pylist()
+        own = [rows[edges[n] : edges[n + 1]] for n, name in enumerate(names) if name in tiers]
+        return own[0] if len(own) == 1 else sorted_unique(*own)
+
     @cached_property
     def structure_names(self) -> list[str]:
         return self._file.array("structures/name").dictionary.to_pylist()
@@ -179,9 +188,11 @@ class Segment:
     def structure_values(self, field: str, structures: Ints) -> pa.Array:
         """One attribute of some structures, null where it is missing."""
         table = self.table("structure_attributes")
-        number = self.structure_fields.index(field) if field in self.structure_fields else -1
-        own = np.flatnonzero(flat(table["field"]).indices.to_numpy() == number)
-        rows = np.full(len(self.table("structures")), -1, np.int32)
-        rows[as_numpy(table["structure"])[own]] = own
-        rows = rows[structures]
-        return flat(table["value"]).take(pa.array(rows, mask=rows < 0))
+        if field not in self._attribute_rows:
+            number = self.structure_fields.index(field) if field in self.structure_fields else -1
+            own = np.flatnonzero(flat(table["field"]).indices.to_numpy() == number)
+            rows = np.full(len(self.table("structures")), -1, np.int32)
+            rows[as_numpy(table["structure"])[own]] = own
+            self._attribute_rows[field] = rows
+        found = self._attribute_rows[field][structures]
+        return flat(table["value"]).take(pa.array(found, mask=found < 0))

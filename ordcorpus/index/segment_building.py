@@ -8,7 +8,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, gather, strings
+from ordcorpus.model.arrays import (
+    Ints,
+    as_mask,
+    as_numpy,
+    changes,
+    edges_of,
+    encode,
+    flat,
+    gather,
+    strings,
+)
 from ordcorpus.model.batch import Batch
 from ordcorpus.model.kinds import COUNTED_KINDS
 
@@ -37,6 +47,7 @@ def segment_contents(
     turn_edges = batch.sentence_edges[np.append(turn_starts, len(sentences))]
     speakers = sentences["speaker"].take(turn_starts).drop_null().unique()
     timed = TimedTokens.of(batch, speakers, turn_edges)
+    annotations = placed_annotations(batch, timed, speakers)
     return {
         "stream": stream,
         "postings": _postings(stream),
@@ -55,7 +66,8 @@ def segment_contents(
         "token_starts_measured": timed.starts_measured.view(np.uint8),
         "token_ends_measured": timed.ends_measured.view(np.uint8),
         "tiers": batch.detail("tiers"),
-        "annotations": placed_annotations(batch, timed, speakers),
+        "annotations": annotations,
+        **_by_tier(batch.detail("tiers"), annotations),
         "pauses": pauses(batch, timed),
         **_structures(batch),
     }
@@ -74,6 +86,18 @@ def _bits(flags: Any) -> Any:
     """A bit for each flag, in 64-bit blocks, with a spare block for the position past the end."""
     packed = np.packbits(flags, bitorder="little")
     return np.pad(packed, (0, 8 + -len(packed) % 8)).view("<u8")
+
+
+def _by_tier(tiers: pa.Table, annotations: pa.Table) -> dict[str, Any]:
+    """The labelled annotations, listed for each name that tiers have."""
+    names, numbers = encode(tiers["name"])
+    labelled = np.flatnonzero(as_numpy(annotations["labelled"]))
+    owners = numbers[as_numpy(annotations["tier"])[labelled]]
+    return {
+        "tier_names": names,
+        "labelled_by_tier": labelled[_postings(owners)].astype(np.int32),
+        "labelled_edges": edges_of(np.bincount(owners, minlength=len(names))),
+    }
 
 
 def _structures(batch: Batch) -> dict[str, pa.Table]:

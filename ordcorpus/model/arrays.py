@@ -1,6 +1,6 @@
 """Array types, and the few array idioms that several layers need."""
 
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -95,6 +95,14 @@ def sorted_unique(*arrays: Ints) -> Ints:
     return values[changes(values)]
 
 
+def places(points: Ints, values: Ints, side: Literal["left", "right"]) -> Ints:
+    """`np.searchsorted`, turned round if the values are sorted too and the points are fewer."""
+    if len(points) >= len(values) or (values[1:] < values[:-1]).any():
+        return np.searchsorted(points, values, side)
+    passed = np.searchsorted(values, points, "right" if side == "left" else "left")
+    return np.repeat(np.arange(len(points) + 1), np.diff(passed, prepend=0, append=len(values)))
+
+
 def run_of(edges: Ints, positions: Ints) -> Ints:
     """The run that holds each position, given the runs' edges. Empty runs hold nothing."""
-    return np.searchsorted(edges, positions, side="right") - 1
+    return places(edges, positions, "right") - 1

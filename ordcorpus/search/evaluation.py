@@ -1,7 +1,6 @@
 """From a query's tree to what finds its hits in a segment."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matcher import Matcher, Spans
 from ordcorpus.search.relations import related
 from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.structures import StructureFinder
 from ordcorpus.search.syntax import (
     Pattern,
@@ -72,7 +71,8 @@ class PatternFinder:
         return matcher.cost(self._pattern), lambda: matcher.matches(self._pattern, self._longest)
 
     def stretches(self, segment: Segment) -> Stretches:
-        return Stretches.of_tokens(segment, *self.prepared(Scope(segment, None))[1]())
+        starts, ends = self.prepared(Scope(segment, None))[1]()
+        return TokenRanges(segment, starts=starts, ends=ends)
 
 
 def finder(query: Query, index: Index, text: str) -> Finder:
@@ -90,9 +90,7 @@ def finder(query: Query, index: Index, text: str) -> Finder:
 
     def find(segment: Segment) -> Stretches:
         found = left(segment)
-        return (
-            found[related(segment, found, right(segment), query.relation)] if len(found) else found
-        )
+        return found[related(found, right(segment), query.relation)] if len(found) else found
 
     return find
 
@@ -115,14 +113,14 @@ def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:
             )
             belongs = np.isin(np.arange(len(found)), rows)
             if selection.speakers is not None and not selection.structure_filters:
-                speakers = selection.index.catalogue.speaker_rows(
-                    documents, found.speaker_codes(segment)
-                )
+                speakers = selection.index.catalogue.speaker_rows(documents, found.speaker_codes())
                 belongs = np.where(
                     speakers >= 0, np.append(selection.speakers, False)[speakers], belongs
                 )
-            found, kept = replace(found, starts=starts, ends=ends), kept & belongs
+            found, kept = found.with_tokens(starts, ends), kept & belongs
         found = found[kept]
+    if (np.diff(found.starts) > 0).all():
+        return found
     return found[np.lexsort((found.start_times, found.starts, found.documents))]
 
 

@@ -14,7 +14,7 @@ from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.plain_words import PlainWords, is_plain
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
-from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import Query
 from ordcorpus.store.location import Location
 
@@ -39,11 +39,11 @@ class Matches:
         return cls(selection, query, spans, notes, found)
 
     def stretches(self, scope: Scope, rows: Ints | None = None) -> Stretches:
-        """A scope's hits, or those in some sorted rows, with their times and speakers."""
+        """A scope's hits, or those in some rows, with their times and speakers."""
         if self.details:
             return self.details[scope] if rows is None else self.details[scope][rows]
-        spans = (edges if rows is None else edges[rows] for edges in self.spans[scope])
-        return Stretches.of_tokens(scope.segment, *spans)
+        found = TokenRanges(scope.segment, **self.spans[scope]._asdict())
+        return found if rows is None else found[rows]
 
     def documents(self, scope: Scope) -> Ints:
         """The catalogue row of each hit's document."""

@@ -1,18 +1,23 @@
 """Stretches of a corpus: token ranges, annotations and pauses, in one form that can be compared."""
 
-from dataclasses import dataclass, fields
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from ordcorpus.index.segment import Segment
-from ordcorpus.index.timeline import Link
-from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, as_numpy, flat
+from ordcorpus.index.timeline import Link, on_axis
+from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, as_numpy, flat, gather
 
 
-@dataclass(frozen=True)
 class Stretches:
-    """In one segment. Times are NaN in text; an edge that is not measured is only a bound."""
+    """In one segment. Times are NaN in text; an edge that is not measured is only a bound.
+
+    A comparison needs few of the columns, so each is fetched when it is first used.
+    """
 
     documents: Ints
     starts: Ints
@@ -25,88 +30,120 @@ class Stretches:
     ends_measured: Mask
     speakers: Ints
     """Numbers among the segment's speakers, or -1."""
-    annotations: Ints
-    """Rows of the segment's annotations, or -1."""
+    annotations: Ints | None = None
+    """For annotations, their rows in the segment."""
+
+    def __init__(self, segment: Segment, **given: NDArray[Any]) -> None:
+        self.segment, self._given = segment, given
+        vars(self).update(given)
 
     def __len__(self) -> int:
-        return len(self.documents)
+        return len(next(iter(self._given.values())))
 
     def __getitem__(self, which: Mask | Ints) -> "Stretches":
         rows = np.flatnonzero(which) if which.dtype == bool else which
-        return Stretches(*(getattr(self, field.name).take(rows) for field in fields(self)))
+        return type(self)(self.segment, **{n: own.take(rows) for n, own in self._given.items()})
 
-    @classmethod
-    def of_tokens(cls, segment: Segment, starts: Ints, ends: Ints) -> "Stretches":
-        """Token ranges, in order of start and not empty."""
-        turns = segment.turns.last_started(starts)
-        in_one_turn = ends <= segment.turns.ends[turns]
-        start_times, starts_measured = segment.times(starts, "start")
-        end_times, ends_measured = segment.times(ends - 1, "end")
-        return cls(
-            segment.documents.last_started(starts),
-            starts,
-            ends,
-            np.full(len(starts), Link.EXACT, np.int8),
-            start_times,
-            end_times,
-            starts_measured,
-            ends_measured,
-            np.where(in_one_turn, segment.turn_speakers[turns], -1),
-            np.full(len(starts), -1),
-        )
+    def __getattr__(self, name: str) -> NDArray[Any]:
+        if name not in Stretches.__annotations__:
+            raise AttributeError(name)
+        column = vars(self)[name] = self._fetch(name)
+        return column
 
-    @classmethod
-    def of_annotations(cls, segment: Segment, rows: Ints) -> "Stretches":
-        table = segment.table("annotations")
+    def _fetch(self, name: str) -> NDArray[Any]:
+        raise NotImplementedError
 
-        def column(name: str) -> np.ndarray:
-            return as_numpy(flat(table[name]).take(pa.array(rows)))
+    def with_tokens(self, starts: Ints, ends: Ints) -> "Stretches":
+        return type(self)(self.segment, **{**self._given, "starts": starts, "ends": ends})
 
-        return cls(
-            column("document_id"),
-            column("near_start").astype(np.int64),
-            column("near_end").astype(np.int64),
-            column("link"),
-            column("start_time"),
-            column("end_time"),
-            column("start_measured"),
-            column("end_measured"),
-            column("speaker_number"),
-            rows,
-        )
+    @cached_property
+    def lows(self) -> Ints:
+        """Where each starts, on the one time axis of all the segment's documents."""
+        return on_axis(self.documents, self.start_times, -1)
 
-    @classmethod
-    def of_pauses(cls, segment: Segment) -> "Stretches":
-        documents, starts, ends, following = map(as_numpy, segment.table("pauses").columns)
-        measured, nothing = np.ones(len(documents), bool), np.full(len(documents), -1)
-        links = np.full(len(documents), Link.NEAR, np.int8)
-        return cls(
-            documents,
-            following,
-            following,
-            links,
-            starts,
-            ends,
-            measured,
-            measured,
-            nothing,
-            nothing,
-        )
+    @cached_property
+    def highs(self) -> Ints:
+        return np.maximum(self.lows, on_axis(self.documents, self.end_times, 1))
 
-    def _of_annotation(self, segment: Segment, column: str) -> pa.Array:
-        rows = pa.array(self.annotations, mask=self.annotations < 0)
-        return flat(segment.table("annotations")[column]).take(rows)
+    def labels(self) -> pa.Array:
+        """The values of annotations. Other stretches have none."""
+        return pa.nulls(len(self), pa.string())
 
-    def labels(self, segment: Segment) -> pa.Array:
-        """Each annotation's value; null for other stretches."""
-        return self._of_annotation(segment, "value")
+    def speaker_codes(self) -> pa.Array:
+        return self.segment.speakers.take(pa.array(self.speakers, mask=self.speakers < 0))
 
-    def speaker_codes(self, segment: Segment) -> pa.Array:
-        """Who speaks. An annotation of overlapping speech has its whole label, such as S01#F1."""
-        numbered = segment.speakers.take(pa.array(self.speakers, mask=self.speakers < 0))
-        return self._of_annotation(segment, "speaker").fill_null(numbered)
-
-    def have_own_tokens(self, segment: Segment) -> Mask:
+    def have_own_tokens(self) -> Mask:
         """Which are spelled by their tokens. The others show and count their labels."""
-        held = as_mask(self._of_annotation(segment, "first_token").is_valid())
-        return np.where(self.annotations < 0, self.links == Link.EXACT, held)
+        return self.links == Link.EXACT
+
+
+class TokenRanges(Stretches):
+    """Given by `starts` and `ends`. None is empty."""
+
+    def _fetch(self, name: str) -> NDArray[Any]:
+        segment = self.segment
+        if name == "links":
+            return np.full(len(self), Link.EXACT, np.int8)
+        if name == "documents":
+            return segment.documents.last_started(self.starts)
+        if name == "speakers":
+            turns = segment.turns.last_started(self.starts)
+            in_one_turn = self.ends <= segment.turns.ends[turns]
+            return np.where(in_one_turn, segment.turn_speakers[turns], -1)
+        if name.startswith("start"):
+            self.start_times, self.starts_measured = segment.times(self.starts, "start")
+        else:
+            self.end_times, self.ends_measured = segment.times(self.ends - 1, "end")
+        return vars(self)[name]
+
+
+class Annotations(Stretches):
+    """Given by `annotations`."""
+
+    annotations: Ints
+
+    _STORED: Mapping[str, str] = {
+        "documents": "document_id",
+        "starts": "near_start",
+        "ends": "near_end",
+        "links": "link",
+        "start_times": "start_time",
+        "end_times": "end_time",
+        "starts_measured": "start_measured",
+        "ends_measured": "end_measured",
+        "speakers": "speaker_number",
+    }
+
+    def column(self, name: str) -> pa.Array:
+        return flat(self.segment.table("annotations")[name]).take(self.annotations)
+
+    def _fetch(self, name: str) -> NDArray[Any]:
+        column = as_numpy(self.column(self._STORED[name]))
+        return column.astype(np.int64) if name in ("starts", "ends") else column
+
+    def labels(self) -> pa.Array:
+        return self.column("value")
+
+    def speaker_codes(self) -> pa.Array:
+        """An annotation of overlapping speech has its whole label, such as S01#F1."""
+        return self.column("speaker")
+
+    def have_own_tokens(self) -> Mask:
+        return as_mask(self.column("first_token").is_valid())
+
+
+class Pauses(Stretches):
+    """Given by `rows` of the segment's pauses."""
+
+    def _fetch(self, name: str) -> NDArray[Any]:
+        same_for_all = {
+            "links": Link.NEAR,
+            "speakers": -1,
+            "starts_measured": True,
+            "ends_measured": True,
+        }
+        if name in same_for_all:
+            return np.full(len(self), same_for_all[name])
+        stored = {"documents": "document", "start_times": "start", "end_times": "end"}
+        column = self.segment.table("pauses")[stored.get(name, "next")]
+        return gather(as_numpy(column), self._given["rows"])

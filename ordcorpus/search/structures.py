@@ -13,11 +13,11 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, as_numpy, encode, gather, strings
+from ordcorpus.model.arrays import Floats, Mask, encode, gather, strings
 from ordcorpus.model.values import as_number, field_name
 from ordcorpus.search.fields import Field, all_fields, document_rows, short_name
 from ordcorpus.search.regexes import matching
-from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.stretches import Annotations, Pauses, Stretches, TokenRanges
 from ordcorpus.search.syntax import Bound, Comparison, Structure, StructureTest
 
 _EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
@@ -39,15 +39,6 @@ def structure_names(index: Index) -> list[str]:
     tagged = {name for segment in index.segments for name in segment.structure_names}
     built_in = [*_EDGES, *([_PAUSE] if index.tier_names else [])]
     return [*built_in, *sorted(tagged - set(built_in))]
-
-
-def annotations_on(segment: Segment, tiers: list[str]) -> Ints:
-    """The rows of the labelled annotations on the tiers of these names."""
-    table = segment.table("annotations")
-    named = as_mask(pc.is_in(segment.table("tiers")["name"], strings(tiers)))
-    return np.flatnonzero(
-        gather(named, as_numpy(table["tier"])) & as_numpy(table["labelled"]).view(bool)
-    )
 
 
 class StructureFinder:
@@ -137,13 +128,13 @@ class StructureFinder:
     def _candidates(self, segment: Segment, tests: list[tuple[StructureTest, Any]]) -> Stretches:
         """Those that pass the tests on their own values, before anything else is fetched."""
         if self._tiers:
-            rows = annotations_on(segment, self._tiers)
+            rows = segment.annotations_on(self._tiers)
             for test, _ in tests:
                 labels = pc.utf8_trim_whitespace(segment.table("annotations")["value"].take(rows))
                 rows = rows[self._passing(test, labels)]
-            return Stretches.of_annotations(segment, rows)
+            return Annotations(segment, annotations=rows)
         if self._name == _PAUSE:
-            return Stretches.of_pauses(segment)
+            return Pauses(segment, rows=np.arange(len(segment.table("pauses"))))
         if self._name in _EDGES and not tests:
             regions: Regions = getattr(segment, _EDGES[self._name])
         else:
@@ -151,11 +142,11 @@ class StructureFinder:
             for test, field in tests:
                 rows = rows[self._passing(test, segment.structure_values(field.name, rows))]
             regions = segment.structure_regions(rows)
-        regions = regions[regions.lengths > 0]
-        return Stretches.of_tokens(segment, regions.starts, regions.ends)
+        regions = regions if regions.lengths.all() else regions[regions.lengths > 0]
+        return TokenRanges(segment, starts=regions.starts, ends=regions.ends)
 
     def _values(self, segment: Segment, found: Stretches, field: Field | str) -> pa.Array:
-        codes = found.speaker_codes(segment)
+        codes = found.speaker_codes()
         if not isinstance(field, Field) or field.column is None:
             return codes
         rows = document_rows(self._index, segment)[found.documents]
@@ -169,14 +160,16 @@ class StructureFinder:
             return _compared(np.array(list(map(as_number, distinct.to_pylist())), float), test)[
                 numbers
             ]
-        return (matching(composed_values(distinct), test, self._query) != test.negated)[numbers]
+        return gather(
+            matching(composed_values(distinct), test, self._query) != test.negated, numbers
+        )
 
 
 def _seconds(found: Stretches, name: str) -> Floats:
     """A time or a duration, NaN unless it was measured."""
-    start = np.where(found.starts_measured, found.start_times, np.nan)
-    end = np.where(found.ends_measured, found.end_times, np.nan)
-    return np.round({"start": start, "end": end, "duration": end - start}[name], 6)
+    if name == "duration":
+        return np.round(_seconds(found, "end") - _seconds(found, "start"), 6)
+    return np.where(getattr(found, f"{name}s_measured"), getattr(found, f"{name}_times"), np.nan)
 
 
 def _compared(numbers: Floats, bound: Bound) -> Mask:
