@@ -1,6 +1,5 @@
 """python -m benchmarks: time imports and queries on real text, and print Markdown tables."""
 
-import compileall
 import shutil
 import sys
 from collections.abc import Callable, Iterator
@@ -12,9 +11,15 @@ import click
 
 import ordcorpus
 from benchmarks import analysers, english
-from benchmarks.measuring import median_seconds, run_quietly, seconds_and_peak_bytes
+from benchmarks.measuring import (
+    COMMAND,
+    compile_package,
+    median_seconds,
+    print_table,
+    run_quietly,
+    seconds_and_peak_bytes,
+)
 
-_COMMAND = [sys.executable, "-m", "ordcorpus"]
 _FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 # What a NumPy prototype of the index took, in milliseconds, only to count on 20.9M tokens.
@@ -39,8 +44,7 @@ _SEARCHES = [*(name for name in _PROTOTYPE_MS if '"' in name), '"the" []* "of" w
 @click.option("--runs", default=3, help="How many imports to take the median of.")
 def main(work: Path, nltk: Path, russian: Path | None, japanese: Path | None, runs: int) -> None:
     """Measure, keeping inputs and corpora in the folder WORK."""
-    # An ordinary install has compiled its modules; an editable one may not have.
-    compileall.compile_dir(Path(ordcorpus.__file__).parent, quiet=1)
+    compile_package()
     work.mkdir(exist_ok=True)
     vertical, texts = work / "english.vrt", work / "english"
     if not vertical.exists():
@@ -52,26 +56,20 @@ def main(work: Path, nltk: Path, russian: Path | None, japanese: Path | None, ru
         ("russian", russian, analysers.pymorphy_seconds),
         ("japanese", japanese, analysers.mecab_seconds),
     ]
-    _table(
+    print_table(
         "import | files | tokens | seconds | M tokens/s | peak MB | bytes a token | bare analyser",
         (_import(work / f"{name}.ordc", path, bare, runs) for name, path, bare in imports if path),
     )
     corpus = work / "vertical.ordc"
-    _table("in Python | rows | ms | against the prototype", _in_python(ordcorpus.open(corpus)))
-    _table("on the command line | ms | against importing NumPy and Arrow", _commands(corpus))
-
-
-def _table(heading: str, rows: Iterator[str]) -> None:
-    click.echo(f"\n| {heading} |\n{'|---' * (heading.count(' | ') + 1)}|")
-    for row in rows:
-        click.echo(f"| {row} |")
+    print_table("in Python | rows | ms | against the prototype", _in_python(ordcorpus.open(corpus)))
+    print_table("on the command line | ms | against importing NumPy and Arrow", _commands(corpus))
 
 
 def _import(corpus: Path, source: Path, bare: Callable[[Path], float] | None, runs: int) -> str:
     measured = []
     for _ in range(runs):
         shutil.rmtree(corpus, ignore_errors=True)
-        measured.append(seconds_and_peak_bytes([*_COMMAND, "import", str(corpus), str(source)]))
+        measured.append(seconds_and_peak_bytes([*COMMAND, "import", str(corpus), str(source)]))
     seconds, peak = median(time for time, _ in measured), max(size for _, size in measured)
     tokens = ordcorpus.open(corpus).info().provenance["tokens"]
     files = len(list(source.rglob("*.txt"))) or 1
@@ -124,7 +122,7 @@ def _commands(corpus: Path) -> Iterator[str]:
         ["collocates", "whale", "--limit", "50"],
         ["freq", "--limit", "50"],
     ):
-        ms = milliseconds([*_COMMAND, name, str(corpus), *rest])
+        ms = milliseconds([*COMMAND, name, str(corpus), *rest])
         yield f"`{name} {' '.join(rest)}` | {ms:.0f} | {ms / floor:.2f}×"
 
 

@@ -5,12 +5,19 @@ corpus.add("recordings/", importer="ord")
 corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from ordcorpus.corpus import Corpus, Hits, open
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
 from ordcorpus.export.documents import from_praatio, from_pympi, save_document, to_praatio, to_pympi
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.results.result import Result
 from ordcorpus.version import VERSION as __version__
+
+if TYPE_CHECKING:
+    from ordcorpus.checks.agreement import agreement
+    from ordcorpus.checks.checking import check
 
 __all__ = [
     "Annotation",
@@ -25,6 +32,8 @@ __all__ = [
     "Tier",
     "UsageError",
     "__version__",
+    "agreement",
+    "check",
     "from_praatio",
     "from_pympi",
     "open",
@@ -32,3 +41,10 @@ __all__ = [
     "to_praatio",
     "to_pympi",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """The checks load every reader, which a query has no use for."""
+    if module := {"check": "checking", "agreement": "agreement"}.get(name):
+        return getattr(import_module(f"ordcorpus.checks.{module}"), name)
+    raise AttributeError(f"module 'ordcorpus' has no attribute {name!r}")

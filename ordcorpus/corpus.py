@@ -127,6 +127,12 @@ class Corpus:
             raise UsageError("name the documents or files to remove")
         return remove(self._location, [os.fspath(name) for name in names])
 
+    def check(self, **options: Any) -> Result:
+        """Check the stored ELAN and Praat files. The options are `ordcorpus check`'s."""
+        from ordcorpus.checks.checking import check_corpus
+
+        return check_corpus(self._subject(), **options)
+
     def document(self, name: str) -> "Document":
         """A document with all its tiers, for `to_pympi` and `to_praatio`."""
         from ordcorpus.export.documents import stored_document

@@ -1,7 +1,5 @@
 """The `ordcorpus` command."""
 
-import atexit
-import gc
 import io
 import sys
 from typing import Any
@@ -10,11 +8,12 @@ import click
 
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.cli.changes import import_command, remove_command
+from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.demo import demo_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.errors import OrdcorpusError, UsageError
-from ordcorpus.ingest.workers import without_pandas
+from ordcorpus.ingest.workers import tune_own_process
 from ordcorpus.version import VERSION
 
 
@@ -34,6 +33,8 @@ class _Commands(click.Group):
     commands=[
         import_command,
         remove_command,
+        check_command,
+        agreement_command,
         export_command,
         demo_command,
         *map(analysis_command, ANALYSES.values()),
@@ -50,11 +51,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    without_pandas()
-    # Loading libraries makes many objects and no garbage; collecting as often as usual costs 10%.
-    gc.freeze()
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
+    tune_own_process()
     # Redirected output on Windows would otherwise be in a code page that lacks most scripts.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

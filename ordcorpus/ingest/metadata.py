@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import SourceError, counted, listing
+from ordcorpus.formats.packing import unpacked
 from ordcorpus.formats.sheet import Sheet, read_sheet
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.model.values import code_resolver, composed, equality_key
@@ -133,7 +134,8 @@ def match_speakers(
 
 def _spellings(file: Path) -> list[str]:
     tails = ["/".join(file.parts[-depth:]) for depth in (1, 2, 3)] + [file.as_posix()]
-    tails += [tail.removesuffix(file.suffix) for tail in tails]
+    extensions = file.name.removeprefix(unpacked(file).stem)
+    tails += [tail.removesuffix(extensions) for tail in tails]
     return [composed(tail).casefold() for tail in tails]
 
 

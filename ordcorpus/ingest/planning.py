@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ordcorpus.errors import listing
+from ordcorpus.formats.packing import unpacked
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
@@ -173,7 +174,7 @@ class Planner:
             ]
 
     def _name(self, source: Source) -> None:
-        path = source.files[0].path
+        path = unpacked(source.files[0].path)
 
         def candidates() -> Iterator[str]:
             yield path.stem

@@ -13,7 +13,7 @@ import numpy as np
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import TextFile, encoding_note
-from ordcorpus.formats.packing import is_packed, unpacked
+from ordcorpus.formats.packing import is_packed
 from ordcorpus.formats.recognition import annotated_format
 from ordcorpus.ingest.conllu import conllu_batches
 from ordcorpus.ingest.importer import Importer
@@ -28,7 +28,6 @@ from ordcorpus.language.lemmas import Mapper
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
-from ordcorpus.model.values import composed
 
 LARGEST_ANNOTATION_FILE = 200 << 20
 
@@ -154,8 +153,6 @@ def _read_large(
         except (SourceError, OSError) as error:
             _refuse(source, report, error)
             batches = 0
-        if is_packed(path := source.files[0].path):
-            report.names = [name or composed(unpacked(path).stem) for name in report.names]
         spool.seek(0)
         yield Delivery({number: report}, (pickle.load(spool) for _ in range(batches)))
     advance(source.size - done)

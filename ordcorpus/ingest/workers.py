@@ -1,5 +1,7 @@
 """Worker processes for an import. They are started only when the work is worth it."""
 
+import atexit
+import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -22,7 +24,7 @@ class Workers:
         import loky
 
         count = min(loky.cpu_count(), _MOST_WORKERS)
-        self._pool = self._pool or loky.ProcessPoolExecutor(count, initializer=without_pandas)
+        self._pool = self._pool or loky.ProcessPoolExecutor(count, initializer=tune_own_process)
         return mapped_ahead(self._pool, work, jobs, 2 * count)
 
     def close(self) -> None:
@@ -36,6 +38,11 @@ class _NoPandas:
             raise ModuleNotFoundError("this process does without pandas", name=name)
 
 
-def without_pandas() -> None:
-    """In a process of our own, keep pyarrow from loading pandas, which takes a quarter second."""
+def tune_own_process() -> None:
+    """Settings for a process that runs ordcorpus alone, and never for a user's own Python."""
+    # pyarrow would load pandas unasked, which takes a quarter of a second.
     sys.meta_path.insert(0, _NoPandas())
+    # Libraries and tiers are many objects and little garbage, so collect seldom, and not at exit.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

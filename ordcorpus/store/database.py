@@ -67,7 +67,9 @@ class DuckDB(Database):
         return self.driver.execute(sql).to_arrow_table().cast(schema).combine_chunks()
 
     def _insert(self, table: sa.Table, rows: pa.Table) -> None:
-        self.driver.register("incoming", rows)
+        # DuckDB holds on to what is registered until the transaction ends; a reader lets go.
+        batches = (batch for batch in rows.to_batches())
+        self.driver.register("incoming", pa.RecordBatchReader.from_batches(rows.schema, batches))
         incoming = sa.table("incoming", *map(sa.column, rows.column_names))
         self.execute(table.insert().from_select(rows.column_names, sa.select(incoming)))
         self.driver.unregister("incoming")
