@@ -1,7 +1,10 @@
 """ORD's marks, overlaps and tiers, as importers/ord.toml describes them."""
 
+from collections import Counter
+
 import pytest
 
+from benchmarks.episodes import write_episodes
 from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
 from tests.speech_helpers import Speech, elan, tier
 
@@ -263,3 +266,18 @@ def test_tiers_linked_by_time_alone_get_the_speakers_of_their_words_and_phrases(
 
 def test_a_sentence_of_marks_alone_counts_wherever_it_stands():
     assert episode("*Н // да // *Н ?").sentences == ["*Н //", "да //", "*Н ?"]
+
+
+def test_generated_episodes_have_the_structures_that_their_typed_marks_tell(tmp_path):
+    types = {"//": "declarative", "?": "interrogative", "!": "exclamatory", "...": "unfinished"}
+    for path in write_episodes(tmp_path, 4, words=300, seed=5):
+        speech = Speech(path.read_bytes(), importer="ord")
+        phrases = [row["value"] for row in speech.annotations if row["tier"] == 0]
+        typed = Counter(" ".join(phrases).split())
+        found = Counter(kind for _, kind in speech.structures("s") if kind)
+        assert found == Counter({kind: typed[mark] for mark, kind in types.items()})
+        complete = [text for text, value in speech.structures("syntagma") if value == "yes"]
+        assert len(complete) == sum(typed[mark] for mark in ("/", "//", "?", "!"))
+        words = [row for row in speech.annotations if row["tier"] == 2]
+        assert words
+        assert all(row["value"] in speech.text_of(row) and row["speaker"] for row in words)

@@ -10,7 +10,7 @@ from ordcorpus.analyses.durations import durations
 from ordcorpus.analyses.recordings import recordings
 from ordcorpus.analyses.timing import timing
 from ordcorpus.errors import UsageError
-from tests.helpers import eaf, rows, textgrid
+from tests.helpers import eaf, one_after_another, rows, textgrid
 from tests.speech_helpers import elan, tier
 
 TIMES = ("seconds", "pauses", "pause_seconds", "overlap_seconds")
@@ -57,6 +57,14 @@ def test_only_measured_times_count_on_a_shared_tier(corpus, write):
     assert "Left out: 3 words" in result.notes[0]
     assert "2 gaps between words" in result.notes[1]
     assert rows(timing(corpus.where("s.type=interrogative")), "timed_words", "seconds") == [(3, 2)]
+
+
+def test_an_overlap_that_is_marked_but_not_timed_is_not_given_as_zero(corpus, write):
+    tiers = {"Frase": one_after_another("да //", "раз # два //", "нет //")}
+    tiers["Speaker"] = one_after_another("A", "A#B", "C")
+    corpus.add(write("a.eaf", eaf(tiers)), importer="ord")
+    found = rows(timing(corpus, per="speaker"), "overlap_seconds", "shared_seconds")
+    assert found == [(None, 1), (None, 1), (0, 0)]
 
 
 def test_text_has_no_times(make_corpus):

@@ -60,8 +60,11 @@ def timing(
         known = known & (seconds > 0)
         return pa.array(60 * timed / np.where(known, seconds, 1), mask=~known)
 
-    def seconds(name: str) -> pa.Array:
-        return pa.array(np.round(sums[name], 6), mask=timed == 0)
+    def seconds(name: str, unknown: Mask | bool = False) -> pa.Array:
+        return pa.array(np.round(sums[name], 6), mask=(timed == 0) | unknown)
+
+    # A zero would say that nobody overlaps, where the transcript says that they do.
+    overlap_is_hidden = (sums["untimed_shares"] > 0) & (np.round(sums["overlap_seconds"], 6) == 0)
 
     columns = {
         "words": words,
@@ -71,7 +74,7 @@ def timing(
         "pauses": pa.array(sums["pauses"].astype(np.int64), mask=timed == 0),
         "pause_seconds": seconds("pause_seconds"),
         "articulation_rate": per_minute(sums["seconds"] - sums["pause_seconds"], pauses_are_known),
-        "overlap_seconds": seconds("overlap_seconds"),
+        "overlap_seconds": seconds("overlap_seconds", overlap_is_hidden),
         "shared_seconds": np.round(sums["shared_seconds"], 6),
     }
     grouping = groups.column(np.arange(len(groups)), list(columns))
@@ -95,6 +98,7 @@ def _speech(speech: SpeechTimes, stretches: Stretches, own: Ints) -> Iterator[_A
     yield "timed_words", own[timed], stretches.words[timed]
     yield "seconds", own[timed], (stretches.ends - stretches.starts)[timed]
     yield "overlap_seconds", own, speech.overlapped(stretches)
+    yield "untimed_shares", own, speech.is_shared[stretches.phrases] & ~timed
     lengths = (speech.phrase_ends - speech.phrase_starts)[stretches.phrases]
     once = changes(own) | changes(stretches.phrases)
     shared = once & speech.is_shared[stretches.phrases] & (lengths > 0)

@@ -1,9 +1,9 @@
 """From speech tiers to utterances: runs of timed tokens with one speaker each."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Token, Transcriber, is_japanese
@@ -99,10 +99,15 @@ class UtteranceReader:
         """An annotation's tokens. If it is one word, that gets its lemma and part of speech."""
         tokens = self._transcriber.tokens(annotation.value, segment=segment)
         spoken = [Spoken(token, annotation, tags) for token in tokens]
-        for item in _at_edge(spoken):
+        # Up to the first token that takes time: a word before a full stop is at the edge too.
+        for item in spoken:
             item.is_first = True
-        for item in _at_edge(reversed(spoken)):
+            if item.token.takes_time:
+                break
+        for item in reversed(spoken):
             item.is_last = True
+            if item.token.takes_time:
+                break
         for tagger in choice.taggers:
             words = [item for item in spoken if item.token.kind in COUNTED_KINDS] or spoken
             if len(words) == 1 and (tag := tagger.timeline.label_for(annotation, choice.tier)):
@@ -133,23 +138,12 @@ class UtteranceReader:
         return [""] * (len(signs) + 1)
 
 
-def _at_edge(spoken: Iterable[Spoken]) -> Iterator[Spoken]:
-    """The tokens up to the first that takes time: a word before a full stop is at the edge too."""
-    for item in spoken:
-        yield item
-        if item.token.takes_time:
-            return
-
-
 def _cut_at_speaker_changes(spoken: list[Spoken]) -> tuple[list[list[Spoken]], list[Token]]:
-    stretches: list[list[Spoken]] = [[]]
-    signs = []
-    for item in spoken:
-        stretches[-1].append(item)
-        if item.token.mark and item.token.mark.changes_speaker:
-            stretches.append([])
-            signs.append(item.token)
-    return stretches, signs
+    cuts = [n for n, item in enumerate(spoken, 1) if (m := item.token.mark) and m.changes_speaker]
+    if not cuts:
+        return [spoken], []
+    stretches = [spoken[first:end] for first, end in pairwise([0, *cuts, len(spoken)])]
+    return stretches, [spoken[cut - 1].token for cut in cuts]
 
 
 def _align(phrase: list[Spoken], words: list[Spoken]) -> None:

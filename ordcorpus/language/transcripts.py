@@ -15,7 +15,8 @@ from ordcorpus.model.kinds import PUNCTUATION, WORD
 Attributes = tuple[tuple[str, str | None], ...]
 
 is_japanese = re.compile(f"[{JAPANESE_LETTERS}]").search
-_REMEMBERED = 1 << 15
+# Few labels recur beyond one file, and keeping more only gives the garbage collector work.
+_REMEMBERED_LABELS, _REMEMBERED_TOKENS = 1 << 12, 1 << 17
 _WORD_GROUP = regex.compile(r"(?<=\(\?P?[<=(]?)word(?=[>)])")
 
 UNIT_JOINER = "_"
@@ -96,11 +97,13 @@ class Transcriber:
         changes = [mark.pattern for mark in marks if mark.changes_speaker]
         self._speaker_change = regex.compile("|".join([*changes, "(?!)"]))
         # Speech repeats its words, and a word tier its labels.
-        self.tokens = lru_cache(_REMEMBERED)(self._tokens)
-        self._tokens_of = lru_cache(_REMEMBERED)(self._classified)
+        self.tokens = lru_cache(_REMEMBERED_LABELS)(self._tokens)
+        self._tokens_of = lru_cache(_REMEMBERED_TOKENS)(self._classified)
 
     def speaker_codes(self, label: str) -> tuple[list[str], list[str]]:
         """A speaker label's codes, and the signs that join them."""
+        if not self._speaker_change.search(label):
+            return [label.strip()], []
         codes, signs, position = [], [], 0
         for sign in self._speaker_change.finditer(label):
             codes.append(label[position : sign.start()].strip())
@@ -113,7 +116,7 @@ class Transcriber:
         for old, new in self._respell:
             label = old.sub(new, label)
         tokens: list[Token] = []
-        for match in self._token.finditer(label):
+        for match in self._token.finditer(label, concurrent=False):
             group = match.lastgroup
             word = match[self._spelling_groups[group]] if group in self._spelling_groups else None
             tokens += self._tokens_of(match[0], word, group, segment)
