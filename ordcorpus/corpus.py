@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ordcorpus import analyses
+from ordcorpus import analyses, studies
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.index import Index
 from ordcorpus.index.publishing import current_index, writing
@@ -118,14 +118,14 @@ class Corpus:
             raise UsageError("name the files, folders or sheets to import")
         return import_files(self._location, request)
 
-    def remove(self, *names: StrPath) -> Result:
+    def remove(self, *names: Paths) -> Result:
         """Take out documents, by their names, or files, by their paths or names."""
         from ordcorpus.ingest.removal import remove
 
         self._refuse_subcorpus()
         if not names:
             raise UsageError("name the documents or files to remove")
-        return remove(self._location, [os.fspath(name) for name in names])
+        return remove(self._location, [os.fspath(n) for group in names for n in _listed(group)])
 
     def check(self, **options: Any) -> Result:
         """Check the stored ELAN and Praat files. The options are `ordcorpus check`'s."""
@@ -150,7 +150,11 @@ class Corpus:
     annotations = analyses.annotations
     freq = analyses.freq
     ngrams = analyses.ngrams
+    timing = analyses.timing
+    durations = analyses.durations
+    recordings = analyses.recordings
     sql = analyses.sql
+    run = studies.run
     export = _export
 
 
@@ -180,5 +184,9 @@ class Hits:
     export = _export
 
 
+def _listed(given: Paths) -> list[StrPath]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
 def _paths(given: Paths) -> list[Path]:
-    return [Path(given)] if isinstance(given, str | os.PathLike) else [Path(p) for p in given]
+    return list(map(Path, _listed(given)))

@@ -175,3 +175,43 @@ def test_no_result_is_saved_over_a_source(corpus, write):
     with pytest.raises(UsageError, match="is a source"):
         corpus.documents().save(sheet)
     assert (path.read_text(), sheet.read_text()) == ("one", "document,genre\na,tale\n")
+
+
+def test_a_renamed_file_is_not_counted_twice_and_a_twin_is_named(corpus, write):
+    path = write("in/a.txt", "one two")
+    corpus.add(path)
+    path.rename(path.with_name("b.txt"))
+    assert (statuses(corpus.add(path.parent)), sizes(corpus)) == (["moved"], {"a": 2})
+    [message] = rows(corpus.add(write("in/b - Copy.txt", "one two")), "message")
+    assert "the same bytes as" in message
+
+
+def test_names_do_not_depend_on_the_order_of_arguments(corpus, write):
+    corpus.add(write("y/a.txt", "one two"), write("x/a.txt", "one"))
+    assert sizes(corpus) == {"a": 1, "y/a": 2}
+
+
+def test_numbered_documents_keep_their_metadata_when_their_file_grows(corpus, write):
+    text = "<text>\nx\n</text>\n"
+    corpus.add(write("a.vrt", text * 9), metadata=write("s.csv", "document,genre\na#2,tale\n"))
+    corpus.add(write("a.vrt", text * 10))
+    assert rows(corpus.where(genre="tale").documents(), "document") == ["a#2"]
+
+
+def test_patterns_and_folders_name_files_to_add_and_to_remove(corpus, write, tmp_path):
+    (
+        write("rec [2019]/a.txt", "one"),
+        write("b1.txt", "two"),
+        write("b2.txt", "three"),
+        write("c.txt", "x"),
+    )
+    assert corpus.add(tmp_path / "rec [2019]" / "*.txt", tmp_path / "*.txt").ok
+    corpus.remove([tmp_path / "rec [2019]", "b*"])
+    assert list(sizes(corpus)) == ["c"]
+
+
+def test_renaming_a_speakers_folder_renames_the_speaker(corpus, write):
+    path = write("ann/1.TextGrid", textgrid({"words": one_after_another("yes")}))
+    corpus.add(path, importer="mfa")
+    corpus.add(path.parent.rename(path.parent.with_name("bob")), importer="mfa")
+    assert tokens(corpus, "speaker") == ["bob"]

@@ -94,6 +94,7 @@ def matches(corpus, query):
         ("конечно нет", []),
         ("(э-э) нет", ["(э-э) нет"]),
         ("*П", ["*П"]),
+        ("нет//", ["нет //"]),
         ("как бы да", ["как_бы да"]),
         ("don't", ["don’t"]),
         ("熱意に負けた", ["熱意に負けた"]),
@@ -265,3 +266,16 @@ def test_every_analysis_answers_on_an_empty_corpus(corpus):
     assert [len(result) for result in results] == [0] * 8
     assert rows(hits.count()) == [(0, None, 0)]
     assert dict(rows(corpus.info()))["tokens"] == "0"
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ("'ну вот'", "without quotes"),
+        ('[lc="Ну"]', 'mean "ну"'),
+        ('[] [pos="noun"]', 'mean "NOUN"'),
+    ],
+)
+def test_a_value_that_no_token_has_is_named(small, query, said):
+    [note] = small.search(query).count().notes
+    assert said in note

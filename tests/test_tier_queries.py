@@ -227,7 +227,8 @@ def test_in_text_relations_go_by_tokens(world):
     assert matches('"four" starting with <s/>') == ["four"]
     assert matches('<s/> not containing "\\."') == ["four three"]
     assert matches('"three" "four" overlapping "four" "\\."') == ["three four"]
-    assert matches('"three" before{9s} "four"') == []
+    assert matches('"three" before "four"') == ["three"]
+    assert matches('"four" not after "three"') == ["four"]
 
 
 def linked_eaf():
@@ -318,3 +319,58 @@ def test_the_examples_in_the_manual_find_something_in_the_samples(corpus):
     examples = re.findall(r"^    ([<\"].*)", page, re.MULTILINE)
     assert len(examples) >= 6
     assert [query for query in examples if not len(corpus.search(query))] == []
+
+
+def test_a_match_that_crosses_an_edge_does_not_hide_one_inside(make_corpus):
+    tiers = {"Ann": [(0, 1, "not now"), (1, 2, "not not red but blue")]}
+    corpus = make_corpus(textgrid(tiers), extension="TextGrid")
+
+    def matches(query):
+        return rows(corpus.search(query).concordance(), "match")
+
+    assert matches('"not" []* "but" within <Ann/>') == ["not not red but"]
+    assert matches('"not" []* "but" not within <Ann/>') == ["not now not not red but"]
+    assert matches('<Ann/> containing{1} "not" []* "but"') == ["not not red but blue"]
+    assert matches('<s/> not containing "not" []* "but"') == ["not now"]
+
+
+def test_per_where_attributes_and_listings_agree_on_whose_a_hit_is(corpus):
+    folder = ROOT / "sample_data" / "ord"
+    assert corpus.add(folder, importer="ord", speakers=folder / "speakers.csv").ok
+    for name in ("Frase", "Events", "Morphems", "doc", "pause"):
+        for field in ("speaker", "gender", "s.type"):
+            groups = rows(corpus.search(f"<{name}/>").count(per=field), field, "hits")
+            assert sum(hits for _, hits in groups) >= len(corpus.search(f"<{name}/>")) > 0
+            for value, hits in [group for group in groups if group[0]][-3:]:
+                chosen = corpus.where(f"{field}={value}")
+                assert len(chosen.search(f"<{name}/>")) == hits, (name, value)
+                assert sum(rows(chosen.search(f"<{name}/>").count(per=field), "hits")) >= hits
+                if name[0].isupper():
+                    assert len(chosen.annotations(tier=name)) == hits
+                    if field != "s.type":
+                        assert len(corpus.search(f'<{name} {field}="{value}"/>')) == hits
+    overlaps = corpus.where(speaker="F3").search('<Frase/> containing "@"')
+    assert all("@" in match for match in rows(overlaps.concordance(), "match"))
+    assert (len(overlaps), overlaps.collocates().notes) == (1, ())
+
+
+def test_a_recording_without_words_is_a_document_too(make_corpus):
+    corpus = make_corpus(
+        textgrid({"phones": [(1, 2, "a")], "pause": [(2, 4, "long")]}), extension="TextGrid"
+    )
+    assert rows(corpus.search("<doc/> containing <phones/>").concordance(), "start", "end") == [
+        (1, 4)
+    ]
+    assert rows(corpus.documents(), "words") == [0]
+    with pytest.raises(ordcorpus.QueryError, match="<silence/>"):
+        corpus.search("<pause/>")
+
+
+def test_numbers_and_dates_compare_as_in_where(make_corpus):
+    text = (
+        '<text date="2011-01-01" n="n.d.">\na\n</text>\n<text date="2009-05-05" n="7">\na\n</text>'
+    )
+    corpus = make_corpus(text, extension="vrt")
+    assert len(corpus.search('"a" within <doc date>=2010/>')) == 1
+    with pytest.raises(ordcorpus.UsageError, match="cannot be decided"):
+        corpus.search("<doc n>=5/>")

@@ -5,10 +5,13 @@ from ordcorpus.analyses.collocates import collocates
 from ordcorpus.analyses.concordance import kwic
 from ordcorpus.analyses.contents import annotations, documents, info, sql
 from ordcorpus.analyses.definition import ANALYSES
+from ordcorpus.analyses.durations import durations
 from ordcorpus.analyses.frequency import freq
 from ordcorpus.analyses.hit_counts import count
 from ordcorpus.analyses.ngrams import ngrams
+from ordcorpus.analyses.recordings import recordings
 from ordcorpus.analyses.sequences import sequences
+from ordcorpus.analyses.timing import timing
 
 __all__ = [
     "ANALYSES",
@@ -17,10 +20,13 @@ __all__ = [
     "collocates",
     "count",
     "documents",
+    "durations",
     "freq",
     "info",
     "kwic",
     "ngrams",
+    "recordings",
     "sequences",
     "sql",
+    "timing",
 ]

@@ -16,7 +16,8 @@ from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 from ordcorpus.results.result import SHOWN_ROWS, Result
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches, among_tokens, surroundings
+from ordcorpus.search.matches import Matches, surroundings
+from ordcorpus.search.membership import touched
 from ordcorpus.search.selection import Boundary, Scope, Selection
 from ordcorpus.search.stretches import Stretches
 
@@ -119,7 +120,7 @@ def _context_bounds(segment: Segment, found: Stretches, boundary: Boundary) -> t
     """Context is only shown, so it may go on outside the selection."""
     whole = Scope(segment, None)
     floors, ceilings = found.starts.copy(), found.ends.copy()
-    placed = among_tokens(whole, found)
+    placed = touched(found).lengths > 0
     spans = Spans(found.starts[placed], found.ends[placed])
     floors[placed], ceilings[placed] = surroundings(whole, spans, boundary)
     return floors, ceilings

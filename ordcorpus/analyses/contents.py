@@ -11,9 +11,8 @@ from ordcorpus.analyses.definition import Help, Limit, analysis
 from ordcorpus.analyses.forms import tiers_named
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, listing
-from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Mask, as_mask, as_numpy, flat, strings
+from ordcorpus.model.arrays import Mask, as_mask, as_numpy, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import typed
 from ordcorpus.results.result import Result
@@ -24,7 +23,9 @@ from ordcorpus.search.fields import (
     short_name,
     speaker_rows,
 )
+from ordcorpus.search.membership import belonging
 from ordcorpus.search.selection import Selection
+from ordcorpus.search.stretches import Annotations
 from ordcorpus.search.structures import structure_names
 
 _ANNOTATIONS = pa.schema(
@@ -132,21 +133,11 @@ def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa
 
 
 def _selected(selection: Selection, segment: Segment) -> Mask:
-    """The labelled annotations of selected speakers, and those that hold a selected token."""
-    table = segment.table("annotations")
-    documents = document_rows(selection.index, segment)[as_numpy(table["document_id"])]
-    kept = selection.documents[documents] & as_numpy(table["labelled"]).view(bool)
-    if selection.takes_whole_documents:
-        return kept
-    chosen = np.zeros(len(table), bool)
-    if selection.speakers is not None and not selection.structure_filters:
-        speakers = selection.index.catalogue.speaker_rows(documents, flat(table["speaker"]))
-        chosen = np.append(selection.speakers, False)[speakers]
-    regions = next((s.regions for s in selection.scopes if s.segment is segment), None)
-    if regions is not None:
-        starts, tokens = (as_numpy(table[name].fill_null(0)) for name in ("first_token", "tokens"))
-        chosen[Regions(starts, starts + tokens).overlaps(regions)[1]] = True
-    return kept & chosen
+    """The labelled annotations that belong to a selection."""
+    labelled = as_numpy(segment.table("annotations")["labelled"]).view(bool)
+    scope = next((scope for scope in selection.scopes if scope.segment is segment), None)
+    every = Annotations(segment, annotations=np.arange(len(labelled)))
+    return labelled & (scope is not None and belonging(every, selection, scope))
 
 
 def _annotations(selection: Selection, segment: Segment, tiers: list[str]) -> pa.Table:

@@ -75,7 +75,7 @@ class Parameter:
                 raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
             return int(value)
         if self.kind is list:
-            return [value] if isinstance(value, str) else list(map(str, value))
+            return [value] if isinstance(value, str) else list(map(str, value or ()))
         if not isinstance(value, self.kind):
             raise UsageError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
         if not self.choices:
@@ -120,7 +120,11 @@ class Analysis:
         names = [parameter.name for parameter in self.parameters]
         for unknown in options.keys() - names:
             raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, names)}')
-        bound = self._signature.bind(subject, *arguments, **options)
+        try:
+            bound = self._signature.bind(subject, *arguments, **options)
+        except TypeError as error:
+            advice = "Options go by name, and a query goes to search()."
+            raise UsageError(f"{self.command}: {error}. {advice}") from None
         bound.apply_defaults()
         options = {p.name: p.checked(bound.arguments[p.name]) for p in self.parameters}
         result = self.function(subject, **options)

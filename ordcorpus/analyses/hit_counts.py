@@ -14,7 +14,8 @@ from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, encode, flat
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.fields import find_field
 from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches, among_tokens
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import catalogue_speakers, values_of
 from ordcorpus.search.selection import Scope
 from ordcorpus.stats.tally import tally
 
@@ -78,23 +79,18 @@ def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, 
 
     def partial(scope: Scope, spans: Spans) -> tuple[Ints, Ints, Ints, pa.Array]:
         """Runs of hits that are alike: their group, document, number and form."""
-        cells = groups.cells[scope]
-        edges = (cells.regions.starts, cells.regions.ends)
-        inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
-        if by is None and not direct:
-            filled = inside.lengths > 0
-            return (
-                cells.groups[filled],
-                cells.documents[filled],
-                inside.lengths[filled],
-                _blank(filled.sum()),
-            )
-        rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
         if direct:
-            own_rows, values = direct[scope]
-            by_tokens = ~np.isin(rows, own_rows)
-            rows = np.append(rows[by_tokens], own_rows)
-            group = np.append(group[by_tokens], groups.numbers(values))
+            rows, values = direct[scope]
+            rows, group = tally([rows, groups.numbers(values)]).keys
+        else:
+            cells = groups.cells[scope]
+            edges = (cells.regions.starts, cells.regions.ends)
+            inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
+            if by is None:
+                filled = inside.lengths > 0
+                numbers = inside.lengths[filled]
+                return cells.groups[filled], cells.documents[filled], numbers, _blank(len(numbers))
+            rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
         form = forms(selection, hits.stretches(scope), by).take(rows) if by else _blank(len(rows))
         return group, hits.documents(scope)[rows], np.ones(len(rows), np.int64), form
 
@@ -118,14 +114,13 @@ def _blank(rows: int) -> pa.Array:
 
 
 def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
-    """The hits whose group their tokens cannot tell, and their values of the field."""
-    index, found = hits.selection.index, hits.stretches(scope)
-    field = find_field(index, per) if per else None
-    unplaced = ~among_tokens(scope, found)
-    if field is None or field.column is None:
-        return np.flatnonzero(unplaced), pa.nulls(unplaced.sum(), "string")
-    owners = hits.documents(scope)
-    if field.level == "speaker":
-        owners = index.catalogue.speaker_rows(owners, found.speaker_codes())
-    rows = np.flatnonzero(unplaced | (owners >= 0))
-    return rows, field.column.take(pa.array(owners[rows], mask=owners[rows] < 0))
+    """Each hit's values of a field. It is in every group whose --where would find it."""
+    selection, found = hits.selection, hits.stretches(scope)
+    if per is None:
+        return np.arange(len(found)), pa.nulls(len(found), "string")
+    field = find_field(selection.index, per)
+    rows, values = values_of(selection.index, found, field)
+    if field.level != "speaker" or selection.speakers is None:
+        return rows, values
+    kept = np.append(selection.speakers, False)[catalogue_speakers(selection.index, found)[1]]
+    return rows[kept], values.filter(kept)

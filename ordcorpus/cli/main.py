@@ -12,6 +12,7 @@ from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.demo import demo_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
+from ordcorpus.cli.studies import run_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.workers import tune_own_process
 from ordcorpus.version import VERSION
@@ -36,6 +37,7 @@ class _Commands(click.Group):
         check_command,
         agreement_command,
         export_command,
+        run_command,
         demo_command,
         *map(analysis_command, ANALYSES.values()),
     ],

@@ -80,7 +80,9 @@ def _is_unicode(path: Path) -> bool:
 
 def _files(given: Path, found: Found) -> Iterator[Path]:
     # Windows leaves patterns to the program, and Path.glob takes no absolute ones.
-    names = [str(given)] if given.exists() else glob.glob(str(given), recursive=True)  # noqa: PTH207
+    folder = next(path for path in (given, *given.parents, Path()) if path.exists())
+    pattern = Path(glob.escape(str(folder)), *given.parts[len(folder.parts) :])
+    names = glob.glob(str(pattern), recursive=True)  # noqa: PTH207
     for match in map(Path, sorted(names)):
         if match.is_file():
             yield match.parent.resolve() / match.name

@@ -125,7 +125,7 @@ def _document_names(source: Source, report: Report, taken: set[str]) -> list[str
     for name in wanted:
         seen[name] += 1
         if totals[name] > 1:
-            name = f"{name}#{seen[name]:0{len(str(totals[name]))}}"
+            name = f"{name}#{seen[name]}"
         names.append(free_name(iter([name, f"{source.name}/{name}"]), taken))
         if names[-1] != name:
             renamed.append(names[-1])

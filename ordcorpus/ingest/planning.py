@@ -16,6 +16,7 @@ from ordcorpus.model.values import composed
 
 Status = Literal["imported", "replaced", "unchanged", "moved", "removed", "refused"]
 
+_MOST_TWINS = 10
 _PARTNERS = (".eaf", ".textgrid")
 
 
@@ -90,6 +91,9 @@ class Planner:
         for source in stored:
             for file in source.files:
                 self._by_name[_file_name(file)].append(source)
+        self._by_content: dict[frozenset[str], list[StoredSource | Source]] = defaultdict(list)
+        for source in stored:
+            self._by_content[_content(source.files)].append(source)
         self._taken = {name for source in stored for name in (source.name, *source.documents)}
         self._claimed: set[StoredSource] = set()
 
@@ -106,7 +110,10 @@ class Planner:
                 source.notes.append(f"a copy of {original.files[0].path}")
             else:
                 self._claim(source, self._moved(source))
-        for source in sources:
+        # In order of path, so that names do not depend on the order of the arguments.
+        for source in sorted(sources, key=lambda source: source.files[0].path):
+            if source.needs_reading and not source.replaces:
+                self._claim_renamed(source)
             if source.needs_reading and not source.replaces and self._replace_namesakes:
                 self._claim_namesake(source)
             if source.replaces:
@@ -138,6 +145,25 @@ class Planner:
                 moved.append(stored)
         return moved
 
+    def _claim_renamed(self, source: Source) -> None:
+        """Take over a stored twin that has left this folder; else say that there is a twin."""
+        file = source.files[0]
+        twins = self._by_content[_content(source.files)]
+        for stored in twins[:_MOST_TWINS]:
+            old = stored.files[0].path
+            if (
+                isinstance(stored, StoredSource)
+                and old.parent == file.path.parent
+                and not old.exists()
+            ):
+                self._claim(source, [stored])
+            if source.replaces:
+                source.notes.append(f"renamed from {old.name}; the document keeps its name")
+                return
+        if twins and file.size:
+            source.notes.append(f"the same bytes as {twins[0].files[0].path}, which counts too")
+        twins.append(source)
+
     def _claim_namesake(self, source: Source) -> None:
         namesakes = self._namesakes(source)
         folder = source.files[0].path.parent.name
@@ -160,6 +186,8 @@ class Planner:
             for file in source.files
         )
         same_reading = stored.importer_id == source.importer.id
+        if source.importer.tiers.speaker_from_folder:
+            same_reading &= source.files[0].path.parent.name == stored.files[0].path.parent.name
         if same_bytes and same_reading and stored.whole and len(source.replaces) == 1:
             moved = [old[file_kind(f)].path for f in source.files if f not in stored.files]
             source.status = "moved" if moved else "unchanged"
@@ -187,6 +215,10 @@ class Planner:
         if source.name != composed(path.stem):
             advice = "; --replace would have replaced it" if self._namesakes(source) else ""
             source.notes.append(f'kept as "{source.name}", beside another "{path.stem}"{advice}')
+
+
+def _content(files: Sequence[SourceFile]) -> frozenset[str]:
+    return frozenset(file.sha256 for file in files)
 
 
 def _identity(source: Source) -> frozenset[tuple[str, str]]:

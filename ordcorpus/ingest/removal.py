@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.index.catalogue import fits
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.importer import stored_importer
 from ordcorpus.ingest.loading import Loader, Roster
@@ -58,7 +59,10 @@ def remove(location: Location, names: Sequence[str]) -> Result:
 
 
 def _targets(names: Sequence[str], stored: list[StoredSource]) -> list[_Target]:
-    """What each name means: a document, else a file by its path, else by its name or stem."""
+    """What each name means: a document, else a file by its path, else by its name or stem.
+
+    Failing those, it may be a folder of files, or a pattern of documents.
+    """
     documents: dict[str, _Target] = {n: (source, n) for source in stored for n in source.documents}
     paths: dict[Path, _Target] = {f.path: (source, f) for source in stored for f in source.files}
     file_names: dict[str, list[_Target]] = defaultdict(list)
@@ -71,6 +75,12 @@ def _targets(names: Sequence[str], stored: list[StoredSource]) -> list[_Target]:
         found = documents.get(composed(name)) or paths.get(path)
         candidates = [found] if found else file_names.get(composed(name), [])
         if not candidates:
+            several = [target for file, target in paths.items() if path.resolve() in file.parents]
+            if several := several or [
+                documents[n] for n in documents if "*" in name and fits(n, name)
+            ]:
+                targets += several
+                continue
             advice = suggestion(name, documents, "The documents are")
             raise UsageError(f'the corpus has no document or file "{name}". {advice}')
         if len(candidates) > 1:

@@ -68,7 +68,8 @@ class Result:
     def side(self, name: str) -> "Result":
         """A side table, as a result of its own."""
         if name not in self.tables:
-            raise UsageError(f'there is no table "{name}". {suggestion(name, self.tables)}')
+            advice = suggestion(name, self.tables) if self.tables else "This result has no others."
+            raise UsageError(f'there is no table "{name}". {advice}')
         return replace(
             self,
             table=self.tables[name],

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from ordcorpus.index.index import Index
-from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.conditions import entry_test
-from ordcorpus.search.fields import document_rows
-from ordcorpus.search.matcher import Matcher, Spans
+from ordcorpus.search.matcher import Matcher, Spans, earliest_to_each_end
+from ordcorpus.search.membership import belonging
 from ordcorpus.search.relations import related
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.structures import StructureFinder
 from ordcorpus.search.syntax import (
+    AllOf,
+    Comparison,
     Pattern,
     Query,
     Related,
@@ -64,64 +65,95 @@ class PatternFinder:
 
     def prepared(self, scope: Scope) -> tuple[int, Callable[[], Spans]]:
         """How many places the search in a scope will start from, and the search itself."""
+        matcher = self._matcher(scope)
+
+        def hits() -> Spans:
+            starts, ends = matcher.matches(self._pattern, self._longest)
+            kept = earliest_to_each_end(ends)
+            return Spans(starts[kept], ends[kept])
+
+        return matcher.cost(self._pattern), hits
+
+    def candidates(self, segment: Segment) -> Stretches:
+        starts, ends = self._matcher(Scope(segment, None)).matches(self._pattern, self._longest)
+        return TokenRanges(segment, starts=starts, ends=ends)
+
+    def _matcher(self, scope: Scope) -> Matcher:
         bounds = scope.turns
         for limit in self._limits:
             bounds &= limit.regions(scope.segment)
-        matcher = Matcher(scope.segment, self._tests, bounds)
-        return matcher.cost(self._pattern), lambda: matcher.matches(self._pattern, self._longest)
-
-    def stretches(self, segment: Segment) -> Stretches:
-        starts, ends = self.prepared(Scope(segment, None))[1]()
-        return TokenRanges(segment, starts=starts, ends=ends)
+        return Matcher(scope.segment, self._tests, bounds)
 
 
 def finder(query: Query, index: Index, text: str) -> Finder:
     """Check the whole query now. What it finds is not yet limited to a selection."""
+    candidates = _candidate_finder(query, index, text)
+    if not _is_matched(query):
+        return candidates
+    return lambda segment: (found := candidates(segment))[earliest_to_each_end(found.ends)]
+
+
+def _is_matched(query: Query) -> bool:
+    """Whether the hits are a pattern's matches."""
+    return (
+        _is_matched(query.left)
+        if isinstance(query, Related | Short)
+        else not isinstance(query, Structure)
+    )
+
+
+def _candidate_finder(query: Query, index: Index, text: str) -> Finder:
+    """Of a pattern, the matches that end together too.
+
+    Where a match must lie inside something, the earliest may not, while a later one does.
+    """
     if pattern := PatternFinder.of(query, index, text):
-        return pattern.stretches
+        return pattern.candidates
     if isinstance(query, Structure):
         return StructureFinder(query, index, text).stretches
     if isinstance(query, Short):
-        unlimited, most = finder(query.left, index, text), query.tokens
+        unlimited, most = _candidate_finder(query.left, index, text), query.tokens
         return lambda segment: (found := unlimited(segment))[found.ends - found.starts <= most]
     if not isinstance(query, Related):
         raise TypeError(query)
-    left, right = finder(query.left, index, text), finder(query.right, index, text)
+    relation = query.relation
+    left_inside = relation.kind == "within" and not relation.negated
+    right_inside = relation.kind == "containing" and _is_matched(query.right)
+    left = (_candidate_finder if left_inside else finder)(query.left, index, text)
+    right = (_candidate_finder if right_inside else finder)(query.right, index, text)
 
     def find(segment: Segment) -> Stretches:
         found = left(segment)
-        return found[related(found, right(segment), query.relation)] if len(found) else found
+        return (
+            found[related(found, right(segment), relation, by_ends=right_inside)]
+            if len(found)
+            else found
+        )
 
     return find
 
 
 def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:
-    """What belongs to a selection, in order. A stretch of several speakers is cut to theirs."""
-    segment = scope.segment
-    if scope.regions is not None:
-        documents = document_rows(selection.index, segment)[found.documents]
-        kept = selection.documents[documents]
-        if not selection.takes_whole_documents:
-            in_text = found.starts < segment.documents.ends[found.documents]
-            touched = Regions(found.starts, np.maximum(found.ends, found.starts + in_text))
-            shared, rows, _ = touched.overlaps(scope.regions)
-            rows, firsts = np.unique(rows, return_index=True)
-            starts, ends = found.starts.copy(), found.ends.copy()
-            starts[rows], ends[rows] = (
-                shared.starts[firsts],
-                np.minimum(shared.ends[firsts], ends[rows]),
-            )
-            belongs = np.isin(np.arange(len(found)), rows)
-            if selection.speakers is not None and not selection.structure_filters:
-                speakers = selection.index.catalogue.speaker_rows(documents, found.speaker_codes())
-                belongs = np.where(
-                    speakers >= 0, np.append(selection.speakers, False)[speakers], belongs
-                )
-            found, kept = found.with_tokens(starts, ends), kept & belongs
-        found = found[kept]
+    """What belongs to a selection, in order."""
+    found = found[belonging(found, selection, scope)]
     if (np.diff(found.starts) > 0).all():
         return found
     return found[np.lexsort((found.start_times, found.starts, found.documents))]
+
+
+def comparisons(query: Query) -> Iterator[Comparison]:
+    """The tests that a query's tokens must pass."""
+    if isinstance(query, Related | Short):
+        yield from comparisons(query.left)
+        yield from comparisons(query.right) if isinstance(query, Related) else ()
+    elif not isinstance(query, Structure):
+        for token in _tokens(query, set()):
+            parts = (
+                token.condition.conditions
+                if isinstance(token.condition, AllOf)
+                else [token.condition]
+            )
+            yield from (part for part in parts if isinstance(part, Comparison) and not part.negated)
 
 
 def _tokens(pattern: Pattern, seen: set[Pattern]) -> Iterator[Token]:

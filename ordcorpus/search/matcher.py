@@ -29,6 +29,14 @@ class Spans(NamedTuple):
     ends: Ints
 
 
+def earliest_to_each_end(ends: Ints) -> Ints | slice:
+    """The rest of CQP's standard strategy: the rows to keep, of matches in order of start."""
+    if (ends[1:] > ends[:-1]).all():
+        return slice(None)
+    order = np.argsort(ends, kind="stable")
+    return np.sort(order[changes(ends[order])])
+
+
 class _Paths(NamedTuple):
     """Distinct places between tokens, in order, each with the origin of the best path to it.
 
@@ -54,7 +62,7 @@ class Matcher:
         self._last_through: dict[Pattern, tuple[_Paths, Direction, _Paths]] = {}
 
     def matches(self, pattern: Pattern, longest: int | None) -> Spans:
-        """CQP's standard strategy: the shortest match from each start, the earliest to each end."""
+        """The shortest match from each start."""
         if not len(self._bounds):
             return Spans(NO_INTS, NO_INTS)
         found = self._shortest(not_empty(pattern))
@@ -63,12 +71,7 @@ class Matcher:
             found = found if inside.all() else found.where(inside)
         if longest is not None:
             found = found.where(found.origins - found.places <= longest)
-        starts, ends = found
-        if not isinstance(pattern, Token) and (ends[1:] <= ends[:-1]).any():
-            order = np.argsort(ends, kind="stable")
-            kept = np.sort(order[changes(ends[order])])
-            starts, ends = starts[kept], ends[kept]
-        return Spans(starts, ends)
+        return Spans(*found)
 
     def _shortest(self, pattern: Pattern) -> _Paths:
         """Each start, with its nearest end."""

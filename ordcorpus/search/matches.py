@@ -1,18 +1,22 @@
 """A query's hits in a selection."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ordcorpus.errors import QueryError, counted, listing
-from ordcorpus.model.arrays import Ints, Mask
-from ordcorpus.search.evaluation import PatternFinder, finder, selected
+from ordcorpus.errors import QueryError, counted
+from ordcorpus.index.index import Index
+from ordcorpus.language.words import fold_case
+from ordcorpus.model.arrays import Ints, changes
+from ordcorpus.search.evaluation import PatternFinder, comparisons, finder, selected
 from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.matcher import Spans
+from ordcorpus.search.membership import touched
 from ordcorpus.search.plain_words import PlainWords, is_plain
+from ordcorpus.search.regexes import literal
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
 from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import Query
@@ -56,12 +60,21 @@ class Matches:
         """The hits that have selected tokens around them, and a note on any others."""
         if not self.details:
             return self, ()
-        found = {scope: own[among_tokens(scope, own)] for scope, own in self.details.items()}
+        found = {}
+        for scope, own in self.details.items():
+            # A hit of several speakers stands for the first stretch of it that is selected.
+            shared, rows, _ = touched(own).overlaps(scope.clip(scope.segment.documents))
+            firsts = changes(rows)
+            own, shared = own[rows[firsts]], shared[firsts]
+            own = own.with_tokens(
+                shared.starts, np.minimum(shared.ends, np.maximum(own.ends, shared.starts))
+            )
+            found[scope] = own[np.argsort(own.starts, kind="stable")]
         kept = Matches.of(self.selection, self.query, found, self.notes)
-        others = counted(self.total - kept.total, "hit")
-        return kept, (f"Left out: {others} with no speech at or after them.",) * (
-            kept.total < self.total
+        note = (
+            f"Left out: {counted(self.total - kept.total, 'hit')} with no speech at or after them."
         )
+        return kept, (note,) if kept.total < self.total else ()
 
     @property
     def location(self) -> Location:
@@ -84,11 +97,6 @@ class Matches:
         }
 
 
-def among_tokens(scope: Scope, found: Stretches) -> Mask:
-    in_document = found.starts < scope.segment.documents.ends[found.documents]
-    return in_document & scope.turns.hold(found.starts, found.starts + 1)
-
-
 def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, Ints]:
     """How far context may reach before and after each hit."""
     bounds = scope.bounds(boundary)
@@ -101,29 +109,46 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
 
 def search(selection: Selection, text: str) -> Matches:
     """Find plain words or CQL."""
-    index, notes = selection.index, list(selection.notes)
     if len(text) > LONGEST_QUERY:
         raise QueryError(f"over {LONGEST_QUERY:,} characters", text[:60], 0, 60)
     for column, char in enumerate(text):
         if char == "\0" or "\ud800" <= char <= "\udfff":
             shown = text.encode(errors="replace").decode()
             raise QueryError("not a character", shown, column, column + 1, "Is the query UTF-8?")
-    query: Query
     if is_plain(text):
-        words = PlainWords(text, index)
-        query = words.pattern()
-        if words.absent:
-            notes.append(f"The corpus has no word {listing(reversed(words.absent))}.")
+        words = PlainWords(text, selection.index)
+        found = _found(selection, words.pattern(), text)
+        absent = [f"The corpus has no word {word}." for word in reversed(words.absent)]
     else:
         from ordcorpus.search.cql import parse
 
         query = parse(text)
-    scopes = selection.scopes
+        found = _found(selection, query, text)
+        absent = [] if found.total else list(_absent_values(query, selection.index))
+    return replace(found, notes=(*selection.notes, *([] if found.total else absent)))
+
+
+def _found(selection: Selection, query: Query, text: str) -> Matches:
+    index, scopes = selection.index, selection.scopes
     if pattern := PatternFinder.of(query, index, text):
         prepared = {scope: pattern.prepared(scope) for scope in scopes}
         work = sum(cost for cost, _ in prepared.values())
         found = selection.map(lambda scope: prepared[scope][1](), work)
-        return Matches(selection, text, dict(zip(scopes, found, strict=True)), tuple(notes))
+        return Matches(selection, text, dict(zip(scopes, found, strict=True)))
     find = finder(query, index, text)
     chosen = selection.map(lambda scope: selected(find(scope.segment), selection, scope))
-    return Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), tuple(notes))
+    return Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), ())
+
+
+def _absent_values(query: Query, index: Index) -> Iterator[str]:
+    """Why a query may have found nothing: it asks for a value that no token has."""
+    for comparison in comparisons(query):
+        vocabulary, value = index.vocabularies[comparison.attribute], literal(comparison)
+        if value is None or vocabulary.find(value) is not None:
+            continue
+        advice = ""
+        if " " in value.strip():
+            advice = " Quotes hold one token; for a phrase, type its words without quotes."
+        elif other := [v for v in (fold_case(value), value.upper()) if vocabulary.find(v)]:
+            advice = f' Did you mean "{other[0]}"?'
+        yield f'No token has {comparison.attribute}="{value}".{advice}'

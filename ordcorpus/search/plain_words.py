@@ -114,7 +114,9 @@ class PlainWords:
                 if end == len(word):
                     ways.append(Token(condition))
                 else:
-                    ways.append(Sequence((Token(AllOf((condition, touching))), rests[end])))
+                    # A transcript puts a space before its question mark, and a typist does not.
+                    joined = AllOf((condition, touching)) if word[end].isalnum() else condition
+                    ways.append(Sequence((Token(joined), rests[end])))
             if ways:
                 rests[start] = Alternatives(tuple(ways))
         return rests.get(0)

@@ -13,7 +13,7 @@ from functools import partial
 import numpy as np
 
 from ordcorpus.index.timeline import FURTHEST, MICROSECONDS, Link
-from ordcorpus.model.arrays import Ints, Mask, as_numpy
+from ordcorpus.model.arrays import Ints, Mask, as_numpy, sorted_unique
 from ordcorpus.search.joins import Pairs, holding, meeting
 from ordcorpus.search.stretches import Annotations, Stretches
 from ordcorpus.search.syntax import Relation
@@ -24,10 +24,17 @@ TOLERANCE = 0.02
 PairTest = Callable[[Stretches, Stretches], Mask]
 
 
-def related(left: Stretches, right: Stretches, relation: Relation) -> Mask:
-    """Which of the left stretches stand in the relation to the right number of the others."""
+def related(left: Stretches, right: Stretches, relation: Relation, *, by_ends: bool) -> Mask:
+    """Which of the left stretches stand in the relation to the right number of the others.
+
+    With `by_ends`, those of the others that end together count as one.
+    """
+    pairs = related_pairs(left, right, relation)
+    if by_ends and relation.count != (1, None):
+        keys = sorted_unique(*(rows << 32 | right.ends[others] for rows, others in pairs))
+        pairs = iter([(keys >> 32, keys)])
     partners = np.zeros(len(left), np.int64)
-    for rows, _ in related_pairs(left, right, relation):
+    for rows, _ in pairs:
         partners += np.bincount(rows, minlength=len(left))
     least, most = relation.count
     enough = (partners >= least) & (partners <= (len(right) if most is None else most))
@@ -189,9 +196,8 @@ def _overlapping(left: Stretches, right: Stretches, tolerance: int) -> Pairs:
     def differ(a: Stretches, b: Stretches) -> Mask:
         if isinstance(a, Annotations) and isinstance(b, Annotations):
             return a.annotations != b.annotations
-        if _exact(a).all():
-            return (a.starts != b.starts) | (a.ends != b.ends)
-        return a.lows != b.lows
+        other_tokens = (a.starts != b.starts) | (a.ends != b.ends)
+        return other_tokens if _exact(a).all() else other_tokens | (a.lows != b.lows)
 
     pairs = _coinciding(left, right, tolerance)
     return _passing(left, right, pairs, differ) if type(left) is type(right) else pairs
@@ -239,7 +245,13 @@ def _before(earlier: Stretches, later: Stretches, longest_gap: int) -> Pairs:
             kept = a.lows[rows] < b.lows[others]
             yield rows[kept], others[kept]
 
-    return _among(earlier, earlier.ends_measured, later, later.starts_measured, by_time)
+    def by_tokens(a: Stretches, b: Stretches) -> Pairs:
+        for rows, others in holding(a.ends, a.ends, b.starts):
+            kept = a.documents[rows] == b.documents[others]
+            yield rows[kept], others[kept]
+
+    yield from _among(earlier, earlier.ends_measured, later, later.starts_measured, by_time)
+    yield from _among(earlier, ~_in_recordings(earlier), later, ~_in_recordings(later), by_tokens)
 
 
 _RELATIONS: dict[str, Callable[[Stretches, Stretches, int], Pairs]] = {

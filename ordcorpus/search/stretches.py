@@ -40,7 +40,8 @@ class Stretches:
     def __len__(self) -> int:
         return len(next(iter(self._given.values())))
 
-    def __getitem__(self, which: Mask | Ints) -> "Stretches":
+    def __getitem__(self, which: Mask | Ints | slice) -> "Stretches":
+        which = np.arange(len(self))[which] if isinstance(which, slice) else which
         rows = np.flatnonzero(which) if which.dtype == bool else which
         return type(self)(self.segment, **{n: own.take(rows) for n, own in self._given.items()})
 
@@ -147,3 +148,22 @@ class Pauses(Stretches):
         stored = {"documents": "document", "start_times": "start", "end_times": "end"}
         column = self.segment.table("pauses")[stored.get(name, "next")]
         return gather(as_numpy(column), self._given["rows"])
+
+
+class Documents(Stretches):
+    """Given by `documents`. A recording lasts from its first annotation to its last."""
+
+    def _fetch(self, name: str) -> NDArray[Any]:
+        segment = self.segment
+        if name in ("starts", "ends"):
+            return getattr(segment.documents, name)[self.documents]
+        if name == "links":
+            return np.where(self.ends > self.starts, Link.EXACT.value, Link.NEAR.value)
+        if name == "speakers":
+            return np.full(len(self), -1)
+        if name.endswith("_measured"):
+            return ~np.isnan(self.start_times + self.end_times)
+        table, times = segment.table("annotations"), np.full(len(segment.documents), np.nan)
+        extreme = np.fmin if name == "start_times" else np.fmax
+        extreme.at(times, as_numpy(table["document_id"]), as_numpy(table[name.removesuffix("s")]))
+        return times[self.documents]

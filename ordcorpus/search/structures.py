@@ -14,15 +14,17 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.model.arrays import Floats, Mask, encode, gather, strings
-from ordcorpus.model.values import as_number, field_name
-from ordcorpus.search.fields import Field, all_fields, document_rows, short_name
+from ordcorpus.model.values import field_name
+from ordcorpus.search.fields import Field, all_fields, short_name
+from ordcorpus.search.filters import Filter
+from ordcorpus.search.membership import any_in, speakers_of, values_of
 from ordcorpus.search.regexes import matching
-from ordcorpus.search.stretches import Annotations, Pauses, Stretches, TokenRanges
+from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
 from ordcorpus.search.syntax import Bound, Comparison, Structure, StructureTest
 
 _EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
 _PAUSE = "pause"
-_ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc"}
+_ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc", "silence": _PAUSE}
 _TIMES = ("start", "end", "duration")
 _SIGNS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
@@ -57,6 +59,9 @@ class StructureFinder:
         """A name in quotes is a regular expression, and means tiers alone."""
         own, tiers = structure_names(self._index), self._index.tier_names
         plain = name.pattern if name.attribute else None
+        if plain == _PAUSE and _PAUSE in map(str.casefold, tiers):
+            mend = 'Write <silence/> for the gaps in speech, or <"pause"%c/> for the tier.'
+            raise QueryError("a tier is named pause too", self._query, *name.pattern_place, mend)
         if plain in own:
             return name.pattern, []
         if plain in _ALIASES and plain not in tiers:
@@ -107,7 +112,9 @@ class StructureFinder:
         if self._name in _EDGES and not self._tests:
             return getattr(segment, _EDGES[self._name])
         found = self.stretches(segment)
-        outer = found.ends > np.append(0, np.maximum.accumulate(found.ends))[:-1]
+        outer = found.ends > np.maximum(
+            found.starts, np.append(0, np.maximum.accumulate(found.ends))[:-1]
+        )
         return Regions(found.starts[outer], found.ends[outer])
 
     def stretches(self, segment: Segment) -> Stretches:
@@ -122,7 +129,12 @@ class StructureFinder:
             if isinstance(test, Bound) and field in _TIMES:
                 found = found[_compared(_seconds(found, str(field)), test)]
             else:
-                found = found[self._passing(test, self._values(segment, found, field))]
+                rows, values = (
+                    values_of(self._index, found, field)
+                    if isinstance(field, Field)
+                    else speakers_of(found)
+                )
+                found = found[any_in(rows[self._passing(test, values)], len(found))]
         return found
 
     def _candidates(self, segment: Segment, tests: list[tuple[StructureTest, Any]]) -> Stretches:
@@ -135,6 +147,8 @@ class StructureFinder:
             return Annotations(segment, annotations=rows)
         if self._name == _PAUSE:
             return Pauses(segment, rows=np.arange(len(segment.table("pauses"))))
+        if self._name == "doc" and not tests:
+            return Documents(segment, documents=np.arange(len(segment.documents)))
         if self._name in _EDGES and not tests:
             regions: Regions = getattr(segment, _EDGES[self._name])
         else:
@@ -145,24 +159,12 @@ class StructureFinder:
         regions = regions if regions.lengths.all() else regions[regions.lengths > 0]
         return TokenRanges(segment, starts=regions.starts, ends=regions.ends)
 
-    def _values(self, segment: Segment, found: Stretches, field: Field | str) -> pa.Array:
-        codes = found.speaker_codes()
-        if not isinstance(field, Field) or field.column is None:
-            return codes
-        rows = document_rows(self._index, segment)[found.documents]
-        if field.level == "speaker":
-            rows = self._index.catalogue.speaker_rows(rows, codes)
-        return field.column.take(pa.array(rows, mask=rows < 0))
-
     def _passing(self, test: StructureTest, values: pa.Array) -> Mask:
-        distinct, numbers = encode(values.fill_null(""))
         if isinstance(test, Bound):
-            return _compared(np.array(list(map(as_number, distinct.to_pylist())), float), test)[
-                numbers
-            ]
-        return gather(
-            matching(composed_values(distinct), test, self._query) != test.negated, numbers
-        )
+            return Filter(test.attribute, test.sign, (f"{test.number:.15g}",)).passes(values)
+        distinct, numbers = encode(values.fill_null(""))
+        fitting = matching(composed_values(distinct), test, self._query)
+        return gather(fitting != test.negated, numbers)
 
 
 def _seconds(found: Stretches, name: str) -> Floats:

@@ -27,6 +27,9 @@ from ordcorpus.store.fields import with_typed_values
 _ENTRY_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
 _INDEXED_DETAILS = ("sentences", "structures", "structure_attributes", "tiers", "annotations")
 _IDS_A_STATEMENT = 10_000
+# A timed token or an annotation takes about this many times as long to load and index as a token
+# of text, and correcting one file costs that for its whole part.
+_RECORDING_WEIGHT = 12
 
 
 @dataclass(frozen=True)
@@ -108,16 +111,18 @@ class PartWriter:
         documents = schema.documents.c
         last = self._next_part - 1
         self._joining: int | None = last or None
-        self._size: int = database.execute(
-            sa.select(
-                sa.func.coalesce(sa.func.sum(documents.tokens + documents.annotations), 0)
-            ).where(documents.part_id == last)
-        ).scalar_one()
+        weight = sa.case((documents.tiers > 0, _RECORDING_WEIGHT), else_=1)
+        size = sa.func.sum(weight * (documents.tokens + documents.annotations))
+        self._size = int(
+            database.execute(sa.select(size).where(documents.part_id == last)).scalar() or 0
+        )
 
     def append(self, batch: Batch, before_insert: Callable[[], None]) -> None:
         """Queue documents. Their sources' rows must be stored once `before_insert` has run."""
-        # Annotations take memory too, and a corpus of phones has no tokens.
-        size = int(batch.sentence_edges[-1]) + len(batch.detail("annotations"))
+        weights = np.where(batch.rows_per_document("tiers") > 0, _RECORDING_WEIGHT, 1)
+        size = int(
+            weights @ (np.diff(batch.document_edges) + batch.rows_per_document("annotations"))
+        )
         if self._size and self._size + size > self._part_tokens:
             before_insert()
             self._flush()

@@ -23,7 +23,7 @@ def select(location: Location, statement: str) -> pa.Table:
     distinct = [
         f"{n}_{names[:i].count(n) + 1}" if n in names[:i] else n for i, n in enumerate(names)
     ]
-    return pa.table([_without_decimals(column) for column in table.columns], distinct)
+    return pa.table([_savable(column) for column in table.columns], distinct)
 
 
 def _on_duckdb(connection: Any, statement: str) -> pa.Table:
@@ -61,6 +61,14 @@ def _column(values: list[Any]) -> pa.Array:
         return pa.array([value if value is None else str(value) for value in values])
 
 
-def _without_decimals(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
-    """DuckDB's sums are 128-bit decimals, which no spreadsheet reads."""
+def _savable(column: pa.ChunkedArray) -> pa.ChunkedArray | pa.Array:
+    """DuckDB's sums are 128-bit decimals, and no file format takes its intervals."""
+    if pa.types.is_interval(column.type):
+        return pa.array(
+            [
+                v if v is None else f"{v.months} months {v.days} days {v.nanoseconds / 1e9} s"
+                for v in column.to_pylist()
+            ],
+            pa.string(),
+        )
     return _column(column.to_pylist()) if pa.types.is_decimal(column.type) else column

@@ -8,9 +8,6 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-import ordcorpus.analyses.durations
-import ordcorpus.analyses.recordings
-import ordcorpus.analyses.timing  # noqa: F401
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, counted, listing, suggestion

@@ -1,0 +1,84 @@
+"""Whose a stretch is, and which subcorpora it belongs to.
+
+A stretch is its own speaker's. One without a single speaker, such as an overlap or a noise,
+belongs to everyone whose tokens it lies at.
+"""
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask
+from ordcorpus.search.fields import Field, document_rows
+from ordcorpus.search.joins import meeting
+from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.search.stretches import Annotations, Stretches
+
+
+def touched(found: Stretches) -> Regions:
+    """The tokens that each stretch lies at; for one between tokens, the next in its document."""
+    has_next = found.starts < found.segment.documents.ends[found.documents]
+    return Regions(found.starts, np.maximum(found.ends, found.starts + has_next))
+
+
+def speakers_of(found: Stretches) -> tuple[Ints, pa.Array]:
+    """Every stretch's row, once for each of its speakers, and their codes. None is left out."""
+    segment, codes = found.segment, found.speaker_codes()
+    own = found.speakers >= 0
+    if isinstance(found, Annotations):
+        # A tier's participant may have no words, and so no number.
+        own |= as_mask(segment.table("tiers")["speaker"].take(found.column("tier")).is_valid())
+    shared = np.flatnonzero(~own)
+    _, rows, turns = touched(found[shared]).overlaps(segment.turns)
+    numbers = segment.turn_speakers[turns]
+    others = segment.speakers.take(pa.array(numbers, mask=numbers < 0))
+    unheard = np.setdiff1d(shared, shared[rows])
+    return (
+        np.concatenate([np.flatnonzero(own), shared[rows], unheard]),
+        pa.concat_arrays([codes.filter(own), others, pa.nulls(len(unheard), pa.string())]),
+    )
+
+
+def catalogue_speakers(index: Index, found: Stretches) -> tuple[Ints, Ints]:
+    """As `speakers_of`, with each speaker's row in the catalogue, or -1."""
+    rows, codes = speakers_of(found)
+    documents = document_rows(index, found.segment)[found.documents[rows]]
+    return rows, index.catalogue.speaker_rows(documents, codes)
+
+
+def values_of(index: Index, found: Stretches, field: Field) -> tuple[Ints, pa.Array]:
+    """Every stretch's row, once for each value that it has of a field, and those values."""
+    if field.column is None:
+        regions, values = field.in_segment(index, found.segment)
+        at = touched(found)
+        pairs = list(meeting(at.starts, at.ends - 1, regions.starts, regions.ends - 1))
+        rows, holders = (np.concatenate([NO_INTS, *(p[side] for p in pairs)]) for side in (0, 1))
+        kept = (at.lengths[rows] > 0) & (regions.lengths[holders] > 0)
+        kept &= as_mask(values.is_valid())[holders]
+        outside = np.setdiff1d(np.arange(len(found)), rows[kept])
+        found_values = pa.concat_arrays(
+            [values.take(holders[kept]), pa.nulls(len(outside), values.type)]
+        )
+        return np.append(rows[kept], outside), found_values
+    if field.level == "speaker":
+        rows, owners = catalogue_speakers(index, found)
+    else:
+        rows, owners = np.arange(len(found)), document_rows(index, found.segment)[found.documents]
+    return rows, field.column.take(pa.array(owners, mask=owners < 0))
+
+
+def belonging(found: Stretches, selection: Selection, scope: Scope) -> Mask:
+    if scope.regions is None:
+        return np.ones(len(found), bool)
+    kept = selection.documents[document_rows(selection.index, scope.segment)[found.documents]]
+    if selection.speakers is not None:
+        rows, speakers = catalogue_speakers(selection.index, found)
+        kept &= any_in(rows[np.append(selection.speakers, False)[speakers]], len(found))
+    if selection.structure_filters:
+        kept &= any_in(touched(found).overlaps(scope.regions)[1], len(found))
+    return kept
+
+
+def any_in(rows: Ints, size: int) -> Mask:
+    return np.bincount(rows, minlength=size) > 0
