@@ -23,20 +23,24 @@ COLUMNS = {
     "circumcollocates": "pre post frequency score",
     "ngrams": "ngram frequency",
     "info": "property value",
+    "timing": "words timed_words seconds words_per_minute",
+    "recordings": "documents minutes",
 }
 
 
 def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, run):
     tiers = {"Ann": one_after_another("так ну вот так", "да ну вот да"), "Bob": [(5, 6, "ну вот")]}
-    corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(speaker="Ann")
-    assert set(COLUMNS) == set(ANALYSES) - {"sql"}
+    corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(document="text1")
+    assert set(COLUMNS) == set(ANALYSES) - {"sql", "durations"}
     for name, columns in COLUMNS.items():
         query = ["ну", "вот"] if ANALYSES[name].takes_query else []
-        printed = run(name, target, *query, "--where", "speaker=Ann", "--format", "json")
+        printed = run(name, target, *query, "--where", "document=text1", "--format", "json")
         found = json.loads(printed.stdout)
         assert found == list(getattr(corpus.search("ну вот") if query else corpus, name)())
         assert list(found[0])[: len(columns.split())] == columns.split()
-        limited = run(name, target, *query, "--where", "speaker=Ann", "--format=json", "--limit=1")
+        limited = run(
+            name, target, *query, "--where", "document=text1", "--format=json", "--limit=1"
+        )
         assert json.loads(limited.stdout) == found[:1]
 
 

@@ -105,7 +105,7 @@ def check_corpus(
             own_names = [name for name in source.documents if name in names]
             if own_names and (rules := rules_of(source.importer_id)):
                 files = [
-                    File(file.path, listings.stored_content(database, source, file))
+                    File(file.path, listings.stored_file(database, source, file).content)
                     for file in sorted(source.files, key=lambda file: file.path.suffix.lower())
                 ]
                 size = sum(file.size for file in source.files)

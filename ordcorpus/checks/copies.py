@@ -7,8 +7,9 @@ from pathlib import Path
 
 from ordcorpus.checks.findings import FINDINGS_TIER, Finding
 from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
-from ordcorpus.checks.sources import Source, is_eaf, read_as_it_stands, short_names
+from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.formats.annotation_files import is_eaf
 from ordcorpus.results.saving import replacing
 
 _RECORD = ".ordcorpus-copies"

@@ -6,15 +6,14 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ordcorpus.checks.findings import FINDINGS_TIER
-from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.errors import UsageError
+from ordcorpus.formats.annotation_files import is_eaf, read_annotation_file
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_whole_textgrid
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.importer import Importer, load_importer
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed
-
-LARGEST_FILE = 200 << 20
 
 _PARTNER_EXTENSIONS = {".eaf": (".TextGrid", ".textgrid"), ".textgrid": (".eaf", ".EAF")}
 
@@ -27,14 +26,7 @@ class File:
     content: bytes | None = None
 
     def read(self) -> bytes:
-        if self.content is not None:
-            return self.content
-        try:
-            if self.path.stat().st_size > LARGEST_FILE:
-                raise SourceError(self.path, f"it is larger than {LARGEST_FILE >> 20} MB")
-            return self.path.read_bytes()
-        except OSError as error:
-            raise SourceError(self.path, f"cannot be read: {error.strerror}") from None
+        return read_annotation_file(self.path) if self.content is None else self.content
 
 
 @dataclass(frozen=True)
@@ -45,10 +37,6 @@ class Source:
     files: list[File]
     importer: Importer
     size: int
-
-
-def is_eaf(data: bytes, path: Path) -> bool:
-    return path.suffix.lower() == ".eaf" or data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<")
 
 
 def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document:

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
-from ordcorpus.cli.output import Output, output_options
+from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import STORE_FILE
 
@@ -41,13 +41,6 @@ def _is_corpus(name: str) -> bool:
 @_tolerance_option
 @click.option("--speakers", multiple=True, metavar="SHEET", help="Report who has no row in it.")
 @click.option("--annotate", metavar="FOLDER", help="Put copies with a tier of findings here.")
-@click.option(
-    "--where",
-    multiple=True,
-    metavar="FIELD=VALUE",
-    help="In a corpus, keep to the documents or speakers that fit. Repeatable.",
-)
-@click.option("--index", metavar="FOLDER", help="Keep a corpus's index in this folder.")
 def check_command(
     paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
 ) -> None:
@@ -98,5 +91,5 @@ def agreement_command(paths: tuple[str, str], **options: Any) -> None:
     output.give(agreement(*paths, **options))
 
 
-check_command.params += output_options()
+check_command.params += [where_option(), index_option(), *output_options()]
 agreement_command.params += output_options()

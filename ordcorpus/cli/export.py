@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
-from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
 
 
 @click.command("export", params=corpus_options())
@@ -26,12 +26,6 @@ from ordcorpus.cli.output import Output, corpus_options, output_options
 )
 @click.option("--padding", default=0.0, metavar="SECONDS", help="Add this to each side of a clip.")
 @click.option("--media", metavar="FOLDER", help="Also look for recordings in this folder.")
-@click.option(
-    "--where",
-    multiple=True,
-    metavar="FIELD=VALUE",
-    help="Keep to the documents, or the speakers' hits, that fit. Repeatable.",
-)
 @click.option(
     "--whole-documents",
     is_flag=True,
@@ -62,4 +56,4 @@ def export_command(
         raise SystemExit(1)
 
 
-export_command.params += output_options()
+export_command.params += [where_option(), *output_options()]

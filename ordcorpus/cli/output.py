@@ -33,11 +33,23 @@ def output_options() -> list[click.Parameter]:
     ]
 
 
+def index_option() -> click.Parameter:
+    return click.Option(
+        ["--index"], metavar="FOLDER", help="Keep the corpus's index in this folder."
+    )
+
+
 def corpus_options() -> list[click.Parameter]:
-    return [
-        click.Argument(["corpus"]),
-        click.Option(["--index"], metavar="FOLDER", help="Keep the index in this folder."),
-    ]
+    return [click.Argument(["corpus"]), index_option()]
+
+
+def where_option() -> click.Parameter:
+    return click.Option(
+        ["--where"],
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Keep to the documents or speakers that fit; also !=, <, <=, > and >=. Repeatable.",
+    )
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import click
 
 import ordcorpus.corpus
 from ordcorpus.analyses.definition import Analysis, Parameter
-from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
 
 
 def analysis_command(analysis: Analysis) -> click.Command:
@@ -28,17 +28,11 @@ def analysis_command(analysis: Analysis) -> click.Command:
         required=analysis.takes_query,
         metavar="QUERY" if analysis.takes_query else "[QUERY]",
     )
-    where = click.Option(
-        ["--where"],
-        multiple=True,
-        metavar="FIELD=VALUE",
-        help="Keep to the documents or speakers that fit; also !=, <, <=, > and >=. Repeatable.",
-    )
     parameters = [
         *corpus_options(),
         *([query] if analysis.may_take_query else []),
         *map(_option, own),
-        where,
+        where_option(),
         *output_options(),
     ]
     return click.Command(

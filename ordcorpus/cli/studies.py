@@ -6,23 +6,16 @@ import click
 
 import ordcorpus.corpus
 from ordcorpus import studies
-from ordcorpus.cli.output import Output, output_options
+from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
 
 
-@click.command("run", params=output_options())
+@click.command("run", params=[where_option(), index_option(), *output_options()])
 @click.argument("name", required=False)
 @click.argument("corpus", required=False)
 @click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
 @click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
 @click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")
-@click.option(
-    "--where",
-    multiple=True,
-    metavar="FIELD=VALUE",
-    help="Keep to the documents or speakers that fit. Repeatable.",
-)
-@click.option("--index", metavar="FOLDER", help="Keep the index in this folder.")
 def run_command(
     name: str | None, corpus: str | None, index: str | None, where: tuple[str, ...], **options: Any
 ) -> None:

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from ordcorpus.errors import UsageError
+from ordcorpus.formats import annotation_files
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid
 from ordcorpus.ingest.importer import stored_importer
@@ -18,8 +19,7 @@ from ordcorpus.store.listings import transcript_sources
 
 
 def is_eaf(file: SourceFile) -> bool:
-    opening = (file.content)[:1000].lstrip(b"\xef\xbb\xbf \r\n")
-    return file.path.suffix.lower() == ".eaf" or opening.startswith(b"<")
+    return annotation_files.is_eaf(file.content, file.path)
 
 
 @dataclass(frozen=True)

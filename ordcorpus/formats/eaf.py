@@ -44,7 +44,9 @@ def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
     A fault that would lose or misplace an annotation is an error. If `lenient`, it is only listed
     in the document's `faults`, like the harmless ones, and the rest of the file is read.
     """
-    parser = etree.XMLParser(no_network=True, remove_comments=True, remove_pis=True)
+    parser = etree.XMLParser(
+        no_network=True, remove_comments=True, remove_pis=True, collect_ids=False
+    )
     try:
         root = etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

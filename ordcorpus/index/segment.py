@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.index.files import MappedFile
+from ordcorpus.index.labels import Labels
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.model.arrays import (
@@ -16,7 +17,6 @@ from ordcorpus.model.arrays import (
     Mask,
     as_numpy,
     edges_of,
-    flat,
     gather,
     ranges,
     run_of,
@@ -35,7 +35,10 @@ class Segment:
     def __init__(self, file: MappedFile) -> None:
         self._file = file
         self._tables: dict[str, pa.Table] = {}
-        self._attribute_rows: dict[str, Ints] = {}
+        self.labels = Labels(file, "labels")
+        """Those of the annotations, by the names of their tiers."""
+        self.structure_attributes = Labels(file, "structure_attributes")
+        """By `structure.attribute`."""
         self.attributes = file.columns("ids")
 
     @cached_property
@@ -151,16 +154,14 @@ class Segment:
         return found
 
     def table(self, name: str) -> pa.Table:
-        """Tiers, annotations, pauses, structures or structure attributes."""
+        """Tiers, annotations, pauses or structures."""
         if name not in self._tables:
             self._tables[name] = self._file.table(name)
         return self._tables[name]
 
     def annotations_on(self, tiers: list[str]) -> Ints:
         """The rows of the labelled annotations on the tiers of these names, in order."""
-        rows, edges = self._file.numpy("labelled_by_tier"), self._file.numpy("labelled_edges")
-        names = self._file.array("tier_names").to_pylist()
-        own = [rows[edges[n] : edges[n + 1]] for n, name in enumerate(names) if name in tiers]
+        own = [self.labels[name].rows for name in tiers]
         return own[0] if len(own) == 1 else sorted_unique(*own)
 
     @cached_property
@@ -180,19 +181,9 @@ class Segment:
             *(self._file.numpy(f"structures/{edge}")[structures] for edge in ("start", "end"))
         )
 
-    @cached_property
-    def structure_fields(self) -> list[str]:
-        """The attributes of structures, as `name.attribute`."""
-        return self._file.array("structure_attributes/field").dictionary.to_pylist()
-
     def structure_values(self, field: str, structures: Ints) -> pa.Array:
         """One attribute of some structures, null where it is missing."""
-        table = self.table("structure_attributes")
-        if field not in self._attribute_rows:
-            number = self.structure_fields.index(field) if field in self.structure_fields else -1
-            own = np.flatnonzero(flat(table["field"]).indices.to_numpy() == number)
-            rows = np.full(len(self.table("structures")), -1, np.int32)
-            rows[as_numpy(table["structure"])[own]] = own
-            self._attribute_rows[field] = rows
-        found = self._attribute_rows[field][structures]
-        return flat(table["value"]).take(pa.array(found, mask=found < 0))
+        rows, numbers, values = self.structure_attributes[field]
+        found = np.full(len(self.table("structures")), -1, np.int32)
+        found[rows] = numbers
+        return values.take(pa.array(found[structures], mask=found[structures] < 0))

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index.labels import label_contents
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
 from ordcorpus.model.arrays import (
     Ints,
@@ -93,14 +94,10 @@ def _by_tier(tiers: pa.Table, annotations: pa.Table) -> dict[str, Any]:
     names, numbers = encode(tiers["name"])
     labelled = np.flatnonzero(as_numpy(annotations["labelled"]))
     owners = numbers[as_numpy(annotations["tier"])[labelled]]
-    return {
-        "tier_names": names,
-        "labelled_by_tier": labelled[_postings(owners)].astype(np.int32),
-        "labelled_edges": edges_of(np.bincount(owners, minlength=len(names))),
-    }
+    return label_contents("labels", names, owners, labelled, annotations["value"].take(labelled))
 
 
-def _structures(batch: Batch) -> dict[str, pa.Table]:
+def _structures(batch: Batch) -> dict[str, Any]:
     structures, attributes = batch.detail("structures"), batch.detail("structure_attributes")
     starts = batch.document_edges[as_numpy(structures["document_id"])]
     starts += as_numpy(structures["first_token"])
@@ -115,11 +112,5 @@ def _structures(batch: Batch) -> dict[str, pa.Table]:
                 "end": starts + as_numpy(structures["tokens"]),
             }
         ),
-        "structure_attributes": pa.table(
-            {
-                "structure": rows,
-                "field": flat(fields).dictionary_encode(),
-                "value": attributes["value"],
-            }
-        ),
+        **label_contents("structure_attributes", *encode(fields), rows, attributes["value"]),
     }

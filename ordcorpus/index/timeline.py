@@ -43,9 +43,12 @@ def on_axis(lanes: Ints, seconds: Floats, unknown: int) -> Ints:
 
     An unknown time lies at the lane's start (-1) or end (1).
     """
-    ticks = np.clip(np.rint(seconds * MICROSECONDS), -FURTHEST, FURTHEST)
+    ticks = seconds * MICROSECONDS
+    np.clip(np.rint(ticks, out=ticks), -FURTHEST, FURTHEST, out=ticks)
     ticks[np.isnan(ticks)] = unknown * FURTHEST
-    return lanes.astype(np.int64) * (4 * FURTHEST) + ticks.astype(np.int64)
+    places = np.multiply(lanes, 4 * FURTHEST, dtype=np.int64)
+    places += ticks.astype(np.int64)
+    return places
 
 
 @dataclass(frozen=True)
@@ -176,6 +179,7 @@ def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) ->
         links[heirs] = np.where(
             nodes[heirs] == nodes[parents[heirs]], links[parents[heirs]], Link.INSIDE
         )
+    lows = on_axis(documents, as_numpy(table["start_time"]), -1)
     return with_columns(
         table.drop_columns(["id_in_file", "number"]),
         tier=tiers.astype(np.int32),
@@ -186,6 +190,8 @@ def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) ->
         near_start=starts.astype(np.int32),
         near_end=ends.astype(np.int32),
         link=links,
+        lows=lows,
+        highs=np.maximum(lows, on_axis(documents, as_numpy(table["end_time"]), 1)),
         node=nodes.astype(np.int32),
         node_above=np.where(parents >= 0, nodes[parents], -1).astype(np.int32),
         # Only annotations without times of their own need their tree to tell them apart.

@@ -12,6 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.annotation_files import read_annotation_file
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.packing import is_packed
 from ordcorpus.formats.recognition import annotated_format
@@ -28,8 +29,6 @@ from ordcorpus.language.lemmas import Mapper
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
-
-LARGEST_ANNOTATION_FILE = 200 << 20
 
 _RUNNING_TEXT = ("text", "wakati")
 _MARKED_UP = {"vertical": vertical_batches, "conllu": conllu_batches}
@@ -196,10 +195,7 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
     documents = {}
     for file in source.files:
         try:
-            if file.size > LARGEST_ANNOTATION_FILE:
-                most = LARGEST_ANNOTATION_FILE >> 20
-                raise SourceError(file.path, f"an annotation file may take {most} MB at most")
-            data = file.path.read_bytes()
+            data = read_annotation_file(file.path)
             documents[file.path] = read_tiers(data, file.path, source.importer, report.notes)
         except (SourceError, OSError) as error:
             report.refused[file.path] = reason_for(error)

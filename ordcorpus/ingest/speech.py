@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.formats.annotation_files import is_eaf
 from ordcorpus.formats.decoding import encoding_note
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_textgrid, textgrid_encoding
@@ -38,7 +39,7 @@ from ordcorpus.model.values import composed
 
 
 def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) -> Document:
-    if path.suffix.lower() == ".eaf" or data.lstrip(b"\xef\xbb\xbf \r\n").startswith(b"<"):
+    if is_eaf(data, path):
         return read_eaf(data, path)
     encoding = importer.encoding or textgrid_encoding(data, path)
     notes += encoding_note(encoding)

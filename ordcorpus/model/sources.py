@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
@@ -20,7 +21,7 @@ class SourceFile:
         packed = pa.compress(content, "zstd", asbytes=True)
         return cls(path, hashlib.sha256(content).hexdigest(), len(content), packed)
 
-    @property
+    @cached_property
     def content(self) -> bytes:
         return pa.decompress(self.packed, self.size, "zstd", asbytes=True)
 

@@ -30,7 +30,7 @@ class Field:
         """The stretches that each have one value, and those values. Structures may be nested."""
         if self.column is None:
             rows = segment.structures(self.name.partition(".")[0])
-            values = pc.utf8_trim_whitespace(segment.structure_values(self.name, rows))
+            values = segment.structure_values(self.name, rows)
             return (
                 segment.structure_regions(rows),
                 pc.if_else(pc.equal(values, ""), None, values),
@@ -64,7 +64,11 @@ def all_fields(index: Index) -> dict[str, Field]:
     fields = [
         Field("document", "document", flat(catalogue.documents["name"])),
         Field("speaker", "speaker", flat(catalogue.speakers["speaker"])),
-        *(Field(name, "structure") for s in index.segments for name in sorted(s.structure_fields)),
+        *(
+            Field(name, "structure")
+            for s in index.segments
+            for name in sorted(s.structure_attributes.names)
+        ),
         *(Field(f"document.{n}", "document", c) for n, c in catalogue.document_fields.items()),
         *(Field(f"speaker.{n}", "speaker", c) for n, c in catalogue.speaker_fields.items()),
     ]

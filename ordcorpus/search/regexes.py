@@ -40,6 +40,8 @@ def literal(comparison: Comparison) -> str | None:
 
 def matching(values: pa.Array, comparison: Comparison, query: str) -> Mask:
     """Which values fit, from their first character to their last."""
+    if (value := literal(comparison)) is not None:
+        return as_mask(pc.equal(values, value))
     pattern = composed(comparison.pattern)
     if "d" in comparison.flags:
         pattern = fold_diacritics(pattern)

@@ -43,12 +43,22 @@ def related(left: Stretches, right: Stretches, relation: Relation, *, by_ends: b
 
 def related_pairs(left: Stretches, right: Stretches, relation: Relation) -> Pairs:
     def fitting_speakers(a: Stretches, b: Stretches) -> Mask:
-        known = (a.speakers >= 0) & (b.speakers >= 0)
-        return known & ((a.speakers == b.speakers) == (relation.speaker == "same"))
+        return (a.speakers == b.speakers) == (relation.speaker == "same")
 
     slack = _ticks(TOLERANCE if relation.seconds is None else relation.seconds)
-    pairs = _RELATIONS[relation.kind](left, right, slack)
-    return _passing(left, right, pairs, fitting_speakers) if relation.speaker else pairs
+
+    def join(a: Stretches, b: Stretches) -> Pairs:
+        if (relation.kind, relation.speaker) == ("overlapping", "other") and not (
+            isinstance(a, Annotations) or isinstance(b, Annotations)
+        ):
+            # Different speakers share no token, so the line of tokens has nothing to add.
+            return _coinciding_in_time(a, b, slack)
+        return _RELATIONS[relation.kind](a, b, slack)
+
+    if relation.speaker is None:
+        return join(left, right)
+    pairs = _among(left, left.speakers >= 0, right, right.speakers >= 0, join)
+    return _passing(left, right, pairs, fitting_speakers)
 
 
 def _ticks(seconds: float) -> int:
@@ -89,7 +99,8 @@ def _linked(side: Stretches) -> Mask:
 
 
 def _timed(side: Stretches) -> Mask:
-    return ~np.isnan(side.start_times + side.end_times)
+    """An unknown edge lies days away."""
+    return side.highs - side.lows < FURTHEST // 2
 
 
 def _in_recordings(side: Stretches) -> Mask:
@@ -134,21 +145,19 @@ def _within(inner: Stretches, outer: Stretches, tolerance: int) -> Pairs:
             yield rows[kept], others[kept]
 
     def by_time(a: Stretches, b: Stretches) -> Pairs:
-        measured, timed = b.starts_measured & b.ends_measured, _timed(a)
-        middles = (a.lows + a.highs) // 2
-        for others, rows in holding(b.lows - tolerance, b.highs + tolerance, middles):
-            lows, highs, floors, ceilings = (
-                a.lows[rows],
-                a.highs[rows],
-                b.lows[others],
-                b.highs[others],
+        measured = b.starts_measured & b.ends_measured
+        for others, rows in holding(
+            b.lows - tolerance, b.highs + tolerance, (a.lows + a.highs) >> 1
+        ):
+            # How far inside each edge it lies. Without a time, it lies far outside.
+            after, before = a.lows[rows] - b.lows[others], b.highs[others] - a.highs[rows]
+            inside = (np.minimum(after, before) >= -tolerance) & measured[others]
+            # Within the tolerance, a short one may lie beside the other and share no time.
+            slight = np.flatnonzero(
+                inside & ((a.highs - a.lows)[rows] <= tolerance) | (after < 0) | (before < 0)
             )
-            inside = (lows >= floors - tolerance) & (highs <= ceilings + tolerance)
-            is_point = (lows == highs) & (lows == floors)
-            inside &= (
-                (lows < ceilings) & (highs > floors) & ((floors < ceilings) | (lows == highs))
-            ) | is_point
-            inside &= measured[others] & timed[rows]
+            own, theirs = a[rows[slight]], b[others[slight]]
+            inside[slight] &= (_shared_time(own, theirs) > 0) | _point_in(own, theirs)
             doubtful = np.flatnonzero(~inside)
             inside[doubtful] = _descends(a[rows[doubtful]], b[others[doubtful]])
             yield rows[inside], others[inside]
@@ -160,12 +169,16 @@ def _within(inner: Stretches, outer: Stretches, tolerance: int) -> Pairs:
 
 
 def _coinciding(left: Stretches, right: Stretches, tolerance: int) -> Pairs:
-    """The pairs that may share time, where nothing surer shows that they follow each other."""
-
     def by_tokens(a: Stretches, b: Stretches) -> Pairs:
-        for rows, others in meeting(a.starts, a.ends - 1, b.starts, b.ends - 1):
-            kept = _exact(a)[rows] | _exact(b)[others]
-            yield rows[kept], others[kept]
+        pairs = meeting(a.starts, a.ends - 1, b.starts, b.ends - 1)
+        return _passing(a, b, pairs, lambda a, b: _exact(a) | _exact(b))
+
+    yield from _among(left, _linked(left), right, _linked(right), by_tokens)
+    yield from _coinciding_in_time(left, right, tolerance)
+
+
+def _coinciding_in_time(left: Stretches, right: Stretches, tolerance: int) -> Pairs:
+    """The pairs that may share time, where nothing surer shows how they lie."""
 
     def share_time(a: Stretches, b: Stretches) -> Mask:
         shared, shorter = _shared_time(a, b), np.minimum(a.highs - a.lows, b.highs - b.lows)
@@ -188,8 +201,7 @@ def _coinciding(left: Stretches, right: Stretches, tolerance: int) -> Pairs:
         open_pairs = _passing(a, b, meeting(a.lows, own, b.lows, theirs), left_to_time)
         return _passing(a, b, open_pairs, share_time)
 
-    yield from _among(left, _linked(left), right, _linked(right), by_tokens)
-    yield from _among(left, _in_recordings(left), right, _in_recordings(right), by_time)
+    return _among(left, _in_recordings(left), right, _in_recordings(right), by_time)
 
 
 def _overlapping(left: Stretches, right: Stretches, tolerance: int) -> Pairs:

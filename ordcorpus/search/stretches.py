@@ -1,7 +1,6 @@
 """Stretches of a corpus: token ranges, annotations and pauses, in one form that can be compared."""
 
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,6 +27,9 @@ class Stretches:
     end_times: Floats
     starts_measured: Mask
     ends_measured: Mask
+    lows: Ints
+    highs: Ints
+    """The same times on one axis for all the segment's documents; an unknown one lies far out."""
     speakers: Ints
     """Numbers among the segment's speakers, or -1."""
     annotations: Ints | None = None
@@ -36,35 +38,39 @@ class Stretches:
     def __init__(self, segment: Segment, **given: NDArray[Any]) -> None:
         self.segment, self._given = segment, given
         vars(self).update(given)
+        self._origin: tuple[Stretches, Ints] | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self._given.values())))
 
     def __getitem__(self, which: Mask | Ints | slice) -> "Stretches":
-        which = np.arange(len(self))[which] if isinstance(which, slice) else which
-        rows = np.flatnonzero(which) if which.dtype == bool else which
-        return type(self)(self.segment, **{n: own.take(rows) for n, own in self._given.items()})
+        if isinstance(which, slice):
+            return self if which == slice(None) else self[np.arange(len(self))[which]]
+        rows: Any = np.flatnonzero(which) if which.dtype == bool else which
+        some = type(self)(self.segment, **{n: own.take(rows) for n, own in self._given.items()})
+        some._origin = self, rows
+        return some
 
     def __getattr__(self, name: str) -> NDArray[Any]:
         if name not in Stretches.__annotations__:
             raise AttributeError(name)
-        column = vars(self)[name] = self._fetch(name)
+        if self._origin and name in vars(self._origin[0]):
+            column = vars(self._origin[0])[name].take(self._origin[1])
+        else:
+            column = self._on_axis(name) if name in ("lows", "highs") else self._fetch(name)
+        vars(self)[name] = column
         return column
+
+    def _on_axis(self, name: str) -> Ints:
+        if name == "lows":
+            return on_axis(self.documents, self.start_times, -1)
+        return np.maximum(self.lows, on_axis(self.documents, self.end_times, 1))
 
     def _fetch(self, name: str) -> NDArray[Any]:
         raise NotImplementedError
 
     def with_tokens(self, starts: Ints, ends: Ints) -> "Stretches":
         return type(self)(self.segment, **{**self._given, "starts": starts, "ends": ends})
-
-    @cached_property
-    def lows(self) -> Ints:
-        """Where each starts, on the one time axis of all the segment's documents."""
-        return on_axis(self.documents, self.start_times, -1)
-
-    @cached_property
-    def highs(self) -> Ints:
-        return np.maximum(self.lows, on_axis(self.documents, self.end_times, 1))
 
     def labels(self) -> pa.Array:
         """The values of annotations. Other stretches have none."""
@@ -117,6 +123,9 @@ class Annotations(Stretches):
 
     def column(self, name: str) -> pa.Array:
         return flat(self.segment.table("annotations")[name]).take(self.annotations)
+
+    def _on_axis(self, name: str) -> Ints:
+        return as_numpy(self.column(name))
 
     def _fetch(self, name: str) -> NDArray[Any]:
         column = as_numpy(self.column(self._STORED[name]))

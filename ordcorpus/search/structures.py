@@ -6,14 +6,13 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ordcorpus.errors import QueryError, suggestion
 from ordcorpus.index.index import Index
+from ordcorpus.index.labels import Labelled
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.model.arrays import Floats, Mask, encode, gather, strings
+from ordcorpus.model.arrays import Floats, Ints, Mask, encode, gather, strings
 from ordcorpus.model.values import field_name
 from ordcorpus.search.fields import Field, all_fields, short_name
 from ordcorpus.search.filters import Filter
@@ -142,8 +141,7 @@ class StructureFinder:
         if self._tiers:
             rows = segment.annotations_on(self._tiers)
             for test, _ in tests:
-                labels = pc.utf8_trim_whitespace(segment.table("annotations")["value"].take(rows))
-                rows = rows[self._passing(test, labels)]
+                rows = self._kept(rows, [segment.labels[name] for name in self._tiers], test)
             return Annotations(segment, annotations=rows)
         if self._name == _PAUSE:
             return Pauses(segment, rows=np.arange(len(segment.table("pauses"))))
@@ -154,16 +152,24 @@ class StructureFinder:
         else:
             rows = segment.structures(self._name)
             for test, field in tests:
-                rows = rows[self._passing(test, segment.structure_values(field.name, rows))]
+                rows = self._kept(rows, [segment.structure_attributes[field.name]], test)
             regions = segment.structure_regions(rows)
         regions = regions if regions.lengths.all() else regions[regions.lengths > 0]
         return TokenRanges(segment, starts=regions.starts, ends=regions.ends)
+
+    def _kept(self, rows: Ints, texts: list[Labelled], test: StructureTest) -> Ints:
+        """The rows whose text passes. One without any has the empty text."""
+        size = max(found.max(initial=0) for found in (rows, *(own.rows for own in texts))) + 1
+        passing = np.full(size, self._passing(test, strings([""]))[0])
+        for own in texts:
+            passing[own.rows] = gather(self._passing(test, own.values), own.numbers)
+        return np.compress(gather(passing, rows), rows)
 
     def _passing(self, test: StructureTest, values: pa.Array) -> Mask:
         if isinstance(test, Bound):
             return Filter(test.attribute, test.sign, (f"{test.number:.15g}",)).passes(values)
         distinct, numbers = encode(values.fill_null(""))
-        fitting = matching(composed_values(distinct), test, self._query)
+        fitting = matching(distinct, test, self._query)
         return gather(fitting != test.negated, numbers)
 
 

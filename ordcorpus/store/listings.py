@@ -36,10 +36,6 @@ def stored_file(database: Database, source: StoredSource, file: SourceFile) -> S
     return replace(file, packed=b"".join(database.execute(select.order_by("number")).scalars()))
 
 
-def stored_content(database: Database, source: StoredSource, file: SourceFile) -> bytes:
-    return stored_file(database, source, file).content
-
-
 def transcript_sources(database: Database) -> set[int]:
     """The ids of the sources that are ELAN or Praat files."""
     return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())

@@ -1,0 +1,23 @@
+"""What ELAN and Praat files have in common."""
+
+from pathlib import Path
+
+from ordcorpus.errors import SourceError
+
+LARGEST_FILE = 200 << 20
+
+
+def is_eaf(data: bytes, path: Path) -> bool:
+    """Whether to read a file as ELAN's, and not as Praat's."""
+    return path.suffix.lower() == ".eaf" or data[:1000].lstrip(b"\xef\xbb\xbf \r\n").startswith(
+        b"<"
+    )
+
+
+def read_annotation_file(path: Path) -> bytes:
+    try:
+        if path.stat().st_size > LARGEST_FILE:
+            raise SourceError(path, f"an annotation file may take {LARGEST_FILE >> 20} MB at most")
+        return path.read_bytes()
+    except OSError as error:
+        raise SourceError(path, f"cannot be read: {error.strerror}") from None
