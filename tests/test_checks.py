@@ -210,6 +210,21 @@ def test_the_recording_is_found_as_elan_finds_it(write, tmp_path, link, expected
     assert rows(check(path), "start", "rule") == [(start, rule) for start in expected]
 
 
+@pytest.mark.parametrize("name", ["a.ogg", "a.aif", "a.FLAC", "a.wav"])
+@pytest.mark.parametrize(("form", "suffix"), [(eaf, "eaf"), (textgrid, "TextGrid")])
+def test_any_recording_that_clips_are_cut_from_is_measured(write, name, form, suffix):
+    path = write(f"a.{suffix}", form({"Ann": [(0, 1, "so it is"), (1, 5, "well then")]}))
+    format = "AIFF" if name == "a.aif" else None
+    soundfile.write(path.with_name(name), np.zeros(16000), 8000, format=format)
+    assert rows(check(path), "start", "rule") == [(1, "past-end")]
+
+
+def test_a_renamed_recording_is_measured_and_the_link_reported(write):
+    path = write("talk.eaf", with_media('MEDIA_URL="file:///C:/gone/x.wav"'))
+    soundfile.write(path.with_suffix(".wav"), np.zeros(16000), 8000)
+    assert rows(check(path), "start", "rule") == [(None, "missing-media"), (1, "past-end")]
+
+
 def test_a_textgrid_is_held_to_its_own_end_and_its_gaps_are_intervals(write):
     grid = textgrid({"Ann": [(0, 1.2, ""), (1, 2, "so it is"), (2, 3, "well then")]})
     report = check(write("a.TextGrid", grid.replace("0 3 <", "0 2.5 <")))
@@ -262,9 +277,9 @@ def test_a_code_in_the_wrong_alphabet_is_found_without_a_sheet(write):
 def test_check_and_import_agree_on_every_overlap(write):
     chance, tiers = Random(3), {"Frase": [], "Speaker": []}
     for n in range(150):
-        for name, item in (("Frase", " да "), ("Speaker", "S1")):
+        for name, item in (("Frase", " да "), ("Speaker", "S{}")):
             signs = chance.choices("#@", k=chance.randrange(3))
-            tiers[name].append((n, n + 1, item.join(["", *signs, ""]).strip()))
+            tiers[name].append((n, n + 1, item.join(["", *signs, ""]).strip().format(1, 2, 3)))
     unknown = {
         row["start"] for row in Speech(eaf(tiers), importer="ord").rows if not row["speaker"]
     }
@@ -273,8 +288,48 @@ def test_check_and_import_agree_on_every_overlap(write):
     assert rows(report, "start", "rule") == [(t, "speaker-change") for t in sorted(unknown)]
 
 
+def phrase_findings(write, label, speaker="S01", *columns):
+    tiers = {"Frase": [(0, 2, label)], "Speaker": [(0, 2, speaker)]}
+    return rows(check(write("a.eaf", eaf(tiers)), importer="ord"), "rule", *columns)
+
+
+@pytest.mark.parametrize(
+    ("label", "count"), [("S01#S01#F1", 1), ("S01@F1@F1", 1), ("S01#F1#S01", 0), ("S01@F1", 0)]
+)
+def test_a_change_to_the_same_speaker(write, label, count):
+    phrase = "ну {0} да {0} вот //".format(label[3])
+    assert phrase_findings(write, phrase, label) == ["speaker-change"] * count
+
+
+@pytest.mark.parametrize(
+    ("label", "meant"),
+    [
+        ("(a-a) да //", "а-а"),
+        ("(э-a) да //", "э-а"),
+        ("[a] да //", "а"),
+        ("да (c другом) //", "с"),
+        ("«a ты» //", "а"),
+        ("a(:) да //", "а"),
+    ],
+)
+def test_look_alikes_beside_brackets_and_hyphens(write, label, meant):
+    expected = ("look-alike", f'Type it again as "{meant}".')
+    assert phrase_findings(write, label, "S01", "mend") == [expected]
+
+
+@pytest.mark.parametrize("name", ["Morphems-orth", "Morphems-gram"])
+def test_morphemes_are_held_to_their_word_without_the_tier_between(write, name):
+    tiers = {"Frase": [(0, 3, "ну вот //")], "Speaker": [(0, 3, "S01")]}
+    tiers["Words"] = [(0, 1, "ну"), (1, 2, "вот")]
+    tiers[name] = [(0, 1, "ну"), (1, 1.5, "во"), (1.5, 2.4, "т")]
+    report = check(write("a.eaf", eaf(tiers)), importer="ord")
+    assert rows(report, *PLACE) == [(name, 1.5, "outside-parent")]
+    assert "400 ms" in rows(report, "message")[0]
+
+
 def test_what_only_looks_like_a_slip(write):
     labels = ["SMS-ка и iPhoneом", "витамин C в XX веке", "это a priori ясно", "famly[f{mli] so"]
+    labels += ["X-лучи и витамин (C)"]
     labels += ["quoi\xa0? non", "one line\nand another", "5 < 6 and more", "ну ok" + " ладно" * 20]
     path = write("a.eaf", eaf({"Ann": [(n, n + 1, label) for n, label in enumerate(labels)]}))
     assert rows(check(path), "message") == []

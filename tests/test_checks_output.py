@@ -55,6 +55,14 @@ def test_the_page_keeps_text_as_text_and_loads_nothing(write, tmp_path):
     assert page.xpath("//mark/text() | //button[@class='time']/text()") == ["00:01:01.500", "  "]
 
 
+def test_a_wrong_extension_is_told_of_the_page(write, tmp_path):
+    path = write("a.eaf", LINKED)
+    with pytest.raises(UsageError, match=r"x\.eaf.*\.csv.*\.html"):
+        run(path, "-o", tmp_path / "x.eaf")
+    with pytest.raises(UsageError, match=r"x\.eaf.*\.csv.*\.html"):
+        check(path).save(tmp_path / "x.eaf")
+
+
 def test_a_report_is_never_saved_over_a_checked_file(write, tmp_path):
     path = write("a.eaf", LINKED)
     with pytest.raises(UsageError):

@@ -18,7 +18,7 @@ from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.export.documents import from_pympi, save_document, stored_document, to_pympi
 from ordcorpus.export.exporting import export
 from ordcorpus.export.file_names import file_stems
-from ordcorpus.export.recordings import find_recording
+from ordcorpus.formats.recordings import find_recording
 from ordcorpus.model.document import Media
 from tests.helpers import eaf, rows, textgrid
 
@@ -126,6 +126,22 @@ def test_file_names_are_safe_and_distinct():
         "и\u0306",
     ]
     assert [stems["я" * 300], stems["я" * 301]] == ["я" * 90, "я" * 90 + "_2"]
+
+
+@pytest.mark.parametrize("to", ["original", "textgrid"])
+def test_speakers_that_folders_name_survive_an_export(imported, write, out, tmp_path, to):
+    said = {"one/ann": "yes", "one/bob": "no", "two/bob": "maybe"}
+    paths = [
+        write(f"{folder}/u1.TextGrid", textgrid({"words": [(0, 1, word)]}))
+        for folder, word in said.items()
+    ]
+    assert imported(*paths, importer="mfa").export(out, to=to).ok
+    written = sorted(path.relative_to(out).as_posix() for path in out.rglob("*.TextGrid"))
+    assert written == ["ann/u1.TextGrid", "bob/u1.TextGrid", "bob/u1_2.TextGrid"]
+    again = ordcorpus.open(tmp_path / "again.ordc", create=True)
+    again.add(out, importer="mfa")
+    heard = rows(again.search('[word=".+"]').concordance(), "speaker", "match")
+    assert sorted(heard) == [("ann", "yes"), ("bob", "maybe"), ("bob", "no")]
 
 
 def test_only_measured_hits_become_the_tier(imported, write, out):

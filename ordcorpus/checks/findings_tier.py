@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from ordcorpus.checks.findings import FINDINGS_TIER, Finding
-from ordcorpus.checks.media import linked_recording
+from ordcorpus.formats.recordings import linked_recording
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from ordcorpus.results.display import printable
 

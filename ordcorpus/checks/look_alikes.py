@@ -16,7 +16,12 @@ _has_cyrillic = re.compile(f"[{_ANY_CYRILLIC}]").search
 has_latin = re.compile(f"[{_ANY_LATIN}]").search
 _has_plain_latin = re.compile(f"(?![{_LATIN}])[{_ANY_LATIN}]").search
 _WORD = re.compile(r"(?:[^\W\d_]\u0301?)+")
-_LONE_WORD = re.compile(rf"(?<!\S)[{_LATIN}]+(?![^\s,.!?/])")
+_WORD_EDGE = r'\s,.!?/…()\[\]{}<>«»„“”"'
+# A word of nothing but look-alikes, with whatever hyphens join to it: (a-a), a-то.
+_LONE_WORD = re.compile(
+    rf"(?<![^{_WORD_EDGE}])(?:[{_ANY_CYRILLIC}]+-)*(?P<latin>[{_LATIN}]+)"
+    rf"(?:-[{_LATIN}]+|-[{_ANY_CYRILLIC}]+)*(?=-?(?![^{_WORD_EDGE}]))"
+)
 
 
 class LookAlike(NamedTuple):
@@ -30,7 +35,8 @@ def mixes_alphabets(text: str) -> bool:
 
 
 def is_mostly_cyrillic(text: str) -> bool:
-    sample = text[:2000]
+    """Look-alikes have no say, since they are what is in doubt."""
+    sample = re.sub(f"[{_LATIN}{_CYRILLIC}]", "", text[:2000])
     return len(re.findall(f"[{_ANY_CYRILLIC}]", sample)) > len(re.findall("[A-Za-z]", sample))
 
 
@@ -46,7 +52,7 @@ def look_alikes(label: str, *, in_cyrillic_speech: bool) -> Iterator[LookAlike]:
     if in_cyrillic_speech and not _has_plain_latin(label):
         for match in _LONE_WORD.finditer(label):
             # Capitals may be meant as they are: витамин C, XX век. So may ok.
-            if not (match[0].isupper() or "k" in match[0]) or match.span() == (0, 1):
+            if not (match["latin"].isupper() or "k" in match[0]) or match.span() == (0, 1):
                 yield _described(match, match[0].translate(TO_CYRILLIC), "Latin")
 
 

@@ -3,19 +3,21 @@
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from math import inf
 from pathlib import Path
 from typing import NamedTuple
 
-from ordcorpus.checks import label_rules, media, spelling_rules, structure_rules, time_rules
+from ordcorpus.checks import label_rules, spelling_rules, structure_rules, time_rules
 from ordcorpus.checks.findings import RULES, Finding, Problem
 from ordcorpus.checks.settings import Settings
 from ordcorpus.checks.sources import Source, read_as_it_stands
 from ordcorpus.checks.speaker_rules import SpeakerReader
 from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import SourceError
+from ordcorpus.formats import recordings
 from ordcorpus.formats.textgrid import without_gaps
 from ordcorpus.model.document import Annotation, Document, Tier
 
@@ -163,25 +165,34 @@ def _away_from(
             yield problem
 
 
-def _against_recording(transcript: Transcript, checked: Checked) -> Iterator[Problem]:
-    """A pair has one recording. Of several linked ones, the longest counts."""
-    lengths: list[tuple[float, str]] = []
-    for path, document in transcript.documents.items():
-        # A corpus may be far from the files that it was made of.
-        if not path.is_file():
-            continue
-        recordings = [] if document.media or lengths else [(media.recording_beside(path), 0.0)]
-        for link in document.media:
-            found = media.linked_recording(link, path.parent)
-            recordings.append((found, link.time_origin))
-            if not found and (name := media.recording_name(link)) and not media.is_remote(link):
+def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[float, str]]:
+    """Where each recording ends, and its name. Links that lead nowhere are reported."""
+    found = []
+    # A corpus may be far from the files that it was made of.
+    for path in filter(Path.is_file, transcript.documents):
+        links = transcript.documents[path].media
+        for link in links:
+            if linked := recordings.linked_recording(link, path.parent):
+                found.append(recordings.Recording(linked, link.time_origin))
+            elif (name := recordings.recording_name(link)) and not recordings.is_remote(link):
                 message = (
                     f'the recording "{name}" is neither where it is linked nor beside the file'
                 )
                 checked.add("missing-media", Place(path), message)
-        for recording, origin in recordings:
-            if recording and (length := media.length_of(recording)):
-                lengths.append((length - origin, recording.name))
+        # A pair has one recording, and only the ELAN file knows its time origin.
+        if links or not found:
+            with suppress(SourceError):
+                found.append(recordings.find_recording(path, links))
+    return [
+        (length - origin, path.name)
+        for path, origin in dict.fromkeys(found)
+        if (length := recordings.length_of(path))
+    ]
+
+
+def _against_recording(transcript: Transcript, checked: Checked) -> Iterator[Problem]:
+    """Of several linked recordings, the longest counts."""
+    lengths = _recording_lengths(transcript, checked)
     for document in transcript.documents.values():
         first, last = document.span or (0.0, inf)
         limits = [(last, "the TextGrid" if document.span else "the recording")]

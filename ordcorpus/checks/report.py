@@ -16,11 +16,21 @@ from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.result import Result
+from ordcorpus.results.saving import format_of
 from ordcorpus.version import VERSION
 
-PAGE_EXTENSIONS = (".html", ".htm")
+_PAGE_EXTENSIONS = (".html", ".htm")
 
 _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend")
+
+
+def report_format(path: Path) -> str:
+    if path.suffix.lower() in _PAGE_EXTENSIONS:
+        return "html"
+    try:
+        return format_of(path)
+    except UsageError as error:
+        raise UsageError(f"{error}, or .html for a page") from None
 
 
 @dataclass(frozen=True, repr=False)
@@ -41,8 +51,7 @@ class Report(FromFiles):
 
     def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
         """Write every row. The extension chooses the format, and .html gives a page."""
-        is_page = Path(path).suffix.lower() in PAGE_EXTENSIONS
-        super().save(path, format or ("html" if is_page else None))
+        super().save(path, format or report_format(Path(path)))
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format != "html":

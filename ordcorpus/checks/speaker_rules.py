@@ -1,8 +1,9 @@
-"""Rules on who speaks. The verdicts are those of the import's own reader."""
+"""Rules on who speaks. Labels are matched to phrases by the import's own reader."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from itertools import pairwise
 
 from ordcorpus.checks.findings import Problem, quoted
 from ordcorpus.checks.transcript import Transcript
@@ -63,6 +64,10 @@ class SpeakerReader(UtteranceReader):
                     changes = " ".join(signs_in(phrase.value)[1]) or "no sign"
                     message = f"{quoted(label)} does not fit the phrase, which has {changes}"
                     yield Problem("speaker-change", tier, message, phrase)
+                elif same := next((a for a, b in pairwise(codes) if a == b), None):
+                    message = f"{quoted(label)} changes from {quoted(same)} to the same speaker"
+                    mend = "Correct one of the codes, or take the sign out of both tiers."
+                    yield Problem("speaker-change", tier, message, phrase, mend)
 
     def _why_none(self, phrase: Annotation, choice: Choice) -> str:
         rivals = {

@@ -78,6 +78,7 @@ def between_tiers(transcript: Transcript) -> Iterator[Problem]:
     holders = dict(transcript.word_tiers())
     filling = dict(transcript.related(settings.divides))
     holders |= {part: [whole] for part, whole in filling.items()}
+    holders |= {part: [whole] for part, whole in transcript.related(_stand_ins(transcript))}
     for choice in transcript.choices:
         if choice.parent and choice.tier.kind in ("time_subdivision", "included_in"):
             holders[choice] = [choice.parent]
@@ -87,6 +88,16 @@ def between_tiers(transcript: Transcript) -> Iterator[Problem]:
         yield from _held(transcript, choice, owners, must_fill=choice in filling)
     for choice, other in transcript.related(settings.same_edges):
         yield from _same_edges(transcript, choice, other)
+
+
+def _stand_ins(transcript: Transcript) -> dict[str, str]:
+    """Tiers that take their edges from an absent one, each with the tier that would hold it."""
+    divides = transcript.settings.divides
+    return {
+        name: divides[model]
+        for name, model in transcript.settings.same_edges.items()
+        if model in divides and not any(c.timeline.annotations for c in transcript.named(model))
+    }
 
 
 def _sound(choice: Choice) -> list[Timed]:

@@ -50,10 +50,10 @@ def check_command(
     is 1 if a finding is an error.
     """
     from ordcorpus.checks.checking import check, check_corpus
-    from ordcorpus.checks.report import PAGE_EXTENSIONS
+    from ordcorpus.checks.report import report_format
 
-    if options["output"] and options["output"].suffix.lower() in PAGE_EXTENSIONS:
-        options["format"] = options["format"] or "html"
+    if options["output"]:
+        options["format"] = options["format"] or report_format(options["output"])
     output = Output.taken_from(options)
     if not any(map(_is_corpus, paths)):
         if where or index:

@@ -12,9 +12,9 @@ import soundfile
 
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.export.destination import Destination, Status
-from ordcorpus.export.recordings import Recording, find_recording
 from ordcorpus.export.stored import Archive, is_eaf
 from ordcorpus.export.timed_hits import Line, is_measured
+from ordcorpus.formats.recordings import Recording, find_recording
 from ordcorpus.results.result import Result
 
 MANIFEST, PROVENANCE = "manifest.csv", "provenance.json"

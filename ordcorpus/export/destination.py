@@ -61,7 +61,7 @@ class Destination:
         try:
             status, cause = self.outcome(name, data)
             if status in ("written", "replaced"):
-                self.folder.mkdir(parents=True, exist_ok=True)
+                (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
                 with replacing(self.folder / name) as file:
                     file.write(data)
         except (UsageError, OSError) as error:

@@ -6,7 +6,7 @@ from pathlib import Path
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.export.destination import Destination
-from ordcorpus.export.file_names import file_stems
+from ordcorpus.export.file_names import file_stems, stems_in_folders
 from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
@@ -64,6 +64,8 @@ def export(
             clips = Clips(archive, destination, provenance, padding, media_folder)
         # From all documents, so that one has the same file name under every filter.
         stems = file_stems(archive.transcripts)
+        if not clips:
+            stems |= stems_in_folders(archive.in_speaker_folders())
         for name in _without_texts(names, archive, destination):
             lines, messages = hits.take(name) if hits else ([], [])
             if hits and not lines:

@@ -2,7 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from ordcorpus.model.values import composed
 
 # A leading dot hides a file, and a spreadsheet takes the other leading signs for a formula.
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[ .=+@-]|[ .]\Z')
@@ -16,7 +20,27 @@ def file_stems(names: Iterable[str]) -> dict[str, str]:
     >>> file_stems(["a/b", "a_b", "CON", "A_B"])
     {'A_B': 'A_B', 'a_b': 'a_b_2', 'CON': '_CON', 'a/b': 'a_b_3'}
     """
-    wanted = {name: _safe(name) for name in names}
+    return _distinct({name: name for name in names})
+
+
+def stems_in_folders(sources: Mapping[str, Path]) -> dict[str, str]:
+    """For each name, its source file's stem inside a folder named like the source's.
+
+    >>> stems_in_folders({"u1": Path("x/ann/u1.eaf"), "bob/u1": Path("x/bob/u1.eaf")})
+    {'u1': 'ann/u1', 'bob/u1': 'bob/u1'}
+    """
+    by_folder: dict[str, dict[str, str]] = defaultdict(dict)
+    for name, path in sources.items():
+        by_folder[composed(path.parent.name)][name] = composed(path.stem)
+    return {
+        name: f"{safe_folder}/{stem}"
+        for folder, safe_folder in file_stems(by_folder).items()
+        for name, stem in _distinct(by_folder[folder]).items()
+    }
+
+
+def _distinct(spellings: Mapping[str, str]) -> dict[str, str]:
+    wanted = {name: _safe(spelling) for name, spelling in spellings.items()}
     spared, taken, stems = set(map(_folded, wanted.values())), set(), {}
     for name in sorted(wanted, key=lambda name: (wanted[name] != name, name)):
         stem, number = wanted[name], 1

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats import annotation_files
@@ -54,8 +55,8 @@ class Archive:
         kept = transcript_sources(database)
         self.transcripts = {name for name, source in self.source_of.items() if source.id in kept}
         """The names of the documents that came from ELAN and Praat files."""
-        self._encodings = {
-            identifier: stored_importer(definition).encoding
+        self._importers = {
+            identifier: stored_importer(definition)
             for identifier, definition in listings.importer_definitions(database).items()
         }
 
@@ -63,7 +64,16 @@ class Archive:
         source = self.source_of[name]
         files = [listings.stored_file(self._database, source, file) for file in source.files]
         files.sort(key=lambda file: not is_eaf(file))
-        return Transcript(name, files, self._encodings[source.importer_id])
+        return Transcript(name, files, self._importers[source.importer_id].encoding)
+
+    def in_speaker_folders(self) -> dict[str, Path]:
+        """The transcripts whose importer takes a folder's name for a speaker's, and their paths."""
+        return {
+            name: source.files[0].path
+            for name, source in self.source_of.items()
+            if name in self.transcripts
+            and self._importers[source.importer_id].tiers.speaker_from_folder
+        }
 
 
 @contextmanager

@@ -1,0 +1,106 @@
+"""Finding an annotation file's recording on this computer."""
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+from urllib.parse import unquote
+
+from ordcorpus.errors import SourceError, listing
+from ordcorpus.model.document import Media
+
+_AUDIO = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3")
+_FILE_SCHEME = re.compile(r"^file:(//(localhost)?(?=/|\.|[a-z]:))?(/(?=[a-z]:))?", re.IGNORECASE)
+_ELSEWHERE = re.compile(r"//|[a-z][\w+.-]+://", re.IGNORECASE)
+
+
+class Recording(NamedTuple):
+    path: Path
+    time_origin: float
+    """The seconds of it that come before the annotations' time 0."""
+
+
+def find_recording(source: Path, links: Sequence[Media], folders: Sequence[Path] = ()) -> Recording:
+    """The first readable audio that the links or the source's name lead to."""
+    unreadable = {}
+    for candidate in _candidates(source, links, [source.parent, *folders]):
+        if _is_file(candidate.path):
+            if length_of(candidate.path) is not None:
+                return candidate
+            unreadable[candidate.path.name] = True
+    if unreadable:
+        cause = f"cannot read {listing(unreadable)} as audio; put a WAV of that name beside it"
+    else:
+        names = [name for name in map(recording_name, links) if name] or [f"{source.stem}.wav"]
+        cause = f"found no recording {listing(names)}; name its folder with --media"
+    raise SourceError(source, cause)
+
+
+def linked_recording(link: Media, folder: Path) -> Path | None:
+    """The very file that a link names, be it audio or not."""
+    return next(filter(_is_file, _linked_places(link, folder)), None)
+
+
+def recording_name(link: Media) -> str:
+    return next(iter(_names(link)), "")
+
+
+def is_remote(link: Media) -> bool:
+    """Whether the link leads to another computer, which is never asked."""
+    return any(map(_ELSEWHERE.match, _spellings(link.url)))
+
+
+def length_of(recording: Path) -> float | None:
+    """The seconds of a sound file; None for a video, or anything else that cannot be measured."""
+    import soundfile
+
+    try:
+        with recording.open("rb") as file:
+            return float(soundfile.info(file).duration)
+    except (soundfile.SoundFileError, OSError):
+        return None
+
+
+def _is_file(path: Path) -> bool:
+    # Unlike Path.is_file, this one is silent on names that the system cannot have.
+    return os.path.isfile(path)  # noqa: PTH113
+
+
+def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> Iterator[Recording]:
+    links = sorted(links, key=lambda link: not (link.mime_type or "").startswith("audio"))
+    for link in links:
+        for path in _linked_places(link, source.parent):
+            yield Recording(path, link.time_origin)
+    named = [(name, link.time_origin) for link in links for name in _names(link)]
+    stems = [(name.rpartition(".")[0], origin) for name, origin in named]
+    # A TextGrid links to nothing, and a recording may have been renamed with its ELAN file.
+    stems.append((source.stem, links[0].time_origin if links else 0.0))
+    for folder in folders:
+        for name, origin in named:
+            yield Recording(folder / name, origin)
+        for stem, origin in stems:
+            for suffix in _AUDIO:
+                yield Recording(folder / (stem + suffix), origin)
+                yield Recording(folder / (stem + suffix.upper()), origin)
+
+
+def _linked_places(link: Media, folder: Path) -> list[Path]:
+    """Where ELAN looks: by the relative link, the absolute one, and the name beside the file."""
+    local = [place for place in _targets(link) if not _ELSEWHERE.match(place)]
+    return [folder / place for place in (*local, *_names(link))]
+
+
+def _names(link: Media) -> list[str]:
+    names = (place.rpartition("/")[2] for place in _targets(link))
+    return list(dict.fromkeys(filter(None, names)))
+
+
+def _targets(link: Media) -> list[str]:
+    return [*_spellings(link.relative_url), *_spellings(link.url)]
+
+
+def _spellings(url: str | None) -> list[str]:
+    """ELAN writes a space as it is, and other programs as %20."""
+    texts = (url, unquote(url)) if url else ()
+    return [_FILE_SCHEME.sub("", text.strip().replace("\\", "/")) for text in texts]
