@@ -4,7 +4,8 @@ import re
 from functools import cache
 from random import Random
 
-import pymorphy3
+import dawg_python
+import pymorphy3_dicts_ru
 
 # The percentages at the top of ORD's word list (Sherstinova 2010).
 _PUBLISHED = {
@@ -42,7 +43,9 @@ class Vocabulary:
         self._chance = chance
         self._forms = dict(enumerate(_COMMONEST))
         self._taken = set(_COMMONEST)
-        self._dictionary = pymorphy3.MorphAnalyzer().dictionary.words.dct
+        # The compiled reader, which pymorphy3 prefers, cannot be walked step by step.
+        words = f"{pymorphy3_dicts_ru.get_path()}/words.dawg"
+        self._dictionary = dawg_python.DAWG().load(words).dct
         self._steps = cache(self._steps_from)
         self._published = [word for word, share in _PUBLISHED.items() for _ in range(_many(share))]
 

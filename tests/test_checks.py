@@ -65,6 +65,11 @@ def short_morpheme(tiers, t):
 
 # How to plant a fault, given the start of a divided phrase; and its tier, offset and rule.
 PLANTS = [
+    (reword("да (:) {}"), "Frase", 10, "mistyped-mark"),
+    (reword("Маша % {}"), "Frase", 10, "mistyped-mark"),
+    (reword("да | {}"), "Frase", 10, "mistyped-mark"),
+    (lambda x, t: change(x, "Speaker", t, label="?"), "Speaker", 0, "vocabulary"),
+    (lambda x, t: change(x, "Speaker", t, label="S01,F1"), "Speaker", 0, "vocabulary"),
     (lambda x, t: x["Voice"].append((t + 1, t + 4, "*Л")), "Voice", 1, "overlap"),
     (lambda x, t: change(x, "Frase", t, start=2, end=-2), "Frase", 2, "reversed-interval"),
     (lambda x, t: change(x, "Voice", t, end=-2), "Voice", 0, "empty-interval"),

@@ -30,6 +30,8 @@ def episode(frase, speaker="S01"):
         ("(...)", "(...)", "hesitation"),
         ("(…)", "(...)", "hesitation"),
         *[(filler, filler, "filler") for filler in ("(э-э)", "(м-м)", "(а-а)", "(м)")],
+        *[(filler, filler, "filler") for filler in ("(ээээ)", "(э:)", "(мгм)", "(эм)", "(э-м)")],
+        *[(word, word, "comment") for word in ("(но)", "(он)", "(она)", "(мы)", "(не)")],
         ("по...", "по...", "fragment"),
         ("по…", "по...", "fragment"),
         ("(?)", "(?)", "doubt"),
@@ -281,3 +283,34 @@ def test_generated_episodes_have_the_structures_that_their_typed_marks_tell(tmp_
         words = [row for row in speech.annotations if row["tier"] == 2]
         assert words
         assert all(row["value"] in speech.text_of(row) and row["speaker"] for row in words)
+
+
+@pytest.mark.parametrize(
+    ("typed", "endings"),
+    [
+        ("ты что ! ?", 1),
+        ("да ? *С //", 1),
+        ("ну ... ?", 1),
+        ("да ? *Н //", 2),
+        ("да ? по... //", 2),
+    ],
+)
+def test_an_end_mark_needs_speech_before_it_to_end_another_sentence(typed, endings):
+    speech = episode(typed)
+    assert speech.tokens("kind").count(("sentence_end",)) == len(speech.sentences) == endings
+    assert " ".join(speech.sentences) == typed
+
+
+@pytest.mark.parametrize(("last", "turns"), [("S01", ["S01"]), ("F1", ["S01", None, "F1"])])
+def test_a_pause_without_a_speaker_does_not_end_a_turn(last, turns):
+    tiers = {
+        "Frase": [(0, 1, "да вот /"), (1, 2, "*П"), (2, 3, "ну да //")],
+        "Speaker": [(0, 1, "S01"), (2, 3, last)],
+    }
+    assert [who for who, _ in Speech(textgrid(tiers), importer="ord").turns] == turns
+
+
+@pytest.mark.parametrize("name", ["ords1-3", "ordS01-02", "ordS001-05"])
+def test_zeros_in_a_name_do_not_make_another_subject(name):
+    speech = Speech(textgrid({"Frase": [(0, 1, "да")]}), importer="ord", name=name)
+    assert speech.fields["subject"] == "S01"

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import fits
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, flat, strings
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, flat
 from ordcorpus.model.values import composed
 from ordcorpus.search.fields import Field, document_rows
 from ordcorpus.search.selection import Selection
@@ -27,7 +27,7 @@ class TierRows:
     def __init__(self, selection: Selection, segment: Segment, tiers: list[str]) -> None:
         self._selection, self._segment = selection, segment
         self._every = segment.table("annotations")
-        self.rows = self._labelled(tiers)
+        self.rows = segment.annotations_on(tiers)
         kept = selection.documents[self._documents()]
         self.rows = self.rows[kept]
         if selection.speakers is not None:
@@ -45,21 +45,6 @@ class TierRows:
     def _speakers(self) -> Ints:
         catalogue = self._selection.index.catalogue
         return catalogue.speaker_rows(self._documents(), self.column("speaker"))
-
-    def _labelled(self, names: list[str]) -> Ints:
-        """Where both partners have labels on a tier, only the ELAN file's count."""
-        tiers, holders = self._segment.table("tiers"), as_numpy(self._every["tier"])
-        named = as_mask(pc.is_in(tiers["name"], strings(names)))
-        rows = np.flatnonzero(named[holders] & as_numpy(self._every["labelled"]).view(bool))
-        filled = np.unique(holders[rows])
-        first_files: dict[tuple[int, str], str] = {}
-        counted = np.zeros(len(tiers), bool)
-        counted[filled] = [
-            first_files.setdefault((tier["document_id"], tier["name"].casefold()), tier["file"])
-            == tier["file"]
-            for tier in tiers.select(["document_id", "name", "file"]).take(filled).to_pylist()
-        ]
-        return rows[counted[holders[rows]]]
 
     def seconds(self) -> pa.Array:
         """Each one's length; null for a point, and unless both edges were measured."""
@@ -80,7 +65,7 @@ class TierRows:
 
     def labels_on(self, tiers: list[str]) -> pa.Array:
         """Each one's label on another tier: the one associated with it, or with the same edges."""
-        theirs = self._labelled(tiers)
+        theirs = self._segment.annotations_on(tiers)
         places = self._places(theirs)
         # Where two labels have one place, neither is surely the one that is meant.
         order = as_numpy(pc.sort_indices(places))

@@ -10,7 +10,8 @@ import pyarrow as pa
 from ordcorpus.analyses.definition import Help, Per, analysis
 from ordcorpus.analyses.groups import Cells, Groups
 from ordcorpus.analyses.stretches import SpeechTimes, Stretches
-from ordcorpus.errors import UsageError, counted
+from ordcorpus.errors import UsageError, counted, suggestion
+from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import Floats, Ints, Mask, changes, ranges
 from ordcorpus.results.result import Chart, Result
@@ -36,7 +37,7 @@ def timing(
     if max_pause < min_pause:
         raise UsageError(f"max_pause, {max_pause}, is less than min_pause, {min_pause}")
     groups, index = Groups(selection, per), selection.index
-    is_silent = entry_test(one_of("kind", tuple(map(str.strip, silent.split(",")))), index)
+    is_silent = entry_test(one_of("kind", _kinds(silent, index)), index)
 
     def partial(scope: Scope) -> list[_Amounts]:
         speech = SpeechTimes(index, scope.segment)
@@ -83,6 +84,16 @@ def timing(
         notes=tuple(_notes(int((words - timed).sum()), sums)),
         chart=Chart(tuple(grouping), "words_per_minute", "words a minute") if grouping else None,
     )
+
+
+def _kinds(listed: str, index: Index) -> tuple[str, ...]:
+    """A misspelt kind would quietly turn every pause into a sound."""
+    kinds = tuple(map(str.strip, listed.split(",")))
+    known = sorted({*_SILENT.split(","), *index.vocabulary("kind").values.to_pylist()} - {""})
+    if unknown := next((kind for kind in kinds if kind and kind not in known), None):
+        advice = suggestion(unknown, known, "The kinds are")
+        raise UsageError(f'no token is of the kind "{unknown}". {advice}')
+    return kinds
 
 
 def _joined(cells: Cells) -> tuple[Regions, Ints]:

@@ -58,8 +58,6 @@ def check(
     settings = settings_of(rules, tolerance)
     found = find(given, rules, skip=sheets)
     files = [*found.importers, *partners_beside(list(found.importers))]
-    if annotate is not None:
-        files = copies.without_earlier_copies(files, Path(annotate))
     sources = with_partners(files, rules)
     checked = _check_all([(source, settings) for source in sources])
     described = across_sources.speakers_in_sheets(checked, sheets) if sheets else None

@@ -10,17 +10,8 @@ from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
 from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.annotation_files import is_eaf
+from ordcorpus.ingest.discovery import COPIES_RECORD
 from ordcorpus.results.saving import replacing
-
-_RECORD = ".ordcorpus-copies"
-"""The checksums of the copies as they were written, which tell the untouched ones."""
-
-
-def without_earlier_copies(paths: list[Path], folder: Path) -> list[Path]:
-    """The folder of copies may lie inside the one that is checked."""
-    folder = folder.expanduser().resolve()
-    outside = [path for path in paths if folder not in path.parents]
-    return outside if outside and (folder / _RECORD).is_file() else paths
 
 
 def _checksum(data: bytes) -> str:
@@ -49,7 +40,7 @@ def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) 
                 whole = read_as_it_stands(data, file.path, source.importer.encoding)
                 copy = textgrid_with(own, whole)
             targets[file.path].parent.mkdir(parents=True, exist_ok=True)
-            with (folder / _RECORD).open("a", encoding="ascii") as record:
+            with (folder / COPIES_RECORD).open("a", encoding="ascii") as record:
                 record.write(_checksum(copy) + "\n")
             with replacing(targets[file.path]) as target:
                 target.write(copy)
@@ -65,7 +56,7 @@ def _refuse_to_overwrite(folder: Path, targets: dict[Path, Path]) -> None:
     originals = {path.resolve() for path in targets}
     if any(target.resolve() in originals for target in targets.values()):
         raise UsageError(f"the copies would replace the originals in {folder}; name another folder")
-    record = folder / _RECORD
+    record = folder / COPIES_RECORD
     untouched = set(record.read_text("latin-1").split()) if record.is_file() else set()
     in_the_way = [
         target.name

@@ -5,6 +5,10 @@ from pathlib import Path
 from ordcorpus.errors import SourceError
 
 LARGEST_FILE = 200 << 20
+ESTIMATED = "(estimated times)"
+"""In the name of an exported Praat tier whose times were spread evenly."""
+POINTS = "Praat points"
+"""The ELAN type of an exported point tier."""
 
 
 def is_eaf(data: bytes, path: Path) -> bool:

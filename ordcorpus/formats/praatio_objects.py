@@ -9,6 +9,7 @@ from praatio.textgrid import IntervalTier, PointTier, Textgrid
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from ordcorpus.errors import counted
+from ordcorpus.formats.annotation_files import ESTIMATED
 from ordcorpus.formats.fitting import (
     Changes,
     Names,
@@ -77,7 +78,7 @@ def to_praatio(document: Document, changes: Changes) -> Textgrid:
         usable = re.sub(r"[\r\n]+", " ", _NOT_IN_PRAAT.sub("\ufffd", tier.name))
         if tier in estimated:
             # The warning must travel with the file, or someone will measure these durations.
-            name = names.distinct(f"{usable} (estimated times)")
+            name = names.distinct(f"{usable} {ESTIMATED}")
             changes.add("annotations without times of their own spread evenly", name)
         else:
             name = names.of_tier(tier, usable, changes)

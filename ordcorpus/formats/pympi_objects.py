@@ -14,6 +14,7 @@ from xml.etree import ElementTree
 from pympi.Elan import Eaf, to_adocument
 
 from ordcorpus.errors import UsageError
+from ordcorpus.formats.annotation_files import POINTS
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.fitting import (
     Changes,
@@ -123,9 +124,10 @@ class EafBuilder:
         )
 
     def _add_tier(self, tier: Tier, name: str, parent: str | None, constraint: str | None) -> None:
-        key = tier.type, constraint, tier.vocabulary
+        declared = POINTS if tier.kind == "point" else tier.type
+        key = declared, constraint, tier.vocabulary
         if key not in self._types:
-            type_name = self._type_names.distinct(tier.type or constraint or "default-lt")
+            type_name = self._type_names.distinct(declared or constraint or "default-lt")
             self._types[key] = type_name
             alignable = not (constraint or "").startswith("Symbolic")
             self.eaf.add_linguistic_type(type_name, constraint, alignable)

@@ -160,7 +160,10 @@ class Segment:
         return self._tables[name]
 
     def annotations_on(self, tiers: list[str]) -> Ints:
-        """The rows of the labelled annotations on the tiers of these names, in order."""
+        """The rows of the labelled annotations on the tiers of these names, in order.
+
+        A tier that both partners have is listed once.
+        """
         own = [self.labels[name].rows for name in tiers]
         return own[0] if len(own) == 1 else sorted_unique(*own)
 

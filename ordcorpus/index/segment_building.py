@@ -11,6 +11,7 @@ from ordcorpus.index.labels import label_contents
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
 from ordcorpus.model.arrays import (
     Ints,
+    Mask,
     as_mask,
     as_numpy,
     changes,
@@ -92,9 +93,27 @@ def _bits(flags: Any) -> Any:
 def _by_tier(tiers: pa.Table, annotations: pa.Table) -> dict[str, Any]:
     """The labelled annotations, listed for each name that tiers have."""
     names, numbers = encode(tiers["name"])
-    labelled = np.flatnonzero(as_numpy(annotations["labelled"]))
-    owners = numbers[as_numpy(annotations["tier"])[labelled]]
-    return label_contents("labels", names, owners, labelled, annotations["value"].take(labelled))
+    holders, labelled = as_numpy(annotations["tier"]), as_numpy(annotations["labelled"]).view(bool)
+    measured = as_mask(annotations["start_measured"]) & as_mask(annotations["end_measured"])
+    counted = _counted_tiers(tiers, holders[labelled], holders[labelled & ~measured])
+    rows = np.flatnonzero(labelled & counted[holders])
+    owners = numbers[holders[rows]]
+    return label_contents("labels", names, owners, rows, annotations["value"].take(rows))
+
+
+def _counted_tiers(tiers: pa.Table, labelled: Ints, unmeasured: Ints) -> Mask:
+    """Where both partners have labels on a tier, ELAN's counts, unless it alone lacks times."""
+    filled = np.flatnonzero(np.bincount(labelled))
+    lacks_times = np.bincount(unmeasured, minlength=len(tiers)) > 0
+    by_rank = filled[np.argsort(lacks_times[filled], kind="stable")]
+    files: dict[tuple[int, str], str] = {}
+    counted = np.zeros(len(tiers), bool)
+    counted[by_rank] = [
+        files.setdefault((tier["document_id"], tier["name"].casefold()), tier["file"])
+        == tier["file"]
+        for tier in tiers.select(["document_id", "name", "file"]).take(by_rank).to_pylist()
+    ]
+    return counted
 
 
 def _structures(batch: Batch) -> dict[str, Any]:

@@ -12,6 +12,9 @@ from ordcorpus.formats.packing import unpacked
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.store.location import STORE_FILE
 
+COPIES_RECORD = ".ordcorpus-copies"
+"""Lies among the copies that `check --annotate` wrote. Its checksums tell the untouched ones."""
+
 _LITTER = (".", "~$", "__MACOSX")
 _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")
 
@@ -21,13 +24,15 @@ class Found:
     importers: dict[Path, Importer] = field(default_factory=dict)
     refused: dict[Path, str] = field(default_factory=dict)
     passed_over: Counter[str] = field(default_factory=Counter)
+    copies: list[Path] = field(default_factory=list)
 
     def notes(self) -> list[str]:
-        if not self.passed_over:
-            return []
-        files = counted(self.passed_over.total(), "file")
-        kinds = listing(sorted(kind or "no extension" for kind in self.passed_over))
-        return [f"Passed over {files} of other kinds ({kinds}); --as names an importer."]
+        notes = [f"Passed over {f}, which holds the copies that check made." for f in self.copies]
+        if self.passed_over:
+            files = counted(self.passed_over.total(), "file")
+            kinds = listing(sorted(kind or "no extension" for kind in self.passed_over))
+            notes.append(f"Passed over {files} of other kinds ({kinds}); --as names an importer.")
+        return notes
 
 
 def discover(
@@ -97,7 +102,9 @@ def _walk(top: Path, found: Found) -> Iterator[Path]:
     visited = set()
     for folder, folders, names in os.walk(top, onerror=refuse, followlinks=True):
         real = Path(folder).resolve()
-        if real in visited or STORE_FILE in names:
+        if holds_copies := COPIES_RECORD in names and real != top:
+            found.copies.append(real)
+        if real in visited or STORE_FILE in names or holds_copies:
             folders.clear()
             continue
         visited.add(real)

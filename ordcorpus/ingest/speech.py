@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.formats.annotation_files import is_eaf
+from ordcorpus.formats.annotation_files import ESTIMATED, is_eaf
 from ordcorpus.formats.decoding import encoding_note
 from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_textgrid, textgrid_encoding
@@ -43,7 +43,11 @@ def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) ->
         return read_eaf(data, path)
     encoding = importer.encoding or textgrid_encoding(data, path)
     notes += encoding_note(encoding)
-    return read_textgrid(data, path, encoding)
+    document = read_textgrid(data, path, encoding)
+    for annotation in (a for t in document.tiers if ESTIMATED in t.name for a in t.annotations):
+        annotation.timing = "unaligned"
+        annotation.start_measured = annotation.end_measured = False
+    return document
 
 
 @lru_cache(8)

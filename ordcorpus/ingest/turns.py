@@ -1,12 +1,14 @@
 """Utterances to turns and sentences."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
 
+from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.utterances import Spoken, Utterance
-from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION, SPEECH_KINDS
 
 
 @dataclass
@@ -21,6 +23,7 @@ class Turn:
 
 def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
     """Group utterances, given in order of time. Turns come in order of their starts."""
+    _attribute_pauses(utterances)
     speech = _SpeechTimes(utterances)
     turns: list[Turn] = []
     open_turns: dict[object, Turn] = {}
@@ -36,6 +39,20 @@ def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
             turn.last_with_words = utterance
             turn.speaks_until = max(turn.speaks_until, utterance.annotation.end or 0)
     return turns
+
+
+def _attribute_pauses(utterances: list[Utterance]) -> None:
+    """A pause that names no speaker is that of whoever speaks on both sides of it."""
+    speakers: dict[Choice, str | None] = {}
+    waiting: dict[Choice, list[Utterance]] = defaultdict(list)
+    for utterance in utterances:
+        choice, speaker = utterance.choice, utterance.speaker
+        if speaker is None and all(item.token.kind == PAUSE for item in utterance.spoken):
+            waiting[choice].append(utterance)
+            continue
+        for pause in waiting.pop(choice, ()):
+            pause.speaker = speaker if speakers.get(choice) == speaker else None
+        speakers[choice] = speaker
 
 
 def _ends_before(turn: Turn, utterance: Utterance, speech: "_SpeechTimes", gap: float) -> bool:
@@ -81,8 +98,14 @@ def sentences_of_turn(turn: Turn, sentence_gap: float, *, by_marks: bool) -> lis
         if by_marks:
             for item in utterance.spoken:
                 sentences[-1].append(item)
-                if item.token.mark and item.token.mark.ends_sentence:
-                    sentences.append([])
+                if not (item.token.mark and item.token.mark.ends_sentence):
+                    continue
+                if len(sentences) > 1 and not _holds_speech(sentences[-1]):
+                    # "! ?" is one ending, and studies count sentences by their end marks.
+                    item.token = item.token._replace(kind=PUNCTUATION, attributes=(), mark=None)
+                    sentences[-2] += sentences[-1]
+                    sentences.pop()
+                sentences.append([])
             continue
         if utterance.has_words:
             single = utterance.choice.holds_single_words
@@ -95,3 +118,7 @@ def sentences_of_turn(turn: Turn, sentence_gap: float, *, by_marks: bool) -> lis
         tail = sentences.pop()
         sentences[-1] += tail
     return sentences
+
+
+def _holds_speech(sentence: list[Spoken]) -> bool:
+    return any(item.token.kind in SPEECH_KINDS for item in sentence)

@@ -9,4 +9,7 @@ PAUSE = "pause"
 COUNTED_KINDS = (WORD, FILLER)
 """What lists count, and what "words" means in every total."""
 
+SPEECH_KINDS = (*COUNTED_KINDS, "fragment", "unintelligible", "unknown_word")
+"""What a sentence can be made of, even if none of it counts as a word."""
+
 NOT_MARKS = (*COUNTED_KINDS, PUNCTUATION)
