@@ -15,6 +15,9 @@ from ordcorpus.model.values import composed
 MISSING = 0
 """The id of "", which stands for a token that lacks the attribute."""
 
+# Latin, Cyrillic, kana and kanji with no combining marks, which is nearly all text.
+_ALWAYS_COMPOSED = "^[\\x00-\u02ff\u0400-\u0482\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
+
 
 class Vocabulary:
     def __init__(self, file: MappedFile) -> None:
@@ -71,7 +74,6 @@ class GrowingVocabulary:
 
 def composed_values(values: pa.Array) -> pa.Array:
     """The store keeps text as it was typed; searches must find й however it was encoded."""
-    together = pa.ListArray.from_arrays([0, len(values)], values)
-    text = pc.binary_join(together, "\0")[0].as_py()
-    normal = composed(text)
-    return values if normal == text else strings(normal.split("\0"))
+    doubtful = pc.invert(pc.match_substring_regex(values, _ALWAYS_COMPOSED))
+    normal = strings(list(map(composed, values.filter(doubtful).to_pylist())))
+    return pc.replace_with_mask(values, doubtful, normal) if len(normal) else values

@@ -1,11 +1,12 @@
 """Japanese text to tokens, by MeCab with IPAdic."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.mecab_features import ATTRIBUTES, attributes, feature_table, split_features
@@ -15,6 +16,7 @@ from ordcorpus.model.arrays import as_numpy, cut_text, edges_of, encode, strings
 
 # MeCab gives up on very long input, and slows down long before that.
 _LONGEST = 2000
+_PIECES_AT_ONCE = 200
 _BREAKS = SPACES.replace(" ", "").replace("\u3000", "")
 _PIECE = re.compile(
     rf"([^{_BREAKS}]{{1,{_LONGEST}}}+(?![^{_BREAKS}])"
@@ -38,10 +40,8 @@ def _tagger() -> Any:
 def segment(texts: Sequence[str]) -> Tokens:
     """Split texts, none of which starts with white space."""
     texts = [compose_kana(text) for text in texts]
-    parse = _tagger().parse
     pieces = [piece for text in texts for piece in _PIECE.findall(text)]
-    output = strings([parse(piece) for piece, _ in pieces])
-    lines, line_ids = encode(pc.split_pattern(output, "\n").flatten())
+    lines, line_ids = encode(pa.chunked_array(_output_lines(pieces), pa.string()))
     fields = [line.split("\t", 2) for line in lines.to_pylist()]
     words = [surface.strip(SPACES) for _, surface, _ in fields]
 
@@ -67,6 +67,14 @@ def segment(texts: Sequence[str]) -> Tokens:
     lexicon = with_spelling_attributes(feature_table(words, [row[2] for row in fields]))
     entries, stream = with_spaces(lexicon, line_ids, spaces, space_ids)
     return Tokens(entries, stream, np.searchsorted(starts, text_edges))
+
+
+def _output_lines(pieces: list[tuple[str, str]]) -> Iterator[pa.Array]:
+    """MeCab's output is 25 times the size of its input, so little of it is Python text at once."""
+    parse = _tagger().parse
+    for start in range(0, len(pieces), _PIECES_AT_ONCE):
+        output = strings([parse(piece) for piece, _ in pieces[start : start + _PIECES_AT_ONCE]])
+        yield pc.split_pattern(output, "\n").flatten()
 
 
 def last_piece_start(text: str) -> int:

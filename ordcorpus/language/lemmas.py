@@ -4,15 +4,15 @@ from collections.abc import Callable, Iterable
 from functools import cache, partial
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.scripts import JAPANESE, RUSSIAN
-from ordcorpus.model.arrays import encode, flat, strings
+from ordcorpus.model.arrays import as_mask, as_numpy, encode, flat, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.kinds import WORD
 
-Analysis = tuple[str, ...]
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 _WORDS_A_JOB = 2000
@@ -31,7 +31,7 @@ class Lemmatiser:
 
     def __init__(self, mapper: Mapper = map) -> None:
         self._mapper = mapper
-        self._known: dict[str, dict[str, Analysis]] = {}
+        self._known: dict[str, pa.Table] = {}
 
     def complete(self, entries: pa.Table, language: str | None) -> pa.Table:
         """Fill in null lemmas and parts of speech. An empty one is the source's, and stays."""
@@ -44,26 +44,30 @@ class Lemmatiser:
         wanted = pc.and_(lacking, pc.equal(entries["kind"], WORD))
         spelling = entries["lc" if language == RUSSIAN else "word"]
         types, numbers = encode(pc.if_else(wanted, spelling, None))
-        analyses = self._analyse(types.to_pylist(), language)
-        rows = pa.array(numbers, mask=numbers < 0)
-        found = {
-            name: strings([analysis[column] for analysis in analyses]).take(rows)
-            for column, name in enumerate(names)
-        }
+        if not len(types):
+            analyses = pa.table(dict.fromkeys(names, nothing))
+        else:
+            analyses = self._analyse(types, language).take(pa.array(numbers, mask=numbers < 0))
+        found = {name: flat(analyses[name]) for name in names}
         found["lemma"] = pc.coalesce(found["lemma"], entries["lc"])
         if "features" in found:
             # They would belong to another reading than the source's part of speech.
             found["features"] = pc.if_else(given["pos"].is_null(), found["features"], None)
         return with_columns(entries, **{n: pc.coalesce(given[n], found[n]) for n in names})
 
-    def _analyse(self, words: list[str], language: str) -> list[Analysis]:
-        known = self._known.setdefault(language, {})
-        new = [word for word in words if word not in known]
+    def _analyse(self, words: pa.Array, language: str) -> pa.Table:
+        tables = [self._known[language]] if language in self._known else []
+        # Hashing the few words at hand is cheaper than hashing all that are known.
+        met = pc.index_in(tables[0]["word"] if tables else words[:0], words)
+        places = np.full(len(words), -1)
+        places[as_numpy(met.drop_null())] = np.flatnonzero(as_mask(met.is_valid()))
+        new = words.filter(places < 0).to_pylist()
+        places[places < 0] = len(met) + np.arange(len(new))
         jobs = [new[start : start + _WORDS_A_JOB] for start in range(0, len(new), _WORDS_A_JOB)]
         analyse = _russian if language == RUSSIAN else partial(_by_dictionary, language)
-        for job, analyses in zip(jobs, self._mapper(analyse, jobs), strict=True):
-            known.update(zip(job, analyses, strict=True))
-        return [known[word] for word in words]
+        known = pa.concat_tables([*tables, *self._mapper(analyse, jobs)]).combine_chunks()
+        self._known[language] = known
+        return known.take(places)
 
 
 @cache
@@ -73,18 +77,23 @@ def _morphology() -> Any:
     return pymorphy3.MorphAnalyzer()
 
 
-def _russian(words: list[str]) -> list[Analysis]:
+def _russian(words: list[str]) -> pa.Table:
     parse = _morphology().parse
-    analyses: list[Analysis] = []
-    for word in words:
-        # Stress marks hide a word from the dictionary.
-        likeliest = parse(word.replace("\u0301", ""))[0]
-        pos, *features = str(likeliest.tag).replace(" ", ",").split(",")
-        analyses.append((likeliest.normal_form, pos, ",".join(features)))
-    return analyses
+    # Stress marks hide a word from the dictionary.
+    likeliest = [parse(word.replace("\u0301", ""))[0] for word in words]
+    tags = [str(reading.tag).replace(" ", ",").partition(",") for reading in likeliest]
+    return pa.table(
+        {
+            "word": strings(words),
+            "lemma": strings([reading.normal_form for reading in likeliest]),
+            "pos": strings([pos for pos, _, _ in tags]),
+            "features": strings([features for _, _, features in tags]),
+        }
+    )
 
 
-def _by_dictionary(language: str, words: list[str]) -> list[Analysis]:
+def _by_dictionary(language: str, words: list[str]) -> pa.Table:
     from simplemma import lemmatize
 
-    return [(lemmatize(word, lang=language),) for word in words]
+    lemmas = [lemmatize(word, lang=language) for word in words]
+    return pa.table({"word": strings(words), "lemma": strings(lemmas)})

@@ -13,7 +13,7 @@ _ALIASES = {
     **dict.fromkeys(("jp", "jpn", "japanese"), JAPANESE),
     **dict.fromkeys(("eng", "english"), "en"),
 }
-_SAMPLE = 10_000
+_SAMPLE = 4000
 _JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]+")
 _KANA = re.compile("[\u3040-\u30ff\uff66-\uff9f]")
 _LONGEST_WITHOUT_KANA = 50

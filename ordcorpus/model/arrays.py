@@ -47,7 +47,7 @@ def strings(values: Any) -> pa.Array:
 
 def encode(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     """The distinct values in order of appearance, and each row's number among them (-1: null)."""
-    encoded = flat(column).dictionary_encode()
+    encoded = flat(column.dictionary_encode())
     numbers = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
     return encoded.dictionary, as_numpy(numbers)
 
