@@ -5,13 +5,16 @@ import shutil
 import subprocess
 import sys
 import threading
+import unicodedata
 
 import pytest
 
 import ordcorpus
 from ordcorpus.index import publishing
 from ordcorpus.index.building import IndexBuilder
+from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.ingest.reading import Sizes
+from ordcorpus.model.arrays import strings
 from ordcorpus.store.location import locate
 from tests.helpers import rows
 
@@ -101,3 +104,10 @@ def test_a_query_loads_no_sql_library(make_corpus, target):
         "print({'sqlalchemy', 'duckdb', 'alembic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script, target]).strip() == b"set()"
+
+
+def test_values_are_composed_as_unicode_says_whatever_their_script():
+    letters = [chr(code) for code in range(1, 0xD800)]
+    values = [*letters, *(start + letter for start in "eиか\u1100" for letter in letters[:0x3100])]
+    expected = [unicodedata.normalize("NFC", value) for value in values]
+    assert composed_values(strings(values)).to_pylist() == expected
