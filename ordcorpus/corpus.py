@@ -1,25 +1,23 @@
 """`Corpus` and `Hits`: the face that users see."""
 
 import os
-from collections.abc import Iterable, Sequence
-from pathlib import Path
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ordcorpus import analyses, studies
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.index import Index
 from ordcorpus.index.publishing import current_index, writing
+from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.matches import Matches, search
 from ordcorpus.search.selection import Selection
-from ordcorpus.store.location import Location, StrPath, locate, no_corpus
+from ordcorpus.store.location import Location, locate, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.ingest.reading import Sizes
     from ordcorpus.model.document import Document
-
-Paths = StrPath | Iterable[StrPath]
 
 
 def _export(holder: "Corpus | Hits", folder: StrPath, **options: Any) -> Result:
@@ -102,14 +100,14 @@ class Corpus:
 
         self._refuse_subcorpus()
         request = Request(
-            [path for group in paths for path in _paths(group)],
+            paths_in(*paths),
             importer and os.fspath(importer),  # type: ignore[arg-type]
             lang,
             encoding,
             columns.split(",") if isinstance(columns, str) else columns,
-            [speech_tier] if isinstance(speech_tier, str) else speech_tier,
-            _paths(metadata),
-            _paths(speakers),
+            listed(speech_tier),
+            paths_in(metadata),
+            paths_in(speakers),
             replace,
             dry_run,
             sizes or Sizes(),
@@ -125,7 +123,7 @@ class Corpus:
         self._refuse_subcorpus()
         if not names:
             raise UsageError("name the documents or files to remove")
-        return remove(self._location, [os.fspath(n) for group in names for n in _listed(group)])
+        return remove(self._location, [os.fspath(n) for group in names for n in listed(group)])
 
     def check(self, **options: Any) -> Result:
         """Check the stored ELAN and Praat files. The options are `ordcorpus check`'s."""
@@ -182,11 +180,3 @@ class Hits:
     sequences = analyses.sequences
     circumcollocates = analyses.circumcollocates
     export = _export
-
-
-def _listed(given: Paths) -> list[StrPath]:
-    return [given] if isinstance(given, str | os.PathLike) else list(given)
-
-
-def _paths(given: Paths) -> list[Path]:
-    return list(map(Path, _listed(given)))

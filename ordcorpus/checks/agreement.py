@@ -21,12 +21,12 @@ from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.speech import read_tiers
 from ordcorpus.ingest.tier_names import named
 from ordcorpus.language.transcripts import Transcriber
+from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.stats.agreement import cohens_kappa, matched_boundaries, word_errors
-from ordcorpus.store.location import StrPath
 from ordcorpus.version import VERSION
 
 _SCORES = ("precision", "recall", "f1", "kappa", "kappa_all", "wer")

@@ -1,7 +1,7 @@
 """`check`, on files and on a corpus."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cache
@@ -25,11 +25,10 @@ from ordcorpus.checks.sources import (
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.workers import Workers
+from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.model.arrays import as_mask, as_numpy
 from ordcorpus.search.selection import Selection
-from ordcorpus.store.location import StrPath
 
-Paths = StrPath | Iterable[StrPath]
 _Job = tuple[Source, Settings]
 
 # Starting the workers takes as long as checking this much.
@@ -51,10 +50,10 @@ def check(
     The result has a row for each finding, and is not `ok` if one is an error. The options are
     those of `ordcorpus check`, and `importer` is its --as.
     """
-    given, sheets = [path for group in paths for path in _paths(group)], _paths(speakers)
+    given, sheets = paths_in(*paths), paths_in(speakers)
     if not given:
         raise UsageError("name the files or folders to check")
-    rules = tier_importer(os.fspath(importer) if importer else None, encoding, _names(speech_tier))
+    rules = tier_importer(os.fspath(importer) if importer else None, encoding, listed(speech_tier))
     settings = settings_of(rules, tolerance)
     found = find(given, rules, skip=sheets)
     files = [*found.importers, *partners_beside(list(found.importers))]
@@ -84,7 +83,7 @@ def check_corpus(
     from ordcorpus.store import fields, listings
     from ordcorpus.store.connect import transaction
 
-    names, sheets = _selected_documents(selection), _paths(speakers)
+    names, sheets = _selected_documents(selection), paths_in(speakers)
     chosen = tier_importer(os.fspath(importer)) if importer else None
     jobs: list[_Job] = []
     with transaction(selection.location) as database:
@@ -95,7 +94,7 @@ def check_corpus(
             own = stored_importer(definitions[importer_id])
             if own.format != "tiers":
                 return None
-            rules = (chosen or own).with_options(None, own.encoding, (), _names(speech_tier))
+            rules = (chosen or own).with_options(None, own.encoding, (), listed(speech_tier))
             return rules, settings_of(rules, tolerance)
 
         stored = listings.stored_sources(database)
@@ -131,14 +130,6 @@ def check_corpus(
     }
     report = replace(report_on(checked, options, sheets), location=selection.location)
     return _annotated(report, [source for source, _ in jobs], checked, annotate)
-
-
-def _paths(given: Paths) -> list[Path]:
-    return list(map(Path, [given] if isinstance(given, str | os.PathLike) else given))
-
-
-def _names(given: str | Sequence[str]) -> Sequence[str]:
-    return [given] if isinstance(given, str) else given
 
 
 def _selected_documents(selection: Selection) -> set[str]:

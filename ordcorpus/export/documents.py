@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING
 
 from ordcorpus.errors import UsageError, log, suggestion
 from ordcorpus.formats.fitting import Changes
+from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
 from ordcorpus.results.saving import replacing
 from ordcorpus.search.selection import Selection
-from ordcorpus.store.location import StrPath
 
 if TYPE_CHECKING:
     from praatio.textgrid import Textgrid

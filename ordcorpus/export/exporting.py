@@ -10,10 +10,10 @@ from ordcorpus.export.file_names import file_stems, stems_in_folders
 from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
+from ordcorpus.model.arguments import StrPath
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
-from ordcorpus.store.location import StrPath
 from ordcorpus.version import VERSION
 
 TARGETS = ("original", "eaf", "textgrid", "wav")

@@ -1,7 +1,6 @@
 """File names that are safe and distinct on Windows, macOS and Linux."""
 
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -59,4 +58,4 @@ def _safe(name: str) -> str:
 
 
 def _folded(stem: str) -> str:
-    return unicodedata.normalize("NFC", stem.upper().casefold())
+    return composed(stem.upper().casefold())

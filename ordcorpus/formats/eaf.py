@@ -45,7 +45,11 @@ def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
     in the document's `faults`, like the harmless ones, and the rest of the file is read.
     """
     parser = etree.XMLParser(
-        no_network=True, remove_comments=True, remove_pis=True, collect_ids=False
+        resolve_entities="internal",  # type: ignore[arg-type]
+        no_network=True,
+        remove_comments=True,
+        remove_pis=True,
+        collect_ids=False,
     )
     try:
         root = etree.fromstring(data, parser)

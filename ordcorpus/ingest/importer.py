@@ -7,7 +7,6 @@ import codecs
 import hashlib
 import json
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property
@@ -17,8 +16,8 @@ from typing import Any, Literal
 
 import regex
 
-from ordcorpus.errors import SourceError, UsageError, suggestion
-from ordcorpus.formats.decoding import TextFile
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.definitions import read_toml
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark, Transcriber
 from ordcorpus.model.values import composed, field_name
@@ -216,12 +215,7 @@ def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, A
         raise UsageError(f'there is no importer "{name}". {choices}')
     if path in heirs:
         raise UsageError(f"{path}: this importer extends itself")
-    try:
-        own = tomllib.loads(TextFile(path).read())
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{path}: not valid TOML: {error}") from None
-    except SourceError as error:
-        raise UsageError(str(error)) from None
+    own = read_toml(path, str(path))
     base = own.pop("extends", None)
     return _merged(_definition(str(base), path.parent, (*heirs, path)), own) if base else own
 

@@ -10,11 +10,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ordcorpus.errors import StoreError, UsageError
+from ordcorpus.model.arguments import StrPath
 
 if TYPE_CHECKING:
     import psycopg
-
-StrPath = str | os.PathLike[str]
 
 STORE_FILE = "store.duckdb"
 _URL = re.compile(r"postgres(ql)?(\+\w+)?://", re.IGNORECASE)

@@ -1,6 +1,5 @@
 """The files that describe studies. `docs/studies.md` explains the keys."""
 
-import tomllib
 from dataclasses import dataclass, field
 from importlib.resources import files
 from pathlib import Path
@@ -8,8 +7,8 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from ordcorpus.errors import SourceError, UsageError, suggestion
-from ordcorpus.formats.decoding import TextFile
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.definitions import read_definition, read_toml
 
 _STRICT = {"extra": "forbid"}
 
@@ -67,15 +66,10 @@ def load_study(name: str) -> Study:
     if path.suffix.lower() not in (".toml", ".sql") or not path.is_file():
         choices = suggestion(name, shipped_studies(), "Name a .toml or .sql file, or one of")
         raise UsageError(f'there is no study "{name}". {choices}')
+    if path.suffix.lower() == ".sql":
+        return Study(name=name, analysis="sql", options={"statement": read_definition(path)})
     try:
-        text = TextFile(path).read()
-        if path.suffix.lower() == ".sql":
-            return Study(name=name, analysis="sql", options={"statement": text})
-        return TypeAdapter(Study).validate_python({**tomllib.loads(text), "name": name})
-    except SourceError as error:
-        raise UsageError(str(error)) from None
-    except tomllib.TOMLDecodeError as error:
-        raise UsageError(f"{name}: not valid TOML: {error}") from None
+        return TypeAdapter(Study).validate_python({**read_toml(path, name), "name": name})
     except ValidationError as error:
         first = error.errors()[0]
         cause = "no such key" if first["type"] == "unexpected_keyword_argument" else first["msg"]

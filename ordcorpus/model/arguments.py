@@ -1,0 +1,19 @@
+"""Arguments for which Python users may give one value or several."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TypeVar
+
+StrPath = str | os.PathLike[str]
+Paths = StrPath | Iterable[StrPath]
+
+_One = TypeVar("_One", bound=StrPath)
+
+
+def listed(given: _One | Iterable[_One]) -> list[_One]:
+    return [given] if isinstance(given, str | os.PathLike) else list(given)
+
+
+def paths_in(*groups: Paths) -> list[Path]:
+    return [Path(path) for group in groups for path in listed(group)]
