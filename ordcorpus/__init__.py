@@ -8,9 +8,10 @@ corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from ordcorpus.corpus import Corpus, Hits, open
+from ordcorpus.corpus import Corpus, open
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
 from ordcorpus.export.documents import from_praatio, from_pympi, save_document, to_praatio, to_pympi
+from ordcorpus.hits import Hits
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.results.result import Result
 from ordcorpus.version import VERSION as __version__

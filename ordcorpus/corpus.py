@@ -1,30 +1,24 @@
-"""`Corpus` and `Hits`: the face that users see."""
+"""`Corpus`: the face that users see."""
 
 import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from ordcorpus import analyses, studies
-from ordcorpus.errors import UsageError, counted
+from ordcorpus.errors import UsageError
+from ordcorpus.hits import Hits, export_from
 from ordcorpus.index.index import Index
 from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
-from ordcorpus.search.matches import Matches, search
+from ordcorpus.search.matches import search
 from ordcorpus.search.selection import Selection
 from ordcorpus.store.location import Location, locate, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.ingest.reading import Sizes
     from ordcorpus.model.document import Document
-
-
-def _export(holder: "Corpus | Hits", folder: StrPath, **options: Any) -> Result:
-    """Write ELAN and Praat files, or clips of hits. The options are `ordcorpus export`'s."""
-    from ordcorpus.export.exporting import export
-
-    return export(holder._subject(), folder, **options)
 
 
 def open(target: StrPath, *, create: bool = False, index: StrPath | None = None) -> "Corpus":
@@ -153,30 +147,4 @@ class Corpus:
     recordings = analyses.recordings
     sql = analyses.sql
     run = studies.run
-    export = _export
-
-
-class Hits:
-    """A query's hits. They stay as they were found, whatever is imported later."""
-
-    def __init__(self, matches: Matches) -> None:
-        self._matches = matches
-
-    def _subject(self) -> Matches:
-        return self._matches
-
-    def __len__(self) -> int:
-        return self._matches.total
-
-    def __repr__(self) -> str:
-        return " ".join(
-            [f"<{counted(len(self), 'hit')} for {self._matches.query}>", *self._matches.notes]
-        )
-
-    count = analyses.count
-    freq = analyses.freq
-    concordance = kwic = analyses.kwic
-    collocates = analyses.collocates
-    sequences = analyses.sequences
-    circumcollocates = analyses.circumcollocates
-    export = _export
+    export = export_from

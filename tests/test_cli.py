@@ -83,8 +83,9 @@ def test_output_is_utf8_whatever_the_locale(make_corpus, target):
 
 
 def test_the_manual_names_every_command_and_option():
-    page = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
-    shared, *sections = page.split("\n## ")
+    pages = {path.stem: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
+    shared = pages["commands"].split("\n## ")[0]
+    sections = (section for page in pages.values() for section in page.split("\n## ")[1:])
     by_name = {section.split()[0]: section for section in sections}
     for name, command in cli.commands.items():
         flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]

@@ -39,7 +39,7 @@ def everything(corpus):
         corpus.info().side("speakers"),
         corpus.search("ну вот").count(),
         hits.concordance(),
-        hits.concordance(sample=7, sort="right"),
+        hits.sample(7).concordance(sort="right"),
         hits.collocates(),
         hits.sequences(raw=True),
         hits.circumcollocates(raw=True),

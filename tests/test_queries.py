@@ -210,15 +210,15 @@ def test_japanese_circumcollocates_take_a_dictionary_form_as_its_lemma(make_corp
 def test_concordances_sort_sample_and_page(make_corpus):
     hits = make_corpus("c x a. a x c. b x b. B x d.").search("x")
 
-    def positions(**options):
+    def positions(hits=hits, **options):
         return rows(hits.concordance(**options), "position")
 
     assert positions(sort="right") == [1, 9, 5, 13]
     assert positions(sort="left") == [5, 13, 9, 1]
     assert positions(sort="right", page=2, limit=3) == [13]
     assert hits.concordance(page=3, limit=3).total == 4
-    samples = [positions(sample=2, seed=seed) for seed in range(20)]
-    assert samples[7] == positions(sample=2, seed=7)
+    samples = [positions(hits.sample(2, seed=seed)) for seed in range(20)]
+    assert samples[7] == positions(hits.sample(2, seed=7))
     assert all(len(sample) == 2 and sample == sorted(sample) for sample in samples)
     assert {position for sample in samples for position in sample} == {1, 5, 9, 13}
 

@@ -46,8 +46,6 @@ def kwic(
     *,
     context: Annotated[int, Help("Tokens to show on each side.", most=1000)] = 7,
     sort: Annotated[Sort, Help("Order by document, or by the words at that place.")] = "document",
-    sample: Annotated[int | None, Help("Take this many hits at random.")] = None,
-    seed: Annotated[int, Help("The same seed gives the same sample.")] = 0,
     tier: Annotated[Sequence[str], Help("Add a column with this tier's labels at each hit.")] = (),
     page: Annotated[int | None, Help("Give this page of `limit` lines, or of 50.", least=1)] = None,
     limit: Limit = None,
@@ -56,8 +54,6 @@ def kwic(
     columns = {name: tiers_named(hits.selection.index, name) for name in tier}
     documents = [hits.documents(scope) for scope in hits.spans]
     rows = np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")
-    if sample is not None and sample < len(rows):
-        rows = rows[np.sort(np.random.default_rng(seed).choice(len(rows), sample, replace=False))]
     if sort != "document" and len(rows):
         rows = rows[np.lexsort(_sort_keys(hits, sort)[::-1, rows])]
     size = SHOWN_ROWS if page and limit is None else limit

@@ -6,18 +6,20 @@ import click
 
 import ordcorpus.corpus
 from ordcorpus.analyses.definition import Analysis, Parameter
+from ordcorpus.cli.hit_options import chosen, hit_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
 
 
 def analysis_command(analysis: Analysis) -> click.Command:
     own = [parameter for parameter in analysis.parameters if parameter.name != "limit"]
+    names = [parameter.name for parameter in own]
     takes_limit = len(own) < len(analysis.parameters)
 
     def run(corpus: str, index: str | None, where: tuple[str, ...], **options: Any) -> None:
         output = Output.taken_from(options)
         subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
         query = options.pop("query", ())
-        holder = subcorpus.search(" ".join(query)) if query else subcorpus
+        holder = chosen(subcorpus, " ".join(query) if query else None, options, names)
         if takes_limit and output.table is None:
             options["limit"] = output.rows
         output.give(getattr(holder, analysis.command)(**options))
@@ -32,6 +34,7 @@ def analysis_command(analysis: Analysis) -> click.Command:
         *corpus_options(),
         *([query] if analysis.may_take_query else []),
         *map(_option, own),
+        *(hit_options(names) if analysis.may_take_query else []),
         where_option(),
         *output_options(),
     ]

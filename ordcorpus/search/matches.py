@@ -1,6 +1,6 @@
 """A query's hits in a selection."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -34,6 +34,8 @@ class Matches:
     notes: tuple[str, ...] = ()
     details: dict[Scope, Stretches] | None = None
     """The same hits in full, unless they are plain runs of tokens."""
+    steps: tuple[str, ...] = ()
+    """What was done to the hits after the search."""
 
     @classmethod
     def of(
@@ -48,6 +50,12 @@ class Matches:
             return self.details[scope] if rows is None else self.details[scope][rows]
         found = TokenRanges(scope.segment, **self.spans[scope]._asdict())
         return found if rows is None else found[rows]
+
+    def only(self, rows: Mapping[Scope, Ints]) -> "Matches":
+        """The hits in these rows of each scope."""
+        spans = {s: Spans(own.starts[rows[s]], own.ends[rows[s]]) for s, own in self.spans.items()}
+        details = self.details and {scope: own[rows[scope]] for scope, own in self.details.items()}
+        return replace(self, spans=spans, details=details)
 
     def documents(self, scope: Scope) -> Ints:
         """The catalogue row of each hit's document."""
@@ -92,6 +100,7 @@ class Matches:
         return {
             "query": self.query,
             "strategy": "standard",
+            **({"steps": list(self.steps)} if self.steps else {}),
             "hits": self.total,
             **self.selection.provenance(),
         }

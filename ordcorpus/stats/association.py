@@ -1,4 +1,4 @@
-"""How strongly a collocate is tied to a node. `docs/methods.md` gives the sources."""
+"""How strongly a collocate is tied to a node. `docs/statistics.md` gives the sources."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
