@@ -1,10 +1,11 @@
 """An analysis is one function. Its signature gives the method, the command and the reference."""
 
 import inspect
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
-from numbers import Integral
+from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -42,6 +43,8 @@ class Help:
     text: str
     least: int = 0
     most: int | None = None
+    exclusive: bool = False
+    """Whether a decimal number must lie strictly between `least` and `most`."""
 
 
 @dataclass(frozen=True)
@@ -74,8 +77,13 @@ class Parameter:
                 allowed = f"from {least} to {most:,}" if most else f"of {least} or more"
                 raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
             return int(value)
+        if self.kind is float:
+            return self._checked_decimal(value)
         if self.kind is list:
-            return [value] if isinstance(value, str) else list(map(str, value or ()))
+            values = [value] if isinstance(value, str) else list(map(str, value or ()))
+            if self.required and not values:
+                raise UsageError(f"{self.name} is empty; give at least one")
+            return values
         if not isinstance(value, self.kind):
             raise UsageError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
         if not self.choices:
@@ -85,6 +93,17 @@ class Parameter:
         if choice := spelled.get(str(value).lower().replace("-", "").replace("_", "")):
             return choice
         raise UsageError(f'unknown {self.name} "{value}". {suggestion(str(value), self.choices)}')
+
+    def _checked_decimal(self, value: Any) -> float:
+        least, most = self.help.least, self.help.most or math.inf
+        number = float(value) if isinstance(value, Real) else math.nan
+        on_edge = number in (least, most) and math.isfinite(number)
+        if least < number < most or (on_edge and not self.help.exclusive):
+            return number
+        allowed = f"above {least}" if self.help.exclusive else f"of {least} or more"
+        if self.help.most:
+            allowed += f" and {'below' if self.help.exclusive else 'up to'} {most:,}"
+        raise UsageError(f"{self.name} must be a number {allowed}, not {value!r}")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, Per, analysis
 from ordcorpus.analyses.groups import Groups, per_million
-from ordcorpus.analyses.hit_counts import Counts, count_hits
+from ordcorpus.analyses.hit_tallies import Counts, count_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.model.arrays import NO_INTS, Ints, changes, gather
 from ordcorpus.results.result import Chart, Result

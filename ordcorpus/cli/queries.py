@@ -45,7 +45,8 @@ def analysis_command(analysis: Analysis) -> click.Command:
 
 def _option(parameter: Parameter) -> click.Parameter:
     if parameter.required:
-        return click.Argument([parameter.name])
+        count = -1 if parameter.kind is list else 1
+        return click.Argument([parameter.name], nargs=count, required=True)
     flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)
@@ -58,6 +59,6 @@ def _option(parameter: Parameter) -> click.Parameter:
         type=parameter.kind,
         default=parameter.default,
         show_default=True,
-        metavar="N" if parameter.kind is int else "NAME",
+        metavar="N" if parameter.kind in (int, float) else "NAME",
         help=text,
     )

@@ -1,0 +1,201 @@
+"""How evenly words or hits are spread."""
+
+from dataclasses import replace
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.definition import AllTokens, Help, Limit, MinFrequency, analysis
+from ordcorpus.analyses.groups import per_million
+from ordcorpus.analyses.hit_tallies import count_hits
+from ordcorpus.analyses.items import NOT_COUNTED, Items
+from ordcorpus.analyses.parts import Parts
+from ordcorpus.analyses.ranking import contenders, scores
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy, changes, gather
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matcher import Spans
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.stats.dispersion import (
+    Gaps,
+    average_reduced_frequency,
+    evenness,
+    gaps_within,
+    part_sums,
+)
+from ordcorpus.stats.tally import Packing, Tally, merged, tally
+
+MOST_CHUNKS = 1_000_000
+
+_PAIRS = Packing(2**31, 2)
+_AXES = {
+    "range": "range (parts that hold it)",
+    "juilland_d": "Juilland's D (1 is even)",
+    "dp": "DP (0 is even)",
+    "arf": "average reduced frequency",
+}
+
+
+@analysis
+def dispersion(
+    subject: Selection | Matches,
+    *,
+    by: Annotated[str | None, Help("Without a query: the attribute to count, if not lc.")] = None,
+    parts: Annotated[
+        str | None, Help("Take each value of this field as a part, instead of each document.")
+    ] = None,
+    chunks: Annotated[
+        int | None, Help("Take this many stretches of equal size as the parts.", 2, MOST_CHUNKS)
+    ] = None,
+    sort: Annotated[
+        Literal["frequency", "range", "juilland_d", "dp", "arf"],
+        Help("Put the highest first or, with dp, the lowest."),
+    ] = "frequency",
+    min_frequency: MinFrequency = 1,
+    all_tokens: AllTokens = False,
+    limit: Limit = None,
+) -> Result:
+    """Measure how evenly each word, or a query's hits, are spread: range, D, DP and ARF."""
+    if parts and chunks:
+        raise UsageError("give parts or chunks, not both")
+    selection = subject.selection if isinstance(subject, Matches) else subject
+    division = Parts(selection, parts or "document", chunks, all_tokens=all_tokens)
+    if not isinstance(subject, Matches):
+        items = Items(selection, by or "lc", all_tokens=all_tokens)
+        result = _of_words(items, division, sort, min_frequency, limit)
+    elif by is None:
+        result = _of_hits(subject, division).head(limit)
+    else:
+        raise UsageError("by is for a list of all words; a query's hits are measured together")
+    provenance = {
+        **result.provenance,
+        "parts": "chunks" if chunks else division.field,
+        "number_of_parts": int(np.count_nonzero(division.sizes)),
+    }
+    return replace(result, provenance=provenance, notes=(*result.notes, *division.notes()))
+
+
+def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | None) -> Result:
+    frequencies = items.frequencies()
+    codes = np.flatnonzero(frequencies >= max(least, 1))
+    available = len(codes)
+    if sort == "frequency":
+        codes = codes[contenders(frequencies[codes], limit)]
+    frequencies = frequencies[codes]
+    spread, arf = _word_sums(items, parts, codes, frequencies)
+    measures = evenness(spread, frequencies, parts.sizes[parts.sizes > 0])._asdict()
+    columns = {"frequency": frequencies, **measures, "arf": arf}
+    rows = np.lexsort((-frequencies, columns[sort] if sort == "dp" else -columns[sort]))[:limit]
+    drawn = "dp" if sort == "frequency" else sort
+    return Result(
+        _table(items.values(codes[rows]), {name: own[rows] for name, own in columns.items()}),
+        provenance={"by": items.by},
+        notes=items.notes(),
+        available=available,
+        chart=Chart(("item",), drawn, _AXES[drawn]),
+    )
+
+
+def _word_sums(items: Items, parts: Parts, codes: Ints, frequencies: Ints) -> tuple[Floats, Floats]:
+    """The `part_sums` and the ARF of some codes."""
+    rows_by_code = np.full(items.size, len(codes), np.int32)
+    rows_by_code[codes] = np.arange(len(codes))
+    kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
+
+    def partial(scope: Scope) -> tuple[Floats, Tally, Gaps]:
+        """Sums over the parts that lie wholly here, counts in the others, and the gaps."""
+        segment, pieces = scope.segment, parts.pieces[scope]
+        on_line = kinds.codes(segment) != NOT_COUNTED
+        entry_rows = np.where(on_line, rows_by_code[items.codes(segment)], np.int32(-1))
+        line = gather(entry_rows, segment.entries_in(pieces.regions))
+        line = line[line >= 0]
+        places: Ints = np.flatnonzero(line < len(codes))
+        [keys] = _PAIRS.pack([line[places], places])
+        keys.sort()
+        rows, places = _PAIRS.unpack([keys])
+        piece = gather(
+            np.repeat(np.arange(len(pieces.sizes), dtype=np.int32), pieces.sizes), places
+        )
+        skipped = gather(pieces.skipped, piece)
+        places += skipped
+        gaps = gaps_within(rows, places, skipped, frequencies, parts.total)
+
+        part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
+        firsts = np.flatnonzero(changes(rows) | changes(part))
+        found = tally(_PAIRS.pack([rows[firsts], part[firsts]]), np.diff(firsts, append=len(rows)))
+        here = np.bincount(pieces.groups, pieces.sizes, len(parts.sizes))
+        is_whole = (here == parts.sizes) & (parts.chunks is None)
+        whole = is_whole[_PAIRS.unpack(found.keys)[1]]
+        return sums_of(found[whole]), found[~whole], gaps
+
+    def sums_of(found: Tally) -> Floats:
+        rows, part = _PAIRS.unpack(found.keys)
+        return part_sums(rows, found.counts, parts.sizes[part], frequencies, parts.total)
+
+    shares = list(items.selection.map(partial))
+    shared = sums_of(merged(_PAIRS, [share[1] for share in shares]))
+    arf = average_reduced_frequency([share[2] for share in shares], frequencies, parts.total)
+    return sum((share[0] for share in shares), shared), arf
+
+
+def _of_hits(hits: Matches, parts: Parts) -> Result:
+    arf, in_chunks = _along_the_line(hits.in_text()[0], parts)
+    counts = in_chunks if parts.chunks else _in_groups(hits, parts)
+    filled = np.flatnonzero(parts.sizes)
+    counts, sizes = counts[filled], parts.sizes[filled]
+    frequency, present = counts.sum(keepdims=True), np.flatnonzero(counts)
+    sums = part_sums(present * 0, counts[present], sizes[present], frequency, parts.total)
+    columns = {"frequency": frequency, **evenness(sums, frequency, sizes)._asdict(), "arf": arf}
+    each = {
+        "part": parts.labels.take(filled),
+        f"{parts.unit}s": sizes,
+        "hits": counts,
+        "per_million": per_million(counts, sizes),
+    }
+    notes = []
+    if (excess := int(frequency[0]) - hits.total) < 0:
+        notes.append(f"Left out: {counted(-excess, 'hit')} where there are no {parts.unit}s.")
+    elif excess:
+        notes.append(f"A hit that has several values of {parts.field} counts in each part.")
+    return Result(
+        _table(pa.array([hits.query]), columns), {"parts": pa.table(each)}, notes=tuple(notes)
+    )
+
+
+def _in_groups(hits: Matches, parts: Parts) -> Ints:
+    """The hits in each part, as `count` gives them."""
+    groups, found, _ = count_hits(hits, None, parts.field)
+    counts = np.zeros(len(groups) + 1, np.int64)
+    counts[found.groups] = found.frequencies
+    own, theirs = (labels.cast(pa.string()) for labels in (parts.labels, groups.labels))
+    return counts[as_numpy(pc.index_in(own, theirs).fill_null(-1))]
+
+
+def _along_the_line(hits: Matches, parts: Parts) -> tuple[Floats, Ints]:
+    """The hits' ARF, and their number in each chunk. A hit stands where it starts."""
+    frequency = np.array([hits.total])
+
+    def partial(scope: Scope, spans: Spans) -> tuple[Gaps, Ints]:
+        pieces = parts.pieces[scope]
+        order = np.argsort(pieces.regions.starts)
+        piece = order[pieces.regions[order].last_started(spans.starts)]
+        before = parts.measure(scope, Regions(pieces.regions.starts[piece], spans.starts))
+        rows = np.argsort(piece, kind="stable")
+        places, skipped = (pieces.places[piece] + before)[rows], pieces.skipped[piece[rows]]
+        chunks = parts.chunk_at(places) if parts.chunks else NO_INTS
+        gaps = gaps_within(places * 0, places, skipped, frequency, parts.total)
+        return gaps, np.bincount(chunks, minlength=parts.chunks or 0)
+
+    shares = list(hits.map(partial))
+    arf = average_reduced_frequency([gaps for gaps, _ in shares], frequency, parts.total)
+    in_chunks = sum((counts for _, counts in shares), np.zeros(parts.chunks or 0, np.int64))
+    return arf if parts.total else np.array([np.nan]), in_chunks
+
+
+def _table(items: pa.Array, columns: dict[str, np.ndarray]) -> pa.Table:
+    numbers = {n: scores(own) if own.dtype.kind == "f" else own for n, own in columns.items()}
+    return pa.table({"item": items, **numbers})
