@@ -55,6 +55,8 @@ def test_every_character_and_every_token_line_is_there(corpora, real_corpora, fo
         **dict.fromkeys((".mecab", ".chasen", ".vrt", ".vert"), r"^[^\s<][^\t\n]*\t"),
     }
     for path in (real_corpora / folder).resolve().rglob("*.*"):
+        if path.parent.name in ("en", "aozora_sjis"):
+            continue  # Their licences and ruby are left out, as test_ebooks.py checks.
         if path.suffix in (".txt", ".wakati"):
             assert characters[str(path)] == len("".join(text_of(path).split())), path
         elif path.suffix in token_lines:

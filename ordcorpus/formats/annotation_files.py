@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.packing import file_size, open_file
 
 LARGEST_FILE = 200 << 20
 ESTIMATED = "(estimated times)"
@@ -20,8 +21,9 @@ def is_eaf(data: bytes, path: Path) -> bool:
 
 def read_annotation_file(path: Path) -> bytes:
     try:
-        if path.stat().st_size > LARGEST_FILE:
+        if file_size(path) > LARGEST_FILE:
             raise SourceError(path, f"an annotation file may take {LARGEST_FILE >> 20} MB at most")
-        return path.read_bytes()
+        with open_file(path) as file:
+            return file.read()
     except OSError as error:
         raise SourceError(path, f"cannot be read: {error.strerror}") from None

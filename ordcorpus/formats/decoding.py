@@ -9,7 +9,7 @@ from pathlib import Path
 import chardet
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.packing import is_packed, open_content
+from ordcorpus.formats.packing import file_size, is_packed, open_content
 
 JUDGED_BYTES = 8 << 20
 """A longer file's encoding is judged by this much of its start."""
@@ -71,8 +71,8 @@ class TextFile:
     ) -> None:
         self.path, self._on_read = path, on_read
         # Asking a small file for megabytes would cost more than reading it.
-        wanted = JUDGED_BYTES if is_packed(path) else min(JUDGED_BYTES, path.stat().st_size + 1)
-        with open_content(path) as (content, _):
+        wanted = JUDGED_BYTES if is_packed(path) else min(JUDGED_BYTES, file_size(path) + 1)
+        with open_content(path) as content:
             self._head = content.read(wanted)
         self._head_is_all = len(self._head) < wanted
         self.encoding = encoding or detect_encoding(self._head, path)
@@ -85,8 +85,7 @@ class TextFile:
     def read(self) -> str:
         if self._head_is_all:
             return decode(self._head, self.encoding, self.path)
-        with open_content(self.path) as (content, _):
-            return decode(content.read(), self.encoding, self.path)
+        return decode(b"".join(self._bytes(JUDGED_BYTES)), self.encoding, self.path)
 
     def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
         """Yield the text in blocks of about `size` bytes, and at least one block.
@@ -114,12 +113,11 @@ class TextFile:
         yield rest + _decode(decoder, b"", True, self.encoding, self.path, lines_before)
 
     def _bytes(self, size: int) -> Iterator[bytes]:
-        reported = 0
-        with open_content(self.path) as (content, position):
+        if self._head_is_all and len(self._head) <= size:
+            yield self._head
+            return
+        with open_content(self.path, self._on_read) as content:
             while data := content.read(size):
-                if self._on_read:
-                    self._on_read(position() - reported)
-                    reported = position()
                 yield data
 
 

@@ -1,9 +1,13 @@
-"""Annotated text that was saved as .txt, whose tags must not be counted as words."""
+"""What a .txt file really holds, so that no tags, ruby or licence are counted as words."""
 
 import re
 from typing import Literal
 
+from ordcorpus.formats.aozora import is_aozora
+from ordcorpus.formats.gutenberg import is_gutenberg
+from ordcorpus.formats.json_lines import is_json_lines
 from ordcorpus.formats.mecab import parse_line
+from ordcorpus.formats.web_pages import is_html
 
 _SAMPLED_CHARACTERS = 20_000
 _SAMPLED_LINES = 100
@@ -13,6 +17,17 @@ _CONLLU_ROW = re.compile(r"[\d.-]+(\t[^\t]+){9}")
 _VERTICAL_ROW = re.compile(r"[^\s]+(\t[^\s]+)+")
 _TAG = re.compile(r"<[^<>]+>")
 _CELL_EDGE = re.compile(r"\t(?<=\S\t)")
+
+
+def framed_format(text: str) -> Literal["jsonl", "html", "gutenberg", "aozora"] | None:
+    """The format in which a text has more around it than its own words, if it has."""
+    if is_json_lines(text):
+        return "jsonl"
+    if is_html(text):
+        return "html"
+    if is_gutenberg(text):
+        return "gutenberg"
+    return "aozora" if is_aozora(text) else None
 
 
 def annotated_format(text: str) -> Literal["mecab", "conllu", "vertical"] | None:

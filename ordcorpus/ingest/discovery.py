@@ -7,8 +7,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ordcorpus.errors import counted, listing
-from ordcorpus.formats.packing import unpacked
+from ordcorpus.errors import SourceError, counted, listing
+from ordcorpus.formats.archives import is_archive, members
+from ordcorpus.formats.packing import file_size, open_file, unpacked
+from ordcorpus.formats.web_pages import is_own_page
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.store.location import STORE_FILE
 
@@ -16,6 +18,8 @@ COPIES_RECORD = ".ordcorpus-copies"
 """Lies among the copies that `check --annotate` wrote. Its checksums tell the untouched ones."""
 
 _LITTER = (".", "~$", "__MACOSX")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+_PAGE_PARTS = ("_files", ".files")
 _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")
 
 
@@ -25,9 +29,17 @@ class Found:
     refused: dict[Path, str] = field(default_factory=dict)
     passed_over: Counter[str] = field(default_factory=Counter)
     copies: list[Path] = field(default_factory=list)
+    backups: dict[Path, None] = field(default_factory=dict)
+    by_products: int = 0
 
     def notes(self) -> list[str]:
         notes = [f"Passed over {f}, which holds the copies that check made." for f in self.copies]
+        if self.backups:
+            archives = listing(archive.name for archive in self.backups)
+            notes.append(f"Passed over the transcripts in {archives}; name an archive to read it.")
+        if self.by_products:
+            pages = counted(self.by_products, "web page")
+            notes.append(f"Passed over {pages}: reports of ordcorpus, or frames of saved pages.")
         if self.passed_over:
             files = counted(self.passed_over.total(), "file")
             kinds = listing(sorted(kind or "no extension" for kind in self.passed_over))
@@ -45,30 +57,87 @@ def discover(
     for given in paths:
         given = given.expanduser()
         named = given.is_file()
-        taken = 0
-        for path in _files(given, found):
+        taken, refused = 0, len(found.refused)
+        for path, chosen in _with_members(given, importers, found):
             importer = _claimant(path, importers)
             # A shell expands * itself, so recordings and sheets come in as if they were named.
             companion = path.suffix.lower() in _EXPECTED_BESIDE or path.name.startswith("._")
             if path in skipped or (companion and len(paths) > 1):
                 taken += named
                 continue
-            if importer is None and forced and (named or not given.exists()):
+            if importer is None and forced and chosen:
                 importer = importers[0]
+            if importer and importer.format == "html" and not chosen and _is_by_product(path):
+                found.by_products += 1
+                continue
             if importer and _is_unicode(path):
                 found.importers[path] = importer
             elif importer:
                 found.refused[path] = "its path is not valid Unicode; rename it"
-            elif named:
+            elif named and chosen:
                 found.refused[path] = f"the extension is not one of {extensions}; use --as"
             else:
                 found.passed_over.update([] if companion else [path.suffix.lower()])
                 continue
             taken += 1
-        if not taken:
+        if not taken and len(found.refused) == refused:
             nothing = f"there is no file to import here ({extensions})"
             found.refused[given] = nothing if given.exists() else "no such file or folder"
     return found
+
+
+def _with_members(
+    given: Path, importers: Sequence[Importer], found: Found
+) -> Iterator[tuple[Path, bool]]:
+    """The files, then those in the archives among them; and whether each was chosen by name."""
+    chosen, archives = not given.is_dir(), []
+    for path in _files(given, found):
+        if is_archive(path):
+            archives.append(path)
+        else:
+            yield path, chosen
+    for archive in archives:
+        try:
+            inside = sorted(members(archive))
+        except SourceError as error:
+            found.refused[archive] = error.reason
+            continue
+        except OSError as error:
+            found.refused[archive] = f"cannot be read: {error.strerror}"
+            continue
+        depth = len(archive.parts)
+        inside = [path for path in inside if not any(map(_is_litter, path.parts[depth:]))]
+        claimants = [_claimant(path, importers) for path in inside]
+        for path, importer in zip(inside, claimants, strict=True):
+            # An archive of transcripts that lies among them is a backup, and no more speech.
+            if importer and importer.format == "tiers" and not given.is_file():
+                found.backups[archive] = None
+            else:
+                yield path, chosen and len(inside) == 1 and not is_archive(path)
+
+
+def _is_litter(name: str) -> bool:
+    return name.startswith(_LITTER) or name.lower() in _SYSTEM_FILES
+
+
+def _is_by_product(page: Path) -> bool:
+    """Whether a page is a frame that a browser saved with another, or a report of our own."""
+    if page.parent.name.endswith(_PAGE_PARTS):
+        stem = page.parent.name[: -len(_PAGE_PARTS[0])]
+        if any(_exists(page.parent.with_name(stem + suffix)) for suffix in (".html", ".htm")):
+            return True
+    try:
+        with open_file(page) as file:
+            return is_own_page(file.read(2000))
+    except (SourceError, OSError):
+        return False
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return file_size(path) >= 0
+    except (SourceError, OSError):
+        return False
 
 
 def _claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:

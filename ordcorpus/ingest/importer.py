@@ -18,12 +18,30 @@ import regex
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.definitions import read_toml
+from ordcorpus.formats.json_lines import Keys
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark, Transcriber
 from ordcorpus.model.values import composed, field_name
 
-BY_EXTENSION = ("speech", "text", "mecab", "chasen", "wakati", "vertical", "conllu")
+BY_EXTENSION = (
+    *("speech", "text", "mecab", "chasen", "wakati", "vertical", "conllu"),
+    *("jsonl", "html", "warc"),
+)
 """The importers that are chosen by a file's extension."""
+
+Format = Literal[
+    "tiers",
+    "text",
+    "mecab",
+    "wakati",
+    "vertical",
+    "conllu",
+    "aozora",
+    "gutenberg",
+    "jsonl",
+    "html",
+    "warc",
+]
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
 _STRICT = {"extra": "forbid"}
@@ -113,13 +131,15 @@ class Importer:
     __pydantic_config__ = _STRICT
 
     name: str
-    format: Literal["tiers", "text", "mecab", "wakati", "vertical", "conllu"]
+    format: Format
     extensions: tuple[str, ...] = ()
+    recognise: bool = True
     language: str | None = None
     encoding: str | None = None
     line_breaks: Literal["auto", "end", "join"] = "auto"
     columns: tuple[str, ...] = ()
     structures: StructureRules = field(default_factory=StructureRules)
+    keys: Keys = field(default_factory=Keys)
     tiers: TierRules = field(default_factory=TierRules)
     respell: tuple[tuple[str, str], ...] = ()
     marks: tuple[Mark, ...] = ()

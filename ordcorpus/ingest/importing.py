@@ -42,6 +42,7 @@ class Request:
     replace: bool = False
     dry_run: bool = False
     sizes: Sizes = field(default_factory=Sizes)
+    drop_duplicates: str | None = None
 
 
 def import_files(location: Location, request: Request) -> Result:
@@ -107,7 +108,7 @@ def _fingerprinted(found: Found) -> dict[SourceFile, Importer]:
     for path, importer in found.importers.items():
         try:
             importers[fingerprint(path)] = importer
-        except OSError as error:
+        except (SourceError, OSError) as error:
             found.refused[path] = reason_for(error)
     return importers
 

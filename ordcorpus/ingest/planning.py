@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Literal
 
 from ordcorpus.errors import listing
-from ordcorpus.formats.packing import unpacked
+from ordcorpus.formats.packing import open_file, unpacked
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
@@ -46,7 +46,7 @@ class Source:
 def fingerprint(path: Path) -> SourceFile:
     # hashlib.file_digest allocates a large buffer, which for small files is most of the time.
     digest = hashlib.sha256()
-    with path.open("rb", buffering=0) as file:
+    with open_file(path) as file:
         while block := file.read(1 << 16):
             digest.update(block)
         return SourceFile(path, digest.hexdigest(), file.tell())

@@ -3,7 +3,7 @@
 import pickle
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
@@ -14,12 +14,13 @@ import numpy as np
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.annotation_files import read_annotation_file
 from ordcorpus.formats.decoding import TextFile, encoding_note
-from ordcorpus.formats.packing import is_packed
-from ordcorpus.formats.recognition import annotated_format
+from ordcorpus.formats.packing import is_packed, open_content
+from ordcorpus.formats.recognition import annotated_format, framed_format
+from ordcorpus.ingest import records
 from ordcorpus.ingest.conllu import conllu_batches
-from ordcorpus.ingest.importer import Importer
+from ordcorpus.ingest.importer import Importer, load_importer
 from ordcorpus.ingest.planning import Source, file_kind
-from ordcorpus.ingest.running_text import mecab_batches, text_batch
+from ordcorpus.ingest.running_text import mecab_batches, text_batch, text_batches
 from ordcorpus.ingest.speech import read_tiers, speech_batch
 from ordcorpus.ingest.stitching import stitched
 from ordcorpus.ingest.text_blocks import TextBlock, text_blocks
@@ -31,6 +32,7 @@ from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
 
 _RUNNING_TEXT = ("text", "wakati")
+_USUAL_RATIO = 5
 _MARKED_UP = {"vertical": vertical_batches, "conllu": conllu_batches}
 
 
@@ -76,11 +78,19 @@ def read_sources(
 
 
 def _is_large(source: Source, sizes: Sizes) -> bool:
-    """Whether a file may outgrow a block or a document. A packed one may, whatever its size."""
-    return source.importer.format != "tiers" and (
-        source.size > min(sizes.block_bytes, sizes.document_tokens)
-        or is_packed(source.files[0].path)
-    )
+    """Whether a file may outgrow a block or a document."""
+    most = min(sizes.block_bytes, sizes.document_tokens)
+    if source.importer.format == "tiers":
+        return False
+    if source.size > most or not is_packed(source.files[0].path):
+        return source.size > most
+    # Groups are made up by the size on disk, so a tightly packed file is read by itself.
+    most = min(most, _USUAL_RATIO * source.size)
+    try:
+        with open_content(source.files[0].path) as content:
+            return len(content.read(most + 1)) > most
+    except (SourceError, OSError):
+        return False
 
 
 def _groups(sources: dict[int, Source], sizes: Sizes) -> Iterator[dict[int, Source]]:
@@ -103,32 +113,62 @@ def _groups(sources: dict[int, Source], sizes: Sizes) -> Iterator[dict[int, Sour
 def _read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
     reports = {number: Report() for number in sources}
     batches: dict[str | None, list[Batch]] = defaultdict(list)
-    texts: dict[tuple[str | None, bool], dict[int, TextBlock]] = defaultdict(dict)
+    # Short texts are tokenised together, whichever files they come from.
+    blocks: list[TextBlock] = []
+    owners: list[int] = []
     for number, source in sources.items():
-        report = reports[number]
         try:
-            if source.importer.format == "tiers":
-                found = _read_speech(source, report)
-            else:
-                file, importer = _open(source, report)
-                if importer.format in _RUNNING_TEXT:
-                    [block] = text_blocks(file, importer, None, report.notes)
-                    texts[block.language, block.presegmented][number] = block
-                    report.names.append(None)
-                    continue
-                found = list(_streamed(file, importer, sizes, report.notes, map))
+            found = _read_small(source, reports[number], sizes)
         except (SourceError, OSError) as error:
-            _refuse(source, report, error)
+            _refuse(source, reports[number], error)
             continue
-        for batch in found:
-            batches[language_of(batch)].append(_owned(batch, number, report))
-    for (language, _), blocks in texts.items():
-        batch = text_batch(list(blocks.values()))
-        owners = np.array(list(blocks), np.int32)
-        batches[language].append(
-            replace(batch, documents=with_columns(batch.documents, source_id=owners))
-        )
-    return Delivery(reports, [concatenate(same_language) for same_language in batches.values()])
+        for item in found:
+            if isinstance(item, TextBlock):
+                blocks.append(item)
+                owners.append(number)
+            else:
+                batches[language_of(item)].append(_owned(item, [number] * len(item.documents)))
+    for batch, rows in text_batches(blocks):
+        batches[language_of(batch)].append(_owned(batch, [owners[row] for row in rows]))
+    joined = [concatenate(same_language) for same_language in batches.values()]
+    for batch in joined:
+        _list_names(batch, reports)
+    return Delivery(reports, joined)
+
+
+def _read_small(source: Source, report: Report, sizes: Sizes) -> Sequence[Batch | TextBlock]:
+    if source.importer.format == "tiers":
+        return _read_speech(source, report)
+    if source.importer.format == "warc":
+        collection = _collection(source, source.importer, report)
+        return collection.blocks(collection.pages(source.files[0].path, None))
+    file, importer = _open(source, report)
+    if importer.format in records.FORMATS:
+        collection = _collection(source, importer, report)
+        return collection.blocks(collection.records(file))
+    if importer.format in _RUNNING_TEXT:
+        return list(text_blocks(file, importer, None, report.notes))
+    return list(_streamed(file, importer, sizes, report.notes, map))
+
+
+def _large_batches(
+    source: Source, report: Report, sizes: Sizes, mapper: Mapper, on_read: Callable[[int], None]
+) -> Iterator[Batch]:
+    if source.importer.format == "warc":
+        collection = _collection(source, source.importer, report)
+        items = collection.pages(source.files[0].path, on_read)
+    else:
+        file, importer = _open(source, report, on_read)
+        if importer.format not in records.FORMATS:
+            return _streamed(file, importer, sizes, report.notes, mapper)
+        collection = _collection(source, importer, report)
+        items = collection.records(file)
+    return collection.batches(items, sizes.block_bytes, sizes.document_tokens, mapper)
+
+
+def _collection(source: Source, importer: Importer, report: Report) -> records.Collection:
+    report.files = source.files
+    return records.Collection(importer, source.name, report.notes)
 
 
 def _read_large(
@@ -144,9 +184,10 @@ def _read_large(
 
     with tempfile.TemporaryFile() as spool:
         try:
-            file, importer = _open(source, report, on_read)
-            for batch in _streamed(file, importer, sizes, report.notes, workers.map):
-                pickle.dump(_owned(batch, number, report), spool, pickle.HIGHEST_PROTOCOL)
+            for batch in _large_batches(source, report, sizes, workers.map, on_read):
+                batch = _owned(batch, [number] * len(batch.documents))
+                _list_names(batch, {number: report})
+                pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
                 batches += 1
                 del batch
         except (SourceError, OSError) as error:
@@ -165,13 +206,19 @@ def _open(
     file = TextFile(source.files[0].path, importer.encoding, on_read)
     report.files = source.files
     report.notes += encoding_note(file.encoding)
-    found = annotated_format(file.start) if importer.format in _RUNNING_TEXT else None
+    if importer.format not in _RUNNING_TEXT or not importer.recognise:
+        return file, importer
+    found = annotated_format(file.start)
     if found == "mecab":
         report.notes.append("read as the output of MeCab or ChaSen")
         return file, replace(importer, format="mecab", language=importer.language or JAPANESE)
     if found:
         cause = f"its lines are columns, whose tags would be counted as words; use --as {found}"
         raise SourceError(file.path, cause)
+    if importer.format == "text" and (framed := framed_format(file.start)):
+        usual = load_importer(framed)
+        line_breaks = usual.line_breaks if importer.line_breaks == "auto" else importer.line_breaks
+        return file, replace(importer, format=framed, keys=usual.keys, line_breaks=line_breaks)
     return file, importer
 
 
@@ -212,10 +259,15 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
     return [speech_batch(ordered, source.importer, report.notes)]
 
 
-def _owned(batch: Batch, number: int, report: Report) -> Batch:
-    report.names += batch.documents["name"].to_pylist()
-    owners = np.full(len(batch.documents), number, np.int32)
-    return replace(batch, documents=with_columns(batch.documents, source_id=owners))
+def _owned(batch: Batch, owners: list[int]) -> Batch:
+    documents = with_columns(batch.documents, source_id=np.array(owners, np.int32))
+    return replace(batch, documents=documents)
+
+
+def _list_names(batch: Batch, reports: dict[int, Report]) -> None:
+    owners, names = (batch.documents[column].to_pylist() for column in ("source_id", "name"))
+    for owner, name in zip(owners, names, strict=True):
+        reports[owner].names.append(name)
 
 
 def _refuse(source: Source, report: Report, error: SourceError | OSError) -> None:

@@ -9,14 +9,30 @@ import pyarrow.compute as pc
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.mecab import Morphemes, read_mecab
 from ordcorpus.ingest.text_blocks import TextBlock
-from ordcorpus.language.japanese import segment
+from ordcorpus.language.japanese import analyser_field, segment
 from ordcorpus.language.mecab_features import feature_table
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.language.sentences import line_breaks, sentence_breaks
 from ordcorpus.language.tokeniser import Tokens, tokenise, with_spaces
 from ordcorpus.language.words import SPACES, with_spelling_attributes
 from ordcorpus.model.arrays import Ints, Mask, edges_of, encode, run_of, sorted_unique, strings
-from ordcorpus.model.batch import DOCUMENTS, Batch, sentences_of, table_of, with_columns
+from ordcorpus.model.batch import (
+    DOCUMENTS,
+    Batch,
+    detail_rows,
+    sentences_of,
+    table_of,
+    with_columns,
+)
+
+
+def text_batches(blocks: Sequence[TextBlock]) -> Iterator[tuple[Batch, list[int]]]:
+    """A batch for each language, and the numbers of the blocks that it holds."""
+    alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+    for number, block in enumerate(blocks):
+        alike[block.language, block.presegmented].append(number)
+    for numbers in alike.values():
+        yield text_batch([blocks[number] for number in numbers]), numbers
 
 
 def text_batch(blocks: Sequence[TextBlock]) -> Batch:
@@ -25,15 +41,24 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     texts = [block.text.lstrip(SPACES) for block in blocks]
     leading = [b.text[: len(b.text) - len(text)] for b, text in zip(blocks, texts, strict=True)]
     if language == JAPANESE and not presegmented:
-        tokens = segment(texts)
+        tokens, own_fields = segment(texts), analyser_field()
     else:
+        own_fields = {}
         tokens = tokenise(texts, at_spaces_only=presegmented)
     breaks = line_breaks(tokens, np.array([block.wrapped for block in blocks]))
     if language == JAPANESE and presegmented:
         # The spaces were MeCab's, and were never in the text.
         spaces = pc.replace_substring(tokens.entries["space"], " ", "")
         tokens = tokens._replace(entries=with_columns(tokens.entries, space=spaces))
-    return _batch(tokens, breaks, language, leading)
+    batch = _batch(tokens, breaks, language, leading)
+    documents = with_columns(batch.documents, name=strings([block.name for block in blocks]))
+    fields = [
+        (row, *item)
+        for row, block in enumerate(blocks)
+        for item in {**block.fields, **own_fields}.items()
+    ]
+    details = {**batch.details, "document_fields": detail_rows("document_fields", fields)}
+    return Batch(documents, batch.entries, details)
 
 
 def mecab_batches(file: TextFile, language: str | None, block_bytes: int) -> Iterator[Batch]:

@@ -22,6 +22,7 @@ from ordcorpus.ingest.tier_roles import choose_roles
 from ordcorpus.ingest.tier_speakers import annotation_speakers
 from ordcorpus.ingest.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.utterances import Spoken, UtteranceReader
+from ordcorpus.language.japanese import analyser_field
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
 from ordcorpus.language.transcripts import Transcriber
 from ordcorpus.model.arrays import edges_of, strings
@@ -87,6 +88,9 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     fields = importer.file_name.values(next(iter(documents)))
     if importer.file_name.fields and not fields:
         notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
+
+    if language == JAPANESE and turns:
+        fields |= analyser_field()
 
     entries, text = _tokens(turns, importer)
     speakers = sorted({turn.speaker for turn in turns if turn.speaker})

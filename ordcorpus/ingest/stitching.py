@@ -41,7 +41,9 @@ def note_cut(notes: list[str], most_tokens: int) -> None:
 
 def _sentences(block: Batch, first: int, end: int) -> Batch:
     """Some of a block's sentences, with only the entries that they use."""
-    part = replace(block, details={"sentences": block.detail("sentences")[first:end]})
+    part = replace(
+        block, details={**block.details, "sentences": block.detail("sentences")[first:end]}
+    )
     used = np.bincount(part.stream, minlength=len(block.entries)) > 0
     return part.renumbered(block.entries.filter(used), np.cumsum(used) - 1)
 
@@ -54,4 +56,5 @@ def _one_document(blocks: list[Batch]) -> Batch:
     whole = concatenate(blocks)
     sentences = whole.detail("sentences")
     sentences = with_columns(sentences, document_id=pa.array(np.zeros(len(sentences), np.int32)))
-    return Batch(whole.documents.slice(0, 1), whole.entries, {"sentences": sentences})
+    details = {"sentences": sentences, "document_fields": blocks[0].detail("document_fields")}
+    return Batch(whole.documents.slice(0, 1), whole.entries, details)

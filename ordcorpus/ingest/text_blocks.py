@@ -1,7 +1,7 @@
 """Cutting running text into blocks that can be tokenised apart."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ordcorpus.formats.decoding import LONG_STRETCH, TextFile, end_of_last
@@ -15,7 +15,6 @@ _LINE_END = r"[\r\n]"
 _PARAGRAPH_END = r"(?:\n[ \t\r]*+\n|\r\r)"
 _WEAKER_ENDS = (r"[.!?][\r\n]", r"\w{7}[.!?] ", f"[{SPACES}]")
 _CHINESE_STOP = r"[。！？](?=\w)"
-_AOZORA_LEGEND = "《》：ルビ"
 
 
 @dataclass(frozen=True)
@@ -26,27 +25,33 @@ class TextBlock:
     language: str | None
     wrapped: bool
     presegmented: bool
+    name: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+def whole_block(text: str, importer: Importer, notes: list[str]) -> TextBlock:
+    """A text, with the language and the kind of line breaks that it shows."""
+    language = importer.language
+    if language is None and text and not text.isspace():
+        language = language_by_script(text)
+        if (note := script_note(language)) not in notes:
+            notes.append(note)
+    auto = importer.line_breaks == "auto"
+    wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
+    return TextBlock(text, language, wrapped, importer.format == "wakati")
 
 
 def text_blocks(
     file: TextFile, importer: Importer, block_bytes: int | None, notes: list[str]
 ) -> Iterator[TextBlock]:
     """A file in blocks, or whole. Its start decides on language and line breaks throughout."""
-    start, language = file.start, importer.language
-    if language is None and start and not start.isspace():
-        language = language_by_script(start)
-        notes.append(script_note(language))
-    if language == JAPANESE and _AOZORA_LEGEND in start:
-        notes.append("Aozora Bunko's ruby and notes are counted as text; remove them first")
-    auto = importer.line_breaks == "auto"
-    wrapped = is_hard_wrapped(start) if auto else importer.line_breaks == "join"
-    presegmented = importer.format == "wakati"
-    cut = partial(_place_to_cut, language=language, wrapped=wrapped, presegmented=presegmented)
+    start = whole_block(file.start, importer, notes)
+    cut = partial(_place_to_cut, start.language, start.wrapped, start.presegmented)
     for text in file.blocks(block_bytes, cut) if block_bytes else [file.read()]:
-        yield TextBlock(text, language, wrapped, presegmented)
+        yield replace(start, text=text)
 
 
-def _place_to_cut(text: str, language: str | None, wrapped: bool, presegmented: bool) -> int:
+def _place_to_cut(language: str | None, wrapped: bool, presegmented: bool, text: str) -> int:
     """Where a token starts, and a sentence too unless the text offers no such place."""
     text = text.rstrip(SPACES)
     first_token = len(text) - len(text.lstrip(SPACES))

@@ -37,6 +37,24 @@ def _tagger() -> Any:
     return fugashi.GenericTagger(f"{ipadic.MECAB_ARGS} -F {_FORMAT} -U {_FORMAT} -E {_END}")
 
 
+@cache
+def analyser_field() -> dict[str, str]:
+    """The document field that says which MeCab and which dictionary found the words."""
+    import ctypes
+    from importlib.metadata import version
+
+    import fugashi
+
+    # fugashi does not pass MeCab's own version on, and on Windows it cannot be reached.
+    name, ask = "MeCab", getattr(ctypes.CDLL(fugashi.fugashi.__file__), "mecab_version", None)
+    if ask:
+        ask.restype = ctypes.c_char_p
+        name += f" {ask().decode()}"
+    words = _tagger().dictionary_info[0]["size"]
+    dictionary = f"IPAdic (ipadic {version('ipadic')}, {words:,} entries)"
+    return {"analyser": f"{name} (fugashi {version('fugashi')}) with {dictionary}"}
+
+
 def segment(texts: Sequence[str]) -> Tokens:
     """Split texts, none of which starts with white space."""
     texts = [compose_kana(text) for text in texts]

@@ -1,0 +1,25 @@
+"""Documents that come with their own metadata, often many to a file."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+_MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
+
+
+class Record(NamedTuple):
+    """A document's text, with what its file says of it."""
+
+    text: str
+    fields: Mapping[str, str]
+    name: str | None = None
+
+
+def standard_moment(text: str) -> str:
+    """An ISO timestamp as fields spell it, in its own time zone. Other text stays as it is.
+
+    >>> standard_moment("2019-04-25T12:57:54.120Z")
+    '2019-04-25 12:57:54'
+    """
+    moment = _MOMENT.fullmatch(text)
+    return f"{moment[1]} {moment[2]}" if moment else text
