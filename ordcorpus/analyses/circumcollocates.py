@@ -1,177 +1,227 @@
 """The pairs of runs that stand on both sides of a query's hits (Tanomura 2010)."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Annotated, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocates import MeasureOption
-from ordcorpus.analyses.concordance import lines
 from ordcorpus.analyses.definition import By, Help, Limit, analysis
-from ordcorpus.analyses.items import NOT_COUNTED, Items
-from ordcorpus.analyses.lexicography import Raw, RuleMinimum, Rules, length_to, rules_for
+from ordcorpus.analyses.examples import bracketed, example_keys, example_pieces
+from ordcorpus.analyses.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
+from ordcorpus.analyses.items import NOT_COUNTED
+from ordcorpus.analyses.lexicography import Beside, chosen_runs
 from ordcorpus.analyses.ranking import contenders, ranked, scores
+from ordcorpus.analyses.repeats import DistinctSentences
+from ordcorpus.analyses.run_counts import over_wordings
+from ordcorpus.analyses.runs import Text, Words
+from ordcorpus.analyses.tagsets import Role, Tagset, plays, pos_test
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, Mask, edges_of, flat
+from ordcorpus.model.arrays import Ints, Mask, as_numpy
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.fields import document_rows, documents_at
+from ordcorpus.search.conditions import EntryTest
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.association import Contingency, score
+from ordcorpus.stats.association import Contingency, Measure, score
 from ordcorpus.stats.tally import Packing, Tally, group_numbers, merged, tally
 
 LONGEST_SIDE = 10
+USUAL_SIDE = 3
 
-
-class _Shape(NamedTuple):
-    """One contingency table's pairs: the attributes of their tokens before and after the hit."""
-
-    pre: list[Items]
-    post: list[Items]
-
-    @property
-    def packing(self) -> Packing:
-        columns = self.pre + self.post
-        return Packing(max(items.size for items in columns), len(columns))
+Sort = Literal["frequency", "score"]
 
 
 @analysis
 def circumcollocates(
     hits: Matches,
     *,
-    length: Annotated[int, Help("The most tokens on each side.", least=1, most=LONGEST_SIDE)] = 3,
+    length: Annotated[
+        int, Help("The most tokens on each side.", least=1, most=LONGEST_SIDE)
+    ] = USUAL_SIDE,
     raw: Raw = False,
+    pre_pos: Annotated[
+        str | None, Help("The tag of the content word before the hit, or of the outermost.")
+    ] = None,
+    post_pos: Annotated[str | None, Help("The tag of the last word after the hit.")] = None,
+    distinct: Distinct = False,
     by: By = "lc",
     measure: MeasureOption = "log_likelihood",
-    sort: Annotated[Literal["frequency", "score"], Help("What ranks the pairs.")] = "frequency",
+    sort: Annotated[Sort, Help("What ranks the pairs.")] = "frequency",
     min_frequency: RuleMinimum = None,
     limit: Limit = None,
 ) -> Result:
     """Rank the pairs of runs that stand right before and right after the hits, in the sentence.
 
-    In Japanese, unless raw, `pre` goes back to the nearest content word that is no proper name.
-    After a verb `post` is one token, as a lemma; otherwise it goes to the next content word.
+    Unless raw, in text with known parts of speech `pre` goes back to the nearest content word
+    that is no proper name. After a verb `post` is one token, as a lemma; otherwise it goes to
+    the next content word.
     """
-    hits, rules, notes = rules_for(hits, raw=raw)
-    index = hits.selection.index
-    least = (2 if rules else 1) if min_frequency is None else min_frequency
-    items = Items(hits.selection, by)
-    lemmas = Items(hits.selection, "lemma") if rules and by in ("lc", "word") else items
-    sizes = range(1, length + 1)
-    shapes = [_Shape([items] * before, [items] * after) for before in sizes for after in sizes]
-    if rules:
-        # Runs of all lengths compete here, so shorter ones are padded.
-        shapes = [_Shape([items] * length, [lemmas]), _Shape([items] * length, [items] * length)]
-
-    def partial(scope: Scope, spans: Spans) -> list[Tally]:
-        if not len(spans.starts):
-            return [shape.packing.nothing() for shape in shapes]
-        sides = _Sides(scope, spans, items, length)
-        # The least example is the first in order of document name, whatever segment it lies in.
-        examples = documents_at(index, scope.segment, spans.starts) << 32 | np.arange(
-            len(spans.starts)
-        )
-        found = sides.by_rules(rules, lemmas) if rules else sides.of_every_length()
-        return [
-            tally(shape.packing.pack([codes[kept] for codes in columns]), examples=examples[kept])
-            for shape, (columns, kept) in zip(shapes, found, strict=True)
-        ]
-
-    shares = list(hits.map(partial))
-    tables, available = [], 0
-    for number, shape in enumerate(shapes):
-        pairs = merged(shape.packing, [share[number] for share in shares])
-        columns = shape.packing.unpack(pairs.keys)
-        pre, post = columns[: len(shape.pre)], columns[len(shape.pre) :]
-        f_pre, f_post = (_margin(side, pairs.counts, shape.packing.base) for side in (pre, post))
-        counts = Contingency.of(pairs.counts, f_pre, f_post, n=max(pairs.counts.sum(), 1))
-        scored = score(measure, counts)
-        rows = np.flatnonzero(pairs.counts >= least)
-        available += len(rows)
-        rows = rows[contenders((scored if sort == "score" else pairs.counts)[rows], limit)]
-        words = [
-            own.values(c[rows]) for own, c in zip(shape.pre + shape.post, columns, strict=True)
-        ]
-        table = {
-            "pre": items.phrases(words[: len(pre)]),
-            "post": items.phrases(words[len(pre) :]),
-            "frequency": pairs.counts[rows],
-            "score": scores(scored[rows]),
-            "expected": counts.expected[rows],
-            "example": pairs.examples[rows],
-        }
-        tables.append(pa.table(table))
-    order = [sort, "score" if sort == "frequency" else "frequency"]
-    best = ranked(pa.concat_tables(tables), order, ["pre", "post", "example"], limit)
-    examples = _examples(hits, best["example"].to_numpy(), context=length + 3)
-    return Result(
-        best.drop_columns("example").append_column("example", examples),
-        provenance=hits.provenance() | {"rules": rules and rules.name, "min_frequency": least},
-        notes=(*notes, *items.notes()),
-        available=available,
+    headword = Headword.of(hits, raw=raw)
+    if distinct:
+        headword = headword.within(DistinctSentences(hits.selection))
+    hits, rules, least = headword.hits, headword.rules, headword.least(min_frequency)
+    words = Words(hits.selection, by, with_lemmas=bool(rules))
+    tests = [pos_test(hits.selection.index, pos) if pos else None for pos in (pre_pos, post_pos)]
+    frames = Frames(length, rules, *tests)
+    result = ranked_pairs(hits, words, frames, measure, sort, least, limit)
+    keys = as_numpy(result.table["example"])
+    examples = bracketed(example_pieces(hits, keys, 0 * keys, 0 * keys))
+    table = result.table.drop_columns(["example", "before", "after"])
+    return replace(
+        result,
+        table=table.append_column("example", examples),
+        provenance=headword.provenance() | {"min_frequency": least},
+        notes=(*headword.notes, *[BY_RULES] * bool(rules), *words.notes()),
         chart=Chart(("pre", "post"), sort, measure if sort == "score" else sort),
     )
 
 
-class _Sides:
-    """The codes of the tokens before and after each hit, nearest first."""
+class _Side(NamedTuple):
+    """One side's run for each hit: its codes in the order of the text, and which hits have one."""
 
-    def __init__(self, scope: Scope, spans: Spans, items: Items, length: int) -> None:
-        self.segment: Segment = scope.segment
-        self.spans, self.length = spans, length
-        floors, ceilings = surroundings(scope, spans, "sentence")
-        self.room_before, self.room_after = spans.starts - floors, ceilings - spans.ends
-        self.codes = items.codes(self.segment)
-        self.before = self._outwards(self.codes, spans.starts - 1, -1, self.room_before)
-        self.after = self._outwards(self.codes, spans.ends, 1, self.room_after)
+    columns: list[Ints]
+    kept: Mask
 
-    def _outwards(self, codes: Ints, first: Ints, step: int, room: Ints) -> list[Ints]:
-        """From the first token that is no word onwards, codes are `NOT_COUNTED`."""
-        columns, unbroken = [], np.ones(len(first), bool)
-        for distance in range(self.length):
-            column = codes[self.segment.stream.take(first + step * distance, mode="clip")]
-            unbroken &= (room > distance) & (column != NOT_COUNTED)
-            columns.append(column * unbroken)
-        return columns
 
-    def of_every_length(self) -> Iterator[tuple[list[Ints], Mask]]:
-        for before in range(1, self.length + 1):
-            for after in range(1, self.length + 1):
-                pre, post = self.before[:before][::-1], self.after[:after]
-                yield pre + post, (pre[0] != NOT_COUNTED) & (post[-1] != NOT_COUNTED)
+class Frames(NamedTuple):
+    """Which runs are paired. Each shape has a contingency table of its own."""
 
-    def by_rules(self, rules: Rules, lemmas: Items) -> Iterator[tuple[list[Ints], Mask]]:
-        """The pairs around verbs, and then those around other words."""
-        segment, (starts, ends) = self.segment, self.spans
-        goal, is_word = (
-            rules.content(segment) & ~rules.proper_name(segment),
-            self.codes != NOT_COUNTED,
+    length: int
+    rules: Tagset | None
+    pre_test: EntryTest | None = None
+    post_test: EntryTest | None = None
+
+    @property
+    def shapes(self) -> list[tuple[int, int]]:
+        """The widths of `pre` and `post`. Under rules, shorter runs are padded, and compete."""
+        if self.rules:
+            return [(self.length, 1), (self.length, self.length)]
+        sizes = range(1, self.length + 1)
+        return [(before, after) for before in sizes for after in sizes]
+
+    def pairs(
+        self, segment: Segment, text: Text, left: Beside, right: Beside
+    ) -> Iterator[tuple[_Side, _Side]]:
+        is_word = text.codes != NOT_COUNTED
+        pre, post = (test(segment) if test else is_word for test in (self.pre_test, self.post_test))
+        if not self.rules:
+            posts = list(self._of_every_length(text, right, post))
+            for before in self._of_every_length(text, left, pre):
+                yield from ((before, after) for after in posts)
+            return
+        roles = self.rules.roles(segment)
+        is_predicate = plays(roles[right.entries(-1)], Role.PREDICATE)
+        before, after = (
+            self._chosen(text, beside, roles, wanted, self.rules)
+            for beside, wanted in ((left, pre), (right, post))
         )
-        before = length_to(segment, goal, is_word, starts - 1, -1, self.room_before, self.length)
-        after = length_to(segment, goal, is_word, ends, 1, self.room_after, self.length)
-        pre = [codes * (before > distance) for distance, codes in enumerate(self.before)][::-1]
-        post = [codes * (after > distance) for distance, codes in enumerate(self.after)]
-        lemma = self._outwards(lemmas.codes(segment), ends, 1, self.room_after)[0]
-        is_verb = rules.verb(segment)[segment.stream[ends - 1]]
-        yield [*pre, lemma], is_verb & (before > 0) & (lemma != NOT_COUNTED)
-        yield pre + post, ~is_verb & (before > 0) & (after > 0)
+        entries = right.entries(0)
+        lemmas = text.coded(entries, as_lemma=True)
+        fits = (right.room > 0) & post[entries] & (lemmas != NOT_COUNTED)
+        yield before, _Side([lemmas], is_predicate & fits)
+        yield before, _Side(after.columns, after.kept & ~is_predicate)
+
+    def _of_every_length(self, text: Text, beside: Beside, wanted: Mask) -> Iterator[_Side]:
+        columns: list[Ints] = []
+        unbroken = np.ones(len(beside.room), bool)
+        for distance in range(self.length):
+            entries = beside.entries(distance)
+            codes = text.coded(entries)
+            columns = [*columns, codes] if beside.side == "right" else [codes, *columns]
+            unbroken &= (beside.room > distance) & (codes != NOT_COUNTED)
+            yield _Side(columns, unbroken & wanted[entries])
+
+    def _chosen(
+        self, text: Text, beside: Beside, roles: Ints, wanted: Mask, rules: Tagset
+    ) -> _Side:
+        is_word = text.codes != NOT_COUNTED
+        chosen = chosen_runs(
+            beside, roles, is_word, self.length, prepositions=rules.prepositions, frame=True
+        )
+        columns = [
+            text.coded(beside.entries(distance), chosen.lemma == distance)
+            * (chosen.lengths > distance)
+            for distance in range(self.length)
+        ]
+        kept = (chosen.lengths > 0) & (np.count_nonzero(columns, axis=0) == chosen.lengths)
+        kept &= wanted[beside.entries(chosen.content)]
+        return _Side(columns if beside.side == "right" else columns[::-1], kept)
 
 
-def _margin(side: list[Ints], counts: Ints, base: int) -> np.ndarray:
-    """For each pair, how often its run on one side occurs with any partner."""
-    runs = group_numbers(Packing(base, len(side)).pack(side))
-    return np.bincount(runs, counts)[runs]
+def ranked_pairs(
+    hits: Matches,
+    words: Words,
+    frames: Frames,
+    measure: Measure,
+    sort: Sort,
+    least: int,
+    limit: int | None,
+) -> Result:
+    """The best pairs, with how many tokens they take `before` and `after`. Examples are numbers."""
+    # Under rules, a pair's example has the hit in its commonest form.
+    wording = int(bool(frames.rules))
+
+    def partial(scope: Scope, spans: Spans) -> list[Tally]:
+        if not len(spans.starts):
+            return []
+        text = words.text(scope)
+        floors, ceilings = surroundings(scope, spans, "sentence")
+        left = Beside(text.stream, spans.starts - 1, spans.starts - floors, "left")
+        right = Beside(text.stream, spans.ends, ceilings - spans.ends, "right")
+        examples = example_keys(hits.selection, scope, spans, ceilings - floors)
+        forms = [text.coded(left.entries(-1))] * wording
+        tallies = []
+        for pre, post in frames.pairs(scope.segment, text, left, right):
+            rows = np.flatnonzero(pre.kept & post.kept)
+            columns = [codes.take(rows) for codes in pre.columns + post.columns + forms]
+            keys = Packing(words.size, len(columns)).pack(columns)
+            tallies.append(tally(keys, examples=examples.take(rows)))
+        return tallies
+
+    shares = [share for share in hits.map(partial) if share]
+    tables, available = [], 0
+    for number, (before, after) in enumerate(frames.shapes):
+        packing, worded = (Packing(words.size, before + after + more) for more in (0, wording))
+        pairs = merged(worded, [share[number] for share in shares])
+        if wording:
+            pairs = over_wordings(pairs, worded, packing)
+        rows = np.flatnonzero(pairs.counts >= least)
+        available += len(rows)
+        if sort == "frequency":
+            rows = rows[contenders(pairs.counts[rows], limit)]
+        columns = packing.unpack(pairs.keys)
+        sides = (columns[:before], columns[before:])
+        f_pre, f_post = (_margin(side, pairs.counts, rows, words.size) for side in sides)
+        counts = Contingency.of(pairs.counts[rows], f_pre, f_post, n=max(pairs.counts.sum(), 1))
+        scored = score(measure, counts)
+        best = contenders(scored, limit if sort == "score" else None)
+        pre, post = ([codes[rows[best]] for codes in side] for side in sides)
+        table = {
+            "pre": words.spelled(pre),
+            "post": words.spelled(post),
+            "frequency": pairs.counts[rows[best]],
+            "score": scores(scored[best]),
+            "expected": counts.expected[best],
+            "example": pairs.examples[rows[best]],
+            "before": np.count_nonzero(pre, axis=0),
+            "after": np.count_nonzero(post, axis=0),
+        }
+        tables.append(pa.table(table))
+    order = [sort, "score" if sort == "frequency" else "frequency"]
+    rising = ["pre", "post", "before", "after"]
+    return Result(ranked(pa.concat_tables(tables), order, rising, limit), available=available)
 
 
-def _examples(hits: Matches, examples: Ints, context: int) -> pa.Array:
-    index = hits.selection.index
-    first_hit = np.zeros(len(index.catalogue.documents), np.int64)
-    edges = edges_of([len(spans.starts) for spans in hits.spans.values()])
-    for scope, first in zip(hits.spans, edges, strict=False):
-        first_hit[document_rows(index, scope.segment)] = first
-    found = lines(hits, first_hit[examples >> 32] + (examples & 0xFFFFFFFF), context, "sentence")
-    marked = pc.binary_join_element_wise("[", found["match"], "]", "")
-    return flat(pc.binary_join_element_wise(found["left"], marked, found["right"], " "))
+def _margin(side: list[Ints], counts: Ints, rows: Ints, base: int) -> np.ndarray:
+    """For some of the pairs, how often their run on one side occurs with any partner."""
+    alike = np.ones(len(counts), bool)
+    for codes in side:
+        wanted = np.zeros(base, bool)
+        wanted[codes[rows]] = True
+        alike &= wanted.take(codes)
+    among = np.flatnonzero(alike)
+    runs = group_numbers(Packing(base, len(side)).pack([codes[among] for codes in side]))
+    return np.bincount(runs, counts[among])[runs[np.searchsorted(among, rows)]]

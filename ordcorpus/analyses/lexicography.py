@@ -1,91 +1,97 @@
-"""Choosing the runs of tokens beside a hit that a dictionary would list."""
+"""Choosing the run of tokens beside a hit that a dictionary would list."""
 
-import tomllib
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Annotated
+from typing import Literal
 
 import numpy as np
 
-from ordcorpus.analyses.definition import Help
-from ordcorpus.index.segment import Segment
-from ordcorpus.language.words import fold_case
+from ordcorpus.analyses.tagsets import Role, plays
 from ordcorpus.model.arrays import Ints, Mask
-from ordcorpus.search.conditions import EntryTest, entry_test
-from ordcorpus.search.matches import Matches, search
-from ordcorpus.search.syntax import Token
 
-Raw = Annotated[bool, Help("Count every run, even where a tag set's rules could pick the best.")]
-RuleMinimum = Annotated[
-    int | None, Help("Leave out what is rarer than this; 2 under a tag set's rules, or else 1.")
-]
+Side = Literal["left", "right"]
+
+NOWHERE = -1
 
 
 @dataclass(frozen=True)
-class Rules:
-    name: str
-    tagged: EntryTest
-    content: EntryTest
-    proper_name: EntryTest
-    verb: EntryTest
-    voice_suffix: EntryTest
+class Beside:
+    """The tokens on one side of some hits. A distance of 0 is the token that touches a hit."""
+
+    stream: Ints
+    nearest: Ints
+    room: Ints
+    """How many tokens of the sentence lie on this side."""
+    side: Side
+
+    def positions(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
+        nearest = self.nearest[rows]
+        return nearest + distances if self.side == "right" else nearest - distances
+
+    def entries(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
+        return self.stream.take(self.positions(distances, rows), mode="clip")
 
 
-def rules_for(hits: Matches, *, raw: bool) -> tuple[Matches, Rules | None, tuple[str, ...]]:
-    """The rules of the hits' tag set if it has any, the hits to use, and what to say of both."""
-    index = hits.selection.index
-    hits, left_out = hits.in_text()
-    if raw or "pos" not in index.attributes:
-        return hits, None, left_out
-    tagsets = tomllib.loads(Path(__file__).with_name("tagsets.toml").read_text(encoding="utf-8"))
-    for name, tagset in tagsets.items():
-        if not set(tagset.pop("attributes")) <= set(index.attributes):
-            continue
-        rules = Rules(name, **{key: _test(hits, token) for key, token in tagset.items()})
-        for candidate, note in _readings(hits):
-            tagged = sum(
-                int(rules.tagged(scope.segment)[scope.segment.stream[spans.starts]].sum())
-                for scope, spans in candidate.spans.items()
-            )
-            if 2 * tagged > candidate.total:
-                chosen = "Runs are chosen by part of speech; --raw counts them all."
-                return candidate, rules, (*left_out, *note, chosen)
-    return hits, None, left_out
+@dataclass(frozen=True)
+class Chosen:
+    """Each hit's run: its length, or 0, and the distances of some of its tokens, or `NOWHERE`."""
+
+    lengths: Ints
+    content: Ints
+    particle: Ints
+    lemma: Ints
+    """The token that is counted as its lemma."""
 
 
-def _test(hits: Matches, text: str) -> EntryTest:
-    from ordcorpus.search.cql import parse
+def chosen_runs(
+    beside: Beside,
+    roles: Ints,
+    is_word: Mask,
+    most: int,
+    *,
+    prepositions: bool,
+    frame: bool = False,
+) -> Chosen:
+    """Go out from each hit through the nearest content word, over at most `most` words.
 
-    token = parse(text)
-    if not isinstance(token, Token) or token.condition is None:
-        raise ValueError(f"tagsets.toml: {text} is not one token's condition")
-    return entry_test(token.condition, hits.selection.index, text)
-
-
-def _readings(hits: Matches) -> list[tuple[Matches, tuple[str, ...]]]:
-    """A bare dictionary form stands for its lemma, since its other forms have the best company."""
-    word = fold_case(hits.query.strip())
-    if not word.isalnum():
-        return [(hits, ())]
-    lemma = search(hits.selection, f'[lemma="{word}"]')
-    if lemma.total <= hits.total:
-        return [(hits, ())]
-    note = f"{word} was taken as a lemma: {lemma.total:,} hits, {hits.total:,} in that form."
-    return [(lemma, (note,)), (hits, ())]
-
-
-def length_to(
-    segment: Segment, goal: Mask, allowed: Mask, first: Ints, step: int, room: Ints, most: int
-) -> Ints:
-    """How many tokens lead from `first` through the nearest `goal` entry; 0 if none is in reach.
-
-    Every token on the way must be `allowed`.
+    One side of a `frame` passes over names, and in Japanese keeps the form that it has.
     """
-    lengths = np.zeros(len(first), np.int64)
-    going = np.arange(len(first))
-    for length in range(1, most + 1):
-        going = going[room[going] >= length]
-        entries = segment.stream[first[going] + step * (length - 1)]
-        lengths[going[goal[entries] & allowed[entries]]] = length
-        going = going[~goal[entries] & allowed[entries]]
-    return lengths
+    is_goal = plays(roles, Role.CONTENT) & ~(frame & plays(roles, Role.NAME))
+    is_open = is_word & ~plays(roles, Role.BARRIER)
+    is_particle = plays(roles, Role.PARTICLE)
+    content, particle = np.full((2, len(beside.room)), NOWHERE)
+    going: Ints = np.arange(len(content))
+    for distance in range(most):
+        going = going[beside.room[going] > distance]
+        entries = beside.entries(distance, going)
+        passable, arrived = is_open[entries], is_goal[entries]
+        content[going[passable & arrived]] = distance
+        met = going[is_particle[entries]]
+        particle[met[particle[met] == NOWHERE]] = distance
+        going = going[passable & ~arrived]
+    lengths = content + 1
+
+    def followed_by(role: Role, rows: Ints) -> Ints:
+        rows = rows[lengths[rows] < beside.room[rows]]
+        entries = beside.entries(lengths[rows], rows)
+        return rows[plays(roles[entries], role) & is_word[entries]]
+
+    found = np.flatnonzero(lengths)
+    lemma = np.full(len(content), NOWHERE)
+    if prepositions:
+        lemma[:] = content
+        if beside.side == "left":
+            nouns = found[plays(roles[beside.entries(content[found], found)], Role.NOUN)]
+            led = followed_by(Role.PARTICLE, nouns[particle[nouns] == NOWHERE])
+            led = led[lengths[led] < most]
+            particle[led], lemma[led] = lengths[led], NOWHERE
+            lengths[led] += 1
+        else:
+            # The case after a preposition is part of the meaning: в карман, в кармане.
+            lemma[particle != NOWHERE] = NOWHERE
+    elif beside.side == "right" and not frame:
+        while len(found := followed_by(Role.SUFFIX, found)):
+            lengths[found] += 1
+        # To cut a passive short would be to report the active.
+        lengths[lengths > most] = 0
+        lemma = lengths - 1
+    return Chosen(lengths, content, particle, lemma)

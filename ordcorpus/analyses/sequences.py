@@ -1,67 +1,28 @@
-"""The runs of words that stand on one side of a query's hits."""
+"""The runs of words, or of characters, that stand on one side of a query's hits."""
 
-from dataclasses import dataclass
-from typing import Annotated, Literal
-
-import numpy as np
-import pyarrow as pa
+from dataclasses import replace
+from typing import Annotated
 
 from ordcorpus.analyses.collocates import WIDEST_WINDOW, MeasureOption
 from ordcorpus.analyses.definition import By, Help, Limit, analysis
-from ordcorpus.analyses.items import NOT_COUNTED, Items
-from ordcorpus.analyses.lexicography import Raw, RuleMinimum, Rules, length_to, rules_for
+from ordcorpus.analyses.examples import bracketed
+from ordcorpus.analyses.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
+from ordcorpus.analyses.lexicography import Side
 from ordcorpus.analyses.ngrams import LONGEST_RUN
-from ordcorpus.analyses.ranking import contenders, ranked, scores
-from ordcorpus.index.regions import Regions
-from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, gather, sorted_unique
+from ordcorpus.analyses.repeats import DistinctSentences
+from ordcorpus.analyses.run_finding import Request
+from ordcorpus.analyses.run_ranking import ranked_runs, run_examples
+from ordcorpus.analyses.runs import Characters, Units, Words
+from ordcorpus.analyses.tagsets import pos_test, tagset_of
+from ordcorpus.errors import QueryError, UsageError
+from ordcorpus.index.index import Index
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches, surroundings
-from ordcorpus.search.selection import Scope
-from ordcorpus.stats.association import Contingency, score
-from ordcorpus.stats.tally import Packing, Tally, merged, tally
+from ordcorpus.search.conditions import EntryTest, entry_test
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.syntax import Token
 
-Side = Literal["left", "right"]
-
-
-@dataclass(frozen=True)
-class _Runs:
-    """Runs of one length, and the attribute that each of their tokens is counted by."""
-
-    columns: list[Items]
-
-    @property
-    def packing(self) -> Packing:
-        return Packing(max(items.size for items in self.columns), len(self.columns))
-
-    def codes(self, segment: Segment) -> list[Ints]:
-        by_items = {items: items.codes(segment) for items in set(self.columns)}
-        return [by_items[items] for items in self.columns]
-
-    def count(self, segment: Segment, starts: Ints) -> Tally:
-        """Tally the runs that start here and hold only words."""
-        columns = [
-            gather(codes, segment.stream[offset:].take(starts))
-            for offset, codes in enumerate(self.codes(segment))
-        ]
-        whole = np.logical_and.reduce([codes != NOT_COUNTED for codes in columns])
-        return tally([np.compress(whole, key) for key in self.packing.pack(columns)])
-
-    def frequencies(self, scope: Scope, wanted: Tally) -> Ints:
-        """How often some runs occur anywhere in a scope."""
-        segment, masks = scope.segment, []
-        unpacked = self.packing.unpack(wanted.keys)
-        for items, codes, own in zip(self.columns, self.codes(segment), unpacked, strict=True):
-            masks.append((np.bincount(own, minlength=items.size) > 0)[codes])
-        rarest = min(range(len(masks)), key=lambda i: segment.frequencies[masks[i]].sum())
-        starts = segment.positions(masks[rarest]) - rarest
-        starts = starts[slice(*np.searchsorted(starts, [0, len(segment) - len(masks) + 1]))]
-        for offset, mask in enumerate(masks):
-            if offset != rarest:
-                starts = np.compress(gather(mask, segment.stream[offset:].take(starts)), starts)
-        starts = np.compress(scope.sentences.hold(starts, starts + len(masks)), starts)
-        return self.count(segment, starts).counts_of(wanted.keys)
+USUAL_LENGTH = 4
+USUAL_WINDOW = 5
 
 
 @analysis
@@ -69,13 +30,29 @@ def sequences(
     hits: Matches,
     *,
     side: Annotated[Side, Help("The side of the hits to look at.")] = "right",
-    length: Annotated[int, Help("The most tokens in a run.", least=1, most=LONGEST_RUN)] = 4,
+    length: Annotated[
+        int, Help("The most tokens in a run.", least=1, most=LONGEST_RUN)
+    ] = USUAL_LENGTH,
     window: Annotated[
         int | None,
         Help("Runs lie within so many tokens: 5, or `length` if that is more.", most=WIDEST_WINDOW),
     ] = None,
     adjacent: Annotated[bool, Help("Count only the runs that touch a hit.")] = False,
     raw: Raw = False,
+    pos: Annotated[
+        str | None, Help("The tag of a run's content word, or of its outermost: NOUN|VERB, NN.*")
+    ] = None,
+    first: Annotated[str | None, Help('A run must start with such a token: [pos="動詞"]')] = None,
+    group: Annotated[bool, Help("Group the runs by their particle or preposition.")] = False,
+    top: Annotated[int | None, Help("Give only so many rows of each group.", least=1)] = None,
+    lemmatise: Annotated[
+        bool, Help("Drop た, て and ます from each run, and lemmatise its end. Implies raw.")
+    ] = False,
+    maximal: Annotated[bool, Help("Drop a run that only occurs inside one longer run.")] = False,
+    characters: Annotated[
+        bool, Help("Count runs of characters, which `length` and `window` then measure.")
+    ] = False,
+    distinct: Distinct = False,
     by: By = "lc",
     measure: MeasureOption = "log_dice",
     min_frequency: RuleMinimum = None,
@@ -83,90 +60,66 @@ def sequences(
 ) -> Result:
     """Rank the runs of words on one side of the hits, within the sentence.
 
-    In Japanese, unless raw, a run touches the hit and goes through the first content word and
-    any passive or causative suffix; on the right, its last token is counted as a lemma.
+    Unless raw, in text with known parts of speech a run touches the hit and goes through the
+    first content word, which is counted as a lemma.
     """
-    hits, rules, notes = rules_for(hits, raw=raw)
-    selection = hits.selection
-    reach = max(5, length) if window is None else window
-    least = (2 if rules else 1) if min_frequency is None else min_frequency
-    items = Items(selection, by)
-    last = (
-        Items(selection, "lemma") if rules and side == "right" and by in ("lc", "word") else items
+    if characters and (pos or first or lemmatise or group):
+        raise UsageError("pos, first, lemmatise and group are for runs of words, not characters")
+    if top and not group:
+        raise UsageError("top needs group; to shorten a plain list, give a limit")
+    index = hits.selection.index
+    if lemmatise:
+        index.vocabulary("lemma")
+    headword = Headword.of(hits, raw=raw or lemmatise or characters)
+    if distinct:
+        headword = headword.within(DistinctSentences(hits.selection))
+    hits, rules = headword.hits, headword.rules
+    if group and not rules and hits.total:
+        raise UsageError(
+            "group needs a tag set's rules: leave out raw and lemmatise, and use text tagged with "
+            "IPAdic, UniDic, pymorphy3, UD or Penn Treebank tags"
+        )
+    request = Request(
+        side,
+        length,
+        max(USUAL_WINDOW, length) if window is None else window,
+        adjacent,
+        rules,
+        lemmatise,
+        endings=tagset_of(hits) if lemmatise else None,
+        first=_token_test(index, first) if first else None,
+        outer=pos_test(index, pos) if pos else None,
+        maximal=maximal,
+        grouped=group,
+        examples=bool(rules),
     )
-    kinds = [_Runs([*[items] * before, last]) for before in range(min(length, reach))]
-
-    def partial(scope: Scope, spans: Spans) -> list[Tally]:
-        floors, ceilings = surroundings(scope, spans, "sentence")
-        room = np.minimum(
-            ceilings - spans.ends if side == "right" else spans.starts - floors, reach
-        )
-        chosen = rules and _chosen_lengths(scope.segment, spans, room, side, rules, items, length)
-        tallies = []
-        for size, runs in enumerate(kinds, 1):
-            fitting = room >= size if chosen is None else chosen == size
-            nearest = (spans.ends if side == "right" else spans.starts - size)[fitting]
-            if adjacent or rules:
-                starts = sorted_unique(nearest)
-            else:
-                slack = room[fitting] - size
-                firsts = nearest if side == "right" else nearest - slack
-                order = np.argsort(firsts, kind="stable")
-                starts = Regions.covering(firsts[order], (firsts + slack + 1)[order]).positions()
-            tallies.append(runs.count(scope.segment, starts))
-        return tallies
-
-    shares = list(hits.map(partial))
-    tables, available = [_table(pa.array([], "string"), *[np.zeros(0, np.int64)] * 4)], 0
-    for number, runs in enumerate(kinds):
-        every = merged(runs.packing, [share[number] for share in shares])
-        found = every[every.counts >= least]
-        if not len(found):
-            continue
-        available += len(found)
-        overall = sum(selection.map(lambda scope: runs.frequencies(scope, found)), 0 * found.counts)  # noqa: B023
-        counts = Contingency.of(
-            found.counts, every.counts.sum(), overall, selection.size[1], hits.total
-        )
-        scored = score(measure, counts)
-        rows = contenders(scored, limit)
-        codes = runs.packing.unpack(found[rows].keys)
-        text = items.phrases([own.values(c) for own, c in zip(runs.columns, codes, strict=True)])
-        sizes = np.full(len(rows), len(codes))
-        tables.append(_table(text, found.counts[rows], scored[rows], overall[rows], sizes))
-    provenance = {"rules": rules and rules.name, "min_frequency": least, "window": reach}
-    return Result(
-        ranked(pa.concat_tables(tables), ["score", "frequency"], ["sequence", "tokens"], limit),
-        provenance=hits.provenance() | provenance,
-        notes=(*notes, *items.notes()),
-        available=available,
+    units: Units = (
+        Characters(hits.selection, by)
+        if characters
+        else Words(hits.selection, by, with_lemmas=bool(rules) or lemmatise)
+    )
+    least = headword.least(min_frequency)
+    result = ranked_runs(hits, units, request, measure, least, top if group else limit)
+    table = result.table[:limit]
+    if rules:
+        examples = bracketed(run_examples(hits, table, side))
+        table = table.drop_columns("example").append_column("example", examples)
+    if characters:
+        table = table.rename_columns({"tokens": "characters"})
+    return replace(
+        result,
+        table=table,
+        provenance=headword.provenance() | {"min_frequency": least, "window": request.window},
+        notes=(*headword.notes, *[BY_RULES] * bool(rules), *units.notes()),
         chart=Chart(("sequence",), "score", measure),
     )
 
 
-def _table(
-    text: pa.Array, counts: Ints, scored: np.ndarray, overall: Ints, sizes: Ints
-) -> pa.Table:
-    return pa.table(
-        {
-            "sequence": text,
-            "frequency": counts,
-            "score": scores(scored.astype(np.float64)),
-            "corpus_frequency": overall,
-            "tokens": sizes,
-        }
-    )
+def _token_test(index: Index, text: str) -> EntryTest | None:
+    from ordcorpus.search.cql import parse
 
-
-def _chosen_lengths(
-    segment: Segment, spans: Spans, room: Ints, side: Side, rules: Rules, items: Items, most: int
-) -> Ints:
-    is_word = items.codes(segment) != NOT_COUNTED
-    first, step = (spans.ends, 1) if side == "right" else (spans.starts - 1, -1)
-    lengths = length_to(segment, rules.content(segment), is_word, first, step, room, most)
-    is_suffix = rules.voice_suffix(segment)
-    growing = np.flatnonzero((lengths > 0) & (side == "right"))
-    while len(growing := growing[lengths[growing] < room[growing]]):
-        growing = growing[is_suffix[segment.stream[first[growing] + lengths[growing]]]]
-        lengths[growing] += 1
-    return lengths
+    token = parse(text if text.lstrip()[:1] in "[\"'" else (text := f"[{text}]"))
+    if not isinstance(token, Token):
+        mend = 'Write one pair of brackets, as in [pos="NOUN"].'
+        raise QueryError("first must describe a single token", text, 0, len(text), mend)
+    return token.condition and entry_test(token.condition, index, text)
