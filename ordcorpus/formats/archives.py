@@ -7,8 +7,6 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
 
-import chardet
-
 from ordcorpus.errors import SourceError
 
 GREATEST_RATIO = 250
@@ -89,6 +87,8 @@ def _names(files: list[zipfile.ZipInfo]) -> Iterator[str]:
         for info in files
         if not info.flag_bits & _UTF8_NAME and not info.orig_filename.isascii()
     }
+    import chardet
+
     sample = b"\n".join(unmarked.values())
     encoding = (
         sample

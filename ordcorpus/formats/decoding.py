@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
-import chardet
-
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.packing import file_size, is_packed, open_content
 
@@ -19,6 +17,10 @@ LONG_STRETCH = 1 << 20
 
 LONGEST_LINE = 64 << 20
 """Characters without a line break or, in running text, without white space."""
+
+# Aozora Bunko's files are Shift_JIS by its rules, and end by naming the library.
+_AOZORA_IN_SHIFT_JIS = "青空文庫".encode("cp932")
+_COLOPHON_BYTES = 1000
 
 # With rarer code pages on offer, short samples are taken for them.
 _COMMON_ENCODINGS = """
@@ -34,6 +36,10 @@ def detect_encoding(sample: bytes, path: Path) -> str:
     # ASCII is read as UTF-8. NUL and ESC would be the signs of UTF-16 and ISO-2022.
     if sample.isascii() and b"\0" not in sample and b"\x1b" not in sample:
         return "utf-8"
+    if _AOZORA_IN_SHIFT_JIS in sample[-_COLOPHON_BYTES:]:
+        return "cp932"
+    import chardet
+
     encoding = chardet.detect(
         sample,
         max_bytes=len(sample),

@@ -206,6 +206,7 @@ def _checked_columns(names: Sequence[str]) -> tuple[str, ...]:
     return columns
 
 
+@cache
 def shipped_importers() -> list[str]:
     entries = files("ordcorpus.importers").iterdir()
     return sorted(entry.name[:-5] for entry in entries if entry.name.endswith(".toml"))

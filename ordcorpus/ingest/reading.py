@@ -216,9 +216,9 @@ def _open(
         cause = f"its lines are columns, whose tags would be counted as words; use --as {found}"
         raise SourceError(file.path, cause)
     if importer.format == "text" and (framed := framed_format(file.start)):
-        usual = load_importer(framed)
-        line_breaks = usual.line_breaks if importer.line_breaks == "auto" else importer.line_breaks
-        return file, replace(importer, format=framed, keys=usual.keys, line_breaks=line_breaks)
+        importer = replace(importer, format=framed)
+        if framed == "jsonl" and not importer.keys.text:
+            importer = replace(importer, keys=load_importer(framed).keys)
     return file, importer
 
 

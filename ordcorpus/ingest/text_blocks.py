@@ -11,6 +11,7 @@ from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
 from ordcorpus.language.sentences import is_hard_wrapped
 from ordcorpus.language.words import SPACES
 
+_NEVER_WRAPPED = ("aozora", "html", "warc")
 _LINE_END = r"[\r\n]"
 _PARAGRAPH_END = r"(?:\n[ \t\r]*+\n|\r\r)"
 _WEAKER_ENDS = (r"[.!?][\r\n]", r"\w{7}[.!?] ", f"[{SPACES}]")
@@ -36,7 +37,7 @@ def whole_block(text: str, importer: Importer, notes: list[str]) -> TextBlock:
         language = language_by_script(text)
         if (note := script_note(language)) not in notes:
             notes.append(note)
-    auto = importer.line_breaks == "auto"
+    auto = importer.line_breaks == "auto" and importer.format not in _NEVER_WRAPPED
     wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
     return TextBlock(text, language, wrapped, importer.format == "wakati")
 

@@ -3,20 +3,30 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.language.mecab_features import ATTRIBUTES, attributes, feature_table, split_features
+from ordcorpus.language.mecab_features import ATTRIBUTES, attributes, ipadic_table, split_features
 from ordcorpus.language.tokeniser import Tokens, with_spaces
 from ordcorpus.language.words import SPACES, compose_kana, with_spelling_attributes
-from ordcorpus.model.arrays import as_numpy, cut_text, edges_of, encode, strings
+from ordcorpus.model.arrays import (
+    Ints,
+    as_numpy,
+    changes,
+    cut_text,
+    edges_of,
+    encode,
+    gather,
+    strings,
+)
 
 # MeCab gives up on very long input, and slows down long before that.
 _LONGEST = 2000
-_PIECES_AT_ONCE = 200
+_CHARACTERS_AT_ONCE = 60_000
 _BREAKS = SPACES.replace(" ", "").replace("\u3000", "")
 _PIECE = re.compile(
     rf"([^{_BREAKS}]{{1,{_LONGEST}}}+(?![^{_BREAKS}])"
@@ -24,9 +34,9 @@ _PIECE = re.compile(
     rf"|[^{_BREAKS}]{{1,{_LONGEST}}}[、 \u3000]"
     rf"|[^{_BREAKS}]{{0,{_LONGEST}}})([{_BREAKS}]*)"
 )
-# Each token's length in bytes with the spaces before it, its surface form and its features.
-_FORMAT = r'"%pL\\t%m\\t%H\\n"'
-_END = r'"0\\t\\tEOS"'
+# Each token with the spaces before it, and its features.
+_FORMAT = r'"%M\\t%H\\n"'
+_END = r'"\\tEOS"'
 
 
 @cache
@@ -59,40 +69,64 @@ def segment(texts: Sequence[str]) -> Tokens:
     """Split texts, none of which starts with white space."""
     texts = [compose_kana(text) for text in texts]
     pieces = [piece for text in texts for piece in _PIECE.findall(text)]
-    lines, line_ids = encode(pa.chunked_array(_output_lines(pieces), pa.string()))
-    fields = [line.split("\t", 2) for line in lines.to_pylist()]
-    words = [surface.strip(SPACES) for _, surface, _ in fields]
+    lines, line_ids = _output([piece for piece, _ in pieces])
+    cells = pc.split_pattern(lines, "\t", max_splits=1)
+    surfaces, features = pc.list_element(cells, 0), pc.list_element(cells, 1)
+    words = pc.utf8_trim(surfaces, SPACES)
+    lengths, to_word_end, sizes = (
+        as_numpy(pc.utf8_length(column))
+        for column in (surfaces, pc.utf8_rtrim(surfaces, SPACES), words)
+    )
 
-    # Byte offsets tell which white space followed each token.
-    advance = np.array([int(length) for length, _, _ in fields], np.int64)[line_ids]
-    piece_ends = np.flatnonzero(advance == 0)
-    piece_starts = edges_of([len((piece + space).encode()) for piece, space in pieces])[:-1]
-    advanced = edges_of(advance)
-    firsts = np.append(0, piece_ends[:-1] + 1)
-    ends = advanced[1:] + np.repeat(piece_starts - advanced[firsts], piece_ends + 1 - firsts)
-    trailing = [len(surface[len(surface.rstrip(SPACES)) :].encode()) for _, surface, _ in fields]
-    sizes = as_numpy(pc.binary_length(strings(words)))
-    kept = sizes[line_ids] > 0
+    # Each line covers some of the text, and an EOS all that is left before the next piece.
+    covered = gather(lengths, line_ids).copy()
+    piece_ends = np.flatnonzero(covered == 0)
+    by_tokens = np.add.reduceat(covered, np.append(0, piece_ends[:-1] + 1))
+    covered[piece_ends] = [len(piece) + len(space) for piece, space in pieces] - by_tokens
+    kept = gather(sizes > 0, line_ids)
     line_ids = line_ids[kept]
-    ends = ends[kept] - np.array(trailing, np.int64)[line_ids]
-    starts = ends - sizes[line_ids]
+    ends = np.cumsum(covered, dtype=np.int32)[kept] - gather(lengths - to_word_end, line_ids)
+    starts = ends - gather(sizes, line_ids)
 
-    encoded = [text.encode() for text in texts]
-    text_edges = edges_of([len(text) for text in encoded])
-    token_edges = np.append(np.column_stack([starts, ends]), text_edges[-1])
-    tokens_and_spaces = cut_text(b"".join(encoded), token_edges)
-    spaces, space_ids = encode(tokens_and_spaces.take(np.arange(1, 2 * len(ends), 2)))
-    lexicon = with_spelling_attributes(feature_table(words, [row[2] for row in fields]))
-    entries, stream = with_spaces(lexicon, line_ids, spaces, space_ids)
-    return Tokens(entries, stream, np.searchsorted(starts, text_edges))
+    lexicon = with_spelling_attributes(ipadic_table(words, features))
+    entries, stream = with_spaces(lexicon, line_ids, *_spaces("".join(texts), starts, ends))
+    return Tokens(entries, stream, np.searchsorted(starts, edges_of(list(map(len, texts)))))
 
 
-def _output_lines(pieces: list[tuple[str, str]]) -> Iterator[pa.Array]:
-    """MeCab's output is 25 times the size of its input, so little of it is Python text at once."""
+def _output(pieces: list[str]) -> tuple[pa.Array, Ints]:
+    """The distinct lines that MeCab writes, and their order."""
+    runs = [encode(_utf16_lines(run)) for run in _output_runs(pieces)]
+    distinct, numbers = encode(pa.concat_arrays([lines for lines, _ in runs]))
+    firsts = edges_of([len(lines) for lines, _ in runs])
+    order = [gather(numbers[first:], ids) for (_, ids), first in zip(runs, firsts, strict=False)]
+    text = b"".join(distinct.to_pylist()).decode("utf-16-le")
+    return pc.split_pattern(strings([text[:-1]]), "\n").flatten(), np.concatenate(order)
+
+
+def _output_runs(pieces: list[str]) -> Iterator[str]:
+    """MeCab's output is 20 times the size of its input, so little of it is held at once."""
     parse = _tagger().parse
-    for start in range(0, len(pieces), _PIECES_AT_ONCE):
-        output = strings([parse(piece) for piece, _ in pieces[start : start + _PIECES_AT_ONCE]])
-        yield pc.split_pattern(output, "\n").flatten()
+    rounds = edges_of(list(map(len, pieces))) // _CHARACTERS_AT_ONCE
+    for start, end in pairwise([*np.flatnonzero(changes(rounds[:-1])).tolist(), len(pieces)]):
+        yield "\n".join([*map(parse, pieces[start:end]), ""])
+
+
+def _utf16_lines(text: str) -> pa.Array:
+    """Python holds Japanese text much as UTF-16, and takes far longer to make UTF-8 of it."""
+    data = text.encode("utf-16-le")
+    edges = np.append(0, 2 * np.flatnonzero(np.frombuffer(data, "<u2") == ord("\n")) + 2)
+    return cut_text(data, edges).view(pa.binary())
+
+
+def _spaces(text: str, starts: Ints, ends: Ints) -> tuple[pa.Array, Ints]:
+    """The distinct stretches of white space, and the one after each token. Few tokens have any."""
+    next_starts = np.append(starts[1:], np.int32(len(text)))[: len(starts)]
+    spaced = np.flatnonzero(ends < next_starts)
+    edges = zip(ends[spaced].tolist(), next_starts[spaced].tolist(), strict=True)
+    spaces, numbers = encode(strings(["", *(text[start:end] for start, end in edges)]))
+    rows = np.zeros(len(starts), np.int32)
+    rows[spaced] = numbers[1:]
+    return spaces, rows
 
 
 def last_piece_start(text: str) -> int:
@@ -107,7 +141,7 @@ def morphemes(text: str) -> list[tuple[str, dict[str, str | None]]]:
     found = []
     for piece, _ in _PIECE.findall(compose_kana(text)):
         for line in _tagger().parse(piece).split("\n")[:-1]:
-            _, surface, features = line.split("\t", 2)
+            surface, features = line.split("\t", 1)
             values = attributes(surface, split_features(features))
             found.append((surface, dict(zip(ATTRIBUTES, values, strict=True), features=features)))
     return found

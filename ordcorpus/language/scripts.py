@@ -44,12 +44,12 @@ def language_by_script(text: str) -> str | None:
     def count(letters: re.Pattern[str]) -> int:
         return sum(map(len, letters.findall(sample)))
 
-    letters, cyrillic = count(_LETTERS), count(_CYRILLIC)
     # A kanji or kana says about as much as three Latin letters.
-    if 4 * (japanese := count(_JAPANESE)) > letters:
+    japanese = count(_JAPANESE)
+    if 4 * japanese > len(sample) or 4 * japanese > (letters := count(_LETTERS)):
         is_chinese = japanese > _LONGEST_WITHOUT_KANA and not _KANA.search(sample)
         return None if is_chinese else JAPANESE
-    if 2 * cyrillic > letters and 200 * count(_NOT_RUSSIAN) < cyrillic:
+    if 2 * (cyrillic := count(_CYRILLIC)) > letters and 200 * count(_NOT_RUSSIAN) < cyrillic:
         return RUSSIAN
     return None
 

@@ -29,6 +29,7 @@ TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|{_SIGN}"
 JAPANESE_LETTERS = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
 """Kana and kanji, as the inside of a character class."""
 
+_PLAINLY_FOLDED = "^[\\x00-\\x7f\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
 _KANA_VOICING = "\u3099\u309a"
 # A breve stays on и alone: й is a letter of its own, where ă is an a.
 _DIACRITIC = re.compile(r"[\u0300-\u0305\u0307-\u036f\u1ab0-\u1aff\u1dc0-\u1dff]|(?<![иИ])\u0306")
@@ -62,8 +63,8 @@ def compose_kana(text: str) -> str:
 def with_spelling_attributes(entries: pa.Table) -> pa.Table:
     """Add `lc` and, unless it is there, `kind`: a token with a letter or a digit is a word."""
     words = flat(entries["word"])
-    # Arrow has no case folding, but for ASCII it is the same as lowering.
-    others = pc.invert(pc.string_is_ascii(words))
+    # Arrow has no case folding, but for ASCII, kana and kanji it is the same as lowering.
+    others = pc.invert(pc.match_substring_regex(words, _PLAINLY_FOLDED))
     folded = strings([fold_case(word) or word for word in words.filter(others).to_pylist()])
     columns = {"lc": pc.replace_with_mask(pc.ascii_lower(words), others, folded)}
     if "kind" not in entries.column_names:
