@@ -1,7 +1,10 @@
 """Ready output of MeCab and ChaSen."""
 
+from importlib.metadata import version
+
 import pytest
 
+from tests.helpers import rows
 from tests.text_helpers import read
 
 IPADIC = """\
@@ -82,3 +85,13 @@ def test_blocks_and_cuts_lose_nothing(write, block_bytes):
 @pytest.mark.parametrize("text", ["", "EOS\n"])
 def test_a_file_without_words_is_an_empty_document(write, text):
     assert read(write("a.mecab", text)).values() == []
+
+
+def test_the_corpus_says_which_analyser_found_its_words(make_corpus):
+    corpus = make_corpus("猫が好きです。", "I like cats.")
+    analyser = dict(rows(corpus.info(), "property", "value"))["analyser"]
+    assert analyser.startswith("MeCab")
+    assert f"fugashi {version('fugashi')}" in analyser
+    assert f"IPAdic (ipadic {version('ipadic')}, 392,126 entries)" in analyser
+    assert corpus.search("猫").count().provenance["analyser"] == analyser
+    assert "analyser" not in corpus.where(document="text2").freq().provenance

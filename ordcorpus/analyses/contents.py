@@ -62,6 +62,7 @@ def info(selection: Selection) -> Result:
         "structures": ", ".join(structure_names(index)),
         "fields": ", ".join(dict.fromkeys(map(short_name, all_fields(index).values()))),
         "tiers": listing(tables["tiers"]["tier"].unique().to_pylist()),
+        **{name: value for name, value in selection.provenance().items() if name == "analyser"},
         "revision": index.manifest.revision,
     }
     table = pa.table({"property": list(facts), "value": list(map(str, facts.values()))})

@@ -30,6 +30,11 @@ from ordcorpus.store.location import locate
 @click.option(
     "--replace", is_flag=True, help="Replace a file of the same name from another folder."
 )
+@click.option(
+    "--drop-duplicates",
+    type=click.Choice(["documents", "sentences"], case_sensitive=False),
+    help="Leave out the documents, or the sentences too, that the corpus has. Speech stays whole.",
+)
 def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **options: Any) -> None:
     """Import files, folders and patterns, making the corpus if it is new.
 

@@ -2,7 +2,6 @@
 
 import io
 import zipfile
-from collections.abc import Iterator
 from functools import lru_cache
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -80,27 +79,30 @@ def too_tightly_packed(path: Path) -> SourceError:
     return SourceError(path, cause)
 
 
-def _names(files: list[zipfile.ZipInfo]) -> Iterator[str]:
+def _names(files: list[zipfile.ZipInfo]) -> list[str]:
     """Names that are not marked as Unicode are judged together, since each is too short."""
     unmarked = {
         info: info.orig_filename.encode("cp437")
         for info in files
         if not info.flag_bits & _UTF8_NAME and not info.orig_filename.isascii()
     }
-    import chardet
+    encoding = "cp437"
+    if unmarked:
+        import chardet
 
-    sample = b"\n".join(unmarked.values())
-    encoding = (
-        sample
-        and chardet.detect(
-            sample, compat_names=False, prefer_superset=False, include_encodings=_NAME_ENCODINGS
-        )["encoding"]
-    )
-    for info in files:
-        if info in unmarked:
-            yield unmarked[info].decode(encoding or "cp437", "backslashreplace").replace("\\x", "%")
-        else:
-            yield info.filename
+        sample = b"\n".join(unmarked.values())
+        found = chardet.detect(
+            sample,
+            compat_names=False,
+            prefer_superset=False,
+            include_encodings=_NAME_ENCODINGS,
+            no_match_encoding=encoding,
+        )
+        encoding = found["encoding"] or encoding
+    return [
+        unmarked[info].decode(encoding, "replace") if info in unmarked else info.filename
+        for info in files
+    ]
 
 
 class _Unheld(io.RawIOBase):

@@ -39,7 +39,7 @@ def read_warc(
                     yield found
         # warcio fails with the last when a record's own header is incomplete.
         except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):
-            cause = f"record {number + 1} is damaged, or this is no WARC file"
+            cause = f"record {number + 1} is cut off or damaged, or this is no WARC file"
             raise SourceError(path, cause) from None
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -61,7 +62,10 @@ def read_page(page: Page) -> Record | None:
 
 
 def _main_text(html: str, known: Mapping[str, str]) -> Record:
-    import trafilatura
+    with warnings.catch_warnings():
+        # Its downloader, which is never used here, asks for a SOCKS library.
+        warnings.filterwarnings("ignore", "SOCKS support")
+        import trafilatura
 
     found: Any = trafilatura.bare_extraction(
         _WRAPPED_JAPANESE.sub("", html),

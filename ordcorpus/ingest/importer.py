@@ -110,6 +110,17 @@ class StructureRules:
 
 
 @dataclass(frozen=True)
+class DuplicateRules:
+    """What to drop if the corpus has it already. With sentences, documents are dropped too."""
+
+    __pydantic_config__ = _STRICT
+
+    drop: Literal["documents", "sentences"] | None = None
+    fewest_words: int = 1
+    """A sentence with fewer is always kept."""
+
+
+@dataclass(frozen=True)
 class FileName:
     """What a file's name tells of its document. In `fields`, {x} is the pattern's group x."""
 
@@ -140,6 +151,7 @@ class Importer:
     columns: tuple[str, ...] = ()
     structures: StructureRules = field(default_factory=StructureRules)
     keys: Keys = field(default_factory=Keys)
+    duplicates: DuplicateRules = field(default_factory=DuplicateRules)
     tiers: TierRules = field(default_factory=TierRules)
     respell: tuple[tuple[str, str], ...] = ()
     marks: tuple[Mark, ...] = ()
@@ -170,13 +182,20 @@ class Importer:
         encoding: str | None = None,
         columns: Sequence[str] = (),
         speech_tiers: Sequence[str] = (),
+        drop_duplicates: Any = None,
     ) -> "Importer":
         """Lay a user's options over the definition, as far as they concern its format."""
         language, encoding = language or self.language, encoding or self.encoding
         columns = _checked_columns(columns or self.columns)
         tiers = replace(self.tiers, speech=tuple(speech_tiers) or self.tiers.speech)
+        if drop_duplicates not in (None, "documents", "sentences"):
+            raise UsageError(
+                f'duplicates to drop are "documents" or "sentences", not {drop_duplicates!r}'
+            )
+        duplicates = replace(self.duplicates, drop=drop_duplicates or self.duplicates.drop)
         return replace(
             self,
+            duplicates=DuplicateRules() if self.format == "tiers" else duplicates,
             language=language and language_code(language),
             encoding=encoding and checked_encoding(encoding),
             columns=columns if self.format == "vertical" else (),

@@ -12,6 +12,7 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.duplicates import Duplicates
 from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer
 from ordcorpus.ingest.loading import Loader, Roster
 from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
@@ -49,7 +50,11 @@ def import_files(location: Location, request: Request) -> Result:
     """Import in one transaction. A bad file is reported, and the others go in."""
     importers = [
         load_importer(name).with_options(
-            request.language, request.encoding, request.columns, request.speech_tiers
+            request.language,
+            request.encoding,
+            request.columns,
+            request.speech_tiers,
+            request.drop_duplicates,
         )
         for name in ([request.importer] if request.importer else BY_EXTENSION)
     ]
@@ -76,9 +81,10 @@ def import_files(location: Location, request: Request) -> Result:
         sources = _plan(hashing.result(), database, stored, request.replace)
         outcomes.refuse(found.refused)
 
-        loader = Loader(writer, roster, request.sizes)
         # A preview shows the choice of tiers for unchanged files too.
         to_read = [s for s in sources if s.needs_reading or (writer is None and s.replaces)]
+        duplicates = _duplicates(importers, to_read, database)
+        loader = Loader(writer, roster, request.sizes, duplicates)
         advance = stack.enter_context(_progress(sum(source.size for source in to_read)))
         loader.load(to_read, advance)
         for source in sources:
@@ -87,9 +93,33 @@ def import_files(location: Location, request: Request) -> Result:
                 _move(source, roster, writer)
         if writer:
             writer.finish_documents()
+            _mark_thinned(writer, loader.thinned)
         unmatched = _apply_sheets(request, found, roster, writer, outcomes)
     tables = {"tiers": pa.concat_tables(loader.tiers)} if loader.tiers else {}
-    return outcomes.result(found.notes(), tables | unmatched)
+    notes = found.notes()
+    if duplicates or request.drop_duplicates:
+        notes.append(f"Duplicates dropped: {loader.dropped}.")
+        totals = {name: [number] for name, number in vars(loader.dropped).items()}
+        tables["duplicates"] = pa.table(totals)
+    return outcomes.result(notes, tables | unmatched)
+
+
+def _duplicates(
+    importers: Sequence[Importer], to_read: list[Source], database: Database | None
+) -> Duplicates | None:
+    rules = next((i.duplicates for i in importers if i.duplicates.drop), None)
+    duplicates = Duplicates(rules) if rules else None
+    if duplicates and database and to_read:
+        leaving = [stored for source in to_read for stored in source.replaces]
+        duplicates.learn(database, [id_ for old in leaving for id_ in old.documents.values()])
+    return duplicates
+
+
+def _mark_thinned(writer: Writer, source_ids: set[int]) -> None:
+    """A file that lost duplicates is read anew by each import, for their originals may be gone."""
+    for source in listings.stored_sources(writer.database) if source_ids else ():
+        if source.id in source_ids:
+            writer.remove(source, [])
 
 
 def _roster(database: Database, stored: list[StoredSource]) -> Roster:

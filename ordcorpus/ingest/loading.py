@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.ingest.duplicates import Duplicates
 from ordcorpus.ingest.planning import Source, free_name
 from ordcorpus.ingest.reading import Delivery, Report, Sizes, language_of, read_sources
 from ordcorpus.ingest.workers import Workers
@@ -33,11 +34,52 @@ class Roster:
             self.speakers.pop(name, None)
 
 
+@dataclass
+class Drops:
+    """How many duplicates were dropped. A dropped document's sentences are not counted again."""
+
+    documents: int = 0
+    sentences: int = 0
+
+    def __str__(self) -> str:
+        return f"{counted(self.documents, 'document')} and {counted(self.sentences, 'sentence')}"
+
+
+@dataclass
+class _Tally:
+    """What one source has given."""
+
+    words: int = 0
+    documents: int = 0
+    dropped: Drops = field(default_factory=Drops)
+    spared_speech: bool = False
+
+    def notes(self) -> list[str]:
+        notes = [counted(self.words, "word")]
+        if self.documents != 1:
+            notes[0] += f" in {counted(self.documents, 'document')}"
+        if self.dropped != Drops():
+            notes.append(f"duplicates dropped: {self.dropped}")
+        if self.spared_speech:
+            notes.append("speech keeps its repetitions")
+        return notes
+
+
 class Loader:
     """Reads sources. Without a writer it only previews them."""
 
-    def __init__(self, writer: Writer | None, roster: Roster, sizes: Sizes) -> None:
+    def __init__(
+        self,
+        writer: Writer | None,
+        roster: Roster,
+        sizes: Sizes,
+        duplicates: Duplicates | None = None,
+    ) -> None:
         self._writer, self._roster, self._sizes = writer, roster, sizes
+        self._duplicates = duplicates
+        self.dropped = Drops()
+        self.thinned: set[int] = set()
+        """The ids of the sources that lost duplicates."""
         self.refused: dict[Path, str] = {}
         self.tiers: list[pa.Table] = []
 
@@ -59,29 +101,48 @@ class Loader:
             self.refused |= report.refused
             if report.files:
                 ids[number], names[number] = self._accept(sources[number], report, taken)
-        words: Counter[int] = Counter()
+        tallies = {number: _Tally() for number in ids}
         for batch in delivery.batches:
             owners = batch.documents["source_id"].to_pylist()
-            named = [next(names[owner]) for owner in owners]
+            named = strings([next(names[owner]) for owner in owners])
+            batch = replace(batch, documents=with_columns(batch.documents, name=named))
+            if self._duplicates:
+                batch = self._thin(batch, self._duplicates, tallies)
+                owners = batch.documents["source_id"].to_pylist()
             for owner, size in zip(owners, batch.words_per_document().tolist(), strict=True):
-                words[owner] += size
-            self._enrol(batch, named)
-            if self._writer:
-                documents = with_columns(
-                    batch.documents,
-                    name=strings(named),
-                    source_id=pa.array([ids[owner] for owner in owners], pa.int32()),
-                )
+                tallies[owner].words += size
+                tallies[owner].documents += 1
+            self._enrol(batch)
+            if self._writer and owners:
+                source_ids = pa.array([ids[owner] for owner in owners], pa.int32())
+                documents = with_columns(batch.documents, source_id=source_ids)
                 entries = lemmatiser.complete(batch.entries, language_of(batch))
                 self._writer.add_documents(
                     replace(batch, documents=documents, entries=_without_blanks(entries))
                 )
-        for number in ids:
-            source, report = sources[number], delivery.reports[number]
-            size = counted(words[number], "word")
-            if len(report.names) > 1:
-                size += f" in {counted(len(report.names), 'document')}"
-            source.notes = [size, *dict.fromkeys(report.notes), *source.notes]
+        for number, tally in tallies.items():
+            source = sources[number]
+            notes = dict.fromkeys(delivery.reports[number].notes)
+            source.notes = [*tally.notes(), *notes, *source.notes]
+            if tally.dropped != Drops():
+                self.thinned.add(ids[number])
+                self.dropped.documents += tally.dropped.documents
+                self.dropped.sentences += tally.dropped.sentences
+                if not tally.documents:
+                    source.status = "skipped"
+                    source.notes = [f"the corpus has all of it; dropped {tally.dropped}"]
+
+    def _thin(self, batch: Batch, duplicates: Duplicates, tallies: dict[int, _Tally]) -> Batch:
+        thinned, dropped = duplicates.thinned(batch)
+        columns = (batch.documents[name].to_pylist() for name in ("source_id", "name"))
+        for owner, name, gone, sentences, is_speech in zip(*columns, *dropped, strict=True):
+            tally = tallies[owner]
+            tally.dropped.documents += int(gone)
+            tally.dropped.sentences += int(sentences)
+            tally.spared_speech |= bool(is_speech)
+            if gone:
+                del self._roster.files[name]
+        return thinned
 
     def _accept(self, source: Source, report: Report, taken: set[str]) -> tuple[int, Iterator[str]]:
         """Let a source take its old version's place: its id, and its documents' names."""
@@ -108,7 +169,8 @@ class Loader:
         )
         return source_id, iter(names)
 
-    def _enrol(self, batch: Batch, names: list[str]) -> None:
+    def _enrol(self, batch: Batch) -> None:
+        names = batch.documents["name"].to_pylist()
         for row in batch.detail("speakers").to_pylist():
             self._roster.speakers.setdefault(names[row["document_id"]], []).append(row["speaker"])
         tiers = batch.detail("tiers")

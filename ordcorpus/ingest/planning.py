@@ -14,7 +14,7 @@ from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
 
-Status = Literal["imported", "replaced", "unchanged", "moved", "removed", "refused"]
+Status = Literal["imported", "replaced", "unchanged", "moved", "skipped", "removed", "refused"]
 
 _MOST_TWINS = 10
 _PARTNERS = (".eaf", ".textgrid")
@@ -160,7 +160,7 @@ class Planner:
             if source.replaces:
                 source.notes.append(f"renamed from {old.name}; the document keeps its name")
                 return
-        if twins and file.size:
+        if twins and file.size and not source.importer.duplicates.drop:
             source.notes.append(f"the same bytes as {twins[0].files[0].path}, which counts too")
         twins.append(source)
 
