@@ -1,25 +1,29 @@
 """The words that stand near a query's hits."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import Items
-from ordcorpus.analyses.ranking import contenders, scores
-from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import Ints
+from ordcorpus.analyses.ranking import best_and_commonest, scores
+from ordcorpus.analyses.windows import Reach, count_windows
+from ordcorpus.errors import counted
+from ordcorpus.model.arrays import Floats
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches, surroundings
-from ordcorpus.search.selection import Boundary, Scope
-from ordcorpus.stats.association import Contingency, Measure, score
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Boundary
+from ordcorpus.stats.association import ALPHA, CollocateMeasure, Contingency, Measure, score
 
 WIDEST_WINDOW = 100_000
 
-MeasureOption = Annotated[Measure, Help("The association measure that gives the score.")]
+_MEASURE_HELP = Help("The association measure that gives the score.")
+MeasureOption = Annotated[Measure, _MEASURE_HELP]
 BoundaryOption = Annotated[Boundary, Help("Stop at the ends of each sentence, or of each turn.")]
+Alpha = Annotated[
+    float, Help("With lrc: the significance level, for all words together.", most=1, exclusive=True)
+]
 
 
 @analysis
@@ -34,52 +38,69 @@ def collocates(
         int | None, Help("Tokens after a hit, if not `window`.", most=WIDEST_WINDOW)
     ] = None,
     by: By = "lc",
-    measure: MeasureOption = "log_dice",
+    measure: Annotated[CollocateMeasure, _MEASURE_HELP] = "log_dice",
+    alpha: Alpha = ALPHA,
     min_frequency: MinFrequency = 1,
-    boundary: BoundaryOption = "sentence",
+    windows: Annotated[
+        Literal["surface", "per_hit"],
+        Help("Count a token in several windows once or, as Sketch Engine does, in each."),
+    ] = "surface",
+    boundary: Annotated[
+        Boundary | None,
+        Help("Where windows stop, if not at the sentence's ends or, with per_hit, the turn's."),
+    ] = None,
     all_tokens: AllTokens = False,
     limit: Limit = None,
 ) -> Result:
-    """Rank the words near the hits. A token in several windows counts once."""
+    """Rank the words near the hits, and give the counts behind each score."""
     hits, left_out = hits.in_text()
     items = Items(hits.selection, by, all_tokens=all_tokens)
     before, after = (window if side is None else side for side in (left, right))
-
-    def partial(scope: Scope, spans: Spans) -> Ints:
-        """Each code's count in the windows, in the hits, and in all."""
-        floors, ceilings = surroundings(scope, spans, boundary)
-        covered = Regions.covering(
-            np.maximum(spans.starts - before, floors), np.minimum(spans.ends + after, ceilings)
-        )
-        segment = scope.segment
-        codes, in_hits = items.codes(segment), segment.entry_counts(Regions.covering(*spans))
-        counts = (segment.entry_counts(covered) - in_hits, in_hits, scope.entry_counts)
-        return np.array([items.totals(codes, count) for count in counts])
-
-    near, in_hits, overall = sum(hits.map(partial), np.zeros((3, items.size), np.int64))
-    codes = np.flatnonzero(near >= max(min_frequency, 1))
+    on_surface = windows == "surface"
+    reach = Reach(before, after, boundary or ("sentence" if on_surface else "turn"))
+    counts = count_windows(hits, items, reach, on_surface=on_surface)
+    codes = np.flatnonzero(counts.near >= max(min_frequency, 1))
+    near, overall = counts.near[codes], counts.overall[codes]
     table = Contingency.of(
-        near[codes],
-        r1=near.sum(),
-        c1=overall[codes] - in_hits[codes],
-        n=overall.sum() - in_hits.sum(),
+        near,
+        r1=counts.near.sum() if on_surface else hits.total,
+        c1=overall - counts.set_aside[codes],
+        n=counts.overall.sum() - counts.set_aside.sum(),
         f_node=hits.total,
-        f_collocate=overall[codes],
+        f_collocate=overall,
     )
-    scored = score(measure, table)
-    rows = contenders(scored, limit)
-    rows = rows[np.lexsort((-near[codes[rows]], -scored[rows]))][:limit]
+    comparisons = int(np.count_nonzero(counts.near))
+    scored = score(measure, table, alpha=alpha, comparisons=comparisons)
+    rows = best_and_commonest(scored, near, limit)
+    cells = {"o12": table.o12, "o21": table.o21, "o22": table.o22}
     columns = {
         "collocate": items.values(codes[rows]),
-        "frequency": near[codes[rows]],
+        "frequency": near[rows],
         "score": scores(scored[rows]),
         "expected": table.expected[rows],
-        "corpus_frequency": overall[codes[rows]],
+        "corpus_frequency": overall[rows],
+        "left": counts.left[codes[rows]],
+        "right": counts.right[codes[rows]],
+        **{name: cell[rows].astype(np.int64) for name, cell in cells.items()},
     }
     return Result(
         pa.table(columns),
-        provenance={"windows": "surface", "R1": int(table.r1), "N": int(table.n)},
-        notes=(*left_out, *items.notes()),
+        provenance={
+            "boundary": reach.boundary,
+            "R1": int(table.r1),
+            "N": int(table.n),
+            **({"comparisons": comparisons} if measure == "lrc" else {}),
+        },
+        notes=(*left_out, *items.notes(), *(() if on_surface else _unscored(table, scored))),
         available=len(codes),
         chart=Chart(("collocate",), "score", measure),
     )
+
+
+def _unscored(table: Contingency, scored: Floats) -> tuple[str, ...]:
+    number = int(np.count_nonzero(table.has_negative_cell & np.isnan(scored)))
+    note = (
+        f"No score for {counted(number, 'collocate')}, listed last: counting each hit's window "
+        "apart makes a cell of the table negative. Surface windows score them."
+    )
+    return (note,) if number else ()

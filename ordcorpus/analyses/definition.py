@@ -2,6 +2,7 @@
 
 import inspect
 import math
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
@@ -36,6 +37,10 @@ class Holder(Protocol[Subject_co]):
     def _subject(self) -> Subject_co: ...
 
 
+Source = str | os.PathLike[str] | Holder[Selection] | None
+"""The type of an option that names a file or another corpus, or in Python is a corpus."""
+
+
 @dataclass(frozen=True)
 class Help:
     """Goes in a parameter's `Annotated` type."""
@@ -45,6 +50,8 @@ class Help:
     most: int | None = None
     exclusive: bool = False
     """Whether a decimal number must lie strictly between `least` and `most`."""
+    metavar: str = "NAME"
+    """What stands for a text value in a command's help."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,9 @@ class Parameter:
     @classmethod
     def of(cls, parameter: inspect.Parameter) -> "Parameter":
         kind, help = get_args(parameter.annotation)
-        if get_origin(kind) in (Union, UnionType):
+        if kind == Source:
+            kind = os.PathLike
+        elif get_origin(kind) in (Union, UnionType):
             [kind] = [option for option in get_args(kind) if option is not NoneType]
         kind = list if get_origin(kind) is Sequence else kind
         choices = get_args(kind) if get_origin(kind) is Literal else ()
@@ -67,6 +76,11 @@ class Parameter:
     @property
     def required(self) -> bool:
         return self.default is inspect.Parameter.empty
+
+    @property
+    def is_source(self) -> bool:
+        """Such an option makes the analysis read what it names, so no stranger may set it."""
+        return self.kind is os.PathLike
 
     def checked(self, value: Any) -> Any:
         if value is None and self.default is None:
@@ -77,6 +91,10 @@ class Parameter:
                 allowed = f"from {least} to {most:,}" if most else f"of {least} or more"
                 raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
             return int(value)
+        if self.is_source:
+            if isinstance(value, str | os.PathLike) or hasattr(value, "where"):
+                return value
+            raise UsageError(f"{self.name} must be a corpus or a path, not {value!r}")
         if self.kind is float:
             return self._checked_decimal(value)
         if self.kind is list:
@@ -178,7 +196,10 @@ def analysis(
 
 
 By = Annotated[str, Help("The attribute to count: lc, word, lemma, pos, ...")]
-Per = Annotated[str | None, Help("Count apart for each value of this field.")]
+Per = Annotated[
+    str | None,
+    Help("Count apart for each value of this field, or in bins: date:year, date:decade, age:10."),
+]
 MinFrequency = Annotated[int, Help("Leave out what is rarer than this.")]
 AllTokens = Annotated[bool, Help("Count punctuation and transcription marks too.")]
 Limit = Annotated[int | None, Help("Give only the first rows.")]

@@ -12,7 +12,7 @@ from ordcorpus.analyses.groups import per_million
 from ordcorpus.analyses.hit_tallies import count_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.parts import Parts
-from ordcorpus.analyses.ranking import contenders, scores
+from ordcorpus.analyses.ranking import best_and_commonest, contenders, scores
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy, changes, gather
@@ -89,7 +89,7 @@ def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | No
     spread, arf = _word_sums(items, parts, codes, frequencies)
     measures = evenness(spread, frequencies, parts.sizes[parts.sizes > 0])._asdict()
     columns = {"frequency": frequencies, **measures, "arf": arf}
-    rows = np.lexsort((-frequencies, columns[sort] if sort == "dp" else -columns[sort]))[:limit]
+    rows = best_and_commonest(-columns[sort] if sort == "dp" else columns[sort], frequencies, limit)
     drawn = "dp" if sort == "frequency" else sort
     return Result(
         _table(items.values(codes[rows]), {name: own[rows] for name, own in columns.items()}),
@@ -161,8 +161,12 @@ def _of_hits(hits: Matches, parts: Parts) -> Result:
         notes.append(f"Left out: {counted(-excess, 'hit')} where there are no {parts.unit}s.")
     elif excess:
         notes.append(f"A hit that has several values of {parts.field} counts in each part.")
+    axis = f"hits per million {parts.unit}s"
     return Result(
-        _table(pa.array([hits.query]), columns), {"parts": pa.table(each)}, notes=tuple(notes)
+        _table(pa.array([hits.query]), columns),
+        {"parts": pa.table(each)},
+        notes=tuple(notes),
+        chart=Chart(("part",), "per_million", axis, table="parts", widths=f"{parts.unit}s"),
     )
 
 

@@ -1,5 +1,6 @@
 """Dividing a selection by the values of a field."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,12 +8,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.bins import Binning, in_years
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, flat
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.selection import Scope, Selection
+
+_YEAR = re.compile("year|date|год|年", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -36,20 +40,20 @@ class Groups:
         """`also` has values that need a group even if no selected token has them."""
         self.per = per
         index = selection.index
-        field = None if per is None else find_field(index, per)
+        binning = None if per is None else Binning.of(index, per)
+        field = None if binning is None else find_field(index, binning.name)
+        self.heading = binning.heading if binning else None
         divided = {scope: _divided(index, scope, field) for scope in selection.scopes}
         spellings = flat(
             pa.chunked_array([*(v for _, v in divided.values()), *also], "string")
         ).unique()
         spellings = spellings.sort() if field else pa.nulls(1, "string")
-        firsts = np.arange(len(spellings)) if field and field.holds_names else _firsts(spellings)
-        leaders, numbers = np.unique(firsts, return_inverse=True)
-        labels = spellings.take(leaders)
-        if not (field and field.holds_names):
-            labels = typed(labels)
-        order = as_numpy(pc.sort_indices(labels))
-        self.labels = labels.take(order)
-        self._spellings, self._numbers = spellings, np.argsort(order)[numbers]
+        self._spellings = spellings
+        self._places: list[float] = []
+        if binning and binning.rule:
+            self.labels, self._numbers, self._places = _in_bins(spellings, binning)
+        else:
+            self.labels, self._numbers = _by_value(spellings, bool(field and field.holds_names))
         self.cells = {}
         for scope, (regions, values) in divided.items():
             groups = self.numbers(values)
@@ -69,11 +73,43 @@ class Groups:
         sizes = [scope.segment.words_in(cells.regions) for scope, cells in self.cells.items()]
         return np.bincount(groups, np.concatenate([NO_INTS, *sizes]), len(self)).astype(np.int64)
 
+    def axis(self) -> tuple[float, ...]:
+        """Where the groups lie on a scale, if they are bins, dates or years; otherwise nothing."""
+        values = self.labels.drop_null()
+        if pa.types.is_date(values.type):
+            return tuple(map(in_years, values.to_pylist()))
+        if pa.types.is_integer(values.type) and _YEAR.search(self.heading or ""):
+            return tuple(values.to_pylist())
+        return tuple(self._places)
+
     def column(self, groups: Ints, taken: list[str]) -> dict[str, pa.Array]:
         """The column that names each row's group, if there are groups."""
-        if self.per is None:
+        if self.heading is None:
             return {}
-        return {f"per_{self.per}" if self.per in taken else self.per: self.labels.take(groups)}
+        heading = f"per_{self.heading}" if self.heading in taken else self.heading
+        return {heading: self.labels.take(groups)}
+
+
+def _by_value(spellings: pa.Array, are_names: bool) -> tuple[pa.Array, Ints]:
+    """The groups' labels, and each spelling's group."""
+    firsts = np.arange(len(spellings)) if are_names else _firsts(spellings)
+    leaders, numbers = np.unique(firsts, return_inverse=True)
+    labels = spellings.take(leaders) if are_names else typed(spellings.take(leaders))
+    order = as_numpy(pc.sort_indices(labels))
+    return labels.take(order), np.argsort(order)[numbers]
+
+
+def _in_bins(spellings: pa.Array, binning: Binning) -> tuple[pa.Array, Ints, list[float]]:
+    """As `_by_value`, with the bins' places. A missing value is the last spelling."""
+    bins = binning.bins(spellings.drop_null().to_pylist())
+    numbers = {found: number for number, found in enumerate(sorted(set(bins)))}
+    missing = spellings.null_count
+    labels = pa.array(
+        [found.label for found in numbers] + [None] * missing,
+        "int64" if binning.rule == "year" else "string",
+    )
+    groups = np.array([numbers[found] for found in bins] + [len(numbers)] * missing, np.int64)
+    return labels, groups, [found.place for found in numbers]
 
 
 def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, pa.Array]:

@@ -5,12 +5,18 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.clusters import Clustering
 from ordcorpus.analyses.definition import Help, Per, analysis
 from ordcorpus.analyses.groups import per_million
-from ordcorpus.analyses.hit_tallies import count_hits
+from ordcorpus.analyses.hit_tallies import hits_in_documents, summed
+from ordcorpus.analyses.ranking import best_first, scores
+from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import Ints
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.stats.tally import Tally
+
+_MOST_LINES = 6
 
 
 @analysis
@@ -21,29 +27,69 @@ def count(
         str | None, Help("Count apart each form that the hits take in this attribute or tier.")
     ] = None,
     per: Per = None,
+    confidence: Annotated[
+        float | None,
+        Help("Add confidence intervals at this level, such as 95.", most=100, exclusive=True),
+    ] = None,
+    cluster: Annotated[
+        str, Help("With confidence: what was sampled, such as speaker.", metavar="FIELD")
+    ] = "document",
     min_frequency: Annotated[int, Help("With by: leave out forms rarer than this.")] = 1,
 ) -> Result:
     """Count a query's hits, per million words, and the documents that hold them."""
-    groups, found, items = count_hits(hits, by, per)
-    group: Ints
-    counts: Ints
-    documents: Ints
+    level = _level(confidence, cluster)
+    groups, in_documents, forms = hits_in_documents(hits, by, per)
+    found, words = summed(in_documents), groups.words()
+    clustering = Clustering(hits, by, groups, in_documents, cluster) if level else None
+
+    def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
+        columns = {
+            "hits": counts,
+            "per_million": per_million(counts, words[group]),
+            "documents": documents,
+            **({} if by is None else {"item": forms.take(form)}),
+        }
+        added = {}
+        if clustering:
+            low, high = clustering.intervals(group, form, counts, level)
+            added = {"low": scores(1e6 * low), "high": scores(1e6 * high), "words": words[group]}
+        return pa.table(columns | groups.column(group, [*columns, *added]) | added)
+
+    def in_every_group(chosen: Ints) -> pa.Table:
+        """A group without hits is a finding too."""
+        keys = [np.tile(np.arange(len(groups)), len(chosen)), np.repeat(chosen, len(groups))]
+        counts, documents = (Tally(found[:2], n, n[:0]).counts_of(keys) for n in found[2:4])
+        return table_of(keys[0], keys[1], counts, documents)
+
+    tables, places = {}, groups.axis()
     if by is None:
-        # A group without hits is a finding too.
-        group, named = np.arange(len(groups)), {}
-        counts, documents = np.zeros((2, len(groups)), np.int64)
-        counts[found.groups], documents[found.groups] = found.frequencies, found.documents
+        table = in_every_group(np.zeros(1, np.int64))
     else:
         rows = found.ranking(min_frequency)
-        group, item, counts, documents = (column[rows] for column in found)
-        named = {"item": items.take(item)}
-    columns = {
-        "hits": counts,
-        "per_million": per_million(counts, groups.words()[group]),
-        "documents": documents,
-        **named,
-    }
-    grouping = groups.column(group, list(columns))
-    labels = (*grouping, *named)
-    chart = Chart(labels, "per_million", "hits per million words") if labels else None
-    return Result(pa.table(columns | grouping), chart=chart)
+        table = table_of(*(column[rows] for column in found))
+        if places:
+            commonest = best_first(np.bincount(found.items, found.frequencies), _MOST_LINES)
+            tables["trends"] = in_every_group(commonest)
+    heading = table.column_names[3 + (by is not None) :][: per is not None]
+    labels = (*heading, *["item"] * (by is not None))
+    axis = "hits per million words" + f", with {100 * level:g}% intervals" * bool(level)
+    limits = ("low", "high") if level else None
+    chart = Chart(labels, "per_million", axis, limits, places, "trends" if tables else None)
+    notes: tuple[str, ...] = ()
+    if level and table["low"].null_count > table["per_million"].null_count:
+        notes = (
+            f"No interval where one {cluster} has all the words: it takes two to see them vary.",
+        )
+    return Result(table, tables, notes=notes, chart=chart if labels else None)
+
+
+def _level(confidence: float | None, cluster: str) -> float:
+    """95 and 0.95 are the same level, and 0 stands for no intervals."""
+    if confidence is None:
+        if cluster != "document":
+            raise UsageError("cluster is for confidence intervals; add --confidence 95")
+        return 0
+    level = confidence if confidence < 1 else confidence / 100
+    if level < 0.5:
+        raise UsageError(f"confidence is a level such as 95 or 99, not {confidence:g}")
+    return level

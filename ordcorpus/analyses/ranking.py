@@ -7,7 +7,8 @@ import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
-from ordcorpus.model.arrays import Ints
+from ordcorpus.model.arrays import Ints, changes
+from ordcorpus.stats.tally import Packing, tally
 
 
 def contenders(merits: NDArray[Any], limit: int | None) -> Ints:
@@ -22,6 +23,22 @@ def best_first(merits: NDArray[Any], limit: int | None) -> Ints:
     """The first `limit` rows, by falling merit and then in their present order."""
     rows = contenders(merits, limit)
     return rows[np.argsort(-merits[rows], kind="stable")][:limit]
+
+
+def best_and_commonest(merits: NDArray[Any], frequencies: Ints, limit: int | None) -> Ints:
+    """The first `limit` rows by falling merit, NaN last; then by falling frequency, and in order.
+
+    >>> best_and_commonest(np.array([np.nan, 2, 2, 2, 3]), np.array([9, 1, 4, 1, 1]), 5).tolist()
+    [4, 2, 1, 3, 0]
+    """
+    rows = contenders(merits, limit)
+    keys = -np.nan_to_num(merits[rows], nan=-np.inf)
+    # Two unstable sorts are much quicker than one lexsort.
+    order = np.argsort(keys)
+    rows, most = rows[order], int(frequencies.max(initial=0))
+    packing = Packing(max(len(merits), most) + 1, 3)
+    packed = packing.pack([np.cumsum(changes(keys[order])), most - frequencies[rows], rows])
+    return packing.unpack(tally(packed).keys)[2][:limit]
 
 
 def ranked(

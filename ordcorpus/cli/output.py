@@ -12,7 +12,7 @@ import click
 from ordcorpus.errors import UsageError
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
-from ordcorpus.results.result import SHOWN_ROWS, Result
+from ordcorpus.results.result import BARS, SHOWN_ROWS, Result
 from ordcorpus.store.location import locate
 
 
@@ -90,7 +90,7 @@ class Output:
         result = (result.side(self.table) if self.table else result).head(self.rows)
         notes = list(result.notes)
         if self.path:
-            result.save(self.path, self.format)
+            result.save(self.path, self.format, top=self.limit or BARS)
             notes.append(f"Saved {self.path}.")
         elif self._on_screen:
             text, cuts = result.view(shutil.get_terminal_size().columns - 1)
@@ -115,4 +115,5 @@ def _protect(path: Path) -> None:
     given = click.get_current_context().params
     location = locate(given["corpus"], given.get("index")) if "corpus" in given else None
     inputs = (name for key in ("paths", "metadata", "speakers") for name in given.get(key, ()))
-    protect_sources(path, location, map(Path, inputs))
+    reference = given.get("reference")
+    protect_sources(path, location, map(Path, [*inputs, *filter(None, [reference])]))

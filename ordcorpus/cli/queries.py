@@ -50,8 +50,11 @@ def _option(parameter: Parameter) -> click.Parameter:
     flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)
+    if parameter.is_source:
+        return click.Option([flag], metavar="PATH", help=text)
     if parameter.kind is list:
-        return click.Option([flag], multiple=True, metavar="NAME", help=f"{text} Repeatable.")
+        metavar = parameter.help.metavar
+        return click.Option([flag], multiple=True, metavar=metavar, help=f"{text} Repeatable.")
     if parameter.choices:
         text += f" One of {', '.join(parameter.choices)}."
     return click.Option(
@@ -59,6 +62,6 @@ def _option(parameter: Parameter) -> click.Parameter:
         type=parameter.kind,
         default=parameter.default,
         show_default=True,
-        metavar="N" if parameter.kind in (int, float) else "NAME",
+        metavar="N" if parameter.kind in (int, float) else parameter.help.metavar,
         help=text,
     )

@@ -20,7 +20,16 @@ if TYPE_CHECKING:
 SHOWN_ROWS = 50
 """How many rows a terminal or a notebook shows unless more are asked for."""
 
-_LAST_NEEDED_COLUMN = {"documents": "words", "annotations": "value"}
+BARS = 20
+"""How many rows a bar chart shows unless more are asked for."""
+MOST_BARS = 200
+
+_LAST_NEEDED_COLUMN = {
+    "documents": "words",
+    "annotations": "value",
+    "collocates": "corpus_frequency",
+    "keywords": "reference_frequency",
+}
 
 
 class Chart(NamedTuple):
@@ -29,6 +38,17 @@ class Chart(NamedTuple):
     labels: tuple[str, ...]
     value: str
     axis: str
+    limits: tuple[str, str] | None = None
+    """The columns with the ends of each value's interval."""
+    places: tuple[float, ...] = ()
+    """For lines instead of bars: where the first label's values lie, in the rows' order.
+
+    A second label names the line. Each line has a row for every place.
+    """
+    table: str | None = None
+    """The side table to draw in full, instead of the first rows."""
+    widths: str | None = None
+    """For many rows side by side instead of bars: the column with each one's width."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -87,14 +107,16 @@ class Result:
         frame.attrs.update(self.provenance)
         return frame
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
-        """Write every row. The extension chooses the format; .png, .svg and .pdf save the plot."""
+    def save(
+        self, path: str | os.PathLike[str], format: str | None = None, *, top: int = BARS
+    ) -> None:
+        """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
         path = Path(path).expanduser()
         format = format or saving.format_of(path)
         protect_sources(path, self.location)
         with saving.replacing(path) as file:
             if format in saving.PICTURES:
-                self.plot().savefig(file, format=format, dpi=150)
+                self.plot(top=top).savefig(file, format=format, dpi=150)
             else:
                 self.write(file, format, for_excel=True)
 
@@ -107,13 +129,15 @@ class Result:
             provenance["notes"] = " ".join(self.notes)
         saving.write(self.table, file, format, provenance, self.tables, for_excel=for_excel)
 
-    def plot(self, *, top: int = 20) -> "Figure":
-        """A bar chart of the first rows."""
-        from ordcorpus.results.plotting import bar_chart
+    def plot(self, *, top: int = BARS) -> "Figure":
+        """The `top` rows as bars or, for periods and for a corpus's parts, all in one line."""
+        from ordcorpus.results.plotting import draw
 
         if self.chart is None:
             raise UsageError("this result has no plot")
-        return bar_chart(self.table[:top], *self.chart, self.provenance, self.total)
+        table = self.tables[self.chart.table] if self.chart.table else self.table
+        total = len(table) if self.chart.table else self.total
+        return draw(table, self.chart, self.provenance, total, min(top, MOST_BARS))
 
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
         """Every row as text for a screen, and what was left out to fit its `width`."""
