@@ -1,4 +1,4 @@
-"""Real English for the benchmarks, from NLTK's data: as text files, and as one vertical file."""
+"""Real English for the benchmarks, from NLTK's data: as text files, and tagged."""
 
 import re
 from collections import Counter, defaultdict
@@ -7,6 +7,8 @@ from functools import cache
 from pathlib import Path
 
 from simplemma import lemmatize
+
+from benchmarks.verticals import TaggedDocument, finished, token_line
 
 _RUNNING_TEXT = (
     "abc",
@@ -40,30 +42,43 @@ def texts(corpora: Path) -> Iterator[tuple[str, str]]:
 
 
 def write_texts(corpora: Path, folder: Path) -> None:
-    folder.mkdir()
-    for name, text in texts(corpora):
-        (folder / f"{name}.txt").write_text(text, encoding="utf-8")
+    with finished(folder) as target:
+        target.mkdir(exist_ok=True)
+        for name, text in texts(corpora):
+            (target / f"{name}.txt").write_text(text, encoding="utf-8")
 
 
-def write_vertical(corpora: Path, path: Path) -> None:
-    """Each word gets its commonest Penn tag in the CoNLL-2000 data, and simplemma's lemma."""
-    tags: dict[str, Counter[str]] = defaultdict(Counter)
+def tagged(corpora: Path) -> Iterator[TaggedDocument]:
+    """Words get simplemma's lemma and, as from a real tagger, a tag that depends on the context.
+
+    It is the word's commonest Penn tag in the CoNLL-2000 data after the tag before it, or else
+    anywhere.
+    """
+    tags: dict[tuple[str, str | None], Counter[str]] = defaultdict(Counter)
+    before = "."
     for line in (corpora / "conll2000" / "train.txt").read_text(encoding="utf-8").splitlines():
         if line:
             word, tag, _ = line.split()
-            tags[word.lower()][tag] += 1
+            for context in (before, None):
+                tags[word.lower(), context][tag] += 1
+            before = tag
 
     @cache
-    def token_line(word: str) -> str:
-        known = tags.get(word.lower())
+    def analysed(word: str, before: str) -> tuple[str, str]:
+        known = tags.get((word.lower(), before)) or tags.get((word.lower(), None))
         tag = known.most_common(1)[0][0] if known else "NNP" if word[0].isupper() else "NN"
-        line = f"{word}\t{tag}\t{lemmatize(word, lang='en')}\n"
-        return line.replace("&", "&amp;").replace("<", "&lt;")
+        return token_line(word, tag, lemmatize(word, lang="en")), tag
 
-    with path.open("w", encoding="utf-8") as file:
-        for name, text in texts(corpora):
-            file.write(f'<text id="{name}" collection="{name.partition("-")[0]}">\n')
-            for sentence in re.split(r"(?<=[.!?])\s+", text):
-                if words := _TOKEN.findall(sentence):
-                    file.write(f"<s>\n{''.join(map(token_line, words))}</s>\n")
-            file.write("</text>\n")
+    def lines(words: list[str]) -> Iterator[str]:
+        tag = "."
+        for word in words:
+            line, tag = analysed(word, tag)
+            yield line
+
+    for name, text in texts(corpora):
+        yield name.partition("-")[0], map(lines, sentences(text))
+
+
+def sentences(text: str) -> Iterator[list[str]]:
+    """A rough division, good enough for any language that is written with spaces."""
+    return map(_TOKEN.findall, re.split(r"(?<=[.!?])\s+", text))

@@ -3,17 +3,20 @@
 import compileall
 import subprocess
 import sys
+import tempfile
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
 
+import click
 import psutil
 
 import ordcorpus
 
 COMMAND = [sys.executable, "-m", "ordcorpus"]
+INPUT_FOLDER = click.Path(exists=True, file_okay=False, path_type=Path)
 
 
 def compile_package() -> None:
@@ -21,7 +24,7 @@ def compile_package() -> None:
     compileall.compile_dir(Path(ordcorpus.__file__).parent, quiet=1)
 
 
-def print_table(heading: str, rows: Iterator[str]) -> None:
+def print_table(heading: str, rows: Iterable[object]) -> None:
     print(f"\n| {heading} |\n{'|---' * (heading.count(' | ') + 1)}|")
     for row in rows:
         print(f"| {row} |", flush=True)
@@ -43,14 +46,26 @@ def run_quietly(command: Sequence[str]) -> None:
 
 
 def seconds_and_peak_bytes(command: Sequence[str]) -> tuple[float, int]:
-    """Run a command. Its memory is that of all its processes together, sampled as it runs."""
-    start, peak = time.perf_counter(), 0
-    process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(member.memory_info().rss for member in family))
-        time.sleep(0.05)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return time.perf_counter() - start, peak
+    """Run a command. Its memory is that of all its processes together, sampled as it runs.
+
+    Mapped files are left out, where the system tells them apart.
+    """
+    with tempfile.TemporaryFile() as messages:
+        start, peak = time.perf_counter(), 0
+        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
+        while process.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [process, *process.children(recursive=True)]
+                sizes = (member.memory_info() for member in family)
+                peak = max(peak, sum(size.rss - getattr(size, "shared", 0) for size in sizes))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - start
+        if process.returncode:
+            messages.seek(0)
+            said = messages.read()[-2000:].decode(errors="replace")
+            raise click.ClickException(f"{Path(command[0]).name} failed: {said}")
+    return seconds, peak
+
+
+def bytes_on_disk(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

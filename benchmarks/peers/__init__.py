@@ -1,0 +1,1 @@
+"""ordcorpus, CWB, Manatee and conc side by side, on the same tokens in one run."""
