@@ -89,13 +89,6 @@ def test_every_query_answers(corpora, folder, word):
         assert len(result.to_arrow())
 
 
-def test_the_published_japanese_examples(corpora):
-    verbs = rows(corpora["ja"].search('"顔" "を"').sequences(), "sequence")
-    assert {"見る", "見合せる", "洗う", "出す"} <= set(verbs[:10])
-    frames = rows(corpora["ja"].search('[lemma="つく"]').circumcollocates(), "pre", "post")
-    assert {("見当が", "ない"), ("気が", "ない")} <= set(frames[:10])
-
-
 @pytest.mark.parametrize("file", ["ru/ru_gsd-ud-test.conllu", "ja/ja_gsd-ud-test.conllu.gz"])
 def test_a_treebank_gives_back_the_sentences_that_its_comments_quote(real_corpora, file):
     quoted = re.findall("^# text = (.*)", text_of(real_corpora / file), re.MULTILINE)

@@ -68,7 +68,7 @@ def circumcollocates(
     frames = Frames(length, rules, *tests)
     result = ranked_pairs(hits, words, frames, measure, sort, least, limit)
     keys = as_numpy(result.table["example"])
-    examples = bracketed(example_pieces(hits, keys, 0 * keys, 0 * keys))
+    examples = bracketed(example_pieces(hits, keys, 0 * keys, 0 * keys, context=length + 3))
     table = result.table.drop_columns(["example", "before", "after"])
     return replace(
         result,

@@ -29,7 +29,9 @@ def example_keys(selection: Selection, scope: Scope, spans: Spans, lengths: Ints
     return (faults << _DOCUMENT_BITS | documents) << _ROW_BITS | np.arange(len(documents))
 
 
-def example_pieces(hits: Matches, keys: Ints, before: Ints, after: Ints) -> pa.Table:
+def example_pieces(
+    hits: Matches, keys: Ints, before: Ints, after: Ints, context: int = _CONTEXT
+) -> pa.Table:
     """Each example's document and text. `match` takes in so many tokens before and after the hit.
 
     The pieces keep the spaces between them.
@@ -47,7 +49,7 @@ def example_pieces(hits: Matches, keys: Ints, before: Ints, after: Ints) -> pa.T
         spans = Spans(every.starts[rows], every.ends[rows])
         floors, ceilings = surroundings(scope, spans, "sentence")
         starts, ends = spans.starts - before[own], spans.ends + after[own]
-        first, last = np.maximum(starts - _CONTEXT, floors), np.minimum(ends + _CONTEXT, ceilings)
+        first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
         spaces = segment.ids("space")
         gap_before = (first < starts) & (spaces[segment.stream[starts - 1]] != MISSING)
         gap_after = (ends < last) & (spaces[segment.stream[ends - 1]] != MISSING)

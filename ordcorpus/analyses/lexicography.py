@@ -57,7 +57,9 @@ def chosen_runs(
     """
     is_goal = plays(roles, Role.CONTENT) & ~(frame & plays(roles, Role.NAME))
     is_open = is_word & ~plays(roles, Role.BARRIER)
-    is_particle = plays(roles, Role.PARTICLE)
+    is_particle = plays(roles, Role.PARTICLE | Role.LINK)
+    # In 目には, on the left, the case is told by the particle that touches the noun.
+    farthest_particle = beside.side == "left" and not prepositions
     content, particle = np.full((2, len(beside.room)), NOWHERE)
     going: Ints = np.arange(len(content))
     for distance in range(most):
@@ -66,7 +68,7 @@ def chosen_runs(
         passable, arrived = is_open[entries], is_goal[entries]
         content[going[passable & arrived]] = distance
         met = going[is_particle[entries]]
-        particle[met[particle[met] == NOWHERE]] = distance
+        particle[met if farthest_particle else met[particle[met] == NOWHERE]] = distance
         going = going[passable & ~arrived]
     lengths = content + 1
 
@@ -75,7 +77,7 @@ def chosen_runs(
         entries = beside.entries(lengths[rows], rows)
         return rows[plays(roles[entries], role) & is_word[entries]]
 
-    found = np.flatnonzero(lengths)
+    found: Ints = np.flatnonzero(lengths)
     lemma = np.full(len(content), NOWHERE)
     if prepositions:
         lemma[:] = content

@@ -140,7 +140,7 @@ def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Int
             lemma = sum((c >= units.first_lemma) * (n + 1) for n, c in enumerate(columns))
             kinds = lemma * len(columns) + rarest
             for kind in np.flatnonzero(np.bincount(kinds)):
-                searches.append((number, np.flatnonzero(kinds == kind), kind % len(columns)))
+                searches.append((number, np.flatnonzero(kinds == kind), int(kind) % len(columns)))
 
     def partial(scope: Scope) -> list[Ints]:
         text = units.text(scope)

@@ -115,11 +115,11 @@ def sequences(
     )
 
 
-def _token_test(index: Index, text: str) -> EntryTest | None:
+def _token_test(index: Index, text: str) -> EntryTest:
     from ordcorpus.search.cql import parse
 
     token = parse(text if text.lstrip()[:1] in "[\"'" else (text := f"[{text}]"))
     if not isinstance(token, Token):
         mend = 'Write one pair of brackets, as in [pos="NOUN"].'
         raise QueryError("first must describe a single token", text, 0, len(text), mend)
-    return token.condition and entry_test(token.condition, index, text)
+    return entry_test(token.condition, index, text)

@@ -34,6 +34,7 @@ class Role(IntFlag):
     NAME = auto()
     PREDICATE = auto()
     PARTICLE = auto()
+    LINK = auto()
     SUFFIX = auto()
     ENDING = auto()
     BARRIER = auto()

@@ -3,15 +3,12 @@
 import hashlib
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from html import escape
-from importlib.resources import files
 from itertools import groupby
-from string import Template
 from typing import Any
 
 from ordcorpus.checks.findings import Finding
 from ordcorpus.errors import counted
-from ordcorpus.results.display import printable
+from ordcorpus.results.pages import as_html, template
 
 _CONTEXT = 80
 
@@ -39,10 +36,9 @@ def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any])
     if len(findings) < total:
         about += f" · only the first {len(findings):,} of {total:,} findings"
     sections = "".join(_section(file, own) for file, own in by_file.items())
-    template = files("ordcorpus.checks").joinpath("page.html").read_text("utf-8")
-    return Template(template).substitute(
-        heading=_text(heading),
-        about=_text(f"{about} · ordcorpus {provenance['ordcorpus']}"),
+    return template("ordcorpus.checks", "page.html").substitute(
+        heading=as_html(heading),
+        about=as_html(f"{about} · ordcorpus {provenance['ordcorpus']}"),
         state="found" if findings else "clean",
         key=hashlib.sha256(sections.encode(errors="replace")).hexdigest()[:16],
         rules="".join(
@@ -54,13 +50,9 @@ def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any])
     )
 
 
-def _text(text: str) -> str:
-    return escape(printable(text))
-
-
 def _section(file: str, findings: list[Finding]) -> str:
     return (
-        f'<details open><summary>{_text(file)} <span class="left">{len(findings):,}</span>'
+        f'<details open><summary>{as_html(file)} <span class="left">{len(findings):,}</span>'
         f"</summary>\n{''.join(map(_row, findings))}</details>\n"
     )
 
@@ -75,10 +67,10 @@ def _row(finding: Finding) -> str:
     return (
         f'<div class="row {finding.severity}" data-rule="{finding.rule}">'
         '<input type="checkbox" aria-label="Done">'
-        f'<div>{place}</div><div class="tier">{_text(finding.tier or "")}</div>'
+        f'<div>{place}</div><div class="tier">{as_html(finding.tier or "")}</div>'
         f'<div><span class="rule">{finding.severity}: {finding.rule}</span>'
-        f"<p>{_text(finding.message)}</p>{_label(finding)}"
-        f'<p class="mend">{_text(finding.mend)}</p></div></div>\n'
+        f"<p>{as_html(finding.message)}</p>{_label(finding)}"
+        f'<p class="mend">{as_html(finding.mend)}</p></div></div>\n'
     )
 
 
@@ -91,5 +83,5 @@ def _label(finding: Finding) -> str:
     before, after = label[:start], label[end:]
     before = f"…{before[-_CONTEXT:]}" if len(before) > _CONTEXT else before
     after = f"{after[: 2 * _CONTEXT]}…" if len(after) > 2 * _CONTEXT else after
-    marked = f"<mark>{_text(label[start:end])}</mark>" if end else ""
-    return f'<p class="label" dir="auto">{_text(before)}{marked}{_text(after)}</p>'
+    marked = f"<mark>{as_html(label[start:end])}</mark>" if end else ""
+    return f'<p class="label" dir="auto">{as_html(before)}{marked}{as_html(after)}</p>'

@@ -15,22 +15,11 @@ from ordcorpus.checks.page import page
 from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.result import Result
-from ordcorpus.results.saving import format_of
 from ordcorpus.version import VERSION
 
-_PAGE_EXTENSIONS = (".html", ".htm")
-
 _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend")
-
-
-def report_format(path: Path) -> str:
-    if path.suffix.lower() in _PAGE_EXTENSIONS:
-        return "html"
-    try:
-        return format_of(path)
-    except UsageError as error:
-        raise UsageError(f"{error}, or .html for a page") from None
 
 
 @dataclass(frozen=True, repr=False)
@@ -39,9 +28,9 @@ class FromFiles(Result):
 
     inputs: Sequence[Path] = ()
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
         protect_sources(Path(path).expanduser(), None, self.inputs)
-        super().save(path, format)
+        super().save(path, format, **options)
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,9 +38,9 @@ class Report(FromFiles):
     findings: Sequence[Finding] = ()
     """The table's rows, with the labels that they are about."""
 
-    def save(self, path: str | os.PathLike[str], format: str | None = None) -> None:
+    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
         """Write every row. The extension chooses the format, and .html gives a page."""
-        super().save(path, format or report_format(Path(path)))
+        super().save(path, format or format_or_page(Path(path)), **options)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format != "html":

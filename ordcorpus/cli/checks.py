@@ -8,6 +8,7 @@ import click
 import ordcorpus.corpus
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
+from ordcorpus.results.pages import format_or_page
 from ordcorpus.store.location import STORE_FILE
 
 _importer_option = click.option(
@@ -50,10 +51,9 @@ def check_command(
     is 1 if a finding is an error.
     """
     from ordcorpus.checks.checking import check, check_corpus
-    from ordcorpus.checks.report import report_format
 
     if options["output"]:
-        options["format"] = options["format"] or report_format(options["output"])
+        options["format"] = options["format"] or format_or_page(options["output"])
     output = Output.taken_from(options)
     if not any(map(_is_corpus, paths)):
         if where or index:

@@ -1,0 +1,79 @@
+"""The `entry` command, which also takes a file of headwords and gives a page."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import click
+
+import ordcorpus.corpus
+from ordcorpus.analyses import ANALYSES
+from ordcorpus.cli.output import Output
+from ordcorpus.cli.queries import analysis_command
+from ordcorpus.errors import UsageError
+from ordcorpus.results import saving
+from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.results.pages import format_or_page
+
+
+def _run(
+    corpus: str,
+    expressions: tuple[str, ...],
+    index: str | None,
+    where: tuple[str, ...],
+    file: Path | None,
+    encoding: str | None,
+    **options: Any,
+) -> None:
+    if options["output"]:
+        options["format"] = options["format"] or format_or_page(options["output"])
+    if options["format"] == "html" and options["table"]:
+        raise UsageError("a page shows whole entries; save a side table in another format")
+    if options["limit"] is None and not options["table"]:
+        # A page is as long as --top and --groups make it, even on a terminal.
+        options["limit"] = sys.maxsize
+    output = Output.taken_from(options)
+    if file:
+        from ordcorpus.formats.word_lists import read_word_list
+
+        if output.path:
+            protect_sources(output.path, None, [file])
+        listed, notes = read_word_list(file, encoding)
+        expressions += tuple(listed)
+        for note in notes:
+            click.echo(f"{file}: {note}.", err=True)
+    if not expressions:
+        raise UsageError("name a headword, or a file of them with --file")
+    subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+    output.give(subcorpus.entry(expressions, **options))
+
+
+def _command() -> click.Command:
+    usual = analysis_command(ANALYSES["entry"])
+    own = [
+        click.Argument(["expressions"], nargs=-1, metavar="EXPRESSION..."),
+        click.Option(
+            ["--format"],
+            type=click.Choice([*saving.FORMATS, "html"], case_sensitive=False),
+            help="table and html give a page, and the others its rows.",
+        ),
+        click.Option(
+            ["-o", "--output"],
+            type=click.Path(dir_okay=False, path_type=Path),
+            help="Save to this file. A .html or .txt gets the page.",
+        ),
+    ]
+    by_name = {parameter.name: parameter for parameter in own}
+    parameters = [by_name.get(parameter.name, parameter) for parameter in usual.params]
+    parameters += [
+        click.Option(
+            ["--file"],
+            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            help="A list of headwords: one a line, or a column of a sheet.",
+        ),
+        click.Option(["--encoding"], metavar="NAME", help="That file's encoding, if not detected."),
+    ]
+    return click.Command("entry", callback=_run, params=parameters, help=usual.help)
+
+
+entry_command = _command()
