@@ -12,8 +12,9 @@ from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
-from ordcorpus.search.matches import search
+from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
+from ordcorpus.search.syntax import Strategy
 from ordcorpus.store.location import Location, locate, no_corpus
 
 if TYPE_CHECKING:
@@ -66,9 +67,15 @@ class Corpus:
         self._index = subcorpus._subject().index
         return subcorpus
 
-    def search(self, query: str) -> "Hits":
-        """Find plain words, such as ну вот, or CQL, such as [lemma="знать"] []? "что"."""
-        return Hits(search(self._subject(), query))
+    def search(
+        self, query: str, *, strategy: Strategy = "standard", default_attribute: str = "word"
+    ) -> Hits:
+        """Find plain words, such as ну вот, or CQL, such as [lemma="знать"] []? "что".
+
+        `strategy` says which matches are hits: "standard" as in CQP, "all" as in Sketch Engine.
+        `default_attribute` is what a value without one is compared with.
+        """
+        return Hits(search(self._subject(), query, strategy, default_attribute))
 
     def add(
         self,
@@ -81,6 +88,7 @@ class Corpus:
         metadata: Paths = (),
         speakers: Paths = (),
         replace: bool = False,
+        drop_duplicates: str | None = None,
         dry_run: bool = False,
         sizes: "Sizes | None" = None,
     ) -> Result:
@@ -105,6 +113,7 @@ class Corpus:
             replace,
             dry_run,
             sizes or Sizes(),
+            drop_duplicates=drop_duplicates,
         )
         if not (request.paths or request.metadata or request.speakers):
             raise UsageError("name the files, folders or sheets to import")
@@ -141,6 +150,9 @@ class Corpus:
     documents = analyses.documents
     annotations = analyses.annotations
     freq = analyses.freq
+    dispersion = analyses.dispersion
+    keywords = analyses.keywords
+    entry = analyses.entry
     ngrams = analyses.ngrams
     timing = analyses.timing
     durations = analyses.durations

@@ -1,14 +1,16 @@
 """`Hits`: what a search gives to users."""
 
-from typing import Any
+from typing import Any, get_args
 
 from ordcorpus import analyses
-from ordcorpus.analyses.definition import Holder
-from ordcorpus.errors import counted
+from ordcorpus.analyses.definition import Help, Holder, Parameter
+from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.results.result import Result
 from ordcorpus.search import refining
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.searching import search
+from ordcorpus.search.selection import Boundary
 
 
 def export_from(holder: Holder[Any], folder: StrPath, **options: Any) -> Result:
@@ -16,6 +18,10 @@ def export_from(holder: Holder[Any], folder: StrPath, **options: Any) -> Result:
     from ordcorpus.export.exporting import export
 
     return export(holder._subject(), folder, **options)
+
+
+def _whole(name: str, number: int) -> int:
+    return Parameter(name, int, (), 0, Help("")).checked(number)
 
 
 class Hits:
@@ -37,10 +43,44 @@ class Hits:
 
     def sample(self, size: int, *, seed: int = 0) -> "Hits":
         """So many of the hits, at random. The same seed gives the same ones."""
-        return Hits(refining.sample(self._matches, size, seed))
+        return Hits(refining.sample(self._matches, _whole("size", size), _whole("seed", seed)))
+
+    def near(
+        self,
+        query: "str | Hits",
+        *,
+        window: int = 5,
+        left: int | None = None,
+        right: int | None = None,
+        boundary: Boundary = "sentence",
+    ) -> "Hits":
+        """The hits that have a hit of the query in their windows, which are those of collocates."""
+        sides = [_whole("window", window if side is None else side) for side in (left, right)]
+        if boundary not in get_args(Boundary):
+            raise UsageError(f'boundary is "sentence" or "turn", not {boundary!r}')
+        return Hits(refining.near(self._matches, self._found(query), *sides, boundary=boundary))
+
+    def not_near(self, query: "str | Hits", **window: Any) -> "Hits":
+        """The hits that `near` drops."""
+        return Hits(refining.all_but(self._matches, self.near(query, **window)._matches))
+
+    def __or__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "or"))
+
+    def __and__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "and"))
+
+    def __sub__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "except"))
+
+    def _found(self, query: "str | Hits") -> Matches:
+        if isinstance(query, Hits):
+            return query._matches
+        return search(self._matches.selection, query, self._matches.strategy)
 
     count = analyses.count
     freq = analyses.freq
+    dispersion = analyses.dispersion
     concordance = kwic = analyses.kwic
     collocates = analyses.collocates
     sequences = analyses.sequences

@@ -145,7 +145,8 @@ def test_collocates(world):
                 tokens, expected, left, right, boundary
             ).items()
         }
-        found = rows(hits.collocates(left=left, right=right, boundary=boundary))
+        result = hits.collocates(left=left, right=right, boundary=boundary)
+        found = rows(result, "collocate", "frequency", "score", "expected", "corpus_frequency")
         assert {row[0]: row[1:] for row in found} == wanted, hits
         assert found == sorted(found, key=lambda row: (-row[2], -row[1], row[0]))
         assert (

@@ -22,6 +22,7 @@ COLUMNS = {
     "sequences": "sequence frequency score",
     "circumcollocates": "pre post frequency score",
     "ngrams": "ngram frequency",
+    "dispersion": "item frequency range juilland_d dp dp_norm arf",
     "info": "property value",
     "timing": "words timed_words seconds words_per_minute",
     "recordings": "documents minutes",
@@ -29,9 +30,9 @@ COLUMNS = {
 
 
 def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, run):
-    tiers = {"Ann": one_after_another("так ну вот так", "да ну вот да"), "Bob": [(5, 6, "ну вот")]}
+    tiers = {"Ann": one_after_another(*["кошка ну вот спит"] * 2), "Bob": [(5, 6, "ну вот")]}
     corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(document="text1")
-    assert set(COLUMNS) == set(ANALYSES) - {"sql", "durations"}
+    assert set(COLUMNS) == set(ANALYSES) - {"sql", "durations", "keywords", "entry"}
     for name, columns in COLUMNS.items():
         query = ["ну", "вот"] if ANALYSES[name].takes_query else []
         printed = run(name, target, *query, "--where", "document=text1", "--format", "json")

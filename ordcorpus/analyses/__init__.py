@@ -5,9 +5,12 @@ from ordcorpus.analyses.collocates import collocates
 from ordcorpus.analyses.concordance import kwic
 from ordcorpus.analyses.contents import annotations, documents, info, sql
 from ordcorpus.analyses.definition import ANALYSES
+from ordcorpus.analyses.dispersion import dispersion
 from ordcorpus.analyses.durations import durations
+from ordcorpus.analyses.entry import entry
 from ordcorpus.analyses.frequency import freq
 from ordcorpus.analyses.hit_counts import count
+from ordcorpus.analyses.keywords import keywords
 from ordcorpus.analyses.ngrams import ngrams
 from ordcorpus.analyses.recordings import recordings
 from ordcorpus.analyses.sequences import sequences
@@ -19,10 +22,13 @@ __all__ = [
     "circumcollocates",
     "collocates",
     "count",
+    "dispersion",
     "documents",
     "durations",
+    "entry",
     "freq",
     "info",
+    "keywords",
     "kwic",
     "ngrams",
     "recordings",

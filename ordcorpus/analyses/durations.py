@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.definition import Help, MinFrequency, Per, analysis
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.analyses.tier_rows import TierRows, tier_names
@@ -15,7 +16,6 @@ from ordcorpus.errors import counted
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.fields import find_field
 from ordcorpus.search.selection import Selection
 from ordcorpus.stats.tally import group_numbers
 
@@ -34,7 +34,7 @@ def durations(
     """Count each label of a tier, and give the total, mean and median of its seconds."""
     names = tier_names(selection, tier)
     others = {n.strip(): tier_names(selection, n.strip()) for n in (beside or "").split(",") if n}
-    field = None if per is None else find_field(selection.index, per)
+    field = None if per is None else grouping_field(selection.index, per)
     shares = [TierRows(selection, segment, names) for segment in selection.index.segments]
 
     def gathered(part: Callable[[TierRows], pa.Array]) -> pa.Array:

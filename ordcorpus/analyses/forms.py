@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.anchors import Anchor
 from ordcorpus.analyses.items import spelled
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import fits
@@ -11,6 +12,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.model.arrays import NO_INTS, edges_of
+from ordcorpus.search.names import token_field
 from ordcorpus.search.relations import related_pairs
 from ordcorpus.search.selection import Selection
 from ordcorpus.search.stretches import Annotations, Stretches
@@ -28,14 +30,41 @@ def tiers_named(index: Index, pattern: str) -> list[str]:
     )
 
 
+def _is_form(index: Index, by: str) -> bool:
+    return by in (*index.attributes, LABEL) or any(fits(name, by) for name in index.tier_names)
+
+
+def _parts(index: Index, by: str) -> list[str | Anchor]:
+    if _is_form(index, by):
+        return [by]
+    if "," in by:
+        return [part for text in by.split(",") for part in _parts(index, text.strip())]
+    if (anchor := Anchor.parse(by)) and anchor.attribute in index.attributes:
+        return [anchor]
+    name = anchor.attribute if anchor else by
+    advice = suggestion(name, [*index.attributes, *index.tier_names], "This corpus has")
+    if token_field(index, name):
+        advice = f"To count apart for each of its values, use --per {name}."
+    raise UsageError(f'unknown attribute or tier "{name}". {advice}')
+
+
 def check_form(index: Index, by: str) -> None:
-    if by not in (*index.attributes, LABEL) and not any(fits(n, by) for n in index.tier_names):
-        advice = suggestion(by, [*index.attributes, *index.tier_names], "This corpus has")
-        raise UsageError(f'unknown attribute or tier "{by}". {advice}')
+    _parts(index, by)
 
 
 def forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
-    """Each hit by a token attribute, by its own label, or by the labels of another tier."""
+    """Each hit by an attribute, a tier or a token near it; or by several, parted by commas."""
+    columns = [
+        spelled(selection, found.segment, part.tokens(found), part.attribute)
+        if isinstance(part, Anchor)
+        else _whole_forms(selection, found, part)
+        for part in _parts(selection.index, by)
+    ]
+    return pc.binary_join_element_wise(*columns, " | ") if columns[1:] else columns[0]
+
+
+def _whole_forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
+    """By a token attribute, by the hit's own label, or by the labels of another tier."""
     if by not in (*selection.index.attributes, LABEL):
         return labels_at(found, tiers_named(selection.index, by))
     labels = _tidy(found.labels())

@@ -6,16 +6,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.forms import check_form, forms
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, encode, flat
-from ordcorpus.search.fields import find_field
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import catalogue_speakers, values_of
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.tally import tally
+from ordcorpus.stats.tally import Tally, tally
 
 
 class Counts(NamedTuple):
@@ -33,6 +33,19 @@ class Counts(NamedTuple):
 
 def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, Counts, pa.Array]:
     """The groups, the hits counted by group and form, and the forms in order."""
+    groups, found, items = hits_in_documents(hits, by, per)
+    return groups, summed(found), items
+
+
+def summed(in_documents: Tally) -> Counts:
+    found, spread = (tally(in_documents.keys[:2], counts) for counts in (in_documents.counts, None))
+    return Counts(found.keys[0], found.keys[1], found.counts, spread.counts)
+
+
+def hits_in_documents(
+    hits: Matches, by: str | None, per: str | None
+) -> tuple[Groups, Tally, pa.Array]:
+    """As `count_hits`, tallied by group, form and the document's row in the catalogue."""
     selection = hits.selection
     if by:
         check_form(selection.index, by)
@@ -62,13 +75,7 @@ def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, 
     )
     items, form = encode(flat(pa.chunked_array([share[3] for share in shares], "string")))
     order = as_numpy(pc.sort_indices(items))
-    in_documents = tally([group, np.argsort(order)[form], documents], numbers)
-    found, spread = (tally(in_documents.keys[:2], counts) for counts in (in_documents.counts, None))
-    return (
-        groups,
-        Counts(found.keys[0], found.keys[1], found.counts, spread.counts),
-        items.take(order),
-    )
+    return groups, tally([group, np.argsort(order)[form], documents], numbers), items.take(order)
 
 
 def _blank(rows: int) -> pa.Array:
@@ -80,7 +87,7 @@ def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.
     selection, found = hits.selection, hits.stretches(scope)
     if per is None:
         return np.arange(len(found)), pa.nulls(len(found), "string")
-    field = find_field(selection.index, per)
+    field = grouping_field(selection.index, per)
     rows, values = values_of(selection.index, found, field)
     if field.level != "speaker" or selection.speakers is None:
         return rows, values

@@ -3,12 +3,13 @@
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.definition import Per, analysis
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import Mask, as_mask, as_numpy
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.fields import document_rows, documents_at, find_field
+from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.selection import Selection
 
 
@@ -25,7 +26,7 @@ def recordings(selection: Selection, *, per: Per = None) -> Result:
     kept = _documents(selection)
     seconds, values = seconds[kept], pa.nulls(int(kept.sum()), pa.string())
     if per is not None:
-        field = find_field(index, per)
+        field = grouping_field(index, per)
         if field.column is None or field.level != "document":
             raise UsageError(f'"{per}" may change within a recording; name a field of documents')
         values = field.column.filter(kept)

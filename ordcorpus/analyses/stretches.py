@@ -47,7 +47,7 @@ class SpeechTimes:
         )
         self.word_starts = _measured(*segment.times(self.word_positions, "start"))
         self.word_ends = _measured(*segment.times(self.word_positions, "end"))
-        table = segment.table("annotations").take(_phrase_rows(segment))
+        table = segment.table("annotations").take(phrase_rows(segment))
         firsts = as_numpy(table["first_token"])
         self.phrases = Regions(firsts, firsts + as_numpy(table["tokens"]))
         self.phrase_starts, self.phrase_ends = (
@@ -99,7 +99,7 @@ def _measured(times: Floats, measured: Mask) -> Floats:
     return np.where(measured, times, np.nan)
 
 
-def _phrase_rows(segment: Segment) -> Ints:
+def phrase_rows(segment: Segment) -> Ints:
     """The annotations that gave the tokens, in their order."""
     table = segment.table("annotations")
     rows = np.flatnonzero(as_mask(table["first_token"].is_valid()))

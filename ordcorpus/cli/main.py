@@ -10,6 +10,7 @@ from ordcorpus.analyses import ANALYSES
 from ordcorpus.cli.changes import import_command, remove_command
 from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.demo import demo_command
+from ordcorpus.cli.entry import entry_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.cli.studies import run_command
@@ -39,7 +40,8 @@ class _Commands(click.Group):
         export_command,
         run_command,
         demo_command,
-        *map(analysis_command, ANALYSES.values()),
+        entry_command,
+        *(analysis_command(own) for name, own in ANALYSES.items() if name != entry_command.name),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

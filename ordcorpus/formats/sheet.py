@@ -26,7 +26,7 @@ _DATE_HEADING = re.compile(r"(^|_)(date|born|dob|birthday|birthdate|дата)(_|
 _DAY_NUMBER = re.compile(r"[1-5]\d{4}")
 _DECIMAL_COMMA = re.compile(r"-?\d+([.\s]\d{3})*,\d\d?")
 
-_Row = tuple[int, list[str]]
+Row = tuple[int, list[str]]
 
 
 @dataclass(frozen=True)
@@ -85,10 +85,10 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
         raise SourceError(path, f"a sheet may take {LARGEST_SHEET >> 20} MB at most")
     notes: list[str] = []
     if path.suffix.lower() in SPREADSHEETS:
-        rows = _spreadsheet_rows(path, key_headings, notes)
+        rows = spreadsheet_rows(path, key_headings, notes)
     else:
         file = TextFile(path, encoding)
-        rows = _delimited_rows(file.read(), path)
+        rows = delimited_rows(file.read(), path)
         notes += encoding_note(file.encoding)
         if notes and encoding is None:
             _refuse_doubtful_encoding(rows, file)
@@ -117,7 +117,7 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
     return Sheet(path, columns, [line for line, _ in body], notes)
 
 
-def _refuse_doubtful_encoding(rows: list[_Row], file: TextFile) -> None:
+def _refuse_doubtful_encoding(rows: list[Row], file: TextFile) -> None:
     """A sheet whose only Russian letters are Ж and М is also good cp1252, with Æ and Ì."""
     cells = [(line, cell) for line, row in rows for cell in row if not cell.isascii()]
     if len({char for _, cell in cells for char in cell if not char.isascii()}) >= _TELLING_LETTERS:
@@ -134,7 +134,7 @@ def _refuse_doubtful_encoding(rows: list[_Row], file: TextFile) -> None:
             raise SourceError(file.path, cause, line)
 
 
-def _filled(rows: list[_Row]) -> list[_Row]:
+def _filled(rows: list[Row]) -> list[Row]:
     cleaned = ((line, [composed(cell).strip() for cell in cells]) for line, cells in rows)
     return [(line, cells) for line, cells in cleaned if any(cells)]
 
@@ -143,7 +143,7 @@ def _width(cells: list[str]) -> int:
     return sum(map(bool, cells))
 
 
-def _keyed_row(rows: list[_Row], key_headings: Collection[str]) -> int | None:
+def _keyed_row(rows: list[Row], key_headings: Collection[str]) -> int | None:
     widest = max((_width(cells) for _, cells in rows[:_HEADER_WITHIN]), default=0)
     keyed = [
         number
@@ -154,7 +154,7 @@ def _keyed_row(rows: list[_Row], key_headings: Collection[str]) -> int | None:
     return max(keyed, key=lambda number: _width(rows[number][1]), default=None)
 
 
-def _header_row(rows: list[_Row], key_headings: Collection[str]) -> int | None:
+def _header_row(rows: list[Row], key_headings: Collection[str]) -> int | None:
     """The row with a key heading, or else the first that is as wide as the table."""
     if (keyed := _keyed_row(rows, key_headings)) is not None:
         return keyed
@@ -163,7 +163,7 @@ def _header_row(rows: list[_Row], key_headings: Collection[str]) -> int | None:
     return next((n for n, width in enumerate(widths) if usual and width >= usual[0][0]), None)
 
 
-def _delimited_rows(text: str, path: Path) -> list[_Row]:
+def delimited_rows(text: str, path: Path) -> list[Row]:
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
         return _split(text[declared.end() :], declared[1], path)
 
@@ -176,9 +176,9 @@ def _delimited_rows(text: str, path: Path) -> list[_Row]:
     return _split(text, max("\t;,|", key=regularity), path)
 
 
-def _split(text: str, separator: str, path: Path) -> list[_Row]:
+def _split(text: str, separator: str, path: Path) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    rows: list[_Row] = []
+    rows: list[Row] = []
     line = 1
     try:
         for cells in reader:
@@ -191,14 +191,14 @@ def _split(text: str, separator: str, path: Path) -> list[_Row]:
     return _filled(rows)
 
 
-def _swallowed_rows(cells: list[str], separator: str, earlier: list[_Row]) -> bool:
+def _swallowed_rows(cells: list[str], separator: str, earlier: list[Row]) -> bool:
     """Whether a cell's further lines are really the table's next rows."""
     width = max((len(row) for _, row in earlier[-5:]), default=0)
     further = [line for cell in cells for line in cell.splitlines()[1:] if line]
     return width > 1 and bool(further) and all(x.count(separator) == width - 1 for x in further)
 
 
-def _spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]) -> list[_Row]:
+def spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]) -> list[Row]:
     from python_calamine import CalamineError, CalamineWorkbook
 
     tells_merges = path.suffix.lower() != ".ods"

@@ -28,10 +28,15 @@ def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest
             return lambda segment: ~test(segment)
         case Comparison(negated=True):
             return entry_test(Not(replace(condition, negated=False)), index, query)
+        case AllOf(()):
+            return lambda segment: np.ones(len(segment.frequencies), bool)
         case AllOf(conditions) | AnyOf(conditions):
             tests = [entry_test(inner, index, query) for inner in conditions]
             join = np.logical_and if isinstance(condition, AllOf) else np.logical_or
             return lambda segment: reduce(join, (test(segment) for test in tests))
+    if not isinstance(condition, Comparison):
+        mend = "Only a token's own attributes can be tested here."
+        raise QueryError("not a plain condition", query, 0, len(query), mend)
     attribute = condition.attribute
     # `space` is not offered to users, whose conditions have a place in their query.
     if attribute not in (

@@ -9,12 +9,12 @@ import lark
 
 from ordcorpus.errors import QueryError
 from ordcorpus.search.cql_builder import Builder
-from ordcorpus.search.syntax import Query
+from ordcorpus.search.syntax import Query, Statement
 
 DEEPEST = 50
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
-_NOT_SUPPORTED = re.compile(r"(meet|union|expand)\b|::|@|\w+:|\(\?\w+\)")
+_NOT_SUPPORTED = re.compile(r"(TAB|sort|ws|term|swap|ccoll)\b|[~$#]|/\w+\[")
 _RELATIONS = (
     *("within", "containing", "overlapping", "before", "after"),
     *("aligned with", "starting with", "ending with"),
@@ -22,12 +22,12 @@ _RELATIONS = (
 _EXPECTED = {
     "RSQB": "]",
     "RPAR": ")",
-    "MORETHAN": "/>",
-    "OPERATOR": "= or !=",
+    "MORE": ">",
+    "EQUAL": "= or !=",
     "STRING": "a value in quotes",
     "NAME": "a name",
     "LSQB": "[",
-    "AMPERSAND": "&",
+    "AND": "&",
     "VBAR": "|",
     "RELATION": "a relation such as within, containing or overlapping",
 }
@@ -40,9 +40,14 @@ def _parser() -> lark.Lark:
 
 
 def parse(text: str) -> Query:
+    return parse_statement(text).query
+
+
+def parse_statement(text: str, default_attribute: str = "word") -> Statement:
     _refuse_deep_nesting(text)
     try:
-        return Builder(text).transform(_parser().parse(text))
+        tree = _parser().parse(text)
+        return Builder(text, tree, default_attribute).transform(tree)
     except lark.UnexpectedInput as error:
         raise _explained(error, text) from None
     except lark.exceptions.VisitError as error:
@@ -52,7 +57,9 @@ def parse(text: str) -> Query:
 def _refuse_deep_nesting(text: str) -> None:
     unquoted = _QUOTED.sub(lambda match: "x" * len(match[0]), text)
     depth = 0
-    for match in re.finditer(rf"[()]|(?:!\s*){{{DEEPEST}}}", unquoted):
+    if len(links := list(re.finditer(r"->|::|\bexpand\b", unquoted))) > DEEPEST:
+        raise QueryError(f"nested more than {DEEPEST} deep", text, *links[DEEPEST].span())
+    for match in re.finditer(rf"[()]|(?:!\s*|@\s*|\b\w+:\s*){{{DEEPEST}}}", unquoted):
         depth += {"(": 1, ")": -1}.get(match[0], DEEPEST + 1)
         if depth > DEEPEST:
             raise QueryError(f"nested more than {DEEPEST} deep", text, match.start(), match.end())
@@ -76,18 +83,17 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
     elif unsupported := _NOT_SUPPORTED.match(rest):
         found = unsupported[0]
         cause = f'"{found}" is not supported'
-        mend = "A query may hold tokens, repetition, alternatives, structures and relations."
+        mend = "Word sketches, thesauri, macros and named queries have no counterpart here."
     elif "RELATION" in allowed and (close := get_close_matches(found, _RELATIONS, n=1)):
         mend = f'Did you mean "{close[0]}"?'
-    elif re.match(r"/\s*\w", rest):
-        cause, mend = "tags inside a pattern are not supported", "Write ... within <s/>."
+    elif bare := re.search(r"\[[^\]]*=\s*([^\s\"'\]]+)$", text[: start + 1]):
+        start, found = bare.start(1), re.split(r"[\s\]]", text[bare.start(1) :])[0]
+        cause, mend = "a value needs quotes", f'Write "{found}".'
     elif "STRING" in allowed and re.match(r"[\w.]", rest):
         cause = "a value needs quotes"
         mend = f"Write \"{found}\". If your shell removes double quotes, write '{found}'."
     elif found == "{":
         cause, mend = "a wrong repetition", "Write {2}, {0,3} or {1,}."
-    elif "OPERATOR" in allowed and (name := re.search(r"\[\s*(\w+)\s*$", text[:start])):
-        mend = f'Compare an attribute with a value, as in [word="{name[1]}"].'
     elif "NAME" in allowed and found in "\"'" and "RSQB" in allowed:
         mend = 'Name the attribute first, as in [word="..."].'
     return QueryError(cause, text, start, start + len(found), mend)

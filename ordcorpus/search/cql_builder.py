@@ -1,14 +1,17 @@
-"""From CQL's parse tree to a `Query`."""
+"""From CQL's parse tree to a `Statement`."""
 
 import re
-from dataclasses import replace
-from typing import Any
+from dataclasses import dataclass, replace
+from typing import Any, get_args
 
 import lark
 
-from ordcorpus.errors import QueryError
-from ordcorpus.search import syntax
-from ordcorpus.search.syntax import Bound, Comparison, Condition, Pattern, Query, Relation
+from ordcorpus.errors import QueryError, listing, suggestion
+from ordcorpus.search import patterns, syntax
+from ordcorpus.search.constraints import constrained
+from ordcorpus.search.cql_conditions import ConditionBuilder, Value, label_of, place_of, seconds_in
+from ordcorpus.search.patterns import all_of, labels_set, labels_used, mapped, sequence
+from ordcorpus.search.syntax import Condition, Pattern, Query, Relation, Statement, Structure, Token
 
 MOST_STEPS = 20_000
 """Token conditions in a pattern, counting those in a repeated group once for each repetition."""
@@ -16,63 +19,112 @@ MOST_RELATIONS = 100
 
 _SIGNS = {"?": "{0,1}", "*": "{0,}", "+": "{1,}"}
 _COUNTS = re.compile(r"\{\s*([0-9]{0,9})\s*(,?)\s*([0-9]{0,9})\s*\}")
-_NUMBER = re.compile(r"(-?[0-9]{1,12}(?:\.[0-9]+)?)\s*(ms|s|)")
-
-Value = tuple[lark.Token, str]
 
 
-def _place(token: lark.Token) -> tuple[int, int]:
-    return token.start_pos or 0, token.end_pos or 0
+@dataclass(frozen=True)
+class _Tag:
+    """<s> or </s>. In a pattern it is an edge, and on its own, <s> is the whole region."""
+
+    structure: Structure
+    side: syntax.Side
 
 
-def _steps(query: Query) -> int:
-    match query:
+Part = Query | _Tag
+
+
+def _steps(part: Part) -> int:
+    match part:
         case syntax.Sequence(items) | syntax.Alternatives(items):
             return sum(map(_steps, items))
-        case syntax.Repeat(item, least, most) if not isinstance(item, syntax.Token):
+        case syntax.Repeat(item, least, most) if not isinstance(item, Token):
             return _steps(item) * max(most or least + 4, 1)
     return 1
 
 
-def _number(match: re.Match[str]) -> float:
-    return float(match[1]) / (1000 if match[2] == "ms" else 1)
-
-
 @lark.v_args(inline=True)
-class Builder(lark.visitors.Transformer_NonRecursive[lark.Token, Query]):
-    def __init__(self, text: str) -> None:
-        super().__init__(visit_tokens=False)
-        self.text = text
-        self._relations = 0
-        self._openers: dict[int, lark.Token] = {}
+class Builder(ConditionBuilder):
+    def __init__(self, text: str, tree: lark.Tree[lark.Token], default_attribute: str) -> None:
+        super().__init__(text, tree)
+        self._default_attribute, self._relations = default_attribute, 0
+        self._tags: dict[syntax.Side, list[Any]] = {
+            "start": [t.children[1] for t in tree.find_data("tag") if t.children[-2] is None],
+            "end": [t.children[2] for t in tree.find_data("closing_tag")],
+        }
 
-    def _fault(self, cause: str, token: lark.Token, mend: str = "") -> QueryError:
-        return QueryError(cause, self.text, *_place(token), mend)
+    def _pattern(self, part: Part) -> Pattern:
+        if not isinstance(part, _Tag):
+            return part if isinstance(part, Pattern) else syntax.Inner(part)
+        name, closes = part.structure.name, part.side == "end"
+        edge = syntax.Look(syntax.Inside(part.structure, part.side), behind=closes)
+        paired = any(
+            other == name.pattern and (other.start_pos < name.pattern_place[0]) == closes
+            for other in self._tags["start" if closes else "end"]
+        )
+        return sequence(edge, syntax.Paired(part.structure, part.side)) if paired else edge
 
-    def _patterns(self, items: tuple[Query, ...]) -> list[Pattern]:
-        """Only tokens can stand in a row, be repeated or be alternatives."""
-        patterns = [item for item in items if isinstance(item, Pattern)]
-        for item in items:
-            if not isinstance(item, Pattern):
-                cause = "a structure or a relation cannot be part of a pattern"
-                mend = 'Join them with a relation: "ну" starting with <s/>.'
-                raise self._fault(cause, self._openers[id(item)], mend)
-        return patterns
+    def _operand(self, part: Part) -> Query:
+        if not isinstance(part, _Tag):
+            return part
+        if part.side == "end":
+            name = part.structure.name
+            mend = f"For the last token, write [] </{name.pattern}>."
+            raise self._fault("a closing tag holds no token", name.pattern_place, mend)
+        return part.structure
 
-    def start(self, query: Query) -> Query:
-        return query
+    def start(
+        self,
+        prefix: lark.Token | None,
+        _: lark.Token | None,
+        query: Part,
+        __: lark.Token | None,
+        cut: lark.Token | None,
+    ) -> Statement:
+        strategy: Any = prefix and prefix[2:-1].strip().lower()
+        if prefix and strategy not in (known := get_args(syntax.Strategy)):
+            mend = 'For any letter case, write "(?i)..." or "..."%c.' if strategy == "i" else ""
+            cause = f'unknown strategy "{strategy}"'
+            raise self._fault(cause, prefix, mend or suggestion(strategy, known))
+        return Statement(self._operand(query), strategy, self._whole(cut, 1) if cut else None)
 
-    def related(self, left: Query, relation: Relation, right: Query) -> Query:
-        return syntax.Related(left, relation, right)
+    def _whole(self, number: lark.Token, least: int | None = None) -> int:
+        if "." in number or (least is not None and int(number) < least):
+            wanted = "" if least is None else f" of {least} or more"
+            raise self._fault(f"not a whole number{wanted}", number)
+        return int(number)
 
-    def related_to_name(self, left: Query, relation: Relation, name: lark.Token) -> Query:
-        return self.related(left, relation, self.structure(name, name))
+    def related(self, left: Part, relation: Relation, right: Part) -> Query:
+        return syntax.Related(self._operand(left), relation, self._operand(right))
 
-    def short(self, left: Query, relation: Relation, count: lark.Token) -> Query:
-        if relation != Relation("within"):
+    def related_to_name(self, left: Part, relation: Relation, name: lark.Token) -> Query:
+        return self.related(left, relation, _named(name))
+
+    def short(
+        self, left: Part, relation: Relation, count: lark.Token, unit: lark.Token | None
+    ) -> Query:
+        if relation != Relation("within") or unit == "ms":
             mend = 'Write within 10 for tokens, or put the amount in braces: after{500ms} "вот".'
             raise self._fault("a number cannot stand here", count, mend)
-        return syntax.Short(left, int(count))
+        in_tokens = unit is None or unit in ("word", "words", "token", "tokens")
+        structure = None if unit is None or in_tokens else _named(unit)
+        return syntax.Short(
+            self._operand(left), self._whole(count, 0 if in_tokens else 1), structure
+        )
+
+    def expanded(self, left: Part, how: lark.Token, name: lark.Token) -> Query:
+        sides: tuple[syntax.Side, ...] = (
+            ("start",) if "left" in how else ("end",) if "right" in how else ("start", "end")
+        )
+        return syntax.Expanded(self._operand(left), _named(name), sides)
+
+    def constrained(self, left: Part, sign: lark.Token, condition: Condition) -> Query:
+        query = self._operand(left)
+        for part in patterns.conjuncts(condition):
+            if (changed := constrained(query, part)) is None:
+                labels = listing(sorted(labels_used(part)))
+                mend = "They must stand in one pattern, outside any bracketed relation."
+                raise self._fault(f"the labels {labels} cannot be compared", sign, mend)
+            query = changed
+        return query
 
     def relation(self, *parts: lark.Token) -> Relation:
         [word] = [part for part in parts if part.type == "RELATION"]
@@ -85,12 +137,16 @@ class Builder(lark.visitors.Transformer_NonRecursive[lark.Token, Query]):
                 relation = replace(relation, speaker="same" if part == "same" else "other")
             elif part.type == "BRACES":
                 relation = self._refined(relation, part)
-        return relation
+        if parts[-1].type != "NOT":
+            return relation
+        if relation != Relation("within"):
+            raise self._fault("a negation cannot stand here", parts[-1], f"Write not {word}.")
+        return Relation("coinciding", negated=True)
 
     def _refined(self, relation: Relation, braces: lark.Token) -> Relation:
-        time = _NUMBER.fullmatch(braces[1:-1].strip())
-        if time and time[2] and _number(time) >= 0:
-            return replace(relation, seconds=_number(time))
+        seconds = seconds_in(braces[1:-1], with_unit=True)
+        if seconds is not None and seconds >= 0:
+            return replace(relation, seconds=seconds)
         if relation.kind in ("before", "after") or not _COUNTS.fullmatch(braces):
             mend = (
                 "Write a time with its unit, as in after{500ms}, or a count, as in containing{3}."
@@ -107,87 +163,96 @@ class Builder(lark.visitors.Transformer_NonRecursive[lark.Token, Query]):
         least = int(low or 0)
         return least, (int(high) if high else None) if comma else least
 
-    def alternatives(self, *items: Query) -> Query:
-        found = items[0]
-        if len(items) > 1:
-            patterns = self._patterns(items)
-            conditions = [
-                p.condition for p in patterns if isinstance(p, syntax.Token) and p.condition
-            ]
-            single = len(conditions) == len(patterns)
-            found = (
-                syntax.Token(syntax.AnyOf(tuple(conditions)))
-                if single
-                else syntax.Alternatives(tuple(patterns))
-            )
+    def alternatives(self, *items: Part) -> Part:
+        found = patterns.alternatives(*map(self._pattern, items)) if items[1:] else items[0]
         if _steps(found) > MOST_STEPS:
             cause = f"with its repetitions, the query has over {MOST_STEPS:,} tokens"
             raise QueryError(cause, self.text, 0, len(self.text), "Use * or + instead of a count.")
         return found
 
-    def sequence(self, *items: Query) -> Query:
-        return items[0] if len(items) == 1 else syntax.sequence(*self._patterns(items))
+    def sequence(self, *items: Part) -> Part:
+        return sequence(*map(self._pattern, items)) if items[1:] else items[0]
 
-    def repeat(self, item: Query, quantifier: lark.Token) -> Pattern:
-        return syntax.Repeat(self._patterns((item,))[0], *self._counts(quantifier))
+    def repeat(self, item: Part, quantifier: lark.Token) -> Pattern:
+        return syntax.Repeat(self._pattern(item), *self._counts(quantifier))
 
-    def group(self, opener: lark.Token, query: Query) -> Query:
-        self._openers[id(query)] = opener
+    def mark(self, label: lark.Token, item: Part) -> Pattern:
+        pattern = self._pattern(item)
+        if label_of(label) in (syntax.MATCH, syntax.MATCH_END, "_"):
+            raise self._fault("this label is built in", label, "Choose another name.")
+        if pattern.may_be_empty:
+            raise self._fault("a label needs a token", label, f'Write {label}[] or {label}"...".')
+        return sequence(syntax.Mark(label_of(label)), pattern)
+
+    def group(self, _: lark.Token, query: Part) -> Part:
         return query
 
-    def structure(self, opener: lark.Token, name: lark.Token | Value, *rest: Any) -> Query:
-        if isinstance(name, lark.Token):
-            named = Comparison("name", str(name), "l", _place(name), _place(name))
-        else:
-            named = self._comparison("", _place(name[0]), *name)
-        tests = tuple(test for test in rest if not isinstance(test, lark.Token))
-        return self.group(opener, syntax.Structure(named, tests))
+    def token(self, condition: Condition | None) -> Pattern:
+        return Token(condition or syntax.ANYTHING)
 
-    def bound(self, name: lark.Token, bound: lark.Token) -> Bound:
-        [number] = _NUMBER.finditer(bound)
-        return Bound(str(name), bound[: number.start()].strip(), _number(number), _place(name))
-
-    def any_token(self) -> Pattern:
-        return syntax.Token()
-
-    def token(self, condition: Condition) -> Pattern:
-        return syntax.Token(condition)
+    def look(self, condition: Condition | None) -> Pattern:
+        return syntax.Look(condition or syntax.ANYTHING)
 
     def word(self, value: Value) -> Pattern:
-        return syntax.Token(self._comparison("word", _place(value[0]), *value))
+        return Token(self._comparison(self._default_attribute, place_of(value.string), value))
 
-    def either(self, *conditions: Condition) -> Condition:
-        return conditions[0] if len(conditions) == 1 else syntax.AnyOf(conditions)
+    def window(self, first: lark.Token, last: lark.Token | None = None) -> Any:
+        if last is None:
+            return _named(first)
+        if self._whole(first) > self._whole(last):
+            raise self._fault("a wrong window", first, "Put the smaller offset first: -3 3.")
+        return int(first), int(last)
 
-    def both(self, *conditions: Condition) -> Condition:
-        return conditions[0] if len(conditions) == 1 else syntax.AllOf(conditions)
+    def meet(
+        self,
+        _: lark.Token,
+        word: lark.Token,
+        first: Part,
+        negation: lark.Token | None,
+        second: Part,
+        window: tuple[int, int] | Structure | None,
+    ) -> Pattern:
+        own, other = self._pattern(first), self._pattern(second)
+        wanted = patterns.relaxed(other)
+        if not (isinstance(patterns.relaxed(own), Token) and isinstance(wanted, Token)):
+            mend = "For longer hits, use --near, or write both orders with a gap between."
+            raise self._fault("meet takes single tokens", word, mend)
+        near = syntax.Near(wanted.condition, window or (1, 1))
+        test = syntax.Not(near) if negation else near
+        found = mapped(
+            own, lambda p: Token(all_of(p.condition, test)) if isinstance(p, Token) else p
+        )
+        if not (labels_set(other) or any(map(patterns.needs_labels, patterns.leaves(other)))):
+            return found
+        if negation:
+            raise self._fault("a token that is absent can have no label", negation)
+        return sequence(syntax.Aside(near, other), found)
 
-    def negation(self, _: lark.Token, condition: Condition) -> Condition:
-        return syntax.Not(condition)
+    def union(self, _: lark.Token, __: lark.Token, *items: Part) -> Part:
+        return self.alternatives(*items)
 
-    def bracketed(self, _: lark.Token, condition: Condition) -> Condition:
-        return condition
+    def own_value(self, sign: lark.Token | None, value: Value) -> Condition:
+        return self._comparison("", place_of(value.string), value, sign or "=")
 
-    def test(self, name: lark.Token, operator: lark.Token, value: Value) -> Comparison:
-        string, flags = value
-        flags += "l" if operator.endswith("==") else ""
-        comparison = self._comparison(str(name), _place(name), string, flags)
-        return replace(comparison, negated=operator[0] == "!")
+    def tag(
+        self,
+        _: lark.Token,
+        name: lark.Token | Value,
+        own: Condition | None,
+        tests: Condition | None,
+        slash: lark.Token | None,
+        __: lark.Token,
+    ) -> Part:
+        if isinstance(name, lark.Token):
+            named = _named(name).name
+        else:
+            named = self._comparison("", place_of(name.string), name)
+        structure = Structure(named, tuple(patterns.conjuncts(all_of(*filter(None, (own, tests))))))
+        return structure if slash else _Tag(structure, "start")
 
-    def value(self, string: lark.Token, flags: lark.Token | None = None) -> Value:
-        if flags is not None and not re.fullmatch("%[cdl]+", flags):
-            mend = "%c ignores case, %d ignores diacritics and %l takes the text literally."
-            raise self._fault(f'unknown flag "{flags}"', flags, mend)
-        return string, flags[1:] if flags else ""
+    def closing_tag(self, *parts: lark.Token) -> Part:
+        return _Tag(_named(parts[2]), "end")
 
-    def _comparison(
-        self, attribute: str, place: tuple[int, int], string: lark.Token, flags: str
-    ) -> Comparison:
-        quote = string[0]
 
-        def unescaped(match: re.Match[str]) -> str:
-            plain = match[0][1] == quote or ("l" in flags and match[0] == "\\\\")
-            return match[0][1] if plain else match[0]
-
-        pattern = re.sub(rf"(?s)\\.|{quote}{quote}", unescaped, string[1:-1])
-        return Comparison(attribute, pattern, flags, place, _place(string))
+def _named(name: lark.Token) -> Structure:
+    return Structure.named(str(name), place_of(name))

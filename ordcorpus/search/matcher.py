@@ -6,20 +6,15 @@ merged, keeping the nearest end, so time grows with the text and never with the 
 """
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ordcorpus.index.regions import Regions
-from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, gather, ranges, sorted_unique
-from ordcorpus.search.conditions import EntryTest
-from ordcorpus.search.syntax import Alternatives, Pattern, Repeat, Sequence, Token, not_empty
-
-Direction = Literal[1, -1]
-
-# Runs are followed token by token this far. For longer ones, the whole segment is scanned.
-_SHORT_RUN = 8
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
+from ordcorpus.search.binding import Probes
+from ordcorpus.search.probes import SHORT_RUN, Anything, Direction, Every, InRegions, Probe
+from ordcorpus.search.syntax import Alternatives, Inner, Look, Pattern, Repeat, Sequence, Token
 
 
 class Spans(NamedTuple):
@@ -29,19 +24,11 @@ class Spans(NamedTuple):
     ends: Ints
 
 
-def earliest_to_each_end(ends: Ints) -> Ints | slice:
-    """The rest of CQP's standard strategy: the rows to keep, of matches in order of start."""
-    if (ends[1:] > ends[:-1]).all():
-        return slice(None)
-    order = np.argsort(ends, kind="stable")
-    return np.sort(order[changes(ends[order])])
-
-
 class _Paths(NamedTuple):
     """Distinct places between tokens, in order, each with the origin of the best path to it.
 
-    Smaller origins are better. Going backwards the origin is the match's end; going forwards it
-    is minus the place where the path set out.
+    Smaller origins are better. Going backwards the origin is the match's end, or minus that for
+    the longest match; going forwards it is minus the place where the path set out.
     """
 
     places: Ints
@@ -53,62 +40,87 @@ class _Paths(NamedTuple):
 
 
 class Matcher:
-    def __init__(self, segment: Segment, tests: Mapping[Token, EntryTest], bounds: Regions) -> None:
+    """Takes patterns that have no labels and cannot be empty."""
+
+    def __init__(self, probes: Probes, inner: Mapping[Inner, Spans], bounds: Regions) -> None:
         """Every match will lie inside one of `bounds`."""
-        self._segment, self._bounds = segment, bounds
-        self._masks = {token: test(segment) for token, test in tests.items()}
+        self._probes, self._inner, self._bounds = probes, inner, bounds
+        self._segment = probes.segment
+        self._own_probes: dict[Pattern, Probe] = {}
         self._costs: dict[Pattern, int] = {}
         self._known_ends: dict[Pattern, Ints] = {}
         self._last_through: dict[Pattern, tuple[_Paths, Direction, _Paths]] = {}
+        self._fence: Probe | None = None
 
-    def matches(self, pattern: Pattern, longest: int | None) -> Spans:
+    def shortest(self, pattern: Pattern) -> Spans:
         """The shortest match from each start."""
         if not len(self._bounds):
             return Spans(NO_INTS, NO_INTS)
-        found = self._shortest(not_empty(pattern))
+        found = self._shortest(pattern)
         if not isinstance(pattern, Token) or self._bounds is not self._segment.turns:
             inside = self._bounds.hold(*found)
             found = found if inside.all() else found.where(inside)
-        if longest is not None:
-            found = found.where(found.origins - found.places <= longest)
         return Spans(*found)
+
+    def longest(self, pattern: Pattern) -> Spans:
+        """The longest match from each start.
+
+        A far end beyond a bound would oust a near one within it, so no path may cross one.
+        With every other region left out, it cannot.
+        """
+        halves = []
+        for parity in (0, 1):
+            bounds = self._bounds[np.arange(parity, len(self._bounds), 2)]
+            inner = {
+                leaf: Spans(*(edges[bounds.hold(*spans)] for edges in spans))
+                for leaf, spans in self._inner.items()
+            }
+            half = Matcher(self._probes, inner, bounds)
+            half._fence = InRegions(self._segment, bounds)
+            if len(bounds):
+                ends = half._ends(pattern)
+                halves.append(half._through(pattern, _Paths(ends, -ends), -1))
+        starts, origins = _merged(halves)
+        return Spans(starts, -origins)
+
+    def _probe(self, leaf: Token | Look) -> Probe:
+        if leaf not in self._own_probes:
+            probe = self._probes[leaf.condition]
+            if self._fence and isinstance(leaf, Token):
+                probe = Every(self._segment, [probe, self._fence])
+            self._own_probes[leaf] = probe
+        return self._own_probes[leaf]
 
     def _shortest(self, pattern: Pattern) -> _Paths:
         """Each start, with its nearest end."""
         items: list[Pattern] = list(pattern.items) if isinstance(pattern, Sequence) else [pattern]
-        while items[-1].may_be_empty:
+        while items[-1].optional:
             items.pop()
         anchor = self._rarest(items)
-        first, *rest = items[anchor:]
-        if isinstance(first, Token) and all(isinstance(item, Token) for item in rest):
+        tail = [item for item in items[anchor:] if isinstance(item, Token)]
+        if len(tail) == len(items) - anchor:
             # With one path from the anchor onwards, that stretch need not be walked twice.
-            starts = self._positions(first)
-            starts = starts[: np.searchsorted(starts, len(self._segment) - len(rest))]
-            for offset, item in sorted(enumerate(rest, 1), key=lambda pair: self.cost(pair[1])):
-                if item in self._masks:
-                    fitting = gather(self._masks[item], self._segment.stream[offset:].take(starts))
-                    starts = np.compress(fitting, starts)
-            paths, remaining = _Paths(starts, starts + (1 + len(rest))), items[:anchor]
+            starts = self._probe(tail[0]).positions()
+            starts = starts[: np.searchsorted(starts, len(self._segment) - len(tail) + 1)]
+            for offset, item in sorted(enumerate(tail[1:], 1), key=lambda p: self.cost(p[1])):
+                if not isinstance(probe := self._probe(item), Anything):
+                    starts = np.compress(probe.fits(starts + offset), starts)
+            paths, remaining = _Paths(starts, starts + len(tail)), items[:anchor]
         else:
             ends = self._ends(Sequence(tuple(items)))
             paths, remaining = _Paths(ends, ends), items
         return self._through(Sequence(tuple(remaining)), paths, -1)
 
-    def _positions(self, token: Token) -> Ints:
-        if token in self._masks:
-            return self._segment.positions(self._masks[token])
-        return np.arange(len(self._segment))
-
     def cost(self, pattern: Pattern) -> int:
         """How many places a search for this pattern starts from."""
         if pattern not in self._costs:
             match pattern:
-                case _ if pattern.may_be_empty:
+                case _ if pattern.optional:
                     cost = len(self._segment)
-                case Token() if pattern in self._masks:
-                    cost = int(np.compress(self._masks[pattern], self._segment.frequencies).sum())
-                case Token():
-                    cost = len(self._segment)
+                case Token() | Look():
+                    cost = self._probe(pattern).cost
+                case Inner():
+                    cost = len(self._inner[pattern].starts)
                 case Sequence(items):
                     cost = self.cost(items[self._rarest(items)])
                 case Alternatives(items):
@@ -119,25 +131,30 @@ class Matcher:
         return self._costs[pattern]
 
     def _rarest(self, items: list[Pattern] | tuple[Pattern, ...]) -> int:
-        needed = [number for number, item in enumerate(items) if not item.may_be_empty]
+        needed = [number for number, item in enumerate(items) if not item.optional]
         return needed[0] if len(needed) == 1 else min(needed, key=lambda n: self.cost(items[n]))
 
     def _ends(self, pattern: Pattern) -> Ints:
-        """Every place where a pattern that cannot be empty ends, and perhaps some more."""
+        """Every place where a pattern that is not optional ends, and perhaps some more."""
         match pattern:
-            case Token():
-                return self._positions(pattern) + 1
+            case Token() | Look(_, True):
+                return self._probe(pattern).positions() + 1
+            case Look():
+                return self._probe(pattern).positions()
+            case Inner():
+                return sorted_unique(self._inner[pattern].ends)
             case Repeat(item):
                 return self._ends(item)
             case Alternatives(items):
                 if pattern not in self._known_ends:
                     self._known_ends[pattern] = sorted_unique(*map(self._ends, items))
                 return self._known_ends[pattern]
-        anchor = self._rarest(pattern.items)
-        places = self._ends(pattern.items[anchor])
-        return self._through(
-            Sequence(pattern.items[anchor + 1 :]), _Paths(places, -places), 1
-        ).places
+            case Sequence(items):
+                anchor = self._rarest(items)
+                places = self._ends(items[anchor])
+                rest = Sequence(items[anchor + 1 :])
+                return self._through(rest, _Paths(places, -places), 1).places
+        raise TypeError(pattern)
 
     def _through(self, pattern: Pattern, paths: _Paths, direction: Direction) -> _Paths:
         """Where these paths are after they have passed through a pattern."""
@@ -145,7 +162,12 @@ class Matcher:
             return paths
         match pattern:
             case Token():
-                return self._step(pattern, paths, direction)
+                paths = self._passing(pattern, paths, behind=direction == -1)
+                return _Paths(paths.places + direction, paths.origins)
+            case Look(_, behind):
+                return self._passing(pattern, paths, behind=behind)
+            case Inner():
+                return self._jump(self._inner[pattern], paths, direction)
             case Sequence(items):
                 for item in items[::direction]:
                     paths = self._through(item, paths, direction)
@@ -154,25 +176,30 @@ class Matcher:
                 return self._run(token, least, most, paths, direction)
             case Repeat():
                 return self._loop(pattern, paths, direction)
-        # The ways to spell a phrase share their tails, which would be walked once for each.
-        last = self._last_through.get(pattern)
-        if last is None or last[0] is not paths or last[1] != direction:
-            ways = [self._through(item, paths, direction) for item in pattern.items]
-            last = self._last_through[pattern] = paths, direction, _merged(ways)
-        return last[2]
+            case Alternatives(items):
+                # The ways to spell a phrase share their tails, which would be walked once for each.
+                last = self._last_through.get(pattern)
+                if last is None or last[0] is not paths or last[1] != direction:
+                    ways = [self._through(item, paths, direction) for item in items]
+                    last = self._last_through[pattern] = paths, direction, _merged(ways)
+                return last[2]
+        raise TypeError(pattern)
 
-    def _fits(self, token: Token, places: Ints, direction: Direction) -> Mask:
-        positions = places if direction == 1 else places - 1
-        return gather(self._masks[token], self._segment.stream.take(positions))
-
-    def _step(self, token: Token, paths: _Paths, direction: Direction) -> _Paths:
-        if direction == 1 and paths.places[-1] == len(self._segment):
-            paths = paths.where(slice(-1))
-        elif direction == -1 and paths.places[0] == 0:
+    def _passing(self, leaf: Token | Look, paths: _Paths, *, behind: bool) -> _Paths:
+        """The paths whose next token fits, or the one behind."""
+        if behind and paths.places[0] == 0:
             paths = paths.where(slice(1, None))
-        if token in self._masks:
-            paths = paths.where(self._fits(token, paths.places, direction))
-        return _Paths(paths.places + direction, paths.origins)
+        elif not behind and paths.places[-1] == len(self._segment):
+            paths = paths.where(slice(-1))
+        if isinstance(probe := self._probe(leaf), Anything):
+            return paths
+        return paths.where(probe.fits(paths.places - 1 if behind else paths.places))
+
+    def _jump(self, spans: Spans, paths: _Paths, direction: Direction) -> _Paths:
+        here, there = spans[::direction]
+        rows = np.searchsorted(paths.places, here).clip(max=len(paths.places) - 1)
+        met = paths.places[rows] == here
+        return _best(there[met], paths.origins[rows[met]])
 
     def _run(
         self, token: Token, least: int, most: int | None, paths: _Paths, direction: Direction
@@ -200,7 +227,7 @@ class Matcher:
     def _reach(self, token: Token, most: int | None, places: Ints, direction: Direction) -> Ints:
         """How many tokens in a row meet a condition, from each place."""
         room = len(self._segment) - places if direction == 1 else places
-        if most is None or most > _SHORT_RUN:
+        if most is None or most > SHORT_RUN:
             if direction == 1:
                 room = np.maximum(self._bounds.ends_at(places) - places, 0)
             else:
@@ -209,25 +236,7 @@ class Matcher:
                 room = np.where(inside, places - self._bounds.starts[around], 0)
         if most is not None:
             room = np.minimum(room, most)
-        if token not in self._masks:
-            return room
-        reach = np.zeros(len(places), np.int64)
-        going = np.flatnonzero(room)
-        for length in range(1, _SHORT_RUN + 1):
-            going = going[self._fits(token, places[going] + direction * (length - 1), direction)]
-            reach[going] = length
-            going = going[room[going] > length]
-        if len(going):
-            misfits = np.flatnonzero(~gather(self._masks[token], self._segment.stream))
-            stops = np.concatenate([[-1], misfits, [len(self._segment)]])
-            after = np.searchsorted(stops, places[going])
-            free = (
-                stops[after] - places[going]
-                if direction == 1
-                else places[going] - stops[after - 1] - 1
-            )
-            reach[going] = np.minimum(free, room[going])
-        return reach
+        return self._probe(token).reach(places, room, direction)
 
     def _loop(self, repeat: Repeat, paths: _Paths, direction: Direction) -> _Paths:
         """A group, repeated until no path gets anywhere that a better one has not been."""
@@ -245,7 +254,8 @@ class Matcher:
             rounds += 1
             paths = self._through(repeat.item, paths, direction)
             paths = paths.where(top - paths.origins > merits[paths.places])
-            paths = paths.where(self._within_bounds(paths, direction))
+            if not self._fence:
+                paths = paths.where(self._within_bounds(paths, direction))
         places = sorted_unique(*visited)
         return _Paths(places, top - merits[places])
 
@@ -260,7 +270,13 @@ def _merged(ways: list[_Paths]) -> _Paths:
     filled = [paths for paths in ways if len(paths.places)]
     if len(filled) < 2:
         return filled[0] if filled else _Paths(NO_INTS, NO_INTS)
-    places, origins = (np.concatenate(arrays) for arrays in zip(*filled, strict=True))
+    return _best(*(np.concatenate(arrays) for arrays in zip(*filled, strict=True)))
+
+
+def _best(places: Ints, origins: Ints) -> _Paths:
+    """The best of the paths to each place."""
+    if not len(places):
+        return _Paths(NO_INTS, NO_INTS)
     order = np.argsort(places, kind="stable")
     firsts = np.flatnonzero(changes(places[order]))
     return _Paths(places[order[firsts]], np.minimum.reduceat(origins[order], firsts))

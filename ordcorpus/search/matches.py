@@ -7,22 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from ordcorpus.errors import QueryError, counted
-from ordcorpus.index.index import Index
-from ordcorpus.language.words import fold_case
+from ordcorpus.errors import counted
+from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, changes
-from ordcorpus.search.evaluation import PatternFinder, comparisons, finder, selected
 from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.membership import touched
-from ordcorpus.search.plain_words import PlainWords, is_plain
-from ordcorpus.search.regexes import literal
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
 from ordcorpus.search.stretches import Stretches, TokenRanges
-from ordcorpus.search.syntax import Query
+from ordcorpus.search.syntax import Strategy
 from ordcorpus.store.location import Location
-
-LONGEST_QUERY = 100_000
 
 
 @dataclass(frozen=True)
@@ -36,6 +30,7 @@ class Matches:
     """The same hits in full, unless they are plain runs of tokens."""
     steps: tuple[str, ...] = ()
     """What was done to the hits after the search."""
+    strategy: Strategy = "standard"
 
     @classmethod
     def of(
@@ -78,7 +73,8 @@ class Matches:
                 shared.starts, np.minimum(shared.ends, np.maximum(own.ends, shared.starts))
             )
             found[scope] = own[np.argsort(own.starts, kind="stable")]
-        kept = Matches.of(self.selection, self.query, found, self.notes)
+        spans = {scope: Spans(own.starts, own.ends) for scope, own in found.items()}
+        kept = replace(self, spans=spans, details=found)
         note = (
             f"Left out: {counted(self.total - kept.total, 'hit')} with no speech at or after them."
         )
@@ -99,7 +95,7 @@ class Matches:
     def provenance(self) -> dict[str, Any]:
         return {
             "query": self.query,
-            "strategy": "standard",
+            "strategy": self.strategy,
             **({"steps": list(self.steps)} if self.steps else {}),
             "hits": self.total,
             **self.selection.provenance(),
@@ -116,48 +112,10 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
     return floors, ceilings
 
 
-def search(selection: Selection, text: str) -> Matches:
-    """Find plain words or CQL."""
-    if len(text) > LONGEST_QUERY:
-        raise QueryError(f"over {LONGEST_QUERY:,} characters", text[:60], 0, 60)
-    for column, char in enumerate(text):
-        if char == "\0" or "\ud800" <= char <= "\udfff":
-            shown = text.encode(errors="replace").decode()
-            raise QueryError("not a character", shown, column, column + 1, "Is the query UTF-8?")
-    if is_plain(text):
-        words = PlainWords(text, selection.index)
-        found = _found(selection, words.pattern(), text)
-        absent = [f"The corpus has no word {word}." for word in reversed(words.absent)]
-    else:
-        from ordcorpus.search.cql import parse
-
-        query = parse(text)
-        found = _found(selection, query, text)
-        absent = [] if found.total else list(_absent_values(query, selection.index))
-    return replace(found, notes=(*selection.notes, *([] if found.total else absent)))
-
-
-def _found(selection: Selection, query: Query, text: str) -> Matches:
-    index, scopes = selection.index, selection.scopes
-    if pattern := PatternFinder.of(query, index, text):
-        prepared = {scope: pattern.prepared(scope) for scope in scopes}
-        work = sum(cost for cost, _ in prepared.values())
-        found = selection.map(lambda scope: prepared[scope][1](), work)
-        return Matches(selection, text, dict(zip(scopes, found, strict=True)))
-    find = finder(query, index, text)
-    chosen = selection.map(lambda scope: selected(find(scope.segment), selection, scope))
-    return Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), ())
-
-
-def _absent_values(query: Query, index: Index) -> Iterator[str]:
-    """Why a query may have found nothing: it asks for a value that no token has."""
-    for comparison in comparisons(query):
-        vocabulary, value = index.vocabularies[comparison.attribute], literal(comparison)
-        if value is None or vocabulary.find(value) is not None:
-            continue
-        advice = ""
-        if " " in value.strip():
-            advice = " Quotes hold one token; for a phrase, type its words without quotes."
-        elif other := [v for v in (fold_case(value), value.upper()) if vocabulary.find(v)]:
-            advice = f' Did you mean "{other[0]}"?'
-        yield f'No token has {comparison.attribute}="{value}".{advice}'
+def context_bounds(segment: Segment, found: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
+    """As `surroundings`, for any hits, and beyond the selection."""
+    floors, ceilings = found.starts.copy(), found.ends.copy()
+    placed = touched(found).lengths > 0
+    spans = Spans(found.starts[placed], found.ends[placed])
+    floors[placed], ceilings[placed] = surroundings(Scope(segment, None), spans, boundary)
+    return floors, ceilings

@@ -5,9 +5,10 @@ from functools import cache
 
 from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
-from ordcorpus.language.words import fold_case
+from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.search.conditions import entry_test, one_of
+from ordcorpus.search.patterns import NOTHING, alternatives, sequence
 from ordcorpus.search.syntax import (
     AllOf,
     Alternatives,
@@ -18,14 +19,14 @@ from ordcorpus.search.syntax import (
     Repeat,
     Sequence,
     Token,
-    alternatives,
-    sequence,
 )
 
 MOST_WORDS = 100
-_LONGEST_SPELLED = 60
+LONGEST_PHRASE = 120
 _LONGEST_UNIT = 4
-_CQL = re.compile(r"""["\[\]“”]|^[\s(]*'.*'|^[\s(]*<[\w'].*(/\s*>|>\s*\S)""", re.DOTALL)
+_UNSPACED = re.compile(f"[{JAPANESE_LETTERS}]")
+_OPENING = r"(?:[\s(@]|\?\w+\)|MU\b|meet\b|union\b|\w+:)*+"
+_CQL = re.compile(rf"""["\[\]“”]|^{_OPENING}(?:'.*'|<[\w'/].*(/\s*>|>\s*\S))""", re.DOTALL)
 
 
 def is_plain(text: str) -> bool:
@@ -72,8 +73,10 @@ class PlainWords:
 
     def _word(self, number: int) -> Pattern:
         word = self._words[number]
-        if condition := self._known(word):
-            return Token(condition)
+        whole = self._known(word)
+        # MeCab takes 気がつく for one word here and for three there.
+        if whole and not _UNSPACED.search(word):
+            return Token(whole)
         if spelled := self._in_pieces(word):
             return spelled
         typed = self._places[number]
@@ -87,7 +90,7 @@ class PlainWords:
             mend = f'For a pattern, write [lc="{wildcards}"].'
             raise QueryError("plain words are taken literally", self._text, *typed.span(), mend)
         self.absent.append(typed[0])
-        return Alternatives(())
+        return NOTHING
 
     def _token_spelled(self, spelling: str) -> Condition | None:
         """The condition for a token, with either apostrophe, if the corpus has one."""
@@ -102,8 +105,9 @@ class PlainWords:
 
     def _in_pieces(self, word: str) -> Pattern | None:
         """Every way to spell a word with tokens that touch: 熱意に, or да followed by a comma."""
-        if len(word) > _LONGEST_SPELLED:
-            return None
+        if len(word) > LONGEST_PHRASE:
+            cause = f"over {LONGEST_PHRASE} characters without a space"
+            raise QueryError(cause, self._text, 0, len(self._text), "Search for a part of it.")
         touching = Comparison("space", "", "l")
         rests: dict[int, Pattern] = {}
         for start in reversed(range(len(word))):
@@ -118,5 +122,5 @@ class PlainWords:
                     joined = AllOf((condition, touching)) if word[end].isalnum() else condition
                     ways.append(Sequence((Token(joined), rests[end])))
             if ways:
-                rests[start] = Alternatives(tuple(ways))
+                rests[start] = ways[0] if len(ways) == 1 else Alternatives(tuple(ways))
         return rests.get(0)

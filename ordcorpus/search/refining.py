@@ -1,22 +1,126 @@
 """New hits from old: a sample, those with some context, and two lists combined."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 import numpy as np
 
-from ordcorpus.model.arrays import NO_INTS, edges_of
-from ordcorpus.search.matches import Matches
+from ordcorpus.errors import UsageError
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, edges_of
+from ordcorpus.search.matches import Matches, context_bounds
+from ordcorpus.search.selection import Boundary, Scope
+from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
+
+Operation = Literal["or", "and", "except"]
+
+
+def _after(hits: Matches, step: str) -> Matches:
+    return replace(hits, steps=(*hits.steps, step))
+
+
+def _by_rank(hits: Matches, size: int, ranks: Callable[[], Ints]) -> Matches:
+    """Hits are ranked by document and position, so that the history of imports plays no part."""
+    if size >= hits.total:
+        return hits
+    documents = [hits.documents(scope) for scope in hits.spans]
+    kept = np.sort(np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")[ranks()])
+    edges = edges_of(list(map(len, documents)))
+    cuts = np.searchsorted(kept, edges)
+    return hits.only({s: kept[cuts[n] : cuts[n + 1]] - edges[n] for n, s in enumerate(hits.spans)})
+
+
+def first(hits: Matches, size: int) -> Matches:
+    return _after(_by_rank(hits, size, lambda: np.arange(size)), f"first {size}")
 
 
 def sample(hits: Matches, size: int, seed: int) -> Matches:
-    """Drawn in the order of documents, so that the history of imports plays no part."""
-    documents = [hits.documents(scope) for scope in hits.spans]
-    kept = np.full(hits.total, size >= hits.total)
-    if size < hits.total:
-        order = np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")
-        kept[order[np.random.default_rng(seed).choice(hits.total, size, replace=False)]] = True
-    edges = edges_of(list(map(len, documents)))
-    rows = {
-        scope: np.flatnonzero(kept[edges[n] : edges[n + 1]]) for n, scope in enumerate(hits.spans)
+    random = np.random.default_rng(seed)
+    drawn = _by_rank(hits, size, lambda: random.choice(hits.total, size, replace=False))
+    return _after(drawn, f"sample of {size} with seed {seed}")
+
+
+def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Boundary) -> Matches:
+    """The hits that have a token of the others in their windows."""
+    partners = _partners(hits, others)
+
+    def rows(scope: Scope) -> Ints:
+        starts, ends = hits.spans[scope]
+        floors, ceilings = context_bounds(scope.segment, hits.stretches(scope), boundary)
+        theirs = Regions(*others.spans[partners[scope]])
+        theirs = theirs[np.argsort(theirs.starts, kind="stable")]
+        theirs = theirs[theirs.lengths > 0]
+        theirs = Regions.covering(theirs.starts, theirs.ends)
+
+        def met(lows: Ints, highs: Ints) -> Mask:
+            passed = np.searchsorted(theirs.ends, lows, "right")
+            return (lows < highs) & (passed < np.searchsorted(theirs.starts, highs))
+
+        found = met(np.maximum(starts - left, floors), starts)
+        found |= met(ends, np.minimum(ends + right, ceilings))
+        return np.flatnonzero(found)
+
+    kept = hits.only(dict(zip(hits.spans, hits.selection.map(rows, hits.total), strict=True)))
+    step = f"near {_described(others)}, {left} left and {right} right in the {boundary}"
+    return _after(replace(kept, notes=_notes(hits, others)), step)
+
+
+def all_but(hits: Matches, some: Matches) -> Matches:
+    """The hits that one more step would drop."""
+    return replace(combined(hits, some, "except"), steps=(*hits.steps, f"not {some.steps[-1]}"))
+
+
+def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
+    """Hits are the same if they take the same tokens, or are the same annotation."""
+    found = {
+        scope: _joined(hits.stretches(scope), others.stretches(other), operation)
+        for scope, other in _partners(hits, others).items()
     }
-    return replace(hits.only(rows), steps=(*hits.steps, f"sample of {size} with seed {seed}"))
+    both = Matches.of(hits.selection, hits.query, found, _notes(hits, others))
+    both = replace(both, strategy=hits.strategy, steps=hits.steps)
+    if not (hits.details or others.details):
+        both = replace(both, details=None)
+    return _after(both, f"{operation} {_described(others)}")
+
+
+def _partners(hits: Matches, others: Matches) -> dict[Scope, Scope]:
+    own, theirs = (
+        (s.location.name, s.index.manifest.revision, set(s.filters))
+        for s in (hits.selection, others.selection)
+    )
+    if own != theirs:
+        raise UsageError(
+            "both lists of hits must come from the same subcorpus, with no import between the "
+            "searches; otherwise no rate would have a base"
+        )
+    return dict(zip(hits.spans, others.spans, strict=True))
+
+
+def _described(hits: Matches) -> str:
+    return f"({'; '.join([hits.query, *hits.steps])})" if hits.steps else hits.query
+
+
+def _notes(hits: Matches, others: Matches) -> tuple[str, ...]:
+    return tuple(dict.fromkeys((*hits.notes, *others.notes)))
+
+
+def _joined(own: Stretches, theirs: Stretches, operation: Operation) -> Stretches:
+    if type(own) is not type(theirs):
+        raise UsageError(
+            "these hits are of different kinds, such as words and annotations; compare them with "
+            "a relation, such as overlapping or aligned with"
+        )
+    if operation != "or":
+        return own[np.isin(_identities(own), _identities(theirs), invert=operation == "except")]
+    both = own.followed_by(theirs)
+    keys = _identities(both)
+    order = np.argsort(keys, kind="stable")
+    return both[order[changes(keys[order])]].in_order()
+
+
+def _identities(found: Stretches) -> Ints:
+    if isinstance(found, TokenRanges):
+        return found.starts.astype(np.int64) << 32 | found.ends
+    kind = {Annotations: "annotations", Pauses: "rows", Documents: "documents"}[type(found)]
+    return getattr(found, kind)

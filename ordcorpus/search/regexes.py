@@ -38,6 +38,10 @@ def literal(comparison: Comparison) -> str | None:
     return None
 
 
+def escaped(text: str) -> str:
+    return re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", text)
+
+
 def matching(values: pa.Array, comparison: Comparison, query: str) -> Mask:
     """Which values fit, from their first character to their last."""
     if (value := literal(comparison)) is not None:
@@ -49,7 +53,7 @@ def matching(values: pa.Array, comparison: Comparison, query: str) -> Mask:
             : len(values)
         ]
     if "l" in comparison.flags:
-        pattern = re.sub(r"[\\.^$*+?()\[\]{}|]", r"\\\g<0>", pattern)
+        pattern = escaped(pattern)
     ignore_case = "c" in comparison.flags
     if (translated := _for_re2(pattern)) is not None:
         try:

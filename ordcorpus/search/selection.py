@@ -137,10 +137,15 @@ class Selection:
 
     def provenance(self) -> dict[str, Any]:
         tokens, words = self.size
+        column = self.index.catalogue.document_fields.get("analyser")
+        used = (
+            [] if column is None else column.filter(self.documents).drop_null().unique().to_pylist()
+        )
         return {
             "corpus": self.location.name,
             "revision": self.index.manifest.revision,
             "where": [str(condition) for condition in self.filters],
             "tokens": tokens,
             "words": words,
+            **({"analyser": "; ".join(sorted(used))} if used else {}),
         }

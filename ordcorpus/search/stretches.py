@@ -69,6 +69,27 @@ class Stretches:
     def _fetch(self, name: str) -> NDArray[Any]:
         raise NotImplementedError
 
+    @property
+    def marks(self) -> dict[str, Ints]:
+        """The token that each of a query's labels stands at, or -1."""
+        return {name[1:]: own for name, own in self._given.items() if name[0] == "@"}
+
+    def followed_by(self, others: "Stretches") -> "Stretches":
+        """Others of the same kind. A label that only one side has is not set on the other."""
+        sides = self._given, others._given
+        labels = {name for given in sides for name in given if name[0] == "@"}
+        columns = {
+            name: np.concatenate([s._given.get(name, np.full(len(s), -1)) for s in (self, others)])
+            for name in sorted(labels | (sides[0].keys() & sides[1].keys()))
+        }
+        return type(self)(self.segment, **columns)
+
+    def in_order(self) -> "Stretches":
+        if (np.diff(self.starts) > 0).all():
+            return self
+        later = self.ends if isinstance(self, TokenRanges) else self.start_times
+        return self[np.lexsort((later, self.starts, self.documents))]
+
     def with_tokens(self, starts: Ints, ends: Ints) -> "Stretches":
         return type(self)(self.segment, **{**self._given, "starts": starts, "ends": ends})
 
@@ -86,6 +107,12 @@ class Stretches:
 
 class TokenRanges(Stretches):
     """Given by `starts` and `ends`. None is empty."""
+
+    @classmethod
+    def labelled(
+        cls, segment: Segment, starts: Ints, ends: Ints, marks: Mapping[str, Ints]
+    ) -> "TokenRanges":
+        return cls(segment, starts=starts, ends=ends, **{f"@{n}": at for n, at in marks.items()})
 
     def _fetch(self, name: str) -> NDArray[Any]:
         segment = self.segment

@@ -2,7 +2,9 @@
 
 import operator
 from collections.abc import Callable
-from typing import Any
+from dataclasses import replace
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,19 +15,17 @@ from ordcorpus.index.labels import Labelled
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Floats, Ints, Mask, encode, gather, strings
-from ordcorpus.model.values import field_name
-from ordcorpus.search.fields import Field, all_fields, short_name
+from ordcorpus.model.values import as_number, field_name
+from ordcorpus.search.fields import Field
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.membership import any_in, speakers_of, values_of
+from ordcorpus.search.names import ALIASES, EDGES, PAUSE, fields_of, joined_names, structure_names
 from ordcorpus.search.regexes import matching
 from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
-from ordcorpus.search.syntax import Bound, Comparison, Structure, StructureTest
+from ordcorpus.search.syntax import AllOf, AnyOf, Bound, Comparison, Condition, Not, Structure
 
-_EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
-_PAUSE = "pause"
-_ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc", "silence": _PAUSE}
 _TIMES = ("start", "end", "duration")
-_SIGNS: dict[str, Callable[[Any, Any], Any]] = {
+SIGNS: dict[str, Callable[[Any, Any], Any]] = {
     "<": operator.lt,
     "<=": operator.le,
     ">": operator.gt,
@@ -35,36 +35,51 @@ _SIGNS: dict[str, Callable[[Any, Any], Any]] = {
 }
 
 
-def structure_names(index: Index) -> list[str]:
-    """Those that are not tiers."""
-    tagged = {name for segment in index.segments for name in segment.structure_names}
-    built_in = [*_EDGES, *([_PAUSE] if index.tier_names else [])]
-    return [*built_in, *sorted(tagged - set(built_in))]
+class _Test(NamedTuple):
+    passes: Callable[[Stretches], Mask]
+    is_own: bool
+    """Whether it reads the structure's own values."""
 
 
 class StructureFinder:
     """Checks a structure's name and attributes at once, and then finds it in any segment."""
 
     def __init__(self, structure: Structure, index: Index, query: str) -> None:
-        self._index, self._query, self._tests = index, query, structure.tests
+        self._index, self._query = index, query
+        structure = self._parted(structure)
         self._name, self._tiers = self._resolved(structure.name)
-        self._fields = [self._field(test) for test in structure.tests]
+        self._tests = [self._bound(test) for test in structure.tests]
+        # A structure's own values are tested before anything else about it is fetched.
+        self._tests.sort(key=lambda test: not test.is_own)
 
     @property
     def is_made_of_tokens(self) -> bool:
-        return not self._tiers and self._name != _PAUSE
+        return not self._tiers and self._name != PAUSE
+
+    def _parted(self, structure: Structure) -> Structure:
+        """CQP's <text_genre="talk"> is <text genre="talk">."""
+        name, attribute = structure.name, "value"
+        known = (*structure_names(self._index), *map(str.casefold, self._index.tier_names))
+        if name.attribute and name.pattern not in known and name.pattern.casefold() not in known:
+            head, attribute = next(joined_names(self._index, name.pattern), (name.pattern, "value"))
+            name = replace(name, pattern=head)
+        tests = (
+            replace(t, attribute=attribute) if isinstance(t, Comparison) and not t.attribute else t
+            for t in structure.tests
+        )
+        return Structure(name, tuple(tests))
 
     def _resolved(self, name: Comparison) -> tuple[str, list[str]]:
         """A name in quotes is a regular expression, and means tiers alone."""
         own, tiers = structure_names(self._index), self._index.tier_names
         plain = name.pattern if name.attribute else None
-        if plain == _PAUSE and _PAUSE in map(str.casefold, tiers):
+        if plain == PAUSE and PAUSE in map(str.casefold, tiers):
             mend = 'Write <silence/> for the gaps in speech, or <"pause"%c/> for the tier.'
             raise QueryError("a tier is named pause too", self._query, *name.pattern_place, mend)
         if plain in own:
             return name.pattern, []
-        if plain in _ALIASES and plain not in tiers:
-            return _ALIASES[plain], []
+        if plain in ALIASES and plain not in tiers:
+            return ALIASES[plain], []
         if plain is None:
             found = [
                 t
@@ -83,94 +98,107 @@ class StructureFinder:
 
     def _field(self, test: Comparison | Bound) -> Field | str:
         """Its own attribute, one that all structures have, or its speaker's or document's."""
-        fields = all_fields(self._index).values()
-        known: dict[str, Field | str] = {
-            short_name(field): field
-            for level in ("document", *(["speaker"] if self._name != "doc" else []))
-            for field in fields
-            if field.level == level
-        }
-        known |= {name: name for name in (*_TIMES, "speaker", *(["value"] if self._tiers else []))}
-        if self.is_made_of_tokens:
-            own = (
-                f for f in fields if f.level == "structure" and f.name.startswith(f"{self._name}.")
-            )
-            known |= {short_name(field): field for field in own}
+        tagged = self._name if self.is_made_of_tokens else None
+        known: dict[str, Field | str] = {**fields_of(self._index, tagged)}
+        for name in (*_TIMES, "speaker", *(["value"] if self._tiers else [])):
+            if not _is_own(known.get(name)):
+                known[name] = name
         found = known.get(test.attribute) or known.get(field_name(test.attribute))
         if found is None:
             advice = suggestion(test.attribute, known, f"<{self._name}> has")
             cause = f'unknown attribute "{test.attribute}"'
             raise QueryError(cause, self._query, *test.attribute_place, advice)
-        if found in _TIMES and isinstance(test, Comparison):
+        if found in _TIMES and (isinstance(test, Comparison) or as_number(test.value) is None):
             cause, mend = f"{found} is a number", f"Write {found}>0.3 or {found}<=300ms."
-            raise QueryError(cause, self._query, *test.pattern_place, mend)
+            place = test.pattern_place if isinstance(test, Comparison) else test.attribute_place
+            raise QueryError(cause, self._query, *place, mend)
         return found
 
     def regions(self, segment: Segment) -> Regions:
         """Of a structure that is made of tokens, the outermost ones."""
-        if self._name in _EDGES and not self._tests:
-            return getattr(segment, _EDGES[self._name])
+        if self._name in EDGES and not self._tests:
+            return getattr(segment, EDGES[self._name])
         found = self.stretches(segment)
-        outer = found.ends > np.maximum(
-            found.starts, np.append(0, np.maximum.accumulate(found.ends))[:-1]
-        )
-        return Regions(found.starts[outer], found.ends[outer])
+        regions = Regions(found.starts, found.ends)
+        return regions[outermost(regions)]
 
     def stretches(self, segment: Segment) -> Stretches:
-        tests = list(zip(self._tests, self._fields, strict=True))
-        own = [
-            (t, f) for t, f in tests if f == "value" or (isinstance(f, Field) and f.column is None)
-        ]
-        found = self._candidates(segment, own)
-        for test, field in tests:
-            if (test, field) in own:
-                continue
-            if isinstance(test, Bound) and field in _TIMES:
-                found = found[_compared(_seconds(found, str(field)), test)]
-            else:
-                rows, values = (
-                    values_of(self._index, found, field)
-                    if isinstance(field, Field)
-                    else speakers_of(found)
-                )
-                found = found[any_in(rows[self._passing(test, values)], len(found))]
+        found = self._candidates(segment)
+        for test in self._tests:
+            found = found[test.passes(found)]
         return found
 
-    def _candidates(self, segment: Segment, tests: list[tuple[StructureTest, Any]]) -> Stretches:
-        """Those that pass the tests on their own values, before anything else is fetched."""
+    def _candidates(self, segment: Segment) -> Stretches:
         if self._tiers:
-            rows = segment.annotations_on(self._tiers)
-            for test, _ in tests:
-                rows = self._kept(rows, [segment.labels[name] for name in self._tiers], test)
-            return Annotations(segment, annotations=rows)
-        if self._name == _PAUSE:
+            return Annotations(segment, annotations=segment.annotations_on(self._tiers))
+        if self._name == PAUSE:
             return Pauses(segment, rows=np.arange(len(segment.table("pauses"))))
-        if self._name == "doc" and not tests:
-            return Documents(segment, documents=np.arange(len(segment.documents)))
-        if self._name in _EDGES and not tests:
-            regions: Regions = getattr(segment, _EDGES[self._name])
+        if self._name in EDGES and not any(test.is_own for test in self._tests):
+            if self._name == "doc":
+                return Documents(segment, documents=np.arange(len(segment.documents)))
+            regions: Regions = getattr(segment, EDGES[self._name])
+            found = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
         else:
             rows = segment.structures(self._name)
-            for test, field in tests:
-                rows = self._kept(rows, [segment.structure_attributes[field.name]], test)
             regions = segment.structure_regions(rows)
-        regions = regions if regions.lengths.all() else regions[regions.lengths > 0]
-        return TokenRanges(segment, starts=regions.starts, ends=regions.ends)
+            found = TokenRanges(segment, starts=regions.starts, ends=regions.ends, rows=rows)
+        return found if regions.lengths.all() else found[regions.lengths > 0]
 
-    def _kept(self, rows: Ints, texts: list[Labelled], test: StructureTest) -> Ints:
-        """The rows whose text passes. One without any has the empty text."""
+    def _bound(self, test: Condition) -> _Test:
+        match test:
+            case Not(inner):
+                negated = self._bound(inner)
+                return _Test(lambda found: ~negated.passes(found), negated.is_own)
+            case AllOf(conditions) | AnyOf(conditions):
+                parts = list(map(self._bound, conditions))
+                join = np.logical_and if isinstance(test, AllOf) else np.logical_or
+                return _Test(
+                    lambda found: join.reduce([part.passes(found) for part in parts]),
+                    any(part.is_own for part in parts),
+                )
+            case Comparison() | Bound():
+                field = self._field(test)
+                return _Test(partial(self._passes, test, field), field == "value" or _is_own(field))
+        raise TypeError(test)
+
+    def _passes(self, test: Comparison | Bound, field: Field | str, found: Stretches) -> Mask:
+        segment = found.segment
+        if isinstance(found, Annotations) and field == "value":
+            return self._own(found.annotations, [segment.labels[n] for n in self._tiers], test)
+        if isinstance(field, Field) and field.column is None:
+            return self._own(found.rows, [segment.structure_attributes[field.name]], test)
+        if isinstance(test, Bound) and field in _TIMES:
+            seconds = _seconds(found, str(field))
+            return SIGNS[test.sign](seconds, as_number(test.value)) & ~np.isnan(seconds)
+        rows, values = (
+            values_of(self._index, found, field) if isinstance(field, Field) else speakers_of(found)
+        )
+        return any_in(rows[passing(test, values, self._query)], len(found))
+
+    def _own(self, rows: Ints, texts: list[Labelled], test: Comparison | Bound) -> Mask:
+        """Which rows' texts pass. One without any has the empty text."""
         size = max(found.max(initial=0) for found in (rows, *(own.rows for own in texts))) + 1
-        passing = np.full(size, self._passing(test, strings([""]))[0])
+        passes = np.full(size, passing(test, strings([""]), self._query)[0])
         for own in texts:
-            passing[own.rows] = gather(self._passing(test, own.values), own.numbers)
-        return np.compress(gather(passing, rows), rows)
+            passes[own.rows] = gather(passing(test, own.values, self._query), own.numbers)
+        return gather(passes, rows)
 
-    def _passing(self, test: StructureTest, values: pa.Array) -> Mask:
-        if isinstance(test, Bound):
-            return Filter(test.attribute, test.sign, (f"{test.number:.15g}",)).passes(values)
-        distinct, numbers = encode(values.fill_null(""))
-        fitting = matching(distinct, test, self._query)
-        return gather(fitting != test.negated, numbers)
+
+def _is_own(field: Field | str | None) -> bool:
+    return isinstance(field, Field) and field.level == "structure"
+
+
+def outermost(regions: Regions) -> Mask:
+    """Of regions that may be nested."""
+    reach = np.append(0, np.maximum.accumulate(regions.ends))[:-1]
+    return regions.ends > np.maximum(regions.starts, reach)
+
+
+def passing(test: Comparison | Bound, values: pa.Array, query: str) -> Mask:
+    if isinstance(test, Bound):
+        return Filter(test.attribute, test.sign, (test.value,)).passes(values)
+    distinct, numbers = encode(values.fill_null(""))
+    return gather(matching(distinct, test, query) != test.negated, numbers)
 
 
 def _seconds(found: Stretches, name: str) -> Floats:
@@ -178,7 +206,3 @@ def _seconds(found: Stretches, name: str) -> Floats:
     if name == "duration":
         return np.round(_seconds(found, "end") - _seconds(found, "start"), 6)
     return np.where(getattr(found, f"{name}s_measured"), getattr(found, f"{name}_times"), np.nan)
-
-
-def _compared(numbers: Floats, bound: Bound) -> Mask:
-    return _SIGNS[bound.sign](numbers, bound.number) & ~np.isnan(numbers)

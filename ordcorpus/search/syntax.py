@@ -1,21 +1,38 @@
-"""A query as a tree: conditions on one token, and patterns of tokens."""
+"""A query as a tree: conditions on one token, patterns of tokens, and relations between hits."""
 
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+Place = tuple[int, int]
+"""Where something stands in the query."""
+Side = Literal["start", "end"]
+Strategy = Literal["standard", "shortest", "longest", "traditional", "all"]
+
+MATCH, MATCH_END, TARGET = "match", "matchend", "target"
+
 
 @dataclass(frozen=True)
 class Comparison:
-    """An attribute against a regular expression, with where both stand in the query."""
+    """An attribute against a regular expression."""
 
     attribute: str
     pattern: str
     flags: str = ""
     """c: ignore case. d: ignore diacritics. l: the pattern is plain text."""
-    attribute_place: tuple[int, int] = (0, 0)
-    pattern_place: tuple[int, int] = (0, 0)
+    attribute_place: Place = (0, 0)
+    pattern_place: Place = (0, 0)
     negated: bool = False
+
+
+@dataclass(frozen=True)
+class Bound:
+    """An attribute against a number or a date. Times are in seconds."""
+
+    attribute: str
+    sign: str
+    value: str
+    attribute_place: Place
 
 
 @dataclass(frozen=True)
@@ -33,15 +50,128 @@ class AnyOf:
     conditions: tuple["Condition", ...]
 
 
-Condition = Comparison | Not | AllOf | AnyOf
+@dataclass(frozen=True)
+class Inside:
+    """The token lies in a structure or, with a side, at that edge of one."""
+
+    structure: "Structure"
+    side: Side | None = None
+
+
+@dataclass(frozen=True)
+class Near:
+    """Another token meets a condition, at some offset or in the same structure."""
+
+    condition: "Condition"
+    window: "tuple[int, int] | Structure"
+
+
+@dataclass(frozen=True)
+class At:
+    """The label is set, and its token meets a condition."""
+
+    label: str
+    condition: "Condition"
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A token's value or, with no attribute, its position. With no label, the token at hand."""
+
+    label: str | None
+    attribute: str | None
+    place: Place
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    arguments: tuple["Term", ...]
+    place: Place
+
+
+Term = Reference | Call | float
+
+
+@dataclass(frozen=True)
+class Computed:
+    """Two terms against each other: a.pos = b.pos, f(word) > 100."""
+
+    left: Term
+    sign: str
+    right: Term
+
+
+Condition = Comparison | Bound | Not | AllOf | AnyOf | Inside | Near | At | Computed
+ANYTHING = AllOf(())
+
+
+@dataclass(frozen=True)
+class Structure:
+    """<name test.../>. The name's `attribute` is empty if it is a regular expression."""
+
+    name: Comparison
+    tests: tuple[Condition, ...] = ()
+
+    @classmethod
+    def named(cls, name: str, place: Place = (0, 0)) -> "Structure":
+        return cls(Comparison("name", name, "l", place, place))
+
+
+class _Wide:
+    may_be_empty = False
+    """Whether it can match without a token."""
+    optional = False
+    """Whether it can do so anywhere."""
+
+
+class _Narrow:
+    may_be_empty, optional = True, False
 
 
 @dataclass(frozen=True, eq=False)
-class Token:
-    """One token that meets a condition; with none, any token."""
+class Token(_Wide):
+    """One token that meets a condition."""
 
-    condition: Condition | None = None
-    may_be_empty = False
+    condition: Condition = ANYTHING
+
+
+@dataclass(frozen=True, eq=False)
+class Inner(_Wide):
+    """Any hit of another query, as a step in a pattern."""
+
+    query: "Query"
+
+
+@dataclass(frozen=True, eq=False)
+class Look(_Narrow):
+    """A condition on the next token, or on the one `behind`, which takes neither."""
+
+    condition: Condition
+    behind: bool = False
+
+
+@dataclass(frozen=True, eq=False)
+class Mark(_Narrow):
+    """Gives a label to the next token."""
+
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class Paired(_Narrow):
+    """One of two tags, between which a match keeps to one region."""
+
+    structure: Structure
+    side: Side
+
+
+@dataclass(frozen=True, eq=False)
+class Aside(_Narrow):
+    """Sets the labels in the second operand of a `meet`."""
+
+    near: Near
+    pattern: "Pattern"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +181,10 @@ class Sequence:
     @cached_property
     def may_be_empty(self) -> bool:
         return all(item.may_be_empty for item in self.items)
+
+    @cached_property
+    def optional(self) -> bool:
+        return all(item.optional for item in self.items)
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,6 +197,10 @@ class Alternatives:
     def may_be_empty(self) -> bool:
         return any(item.may_be_empty for item in self.items)
 
+    @cached_property
+    def optional(self) -> bool:
+        return any(item.optional for item in self.items)
+
 
 @dataclass(frozen=True, eq=False)
 class Repeat:
@@ -74,29 +212,13 @@ class Repeat:
     def may_be_empty(self) -> bool:
         return self.least == 0 or self.item.may_be_empty
 
-
-Pattern = Token | Sequence | Alternatives | Repeat
-
-
-@dataclass(frozen=True)
-class Bound:
-    """An attribute against a number. Times are in seconds."""
-
-    attribute: str
-    sign: str
-    number: float
-    attribute_place: tuple[int, int]
+    @cached_property
+    def optional(self) -> bool:
+        return self.least == 0 or self.item.optional
 
 
-StructureTest = Comparison | Bound
-
-
-@dataclass(frozen=True)
-class Structure:
-    """<name test.../>. The name's `attribute` is empty if it is a regular expression."""
-
-    name: Comparison
-    tests: tuple[StructureTest, ...] = ()
+Leaf = Token | Inner | Look | Mark | Paired | Aside
+Pattern = Leaf | Sequence | Alternatives | Repeat
 
 
 @dataclass(frozen=True)
@@ -121,40 +243,29 @@ class Related:
 
 @dataclass(frozen=True)
 class Short:
-    """The hits of at most so many tokens."""
+    """The hits that end at most so many tokens after their first, or take so many structures."""
 
     left: "Query"
-    tokens: int
+    count: int
+    unit: Structure | None = None
 
 
-Query = Pattern | Structure | Related | Short
+@dataclass(frozen=True)
+class Expanded:
+    """The hits, grown to the edges of the structure around them."""
+
+    left: "Query"
+    structure: Structure
+    sides: tuple[Side, ...]
 
 
-def sequence(*items: Pattern) -> Pattern:
-    """Patterns one after another, with nested sequences made flat."""
-    flat = tuple(
-        p for item in items for p in (item.items if isinstance(item, Sequence) else [item])
-    )
-    return flat[0] if len(flat) == 1 else Sequence(flat)
+Query = Pattern | Structure | Related | Short | Expanded
 
 
-def alternatives(*items: Pattern) -> Pattern:
-    return items[0] if len(items) == 1 else Alternatives(items)
+@dataclass(frozen=True)
+class Statement:
+    """A query, with what may stand before and after it."""
 
-
-def not_empty(pattern: Pattern) -> Pattern:
-    """The same matches without the empty one, in a form whose every branch needs some token."""
-    match pattern:
-        case Repeat(_, _, 0):
-            return Alternatives(())
-        case Repeat(item, least, most):
-            fewer = 0 if item.may_be_empty else max(least - 1, 0)
-            rest = [] if most == 1 else [Repeat(item, fewer, most and most - 1)]
-            return sequence(not_empty(item), *rest)
-        case Sequence(items) if pattern.may_be_empty:
-            return alternatives(
-                *(sequence(not_empty(item), *items[i + 1 :]) for i, item in enumerate(items))
-            )
-        case Alternatives(items) if pattern.may_be_empty:
-            return alternatives(*map(not_empty, items))
-    return pattern
+    query: Query
+    strategy: Strategy | None = None
+    cut: int | None = None

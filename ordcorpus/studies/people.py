@@ -5,11 +5,12 @@ from collections import defaultdict
 import pyarrow as pa
 import regex
 
+from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import as_numpy, strings
 from ordcorpus.model.values import equality_key, typed
-from ordcorpus.search.fields import find_field, short_name
+from ordcorpus.search.fields import short_name
 from ordcorpus.search.selection import Selection
 from ordcorpus.studies.study import Person
 
@@ -21,7 +22,7 @@ def described(
 
     A document's own `subject_age` comes before the `age` of the speaker with the subject's code.
     """
-    catalogue, field = selection.index.catalogue, find_field(selection.index, per)
+    catalogue, field = selection.index.catalogue, grouping_field(selection.index, per)
     if field.column is None or field.level != "document":
         raise UsageError(f'person needs a field of documents, and "{per}" is none')
     groups = Groups(selection, per, [field.column])

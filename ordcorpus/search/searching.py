@@ -1,0 +1,117 @@
+"""From what a user typed to its hits."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import get_args
+
+from ordcorpus.errors import QueryError, UsageError, suggestion
+from ordcorpus.index.index import Index
+from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
+from ordcorpus.model.arrays import Ints
+from ordcorpus.search.binding import Binder
+from ordcorpus.search.evaluation import comparisons, finder, pattern_finder, selected
+from ordcorpus.search.matcher import Spans
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.names import structure_names
+from ordcorpus.search.pattern_finder import PatternSearch
+from ordcorpus.search.plain_words import PlainWords, is_plain
+from ordcorpus.search.refining import first
+from ordcorpus.search.regexes import literal
+from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.search.strategies import kept_rows
+from ordcorpus.search.stretches import Stretches, TokenRanges
+from ordcorpus.search.syntax import Query, Statement, Strategy
+
+LONGEST_QUERY = 100_000
+
+
+def search(
+    selection: Selection,
+    text: str,
+    strategy: Strategy = "standard",
+    default_attribute: str = "word",
+) -> Matches:
+    """Find plain words or CQL. A strategy in the query itself overrides the given one."""
+    _check(text, strategy)
+    selection.index.vocabulary(default_attribute)
+    words = None
+    if is_plain(text) and not _is_tag(text.strip(), selection.index):
+        if default_attribute != "word":
+            raise UsageError(f'a default attribute is for CQL: put each word in quotes, "{text}"')
+        words = PlainWords(text, selection.index)
+        statement = Statement(words.pattern())
+    else:
+        from ordcorpus.search.cql import parse_statement
+
+        statement = parse_statement(text, default_attribute)
+    found = _found(selection, statement.query, text, statement.strategy or strategy)
+    notes = [*selection.notes]
+    if not found.total and words:
+        notes += [f"The corpus has no word {word}." for word in reversed(words.absent)]
+    elif not found.total:
+        notes += _absent_values(statement.query, selection.index)
+    steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
+    found = replace(found, notes=tuple(notes), steps=steps)
+    return found if statement.cut is None else first(found, statement.cut)
+
+
+def _is_tag(text: str, index: Index) -> bool:
+    """Alone, <p> is a structure if the corpus has one, and otherwise a word such as <unk>."""
+    return text[:1] + text[-1:] == "<>" and text[1:-1] in structure_names(index)
+
+
+def _check(text: str, strategy: str) -> None:
+    if strategy not in get_args(Strategy):
+        raise UsageError(
+            f'unknown strategy "{strategy}". {suggestion(strategy, get_args(Strategy))}'
+        )
+    if len(text) > LONGEST_QUERY:
+        raise QueryError(f"over {LONGEST_QUERY:,} characters", text[:60], 0, 60)
+    if odd := re.search("[\0\ud800-\udfff]", text):
+        shown = text.encode(errors="replace").decode()
+        raise QueryError("not a character", shown, *odd.span(), "Is the query UTF-8?")
+
+
+def _found(selection: Selection, query: Query, text: str, strategy: Strategy) -> Matches:
+    binder, scopes = Binder(selection.index, text), selection.scopes
+    if (pattern := pattern_finder(query, binder)) is None:
+        find = finder(query, binder, strategy)
+        chosen = selection.map(lambda scope: selected(find(scope.segment), selection, scope))
+        return replace(
+            Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), ()),
+            strategy=strategy,
+        )
+    searches = {scope: PatternSearch(pattern, scope) for scope in scopes}
+
+    def hits(scope: Scope) -> tuple[Spans, dict[str, Ints]]:
+        (starts, ends), marks = searches.pop(scope).candidates(strategy)
+        kept = kept_rows(strategy, starts, ends)
+        return Spans(starts[kept], ends[kept]), {label: at[kept] for label, at in marks.items()}
+
+    work = sum(own.cost() for own in searches.values())
+    found = dict(zip(scopes, selection.map(hits, work), strict=True))
+    details: dict[Scope, Stretches] | None = None
+    if pattern.labels:
+        details = {
+            scope: TokenRanges.labelled(scope.segment, *spans, marks)
+            for scope, (spans, marks) in found.items()
+        }
+    spans = {scope: own for scope, (own, _) in found.items()}
+    return Matches(selection, text, spans, details=details, strategy=strategy)
+
+
+def _absent_values(query: Query, index: Index) -> Iterator[str]:
+    """Why a query may have found nothing: it asks for a value that no token has."""
+    for comparison in comparisons(query):
+        if comparison.attribute not in index.attributes:
+            continue
+        vocabulary, value = index.vocabularies[comparison.attribute], literal(comparison)
+        if value is None or vocabulary.find(value) is not None:
+            continue
+        advice = ""
+        if " " in value.strip() or re.search(f"[{JAPANESE_LETTERS}]{{2}}", value):
+            advice = " Quotes hold one token; for a phrase, type its words without quotes."
+        elif other := [v for v in (fold_case(value), value.upper()) if vocabulary.find(v)]:
+            advice = f' Did you mean "{other[0]}"?'
+        yield f'No token has {comparison.attribute}="{value}".{advice}'
