@@ -70,8 +70,8 @@ def test_comments_multiwords_and_empty_nodes_are_structures(treebank):
         ("mwt", "Do n't", {"word": "Don't"}),
         ("p", "Er zu dem _", {}),
         ("s", "Er zu dem _", {"sent_id": "2"}),
+        ("empty_node", "Er", {"id": "1.1", "word": "geht", "lemma": "gehen", "pos": "VERB"}),
         ("mwt", "zu dem", {"word": "zum", "misc": "SpaceAfter=No"}),
-        ("empty_node", "", {"id": "1.1", "word": "geht", "lemma": "gehen", "pos": "VERB"}),
     ]
 
 

@@ -1,11 +1,14 @@
-"""The command that writes transcripts and clips."""
+"""The command that writes datasets, transcripts and clips."""
 
 from typing import Any
 
 import click
 
 import ordcorpus.corpus
+from ordcorpus.cli.hit_options import chosen, hit_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
+
+_SHARED_WITH_HITS = ("seed",)
 
 
 @click.command("export", params=corpus_options())
@@ -15,21 +18,46 @@ from ordcorpus.cli.output import Output, corpus_options, output_options, where_o
     default="original",
     show_default=True,
     metavar="FORMAT",
-    help="original (the files as imported), eaf, textgrid, or wav for a clip of each hit.",
+    help="A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or audio. "
+    "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit.",
 )
-@click.option("--query", metavar="QUERY", help="Add these hits as a tier, or cut them as clips.")
+@click.option("--query", metavar="QUERY", help="Export these hits.")
+@click.option(
+    "--unit",
+    metavar="NAME",
+    help="A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
+    "[default: utterances, or hits with a query]",
+)
+@click.option("--tier", metavar="NAME", help="The annotations of this tier; * stands for anything.")
+@click.option("--split", metavar="SHARES", help="Train, dev and test sets, such as 80/10/10.")
+@click.option("--split-by", metavar="FIELD", help="Let no two sets share this, such as speaker.")
+@click.option("--seed", default=0, metavar="N", help="The same seed, the same split and sample.")
+@click.option(
+    "--anonymise",
+    "--anonymize",
+    is_flag=True,
+    help="Replace marked names, speaker codes and document names.",
+)
+@click.option("--raw", is_flag=True, help="Keep transcription marks in plain text.")
+@click.option("--by", default="lc", metavar="NAME", help="The matrix's terms.  [default: lc]")
+@click.option("--min-frequency", default=1, metavar="N", help="Leave rarer terms out.")
+@click.option("--all-tokens", is_flag=True, help="Count punctuation and marks as terms too.")
+@click.option("--rate", type=int, metavar="HERTZ", help="Resample audio, such as to 16000.")
+@click.option("--mono", is_flag=True, help="Mix the channels of audio into one.")
+@click.option("--min-duration", type=float, metavar="SECONDS", help="Leave shorter clips out.")
+@click.option("--max-duration", type=float, metavar="SECONDS", help="Leave longer clips out.")
+@click.option("--padding", default=0.0, metavar="SECONDS", help="Add this to each side of a clip.")
+@click.option("--media", metavar="FOLDER", help="Also look for recordings in this folder.")
 @click.option("--tier-name", metavar="NAME", help="The name of the hits' tier.  [default: hits]")
 @click.option(
     "--enclosing",
     is_flag=True,
     help="For a hit without measured times, take the stretch around it.",
 )
-@click.option("--padding", default=0.0, metavar="SECONDS", help="Add this to each side of a clip.")
-@click.option("--media", metavar="FOLDER", help="Also look for recordings in this folder.")
 @click.option(
     "--whole-documents",
     is_flag=True,
-    help="Allow a --where on speakers, though the files hold everyone's speech.",
+    help="Allow a --where on speakers, though transcripts hold everyone's speech.",
 )
 @click.option("--replace", is_flag=True, help="Overwrite the files of an earlier export.")
 def export_command(
@@ -40,20 +68,17 @@ def export_command(
     where: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Write ELAN and Praat files, or WAV clips of hits, into a folder.
+    """Write a dataset, ELAN and Praat files, or WAV clips of hits, into a folder.
 
     The report names whatever a format could not hold. Source files and recordings are never
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.
     """
-    from ordcorpus.export.exporting import export
-
     output = Output.taken_from(options)
     subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
-    subject = subcorpus._subject() if query is None else subcorpus.search(query)._subject()
-    result = export(subject, folder, **options)
+    result = chosen(subcorpus, query, options, _SHARED_WITH_HITS).export(folder, **options)
     output.give(result)
     if not result.ok:
         raise SystemExit(1)
 
 
-export_command.params += [where_option(), *output_options()]
+export_command.params += [*hit_options(_SHARED_WITH_HITS), where_option(), *output_options()]

@@ -12,9 +12,10 @@ import soundfile
 
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.export.destination import Destination, Status
-from ordcorpus.export.stored import Archive, is_eaf
+from ordcorpus.export.stored import Archive, Recordings
 from ordcorpus.export.timed_hits import Line, is_measured
-from ordcorpus.formats.recordings import Recording, find_recording
+from ordcorpus.formats.recordings import Recording
+from ordcorpus.formats.wav_writing import DAMAGE, lies_outside, wav_of
 from ordcorpus.results.result import Result
 
 MANIFEST, PROVENANCE = "manifest.csv", "provenance.json"
@@ -35,12 +36,6 @@ _COLUMNS = pa.schema(
         "clip_end": pa.float64(),
     }
 )
-# An annotation that was dragged to the end of a recording may pass it by rounding.
-_OVERHANG_SECONDS = 0.01
-_INTEGER_SUBTYPES = {
-    **{name: name for name in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32")},
-    **dict.fromkeys(("PCM_S8", "ULAW", "ALAW"), "PCM_16"),
-}
 
 
 class Clips:
@@ -52,12 +47,9 @@ class Clips:
         padding: float,
         media: Path | None,
     ) -> None:
-        self._archive, self._destination = archive, destination
-        self._padding, self._media = padding, media
+        self._recordings, self._destination = Recordings(archive, media), destination
+        self._padding = padding
         self._tables = [_COLUMNS.empty_table()]
-        self._namesakes = Counter(
-            archive.source_of[name].files[0].path.stem.casefold() for name in archive.transcripts
-        )
         self._provenance = json.dumps(provenance, ensure_ascii=False, indent=2).encode() + b"\n"
         if destination.outcome(PROVENANCE, self._provenance)[0] == "refused":
             raise UsageError(
@@ -67,14 +59,12 @@ class Clips:
 
     def cut(self, document: str, stem: str, lines: list[Line], messages: list[str]) -> None:
         """Cut one document's hits, and give its recording a row in the report."""
-        transcript = self._archive.transcript(document)
-        source = transcript.files[0].path
-        links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
         try:
-            recording = find_recording(source, links, self._folders(source))
+            recording = self._recordings.of(document)
         except SourceError as error:
             lost = f"{error.cause}; {counted(len(lines), 'hit')} not cut"
-            self._destination.report(source, "refused", "; ".join([lost, *messages]), document)
+            said = "; ".join([lost, *messages])
+            self._destination.report(Path(error.path), "refused", said, document)
             return
         rows: list[Line] = []
         outcomes: Counter[tuple[Status, str]] = Counter()
@@ -85,7 +75,7 @@ class Clips:
                 outcomes[outcome] += 1
                 rows += [row] if row else []
         self._tables.append(pa.Table.from_pylist(rows, _COLUMNS))
-        said = [
+        summary = [
             f"{counted(number, 'hit')} not cut: {cause}"
             if cause
             else f"{counted(number, 'clip')} {status}"
@@ -95,21 +85,14 @@ class Clips:
         gravest: tuple[Status, ...] = ("refused", "written", "unchanged", "skipped")
         status = next(status for status in gravest if status in statuses)
         shown: Status = "cut" if status == "written" else status
-        self._destination.report(recording.path, shown, "; ".join([*said, *messages]), document)
-
-    def _folders(self, source: Path) -> list[Path]:
-        if self._media is None:
-            return []
-        # With two transcripts of one name, a recording of that name may be the other's.
-        is_unique = self._namesakes[source.stem.casefold()] == 1
-        return [self._media / source.parent.name, *[self._media] * is_unique]
+        self._destination.report(recording.path, shown, "; ".join([*summary, *messages]), document)
 
     def _cut_one(
         self, sound: Any, recording: Recording, stem: str, line: Line, repeats: Counter[str]
     ) -> tuple[tuple[Status, str], Line | None]:
         rate = sound.samplerate
         start, end = (line[edge] + recording.time_origin for edge in ("start", "end"))
-        if start < -_OVERHANG_SECONDS or end > sound.frames / rate + _OVERHANG_SECONDS:
+        if lies_outside(start, end, sound.frames / rate):
             return ("refused", f"outside the recording's {sound.frames / rate:.3f} s"), None
         first = max(round((start - self._padding) * rate), 0)
         last = min(round((end + self._padding) * rate), sound.frames)
@@ -118,8 +101,8 @@ class Clips:
         if last <= first:
             return ("skipped", "a point has no length without --padding"), None
         try:
-            data = _wav(sound, first, last)
-        except (soundfile.SoundFileError, EOFError):
+            data = wav_of(sound, first, last)
+        except DAMAGE:
             return ("refused", "the recording is damaged there"), None
         name = f"{stem}_{round(first * 1000 / rate):08}-{round(last * 1000 / rate):08}"
         name += "" if is_measured(line) else "_enclosing"
@@ -145,18 +128,3 @@ class Clips:
             self._destination.deliver(MANIFEST, text.getvalue(), messages=listed)
             self._destination.deliver(PROVENANCE, self._provenance)
         return table
-
-
-def _wav(sound: Any, first: int, last: int) -> bytes:
-    """These frames with every channel, in a sample format that holds them exactly."""
-    subtype = _INTEGER_SUBTYPES.get(sound.subtype)
-    sound.seek(first)
-    samples = sound.read(last - first, "int32" if subtype else "float64")
-    if len(samples) < last - first:
-        raise EOFError
-    subtype = subtype or ("DOUBLE" if sound.subtype == "DOUBLE" else "FLOAT")
-    soundfile.write(file := io.BytesIO(), samples, sound.samplerate, subtype, format="WAV")
-    data = file.getvalue()
-    # Floating-point files get a time stamp, which would make each export differ from the last.
-    peak = data.find(b"PEAK", 0, data.index(b"data"))
-    return data if peak < 0 else data[: peak + 12] + bytes(4) + data[peak + 16 :]

@@ -40,6 +40,9 @@ class Destination:
                 identities.add(_identity(path))
         return identities
 
+    def is_source(self, path: Path) -> bool:
+        return _identity(path) in self._source_identities
+
     def outcome(self, name: str, data: bytes) -> tuple[Status, str]:
         """What writing this file would come to, and the cause if it would be refused."""
         path = self.folder / name
@@ -49,7 +52,7 @@ class Destination:
             return "unchanged", ""
         if path.is_symlink() or not path.is_file():
             return "refused", "a link or a folder has this name; export to another folder"
-        if _identity(path) in self._source_identities:
+        if self.is_source(path):
             return "refused", "this is a source file of the corpus; export to another folder"
         if path.suffix == ".wav":
             return "refused", "other audio has this name, and is never replaced; move it away"

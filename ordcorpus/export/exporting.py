@@ -1,12 +1,13 @@
 """`export`: a subcorpus or its hits, into a folder."""
 
-from math import isfinite
 from pathlib import Path
+from typing import Any
 
 from ordcorpus.analyses import ANALYSES
-from ordcorpus.errors import UsageError, counted, suggestion
+from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
+from ordcorpus.export.options import DATASETS, Options
 from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
@@ -16,31 +17,27 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
 from ordcorpus.version import VERSION
 
-TARGETS = ("original", "eaf", "textgrid", "wav")
 
+def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Result:
+    """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
 
-def export(
-    subject: Selection | Matches,
-    folder: StrPath,
-    *,
-    to: str = "original",
-    tier_name: str | None = None,
-    padding: float = 0.0,
-    media: StrPath | None = None,
-    enclosing: bool = False,
-    whole_documents: bool = False,
-    replace: bool = False,
-) -> Result:
-    """Write ELAN and Praat files, or WAV clips of hits, and report on each file.
-
-    A file that cannot be written is refused while the others go on; the result is then not `ok`.
+    A transcript or recording that fails is refused while the others go on; the result is then
+    not `ok`.
     """
+    options = Options.of(given, has_hits=isinstance(subject, Matches))
+    if options.to in DATASETS:
+        from ordcorpus.export.datasets import export_dataset
+
+        return export_dataset(subject, Path(folder).expanduser(), options)
+    return _export_files(subject, Path(folder).expanduser(), options)
+
+
+def _export_files(subject: Selection | Matches, folder: Path, options: Options) -> Result:
     selection = subject.selection if isinstance(subject, Matches) else subject
-    to, media_folder = to.lower(), None if media is None else Path(media).expanduser()
-    _check_options(subject, to, tier_name, padding, media_folder, enclosing)
+    to, enclosing, padding = options.to, options.enclosing, options.padding
     notes = list(subject.notes)
     if to != "wav" and not selection.takes_whole_documents:
-        if not whole_documents:
+        if not options.whole_documents:
             raise UsageError(
                 f"{' and '.join(map(str, selection.filters))} picks parts of documents, but ELAN "
                 "and Praat files are written whole, with everyone's speech; "
@@ -54,14 +51,12 @@ def export(
     names = hits.documents if hits else _document_names(selection)
     with archive_of(selection) as archive:
         sources = (file.path for source in archive.sources for file in source.files)
-        destination = Destination(
-            Path(folder).expanduser(), selection.location, sources, replace=replace
-        )
+        destination = Destination(folder, selection.location, sources, replace=options.replace)
         clips = None
         if to == "wav":
             from ordcorpus.export.clips import Clips
 
-            clips = Clips(archive, destination, provenance, padding, media_folder)
+            clips = Clips(archive, destination, provenance, padding, options.media_folder)
         # From all documents, so that one has the same file name under every filter.
         stems = file_stems(archive.transcripts)
         if not clips:
@@ -74,37 +69,13 @@ def export(
             elif clips:
                 clips.cut(name, stems[name], lines, messages)
             else:
-                added = hit_tiers(lines, tier_name or "hits")
+                added = hit_tiers(lines, options.tier_name or "hits")
                 said = [*[f"{counted(len(lines), 'hit')} added"] * bool(lines), *messages]
                 write_transcript(
                     archive.transcript(name), stems[name], destination, to, added, said
                 )
     tables = {"clips": clips.finish()} if clips else {}
     return destination.result(provenance, [*notes, *(hits.notes() if hits else ())], tables)
-
-
-def _check_options(
-    subject: Selection | Matches,
-    to: str,
-    tier_name: str | None,
-    padding: float,
-    media: Path | None,
-    enclosing: bool,
-) -> None:
-    if to not in TARGETS:
-        raise UsageError(f'cannot export to "{to}". {suggestion(to, TARGETS)}')
-    about_hits = {"--to wav": to == "wav", "--tier-name": tier_name, "--enclosing": enclosing}
-    for option, given in about_hits.items():
-        if given and not isinstance(subject, Matches):
-            raise UsageError(f"{option} is for hits; say what to look for with --query")
-    if to != "wav" and (padding or media):
-        raise UsageError("--padding and --media are for clips; add --to wav")
-    if to == "wav" and tier_name:
-        raise UsageError("clips have no tiers; leave out --tier-name")
-    if not (isfinite(padding) and 0 <= padding <= 60):
-        raise UsageError(f"padding is in seconds, from 0 to 60, and cannot be {padding:g}")
-    if media and not media.is_dir():
-        raise UsageError(f"there is no folder {media} to look for recordings in")
 
 
 def _document_names(selection: Selection) -> list[str]:
@@ -118,7 +89,7 @@ def _without_texts(names: list[str], archive: Archive, destination: Destination)
         if name not in archive.transcripts:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
     for path, own in texts.items():
-        cause = "text cannot be exported this way, only ELAN and Praat files"
+        cause = "text cannot be exported this way; choose --to vertical, conllu, text or csv"
         if len(own) == 1:
             destination.report(path, "refused", cause, own[0])
         else:

@@ -1,5 +1,6 @@
 """The stored ELAN and Praat files, read one document at a time."""
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,8 +9,9 @@ from pathlib import Path
 from ordcorpus.errors import UsageError
 from ordcorpus.formats import annotation_files
 from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.recordings import Recording, find_recording
 from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid
-from ordcorpus.ingest.importer import stored_importer
+from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.model.document import Document
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.search.selection import Selection
@@ -49,31 +51,54 @@ class Transcript:
 
 class Archive:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self.database = database
         self.sources = listings.stored_sources(database)
         self.source_of = {name: source for source in self.sources for name in source.documents}
         kept = transcript_sources(database)
         self.transcripts = {name for name, source in self.source_of.items() if source.id in kept}
         """The names of the documents that came from ELAN and Praat files."""
-        self._importers = {
+        self.importers = {
             identifier: stored_importer(definition)
             for identifier, definition in listings.importer_definitions(database).items()
         }
 
     def transcript(self, name: str) -> Transcript:
         source = self.source_of[name]
-        files = [listings.stored_file(self._database, source, file) for file in source.files]
+        files = [listings.stored_file(self.database, source, file) for file in source.files]
         files.sort(key=lambda file: not is_eaf(file))
-        return Transcript(name, files, self._importers[source.importer_id].encoding)
+        return Transcript(name, files, self.importer_of(name).encoding)
+
+    def importer_of(self, name: str) -> Importer:
+        return self.importers[self.source_of[name].importer_id]
 
     def in_speaker_folders(self) -> dict[str, Path]:
         """The transcripts whose importer takes a folder's name for a speaker's, and their paths."""
         return {
             name: source.files[0].path
             for name, source in self.source_of.items()
-            if name in self.transcripts
-            and self._importers[source.importer_id].tiers.speaker_from_folder
+            if name in self.transcripts and self.importer_of(name).tiers.speaker_from_folder
         }
+
+
+class Recordings:
+    """Finds each transcript's recording, also in a folder of `media`."""
+
+    def __init__(self, archive: Archive, media: Path | None) -> None:
+        self._archive, self._media = archive, media
+        self._namesakes = Counter(
+            archive.source_of[name].files[0].path.stem.casefold() for name in archive.transcripts
+        )
+
+    def of(self, document: str) -> Recording:
+        transcript = self._archive.transcript(document)
+        path = transcript.files[0].path
+        links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
+        if self._media is None:
+            return find_recording(path, links)
+        # With two transcripts of one name, a recording of that name may be the other's.
+        is_unique = self._namesakes[path.stem.casefold()] == 1
+        folders = [self._media / path.parent.name, *[self._media] * is_unique]
+        return find_recording(path, links, folders)
 
 
 @contextmanager

@@ -18,6 +18,10 @@ from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, gathe
 
 COLUMNS = ("id", "word", "lemma", "pos", "xpos", "features", "head", "deprel", "deps", "misc")
 DOCUMENT, PARAGRAPH, SENTENCE, MULTIWORD, EMPTY_NODE = "doc", "p", "s", "mwt", "empty_node"
+COMMENT = "comment"
+"""The attribute that holds a sentence's comments without an equals sign."""
+DOCUMENT_FIELD = "meta::"
+NO_SPACE, KIND = "SpaceAfter=No", "TokenKind"
 
 _ID = r"^(?P<first>\d{1,9})(?:-(?P<last>\d{1,9})|(?P<empty>\.\d{1,9}))?$"
 _OPENING = re.compile(r"new(doc|par)(?:\s+(.*))?")
@@ -127,8 +131,11 @@ class _Scan:
             marks.add(name, starts, limits[np.searchsorted(limits, starts) + 1], [*own.values()])
         self.mark_multiwords(marks, end, words, numbers, lengths)
         nodes = self.offsets(self.is_empty_node, end)
-        places = np.searchsorted(words, nodes)
-        marks.add(EMPTY_NODE, places, places, self.cells(nodes, COLUMNS))
+        # Lying on a word, a node stays with its sentence; 0.1 has only a word after it.
+        places = np.searchsorted(words, nodes) - (self.numbers[self.lines.ids[nodes]] > 0)
+        astray = (places < 0) | (places >= len(words))
+        self.refuse_at(nodes[astray], "an empty node must stand in a sentence")
+        marks.add(EMPTY_NODE, places, places + 1, self.cells(nodes, COLUMNS))
 
         last_document = max(opened[DOCUMENT], default=0)
         going_on = {
@@ -164,11 +171,13 @@ class _Scan:
             if opening := _OPENING.fullmatch(key):
                 own = opened[_OPENED[opening[1]]].setdefault(start, {})
                 own |= {opening[2] or "id": value} if value else {}
-            elif key:
-                key, value = (key, value) if equals else ("comment", key)
+            elif key.startswith(DOCUMENT_FIELD) and equals and start in opened[DOCUMENT]:
+                opened[DOCUMENT][start][key.removeprefix(DOCUMENT_FIELD)] = value
+            elif key or value:
+                key, value = (key, value) if key and equals else (COMMENT, comment[1:].strip())
                 values[start, key].append(value)
         for (start, key), found in values.items():
-            opened[SENTENCE][start][key] = " ".join(found)
+            opened[SENTENCE][start][key] = "\n".join(found)
         for name, attributes in still_open.items():
             opened[name] = {0: attributes} | opened[name]
         return opened

@@ -18,6 +18,8 @@ from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, encod
 MOST_COLUMNS = 200
 MOST_TAG_NAMES = 500
 DEEPEST_NESTING = 200
+COLUMNS_COMMENT = "<!-- #vrt positional-attributes: {} -->"
+"""How the Language Bank of Finland's vertical files name their columns, and ours."""
 
 _NAME = r"[\pL_][\pL\pN_.:-]*"
 _TAG = rf"^\s*<(?P<close>/?)(?P<name>{_NAME})(?P<rest>\s[^\t].*?|\s*?)(?P<empty>/?)>\s*$"
@@ -35,6 +37,8 @@ class Vertical:
     markup: Markup
     lines: Lines
     token_lines: Ints
+    declared_columns: list[str]
+    """The names that a comment gives the columns, if one does."""
 
     def line_of(self, rows: Mask) -> int:
         """The number, in the file, of the first line that has one of these rows."""
@@ -99,6 +103,7 @@ class _Scan:
         self.is_token = ~self.is_blank
         self.is_token[bracketed[is_tag | is_markup]] = False
         self.refuse_broken_tags()
+        self.comments = candidates.filter(is_markup)
 
         tags, self.tag_lines = parsed.filter(is_tag), bracketed[is_tag]
         names, self.tag_names = encode(tags.field("name"))
@@ -206,8 +211,14 @@ class _Scan:
         blank_lines = positions[self.is_blank[self.lines.ids[others]]]
         markup = Markup(regions, attributes, document_tag, inside, blank_lines)
         token_lines = np.flatnonzero(self.is_token)
-        vertical = Vertical(*self.columns(token_lines), stream, markup, self.lines, token_lines)
+        columns, declared = self.columns(token_lines), self.declared_columns()
+        vertical = Vertical(*columns, stream, markup, self.lines, token_lines, declared)
         return vertical, _OpenTags(texts, self.line_numbers(offsets))
+
+    def declared_columns(self) -> list[str]:
+        found = pc.extract_regex(self.comments, COLUMNS_COMMENT.format("(?P<names>.*)")).drop_null()
+        # A slash after a name says that its values are sets.
+        return found[0]["names"].as_py().replace("/", "").split() if len(found) else []
 
     def columns(self, token_lines: Ints) -> tuple[list[pa.Array], Ints]:
         tokens = pc.ascii_rtrim(self.lines.distinct.take(token_lines), " \t")

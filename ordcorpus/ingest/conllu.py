@@ -9,7 +9,9 @@ import pyarrow.compute as pc
 
 from ordcorpus.formats.conllu import (
     EMPTY_NODE,
+    KIND,
     MULTIWORD,
+    NO_SPACE,
     PARAGRAPH,
     SENTENCE,
     Treebank,
@@ -23,10 +25,9 @@ from ordcorpus.ingest.stitching import note_cut
 from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
 from ordcorpus.model.arrays import Mask, as_mask, changes, edges_of, flat, ranges, strings
-from ordcorpus.model.batch import Batch, distinct_entries
+from ordcorpus.model.batch import Batch, distinct_entries, with_columns
 
-_ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "misc")
-_NO_SPACE = "SpaceAfter=No"
+_ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "deps", "misc")
 _TURN = "u"
 _NOTES = {
     MULTIWORD: "a multiword token counts as the words that it consists of",
@@ -45,11 +46,9 @@ def conllu_batches(
         if markup.cut_inside_document:
             note_cut(notes, most_tokens)
         notes += [note for name, note in _NOTES.items() if name in markup.regions]
-        if as_mask(pc.not_equal(treebank.rows["deps"], "_")).any():
-            notes.append("enhanced dependencies (DEPS) are not kept")
         lexicon, rows = distinct_entries(_attributes(treebank.rows))
         entries, stream = with_spaces(
-            with_spelling_attributes(lexicon),
+            _with_named_kinds(with_spelling_attributes(lexicon)),
             rows[treebank.stream],
             strings([" ", ""]),
             _unspaced(treebank).astype(np.int32),
@@ -65,7 +64,7 @@ def _attributes(rows: pa.Table) -> pa.Table:
     for name in _ATTRIBUTES:
         values = flat(rows[name])
         if name == "misc":
-            values = pc.replace_substring_regex(values, rf"^{_NO_SPACE}\|?|\|{_NO_SPACE}", "")
+            values = pc.replace_substring_regex(values, rf"^{NO_SPACE}\|?|\|{NO_SPACE}", "")
         blank = pc.is_in(values, strings(["_", ""]))
         if blank.false_count:
             if name == "lemma":
@@ -74,13 +73,21 @@ def _attributes(rows: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
+def _with_named_kinds(entries: pa.Table) -> pa.Table:
+    """An export names its transcription marks in MISC, so that they never count as words."""
+    if "misc" not in entries.column_names:
+        return entries
+    named = pc.extract_regex(flat(entries["misc"]), rf"(?:^|\|){KIND}=(?P<kind>[^|]+)")
+    return with_columns(entries, kind=pc.coalesce(pc.struct_field(named, 0), entries["kind"]))
+
+
 def _unspaced(treebank: Treebank) -> Mask:
     """The words that no space follows."""
     rows, stream, markup = treebank.rows, treebank.stream, treebank.markup
-    unspaced = as_mask(pc.match_substring(rows["misc"], _NO_SPACE))[stream]
+    unspaced = as_mask(pc.match_substring(rows["misc"], NO_SPACE))[stream]
     found = markup.regions.get(MULTIWORD, NO_REGIONS)
     tokens = [markup.attributes[tag] for tag in found.tags]
-    unspaced[found.ends - 1] |= np.array([_NO_SPACE in t.get("misc", "") for t in tokens], bool)
+    unspaced[found.ends - 1] |= np.array([NO_SPACE in t.get("misc", "") for t in tokens], bool)
     # "do" and "n't" spell their token, and are shown as it; "zu" and "dem" do not spell "zum".
     lengths = found.ends - found.starts
     words = flat(rows["word"]).take(stream[ranges(found.starts, lengths)])

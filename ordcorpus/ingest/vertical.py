@@ -1,12 +1,14 @@
 """Vertical files, as batches."""
 
+import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.errors import SourceError
+from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.vertical import Vertical, read_vertical
 from ordcorpus.ingest.assembly import Assembly
@@ -26,14 +28,18 @@ def vertical_batches(
     ending = _lower(*rules.sentences, *rules.paragraphs, *rules.turns)
     tags = _lower(*rules.documents), ending + _lower(*rules.glue), ending
     empty: Batch | None = None
-    found = False
+    found = declared = False
     for vertical in read_vertical(file, block_bytes, most_tokens, *tags):
         markup, size = vertical.markup, len(vertical.stream)
+        if vertical.declared_columns and not names:
+            names, declared = _declared(vertical, importer, file), True
         if len(vertical.widths) and not names:
             names = guess_columns(vertical.columns[: _usual_width(vertical)])
             notes.append(f"columns taken as {','.join(names)} (name them with --columns)")
         if markup.cut_inside_document:
             note_cut(notes, most_tokens)
+        if declared:
+            vertical = _filled_out(vertical, len(names))
         lexicon = _lexicon(vertical, names or ["word"], file, notes)
         assembly = Assembly(markup, rules, size)
         entries, stream = _spaced(lexicon, vertical.stream, assembly.edges_of_tags(rules.glue))
@@ -46,6 +52,23 @@ def vertical_batches(
             empty = batch
     if empty and not found:
         yield empty
+
+
+def _declared(vertical: Vertical, importer: Importer, file: TextFile) -> list[str]:
+    names = [re.sub(r"\W", "_", name) for name in vertical.declared_columns]
+    try:
+        return list(importer.with_options(columns=names).columns)
+    except UsageError as error:
+        cause = f"in the comment that names the columns, {error}, or give --columns"
+        raise SourceError(file.path, cause) from None
+
+
+def _filled_out(vertical: Vertical, width: int) -> Vertical:
+    """Where the file itself names its columns, a short line just has no values in the last."""
+    empty = [pa.repeat("", len(vertical.widths))] * (width - len(vertical.columns))
+    return replace(
+        vertical, columns=vertical.columns + empty, widths=np.maximum(vertical.widths, width)
+    )
 
 
 def _lower(*names: str) -> list[str]:

@@ -1,7 +1,7 @@
 """Text made a column at a time, since a Python object for each cell would be slow."""
 
-from collections.abc import Iterator, Sequence
-from typing import IO
+from collections.abc import Iterable, Iterator, Sequence
+from typing import IO, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,25 @@ import pyarrow.compute as pc
 
 from ordcorpus.model.arrays import flat, strings
 
+SHEET_ROWS = 1_048_575
+"""What an Excel sheet holds below its headings."""
+
 _ROWS_AT_A_TIME = 50_000
+
+
+class Rows(NamedTuple):
+    """A table that need not fit in memory. Its pieces can be read once."""
+
+    schema: pa.Schema
+    size: int
+    pieces: Iterable[pa.Table]
+
+    @classmethod
+    def of(cls, table: pa.Table) -> "Rows":
+        return cls(table.schema, len(table), [table])
+
+    def batches(self) -> Iterator[list[pa.Array]]:
+        return (columns for piece in self.pieces for columns in batches(piece))
 
 
 def batches(table: pa.Table) -> Iterator[list[pa.Array]]:
@@ -28,6 +46,8 @@ def as_text(column: pa.Array) -> pa.Array:
         return pc.if_else(pc.ascii_is_decimal(pc.ascii_ltrim(text, "-")), joined(text, ".0"), text)
     if pa.types.is_string(column.type) or is_number(column.type) or pa.types.is_date(column.type):
         return column.cast(pa.string())
+    if pa.types.is_boolean(column.type):
+        return pc.if_else(column, "True", "False")
     return strings([value if value is None else str(value) for value in column.to_pylist()])
 
 
@@ -44,9 +64,8 @@ def utf8(text: pa.Array) -> memoryview:
 
 def holds(text: pa.Array, characters: Sequence[int]) -> bool:
     """Whether any of these bytes occurs. Most columns have none, and so need no escaping."""
-    wanted = np.zeros(256, bool)
-    wanted[list(characters)] = True
-    return bool(wanted[np.frombuffer(utf8(text.fill_null("")), np.uint8)].any())
+    data = bytes(utf8(text.fill_null("")))
+    return any(character in data for character in characters)
 
 
 def write_lines(lines: pa.Array, file: IO[bytes]) -> None:

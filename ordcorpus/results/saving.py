@@ -17,7 +17,16 @@ import pyarrow.compute as pc
 from ordcorpus.errors import UsageError, counted, log
 from ordcorpus.model.arrays import strings
 from ordcorpus.results.display import aligned
-from ordcorpus.results.lines import as_text, batches, holds, is_number, joined, utf8, write_lines
+from ordcorpus.results.lines import (
+    SHEET_ROWS,
+    Rows,
+    as_text,
+    holds,
+    is_number,
+    joined,
+    utf8,
+    write_lines,
+)
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
@@ -79,24 +88,51 @@ def write(
     *,
     for_excel: bool,
 ) -> None:
+    if format == "table":
+        for lines in aligned(table):
+            write_lines(lines, file)
+    else:
+        write_rows(Rows.of(table), file, format, provenance, side_tables, for_excel=for_excel)
+
+
+def write_rows(
+    rows: Rows,
+    file: IO[bytes],
+    format: str,
+    provenance: Mapping[str, Any],
+    side_tables: Mapping[str, pa.Table],
+    *,
+    for_excel: bool,
+) -> None:
     if format in ("csv", "tsv"):
         # Without a byte-order mark, Excel reads Cyrillic and Japanese as nonsense.
         file.write(codecs.BOM_UTF8 if for_excel else b"")
-        _write_delimited(table, file, "," if format == "csv" else "\t")
+        _write_delimited(rows, file, "," if format == "csv" else "\t")
+        if for_excel and rows.size > SHEET_ROWS:
+            log.warning(
+                "The file has all %s, but Excel opens only the first %s.",
+                counted(rows.size, "row"),
+                f"{SHEET_ROWS:,}",
+            )
     elif format == "json":
-        _write_json(table, file)
+        file.write(b"[")
+        for number, objects in enumerate(_json_objects(rows, ",\n{", "}")):
+            file.write(objects if number else objects[1:])
+        file.write(b"\n]\n")
+    elif format == "jsonl":
+        file.writelines(_json_objects(rows, "{", "}\n"))
     elif format == "parquet":
         import pyarrow.parquet
 
-        described = table.replace_schema_metadata({"ordcorpus": _to_json(dict(provenance))})
-        pyarrow.parquet.write_table(described, file)
+        described = rows.schema.with_metadata({"ordcorpus": _to_json(dict(provenance))})
+        with pyarrow.parquet.ParquetWriter(file, described) as writer:
+            for piece in rows.pieces:
+                writer.write_table(piece)
     elif format == "xlsx":
         from ordcorpus.results.workbook import write_workbook
 
-        write_workbook({"result": table, **side_tables}, provenance, file)
-    elif format == "table":
-        for lines in aligned(table):
-            write_lines(lines, file)
+        others = {name: Rows.of(table) for name, table in side_tables.items()}
+        write_workbook({"result": rows, **others}, provenance, file)
     else:
         raise UsageError(f'unknown format "{format}". Choose from: {", ".join(FORMATS)}.')
 
@@ -118,10 +154,10 @@ def _field(column: pa.Array, separator: str) -> tuple[pa.Array, int]:
     return text, formulas
 
 
-def _write_delimited(table: pa.Table, file: IO[bytes], separator: str) -> None:
+def _write_delimited(rows: Rows, file: IO[bytes], separator: str) -> None:
     # Arrow's writer quotes all text or none, and cut and awk cannot use a TSV full of quotes.
     formulas = 0
-    for columns in chain([[strings([name]) for name in table.column_names]], batches(table)):
+    for columns in chain([[strings([name]) for name in rows.schema.names]], rows.batches()):
         fields = [_field(column, separator) for column in columns]
         formulas += sum(number for _, number in fields)
         lines = joined(*(text for text, _ in fields), separator=separator)
@@ -149,18 +185,20 @@ def _finite(value: Any) -> Any:
 def _json_values(column: pa.Array) -> pa.Array:
     if is_number(column.type):
         return pc.if_else(pc.is_finite(column), as_text(column), None).fill_null("null")
-    if pa.types.is_string(column.type) and not holds(column, range(32)):
-        if holds(column, b'\\"'):
-            column = pc.replace_substring(pc.replace_substring(column, "\\", "\\\\"), '"', '\\"')
+    if pa.types.is_boolean(column.type):
+        return column.cast(pa.string()).fill_null("null")
+    if pa.types.is_string(column.type) or pa.types.is_date(column.type):
+        column = column.cast(pa.string())
+        # The backslash goes first, since the other escapes have one.
+        if holds(column, escaped := [*b'\\"', *range(32)]):
+            for character in (chr(byte) for byte in escaped if holds(column, [byte])):
+                column = pc.replace_substring(column, character, _to_json(character)[1:-1])
         return joined('"', column, '"').fill_null("null")
     return strings([_to_json(_finite(value)) for value in column.to_pylist()])
 
 
-def _write_json(table: pa.Table, file: IO[bytes]) -> None:
-    keys = [f"{', ' * bool(n)}{_to_json(name)}: " for n, name in enumerate(table.column_names)]
-    file.write(b"[")
-    for number, columns in enumerate(batches(table)):
+def _json_objects(rows: Rows, opening: str, closing: str) -> Iterator[memoryview]:
+    keys = [f"{', ' * bool(n)}{_to_json(name)}: " for n, name in enumerate(rows.schema.names)]
+    for columns in rows.batches():
         pairs = zip(keys, map(_json_values, columns), strict=True)
-        objects = utf8(joined(",\n{", *chain.from_iterable(pairs), "}"))
-        file.write(objects if number else objects[1:])
-    file.write(b"\n]\n")
+        yield utf8(joined(opening, *chain.from_iterable(pairs), closing))

@@ -4,33 +4,34 @@ import json
 import math
 from collections.abc import Mapping
 from datetime import date, datetime
+from itertools import chain, islice
 from typing import IO, Any
 
 import pyarrow as pa
 import xlsxwriter
 
 from ordcorpus.errors import UsageError
-from ordcorpus.results.lines import batches
+from ordcorpus.results.lines import SHEET_ROWS, Rows
 
-_SHEET_ROWS = 1_048_576
 _CELL_CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15
 
 
 def write_workbook(
-    tables: Mapping[str, pa.Table], provenance: Mapping[str, Any], file: IO[bytes]
+    tables: Mapping[str, Rows], provenance: Mapping[str, Any], file: IO[bytes]
 ) -> None:
-    if (longest := max(map(len, tables.values()))) >= _SHEET_ROWS:
+    if (longest := max(table.size for table in tables.values())) > SHEET_ROWS:
         raise UsageError(
-            f"{longest:,} rows do not fit on a sheet, which holds {_SHEET_ROWS - 1:,}; "
-            "save as CSV or Parquet, or use --limit or --min-frequency"
+            f"{longest:,} rows do not fit on a sheet, which holds {SHEET_ROWS:,}; "
+            "save as CSV or Parquet, or ask for fewer rows"
         )
     if provenance:
         values = [
             v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, default=str)
             for v in provenance.values()
         ]
-        tables = {**tables, "provenance": pa.table({"property": list(provenance), "value": values})}
+        described = pa.table({"property": list(provenance), "value": values})
+        tables = {**tables, "provenance": Rows.of(described)}
     options = {
         "constant_memory": True,
         "default_date_format": "yyyy-mm-dd",
@@ -42,16 +43,17 @@ def write_workbook(
         for name, table in tables.items():
             sheet = workbook.add_worksheet(name)
             sheet.freeze_panes(1, 0)
-            for column, heading in enumerate(table.column_names):
-                sample = [heading, *map(str, table[column][:200].to_pylist())]
-                sheet.set_column(column, column, min(max(map(len, sample)) + 3, 60))
-                _write_text(sheet, 0, column, heading, bold)
             rows = (
                 row
-                for columns in batches(table)
+                for columns in table.batches()
                 for row in zip(*(column.to_pylist() for column in columns), strict=True)
             )
-            for number, row in enumerate(rows, 1):
+            first_rows = list(islice(rows, 200))
+            for column, heading in enumerate(table.schema.names):
+                sample = [heading, *(str(row[column]) for row in first_rows)]
+                sheet.set_column(column, column, min(max(map(len, sample)) + 3, 60))
+                _write_text(sheet, 0, column, heading, bold)
+            for number, row in enumerate(chain(first_rows, rows), 1):
                 for column, value in enumerate(row):
                     if _has_own_cell_type(value):
                         style = with_time if isinstance(value, datetime) else None

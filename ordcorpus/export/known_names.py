@@ -1,0 +1,67 @@
+"""The names that annotators marked, in all their spellings."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from ordcorpus.export.naming import Naming
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.ingest.importer import Importer
+from ordcorpus.language.words import WORD_PATTERN, fold_case
+from ordcorpus.model.arrays import as_mask, as_numpy, strings
+
+NAME_ATTRIBUTE = "name"
+
+_SHORTEST_STEM = 3
+
+
+def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str], set[str]]:
+    """The spellings of personal names, and of other ones."""
+    persons: set[str] = set()
+    others: set[str] = set()
+    lemmas: dict[str, set[str]] = {}
+    segments = naming.index.segments
+    for segment in segments:
+        entries = np.flatnonzero(segment.ids(NAME_ATTRIBUTE) != MISSING)
+        columns = (naming.attribute(segment, n, entries) for n in (NAME_ATTRIBUTE, "word", "lemma"))
+        for kind, word, lemma in zip(*(column.to_pylist() for column in columns), strict=True):
+            own = persons if kind == "person" else others
+            own.add(word)
+            # A lemmatiser may take a name for a common word: Том for тот.
+            stem = fold_case(lemma or "")[:-1]
+            if len(stem) >= _SHORTEST_STEM and fold_case(word).startswith(stem):
+                lemmas[lemma] = persons if lemmas.get(lemma) is persons else own
+    for segment in segments if lemmas else ():
+        every = naming.attribute(segment, "lemma", np.arange(len(segment.frequencies)))
+        entries = np.flatnonzero(as_mask(pc.is_in(every, strings(list(lemmas)))))
+        words = naming.attribute(segment, "word", entries).to_pylist()
+        for lemma, word in zip(every.take(entries).to_pylist(), words, strict=True):
+            lemmas[lemma].update((word, lemma))
+    marks = {
+        mark.pattern: persons if mark.attributes[NAME_ATTRIBUTE] == "person" else others
+        for importer in importers
+        for mark in importer.marks
+        if mark.attributes.get(NAME_ATTRIBUTE)
+    }
+    for texts in (*map(_uncounted_labels, segments), *_metadata(naming)) if marks else ():
+        text = "\n".join(texts.drop_null().unique().to_pylist())
+        for pattern, own in marks.items():
+            found = regex.finditer(pattern.replace("{word}", WORD_PATTERN), text)
+            own.update(match.groupdict().get("word") or match[0] for match in found)
+    return persons, others
+
+
+def _uncounted_labels(segment: Segment) -> pa.ChunkedArray:
+    """Those that gave no tokens, and those with remarks in brackets, which are one token each."""
+    table = segment.table("annotations")
+    is_speech = as_mask(pc.equal(segment.table("tiers")["role"], "speech"))[as_numpy(table["tier"])]
+    has_remark = as_mask(pc.match_substring_regex(table["value"], r"[(\[<{]"))
+    return table["value"].filter(~is_speech | has_remark)
+
+
+def _metadata(naming: Naming) -> list[pa.Array]:
+    return [field.column for field in naming.fields.values() if field.column is not None]

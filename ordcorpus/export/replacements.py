@@ -1,0 +1,122 @@
+"""Names and speaker codes, found in any text and replaced."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
+from ordcorpus.model.arrays import encode, flat, strings
+from ordcorpus.model.values import composed
+
+PERSON, NAME = "PERSON", "NAME"
+
+_RUN = r"[\pL\pN\pM]+(?:[-_][\pL\pN\pM]+)*(?:-?(?:\.\.\.|…))?"
+_PART = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
+_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
+_RUSSIAN_ENDING = re.compile("[аяоеиыуюйь]{1,2}$|[ое]м$")
+_RUSSIAN_SUFFIX = re.compile("(?:ин|ын|ов|ев)?(?:[аяоеиыуюйь]{1,2}|[оеыая][мх]|ого|ому|[ая]ми)?")
+# Anything shorter is a name only with its capital: I, Al, Ян.
+_ANY_CASE_FROM = 3
+
+
+def _key(text: str) -> str:
+    return fold_diacritics(fold_case(text))
+
+
+class Replacements:
+    """Takes the pseudonyms of speakers and of documents, and the spellings of names."""
+
+    def __init__(
+        self,
+        pseudonyms: Mapping[str, str],
+        documents: Mapping[str, str],
+        persons: Iterable[str],
+        names: Iterable[str],
+    ) -> None:
+        self._pseudonyms = pseudonyms
+        # A name in a code, as in Ann Lee, is a personal name; Speaker 1 has none.
+        worded = (code for code in pseudonyms if not re.search(r"\d", code))
+        in_codes = [part for code in worded for part in _PART.findall(code) if len(part) > 2]
+        self._words: dict[str, str] = {}
+        for spellings, placeholder in ((names, NAME), ([*persons, *in_codes], PERSON)):
+            parts = (part for spelling in spellings for part in _PART.findall(spelling))
+            self._words |= dict.fromkeys(map(_key, parts), placeholder)
+        self._stems = {
+            stem: placeholder
+            for word, placeholder in self._words.items()
+            for stem in (word, _RUSSIAN_ENDING.sub("", word))
+            if len(stem) > 1
+        }
+        self._beginnings = {
+            w[:end]: to for w, to in self._words.items() for end in range(2, len(w))
+        }
+        telling = {code: to for code, to in pseudonyms.items() if is_telling(code)}
+        self._words |= {_key(code): to for code, to in telling.items()}
+        self._codes = {code.casefold(): to for code, to in telling.items()}
+        # A code with a digit is known inside a longer name too: ordS01-02.
+        numbered = [code for code in self._codes if re.search(r"\d", code)]
+        self._numbered = _any_of(numbered, r"(?<![\dA-ZА-Я])(?i:{})(?!\d)")
+        # A document called "home" must not take that word with it.
+        coded = (name for name in documents if re.search(r"[^\W\d].*[\d_]|\d.*[^\W\d]", name))
+        self._codes = {name.casefold(): documents[name] for name in coded} | self._codes
+        self._japanese = _any_of(filter(_JAPANESE.search, self._words), "(?:{})")
+        self._any_code = _any_of(pseudonyms, r"(?<![^\W_])(?:{})(?![^\W_])")
+        self._in_run = lru_cache(1 << 16)(self._replace_in_run)
+
+    def in_text(self, texts: pa.Array) -> pa.Array:
+        """Python sees each distinct word once."""
+        marked = pc.replace_substring_regex(flat(texts), _RUN, "\0\\0\0")
+        pieces = pc.split_pattern(marked, "\0")
+        distinct, numbers = encode(pieces.values)
+        replaced = strings(list(map(self._in_run, distinct.to_pylist()))).take(numbers)
+        lists = pa.ListArray.from_arrays(pieces.offsets, replaced, mask=pieces.is_null())
+        return pc.binary_join(lists, "")
+
+    def in_titles(self, titles: pa.Array) -> pa.Array:
+        """As `in_text`, but even a code such as A or 1 is taken for one."""
+        distinct, numbers = encode(titles)
+        replaced = []
+        for title in map(composed, distinct.to_pylist()):
+            pieces = re.split(f"({self._any_code.pattern})", title)
+            pieces[::2] = self.in_text(strings(pieces[::2])).to_pylist()
+            pieces[1::2] = [self._pseudonyms[code] for code in pieces[1::2]]
+            replaced.append("".join(pieces))
+        return strings(replaced).take(pa.array(numbers, mask=numbers < 0))
+
+    def _replace_in_run(self, run: str) -> str:
+        if found := self._codes.get(run.casefold()):
+            return found
+        is_broken_off = run.endswith(("...", "…"))
+
+        def replace_part(part: re.Match[str]) -> str:
+            return self._placeholder(part[0], is_broken_off) or part[0]
+
+        replaced = _PART.sub(replace_part, run)
+        replaced = self._numbered.sub(lambda code: self._codes[code[0].casefold()], replaced)
+        replaced = self._japanese.sub(lambda name: self._words[name[0]], composed(replaced))
+        return run if replaced == composed(run) else replaced
+
+    def _placeholder(self, word: str, is_broken_off: bool) -> str | None:
+        key, is_capital = _key(word), not word[0].islower()
+        found = self._words.get(key)
+        if not is_capital:
+            return found if found != NAME and len(key) >= _ANY_CASE_FROM else None
+        if found or (is_broken_off and (found := self._beginnings.get(key))):
+            return found
+        for end in range(len(key), 1, -1):
+            if key[:end] in self._stems and _RUSSIAN_SUFFIX.fullmatch(key, end):
+                return self._stems[key[:end]]
+        return None
+
+
+def is_telling(code: str) -> bool:
+    """Whether a code in a text means its speaker. One letter or a bare number tells nothing."""
+    return not code.isdigit() and (len(code) > 1 or bool(_JAPANESE.match(code)))
+
+
+def _any_of(spellings: Iterable[str], around: str) -> re.Pattern[str]:
+    longest_first = sorted(spellings, key=lambda spelling: (-len(spelling), spelling))
+    return re.compile(around.format("|".join([*map(re.escape, longest_first), "(?!)"])))
