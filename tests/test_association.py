@@ -10,6 +10,7 @@ import pytest
 from association_measures import measures
 from scipy.stats import beta, chi2_contingency, power_divergence
 
+from ordcorpus.errors import UsageError
 from ordcorpus.stats.association import Contingency, score
 from ordcorpus.stats.tally import Packing, merged, tally
 from tests.helpers import rows
@@ -98,6 +99,14 @@ def test_the_hand_count_of_both_window_conventions(make_corpus):
         found = hits.collocates(window=1, windows="per_hit", measure=measure)
         assert rows(found, "collocate", "score")[1] == ("a", None)
         assert "No score for 1 collocate" in found.notes[0]
+
+
+def test_once_per_hit_counts_a_word_once_in_each_window(make_corpus):
+    hits = make_corpus("a a x a x b").search("x")
+    found = hits.collocates(window=2, windows="once_per_hit")
+    assert ("a", 2, 2, 1) in rows(found, "collocate", "frequency", "left", "right")
+    with pytest.raises(UsageError, match="up to 100 tokens"):
+        hits.collocates(left=101, windows="once_per_hit")
 
 
 def test_lrc_corrects_for_every_word_in_the_windows(make_corpus):

@@ -26,7 +26,7 @@ def words(tokens):
     return Counter(token.lc for token in tokens if token.counts)
 
 
-@pytest.mark.parametrize("windows", ["surface", "per_hit"])
+@pytest.mark.parametrize("windows", ["surface", "per_hit", "once_per_hit"])
 def test_left_right_and_every_cell(world, windows):
     for random, tokens, expected, hits in searches(world, 20):
         left, right = random.choice([0, 1, 2, 5, 40]), random.choice([0, 1, 2, 5, 40])
@@ -41,6 +41,13 @@ def test_left_right_and_every_cell(world, windows):
         else:
             near, rest, r1 = words(before + after), words(tokens), len(expected)
         on_left, on_right, n = words(before), words(after), rest.total()
+        if windows == "once_per_hit":
+            near, on_left, on_right = Counter(), Counter(), Counter()
+            for hit in expected:
+                before, after = map(words, sides(tokens, [hit], left, right, boundary or usual))
+                near.update(set(before + after))
+                on_left.update(set(before))
+                on_right.update(set(after))
         wanted = {
             w: (o, on_left[w], on_right[w], r1 - o, rest[w] - o, n - r1 - rest[w] + o)
             for w, o in near.items()

@@ -1,6 +1,6 @@
 """The words that stand near a query's hits."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
@@ -8,8 +8,8 @@ import pyarrow as pa
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.ranking import best_and_commonest, scores
-from ordcorpus.analyses.windows import Reach, count_windows
-from ordcorpus.errors import counted
+from ordcorpus.analyses.windows import Reach, Windows, count_windows
+from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import Floats
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
@@ -17,6 +17,8 @@ from ordcorpus.search.selection import Boundary
 from ordcorpus.stats.association import ALPHA, CollocateMeasure, Contingency, Measure, score
 
 WIDEST_WINDOW = 100_000
+# Only this convention takes time in proportion to the width as well as the hits.
+WIDEST_ONCE_PER_HIT = 100
 
 _MEASURE_HELP = Help("The association measure that gives the score.")
 MeasureOption = Annotated[Measure, _MEASURE_HELP]
@@ -42,12 +44,12 @@ def collocates(
     alpha: Alpha = ALPHA,
     min_frequency: MinFrequency = 1,
     windows: Annotated[
-        Literal["surface", "per_hit"],
-        Help("Count a token in several windows once or, as Sketch Engine does, in each."),
+        Windows,
+        Help("Count a token once, or in each window, or a word once in each window."),
     ] = "surface",
     boundary: Annotated[
         Boundary | None,
-        Help("Where windows stop, if not at the sentence's ends or, with per_hit, the turn's."),
+        Help("Where windows stop, if not at the sentence's ends or, counting per hit, the turn's."),
     ] = None,
     all_tokens: AllTokens = False,
     limit: Limit = None,
@@ -56,9 +58,11 @@ def collocates(
     hits, left_out = hits.in_text()
     items = Items(hits.selection, by, all_tokens=all_tokens)
     before, after = (window if side is None else side for side in (left, right))
+    if windows == "once_per_hit" and max(before, after) > WIDEST_ONCE_PER_HIT:
+        raise UsageError(f"once_per_hit takes up to {WIDEST_ONCE_PER_HIT} tokens on each side")
     on_surface = windows == "surface"
     reach = Reach(before, after, boundary or ("sentence" if on_surface else "turn"))
-    counts = count_windows(hits, items, reach, on_surface=on_surface)
+    counts = count_windows(hits, items, reach, windows)
     codes = np.flatnonzero(counts.near >= max(min_frequency, 1))
     near, overall = counts.near[codes], counts.overall[codes]
     table = Contingency.of(

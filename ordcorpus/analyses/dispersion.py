@@ -46,7 +46,7 @@ def dispersion(
     *,
     by: Annotated[str | None, Help("Without a query: the attribute to count, if not lc.")] = None,
     parts: Annotated[
-        str | None, Help("Take each value of this field as a part, instead of each document.")
+        str | None, Help("Take a field's values or bins as the parts, not the documents.")
     ] = None,
     chunks: Annotated[
         int | None, Help("Take this many stretches of equal size as the parts.", 2, MOST_CHUNKS)
@@ -136,10 +136,16 @@ def _word_sums(items: Items, parts: Parts, codes: Ints, frequencies: Ints) -> tu
         rows, part = _PAIRS.unpack(found.keys)
         return part_sums(rows, found.counts, parts.sizes[part], frequencies, parts.total)
 
-    shares = list(items.selection.map(partial))
-    shared = sums_of(merged(_PAIRS, [share[1] for share in shares]))
-    arf = average_reduced_frequency([share[2] for share in shares], frequencies, parts.total)
-    return sum((share[0] for share in shares), shared), arf
+    # Sums are as long as the list of words, so they are added up as they arrive.
+    spread, gap_sums = np.zeros((5, len(codes))), np.zeros((2, len(codes)))
+    shared, stretches = [], []
+    for sums, counts, gaps in items.selection.map(partial):
+        spread += sums
+        gap_sums += gaps.sums
+        shared.append(counts)
+        stretches.append(gaps.stretches)
+    arf = average_reduced_frequency(gap_sums, stretches, frequencies, parts.total)
+    return spread + sums_of(merged(_PAIRS, shared)), arf
 
 
 def _of_hits(hits: Matches, parts: Parts) -> Result:
@@ -195,7 +201,8 @@ def _along_the_line(hits: Matches, parts: Parts) -> tuple[Floats, Ints]:
         return gaps, np.bincount(chunks, minlength=parts.chunks or 0)
 
     shares = list(hits.map(partial))
-    arf = average_reduced_frequency([gaps for gaps, _ in shares], frequency, parts.total)
+    sums = sum((gaps.sums for gaps, _ in shares), np.zeros((2, 1)))
+    arf = average_reduced_frequency(sums, [g.stretches for g, _ in shares], frequency, parts.total)
     in_chunks = sum((counts for _, counts in shares), np.zeros(parts.chunks or 0, np.int64))
     return arf if parts.total else np.array([np.nan]), in_chunks
 

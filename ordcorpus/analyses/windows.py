@@ -1,16 +1,19 @@
 """Counting the tokens in the windows around hits."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, ranges
+from ordcorpus.model.arrays import Ints, changes, gather, ranges, sorted_unique
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.selection import Boundary, Scope
+
+Windows = Literal["surface", "per_hit", "once_per_hit"]
+"""A token counts once in all, or in each window; or a word counts once in each window."""
 
 _NARROW = 32
 _FITTING_THE_CACHE = 16_384
@@ -33,21 +36,18 @@ class WindowCounts(NamedTuple):
     overall: Ints
 
 
-def count_windows(hits: Matches, items: Items, reach: Reach, *, on_surface: bool) -> WindowCounts:
-    """On the surface, a token counts once and the hits' own are set aside; else once a window."""
-
+def count_windows(hits: Matches, items: Items, reach: Reach, windows: Windows) -> WindowCounts:
     def partial(scope: Scope, spans: Spans) -> list[tuple[Ints, Ints]]:
         """Codes and counts: of all tokens, then left, right, on both sides and set aside."""
         floors, ceilings = surroundings(scope, spans, reach.boundary)
         lows = np.maximum(spans.starts - reach.before, floors)
         highs = np.minimum(spans.ends + reach.after, ceilings)
-        sides = (
-            _surface(spans, lows, highs)
-            if on_surface
-            else (Regions(lows, spans.starts), Regions(spans.ends, highs))
-        )
-        codes = items.codes(scope.segment)
-        found = (_entry_counts(scope.segment, side) for side in sides)
+        segment, codes = scope.segment, items.codes(scope.segment)
+        own = (Regions(lows, spans.starts), Regions(spans.ends, highs))
+        if windows == "once_per_hit":
+            return [(codes, scope.entry_counts), *_hits_with(segment, codes, own)]
+        sides = _surface(spans, lows, highs) if windows == "surface" else own
+        found = (_entry_counts(segment, side) for side in sides)
         return [(codes, scope.entry_counts), *((codes[entries], n) for entries, n in found)]
 
     totals = np.zeros((5, items.size), np.int64)
@@ -72,6 +72,25 @@ def _surface(spans: Spans, lows: Ints, highs: Ints) -> tuple[Regions, Regions, R
         Regions(lows[1:], highs[:-1]),
         Regions(np.maximum(spans.starts, earlier_ends), ends),
     )
+
+
+def _hits_with(
+    segment: Segment, codes: Ints, sides: tuple[Regions, Regions]
+) -> list[tuple[Ints, Ints]]:
+    """Codes, and how many hits have each on the left, on the right, and on both sides."""
+    counts = np.zeros((3, codes.max(initial=0) + 1), np.int64)
+    for first in range(0, len(sides[0]), _FITTING_THE_CACHE):
+        rows = np.arange(first, min(first + _FITTING_THE_CACHE, len(sides[0])))
+        left, right = (
+            sorted_unique(
+                np.repeat(rows << 32, own.lengths) | gather(codes, segment.entries_in(own))
+            )
+            for own in (side[rows] for side in sides)
+        )
+        either = np.sort(np.append(left, right))
+        for total, pairs in zip(counts, (left, right, either[~changes(either)]), strict=True):
+            np.add.at(total, pairs & 0xFFFFFFFF, 1)
+    return [(np.flatnonzero(total), total[total > 0]) for total in counts]
 
 
 def _entry_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:

@@ -70,10 +70,8 @@ class Gaps(NamedTuple):
 
     sums: Floats
     """For each item: the summed length of its short gaps, and the number of its long ones."""
-    items: Ints
-    firsts: Ints
-    lasts: Ints
-    """Where an item first and last occurs in each stretch."""
+    stretches: Ints
+    """Three rows: an item, and where it first and last occurs in a stretch."""
 
 
 def _gap_sums(items: Ints, gaps: Ints, frequencies: Ints, total: int) -> Floats:
@@ -93,23 +91,27 @@ def gaps_within(
     gaps[firsts] = 0
     lasts = np.append(firsts[1:], len(items))[: len(firsts)] - 1
     sums = _gap_sums(items, gaps, frequencies, total)
-    return Gaps(sums, items[firsts], positions[firsts], positions[lasts])
+    return Gaps(sums, np.array([items[firsts], positions[firsts], positions[lasts]]))
 
 
-def average_reduced_frequency(shares: Sequence[Gaps], frequencies: Ints, total: int) -> Floats:
+def average_reduced_frequency(
+    sums: Floats, stretches: Sequence[Ints], frequencies: Ints, total: int
+) -> Floats:
     """ARF = Σ min(gap, v) / v, with v = total / frequency. The last gap wraps round to the start.
+
+    It takes the added `sums` and all the `stretches` of some `Gaps`.
 
     >>> zeros, f = np.zeros(2, int), np.array([2])
     >>> gaps = gaps_within(zeros, np.array([0, 1]), zeros, f, 10)
-    >>> average_reduced_frequency([gaps], f, 10).tolist()
+    >>> average_reduced_frequency(gaps.sums, [gaps.stretches], f, 10).tolist()
     [1.2]
     """
-    items, firsts, lasts = np.hstack([np.empty((3, 0), np.int64), *(s[1:] for s in shares)])
+    items, firsts, lasts = np.hstack([np.empty((3, 0), np.int64), *stretches])
     order = np.lexsort((lasts, firsts, items))
     items, firsts, lasts = items[order], firsts[order], lasts[order]
     begins = np.flatnonzero(changes(items))
     before = np.roll(lasts, 1)
     before[begins] = lasts[np.roll(begins, -1) - 1] - total
     between = _gap_sums(items, firsts - before, frequencies, total)
-    short, long = sum((share.sums for share in shares), between)
+    short, long = sums + between
     return long + short * frequencies / max(total, 1)
