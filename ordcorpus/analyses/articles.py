@@ -147,7 +147,8 @@ class Compiler:
         table = ranked_pairs(
             hits, self._words, frames, "log_likelihood", "frequency", self._least, 2 * self._top
         ).table
-        pieces = example_pieces(hits, *(as_numpy(table[n]) for n in ("example", "before", "after")))
+        keys, before, after = (as_numpy(table[name]) for name in ("example", "before", "after"))
+        pieces = example_pieces(hits, keys, before, after)
         pairs = pc.binary_join_element_wise(table["pre"], table["post"], " … ")
         phrases = pc.utf8_lower(pieces["match"])
         return _collocations("around", pa.nulls(len(table)), pairs, phrases, table, pieces)
