@@ -155,6 +155,7 @@ def test_a_book_s_header_is_its_metadata(corpus, write):
         HEADER + SMALL_PRINT + STORY,
         "Terms.\n" + SMALL_PRINT + BOOK,
         BOOK + SMALL_PRINT,
+        (HEADER + START).replace(" ", "\xa0") + STORY + END.replace(" ", "\xa0"),
         HEADER + START + STORY,
         STORY + END,
     ],

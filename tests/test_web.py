@@ -172,7 +172,7 @@ def test_an_archive_that_is_cut_off_anywhere_is_refused(write, packed):
     one, two = (
         warc(*[("200 OK", HTML, page(RUSSIAN).encode())] * n, packed=packed) for n in (1, 2)
     )
-    for end in range(len(one) + 20, len(two) - 10, 37):
+    for end in range(len(one) + 20, len(two) - 10, 7):
         refusal = read(write("a.warc.gz" if packed else "a.warc", two[:end])).refusal
         assert "cut off" in (refusal or ""), end
 

@@ -19,10 +19,10 @@ _MARKER = re.compile(
             {_TO_STARS})
       | (?P<small_print>\*[ ]?END[* ]+THE[ ]SMALL[ ]PRINT!.*)
       | (?:\*{{3}}[ ]*)?(?i:END[ ]OF[ ](?:THE[ ]|THIS[ ])?(?:COPYRIGHTED[ ])?PROJECT[ ]GUTENBERG).*
-    )""",
+    )""".replace("[ ]", r"[ \xa0]"),
     re.MULTILINE | re.VERBOSE,
 )
-_SIGNS = ("PROJECT GUTENBERG", "Project Gutenberg", "SMALL PRINT!")
+_SIGNS = ("GUTENBERG", "Gutenberg", "PRINT!")
 _CREDIT = re.compile(
     r"\s*((?:Produced|Transcribed|(?:This )?e-?(?:text|book) (?:was )?(?:prepared|produced)) "
     r"(?:by|from) .*(?:\n.*\S.*){0,6})\n\s*?\n",
@@ -93,6 +93,7 @@ def _after_paragraph(text: str) -> int:
 
 def _book(header: str, text: str) -> Record:
     fields: dict[str, str] = {}
+    header = header.replace("\xa0", " ")
     for label, value in _FIELD.findall(header):
         name = _FIELDS[label.lower()]
         values = [fields.get(name, ""), *map(str.strip, value.split("\n"))]

@@ -87,6 +87,9 @@ def _lines(file: TextFile) -> Iterator[str]:
 
 def _values(line: str, file: TextFile, number: int) -> dict[str, list[str]]:
     values: dict[str, list[str]] = {}
+    if line.lstrip().startswith("["):
+        cause = "a JSON list, where each line must hold one object; save it as JSON Lines"
+        raise SourceError(file.path, cause, number)
     try:
         # Files that were joined end to end keep their byte-order marks.
         parsed = _decode(line.removeprefix("\ufeff"))

@@ -31,16 +31,20 @@ def read_warc(
                 found = _page(record, encoding) if record.rec_type in _CONTENTS else None
                 while record.raw_stream.read(1 << 16):
                     pass
-                if record.length is None or record.raw_stream.tell() < record.length:
+                length = record.rec_headers.get_header("Content-Length") or ""
+                if not length.isdecimal() or record.raw_stream.tell() < int(length):
                     raise SourceError(path, f"record {number} is cut off")
                 if isinstance(found, str):
                     left_out[found] += 1
                 elif found:
                     yield found
-        # warcio fails with the last when a record's own header is incomplete.
+            # warcio stops in silence, or fails in several ways, at a header that is incomplete.
+            is_whole = records.offset >= content.tell()
         except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):
+            is_whole = False
+        if not is_whole:
             cause = f"record {number + 1} is cut off or damaged, or this is no WARC file"
-            raise SourceError(path, cause) from None
+            raise SourceError(path, cause)
 
 
 def _page(record: Any, encoding: str | None) -> Page | Record | str:
