@@ -129,11 +129,14 @@ def test_a_treebank_loses_its_comments_on_a_name(new_corpus, write, folders):
     )
 
 
-def test_what_would_still_tell_is_refused(episode, folders, write):
+def test_what_would_still_tell_is_refused(episode, folders, write, run, tmp_path):
+    (empty := folders()).mkdir()
+    with_key = ["--to", "csv", "--anonymise", "-o", empty / "report.xlsx"]
+    assert "holds the key" in run("export", tmp_path / "private.ordc", empty, *with_key).stderr
     for to in ("audio", "wav"):
         with pytest.raises(UsageError, match="audio cannot be anonymised"):
             episode.search("вот").export(folders(), to=to, anonymise=True)
     with pytest.raises(UsageError, match="--anonymise does not go with --to original"):
         episode.export(folders(), anonymise=True)
-    with pytest.raises(UsageError, match=r"holds other files \(old.csv\)"):
+    with pytest.raises(UsageError, match=r"holds old\.csv"):
         episode.export(write("used/old.csv", "Маша").parent, to="csv", anonymise=True)

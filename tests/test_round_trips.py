@@ -138,6 +138,7 @@ def test_speech_keeps_its_words_marks_and_speakers(sample, new_corpus, folders, 
     assert [(*t[:-1], t[-1] or None) for t in tokens(again, *names)] == [
         (*t[:-1], t[-1] or None) for t in tokens(sample, *names)
     ]
+    assert len(again.search('[name="person"]')) == len(sample.search('[name="person"]')) > 0
     assert len(again.where(place="shop").search("ну")) == len(
         sample.where(place="shop").search("ну")
     )

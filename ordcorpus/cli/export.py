@@ -1,5 +1,6 @@
 """The command that writes datasets, transcripts and clips."""
 
+from pathlib import Path
 from typing import Any
 
 import click
@@ -7,6 +8,7 @@ import click
 import ordcorpus.corpus
 from ordcorpus.cli.hit_options import chosen, hit_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
+from ordcorpus.errors import UsageError
 
 _SHARED_WITH_HITS = ("seed",)
 
@@ -74,6 +76,11 @@ def export_command(
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.
     """
     output = Output.taken_from(options)
+    is_inside = output.path and output.path.resolve().is_relative_to(
+        Path(folder).expanduser().resolve()
+    )
+    if options["anonymise"] and is_inside:
+        raise UsageError("the report holds the key to the pseudonyms; save it outside the dataset")
     subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
     result = chosen(subcorpus, query, options, _SHARED_WITH_HITS).export(folder, **options)
     output.give(result)

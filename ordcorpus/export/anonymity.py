@@ -12,14 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.export.known_names import NAME_ATTRIBUTE, marked_names
+from ordcorpus.export.known_names import NAME_ATTRIBUTE, are_marked, marked_names
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.replacements import NAME, PERSON, Replacements, is_telling
 from ordcorpus.export.tokens import Tokens
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, encode, flat, strings
 from ordcorpus.model.values import composed, field_name
@@ -64,6 +63,7 @@ class Anonymous(Naming):
         )
         self._words = self._replacements.in_text(index.vocabularies["word"].values)
         self._changed = as_mask(pc.not_equal(self._words, index.vocabularies["word"].values))
+        self._marked = {segment: are_marked(self._plain, segment) for segment in index.segments}
         self._name_places: dict[Segment, Ints] = {}
 
     @cached_property
@@ -142,7 +142,8 @@ class Anonymous(Naming):
             return pc.if_else(is_name, None, self._replacements.in_text(values))
         words = self._words.take(segment.ids("word").take(entries))
         marks = super().attribute(segment, NAME_ATTRIBUTE, entries)
-        words = pc.coalesce(pc.if_else(pc.equal(marks, "person"), PERSON, NAME), words)
+        placeholders = pc.if_else(pc.equal(marks, "person"), PERSON, NAME)
+        words = pc.if_else(self._marked[segment][entries], placeholders, words)
         if name == "lemma":
             values = self._replacements.in_text(values)
         return pc.if_else(is_name, words, values)
@@ -183,7 +184,7 @@ class Anonymous(Naming):
         return pc.if_else(telling, None, self._replacements.in_text(values))
 
     def _are_names(self, segment: Segment, entries: Ints) -> Mask:
-        is_marked = segment.ids(NAME_ATTRIBUTE).take(entries) != MISSING
+        is_marked = self._marked[segment][entries]
         return is_marked | self._changed[segment.ids("word").take(entries)]
 
     def _names_in(self, segment: Segment) -> Ints:

@@ -9,11 +9,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination, Status
 
 MANIFEST = "manifest.json"
 
+_DRAFTS = ".export-"
 _LITTER = ("desktop.ini", "thumbs.db")
 _ELSEWHERE = "export to a new folder"
 
@@ -29,14 +30,14 @@ class DatasetFolder:
     ) -> None:
         self._destination, self._path = destination, destination.folder
         self._facts = json.loads(json.dumps(facts, default=str))
-        self._drafts = self._path / f".export-{os.getpid()}"
+        self._drafts = self._path / f"{_DRAFTS}{os.getpid()}"
         self._files: dict[str, dict[str, Any]] = {}
         self._listed: dict[str, str] = {}
         self._older = self._earlier_files(replace)
-        if alone and (others := [name for name in self._present() if name not in self._older]):
+        if alone and (stranger := self._first_stranger()):
             raise UsageError(
-                f"{self._path} holds other files ({listing(others, most=3)}), which would pass "
-                f"for a part of this dataset; {_ELSEWHERE}"
+                f"{self._path} holds {stranger}, which would pass for a part of this dataset; "
+                f"{_ELSEWHERE}"
             )
 
     @contextmanager
@@ -94,13 +95,14 @@ class DatasetFolder:
                 status = "unchanged"
             self._destination.report(self._path / name, status, message, None)
 
-    def _present(self) -> list[str]:
-        paths = (path.relative_to(self._path) for path in self._path.rglob("*") if path.is_file())
-        return sorted(
-            path.as_posix()
-            for path in paths
-            if path.name.lower() not in _LITTER and not any(p[0] == "." for p in path.parts)
-        )
+    def _first_stranger(self) -> str | None:
+        """Hidden files pass, but not the drafts of an export that was killed."""
+        for path in self._path.rglob("*"):
+            name = path.relative_to(self._path).as_posix()
+            is_hidden = path.name.lower() in _LITTER or "/." in f"/{name}"
+            if name.startswith(_DRAFTS) or not (is_hidden or name in self._older or path.is_dir()):
+                return name
+        return None
 
     def _earlier_files(self, replace: bool) -> dict[str, str]:
         """The checksums of the files that an earlier export left here, all of which may go."""

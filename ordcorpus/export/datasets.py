@@ -99,6 +99,9 @@ class _Dataset:
             causes = [cause for _, cause, _ in self.audio.refusals[:1]] if self.audio else []
             said = " ".join([*subject.notes, *self.notes, *(f"{c.capitalize()}." for c in causes)])
             raise UsageError(f"there are no {self._unit} to export. {said}".strip())
+        if isinstance(subject, Selection) and subject.takes_whole_documents and not self.audio:
+            empty = int((subject.documents & (units.rows == 0)).sum())
+            self.notes += [f"No {self._unit} in {counted(empty, 'document')}."] * bool(empty)
         if self._of_hits and options.to not in TABLES and not options.unit:
             self.notes.append("These are the whole sentences that hold the hits.")
 

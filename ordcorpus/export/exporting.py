@@ -7,7 +7,7 @@ from ordcorpus.analyses import ANALYSES
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
-from ordcorpus.export.options import DATASETS, Options
+from ordcorpus.export.options import DATASETS, TABLES, Options
 from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
@@ -25,11 +25,14 @@ def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Resul
     not `ok`.
     """
     options = Options.of(given, has_hits=isinstance(subject, Matches))
+    path = Path(folder).expanduser()
+    if (suffix := path.suffix.lower()[1:]) in (*TABLES, "conllu", "vrt") and not path.is_dir():
+        raise UsageError(f"an export fills a folder: write {path.with_suffix('')} --to {suffix}")
     if options.to in DATASETS:
         from ordcorpus.export.datasets import export_dataset
 
-        return export_dataset(subject, Path(folder).expanduser(), options)
-    return _export_files(subject, Path(folder).expanduser(), options)
+        return export_dataset(subject, path, options)
+    return _export_files(subject, path, options)
 
 
 def _export_files(subject: Selection | Matches, folder: Path, options: Options) -> Result:

@@ -1,6 +1,7 @@
 """The names that annotators marked, in all their spellings."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
@@ -9,14 +10,23 @@ import regex
 
 from ordcorpus.export.naming import Naming
 from ordcorpus.index.segment import Segment
-from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.language.words import WORD_PATTERN, fold_case
-from ordcorpus.model.arrays import as_mask, as_numpy, strings
+from ordcorpus.model.arrays import Mask, as_mask, as_numpy, strings
 
 NAME_ATTRIBUTE = "name"
 
 _SHORTEST_STEM = 3
+# How a tagger's column says that a token is no name.
+_NO_MARKS = ("", "_", "-", "O", "0", "no")
+
+
+def are_marked(naming: Naming, segment: Segment) -> Mask:
+    """Which of a segment's entries are marked as names."""
+    if NAME_ATTRIBUTE not in segment.attributes:
+        return np.zeros(len(segment.frequencies), bool)
+    values = naming.index.vocabularies[NAME_ATTRIBUTE].values
+    return ~as_mask(pc.is_in(values, strings(_NO_MARKS)))[segment.ids(NAME_ATTRIBUTE)]
 
 
 def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str], set[str]]:
@@ -26,7 +36,7 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
     lemmas: dict[str, set[str]] = {}
     segments = naming.index.segments
     for segment in segments:
-        entries = np.flatnonzero(segment.ids(NAME_ATTRIBUTE) != MISSING)
+        entries = np.flatnonzero(are_marked(naming, segment))
         columns = (naming.attribute(segment, n, entries) for n in (NAME_ATTRIBUTE, "word", "lemma"))
         for kind, word, lemma in zip(*(column.to_pylist() for column in columns), strict=True):
             own = persons if kind == "person" else others
@@ -47,7 +57,7 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
         for mark in importer.marks
         if mark.attributes.get(NAME_ATTRIBUTE)
     }
-    for texts in (*map(_uncounted_labels, segments), *_metadata(naming)) if marks else ():
+    for texts in chain(map(_uncounted_labels, segments), _metadata(naming)) if marks else ():
         text = "\n".join(texts.drop_null().unique().to_pylist())
         for pattern, own in marks.items():
             found = regex.finditer(pattern.replace("{word}", WORD_PATTERN), text)

@@ -13,13 +13,14 @@ from ordcorpus.export.options import Options
 from ordcorpus.export.rows import Metadata
 from ordcorpus.export.tokens import Tokens
 from ordcorpus.export.units import Piece, Units
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, as_numpy, flat, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.lines import batches, joined, write_lines
 from ordcorpus.search.fields import document_rows
 
 _BANNER = "%%MatrixMarket matrix coordinate integer general\n"
-_TALLIES_AT_A_TIME = 16
 
 
 class Matrix:
@@ -31,6 +32,12 @@ class Matrix:
         self.terms = self._frequent_terms()
         if not len(self.terms):
             raise UsageError(f"no {options.by} occurs {options.min_frequency} or more times")
+        self._columns = {
+            found.segment: as_numpy(
+                pc.index_in(self._terms_of(found.segment), self.terms).fill_null(-1)
+            )
+            for found in units.found
+        }
 
     def documents(self, wanted: Mask) -> pa.Table:
         """The matrix's rows, with their metadata."""
@@ -44,14 +51,8 @@ class Matrix:
         numbers[rows] = np.arange(len(rows))
 
         def cells(piece: Piece) -> tuple[pa.Table, Ints]:
-            tokens, values = self._counted(piece)
-            # The chunk's few terms are hashed, and not the many of the whole matrix.
-            terms, distinct = np.full(len(values) + 1, -1), values.dictionary_encode()
-            terms[as_numpy(pc.index_in(self.terms, distinct.dictionary).fill_null(-1))] = np.arange(
-                len(self.terms)
-            )
-            terms[-1] = -1
-            columns = terms[as_numpy(distinct.indices.fill_null(-1))][tokens.numbers]
+            tokens = Tokens(self._naming, piece.every.segment, piece.regions)
+            columns = self._columns[tokens.segment][tokens.entries][tokens.numbers]
             kept = columns >= 0
             places = piece.found.documents[tokens.owners][kept], columns[kept]
             shape = len(tokens.segment.documents), len(self.terms)
@@ -76,25 +77,23 @@ class Matrix:
         order = self._naming.order
         return order[(wanted & (self._units.rows > 0))[order]]
 
-    def _counted(self, piece: Piece) -> tuple[Tokens, pa.Array]:
-        """The piece's tokens, and each distinct entry's term; null if it does not count."""
-        tokens = Tokens(self._naming, piece.every.segment, piece.regions)
-        values = tokens.distinct(self._options.by)
-        counts = tokens.of_kinds(*COUNTED_KINDS) | self._options.all_tokens
-        return tokens, pc.if_else(counts, values, None)
+    def _terms_of(self, segment: Segment) -> pa.Array:
+        """Each entry's term, or null if it does not count."""
+        entries = np.arange(len(segment.frequencies))
+        values = self._naming.attribute(segment, self._options.by, entries)
+        if self._options.all_tokens:
+            return values
+        kinds = self._naming.attribute(segment, "kind", entries)
+        return pc.if_else(pc.is_in(kinds, strings(COUNTED_KINDS)), values, None)
 
     def _frequent_terms(self) -> pa.Array:
-        tallies = [pa.table({"term": strings([]), "n": pa.array([], pa.int64())})]
-        for pieces in self._units.pieces(self._units.rows > 0):
-            for tokens, values in map(self._counted, pieces):
-                counts = np.bincount(tokens.numbers, minlength=len(values))
-                tallies.append(pa.table({"term": values, "n": counts}).drop_null())
-            if len(tallies) > _TALLIES_AT_A_TIME:
-                tallies = [_summed(tallies)]
-        total = _summed(tallies)
-        return flat(
-            total["term"].filter(as_numpy(total["n"]) >= self._options.min_frequency)
-        ).sort()
+        total = pa.table({"term": strings([]), "n": pa.array([], pa.int64())})
+        for found in self._units.found:
+            counts = found.segment.entry_counts(Regions(found.starts, found.ends))
+            own = pa.table({"term": self._terms_of(found.segment), "n": counts.astype(np.int64)})
+            total = _summed([total, own.filter(counts > 0).drop_null()])
+        frequent = as_numpy(total["n"]) >= self._options.min_frequency
+        return flat(total["term"].filter(frequent)).sort()
 
 
 def _summed(tallies: list[pa.Table]) -> pa.Table:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
-from ordcorpus.model.arrays import encode, flat, strings
+from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.values import composed
 
 PERSON, NAME = "PERSON", "NAME"
@@ -63,28 +63,32 @@ class Replacements:
         coded = (name for name in documents if re.search(r"[^\W\d].*[\d_]|\d.*[^\W\d]", name))
         self._codes = {name.casefold(): documents[name] for name in coded} | self._codes
         self._japanese = _any_of(filter(_JAPANESE.search, self._words), "(?:{})")
-        self._any_code = _any_of(pseudonyms, r"(?<![^\W_])(?:{})(?![^\W_])")
+        self._any_code = _any_of(pseudonyms, r"(?<![^\W_])({})(?![^\W_])")
         self._in_run = lru_cache(1 << 16)(self._replace_in_run)
+        self._in_title = lru_cache(1 << 16)(self._replace_in_title)
 
     def in_text(self, texts: pa.Array) -> pa.Array:
         """Python sees each distinct word once."""
-        marked = pc.replace_substring_regex(flat(texts), _RUN, "\0\\0\0")
+        encoded = texts.dictionary_encode()
+        marked = pc.replace_substring_regex(encoded.dictionary, _RUN, "\0\\0\0")
         pieces = pc.split_pattern(marked, "\0")
         distinct, numbers = encode(pieces.values)
         replaced = strings(list(map(self._in_run, distinct.to_pylist()))).take(numbers)
-        lists = pa.ListArray.from_arrays(pieces.offsets, replaced, mask=pieces.is_null())
-        return pc.binary_join(lists, "")
+        lists = pa.ListArray.from_arrays(pieces.offsets, replaced)
+        return pc.binary_join(lists, "").take(encoded.indices)
 
     def in_titles(self, titles: pa.Array) -> pa.Array:
         """As `in_text`, but even a code such as A or 1 is taken for one."""
-        distinct, numbers = encode(titles)
-        replaced = []
-        for title in map(composed, distinct.to_pylist()):
-            pieces = re.split(f"({self._any_code.pattern})", title)
-            pieces[::2] = self.in_text(strings(pieces[::2])).to_pylist()
-            pieces[1::2] = [self._pseudonyms[code] for code in pieces[1::2]]
-            replaced.append("".join(pieces))
-        return strings(replaced).take(pa.array(numbers, mask=numbers < 0))
+        encoded = titles.dictionary_encode()
+        return strings(list(map(self._in_title, encoded.dictionary.to_pylist()))).take(
+            encoded.indices
+        )
+
+    def _replace_in_title(self, title: str) -> str:
+        pieces = self._any_code.split(composed(title))
+        pieces[::2] = self.in_text(strings(pieces[::2])).to_pylist()
+        pieces[1::2] = [self._pseudonyms[code] for code in pieces[1::2]]
+        return "".join(pieces)
 
     def _replace_in_run(self, run: str) -> str:
         if found := self._codes.get(run.casefold()):

@@ -38,13 +38,13 @@ class Metadata:
 
     def __init__(self, naming: Naming, unit: str) -> None:
         self._naming = naming
-        spelling = (f"{EMPTY_NODE}.", *[f"{MULTIWORD}."] * (unit != "tokens"))
+        unfit = (f"{EMPTY_NODE}.", "s.text" if unit == "tokens" else f"{MULTIWORD}.")
         levels = ("document",) if unit == "documents" else ("document", "speaker", "structure")
         self._fields = [
             field
             for level in levels
             for name, field in naming.fields.items()
-            if field.level == level and name != "s.text" and not name.startswith(spelling)
+            if field.level == level and not name.startswith(unfit)
         ]
         self._typed = {f.name: typed(f.column) for f in self._fields if f.column is not None}
 

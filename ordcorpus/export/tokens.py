@@ -23,7 +23,7 @@ class Tokens:
         self.naming, self.segment, self.regions = naming, segment, regions
         self.edges = edges_of(regions.lengths)
         entries, self.numbers = encode(pa.array(segment.entries_in(regions)))
-        self._entries = entries.to_numpy()
+        self.entries = entries.to_numpy()
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -38,7 +38,7 @@ class Tokens:
         return np.repeat(np.arange(len(self.regions)), self.regions.lengths)
 
     def distinct(self, attribute: str) -> pa.Array:
-        return self.naming.attribute(self.segment, attribute, self._entries)
+        return self.naming.attribute(self.segment, attribute, self.entries)
 
     def column(self, attribute: str) -> pa.Array:
         return self.distinct(attribute).take(self.numbers)
@@ -46,7 +46,7 @@ class Tokens:
     @cached_property
     def spaced(self) -> Mask:
         """The distinct entries that white space follows."""
-        return self.segment.ids("space").take(self._entries) != MISSING
+        return self.segment.ids("space").take(self.entries) != MISSING
 
     def of_kinds(self, *kinds: str) -> Mask:
         """The distinct entries of these kinds."""

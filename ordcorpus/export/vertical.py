@@ -52,7 +52,9 @@ class Vertical:
     def __init__(self, naming: Naming, units: Units, heads: Heads, database: Database) -> None:
         self._naming, self._heads, self._index = naming, heads, naming.index
         self._rules = load_importer("vertical").structures
-        self._structure_counts = listings.structure_counts(database)
+        ids, counts = map(as_numpy, listings.structure_counts(database).columns)
+        # The last count, which is 0, stands for every later id.
+        self._structure_counts = np.bincount(ids, counts, ids.max(initial=0) + 2).astype(np.int64)
         self._document_tag = self._common_document_tag(units)
         unwritten = ["lc", *["kind"] * (not naming.has_marks)]
         names = self._index.attributes
@@ -153,10 +155,8 @@ class Vertical:
 
     def _owners(self, segment: Segment, rows: Ints) -> Ints:
         """The documents of some structures. Its place does not tell that of an empty one."""
-        stored = self._structure_counts
-        places = pc.index_in(pa.array(segment.document_ids, pa.int32()), stored["document_id"])
-        counts = as_numpy(stored["structures"].take(places).fill_null(0))
-        return np.searchsorted(np.cumsum(counts), rows, "right")
+        ids = np.minimum(segment.document_ids, len(self._structure_counts) - 1)
+        return np.searchsorted(np.cumsum(self._structure_counts[ids]), rows, "right")
 
     def _stored(self, segment: Segment, name: str, runs: Regions) -> _Tags:
         """The structures of one name, cut to the selected tokens."""

@@ -48,7 +48,7 @@ def conllu_batches(
         notes += [note for name, note in _NOTES.items() if name in markup.regions]
         lexicon, rows = distinct_entries(_attributes(treebank.rows))
         entries, stream = with_spaces(
-            _with_named_kinds(with_spelling_attributes(lexicon)),
+            _with_marks(with_spelling_attributes(lexicon)),
             rows[treebank.stream],
             strings([" ", ""]),
             _unspaced(treebank).astype(np.int32),
@@ -73,12 +73,18 @@ def _attributes(rows: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
-def _with_named_kinds(entries: pa.Table) -> pa.Table:
-    """An export names its transcription marks in MISC, so that they never count as words."""
+def _with_marks(entries: pa.Table) -> pa.Table:
+    """An export notes transcription marks and names in MISC. A mark must not count as a word."""
     if "misc" not in entries.column_names:
         return entries
-    named = pc.extract_regex(flat(entries["misc"]), rf"(?:^|\|){KIND}=(?P<kind>[^|]+)")
-    return with_columns(entries, kind=pc.coalesce(pc.struct_field(named, 0), entries["kind"]))
+
+    def noted(key: str, values: str) -> pa.Array:
+        found = pc.extract_regex(flat(entries["misc"]), rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
+        return pc.struct_field(found, 0)
+
+    entries = with_columns(entries, kind=pc.coalesce(noted(KIND, "[^|]+"), entries["kind"]))
+    names = noted("Name", "person|other")
+    return entries if names.null_count == len(names) else with_columns(entries, name=names)
 
 
 def _unspaced(treebank: Treebank) -> Mask:

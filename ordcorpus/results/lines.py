@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import flat, strings
+from ordcorpus.model.arrays import Ints, Mask, flat, strings
 
 SHEET_ROWS = 1_048_575
 """What an Excel sheet holds below its headings."""
@@ -66,6 +66,30 @@ def holds(text: pa.Array, characters: Sequence[int]) -> bool:
     """Whether any of these bytes occurs. Most columns have none, and so need no escaping."""
     data = bytes(utf8(text.fill_null("")))
     return any(character in data for character in characters)
+
+
+def holding(text: pa.Array, characters: Sequence[int]) -> Mask:
+    """The values that have any of these bytes. None may be null."""
+    data, found = bytes(utf8(text)), np.zeros(len(text), bool)
+    for character in (byte for byte in characters if byte in data):
+        places = np.flatnonzero(np.frombuffer(data, np.uint8) == character).astype(np.int32)
+        found[np.searchsorted(_edges(text), places, "right") - 1] = True
+    return found
+
+
+def starting_with(text: pa.Array, characters: Sequence[int]) -> Mask:
+    """The values that start with one of these bytes. None may be null."""
+    wanted, edges = np.zeros(256, bool), _edges(text)
+    wanted[list(characters)] = True
+    if not edges[-1]:
+        return np.zeros(len(text), bool)
+    firsts = np.frombuffer(utf8(text), np.uint8).take(edges[:-1], mode="clip")
+    return wanted.take(firsts) & (edges[1:] > edges[:-1])
+
+
+def _edges(text: pa.Array) -> Ints:
+    edges = np.frombuffer(text.buffers()[1], np.int32)[text.offset :][: len(text) + 1]
+    return edges - edges[0]
 
 
 def write_lines(lines: pa.Array, file: IO[bytes]) -> None:

@@ -15,15 +15,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted, log
-from ordcorpus.model.arrays import strings
+from ordcorpus.model.arrays import as_mask, strings
 from ordcorpus.results.display import aligned
 from ordcorpus.results.lines import (
     SHEET_ROWS,
     Rows,
     as_text,
+    holding,
     holds,
     is_number,
     joined,
+    starting_with,
     utf8,
     write_lines,
 )
@@ -142,15 +144,20 @@ def _field(column: pa.Array, separator: str) -> tuple[pa.Array, int]:
     text, formulas = as_text(column).fill_null(""), 0
     if is_number(column.type):
         return text, 0
-    if holds(text, b"=+@-"):
-        risky = pc.and_not(
-            pc.match_substring_regex(text, _FORMULA), pc.match_substring_regex(text, _SIGNED_NUMBER)
+    if (risky := starting_with(text, b"=+@- \t\n\f\r")).any():
+        doubtful = text.filter(risky)
+        risky[risky] = as_mask(
+            pc.and_not(
+                pc.match_substring_regex(doubtful, _FORMULA),
+                pc.match_substring_regex(doubtful, _SIGNED_NUMBER),
+            )
         )
-        text, formulas = pc.if_else(risky, joined("'", text), text), risky.true_count
+        text = pc.replace_with_mask(text, risky, joined("'", text.filter(risky)))
+        formulas = int(risky.sum())
     # Excel parts CSV at semicolons in much of the world.
-    if holds(text, f'{separator}";\r\n'.encode()):
-        special = pc.match_substring_regex(text, f'[{separator}";\r\n]')
-        text = pc.if_else(special, joined('"', pc.replace_substring(text, '"', '""'), '"'), text)
+    if (special := holding(text, f'{separator}";\r\n'.encode())).any():
+        doubled = pc.replace_substring(text.filter(special), '"', '""')
+        text = pc.replace_with_mask(text, special, joined('"', doubled, '"'))
     return text, formulas
 
 
