@@ -95,3 +95,9 @@ def test_the_corpus_says_which_analyser_found_its_words(make_corpus):
     assert f"IPAdic (ipadic {version('ipadic')}, 392,126 entries)" in analyser
     assert corpus.search("猫").count().provenance["analyser"] == analyser
     assert "analyser" not in corpus.where(document="text2").freq().provenance
+
+
+def test_mecab_loses_no_character_of_any_script(write):
+    characters = [chr(code) for code in range(1, 0x20100) if not 0xD800 <= code < 0xE000]
+    text = "あ" + "".join(c for c in characters if c not in "\u3099\u309a") + "\u3000!\u3000!"
+    assert read(write("a.txt", text), lang="ja", encoding="utf-8").document.text == text

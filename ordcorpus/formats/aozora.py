@@ -17,6 +17,7 @@ _LEGEND_WITHIN = 1000
 _COLOPHON_WITHIN = 30_000
 _FEWEST_RUBIES = 3
 
+_EMPTY_LINE = re.compile(r"\n[ \t\u3000]*\n")
 _RULE = r"-{5,}[ \t]*"
 _LEGEND = re.compile(
     rf"^(?:{_RULE}\n+【テキスト中に[現表]れる記号について】|［表記について］)(?s:.*?)^{_RULE}$",
@@ -43,9 +44,9 @@ _SURE_RUBY = re.compile(
     f"｜([^｜《》\n]{{1,50}})《[^《》\n]*》|《(?<=[{_KANJI}］]《)[\u3041-\u309f\u30fc／″＼]+》"
 )
 _INNER_BRACKETS = "［(?:[^［］\n]|［[^［］\n]*］)*+］"
-_NOTE = re.compile(
-    f"※［＃((?:[^［］\n]|{_INNER_BRACKETS})*+)］|［＃(?:[^［］\n]|{_INNER_BRACKETS})*+］|［※\\d+］"
-)
+_NOTE_TEXT = f"(?:[^［］\n]++|{_INNER_BRACKETS})*+"
+_NOTE = re.compile(f"［(?:＃(?<!※［＃){_NOTE_TEXT}|※\\d+)］")
+_DESCRIBED = re.compile(f"※［＃({_NOTE_TEXT})］")
 _JIS_PLACE = re.compile(r"(?<![\d-])([12])-(\d\d?)-(\d\d?)(?![\d-])", re.ASCII)
 _CODE_POINT = re.compile(r"(?:U\+|[Uu]nicode ?)([0-9A-Fa-f]{4,5})(?![0-9A-Fa-f])")
 _MADE_OF = re.compile("「.*」")
@@ -100,9 +101,8 @@ def _colophon_start(text: str) -> int:
 def _work(text: str) -> Record:
     legend, end = _legend(text), _colophon_start(text)
     if not legend and end == len(text):
-        text = _SURE_RUBY.sub(r"\1", text)
-        return Record(_NOTE.sub(_in_place_of_note, text), {})
-    heading, _, body = text[:end].lstrip("\n").partition("\n\n")
+        return Record(_without_notes(_SURE_RUBY.sub(r"\1", text)), {})
+    heading, body = [*_EMPTY_LINE.split(text[:end].lstrip("\n"), 1), ""][:2]
     if legend:
         heading, body = text[: legend.start()], text[legend.end() : end]
     lines = [line for raw in heading.split("\n") if (line := plain_text(raw).strip())]
@@ -139,13 +139,15 @@ def plain_text(text: str) -> str:
     '一疋逃げ𢌞る'
     """
     # Ruby goes first, because a note may stand for a real 《 or ｜.
-    text = _NOTE.sub(_in_place_of_note, _RUBY.sub("", text).replace("｜", ""))
+    text = _without_notes(_RUBY.sub("", text).replace("｜", ""))
     return _LATIN.sub(_with_accents, text)
 
 
-def _in_place_of_note(note: re.Match[str]) -> str:
-    if note[1] is None:
-        return ""
+def _without_notes(text: str) -> str:
+    return _DESCRIBED.sub(_described_character, _NOTE.sub("", text))
+
+
+def _described_character(note: re.Match[str]) -> str:
     # A character's parts are quoted, and may be described by codes of their own.
     description = _MADE_OF.sub("", note[1])
     if (code := _CODE_POINT.search(description)) and chr(int(code[1], 16)).isprintable():

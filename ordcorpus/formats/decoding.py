@@ -88,9 +88,15 @@ class TextFile:
         """Enough of the text to tell what kind it is. Bad bytes are left for `blocks` to find."""
         return self._head[:LONG_STRETCH].decode(self.encoding, "replace").removeprefix("\ufeff")
 
+    @property
+    def _start_is_all(self) -> bool:
+        """Whether `start` is the whole text, and sound, so that it need not be decoded again."""
+        is_short = self._head_is_all and len(self._head) <= LONG_STRETCH
+        return is_short and "\ufffd" not in self.start and "\0" not in self.start
+
     def read(self) -> str:
-        if self._head_is_all:
-            return decode(self._head, self.encoding, self.path)
+        if self._start_is_all:
+            return self.start
         return decode(b"".join(self._bytes(JUDGED_BYTES)), self.encoding, self.path)
 
     def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
@@ -98,6 +104,9 @@ class TextFile:
 
         `place_to_cut` says how much of some text makes a block, or 0 if it needs more.
         """
+        if len(self._head) <= size and self._start_is_all:
+            yield self.start
+            return
         decoder = codecs.getincrementaldecoder(self.encoding)()
         lines_before, rest, at_start, next_try = 0, "", True, 0
         for data in self._bytes(size):

@@ -1,15 +1,17 @@
 """One import, from the user's paths to a report on each file."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.packing import file_size
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.duplicates import Duplicates
@@ -19,6 +21,7 @@ from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.planning import Planner, Source, file_kind, fingerprint
 from ordcorpus.ingest.reading import Sizes, reason_for
+from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import listings
@@ -67,6 +70,11 @@ def import_files(location: Location, request: Request) -> Result:
         return outcomes.result(found.notes())
 
     with ExitStack() as stack:
+        workers = None
+        if location.stamp() is None:
+            # A new corpus needs every file, so workers may start while its tables are made.
+            workers = _workers(stack, _sizes_on_disk(found), request.sizes)
+            workers.warm_up("ordcorpus.ingest.reading")
         # The files are hashed while the store is being opened.
         hashing = stack.enter_context(ThreadPoolExecutor(1)).submit(_fingerprinted, found)
         writer: Writer | None = None
@@ -86,7 +94,9 @@ def import_files(location: Location, request: Request) -> Result:
         duplicates = _duplicates(importers, to_read, database)
         loader = Loader(writer, roster, request.sizes, duplicates)
         advance = stack.enter_context(_progress(sum(source.size for source in to_read)))
-        loader.load(to_read, advance)
+        workers = workers or _workers(stack, (source.size for source in to_read), request.sizes)
+        loader.load(to_read, workers, advance)
+        workers.close()
         for source in sources:
             outcomes.add_source(source, loader.refused)
             if source.status == "moved":
@@ -102,6 +112,17 @@ def import_files(location: Location, request: Request) -> Result:
         totals = {name: [number] for name, number in vars(loader.dropped).items()}
         tables["duplicates"] = pa.table(totals)
     return outcomes.result(notes, tables | unmatched)
+
+
+def _workers(stack: ExitStack, file_sizes: Iterable[int], sizes: Sizes) -> Workers:
+    parallel = any(total >= sizes.parallel_from_bytes for total in accumulate(file_sizes))
+    return stack.enter_context(closing(Workers(parallel=parallel)))
+
+
+def _sizes_on_disk(found: Found) -> Iterator[int]:
+    for path in found.importers:
+        with suppress(SourceError, OSError):
+            yield file_size(path)
 
 
 def _duplicates(

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import closing
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -83,14 +82,12 @@ class Loader:
         self.refused: dict[Path, str] = {}
         self.tiers: list[pa.Table] = []
 
-    def load(self, sources: list[Source], advance: Callable[[int], None]) -> None:
+    def load(self, sources: list[Source], workers: Workers, advance: Callable[[int], None]) -> None:
         """Read and store the sources, and add to each one's notes how it went."""
         taken = {*self._roster.files, *(source.name for source in sources)}
-        parallel = sum(source.size for source in sources) >= self._sizes.parallel_from_bytes
-        with closing(Workers(parallel=parallel)) as workers:
-            lemmatiser = Lemmatiser(workers.map)
-            for delivery in read_sources(sources, self._sizes, workers, advance):
-                self._store(delivery, sources, taken, lemmatiser)
+        lemmatiser = Lemmatiser(workers.map)
+        for delivery in read_sources(sources, self._sizes, workers, advance):
+            self._store(delivery, sources, taken, lemmatiser)
 
     def _store(
         self, delivery: Delivery, sources: list[Source], taken: set[str], lemmatiser: Lemmatiser

@@ -95,14 +95,15 @@ def _is_large(source: Source, sizes: Sizes) -> bool:
 
 def _groups(sources: dict[int, Source], sizes: Sizes) -> Iterator[dict[int, Source]]:
     """Groups large enough to spread fixed costs, and small enough to keep all workers busy."""
-    total = sum(source.size for source in sources.values())
-    most = min(max(total // 8, sizes.block_bytes // 8), sizes.block_bytes)
+    left = sum(source.size for source in sources.values())
     group: dict[int, Source] = {}
     size = 0
     for number, source in sources.items():
+        # They shrink towards the end, so that the workers finish together.
+        most = min(max(left // 4, sizes.block_bytes // 8), sizes.block_bytes)
         if group and size + source.size > most:
             yield group
-            group, size = {}, 0
+            group, size, left = {}, 0, left - size
         # A worker has no use for the stored documents' names, and there may be very many.
         group[number] = replace(source, replaces=[])
         size += source.size

@@ -12,6 +12,7 @@ from ordcorpus.ingest.loading import Loader, Roster
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.planning import Source
 from ordcorpus.ingest.reading import Sizes
+from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
@@ -53,7 +54,7 @@ def remove(location: Location, names: Sequence[str]) -> Result:
             writer.remove(source, documents)
             for file in source.files:
                 outcomes.add(file.path, "removed", f"took out {listing(documents)}")
-        Loader(writer, Roster(), sizes).load(widowed, lambda _: None)
+        Loader(writer, Roster(), sizes).load(widowed, Workers(parallel=False), lambda _: None)
         writer.finish_documents()
     return outcomes.result()
 

@@ -4,32 +4,58 @@ import atexit
 import gc
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
 from typing import Any
 
 from ordcorpus.model.parallel import Job, Outcome, mapped_ahead
 
 # More would outrun the one process that stores their work, and each holds a dictionary.
 _MOST_WORKERS = 4
+# Each job needs as much memory as the last, so glibc should keep it and not fault it in anew.
+_ENVIRONMENT = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "OPENBLAS_NUM_THREADS": "1",
+}
 
 
 class Workers:
     def __init__(self, *, parallel: bool) -> None:
         self._parallel = parallel
         self._pool: Any = None
+        self._count = 0
 
     def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
         if not self._parallel or jobs == []:
             return map(work, jobs)
+        self._start()
+        return mapped_ahead(self._pool, work, jobs, 2 * self._count)
+
+    def warm_up(self, module: str) -> None:
+        """Have the workers start and load a module now, while the caller is busy otherwise."""
+        if self._parallel:
+            self._start()
+            for _ in range(self._count):
+                self._pool.submit(_load, module)
+
+    def _start(self) -> None:
         # Unlike multiprocessing, loky needs no main guard in the user's script.
         import loky
 
-        count = min(loky.cpu_count(), _MOST_WORKERS)
-        self._pool = self._pool or loky.ProcessPoolExecutor(count, initializer=tune_own_process)
-        return mapped_ahead(self._pool, work, jobs, 2 * count)
+        if self._pool is None:
+            self._count = min(loky.cpu_count(), _MOST_WORKERS)
+            self._pool = loky.ProcessPoolExecutor(
+                self._count, initializer=tune_own_process, env=_ENVIRONMENT
+            )
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+
+def _load(module: str) -> None:
+    import_module(module)
 
 
 class _NoPandas:

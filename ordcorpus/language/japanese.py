@@ -34,9 +34,8 @@ _PIECE = re.compile(
     rf"|[^{_BREAKS}]{{1,{_LONGEST}}}[、 \u3000]"
     rf"|[^{_BREAKS}]{{0,{_LONGEST}}})([{_BREAKS}]*)"
 )
-# Each token with the spaces before it, and its features.
-_FORMAT = r'"%M\\t%H\\n"'
-_END = r'"\\tEOS"'
+_RARE_BREAKS = _BREAKS.replace("\n", "").replace("\r", "")
+_IS_SPACE = np.isin(np.arange(ord(max(SPACES)) + 2), list(map(ord, SPACES)))
 
 
 @cache
@@ -44,7 +43,8 @@ def _tagger() -> Any:
     import fugashi
     import ipadic
 
-    return fugashi.GenericTagger(f"{ipadic.MECAB_ARGS} -F {_FORMAT} -U {_FORMAT} -E {_END}")
+    # MeCab writes its default format a tenth faster than any that is spelled out.
+    return fugashi.GenericTagger(ipadic.MECAB_ARGS)
 
 
 @cache
@@ -68,34 +68,35 @@ def analyser_field() -> dict[str, str]:
 def segment(texts: Sequence[str]) -> Tokens:
     """Split texts, none of which starts with white space."""
     texts = [compose_kana(text) for text in texts]
-    pieces = [piece for text in texts for piece in _PIECE.findall(text)]
-    lines, line_ids = _output([piece for piece, _ in pieces])
-    cells = pc.split_pattern(lines, "\t", max_splits=1)
-    surfaces, features = pc.list_element(cells, 0), pc.list_element(cells, 1)
-    words = pc.utf8_trim(surfaces, SPACES)
-    lengths, to_word_end, sizes = (
-        as_numpy(pc.utf8_length(column))
-        for column in (surfaces, pc.utf8_rtrim(surfaces, SPACES), words)
-    )
+    lines, line_ids = _output([piece for text in texts for piece in _pieces(text)])
+    cells = pc.split_pattern(pc.if_else(pc.equal(lines, "EOS"), "\t", lines), "\t", max_splits=1)
+    words = pc.utf8_trim(pc.list_element(cells, 0), SPACES)
 
-    # Each line covers some of the text, and an EOS all that is left before the next piece.
-    covered = gather(lengths, line_ids).copy()
-    piece_ends = np.flatnonzero(covered == 0)
-    by_tokens = np.add.reduceat(covered, np.append(0, piece_ends[:-1] + 1))
-    covered[piece_ends] = [len(piece) + len(space) for piece, space in pieces] - by_tokens
-    kept = gather(sizes > 0, line_ids)
-    line_ids = line_ids[kept]
-    ends = np.cumsum(covered, dtype=np.int32)[kept] - gather(lengths - to_word_end, line_ids)
-    starts = ends - gather(sizes, line_ids)
+    # MeCab leaves out some white space and nothing else, so the rest lines up with the text.
+    sizes = as_numpy(pc.utf8_length(words)) - as_numpy(pc.count_substring(words, "\u3000"))
+    line_ids = line_ids[gather(sizes > 0, line_ids)]
+    edges = edges_of(gather(sizes, line_ids))
+    solid_edges, spaces, space_ids = _spaces(texts, edges[1:])
 
-    lexicon = with_spelling_attributes(ipadic_table(words, features))
-    entries, stream = with_spaces(lexicon, line_ids, *_spaces("".join(texts), starts, ends))
-    return Tokens(entries, stream, np.searchsorted(starts, edges_of(list(map(len, texts)))))
+    lexicon = with_spelling_attributes(ipadic_table(words, pc.list_element(cells, 1)))
+    entries, stream = with_spaces(lexicon, line_ids, spaces, space_ids)
+    return Tokens(entries, stream, np.searchsorted(edges, solid_edges))
+
+
+def _pieces(text: str) -> Iterator[str]:
+    """What MeCab is given, one at a time: lines, or parts of those that are long."""
+    plain = not any(space in text for space in _RARE_BREAKS)
+    for line in text.replace("\r", "\n").split("\n"):
+        if plain and len(line) <= _LONGEST:
+            if line:
+                yield line
+        else:
+            yield from (piece for piece, _ in _PIECE.findall(line))
 
 
 def _output(pieces: list[str]) -> tuple[pa.Array, Ints]:
     """The distinct lines that MeCab writes, and their order."""
-    runs = [encode(_utf16_lines(run)) for run in _output_runs(pieces)]
+    runs = [encode(_utf16_lines(run)) for run in _output_runs(pieces or [""])]
     distinct, numbers = encode(pa.concat_arrays([lines for lines, _ in runs]))
     firsts = edges_of([len(lines) for lines, _ in runs])
     order = [gather(numbers[first:], ids) for (_, ids), first in zip(runs, firsts, strict=False)]
@@ -118,15 +119,26 @@ def _utf16_lines(text: str) -> pa.Array:
     return cut_text(data, edges).view(pa.binary())
 
 
-def _spaces(text: str, starts: Ints, ends: Ints) -> tuple[pa.Array, Ints]:
-    """The distinct stretches of white space, and the one after each token. Few tokens have any."""
-    next_starts = np.append(starts[1:], np.int32(len(text)))[: len(starts)]
-    spaced = np.flatnonzero(ends < next_starts)
-    edges = zip(ends[spaced].tolist(), next_starts[spaced].tolist(), strict=True)
-    spaces, numbers = encode(strings(["", *(text[start:end] for start, end in edges)]))
-    rows = np.zeros(len(starts), np.int32)
-    rows[spaced] = numbers[1:]
-    return spaces, rows
+def _spaces(texts: list[str], token_ends: Ints) -> tuple[Ints, pa.Array, Ints]:
+    """The texts' edges; the distinct stretches of white space, and the one after each token.
+
+    Edges and ends count only the characters that are not white space.
+    """
+    text = "".join(texts)
+    codes = np.frombuffer(text.encode("utf-32-le"), "<u4")
+    blanks = np.flatnonzero(_IS_SPACE.take(codes, mode="clip"))
+    places = blanks - np.arange(len(blanks))
+    firsts = np.flatnonzero(changes(places))
+    # White space inside a token is part of its word.
+    tokens = np.searchsorted(token_ends, places[firsts])
+    follows = token_ends[tokens] == places[firsts]
+    starts, lengths = blanks[firsts][follows], np.diff(firsts, append=len(blanks))[follows]
+    found = (text[i : i + n] for i, n in zip(starts.tolist(), lengths.tolist(), strict=True))
+    spaces, numbers = encode(strings(["", *found]))
+    rows = np.zeros(len(token_ends), np.int32)
+    rows[tokens[follows]] = numbers[1:]
+    text_edges = edges_of(list(map(len, texts)))
+    return text_edges - np.searchsorted(blanks, text_edges), spaces, rows
 
 
 def last_piece_start(text: str) -> int:
@@ -139,7 +151,7 @@ def last_piece_start(text: str) -> int:
 def morphemes(text: str) -> list[tuple[str, dict[str, str | None]]]:
     """Split a short stretch without white space: each surface form and its attributes."""
     found = []
-    for piece, _ in _PIECE.findall(compose_kana(text)):
+    for piece in _pieces(compose_kana(text)):
         for line in _tagger().parse(piece).split("\n")[:-1]:
             surface, features = line.split("\t", 1)
             values = attributes(surface, split_features(features))

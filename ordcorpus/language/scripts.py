@@ -42,7 +42,7 @@ def language_by_script(text: str) -> str | None:
         return None
 
     def count(letters: re.Pattern[str]) -> int:
-        return sum(map(len, letters.findall(sample)))
+        return len("".join(letters.findall(sample)))
 
     # A kanji or kana says about as much as three Latin letters.
     japanese = count(_JAPANESE)
