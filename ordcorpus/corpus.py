@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 from ordcorpus import analyses, studies
 from ordcorpus.errors import UsageError
 from ordcorpus.hits import Hits, export_from
-from ordcorpus.index.index import Index
 from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
+from ordcorpus.model.resources import ONE_MACHINE, Resources
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.searching import search
@@ -22,19 +22,27 @@ if TYPE_CHECKING:
     from ordcorpus.model.document import Document
 
 
-def open(target: StrPath, *, create: bool = False, index: StrPath | None = None) -> "Corpus":
+def open(
+    target: StrPath,
+    *,
+    create: bool = False,
+    index: StrPath | None = None,
+    memory: int | str | None = None,
+    client: Any = None,
+) -> "Corpus":
     """Open the corpus in a folder or at a postgresql:// URL.
 
     With `create`, an empty corpus is made if there is none. `index` names another folder for
-    the index than the corpus's own or, for PostgreSQL, the user's cache.
+    the index than the corpus's own or, for PostgreSQL, the user's cache. `memory` is what a query
+    may use, such as "4GB". With a Dask `client`, imports and counts run on its cluster.
     """
-    location = locate(target, index)
+    location, resources = locate(target, index), Resources.of(memory, client)
     if location.stamp() is None:
         if not create:
             raise no_corpus(location)
         with writing(location, part_tokens=1):
             pass
-    return Corpus(location)
+    return Corpus(location, resources)
 
 
 class Corpus:
@@ -44,13 +52,19 @@ class Corpus:
     """
 
     def __init__(
-        self, location: Location, filters: Sequence[Filter] = (), index: Index | None = None
+        self, location: Location, resources: Resources = ONE_MACHINE, filters: Sequence[Filter] = ()
     ) -> None:
-        self._location, self._filters, self._index = location, tuple(filters), index
+        self._location, self._resources, self._filters = location, resources, tuple(filters)
+        self._selection: Selection | None = None
 
     def _subject(self) -> Selection:
-        self._index = current_index(self._location, self._index)
-        return Selection(self._location, self._index, self._filters)
+        last = self._selection
+        index = current_index(self._location, last.index if last else None)
+        if last is None or last.index is not index or last.filters != self._filters:
+            last = self._selection = Selection(
+                self._location, index, self._filters, self._resources
+            )
+        return last
 
     def __repr__(self) -> str:
         conditions = f" where {' and '.join(map(str, self._filters))}" if self._filters else ""
@@ -62,9 +76,10 @@ class Corpus:
         A list of values means any of them.
         """
         added = [*map(Filter.parse, conditions), *(Filter.equal(*item) for item in values.items())]
-        subcorpus = Corpus(self._location, [*self._filters, *added], self._index)
+        subcorpus = Corpus(self._location, self._resources, [*self._filters, *added])
+        subcorpus._selection = self._subject()
         # A mistyped field should be reported on the line that names it.
-        self._index = subcorpus._subject().index
+        subcorpus._subject()
         return subcorpus
 
     def search(

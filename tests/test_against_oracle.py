@@ -149,9 +149,8 @@ def test_collocates(world):
         found = rows(result, "collocate", "frequency", "score", "expected", "corpus_frequency")
         assert {row[0]: row[1:] for row in found} == wanted, hits
         assert found == sorted(found, key=lambda row: (-row[2], -row[1], row[0]))
-        assert (
-            rows(hits.collocates(left=left, right=right, boundary=boundary, limit=2)) == found[:2]
-        )
+        first = hits.collocates(left=left, right=right, boundary=boundary, limit=2)
+        assert rows(first) == rows(result)[:2]
 
 
 def test_ngrams(world, monkeypatch):

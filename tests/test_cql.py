@@ -210,7 +210,7 @@ def test_a_query_that_matches_in_too_many_ways_is_refused(make_corpus, monkeypat
     corpus = make_corpus(" ".join(f"w{n}" for n in range(300)))
     for query in ("(?all) []+", "a:[] []* [word=a.word]", "a:[] ([] [])* [word=a.word]"):
         with pytest.raises(QueryError, match="too many ways"):
-            corpus.search(query)
+            len(corpus.search(query))
 
 
 def test_a_japanese_phrase_is_found_however_it_was_split(make_corpus):

@@ -67,7 +67,7 @@ def test_every_grouping_takes_bins(dated):
         ({"per": "age:30,20"}, "must rise"),
         ({"confidence": 5}, "such as 95"),
         ({"confidence": 100}, "below 100"),
-        ({"cluster": "author"}, "add --confidence"),
+        ({"sampled": "author"}, "add --confidence"),
     ],
 )
 def test_wrong_options(dated, options, message):
@@ -93,7 +93,7 @@ def test_intervals_rest_on_documents_or_a_field(dated):
     each = [1, 3, 1, 0, 1], [2, 4, 6, 1, 1]
     assert rows(hits.count(confidence=95), "low", "high") == [by_definition(*each)]
     assert rows(hits.count(confidence=0.8), "low", "high") == [by_definition(*each, 0.8)]
-    found = hits.count(confidence=95, cluster="author")
+    found = hits.count(confidence=95, sampled="author")
     assert rows(found, "low", "high") == [by_definition([4, 1, 1], [6, 7, 1])]
 
 
@@ -114,7 +114,7 @@ def test_speakers_as_clusters(make_corpus, write):
     second = {"Ann": one_after_another("a b"), "Tom": [(2, 3, "b a b")]}
     speakers = write("speakers.csv", "speaker,gender\nAnn,F\nEve,F\nBob,M\nTom,M\n")
     corpus = make_corpus(textgrid(first), textgrid(second), extension="TextGrid", speakers=speakers)
-    found = corpus.search("a").count(per="gender", confidence=95, cluster="speaker")
+    found = corpus.search("a").count(per="gender", confidence=95, sampled="speaker")
     expected = [by_definition([3, 1], [5, 4]), by_definition([0, 1], [2, 3])]
     assert rows(found, "low", "high") == expected
 

@@ -9,17 +9,17 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.definition import Help, Limit, analysis
 from ordcorpus.analyses.forms import check_form, forms, labels_at, tiers_named
-from ordcorpus.analyses.items import Items, spelled
+from ordcorpus.analyses.items import Items, all_spelled
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
-from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
+from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import SHOWN_ROWS, Result
 from ordcorpus.search.fields import document_rows
-from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, context_bounds
-from ordcorpus.search.selection import Boundary, Scope, Selection
-from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.ordering import opening
+from ordcorpus.search.selection import Selection
+from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import TARGET
 
 _PLACES = ("left", "match", "right")
@@ -61,87 +61,122 @@ def kwic(
             check_form(hits.selection.index, sort)
         except UsageError as error:
             raise UsageError(f"sort is document, left, match, right or a form: {error}") from None
-    documents = [hits.documents(scope) for scope in hits.spans]
-    rows = np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")
-    if sort != "document" and len(rows):
-        rows = rows[np.lexsort(_sort_keys(hits, sort)[::-1, rows])]
     size = SHOWN_ROWS if page and limit is None else limit
     first = (page - 1) * size if page and size else 0
-    return Result(lines(hits, rows[first:][:size], context, tiers=columns), available=len(rows))
+    if sort == "document" and size is not None:
+        found = opening(hits, first + size)
+    else:
+        found = [own for own in map(hits.stretches, hits.selection.scopes) if len(own)]
+    index = hits.selection.index
+    documents = [document_rows(index, own.segment)[own.documents] for own in found]
+    keys = [np.concatenate([NO_INTS, *documents])]
+    if sort != "document" and found:
+        keys += list(_sort_keys(hits.selection, found, sort)[::-1])
+    rows = np.lexsort(keys)[first:][:size]
+    targets = f"word@{TARGET}" if any(TARGET in own.marks for own in found) else None
+    table = _lines(hits.selection, found, rows, context, targets, columns)
+    return Result(table, available=deferred(lambda: hits.total))
 
 
-def _sort_keys(hits: Matches, sort: str) -> Ints:
+def _sort_keys(selection: Selection, found: list[Stretches], sort: str) -> Ints:
     """For every hit, the codes of the tokens that it is sorted by, nearest first."""
-    items = Items(hits.selection, "lc", all_tokens=True)
-    if sort not in _PLACES or (hits.details and sort == "match"):
-        by = "lc" if sort == "match" else sort
-        shown = [forms(hits.selection, hits.stretches(scope), by) for scope in hits.spans]
+    if sort not in _PLACES or (sort == "match" and not isinstance(found[0], TokenRanges)):
+        shown = [forms(selection, own, "lc" if sort == "match" else sort) for own in found]
         return as_numpy(pc.rank(pa.concat_arrays(shown), tiebreaker="dense"))[None, :]
+    items = Items(selection, "lc", all_tokens=True)
 
-    def partial(scope: Scope, spans: Spans) -> Ints:
-        floors, ceilings = context_bounds(scope.segment, hits.stretches(scope), "turn")
-        if not len(scope.segment):
+    def keys(own: Stretches) -> Ints:
+        segment = own.segment
+        floors, ceilings = context_bounds(segment, own, "turn")
+        if not len(segment):
             return np.zeros((_SORTED_TOKENS, len(floors)), np.int32)
         first, step, room = {
-            "left": (spans.starts - 1, -1, spans.starts - floors),
-            "match": (spans.starts, 1, spans.ends - spans.starts),
-            "right": (spans.ends, 1, ceilings - spans.ends),
+            "left": (own.starts - 1, -1, own.starts - floors),
+            "match": (own.starts, 1, own.ends - own.starts),
+            "right": (own.ends, 1, ceilings - own.ends),
         }[sort]
         steps = np.arange(_SORTED_TOKENS)[:, None]
-        entries = scope.segment.stream.take(first + step * steps, mode="clip")
-        return items.codes(scope.segment)[entries] * (steps < room)
+        entries = segment.stream.take(first + step * steps, mode="clip")
+        return items.codes(segment)[entries] * (steps < room)
 
-    return np.hstack(list(hits.map(partial)))
+    return np.hstack(list(map(keys, found)))
 
 
-def lines(
-    hits: Matches,
+def _lines(
+    selection: Selection,
+    found: list[Stretches],
     rows: Ints,
     context: int,
-    boundary: Boundary = "turn",
-    tiers: Mapping[str, list[str]] | None = None,
+    targets: str | None,
+    tiers: Mapping[str, list[str]],
 ) -> pa.Table:
-    """Concordance lines for these hits, which are numbered through the segments in turn."""
-    added = {
-        f"tier_{n}" if n in (*_LINES.names, TARGET) else n: own for n, own in (tiers or {}).items()
-    }
-    targets = [TARGET] * any(TARGET in own.marks for own in (hits.details or {}).values())
-    schema = pa.schema([*_LINES, *((name, pa.string()) for name in (*targets, *added))])
-    edges = edges_of([len(spans.starts) for spans in hits.spans.values()])
-    pieces = [schema.empty_table()]
+    """Lines for some of the hits, which are numbered through the segments in turn."""
+    added = {f"tier_{n}" if n in (*_LINES.names, TARGET) else n: own for n, own in tiers.items()}
+    names = [*[TARGET] * bool(targets), *added]
+    schema = pa.schema([*_LINES, *((name, pa.string()) for name in names)])
+    edges = edges_of(list(map(len, found)))
+    pieces = []
     step = max(_LINES_AT_A_TIME // max(context // 10, 1), 1)
     for first in range(0, len(rows), step):
         wanted = rows[first : first + step]
         ordered = np.sort(wanted)
         cuts = np.searchsorted(ordered, edges)
-        tables = []
-        for number, scope in enumerate(hits.spans):
-            if len(own := ordered[cuts[number] : cuts[number + 1]] - edges[number]):
-                segment, found = scope.segment, hits.stretches(scope, own)
-                columns = _columns(hits.selection, segment, found, context, boundary)
-                columns += [forms(hits.selection, found, f"word@{label}") for label in targets]
-                columns += [labels_at(found, names) for names in added.values()]
-                tables.append(pa.table(columns, schema=schema))
-        pieces.append(pa.concat_tables(tables).take(np.searchsorted(ordered, wanted)))
-    return pa.concat_tables(pieces)
+        some = [
+            own[ordered[cuts[n] : cuts[n + 1]] - edges[n]]
+            for n, own in enumerate(found)
+            if cuts[n + 1] > cuts[n]
+        ]
+        columns = _columns(selection, some, context)
+        if targets:
+            columns.append(pa.chunked_array([forms(selection, own, targets) for own in some]))
+        columns += [pa.chunked_array([labels_at(own, t) for own in some]) for t in added.values()]
+        pieces.append(pa.table(columns, schema=schema).take(np.searchsorted(ordered, wanted)))
+    return pa.concat_tables(pieces) if pieces else schema.empty_table()
 
 
-def _columns(
-    selection: Selection, segment: Segment, found: Stretches, context: int, boundary: Boundary
-) -> list[Any]:
-    starts, ends = found.starts, found.ends
-    floors, ceilings = context_bounds(segment, found, boundary)
-    untimed = np.isnan(found.start_times)
-    timing = np.where(found.starts_measured & found.ends_measured, "aligned", "inherited")
-    names = flat(selection.index.catalogue.documents["name"])
+def _columns(selection: Selection, found: list[Stretches], context: int) -> list[Any]:
+    """A page may draw on many segments, so all that can be is done once for them all."""
+    index, runs, documents, positions = selection.index, [], [], []
+    for own in found:
+        segment, starts, ends = own.segment, own.starts, own.ends
+        floors, ceilings = context_bounds(segment, own, "turn")
+        lows, highs = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
+        # Other hits are spelled below, and may be as long as a document.
+        last = ends if isinstance(own, TokenRanges) else starts
+        edges = np.array([(lows, starts, ends), (starts, last, highs)])
+        runs.append((segment, Regions(edges[0].T.ravel(), edges[1].T.ravel())))
+        documents.append(index.catalogue.document_rows(segment.document_ids[own.documents]))
+        positions.append(starts - segment.documents.starts[own.documents])
+    texts = all_spelled(selection, runs)
+    left, match, right = (texts.take(np.arange(n, len(texts), 3)) for n in range(3))
+    if not isinstance(found[0], TokenRanges):
+        match = pa.chunked_array([forms(selection, own, "word") for own in found])
+    start, end, timing = _times(found, len(left))
+    speakers = (
+        own.speaker_codes() if own.segment.has_speakers else pa.nulls(len(own), pa.string())
+        for own in found
+    )
     return [
-        names.take(document_rows(selection.index, segment)[found.documents]),
-        found.speaker_codes(),
-        pa.array(found.start_times, mask=untimed),
-        pa.array(found.end_times, mask=np.isnan(found.end_times)),
-        spelled(selection, segment, Regions(np.maximum(starts - context, floors), starts)),
-        forms(selection, found, "word"),
-        spelled(selection, segment, Regions(ends, np.minimum(ends + context, ceilings))),
-        starts - segment.documents.starts[found.documents],
-        pa.array(timing, mask=untimed),
+        flat(index.catalogue.documents["name"]).take(np.concatenate(documents)),
+        pa.chunked_array(speakers),
+        start,
+        end,
+        left,
+        match,
+        right,
+        np.concatenate(positions),
+        timing,
     ]
+
+
+def _times(found: list[Stretches], count: int) -> tuple[pa.Array, ...]:
+    if not any(own.segment.has_recordings for own in found):
+        return tuple(pa.nulls(count, _LINES.field(n).type) for n in ("start", "end", "timing"))
+    starts = np.concatenate([own.start_times for own in found])
+    ends = np.concatenate([own.end_times for own in found])
+    measured = np.concatenate([own.starts_measured & own.ends_measured for own in found])
+    return (
+        pa.array(starts, mask=np.isnan(starts)),
+        pa.array(ends, mask=np.isnan(ends)),
+        pa.array(np.where(measured, "aligned", "inherited"), mask=np.isnan(starts)),
+    )

@@ -24,9 +24,9 @@ from ordcorpus.search.fields import (
     speaker_rows,
 )
 from ordcorpus.search.membership import belonging
+from ordcorpus.search.names import structure_names
 from ordcorpus.search.selection import Selection
 from ordcorpus.search.stretches import Annotations
-from ordcorpus.search.structures import structure_names
 
 _ANNOTATIONS = pa.schema(
     {

@@ -22,6 +22,7 @@ from typing import (
 )
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
@@ -165,15 +166,18 @@ class Analysis:
         bound.apply_defaults()
         options = {p.name: p.checked(bound.arguments[p.name]) for p in self.parameters}
         result = self.function(subject, **options)
-        provenance = {
-            "analysis": self.command,
-            **subject.provenance(),
-            **options,
-            **result.provenance,
-            "ordcorpus": VERSION,
-        }
-        notes = (*subject.notes, *result.notes)
-        return replace(result, provenance=provenance, notes=notes, location=subject.location)
+
+        def provenance() -> dict[str, Any]:
+            asked = {"analysis": self.command, **subject.provenance(), **options}
+            return {**asked, **result.provenance, "ordcorpus": VERSION}
+
+        return replace(
+            result,
+            provenance=deferred(provenance),
+            available=deferred(lambda: result.available),
+            notes=(*subject.notes, *result.notes),
+            location=subject.location,
+        )
 
 
 ANALYSES: dict[str, Analysis] = {}

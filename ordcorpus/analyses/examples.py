@@ -39,14 +39,14 @@ def example_pieces(
     selection, index = hits.selection, hits.selection.index
     documents = (keys >> _ROW_BITS) & ((1 << _DOCUMENT_BITS) - 1)
     tables, order = [_PIECES.empty_table()], [keys[:0]]
-    for scope, every in hits.spans.items():
+    for scope in selection.scopes:
         segment = scope.segment
         own = np.flatnonzero(np.isin(documents, document_rows(index, segment)))
         if not len(own):
             continue
         rows = keys[own] & ((1 << _ROW_BITS) - 1)
         own, rows = own[np.argsort(rows)], np.sort(rows)
-        spans = Spans(every.starts[rows], every.ends[rows])
+        spans = Spans(*(edges[rows] for edges in hits.spans(scope)))
         floors, ceilings = surroundings(scope, spans, "sentence")
         starts, ends = spans.starts - before[own], spans.ends + after[own]
         first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)

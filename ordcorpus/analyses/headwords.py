@@ -1,10 +1,7 @@
 """From a query's hits to those that a dictionary describes, and the rules that apply to them."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
-
-import numpy as np
 
 from ordcorpus.analyses.definition import Help
 from ordcorpus.analyses.repeats import DistinctSentences
@@ -16,6 +13,9 @@ from ordcorpus.model.values import composed
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.plain_words import is_plain
+from ordcorpus.search.refining import combined
+from ordcorpus.search.regexes import escaped
+from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Scope
 
 Raw = Annotated[bool, Help("Count every run, even where a tag set's rules could pick the best.")]
@@ -75,23 +75,11 @@ def _as_lemma(hits: Matches) -> tuple[Matches, str] | None:
     spellings = sorted(s for s in {typed, fold_case(typed), *alike} if lemmas.find(s))
     if not spellings:
         return None
-    wanted = [lemmas.find(spelling) or 0 for spelling in spellings]
-
-    def partial(scope: Scope, spans: Spans) -> tuple[Spans, int]:
-        entries = np.isin(scope.segment.ids("lemma"), wanted)
-        starts = scope.segment.positions(entries)
-        if scope.regions is not None:
-            starts = starts[scope.regions.hold(starts, starts + 1)]
-        in_that_form = entries[scope.segment.stream[spans.starts]] & (spans.ends - spans.starts < 2)
-        return Spans(starts, starts + 1), int(in_that_form.sum())
-
-    shares = list(hits.map(partial))
-    escaped = (re.sub(r'[\\.^$*+?()\[\]{}|"]', r"\\\g<0>", spelling) for spelling in spellings)
-    spans = {scope: own for scope, (own, _) in zip(selection.scopes, shares, strict=True)}
-    lemma = Matches(selection, f'[lemma="{"|".join(escaped)}"]', spans, tuple(selection.notes))
+    quoted = "|".join(escaped(spelling).replace('"', r"\"") for spelling in spellings)
+    lemma = search(selection, f'[lemma="{quoted}"]')
     if lemma.total <= hits.total:
         return None
-    same = sum(count for _, count in shares)
+    same = combined(hits, lemma, "and").total
     return lemma, (
         f"{typed} was taken as a lemma: {counted(lemma.total, 'hit')}, {same:,} in that form."
     )

@@ -31,16 +31,16 @@ def count(
         float | None,
         Help("Add confidence intervals at this level, such as 95.", most=100, exclusive=True),
     ] = None,
-    cluster: Annotated[
+    sampled: Annotated[
         str, Help("With confidence: what was sampled, such as speaker.", metavar="FIELD")
     ] = "document",
     min_frequency: Annotated[int, Help("With by: leave out forms rarer than this.")] = 1,
 ) -> Result:
     """Count a query's hits, per million words, and the documents that hold them."""
-    level = _level(confidence, cluster)
+    level = _level(confidence, sampled)
     groups, in_documents, forms = hits_in_documents(hits, by, per)
     found, words = summed(in_documents), groups.words()
-    clustering = Clustering(hits, by, groups, in_documents, cluster) if level else None
+    clustering = Clustering(hits, by, groups, in_documents, sampled) if level else None
 
     def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
         columns = {
@@ -78,16 +78,16 @@ def count(
     notes: tuple[str, ...] = ()
     if level and table["low"].null_count > table["per_million"].null_count:
         notes = (
-            f"No interval where one {cluster} has all the words: it takes two to see them vary.",
+            f"No interval where one {sampled} has all the words: it takes two to see them vary.",
         )
     return Result(table, tables, notes=notes, chart=chart if labels else None)
 
 
-def _level(confidence: float | None, cluster: str) -> float:
+def _level(confidence: float | None, sampled: str) -> float:
     """95 and 0.95 are the same level, and 0 stands for no intervals."""
     if confidence is None:
-        if cluster != "document":
-            raise UsageError("cluster is for confidence intervals; add --confidence 95")
+        if sampled != "document":
+            raise UsageError("sampled is for confidence intervals; add --confidence 95")
         return 0
     level = confidence if confidence < 1 else confidence / 100
     if level < 0.5:

@@ -49,7 +49,7 @@ def hits_in_documents(
     selection = hits.selection
     if by:
         check_form(selection.index, by)
-    direct = {scope: _own_values(hits, scope, per) for scope in hits.details or ()}
+    direct = {s: _own_values(hits, s, per) for s in ([] if hits.is_plain else selection.scopes)}
     groups = Groups(selection, per, also=[values for _, values in direct.values()])
 
     def partial(scope: Scope, spans: Spans) -> tuple[Ints, Ints, Ints, pa.Array]:

@@ -90,10 +90,21 @@ class Items:
 
 def spelled(selection: Selection, segment: Segment, regions: Regions, by: str = "word") -> pa.Array:
     """The text of each region, with a space wherever the source had white space."""
-    entries = segment.entries_in(regions)
-    words = selection.index.vocabulary(by).values.take(segment.ids(by).take(entries))
-    spaced = segment.ids("space").take(entries) != MISSING if by in _SPELLINGS else entries >= 0
-    edges = edges_of(regions.lengths)
+    return all_spelled(selection, [(segment, regions)], by)
+
+
+def all_spelled(
+    selection: Selection, runs: Sequence[tuple[Segment, Regions]], by: str = "word"
+) -> pa.Array:
+    """As `spelled`, for the regions of several segments in turn."""
+    entries = [(segment, segment.entries_in(regions)) for segment, regions in runs]
+    ids, spaces = (
+        np.concatenate([segment.ids(name).take(own) for segment, own in entries])
+        for name in (by, "space")
+    )
+    words = selection.index.vocabulary(by).values.take(ids)
+    spaced = spaces != MISSING if by in _SPELLINGS else spaces >= 0
+    edges = edges_of(np.concatenate([regions.lengths for _, regions in runs]))
     spaced[edges[edges > 0] - 1] = False
     tokens = pc.binary_join_element_wise(words, pc.if_else(spaced, " ", ""), "")
     return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), tokens), "")

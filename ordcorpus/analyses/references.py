@@ -60,10 +60,10 @@ def compared(
     filters = [*other.filters, *filters]
     # A copy of a corpus has its revision.
     if other.location == target.location or _revision(other) == _revision(target):
-        other = Selection(target.location, target.index, filters)
+        other = target.where(filters)
         sides = _within_corpus(items, own, all_tokens, other)
     else:
-        other = Selection(other.location, other.index, filters)
+        other = other.where(filters)
         sides = _with_corpus(items, own, all_tokens, other)
     if not sides.size:
         advice = (
@@ -87,7 +87,7 @@ def _revision(selection: Selection) -> str:
 def _opened(reference: Source, target: Selection) -> Selection | Path:
     """A corpus, or the path of a list."""
     if reference is None:
-        return Selection(target.location, target.index, ())
+        return target.where(())
     if not isinstance(reference, str | os.PathLike):
         return reference._subject()
     path = Path(reference).expanduser()
@@ -101,7 +101,7 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
         )
     if location.stamp() is None:
         raise no_corpus(location)
-    return Selection(location, current_index(location, None), ())
+    return Selection(location, current_index(location, None), (), target.resources)
 
 
 def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) -> Sides:
@@ -110,7 +110,7 @@ def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) 
     theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), own
     notes = []
     if other.filters:
-        both = Selection(target.location, target.index, [*target.filters, *other.filters])
+        both = target.where([*target.filters, *other.filters])
         shared = Items(both, items.by, all_tokens=all_tokens).frequencies()
         if shared.any():
             tokens = counted(int(shared.sum()), "token" if all_tokens else "word")

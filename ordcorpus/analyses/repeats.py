@@ -1,6 +1,5 @@
 """Counting each distinct sentence once, since text from the web repeats itself."""
 
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -11,6 +10,7 @@ from ordcorpus.model.arrays import NO_INTS, Ints, edges_of, gather, ranges
 from ordcorpus.search.fields import documents_at
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.stats.tally import tally
 
 
@@ -18,7 +18,7 @@ class DistinctSentences(Selection):
     """A selection without the sentences that repeat an earlier one, word for word."""
 
     def __init__(self, whole: Selection) -> None:
-        super().__init__(whole.location, whole.index, whole.filters)
+        super().__init__(whole.location, whole.index, whole.filters, whole.resources)
         self._whole = whole
 
     @property
@@ -45,19 +45,18 @@ class DistinctSentences(Selection):
 
     def own(self, hits: Matches) -> tuple[Matches, str]:
         """Those of the whole selection's hits that start in a sentence of this one, and a note."""
-        mine = dict(zip(hits.selection.scopes, self.scopes, strict=True))
-        rows = {
-            scope: np.flatnonzero(mine[scope].sentences.hold(spans.starts, spans.starts + 1))
-            for scope, spans in hits.spans.items()
-        }
-        kept = hits.only(rows)
-        spans = {}
-        for scope, own in kept.spans.items():
+        whole = dict(zip(self.scopes, hits.selection.scopes, strict=True))
+
+        def find(scope: Scope) -> Stretches:
+            starts, ends = hits.spans(whole[scope])
+            kept = scope.sentences.hold(starts, starts + 1)
             # A hit of several sentences may run on into a repeated one.
-            ceilings = mine[scope].turns.ends_at(own.starts)
-            spans[mine[scope]] = own._replace(ends=np.minimum(own.ends, ceilings))
+            ends = np.minimum(ends[kept], scope.turns.ends_at(starts[kept]))
+            return TokenRanges(scope.segment, starts=starts[kept], ends=ends)
+
+        kept = hits.changed(find, selection=self, is_plain=True)
         note = f"Left out: {counted(hits.total - kept.total, 'hit')} in repeated sentences."
-        return replace(kept, selection=self, spans=spans, details=None), note
+        return kept, note
 
 
 def _fingerprints(scope: Scope) -> Ints:

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
 from ordcorpus.analyses import ANALYSES
+from ordcorpus.cli.opening import opened
 from ordcorpus.cli.output import Output
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.errors import UsageError
@@ -44,7 +44,7 @@ def _run(
             click.echo(f"{file}: {note}.", err=True)
     if not expressions:
         raise UsageError("name a headword, or a file of them with --file")
-    subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+    subcorpus = opened(corpus, index, options).where(*where)
     output.give(subcorpus.entry(expressions, **options))
 
 

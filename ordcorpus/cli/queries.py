@@ -4,9 +4,9 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
 from ordcorpus.analyses.definition import Analysis, Parameter
 from ordcorpus.cli.hit_options import chosen, hit_options
+from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
 
 
@@ -17,7 +17,7 @@ def analysis_command(analysis: Analysis) -> click.Command:
 
     def run(corpus: str, index: str | None, where: tuple[str, ...], **options: Any) -> None:
         output = Output.taken_from(options)
-        subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+        subcorpus = opened(corpus, index, options).where(*where)
         query = options.pop("query", ())
         holder = chosen(subcorpus, " ".join(query) if query else None, options, names)
         if takes_limit and output.table is None:
@@ -36,6 +36,7 @@ def analysis_command(analysis: Analysis) -> click.Command:
         *map(_option, own),
         *(hit_options(names) if analysis.may_take_query else []),
         where_option(),
+        *resource_options(),
         *output_options(),
     ]
     return click.Command(

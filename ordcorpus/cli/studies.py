@@ -4,13 +4,15 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
 from ordcorpus import studies
+from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
 
 
-@click.command("run", params=[where_option(), index_option(), *output_options()])
+@click.command(
+    "run", params=[where_option(), *resource_options(), index_option(), *output_options()]
+)
 @click.argument("name", required=False)
 @click.argument("corpus", required=False)
 @click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
@@ -29,6 +31,6 @@ def run_command(
     if name is None or corpus is None:
         output.give(studies.shipped())
         return
-    subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+    subcorpus = opened(corpus, index, options).where(*where)
     given = {option: value for option, value in options.items() if value is not None}
     output.give(studies.run(subcorpus, name, **given))

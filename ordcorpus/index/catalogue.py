@@ -13,16 +13,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.index.files import MappedFile
+from ordcorpus.index.files import InFile
 from ordcorpus.model.arrays import Ints, as_numpy, flat, strings
 from ordcorpus.model.values import code_resolver
 
 
-class Catalogue:
+class Catalogue(InFile):
     """Documents are in order of name, and a document's row is how queries know it."""
-
-    def __init__(self, file: MappedFile) -> None:
-        self._file = file
 
     @cached_property
     def documents(self) -> pa.Table:

@@ -3,6 +3,7 @@
 import os
 import zlib
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -71,16 +72,37 @@ def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
     return _record(path)
 
 
+class InFile:
+    """Something read from one mapped file, and pickled as no more than that."""
+
+    def __init__(self, file: "MappedFile") -> None:
+        self._file = file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self._file,)
+
+
 class MappedFile:
     def __init__(self, path: Path) -> None:
-        self._row = pa.ipc.open_file(pa.memory_map(str(path))).get_batch(0)
+        self._path = path
+        self._arrays: dict[str, NDArray[Any]] = {}
         self._names: list[str] = self._row.schema.names
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Another process maps it for itself, if it comes to need it."""
+        return {"_path": self._path, "_arrays": {}, "_names": self._names}
+
+    @cached_property
+    def _row(self) -> pa.RecordBatch:
+        return pa.ipc.open_file(pa.memory_map(str(self._path))).get_batch(0)
 
     def array(self, name: str) -> pa.Array:
         return self._row.column(name).values
 
     def numpy(self, name: str) -> NDArray[Any]:
-        return as_numpy(self.array(name))
+        if name not in self._arrays:
+            self._arrays[name] = as_numpy(self.array(name))
+        return self._arrays[name]
 
     def columns(self, table: str) -> list[str]:
         return [name.partition("/")[2] for name in self._names if name.startswith(f"{table}/")]

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import Catalogue
@@ -29,6 +30,15 @@ class Index:
         present = {*ALWAYS, *(name for segment in self.segments for name in segment.attributes)}
         present.remove("space")
         self.attributes = [name for name in _FIRST if name in present] + sorted(present - {*_FIRST})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        parts = ("manifest", "catalogue", "segments", "vocabularies", "attributes")
+        return object.__new__, (Index,), {name: vars(self)[name] for name in parts}
+
+    @cached_property
+    def first_rows(self) -> dict[Segment, int]:
+        """For each segment, the least row of its documents in the catalogue."""
+        return {s: int(self.catalogue.document_rows(s.document_ids).min()) for s in self.segments}
 
     @cached_property
     def tier_names(self) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.index.files import MappedFile
+from ordcorpus.index.files import InFile, MappedFile
 from ordcorpus.index.labels import Labels
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
@@ -29,11 +29,11 @@ _SCAN_SHARE = 0.3
 _WORTH_A_COPY = 200
 
 
-class Segment:
+class Segment(InFile):
     """Positions count tokens from the segment's start. Its documents are in no special order."""
 
     def __init__(self, file: MappedFile) -> None:
-        self._file = file
+        super().__init__(file)
         self._tables: dict[str, pa.Table] = {}
         self.labels = Labels(file, "labels")
         """Those of the annotations, by the names of their tiers."""
@@ -137,6 +137,14 @@ class Segment:
         """Which documents have tiers, and so times."""
         owners = as_numpy(self.table("tiers")["document_id"])
         return np.bincount(owners, minlength=len(self.document_ids)) > 0
+
+    @cached_property
+    def has_recordings(self) -> bool:
+        return len(self._file.array("tiers/document_id")) > 0
+
+    @property
+    def has_speakers(self) -> bool:
+        return self.has_recordings or len(self.speakers) > 0
 
     def times(self, positions: Ints, edge: Literal["start", "end"]) -> tuple[Floats, Mask]:
         """When some tokens start or end, and whether that was measured. Text has NaN."""

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.index.files import FileRecord, MappedFile, write_file
+from ordcorpus.index.files import FileRecord, InFile, MappedFile, write_file
 from ordcorpus.model.arrays import Ints, as_numpy, encode, strings
 from ordcorpus.model.values import composed
 
@@ -19,10 +19,7 @@ MISSING = 0
 _ALWAYS_COMPOSED = "^[\\x00-\u02ff\u0400-\u0482\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
 
 
-class Vocabulary:
-    def __init__(self, file: MappedFile) -> None:
-        self._file = file
-
+class Vocabulary(InFile):
     @cached_property
     def values(self) -> pa.Array:
         return self._file.array("values")

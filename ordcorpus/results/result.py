@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.results import display, saving
+from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.store.location import Location
 
@@ -58,17 +59,20 @@ class Result:
     table: pa.Table
     tables: Mapping[str, pa.Table] = field(default_factory=dict)
     """Side tables, by name."""
-    provenance: Mapping[str, Any] = field(default_factory=dict)
+    provenance: Mapping[str, Any] = deferrable(dict)
     """The query, the subcorpus and its size, the options, the corpus revision and the version."""
     notes: tuple[str, ...] = ()
     """What a reader of the table should know."""
-    available: int | None = None
+    available: int | None = deferrable(lambda: None)
     """How many rows there are in all, if `table` may hold only some."""
     ok: bool = True
     """False if a file was refused."""
     chart: Chart | None = None
     location: Location | None = None
     """The corpus whose files `save` must not overwrite."""
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in vars(self)}
 
     def __len__(self) -> int:
         return len(self.table)

@@ -14,7 +14,7 @@ from ordcorpus.search import probes
 from ordcorpus.search.conditions import entry_test
 from ordcorpus.search.names import required_field
 from ordcorpus.search.probes import InRegions, Marks, Probe, Tested
-from ordcorpus.search.structures import StructureFinder, passing
+from ordcorpus.search.structures import StructureFinder, check_test, passing
 from ordcorpus.search.syntax import (
     AllOf,
     AnyOf,
@@ -103,6 +103,7 @@ class Binder:
             mend = f"For a number, leave out the quotes: {test.attribute} >= 10."
             raise QueryError("words have no order", self.query, *test.attribute_place, mend)
         field = required_field(self.index, test.attribute, self.query, test.attribute_place)
+        check_test(test, field, self.query)
 
         def recipe(own: Probes) -> Probe:
             regions, values = field.in_segment(self.index, own.segment)

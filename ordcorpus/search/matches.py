@@ -1,6 +1,6 @@
-"""A query's hits in a selection."""
+"""A query's hits in a selection. A segment's are found when and where they are first needed."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -10,7 +10,7 @@ import numpy as np
 from ordcorpus.errors import counted
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, changes
-from ordcorpus.search.fields import document_rows, documents_at
+from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.membership import touched
 from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
@@ -18,63 +18,94 @@ from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import Strategy
 from ordcorpus.store.location import Location
 
+_SHARE_OF_MEMORY = 0.4
+
+
+class Found:
+    """Remembers each scope's hits, as far as memory allows."""
+
+    def __init__(
+        self,
+        find: Callable[[Scope], Stretches],
+        memory: int,
+        work: Callable[[], int],
+        count: Callable[[Scope], int] | None = None,
+    ) -> None:
+        """`work` is about how many tokens `find` touches in all. `count` is quicker than it."""
+        self.find, self.work, self._count, self._memory = find, work, count, memory
+        self._room = int(memory * _SHARE_OF_MEMORY)
+        self._known: dict[Scope, Stretches] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Found, (self.find, self._memory, self.work, self._count)
+
+    def __getitem__(self, scope: Scope) -> Stretches:
+        if (found := self._known.get(scope)) is None:
+            found = self.find(scope).bare()
+            if found.nbytes <= self._room:
+                self._known[scope], self._room = found, self._room - found.nbytes
+        return found.bare()
+
+    def knows(self, scope: Scope) -> bool:
+        return scope in self._known
+
+    def count(self, scope: Scope) -> int:
+        return len(self[scope]) if self.knows(scope) or not self._count else self._count(scope)
+
 
 @dataclass(frozen=True)
 class Matches:
     selection: Selection
     query: str
-    spans: dict[Scope, Spans]
-    """Each hit's tokens. For a hit that has none of its own, those that it lies at."""
+    found: Found
+    is_plain: bool
+    """Whether they are runs of tokens that lie inside the selection's turns."""
+    is_local: bool = False
+    """Whether `found.find` also takes a part of a scope."""
     notes: tuple[str, ...] = ()
-    details: dict[Scope, Stretches] | None = None
-    """The same hits in full, unless they are plain runs of tokens."""
     steps: tuple[str, ...] = ()
     """What was done to the hits after the search."""
     strategy: Strategy = "standard"
 
-    @classmethod
-    def of(
-        cls, selection: Selection, query: str, found: dict[Scope, Stretches], notes: tuple[str, ...]
-    ) -> "Matches":
-        spans = {scope: Spans(own.starts, own.ends) for scope, own in found.items()}
-        return cls(selection, query, spans, notes, found)
+    def stretches(self, scope: Scope) -> Stretches:
+        """A scope's hits, with their times, speakers and labels."""
+        return self.found[scope]
 
-    def stretches(self, scope: Scope, rows: Ints | None = None) -> Stretches:
-        """A scope's hits, or those in some rows, with their times and speakers."""
-        if self.details:
-            return self.details[scope] if rows is None else self.details[scope][rows]
-        found = TokenRanges(scope.segment, **self.spans[scope]._asdict())
-        return found if rows is None else found[rows]
-
-    def only(self, rows: Mapping[Scope, Ints]) -> "Matches":
-        """The hits in these rows of each scope."""
-        spans = {s: Spans(own.starts[rows[s]], own.ends[rows[s]]) for s, own in self.spans.items()}
-        details = self.details and {scope: own[rows[scope]] for scope, own in self.details.items()}
-        return replace(self, spans=spans, details=details)
+    def spans(self, scope: Scope) -> Spans:
+        """Each hit's tokens. For a hit that has none of its own, those that it lies at."""
+        found = self.found[scope]
+        return Spans(found.starts, found.ends)
 
     def documents(self, scope: Scope) -> Ints:
         """The catalogue row of each hit's document."""
-        index, segment = self.selection.index, scope.segment
-        if self.details:
-            return document_rows(index, segment)[self.details[scope].documents]
-        return documents_at(index, segment, self.spans[scope].starts)
+        return document_rows(self.selection.index, scope.segment)[self.found[scope].documents]
+
+    def changed(self, find: Callable[[Scope], Stretches], **fields: Any) -> "Matches":
+        """Other hits in place of these."""
+        found = Found(find, self.selection.resources.memory, self.found.work)
+        return replace(self, found=found, **{"is_local": False, **fields})
+
+    def only(self, rows: Callable[[Scope], Ints]) -> "Matches":
+        """The hits in some rows of each scope."""
+        return self.changed(lambda scope: self.found[scope][rows(scope)])
 
     def in_text(self) -> tuple["Matches", tuple[str, ...]]:
         """The hits that have selected tokens around them, and a note on any others."""
-        if not self.details:
+        if self.is_plain:
             return self, ()
-        found = {}
-        for scope, own in self.details.items():
+
+        def find(scope: Scope) -> Stretches:
             # A hit of several speakers stands for the first stretch of it that is selected.
+            own = self.found[scope]
             shared, rows, _ = touched(own).overlaps(scope.clip(scope.segment.documents))
             firsts = changes(rows)
             own, shared = own[rows[firsts]], shared[firsts]
             own = own.with_tokens(
                 shared.starts, np.minimum(shared.ends, np.maximum(own.ends, shared.starts))
             )
-            found[scope] = own[np.argsort(own.starts, kind="stable")]
-        spans = {scope: Spans(own.starts, own.ends) for scope, own in found.items()}
-        kept = replace(self, spans=spans, details=found)
+            return own[np.argsort(own.starts, kind="stable")]
+
+        kept = self.changed(find)
         note = (
             f"Left out: {counted(self.total - kept.total, 'hit')} with no speech at or after them."
         )
@@ -86,11 +117,25 @@ class Matches:
 
     @cached_property
     def total(self) -> int:
-        return sum(len(spans.starts) for spans in self.spans.values())
+        return self.selection.fold(self.found.count, sum, work=self.found.work)
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
-        """Do one segment's share of a count around the hits, for each segment."""
-        return self.selection.map(lambda scope: partial(scope, self.spans[scope]), 4 * self.total)
+        """As `Selection.map`, around the hits."""
+        return self.selection.map(lambda scope: partial(scope, self.spans(scope)), self._work)
+
+    def fold(
+        self,
+        partial: Callable[[Scope, Spans], Any],
+        merge: Callable[[list[Any]], Any],
+        finish: Callable[[Any], Any] | None = None,
+    ) -> Any:
+        """As `Selection.fold`, around the hits."""
+        return self.selection.fold(
+            lambda scope: partial(scope, self.spans(scope)), merge, finish, self._work
+        )
+
+    def _work(self) -> int:
+        return max(20 * self.total, self.found.work())
 
     def provenance(self) -> dict[str, Any]:
         return {
@@ -114,6 +159,8 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
 
 def context_bounds(segment: Segment, found: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
     """As `surroundings`, for any hits, and beyond the selection."""
+    if isinstance(found, TokenRanges):
+        return surroundings(Scope(segment, None), Spans(found.starts, found.ends), boundary)
     floors, ceilings = found.starts.copy(), found.ends.copy()
     placed = touched(found).lengths > 0
     spans = Spans(found.starts[placed], found.ends[placed])

@@ -59,6 +59,7 @@ class PatternFinder:
             self.exact = patterns.fenced(self.exact)
         traced = self.is_constrained or self.labels
         self.relaxed = patterns.relaxed(self.exact) if traced else self.exact
+        self.is_one_token = isinstance(pattern, Token) and not (traced or limits or ceilings)
         for condition in tests:
             binder.bind(condition)
 
@@ -91,6 +92,14 @@ class PatternSearch:
         return (
             len(self._segment) if self._finder.inner else self._matcher.cost(self._finder.relaxed)
         )
+
+    def count(self) -> int:
+        """Of a pattern that is one token. Its frequency may be known without its positions."""
+        token = self._finder.relaxed
+        probe = self._probes[token.condition] if isinstance(token, Token) else None
+        if probe and probe.is_exact and self._bounds is self._segment.turns:
+            return probe.cost
+        return len(self.candidates("standard")[0].starts)
 
     def candidates(self, strategy: Strategy) -> tuple[Spans, dict[str, Ints]]:
         """The shortest match from each start, the longest, or all, with their labels' tokens."""

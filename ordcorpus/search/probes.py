@@ -21,6 +21,9 @@ SHORT_RUN = 8
 
 
 class Probe:
+    is_exact = False
+    """Whether `cost` is just how many tokens fit."""
+
     def __init__(self, segment: Segment) -> None:
         self.segment = segment
 
@@ -60,6 +63,8 @@ class Probe:
 
 
 class Anything(Probe):
+    is_exact = True
+
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
         return np.ones(len(positions), bool)
 
@@ -71,6 +76,8 @@ class Anything(Probe):
 
 
 class OfEntries(Probe):
+    is_exact = True
+
     def __init__(self, segment: Segment, entries: Mask) -> None:
         self.segment, self._entries = segment, entries
 

@@ -1,6 +1,5 @@
 """New hits from old: a sample, those with some context, and two lists combined."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
@@ -8,8 +7,9 @@ import numpy as np
 
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, edges_of
+from ordcorpus.model.arrays import Ints, Mask, changes
 from ordcorpus.search.matches import Matches, context_bounds
+from ordcorpus.search.ordering import at_ranks
 from ordcorpus.search.selection import Boundary, Scope
 from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
 
@@ -20,25 +20,17 @@ def _after(hits: Matches, step: str) -> Matches:
     return replace(hits, steps=(*hits.steps, step))
 
 
-def _by_rank(hits: Matches, size: int, ranks: Callable[[], Ints]) -> Matches:
-    """Hits are ranked by document and position, so that the history of imports plays no part."""
-    if size >= hits.total:
-        return hits
-    documents = [hits.documents(scope) for scope in hits.spans]
-    kept = np.sort(np.argsort(np.concatenate([NO_INTS, *documents]), kind="stable")[ranks()])
-    edges = edges_of(list(map(len, documents)))
-    cuts = np.searchsorted(kept, edges)
-    return hits.only({s: kept[cuts[n] : cuts[n + 1]] - edges[n] for n, s in enumerate(hits.spans)})
-
-
 def first(hits: Matches, size: int) -> Matches:
-    return _after(_by_rank(hits, size, lambda: np.arange(size)), f"first {size}")
+    if size < hits.total:
+        hits = hits.only(at_ranks(hits, np.arange(size)).__getitem__)
+    return _after(hits, f"first {size}")
 
 
 def sample(hits: Matches, size: int, seed: int) -> Matches:
-    random = np.random.default_rng(seed)
-    drawn = _by_rank(hits, size, lambda: random.choice(hits.total, size, replace=False))
-    return _after(drawn, f"sample of {size} with seed {seed}")
+    if size < hits.total:
+        ranks = np.random.default_rng(seed).choice(hits.total, size, replace=False)
+        hits = hits.only(at_ranks(hits, ranks).__getitem__)
+    return _after(hits, f"sample of {size} with seed {seed}")
 
 
 def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Boundary) -> Matches:
@@ -46,9 +38,9 @@ def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Bou
     partners = _partners(hits, others)
 
     def rows(scope: Scope) -> Ints:
-        starts, ends = hits.spans[scope]
+        starts, ends = hits.spans(scope)
         floors, ceilings = context_bounds(scope.segment, hits.stretches(scope), boundary)
-        theirs = Regions(*others.spans[partners[scope]])
+        theirs = Regions(*others.spans(partners[scope]))
         theirs = theirs[np.argsort(theirs.starts, kind="stable")]
         theirs = theirs[theirs.lengths > 0]
         theirs = Regions.covering(theirs.starts, theirs.ends)
@@ -61,7 +53,7 @@ def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Bou
         found |= met(ends, np.minimum(ends + right, ceilings))
         return np.flatnonzero(found)
 
-    kept = hits.only(dict(zip(hits.spans, hits.selection.map(rows, hits.total), strict=True)))
+    kept = hits.only(rows)
     step = f"near {_described(others)}, {left} left and {right} right in the {boundary}"
     return _after(replace(kept, notes=_notes(hits, others)), step)
 
@@ -73,14 +65,16 @@ def all_but(hits: Matches, some: Matches) -> Matches:
 
 def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
     """Hits are the same if they take the same tokens, or are the same annotation."""
-    found = {
-        scope: _joined(hits.stretches(scope), others.stretches(other), operation)
-        for scope, other in _partners(hits, others).items()
-    }
-    both = Matches.of(hits.selection, hits.query, found, _notes(hits, others))
-    both = replace(both, strategy=hits.strategy, steps=hits.steps)
-    if not (hits.details or others.details):
-        both = replace(both, details=None)
+    partners = _partners(hits, others)
+
+    def find(scope: Scope) -> Stretches:
+        return _joined(hits.stretches(scope), others.stretches(partners[scope]), operation)
+
+    is_plain = hits.is_plain and (others.is_plain or operation != "or")
+    both = hits.changed(find, is_plain=is_plain, notes=_notes(hits, others))
+    # Hits of different kinds should be refused on the line that combines them.
+    if not (hits.is_plain and others.is_plain):
+        _ = both.total
     return _after(both, f"{operation} {_described(others)}")
 
 
@@ -94,7 +88,7 @@ def _partners(hits: Matches, others: Matches) -> dict[Scope, Scope]:
             "both lists of hits must come from the same subcorpus, with no import between the "
             "searches; otherwise no rate would have a base"
         )
-    return dict(zip(hits.spans, others.spans, strict=True))
+    return dict(zip(hits.selection.scopes, others.selection.scopes, strict=True))
 
 
 def _described(hits: Matches) -> str:

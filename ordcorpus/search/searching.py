@@ -8,11 +8,9 @@ from typing import get_args
 from ordcorpus.errors import QueryError, UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
-from ordcorpus.model.arrays import Ints
 from ordcorpus.search.binding import Binder
 from ordcorpus.search.evaluation import comparisons, finder, pattern_finder, selected
-from ordcorpus.search.matcher import Spans
-from ordcorpus.search.matches import Matches
+from ordcorpus.search.matches import Found, Matches
 from ordcorpus.search.names import structure_names
 from ordcorpus.search.pattern_finder import PatternSearch
 from ordcorpus.search.plain_words import PlainWords, is_plain
@@ -20,7 +18,7 @@ from ordcorpus.search.refining import first
 from ordcorpus.search.regexes import literal
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.search.strategies import kept_rows
-from ordcorpus.search.stretches import Stretches, TokenRanges
+from ordcorpus.search.stretches import Stretches
 from ordcorpus.search.syntax import Query, Statement, Strategy
 
 LONGEST_QUERY = 100_000
@@ -46,11 +44,11 @@ def search(
 
         statement = parse_statement(text, default_attribute)
     found = _found(selection, statement.query, text, statement.strategy or strategy)
-    notes = [*selection.notes]
-    if not found.total and words:
-        notes += [f"The corpus has no word {word}." for word in reversed(words.absent)]
-    elif not found.total:
-        notes += _absent_values(statement.query, selection.index)
+    if words:
+        absent = [f"The corpus has no word {word}." for word in reversed(words.absent)]
+    else:
+        absent = list(_absent_values(statement.query, selection.index))
+    notes = [*selection.notes, *(absent if absent and not found.total else ())]
     steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
     found = replace(found, notes=tuple(notes), steps=steps)
     return found if statement.cut is None else first(found, statement.cut)
@@ -74,31 +72,28 @@ def _check(text: str, strategy: str) -> None:
 
 
 def _found(selection: Selection, query: Query, text: str, strategy: Strategy) -> Matches:
-    binder, scopes = Binder(selection.index, text), selection.scopes
+    binder, memory = Binder(selection.index, text), selection.resources.memory
     if (pattern := pattern_finder(query, binder)) is None:
-        find = finder(query, binder, strategy)
-        chosen = selection.map(lambda scope: selected(find(scope.segment), selection, scope))
-        return replace(
-            Matches.of(selection, text, dict(zip(scopes, chosen, strict=True)), ()),
-            strategy=strategy,
-        )
-    searches = {scope: PatternSearch(pattern, scope) for scope in scopes}
+        everywhere = finder(query, binder, strategy)
 
-    def hits(scope: Scope) -> tuple[Spans, dict[str, Ints]]:
-        (starts, ends), marks = searches.pop(scope).candidates(strategy)
-        kept = kept_rows(strategy, starts, ends)
-        return Spans(starts[kept], ends[kept]), {label: at[kept] for label, at in marks.items()}
+        def chosen(scope: Scope) -> Stretches:
+            return selected(everywhere(scope.segment), selection, scope)
 
-    work = sum(own.cost() for own in searches.values())
-    found = dict(zip(scopes, selection.map(hits, work), strict=True))
-    details: dict[Scope, Stretches] | None = None
-    if pattern.labels:
-        details = {
-            scope: TokenRanges.labelled(scope.segment, *spans, marks)
-            for scope, (spans, marks) in found.items()
-        }
-    spans = {scope: own for scope, (own, _) in found.items()}
-    return Matches(selection, text, spans, details=details, strategy=strategy)
+        found = Found(chosen, memory, lambda: selection.size[0])
+        return Matches(selection, text, found, is_plain=False, strategy=strategy)
+
+    def find(scope: Scope) -> Stretches:
+        own = PatternSearch(pattern, scope).stretches(strategy)
+        return own[kept_rows(strategy, own.starts, own.ends)]
+
+    def count(scope: Scope) -> int:
+        return PatternSearch(pattern, scope).count()
+
+    def work() -> int:
+        return PatternSearch(pattern, selection.scopes[0]).cost() * len(selection.scopes)
+
+    found = Found(find, memory, work, count if pattern.is_one_token else None)
+    return Matches(selection, text, found, is_plain=True, is_local=True, strategy=strategy)
 
 
 def _absent_values(query: Query, index: Index) -> Iterator[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
 
@@ -16,15 +16,22 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, as_mask, flat
 from ordcorpus.model.parallel import mapped_ahead
+from ordcorpus.model.resources import LEAST_MEMORY, Resources
+from ordcorpus.search import cluster
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
-from ordcorpus.store.location import Location
+from ordcorpus.store.location import Location, Server
 
 Boundary = Literal["sentence", "turn"]
 Partial = TypeVar("Partial")
 
 # Below this many tokens or hits, starting threads costs more than they save.
-_WORTH_THREADS = 200_000
+_WORTH_THREADS = 100_000
+_SHARES_AT_A_TIME = 16
+_CORES = min(os.cpu_count() or 1, 8)
+
+Work = Callable[[], int] | None
+"""About how many tokens a count touches in all, if not most of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,9 @@ class Scope:
 
     segment: Segment
     regions: Regions | None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Scope, (self.segment, self.regions)
 
     def clip(self, regions: Regions) -> Regions:
         return regions if self.regions is None else regions & self.regions
@@ -54,8 +64,11 @@ class Scope:
 
 
 class Selection:
-    def __init__(self, location: Location, index: Index, filters: Sequence[Filter]) -> None:
+    def __init__(
+        self, location: Location, index: Index, filters: Sequence[Filter], resources: Resources
+    ) -> None:
         self.location, self.index, self.filters = location, index, tuple(filters)
+        self.resources = resources
         self.notes: list[str] = []
         self.documents: Mask = np.ones(len(index.catalogue.documents), bool)
         """The catalogue's documents that pass the filters on documents."""
@@ -65,6 +78,16 @@ class Selection:
         """Attributes of structures, each with the values that pass."""
         for condition in filters:
             self._apply(find_field(index, condition.field), condition)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Workers read the index alone, and are not told the database's password."""
+        if isinstance(self.location, Server):
+            return vars(self) | {"location": replace(self.location, url="")}
+        return vars(self)
+
+    def where(self, filters: Sequence[Filter]) -> "Selection":
+        """Another selection from the same corpus."""
+        return Selection(self.location, self.index, filters, self.resources)
 
     def _apply(self, field: Field, condition: Filter) -> None:
         column = field.column
@@ -114,26 +137,61 @@ class Selection:
             table = self.index.catalogue.documents
             tokens, words = (table[name].to_numpy()[self.documents] for name in ("tokens", "words"))
             return int(tokens.sum(dtype=np.int64)), int(words.sum(dtype=np.int64))
-        return (
-            sum(int(scope.turns.lengths.sum()) for scope in self.scopes),
-            sum(int(scope.segment.words_in(scope.turns).sum()) for scope in self.scopes),
+
+        def partial(scope: Scope) -> Ints:
+            return np.array([scope.turns.lengths.sum(), scope.segment.words_in(scope.turns).sum()])
+
+        tokens, words = self.fold(
+            partial, lambda sizes: sum(sizes, np.zeros(2, int)), work=lambda: 0
         )
+        return int(tokens), int(words)
 
-    def map(
-        self, partial: Callable[[Scope], Partial], work: int | None = None
-    ) -> Iterator[Partial]:
-        """Do one segment's share of a count for each segment, in order, on all cores.
+    @cached_property
+    def tokens_so_far(self) -> Ints:
+        """For each document in order of name, the tokens of the selected ones up to it."""
+        return np.cumsum(self.index.catalogue.documents["tokens"].to_numpy() * self.documents)
 
-        `work` is how many tokens that touches in all, if not most of them.
+    def map(self, partial: Callable[[Scope], Partial], work: Work = None) -> Iterator[Partial]:
+        """Each segment's share, in order, from all cores or from the cluster.
+
+        All of them come back to the caller, so this is for small ones; counts use `fold`.
         """
-        threads = min(len(self.scopes), os.cpu_count() or 1, 8)
-        if threads < 2 or (self.size[0] if work is None else work) < _WORTH_THREADS:
+        if self.resources.client:
+            yield from cluster.mapped(self.resources.client, partial, self.scopes)
+            return
+        threads = min(len(self.scopes), _CORES, self.resources.memory // LEAST_MEMORY)
+        if threads < 2 or (work() if work else self.size[0]) < _WORTH_THREADS:
             yield from map(partial, self.scopes)
             return
         from concurrent.futures import ThreadPoolExecutor
 
-        with ThreadPoolExecutor(threads) as pool:
-            yield from mapped_ahead(pool, partial, self.scopes, threads)
+        pool = ThreadPoolExecutor(threads)
+        try:
+            yield from mapped_ahead(pool, partial, self.scopes, 2 * threads)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def fold(
+        self,
+        partial: Callable[[Scope], Any],
+        merge: Callable[[list[Any]], Any],
+        finish: Callable[[Any], Any] | None = None,
+        work: Work = None,
+    ) -> Any:
+        """Count in each segment, merge the shares, and cut the whole down with `finish`.
+
+        `merge` gets shares in order, some of which it may have made itself, or none at all. On a
+        cluster all three run on workers, so they must change nothing, and call no `map` or `fold`.
+        """
+        last = finish or (lambda whole: whole)
+        if self.resources.client:
+            return cluster.folded(self.resources.client, partial, self.scopes, merge, last)
+        shares: list[Any] = []
+        for share in self.map(partial, work):
+            shares = (
+                [merge(shares), share] if len(shares) == _SHARES_AT_A_TIME else [*shares, share]
+            )
+        return last(merge(shares))
 
     def provenance(self) -> dict[str, Any]:
         tokens, words = self.size

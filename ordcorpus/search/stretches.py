@@ -69,6 +69,14 @@ class Stretches:
     def _fetch(self, name: str) -> NDArray[Any]:
         raise NotImplementedError
 
+    def bare(self) -> "Stretches":
+        """Without the columns that have been fetched."""
+        return type(self)(self.segment, **self._given)
+
+    @property
+    def nbytes(self) -> int:
+        return sum(column.nbytes for column in self._given.values())
+
     @property
     def marks(self) -> dict[str, Ints]:
         """The token that each of a query's labels stands at, or -1."""

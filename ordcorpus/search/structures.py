@@ -158,6 +158,7 @@ class StructureFinder:
                 )
             case Comparison() | Bound():
                 field = self._field(test)
+                check_test(test, field, self._query)
                 return _Test(partial(self._passes, test, field), field == "value" or _is_own(field))
         raise TypeError(test)
 
@@ -192,6 +193,12 @@ def outermost(regions: Regions) -> Mask:
     """Of regions that may be nested."""
     reach = np.append(0, np.maximum.accumulate(regions.ends))[:-1]
     return regions.ends > np.maximum(regions.starts, reach)
+
+
+def check_test(test: Comparison | Bound, field: Field | str, query: str) -> None:
+    """Report a wrong expression or an undecidable bound now, not when the hits are first used."""
+    column = field.column if isinstance(field, Field) and isinstance(test, Bound) else None
+    passing(test, strings([]) if column is None else column, query)
 
 
 def passing(test: Comparison | Bound, values: pa.Array, query: str) -> Mask:

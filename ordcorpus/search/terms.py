@@ -1,7 +1,7 @@
 """Comparing values with each other: a.lemma = b.lemma, distabs(a, b) < 5, f(word) > 100."""
 
 from collections.abc import Callable
-from functools import cache, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -93,8 +93,8 @@ class Terms:
         return _Text(values, rows)
 
     def _of_field(self, field: Field) -> tuple[pa.Array, Any]:
-        in_segment = cache(partial(field.in_segment, self._index))
-        everywhere = [in_segment(segment)[1] for segment in self._index.segments]
+        in_segment = partial(field.in_segment, self._index)
+        everywhere = [in_segment(segment)[1].unique() for segment in self._index.segments]
         values = pa.chunked_array([*everywhere, pa.array([""])], pa.string()).drop_null().unique()
 
         def lookup(segment: Segment, positions: Ints) -> Ints:

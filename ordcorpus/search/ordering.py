@@ -1,0 +1,54 @@
+"""Hits in the order of their documents' names, in which the history of imports plays no part."""
+
+import numpy as np
+
+from ordcorpus.model.arrays import NO_INTS, Ints, changes, edges_of, run_of
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.matcher import Spans
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Scope
+from ordcorpus.search.stretches import Stretches
+
+_FIRST_TOKENS = 150_000
+_GROWTH = 8
+
+
+def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
+    """Each scope's rows of the hits that have these places in that order."""
+
+    def runs(scope: Scope, _: Spans) -> tuple[Ints, Ints]:
+        documents = hits.documents(scope)
+        firsts = np.flatnonzero(changes(documents))
+        return documents[firsts], np.diff(firsts, append=len(documents))
+
+    shares = list(hits.map(runs))
+    documents, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 1))
+    order = np.argsort(documents, kind="stable")
+    holders = run_of(edges := edges_of(counts[order]), ranks)
+    rows = np.sort(edges_of(counts)[order[holders]] + ranks - edges[holders])
+    offsets = edges_of([own.sum() for _, own in shares])
+    cuts = np.searchsorted(rows, offsets)
+    return {
+        s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.selection.scopes)
+    }
+
+
+def opening(hits: Matches, wanted: int) -> list[Stretches]:
+    """Some hits, among which are the first `wanted`. It searches no more documents than it must."""
+    selection, tokens = hits.selection, _FIRST_TOKENS
+    while True:
+        documents = int(np.searchsorted(selection.tokens_so_far, tokens)) + 1
+        scopes = [s for s in selection.scopes if selection.index.first_rows[s.segment] < documents]
+
+        def early(scope: Scope, documents: int = documents) -> Stretches:
+            segment = scope.segment
+            is_early = document_rows(selection.index, segment) < documents
+            if hits.is_local and not hits.found.knows(scope) and not is_early.all():
+                return hits.found.find(Scope(segment, scope.clip(segment.documents[is_early])))
+            found = hits.stretches(scope)
+            return found if is_early.all() else found[is_early[found.documents]]
+
+        found = [own for own in map(early, scopes) if len(own)]
+        if (count := sum(map(len, found))) >= wanted or documents >= len(selection.tokens_so_far):
+            return found
+        tokens *= min(2 * wanted // count, _GROWTH) if count else _GROWTH
