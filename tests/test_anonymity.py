@@ -102,7 +102,7 @@ def test_all_else_is_kept_and_the_key_stays_out_of_the_folder(episode, exported,
 def test_speakers_names_go_from_text_and_tiers_but_letters_stay(new_corpus, write, exported):
     tiers = {
         "A": [(0, 1, "A word for ann and Ann's son")],
-        "Ann Lee": [(1, 2, "I am Mrs Lee")],
+        "Ann van Lee": [(1, 2, "I drive the van of Mrs Lee")],
         "田中": [(2, 3, "hello 田中さん")],
     }
     corpus = new_corpus(write("ann.eaf", eaf(tiers)), importer="speakers", lang="en")
@@ -110,7 +110,7 @@ def test_speakers_names_go_from_text_and_tiers_but_letters_stay(new_corpus, writ
     assert columns(found, "tier") == columns(found, "speaker")
     assert sorted(columns(found, "tier")) == ["speaker1", "speaker2", "speaker3"]
     assert columns(found, "value") == [
-        *("A word for PERSON and PERSON's son", "I am Mrs PERSON"),
+        *("A word for PERSON and PERSON's son", "I drive the van of Mrs PERSON"),
         f"hello {found[2]['speaker']}さん",
     ]
 

@@ -382,6 +382,11 @@ def test_other_files_are_never_overwritten(episode, write, name):
     assert [(path, path.read_text()) for path in mine.parent.iterdir()] == [(mine, "{}")]
 
 
+def test_a_file_name_is_no_folder(sample, tmp_path):
+    with pytest.raises(UsageError, match="data --to parquet"):
+        sample.export(tmp_path / "data.parquet")
+
+
 @pytest.mark.parametrize(
     ("options", "cause"),
     [

@@ -28,7 +28,7 @@ from ordcorpus.search.stretches import Annotations, Stretches, TokenRanges
 
 REMOVED, WITHHELD = "[removed]", "[withheld]"
 
-_CODE = re.compile(r"[^\s#@+/,;&]+")
+_CODE = re.compile(r"[^\s#@+/,;&]+(?: +[^\s#@+/,;&]+)*")
 _SPELLINGS = ("word", "lc", "lemma")
 _GRAMMAR = ("pos", "xpos", "subpos", "kind", "deprel", "deps", NAME_ATTRIBUTE)
 _GRAMMATICAL_FIELDS = ("s.type", "syntagma.complete", "empty_node.id", "empty_node.deps")

@@ -97,7 +97,9 @@ class _Dataset:
         self.weights = units.rows if self._unit in ("hits", "annotations") else units.tokens
         if not self.weights.any():
             causes = [cause for _, cause, _ in self.audio.refusals[:1]] if self.audio else []
-            said = " ".join([*subject.notes, *self.notes, *(f"{c.capitalize()}." for c in causes)])
+            said = " ".join(
+                [*subject.notes, *self.notes, *(f"{c[0].upper()}{c[1:]}." for c in causes)]
+            )
             raise UsageError(f"there are no {self._unit} to export. {said}".strip())
         if isinstance(subject, Selection) and subject.takes_whole_documents and not self.audio:
             empty = int((subject.documents & (units.rows == 0)).sum())

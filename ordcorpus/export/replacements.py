@@ -39,10 +39,10 @@ class Replacements:
         self._pseudonyms = pseudonyms
         # A name in a code, as in Ann Lee, is a personal name; Speaker 1 has none.
         worded = (code for code in pseudonyms if not re.search(r"\d", code))
-        in_codes = [part for code in worded for part in _PART.findall(code) if len(part) > 2]
+        in_codes = [part for code in worded for part in _parts(code) if len(part) > 2]
         self._words: dict[str, str] = {}
         for spellings, placeholder in ((names, NAME), ([*persons, *in_codes], PERSON)):
-            parts = (part for spelling in spellings for part in _PART.findall(spelling))
+            parts = (part for spelling in spellings for part in _parts(spelling))
             self._words |= dict.fromkeys(map(_key, parts), placeholder)
         self._stems = {
             stem: placeholder
@@ -114,6 +114,16 @@ class Replacements:
             if key[:end] in self._stems and _RUSSIAN_SUFFIX.fullmatch(key, end):
                 return self._stems[key[:end]]
         return None
+
+
+def _parts(name: str) -> list[str]:
+    """The words that a name may be known by.
+
+    >>> _parts("Ursula von der Leyen"), _parts("ann_lee")
+    (['Ursula', 'Leyen'], ['ann', 'lee'])
+    """
+    parts = _PART.findall(name)
+    return [part for part in parts if not part.islower()] or parts
 
 
 def is_telling(code: str) -> bool:
