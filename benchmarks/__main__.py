@@ -118,6 +118,7 @@ def _in_python(corpus: ordcorpus.Corpus) -> Iterator[str]:
         "circumcollocates whale": partial(after, "whale", "circumcollocates"),
         "circumcollocates of, first 50": partial(after, '"of"', "circumcollocates", limit=50),
         "freq": corpus.freq,
+        "entry of time": partial(corpus.entry, "time"),
     }
     for name, work in jobs.items():
         ms, most = 1000 * median_seconds(work, runs=5), _MOST_MS.get(name)

@@ -129,7 +129,7 @@ class Miscounter:
 
 @pytest.fixture
 def run(folder, monkeypatch):
-    monkeypatch.setattr(conc, "version", lambda python: None)
+    monkeypatch.setattr(conc, "version", lambda: None)
     monkeypatch.setattr(command, "compile_package", lambda: None)
 
     def invoke(*sections):

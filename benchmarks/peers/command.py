@@ -54,7 +54,6 @@ _GROUPS = 11
 @click.option("--rows", is_flag=True, help="Show every query's row.")
 @click.option("--limit", default=60.0, help="Stop a peer after this many seconds on one query.")
 @click.option("--postgresql", metavar="URL", help="An empty database, which is left empty.")
-@click.option("--conc-python", envvar="CONC_PYTHON", default=sys.executable, show_default=False)
 @click.option(
     "--reuse-corpora",
     is_flag=True,
@@ -94,7 +93,6 @@ class Run:
     rows: bool
     limit: float
     postgresql: str | None
-    conc_python: str
     reuse_corpora: bool
     reuse_timings: bool
     faults: list[str] = field(default_factory=list)
@@ -128,7 +126,7 @@ class Run:
 
     def _installed(self) -> tuple[list[type[Peer]], bool]:
         versions = {peer.name: peer.version() for peer in PEERS}
-        versions["conc"] = conc.version(self.conc_python)
+        versions["conc"] = conc.version()
         needs = {peer.name: peer.needs for peer in PEERS} | {"conc": conc.NEEDS}
         for name, version in versions.items():
             print(f"- {name}", version or f"was not found: it needs {needs[name]}.")
@@ -188,7 +186,7 @@ class Run:
         folder.mkdir(exist_ok=True)
         kept = KeptTimings(folder / "peer-timings.json", reuse=self.reuse_timings)
         words = Drawer(self._model, self.seed).words()
-        against = conc.AgainstConc(self.conc_python, texts, folder, kept)
+        against = conc.AgainstConc(texts, folder, kept)
         yield from against.section(words, rebuild=not self.reuse_corpora)
 
 

@@ -1,15 +1,15 @@
 """The section on conc, which takes text files and cuts them into tokens in its own way."""
 
-import json
 import math
+import os
 import shutil
 import subprocess
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from statistics import geometric_mean
-from typing import Any
 
 import click
 
@@ -17,98 +17,127 @@ import ordcorpus
 from benchmarks.measuring import COMMAND, median_seconds, print_table, seconds_and_peak_bytes
 from benchmarks.peers import targets
 from benchmarks.peers.comparing import Pairing
+from benchmarks.peers.jobs import Job, Kind, Work
 from benchmarks.peers.targets import Verdict
-from benchmarks.peers.timing import KeptTimings, Timing
+from benchmarks.peers.timing import KeptTimings, Timing, Worker
 from benchmarks.peers.workspace import say, warm
+from benchmarks.verticals import finished
 
-NEEDS = "conc and spaCy's en_core_web_sm in the Python that CONC_PYTHON names"
+NEEDS = "conc and spaCy's en_core_web_sm, in this Python or the one that CONC_PYTHON names"
 
+_ANALYSES: dict[Kind, str] = {"page": "concordance", "collocates": "collocates"}
 _PAGE = 20
+_MOST_SECONDS = 15.0
 _HITS_TOLERANCE = 0.1
 """spaCy splits "well-known" and "it's", so its counts are near ours but not the same."""
 
 
-def version(python: str) -> str | None:
-    asking = [python, "-c", "from importlib.metadata import version; print(version('conc'))"]
+def _python(*arguments: object) -> list[str]:
+    # With -I, this folder is not searched, where `conc` would mean this file.
+    return [os.environ.get("CONC_PYTHON", sys.executable), "-I", *map(str, arguments)]
+
+
+_process = partial(_python, Path(__file__).with_name("conc_process.py"))
+
+
+def version() -> str | None:
+    asking = _python("-c", "from importlib.metadata import version; print(version('conc'))")
     return subprocess.run(asking, capture_output=True, text=True).stdout.strip() or None
+
+
+class Conc:
+    name = "conc"
+
+    def __init__(self, folder: Path) -> None:
+        self._conc = subprocess.Popen(
+            _process(folder),
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            text=True,
+        )
+        # Its first calls load the corpus into memory.
+        for analysis in _ANALYSES.values():
+            self._ask(analysis, "harpoon")
+
+    def _ask(self, analysis: str, word: str) -> str:
+        assert self._conc.stdout
+        print(analysis, word, file=self._conc.stdin, flush=True)
+        return str(int(self._conc.stdout.readline()))
+
+    def prepared(self, job: Job) -> Work:
+        return partial(self._ask, _ANALYSES[job.kind], job.query)
 
 
 @dataclass(frozen=True)
 class AgainstConc:
-    python: str
     texts: Path
     folder: Path
     kept: KeptTimings
 
     def section(self, words: Sequence[str], *, rebuild: bool) -> Iterator[Verdict]:
-        ours, pairings = self.folder / "corpus.ordc", {}
-        if rebuild or not ours.exists():
+        ours, theirs = self.folder / "corpus.ordc", self.folder / "conc"
+        pairings: dict[str, dict[str, Pairing]] = {}
+        if rebuild or not (ours.exists() and theirs.exists()):
             say(f"Building {ours}")
             shutil.rmtree(ours, ignore_errors=True)
             warm(self.texts)
             seconds, _ = seconds_and_peak_bytes([*COMMAND, "import", str(ours), str(self.texts)])
-            theirs = self.kept.get("build", self._build)
-            pairings["build"] = [Pairing("conc", theirs, Timing(seconds, ""))]
-        corpus, found = ordcorpus.open(ours), cache(partial(self._queried, words))
+            built = self.kept.get("build", partial(self._build, theirs))
+            pairings["build"] = {"": Pairing("conc", built, Timing(seconds, ""))}
+        corpus, worker = ordcorpus.open(ours), Worker(Conc, theirs)
 
-        def timed(kind: str, word: str) -> Pairing:
-            def theirs() -> Timing:
-                return Timing(found()[word][kind], str(found()[word]["hits"]))
+        def timed(job: Job) -> Pairing:
+            seconds = median_seconds(partial(_analyse, corpus, job), runs=5)
+            timing = self.kept.get(str(job), partial(worker.timed, job, _MOST_SECONDS))
+            return Pairing("conc", timing, Timing(seconds, str(len(corpus.search(job.query)))))
 
-            seconds = median_seconds(partial(_analyse, corpus, kind, word), runs=5)
-            own = Timing(seconds, str(len(corpus.search(word))))
-            return Pairing("conc", self.kept.get(f"{kind} {word}", theirs), own)
+        try:
+            for kind, analysis in _ANALYSES.items():
+                pairings[analysis] = {word: timed(Job(kind, word)) for word in words}
+        finally:
+            worker.stop()
+        print_table("against conc | ms | conc's | ratio", _rows(pairings))
+        yield from _verdicts({name: list(own.values()) for name, own in pairings.items()})
 
-        for kind in ("concordance", "collocates"):
-            pairings[kind] = [timed(kind, word) for word in words]
-        print_table("against conc | hits | conc's | ms | conc's | ratio", _rows(words, pairings))
-        yield from _verdicts(pairings)
-
-    def _build(self) -> Timing:
-        say(f"Building {self.folder / 'conc'}")
-        shutil.rmtree(self.folder / "conc", ignore_errors=True)
-        return Timing(self._run("build"), "")
-
-    def _queried(self, words: Sequence[str]) -> dict[str, Any]:
-        return dict(zip(words, self._run("query", *words), strict=True))
-
-    def _run(self, action: str, *words: str) -> Any:
-        script = Path(__file__).with_name("conc_process.py")
-        # With -I, this file's folder is not searched, where `conc` would mean this file.
-        command = [self.python, "-I", script, action, self.texts, self.folder / "conc", *words]
-        done = subprocess.run(list(map(str, command)), capture_output=True, text=True)
-        if done.returncode:
-            raise click.ClickException(f"conc failed: {done.stderr[-2000:]}")
-        return json.loads(done.stdout.splitlines()[-1])
+    def _build(self, folder: Path) -> Timing:
+        say(f"Building {folder}")
+        shutil.rmtree(folder, ignore_errors=True)
+        with finished(folder) as target:
+            shutil.rmtree(target, ignore_errors=True)
+            done = subprocess.run(_process(target, self.texts), capture_output=True, text=True)
+            if done.returncode:
+                raise click.ClickException(f"conc failed: {done.stderr[-2000:]}")
+        return Timing(float(done.stdout), "")
 
 
-def _analyse(corpus: ordcorpus.Corpus, kind: str, word: str) -> None:
+def _analyse(corpus: ordcorpus.Corpus, job: Job) -> None:
     """What conc does by default, which includes sorting the concordance."""
-    hits = corpus.search(word)
-    if kind == "concordance":
+    hits = corpus.search(job.query)
+    if job.kind == "page":
         hits.concordance(context=5, sort="right", limit=_PAGE)
     else:
         hits.collocates(window=5, boundary="turn", min_frequency=5, limit=_PAGE)
 
 
-def _rows(words: Sequence[str], pairings: dict[str, list[Pairing]]) -> Iterator[str]:
-    for kind, own in pairings.items():
-        for word, pairing in zip([""] if kind == "build" else words, own, strict=True):
-            sides = pairing.ours, pairing.theirs
-            cells = [*(side.answer for side in sides), *(f"{1000 * s.seconds:,.1f}" for s in sides)]
-            yield f"{kind} {word} | {' | '.join(map(str, cells))} | {pairing.ratio:,.1f}×"
+def _rows(pairings: dict[str, dict[str, Pairing]]) -> Iterator[str]:
+    for name, own in pairings.items():
+        for word, pairing in own.items():
+            ratio = targets.times_faster([pairing])
+            yield f"{name} {word} | {pairing.ours} | {pairing.theirs} | {ratio}"
 
 
 def _verdicts(pairings: dict[str, list[Pairing]]) -> Iterator[Verdict]:
-    shares = [
-        (int(p.theirs.answer or 0) + 1) / (int(p.ours.answer or 0) + 1)
-        for p in pairings["concordance"]
+    counted = [
+        (int(pairing.theirs.answer), int(pairing.ours.answer))
+        for pairing in pairings["concordance"]
+        if pairing.theirs.answer and pairing.ours.answer
     ]
-    share = geometric_mean(shares)
-    near = math.isclose(share, 1, abs_tol=_HITS_TOLERANCE)
-    yield Verdict("conc's hits", f"{share:.2f} times ours", "within a tenth", near)
-    for kind, own in pairings.items():
-        yield from targets.faster(f"{kind} against conc", own, 3)
+    theirs, ours = (sum(both[side] for both in counted) for side in (0, 1))
+    near = math.isclose(theirs, ours, rel_tol=_HITS_TOLERANCE) if counted else None
+    yield Verdict("conc's hits", f"{theirs:,}, to our {ours:,}", "within a tenth", near)
+    for name, own in pairings.items():
+        yield from targets.faster(f"{name} against conc", own, 3)
     if "build" in pairings:
         mean = geometric_mean(geometric_mean(p.ratio for p in own) for own in pairings.values())
         yield Verdict("all three against conc", f"{mean:.2f}×", "10× faster", mean >= 10)

@@ -1,45 +1,29 @@
-"""Runs under the Python that has conc, so it uses nothing of this project. It speaks JSON.
+"""Runs under the Python that has conc, so it uses nothing of this project.
 
-python conc_process.py build|query TEXTS FOLDER [WORD...]
+Given a folder of texts, it builds a corpus. Otherwise it answers lines such as "collocates whale".
 """
 
-import json
 import sys
 import time
-from collections.abc import Callable
-from functools import partial
 from importlib import import_module
-from statistics import median
-from typing import Any
 
 _NAME = "benchmark"
 
 
-def _seconds(work: Callable[[], Any]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def _warm_median(work: Callable[[], Any]) -> float:
-    work()
-    return median(_seconds(work) for _ in range(3))
-
-
-def main(action: str, texts: str, folder: str, *words: str) -> Any:
+def main(folder: str, texts: str | None = None) -> None:
+    answers, sys.stdout = sys.stdout, sys.stderr
     corpus = import_module("conc.corpus").Corpus(_NAME)
-    if action == "build":
-        return _seconds(partial(corpus.build_from_files, texts, f"{folder}/"))
+    if texts:
+        start = time.perf_counter()
+        corpus.build_from_files(texts, f"{folder}/")
+        print(time.perf_counter() - start, file=answers)
+        return
     conc = import_module("conc.conc").Conc(corpus.load(f"{folder}/{_NAME}.corpus"))
-    return [
-        {
-            "hits": conc.concordance(word).summary_data.get("total_count", 0),
-            "concordance": _warm_median(partial(conc.concordance, word, use_cache=False)),
-            "collocates": _warm_median(partial(conc.collocates, word)),
-        }
-        for word in words
-    ]
+    for line in sys.stdin:
+        analysis, word = line.split()
+        found = getattr(conc, analysis)(word)
+        print(found.summary_data.get("total_count", 0), file=answers, flush=True)
 
 
 if __name__ == "__main__":
-    print(f"\n{json.dumps(main(*sys.argv[1:]))}")
+    main(*sys.argv[1:])

@@ -19,12 +19,13 @@ from benchmarks.peers.ours import Ours, import_command
 from benchmarks.peers.targets import Verdict
 from benchmarks.peers.timing import Timing, clocked, repeated
 from benchmarks.peers.workspace import Workspace, say
-from benchmarks.verticals import Text, write_vertical
+from benchmarks.verticals import END_MARK, Text, write_vertical
 
 _SMALL_FILE_TOKENS = 2000
 _SCALE_STEP = 10
 _NOISE = 1.1
 """Runs differ by a tenth, so this much more than linear growth still counts as linear."""
+_BUDGET_GB = 1
 _WHOLE_CORPUS_COUNTS = (["freq"], ["ngrams", "--length", "3"])
 
 
@@ -48,11 +49,13 @@ def memory(workspace: Workspace) -> Iterator[Verdict]:
 
 
 def _counting_memory(corpus: Path, size: str = "") -> Iterator[Verdict]:
+    """The budget is for working tables, so what an idle command takes is left out."""
+    _, idle = seconds_and_peak_bytes([*COMMAND, "count", str(corpus), END_MARK])
     for name, *options in _WHOLE_CORPUS_COUNTS:
-        command = [*COMMAND, name, str(corpus), *options, "--limit", "50"]
-        seconds, peak = seconds_and_peak_bytes(command)
-        work = f"memory of `{' '.join([name, *options])}`{size}"
-        yield Verdict(work, f"{peak / 1e9:.2f} GB, in {seconds:,.1f} s")
+        options += ["--limit", "50", "--memory", f"{_BUDGET_GB}GB"]
+        seconds, peak = seconds_and_peak_bytes([*COMMAND, name, str(corpus), *options])
+        work = f"memory of `{name} {' '.join(options)}`{size}, in {seconds:,.1f} s"
+        yield targets.under(work, max(peak - idle, 0) / 1e9, _BUDGET_GB, "GB")
 
 
 def changes(workspace: Workspace) -> Iterator[Verdict]:

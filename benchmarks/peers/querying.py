@@ -11,7 +11,7 @@ from benchmarks.peers.comparing import Outcome, Pairing, compare
 from benchmarks.peers.jobs import Task
 from benchmarks.peers.ours import Ours
 from benchmarks.peers.targets import Verdict
-from benchmarks.peers.timing import EngineError, Timing, Worker
+from benchmarks.peers.timing import EngineError, Worker
 from benchmarks.peers.workspace import Workspace, say, warm
 from ordcorpus.errors import OrdcorpusError
 
@@ -48,7 +48,7 @@ class Querying:
         worst = sorted(compared, key=lambda both: both[0].ratio)[:_WORST_SHOWN]
         print_table(self._heading(f"worst {title}"), (self._row(own) for _, own in worst))
         checked, faults = sum(own.checked for own in outcomes), len(self.faults) - faults_before
-        measured = f"{checked} of {len(tasks)} checked, with {faults} faults"
+        measured = f"{checked} of {len(tasks)} checked; faults: {faults}"
         yield Verdict(f"answers of {title}", measured, "all agree", not faults)
         yield from judge([pairing for pairing, _ in compared])
 
@@ -80,14 +80,16 @@ class Querying:
             if pairing is None:
                 return ""
             same_work = pairing.ours is outcome.ours
-            return _ms(pairing.theirs) + ("" if same_work else f" (all spans: {_ms(pairing.ours)})")
+            return str(pairing.theirs) + (
+                "" if same_work else f" (ours, all spans: {pairing.ours})"
+            )
 
         best = outcome.fastest()
         return " | ".join(
             [
                 outcome.task.name.replace("|", r"\|"),
                 f"{outcome.ours.answer}".partition(", checksum")[0],
-                _ms(outcome.ours),
+                str(outcome.ours),
                 f"{1000 * outcome.ours.first_seconds:,.1f}",
                 *(theirs(outcome.fastest(peer.name)) for peer in self.workspace.peers),
                 targets.times_faster([best]) if best else "",
@@ -95,16 +97,12 @@ class Querying:
         )
 
 
-def _ms(timing: Timing) -> str:
-    return f"{'at least ' * timing.stopped}{1000 * timing.seconds:,.{2 if timing.seconds < 0.01 else 1}f}"
-
-
 def _groups(outcomes: Sequence[Outcome]) -> Iterator[str]:
     for group in dict.fromkeys(outcome.task.group for outcome in outcomes):
         own = [outcome for outcome in outcomes if outcome.task.group == group]
-        ours = f"{group} | {len(own)} | {1000 * median(o.ours.seconds for o in own):,.1f}"
+        ours = f"{group} | {len(own)} | {1000 * median(o.ours.seconds for o in own):,.2f}"
         if pairings := [pairing for outcome in own if (pairing := outcome.fastest())]:
             theirs = 1000 * median(pairing.theirs.seconds for pairing in pairings)
-            yield f"{ours} | {theirs:,.1f} | {targets.times_faster(pairings)}"
+            yield f"{ours} | {theirs:,.2f} | {targets.times_faster(pairings)}"
         else:
             yield f"{ours} | | "

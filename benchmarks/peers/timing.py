@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from statistics import median
 
+import click
 import psutil
 
 from benchmarks.peers.jobs import Engine, Job, Work
@@ -31,8 +32,13 @@ class Timing:
     def stopped(self) -> bool:
         return self.answer is None
 
+    def __str__(self) -> str:
+        """In milliseconds."""
+        decimals = 2 if self.seconds < 0.01 else 1
+        return f"{'at least ' * self.stopped}{1000 * self.seconds:,.{decimals}f}"
 
-class EngineError(Exception):
+
+class EngineError(click.ClickException):
     """An engine refused a job, or died."""
 
 
