@@ -2,7 +2,8 @@
 
 import pytest
 
-from ordcorpus.search import tracer
+from ordcorpus.index import regions
+from ordcorpus.search import ordering, probes, shapes, tracer
 from tests import oracle
 from tests.helpers import rows
 from tests.test_against_oracle import cases, world  # noqa: F401
@@ -119,11 +120,17 @@ def random_query(random, script):
 
 @pytest.mark.parametrize("crowded", [False, True])
 def test_every_strategy(world, crowded, monkeypatch):  # noqa: F811
+    """Crowded, a small corpus is searched in the ways that are meant for a large one."""
     if crowded:
         monkeypatch.setattr(tracer, "PATHS_AT_A_TIME", 20_000)
         monkeypatch.setattr(tracer, "_STARTS_AT_A_TIME", 7)
+        monkeypatch.setattr(probes, "_TOKENS_AT_A_TIME", 5)
+        monkeypatch.setattr(shapes, "_FEW_PLACES", 0)
+        monkeypatch.setattr(regions, "_WORTH_A_BITMAP", 0)
+        monkeypatch.setattr(ordering, "_FIRST_TOKENS", 1)
+        monkeypatch.setattr(ordering, "_WORTH_PIECES", 0)
     total = 0
-    for random, script, tokens, corpus in cases(world, 10 if crowded else 40):
+    for random, script, tokens, corpus in cases(world, 20):
         query, ends = random_query(random, script)
         strategy, most = random.choice(STRATEGIES), random.choice([99, 99, 3])
         expected = []
@@ -136,6 +143,9 @@ def test_every_strategy(world, crowded, monkeypatch):  # noqa: F811
         query += f" within {most}" * (most == 3)
         found = corpus.search(query, strategy=strategy).concordance()
         assert rows(found, "document", "position", "match") == expected, (strategy, query)
+        page = corpus.search(query, strategy=strategy).concordance(page=2, limit=3)
+        assert rows(page, "document", "position", "match") == expected[3:6], (strategy, query)
+        assert page.total == len(corpus.search(query, strategy=strategy)) == len(expected)
         total += len(expected)
     assert total > 20
 

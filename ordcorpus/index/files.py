@@ -26,7 +26,8 @@ class FileRecord(NamedTuple):
 
     def untouched(self, folder: Path) -> bool:
         try:
-            stat = (folder / self.name).stat()
+            # Every query asks this of every file, and a Path takes longer to make than the answer.
+            stat = os.stat(f"{folder}{os.sep}{self.name}")  # noqa: PTH116
         except FileNotFoundError:
             return False
         return (stat.st_size, stat.st_mtime_ns) == (self.size, self.modified)
@@ -103,6 +104,9 @@ class MappedFile:
         if name not in self._arrays:
             self._arrays[name] = as_numpy(self.array(name))
         return self._arrays[name]
+
+    def has(self, name: str) -> bool:
+        return name in self._names
 
     def columns(self, table: str) -> list[str]:
         return [name.partition("/")[2] for name in self._names if name.startswith(f"{table}/")]

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ordcorpus.index.files import SUFFIX, FileRecord
 
-INDEX_FORMAT = 1
+INDEX_FORMAT = 2
 """Raise this whenever the files' layout changes. Other indexes are then rebuilt."""
 
 FILE_NAME = "manifest.json"

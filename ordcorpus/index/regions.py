@@ -1,10 +1,15 @@
 """Sets of token positions, held as sorted ranges that do not overlap."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from ordcorpus.index.ranks import Ranks
 from ordcorpus.model.arrays import Ints, Mask, ranges, run_of
+
+_WORTH_A_BITMAP = 4000
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,9 @@ class Regions:
         gaps = np.flatnonzero(starts[1:] > reach[:-1])
         return cls(starts[np.append(0, gaps + 1)], reach[np.append(gaps, -1)])
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Regions, (self.starts, self.ends)
+
     def __len__(self) -> int:
         return len(self.starts)
 
@@ -53,18 +61,33 @@ class Regions:
         """The last region that starts at or before each position; -1 if none does."""
         return run_of(self.starts, positions)
 
+    @cached_property
+    def are_filled(self) -> bool:
+        return bool(self.lengths.all())
+
     def ends_at(self, positions: Ints) -> Ints:
-        """Where the region around each sorted position ends; if there is none, no later than it."""
+        """Where the region around each position, from 0, ends; with none, no later than it."""
         if not len(self):
             return np.zeros(len(positions), np.int64)
         found = self.last_started(positions)
-        ends = self.ends[found]
-        ends[: np.searchsorted(found, 0)] = 0
+        ends = self.ends.take(found)
+        if self.starts[0] > 0:
+            ends[found < 0] = 0
         return ends
 
     def hold(self, starts: Ints, ends: Ints) -> Mask:
         """Which ranges, given in order of start and not empty, lie wholly inside one region."""
         return ends <= self.ends_at(starts)
+
+    def holding(self, starts: Ints, length: int) -> Ints:
+        """Those of these sorted starts from which so many positions lie in one region."""
+        if len(starts) < 12 * len(self):
+            fitting = starts + length <= self.ends_at(starts)
+        else:
+            firsts = np.searchsorted(starts, self.starts)
+            ends = np.maximum(np.searchsorted(starts, self.ends - length, "right"), firsts)
+            fitting = Regions(firsts, ends).mask(len(starts))
+        return starts if fitting.all() else np.compress(fitting, starts)
 
     def overlaps(self, other: "Regions") -> tuple["Regions", Ints, Ints]:
         """The stretches that two sets share, and the region of each set that each lies in."""
@@ -79,3 +102,17 @@ class Regions:
     def __and__(self, other: "Regions") -> "Regions":
         smaller, larger = sorted((self, other), key=len)
         return smaller.overlaps(larger)[0]
+
+
+class Tiling(Regions):
+    """A segment's sentences or turns, which are asked so often that a bitmap of them pays."""
+
+    def last_started(self, positions: Ints) -> Ints:
+        least = _WORTH_A_BITMAP // (20 if "_ranks" in vars(self) else 1)
+        if min(len(positions), len(self)) < least or not self.are_filled:
+            return super().last_started(positions)
+        return self._ranks.up_to(positions) - 1
+
+    @cached_property
+    def _ranks(self) -> Ranks:
+        return Ranks(self.starts)

@@ -8,7 +8,8 @@ import pyarrow as pa
 
 from ordcorpus.index.files import InFile, MappedFile
 from ordcorpus.index.labels import Labels
-from ordcorpus.index.regions import Regions
+from ordcorpus.index.regions import Regions, Tiling
+from ordcorpus.index.tags import Tags
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.model.arrays import (
     NO_INTS,
@@ -24,7 +25,7 @@ from ordcorpus.model.arrays import (
 )
 
 # Past this share of the tokens, one pass over the stream beats merging position lists.
-_SCAN_SHARE = 0.3
+SCAN_SHARE = 0.3
 # From this length, copying a run whole beats gathering its items.
 _WORTH_A_COPY = 200
 
@@ -47,7 +48,7 @@ class Segment(InFile):
         return self._file.numpy("stream")
 
     def __len__(self) -> int:
-        return len(self.stream)
+        return self.stream.size
 
     def ids(self, attribute: str) -> Ints:
         """Each entry's id in an attribute's vocabulary."""
@@ -64,21 +65,50 @@ class Segment(InFile):
         """How many tokens each entry has."""
         return np.diff(self._posting_edges)
 
+    def entries_with(self, attribute: str, ids: Ints) -> Ints | None:
+        """Those that have these ids, given in 32 bits. None if they cannot be looked up."""
+        if attribute not in self._looked_up:
+            return None
+        ordered = self._file.numpy(f"lookup_ids/{attribute}")
+        entries = self._file.numpy(f"lookup_entries/{attribute}")
+        firsts, ends = ordered.searchsorted(ids), ordered.searchsorted(ids, "right")
+        return (
+            entries[firsts[0] : ends[0]]
+            if len(ids) == 1
+            else entries[ranges(firsts, ends - firsts)]
+        )
+
+    @cached_property
+    def _looked_up(self) -> list[str]:
+        return self._file.columns("lookup_ids")
+
+    @cached_property
+    def tags(self) -> Tags | None:
+        if not self._file.has("tags.stream"):
+            return None
+        return Tags(*(self._file.numpy(f"tags.{name}") for name in Tags._fields))
+
     def positions(self, entries: Mask) -> Ints:
         """Where these entries occur, in order."""
         chosen = np.flatnonzero(entries)
-        starts, counts = self._posting_edges[chosen], self.frequencies[chosen]
-        total = counts.sum()
-        if total > _SCAN_SHARE * len(self):
+        if self.frequencies.take(chosen).sum() > SCAN_SHARE * len(self):
             return np.flatnonzero(gather(entries, self.stream))
-        postings = self._file.numpy("postings")
-        if len(chosen) * _WORTH_A_COPY < total:
+        return self.postings(chosen)
+
+    def postings(self, entries: Ints) -> Ints:
+        """As `positions`, for a list of entries that do not make up much of the text."""
+        postings, edges = self._file.numpy("postings"), self._posting_edges
+        if len(entries) == 1:
+            return postings[edges[entries[0]] : edges[entries[0] + 1]].astype(np.int64)
+        starts, counts = edges.take(entries), self.frequencies.take(entries)
+        if len(entries) < 8 or len(entries) * _WORTH_A_COPY < counts.sum():
             runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
-            found = np.concatenate([postings[start:end] for start, end in runs])
+            found = np.concatenate([postings[:0], *(postings[start:end] for start, end in runs)])
         else:
             found = postings.take(ranges(starts, counts))
-        if len(chosen) > 1:
-            found.sort()
+        # The stable sort merges runs, which is quickest where one has nearly all.
+        lopsided = len(found) > 2000 and counts.max() > 0.8 * len(found)
+        found.sort(kind="stable" if lopsided else None)
         return found.astype(np.int64)
 
     def entry_counts(self, regions: Regions | None) -> Ints:
@@ -116,11 +146,11 @@ class Segment(InFile):
 
     @cached_property
     def turns(self) -> Regions:
-        return Regions.between(self._file.numpy("turn_edges"))
+        return Tiling.between(self._file.numpy("turn_edges"))
 
     @cached_property
     def sentences(self) -> Regions:
-        return Regions.between(self._file.numpy("sentence_edges"))
+        return Tiling.between(self._file.numpy("sentence_edges"))
 
     @cached_property
     def speakers(self) -> pa.Array:

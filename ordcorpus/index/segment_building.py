@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.index.labels import label_contents
+from ordcorpus.index.tags import tag_contents
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
 from ordcorpus.model.arrays import (
     Ints,
@@ -55,6 +56,8 @@ def segment_contents(
         "postings": _postings(stream),
         "posting_edges": edges_of(frequencies),
         "ids": pa.table(ids),
+        **_lookups(ids),
+        **tag_contents(entries, stream, frequencies),
         "word_bits": word_bits,
         "words_before": edges_of(np.bitwise_count(word_bits)),
         "document_ids": document_ids,
@@ -82,6 +85,15 @@ def _postings(stream: Ints) -> Ints:
     pairs |= np.arange(len(stream), dtype=np.int32)
     pairs.sort()
     return pairs.astype(np.int32)
+
+
+def _lookups(ids: dict[str, Ints]) -> dict[str, pa.Table]:
+    """For the attributes that name words, their ids in order, and the entries in that order."""
+    orders = {name: _postings(ids[name]) for name in ("word", "lc", "lemma") if name in ids}
+    return {
+        "lookup_entries": pa.table(orders),
+        "lookup_ids": pa.table({name: ids[name].take(order) for name, order in orders.items()}),
+    }
 
 
 def _bits(flags: Any) -> Any:

@@ -1,5 +1,6 @@
 """One attribute's values across the corpus. They are only appended, so ids never change."""
 
+import re
 from bisect import bisect_left
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +18,11 @@ MISSING = 0
 
 # Latin, Cyrillic, kana and kanji with no combining marks, which is nearly all text.
 _ALWAYS_COMPOSED = "^[\\x00-\u02ff\u0400-\u0482\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
+
+RARE_CASES = re.compile(
+    "[ıſµǅǈǋǲ\u0345ςϐϑϕϖϰϱϴϵᲀ-ᲈẛẞ\u1fbe\u1fd3\u1fe3\u2126\u212a\u212bⱢ-Ɀ\ua78d-\ua7ff]"
+)
+"""Letters that are the third case of another, or take more bytes than their other case."""
 
 
 class Vocabulary(InFile):
@@ -39,12 +45,40 @@ class Vocabulary(InFile):
     def __len__(self) -> int:
         return len(self.values)
 
-    def find(self, value: str) -> int | None:
-        def value_of(identifier: int) -> str:
-            return self.values[int(identifier)].as_py()
+    @cached_property
+    def utf8(self) -> tuple[Ints, Ints]:
+        """All the values' bytes, and where each starts and the last ends."""
+        _, edges, data = self.values.buffers()
+        return np.frombuffer(data or b"", np.uint8), np.frombuffer(edges, np.int32, len(self) + 1)
 
-        rank = bisect_left(self.order, value, key=value_of)
-        found = rank < len(self) and value_of(self.order[rank]) == value
+    @cached_property
+    def last_bytes(self) -> Ints:
+        data, edges = self.utf8
+        return data.take(edges[1:] - 1)
+
+    @cached_property
+    def in_rare_cases(self) -> Ints:
+        """The ids of the values that hold one of `RARE_CASES`."""
+        return np.flatnonzero(as_numpy(pc.match_substring_regex(self.values, RARE_CASES.pattern)))
+
+    @cached_property
+    def _views(self) -> tuple[memoryview, ...]:
+        return tuple(array.data for array in (*self.utf8, self.order))
+
+    def _rank(self, text: bytes, low: int, high: int) -> int:
+        data, edges, order = self._views
+        return bisect_left(
+            order, text, low, high, key=lambda i: bytes(data[edges[i] : edges[i + 1]])
+        )
+
+    def starting_with(self, text: str, low: int, high: int) -> tuple[int, int]:
+        """The part of `order`, within a part of it, whose values start so."""
+        low = self._rank(text.encode(), low, high)
+        return low, self._rank(text.encode() + b"\xff", low, high)
+
+    def find(self, value: str) -> int | None:
+        rank = self._rank(value.encode(errors="replace"), 0, len(self))
+        found = rank < len(self) and self.values[int(self.order[rank])].as_py() == value
         return int(self.order[rank]) if found else None
 
 

@@ -9,9 +9,10 @@ from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
+from ordcorpus.index.tags import TAGGED_ATTRIBUTE
 from ordcorpus.model.arrays import Ints, Mask, sorted_unique
 from ordcorpus.search import probes
-from ordcorpus.search.conditions import entry_test
+from ordcorpus.search.conditions import EntryTest, entry_test
 from ordcorpus.search.names import required_field
 from ordcorpus.search.probes import InRegions, Marks, Probe, Tested
 from ordcorpus.search.structures import StructureFinder, check_test, passing
@@ -69,7 +70,7 @@ class Binder:
     def _recipe(self, condition: Condition) -> Recipe:
         if self._is_of_entries(condition):
             test = entry_test(condition, self.index, self.query)
-            return lambda own: probes.OfEntries(own.segment, test(own.segment))
+            return lambda own: _of_entries(own.segment, test)
         match condition:
             case AllOf(()):
                 return lambda own: probes.Anything(own.segment)
@@ -127,9 +128,12 @@ class Binder:
         def recipe(own: Probes) -> Probe:
             if condition.side is None:
                 return InRegions(own.segment, finder.regions(own.segment))
+            if finder.is_flat and (regions := finder.regions(own.segment)).are_filled:
+                return probes.AtEdges(own.segment, regions, condition.side)
             found = finder.stretches(own.segment)
-            edges = sorted_unique(found.starts if condition.side == "start" else found.ends - 1)
-            return InRegions(own.segment, Regions(edges, edges + 1))
+            found = found[found.ends > found.starts]
+            tokens = sorted_unique(found.starts if condition.side == "start" else found.ends - 1)
+            return probes.AtEdges(own.segment, Regions(tokens, tokens + 1), "start")
 
         return recipe
 
@@ -156,6 +160,12 @@ class Probes(dict[Condition, Probe]):
             return Regions(starts, ends)
         low, high = (-near.window[1], -near.window[0]) if turned else near.window
         return Regions(*(np.clip(positions + offset, starts, ends) for offset in (low, high + 1)))
+
+
+def _of_entries(segment: Segment, test: EntryTest) -> Probe:
+    if segment.tags and test.attributes == {TAGGED_ATTRIBUTE}:
+        return probes.OfTags(segment, segment.tags, test)
+    return probes.OfEntries(segment, test.entries(segment))
 
 
 def _without(parts: tuple[Condition, ...], some: tuple[Condition, ...]) -> list[Condition]:

@@ -86,9 +86,35 @@ def _candidate_finder(query: Query, binder: Binder, strategy: Strategy) -> Finde
             return lambda s: (found := unlimited(s))[found.ends <= limit(s, found.starts)]
         case Related(left, relation) if relation.kind == "within" and not relation.negated:
             return _related(_candidate_finder(left, binder, inside), query, binder, strategy)
+        case Related() if held := held_pattern(query, binder):
+            return lambda segment: _holding(segment, *held)
         case Related(left):
             return _related(finder(left, binder, strategy), query, binder, strategy)
     raise QueryError("this cannot be searched for", binder.query, 0, len(binder.query))
+
+
+def held_pattern(query: Query, binder: Binder) -> tuple[StructureFinder, PatternFinder] | None:
+    """The two sides of <s/> containing a pattern, or the same with turns."""
+    match query:
+        case Related(Structure() as outer, relation, right) if relation == Relation("containing"):
+            holders = StructureFinder(outer, binder.index, binder.query)
+            if (
+                holders.is_flat
+                and holders.name != "doc"
+                and (held := pattern_finder(right, binder))
+            ):
+                return holders, held
+    return None
+
+
+def _holding(segment: Segment, holders: StructureFinder, pattern: PatternFinder) -> Stretches:
+    """What `containing` gives for sentences or turns, in time that follows the pattern's hits."""
+    starts, ends = PatternSearch(pattern, Scope(segment, None)).candidates("standard")[0]
+    if len(starts):
+        regions = holders.regions(segment)
+        rows = regions.last_started(starts).compress(regions.hold(starts, ends))
+        starts, ends = (edges.take(rows[changes(rows)]) for edges in (regions.starts, regions.ends))
+    return TokenRanges(segment, starts=starts, ends=ends)
 
 
 def _related(left: Finder, query: Related, binder: Binder, strategy: Strategy) -> Finder:
@@ -132,7 +158,9 @@ def _expanded(query: Expanded, binder: Binder, strategy: Strategy) -> Finder:
 
 def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:
     """What belongs to a selection, in order."""
-    return found[belonging(found, selection, scope)].in_order()
+    return (
+        found[belonging(found, selection, scope)] if scope.regions is not None else found
+    ).in_order()
 
 
 def comparisons(query: Query) -> Iterator[Comparison]:

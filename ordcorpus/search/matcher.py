@@ -57,10 +57,7 @@ class Matcher:
         if not len(self._bounds):
             return Spans(NO_INTS, NO_INTS)
         found = self._shortest(pattern)
-        if not isinstance(pattern, Token) or self._bounds is not self._segment.turns:
-            inside = self._bounds.hold(*found)
-            found = found if inside.all() else found.where(inside)
-        return Spans(*found)
+        return Spans(*found.where(self._bounds.hold(*found)))
 
     def longest(self, pattern: Pattern) -> Spans:
         """The longest match from each start.
@@ -96,20 +93,10 @@ class Matcher:
         items: list[Pattern] = list(pattern.items) if isinstance(pattern, Sequence) else [pattern]
         while items[-1].optional:
             items.pop()
-        anchor = self._rarest(items)
-        tail = [item for item in items[anchor:] if isinstance(item, Token)]
-        if len(tail) == len(items) - anchor:
-            # With one path from the anchor onwards, that stretch need not be walked twice.
-            starts = self._probe(tail[0]).positions()
-            starts = starts[: np.searchsorted(starts, len(self._segment) - len(tail) + 1)]
-            for offset, item in sorted(enumerate(tail[1:], 1), key=lambda p: self.cost(p[1])):
-                if not isinstance(probe := self._probe(item), Anything):
-                    starts = np.compress(probe.fits(starts + offset), starts)
-            paths, remaining = _Paths(starts, starts + len(tail)), items[:anchor]
-        else:
-            ends = self._ends(Sequence(tuple(items)))
-            paths, remaining = _Paths(ends, ends), items
-        return self._through(Sequence(tuple(remaining)), paths, -1)
+        if not self.cost(items[self._rarest(items)]):
+            return _Paths(NO_INTS, NO_INTS)
+        ends = self._ends(Sequence(tuple(items)))
+        return self._through(Sequence(tuple(items)), _Paths(ends, ends), -1)
 
     def cost(self, pattern: Pattern) -> int:
         """How many places a search for this pattern starts from."""
@@ -137,10 +124,10 @@ class Matcher:
     def _ends(self, pattern: Pattern) -> Ints:
         """Every place where a pattern that is not optional ends, and perhaps some more."""
         match pattern:
-            case Token() | Look(_, True):
-                return self._probe(pattern).positions() + 1
-            case Look():
-                return self._probe(pattern).positions()
+            case Token() | Look():
+                low, high = max(self._bounds.starts[0] - 1, 0), self._bounds.ends[-1] + 1
+                positions = self._probe(pattern).positions(low, min(high, len(self._segment)))
+                return positions + (isinstance(pattern, Token) or pattern.behind)
             case Inner():
                 return sorted_unique(self._inner[pattern].ends)
             case Repeat(item):
@@ -206,6 +193,12 @@ class Matcher:
     ) -> _Paths:
         """One condition, repeated: each path spreads over a range of places."""
         if least == 0 and self.cost(token) == 0:
+            return paths
+        if least and not isinstance(self._probe(token), Anything):
+            # Most paths fail at the first token, before their room need be known.
+            paths = self._through(token, paths, direction)
+            least, most = least - 1, most and most - 1
+        if not len(paths.places):
             return paths
         reach = self._reach(token, most, paths.places, direction)
         if least:

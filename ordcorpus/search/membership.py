@@ -69,13 +69,11 @@ def values_of(index: Index, found: Stretches, field: Field) -> tuple[Ints, pa.Ar
 
 
 def belonging(found: Stretches, selection: Selection, scope: Scope) -> Mask:
-    if scope.regions is None:
-        return np.ones(len(found), bool)
     kept = selection.documents[document_rows(selection.index, scope.segment)[found.documents]]
     if selection.speakers is not None:
         rows, speakers = catalogue_speakers(selection.index, found)
         kept &= any_in(rows[np.append(selection.speakers, False)[speakers]], len(found))
-    if selection.structure_filters:
+    if selection.structure_filters and scope.regions is not None:
         kept &= any_in(touched(found).overlaps(scope.regions)[1], len(found))
     return kept
 

@@ -10,7 +10,8 @@ from ordcorpus.search.selection import Scope
 from ordcorpus.search.stretches import Stretches
 
 _FIRST_TOKENS = 150_000
-_GROWTH = 8
+_GROWTH = 12
+_WORTH_PIECES = 5000
 
 
 def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
@@ -35,18 +36,25 @@ def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
 
 def opening(hits: Matches, wanted: int) -> list[Stretches]:
     """Some hits, among which are the first `wanted`. It searches no more documents than it must."""
-    selection, tokens = hits.selection, _FIRST_TOKENS
+    selection, work = hits.selection, hits.found.work()
+    # There are no more hits than places to start from.
+    tokens = max(_FIRST_TOKENS, wanted * selection.tokens_so_far[-1:].sum() // max(work, 1))
+    in_pieces = hits.is_local and work > _WORTH_PIECES * len(selection.scopes)
     while True:
         documents = int(np.searchsorted(selection.tokens_so_far, tokens)) + 1
         scopes = [s for s in selection.scopes if selection.index.first_rows[s.segment] < documents]
 
         def early(scope: Scope, documents: int = documents) -> Stretches:
             segment = scope.segment
-            is_early = document_rows(selection.index, segment) < documents
-            if hits.is_local and not hits.found.knows(scope) and not is_early.all():
-                return hits.found.find(Scope(segment, scope.clip(segment.documents[is_early])))
+            if in_pieces and not hits.found.knows(scope):
+                is_early = document_rows(selection.index, segment) < documents
+                if not is_early.all():
+                    return hits.found.find(Scope(segment, scope.clip(segment.documents[is_early])))
             found = hits.stretches(scope)
-            return found if is_early.all() else found[is_early[found.documents]]
+            if not len(found) or documents >= len(selection.tokens_so_far):
+                return found
+            rows = selection.index.catalogue.document_rows(segment.document_ids[found.documents])
+            return found[rows < documents]
 
         found = [own for own in map(early, scopes) if len(own)]
         if (count := sum(map(len, found))) >= wanted or documents >= len(selection.tokens_so_far):

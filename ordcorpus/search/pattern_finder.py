@@ -7,11 +7,12 @@ import numpy as np
 
 from ordcorpus.errors import QueryError, listing
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints
+from ordcorpus.model.arrays import Ints, Mask, changes
 from ordcorpus.search import patterns
 from ordcorpus.search.binding import Binder, Probes
 from ordcorpus.search.matcher import Matcher, Spans
 from ordcorpus.search.selection import Scope
+from ordcorpus.search.shapes import ShapeSearch, shapes_of
 from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.structures import StructureFinder
 from ordcorpus.search.syntax import MATCH, Inner, Look, Pattern, Short, Strategy, Token
@@ -59,7 +60,13 @@ class PatternFinder:
             self.exact = patterns.fenced(self.exact)
         traced = self.is_constrained or self.labels
         self.relaxed = patterns.relaxed(self.exact) if traced else self.exact
+        self.shapes = shapes_of(self.exact)
+        self.only_shape = self.shapes[0] if self.shapes and len(self.shapes) == 1 else None
+        if traced and not self.only_shape:
+            self.shapes = shapes_of(self.relaxed)
         self.is_one_token = isinstance(pattern, Token) and not (traced or limits or ceilings)
+        for shape in self.shapes or ():
+            tests += [test[1] for test in shape.tests] + [test[1] for test in shape.constraints]
         for condition in tests:
             binder.bind(condition)
 
@@ -72,7 +79,12 @@ class PatternSearch:
         self._probes = Probes(finder.binder, scope.segment)
         self._bounds = scope.turns
         for limit in finder.limits:
-            self._bounds &= limit.regions(scope.segment)
+            regions = limit.regions(scope.segment)
+            is_usual = regions is scope.segment.sentences and self._bounds is scope.turns
+            self._bounds = scope.sentences if is_usual else self._bounds & regions
+        self._shapes = None
+        if finder.shapes is not None:
+            self._shapes = ShapeSearch(self._probes, self._bounds, finder.shapes)
 
     @cached_property
     def _inner(self) -> dict[Inner, Spans]:
@@ -89,6 +101,8 @@ class PatternSearch:
 
     def cost(self) -> int:
         """How many places the search will start from."""
+        if self._shapes:
+            return self._shapes.cost()
         return (
             len(self._segment) if self._finder.inner else self._matcher.cost(self._finder.relaxed)
         )
@@ -104,19 +118,27 @@ class PatternSearch:
     def candidates(self, strategy: Strategy) -> tuple[Spans, dict[str, Ints]]:
         """The shortest match from each start, the longest, or all, with their labels' tokens."""
         finder = self._finder
-        found = self._matcher.shortest(finder.relaxed)
+        shapes = self._shapes if self._shapes and (strategy == "all" or self._shapes.pay) else None
+        found = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
+        if not len(found.starts):
+            return found, dict.fromkeys(finder.labels, found.starts)
         ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
         if ceilings:
-            rows = np.flatnonzero(found.ends <= np.minimum.reduce(ceilings))
-            found = Spans(found.starts[rows], found.ends[rows])
-            ceilings = [own[rows] for own in ceilings]
-        if patterns.is_rigid(finder.relaxed):
-            strategy = "standard"
+            found = _rows(found, found.ends <= np.minimum.reduce(ceilings))
+        if finder.only_shape:
+            return found, {label: found.starts + at for label, at in finder.only_shape.labels}
         exact = not finder.is_constrained and strategy not in ("longest", "all")
-        if strategy == "longest" and not (finder.is_constrained or ceilings):
+        if shapes:
+            if strategy == "all" and not (finder.is_constrained or finder.labels):
+                return found, {}
+            step = -1 if strategy == "longest" and not finder.is_constrained else 1
+            found = _rows(found, changes(found.starts[::step])[::step])
+            exact = exact or step == -1
+        elif strategy == "longest" and not (finder.is_constrained or ceilings):
             found, exact = self._matcher.longest(finder.relaxed), True
         if exact and not finder.labels:
             return found, {}
+        ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
         from ordcorpus.search.tracer import Tracer
 
         ceilings.append(found.ends if exact else self._bounds.ends_at(found.starts))
@@ -129,3 +151,7 @@ class PatternSearch:
     def stretches(self, strategy: Strategy) -> Stretches:
         spans, marks = self.candidates(strategy)
         return TokenRanges.labelled(self._segment, *spans, marks)
+
+
+def _rows(spans: Spans, kept: Mask) -> Spans:
+    return spans if kept.all() else Spans(spans.starts.compress(kept), spans.ends.compress(kept))

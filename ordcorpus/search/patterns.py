@@ -150,12 +150,6 @@ def most_tokens(pattern: Pattern) -> float:
     return most(pattern)
 
 
-def is_rigid(pattern: Pattern) -> bool:
-    """Whether it plainly has one length."""
-    items = pattern.items if isinstance(pattern, Sequence) else [pattern]
-    return all(isinstance(item, Token | Look) for item in items)
-
-
 def not_empty(pattern: Pattern) -> Pattern:
     """The same matches without the empty one, in a form whose every branch needs some token."""
     match pattern:

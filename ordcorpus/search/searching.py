@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from typing import get_args
 
 from ordcorpus.errors import QueryError, UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
 from ordcorpus.search.binding import Binder
-from ordcorpus.search.evaluation import comparisons, finder, pattern_finder, selected
+from ordcorpus.search.evaluation import comparisons, finder, held_pattern, pattern_finder, selected
 from ordcorpus.search.matches import Found, Matches
 from ordcorpus.search.names import structure_names
-from ordcorpus.search.pattern_finder import PatternSearch
+from ordcorpus.search.pattern_finder import PatternFinder, PatternSearch
 from ordcorpus.search.plain_words import PlainWords, is_plain
 from ordcorpus.search.refining import first
 from ordcorpus.search.regexes import literal
@@ -79,21 +80,30 @@ def _found(selection: Selection, query: Query, text: str, strategy: Strategy) ->
         def chosen(scope: Scope) -> Stretches:
             return selected(everywhere(scope.segment), selection, scope)
 
-        found = Found(chosen, memory, lambda: selection.size[0])
+        found = Found(chosen, memory, lambda: _work(selection, query, binder))
         return Matches(selection, text, found, is_plain=False, strategy=strategy)
 
     def find(scope: Scope) -> Stretches:
         own = PatternSearch(pattern, scope).stretches(strategy)
-        return own[kept_rows(strategy, own.starts, own.ends)]
+        return own if pattern.only_shape else own[kept_rows(strategy, own.starts, own.ends)]
 
     def count(scope: Scope) -> int:
         return PatternSearch(pattern, scope).count()
 
-    def work() -> int:
-        return PatternSearch(pattern, selection.scopes[0]).cost() * len(selection.scopes)
-
+    work = partial(_starts, selection, pattern)
     found = Found(find, memory, work, count if pattern.is_one_token else None)
     return Matches(selection, text, found, is_plain=True, is_local=True, strategy=strategy)
+
+
+def _work(selection: Selection, query: Query, binder: Binder) -> int:
+    """Relations pass over all of both sides, except where sentences are to hold a pattern."""
+    held = held_pattern(query, binder)
+    return _starts(selection, held[1]) if held else selection.size[0]
+
+
+def _starts(selection: Selection, pattern: PatternFinder) -> int:
+    scopes = selection.scopes
+    return PatternSearch(pattern, scopes[0]).cost() * len(scopes) if scopes else 0
 
 
 def _absent_values(query: Query, index: Index) -> Iterator[str]:

@@ -93,7 +93,7 @@ class Stretches:
         return type(self)(self.segment, **columns)
 
     def in_order(self) -> "Stretches":
-        if (np.diff(self.starts) > 0).all():
+        if len(self) < 2 or (self.starts[1:] > self.starts[:-1]).all():
             return self
         later = self.ends if isinstance(self, TokenRanges) else self.start_times
         return self[np.lexsort((later, self.starts, self.documents))]

@@ -47,14 +47,19 @@ class StructureFinder:
     def __init__(self, structure: Structure, index: Index, query: str) -> None:
         self._index, self._query = index, query
         structure = self._parted(structure)
-        self._name, self._tiers = self._resolved(structure.name)
+        self.name, self._tiers = self._resolved(structure.name)
         self._tests = [self._bound(test) for test in structure.tests]
         # A structure's own values are tested before anything else about it is fetched.
         self._tests.sort(key=lambda test: not test.is_own)
 
     @property
     def is_made_of_tokens(self) -> bool:
-        return not self._tiers and self._name != PAUSE
+        return not self._tiers and self.name != PAUSE
+
+    @property
+    def is_flat(self) -> bool:
+        """Whether it is one of the structures that are never nested."""
+        return self.name in EDGES and not self._tiers and not any(t.is_own for t in self._tests)
 
     def _parted(self, structure: Structure) -> Structure:
         """CQP's <text_genre="talk"> is <text genre="talk">."""
@@ -98,14 +103,14 @@ class StructureFinder:
 
     def _field(self, test: Comparison | Bound) -> Field | str:
         """Its own attribute, one that all structures have, or its speaker's or document's."""
-        tagged = self._name if self.is_made_of_tokens else None
+        tagged = self.name if self.is_made_of_tokens else None
         known: dict[str, Field | str] = {**fields_of(self._index, tagged)}
         for name in (*_TIMES, "speaker", *(["value"] if self._tiers else [])):
             if not _is_own(known.get(name)):
                 known[name] = name
         found = known.get(test.attribute) or known.get(field_name(test.attribute))
         if found is None:
-            advice = suggestion(test.attribute, known, f"<{self._name}> has")
+            advice = suggestion(test.attribute, known, f"<{self.name}> has")
             cause = f'unknown attribute "{test.attribute}"'
             raise QueryError(cause, self._query, *test.attribute_place, advice)
         if found in _TIMES and (isinstance(test, Comparison) or as_number(test.value) is None):
@@ -116,8 +121,8 @@ class StructureFinder:
 
     def regions(self, segment: Segment) -> Regions:
         """Of a structure that is made of tokens, the outermost ones."""
-        if self._name in EDGES and not self._tests:
-            return getattr(segment, EDGES[self._name])
+        if self.name in EDGES and not self._tests:
+            return getattr(segment, EDGES[self.name])
         found = self.stretches(segment)
         regions = Regions(found.starts, found.ends)
         return regions[outermost(regions)]
@@ -131,18 +136,18 @@ class StructureFinder:
     def _candidates(self, segment: Segment) -> Stretches:
         if self._tiers:
             return Annotations(segment, annotations=segment.annotations_on(self._tiers))
-        if self._name == PAUSE:
+        if self.name == PAUSE:
             return Pauses(segment, rows=np.arange(len(segment.table("pauses"))))
-        if self._name in EDGES and not any(test.is_own for test in self._tests):
-            if self._name == "doc":
+        if self.is_flat:
+            if self.name == "doc":
                 return Documents(segment, documents=np.arange(len(segment.documents)))
-            regions: Regions = getattr(segment, EDGES[self._name])
+            regions: Regions = getattr(segment, EDGES[self.name])
             found = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
         else:
-            rows = segment.structures(self._name)
+            rows = segment.structures(self.name)
             regions = segment.structure_regions(rows)
             found = TokenRanges(segment, starts=regions.starts, ends=regions.ends, rows=rows)
-        return found if regions.lengths.all() else found[regions.lengths > 0]
+        return found if regions.are_filled else found[regions.lengths > 0]
 
     def _bound(self, test: Condition) -> _Test:
         match test:

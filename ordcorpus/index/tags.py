@@ -1,0 +1,34 @@
+"""Each token's part of speech in one byte, so that patterns of tags are found by a quick scan."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import Ints, as_numpy, encode, gather
+
+TAGGED_ATTRIBUTE = "pos"
+
+
+class Tags(NamedTuple):
+    """They are numbered in the order of their names, so NN, NNP and NNS make one range."""
+
+    stream: Ints
+    examples: Ints
+    """An entry with each tag."""
+    frequencies: Ints
+
+
+def tag_contents(entries: pa.Table, stream: Ints, frequencies: Ints) -> dict[str, Any]:
+    """Nothing if there are no tags, or too many for a byte."""
+    if TAGGED_ATTRIBUTE not in entries.column_names:
+        return {}
+    names, numbers = encode(entries[TAGGED_ATTRIBUTE].fill_null(""))
+    if not 1 < len(names) <= 256:
+        return {}
+    tags = np.argsort(as_numpy(pc.sort_indices(names))).astype(np.uint8)[numbers]
+    examples = np.zeros(len(names), np.int32)
+    examples[tags] = np.arange(len(tags))
+    found = Tags(gather(tags, stream), examples, np.bincount(tags, frequencies).astype(np.int64))
+    return {f"tags.{name}": column for name, column in found._asdict().items()}
