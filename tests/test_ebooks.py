@@ -114,7 +114,7 @@ def test_a_bare_excerpt_loses_ruby_but_not_quotations_or_its_first_line(write):
     [
         "映画《東京物語》と絵《麗子像》と曲《春の海》。\n",
         "青空文庫を調べた。\n底本：という行がある。\nそれで終わりだ。\n",
-        "I read it at Project Gutenberg.\nThe end of the Project Gutenberg story is near.\n",
+        "I read it at Project Gutenberg.\nEnd of the Project Gutenberg story.\nMore.\n",
     ],
 )
 def test_ordinary_text_stays_whole(write, text):

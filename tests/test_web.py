@@ -8,6 +8,7 @@ import pytest
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
+from tests.conftest import ROOT
 from tests.helpers import rows
 from tests.text_helpers import read
 
@@ -179,3 +180,11 @@ def test_an_archive_that_is_cut_off_anywhere_is_refused(write, packed):
 
 def test_other_bytes_are_no_archive(write):
     assert "no WARC file" in read(write("a.warc", "Some words.\nMore words.\n")).refusal
+
+
+def test_a_report_that_was_saved_among_the_sources_is_not_imported(corpus, run, write):
+    folder = write("a.txt", "Some words.").parent
+    run("check", ROOT / "sample_data" / "ord", "-o", folder / "report.html")
+    assert (folder / "report.html").exists()
+    corpus.add(folder)
+    assert rows(corpus.documents(), "document") == ["a"]

@@ -18,7 +18,7 @@ _MARKER = re.compile(
         (?P<start>\*{{3}}[ ]*START[ ]OF[ ](?:THE|THIS)[ ](?:COPYRIGHTED[ ])?PROJECT[ ]GUTENBERG
             {_TO_STARS})
       | (?P<small_print>\*[ ]?END[* ]+THE[ ]SMALL[ ]PRINT!.*)
-      | (?:\*{{3}}[ ]*)?(?i:END[ ]OF[ ](?:THE[ ]|THIS[ ])?(?:COPYRIGHTED[ ])?PROJECT[ ]GUTENBERG).*
+      | (?:\*{{3}}[ ]*)?E(?i:ND[ ]OF[ ](?:THE[ ]|THIS[ ])?(?:COPYRIGHTED[ ])?PROJECT[ ]GUTENBERG).*
     )""".replace("[ ]", r"[ \xa0]"),
     re.MULTILINE | re.VERBOSE,
 )
@@ -43,7 +43,10 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 
 def is_gutenberg(start: str) -> bool:
-    return any(sign in start for sign in _SIGNS) and bool(_MARKER.search(unix_lines(start)))
+    """Whether a text has a marker with stars. One without could be an ordinary sentence."""
+    if not any(sign in start for sign in _SIGNS):
+        return False
+    return any("*" in marker[0] for marker in _MARKER.finditer(unix_lines(start)))
 
 
 def read_gutenberg(file: TextFile) -> Iterator[Record]:

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -149,7 +150,7 @@ def _claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:
 
 
 def _is_unicode(path: Path) -> bool:
-    return not any("\ud800" <= char <= "\udfff" for char in str(path))
+    return not re.search("[\ud800-\udfff]", str(path))
 
 
 def _files(given: Path, found: Found) -> Iterator[Path]:
@@ -169,8 +170,14 @@ def _walk(top: Path, found: Found) -> Iterator[Path]:
         found.refused[Path(error.filename)] = f"cannot be read: {error.strerror}"
 
     visited = set()
+    reals = {os.fspath(top.parent): top.parent}
     for folder, folders, names in os.walk(top, onerror=refuse, followlinks=True):
-        real = Path(folder).resolve()
+        # Resolving asks about every part of a path, so it is kept for the links.
+        parent, own = os.path.split(folder)
+        real = reals[parent] / own
+        if os.name == "nt" or real.is_symlink():
+            real = real.resolve()
+        reals[folder] = real
         if holds_copies := COPIES_RECORD in names and real != top:
             found.copies.append(real)
         if real in visited or STORE_FILE in names or holds_copies:

@@ -286,11 +286,18 @@ def _check_speech_keys(importer: Importer, origin: str) -> None:
             raise UsageError(f"{origin}: file_name.fields.{name}: {cause}") from None
 
 
+@cache
+def _validator() -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(Importer)
+
+
 def _validated(definition: dict[str, Any], origin: str) -> Importer:
-    from pydantic import TypeAdapter, ValidationError
+    from pydantic import ValidationError
 
     try:
-        importer = TypeAdapter(Importer).validate_python(definition)
+        importer: Importer = _validator().validate_python(definition)
         hints = asdict(importer.tiers.hints)
         for patterns in [*hints.pop("other").values(), *hints.values()]:
             for pattern in patterns:
