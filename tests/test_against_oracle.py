@@ -1,6 +1,5 @@
 """Every count equals a brute-force oracle's, in three scripts, however the corpus is split."""
 
-import importlib
 from collections import Counter
 from math import log2
 from random import Random
@@ -153,10 +152,8 @@ def test_collocates(world):
         assert rows(first) == rows(result)[:2]
 
 
-def test_ngrams(world, monkeypatch):
-    module = importlib.import_module("ordcorpus.analyses.ngrams")
+def test_ngrams(world):
     for random, _, tokens, corpus in cases(world, 12):
-        monkeypatch.setattr(module, "NGRAMS_A_ROUND", random.choice([100, 10**6]))
         options = {
             "length": random.choice([1, 2, 3, 4, 18]),
             "boundary": random.choice(["sentence", "turn"]),

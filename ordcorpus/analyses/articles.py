@@ -66,7 +66,7 @@ class Article:
 
 
 class Compiler:
-    """Writes articles, and keeps the corpus frequencies that they all need."""
+    """Writes articles."""
 
     def __init__(
         self, selection: Selection, measure: Measure, least: int, top: int, groups: int
@@ -76,7 +76,7 @@ class Compiler:
         self._selection, self._words = selection, Words(selection, "lc", with_lemmas=True)
         has_lemmas = "lemma" in selection.index.attributes
         self._lemmas = Items(selection, "lemma" if has_lemmas else "lc")
-        self._lemma_frequencies = self._words.frequencies[-self._lemmas.size :]
+        self._lemma_frequencies = self._lemmas.frequencies()
 
     def article(self, expression: str, headword: Headword) -> Article:
         hits, words = headword.hits, self._selection.size[1]

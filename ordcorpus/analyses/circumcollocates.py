@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,9 +13,10 @@ from ordcorpus.analyses.examples import bracketed, example_keys, example_pieces
 from ordcorpus.analyses.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
 from ordcorpus.analyses.items import NOT_COUNTED
 from ordcorpus.analyses.lexicography import Beside, chosen_runs
+from ordcorpus.analyses.pairs import Pairs
+from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.analyses.ranking import contenders, ranked, scores
 from ordcorpus.analyses.repeats import DistinctSentences
-from ordcorpus.analyses.run_counts import over_wordings
 from ordcorpus.analyses.runs import Text, Words
 from ordcorpus.analyses.tagsets import Role, Tagset, plays, pos_test
 from ordcorpus.index.segment import Segment
@@ -25,8 +26,8 @@ from ordcorpus.search.conditions import EntryTest
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.association import Contingency, Measure, score
-from ordcorpus.stats.tally import Packing, Tally, group_numbers, merged, tally
+from ordcorpus.stats.association import Measure, score
+from ordcorpus.stats.tally import Packing
 
 LONGEST_SIDE = 10
 USUAL_SIDE = 3
@@ -105,14 +106,14 @@ class Frames(NamedTuple):
     def pairs(
         self, segment: Segment, text: Text, left: Beside, right: Beside
     ) -> Iterator[tuple[_Side, _Side]]:
-        is_word = text.codes != NOT_COUNTED
-        pre, post = (test(segment) if test else is_word for test in (self.pre_test, self.post_test))
+        pre, post = (test(segment) if test else None for test in (self.pre_test, self.post_test))
         if not self.rules:
             posts = list(self._of_every_length(text, right, post))
             for before in self._of_every_length(text, left, pre):
                 yield from ((before, after) for after in posts)
             return
-        roles = self.rules.roles(segment)
+        roles, is_word = self.rules.roles(segment), text.codes != NOT_COUNTED
+        pre, post = (is_word if wanted is None else wanted for wanted in (pre, post))
         is_predicate = plays(roles[right.entries(-1)], Role.PREDICATE)
         before, after = (
             self._chosen(text, beside, roles, wanted, self.rules)
@@ -124,15 +125,15 @@ class Frames(NamedTuple):
         yield before, _Side([lemmas], is_predicate & fits)
         yield before, _Side(after.columns, after.kept & ~is_predicate)
 
-    def _of_every_length(self, text: Text, beside: Beside, wanted: Mask) -> Iterator[_Side]:
+    def _of_every_length(self, text: Text, beside: Beside, wanted: Mask | None) -> Iterator[_Side]:
         columns: list[Ints] = []
-        unbroken = np.ones(len(beside.room), bool)
+        unbroken: Any = True
         for distance in range(self.length):
             entries = beside.entries(distance)
             codes = text.coded(entries)
             columns = [*columns, codes] if beside.side == "right" else [codes, *columns]
-            unbroken &= (beside.room > distance) & (codes != NOT_COUNTED)
-            yield _Side(columns, unbroken & wanted[entries])
+            unbroken = unbroken & (beside.room > distance) & (codes != NOT_COUNTED)
+            yield _Side(columns, unbroken if wanted is None else unbroken & wanted[entries])
 
     def _chosen(
         self, text: Text, beside: Beside, roles: Ints, wanted: Mask, rules: Tagset
@@ -164,7 +165,10 @@ def ranked_pairs(
     # Under rules, a pair's example has the hit in its commonest form.
     wording = int(bool(frames.rules))
 
-    def partial(scope: Scope, spans: Spans) -> list[Tally]:
+    scratch = Scratch(hits.selection, len(frames.shapes))
+    packings = [Packing(words.size, sum(shape) + wording) for shape in frames.shapes]
+
+    def partial(scope: Scope, spans: Spans) -> list[list[Share]]:
         if not len(spans.starts):
             return []
         text = words.text(scope)
@@ -172,56 +176,40 @@ def ranked_pairs(
         left = Beside(text.stream, spans.starts - 1, spans.starts - floors, "left")
         right = Beside(text.stream, spans.ends, ceilings - spans.ends, "right")
         examples = example_keys(hits.selection, scope, spans, ceilings - floors)
-        forms = [text.coded(left.entries(-1))] * wording
-        tallies = []
-        for pre, post in frames.pairs(scope.segment, text, left, right):
-            rows = np.flatnonzero(pre.kept & post.kept)
-            columns = [codes.take(rows) for codes in pre.columns + post.columns + forms]
-            keys = Packing(words.size, len(columns)).pack(columns)
-            tallies.append(tally(keys, examples=examples.take(rows)))
-        return tallies
+        forms = [text.coded(left.entries(-1))] if wording else []
+        shares, pairs = [], frames.pairs(scope.segment, text, left, right)
+        for packing, (pre, post) in zip(packings, pairs, strict=True):
+            kept = pre.kept & post.kept
+            keys = [key[kept] for key in packing.pack(pre.columns + post.columns + forms)]
+            shares.append([scratch.counted(keys, examples[kept])])
+        return shares
 
-    shares = [share for share in hits.map(partial) if share]
-    tables, available = [], 0
-    for number, (before, after) in enumerate(frames.shapes):
-        packing, worded = (Packing(words.size, before + after + more) for more in (0, wording))
-        pairs = merged(worded, [share[number] for share in shares])
-        if wording:
-            pairs = over_wordings(pairs, worded, packing)
-        rows = np.flatnonzero(pairs.counts >= least)
-        available += len(rows)
-        if sort == "frequency":
-            rows = rows[contenders(pairs.counts[rows], limit)]
-        columns = packing.unpack(pairs.keys)
-        sides = (columns[:before], columns[before:])
-        f_pre, f_post = (_margin(side, pairs.counts, rows, words.size) for side in sides)
-        counts = Contingency.of(pairs.counts[rows], f_pre, f_post, n=max(pairs.counts.sum(), 1))
-        scored = score(measure, counts)
-        best = contenders(scored, limit if sort == "score" else None)
-        pre, post = ([codes[rows[best]] for codes in side] for side in sides)
-        table = {
-            "pre": words.spelled(pre),
-            "post": words.spelled(post),
-            "frequency": pairs.counts[rows[best]],
-            "score": scores(scored[best]),
-            "expected": counts.expected[best],
-            "example": pairs.examples[rows[best]],
-            "before": np.count_nonzero(pre, axis=0),
-            "after": np.count_nonzero(post, axis=0),
-        }
-        tables.append(pa.table(table))
-    order = [sort, "score" if sort == "frequency" else "frequency"]
-    rising = ["pre", "post", "before", "after"]
-    return Result(ranked(pa.concat_tables(tables), order, rising, limit), available=available)
+    def finish(sides: list[list[Share]]) -> Result:
+        tables, available = [], 0
+        for shape, packing, shares in zip(
+            frames.shapes, packings, scratch.piles(sides), strict=True
+        ):
+            pairs = Pairs(scratch.pile(shares, packing, sum(shape)), *shape)
+            for found, frequent in pairs.contending(least, limit if sort == "frequency" else None):
+                available += frequent
+                counts = pairs.contingency(found)
+                scored = score(measure, counts)
+                best = contenders(scored, limit if sort == "score" else None)
+                pre, post = pairs.sides(found[best])
+                table = {
+                    "pre": words.spelled(pre),
+                    "post": words.spelled(post),
+                    "frequency": found.counts[best],
+                    "score": scores(scored[best]),
+                    "expected": counts.expected[best],
+                    "example": found.examples[best],
+                    "before": np.count_nonzero(pre, axis=0),
+                    "after": np.count_nonzero(post, axis=0),
+                }
+                tables.append(pa.table(table))
+        order = [sort, "score" if sort == "frequency" else "frequency"]
+        rising = ["pre", "post", "before", "after"]
+        return Result(ranked(pa.concat_tables(tables), order, rising, limit), available=available)
 
-
-def _margin(side: list[Ints], counts: Ints, rows: Ints, base: int) -> np.ndarray:
-    """For some of the pairs, how often their run on one side occurs with any partner."""
-    alike = np.ones(len(counts), bool)
-    for codes in side:
-        wanted = np.zeros(base, bool)
-        wanted[codes[rows]] = True
-        alike &= wanted.take(codes)
-    among = np.flatnonzero(alike)
-    runs = group_numbers(Packing(base, len(side)).pack([codes[among] for codes in side]))
-    return np.bincount(runs, counts[among])[runs[np.searchsorted(among, rows)]]
+    with scratch:
+        return hits.fold(partial, side_by_side, finish)

@@ -7,11 +7,14 @@ from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.analyses.hit_tallies import hits_in_documents
 from ordcorpus.errors import UsageError
-from ordcorpus.model.arrays import NO_INTS, Floats, Ints, encode
+from ordcorpus.model.arrays import Floats, Ints, encode
 from ordcorpus.search.fields import Field, find_field
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Scope
 from ordcorpus.stats.intervals import ClusterCounts, Clusters, rate_intervals
-from ordcorpus.stats.tally import Tally, tally
+from ordcorpus.stats.tally import Packing, Tally, merged, tally
+
+_TWO_KEYS = Packing(2**63, 2)
 
 
 class Clustering:
@@ -42,14 +45,12 @@ class Clustering:
             own = np.append(numbers, -1)[rows]
             return unit, np.where(own < 0, len(values) + documents, own)
 
-        cells = [
-            (own.groups, own.documents, scope.segment.words_in(own.regions))
-            for scope, own in units.cells.items()
-        ]
-        unit, documents, words = (
-            np.concatenate([NO_INTS, *(c[i] for c in cells)]) for i in range(3)
-        )
-        self._sizes = tally(placed(unit, documents), words)
+        def partial(scope: Scope) -> Tally:
+            own = units.cells(scope)
+            words = scope.segment.words_in(own.regions).astype(np.int64)
+            return tally(placed(own.groups, own.documents), words)
+
+        self._sizes = hits.selection.fold(partial, lambda own: merged(_TWO_KEYS, own))
         unit, forms, documents = in_documents.keys
         group, own = placed(unit, documents)
         self._found = tally([group, forms, own], in_documents.counts)

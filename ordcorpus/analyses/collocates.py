@@ -1,5 +1,6 @@
 """The words that stand near a query's hits."""
 
+from dataclasses import replace
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.ranking import best_and_commonest, scores
-from ordcorpus.analyses.windows import Reach, Windows, count_windows
+from ordcorpus.analyses.windows import Reach, WindowCounts, Windows, count_windows
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import Floats
 from ordcorpus.results.result import Chart, Result
@@ -62,43 +63,48 @@ def collocates(
         raise UsageError(f"once_per_hit takes up to {WIDEST_ONCE_PER_HIT} tokens on each side")
     on_surface = windows == "surface"
     reach = Reach(before, after, boundary or ("sentence" if on_surface else "turn"))
-    counts = count_windows(hits, items, reach, windows)
-    codes = np.flatnonzero(counts.near >= max(min_frequency, 1))
-    near, overall = counts.near[codes], counts.overall[codes]
-    table = Contingency.of(
-        near,
-        r1=counts.near.sum() if on_surface else hits.total,
-        c1=overall - counts.set_aside[codes],
-        n=counts.overall.sum() - counts.set_aside.sum(),
-        f_node=hits.total,
-        f_collocate=overall,
-    )
-    comparisons = int(np.count_nonzero(counts.near))
-    scored = score(measure, table, alpha=alpha, comparisons=comparisons)
-    rows = best_and_commonest(scored, near, limit)
-    cells = {"o12": table.o12, "o21": table.o21, "o22": table.o22}
-    columns = {
-        "collocate": items.values(codes[rows]),
-        "frequency": near[rows],
-        "score": scores(scored[rows]),
-        "expected": table.expected[rows],
-        "corpus_frequency": overall[rows],
-        "left": counts.left[codes[rows]],
-        "right": counts.right[codes[rows]],
-        **{name: cell[rows].astype(np.int64) for name, cell in cells.items()},
-    }
-    return Result(
-        pa.table(columns),
-        provenance={
-            "boundary": reach.boundary,
-            "R1": int(table.r1),
-            "N": int(table.n),
-            **({"comparisons": comparisons} if measure == "lrc" else {}),
-        },
-        notes=(*left_out, *items.notes(), *(() if on_surface else _unscored(table, scored))),
-        available=len(codes),
-        chart=Chart(("collocate",), "score", measure),
-    )
+    frequencies, total, _ = items.marginals()
+
+    def scored_table(counts: WindowCounts) -> Result:
+        listed = np.flatnonzero(counts.near >= max(min_frequency, 1))
+        near, overall = counts.near[listed], frequencies[counts.codes[listed]]
+        table = Contingency.of(
+            near,
+            r1=counts.near.sum() if on_surface else counts.hits,
+            c1=overall - counts.set_aside[listed],
+            n=total - counts.set_aside.sum(),
+            f_node=counts.hits,
+            f_collocate=overall,
+        )
+        comparisons = int(np.count_nonzero(counts.near))
+        scored = score(measure, table, alpha=alpha, comparisons=comparisons)
+        rows = best_and_commonest(scored, near, limit)
+        cells = {"o12": table.o12, "o21": table.o21, "o22": table.o22}
+        columns = {
+            "collocate": items.values(counts.codes[listed[rows]]),
+            "frequency": near[rows],
+            "score": scores(scored[rows]),
+            "expected": table.expected[rows],
+            "corpus_frequency": overall[rows],
+            "left": counts.left[listed[rows]],
+            "right": counts.right[listed[rows]],
+            **{name: cell[rows].astype(np.int64) for name, cell in cells.items()},
+        }
+        return Result(
+            pa.table(columns),
+            provenance={
+                "boundary": reach.boundary,
+                "R1": int(table.r1),
+                "N": int(table.n),
+                **({"comparisons": comparisons} if measure == "lrc" else {}),
+            },
+            notes=() if on_surface else _unscored(table, scored),
+            available=len(listed),
+            chart=Chart(("collocate",), "score", measure),
+        )
+
+    result = count_windows(hits, items, reach, windows, scored_table)
+    return replace(result, notes=(*left_out, *items.notes(), *result.notes))
 
 
 def _unscored(table: Contingency, scored: Floats) -> tuple[str, ...]:

@@ -1,5 +1,6 @@
 """How evenly words or hits are spread."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -12,6 +13,7 @@ from ordcorpus.analyses.groups import per_million
 from ordcorpus.analyses.hit_tallies import count_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.parts import Parts
+from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.analyses.ranking import best_and_commonest, contenders, scores
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
@@ -24,20 +26,27 @@ from ordcorpus.stats.dispersion import (
     Gaps,
     average_reduced_frequency,
     evenness,
+    gaps_between,
     gaps_within,
     part_sums,
 )
-from ordcorpus.stats.tally import Packing, Tally, merged, tally
+from ordcorpus.stats.tally import Packing, Tally, tally
 
 MOST_CHUNKS = 1_000_000
 
 _PAIRS = Packing(2**31, 2)
+_STRETCHES = Packing(2**63, 2)
+_BYTES_A_TOKEN = 130
 _AXES = {
     "range": "range (parts that hold it)",
     "juilland_d": "Juilland's D (1 is even)",
     "dp": "DP (0 is even)",
     "arf": "average reduced frequency",
 }
+
+_Share = tuple[Floats, list[list[Share]]]
+"""Each word's five `part_sums` and two sums of gaps, as far as one segment settles them; then its
+counts in the parts that other segments share, and where its stretches start and end."""
 
 
 @analysis
@@ -86,66 +95,92 @@ def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | No
     if sort == "frequency":
         codes = codes[contenders(frequencies[codes], limit)]
     frequencies = frequencies[codes]
-    spread, arf = _word_sums(items, parts, codes, frequencies)
-    measures = evenness(spread, frequencies, parts.sizes[parts.sizes > 0])._asdict()
-    columns = {"frequency": frequencies, **measures, "arf": arf}
-    rows = best_and_commonest(-columns[sort] if sort == "dp" else columns[sort], frequencies, limit)
     drawn = "dp" if sort == "frequency" else sort
-    return Result(
-        _table(items.values(codes[rows]), {name: own[rows] for name, own in columns.items()}),
-        provenance={"by": items.by},
-        notes=items.notes(),
-        available=available,
-        chart=Chart(("item",), drawn, _AXES[drawn]),
-    )
+
+    def ranked(spread: Floats, arf: Floats) -> Result:
+        measures = evenness(spread, frequencies, parts.sizes[parts.sizes > 0])._asdict()
+        columns = {"frequency": frequencies, **measures, "arf": arf}
+        merits = -columns[sort] if sort == "dp" else columns[sort]
+        rows = best_and_commonest(merits, frequencies, limit)
+        return Result(
+            _table(items.values(codes[rows]), {name: own[rows] for name, own in columns.items()}),
+            provenance={"by": items.by},
+            available=available,
+            chart=Chart(("item",), drawn, _AXES[drawn]),
+        )
+
+    return replace(_fold_words(items, parts, codes, frequencies, ranked), notes=items.notes())
 
 
-def _word_sums(items: Items, parts: Parts, codes: Ints, frequencies: Ints) -> tuple[Floats, Floats]:
-    """The `part_sums` and the ARF of some codes."""
+def _fold_words(
+    items: Items,
+    parts: Parts,
+    codes: Ints,
+    frequencies: Ints,
+    ranked: Callable[[Floats, Floats], Result],
+) -> Result:
+    """Hand the `part_sums` and the ARF of some codes to `ranked`."""
     rows_by_code = np.full(items.size, len(codes), np.int32)
     rows_by_code[codes] = np.arange(len(codes))
     kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
 
-    def partial(scope: Scope) -> tuple[Floats, Tally, Gaps]:
-        """Sums over the parts that lie wholly here, counts in the others, and the gaps."""
+    scratch = Scratch(items.selection, 2)
+    no_sums = np.zeros((7, 1))
+
+    def partial(scope: Scope) -> _Share:
         segment, pieces = scope.segment, parts.pieces[scope]
         on_line = kinds.codes(segment) != NOT_COUNTED
         entry_rows = np.where(on_line, rows_by_code[items.codes(segment)], np.int32(-1))
         line = gather(entry_rows, segment.entries_in(pieces.regions))
         line = line[line >= 0]
-        places: Ints = np.flatnonzero(line < len(codes))
-        [keys] = _PAIRS.pack([line[places], places])
-        keys.sort()
-        rows, places = _PAIRS.unpack([keys])
-        piece = gather(
-            np.repeat(np.arange(len(pieces.sizes), dtype=np.int32), pieces.sizes), places
-        )
-        skipped = gather(pieces.skipped, piece)
-        places += skipped
-        gaps = gaps_within(rows, places, skipped, frequencies, parts.total)
-
-        part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
-        firsts = np.flatnonzero(changes(rows) | changes(part))
-        found = tally(_PAIRS.pack([rows[firsts], part[firsts]]), np.diff(firsts, append=len(rows)))
+        piece_at = np.repeat(np.arange(len(pieces.sizes), dtype=np.int32), pieces.sizes)
         here = np.bincount(pieces.groups, pieces.sizes, len(parts.sizes))
         is_whole = (here == parts.sizes) & (parts.chunks is None)
-        whole = is_whole[_PAIRS.unpack(found.keys)[1]]
-        return sums_of(found[whole]), found[~whole], gaps
+        wanted = line < len(codes)
+        # Words are taken in turns, so that their tokens fit in memory.
+        turns = min(int(np.count_nonzero(wanted)) * _BYTES_A_TOKEN // scratch.memory + 1, 16)
+        turn_at = (line % turns).astype(np.int8)
+        sums, shared, stretches = np.zeros((7, len(codes))), [], []
+        for turn in range(turns):
+            places: Ints = np.flatnonzero(wanted & (turn_at == turn))
+            [keys] = _PAIRS.pack([line[places], places])
+            keys.sort()
+            rows, places = _PAIRS.unpack([keys])
+            piece = gather(piece_at, places)
+            skipped = gather(pieces.skipped, piece)
+            places += skipped
+            gaps = gaps_within(rows, places, skipped, frequencies, parts.total)
+            sums[5:] += gaps.sums
+            stretched = Tally(list(gaps.stretches[:2]), gaps.stretches[2], NO_INTS)
+            stretches.append(scratch.kept(stretched, turns))
+
+            part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
+            firsts = np.flatnonzero(changes(rows) | changes(part))
+            pairs = _PAIRS.pack([rows[firsts], part[firsts]])
+            found = tally(pairs, np.diff(firsts, append=len(rows)))
+            whole = is_whole[_PAIRS.unpack(found.keys)[1]]
+            sums[:5] += sums_of(found[whole])
+            shared.append(scratch.kept(found[~whole], turns))
+        return sums, [shared, stretches]
 
     def sums_of(found: Tally) -> Floats:
         rows, part = _PAIRS.unpack(found.keys)
         return part_sums(rows, found.counts, parts.sizes[part], frequencies, parts.total)
 
-    # Sums are as long as the list of words, so they are added up as they arrive.
-    spread, gap_sums = np.zeros((5, len(codes))), np.zeros((2, len(codes)))
-    shared, stretches = [], []
-    for sums, counts, gaps in items.selection.map(partial):
-        spread += sums
-        gap_sums += gaps.sums
-        shared.append(counts)
-        stretches.append(gaps.stretches)
-    arf = average_reduced_frequency(gap_sums, stretches, frequencies, parts.total)
-    return spread + sums_of(merged(_PAIRS, shared)), arf
+    def between(found: Tally) -> Floats:
+        return gaps_between(np.array([*found.keys, found.counts]), frequencies, parts.total)
+
+    def merge(shares: list[_Share]) -> _Share:
+        return sum((own for own, _ in shares), no_sums), side_by_side([p for _, p in shares])
+
+    def finish(whole: _Share) -> Result:
+        shared, stretches = scratch.piles(whole[1])
+        spread = sum(scratch.pile(shared, _PAIRS).map(sums_of), whole[0][:5])
+        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), whole[0][5:])
+        return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
+
+    with scratch:
+        return items.selection.fold(partial, merge, finish, share_bytes=56 * len(codes))
 
 
 def _of_hits(hits: Matches, parts: Parts) -> Result:
@@ -178,7 +213,7 @@ def _of_hits(hits: Matches, parts: Parts) -> Result:
 
 def _in_groups(hits: Matches, parts: Parts) -> Ints:
     """The hits in each part, as `count` gives them."""
-    groups, found, _ = count_hits(hits, None, parts.field)
+    groups, found, *_ = count_hits(hits, None, parts.field)
     counts = np.zeros(len(groups) + 1, np.int64)
     counts[found.groups] = found.frequencies
     own, theirs = (labels.cast(pa.string()) for labels in (parts.labels, groups.labels))
@@ -200,10 +235,18 @@ def _along_the_line(hits: Matches, parts: Parts) -> tuple[Floats, Ints]:
         gaps = gaps_within(places * 0, places, skipped, frequency, parts.total)
         return gaps, np.bincount(chunks, minlength=parts.chunks or 0)
 
-    shares = list(hits.map(partial))
-    sums = sum((gaps.sums for gaps, _ in shares), np.zeros((2, 1)))
-    arf = average_reduced_frequency(sums, [g.stretches for g, _ in shares], frequency, parts.total)
-    in_chunks = sum((counts for _, counts in shares), np.zeros(parts.chunks or 0, np.int64))
+    def merge(shares: list[tuple[Gaps, Ints]]) -> tuple[Gaps, Ints]:
+        sums = sum((gaps.sums for gaps, _ in shares), np.zeros((2, 1)))
+        stretches = np.hstack([np.empty((3, 0), np.int64), *(g.stretches for g, _ in shares)])
+        in_chunks = sum((counts for _, counts in shares), np.zeros(parts.chunks or 0, np.int64))
+        return Gaps(sums, stretches), in_chunks
+
+    def finish(whole: tuple[Gaps, Ints]) -> tuple[Floats, Ints]:
+        (sums, stretches), in_chunks = whole
+        between = gaps_between(stretches[:, np.lexsort(stretches[::-1])], frequency, parts.total)
+        return average_reduced_frequency(sums + between, frequency, parts.total), in_chunks
+
+    arf, in_chunks = hits.fold(partial, merge, finish)
     return arf if parts.total else np.array([np.nan]), in_chunks
 
 

@@ -4,11 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.items import spelled
+from ordcorpus.analyses.items import all_spelled
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.model.arrays import Ints, flat
-from ordcorpus.search.fields import document_rows, documents_at
+from ordcorpus.model.arrays import Ints, changes, flat, strings
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.selection import Scope, Selection
@@ -17,6 +16,10 @@ _BEST_LENGTH = 12
 _CONTEXT = 8
 _PIECES = pa.schema(dict.fromkeys(("document", "left", "match", "right"), pa.string()))
 _ROW_BITS, _DOCUMENT_BITS, _WORST = 28, 30, 31
+_FAULTS = np.abs(np.arange(_BEST_LENGTH + 2 * _WORST + 1) - _BEST_LENGTH) // 2 << (
+    _DOCUMENT_BITS + _ROW_BITS
+)
+"""The leading bits of a key, by the length of the sentence."""
 
 
 def example_keys(selection: Selection, scope: Scope, spans: Spans, lengths: Ints) -> Ints:
@@ -24,9 +27,12 @@ def example_keys(selection: Selection, scope: Scope, spans: Spans, lengths: Ints
 
     That is a sentence of about a dozen tokens, and then the first in the order of documents.
     """
-    faults = np.minimum(np.abs(lengths - _BEST_LENGTH) >> 1, _WORST).astype(np.int64)
-    documents = documents_at(selection.index, scope.segment, spans.starts)
-    return (faults << _DOCUMENT_BITS | documents) << _ROW_BITS | np.arange(len(documents))
+    segment = scope.segment
+    numbers = segment.document_ids.take(segment.documents.last_started(spans.starts))
+    keys = _FAULTS.take(lengths, mode="clip")
+    keys |= selection.index.catalogue.document_rows(numbers) << _ROW_BITS
+    keys |= np.arange(len(keys))
+    return keys
 
 
 def example_pieces(
@@ -38,34 +44,50 @@ def example_pieces(
     """
     selection, index = hits.selection, hits.selection.index
     documents = (keys >> _ROW_BITS) & ((1 << _DOCUMENT_BITS) - 1)
-    tables, order = [_PIECES.empty_table()], [keys[:0]]
-    for scope in selection.scopes:
+    if not len(keys):
+        return _PIECES.empty_table()
+    numbers, rows = selection.document_scopes[documents], keys & ((1 << _ROW_BITS) - 1)
+    order = np.lexsort((rows, numbers))
+    firsts = np.flatnonzero(changes(numbers[order]))
+    wanted = {selection.scopes[numbers[own[0]]]: rows[own] for own in np.split(order, firsts[1:])}
+
+    def located(scope: Scope) -> Ints | None:
+        if scope not in wanted:
+            return None
+        spans = Spans(*(edges[wanted[scope]] for edges in hits.spans(scope)))
+        return np.array([*spans, *surroundings(scope, spans, "sentence")])
+
+    shares = [own for own in selection.map(located, lambda: 0) if own is not None]
+    starts, ends, floors, ceilings = np.hstack(shares)
+    starts, ends = starts - before[order], ends + after[order]
+    first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
+    # Each example's three pieces follow each other.
+    edges = np.column_stack([first, starts, ends, last])
+    runs, spaces = [], []
+    for scope, own in zip(wanted, np.split(edges, firsts[1:]), strict=True):
         segment = scope.segment
-        own = np.flatnonzero(np.isin(documents, document_rows(index, segment)))
-        if not len(own):
-            continue
-        rows = keys[own] & ((1 << _ROW_BITS) - 1)
-        own, rows = own[np.argsort(rows)], np.sort(rows)
-        spans = Spans(*(edges[rows] for edges in hits.spans(scope)))
-        floors, ceilings = surroundings(scope, spans, "sentence")
-        starts, ends = spans.starts - before[own], spans.ends + after[own]
-        first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
-        spaces = segment.ids("space")
-        gap_before = (first < starts) & (spaces[segment.stream[starts - 1]] != MISSING)
-        gap_after = (ends < last) & (spaces[segment.stream[ends - 1]] != MISSING)
-        left, match, right = (
-            spelled(selection, segment, Regions(*edges))
-            for edges in ((first, starts), (starts, ends), (ends, last))
+        runs.append((segment, Regions(own[:, :3].ravel(), own[:, 1:].ravel())))
+        spaces.append(segment.ids("space")[segment.stream[own[:, 1:3] - 1]])
+    gaps = (np.concatenate(spaces) != MISSING) & (edges[:, ::2] < edges[:, 1::2])
+    pieces, lines = all_spelled(selection, runs), np.argsort(order)
+    marks = strings(["", " ", "…"])
+    left, match, right = (pieces.take(3 * lines + n) for n in range(3))
+    cut_before, gap_before, gap_after, cut_after = (
+        marks.take(mark * own[lines])
+        for mark, own in (
+            (2, first > floors),
+            (1, gaps[:, 0]),
+            (1, gaps[:, 1]),
+            (2, last < ceilings),
         )
-        columns = [
-            flat(index.catalogue.documents["name"]).take(documents[own]),
-            _joined(pc.if_else(first > floors, "…", ""), left, pc.if_else(gap_before, " ", "")),
-            match,
-            _joined(pc.if_else(gap_after, " ", ""), right, pc.if_else(last < ceilings, "…", "")),
-        ]
-        tables.append(pa.table(columns, schema=_PIECES))
-        order.append(own)
-    return pa.concat_tables(tables).take(np.argsort(np.concatenate(order)))
+    )
+    columns = [
+        flat(index.catalogue.documents["name"]).take(documents),
+        _joined(cut_before, left, gap_before),
+        match,
+        _joined(gap_after, right, cut_after),
+    ]
+    return pa.table(columns, schema=_PIECES)
 
 
 def bracketed(pieces: pa.Table) -> pa.Array:

@@ -11,10 +11,11 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.bins import Binning, in_years
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, flat
+from ordcorpus.model.arrays import Ints, as_mask, as_numpy, flat
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.stats.tally import Tally, summed, tally
 
 _YEAR = re.compile("year|date|год|年", re.IGNORECASE)
 
@@ -43,24 +44,27 @@ class Groups:
         binning = None if per is None else Binning.of(index, per)
         field = None if binning is None else find_field(index, binning.name)
         self.heading = binning.heading if binning else None
-        divided = {scope: _divided(index, scope, field) for scope in selection.scopes}
-        spellings = flat(
-            pa.chunked_array([*(v for _, v in divided.values()), *also], "string")
-        ).unique()
-        spellings = spellings.sort() if field else pa.nulls(1, "string")
+        self._selection, self._field = selection, field
+        spellings = pa.nulls(1, "string")
+        if field:
+            own = selection.fold(
+                lambda scope: _divided(index, scope, field)[1].unique(), distinct, work=lambda: 0
+            )
+            spellings = distinct([own, *also]).sort()
         self._spellings = spellings
         self._places: list[float] = []
         if binning and binning.rule:
             self.labels, self._numbers, self._places = _in_bins(spellings, binning)
         else:
             self.labels, self._numbers = _by_value(spellings, bool(field and field.holds_names))
-        self.cells = {}
-        for scope, (regions, values) in divided.items():
-            groups = self.numbers(values)
-            if field and field.level == "structure":
-                regions, groups = _without_repeats(regions, groups, len(scope.segment))
-            documents = documents_at(index, scope.segment, regions.starts)
-            self.cells[scope] = Cells(regions, groups, documents)
+
+    def cells(self, scope: Scope) -> Cells:
+        index, field = self._selection.index, self._field
+        regions, values = _divided(index, scope, field)
+        groups = self.numbers(values) if field else np.zeros(len(regions), np.int64)
+        if field and field.level == "structure":
+            regions, groups = _without_repeats(regions, groups, len(scope.segment))
+        return Cells(regions, groups, documents_at(index, scope.segment, regions.starts))
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -69,9 +73,15 @@ class Groups:
         return self._numbers[as_numpy(pc.index_in(values, self._spellings))]
 
     def words(self) -> Ints:
-        groups = np.concatenate([NO_INTS, *(cells.groups for cells in self.cells.values())])
-        sizes = [scope.segment.words_in(cells.regions) for scope, cells in self.cells.items()]
-        return np.bincount(groups, np.concatenate([NO_INTS, *sizes]), len(self)).astype(np.int64)
+        if not self._field:
+            return np.array([self._selection.size[1]])
+
+        def partial(scope: Scope) -> Tally:
+            cells = self.cells(scope)
+            return tally([cells.groups], scope.segment.words_in(cells.regions).astype(np.int64))
+
+        found = self._selection.fold(partial, lambda own: summed(len(self), own), work=lambda: 0)
+        return np.bincount(found.keys[0], found.counts, len(self)).astype(np.int64)
 
     def axis(self) -> tuple[float, ...]:
         """Where the groups lie on a scale, if they are bins, dates or years; otherwise nothing."""
@@ -88,6 +98,10 @@ class Groups:
             return {}
         heading = f"per_{self.heading}" if self.heading in taken else self.heading
         return {heading: self.labels.take(groups)}
+
+
+def distinct(values: Sequence[pa.Array]) -> pa.Array:
+    return flat(pa.chunked_array(values, "string")).unique()
 
 
 def _by_value(spellings: pa.Array, are_names: bool) -> tuple[pa.Array, Ints]:

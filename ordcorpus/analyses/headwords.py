@@ -70,7 +70,7 @@ def _as_lemma(hits: Matches) -> tuple[Matches, str] | None:
         return sorted_unique(scope.segment.ids("lemma")[scope.segment.stream[spans.starts]])
 
     # Russian is mostly printed, and typed, with е for the ё of its lemmas.
-    met = lemmas.values.take(sorted_unique(*hits.map(lemmas_of_hits))).to_pylist()
+    met = lemmas.values.take(hits.fold(lemmas_of_hits, lambda own: sorted_unique(*own))).to_pylist()
     alike = {lemma for lemma in met if _loosely(lemma) == _loosely(typed)}
     spellings = sorted(s for s in {typed, fold_case(typed), *alike} if lemmas.find(s))
     if not spellings:

@@ -8,7 +8,7 @@ import pyarrow as pa
 from ordcorpus.analyses.clusters import Clustering
 from ordcorpus.analyses.definition import Help, Per, analysis
 from ordcorpus.analyses.groups import per_million
-from ordcorpus.analyses.hit_tallies import hits_in_documents, summed
+from ordcorpus.analyses.hit_tallies import Counts, count_hits, hits_in_documents, summed
 from ordcorpus.analyses.ranking import best_first, scores
 from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import Ints
@@ -38,9 +38,22 @@ def count(
 ) -> Result:
     """Count a query's hits, per million words, and the documents that hold them."""
     level = _level(confidence, sampled)
-    groups, in_documents, forms = hits_in_documents(hits, by, per)
-    found, words = summed(in_documents), groups.words()
-    clustering = Clustering(hits, by, groups, in_documents, sampled) if level else None
+
+    def cut(found: Counts) -> tuple[Counts, None]:
+        """The commonest forms are drawn with their rare periods too."""
+        kept = (found.frequencies >= min_frequency) | np.isin(found.items, _commonest(found))
+        return found.only(np.flatnonzero(kept)), None
+
+    clustering = None
+    if level:
+        groups, in_documents, forms = hits_in_documents(hits, by, per)
+        found, clustering = (
+            summed(in_documents),
+            Clustering(hits, by, groups, in_documents, sampled),
+        )
+    else:
+        groups, found, forms, _ = count_hits(hits, by, per, cut)
+    words = groups.words()
 
     def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
         columns = {
@@ -68,8 +81,7 @@ def count(
         rows = found.ranking(min_frequency)
         table = table_of(*(column[rows] for column in found))
         if places:
-            commonest = best_first(np.bincount(found.items, found.frequencies), _MOST_LINES)
-            tables["trends"] = in_every_group(commonest)
+            tables["trends"] = in_every_group(_commonest(found))
     heading = table.column_names[3 + (by is not None) :][: per is not None]
     labels = (*heading, *["item"] * (by is not None))
     axis = "hits per million words" + f", with {100 * level:g}% intervals" * bool(level)
@@ -81,6 +93,10 @@ def count(
             f"No interval where one {sampled} has all the words: it takes two to see them vary.",
         )
     return Result(table, tables, notes=notes, chart=chart if labels else None)
+
+
+def _commonest(found: Counts) -> Ints:
+    return best_first(np.bincount(found.items, found.frequencies).astype(np.int64), _MOST_LINES)
 
 
 def _level(confidence: float | None, sampled: str) -> float:

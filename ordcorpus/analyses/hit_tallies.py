@@ -1,6 +1,8 @@
 """A query's hits, counted by group and by form."""
 
-from typing import NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,14 +10,26 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.forms import check_form, forms
-from ordcorpus.analyses.groups import Groups
+from ordcorpus.analyses.groups import Groups, distinct
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, encode, flat
+from ordcorpus.model.arrays import (
+    NO_INTS,
+    Ints,
+    as_numpy,
+    changes,
+    edges_of,
+    encode,
+    flat,
+    gather,
+    strings,
+)
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import catalogue_speakers, values_of
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.tally import Tally, tally
+from ordcorpus.stats.tally import Packing, Tally, merged, stable_order, tally
+
+_THREE_KEYS = Packing(2**63, 3)
 
 
 class Counts(NamedTuple):
@@ -26,60 +40,135 @@ class Counts(NamedTuple):
     frequencies: Ints
     documents: Ints
 
+    def only(self, rows: Ints) -> "Counts":
+        return Counts(*(column[rows] for column in self))
+
     def ranking(self, least: int) -> Ints:
         rows = np.flatnonzero(self.frequencies >= least)
-        return rows[np.lexsort((-self.frequencies[rows], self.groups[rows]))]
+        most = int(self.frequencies.max(initial=0))
+        # Ten million groups times 45 billion tokens are still far from 2**63.
+        return rows[stable_order((self.groups[rows] + 1) * (most + 1) - self.frequencies[rows])]
 
 
-def count_hits(hits: Matches, by: str | None, per: str | None) -> tuple[Groups, Counts, pa.Array]:
-    """The groups, the hits counted by group and form, and the forms in order."""
-    groups, found, items = hits_in_documents(hits, by, per)
-    return groups, summed(found), items
+class _Share(NamedTuple):
+    counts: Tally
+    """By group, by form, and then by document or by what is counted: hits 0, documents 1."""
+    forms: pa.Array
+    """In order."""
 
 
-def summed(in_documents: Tally) -> Counts:
-    found, spread = (tally(in_documents.keys[:2], counts) for counts in (in_documents.counts, None))
-    return Counts(found.keys[0], found.keys[1], found.counts, spread.counts)
+def count_hits(
+    hits: Matches,
+    by: str | None,
+    per: str | None,
+    cut: Callable[[Counts], tuple[Counts, Any]] = lambda found: (found, None),
+) -> tuple[Groups, Counts, pa.Array, Any]:
+    """The groups, the hits counted by group and form, and the forms in order.
+
+    `cut` drops rows before they leave the workers, and what else it gives comes last.
+    """
+    groups = _groups(hits, by, per)
+
+    def partial(scope: Scope, spans: Spans) -> _Share:
+        own = _in_documents(hits, scope, spans, groups, by)
+        return _Share(with_documents(summed(own.counts), _THREE_KEYS), own.forms)
+
+    def finish(whole: _Share) -> tuple[Counts, pa.Array, Any]:
+        found, rest = cut(counts_of(whole.counts, _THREE_KEYS))
+        left, numbers = np.unique(found.items, return_inverse=True)
+        return found._replace(items=numbers), whole.forms.take(left), rest
+
+    found, items, rest = hits.fold(partial, _merged, finish)
+    return groups, found, items, rest
 
 
 def hits_in_documents(
     hits: Matches, by: str | None, per: str | None
 ) -> tuple[Groups, Tally, pa.Array]:
     """As `count_hits`, tallied by group, form and the document's row in the catalogue."""
-    selection = hits.selection
+    groups = _groups(hits, by, per)
+    whole = hits.fold(lambda scope, spans: _in_documents(hits, scope, spans, groups, by), _merged)
+    return groups, whole.counts, whole.forms
+
+
+def summed(in_documents: Tally) -> Counts:
+    group, item, _ = in_documents.keys
+    firsts = np.flatnonzero(changes(group) | changes(item))
+    edges = np.append(firsts, len(group))
+    frequencies = np.diff(edges_of(in_documents.counts)[edges])
+    return Counts(group[firsts], item[firsts], frequencies, np.diff(edges))
+
+
+def with_documents(found: Counts, packing: Packing) -> Tally:
+    """Two rows for each one, so that a merge adds up the documents as it does the frequencies."""
+    columns = [found.groups.repeat(2), found.items.repeat(2), np.tile([0, 1], len(found.items))]
+    counts = np.column_stack([found.frequencies, found.documents]).ravel()
+    return Tally(packing.pack(columns), counts, NO_INTS)
+
+
+def counts_of(found: Tally, packing: Packing) -> Counts:
+    """The reverse of `with_documents`."""
+    groups, items, _ = packing.unpack(found[::2].keys)
+    return Counts(groups, items, found.counts[::2], found.counts[1::2])
+
+
+def _groups(hits: Matches, by: str | None, per: str | None) -> Groups:
     if by:
-        check_form(selection.index, by)
-    direct = {s: _own_values(hits, s, per) for s in ([] if hits.is_plain else selection.scopes)}
-    groups = Groups(selection, per, also=[values for _, values in direct.values()])
+        check_form(hits.selection.index, by)
+    if hits.is_plain or per is None:
+        return Groups(hits.selection, per)
+    own = hits.fold(lambda scope, _: _own_values(hits, scope, per)[1].unique(), distinct)
+    return Groups(hits.selection, per, also=[own])
 
-    def partial(scope: Scope, spans: Spans) -> tuple[Ints, Ints, Ints, pa.Array]:
-        """Runs of hits that are alike: their group, document, number and form."""
-        if direct:
-            rows, values = direct[scope]
-            rows, group = tally([rows, groups.numbers(values)]).keys
-        else:
-            cells = groups.cells[scope]
-            edges = (cells.regions.starts, cells.regions.ends)
-            inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
-            if by is None:
-                filled = inside.lengths > 0
-                numbers = inside.lengths[filled]
-                return cells.groups[filled], cells.documents[filled], numbers, _blank(len(numbers))
-            rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
-        form = forms(selection, hits.stretches(scope), by).take(rows) if by else _blank(len(rows))
-        return group, hits.documents(scope)[rows], np.ones(len(rows), np.int64), form
 
-    shares = list(hits.map(partial))
-    group, documents, numbers = (
-        np.concatenate([NO_INTS, *(s[i] for s in shares)]) for i in range(3)
-    )
-    items, form = encode(flat(pa.chunked_array([share[3] for share in shares], "string")))
+def _in_documents(
+    hits: Matches, scope: Scope, spans: Spans, groups: Groups, by: str | None
+) -> _Share:
+    if not len(spans.starts):
+        return _merged([])
+    if not hits.is_plain:
+        rows, values = _own_values(hits, scope, groups.per)
+        rows, group = tally([rows, groups.numbers(values)]).keys
+    elif groups.per is None:
+        rows, group = np.arange(len(spans.starts)), np.zeros(len(spans.starts), np.int64)
+    else:
+        cells = groups.cells(scope)
+        edges = (cells.regions.starts, cells.regions.ends)
+        inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
+        rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
+    items, form = _forms(hits, scope, by)
+    columns = [group, form[rows], hits.documents(scope)[rows]]
+    # Neighbouring hits are mostly alike, and a run of them is sorted as one.
+    firsts = np.flatnonzero(changes(columns[0]) | changes(columns[1]) | changes(columns[2]))
+    found = tally([own[firsts] for own in columns], np.diff(firsts, append=len(rows)))
+    return _Share(found, items)
+
+
+def _forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
+    """The distinct forms in order, and each hit's number among them."""
+    found, index = hits.stretches(scope), hits.selection.index
+    if by is None:
+        return strings([""]), np.zeros(len(found), np.int64)
+    if hits.is_plain and by in index.attributes and (found.ends - found.starts == 1).all():
+        ids = gather(scope.segment.ids(by), scope.segment.stream.take(found.starts))
+        own, numbers = encode(pa.array(ids))
+        return _in_order(index.vocabulary(by).values.take(own), numbers)
+    return _in_order(*encode(forms(hits.selection, found, by)))
+
+
+def _in_order(items: pa.Array, numbers: Ints) -> tuple[pa.Array, Ints]:
     order = as_numpy(pc.sort_indices(items))
-    return groups, tally([group, np.argsort(order)[form], documents], numbers), items.take(order)
+    return items.take(order), np.argsort(order)[numbers]
 
 
-def _blank(rows: int) -> pa.Array:
-    return pa.repeat("", rows)
+def _merged(shares: list[_Share]) -> _Share:
+    every = flat(pa.chunked_array([share.forms for share in shares], "string"))
+    items, numbers = _in_order(*encode(every))
+    renumbered = [_THREE_KEYS.nothing()]
+    for (found, _), first in zip(shares, edges_of([len(s.forms) for s in shares]), strict=False):
+        group, form, last = found.keys
+        renumbered.append(replace(found, keys=[group, numbers[first + form], last]))
+    return _Share(merged(_THREE_KEYS, renumbered), items)
 
 
 def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:

@@ -1,6 +1,7 @@
 """What lists count: one attribute's values, on the tokens that count."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -11,15 +12,23 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.words import JAPANESE_LETTERS
-from ordcorpus.model.arrays import Ints, Mask, edges_of, gather
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, edges_of, gather
 from ordcorpus.model.kinds import COUNTED_KINDS
-from ordcorpus.search.conditions import entry_test, one_of
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.stats.tally import Tally, summed
 
 NOT_COUNTED = 0
 
 _SPELLINGS = ("word", "lc", "lemma")
 _JAPANESE = f"[{JAPANESE_LETTERS}\u3001-\u303f\uff01-\uff65]"
+
+
+class Marginals(NamedTuple):
+    frequencies: Ints
+    """Each code's, in the whole selection."""
+    total: int
+    lacking: int
+    """The tokens that would count if they had the attribute."""
 
 
 class Items:
@@ -30,27 +39,48 @@ class Items:
         self.vocabulary = selection.index.vocabulary(by)
         self.size = len(self.vocabulary)
         self._all_tokens = all_tokens
-        self._is_word = entry_test(one_of("kind", COUNTED_KINDS), selection.index)
+        self._kinds = None if all_tokens else selection.kept("kinds", self._counted_kinds)
 
-    def _eligible(self, segment: Segment) -> Mask:
-        return (
-            np.ones(len(segment.frequencies), bool) if self._all_tokens else self._is_word(segment)
-        )
+    def _counted_kinds(self) -> Mask:
+        kinds = self.selection.index.vocabulary("kind").values.to_pylist()
+        return np.array([kind in COUNTED_KINDS for kind in kinds], bool)
 
-    def codes(self, segment: Segment) -> Ints:
-        """Each entry's code. The missing value sorts first, and so has `NOT_COUNTED`."""
-        return gather(self.vocabulary.ranks, segment.ids(self.by)) * self._eligible(segment)
+    def codes(self, segment: Segment, entries: Ints | None = None) -> Ints:
+        """The codes of some entries, or of all. The missing value has `NOT_COUNTED`."""
+        ids, kinds = segment.ids(self.by), segment.ids("kind")
+        if entries is not None and len(entries) > len(ids):
+            return gather(self.codes(segment), entries)
+        codes = gather(self.vocabulary.ranks, ids if entries is None else gather(ids, entries))
+        if self._kinds is None:
+            return codes
+        return codes * gather(self._kinds, kinds if entries is None else gather(kinds, entries))
 
-    def totals(self, codes: Ints, entry_counts: Ints) -> Ints:
-        """From counts of entries to counts of codes."""
-        totals = np.bincount(codes, entry_counts, self.size).astype(np.int64)
-        totals[NOT_COUNTED] = 0
-        return totals
+    def counted(self, finish: Callable[[Tally], Any] | None = None) -> Any:
+        """Count the selection's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
+
+        def partial(scope: Scope) -> Tally:
+            segment = scope.segment
+            counts = segment.entry_counts(scope.regions)
+            if self._kinds is not None:
+                counts = counts * gather(self._kinds, segment.ids("kind"))
+            entries = np.flatnonzero(counts != 0)
+            own = counts.take(entries).astype(np.int64, copy=False)
+            return Tally([self.codes(segment, entries)], own, NO_INTS)
+
+        return self.selection.fold(partial, lambda shares: summed(self.size, shares), finish)
+
+    def marginals(self) -> Marginals:
+        def make() -> Marginals:
+            found, frequencies = self.counted(), np.zeros(self.size, np.int64)
+            frequencies[found.keys[0]] = found.counts
+            lacking, frequencies[NOT_COUNTED] = int(frequencies[NOT_COUNTED]), 0
+            frequencies.flags.writeable = False
+            return Marginals(frequencies, int(frequencies.sum()), lacking)
+
+        return self.selection.kept(("marginals", self.by, self._all_tokens), make)
 
     def frequencies(self) -> Ints:
-        """Each code's frequency in the whole selection."""
-        shares = (self.totals(self.codes(s.segment), s.entry_counts) for s in self.selection.scopes)
-        return sum(shares, np.zeros(self.size, np.int64))
+        return self.marginals().frequencies
 
     def values(self, codes: Ints) -> pa.Array:
         """The values of codes, with null for `NOT_COUNTED`."""
@@ -76,14 +106,7 @@ class Items:
         """Say so if some tokens cannot be counted by this attribute."""
         if self.by in ("word", "lc", "kind"):
             return ()
-        lacking = sum(
-            int(
-                s.entry_counts[
-                    self._eligible(s.segment) & (s.segment.ids(self.by) == MISSING)
-                ].sum()
-            )
-            for s in self.selection.scopes
-        )
+        lacking = self.marginals().lacking
         tokens = counted(lacking, "token" if self._all_tokens else "word")
         return (f"Left out: {tokens} without {self.by}.",) if lacking else ()
 

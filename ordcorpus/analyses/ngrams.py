@@ -1,7 +1,5 @@
 """Runs of words, counted over a whole selection."""
 
-from functools import partial
-from itertools import pairwise
 from typing import Annotated
 
 import numpy as np
@@ -10,18 +8,16 @@ import pyarrow as pa
 from ordcorpus.analyses.collocates import BoundaryOption
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import NOT_COUNTED, Items
+from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.analyses.ranking import best_first
-from ordcorpus.model.arrays import edges_of, gather, sorted_unique
+from ordcorpus.model.arrays import Ints, Mask, edges_of, gather
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.conditions import entry_test, one_of
 from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.stats.tally import Packing, Tally, joined, merged, tally
+from ordcorpus.stats.tally import Packing, Tally, joined, tally
 
 LONGEST_RUN = 20
-
-NGRAMS_A_ROUND = 30_000_000
-"""Longer counts go in rounds, each for a range of first words, so that memory stays bounded."""
 
 
 @analysis
@@ -41,36 +37,37 @@ def ngrams(
     packing = Packing(items.size, length)
     is_not_mark = entry_test(one_of("kind", NOT_MARKS), selection.index)
 
-    def count_round(first_code: int, end_code: int, scope: Scope) -> Tally:
+    scratch = Scratch(selection)
+    a_block = max(scratch.memory // _bytes_an_ngram(packing), 1)
+
+    def partial(scope: Scope) -> list[list[Share]]:
         segment, bounds = scope.segment, scope.bounds(boundary)
-        entries = segment.stream if scope.regions is None else segment.entries_in(bounds)
+        entries = segment.stream if scope.regions is None else segment.entries_in(scope.regions)
         edges = edges_of(bounds.lengths)
         if skip_marks:
             kept = gather(is_not_mark(segment), entries)
             entries, edges = entries[kept], edges_of(kept)[edges]
-        codes = gather(items.codes(segment), entries)
-        if (size := len(codes) - length + 1) <= 0:
-            return packing.nothing()
-        continues = codes != NOT_COUNTED
-        continues[edges[edges < len(codes)]] = False
-        starts = (codes[:size] >= first_code) & (codes[:size] < end_code)
-        for offset in range(1, length):
-            starts &= continues[offset : offset + size]
-        positions = np.flatnonzero(starts)
-        return tally(packing.pack([codes[offset:].take(positions) for offset in range(length)]))
+        codes = items.codes(segment, entries)
+        starts = _starts(codes, edges, length)
+        blocks, shares = range(0, len(starts), a_block), []
+        for first in blocks:
+            own = starts[first : first + a_block]
+            keys = packing.pack([codes[first + n :][: len(own)] for n in range(length)])
+            shares.append(scratch.kept(tally([key[own] for key in keys]), among=len(blocks)))
+        return [shares]
 
-    frequencies = np.cumsum(items.frequencies())
-    a_round = max(NGRAMS_A_ROUND // len(packing.nothing().keys), 1)
-    cuts = np.searchsorted(frequencies, np.arange(a_round, frequencies[-1], a_round), side="right")
-    rounds, available = [packing.nothing()], 0
-    for codes in pairwise(sorted_unique(cuts, np.array([NOT_COUNTED + 1, items.size]))):
-        found = merged(packing, list(selection.map(partial(count_round, *codes))))
-        if min_frequency > 1:
-            found = found[found.counts >= min_frequency]
-        available += len(found)
-        rounds.append(found if limit is None else found[best_first(found.counts, limit)])
-    found = joined(rounds)
-    found = found[best_first(found.counts, limit)]
+    def frequent(piece: Tally) -> tuple[Tally, int]:
+        piece = piece[np.flatnonzero(piece.counts >= min_frequency)]
+        return piece if limit is None else piece[best_first(piece.counts, limit)], len(piece)
+
+    def finish(sides: list[list[Share]]) -> tuple[Tally, int]:
+        [shares] = scratch.piles(sides)
+        pieces, sizes = zip(*scratch.pile(shares, packing).map(frequent), strict=True)
+        found = joined(pieces)
+        return found[best_first(found.counts, limit)], sum(sizes)
+
+    with scratch:
+        found, available = selection.fold(partial, side_by_side, finish)
     words = [items.values(codes) for codes in packing.unpack(found.keys)]
     return Result(
         pa.table({"ngram": items.phrases(words), "frequency": found.counts}),
@@ -78,3 +75,19 @@ def ngrams(
         available=available,
         chart=Chart(("ngram",), "frequency", "frequency"),
     )
+
+
+def _bytes_an_ngram(packing: Packing) -> int:
+    keys = len(packing.nothing().keys)
+    return 60 if keys == 1 else 100 + 24 * keys
+
+
+def _starts(codes: Ints, edges: Ints, length: int) -> Mask:
+    """Where so many counted tokens in a row start, with no edge among them."""
+    size = max(len(codes) - length + 1, 0)
+    continues = codes != NOT_COUNTED
+    starts = continues[:size].copy()
+    continues[edges[edges < len(codes)]] = False
+    for offset in range(1, length):
+        starts &= continues[offset : offset + size]
+    return starts

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.groups import Groups
+from ordcorpus.analyses.groups import Cells, Groups
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import NO_INTS, Ints, edges_of
@@ -36,13 +36,19 @@ class Parts:
     ) -> None:
         self.field, self._all_tokens = field, all_tokens
         groups = Groups(selection, None if chunks else field)
-        cells = groups.cells
+
+        def measured(scope: Scope) -> tuple[Cells, Ints]:
+            own = groups.cells(scope)
+            return own, _measure(scope, own.regions, all_tokens)
+
+        shares = list(selection.map(measured, lambda: 0))
+        cells = {scope: own for scope, (own, _) in zip(selection.scopes, shares, strict=True)}
         if any((c.regions.starts[1:] < c.regions.ends[:-1]).any() for c in cells.values()):
             raise UsageError(
                 f"parts must not overlap, but some tokens have two values of {field}, "
                 "because one structure lies inside another. Choose another field."
             )
-        own_sizes = [self.measure(scope, own.regions) for scope, own in cells.items()]
+        own_sizes = [own for _, own in shares]
         sizes = np.concatenate([NO_INTS, *own_sizes])
         documents = np.concatenate([NO_INTS, *(own.documents for own in cells.values())])
         order = np.argsort(documents, kind="stable")
@@ -73,8 +79,7 @@ class Parts:
         return "token" if self._all_tokens else "word"
 
     def measure(self, scope: Scope, regions: Regions) -> Ints:
-        sizes = regions.lengths if self._all_tokens else scope.segment.words_in(regions)
-        return sizes.astype(np.int64)
+        return _measure(scope, regions, self._all_tokens)
 
     def chunk_at(self, places: Ints) -> Ints:
         """Punctuation after the last word lies just past the line's end."""
@@ -89,3 +94,7 @@ class Parts:
             unnamed = counted(int(self.sizes[-1]), self.unit)
             notes.append(f"What has no {self.field} ({unnamed}) is one of the parts.")
         return tuple(notes)
+
+
+def _measure(scope: Scope, regions: Regions, all_tokens: bool) -> Ints:
+    return (regions.lengths if all_tokens else scope.segment.words_in(regions)).astype(np.int64)

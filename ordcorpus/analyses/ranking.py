@@ -5,24 +5,25 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from ordcorpus.model.arrays import Ints, changes
-from ordcorpus.stats.tally import Packing, tally
+from ordcorpus.stats.tally import Packing, stable_order, tally
 
 
 def contenders(merits: NDArray[Any], limit: int | None) -> Ints:
     """The rows that may be among the first `limit`, highest merit first, once ties are broken."""
     if limit is None or limit >= len(merits):
         return np.arange(len(merits))
-    merits = np.nan_to_num(merits, nan=-np.inf)
+    merits = np.fmax(merits, -np.inf) if merits.dtype.kind == "f" else merits
     return np.flatnonzero(merits >= np.partition(merits, -max(limit, 1))[-max(limit, 1)])
 
 
-def best_first(merits: NDArray[Any], limit: int | None) -> Ints:
+def best_first(merits: Ints, limit: int | None) -> Ints:
     """The first `limit` rows, by falling merit and then in their present order."""
     rows = contenders(merits, limit)
-    return rows[np.argsort(-merits[rows], kind="stable")][:limit]
+    return rows[stable_order(merits.max(initial=0) - merits[rows])][:limit]
 
 
 def best_and_commonest(merits: NDArray[Any], frequencies: Ints, limit: int | None) -> Ints:
@@ -32,7 +33,7 @@ def best_and_commonest(merits: NDArray[Any], frequencies: Ints, limit: int | Non
     [4, 2, 1, 3, 0]
     """
     rows = contenders(merits, limit)
-    keys = -np.nan_to_num(merits[rows], nan=-np.inf)
+    keys = -np.fmax(merits[rows], -np.inf)
     # Two unstable sorts are much quicker than one lexsort.
     order = np.argsort(keys)
     rows, most = rows[order], int(frequencies.max(initial=0))
@@ -45,7 +46,7 @@ def ranked(
     table: pa.Table, falling: Sequence[str], rising: Sequence[str], limit: int | None
 ) -> pa.Table:
     keys = [(name, "descending") for name in falling] + [(name, "ascending") for name in rising]
-    return table.sort_by(keys)[:limit]
+    return table.take(pc.sort_indices(table, keys)[:limit])
 
 
 def scores(values: NDArray[Any]) -> pa.Array:

@@ -115,7 +115,7 @@ def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) 
         if shared.any():
             tokens = counted(int(shared.sum()), "token" if all_tokens else "word")
             notes.append(f"Left out of the reference: {tokens} that the target holds too.")
-    theirs -= shared
+    theirs = theirs - shared
     return Sides(items.values, own, theirs, int(theirs.sum()), {}, notes)
 
 
@@ -164,7 +164,7 @@ def _with_list(
             kept, size = kept & ~is_sign, size - signs
             notes.append(f"its punctuation ({counted(signs, 'token')}) is left out")
     spell, ours, theirs = _aligned((words, counts), (listed.filter(kept), frequencies[kept]))
-    if not (ours * theirs).any():
+    if not ((ours > 0) & (theirs > 0)).any():
         cause = f'none of its items, such as "{found.items[0]}", is a {items.by} of the target'
         raise SourceError(path, f"{cause}; are its encoding and --by right?")
     with path.open("rb") as file:

@@ -4,14 +4,16 @@ from functools import cached_property
 
 import numpy as np
 
+from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.errors import counted
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, edges_of, gather, ranges
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.arrays import Ints, edges_of, gather, ranges
 from ordcorpus.search.fields import documents_at
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.search.stretches import Stretches, TokenRanges
-from ordcorpus.stats.tally import tally
+from ordcorpus.stats.tally import Packing, Tally
 
 
 class DistinctSentences(Selection):
@@ -27,20 +29,34 @@ class DistinctSentences(Selection):
 
     @cached_property
     def scopes(self) -> list[Scope]:
-        def partial(scope: Scope) -> tuple[Ints, Ints]:
-            starts = scope.sentences.starts
-            places = documents_at(self.index, scope.segment, starts) << 32 | starts
-            own = tally([_fingerprints(scope)], examples=places)
-            return own.keys[0], own.examples
+        whole, scratch = self._whole, Scratch(self._whole)
+        sizes = whole.map(lambda scope: len(scope.sentences))
+        # Each scope has a bit for each sentence, and starts on a byte of its own.
+        edges = edges_of([-(-size // 8) for size in sizes])
+        document_scopes = whole.document_scopes
 
-        shares = [(NO_INTS, NO_INTS), *self._whole.map(partial)]
-        fingerprints, places = map(np.concatenate, zip(*shares, strict=True))
-        firsts = np.sort(tally([fingerprints], examples=places).examples)
+        def partial(scope: Scope) -> list[list[Share]]:
+            sentences = scope.sentences
+            documents = documents_at(whole.index, scope.segment, sentences.starts)
+            places = documents << 32 | np.arange(len(sentences))
+            return [[scratch.counted([_fingerprints(scope.segment, sentences)], places)]]
+
+        def bits_of_firsts(piece: Tally) -> Ints:
+            return 8 * edges[document_scopes[piece.examples >> 32]] + (piece.examples & 0xFFFFFFFF)
+
+        def finish(sides: list[list[Share]]) -> Ints:
+            [shares], are_first = scratch.piles(sides), np.zeros(edges[-1], np.uint8)
+            for bits in scratch.pile(shares, Packing(2**63, 1)).map(bits_of_firsts):
+                np.add.at(are_first, bits >> 3, (1 << (bits & 7)).astype(np.uint8))
+            return are_first
+
+        with scratch:
+            are_first = whole.fold(partial, side_by_side, finish)
         scopes = []
-        for scope, (_, own) in zip(self._whole.scopes, shares[1:], strict=True):
-            starts = np.sort(np.intersect1d(own, firsts, assume_unique=True) & 0xFFFFFFFF)
-            regions = Regions.covering(starts, scope.sentences.ends_at(starts))
-            scopes.append(Scope(scope.segment, regions))
+        for scope, own in zip(whole.scopes, np.split(are_first, edges[1:]), strict=False):
+            kept = scope.sentences[np.flatnonzero(np.unpackbits(own, bitorder="little"))]
+            kept = kept[kept.lengths > 0]
+            scopes.append(Scope(scope.segment, Regions.covering(kept.starts, kept.ends)))
         return scopes
 
     def own(self, hits: Matches) -> tuple[Matches, str]:
@@ -59,12 +75,11 @@ class DistinctSentences(Selection):
         return kept, note
 
 
-def _fingerprints(scope: Scope) -> Ints:
+def _fingerprints(segment: Segment, sentences: Regions) -> Ints:
     """For each sentence, the sum of its words' ids, each times a random number for its place.
 
     Two different sentences get the same 64 bits about once in 10**19 pairs.
     """
-    sentences, segment = scope.sentences, scope.segment
     words = gather(segment.ids("word"), segment.entries_in(sentences))
     factors = np.random.PCG64(0).random_raw(sentences.lengths.max(initial=0)).view(np.int64)
     terms = factors.take(ranges(np.zeros(len(sentences), np.int64), sentences.lengths))

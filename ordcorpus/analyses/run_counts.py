@@ -1,21 +1,24 @@
 """Tallying the runs on one side of some hits."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ordcorpus.analyses.examples import example_keys
 from ordcorpus.analyses.items import NOT_COUNTED
 from ordcorpus.analyses.lexicography import Beside
+from ordcorpus.analyses.piles import Pile, Scratch, Share, side_by_side
 from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
 from ordcorpus.analyses.runs import Units
-from ordcorpus.model.arrays import NO_INTS, Ints, changes, edges_of
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, edges_of
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.tally import Packing, Tally, group_numbers, merged, tally
+from ordcorpus.stats.tally import Packing, Tally, group_numbers, joined, tally
+
+_Share = tuple[list[list[Share]], Ints]
+"""The piles, and each length's chances."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,12 @@ class Counted:
     packing: Packing
     chances: int
     """How many places could have held such a run."""
+    available: int
+    """How many runs are frequent enough."""
+    floor: int
+    """Runs rarer than this are not among the `runs`."""
+    group_sizes: Tally
+    """These count the rare runs too."""
 
     def columns(self, rows: Ints) -> list[Ints]:
         return self.packing.unpack([key[rows] for key in self.runs.keys])[: self.size]
@@ -37,27 +46,22 @@ class Counted:
             return np.zeros(len(self.runs), np.int8)
         return self.packing.unpack(self.runs.keys)[-1]
 
-    def at_least(self, frequency: int) -> "Counted":
-        if frequency < 2:
-            return self
-        return replace(self, runs=self.runs[np.flatnonzero(self.runs.counts >= frequency)])
 
-
-class _Share(NamedTuple):
-    runs: Tally
-    places: Tally | None
-    """For each run, the sum of its places as its count, and the first as its example."""
-    chances: int
-
-
-def count_runs(hits: Matches, units: Units, request: Request) -> list[Counted]:
+def count_runs(
+    hits: Matches, units: Units, request: Request, least: int, most: int | None
+) -> list[Counted]:
+    """Give the runs of each length that occur `least` times, or just the `most` commonest."""
     base = units.size + len(WORD_CLASSES)
     # For its example's sake, a run is first counted by the forms of its outer word and of the hit.
     wording = 2 * request.examples
 
-    def partial(scope: Scope, spans: Spans) -> list[_Share]:
+    # Each length has a pile of runs, and one of the sums and the firsts of their places.
+    scratch = Scratch(hits.selection, 2 * len(request.sizes))
+    no_chances = np.zeros(len(request.sizes), np.int64)
+
+    def partial(scope: Scope, spans: Spans) -> _Share:
         if not len(spans.starts):
-            return []
+            return [], no_chances
         text, segment = units.text(scope), scope.segment
         floors, ceilings = surroundings(scope, spans, "sentence")
         starts, ends, floors, ceilings = map(text.at, (*spans, floors, ceilings))
@@ -68,43 +72,85 @@ def count_runs(hits: Matches, units: Units, request: Request) -> list[Counted]:
         if request.examples:
             examples = example_keys(hits.selection, scope, spans, ceilings - floors)
         first, outer = (test(segment) if test else None for test in (request.first, request.outer))
-        shares = []
+        shares, chances = [], []
         for found in find_runs(segment, text, beside, request):
             kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in found.columns])
-            chances = len(starts) if request.rules else int(np.count_nonzero(kept))
+            chances.append(len(starts) if request.rules else np.count_nonzero(kept))
             last = len(found.columns) - 1 if request.side == "right" else 0
             if first is not None:
                 kept &= first[text.stream[found.starts]]
             if outer is not None:
                 tested = found.starts + last if found.content is None else found.content
                 kept &= outer[text.stream[tested]]
-            columns, places = [*found.columns, *[found.groups] * request.grouped], None
+            columns, places = [*found.columns, *[found.groups] * request.grouped], []
             if request.maximal:
                 own, edges = found.starts[kept], text.at(segment.documents.starts)
                 documents = np.searchsorted(edges, own, "right") - 1
                 own |= document_rows(hits.selection.index, segment)[documents] << 32
                 keys = Packing(base, len(columns)).pack([codes[kept] for codes in columns])
-                places = tally(keys, own, own)
+                places = [scratch.kept(tally(keys, own, own))]
             if wording:
                 worded = (found.starts + last, starts[found.hits])
                 columns += [text.coded(text.stream.take(at, mode="clip")) for at in worded]
             keys = [np.compress(kept, key) for key in Packing(base, len(columns)).pack(columns)]
-            runs = tally(keys, examples=examples[found.hits[kept]] if wording else NO_INTS)
-            shares.append(_Share(runs, places, chances))
-        return shares
+            runs = scratch.counted(keys, examples[found.hits[kept]] if wording else NO_INTS)
+            shares += [[runs], places]
+        return shares, np.array(chances, np.int64)
 
-    by_scope = [shares for shares in hits.map(partial) if shares]
-    counted, places = [], []
-    for size in request.sizes:
-        shares = [own[size - 1] for own in by_scope]
-        packing = Packing(base, size + request.grouped)
-        worded = Packing(base, packing.width + wording)
-        runs = merged(worded, [share.runs for share in shares])
-        if wording:
-            runs = over_wordings(runs, worded, packing)
-        counted.append(Counted(size, runs, packing, sum(share.chances for share in shares)))
-        places.append(merged(packing, [share.places for share in shares if share.places]))
-    return _without_nested(counted, places) if request.maximal else counted
+    def merge(shares: list[_Share]) -> _Share:
+        return side_by_side([own for own, _ in shares]), sum((n for _, n in shares), no_chances)
+
+    # The size of a group counts its rare runs, but not those of them that are nested.
+    judged = 1 if request.maximal and request.grouped else least
+
+    def finish(whole: _Share) -> list[Counted]:
+        piles, counted, places = scratch.piles(whole[0]), [], []
+        for size, chances in zip(request.sizes, whole[1].tolist(), strict=True):
+            packing = Packing(base, size + request.grouped)
+            worded = Packing(base, packing.width + wording)
+            pile = scratch.pile(piles[2 * size - 2], worded, packing.width)
+            counted.append(_frequent(pile, packing, size, chances, judged, most))
+            if request.maximal:
+                pile = scratch.pile(piles[2 * size - 1], packing)
+                places.append(_places_of(counted[-1].runs, pile))
+        return _without_nested(counted, places, least) if request.maximal else counted
+
+    with scratch:
+        return hits.fold(partial, merge, finish)
+
+
+def _frequent(
+    pile: Pile, packing: Packing, size: int, chances: int, least: int, most: int | None
+) -> Counted:
+    def reduce(piece: Tally) -> tuple[Tally, Tally]:
+        if pile.packing != packing:
+            piece = over_wordings(piece, pile.packing, packing)
+        sizes = Packing(packing.base, 1).nothing()
+        if packing.width > size:
+            sizes = tally(packing.unpack(piece.keys)[size:], piece.counts)
+        return piece[np.flatnonzero(piece.counts >= least)] if least > 1 else piece, sizes
+
+    pieces, group_sizes, available, floor = [], [], 0, least
+    for piece, sizes in pile.map(reduce):
+        available += len(piece)
+        group_sizes.append(sizes)
+        pieces.append(piece[np.flatnonzero(piece.counts >= floor)] if floor > least else piece)
+        if most is not None and sum(map(len, pieces)) > most:
+            runs = joined(pieces)
+            floor = int(np.partition(runs.counts, -most - 1)[-most - 1]) + 1
+            pieces = [runs[np.flatnonzero(runs.counts >= floor)]]
+    return Counted(size, joined(pieces), packing, chances, available, floor, joined(group_sizes))
+
+
+def _places_of(runs: Tally, pile: Pile) -> Tally:
+    def own(piece: Tally) -> Tally:
+        if not len(piece):
+            return piece
+        first, last = piece.keys[0][[0, -1]]
+        near = runs[slice(*np.searchsorted(runs.keys[0], [first, last + 1]))]
+        return piece[near.counts_of(piece.keys) > 0]
+
+    return joined(list(pile.map(own)))
 
 
 def over_wordings(found: Tally, worded: Packing, plain: Packing) -> Tally:
@@ -122,7 +168,7 @@ def over_wordings(found: Tally, worded: Packing, plain: Packing) -> Tally:
     )
 
 
-def _without_nested(counted: list[Counted], places: list[Tally]) -> list[Counted]:
+def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> list[Counted]:
     """Drop each run that only occurs inside one longer run.
 
     The two then occur equally often and equally far apart, the first time at the same place.
@@ -132,7 +178,7 @@ def _without_nested(counted: list[Counted], places: list[Tally]) -> list[Counted
     spreads = np.concatenate([NO_INTS, *(own.counts for own in places)]) - counts * firsts
     lengths = [len(own.runs) for own in counted]
     sizes = np.repeat([own.size for own in counted], lengths)
-    kinds = group_numbers([counts << 32 | firsts >> 32, group_numbers([spreads])])
+    kinds = group_numbers([counts, firsts >> 32, spreads])
     starts = kinds << 32 | firsts & 0xFFFFFFFF
     # Longer runs come first among those that start together.
     order = len(starts) - 1 - np.argsort(starts[::-1], kind="stable")
@@ -140,4 +186,11 @@ def _without_nested(counted: list[Counted], places: list[Tally]) -> list[Counted
     is_free = np.ones(len(order), bool)
     is_free[order[1:]] = ends[1:] > np.maximum.accumulate(ends)[:-1]
     masks = np.split(is_free, edges_of(lengths)[1:])
-    return [replace(own, runs=own.runs[mask]) for own, mask in zip(counted, masks, strict=False)]
+    return [_only(own, mask, least) for own, mask in zip(counted, masks, strict=False)]
+
+
+def _only(counted: Counted, kept: Mask, least: int) -> Counted:
+    own = replace(counted, runs=counted.runs[kept])
+    runs = own.runs[own.runs.counts >= least]
+    sizes = tally([own.groups.astype(np.int64)], own.runs.counts)
+    return replace(own, runs=runs, available=len(runs), floor=least, group_sizes=sizes)

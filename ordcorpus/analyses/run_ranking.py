@@ -16,10 +16,12 @@ from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy, changes, edg
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.stats.association import Contingency, Measure, score
-from ordcorpus.stats.tally import tally
+from ordcorpus.stats.tally import Packing, joined, tally
 
 # Scoring this many times the rows that are wanted mostly leaves few others in the running.
 _FIRST_TRY = 3
+# And those others are mostly among this many times the rows.
+_CANDIDATES = 2_000
 
 
 class _Runs:
@@ -51,12 +53,15 @@ class _Runs:
         table = Contingency.of(counts, chances, overall, self._units.total, self._hits)
         return score(self._measure, table)
 
-    def best(self, top: int) -> tuple[Ints, Ints]:
+    def best(self, top: int | None) -> tuple[Ints, Ints]:
         """The rows that may be among the `top` of their group, and their corpus frequencies.
 
         Those frequencies are the costly part. No run scores more than if it occurred nowhere else,
         so the scores of the commonest runs put most of the others out of the running.
         """
+        if top is None or top >= len(self.counts):
+            every = np.arange(len(self.counts))
+            return every, self.overall(every)
         tried = _leading(self.counts, self.groups, _FIRST_TRY * top)
         overall = self.overall(tried)
         _, bars = self._bars(tried, overall, top)
@@ -73,6 +78,16 @@ class _Runs:
         merits, bars = self._bars(rows, overall, top)
         kept = merits >= bars[self.groups[rows]]
         return rows[kept], overall[kept]
+
+    def least_hopeful(self, rows: Ints, overall: Ints, top: int, least: int) -> int | None:
+        """How rare a run that was set aside may be, if one could belong to the `top` rows."""
+        bar = self._bars(rows, overall, top)[1][0] if len(rows) >= top else -np.inf
+        hopeful = []
+        for own in self._counted:
+            frequencies = np.arange(least, own.floor)
+            most = self._score(frequencies, own.chances, frequencies)
+            hopeful += frequencies[~(most < bar)][:1].tolist()
+        return min(hopeful, default=None)
 
     def _bars(self, rows: Ints, overall: Ints, top: int) -> tuple[Floats, Floats]:
         """These rows' scores, and the lowest score among the `top` of them in each group."""
@@ -100,12 +115,12 @@ def ranked_runs(
     hits: Matches, units: Units, request: Request, measure: Measure, least: int, top: int | None
 ) -> Result:
     """The `top` runs of each group, or of all. `run_examples` spells out their examples."""
-    every = count_runs(hits, units, request)
-    runs = _Runs([own.at_least(least) for own in every], units, hits.total, measure)
-    if top is None or top >= len(runs.counts):
-        rows: Ints = np.arange(len(runs.counts))
-        overall = runs.overall(rows)
-    else:
+    most = None if not top or request.grouped or request.maximal else _CANDIDATES * top
+    every = count_runs(hits, units, request, least, most)
+    available, runs = sum(own.available for own in every), _Runs(every, units, hits.total, measure)
+    rows, overall = runs.best(top)
+    if top and most and (rarest := runs.least_hopeful(rows, overall, top, least)) is not None:
+        runs = _Runs(count_runs(hits, units, request, rarest, None), units, hits.total, measure)
         rows, overall = runs.best(top)
     spelled = (units.spelled(own.columns(r)) for own, r in runs.apart(rows))
     columns = {
@@ -122,15 +137,13 @@ def ranked_runs(
     table = ranked(pa.table(columns), ["score", "frequency"], ["sequence", "tokens"], None)
     if request.grouped:
         return _in_groups(table, every, units, top)
-    return Result(table.drop_columns("group")[:top], available=len(runs.counts))
+    return Result(table.drop_columns("group")[:top], available=available)
 
 
 def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | None) -> Result:
     """Put the largest group first. Its size counts its rare runs too."""
-    totals = tally(
-        [np.concatenate([NO_INTS, *(own.groups for own in every)])],
-        np.concatenate([NO_INTS, *(own.runs.counts for own in every)]),
-    )
+    sizes = joined([Packing(1, 1).nothing(), *(own.group_sizes for own in every)])
+    totals = tally(sizes.keys, sizes.counts)
     [codes], order = totals.keys, np.argsort(-totals.counts, kind="stable")
     classes = strings([str(role.name).lower() for role in WORD_CLASSES])
     is_class = codes < len(classes)
@@ -141,8 +154,8 @@ def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | N
     rows = rows[_places(groups[rows]) < (top or len(rows))]
     column = table.column_names.index("group")
     table = table.take(rows).set_column(column, "group", names.take(groups[rows]))
-    sizes = pa.table({"group": names, "frequency": totals.counts[order]})
-    return Result(table, {"groups": sizes}, available=len(table))
+    listed = pa.table({"group": names, "frequency": totals.counts[order]})
+    return Result(table, {"groups": listed}, available=len(table))
 
 
 def run_examples(hits: Matches, table: pa.Table, side: Side) -> pa.Table:

@@ -19,10 +19,10 @@ from ordcorpus.stats.tally import Packing, tally
 class Text:
     """A scope as a row of units, with a code for each kind of unit."""
 
+    scope: Scope
     stream: Ints
-    codes: Ints
-    lemma_codes: Ints
-    sentences: Regions
+    look_up: Callable[[bool, Ints | None], Ints]
+    """The codes, as lemmas or not, of some kinds of unit or of all."""
     positions: Callable[[Mask], Ints]
     """Where some kinds of unit occur."""
     token_edges: Ints | None = None
@@ -31,8 +31,23 @@ class Text:
     def at(self, tokens: Ints) -> Ints:
         return tokens if self.token_edges is None else self.token_edges[tokens]
 
+    @cached_property
+    def codes(self) -> Ints:
+        return self.look_up(False, None)
+
+    @cached_property
+    def lemma_codes(self) -> Ints:
+        return self.look_up(True, None)
+
+    @cached_property
+    def sentences(self) -> Regions:
+        own = self.scope.sentences
+        return Regions(self.at(own.starts), self.at(own.ends))
+
     def coded(self, entries: Ints, as_lemma: Mask | bool = False) -> Ints:
         if isinstance(as_lemma, bool):
+            if 8 * len(entries) < len(self.scope.segment.frequencies):
+                return self.look_up(as_lemma, entries)
             return gather(self.lemma_codes if as_lemma else self.codes, entries)
         return np.where(as_lemma, self.coded(entries, True), self.coded(entries))
 
@@ -49,15 +64,21 @@ class Words:
 
     def text(self, scope: Scope) -> Text:
         segment = scope.segment
-        codes = lemma_codes = self._forms.codes(segment)
-        if self._lemmas:
-            lemma_codes = self._lemmas.codes(segment)
-            lemma_codes += np.int32(self.first_lemma) * (lemma_codes != NOT_COUNTED)
-        return Text(segment.stream, codes, lemma_codes, scope.sentences, segment.positions)
 
-    @cached_property
-    def frequencies(self) -> Ints:
-        return np.concatenate([i.frequencies() for i in (self._forms, self._lemmas) if i])
+        def look_up(as_lemma: bool, entries: Ints | None) -> Ints:
+            if not (as_lemma and self._lemmas):
+                return self._forms.codes(segment, entries)
+            codes = self._lemmas.codes(segment, entries)
+            return codes + np.int32(self.first_lemma) * (codes != NOT_COUNTED)
+
+        return Text(scope, segment.stream, look_up, segment.positions)
+
+    def frequencies(self, codes: Ints) -> Ints:
+        is_lemma = codes >= self.first_lemma
+        found = self._forms.frequencies()[codes * ~is_lemma]
+        if self._lemmas:
+            found += self._lemmas.frequencies()[(codes - self.first_lemma) * is_lemma]
+        return found
 
     @property
     def total(self) -> int:
@@ -100,24 +121,30 @@ class Characters:
     def text(self, scope: Scope) -> Text:
         tokens = self._spelled_entries(scope).take(scope.segment.stream)
         stream, edges = as_numpy(tokens.values), as_numpy(tokens.offsets)
-        sentences = Regions(edges[scope.sentences.starts], edges[scope.sentences.ends])
-        codes = np.arange(self.size, dtype=np.int32)
         return Text(
-            stream, codes, codes, sentences, lambda own: np.flatnonzero(gather(own, stream)), edges
+            scope,
+            stream,
+            lambda _, units: np.arange(self.size, dtype=np.int32) if units is None else units,
+            lambda own: np.flatnonzero(gather(own, stream)),
+            edges,
         )
 
+    def frequencies(self, codes: Ints) -> Ints:
+        return self._frequencies[codes]
+
     @cached_property
-    def frequencies(self) -> Ints:
+    def _frequencies(self) -> Ints:
         def partial(scope: Scope) -> Ints:
             entries = self._spelled_entries(scope)
-            counts = np.repeat(scope.entry_counts, np.diff(as_numpy(entries.offsets)))
+            counts = scope.segment.entry_counts(scope.regions)
+            counts = np.repeat(counts, np.diff(as_numpy(entries.offsets)))
             return np.bincount(as_numpy(entries.values), counts, self.size).astype(np.int64)
 
-        return sum(self.selection.map(partial), np.zeros(self.size, np.int64))
+        return self.selection.fold(partial, lambda own: sum(own, np.zeros(self.size, np.int64)))
 
     @property
     def total(self) -> int:
-        return int(self.frequencies[1:].sum())
+        return int(self._frequencies[1:].sum())
 
     def spelled(self, columns: Sequence[Ints]) -> pa.Array:
         return pc.binary_join_element_wise(*(self._alphabet.take(c) for c in columns), "")
@@ -131,12 +158,12 @@ Units = Words | Characters
 
 def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Ints]:
     """How often runs occur within the selection's sentences. Each length has its own columns."""
-    found = [units.frequencies[columns[0]] for columns in runs]
+    found = [units.frequencies(columns[0]) for columns in runs]
     # Each run is looked for at its rarest unit, together with the runs that are like it.
     searches = []
     for number, columns in enumerate(runs):
         if len(columns) > 1:
-            rarest = np.argmin([units.frequencies[codes] for codes in columns], axis=0)
+            rarest = np.argmin([units.frequencies(codes) for codes in columns], axis=0)
             lemma = sum((c >= units.first_lemma) * (n + 1) for n, c in enumerate(columns))
             kinds = lemma * len(columns) + rarest
             for kind in np.flatnonzero(np.bincount(kinds)):
@@ -149,9 +176,14 @@ def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Int
             for number, rows, rarest in searches
         ]
 
-    shares = list(units.selection.map(partial)) if searches else []
-    for place, (number, rows, _) in enumerate(searches):
-        found[number][rows] = sum(share[place] for share in shares)
+    def merge(shares: list[list[Ints]]) -> list[Ints]:
+        return [np.sum(own, axis=0) for own in zip(*shares, strict=True)]
+
+    if searches:
+        size = sum(own.nbytes for own in found)
+        counts = units.selection.fold(partial, merge, share_bytes=size)
+        for (number, rows, _), own in zip(searches, counts, strict=True):
+            found[number][rows] = own
     return found
 
 

@@ -16,7 +16,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.model.arrays import Ints, Mask, gather
 from ordcorpus.search import regexes
-from ordcorpus.search.conditions import EntryTest
+from ordcorpus.search.conditions import EntryTest, entry_test
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope
@@ -115,7 +115,7 @@ def tagset_of(hits: Matches) -> Tagset | None:
         masks = [segment.ids("pos") != MISSING, *(c.entries(segment) for c in candidates)]
         return np.array([counts.sum(), *(counts.sum(where=mask) for mask in masks)])
 
-    every, with_tags, *covered = np.sum(list(hits.map(partial)), axis=0)
+    every, with_tags, *covered = hits.fold(partial, lambda shares: np.sum(shares, axis=0))
     for definition, count in zip(definitions, covered, strict=True):
         if 2 * count > every and count >= _SHARE_OF_TAGS * with_tags:
             return Tagset(index, definition)
@@ -136,4 +136,4 @@ def pos_test(index: Index, pattern: str) -> EntryTest:
     if not fitting[1:].any():
         advice = suggestion(pattern, sorted(tags.to_pylist()[1:]), "This corpus has")
         raise UsageError(f'no part of speech fits "{pattern}". {advice}')
-    return lambda segment: gather(fitting, segment.ids("pos"))
+    return entry_test(comparison, index, pattern)

@@ -1,5 +1,6 @@
 """Speech rate, pause time and overlap time. `docs/speech.md` defines each figure."""
 
+import functools
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Annotated, Any
@@ -39,21 +40,31 @@ def timing(
     groups, index = Groups(selection, per), selection.index
     is_silent = entry_test(one_of("kind", _kinds(silent, index)), index)
 
-    def partial(scope: Scope) -> list[_Amounts]:
+    def partial(scope: Scope) -> dict[str, Floats]:
         speech = SpeechTimes(index, scope.segment)
-        regions, owners = _joined(groups.cells[scope])
+        regions, owners = _joined(groups.cells(scope))
         stretches = speech.stretches(regions)
         sounds = scope.segment.positions(~is_silent(scope.segment))
         own = owners[stretches.sources]
-        return [
+        amounts = [
             *_speech(speech, stretches, own),
             *_gaps(speech, stretches, own, sounds, min_pause / 1000, max_pause / 1000),
         ]
+        return added(
+            [
+                {name: np.bincount(rows, np.broadcast_to(sizes, len(rows)), len(groups))}
+                for name, rows, sizes in amounts
+            ]
+        )
 
-    sums: dict[str, Floats] = defaultdict(lambda: np.zeros(len(groups)))
-    for amounts in selection.map(partial):
-        for name, owners, sizes in amounts:
-            sums[name] += np.bincount(owners, np.broadcast_to(sizes, len(owners)), len(groups))
+    def added(shares: list[dict[str, Any]]) -> dict[str, Floats]:
+        sums: dict[str, Floats] = defaultdict(functools.partial(np.zeros, len(groups)))
+        for share in shares:
+            for name, own in share.items():
+                sums[name] += own
+        return sums
+
+    sums = selection.fold(partial, added, share_bytes=80 * len(groups))
     words, timed = groups.words(), sums["timed_words"].astype(np.int64)
     pauses_are_known = sums["untimed_gaps"] == 0
 

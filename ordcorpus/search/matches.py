@@ -18,7 +18,8 @@ from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import Strategy
 from ordcorpus.store.location import Location
 
-_SHARE_OF_MEMORY = 0.4
+_SHARE_OF_MEMORY = 0.2
+_TOKENS_A_HIT = 2
 
 
 class Found:
@@ -50,7 +51,9 @@ class Found:
         return scope in self._known
 
     def count(self, scope: Scope) -> int:
-        return len(self[scope]) if self.knows(scope) or not self._count else self._count(scope)
+        if self.knows(scope):
+            return len(self._known[scope])
+        return self._count(scope) if self._count else len(self[scope])
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,8 @@ class Matches:
 
     @cached_property
     def total(self) -> int:
+        if all(map(self.found.knows, self.selection.scopes)):
+            return sum(map(self.found.count, self.selection.scopes))
         return self.selection.fold(self.found.count, sum, work=self.found.work)
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
@@ -135,7 +140,7 @@ class Matches:
         )
 
     def _work(self) -> int:
-        return max(20 * self.total, self.found.work())
+        return _TOKENS_A_HIT * self.found.work()
 
     def provenance(self) -> dict[str, Any]:
         return {
@@ -149,11 +154,15 @@ class Matches:
 
 def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, Ints]:
     """How far context may reach before and after each hit."""
-    bounds = scope.bounds(boundary)
+    bounds = scope.segment.sentences if boundary == "sentence" else scope.segment.turns
     around = bounds.last_started(spans.starts)
-    floors, ceilings = bounds.starts[around], bounds.ends[around]
-    crossing = np.flatnonzero(spans.ends > ceilings)
-    ceilings[crossing] = bounds.ends[np.searchsorted(bounds.ends, spans.ends[crossing])]
+    floors, ceilings = bounds.starts.take(around), bounds.ends.take(around)
+    if (crossing := spans.ends > ceilings).any():
+        ceilings[crossing] = bounds.ends[np.searchsorted(bounds.ends, spans.ends[crossing])]
+    if scope.regions is not None:
+        around = scope.regions.last_started(spans.starts)
+        np.maximum(floors, scope.regions.starts.take(around), out=floors)
+        np.minimum(ceilings, scope.regions.ends.take(around), out=ceilings)
     return floors, ceilings
 
 

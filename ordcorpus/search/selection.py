@@ -1,7 +1,7 @@
 """A subcorpus, at one revision of its corpus."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -24,6 +24,7 @@ from ordcorpus.store.location import Location, Server
 
 Boundary = Literal["sentence", "turn"]
 Partial = TypeVar("Partial")
+Job = TypeVar("Job")
 
 # Below this many tokens or hits, starting threads costs more than they save.
 _WORTH_THREADS = 100_000
@@ -51,16 +52,29 @@ class Scope:
     def turns(self) -> Regions:
         return self.clip(self.segment.turns)
 
-    @cached_property
+    @property
     def sentences(self) -> Regions:
+        """Worked out each time, since keeping them would take memory in step with the corpus."""
         return self.clip(self.segment.sentences)
 
     def bounds(self, boundary: Boundary) -> Regions:
         return self.sentences if boundary == "sentence" else self.turns
 
-    @cached_property
-    def entry_counts(self) -> Ints:
-        return self.segment.entry_counts(self.regions)
+
+def threaded(
+    work: Callable[[Job], Partial], jobs: Sequence[Job], threads: int
+) -> Iterator[Partial]:
+    """The outcome of each job, in order."""
+    if (threads := min(threads, len(jobs))) < 2:
+        yield from map(work, jobs)
+        return
+    from concurrent.futures import ThreadPoolExecutor
+
+    pool = ThreadPoolExecutor(threads)
+    try:
+        yield from mapped_ahead(pool, work, jobs, 2 * threads)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 class Selection:
@@ -70,6 +84,7 @@ class Selection:
         self.location, self.index, self.filters = location, index, tuple(filters)
         self.resources = resources
         self.notes: list[str] = []
+        self._kept: dict[Hashable, Any] = {}
         self.documents: Mask = np.ones(len(index.catalogue.documents), bool)
         """The catalogue's documents that pass the filters on documents."""
         self.speakers: Mask | None = None
@@ -81,9 +96,16 @@ class Selection:
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers read the index alone, and are not told the database's password."""
+        state: dict[str, Any] = vars(self) | {"_kept": {}}
         if isinstance(self.location, Server):
-            return vars(self) | {"location": replace(self.location, url="")}
-        return vars(self)
+            state["location"] = replace(self.location, url="")
+        return state
+
+    def kept(self, name: Hashable, make: Callable[[], Partial]) -> Partial:
+        """A table that many queries need, such as an attribute's frequencies, made once."""
+        if name not in self._kept:
+            self._kept[name] = make()
+        return self._kept[name]
 
     def where(self, filters: Sequence[Filter]) -> "Selection":
         """Another selection from the same corpus."""
@@ -151,25 +173,36 @@ class Selection:
         """For each document in order of name, the tokens of the selected ones up to it."""
         return np.cumsum(self.index.catalogue.documents["tokens"].to_numpy() * self.documents)
 
+    @property
+    def document_scopes(self) -> Ints:
+        """For each document of the catalogue, the number of its segment's scope, or -1."""
+
+        def make() -> Ints:
+            numbers = np.full(len(self.documents), -1, np.int32)
+            for number, scope in enumerate(self.scopes):
+                numbers[document_rows(self.index, scope.segment)] = number
+            return numbers
+
+        return self.kept("document_scopes", make)
+
+    @property
+    def threads(self) -> int:
+        return max(min(_CORES, self.resources.memory // LEAST_MEMORY), 1)
+
+    @property
+    def memory_a_thread(self) -> int:
+        """The rest of the budget is for hits, shares and merged tables."""
+        return self.resources.memory // (2 * self.threads)
+
     def map(self, partial: Callable[[Scope], Partial], work: Work = None) -> Iterator[Partial]:
         """Each segment's share, in order, from all cores or from the cluster.
 
         All of them come back to the caller, so this is for small ones; counts use `fold`.
         """
         if self.resources.client:
-            yield from cluster.mapped(self.resources.client, partial, self.scopes)
-            return
-        threads = min(len(self.scopes), _CORES, self.resources.memory // LEAST_MEMORY)
-        if threads < 2 or (work() if work else self.size[0]) < _WORTH_THREADS:
-            yield from map(partial, self.scopes)
-            return
-        from concurrent.futures import ThreadPoolExecutor
-
-        pool = ThreadPoolExecutor(threads)
-        try:
-            yield from mapped_ahead(pool, partial, self.scopes, 2 * threads)
-        finally:
-            pool.shutdown(cancel_futures=True)
+            return iter(cluster.mapped(self.resources.client, partial, self.scopes))
+        alone = len(self.scopes) < 2 or (work() if work else self.size[0]) < _WORTH_THREADS
+        return threaded(partial, self.scopes, 1 if alone else self.threads)
 
     def fold(
         self,
@@ -177,20 +210,21 @@ class Selection:
         merge: Callable[[list[Any]], Any],
         finish: Callable[[Any], Any] | None = None,
         work: Work = None,
+        share_bytes: int = 1,
     ) -> Any:
         """Count in each segment, merge the shares, and cut the whole down with `finish`.
 
         `merge` gets shares in order, some of which it may have made itself, or none at all. On a
         cluster all three run on workers, so they must change nothing, and call no `map` or `fold`.
+        Shares that are said to be large are merged sooner.
         """
         last = finish or (lambda whole: whole)
         if self.resources.client:
             return cluster.folded(self.resources.client, partial, self.scopes, merge, last)
         shares: list[Any] = []
+        most = min(self.resources.memory // (10 * max(share_bytes, 1)), _SHARES_AT_A_TIME)
         for share in self.map(partial, work):
-            shares = (
-                [merge(shares), share] if len(shares) == _SHARES_AT_A_TIME else [*shares, share]
-            )
+            shares = [merge(shares), share] if len(shares) >= max(most, 2) else [*shares, share]
         return last(merge(shares))
 
     def provenance(self) -> dict[str, Any]:

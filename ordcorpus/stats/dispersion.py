@@ -3,7 +3,6 @@
 Each measure comes from a few sums for each item, and the sums of separate parts add up.
 """
 
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -94,24 +93,25 @@ def gaps_within(
     return Gaps(sums, np.array([items[firsts], positions[firsts], positions[lasts]]))
 
 
-def average_reduced_frequency(
-    sums: Floats, stretches: Sequence[Ints], frequencies: Ints, total: int
-) -> Floats:
-    """ARF = Σ min(gap, v) / v, with v = total / frequency. The last gap wraps round to the start.
+def gaps_between(stretches: Ints, frequencies: Ints, total: int) -> Floats:
+    """The `sums` of the gaps between all the `stretches` of some items, which come in order.
 
-    It takes the added `sums` and all the `stretches` of some `Gaps`.
-
-    >>> zeros, f = np.zeros(2, int), np.array([2])
-    >>> gaps = gaps_within(zeros, np.array([0, 1]), zeros, f, 10)
-    >>> average_reduced_frequency(gaps.sums, [gaps.stretches], f, 10).tolist()
-    [1.2]
+    The last gap wraps round to the start.
     """
-    items, firsts, lasts = np.hstack([np.empty((3, 0), np.int64), *stretches])
-    order = np.lexsort((lasts, firsts, items))
-    items, firsts, lasts = items[order], firsts[order], lasts[order]
+    items, firsts, lasts = stretches
     begins = np.flatnonzero(changes(items))
     before = np.roll(lasts, 1)
     before[begins] = lasts[np.roll(begins, -1) - 1] - total
-    between = _gap_sums(items, firsts - before, frequencies, total)
-    short, long = sums + between
+    return _gap_sums(items, firsts - before, frequencies, total)
+
+
+def average_reduced_frequency(sums: Floats, frequencies: Ints, total: int) -> Floats:
+    """ARF = Σ min(gap, v) / v, with v = total / frequency, from the sums of all the gaps.
+
+    >>> zeros, f = np.zeros(2, int), np.array([2])
+    >>> gaps = gaps_within(zeros, np.array([0, 1]), zeros, f, 10)
+    >>> average_reduced_frequency(gaps.sums + gaps_between(gaps.stretches, f, 10), f, 10).tolist()
+    [1.2]
+    """
+    short, long = sums
     return long + short * frequencies / max(total, 1)
