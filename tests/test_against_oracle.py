@@ -152,6 +152,19 @@ def test_collocates(world):
         assert rows(first) == rows(result)[:2]
 
 
+def test_collocates_of_one_part_of_speech(world):
+    for _, tokens, expected, hits in searches(world, 8):
+        inside = {token for hit in expected for token in hit}
+        sides = (oracle.beside(tokens, hit, "sentence") for hit in expected)
+        near = {t for left, right in sides for t in (*left[-5:], *right[:5]) if t.counts} - inside
+        pairs = Counter(t.lc for t in near if t.pos == "V")
+        verbs = Counter(t.lc for t in tokens if t.counts and t.pos == "V")
+        result = hits.collocates(pos="v")
+        found = rows(result, "collocate", "frequency", "corpus_frequency", "o12")
+        assert sorted(found) == [(w, n, verbs[w], len(near) - n) for w, n in sorted(pairs.items())]
+        assert result.provenance["N"] == sum(t.counts and t not in inside for t in tokens)
+
+
 def test_ngrams(world):
     for random, _, tokens, corpus in cases(world, 12):
         options = {

@@ -2,14 +2,22 @@
 
 import json
 import os
-from random import Random
+import pickle
+import time
+import traceback
 
 import pytest
 from distributed import Client, LocalCluster
 
 import ordcorpus
-from ordcorpus.ingest.reading import Sizes
-from tests import oracle
+from ordcorpus.analyses.items import Items
+from ordcorpus.analyses.piles import Pile
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.resources import Resources
+from ordcorpus.search import cluster
+from ordcorpus.search.matches import Found
+from ordcorpus.store.location import locate
+from tests import counting
 from tests.helpers import rows
 
 
@@ -18,41 +26,96 @@ def client(tmp_path_factory):
     options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
     folder = str(tmp_path_factory.mktemp("dask"))
     with (
-        LocalCluster(n_workers=2, local_directory=folder, **options) as cluster,
-        Client(cluster, set_as_default=False) as client,
+        LocalCluster(n_workers=2, local_directory=folder, **options) as workers,
+        Client(workers, set_as_default=False) as client,
     ):
         yield client
 
 
 @pytest.fixture(scope="module")
 def place(new_target, tmp_path_factory):
-    """Twenty documents, each in a part of its own."""
-    random, folder, place = Random(5), tmp_path_factory.mktemp("files"), new_target()
-    for number in random.sample(range(20), 20):
-        tokens = oracle.random_document(random, str(number), "cyrillic")
-        (folder / f"{number}.vrt").write_text(oracle.as_vertical(tokens), encoding="utf-8")
-    corpus = ordcorpus.open(place, create=True)
-    assert corpus.add(folder, columns=oracle.COLUMNS, sizes=Sizes(part_tokens=1)).ok
+    folder, place = tmp_path_factory.mktemp("files"), new_target()
+    counting.fill(place, folder)
+    counting.add_speech(place, folder)
     return place
 
 
-def answers(corpus):
-    hits = corpus.search('[lc="ну"] []? [pos="N"]')
-    results = [
-        hits.count(by="lemma", per="genre"),
-        hits.collocates(),
-        hits.sample(9).concordance(),
-        corpus.where(speaker="A").search('a:[] "вот" b:[] :: a.pos = b.pos').count(),
-        corpus.search('<s/> containing "вот"').not_near("дома").count(per="speaker"),
-        corpus.ngrams(),
-        corpus.freq(),
-    ]
-    assert all(map(len, results))
-    return [rows(result) for result in results]
+def forbid_tokens(patch):
+    """Make the calling process fail if it searches, or reads more tokens than examples have."""
+    entries_in, count, caller = Segment.entries_in, Found.count, os.getpid()
+
+    def refuse(*_):
+        raise AssertionError("the caller did a worker's job")
+
+    def for_examples(segment, regions):
+        if all(frame.name != "example_pieces" for frame in traceback.extract_stack()):
+            refuse()
+        return entries_in(segment, regions)
+
+    for owner, name in [(Found, "__getitem__"), (Items, "codes"), (Pile, "map")]:
+        patch.setattr(owner, name, refuse)
+    for name in ("entry_counts", "positions"):
+        patch.setattr(Segment, name, refuse)
+    # This one is sent to the workers as it stands.
+    patch.setattr(Found, "count", lambda *own: refuse() if os.getpid() == caller else count(*own))
+    patch.setattr(Segment, "entries_in", for_examples)
 
 
-def test_answers_equal_those_of_one_process(place, client):
-    assert answers(ordcorpus.open(place, client=client)) == answers(ordcorpus.open(place))
+@pytest.mark.parametrize("name", counting.ANALYSES)
+def test_workers_answer_as_one_process_does(place, client, monkeypatch, name):
+    expected = counting.answer(name, ordcorpus.open(place))
+    forbid_tokens(monkeypatch)
+    assert counting.answer(name, ordcorpus.open(place, client=client)) == counting.about(expected)
+    with pytest.raises(AssertionError, match="worker's job"):
+        counting.answer(name, ordcorpus.open(place))
+
+
+def test_a_sample_is_the_same(place, client):
+    alone, shared = (
+        rows(ordcorpus.open(place, client=own).search("ну").sample(9).concordance())
+        for own in (None, client)
+    )
+    assert alone == shared != []
+
+
+@pytest.mark.parametrize(
+    "analyse",
+    [
+        lambda corpus: corpus.ngrams(length=4, limit=3),
+        lambda corpus: corpus.search("[] [] []").freq(limit=3),
+        lambda corpus: corpus.search("[]").circumcollocates(raw=True, limit=3),
+        lambda corpus: corpus.freq(per="document", limit=3),
+    ],
+)
+def test_only_reduced_tables_come_back(place, client, monkeypatch, analyse):
+    sizes, folded = [], cluster.folded
+
+    def measured(*arguments):
+        outcome = folded(*arguments)
+        sizes.append(len(pickle.dumps(outcome)))
+        return outcome
+
+    monkeypatch.setattr(cluster, "folded", measured)
+    corpus = ordcorpus.open(place, client=client)
+    assert len(analyse(corpus)) == 3
+    assert 0 < max(sizes) < 2 * corpus._subject().size[0]
+
+
+def test_workers_share_what_does_not_fit_in_memory(place, client, monkeypatch):
+    location, folded, filed = locate(place), cluster.folded, []
+
+    def watched(*arguments):
+        outcome = folded(*arguments)
+        filed.extend(location.index_folder.glob("*/*"))
+        return outcome
+
+    expected = counting.answer("ngrams", ordcorpus.open(place))
+    monkeypatch.setattr(cluster, "folded", watched)
+    assert (
+        counting.answer("ngrams", ordcorpus.Corpus(location, Resources(12_000, client))) == expected
+    )
+    assert filed
+    assert not any(path.parent.exists() for path in filed)
 
 
 def test_the_command_line_takes_an_address(place, client, run):
@@ -63,15 +126,40 @@ def test_the_command_line_takes_an_address(place, client, run):
     assert alone == shared != []
 
 
-def test_a_worker_may_die_halfway(place, client, tmp_path):
-    selection, marker = ordcorpus.open(place, client=client)._subject(), tmp_path / "died"
-    fatal = selection.scopes[len(selection.scopes) // 2]
+@pytest.mark.parametrize("name", ["collocates", "ngrams", "entry"])
+def test_a_worker_may_die_halfway(place, client, tmp_path, monkeypatch, name):
+    expected, folded, deaths = counting.answer(name, ordcorpus.open(place)), cluster.folded, []
 
-    def tokens(scope):
-        if scope is fatal and not marker.exists():
-            marker.touch()
-            os._exit(1)
-        return len(scope.segment)
+    def with_a_death(client, partial, scopes, merge, finish):
+        """In the first fold that has a finish of its own, a worker exits at the middle segment."""
+        if deaths or finish.__qualname__.startswith("Selection.fold"):
+            return folded(client, partial, scopes, merge, finish)
+        fatal, marker = scopes[len(scopes) // 2], tmp_path / "died"
+        deaths.append(marker)
 
-    assert selection.fold(tokens, sum) == selection.size[0]
-    assert marker.exists()
+        def dying(scope):
+            if scope is fatal and not marker.exists():
+                marker.touch()
+                os._exit(1)
+            return partial(scope)
+
+        return folded(client, dying, scopes, merge, finish)
+
+    client.wait_for_workers(2)
+    monkeypatch.setattr(cluster, "folded", with_a_death)
+    corpus = ordcorpus.Corpus(locate(place), Resources(90_000, client))
+    assert counting.answer(name, corpus) == counting.about(expected)
+    assert deaths[0].exists()
+
+
+def test_a_failed_count_leaves_the_cluster_free_and_the_client_connected(place, client):
+    selection = ordcorpus.open(place, client=client)._subject()
+    client.wait_for_workers(2)
+    for _ in range(3):
+        with pytest.raises(ZeroDivisionError):
+            selection.fold(lambda scope: 1 / (scope is not selection.scopes[0]), sum)
+        assert selection.fold(lambda scope: len(scope.segment), sum) == selection.size[0]
+    deadline = time.monotonic() + 30
+    while client.futures and time.monotonic() < deadline:
+        time.sleep(0.01)
+    assert not client.futures

@@ -9,6 +9,7 @@ import pyarrow as pa
 from ordcorpus.analyses.definition import AllTokens, By, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.ranking import best_and_commonest, scores
+from ordcorpus.analyses.tagsets import pos_test
 from ordcorpus.analyses.windows import Reach, WindowCounts, Windows, count_windows
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import Floats
@@ -41,6 +42,9 @@ def collocates(
         int | None, Help("Tokens after a hit, if not `window`.", most=WIDEST_WINDOW)
     ] = None,
     by: By = "lc",
+    pos: Annotated[
+        str | None, Help("Take only tokens with this tag as collocates: NOUN|VERB, NN.*")
+    ] = None,
     measure: Annotated[CollocateMeasure, _MEASURE_HELP] = "log_dice",
     alpha: Alpha = ALPHA,
     min_frequency: MinFrequency = 1,
@@ -57,7 +61,8 @@ def collocates(
 ) -> Result:
     """Rank the words near the hits, and give the counts behind each score."""
     hits, left_out = hits.in_text()
-    items = Items(hits.selection, by, all_tokens=all_tokens)
+    only = pos_test(hits.selection.index, pos) if pos else None
+    items = Items(hits.selection, by, all_tokens=all_tokens, only=only)
     before, after = (window if side is None else side for side in (left, right))
     if windows == "once_per_hit" and max(before, after) > WIDEST_ONCE_PER_HIT:
         raise UsageError(f"once_per_hit takes up to {WIDEST_ONCE_PER_HIT} tokens on each side")
@@ -66,7 +71,8 @@ def collocates(
     frequencies, total, _ = items.marginals()
 
     def scored_table(counts: WindowCounts) -> Result:
-        listed = np.flatnonzero(counts.near >= max(min_frequency, 1))
+        candidates = counts.near * (counts.codes != items.others)
+        listed = np.flatnonzero(candidates >= max(min_frequency, 1))
         near, overall = counts.near[listed], frequencies[counts.codes[listed]]
         table = Contingency.of(
             near,
@@ -76,7 +82,7 @@ def collocates(
             f_node=counts.hits,
             f_collocate=overall,
         )
-        comparisons = int(np.count_nonzero(counts.near))
+        comparisons = int(np.count_nonzero(candidates))
         scored = score(measure, table, alpha=alpha, comparisons=comparisons)
         rows = best_and_commonest(scored, near, limit)
         cells = {"o12": table.o12, "o21": table.o21, "o22": table.o22}

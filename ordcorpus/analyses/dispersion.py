@@ -36,7 +36,7 @@ MOST_CHUNKS = 1_000_000
 
 _PAIRS = Packing(2**31, 2)
 _STRETCHES = Packing(2**63, 2)
-_BYTES_A_TOKEN = 130
+_BYTES_A_TOKEN = 250
 _AXES = {
     "range": "range (parts that hold it)",
     "juilland_d": "Juilland's D (1 is even)",
@@ -125,7 +125,6 @@ def _fold_words(
     kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
 
     scratch = Scratch(items.selection, 2)
-    no_sums = np.zeros((7, 1))
 
     def partial(scope: Scope) -> _Share:
         segment, pieces = scope.segment, parts.pieces[scope]
@@ -171,16 +170,19 @@ def _fold_words(
         return gaps_between(np.array([*found.keys, found.counts]), frequencies, parts.total)
 
     def merge(shares: list[_Share]) -> _Share:
-        return sum((own for own, _ in shares), no_sums), side_by_side([p for _, p in shares])
+        sums = np.zeros((7, len(codes)))
+        for own, _ in shares:
+            sums += own
+        return sums, side_by_side([piles for _, piles in shares])
 
     def finish(whole: _Share) -> Result:
-        shared, stretches = scratch.piles(whole[1])
-        spread = sum(scratch.pile(shared, _PAIRS).map(sums_of), whole[0][:5])
-        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), whole[0][5:])
+        sums, (shared, stretches) = whole[0], scratch.piles(whole[1])
+        spread = sum(scratch.pile(shared, _PAIRS).map(sums_of), sums[:5])
+        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), sums[5:])
         return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
 
     with scratch:
-        return items.selection.fold(partial, merge, finish, share_bytes=56 * len(codes))
+        return items.selection.fold(partial, merge, finish, share_bytes=100 * len(codes))
 
 
 def _of_hits(hits: Matches, parts: Parts) -> Result:

@@ -114,15 +114,17 @@ def _commonest_words(items: Items, groups: Groups, wanted: _Wanted) -> tuple[Cou
 
     best, frequent, size = items.counted(cut)
     shown = best_first(best.counts, wanted.limit)
-    bits = np.zeros(items.size, np.uint8)
-    bits[best.keys[0][shown]] = np.arange(1, len(shown) + 1)
-    masks = np.append(np.uint64(0), np.uint64(1) << np.arange(_FEW, dtype=np.uint64))
+    bits = np.zeros(items.size, np.uint64)
+    bits[best.keys[0][shown]] = np.uint64(1) << np.arange(len(shown), dtype=np.uint64)
+    ids = items.vocabulary.order.take(best.keys[0][shown])
 
     def partial(scope: Scope) -> Ints:
         segment, cells = scope.segment, groups.cells(scope)
         if not len(cells.documents):
             return np.zeros(_FEW, np.int64)
-        entry_masks = gather(masks, gather(bits, items.codes(segment)))
+        entries = segment.entries_with(items.by, ids)
+        entry_masks = np.zeros(len(segment.frequencies), np.uint64)
+        entry_masks[... if entries is None else entries] = bits.take(items.codes(segment, entries))
         tokens = gather(entry_masks, segment.entries_in(cells.regions))
         firsts = edges_of(cells.regions.lengths)[:-1][changes(cells.documents)]
         present = np.bitwise_or.reduceat(tokens, firsts).astype("<u8").view(np.uint8)

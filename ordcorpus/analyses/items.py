@@ -14,6 +14,7 @@ from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.model.arrays import NO_INTS, Ints, Mask, edges_of, gather
 from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.search.conditions import EntryTest
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.stats.tally import Tally, summed
 
@@ -34,11 +35,20 @@ class Marginals(NamedTuple):
 class Items:
     """Gives each value a code. Codes sort as the values do, whatever the history of imports."""
 
-    def __init__(self, selection: Selection, by: str, *, all_tokens: bool = False) -> None:
+    def __init__(
+        self,
+        selection: Selection,
+        by: str,
+        *,
+        all_tokens: bool = False,
+        only: EntryTest | None = None,
+    ) -> None:
+        """Tokens that fail the test of `only` still count, but all under one code, `others`."""
         self.selection, self.by = selection, by
         self.vocabulary = selection.index.vocabulary(by)
-        self.size = len(self.vocabulary)
-        self._all_tokens = all_tokens
+        self.others = len(self.vocabulary)
+        self.size = self.others + (only is not None)
+        self._all_tokens, self._only = all_tokens, only
         self._kinds = None if all_tokens else selection.kept("kinds", self._counted_kinds)
 
     def _counted_kinds(self) -> Mask:
@@ -51,6 +61,10 @@ class Items:
         if entries is not None and len(entries) > len(ids):
             return gather(self.codes(segment), entries)
         codes = gather(self.vocabulary.ranks, ids if entries is None else gather(ids, entries))
+        if self._only is not None:
+            codes = np.where(
+                self._only(segment, entries) | (codes == NOT_COUNTED), codes, self.others
+            )
         if self._kinds is None:
             return codes
         return codes * gather(self._kinds, kinds if entries is None else gather(kinds, entries))
@@ -77,6 +91,8 @@ class Items:
             frequencies.flags.writeable = False
             return Marginals(frequencies, int(frequencies.sum()), lacking)
 
+        if self._only is not None:
+            return make()
         return self.selection.kept(("marginals", self.by, self._all_tokens), make)
 
     def frequencies(self) -> Ints:

@@ -67,10 +67,10 @@ class _Runs:
         _, bars = self._bars(tried, overall, top)
         hopeful = np.ones(len(self.counts), bool)
         for own, first in zip(self._counted, self._edges, strict=False):
-            frequencies = np.arange(own.runs.counts.max(initial=0) + 1)
-            most = self._score(frequencies, own.chances, frequencies)
+            counts = own.runs.counts
+            most = self._score(counts, own.chances, counts)
             part = slice(first, first + len(own.runs))
-            hopeful[part] = ~(most.take(own.runs.counts) < bars.take(self.groups[part]))
+            hopeful[part] = ~(most < bars.take(self.groups[part]))
         hopeful[tried] = False
         others = np.flatnonzero(hopeful)
         rows, overall = np.append(tried, others), np.append(overall, self.overall(others))

@@ -39,8 +39,10 @@ def _submitted(client: Any, partial: Any, scopes: Sequence[Any], *steps: Any) ->
 
     # Unlike scattered data, a task's result is made again if its worker dies.
     work = client.submit(bytes, cloudpickle.dumps((partial, scopes, *steps)), pure=False)
+    shares: list[Any] = []
     try:
-        yield work, [client.submit(_share, work, n, pure=False) for n in range(len(scopes))]
+        shares += (client.submit(_share, work, n, pure=False) for n in range(len(scopes)))
+        yield work, shares
     except FileNotFoundError as error:
         raise StoreError(
             f"a worker cannot read the index: {error}. It must lie on shared storage, under the "
@@ -51,8 +53,10 @@ def _submitted(client: Any, partial: Any, scopes: Sequence[Any], *steps: Any) ->
             "workers died again and again on one segment; give them more memory"
         ) from None
     finally:
-        # With it go all the tasks that depend on it, so that Ctrl-C frees the cluster.
-        work.cancel()
+        # Tasks that nobody wants are dropped, so Ctrl-C frees the cluster. Cancelling them would
+        # trip the scheduler over those whose futures are gone, and cost the client its connection.
+        for future in (*shares, work):
+            future.release()
 
 
 def mapped(client: Any, partial: Callable[[Any], Any], scopes: Sequence[Any]) -> list[Any]:
@@ -74,4 +78,5 @@ def folded(
                 client.submit(_merged, work, shares[first : first + FAN_IN], False, pure=False)
                 for first in range(0, len(shares), FAN_IN)
             ]
-        return client.submit(_merged, work, shares, True, pure=False).result()
+        shares[:] = [client.submit(_merged, work, shares[:], True, pure=False)]
+        return shares[0].result()

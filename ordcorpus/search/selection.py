@@ -29,6 +29,7 @@ Job = TypeVar("Job")
 # Below this many tokens or hits, starting threads costs more than they save.
 _WORTH_THREADS = 100_000
 _SHARES_AT_A_TIME = 16
+_USUAL_SHARE = 12_000_000
 _CORES = min(os.cpu_count() or 1, 8)
 
 Work = Callable[[], int] | None
@@ -210,7 +211,7 @@ class Selection:
         merge: Callable[[list[Any]], Any],
         finish: Callable[[Any], Any] | None = None,
         work: Work = None,
-        share_bytes: int = 1,
+        share_bytes: int = _USUAL_SHARE,
     ) -> Any:
         """Count in each segment, merge the shares, and cut the whole down with `finish`.
 

@@ -131,8 +131,10 @@ def z_score(table: Contingency) -> Floats:
 
 def log_likelihood(table: Contingency) -> Floats:
     """G² = 2·Σ O·ln(O / E) over all four cells, with 0·ln 0 = 0; negative where O < E."""
-    t = table
-    other_cells = _g_term(t.o12, t.r1 * t.c2, t.n) + _g_term(t.o22, t.r2 * t.c2, t.n)
+    t, excess = table, table.o11 - table.expected
+    other_cells = _g_term(t.o12, -excess, t.r1 * t.c2 / t.n) + _g_term(
+        t.o22, excess, t.r2 * t.c2 / t.n
+    )
     return _signed(_first_column(t) + other_cells, t)
 
 
@@ -141,12 +143,14 @@ def log_likelihood_two_term(table: Contingency) -> Floats:
     return _signed(_first_column(table), table)
 
 
-def _g_term(observed: Floats, margins: Floats, n: Floats) -> Floats:
-    return np.where(observed > 0, 2 * observed * np.log(observed * n / margins), 0)
+def _g_term(observed: Floats, excess: Floats, expected: Floats) -> Floats:
+    """Among billions of tokens O / E is all but 1, and only O − E still has the digits."""
+    return np.where(observed > 0, 2 * observed * np.log1p(excess / expected), 0)
 
 
 def _first_column(t: Contingency) -> Floats:
-    return _g_term(t.o11, t.r1 * t.c1, t.n) + _g_term(t.o21, t.r2 * t.c1, t.n)
+    excess = t.o11 - t.expected
+    return _g_term(t.o11, excess, t.expected) + _g_term(t.o21, -excess, t.r2 * t.c1 / t.n)
 
 
 def _signed(values: Floats, table: Contingency) -> Floats:

@@ -128,8 +128,26 @@ def _ascending(key: Ints) -> tuple[Ints, Ints]:
     return key.take(order), order
 
 
+def _fewer(keys: Keys) -> Keys:
+    """Keys that sort alike: neighbours that fit in one number together are joined."""
+    if len(keys) < 2 or len(keys[0]) < _WORTH_PACKING:
+        return keys
+    fewer: list[Ints] = []
+    room = 0
+    for key in keys:
+        bits = int(key.max()).bit_length() if key.min() >= 0 else 64
+        if fewer and bits <= room:
+            fewer[-1] = np.left_shift(fewer[-1], bits, dtype=np.int64) | key
+            room -= bits
+        else:
+            fewer.append(key)
+            room = 63 - bits
+    return fewer
+
+
 def _sorted_groups(keys: Keys) -> tuple[Ints, Mask]:
     """The order that sorts the keys, and where a new key begins in that order."""
+    keys = _fewer(keys)
     ordered, order = _ascending(keys[0])
     begins = changes(ordered)
     for key in keys[1:]:
