@@ -129,6 +129,7 @@ class Corpus:
             dry_run,
             sizes or Sizes(),
             drop_duplicates=drop_duplicates,
+            client=self._resources.client,
         )
         if not (request.paths or request.metadata or request.speakers):
             raise UsageError("name the files, folders or sheets to import")

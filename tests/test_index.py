@@ -86,6 +86,7 @@ def test_a_writer_that_dies_leaves_the_corpus_as_before_or_after(
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(owner, step, die)
+        patch.setattr(publishing, "_abandon", lambda *_: None)
         corpus.add(write("text1.txt", "new"))
     assert words(target) == rows(corpus.sql("SELECT word FROM token"), "word") == [expected]
 

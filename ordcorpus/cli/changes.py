@@ -6,11 +6,13 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
+from ordcorpus.cli.opening import cluster_option, connected
 from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.model.resources import Resources
 from ordcorpus.store.location import locate
 
 
-@click.command("import", params=corpus_options())
+@click.command("import", params=[*corpus_options(), cluster_option()])
 @click.argument("paths", nargs=-1, metavar="PATH...")
 @click.option("--as", "importer", metavar="IMPORTER", help="ord, text, ... or your own TOML file.")
 @click.option("--lang", metavar="CODE", help="ru, ja, en, ...; without it, the script decides.")
@@ -43,7 +45,8 @@ def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **opt
     """
     output = Output.taken_from(options)
     options["columns"] = options["columns"] or ()
-    result = ordcorpus.corpus.Corpus(locate(corpus, index)).add(*paths, **options)
+    resources = Resources.of(None, connected(options.pop("cluster")))
+    result = ordcorpus.corpus.Corpus(locate(corpus, index), resources).add(*paths, **options)
     previews_tiers = options["dry_run"] and "tiers" in result.tables and output == Output("table")
     output.give(replace(result, notes=()) if previews_tiers else result)
     if previews_tiers:

@@ -16,13 +16,20 @@ from ordcorpus.cli.queries import analysis_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.workers import tune_own_process
+from ordcorpus.model.interruption import interruptible
 from ordcorpus.version import VERSION
+
+_INTERRUPTED = 130
 
 
 class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interruptible():
+                return super().invoke(ctx)
+        except KeyboardInterrupt:
+            click.echo("Stopped.", err=True)
+            raise SystemExit(_INTERRUPTED) from None
         except BrokenPipeError:
             raise
         except (OrdcorpusError, OSError) as error:

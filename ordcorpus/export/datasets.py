@@ -22,6 +22,7 @@ from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.units import Builder, Piece, Units, find_units
 from ordcorpus.formats.conllu_writing import on_one_line
 from ordcorpus.model.arrays import Ints, Mask, flat
+from ordcorpus.model.interruption import uninterrupted
 from ordcorpus.results.lines import SHEET_ROWS, Rows, joined, utf8, write_lines
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import write_rows
@@ -59,7 +60,8 @@ def export_dataset(subject: Selection | Matches, path: Path, options: Options) -
                 sets = dict(dealt.sets.items())
                 dataset.notes += dealt.notes
             findings = dataset.write(sets)
-            folder.publish(findings | {"sets": dataset.sizes(sets), "notes": dataset.notes})
+            with uninterrupted():
+                folder.publish(findings | {"sets": dataset.sizes(sets), "notes": dataset.notes})
         for file, cause, document in dataset.audio.refusals if dataset.audio else ():
             destination.report(file, "refused", cause, document)
     notes = [*subject.notes, *dataset.notes, *naming.notes()]

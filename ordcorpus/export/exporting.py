@@ -12,12 +12,16 @@ from ordcorpus.export.stored import Archive, archive_of
 from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.interruption import interruptible
+from ordcorpus.model.progress import showing_progress, stage
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
 from ordcorpus.version import VERSION
 
 
+@interruptible()
+@showing_progress()
 def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Result:
     """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
 
@@ -64,7 +68,9 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
         stems = file_stems(archive.transcripts)
         if not clips:
             stems |= stems_in_folders(archive.in_speaker_folders())
-        for name in _without_texts(names, archive, destination):
+        transcripts = _without_texts(names, archive, destination)
+        advance = stage("Exporting", len(transcripts))
+        for name in transcripts:
             lines, messages = hits.take(name) if hits else ([], [])
             if hits and not lines:
                 source = archive.source_of[name].files[0].path
@@ -77,6 +83,7 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
                 write_transcript(
                     archive.transcript(name), stems[name], destination, to, added, said
                 )
+            advance(1)
     tables = {"clips": clips.finish()} if clips else {}
     return destination.result(provenance, [*notes, *(hits.notes() if hits else ())], tables)
 

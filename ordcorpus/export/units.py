@@ -23,6 +23,7 @@ from ordcorpus.model.arrays import (
     sorted_unique,
     strings,
 )
+from ordcorpus.model.progress import stage
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import belonging, touched
@@ -98,6 +99,7 @@ class Units:
         weights = (self.tokens + _ROW_WEIGHT * self.rows)[order]
         large = weights > PIECE_TOKENS
         starts = changes(edges_of(weights)[:-1] // PIECE_TOKENS) | large | np.roll(large, 1)
+        advance = stage("Exporting", int(self.rows[order].sum()))
         for first, run in zip(np.flatnonzero(starts), _cut(order, starts), strict=False):
             pieces = []
             for holder in np.unique(self._holders[run]):
@@ -106,11 +108,13 @@ class Units:
                 pieces.append(Piece(self.found[holder], ranges(self._firsts[own], self.rows[own])))
             if whole or not large[first]:
                 yield pieces
+                advance(int(self.rows[run].sum()))
                 continue
             [piece] = pieces
             parts = edges_of(piece.regions.lengths + _ROW_WEIGHT)[:-1] // PIECE_TOKENS
             for rows in _cut(piece.rows, changes(parts)):
                 yield [Piece(piece.every, rows, goes_on=True)]
+                advance(len(rows))
 
     def tables(self, documents: Mask, build: Builder, *, whole: bool = False) -> Iterator[pa.Table]:
         """What `build` makes of the pieces, in order of document name."""

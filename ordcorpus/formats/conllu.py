@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.lines import Lines, LineWindow, split_columns
 from ordcorpus.formats.markup import Markup, Regions
 from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, gather
@@ -44,13 +43,13 @@ class Treebank:
     markup: Markup
 
 
-def read_conllu(file: TextFile, block_bytes: int, most_lines: int) -> Iterator[Treebank]:
+def read_conllu(window: LineWindow) -> Iterator[Treebank]:
     """Yield stretches of whole documents. A document of over `most_lines` lines is cut."""
-    window = LineWindow(file, block_bytes, most_lines)
+    most_lines = window.most_lines
     still_open: dict[str, Attributes] = {}
     while True:
         lines, last = window.fill()
-        scan = _Scan(lines, file.path)
+        scan = _Scan(lines, window.path)
         end, inside = (len(lines), False) if last else scan.place_to_cut(most_lines)
         treebank, still_open = scan.stretch(end, inside, still_open)
         yield treebank

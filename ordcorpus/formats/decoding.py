@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
+from typing import NoReturn
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.packing import file_size, is_packed, open_content
@@ -127,6 +128,33 @@ class TextFile:
             next_try = min(2 * len(rest), LONGEST_LINE + 1)
         yield rest + _decode(decoder, b"", True, self.encoding, self.path, lines_before)
 
+    def utf8_blocks(self, size: int) -> Iterator[bytes]:
+        """Yield whole lines, in at least one block. A UTF-8 file's bytes are passed on unchecked.
+
+        A reader who finds them unsound calls `refuse`.
+        """
+        if codecs.lookup(self.encoding).name not in ("utf-8", "utf-8-sig"):
+            yield from map(str.encode, self.blocks(size, _after_last_line))
+            return
+        mark, rest, waiting = codecs.BOM_UTF8, [b""], 0
+        for data in self._bytes(size):
+            # A final CR may be half of a CRLF.
+            if cut := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                yield b"".join([*rest, memoryview(data)[:cut]]).removeprefix(mark)
+                mark, rest, waiting = b"", [], 0
+            rest.append(data[cut:])
+            waiting += len(rest[-1])
+            if waiting > LONGEST_LINE:
+                self.refuse()
+        yield b"".join(rest).removeprefix(mark)
+
+    def refuse(self) -> NoReturn:
+        """Read again, slowly, to name the line that is not text or is too long."""
+        self._on_read = None
+        for _ in self.blocks(LONG_STRETCH, _after_last_line):
+            pass
+        raise SourceError(self.path, f"a line of over {LONGEST_LINE:,} bytes")
+
     def _bytes(self, size: int) -> Iterator[bytes]:
         if self._head_is_all and len(self._head) <= size:
             yield self._head
@@ -141,6 +169,11 @@ def end_of_last(pattern: str, text: str, end: int | None = None, *, start: int =
     last = re.compile(f"(?s:.*)(?:{pattern})")
     match = last.match(text, start, len(text) if end is None else end)
     return match.end() if match else 0
+
+
+def _after_last_line(text: str) -> int:
+    # A final CR may be half of a CRLF.
+    return end_of_last(r"\n|\r(?=[^\n])", text)
 
 
 def _count_lines(text: str) -> int:

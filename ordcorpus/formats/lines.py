@@ -1,6 +1,6 @@
 """Files with a token on each line. Lines repeat, so only the distinct ones are ever parsed."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -8,11 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.formats.decoding import TextFile, end_of_last, unix_lines
-from ordcorpus.model.arrays import Ints, Mask, cut_text, edges_of, encode, gather
-from ordcorpus.model.parallel import mapped_ahead
+from ordcorpus.formats.decoding import TextFile
+from ordcorpus.model.arrays import Ints, Mask, cut_lines, edges_of, encode, gather
+from ordcorpus.model.parallel import Job, Mapper, Outcome, mapped_ahead
 
 _THREADS = 2
+# Enough to keep a thread busy while the caller works on a window.
+_BLOCKS_AHEAD = 24
 # Long lines that seldom repeat would fill the memory before their number is reached.
 _WINDOW_BYTES = 96 << 20
 
@@ -26,12 +28,13 @@ class Lines:
     first_line: int = 1
 
     @classmethod
-    def of(cls, text: str, first_line: int = 1) -> "Lines":
-        data = unix_lines(text).encode()
+    def of(cls, data: bytes, first_line: int = 1) -> "Lines":
+        if b"\r" in data:
+            data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if data and not data.endswith(b"\n"):
             data += b"\n"
-        ends = np.flatnonzero(np.frombuffer(data, np.uint8) == ord("\n")) + 1
-        distinct, ids = encode(cut_text(data, np.concatenate([[0], ends])))
+        distinct, ids = encode(cut_lines(data))
+        distinct.validate(full=True)
         return cls(pc.ascii_rtrim(distinct, "\n"), ids, first_line)
 
     @classmethod
@@ -63,35 +66,50 @@ class Lines:
         return self.first_line + int(np.argmax(among_distinct[self.ids]))
 
 
-def _after_last_line(text: str) -> int:
-    # A final CR may be half of a CRLF.
-    return end_of_last(r"\n|\r(?=[^\n])", text)
+def in_threads(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+    """Arrow tells lines apart without Python's lock, so threads do, and need no copies."""
+    with ThreadPoolExecutor(_THREADS) as pool:
+        yield from mapped_ahead(pool, work, jobs, _BLOCKS_AHEAD, cancel=True)
 
 
 def read_lines(
-    file: TextFile, block_bytes: int, place_to_cut: Callable[[str], int] = _after_last_line
+    file: TextFile,
+    block_bytes: int,
+    mapper: Mapper = in_threads,
+    place_to_cut: Callable[[str], int] | None = None,
 ) -> Iterator[Lines]:
-    """Yield each block's lines. They are told apart in threads, while the next is decoded."""
+    """Yield each block's lines. `mapper` tells them apart while the next are read."""
+    blocks = file.utf8_blocks(block_bytes)
+    if place_to_cut:
+        blocks = map(str.encode, file.blocks(block_bytes, place_to_cut))
     first_line = 1
-    with ThreadPoolExecutor(_THREADS) as pool:
-        blocks = file.blocks(block_bytes, place_to_cut)
-        for lines in mapped_ahead(pool, Lines.of, blocks, _THREADS):
-            yield replace(lines, first_line=first_line)
-            first_line += len(lines)
+    for lines in mapper(_sound_lines, blocks):
+        if lines is None:
+            file.refuse()
+        yield replace(lines, first_line=first_line)
+        first_line += len(lines)
+
+
+def _sound_lines(data: bytes) -> Lines | None:
+    try:
+        return None if b"\0" in data else Lines.of(data)
+    except pa.ArrowInvalid:
+        return None
 
 
 class LineWindow:
     """As many of a file's lines as are worked on at once. A reader puts back what it leaves."""
 
-    def __init__(self, file: TextFile, block_bytes: int, most_lines: int) -> None:
-        self._blocks, self._most_lines = read_lines(file, block_bytes), most_lines
+    def __init__(self, file: TextFile, block_bytes: int, most_lines: int, mapper: Mapper) -> None:
+        self.path, self.most_lines = file.path, most_lines
+        self._blocks = read_lines(file, block_bytes, mapper)
         self._held: list[Lines] = []
 
     def fill(self) -> tuple[Lines, bool]:
         """The next lines, and whether they are the last and few enough to be taken whole."""
         held, self._held = self._held, []
         count, size = sum(map(len, held)), 0
-        while count <= self._most_lines and size <= _WINDOW_BYTES:
+        while count <= self.most_lines and size <= _WINDOW_BYTES:
             if (block := next(self._blocks, None)) is None:
                 return Lines.joined(held), True
             held.append(block)

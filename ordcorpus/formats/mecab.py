@@ -14,6 +14,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import LONG_STRETCH, TextFile, end_of_last
 from ordcorpus.formats.lines import read_lines
 from ordcorpus.model.arrays import Ints, as_mask
+from ordcorpus.model.parallel import Mapper
 
 _CELL = r"([^\t]*)"
 _POS = r"((?:[一-鿿]|フィラー|その他)[^\t,]*)"
@@ -41,8 +42,8 @@ class Morphemes(NamedTuple):
     breaks: Ints
 
 
-def read_mecab(file: TextFile, block_bytes: int) -> Iterator[Morphemes]:
-    for lines in read_lines(file, block_bytes, _place_to_cut):
+def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Morphemes]:
+    for lines in read_lines(file, block_bytes, mapper, _place_to_cut):
         trimmed = pc.ascii_trim_whitespace(lines.distinct)
         is_break = as_mask(pc.is_in(trimmed, pa.array(["EOS", ""])))
         parsed = [parse_line(line) for line in lines.distinct.filter(~is_break).to_pylist()]

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.lines import Lines, LineWindow, split_columns
 from ordcorpus.formats.markup import Markup, Regions, parse_attributes, unescaped
 from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, encode, gather
@@ -48,28 +47,25 @@ class Vertical:
 
 
 def read_vertical(
-    file: TextFile,
-    block_bytes: int,
-    most_lines: int,
+    window: LineWindow,
     document_tags: Collection[str],
     inner_tags: Collection[str],
     sentence_tags: Collection[str],
 ) -> Iterator[Vertical]:
-    """Yield stretches of whole documents. A document of over `most_lines` lines is cut.
+    """Yield stretches of whole documents. A document that outgrows the window is cut.
 
     Documents are marked by the first of `document_tags` to occur, or else by the tag that opens
     the file, unless that is one of `inner_tags`. All names are given in lower case.
     """
-    window = LineWindow(file, block_bytes, most_lines)
     document_tag: str | None = None
     still_open = _OpenTags([], NO_INTS)
     while True:
         lines, last = window.fill()
-        scan = _Scan(lines, still_open, file.path)
+        scan = _Scan(lines, still_open, window.path)
         document_tag = document_tag or scan.document_tag(document_tags, inner_tags)
         end, inside = len(scan.lines), False
         if not last:
-            end, inside = scan.place_to_cut(most_lines, document_tag, sentence_tags)
+            end, inside = scan.place_to_cut(window.most_lines, document_tag, sentence_tags)
         vertical, still_open = scan.stretch(end, document_tag, inside, last)
         yield vertical
         if last:
@@ -90,7 +86,7 @@ class _Scan:
     def __init__(self, lines: Lines, reopened: _OpenTags, path: Path) -> None:
         if reopened.texts:
             first_line = lines.first_line - len(reopened.texts)
-            lines = Lines.joined([Lines.of("\n".join(reopened.texts), first_line), lines])
+            lines = Lines.joined([Lines.of("\n".join(reopened.texts).encode(), first_line), lines])
         self.lines, self.reopened, self.path = lines, reopened, path
         text = lines.distinct
         trimmed = pc.ascii_ltrim_whitespace(text)

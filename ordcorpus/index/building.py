@@ -12,6 +12,7 @@ from ordcorpus.index.manifest import Manifest
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.model.arrays import Ints
+from ordcorpus.model.progress import stage
 from ordcorpus.store import fields, listings
 from ordcorpus.store.connect import read_revision
 from ordcorpus.store.database import Database
@@ -33,22 +34,31 @@ class IndexBuilder:
             name: GrowingVocabulary(folder, vocabularies.get(name))
             for name in {*ALWAYS, *vocabularies}
         }
-        self._thread = ThreadPoolExecutor(1)
+        self._threads = ThreadPoolExecutor(2)
         self._building: Future[None] | None = None
 
     def add(self, part: Part) -> None:
         """Start on a part's segment, while the caller goes on storing or loading parts."""
         self._wait()
-        self._building = self._thread.submit(self._build, part)
+        self._building = self._threads.submit(self._build, part)
 
     def finish(self, database: Database) -> Manifest:
         """Build whatever is still missing. The manifest has no stamp yet."""
+        stage("Indexing")
         self._wait()
         versions = part_versions(database)
-        for part_id, version in versions.items():
-            if version not in self._segments:
-                self.add(load_part(database, part_id, version))
+        missing = {
+            id_: version for id_, version in versions.items() if version not in self._segments
+        }
+        advance = stage("Indexing", len(missing) + 1 if missing else None)
+        for part_id, version in missing.items():
+            self.add(load_part(database, part_id, version))
+            advance(1)
         self._wait()
+        saving = {
+            name: self._threads.submit(vocabulary.save)
+            for name, vocabulary in self._vocabularies.items()
+        }
         revision, last = read_revision(database), self._last
         catalogue = (
             last.catalogue.verified(self._folder) if last and last.revision == revision else None
@@ -65,12 +75,12 @@ class IndexBuilder:
             revision,
             None,
             catalogue,
-            {name: vocabulary.save() for name, vocabulary in self._vocabularies.items()},
+            {name: saved.result() for name, saved in saving.items()},
             {version: self._segments[version] for version in versions.values()},
         )
 
     def close(self) -> None:
-        self._thread.shutdown()
+        self._threads.shutdown(cancel_futures=True)
 
     def _wait(self) -> None:
         if self._building:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import time
 import zlib
 from collections.abc import Iterator
@@ -15,6 +16,8 @@ INDEX_FORMAT = 2
 """Raise this whenever the files' layout changes. Other indexes are then rebuilt."""
 
 FILE_NAME = "manifest.json"
+SCRATCH = ".ordcorpus-reading-"
+"""How the names of the folders start in which a cluster's workers leave what they have read."""
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,14 @@ def publish(folder: Path, manifest: Manifest) -> None:
         time.sleep(0.02)
     else:
         draft.replace(folder / FILE_NAME)
-    named = {record.name for record in manifest.files()}
+    sweep(folder, manifest)
+
+
+def sweep(folder: Path, manifest: Manifest | None) -> None:
+    """With the lock held, delete the files that a manifest does not name."""
+    for scratch in folder.glob(SCRATCH + "?" * 8):
+        shutil.rmtree(scratch, ignore_errors=True)
+    named = {record.name for record in manifest.files()} if manifest else set()
     for path in folder.glob("[0-9a-f]" * 32 + SUFFIX):
         if path.name not in named:
             # Windows also refuses to delete a mapped file. The next publication tries again.

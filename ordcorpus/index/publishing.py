@@ -7,7 +7,7 @@ writer died, and the reader brings the index up to date.
 
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -15,13 +15,15 @@ from typing import TYPE_CHECKING
 
 from ordcorpus.errors import StoreError, log
 from ordcorpus.index.index import Index
-from ordcorpus.index.manifest import FILE_NAME, Manifest, publish, read_manifest
+from ordcorpus.index.manifest import FILE_NAME, Manifest, publish, read_manifest, sweep
+from ordcorpus.model.interruption import interruptible, uninterrupted
+from ordcorpus.model.progress import showing_progress
 from ordcorpus.store.location import Location, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.store.writer import Writer
 
-_MARKER = "pending"
+_MARKER, _LOCK = "pending", "lock"
 _PATIENCE = 20
 _PAUSE = 0.05
 
@@ -53,31 +55,66 @@ def current_index(location: Location, known: Index | None = None) -> Index:
 @contextmanager
 def writing(location: Location, part_tokens: int) -> Iterator["Writer"]:
     """One atomic change of store and index. The corpus is made if it does not exist."""
+    for attempt in count():
+        made = location.prepare()
+        try:
+            with _lock(location.index_folder) as locked:
+                if locked:
+                    with (
+                        interruptible(),
+                        showing_progress(),
+                        _change(location, part_tokens) as writer,
+                    ):
+                        yield writer
+                    return
+        except BaseException:
+            for folder in made:
+                with suppress(OSError):
+                    folder.rmdir()
+            raise
+        _pause(attempt, location)
+
+
+@contextmanager
+def _change(location: Location, part_tokens: int) -> Iterator["Writer"]:
     from ordcorpus.index.building import IndexBuilder
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.writer import Writer
 
-    location.prepare()
     folder = location.index_folder
-    for attempt in count():
-        with _lock(folder) as locked:
-            if locked:
-                # Readers will rely on the last manifest meanwhile, so it must be right.
-                last = None if location.stamp() is None else _recover(location)
-                (folder / _MARKER).touch()
-                if last is None:
-                    (folder / FILE_NAME).unlink(missing_ok=True)
-                with (
-                    closing(IndexBuilder(folder, last)) as builder,
-                    transaction(location, write=True) as database,
-                ):
-                    writer = Writer(database, part_tokens, builder.add)
-                    yield writer
-                    writer.close()
-                    manifest = builder.finish(database)
-                _publish(location, manifest)
-                return
-        _pause(attempt, location)
+    # Readers will rely on the last manifest meanwhile, so it must be right.
+    last = None if location.stamp() is None else _recover(location)
+    with ExitStack() as ending:
+        undoing = ending.enter_context(ExitStack())
+        undoing.callback(_abandon, location, last)
+        (folder / _MARKER).touch()
+        if last is None:
+            (folder / FILE_NAME).unlink(missing_ok=True)
+        with (
+            closing(IndexBuilder(folder, last)) as builder,
+            transaction(location, write=True) as database,
+        ):
+            writer = Writer(database, part_tokens, builder.add)
+            yield writer
+            writer.close()
+            manifest = builder.finish(database)
+            # Once the commit has begun, it is too late to stop.
+            ending.enter_context(uninterrupted())
+            undoing.pop_all()
+        _publish(location, manifest)
+
+
+def _abandon(location: Location, last: Manifest | None) -> None:
+    """Clear up after a change that was rolled back."""
+    from ordcorpus.store.connect import discard_if_blank
+
+    folder = location.index_folder
+    sweep(folder, last)
+    (folder / _MARKER).unlink(missing_ok=True)
+    if last is None:
+        discard_if_blank(location)
+        with suppress(OSError):
+            (folder / _LOCK).unlink()
 
 
 def _whole_manifest(folder: Path) -> Manifest | None:
@@ -100,9 +137,19 @@ def _recover(location: Location) -> Manifest:
     from ordcorpus.index.building import IndexBuilder
     from ordcorpus.store.connect import transaction
 
-    with transaction(location) as database, closing(IndexBuilder(folder, last)) as builder:
-        manifest = builder.finish(database)
-    return _publish(location, manifest)
+    try:
+        with (
+            interruptible(),
+            showing_progress(),
+            transaction(location) as database,
+            closing(IndexBuilder(folder, last)) as builder,
+        ):
+            manifest = builder.finish(database)
+    except BaseException:
+        sweep(folder, last)
+        raise
+    with uninterrupted():
+        return _publish(location, manifest)
 
 
 def _publish(location: Location, manifest: Manifest) -> Manifest:
@@ -120,7 +167,7 @@ def _lock(folder: Path) -> Iterator[bool]:
     try:
         # A PostgreSQL corpus's index lies outside the database, and so outside its passwords.
         folder.mkdir(parents=True, exist_ok=True, mode=0o777 if folder.name == "index" else 0o700)
-        lock = FileLock(folder / "lock", blocking=False)
+        lock = FileLock(folder / _LOCK, blocking=False)
         lock.acquire()
     except Timeout:
         yield False

@@ -31,7 +31,10 @@ def segment_contents(
 ) -> dict[str, Any]:
     """Everything that `Segment` reads. `ids_of` looks an attribute's values up."""
     stream, entries = batch.stream, batch.entries
-    frequencies = np.bincount(stream, minlength=len(entries))
+    pairs = _sorted_pairs(stream)
+    frequencies = np.diff(np.searchsorted(pairs, np.arange(len(entries) + 1) << 32))
+    postings = pairs.astype(np.int32)
+    del pairs
     if not (used := frequencies > 0).all():
         stream = gather(np.cumsum(used, dtype=np.int32) - 1, stream)
         entries, frequencies = entries.filter(used), frequencies[used]
@@ -53,7 +56,7 @@ def segment_contents(
     annotations = placed_annotations(batch, timed, speakers)
     return {
         "stream": stream,
-        "postings": _postings(stream),
+        "postings": postings,
         "posting_edges": edges_of(frequencies),
         "ids": pa.table(ids),
         **_lookups(ids),
@@ -78,18 +81,18 @@ def segment_contents(
     }
 
 
-def _postings(stream: Ints) -> Ints:
-    """Positions in order of entry. Sorting packed pairs is several times faster than argsort."""
-    pairs = stream.astype(np.int64)
-    pairs <<= 32
-    pairs |= np.arange(len(stream), dtype=np.int32)
+def _sorted_pairs(values: Ints) -> Ints:
+    """Each value in the high half, and its place in the low: far faster than argsort."""
+    pairs = np.left_shift(values, 32, dtype=np.int64)
+    pairs |= np.arange(len(values), dtype=np.int32)
     pairs.sort()
-    return pairs.astype(np.int32)
+    return pairs
 
 
 def _lookups(ids: dict[str, Ints]) -> dict[str, pa.Table]:
     """For the attributes that name words, their ids in order, and the entries in that order."""
-    orders = {name: _postings(ids[name]) for name in ("word", "lc", "lemma") if name in ids}
+    names = [name for name in ("word", "lc", "lemma") if name in ids]
+    orders = {name: _sorted_pairs(ids[name]).astype(np.int32) for name in names}
     return {
         "lookup_entries": pa.table(orders),
         "lookup_ids": pa.table({name: ids[name].take(order) for name, order in orders.items()}),

@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.files import FileRecord, InFile, MappedFile, write_file
 from ordcorpus.model.arrays import Ints, as_numpy, encode, strings
+from ordcorpus.model.numbering import Numbering
 from ordcorpus.model.values import composed
 
 MISSING = 0
@@ -85,21 +86,36 @@ class Vocabulary(InFile):
 class GrowingVocabulary:
     def __init__(self, folder: Path, record: FileRecord | None) -> None:
         self._folder, self._record = folder, record
-        self._values = MappedFile(folder / record.name).array("values") if record else strings([""])
+
+    @cached_property
+    def _known(self) -> Numbering:
+        known, record = Numbering(), self._record
+        known.add(
+            MappedFile(self._folder / record.name).array("values") if record else strings([""])
+        )
+        return known
 
     def ids(self, column: pa.ChunkedArray) -> Ints:
         """The ids of these values, which are added if they are new."""
         distinct, numbers = encode(pc.fill_null(column, ""))
-        known = len(self._values)
-        self._values, ids = encode(pa.concat_arrays([self._values, composed_values(distinct)]))
-        if len(self._values) > known:
+        ids = self._known.find(distinct)
+        if (unknown := ids < 0).any():
+            ids[unknown] = self._add(distinct.filter(unknown))
+        return ids[numbers]
+
+    def _add(self, unknown: pa.Array) -> Ints:
+        values = composed_values(unknown)
+        if values.equals(unknown):
             self._record = None
-        return ids[known:][numbers]
+            return self._known.add(values)
+        # Once composed, some may be known after all, or equal to each other.
+        return self.ids(pa.chunked_array([values]))
 
     def save(self) -> FileRecord:
         if self._record is None:
-            order = as_numpy(pc.sort_indices(self._values)).astype(np.int32)
-            self._record = write_file(self._folder, {"values": self._values, "order": order})
+            values = self._known.texts
+            order = as_numpy(pc.sort_indices(values)).astype(np.int32)
+            self._record = write_file(self._folder, {"values": values, "order": order})
         return self._record
 
 

@@ -17,7 +17,7 @@ from ordcorpus.formats.conllu import (
     Treebank,
     read_conllu,
 )
-from ordcorpus.formats.decoding import TextFile
+from ordcorpus.formats.lines import LineWindow
 from ordcorpus.formats.markup import NO_REGIONS, Markup, Regions
 from ordcorpus.ingest.assembly import Assembly, first_field
 from ordcorpus.ingest.importer import Importer
@@ -35,16 +35,14 @@ _NOTES = {
 }
 
 
-def conllu_batches(
-    file: TextFile, importer: Importer, block_bytes: int, most_tokens: int, notes: list[str]
-) -> Iterator[Batch]:
+def conllu_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
     rules = replace(
         importer.structures, sentences=(SENTENCE,), paragraphs=(PARAGRAPH,), turns=(_TURN,)
     )
-    for treebank in read_conllu(file, block_bytes, most_tokens):
+    for treebank in read_conllu(file):
         markup = _with_turns(treebank.markup, rules.speaker_names)
         if markup.cut_inside_document:
-            note_cut(notes, most_tokens)
+            note_cut(notes, file.most_lines)
         notes += [note for name, note in _NOTES.items() if name in markup.regions]
         lexicon, rows = distinct_entries(_attributes(treebank.rows))
         entries, stream = with_spaces(

@@ -1,18 +1,23 @@
 """One import, from the user's paths to a report on each file."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event
+from typing import Any
 
 import pyarrow as pa
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.packing import file_size
+from ordcorpus.index.manifest import SCRATCH
 from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.cluster import Cluster
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.duplicates import Duplicates
 from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer
@@ -20,8 +25,10 @@ from ordcorpus.ingest.loading import Loader, Roster
 from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.planning import Planner, Source, file_kind, fingerprint
-from ordcorpus.ingest.reading import Sizes, reason_for
+from ordcorpus.ingest.reading import LINE_FORMATS, Sizes, reason_for
 from ordcorpus.ingest.workers import Workers
+from ordcorpus.model.interruption import interruptible
+from ordcorpus.model.progress import showing_progress, stage
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import listings
@@ -47,8 +54,12 @@ class Request:
     dry_run: bool = False
     sizes: Sizes = field(default_factory=Sizes)
     drop_duplicates: str | None = None
+    client: Any = None
+    """A Dask client, whose workers are to read the files."""
 
 
+@interruptible()
+@showing_progress()
 def import_files(location: Location, request: Request) -> Result:
     """Import in one transaction. A bad file is reported, and the others go in."""
     importers = [
@@ -70,13 +81,18 @@ def import_files(location: Location, request: Request) -> Result:
         return outcomes.result(found.notes())
 
     with ExitStack() as stack:
-        workers = None
-        if location.stamp() is None:
+        workers, file_sizes = None, _sizes_on_disk(found)
+        if location.stamp() is None and not request.client:
             # A new corpus needs every file, so workers may start while its tables are made.
-            workers = _workers(stack, _sizes_on_disk(found), request.sizes)
-            workers.warm_up("ordcorpus.ingest.reading")
+            workers = _workers(stack, file_sizes.values(), request.sizes)
+            if any(
+                size <= request.sizes.block_bytes
+                or found.importers[path].format not in LINE_FORMATS
+                for path, size in file_sizes.items()
+            ):
+                workers.warm_up("ordcorpus.ingest.reading")
         # The files are hashed while the store is being opened.
-        hashing = stack.enter_context(ThreadPoolExecutor(1)).submit(_fingerprinted, found)
+        hashing = stack.enter_context(_hashing(found, sum(file_sizes.values())))
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
@@ -93,10 +109,10 @@ def import_files(location: Location, request: Request) -> Result:
         to_read = [s for s in sources if s.needs_reading or (writer is None and s.replaces)]
         duplicates = _duplicates(importers, to_read, database)
         loader = Loader(writer, roster, request.sizes, duplicates)
-        advance = stack.enter_context(_progress(sum(source.size for source in to_read)))
         workers = workers or _workers(stack, (source.size for source in to_read), request.sizes)
-        loader.load(to_read, workers, advance)
-        workers.close()
+        with closing(workers), _cluster(request, location) as cluster:
+            advance = stage("Importing", sum(source.size for source in to_read))
+            loader.load(to_read, cluster or workers, advance)
         for source in sources:
             outcomes.add_source(source, loader.refused)
             if source.status == "moved":
@@ -119,10 +135,23 @@ def _workers(stack: ExitStack, file_sizes: Iterable[int], sizes: Sizes) -> Worke
     return stack.enter_context(closing(Workers(parallel=parallel)))
 
 
-def _sizes_on_disk(found: Found) -> Iterator[int]:
+@contextmanager
+def _cluster(request: Request, location: Location) -> Iterator[Cluster | None]:
+    if request.client is None or request.dry_run:
+        yield request.client and Cluster(request.client, None)
+        return
+    with TemporaryDirectory(
+        prefix=SCRATCH, dir=location.index_folder, ignore_cleanup_errors=True
+    ) as scratch:
+        yield Cluster(request.client, Path(scratch))
+
+
+def _sizes_on_disk(found: Found) -> dict[Path, int]:
+    sizes = {}
     for path in found.importers:
         with suppress(SourceError, OSError):
-            yield file_size(path)
+            sizes[path] = file_size(path)
+    return sizes
 
 
 def _duplicates(
@@ -154,11 +183,28 @@ def _roster(database: Database, stored: list[StoredSource]) -> Roster:
     return roster
 
 
-def _fingerprinted(found: Found) -> dict[SourceFile, Importer]:
+@contextmanager
+def _hashing(found: Found, total_bytes: int) -> Iterator[Future[dict[SourceFile, Importer]]]:
+    """Fingerprint the files in a thread, which stops when the import does."""
+    advance, stopped = stage("Looking at the files", total_bytes), Event()
+
+    def on_read(size: int) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        advance(size)
+
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            yield thread.submit(_fingerprinted, found, on_read)
+        finally:
+            stopped.set()
+
+
+def _fingerprinted(found: Found, on_read: Callable[[int], None]) -> dict[SourceFile, Importer]:
     importers = {}
     for path, importer in found.importers.items():
         try:
-            importers[fingerprint(path)] = importer
+            importers[fingerprint(path, on_read)] = importer
         except (SourceError, OSError) as error:
             found.refused[path] = reason_for(error)
     return importers
@@ -215,18 +261,3 @@ def _apply_sheets(
         if writer:
             writer.set_speaker_fields(matched.values)
     return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
-
-
-@contextmanager
-def _progress(total_bytes: int) -> Iterator[Callable[[int], None]]:
-    """A bar on standard error, if somebody is watching."""
-    from rich.console import Console
-    from rich.progress import Progress
-
-    console = Console(stderr=True)
-    if not console.is_terminal:
-        yield lambda _: None
-        return
-    with Progress(console=console, transient=True) as progress:
-        task = progress.add_task("Importing", total=total_bytes)
-        yield partial(progress.advance, task)

@@ -1,7 +1,7 @@
 """Naming the documents that were read, and handing them to the store."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -9,13 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.ingest.cluster import Cluster
 from ordcorpus.ingest.duplicates import Duplicates
 from ordcorpus.ingest.planning import Source, free_name
-from ordcorpus.ingest.reading import Delivery, Report, Sizes, language_of, read_sources
+from ordcorpus.ingest.reading import Delivery, Report, Sizes, language_of
+from ordcorpus.ingest.scheduling import read_sources
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
 from ordcorpus.model.arrays import strings
 from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.model.progress import Advance
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.store.writer import Writer
 
@@ -82,7 +85,7 @@ class Loader:
         self.refused: dict[Path, str] = {}
         self.tiers: list[pa.Table] = []
 
-    def load(self, sources: list[Source], workers: Workers, advance: Callable[[int], None]) -> None:
+    def load(self, sources: list[Source], workers: Workers | Cluster, advance: Advance) -> None:
         """Read and store the sources, and add to each one's notes how it went."""
         taken = {*self._roster.files, *(source.name for source in sources)}
         lemmatiser = Lemmatiser(workers.map)

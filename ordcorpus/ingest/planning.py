@@ -43,12 +43,13 @@ class Source:
         return self.status in ("imported", "replaced")
 
 
-def fingerprint(path: Path) -> SourceFile:
+def fingerprint(path: Path, on_read: Callable[[int], None] = lambda _: None) -> SourceFile:
     # hashlib.file_digest allocates a large buffer, which for small files is most of the time.
     digest = hashlib.sha256()
     with open_file(path) as file:
-        while block := file.read(1 << 16):
+        while block := file.read(1 << 20 if file.tell() else 1 << 16):
             digest.update(block)
+            on_read(len(block))
         return SourceFile(path, digest.hexdigest(), file.tell())
 
 

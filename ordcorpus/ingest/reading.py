@@ -1,20 +1,18 @@
-"""Reading sources into batches: small ones in groups, large ones in blocks."""
+"""Reading sources into batches: a group of small ones, or a large one in blocks."""
 
 import pickle
-import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import numpy as np
 
-from ordcorpus.errors import SourceError
+from ordcorpus.errors import SourceError, StoreError
 from ordcorpus.formats.annotation_files import read_annotation_file
 from ordcorpus.formats.decoding import TextFile, encoding_note
-from ordcorpus.formats.packing import is_packed, open_content
+from ordcorpus.formats.lines import LineWindow, in_threads
 from ordcorpus.formats.recognition import annotated_format, framed_format
 from ordcorpus.ingest import records
 from ordcorpus.ingest.conllu import conllu_batches
@@ -25,15 +23,15 @@ from ordcorpus.ingest.speech import read_tiers, speech_batch
 from ordcorpus.ingest.stitching import stitched
 from ordcorpus.ingest.text_blocks import TextBlock, text_blocks
 from ordcorpus.ingest.vertical import vertical_batches
-from ordcorpus.ingest.workers import Workers
-from ordcorpus.language.lemmas import Mapper
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
+from ordcorpus.model.parallel import Mapper
 from ordcorpus.model.sources import SourceFile
 
 _RUNNING_TEXT = ("text", "wakati")
-_USUAL_RATIO = 5
 _MARKED_UP = {"vertical": vertical_batches, "conllu": conllu_batches}
+LINE_FORMATS = (*_MARKED_UP, "mecab")
+"""Those with a token on each line."""
 
 
 @dataclass(frozen=True)
@@ -64,54 +62,14 @@ class Delivery(NamedTuple):
     batches: Iterable[Batch]
 
 
-def read_sources(
-    sources: list[Source], sizes: Sizes, workers: Workers, advance: Callable[[int], None]
-) -> Iterator[Delivery]:
-    """Read every source. `advance` hears of the bytes that are done."""
-    large = {number for number, source in enumerate(sources) if _is_large(source, sizes)}
-    small = {number: source for number, source in enumerate(sources) if number not in large}
-    for delivery in workers.map(partial(_read_group, sizes), list(_groups(small, sizes))):
-        yield delivery
-        advance(sum(sources[number].size for number in delivery.reports))
-    for number in sorted(large):
-        yield from _read_large(number, sources[number], sizes, workers, advance)
+class Mappers(NamedTuple):
+    """Who works on a file's blocks of running text, and who on its blocks of lines."""
+
+    texts: Mapper
+    lines: Mapper
 
 
-def _is_large(source: Source, sizes: Sizes) -> bool:
-    """Whether a file may outgrow a block or a document."""
-    most = min(sizes.block_bytes, sizes.document_tokens)
-    if source.importer.format == "tiers":
-        return False
-    if source.size > most or not is_packed(source.files[0].path):
-        return source.size > most
-    # Groups are made up by the size on disk, so a tightly packed file is read by itself.
-    most = min(most, _USUAL_RATIO * source.size)
-    try:
-        with open_content(source.files[0].path) as content:
-            return len(content.read(most + 1)) > most
-    except (SourceError, OSError):
-        return False
-
-
-def _groups(sources: dict[int, Source], sizes: Sizes) -> Iterator[dict[int, Source]]:
-    """Groups large enough to spread fixed costs, and small enough to keep all workers busy."""
-    left = sum(source.size for source in sources.values())
-    group: dict[int, Source] = {}
-    size = 0
-    for number, source in sources.items():
-        # They shrink towards the end, so that the workers finish together.
-        most = min(max(left // 4, sizes.block_bytes // 8), sizes.block_bytes)
-        if group and size + source.size > most:
-            yield group
-            group, size, left = {}, 0, left - size
-        # A worker has no use for the stored documents' names, and there may be very many.
-        group[number] = replace(source, replaces=[])
-        size += source.size
-    if group:
-        yield group
-
-
-def _read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
+def read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
     reports = {number: Report() for number in sources}
     batches: dict[str | None, list[Batch]] = defaultdict(list)
     # Short texts are tokenised together, whichever files they come from.
@@ -149,11 +107,11 @@ def _read_small(source: Source, report: Report, sizes: Sizes) -> Sequence[Batch 
         return collection.blocks(collection.records(file))
     if importer.format in _RUNNING_TEXT:
         return list(text_blocks(file, importer, None, report.notes))
-    return list(_streamed(file, importer, sizes, report.notes, map))
+    return list(_streamed(file, importer, sizes, report.notes, Mappers(map, in_threads)))
 
 
 def _large_batches(
-    source: Source, report: Report, sizes: Sizes, mapper: Mapper, on_read: Callable[[int], None]
+    source: Source, report: Report, sizes: Sizes, mappers: Mappers, on_read: Callable[[int], None]
 ) -> Iterator[Batch]:
     if source.importer.format == "warc":
         collection = _collection(source, source.importer, report)
@@ -161,10 +119,10 @@ def _large_batches(
     else:
         file, importer = _open(source, report, on_read)
         if importer.format not in records.FORMATS:
-            return _streamed(file, importer, sizes, report.notes, mapper)
+            return _streamed(file, importer, sizes, report.notes, mappers)
         collection = _collection(source, importer, report)
         items = collection.records(file)
-    return collection.batches(items, sizes.block_bytes, sizes.document_tokens, mapper)
+    return collection.batches(items, sizes.block_bytes, sizes.document_tokens, mappers.texts)
 
 
 def _collection(source: Source, importer: Importer, report: Report) -> records.Collection:
@@ -172,31 +130,34 @@ def _collection(source: Source, importer: Importer, report: Report) -> records.C
     return records.Collection(importer, source.name, report.notes)
 
 
-def _read_large(
-    number: int, source: Source, sizes: Sizes, workers: Workers, advance: Callable[[int], None]
-) -> Iterator[Delivery]:
-    """A fault on the last line must leave no trace, so batches wait on disk until then."""
-    report, batches, done = Report(), 0, 0
+def read_large(
+    number: int,
+    source: Source,
+    sizes: Sizes,
+    mappers: Mappers,
+    on_read: Callable[[int], None],
+    spool: IO[bytes],
+) -> tuple[Report, int]:
+    """Pickle batches into `spool`, and count them: a fault on the last line must leave no trace."""
+    report, batches = Report(), 0
+    try:
+        for batch in _large_batches(source, report, sizes, mappers, on_read):
+            batch = _owned(batch, [number] * len(batch.documents))
+            _list_names(batch, {number: report})
+            _spool(batch, spool)
+            batches += 1
+            del batch
+    except (SourceError, OSError) as error:
+        _refuse(source, report, error)
+        batches = 0
+    return report, batches
 
-    def on_read(size: int) -> None:
-        nonlocal done
-        done += size
-        advance(size)
 
-    with tempfile.TemporaryFile() as spool:
-        try:
-            for batch in _large_batches(source, report, sizes, workers.map, on_read):
-                batch = _owned(batch, [number] * len(batch.documents))
-                _list_names(batch, {number: report})
-                pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
-                batches += 1
-                del batch
-        except (SourceError, OSError) as error:
-            _refuse(source, report, error)
-            batches = 0
-        spool.seek(0)
-        yield Delivery({number: report}, (pickle.load(spool) for _ in range(batches)))
-    advance(source.size - done)
+def _spool(batch: Batch, spool: IO[bytes]) -> None:
+    try:
+        pickle.dump(batch, spool, pickle.HIGHEST_PROTOCOL)
+    except OSError as error:
+        raise StoreError(f"cannot write a temporary file: {error.strerror}") from None
 
 
 def _open(
@@ -224,16 +185,17 @@ def _open(
 
 
 def _streamed(
-    file: TextFile, importer: Importer, sizes: Sizes, notes: list[str], mapper: Mapper
+    file: TextFile, importer: Importer, sizes: Sizes, notes: list[str], mappers: Mappers
 ) -> Iterator[Batch]:
     if batches := _MARKED_UP.get(importer.format):
-        return batches(file, importer, sizes.block_bytes, sizes.document_tokens, notes)
+        window = LineWindow(file, sizes.block_bytes, sizes.document_tokens, mappers.lines)
+        return batches(window, importer, notes)
     blocks: Iterable[Batch]
     if importer.format == "mecab":
-        blocks = mecab_batches(file, importer.language, sizes.block_bytes)
+        blocks = mecab_batches(file, importer.language, sizes.block_bytes, mappers.lines)
     else:
         texts = text_blocks(file, importer, sizes.block_bytes, notes)
-        blocks = mapper(text_batch, ([block] for block in texts))
+        blocks = mappers.texts(text_batch, ([block] for block in texts))
     return stitched(blocks, sizes.document_tokens, notes)
 
 

@@ -19,8 +19,8 @@ from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.running_text import text_batches
 from ordcorpus.ingest.stitching import stitched
 from ordcorpus.ingest.text_blocks import TextBlock, whole_block
-from ordcorpus.language.lemmas import Mapper
 from ordcorpus.model.batch import Batch
+from ordcorpus.model.parallel import Mapper
 from ordcorpus.model.values import composed
 
 FORMATS = ("aozora", "gutenberg", "jsonl", "html", "warc")

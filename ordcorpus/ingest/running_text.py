@@ -9,7 +9,8 @@ import pyarrow.compute as pc
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.mecab import Morphemes, read_mecab
 from ordcorpus.ingest.text_blocks import TextBlock
-from ordcorpus.language.japanese import analyser_field, segment
+from ordcorpus.language.japanese import segment
+from ordcorpus.language.mecab import analyser_field
 from ordcorpus.language.mecab_features import feature_table
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.language.sentences import line_breaks, sentence_breaks
@@ -24,6 +25,7 @@ from ordcorpus.model.batch import (
     table_of,
     with_columns,
 )
+from ordcorpus.model.parallel import Mapper
 
 
 def text_batches(blocks: Sequence[TextBlock]) -> Iterator[tuple[Batch, list[int]]]:
@@ -61,9 +63,11 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     return Batch(documents, batch.entries, details)
 
 
-def mecab_batches(file: TextFile, language: str | None, block_bytes: int) -> Iterator[Batch]:
+def mecab_batches(
+    file: TextFile, language: str | None, block_bytes: int, mapper: Mapper
+) -> Iterator[Batch]:
     """A document for each block of a file. EOS stands for a line break."""
-    for morphemes in read_mecab(file, block_bytes):
+    for morphemes in read_mecab(file, block_bytes, mapper):
         surfaces, features, stream, breaks = morphemes
         # MeCab makes tokens of wide spaces; here they are white space, as in any other text.
         is_space = np.array([not surface.strip(SPACES) for surface in surfaces], bool)[stream]

@@ -22,7 +22,7 @@ from ordcorpus.ingest.tier_roles import choose_roles
 from ordcorpus.ingest.tier_speakers import annotation_speakers
 from ordcorpus.ingest.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.utterances import Spoken, UtteranceReader
-from ordcorpus.language.japanese import analyser_field
+from ordcorpus.language.mecab import analyser_field
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
 from ordcorpus.language.transcripts import Transcriber
 from ordcorpus.model.arrays import edges_of, strings

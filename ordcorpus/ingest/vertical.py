@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError, UsageError
-from ordcorpus.formats.decoding import TextFile
+from ordcorpus.formats.lines import LineWindow
 from ordcorpus.formats.vertical import Vertical, read_vertical
 from ordcorpus.ingest.assembly import Assembly
 from ordcorpus.ingest.importer import Importer
@@ -21,15 +21,13 @@ from ordcorpus.model.arrays import Ints, as_mask, strings
 from ordcorpus.model.batch import Batch, with_columns
 
 
-def vertical_batches(
-    file: TextFile, importer: Importer, block_bytes: int, most_tokens: int, notes: list[str]
-) -> Iterator[Batch]:
+def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
     rules, names = importer.structures, list(importer.columns)
     ending = _lower(*rules.sentences, *rules.paragraphs, *rules.turns)
     tags = _lower(*rules.documents), ending + _lower(*rules.glue), ending
     empty: Batch | None = None
     found = declared = False
-    for vertical in read_vertical(file, block_bytes, most_tokens, *tags):
+    for vertical in read_vertical(file, *tags):
         markup, size = vertical.markup, len(vertical.stream)
         if vertical.declared_columns and not names:
             names, declared = _declared(vertical, importer, file), True
@@ -37,7 +35,7 @@ def vertical_batches(
             names = guess_columns(vertical.columns[: _usual_width(vertical)])
             notes.append(f"columns taken as {','.join(names)} (name them with --columns)")
         if markup.cut_inside_document:
-            note_cut(notes, most_tokens)
+            note_cut(notes, file.most_lines)
         if declared:
             vertical = _filled_out(vertical, len(names))
         lexicon = _lexicon(vertical, names or ["word"], file, notes)
@@ -54,7 +52,7 @@ def vertical_batches(
         yield empty
 
 
-def _declared(vertical: Vertical, importer: Importer, file: TextFile) -> list[str]:
+def _declared(vertical: Vertical, importer: Importer, file: LineWindow) -> list[str]:
     names = [re.sub(r"\W", "_", name) for name in vertical.declared_columns]
     try:
         return list(importer.with_options(columns=names).columns)
@@ -90,7 +88,7 @@ def _usual_width(vertical: Vertical) -> int:
     return int(np.flatnonzero(100 * np.cumsum(lines[::-1])[::-1] >= len(vertical.widths))[-1])
 
 
-def _lexicon(vertical: Vertical, names: list[str], file: TextFile, notes: list[str]) -> pa.Table:
+def _lexicon(vertical: Vertical, names: list[str], file: LineWindow, notes: list[str]) -> pa.Table:
     widths, columns = vertical.widths, vertical.columns
     if len(columns) > len(names):
         wide = widths > len(names)

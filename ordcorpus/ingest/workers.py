@@ -2,11 +2,13 @@
 
 import atexit
 import gc
+import signal
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import Any
 
+from ordcorpus.model.interruption import uninterrupted
 from ordcorpus.model.parallel import Job, Outcome, mapped_ahead
 
 # More would outrun the one process that stores their work, and each holds a dictionary.
@@ -44,14 +46,23 @@ class Workers:
 
         if self._pool is None:
             self._count = min(loky.cpu_count(), _MOST_WORKERS)
-            self._pool = loky.ProcessPoolExecutor(
-                self._count, initializer=tune_own_process, env=_ENVIRONMENT
-            )
+            # Ctrl-C reaches the workers too, but it is for the caller to stop them.
+            with uninterrupted():
+                self._pool = loky.ProcessPoolExecutor(
+                    self._count, initializer=_prepare_worker, env=_ENVIRONMENT
+                )
+                # The first job starts the processes.
+                self._pool.submit(int)
 
     def close(self) -> None:
         if self._pool:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_own_process()
 
 
 def _load(module: str) -> None:

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import cache
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.language.mecab import analyse
 from ordcorpus.language.mecab_features import ATTRIBUTES, attributes, ipadic_table, split_features
 from ordcorpus.language.tokeniser import Tokens, with_spaces
 from ordcorpus.language.words import SPACES, compose_kana, with_spelling_attributes
@@ -17,7 +16,7 @@ from ordcorpus.model.arrays import (
     Ints,
     as_numpy,
     changes,
-    cut_text,
+    cut_lines,
     edges_of,
     encode,
     gather,
@@ -36,33 +35,6 @@ _PIECE = re.compile(
 )
 _RARE_BREAKS = _BREAKS.replace("\n", "").replace("\r", "")
 _IS_SPACE = np.isin(np.arange(ord(max(SPACES)) + 2), list(map(ord, SPACES)))
-
-
-@cache
-def _tagger() -> Any:
-    import fugashi
-    import ipadic
-
-    # MeCab writes its default format a tenth faster than any that is spelled out.
-    return fugashi.GenericTagger(ipadic.MECAB_ARGS)
-
-
-@cache
-def analyser_field() -> dict[str, str]:
-    """The document field that says which MeCab and which dictionary found the words."""
-    import ctypes
-    from importlib.metadata import version
-
-    import fugashi
-
-    # fugashi does not pass MeCab's own version on, and on Windows it cannot be reached.
-    name, ask = "MeCab", getattr(ctypes.CDLL(fugashi.fugashi.__file__), "mecab_version", None)
-    if ask:
-        ask.restype = ctypes.c_char_p
-        name += f" {ask().decode()}"
-    words = _tagger().dictionary_info[0]["size"]
-    dictionary = f"IPAdic (ipadic {version('ipadic')}, {words:,} entries)"
-    return {"analyser": f"{name} (fugashi {version('fugashi')}) with {dictionary}"}
 
 
 def segment(texts: Sequence[str]) -> Tokens:
@@ -96,27 +68,18 @@ def _pieces(text: str) -> Iterator[str]:
 
 def _output(pieces: list[str]) -> tuple[pa.Array, Ints]:
     """The distinct lines that MeCab writes, and their order."""
-    runs = [encode(_utf16_lines(run)) for run in _output_runs(pieces or [""])]
+    runs = [encode(cut_lines(run)) for run in _output_runs(pieces or [""])]
     distinct, numbers = encode(pa.concat_arrays([lines for lines, _ in runs]))
     firsts = edges_of([len(lines) for lines, _ in runs])
     order = [gather(numbers[first:], ids) for (_, ids), first in zip(runs, firsts, strict=False)]
-    text = b"".join(distinct.to_pylist()).decode("utf-16-le")
-    return pc.split_pattern(strings([text[:-1]]), "\n").flatten(), np.concatenate(order)
+    return pc.ascii_rtrim(distinct, "\n"), np.concatenate(order)
 
 
-def _output_runs(pieces: list[str]) -> Iterator[str]:
+def _output_runs(pieces: list[str]) -> Iterator[bytes]:
     """MeCab's output is 20 times the size of its input, so little of it is held at once."""
-    parse = _tagger().parse
     rounds = edges_of(list(map(len, pieces))) // _CHARACTERS_AT_ONCE
     for start, end in pairwise([*np.flatnonzero(changes(rounds[:-1])).tolist(), len(pieces)]):
-        yield "\n".join([*map(parse, pieces[start:end]), ""])
-
-
-def _utf16_lines(text: str) -> pa.Array:
-    """Python holds Japanese text much as UTF-16, and takes far longer to make UTF-8 of it."""
-    data = text.encode("utf-16-le")
-    edges = np.append(0, 2 * np.flatnonzero(np.frombuffer(data, "<u2") == ord("\n")) + 2)
-    return cut_text(data, edges).view(pa.binary())
+        yield analyse(pieces[start:end])
 
 
 def _spaces(texts: list[str], token_ends: Ints) -> tuple[Ints, pa.Array, Ints]:
@@ -152,7 +115,7 @@ def morphemes(text: str) -> list[tuple[str, dict[str, str | None]]]:
     """Split a short stretch without white space: each surface form and its attributes."""
     found = []
     for piece in _pieces(compose_kana(text)):
-        for line in _tagger().parse(piece).split("\n")[:-1]:
+        for line in analyse([piece]).decode().split("\n")[:-2]:
             surface, features = line.split("\t", 1)
             values = attributes(surface, split_features(features))
             found.append((surface, dict(zip(ATTRIBUTES, values, strict=True), features=features)))

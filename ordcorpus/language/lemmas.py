@@ -1,6 +1,6 @@
 """Lemmas for word types, out of context: pymorphy3 for Russian and simplemma for the rest."""
 
-from collections.abc import Callable, Iterable
+from collections import defaultdict
 from functools import cache, partial
 from typing import Any
 
@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.scripts import JAPANESE, RUSSIAN
-from ordcorpus.model.arrays import as_mask, as_numpy, encode, flat, strings
+from ordcorpus.model.arrays import Ints, edges_of, encode, flat, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.kinds import WORD
-
-Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+from ordcorpus.model.numbering import Numbering
+from ordcorpus.model.parallel import Mapper
 
 _WORDS_A_JOB = 2000
 
@@ -31,7 +31,7 @@ class Lemmatiser:
 
     def __init__(self, mapper: Mapper = map) -> None:
         self._mapper = mapper
-        self._known: dict[str, pa.Table] = {}
+        self._known: dict[str, _Analysed] = defaultdict(_Analysed)
 
     def complete(self, entries: pa.Table, language: str | None) -> pa.Table:
         """Fill in null lemmas and parts of speech. An empty one is the source's, and stays."""
@@ -56,18 +56,36 @@ class Lemmatiser:
         return with_columns(entries, **{n: pc.coalesce(given[n], found[n]) for n in names})
 
     def _analyse(self, words: pa.Array, language: str) -> pa.Table:
-        tables = [self._known[language]] if language in self._known else []
-        # Hashing the few words at hand is cheaper than hashing all that are known.
-        met = pc.index_in(tables[0]["word"] if tables else words[:0], words)
-        places = np.full(len(words), -1)
-        places[as_numpy(met.drop_null())] = np.flatnonzero(as_mask(met.is_valid()))
-        new = words.filter(places < 0).to_pylist()
-        places[places < 0] = len(met) + np.arange(len(new))
-        jobs = [new[start : start + _WORDS_A_JOB] for start in range(0, len(new), _WORDS_A_JOB)]
+        known = self._known[language]
+        numbers = known.words.find(words)
+        new = words.filter(numbers < 0)
+        starts = range(0, len(new), _WORDS_A_JOB)
+        jobs = [new.slice(start, _WORDS_A_JOB).to_pylist() for start in starts]
         analyse = _russian if language == RUSSIAN else partial(_by_dictionary, language)
-        known = pa.concat_tables([*tables, *self._mapper(analyse, jobs)]).combine_chunks()
-        self._known[language] = known
-        return known.take(places)
+        for analyses in self._mapper(analyse, jobs):
+            known.append(analyses)
+        numbers[numbers < 0] = known.words.add(new)
+        return known.take(numbers)
+
+
+class _Analysed:
+    """Words, and their analyses in tables that halve in length, so that few are ever copied."""
+
+    def __init__(self) -> None:
+        self.words = Numbering()
+        self._tables: list[pa.Table] = []
+
+    def append(self, analyses: pa.Table) -> None:
+        while self._tables and len(self._tables[-1]) <= 2 * len(analyses):
+            analyses = pa.concat_tables([self._tables.pop(), analyses]).combine_chunks()
+        self._tables.append(analyses)
+
+    def take(self, numbers: Ints) -> pa.Table:
+        order, edges = np.argsort(numbers), edges_of(list(map(len, self._tables)))
+        shares = np.split(numbers[order], np.searchsorted(numbers[order], edges[1:-1]))
+        found = zip(self._tables, shares, edges, strict=False)
+        taken = pa.concat_tables(table.take(share - first) for table, share, first in found)
+        return taken.take(np.argsort(order))
 
 
 @cache
@@ -84,7 +102,6 @@ def _russian(words: list[str]) -> pa.Table:
     tags = [str(reading.tag).replace(" ", ",").partition(",") for reading in likeliest]
     return pa.table(
         {
-            "word": strings(words),
             "lemma": strings([reading.normal_form for reading in likeliest]),
             "pos": strings([pos for pos, _, _ in tags]),
             "features": strings([features for _, _, features in tags]),
@@ -96,4 +113,4 @@ def _by_dictionary(language: str, words: list[str]) -> pa.Table:
     from simplemma import lemmatize
 
     lemmas = [lemmatize(word, lang=language) for word in words]
-    return pa.table({"word": strings(words), "lemma": strings(lemmas)})
+    return pa.table({"lemma": strings(lemmas)})

@@ -58,6 +58,11 @@ def cut_text(data: bytes, edges: Ints) -> pa.Array:
     return pa.Array.from_buffers(pa.string(), len(edges) - 1, buffers)
 
 
+def cut_lines(data: bytes) -> pa.Array:
+    """The lines of UTF-8 `data`, each with the line feed that ends it, without a copy."""
+    return cut_text(data, np.append(-1, np.flatnonzero(np.frombuffer(data, np.uint8) == 10)) + 1)
+
+
 def edges_of(lengths: Any) -> Ints:
     """Where consecutive runs of these lengths start, and where the last one ends.
 

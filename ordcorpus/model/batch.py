@@ -119,13 +119,12 @@ class Batch:
         return np.bincount(owners, minlength=len(self.documents))
 
     def words_per_document(self) -> Ints:
-        words = np.zeros(len(self.documents), np.int64)
-        filled = np.diff(self.document_edges) > 0
-        if filled.any():
-            is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
-            starts = self.document_edges[:-1][filled]
-            words[filled] = np.add.reduceat(gather(is_word, self.stream), starts, dtype=np.int32)
-        return words
+        is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
+        # Counting bits is many times faster than adding up flags.
+        bits = np.append(np.packbits(gather(is_word, self.stream), bitorder="little"), np.uint8(0))
+        blocks, places = np.divmod(self.document_edges, 8)
+        in_block = np.bitwise_count(bits[blocks] & ((1 << places) - 1))
+        return np.diff(edges_of(np.bitwise_count(bits))[blocks] + in_block)
 
     def renumbered(self, entries: pa.Table, numbers: Ints) -> "Batch":
         """The same tokens over another lexicon, in which old entry `i` is `numbers[i]`."""

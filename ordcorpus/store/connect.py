@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources import files
 from itertools import count
 from uuid import uuid4
@@ -45,6 +45,18 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
                 return
     with transaction(location) as database:
         yield database
+
+
+def discard_if_blank(location: Location) -> None:
+    """On DuckDB, a first transaction that is rolled back leaves a file without tables."""
+    if isinstance(location, Folder) and location.stamp() is not None:
+        import duckdb
+
+        with suppress(duckdb.Error, OSError):
+            with duckdb.connect(location.store_file, config=dict(_DUCKDB_SETTINGS)) as store:
+                tables = store.execute("SHOW ALL TABLES").fetchall()
+            if not tables:
+                location.store_file.unlink()
 
 
 def read_revision(database: Database) -> str:

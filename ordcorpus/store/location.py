@@ -42,8 +42,12 @@ class Folder:
         stats = [file.stat() for file in files if file.exists()]
         return " ".join(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in stats)
 
-    def prepare(self) -> None:
-        """Make the folder for a new corpus, but never among the user's own files."""
+    def prepare(self) -> list[Path]:
+        """Make the folder for a new corpus, but never among the user's own files.
+
+        Gives the corpus's folders that were not there before.
+        """
+        missing = [folder for folder in (self.index_folder, self.path) if not folder.exists()]
         own = ("index", STORE_FILE, ".", "desktop.ini")
         if self.path.is_file() or (
             self.path.is_dir()
@@ -58,6 +62,7 @@ class Folder:
             self.path.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise StoreError(f"cannot make the folder {self.path}: {error.strerror}") from None
+        return missing
 
 
 @dataclass(frozen=True)
@@ -103,8 +108,9 @@ class Server:
                 raise StoreError(f"cannot read {self.name}: {error}") from None
         return row[0] if row else None
 
-    def prepare(self) -> None:
+    def prepare(self) -> list[Path]:
         """The database must exist already; its tables are made on the first write."""
+        return [] if self.index_folder.exists() else [self.index_folder]
 
 
 Location = Folder | Server

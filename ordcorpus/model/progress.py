@@ -1,0 +1,56 @@
+"""One bar on standard error for long work, if somebody is watching."""
+
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+Advance = Callable[[float], None]
+
+
+class _Bar:
+    def __init__(self) -> None:
+        self._display: Any = None
+
+    def stage(self, description: str, total: float | None) -> Advance:
+        if self._display is None:
+            from rich.console import Console
+            from rich.progress import Progress
+
+            console = Console(stderr=True)
+            self._display = Progress(console=console, transient=True, redirect_stdout=False)
+            self._display.start()
+        for task in self._display.task_ids:
+            self._display.update(task, visible=False)
+        return partial(self._display.advance, self._display.add_task(description, total=total))
+
+    def close(self) -> None:
+        if self._display:
+            self._display.stop()
+
+
+_bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
+
+
+@contextmanager
+def showing_progress() -> Iterator[None]:
+    """Show the stages that start within. Nothing is drawn until one does."""
+    is_watched = sys.stderr and sys.stderr.isatty()
+    if _bar.get() or not is_watched or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    token = _bar.set(bar := _Bar())
+    try:
+        yield
+    finally:
+        _bar.reset(token)
+        bar.close()
+
+
+def stage(description: str, total: float | None = None) -> Advance:
+    """Start the bar anew. The function that this gives moves it on, from any thread."""
+    bar = _bar.get()
+    return bar.stage(description, total) if bar else lambda _: None
