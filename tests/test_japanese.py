@@ -3,6 +3,7 @@
 import random
 
 from ordcorpus.ingest import text_blocks
+from ordcorpus.language import mecab
 from tests.text_helpers import read
 
 
@@ -48,3 +49,11 @@ def test_segmentation_equals_that_of_the_mecab_program(real_corpora):
     lines = (real_corpora / "ja/tagged/rashomon.ipadic.mecab").read_text("utf-8").splitlines()
     theirs = [tuple(line.split("\t")) for line in lines if line != "EOS" and line[0] != "\u3000"]
     assert list(zip(ours.values(), ours.values("features"), strict=True)) == theirs
+
+
+def test_mecab_writes_the_same_through_fugashi_as_directly(monkeypatch):
+    lines = ["猫が好きだ。", "", " 𠮷野家でＡＢＣ \u3000", "EOS"]
+    direct = mecab.analyse(lines)
+    monkeypatch.setattr(mecab, "_direct_parser", lambda: None)
+    assert direct == mecab.analyse(lines)
+    assert direct.decode().startswith("猫\t名詞,一般,")

@@ -83,3 +83,5 @@ def tune_own_process() -> None:
     gc.freeze()
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # A thread that works in Arrow needs Python's lock often and briefly, and should not wait long.
+    sys.setswitchinterval(0.0005)
