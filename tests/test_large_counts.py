@@ -147,6 +147,13 @@ def test_log_likelihood_keeps_its_digits(o11, r1, c1):
     assert abs(found[0]) == pytest.approx(float(exact), rel=1e-11)
 
 
+def test_mirrored_tables_tie_exactly_so_that_spelling_orders_them():
+    one, other = np.random.default_rng(1).integers(9, 10**6, (2, 500))
+    tables = (association.Contingency.of(2, *m, TOKENS) for m in ((one, other), (other, one)))
+    plain, mirrored = (association.score("log_likelihood", table).tolist() for table in tables)
+    assert plain == mirrored
+
+
 def test_rankings_take_any_count_in_any_group():
     counts = np.array([2**31, TOKENS, 2**32 + 1, 1] * 200)
     groups = np.repeat([0, DOCUMENTS], 400)

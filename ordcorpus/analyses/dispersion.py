@@ -1,6 +1,5 @@
 """How evenly words or hits are spread."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Annotated, Literal
 
@@ -11,13 +10,13 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.definition import AllTokens, Help, Limit, MinFrequency, analysis
 from ordcorpus.analyses.groups import per_million
 from ordcorpus.analyses.hit_tallies import count_hits
-from ordcorpus.analyses.items import NOT_COUNTED, Items
+from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.parts import Parts
-from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.analyses.ranking import best_and_commonest, contenders, scores
+from ordcorpus.analyses.word_spreads import fold_spreads
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy, changes, gather
+from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
@@ -30,23 +29,15 @@ from ordcorpus.stats.dispersion import (
     gaps_within,
     part_sums,
 )
-from ordcorpus.stats.tally import Packing, Tally, tally
 
 MOST_CHUNKS = 1_000_000
 
-_PAIRS = Packing(2**31, 2)
-_STRETCHES = Packing(2**63, 2)
-_BYTES_A_TOKEN = 250
 _AXES = {
     "range": "range (parts that hold it)",
     "juilland_d": "Juilland's D (1 is even)",
     "dp": "DP (0 is even)",
     "arf": "average reduced frequency",
 }
-
-_Share = tuple[Floats, list[list[Share]]]
-"""Each word's five `part_sums` and two sums of gaps, as far as one segment settles them; then its
-counts in the parts that other segments share, and where its stretches start and end."""
 
 
 @analysis
@@ -109,80 +100,7 @@ def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | No
             chart=Chart(("item",), drawn, _AXES[drawn]),
         )
 
-    return replace(_fold_words(items, parts, codes, frequencies, ranked), notes=items.notes())
-
-
-def _fold_words(
-    items: Items,
-    parts: Parts,
-    codes: Ints,
-    frequencies: Ints,
-    ranked: Callable[[Floats, Floats], Result],
-) -> Result:
-    """Hand the `part_sums` and the ARF of some codes to `ranked`."""
-    rows_by_code = np.full(items.size, len(codes), np.int32)
-    rows_by_code[codes] = np.arange(len(codes))
-    kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
-
-    scratch = Scratch(items.selection, 2)
-
-    def partial(scope: Scope) -> _Share:
-        segment, pieces = scope.segment, parts.pieces[scope]
-        on_line = kinds.codes(segment) != NOT_COUNTED
-        entry_rows = np.where(on_line, rows_by_code[items.codes(segment)], np.int32(-1))
-        line = gather(entry_rows, segment.entries_in(pieces.regions))
-        line = line[line >= 0]
-        piece_at = np.repeat(np.arange(len(pieces.sizes), dtype=np.int32), pieces.sizes)
-        here = np.bincount(pieces.groups, pieces.sizes, len(parts.sizes))
-        is_whole = (here == parts.sizes) & (parts.chunks is None)
-        wanted = line < len(codes)
-        # Words are taken in turns, so that their tokens fit in memory.
-        turns = min(int(np.count_nonzero(wanted)) * _BYTES_A_TOKEN // scratch.memory + 1, 16)
-        turn_at = (line % turns).astype(np.int8)
-        sums, shared, stretches = np.zeros((7, len(codes))), [], []
-        for turn in range(turns):
-            places: Ints = np.flatnonzero(wanted & (turn_at == turn))
-            [keys] = _PAIRS.pack([line[places], places])
-            keys.sort()
-            rows, places = _PAIRS.unpack([keys])
-            piece = gather(piece_at, places)
-            skipped = gather(pieces.skipped, piece)
-            places += skipped
-            gaps = gaps_within(rows, places, skipped, frequencies, parts.total)
-            sums[5:] += gaps.sums
-            stretched = Tally(list(gaps.stretches[:2]), gaps.stretches[2], NO_INTS)
-            stretches.append(scratch.kept(stretched, turns))
-
-            part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
-            firsts = np.flatnonzero(changes(rows) | changes(part))
-            pairs = _PAIRS.pack([rows[firsts], part[firsts]])
-            found = tally(pairs, np.diff(firsts, append=len(rows)))
-            whole = is_whole[_PAIRS.unpack(found.keys)[1]]
-            sums[:5] += sums_of(found[whole])
-            shared.append(scratch.kept(found[~whole], turns))
-        return sums, [shared, stretches]
-
-    def sums_of(found: Tally) -> Floats:
-        rows, part = _PAIRS.unpack(found.keys)
-        return part_sums(rows, found.counts, parts.sizes[part], frequencies, parts.total)
-
-    def between(found: Tally) -> Floats:
-        return gaps_between(np.array([*found.keys, found.counts]), frequencies, parts.total)
-
-    def merge(shares: list[_Share]) -> _Share:
-        sums = np.zeros((7, len(codes)))
-        for own, _ in shares:
-            sums += own
-        return sums, side_by_side([piles for _, piles in shares])
-
-    def finish(whole: _Share) -> Result:
-        sums, (shared, stretches) = whole[0], scratch.piles(whole[1])
-        spread = sum(scratch.pile(shared, _PAIRS).map(sums_of), sums[:5])
-        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), sums[5:])
-        return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
-
-    with scratch:
-        return items.selection.fold(partial, merge, finish, share_bytes=100 * len(codes))
+    return replace(fold_spreads(items, parts, codes, frequencies, ranked), notes=items.notes())
 
 
 def _of_hits(hits: Matches, parts: Parts) -> Result:

@@ -106,10 +106,13 @@ class Items:
 
     def phrases(self, columns: Sequence[pa.Array]) -> pa.Array:
         """Join values, skipping nulls. Japanese words are joined without spaces."""
+        may_touch = self.by in _SPELLINGS and any(map(_may_be_japanese, columns[1:]))
+        if not (may_touch or any(column.null_count for column in columns)):
+            return pc.binary_join_element_wise(*columns, " ")
         joined = columns[0]
         for column in columns[1:]:
             space: pa.Array | str = " "
-            if self.by in _SPELLINGS and not pc.all(pc.string_is_ascii(column)).as_py():
+            if may_touch:
                 touching = pc.and_(
                     pc.match_substring_regex(joined, f"{_JAPANESE}$"),
                     pc.match_substring_regex(column, f"^{_JAPANESE}"),
@@ -125,6 +128,11 @@ class Items:
         lacking = self.marginals().lacking
         tokens = counted(lacking, "token" if self._all_tokens else "word")
         return (f"Left out: {tokens} without {self.by}.",) if lacking else ()
+
+
+def _may_be_japanese(values: pa.Array) -> bool:
+    """In UTF-8, Latin, Cyrillic and their punctuation have no byte as high as its first."""
+    return bool(np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) >= 0xE3)
 
 
 def spelled(selection: Selection, segment: Segment, regions: Regions, by: str = "word") -> pa.Array:

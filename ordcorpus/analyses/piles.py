@@ -55,6 +55,12 @@ def _opened(share: Share) -> Tally:
     return share.mapped() if isinstance(share, _Filed) else share
 
 
+def _held(share: Share, rows: slice | None = None) -> Tally:
+    """Some rows in memory, so that each file is closed before the next is opened."""
+    found = _opened(share) if rows is None else _opened(share)[rows]
+    return found.copy() if isinstance(share, _Filed) else found
+
+
 def side_by_side(shares: list[list[list[Share]]]) -> list[list[Share]]:
     """The merge for a fold in which each segment adds to several piles, or to none."""
     return [[s for own in pile for s in own] for pile in zip(*filter(None, shares), strict=True)]
@@ -137,9 +143,8 @@ class Pile:
         shares, edges = self._cut
 
         def reduced(number: int) -> Reduced:
-            # Copies let each file be closed before the next is opened.
             slices = [
-                _opened(share)[own[number] : own[number + 1]].copy()
+                _held(share, slice(own[number], own[number + 1]))
                 for share, own in zip(shares, edges, strict=True)
                 if own[number] < own[number + 1]
             ]
@@ -149,8 +154,7 @@ class Pile:
 
     @cached_property
     def _whole(self) -> Tally:
-        held = [s.mapped().copy() if isinstance(s, _Filed) else s for s in self.shares]
-        return merged(self.packing, held)
+        return merged(self.packing, [_held(share) for share in self.shares])
 
     @cached_property
     def _cut(self) -> tuple[list[Share], list[Ints]]:

@@ -15,6 +15,8 @@ from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.stats.tally import Packing, Tally
 
+_A_BLOCK = 1_000_000
+
 
 class DistinctSentences(Selection):
     """A selection without the sentences that repeat an earlier one, word for word."""
@@ -39,7 +41,9 @@ class DistinctSentences(Selection):
             sentences = scope.sentences
             documents = documents_at(whole.index, scope.segment, sentences.starts)
             places = documents << 32 | np.arange(len(sentences))
-            return [[scratch.counted([_fingerprints(scope.segment, sentences)], places)]]
+            blocks = np.array_split(np.arange(len(sentences)), len(scope.segment) // _A_BLOCK + 1)
+            prints = np.concatenate([_fingerprints(scope.segment, sentences[b]) for b in blocks])
+            return [[scratch.counted([prints], places)]]
 
         def bits_of_firsts(piece: Tally) -> Ints:
             return 8 * edges[document_scopes[piece.examples >> 32]] + (piece.examples & 0xFFFFFFFF)

@@ -18,7 +18,9 @@ from ordcorpus.search.stretches import Stretches, TokenRanges
 from ordcorpus.search.syntax import Strategy
 from ordcorpus.store.location import Location
 
-_SHARE_OF_MEMORY = 0.2
+# Hits may take a share of what the work on one part leaves of the budget.
+_SHARE_OF_MEMORY = 0.25
+_FOR_ONE_PART = 400_000_000
 _TOKENS_A_HIT = 2
 
 
@@ -34,7 +36,7 @@ class Found:
     ) -> None:
         """`work` is about how many tokens `find` touches in all. `count` is quicker than it."""
         self.find, self.work, self._count, self._memory = find, work, count, memory
-        self._room = int(memory * _SHARE_OF_MEMORY)
+        self._room = int((memory - _FOR_ONE_PART) * _SHARE_OF_MEMORY)
         self._known: dict[Scope, Stretches] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:

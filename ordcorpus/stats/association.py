@@ -131,16 +131,17 @@ def z_score(table: Contingency) -> Floats:
 
 def log_likelihood(table: Contingency) -> Floats:
     """G² = 2·Σ O·ln(O / E) over all four cells, with 0·ln 0 = 0; negative where O < E."""
+    g11, g21 = _first_column(table)
     t, excess = table, table.o11 - table.expected
-    other_cells = _g_term(t.o12, -excess, t.r1 * t.c2 / t.n) + _g_term(
-        t.o22, excess, t.r2 * t.c2 / t.n
-    )
-    return _signed(_first_column(t) + other_cells, t)
+    g12 = _g_term(t.o12, -excess, t.r1 * t.c2 / t.n)
+    g22 = _g_term(t.o22, excess, t.r2 * t.c2 / t.n)
+    # Added in this order, a table and its mirror image tie to the last digit.
+    return _signed(g11 + g22 + (g12 + g21), t)
 
 
 def log_likelihood_two_term(table: Contingency) -> Floats:
     """G² over O11 and O21 alone, as Rayson and Garside have it; negative where O < E."""
-    return _signed(_first_column(table), table)
+    return _signed(np.add(*_first_column(table)), table)
 
 
 def _g_term(observed: Floats, excess: Floats, expected: Floats) -> Floats:
@@ -148,9 +149,9 @@ def _g_term(observed: Floats, excess: Floats, expected: Floats) -> Floats:
     return np.where(observed > 0, 2 * observed * np.log1p(excess / expected), 0)
 
 
-def _first_column(t: Contingency) -> Floats:
+def _first_column(t: Contingency) -> tuple[Floats, Floats]:
     excess = t.o11 - t.expected
-    return _g_term(t.o11, excess, t.expected) + _g_term(t.o21, -excess, t.r2 * t.c1 / t.n)
+    return _g_term(t.o11, excess, t.expected), _g_term(t.o21, -excess, t.r2 * t.c1 / t.n)
 
 
 def _signed(values: Floats, table: Contingency) -> Floats:

@@ -186,11 +186,12 @@ def tally(keys: Keys, counts: Ints | None = None, examples: Ints = NO_INTS) -> T
         # Most n-grams occur once in a segment, and keys are sorted fastest without their counts.
         if 4 * len(others) < len(counts):
             found = tally(keys)
-            rows = np.searchsorted(found.keys[0], keys[0].take(others))
-            np.add.at(found.counts, rows, counts.take(others) - 1)
+            places = np.searchsorted(found.keys[0], keys[0].take(others))
+            np.add.at(found.counts, places, counts.take(others) - 1)
             return found
     order, begins = _sorted_groups(keys)
     firsts = np.flatnonzero(begins)
+    totals: Ints
     if counts is None or not len(order):
         totals = _lengths(firsts, len(order))
     else:
