@@ -5,7 +5,8 @@ import pyarrow as pa
 import pytest
 
 from ordcorpus.errors import StoreError
-from ordcorpus.index.vocabulary import GrowingVocabulary
+from ordcorpus.index.files import MappedFile
+from ordcorpus.index.vocabulary import GrowingVocabulary, Vocabulary
 from ordcorpus.model import numbering
 from ordcorpus.model.arrays import strings
 
@@ -40,3 +41,17 @@ def test_a_vocabulary_gives_both_spellings_of_a_letter_one_id(tmp_path):
     first = GrowingVocabulary(tmp_path, None)
     assert ids(first, "и\u0306", None, "й", "a") == [1, 0, 1, 2]
     assert ids(GrowingVocabulary(tmp_path, first.save()), "b", "и\u0306", "a") == [3, 1, 2]
+
+
+@pytest.mark.parametrize("added", [3, 300])
+def test_a_vocabulary_stays_in_order_as_it_grows(tmp_path, added):
+    random, record = Random(2), None
+    for size in (1000, added):
+        growing = GrowingVocabulary(tmp_path, record)
+        growing.ids(
+            pa.chunked_array([["".join(random.choices("azя猫", k=9)) for _ in range(size)]])
+        )
+        record = growing.save()
+    saved = Vocabulary(MappedFile(tmp_path / record.name))
+    assert len(saved) > 1001
+    assert saved.values.take(saved.order).to_pylist() == sorted(saved.values.to_pylist())

@@ -1,7 +1,9 @@
 """The schema, users' SQL, and where a corpus lives."""
 
 import re
+from datetime import date
 from importlib.resources import files
+from random import Random
 
 import pytest
 import sqlalchemy as sa
@@ -54,6 +56,52 @@ def test_awkward_text_and_times_survive_the_store(corpus, write):
     corpus.add(write("b.txt", "x"))
     assert rows(corpus.annotations(), "start", "end", "value") == intervals
     assert rows(corpus.search("NULL").concordance(), "start", "end") == [intervals[0][:2]]
+
+
+def test_random_rows_survive_bulk_loading(corpus, target, monkeypatch):
+    monkeypatch.setattr("ordcorpus.store.database._ROWS_A_COPY", 7)
+    random = Random(4)
+    values = {
+        sa.Integer: [0, -1, 2**31 - 1],
+        sa.BigInteger: [45_000_000_000, -3],
+        sa.Double: [0.1 + 0.2, -1e300],
+        sa.Boolean: [True, False],
+        sa.Date: [date(1867, 2, 9), date(2000, 1, 1), date(2031, 12, 31)],
+        sa.Text: ["", "NULL", "猫\n\\"],
+        sa.LargeBinary: [b"", b"\0\xff"],
+    }
+
+    def drawn(kind, nulls):
+        if random.random() < nulls:
+            return None
+        if isinstance(kind, sa.ARRAY):
+            return [drawn(kind.item_type, nulls) for _ in range(random.randrange(4))]
+        return random.choice(values[type(kind)])
+
+    kinds = [*values, *map(sa.ARRAY, (sa.Integer, sa.Double, sa.Boolean))]
+    columns = [sa.Column(f"c{number}", kind) for number, kind in enumerate(kinds)]
+    table = sa.Table("trial", sa.MetaData(), *columns)
+    written = [
+        {column.name: drawn(column.type, nulls) for column in columns}
+        for nulls in [0] * 14 + [0.3] * 40 + [1] * 14
+    ]
+    with transaction(locate(target), write=True) as database:
+        table.create(database.connection)
+        database.insert(table, written)
+        assert list(map(dict, database.execute(table.select()).mappings())) == written
+
+
+def test_totals_and_ids_hold_at_45_billion_tokens(make_corpus, target, write):
+    """The documents' rows alone stand in for such a corpus."""
+    corpus, full = make_corpus("one"), {"tokens": 8_000_000, "words": 8_000_000}
+    like = {"source_id": 1, "part_id": 1, "tiers": 0, "annotations": 0, "sentences": 1, **full}
+    with transaction(locate(target), write=True) as database:
+        many = [{**like, "id": 10_000_000 + n, "name": f"d{n}"} for n in range(5625)]
+        database.insert(schema.documents, many)
+    assert corpus.add(write("last.txt", "two words")).ok
+    statement = "SELECT sum(tokens) AS tokens, max(id) AS id FROM documents"
+    assert list(corpus.sql(statement)) == [{"tokens": 45_000_000_003, "id": 10_005_625}]
+    assert rows(corpus.search("words").concordance(), "document") == ["last"]
 
 
 def test_the_token_view_has_a_row_for_each_token(corpus, write):

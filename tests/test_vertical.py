@@ -4,6 +4,9 @@ import random
 
 import pytest
 
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.decoding import TextFile
+from ordcorpus.formats.lines import read_lines
 from tests.helpers import rows
 from tests.text_helpers import read
 
@@ -184,3 +187,19 @@ def test_fields_speakers_and_structures_can_be_queried(make_corpus):
         ("new", "B")
     ]
     assert rows(corpus.search('"dogs" within np').kwic(), "document") == ["old"]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("block_bytes", [1, 5, 64, 4096])
+def test_blocks_of_bytes_give_the_same_lines_and_the_place_of_a_fault(write, ending, block_bytes):
+    words = ["кот", "猫", "", "a"] * 20
+    data = ending.join(words).encode()
+
+    def lines(content):
+        blocks = read_lines(TextFile(write("a.vrt", content), "utf-8"), block_bytes)
+        return [line for block in blocks for line in block.distinct.take(block.ids).to_pylist()]
+
+    assert lines(b"\xef\xbb\xbf" + data) == words
+    for byte, cause in ((b"\xff", "byte 0xFF"), (b"\0", "a NUL")):
+        with pytest.raises(SourceError, match=f"line 80: {cause}"):
+            lines(data + byte + ending.encode())

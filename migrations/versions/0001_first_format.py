@@ -16,6 +16,8 @@ _OWNERS = {
     "part_id": "parts.id",
     "source_id": "sources.id",
 }
+# A foreign key is checked row by row, which would triple the time that these take to load.
+_BULK_TABLES = ("sentences", "entries", "entry_attributes")
 
 _TOKEN_VIEW = """
 CREATE VIEW token AS
@@ -44,7 +46,8 @@ def _create(table: str, key: str, /, **columns: Any) -> sa.Table:
     ]
     if op.get_bind().dialect.name == "postgresql":
         owners = [name for name in columns if name in _OWNERS]
-        items += [sa.ForeignKeyConstraint([name], [_OWNERS[name]]) for name in owners]
+        if table not in _BULK_TABLES:
+            items += [sa.ForeignKeyConstraint([name], [_OWNERS[name]]) for name in owners]
         items += [sa.PrimaryKeyConstraint(*key.split())] if key else []
         items += [
             sa.Index(f"{table}_by_{name}", name) for name in owners if not key.startswith(name)

@@ -14,7 +14,7 @@ from ordcorpus.model.parallel import Job, Mapper, Outcome, mapped_ahead
 
 _THREADS = 2
 # Enough to keep a thread busy while the caller works on a window.
-_BLOCKS_AHEAD = 24
+_BLOCKS_AHEAD = 16
 # Long lines that seldom repeat would fill the memory before their number is reached.
 _WINDOW_BYTES = 96 << 20
 

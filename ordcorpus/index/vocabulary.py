@@ -17,6 +17,9 @@ from ordcorpus.model.values import composed
 MISSING = 0
 """The id of "", which stands for a token that lacks the attribute."""
 
+# Up to this share, finding the places of new values is quicker than sorting all anew.
+_FEW_NEW = 0.02
+
 # Latin, Cyrillic, kana and kanji with no combining marks, which is nearly all text.
 _ALWAYS_COMPOSED = "^[\\x00-\u02ff\u0400-\u0482\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
 
@@ -86,13 +89,12 @@ class Vocabulary(InFile):
 class GrowingVocabulary:
     def __init__(self, folder: Path, record: FileRecord | None) -> None:
         self._folder, self._record = folder, record
+        self._saved = Vocabulary(MappedFile(folder / record.name)) if record else None
 
     @cached_property
     def _known(self) -> Numbering:
-        known, record = Numbering(), self._record
-        known.add(
-            MappedFile(self._folder / record.name).array("values") if record else strings([""])
-        )
+        known = Numbering()
+        known.add(strings([""]) if self._saved is None else self._saved.values)
         return known
 
     def ids(self, column: pa.ChunkedArray) -> Ints:
@@ -113,10 +115,18 @@ class GrowingVocabulary:
 
     def save(self) -> FileRecord:
         if self._record is None:
-            values = self._known.texts
-            order = as_numpy(pc.sort_indices(values)).astype(np.int32)
-            self._record = write_file(self._folder, {"values": values, "order": order})
+            contents = {"values": self._known.texts, "order": self._order().astype(np.int32)}
+            # Windows would refuse to delete the old file while it is mapped.
+            self._record, self._saved = write_file(self._folder, contents), None
         return self._record
+
+    def _order(self) -> Ints:
+        values, saved = self._known.texts, self._saved
+        if saved is None or len(values) > len(saved) * (1 + _FEW_NEW):
+            return as_numpy(pc.sort_indices(values))
+        new = len(saved) + as_numpy(pc.sort_indices(values[len(saved) :])).astype(np.int32)
+        ranks = [saved._rank(text.encode(), 0, len(saved)) for text in values.take(new).to_pylist()]
+        return np.insert(saved.order, ranks, new)
 
 
 def composed_values(values: pa.Array) -> pa.Array:

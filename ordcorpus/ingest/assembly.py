@@ -1,6 +1,6 @@
 """Documents, turns, sentences and structures, from the regions that a file marks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -60,7 +60,8 @@ class Assembly:
             "document_fields": detail_rows("document_fields", fields),
             **self._structures(),
         }
-        names = [first_field(own, self._rules.document_names) for own in self._fields]
+        keys = list(map(_field_name, self._rules.document_names))
+        names = [_first_of(own, keys) for own in self._fields]
         documents = table_of(DOCUMENTS, name=names, language=[language] * len(names))
         return Batch(documents, entries, details)
 
@@ -128,8 +129,10 @@ class Assembly:
         is_document = np.array([name == markup.document_tag for name in kept], bool)[names[rows]]
         counts = np.where(is_document, 0, sizes[tags[rows]])
         items = ranges(edges_of(sizes)[tags[rows]], counts)
-        keys = strings([key for own in markup.attributes for key in own])
-        values = strings([composed(value) for own in markup.attributes for value in own.values()])
+        # Often only documents have attributes, and none is wanted.
+        tagged = markup.attributes if len(items) else []
+        keys = strings([key for own in tagged for key in own])
+        values = strings([composed(value) for own in tagged for value in own.values()])
         attributes = table_of(
             DETAILS["structure_attributes"],
             document_id=np.repeat(owners, counts),
@@ -142,8 +145,11 @@ class Assembly:
 
 def first_field(attributes: dict[str, str], names: Sequence[str]) -> str | None:
     """The value of the first of these attributes that has one."""
-    fields = _fields(attributes)
-    return next((fields[key] for key in map(_field_name, names) if key in fields), None)
+    return _first_of(_fields(attributes), map(_field_name, names))
+
+
+def _first_of(fields: dict[str, str], keys: Iterable[str]) -> str | None:
+    return next(filter(None, map(fields.get, keys)), None)
 
 
 def _fields(attributes: dict[str, str]) -> dict[str, str]:

@@ -19,6 +19,7 @@ from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
 from ordcorpus.model.arrays import Ints, as_mask, strings
 from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.model.parallel import one_ahead
 
 
 def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
@@ -27,7 +28,7 @@ def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> 
     tags = _lower(*rules.documents), ending + _lower(*rules.glue), ending
     empty: Batch | None = None
     found = declared = False
-    for vertical in read_vertical(file, *tags):
+    for vertical in one_ahead(read_vertical(file, *tags)):
         markup, size = vertical.markup, len(vertical.stream)
         if vertical.declared_columns and not names:
             names, declared = _declared(vertical, importer, file), True

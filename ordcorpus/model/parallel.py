@@ -37,3 +37,14 @@ def mapped_ahead(
     finally:
         for future in running if cancel else ():
             future.cancel()
+
+
+def one_ahead(items: Iterator[Outcome]) -> Iterator[Outcome]:
+    """The same items, none of them None. A thread makes the next while the caller has one."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(next, items, None)
+        while (item := coming.result()) is not None:
+            coming = thread.submit(next, items, None)
+            yield item

@@ -20,15 +20,8 @@ _DUCKDB_SETTINGS = {
     "autoinstall_known_extensions": False,
     "autoload_known_extensions": False,
 }
-_WRITING_SETTINGS = {
-    "memory_limit": "512MB",
-    # Past the threshold, a commit goes straight into the file, and not through the log first.
-    "checkpoint_threshold": "1MB",
-    # More threads do twice the work for an insert, while readers and the index want the cores.
-    "threads": 1,
-    # Trying run lengths on every token takes long, and bit packing does as well on the rest.
-    "disabled_compression_methods": "rle",
-}
+# Past the threshold, a commit goes straight into the file, and not through the log first.
+_WRITING_SETTINGS = {"memory_limit": "512MB", "checkpoint_threshold": "1MB"}
 _LOCKED = ("Could not set lock", "used by another process", "different configuration")
 _WRITERS_LOCK = int.from_bytes(b"ordc")
 

@@ -10,6 +10,7 @@ import pyarrow.csv
 import sqlalchemy as sa
 
 from ordcorpus.model.arrays import flat
+from ordcorpus.store.binary_copy import HEADER, TRAILER, binary_rows
 
 _ARROW_TYPES = {
     sa.BigInteger: pa.int64(),
@@ -20,7 +21,7 @@ _ARROW_TYPES = {
     sa.LargeBinary: pa.binary(),
     sa.String: pa.string(),
 }
-_ROWS_A_COPY = 100_000
+_ROWS_A_COPY = 20_000
 
 
 def arrow_type(kind: Any) -> pa.DataType:
@@ -98,29 +99,14 @@ class PostgreSQL(Database):
 
     def _insert(self, table: sa.Table, rows: pa.Table) -> None:
         names = ", ".join(f'"{name}"' for name in rows.column_names)
-        with self.driver.cursor().copy(
-            f"COPY {table.name} ({names}) FROM STDIN (FORMAT csv)"
-        ) as to:
-            for batch in rows.to_batches(_ROWS_A_COPY):
-                buffer = io.BytesIO()
-                pyarrow.csv.write_csv(
-                    pa.table([_spelled(column) for column in batch.columns], rows.column_names),
-                    buffer,
-                    pyarrow.csv.WriteOptions(include_header=False),
-                )
-                to.write(buffer.getbuffer())
-
-
-def _spelled(column: pa.Array) -> pa.Array:
-    """Arrays and bytes as PostgreSQL spells them: {1,2,NULL} and \\x00ff."""
-    if pa.types.is_binary(column.type):
-        return pa.array([b if b is None else f"\\x{b.hex()}" for b in column.to_pylist()], "string")
-    if not pa.types.is_list(column.type):
-        return column
-    items = pc.fill_null(column.flatten().cast(pa.string()), "NULL")
-    edges = pc.subtract(column.offsets, column.offsets[0])
-    lists = pa.ListArray.from_arrays(edges, items, mask=column.is_null())
-    return pc.binary_join_element_wise("{", pc.binary_join(lists, ","), "}", "")
+        types = pa.schema((name, arrow_type(table.c[name].type)) for name in rows.column_names)
+        statement = f"COPY {table.name} ({names}) FROM STDIN (FORMAT binary)"
+        with self.driver.cursor().copy(statement) as to:
+            to.write(HEADER)
+            for batch in rows.cast(types).to_batches(_ROWS_A_COPY):
+                if len(batch):
+                    to.write(memoryview(binary_rows(batch)))
+            to.write(TRAILER)
 
 
 def _parsed(text: pa.Array, kind: pa.DataType) -> pa.Array:

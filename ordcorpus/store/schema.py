@@ -1,7 +1,8 @@
 """The tables as they are now. `migrations/` builds them, and `docs/schema.md` explains them.
 
 Keys are declared on PostgreSQL alone: under a foreign key DuckDB cannot delete parent and child
-in one transaction, and its key indexes would double the time and size of an import.
+in one transaction, and its key indexes would double the time and size of an import. For
+speed, too, sentences and entries have no foreign keys.
 """
 
 from typing import Any

@@ -14,9 +14,9 @@ from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.model.arrays import as_numpy, flat, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.names import structure_names
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
-from ordcorpus.search.names import structure_names
 from ordcorpus.studies.formulas import evaluate
 from ordcorpus.studies.people import described
 from ordcorpus.studies.study import Study, Table
