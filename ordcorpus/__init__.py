@@ -8,6 +8,7 @@ corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from ordcorpus.analyses.given_table import table
 from ordcorpus.corpus import Corpus, open
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
 from ordcorpus.export.documents import from_praatio, from_pympi, save_document, to_praatio, to_pympi
@@ -39,6 +40,7 @@ __all__ = [
     "from_pympi",
     "open",
     "save_document",
+    "table",
     "to_praatio",
     "to_pympi",
 ]

@@ -9,6 +9,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.hits import Hits, export_from
 from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
+from ordcorpus.model.families import WithAnalyses
 from ordcorpus.model.resources import ONE_MACHINE, Resources
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
@@ -45,7 +46,7 @@ def open(
     return Corpus(location, resources)
 
 
-class Corpus:
+class Corpus(WithAnalyses):
     """A corpus, or a subcorpus of one. Every call sees the documents as they are by then.
 
     It holds no connection, so there is nothing to close.

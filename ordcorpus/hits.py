@@ -6,6 +6,7 @@ from ordcorpus import analyses
 from ordcorpus.analyses.definition import Help, Holder, Parameter
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.families import WithAnalyses
 from ordcorpus.results.result import Result
 from ordcorpus.search import refining
 from ordcorpus.search.matches import Matches
@@ -24,7 +25,7 @@ def _whole(name: str, number: int) -> int:
     return Parameter(name, int, (), 0, Help("")).checked(number)
 
 
-class Hits:
+class Hits(WithAnalyses):
     """A query's hits. They stay as they were found, whatever is imported later."""
 
     def __init__(self, matches: Matches) -> None:

@@ -32,7 +32,8 @@ COLUMNS = {
 def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, run):
     tiers = {"Ann": one_after_another(*["кошка ну вот спит"] * 2), "Bob": [(5, 6, "ну вот")]}
     corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(document="text1")
-    assert set(COLUMNS) == set(ANALYSES) - {"sql", "durations", "keywords", "entry"}
+    plain = {name for name, own in ANALYSES.items() if ".analyses." in own.function.__module__}
+    assert set(COLUMNS) == plain - {"sql", "durations", "keywords", "entry"}
     for name, columns in COLUMNS.items():
         query = ["ну", "вот"] if ANALYSES[name].takes_query else []
         printed = run(name, target, *query, "--where", "document=text1", "--format", "json")
@@ -56,6 +57,7 @@ def test_exit_statuses(target, run, write):
         ["freq", target, "--by", "x"],
         ["freq", target, "--where", "x=1"],
         ["freq", target, "--table", "x"],
+        ["freq", target, "--by", "word", "--by=lc"],
         ["freq", target, "--format", "x"],
         ["import", target, good, "--as", "x"],
         ["import", target, good, "--encoding", "x"],
@@ -88,6 +90,7 @@ def test_the_manual_names_every_command_and_option():
     shared = pages["commands"].split("\n## ")[0]
     sections = (section for page in pages.values() for section in page.split("\n## ")[1:])
     by_name = {section.split()[0]: section for section in sections}
-    for name, command in cli.commands.items():
+    for name in cli.list_commands(None):
+        command = cli.get_command(None, name)
         flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]
         assert [flag for flag in flags if flag not in shared + by_name[name]] == [], name

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from numbers import Integral, Real
+from pathlib import Path
 from types import NoneType, UnionType
 from typing import (
     Annotated,
@@ -21,7 +22,9 @@ from typing import (
     get_origin,
 )
 
+from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.families import load_families
 from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -29,11 +32,12 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.version import VERSION
 
 Options = ParamSpec("Options")
-Subject_co = TypeVar("Subject_co", bound=Selection | Matches, covariant=True)
+Subject = Selection | Matches | GivenTable
+Subject_co = TypeVar("Subject_co", bound=Subject, covariant=True)
 
 
 class Holder(Protocol[Subject_co]):
-    """A `Corpus` or `Hits`, on which analyses are methods."""
+    """A `Corpus`, `Hits` or `Result`, on which analyses are methods."""
 
     def _subject(self) -> Subject_co: ...
 
@@ -83,6 +87,15 @@ class Parameter:
         """Such an option makes the analysis read what it names, so no stranger may set it."""
         return self.kind is os.PathLike
 
+    def parsed(self, text: str) -> Any:
+        """The value that a user typed. `checked` refuses one that stays text but should not."""
+        if self.kind is bool:
+            return {"true": True, "yes": True, "false": False, "no": False}.get(text.lower(), text)
+        try:
+            return self.kind(text) if self.kind in (int, float) else text
+        except ValueError:
+            return text
+
     def checked(self, value: Any) -> Any:
         if value is None and self.default is None:
             return None
@@ -93,7 +106,7 @@ class Parameter:
                 raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
             return int(value)
         if self.is_source:
-            if isinstance(value, str | os.PathLike) or hasattr(value, "where"):
+            if isinstance(value, str | os.PathLike) or hasattr(type(value), "where"):
                 return value
             raise UsageError(f"{self.name} must be a corpus or a path, not {value!r}")
         if self.kind is float:
@@ -127,24 +140,41 @@ class Parameter:
 
 @dataclass(frozen=True)
 class Analysis:
-    command: str
+    name: str
     function: Callable[..., Result]
+
+    @property
+    def command(self) -> str:
+        return self.name.replace("_", "-")
 
     @cached_property
     def _signature(self) -> inspect.Signature:
         return inspect.signature(self.function)
 
-    @property
-    def _subject(self) -> Any:
-        return next(iter(self._signature.parameters.values())).annotation
+    @cached_property
+    def subjects(self) -> tuple[type, ...]:
+        kind = next(iter(self._signature.parameters.values())).annotation
+        return get_args(kind) or (kind,)
 
     @property
     def takes_query(self) -> bool:
-        return self._subject is Matches
+        return self.subjects == (Matches,)
 
     @property
     def may_take_query(self) -> bool:
-        return self._subject is not Selection
+        return Matches in self.subjects
+
+    @property
+    def may_take_table(self) -> bool:
+        return GivenTable in self.subjects
+
+    @property
+    def may_take_corpus(self) -> bool:
+        return self.subjects != (GivenTable,)
+
+    @property
+    def has_page(self) -> bool:
+        return self._signature.return_annotation.has_page
 
     @property
     def description(self) -> str:
@@ -154,7 +184,7 @@ class Analysis:
     def parameters(self) -> list[Parameter]:
         return [Parameter.of(p) for p in list(self._signature.parameters.values())[1:]]
 
-    def run(self, subject: Selection | Matches, /, *arguments: Any, **options: Any) -> Result:
+    def run(self, subject: Subject, /, *arguments: Any, **options: Any) -> Result:
         names = [parameter.name for parameter in self.parameters]
         for unknown in options.keys() - names:
             raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, names)}')
@@ -166,6 +196,9 @@ class Analysis:
         bound.apply_defaults()
         options = {p.name: p.checked(bound.arguments[p.name]) for p in self.parameters}
         result = self.function(subject, **options)
+        sources = (options[p.name] for p in self.parameters if p.is_source)
+        inputs = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
+        inputs += subject.result.inputs if isinstance(subject, GivenTable) else ()
 
         def provenance() -> dict[str, Any]:
             asked = {"analysis": self.command, **subject.provenance(), **options}
@@ -177,26 +210,43 @@ class Analysis:
             available=deferred(lambda: result.available),
             notes=(*subject.notes, *result.notes),
             location=subject.location,
+            inputs=(*inputs, *result.inputs),
         )
+
+    @cached_property
+    def method(self) -> Callable[..., Result]:
+        @wraps(self.function)
+        def method(holder: Holder[Any], /, *arguments: Any, **options: Any) -> Result:
+            return self.run(holder._subject(), *arguments, **options)
+
+        return method
 
 
 ANALYSES: dict[str, Analysis] = {}
-"""Every analysis, by the name of its command."""
+"""The analyses that have been loaded, by the names of their methods."""
+
+
+def every_analysis() -> dict[str, Analysis]:
+    load_families()
+    return ANALYSES
+
+
+def analysis_named(command: str) -> Analysis | None:
+    name = command.replace("-", "_")
+    return ANALYSES.get(name) or every_analysis().get(name)
+
+
+def methods_for(subject: Subject) -> dict[str, Callable[..., Result]]:
+    fitting = (own for own in every_analysis().values() if isinstance(subject, own.subjects))
+    return {own.name: own.method for own in fitting}
 
 
 def analysis(
     function: Callable[Concatenate[Subject_co, Options], Result],
 ) -> Callable[Concatenate[Holder[Subject_co], Options], Result]:
-    """Register an analysis, and make it fit to be a method of `Corpus` or `Hits`."""
+    """Register an analysis, and make it fit to be a method of `Corpus`, `Hits` or `Result`."""
     definition = ANALYSES[function.__name__] = Analysis(function.__name__, function)
-
-    @wraps(function)
-    def method(
-        holder: Holder[Subject_co], /, *args: Options.args, **options: Options.kwargs
-    ) -> Result:
-        return definition.run(holder._subject(), *args, **options)
-
-    return method
+    return definition.method
 
 
 By = Annotated[str, Help("The attribute to count: lc, word, lemma, pos, ...")]

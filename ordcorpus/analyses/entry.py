@@ -1,9 +1,7 @@
 """A collocation dictionary's entries: pages to read, and the same rows as tables."""
 
-import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 from typing import IO, Annotated, Any
 
 import pyarrow as pa
@@ -16,7 +14,6 @@ from ordcorpus.analyses.headwords import Distinct, Headword
 from ordcorpus.analyses.repeats import DistinctSentences
 from ordcorpus.errors import UsageError
 from ordcorpus.model.values import composed
-from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.result import Result
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
@@ -31,6 +28,7 @@ _NUMBERS |= dict.fromkeys(("score", "per_million", "dp"), pa.float64())
 class Entries(Result):
     """Shown, and saved as .html or .txt, this is a page. In other formats it is a table."""
 
+    has_page = True
     articles: Sequence[Article] = ()
 
     def head(self, rows: int | None) -> "Entries":
@@ -39,14 +37,6 @@ class Entries(Result):
             articles.append(replace(article, collocations=article.collocations[: max(left, 0)]))
             left -= len(article.collocations)
         return replace(self, table=self.table[:rows], available=self.total, articles=articles)
-
-    def side(self, name: str) -> Result:
-        side = super().side(name)
-        return Result(side.table, {}, side.provenance, side.notes, location=side.location)
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
-        """The extension chooses the format, and .html gives a page that needs nothing else."""
-        super().save(path, format or format_or_page(Path(path)), **options)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format == "html":
@@ -77,7 +67,7 @@ def entry(
     distinct: Distinct = False,
     measure: MeasureOption = "log_dice",
     min_frequency: MinFrequency = 2,
-) -> Result:
+) -> Entries:
     """Make a collocation dictionary's entry for each expression.
 
     It gives the frequency and dispersion, what stands before, after and around the expression,

@@ -12,7 +12,6 @@ import pyarrow as pa
 from ordcorpus.checks.differences import Difference, differences, label_of, paired
 from ordcorpus.checks.findings import FINDINGS_TIER
 from ordcorpus.checks.look_alikes import skeleton
-from ordcorpus.checks.report import FromFiles
 from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
 from ordcorpus.checks.transcript import NOISE
@@ -127,7 +126,7 @@ def agreement(
     if listed:
         notes.append(f"{counted(len(listed), 'difference')}; --table differences lists them.")
     with_document = _TIERS.insert(0, pa.field("document", pa.string()))
-    return FromFiles(
+    return Result(
         pa.Table.from_pylist([{"tier": name, **t.row()} for name, t in pooled.items()], _TIERS),
         {
             "differences": pa.Table.from_pylist(listed, _DIFFERENCES),
@@ -143,7 +142,9 @@ def agreement(
             "ordcorpus": VERSION,
         },
         tuple(notes),
-        inputs=[file.path for pair in documents.values() for side in pair for file in side.files],
+        inputs=tuple(
+            own.path for pair in documents.values() for side in pair for own in side.files
+        ),
     )
 
 

@@ -1,6 +1,5 @@
 """What `check` returns: a table like any other, which can also be saved as a page."""
 
-import os
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -13,9 +12,7 @@ from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.one_source import Checked
 from ordcorpus.checks.page import page
 from ordcorpus.checks.sources import short_names
-from ordcorpus.errors import UsageError, counted
-from ordcorpus.results.overwriting import protect_sources
-from ordcorpus.results.pages import format_or_page
+from ordcorpus.errors import counted
 from ordcorpus.results.result import Result
 from ordcorpus.version import VERSION
 
@@ -23,30 +20,14 @@ _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend
 
 
 @dataclass(frozen=True, repr=False)
-class FromFiles(Result):
-    """A result that is never saved over one of the files that were read for it."""
-
-    inputs: Sequence[Path] = ()
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
-        protect_sources(Path(path).expanduser(), None, self.inputs)
-        super().save(path, format, **options)
-
-
-@dataclass(frozen=True, repr=False)
-class Report(FromFiles):
+class Report(Result):
+    has_page = True
     findings: Sequence[Finding] = ()
     """The table's rows, with the labels that they are about."""
-
-    def save(self, path: str | os.PathLike[str], format: str | None = None, **options: Any) -> None:
-        """Write every row. The extension chooses the format, and .html gives a page."""
-        super().save(path, format or format_or_page(Path(path)), **options)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format != "html":
             super().write(file, format, for_excel=for_excel)
-        elif "table" in self.provenance:
-            raise UsageError("a page shows the findings; save a side table in another format")
         else:
             text = page(self.findings[: len(self)], self.total, self.provenance)
             file.write(text.encode(errors="replace"))
@@ -100,7 +81,7 @@ def report_on(
         (note,),
         ok=not severities["error"],
         findings=findings,
-        inputs=[*paths, *sheets],
+        inputs=(*paths, *sheets),
     )
 
 

@@ -8,7 +8,6 @@ import click
 import ordcorpus.corpus
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
-from ordcorpus.results.pages import format_or_page
 from ordcorpus.store.location import STORE_FILE
 
 _importer_option = click.option(
@@ -52,9 +51,7 @@ def check_command(
     """
     from ordcorpus.checks.checking import check, check_corpus
 
-    if options["output"]:
-        options["format"] = options["format"] or format_or_page(options["output"])
-    output = Output.taken_from(options)
+    output = Output.taken_from(options, has_page=True)
     if not any(map(_is_corpus, paths)):
         if where or index:
             raise UsageError("--where and --index are for a corpus, and these are files")

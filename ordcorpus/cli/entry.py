@@ -11,9 +11,7 @@ from ordcorpus.cli.opening import opened
 from ordcorpus.cli.output import Output
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.errors import UsageError
-from ordcorpus.results import saving
 from ordcorpus.results.overwriting import protect_sources
-from ordcorpus.results.pages import format_or_page
 
 
 def _run(
@@ -25,14 +23,10 @@ def _run(
     encoding: str | None,
     **options: Any,
 ) -> None:
-    if options["output"]:
-        options["format"] = options["format"] or format_or_page(options["output"])
-    if options["format"] == "html" and options["table"]:
-        raise UsageError("a page shows whole entries; save a side table in another format")
     if options["limit"] is None and not options["table"]:
         # A page is as long as --top and --groups make it, even on a terminal.
         options["limit"] = sys.maxsize
-    output = Output.taken_from(options)
+    output = Output.taken_from(options, has_page=True)
     if file:
         from ordcorpus.formats.word_lists import read_word_list
 
@@ -50,21 +44,8 @@ def _run(
 
 def _command() -> click.Command:
     usual = analysis_command(ANALYSES["entry"])
-    own = [
-        click.Argument(["expressions"], nargs=-1, metavar="EXPRESSION..."),
-        click.Option(
-            ["--format"],
-            type=click.Choice([*saving.FORMATS, "html"], case_sensitive=False),
-            help="table and html give a page, and the others its rows.",
-        ),
-        click.Option(
-            ["-o", "--output"],
-            type=click.Path(dir_okay=False, path_type=Path),
-            help="Save to this file. A .html or .txt gets the page.",
-        ),
-    ]
-    by_name = {parameter.name: parameter for parameter in own}
-    parameters = [by_name.get(parameter.name, parameter) for parameter in usual.params]
+    expressions = click.Argument(["expressions"], nargs=-1, metavar="EXPRESSION...")
+    parameters = [expressions if own.name == expressions.name else own for own in usual.params]
     parameters += [
         click.Option(
             ["--file"],

@@ -2,11 +2,12 @@
 
 import io
 import sys
+from contextlib import suppress
 from typing import Any
 
 import click
 
-from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.definition import analysis_named, every_analysis
 from ordcorpus.cli.changes import import_command, remove_command
 from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.demo import demo_command
@@ -23,6 +24,23 @@ _INTERRUPTED = 130
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted({*self.commands, *(own.command for own in every_analysis().values())})
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.commands:
+            named = analysis_named(cmd_name)
+            # With all of them, click can say which one a mistyped name is like.
+            for own in [named] if named else every_analysis().values():
+                self.commands.setdefault(own.command, analysis_command(own))
+        return self.commands.get(cmd_name.replace("_", "-"))
+
+    def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
+        name, command, rest = super().resolve_command(ctx, args)
+        if command and not ctx.resilient_parsing:
+            _refuse_repeats(command, ctx, rest)
+        return name, command, rest
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with interruptible():
@@ -37,6 +55,16 @@ class _Commands(click.Group):
             raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
 
 
+def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]) -> None:
+    """Click would keep the last value alone, and so answer another question than was asked."""
+    with suppress(click.UsageError):
+        _, _, given = command.make_parser(click.Context(command, ctx)).parse_args(list(words))
+        for option in given:
+            is_single = isinstance(option, click.Option) and not (option.multiple or option.is_flag)
+            if is_single and given.count(option) > 1:
+                raise UsageError(f"{option.opts[-1]} takes one value, and is given more than once")
+
+
 @click.group(
     cls=_Commands,
     commands=[
@@ -48,7 +76,6 @@ class _Commands(click.Group):
         run_command,
         demo_command,
         entry_command,
-        *(analysis_command(own) for name, own in ANALYSES.items() if name != entry_command.name),
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -12,21 +12,23 @@ import click
 from ordcorpus.errors import UsageError
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.result import BARS, SHOWN_ROWS, Result
 from ordcorpus.store.location import locate
 
 
-def output_options() -> list[click.Parameter]:
+def output_options(*, has_page: bool = False) -> list[click.Parameter]:
     return [
         click.Option(
             ["--format"],
-            type=click.Choice(saving.FORMATS, case_sensitive=False),
+            type=click.Choice([*saving.FORMATS, *["html"] * has_page], case_sensitive=False),
             help="How to write the table, if the extension of -o does not say.",
         ),
         click.Option(
             ["-o", "--output"],
             type=click.Path(dir_okay=False, path_type=Path),
-            help="Save to this file. A .png, .svg or .pdf gets the plot.",
+            help="Save to this file. A .png, .svg or .pdf gets the plot."
+            + " A .html gets the page." * has_page,
         ),
         click.Option(["--limit"], type=click.IntRange(0), metavar="N", help="Give only N rows."),
         click.Option(["--table"], metavar="NAME", help="Give this side table instead."),
@@ -60,10 +62,11 @@ class Output:
     table: str | None = None
 
     @classmethod
-    def taken_from(cls, options: dict[str, Any]) -> "Output":
+    def taken_from(cls, options: dict[str, Any], *, has_page: bool = False) -> "Output":
         """Take the shared options out of a command's, and refuse a wrong one before any work."""
         format, path = options.pop("format"), options.pop("output")
-        format = format or (saving.format_of(path) if path else "table")
+        format_of = format_or_page if has_page else saving.format_of
+        format = format or (format_of(path) if path else "table")
         if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
             raise UsageError(f"{format} is not for a terminal; name a file with -o")
         if path:
@@ -115,5 +118,4 @@ def _protect(path: Path) -> None:
     given = click.get_current_context().params
     location = locate(given["corpus"], given.get("index")) if "corpus" in given else None
     inputs = (name for key in ("paths", "metadata", "speakers") for name in given.get(key, ()))
-    reference = given.get("reference")
-    protect_sources(path, location, map(Path, [*inputs, *filter(None, [reference])]))
+    protect_sources(path, location, map(Path, inputs))

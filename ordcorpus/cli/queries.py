@@ -1,47 +1,72 @@
 """A command for each analysis, made from its definition."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ordcorpus.analyses.definition import Analysis, Parameter
+from ordcorpus.analyses.given_table import table
 from ordcorpus.cli.hit_options import chosen, hit_options
 from ordcorpus.cli.opening import opened, resource_options
-from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
+from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.errors import UsageError
 
 
 def analysis_command(analysis: Analysis) -> click.Command:
     own = [parameter for parameter in analysis.parameters if parameter.name != "limit"]
     names = [parameter.name for parameter in own]
     takes_limit = len(own) < len(analysis.parameters)
+    on_corpus = [
+        index_option(),
+        *(hit_options(names) if analysis.may_take_query else []),
+        where_option(),
+        *resource_options(),
+    ]
 
-    def run(corpus: str, index: str | None, where: tuple[str, ...], **options: Any) -> None:
-        output = Output.taken_from(options)
-        subcorpus = opened(corpus, index, options).where(*where)
-        query = options.pop("query", ())
-        holder = chosen(subcorpus, " ".join(query) if query else None, options, names)
+    def run(corpus: str, **options: Any) -> None:
+        output = Output.taken_from(options, has_page=analysis.has_page)
+        query, encoding = " ".join(options.pop("query", ())), options.pop("encoding", None)
+        if analysis.may_take_table and (Path(corpus).is_file() or not analysis.may_take_corpus):
+            given = [own.opts[0] for own in on_corpus if options.pop(str(own.name), None)]
+            for unfit in [*given, *["a query"] * bool(query)]:
+                raise UsageError(f"{corpus} is a table, and {unfit} needs a corpus")
+            holder: Any = table(corpus, encoding=encoding)
+        else:
+            subcorpus = opened(corpus, options.pop("index"), options).where(*options.pop("where"))
+            holder = chosen(subcorpus, query or None, options, names)
         if takes_limit and output.table is None:
             options["limit"] = output.rows
-        output.give(getattr(holder, analysis.command)(**options))
+        output.give(getattr(holder, analysis.name)(**options))
 
+    parameters = [
+        *_arguments(analysis, [_option(parameter) for parameter in own]),
+        *(on_corpus if analysis.may_take_corpus else []),
+        *output_options(has_page=analysis.has_page),
+    ]
+    return click.Command(
+        analysis.command, callback=run, params=parameters, help=analysis.description
+    )
+
+
+def _arguments(analysis: Analysis, own: list[click.Parameter]) -> list[click.Parameter]:
+    """What names the subject, around the analysis's `own` arguments and options."""
+    text = "A table's encoding, if it is not detected."
+    encoding = click.Option(["--encoding"], metavar="NAME", help=text)
+    if not analysis.may_take_corpus:
+        return [*own, click.Argument(["corpus"], metavar="TABLE"), encoding]
     query = click.Argument(
         ["query"],
         nargs=-1,
         required=analysis.takes_query,
         metavar="QUERY" if analysis.takes_query else "[QUERY]",
     )
-    parameters = [
-        *corpus_options(),
-        *([query] if analysis.may_take_query else []),
-        *map(_option, own),
-        *(hit_options(names) if analysis.may_take_query else []),
-        where_option(),
-        *resource_options(),
-        *output_options(),
+    return [
+        click.Argument(["corpus"], metavar="CORPUS|TABLE" if analysis.may_take_table else None),
+        *[query] * analysis.may_take_query,
+        *own,
+        *[encoding] * analysis.may_take_table,
     ]
-    return click.Command(
-        analysis.command, callback=run, params=parameters, help=analysis.description
-    )
 
 
 def _option(parameter: Parameter) -> click.Parameter:

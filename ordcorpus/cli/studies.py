@@ -18,6 +18,13 @@ from ordcorpus.errors import UsageError
 @click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
 @click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
 @click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")
+@click.option(
+    "--set",
+    "settings",
+    multiple=True,
+    metavar="OPTION=VALUE",
+    help="Give the study's analysis another of its options, such as label=author. Repeatable.",
+)
 def run_command(
     name: str | None, corpus: str | None, index: str | None, where: tuple[str, ...], **options: Any
 ) -> None:
@@ -32,5 +39,10 @@ def run_command(
         output.give(studies.shipped())
         return
     subcorpus = opened(corpus, index, options).where(*where)
+    for setting in options.pop("settings"):
+        option, equals, value = setting.partition("=")
+        if not equals:
+            raise UsageError(f"--set takes OPTION=VALUE, not {setting}")
+        options[option.strip().lstrip("-").replace("-", "_")] = value.strip()
     given = {option: value for option, value in options.items() if value is not None}
     output.give(studies.run(subcorpus, name, **given))

@@ -19,7 +19,9 @@ def protect_sources(path: Path, location: Location | None, inputs: Iterable[Path
     )
     if is_own:
         raise UsageError(f"{path} belongs to a corpus's own files; save the result elsewhere")
-    if target.is_file() and (_is_among(target, inputs) or _is_among(target, _imported(location))):
+    if target.is_file() and _is_among(target, inputs):
+        raise UsageError(f"{path} is a source of this result; save it under another name")
+    if target.is_file() and _is_among(target, _imported(location)):
         raise UsageError(f"{path} is a source of this corpus; save the result under another name")
 
 

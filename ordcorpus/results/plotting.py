@@ -1,45 +1,23 @@
 """A result's picture: bars, lines over periods, or a profile of a corpus's parts."""
 
-import io
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
-from matplotlib import font_manager, get_cachedir
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.text import Text
-from rich.cells import cell_len, set_cell_size
 
-from ordcorpus.errors import log
-from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.model.arrays import Floats, Ints, as_numpy
-from ordcorpus.results.display import printable
+from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
 from ordcorpus.results.result import Chart
 
-# Matplotlib's own font has Cyrillic. These are the Japanese ones of Windows, macOS and Linux.
-_JAPANESE_FONTS = (
-    *("Yu Gothic", "Meiryo", "MS Gothic", "Hiragino Sans"),
-    *("Noto Sans CJK JP", "Noto Sans JP", "IPAexGothic", "IPAGothic"),
-)
-# These stay apart for colour-blind readers.
-_COLOURS = ("#3b6ea5", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555")
-_PALE = "#b9cde3"
 _MOST_MARKERS = 60
 _LONGEST_LABEL = 40
 _LONGEST_TITLE = 70
-
-
-class _NotebookFigure(Figure):
-    def _repr_png_(self) -> bytes:
-        """A notebook draws a plain figure only after pyplot has been used in it."""
-        picture = io.BytesIO()
-        self.savefig(picture, format="png")
-        return picture.getvalue()
 
 
 def draw(
@@ -64,17 +42,12 @@ def draw(
         scope.append(f"first {len(table)} of {total:,} rows")
     subject = " ".join(filter(None, (provenance.get("analysis"), provenance.get("query"))))
     lines = filter(None, (subject, ", ".join(scope)))
-    title = "\n".join(_shortened(line, _LONGEST_TITLE) for line in lines)
+    title = "\n".join(shortened(line, _LONGEST_TITLE) for line in lines)
 
-    height = 1.4 + 0.28 * len(table) if painter is _bars else 4.2
-    figure = _NotebookFigure(figsize=(7, height), layout="constrained")
+    figure = new_figure(height=1.4 + 0.28 * len(table) if painter is _bars else 4.2)
     axes = figure.subplots()
     axes.spines[["top", "right"]].set_visible(False)
-    texts = [figure.suptitle(title), *painter(axes, table, chart)]
-    fonts = _fonts("".join(text.get_text() for text in texts))
-    for text in texts:
-        # Users' words are text, even between dollar signs.
-        text.set(family=fonts, parse_math=False)
+    set_as_text([figure.suptitle(title), *painter(axes, table, chart)])
     return figure
 
 
@@ -82,15 +55,15 @@ def _bars(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
     """Like the other painters, it returns the texts that may hold users' words."""
     values, rows = _numbers(table, chart.value), np.arange(len(table))
     lengths = ends = np.nan_to_num(values)
-    axes.barh(rows, lengths, color=_PALE if chart.limits else _COLOURS[0])
+    axes.barh(rows, lengths, color=PALE if chart.limits else COLOURS[0])
     labels = list(map(_bar_label, table[chart.value].to_pylist()))
     if chart.limits:
         low, high = (_numbers(table, name) for name in chart.limits)
         reach = _reach(values)
         ends = np.fmax(np.minimum(high, reach), lengths)
-        axes.hlines(rows, low, ends, color=_COLOURS[0])
-        axes.plot(values, rows, "o", color=_COLOURS[0], ms=4, clip_on=False)
-        axes.plot(ends[high > reach], rows[high > reach], ">", color=_COLOURS[0], ms=4)
+        axes.hlines(rows, low, ends, color=COLOURS[0])
+        axes.plot(values, rows, "o", color=COLOURS[0], ms=4, clip_on=False)
+        axes.plot(ends[high > reach], rows[high > reach], ">", color=COLOURS[0], ms=4)
         for row in np.flatnonzero(high >= 0):
             digits = 0 if values[row] >= 10 else 2
             value, least, most = (f"{own[row]:,.{digits}f}" for own in (values, low, high))
@@ -111,7 +84,7 @@ def _lines(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
     places = np.array(chart.places)
     starts = range(0, len(table), len(places))
     is_crowded, lines = len(places) > _MOST_MARKERS, []
-    for start, colour, marker in zip(starts, _COLOURS, "os^Dv<", strict=False):
+    for start, colour, marker in zip(starts, COLOURS, "os^Dv<", strict=False):
         own = table[start : start + len(places)]
         at, size = places[: len(own)], 2 if is_crowded else 5
         lines += axes.plot(at, _numbers(own, chart.value), color=colour, marker=marker, ms=size)
@@ -143,10 +116,10 @@ def _profile(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
     """Each row is as wide as it is large, so that an area is a number of hits."""
     edges = np.append(0, np.cumsum(_numbers(table, chart.widths or "")))
     values = np.nan_to_num(_numbers(table, chart.value))
-    axes.fill_between(edges, np.append(values, 0), step="post", color=_COLOURS[0], lw=0)
+    axes.fill_between(edges, np.append(values, 0), step="post", color=COLOURS[0], lw=0)
     # A narrow part would otherwise fall between two pixels.
     middles = (edges[:-1] + edges[1:]) / 2
-    axes.vlines(middles[values > 0], 0, values[values > 0], color=_COLOURS[0], lw=0.5)
+    axes.vlines(middles[values > 0], 0, values[values > 0], color=COLOURS[0], lw=0.5)
     axes.set_xlim(0, edges[-1])
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.locator_params("x", nbins=6, integer=True)
@@ -187,29 +160,10 @@ def _names(table: pa.Table, labels: tuple[str, ...]) -> list[str]:
         separator.join("(no value)" if cell is None else str(cell) for cell in row.values())
         for row in table.select(labels).to_pylist()
     )
-    return [_shortened(name, _LONGEST_LABEL) for name in names]
+    return [shortened(name, _LONGEST_LABEL) for name in names]
 
 
 def _bar_label(value: float | None) -> str:
     if value is None:
         return ""
     return f"{value:,}" if isinstance(value, int) else f"{value:,.2f}"
-
-
-def _shortened(text: str, most: int) -> str:
-    text = printable(text)
-    return text if cell_len(text) <= most else set_cell_size(text, most - 1) + "…"
-
-
-def _fonts(text: str) -> list[str]:
-    if not re.search(f"[{JAPANESE_LETTERS}\u3000-\u303f\uff00-\uffef]", text):
-        return ["DejaVu Sans"]
-    installed = set(font_manager.get_font_names())
-    japanese = [font for font in _JAPANESE_FONTS if font in installed]
-    if not japanese:
-        log.warning(
-            "Matplotlib knows no Japanese font, so labels will be boxes. "
-            "Install Noto Sans CJK JP, and delete fontlist*.json in %s",
-            get_cachedir(),
-        )
-    return ["DejaVu Sans", *japanese]

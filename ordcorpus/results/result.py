@@ -3,15 +3,18 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.families import WithAnalyses
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
+from ordcorpus.results.pages import format_or_page
 from ordcorpus.store.location import Location
 
 if TYPE_CHECKING:
@@ -53,8 +56,11 @@ class Chart(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Result:
-    """What every command returns."""
+class Result(WithAnalyses):
+    """What every command returns. The analyses that take a table, such as `fit`, are methods."""
+
+    has_page: ClassVar[bool] = False
+    """Whether `write` knows the format "html"."""
 
     table: pa.Table
     tables: Mapping[str, pa.Table] = field(default_factory=dict)
@@ -70,6 +76,11 @@ class Result:
     chart: Chart | None = None
     location: Location | None = None
     """The corpus whose files `save` must not overwrite."""
+    inputs: tuple[Path, ...] = ()
+    """The other files that it was made from."""
+
+    def _subject(self) -> Any:
+        return import_module("ordcorpus.analyses.given_table").GivenTable(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in vars(self)}
@@ -94,14 +105,9 @@ class Result:
         if name not in self.tables:
             advice = suggestion(name, self.tables) if self.tables else "This result has no others."
             raise UsageError(f'there is no table "{name}". {advice}')
-        return replace(
-            self,
-            table=self.tables[name],
-            tables={},
-            provenance={**self.provenance, "table": name},
-            available=None,
-            chart=None,
-        )
+        provenance = {**self.provenance, "table": name}
+        sources: dict[str, Any] = {"location": self.location, "inputs": self.inputs}
+        return Result(self.tables[name], {}, provenance, self.notes, ok=self.ok, **sources)
 
     def to_arrow(self) -> pa.Table:
         return self.table
@@ -116,8 +122,8 @@ class Result:
     ) -> None:
         """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
         path = Path(path).expanduser()
-        format = format or saving.format_of(path)
-        protect_sources(path, self.location)
+        format = format or (format_or_page if self.has_page else saving.format_of)(path)
+        protect_sources(path, self.location, self.inputs)
         with saving.replacing(path) as file:
             if format in saving.PICTURES:
                 self.plot(top=top).savefig(file, format=format, dpi=150)
@@ -126,6 +132,8 @@ class Result:
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         """Write every row to an open binary file. `for_excel` marks CSV and TSV as UTF-8."""
+        if format == "html":
+            raise UsageError("this table has no page; save it in another format")
         provenance = dict(self.provenance)
         if len(self) < self.total:
             provenance["rows"] = f"{len(self):,} of {self.total:,}"

@@ -9,6 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.definition import Analysis, Parameter, analysis_named, every_analysis
+from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.model.arrays import as_numpy, flat, strings
@@ -135,7 +137,8 @@ class _Run:
             raise UsageError("rows: a column holds both text and numbers") from None
         if per and table.rows:
             made = made.take(pc.sort_indices(made.column(0)))
-        return replace(result, table=made, chart=_chart(table, made, per), available=None)
+        chart = _chart(table, made, per)
+        return Result(made, result.tables, result.provenance, result.notes, chart=chart)
 
     def _analysed(self, table: Table, options: dict[str, Any]) -> Result:
         if table.analysis is None:
@@ -144,18 +147,29 @@ class _Run:
             for unknown in options.keys() - _option_names(table):
                 raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, ["per"])}')
             return Result(pa.table({}), provenance={"analysis": self._study.name, **options})
-        if table.analysis not in ANALYSES:
-            choices = suggestion(table.analysis, ANALYSES)
-            raise UsageError(f'unknown analysis "{table.analysis}". {choices}')
-        definition = ANALYSES[table.analysis]
-        if table.query and not definition.may_take_query:
+        first, *later = steps = _steps(table)
+        if table.query and not first.may_take_query:
             raise UsageError(f"{table.analysis} takes no query")
-        missing = [p.name for p in definition.parameters if p.required and p.name not in options]
-        if missing or (definition.takes_query and not table.query):
-            raise UsageError(f"{table.analysis} needs a {listing(missing) or 'query'}")
-        return definition.run(
-            self._hits(table.query) if table.query else self._selection, **options
-        )
+        if first.takes_query and not table.query:
+            raise UsageError(f"{table.analysis} needs a query")
+        if not first.may_take_corpus:
+            raise UsageError(f"{table.analysis} takes a table, so it belongs under `then`")
+        for step in later:
+            if not step.may_take_table:
+                raise UsageError(f"{step.command} takes no table, so it cannot follow another")
+        for unknown in options.keys() - (known := _option_names(table)):
+            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, sorted(known))}')
+        subject: Any = self._hits(table.query) if table.query else self._selection
+        left = dict(options)
+        saved_options = [table.options, *(step.options for step in table.then)]
+        for step, saved in zip(steps, saved_options, strict=True):
+            # An option that the user gives goes to the first step that has it.
+            own = {p.name: _typed(p, left.pop(p.name)) for p in step.parameters if p.name in left}
+            own = saved | own
+            if missing := [p.name for p in step.parameters if p.required and p.name not in own]:
+                raise UsageError(f"{step.command} needs a {listing(missing)}")
+            subject = GivenTable(step.run(subject, **own))
+        return subject.result
 
     def _computed(
         self,
@@ -202,9 +216,21 @@ class _Run:
         return flat(pc.if_else(pc.equal(flagged, given["frequency"]), "yes", "partly"))
 
 
+def _steps(table: Table) -> list[Analysis]:
+    steps = []
+    for name in filter(None, (table.analysis, *(step.analysis for step in table.then))):
+        if not (definition := analysis_named(name)):
+            raise UsageError(f'unknown analysis "{name}". {suggestion(name, every_analysis())}')
+        steps.append(definition)
+    return steps
+
+
 def _option_names(table: Table) -> set[str]:
-    definition = ANALYSES.get(table.analysis or "")
-    return {parameter.name for parameter in definition.parameters} if definition else {"per"}
+    return {parameter.name for step in _steps(table) for parameter in step.parameters} or {"per"}
+
+
+def _typed(parameter: Parameter, value: Any) -> Any:
+    return parameter.parsed(value) if isinstance(value, str) else value
 
 
 def _chart(table: Table, made: pa.Table, per: str | None) -> Chart | None:

@@ -24,12 +24,23 @@ class Person:
 
 
 @dataclass(frozen=True)
+class Step:
+    """An analysis of the table that the one before it gave."""
+
+    __pydantic_config__ = _STRICT
+
+    analysis: str
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Table:
     __pydantic_config__ = _STRICT
 
     analysis: str | None = None
     query: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
+    then: tuple[Step, ...] = ()
     sum_by: str | None = None
     flags: tuple[str, ...] = ()
     person: Person = field(default_factory=Person)

@@ -1,0 +1,1 @@
+"""Distributions and curves, fitted to results and to users' own tables."""

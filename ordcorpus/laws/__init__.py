@@ -1,0 +1,1 @@
+"""What quantitative laws are stated in: lengths, motifs, syllables and their like."""

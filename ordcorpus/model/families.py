@@ -1,0 +1,30 @@
+"""The packages of analyses that are loaded on first use, so that a plain query starts quickly."""
+
+from importlib import import_module
+from typing import Any
+
+_FAMILIES = ("fitting", "laws", "quality", "stylometry", "variation")
+
+
+def load_families() -> None:
+    for family in _FAMILIES:
+        import_module(f"ordcorpus.{family}")
+
+
+class WithAnalyses:
+    """Has a method for each analysis that takes its kind of subject."""
+
+    def _subject(self) -> Any:
+        raise NotImplementedError
+
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name not in (methods := self._methods()):
+            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}", name=name)
+        return methods[name].__get__(self)
+
+    def __dir__(self) -> list[str]:
+        return sorted({*super().__dir__(), *self._methods()})
+
+    def _methods(self) -> dict[str, Any]:
+        # By name, since analyses stand on the classes that call them.
+        return import_module("ordcorpus.analyses.definition").methods_for(self._subject())

@@ -1,0 +1,1 @@
+"""Vocabulary growth and richness, and what is wrong with a corpus."""

@@ -1,0 +1,1 @@
+"""Tables of features, and the maps, classes and authors that they show."""

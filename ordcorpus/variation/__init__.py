@@ -1,0 +1,1 @@
+"""Senses, change over time and sound symbolism."""
