@@ -1,0 +1,210 @@
+"""The table of features that a method works on, from a corpus, a result or a user's file."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.index.catalogue import fits
+from ordcorpus.model.arrays import Floats, as_numpy, encode, flat
+from ordcorpus.model.values import as_number, field_name
+from ordcorpus.search.selection import Selection
+from ordcorpus.stylometry.feature_names import Feature
+from ordcorpus.stylometry.feature_table import (
+    FRAGMENT,
+    SIZES,
+    FeatureTable,
+    Texts,
+    heading_among,
+    strings_of,
+)
+
+# Numbers under these headings describe a text, and would give its class away.
+_DESCRIBING = re.compile(
+    r"id|no|nr|number|№|#|row|fragment|year|date|century|age|tokens|words|letters|sentences"
+    r"|latitude|longitude|номер|год|дата|век|возраст|番号|年|年齢"
+)
+_MOST_VARIANTS = 1000
+
+
+def feature_table(
+    subject: Selection | GivenTable,
+    *,
+    fields: Sequence[str | None] = (),
+    only: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    allow_missing: bool = False,
+) -> FeatureTable:
+    """A corpus gets the default features.
+
+    `fields` are those that the caller will read, such as the label, and so are never features.
+    With `allow_missing`, an empty cell is NaN instead of an error.
+    """
+    wanted = [name for name in fields if name]
+    if isinstance(subject, Selection):
+        from ordcorpus.stylometry.extraction import Extraction, Recipe
+
+        found = Extraction(subject, Recipe()).table()
+        found = found.columns(np.isin(found.features, _chosen(found.features, only, ignore)))
+    else:
+        found = _Reading(subject, wanted, only, ignore).table()
+    for name in wanted:
+        found.texts.heading_of(name)
+    if not found.features:
+        raise UsageError("there are no features left to compare")
+    if not allow_missing:
+        refuse_missing(found, _origin(subject))
+    return found
+
+
+def refuse_missing(table: FeatureTable, origin: str = "") -> None:
+    rows, columns = np.nonzero(~np.isfinite(table.values))
+    if len(rows):
+        feature = table.features[columns[0]]
+        others = f" ({counted(len(rows), 'cell')} in all)" * (len(rows) > 1)
+        raise UsageError(
+            f'{origin}"{table.texts.names[rows[0]]}" has no number for "{feature}"{others}. '
+            f'Fill it in, leave that text out, or give --ignore "{feature}".'
+        )
+
+
+def _origin(subject: Selection | GivenTable) -> str:
+    file = isinstance(subject, GivenTable) and subject.provenance().get("file")
+    return f"{file}: " if file else ""
+
+
+def _chosen(names: Sequence[str], only: Sequence[str], ignore: Sequence[str]) -> list[str]:
+    kept = _fitting(names, only) if only else set(names)
+    return [name for name in names if name in kept - _fitting(names, ignore)]
+
+
+def _fitting(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
+    """`the` also means `lc:the`."""
+    found: set[str] = set()
+    for pattern in patterns:
+        own = {pattern} & set(names) or {
+            name
+            for name in names
+            if fits(name, pattern) or ((feature := Feature.of(name)) and feature.value == pattern)
+        }
+        if not own and (heading := heading_among(pattern, names)):
+            own = {heading}
+        if not own:
+            raise UsageError(f'there is no column "{pattern}". {suggestion(pattern, names)}')
+        found |= own
+    return found
+
+
+class _Reading:
+    """Tells a table's features from the columns that describe its rows."""
+
+    def __init__(
+        self, given: GivenTable, fields: list[str], only: Sequence[str], ignore: Sequence[str]
+    ) -> None:
+        self._origin, names = _origin(given), given.table.column_names
+        if twice := [name for number, name in enumerate(names) if names.index(name) < number]:
+            raise UsageError(f'{self._origin}two columns are headed "{twice[0]}"')
+        if not len(given.table):
+            raise UsageError(f"{self._origin}the table has no rows")
+        self._columns = {name: _plain(given.table[name]) for name in names}
+        self._notes: list[str] = []
+        self._heading = self._name_column()
+        spared = {self._heading, *(heading_among(name, names) for name in fields)}
+        named = set(_chosen(names, only, ignore))
+        free = [name for name in names if name in named and name not in spared]
+        self._is_ours = all(size in names for size in SIZES) and any(map(Feature.of, names))
+        if only:
+            self._features = free
+        elif self._is_ours:
+            self._features = [name for name in free if Feature.of(name)]
+        else:
+            self._features = self._guessed(free)
+
+    def _name_column(self) -> str | None:
+        """The first, unless it holds measurements."""
+        name, column = next(iter(self._columns.items()))
+        if not _is_numeric(column) or _DESCRIBING.fullmatch(field_name(name)):
+            return name
+        ascending = pa.types.is_integer(column.type) and (np.diff(as_numpy(column)) == 1).all()
+        return name if ascending or all(size in self._columns for size in SIZES) else None
+
+    def _guessed(self, free: list[str]) -> list[str]:
+        describing = [name for name in free if _DESCRIBING.fullmatch(field_name(name))]
+        free = [n for n in free if n not in describing and self._columns[n].drop_null()]
+        numbers = [name for name in free if _is_numeric(self._columns[name])]
+        for name in free:
+            if name not in numbers:
+                self._refuse_mistyped(name)
+        # An atlas may hold nothing but variants.
+        features = numbers or free
+        self._notes.append(f"Features: {listing(features)}.")
+        if others := [name for name in (*describing, *free) if name not in features]:
+            self._notes.append(f"Not features: {listing(others)}. --only names those to use.")
+        return features
+
+    def _refuse_mistyped(self, name: str) -> None:
+        cells = strings_of(self._columns[name]).to_pylist()
+        odd = [row for row, cell in enumerate(cells) if cell and as_number(cell) is None]
+        if 0 < 2 * len(odd) < sum(map(bool, cells)):
+            raise UsageError(
+                f'{self._origin}"{name}" holds numbers, but "{cells[odd[0]]}" in row {odd[0] + 1} '
+                f'below the header. Correct it, or give --ignore "{name}".'
+            )
+
+    def table(self) -> FeatureTable:
+        size, features = len(next(iter(self._columns.values()))), set(self._features)
+        described = {name: own for name, own in self._columns.items() if name not in features}
+        if self._heading is None:
+            described = {"row": pa.array(np.arange(1, size + 1)), **described}
+        if fragment := heading_among(FRAGMENT, described):
+            described = {FRAGMENT if n == fragment else n: own for n, own in described.items()}
+        columns = [pair for name in self._features for pair in self._as_numbers(name)]
+        values = np.array([own for _, own in columns], float).reshape(-1, size).T
+        found = FeatureTable(Texts(described), [name for name, _ in columns], values)
+        return replace(self._in_percent(found), notes=tuple(self._notes))
+
+    def _as_numbers(self, name: str) -> Iterator[tuple[str, Floats]]:
+        """A column of variants becomes a column of 0 and 1 for each."""
+        column = self._columns[name]
+        if _is_numeric(column):
+            yield name, as_numpy(column.cast(pa.float64(), safe=False))
+            return
+        self._refuse_mistyped(name)
+        variants, numbers = encode(pc.utf8_trim_whitespace(strings_of(column)))
+        if len(variants) > _MOST_VARIANTS:
+            raise UsageError(
+                f'{self._origin}"{name}" has {len(variants):,} different texts, and a feature may '
+                f'have {_MOST_VARIANTS:,}. Give --ignore "{name}".'
+            )
+        for number, variant in enumerate(variants.to_pylist()):
+            yield f"{name}={variant}", np.where(numbers < 0, np.nan, numbers == number)
+
+    def _in_percent(self, table: FeatureTable) -> FeatureTable:
+        """A table from `features --counts` would otherwise tell long texts from short ones."""
+        if not self._is_ours:
+            return table
+        units = [(feature := Feature.of(name)) and feature.unit for name in table.features]
+        counts = table.values[:, [bool(unit) for unit in units]]
+        if not counts.any() or (counts != np.round(counts)).any():
+            return table
+        values = table.values.copy()
+        for unit in filter(None, set(units)):
+            sizes = as_numpy(self._columns[unit].cast(pa.float64()))
+            values[:, [own == unit for own in units]] *= 100 / sizes[:, None]
+        self._notes.append("Counts were taken as percentages of each text's size.")
+        return replace(table, values=values)
+
+
+def _plain(column: pa.ChunkedArray) -> pa.Array:
+    own = flat(column)
+    return own.dictionary_decode() if pa.types.is_dictionary(own.type) else own
+
+
+def _is_numeric(column: pa.Array) -> bool:
+    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
+    return any(is_kind(column.type) for is_kind in kinds)
