@@ -81,7 +81,7 @@ def test_all_else_is_kept_and_the_key_stays_out_of_the_folder(episode, exported,
     key = episode.export(folders(), to="csv", anonymise=True).side("key")
     who = dict(rows(key, "original", "replacement"))
     assert len({who[code] for code in ("S35", "И7", "M9")}) == 3
-    found = exported(episode, anonymise=True)
+    found = exported(episode, anonymise=True, keep_field=["place", "tape", "note"])
     assert columns(found, "speaker", "raw_text", "age")[:2] == [
         (who["S35"], "PERSON / иди в NAME //", 44),
         (who["И7"], "PERSON... скажи PERSON / где лента ?", None),

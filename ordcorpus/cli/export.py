@@ -38,7 +38,13 @@ _SHARED_WITH_HITS = ("seed",)
     "--anonymise",
     "--anonymize",
     is_flag=True,
-    help="Replace marked names, speaker codes and document names.",
+    help="Replace marked names, speaker codes and document names, and keep only harmless fields.",
+)
+@click.option(
+    "--keep-field",
+    multiple=True,
+    metavar="FIELD",
+    help="With --anonymise: keep this field too. May be repeated.",
 )
 @click.option("--raw", is_flag=True, help="Keep transcription marks in plain text.")
 @click.option("--by", default="lc", metavar="NAME", help="The matrix's terms.  [default: lc]")

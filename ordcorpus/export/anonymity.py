@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -12,6 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.export.document_names import DocumentNames
+from ordcorpus.export.harmless_fields import (
+    GRAMMATICAL_FIELDS,
+    holds_personal_names,
+    is_of_people,
+    kept_fields,
+)
 from ordcorpus.export.known_names import NAME_ATTRIBUTE, are_marked, marked_names
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.replacements import NAME, PERSON, Replacements, is_telling
@@ -21,8 +28,8 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, encode, flat, strings
-from ordcorpus.model.values import composed, field_name
-from ordcorpus.search.fields import Field, short_name
+from ordcorpus.model.values import composed
+from ordcorpus.search.fields import Field
 from ordcorpus.search.joins import meeting
 from ordcorpus.search.stretches import Annotations, Stretches, TokenRanges
 
@@ -31,36 +38,26 @@ REMOVED, WITHHELD = "[removed]", "[withheld]"
 _CODE = re.compile(r"[^\s#@+/,;&]+(?: +[^\s#@+/,;&]+)*")
 _SPELLINGS = ("word", "lc", "lemma")
 _GRAMMAR = ("pos", "xpos", "subpos", "kind", "deprel", "deps", NAME_ATTRIBUTE)
-_GRAMMATICAL_FIELDS = ("s.type", "syntagma.complete", "empty_node.id", "empty_node.deps")
-_OF_PEOPLE = (
-    *("who", "speaker", "subject", "participant", "informant", "interviewer", "annotator"),
-    *("информант", "говорящий", "話者"),
-)
-_NAMING = r"(?:first|last|sur|full|nick)?names?|author|имя|фамилия|отчество|фио|名前|氏名"
-_IDENTIFYING = (
-    rf"{_NAMING}|\w*url|ids?|title|file(?:name)?|path|link|source|recording|audio|video|e?mail|"
-    r"(?:tele)?phone|address|birthday|файл|телефон|адрес|почта|住所"
-)
+_CHOICES = ("to", "unit", "split", "split_by", "by", "keep_field")
 _UNTELLING_FACTS = ("analysis", "revision", "strategy", "hits", "tokens", "words", "ordcorpus")
 
 
 class Anonymous(Naming):
     """Names are gathered from the whole corpus, so that no filter lets one through."""
 
-    def __init__(self, index: Index, importers: Iterable[Importer]) -> None:
+    def __init__(self, index: Index, importers: Iterable[Importer], keep: Iterable[str]) -> None:
         super().__init__(index)
         self._plain = Naming(index)
+        self._kept = kept_fields(self._plain, keep)
         known = set(self._speaker_codes())
         self._pseudonyms = self._numbered(known | self._unheard_codes(known), "speaker")
         self._document_pseudonyms = self._numbered(self._plain.documents.to_pylist(), "document")
         persons, names = marked_names(self._plain, importers)
         self._has_marked_names = bool(persons or names)
-        for field in self._plain.fields.values():
-            if field.level == "speaker" and field.column is not None and _is(field, _NAMING):
-                persons.update(field.column.drop_null().unique().to_pylist())
-        self._replacements = Replacements(
-            self._pseudonyms, self._document_pseudonyms, persons, names
-        )
+        for column in self._values_of(holds_personal_names):
+            persons.update(column.drop_null().unique().to_pylist())
+        documents = DocumentNames(self._plain, self._document_pseudonyms, NAME)
+        self._replacements = Replacements(self._pseudonyms, documents, persons, names)
         self._words = self._replacements.in_text(index.vocabularies["word"].values)
         self._changed = as_mask(pc.not_equal(self._words, index.vocabularies["word"].values))
         self._marked = {segment: are_marked(self._plain, segment) for segment in index.segments}
@@ -80,8 +77,7 @@ class Anonymous(Naming):
     def fields(self) -> dict[str, Field]:
         return {
             name: field if field.column is None else replace(field, column=self._column(field))
-            for name, field in self._plain.fields.items()
-            if name in _GRAMMATICAL_FIELDS or not (name == "s.text" or _is(field, _IDENTIFYING))
+            for name, field in self._kept.items()
         }
 
     def provenance(self, facts: dict[str, Any]) -> dict[str, Any]:
@@ -95,12 +91,17 @@ class Anonymous(Naming):
 
     def notes(self) -> list[str]:
         dropped = [name for name in self._plain.fields if name not in self.fields]
+        left_out = (
+            f"Fields left out, as they might identify someone: {', '.join(dropped)}. "
+            "To keep one, name it with --keep-field."
+        )
         names = sum(len(self._names_in(segment)) for segment in self.index.segments)
         return [
             f"Replaced in the whole corpus: {counted(names, 'token')}, which --table key lists."
             if self._has_marked_names
-            else "No names are marked in this corpus, so only its speakers' were replaced.",
-            *[f"Fields left out: {listing(dropped)}."] * bool(dropped),
+            else "No names are marked in this corpus, so only those in codes, fields and "
+            "documents' names were replaced.",
+            *[left_out] * bool(dropped),
             "Names that nobody marked are still there, and so are "
             f"{f'the fields {listing(self.fields)}' if self.fields else 'other details'}: "
             "read the files before you share them.",
@@ -173,9 +174,9 @@ class Anonymous(Naming):
 
     def structure_values(self, segment: Segment, field: str, structures: Ints) -> pa.Array:
         values = super().structure_values(segment, field, structures)
-        if field in _GRAMMATICAL_FIELDS or values.null_count == len(values):
+        if field in GRAMMATICAL_FIELDS or values.null_count == len(values):
             return values
-        if self._is_of_people(self._plain.fields[field]):
+        if is_of_people(self._plain.fields[field]):
             return self.speakers(values)
         # What is said of a sentence or a part of it, such as a translation, may repeat its names.
         regions = segment.structure_regions(np.maximum(structures, 0))
@@ -196,7 +197,7 @@ class Anonymous(Naming):
 
     def _column(self, field: Field) -> pa.Array:
         assert field.column is not None
-        if self._is_of_people(field):
+        if is_of_people(field):
             return self.speakers(field.column)
         values = field.column
         if field.level == "document":
@@ -209,12 +210,12 @@ class Anonymous(Naming):
             )
         return self._replacements.in_text(values)
 
-    def _is_of_people(self, field: Field) -> bool:
-        """A subject such as S35 is a person, and one such as physics is none."""
-        name = field_name(short_name(field))
-        if name != "subject" or field.column is None:
-            return name in _OF_PEOPLE
-        return bool(pc.any(pc.match_substring_regex(field.column, r"\d")).as_py())
+    def _values_of(self, is_wanted: Callable[[Field], bool]) -> Iterator[pa.Array]:
+        for field in filter(is_wanted, self._plain.fields.values()):
+            if field.column is not None:
+                yield field.column
+            else:
+                yield from (s.structure_attributes[field.name].values for s in self.index.segments)
 
     def _speaker_codes(self) -> Iterator[str]:
         yield from flat(self.index.catalogue.speakers["speaker"]).unique().to_pylist()
@@ -225,16 +226,11 @@ class Anonymous(Naming):
 
     def _unheard_codes(self, known: set[str]) -> set[str]:
         """Those that only a label or a field has, as of someone who says no word."""
-        columns = [f.column for f in self._plain.fields.values() if self._is_of_people(f)]
+        columns = list(self._values_of(is_of_people))
         for segment in self.index.segments:
             table = segment.table("annotations")
             columns += [table["speaker"], table["value"].filter(_on_speaker_tiers(segment))]
-            columns += [
-                segment.structure_attributes[name].values
-                for name, field in self._plain.fields.items()
-                if field.column is None and self._is_of_people(field)
-            ]
-        values = (c.drop_null().unique().to_pylist() for c in columns if c is not None)
+        values = (column.drop_null().unique().to_pylist() for column in columns)
         labels = {composed(label).strip() for own in values for label in own} - known
         return {code for label in labels for code in _CODE.findall(label) if re.search(r"\w", code)}
 
@@ -252,19 +248,9 @@ class Anonymous(Naming):
         return hashlib.sha256(repr(listed.to_pydict()).encode()).digest()
 
 
-def _is(field: Field, words: str) -> bool:
-    return any(re.fullmatch(words, part) for part in re.split(r"[\W_]+", short_name(field).lower()))
-
-
 def _is_free(key: str, value: Any) -> bool:
     """Whether a fact is the user's own text, and not one of a few choices."""
-    return isinstance(value, str | list | dict) and key not in (
-        "to",
-        "unit",
-        "split",
-        "split_by",
-        "by",
-    )
+    return isinstance(value, str | list | dict) and key not in _CHOICES
 
 
 def _on_speaker_tiers(segment: Segment) -> Mask:

@@ -47,7 +47,7 @@ def export_dataset(subject: Selection | Matches, path: Path, options: Options) -
         if options.anonymise:
             from ordcorpus.export.anonymity import Anonymous
 
-            naming = Anonymous(selection.index, archive.importers.values())
+            naming = Anonymous(selection.index, archive.importers.values(), options.keep_field)
         facts = {"analysis": "export", **subject.provenance(), **options.recorded()}
         facts = naming.provenance(facts | {"ordcorpus": VERSION})
         alone = options.anonymise or options.to == "audio"

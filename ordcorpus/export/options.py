@@ -26,7 +26,7 @@ _GOES_WITH = {
     "unit": (*TABLES, "text", "audio"),
     "tier": TABLES,
     "raw": ("text",),
-    **dict.fromkeys(("split", "split_by", "anonymise"), DATASETS),
+    **dict.fromkeys(("split", "split_by", "anonymise", "keep_field"), DATASETS),
     **dict.fromkeys(("by", "min_frequency", "all_tokens"), ("matrix",)),
     **dict.fromkeys(("rate", "mono", "min_duration", "max_duration"), ("audio",)),
 }
@@ -44,6 +44,7 @@ class Options:
     split_by: str | None = None
     seed: int = 0
     anonymise: bool = False
+    keep_field: tuple[str, ...] = ()
     raw: bool = False
     by: str = "lc"
     min_frequency: int = 1
@@ -68,6 +69,8 @@ class Options:
         given = given | {"to": _SPELLINGS.get(to, to)}
         if isinstance(given.get("split"), list | tuple):
             given["split"] = "/".join(map(str, given["split"]))
+        kept = given.get("keep_field") or ()
+        given["keep_field"] = (kept,) if isinstance(kept, str) else tuple(kept)
         cls(**given)._check_company(has_hits)
         if given["to"] in _GOES_WITH["unit"] and not given.get("unit"):
             usual = "hits" if has_hits else "utterances"
@@ -85,7 +88,8 @@ class Options:
         """Those that decide what the files hold."""
         names = [name for name, formats in _GOES_WITH.items() if self.to in formats]
         names += ["seed"] * bool(self.split)
-        return {"to": self.to} | {name: getattr(self, name) for name in names if name != "media"}
+        unsaid = ("media", *["keep_field"] * (not self.anonymise))
+        return {"to": self.to} | {name: getattr(self, name) for name in names if name not in unsaid}
 
     def _check_company(self, has_hits: bool) -> None:
         if self.to not in TARGETS:
@@ -109,6 +113,8 @@ class Options:
                     f"--{name.replace('_', '-')} does not go with --to {self.to}; "
                     f"it is for --to {listing(formats)}"
                 )
+        if self.keep_field and not self.anonymise:
+            raise UsageError("--keep-field is for --anonymise; without that, every field is kept")
         if self.split_by and not self.split:
             raise UsageError("--split-by needs the shares too, such as --split 80/10/10")
         if self.media_folder and not self.media_folder.is_dir():

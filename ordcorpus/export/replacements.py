@@ -7,6 +7,8 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.export.document_names import DocumentNames
+from ordcorpus.export.name_forms import declined, is_unknown_russian, possible_stems, stems
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
 from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.values import composed
@@ -16,8 +18,7 @@ PERSON, NAME = "PERSON", "NAME"
 _RUN = r"[\pL\pN\pM]+(?:[-_][\pL\pN\pM]+)*(?:-?(?:\.\.\.|…))?"
 _PART = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
 _JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
-_RUSSIAN_ENDING = re.compile("[аяоеиыуюйь]{1,2}$|[ое]м$")
-_RUSSIAN_SUFFIX = re.compile("(?:ин|ын|ов|ев)?(?:[аяоеиыуюйь]{1,2}|[оеыая][мх]|ого|ому|[ая]ми)?")
+_PSEUDONYM = re.compile(rf"{NAME}\d*|document\d+")
 # Anything shorter is a name only with its capital: I, Al, Ян.
 _ANY_CASE_FROM = 3
 
@@ -32,24 +33,23 @@ class Replacements:
     def __init__(
         self,
         pseudonyms: Mapping[str, str],
-        documents: Mapping[str, str],
+        documents: DocumentNames,
         persons: Iterable[str],
         names: Iterable[str],
     ) -> None:
-        self._pseudonyms = pseudonyms
+        self._pseudonyms, self._documents = pseudonyms, documents
         # A name in a code, as in Ann Lee, is a personal name; Speaker 1 has none.
         worded = (code for code in pseudonyms if not re.search(r"\d", code))
         in_codes = [part for code in worded for part in _parts(code) if len(part) > 2]
         self._words: dict[str, str] = {}
-        for spellings, placeholder in ((names, NAME), ([*persons, *in_codes], PERSON)):
-            parts = (part for spelling in spellings for part in _parts(spelling))
-            self._words |= dict.fromkeys(map(_key, parts), placeholder)
-        self._stems = {
-            stem: placeholder
-            for word, placeholder in self._words.items()
-            for stem in (word, _RUSSIAN_ENDING.sub("", word))
-            if len(stem) > 1
-        }
+        for spellings, placeholder in (
+            ([*names, *documents.names], NAME),
+            ([*persons, *in_codes, *documents.spoken_references], PERSON),
+        ):
+            parts = {fold_case(part) for spelling in spellings for part in _parts(spelling)}
+            forms = parts.union(*map(declined, parts))
+            self._words |= dict.fromkeys(map(_key, forms), placeholder)
+        self._stems = {stem: to for word, to in self._words.items() for stem in stems(word)}
         self._beginnings = {
             w[:end]: to for w, to in self._words.items() for end in range(2, len(w))
         }
@@ -59,9 +59,6 @@ class Replacements:
         # A code with a digit is known inside a longer name too: ordS01-02.
         numbered = [code for code in self._codes if re.search(r"\d", code)]
         self._numbered = _any_of(numbered, r"(?<![\dA-ZА-Я])(?i:{})(?!\d)")
-        # A document called "home" must not take that word with it.
-        coded = (name for name in documents if re.search(r"[^\W\d].*[\d_]|\d.*[^\W\d]", name))
-        self._codes = {name.casefold(): documents[name] for name in coded} | self._codes
         self._japanese = _any_of(filter(_JAPANESE.search, self._words), "(?:{})")
         self._any_code = _any_of(pseudonyms, r"(?<![^\W_])({})(?![^\W_])")
         self._in_run = lru_cache(1 << 16)(self._replace_in_run)
@@ -70,7 +67,8 @@ class Replacements:
     def in_text(self, texts: pa.Array) -> pa.Array:
         """Python sees each distinct word once."""
         encoded = texts.dictionary_encode()
-        marked = pc.replace_substring_regex(encoded.dictionary, _RUN, "\0\\0\0")
+        unreferenced = self._documents.replaced_in(encoded.dictionary)
+        marked = pc.replace_substring_regex(unreferenced, _RUN, "\0\\0\0")
         pieces = pc.split_pattern(marked, "\0")
         distinct, numbers = encode(pieces.values)
         replaced = strings(list(map(self._in_run, distinct.to_pylist()))).take(numbers)
@@ -96,6 +94,8 @@ class Replacements:
         is_broken_off = run.endswith(("...", "…"))
 
         def replace_part(part: re.Match[str]) -> str:
+            if _PSEUDONYM.fullmatch(part[0]):
+                return part[0]
             return self._placeholder(part[0], is_broken_off) or part[0]
 
         replaced = _PART.sub(replace_part, run)
@@ -106,14 +106,13 @@ class Replacements:
     def _placeholder(self, word: str, is_broken_off: bool) -> str | None:
         key, is_capital = _key(word), not word[0].islower()
         found = self._words.get(key)
-        if not is_capital:
-            return found if found != NAME and len(key) >= _ANY_CASE_FROM else None
-        if found or (is_broken_off and (found := self._beginnings.get(key))):
+        if not is_capital and (found == NAME or len(key) < _ANY_CASE_FROM):
+            return None
+        if found or (is_capital and is_broken_off and (found := self._beginnings.get(key))):
             return found
-        for end in range(len(key), 1, -1):
-            if key[:end] in self._stems and _RUSSIAN_SUFFIX.fullmatch(key, end):
-                return self._stems[key[:end]]
-        return None
+        found = next(filter(None, map(self._stems.get, possible_stems(key))), None)
+        # In lower case, what only looks like a form of a name is mostly another word: машина.
+        return found if is_capital or (found == PERSON and is_unknown_russian(key)) else None
 
 
 def _parts(name: str) -> list[str]:

@@ -1,0 +1,59 @@
+"""The other forms of a name: by the dictionary where it knows one, and by stem and ending."""
+
+import re
+from collections.abc import Iterator
+
+from ordcorpus.language.lemmas import _morphology as russian_morphology
+
+_RUSSIAN = re.compile("[а-яё]+")
+_ENDINGS = ("[аяоеиыуюйь]", "[аяоеиыуюйь]{2}", "[оеыиая][мх]", "[ое]го|[ое]му|[аяыи]ми")
+_SUFFIX = re.compile(f"(?:ин|ын|ов|ев)?(?:{'|'.join(_ENDINGS)})?|(?<=[a-z])e?s")
+_CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
+_PERSONAL, _OTHER = {"Name", "Surn", "Patr"}, {"Geox", "Orgn", "Trad"}
+
+
+def declined(name: str) -> set[str]:
+    """The singular forms of the Russian names that a word in lower case may be a form of.
+
+    The plural and the vocative are too often other words: свет, полей.
+
+    >>> sorted(declined("льва"))
+    ['лев', 'льва', 'льве', 'львом', 'льву']
+    """
+    if not _RUSSIAN.fullmatch(name):
+        return set()
+    return {
+        form.word
+        for reading in russian_morphology().parse(name)
+        if reading.is_known and reading.tag.grammemes & (_PERSONAL | _OTHER)
+        for form in reading.lexeme
+        if not form.tag.grammemes & {"plur", "voct", "Infr"}
+        and form.tag.gender == reading.tag.gender
+    }
+
+
+def is_unknown_russian(word: str) -> bool:
+    return bool(_RUSSIAN.fullmatch(word)) and not russian_morphology().word_is_known(word)
+
+
+def stems(name: str) -> set[str]:
+    """What a name in lower case may be without its ending, with and without a fleeting vowel.
+
+    >>> {"кравец", "кравц"} <= stems("кравец") & stems("кравцем")
+    True
+    """
+    bare = {name, *(re.sub(f"(?:{ending})$", "", name) for ending in _ENDINGS)}
+    return {stem for own in bare for stem in _with_fleeting_vowel(own) if len(stem) > 1}
+
+
+def _with_fleeting_vowel(stem: str) -> Iterator[str]:
+    yield stem
+    if full := re.fullmatch("(.*[аяоеиыуюэ].*)[ео]([кцл])", stem):
+        yield from (f"{full[1]}{sign}{full[2]}" for sign in ("", "ь", "й"))
+    elif short := re.fullmatch(f"(.+?)(?:[ьй]|(?<={_CONSONANT}))([кцл])", stem):
+        yield from (f"{short[1]}{vowel}{short[2]}" for vowel in "ео")
+
+
+def possible_stems(word: str) -> Iterator[str]:
+    """The beginnings that leave an ending or a possessive suffix, longest first."""
+    return (word[:end] for end in range(len(word), 1, -1) if _SUFFIX.fullmatch(word, end))
