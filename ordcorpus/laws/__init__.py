@@ -1,1 +1,25 @@
-"""What quantitative laws are stated in: lengths, motifs, syllables and their like."""
+"""What quantitative laws are about: lengths, motifs, sounds, frames, scripts and grammars."""
+
+from ordcorpus.laws import (
+    grammar,
+    lengths,
+    menzerath,
+    motifs,
+    readability,
+    scripts,
+    sounds,
+    utility,
+    valency,
+)
+
+__all__ = [
+    "grammar",
+    "lengths",
+    "menzerath",
+    "motifs",
+    "readability",
+    "scripts",
+    "sounds",
+    "utility",
+    "valency",
+]

@@ -1,0 +1,143 @@
+"""How many letters, syllables and morae words have, by a language's rules.
+
+Words are joined into one text with a line for each, so a rule runs once however many there are.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from unicodedata import category
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import UsageError
+from ordcorpus.language.mecab_features import split_features
+from ordcorpus.language.rule_files import Rules
+from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
+
+UNMEASURED = -1
+"""The length of a word that the rules do not cover, such as a number or a foreign one."""
+
+JOINERS = "-'"
+FIRST_PRIVATE = 0xF0000
+"""From here on, characters are free to stand for digraphs and phonemes."""
+
+_PLAINER = {"[‐‑_. ]": "-", "[’ʼ`]": "'", "[\u0300\u0301\u00ad\u200c\u200d]": ""}
+_KATAKANA = {code: code + 0x60 for code in range(ord("ぁ"), ord("ゖ") + 1)}
+_PRONUNCIATION = {9: 8, 17: 9, 26: 9, 29: 9}
+"""By the number of a MeCab dictionary's fields, the one that has it."""
+
+
+@dataclass(frozen=True)
+class Lines:
+    """Words, each ended by a line feed. One that cannot be measured has an empty line."""
+
+    text: str
+
+    @classmethod
+    def of(cls, words: pa.Array, letters: str | None) -> "Lines":
+        """In small letters. Words with digits, or with other letters than these, are left empty."""
+        small = pc.utf8_lower(words.fill_null(""))
+        text = "\n".join([*pc.replace_substring(small, "\n", " ").to_pylist(), ""])
+        for signs, plain in _PLAINER.items():
+            text = re.sub(signs, plain, text)
+        every = cls(text)
+        present = map(chr, np.flatnonzero(np.bincount(every.codes)).tolist())
+        good = "".join(filter(_is_letter, present)) if letters is None else letters
+        known = every.count(good + JOINERS) == np.diff(every.edges) - 1
+        kept = np.repeat(known & (every.count(good) > 0), np.diff(every.edges))
+        kept[every.edges[1:] - 1] = True
+        return cls(every.codes[kept].tobytes().decode("utf-32-le"))
+
+    @cached_property
+    def codes(self) -> Ints:
+        return np.frombuffer(self.text.encode("utf-32-le"), "<u4")
+
+    @cached_property
+    def edges(self) -> Ints:
+        return np.append(0, np.flatnonzero(self.codes == ord("\n")) + 1)
+
+    @property
+    def filled(self) -> Mask:
+        return np.diff(self.edges) > 1
+
+    def among(self, characters: str) -> Mask:
+        wanted = np.zeros(max(map(ord, characters + "\n")) + 2, bool)
+        wanted[list(map(ord, characters))] = True
+        return wanted.take(self.codes, mode="clip")
+
+    def count(self, characters: str) -> Ints:
+        return np.add.reduceat(self.among(characters), self.edges[:-1], dtype=np.int32)
+
+    def respelled(self, rules: Rules) -> "Lines":
+        text = self.text
+        for pattern, replacement in rules.respell:
+            text = re.sub(pattern, replacement, text)
+        if text.count("\n") != self.text.count("\n"):
+            raise UsageError(f"{rules.name}: a pattern in respell matches the end of a word")
+        return Lines(text)
+
+
+def _is_letter(character: str) -> bool:
+    return category(character)[0] in "LM"
+
+
+def spoken(words: pa.Array, rules: Rules) -> Lines:
+    """The words that the rules cover, respelled so that each vowel is a syllable."""
+    return Lines.of(words, rules.letters + rules.rare_letters).respelled(rules)
+
+
+def syllables(words: pa.Array, rules: Rules) -> Ints:
+    """
+    >>> from ordcorpus.language.rule_files import shipped_rules
+    >>> syllables(pa.array(["Prst", "rđa", "s", "2010"]), shipped_rules("sr")).tolist()
+    [1, 1, 0, -1]
+    """
+    lines = spoken(words, rules)
+    found = np.maximum(lines.count(rules.vowels + rules.rare_vowels), rules.least_syllables)
+    if rules.exceptions:
+        listed = pc.index_in(pc.utf8_lower(words), strings(list(rules.exceptions)))
+        rows = np.flatnonzero(as_mask(listed.is_valid()))
+        found[rows] = np.array(list(rules.exceptions.values()))[as_numpy(listed.drop_null())]
+    return np.where(lines.filled, found, UNMEASURED)
+
+
+def morae(words: pa.Array, rules: Rules) -> Ints:
+    lines = spoken(words, rules)
+    return np.where(lines.filled, lines.count(rules.vowels + rules.other_morae), UNMEASURED)
+
+
+def devoiced(lines: Lines, rules: Rules, words: Ints, ends: Mask, pauses: Mask) -> Ints:
+    """How many syllables each of a run of `words`, which are numbers of lines, loses.
+
+    `ends` marks those that end a sentence, and `pauses` those that the next does not touch.
+    """
+    lengths = np.diff(lines.edges)[words] - 1
+    kana, edges = ranges(lines.edges[words], lengths), edges_of(lengths)
+    before_voiceless = np.roll(lines.among(rules.voiceless)[kana], -1)
+    stops = (ends | pauses | np.append(lengths[1:] == 0, True)) & (lengths > 0)
+    before_voiceless[edges[1:][stops] - 1] = ends[stops]
+    spare = np.repeat(lines.count(rules.vowels) > 1, np.diff(lines.edges))
+    places = np.flatnonzero((lines.among(rules.devoiced) & spare)[kana] & before_voiceless)
+    owners = np.searchsorted(edges, places, "right") - 1
+    # Of several in a row, the first, third and so on are dropped.
+    rows = np.arange(len(places))
+    begins = changes(places - rows) | ((places == edges[owners]) & stops[owners - 1])
+    dropped = (rows - np.maximum.accumulate(rows * begins)) % 2 == 0
+    return np.bincount(owners[dropped], minlength=len(words))
+
+
+def kana_of(word: str, reading: str, features: str) -> str:
+    """A Japanese word in katakana: as MeCab pronounces it, else as it is read or written.
+
+    >>> kana_of("王", "オウ", "名詞,一般,*,*,*,*,王,オウ,オー"), kana_of("ねこ", "", "")
+    ('オー', 'ネコ')
+    """
+    cells = split_features(features)
+    place = _PRONUNCIATION.get(len(cells))
+    if place and cells[place] not in ("", "*"):
+        # Its long vowels are marked, so a ウ that is left is a syllable, as in 思う.
+        return cells[place].translate(_KATAKANA).replace("ウ", "う")
+    return (reading or word).translate(_KATAKANA)

@@ -1,0 +1,157 @@
+"""Word length against sentence length: reading ease, difficulty, and the law of Arens."""
+
+import tomllib
+from importlib.resources import files
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.definition import Help, Per, analysis
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.language.scripts import language_code
+from ordcorpus.laws.corpus_ruler import CorpusRuler
+from ordcorpus.laws.given import Columns
+from ordcorpus.laws.lengths import by_text, count_unit_lengths, count_word_lengths, measured
+from ordcorpus.laws.points import Points
+from ordcorpus.laws.ruler import Lang, Language, OwnRules, Variant, Vowelless, shortest
+from ordcorpus.laws.texts import Texts, table_of
+from ordcorpus.laws.units import Sizes
+from ordcorpus.model.arrays import Floats, Ints, changes, flat
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Selection
+from ordcorpus.stats.lengths import flesch, pools, tuldava
+
+_X, _Y = "words_per_sentence", "syllables_per_word"
+
+
+class _Means(NamedTuple):
+    """A row for each text or, pooled, for each group."""
+
+    groups: Ints
+    names: dict[str, pa.Array]
+    """The columns that name each row: its group's, and then any others."""
+    sentence_lengths: Floats
+    word_lengths: Floats
+    sizes: dict[str, Ints]
+    language: str | None
+    notes: tuple[str, ...] = ()
+
+
+def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
+    columns = Columns(given)
+    groups, labels = columns.groups(per)
+    x, y = columns.needed(_X, "SeL"), columns.needed(_Y, "WoL")
+    sentences, words = columns.numbers(x), columns.numbers(y)
+    for row in np.flatnonzero(sentences < 1):
+        raise columns.wrong(int(row), x, "is below 1")
+    first = columns.table.column_names[0]
+    names = {n: flat(columns.table[n]) for n in (*labels, first) if n not in (x, y)}
+    language = language_code(lang) if lang else given.provenance().get("lang")
+    return _Means(groups, names, sentences, words, {}, language)
+
+
+def _in_corpus(texts: Texts, given: Language, vowelless: str, *, pooled: bool) -> _Means:
+    sentences = count_unit_lengths(texts, "sentence", "words", Sizes(texts, given, vowelless))
+    ruler = CorpusRuler(texts, "syllables", given)
+    words, notes = measured(texts, ruler, count_word_lengths(texts, ruler), shortest(vowelless))
+    if pooled:
+        for own in (sentences, words):
+            own.keys[1][:] = 0
+    groups, documents, *in_sentences = by_text(sentences)
+    their_groups, their_documents, *in_words = by_text(words)
+    _, rows, others = np.intersect1d(
+        groups << 32 | documents, their_groups << 32 | their_documents, return_indices=True
+    )
+    number, total = (own[rows] for own in in_sentences)
+    known, syllables = (own[others] for own in in_words)
+    sizes = {"sentences": number, "words": total}
+    names = texts.groups.column(groups[rows], [_X, _Y, *sizes])
+    names |= {} if pooled else texts.named(documents[rows])
+    return _Means(
+        groups[rows], names, total / number, syllables / known, sizes, ruler.language, notes
+    )
+
+
+def _formula(name: str | None, language: str | None) -> tuple[str | None, dict[str, Any]]:
+    formulas = tomllib.loads((files("ordcorpus.language") / "flesch.toml").read_text("utf-8"))
+    if name is None:
+        return next(((n, f) for n, f in formulas.items() if f["language"] == language), (None, {}))
+    if (known := name.lower().replace("_", "-")) not in formulas:
+        raise UsageError(f'unknown formula "{name}". {suggestion(name, formulas)}')
+    return known, formulas[known]
+
+
+@analysis
+def readability(
+    subject: Selection | Matches | GivenTable,
+    *,
+    per: Per = None,
+    formula: Annotated[
+        str | None, Help("Another variant of Flesch's formula than the language's own.")
+    ] = None,
+    vowelless: Vowelless = "keep",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+) -> Points:
+    """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty."""
+    if isinstance(subject, GivenTable):
+        means = _in_table(subject, per, lang)
+    else:
+        means = _in_corpus(
+            Texts(subject, per), Language(lang, variant, rules), vowelless, pooled=True
+        )
+    x, y = means.sentence_lengths, means.word_lengths
+    name, weights = _formula(formula, means.language)
+    ease = flesch(y, x, weights["constant"], weights["a"], weights["b"]) if name else x * np.nan
+    columns = {_X: x, _Y: y, "flesch": ease, "tuldava": tuldava(y, x), **means.sizes}
+    lacking = "No Flesch formula is known for this language; --lang or --formula names one."
+    return Points(
+        table_of(means.names | columns),
+        provenance={"lang": means.language, "formula": name},
+        notes=means.notes + (lacking,) * (name is None),
+        x=_X,
+        y=_Y,
+        joined=False,
+    )
+
+
+@analysis
+def arens(
+    subject: Selection | Matches | GivenTable,
+    *,
+    per: Per = None,
+    pool: Annotated[int, Help("Average this many texts into one point.", least=1)] = 10,
+    vowelless: Vowelless = "join",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+) -> Points:
+    """Set the mean word length of texts against their mean sentence length, for Arens's law."""
+    if isinstance(subject, GivenTable):
+        means = _in_table(subject, per, lang)
+        heading = next(iter(Columns(subject).groups(per)[1]), None)
+    else:
+        texts = Texts(subject, per)
+        means = _in_corpus(texts, Language(lang, variant, rules), vowelless, pooled=False)
+        heading = next(iter(means.names)) if per else None
+    order = np.lexsort((means.sentence_lengths, means.groups))
+    x, y = means.sentence_lengths[order], means.word_lengths[order]
+    numbers = pools(means.groups[order], pool)
+    sizes = np.bincount(numbers)
+    others = {name: own.take(order) for name, own in (means.names | means.sizes).items()}
+    group = {heading: others.pop(heading)} if heading else {}
+    firsts = np.flatnonzero(changes(numbers))
+    pooled = {_X: np.bincount(numbers, x) / sizes, _Y: np.bincount(numbers, y) / sizes}
+    return Points(
+        table_of(
+            {name: own.take(firsts) for name, own in group.items()} | pooled | {"texts": sizes}
+        ),
+        {"texts": table_of(group | {_X: x, _Y: y} | others)},
+        {"lang": means.language},
+        means.notes + ('Pooling raises R2, so fit the table "texts" too.',) * (pool > 1),
+        x=_X,
+        y=_Y,
+    )
