@@ -74,7 +74,9 @@ def sentence_breaks(tokens: Tokens) -> Ints:
     final = _spelled(tokens, r"^[.!?…。！？．‼⁇⁈⁉]+[\p{Pe}\p{Pf}]*$")
     stops = _Places(tokens, np.flatnonzero(gather(final, tokens.stream)))
     stops = stops.only(stops.has(1) & ~stops.at(1, final))
-    stops = stops.only(~_abbreviates(stops))
+    is_doubtful = stops.spelled(0, r"^\.$")
+    is_doubtful[is_doubtful] = _abbreviates(stops.only(is_doubtful))
+    stops = stops.only(~is_doubtful)
     needs_no_space = stops.spelled(0, "[。！？．]")
     ends = _past_closers(stops, needs_no_space)
     spaced = as_mask(pc.not_equal(tokens.entries["space"], ""))
@@ -105,6 +107,8 @@ class _Places:
         return among_entries[self._entries(steps)] & self.has(steps)
 
     def spelled(self, steps: int, pattern: str, attribute: str = "word") -> Mask:
+        if not len(self.positions):
+            return np.zeros(0, bool)
         # Few entries ever stand at such places, so only they are tried.
         entries = self._entries(steps)
         present = np.zeros(len(self.tokens.entries), bool)
@@ -126,7 +130,7 @@ def _any_of(words: str) -> str:
 
 
 def _abbreviates(stops: _Places) -> Mask:
-    """The dots that belong to an abbreviation, an initial or an item's number."""
+    """Which of these dots belong to an abbreviation, an initial or an item's number."""
     short = stops.spelled(-1, r"^[^\P{Lu}IЯ]$") | stops.spelled(-1, _any_of(_ABBREVIATIONS), "lc")
     short &= ~stops.spelled(1, _any_of(_OPENERS))
     short |= stops.spelled(-1, _any_of(_BEFORE_NUMBERS), "lc") & stops.spelled(1, r"^\d")
@@ -134,7 +138,7 @@ def _abbreviates(stops: _Places) -> Mask:
     short |= stops.spelled(-1, "^[IЯ]$") & stops.spelled(1, r"^\p{Lu}$") & stops.spelled(2, r"^\.$")
     first_on_line = ~stops.has(-2) | stops.spelled(-2, _LINE_BREAK, "space")
     short |= first_on_line & stops.spelled(-1, r"^\d{1,2}(\.\d+)*$")
-    return short & stops.spelled(0, r"^\.$") & stops.spelled(-1, "^$", "space")
+    return short & stops.spelled(-1, "^$", "space")
 
 
 def _past_closers(stops: _Places, needs_no_space: Mask) -> _Places:

@@ -33,6 +33,7 @@ from ordcorpus.results.lines import (
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
 PICTURES = ("png", "svg", "pdf")
+_ZIPFR = ("tfl", "spc", "vgc")
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 # A lone sign and a plain number are safe as they are.
@@ -44,7 +45,7 @@ def format_of(path: Path) -> str:
     extension = path.suffix.lower().removeprefix(".")
     if extension == "txt":
         return "table"
-    if extension not in (*FORMATS, *PICTURES):
+    if extension not in (*FORMATS, *PICTURES, *_ZIPFR):
         choices = ", ".join(f".{name}" for name in (*FORMATS[1:], "txt", *PICTURES))
         raise UsageError(f"cannot tell a format from the name {path.name}; end it in {choices}")
     return extension
@@ -93,6 +94,10 @@ def write(
     if format == "table":
         for lines in aligned(table):
             write_lines(lines, file)
+    elif format in _ZIPFR:
+        from ordcorpus.formats.zipfr import write_zipfr
+
+        write_zipfr(table, file, format)
     else:
         write_rows(Rows.of(table), file, format, provenance, side_tables, for_excel=for_excel)
 
