@@ -1,0 +1,1 @@
+"""The web workbench and the HTTP API."""
