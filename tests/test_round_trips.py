@@ -153,8 +153,27 @@ def test_other_tagsets_stay_out_of_the_universal_columns(new_corpus, write, fold
     assert re.fullmatch(r"Features=[\w,]+\|SpaceAfter=No", cells[9])
 
 
-def sentences_of(text):
-    return Counter(block.strip() for block in text.split("\n\n") if block.strip())
+@pytest.mark.parametrize("to", ["conllu", "vertical"])
+def test_a_files_documents_keep_their_order(new_corpus, write, folders, to):
+    names = ["s1", "s2", "s10", "b", "a"]
+    text = "".join(conllu(f"# newdoc id = {name}\n1 w{name}\n\n") for name in names)
+    written = text_of(new_corpus(write("a.conllu", text)), folders(), to)
+    assert re.findall(r"\bw(s?\w\d?)\t", written) == names
+
+
+@pytest.mark.parametrize(
+    ("text", "headword"),
+    [
+        ("熱意に打たれた。熱意に打たれて泣く。熱意のために働く。熱意のために働いている。", "熱意"),
+        ("Он махнул своей рукой. Она махнула своей рукой.", "рука"),
+    ],
+)
+def test_our_own_tags_come_back_with_their_rules(new_corpus, write, folders, text, headword):
+    corpus = new_corpus(write("a.txt", text))
+    text_of(corpus, folder := folders(), "conllu")
+    again = new_corpus(folder / "corpus.conllu")
+    assert rows(again.entry(headword)) == rows(corpus.entry(headword)) != []
+    assert rows(again.entry(headword).side("headwords"), "rules") != [None]
 
 
 @pytest.mark.parametrize("name", ["ru/ru_gsd-ud-test.conllu", "ja/ja_gsd-ud-test.conllu.gz"])
@@ -164,7 +183,7 @@ def test_real_treebanks_survive(real_corpora, new_corpus, folders, name):
     if "# newdoc" not in original:
         original = "# newdoc id = ru_gsd-ud-test\n" + original
     written = text_of(new_corpus(real_corpora / name), folders(), "conllu")
-    assert sentences_of(written) == sentences_of(original)
+    assert written.strip().split("\n\n") == original.strip().split("\n\n")
 
 
 def parsed_vertical(text):

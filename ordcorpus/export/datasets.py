@@ -48,6 +48,8 @@ def export_dataset(subject: Selection | Matches, path: Path, options: Options) -
             from ordcorpus.export.anonymity import Anonymous
 
             naming = Anonymous(selection.index, archive.importers.values(), options.keep_field)
+        elif options.to in ("conllu", "vertical"):
+            naming.order_by_files(source.documents for source in archive.sources)
         facts = {"analysis": "export", **subject.provenance(), **options.recorded()}
         facts = naming.provenance(facts | {"ordcorpus": VERSION})
         alone = options.anonymise or options.to == "audio"

@@ -1,5 +1,6 @@
 """Every text that a dataset takes from its corpus passes through a `Naming`."""
 
+from collections.abc import Collection, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +11,7 @@ import pyarrow.compute as pc
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.model.arrays import Ints, flat, sorted_unique
+from ordcorpus.model.arrays import Ints, as_numpy, flat, sorted_unique, strings
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 from ordcorpus.search.fields import Field, all_fields, short_name
 from ordcorpus.search.stretches import Stretches
@@ -31,6 +32,11 @@ class Naming:
     def order(self) -> Ints:
         """The catalogue's rows, in the order of those names."""
         return np.arange(len(self.documents))
+
+    def order_by_files(self, files: Iterable[Collection[str]]) -> None:
+        """Keep each file's documents together and in its own order, given their names."""
+        names = [name for own in sorted(filter(None, files), key=min) for name in own]
+        self.order = as_numpy(pc.index_in(strings(names), self.documents)).astype(np.int64)
 
     @cached_property
     def fields(self) -> dict[str, Field]:

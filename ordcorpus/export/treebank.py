@@ -72,10 +72,14 @@ class Treebank:
         nothing, size = pa.nulls(len(word), pa.string()), len(word)
         paired = as_mask(pc.match_substring(features, "="))
         valid_features = pc.if_else(paired, features, None)
+        # An import fills an open UPOS from XPOS, and open FEATS from MISC.
+        is_copied = pc.and_not(pc.equal(pos, xpos), pc.is_in(pos, strings(UNIVERSAL_TAGS)))
+        own_pos = pc.if_else(is_copied.fill_null(False), None, pos)
+        is_noted = as_mask(pc.match_substring_regex(misc, r"(^|\|)Features="))
         fronts = [
             cells(word, lemma, nothing, pc.coalesce(xpos, pos), valid_features),
             cells(word, lemma, pos, xpos, valid_features),
-            cells(word, lemma, pos, xpos, features),
+            cells(word, lemma, own_pos, xpos, pc.if_else(is_noted, valid_features, features)),
         ]
         kinds = pc.if_else(tokens.of_kinds(WORD, PUNCTUATION), None, tokens.distinct("kind"))
         others = [name for name in self._naming.index.attributes if name not in _OWN_COLUMNS]

@@ -28,6 +28,10 @@ from ordcorpus.model.arrays import Mask, as_mask, changes, edges_of, flat, range
 from ordcorpus.model.batch import Batch, distinct_entries, with_columns
 
 _ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "deps", "misc")
+_NOTED = {"name": "person|other"} | dict.fromkeys(
+    ("features", "subpos", "conjugation", "form", "reading"), "[^|]+"
+)
+"""The attributes that an export puts in MISC, and their values."""
 _TURN = "u"
 _NOTES = {
     MULTIWORD: "a multiword token counts as the words that it consists of",
@@ -46,7 +50,7 @@ def conllu_batches(file: LineWindow, importer: Importer, notes: list[str]) -> It
         notes += [note for name, note in _NOTES.items() if name in markup.regions]
         lexicon, rows = distinct_entries(_attributes(treebank.rows))
         entries, stream = with_spaces(
-            _with_marks(with_spelling_attributes(lexicon)),
+            _with_exported(with_spelling_attributes(lexicon)),
             rows[treebank.stream],
             strings([" ", ""]),
             _unspaced(treebank).astype(np.int32),
@@ -71,18 +75,34 @@ def _attributes(rows: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
-def _with_marks(entries: pa.Table) -> pa.Table:
-    """An export notes transcription marks and names in MISC. A mark must not count as a word."""
+def _with_exported(entries: pa.Table) -> pa.Table:
+    """What an export had no column for: other tags than UD's, transcription marks and names.
+
+    A mark must not count as a word, and the dictionary's rules need the tags.
+    """
+
+    def filled(name: str, values: pa.Array) -> pa.Table:
+        if name in entries.column_names:
+            given = flat(entries[name])
+            values = pc.if_else(pc.equal(given, ""), pc.coalesce(values, given), given)
+        return with_columns(entries, **{name: values})
+
+    if "xpos" in entries.column_names:
+        entries = filled("pos", flat(entries["xpos"]))
     if "misc" not in entries.column_names:
         return entries
+    misc = flat(entries["misc"])
 
-    def noted(key: str, values: str) -> pa.Array:
-        found = pc.extract_regex(flat(entries["misc"]), rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
-        return pc.struct_field(found, 0)
+    def noted(key: str, values: str = "[^|]+") -> pa.Array:
+        found = pc.extract_regex(misc, rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
+        return pc.replace_substring(pc.struct_field(found, 0), "\\p", "|")
 
-    entries = with_columns(entries, kind=pc.coalesce(noted(KIND, "[^|]+"), entries["kind"]))
-    names = noted("Name", "person|other")
-    return entries if names.null_count == len(names) else with_columns(entries, name=names)
+    entries = with_columns(entries, kind=pc.coalesce(noted(KIND), entries["kind"]))
+    for name, values in _NOTED.items():
+        if pc.any(pc.match_substring(misc, f"{name.capitalize()}=")).as_py():
+            found = noted(name.capitalize(), values)
+            entries = entries if found.null_count == len(found) else filled(name, found)
+    return entries
 
 
 def _unspaced(treebank: Treebank) -> Mask:
