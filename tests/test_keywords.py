@@ -143,6 +143,38 @@ def test_lists_as_tools_and_people_save_them(write, text):
     assert found.size == pytest.approx(100_000, rel=1e-3 if "%" in text else 0)
 
 
+@pytest.mark.parametrize("header", ["", "word,frequency\n"])
+def test_an_alphabetical_list_may_start_with_signs_and_numbers(write, header):
+    counts = {"!": 7, "#": 2, ",": 90} | {str(n): 1 for n in range(100, 190)}
+    counts |= {a + b: 3 for a in "abcde" for b in "abcdefghijklmnopqrstuvwxyz"}
+    lines = "".join(f'"{w}",{n}\n' if w == "," else f"{w},{n}\n" for w, n in counts.items())
+    found = read_frequency_list(write("list.csv", header + lines))
+    assert dict(zip(found.items, found.counts, strict=True)) == counts
+
+
+@pytest.mark.parametrize(
+    "line", ["{}. {} {}", "{}) {} {}", "{}.\t{}\t{}", "{}. {}\t{}", "{}. {},{}", "{}. {} – {}"]
+)
+def test_a_numbered_list(write, line):
+    text = "\n".join(line.format(n, *row) for n, row in enumerate(TOP.items(), 1))
+    found = read_frequency_list(write("list.txt", text), size=100_000)
+    assert dict(zip(found.items, found.counts, strict=True)) == TOP
+
+
+def test_lemmas_and_word_forms_are_not_compared(make_corpus, write):
+    lemmas = [a + b for a in "abcdef" for b in "abcdefghij"]
+    lines = "".join(f"{lemma}\t{lemma}\n{lemma}_s\t{lemma}\n" for lemma in lemmas)
+    corpus = make_corpus(lines, extension="vrt", columns="word,lemma")
+    of_lemmas = "".join(f"{lemma},1\n" for lemma in lemmas)
+    of_forms = of_lemmas + of_lemmas.replace(",", "_s,")
+    for text, by, other in ((of_lemmas, "lemma", "lc"), (of_forms, "lc", "lemma")):
+        listed = write("list.csv", "item,frequency\n" + text)
+        assert set(rows(corpus.keywords(reference=listed, by=by), "log_ratio")) == {0}
+        with pytest.raises(SourceError, match=f"seems to hold .* --by {by}"):
+            corpus.keywords(reference=listed, by=other)
+    assert len(corpus.keywords(reference=write("list.csv", "form,freq\n" + of_lemmas))) == 120
+
+
 def test_a_workbook_with_a_title(tmp_path):
     workbook = Workbook()
     for row in ["Our list of 2024"], [], ["Word", "Count"], *TOP.items(), ["TOTAL", 100_000]:

@@ -21,6 +21,10 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.store.location import Folder, locate, no_corpus
 
 _SPELLINGS = ("lc", "word", "lemma")
+_FEWEST_TO_JUDGE = 50
+_LEAST_INFLECTED = 0.05
+# A list's share of inflected forms, over the target's. Lemmatisers differ, so it is seldom 0.
+_TOO_FEW_FORMS, _AS_MANY_FORMS = 0.2, 0.5
 
 
 @dataclass(frozen=True)
@@ -148,7 +152,7 @@ def _with_list(
 
     found = read_frequency_list(path, lemmas=items.by == "lemma", size=size, encoding=encoding)
     if found.holds_lemmas and items.by in ("lc", "word"):
-        cause = 'the list holds lemmas; compare with --by lemma, or else head its column "word"'
+        cause = 'the list holds lemmas; compare with --by lemma, or else head its column "form"'
         raise SourceError(path, cause)
     (words, counts), size = _occurring(items, own), found.size
     listed, frequencies = strings(found.items), found.counts.astype(np.int64)
@@ -167,11 +171,44 @@ def _with_list(
     if not ((ours > 0) & (theirs > 0)).any():
         cause = f'none of its items, such as "{found.items[0]}", is a {items.by} of the target'
         raise SourceError(path, f"{cause}; are its encoding and --by right?")
+    if found.holds_lemmas is None and items.by in _SPELLINGS:
+        _refuse_other_unit(items, listed, frequencies, path)
     with path.open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()
     provenance = {"reference": str(path), "reference_sha256": digest}
     notes = [f"{path.name}: {'; '.join(notes)}."] if notes else []
     return Sides(spell, ours, theirs, size, provenance, notes, max(int(unlisted), 0))
+
+
+def _refuse_other_unit(items: Items, listed: pa.Array, frequencies: Ints, path: Path) -> None:
+    """Against a list of lemmas, every inflected form would be a keyword; and the other way round.
+
+    Such a list is told by how few of its tokens are forms that are no lemma of the target.
+    """
+    if "lemma" not in items.selection.index.attributes:
+        return
+
+    def loose(values: pa.Array) -> pa.Array:
+        return pc.replace_substring(pc.utf8_lower(values), "ё", "е")
+
+    sides = (Items(items.selection, by) for by in ("lc", "lemma"))
+    (forms, counts), (lemmas, _) = (_occurring(side, side.frequencies()) for side in sides)
+    forms, lemmas, listed = loose(forms), loose(lemmas), loose(listed)
+    is_inflected = ~as_mask(pc.is_in(forms, lemmas))
+    inflected = as_mask(pc.is_in(listed, forms.filter(is_inflected)))
+    shared = inflected | as_mask(pc.is_in(listed, lemmas))
+    usual = counts[is_inflected].sum() / max(counts.sum(), 1)
+    if np.count_nonzero(shared) < _FEWEST_TO_JUDGE or usual < _LEAST_INFLECTED:
+        return
+    relative = frequencies[inflected].sum() / max(frequencies[shared].sum(), 1) / usual
+    if items.by == "lemma" and relative > _AS_MANY_FORMS:
+        cause = (
+            'the list seems to hold word forms; compare with --by lc, or head its column "lemma"'
+        )
+        raise SourceError(path, cause)
+    if items.by != "lemma" and relative < _TOO_FEW_FORMS:
+        cause = 'the list seems to hold lemmas; compare with --by lemma, or head its column "form"'
+        raise SourceError(path, cause)
 
 
 def _spelled_alike(

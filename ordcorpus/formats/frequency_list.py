@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
+from typing import TypeVar
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _WORDS = (
     *("word", "item", "type", "token", "form", "wordform", "word_form", "term"),
     *("слово", "словоформа", "語", "単語", "書字形"),
 )
+_FORMS = ("form", "wordform", "word_form", "словоформа", "書字形")
 _LEMMAS = ("lemma", "headword", "lemme", "лемма", "語彙素", "見出し語")
 _COUNTS = (
     *("frequency", "freq", "count", "freqcount", "raw_frequency", "absolute_frequency", "hits"),
@@ -35,9 +37,12 @@ _PER_MILLION = re.compile(r"(^|_)(ipm|pmw|wpm|fpm|fpmw|pm)(_|$)|mill?ion|per_?mi
 _RELATIVE = ("relative_frequency", "normfreq", "относительная_частота")
 _PERCENT = ("%", "percent", "percentage")
 
+_Line = TypeVar("_Line")
+
 _LOOKED_AT = 60
+_NUMBERING = re.compile(r"(?m)^ *(\d{1,9})[.)](?:[ \t,;]+|(?=[^\W\d]))")
 _NUMBER = re.compile(r"\d[\d.,'’\s]*(e[-+]?\d+)?", re.IGNORECASE)
-_MEANT_AS_NUMBER = re.compile(r"\d$|^(nan|inf|n/?a|#.+[!?a])$", re.IGNORECASE)
+_MEANT_AS_NUMBER = re.compile(r"\d\.?$|^(nan|inf|n/?a|#.+[!?a])$", re.IGNORECASE)
 _GROUPED = r"[1-9]\d{0,2}(?:[\s,.'’]\d{3})+"
 _WHOLE = re.compile(rf"({_GROUPED})|(\d+)(?:[.,]0+)?")
 _SIZE_LABEL = (
@@ -63,7 +68,8 @@ class FrequencyList:
     items: list[str]
     counts: Floats
     size: int
-    holds_lemmas: bool
+    holds_lemmas: bool | None
+    """None unless its heading tells: lists of lemmas are often headed "word" too."""
     notes: list[str]
 
 
@@ -92,7 +98,8 @@ def read_frequency_list(
     if source:
         notes.append(f"the size of its corpus is taken as {size:,} ({source})")
     items = [c[1:] if _ESCAPED_FORMULA.match(c) else c for c in table.cells(item_column)]
-    holds_lemmas = table.headings[item_column] in _LEMMAS
+    heading = table.headings[item_column]
+    holds_lemmas = heading in _LEMMAS if heading in (*_LEMMAS, *_FORMS) else None
     return FrequencyList(items, counts, size or 0, holds_lemmas, notes)
 
 
@@ -160,10 +167,11 @@ def _rows(path: Path, encoding: str | None, notes: list[str]) -> list[Row]:
     file = TextFile(path, encoding)
     text = composed(file.read())
     notes += encoding_note(file.encoding)
-    lines = [(n, line) for n, line in enumerate(re.split("\r\n?|\n", text), 1) if line.strip()]
+    text = _without_numbering(re.sub("\r\n?", "\n", text))
+    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
 
     def most_have(pattern: str) -> bool:
-        sample = lines[:_LOOKED_AT]
+        sample = _spread(lines)
         return 2 * sum(bool(re.search(pattern, line)) for _, line in sample) > len(sample)
 
     # Without commas, " is a word like any other, and opens no quotation.
@@ -173,6 +181,18 @@ def _rows(path: Path, encoding: str | None, notes: list[str]) -> list[Row]:
     if most_have(r"\D[,;|]|[,;|]\D"):
         return delimited_rows(text, path)
     return [(n, line.split()) for n, line in lines]
+
+
+def _without_numbering(text: str) -> str:
+    """Of lines that are numbered 1. 2. 3. or 1) 2) 3). In a list of tokens, 1. may be a word."""
+    numbers = [int(number) for number in _NUMBERING.findall(text)]
+    is_numbered = 2 * len(numbers) > len(re.findall(r"(?m)^.*\w", text))
+    return _NUMBERING.sub("", text) if is_numbered and numbers == sorted(numbers) else text
+
+
+def _spread(rows: list[_Line]) -> list[_Line]:
+    """Rows from all over a list. An alphabetical one starts with signs and numbers."""
+    return rows[:: max(len(rows) // _LOOKED_AT, 1)]
 
 
 def _unquoted(cell: str) -> str:
@@ -194,13 +214,15 @@ class _Table:
 
     def __init__(self, path: Path, rows: list[Row]) -> None:
         self.path = path
-        shapes = Counter((len(c), _numbers_in(c)) for _, c in rows[:_LOOKED_AT] if len(c) > 1)
+        shapes = Counter((len(c), _numbers_in(c)) for _, c in _spread(rows) if len(c) > 1)
         shapes = Counter({shape: n for shape, n in shapes.items() if 0 < len(shape[1]) < shape[0]})
         if not shapes:
             raise SourceError(path, "not a frequency list: no row has a word and a number")
         # A title with a number in it stands before the rows that it ties with.
         width, self._numeric = max(reversed(shapes), key=shapes.__getitem__)
-        first = next(n for n, (_, cells) in enumerate(rows) if self._is_data(cells, width))
+        first = next((n for n, (_, c) in enumerate(rows) if self._is_data(c, width)), None)
+        if first is None:
+            raise SourceError(path, "not a frequency list: no row has a word and a count")
         self.skipped = rows[first - 1] if first else None
         """The row above the body, if it was not known for a header."""
         headed = [n for n, (_, cells) in enumerate(rows[:_LOOKED_AT]) if self._is_header(cells)]
@@ -276,7 +298,7 @@ class _Table:
 
     def _is_rank(self, column: int) -> bool:
         """Ranks rise from the start, and tied words may share one."""
-        numbers = [_whole(cell) for cell in self.cells(column)[:_LOOKED_AT] if cell]
+        numbers = [_whole(c.removesuffix(".")) for c in self.cells(column)[:_LOOKED_AT] if c]
         rising = all(a is not None and b is not None and a <= b for a, b in pairwise(numbers))
         in_step = all(n is not None and n <= row for row, n in enumerate(numbers, 1))
         return len(self._numeric) > 1 and rising and in_step
