@@ -56,14 +56,35 @@ class Hits(WithAnalyses):
         boundary: Boundary = "sentence",
     ) -> "Hits":
         """The hits that have a hit of the query in their windows, which are those of collocates."""
+        return self._by_context(query, window, left, right, boundary, wanted=True)
+
+    def not_near(
+        self,
+        query: "str | Hits",
+        *,
+        window: int = 5,
+        left: int | None = None,
+        right: int | None = None,
+        boundary: Boundary = "sentence",
+    ) -> "Hits":
+        """The hits that `near` drops."""
+        return self._by_context(query, window, left, right, boundary, wanted=False)
+
+    def _by_context(
+        self,
+        query: "str | Hits",
+        window: int,
+        left: int | None,
+        right: int | None,
+        boundary: Boundary,
+        *,
+        wanted: bool,
+    ) -> "Hits":
         sides = [_whole("window", window if side is None else side) for side in (left, right)]
         if boundary not in get_args(Boundary):
             raise UsageError(f'boundary is "sentence" or "turn", not {boundary!r}')
-        return Hits(refining.near(self._matches, self._found(query), *sides, boundary=boundary))
-
-    def not_near(self, query: "str | Hits", **window: Any) -> "Hits":
-        """The hits that `near` drops."""
-        return Hits(refining.all_but(self._matches, self.near(query, **window)._matches))
+        others = self._found(query)
+        return Hits(refining.near(self._matches, others, *sides, boundary=boundary, wanted=wanted))
 
     def __or__(self, other: "str | Hits") -> "Hits":
         return Hits(refining.combined(self._matches, self._found(other), "or"))

@@ -48,6 +48,19 @@ def test_a_japanese_entry_cites_dictionary_forms_and_lists_fused_words(make_corp
     assert rows(found.side("longer")) == [("立つ", "役に立つ", 1)]
 
 
+def test_a_headword_is_found_as_a_dictionary_cites_it(make_corpus):
+    corpus = make_corpus(
+        "Деньги есть. Нет денег. С деньгами. Люди и людям. Один человек. Махнул рукой. "
+        "Махнёт рукой. Махнул руками. По железной дороге. Железные дороги. На дом. На доме.",
+        "勉強する。勉強した。勉強しない。勉強が好きだ。気がついた。気がつく。",
+    )
+    expected = {"деньги": 3, "люди": 2, "махнуть рукой": 2, "железная дорога": 2, "на дом": 1}
+    expected |= {"рукой": 2, "勉強する": 3, "勉強した": 1, "気がつく": 2}
+    assert (
+        dict(rows(corpus.entry(list(expected)).side("headwords"), "headword", "hits")) == expected
+    )
+
+
 def test_text_without_tags_gets_the_runs_that_touch_the_headword(make_corpus):
     found = make_corpus("In spite of that. In spite of this. In spite of that.").entry("spite")
     assert rows(found, "relation", "group", "phrase", "frequency") == [

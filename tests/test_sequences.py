@@ -339,6 +339,22 @@ def test_a_sample_stays_a_sample(make_corpus):
     assert rows(found, "sequence", "frequency") == [("дрожать", 3)]
 
 
+def test_hit_options_keep_the_lemma(make_corpus):
+    corpus = make_corpus("Рука дрожит. Руки дрожат. Вот руки дрожат. Ноги дрожат. Нога дрожит.")
+    hand = corpus.search("рука")
+    for hits, frequency in (
+        (hand | "нога", 5),
+        (hand - '"Руки"', 2),
+        (hand.near("вот"), 1),
+        (hand.not_near("вот"), 2),
+        (hand.sample(2), 2),
+    ):
+        found = hits.sequences(min_frequency=1)
+        assert rows(found, "sequence", "frequency") == [("дрожать", frequency)]
+        assert "рука was taken as a lemma: 3 hits, 1 in that form." in found.notes
+    assert rows((hand | "нога").sequences(raw=True), "frequency") == [2]
+
+
 def test_tags_that_only_look_like_penns_get_no_rules(make_corpus):
     text = "<s>\ndas\tART\nHaus\tNN\nsteht\tVVFIN\n</s>\n" * 2
     corpus = make_corpus(text, extension="vrt", columns="word,pos")

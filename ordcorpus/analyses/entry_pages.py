@@ -66,7 +66,7 @@ def _remarks(article: Article, provenance: Mapping[str, Any]) -> list[str]:
         return []
     if not article.rules:
         return ["No parts of speech were used: these are all the runs that touch it."]
-    return ["A phrase stands for all its forms, which are counted together."]
+    return ["A row counts the forms of its phrase together."]
 
 
 def _source(provenance: Mapping[str, Any]) -> str:

@@ -12,6 +12,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.model.arrays import NO_INTS, edges_of
+from ordcorpus.model.values import composed
 from ordcorpus.search.names import token_field
 from ordcorpus.search.relations import related_pairs
 from ordcorpus.search.selection import Selection
@@ -23,15 +24,21 @@ LABEL = "value"
 
 def tiers_named(index: Index, pattern: str) -> list[str]:
     """The tiers whose names fit, in any case, with * for anything."""
-    if found := [name for name in index.tier_names if fits(name, pattern)]:
+    if found := _fitting_tiers(index, pattern):
         return found
     raise UsageError(
         f'unknown tier "{pattern}". {suggestion(pattern, index.tier_names, "This corpus has")}'
     )
 
 
+def _fitting_tiers(index: Index, pattern: str) -> list[str]:
+    """Files differ in how their letters are composed, and in stray spaces."""
+    wanted = composed(pattern).strip()
+    return [name for name in index.tier_names if fits(composed(name).strip(), wanted)]
+
+
 def _is_form(index: Index, by: str) -> bool:
-    return by in (*index.attributes, LABEL) or any(fits(name, by) for name in index.tier_names)
+    return by in (*index.attributes, LABEL) or bool(_fitting_tiers(index, by))
 
 
 def _parts(index: Index, by: str) -> list[str | Anchor]:

@@ -1,22 +1,19 @@
 """From a query's hits to those that a dictionary describes, and the rules that apply to them."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 from ordcorpus.analyses.definition import Help
+from ordcorpus.analyses.headword_forms import inflected_query
 from ordcorpus.analyses.repeats import DistinctSentences
 from ordcorpus.analyses.tagsets import Tagset, tagset_of
 from ordcorpus.errors import counted
-from ordcorpus.language.words import fold_case, fold_diacritics
-from ordcorpus.model.arrays import Ints, sorted_unique
 from ordcorpus.model.values import composed
-from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.plain_words import is_plain
-from ordcorpus.search.refining import combined
-from ordcorpus.search.regexes import escaped
+from ordcorpus.search.refining import combined, reread
 from ordcorpus.search.searching import search
-from ordcorpus.search.selection import Scope
 
 Raw = Annotated[bool, Help("Count every run, even where a tag set's rules could pick the best.")]
 Distinct = Annotated[bool, Help("Count each distinct sentence once.")]
@@ -36,14 +33,12 @@ class Headword:
     @classmethod
     def of(cls, hits: Matches, *, raw: bool, always_lemma: bool = False) -> "Headword":
         """Under a tag set's rules, or with `always_lemma`, a dictionary form is its lemma."""
-        hits, notes = hits.in_text()
-        if raw:
-            return cls(hits, None, notes)
-        if reading := _as_lemma(hits):
-            lemma, note = reading
+        if not raw and (reading := _as_lemmas(hits)):
+            lemma, notes = reading[0].in_text()
             if (rules := tagset_of(lemma)) or always_lemma:
-                return cls(lemma, rules, (*notes, note))
-        return cls(hits, tagset_of(hits), notes)
+                return cls(lemma, rules, (*notes, *reading[1]))
+        hits, notes = hits.in_text()
+        return cls(hits, None if raw else tagset_of(hits), notes)
 
     def within(self, sentences: DistinctSentences) -> "Headword":
         hits, note = sentences.own(self.hits)
@@ -56,34 +51,26 @@ class Headword:
         return self.hits.provenance() | {"rules": self.rules and self.rules.title}
 
 
-def _as_lemma(hits: Matches) -> tuple[Matches, str] | None:
-    """The hits of the lemma that a bare word spells, if it has more, and a note that says so.
+def _as_lemmas(hits: Matches) -> tuple[Matches, list[str]] | None:
+    """The hits with each query of plain words in all its forms, and notes that say so.
 
-    Hits that were sampled or filtered stay as they are.
+    Any sample or filter is taken again from those.
     """
-    selection, typed = hits.selection, composed(hits.query.strip())
-    if hits.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
-        return None
-    lemmas = selection.index.vocabulary("lemma")
+    notes: list[str] = []
 
-    def lemmas_of_hits(scope: Scope, spans: Spans) -> Ints:
-        return sorted_unique(scope.segment.ids("lemma")[scope.segment.stream[spans.starts]])
+    def in_all_forms(own: Matches) -> Matches:
+        selection, typed = own.selection, composed(own.query.strip())
+        if own.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
+            return own
+        query = inflected_query(selection, typed)
+        if query is None or (lemma := search(selection, query)).total <= own.total:
+            return own
+        same = combined(own, lemma, "and").total
+        taken = "a lemma" if re.fullmatch(r'\[lemma="[^"]*"\]', query) else query
+        notes.append(
+            f"{typed} was taken as {taken}: {counted(lemma.total, 'hit')}, {same:,} in that form."
+        )
+        return lemma
 
-    # Russian is mostly printed, and typed, with е for the ё of its lemmas.
-    met = lemmas.values.take(hits.fold(lemmas_of_hits, lambda own: sorted_unique(*own))).to_pylist()
-    alike = {lemma for lemma in met if _loosely(lemma) == _loosely(typed)}
-    spellings = sorted(s for s in {typed, fold_case(typed), *alike} if lemmas.find(s))
-    if not spellings:
-        return None
-    quoted = "|".join(escaped(spelling).replace('"', r"\"") for spelling in spellings)
-    lemma = search(selection, f'[lemma="{quoted}"]')
-    if lemma.total <= hits.total:
-        return None
-    same = combined(hits, lemma, "and").total
-    return lemma, (
-        f"{typed} was taken as a lemma: {counted(lemma.total, 'hit')}, {same:,} in that form."
-    )
-
-
-def _loosely(word: str) -> str:
-    return fold_diacritics(fold_case(word))
+    found = reread(hits, in_all_forms)
+    return (found, notes) if notes else None

@@ -14,6 +14,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import Ints
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import weight
 from ordcorpus.stats.tally import Tally
 
 _MOST_LINES = 6
@@ -53,19 +54,20 @@ def count(
         )
     else:
         groups, found, forms, _ = count_hits(hits, by, per, cut)
-    words = groups.words()
+    words, scale = groups.words(), weight(hits)
 
     def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
         columns = {
             "hits": counts,
-            "per_million": per_million(counts, words[group]),
+            "per_million": per_million(counts * scale, words[group]),
             "documents": documents,
             **({} if by is None else {"item": forms.take(form)}),
         }
         added = {}
         if clustering:
             low, high = clustering.intervals(group, form, counts, level)
-            added = {"low": scores(1e6 * low), "high": scores(1e6 * high), "words": words[group]}
+            low, high = 1e6 * scale * low, 1e6 * scale * high
+            added = {"low": scores(low), "high": scores(high), "words": words[group]}
         return pa.table(columns | groups.column(group, [*columns, *added]) | added)
 
     def in_every_group(chosen: Ints) -> pa.Table:

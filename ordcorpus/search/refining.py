@@ -1,40 +1,86 @@
 """New hits from old: a sample, those with some context, and two lists combined."""
 
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, fields, replace
+from math import isnan, nan
 from typing import Literal
 
 import numpy as np
 
-from ordcorpus.errors import UsageError
+from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import Ints, Mask, changes
+from ordcorpus.search.binding import Binder
+from ordcorpus.search.expanding import expander
 from ordcorpus.search.matches import Matches, context_bounds
 from ordcorpus.search.ordering import at_ranks
 from ordcorpus.search.selection import Boundary, Scope
 from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
+from ordcorpus.search.syntax import Expanded
 
 Operation = Literal["or", "and", "except"]
+Reading = Callable[[Matches], Matches]
+"""Gives other hits in place of a search's own, such as those of its lemma."""
+
+_NO_RATE = "These hits are only some of the query's, and no random sample, so they give no rate."
 
 
-def _after(hits: Matches, step: str) -> Matches:
-    return replace(hits, steps=(*hits.steps, step))
+@dataclass(frozen=True)
+class _Refined(Matches):
+    weight: float = 1.0
+    redo: Callable[[Reading], Matches] | None = None
 
 
-def first(hits: Matches, size: int) -> Matches:
-    if size < hits.total:
-        hits = hits.only(at_ranks(hits, np.arange(size)).__getitem__)
-    return _after(hits, f"first {size}")
+def weight(hits: Matches) -> float:
+    """How many hits in the corpus each of these stands for; NaN if that cannot be told."""
+    return hits.weight if isinstance(hits, _Refined) else 1.0
+
+
+def sampled_share(hits: Matches) -> float:
+    """The share of the corpus that a random sample of hits stands on, and 1 for any others."""
+    return 1.0 if isnan(weight(hits)) else 1 / weight(hits)
+
+
+def reread(hits: Matches, reading: Reading) -> Matches:
+    """Take the same steps again, from another reading of the queries that gave the hits."""
+    return hits.redo(reading) if isinstance(hits, _Refined) and hits.redo else reading(hits)
+
+
+def _after(
+    hits: Matches, step: str, share: float, redo: Callable[[Reading], Matches] | None
+) -> Matches:
+    own = {field.name: getattr(hits, field.name) for field in fields(Matches)}
+    notes = tuple(dict.fromkeys([*hits.notes, *[_NO_RATE] * isnan(share)]))
+    return _Refined(**own | {"steps": (*hits.steps, step), "notes": notes}, weight=share, redo=redo)
+
+
+def first(hits: Matches, size: int, then: Expanded | None = None) -> Matches:
+    is_cut = size < hits.total
+    found = kept = hits.only(at_ranks(hits, np.arange(size)).__getitem__) if is_cut else hits
+    if then:
+        expand = expander(then, Binder(hits.selection.index, hits.query))
+        found = kept.changed(lambda scope: expand(kept.stretches(scope)), is_plain=False)
+    return _after(found, f"first {size}", nan if is_cut else weight(hits), None)
 
 
 def sample(hits: Matches, size: int, seed: int) -> Matches:
+    kept, share = hits, weight(hits)
     if size < hits.total:
         ranks = np.random.default_rng(seed).choice(hits.total, size, replace=False)
-        hits = hits.only(at_ranks(hits, ranks).__getitem__)
-    return _after(hits, f"sample of {size} with seed {seed}")
+        note = (
+            f"A random sample of {counted(size, 'hit')}: counts are the sample's, and any rate "
+            "per million or logDice is an estimate for all the hits."
+        )
+        kept = replace(hits.only(at_ranks(hits, ranks).__getitem__), notes=(*hits.notes, note))
+        share *= hits.total / size if size else nan
+    step = f"sample of {size} with seed {seed}"
+    return _after(kept, step, share, lambda reading: sample(reread(hits, reading), size, seed))
 
 
-def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Boundary) -> Matches:
-    """The hits that have a token of the others in their windows."""
+def near(
+    hits: Matches, others: Matches, left: int, right: int, *, boundary: Boundary, wanted: bool
+) -> Matches:
+    """The hits that have a token of the others in their windows or, if not `wanted`, have none."""
     partners = _partners(hits, others)
 
     def rows(scope: Scope) -> Ints:
@@ -51,16 +97,16 @@ def near(hits: Matches, others: Matches, left: int, right: int, *, boundary: Bou
 
         found = met(np.maximum(starts - left, floors), starts)
         found |= met(ends, np.minimum(ends + right, ceilings))
-        return np.flatnonzero(found)
+        return np.flatnonzero(found == wanted)
+
+    def redo(reading: Reading) -> Matches:
+        return near(reread(hits, reading), others, left, right, boundary=boundary, wanted=wanted)
 
     kept = hits.only(rows)
     step = f"near {_described(others)}, {left} left and {right} right in the {boundary}"
-    return _after(replace(kept, notes=_notes(hits, others)), step)
-
-
-def all_but(hits: Matches, some: Matches) -> Matches:
-    """The hits that one more step would drop."""
-    return replace(combined(hits, some, "except"), steps=(*hits.steps, f"not {some.steps[-1]}"))
+    share = weight(hits) if weight(others) == 1 else nan
+    kept = replace(kept, notes=_notes(hits, others))
+    return _after(kept, step if wanted else f"not {step}", share, redo)
 
 
 def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
@@ -75,7 +121,15 @@ def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
     # Hits of different kinds should be refused on the line that combines them.
     if not (hits.is_plain and others.is_plain):
         _ = both.total
-    return _after(both, f"{operation} {_described(others)}")
+    # What a filter leaves of a sample is a sample; a sample added to other hits is none.
+    is_even = weight(others) == 1 and (operation != "or" or weight(hits) == 1)
+    share = weight(hits) if is_even else nan
+    return _after(
+        both,
+        f"{operation} {_described(others)}",
+        share,
+        lambda reading: combined(reread(hits, reading), reread(others, reading), operation),
+    )
 
 
 def _partners(hits: Matches, others: Matches) -> dict[Scope, Scope]:

@@ -81,6 +81,8 @@ class Reference:
     label: str | None
     attribute: str | None
     place: Place
+    flags: str = ""
+    """What `normalize` folds in the value. c: case. d: diacritics."""
 
 
 @dataclass(frozen=True)
@@ -252,11 +254,12 @@ class Short:
 
 @dataclass(frozen=True)
 class Expanded:
-    """The hits, grown to the edges of the structure around them."""
+    """The hits, grown to the edges of `count` structures or, with none, by so many tokens."""
 
     left: "Query"
-    structure: Structure
+    structure: Structure | None
     sides: tuple[Side, ...]
+    count: int = 1
 
 
 Query = Pattern | Structure | Related | Short | Expanded
@@ -269,3 +272,5 @@ class Statement:
     query: Query
     strategy: Strategy | None = None
     cut: int | None = None
+    after_cut: Expanded | None = None
+    """How the hits that the cut leaves are expanded."""
