@@ -1,0 +1,198 @@
+"""Which of a table's columns are x, y and the group, and what kind of data they hold."""
+
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.arrays import Floats, as_numpy, flat
+
+Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
+
+_X_HEADINGS: dict[Kind, str] = {
+    "ranks": "rank|ранг|順位",
+    "spectrum": "m",
+    "syllables": "onset",
+    "change": "year|decade|century|quarter|month|day|date|period|time|t|год|дата|период|年",
+    "growth": "tokens|n",
+    "texts": "sel|sentence_length",
+}
+_Y_HEADINGS: dict[Kind, str] = {
+    "spectrum": "vm",
+    "syllables": "coda",
+    "growth": "types|v|vocabulary",
+    "texts": "wol|word_length",
+}
+_FREQUENCY = "frequency|freq|count|f|частота|頻度"
+_PERIOD = re.compile(
+    r"(?P<first>\d+)(?:[–—](?P<last>\d+)|-(?P<year>\d{4})|(?P<decade>(?<=0)(?:'?s|-е|年代))"
+    r"| Q(?P<quarter>[1-4])|-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?)?"
+)
+
+
+@dataclass(frozen=True)
+class Columns:
+    table: pa.Table
+    x: str | None
+    """None for a plain list of numbers or a word list, whose rows are numbered or ranked."""
+    y: tuple[str, ...]
+    group: str | None
+    kind: Kind | None
+    """What the headings say, if they do."""
+    coda: str | None = None
+
+
+def origin_of(given: GivenTable) -> Mapping[str, Any]:
+    """The provenance of a result, also of one that was saved as Parquet or xlsx."""
+    saved = json.loads((given.table.schema.metadata or {}).get(b"ordcorpus", "{}"))
+    return {**saved, **given.result.provenance}
+
+
+def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str | None) -> Columns:
+    table = given.table
+    x, per = (name and _named(table, name) for name in (x, per))
+    y = tuple(_named(table, name) for name in y)
+    names = table.column_names
+    if names[:3] == ["hits", "per_million", "documents"] and x is None:
+        return _of_hit_counts(given, y, per)
+    if names[:5] == ["rank", "item", "frequency", "per_million", "documents"] and x is None:
+        return Columns(
+            table, None, y or ("frequency",), per or next(iter(names[5:]), None), "ranks"
+        )
+    group = per or _group(table, origin_of(given), taken=(x, *y))
+    others = [name for name in names if name not in (group, x, *y)]
+    numeric = [name for name in others if is_numeric(table[name])]
+    if x is None:
+        if others and others[0] not in numeric and _holds_periods(table[others[0]]):
+            x = others[0]
+        elif found := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
+            x, y = found, y or (_heading(numeric, _Y_HEADINGS["texts"]) or "",)
+        elif _is_word_list(table, others, numeric, y):
+            return Columns(table, None, y or (numeric[0],), group, "ranks")
+        elif len(numeric) > (not y):
+            x = numeric[0]
+    rest = [name for name in numeric if name != x]
+    coda = _heading(rest, _Y_HEADINGS["syllables"]) if _is(x, _X_HEADINGS["syllables"]) else None
+    y = y or tuple(name for name in rest if name != coda)[:1]
+    if not y:
+        raise UsageError(f"there is no column of numbers to fit, among {', '.join(names)}")
+    chosen = Columns(table, x, y, group, None, coda)
+    return replace(chosen, kind=_kind(chosen))
+
+
+def numbers(table: pa.Table, name: str) -> Floats:
+    """A column's numbers, with NaN for empty cells. A period stands at its middle, in years."""
+    column = table[name]
+    if is_numeric(column) or column.null_count == len(column):
+        values = as_numpy(column.cast(pa.float64(), safe=False))
+        if np.isinf(values).any():
+            raise UsageError(f"row {np.argmax(np.isinf(values)) + 1}: {name} is infinite")
+        return values
+    texts = flat(column.cast(pa.string())).dictionary_encode()
+    places = [_period(text) for text in texts.dictionary.to_pylist()]
+    if None in places:
+        text = texts.dictionary[places.index(None)].as_py()
+        row = texts.indices.index(places.index(None)).as_py() + 1
+        raise UsageError(f'row {row}: "{text}" in the column {name} is not a number or a period')
+    return as_numpy(pa.array(places, pa.float64()).take(texts.indices))
+
+
+def is_numeric(column: pa.ChunkedArray) -> bool:
+    kind = column.type
+    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
+
+
+def _named(table: pa.Table, name: str) -> str:
+    names = table.column_names
+    for found in (name, *(own for own in names if own.casefold() == name.casefold())):
+        if found in names:
+            return found
+    if name.isdecimal() and 1 <= int(name) <= len(names):
+        return names[int(name) - 1]
+    raise UsageError(f'there is no column "{name}". {suggestion(name, names)}')
+
+
+def _of_hit_counts(given: GivenTable, y: tuple[str, ...], per: str | None) -> Columns:
+    table = given.table
+    if "item" in table.column_names:
+        # The main table lacks the periods in which a form does not occur.
+        if "trends" not in given.result.tables:
+            raise UsageError("forms are fitted over periods, from the table trends of count")
+        table, per = given.result.tables["trends"], "item"
+    periods = [name for name in table.column_names[3:] if name not in ("item", "low", "high")]
+    if not periods or periods == ["words"]:
+        raise UsageError("one count is no curve; count per period, as with --per date:decade")
+    return Columns(table, periods[0], y or ("per_million",), per, "change")
+
+
+def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | None]) -> str | None:
+    """The first column, if its values repeat and it is no x."""
+    names = table.column_names
+    if (
+        len(names) < 3
+        or names[0] in taken
+        or pc.count_distinct(table[0], "all").as_py() == len(table)
+    ):
+        return None
+    if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table[0])):
+        return names[0]
+    is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), "length", "x"]))
+    return names[0] if is_x or (names[1] in taken[:1]) else None
+
+
+def _is_word_list(
+    table: pa.Table, others: list[str], numeric: list[str], y: tuple[str, ...]
+) -> bool:
+    has_labels = bool(others) and others[0] not in numeric
+    counts = [*y, *numeric]
+    return has_labels and bool(counts) and (len(counts) == 1 or _is(counts[0], _FREQUENCY))
+
+
+def _kind(columns: Columns) -> Kind | None:
+    if columns.x and not is_numeric(columns.table[columns.x]):
+        return "change"
+    for kind, heading in _X_HEADINGS.items():
+        second = columns.coda or columns.y[0]
+        if _is(columns.x, heading) and _is(second, _Y_HEADINGS.get(kind, ".*")):
+            return kind
+    return None
+
+
+def _is(name: str | None, heading: str) -> bool:
+    return bool(name and re.fullmatch(heading, name, re.IGNORECASE))
+
+
+def _heading(names: Sequence[str], heading: str, beside: str = ".*") -> str | None:
+    has_partner = any(_is(name, beside) for name in names)
+    return next((name for name in names if has_partner and _is(name, heading)), None)
+
+
+def _holds_periods(column: pa.ChunkedArray) -> bool:
+    first = column.drop_null()[:20].to_pylist()
+    return bool(first) and all(_period(str(text)) is not None for text in first)
+
+
+def _period(text: str) -> float | None:
+    """The year 1850 stands at 1850, and so the 1850s at 1854.5.
+
+    >>> [_period(text) for text in ("1850–1859", "1850s", "1850", "1850 Q3", "spring")]
+    [1854.5, 1854.5, 1850.0, 1850.125, None]
+    """
+    if not (match := _PERIOD.fullmatch(text.split(" 00:00:00")[0])):
+        return None
+    first = int(match["first"])
+    if last := match["last"] or match["year"]:
+        return (first + int(last)) / 2 if int(last) > first else None
+    if match["quarter"]:
+        return first - 0.5 + (int(match["quarter"]) - 0.5) / 4
+    if match["month"]:
+        passed = (int(match["day"]) - 0.5) / 31 if match["day"] else 0.5
+        return first - 0.5 + (int(match["month"]) - 1 + passed) / 12
+    return first + 4.5 * bool(match["decade"])

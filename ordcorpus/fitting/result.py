@@ -1,0 +1,133 @@
+"""The table of fits, its side tables, and how a screen shows them."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import IO, TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.fitting.outcomes import Outcome, Row
+from ordcorpus.results.result import BARS, Result
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from ordcorpus.fitting.samples import Data
+
+_FOR_FILES = ("classes", "points", "origin", "I", "S", "N", "e_percent", "left_out")
+
+
+@dataclass(frozen=True, repr=False)
+class Fits(Result):
+    outcomes: tuple[Outcome, ...] = ()
+    axes: tuple[str, str] = ("x", "y")
+    group: str | None = None
+
+    def plot(self, *, top: int = BARS) -> "Figure":
+        """Observed against expected values, with a panel for each of the first `top` groups."""
+        from ordcorpus.fitting.plots import draw
+
+        return draw(self.outcomes, self.axes, self.group, self.provenance, top)
+
+    def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
+        shown = replace(self, table=self._worth_showing()) if format == "table" else self
+        Result.write(shown, file, format, for_excel=for_excel)
+
+    def _worth_showing(self) -> pa.Table:
+        """With enough digits to quote, and several models' parameters in one column."""
+        outcomes = self.outcomes[: len(self)]
+        is_ranking = len({own.model for own in self.outcomes}) > 1
+        rows = []
+        for own in outcomes:
+            row: Row = {**_keys(own, self.group)}
+            if is_ranking:
+                pairs = (f"{name}={_spelled(value)}" for name, value in own.parameters.items())
+                row["parameters"] = " ".join(pairs)
+            else:
+                row |= {name: _with_error(own, name) for name in own.parameters}
+            shown = (name for name in own.statistics if not (is_ranking and name in _FOR_FILES))
+            rows.append(row | {name: _spelled(own.statistics[name]) for name in shown})
+        return _table(rows)
+
+
+def tabulated(
+    outcomes: list[Outcome], data: "Data", side_rows: Mapping[str, list[Row]], **details: Any
+) -> Fits:
+    group = _group_heading(data.group_name, outcomes)
+    parts = (
+        [_keys(own, group) for own in outcomes],
+        [own.parameters for own in outcomes],
+        [own.statistics for own in outcomes],
+        [{f"se_{name}": error for name, error in own.errors.items()} for own in outcomes],
+        [{"problem": own.problem} if own.problem else {} for own in outcomes],
+    )
+    table = pa.table({name: column for rows in parts for name, column in _columns(rows).items()})
+    sides = {name: list(rows) for name, rows in side_rows.items()}
+    for own in outcomes:
+        for name, rows in own.side_rows.items():
+            sides.setdefault(name, []).extend(_keys(own, group) | row for row in rows)
+    tables = {"expected": _expected(outcomes, group), **{n: _table(r) for n, r in sides.items()}}
+    axes = (data.x_name, data.y_name)
+    return Fits(table, tables, outcomes=tuple(outcomes), axes=axes, group=group, **details)
+
+
+def _group_heading(name: str | None, outcomes: list[Outcome]) -> str | None:
+    taken = {key for own in outcomes for key in (*own.parameters, *own.statistics, *own.points)}
+    return f"per_{name}" if name in {"model", "problem", "parameters", *taken} else name
+
+
+def _keys(outcome: Outcome, group: str | None) -> Row:
+    return ({group: outcome.label} if group else {}) | {"model": outcome.model}
+
+
+def _columns(rows: list[Row]) -> dict[str, pa.Array]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    columns = {name: pa.array([row.get(name) for row in rows]) for name in names}
+    return {n: c.cast(pa.float64()) if c.type == pa.null() else c for n, c in columns.items()}
+
+
+def _table(rows: list[Row]) -> pa.Table:
+    return pa.table(_columns(rows))
+
+
+def by_group(outcomes: Iterable[Outcome]) -> dict[Any, list[Outcome]]:
+    """The fits that succeeded."""
+    groups: dict[Any, list[Outcome]] = {}
+    for own in outcomes:
+        if not own.problem:
+            groups.setdefault(own.label, []).append(own)
+    return groups
+
+
+def _expected(outcomes: list[Outcome], group: str | None) -> pa.Table:
+    """One model's points, or a column of expected values for each of several."""
+    is_ranking, tables = len({own.model for own in outcomes}) > 1, []
+    for label, fits in by_group(outcomes).items():
+        points: dict[str, Any] = dict(max(fits, key=lambda own: len(own.points["observed"])).points)
+        size = len(points["observed"])
+        if is_ranking:
+            points = {name: own for name, own in points.items() if name not in ("expected", "pool")}
+            for own in fits:
+                values = own.points["expected"]
+                padded = np.append(values, np.zeros(size - len(values)))
+                points[own.model] = pa.array(padded, mask=np.arange(size) >= len(values))
+        tables.append(pa.table(({group: pa.repeat(label, size)} if group else {}) | points))
+    return pa.concat_tables(tables, promote_options="default")
+
+
+def _with_error(outcome: Outcome, name: str) -> str:
+    error = outcome.errors.get(name)
+    value = _spelled(outcome.parameters[name])
+    return value if error is None else f"{value} ± {_spelled(error, 2)}"
+
+
+def _spelled(value: float | None, digits: int = 5) -> str:
+    """Keep `digits` significant ones, and all before the point.
+
+    >>> [_spelled(value) for value in (0.123456, 1234567.8, 3, 1.5e-9, None)]
+    ['0.12346', '1234568', '3', '1.5e-09', '']
+    """
+    if value is None:
+        return ""
+    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"

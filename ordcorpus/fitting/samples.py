@@ -1,0 +1,134 @@
+"""A table's points, group by group, and the refusal of a table that is only part of the data."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.fitting.columns import Columns, Kind, choose_columns, numbers, origin_of
+from ordcorpus.model.arrays import Floats, Ints, as_numpy, flat
+
+
+@dataclass(frozen=True)
+class Sample:
+    label: Any
+    x: Floats
+    y: Floats
+    coda: Floats | None = None
+
+    def only(self, rows: Any) -> "Sample":
+        coda = None if self.coda is None else self.coda[rows]
+        return Sample(self.label, self.x[rows], self.y[rows], coda)
+
+
+@dataclass(frozen=True)
+class Data:
+    kind: Kind
+    x_name: str
+    y_name: str
+    group_name: str | None
+    samples: list[Sample]
+    cut_by: str | None
+    """What removed the rarest rows on purpose, if anything did."""
+    notes: tuple[str, ...]
+
+    @cached_property
+    def has_class_zero(self) -> bool:
+        return any(sample.y[sample.x == 0].any() for sample in self.samples)
+
+
+def read_data(
+    given: GivenTable, x: str | None, y: Sequence[str], per: str | None, up_to: float | None
+) -> Data:
+    cut_by = _cut_by(given)
+    if not len(given.table):
+        raise UsageError("the table has no rows")
+    columns = choose_columns(given, x, y, per)
+    if columns.group and len(columns.y) > 1:
+        raise UsageError(f"fit one y for each {columns.group}, or several y without groups")
+    samples, notes = _samples(columns)
+    if columns.kind == "ranks":
+        if columns.x is None:
+            samples = [_ranked(sample) for sample in samples]
+        notes += [] if cut_by or origin_of(given).get("analysis") else _incomplete_list(columns)
+    if up_to is not None and any((sample.x > up_to).any() for sample in samples):
+        samples, cut_by = [own.only(own.x <= up_to) for own in samples], "up_to"
+    if cut_by:
+        notes.append(f"This fits only the rows that {cut_by} has left.")
+    x_name = columns.x or ("rank" if columns.kind == "ranks" else "row")
+    group, y_name = ("column", "y") if len(columns.y) > 1 else (columns.group, columns.y[0])
+    kind = columns.kind or _kind_of_values(samples)
+    return Data(kind, x_name, y_name, group, samples, cut_by, tuple(notes))
+
+
+def _cut_by(given: GivenTable) -> str | None:
+    origin, result = origin_of(given), given.result
+    part = f"{len(result):,} of {result.total:,}" if len(result) < result.total else None
+    if part := part or origin.get("rows"):
+        raise UsageError(
+            f"the table holds only {part} rows, which would distort the fit. "
+            "Make it without a limit; to fit the first ranks alone, use --up-to."
+        )
+    if origin.get("top") is not None and origin.get("analysis") == "freq":
+        return "top"
+    return "min_frequency" if (origin.get("min_frequency") or 1) > 1 else None
+
+
+def _samples(columns: Columns) -> tuple[list[Sample], list[str]]:
+    table = columns.table
+    x = np.arange(1.0, len(table) + 1) if columns.x is None else numbers(table, columns.x)
+    coda = numbers(table, columns.coda) if columns.coda else None
+    samples = [Sample(name, x, numbers(table, name), coda) for name in columns.y]
+    if columns.group:
+        samples = [
+            replace(samples[0].only(rows), label=label)
+            for label, rows in _groups(table[columns.group])
+        ]
+    if columns.x is None:
+        samples = [replace(own, x=np.arange(1.0, len(own.y) + 1)) for own in samples]
+    filled = [
+        own.only(~np.isnan(own.x + own.y + (0 if own.coda is None else own.coda)))
+        for own in samples
+    ]
+    empty = sum(len(own.x) - len(kept.x) for own, kept in zip(samples, filled, strict=True))
+    return filled, [f"Left out {counted(empty, 'row')} with an empty cell."] * bool(empty)
+
+
+def _groups(column: pa.ChunkedArray) -> list[tuple[Any, Ints]]:
+    """In order of first appearance."""
+    encoded = flat(column).dictionary_encode("encode")
+    codes = as_numpy(encoded.indices)
+    rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
+    return list(zip(encoded.dictionary.to_pylist(), rows, strict=False))
+
+
+def _ranked(sample: Sample) -> Sample:
+    return Sample(sample.label, np.arange(1.0, len(sample.y) + 1), -np.sort(-sample.y))
+
+
+def _incomplete_list(columns: Columns) -> list[str]:
+    """A CSV does not say that it was cut, but its rates no longer add up to a million."""
+    if "per_million" not in columns.table.column_names:
+        return []
+    lists = pc.count_distinct(columns.table[columns.group], "all").as_py() if columns.group else 1
+    share = np.nansum(numbers(columns.table, "per_million")) / lists / 1e6
+    note = f"The list covers {share:.1%} of the words: if it was cut short, so is the fit."
+    return [note] * bool(share < 0.999)
+
+
+def _kind_of_values(samples: list[Sample]) -> Kind:
+    x, y = (np.concatenate([getattr(own, axis) for own in samples]) for axis in "xy")
+    if not len(x) or (x % 1).any() or (y % 1).any() or min(x.min(), y.min()) < 0:
+        return "points"
+    if any(len(np.unique(own.x)) < len(own.x) for own in samples):
+        return "points"
+    if x.min() <= 10:
+        return "classes"
+    rises = all(len(own.x) and own.y[own.x.argmax()] > own.y[own.x.argmin()] for own in samples)
+    return "growth" if rises and (y <= x).all() and x.max() > 2 * x.min() else "points"
