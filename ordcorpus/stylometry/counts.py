@@ -1,15 +1,16 @@
 """How often each of many candidates occurs in each row, and the choice of the commonest."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints, Mask
+from ordcorpus.errors import UsageError
+from ordcorpus.model.arrays import Floats, Ints, Mask, gather
 
 USUAL_CULLING = 50
+MOST_CELLS = 100_000_000
 
 
 class Choice(NamedTuple):
@@ -27,7 +28,6 @@ class Counts:
     items: Ints
     counts: Ints
     shape: tuple[int, int]
-    spell: Callable[[Ints], Sequence[str]]
 
     @cached_property
     def _totals(self) -> tuple[Floats, Ints]:
@@ -64,11 +64,22 @@ class Counts:
         return Choice(passing[np.argsort(-frequencies[passing], kind="stable")[:top]], least)
 
     def dense(self, items: Ints) -> Floats:
-        """A column for each of these items, which must differ."""
-        columns = np.full(self.shape[1], -1, np.int32)
+        """A column for each of these items; -1 gets zeros."""
+        refuse_large_table(self.shape[0], len(items))
+        columns = np.full(self.shape[1] + 1, -1, np.int32)
         columns[items] = np.arange(len(items))
-        own = columns.take(self.items)
+        own = gather(columns, self.items)
         cells = np.flatnonzero(own >= 0)
-        table = np.zeros((self.shape[0], len(items)), order="F")
-        table[self.rows.take(cells), own.take(cells)] = self.counts.take(cells)
-        return table
+        table = np.zeros((len(items), self.shape[0]))
+        table[own[cells], self.rows[cells]] = self.counts[cells]
+        repeated = np.flatnonzero(columns[items] != np.arange(len(items)))
+        table[repeated] = table[columns[items[repeated]]]
+        return table.T
+
+
+def refuse_large_table(rows: int, columns: int) -> None:
+    if rows * columns > MOST_CELLS:
+        raise UsageError(
+            f"{rows:,} rows by {columns:,} features are over {MOST_CELLS:,} cells; ask for fewer "
+            "features, or for larger rows with --per or --fragment"
+        )

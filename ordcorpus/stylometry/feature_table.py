@@ -52,11 +52,24 @@ class Texts:
         wanted = (self.heading, FRAGMENT)
         return {name: self.columns[name] for name in wanted if name in self.columns}
 
+    def keyed(self, columns: Mapping[str, Any], rows: Ints | None = None) -> pa.Table:
+        """A table that has the keys of these rows, or of all, before the other columns."""
+        keys = Texts(self.keys()) if rows is None else Texts(self.keys())[rows]
+        named = {f"{n}_name" if n in columns else n: own for n, own in keys.columns.items()}
+        return pa.table(named | dict(columns))
+
     @property
     def works(self) -> Ints:
         """A number that the rows of one text share."""
         numbers = encode(self.columns[self.heading])[1]
         return np.where(numbers < 0, len(self) + np.arange(len(self)), numbers)
+
+    def works_by(self, field: str | None) -> Ints:
+        """As `works`, with the texts that share a field's value joined."""
+        if field is None:
+            return self.works
+        names, codes = self.classes(field)
+        return np.where(codes < 0, len(names) + self.works, codes)
 
     def heading_of(self, name: str) -> str:
         if (found := heading_among(name, self.columns)) is None:

@@ -1,6 +1,7 @@
 """The table of features that a method works on, from a corpus, a result or a user's file."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -50,7 +51,7 @@ def feature_table(
         from ordcorpus.stylometry.extraction import Extraction, Recipe
 
         found = Extraction(subject, Recipe()).table()
-        found = found.columns(np.isin(found.features, _chosen(found.features, only, ignore)))
+        found = found.columns(np.isin(found.features, chosen(found.features, only, ignore)))
     else:
         found = _Reading(subject, wanted, only, ignore).table()
     for name in wanted:
@@ -78,9 +79,10 @@ def _origin(subject: Selection | GivenTable) -> str:
     return f"{file}: " if file else ""
 
 
-def _chosen(names: Sequence[str], only: Sequence[str], ignore: Sequence[str]) -> list[str]:
+def chosen(names: Sequence[str], only: Sequence[str], ignore: Sequence[str]) -> list[str]:
     kept = _fitting(names, only) if only else set(names)
-    return [name for name in names if name in kept - _fitting(names, ignore)]
+    kept -= _fitting(names, ignore)
+    return [name for name in names if name in kept]
 
 
 def _fitting(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
@@ -107,7 +109,7 @@ class _Reading:
         self, given: GivenTable, fields: list[str], only: Sequence[str], ignore: Sequence[str]
     ) -> None:
         self._origin, names = _origin(given), given.table.column_names
-        if twice := [name for number, name in enumerate(names) if names.index(name) < number]:
+        if twice := [name for name, times in Counter(names).items() if times > 1]:
             raise UsageError(f'{self._origin}two columns are headed "{twice[0]}"')
         if not len(given.table):
             raise UsageError(f"{self._origin}the table has no rows")
@@ -115,7 +117,7 @@ class _Reading:
         self._notes: list[str] = []
         self._heading = self._name_column()
         spared = {self._heading, *(heading_among(name, names) for name in fields)}
-        named = set(_chosen(names, only, ignore))
+        named = set(chosen(names, only, ignore))
         free = [name for name in names if name in named and name not in spared]
         self._is_ours = all(size in names for size in SIZES) and any(map(Feature.of, names))
         if only:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -61,9 +62,10 @@ class Rows:
         self.heading = Binning.of(selection.index, per).heading
         named = as_mask(parts.labels.is_valid())
         rows_each = named * (parts.sizes // fragment if fragment else parts.sizes > 0)
-        self._labels = parts.labels
+        self._values = parts.labels
         self.groups = np.repeat(np.arange(len(rows_each)), rows_each)
         """Each row's text, by its number among the field's values."""
+        self.labels = parts.labels.take(self.groups)
         self._firsts = edges_of(rows_each)
         self.words = np.full(len(self), fragment) if fragment else parts.sizes[self.groups]
         if not len(self):
@@ -81,6 +83,14 @@ class Rows:
     def map(self, work: Callable[[Share], Outcome]) -> list[Outcome]:
         shares = self.shares
         return list(self.selection.map(lambda scope: work(shares[scope])))
+
+    def in_reading_order(self, pieces: Callable[[Share], list[Outcome]]) -> list[list[Outcome]]:
+        """Gather, for each row, something that each region has."""
+        found = [piece for own in self.map(pieces) for piece in own]
+        rows = np.concatenate([share.rows for share in self.shares.values()])
+        order = np.lexsort((np.concatenate([own.places for own in self.shares.values()]), rows))
+        ordered = [found[number] for number in order.tolist()]
+        return [ordered[start:end] for start, end in pairwise(edges_of(np.bincount(rows)).tolist())]
 
     def summed(self, amounts: Callable[[Share], Ints]) -> Ints:
         """Add up a number that each region has."""
@@ -114,7 +124,7 @@ class Rows:
         return self.summed(sentences)
 
     def texts(self) -> Texts:
-        columns = {self.heading: self._labels.take(self.groups)}
+        columns = {self.heading: self.labels}
         if self.fragment:
             columns[FRAGMENT] = pa.array(np.arange(len(self)) - self._firsts[self.groups] + 1)
         for full_name, short, values in self._metadata():
@@ -185,7 +195,7 @@ class Rows:
     def _left_out(self, sizes: Ints, named: Ints, rows_each: Ints) -> Iterator[str]:
         if unnamed := int(sizes[~named].sum()):
             yield f"Left out: {counted(unnamed, 'word')} with no {self.heading}."
-        short = self._labels.filter(named & (rows_each == 0)).cast(pa.string()).to_pylist()
+        short = self._values.filter(named & (rows_each == 0)).cast(pa.string()).to_pylist()
         if short:
             cause = "shorter than a fragment" if self.fragment else "without words"
             yield f"Left out, as {cause}: {listing(short)}."

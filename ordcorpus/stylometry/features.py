@@ -1,0 +1,67 @@
+"""The table of texts by features."""
+
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.selection import Selection
+from ordcorpus.stylometry import options
+from ordcorpus.stylometry.extraction import Extraction, Recipe
+from ordcorpus.stylometry.feature_names import Feature
+from ordcorpus.stylometry.feature_table import FeatureTable
+
+
+@analysis
+def features(
+    selection: Selection,
+    *,
+    per: options.RowField = "document",
+    fragment: options.Fragment = None,
+    by: By = "lc",
+    length: options.Length = 1,
+    characters: options.Characters = None,
+    top: options.Top = None,
+    culling: options.Culling = None,
+    feature: options.Features = (),
+    feature_set: options.FeatureSet = None,
+    replace: options.Replace = None,
+    drop_dialogue: options.DropDialogue = False,
+    all_tokens: AllTokens = False,
+    counts: Annotated[bool, Help("Give counts instead of percentages.")] = False,
+) -> Result:
+    """Make a table of documents, speakers or fragments by features, for classify and the maps.
+
+    Each row has its metadata, its size, and each feature as a percentage of its words.
+    """
+    recipe = Recipe(
+        *(per, fragment, by, length, characters, top, culling),
+        *(feature, feature_set, replace, drop_dialogue, all_tokens),
+    )
+    found = Extraction(selection, recipe).table(counts=counts)
+    table = found.to_arrow()
+    if counts:
+        whole = [name for name in found.features if (own := Feature.of(name)) and own.unit]
+        kinds = dict(zip(table.schema.names, table.schema.types, strict=True))
+        table = table.cast(pa.schema(kinds | dict.fromkeys(whole, pa.int64())))
+    return Result(
+        table,
+        {"set": _described(found)},
+        found.provenance,
+        found.notes,
+        chart=Chart(("feature",), "mean", "mean count" if counts else "mean", table="set"),
+    )
+
+
+def _described(found: FeatureTable) -> pa.Table:
+    known = np.isfinite(found.values)
+    sums, sizes = found.values.sum(axis=0, where=known), known.sum(axis=0)
+    return pa.table(
+        {
+            "feature": found.features,
+            "rows": np.count_nonzero(known & (found.values != 0), axis=0),
+            "mean": pa.array(sums / np.maximum(sizes, 1), mask=sizes == 0),
+        }
+    )

@@ -1,0 +1,84 @@
+"""Users' files that say what to count: a set of features, and words to replace."""
+
+from pathlib import Path
+
+from ordcorpus.analyses.definition import Source
+from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.sheet import SPREADSHEETS, Row, delimited_rows, spreadsheet_rows
+from ordcorpus.formats.word_lists import read_word_list
+from ordcorpus.model.values import field_name
+from ordcorpus.stylometry.feature_names import Feature
+from ordcorpus.stylometry.feature_table import SIZES
+
+_LARGEST_FILE = 256 << 20
+_HEADING_WITHIN = 10
+_FROM = ("word", "from", "form", "lemma", "item", "old", "слово", "форма", "лемма", "単語")
+
+
+def read_feature_set(source: Source, notes: list[str]) -> list[str]:
+    """A list of words or features, or the features of a table that `features` saved."""
+    path = _path(source, "feature_set")
+    if path.suffix.lower() == ".parquet":
+        from ordcorpus.formats.tables import read_table
+
+        table = read_table(path)[0]
+        names = table.column_names
+        listed = table["feature"].to_pylist() if "feature" in names else None
+        return listed or list(filter(Feature.of, names))
+    rows = _rows(path, []) if path.suffix.lower() in (*SPREADSHEETS, ".csv", ".tsv") else []
+    for number, (_, cells) in enumerate(rows[:_HEADING_WITHIN]):
+        names = list(map(field_name, cells))
+        if set(SIZES) <= set(names):
+            return list(filter(Feature.of, cells))
+        if "feature" in names:
+            column = names.index("feature")
+            below = (row[column : column + 1] for _, row in rows[number + 1 :] if row != cells)
+            return [cell for row in below for cell in row if cell]
+    words, said = read_word_list(path)
+    notes += (f"{path.name}: {note}." for note in said)
+    return words
+
+
+def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
+    """Two columns: a word, and what to count it as. An empty second cell drops the word."""
+    path, said = _path(source, "replace"), list[str]()
+    rows = _rows(path, said)
+    for number, (line, cells) in enumerate(rows[:_HEADING_WITHIN]):
+        is_first = not any(any(row[1:]) for _, row in rows[:number])
+        if is_first and field_name(cells[0]) in _FROM and any(cells[1:]):
+            said.append(f"took line {line} as the heading")
+            rows = [row for row in rows[number + 1 :] if row[1] != cells]
+            break
+    found: dict[str, str] = {}
+    for line, cells in rows:
+        word, replacement, *rest = [*cells, ""]
+        if not word or any(rest):
+            raise SourceError(path, "a row must hold a word, and then its replacement", line)
+        if found.setdefault(word, replacement) != replacement:
+            raise SourceError(path, f'"{word}" already becomes "{found[word]}"', line)
+    if not found:
+        raise SourceError(path, "there are no words in it")
+    notes += (f"{path.name}: {note}." for note in said)
+    return found
+
+
+def _path(source: Source, option: str) -> Path:
+    try:
+        path = Path(source).expanduser()  # type: ignore[arg-type]
+    except TypeError:
+        raise UsageError(f"{option} must be the path of a file") from None
+    if not path.is_file():
+        raise SourceError(path, "there is no such file")
+    if path.stat().st_size > _LARGEST_FILE:
+        raise SourceError(path, f"it may take {_LARGEST_FILE >> 20} MB at most")
+    return path
+
+
+def _rows(path: Path, notes: list[str]) -> list[Row]:
+    if path.suffix.lower() in SPREADSHEETS:
+        return spreadsheet_rows(path, (), notes)
+    file = TextFile(path, None)
+    rows = delimited_rows(file.read(), path)
+    notes += encoding_note(file.encoding)
+    return rows
