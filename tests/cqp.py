@@ -18,6 +18,7 @@ FIRST_SAFE = 30
 """From this token on, no window of a `meet` reaches before the corpus."""
 
 WORDS = ["ну", "Ну", "вот", "ВОТ", "всё", "все", "дом", "дома", "café", "cafe", "a", "?", "猫", "7"]
+EXTENTS = ["s", "s", "2 s", "3 np", "2", "5 words"]
 FEATURES = ["|Nom|Sg|", "|Nom|Pl|", "|Acc|Sg|", "|Sg|"]
 
 
@@ -117,7 +118,7 @@ class Queries:
         a, b = self.token(), self.token()
         gap = self.pick(["", "[]", '"ну"', "[]{0,3}", '[pos="N"]*', "[]*"])
         same = self.pick(["word", "lemma", "pos"])
-        sign = self.pick(["=", "=", "!="])
+        sign, folded = self.pick(["=", "=", "!="]), self.pick(["c", "d", "cd"])
         return self.pick(
             [
                 f"a:{a} {gap} b:{b} :: a.{same} {sign} b.{same}",
@@ -125,6 +126,11 @@ class Queries:
                 f"a:{a} {gap} [{same}{sign}a.{same}]",
                 f"a:{a} [{same}=a.{same}]+ {b}",
                 f"a:{a} {gap} b:{b} :: distabs(a, b) {self.pick('<>')} 2",
+                f"a:{a} {gap} b:{b} :: {self.pick(['dist(a, b) = 2', 'distance(b, a) < -1'])}",
+                f'a:{a} b:{b} :: normalize(a.word, "{folded}") {sign} normalize(b.word, "cd")',
+                f'{a} [normalize(word, "{folded}"){sign}"все"]',
+                f"{a} @[::] {gap} {b}",
+                f"{a} {b} @[: {self.test()} :]",
                 f"{a} {gap} {b} :: match.{same} = matchend.{same}",
                 f'{self.sequence(1)} :: match.div_genre="talk"',
                 f"{self.sequence(1)} :: int(match.div_year) >= 3",
@@ -150,9 +156,8 @@ class Queries:
         strategy = self.pick(["", "", "(?shortest) ", "(?longest) ", "(?traditional) "])
         within = self.pick(["", "", " within s", " within s", " within np", " within 2 s"])
         within = self.pick([within] * 5 + [" within 4"])
-        after = self.pick([""] * 12 + [" expand to s", " expand left to s"]) * (
-            "trad" not in strategy
-        )
+        side, extent = self.pick(["", "", "left ", "right "]), self.pick(EXTENTS)
+        after = self.pick([""] * 4 + [f" expand {side}to {extent}"]) * ("trad" not in strategy)
         return f"{strategy}{kind()}{within}{after}"
 
 

@@ -140,6 +140,57 @@ def test_spellings_of_one_question(small, spellings, expected):
         assert sorted(found) == sorted(expected), query
 
 
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ('a:"day" [] b:"day" :: dist(a, b) = 2', ["day by day"]),
+        ('a:"day" [] b:"day" :: distance(b, a) = 2', []),
+        ('"a" cut 2 expand to s', ["a a a b"]),
+        ('"b" expand to 2 s', ["a a a b big cat"]),
+        ('"by" expand to 2', ["sleep day by day"]),
+        ('"b" expand right to 9 words', ["b big cat"]),
+        ('"by" @[::]', ["by"]),
+        ('[normalize(pos, "c")="v"]', ["sleep"]),
+        ('(((((a:"a")+)+)+)+)+ b:[] :: a.word!=b.word', ["a a a b"]),
+    ],
+)
+def test_rarer_cqp(small, query, expected):
+    assert matches(small.search(query)) == expected
+
+
+@pytest.mark.parametrize(
+    ("query", "said"),
+    [
+        ('[word<="b"]', "words have no order"),
+        ("[#3]", '"#" is not supported'),
+        ("[is_prefix(lemma, word)]", '"is_prefix" is not supported'),
+        ('[normalize(word)="a"]', "normalize takes an attribute and flags"),
+        ("((((a:[] []?)+ []?)+ []?)+ []?)+ b:[] :: a.word=b.word", "nested more than 3 deep"),
+    ],
+)
+def test_what_is_not_supported_says_so(small, query, said):
+    with pytest.raises(QueryError, match=said):
+        len(small.search(query))
+
+
+def test_a_sample_estimates_the_rate_of_all_hits(make_corpus):
+    corpus = make_corpus("x a y. " * 30, "x a y. " * 10)
+    every = corpus.search("a")
+    some = every.sample(8)
+    [row] = some.count(confidence=95)
+    assert (row["hits"], row["per_million"]) == (8, pytest.approx(1e6 / 3))
+    assert row["low"] < 1e6 / 3 < row["high"]
+    for result in (some.sample(2).count(), some.near("x").count(), some.freq()):
+        assert rows(result, "per_million") == [pytest.approx(1e6 / 3)]
+    # x is beside every hit and nowhere else, which is the most that logDice can be.
+    assert rows(some.collocates(window=1), "score") == [pytest.approx(14)] * 2
+    assert rows(some.sequences(raw=True), "score") == [pytest.approx(14)]
+    parts = some.dispersion().side("parts")
+    assert sum(row["per_million"] * row["words"] for row in parts) == pytest.approx(40e6)
+    for hits in (corpus.search('"a" cut 8'), some | "x", every - some):
+        assert rows(hits.count(), "per_million") == [None]
+
+
 def test_a_default_attribute(small):
     assert matches(small.search('"cat"', default_attribute="lemma")) == ["cat", "cats", "cats"]
 

@@ -101,7 +101,10 @@ class Binder:
 
     def _of_field(self, test: Comparison | Bound) -> Recipe:
         if test.attribute in self.index.attributes:
-            mend = f"For a number, leave out the quotes: {test.attribute} >= 10."
+            mend = (
+                f'For first letters, write {test.attribute}="[a-f].*". '
+                f"For a number, leave out the quotes: {test.attribute} >= 10."
+            )
             raise QueryError("words have no order", self.query, *test.attribute_place, mend)
         field = required_field(self.index, test.attribute, self.query, test.attribute_place)
         check_test(test, field, self.query)

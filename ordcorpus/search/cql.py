@@ -14,7 +14,7 @@ from ordcorpus.search.syntax import Query, Statement
 DEEPEST = 50
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
-_NOT_SUPPORTED = re.compile(r"(TAB|sort|ws|term|swap|ccoll)\b|[~$#]|/\w+\[")
+_NOT_SUPPORTED = re.compile(r"(TAB|sort|ws|term|swap|ccoll)\b|[~$]|/\w+\[")
 _RELATIONS = (
     *("within", "containing", "overlapping", "before", "after"),
     *("aligned with", "starting with", "ending with"),
@@ -80,6 +80,9 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
         cause, mend = "a typographic quote", 'Use straight quotes: "...".'
     elif found in "\"'" and not _QUOTED.match(rest):
         cause, mend = "a quote is not closed", f"Add the closing {found}."
+    elif found == "#":
+        cause = '"#" is not supported'
+        mend = "Leave a comment out. Tokens have no numbers here: find one by its words."
     elif unsupported := _NOT_SUPPORTED.match(rest):
         found = unsupported[0]
         cause = f'"{found}" is not supported'

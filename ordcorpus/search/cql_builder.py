@@ -1,6 +1,7 @@
 """From CQL's parse tree to a `Statement`."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
@@ -30,6 +31,7 @@ class _Tag:
 
 
 Part = Query | _Tag
+_Expansion = Callable[[Query], syntax.Expanded]
 
 
 def _steps(part: Part) -> int:
@@ -76,15 +78,20 @@ class Builder(ConditionBuilder):
         prefix: lark.Token | None,
         _: lark.Token | None,
         query: Part,
-        __: lark.Token | None,
-        cut: lark.Token | None,
+        cut: tuple[int, _Expansion | None] | None,
     ) -> Statement:
         strategy: Any = prefix and prefix[2:-1].strip().lower()
         if prefix and strategy not in (known := get_args(syntax.Strategy)):
             mend = 'For any letter case, write "(?i)..." or "..."%c.' if strategy == "i" else ""
             cause = f'unknown strategy "{strategy}"'
             raise self._fault(cause, prefix, mend or suggestion(strategy, known))
-        return Statement(self._operand(query), strategy, self._whole(cut, 1) if cut else None)
+        found, (most, expansion) = self._operand(query), cut or (None, None)
+        return Statement(found, strategy, most, expansion(found) if expansion else None)
+
+    def cut(
+        self, _: lark.Token, most: lark.Token, expansion: _Expansion | None
+    ) -> tuple[int, _Expansion | None]:
+        return self._whole(most, 1), expansion
 
     def _whole(self, number: lark.Token, least: int | None = None) -> int:
         if "." in number or (least is not None and int(number) < least):
@@ -104,17 +111,25 @@ class Builder(ConditionBuilder):
         if relation != Relation("within") or unit == "ms":
             mend = 'Write within 10 for tokens, or put the amount in braces: after{500ms} "вот".'
             raise self._fault("a number cannot stand here", count, mend)
-        in_tokens = unit is None or unit in ("word", "words", "token", "tokens")
-        structure = None if unit is None or in_tokens else _named(unit)
-        return syntax.Short(
-            self._operand(left), self._whole(count, 0 if in_tokens else 1), structure
-        )
+        return syntax.Short(self._operand(left), *self._extent(count, unit))
 
-    def expanded(self, left: Part, how: lark.Token, name: lark.Token) -> Query:
+    def _extent(
+        self, count: lark.Token, unit: lark.Token | None = None
+    ) -> tuple[int, Structure | None]:
+        if unit is None or unit in ("word", "words", "token", "tokens"):
+            return self._whole(count, 0), None
+        return self._whole(count, 1), _named(unit)
+
+    def expansion(self, how: lark.Token, *extent: lark.Token) -> _Expansion:
         sides: tuple[syntax.Side, ...] = (
             ("start",) if "left" in how else ("end",) if "right" in how else ("start", "end")
         )
-        return syntax.Expanded(self._operand(left), _named(name), sides)
+        is_counted = extent[0].type == "NUMBER"
+        count, structure = self._extent(*extent) if is_counted else (1, _named(extent[0]))
+        return lambda left: syntax.Expanded(left, structure, sides, count)
+
+    def expanded(self, left: Part, expansion: _Expansion) -> Query:
+        return expansion(self._operand(left))
 
     def constrained(self, left: Part, sign: lark.Token, condition: Condition) -> Query:
         query = self._operand(left)
@@ -174,13 +189,14 @@ class Builder(ConditionBuilder):
         return sequence(*map(self._pattern, items)) if items[1:] else items[0]
 
     def repeat(self, item: Part, quantifier: lark.Token) -> Pattern:
-        return syntax.Repeat(self._pattern(item), *self._counts(quantifier))
+        return patterns.repeated(self._pattern(item), *self._counts(quantifier))
 
     def mark(self, label: lark.Token, item: Part) -> Pattern:
         pattern = self._pattern(item)
         if label_of(label) in (syntax.MATCH, syntax.MATCH_END, "_"):
             raise self._fault("this label is built in", label, "Choose another name.")
-        if pattern.may_be_empty:
+        looks_ahead = isinstance(item, syntax.Look) and not item.behind
+        if pattern.may_be_empty and not looks_ahead:
             raise self._fault("a label needs a token", label, f'Write {label}[] or {label}"...".')
         return sequence(syntax.Mark(label_of(label)), pattern)
 

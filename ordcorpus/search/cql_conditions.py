@@ -106,6 +106,17 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
         return Reference(None, str(part), place_of(part))
 
     def call(self, name: lark.Token, _: lark.Token, *arguments: lark.Token | Term) -> Term:
+        quoted = [a for a in arguments if isinstance(a, lark.Token) and a.type == "STRING"]
+        if name == "normalize":
+            flags = re.fullmatch(".%?([cd]*).", quoted[0]) if quoted else None
+            term = self._term(arguments[0])
+            if flags and len(arguments) == 2 and isinstance(term, Reference) and term.attribute:
+                return replace(term, flags=flags[1])
+            mend = 'Write normalize(word, "cd"): c folds case, and d diacritics.'
+            raise self._fault("normalize takes an attribute and flags", name, mend)
+        if quoted:
+            mend = 'To test a value, use a regular expression, as in [word="un.*"].'
+            raise self._fault(f"quoted text in {name}() is not supported", quoted[0], mend)
         return Call(str(name), tuple(map(self._term, arguments)), place_of(name))
 
     def bare(self, part: lark.Token | Term) -> Condition:
@@ -125,17 +136,19 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
     ) -> Condition:
         return syntax.Computed(self._term(left), sign.replace("==", "="), self._term(right))
 
-    def _attribute(self, part: lark.Token | Term, value: Value) -> tuple[str | None, str, Place]:
+    def _attribute(
+        self, part: lark.Token | Term, value: Value
+    ) -> tuple[str | None, str, Place, Value]:
         term = self._term(part)
         if isinstance(term, Reference):
             # A label may be named like an attribute, and a position is never compared with text.
             label, name = (term.label, term.attribute) if term.attribute else (None, str(part))
-            return label, name, term.place
+            return label, name, term.place, value._replace(flags=value.flags + term.flags)
         mend = "Write a number without quotes."
         raise self._fault("only an attribute can be compared with text", value.string, mend)
 
     def comparison(self, left: lark.Token | Term, sign: lark.Token, value: Value) -> Condition:
-        label, name, place = self._attribute(left, value)
+        label, name, place, value = self._attribute(left, value)
         if sign.type == "EQUAL":
             return _at(label, self._comparison(name, place, value, sign))
         return _at(label, syntax.Bound(name, str(sign), value.string[1:-1], place))
@@ -144,7 +157,7 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
         self, left: lark.Token | Term, negation: lark.Token | None, how: lark.Token, value: Value
     ) -> Condition:
         """Some or all of the members of a set such as Case=Nom|Number=Sing."""
-        label, name, place = self._attribute(left, value)
+        label, name, place, value = self._attribute(left, value)
         test = self._comparison(name, place, value, "!=" if negation else "=")
         one = f"(?:{escaped(test.pattern) if 'l' in test.flags else test.pattern})"
         whole = rf"(?:.*\|)?{one}(?:\|.*)?" if how == "contains" else rf"\|?{one}(?:\|{one})*\|?"

@@ -32,6 +32,7 @@ from ordcorpus.search.syntax import (
 )
 
 NOTHING, EMPTY = Alternatives(()), Sequence(())
+_LARGEST_COUNT = 10**9
 
 
 def sequence(*items: Pattern) -> Pattern:
@@ -49,6 +50,30 @@ def alternatives(*items: Pattern) -> Pattern:
         return ways[0] if ways else NOTHING
     conditions = tuple(way.condition for way in ways if isinstance(way, Token))
     return Token(AnyOf(conditions)) if len(conditions) == len(ways) else Alternatives(ways)
+
+
+def repeated(item: Pattern, least: int, most: int | None) -> Pattern:
+    """(x+)+ is x+, which matches the same in far fewer ways."""
+    if isinstance(item, Repeat) and item.least <= 1 and 0 not in (item.most, most):
+        together = item.most and most and item.most * most
+        if (together or 0) < _LARGEST_COUNT:
+            return Repeat(item.item, item.least * least, together)
+    return Repeat(item, least, most)
+
+
+def repetition_depth(pattern: Pattern) -> int:
+    """How many repetitions lie one inside another. What is merely optional is not repeated."""
+
+    @cache
+    def depth(part: Pattern) -> int:
+        match part:
+            case Sequence(items) | Alternatives(items):
+                return max(map(depth, items), default=0)
+            case Repeat(item, _, most):
+                return depth(item) + (most is None or most > 1)
+        return 0
+
+    return depth(pattern)
 
 
 def conjuncts(condition: Condition) -> list[Condition]:

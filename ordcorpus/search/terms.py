@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from ordcorpus.errors import QueryError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Floats, Ints, Mask, as_numpy, gather
+from ordcorpus.language.words import fold_case, fold_diacritics
+from ordcorpus.model.arrays import Floats, Ints, Mask, as_numpy, encode, gather, strings
 from ordcorpus.model.values import as_number
 from ordcorpus.search.fields import Field
 from ordcorpus.search.names import required_field, token_field
@@ -23,14 +24,17 @@ Numbers = Callable[[Segment, Ints, Marks], Floats]
 """A term's value at some tokens, NaN where it has none."""
 
 _ARITHMETIC: dict[str, Callable[[Floats, Floats], Floats]] = {
-    "dist": np.subtract,
-    "distance": np.subtract,
+    "dist": lambda a, b: b - a,
+    "distance": lambda a, b: b - a,
     "distabs": lambda a, b: np.abs(a - b),
     "add": np.add,
     "sub": np.subtract,
     "mul": np.multiply,
 }
 _OF_TEXT = ("f", "int", "strlen")
+_ONLY_IN_CQP = (
+    *("prefix", "is_prefix", "minus", "ignore", "ambiguity", "unify", "lbound_of", "rbound_of"),
+)
 
 
 class _Text(NamedTuple):
@@ -90,7 +94,8 @@ class Terms:
             found = lookup(segment, at)
             return np.where(at < 0, -1, found) if at.min(initial=0) < 0 else found
 
-        return _Text(values, rows)
+        text = _Text(values, rows)
+        return _normalised(text, term.flags) if term.flags else text
 
     def _of_field(self, field: Field) -> tuple[pa.Array, Any]:
         in_segment = partial(field.in_segment, self._index)
@@ -118,8 +123,12 @@ class Terms:
                 if name in _ARITHMETIC or name in _OF_TEXT:
                     takes = "two labels or numbers" if name in _ARITHMETIC else "one attribute"
                     raise QueryError(f"{name} takes {takes}", self._query, *place)
-                advice = suggestion(name, [*_ARITHMETIC, *_OF_TEXT, "lbound", "rbound"])
-                raise QueryError(f'unknown function "{name}"', self._query, *place, advice)
+                known = [*_ARITHMETIC, *_OF_TEXT, "normalize", "lbound", "rbound"]
+                cause, advice = f'unknown function "{name}"', suggestion(name, known)
+                if name in _ONLY_IN_CQP:
+                    cause = f'CQP\'s function "{name}" is not supported'
+                    advice = f"The functions are {', '.join(known)}."
+                raise QueryError(cause, self._query, *place, advice)
             case Reference(label, None):
 
                 def position(segment: Segment, positions: Ints, marks: Marks) -> Floats:
@@ -140,7 +149,7 @@ class Terms:
             table = np.full(len(text.values), np.nan)
             rows = np.flatnonzero(as_numpy(pc.match_substring_regex(text.values, "[0-9]")))
             table[rows] = np.array(list(map(as_number, text.values.take(rows).to_pylist())), float)
-        elif term.attribute in self._index.attributes:
+        elif term.attribute in self._index.attributes and not term.flags:
             table = np.zeros(len(text.values))
             for segment in self._index.segments:
                 table += np.bincount(segment.ids(term.attribute), segment.frequencies, len(table))
@@ -148,6 +157,15 @@ class Terms:
             raise QueryError("f takes an attribute of tokens", self._query, *term.place)
         numbers = np.append(table, np.nan)
         return lambda *where: numbers[text.rows(*where)]
+
+
+def _normalised(text: _Text, flags: str) -> _Text:
+    folded = text.values.to_pylist()
+    for flag, fold in (("c", fold_case), ("d", fold_diacritics)):
+        folded = list(map(fold, folded)) if flag in flags else folded
+    values, numbers = encode(strings(folded))
+    numbers = np.append(numbers, -1)
+    return _Text(values, lambda *where: numbers[text.rows(*where)])
 
 
 def _is_text(term: Term) -> bool:

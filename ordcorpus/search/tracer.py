@@ -16,7 +16,14 @@ from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, ranges
 from ordcorpus.search import syntax
 from ordcorpus.search.binding import Probes
 from ordcorpus.search.matcher import Spans
-from ordcorpus.search.patterns import labels_set, labels_used, most_tokens, needs_labels, not_empty
+from ordcorpus.search.patterns import (
+    labels_set,
+    labels_used,
+    most_tokens,
+    needs_labels,
+    not_empty,
+    repetition_depth,
+)
 from ordcorpus.search.probes import NO_MARKS
 from ordcorpus.search.syntax import MATCH, Condition, Inner, Look, Pattern, Token
 
@@ -24,6 +31,8 @@ Wanted = Literal["nearest", "farthest", "every"]
 
 MOST_PATHS = 1_000_000_000
 """In one segment."""
+DEEPEST_REPETITION = 3
+"""Each level multiplies the paths by about the length of a match."""
 MOST_SPANS = 50_000_000
 PATHS_AT_A_TIME = 4_000_000
 _STARTS_AT_A_TIME = 250_000
@@ -77,6 +86,11 @@ class _CrowdedError(Exception):
 class Tracer:
     def __init__(self, probes: Probes, inner: Mapping[Inner, Spans], pattern: Pattern) -> None:
         """The pattern cannot be empty."""
+        if repetition_depth(pattern) > DEEPEST_REPETITION:
+            query = probes.binder.query
+            cause = f"repetitions are nested more than {DEEPEST_REPETITION} deep"
+            mend = "Labels, paired tags and the strategy all allow no more: take one * or + out."
+            raise QueryError(cause, query, 0, len(query), mend)
         self._probes, self._inner, self._pattern = probes, inner, pattern
         self._labels = labels_set(pattern)
         self._paths_left, self._spans_left = MOST_PATHS, MOST_SPANS
