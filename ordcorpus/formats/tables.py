@@ -1,30 +1,94 @@
-"""A user's own table of numbers and labels, for the analyses that need no corpus."""
+"""A user's own table of numbers and labels, for the analyses that need no corpus.
 
+Headings stay as they are spelled. A table without them gets column_1, column_2, ...
+"""
+
+import json
+import re
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.sheet import read_sheet
+from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.packing import unpacked
+from ordcorpus.formats.sheet import LARGEST_SHEET, SPREADSHEETS, spreadsheet_rows
+from ordcorpus.formats.table_cells import typed_table
+from ordcorpus.formats.table_layout import lay_out, text_rows
+from ordcorpus.formats.zipfr import read_zipfr, zipfr_format
 
 
 def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[str]]:
-    """The rows, and what the user should know of how they were read."""
+    """The rows, and what the user should know of how they were read.
+
+    A result's provenance, where its file has one, is in the schema's metadata "ordcorpus".
+    """
     if not path.is_file():
-        raise SourceError(path, "there is no such file")
-    if path.suffix.lower() == ".parquet":
-        from pyarrow import parquet
+        raise SourceError(path, "this is a folder" if path.is_dir() else "there is no such file")
+    if zipfr_format(path):
+        return read_zipfr(path, encoding)
+    extension = unpacked(path).suffix.lower()
+    if extension == ".parquet":
+        return _read_parquet(path), []
+    if path.stat().st_size > LARGEST_SHEET:
+        raise SourceError(path, f"a table may take {LARGEST_SHEET >> 20} MB at most; use Parquet")
+    if extension in SPREADSHEETS:
+        return _read_workbook(path)
+    file = TextFile(path, encoding)
+    notes = encoding_note(file.encoding)
+    if extension == ".json":
+        return _read_json(file.read(), path), notes
+    grid = lay_out(text_rows(file.read(), path), path, notes)
+    return typed_table(grid, path, is_text=True), notes
 
-        return parquet.read_table(path), []
-    sheet = read_sheet(path, (), encoding)
-    return pa.table({name: _typed(sheet.values(name)) for name in sheet.columns}), sheet.notes
+
+def _read_parquet(path: Path) -> pa.Table:
+    from pyarrow import parquet
+
+    try:
+        with parquet.ParquetFile(path) as file:
+            table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise SourceError(path, f"not a Parquet file that can be read: {error}") from None
+    # These are pandas' row numbers, and no data.
+    return table.drop_columns([n for n in table.column_names if re.match(r"__index_level_\d", n)])
 
 
-def _typed(cells: list[str]) -> pa.Array:
-    texts = pa.array([cell or None for cell in cells], pa.string())
-    for kind in (pa.int64(), pa.float64()):
+def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
+    from python_calamine import CalamineWorkbook
+
+    notes: list[str] = []
+    rows = spreadsheet_rows(path, (), notes)
+    provenance = {}
+    with path.open("rb") as file:
+        workbook = CalamineWorkbook.from_filelike(file)
+    if workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names:
+        notes.clear()
+        sheet = workbook.get_sheet_by_name("provenance", load_merged_cells=False)
+        for name, value, *_ in sheet.to_python()[1:]:
+            provenance[str(name)] = str(value)
+            with suppress(ValueError):
+                provenance[str(name)] = json.loads(str(value))
+    table = typed_table(lay_out(rows, path, notes), path, is_text=False)
+    metadata = {"ordcorpus": json.dumps(provenance)} if provenance else None
+    return table.replace_schema_metadata(metadata), notes
+
+
+def _read_json(text: str, path: Path) -> pa.Table:
+    try:
+        rows = json.loads(text)
+    except json.JSONDecodeError as error:
+        raise SourceError(path, f"not JSON: {error.msg}", error.lineno) from None
+    if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
+        raise SourceError(path, 'a table in JSON is a list of rows: [{"x": 1, "y": 815}, ...]')
+    columns = {}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        cells = [row.get(name) for row in rows]
         try:
-            return texts.cast(kind)
-        except pa.ArrowInvalid:
-            continue
-    return texts
+            columns[name] = pa.array(cells)
+        except (pa.ArrowException, OverflowError):
+            odd = next((n for n, cell in enumerate(cells) if isinstance(cell, str)), None)
+            cause = f'row {odd + 1} has the text "{cells[odd]}"' if odd is not None else "they vary"
+            raise SourceError(path, f"{name} needs values of one kind, and {cause}") from None
+    return pa.table(columns)
