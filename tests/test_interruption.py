@@ -18,10 +18,12 @@ pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-
 
 # The command stalls after one call of a function, so that Ctrl-C always finds it there.
 COMMAND = """
-import fcntl, pkgutil, sys, termios, time
+import fcntl, pkgutil, signal, sys, termios, time
 from ordcorpus.cli.main import main
 
 fcntl.ioctl(0, termios.TIOCSCTTY)
+# Tests that run as a background job inherit an ignored Ctrl-C.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 owner, _, name = sys.argv.pop(1).rpartition(".")
 owner = pkgutil.resolve_name("ordcorpus." + owner)
 work = getattr(owner, name)

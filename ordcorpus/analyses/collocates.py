@@ -15,6 +15,7 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import Floats
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import sampled_share
 from ordcorpus.search.selection import Boundary
 from ordcorpus.stats.association import ALPHA, CollocateMeasure, Contingency, Measure, score
 
@@ -80,7 +81,7 @@ def collocates(
             c1=overall - counts.set_aside[listed],
             n=total - counts.set_aside.sum(),
             f_node=counts.hits,
-            f_collocate=overall,
+            f_collocate=overall * sampled_share(hits),
         )
         comparisons = int(np.count_nonzero(candidates))
         scored = score(measure, table, alpha=alpha, comparisons=comparisons)

@@ -20,6 +20,7 @@ from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import weight
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.stats.dispersion import (
     Gaps,
@@ -115,7 +116,7 @@ def _of_hits(hits: Matches, parts: Parts) -> Result:
         "part": parts.labels.take(filled),
         f"{parts.unit}s": sizes,
         "hits": counts,
-        "per_million": per_million(counts, sizes),
+        "per_million": per_million(counts * weight(hits), sizes),
     }
     notes = []
     if (excess := int(frequency[0]) - hits.total) < 0:

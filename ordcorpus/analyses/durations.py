@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.analyses.forms import tiers_named
 from ordcorpus.analyses.groups import Groups
-from ordcorpus.analyses.tier_rows import TierRows, tier_names
+from ordcorpus.analyses.tier_rows import TierRows
 from ordcorpus.errors import counted
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
 from ordcorpus.model.values import composed
@@ -32,8 +33,10 @@ def durations(
     min_frequency: MinFrequency = 1,
 ) -> Result:
     """Count each label of a tier, and give the total, mean and median of its seconds."""
-    names = tier_names(selection, tier)
-    others = {n.strip(): tier_names(selection, n.strip()) for n in (beside or "").split(",") if n}
+    names = tiers_named(selection.index, tier)
+    others = {
+        n.strip(): tiers_named(selection.index, n.strip()) for n in (beside or "").split(",") if n
+    }
     field = None if per is None else grouping_field(selection.index, per)
     shares = [TierRows(selection, segment, names) for segment in selection.index.segments]
 

@@ -18,6 +18,7 @@ from ordcorpus.analyses.word_counts import (
 )
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import weight
 from ordcorpus.search.selection import Selection
 
 
@@ -57,11 +58,12 @@ def freq(
         kept = ranks_in_groups(found.groups[rows], found.frequencies[rows], False) <= top
         rows, ranks, frequent = rows[kept], ranks[kept], np.minimum(frequent, top)
     group, item, frequencies, documents = found.only(rows[:limit])
+    scale = weight(subject) if isinstance(subject, Matches) else 1
     columns = {
         "rank": ranks[:limit],
         "item": spell(item),
         "frequency": frequencies,
-        "per_million": per_million(frequencies, sizes[group]),
+        "per_million": per_million(frequencies * scale, sizes[group]),
         "documents": documents,
     }
     grouping = groups.column(group, list(columns))

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.bins import Binning, in_years
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, flat
+from ordcorpus.model.arrays import Floats, Ints, as_mask, as_numpy, flat
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.selection import Scope, Selection
@@ -167,5 +167,5 @@ def _without_repeats(regions: Regions, groups: Ints, size: int) -> tuple[Regions
     return regions[kept], groups[kept]
 
 
-def per_million(counts: Ints, sizes: Ints) -> pa.Array:
-    return pa.array(counts * 1e6 / np.maximum(sizes, 1), mask=sizes == 0)
+def per_million(counts: Ints | Floats, sizes: Ints) -> pa.Array:
+    return pa.array(counts * 1e6 / np.maximum(sizes, 1), mask=(sizes == 0) | np.isnan(counts))

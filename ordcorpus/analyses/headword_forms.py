@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from ordcorpus.language.lemmas import _morphology as russian_morphology
+from ordcorpus.language.lemmas import russian_morphology
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
 from ordcorpus.model.arrays import sorted_unique
 from ordcorpus.model.kinds import NOT_MARKS

@@ -15,6 +15,7 @@ from ordcorpus.analyses.runs import Units, corpus_frequencies
 from ordcorpus.model.arrays import NO_INTS, Floats, Ints, as_numpy, changes, edges_of, strings
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import sampled_share
 from ordcorpus.stats.association import Contingency, Measure, score
 from ordcorpus.stats.tally import Packing, joined, tally
 
@@ -27,8 +28,11 @@ _CANDIDATES = 2_000
 class _Runs:
     """The runs of all lengths, numbered from the shortest on. Rows are always given in order."""
 
-    def __init__(self, counted: list[Counted], units: Units, hits: int, measure: Measure) -> None:
-        self._counted, self._units, self._hits, self._measure = counted, units, hits, measure
+    def __init__(
+        self, counted: list[Counted], units: Units, hits: Matches, measure: Measure
+    ) -> None:
+        self._counted, self._units, self._hits, self._measure = counted, units, hits.total, measure
+        self._share = sampled_share(hits)
         self._edges = edges_of([len(own.runs) for own in counted])
         self.counts = np.concatenate([NO_INTS, *(own.runs.counts for own in counted)])
         self.groups = np.concatenate([np.zeros(0, np.int8), *(own.groups for own in counted)])
@@ -50,7 +54,9 @@ class _Runs:
         return self._score(self.counts[rows], chances, overall)
 
     def _score(self, counts: Ints, chances: Ints | int, overall: Ints) -> Floats:
-        table = Contingency.of(counts, chances, overall, self._units.total, self._hits)
+        table = Contingency.of(
+            counts, chances, overall, self._units.total, self._hits, overall * self._share
+        )
         return score(self._measure, table)
 
     def best(self, top: int | None) -> tuple[Ints, Ints]:
@@ -117,10 +123,10 @@ def ranked_runs(
     """The `top` runs of each group, or of all. `run_examples` spells out their examples."""
     most = None if not top or request.grouped or request.maximal else _CANDIDATES * top
     every = count_runs(hits, units, request, least, most)
-    available, runs = sum(own.available for own in every), _Runs(every, units, hits.total, measure)
+    available, runs = sum(own.available for own in every), _Runs(every, units, hits, measure)
     rows, overall = runs.best(top)
     if top and most and (rarest := runs.least_hopeful(rows, overall, top, least)) is not None:
-        runs = _Runs(count_runs(hits, units, request, rarest, None), units, hits.total, measure)
+        runs = _Runs(count_runs(hits, units, request, rarest, None), units, hits, measure)
         rows, overall = runs.best(top)
     spelled = (units.spelled(own.columns(r)) for own, r in runs.apart(rows))
     columns = {

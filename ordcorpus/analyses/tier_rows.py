@@ -4,21 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.index.catalogue import fits
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, as_mask, as_numpy, changes, flat
-from ordcorpus.model.values import composed
 from ordcorpus.search.fields import Field, document_rows
 from ordcorpus.search.selection import Selection
-
-
-def tier_names(selection: Selection, pattern: str) -> list[str]:
-    """The tiers that a name or a pattern means. Files differ in case, so that does not matter."""
-    names = selection.index.tier_names
-    if wanted := [name for name in names if fits(composed(name).strip(), composed(pattern))]:
-        return wanted
-    raise UsageError(f'unknown tier "{pattern}". {suggestion(pattern, names, "This corpus has")}')
 
 
 class TierRows:

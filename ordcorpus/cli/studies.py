@@ -1,10 +1,12 @@
 """The `run` command."""
 
+from pathlib import Path
 from typing import Any
 
 import click
 
 from ordcorpus import studies
+from ordcorpus.analyses.given_table import table
 from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
@@ -14,7 +16,7 @@ from ordcorpus.errors import UsageError
     "run", params=[where_option(), *resource_options(), index_option(), *output_options()]
 )
 @click.argument("name", required=False)
-@click.argument("corpus", required=False)
+@click.argument("corpus", required=False, metavar="[CORPUS|TABLE]")
 @click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
 @click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
 @click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")
@@ -38,11 +40,17 @@ def run_command(
     if name is None or corpus is None:
         output.give(studies.shipped())
         return
-    subcorpus = opened(corpus, index, options).where(*where)
+    subject: Any
+    if not Path(corpus).is_file():
+        subject = opened(corpus, index, options).where(*where)
+    elif where or index:
+        raise UsageError(f"{corpus} is a table, and --where and --index need a corpus")
+    else:
+        subject = table(corpus)
     for setting in options.pop("settings"):
         option, equals, value = setting.partition("=")
         if not equals:
             raise UsageError(f"--set takes OPTION=VALUE, not {setting}")
         options[option.strip().lstrip("-").replace("-", "_")] = value.strip()
     given = {option: value for option, value in options.items() if value is not None}
-    output.give(studies.run(subcorpus, name, **given))
+    output.give(studies.run(subject, name, **given))

@@ -9,11 +9,11 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.heads import Heads
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.card import CARD, card
 from ordcorpus.export.dataset_folder import DatasetFolder
 from ordcorpus.export.destination import Destination
-from ordcorpus.export.heads import Heads
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.options import TABLES, Options
 from ordcorpus.export.rows import Table, own_tokens, text_of

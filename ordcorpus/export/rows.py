@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.export.heads import Heads
+from ordcorpus.analyses.heads import Heads
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.structures import holders
 from ordcorpus.export.tokens import Tokens

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.export.heads import Heads
+from ordcorpus.analyses.heads import Heads
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.rows import speaker_rows_of, stable_ids
 from ordcorpus.export.structures import holders, structures_near

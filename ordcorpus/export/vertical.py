@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.export.heads import Heads
+from ordcorpus.analyses.heads import Heads
 from ordcorpus.export.naming import Naming
 from ordcorpus.export.rows import speaker_rows_of
 from ordcorpus.export.structures import depths, holders, structures_near

@@ -165,7 +165,7 @@ def _header_row(rows: list[Row], key_headings: Collection[str]) -> int | None:
 
 def delimited_rows(text: str, path: Path) -> list[Row]:
     if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
-        return _split(text[declared.end() :], declared[1], path)
+        return split_rows(text[declared.end() :], declared[1], path)
 
     def regularity(separator: str) -> tuple[int, int]:
         """How many of the first rows agree on a width, and that width."""
@@ -173,10 +173,10 @@ def delimited_rows(text: str, path: Path) -> list[Row]:
         widths = Counter(len(cells) for cells in reader if len(cells) > 1)
         return max(((rows, width) for width, rows in widths.items()), default=(0, 0))
 
-    return _split(text, max("\t;,|", key=regularity), path)
+    return split_rows(text, max("\t;,|", key=regularity), path)
 
 
-def _split(text: str, separator: str, path: Path) -> list[Row]:
+def split_rows(text: str, separator: str, path: Path) -> list[Row]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     rows: list[Row] = []
     line = 1

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.errors import SourceError, counted
-from ordcorpus.formats.sheet import Row, _split, delimited_rows
+from ordcorpus.formats.sheet import Row, delimited_rows, split_rows
 from ordcorpus.formats.sheet_values import standard_column
 
 NUMBER = re.compile(r"[-+−]?(\d+([ '’\u00a0\u2009\u202f.,]\d+)*\.?|[.,]\d+)([eE][-+]?\d+)? ?%?")
@@ -44,7 +44,7 @@ def text_rows(text: str, path: Path) -> list[Row]:
     # A comma comes last, because it may be a decimal one.
     separator = next(own for own in "\t;| ," if votes[own] >= 0.6 * max(votes.values()))
     if separator != " ":
-        return _split(text, separator, path)
+        return split_rows(text, separator, path)
     numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
     kept = [(n, line.strip()) for n, line in numbered if line.strip() and not _RULE.fullmatch(line)]
     return _parted_by_blanks(kept, path)

@@ -89,14 +89,14 @@ class _Analysed:
 
 
 @cache
-def _morphology() -> Any:
+def russian_morphology() -> Any:
     import pymorphy3
 
     return pymorphy3.MorphAnalyzer()
 
 
 def _russian(words: list[str]) -> pa.Table:
-    parse = _morphology().parse
+    parse = russian_morphology().parse
     # Stress marks hide a word from the dictionary.
     likeliest = [parse(word.replace("\u0301", ""))[0] for word in words]
     tags = [str(reading.tag).replace(" ", ",").partition(",") for reading in likeliest]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from ordcorpus.errors import QueryError
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import changes
 from ordcorpus.search.binding import Binder
+from ordcorpus.search.expanding import expander
 from ordcorpus.search.membership import belonging
 from ordcorpus.search.pattern_finder import Finder, PatternFinder, PatternSearch, ceilings_of
 from ordcorpus.search.patterns import conjuncts, leaves
@@ -139,21 +138,8 @@ def _related(left: Finder, query: Related, binder: Binder, strategy: Strategy) -
 
 
 def _expanded(query: Expanded, binder: Binder, strategy: Strategy) -> Finder:
-    left, around = _of_tokens(query.left, binder, strategy), binder.structure(query.structure)
-
-    def find(segment: Segment) -> Stretches:
-        found, regions = left(segment), around.regions(segment)
-        starts, ends = found.starts, found.ends
-        if "start" in query.sides and len(regions):
-            firsts = regions.starts[regions.last_started(starts)]
-            starts = np.where(starts < regions.ends_at(starts), firsts, starts)
-        if "end" in query.sides:
-            ends = np.maximum(ends, regions.ends_at(ends - 1))
-        keys = starts << 32 | ends
-        order = np.argsort(keys, kind="stable")
-        return TokenRanges.labelled(segment, starts, ends, found.marks)[order[changes(keys[order])]]
-
-    return find
+    left, expand = _of_tokens(query.left, binder, strategy), expander(query, binder)
+    return lambda segment: expand(left(segment))
 
 
 def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:

@@ -52,7 +52,7 @@ def search(
     notes = [*selection.notes, *(absent if absent and not found.total else ())]
     steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
     found = replace(found, notes=tuple(notes), steps=steps)
-    return found if statement.cut is None else first(found, statement.cut)
+    return found if statement.cut is None else first(found, statement.cut, statement.after_cut)
 
 
 def _is_tag(text: str, index: Index) -> bool:
