@@ -1,0 +1,79 @@
+"""The application: the API and the pages, behind one guard."""
+
+from collections.abc import AsyncIterator, Mapping
+from contextlib import asynccontextmanager
+from urllib.parse import urlencode
+
+from fastapi import Depends, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, RedirectResponse
+from starlette.exceptions import HTTPException
+
+from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, UsageError, log
+from ordcorpus.service import api, login, pages
+from ordcorpus.service.access import Service
+from ordcorpus.service.guard import Guard, refuse_cross_site
+from ordcorpus.service.pages.rendering import error_page
+from ordcorpus.service.pool import Pool
+from ordcorpus.service.refusals import Refusal
+from ordcorpus.service.settings import Settings
+from ordcorpus.service.users import Group, Owner
+from ordcorpus.service.worker import FAILED
+
+
+def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
+    """With `warm`, workers are started before the first request instead of by it."""
+    users: Owner | Group
+    if settings.accounts:
+        users = Group(settings.accounts)
+    elif settings.token:
+        users = Owner(settings.token, settings.corpora)
+    else:
+        raise UsageError("the service needs a token or accounts")
+    pool = Pool(settings.limits)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        if warm:
+            await pool.warm_up()
+        yield
+        await pool.close()
+
+    # FastAPI's own reference pages load their scripts from another site.
+    app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])
+    app.state.service, app.state.door = Service(settings, users, pool), login.Door()
+    app.add_middleware(Guard)
+    app.include_router(api.router)
+    app.include_router(login.router)
+    pages.install(app)
+    for kind in (OrdcorpusError, HTTPException, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    return app
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    status, message, headers = _explained(error)
+    if request.url.path == "/api" or request.url.path.startswith("/api/"):
+        place = {"start": error.start, "end": error.end} if isinstance(error, QueryError) else {}
+        return JSONResponse({"error": message, **place}, status, headers)
+    if status == 401:
+        wanted = request.url.path + "?" * bool(request.url.query) + request.url.query
+        back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
+        return RedirectResponse(f"/login{back}", 303)
+    response = error_page(request, status, message)
+    response.headers.update(headers)
+    return response
+
+
+def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
+    if isinstance(error, Refusal):
+        return error.status, error.message, error.headers
+    if isinstance(error, HTTPException):
+        return error.status_code, error.detail, error.headers or {}
+    if isinstance(error, RequestValidationError):
+        causes = (f"{own['loc'][-1]}: {own['msg']}" for own in error.errors())
+        return 400, "; ".join(causes), {}
+    if isinstance(error, UsageError | SourceError):
+        return 400, str(error), {}
+    log.error("%s", error)
+    return 500, FAILED, {}

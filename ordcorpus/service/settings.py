@@ -1,0 +1,86 @@
+"""What is served, to whom, and within which limits."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from urllib.parse import unquote, urlsplit
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.resources import USUAL_MEMORY
+from ordcorpus.store.location import Folder, Location, Server, locate, no_corpus
+
+_NAMED = re.compile(r"([\w.-]+)=(.+)")
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float = 120
+    memory: int = USUAL_MEMORY
+    """In bytes, for a query's working tables."""
+    upload: int = 50_000_000
+    """In bytes, for a request's whole body."""
+
+
+@dataclass(frozen=True)
+class _NamedFolder(Folder):
+    public_name: str
+
+    @property
+    def name(self) -> str:
+        return self.public_name
+
+
+@dataclass(frozen=True)
+class Served:
+    """A corpus under its public name, which provenance and messages give instead of its place."""
+
+    name: str
+    location: Location
+    media: Path | None = None
+
+    @classmethod
+    def at(cls, target: str) -> "Served":
+        """`target` is a folder or a URL, perhaps after NAME=."""
+        named = None if Path(target).is_dir() else _NAMED.fullmatch(target)
+        location = locate(named[2] if named else target)
+        if location.stamp() is None:
+            raise no_corpus(location)
+        if isinstance(location, Server):
+            name = named[1] if named else unquote(urlsplit(location.name).path[1:])
+            if not re.fullmatch(r"[^/]+", name):
+                raise UsageError(f"give {location.name} a name: NAME=URL")
+            return cls(name, replace(location, name=name))
+        name = named[1] if named else location.path.resolve().name.removesuffix(".ordc")
+        return cls(name, _NamedFolder(location.path, location.index_folder, name))
+
+
+@dataclass(frozen=True)
+class Settings:
+    """There is either one user, who has the `token`, or a file of `accounts`."""
+
+    corpora: Mapping[str, Served]
+    token: str | None = field(default=None, repr=False)
+    accounts: Path | None = None
+    limits: Limits = Limits()
+
+
+def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[str, Served]:
+    """`media` has folders, each after NAME= unless there is only one corpus."""
+    corpora: dict[str, Served] = {}
+    for served in map(Served.at, targets):
+        if corpora.setdefault(served.name, served) is not served:
+            raise UsageError(f'two corpora are called "{served.name}"; rename one: NAME=CORPUS')
+    for given in media:
+        named = None if Path(given).is_dir() else _NAMED.fullmatch(given)
+        if not named and len(corpora) > 1:
+            raise UsageError(f"say whose recordings these are: --media NAME={given}")
+        name, text = named.groups() if named else (*corpora, given)
+        if name not in corpora:
+            raise UsageError(f'--media: there is no corpus "{name}". {suggestion(name, corpora)}')
+        if not (folder := Path(text).expanduser().resolve()).is_dir():
+            raise UsageError(f"--media: there is no folder {folder}")
+        if corpora[name].media:
+            raise UsageError(f"--media: {name} can have only one folder")
+        corpora[name] = replace(corpora[name], media=folder)
+    return corpora

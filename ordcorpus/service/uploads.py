@@ -1,0 +1,29 @@
+"""Files that clients send."""
+
+import asyncio
+import shutil
+from pathlib import Path, PureWindowsPath
+
+from starlette.datastructures import UploadFile
+
+from ordcorpus.errors import UsageError
+
+_LONGEST_NAME = 200
+_FORBIDDEN = frozenset('<>:"|?*')
+
+
+async def saved(upload: UploadFile, folder: Path) -> Path:
+    """Put an upload in a folder under its own name, without the folders that came with it."""
+    name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]
+    if not name:
+        raise UsageError("choose a file to upload")
+    is_odd = not name.isprintable() or _FORBIDDEN & set(name) or name != name.rstrip(". ")
+    if is_odd or len(name.encode()) > _LONGEST_NAME or PureWindowsPath(name).is_reserved():
+        raise UsageError(f"a file cannot be called {name[:_LONGEST_NAME]!r}; rename it")
+    path = folder / "upload" / name
+    if path.exists():
+        raise UsageError(f"two files are called {name}")
+    path.parent.mkdir(exist_ok=True)
+    with path.open("wb") as file:
+        await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
+    return path

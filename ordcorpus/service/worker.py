@@ -1,0 +1,93 @@
+"""A worker process. It takes pickled jobs on standard input, one at a time, and answers each."""
+
+import logging
+import os
+import pickle
+import sys
+import threading
+import traceback
+from collections.abc import Callable
+from functools import cache
+from queue import SimpleQueue
+from typing import IO, Any, NamedTuple
+
+from ordcorpus.corpus import Corpus
+from ordcorpus.errors import QueryError, SourceError, UsageError, log
+from ordcorpus.ingest.workers import tune_own_process
+from ordcorpus.model.resources import Resources
+from ordcorpus.service.refusals import Refusal, without_places
+from ordcorpus.service.settings import Served
+
+LENGTH_BYTES = 8
+OUT_OF_MEMORY = "This needs more memory than the service allows. Narrow the query or the subcorpus."
+FAILED = "The service failed to answer. Its log says why."
+
+
+class Job(NamedTuple):
+    served: Served
+    memory: int
+    function: Callable[..., Any]
+    arguments: tuple[Any, ...]
+
+
+def framed(message: object) -> bytes:
+    data = pickle.dumps(message)
+    return len(data).to_bytes(LENGTH_BYTES) + data
+
+
+@cache
+def _opened(served: Served, memory: int) -> Corpus:
+    return Corpus(served.location, Resources(memory))
+
+
+def _fit_to_show(error: Exception, served: Served) -> Exception:
+    if isinstance(error, QueryError | Refusal):
+        return error
+    if isinstance(error, SourceError):
+        name = os.path.basename(error.path)  # noqa: PTH119
+        return SourceError(name, without_places(error.cause, served), error.line)
+    if isinstance(error, UsageError):
+        return UsageError(without_places(str(error), served))
+    if isinstance(error, MemoryError):
+        return Refusal(422, OUT_OF_MEMORY)
+    traceback.print_exception(error)
+    return Refusal(500, FAILED)
+
+
+def _answer(data: bytes, send: Callable[[bytes], None]) -> None:
+    job: Job = pickle.loads(data)
+    try:
+        corpus = _opened(job.served, job.memory)
+        # Rebuilding a stale index is not the query's doing, so its limits start afterwards.
+        corpus._subject()
+        send(framed(("started", None)))
+        send(framed(("done", job.function(corpus, *job.arguments))))
+    except Exception as error:
+        send(framed(("failed", _fit_to_show(error, job.served))))
+
+
+def _listen(source: IO[bytes], jobs: SimpleQueue[bytes]) -> None:
+    while length := source.read(LENGTH_BYTES):
+        jobs.put(source.read(int.from_bytes(length)))
+    # The server has gone, perhaps in the middle of a job.
+    os._exit(0)
+
+
+def main() -> None:
+    # Libraries may print, and on Windows may hang on a standard input that a thread is reading.
+    source, sink = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+
+    def send(data: bytes) -> None:
+        sink.write(data)
+        sink.flush()
+
+    tune_own_process()
+    log.setLevel(logging.ERROR)
+    jobs: SimpleQueue[bytes] = SimpleQueue()
+    threading.Thread(target=_listen, args=(source, jobs), daemon=True).start()
+    send(framed(("ready", None)))
+    while True:
+        _answer(jobs.get(), send)
