@@ -1,14 +1,13 @@
 """The HTTP API."""
 
+from functools import partial
+from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import JSONResponse
 
-from ordcorpus import studies
-from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
-from ordcorpus.results.result import Result
 from ordcorpus.service.access import (
     Administering,
     CurrentUser,
@@ -18,8 +17,10 @@ from ordcorpus.service.access import (
     corpora_of,
     service_of,
 )
+from ordcorpus.service.answer_files import shipped_studies
 from ordcorpus.service.answers import FORMAT, answer
 from ordcorpus.service.calls import STUDY, Call, served_analyses
+from ordcorpus.service.corrections import checked, imported
 from ordcorpus.service.openapi import description
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.users import Group, Role, user_name
@@ -66,11 +67,30 @@ def _group(visit: Visit) -> Group:
     return users
 
 
+@router.post("/{corpus}/check")
+async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
+    format, rest = _format_and_rest(visit.request.query_params.multi_items())
+    for name, _ in rest:
+        raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
+    make = partial(checked, served=visit.served, uploads=[await saved(own, folder) for own in file])
+    return await answer(visit, make, folder, "check", format)
+
+
+@router.post("/{corpus}/import")
+async def import_files(
+    visit: Annotating, file: list[UploadFile], folder: Scratch
+) -> dict[str, Any]:
+    report = await visit.change(imported, visit.served, [await saved(own, folder) for own in file])
+    if not report.ok:
+        raise UsageError("\n".join("{file}: {status}: {message}".format(**row) for row in report))
+    return {"rows": list(report), "total": report.total, "provenance": dict(report.provenance)}
+
+
 @router.get("/{corpus}/{command}")
 async def analyse(visit: Reading, command: str, folder: Scratch) -> Response:
     format, items = _format_and_rest(visit.request.query_params.multi_items())
     if command == STUDY and not items:
-        return await answer(visit, _shipped_studies, folder, "studies", format)
+        return await answer(visit, shipped_studies, folder, "studies", format)
     return await _answered(visit, Call.of(command, items), folder, format)
 
 
@@ -85,7 +105,7 @@ async def analyse_table(
     return await _answered(visit, call, folder, format)
 
 
-async def _answered(visit: Visit, call: Call, folder: Scratch, format: str | None) -> Response:
+async def _answered(visit: Visit, call: Call, folder: Path, format: str | None) -> Response:
     last = call.steps[-1]
     name = last.options["name"] if last.command == STUDY else last.command
     return await answer(visit, call.result, folder, name, format, call.shared.get("limit"))
@@ -97,7 +117,3 @@ def _format_and_rest(items: list[tuple[str, str]]) -> tuple[str | None, list[tup
         raise UsageError(f"format takes one value, and is given {len(formats)}")
     rest = [item for item in items if item[0] != FORMAT.name]
     return FORMAT.checked(formats[0] if formats else None), rest
-
-
-def _shipped_studies(corpus: Corpus) -> Result:
-    return studies.shipped()

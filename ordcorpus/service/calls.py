@@ -28,6 +28,10 @@ def _shared(name: str, kind: type, text: str) -> Parameter:
     return Parameter(name, kind, (), () if kind is list else None, Help(text))
 
 
+def _key(flag: str) -> str:
+    return flag[2:].replace("-", "_")
+
+
 QUERY = _shared("query", str, "Plain words, or CQL.")
 WHERE = _shared("where", list, "Keep to a subcorpus: FIELD=VALUE, or !=, <, <=, > and >=.")
 LIMIT = _shared("limit", int, "Give only so many rows.")
@@ -38,8 +42,8 @@ ENCODING = _shared("encoding", str, "The uploaded table's encoding, if it is not
 _INPUT = _shared("input", str, "Take this side table of the analysis before.")
 ON_STUDIES = [WHERE, LIMIT, OFFSET, TABLE, THEN]
 ON_HITS = [
-    *(_shared(flag[2:].replace("-", "_"), list, text) for flag, text in QUERIES.items()),
-    *(_shared(option_name(flag), kind, text) for flag, (kind, _, text) in VALUES.items()),
+    *(_shared(_key(flag), list, text) for flag, text in QUERIES.items()),
+    *(_shared(_key(flag), kind, text) for flag, (kind, _, text) in VALUES.items()),
 ]
 
 
@@ -139,13 +143,14 @@ class Call:
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         """The subcorpus or, if there is a query, its hits."""
         subcorpus = corpus.where(*self.shared["where"]) if "where" in self.shared else corpus
-        named = {option_name(f"--{p.name}".replace("_", "-")): p.name for p in ON_HITS}
-        options = {key: self.shared.get(name) for key, name in named.items()}
+        first = self.steps[0]
+        own = [] if first.command == STUDY else served_analysis(first.command).parameters
         # An analysis's own seed is that of the sample too.
-        options["seed"] = options["seed"] or self.steps[0].options.get("seed")
-        if "query" not in self.shared and "seed" not in self.shared:
-            options["seed"] = None
-        return chosen(subcorpus, self.shared.get("query"), options)
+        options = {p.name: first.options.get(p.name, p.default) for p in own}
+        taken = list(options)
+        for flag in (*QUERIES, *VALUES):
+            options.setdefault(option_name(flag), self.shared.get(_key(flag)))
+        return chosen(subcorpus, self.shared.get("query"), options, taken)
 
     def result(self, corpus: Corpus) -> Result:
         limit, offset, side = (self.shared.get(name) for name in ("limit", "offset", "table"))

@@ -1,59 +1,78 @@
 """Which recordings the service may open. A link inside a file reaches nothing else."""
 
-import os
 from collections.abc import Sequence
-from dataclasses import replace
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
+from urllib.parse import quote, unquote
 
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
-from ordcorpus.export.stored import archive_of, is_eaf
-from ordcorpus.formats.recordings import Recording, find_recording, recording_name
+from ordcorpus.export.stored import Archive, Recordings, archive_of
+from ordcorpus.formats.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
+from ordcorpus.model.values import composed
 from ordcorpus.service.settings import Served
+
+_CORRECTED = "ordcorpus-corrected"
+_NEW = "ordcorpus-uploaded"
+
+
+def place_for_upload(scratch: Path, home: Path | None) -> Path:
+    """The folder to import an upload from. Its path, which the corpus stores, spells out `home`.
+
+    So a corrected file keeps the recording beside the one that it replaces, and the speaker
+    that its folder names.
+    """
+    if home is None:
+        return scratch / _NEW
+    return scratch.joinpath(_CORRECTED, quote(home.anchor, safe=""), *home.parts[1:])
+
+
+def home_of(source: Path) -> Path | None:
+    """The folder that a transcript was first imported from, unless it was first uploaded."""
+    parts = source.parent.parts
+    if _CORRECTED in parts:
+        anchor, *rest = parts[parts.index(_CORRECTED) + 1 :]
+        return Path(unquote(anchor), *rest)
+    return None if _NEW in parts else source.parent
+
+
+def within_reach(
+    served: Served, home: Path | None, *, is_upload: bool
+) -> AbstractContextManager[None]:
+    """Let links reach the media folder or, if there is none, the files right in `home`."""
+    media, beside = served.media, home and home.resolve()
+    folders = [own for own in (home, media if is_upload else None) if own]
+    if media:
+        return confined(lambda path: path.is_relative_to(media), folders)
+    return confined(lambda path: path.parent == beside, folders)
 
 
 def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | None:
-    """A document's recording: in the media folder or, without one, beside its transcript."""
     with archive_of(corpus._subject()) as archive:
-        if document not in archive.transcripts:
-            return None
-        transcript = archive.transcript(document)
-        paths = [archive.source_of[name].files[0].path for name in archive.transcripts]
-    source = transcript.files[0].path
-    links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
-    if served.media is None:
-        return _found(source.name, links, [source.parent], source.parent)
-    folders = [served.media / source.parent.name]
-    if source.resolve().is_relative_to(served.media):
-        folders.insert(0, source.parent)
-    # With two transcripts of one name, a recording of that name may be the other's.
-    if sum(path.stem.casefold() == source.stem.casefold() for path in paths) == 1:
-        folders.append(served.media)
-    return _found(source.name, links, folders, served.media)
-
-
-def recording_for_upload(served: Served, name: str, links: Sequence[Media]) -> Recording | None:
-    """The recording in the media folder that an uploaded file's links or name lead to."""
-    return _found(name, links, [served.media], served.media) if served.media else None
-
-
-def _found(name: str, links: Sequence[Media], folders: list[Path], root: Path) -> Recording | None:
-    root = root.resolve()
-    for folder in folders:
-        confined = [_confined(link, folder, root) for link in links]
-        try:
-            recording = find_recording(folder / name, confined)
-        except SourceError:
-            continue
-        if recording.path.resolve().is_relative_to(root):
-            return recording
+        if document in archive.transcripts:
+            home = home_of(archive.source_of[document].files[0].path)
+            with suppress(SourceError), within_reach(served, home, is_upload=False):
+                return Recordings(archive, served.media).of(document)
     return None
 
 
-def _confined(link: Media, folder: Path, root: Path) -> Media:
-    """The link with its file's name alone, and its relative path only if that stays inside."""
-    name, relative = recording_name(link), (link.relative_url or "").replace("\\", "/")
-    is_plain = relative.isprintable() and not {":", "%"} & set(relative)
-    stays = is_plain and Path(os.path.normpath(folder / relative)).is_relative_to(root)
-    return replace(link, url=name if ":" not in name else "", relative_url=relative * stays or None)
+def recording_for_upload(
+    corpus: Corpus, served: Served, upload: Path, links: Sequence[Media]
+) -> Recording | None:
+    with archive_of(corpus._subject()) as archive:
+        home = home_for_upload(archive, upload)
+    with suppress(SourceError), within_reach(served, home, is_upload=True):
+        return find_recording(upload, links)
+    return None
+
+
+def namesakes(archive: Archive, upload: Path) -> list[str]:
+    """The documents whose files are called like an upload."""
+    sources = ((name, archive.source_of[name]) for name in sorted(archive.transcripts))
+    return [name for name, own in sources if composed(own.files[0].path.stem) == upload.stem]
+
+
+def home_for_upload(archive: Archive, upload: Path) -> Path | None:
+    found = namesakes(archive, upload)
+    return home_of(archive.source_of[found[0]].files[0].path) if len(found) == 1 else None

@@ -15,6 +15,7 @@ _Json = dict[str, Any]
 _TYPES = {int: "integer", float: "number", bool: "boolean", str: "string"}
 _TEXT = {"type": "string"}
 _TEXTS = {"type": "array", "items": _TEXT}
+_FILE = _TEXT | {"format": "binary"}
 _ROLE = {"enum": list(map(str, Role))}
 _ERRORS = {
     "400": "A wrong query, option or file.",
@@ -50,6 +51,7 @@ def description(corpora: Sequence[str]) -> _Json:
     on_corpus = {
         **{command: _operations(own) for command, own in calls.served_analyses().items()},
         calls.STUDY: {"get": _study_operation()},
+        **_file_operations(),
         "roles": _role_operations(),
     }
     contents = _object(user=_TEXT, corpora=_ROLES, commands=_TEXTS)
@@ -126,7 +128,7 @@ def _operations(analysis: Analysis) -> _Json:
         operations["get"] = _table_operation(name, text, parameters, analysis.takes_query)
     if analysis.may_take_table:
         parameters = calls.parameters_of(analysis, uploaded=True)
-        upload = _body("multipart/form-data", file=_TEXT | {"format": "binary"})
+        upload = _body("multipart/form-data", file=_FILE)
         operations["post"] = _table_operation(f"{name}_of_table", text, parameters) | upload
     return operations
 
@@ -144,6 +146,18 @@ def _study_operation() -> _Json:
         "Each takes the options of the analyses that it is built on."
     )
     return _table_operation(calls.STUDY, text, [study, *calls.ON_STUDIES, *options.values()])
+
+
+def _file_operations() -> _Json:
+    files = _body("multipart/form-data", file={"type": "array", "items": _FILE, "minItems": 1})
+    what = "an ELAN file, a TextGrid or a pair, by the corpus's own rules."
+    report = _object(
+        rows={"type": "array"}, total={"type": "integer"}, provenance={"type": "object"}
+    )
+    return {
+        "check": {"post": _table_operation("check", f"Check {what}", []) | files},
+        "import": {"post": _operation("import", f"Import {what}", _json(report)) | files},
+    }
 
 
 def _role_operations() -> _Json:

@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from starlette.datastructures import UploadFile
 
 from ordcorpus.errors import UsageError
+from ordcorpus.model.values import composed
 
 _LONGEST_NAME = 200
 _FORBIDDEN = frozenset('<>:"|?*')
@@ -14,7 +15,7 @@ _FORBIDDEN = frozenset('<>:"|?*')
 
 async def saved(upload: UploadFile, folder: Path) -> Path:
     """Put an upload in a folder under its own name, without the folders that came with it."""
-    name = (upload.filename or "").replace("\\", "/").rpartition("/")[2]
+    name = composed(upload.filename or "").replace("\\", "/").rpartition("/")[2]
     if not name:
         raise UsageError("choose a file to upload")
     is_odd = not name.isprintable() or _FORBIDDEN & set(name) or name != name.rstrip(". ")

@@ -13,6 +13,7 @@ from typing import IO, Any, NamedTuple
 
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import QueryError, SourceError, UsageError, log
+from ordcorpus.formats.recordings import confined
 from ordcorpus.ingest.workers import tune_own_process
 from ordcorpus.model.resources import Resources
 from ordcorpus.service.refusals import Refusal, without_places
@@ -61,7 +62,9 @@ def _answer(data: bytes, send: Callable[[bytes], None]) -> None:
         # Rebuilding a stale index is not the query's doing, so its limits start afterwards.
         corpus._subject()
         send(framed(("started", None)))
-        send(framed(("done", job.function(corpus, *job.arguments))))
+        # No link leads anywhere until `media.within_reach` says where it may.
+        with confined(lambda _: False):
+            send(framed(("done", job.function(corpus, *job.arguments))))
     except Exception as error:
         send(framed(("failed", _fit_to_show(error, job.served))))
 
