@@ -6,8 +6,8 @@ from collections.abc import Callable
 import numpy as np
 
 from ordcorpus.analyses.bins import grouping_field
+from ordcorpus.analyses.forms import tiers_named
 from ordcorpus.analyses.groups import Groups, distinct
-from ordcorpus.analyses.tier_rows import tier_names
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import fits
 from ordcorpus.index.regions import Regions
@@ -45,7 +45,7 @@ def stretches_named(selection: Selection, name: str) -> Matches:
                 return search(selection, f"<{ALIASES.get(own, own)}/>")
         known = ["sentence", *structures[1:], *index.tier_names]
         raise UsageError(f'unknown unit "{name}". {suggestion(name, known, "This corpus has")}')
-    escaped = (re.sub(r"([^\w ])", r"\\\1", tier) for tier in tier_names(selection, name))
+    escaped = (re.sub(r"([^\w ])", r"\\\1", tier) for tier in tiers_named(index, name))
     return search(selection, f'<"{"|".join(escaped)}"/>')
 
 
