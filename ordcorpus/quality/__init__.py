@@ -1,1 +1,5 @@
-"""Vocabulary growth and richness, and what is wrong with a corpus."""
+"""Corpus quality and vocabulary growth."""
+
+from ordcorpus.quality import accuracy, growth, report, vocabulary
+
+__all__ = ["accuracy", "growth", "report", "vocabulary"]

@@ -1,0 +1,193 @@
+"""How right `quality` is, on books and error models that it was not calibrated on.
+
+python -m benchmarks.quality BOOKS [--scans FOLDER] [--languages FOLDER]
+
+BOOKS holds clean UTF-8 books of 50,000 words or more, named en-*.txt, ru-*.txt and so on. --scans
+holds real OCR as NAME.ocr.txt beside NAME.gold.txt, and --languages a text in each other language.
+"""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from random import Random
+from statistics import mean
+
+import click
+import regex
+
+import ordcorpus
+from benchmarks.measuring import INPUT_FOLDER, print_table
+from benchmarks.quality_errors import HELD_OUT, damaged
+from ordcorpus.quality.damage import misspeller
+from ordcorpus.quality.passage import Passage
+
+Texts = dict[str, str]
+
+_BANDS = {"0.5 to 2%": (0.5, 1, 2), "5 to 10%": (5, 7.5, 10)}
+_PASSAGE_TOKENS = (200, 1000, 5000)
+
+
+@contextmanager
+def imported(texts: Texts) -> Iterator[ordcorpus.Corpus]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        paths = [Path(folder, f"{name}.txt") for name in texts]
+        for path, text in zip(paths, texts.values(), strict=True):
+            path.write_text(text, "utf-8")
+        corpus = ordcorpus.open(Path(folder, "books.ordc"), create=True)
+        corpus.add(paths, importer="text")
+        yield corpus
+
+
+def estimates(texts: Texts) -> dict[str, float]:
+    with imported(texts) as corpus:
+        return {row["document"]: row["error_rate"] for row in corpus.quality()}
+
+
+def excerpt(text: str, size: int, random: Random) -> str:
+    chunks = regex.findall(r"\S+\s*", text)
+    start = random.randint(0, max(len(chunks) - size, 0))
+    return "".join(chunks[start : start + size])
+
+
+def _by_language(misses: dict[str, float]) -> Iterator[str]:
+    for language in sorted({name[:2] for name in misses}):
+        own = [miss for name, miss in misses.items() if name[:2] == language]
+        yield f"{mean(map(abs, own)):.2f} ({mean(own):+.2f})"
+
+
+def error_rows(books: Texts, random: Random) -> Iterator[str]:
+    overall: dict[str, dict[str, float]] = defaultdict(dict)
+    for model, (make, by_length) in HELD_OUT.items():
+        cells = [model]
+        for band, rates in _BANDS.items():
+            copies = {
+                name: damaged(
+                    excerpt(text, random.randint(52_000, 100_000), random),
+                    random.choice(rates),
+                    make(random),
+                    by_length,
+                    random.getrandbits(32),
+                )
+                for name, text in books.items()
+            }
+            found = estimates({name: copy.text for name, copy in copies.items()})
+            misses = {name: found[name] - copy.percent for name, copy in copies.items()}
+            overall[band] |= {name + model: miss for name, miss in misses.items()}
+            cells += _by_language(misses)
+        yield " | ".join(cells)
+    yield " | ".join(["all", *(cell for own in overall.values() for cell in _by_language(own))])
+
+
+def size_rows(books: Texts, random: Random) -> Iterator[str]:
+    make, by_length = HELD_OUT["all five mixed"]
+    for size in (5_500, 20_000):
+        cells = [f"{size:,}"]
+        for rate in (1, 7.5):
+            copies = {
+                name: damaged(excerpt(text, size, random), rate, make(random), by_length, size)
+                for name, text in books.items()
+            }
+            found = estimates({name: copy.text for name, copy in copies.items()})
+            cells += _by_language({n: own - copies[n].percent for n, own in found.items() if own})
+        yield " | ".join(cells)
+
+
+def clean_rows(books: Texts) -> Iterator[str]:
+    for name, text in books.items():
+        with imported({name: text}) as corpus:
+            [row] = corpus.quality()
+        yield " | ".join(
+            str(row[n]) for n in ("document", "tokens", "error_rate", "duplicate", "foreign")
+        )
+
+
+def scan_rows(folder: Path) -> Iterator[str]:
+    for path in sorted(folder.glob("*.ocr.txt")):
+        name, gold = path.name.removesuffix(".ocr.txt"), Path(str(path).replace(".ocr.", ".gold."))
+        with imported({name: path.read_text("utf-8")}) as corpus:
+            [found], [truth] = corpus.quality(), corpus.accuracy(gold)
+        corrected = estimates({name: gold.read_text("utf-8")})[name]
+        measured = 100 - truth["word_accuracy"]
+        yield f"{name} | {found['tokens']:,} | {measured:.1f} | {found['error_rate']:.1f} | {corrected:.1f}"
+
+
+def passage_rows(books: Texts, languages: Texts, random: Random) -> Iterator[str]:
+    for kind, typos in ("duplicate", 0), ("duplicate", 5), ("foreign", 0):
+        cells = [kind + f", {typos}% typos" * bool(typos)]
+        for size in _PASSAGE_TOKENS:
+            texts, places = {}, {}
+            for name, book in books.items():
+                host = Passage.of(excerpt(book, 30_000, random))
+                at = random.randint(len(host) // 2, len(host))
+                others = [text for other, text in languages.items() if other[:2] != name[:2]]
+                source = host[:at] if kind == "duplicate" else Passage.of(random.choice(others))
+                start = random.randint(0, max(len(source) - size, 0))
+                added = source[start : start + size].text()
+                added = damaged(
+                    added, typos, misspeller("typos", added.split(), random), False, at
+                ).text
+                texts[name] = f"{host[:at].text()} {added} {host[at:].text()}"
+                places[name] = range(at, at + len(Passage.of(added)))
+            overlaps = list(_overlaps(texts, places, kind))
+            cells.append(f"{mean(overlaps):.3f} ({min(overlaps):.2f})")
+        yield " | ".join(cells)
+
+
+def _overlaps(texts: Texts, places: dict[str, range], kind: str) -> Iterator[float]:
+    """Intersection over union. Spans elsewhere are the book's own, and are counted with it."""
+    with imported(texts) as corpus:
+        for name, true in places.items():
+            spans = corpus.where(document=name).quality().side("spans")
+            ranges = (
+                range(s["first_token"], s["last_token"] + 1) for s in spans if s["kind"] == kind
+            )
+            found = {
+                n for own in ranges if own.start < true.stop and true.start < own.stop for n in own
+            }
+            yield len(found.intersection(true)) / len(found.union(true))
+
+
+def _read(folder: Path) -> Texts:
+    return {path.stem: path.read_text("utf-8") for path in sorted(folder.glob("*.txt"))}
+
+
+@click.command(help=__doc__)
+@click.argument("folder", metavar="BOOKS", type=INPUT_FOLDER)
+@click.option("--scans", type=INPUT_FOLDER)
+@click.option("--languages", type=INPUT_FOLDER)
+@click.option("--seed", default=1)
+@click.option(
+    "--only", type=click.Choice(["errors", "sizes", "clean", "scans", "passages"]), multiple=True
+)
+def main(
+    folder: Path, scans: Path | None, languages: Path | None, seed: int, only: tuple[str, ...]
+) -> None:
+    books = _read(folder)
+    codes = sorted({name[:2] for name in books})
+    bands = " | ".join(f"{code}, {band}" for band in _BANDS for code in codes)
+    rates = " | ".join(f"{code}, {rate}" for rate in ("1%", "7.5%") for code in codes)
+    sizes = " | ".join(f"{size:,} tokens" for size in _PASSAGE_TOKENS)
+    others = _read(languages) if languages else books
+    tables = {
+        "errors": (f"mean error (and bias), points | {bands}", error_rows(books, Random(seed))),
+        "sizes": (f"words | {rates}", size_rows(books, Random(seed))),
+        "clean": ("book | words | error_rate | duplicate | foreign", clean_rows(books)),
+        "passages": (
+            f"mean (and least) overlap | {sizes}",
+            passage_rows(books, others, Random(seed)),
+        ),
+    }
+    if scans:
+        tables["scans"] = (
+            "scan | words | word errors, % | error_rate | once corrected",
+            scan_rows(scans),
+        )
+    for name, table in tables.items():
+        if name in only or not only:
+            print_table(*table)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,100 @@
+"""Passages in another language, told by the text itself and not by a dictionary.
+
+Such a passage lacks the text's everyday words, most of its words occur nowhere else, and they are
+spelt in another way. A list of names or a rare topic passes only the first two of these tests.
+"""
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, edges_of, sorted_unique
+from ordcorpus.quality.passage import Passage
+from ordcorpus.quality.spellings import Spellings
+
+SHORTEST = 80
+"""In words."""
+EVERYDAY_WORDS = 50
+
+_WINDOW = 80
+_FEW_EVERYDAY = 0.62
+_UNKNOWN_IF_FOREIGN = 0.7
+_STRANGE_LETTERS = 0.45
+_LEAST_SMALL_LETTERS = 0.4
+
+
+def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
+    """Ranges of tokens."""
+    lettered = as_mask(pc.match_substring_regex(passage.forms, r"^\pL"))
+    tokens = np.flatnonzero(passage.is_word & lettered[passage.types])
+    if len(tokens) < 10 * _WINDOW:
+        return []
+    words, size = passage.types[tokens], len(passage.forms)
+    # Words are ranked by spread, so that a long foreign passage does not supply any.
+    spread = np.bincount(sorted_unique(np.arange(len(words)) // _WINDOW * size + words) % size)
+    everyday = np.isin(words, np.argsort(-spread, kind="stable")[:EVERYDAY_WORDS])
+    shares = _around(everyday, _WINDOW)
+    few = _FEW_EVERYDAY * np.median(shares)
+    native = _around(shares < few, 2 * _WINDOW) == 0
+    if native.all() or not native.any():
+        return []
+
+    frequencies = np.bincount(words[native], minlength=size)
+    unknown = frequencies[words] <= native
+    usual = np.clip(unknown[native].mean(), 0.02, 0.5)
+    odds = np.log(
+        np.where(unknown, _UNKNOWN_IF_FOREIGN / usual, (1 - _UNKNOWN_IF_FOREIGN) / (1 - usual))
+    )
+    small = ~passage.matches("word", r"^\p{Lu}")[tokens]
+    candidates = [
+        (start, end)
+        for start, end in _stretches(odds - everyday * 0.5)
+        if end - start >= SHORTEST
+        and everyday[start:end].mean() < few
+        and small[start:end].mean() >= _LEAST_SMALL_LETTERS
+    ]
+    if not candidates:
+        return []
+
+    spellings = Spellings(passage.forms)
+    surprise, steps = spellings.surprise(frequencies > 0)[0], spellings.lengths + 1
+
+    def strangeness(chosen: Ints) -> float:
+        return surprise[chosen].sum() / max(steps[chosen].sum(), 1)
+
+    telling = unknown & small
+    limit = strangeness(words[telling & native]) + _STRANGE_LETTERS
+    return [
+        (int(tokens[start]), int(tokens[end - 1]) + 1)
+        for start, end in candidates
+        if strangeness(np.unique(words[start:end][telling[start:end]])) > limit
+    ]
+
+
+def _around(values: Mask | Floats, window: int) -> Floats:
+    """The mean of the window around each place, moved inwards at the ends."""
+    sums = np.append(0, np.cumsum(values))
+    means = (sums[window:] - sums[:-window]) / window
+    return np.pad(means, (window // 2, (window - 1) // 2), "edge")
+
+
+def _stretches(odds: Floats) -> list[tuple[int, int]]:
+    """Where the odds are mostly above 0, with the ends that give the greatest sum."""
+    likely = _around(odds, _WINDOW) > 0
+    bridged = _around(likely, _WINDOW) > 0
+    sums, found = np.append(0, np.cumsum(odds)), []
+    for start, end in np.flatnonzero(np.diff(bridged, prepend=False, append=False)).reshape(-1, 2):
+        own = sums[start : end + 1]
+        last = int((own - np.minimum.accumulate(own)).argmax())
+        found.append((int(start + own[: last + 1].argmin()), int(start + last)))
+    return found
+
+
+def foreign_documents(words: Ints, edges: Ints) -> Mask:
+    """Which documents nearly lack the everyday words of the corpus's main language."""
+    lengths = np.diff(edges)
+    if not len(words):
+        return np.zeros(len(lengths), bool)
+    frequencies = np.bincount(words)
+    everyday = frequencies >= np.sort(frequencies)[-EVERYDAY_WORDS:][0]
+    shares = np.diff(edges_of(everyday[words])[edges]) / np.maximum(lengths, 1)
+    return shares < 0.3 * np.quantile(shares, 0.5, weights=lengths, method="inverted_cdf")

@@ -1,0 +1,168 @@
+"""Going through a selection's documents for duplicates, foreign passages, debris and errors."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.items import NOT_COUNTED, Items
+from ordcorpus.model.arrays import Floats, Ints, changes, edges_of, ranges, run_of
+from ordcorpus.model.progress import stage
+from ordcorpus.quality.debris import debris
+from ordcorpus.quality.duplicates import copies
+from ordcorpus.quality.evidence import broken_words
+from ordcorpus.quality.foreign import foreign_documents, foreign_passages
+from ordcorpus.quality.line import Line
+from ordcorpus.quality.suspects import is_alphabetic, judged
+from ordcorpus.quality.texts import Texts
+from ordcorpus.search.selection import Selection, threaded
+
+SHORTEST = 5000
+"""The fewest words that get an error rate."""
+_LONGEST = 240_000
+"""Longer documents are judged in equal parts of at most so many tokens."""
+_SECTION = 2000
+
+
+class Span(NamedTuple):
+    """Tokens on the line."""
+
+    kind: str
+    start: int
+    end: int
+    original: int = -1
+
+
+class _Reading(NamedTuple):
+    """Runs of tokens that are judged together: a part of a long document, or many short ones."""
+
+    starts: Ints
+    ends: Ints
+    is_pooled: bool
+
+
+@dataclass
+class _Outcome:
+    spans: list[Span]
+    documents: Ints
+    sums: dict[str, Floats] = field(default_factory=dict)
+    """For each of `documents`."""
+    suspects: pa.Table | None = None
+    sections: pa.Table | None = None
+
+
+class Survey:
+    def __init__(self, selection: Selection, least_duplicate: int) -> None:
+        self.line = line = Line(selection, "document")
+        items = Items(selection, "lc")
+        codes = line.codes(items)
+        places = np.flatnonzero(codes != NOT_COUNTED).astype(np.int32)
+        labels = {"document": line.groups.labels}
+        self.texts = Texts(codes[places], pa.nulls(0), places.searchsorted(line.edges), labels)
+        self._places = places
+        stage("Looking for duplicates")
+        self.spans = [
+            Span("duplicate", int(places[start]), int(places[end - 1]) + 1, int(places[original]))
+            for start, end, original in copies(self.texts.codes, self.texts.edges, least_duplicate)
+        ]
+        self._copies = np.array([span[1:] for span in self.spans], np.int64).reshape(-1, 3)
+        names = ("alphabetic", "judged", "wrong", "malformed", "broken")
+        self.sums = {name: np.zeros(len(line.groups)) for name in names}
+        """Numbers of words, for each document."""
+        self.suspects: list[pa.Table] = []
+        self.sections: list[pa.Table] = []
+        readings = list(self._readings())
+        advance = stage("Looking for errors", len(readings))
+        for outcome in threaded(self._read, readings, selection.threads):
+            self._add(outcome)
+            advance(1)
+        self._add_foreign_documents()
+
+    def words_in(self, starts: Ints, ends: Ints) -> Ints:
+        return self._places.searchsorted(ends) - self._places.searchsorted(starts)
+
+    def documents_at(self, tokens: Ints) -> Ints:
+        return run_of(self.line.edges, tokens)
+
+    def _readings(self) -> Iterator[_Reading]:
+        edges, words = self.line.edges, self.texts.lengths
+        for document in np.flatnonzero(words >= SHORTEST).tolist():
+            start, end = edges[document : document + 2]
+            cuts = np.linspace(start, end, -((start - end) // _LONGEST) + 1).astype(np.int64)
+            yield from (_Reading(cuts[[n]], cuts[[n + 1]], False) for n in range(len(cuts) - 1))
+        short = np.flatnonzero((words < SHORTEST) & (np.diff(edges) > 0))
+        before = edges_of(np.diff(edges)[short])
+        pools = before[:-1] * -(-before[-1] // _LONGEST) // max(before[-1], 1)
+        for pool in np.split(short, np.flatnonzero(changes(pools)))[1:]:
+            yield _Reading(edges[pool], edges[pool + 1], True)
+
+    def _read(self, reading: _Reading) -> _Outcome:
+        tokens = ranges(reading.starts, reading.ends - reading.starts)
+        passage, seams = self.line.passage(tokens), edges_of(reading.ends - reading.starts)
+        runs = np.repeat(np.arange(len(reading.starts)), np.diff(seams))
+        outcome, kept = _Outcome([], self.documents_at(reading.starts)), ~self._repeated(tokens)
+        found = [("foreign", *own) for own in foreign_passages(passage)] + debris(passage)
+        for kind, start, end in found:
+            kept[start:end] &= kind == "encoding"
+            for run in range(runs[start], runs[end - 1] + 1):
+                first, after = max(start, seams[run]), min(end, seams[run + 1])
+                # A foreign document's neighbours lend it a few words by chance.
+                if kind != "foreign" or after - first >= min(40, (seams[run + 1] - seams[run]) / 2):
+                    outcome.spans.append(Span(kind, int(tokens[first]), int(tokens[after - 1]) + 1))
+        outcome.sums["broken"] = np.bincount(runs, broken_words(passage))
+        if not is_alphabetic(passage):
+            return outcome
+        outcome.sums["alphabetic"] = np.bincount(runs, passage.is_word)
+        passage, tokens, runs = passage[kept], tokens[kept], runs[kept]
+        if passage.is_word.sum() < SHORTEST:
+            return outcome
+        verdict = judged(passage)
+        amounts = {
+            "judged": passage.is_word,
+            "wrong": verdict.chances,
+            "malformed": verdict.malformed,
+        }
+        outcome.sums |= {n: np.bincount(runs, own, len(seams) - 1) for n, own in amounts.items()}
+        outcome.suspects = pa.table({"token": tokens[verdict.suspects], **verdict.columns})
+        if not reading.is_pooled:
+            outcome.sections = _sections(tokens[passage.is_word], verdict.chances[passage.is_word])
+        return outcome
+
+    def _repeated(self, tokens: Ints) -> np.ndarray:
+        """Which tokens copy others among them. They would make every error look like a word."""
+        starts, ends, originals = self._copies.T
+        at = tokens.searchsorted(originals).clip(0, len(tokens) - 1)
+        repeated = np.zeros(len(tokens), bool)
+        inside = tokens[at] == originals
+        firsts, afters = tokens.searchsorted(starts[inside]), tokens.searchsorted(ends[inside])
+        repeated[ranges(firsts, afters - firsts)] = True
+        return repeated
+
+    def _add(self, outcome: _Outcome) -> None:
+        self.spans += outcome.spans
+        for name, values in outcome.sums.items():
+            self.sums[name][outcome.documents] += values
+        self.suspects += [] if outcome.suspects is None else [outcome.suspects]
+        self.sections += [] if outcome.sections is None else [outcome.sections]
+
+    def _add_foreign_documents(self) -> None:
+        """Short ones have been compared with their neighbours already."""
+        edges = self.line.edges
+        whole = foreign_documents(self.texts.codes, self.texts.edges) & (
+            self.texts.lengths >= SHORTEST
+        )
+        documents = self.documents_at(np.array([span.start for span in self.spans], np.int64))
+        self.spans = [
+            span
+            for span, document in zip(self.spans, documents, strict=True)
+            if span.kind != "foreign" or not whole[document]
+        ]
+        self.spans += [Span("foreign", edges[n], edges[n + 1]) for n in np.flatnonzero(whole)]
+
+
+def _sections(words: Ints, chances: Floats) -> pa.Table:
+    edges = np.linspace(0, len(words), len(words) // _SECTION + 1).astype(np.int64)
+    rates = 100 * np.add.reduceat(chances, edges[:-1]) / np.diff(edges)
+    return pa.table({"start": words[edges[:-1]], "last": words[edges[1:] - 1], "error_rate": rates})

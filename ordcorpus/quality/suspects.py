@@ -1,0 +1,76 @@
+"""A passage's error rate, with the words behind it and what they were probably meant to be."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.model.arrays import Floats, Ints, Mask
+from ordcorpus.quality.evidence import Clues, Evidence, Sources
+from ordcorpus.quality.misspellings import calibrated, clue_matrix
+from ordcorpus.quality.passage import Passage
+
+_SUSPECT = 0.5
+_UNSPACED = rf"[{JAPANESE_LETTERS}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]"
+
+
+class Verdict(NamedTuple):
+    percent: float
+    chances: Floats
+    """For each token, its share in the estimated number of errors."""
+    malformed: Mask
+    suspects: Ints
+    """The tokens that are more likely wrong than right."""
+    columns: dict[str, pa.Array]
+    """For each suspect: word, likely and chance."""
+
+
+def is_alphabetic(passage: Passage) -> bool:
+    """Where an analyser cuts the words, a wrong letter makes other words and no misspelling."""
+    return 2 * passage.matches("word", _UNSPACED).sum() < passage.is_word.sum()
+
+
+def judged(passage: Passage) -> Verdict:
+    evidence, network = Evidence(passage), calibrated()
+    clues, sources = evidence.clues()
+    rows, of_types = np.flatnonzero(evidence.frequencies), np.zeros(len(passage.forms))
+    matrix, words = clue_matrix(clues, network.clues, rows), int(passage.is_word.sum())
+    percent, of_types[rows] = network.judge(matrix, evidence.frequencies[rows], words)
+    chances = of_types[passage.types] * evidence.judged
+    tokens = np.flatnonzero(chances >= _SUSPECT)
+    columns = {
+        "word": passage.forms.take(passage.types[tokens]),
+        "likely": _likely(passage, evidence, clues, sources, tokens),
+        "chance": pa.array(chances[tokens]),
+    }
+    return Verdict(percent, chances * network.scale, evidence.malformed, tokens, columns)
+
+
+def _likely(
+    passage: Passage, evidence: Evidence, clues: Clues, sources: Sources, tokens: Ints
+) -> pa.Array:
+    """Of a misspelling, a split and a join, whichever the text supports best; or nothing."""
+    types, (wholes, odds) = passage.types[tokens], evidence.wholes
+
+    def spelled(numbers: Ints) -> pa.Array:
+        return passage.forms.take(pa.array(numbers, mask=numbers < 0))
+
+    def clue(name: str) -> Floats:
+        return clues[name][types]
+
+    edit = np.log(evidence.frequencies[sources.edited[types]] + 1) + clue("fit")
+    is_close = clue("one_edit") | (clue("two_edits") & (clue("length") > np.log1p(3)))
+    support = [
+        np.zeros(len(tokens)),
+        np.where(is_close, edit + 3 * clue("one_edit"), -np.inf),
+        np.where((wholes[tokens] >= 0) & (clue("half") >= 0.5), 12 + odds[tokens], -np.inf),
+        np.where(
+            clue("seen_apart") > 0, 3 + 2 * clue("seen_apart") + 2 * clue("shorter_half"), -np.inf
+        ),
+    ]
+    halves = (spelled(half[types]) for half in (sources.first_half, sources.second_half))
+    choices = [spelled(sources.edited[types]), spelled(wholes[tokens])]
+    choices.append(pc.binary_join_element_wise(*halves, " "))
+    return pc.choose(np.argmax(support, 0), pa.nulls(len(tokens), pa.string()), *choices)
