@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.table_layout import NAMING
 from ordcorpus.model.arrays import Floats, as_numpy, flat
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
@@ -70,10 +71,10 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
     others = [name for name in names if name not in (group, x, *y)]
     numeric = [name for name in others if is_numeric(table[name])]
     if x is None:
-        if others and others[0] not in numeric and _holds_periods(table[others[0]]):
-            x = others[0]
-        elif found := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
+        if found := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
             x, y = found, y or (_heading(numeric, _Y_HEADINGS["texts"]) or "",)
+        elif others and others[0] not in numeric and _holds_periods(table, others[0]):
+            x = others[0]
         elif _is_word_list(table, others, numeric, y):
             return Columns(table, None, y or (numeric[0],), group, "ranks")
         elif len(numeric) > (not y):
@@ -141,7 +142,7 @@ def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | Non
         or pc.count_distinct(table[0], "all").as_py() == len(table)
     ):
         return None
-    if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table[0])):
+    if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table, names[0])):
         return names[0]
     is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), "length", "x"]))
     return names[0] if is_x or (names[1] in taken[:1]) else None
@@ -156,7 +157,8 @@ def _is_word_list(
 
 
 def _kind(columns: Columns) -> Kind | None:
-    if columns.x and not is_numeric(columns.table[columns.x]):
+    x = columns.table[columns.x] if columns.x else None
+    if x and not is_numeric(x) and not pc.all(pc.utf8_is_digit(x.cast(pa.string()))).as_py():
         return "change"
     for kind, heading in _X_HEADINGS.items():
         second = columns.coda or columns.y[0]
@@ -174,9 +176,11 @@ def _heading(names: Sequence[str], heading: str, beside: str = ".*") -> str | No
     return next((name for name in names if has_partner and _is(name, heading)), None)
 
 
-def _holds_periods(column: pa.ChunkedArray) -> bool:
-    first = column.drop_null()[:20].to_pylist()
-    return bool(first) and all(_period(str(text)) is not None for text in first)
+def _holds_periods(table: pa.Table, name: str) -> bool:
+    """Or numbers as text. Most cells decide, so that a bad one is refused later, by its row."""
+    first = table[name].drop_null()[:20].to_pylist()
+    periods = sum(_period(str(text)) is not None for text in first)
+    return 2 * periods > len(first) and not NAMING.fullmatch(name)
 
 
 def _period(text: str) -> float | None:

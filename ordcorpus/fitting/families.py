@@ -97,7 +97,7 @@ def _counts(x: Floats, y: Floats, first: int, data: Data) -> Floats:
         raise FitError(
             f"{twice} has several rows; if these are groups, name their column with --per"
         )
-    return np.bincount(places, y)
+    return np.bincount(places, y).astype(float)
 
 
 def _require_counts(x: Floats, y: Floats, data: Data) -> None:

@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from numpy.typing import NDArray
+
 from ordcorpus.model.arrays import Floats
 
 Row = dict[str, Any]
@@ -34,7 +36,7 @@ class Outcome:
     parameters: Row = field(default_factory=dict)
     statistics: Row = field(default_factory=dict)
     errors: Row = field(default_factory=dict)
-    points: Mapping[str, Floats] = field(default_factory=dict)
+    points: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """Columns: first those that place a point, then "observed" and "expected", and perhaps more."""
     line: Line | None = None
     """A curve, finely enough to draw."""

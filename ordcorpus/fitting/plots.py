@@ -74,7 +74,7 @@ def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = Tru
     panel.bar(x, fits[0].points["observed"], color=PALE, label="observed")
     for fit, colour, dashes, marker in zip(fits, COLOURS, _DASHES, "osd", strict=False):
         expected = fit.points["expected"][: len(x)]
-        style = {"color": colour, "ls": dashes if joined else "", "marker": marker, "ms": 4}
+        style: dict[str, Any] = {"color": colour, "ls": dashes if joined else "", "marker": marker, "ms": 4}
         panel.plot(x[: len(expected)], expected, label=_legend(fit), **style)
     panel.locator_params("x", integer=True)
     panel.yaxis.set_major_formatter("{x:,.10g}")

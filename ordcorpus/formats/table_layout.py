@@ -136,7 +136,7 @@ def _header_and_first_row(
     """The header is the last row of words above the numbers. What stands above it is titles."""
     if not numeric:
         wide = (at for at, cells in enumerate(rows) if sum(map(bool, cells)) >= min(width, 2))
-        return (header := next(wide, 0)), header + 1
+        return (top := next(wide, 0)), top + 1
     header = None
     for at, cells in enumerate(rows):
         over_numbers = [cells[column] for column in numeric if column < len(cells)]

@@ -150,7 +150,7 @@ class _Problem:
             self.model.needs(m1 - 1, m2)
             starts = self.search.starts(self.model.guesses(m1 - 1, m2))
         x, shares = weighted_classes(self.counts / self.counts.sum())
-        point = self.search.minimum(lambda own: -shares @ self._log_chances(x, own), starts)
+        point = self.search.minimum(lambda own: -float(shares @ self._log_chances(x, own)), starts)
         return self.search.checked(self.search.values(point))
 
     def _by_moments(self) -> tuple[Values, Values]:

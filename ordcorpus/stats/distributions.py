@@ -107,7 +107,7 @@ def _likeliest_trials(counts: Floats) -> int:
 
     def is_past_peak(n: int) -> bool:
         here, after = (weights @ _binomial(x, (mean - 1) / own, own) for own in (n, n + 1))
-        return after <= here
+        return bool(after <= here)
 
     trials = range(int(np.flatnonzero(counts)[-1]), 100 * len(counts) + 1000)
     if not is_past_peak(trials[-1]):
@@ -117,7 +117,7 @@ def _likeliest_trials(counts: Floats) -> int:
 
 def _negative_hypergeometric(x: Floats, k: float, m: float, n: int) -> Floats:
     ways = gammaln(n + 1) - gammaln(x) - gammaln(n + 2 - x)
-    return ways + _rising(m, x - 1) + _rising(k - m, n + 1 - x) - _rising(k, np.float64(n))
+    return ways + _rising(m, x - 1) + _rising(k - m, n + 1 - x) - _rising(k, np.array(n))
 
 
 def _in_proportion_to(log_term: Callable[..., Floats]) -> Callable[..., Floats]:

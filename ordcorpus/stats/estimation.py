@@ -88,7 +88,7 @@ class Search:
     ranges: Mapping[str, Range]
     fixed: Mapping[str, float] = field(default_factory=dict)
     wall: float = math.inf
-    """A coordinate this far out has run away, even if the model still feels it."""
+    """A coordinate this far towards an open end has run away, even if the model still feels it."""
 
     def __post_init__(self) -> None:
         for name in self.fixed.keys() - self.ranges.keys():
@@ -130,8 +130,10 @@ class Search:
     def minimum(self, cost: Callable[[Values], float], starts: Iterable[Floats]) -> Floats:
         """The least cost that the simplex method finds from any of the starts."""
 
+        walls = np.array([self._wall(name) for name in self.free])
+
         def walled(point: Floats) -> float:
-            found = cost(self.values(point)) if np.abs(point).max() < self.wall + 2 else math.nan
+            found = cost(self.values(point)) if (np.abs(point) < walls + 2).all() else math.nan
             return found if math.isfinite(found) else math.inf
 
         def descend(start: Floats, step: float, tolerance: float) -> optimize.OptimizeResult:
@@ -168,6 +170,10 @@ class Search:
             raise FitError("the model cannot come near these data")
         return self._ended(min(found, key=lambda own: own.cost))
 
+    def _wall(self, name: str) -> float:
+        own = self.ranges[name]
+        return math.inf if own.closed or own.low == -math.inf else self.wall
+
     def _ended(self, found: optimize.OptimizeResult) -> Floats:
         if not found.success:
             raise self._adrift(self.free)
@@ -175,7 +181,7 @@ class Search:
         for number, name in enumerate(self.free):
             if (edge := self.ranges[name].edge_near(point[number])) is not None:
                 point[number] = edge
-            elif self.ranges[name].low > -math.inf and abs(point[number]) > self.wall:
+            elif abs(point[number]) > self._wall(name):
                 raise self._adrift([name])
         return point
 
