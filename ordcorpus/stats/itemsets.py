@@ -1,0 +1,170 @@
+"""Counting the sets of items that several documents share, without listing them.
+
+Two documents with 100 items in common share 2^100 sets. But all sets that are held by just the
+same documents behave alike, so only their numbers are kept, by size.
+"""
+
+from bisect import bisect_right
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from itertools import pairwise
+from math import comb
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ordcorpus.model.arrays import Ints
+
+Holders = Any
+"""Some documents: the bits of a number or, among many documents, a frozenset."""
+
+_FEW_DOCUMENTS = 512
+_ROWS_A_PRODUCT = 1000
+_STEPS_A_SET = 20
+
+
+class TooManyItemsetsError(Exception):
+    """The documents overlap in too many ways."""
+
+
+class Itemsets(NamedTuple):
+    counts: list[int]
+    """How many frequent sets have 1, 2, ... items, up to the largest size asked for."""
+    maximal: list[tuple[Ints, int]]
+    """Those of them that lie within no other of any size: their items, and their support."""
+    has_larger: bool
+
+
+def frequent_itemsets(
+    documents: Ints, items: Ints, support: int, largest: int, most_steps: int
+) -> Itemsets:
+    """Count the sets that at least `support` documents hold, from distinct (document, item) pairs.
+
+    >>> found = frequent_itemsets(np.array([0, 0, 1, 1, 1]), np.array([5, 6, 5, 6, 7]), 2, 3, 99)
+    >>> found.counts, found.maximal
+    ([2, 1, 0], [(array([5, 6]), 2)])
+    """
+    from scipy.sparse import csr_array
+
+    frequent = np.bincount(items)[items] >= support
+    if not frequent.any():
+        return Itemsets([0] * largest, [], False)
+    holding = csr_array((np.ones(frequent.sum(), np.int32), (documents[frequent], items[frequent])))
+    counter = _Counter(holding, support, largest, most_steps)
+    counter.run()
+    maximal = _maximal(holding, counter.unextended(), support)
+    small = [(own, count) for own, count in maximal if len(own) <= largest]
+    return Itemsets(counter.totals(), small, counter.was_cut_short(holding))
+
+
+class _Counter:
+    """Takes in one item after another, and keeps the numbers of sets for each set of holders.
+
+    The numbers for all sizes are the digits of one long integer: a polynomial in which an item
+    that may be taken or left is the factor 1 + x.
+    """
+
+    def __init__(self, holding: Any, support: int, largest: int, most_steps: int) -> None:
+        self._support, self._largest, self._steps_left = support, largest, most_steps
+        longest = int(np.diff(holding.indptr).max())
+        self._width = (holding.shape[0] * comb(longest, min(largest, longest // 2))).bit_length()
+        self._all_sizes = (1 << self._width * (largest + 1)) - 1
+        self._below_largest = self._all_sizes >> self._width
+        by_item = holding.tocsc()
+        columns = np.split(by_item.indices, by_item.indptr[1:-1])
+        few = holding.shape[0] <= _FEW_DOCUMENTS
+        self._size: Callable[[Holders], int] = int.bit_count if few else len
+        listed = (column.tolist() for column in columns if len(column))
+        alike = Counter(sum(1 << n for n in own) if few else frozenset(own) for own in listed)
+        # With the rare items first, there are few sets of holders until late.
+        self._kinds: list[Holders] = sorted(alike, key=self._size)
+        self._copies = [alike[holders] for holders in self._kinds]
+        self._numbers: dict[Holders, int] = {}
+        self._narrowed: set[Holders] = set()
+        self._waiting: defaultdict[int, list[Holders]] = defaultdict(list)
+        """For each kind of item to come, the sets of holders that enough of its own are among."""
+        self._later: dict[Holders, list[int]] = {}
+
+    def run(self) -> None:
+        numbers, later = self._numbers, self._later
+        steps = zip(self._kinds, self._copies, self._partners(), strict=True)
+        for step, (holders, copies, partners) in enumerate(steps):
+            sizes = range(1, min(copies, self._largest) + 1)
+            some = sum(comb(copies, size) << self._width * size for size in sizes)
+            # The empty set, which every document holds, is the first to be extended.
+            extended, parents = {holders: 1}, {holders: partners}
+            for earlier in self._waiting.pop(step, ()):
+                shared = earlier & holders
+                if shared in extended:
+                    extended[shared] += numbers[earlier]
+                else:
+                    extended[shared], parents[shared] = numbers[earlier], later[earlier]
+                if shared != earlier:
+                    self._narrowed.add(earlier)
+            for shared, sets in extended.items():
+                gain = sets * some & self._all_sizes
+                numbers[shared] = numbers.get(shared, 0) + gain
+                if shared not in later and gain & self._below_largest:
+                    self._enrol(shared, parents[shared], step)
+
+    def _partners(self) -> Iterator[list[int]]:
+        """For each kind of item, the later ones that occur with it often enough."""
+        kinds = _matrix(self._kinds)
+        for start in range(0, len(self._kinds), _ROWS_A_PRODUCT):
+            together = kinds[start : start + _ROWS_A_PRODUCT] @ kinds.T
+            for step, (others, counts) in enumerate(_rows(together), start):
+                yield np.sort(others[(others > step) & (counts >= self._support)]).tolist()
+
+    def _enrol(self, holders: Holders, candidates: list[int], step: int) -> None:
+        kinds, support, size = self._kinds, self._support, self._size
+        candidates = candidates[bisect_right(candidates, step) :]
+        self._steps_left -= len(candidates) + _STEPS_A_SET
+        if self._steps_left < 0:
+            raise TooManyItemsetsError
+        later = [kind for kind in candidates if size(holders & kinds[kind]) >= support]
+        self._later[holders] = later
+        for kind in later:
+            self._waiting[kind].append(holders)
+
+    def totals(self) -> list[int]:
+        total, digit = sum(self._numbers.values()), (1 << self._width) - 1
+        return [total >> self._width * size & digit for size in range(1, self._largest + 1)]
+
+    def unextended(self) -> list[Holders]:
+        return [holders for holders in self._numbers if holders not in self._narrowed]
+
+    def was_cut_short(self, holding: Any) -> bool:
+        """Whether one more item fits a set of the largest size."""
+        full = [own for own, numbers in self._numbers.items() if numbers > self._below_largest]
+        held = _held(holding, full)
+        return any((counts >= self._support).sum() > self._largest for _, counts in held)
+
+
+def _maximal(holding: Any, candidates: list[Holders], support: int) -> Iterator[tuple[Ints, int]]:
+    """What all of some documents hold is maximal if no other item is in enough of them."""
+    for items, counts in _held(holding, candidates):
+        frequent = counts >= support
+        if counts[frequent].min() == counts.max():
+            yield np.sort(items[frequent]), int(counts.max())
+
+
+def _held(holding: Any, groups: list[Holders]) -> Iterator[tuple[Ints, Ints]]:
+    """For each group of documents: its items, and how many of them hold each."""
+    for start in range(0, len(groups), _ROWS_A_PRODUCT):
+        block = groups[start : start + _ROWS_A_PRODUCT]
+        yield from _rows(_matrix(block, holding.shape[0]) @ holding)
+
+
+def _matrix(groups: list[Holders], width: int | None = None) -> Any:
+    from scipy.sparse import csr_array
+
+    if isinstance(groups[0], int):
+        groups = [[n for n in range(own.bit_length()) if own >> n & 1] for own in groups]
+    members = np.array([document for group in groups for document in group])
+    parts = np.ones(len(members), np.int32), members, np.cumsum([0, *map(len, groups)])
+    return csr_array(parts, shape=(len(groups), width or members.max() + 1))
+
+
+def _rows(matrix: Any) -> Iterator[tuple[Ints, Ints]]:
+    for start, end in pairwise(matrix.indptr.tolist()):
+        yield matrix.indices[start:end], matrix.data[start:end]

@@ -1,0 +1,49 @@
+"""Taking named columns from a user's table, with errors that say where."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.arrays import Floats, as_numpy, flat
+from ordcorpus.model.values import as_number, field_name
+
+
+def origin(given: GivenTable) -> str:
+    return given.result.provenance.get("file", "the table")
+
+
+def column_named(given: GivenTable, names: Sequence[str]) -> str:
+    """The column that has the first of these names, in any letter case."""
+    columns = {field_name(column): column for column in given.table.column_names}
+    for name in map(field_name, names):
+        if name in columns:
+            return columns[name]
+    advice = suggestion(names[0], columns.values(), "It has")
+    raise UsageError(f'{origin(given)}: there is no column "{names[0]}". {advice}')
+
+
+def texts_in(given: GivenTable, column: str) -> pa.Array:
+    """An empty cell is null."""
+    texts = pc.utf8_trim_whitespace(flat(given.table[column]).cast(pa.string()))
+    return pc.if_else(pc.equal(texts, ""), None, texts)
+
+
+def numbers_in(given: GivenTable, column: str, *, gaps: bool = False) -> Floats:
+    """An empty cell is NaN, if `gaps` allows it."""
+    try:
+        values = as_numpy(given.table[column].cast(pa.float64(), safe=False))
+    except pa.ArrowException:
+        cells = texts_in(given, column).to_pylist()
+        values = np.array([as_number(cell or "") for cell in cells], float)
+        values[np.isnan(values) & np.array(list(map(bool, cells)))] = np.inf
+    for row in np.flatnonzero(np.isinf(values) if gaps else ~np.isfinite(values)):
+        cell = given.table[column][row].as_py()
+        has = "nothing" if cell is None else f'"{cell}"'
+        raise UsageError(
+            f"{origin(given)}: {column} must be a number, but row {row + 1} of the data has {has}"
+        )
+    return values

@@ -1,0 +1,108 @@
+"""How Russian words and texts sound, by a user's ratings of sounds (Zhuravlev 1974)."""
+
+from collections.abc import Sequence
+from os import PathLike
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.definition import Help, Per, Source, analysis
+from ordcorpus.analyses.given_table import GivenTable, table
+from ordcorpus.analyses.groups import Groups
+from ordcorpus.analyses.items import Items
+from ordcorpus.analyses.ranking import best_first, scores
+from ordcorpus.analyses.word_counts import Wanted, count_words
+from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.language.words import fold_case
+from ordcorpus.model.arrays import Floats, Ints, strings
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.selection import Selection
+from ordcorpus.variation.columns import texts_in
+from ordcorpus.variation.sound_letters import Ratings, Scored
+
+_WORD_NAMES = ("word", "item", "lemma", "слово")
+
+
+@analysis
+def phonosemantics(
+    subject: Selection | GivenTable,
+    *,
+    ratings: Annotated[Source, Help("Your table of ratings for Russian sound-letters.")] = None,
+    per: Per = None,
+    scale: Annotated[Sequence[str], Help("Give only this scale.")] = (),
+    top: Annotated[int, Help("Score so many of a corpus's words in the side table.")] = 1000,
+) -> Result:
+    """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds."""
+    if not isinstance(ratings, str | PathLike):
+        raise UsageError(
+            "name a table of ratings with --ratings. None comes with ordcorpus, since the "
+            "published one is in copyright; the manual's page on variation shows the layout."
+        )
+    sheet = GivenTable(table(ratings))
+    rated = Ratings.of(sheet)
+    chosen = list(map(rated.scale_named, scale)) or list(range(len(rated.scales)))
+
+    def with_scales(columns: dict[str, object], values: Floats) -> pa.Table:
+        names = {own: rated.scales[own] for own in chosen}
+        return pa.table(
+            columns
+            | {n + "_score" * (n in columns): scores(values[:, i]) for i, n in names.items()}
+        )
+
+    def word_table(columns: dict[str, object], scored: Scored, rows: Ints) -> pa.Table:
+        stress = np.where(scored.has_stress[rows], "known", "unknown")
+        unscored = np.isnan(scored.scores[rows, 0])
+        return with_scales(
+            columns | {"stress": pa.array(stress, mask=unscored)}, scored.scores[rows]
+        )
+
+    if isinstance(subject, GivenTable):
+        if per:
+            raise UsageError("per needs a corpus, and this is a table")
+        names = subject.table.column_names
+        words = texts_in(subject, next((n for n in names if n.lower() in _WORD_NAMES), names[0]))
+        scored = rated.score(strings([fold_case(word or "") for word in words.to_pylist()]))
+        uses, tables = np.ones(len(words), np.int64), {}
+        main = word_table({"word": words}, scored, np.arange(len(words)))
+    else:
+        items, groups = Items(subject, "lc"), Groups(subject, per or "document")
+        found, _, sizes = count_words(items, groups, Wanted(1, None, None, False))
+        codes, numbers = np.unique(found.items, return_inverse=True)
+        words, uses = items.values(codes), np.bincount(numbers, found.frequencies).astype(np.int64)
+        scored = rated.score(words)
+        used, means = _means(found.groups, numbers, found.frequencies, len(groups), scored.scores)
+        totals = {"words": sizes, "scored": used}
+        main = with_scales(groups.column(np.arange(len(groups)), list(totals)) | totals, means)
+        rows = best_first(uses, top)
+        columns = {"word": words.take(rows), "frequency": uses[rows]}
+        tables = {"words": word_table(columns, scored, rows)}
+    first = main.column_names[-len(set(chosen))]
+    chart = Chart((main.column_names[0],), first, f"{first} (2.5 to 3.5 is neutral)")
+    return Result(main, tables, notes=(*sheet.notes, *_notes(scored, uses)), chart=chart)
+
+
+def _means(
+    groups: Ints, words: Ints, counts: Ints, size: int, values: Floats
+) -> tuple[Ints, Floats]:
+    """Each group's number of scored tokens, and the mean of their scores."""
+    from scipy.sparse import csr_array
+
+    counts = counts * ~np.isnan(values[words, 0])
+    texts = csr_array((counts, (groups, words)), shape=(size, len(values)))
+    used = texts.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        return used, (texts @ np.nan_to_num(values)) / used[:, None]
+
+
+def _notes(scored: Scored, uses: Ints) -> list[str]:
+    unscored, notes = np.isnan(scored.scores[:, 0]), []
+    if lost := int(uses[unscored].sum()):
+        lacking = f", or need a rating of {listing(scored.unrated)}" * bool(scored.unrated)
+        notes.append(f"No score for {counted(lost, 'word')}: they are not Russian{lacking}.")
+    if unstressed := int(uses[~unscored & ~scored.has_stress].sum()):
+        notes.append(
+            f"Scored with no vowel stressed: {counted(unstressed, 'word')}. "
+            "Mark the stress as in молоко́ or молоко'."
+        )
+    return notes
