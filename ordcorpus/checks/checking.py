@@ -1,6 +1,5 @@
 """`check`, on files and on a corpus."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -23,6 +22,7 @@ from ordcorpus.checks.sources import (
     with_partners,
 )
 from ordcorpus.errors import UsageError
+from ordcorpus.formats.recordings import is_confined
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
@@ -38,7 +38,7 @@ _GROUP_BYTES = 4 << 20
 
 def check(
     *paths: Paths,
-    importer: StrPath | None = None,
+    importer: StrPath | Importer | None = None,
     speech_tier: str | Sequence[str] = (),
     encoding: str | None = None,
     tolerance: float | None = None,
@@ -53,7 +53,7 @@ def check(
     given, sheets = paths_in(*paths), paths_in(speakers)
     if not given:
         raise UsageError("name the files or folders to check")
-    rules = tier_importer(os.fspath(importer) if importer else None, encoding, listed(speech_tier))
+    rules = tier_importer(importer, encoding, listed(speech_tier))
     settings = settings_of(rules, tolerance)
     found = find(given, rules, skip=sheets)
     files = [*found.importers, *partners_beside(list(found.importers))]
@@ -84,7 +84,7 @@ def check_corpus(
     from ordcorpus.store.connect import transaction
 
     names, sheets = _selected_documents(selection), paths_in(speakers)
-    chosen = tier_importer(os.fspath(importer)) if importer else None
+    chosen = tier_importer(importer) if importer else None
     jobs: list[_Job] = []
     with transaction(selection.location) as database:
         definitions = listings.importer_definitions(database)
@@ -156,7 +156,9 @@ def _described_speakers(selection: Selection) -> Speakers | None:
 
 def _check_all(jobs: list[_Job]) -> list[Checked]:
     size = sum(source.size for source, _ in jobs)
-    with closing(Workers(parallel=len(jobs) > 1 and size >= _PARALLEL_FROM_BYTES)) as workers:
+    # Another process would follow links that this one may not.
+    parallel = len(jobs) > 1 and size >= _PARALLEL_FROM_BYTES and not is_confined()
+    with closing(Workers(parallel=parallel)) as workers:
         return [checked for group in workers.map(_check_group, _groups(jobs)) for checked in group]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from lxml import etree
 
 from ordcorpus.checks.findings import FINDINGS_TIER, Finding
-from ordcorpus.formats.recordings import linked_recording
+from ordcorpus.formats.recordings import is_confined, linked_recording
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from ordcorpus.results.display import printable
 
@@ -142,6 +142,9 @@ def _remove_earlier_findings(root: Element) -> None:
 
 def _keep_recordings_in_reach(root: Element, folder: Path) -> None:
     """A relative link leads nowhere from another folder, so the absolute one must be right."""
+    if is_confined():
+        # The copy is for another computer, which is not to learn this one's paths.
+        return
     for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         media = Media(link.get("MEDIA_URL"), link.get("RELATIVE_MEDIA_URL"), None, 0)
         if found := linked_recording(media, folder):

@@ -12,6 +12,7 @@ from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.textgrid import read_whole_textgrid
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.importer import Importer, load_importer
+from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed
 
@@ -49,7 +50,7 @@ def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document
 
 
 def tier_importer(
-    name: str | None, encoding: str | None = None, speech_tiers: Sequence[str] = ()
+    name: StrPath | Importer | None, encoding: str | None = None, speech_tiers: Sequence[str] = ()
 ) -> Importer:
     importer = load_importer(name or "speech")
     if importer.format != "tiers":

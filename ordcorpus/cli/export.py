@@ -6,9 +6,10 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
-from ordcorpus.cli.hit_options import chosen, hit_options
+from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
 from ordcorpus.errors import UsageError
+from ordcorpus.hit_choice import chosen
 
 _SHARED_WITH_HITS = ("seed",)
 

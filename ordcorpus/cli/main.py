@@ -14,6 +14,7 @@ from ordcorpus.cli.demo import demo_command
 from ordcorpus.cli.entry import entry_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
+from ordcorpus.cli.service import serve_command, user_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.workers import tune_own_process
@@ -75,6 +76,8 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]
         export_command,
         run_command,
         demo_command,
+        serve_command,
+        user_command,
         entry_command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},

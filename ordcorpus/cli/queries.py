@@ -7,10 +7,11 @@ import click
 
 from ordcorpus.analyses.definition import Analysis, Parameter
 from ordcorpus.analyses.given_table import table
-from ordcorpus.cli.hit_options import chosen, hit_options
+from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
 from ordcorpus.errors import UsageError
+from ordcorpus.hit_choice import chosen
 
 
 def analysis_command(analysis: Analysis) -> click.Command:

@@ -2,7 +2,9 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -21,10 +23,39 @@ class Recording(NamedTuple):
     """The seconds of it that come before the annotations' time 0."""
 
 
+class _Reach(NamedTuple):
+    allows: Callable[[Path], bool]
+    folders: Sequence[Path]
+
+
+_reach: ContextVar[_Reach | None] = ContextVar("reach", default=None)
+
+
+@contextmanager
+def confined(allows: Callable[[Path], bool], folders: Sequence[Path] = ()) -> Iterator[None]:
+    """Within this, a file exists only if its real path is allowed: for other people's links.
+
+    Recordings are looked for in `folders` too, as if the transcript lay there.
+    """
+    token = _reach.set(_Reach(allows, folders))
+    try:
+        yield
+    finally:
+        _reach.reset(token)
+
+
+def is_confined() -> bool:
+    return _reach.get() is not None
+
+
+def _with_stand_ins(folder: Path) -> list[Path]:
+    return [folder, *(reach.folders if (reach := _reach.get()) else ())]
+
+
 def find_recording(source: Path, links: Sequence[Media], folders: Sequence[Path] = ()) -> Recording:
     """The first readable audio that the links or the source's name lead to."""
     unreadable = {}
-    for candidate in _candidates(source, links, [source.parent, *folders]):
+    for candidate in _candidates(source, links, [*_with_stand_ins(source.parent), *folders]):
         if _is_file(candidate.path):
             if length_of(candidate.path) is not None:
                 return candidate
@@ -64,7 +95,8 @@ def length_of(recording: Path) -> float | None:
 
 def _is_file(path: Path) -> bool:
     # Unlike Path.is_file, this one is silent on names that the system cannot have.
-    return os.path.isfile(path)  # noqa: PTH113
+    is_file, reach = os.path.isfile(path), _reach.get()  # noqa: PTH113
+    return is_file and (reach is None or reach.allows(path.resolve()))
 
 
 def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> Iterator[Recording]:
@@ -88,7 +120,7 @@ def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> It
 def _linked_places(link: Media, folder: Path) -> list[Path]:
     """Where ELAN looks: by the relative link, the absolute one, and the name beside the file."""
     local = [place for place in _targets(link) if not _ELSEWHERE.match(place)]
-    return [folder / place for place in (*local, *_names(link))]
+    return [own / place for own in _with_stand_ins(folder) for place in (*local, *_names(link))]
 
 
 def _names(link: Media) -> list[str]:

@@ -6,6 +6,7 @@
 import codecs
 import hashlib
 import json
+import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
@@ -21,6 +22,7 @@ from ordcorpus.formats.definitions import read_toml
 from ordcorpus.formats.json_lines import Keys
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark, Transcriber
+from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.values import composed, field_name
 
 BY_EXTENSION = (
@@ -231,8 +233,11 @@ def shipped_importers() -> list[str]:
     return sorted(entry.name[:-5] for entry in entries if entry.name.endswith(".toml"))
 
 
-def load_importer(name: str) -> Importer:
+def load_importer(given: StrPath | Importer) -> Importer:
     """A shipped importer by its name, or a user's own by its path."""
+    if isinstance(given, Importer):
+        return given
+    name = os.fspath(given)
     if name.lower() in shipped_importers():
         return _shipped(name.lower())
     return _validated({**_definition(name, Path.cwd(), ()), "name": Path(name).stem}, name)

@@ -43,7 +43,7 @@ class Request:
     """What `Corpus.add` was asked to do."""
 
     paths: Sequence[Path]
-    importer: str | None = None
+    importer: str | Importer | None = None
     language: str | None = None
     encoding: str | None = None
     columns: Sequence[str] = ()
