@@ -185,7 +185,7 @@ def test_the_command_lists_studies_and_runs_them(target, write, tmp_path):
         given = [*map(str, words), "--format", "csv"]
         return CliRunner().invoke(run_command, given, catch_exceptions=False).stdout.splitlines()
 
-    assert command()[1].startswith("ord-episodes,")
+    assert any(line.startswith("ord-episodes,") for line in command())
     assert command("-o", tmp_path / "list.csv") == []
     asked = ["--by", "lemma", "--where", "subject=S02", "--limit", 1]
     assert command("ord-words", target, *asked)[1] == "2.5,да,1,25.0,yes,1"

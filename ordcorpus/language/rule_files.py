@@ -70,7 +70,7 @@ def parsed_rules(keys: dict[str, Any], called: str) -> Rules:
     try:
         _check_keys(keys)
         rows = [own for row in keys.get("spellings", ()) for own in _spellings(**row)]
-        rules = Rules(**(keys | {"spellings": rows}))
+        rules = replace(Rules(**keys), spellings=rows)
         for variant in rules.variants.values():
             _check_keys(variant)
         for own in (rules, *map(rules.variant, rules.variants)):

@@ -30,7 +30,11 @@ class Types(NamedTuple):
 class CorpusRuler(Ruler):
     def __init__(self, texts: Texts, unit: str, given: Language, by: str = "word") -> None:
         texts.index.vocabulary(by)
-        super().__init__(unit, given, set() if unit == "words" else texts.languages())
+        recorded = set() if unit == "words" else texts.languages()
+        if not (recorded or given.lang or given.rules or unit == "words"):
+            reasons = (texts.hits or texts.selection).notes
+            raise UsageError(" ".join(["there are no words to measure.", *reasons]))
+        super().__init__(unit, given, recorded)
         self._index, self._by = texts.index, by
         if self.reads_kana and self._by not in ("word", "lc"):
             raise UsageError(

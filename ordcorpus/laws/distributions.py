@@ -6,7 +6,7 @@ import pyarrow as pa
 from ordcorpus.analyses.word_counts import ranks_in_groups
 from ordcorpus.laws.texts import Texts
 from ordcorpus.model.arrays import Ints, changes, edges_of, ranges
-from ordcorpus.stats.lengths import length_parameters, ratio
+from ordcorpus.stats.lengths import length_parameters, means_by_group, ratio
 from ordcorpus.stats.tally import Tally, tally
 
 
@@ -38,14 +38,8 @@ def length_summaries(texts: Texts, found: Tally, noun: str) -> dict[str, pa.Tabl
     def total(rows: Ints) -> Ints:
         return np.bincount(rows, found.counts).astype(np.int64)
 
-    def mean(values: np.ndarray) -> np.ndarray:
-        known = ~np.isnan(values)
-        return ratio(
-            np.bincount(owners[known], values[known], size), np.bincount(owners, known, size)
-        )
-
     whole = {noun: total(groups)[filled]} | {name: own[filled] for name, own in pooled.items()}
-    means = {name: mean(own)[filled] for name, own in apart.items()}
+    means = {name: means_by_group(own, owners)[filled] for name, own in apart.items()}
     return {
         "summary": texts.table(filled, whole),
         "texts": texts.table(

@@ -16,6 +16,7 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.stats.grammar import shortest_grammar
 
 LONGEST_TEXT = 3_000_000
+_VISIBLE_SPACE = "␣"
 
 
 @analysis
@@ -49,7 +50,7 @@ def grammar(
     lengths, rules, baseline = np.array(sizes, np.int64).reshape(-1, 3).T
     groups, frequencies, uses = (np.array([row[n] for row in phrases], np.int64) for n in (0, 2, 3))
     listed = {
-        "phrase": strings([row[1] for row in phrases]),
+        "phrase": strings([row[1].replace(" ", _VISIBLE_SPACE) for row in phrases]),
         "frequency": frequencies,
         "uses": uses,
         "characters": np.array([len(row[1]) for row in phrases], np.int64),

@@ -1,6 +1,6 @@
 """The size of constituents against the size of what they make up."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -94,7 +94,7 @@ def menzerath(
 def _summed(groups: Ints, lengths: Ints, counts: Ints, totals: Floats) -> _Sums:
     found = tally([groups, lengths], counts)
     sums = np.bincount(group_numbers([groups, lengths]), totals, len(found))
-    return found.keys[0], found.keys[1], found.counts, sums
+    return found.keys[0], found.keys[1], found.counts, sums.astype(float)
 
 
 def _in_words(
@@ -147,9 +147,10 @@ def _in_stretches(
         return sums, int(np.count_nonzero(~known & (lengths != 0)))
 
     shares = list(texts.selection.map(partial))
-    groups, lengths, counts, totals = (
-        np.concatenate([NO_INTS, *(own[column] for own, _ in shares)]) for column in range(4)
-    )
+    columns: list[Any] = [
+        np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in range(4)
+    ]
+    groups, lengths, counts, totals = columns
     return (groups, lengths, counts, totals), _unsized(sum(odd for _, odd in shares), unit)
 
 

@@ -22,7 +22,7 @@ class Points(Result):
     x_label: str = ""
     y_label: str = ""
     joined: bool = True
-    """Whether each group is a line. Otherwise, all rows are one cloud."""
+    """Whether a line runs through each group's points."""
     logarithmic: bool = False
 
     def plot(self, *, top: int = BARS) -> "Figure":
@@ -34,8 +34,11 @@ class Points(Result):
         axes.spines[["top", "right"]].set_visible(False)
         x, y = (as_numpy(self.table[name].cast("float64")) for name in (self.x, self.y))
         names, groups = [None], np.zeros(len(x))
-        if grouped := self.joined and self.table.column_names[0] != self.x:
-            labels = flat(self.table.column(0))
+        labels = flat(self.table.column(0))
+        grouped = self.table.column_names[0] != self.x
+        # Points that each have a name of their own are one cloud.
+        grouped &= self.joined or len(labels.unique()) < len(x) or len(x) <= len(COLOURS)
+        if grouped:
             names, groups = (
                 labels.unique().to_pylist(),
                 as_numpy(pc.index_in(labels, labels.unique())),

@@ -18,12 +18,18 @@ from ordcorpus.laws.points import Points
 from ordcorpus.laws.ruler import Lang, Language, OwnRules, Variant, Vowelless, shortest
 from ordcorpus.laws.texts import Texts, table_of
 from ordcorpus.laws.units import Sizes
-from ordcorpus.model.arrays import Floats, Ints, changes, flat
+from ordcorpus.model.arrays import Floats, Ints, flat
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
-from ordcorpus.stats.lengths import flesch, pools, tuldava
+from ordcorpus.stats.lengths import flesch, tuldava
 
-_X, _Y = "words_per_sentence", "syllables_per_word"
+_X, _Y = "sentence_length", "word_length"
+_AXES: dict[str, Any] = {
+    "x": _X,
+    "y": _Y,
+    "x_label": "words per sentence",
+    "y_label": "syllables per word",
+}
 
 
 class _Means(NamedTuple):
@@ -101,7 +107,10 @@ def readability(
         means = _in_table(subject, per, lang)
     else:
         means = _in_corpus(
-            Texts(subject, per), Language(lang, variant, rules), vowelless, pooled=True
+            Texts(subject, per, sentences=True),
+            Language(lang, variant, rules),
+            vowelless,
+            pooled=True,
         )
     x, y = means.sentence_lengths, means.word_lengths
     name, weights = _formula(formula, means.language)
@@ -112,46 +121,32 @@ def readability(
         table_of(means.names | columns),
         provenance={"lang": means.language, "formula": name},
         notes=means.notes + (lacking,) * (name is None),
-        x=_X,
-        y=_Y,
         joined=False,
+        **_AXES,
     )
 
 
 @analysis
 def arens(
-    subject: Selection | Matches | GivenTable,
+    subject: Selection | Matches,
     *,
     per: Per = None,
-    pool: Annotated[int, Help("Average this many texts into one point.", least=1)] = 10,
     vowelless: Vowelless = "join",
     lang: Lang = None,
     variant: Variant = None,
     rules: OwnRules = None,
 ) -> Points:
-    """Set the mean word length of texts against their mean sentence length, for Arens's law."""
-    if isinstance(subject, GivenTable):
-        means = _in_table(subject, per, lang)
-        heading = next(iter(Columns(subject).groups(per)[1]), None)
-    else:
-        texts = Texts(subject, per)
-        means = _in_corpus(texts, Language(lang, variant, rules), vowelless, pooled=False)
-        heading = next(iter(means.names)) if per else None
-    order = np.lexsort((means.sentence_lengths, means.groups))
-    x, y = means.sentence_lengths[order], means.word_lengths[order]
-    numbers = pools(means.groups[order], pool)
-    sizes = np.bincount(numbers)
-    others = {name: own.take(order) for name, own in (means.names | means.sizes).items()}
-    group = {heading: others.pop(heading)} if heading else {}
-    firsts = np.flatnonzero(changes(numbers))
-    pooled = {_X: np.bincount(numbers, x) / sizes, _Y: np.bincount(numbers, y) / sizes}
+    """Set each text's mean word length against its mean sentence length, for Arens's law."""
+    means = _in_corpus(
+        Texts(subject, per, sentences=True), Language(lang, variant, rules), vowelless, pooled=False
+    )
+    names = list(means.names.items())
+    columns = dict(names[: bool(per)]) | {_X: means.sentence_lengths, _Y: means.word_lengths}
+    table = table_of(columns | dict(names[bool(per) :]) | means.sizes)
     return Points(
-        table_of(
-            {name: own.take(firsts) for name, own in group.items()} | pooled | {"texts": sizes}
-        ),
-        {"texts": table_of(group | {_X: x, _Y: y} | others)},
-        {"lang": means.language},
-        means.notes + ('Pooling raises R2, so fit the table "texts" too.',) * (pool > 1),
-        x=_X,
-        y=_Y,
+        table.take(np.lexsort((means.sentence_lengths, means.groups))),
+        provenance={"lang": means.language},
+        notes=means.notes,
+        joined=False,
+        **_AXES,
     )

@@ -68,8 +68,6 @@ class Ruler:
             self.rules = parsed_rules(read_toml(path, str(path)), str(path))
         elif self.language in supported_languages() or (self.language and not self._needs_none):
             self.rules = shipped_rules(self.language or "")
-        elif not recorded:
-            raise UsageError("there are no words to measure")
         elif not self._needs_none:
             raise UsageError(
                 f"{self.unit} are counted by a language's rules, and the language of these "

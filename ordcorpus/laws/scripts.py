@@ -36,8 +36,8 @@ def script_complexity(given: GivenTable) -> Points:
     }
     each = {"character": characters, "complexity": scores}
     if frequency := columns.find("frequency"):
-        each["frequency"] = columns.numbers(frequency)
-        summary["r"] = pearson(each["frequency"], scores)
+        each["frequency"] = frequencies = columns.numbers(frequency)
+        summary["r"] = pearson(frequencies, scores)
     classes = {
         "complexity": np.arange(scores.min(), scores.max() + 1),
         "characters": np.bincount(scores - scores.min()),

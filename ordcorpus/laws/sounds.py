@@ -1,5 +1,6 @@
 """How often letters and phonemes occur, and what shapes syllables have."""
 
+from dataclasses import replace
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -17,6 +18,7 @@ from ordcorpus.laws.texts import Piece, Texts
 from ordcorpus.laws.units import Units
 from ordcorpus.model.arrays import (
     NO_INTS,
+    Floats,
     Ints,
     as_numpy,
     edges_of,
@@ -28,6 +30,7 @@ from ordcorpus.model.arrays import (
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope, Selection
+from ordcorpus.stats.lengths import means_by_group
 from ordcorpus.stats.tally import Tally, tally
 
 _NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>", "<nib>")
@@ -76,7 +79,33 @@ def _counted(texts: Texts, ruler: CorpusRuler, heading: str, pair: list[str]) ->
     order = np.argsort(symbols.names) if symbols.names else NO_INTS
     ranked = _parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
     names = strings(symbols.names).take(order)
-    return _ranking(texts, ranked, names, heading, pair, ruler.provenance(), notes)
+    result = _ranking(texts, ranked, names, heading, pair, ruler.provenance(), notes)
+    if not pair:
+        return result
+    return replace(result, tables={**result.tables, **_s12_of_texts(texts, ruler, pair)})
+
+
+def _s12_of_texts(texts: Texts, ruler: CorpusRuler, pair: list[str]) -> dict[str, pa.Table]:
+    def partial(piece: Piece) -> Floats:
+        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
+        symbols, owners = ruler.symbols(types.words), piece.token_texts()
+        signs = np.array([(name == pair[0]) - (name == pair[1]) for name in symbols.names], int)
+        differences = np.diff(edges_of(signs[symbols.numbers])[symbols.edges])
+        above, below = (
+            np.bincount(owners, np.append(own, 0)[types.numbers])
+            for own in (differences, np.diff(symbols.edges))
+        )
+        filled = np.flatnonzero(below)
+        return np.array([*piece.owners(filled), above[filled] / below[filled]])
+
+    found = np.hstack([np.empty((3, 0)), *texts.map(partial)])
+    found = found[:, np.lexsort(found[1::-1])]
+    (groups, documents), s12 = found[:2].astype(np.int64), found[2]
+    filled, sizes = np.unique(groups, return_counts=True)
+    return {
+        "texts": texts.table(groups, texts.named(documents) | {"s12": s12}),
+        "means": texts.table(filled, {"texts": sizes, "s12": means_by_group(s12, groups)[filled]}),
+    }
 
 
 def _ranking(

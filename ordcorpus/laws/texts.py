@@ -47,7 +47,11 @@ class Piece:
 
 
 class Texts:
-    def __init__(self, subject: Selection | Matches, per: str | None) -> None:
+    def __init__(
+        self, subject: Selection | Matches, per: str | None, *, sentences: bool = False
+    ) -> None:
+        """With `sentences`, a hit stands for the whole sentences that it lies in."""
+        self._sentences = sentences
         self.hits = subject if isinstance(subject, Matches) else None
         self.selection = subject.selection if isinstance(subject, Matches) else subject
         self.index = self.selection.index
@@ -59,11 +63,16 @@ class Texts:
             return None
         spans = self.hits.spans(scope)
         order = np.argsort(spans.starts, kind="stable")
-        return Regions.covering(spans.starts[order], spans.ends[order])
+        found = Regions.covering(spans.starts[order], spans.ends[order])
+        if self._sentences:
+            every = scope.segment.sentences
+            return every[np.unique(found.overlaps(every)[2])]
+        return found
 
     def piece(self, scope: Scope) -> Piece:
         cells = self.groups.cells(scope)
-        regions, rows = cells.regions, np.arange(len(cells.groups))
+        regions = cells.regions
+        rows: Ints = np.arange(len(regions))
         if (hits := self.in_hits(scope)) is not None:
             regions, rows, _ = regions.overlaps(hits)
         groups, documents = cells.groups[rows], cells.documents[rows]

@@ -14,7 +14,6 @@ from ordcorpus.laws.texts import table_of
 from ordcorpus.model.arrays import edges_of
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
-from ordcorpus.stats.utility import hierarchy
 
 _LEAST_ALPHA = 1.01
 
@@ -30,6 +29,8 @@ def utility(
     ] = 2,
 ) -> Points:
     """Class words, or a table's items, by frequency, and give Králík's μ, β and B."""
+    from ordcorpus.stats.utility import hierarchy
+
     if alpha < _LEAST_ALPHA:
         raise UsageError(f"alpha must be {_LEAST_ALPHA} or more")
     notes: tuple[str, ...] = ()

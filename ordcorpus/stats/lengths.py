@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordcorpus.model.arrays import Floats, Ints, edges_of
+from ordcorpus.model.arrays import Floats, Ints
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> Floats:
@@ -52,13 +52,7 @@ def tuldava(word_length: ArrayLike, sentence_length: ArrayLike) -> Floats:
     return np.asarray(word_length) * np.log(sentence_length)
 
 
-def pools(groups: Ints, size: int) -> Ints:
-    """Number runs of `size` rows within each of some sorted groups. A remainder joins the last.
-
-    >>> pools(np.array([0, 0, 0, 0, 0, 1]), 2).tolist()
-    [0, 0, 1, 1, 1, 2]
-    """
-    rows = np.bincount(groups)
-    made = np.maximum(rows // size, rows > 0)
-    places = np.arange(len(groups)) - edges_of(rows)[groups]
-    return edges_of(made)[groups] + np.minimum(places // size, made[groups] - 1)
+def means_by_group(values: Floats, groups: Ints) -> Floats:
+    """Each group's plain mean of the values that are not NaN."""
+    known = ~np.isnan(values)
+    return ratio(np.bincount(groups, np.where(known, values, 0)), np.bincount(groups, known))

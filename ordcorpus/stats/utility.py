@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.stats.regression import line
 from ordcorpus.stats.writing_systems import pearson
 
 
@@ -34,6 +35,6 @@ def hierarchy(frequencies: Ints, alpha: float = 2) -> Hierarchy:
     if len(filled) < 3:
         return Hierarchy(levels, sizes, *[math.nan] * 4)
     logs = np.log(sizes[filled])
-    slope, intercept = np.polyfit(filled, logs, 1).tolist()
+    slope, intercept, *_ = line(filled, logs)
     beta, explained = slope / math.log(alpha), pearson(filled, logs) ** 2
     return Hierarchy(levels, sizes, math.exp(slope), beta, math.exp(intercept), explained)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordcorpus.model.arrays import Ints, changes
+from ordcorpus.model.arrays import Floats, Ints, changes
 
 SCORES = {"points": 1, "lines": 2, "arcs": 3, "continuous": 1, "crisp": 2, "crossings": 3}
 """What each stroke and each join adds to a character's complexity."""
@@ -48,6 +48,6 @@ def uncertainty(spellings: ArrayLike, phonemes: ArrayLike) -> float:
     return float(np.average(np.log2(spellings), weights=np.asarray(phonemes)))
 
 
-def pearson(x: ArrayLike, y: ArrayLike) -> float:
+def pearson(x: Floats | Ints, y: Floats | Ints) -> float:
     """NaN if either side does not vary."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

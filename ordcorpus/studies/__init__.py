@@ -4,11 +4,14 @@ import os
 from typing import Any
 
 from ordcorpus.analyses.definition import Holder
+from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.results.result import Result
 from ordcorpus.search.selection import Selection
 
 
-def run(corpus: Holder[Selection], /, name: str | os.PathLike[str], **options: Any) -> Result:
+def run(
+    corpus: Holder[Selection | GivenTable], /, name: str | os.PathLike[str], **options: Any
+) -> Result:
     """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
     The options, such as `by` and `per`, go to the analysis that the study is built on.

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses import ANALYSES
-from ordcorpus.analyses.definition import Analysis, Parameter, analysis_named, every_analysis
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, counted, listing, suggestion
@@ -19,6 +18,7 @@ from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.names import structure_names
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
+from ordcorpus.studies.chains import Chains, option_names, steps_of
 from ordcorpus.studies.formulas import evaluate
 from ordcorpus.studies.people import described
 from ordcorpus.studies.study import Study, Table
@@ -28,22 +28,31 @@ _Columns = dict[str, pa.Array]
 _IS_WORD = f'kind="{"|".join(COUNTED_KINDS)}"'
 
 
-def run_study(study: Study, selection: Selection, options: dict[str, Any]) -> Result:
+def run_study(study: Study, subject: Selection | GivenTable, options: dict[str, Any]) -> Result:
     try:
-        return _Run(study, selection, options).result()
+        return _Run(study, subject, options).result()
     except UsageError as error:
         needs = f"\nThis study is for {study.needs}." if study.needs else ""
         raise UsageError(f"{study.name}: {error}{needs}") from None
 
 
 class _Run:
-    def __init__(self, study: Study, selection: Selection, options: dict[str, Any]) -> None:
-        self._study, self._selection, self._options = study, selection, options
-        self._hits = cache(lambda query: search(selection, query))
+    def __init__(
+        self, study: Study, subject: Selection | GivenTable, options: dict[str, Any]
+    ) -> None:
+        self._study, self._subject, self._options = study, subject, options
+        self._hits = cache(lambda query: search(self._selection, query))
+        self._chains = Chains()
         self._count = cache(self._counted)
 
+    @property
+    def _selection(self) -> Selection:
+        if isinstance(self._subject, GivenTable):
+            raise UsageError("it takes a corpus, not a table")
+        return self._subject
+
     def result(self) -> Result:
-        study, selection = self._study, self._selection
+        study, subject = self._study, self._subject
         self._check_words()
         main = self._table(study, study.options | self._options)
         tables, notes = dict(main.tables), [*main.notes, *study.notes]
@@ -55,7 +64,7 @@ class _Run:
         if tables:
             notes.append(f"Side tables, for --table: {listing(tables)}.")
         provenance = {
-            **selection.provenance(),
+            **subject.provenance(),
             **main.provenance,
             "study": study.name,
             **{f"count {name}": query for name, query in study.counts.items()},
@@ -68,8 +77,8 @@ class _Run:
             main,
             tables=tables,
             provenance={key: value for key, value in provenance.items() if value is not None},
-            notes=tuple(dict.fromkeys((*selection.notes, *notes))),
-            location=selection.location,
+            notes=tuple(dict.fromkeys((*subject.notes, *notes))),
+            location=subject.location,
         )
 
     def _check_words(self) -> None:
@@ -86,8 +95,13 @@ class _Run:
             )
 
     def _side_table(self, table: Table, main: pa.Table) -> pa.Table:
+        if table.analysis is None and (table.then or table.side):
+            study = self._study
+            table = replace(table, analysis=study.analysis, query=study.query)
+            given = {n: own for n, own in self._options.items() if n in option_names(table)}
+            return self._table(table, study.options | given).table
         if table.sum_by is None:
-            known = _option_names(table) - table.options.keys()
+            known = option_names(table) - table.options.keys()
             shared = {name: value for name, value in self._options.items() if name in known}
             return self._table(table, table.options | shared).table
         if table.sum_by not in main.column_names:
@@ -138,38 +152,26 @@ class _Run:
         if per and table.rows:
             made = made.take(pc.sort_indices(made.column(0)))
         chart = _chart(table, made, per)
-        return Result(made, result.tables, result.provenance, result.notes, chart=chart)
+        return Result(
+            made, result.tables, result.provenance, result.notes, chart=chart, inputs=result.inputs
+        )
 
     def _analysed(self, table: Table, options: dict[str, Any]) -> Result:
         if table.analysis is None:
             if not table.rows or table.columns:
                 raise UsageError("a table needs an analysis, or else rows and no columns")
-            for unknown in options.keys() - _option_names(table):
+            for unknown in options.keys() - option_names(table):
                 raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, ["per"])}')
             return Result(pa.table({}), provenance={"analysis": self._study.name, **options})
-        first, *later = steps = _steps(table)
+        first = steps_of(table)[0]
         if table.query and not first.may_take_query:
             raise UsageError(f"{table.analysis} takes no query")
         if first.takes_query and not table.query:
             raise UsageError(f"{table.analysis} needs a query")
-        if not first.may_take_corpus:
-            raise UsageError(f"{table.analysis} takes a table, so it belongs under `then`")
-        for step in later:
-            if not step.may_take_table:
-                raise UsageError(f"{step.command} takes no table, so it cannot follow another")
-        for unknown in options.keys() - (known := _option_names(table)):
-            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, sorted(known))}')
-        subject: Any = self._hits(table.query) if table.query else self._selection
-        left = dict(options)
-        saved_options = [table.options, *(step.options for step in table.then)]
-        for step, saved in zip(steps, saved_options, strict=True):
-            # An option that the user gives goes to the first step that has it.
-            own = {p.name: _typed(p, left.pop(p.name)) for p in step.parameters if p.name in left}
-            own = saved | own
-            if missing := [p.name for p in step.parameters if p.required and p.name not in own]:
-                raise UsageError(f"{step.command} needs a {listing(missing)}")
-            subject = GivenTable(step.run(subject, **own))
-        return subject.result
+        if not first.may_take_corpus and isinstance(self._subject, Selection):
+            raise UsageError(f"{table.analysis} takes a table, not a corpus")
+        subject = self._subject if first.may_take_table else self._selection
+        return self._chains.run(table, self._hits(table.query) if table.query else subject, options)
 
     def _computed(
         self,
@@ -214,23 +216,6 @@ class _Run:
         known = keys(counts["item"], None if labels is None else counts.column(-1))
         flagged = counts["hits"].take(pc.index_in(keys(given["item"], labels), known))
         return flat(pc.if_else(pc.equal(flagged, given["frequency"]), "yes", "partly"))
-
-
-def _steps(table: Table) -> list[Analysis]:
-    steps = []
-    for name in filter(None, (table.analysis, *(step.analysis for step in table.then))):
-        if not (definition := analysis_named(name)):
-            raise UsageError(f'unknown analysis "{name}". {suggestion(name, every_analysis())}')
-        steps.append(definition)
-    return steps
-
-
-def _option_names(table: Table) -> set[str]:
-    return {parameter.name for step in _steps(table) for parameter in step.parameters} or {"per"}
-
-
-def _typed(parameter: Parameter, value: Any) -> Any:
-    return parameter.parsed(value) if isinstance(value, str) else value
 
 
 def _chart(table: Table, made: pa.Table, per: str | None) -> Chart | None:

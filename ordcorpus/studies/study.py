@@ -31,6 +31,8 @@ class Step:
 
     analysis: str
     options: dict[str, Any] = field(default_factory=dict)
+    on: str | None = None
+    """The side table that it takes instead."""
 
 
 @dataclass(frozen=True)
@@ -41,6 +43,7 @@ class Table:
     query: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
     then: tuple[Step, ...] = ()
+    side: str | None = None
     sum_by: str | None = None
     flags: tuple[str, ...] = ()
     person: Person = field(default_factory=Person)

@@ -1,0 +1,69 @@
+"""An analysis, and those that a study runs on its table in turn."""
+
+from dataclasses import replace
+from typing import Any
+
+from ordcorpus.analyses.definition import (
+    Analysis,
+    Parameter,
+    Subject,
+    analysis_named,
+    every_analysis,
+)
+from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.results.result import Result
+from ordcorpus.studies.study import Table
+
+
+class Chains:
+    """Several tables of a study may begin with the same analysis, which is then run once."""
+
+    def __init__(self) -> None:
+        self._begun: dict[str, Result] = {}
+
+    def run(self, table: Table, subject: Subject, options: dict[str, Any]) -> Result:
+        first, *later = steps_of(table)
+        for step in later:
+            if not step.may_take_table:
+                raise UsageError(f"{step.command} takes no table, so it cannot follow another")
+        for unknown in options.keys() - (known := option_names(table)):
+            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, sorted(known))}')
+        left = dict(options)
+        own = _taken(first, table.options, left)
+        key = repr((first.name, table.query, sorted(own.items())))
+        if key not in self._begun:
+            self._begun[key] = first.run(subject, **own)
+        result = self._begun[key]
+        for step, saved in zip(later, table.then, strict=True):
+            given = result.side(saved.on) if saved.on else result
+            made = step.run(GivenTable(given), **_taken(step, saved.options, left))
+            result = replace(made, tables={"data": result.table, **result.tables, **made.tables})
+        if table.side is None:
+            return result
+        return replace(result.side(table.side), tables={"data": result.table, **result.tables})
+
+
+def _taken(step: Analysis, saved: dict[str, Any], left: dict[str, Any]) -> dict[str, Any]:
+    """An option that the user gives goes to the first step that has it."""
+    own = saved | {p.name: _typed(p, left.pop(p.name)) for p in step.parameters if p.name in left}
+    if missing := [p.name for p in step.parameters if p.required and p.name not in own]:
+        raise UsageError(f"{step.command} needs a {listing(missing)}")
+    return own
+
+
+def _typed(parameter: Parameter, value: Any) -> Any:
+    return parameter.parsed(value) if isinstance(value, str) else value
+
+
+def steps_of(table: Table) -> list[Analysis]:
+    steps = []
+    for name in filter(None, (table.analysis, *(step.analysis for step in table.then))):
+        if not (definition := analysis_named(name)):
+            raise UsageError(f'unknown analysis "{name}". {suggestion(name, every_analysis())}')
+        steps.append(definition)
+    return steps
+
+
+def option_names(table: Table) -> set[str]:
+    return {parameter.name for step in steps_of(table) for parameter in step.parameters} or {"per"}
