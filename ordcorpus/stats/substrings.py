@@ -32,7 +32,7 @@ class Suffixes:
         self._shared = shared.astype(np.int32)[self._order]
 
     def longest_matches(self, references: Mask) -> Ints:
-        """Q: for each other place, its longest string that also starts at a place in `references`."""
+        """Q: for each other place, its longest string that also starts in `references`."""
         marked = references[self._order]
         above = _running_least(self._shared, marked)
         below = _running_least(np.append(0, self._shared[:0:-1]), marked[::-1])[::-1]

@@ -11,6 +11,7 @@ from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.laws.ruler import Lang
 from ordcorpus.search.selection import Selection
 from ordcorpus.stats.distances import DELTAS, Delta
 from ordcorpus.stats.substrings import c_measure, r_measure
@@ -26,7 +27,8 @@ from ordcorpus.stylometry.inputs import chosen, feature_table, refuse_missing
 from ordcorpus.stylometry.labels import labelled
 
 Method = Literal[
-    "cosine", "burrows", "eder", "discriminant", "tree", "network", "khmelev", "r_measure", "c_measure"
+    "cosine", "burrows", "eder", "discriminant", "tree", "network",
+    "khmelev", "r_measure", "c_measure",
 ]  # fmt: skip
 _ON_TEXT = ("khmelev", "r_measure", "c_measure")
 _CHOOSING = ("length", "characters", "top", "culling", "feature", "feature_set", "only", "ignore")
@@ -86,6 +88,7 @@ def classify(
     replace: options.Replace = None,
     drop_dialogue: options.DropDialogue = False,
     all_tokens: AllTokens = False,
+    lang: Lang = None,
 ) -> Classification:
     """Tell each text's author, genre or other class, and say which features decided.
 
@@ -93,7 +96,7 @@ def classify(
     """
     recipe = Recipe(
         *(per, fragment, by, length, characters, top, culling),
-        *(feature, feature_set, replace, drop_dialogue, all_tokens),
+        *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
     )
     settings = _Settings(nearest, depth, smoothing, substring)
     _refuse_idle(subject, method, recipe, settings, only, ignore)

@@ -40,6 +40,7 @@ class Recipe:
     replace: Source = None
     drop_dialogue: bool = False
     all_tokens: bool = False
+    lang: str | None = None
 
     @property
     def commonest(self) -> int:
@@ -103,7 +104,7 @@ class Extraction:
         def characters(length: int) -> Ngrams:
             return character_ngrams(self._spelled, length)
 
-        named = Named(self.recipe.by, self._words_by, characters, self.notes)
+        named = Named(self.recipe.by, self.recipe.lang, self._words_by, characters, self.notes)
         return named.counted(self.recipe.feature, self._listed)
 
     def table(self, *, counts: bool = False) -> FeatureTable:

@@ -7,6 +7,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
 from ordcorpus.results.result import Chart, Result
+from ordcorpus.laws.ruler import Lang
 from ordcorpus.search.selection import Selection
 from ordcorpus.stylometry import options
 from ordcorpus.stylometry.extraction import Extraction, Recipe
@@ -30,6 +31,7 @@ def features(
     replace: options.Replace = None,
     drop_dialogue: options.DropDialogue = False,
     all_tokens: AllTokens = False,
+    lang: Lang = None,
     counts: Annotated[bool, Help("Give counts instead of percentages.")] = False,
 ) -> Result:
     """Make a table of documents, speakers or fragments by features, for classify and the maps.
@@ -38,7 +40,7 @@ def features(
     """
     recipe = Recipe(
         *(per, fragment, by, length, characters, top, culling),
-        *(feature, feature_set, replace, drop_dialogue, all_tokens),
+        *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
     )
     found = Extraction(selection, recipe).table(counts=counts)
     table = found.to_arrow()

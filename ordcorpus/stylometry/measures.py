@@ -1,11 +1,21 @@
-"""Features that are no counts: a text's vocabulary richness, lengths and motifs."""
+"""Features that are no counts: a text's lengths, motifs and richness of vocabulary."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.laws.corpus_ruler import CorpusRuler
+from ordcorpus.laws.motif_attributes import attributes
+from ordcorpus.laws.motifs import valued
+from ordcorpus.laws.ruler import Language
+from ordcorpus.laws.texts import Texts
+from ordcorpus.model.arrays import Floats, Ints, edges_of
 from ordcorpus.stats import richness
+from ordcorpus.stats.lengths import length_parameters, ratio
+from ordcorpus.stats.motifs import Motifs
+from ordcorpus.stylometry.rows import Share
 from ordcorpus.stylometry.words import Words
 
 _OF_FREQUENCIES: dict[str, Callable[[Ints], float]] = {
@@ -16,19 +26,82 @@ _OF_FREQUENCIES: dict[str, Callable[[Ints], float]] = {
     "h_point": richness.h_point,
 }
 _OF_TOKENS: dict[str, Callable[[Ints], float]] = {"mattr": richness.mattr, "mtld": richness.mtld}
+_FITTED = ("A7", "A8", "A10", "A11")
 
-GROUPS = {"richness": (*_OF_FREQUENCIES, *_OF_TOKENS)}
+GROUPS = {
+    "lengths": ("letters_per_word", "words_per_sentence"),
+    "syllables": ("m1", "m2", "d", "p4", "p5"),
+    "motifs": tuple(f"A{number}" for number in range(1, 12)),
+    "richness": (*_OF_FREQUENCIES, *_OF_TOKENS),
+}
 MEASURES = tuple(name for group in GROUPS.values() for name in group)
-FOLLOWING_LENGTH = ("ttr", "entropy", "h_point")
+FOLLOWING_LENGTH = ("ttr", "entropy", "h_point", *GROUPS["motifs"])
 
 
-def measured(words: Words, names: Sequence[str]) -> dict[str, Floats]:
-    found = {name: np.full(len(words.rows), np.nan) for name in names}
-    for row, tokens in enumerate(words.sequences()):
-        frequencies = np.unique(tokens, return_counts=True)[1]
-        for name in names if len(tokens) else ():
-            measure, of = _OF_TOKENS.get(name), tokens
-            if measure is None:
-                measure, of = _OF_FREQUENCIES[name], frequencies
-            found[name][row] = measure(of)
-    return found
+class Measures:
+    """A row's value is NaN where it is too short to have one."""
+
+    def __init__(self, words: Words, lang: str | None, notes: list[str]) -> None:
+        self._words, self._rows, self._lang, self._notes = words, words.rows, lang, notes
+
+    def of(self, names: Sequence[str]) -> dict[str, Floats]:
+        makers = (self._lengths, self._word_lengths, self._motifs, self._richness)
+        found: dict[str, Floats] = {}
+        for group, make in zip(GROUPS.values(), makers, strict=True):
+            if wanted := [name for name in names if name in group]:
+                found |= make(wanted)
+        return {name: found[name] for name in names}
+
+    def _lengths(self, _: list[str]) -> dict[str, Floats]:
+        rows = self._rows
+        means = ratio(rows.letters, rows.words), ratio(rows.words, rows.sentences)
+        return dict(zip(GROUPS["lengths"], means, strict=True))
+
+    def _word_lengths(self, names: list[str]) -> dict[str, Floats]:
+        found = (length_parameters(own[own > 0]) for own in self._syllables)
+        return _columns(names, [{name: own[name].item() for name in names} for own in found])
+
+    def _motifs(self, names: list[str]) -> dict[str, Floats]:
+        overall, found = np.bincount(np.concatenate(self._tokens)), []
+        fitted = any(name in _FITTED for name in names)
+        for syllables, tokens in zip(self._syllables, self._tokens, strict=True):
+            places, breaks = valued(syllables, np.zeros(len(syllables), np.int32), 1)
+            lengths = Motifs.of(syllables[places], breaks=breaks)
+            in_text, in_all = Motifs.of(np.bincount(tokens)[tokens]), Motifs.of(overall[tokens])
+            found.append(attributes(lengths, in_text, in_all, fitted=fitted) if len(tokens) else {})
+        return _columns(names, found)
+
+    def _richness(self, names: list[str]) -> dict[str, Floats]:
+        def measured(tokens: Ints) -> dict[str, float]:
+            frequencies = np.unique(tokens, return_counts=True)[1]
+            return {
+                name: _OF_TOKENS[name](tokens)
+                if name in _OF_TOKENS
+                else _OF_FREQUENCIES[name](frequencies)
+                for name in names
+            }
+
+        return _columns(names, [measured(own) if len(own) else {} for own in self._tokens])
+
+    @cached_property
+    def _tokens(self) -> list[Ints]:
+        return self._words.sequences()
+
+    @cached_property
+    def _syllables(self) -> list[Ints]:
+        """The length of each row's tokens, or less than 1 for those that have none."""
+        texts = Texts(self._rows.selection, None)
+        ruler = CorpusRuler(texts, "syllables", Language(self._lang))
+
+        def pieces(share: Share) -> list[Ints]:
+            lengths = ruler.tokens(share.scope.segment, share.regions)
+            return np.split(lengths, edges_of(share.regions.lengths)[1:])[:-1]
+
+        found = [np.concatenate(own) for own in self._rows.in_reading_order(pieces)]
+        unknown = sum(int(np.count_nonzero(own == UNMEASURED)) for own in found)
+        self._notes += ruler.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
+        return found
+
+
+def _columns(names: list[str], rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
+    return {name: np.array([row.get(name, np.nan) for row in rows]) for name in names}

@@ -1,6 +1,7 @@
 """The classifiers that learn from a table of features, each with the reasons for its scores."""
 
 import warnings
+from dataclasses import replace
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -29,7 +30,9 @@ def class_means(values: Floats, classes: Ints) -> Floats:
 class _OnScores:
     def __init__(self, values: Floats) -> None:
         self._scaling = Scaling.of(values)
-        self._z = self._scaling.z_scores
+
+    def _z(self, values: Floats) -> Floats:
+        return self._scaling.z_scores(values)
 
     def _widened(self, weights: Floats) -> Floats:
         """A feature that does not vary in training has no weight."""
@@ -47,6 +50,10 @@ class Nearest(_OnScores):
         if not to_texts:
             self._points = class_means(self._points, classes)
             self._classes = np.arange(len(self._points))
+            # The largest class would otherwise lie near the origin, and have no direction.
+            middle = self._points.mean(axis=0)
+            means = self._scaling.means + middle * self._scaling.deviations
+            self._scaling, self._points = replace(self._scaling, means=means), self._points - middle
 
     def _nearest(self, values: Floats) -> tuple[Floats, Ints]:
         found = between(self._z(values), self._points, self._delta)

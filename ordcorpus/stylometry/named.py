@@ -10,7 +10,7 @@ from ordcorpus.model.arrays import Floats
 from ordcorpus.stylometry.counts import refuse_large_table
 from ordcorpus.stylometry.feature_names import CHARACTERS, MEASURE, QUERY, SPACE, TIER, Feature
 from ordcorpus.stylometry.hit_features import hits_in_rows, labels_in_rows
-from ordcorpus.stylometry.measures import FOLLOWING_LENGTH, GROUPS, MEASURES, measured
+from ordcorpus.stylometry.measures import FOLLOWING_LENGTH, GROUPS, MEASURES, Measures
 from ordcorpus.stylometry.ngrams import Ngrams, word_ngrams
 from ordcorpus.stylometry.words import Words
 
@@ -33,12 +33,13 @@ class Named:
     def __init__(
         self,
         by: str,
+        lang: str | None,
         words: Callable[[str], Words],
         characters: Callable[[int], Ngrams],
         notes: list[str],
     ) -> None:
         self._by, self._words, self._characters, self._notes = by, words, characters, notes
-        self._rows = words(by).rows
+        self._rows, self._lang = words(by).rows, lang
 
     def counted(self, asked: Sequence[str], listed: Sequence[str]) -> dict[Feature, Floats]:
         """In a file, which gives `listed`, a set's name is a word like any other."""
@@ -98,7 +99,7 @@ class Named:
             self._notes.append(
                 f"These depend on a text's length, which --fragment makes equal: {listing(risky)}."
             )
-        return measured(self._words(self._by), names)
+        return Measures(self._words(self._by), self._lang, self._notes).of(names)
 
     def _labels(self, values: list[str]) -> Iterator[tuple[str, str, Floats]]:
         tiers: dict[str, dict[str, Floats]] = {}

@@ -91,6 +91,7 @@ class _Page:
         straight = ~by_shape & ~self._are(marks, "word", _CLOSING)
         by_turn = np.where(before, _is_even(paragraphs), self._are(marks + 1, "kind", "^word$"))
         opens = np.where(before != after, before, np.where(straight, by_turn, by_shape))
+        opens &= before | ~self._are(marks + 1, "word", "^[,.;:!?)]$")
         if family == _CORNER:
             opens = by_shape
         stretches = self._from_each(marks, paragraphs)

@@ -41,7 +41,7 @@ Features = Annotated[
     Sequence[str],
     Help(
         "A word, a phrase, a CQL query, tier:NAME, measure:NAME, or one of the sets "
-        "russian-function-words, lengths, motifs and richness.",
+        "russian-function-words, lengths, syllables, motifs and richness.",
         metavar="TEXT",
     ),
 ]
