@@ -1,0 +1,125 @@
+"""A view's URL, which holds all that the view shows, so that it can be shared."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+from urllib.parse import quote, urlencode
+
+from ordcorpus.errors import UsageError
+
+TICKED = "in."
+"""Starts the name of a field whose values were ticked: in.speaker.gender=F."""
+ON_HITS = "hits."
+"""Starts the options that filter and sample hits, which analyses may have namesakes of."""
+
+_MOST_STEPS = 20
+
+
+@dataclass(frozen=True)
+class Address:
+    corpus: str
+    view: str
+    pairs: tuple[tuple[str, str], ...] = ()
+
+    @classmethod
+    def of(cls, corpus: str, view: str, pairs: Iterable[tuple[str, str]]) -> "Address":
+        """A form also sends the fields that were left empty."""
+        return cls(corpus, view, tuple((name, value) for name, value in pairs if value.strip()))
+
+    def __str__(self) -> str:
+        path = f"/corpus/{quote(self.corpus, safe='')}/{quote(self.view)}"
+        return f"{path}?{urlencode(self.pairs)}" if self.pairs else path
+
+    def all(self, name: str) -> list[str]:
+        return [value for own, value in self.pairs if own == name]
+
+    def get(self, name: str, default: str = "") -> str:
+        return next(reversed(self.all(name)), default)
+
+    def number(self, name: str, default: int, least: int = 0) -> int:
+        text = self.get(name, str(default)).strip()
+        if not (text.isascii() and text.isdecimal() and len(text) < 13 and int(text) >= least):
+            wanted = f"a whole number of {least} or more"
+            raise UsageError(f'{name.removeprefix(ON_HITS)} must be {wanted}, not "{text}"')
+        return int(text)
+
+    def under(self, prefix: str) -> "Address":
+        own = ((n.removeprefix(prefix), value) for n, value in self.pairs if n.startswith(prefix))
+        return replace(self, pairs=tuple(own))
+
+    def set(self, changes: Mapping[str, object] | None = None, /, **more: object) -> "Address":
+        """Replace some parameters. None takes one away, and a list repeats it."""
+        new = {**(changes or {}), **more}
+        pairs = [pair for pair in self.pairs if pair[0] not in new]
+        for name, value in new.items():
+            values = value if isinstance(value, list) else [value]
+            pairs += [(name, str(own)) for own in values if own is not None]
+        return replace(self, pairs=tuple(pairs))
+
+    def at(self, view: str) -> "Address":
+        return replace(self, view=view)
+
+    def bare(self, view: str) -> "Address":
+        return Address(self.corpus, view)
+
+    def with_subcorpus(self, view: str) -> "Address":
+        own = (pair for pair in self.pairs if pair[0] == "where" or pair[0].startswith(TICKED))
+        return Address(self.corpus, view, tuple(own))
+
+    def with_hits(self, view: str) -> "Address":
+        """Another view of the same hits."""
+        own = [p for p in self.pairs if p[0] in ("query", "row") or p[0].startswith(ON_HITS)]
+        return Address(self.corpus, view, (*own, *self.with_subcorpus(view).pairs))
+
+    def only(self, *names: str) -> "Address":
+        return replace(self, pairs=tuple(pair for pair in self.pairs if pair[0] in names))
+
+    def without_fit(self) -> "Address":
+        """The view of the table that a model was fitted to."""
+        options = [name for name, _ in self.pairs if name.startswith("fit.")]
+        table = self.get("fit.input") or None
+        return self.set(dict.fromkeys(options), then=None, page=None, table=table)
+
+    def without(self, name: str, value: str) -> "Address":
+        pairs = tuple(pair for pair in self.set(page=None).pairs if pair != (name, value))
+        return replace(self, pairs=pairs)
+
+    @property
+    def has_hits(self) -> bool:
+        return bool(self.get("query") or self.get("row"))
+
+    def behind(self, analysis: str, options: Iterable[str], row: Mapping[str, Any]) -> "Address":
+        """The concordance of one row of this view, which the analysis made with these options."""
+        on_hits = [name for name, _ in self.pairs if name.startswith(ON_HITS)]
+        given = {name: self.get(name) for name in (*options, *on_hits) if self.get(name)}
+        step = json.dumps([analysis, row, given], ensure_ascii=False, separators=(",", ":"))
+        return self.with_hits("search").set(dict.fromkeys(on_hits), row=[*self.all("row"), step])
+
+    def steps(self) -> list["Step"]:
+        """The rows that were followed to get here, in order."""
+        if len(self.all("row")) > _MOST_STEPS:
+            raise UsageError(f"an address can follow up to {_MOST_STEPS} rows; start a new search")
+        try:
+            parts = map(json.loads, self.all("row"))
+            return [
+                Step(
+                    str(analysis),
+                    {name: None if value is None else str(value) for name, value in row.items()},
+                    replace(self, pairs=tuple((name, str(v)) for name, v in given.items())),
+                )
+                for analysis, row, given in parts
+            ]
+        except (ValueError, TypeError, AttributeError, RecursionError):
+            raise UsageError("this address is damaged; was all of it copied?") from None
+
+
+@dataclass(frozen=True)
+class Step:
+    analysis: str
+    row: dict[str, str | None]
+    """The cells that tell the row from the others."""
+    options: Address
+
+    def cell(self, name: str) -> str:
+        return self.row.get(name) or ""

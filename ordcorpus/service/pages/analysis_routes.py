@@ -1,0 +1,125 @@
+"""Each analysis and study as a page with its form, and as files to download."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+
+from fastapi import APIRouter, Response
+from fastapi.responses import FileResponse, RedirectResponse
+
+from ordcorpus.corpus import Corpus
+from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
+from ordcorpus.results.result import BARS, Result
+from ordcorpus.results.saving import PICTURES
+from ordcorpus.service.access import Reading, Scratch, Visit
+from ordcorpus.service.answers import FORMAT, answer
+from ordcorpus.service.pages import downloads, lines_behind
+from ordcorpus.service.pages.address import ON_HITS, Address
+from ordcorpus.service.pages.catalogue import Offer, model_names, offers
+from ordcorpus.service.pages.options import STRATEGY, controls
+from ordcorpus.service.pages.outline import outline
+from ordcorpus.service.pages.rendering import address_of, corpus_page
+from ordcorpus.service.pages.results import outcome
+from ordcorpus.service.pages.subjects import PageCall
+from ordcorpus.service.pages.tables import PAGE_ROWS
+from ordcorpus.service.refusals import Refusal
+
+# A result's own page has its style and script inline. It runs as a stranger, and reaches nothing.
+_SANDBOX = (
+    "sandbox allow-scripts; default-src 'none'; img-src data:; "
+    "style-src 'unsafe-inline'; script-src 'unsafe-inline'"
+)
+_TEMPLATES = {"search": "search.html", "entry": "entry.html"}
+
+router = APIRouter()
+
+
+@router.get("/corpus/{corpus}/download/{view:path}")
+async def download(visit: Reading, view: str, folder: Scratch) -> Response:
+    offer, address = _offer(view), address_of(visit, view)
+    format, side = address.get("format", "xlsx"), address.get("table")
+    is_plot = format in (*PICTURES, "plot")
+    limit = BARS if is_plot and _stops_early(offer, address) else None
+    call = PageCall.for_view(offer, address, folder, limit=limit, table=not is_plot and side)
+    name = "-".join(filter(None, [offer.command, address.get("then"), side]))
+    return await as_file(visit, call.result, folder, name, format)
+
+
+async def as_file(
+    visit: Visit, make: Callable[[Corpus], Result], folder: Path, name: str, format: str
+) -> Response:
+    """The API's formats, with provenance for JSON and CSV, and two that are for the screen."""
+    if format == "plot":
+        picture = await visit.run(downloads.plot_for_screen, make)
+        return Response(picture, media_type="image/svg+xml")
+    if format == "page":
+        page = await answer(visit, make, folder, name, "html")
+        del page.headers["Content-Disposition"]
+        page.headers["Content-Security-Policy"] = _SANDBOX
+        return page
+    if format == "zip":
+        await visit.run(downloads.write_zip, make, path := folder / "answer")
+    elif format == "json":
+        path = Path((await answer(visit, make, folder, name)).path)
+    else:
+        return await answer(visit, make, folder, name, FORMAT.checked(format))
+    filename = f"{visit.name}-{name}.{format}"
+    return FileResponse(path, media_type=f"application/{format}", filename=filename)
+
+
+@router.get("/corpus/{corpus}/{view:path}")
+async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
+    offer, address = _offer(view), address_of(visit, view)
+    found, steps = None, []
+    error: OrdcorpusError | None = None
+    try:
+        steps = list(map(lines_behind.described, address.steps()))
+        if _is_asked(offer, address):
+            page = address.number("page", 1, 1)
+            found = await visit.run(outcome, _call(offer, address, folder, page), page)
+            if page > found.paging.pages:
+                return RedirectResponse(str(address.set(page=found.paging.pages)), 303)
+    except (UsageError, SourceError, Refusal) as refusal:
+        error = refusal
+    may_fit = offer.command == "fit" or address.get("then") or (found and found.may_be_fitted)
+    return corpus_page(
+        visit,
+        address,
+        _TEMPLATES.get(view, "analysis.html"),
+        error,
+        offer=offer,
+        found=found,
+        steps=steps,
+        outline=await visit.run(outline),
+        controls=controls(offer.parameters, address),
+        fit_controls=controls(offers()["analyses/fit"].parameters, address, "fit."),
+        strategy=controls([STRATEGY], address, ON_HITS)["strategy"],
+        models=await asyncio.to_thread(model_names) if may_fit else [],
+    )
+
+
+def _offer(view: str) -> Offer:
+    if view not in offers():
+        raise Refusal(404, "There is no page at this address.")
+    return offers()[view]
+
+
+def _is_asked(offer: Offer, address: Address) -> bool:
+    """Until it is, the page explains what to ask."""
+    if offer.definition and offer.definition.takes_query:
+        return address.has_hits
+    if offer.command == "keywords":
+        return bool(address.with_subcorpus("").pairs or address.get("against"))
+    is_complete = all(address.get(own.name) for own in offer.parameters if own.required)
+    return bool(address.get("run")) or (offer.runs_unasked and is_complete)
+
+
+def _stops_early(offer: Offer, address: Address) -> bool:
+    return offer.stops_early and not (address.get("then") or address.get("table"))
+
+
+def _call(offer: Offer, address: Address, folder: Path, page: int) -> PageCall:
+    if offer.command == "kwic":
+        return PageCall.for_view(offer, address, folder, page=page, limit=PAGE_ROWS)
+    limit = page * PAGE_ROWS if _stops_early(offer, address) else None
+    return PageCall.for_view(offer, address, folder, limit=limit)

@@ -1,0 +1,175 @@
+"""One place in a document: the text around it and, in speech, its tiers and its sound."""
+
+import math
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.items import spelled
+from ordcorpus.corpus import Corpus
+from ordcorpus.errors import UsageError
+from ordcorpus.formats.recordings import Recording
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.selection import Selection
+from ordcorpus.search.stretches import TokenRanges
+from ordcorpus.service.media import recording_of
+from ordcorpus.service.pages.address import Address
+from ordcorpus.service.pages.timeline import (
+    LATEST,
+    LONGEST_VIEW,
+    Box,
+    Item,
+    Tiers,
+    View,
+    side_by_side,
+    waveform,
+)
+from ordcorpus.service.settings import Served
+
+REACH = 60
+"""The tokens shown on each side, unless more are asked for."""
+LONGEST_REACH = 5000
+_LONGEST_CLIP = 600
+
+
+class Turn(NamedTuple):
+    speaker: str | None
+    position: int
+    start: float | None
+    end: float | None
+    before: str
+    match: str
+    after: str
+
+
+@dataclass
+class Context:
+    document: str
+    fields: dict[str, str]
+    turns: list[Turn]
+    reach: int
+    has_more: bool
+    stretch: Item | None = None
+    view: View | None = None
+    lanes: list[tuple[str, list[Box]]] | None = None
+    waveform: str = ""
+
+
+def context(corpus: Corpus, served: Served, address: Address, may_listen: bool) -> Context:
+    whole, name = corpus._subject(), address.get("document")
+    catalogue = whole.index.catalogue
+    row = pc.index(catalogue.documents["name"], name).as_py()
+    if row < 0:
+        raise UsageError(f'there is no document "{name}" in this corpus; it may have been removed')
+    fields = {k: v for k, own in catalogue.document_fields.items() if (v := own[row].as_py())}
+    reach = min(address.number("reach", REACH), LONGEST_REACH)
+    if whole.document_scopes[row] < 0:
+        return Context(name, fields, [], reach, has_more=False)
+    segment = whole.scopes[whole.document_scopes[row]].segment
+    number = int(np.flatnonzero(document_rows(whole.index, segment) == row)[0])
+    first, last = int(segment.documents.starts[number]), int(segment.documents.ends[number])
+    position = min(first + address.number("position", 0), last)
+    low, high = max(position - reach, first), min(position + reach + 1, last)
+    turns = _turns(whole, segment, (first, low, position, high), address.get("match"))
+    found = Context(name, fields, turns, reach, low > first or high < last)
+    if segment.is_recording[number]:
+        start, end = seconds(address, "start"), seconds(address, "end")
+        if start is not None and end is not None:
+            found.stretch = Item(address.get("match"), start, end, True)
+        known = [time for time in (start, end) if time is not None] or [0.0]
+        found.view = _asked_view(address) or View.around(known[0], known[-1])
+        found.lanes = found.view.lanes(_tiers(segment, number, found.view))
+        if may_listen and (recording := recording_of(corpus, served, name)):
+            found.waveform = waveform(recording, found.view)
+    return found
+
+
+def seconds(address: Address, name: str) -> float | None:
+    if not (text := address.get(name)):
+        return None
+    try:
+        time = float(text)
+    except ValueError:
+        time = math.nan
+    if not abs(time) < LATEST:
+        raise UsageError(f'{name} must be a number of seconds, not "{text}"')
+    return time
+
+
+def _asked_view(address: Address) -> View | None:
+    start, end = seconds(address, "from"), seconds(address, "to")
+    if start is None or end is None:
+        return None
+    return View(start, min(max(end, start + 0.01), start + LONGEST_VIEW))
+
+
+def _turns(whole: Selection, segment: Segment, places: tuple[int, ...], match: str) -> list[Turn]:
+    first, low, position, high = places
+    if low >= high:
+        return []
+    regions = segment.turns & Regions.between(np.array([low, high]))
+    own = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
+    tails = Regions(np.clip(position, regions.starts, regions.ends), regions.ends)
+    texts, rests = (spelled(whole, segment, part).to_pylist() for part in (regions, tails))
+    turns = []
+    for number, speaker in enumerate(own.speaker_codes().to_pylist()):
+        text, rest, start = texts[number], rests[number], int(regions.starts[number])
+        marked = match if start <= position and rest.startswith(match) else ""
+        times = (float(edges[number]) for edges in (own.start_times, own.end_times))
+        begins, ends = (None if math.isnan(time) else time for time in times)
+        before, after = text[: len(text) - len(rest)], rest[len(marked) :]
+        turns.append(Turn(speaker, start - first, begins, ends, before, marked, after))
+    return turns
+
+
+def _tiers(segment: Segment, document: int, view: View) -> Tiers:
+    """Every tier of the document, with its annotations in and near the view."""
+    tiers, every = segment.table("tiers"), segment.table("annotations")
+    wanted = (pc.field("document_id") == document) & (pc.field("labelled") == 1)
+    wanted &= (pc.field("start_time") <= view.end) & (pc.field("end_time") >= view.start)
+    rows = every.filter(wanted).sort_by("tier").to_pylist()
+    items = {
+        tier: side_by_side(
+            Item(row["value"], row["start_time"], row["end_time"], row["timing"] == "aligned")
+            for row in own
+        )
+        for tier, own in groupby(rows, lambda row: row["tier"])
+    }
+    lanes: Tiers = []
+    for number in np.flatnonzero(tiers["document_id"].to_numpy() == document).tolist():
+        # An ELAN file and its TextGrid often share a tier.
+        if (lane := (tiers["name"][number].as_py(), items.get(number, []))) not in lanes:
+            lanes.append(lane)
+    return lanes
+
+
+def clip(corpus: Corpus, served: Served, address: Address) -> bytes:
+    """The WAV file of a stretch of a document's recording."""
+    name = address.get("document")
+    if (recording := recording_of(corpus, served, name)) is None:
+        raise UsageError(f'the service has no recording of "{name}"')
+    start, end = seconds(address, "start"), seconds(address, "end")
+    if start is None or end is None or not 0 < end - start <= _LONGEST_CLIP:
+        raise UsageError(f"a stretch to play ends after its start, within {_LONGEST_CLIP} seconds")
+    return _cut(recording, start, end)
+
+
+def _cut(recording: Recording, start: float, end: float) -> bytes:
+    import soundfile
+
+    from ordcorpus.formats.wav_writing import DAMAGE, wav_of
+
+    with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        frames = (round((time + recording.time_origin) * sound.samplerate) for time in (start, end))
+        first, last = (min(max(frame, 0), sound.frames) for frame in frames)
+        if first == last:
+            raise UsageError("this stretch lies outside the recording")
+        try:
+            return wav_of(sound, first, last)
+        except DAMAGE:
+            raise UsageError("the recording is damaged there") from None

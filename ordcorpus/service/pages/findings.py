@@ -1,0 +1,96 @@
+"""An uploaded file's findings, each with its stretch of the timeline. A worker gathers them."""
+
+import base64
+import io
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from ordcorpus.checks.findings import Finding
+from ordcorpus.checks.sources import read_as_it_stands
+from ordcorpus.corpus import Corpus
+from ordcorpus.errors import SourceError
+from ordcorpus.export.stored import archive_of
+from ordcorpus.model.document import Document
+from ordcorpus.service import corrections, media
+from ordcorpus.service.pages.results import described
+from ordcorpus.service.pages.timeline import LATEST, Box, Item, View, tiers_of, waveform
+from ordcorpus.service.settings import Served
+
+MOST_SHOWN = 200
+
+
+class Placed(NamedTuple):
+    finding: Finding
+    stretch: Item | None = None
+    view: View | None = None
+    lanes: Sequence[tuple[str, list[Box]]] = ()
+    waveform: str = ""
+
+
+@dataclass(frozen=True)
+class Findings:
+    names: list[str]
+    summary: str
+    total: int
+    has_errors: bool
+    placed: list[Placed]
+    whole: View
+    """From the file's start to its last annotation."""
+    copies: dict[str, str]
+    """The files with the findings tier. They are `data:` URLs, so the server keeps nothing."""
+    workbook: str
+    provenance: dict[str, str]
+    replaces: str | None
+    """The document that an import would replace."""
+
+
+def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bool) -> Findings:
+    folder = uploads[0].parent.with_name("copies")
+    report = corrections.checked(corpus, served, uploads, folder)
+    with archive_of(corpus._subject()) as archive:
+        encoding = corrections.rules_for(archive, uploads[0]).encoding
+        namesakes = media.namesakes(archive, uploads[0])
+    documents: dict[str, Document] = {}
+    for path in uploads:
+        # The report has a finding for a file that cannot be read.
+        with suppress(SourceError):
+            documents[path.name] = read_as_it_stands(path.read_bytes(), path, encoding)
+    tiers = {name: tiers_of(document) for name, document in documents.items()}
+    links = [link for document in documents.values() for link in document.media]
+    recording = may_listen and media.recording_for_upload(corpus, served, uploads[0], links)
+
+    def placed(finding: Finding) -> Placed:
+        times = [time for time in (finding.start, finding.end) if time is not None]
+        if not times or not all(abs(time) < LATEST for time in times):
+            return Placed(finding)
+        view = View.around(times[0], times[-1])
+        lanes = [own for own in view.lanes(tiers.get(finding.file, [])) if own[1]]
+        wave = waveform(recording, view) if recording else ""
+        return Placed(finding, Item("", min(times), max(times), True), view, lanes, wave)
+
+    # Where not all can be shown, errors come first.
+    gravest = sorted(enumerate(report.findings), key=lambda own: own[1].severity != "error")
+    shown = [placed(finding) for _, finding in sorted(gravest[:MOST_SHOWN])]
+    ends = [item.end for own in tiers.values() for _, items in own for item in items]
+    ends += [own.stretch.end for own in shown if own.stretch]
+    report.write(workbook := io.BytesIO(), "xlsx")
+    copies = (folder / path.name for path in uploads)
+    return Findings(
+        [path.name for path in uploads],
+        report.notes[0],
+        report.total,
+        not report.ok,
+        shown,
+        View(0, max([1.0, *ends])),
+        {copy.name: _as_url(copy.read_bytes()) for copy in copies if copy.is_file()},
+        _as_url(workbook.getvalue()),
+        described(report.provenance),
+        namesakes[0] if len(namesakes) == 1 else None,
+    )
+
+
+def _as_url(content: bytes) -> str:
+    return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"

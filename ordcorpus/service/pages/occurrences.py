@@ -1,0 +1,203 @@
+"""Finds what a row of a table counted: as many hits as its frequency says.
+
+A query could not say this. Words may hold any sign, windows overlap, and a dictionary's rules
+choose runs by their tags, so the analyses' own codes and finders are used again.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.circumcollocates import Frames
+from ordcorpus.analyses.forms import forms
+from ordcorpus.analyses.hit_tallies import _groups, _own_values
+from ordcorpus.analyses.items import NOT_COUNTED, Items
+from ordcorpus.analyses.lexicography import Beside
+from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
+from ordcorpus.analyses.runs import Text, Words
+from ordcorpus.analyses.windows import Reach, Windows
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, ranges, strings
+from ordcorpus.search.matches import Found, Matches, surroundings
+from ordcorpus.search.selection import Scope
+from ordcorpus.search.stretches import Stretches, TokenRanges
+
+
+def tokens_of(items: Items, item: str) -> Matches:
+    """The tokens that a word list counts under this item."""
+    selection = items.selection
+
+    def find(scope: Scope) -> Stretches:
+        positions = _positions(items, item, scope)
+        return _ranges(scope, positions, positions + 1)
+
+    found = Found(find, selection.resources.memory, lambda: 0)
+    return Matches(selection, f"{items.by} {item}", found, is_plain=True)
+
+
+def in_form(hits: Matches, by: str, form: str) -> Matches:
+    def rows(scope: Scope) -> Ints:
+        if not len(found := hits.stretches(scope)):
+            return NO_INTS
+        return np.flatnonzero(as_mask(pc.equal(forms(hits.selection, found, by), form)))
+
+    return hits.only(rows)
+
+
+def in_group(hits: Matches, per: str, label: str | None) -> Matches:
+    groups = _groups(hits, None, per)
+    labels = (None if own is None else str(own) for own in groups.labels.to_pylist())
+    wanted = np.array([own == label for own in labels], bool)
+
+    def rows(scope: Scope) -> Ints:
+        if not hits.is_plain:
+            holders, values = _own_values(hits, scope, per)
+            return np.unique(holders[wanted[groups.numbers(values)]])
+        cells, starts = groups.cells(scope), hits.spans(scope).starts
+        own = cells.regions[wanted[cells.groups]]
+        return Regions(*np.searchsorted(starts, [own.starts, own.ends])).positions()
+
+    return hits.only(rows)
+
+
+def with_collocate(
+    hits: Matches, items: Items, item: str, reach: Reach, windows: Windows
+) -> Matches:
+    """For each token that was counted, the stretch from it to the nearest hit that counts it."""
+
+    def find(scope: Scope) -> Stretches:
+        starts, ends = spans = hits.spans(scope)
+        if not len(starts):
+            return _ranges(scope, NO_INTS, NO_INTS)
+        floors, ceilings = surroundings(scope, spans, reach.boundary)
+        positions = _positions(items, item, scope)
+        if windows == "surface":
+            # A token inside any hit is nobody's collocate.
+            reached = np.append(0, np.maximum.accumulate(ends))
+            positions = positions[positions >= reached[np.searchsorted(starts, positions, "right")]]
+        firsts = positions.searchsorted(np.append(np.maximum(starts - reach.before, floors), ends))
+        lasts = positions.searchsorted(np.append(starts, np.minimum(ends + reach.after, ceilings)))
+        counts = np.maximum(lasts - firsts, 0)
+        owners = np.tile(np.arange(len(starts)), 2).repeat(counts)
+        tokens = positions[ranges(firsts, counts)]
+        starts, ends = np.minimum(starts[owners], tokens), np.maximum(ends[owners], tokens + 1)
+        if windows == "per_hit":
+            return _ranges(scope, starts, ends)
+        order = np.argsort(ends - starts, kind="stable")
+        once = (tokens if windows == "surface" else owners)[order]
+        kept = order[np.unique(once, return_index=True)[1]]
+        return _ranges(scope, starts[kept], ends[kept])
+
+    return hits.changed(find)
+
+
+class Wording(NamedTuple):
+    """How a table shows a run or a pair.
+
+    A lemma and a form may be spelled alike, and so may two rows. Their counts tell them apart,
+    and failing that their order.
+    """
+
+    cells: tuple[str, ...]
+    frequency: int
+    namesakes_before: int = 0
+
+
+class _Candidates(NamedTuple):
+    """Runs of one shape in one scope, with the codes that they are counted under."""
+
+    starts: Ints
+    ends: Ints
+    codes: Sequence[Ints]
+    cells: Sequence[pa.Array]
+
+
+def with_run(hits: Matches, words: Words, request: Request, row: Wording) -> Matches:
+    """The hits, each with the run that touches it. The row's cells are its run and any group."""
+    classes = strings([str(role.name).lower() for role in WORD_CLASSES])
+
+    def candidates(scope: Scope, text: Text, left: Beside, right: Beside) -> Iterator[_Candidates]:
+        starts, ends = hits.spans(scope)
+        own = left if request.side == "left" else right
+        beside = Beside(own.stream, own.nearest, np.minimum(own.room, request.window), own.side)
+        for runs in find_runs(scope.segment, text, beside, request):
+            kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in runs.columns])
+            columns, owners = [codes[kept] for codes in runs.columns], runs.hits[kept]
+            firsts, cells = runs.starts[kept], [words.spelled(columns)]
+            edges = (
+                np.minimum(starts[owners], firsts),
+                np.maximum(ends[owners], firsts + len(columns)),
+            )
+            if request.grouped:
+                groups = runs.groups[kept]
+                particles = words.spelled([np.maximum(groups - len(classes), NOT_COUNTED)])
+                cells.append(pc.coalesce(particles, classes.take(groups % len(classes))))
+                columns.append(groups)
+            yield _Candidates(*edges, columns, cells)
+
+    return _counted_as(hits, words, row, candidates)
+
+
+def with_pair(hits: Matches, words: Words, frames: Frames, row: Wording) -> Matches:
+    """The hits, each with its `pre` and `post`, which are the row's cells."""
+
+    def candidates(scope: Scope, text: Text, left: Beside, right: Beside) -> Iterator[_Candidates]:
+        starts, ends = hits.spans(scope)
+        for pre, post in frames.pairs(scope.segment, text, left, right):
+            kept = pre.kept & post.kept
+            before, after = ([codes[kept] for codes in side.columns] for side in (pre, post))
+            cells = [words.spelled(before), words.spelled(after)]
+            yield _Candidates(
+                starts[kept] - np.count_nonzero(before, axis=0),
+                ends[kept] + np.count_nonzero(after, axis=0),
+                before + after,
+                cells if len(row.cells) > 1 else [pc.binary_join_element_wise(*cells, " … ")],
+            )
+
+    return _counted_as(hits, words, row, candidates)
+
+
+def _counted_as(
+    hits: Matches,
+    words: Words,
+    row: Wording,
+    candidates: Callable[[Scope, Text, Beside, Beside], Iterator[_Candidates]],
+) -> Matches:
+    found: dict[tuple[int, ...], dict[Scope, Ints]] = {}
+    for scope in hits.selection.scopes:
+        starts, ends = spans = hits.spans(scope)
+        if not len(starts):
+            continue
+        text, (floors, ceilings) = words.text(scope), surroundings(scope, spans, "sentence")
+        left = Beside(text.stream, starts - 1, starts - floors, "left")
+        right = Beside(text.stream, ends, ceilings - ends, "right")
+        for shape, own in enumerate(candidates(scope, text, left, right)):
+            alike = zip(own.cells, row.cells, strict=False)
+            fit = np.logical_and.reduce([as_mask(pc.equal(*pair)) for pair in alike])
+            codes = np.column_stack([column[fit] for column in own.codes])
+            keys, numbers = np.unique(codes, axis=0, return_inverse=True)
+            edges = np.array([own.starts[fit], own.ends[fit]])
+            for number, key in enumerate(keys.tolist()):
+                found.setdefault((shape, *key), {})[scope] = edges[:, numbers.ravel() == number]
+
+    def distance(key: tuple[int, ...]) -> tuple[int, ...]:
+        return abs(sum(own.shape[1] for own in found[key].values()) - row.frequency), *key
+
+    nearest = sorted(found, key=distance)[: row.namesakes_before + 1]
+    chosen = found[nearest[-1]] if nearest else {}
+    return hits.changed(lambda scope: _ranges(scope, *chosen.get(scope, (NO_INTS, NO_INTS))))
+
+
+def _positions(items: Items, item: str, scope: Scope) -> Ints:
+    number = items.vocabulary.find(item)
+    if number is None or (code := items.vocabulary.ranks[number]) == NOT_COUNTED:
+        return NO_INTS
+    positions = scope.segment.positions(items.codes(scope.segment) == code)
+    return positions[scope.turns.hold(positions, positions + 1)]
+
+
+def _ranges(scope: Scope, starts: Ints, ends: Ints) -> Stretches:
+    return TokenRanges(scope.segment, starts=starts, ends=ends).in_order()

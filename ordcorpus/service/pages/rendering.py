@@ -1,0 +1,107 @@
+"""Templates, and what all pages have in common."""
+
+from functools import cache
+from typing import Any
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from ordcorpus.checks.page import clock
+from ordcorpus.errors import OrdcorpusError, QueryError, counted
+from ordcorpus.service.access import Visit, known_user, service_of
+from ordcorpus.service.pages import wording
+from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
+from ordcorpus.service.pages.tables import cell
+from ordcorpus.service.refusals import Refusal
+from ordcorpus.service.users import Role, User
+from ordcorpus.version import VERSION
+
+_TABS = {
+    "": "Overview",
+    "search": "Search",
+    "frequencies": "Frequencies",
+    "collocates": "Collocates",
+    "circumcollocates": "Circumcollocates",
+    "keywords": "Keywords",
+    "entry": "Dictionary",
+    "checks": "Checks",
+    "analyses": "All analyses",
+}
+_TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 500: "Something went wrong"}
+
+
+@cache
+def _templates() -> Environment:
+    templates = Environment(
+        loader=PackageLoader("ordcorpus.service.pages"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters |= {
+        "cell": cell,
+        "clock": clock,
+        "counted": counted,
+        "grouped": lambda number: f"{int(number):,}",
+        "heading": wording.heading,
+        "choice": wording.choice,
+        "sentence": wording.sentence,
+        "for_screen": wording.for_screen,
+    }
+    templates.tests["query_error"] = lambda error: isinstance(error, QueryError)
+    templates.tests["holding"] = lambda collection, item: item in collection
+    templates.globals |= {"version": VERSION, "Role": Role, "Address": Address}
+    templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED}
+    return templates
+
+
+def address_of(visit: Visit, view: str) -> Address:
+    return Address.of(visit.name, view, visit.request.query_params.multi_items())
+
+
+def render(
+    request: Request, user: User | None, template: str, status: int = 200, **values: Any
+) -> HTMLResponse:
+    shared = {"user": user, "settings": service_of(request).settings, "visit": None}
+    return HTMLResponse(_templates().get_template(template).render(shared | values), status)
+
+
+def corpus_page(
+    visit: Visit,
+    address: Address,
+    template: str,
+    error: OrdcorpusError | None = None,
+    **values: Any,
+) -> HTMLResponse:
+    """A page with the corpus's tabs. An `error` is shown in it, under the form that caused it."""
+    status = error.status if isinstance(error, Refusal) else 400 if error else 200
+    own = {"visit": visit, "address": address, "tabs": _tabs(address), "error": error}
+    return render(visit.request, visit.user, template, status, **own, **values)
+
+
+def _tabs(address: Address) -> list[tuple[str, Address, bool]]:
+    """Each carries along as much of this view as it can use."""
+    links = {view: address.with_hits(view) for view in _TABS}
+    links |= {view: address.bare(view) for view in ("", "checks")}
+    links["keywords"] = address.with_subcorpus("keywords")
+    headwords = address.all("expressions") or [address.get("query") or None]
+    links["entry"] = address.with_subcorpus("entry").set(expressions=headwords)
+    current = {"context": "search"}.get(address.view, address.view)
+    current = current if current in _TABS else "analyses"
+    return [(title, links[view], view == current) for view, title in _TABS.items()]
+
+
+def login_page(
+    request: Request, *, next: str, message: str, status: int, has_accounts: bool
+) -> HTMLResponse:
+    values = {"next": next, "message": message, "has_accounts": has_accounts}
+    return render(request, None, "login.html", status, **values)
+
+
+def error_page(request: Request, status: int, message: str) -> HTMLResponse:
+    title = _TITLES.get(status, "That did not work")
+    if message == "Not Found":
+        message = "There is no page at this address"
+    return render(request, known_user(request), "error.html", status, title=title, message=message)

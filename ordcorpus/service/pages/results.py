@@ -1,0 +1,148 @@
+"""What a page shows of an analysis's result. A worker gathers it."""
+
+import base64
+import io
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from ordcorpus.analyses.articles import Article
+from ordcorpus.analyses.entry import Entries
+from ordcorpus.corpus import Corpus
+from ordcorpus.errors import UsageError
+from ordcorpus.results.lines import is_number
+from ordcorpus.results.result import Result
+from ordcorpus.service.pages import lines_behind
+from ordcorpus.service.pages.address import Address
+from ordcorpus.service.pages.catalogue import OWN_PAGES
+from ordcorpus.service.pages.subjects import PageCall
+from ordcorpus.service.pages.tables import PAGE_ROWS, Paging, Shown, shown
+
+LISTED_WORDS = 12
+_FEWEST_TO_FIT = 3
+_LONGEST_MARKED = 300
+_IN_EVERY_LINE = ("document", "speaker", "start", "end", "left", "match", "right")
+_FOR_EXPERTS = ("o12", "o21", "o22")
+
+
+class Entry(NamedTuple):
+    article: Article
+    lines: Address
+    forms: list[Address]
+    longer: list[Address]
+    collocations: list[Address]
+
+
+@dataclass
+class Outcome:
+    paging: Paging
+    notes: tuple[str, ...]
+    provenance: dict[str, str]
+    hits: int | None = None
+    words: int | None = None
+    table: Shown | None = None
+    side_tables: dict[str, int] = field(default_factory=dict)
+    lines: list[tuple[dict[str, Any], Address]] = field(default_factory=list)
+    """A concordance's rows, each with the address of its context."""
+    added_columns: list[str] = field(default_factory=list)
+    entries: list[Entry] = field(default_factory=list)
+    has_plot: bool = False
+    plot: str = ""
+    """An SVG picture as a URL, where asking for it apart would run a long analysis twice."""
+    has_page: bool = False
+    may_be_fitted: bool = False
+
+
+def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
+    address, result = call.address, call.result(corpus)
+    side = address.get("table")
+    own = result.side(side) if side else result
+    found = Outcome(
+        Paging(page, own.total),
+        tuple(note for note in result.notes if "--table" not in note),
+        described(result.provenance),
+        result.provenance.get("hits"),
+        result.provenance.get("words"),
+    )
+    command = call.steps[-1].command
+    if command == "kwic":
+        found.lines = [(row, _context(address, row)) for row in result]
+        known = (*_IN_EVERY_LINE, "position", "timing")
+        found.added_columns = [name for name in result.table.column_names if name not in known]
+    elif isinstance(result, Entries):
+        found.entries = [_entry(address, article) for article in result.articles]
+    else:
+        _add_table(found, own, address, command)
+        found.side_tables = {name: len(table) for name, table in result.tables.items()}
+        found.has_page = result.has_page
+        if command in OWN_PAGES:
+            found.has_plot = len(result) > 0
+        elif not side:
+            found.plot = _plot(result)
+            found.has_plot = bool(found.plot)
+    return found
+
+
+def described(provenance: Mapping[str, Any]) -> dict[str, str]:
+    def text(value: Any) -> str:
+        if isinstance(value, bool):
+            return "yes" if value else "no"
+        return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+
+    return {name: text(own) for name, own in provenance.items() if own is not None and text(own)}
+
+
+def _add_table(found: Outcome, result: Result, address: Address, command: str) -> None:
+    first, table = found.paging.first, result._worth_showing()
+    # Only pairs can have namesakes on an earlier page.
+    earlier = first if command == "circumcollocates" else 0
+    rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
+    links = [] if address.get("table") else lines_behind.addresses(address, command, rows, earlier)
+    if command == "collocates":
+        table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
+    found.table = shown(table.slice(first, PAGE_ROWS), links, result.chart and result.chart.value)
+    has_numbers = any(is_number(column.type) for column in table.schema)
+    found.may_be_fitted = command != "fit" and has_numbers and result.total >= _FEWEST_TO_FIT
+
+
+def _plot(result: Result) -> str:
+    if not len(result):
+        return ""
+    try:
+        figure = result.plot()
+    except UsageError:
+        return ""
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg_of(figure)).decode()}"
+
+
+def svg_of(figure: Any) -> bytes:
+    """Its words stay text, which the browser draws: the server may lack a Japanese font."""
+    import matplotlib
+
+    with matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(picture := io.BytesIO(), format="svg")
+    fallback = b"'DejaVu Sans', 'Segoe UI', sans-serif"
+    return picture.getvalue().replace(
+        b"font-family: 'DejaVu Sans'\"", b'font-family: %b"' % fallback
+    )
+
+
+def _context(address: Address, line: dict[str, Any]) -> Address:
+    times = {edge: round(line[edge], 6) for edge in ("start", "end") if line[edge] is not None}
+    place = {name: line[name] for name in ("document", "position")}
+    place["timing"] = line["timing"] if line["timing"] == "inherited" else None
+    return address.bare("context").set(place | times, match=line["match"][:_LONGEST_MARKED] or None)
+
+
+def _entry(address: Address, article: Article) -> Entry:
+    def links(*rows: dict[str, Any]) -> list[Address]:
+        own = ({"headword": article.headword, **row} for row in rows)
+        return lines_behind.addresses(address, "entry", own)
+
+    return Entry(
+        article,
+        links({})[0],
+        links(*({"form": form} for form, _ in article.forms[:LISTED_WORDS])),
+        links(*({"lemma": lemma} for lemma, _ in article.longer[:LISTED_WORDS])),
+        links(*(row._asdict() for row in article.collocations)),
+    )

@@ -1,0 +1,67 @@
+"""The pages that run no analysis of the user's choosing."""
+
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from fastapi.responses import FileResponse, RedirectResponse
+
+from ordcorpus.service.access import CurrentUser, Listening, Reading, corpora_of
+from ordcorpus.service.pages import context
+from ordcorpus.service.pages.address import Address
+from ordcorpus.service.pages.catalogue import offers
+from ordcorpus.service.pages.overview import overview
+from ordcorpus.service.pages.rendering import address_of, corpus_page, render
+from ordcorpus.service.refusals import Refusal
+from ordcorpus.service.users import Role
+
+# Windows takes a file's type from its registry, where .js is often plain text.
+_STATIC = {
+    "workbench.css": "text/css",
+    "workbench.js": "text/javascript",
+    "icon.svg": "image/svg+xml",
+}
+
+router = APIRouter()
+
+
+@router.get("/static/{name}")
+async def static_file(name: str) -> Response:
+    if name not in _STATIC:
+        raise Refusal(404, "There is no such file.")
+    return FileResponse(Path(__file__).parent / "static" / name, media_type=_STATIC[name])
+
+
+@router.get("/")
+async def corpora(request: Request, user: CurrentUser) -> Response:
+    roles = corpora_of(request, user)
+    if len(roles) == 1:
+        return RedirectResponse(str(Address(next(iter(roles)), "")), 303)
+    return render(request, user, "corpora.html", roles=roles)
+
+
+@router.get("/corpus/{corpus}/")
+async def overview_page(visit: Reading) -> Response:
+    found = await visit.run(overview)
+    return corpus_page(visit, Address(visit.name, ""), "overview.html", found=found)
+
+
+@router.get("/corpus/{corpus}/analyses")
+async def catalogue_page(visit: Reading) -> Response:
+    groups: dict[str, list[object]] = {}
+    for offer in offers().values():
+        groups.setdefault(offer.group, []).append(offer)
+    return corpus_page(visit, address_of(visit, "analyses"), "catalogue.html", groups=groups)
+
+
+@router.get("/corpus/{corpus}/context")
+async def context_page(visit: Reading) -> Response:
+    address = address_of(visit, "context")
+    found = await visit.run(context.context, visit.served, address, visit.may(Role.LISTEN))
+    longest = context.LONGEST_REACH
+    return corpus_page(visit, address, "context.html", found=found, longest_reach=longest)
+
+
+@router.get("/corpus/{corpus}/sound")
+async def sound(visit: Listening) -> Response:
+    data = await visit.run(context.clip, visit.served, address_of(visit, "sound"))
+    return Response(data, media_type="audio/wav")

@@ -1,0 +1,248 @@
+// Every page works without this script. It adds sound, contexts in place, and word of long waits.
+"use strict";
+
+const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+const toast = document.getElementById("working");
+const SLOW_MILLISECONDS = 1000;
+// Proxies and servers refuse addresses that are much longer.
+const LONGEST_TABLE = 7000;
+let timer;
+
+// Messages
+
+function quiet() {
+  clearTimeout(timer);
+  toast.hidden = true;
+}
+
+function say(text, milliseconds = 6000) {
+  quiet();
+  toast.textContent = text;
+  toast.hidden = false;
+  timer = setTimeout(quiet, milliseconds);
+}
+
+function sayIfSlow(stop) {
+  quiet();
+  timer = setTimeout(() => {
+    toast.textContent = `Still working. The service allows up to ${toast.dataset.seconds} seconds. `;
+    if (stop) {
+      const button = Object.assign(document.createElement("button"), { textContent: "Stop" });
+      button.onclick = () => {
+        stop();
+        quiet();
+      };
+      toast.append(button);
+    }
+    toast.hidden = false;
+  }, SLOW_MILLISECONDS);
+}
+
+const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
+
+/** The response, or null once the user has been told why there is none. */
+async function fetched(url) {
+  const controller = new AbortController();
+  sayIfSlow(() => controller.abort());
+  try {
+    const response = await fetch(url, { signal: controller.signal });
+    quiet();
+    if (new URL(response.url).pathname === "/login") say("You are logged out. Reload the page.");
+    else if (response.ok) return response;
+    else say(parsed(await response.text()).querySelector("[role=alert]")?.textContent ?? "That failed.");
+  } catch (error) {
+    if (error.name !== "AbortError") say("The service does not answer. Is it still running?");
+  }
+  return null;
+}
+
+// Sound
+
+const player = document.body.appendChild(new Audio());
+let playing = null;
+
+async function play(url, timeline) {
+  const wasPlaying = !player.paused && playing?.url === url;
+  player.pause();
+  if (wasPlaying) return;
+  const start = Number(new URL(url, location).searchParams.get("start"));
+  const own = (playing = { url });
+  const clip = await (await fetched(url))?.blob();
+  if (!clip || playing !== own) return;
+  URL.revokeObjectURL(player.src);
+  player.src = URL.createObjectURL(clip);
+  try {
+    await player.play();
+  } catch (error) {
+    if (error.name !== "AbortError") say("This browser cannot play the recording.");
+    return;
+  }
+  const cursor = timeline.querySelector(".cursor");
+  const { from, to } = timeline.dataset;
+  (function follow() {
+    const share = (Math.max(start, 0) + player.currentTime - from) / (to - from);
+    const goesOn = playing === own && !player.paused;
+    cursor.hidden = !goesOn || share < 0 || share > 1;
+    cursor.style.left = `${100 * share}%`;
+    if (goesOn) requestAnimationFrame(follow);
+  })();
+}
+
+document.addEventListener("pointerdown", (down) => {
+  const track = down.target.closest("[data-sound]");
+  if (!track || down.button || down.pointerType === "touch") return;
+  const timeline = track.closest(".timeline");
+  const band = timeline.querySelector(".chosen");
+  const { left, width } = track.getBoundingClientRect();
+  const share = (event) => Math.min(Math.max((event.clientX - left) / width, 0), 1);
+  const edges = (event) => [share(down), share(event)].sort((a, b) => a - b);
+  track.setPointerCapture(down.pointerId);
+  track.onpointermove = (event) => {
+    const [first, last] = edges(event);
+    Object.assign(band.style, { left: `${100 * first}%`, width: `${100 * (last - first)}%` });
+    band.hidden = false;
+  };
+  track.onpointerup = (event) => {
+    track.onpointermove = track.onpointerup = null;
+    let [first, last] = edges(event);
+    // A click plays from there to the end of the view.
+    if ((band.hidden = (last - first) * width < 4)) last = 1;
+    const [from, to] = [timeline.dataset.from, timeline.dataset.to].map(Number);
+    const time = (own) => (from + own * (to - from)).toFixed(3);
+    play(`${track.dataset.sound}&start=${time(first)}&end=${time(last)}`, timeline);
+  };
+});
+
+// Contexts
+
+async function contextAt(url) {
+  const response = await fetched(url);
+  return response && parsed(await response.text()).getElementById("context");
+}
+
+function centre(context) {
+  for (const box of all(".scroller, .transcript", context)) {
+    const mark = box.querySelector(".stretch, mark")?.getBoundingClientRect();
+    const frame = box.getBoundingClientRect();
+    if (!mark) continue;
+    box.scrollLeft += mark.left + mark.width / 2 - frame.left - frame.width * 0.6;
+    box.scrollTop += mark.top + mark.height / 2 - frame.top - frame.height / 2;
+  }
+}
+
+function closeContext() {
+  player.pause();
+  document.querySelector(".opened")?.remove();
+  const link = document.querySelector("[data-opens-context][aria-expanded=true]");
+  link?.setAttribute("aria-expanded", "false");
+  return link;
+}
+
+async function toggleContext(link) {
+  if (closeContext() === link) return;
+  link.setAttribute("aria-expanded", "true");
+  const context = await contextAt(link.href);
+  if (link.getAttribute("aria-expanded") !== "true" || document.querySelector(".opened")) return;
+  if (!context) return closeContext();
+  const line = link.closest("tr");
+  const row = Object.assign(document.createElement("tr"), { className: "opened" });
+  Object.assign(row.insertCell(), { colSpan: line.cells.length }).append(context);
+  line.after(row);
+  centre(context);
+  row.scrollIntoView({ block: "nearest" });
+}
+
+async function moveContext(link) {
+  const old = link.closest("#context");
+  const context = await contextAt(link.href);
+  if (!context || !old.isConnected) return;
+  if (!old.closest(".opened")) history.replaceState(null, "", link.href);
+  old.replaceWith(context);
+  centre(context);
+  const same = all("[data-moves]", context).find((own) => own.dataset.moves === link.dataset.moves);
+  (same ?? context).focus({ preventScroll: true });
+}
+
+// Clicks, keys and forms
+
+async function copyLink() {
+  try {
+    await navigator.clipboard.writeText(location.href);
+    say("The link is copied. It shows this view to anyone who has a role in the corpus.");
+  } catch {
+    prompt("Copy this link:", location.href);
+  }
+}
+
+document.addEventListener("click", (event) => {
+  const { target } = event;
+  for (const menu of all(".menu[open]")) menu.open = menu.contains(target) && !target.closest("a");
+  if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
+  if (target.closest("[data-copy-link]")) return copyLink();
+  const isChoosingText = !getSelection().isCollapsed;
+  const link = target.closest("a[href]") ?? (isChoosingText ? null : target.closest(".line")?.querySelector("a"));
+  if (!link) return;
+  if (link.matches("[data-play], [data-opens-context], [data-moves]")) event.preventDefault();
+  if (link.matches("[data-play]")) play(link.href, link.closest(".context, .finding").querySelector(".timeline"));
+  else if (link.matches("[data-opens-context]")) toggleContext(link);
+  else if (link.matches("[data-moves]")) moveContext(link);
+  else if (link.matches("[data-download]")) say("Preparing the file. Your browser shows it when it is ready.", 4000);
+  else if (!link.hash && !link.target) sayIfSlow(() => window.stop());
+});
+
+document.addEventListener("keydown", (event) => {
+  const { target, key } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
+  if (key === "Escape") {
+    for (const menu of all(".menu[open]")) menu.open = false;
+    closeContext()?.focus();
+  }
+  if (target.matches("input, textarea, select")) return;
+  const lines = all("[data-opens-context]");
+  const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+  let wanted;
+  if (key === "/") wanted = document.getElementById("query");
+  else if (step && lines.includes(target)) wanted = lines[lines.indexOf(target) + step];
+  // The key's place counts, so that it works with a Russian layout too.
+  else if (event.code === "KeyP") document.getElementById("play")?.click();
+  if (wanted) event.preventDefault();
+  wanted?.focus();
+});
+
+document.addEventListener("submit", ({ target: form }) => {
+  // An import goes on whether or not the browser waits for it.
+  sayIfSlow(form.method === "get" ? () => window.stop() : null);
+});
+
+for (const form of all("[data-tidy]")) {
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const name of new Set(formData.keys())) {
+      const filled = formData.getAll(name).filter(Boolean);
+      formData.delete(name);
+      for (const value of filled) formData.append(name, value);
+    }
+  });
+}
+
+document.querySelector("[name=pasted]")?.addEventListener("input", ({ target }) => {
+  const isTooLong = encodeURIComponent(target.value).length > LONGEST_TABLE;
+  target.setCustomValidity(isTooLong ? "This is too much for a link. Give the file to the ordcorpus command." : "");
+});
+
+document.getElementById("sieve")?.addEventListener("input", ({ target }) => {
+  const words = target.value.toLowerCase().split(/\s+/);
+  for (const tile of all("li[data-sieved]")) {
+    tile.hidden = !words.every((word) => tile.textContent.toLowerCase().includes(word));
+  }
+  for (const group of all("section[data-sieved]")) group.hidden = !group.querySelector("li:not([hidden])");
+  document.getElementById("sieve-empty").hidden = all("li[data-sieved]:not([hidden])").length > 0;
+});
+
+addEventListener("pagehide", quiet);
+for (const element of all("[data-needs-script]")) element.hidden = false;
+if (matchMedia("(max-width: 900px)").matches) {
+  for (const details of all("[data-closed-on-phones]")) details.open = false;
+  const tab = document.querySelector(".tabs [aria-current]");
+  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
+}
+all(".context, .finding").forEach(centre);

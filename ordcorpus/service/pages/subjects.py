@@ -1,0 +1,80 @@
+"""What an address is about, and the call that makes its result."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ordcorpus.corpus import Corpus
+from ordcorpus.hits import Hits
+from ordcorpus.service.calls import STUDY, Call
+from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
+from ordcorpus.service.pages.catalogue import Offer
+from ordcorpus.service.pages.lines_behind import follow
+
+_PAGES_OWN = (
+    "where",
+    "query",
+    "row",
+    "page",
+    "table",
+    "run",
+    "pasted",
+    "format",
+    "limit",
+    "offset",
+)
+_NEAR_WINDOW = 5
+
+
+@dataclass(frozen=True)
+class PageCall(Call):
+    """Beyond the API's calls, it knows ticked values and the rows that were followed."""
+
+    address: Address = Address("", "")  # noqa: RUF009
+
+    @classmethod
+    def for_view(cls, offer: Offer, address: Address, folder: Path, **more: object) -> "PageCall":
+        """`more` has parameters of the API, such as `limit`."""
+        items = [
+            (name, value)
+            for name, value in address.pairs
+            if name not in _PAGES_OWN and not name.startswith((TICKED, ON_HITS))
+        ]
+        items += [(name, str(value)) for name, value in more.items() if value]
+        table = None
+        if pasted := address.get("pasted"):
+            table = folder / "pasted table.txt"
+            table.write_bytes(pasted.encode(errors="replace"))
+        elif address.has_hits:
+            items.append(("query", address.get("query") or address.get("row")))
+        if offer.definition is None:
+            items.append(("name", offer.command))
+        call = Call.of(offer.command if offer.definition else STUDY, items, upload=table)
+        return replace(cls(call.steps, call.shared, call.upload), address=address)
+
+    def subject(self, corpus: Corpus) -> Corpus | Hits:
+        address, steps = self.address, self.address.steps()
+        subject: Corpus | Hits = subcorpus(corpus, address)
+        if query := address.get("query"):
+            strategy = (steps[0].options if steps else address).get(f"{ON_HITS}strategy")
+            subject = subject.search(query, strategy=strategy or "standard")  # type: ignore[union-attr, arg-type]
+        for step in steps:
+            subject = Hits(follow(_refined(subject, step.options)._subject(), step))
+        return _refined(subject, address)
+
+
+def subcorpus(corpus: Corpus, address: Address) -> Corpus:
+    ticked, conditions = address.under(TICKED), address.all("where")
+    values = {field: ticked.all(field) for field in dict(ticked.pairs)}
+    return corpus.where(*conditions, **values) if conditions or values else corpus
+
+
+def _refined(hits: Corpus | Hits, address: Address) -> Corpus | Hits:
+    if not isinstance(hits, Hits):
+        return hits
+    options = address.under(ON_HITS)
+    for name, keep in (("near", Hits.near), ("not_near", Hits.not_near)):
+        if query := options.get(name):
+            hits = keep(hits, query, window=options.number("window", _NEAR_WINDOW))
+    if options.get("sample"):
+        hits = hits.sample(options.number("sample", 1, 1), seed=options.number("seed", 0))
+    return hits

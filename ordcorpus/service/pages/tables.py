@@ -1,0 +1,89 @@
+"""A page of a table, as the text of its cells."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from ordcorpus.results.display import _decimal, printable
+from ordcorpus.results.lines import is_number
+from ordcorpus.service.pages.address import Address
+
+PAGE_ROWS = 50
+MOST_COLUMNS = 60
+
+
+class Column(NamedTuple):
+    name: str
+    is_number: bool
+
+
+class Row(NamedTuple):
+    cells: list[str]
+    link: Address | None
+    share: float | None
+    """Its bar's length, from 0 to 1."""
+
+
+@dataclass(frozen=True)
+class Paging:
+    page: int
+    total: int
+
+    @property
+    def first(self) -> int:
+        return (self.page - 1) * PAGE_ROWS
+
+    @property
+    def last(self) -> int:
+        return min(self.first + PAGE_ROWS, self.total)
+
+    @property
+    def pages(self) -> int:
+        return max(-(-self.total // PAGE_ROWS), 1)
+
+
+@dataclass(frozen=True)
+class Shown:
+    columns: list[Column]
+    rows: list[Row]
+    bar: str | None
+    """The column that has bars."""
+    columns_left_out: int
+
+
+def shown(table: pa.Table, links: Sequence[Address | None] = (), bar: str | None = None) -> Shown:
+    own = table.select(range(min(table.num_columns, MOST_COLUMNS)))
+    columns = [Column(field.name, is_number(field.type)) for field in own.schema]
+    cells = [
+        [cell(value, column.name) for value in values.to_pylist()]
+        for column, values in zip(columns, own.columns, strict=True)
+    ]
+    has_bars = Column(bar or "", True) in columns
+    shares = _shares(own[bar].to_pylist()) if has_bars else [None] * len(own)
+    rows = zip(map(list, zip(*cells, strict=True)), links or [None] * len(own), shares, strict=True)
+    return Shown(columns, [Row(*row) for row in rows], bar, table.num_columns - len(columns))
+
+
+def _shares(values: list[float | None]) -> list[float | None]:
+    finite = [own if own and 0 < own < float("inf") else 0 for own in values]
+    most = max(finite, default=0) or 1
+    return [own / most for own in finite]
+
+
+def cell(value: Any, column: str = "") -> str:
+    """Years keep their four digits together.
+
+    >>> cell(2009), cell(20090), cell(48689.139), cell(None)
+    ('2009', '20,090', '48,689.14', '')
+    """
+    if value is None or value != value:
+        return ""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int):
+        return f"{value:,}" if abs(value) >= 10_000 else str(value)
+    if isinstance(value, float):
+        return f"{value:,.2f}" if abs(value) >= 10_000 else _decimal(value, column)
+    return printable(str(value))

@@ -1,0 +1,140 @@
+"""Where the annotations of a stretch of time, and its waveform, are drawn."""
+
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+
+from ordcorpus.formats.recordings import Recording
+from ordcorpus.model.document import Document
+
+LATEST = 1e7
+"""A later time is a slip, and too large to draw."""
+LONGEST_VIEW = 120.0
+WAVE_POINTS = 1000
+
+_MARGIN = 1.0
+_SHORTEST_VIEW = 4.0
+_TICKS = 5
+
+
+class Item(NamedTuple):
+    value: str
+    start: float
+    end: float
+    is_measured: bool
+    within: tuple[float, float] | None = None
+    """The times that it shares with others, if its own are only a place to draw it."""
+
+    @property
+    def heard(self) -> tuple[float, float]:
+        return self.within or (self.start, self.end)
+
+
+Tiers = list[tuple[str, list[Item]]]
+
+
+class Box(NamedTuple):
+    item: Item
+    left: float
+    width: float
+    """Both in percent of the view."""
+
+
+@dataclass(frozen=True)
+class View:
+    start: float
+    end: float
+
+    @classmethod
+    def around(cls, start: float, end: float) -> "View":
+        start, end = sorted((start, end))
+        margin = max(_MARGIN, (_SHORTEST_VIEW - (end - start)) / 2)
+        first = max(start - margin, min(start, 0))
+        return cls(first, min(end + margin, first + LONGEST_VIEW))
+
+    @property
+    def seconds(self) -> float:
+        return self.end - self.start
+
+    def moved(self, *, by: float = 0, zoom: float = 1) -> "View":
+        """`by` is a share of its own length."""
+        seconds = min(max(self.seconds / zoom, 0.1), LONGEST_VIEW)
+        start = max((self.start + self.end - seconds) / 2 + by * self.seconds, min(self.start, 0))
+        return View(round(start, 3), round(start + seconds, 3))
+
+    def percent(self, time: float) -> float:
+        return round(100 * min(max((time - self.start) / self.seconds, 0), 1), 3)
+
+    def box(self, item: Item) -> Box:
+        left, right = sorted((self.percent(item.start), self.percent(item.end)))
+        return Box(item, left, round(right - left, 3))
+
+    def lanes(self, tiers: Tiers) -> list[tuple[str, list[Box]]]:
+        return [(name, [self.box(i) for i in items if self._shows(i)]) for name, items in tiers]
+
+    def _shows(self, item: Item) -> bool:
+        return min(item.start, item.end) < self.end and max(item.start, item.end) > self.start
+
+    def ticks(self) -> list[tuple[float, str]]:
+        rough = self.seconds / _TICKS
+        power = 10 ** math.floor(math.log10(rough))
+        step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
+        numbers = range(math.ceil(self.start / step), math.ceil(self.end / step))
+        return [(self.percent(n * step), f"{round(n * step, 3):g} s") for n in numbers]
+
+
+def side_by_side(items: Iterable[Item]) -> list[Item]:
+    """Parts that only know their parent's times share them out evenly, as in ELAN."""
+
+    def shared(items: Iterable[Item]) -> Iterator[Item]:
+        for (start, end, is_measured), own in groupby(items, lambda item: item[1:4]):
+            parts = list(own)
+            edges = np.linspace(start, end, len(parts) + 1).tolist()
+            for number, part in enumerate(parts):
+                times = (start, end) if is_measured else edges[number : number + 2]
+                yield Item(part.value, times[0], times[1], is_measured, (start, end))
+
+    return list(shared(items))
+
+
+def tiers_of(document: Document) -> Tiers:
+    return [
+        (
+            tier.name,
+            side_by_side(
+                Item(own.value, own.start, own.end, own.timing == "aligned")
+                for own in tier.annotations
+                if own.start is not None
+                and own.end is not None
+                and abs(own.start) + abs(own.end) < LATEST
+                # A TextGrid fills its gaps with empty intervals.
+                and (own.value.strip() or tier.span is None)
+            ),
+        )
+        for tier in document.tiers
+    ]
+
+
+def waveform(recording: Recording, view: View) -> str:
+    """The points of an SVG polygon that is `WAVE_POINTS` wide and spans -100 to 100."""
+    import soundfile
+
+    with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        first, last = (
+            round((time + recording.time_origin) * sound.samplerate)
+            for time in (view.start, view.end)
+        )
+        samples = np.zeros(max(last - first, 1), np.float32)
+        if (begin := max(first, 0)) < min(last, sound.frames):
+            sound.seek(begin)
+            heard = sound.read(last - begin, "float32", always_2d=True).mean(axis=1)
+            samples[begin - first :][: len(heard)] = np.nan_to_num(heard)
+    edges = np.arange(WAVE_POINTS) * len(samples) // WAVE_POINTS
+    scale = -95 / max(float(np.abs(samples).max()), 0.01)
+    highs, lows = (scale * own.reduceat(samples, edges) for own in (np.maximum, np.minimum))
+    outline = [*enumerate(highs - 0.6), *reversed([*enumerate(lows + 0.6)])]
+    return " ".join(f"{x},{y:.0f}" for x, y in outline)
