@@ -10,6 +10,7 @@ from fastapi.responses import JSONResponse
 from ordcorpus.errors import UsageError
 from ordcorpus.service.access import (
     Administering,
+    Annotating,
     CurrentUser,
     Reading,
     Scratch,

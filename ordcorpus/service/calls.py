@@ -78,7 +78,8 @@ def study_parameters(name: str) -> list[Parameter]:
 @cache
 def _study_parameters(name: str) -> list[Parameter]:
     study, found = load_study(name), dict[str, Parameter]()
-    for command, saved in [(s.analysis, s.options) for s in (study, *study.then)]:
+    later = ((step.analysis, step.options) for step in study.then)
+    for command, saved in [(study.analysis, study.options), *later]:
         definition = analysis_named(command) if command else None
         for own in own_parameters(definition) if definition else []:
             found.setdefault(own.name, replace(own, default=saved.get(own.name, own.default)))

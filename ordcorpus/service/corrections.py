@@ -32,7 +32,7 @@ def rules_for(archive: Archive, upload: Path) -> Importer:
 def checked(
     corpus: Corpus, served: Served, uploads: Sequence[Path], annotate: Path | None = None
 ) -> Report:
-    """`uploads` is a file, or an ELAN file and its TextGrid. `annotate` gets copies with findings."""
+    """`uploads` is a file or a pair. The folder `annotate` gets copies with the findings."""
     _refuse_unfit(uploads)
     with archive_of(corpus._subject()) as archive:
         rules, home = rules_for(archive, uploads[0]), media.home_for_upload(archive, uploads[0])

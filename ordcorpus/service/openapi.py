@@ -105,9 +105,8 @@ def _table_operation(
     name: str, text: str, parameters: Sequence[Parameter], needs_query: bool = False
 ) -> _Json:
     rows = {"type": "array", "description": "With format=json, the rows alone."}
-    content = {media_type: {} for media_type in MEDIA_TYPES.values()} | _json(
-        {"oneOf": [_reference("schemas/Table"), rows]}
-    )
+    content: _Json = {media_type: {} for media_type in MEDIA_TYPES.values()}
+    content |= _json({"oneOf": [_reference("schemas/Table"), rows]})
     described = [
         {
             "name": own.name,

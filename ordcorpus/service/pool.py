@@ -51,11 +51,13 @@ class _Worker:
     async def start(cls) -> "_Worker":
         # A stopped worker cannot clear up, so its temporary files go where we can.
         folder = tempfile.mkdtemp(prefix="ordcorpus-")
+        modules = os.pathsep.join(sys.path)
+        environment = {"TMPDIR": folder, "PYTHONPATH": modules, "OPENBLAS_NUM_THREADS": "1"}
         process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-P", "-c", _PROGRAM),
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
-            env=os.environ | {"TMPDIR": folder, "OPENBLAS_NUM_THREADS": "1"},
+            env={**os.environ, **environment},
         )
         worker = cls(process, folder)
         try:

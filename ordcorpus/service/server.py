@@ -52,7 +52,7 @@ def _listening(host: str, port: int | None) -> socket.socket:
     try:
         listener = socket.create_server((host, port or 0), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise UsageError(f"cannot listen on {host}, port {port or 'any'}: {cause}") from None
     # Connections inherit this. Without it, each small answer waits 40 ms for an acknowledgement.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

@@ -1,0 +1,163 @@
+"""Concordance pages for many users at once: python -m benchmarks.service CORPUS
+
+It starts `ordcorpus serve` on loopback with an account for each user, and only reads the corpus.
+Each user searches, and turns up to three pages of 50 lines. The queries are drawn afresh, by seed,
+from the corpus's own words, evenly over the logarithm of their rank, so few are asked twice.
+"""
+
+import argparse
+import asyncio
+import json
+import random
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import NamedTuple
+
+import httpx
+import numpy as np
+
+import ordcorpus
+from ordcorpus.service.users import Group, Role, new_secret
+
+_NAME = "timed"
+_TARGET_SECONDS, _TARGET_SHARE = 0.3, 95
+_WORDS = 50_000
+_WARM_UP_SECONDS = 3
+_HEAVY = f"/api/{_NAME}/ngrams?length=4&limit=50"
+
+
+class Timing(NamedTuple):
+    kind: str
+    seconds: float
+    ok: bool
+
+
+def queries(words: list[str], rng: random.Random) -> Iterator[tuple[str, str]]:
+    def word() -> str:
+        return words[int(len(words) ** rng.random()) - 1]
+
+    def quoted(text: str) -> str:
+        return json.dumps(text, ensure_ascii=False)
+
+    while True:
+        yield rng.choice(
+            [
+                *[("word", word())] * 3,
+                ("phrase", f"{word()} {word()}"),
+                ("prefix", f"[lc={quoted(word()[:4] + '.*')}]"),
+                ("gap", f"{quoted(word())} []{{0,2}} {quoted(word())}"),
+            ]
+        )
+
+
+@contextmanager
+def served(corpus: str, users: int) -> Iterator[tuple[str, list[str]]]:
+    """The service's address, and a token for each user."""
+    with tempfile.TemporaryDirectory() as folder:
+        accounts = Path(folder, "accounts.db")
+        group, tokens = Group(accounts, create=True), []
+        for name in (f"user{number}" for number in range(users)):
+            group.add(name, new_secret())
+            group.set_role(name, _NAME, Role.READ)
+            tokens.append(group.new_token(name, "benchmark"))
+        command = [sys.executable, "-m", "ordcorpus", "serve", f"{_NAME}={corpus}"]
+        command += ["--port", "0", "--accounts", str(accounts)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stdout
+                yield (
+                    next(line for line in server.stdout if line.startswith("http")).strip(),
+                    tokens,
+                )
+            finally:
+                server.terminate()
+
+
+async def _reader(
+    client: httpx.AsyncClient,
+    words: list[str],
+    seed: int,
+    options: argparse.Namespace,
+    start: float,
+) -> list[Timing]:
+    rng, timings = random.Random(seed), list[Timing]()
+    path = f"/corpus/{_NAME}/search" if options.pages else f"/api/{_NAME}/kwic"
+    for kind, query in queries(words, rng):
+        for page in range(1, rng.randint(1, 3) + 1):
+            await asyncio.sleep(rng.uniform(0, 2 * options.pause))
+            if (asked := time.perf_counter()) > start + options.seconds:
+                return timings
+            try:
+                ok = (await client.get(path, params={"query": query, "page": page})).is_success
+            except httpx.HTTPError:
+                ok = False
+            if asked >= start or not ok:
+                timings.append(Timing(kind, time.perf_counter() - asked, ok))
+    raise AssertionError
+
+
+async def _hog(client: httpx.AsyncClient) -> None:
+    while True:
+        await client.get(_HEAVY)
+
+
+async def measured(
+    url: str, tokens: list[str], words: list[str], options: argparse.Namespace
+) -> list[Timing]:
+    clients = [
+        httpx.AsyncClient(base_url=url, headers={"Authorization": f"Bearer {token}"}, timeout=None)
+        for token in tokens
+    ]
+    await clients[0].get("/api")
+    hogs = [asyncio.create_task(_hog(clients[0])) for _ in range(options.heavy)]
+    start = time.perf_counter() + _WARM_UP_SECONDS
+    readers = (
+        _reader(client, words, options.seed * 1000 + number, options, start)
+        for number, client in enumerate(clients[1:])
+    )
+    timings = [timing for own in await asyncio.gather(*readers) for timing in own]
+    for hog in hogs:
+        hog.cancel()
+    await asyncio.gather(*hogs, *(client.aclose() for client in clients), return_exceptions=True)
+    return timings
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpus")
+    parser.add_argument("--users", type=int, default=20)
+    parser.add_argument("--seconds", type=float, default=30, help="after 3 that are not timed")
+    parser.add_argument(
+        "--pause", type=float, default=1, help="mean seconds between a user's pages"
+    )
+    parser.add_argument("--heavy", type=int, default=0, help="4-gram counts that another user runs")
+    parser.add_argument("--pages", action="store_true", help="time web pages instead of the API")
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+
+    listed = ordcorpus.open(options.corpus).freq(limit=_WORDS)
+    words = [row["item"] for row in listed if row["item"].isalpha()]
+    with served(options.corpus, options.users + 1) as (url, tokens):
+        timings = asyncio.run(measured(url, tokens, words, options))
+
+    print(
+        f"{listed.provenance['tokens']:,} tokens, {options.users} users, {options.pause} s pauses"
+    )
+    print(f"{'query':8}{'pages':>7}{'errors':>8}{'median ms':>11}{'95% ms':>8}{'most ms':>9}")
+    for kind in [*sorted({timing.kind for timing in timings}), "all"]:
+        own = [timing for timing in timings if kind in (timing.kind, "all")]
+        median, usual, most = np.percentile(
+            [t.seconds * 1000 for t in own], [50, _TARGET_SHARE, 100]
+        )
+        errors = sum(not timing.ok for timing in own)
+        print(f"{kind:8}{len(own):7}{errors:8}{median:11.0f}{usual:8.0f}{most:9.0f}")
+    sys.exit(bool(errors or usual > _TARGET_SECONDS * 1000))
+
+
+if __name__ == "__main__":
+    main()
