@@ -96,6 +96,7 @@ def test_any_marked_form_takes_the_others_with_it(new_corpus, write, exported, p
         ("Ivanova interview", "IVANOVA_INTERVIEW_001"),
         ("ivanova_2019", "ivanova_2019_001"),
         ("2019_ivanova_home", "ivanova001"),
+        ("talkIvanovaAB", "Ivanova"),
         ("Иванова", "со слов Ивановой"),
         ("田中_01", "田中.001"),
     ],

@@ -162,6 +162,8 @@ def test_rarer_cqp(small, query, expected):
     ("query", "said"),
     [
         ('[word<="b"]', "words have no order"),
+        ('A = "day"', "named queries are not supported"),
+        ('"day" within left 3', '"within left" is not supported'),
         ("[#3]", '"#" is not supported'),
         ("[is_prefix(lemma, word)]", '"is_prefix" is not supported'),
         ('[normalize(word)="a"]', "normalize takes an attribute and flags"),

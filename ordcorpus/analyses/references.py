@@ -24,7 +24,7 @@ _SPELLINGS = ("lc", "word", "lemma")
 _FEWEST_TO_JUDGE = 50
 _LEAST_INFLECTED = 0.05
 # A list's share of inflected forms, over the target's. Lemmatisers differ, so it is seldom 0.
-_TOO_FEW_FORMS, _AS_MANY_FORMS = 0.2, 0.5
+_SHARE_OF_FORMS = 0.12
 
 
 @dataclass(frozen=True)
@@ -201,12 +201,12 @@ def _refuse_other_unit(items: Items, listed: pa.Array, frequencies: Ints, path: 
     if np.count_nonzero(shared) < _FEWEST_TO_JUDGE or usual < _LEAST_INFLECTED:
         return
     relative = frequencies[inflected].sum() / max(frequencies[shared].sum(), 1) / usual
-    if items.by == "lemma" and relative > _AS_MANY_FORMS:
+    if items.by == "lemma" and relative > _SHARE_OF_FORMS:
         cause = (
             'the list seems to hold word forms; compare with --by lc, or head its column "lemma"'
         )
         raise SourceError(path, cause)
-    if items.by != "lemma" and relative < _TOO_FEW_FORMS:
+    if items.by != "lemma" and relative < _SHARE_OF_FORMS:
         cause = 'the list seems to hold lemmas; compare with --by lemma, or head its column "form"'
         raise SourceError(path, cause)
 

@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import regex
 
 from ordcorpus.export.naming import Naming
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
@@ -14,6 +16,7 @@ from ordcorpus.model.values import composed
 
 _PIECE = re.compile(r"\d+|[^\W\d_]+")
 _WORD = re.compile(rf"[^\W\d_]{{3,}}|[{JAPANESE_LETTERS}]{{2}}")
+_CAMEL_JOINT = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})")
 _JOINT = re.compile(r"[-_.:/#]*")
 _MAY_REFER = r"\pN|\pL[-_.:/#]+\pL|^\pL+$"
 _WORDS_AND_NUMBER = re.compile(r"(?:[^\W\d_]+[\W_]+){1,4}\d{2,}[\W\d_]*")
@@ -34,7 +37,8 @@ class DocumentNames:
             if not "".join(pieces := _pieces(name)).isdigit()
         }
         self._lengths = sorted({len(pieces) for pieces in self._whole} - {0}, reverse=True)
-        self._words = {word for pieces in self._whole for word in pieces if _WORD.fullmatch(word)}
+        apart = (_pieces(_CAMEL_JOINT.sub(" ", name)) for name in pseudonyms)
+        self._words = set(filter(_WORD.fullmatch, chain(*self._whole, *apart)))
         self.names = self._words - _common_words(naming, self._words)
         self.spoken_references = self._in_spoken_references(naming)
 

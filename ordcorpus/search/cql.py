@@ -74,7 +74,13 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
     rest = text[start:]
     found = re.match(r"[\w.*+?-]+|.?", rest, re.DOTALL)[0]  # type: ignore[index]
     cause, mend = f'unexpected "{found}"', f"Expected {' or '.join(expected)}." if expected else ""
-    if at_end:
+    if named := re.match(r"""\s*([A-Z]\w*\s*=)\s*["\[(<]""", text):
+        start, found = named.start(1), named[1]
+        cause, mend = "named queries are not supported", "Type only what follows the = sign."
+    elif side := re.search(r"\bwithin\s+(left|right)\s+$", text[:start]):
+        start, found = side.start(1), side[1]
+        cause, mend = f'"within {found}" is not supported', f'Leave "{found}" out.'
+    elif at_end:
         cause = "the query ends too early"
     elif found in "“”„«»‘’「」":
         cause, mend = "a typographic quote", 'Use straight quotes: "...".'

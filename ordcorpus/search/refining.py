@@ -51,7 +51,7 @@ def _after(
 ) -> Matches:
     own = {field.name: getattr(hits, field.name) for field in fields(Matches)}
     notes = tuple(dict.fromkeys([*hits.notes, *[_NO_RATE] * isnan(share)]))
-    return _Refined(**own | {"steps": (*hits.steps, step), "notes": notes}, weight=share, redo=redo)
+    return replace(_Refined(**own, weight=share, redo=redo), steps=(*hits.steps, step), notes=notes)
 
 
 def first(hits: Matches, size: int, then: Expanded | None = None) -> Matches:
