@@ -7,6 +7,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier, graphemes, looked_up, transcribed
 from ordcorpus.language.rule_files import shipped_rules
 from ordcorpus.language.syllables import morae, spoken, syllables
+from tests.conftest import ROOT
 from tests.helpers import rows
 from tests.laws_helpers import corpus_of
 
@@ -124,6 +125,12 @@ vowels = "eouV"
 digraphs = ["ch"]
 respell = [["ou|(?<=v)l(?=k)", "V"]]
 """
+
+
+def test_the_manuals_czech_rules(czech, write):
+    manual = (ROOT / "docs/laws.md").read_text(encoding="utf-8")
+    rules = write("cs.toml", manual.split("```toml\n")[1].split("```")[0])
+    assert rows(czech.word_lengths(rules=rules), "frequency") == [2, 1]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])

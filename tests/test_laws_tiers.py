@@ -143,6 +143,7 @@ def test_an_omitted_letter_is_a_spelling(write):
         ("script_complexity", STROKES + "x,,,1,,,,\ny,z,,1,,,,\n", 'row 2 .*base is "z"'),
         ("script_complexity", STROKES.replace("arcs", "arks") + "x,,,1,,,,\n", 'headed "arcs"'),
         ("script_complexity", "character,complexity\nx,2.5\n", "not a whole number"),
+        ("script_complexity", "complexity,frequency\n2,1.250\n3,45\n", "frequency is 1.25"),
         ("script_uncertainty", "spellings,phonemes\n0,3\n", "spellings is 0"),
         ("valency", "verb,frames,length\na,1,1\na,2,1\n", "row 2 .*listed twice"),
         ("readability", "SeL,WoL\n12,\n", "WoL is empty"),

@@ -180,6 +180,11 @@ def test_a_wrong_study_is_refused_with_its_name_and_the_cause(corpus, write, tex
         run(corpus, write("mine.toml", text))
 
 
+def test_a_users_query_replaces_the_studys(corpus, write):
+    study = write("mine.toml", "analysis = 'count'\nquery = 'ну'")
+    assert [rows(run(corpus, study, **own), "hits") for own in ({}, {"query": "да"})] == [[3], [2]]
+
+
 def test_the_command_lists_studies_and_runs_them(target, write, tmp_path):
     def command(*words):
         given = [*map(str, words), "--format", "csv"]

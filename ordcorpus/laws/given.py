@@ -107,6 +107,8 @@ def read_spellings(path: Path) -> list[Spelling] | dict[str, list[str]]:
     """Rules for letters or, if the table lists words, a pronouncing dictionary."""
     columns = read_columns(path)
     spoken = columns.texts(columns.needed("phonemes", "phoneme"), filled=False)
+    if not any(spoken):
+        raise UsageError(f"{path} names no phonemes")
     if words := columns.find("word"):
         # Of several pronunciations, the first counts.
         pairs = reversed(list(zip(columns.texts(words), spoken, strict=True)))

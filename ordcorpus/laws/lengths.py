@@ -25,7 +25,7 @@ from ordcorpus.laws.units import Sizes, Units, plain_unit
 from ordcorpus.model.arrays import Ints, changes, gather
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.stats.tally import Tally, tally
+from ordcorpus.stats.tally import Packing, Tally, tally
 
 
 def count_word_lengths(texts: Texts, ruler: CorpusRuler, forms: str | None = None) -> Tally:
@@ -33,9 +33,11 @@ def count_word_lengths(texts: Texts, ruler: CorpusRuler, forms: str | None = Non
 
     def partial(piece: Piece) -> Tally:
         keys = [piece.token_texts(), ruler.tokens(piece.segment, piece.regions) - NOT_A_WORD]
-        found = tally([*keys, form_ranks(texts, piece, forms)] if forms else keys)
-        found = found[found.keys[1] > 0]
-        owners, lengths, *ranks = found.keys
+        keys += [form_ranks(texts, piece, forms)] if forms else []
+        packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
+        found = tally(packing.pack(keys))
+        found = found[packing.unpack(found.keys)[1] > 0]
+        owners, lengths, *ranks = packing.unpack(found.keys)
         return Tally(
             [*piece.owners(owners), lengths + NOT_A_WORD, *ranks], found.counts, found.examples
         )

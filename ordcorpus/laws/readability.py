@@ -52,8 +52,9 @@ def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
     sentences, words = columns.numbers(x), columns.numbers(y)
     for row in np.flatnonzero(sentences < 1):
         raise columns.wrong(int(row), x, "is below 1")
-    first = columns.table.column_names[0]
-    names = {n: flat(columns.table[n]) for n in (*labels, first) if n not in (x, y)}
+    others = [name for name in columns.table.column_names if name not in (x, y)]
+    naming = [name for name in others if pa.types.is_string(columns.table[name].type)]
+    names = {name: flat(columns.table[name]) for name in (*labels, *(naming or others[:1]))}
     language = language_code(lang) if lang else given.provenance().get("lang")
     return _Means(groups, names, sentences, words, {}, language)
 

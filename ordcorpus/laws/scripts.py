@@ -8,9 +8,9 @@ from ordcorpus.analyses.definition import analysis
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.laws.given import Columns
-from ordcorpus.laws.points import Points
 from ordcorpus.laws.texts import table_of
 from ordcorpus.model.arrays import Ints
+from ordcorpus.results.result import Chart, Result
 from ordcorpus.stats.writing_systems import SCORES, pearson, runs_test, uncertainty
 
 _CRITICAL_Z = 1.96
@@ -18,7 +18,7 @@ _MOST_COMPLEX = 10_000
 
 
 @analysis
-def script_complexity(given: GivenTable) -> Points:
+def script_complexity(given: GivenTable) -> Result:
     """Score characters by their strokes and joins, and test whether the scores are uniform."""
     columns = Columns(given)
     name = columns.find("character", "letter", "grapheme")
@@ -37,20 +37,22 @@ def script_complexity(given: GivenTable) -> Points:
     each = {"character": characters, "complexity": scores}
     if frequency := columns.find("frequency"):
         each["frequency"] = frequencies = columns.numbers(frequency)
+        if not np.isclose(frequencies.sum(), [1, 100], rtol=0.02).any():
+            # Unless they are shares, 1.250 is a count with a thousands separator.
+            columns.counts(frequency)
         summary["r"] = pearson(frequencies, scores)
     classes = {
         "complexity": np.arange(scores.min(), scores.max() + 1),
         "characters": np.bincount(scores - scores.min()),
     }
-    return Points(
+    return Result(
         table_of(classes),
         {
             "summary": table_of({n: [own] for n, own in summary.items()}),
             "characters": table_of(each),
         },
         notes=("There are too few classes for the runs test.",) * (verdict is None),
-        x="complexity",
-        y="characters",
+        chart=Chart(("complexity",), "characters", "characters of each complexity"),
     )
 
 
@@ -78,7 +80,7 @@ def _with_bases(columns: Columns, characters: list[str], scores: Ints) -> Ints:
 
 
 @analysis
-def script_uncertainty(given: GivenTable) -> Points:
+def script_uncertainty(given: GivenTable) -> Result:
     """Count the phonemes with each number of spellings, and give the orthographic uncertainty."""
     columns, tables = Columns(given), {}
     if numbers := columns.find("spellings"):
@@ -98,9 +100,8 @@ def script_uncertainty(given: GivenTable) -> Points:
         phonemes = np.bincount(list(ways.values()))[1:]
         spellings = np.arange(len(phonemes)) + 1
     summary = {"phonemes": [phonemes.sum()], "U": [uncertainty(spellings, phonemes)]}
-    return Points(
+    return Result(
         table_of({"spellings": spellings, "phonemes": phonemes}),
         {"summary": table_of(summary), **tables},
-        x="spellings",
-        y="phonemes",
+        chart=Chart(("spellings",), "phonemes", "phonemes with so many spellings"),
     )

@@ -53,7 +53,7 @@ def utility(
     found = [hierarchy(own, alpha) for own in apart]
     owners = np.repeat(filled, [len(own.sizes) for own in found])
     classes = {
-        "level": np.concatenate([own.levels for own in found]),
+        "level": np.concatenate([own.levels for own in found]).astype(float if alpha % 1 else int),
         "types": np.concatenate([own.sizes for own in found]),
         "share_at_least": np.concatenate(
             [np.cumsum(own.sizes[::-1])[::-1] / own.sizes.sum() for own in found]

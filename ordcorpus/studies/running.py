@@ -29,6 +29,8 @@ _IS_WORD = f'kind="{"|".join(COUNTED_KINDS)}"'
 
 
 def run_study(study: Study, subject: Selection | GivenTable, options: dict[str, Any]) -> Result:
+    options = dict(options)
+    study = replace(study, query=options.pop("query", study.query))
     try:
         return _Run(study, subject, options).result()
     except UsageError as error:
