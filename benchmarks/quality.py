@@ -110,7 +110,8 @@ def scan_rows(folder: Path) -> Iterator[str]:
             [found], [truth] = corpus.quality(), corpus.accuracy(gold)
         corrected = estimates({name: gold.read_text("utf-8")})[name]
         measured = 100 - truth["word_accuracy"]
-        yield f"{name} | {found['tokens']:,} | {measured:.1f} | {found['error_rate']:.1f} | {corrected:.1f}"
+        rates = (f"{rate:.1f}" for rate in (measured, found["error_rate"], corrected))
+        yield " | ".join([name, f"{found['tokens']:,}", *rates])
 
 
 def passage_rows(books: Texts, languages: Texts, random: Random) -> Iterator[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from random import Random
 
 import numpy as np
@@ -75,8 +76,13 @@ def for_calibration(words: list[str], random: Random) -> Misspeller:
         return word[:at] + stray() + word[at + 1 :] if len(word) > 1 else word
 
     # A typeface can defeat a scanner on a few letters, so often that the wrong form is the usual.
+    def misread() -> str:
+        return random.choice(
+            [stray(), random.choice(letters), "".join(random.choices(letters, k=2))]
+        )
+
     faults = [
-        f"{letter}:{random.choice([stray(), random.choice(letters), ''.join(random.choices(letters, k=2))])}"
+        f"{letter}:{misread()}"
         for letter in random.choices(sorted(set(letters)), k=random.randint(2, 6))
         for _ in range(2)
     ]
@@ -111,7 +117,7 @@ def _by_rules(rules: str, random: Random) -> Misspeller:
 
 def _keyboard(random: Random) -> Misspeller:
     """A key beside the right one is hit instead or as well, or a key is doubled or missed."""
-    beside = [(a, b) for row in _KEY_ROWS for a, b in zip(row, row[1:], strict=False)]
+    beside = [(a, b) for row in _KEY_ROWS for a, b in pairwise(row)]
     rules = [f"{a}:{b} {b}:{a} {a}:{a}{b} {a}:{a}{a} {b}:" for a, b in beside]
     slip = _by_rules(" ".join(rules), random)
     return lambda word: slip(word) or word

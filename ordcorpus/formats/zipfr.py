@@ -9,7 +9,7 @@ from typing import IO
 
 import pyarrow as pa
 
-from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.formats.decoding import TextFile, encoding_note, unix_lines
 from ordcorpus.formats.packing import unpacked
 
@@ -50,7 +50,7 @@ def read_zipfr(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
         raise SourceError(path, "there are no rows under the headings")
     for number, cells in rows:
         if len(cells) < len(headings) or "".join(cells[len(headings) :]).strip():
-            cause = f"{len(cells)} cells stand under {len(headings)} headings"
+            cause = f"{counted(len(cells), 'cell')} under {counted(len(headings), 'heading')}"
             raise SourceError(path, cause, number)
     columns = {
         name: _column(path, heading, [(n, cells[headings.index(heading)]) for n, cells in rows])

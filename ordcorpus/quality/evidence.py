@@ -138,7 +138,7 @@ class Evidence:
         return passage.is_word & (stray | inside | self._mixed[self.types])
 
     def _neighbours(self) -> tuple[Ints, Ints, Ints]:
-        """Types, the likeliest commoner types that are spelt nearly alike, and the edits between."""
+        """Types, the likeliest commoner types that are spelt like them, and the edits between."""
         spellings, frequencies = self.spellings, self.frequencies
         variants = [(np.arange(self._size), spellings.keys), *map(spellings.without, (1, 2))]
 

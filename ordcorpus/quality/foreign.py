@@ -16,6 +16,7 @@ SHORTEST = 80
 EVERYDAY_WORDS = 50
 
 _WINDOW = 80
+_PARTS = 30
 _FEW_EVERYDAY = 0.62
 _UNKNOWN_IF_FOREIGN = 0.7
 _STRANGE_LETTERS = 0.45
@@ -29,9 +30,7 @@ def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
     if len(tokens) < 10 * _WINDOW:
         return []
     words, size = passage.types[tokens], len(passage.forms)
-    # Words are ranked by spread, so that a long foreign passage does not supply any.
-    spread = np.bincount(sorted_unique(np.arange(len(words)) // _WINDOW * size + words) % size)
-    everyday = np.isin(words, np.argsort(-spread, kind="stable")[:EVERYDAY_WORDS])
+    everyday = np.isin(words, _everyday_words(words, size))
     shares = _around(everyday, _WINDOW)
     few = _FEW_EVERYDAY * np.median(shares)
     native = _around(shares < few, 2 * _WINDOW) == 0
@@ -56,10 +55,11 @@ def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
         return []
 
     spellings = Spellings(passage.forms)
-    surprise, steps = spellings.surprise(frequencies > 0)[0], spellings.lengths + 1
+    surprise = spellings.surprise(frequencies > 0)[0] / (spellings.lengths + 1)
 
     def strangeness(chosen: Ints) -> float:
-        return surprise[chosen].sum() / max(steps[chosen].sum(), 1)
+        """The median, since a few words in another script would outweigh a whole glossary."""
+        return float(np.median(surprise[chosen])) if len(chosen) else np.nan
 
     telling = unknown & small
     limit = strangeness(words[telling & native]) + _STRANGE_LETTERS
@@ -68,6 +68,13 @@ def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
         for start, end in candidates
         if strangeness(np.unique(words[start:end][telling[start:end]])) > limit
     ]
+
+
+def _everyday_words(words: Ints, size: int) -> Ints:
+    """The commonest of those in most parts of the text, so that no foreign passage supplies any."""
+    parts = np.arange(len(words)) * _PARTS // len(words)
+    spread = np.bincount(sorted_unique(parts * size + words) % size)
+    return np.lexsort((-np.bincount(words), -np.minimum(spread, 0.7 * _PARTS)))[:EVERYDAY_WORDS]
 
 
 def _around(values: Mask | Floats, window: int) -> Floats:

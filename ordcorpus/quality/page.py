@@ -24,13 +24,13 @@ _KINDS = {
     "duplicate": "duplicate",
     "foreign": "another language",
     "markup": "markup",
-    "encoding": "wrong encoding",
+    "encoding": "garbled characters",
 }
 _ADVICE = {
     "duplicate": "They inflate frequencies and collocations. Delete the copies that are accidents.",
     "foreign": "They add types and hapaxes. Remove them unless they belong to your material.",
     "markup": "Tags are counted as words. Import with --as html, or clean the files.",
-    "encoding": "Go back to the original files, and import them with the right --encoding.",
+    "encoding": "A wrong encoding leaves these. Mend them, or import the originals with --encoding.",
 }
 
 
@@ -69,9 +69,8 @@ def _advice(table: pa.Table, spans: pa.Table) -> list[str]:
         )
     for kind, name in _KINDS.items():
         if len(own := spans.filter(pc.field("kind") == kind).sort_by([("words", "descending")])):
-            size = (
-                f"{counted(len(own), 'passage')}, {counted(pc.sum(own['words']).as_py(), 'word')}"
-            )
+            words = counted(pc.sum(own["words"]).as_py(), "word")
+            size = counted(len(own), "place") + f", {words}" * (kind in ("duplicate", "foreign"))
             advice.append(f"<b>{name.capitalize()}: {size}</b> ({_named(own)}). {_ADVICE[kind]}")
     if len(broken := table.filter(pc.field("hyphenated") * 1000 > pc.field("tokens"))):
         words = counted(pc.sum(broken["hyphenated"]).as_py(), "word")
@@ -117,6 +116,8 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
     chosen = table.take(np.argsort(-shares, kind="stable")[:_DOCUMENTS])
     cut = f" ({len(chosen)} of {len(table):,})" * (len(chosen) < len(table))
     yield f"<h2>Documents, the most affected first{cut}</h2>"
+    is_chosen = pc.field("document").isin(chosen["document"].combine_chunks())
+    sides = {name: own.filter(is_chosen) for name, own in sides.items()}
     for number, row in enumerate(chosen.to_pylist()):
         own = {n: t.filter(pc.equal(t["document"], row["document"])) for n, t in sides.items()}
         yield f"<details{' open' * (number < _OPEN)}><summary>{_summary(row)}</summary>"
