@@ -145,6 +145,20 @@ class Corpus(WithAnalyses):
             raise UsageError("name the documents or files to remove")
         return remove(self._location, [os.fspath(n) for group in names for n in listed(group)])
 
+    def verify(self) -> Result:
+        """Read all of the store and the index. The result is not `ok` if the store is damaged."""
+        from ordcorpus.ingest.upkeep import verify
+
+        return verify(self._location)
+
+    def copy(self, target: StrPath, *, index: StrPath | None = None) -> Result:
+        """Copy the whole corpus to a new folder, or into an empty PostgreSQL database."""
+        from ordcorpus.ingest.upkeep import copy
+
+        if self._filters:
+            raise UsageError("only a whole corpus is copied; export a subcorpus instead")
+        return copy(self._location, locate(target, index))
+
     def check(self, **options: Any) -> Result:
         """Check the stored ELAN and Praat files. The options are `ordcorpus check`'s."""
         from ordcorpus.checks.checking import check_corpus

@@ -2,6 +2,10 @@
 
 from xml.sax.saxutils import escape, quoteattr
 
+from ordcorpus.store import schema
+from ordcorpus.store.connect import transaction
+from ordcorpus.store.location import locate
+
 
 def rows(result, *columns):
     """A result's rows as tuples, or its values if one column is named."""
@@ -69,3 +73,12 @@ def eaf(tiers, participants=None):
 def one_after_another(*labels):
     """Intervals of a second each."""
     return [(start, start + 1, label) for start, label in enumerate(labels)]
+
+
+def stored_rows(target):
+    """Every row of every table, in one order."""
+    with transaction(locate(target)) as database:
+        return {
+            name: sorted(map(repr, database.execute(table.select())))
+            for name, table in schema.metadata.tables.items()
+        }

@@ -1,4 +1,4 @@
-"""The commands that change a corpus."""
+"""The commands that change, verify and copy a corpus."""
 
 from dataclasses import replace
 from typing import Any
@@ -63,5 +63,25 @@ def remove_command(corpus: str, index: str | None, names: tuple[str, ...], **opt
     Output.taken_from(options).give(ordcorpus.corpus.open(corpus, index=index).remove(*names))
 
 
-import_command.params += output_options()
-remove_command.params += output_options()
+@click.command("verify", params=corpus_options())
+def verify_command(corpus: str, index: str | None, **options: Any) -> None:
+    """Read all of the store and the index, and rebuild an index that is wrong.
+
+    The exit status is 1 if the store is damaged.
+    """
+    output = Output.taken_from(options)
+    output.give(result := ordcorpus.corpus.open(corpus, index=index).verify())
+    if not result.ok:
+        raise SystemExit(1)
+
+
+@click.command("copy", params=[click.Argument(["corpus"])])
+@click.argument("target")
+@click.option("--index", metavar="FOLDER", help="Keep the copy's index in this folder.")
+def copy_command(corpus: str, target: str, index: str | None, **options: Any) -> None:
+    """Copy a corpus to a new folder or an empty PostgreSQL database, to move it or as a backup."""
+    Output.taken_from(options).give(ordcorpus.corpus.open(corpus).copy(target, index=index))
+
+
+for command in (import_command, remove_command, verify_command, copy_command):
+    command.params += output_options()

@@ -9,7 +9,7 @@ from typing import Any
 
 import click
 
-from ordcorpus.errors import UsageError
+from ordcorpus.errors import UsageError, listing
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
@@ -99,6 +99,8 @@ class Output:
             text, cuts = result.view(shutil.get_terminal_size().columns - 1)
             click.echo(text)
             notes += cuts
+            if result.tables and not any("--table" in note for note in notes):
+                notes.append(f"Side tables, for --table: {listing(result.tables)}.")
             if len(result) < result.total:
                 advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)
                 notes.append(f"Showing {len(result):,} of {result.total:,} rows{advice}.")

@@ -2,6 +2,7 @@
 
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 
@@ -64,13 +65,7 @@ class IndexBuilder:
             last.catalogue.verified(self._folder) if last and last.revision == revision else None
         )
         if catalogue is None:
-            contents = catalogue_contents(
-                listings.documents(database),
-                fields.document_fields(database),
-                listings.speakers(database),
-                fields.speaker_fields(database),
-            )
-            catalogue = write_file(self._folder, contents)
+            catalogue = write_file(self._folder, stored_catalogue(database))
         return Manifest(
             revision,
             None,
@@ -94,6 +89,15 @@ class IndexBuilder:
         if attribute not in self._vocabularies:
             self._vocabularies[attribute] = GrowingVocabulary(self._folder, None)
         return self._vocabularies[attribute].ids(values)
+
+
+def stored_catalogue(database: Database) -> dict[str, Any]:
+    return catalogue_contents(
+        listings.documents(database),
+        fields.document_fields(database),
+        listings.speakers(database),
+        fields.speaker_fields(database),
+    )
 
 
 def _intact(folder: Path, records: dict[str, FileRecord]) -> dict[str, FileRecord]:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import uuid4
 
+import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
@@ -32,10 +33,15 @@ class FileRecord(NamedTuple):
             return False
         return (stat.st_size, stat.st_mtime_ns) == (self.size, self.modified)
 
+    def is_intact(self, folder: Path) -> bool:
+        """By reading it all, since a failing disk changes neither size nor time."""
+        return self._if_intact(folder) is not None
+
     def verified(self, folder: Path) -> "FileRecord | None":
         """The record as of now if the content is intact, as it is after a copy; else None."""
-        if self.untouched(folder):
-            return self
+        return self if self.untouched(folder) else self._if_intact(folder)
+
+    def _if_intact(self, folder: Path) -> "FileRecord | None":
         if not (folder / self.name).is_file():
             return None
         now = _record(folder / self.name)
@@ -51,8 +57,7 @@ def _record(path: Path) -> FileRecord:
     return FileRecord(path.name, stat.st_size, stat.st_mtime_ns, checksum)
 
 
-def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
-    """Write arrays and tables under a new name: a file that is mapped cannot be overwritten."""
+def _arrays(contents: Mapping[str, Any]) -> dict[str, pa.Array]:
     arrays: dict[str, pa.Array] = {}
     for name, content in contents.items():
         if isinstance(content, pa.Table):
@@ -60,6 +65,12 @@ def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
         else:
             is_arrow = isinstance(content, pa.Array | pa.ChunkedArray)
             arrays[name] = flat(content) if is_arrow else pa.array(content)
+    return arrays
+
+
+def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
+    """Write arrays and tables under a new name: a file that is mapped cannot be overwritten."""
+    arrays = _arrays(contents)
     # Columns must be equally long, so each array is the one list in a column of its own.
     row = pa.record_batch(
         {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
@@ -107,6 +118,16 @@ class MappedFile:
 
     def has(self, name: str) -> bool:
         return name in self._names
+
+    def holds(self, contents: Mapping[str, Any]) -> bool:
+        """Whether `write_file` would write the same values."""
+        arrays = _arrays(contents)
+        return arrays.keys() == set(self._names) and all(
+            np.array_equal(as_numpy(array), self.numpy(name), equal_nan=True)
+            if pa.types.is_floating(array.type)
+            else array.equals(self.array(name))
+            for name, array in arrays.items()
+        )
 
     def columns(self, table: str) -> list[str]:
         return [name.partition("/")[2] for name in self._names if name.startswith(f"{table}/")]

@@ -55,23 +55,30 @@ def current_index(location: Location, known: Index | None = None) -> Index:
 @contextmanager
 def writing(location: Location, part_tokens: int) -> Iterator["Writer"]:
     """One atomic change of store and index. The corpus is made if it does not exist."""
+    made = location.prepare()
+    try:
+        with (
+            undisturbed(location),
+            interruptible(),
+            showing_progress(),
+            _change(location, part_tokens) as writer,
+        ):
+            yield writer
+    except BaseException:
+        for folder in made:
+            with suppress(OSError):
+                folder.rmdir()
+        raise
+
+
+@contextmanager
+def undisturbed(location: Location) -> Iterator[None]:
+    """Wait for any writer of this index to finish, and keep the next one waiting."""
     for attempt in count():
-        made = location.prepare()
-        try:
-            with _lock(location.index_folder) as locked:
-                if locked:
-                    with (
-                        interruptible(),
-                        showing_progress(),
-                        _change(location, part_tokens) as writer,
-                    ):
-                        yield writer
-                    return
-        except BaseException:
-            for folder in made:
-                with suppress(OSError):
-                    folder.rmdir()
-            raise
+        with _lock(location.index_folder) as locked:
+            if locked:
+                yield
+                return
         _pause(attempt, location)
 
 

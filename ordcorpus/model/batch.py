@@ -118,6 +118,10 @@ class Batch:
         owners = as_numpy(self.detail(detail)["document_id"])[where]
         return np.bincount(owners, minlength=len(self.documents))
 
+    def labels_per_document(self) -> Ints:
+        labelled = as_mask(label_mask(self.detail("annotations")["value"]))
+        return self.rows_per_document("annotations", labelled)
+
     def words_per_document(self) -> Ints:
         is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
         # Counting bits is many times faster than adding up flags.

@@ -10,14 +10,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, as_numpy, edges_of, flat
+from ordcorpus.errors import StoreError
+from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 from ordcorpus.model.batch import (
     DETAILS,
     DOCUMENTS,
     Batch,
     concatenate,
     distinct_entries,
-    label_mask,
     with_columns,
 )
 from ordcorpus.store import schema
@@ -39,6 +39,12 @@ class Part:
     version: str
     batch: Batch
     document_ids: Ints
+
+
+def document_weight() -> sa.ColumnElement[int]:
+    """What a document costs, in tokens of text."""
+    own = schema.documents.c
+    return sa.case((own.tiers > 0, _RECORDING_WEIGHT), else_=1) * (own.tokens + own.annotations)
 
 
 def part_versions(database: Database) -> dict[int, str]:
@@ -69,10 +75,13 @@ def _load_part(database: Database, part_id: int, version: str) -> tuple[Part, In
         owners = np.searchsorted(document_ids, as_numpy(rows["document_id"])).astype(np.int32)
         details[name] = with_columns(rows, document_id=owners)
     entries, entry_ids = _load_entries(database, part_id)
-    rows_of_ids = np.zeros(entry_ids.max(initial=0) + 1, np.int32)
-    rows_of_ids[entry_ids] = np.arange(len(entry_ids))
     batch = Batch(documents.select(DOCUMENTS.names), entries, details)
-    return Part(version, batch.renumbered(entries, rows_of_ids), document_ids), entry_ids
+    rows_of_ids = np.full(max(entry_ids.max(initial=0), batch.stream.max(initial=0)) + 1, -1)
+    rows_of_ids[entry_ids] = np.arange(len(entry_ids))
+    batch = batch.renumbered(entries, rows_of_ids)
+    if batch.stream.min(initial=0) < 0:
+        raise StoreError(f"the store is damaged: part {part_id} has lost some of its entries")
+    return Part(version, batch, document_ids), entry_ids
 
 
 def _load_entries(database: Database, part_id: int) -> tuple[pa.Table, Ints]:
@@ -108,14 +117,10 @@ class PartWriter:
         self._next_part = database.next_id(schema.parts.c.id)
         self._waiting: list[Batch] = []
         self._changed: set[int] = set()
-        documents = schema.documents.c
         last = self._next_part - 1
         self._joining: int | None = last or None
-        weight = sa.case((documents.tiers > 0, _RECORDING_WEIGHT), else_=1)
-        size = sa.func.sum(weight * (documents.tokens + documents.annotations))
-        self._size = int(
-            database.execute(sa.select(size).where(documents.part_id == last)).scalar() or 0
-        )
+        size = sa.select(sa.func.sum(document_weight())).where(schema.documents.c.part_id == last)
+        self._size = int(database.execute(size).scalar() or 0)
 
     def append(self, batch: Batch, before_insert: Callable[[], None]) -> None:
         """Queue documents. Their sources' rows must be stored once `before_insert` has run."""
@@ -208,13 +213,12 @@ class PartWriter:
 
     def _insert_documents(self, part_id: int, batch: Batch, ids: Ints) -> None:
         sentence_counts = batch.rows_per_document("sentences")
-        labelled = as_mask(label_mask(batch.detail("annotations")["value"]))
         documents = with_columns(
             batch.documents,
             id=ids,
             part_id=np.full(len(ids), part_id),
             tiers=batch.rows_per_document("tiers"),
-            annotations=batch.rows_per_document("annotations", labelled),
+            annotations=batch.labels_per_document(),
             sentences=sentence_counts,
             tokens=np.diff(batch.document_edges),
             words=batch.words_per_document(),
