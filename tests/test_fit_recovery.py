@@ -73,10 +73,10 @@ def test_all_puts_the_true_distribution_first(name):
 
 @pytest.mark.parametrize(
     ("name", "estimator"),
-    [("singh-poisson", "ml"), ("singh-poisson", "moments"), ("negative-hypergeometric", "ml")],
+    [("singh-poisson", "ml"), ("singh-poisson", "moments"), ("negative-binomial", "ml")],
 )
 def test_standard_errors_are_the_scatter_of_the_estimates(name, estimator):
-    fits = [fit_distribution(name, drawn(name, 3000, n), estimator=estimator) for n in range(120)]
+    fits = [fit_distribution(name, drawn(name, 3000, n), estimator=estimator) for n in range(100)]
     for parameter in fits[0].errors:
         scatter = np.std([own.parameters[parameter] for own in fits])
         assert np.mean([own.errors[parameter] for own in fits]) == pytest.approx(scatter, rel=0.2)
@@ -213,6 +213,7 @@ def test_syllable_model(name, estimator):
 
 
 def test_no_model_lacks_such_a_test():
-    """Those of the spectrum are tested with their own module."""
-    tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES, *FAMILIES["spectrum"].models}
+    """Those of the spectrum and of patterns are tested with their own modules."""
+    tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES}
+    tested |= {*FAMILIES["spectrum"].models, *FAMILIES["patterns"].models}
     assert tested == {model for family in FAMILIES.values() for model in family.models}

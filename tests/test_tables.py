@@ -186,3 +186,8 @@ def test_zipfr_files_and_packed_tables(read, tmp_path):
     assert read("k\tf\ttype\n1\t9\tthe\n", "t.tfl")["frequency"] == [9]
     (tmp_path / "t.csv.gz").write_bytes(gzip.compress(b"x,y\n1,2\n"))
     assert list(ordcorpus.table(tmp_path / "t.csv.gz")) == [{"x": 1, "y": 2}]
+
+
+def test_a_row_of_units_and_a_closing_remark_are_no_data(read):
+    text = "genre,x,y\n,syllables,words\nprose,1,8\nprose,2,3\nverse,1,5\nSource: my count,,\n"
+    assert read(text) == {"genre": ["prose", "prose", "verse"], "x": [1, 2, 1], "y": [8, 3, 5]}

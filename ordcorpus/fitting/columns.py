@@ -32,6 +32,7 @@ _Y_HEADINGS: dict[Kind, str] = {
     "texts": "wol|word_length",
 }
 _FREQUENCY = "frequency|freq|count|f|частота|頻度"
+_CLASSES = "x|length|rank|class|длина|ранг"
 _PERIOD = re.compile(
     r"(?P<first>\d+)(?:[–—](?P<last>\d+)|-(?P<year>\d{4})|(?P<decade>(?<=0)(?:'?s|-е|年代))"
     r"| Q(?P<quarter>[1-4])|-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?)?"
@@ -78,7 +79,9 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         elif _is_word_list(table, others, numeric, y):
             return Columns(table, None, y or (numeric[0],), group, "ranks")
         elif len(numeric) > (not y):
-            x = numeric[0]
+            # Frequency may be an x, as in a spectrum, but not when classes follow it.
+            is_reversed = not y and _is(numeric[0], _FREQUENCY) and _is(numeric[1], _CLASSES)
+            x = numeric[is_reversed]
     rest = [name for name in numeric if name != x]
     coda = _heading(rest, _Y_HEADINGS["syllables"]) if _is(x, _X_HEADINGS["syllables"]) else None
     y = y or tuple(name for name in rest if name != coda)[:1]
@@ -144,7 +147,7 @@ def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | Non
         return None
     if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table, names[0])):
         return names[0]
-    is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), "length", "x"]))
+    is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), _CLASSES]))
     return names[0] if is_x or (names[1] in taken[:1]) else None
 
 
@@ -164,7 +167,7 @@ def _kind(columns: Columns) -> Kind | None:
         second = columns.coda or columns.y[0]
         if _is(columns.x, heading) and _is(second, _Y_HEADINGS.get(kind, ".*")):
             return kind
-    return None
+    return "classes" if _is(columns.x, _CLASSES) and _is(columns.y[0], _FREQUENCY) else None
 
 
 def _is(name: str | None, heading: str) -> bool:

@@ -60,14 +60,13 @@ def fit(
     """Fit a distribution or a law to a table, or rank all that apply.
 
     MODEL is all, a model such as singh-poisson, zipf-mandelbrot, menzerath, piotrowski, weibull
-    or fzm, or a family: distributions, curves, change, growth, syllables or spectrum.
+    or fzm, or a family: distributions, curves, change, growth, syllables, spectrum, patterns.
     TABLE has two columns, x and y, or is a saved result.
     """
     from ordcorpus.fitting.comparing import between_groups, fit_each, models_named, ranked_by
 
     data = read_data(table, x, y, per, up_to)
     family, models = models_named(model, data)
-    estimator = _estimator(family, estimator)  # type: ignore[assignment]
     _refuse_idle_options(
         family,
         fixed=bool(fixed),
@@ -81,7 +80,7 @@ def fit(
     if fixed and len(models) > 1:
         raise UsageError("a parameter can be fixed in one model only; name the model")
     request = Request(
-        estimator=str(estimator),
+        estimator=_estimator(family, estimator),
         fixed=dict(map(_assignment, fixed)),
         min_expected=min_expected,
         first_class=first_class,
@@ -96,7 +95,7 @@ def fit(
     if len(models) > 1:
         statistic = next(filter(None, map(ranked_by, outcomes)))
         notes.insert(0, f"The family {family.name}, best first by {statistic}.")
-    provenance = {"estimator": estimator, "x": data.x_name, "y": y or data.y_name}
+    provenance = {"estimator": request.estimator, "x": data.x_name, "y": y or data.y_name}
     return tabulated(
         outcomes,
         data,
@@ -141,7 +140,8 @@ def _notes(outcomes: list[Outcome], is_ranking: bool, has_groups: bool) -> list[
     """What holds for every fit is said once, and the rest names its model and group."""
 
     def name(outcome: Outcome) -> str:
-        return " ".join([outcome.model] * is_ranking + [f"for {outcome.label}"] * has_groups)
+        label = "(no value)" if outcome.label is None else str(outcome.label)
+        return " in ".join([outcome.model] * is_ranking + [label] * has_groups)
 
     fitted = [own for own in outcomes if not own.problem]
     concerned: dict[str, list[Outcome]] = {}
@@ -149,10 +149,10 @@ def _notes(outcomes: list[Outcome], is_ranking: bool, has_groups: bool) -> list[
         for note in own.notes:
             concerned.setdefault(note, []).append(own)
     notes = [
-        note if len(own) == len(fitted) else f"Fit {listing(map(name, own), 5)}: {note}"
+        note if len(own) == len(fitted) else f"{listing(map(name, own), 5)}: {note}"
         for note, own in concerned.items()
     ]
-    problems = [f"No fit {name(own)}: {own.problem}." for own in outcomes if own.problem]
+    problems = [f"No fit for {name(own)}: {own.problem}." for own in outcomes if own.problem]
     if len(problems) > _MOST_PROBLEMS_SHOWN:
         problems = [f"{len(problems):,} fits failed; a saved table says why in the column problem."]
     return notes + problems

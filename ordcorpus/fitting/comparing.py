@@ -48,7 +48,7 @@ def fit_each(family: Family, models: list[str], data: Data, request: Request) ->
             outcome = family.fit(model, sample, data, request)
         except FitError as error:
             outcome = Outcome(model, problem=str(error))
-        return replace(outcome, label=sample.label)
+        return replace(outcome, label=sample.label, estimator=request.estimator)
 
     outcomes = [
         outcome

@@ -12,9 +12,9 @@ from ordcorpus.errors import UsageError
 from ordcorpus.fitting.outcomes import Line, Outcome, Request
 from ordcorpus.fitting.samples import Data, Sample
 from ordcorpus.model.arrays import Floats
-from ordcorpus.stats import lnre
+from ordcorpus.stats import beta_mixture, lnre
 from ordcorpus.stats.curves import CURVES, CurveFit, fit_curve, pooled_means
-from ordcorpus.stats.distribution_fits import MOST_CLASSES, fit_distribution
+from ordcorpus.stats.distribution_fits import MOST_EMPTY_CLASSES, fit_distribution
 from ordcorpus.stats.distributions import DISTRIBUTIONS
 from ordcorpus.stats.estimation import FitError
 from ordcorpus.stats.moments import check_moments, ord_criteria
@@ -39,7 +39,6 @@ class Family:
 def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     if data.cut_by and not DISTRIBUTIONS[name].is_ranked:
         raise FitError(f"it needs all the classes, and {data.cut_by} has removed some")
-    sample = _ranked_anew(sample) if data.kind == "ranks" and (sample.x % 1).any() else sample
     first = _first_class(data) if request.first_class is None else request.first_class
     counts = _counts(sample.x, sample.y, first, data)
     fit = fit_distribution(
@@ -66,11 +65,6 @@ def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Ou
     return Outcome(name, fit.parameters, statistics, fit.errors, points, None, side_rows, notes)
 
 
-def _ranked_anew(sample: Sample) -> Sample:
-    """Words of equal frequency may share a mean rank, but a distribution has one class for each."""
-    return replace(sample, x=np.arange(1.0, len(sample.y) + 1), y=-np.sort(-sample.y))
-
-
 def _first_class(data: Data) -> int:
     """The same for all groups, so that their parameters can be compared."""
     if not data.has_class_zero:
@@ -89,8 +83,8 @@ def _counts(x: Floats, y: Floats, first: int, data: Data) -> Floats:
     x, y = x[(x >= first) | (y > 0)], y[(x >= first) | (y > 0)]
     if x.min(initial=first) < first:
         raise FitError(f"{data.x_name} {x.min():g} lies before the first class, {first}")
-    if x.max(initial=0) > MOST_CLASSES:
-        raise FitError(f"it takes classes up to {MOST_CLASSES:,}, and the table has {x.max():,.0f}")
+    if x.max(initial=0) > (most := len(x) + MOST_EMPTY_CLASSES):
+        raise FitError(f"it takes classes up to {most:,}, and the table has {x.max():,.0f}")
     places = (x - first).astype(np.int64)
     if (rows := np.bincount(places)).max(initial=0) > 1:
         twice = f"{data.x_name} {rows.argmax() + first}"
@@ -132,7 +126,7 @@ def _growth(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     # Every growth curve starts with one type in one token, where ln ln x does not exist.
     sample = sample.only(sample.x > 1)
     fit = fit_growth(name, sample.x, sample.y, fixed=request.fixed)
-    notes = ["The limit k depends strongly on the function: compare them with the model growth."]
+    notes = ["The limit k depends strongly on the function, even among those that fit well."]
     order = np.argsort(sample.x)
     if (falls := np.diff(sample.y[order]) < 0).any():
         at = sample.x[order][1:][falls][0]
@@ -185,6 +179,8 @@ def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outco
 def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     if data.cut_by:
         raise FitError(f"it needs all the words, and {data.cut_by} has removed some")
+    if data.kind in ("growth", "change", "syllables") or data.x_name == "row":
+        raise FitError("it needs the columns m and Vm, or words with their frequencies")
     _require_counts(sample.x, sample.y, data)
     m, sizes = sample.x, sample.y
     if data.kind == "ranks":
@@ -216,6 +212,16 @@ def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcom
     return Outcome(name, {**fit.model.parameters}, statistics, {}, points, None, side_rows, notes)
 
 
+def _beta(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+    components = beta_mixture.MODELS[name]
+    needed = len(beta_mixture.PARAMETERS[components]) + 1
+    if len(sample.x) < needed or sample.x.min() <= 0 or not np.ptp(sample.y):
+        raise FitError(f"it needs {needed} sizes above 0, with counts that differ")
+    fit = beta_mixture.fit_beta(sample.x, sample.y, components)
+    points = {"x": sample.x, "observed": sample.y, "expected": fit.expected}
+    return Outcome(name, fit.parameters, {"R2": fit.R2, "points": len(sample.x)}, {}, points)
+
+
 _CURVE_OPTIONS = ("fixed", "pool", "forecast")
 _CHANGES = [name for name, curve in CURVES.items() if curve.is_change]
 _ALL = (
@@ -243,5 +249,6 @@ _ALL = (
         _syllables,
     ),
     Family("spectrum", lnre.MODELS, ("min_chi2",), ("forecast",), _spectrum),
+    Family("patterns", beta_mixture.MODELS, ("least_squares",), (), _beta),
 )
 FAMILIES = {family.name: family for family in _ALL}

@@ -45,3 +45,4 @@ class Outcome:
     problem: str | None = None
     """Why there are no numbers."""
     label: Any = None
+    estimator: str = ""

@@ -41,8 +41,8 @@ def draw(
     for number, (label, fits) in enumerate(shown, 1):
         panel = figure.add_subplot(down, across, number)
         panel.spines[["top", "right"]].set_visible(False)
-        names = _panel(panel, fits[:_MOST_MODELS]) or axes
-        panel.legend(frameon=False, fontsize="small" if len(shown) > 1 else None)
+        names = _panel(panel, fits[:_MOST_MODELS], axes)
+        panel.legend(fontsize="small" if len(shown) > 1 else None)
         texts += [panel.set_xlabel(names[0]), panel.set_ylabel(names[1])]
         if group:
             title = f"{group}: {'(no value)' if label is None else label}"
@@ -51,8 +51,8 @@ def draw(
     return figure
 
 
-def _panel(panel: Axes, fits: list[Outcome]) -> tuple[str, str] | None:
-    """It returns the axes' names, where the table's own do not fit."""
+def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str, str]:
+    """It returns the names for the axes."""
     points = fits[0].points
     if "onset" in points:
         types = zip(points["onset"], points["coda"], strict=True)
@@ -65,16 +65,21 @@ def _panel(panel: Axes, fits: list[Outcome]) -> tuple[str, str] | None:
         return "frequency m", "types Vm"
     if fits[0].line is None and len(points["x"]) <= _MOST_BARS:
         _bars(panel, points["x"], fits)
-    else:
-        _curves(panel, fits)
-    return None
+        return axes[0] + " (the last has the tail)" * ("pool" in points), axes[1]
+    _curves(panel, fits)
+    return axes
 
 
 def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = True) -> None:
     panel.bar(x, fits[0].points["observed"], color=PALE, label="observed")
     for fit, colour, dashes, marker in zip(fits, COLOURS, _DASHES, "osd", strict=False):
         expected = fit.points["expected"][: len(x)]
-        style: dict[str, Any] = {"color": colour, "ls": dashes if joined else "", "marker": marker, "ms": 4}
+        style: dict[str, Any] = {
+            "color": colour,
+            "ls": dashes if joined else "",
+            "marker": marker,
+            "ms": 4,
+        }
         panel.plot(x[: len(expected)], expected, label=_legend(fit), **style)
     panel.locator_params("x", integer=True)
     panel.yaxis.set_major_formatter("{x:,.10g}")
@@ -82,15 +87,15 @@ def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = Tru
 
 def _curves(panel: Axes, fits: list[Outcome]) -> None:
     x, y = fits[0].points["x"], fits[0].points["observed"]
-    is_steep = x.min() > 0 and x.max() > 30 * x.min() and y[x.argmin()] > 10 * np.median(y)
-    is_logarithmic = is_steep or fits[0].line is None
+    is_wide = x.min() > 0 and x.max() > 30 * x.min() and y.min() >= 0
+    is_logarithmic = is_wide and y[x.argmin()] == y.max() > 10 * np.median(y)
     rows = _thinned(len(x), is_logarithmic)
     size = 5 if len(x) <= _MOST_BARS else 2.5
     panel.plot(x[rows], y[rows], "o", color=COLOURS[-1], ms=size, alpha=0.6, label="observed")
     for fit, colour, dashes in zip(fits, COLOURS, _DASHES, strict=False):
         if fit.line is None:
             # The last class holds the whole tail, which would show as a spike.
-            own = _thinned(len(fit.points["x"]) - 1, True)
+            own = _thinned(len(fit.points["x"]) - ("pool" in fit.points), is_logarithmic)
             line = fit.points["x"][own], fit.points["expected"][own]
         else:
             line = fit.line
@@ -98,7 +103,7 @@ def _curves(panel: Axes, fits: list[Outcome]) -> None:
         for row in fit.side_rows.get("forecast", ()):
             panel.plot(row["x"], row["expected"], "o", color=colour, mfc="white")
     if is_logarithmic:
-        panel.set(xscale="log" if x.min() > 0 else "linear", yscale="log")
+        panel.set(xscale="log", yscale="log")
         panel.set_ylim(y[y > 0].min() / 3, y.max() * 3)
     else:
         years = "origin" in fits[0].statistics
@@ -118,5 +123,5 @@ def _thinned(size: int, is_logarithmic: bool) -> Ints:
 def _legend(fit: Outcome) -> str:
     for name, shown in (("C", "C"), ("R2", "R²"), ("X2", "X²")):
         if (value := fit.statistics.get(name)) is not None:
-            return f"{fit.model}, {shown} = {value:.4f}"
+            return f"{fit.model}, {shown} = {value:.{4 if abs(value) < 10 else 1}f}"
     return fit.model

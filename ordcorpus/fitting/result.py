@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
     from ordcorpus.fitting.samples import Data
 
-_FOR_FILES = ("classes", "points", "origin", "I", "S", "N", "e_percent", "left_out")
+_DETAILS = ("classes", "points", "I", "N", "V", "e_percent", "left_out")
 
 
 @dataclass(frozen=True, repr=False)
@@ -35,20 +35,31 @@ class Fits(Result):
         Result.write(shown, file, format, for_excel=for_excel)
 
     def _worth_showing(self) -> pa.Table:
-        """With enough digits to quote, and several models' parameters in one column."""
-        outcomes = self.outcomes[: len(self)]
+        """With digits enough to quote. One fit runs down the screen; several take a row each."""
+        if len(self.outcomes) == len(self) == 1:
+            return _down_the_screen(self.outcomes[0], self.group)
         is_ranking = len({own.model for own in self.outcomes}) > 1
         rows = []
-        for own in outcomes:
-            row: Row = {**_keys(own, self.group)}
+        for own in self.outcomes[: len(self)]:
+            row = _keys(own, self.group)
             if is_ranking:
                 pairs = (f"{name}={_spelled(value)}" for name, value in own.parameters.items())
                 row["parameters"] = " ".join(pairs)
             else:
                 row |= {name: _with_error(own, name) for name in own.parameters}
-            shown = (name for name in own.statistics if not (is_ranking and name in _FOR_FILES))
-            rows.append(row | {name: _spelled(own.statistics[name]) for name in shown})
+            # S is Ord's where I is, and otherwise a spectrum's population.
+            hidden = (*_DETAILS, *"S" * ("I" in own.statistics))
+            shown = (name for name in own.statistics if name not in hidden)
+            rows.append(row | {name: _statistic(name, own.statistics[name]) for name in shown})
         return _table(rows)
+
+
+def _down_the_screen(outcome: Outcome, group: str | None) -> pa.Table:
+    cells = {name: str(value) for name, value in _keys(outcome, group).items()}
+    cells |= {name: _with_error(outcome, name) for name in outcome.parameters}
+    cells |= {name: _statistic(name, value) for name, value in outcome.statistics.items()}
+    cells["estimator"] = outcome.estimator
+    return pa.table({"property": list(cells), "value": list(cells.values())})
 
 
 def tabulated(
@@ -60,6 +71,7 @@ def tabulated(
         [own.parameters for own in outcomes],
         [own.statistics for own in outcomes],
         [{f"se_{name}": error for name, error in own.errors.items()} for own in outcomes],
+        [{"estimator": own.estimator} for own in outcomes],
         [{"problem": own.problem} if own.problem else {} for own in outcomes],
     )
     table = pa.table({name: column for rows in parts for name, column in _columns(rows).items()})
@@ -74,7 +86,9 @@ def tabulated(
 
 def _group_heading(name: str | None, outcomes: list[Outcome]) -> str | None:
     taken = {key for own in outcomes for key in (*own.parameters, *own.statistics, *own.points)}
-    return f"per_{name}" if name in {"model", "problem", "parameters", *taken} else name
+    return (
+        f"per_{name}" if name in {"model", "estimator", "problem", "parameters", *taken} else name
+    )
 
 
 def _keys(outcome: Outcome, group: str | None) -> Row:
@@ -122,6 +136,12 @@ def _with_error(outcome: Outcome, name: str) -> str:
     return value if error is None else f"{value} ± {_spelled(error, 2)}"
 
 
+def _statistic(name: str, value: float | None) -> str:
+    if value is not None and name.partition("_")[0] == "P":
+        return "<0.0001" if value < 1e-4 else f"{value:.4f}"
+    return f"{value:.1f}" if value is not None and name == "AIC" else _spelled(value)
+
+
 def _spelled(value: float | None, digits: int = 5) -> str:
     """Keep `digits` significant ones, and all before the point.
 
@@ -130,4 +150,6 @@ def _spelled(value: float | None, digits: int = 5) -> str:
     """
     if value is None:
         return ""
-    return f"{value:.0f}" if 10 ** (digits - 1) <= abs(value) < 1e12 else f"{value:.{digits}g}"
+    if abs(value) < 10 ** (digits - 1) or abs(value) >= 1e12:
+        return f"{value:.{digits}g}"
+    return f"{value:.0f}"

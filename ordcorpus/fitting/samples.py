@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -11,8 +11,10 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.fitting.columns import Columns, Kind, choose_columns, numbers, origin_of
+from ordcorpus.fitting.columns import Columns, Kind, choose_columns, is_numeric, numbers, origin_of
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, flat
+
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 @dataclass(frozen=True)
@@ -53,29 +55,29 @@ def read_data(
     if columns.group and len(columns.y) > 1:
         raise UsageError(f"fit one y for each {columns.group}, or several y without groups")
     samples, notes = _samples(columns)
-    if columns.kind == "ranks":
-        if columns.x is None:
-            samples = [_ranked(sample) for sample in samples]
-        notes += [] if cut_by or origin_of(given).get("analysis") else _incomplete_list(columns)
+    kind = columns.kind or _kind_of_values(samples)
+    if kind == "ranks":
+        samples = list(map(_with_ties_resolved if columns.x else _ranked, samples))
+    if kind in ("ranks", "classes") and not (cut_by or origin_of(given).get("analysis")):
+        notes += _incomplete_list(columns)
     if up_to is not None and any((sample.x > up_to).any() for sample in samples):
         samples, cut_by = [own.only(own.x <= up_to) for own in samples], "up_to"
     if cut_by:
         notes.append(f"This fits only the rows that {cut_by} has left.")
     x_name = columns.x or ("rank" if columns.kind == "ranks" else "row")
     group, y_name = ("column", "y") if len(columns.y) > 1 else (columns.group, columns.y[0])
-    kind = columns.kind or _kind_of_values(samples)
     return Data(kind, x_name, y_name, group, samples, cut_by, tuple(notes))
 
 
 def _cut_by(given: GivenTable) -> str | None:
     origin, result = origin_of(given), given.result
-    part = f"{len(result):,} of {result.total:,}" if len(result) < result.total else None
-    if part := part or origin.get("rows"):
+    part = f"{len(result):,} of {result.total:,}" if len(result) < result.total else ""
+    if part or " of " in (part := str(origin.get("rows"))):
         raise UsageError(
             f"the table holds only {part} rows, which would distort the fit. "
             "Make it without a limit; to fit the first ranks alone, use --up-to."
         )
-    if origin.get("top") is not None and origin.get("analysis") == "freq":
+    if origin.get("top") is not None:
         return "top"
     return "min_frequency" if (origin.get("min_frequency") or 1) > 1 else None
 
@@ -112,14 +114,21 @@ def _ranked(sample: Sample) -> Sample:
     return Sample(sample.label, np.arange(1.0, len(sample.y) + 1), -np.sort(-sample.y))
 
 
+def _with_ties_resolved(sample: Sample) -> Sample:
+    """Equal frequencies may share a rank, as in 1, 2.5, 2.5, 4 or 1, 2, 2, 4."""
+    before, after = (np.searchsorted(np.sort(-sample.y), -sample.y, side) for side in _SIDES)
+    return _ranked(sample) if ((before < sample.x) & (sample.x <= after)).all() else sample
+
+
 def _incomplete_list(columns: Columns) -> list[str]:
-    """A CSV does not say that it was cut, but its rates no longer add up to a million."""
-    if "per_million" not in columns.table.column_names:
-        return []
-    lists = pc.count_distinct(columns.table[columns.group], "all").as_py() if columns.group else 1
-    share = np.nansum(numbers(columns.table, "per_million")) / lists / 1e6
-    note = f"The list covers {share:.1%} of the words: if it was cut short, so is the fit."
-    return [note] * bool(share < 0.999)
+    """A CSV does not say that it was cut, but its shares no longer add up."""
+    table = columns.table
+    lists = pc.count_distinct(table[columns.group], "all").as_py() if columns.group else 1
+    for name, whole in (("per_million", 1e6), ("share", 1)):
+        is_listed = name in table.column_names and is_numeric(table[name])
+        if is_listed and (share := np.nansum(numbers(table, name)) / lists / whole) < 0.999:
+            return [f"The rows add up to {share:.1%}: if the list was cut short, so is the fit."]
+    return []
 
 
 def _kind_of_values(samples: list[Sample]) -> Kind:
@@ -128,7 +137,7 @@ def _kind_of_values(samples: list[Sample]) -> Kind:
         return "points"
     if any(len(np.unique(own.x)) < len(own.x) for own in samples):
         return "points"
-    if x.min() <= 10:
-        return "classes"
-    rises = all(len(own.x) and own.y[own.x.argmax()] > own.y[own.x.argmin()] for own in samples)
-    return "growth" if rises and (y <= x).all() and x.max() > 2 * x.min() else "points"
+    peaks_last = all(len(own.x) and own.y[own.x.argmax()] >= 0.9 * own.y.max() for own in samples)
+    if peaks_last and (y <= x).all() and x.max() > max(2 * x.min(), 100):
+        return "growth"
+    return "classes" if x.min() <= 10 else "points"

@@ -93,6 +93,8 @@ def lay_out(rows: list[Row], path: Path, notes: list[str]) -> Grid:
     header, first = _header_and_first_row(telling, numeric, left, len(used))
     headings = [] if header is None else telling[header]
     body = [row for row in rows[first:] if row[1] != headings]
+    if headings and body and _is_row_of_units(body[0][1], numeric, left):
+        body = body[1:]
     body = _without_footer(body, numeric, left, notes)
     if not body:
         raise SourceError(path, "there are no rows under the headings", rows[-1][0])
@@ -148,7 +150,9 @@ def _header_and_first_row(
             is_mistyped = left in numeric and _LIKE_A_NUMBER.fullmatch("".join(cells[left:][:1]))
             if is_mistyped or not has_words:
                 return (at, at + 1) if _has_numbers_as_headings(cells, left) else (None, at)
-        if has_words and sum(map(bool, cells[left + 1 :])) >= max(width - 2, min(width - 1, 1)):
+        is_wide = sum(map(bool, cells[left + 1 :])) >= max(width - 2, min(width - 1, 1))
+        gives_units = header is not None and not any(cells[left:][:1]) and all(rows[header][left:])
+        if has_words and is_wide and not gives_units:
             header = at
     return header, 0 if header is None else header + 1
 
@@ -166,13 +170,19 @@ def _has_numbers_as_headings(cells: list[str], left: int) -> bool:
     return bool(NAMING.fullmatch(corner)) or (len(rest) > 2 and len(steps) == 1 and min(steps) > 0)
 
 
+def _is_row_of_units(cells: list[str], numeric: list[int], left: int) -> bool:
+    has_label = left not in numeric and any(cells[left:][:1])
+    return bool(numeric) and not has_label and not re.search(r"\d", "".join(cells))
+
+
 def _without_footer(body: list[Row], numeric: list[int], left: int, notes: list[str]) -> list[Row]:
     while len(body) > 2 and numeric:
         line, cells = body[-1]
         label, *rest = cells[left:] or [""]
-        is_remark = label[:1].isalpha() and not any(rest) and numeric[-1] > left
+        is_prose = label[:1].isalpha() if left in numeric else bool(re.search(r": |^\W{3}", label))
+        is_remark = is_prose and not any(rest) and numeric[-1] > left
         is_total = bool(_TOTAL.fullmatch(label)) and (left in numeric or _adds_up(body, numeric[0]))
-        if not (is_total or (is_remark and left in numeric)):
+        if not (is_total or is_remark):
             break
         notes.append(f'left out line {line}, "{label}"')
         body = body[:-1]

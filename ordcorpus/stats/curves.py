@@ -16,6 +16,7 @@ from ordcorpus.model.arrays import Floats
 from ordcorpus.stats.estimation import (
     POSITIVE,
     REAL,
+    AdriftError,
     Fit,
     FitError,
     Range,
@@ -88,6 +89,16 @@ def _change_guesses(t: Floats, y: Floats, *terms: Floats) -> Guesses:
     return guesses
 
 
+def _reversal_guesses(t: Floats, y: Floats) -> Guesses:
+    """Data that level off have a local best on either side of c = 0."""
+    ceiling, a, b = _change_guesses(t, y)[0]
+    middle = np.clip(np.log(a) / b, t.max() / 10, t.max())
+    # Each of these passes half the ceiling when the plain curve does, and as steeply.
+    bends = np.array([-0.5, -0.15, 0, 0.15, 0.5]) * b / middle
+    bent = [[ceiling, np.exp((b + c * middle) * middle), b + 2 * c * middle, c] for c in bends]
+    return [*_change_guesses(t, y, t**2), *bent]
+
+
 _MENZERATH = Curve(
     "menzerath",
     {"a": POSITIVE, "b": REAL},
@@ -137,7 +148,7 @@ _ALL = (
         _PIOTROWSKI,
         name="piotrowski-reversible",
         ranges={**_PIOTROWSKI.ranges, "c": REAL},
-        guesses=lambda t, y: _change_guesses(t, y, t**2),
+        guesses=_reversal_guesses,
         rates={"b": 1, "c": 2},
     ),
     Curve(
@@ -187,8 +198,14 @@ def _fitted_change(curve: Curve, x: Floats, y: Floats, held: Values, shares: boo
         raise FitError(f"it needs y of 0 or more, and the table has {y.min():g}")
     if curve.name == "piotrowski-complete" and held["C"] == 1 and not shares:
         raise FitError("it needs shares from 0 to 1; for percentages, fix C=100")
-    if "C" in held or not shares:
+    if "C" in held:
         return _fitted(curve, x, y, held)
+    if not shares:
+        try:
+            return _fitted(curve, x, y, held)
+        except AdriftError as error:
+            advice = ". They show no ceiling; if you know one, fix C" * ("C" in error.parameters)
+            raise FitError(f"{error}{advice}") from None
     with suppress(FitError):
         if (found := _fitted(curve, x, y, held)).parameters["C"] <= 1:
             return found

@@ -16,7 +16,7 @@ from ordcorpus.stats.estimation import Fit, FitError, Search, Values, determinat
 from ordcorpus.stats.long_sums import Points, classes_up_to, weighted_classes
 from ordcorpus.stats.moments import moments
 
-MOST_CLASSES = 20_000_000
+MOST_EMPTY_CLASSES = 5_000_000
 
 _MOST_ROUNDS = 20
 _WALL = 21
@@ -89,8 +89,9 @@ def fit_distribution(
             return fitted(None)
         least = int(np.flatnonzero(observed)[-1]) + 1 - model.last_after_n
         if given_n is not None:
-            if not least <= given_n <= MOST_CLASSES or given_n % 1:
-                allowed = f"from {least:,} to {MOST_CLASSES:,}"
+            most = least + MOST_EMPTY_CLASSES
+            if not least <= given_n <= most or given_n % 1:
+                allowed = f"from {least:,} to {most:,}"
                 raise FitError(f"n must be a whole number {allowed}, not {given_n:g}")
             return fitted(int(given_n))
         n = model.n_from(observed)
@@ -218,12 +219,13 @@ class _Problem:
             "X2": chi_square,
             "df": df if df >= 0 else None,
             "P": float(special.chdtrc(df, chi_square)) if df >= 1 else None,
-            "C": chi_square / size,
+            "C": chi_square / float(size),
             "R2": determination(counts, expected),
             "AIC": 2 * len(parameters) - 2 * likelihood if estimator == "ml" else None,
             "classes": len(starts),
         }
         notes = self.search.edge_notes(values)
+        notes += ("Fixed parameters count in df, like estimated ones.",) * bool(self.search.fixed)
         chances = self._support(values)
         return DistributionFit(
             parameters, errors, statistics, expected, notes, starts=starts, chances=chances

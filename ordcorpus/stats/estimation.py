@@ -6,7 +6,7 @@ infinity there, so a parameter that runs to it stops moving the model, which `Se
 
 import math
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import optimize, special
@@ -26,6 +26,15 @@ _LEAST_EFFECT = 2e-5
 
 class FitError(UsageError):
     """The data cannot carry the model, or the search for its parameters did not converge."""
+
+
+class AdriftError(FitError):
+    def __init__(self, parameters: list[str]) -> None:
+        super().__init__(parameters)
+        self.parameters = parameters
+
+    def __str__(self) -> str:
+        return f"the fit does not converge: the data settle no value for {listing(self.parameters)}"
 
 
 @dataclass(frozen=True)
@@ -94,6 +103,11 @@ class Search:
         for name in self.fixed.keys() - self.ranges.keys():
             advice = suggestion(name, self.ranges, "The model has")
             raise UsageError(f'there is no parameter "{name}" to fix. {advice}')
+        for name, value in self.fixed.items():
+            own = self.ranges[name]
+            # An end that depends on other parameters is checked once they are known.
+            if not (replace(own, high=math.inf) if callable(own.high) else own).holds(value, {}):
+                raise FitError(f"{name} = {value:g} lies outside the model's range")
 
     @property
     def free(self) -> list[str]:
@@ -176,13 +190,13 @@ class Search:
 
     def _ended(self, found: optimize.OptimizeResult) -> Floats:
         if not found.success:
-            raise self._adrift(self.free)
+            raise AdriftError(self.free)
         point = found.x.copy()
         for number, name in enumerate(self.free):
             if (edge := self.ranges[name].edge_near(point[number])) is not None:
                 point[number] = edge
             elif abs(point[number]) > self._wall(name):
-                raise self._adrift([name])
+                raise AdriftError([name])
         return point
 
     def edge_notes(self, values: Values) -> tuple[str, ...]:
@@ -216,16 +230,13 @@ class Search:
             effects.append((model(above) - model(below)) / (2 * _STEP))
             changes.append([(above[own] - below[own]) / (2 * _STEP) for own in inner])
         if not np.isfinite(effects).all():
-            raise self._adrift(inner)
+            raise AdriftError(inner)
         _, strengths, directions = np.linalg.svd(np.transpose(effects), full_matrices=False)
         if (idle := strengths < _LEAST_EFFECT).any():
             loads = np.abs(directions[idle]).max(axis=0)
-            raise self._adrift([own for own, load in zip(inner, loads, strict=True) if load > 0.2])
+            raise AdriftError([own for own, load in zip(inner, loads, strict=True) if load > 0.2])
         errors = np.linalg.norm(directions @ np.array(changes) / strengths[:, None], axis=0)
         return dict(zip(inner, errors.tolist(), strict=True))
-
-    def _adrift(self, names: list[str]) -> FitError:
-        return FitError(f"the fit does not converge: the data settle no value for {listing(names)}")
 
 
 def determination(observed: Floats, expected: Floats) -> float | None:
