@@ -15,12 +15,12 @@ from ordcorpus.service.access import Reading, Scratch, Visit
 from ordcorpus.service.answers import FORMAT, answer
 from ordcorpus.service.pages import downloads, lines_behind
 from ordcorpus.service.pages.address import ON_HITS, Address
-from ordcorpus.service.pages.catalogue import Offer, model_names, offers
-from ordcorpus.service.pages.options import STRATEGY, controls
+from ordcorpus.service.pages.catalogue import OWN_PAGES, Offer, model_names, offers
+from ordcorpus.service.pages.options import STRATEGY, controls, with_attributes
 from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.rendering import address_of, corpus_page
 from ordcorpus.service.pages.results import outcome
-from ordcorpus.service.pages.subjects import PageCall
+from ordcorpus.service.pages.subjects import CONTEXT, PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS
 from ordcorpus.service.refusals import Refusal
 
@@ -81,6 +81,10 @@ async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
                 return RedirectResponse(str(address.set(page=found.paging.pages)), 303)
     except (UsageError, SourceError, Refusal) as refusal:
         error = refusal
+    names, own = await visit.run(outline), controls(offer.parameters, address)
+    if "by" in own and offer.command in OWN_PAGES:
+        of_hits = offer.command == "freq" and address.has_hits
+        own["by"] = with_attributes(own["by"], names, of_hits=of_hits)
     may_fit = offer.command == "fit" or address.get("then") or (found and found.may_be_fitted)
     return corpus_page(
         visit,
@@ -90,8 +94,9 @@ async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
         offer=offer,
         found=found,
         steps=steps,
-        outline=await visit.run(outline),
-        controls=controls(offer.parameters, address),
+        usual_context=CONTEXT,
+        outline=names,
+        controls=own,
         fit_controls=controls(offers()["analyses/fit"].parameters, address, "fit."),
         strategy=controls([STRATEGY], address, ON_HITS)["strategy"],
         models=await asyncio.to_thread(model_names) if may_fit else [],

@@ -12,6 +12,8 @@ from ordcorpus.service.pages.results import svg_of
 
 Make = Callable[[Corpus], Result]
 
+_INCHES_BESIDE_A_TABLE = 4.8
+
 
 def write_zip(corpus: Corpus, make: Make, path: Path) -> None:
     """A CSV file has no place for provenance, so that goes beside it, as do the side tables."""
@@ -28,4 +30,6 @@ def write_zip(corpus: Corpus, make: Make, path: Path) -> None:
 
 
 def plot_for_screen(corpus: Corpus, make: Make) -> bytes:
-    return svg_of(make(corpus).plot())
+    figure = make(corpus).plot()
+    figure.set_figwidth(_INCHES_BESIDE_A_TABLE)
+    return svg_of(figure)

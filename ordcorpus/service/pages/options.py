@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from ordcorpus.analyses.definition import Analysis, Help, Parameter
 from ordcorpus.search.syntax import Strategy
 from ordcorpus.service.calls import own_parameters
 from ordcorpus.service.pages.address import Address
-from ordcorpus.service.pages.wording import for_screen, heading
+from ordcorpus.service.pages.outline import Outline
+from ordcorpus.service.pages.wording import for_screen, label
 
 _SUGGESTIONS = {
     **dict.fromkeys(("per", "label", "parts", "batch", "work"), "fields"),
@@ -25,17 +26,6 @@ STRATEGY = Parameter(
     "standard",
     Help("Which matches are hits: standard is as in CQP, and all as in Sketch Engine."),
 )
-_LABELS = {
-    "by": "Count by",
-    "per": "Apart for each",
-    "pos": "Part of speech",
-    "pre_pos": "Part of speech before",
-    "post_pos": "Part of speech after",
-    "min_frequency": "Least frequency",
-    "expressions": "Headword",
-    "x": "x",
-    "y": "y",
-}
 
 
 @dataclass(frozen=True)
@@ -63,6 +53,12 @@ def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
     }
 
 
+def with_attributes(control: Control, outline: Outline, *, of_hits: bool) -> Control:
+    """`by` as a menu. Hits can also be counted by their neighbours, and by tiers."""
+    choices = [*outline.attributes, *(["lc@-1", "lc@+1", *outline.tiers] if of_hits else [])]
+    return replace(control, kind="select", choices=choices)
+
+
 def controls(
     parameters: Iterable[Parameter], address: Address, prefix: str = ""
 ) -> dict[str, Control]:
@@ -77,7 +73,7 @@ def controls(
             default = ", ".join(map(str, default))
         found[own.name] = Control(
             prefix + own.name,
-            _LABELS.get(own.name) or heading(own.name),
+            label(own.name),
             for_screen(re.sub(r"`(\w+)`", r"“\1”", own.help.text)),
             kind,
             address.all(prefix + own.name),

@@ -22,6 +22,7 @@ LISTED_WORDS = 12
 _FEWEST_TO_FIT = 3
 _LONGEST_MARKED = 300
 _IN_EVERY_LINE = ("document", "speaker", "start", "end", "left", "match", "right")
+_NO_DATA_TO_FIT = ("fit", "collocates", "circumcollocates", "keywords", "annotations")
 _FOR_EXPERTS = ("o12", "o21", "o22")
 
 
@@ -100,9 +101,12 @@ def _add_table(found: Outcome, result: Result, address: Address, command: str) -
     links = [] if address.get("table") else lines_behind.addresses(address, command, rows, earlier)
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
-    found.table = shown(table.slice(first, PAGE_ROWS), links, result.chart and result.chart.value)
+    bar = result.chart.value if result.chart and command in OWN_PAGES else None
+    found.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=command not in OWN_PAGES)
     has_numbers = any(is_number(column.type) for column in table.schema)
-    found.may_be_fitted = command != "fit" and has_numbers and result.total >= _FEWEST_TO_FIT
+    found.may_be_fitted = (
+        command not in _NO_DATA_TO_FIT and has_numbers and result.total >= _FEWEST_TO_FIT
+    )
 
 
 def _plot(result: Result) -> str:

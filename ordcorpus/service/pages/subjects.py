@@ -23,6 +23,8 @@ _PAGES_OWN = (
     "offset",
 )
 _NEAR_WINDOW = 5
+CONTEXT = 12
+"""A page is wider than a terminal."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class PageCall(Call):
             if name not in _PAGES_OWN and not name.startswith((TICKED, ON_HITS))
         ]
         items += [(name, str(value)) for name, value in more.items() if value]
+        if offer.command == "kwic" and not address.get("context"):
+            items.append(("context", str(CONTEXT)))
         table = None
         if pasted := address.get("pasted"):
             table = folder / "pasted table.txt"

@@ -12,6 +12,7 @@ from ordcorpus.service.pages.address import Address
 
 PAGE_ROWS = 50
 MOST_COLUMNS = 60
+_TIMES = ("start", "end")
 
 
 class Column(NamedTuple):
@@ -53,11 +54,14 @@ class Shown:
     columns_left_out: int
 
 
-def shown(table: pa.Table, links: Sequence[Address | None] = (), bar: str | None = None) -> Shown:
+def shown(
+    table: pa.Table, links: Sequence[Address] = (), bar: str | None = None, *, fine: bool = False
+) -> Shown:
+    """`fine` is for measures and parameters, which two decimals would not tell apart."""
     own = table.select(range(min(table.num_columns, MOST_COLUMNS)))
     columns = [Column(field.name, is_number(field.type)) for field in own.schema]
     cells = [
-        [cell(value, column.name) for value in values.to_pylist()]
+        [cell(value, column.name, fine=fine) for value in values.to_pylist()]
         for column, values in zip(columns, own.columns, strict=True)
     ]
     has_bars = Column(bar or "", True) in columns
@@ -72,11 +76,11 @@ def _shares(values: list[float | None]) -> list[float | None]:
     return [own / most for own in finite]
 
 
-def cell(value: Any, column: str = "") -> str:
+def cell(value: Any, column: str = "", *, fine: bool = False) -> str:
     """Years keep their four digits together.
 
-    >>> cell(2009), cell(20090), cell(48689.139), cell(None)
-    ('2009', '20,090', '48,689.14', '')
+    >>> cell(2009), cell(20090), cell(48689.139), cell(0.98765, fine=True), cell(None)
+    ('2009', '20,090', '48,689.14', '0.9877', '')
     """
     if value is None or value != value:
         return ""
@@ -85,5 +89,11 @@ def cell(value: Any, column: str = "") -> str:
     if isinstance(value, int):
         return f"{value:,}" if abs(value) >= 10_000 else str(value)
     if isinstance(value, float):
-        return f"{value:,.2f}" if abs(value) >= 10_000 else _decimal(value, column)
+        if fine and value and abs(value) < 100 and column not in _TIMES:
+            return f"{value:#.4g}"
+        return (
+            f"{value:,.2f}"
+            if abs(value) >= 1000 and column not in _TIMES
+            else _decimal(value, column)
+        )
     return printable(str(value))

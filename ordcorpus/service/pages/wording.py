@@ -2,16 +2,34 @@
 
 import re
 
-_FLAG = re.compile(r"(?<=\s)--([a-z][a-z-]+)")
+# The flags of an import stay as they are, since no page has controls for them.
+_FLAG = re.compile(r"(?<=\s)--(?!(?:as|metadata|speakers|media|columns)\b)([a-z][a-z-]*)")
 _HEADINGS = {
     "log_dice": "logDice",
     "log_likelihood": "log-likelihood",
-    "lc": "word, any case",
     "per_million": "Per million",
     **{name: name.upper() for name in ("dp", "arf", "mi", "mi3", "lrc", "ttr", "sd", "ml")},
 }
+_LABELS = {
+    "by": "Count by",
+    "per": "Apart for each",
+    "pos": "Part of speech",
+    "pre_pos": "Part of speech before",
+    "post_pos": "Part of speech after",
+    "min_frequency": "Least frequency",
+    "expressions": "Headword",
+    "where": "Subcorpus",
+}
+_CHOICES = {
+    "lc": "word, in any case",
+    "pos": "part of speech",
+    "lc@-1": "the word before",
+    "lc@+1": "the word after",
+}
 # Statisticians' symbols, and the features' own names, lose their meaning in another case.
-_PLAIN_WORDS = re.compile(r"(?!alpha|beta|gamma|lambda|theta)[a-z]{3,}(_[a-z\d]+)*")
+_PLAIN_WORDS = re.compile(
+    r"(?!(?:df|alpha|beta|gamma|lambda|theta|mu|nu|pi)(?![a-z]))[a-z]{2,}(_[a-z\d]+)*"
+)
 
 
 def heading(name: str) -> str:
@@ -25,19 +43,26 @@ def heading(name: str) -> str:
     return name.replace("_", " ").capitalize() if _PLAIN_WORDS.fullmatch(name) else name
 
 
+def label(option: str) -> str:
+    return _LABELS.get(option) or heading(option)
+
+
 def choice(name: str) -> str:
-    return _HEADINGS.get(name, name.replace("_", " "))
+    return _CHOICES.get(name) or _HEADINGS.get(name, name.replace("_", " "))
 
 
 def for_screen(message: str) -> str:
     """A page has controls where a terminal has flags.
 
     >>> for_screen("Runs are chosen by part of speech; --raw counts them all.")
-    'Runs are chosen by part of speech; “raw” counts them all.'
+    'Runs are chosen by part of speech; “Raw” counts them all.'
     """
-    return _FLAG.sub(r"“\1”", message)
+    return _FLAG.sub(lambda flag: f"“{label(flag[1].replace('-', '_'))}”", message)
 
 
 def sentence(message: str) -> str:
     message = for_screen(message).strip()
-    return message[:1].upper() + message[1:] + "." * message[-1:].isalnum()
+    # A file's name or a study's keeps its case.
+    if re.match(r"[a-z]+ ", message):
+        message = message[0].upper() + message[1:]
+    return message + "." * message[-1:].isalnum()

@@ -1,0 +1,138 @@
+"""The workbench in Chromium, used as a linguist and an annotator would."""
+
+import shutil
+from contextlib import contextmanager
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+from python_calamine import CalamineWorkbook
+
+from tests.conftest import missing
+from tests.serving import PASSWORD, SAMPLES, service  # noqa: F401
+
+PATIENCE = 300_000
+expect.set_options(timeout=PATIENCE)
+
+
+@pytest.fixture(scope="module")
+def chromium():
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        missing("install Chromium (on Debian: apt-get install chromium)")
+    with sync_playwright() as playwright:
+        flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
+        yield playwright.chromium.launch(executable_path=program, args=flags)
+
+
+@pytest.fixture
+def logged_in(chromium, service):  # noqa: F811
+    """Gives a page at the overview, and fails on a console error or a request to another site."""
+
+    @contextmanager
+    def visit(width=1280):
+        problems = []
+        with chromium.new_context(viewport={"width": width, "height": 800}) as context:
+            page = context.new_page()
+            page.set_default_timeout(PATIENCE)
+            page.on("console", lambda said: said.type == "error" and problems.append(said.text))
+            page.on("pageerror", problems.append)
+            own = (service.url, "data:", "blob:")
+            page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
+            page.goto(service.url)
+            page.get_by_label("Name").fill("annotate")
+            page.get_by_label("Password").fill(PASSWORD)
+            page.keyboard.press("Enter")
+            page.wait_for_url("**/corpus/speech/")
+            yield page
+        assert problems == []
+
+    return visit
+
+
+def follow(page, locator):
+    with page.expect_navigation():
+        locator.click()
+
+
+def test_search_listen_collocates_lines_and_download(logged_in, service):  # noqa: F811
+    hits = service.corpus().search("ну")
+    with logged_in() as page:
+        with page.expect_navigation():
+            page.keyboard.press("/")
+            page.keyboard.type("ну")
+            page.keyboard.press("Enter")
+        expect(page.locator("#total")).to_have_text(f"{len(hits)} lines")
+
+        page.locator(".facet summary").get_by_text("document", exact=True).click()
+        page.get_by_role("checkbox", name="ordS03-02").check()
+        follow(page, page.locator("aside").get_by_role("button", name="Apply"))
+        page.locator("td.match a").first.focus()
+        page.keyboard.press("ArrowDown")
+        page.keyboard.press("Enter")
+        expect(page.locator(".opened .wave polygon")).to_be_visible()
+        expect(page.locator(".opened .box").get_by_text("ну как ?")).to_be_visible()
+        page.keyboard.press("p")
+        player = page.locator("audio")
+        expect(player).to_have_js_property("ended", True)
+        _, line = service.corpus().where(document="ordS03-02").search("ну").kwic()
+        heard = player.evaluate("audio => audio.duration")
+        assert heard == pytest.approx(line["end"] - line["start"], abs=0.001)
+        page.get_by_role("link", name="Zoom in").click()
+        expect(page.locator(".opened .box").get_by_text("вот //")).to_have_count(0)
+        page.keyboard.press("Escape")
+        expect(page.locator(".opened")).to_have_count(0)
+
+        follow(page, page.get_by_title("Remove this condition"))
+        follow(page, page.get_by_role("link", name="Collocates", exact=True))
+        page.locator(".plot img").evaluate("image => image.decode()")
+        [best] = hits.collocates(limit=1)
+        expect(page.locator("td.name").first).to_have_text(best["collocate"])
+        follow(page, page.locator("a.count").first)
+        expect(page.locator(".line")).to_have_count(best["frequency"])
+
+        page.get_by_text("Download", exact=True).click()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Excel workbook").click()
+        with download.value.path().open("rb") as file:
+            workbook = CalamineWorkbook.from_filelike(file)
+        heading, *rows = workbook.get_sheet_by_name("result").to_python()
+        assert len(rows) == best["frequency"]
+        assert all(best["collocate"] in row[heading.index("match")] for row in rows)
+        assert ["query", "ну"] in workbook.get_sheet_by_name("provenance").to_python()
+
+
+def test_upload_findings_tier_and_import_of_the_mended_copy(logged_in, service, write):  # noqa: F811
+    episode = (SAMPLES / "ord" / "ordS03-02.eaf").read_text("utf-8")
+    with logged_in() as page:
+        follow(page, page.get_by_role("link", name="Checks"))
+        chooser = page.get_by_label("Annotation files")
+        chooser.set_input_files(write("эпизод.eaf", episode.replace("ну вот //", "ну вoт //", 1)))
+        follow(page, page.get_by_role("button", name="Check", exact=True))
+        expect(page.locator(".finding", has_text="look-alike").locator(".culprit")).to_be_visible()
+        with page.expect_download() as download:
+            page.get_by_role("link", name="with the findings tier").click()
+        copy = download.value.path().read_text("utf-8")
+        assert 'TIER_ID="ordcorpus findings"' in copy
+
+        chooser.set_input_files(write("эпизод.eaf", copy.replace("ну вoт //", "ну вот //", 1)))
+        follow(page, page.get_by_role("button", name="Check and import"))
+        expect(page.locator(".success")).to_contain_text("эпизод.eaf: imported")
+    assert len(service.corpus().where(document="эпизод").search("ну вот")) == 1
+    service.corpus().remove("эпизод")
+
+
+def test_no_page_is_wider_than_a_phone(logged_in, service):  # noqa: F811
+    views = ["", "search?query=ну", "frequencies", "entry?expressions=я", "checks", "analyses"]
+    with logged_in(width=360) as page:
+        for view in [*views, "context?document=ordS03-02"]:
+            page.goto(f"{service.url}/corpus/speech/{view}")
+            assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
+
+
+def test_a_long_wait_says_so_and_can_be_stopped(logged_in, service):  # noqa: F811
+    with logged_in() as page:
+        page.goto(f"{service.url}/corpus/speech/search?query=ну")
+        page.route("**/context?*", lambda _: None)
+        page.locator("td.match a").first.click()
+        expect(page.get_by_role("status")).to_contain_text("Still working")
+        page.get_by_role("button", name="Stop").click()
+        expect(page.locator("td.match a").first).to_have_attribute("aria-expanded", "false")
