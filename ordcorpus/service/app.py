@@ -12,13 +12,14 @@ from starlette.exceptions import HTTPException
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, UsageError, log
 from ordcorpus.service import api, login, pages
 from ordcorpus.service.access import Service
+from ordcorpus.service.answer_files import rehearse
 from ordcorpus.service.guard import Guard, refuse_cross_site
 from ordcorpus.service.pages.rendering import error_page
 from ordcorpus.service.pool import Pool
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.settings import Settings
 from ordcorpus.service.users import Group, Owner
-from ordcorpus.service.worker import FAILED
+from ordcorpus.service.worker import FAILED, Job
 
 
 def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
@@ -35,7 +36,8 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         if warm:
-            await pool.warm_up()
+            memory, corpora = settings.limits.memory, settings.corpora.values()
+            await pool.warm_up([Job(served, memory, rehearse, ()) for served in corpora])
         yield
         await pool.close()
 

@@ -12,7 +12,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, suppress
 from typing import Any
 
@@ -24,10 +24,12 @@ from ordcorpus.service.worker import FAILED, LENGTH_BYTES, OUT_OF_MEMORY, Job, f
 
 JOBS_OF_A_USER = 4
 _CORES = min(os.cpu_count() or 1, 8)
-_QUICK_SECONDS = 0.5
+# Judged by the clock alone, every job on a busy machine would be slow, and start one more worker.
+_QUICK_CPU_SECONDS, _QUICK_SECONDS = 0.3, 3
 _SECONDS_BETWEEN_LOOKS = 0.1
 _HEAVY_CPU_SECONDS = 3
-_IDLE_WORKERS = _CORES + 3
+_QUICK_PLACES = _CORES + 1
+_SECONDS_TO_KEEP_A_SPARE = 60
 _OWN_MEMORY = 1_000_000_000
 """What a worker may take beyond a query's tables: libraries, kept hits, and the answer."""
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
@@ -45,7 +47,9 @@ class _Worker:
         self._process, self._folder = process, folder
         self.started: float | None = None
         """When its job came under the limits."""
+        self._earlier_cpu_seconds = 0.0
         self.is_demoted = False
+        self.idle_since = time.monotonic()
 
     @classmethod
     async def start(cls) -> "_Worker":
@@ -84,7 +88,7 @@ class _Worker:
         self.started = None
         self._process.stdin.write(framed(job))
         while (message := await self._message())[0] == "started":
-            self.started = time.monotonic()
+            self.started, self._earlier_cpu_seconds = time.monotonic(), message[1]
         return message
 
     def _family(self) -> list[psutil.Process]:
@@ -96,8 +100,8 @@ class _Worker:
         return []
 
     def usage(self) -> tuple[int, float]:
-        """Its bytes, apart from the index files that it maps, and its seconds of processor time."""
-        memory, seconds = 0, 0.0
+        """Its bytes, apart from the index files that it maps, and its job's processor seconds."""
+        memory, seconds = 0, -self._earlier_cpu_seconds
         for process in self._family():
             with suppress(psutil.Error):
                 info = process.memory_info()
@@ -124,15 +128,27 @@ class Pool:
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._idle: list[_Worker] = []
-        self._quick = asyncio.Semaphore(_CORES + 1)
+        self._spare: asyncio.Task[None] | None = None
+        self._quick = asyncio.Semaphore(_QUICK_PLACES)
         self._users: defaultdict[str, tuple[asyncio.Semaphore, ...]] = defaultdict(
-            lambda: (asyncio.Semaphore(JOBS_OF_A_USER), asyncio.Semaphore(_CORES))
+            lambda: (asyncio.Semaphore(JOBS_OF_A_USER), asyncio.Semaphore(_QUICK_PLACES - 1))
         )
+        self._rehearsal: Sequence[Job] = ()
 
-    async def warm_up(self, workers: int = _CORES + 1) -> None:
-        self._idle += await asyncio.gather(*(_Worker.start() for _ in range(workers)))
+    async def warm_up(self, rehearsal: Sequence[Job]) -> None:
+        """Start workers now. They and later spares run `rehearsal`, to load what queries need."""
+        self._rehearsal = rehearsal
+        await asyncio.gather(*(self._add_worker() for _ in range(_QUICK_PLACES)))
+
+    async def _add_worker(self) -> None:
+        worker = await _Worker.start()
+        for job in self._rehearsal:
+            await worker.outcome(job)
+        self._idle.append(worker)
 
     async def close(self) -> None:
+        if self._spare:
+            await asyncio.wait([self._spare])
         while self._idle:
             await self._idle.pop().stop()
 
@@ -153,10 +169,7 @@ class Pool:
                 await asyncio.wait([outcome])
                 await worker.stop()
                 raise
-            if worker.is_demoted or len(self._idle) >= _IDLE_WORKERS:
-                await worker.stop()
-            else:
-                self._idle.append(worker)
+            await self._take_back(worker)
         if state == "failed":
             raise value
         return value
@@ -168,6 +181,15 @@ class Pool:
             await worker.stop()
         return await _Worker.start()
 
+    async def _take_back(self, worker: _Worker) -> None:
+        if worker.is_demoted:
+            return await worker.stop()
+        worker.idle_since = now = time.monotonic()
+        self._idle.append(worker)
+        is_unneeded = self._idle[0].idle_since < now - _SECONDS_TO_KEEP_A_SPARE
+        if is_unneeded and len(self._idle) > _QUICK_PLACES:
+            await self._idle.pop(0).stop()
+
     async def _watch(
         self,
         worker: _Worker,
@@ -175,26 +197,36 @@ class Pool:
         place: AsyncExitStack,
         has_left: HasLeft | None,
     ) -> None:
-        await asyncio.wait([outcome], timeout=_QUICK_SECONDS)
-        if outcome.done():
-            return
-        await place.aclose()
-        _, earlier_seconds = worker.usage()
-        while not outcome.done():
-            if worker.started is not None:
+        sent, is_slow = time.monotonic(), False
+        while not (await asyncio.wait([outcome], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
+            now, started = time.monotonic(), worker.started
+            memory, cpu_seconds = worker.usage() if started else (0, 0)
+            if not is_slow and (cpu_seconds > _QUICK_CPU_SECONDS or now > sent + _QUICK_SECONDS):
+                is_slow = True
+                await place.aclose()
+                self._keep_a_spare()
+            if started is None:
+                continue
+            self._enforce(memory, now - started)
+            # A quick job ends sooner than a new worker starts.
+            if is_slow:
                 await _stay(has_left)
-                memory, seconds = worker.usage()
-                if memory > self._limits.memory + _OWN_MEMORY:
-                    raise Refusal(422, OUT_OF_MEMORY)
-                if time.monotonic() > (worker.started or time.monotonic()) + self._limits.seconds:
-                    raise Refusal(
-                        422,
-                        f"This was stopped at the service's limit of {self._limits.seconds:g} "
-                        "seconds. Narrow the query or the subcorpus, or take a sample.",
-                    )
-                if seconds > earlier_seconds + _HEAVY_CPU_SECONDS and not worker.is_demoted:
-                    worker.demote()
-            await asyncio.wait([outcome], timeout=_SECONDS_BETWEEN_LOOKS)
+            if cpu_seconds > _HEAVY_CPU_SECONDS and not worker.is_demoted:
+                worker.demote()
+
+    def _keep_a_spare(self) -> None:
+        if self._rehearsal and not self._idle and (self._spare is None or self._spare.done()):
+            self._spare = asyncio.create_task(self._add_worker())
+
+    def _enforce(self, memory: int, seconds: float) -> None:
+        if memory > self._limits.memory + _OWN_MEMORY:
+            raise Refusal(422, OUT_OF_MEMORY)
+        if seconds > self._limits.seconds:
+            raise Refusal(
+                422,
+                f"This was stopped at the service's limit of {self._limits.seconds:g} seconds. "
+                "Narrow the query or the subcorpus, or take a sample.",
+            )
 
 
 async def _stay(has_left: HasLeft | None) -> None:

@@ -5,6 +5,7 @@ import os
 import pickle
 import sys
 import threading
+import time
 import traceback
 from collections.abc import Callable
 from functools import cache
@@ -61,7 +62,7 @@ def _answer(data: bytes, send: Callable[[bytes], None]) -> None:
         corpus = _opened(job.served, job.memory)
         # Rebuilding a stale index is not the query's doing, so its limits start afterwards.
         corpus._subject()
-        send(framed(("started", None)))
+        send(framed(("started", time.process_time())))
         # No link leads anywhere until `media.within_reach` says where it may.
         with confined(lambda _: False):
             send(framed(("done", job.function(corpus, *job.arguments))))
