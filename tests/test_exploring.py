@@ -11,10 +11,12 @@ from matplotlib import font_manager
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import pdist, squareform
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import mutual_info_score
 from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
 
 import ordcorpus
 from ordcorpus.errors import UsageError
+from ordcorpus.stats.class_measures import information_gain
 from ordcorpus.stats.ordination import critical_correlation
 from tests.conftest import ROOT
 from tests.helpers import rows
@@ -112,9 +114,10 @@ def test_many_features_of_noise_part_no_classes():
     assert rows(result.side("axes"), "P")[0] > 0.05
 
 
-def test_a_text_without_a_class_is_placed_and_attributed():
+@pytest.mark.parametrize("nobody", [None, "?", "Unknown"])
+def test_a_text_without_a_class_is_placed_and_attributed(nobody):
     values = [[1, 5], [2, 7], [3, 4], [11, 5], [12, 4], [13, 7], [10, 6]]
-    table = table_of(values, author=[*"aaabbb", None])
+    table = table_of(values, author=[*"aaabbb", nobody])
     result = table.explore(method="discriminant", label="author")
     assert rows(result, "label", "predicted")[-1] == (None, "b")
     assert result.plot().axes[0].get_xlabel() == "LD1 (100.0%)"
@@ -161,6 +164,7 @@ def test_an_atlas_is_compared_by_the_questions_that_both_places_answered(write):
         ",A a,B,C\nA a,0,3,4\nB,3,0,5\nC,4,5,0\n",
         "place;A a;B;C\nA a;0;;\nB;3,0;0;\nC;4,0;5,0;0\n",
         "place,C,B,A a,region\nA a,4,3,,x\nB,5,,,x\nC,,,,y\n",
+        "A a,B,C,place\n0,3,4,A a\n3,0,5,B\n4,5,0,C\n",
         "place,A a,B,C\nA a,0,0,0\nB,3,0,0\nC,4,5,0\n",
     ],
 )
@@ -228,6 +232,14 @@ def test_contrasts_by_hand():
     assert {name: best[name] for name in expected} == pytest.approx(expected, abs=1e-5)
     repeated = table_of(values * 5, author=list("aaabbb") * 5, book=list("uvwxyz") * 5)
     assert rows(repeated.contrast(label="author", work="book"), "P")[0] == best["P"]
+
+
+def test_information_gain_is_that_of_the_best_threshold():
+    random = np.random.default_rng(0)
+    for _ in range(20):
+        values, codes = random.integers(8, size=30), random.integers(4, size=30)
+        gains = [mutual_info_score(values > cut, codes) / np.log(2) for cut in range(8)]
+        assert information_gain(values, codes)[0] == pytest.approx(max(gains))
 
 
 def test_features_go_to_the_axes_that_they_were_planted_in():

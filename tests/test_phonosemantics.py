@@ -72,6 +72,8 @@ def test_a_text_is_the_mean_of_the_words_that_have_scores(tmp_path, write):
 def test_ratings_as_russian_excel_saves_them(write):
     saved = RATINGS.replace(",", ";").replace(".", ",").replace("м'", "МЬ")
     saved = saved.replace("letter;frequency;stressed_frequency", "Буква;Частота;Ударная частота")
+    saved = "\n".join(";".join(line.split(";")[::-1]) + ";прим" for line in saved.splitlines())
+    saved = saved.replace("прим", "Примечание", 1)
     assert rows(scores(write("ratings.csv", saved), "мяч"), "good") == [pytest.approx(96 / 21)]
 
 

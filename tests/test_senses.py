@@ -77,6 +77,11 @@ def test_a_sheet_with_a_row_for_each_use(run, write):
     ]
 
 
+def test_headings_and_words_in_any_letter_case():
+    columns = {"WORD": ["Lice", "lice"], "Sense": ["x", "y"], "FREQUENCY": [3, 1], "Total": [8, 8]}
+    assert rows(ordcorpus.table(columns).senses(), "wi", "ci") == [(3 / 8, 0.5), (1 / 8, 0.5)]
+
+
 def test_a_zero_denominator_leaves_the_index_empty():
     columns = {"word": ["a", "b"], "sense": ["x", "y"], "frequency": [0, 0], "total": [0, 4]}
     assert rows(ordcorpus.table(columns).senses(), "wi", "si") == [(None, None), (0, None)]
@@ -89,6 +94,7 @@ def test_a_zero_denominator_leaves_the_index_empty():
         ({"frequency": [3, 4], "total": [8, 9]}, "two different values of total"),
         ({"frequency": [3, -1]}, "must be a count, but row 2"),
         ({"frequency": ["3", "many"]}, 'row 2 of the data has "many"'),
+        ({"n": [3, 4]}, 'if "n" holds the counts'),
         ({"word": ["a", None]}, "row 2 of the data has no word"),
         ({"word": [f"w{n}" for n in range(30)], "sense": [1] * 30}, "number each word's own"),
     ],

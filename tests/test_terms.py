@@ -12,7 +12,7 @@ import pytest
 import ordcorpus
 from ordcorpus.errors import UsageError
 from ordcorpus.stats import itemsets
-from ordcorpus.stats.beta_mixture import beta_curve, explained, fit_beta, rescaled
+from ordcorpus.stats.beta_mixture import beta_curve, explained, rescaled
 from tests.conftest import ROOT
 from tests.helpers import rows
 
@@ -150,10 +150,12 @@ def test_printed_beta_parameters(case):
 @cases("beta_mixture/fit")
 def test_beta_fits(case):
     counts = np.array(case["input"]["patterns_by_size"], float)
-    single, mixed = (fit_beta(np.arange(1, 13), counts, components) for components in (1, 2))
-    found = {f"single_{name}": value for name, value in single.parameters.items()}
-    for name, value in (found | {"single_R2": single.R2, "mixture_R2": mixed.R2}).items():
+    table = ordcorpus.table({"size": range(1, 13), "patterns": counts})
+    [single], [mixed] = table.fit("beta"), table.fit("beta-mixture")
+    found = {f"single_{name}": single[name] for name in ("A", "a", "b", "R2")}
+    for name, value in (found | {"mixture_R2": mixed["R2"]}).items():
         assert value == pytest.approx(case["recomputed"][name], abs=case["tolerance"][name]), name
+    assert mixed["R2"] > case["recomputed"]["mixture_R2"] - 1e-5
 
 
 def test_piotrowskis_curve_for_a_query(tmp_path):
@@ -167,5 +169,19 @@ def test_piotrowskis_curve_for_a_query(tmp_path):
             "</doc>",
         ]
     corpus = imported(tmp_path, "change.vrt", "\n".join(lines))
-    [fit] = corpus.search("new").count(per="year").fit("piotrowski")
+    [fit] = corpus.run("change-curve", query="new", per="year")
     assert (fit["b"], fit["midpoint"], fit["C"]) == pytest.approx((0.1, 1950, 500_000), rel=0.005)
+
+
+def test_curves_are_fitted_to_each_periods_patterns(tmp_path):
+    shared = " . ".join("abcdefghijkl")
+    texts = "".join(
+        f'<doc id="{n}">\n' + shared.replace(" ", "\tNN\n") + "\tNN\n</doc>\n" for n in "xy"
+    )
+    result = imported(tmp_path, "twins.vrt", texts, columns="word,pos").term_patterns()
+    counts = [comb(12, size) for size in range(1, 13)]
+    assert rows(result, "patterns") == counts
+    assert rows(result, "beta") == pytest.approx(counts, abs=0.03 * max(counts))
+    # A binomial's counts are symmetrical.
+    single, _ = result.side("fits")
+    assert single["a"] == pytest.approx(single["b"], rel=0.01)

@@ -5,7 +5,6 @@ y = (count − least + 0.001) / (greatest − least + 0.002)
 y = A·[p·Beta(x; a1, b1) + (1 − p)·Beta(x; a2, b2)]
 """
 
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -19,7 +18,7 @@ PARAMETERS = {1: ("A", "a", "b"), 2: ("A", "p", "a1", "b1", "a2", "b2")}
 _MARGIN = 0.001
 # With b up to 1, the density does not fall to zero at the largest size, but leaps or has no value.
 _LEAST_A, _LEAST_B, _MOST_SHAPE = 0.01, 1.000001, 2000
-_STARTING_MEANS = (0.1, 0.2, 0.35, 0.55, 0.8)
+_STARTING_PEAKS = (0.1, 0.25, 0.45, 0.7)
 
 
 class BetaFit(NamedTuple):
@@ -62,15 +61,16 @@ def fit_beta(sizes: Floats, counts: Floats, components: int) -> BetaFit:
     from scipy.optimize import least_squares
 
     x, y = sizes / sizes.max(), rescaled(counts)
-    area, shapes = y.mean(), [(1 + 14 * mean, 15 - 14 * mean) for mean in _STARTING_MEANS]
+    area = y.mean()
+    wide, narrow = ([(1 + n * at, 1 + n * (1 - at)) for at in _STARTING_PEAKS] for n in (6, 30))
     low, high = [_LEAST_A, _LEAST_B], [_MOST_SHAPE] * 2
     if components == 1:
-        starts, bounds = [[area, *own] for own in shapes], ([0, *low], [np.inf, *high])
+        starts, bounds = [[area, *own] for own in wide + narrow], ([0, *low], [np.inf, *high])
     else:
-        starts = [[area, 0.5, *one, *other] for one, other in combinations(shapes, 2)]
+        starts = [[area, 0.5, *one, *other] for one in narrow for other in wide[1:]]
         # From the best single density, the mixture cannot end up worse than that.
         scale, *single = fit_beta(sizes, counts, 1).parameters.values()
-        starts.append([scale, 0.999, *single, *shapes[2]])
+        starts.append([scale, 0.999, *single, *wide[2]])
         bounds = [0, 0, *low, *low], [np.inf, 1, *high, *high]
     fits = (
         least_squares(

@@ -45,14 +45,17 @@ def information_gain(values: Floats, codes: Ints) -> tuple[float, float]:
     (1.0, 3.0)
     """
 
-    def bits(counts: Floats) -> Floats:
-        totals = counts.sum(axis=-1)
-        return (xlogy(totals, totals) - xlogy(counts, counts).sum(axis=-1)) / np.log(2)
+    def bits(taken: Ints) -> Floats:
+        """The entropy of the first 1, 2, ... rows, times their number."""
+        order, sizes = np.argsort(taken, kind="stable"), np.arange(1, len(taken) + 1)
+        so_far = np.empty(len(taken))
+        so_far[order] = sizes - np.searchsorted(taken[order], taken[order])
+        within = np.cumsum(xlogy(so_far, so_far) - xlogy(so_far - 1, so_far - 1))
+        return (xlogy(sizes, sizes) - within) / np.log(2)
 
     order = np.argsort(values)
-    ordered = values[order]
-    below = np.cumsum(codes[order, None] == np.arange(codes.max() + 1), axis=0)
+    ordered, below, above = values[order], bits(codes[order]), bits(codes[order][::-1])[::-1]
     cuts = np.flatnonzero(np.diff(ordered))
-    gains = bits(below[-1]) - bits(below[cuts]) - bits(below[-1] - below[cuts])
+    gains = np.round(below[-1] - below[cuts] - above[cuts + 1], 9)
     cut = cuts[gains.argmax()]
-    return round(float(gains.max()) / len(values), 12), float(ordered[cut : cut + 2].mean())
+    return float(gains.max()) / len(values), float(ordered[cut : cut + 2].mean())

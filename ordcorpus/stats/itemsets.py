@@ -19,8 +19,9 @@ Holders = Any
 """Some documents: the bits of a number or, among many documents, a frozenset."""
 
 _FEW_DOCUMENTS = 512
-_ROWS_A_PRODUCT = 1000
+_ROWS_A_PRODUCT = 250
 _STEPS_A_SET = 20
+_STEPS_A_PAIR = 10
 
 
 class TooManyItemsetsError(Exception):
@@ -87,12 +88,12 @@ class _Counter:
 
     def run(self) -> None:
         numbers, later = self._numbers, self._later
-        steps = zip(self._kinds, self._copies, self._partners(), strict=True)
+        steps = zip(self._kinds, self._copies, list(self._partners()), strict=True)
         for step, (holders, copies, partners) in enumerate(steps):
             sizes = range(1, min(copies, self._largest) + 1)
             some = sum(comb(copies, size) << self._width * size for size in sizes)
             # The empty set, which every document holds, is the first to be extended.
-            extended, parents = {holders: 1}, {holders: partners}
+            extended, parents = {holders: 1}, {holders: partners.tolist()}
             for earlier in self._waiting.pop(step, ()):
                 shared = earlier & holders
                 if shared in extended:
@@ -107,20 +108,26 @@ class _Counter:
                 if shared not in later and gain & self._below_largest:
                     self._enrol(shared, parents[shared], step)
 
-    def _partners(self) -> Iterator[list[int]]:
+    def _partners(self) -> Iterator[Ints]:
         """For each kind of item, the later ones that occur with it often enough."""
         kinds = _matrix(self._kinds)
         for start in range(0, len(self._kinds), _ROWS_A_PRODUCT):
             together = kinds[start : start + _ROWS_A_PRODUCT] @ kinds.T
             for step, (others, counts) in enumerate(_rows(together), start):
-                yield np.sort(others[(others > step) & (counts >= self._support)]).tolist()
+                partners = np.sort(others[(others > step) & (counts >= self._support)])
+                # Paid for beforehand, so that a hopeless count is refused before it starts.
+                self._spend(_STEPS_A_PAIR * len(partners))
+                yield partners
+
+    def _spend(self, steps: int) -> None:
+        self._steps_left -= steps
+        if self._steps_left < 0:
+            raise TooManyItemsetsError
 
     def _enrol(self, holders: Holders, candidates: list[int], step: int) -> None:
         kinds, support, size = self._kinds, self._support, self._size
         candidates = candidates[bisect_right(candidates, step) :]
-        self._steps_left -= len(candidates) + _STEPS_A_SET
-        if self._steps_left < 0:
-            raise TooManyItemsetsError
+        self._spend(len(candidates) + _STEPS_A_SET)
         later = [kind for kind in candidates if size(holders & kinds[kind]) >= support]
         self._later[holders] = later
         for kind in later:

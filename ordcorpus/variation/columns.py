@@ -16,14 +16,17 @@ def origin(given: GivenTable) -> str:
     return given.result.provenance.get("file", "the table")
 
 
-def column_named(given: GivenTable, names: Sequence[str]) -> str:
+def column_among(given: GivenTable, names: Sequence[str]) -> str | None:
     """The column that has the first of these names, in any letter case."""
     columns = {field_name(column): column for column in given.table.column_names}
-    for name in map(field_name, names):
-        if name in columns:
-            return columns[name]
-    advice = suggestion(names[0], columns.values(), "It has")
-    raise UsageError(f'{origin(given)}: there is no column "{names[0]}". {advice}')
+    return next((columns[name] for name in map(field_name, names) if name in columns), None)
+
+
+def column_named(given: GivenTable, names: Sequence[str]) -> str:
+    if (column := column_among(given, names)) is None:
+        advice = suggestion(names[0], given.table.column_names, "It has")
+        raise UsageError(f'{origin(given)}: there is no column "{names[0]}". {advice}')
+    return column
 
 
 def texts_in(given: GivenTable, column: str) -> pa.Array:

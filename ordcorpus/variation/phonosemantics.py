@@ -18,7 +18,7 @@ from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Floats, Ints, strings
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.selection import Selection
-from ordcorpus.variation.columns import texts_in
+from ordcorpus.variation.columns import column_among, texts_in
 from ordcorpus.variation.sound_letters import Ratings, Scored
 
 _WORD_NAMES = ("word", "item", "lemma", "слово")
@@ -60,8 +60,9 @@ def phonosemantics(
     if isinstance(subject, GivenTable):
         if per:
             raise UsageError("per needs a corpus, and this is a table")
-        names = subject.table.column_names
-        words = texts_in(subject, next((n for n in names if n.lower() in _WORD_NAMES), names[0]))
+        words = texts_in(
+            subject, column_among(subject, _WORD_NAMES) or subject.table.schema[0].name
+        )
         scored = rated.score(strings([fold_case(word or "") for word in words.to_pylist()]))
         uses, tables = np.ones(len(words), np.int64), {}
         main = word_table({"word": words}, scored, np.arange(len(words)))

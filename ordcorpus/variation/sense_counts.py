@@ -12,10 +12,10 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.model.arrays import Ints, as_mask, encode, gather
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.stats.tally import Packing, Tally, merged, tally
-from ordcorpus.variation.columns import column_named, numbers_in, origin, texts_in
+from ordcorpus.variation.columns import column_among, column_named, numbers_in, origin, texts_in
 
 _SENSE_NAMES = ("sense", "synset", "синсет", "значение")
-_WORD_NAMES = ("word", "literal", "item", "слово", "лемма")
+_WORD_NAMES = ("lemma", "word", "literal", "item", "слово", "лемма")
 _COUNT_NAMES = ("frequency", "count", "hits", "freq", "частота")
 _TOTAL_NAMES = ("total", "word_total", "всего")
 # Tagged files put _ or - where there is no sense.
@@ -67,24 +67,25 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
 
 def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCounts:
     """A row without a sense adds to its word's total. Without counts, each row is one use."""
-    word_column = column_named(given, (by, *_WORD_NAMES) if by == "lemma" else (by,))
-    word_names, words = encode(texts_in(given, word_column))
-    tags = texts_in(given, column_named(given, (sense,) if sense else _SENSE_NAMES))
+    word_column = column_named(given, _WORD_NAMES if by == "lemma" else (by,))
+    sense_column = column_named(given, (sense,) if sense else _SENSE_NAMES)
+    spellings, tags = texts_in(given, word_column), texts_in(given, sense_column)
+    words = encode(pc.utf8_lower(spellings))[1]
+    word_names = spellings.take(np.unique(words, return_index=True)[1])
     sense_names, senses = encode(pc.if_else(pc.match_substring_regex(tags, _IS_A_TAG), tags, None))
     if (words < 0).any():
         row = int(words.argmin())
         raise UsageError(f"{origin(given)}: row {row + 1} of the data has no {word_column}")
-    names = given.table.column_names
-    count_column, total_column = (
-        next((name for name in own if name in names), None) for own in (_COUNT_NAMES, _TOTAL_NAMES)
-    )
+    count_column, total_column = (column_among(given, own) for own in (_COUNT_NAMES, _TOTAL_NAMES))
     notes = []
     if count_column:
         counts = _whole_numbers(given, count_column, gaps=False)
     else:
+        if len(tally([words, senses + 1])) == len(words):
+            _refuse_other_counts(given, (word_column, sense_column, total_column))
         counts = np.ones(len(words), np.int64)
         notes.append("There is no column called frequency, so each row counts as one use.")
-    totals = np.bincount(words, counts).astype(np.int64)
+    totals: Ints = np.bincount(words, counts).astype(np.int64)
     if total_column:
         totals = _stated_totals(given, total_column, word_names, words, totals)
     elif (senses >= 0).all():
@@ -95,6 +96,15 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
     found = tally(_PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
     words, senses = _PAIRS.unpack(found.keys)
     return SenseCounts(word_names, sense_names, words, senses, found.counts, totals, tuple(notes))
+
+
+def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> None:
+    for column in given.table.schema:
+        if column.name not in known and pa.types.is_integer(column.type):
+            raise UsageError(
+                f'{origin(given)}: if "{column.name}" holds the counts, call it frequency. '
+                "If each row is one use, remove it."
+            )
 
 
 def _whole_numbers(given: GivenTable, column: str, *, gaps: bool) -> Ints:

@@ -12,7 +12,7 @@ from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, as_numpy, edges_of
-from ordcorpus.model.values import field_name
+from ordcorpus.model.values import as_number, field_name
 from ordcorpus.stats.phonosemantics import sound_weights, word_scores
 from ordcorpus.variation.columns import numbers_in, origin, texts_in
 
@@ -52,8 +52,11 @@ class Ratings:
 
     @classmethod
     def of(cls, given: GivenTable) -> "Ratings":
-        """The first column has the sound-letters, and all but their frequencies are scales."""
-        letters, *others = given.table.column_names
+        """The first column of text has the sound-letters; numbers are frequencies or scales."""
+        names = given.table.column_names
+        texts = [name for name in names if _has_no_numbers(given, name)]
+        letters = (texts or names)[0]
+        others = [name for name in names if name not in (letters, *texts)]
         stressed = [name for name in others if _STRESSED.search(name.lower())]
         plain = [n for n in others if _FREQUENCY.search(n.lower()) and n not in stressed]
         scales = [name for name in others if name not in (*plain, *stressed)]
@@ -100,6 +103,11 @@ class Ratings:
         scores[russian] = word_scores(self.values, sounds, weights, lengths)
         unrated = np.unique(sounds[np.isnan(frequencies)])
         return Scored(scores, has_stress, [SOUND_LETTERS[sound] for sound in unrated])
+
+
+def _has_no_numbers(given: GivenTable, column: str) -> bool:
+    cells = texts_in(given, column).drop_null().to_pylist()
+    return bool(cells) and all(as_number(cell) is None for cell in cells)
 
 
 def _rows_of(given: GivenTable, column: str) -> Ints:

@@ -51,7 +51,7 @@ def clustered(
     }
     tables, notes = {"merges": pa.table(steps), **found.side_tables()}, list(found.notes)
     provenance, title = found.provenance | {"clusters": int(numbers.max())}, f"{linkage} linkage"
-    details: dict[str, Any] = {"merges": merges, "axis": f"{found.name} distance"}
+    details: dict[str, Any] = {"merges": merges, "axis": f"height, from {found.name} distances"}
     if numbers.max() < clusters:
         notes.append(
             f"No cut of this tree gives {clusters} clusters, so there are {numbers.max()}."

@@ -10,12 +10,12 @@ from scipy import stats
 
 from ordcorpus.analyses.ranking import scores
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.model.arrays import Floats, Ints
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.class_measures import information_gain
 from ordcorpus.stats.distances import Scaling
 from ordcorpus.stylometry.exploring.material import Material
 from ordcorpus.stylometry.feature_table import Classes, FeatureTable
+from ordcorpus.stylometry.models import class_means
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -43,7 +43,7 @@ def contrasted(material: Material, rank_by: str) -> Contrasts:
     names, codes = material.require_classes()
     known, notes = codes >= 0, list(material.table.notes)
     _, firsts, units = np.unique(material.units(codes)[known], True, True)
-    values, codes = _means(material.table.values[known], units), codes[known][firsts]
+    values, codes = class_means(material.table.values[known], units), codes[known][firsts]
     if len(values) < known.sum():
         notes.append(
             f"Parts of a work are not independent, so the means of {len(values):,} works are used."
@@ -54,7 +54,10 @@ def contrasted(material: Material, rank_by: str) -> Contrasts:
     if not varying.any():
         raise UsageError("no feature differs between the texts that have a class")
     values = values[:, varying]
-    groups, means = [values[codes == code] for code in range(len(names))], _means(values, codes)
+    groups, means = (
+        [values[codes == code] for code in range(len(names))],
+        class_means(values, codes),
+    )
     # A feature that is constant within each class has an infinite F, and SciPy warns of it.
     with warnings.catch_warnings(action="ignore"):
         kruskal, anova = stats.kruskal(*groups, axis=0), stats.f_oneway(*groups, axis=0)
@@ -79,9 +82,3 @@ def contrasted(material: Material, rank_by: str) -> Contrasts:
     return Contrasts(
         table, {}, provenance, tuple(notes), features=material.table, classes=material.classes
     )
-
-
-def _means(values: Floats, groups: Ints) -> Floats:
-    sums = np.zeros((groups.max() + 1, values.shape[1]))
-    np.add.at(sums, groups, values)
-    return sums / np.bincount(groups)[:, None]

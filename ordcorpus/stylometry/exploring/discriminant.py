@@ -24,6 +24,7 @@ from ordcorpus.stylometry.exploring.maps import (
     spectrum,
 )
 from ordcorpus.stylometry.exploring.material import Material
+from ordcorpus.stylometry.folds import Split, splits
 
 _MOST_LEFT_OUT = 200
 _FOLDS = 10
@@ -52,9 +53,8 @@ def discriminated(material: Material) -> Pictured:
 
     folds, way = _folds(material, units, known)
     predicted = np.where(known, -1, fitted)
-    for fold in np.unique(folds[known]):
-        training, held = known & (folds != fold), known & (folds == fold)
-        if without := trained(training):
+    for training, tested in folds:
+        if (held := tested & known).any() and (without := trained(training)):
             predicted[held] = without.predict(on_scale(training, held))
     # The last class stands for a text without which nothing could be trained.
     checked = Confusion.of(codes[known], predicted[known] % (len(names) + 1), len(names) + 1)
@@ -94,18 +94,14 @@ def discriminated(material: Material) -> Pictured:
     )
 
 
-def _folds(material: Material, units: Ints, known: Mask) -> tuple[Ints, str]:
-    """Each text's fold, and how to say it. Unless single rows are compared, works stay whole."""
-    works = material.texts.works_by(material.wishes.work)
-    whole = len(set(units)) < len(units) or len(set(works[known])) > len(material.classes.names)
-    folds = works if whole else units
-    if len(set(folds[known])) <= _MOST_LEFT_OUT:
-        return folds, f"when each {'work' if whole else 'row'} is left out in turn"
-    # Dealt out class by class, so that every fold has its share of each.
-    in_order = folds[np.argsort(material.classes.codes, kind="stable")]
-    _, firsts = np.unique(in_order, return_index=True)
-    numbers = np.unique(folds, return_inverse=True)[1]
-    return np.argsort(np.argsort(firsts))[numbers] % _FOLDS, f"in {_FOLDS}-fold cross-validation"
+def _folds(material: Material, units: Ints, known: Mask) -> tuple[list[Split], str]:
+    """The folds, and how to say them. Works stay whole, unless each class is a single one."""
+    works, (names, codes) = material.texts.works_by(material.wishes.work), material.classes
+    whole = len(set(units)) < len(units) or len(set(works[known])) > len(names)
+    parts = works if whole else units
+    if (count := len(set(parts[known]))) > _MOST_LEFT_OUT:
+        return splits(codes, parts, _FOLDS, 0), f"in {_FOLDS}-fold cross-validation"
+    return splits(codes, parts, count, 0), f"when each {'work' if whole else 'row'} is left out"
 
 
 def _axes(model: Discriminants, with_tests: bool) -> pa.Table:

@@ -1,5 +1,6 @@
 """Distances between texts or places: from features, from an atlas's answers, or as given."""
 
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -49,13 +50,13 @@ class Dissimilarity:
 def dissimilarity(
     subject: Selection | GivenTable, wishes: Wishes, distance: str | None
 ) -> Dissimilarity:
-    if isinstance(subject, GivenTable) and (headings := _own_headings(subject)):
+    if isinstance(subject, GivenTable) and (square := _square(subject)):
         if distance or wishes.normalise or wishes.only or wishes.ignore or wishes.min_rows:
             raise UsageError(
                 f"{origin(subject)} holds distances already, so the options for features "
                 "and distances do not apply"
             )
-        found = _given(subject, headings, wishes)
+        found = _given(subject, *square, wishes)
     else:
         material = Material.of(subject, wishes, allow_missing=True)
         if len(material.table) > MOST_TEXTS:
@@ -138,27 +139,33 @@ def _matching(material: Material, questions: list[str | None]) -> Dissimilarity:
     return Dissimilarity(material, "matching", matrix, table.notes, len(names), of_items)
 
 
-def _own_headings(given: GivenTable) -> list[str]:
-    """In a table of distances, each row's own column; in any other, nothing."""
+def _square(given: GivenTable) -> tuple[str, list[str]] | None:
+    """If the table holds distances: the column that names the rows, and each row's own column."""
     table = given.table
     if not 2 < len(table) <= table.num_columns:
-        return []
-    columns = {field_name(name): name for name in table.column_names[1:]}
-    names = [name or "" for name in strings_of(flat(table.column(0))).to_pylist()]
-    strangers = [name for name in names if field_name(name) not in columns]
-    if 2 * len(strangers) >= len(names):
-        return []
-    for name in strangers:
-        raise UsageError(f'{origin(given)} looks like distances, but has no column for "{name}"')
-    headings = [columns[field_name(name)] for name in names]
-    for name in (name for row, name in enumerate(headings) if name in headings[:row]):
-        raise UsageError(f'{origin(given)}: two rows are called "{name}"')
-    return headings
+        return None
+    texts = (column.name for column in table.schema if pa.types.is_string(column.type))
+    for naming in dict.fromkeys([table.schema[0].name, *texts]):
+        columns = {field_name(name): name for name in table.column_names if name != naming}
+        names = [name or "" for name in strings_of(flat(table[naming])).to_pylist()]
+        strangers = [name for name in names if field_name(name) not in columns]
+        if 2 * len(strangers) >= len(names):
+            continue
+        for name in strangers:
+            raise UsageError(
+                f'{origin(given)} looks like distances, but has no column for "{name}"'
+            )
+        headings = [columns[field_name(name)] for name in names]
+        for name in (name for name, times in Counter(headings).items() if times > 1):
+            raise UsageError(f'{origin(given)}: two rows are called "{name}"')
+        return naming, headings
+    return None
 
 
-def _given(given: GivenTable, headings: list[str], wishes: Wishes) -> Dissimilarity:
+def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) -> Dissimilarity:
     """One triangle is enough, and further columns describe the rows."""
-    described = [name for name in given.table.column_names if name not in set(headings)]
+    taken = {naming, *headings}
+    described = [naming, *(name for name in given.table.column_names if name not in taken)]
     texts = Texts({name: flat(given.table[name]) for name in described})
     names, matrix = (
         texts.names,

@@ -15,6 +15,7 @@ from ordcorpus.search.selection import Selection
 from ordcorpus.stats.distances import Scaling
 from ordcorpus.stylometry.feature_table import Classes, FeatureTable, Texts, strings_of
 from ordcorpus.stylometry.inputs import feature_table
+from ordcorpus.stylometry.labels import labelled
 
 Normalisation = Literal["z_scores", "ranks", "ranked_shares", "none"]
 
@@ -76,13 +77,10 @@ class Material:
     def classes(self) -> Classes:
         if self.wishes.label is None:
             return Classes([], np.full(len(self.table), -1))
-        return self.texts.classes(self.wishes.label)
+        return labelled(self.table, self.wishes.label)[0]
 
     def require_classes(self) -> Classes:
-        if self.wishes.label is None:
-            fields = listing(list(self.texts.columns)[1:]) or "none"
-            raise UsageError(f"name the field of the classes with --label. There are: {fields}.")
-        names, codes = self.classes
+        names, codes = labelled(self.table, self.wishes.label)[0]
         if not 2 <= len(names) < (codes >= 0).sum():
             raise UsageError(
                 f"this needs two classes or more, and more texts than classes, but "

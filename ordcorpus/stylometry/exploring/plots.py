@@ -84,7 +84,7 @@ def grid(picture: Picture, cells: Ints, borders: Floats) -> Figure:
     axes.invert_yaxis()
     axes.locator_params(integer=True)
     axes.set(xlabel="column (darker cells differ more from their neighbours)", ylabel="row")
-    return _with_points(figure, axes, picture, places, longest=max(110 // side, 8))
+    return _with_points(figure, axes, picture, places, longest=max(85 // side, 8))
 
 
 def tree(picture: Picture, merges: Floats, axis: str, best: BestClusters | None = None) -> Figure:
@@ -105,7 +105,8 @@ def tree(picture: Picture, merges: Floats, axis: str, best: BestClusters | None 
         name += f", F = {best.f[code]:.2f}" if best and code >= 0 else ""
         axes.plot(heights[:size][own], rows[:size][own], label=name, clip_on=False, **style)
         if best and code >= 0 and (node := best.nodes[code]) >= size:
-            axes.plot(heights[node], rows[node], **style | {"ms": 9, "mfc": "white"})
+            style.update(ms=9, mfc="white")
+            axes.plot(heights[node], rows[node], **style)
             place = heights[node], rows[node]
             axes.annotate(
                 f"{best.f[code]:.2f}",
@@ -137,7 +138,8 @@ def strips(table: FeatureTable, classes: Classes) -> Figure:
     for axes, feature, values in zip(panels, table.features, table.values.T, strict=False):
         for lane, (rows, _, style) in zip(range(len(shown)), _classes(classes), strict=False):
             offsets = np.resize([0, -0.16, 0.16, -0.08, 0.08], rows.sum())
-            axes.plot(values[rows], lane + offsets, **style | {"ms": 3.5, "alpha": 0.7})
+            style.update(ms=3.5, alpha=0.7)
+            axes.plot(values[rows], lane + offsets, **style)
             axes.vlines(np.median(values[rows]), lane - 0.4, lane + 0.4, "black", lw=1)
         axes.set_yticks(range(len(shown)), [shortened(name, _LONGEST_NAME) for name in shown])
         axes.set_ylim(len(shown) - 0.5, -0.5)
@@ -181,8 +183,9 @@ def _legend(figure: Figure, axes: Axes, classes: int) -> list[Text]:
     legend = figure.legend(
         shown, ["-"] * len(shown), loc="outside right center", frameon=False, title=title
     )
-    for text, line in zip(legend.get_texts(), shown, strict=True):
-        text.set_text(line.get_label())
+    for text, mark, line in zip(legend.get_texts(), legend.get_lines(), shown, strict=True):
+        text.set_text(str(line.get_label()))
+        mark.set_markersize(6)
     return legend.get_texts()
 
 

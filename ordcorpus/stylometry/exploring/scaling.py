@@ -105,7 +105,7 @@ def _stability(
 def _difference(first: Floats, second: Floats) -> float:
     """The root mean square, over the pairs that have a distance in both."""
     squares = (first - second) ** 2
-    return float(np.sqrt(np.nansum(squares) / max(np.count_nonzero(squares >= 0), 1)))
+    return float(np.sqrt(np.nansum(squares) / max(int((squares >= 0).sum()), 1)))
 
 
 def _aligned(run: Floats, usual: float, places: Floats) -> Floats:

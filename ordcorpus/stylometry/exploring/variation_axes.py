@@ -1,5 +1,6 @@
 """Axes of variation: which features the tree for each field splits on (Loiseau 2010)."""
 
+import warnings
 from collections.abc import Sequence
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -13,6 +14,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import Floats, Ints, Mask
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.stylometry.exploring.material import Material
+from ordcorpus.stylometry.labels import labelled
 
 _LEAST_GAIN = 0.05
 """The bits that a split must tell of the class, averaged over all texts."""
@@ -29,7 +31,7 @@ class _Axis(NamedTuple):
 
 def compared_axes(material: Material, fields: Sequence[str], samples: int, seed: int) -> Result:
     texts, table = material.texts, material.table
-    classes = {texts.heading_of(field): texts.classes(field).codes for field in fields}
+    classes = {texts.heading_of(field): labelled(table, field)[0].codes for field in fields}
     works, random = texts.works_by(material.wishes.work), np.random.default_rng(seed)
     for name, codes in classes.items():
         if not 2 <= codes.max() + 1 < (codes >= 0).sum():
@@ -94,7 +96,10 @@ def _axis(
             min_impurity_decrease=_LEAST_GAIN,
             max_leaf_nodes=2 * int(codes.max() + 1),
             random_state=random.integers(2**31),
-        ).fit(values, codes, weights)
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            tree.fit(values, codes, weights)
         return tree, np.isin(np.arange(values.shape[1]), tree.tree_.feature)
 
     used, times, right, tried = grown(np.ones(len(codes), int))[1], np.zeros(values.shape[1]), 0, 0
@@ -126,11 +131,21 @@ def _association(
         return {"works": len(rows), **dict.fromkeys(["X2", "df", "P", "cramers_v", "simulated"])}
     chi2, p, df, expected = stats.chi2_contingency(counts, correction=False)
     if simulated := bool(expected.min() < _LEAST_EXPECTED):
-        tables = stats.random_table(counts.sum(axis=1), counts.sum(axis=0), seed=random)
-        # In several draws, since a table may have thousands of cells.
-        drawn = (tables.rvs(_SIMULATIONS // 101) for _ in range(101))
-        chances = np.concatenate([((own - expected) ** 2 / expected).sum((1, 2)) for own in drawn])
-        p = (1 + (chances >= chi2 - 1e-9).sum()) / (1 + len(chances))
+        p = _shuffled_p(rows[:, 1], rows[:, 2], random)
     strength = np.sqrt(chi2 / len(rows) / (min(counts.shape) - 1))
     measures = {"X2": chi2, "df": df, "P": p, "cramers_v": strength, "simulated": simulated}
     return {"works": len(rows), **measures}
+
+
+def _shuffled_p(first: Ints, second: Ints, random: np.random.Generator) -> float:
+    """Only filled cells are visited, since two axes of many classes leave nearly all empty."""
+    rows, columns = np.bincount(first), np.bincount(second)
+
+    def merit(order: Ints) -> float:
+        """X2 is n times this, less n."""
+        cells, counts = np.unique(first * len(columns) + order, return_counts=True)
+        return (counts**2 / (rows[cells // len(columns)] * columns[cells % len(columns)])).sum()
+
+    observed = merit(second) - 1e-12
+    reached = sum(merit(random.permutation(second)) >= observed for _ in range(_SIMULATIONS))
+    return (1 + reached) / (1 + _SIMULATIONS)
