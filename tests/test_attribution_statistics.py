@@ -123,7 +123,7 @@ def test_the_verdicts_on_tertullian():
 def test_the_entropic_distance_is_that_of_compressing_each_pair_afresh():
     def cost(x, y):
         pieces = (y[start : start + 450] for start in range(0, len(y) - 449, 450))
-        return mean(len(zlib.compress(x + p, 9)) - len(zlib.compress(x, 9)) for p in pieces) / 450
+        return mean(len(zlib.compress(x + p)) - len(zlib.compress(x)) for p in pieces) / 450
 
     def distance(one, other):
         (a, a2), (b, b2) = ((t[: len(t) // 2], t[len(t) // 2 :]) for t in (one, other))

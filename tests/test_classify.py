@@ -117,6 +117,13 @@ def test_substrings_are_sought_in_references_of_one_size(tmp_path, write):
     assert rows(found, "because")[-1] == "“one two”"
 
 
+def test_overlap_is_a_distance_that_dendrogram_takes(tmp_path, authors):
+    found = made(tmp_path, {"a": "abcd", "b": "abcxy", "c": "zzz"}).overlap(substring=2)
+    # ab and bc are two of a's three pairs, and two of b's four.
+    assert rows(found, "a") == approx([0, 1 - (2 / 3 + 2 / 4) / 2, 1])
+    assert "The table was read as distances." in authors.overlap().dendrogram(label="author").notes
+
+
 def verse(features=3, poems=40, apart=1.0):
     forms = np.arange(poems) % 3
     values = np.random.default_rng(5).normal(size=(poems, features)) + apart * forms[:, None]
@@ -145,7 +152,7 @@ def test_the_reasons_name_the_feature_that_differs(method):
 
 
 def test_a_trees_rules_can_be_read():
-    columns = {"poem": list("abcdef"), "form": list("oooss") + ["s"], "rhyme": [1, 2, 3, 7, 8, 9]}
+    columns = {"poem": list("abcdef"), "form": list("ooosss"), "rhyme": [1, 2, 3, 7, 8, 9]}
     found = ordcorpus.table(columns).classify(label="form", method="tree")
     assert rows(found.side("rules")) == [("rhyme ≤ 5", "o", 3, 3), ("rhyme > 5", "s", 3, 3)]
     # Without c, the gap lies between 2 and 7.

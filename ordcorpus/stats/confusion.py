@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ordcorpus.model.arrays import Floats, Ints
-from ordcorpus.stats.agreement import cohens_kappa
 
 
 @dataclass(frozen=True)
@@ -62,6 +61,9 @@ class Confusion:
 
     @property
     def kappa(self) -> float:
+        # Its module loads RapidFuzz, which every command would wait for.
+        from ordcorpus.stats.agreement import cohens_kappa
+
         cells = zip(*np.nonzero(self.matrix), strict=True)
         found = cohens_kappa({(str(a), str(b)): int(self.matrix[a, b]) for a, b in cells})
         return np.nan if found is None else found

@@ -38,10 +38,10 @@ def ngram_distances(texts: Ints, ngrams: Ints, counts: Ints, size: int, to: int)
 
 
 class Compressor:
-    """zlib, at its highest level, after it has read a text."""
+    """zlib, at its default level, after it has read a text."""
 
     def __init__(self, text: bytes) -> None:
-        self._state = zlib.compressobj(9)
+        self._state = zlib.compressobj()
         self._state.compress(text)
         self._pending = len(self._state.copy().flush())
 

@@ -10,8 +10,8 @@ import numpy as np
 from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, listing
-from ordcorpus.model.arrays import Floats, Ints
 from ordcorpus.laws.ruler import Lang
+from ordcorpus.model.arrays import Floats, Ints
 from ordcorpus.search.selection import Selection
 from ordcorpus.stats.distances import DELTAS, Delta
 from ordcorpus.stats.substrings import c_measure, r_measure
@@ -47,7 +47,7 @@ class _Settings:
     nearest: str = "class"
     depth: int | None = None
     smoothing: float = 0.5
-    substring: int = 10
+    substring: int = options.USUAL_SUBSTRING
 
 
 @analysis
@@ -70,9 +70,7 @@ def classify(
     smoothing: Annotated[
         float, Help("For khmelev: add this to each pair's count; 0 skips the unseen pairs.")
     ] = _Settings.smoothing,
-    substring: Annotated[
-        int, Help("For the C-measure: the length of the substrings.", least=1)
-    ] = _Settings.substring,
+    substring: options.Substring = _Settings.substring,
     seed: options.Seed = 0,
     only: options.Only = (),
     ignore: options.Ignore = (),

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
-from ordcorpus.results.result import Chart, Result
 from ordcorpus.laws.ruler import Lang
+from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.selection import Selection
 from ordcorpus.stylometry import options
 from ordcorpus.stylometry.extraction import Extraction, Recipe

@@ -20,6 +20,7 @@ DistanceName = Annotated[Distance, Help("The distance; the first three are Delta
 Seed = Annotated[int, Help("The same number gives the same random choices.", most=2**32 - 1)]
 
 USUAL_TOP = 500
+USUAL_SUBSTRING = 10
 
 RowField = Annotated[
     str, Help("Make a row for each value of this field, such as speaker.", metavar="FIELD")
@@ -48,6 +49,7 @@ Features = Annotated[
 FeatureSet = Annotated[Source, Help("A list of words or features, or a saved table of features.")]
 Replace = Annotated[Source, Help("A table of words, each with what to count it as.")]
 DropDialogue = Annotated[bool, Help("Leave out what is in quotation marks or follows a dash.")]
+Substring = Annotated[int, Help("For the C-measure: the length of the substrings.", least=1)]
 Unknown = Annotated[
     Sequence[str], Help("A label that means that the class is not known.", metavar="VALUE")
 ]
