@@ -6,22 +6,27 @@ BOOKS holds clean UTF-8 books of 50,000 words or more, named en-*.txt, ru-*.txt 
 holds real OCR as NAME.ocr.txt beside NAME.gold.txt, and --languages a text in each other language.
 """
 
+import re
 import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from random import Random
 from statistics import mean
 
 import click
-import regex
+import numpy as np
 
 import ordcorpus
 from benchmarks.measuring import INPUT_FOLDER, print_table
 from benchmarks.quality_errors import HELD_OUT, damaged
 from ordcorpus.quality.damage import misspeller
+from ordcorpus.quality.duplicates import copies
+from ordcorpus.quality.foreign import foreign_passages
 from ordcorpus.quality.passage import Passage
+from ordcorpus.quality.suspects import judged
 
 Texts = dict[str, str]
 
@@ -41,14 +46,19 @@ def imported(texts: Texts) -> Iterator[ordcorpus.Corpus]:
 
 
 def estimates(texts: Texts) -> dict[str, float]:
-    with imported(texts) as corpus:
-        return {row["document"]: row["error_rate"] for row in corpus.quality()}
+    """Without an import, whose lemmas would take most of the time."""
+    return {name: judged(Passage.of(text)).percent for name, text in texts.items()}
 
 
 def excerpt(text: str, size: int, random: Random) -> str:
-    chunks = regex.findall(r"\S+\s*", text)
+    chunks = _chunks(text)
     start = random.randint(0, max(len(chunks) - size, 0))
     return "".join(chunks[start : start + size])
+
+
+@cache
+def _chunks(text: str) -> list[str]:
+    return re.findall(r"\S+\s*", text)
 
 
 def _by_language(misses: dict[str, float]) -> Iterator[str]:
@@ -59,21 +69,21 @@ def _by_language(misses: dict[str, float]) -> Iterator[str]:
 
 def error_rows(books: Texts, random: Random) -> Iterator[str]:
     overall: dict[str, dict[str, float]] = defaultdict(dict)
-    for model, (make, by_length) in HELD_OUT.items():
+    for model, (make, power) in HELD_OUT.items():
         cells = [model]
         for band, rates in _BANDS.items():
-            copies = {
+            spoilt = {
                 name: damaged(
                     excerpt(text, random.randint(52_000, 100_000), random),
                     random.choice(rates),
                     make(random),
-                    by_length,
+                    power,
                     random.getrandbits(32),
                 )
                 for name, text in books.items()
             }
-            found = estimates({name: copy.text for name, copy in copies.items()})
-            misses = {name: found[name] - copy.percent for name, copy in copies.items()}
+            found = estimates({name: copy.text for name, copy in spoilt.items()})
+            misses = {name: found[name] - copy.percent for name, copy in spoilt.items()}
             overall[band] |= {name + model: miss for name, miss in misses.items()}
             cells += _by_language(misses)
         yield " | ".join(cells)
@@ -81,16 +91,16 @@ def error_rows(books: Texts, random: Random) -> Iterator[str]:
 
 
 def size_rows(books: Texts, random: Random) -> Iterator[str]:
-    make, by_length = HELD_OUT["all five mixed"]
+    make, power = HELD_OUT["all five mixed"]
     for size in (5_500, 20_000):
         cells = [f"{size:,}"]
         for rate in (1, 7.5):
-            copies = {
-                name: damaged(excerpt(text, size, random), rate, make(random), by_length, size)
+            spoilt = {
+                name: damaged(excerpt(text, size, random), rate, make(random), power, size)
                 for name, text in books.items()
             }
-            found = estimates({name: copy.text for name, copy in copies.items()})
-            cells += _by_language({n: own - copies[n].percent for n, own in found.items() if own})
+            found = estimates({name: copy.text for name, copy in spoilt.items()})
+            cells += _by_language({n: own - spoilt[n].percent for n, own in found.items()})
         yield " | ".join(cells)
 
 
@@ -115,39 +125,37 @@ def scan_rows(folder: Path) -> Iterator[str]:
 
 
 def passage_rows(books: Texts, languages: Texts, random: Random) -> Iterator[str]:
+    sources = {name: Passage.of(text) for name, text in languages.items()}
+    hosts = {name: Passage.of(excerpt(book, 30_000, random)) for name, book in books.items()}
     for kind, typos in ("duplicate", 0), ("duplicate", 5), ("foreign", 0):
         cells = [kind + f", {typos}% typos" * bool(typos)]
         for size in _PASSAGE_TOKENS:
-            texts, places = {}, {}
-            for name, book in books.items():
-                host = Passage.of(excerpt(book, 30_000, random))
+            overlaps = []
+            for name, host in hosts.items():
                 at = random.randint(len(host) // 2, len(host))
-                others = [text for other, text in languages.items() if other[:2] != name[:2]]
-                source = host[:at] if kind == "duplicate" else Passage.of(random.choice(others))
+                others = [own for other, own in sources.items() if other[:2] != name[:2]]
+                source = host[:at] if kind == "duplicate" else random.choice(others)
                 start = random.randint(0, max(len(source) - size, 0))
                 added = source[start : start + size].text()
                 added = damaged(
                     added, typos, misspeller("typos", added.split(), random), False, at
                 ).text
-                texts[name] = f"{host[:at].text()} {added} {host[at:].text()}"
-                places[name] = range(at, at + len(Passage.of(added)))
-            overlaps = list(_overlaps(texts, places, kind))
+                text = Passage.of(f"{host[:at].text()} {added} {host[at:].text()}")
+                overlaps.append(_overlap(text, range(at, at + len(Passage.of(added))), kind))
             cells.append(f"{mean(overlaps):.3f} ({min(overlaps):.2f})")
         yield " | ".join(cells)
 
 
-def _overlaps(texts: Texts, places: dict[str, range], kind: str) -> Iterator[float]:
+def _overlap(text: Passage, true: range, kind: str) -> float:
     """Intersection over union. Spans elsewhere are the book's own, and are counted with it."""
-    with imported(texts) as corpus:
-        for name, true in places.items():
-            spans = corpus.where(document=name).quality().side("spans")
-            ranges = (
-                range(s["first_token"], s["last_token"] + 1) for s in spans if s["kind"] == kind
-            )
-            found = {
-                n for own in ranges if own.start < true.stop and true.start < own.stop for n in own
-            }
-            yield len(found.intersection(true)) / len(found.union(true))
+    if kind == "foreign":
+        spans = foreign_passages(text)
+    else:
+        words = np.flatnonzero(text.is_word)
+        repeats = copies(text.types[words], np.array([0, len(words)]), 100)
+        spans = [(words[copy.start], words[copy.end - 1] + 1) for copy in repeats]
+    found = {n for a, b in spans if a < true.stop and true.start < b for n in range(a, b)}
+    return len(found.intersection(true)) / len(found.union(true))
 
 
 def _read(folder: Path) -> Texts:

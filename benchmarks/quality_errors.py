@@ -45,7 +45,8 @@ def damaged(text: str, percent: float, misspell: Misspeller, power: float, seed:
     words = parts[1::2]
     chances = np.array([len(word) ** power * (not word[0].isdigit()) for word in words])
     turns = np.random.default_rng(seed).exponential(size=len(words)) / (chances + 1e-12)
-    wanted, changed = round(len(words) * percent / 100), []
+    wanted = round(len(words) * percent / 100)
+    changed: list[int] = []
     for at in (2 * np.argsort(turns) + 1).tolist():
         if len(changed) == wanted:
             break

@@ -57,19 +57,20 @@ def _reach(agrees: np.ndarray) -> int:
 
 def _matches(words: Ints) -> tuple[Ints, Ints]:
     """Where a shingle recurs, and how long after its last occurrence."""
-    keys, places = [np.empty(0, np.uint64)], [np.empty(0, np.int32)]
+    keys = [np.empty(0, np.uint64)]
     for first in range(0, len(words) - _SHINGLE + 1, _BLOCK):
         block = words[first : first + _BLOCK + _SHINGLE - 1].astype(np.uint64)
         key = np.zeros(len(block) - _SHINGLE + 1, np.uint64)
         for offset in range(_SHINGLE):
             key = (key + block[offset : offset + len(key)]) * np.uint64(0x9E3779B97F4A7C15)
         keys.append(key)
-        places.append(np.arange(first, first + len(key), dtype=np.int32))
     # The place takes the low bits, so one plain sort orders by both. A chance match makes no chain.
     packed = np.concatenate(keys)
     del keys
     bits = np.uint64(len(words).bit_length())
-    packed = packed >> bits << bits | np.concatenate(places).astype(np.uint64)
+    packed >>= bits
+    packed <<= bits
+    packed |= np.arange(len(packed), dtype=np.uint64)
     packed.sort()
     rows = np.flatnonzero((packed[1:] ^ packed[:-1]) >> bits == 0)
     later, earlier = (
@@ -78,7 +79,7 @@ def _matches(words: Ints) -> tuple[Ints, Ints]:
     return later, later - earlier
 
 
-def _pieces(words: Ints, edges: Ints) -> tuple[Ints, ...]:
+def _pieces(words: Ints, edges: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     """Runs of matches at one distance, by start: starts, ends, distances and matched words."""
     places, distances = _matches(words)
     distances, places = np.divmod(np.sort(distances * len(words) + places), max(len(words), 1))
@@ -88,7 +89,7 @@ def _pieces(words: Ints, edges: Ints) -> tuple[Ints, ...]:
     )
     places, distances, own, theirs = (column[inside] for column in (places, distances, *sides))
     if not len(places):
-        return (NO_INTS,) * 4
+        return NO_INTS, NO_INTS, NO_INTS, NO_INTS
     apart = np.diff(places, prepend=0) > _LONGEST_GAP
     firsts = np.flatnonzero(changes(distances) | changes(own) | changes(theirs) | apart)
     lasts = np.append(firsts[1:], len(places)) - 1

@@ -25,9 +25,13 @@ def documents_table(survey: Survey, spans: pa.Table) -> pa.Table:
     def total(weights: np.ndarray) -> Ints:
         return np.bincount(owners, weights, spectra.size).astype(np.int64)
 
-    reasons = [has_rate, texts.lengths < SHORTEST, 2 * sums["alphabetic"] < texts.lengths]
-    remarks = ["", "too short to judge", "errors are not judged in this script"]
-    remark = np.select(reasons, remarks, "too short to judge without its repeats")
+    remarks = {
+        "looks scanned, so the rate is rough": has_rate & (2 * sums["scanned"] > sums["judged"]),
+        "": has_rate,
+        "too short to judge": texts.lengths < SHORTEST,
+        "errors are not judged in this script": 2 * sums["alphabetic"] < texts.lengths,
+    }
+    remark = np.select([*remarks.values()], [*remarks], "too short without its damaged passages")
     return pa.table(
         {
             "document": texts.labels["document"],
@@ -36,14 +40,14 @@ def documents_table(survey: Survey, spans: pa.Table) -> pa.Table:
             "hapaxes": spectra.hapaxes,
             "zipf_slope": measured(zipf_slope(spectra)[0]),
             "pareto": measured(pareto_discrete(spectra).alpha),
-            "error_rate": measured((100 * sums["wrong"] / words).round(2)),
+            "error_rate": measured((100 * sums["wrong"] / words).clip(0, 100).round(2)),
             "duplicate": total(sizes * (kinds == "duplicate")),
             "foreign": total(sizes * (kinds == "foreign")),
             "debris": total((kinds == "markup") | (kinds == "encoding")),
             "hyphenated": sums["broken"].astype(np.int64),
             "malformed": measured((100 * sums["malformed"] / words).round(2)),
             **outliers(texts),
-            "remark": pa.array(remark, pa.string(), mask=has_rate),
+            "remark": pa.array(remark, pa.string(), mask=remark == ""),
         }
     )
 

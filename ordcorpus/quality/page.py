@@ -126,10 +126,9 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
 
 
 def _summary(row: Row) -> str:
-    facts = [
-        counted(row["tokens"], "word"),
-        row["remark"] or f"about {row['error_rate']:.1f}% wrong",
-    ]
+    facts = [counted(row["tokens"], "word")]
+    facts += [] if row["error_rate"] is None else [f"about {row['error_rate']:.1f}% wrong"]
+    facts += [row["remark"]] * bool(row["remark"])
     facts += [
         f"{row[kind]:,} {word}"
         for kind, word in (("duplicate", "duplicated"), ("foreign", "foreign"))

@@ -123,7 +123,9 @@ def slopes_plot(table: pa.Table, top: int) -> Figure:
             name, place = shortened(str(table[0][row].as_py()), _LABEL), (x[row], slopes[row])
             set_as_text([axes.annotate(name, place, (4, 3), textcoords="offset points", size=8)])
     axes.set_xscale("linear" if are_equal else "log")
-    _finish(axes, "row of the table" if are_equal else "tokens", "Zipf slope", legend=odd.any())
+    _finish(
+        axes, "row of the table" if are_equal else "tokens", "Zipf slope", legend=bool(odd.any())
+    )
     return figure
 
 
@@ -139,6 +141,7 @@ def errors_plot(table: pa.Table, top: int) -> Figure:
     shown = f" (the highest {len(worst)} of {len(rated):,})" * (len(worst) < len(rated))
     _finish(axes, f"estimated wrong words, %{shown}", "", legend=False)
     names = [shortened(name, _LABEL) for name in worst["document"].to_pylist()]
-    set_as_text(axes.set_yticks(range(len(worst)), names) and axes.get_yticklabels())
+    axes.set_yticks(range(len(worst)), names, parse_math=False)
+    set_as_text(axes.get_yticklabels())
     axes.set(xlim=(0, max(2, 1.1 * rates.max())), ylim=(len(worst) - 0.5, -0.5))
     return figure

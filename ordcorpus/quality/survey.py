@@ -68,7 +68,7 @@ class Survey:
             for start, end, original in copies(self.texts.codes, self.texts.edges, least_duplicate)
         ]
         self._copies = np.array([span[1:] for span in self.spans], np.int64).reshape(-1, 3)
-        names = ("alphabetic", "judged", "wrong", "malformed", "broken")
+        names = ("alphabetic", "judged", "wrong", "malformed", "scanned", "broken")
         self.sums = {name: np.zeros(len(line.groups)) for name in names}
         """Numbers of words, for each document."""
         self.suspects: list[pa.Table] = []
@@ -123,6 +123,7 @@ class Survey:
             "judged": passage.is_word,
             "wrong": verdict.chances,
             "malformed": verdict.malformed,
+            "scanned": passage.is_word & verdict.is_scan,
         }
         outcome.sums |= {n: np.bincount(runs, own, len(seams) - 1) for n, own in amounts.items()}
         outcome.suspects = pa.table({"token": tokens[verdict.suspects], **verdict.columns})

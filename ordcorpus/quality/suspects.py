@@ -13,11 +13,17 @@ from ordcorpus.quality.misspellings import calibrated, clue_matrix
 from ordcorpus.quality.passage import Passage
 
 _SUSPECT = 0.5
+_BURST, _PAGES = 7, 3000
+_MALFORMED_IN_SCANS = 0.05
+_HIDDEN_IN_SCANS = 2.0
+"""True to estimated errors: the geometric mean of four real scans, named in docs/quality.md."""
 _UNSPACED = rf"[{JAPANESE_LETTERS}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]"
 
 
 class Verdict(NamedTuple):
     percent: float
+    is_scan: bool
+    """Whether the rate was raised for the errors that a scan hides."""
     chances: Floats
     """For each token, its share in the estimated number of errors."""
     malformed: Mask
@@ -45,7 +51,33 @@ def judged(passage: Passage) -> Verdict:
         "likely": _likely(passage, evidence, clues, sources, tokens),
         "chance": pa.array(chances[tokens]),
     }
-    return Verdict(percent, chances * network.scale, evidence.malformed, tokens, columns)
+    malformed = evidence.malformed
+    factor = _scan_factor(chances[passage.is_word] >= _SUSPECT, int(malformed.sum()))
+    shares = chances * network.scale * factor
+    return Verdict(min(percent * factor, 100), factor > 1, shares, malformed, tokens, columns)
+
+
+def _scan_factor(suspect: Mask, malformed: int) -> float:
+    """Real scans fail in bursts, where words are past recognising and have lost their context.
+
+    They are known by malformed words, and by suspects that stand together oftener than their
+    density in the pages around explains.
+    """
+    places = np.flatnonzero(suspect)
+
+    def pairs(least: int, most: int) -> int:
+        return int(
+            (places.searchsorted(places + most + 1) - places.searchsorted(places + least)).sum()
+        )
+
+    # Neighbours are left out, since they may be the pieces of one word.
+    close, around = pairs(2, 1 + _BURST), pairs(2, 1 + _PAGES)
+    if not close or malformed < _MALFORMED_IN_SCANS * len(places):
+        return 1
+    # The last words of the text have fewer words after them.
+    expected = around * _BURST / (_PAGES * (1 - _PAGES / (2 * max(len(suspect), _PAGES))))
+    surely = (close - 2 * close**0.5) / expected
+    return float(np.interp(surely, (1.05, 1.25), (1, _HIDDEN_IN_SCANS)))
 
 
 def _likely(
