@@ -71,7 +71,7 @@ class Corpus(WithAnalyses):
         conditions = f" where {' and '.join(map(str, self._filters))}" if self._filters else ""
         return f"<Corpus {self._location.name}{conditions}>"
 
-    def where(self, *conditions: str, **values: object) -> "Corpus":
+    def where(self, /, *conditions: str, **values: object) -> "Corpus":
         """The subcorpus in which all conditions hold: where("age>=40", gender="F").
 
         A list of values means any of them.

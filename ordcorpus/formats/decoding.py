@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NoReturn
 
-from ordcorpus.errors import SourceError
+from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.packing import file_size, is_packed, open_content
 
 JUDGED_BYTES = 8 << 20
@@ -65,6 +65,16 @@ def _is_damaged_utf8(sample: bytes, encoding: str) -> bool:
     return len(text) - len(text.encode("ascii", "ignore")) > 5 * faults
 
 
+def checked_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise UsageError(
+            f'unknown encoding "{name}"; common ones are utf-8, utf-16, cp1251, cp1252 and cp932'
+        ) from None
+
+
 def encoding_note(encoding: str) -> list[str]:
     """What an import says about an encoding: nothing for Unicode, which cannot be mistaken."""
     return [] if encoding.lower().startswith("utf") else [f"read as {encoding}"]
@@ -82,6 +92,8 @@ class TextFile:
         with open_content(path) as content:
             self._head = content.read(wanted)
         self._head_is_all = len(self._head) < wanted
+        if encoding:
+            checked_encoding(encoding)
         self.encoding = encoding or detect_encoding(self._head, path)
 
     @cached_property

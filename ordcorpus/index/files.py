@@ -2,16 +2,18 @@
 
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import IO, Any, NamedTuple
 from uuid import uuid4
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from ordcorpus.errors import StoreError
 from ordcorpus.model.arrays import as_numpy, flat
 
 SUFFIX = ".arrow"
@@ -76,12 +78,24 @@ def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
         {name: pa.LargeListArray.from_arrays([0, len(a)], a) for name, a in arrays.items()}
     )
     path = folder / f"{uuid4().hex}{SUFFIX}"
-    with path.open("wb") as file:
-        with pa.ipc.new_file(file, row.schema) as writer:
-            writer.write_batch(row)
-        file.flush()
-        os.fsync(file.fileno())
+    with durably(path) as file, pa.ipc.new_file(file, row.schema) as writer:
+        writer.write_batch(row)
     return _record(path)
+
+
+@contextmanager
+def durably(path: Path) -> Iterator[IO[bytes]]:
+    """A file to write, which is on the disk when the block ends."""
+    try:
+        with path.open("wb") as file:
+            yield file
+            file.flush()
+            os.fsync(file.fileno())
+    except OSError as error:
+        raise StoreError(
+            f"cannot write the index in {path.parent}: {error.strerror}. "
+            "Nothing stored is lost. Make room, and run the command again."
+        ) from None
 
 
 class InFile:

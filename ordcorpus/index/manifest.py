@@ -1,7 +1,6 @@
 """The manifest: which files make up the index, and which state of the store they show."""
 
 import json
-import os
 import shutil
 import time
 import zlib
@@ -10,7 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
-from ordcorpus.index.files import SUFFIX, FileRecord
+from ordcorpus.index.files import SUFFIX, FileRecord, durably
 
 INDEX_FORMAT = 2
 """Raise this whenever the files' layout changes. Other indexes are then rebuilt."""
@@ -64,10 +63,8 @@ def publish(folder: Path, manifest: Manifest) -> None:
     """Swap the manifest in, and delete the files that it no longer names."""
     body = json.dumps(asdict(manifest)).encode()
     draft = folder / f"{FILE_NAME}.new"
-    with draft.open("wb") as file:
+    with durably(draft) as file:
         file.write(_heading(body) + b"\n" + body)
-        file.flush()
-        os.fsync(file.fileno())
     # Windows refuses the swap during the moment in which a reader has the old manifest open.
     for _ in range(50):
         with suppress(PermissionError):

@@ -3,7 +3,6 @@
 `docs/speech.md` explains the keys for tiers and marks, and `docs/importing.md` the others.
 """
 
-import codecs
 import hashlib
 import json
 import os
@@ -18,6 +17,7 @@ from typing import Any, Literal
 import regex
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.decoding import checked_encoding
 from ordcorpus.formats.definitions import read_toml
 from ordcorpus.formats.json_lines import Keys
 from ordcorpus.language.scripts import language_code
@@ -203,16 +203,6 @@ class Importer:
             columns=columns if self.format == "vertical" else (),
             tiers=tiers if self.format == "tiers" else self.tiers,
         )
-
-
-def checked_encoding(name: str) -> str:
-    try:
-        b"a".decode(name, "ignore")
-        return codecs.lookup(name).name
-    except LookupError:
-        raise UsageError(
-            f'unknown encoding "{name}"; common ones are utf-8, utf-16, cp1251, cp1252 and cp932'
-        ) from None
 
 
 def _checked_columns(names: Sequence[str]) -> tuple[str, ...]:

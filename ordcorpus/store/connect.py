@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from itertools import count
+from pathlib import Path
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -93,6 +94,8 @@ def _connect(location: Location, *, write: bool) -> Iterator[Database]:
 
 
 def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
+    if write and not location.store_file.exists():
+        _make_file(location.store_file)
     settings = _DUCKDB_SETTINGS | (_WRITING_SETTINGS if write else {})
     engine = sa.create_engine(
         sa.URL.create("duckdb", database=str(location.store_file)),
@@ -109,6 +112,19 @@ def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
             log.warning("Waiting for another program to close %s", location.store_file)
         time.sleep(0.2)
     raise AssertionError
+
+
+def _make_file(path: Path) -> None:
+    """Whole or not at all, since DuckDB can never open a file that it began and did not finish."""
+    import duckdb
+
+    draft = path.with_name(f"{path.name}.{uuid4().hex}")
+    try:
+        duckdb.connect(draft, config=dict(_DUCKDB_SETTINGS)).close()
+        if not path.exists():
+            draft.rename(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _open_postgresql(location: Server, write: bool) -> sa.Connection:

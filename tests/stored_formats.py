@@ -1,0 +1,75 @@
+"""A small corpus as each format stored it. `python -m tests.stored_formats` records today's.
+
+Record a new format before it is released, and never record a released one again.
+"""
+
+import json
+import tempfile
+from datetime import date
+from pathlib import Path
+
+import sqlalchemy as sa
+
+import ordcorpus
+from ordcorpus.store import connect, schema
+from ordcorpus.store.location import locate
+from tests.helpers import eaf, one_after_another
+
+FOLDER = Path(__file__).parent / "data" / "stored"
+SOURCES = {
+    "talk.eaf": eaf({"Ann": one_after_another("ну вот", "кошки спят")}, {"Ann": "A"}),
+    "story.vrt": '<text id="story">\n<s>\n<np head="cat">\nCats\tcat\tNNS\n</np>\n</s>\n</text>\n',
+    "tree.conllu": "# text = Go\n1\tGo\tgo\tVERB\tVB\tMood=Imp\t0\troot\t_\t_\n\n",
+}
+SHEETS = {"metadata": "document,date\nstory,1867-02-09\n", "speakers": "speaker,age\nA,40\n"}
+
+
+def record():
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name).resolve()
+        sheets = {kind: folder / f"{kind}.csv" for kind in SHEETS}
+        for file, text in (SOURCES | {f"{kind}.csv": SHEETS[kind] for kind in SHEETS}).items():
+            (folder / file).write_text(text, "utf-8", newline="")
+        corpus = ordcorpus.open(folder / "corpus", create=True)
+        corpus.add(folder / "story.vrt", columns="word,lemma,pos")
+        corpus.add(folder / "talk.eaf", folder / "tree.conllu", **sheets)
+        with connect.transaction(locate(folder / "corpus")) as database:
+            tables = {
+                name: list(map(dict, database.execute(table.select()).mappings()))
+                for name, table in schema.metadata.tables.items()
+            }
+    for row in tables["files"] + tables["sheets"]:
+        row["path"] = Path(row["path"]).name
+    lines = (
+        f'"{name}": {json.dumps(rows, ensure_ascii=False, default=_spelled)}'
+        for name, rows in tables.items()
+    )
+    FOLDER.mkdir(exist_ok=True)
+    (FOLDER / f"{schema.FORMAT}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+
+
+def _spelled(value):
+    return {"hex": value.hex()} if isinstance(value, bytes) else {"iso": value.isoformat()}
+
+
+def _read(value):
+    if "hex" in value:
+        return bytes.fromhex(value["hex"])
+    return date.fromisoformat(value["iso"]) if "iso" in value else value
+
+
+def restore(format, target, monkeypatch):
+    """Make the tables as they were in that format, and fill them."""
+    tables = json.loads((FOLDER / f"{format}.json").read_text("utf-8"), object_hook=_read)
+    locate(target).prepare()
+    with monkeypatch.context() as patch:
+        patch.setattr(schema, "FORMAT", format)
+        with connect.transaction(locate(target), write=True) as database:
+            database.execute(sa.text("DELETE FROM corpus"))
+            for name, rows in tables.items():
+                for row in rows:
+                    database.execute(sa.table(name, *map(sa.column, row)).insert().values(row))
+
+
+if __name__ == "__main__":
+    record()

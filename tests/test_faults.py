@@ -1,0 +1,158 @@
+"""Whatever stops a change, the corpus is wholly as before or wholly as after, and works on.
+
+ORDCORPUS_FAULTS sets how many random moments each test tries.
+"""
+
+import multiprocessing
+import os
+import shutil
+import sys
+import time
+from random import Random
+
+import psycopg
+import pytest
+
+import ordcorpus
+from ordcorpus.errors import OrdcorpusError
+from ordcorpus.ingest.reading import Sizes
+from ordcorpus.store.location import Folder, locate
+from tests.helpers import one_after_another, rows, textgrid
+
+pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
+
+MOMENTS = int(os.environ.get("ORDCORPUS_FAULTS", "2"))
+SIZES = Sizes(part_tokens=3000, block_bytes=8000)
+CHANGES = {
+    "first import": lambda corpus, files: corpus.add(files / "old", sizes=SIZES),
+    "import": lambda corpus, files: corpus.add(files / "more", sizes=SIZES),
+    "replacement": lambda corpus, files: corpus.add(files / "new", replace=True, sizes=SIZES),
+    "removal": lambda corpus, files: corpus.remove("text0", "text2", "speech"),
+    "index": lambda corpus, files: corpus.freq(),
+}
+
+
+@pytest.fixture(scope="module")
+def files(tmp_path_factory):
+    folder, random = tmp_path_factory.mktemp("files"), Random(1)
+    for name, prefix in (("old", ""), ("new", ""), ("more", "more-")):
+        (folder / name).mkdir()
+        words = [f"{name}{number}" for number in range(300)]
+        for number in range(3):
+            text = " ".join(random.choices([*words, "."], k=2000))
+            (folder / name / f"{prefix}text{number}.txt").write_text(text)
+        speech = textgrid({"Ann": one_after_another(*random.choices(words, k=40))})
+        (folder / name / f"{prefix}speech.TextGrid").write_text(speech)
+    (folder / "next.txt").write_text("afterwards")
+    return folder
+
+
+@pytest.fixture(scope="module")
+def processes():
+    context = multiprocessing.get_context("forkserver")
+    libraries = ["alembic.command", "alembic.op", "duckdb_sqlalchemy", "filelock", "pandas"]
+    context.set_forkserver_preload([__name__, "ordcorpus.ingest.importing", *libraries])
+    return context
+
+
+def change(name, target, files, cache, pipe, largest_file=None):
+    """In a process of its own. It says when it starts, and then how it went."""
+    import resource
+
+    os.environ["ORDCORPUS_CACHE"] = cache
+    if largest_file:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
+    pipe.send("started")
+    try:
+        CHANGES[name](ordcorpus.Corpus(locate(target)), files)
+    except OrdcorpusError as error:
+        pipe.send(f"refused: {error}")
+    else:
+        pipe.send("done")
+
+
+def contents(target):
+    """By the index and by the store."""
+    if locate(target).stamp() is None:
+        return [], [], []
+    corpus = ordcorpus.open(target)
+    statement = "SELECT document, position, word FROM token ORDER BY 1, 2"
+    return rows(corpus.freq()), rows(corpus.annotations()), rows(corpus.sql(statement))
+
+
+class Trials:
+    def __init__(self, name, new_target, files, processes):
+        self.name, self.new_target, self.files, self.processes = name, new_target, files, processes
+        self.before = contents(self.prepared())
+        target, process, pipe = self.started()
+        start = time.monotonic()
+        assert pipe.recv() == "done"
+        self.seconds = time.monotonic() - start
+        process.join()
+        self.after = contents(target)
+        assert self.after != self.before or name == "index"
+
+    def prepared(self):
+        target = self.new_target()
+        if self.name != "first import":
+            CHANGES["first import"](ordcorpus.Corpus(locate(target)), self.files)
+        if self.name == "index":
+            shutil.rmtree(locate(target).index_folder)
+        return target
+
+    def started(self, largest_file=None):
+        target, (ours, theirs) = self.prepared(), self.processes.Pipe()
+        cache = os.environ["ORDCORPUS_CACHE"]
+        arguments = (self.name, target, self.files, cache, theirs, largest_file)
+        process = self.processes.Process(target=change, args=arguments)
+        process.start()
+        theirs.close()
+        assert ours.recv() == "started"
+        return target, process, ours
+
+    def moments(self):
+        """One in each equal stretch of the change."""
+        random = Random(self.name)
+        return [(n + random.random()) / MOMENTS * self.seconds for n in range(MOMENTS)]
+
+    def check(self, target, said=None):
+        found = contents(target)
+        assert found in ([self.after] if said == "done" else [self.before, self.after])
+        corpus = ordcorpus.Corpus(locate(target))
+        assert corpus.add(self.files / "next.txt").ok
+        assert len(corpus.search("afterwards")) == 1
+        assert rows(corpus.verify(), "status") == ["ok", "ok"]
+
+
+@pytest.fixture(scope="module", params=CHANGES)
+def trials(request, new_target, files, processes):
+    return Trials(request.param, new_target, files, processes)
+
+
+def test_a_killed_change(trials):
+    for moment in trials.moments():
+        target, process, _ = trials.started()
+        time.sleep(moment)
+        process.kill()
+        process.join()
+        trials.check(target)
+
+
+def test_a_full_disk_or_a_lost_connection(trials):
+    """A limit on a file's size stands in for a full disk."""
+    random, outcomes = Random(trials.name), []
+    for number, moment in enumerate(trials.moments()):
+        is_cut_off = number % 2 and not isinstance(locate(trials.new_target()), Folder)
+        most = 100 if number == 0 else int(2 ** random.uniform(10, 22))
+        target, process, pipe = trials.started(None if is_cut_off else most)
+        if is_cut_off:
+            time.sleep(moment)
+            with psycopg.connect(target) as connection:
+                connection.execute(
+                    "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
+                    "WHERE datname = current_database() AND pid <> pg_backend_pid()"
+                )
+        outcomes.append(pipe.recv())
+        process.join()
+        trials.check(target, outcomes[-1])
+    assert outcomes[0].startswith("refused")

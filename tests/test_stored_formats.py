@@ -1,0 +1,59 @@
+"""What any release stored opens whole."""
+
+import shutil
+from importlib.resources import files
+
+import pytest
+from alembic.script import ScriptDirectory
+
+import ordcorpus
+from ordcorpus.errors import StoreError
+from ordcorpus.store import connect, schema
+from tests.helpers import rows, stored_rows, tokens
+from tests.stored_formats import SOURCES, restore
+
+MIGRATIONS = str(files("ordcorpus.migrations"))
+FORMATS = [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()]
+NEXT_FORMAT = """
+from alembic import op
+revision, down_revision = "next", "{last}"
+def upgrade():
+    op.execute("CREATE TABLE added (value INTEGER)")
+    op.execute("UPDATE documents SET language = 'xx'")
+    op.execute("{statement}")
+"""
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stored_corpus_opens_whole(format, target, monkeypatch, tmp_path, write):
+    restore(format, target, monkeypatch)
+    corpus = ordcorpus.open(target)
+    assert tokens(corpus, "lemma") == ["cat", "ну", "вот", "кошка", "спать", "go"]
+    lines = corpus.where("age>=40").search("кошки спят").concordance()
+    assert rows(lines, "speaker", "start", "end") == [("A", 1, 2)]
+    assert len(corpus.where("date<1900-01-01").search('[] within <np head="cat"/>')) == 1
+    assert len(corpus.search('[features="Mood=Imp" & deprel="root"]')) == 1
+    corpus.where(document="talk").export(tmp_path / "out", to="original")
+    assert (tmp_path / "out" / "talk.eaf").read_text("utf-8") == SOURCES["talk.eaf"]
+    assert corpus.add(write("more.txt", "more")).ok
+    assert rows(corpus.verify(), "status") == ["ok", "ok"]
+
+
+def test_a_migration_happens_on_opening_and_wholly_or_not_at_all(target, monkeypatch, tmp_path):
+    last = schema.FORMAT
+    restore(last, target, monkeypatch)
+    before = stored_rows(target)
+    for statement in ("SELECT no_such_column", "SELECT 1"):
+        folder = shutil.copytree(MIGRATIONS, tmp_path / statement)
+        script = NEXT_FORMAT.format(last=last, statement=statement)
+        (folder / "versions" / "next.py").write_text(script)
+        with monkeypatch.context() as patch:
+            patch.setattr(connect, "files", lambda _, folder=folder: folder)
+            patch.setattr(schema, "FORMAT", "next")
+            if statement == "SELECT 1":
+                languages = ordcorpus.open(target).sql("SELECT language FROM documents")
+                assert rows(languages, "language") == ["xx"] * 3
+                continue
+            with pytest.raises(StoreError, match="no_such_column"):
+                ordcorpus.open(target).freq()
+        assert stored_rows(target) == before
