@@ -324,3 +324,7 @@ def test_the_studies_on_russian_prose(real_corpora, tmp_path):
     assert len(corpus.run("embleton-stability").side("stability")) == 10
     with pytest.raises(UsageError, match='unknown field "genre"'):
         corpus.run("loiseau-axes")
+    axes = corpus.run("loiseau-axes", axis="author,title", fragment=5000, samples=2)
+    assert {"pos:NOUN", "pos:VERB"} < set(rows(axes, "feature"))
+    # A title has one author, so the two axes are as closely associated as can be.
+    assert rows(axes.side("associations"), "cramers_v") == [pytest.approx(1)]
