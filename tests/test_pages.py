@@ -5,6 +5,7 @@ import csv
 import io
 import json
 import zipfile
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -24,7 +25,7 @@ MARKUP = '<img src=x onerror="alert(1)">'
 
 @pytest.fixture(scope="module")
 def browser(service):  # noqa: F811
-    with service.browser() as client:
+    with closing(service.browser()) as client:
         yield client
 
 
@@ -180,14 +181,15 @@ def test_a_fit_takes_all_of_a_result_and_not_the_page_in_view(service, browser):
     [form] = page(browser, "frequencies").xpath("//*[contains(@class, 'fitting')]/form")
     fields = dict(form.form_values()) | {"fit.model": "zipf-mandelbrot"}
     fitted = page(browser, form.action, **fields)
-    row = dict(zip(texts(fitted, "//th"), texts(fitted, "//tbody//td"), strict=True))
-    assert int(row["N"]) == sum(own["frequency"] for own in service.corpus().freq())
+    row = dict(zip(texts(fitted, "//td[1]"), texts(fitted, "//td[2]"), strict=True))
+    assert int(row["N"].replace(",", "")) == sum(own["frequency"] for own in service.corpus().freq())
 
 
 def test_cells_pasted_from_excel_are_fitted(browser):
     cells = "x\ty\r\n1\t3,5\r\n2\t5,5\r\n3\t7,5\r\n4\t9,5\r\n\r\n"
     fitted = page(browser, "analyses/fit", run="yes", model="linear", pasted=cells)
-    assert {"2.000", "1.500"} <= set(texts(fitted, "//tbody//td"))
+    parameters = texts(fitted, "//td[2]")[1:3]
+    assert sorted(float(text.split()[0]) for text in parameters) == [1.5, 2]
     assert "pasted table" in fitted.text_content()
 
 
@@ -206,7 +208,7 @@ def test_only_a_file_without_errors_is_imported_unasked(service):  # noqa: F811
     def hits():
         return len(service.corpus().where(document="new").search("[]"))
 
-    with service.browser("annotate") as annotator, service.browser("listen") as listener:
+    with service.client("annotate") as annotator, service.client("listen") as listener:
         assert not page(listener, "checks").xpath("//*[@formaction]")
         upload(listener, EPISODE, "new.eaf", "checks/import", 403)
         refused = upload(annotator, LATIN_O, "new.eaf", "checks/import")
@@ -232,7 +234,7 @@ def test_users_text_stays_text_and_no_page_shows_a_path(tmp_path):
         "frequencies": {"all_tokens": "true", "by": "word"},
         "context": {"document": name},
         "analyses/info": {},
-        "collocates": {"query": "word", "all_tokens": "true", "where": f"document!={MARKUP}"},
+        "collocates": {"query": "word", "all_tokens": "true", "where": f"document!=a{MARKUP}"},
     }
     with serving(tmp_path / "odd.ordc") as running, running.client() as client:
         for view, parameters in views.items():

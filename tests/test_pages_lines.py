@@ -98,7 +98,7 @@ def test_rows_of_a_later_page_and_of_lines_behind_a_row_agree_too(samples):
     "options",
     [
         {"expressions": "尽きる", "min_frequency": 1},
-        {"expressions": ["знать", "気"], "distinct": "true", "min_frequency": 1},
+        {"expressions": ["год", "気"], "distinct": "true", "min_frequency": 1},
         {"expressions": "ну", "raw": "true", "where": "gender=F"},
     ],
 )

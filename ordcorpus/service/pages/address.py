@@ -101,7 +101,9 @@ class Address:
         if len(self.all("row")) > _MOST_STEPS:
             raise UsageError(f"an address can follow up to {_MOST_STEPS} rows; start a new search")
         try:
-            parts = map(json.loads, self.all("row"))
+            parts = list(map(json.loads, self.all("row")))
+            # JSON can spell half a character, which no text holds.
+            json.dumps(parts, ensure_ascii=False).encode()
             return [
                 Step(
                     str(analysis),

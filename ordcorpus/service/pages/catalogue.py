@@ -80,6 +80,10 @@ class Offer:
         return any(own.is_source and own.required for own in every)
 
     @property
+    def takes_corpus(self) -> bool:
+        return not self.definition or self.definition.may_take_corpus
+
+    @property
     def takes_hits(self) -> bool:
         return bool(self.definition and self.definition.may_take_query)
 

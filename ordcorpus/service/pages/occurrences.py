@@ -86,7 +86,7 @@ def with_collocate(
         starts, ends = np.minimum(starts[owners], tokens), np.maximum(ends[owners], tokens + 1)
         if windows == "per_hit":
             return _ranges(scope, starts, ends)
-        order = np.argsort(ends - starts, kind="stable")
+        order = np.lexsort((starts, ends - starts))
         once = (tokens if windows == "surface" else owners)[order]
         kept = order[np.unique(once, return_index=True)[1]]
         return _ranges(scope, starts[kept], ends[kept])

@@ -95,6 +95,9 @@ def described(provenance: Mapping[str, Any]) -> dict[str, str]:
 
 def _add_table(found: Outcome, result: Result, address: Address, command: str) -> None:
     first, table = found.paging.first, result._worth_showing()
+    if len(table) != len(result):
+        # A single fit runs down the screen.
+        found.paging = Paging(found.paging.page, len(table))
     # Only pairs can have namesakes on an earlier page.
     earlier = first if command == "circumcollocates" else 0
     rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ordcorpus.corpus import Corpus
+from ordcorpus.errors import UsageError
 from ordcorpus.hits import Hits
 from ordcorpus.service.calls import STUDY, Call
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
@@ -46,6 +47,8 @@ class PageCall(Call):
             items.append(("context", str(CONTEXT)))
         table = None
         if pasted := address.get("pasted"):
+            if address.with_hits("").pairs:
+                raise UsageError("a pasted table takes no query or subcorpus; clear one of them")
             table = folder / "pasted table.txt"
             table.write_bytes(pasted.encode(errors="replace"))
         elif address.has_hits:
@@ -73,9 +76,11 @@ def subcorpus(corpus: Corpus, address: Address) -> Corpus:
 
 
 def _refined(hits: Corpus | Hits, address: Address) -> Corpus | Hits:
-    if not isinstance(hits, Hits):
-        return hits
     options = address.under(ON_HITS)
+    if not isinstance(hits, Hits):
+        if options.pairs:
+            raise UsageError("samples, nearness and strategies are for hits; type a query too")
+        return hits
     for name, keep in (("near", Hits.near), ("not_near", Hits.not_near)):
         if query := options.get(name):
             hits = keep(hits, query, window=options.number("window", _NEAR_WINDOW))

@@ -88,12 +88,11 @@ def cell(value: Any, column: str = "", *, fine: bool = False) -> str:
         return "yes" if value else "no"
     if isinstance(value, int):
         return f"{value:,}" if abs(value) >= 10_000 else str(value)
-    if isinstance(value, float):
-        if fine and value and abs(value) < 100 and column not in _TIMES:
-            return f"{value:#.4g}"
-        return (
-            f"{value:,.2f}"
-            if abs(value) >= 1000 and column not in _TIMES
-            else _decimal(value, column)
-        )
-    return printable(str(value))
+    if not isinstance(value, float):
+        return printable(str(value))
+    if column not in _TIMES:
+        if abs(value) >= 1000:
+            return f"{value:,.2f}"
+        if fine and (0.001 <= abs(value) < 100 or not value):
+            return f"{value:.4f}"
+    return _decimal(value, column)

@@ -242,7 +242,5 @@ addEventListener("pagehide", quiet);
 for (const element of all("[data-needs-script]")) element.hidden = false;
 if (matchMedia("(max-width: 900px)").matches) {
   for (const details of all("[data-closed-on-phones]")) details.open = false;
-  const tab = document.querySelector(".tabs [aria-current]");
-  if (tab) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 3;
 }
 all(".context, .finding").forEach(centre);
