@@ -83,8 +83,14 @@ def test_results_are_fitted_without_options_also_once_saved(dated, tmp_path, ext
 
 
 def test_each_form_gets_its_own_curve(dated):
-    fits = dated.search('"new|old"').count(by="lc", per="date:decade").fit("piotrowski")
-    assert dict(rows(fits, "item", "b")) == pytest.approx({"new": 0.1, "old": -0.1}, rel=0.02)
+    counts = dated.search('"new|old"').count(by="lc", per="date:decade")
+    own = {"year": [*DECADES] * 2, "item": ["new"] * 10 + ["old"] * 10}
+    own["uses"] = NEW + [400 - uses for uses in NEW]
+    for given in (counts, counts.side("trends"), table(own)):
+        slopes = dict(rows(given.fit("piotrowski"), "item", "b"))
+        assert slopes == pytest.approx({"new": 0.1, "old": -0.1}, rel=0.02)
+    with pytest.raises(UsageError, match="save --table trends"):
+        table(counts.to_arrow()[:-1]).fit("piotrowski")
 
 
 def test_a_result_that_was_cut_is_not_fitted_silently(dated, tmp_path):

@@ -212,6 +212,12 @@ def test_syllable_model(name, estimator):
     assert {key: row[key] for key in truth} == pytest.approx(truth, rel=0.03)
 
 
+def test_beta_through_fit():
+    counts = 500 * stats.beta.pdf(T / T.max(), 3, 6)
+    row = fitted("beta", T, np.random.default_rng(1).poisson(counts))
+    assert (row["a"], row["b"]) == pytest.approx((3, 6), rel=0.05)
+
+
 def test_no_model_lacks_such_a_test():
     """Those of the spectrum and of patterns are tested with their own modules."""
     tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES}

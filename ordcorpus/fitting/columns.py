@@ -87,6 +87,8 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
     y = y or tuple(name for name in rest if name != coda)[:1]
     if not y:
         raise UsageError(f"there is no column of numbers to fit, among {', '.join(names)}")
+    if x and not (group or coda or len(y) > 1):
+        group = _later_group(table, x)
     chosen = Columns(table, x, y, group, None, coda)
     return replace(chosen, kind=_kind(chosen))
 
@@ -126,29 +128,37 @@ def _named(table: pa.Table, name: str) -> str:
 def _of_hit_counts(given: GivenTable, y: tuple[str, ...], per: str | None) -> Columns:
     table = given.table
     if "item" in table.column_names:
-        # The main table lacks the periods in which a form does not occur.
-        if "trends" not in given.result.tables:
-            raise UsageError("forms are fitted over periods, from the table trends of count")
-        table, per = given.result.tables["trends"], "item"
+        table, per = given.result.tables.get("trends", table), "item"
     periods = [name for name in table.column_names[3:] if name not in ("item", "low", "high")]
     if not periods or periods == ["words"]:
         raise UsageError("one count is no curve; count per period, as with --per date:decade")
+    if per == "item" and len(table) < _distinct(table, "item") * _distinct(table, periods[0]):
+        raise UsageError("this lacks the periods in which a form has no hits; save --table trends")
     return Columns(table, periods[0], y or ("per_million",), per, "change")
 
 
 def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | None]) -> str | None:
     """The first column, if its values repeat and it is no x."""
     names = table.column_names
-    if (
-        len(names) < 3
-        or names[0] in taken
-        or pc.count_distinct(table[0], "all").as_py() == len(table)
-    ):
+    if len(names) < 3 or names[0] in taken or _distinct(table, names[0]) == len(table):
         return None
     if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table, names[0])):
         return names[0]
     is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), _CLASSES]))
     return names[0] if is_x or (names[1] in taken[:1]) else None
+
+
+def _later_group(table: pa.Table, x: str) -> str | None:
+    """A column of labels, for each of which x comes round again."""
+    if 3 * _distinct(table, x) > 2 * len(table):
+        return None
+    labels = (name for name in table.column_names if name != x and not is_numeric(table[name]))
+    repeating = (name for name in labels if 2 * _distinct(table, name) <= len(table))
+    return next((name for name in repeating if _distinct(table, name, x) == len(table)), None)
+
+
+def _distinct(table: pa.Table, *names: str) -> int:
+    return len(table.select(names).group_by(names).aggregate([]))
 
 
 def _is_word_list(

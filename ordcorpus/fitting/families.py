@@ -95,7 +95,7 @@ def _counts(x: Floats, y: Floats, first: int, data: Data) -> Floats:
 
 
 def _require_counts(x: Floats, y: Floats, data: Data) -> None:
-    if (odd := x % 1 != 0).any():
+    if (odd := x != np.floor(x)).any():
         raise FitError(f"it needs whole classes, and the table has {data.x_name} {x[odd][0]:g}")
     if (odd := (np.abs(y - np.round(y)) > 1e-6) | (y < 0)).any():
         cell = f"{data.y_name} is {y[odd][0]:g} at {data.x_name} {x[odd][0]:g}"

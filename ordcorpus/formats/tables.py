@@ -3,9 +3,11 @@
 Headings stay as they are spelled. A table without them gets column_1, column_2, ...
 """
 
+import gc
 import json
 import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pyarrow as pa
@@ -39,8 +41,21 @@ def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
     notes = encoding_note(file.encoding)
     if extension == ".json":
         return _read_json(file.read(), path), notes
-    grid = lay_out(text_rows(file.read(), path), path, notes)
+    with _without_collecting():
+        grid = lay_out(text_rows(file.read(), path), path, notes)
     return typed_table(grid, path, is_text=True), notes
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Rows make no cycles, and looking for some would triple the time for a long table."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _read_parquet(path: Path) -> pa.Table:

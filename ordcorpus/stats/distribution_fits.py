@@ -43,12 +43,16 @@ def pooled(expected: Floats, least: float) -> Ints:
     """
     before = np.append(0, np.cumsum(expected))
     ends = np.searchsorted(before, before[:-1] + least * (1 - 1e-9))
-    following = np.maximum(ends, np.arange(1, len(before))).tolist()
-    starts, start = [], 0
-    while start < len(following) and following[start] <= len(following):
-        starts.append(start)
-        start = following[start]
-    return np.array(starts or [0], np.int64)
+    widths = np.maximum(ends - np.arange(len(ends)), 1)
+    last = np.searchsorted(ends, len(ends), "right")
+    # A long list of ranks has few widths, so groups are laid a whole run of one width at a time.
+    run_ends = np.append(np.flatnonzero(np.diff(widths[:last])) + 1, last)
+    runs, start = [], 0
+    while start < last:
+        end = run_ends[np.searchsorted(run_ends, start, "right")]
+        runs.append(np.arange(start, end, widths[start]))
+        start = runs[-1][-1] + widths[start]
+    return np.concatenate(runs or [np.zeros(1, np.int64)])
 
 
 def fit_distribution(
