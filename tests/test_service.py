@@ -117,6 +117,25 @@ def test_a_wrong_call_is_explained(client, request_, message):
     assert message in answer.json()["error"]
 
 
+def test_an_unknown_encoding_of_an_upload_is_explained(client):
+    answer = client.post("fit?model=poisson&encoding=wë", files={"file": ("t.csv", "1,2")})
+    assert 'unknown encoding "wë"' in answer.json()["error"]
+
+
+@pytest.mark.parametrize(
+    ("sent", "kept"),
+    [
+        ("C:\\data\\表\u3000一.csv", "表\u3000一.csv"),
+        ("../../t.csv", "t.csv"),
+        *((name, None) for name in ("..", "NUL.csv", "t.csv:x", "x" * 300)),
+    ],
+)
+def test_an_upload_keeps_only_a_plain_name(client, sent, kept):
+    answer = client.post("script-complexity", files={"file": (sent, "complexity\n4\n7\n")})
+    assert answer.status_code == (200 if kept else 400)
+    assert answer.json().get("provenance", {}).get("file") == kept
+
+
 def test_a_wrong_query_is_marked(client):
     error = client.get("kwic", params={"query": '[lema="ну"]'}).json()
     assert (error["start"], error["end"]) == (1, 5)

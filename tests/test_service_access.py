@@ -103,6 +103,9 @@ def test_each_failure_past_the_free_ones_doubles_the_wait():
         now[0] += waits[-1]
         assert throttle.wait("anna") == throttle.wait("boris") == 0
     assert waits == [0, 0, 2, 4, 8, 16, 32, 64, 128, 256, 512, 900, 900, 900]
+    now[0] += 3600
+    throttle.count("anna")
+    assert throttle.wait("anna") == 0
 
 
 def test_repeated_log_ins_are_slowed_even_with_the_right_password(service, monkeypatch):

@@ -19,7 +19,8 @@ from ordcorpus.service.refusals import Refusal
 from ordcorpus.studies.study import load_study, shipped_studies
 
 STUDY = "run"
-_NOT_SERVED = ("sql",)
+# One runs a statement, and the other can do nothing without a file of ratings.
+_NOT_SERVED = ("sql", "phonosemantics")
 _ONLY_WITH_A_FILE = {"keywords": ("reference_size", "encoding")}
 _MOST_VALUES = 200
 
@@ -47,22 +48,29 @@ ON_HITS = [
 ]
 
 
+def _is_served(analysis: Analysis) -> bool:
+    needs_a_file = any(own.is_source and own.required for own in analysis.parameters)
+    return analysis.name not in _NOT_SERVED and not needs_a_file
+
+
 def served_analyses() -> dict[str, Analysis]:
     """By their commands."""
-    found = (own for own in every_analysis().values() if own.name not in _NOT_SERVED)
+    found = (own for own in every_analysis().values() if _is_served(own))
     return {own.command: own for own in sorted(found, key=lambda own: own.command)}
 
 
 def served_analysis(command: str) -> Analysis:
-    if (found := analysis_named(command)) is None or found.name in _NOT_SERVED:
+    if (found := analysis_named(command)) is None:
         advice = suggestion(command, served_analyses())
         raise Refusal(404, f'there is no analysis "{command}". {advice}')
+    if not _is_served(found):
+        raise Refusal(404, f"{found.command} is only for the command line and Python")
     return found
 
 
 def own_parameters(analysis: Analysis) -> list[Parameter]:
     """Those that a client may set. None of them names anything for the server to open."""
-    if analysis.name in _NOT_SERVED:
+    if not _is_served(analysis):
         return []
     hidden = ("limit", *_ONLY_WITH_A_FILE.get(analysis.name, ()))
     return [own for own in analysis.parameters if not own.is_source and own.name not in hidden]

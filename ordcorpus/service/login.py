@@ -10,19 +10,20 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
+from ordcorpus.errors import counted
 from ordcorpus.service.access import cookie_name, service_of
 from ordcorpus.service.pages.rendering import login_page
 from ordcorpus.service.users import SESSION_SECONDS, Owner, user_name
 
 _LONGEST_WAIT = 900
-_REMEMBERED_SECONDS = 24 * 3600
+_REMEMBERED_SECONDS = 3600
 _FREE_TRIES_AT_A_NAME, _FREE_TRIES_FROM_AN_ADDRESS = 5, 30
 
 router = APIRouter(include_in_schema=False)
 
 
 class Throttle:
-    """After some free tries, each one doubles the wait before the next."""
+    """After some free failures, each doubles the wait. An hour without one clears them."""
 
     def __init__(self, free: int, clock: Callable[[], float] = time.monotonic) -> None:
         self._free, self._clock = free, clock
@@ -35,12 +36,12 @@ class Throttle:
         pause = min(2 ** (count - self._free + 1), _LONGEST_WAIT)
         return max(math.ceil(last + pause - self._clock()), 0)
 
-    def count(self, key: str, change: int = 1) -> None:
+    def count(self, key: str) -> None:
         now = self._clock()
         self._tries = {
             k: own for k, own in self._tries.items() if own[1] > now - _REMEMBERED_SECONDS
         }
-        self._tries[key] = (self._tries.get(key, (0, 0))[0] + change, now)
+        self._tries[key] = (self._tries.get(key, (0, 0))[0] + 1, now)
 
     def forget(self, key: str) -> None:
         self._tries.pop(key, None)
@@ -50,8 +51,8 @@ class Door:
     def __init__(self) -> None:
         self.names = Throttle(_FREE_TRIES_AT_A_NAME)
         self.addresses = Throttle(_FREE_TRIES_FROM_AN_ADDRESS)
-        # Argon2 takes 64 MB for each password.
-        self.hashing = asyncio.Semaphore(2)
+        # Many tries at once would all be heard before the first had failed, at 64 MB each.
+        self.turn = asyncio.Lock()
 
 
 def _own_page(address: str) -> str:
@@ -76,20 +77,18 @@ async def log_in(
     users, door = service_of(request).users, request.app.state.door
     address = request.client.host if request.client else ""
     key = "" if isinstance(users, Owner) else user_name(name)[:100]
-    if wait := max(door.names.wait(key), door.addresses.wait(address)):
-        response = _form(request, next, f"Too many tries. Wait {wait} seconds.", 429)
-        response.headers["Retry-After"] = str(wait)
-        return response
-    # Counted first, or many tries at once would all get in before the first had failed.
-    door.names.count(key)
-    door.addresses.count(address)
-    async with door.hashing:
+    async with door.turn:
+        if wait := max(door.names.wait(key), door.addresses.wait(address)):
+            response = _form(request, next, f"Too many tries. Wait {counted(wait, 'second')}.", 429)
+            response.headers["Retry-After"] = str(wait)
+            return response
         session = await asyncio.to_thread(users.log_in, name, password)
-    if session is None:
-        what = "token" if isinstance(users, Owner) else "name or password"
-        return _form(request, next, f"Wrong {what}.", 401)
+        if session is None:
+            door.names.count(key)
+            door.addresses.count(address)
+            what = "token" if isinstance(users, Owner) else "name or password"
+            return _form(request, next, f"Wrong {what}.", 401)
     door.names.forget(key)
-    door.addresses.count(address, -1)
     response = RedirectResponse(_own_page(next), 303)
     is_secure = request.url.scheme == "https"
     response.set_cookie(

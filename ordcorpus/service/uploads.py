@@ -1,8 +1,9 @@
 """Files that clients send."""
 
 import asyncio
+import re
 import shutil
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
 from starlette.datastructures import UploadFile
 
@@ -10,7 +11,9 @@ from ordcorpus.errors import UsageError
 from ordcorpus.model.values import composed
 
 _LONGEST_NAME = 200
-_FORBIDDEN = frozenset('<>:"|?*')
+_UNFIT_FOR_WINDOWS = re.compile(
+    r'[\x00-\x1f<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)', re.I
+)
 
 
 async def saved(upload: UploadFile, folder: Path) -> Path:
@@ -18,8 +21,7 @@ async def saved(upload: UploadFile, folder: Path) -> Path:
     name = composed(upload.filename or "").replace("\\", "/").rpartition("/")[2]
     if not name:
         raise UsageError("choose a file to upload")
-    is_odd = not name.isprintable() or _FORBIDDEN & set(name) or name != name.rstrip(". ")
-    if is_odd or len(name.encode()) > _LONGEST_NAME or PureWindowsPath(name).is_reserved():
+    if len(name.encode(errors="replace")) > _LONGEST_NAME or _UNFIT_FOR_WINDOWS.search(name):
         raise UsageError(f"a file cannot be called {name[:_LONGEST_NAME]!r}; rename it")
     path = folder / "upload" / name
     if path.exists():
