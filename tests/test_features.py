@@ -152,7 +152,7 @@ def test_a_list_of_words_may_name_what_the_texts_lack(texts, write):
 
 
 @pytest.mark.parametrize(
-    "sheet", ["Ran,run\nruns,run\nBob,\n", "word;root\nran;run\nruns;run\nbob"]
+    "sheet", ["Ran,run\nruns,run\nBob,\n", "root;n;word\nrun;1;ran\nrun;1;runs\n;1;bob"]
 )
 def test_words_are_replaced_before_they_are_counted(tmp_path, write, sheet):
     corpus = made(tmp_path, {"a": "Bob ran, runs and will run a word"})
@@ -246,6 +246,14 @@ def test_a_users_numbers_that_describe_a_row_are_no_features():
     assert (found.features, found.texts.names) == (["rhyme"], ["1", "2"])
     assert own_table(columns, only=["year", "rh*"]).features == ["Year", "rhyme"]
     assert own_table({"x": [0.5, 0.1], "y": [1, 5]}).features == ["x", "y"]
+
+
+def test_rows_are_named_wherever_the_names_stand_and_a_total_is_no_row():
+    columns = {"form": ["ode", "ode", "sonnet", None], "rhyme": [3, 1, 5, 9]}
+    found = own_table(columns | {"poem": ["a", "b", "c", "d"]}, fields=["form"])
+    assert found.texts.names == ["a", "b", "c", "d"]
+    found = own_table(columns | {"poem": ["a", "b", "c", "Итого:"]}, fields=["form"])
+    assert found.values.tolist() == [[3], [1], [5]]
 
 
 def test_an_atlas_gets_a_column_for_each_variant():

@@ -14,10 +14,10 @@ def surprisals(pairs: Floats, firsts: Ints, symbols: int, smoothing: float = 0.5
     least on average. With s = 0, as in the original, a pair that an author never used costs
     nothing, which favours authors with little text.
 
-    Khmelev, D. V. and Tweedie, F. J. (2001). Using Markov chains for identification of writers.
-    Literary and Linguistic Computing 16, 299-307.
+    After Khmelev (2000) and Khmelev & Tweedie (2001).
 
-    >>> np.exp(-surprisals(np.array([[3.0, 1.0]]), np.array([0, 0]), 2, smoothing=0)).tolist()
+    >>> costs = surprisals(np.array([[3.0, 1.0]]), np.array([0, 0]), 2, smoothing=0)
+    >>> np.exp(-costs).round(6).tolist()
     [[0.75, 0.25]]
     """
     totals = np.array([np.bincount(firsts, own)[firsts] for own in pairs]) + smoothing * symbols

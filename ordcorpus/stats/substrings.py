@@ -42,8 +42,7 @@ class Suffixes:
 def r_measure(matches: Ints) -> float:
     """sqrt(2 ΣQ / (l (l + 1))) for a text of l characters: 1 if a reference holds all of it.
 
-    Khmelev, D. V. and Teahan, W. J. (2003). A repetition based measure for verification of text
-    collections and for text categorization. SIGIR 2003, 104-110.
+    After Khmelev & Teahan (2003).
 
     >>> r_measure(np.array([3, 2, 1]))
     1.0
@@ -55,8 +54,7 @@ def r_measure(matches: Ints) -> float:
 def c_measure(matches: Ints, length: int) -> float:
     """The share of a text's substrings of this length that a reference has too.
 
-    Hunnisett, D. S. and Teahan, W. J. (2004). Context-based methods for text categorisation.
-    SIGIR 2004, 578-579.
+    After Hunnisett & Teahan (2004).
 
     >>> c_measure(np.array([2, 1, 0]), length=2)
     0.5
@@ -78,7 +76,7 @@ def _running_least(shared: Ints, marked: Mask) -> Ints:
 
 
 def _sorted_suffixes(symbols: Ints) -> Ints:
-    """Prefix doubling (Manber & Myers 1993), in which only the ties are sorted again."""
+    """Prefix doubling, in which only the ties are sorted again."""
     size, bits = len(symbols), (int(symbols.max()) + 1).bit_length()
     known = 63 // bits
     keys, padded = np.zeros(size, np.int64), np.append(symbols + 1, np.zeros(known, np.int32))
@@ -103,7 +101,7 @@ def _shared_with_previous(symbols: Ints, order: Ints) -> Ints:
     """For each place, how long a prefix its suffix shares with the one sorted before it.
 
     Where the characters before the two are equal, it is the last place's less one, so only the
-    others are compared (Kärkkäinen, Manzini & Puglisi 2009).
+    others are compared.
     """
     size = len(symbols)
     previous = np.empty(size, np.int32)

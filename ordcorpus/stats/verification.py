@@ -1,7 +1,6 @@
 """Whether a text lies as near to an author's works as they lie to each other.
 
-Leal, J. and Maspero, G. (2010). Revisiting Tertullian's authorship of the Passio Perpetuae through
-quantitative analysis. In Text and Language, 99-108.
+After Leal & Maspero (2010).
 """
 
 import zlib

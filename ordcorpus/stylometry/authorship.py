@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.definition import Help, analysis
-from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.errors import UsageError, counted, listing, log, suggestion
 from ordcorpus.model.arrays import Floats, Ints, Mask, strings
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.selection import Selection
@@ -32,7 +32,7 @@ if TYPE_CHECKING:
 
 _FEWEST_KNOWN, _ENOUGH_KNOWN = 3, 8
 _LEAST_SAMPLE, _LARGEST_SAMPLE = 5000, 30_000
-_MOST_PIECES = 3_000_000
+_MANY_PIECES, _MOST_PIECES = 50_000, 3_000_000
 
 
 class Verification(Result):
@@ -49,6 +49,7 @@ def authorship(
     author: Annotated[str, Help("The author in question, as the label spells the name.")],
     *,
     label: Annotated[str, Help("The field that names the authors.", metavar="FIELD")] = "author",
+    unknown: options.Unknown = (),
     characters: Annotated[int, Help("Compare runs of so many characters.", least=1, most=10)] = 2,
     sample: Annotated[
         int | None,
@@ -67,7 +68,7 @@ def authorship(
     if whole and sample:
         raise UsageError("give either sample or whole")
     source = Extraction(selection, Recipe(per, replace=replace, drop_dialogue=drop_dialogue))
-    classes, notes = labelled(source, label)
+    classes, notes = labelled(source, label, unknown)
     own = _number_of(author, classes, label)
     source.check_spelled()
     spelled = [text.replace("v", "u") if latin else text for text in source.words.texts()]
@@ -90,7 +91,7 @@ def authorship(
         notes.append(f"Too short to judge: {listing(source.texts[~long_enough].names)}.")
     tables = {"summary": found.summary(), "distances": found.pairs()}
     notes += (*found.notes(), f"Side tables, for --table: {listing(tables)}.")
-    provenance = {"sample": sample, "zlib": zlib.ZLIB_RUNTIME_VERSION}
+    provenance = {"author": classes.names[own], "sample": sample, "zlib": zlib.ZLIB_RUNTIME_VERSION}
     return Verification(found.main(), tables, provenance, (*source.notes, *notes))
 
 
@@ -114,11 +115,14 @@ def _usual_sample(lengths: Ints, known: Mask, unlabelled: Mask) -> int:
 def _distances(texts: list[str], known: Ints, characters: int) -> dict[str, Floats]:
     encoded = [text.encode() for text in texts]
     pieces = np.array([len(text) // (2 * PIECE) for text in encoded])
-    if pieces.sum() * len(known) + pieces[known].sum() * (len(texts) - len(known)) > _MOST_PIECES:
+    work = pieces.sum() * len(known) + pieces[known].sum() * (len(texts) - len(known))
+    if work > _MOST_PIECES:
         raise UsageError(
             f"comparing {len(texts):,} texts with {len(known):,} known works takes over "
             f"{_MOST_PIECES:,} compressions; give a smaller --sample, or fewer texts with --where"
         )
+    if work > _MANY_PIECES:
+        log.warning("Compressing %s; a smaller --sample is quicker.", counted(int(work), "piece"))
     cells = character_ngrams(texts, characters).counts
     counts = cells.rows, cells.items, cells.counts
     return {

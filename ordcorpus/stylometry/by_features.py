@@ -45,7 +45,7 @@ def by_features(
             described = zip(best, numbers[:, best].T.tolist(), strict=True)
             found.explain(row, [Reason(row, names[column], *rest) for column, rest in described])
         if isinstance(model, Tree):
-            for row, leaf in zip(rows, model.leaves(values), strict=True):
+            for row, leaf in zip(rows.tolist(), model.leaves(values), strict=True):
                 found.because[row] = _worded(model.rules[leaf], names)
     return found
 

@@ -104,7 +104,7 @@ def classify(
     else:
         source = feature_table(subject, fields=[label, work], only=only, ignore=ignore)
     classes, notes = labelled(source, label, unknown)
-    _check(classes, str(label))
+    _check(classes, str(label), notes)
     works = source.texts.works_by(work)
     count = len(np.unique(works[classes.codes >= 0]))
     singly = count <= _MOST_WORKS_SINGLY and method != "network"
@@ -157,9 +157,10 @@ def _changed(given: Recipe | _Settings) -> list[str]:
     return [own.name for own in fields(given) if getattr(given, own.name) not in (own.default, [])]
 
 
-def _check(classes: Classes, label: str) -> None:
+def _check(classes: Classes, label: str, notes: list[str]) -> None:
     if len(classes.names) < 2:
-        raise UsageError(f"there must be two classes to choose from, and {label} has only one")
+        cause = f"there must be two classes to choose from, and {label} has only one."
+        raise UsageError(" ".join([cause, *notes]))
     if len(classes.names) > _MOST_CLASSES:
         raise UsageError(
             f"{label} has {len(classes.names):,} values, and there may be {_MOST_CLASSES:,} classes"

@@ -30,10 +30,10 @@ class Counts:
     shape: tuple[int, int]
 
     @cached_property
-    def _totals(self) -> tuple[Floats, Ints]:
+    def _totals(self) -> tuple[Ints, Ints]:
         return self._in(slice(None))
 
-    def _in(self, cells: Mask | slice) -> tuple[Floats, Ints]:
+    def _in(self, cells: Mask | slice) -> tuple[Ints, Ints]:
         items, width = self.items[cells], self.shape[1]
         return np.bincount(items, self.counts[cells], width), np.bincount(items, minlength=width)
 

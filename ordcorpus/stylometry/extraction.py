@@ -114,13 +114,14 @@ class Extraction:
             raise UsageError(self._why_none())
         if not counts:
             values = self._in_percent(features, values)
-        notes = (*self.notes, *self._about(choice))
+        notes = (*self.notes, *self._about(choice, len(self.rows)))
         provenance = {"top": self.recipe.commonest, "features": len(features)}
         return FeatureTable(self.texts, list(map(str, features)), values, notes, provenance)
 
     def chosen_among(self, groups: Sequence[Mask]) -> tuple[FeatureTable, list[Ints]]:
         """One table of all the rows, and the columns that each group of rows alone would choose."""
-        choices = [self._choice(among).items for among in groups]
+        made = list(map(self._choice, groups))
+        choices = [choice.items for choice in made]
         every = np.unique(np.concatenate(choices))
         features, values = self._columns(every)
         named = np.arange(len(every), len(features))
@@ -131,6 +132,7 @@ class Extraction:
             columns.append(np.concatenate([own, np.setdiff1d(asked, own), named]).astype(np.int64))
         if not all(map(len, columns)):
             raise UsageError(self._why_none())
+        self.notes += self._about(made[-1], int(groups[-1].sum()))
         names, values = list(map(str, features)), self._in_percent(features, values)
         provenance = {"top": self.recipe.commonest}
         return FeatureTable(self.texts, names, values, tuple(self.notes), provenance), columns
@@ -164,12 +166,16 @@ class Extraction:
             return f"nothing is in {self.recipe.culling:g}% of the rows; lower the culling"
         return "there are no features to count in these texts"
 
-    def _about(self, choice: Choice) -> Iterator[str]:
-        found, wanted, rows = len(choice.items), self.recipe.commonest, len(self.rows)
+    def _about(self, choice: Choice, rows: int) -> Iterator[str]:
+        found, wanted = len(choice.items), self.recipe.commonest
         if not wanted:
             return
         culled = f" that are in at least {choice.least_rows:,} of the {rows:,} rows"
+        culled *= choice.least_rows > 1
         if found < wanted:
-            yield f"There are only {found:,} features{culled * (choice.least_rows > 1)}."
+            yield f"There are only {counted(found, 'feature')}{culled}."
         elif self.recipe.culling is None and 100 * choice.least_rows < USUAL_CULLING * rows:
-            yield f"Too few are in half the rows, so these are the commonest {found:,}{culled}."
+            yield (
+                "Too few features are in half the rows, "
+                f"so these are the commonest {found:,}{culled or ' of all'}."
+            )

@@ -25,10 +25,12 @@ from ordcorpus.stylometry.feature_table import (
     strings_of,
 )
 
+_NAMING = re.compile(r"id|no|nr|number|№|#|row|document|text|speaker|номер|番号")
+_SUMMING = re.compile(r"total|sum|mean|average|итого|всего|сумма|среднее|合計|平均")
 # Numbers under these headings describe a text, and would give its class away.
 _DESCRIBING = re.compile(
-    r"id|no|nr|number|№|#|row|fragment|year|date|century|age|tokens|words|letters|sentences"
-    r"|latitude|longitude|номер|год|дата|век|возраст|番号|年|年齢"
+    f"{_NAMING.pattern}|fragment|year|date|century|age|tokens|words|letters|sentences"
+    "|latitude|longitude|год|дата|век|возраст|年|年齢"
 )
 _MOST_VARIANTS = 1000
 
@@ -115,11 +117,13 @@ class _Reading:
             raise UsageError(f"{self._origin}the table has no rows")
         self._columns = {name: _plain(given.table[name]) for name in names}
         self._notes: list[str] = []
-        self._heading = self._name_column()
-        spared = {self._heading, *(heading_among(name, names) for name in fields)}
+        self._is_ours = all(size in names for size in SIZES) and any(map(Feature.of, names))
+        self._drop_totals()
+        spared = {heading_among(name, names) for name in fields}
+        self._heading = self._name_column(spared)
+        spared.add(self._heading)
         named = set(chosen(names, only, ignore))
         free = [name for name in names if name in named and name not in spared]
-        self._is_ours = all(size in names for size in SIZES) and any(map(Feature.of, names))
         if only:
             self._features = free
         elif self._is_ours:
@@ -127,16 +131,36 @@ class _Reading:
         else:
             self._features = self._guessed(free)
 
-    def _name_column(self) -> str | None:
-        """The first, unless it holds measurements."""
-        name, column = next(iter(self._columns.items()))
-        if not _is_numeric(column) or _DESCRIBING.fullmatch(field_name(name)):
-            return name
-        ascending = pa.types.is_integer(column.type) and (np.diff(as_numpy(column)) == 1).all()
-        return name if ascending or all(size in self._columns for size in SIZES) else None
+    def _name_column(self, fields: set[str | None]) -> str | None:
+        """The first, unless it holds measurements or classes; then any that tells rows apart."""
+        first, column = next(iter(self._columns.items()))
+        if self._is_ours or _is_count_of_rows(column):
+            return first
+        may_name = not _is_numeric(column) or _NAMING.fullmatch(field_name(first))
+        if (
+            may_name
+            and column.null_count < len(column)
+            and (first not in fields or _tells_apart(column))
+        ):
+            return first
+        texts = (name for name, own in self._columns.items() if not _is_numeric(own))
+        return next((name for name in texts if _tells_apart(self._columns[name])), None)
+
+    def _drop_totals(self) -> None:
+        size, texts = len(next(iter(self._columns.values()))), self._columns.values()
+        last = (own[-1].as_py() for own in texts if pa.types.is_string(own.type))
+        word = next(filter(None, last), "")
+        if size > 2 and not self._is_ours and _SUMMING.fullmatch(field_name(word)):
+            self._columns = {name: own[:-1] for name, own in self._columns.items()}
+            self._notes.append(f'Left out the last row, "{word}".')
 
     def _guessed(self, free: list[str]) -> list[str]:
-        describing = [name for name in free if _DESCRIBING.fullmatch(field_name(name))]
+        describing = [
+            name
+            for name in free
+            if _DESCRIBING.fullmatch(field_name(name))
+            or (len(self._columns[name]) > 9 and _is_count_of_rows(self._columns[name]))
+        ]
         free = [n for n in free if n not in describing and self._columns[n].drop_null()]
         numbers = [name for name in free if _is_numeric(self._columns[name])]
         for name in free:
@@ -161,8 +185,8 @@ class _Reading:
     def table(self) -> FeatureTable:
         size, features = len(next(iter(self._columns.values()))), set(self._features)
         described = {name: own for name, own in self._columns.items() if name not in features}
-        if self._heading is None:
-            described = {"row": pa.array(np.arange(1, size + 1)), **described}
+        heading = self._heading or ("row_number" if "row" in described else "row")
+        described = {heading: pa.array(np.arange(1, size + 1)), **described}
         if fragment := heading_among(FRAGMENT, described):
             described = {FRAGMENT if n == fragment else n: own for n, own in described.items()}
         columns = [pair for name in self._features for pair in self._as_numbers(name)]
@@ -205,6 +229,14 @@ class _Reading:
 def _plain(column: pa.ChunkedArray) -> pa.Array:
     own = flat(column)
     return own.dictionary_decode() if pa.types.is_dictionary(own.type) else own
+
+
+def _tells_apart(column: pa.Array) -> bool:
+    return len(column.drop_null().unique()) == len(column)
+
+
+def _is_count_of_rows(column: pa.Array) -> bool:
+    return pa.types.is_integer(column.type) and bool((np.diff(as_numpy(column)) == 1).all())
 
 
 def _is_numeric(column: pa.Array) -> bool:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ordcorpus.analyses.definition import Source
-from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.sheet import SPREADSHEETS, Row, delimited_rows, spreadsheet_rows
 from ordcorpus.formats.word_lists import read_word_list
@@ -14,11 +14,18 @@ from ordcorpus.stylometry.feature_table import SIZES
 _LARGEST_FILE = 256 << 20
 _HEADING_WITHIN = 10
 _FROM = ("word", "from", "form", "lemma", "item", "old", "слово", "форма", "лемма", "単語")
+_TO = ("replacement", "to", "new", "root", "stem", "lemma", "замена", "корень", "основа", "лемма")
 
 
 def read_feature_set(source: Source, notes: list[str]) -> list[str]:
     """A list of words or features, or the features of a table that `features` saved."""
     path = _path(source, "feature_set")
+    if not (found := _features_in(path, notes)):
+        raise SourceError(path, "there are no features in it")
+    return found
+
+
+def _features_in(path: Path, notes: list[str]) -> list[str]:
     if path.suffix.lower() == ".parquet":
         from ordcorpus.formats.tables import read_table
 
@@ -46,10 +53,17 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
     rows = _rows(path, said)
     for number, (line, cells) in enumerate(rows[:_HEADING_WITHIN]):
         is_first = not any(any(row[1:]) for _, row in rows[:number])
-        if is_first and field_name(cells[0]) in _FROM and any(cells[1:]):
-            said.append(f"took line {line} as the heading")
-            rows = [row for row in rows[number + 1 :] if row[1] != cells]
-            break
+        names = list(map(field_name, cells))
+        if is_first and any(cells[1:]) and (old := [names.index(n) for n in _FROM if n in names]):
+            others = [at for at, name in enumerate(names) if name and at != old[0]]
+            new = [*(at for at in others if names[at] in _TO), *others]
+            if new and (old[0] == 0 or names[new[0]] in _TO):
+                said.append(f'took line {line} as the heading, to replace by "{cells[new[0]]}"')
+                below = (
+                    (at, row + [""] * len(cells)) for at, row in rows[number + 1 :] if row != cells
+                )
+                rows = [(at, [row[old[0]], row[new[0]]]) for at, row in below]
+                break
     found: dict[str, str] = {}
     for line, cells in rows:
         word, replacement, *rest = [*cells, ""]
@@ -59,6 +73,8 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
             raise SourceError(path, f'"{word}" already becomes "{found[word]}"', line)
     if not found:
         raise SourceError(path, "there are no words in it")
+    if dropped := [word for word, replacement in found.items() if not replacement]:
+        said.append(f"dropped, since nothing replaces them: {listing(dropped)}")
     notes += (f"{path.name}: {note}." for note in said)
     return found
 
