@@ -8,8 +8,8 @@ holds real OCR as NAME.ocr.txt beside NAME.gold.txt, and --languages a text in e
 
 import re
 import tempfile
-from collections import defaultdict
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -31,6 +31,7 @@ from ordcorpus.quality.suspects import judged
 Texts = dict[str, str]
 
 _BANDS = {"0.5 to 2%": (0.5, 1, 2), "5 to 10%": (5, 7.5, 10)}
+_BOOK, _SHORTER = 54_000, (20_000, 11_000)
 _PASSAGE_TOKENS = (200, 1000, 5000)
 
 
@@ -45,9 +46,9 @@ def imported(texts: Texts) -> Iterator[ordcorpus.Corpus]:
         yield corpus
 
 
-def estimates(texts: Texts) -> dict[str, float]:
+def estimate(text: str) -> float:
     """Without an import, whose lemmas would take most of the time."""
-    return {name: judged(Passage.of(text)).percent for name, text in texts.items()}
+    return judged(Passage.of(text)).percent
 
 
 def excerpt(text: str, size: int, random: Random) -> str:
@@ -67,41 +68,37 @@ def _by_language(misses: dict[str, float]) -> Iterator[str]:
         yield f"{mean(map(abs, own)):.2f} ({mean(own):+.2f})"
 
 
-def error_rows(books: Texts, random: Random) -> Iterator[str]:
-    overall: dict[str, dict[str, float]] = defaultdict(dict)
-    for model, (make, power) in HELD_OUT.items():
-        cells = [model]
-        for band, rates in _BANDS.items():
-            spoilt = {
-                name: damaged(
-                    excerpt(text, random.randint(52_000, 100_000), random),
-                    random.choice(rates),
-                    make(random),
-                    power,
-                    random.getrandbits(32),
-                )
-                for name, text in books.items()
-            }
-            found = estimates({name: copy.text for name, copy in spoilt.items()})
-            misses = {name: found[name] - copy.percent for name, copy in spoilt.items()}
-            overall[band] |= {name + model: miss for name, miss in misses.items()}
-            cells += _by_language(misses)
-        yield " | ".join(cells)
-    yield " | ".join(["all", *(cell for own in overall.values() for cell in _by_language(own))])
+def _misses(
+    books: Texts, seed: int, model: str, rates: tuple[float, ...], size: int
+) -> dict[str, float]:
+    """For each book, the estimate less the truth."""
+    (make, power), random, misses = HELD_OUT[model], Random(f"{seed} {model} {rates} {size}"), {}
+    for name, text in books.items():
+        sample, rate = excerpt(text, size, random), random.choice(rates)
+        copy = damaged(sample, rate, make(random), power, random.getrandbits(32))
+        misses[name] = estimate(copy.text) - copy.percent
+    return misses
 
 
-def size_rows(books: Texts, random: Random) -> Iterator[str]:
-    make, power = HELD_OUT["all five mixed"]
-    for size in (5_500, 20_000):
-        cells = [f"{size:,}"]
-        for rate in (1, 7.5):
-            spoilt = {
-                name: damaged(excerpt(text, size, random), rate, make(random), power, size)
-                for name, text in books.items()
-            }
-            found = estimates({name: copy.text for name, copy in spoilt.items()})
-            cells += _by_language({n: own - spoilt[n].percent for n, own in found.items()})
-        yield " | ".join(cells)
+def error_rows(books: Texts, seed: int, jobs: int) -> Iterator[str]:
+    trials = {model: (model, _BOOK) for model in HELD_OUT}
+    trials |= {f"mixed, {size:,} words": ("all five mixed", size) for size in _SHORTER}
+    with ProcessPoolExecutor(jobs) as pool:
+        results = {
+            label: [pool.submit(_misses, books, seed, model, own, size) for own in _BANDS.values()]
+            for label, (model, size) in trials.items()
+        }
+        for label, bands in results.items():
+            yield " | ".join([label, *(c for band in bands for c in _by_language(band.result()))])
+    pooled = (
+        {
+            name + model: miss
+            for model in HELD_OUT
+            for name, miss in results[model][band].result().items()
+        }
+        for band in range(len(_BANDS))
+    )
+    yield " | ".join(["the six models", *(cell for own in pooled for cell in _by_language(own))])
 
 
 def clean_rows(books: Texts) -> Iterator[str]:
@@ -118,7 +115,7 @@ def scan_rows(folder: Path) -> Iterator[str]:
         name, gold = path.name.removesuffix(".ocr.txt"), Path(str(path).replace(".ocr.", ".gold."))
         with imported({name: path.read_text("utf-8")}) as corpus:
             [found], [truth] = corpus.quality(), corpus.accuracy(gold)
-        corrected = estimates({name: gold.read_text("utf-8")})[name]
+        corrected = estimate(gold.read_text("utf-8"))
         measured = 100 - truth["word_accuracy"]
         rates = (f"{rate:.1f}" for rate in (measured, found["error_rate"], corrected))
         yield " | ".join([name, f"{found['tokens']:,}", *rates])
@@ -167,21 +164,23 @@ def _read(folder: Path) -> Texts:
 @click.option("--scans", type=INPUT_FOLDER)
 @click.option("--languages", type=INPUT_FOLDER)
 @click.option("--seed", default=1)
-@click.option(
-    "--only", type=click.Choice(["errors", "sizes", "clean", "scans", "passages"]), multiple=True
-)
+@click.option("--jobs", default=1)
+@click.option("--only", type=click.Choice(["errors", "clean", "scans", "passages"]), multiple=True)
 def main(
-    folder: Path, scans: Path | None, languages: Path | None, seed: int, only: tuple[str, ...]
+    folder: Path,
+    scans: Path | None,
+    languages: Path | None,
+    seed: int,
+    jobs: int,
+    only: tuple[str, ...],
 ) -> None:
     books = _read(folder)
     codes = sorted({name[:2] for name in books})
     bands = " | ".join(f"{code}, {band}" for band in _BANDS for code in codes)
-    rates = " | ".join(f"{code}, {rate}" for rate in ("1%", "7.5%") for code in codes)
     sizes = " | ".join(f"{size:,} tokens" for size in _PASSAGE_TOKENS)
     others = _read(languages) if languages else books
     tables = {
-        "errors": (f"mean error (and bias), points | {bands}", error_rows(books, Random(seed))),
-        "sizes": (f"words | {rates}", size_rows(books, Random(seed))),
+        "errors": (f"mean error (and bias), points | {bands}", error_rows(books, seed, jobs)),
         "clean": ("book | words | error_rate | duplicate | foreign", clean_rows(books)),
         "passages": (
             f"mean (and least) overlap | {sizes}",

@@ -72,7 +72,7 @@ def invented(tmp_path_factory):
     texts = {
         "first": zipfian(1, 300),
         "second": f"Well, {zipfian(1, 300)} <script>alert(1)</script> hyphen-\nated",
-        "japanese": "猫が窓の外を見ている。" * 800,
+        "japanese": "猫が窓の外を見ている。" * 1600,
     }
     return imported(tmp_path_factory.mktemp("invented"), texts).quality()
 

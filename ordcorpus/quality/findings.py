@@ -26,7 +26,7 @@ def documents_table(survey: Survey, spans: pa.Table) -> pa.Table:
         return np.bincount(owners, weights, spectra.size).astype(np.int64)
 
     remarks = {
-        "looks scanned, so the rate is rough": has_rate & (2 * sums["scanned"] > sums["judged"]),
+        "rough: errors in bursts, as in scans": has_rate & (2 * sums["scanned"] > sums["judged"]),
         "": has_rate,
         "too short to judge": texts.lengths < SHORTEST,
         "errors are not judged in this script": 2 * sums["alphabetic"] < texts.lengths,

@@ -21,6 +21,7 @@ _FEW_EVERYDAY = 0.62
 _UNKNOWN_IF_FOREIGN = 0.7
 _STRANGE_LETTERS = 0.45
 _LEAST_SMALL_LETTERS = 0.4
+_OWN_EVERYDAY = 0.12
 
 
 def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
@@ -63,11 +64,20 @@ def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
 
     telling = unknown & small
     limit = strangeness(words[telling & native]) + _STRANGE_LETTERS
-    return [
-        (int(tokens[start]), int(tokens[end - 1]) + 1)
-        for start, end in candidates
-        if strangeness(np.unique(words[start:end][telling[start:end]])) > limit
-    ]
+    # Rare native words beside a passage are unknown too, but their letters are not strange.
+    odds += np.nan_to_num(surprise[words] - limit).clip(-1, 1) * unknown
+    is_short = np.isin(spellings.lengths, (2, 3, 4))
+    found = []
+    for start, end in candidates:
+        own = words[start:end][telling[start:end]]
+        types, counts = np.unique(own, return_counts=True)
+        # French is spelt much like learned English, but it brings its own everyday words.
+        particles = counts[is_short[types] & (counts > 1)]
+        has_particles = len(particles) > 3 and particles.sum() >= _OWN_EVERYDAY * (end - start)
+        first, after = _best_run(odds, start, end)
+        if (has_particles or strangeness(types) > limit) and after - first >= SHORTEST:
+            found.append((int(tokens[first]), int(tokens[after - 1]) + 1))
+    return found
 
 
 def _everyday_words(words: Ints, size: int) -> Ints:
@@ -88,12 +98,14 @@ def _stretches(odds: Floats) -> list[tuple[int, int]]:
     """Where the odds are mostly above 0, with the ends that give the greatest sum."""
     likely = _around(odds, _WINDOW) > 0
     bridged = _around(likely, _WINDOW) > 0
-    sums, found = np.append(0, np.cumsum(odds)), []
-    for start, end in np.flatnonzero(np.diff(bridged, prepend=False, append=False)).reshape(-1, 2):
-        own = sums[start : end + 1]
-        last = int((own - np.minimum.accumulate(own)).argmax())
-        found.append((int(start + own[: last + 1].argmin()), int(start + last)))
-    return found
+    edges = np.flatnonzero(np.diff(bridged, prepend=False, append=False))
+    return [_best_run(odds, start, end) for start, end in edges.reshape(-1, 2).tolist()]
+
+
+def _best_run(odds: Floats, start: int, end: int) -> tuple[int, int]:
+    sums = np.append(0, np.cumsum(odds[start:end]))
+    last = int((sums - np.minimum.accumulate(sums)).argmax())
+    return start + int(sums[: last + 1].argmin()), start + last
 
 
 def foreign_documents(words: Ints, edges: Ints) -> Mask:

@@ -30,7 +30,7 @@ _ADVICE = {
     "duplicate": "They inflate frequencies and collocations. Delete the copies that are accidents.",
     "foreign": "They add types and hapaxes. Remove them unless they belong to your material.",
     "markup": "Tags are counted as words. Import with --as html, or clean the files.",
-    "encoding": "A wrong encoding leaves these. Mend them, or import the originals with --encoding.",
+    "encoding": "Mend them, or import the original files with the right --encoding.",
 }
 
 

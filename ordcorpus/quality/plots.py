@@ -47,7 +47,7 @@ def _finish(axes: Axes, x: str, y: str, *, legend: bool = True) -> None:
         # Given by hand, since matplotlib drops a name that starts with an underscore.
         named = [line for line in lines if not str(line.get_label()).startswith("_child")]
         labels = [str(line.get_label()) for line in named]
-        set_as_text(axes.legend(named, labels, frameon=False, fontsize="small").get_texts())
+        set_as_text(axes.legend(named, labels, fontsize="small").get_texts())
 
 
 def _say_if_cut(figure: Figure, table: pa.Table, first: str, top: int) -> None:

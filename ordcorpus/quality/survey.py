@@ -19,8 +19,8 @@ from ordcorpus.quality.suspects import is_alphabetic, judged
 from ordcorpus.quality.texts import Texts
 from ordcorpus.search.selection import Selection, threaded
 
-SHORTEST = 5000
-"""The fewest words that get an error rate."""
+SHORTEST = 10_000
+"""The fewest words that get an error rate. With half as many, clean Russian can get over 1%."""
 _LONGEST = 240_000
 """Longer documents are judged in equal parts of at most so many tokens."""
 _SECTION = 2000

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.words import JAPANESE_LETTERS
-from ordcorpus.model.arrays import Floats, Ints, Mask
+from ordcorpus.model.arrays import Floats, Ints, Mask, encode
 from ordcorpus.quality.evidence import Clues, Evidence, Sources
 from ordcorpus.quality.misspellings import calibrated, clue_matrix
 from ordcorpus.quality.passage import Passage
@@ -41,7 +41,11 @@ def is_alphabetic(passage: Passage) -> bool:
 def judged(passage: Passage) -> Verdict:
     evidence, network = Evidence(passage), calibrated()
     clues, sources = evidence.clues()
-    rows, of_types = np.flatnonzero(evidence.frequencies), np.zeros(len(passage.forms))
+    # Russian may write ё as е, so neither spelling is a wrong form of the other.
+    plain = encode(pc.replace_substring(passage.forms, "ё", "е"))[1]
+    is_variant = (sources.edited >= 0) & (plain[sources.edited] == plain)
+    rows = np.flatnonzero((evidence.frequencies > 0) & ~is_variant)
+    of_types = np.zeros(len(passage.forms))
     matrix, words = clue_matrix(clues, network.clues, rows), int(passage.is_word.sum())
     percent, of_types[rows] = network.judge(matrix, evidence.frequencies[rows], words)
     chances = of_types[passage.types] * evidence.judged
