@@ -1,6 +1,7 @@
 """Every model finds the parameters that made its data. The formulas here are written anew."""
 
 import math
+from functools import partial
 
 import numpy as np
 import pytest
@@ -212,14 +213,50 @@ def test_syllable_model(name, estimator):
     assert {key: row[key] for key in truth} == pytest.approx(truth, rel=0.03)
 
 
-def test_beta_through_fit():
-    counts = 500 * stats.beta.pdf(T / T.max(), 3, 6)
-    row = fitted("beta", T, np.random.default_rng(1).poisson(counts))
-    assert (row["a"], row["b"]) == pytest.approx((3, 6), rel=0.05)
+def power_law_types(alpha, least, most):
+    """Even quantiles of the density π^(−alpha − 1), as many as make the chances sum to 1."""
+    low, high = most**-alpha, least**-alpha
+    types = round((high - low) / alpha * (1 - alpha) / (most ** (1 - alpha) - least ** (1 - alpha)))
+    return (low + (high - low) * (np.arange(types) + 0.5) / types) ** (-1 / alpha)
+
+
+def inverse_gaussian_types(gamma, b, c):
+    density = stats.geninvgauss(gamma, b, scale=b * c / 2)
+    return density.rvs(round(1 / density.mean()), random_state=1)
+
+
+SPECTRA = {
+    "zm": ({"alpha": 0.4, "B": 1e-4}, lambda: power_law_types(0.4, 1e-9, 1e-4)),
+    "fzm": ({"alpha": 0.6, "A": 5e-7, "B": 1e-4}, lambda: power_law_types(0.6, 5e-7, 1e-4)),
+    "gigp": ({"gamma": -0.5, "b": 0.3, "c": 4e-5}, lambda: inverse_gaussian_types(-0.5, 0.3, 4e-5)),
+}
+
+
+@pytest.mark.parametrize("name", SPECTRA)
+def test_spectrum(name):
+    truth, chances = SPECTRA[name]
+    counts = np.random.default_rng(1).poisson(1e6 * chances())
+    row = fitted(name, *np.unique(counts[counts > 0], return_counts=True))
+    assert {key: row[key] for key in truth} == pytest.approx(truth, rel=0.1)
+
+
+beta = partial(stats.beta.pdf, T / T.max())
+PATTERNS = {
+    "beta": ({"a": 3, "b": 6}, beta(3, 6)),
+    "beta-mixture": (
+        {"p": 0.6, "a1": 4, "b1": 16, "a2": 12, "b2": 6},
+        0.6 * beta(4, 16) + 0.4 * beta(12, 6),
+    ),
+}
+
+
+@pytest.mark.parametrize("name", PATTERNS)
+def test_pattern(name):
+    truth, density = PATTERNS[name]
+    row = fitted(name, T, np.random.default_rng(1).poisson(20_000 * density))
+    assert {key: row[key] for key in truth} == pytest.approx(truth, rel=0.05)
 
 
 def test_no_model_lacks_such_a_test():
-    """Those of the spectrum and of patterns are tested with their own modules."""
-    tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES}
-    tested |= {*FAMILIES["spectrum"].models, *FAMILIES["patterns"].models}
+    tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES, *SPECTRA, *PATTERNS}
     assert tested == {model for family in FAMILIES.values() for model in family.models}

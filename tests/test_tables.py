@@ -191,3 +191,15 @@ def test_zipfr_files_and_packed_tables(read, tmp_path):
 def test_a_row_of_units_and_a_closing_remark_are_no_data(read):
     text = "genre,x,y\n,syllables,words\nprose,1,8\nprose,2,3\nverse,1,5\nSource: my count,,\n"
     assert read(text) == {"genre": ["prose", "prose", "verse"], "x": [1, 2, 1], "y": [8, 3, 5]}
+
+
+def test_a_cover_sheet_is_passed_over_and_numbers_may_be_typed_as_text(tmp_path, read):
+    with xlsxwriter.Workbook(tmp_path / "t.xlsx") as workbook:
+        workbook.add_worksheet("About").write_column("A1", ["My counts", "Made in March"])
+        sheet = workbook.add_worksheet("Data")
+        for row, cells in enumerate([("x", "y"), ("1", "2,5"), ("2", "3,125")]):
+            sheet.write_row(row, 0, cells)
+    table = ordcorpus.table(tmp_path / "t.xlsx")
+    assert table.to_arrow().to_pydict() == {"x": [1, 2], "y": [2.5, 3.125]}
+    assert table.notes == ('read the worksheet "Data" alone',)
+    assert read('[{"word": "7", "y": "2.5"}]', "t.json") == {"word": ["7"], "y": [2.5]}

@@ -19,22 +19,20 @@ _GUARDED = r"^'(\s*[=+@-].)"
 
 
 def typed_table(grid: Grid, path: Path, *, is_text: bool) -> pa.Table:
-    """A spreadsheet's own numbers arrive with a point, so only in text is a comma decimal."""
     columns = [pa.array(cells, pa.string()) for cells in grid.columns]
-    commas = False
+    commas = _any(pa.chunked_array(columns, pa.string()), _WITH_DECIMAL_COMMA)
     headings = pa.array(grid.headings, pa.string())
     if is_text:
-        commas = _any(pa.chunked_array(columns, pa.string()), _WITH_DECIMAL_COMMA)
         headings = _unguarded(headings)
     typed = []
     for at, (heading, cells) in enumerate(zip(grid.headings, columns, strict=True)):
         may_name = bool(NAMING.fullmatch(heading))
         is_item = grid.headings[:3] == ["rank", "item", "frequency"] and at == 1
-        numbers = None if is_item or (may_name and at == 0) else _plain_numbers(cells, commas)
+        numbers = None if is_item or (may_name and at == 0) else plain_numbers(cells, commas)
         try:
             if numbers is None and not may_name:
                 cells = _respelled(cells, commas, keeps_words=at == 0)
-                numbers = _plain_numbers(cells, False)
+                numbers = plain_numbers(cells, False)
                 if numbers is None:
                     _refuse_bad_number(cells.to_pylist())
         except AmbiguousValueError as error:
@@ -57,7 +55,7 @@ def _unguarded(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, _GUARDED, r"\1")
 
 
-def _plain_numbers(cells: pa.Array, commas: bool) -> pa.Array | None:
+def plain_numbers(cells: pa.Array, commas: bool) -> pa.Array | None:
     """007 is a name. Beside decimal commas, 1.234 may be a thousand and more."""
     if commas and _any(cells, r"\."):
         return None

@@ -15,10 +15,11 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.packing import unpacked
-from ordcorpus.formats.sheet import LARGEST_SHEET, SPREADSHEETS, spreadsheet_rows
-from ordcorpus.formats.table_cells import typed_table
-from ordcorpus.formats.table_layout import lay_out, text_rows
+from ordcorpus.formats.sheet import LARGEST_SHEET, SPREADSHEETS, Row, spreadsheet_rows
+from ordcorpus.formats.table_cells import plain_numbers, typed_table
+from ordcorpus.formats.table_layout import NAMING, NUMBER, lay_out, text_rows
 from ordcorpus.formats.zipfr import read_zipfr, zipfr_format
+from ordcorpus.model.values import field_name
 
 
 def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[str]]:
@@ -74,20 +75,35 @@ def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
     from python_calamine import CalamineWorkbook
 
     notes: list[str] = []
-    rows = spreadsheet_rows(path, (), notes)
-    provenance = {}
+    rows, provenance = spreadsheet_rows(path, (), notes), {}
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-    if workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names:
+    is_ours = workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names
+    if _is_cover(rows) and not is_ours:
+        # The headings of a later worksheet make it the one that is read.
+        for name in workbook.sheet_names[1:]:
+            top = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=20)
+            wide = ([cell for cell in row if cell and isinstance(cell, str)] for row in top)
+            if headings := next((cells for cells in wide if len(cells) > 1), None):
+                notes.clear()
+                rows = spreadsheet_rows(path, list(map(field_name, headings)), notes)
+                break
+    if is_ours:
         notes.clear()
         sheet = workbook.get_sheet_by_name("provenance", load_merged_cells=False)
-        for name, value, *_ in sheet.to_python()[1:]:
-            provenance[str(name)] = str(value)
+        for key, value, *_ in sheet.to_python()[1:]:
+            provenance[str(key)] = str(value)
             with suppress(ValueError):
-                provenance[str(name)] = json.loads(str(value))
+                provenance[str(key)] = json.loads(str(value))
     table = typed_table(lay_out(rows, path, notes), path, is_text=False)
     metadata = {"ordcorpus": json.dumps(provenance)} if provenance else None
     return table.replace_schema_metadata(metadata), notes
+
+
+def _is_cover(rows: list[Row]) -> bool:
+    """A worksheet with a few lines of prose, and no numbers or columns."""
+    filled = [[cell for cell in cells if cell] for _, cells in rows]
+    return all(len(cells) == 1 and not NUMBER.fullmatch(cells[0]) for cells in filled)
 
 
 def _read_json(text: str, path: Path) -> pa.Table:
@@ -106,4 +122,6 @@ def _read_json(text: str, path: Path) -> pa.Table:
             odd = next((n for n, cell in enumerate(cells) if isinstance(cell, str)), None)
             cause = f'row {odd + 1} has the text "{cells[odd]}"' if odd is not None else "they vary"
             raise SourceError(path, f"{name} needs values of one kind, and {cause}") from None
+        if columns[name].type == pa.string() and not NAMING.fullmatch(name):
+            columns[name] = plain_numbers(columns[name], False) or columns[name]
     return pa.table(columns)
