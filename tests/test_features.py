@@ -105,6 +105,12 @@ def test_an_authors_fragments_run_on_through_documents_in_order_of_name(texts, s
     assert counts_in(texts.features(**options, characters=1, culling=0)) == letters
 
 
+def test_a_screen_shows_the_first_features_and_says_so(texts, run):
+    shown = repr(texts.features())
+    assert (shown.count("lc:"), "Not shown: 4 features." in shown) == (8, True)
+    assert run("features", texts._location.name, "--format", "csv").stdout.count("lc:") == 12
+
+
 def test_a_group_keeps_only_the_metadata_that_its_texts_share(texts):
     assert "year" not in texts.features(per="author").table.column_names
     assert rows(texts.where("year<1903").features(per="author"), "year") == [None, 1901]

@@ -21,6 +21,7 @@ from ordcorpus.stylometry.by_text import by_chains, by_substrings
 from ordcorpus.stylometry.decisions import Decisions
 from ordcorpus.stylometry.evaluation import Classification, Evaluation
 from ordcorpus.stylometry.extraction import Extraction, Recipe
+from ordcorpus.stylometry.feature_names import Feature
 from ordcorpus.stylometry.feature_table import Classes, FeatureTable
 from ordcorpus.stylometry.folds import Split, splits
 from ordcorpus.stylometry.inputs import chosen, feature_table, refuse_missing
@@ -105,6 +106,8 @@ def classify(
         source = feature_table(subject, fields=[label, work], only=only, ignore=ignore)
     classes, notes = labelled(source, label, unknown)
     _check(classes, str(label), notes)
+    if isinstance(source, FeatureTable) and all(map(Feature.of, source.features)):
+        notes.append("The table's features were chosen beforehand; on a corpus, each fold chooses.")
     works = source.texts.works_by(work)
     count = len(np.unique(works[classes.codes >= 0]))
     singly = count <= _MOST_WORKS_SINGLY and method != "network"

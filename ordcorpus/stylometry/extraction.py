@@ -126,7 +126,7 @@ class Extraction:
         features, values = self._columns(every)
         named = np.arange(len(every), len(features))
         asked = [number for number, own in enumerate(features[: len(every)]) if own in self._named]
-        columns = []
+        columns: list[Ints] = []
         for items in choices:
             own = np.searchsorted(every, items)
             columns.append(np.concatenate([own, np.setdiff1d(asked, own), named]).astype(np.int64))
@@ -143,7 +143,8 @@ class Extraction:
         return self._candidates.counts.commonest(self.recipe.commonest, self.recipe.culling, among)
 
     def _columns(self, items: Ints) -> tuple[list[Feature], Floats]:
-        features, values = [], np.zeros((len(self.rows), 0))
+        features: list[Feature] = []
+        values: Floats = np.zeros((len(self.rows), 0))
         if len(items):
             kind = CHARACTERS if self.recipe.characters else self.recipe.by
             features = [Feature(kind, value) for value in self._candidates.spelled(items)]

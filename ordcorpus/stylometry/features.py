@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.definition import AllTokens, By, Help, analysis
+from ordcorpus.errors import counted
 from ordcorpus.laws.ruler import Lang
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.selection import Selection
@@ -13,6 +14,31 @@ from ordcorpus.stylometry import options
 from ordcorpus.stylometry.extraction import Extraction, Recipe
 from ordcorpus.stylometry.feature_names import Feature
 from ordcorpus.stylometry.feature_table import FeatureTable
+
+_SHOWN_FEATURES = 8
+
+
+class Features(Result):
+    """A screen shows the first few of its hundreds of columns."""
+
+    def _worth_showing(self) -> pa.Table:
+        return self.table.drop_columns(self._unshown)
+
+    @property
+    def _unshown(self) -> list[str]:
+        return self.tables["set"]["feature"][_SHOWN_FEATURES:].to_pylist()
+
+    @property
+    def _about_unshown(self) -> list[str]:
+        more = counted(len(self._unshown), "feature")
+        return [f"Not shown: {more}. A saved table has them all."] * bool(self._unshown)
+
+    def view(self, width: int | None = None) -> tuple[str, list[str]]:
+        text, cuts = super().view(width)
+        return text, [*cuts, *self._about_unshown]
+
+    def _footnotes(self) -> list[str]:
+        return [*super()._footnotes(), *self._about_unshown]
 
 
 @analysis
@@ -33,7 +59,7 @@ def features(
     all_tokens: AllTokens = False,
     lang: Lang = None,
     counts: Annotated[bool, Help("Give counts instead of percentages.")] = False,
-) -> Result:
+) -> Features:
     """Make a table of documents, speakers or fragments by features, for classify and the maps.
 
     Each row has its metadata, its size, and each feature as a percentage of its words.
@@ -48,12 +74,17 @@ def features(
         whole = [name for name in found.features if (own := Feature.of(name)) and own.unit]
         kinds = dict(zip(table.schema.names, table.schema.types, strict=True))
         table = table.cast(pa.schema(kinds | dict.fromkeys(whole, pa.int64())))
-    return Result(
+    return Features(
         table,
         {"set": _described(found)},
         found.provenance,
         found.notes,
-        chart=Chart(("feature",), "mean", "mean count" if counts else "mean", table="set"),
+        chart=Chart(
+            ("feature",),
+            "mean",
+            f"mean {'count' if counts else 'percentage'}, or measure",
+            table="set",
+        ),
     )
 
 

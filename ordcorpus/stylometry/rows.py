@@ -18,6 +18,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import (
     NO_INTS,
     Ints,
+    Mask,
     as_mask,
     as_numpy,
     changes,
@@ -61,7 +62,7 @@ class Rows:
         parts = Parts(selection, per, None, all_tokens=False)
         self.heading = Binning.of(selection.index, per).heading
         named = as_mask(parts.labels.is_valid())
-        rows_each = named * (parts.sizes // fragment if fragment else parts.sizes > 0)
+        rows_each = np.where(named, parts.sizes // fragment if fragment else parts.sizes > 0, 0)
         self._values = parts.labels
         self.groups = np.repeat(np.arange(len(rows_each)), rows_each)
         """Each row's text, by its number among the field's values."""
@@ -156,7 +157,7 @@ class Rows:
 
     def _share(self, scope: Scope, pieces: Pieces, before: Ints) -> Share:
         regions, groups, places = pieces.regions, pieces.groups, pieces.places
-        numbers = np.zeros(len(groups), np.int64)
+        numbers: Ints = np.zeros(len(groups), np.int64)
         if self.fragment:
             regions, cut, numbers = self._cut(scope, pieces, before, self.fragment)
             groups, places = groups[cut], places[cut]
@@ -192,7 +193,7 @@ class Rows:
             return f"none of the words has a {self.heading}"
         return " ".join(["there are no words here.", *self.selection.notes])
 
-    def _left_out(self, sizes: Ints, named: Ints, rows_each: Ints) -> Iterator[str]:
+    def _left_out(self, sizes: Ints, named: Mask, rows_each: Ints) -> Iterator[str]:
         if unnamed := int(sizes[~named].sum()):
             yield f"Left out: {counted(unnamed, 'word')} with no {self.heading}."
         short = self._values.filter(named & (rows_each == 0)).cast(pa.string()).to_pylist()
