@@ -10,7 +10,7 @@ from python_calamine import CalamineWorkbook
 from tests.conftest import missing
 from tests.serving import PASSWORD, SAMPLES, service  # noqa: F401
 
-PATIENCE = 300_000
+PATIENCE = 120_000
 expect.set_options(timeout=PATIENCE)
 
 
@@ -83,7 +83,8 @@ def test_search_listen_collocates_lines_and_download(logged_in, service):  # noq
 
         follow(page, page.get_by_title("Remove this condition"))
         follow(page, page.get_by_role("link", name="Collocates", exact=True))
-        page.locator(".plot img").evaluate("image => image.decode()")
+        page.locator(".plot img").scroll_into_view_if_needed()
+        expect(page.locator(".plot img")).not_to_have_js_property("naturalWidth", 0)
         [best] = hits.collocates(limit=1)
         expect(page.locator("td.name").first).to_have_text(best["collocate"])
         follow(page, page.locator("a.count").first)

@@ -177,12 +177,23 @@ def test_a_study_and_its_side_table_are_the_library_s(service, browser):  # noqa
     assert texts(side, "//tbody//td[1]") == next(iter(expected.tables.values()))[0].to_pylist()
 
 
+def test_a_study_without_a_query_of_its_own_takes_the_user_s(service, browser):  # noqa: F811
+    asked = {"query": "ну", "per": "age", "model": "linear"}
+    fitted = page(browser, "studies/change-curve", **asked)
+    expected = service.corpus().run("change-curve", **asked)
+    download = browser.get(link(fitted, "JSON")).json()
+    assert download["provenance"]["query"] == "ну"
+    assert download["rows"] == [pytest.approx(row) for row in expected]
+
+
 def test_a_fit_takes_all_of_a_result_and_not_the_page_in_view(service, browser):  # noqa: F811
     [form] = page(browser, "frequencies").xpath("//*[contains(@class, 'fitting')]/form")
     fields = dict(form.form_values()) | {"fit.model": "zipf-mandelbrot"}
     fitted = page(browser, form.action, **fields)
     row = dict(zip(texts(fitted, "//td[1]"), texts(fitted, "//td[2]"), strict=True))
-    assert int(row["N"].replace(",", "")) == sum(own["frequency"] for own in service.corpus().freq())
+    assert int(row["N"].replace(",", "")) == sum(
+        own["frequency"] for own in service.corpus().freq()
+    )
 
 
 def test_cells_pasted_from_excel_are_fitted(browser):

@@ -111,8 +111,10 @@ def _offer(view: str) -> Offer:
 
 def _is_asked(offer: Offer, address: Address) -> bool:
     """Until it is, the page explains what to ask."""
-    if offer.definition and offer.definition.takes_query:
+    if offer.needs_a_query:
         return address.has_hits
+    if not offer.takes_corpus:
+        return bool(address.get("pasted"))
     if offer.command == "keywords":
         return bool(address.with_subcorpus("").pairs or address.get("against"))
     is_complete = all(address.get(own.name) for own in offer.parameters if own.required)

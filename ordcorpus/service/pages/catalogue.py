@@ -1,9 +1,10 @@
 """The analyses and studies that a page can run, under the headings that users look for."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 
-from ordcorpus.analyses.definition import Analysis, Parameter
+from ordcorpus.analyses.definition import Analysis, Parameter, analysis_named
 from ordcorpus.service.calls import own_parameters, served_analyses, study_parameters
 from ordcorpus.studies.study import load_study, shipped_studies
 
@@ -62,13 +63,14 @@ class Offer:
     group: str
     description: str
     parameters: list[Parameter]
-    definition: Analysis | None = None
-    """None for a study."""
+    definition: Analysis | None
+    """The analysis, or the one that a study starts with, unless the study has its own query."""
+    is_study: bool = False
     needs: str = ""
 
     @property
     def command(self) -> str:
-        return self.definition.command if self.definition else self.title
+        return self.title if self.is_study or not self.definition else self.definition.command
 
     @property
     def summary(self) -> str:
@@ -85,13 +87,17 @@ class Offer:
 
     @property
     def takes_hits(self) -> bool:
-        return bool(self.definition and self.definition.may_take_query)
+        return bool(self.definition and self.definition.may_take_query and not self.is_study)
+
+    @property
+    def needs_a_query(self) -> bool:
+        return bool(self.definition and self.definition.takes_query)
 
     @property
     def stops_early(self) -> bool:
         """Whether its first rows come sooner than all of them."""
         every = self.definition.parameters if self.definition else []
-        return any(own.name == "limit" for own in every)
+        return not self.is_study and any(own.name == "limit" for own in every)
 
     @property
     def first_options(self) -> tuple[str, ...]:
@@ -128,9 +134,16 @@ def _of_analysis(definition: Analysis) -> Offer:
 
 def _of_study(name: str) -> Offer:
     study = load_study(name)
-    parameters = study_parameters(name)
+    first = analysis_named(study.analysis) if study.analysis and not study.query else None
     return Offer(
-        f"studies/{name}", name, _STUDIES, study.description, parameters, None, study.needs
+        f"studies/{name}",
+        name,
+        _STUDIES,
+        study.description,
+        [own for own in study_parameters(name) if own.name != "query"],
+        first,
+        is_study=True,
+        needs=re.sub(r", as in --.*|: --set .*", "", study.needs),
     )
 
 

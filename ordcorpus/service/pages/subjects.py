@@ -51,17 +51,20 @@ class PageCall(Call):
                 raise UsageError("a pasted table takes no query or subcorpus; clear one of them")
             table = folder / "pasted table.txt"
             table.write_bytes(pasted.encode(errors="replace"))
-        elif address.has_hits:
+        elif address.has_hits and not offer.is_study:
             items.append(("query", address.get("query") or address.get("row")))
-        if offer.definition is None:
+        if offer.is_study:
             items.append(("name", offer.command))
-        call = Call.of(offer.command if offer.definition else STUDY, items, upload=table)
-        return replace(cls(call.steps, call.shared, call.upload), address=address)
+        call = Call.of(STUDY if offer.is_study else offer.command, items, upload=table)
+        first, *later = call.steps
+        if offer.is_study and (query := address.get("query")):
+            first = replace(first, options={**first.options, "query": query})
+        return replace(cls((first, *later), call.shared, call.upload), address=address)
 
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         address, steps = self.address, self.address.steps()
         subject: Corpus | Hits = subcorpus(corpus, address)
-        if query := address.get("query"):
+        if self.command != STUDY and (query := address.get("query")):
             strategy = (steps[0].options if steps else address).get(f"{ON_HITS}strategy")
             subject = subject.search(query, strategy=strategy or "standard")  # type: ignore[union-attr, arg-type]
         for step in steps:
