@@ -22,6 +22,16 @@ from ordcorpus.model.interruption import interruptible
 from ordcorpus.version import VERSION
 
 _INTERRUPTED = 130
+_TOPICS = {
+    "cli": "Corpora, files and the service",
+    "analyses": "Searching and counting",
+    "quality": "Vocabulary and quality",
+    "laws": "Quantitative laws",
+    "fitting": "Quantitative laws",
+    "stylometry": "Stylometry",
+    "variation": "Senses, change and sound",
+}
+"""The headings of --help, by the package that defines a command."""
 
 
 class _Commands(click.Group):
@@ -35,6 +45,20 @@ class _Commands(click.Group):
             for own in [named] if named else every_analysis().values():
                 self.commands.setdefault(own.command, analysis_command(own))
         return self.commands.get(cmd_name.replace("_", "-"))
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        topics: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _TOPICS.values()}
+        names = self.list_commands(ctx)
+        room = formatter.width - 6 - max(map(len, names))
+        for name in names:
+            own, command = analysis_named(name), self.get_command(ctx, name)
+            package = own.function.__module__.split(".")[1] if own else "cli"
+            topics[_TOPICS[package]] += (
+                [(name, command.get_short_help_str(room))] if command else []
+            )
+        for heading, rows in topics.items():
+            with formatter.section(heading):
+                formatter.write_dl(rows)
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)

@@ -1,5 +1,6 @@
 """The packages of analyses that are loaded on first use, so that a plain query starts quickly."""
 
+from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
@@ -17,7 +18,7 @@ class WithAnalyses:
     def _subject(self) -> Any:
         raise NotImplementedError
 
-    def __getattr__(self, name: str) -> Any:
+    def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or name not in (methods := self._methods()):
             raise AttributeError(f"{type(self).__name__} has no attribute {name!r}", name=name)
         return methods[name].__get__(self)

@@ -2,7 +2,9 @@
 
 import io
 import re
+import warnings
 from collections.abc import Sequence
+from typing import Any
 
 from matplotlib import font_manager, get_cachedir
 from matplotlib.figure import Figure
@@ -23,7 +25,13 @@ COLOURS = ("#3b6ea5", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#555555")
 PALE = "#b9cde3"
 
 
-class _NotebookFigure(Figure):
+class _Figure(Figure):
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        with warnings.catch_warnings():
+            # The lack of a Japanese font has been reported once, and not for each character.
+            warnings.filterwarnings("ignore", r"Glyph \d+ .*(CJK|[GK]ANA|IDEOGRAPHIC|FULLWIDTH)")
+            super().savefig(*arguments, **options)
+
     def _repr_png_(self) -> bytes:
         """A notebook draws a plain figure only after pyplot has been used in it."""
         picture = io.BytesIO()
@@ -32,7 +40,7 @@ class _NotebookFigure(Figure):
 
 
 def new_figure(*, width: float = 7, height: float = 4.2) -> Figure:
-    return _NotebookFigure(figsize=(width, height), layout="constrained")
+    return _Figure(figsize=(width, height), layout="constrained")
 
 
 def set_as_text(texts: Sequence[Text]) -> None:
