@@ -30,6 +30,7 @@ _SECONDS_BETWEEN_LOOKS = 0.1
 _HEAVY_CPU_SECONDS = 3
 _QUICK_PLACES = _CORES + 1
 _SECONDS_TO_KEEP_A_SPARE = 60
+_SECONDS_TO_CLEAR_UP = 10
 _OWN_MEMORY = 1_000_000_000
 """What a worker may take beyond a query's tables: libraries, kept hits, and the answer."""
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
@@ -129,11 +130,13 @@ class Pool:
         self._limits = limits
         self._idle: list[_Worker] = []
         self._spare: asyncio.Task[None] | None = None
+        self._requests: set[asyncio.Task[Any]] = set()
         self._quick = asyncio.Semaphore(_QUICK_PLACES)
         self._users: defaultdict[str, tuple[asyncio.Semaphore, ...]] = defaultdict(
             lambda: (asyncio.Semaphore(JOBS_OF_A_USER), asyncio.Semaphore(_QUICK_PLACES - 1))
         )
         self._rehearsal: Sequence[Job] = ()
+        self.is_stopping = False
 
     async def warm_up(self, rehearsal: Sequence[Job]) -> None:
         """Start workers now. They and later spares run `rehearsal`, to load what queries need."""
@@ -147,13 +150,17 @@ class Pool:
         self._idle.append(worker)
 
     async def close(self) -> None:
-        if self._spare:
-            await asyncio.wait([self._spare])
+        """Requests that were cancelled get the time to stop their workers and clear up."""
+        if pending := self._requests | ({self._spare} if self._spare else set()):
+            await asyncio.wait(pending, timeout=_SECONDS_TO_CLEAR_UP)
         while self._idle:
             await self._idle.pop().stop()
 
     async def run(self, job: Job, user: str, has_left: HasLeft | None) -> Any:
         """Without `has_left`, the job runs to its end although nobody waits for it."""
+        if request := asyncio.current_task():
+            self._requests.add(request)
+            request.add_done_callback(self._requests.discard)
         running, quick = self._users[user]
         async with running, AsyncExitStack() as place:
             await place.enter_async_context(quick)
@@ -205,6 +212,8 @@ class Pool:
                 is_slow = True
                 await place.aclose()
                 self._keep_a_spare()
+            if self.is_stopping and has_left:
+                raise Refusal(503, "The service is being stopped.")
             if started is None:
                 continue
             self._enforce(memory, now - started)

@@ -5,9 +5,11 @@ import os
 import socket
 from collections.abc import Callable
 from contextlib import suppress
+from typing import cast
 from urllib.parse import urlencode
 
 import uvicorn
+from fastapi import FastAPI
 
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.index.publishing import current_index
@@ -15,7 +17,14 @@ from ordcorpus.service.app import create_app
 from ordcorpus.service.settings import Settings
 
 _USUAL_PORT = 8000
-_SECONDS_TO_FINISH = 3
+_SECONDS_TO_FINISH = 10
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        """Queries end at once. Imports and downloads get some seconds to finish."""
+        cast(FastAPI, self.config.app).state.service.pool.is_stopping = True
+        await super().shutdown(sockets)
 
 
 def serve(settings: Settings, host: str, port: int | None, say: Callable[[str], None]) -> None:
@@ -41,7 +50,7 @@ def serve(settings: Settings, host: str, port: int | None, say: Callable[[str], 
             timeout_graceful_shutdown=_SECONDS_TO_FINISH,
         )
         with suppress(KeyboardInterrupt):
-            uvicorn.Server(config).run([listener])
+            _Server(config).run([listener])
 
 
 def _listening(host: str, port: int | None) -> socket.socket:
