@@ -11,6 +11,7 @@ from benchmarks.quality_errors import HELD_OUT, damaged
 from ordcorpus.quality.debris import debris
 from ordcorpus.quality.duplicates import Copy, copies
 from ordcorpus.quality.passage import Passage
+from ordcorpus.quality.suspects import judged, scan_factor
 from tests.test_vocabulary import imported, rows, zipfian
 
 
@@ -135,3 +136,30 @@ def test_damage_in_a_real_book_is_located(book, real_corpora, tmp_path):
     ]
     assert (typo, word) in rows(report.side("suspects"), "word", "likely")
     assert rows(report, "error_rate")[0][0] < 0.3
+
+
+def test_only_bursts_of_malformed_words_are_taken_for_a_scan():
+    generator = np.random.default_rng(0)
+    even = generator.random(60_000) < 0.04
+    one_bad_chapter = even & (np.arange(60_000) // 20_000 == 1)
+    bursts = (generator.random(6000) < 0.08).repeat(10) & (generator.random(60_000) < 0.5)
+    assert [scan_factor(own, 500) for own in (even, one_bad_chapter, bursts)] == [1, 1, 2]
+    assert scan_factor(bursts, 0) == 1
+
+
+def test_a_whole_document_in_another_language_is_foreign(real_corpora, tmp_path):
+    def start(name, size):
+        return (real_corpora / name).read_text("latin-1")[30_000 : 30_000 + size]
+
+    texts = {
+        "dutch": start("en/anna_karenina_nl.txt", 70_000),
+        "english": start("en/federalist.txt", 300_000),
+    }
+    dutch, english = imported(tmp_path, texts).quality()
+    assert (dutch["foreign"], english["foreign"]) == (dutch["tokens"], 0)
+
+
+def test_yo_is_no_misspelling():
+    text = " ".join(f"и все это {zipfian(n, 3).replace('w', 'слово')}" for n in range(300))
+    verdict = judged(Passage.of(f"{text} и всё это и вфе это"))
+    assert {"всё", "вфе"} & set(verdict.columns["word"].to_pylist()) == {"вфе"}

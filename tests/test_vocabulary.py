@@ -104,7 +104,7 @@ def test_only_the_text_from_another_distribution_is_an_outlier(large):
     assert [row for row in found if row[1]] == [("odd", "steep", 4000)]
 
 
-def test_a_forecast_from_half_a_text_comes_near_the_whole(large):
+def test_a_forecast_from_half_a_text_comes_near_the_whole(large, tmp_path):
     text = large.where(document="t2")
     forecast = text.growth(cut=6000, until=12_000)
     [(types,)] = rows(text.vocabulary(), "types")
@@ -115,6 +115,8 @@ def test_a_forecast_from_half_a_text_comes_near_the_whole(large):
     )
     assert "unreliable" in text.growth(until=25_000).notes[0]
     assert rows(forecast.side("models"), "model") == [("gigp",)]
+    with pytest.raises(UsageError, match="forecast"):
+        forecast.save(tmp_path / "forecast.vgc")
 
 
 def test_the_tables_can_be_fitted(large):

@@ -104,6 +104,8 @@ def write_zipfr(table: pa.Table, file: IO[bytes], format: str) -> None:
     ranks = columns.get("k", [])
     if len(set(keys)) < len(keys) or ranks != sorted(ranks) or _is_grouped(table, format):
         raise UsageError(f"a .{format} file holds one text; choose it with --where, not --per")
+    if any(None in columns[heading] for heading in _NEEDED[format]):
+        raise UsageError(f"a .{format} file cannot hold empty cells, such as those of a forecast")
     if format == "tfl":
         columns = {"k": [], **columns} | {"k": list(range(1, len(table) + 1))}
     file.write(("\t".join(columns) + "\n").encode())

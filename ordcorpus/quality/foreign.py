@@ -113,7 +113,12 @@ def foreign_documents(words: Ints, edges: Ints) -> Mask:
     lengths = np.diff(edges)
     if not len(words):
         return np.zeros(len(lengths), bool)
-    frequencies = np.bincount(words)
-    everyday = frequencies >= np.sort(frequencies)[-EVERYDAY_WORDS:][0]
-    shares = np.diff(edges_of(everyday[words])[edges]) / np.maximum(lengths, 1)
-    return shares < 0.3 * np.quantile(shares, 0.5, weights=lengths, method="inverted_cdf")
+    # The first round finds the typical documents, so that only they supply words to the second.
+    typical = np.ones(len(lengths), bool)
+    for count in (10, EVERYDAY_WORDS):
+        frequencies = np.bincount(words[typical.repeat(lengths)], minlength=words.max() + 1)
+        everyday = frequencies >= max(np.sort(frequencies)[-count:][0], 1)
+        shares = np.diff(edges_of(everyday[words])[edges]) / np.maximum(lengths, 1)
+        usual = np.quantile(shares, 0.5, weights=lengths, method="inverted_cdf")
+        typical = shares >= usual
+    return shares < 0.3 * usual

@@ -56,12 +56,12 @@ def judged(passage: Passage) -> Verdict:
         "chance": pa.array(chances[tokens]),
     }
     malformed = evidence.malformed
-    factor = _scan_factor(chances[passage.is_word] >= _SUSPECT, int(malformed.sum()))
+    factor = scan_factor(chances[passage.is_word] >= _SUSPECT, int(malformed.sum()))
     shares = chances * network.scale * factor
     return Verdict(min(percent * factor, 100), factor > 1, shares, malformed, tokens, columns)
 
 
-def _scan_factor(suspect: Mask, malformed: int) -> float:
+def scan_factor(suspect: Mask, malformed: int) -> float:
     """Real scans fail in bursts, where words are past recognising and have lost their context.
 
     They are known by malformed words, and by suspects that stand together oftener than their
