@@ -80,6 +80,12 @@ def test_a_query_is_stopped_at_the_memory_limit(small, tmp_path, monkeypatch):
     assert "more memory" in answer.json()["error"]
 
 
+def test_a_large_query_is_stopped_when_the_machine_is_full(shared, tmp_path, monkeypatch):
+    monkeypatch.setattr(pool, "_LARGE_JOB", 190_000_000)
+    monkeypatch.setattr(pool, "_LEAST_FREE_MEMORY", psutil.virtual_memory().total)
+    assert "short of memory" in ask(shared, "hoard", tmp_path).json()["error"]
+
+
 def test_a_query_is_stopped_when_its_client_leaves(shared, tmp_path):
     with socket.create_connection(("127.0.0.1", int(shared.url.rpartition(":")[2]))) as client:
         client.sendall(

@@ -33,6 +33,8 @@ _SECONDS_TO_KEEP_A_SPARE = 60
 _SECONDS_TO_CLEAR_UP = 10
 _OWN_MEMORY = 1_000_000_000
 """What a worker may take beyond a query's tables: libraries, kept hits, and the answer."""
+# Jobs that each keep to their limit may still fill the machine between them.
+_LARGE_JOB = _LEAST_FREE_MEMORY = 500_000_000
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 # Ctrl-C reaches the workers too, but it is for the server to stop them.
 _PROGRAM = (
@@ -230,6 +232,8 @@ class Pool:
     def _enforce(self, memory: int, seconds: float) -> None:
         if memory > self._limits.memory + _OWN_MEMORY:
             raise Refusal(422, OUT_OF_MEMORY)
+        if memory > _LARGE_JOB and psutil.virtual_memory().available < _LEAST_FREE_MEMORY:
+            raise Refusal(422, "The server is short of memory. Try later, or narrow the query.")
         if seconds > self._limits.seconds:
             raise Refusal(
                 422,
