@@ -250,8 +250,9 @@ class Evidence:
         spellings, frequencies = self.spellings, self.frequencies
         first = self._type_of(spellings.heads)
         at = np.flatnonzero((first >= 0) & (frequencies[spellings.owners] > 0))
-        words, first, second = spellings.owners[at], first[at], self._type_of(spellings.tails[at])
-        words, first, second = (own[second >= 0] for own in (words, first, second))
+        second = self._type_of(spellings.tails[at])
+        at, second = at[second >= 0], second[second >= 0]
+        words, first = spellings.owners[at], first[at]
         seen = self._pairs[first * self._size + second]
         expected = frequencies[first] * frequencies[second] / len(self.types)
         rows = np.lexsort((-seen - expected, words))

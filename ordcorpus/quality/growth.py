@@ -104,11 +104,11 @@ class _Curves:
         curves = {
             "interpolated": (interpolated_types(m, Vm, sizes), interpolated_class(1, m, Vm, sizes))
         }
-        points = {"tokens": sizes}
+        points: dict[str, np.ndarray] = {"tokens": sizes}
         points["types"], points["hapaxes"] = curves["interpolated"]
         if texts is not None:
             tokens = texts.codes[texts.edges[text] : texts.edges[text + 1]]
-            points["types"], points["hapaxes"] = observed_growth(tokens, sizes)  # type: ignore[assignment]
+            points["types"], points["hapaxes"] = observed_growth(tokens, sizes)
             self._exponents.append((text, "observed", growth_exponent(sizes, points["types"])))
             new, expected = (
                 np.diff(own, prepend=0) for own in (points["types"], curves["interpolated"][0])

@@ -1,5 +1,6 @@
 """A selection's tokens in one array, in order of group, document name and position."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -94,5 +95,5 @@ class Line:
         return self.passage(ranges(starts, ends - starts)).cut(ends - starts)
 
 
-def _joined(arrays: list[Ints]) -> Ints:
+def _joined(arrays: Sequence[Ints]) -> Ints:
     return np.concatenate([NO_INTS, *arrays])

@@ -116,7 +116,9 @@ def slopes_plot(table: pa.Table, top: int) -> Figure:
     x = np.arange(1.0, len(table) + 1) if are_equal else sizes
     has_outliers = "outlier" in table.column_names
     odd = as_numpy(table["outlier"].is_valid()) if has_outliers else np.zeros(len(table), bool)
-    axes.scatter(x[~odd], slopes[~odd], 14, COLOURS[0], alpha=0.6, linewidths=0, label="usual")
+    axes.scatter(
+        x[~odd], slopes[~odd], 14, COLOURS[0], alpha=0.6, linewidths=0, label="other texts"
+    )
     axes.scatter(x[odd], slopes[odd], 18, COLOURS[1], marker="^", label="outlier among equal sizes")
     if odd.sum() <= min(top, 8):
         for row in np.flatnonzero(odd).tolist():

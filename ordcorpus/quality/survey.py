@@ -47,7 +47,7 @@ class _Reading(NamedTuple):
 class _Outcome:
     spans: list[Span]
     documents: Ints
-    sums: dict[str, Floats] = field(default_factory=dict)
+    sums: dict[str, np.ndarray] = field(default_factory=dict)
     """For each of `documents`."""
     suspects: pa.Table | None = None
     sections: pa.Table | None = None
