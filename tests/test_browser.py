@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import contextmanager
+from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -76,6 +77,17 @@ def test_search_listen_collocates_lines_and_download(logged_in, service):  # noq
         _, line = service.corpus().where(document="ordS03-02").search("ну").kwic()
         heard = player.evaluate("audio => audio.duration")
         assert heard == pytest.approx(line["end"] - line["start"], abs=0.001)
+        wave, view = page.locator(".wave .track").bounding_box(), page.locator(".timeline")
+        page.mouse.move(wave["x"] + wave["width"] / 4, wave["y"] + 10)
+        page.mouse.down()
+        page.mouse.move(wave["x"] + wave["width"] / 2, wave["y"] + 10)
+        with page.expect_request("**/sound?*") as dragged:
+            page.mouse.up()
+        first, last = (float(view.get_attribute(f"data-{edge}")) for edge in ("from", "to"))
+        asked = dict(parse_qsl(urlsplit(dragged.value.url).query))
+        assert [float(asked["start"]), float(asked["end"])] == pytest.approx(
+            [first + (last - first) / 4, first + (last - first) / 2], abs=0.02
+        )
         page.get_by_role("link", name="Zoom in").click()
         expect(page.locator(".opened .box").get_by_text("вот //")).to_have_count(0)
         page.keyboard.press("Escape")
@@ -95,10 +107,13 @@ def test_search_listen_collocates_lines_and_download(logged_in, service):  # noq
             page.get_by_role("link", name="Excel workbook").click()
         with download.value.path().open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
-        heading, *rows = workbook.get_sheet_by_name("result").to_python()
+        (heading, *rows), provenance = (
+            workbook.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in ("result", "provenance")
+        )
         assert len(rows) == best["frequency"]
         assert all(best["collocate"] in row[heading.index("match")] for row in rows)
-        assert ["query", "ну"] in workbook.get_sheet_by_name("provenance").to_python()
+        assert ["query", "ну"] in provenance
 
 
 def test_upload_findings_tier_and_import_of_the_mended_copy(logged_in, service, write):  # noqa: F811
@@ -119,6 +134,23 @@ def test_upload_findings_tier_and_import_of_the_mended_copy(logged_in, service, 
         expect(page.locator(".success")).to_contain_text("эпизод.eaf: imported")
     assert len(service.corpus().where(document="эпизод").search("ну вот")) == 1
     service.corpus().remove("эпизод")
+
+
+def test_a_result_leads_to_its_fit_and_a_report_to_its_page(logged_in, service):  # noqa: F811
+    with logged_in() as page:
+        follow(page, page.get_by_role("link", name="All analyses"))
+        page.get_by_label("Find an analysis").fill("word lengths")
+        expect(page.get_by_role("link", name="Timing")).to_be_hidden()
+        follow(page, page.locator(".tiles").get_by_text("Word lengths", exact=True))
+        follow(page, page.get_by_role("button", name="Run"))
+        page.get_by_role("link", name="Fit a model").click()
+        page.get_by_label("Model", exact=True).fill("singh-poisson")
+        follow(page, page.get_by_role("button", name="Fit", exact=True))
+        expect(page.get_by_role("cell", name="singh-poisson")).to_be_visible()
+
+        page.goto(f"{service.url}/corpus/speech/analyses/quality?run=yes")
+        page.goto(service.url + page.get_by_role("link", name="Report page").get_attribute("href"))
+        expect(page.locator("body")).to_contain_text("ordS03-02")
 
 
 def test_no_page_is_wider_than_a_phone(logged_in, service):  # noqa: F811

@@ -18,10 +18,10 @@ from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import _after, weight
 from ordcorpus.search.searching import search
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.selection import Boundary, Selection
 from ordcorpus.service.calls import served_analysis
 from ordcorpus.service.pages import occurrences
-from ordcorpus.service.pages.address import Address, Step
+from ordcorpus.service.pages.address import ON_HITS, Address, Step
 from ordcorpus.service.pages.occurrences import Wording
 from ordcorpus.service.pages.options import with_defaults
 
@@ -68,7 +68,9 @@ def follow(subject: _Subject, step: Step) -> Matches:
     if not isinstance(subject, definition.subjects):
         raise UsageError(_DAMAGED)
     hits = _FINDERS[step.analysis](subject, step, with_defaults(definition, step.options))
-    return _after(hits, f"lines behind {described(step)}", weight(hits), None)
+    options = (f"{n}={value}" for n, value in step.options.pairs if not n.startswith(ON_HITS))
+    made_by = " ".join([step.analysis, *options])
+    return _after(hits, f"lines behind {described(step)} in {made_by}", weight(hits), None)
 
 
 def described(step: Step) -> str:
@@ -105,7 +107,7 @@ def _collocate(hits: Matches, step: Step, options: _Options) -> Matches:
     before, after = (
         options["window"] if options[side] is None else options[side] for side in ("left", "right")
     )
-    boundary = options["boundary"] or ("sentence" if windows == "surface" else "turn")
+    boundary: Boundary = options["boundary"] or ("sentence" if windows == "surface" else "turn")
     reach = Reach(before, after, boundary)
     return occurrences.with_collocate(hits, items, step.cell("collocate"), reach, windows)
 

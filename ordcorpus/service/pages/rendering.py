@@ -86,7 +86,7 @@ def _tabs(address: Address) -> list[tuple[str, Address, bool]]:
     links = {view: address.with_hits(view) for view in _TABS}
     links |= {view: address.bare(view) for view in ("", "checks")}
     links["keywords"] = address.with_subcorpus("keywords")
-    headwords = address.all("expressions") or [address.get("query") or None]
+    headwords = address.all("expressions") or address.all("query")
     links["entry"] = address.with_subcorpus("entry").set(expressions=headwords)
     current = {"context": "search"}.get(address.view, address.view)
     current = current if current in _TABS else "analyses"

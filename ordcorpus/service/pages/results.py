@@ -127,7 +127,7 @@ def svg_of(figure: Any) -> bytes:
     import matplotlib
 
     with matplotlib.rc_context({"svg.fonttype": "none"}):
-        figure.savefig(picture := io.BytesIO(), format="svg")
+        figure.savefig(picture := io.BytesIO(), format="svg", bbox_inches="tight")
     fallback = b"'DejaVu Sans', 'Segoe UI', sans-serif"
     return picture.getvalue().replace(
         b"font-family: 'DejaVu Sans'\"", b'font-family: %b"' % fallback

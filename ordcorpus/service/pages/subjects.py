@@ -66,7 +66,7 @@ class PageCall(Call):
         subject: Corpus | Hits = subcorpus(corpus, address)
         if self.command != STUDY and (query := address.get("query")):
             strategy = (steps[0].options if steps else address).get(f"{ON_HITS}strategy")
-            subject = subject.search(query, strategy=strategy or "standard")  # type: ignore[union-attr, arg-type]
+            subject = subject.search(query, strategy=strategy or "standard")  # type: ignore[arg-type]
         for step in steps:
             subject = Hits(follow(_refined(subject, step.options)._subject(), step))
         return _refined(subject, address)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -66,7 +67,12 @@ def shown(
     ]
     has_bars = Column(bar or "", True) in columns
     shares = _shares(own[bar].to_pylist()) if has_bars else [None] * len(own)
-    rows = zip(map(list, zip(*cells, strict=True)), links or [None] * len(own), shares, strict=True)
+    rows = zip(
+        map(list, zip(*cells, strict=True)),
+        list(links) or repeat(None, len(own)),
+        shares,
+        strict=True,
+    )
     return Shown(columns, [Row(*row) for row in rows], bar, table.num_columns - len(columns))
 
 

@@ -243,4 +243,5 @@ for (const element of all("[data-needs-script]")) element.hidden = false;
 if (matchMedia("(max-width: 900px)").matches) {
   for (const details of all("[data-closed-on-phones]")) details.open = false;
 }
+for (const list of all(".facet > div")) list.scrollTop = list.querySelector(":checked")?.parentElement.offsetTop - 50;
 all(".context, .finding").forEach(centre);
