@@ -92,3 +92,25 @@ def test_ranks_equal_a_binary_search():
         points = np.unique(random.integers(0, 3 * size, size))
         asked = random.integers(-100, 3 * size + 200, 1000)
         assert (Ranks(points).up_to(asked) == np.searchsorted(points, asked, "right")).all()
+
+
+@pytest.mark.parametrize("tags", [["T0"], ["T0", "T1"], ["T1", None, "T0"], [None, "T0"]])
+def test_a_small_subcorpus_has_the_hits_of_its_own_tokens(tmp_path, write, tags):
+    random = Random(5)
+    texts = [random.choices(["T0", "T1", "T2"], k=200) for _ in range(40)]
+    chosen = (0, 17, 18, 39)
+    lines = [
+        f'<text id="d{number:02}" kept="{number in chosen}">\n'
+        + "".join(f"w\t{tag}\n" for tag in own)
+        + "</text>\n"
+        for number, own in enumerate(texts)
+    ]
+    corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
+    corpus.add(write("a.vrt", "".join(lines)), columns="word,pos")
+    query = " ".join(f'[pos="{tag}"]' if tag else "[]" for tag in tags)
+    assert rows(corpus.where(kept="True").search(query).kwic(), "document", "position") == [
+        (f"d{number:02}", start)
+        for number in chosen
+        for start in range(201 - len(tags))
+        if all(tag in (None, own) for tag, own in zip(tags, texts[number][start:], strict=False))
+    ]

@@ -49,6 +49,10 @@ class Found:
                 self._known[scope], self._room = found, self._room - found.nbytes
         return found.bare()
 
+    @property
+    def has_quick_count(self) -> bool:
+        return self._count is not None
+
     def knows(self, scope: Scope) -> bool:
         return scope in self._known
 
@@ -124,7 +128,10 @@ class Matches:
     def total(self) -> int:
         if all(map(self.found.knows, self.selection.scopes)):
             return sum(map(self.found.count, self.selection.scopes))
-        return self.selection.fold(self.found.count, sum, work=self.found.work)
+        is_quick = self.found.has_quick_count and not self.selection.filters
+        return self.selection.fold(
+            self.found.count, sum, work=(lambda: 0) if is_quick else self.found.work
+        )
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
         """As `Selection.map`, around the hits."""

@@ -3,7 +3,7 @@
 Each row starts from its rarest token and looks at fixed offsets, so no path needs following.
 """
 
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import product
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ordcorpus.model.arrays import NO_INTS, Ints, changes
 from ordcorpus.search.binding import Probes
 from ordcorpus.search.matcher import Spans
 from ordcorpus.search.patterns import conjuncts, labels_used
-from ordcorpus.search.probes import Anything, Probe, scanned
+from ordcorpus.search.probes import Anything, InRegions, Probe, scanned
 from ordcorpus.search.syntax import (
     ANYTHING,
     MATCH,
@@ -32,6 +32,7 @@ MOST_SHAPES = 24
 _MOST_TOKENS = 40
 _FEW_SHAPES = 5
 _FEW_PLACES = 500
+_SCANNED_FOR_ONE_READ = 5
 
 
 class Shape(NamedTuple):
@@ -126,6 +127,18 @@ class ShapeSearch:
             tests.sort(key=lambda test: test[1].effort)
         return tests or [(0, Anything(self._probes.segment))]
 
+    @cached_property
+    def _inside(self) -> Probe:
+        return InRegions(self._probes.segment, self._bounds)
+
+    def _is_small_beside(self, probe: Probe) -> bool:
+        """Whether a subcorpus is sooner read through than the probe's tokens are found."""
+        if probe.cost < _FEW_PLACES or self._bounds is self._probes.segment.turns:
+            return False
+        span = int(self._bounds.ends[-1] - self._bounds.starts[0])
+        work = span // _SCANNED_FOR_ONE_READ if probe.is_best_scanned else probe.cost
+        return len(self._bounds) < work // 20 and self._inside.cost < work
+
     def every(self) -> Spans:
         """All matches, in order of start and end."""
         found = [(starts, s.length) for s in self._shapes if len(starts := self.starts(s))]
@@ -139,9 +152,12 @@ class ShapeSearch:
         return Spans(starts := keys >> 6, starts + (keys & 63))
 
     def starts(self, shape: Shape) -> Ints:
-        (anchor, first), *others = tests = self._tests(shape)
-        if not (first.cost and len(self._bounds)):
+        tests = self._tests(shape)
+        if not (tests[0][1].cost and len(self._bounds)):
             return NO_INTS
+        if shape.length and self._is_small_beside(tests[0][1]):
+            tests.insert(0, (0, self._inside))
+        (anchor, first), *others = tests
         if len(self._shapes) > 1:
             # Shapes share what lies next to their anchor, so that comes first and is tested once.
             others.sort(key=lambda test: (abs(test[0] - anchor), test[0]))
