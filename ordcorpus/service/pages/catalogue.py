@@ -77,11 +77,6 @@ class Offer:
         return " ".join(self.description.split("\n\n")[0].split())
 
     @property
-    def needs_a_file(self) -> bool:
-        every = self.definition.parameters if self.definition else []
-        return any(own.is_source and own.required for own in every)
-
-    @property
     def takes_corpus(self) -> bool:
         return not self.definition or self.definition.may_take_corpus
 
@@ -114,7 +109,9 @@ class Offer:
 def offers() -> dict[str, Offer]:
     """By their views, in the order of their groups."""
     found = [_of_analysis(own) for own in served_analyses().values()]
-    found += map(_of_study, shipped_studies())
+    studies = map(_of_study, shipped_studies())
+    served = served_analyses().values()
+    found += (own for own in studies if own.definition is None or own.definition in served)
     order = [_WORDS, _SPEECH, _CONTENTS, *_BY_PACKAGE.values(), _STUDIES]
     found.sort(key=lambda offer: (order.index(offer.group), offer.title))
     return {offer.view: offer for offer in found}
