@@ -93,8 +93,12 @@ async def _reader(
             if (asked := time.perf_counter()) > start + options.seconds:
                 return timings
             try:
-                ok = (await client.get(path, params={"query": query, "page": page})).is_success
-            except httpx.HTTPError:
+                # A web page past the last leads back to it.
+                parameters: dict[str, str | int] = {"query": query, "page": page}
+                answer = await client.get(path, params=parameters, follow_redirects=True)
+                ok = answer.raise_for_status().url.path == path
+            except httpx.HTTPError as error:
+                print(f"{query}, page {page}: {error!r:.100}", file=sys.stderr)
                 ok = False
             if asked >= start or not ok:
                 timings.append(Timing(kind, time.perf_counter() - asked, ok))
