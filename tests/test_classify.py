@@ -17,6 +17,7 @@ from sklearn.model_selection import LeaveOneOut, cross_val_predict
 
 import ordcorpus
 from ordcorpus.errors import UsageError
+from ordcorpus.studies import run as run_study
 from ordcorpus.stylometry.classify import Method
 from ordcorpus.stylometry.folds import splits
 from tests.helpers import rows
@@ -105,6 +106,18 @@ def test_khmelevs_chains_are_learnt_from_the_other_texts(authors):
             )
             expected[author] = -mean(map(math.log, chances))
         assert scores(found, name) == approx(expected)
+
+
+def test_khmelevs_chains_pass_over_quotations_in_another_alphabet_and_the_dots_of_yo(tmp_path):
+    def judged(folder, texts):
+        folder.mkdir()
+        (folder / "sheet.csv").write_text("document,author\na,A\nb,B\n")
+        corpus = made(folder, texts, metadata=folder / "sheet.csv")
+        return scores(corpus.classify(label="author", method="khmelev"), "x")
+
+    plain = {"a": "еще один день прошел", "b": "все было тихо кругом", "x": "прошел еще один год"}
+    printed = plain | {"b": "всё было c'est ça тихо кругом", "x": "ça va прошёл ещё один год"}
+    assert judged(tmp_path / "printed", printed) == approx(judged(tmp_path / "plain", plain))
 
 
 def test_substrings_are_sought_in_references_of_one_size(tmp_path, write):
@@ -267,6 +280,15 @@ def test_the_studies_of_attribution(authors, study):
     assert "".join(rows(authors.run(study), "predicted")) == "AAAAABBBCCCB"
 
 
+def test_the_study_of_verse_leaves_out_each_poem():
+    forms = ["ode", "sonnet"] * 15
+    values = np.random.default_rng(3).normal(size=(30, 3)) + np.arange(30)[:, None] % 2
+    poems = ordcorpus.table({"form": forms, **dict(zip("abc", values.T, strict=True))})
+    peer = LinearDiscriminantAnalysis(priors=[0.5, 0.5])
+    expected = cross_val_predict(peer, values, forms, cv=LeaveOneOut()).tolist()
+    assert rows(run_study(poems, "andreev-verse"), "predicted") == expected != forms
+
+
 def test_the_study_of_verification(authors):
     assert rows(authors.run("authorship-vote", author="A"), "ngram_verdict")[0] == "rejected"
 
@@ -281,6 +303,11 @@ def prose(real_corpora, tmp_path_factory):
 
 def test_russian_works_go_to_their_authors(prose):
     assert sum(rows(prose.classify(label="author"), "correct")) >= 22
+
+
+def test_french_passages_do_not_decide_russian_authors(prose):
+    # A plain count of the pairs in the words of Russian letters gives 21, and of all words 16.
+    assert sum(rows(prose.run("khmelev-chains"), "correct")) == 21
 
 
 def test_the_study_of_text_types_beats_chance_on_real_prose(prose):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import random
 import warnings
 from itertools import combinations
 
@@ -156,6 +157,32 @@ def test_an_atlas_is_compared_by_the_questions_that_both_places_answered(write):
     assert rows(common, "Alba") == [0, 0, 1, 1]
     coded = table_of([[1, 1], [1, 7], [2, 8]]).dendrogram(distance="matching")
     assert rows(coded.side("distances"), "t0") == [0, 0.5, 1]
+
+
+@pytest.mark.parametrize("label", [None, "region"])
+@pytest.mark.parametrize("heading", ["place", "Населённый пункт", "where"])
+def test_an_atlas_gives_the_same_distances_in_any_order_of_its_columns(heading, label):
+    lines = [line.split(",") for line in ATLAS.replace("place", heading).splitlines()]
+    columns = {name: [cell or None for cell in cells] for name, *cells in zip(*lines, strict=True)}
+    columns |= {"id": [1, 2, 3, 4], "lat": [46.1, 46.2, 46.8, 45.9]}
+    for first in columns:
+        others = random.Random(first).sample(list(columns), len(columns))
+        atlas = ordcorpus.table({name: columns[name] for name in (first, *others)})
+        assert rows(atlas.dendrogram(label=label).side("distances"), "Alba") == [0, 1 / 4, 1, 1]
+
+
+def test_a_column_of_numbers_does_not_hide_an_atlass_answers():
+    answers = {f"q{number}": list("aabb" if number else "abbb") for number in range(5)}
+    atlas = ordcorpus.table({"place": list("ABCD"), "height": [310, 20, 75, 940], **answers})
+    with pytest.raises(UsageError, match=r"5 columns hold text.* numbers in height"):
+        atlas.dendrogram()
+    found = atlas.dendrogram(ignore="height").side("distances")
+    assert rows(found, "A") == pytest.approx([0, 0.2, 1, 1])
+
+
+def test_there_are_no_more_clusters_than_texts():
+    found = table_of([[1, 1], [1, 7], [2, 9]]).dendrogram(distance="euclidean", clusters=2**62)
+    assert rows(found, "cluster") == [1, 2, 3]
 
 
 @pytest.mark.parametrize(

@@ -262,6 +262,14 @@ def test_rows_are_named_wherever_the_names_stand_and_a_total_is_no_row():
     assert found.values.tolist() == [[3], [1], [5]]
 
 
+def test_a_repeated_first_column_names_works_unless_it_names_their_authors():
+    columns = {"part": list("abcd"), "x": [3, 1, 5, 9], "y": [1, 1, 2, 7]}
+    assert own_table({"source": list("KKLL"), **columns}).texts.works.tolist() == [0, 0, 1, 1]
+    assert own_table({"Author": list("KKLL"), **columns}).texts.names == list("abcd")
+    with_labels = {"source": list("KKLL"), "part": list("abcd"), "form": list("oosx"), "x": [3] * 4}
+    assert own_table(with_labels, fields=["form"]).texts.works.tolist() == [0, 0, 1, 1]
+
+
 def test_an_atlas_gets_a_column_for_each_variant():
     found = own_table({"place": list("abc"), "egg": ["ou", "oua", None]}, allow_missing=True)
     assert found.features == ["egg=ou", "egg=oua"]

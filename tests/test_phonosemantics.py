@@ -56,6 +56,16 @@ def test_softness_and_stress(write, word, weights, ratings, stress):
     )
 
 
+def test_the_bars_run_from_the_neutral_middle_towards_either_pole(write):
+    [axes] = scores(write("ratings.csv", RATINGS), "а", "ч", "John").plot().axes
+    assert [(bar.get_x(), bar.get_width()) for bar in axes.containers[0]] == [
+        (3, -2),
+        (3, 1),
+        (3, 0),
+    ]
+    assert [text.get_text() for text in axes.texts] == ["1.00", "4.00", "no score"]
+
+
 def test_a_text_is_the_mean_of_the_words_that_have_scores(tmp_path, write):
     corpus = ordcorpus.open(tmp_path / "texts.ordc", create=True)
     corpus.add([write("a.txt", "Мяч, мяч, ма́ма, кот, cat."), write("b.txt", "cat")])

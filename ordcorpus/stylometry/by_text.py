@@ -10,6 +10,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, as_mask, edges_of, ranges
 from ordcorpus.stats.markov import surprisals
 from ordcorpus.stats.substrings import Suffixes
+from ordcorpus.stylometry.alphabets import in_own_alphabets
 from ordcorpus.stylometry.decisions import Decisions, Reason, strongest
 from ordcorpus.stylometry.extraction import Extraction
 from ordcorpus.stylometry.feature_names import SPACE
@@ -71,8 +72,8 @@ def _pairs(extraction: Extraction) -> Ngrams:
     def only(segment: Segment) -> Mask:
         return wanted[segment.ids("word")]
 
-    texts = [f" {text} ".replace(" ", SPACE) if text else "" for text in words.texts(only)]
-    return character_ngrams(texts, 2)
+    texts = in_own_alphabets(words.texts(only))
+    return character_ngrams([f" {own} ".replace(" ", SPACE) if own else "" for own in texts], 2)
 
 
 def by_substrings(

@@ -27,12 +27,23 @@ from ordcorpus.stylometry.feature_table import (
 
 _NAMING = re.compile(r"id|no|nr|number|№|#|row|document|text|speaker|номер|番号")
 _SUMMING = re.compile(r"total|sum|mean|average|итого|всего|сумма|среднее|合計|平均")
-# Numbers under these headings describe a text, and would give its class away.
+_TITLING = re.compile(
+    "name|(place|location|locality|site|village|town|title|work|poem|document|text|file)(.?name)?"
+    "|название|(насел[её]нный.)?пункт|село|деревня|город|текст|произведение|地点名?|地名|作品名?"
+)
+_GROUPING = re.compile(
+    "author|genre|period|region|district|county|province|country|dialect"
+    "|автор|жанр|период|регион|область|район|говор|作者|著者|地域|都道府県"
+)
+# Columns under these headings describe a text, and would give its class away.
 _DESCRIBING = re.compile(
-    f"{_NAMING.pattern}|fragment|year|date|century|age|tokens|words|letters|sentences"
-    "|latitude|longitude|год|дата|век|возраст|年|年齢"
+    f"{_NAMING.pattern}|{_GROUPING.pattern}|fragment|year|date|century|age|tokens|words|letters"
+    "|sentences|lat|latitude|lon|lng|longitude|год|дата|век|возраст|широта|долгота|年|年齢|緯度|経度"
 )
 _MOST_VARIANTS = 1000
+_FEW_ROWS = 9
+"""In no more rows, a feature may well count up by one, or differ in every row."""
+_FEW_TEXT_COLUMNS = 4
 
 
 def feature_table(
@@ -122,6 +133,8 @@ class _Reading:
         spared = {heading_among(name, names) for name in fields}
         self._heading = self._name_column(spared)
         spared.add(self._heading)
+        if self._heading and not self._is_ours and not _tells_apart(self._columns[self._heading]):
+            self._notes.append(f'Rows with the same "{self._heading}" are taken as one work.')
         named = set(chosen(names, only, ignore))
         free = [name for name in names if name in named and name not in spared]
         if only:
@@ -132,19 +145,24 @@ class _Reading:
             self._features = self._guessed(free)
 
     def _name_column(self, fields: set[str | None]) -> str | None:
-        """The first, unless it holds measurements or classes; then any that tells rows apart."""
+        """The first, unless it holds measurements, classes or answers and another has the names."""
         first, column = next(iter(self._columns.items()))
-        if self._is_ours or _is_count_of_rows(column):
+        if self._is_ours:
             return first
-        may_name = not _is_numeric(column) or _NAMING.fullmatch(field_name(first))
-        if (
-            may_name
-            and column.null_count < len(column)
-            and (first not in fields or _tells_apart(column))
-        ):
-            return first
-        texts = (name for name, own in self._columns.items() if not _is_numeric(own))
-        return next((name for name in texts if _tells_apart(self._columns[name])), None)
+        filled = {name: own for name, own in self._columns.items() if own.null_count < len(own)}
+        texts = [name for name, own in filled.items() if not _is_numeric(own)]
+        titled = [name for name in texts if _headed(name, _TITLING) and name not in fields]
+        distinct = [name for name in texts if _tells_apart(filled[name])]
+        other = next(iter([*titled, *distinct]), None)
+        if _is_count_of_rows(column):
+            return other if other in distinct else first
+        may_name = first in texts or (first in filled and _headed(first, _NAMING))
+        if not may_name or (first in fields and not _tells_apart(column)):
+            return other
+        # Among numbers, a repeated name is a work in several rows; among answers, it is an answer.
+        measured = [name for name in filled if name not in (*texts, *fields)]
+        has_answers = all(map(self._describes, measured)) and not _headed(first, _NAMING)
+        return other if other and (has_answers or _headed(first, _GROUPING)) else first
 
     def _drop_totals(self) -> None:
         size, texts = len(next(iter(self._columns.values()))), self._columns.values()
@@ -155,23 +173,33 @@ class _Reading:
             self._notes.append(f'Left out the last row, "{word}".')
 
     def _guessed(self, free: list[str]) -> list[str]:
-        describing = [
-            name
-            for name in free
-            if _DESCRIBING.fullmatch(field_name(name))
-            or (len(self._columns[name]) > 9 and _is_count_of_rows(self._columns[name]))
-        ]
-        free = [n for n in free if n not in describing and self._columns[n].drop_null()]
-        numbers = [name for name in free if _is_numeric(self._columns[name])]
-        for name in free:
-            if name not in numbers:
+        filled = [name for name in free if self._columns[name].drop_null()]
+        for name in filled:
+            if not _is_numeric(self._columns[name]) and not _headed(name, _DESCRIBING):
                 self._refuse_mistyped(name)
+        candidates = [name for name in filled if not self._describes(name)]
+        numbers = [name for name in candidates if _is_numeric(self._columns[name])]
+        if numbers and (texts := len(candidates) - len(numbers)) > max(
+            2 * len(numbers), _FEW_TEXT_COLUMNS
+        ):
+            raise UsageError(
+                f"{self._origin}{texts:,} columns hold text, as an atlas's answers do, but there "
+                f"are numbers in {listing(numbers)}. Leave those out with --ignore, or name the "
+                "features with --only."
+            )
         # An atlas may hold nothing but variants.
-        features = numbers or free
+        features = numbers or candidates
         self._notes.append(f"Features: {listing(features)}.")
-        if others := [name for name in (*describing, *free) if name not in features]:
+        if others := [name for name in filled if name not in features]:
             self._notes.append(f"Not features: {listing(others)}. --only names those to use.")
         return features
+
+    def _describes(self, name: str) -> bool:
+        column = self._columns[name]
+        is_long = len(column) > _FEW_ROWS
+        if _is_numeric(column):
+            return _headed(name, _DESCRIBING) or (is_long and _is_count_of_rows(column))
+        return _headed(name, _DESCRIBING, _TITLING) or (is_long and _tells_apart(column))
 
     def _refuse_mistyped(self, name: str) -> None:
         cells = strings_of(self._columns[name]).to_pylist()
@@ -229,6 +257,10 @@ class _Reading:
 def _plain(column: pa.ChunkedArray) -> pa.Array:
     own = flat(column)
     return own.dictionary_decode() if pa.types.is_dictionary(own.type) else own
+
+
+def _headed(name: str, *kinds: re.Pattern[str]) -> bool:
+    return any(kind.fullmatch(field_name(name)) for kind in kinds)
 
 
 def _tells_apart(column: pa.Array) -> bool:

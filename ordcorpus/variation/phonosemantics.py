@@ -1,8 +1,9 @@
 """How Russian words and texts sound, by a user's ratings of sounds (Zhuravlev 1974)."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from os import PathLike
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +17,26 @@ from ordcorpus.analyses.word_counts import Wanted, count_words
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Floats, Ints, strings
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.result import BARS, MOST_BARS, Result
 from ordcorpus.search.selection import Selection
 from ordcorpus.variation.columns import column_among, texts_in
 from ordcorpus.variation.sound_letters import Ratings, Scored
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
 _WORD_NAMES = ("word", "item", "lemma", "слово")
+
+
+@dataclass(frozen=True, repr=False)
+class SoundScores(Result):
+    plotted_scale: str = ""
+
+    def plot(self, *, top: int = BARS) -> "Figure":
+        """The `top` rows on the first scale."""
+        from ordcorpus.variation.sound_plot import draw_scores
+
+        return draw_scores(self.table, self.plotted_scale, min(top, MOST_BARS))
 
 
 @analysis
@@ -32,7 +47,7 @@ def phonosemantics(
     per: Per = None,
     scale: Annotated[Sequence[str], Help("Give only this scale.")] = (),
     top: Annotated[int, Help("Score so many of a corpus's words in the side table.")] = 1000,
-) -> Result:
+) -> SoundScores:
     """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds."""
     if not isinstance(ratings, str | PathLike):
         raise UsageError(
@@ -79,8 +94,8 @@ def phonosemantics(
         columns = {"word": words.take(rows), "frequency": uses[rows]}
         tables = {"words": word_table(columns, scored, rows)}
     first = main.column_names[-len(set(chosen))]
-    chart = Chart((main.column_names[0],), first, f"{first} (2.5 to 3.5 is neutral)")
-    return Result(main, tables, notes=(*sheet.notes, *_notes(scored, uses)), chart=chart)
+    notes = (*sheet.notes, *_notes(scored, uses))
+    return SoundScores(main, tables, notes=notes, plotted_scale=first)
 
 
 def _means(

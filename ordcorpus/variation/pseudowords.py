@@ -16,6 +16,8 @@ from ordcorpus.results.result import Chart, Result
 from ordcorpus.variation.columns import origin
 from ordcorpus.variation.sound_letters import (
     ACUTE,
+    HIGHEST,
+    LOWEST,
     PAIRED,
     SOFTENING,
     SOUND_LETTERS,
@@ -83,7 +85,7 @@ def _aims(rated: Ratings, profile: Sequence[str]) -> tuple[list[int], Floats]:
     for wish in profile or [""]:
         name, _, score = wish.rpartition("=")
         aim = as_number(score.strip().replace(",", "."))
-        if not name or aim is None or not 1 <= aim <= 5:
+        if not name or aim is None or not LOWEST <= aim <= HIGHEST:
             raise UsageError(
                 f"give a scale and a score from 1 to 5, as in --profile {rated.scales[0]}=2"
                 + f', not "{wish}"' * bool(wish)

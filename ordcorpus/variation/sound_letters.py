@@ -29,7 +29,7 @@ _MARK = f"[{ACUTE}{_APOSTROPHES}]"
 _SCORED = f"^(?:[{VOWELS}]{_MARK}?|[а-я-])+$"
 _FREQUENCY = re.compile("freq|частот")
 _STRESSED = re.compile("(?<!un)stress|(?<!без)(?<!не)ударн")
-_LOWEST, _HIGHEST = 1, 5
+LOWEST, HIGHEST = 1, 5
 
 
 class Scored(NamedTuple):
@@ -70,9 +70,9 @@ class Ratings:
         usual, under_stress = numbers_in(given, *plain), numbers_in(given, *stressed, gaps=True)
         # A vowel that is always stressed, as ё is, needs only one frequency.
         under_stress = np.where(under_stress > 0, under_stress, usual)
-        for row, scale in np.argwhere((values < _LOWEST) | (values > _HIGHEST)):
+        for row, scale in np.argwhere((values < LOWEST) | (values > HIGHEST)):
             raise UsageError(
-                f"{origin(given)}: ratings run from {_LOWEST} to {_HIGHEST}, but "
+                f"{origin(given)}: ratings run from {LOWEST} to {HIGHEST}, but "
                 f"{SOUND_LETTERS[rows[row]]} has {values[row, scale]:g} for {scales[scale]}"
             )
         for row in rows[usual <= 0]:

@@ -30,7 +30,7 @@ def clustered(
     clusters = clusters or max(len(names), 2)
     numbers = np.empty(size, np.int64)
     numbers[order] = (
-        1 + encode(pa.array(hierarchy.fcluster(merges, clusters, "maxclust")[order]))[1]
+        1 + encode(pa.array(hierarchy.fcluster(merges, min(clusters, size), "maxclust")[order]))[1]
     )
     others = found.matrix + np.diag(np.full(size, np.inf))
     texts = np.array(material.texts.names)
@@ -54,7 +54,7 @@ def clustered(
     details: dict[str, Any] = {"merges": merges, "axis": f"height, from {found.name} distances"}
     if numbers.max() < clusters:
         notes.append(
-            f"No cut of this tree gives {clusters} clusters, so there are {numbers.max()}."
+            f"No cut of this tree gives {clusters:,} clusters, so there are {numbers.max()}."
         )
     if names:
         details["best"] = best = best_clusters(merges, codes)
