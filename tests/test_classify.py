@@ -202,6 +202,19 @@ def test_every_row_is_tested_once_and_never_by_its_own_work():
             assert (classes[training] >= 0).all()
 
 
+def test_a_fragment_that_spans_two_works_neither_teaches_nor_is_tested(authors):
+    options = {"per": "author", "fragment": 300}
+    found = authors.classify(label="author", work="document", **options)
+    # Each document has 400 words, so of every four fragments the middle two span documents.
+    spanning = [(r["label"], r["fragment"]) for r in found if r["fragment"] % 4 in (2, 3)]
+    assert [(r["label"], r["fragment"]) for r in found if not r["predicted"]] == spanning
+    table = authors.features(**options, top=len(WORDS))
+    within = ordcorpus.table(table.table.filter(table.table["document"].is_valid()))
+    expected = within.classify(label="author", work="document")
+    assert [r["score"] for r in found if r["predicted"]] == approx(rows(expected, "score"))
+    assert len(table.explore(method="discriminant", label="author", work="document")) == len(within)
+
+
 def test_a_class_with_one_work_is_not_scored():
     columns = {"t": list("abcde"), "by": ["A", "a ", "B", "B", "C"], "f": [1, 2, 8, 9, 20]}
     found = ordcorpus.table(columns).classify(label="by", method="burrows")

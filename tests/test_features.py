@@ -151,6 +151,15 @@ def test_a_saved_table_is_read_back_and_is_a_feature_set(texts, tmp_path, extens
     assert texts.features(feature_set=path).table == found.table
 
 
+@pytest.mark.parametrize("counts", [False, True])
+@pytest.mark.parametrize("size", [4, 10, 30, 50, 100, 200])
+def test_percentages_that_are_whole_numbers_are_not_taken_for_counts(tmp_path, size, counts):
+    corpus = made(tmp_path, {"a": "yes " * 3 + "no " * (size - 3), "b": "yes " + "no " * size})
+    table = corpus.features(fragment=size, feature="yes", counts=counts).table
+    found = own_table(table.to_pydict())
+    assert found.values[:, 0] == pytest.approx([300 / size, 100 / size])
+
+
 def test_a_list_of_words_may_name_what_the_texts_lack(texts, write):
     found = texts.features(feature_set=write("list.txt", "Of\r\nrichness\r\nof\r\n"))
     assert rows(found.side("set"), "feature") == ["lc:of", "lc:richness"]

@@ -109,10 +109,13 @@ def classify(
     if isinstance(source, FeatureTable) and all(map(Feature.of, source.features)):
         notes.append("The table's features were chosen beforehand; on a corpus, each fold chooses.")
     works = source.texts.works_by(work)
-    count = len(np.unique(works[classes.codes >= 0]))
+    left_out, about_left_out = source.texts.between_works(work)
+    notes += about_left_out
+    usable = np.where(left_out, -1, classes.codes)
+    count = len(np.unique(works[usable >= 0]))
     singly = count <= _MOST_WORKS_SINGLY and method != "network"
     folds = min(folds or (count if singly else _USUAL_FOLDS), count)
-    plan = splits(classes.codes, works, folds, seed)
+    plan = [Split(own, held & ~left_out) for own, held in splits(usable, works, folds, seed)]
     provenance: dict[str, Any] = {"folds": folds}
     if isinstance(source, Extraction) and method in _ON_TEXT:
         decisions = _from_texts(source, classes, plan, method, settings)
@@ -121,7 +124,7 @@ def classify(
         learn = _learner(method, settings, seed, plan, columns, classes, notes)
         decisions = by_features(table, classes, plan, columns, learn)
         provenance |= table.provenance
-    found = Evaluation(source.texts, classes, works, decisions)
+    found = Evaluation(source.texts, classes, left_out, decisions)
     how = "Leaving out one work at a time" if folds == count else f"In {folds} folds of whole works"
     tables = found.sides()
     notes = [*source.notes, *notes, *decisions.notes, *found.notes(how)]

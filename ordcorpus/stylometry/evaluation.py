@@ -33,7 +33,7 @@ class Classification(Result):
 class Evaluation:
     texts: Texts
     classes: Classes
-    works: Ints
+    left_out: Mask
     decisions: Decisions
 
     @cached_property
@@ -175,7 +175,7 @@ class Evaluation:
         if len(alone := np.unique(codes[(codes >= 0) & ~self._tested & (predicted >= 0)])):
             names = listing(self.classes.names[number] for number in alone)
             yield f"Not tested, for want of a second work to learn from: {names}."
-        if len(undecided := np.flatnonzero(predicted < 0)):
+        if len(undecided := np.flatnonzero((predicted < 0) & ~self.left_out)):
             names = listing(self.texts[undecided].names)
             yield f"No decision, for want of text or of two classes that differ: {names}."
         if unlabelled := np.count_nonzero((codes < 0) & (predicted >= 0)):

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.model.arrays import Floats, Ints, Mask, encode, strings
 from ordcorpus.model.values import field_name
 
@@ -70,6 +70,19 @@ class Texts:
             return self.works
         names, codes = self.classes(field)
         return np.where(codes < 0, len(names) + self.works, codes)
+
+    def between_works(self, field: str | None) -> tuple[Mask, list[str]]:
+        """The fragments that run from one work into another, and a note that they are left out.
+
+        They would bring a piece of a tested work into training. Their field is empty, though
+        other fragments of their text have a value.
+        """
+        if field is None or FRAGMENT not in self.columns:
+            return np.zeros(len(self), bool), []
+        known = self.classes(field).codes >= 0
+        between = ~known & np.isin(self.works, self.works[known])
+        note = f"Left out, as not within one {field}: {listing(self[between].names)}."
+        return between, [note] * bool(between.any())
 
     def heading_of(self, name: str) -> str:
         if (found := heading_among(name, self.columns)) is None:

@@ -243,13 +243,16 @@ class _Reading:
         if not self._is_ours:
             return table
         units = [(feature := Feature.of(name)) and feature.unit for name in table.features]
-        counts = table.values[:, [bool(unit) for unit in units]]
+        columns = np.flatnonzero([bool(unit) for unit in units])
+        counts = table.values[:, columns]
         if not counts.any() or (counts != np.round(counts)).any():
             return table
+        sizes = np.column_stack([as_numpy(self._columns[str(units[own])]) for own in columns])
+        # In fragments of 50 words the percentages are whole numbers too, but all of them even.
+        if not (100 % sizes).any() and not (counts * sizes % 100).any():
+            return table
         values = table.values.copy()
-        for unit in filter(None, set(units)):
-            sizes = as_numpy(self._columns[unit].cast(pa.float64()))
-            values[:, [own == unit for own in units]] *= 100 / sizes[:, None]
+        values[:, columns] *= 100 / sizes
         self._notes.append("Counts were taken as percentages of each text's size.")
         return replace(table, values=values)
 

@@ -63,6 +63,8 @@ class Material:
             ignore=wishes.ignore,
             allow_missing=allow_missing,
         )
+        between, notes = table.texts.between_works(wishes.work)
+        table = replace(table.rows(~between), notes=(*table.notes, *notes))
         frequent = np.count_nonzero(np.nan_to_num(table.values), axis=0) >= wishes.min_rows
         material = cls(table.columns(frequent), wishes)
         if not Scaling.of(np.nan_to_num(material.table.values)).varying.any():
