@@ -67,7 +67,7 @@ def count_hits(
 
     `cut` drops rows before they leave the workers, and what else it gives comes last.
     """
-    groups = _groups(hits, by, per)
+    groups = groups_of_hits(hits, by, per)
 
     def partial(scope: Scope, spans: Spans) -> _Share:
         own = _in_documents(hits, scope, spans, groups, by)
@@ -86,7 +86,7 @@ def hits_in_documents(
     hits: Matches, by: str | None, per: str | None
 ) -> tuple[Groups, Tally, pa.Array]:
     """As `count_hits`, tallied by group, form and the document's row in the catalogue."""
-    groups = _groups(hits, by, per)
+    groups = groups_of_hits(hits, by, per)
     whole = hits.fold(lambda scope, spans: _in_documents(hits, scope, spans, groups, by), _merged)
     return groups, whole.counts, whole.forms
 
@@ -112,12 +112,12 @@ def counts_of(found: Tally, packing: Packing) -> Counts:
     return Counts(groups, items, found.counts[::2], found.counts[1::2])
 
 
-def _groups(hits: Matches, by: str | None, per: str | None) -> Groups:
+def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
     if by:
         check_form(hits.selection.index, by)
     if hits.is_plain or per is None:
         return Groups(hits.selection, per)
-    own = hits.fold(lambda scope, _: _own_values(hits, scope, per)[1].unique(), distinct)
+    own = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)
     return Groups(hits.selection, per, also=[own])
 
 
@@ -127,7 +127,7 @@ def _in_documents(
     if not len(spans.starts):
         return _merged([])
     if not hits.is_plain:
-        rows, values = _own_values(hits, scope, groups.per)
+        rows, values = values_of_hits(hits, scope, groups.per)
         rows, group = tally([rows, groups.numbers(values)]).keys
     elif groups.per is None:
         rows, group = np.arange(len(spans.starts)), np.zeros(len(spans.starts), np.int64)
@@ -171,7 +171,7 @@ def _merged(shares: list[_Share]) -> _Share:
     return _Share(merged(_THREE_KEYS, renumbered), items)
 
 
-def _own_values(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
+def values_of_hits(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
     """Each hit's values of a field. It is in every group whose --where would find it."""
     selection, found = hits.selection, hits.stretches(scope)
     if per is None:

@@ -31,10 +31,10 @@ class Fits(Result):
         return draw(self.outcomes, self.axes, self.group, self.provenance, top)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
-        shown = replace(self, table=self._worth_showing()) if format == "table" else self
+        shown = replace(self, table=self.worth_showing()) if format == "table" else self
         Result.write(shown, file, format, for_excel=for_excel)
 
-    def _worth_showing(self) -> pa.Table:
+    def worth_showing(self) -> pa.Table:
         """With digits enough to quote. One fit runs down the screen; several take a row each."""
         if len(self.outcomes) == len(self) == 1:
             return _down_the_screen(self.outcomes[0], self.group)

@@ -18,6 +18,7 @@ _JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]+")
 _KANA = re.compile("[\u3040-\u30ff\uff66-\uff9f]")
 _LONGEST_WITHOUT_KANA = 50
 _CYRILLIC = re.compile("[\u0400-\u052f]+")
+_HARD_SIGN, _NOT_BULGARIAN = re.compile("[ъЪ]"), re.compile("[ыэёЫЭЁ]")
 _NOT_RUSSIAN = re.compile("[\u0400\u0402-\u040f\u0450\u0452-\u052f]+")
 _LETTERS = re.compile(r"[^\W\d_]+")
 
@@ -36,6 +37,7 @@ def language_by_script(text: str) -> str | None:
 
     >>> [language_by_script(text) for text in ("ну вот", "猫が好き", "well", "її сім'я")]
     ['ru', 'ja', None, None]
+    >>> language_by_script("Пътят във въздуха е дълъг")
     """
     sample = text[:: len(text) // _SAMPLE + 1]
     if sample.isascii() or not (_CYRILLIC.search(sample) or _JAPANESE.search(sample)):
@@ -50,7 +52,8 @@ def language_by_script(text: str) -> str | None:
         is_chinese = japanese > _LONGEST_WITHOUT_KANA and not _KANA.search(sample)
         return None if is_chinese else JAPANESE
     if 2 * (cyrillic := count(_CYRILLIC)) > letters and 200 * count(_NOT_RUSSIAN) < cyrillic:
-        return RUSSIAN
+        # Bulgarian has no letters of its own, but ъ is a common vowel, and ы, э and ё are absent.
+        return None if count(_HARD_SIGN) > 2 + 10 * count(_NOT_BULGARIAN) else RUSSIAN
     return None
 
 

@@ -29,7 +29,7 @@ def printable(text: str) -> str:
     return re.sub(_CONTROLS, "\ufffd", re.sub(_BREAKS, " ", text))
 
 
-def _decimal(value: float, column: str) -> str:
+def shown_decimal(value: float, column: str) -> str:
     if column in _TIMES:
         return f"{value:.3f}"
     return f"{value:.2f}" if abs(value) >= 0.1 or not value else f"{value:.2g}"
@@ -38,7 +38,7 @@ def _decimal(value: float, column: str) -> str:
 def _cells(column: pa.Array, name: str) -> pa.Array:
     if pa.types.is_floating(column.type):
         distinct, numbers = encode(column)
-        spelled = strings(["", *(_decimal(value, name) for value in distinct.to_pylist())])
+        spelled = strings(["", *(shown_decimal(value, name) for value in distinct.to_pylist())])
         return spelled.take(numbers + 1)
     text = as_text(column).fill_null("")
     if is_number(column.type) or _is_printable(text):

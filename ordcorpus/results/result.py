@@ -153,7 +153,7 @@ class Result(WithAnalyses):
 
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
         """Every row as text for a screen, and what was left out to fit its `width`."""
-        table = self._worth_showing()
+        table = self.worth_showing()
         last = _LAST_NEEDED_COLUMN.get(self.provenance.get("analysis", ""))
         names = table.column_names
         optional = names[names.index(last) + 1 :] if last in names else []
@@ -163,7 +163,7 @@ class Result(WithAnalyses):
     def _is_users_own(self) -> bool:
         return self.provenance.get("analysis") == "sql"
 
-    def _worth_showing(self) -> pa.Table:
+    def worth_showing(self) -> pa.Table:
         """Written text has no speakers or times, so a screen is spared those columns."""
         empty = [
             name
@@ -184,4 +184,4 @@ class Result(WithAnalyses):
         )
 
     def _repr_html_(self) -> str:
-        return display.html(self.head(SHOWN_ROWS)._worth_showing(), self._footnotes())
+        return display.html(self.head(SHOWN_ROWS).worth_showing(), self._footnotes())

@@ -46,7 +46,7 @@ def reread(hits: Matches, reading: Reading) -> Matches:
     return hits.redo(reading) if isinstance(hits, _Refined) and hits.redo else reading(hits)
 
 
-def _after(
+def after_step(
     hits: Matches, step: str, share: float, redo: Callable[[Reading], Matches] | None
 ) -> Matches:
     own = {field.name: getattr(hits, field.name) for field in fields(Matches)}
@@ -60,7 +60,7 @@ def first(hits: Matches, size: int, then: Expanded | None = None) -> Matches:
     if then:
         expand = expander(then, Binder(hits.selection.index, hits.query))
         found = kept.changed(lambda scope: expand(kept.stretches(scope)), is_plain=False)
-    return _after(found, f"first {size}", nan if is_cut else weight(hits), None)
+    return after_step(found, f"first {size}", nan if is_cut else weight(hits), None)
 
 
 def sample(hits: Matches, size: int, seed: int) -> Matches:
@@ -74,7 +74,7 @@ def sample(hits: Matches, size: int, seed: int) -> Matches:
         kept = replace(hits.only(at_ranks(hits, ranks).__getitem__), notes=(*hits.notes, note))
         share *= hits.total / size if size else nan
     step = f"sample of {size} with seed {seed}"
-    return _after(kept, step, share, lambda reading: sample(reread(hits, reading), size, seed))
+    return after_step(kept, step, share, lambda reading: sample(reread(hits, reading), size, seed))
 
 
 def near(
@@ -106,7 +106,7 @@ def near(
     step = f"near {_described(others)}, {left} left and {right} right in the {boundary}"
     share = weight(hits) if weight(others) == 1 else nan
     kept = replace(kept, notes=_notes(hits, others))
-    return _after(kept, step if wanted else f"not {step}", share, redo)
+    return after_step(kept, step if wanted else f"not {step}", share, redo)
 
 
 def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
@@ -124,7 +124,7 @@ def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
     # What a filter leaves of a sample is a sample; a sample added to other hits is none.
     is_even = weight(others) == 1 and (operation != "or" or weight(hits) == 1)
     share = weight(hits) if is_even else nan
-    return _after(
+    return after_step(
         both,
         f"{operation} {_described(others)}",
         share,

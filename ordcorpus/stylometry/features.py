@@ -21,7 +21,7 @@ _SHOWN_FEATURES = 8
 class Features(Result):
     """A screen shows the first few of its hundreds of columns."""
 
-    def _worth_showing(self) -> pa.Table:
+    def worth_showing(self) -> pa.Table:
         return self.table.drop_columns(self._unshown)
 
     @property

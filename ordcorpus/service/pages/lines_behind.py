@@ -16,7 +16,7 @@ from ordcorpus.analyses.tagsets import pos_test
 from ordcorpus.analyses.windows import Reach
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.refining import _after, weight
+from ordcorpus.search.refining import after_step, weight
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Boundary, Selection
 from ordcorpus.service.calls import served_analysis
@@ -70,7 +70,7 @@ def follow(subject: _Subject, step: Step) -> Matches:
     hits = _FINDERS[step.analysis](subject, step, with_defaults(definition, step.options))
     options = (f"{n}={value}" for n, value in step.options.pairs if not n.startswith(ON_HITS))
     made_by = " ".join([step.analysis, *options])
-    return _after(hits, f"lines behind {described(step)} in {made_by}", weight(hits), None)
+    return after_step(hits, f"lines behind {described(step)} in {made_by}", weight(hits), None)
 
 
 def described(step: Step) -> str:

@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.circumcollocates import Frames
 from ordcorpus.analyses.forms import forms
-from ordcorpus.analyses.hit_tallies import _groups, _own_values
+from ordcorpus.analyses.hit_tallies import groups_of_hits, values_of_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.lexicography import Beside
 from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
@@ -48,13 +48,13 @@ def in_form(hits: Matches, by: str, form: str) -> Matches:
 
 
 def in_group(hits: Matches, per: str, label: str | None) -> Matches:
-    groups = _groups(hits, None, per)
+    groups = groups_of_hits(hits, None, per)
     labels = (None if own is None else str(own) for own in groups.labels.to_pylist())
     wanted = np.array([own == label for own in labels], bool)
 
     def rows(scope: Scope) -> Ints:
         if not hits.is_plain:
-            holders, values = _own_values(hits, scope, per)
+            holders, values = values_of_hits(hits, scope, per)
             return np.unique(holders[wanted[groups.numbers(values)]])
         cells, starts = groups.cells(scope), hits.spans(scope).starts
         own = cells.regions[wanted[cells.groups]]

@@ -94,7 +94,7 @@ def described(provenance: Mapping[str, Any]) -> dict[str, str]:
 
 
 def _add_table(found: Outcome, result: Result, address: Address, command: str) -> None:
-    first, table = found.paging.first, result._worth_showing()
+    first, table = found.paging.first, result.worth_showing()
     if len(table) != len(result):
         # A single fit runs down the screen.
         found.paging = Paging(found.paging.page, len(table))

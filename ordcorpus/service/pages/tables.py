@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from ordcorpus.results.display import _decimal, printable
+from ordcorpus.results.display import printable, shown_decimal
 from ordcorpus.results.lines import is_number
 from ordcorpus.service.pages.address import Address
 
@@ -101,4 +101,4 @@ def cell(value: Any, column: str = "", *, fine: bool = False) -> str:
             return f"{value:,.2f}"
         if fine and (0.001 <= abs(value) < 100 or not value):
             return f"{value:.4f}"
-    return _decimal(value, column)
+    return shown_decimal(value, column)
