@@ -213,3 +213,55 @@ def test_the_plot_has_the_observed_and_the_expected(tmp_path):
     fits = curves.fit("menzerath", y=["$a^$", "b"], forecast=[64])
     assert [axes.lines[1].get_ydata()[-1] for axes in fits.plot().axes] == pytest.approx([1, 1 / 3])
     fits.save(tmp_path / "curves.svg")
+
+
+@pytest.mark.parametrize(
+    ("heading", "classes", "message"),
+    [
+        ("x", [5, 10, 15, 20, 25], "stand for intervals"),
+        ("x", [1, 2, 4, 8, 16], "stand for intervals"),
+        ("size", ["1–5", "6–10", "11–15", "16–20", "21–25"], "stand for intervals"),
+        ("words", ["1-5", "6-10", "11-15", "16-20", "21+"], "Number the classes"),
+        ("syllables", ["one", "two", "three", "four", "five"], "Number the classes"),
+    ],
+)
+def test_intervals_and_named_classes_are_taken_for_neither_classes_nor_words(
+    heading, classes, message
+):
+    with pytest.raises(UsageError, match=message):
+        table({heading: classes, "n": [30, 90, 50, 20, 4]}).fit("poisson")
+
+
+def test_classes_at_equal_steps_are_fitted_once_a_row_shows_the_gaps_to_be_empty():
+    given = table({"x": [1, 2, 3, 5, 7], "y": [4, 0, 3, 2, 1]})
+    assert only(given.fit("poisson"))["lambda"] == pytest.approx((3 * 2 + 2 * 4 + 6) / 10)
+
+
+def test_motifs_are_no_intervals():
+    listed = table({"run": ["1-2", "1-1", "2-2", "1-3"], "n": [3, 5, 1, 1]})
+    assert only(listed.fit("poisson"))["lambda"] == pytest.approx((3 + 2 + 3) / 10)
+
+
+def test_intervals_of_length_are_no_periods():
+    given = table({"size": ["1–5", "6–10", "11–15", "16–20"], "n": [30, 90, 50, 20]})
+    assert "The family curves" in given.fit("all").notes[0]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"length": [1, 2, 1, 3]}, "each length with its count"),
+        ({"word": list("abcd"), "syllables": [1, 2, 1, 3]}, "each length with its count"),
+        ({"text": ["a", "b"], "1": [50, 30], "2": [60, 20], "3": [6, 2]}, "Transpose"),
+    ],
+)
+def test_a_table_of_another_shape_is_refused(columns, message):
+    with pytest.raises(UsageError, match=message):
+        table(columns).fit("poisson")
+
+
+def test_counts_may_stand_before_their_classes_and_unused_columns_are_named():
+    columns = {"words": [5, 3, 2], "syllables": [1, 2, 3], "types": [2, 2, 1]}
+    fits = table(columns).fit("poisson")
+    assert only(fits)["lambda"] == pytest.approx((3 + 2 * 2) / 10)
+    assert "This fits words by syllables; --y may name types." in fits.notes

@@ -2,6 +2,7 @@
 
 import gzip
 import random
+import re
 
 import pyarrow as pa
 import pytest
@@ -113,6 +114,10 @@ def test_excels_encodings(read, encoding):
     [
         ("x,y\n1,815\n\n2,3l9\n3,152\n", 'line 4: y: "3l9" is not a number'),
         ("x,y\n1,many\n2,319\n3,152\n", 'line 2: y: "many" is not a number'),
+        ("word,frequency\nи,about 1200\nдом,3\nкот,2\n", 'line 2: frequency: "about 1200" is not'),
+        ("word,frequency\nи,many\nдом,3\nкот,2\n", 'line 2: frequency: "many" is not'),
+        ("Wort;Anzahl\nund;ca. 90\nHaus;3\nEi;2\n", 'line 2: Anzahl: "ca. 90" is not'),
+        ("x;y\n1;1.200\n2;850\n3;20\n", "line 2: y: 1.200 may be 1200"),
         ("1,many\n2,319\n3,152\n", 'line 1: column_2: "many" is not a number'),
         ("x,y\nl,815\n2,319\n3,152\n", 'line 2: x: "l" is not a number'),
         ("l,815\n2,319\n3,152\n4,7\n", 'line 1: column_1: "l" is not a number'),
@@ -203,3 +208,22 @@ def test_a_cover_sheet_is_passed_over_and_numbers_may_be_typed_as_text(tmp_path,
     assert table.to_arrow().to_pydict() == {"x": [1, 2], "y": [2.5, 3.125]}
     assert table.notes == ('read the worksheet "Data" alone',)
     assert read('[{"word": "7", "y": "2.5"}]', "t.json") == {"word": ["7"], "y": [2.5]}
+
+
+def test_a_title_as_wide_as_the_table_and_a_row_of_units_are_reported(tmp_path):
+    (tmp_path / "t.csv").write_text("Lengths,Chekhov\nx,y\n(syll.),(tokens)\n1,8\n2,3\n")
+    table = ordcorpus.table(tmp_path / "t.csv")
+    assert table.to_arrow().to_pydict() == {"x": [1, 2], "y": [8, 3]}
+    assert [re.search(r"line \d", note)[0] for note in table.notes] == ["line 2", "line 3"]
+
+
+@pytest.mark.parametrize("label", ["", "Total words", "Всего слов"])
+def test_a_sum_under_a_word_list_is_no_word(read, label):
+    text = f"word,frequency\nи,12\nдом,3\nкот,2\n{label},"
+    assert read(text + "17\n")["frequency"] == [12, 3, 2]
+    assert read(text + "16\n")["frequency"] == [12, 3, 2, 16]
+
+
+def test_what_only_looks_like_a_sum_or_a_thousand_is_kept(read):
+    assert read("genre,x,y\nprose,1,8\n,2,3\n,3,1\n")["y"] == [8, 3, 1]
+    assert read("x,y\n1,3.125\n2,3\n3,2\n")["y"] == [3.125, 3, 2]

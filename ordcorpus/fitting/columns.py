@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
-from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.table_layout import NAMING
+from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.formats.table_layout import COUNTING, NAMING
 from ordcorpus.model.arrays import Floats, as_numpy, flat
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
@@ -31,8 +31,10 @@ _Y_HEADINGS: dict[Kind, str] = {
     "growth": "types|v|vocabulary",
     "texts": "wol|word_length",
 }
-_FREQUENCY = "frequency|freq|count|f|частота|頻度"
 _CLASSES = "x|length|rank|class|длина|ранг"
+_LENGTHS = "length|syllables|morae|длина"
+_INTERVAL = re.compile(r"(\d+) ?[-–—] ?(\d+)")
+_FIRST_YEAR = 100
 _PERIOD = re.compile(
     r"(?P<first>\d+)(?:[–—](?P<last>\d+)|-(?P<year>\d{4})|(?P<decade>(?<=0)(?:'?s|-е|年代))"
     r"| Q(?P<quarter>[1-4])|-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?)?"
@@ -77,11 +79,18 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         elif others and others[0] not in numeric and _holds_periods(table, others[0]):
             x = others[0]
         elif _is_word_list(table, others, numeric, y):
+            _refuse_named_classes(table, others[0])
+            _refuse_single_lengths(() if y else numeric[:1])
             return Columns(table, None, y or (numeric[0],), group, "ranks")
         elif len(numeric) > (not y):
-            # Frequency may be an x, as in a spectrum, but not when classes follow it.
-            is_reversed = not y and _is(numeric[0], _FREQUENCY) and _is(numeric[1], _CLASSES)
-            x = numeric[is_reversed]
+            if not y and len(numeric) > 2 and all(name.isdecimal() for name in numeric):
+                raise UsageError(
+                    f"the headings {listing(numeric, 3)} seem to be classes. Transpose the table, "
+                    "so that they run down a column, or name the columns with --x and --y."
+                )
+            x = numeric[not y and _is_reversed(table, *numeric[:2])]
+        elif not y:
+            _refuse_single_lengths(numeric)
     rest = [name for name in numeric if name != x]
     coda = _heading(rest, _Y_HEADINGS["syllables"]) if _is(x, _X_HEADINGS["syllables"]) else None
     y = y or tuple(name for name in rest if name != coda)[:1]
@@ -166,18 +175,51 @@ def _is_word_list(
 ) -> bool:
     has_labels = bool(others) and others[0] not in numeric
     counts = [*y, *numeric]
-    return has_labels and bool(counts) and (len(counts) == 1 or _is(counts[0], _FREQUENCY))
+    return has_labels and bool(counts) and (len(counts) == 1 or _is(counts[0], COUNTING))
+
+
+def _is_reversed(table: pa.Table, first: str, second: str) -> bool:
+    """Frequency may be an x, as in a spectrum, but not when classes follow it."""
+    if _is(first, COUNTING) and _is(second, _CLASSES):
+        return True
+    counts_up = np.array_equal(numbers(table, second), np.arange(len(table)) + 1)
+    is_x = _is(first, "|".join([*_X_HEADINGS.values(), _CLASSES]))
+    return counts_up and _is(second, f"{_CLASSES}|{_LENGTHS}") and not is_x
+
+
+def _refuse_named_classes(table: pa.Table, name: str) -> None:
+    """As a word list, they would be put in order of frequency."""
+    labels = [str(label) for label in table[name].drop_null()[:20].to_pylist()]
+    intervals = [found for label in labels if (found := _INTERVAL.fullmatch(label))]
+    # Motifs such as 2-1 and 1-1 look alike, but do not follow on from each other.
+    ends = [int(end) for found in intervals for end in found.groups()]
+    are_intervals = len(intervals) > max(2, len(labels) // 2) and ends == sorted(ends)
+    if are_intervals or _is(name, f"x|{_LENGTHS}"):
+        raise UsageError(
+            f"{name} has {listing(labels, 3)}, which are not numbers. "
+            'Number the classes 1, 2, 3, ... or, to rank them by frequency, head the column "item".'
+        )
+
+
+def _refuse_single_lengths(names: Sequence[str]) -> None:
+    if names and _is(names[0], _LENGTHS):
+        raise UsageError(
+            f'"{names[0]}" seems to give the length of one item in each row, and a fit needs each '
+            f"length with its count. If these are counts, say --y {names[0]}."
+        )
 
 
 def _kind(columns: Columns) -> Kind | None:
     x = columns.table[columns.x] if columns.x else None
     if x and not is_numeric(x) and not pc.all(pc.utf8_is_digit(x.cast(pa.string()))).as_py():
-        return "change"
+        # Intervals such as 1–5 and 6–10 are no years.
+        is_early = np.nanmin(numbers(columns.table, columns.x or ""), initial=np.inf) < _FIRST_YEAR
+        return "change" if not is_early or _is(columns.x, _X_HEADINGS["change"]) else "points"
     for kind, heading in _X_HEADINGS.items():
         second = columns.coda or columns.y[0]
         if _is(columns.x, heading) and _is(second, _Y_HEADINGS.get(kind, ".*")):
             return kind
-    return "classes" if _is(columns.x, _CLASSES) and _is(columns.y[0], _FREQUENCY) else None
+    return "classes" if _is(columns.x, _CLASSES) and _is(columns.y[0], COUNTING) else None
 
 
 def _is(name: str | None, heading: str) -> bool:

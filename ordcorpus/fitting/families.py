@@ -39,6 +39,12 @@ class Family:
 def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     if data.cut_by and not DISTRIBUTIONS[name].is_ranked:
         raise FitError(f"it needs all the classes, and {data.cut_by} has removed some")
+    if sample.is_binned:
+        steps = ", ".join(f"{own:g}" for own in np.unique(sample.x)[:3])
+        raise FitError(
+            f"{data.x_name} runs {steps}, ... and so seems to stand for intervals. Number them "
+            "1, 2, 3, ... or, if the classes between are empty, give one of those a row with 0"
+        )
     first = _first_class(data) if request.first_class is None else request.first_class
     counts = _counts(sample.x, sample.y, first, data)
     fit = fit_distribution(

@@ -59,6 +59,8 @@ def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str
         names = ["C" * int(onset) + "V" + "C" * int(coda) for onset, coda in types]
         _bars(panel, np.arange(len(names)), fits, joined=False)
         panel.set_xticks(range(len(names)), names, rotation=90)
+        # The tall bars stand in the middle, so the legend needs room above them.
+        panel.margins(y=0.3)
         return "syllable type", "syllables"
     if "m" in points:
         _bars(panel, points["m"], fits)

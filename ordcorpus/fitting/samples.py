@@ -10,10 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
-from ordcorpus.errors import UsageError, counted
+from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.fitting.columns import Columns, Kind, choose_columns, is_numeric, numbers, origin_of
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, flat
 
+_LEAST_BINS = 4
 _SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
@@ -27,6 +28,16 @@ class Sample:
     def only(self, rows: Any) -> "Sample":
         coda = None if self.coda is None else self.coda[rows]
         return Sample(self.label, self.x[rows], self.y[rows], coda)
+
+    @property
+    def is_binned(self) -> bool:
+        """Whether x runs like 5, 10, 15, 20 or 1, 2, 4, 8, 16, and so stands for intervals."""
+        x = np.unique(self.x)
+        if len(x) < _LEAST_BINS:
+            return False
+        steps = np.diff(x)
+        grows = len(x) > _LEAST_BINS and (x[1:-1] ** 2 == x[:-2] * x[2:]).all()
+        return bool(grows or steps.min() == steps.max() > 1)
 
 
 @dataclass(frozen=True)
@@ -56,10 +67,14 @@ def read_data(
         raise UsageError(f"fit one y for each {columns.group}, or several y without groups")
     samples, notes = _samples(columns)
     kind = columns.kind or _kind_of_values(samples)
+    if kind == "classes" and any(own.is_binned for own in samples):
+        kind = "points"
     if kind == "ranks":
         samples = list(map(_with_ties_resolved if columns.x else _ranked, samples))
     if kind in ("ranks", "classes") and not (cut_by or origin_of(given).get("analysis")):
         notes += _incomplete_list(columns)
+    if not (y or origin_of(given).get("analysis")):
+        notes += _chosen_columns(columns)
     if up_to is not None and any((sample.x > up_to).any() for sample in samples):
         samples, cut_by = [own.only(own.x <= up_to) for own in samples], "up_to"
     if cut_by:
@@ -79,6 +94,9 @@ def _cut_by(given: GivenTable) -> str | None:
         )
     if origin.get("top") is not None:
         return "top"
+    if origin.get("analysis") == "valency":
+        # Its threshold says what counts as a frame, and removes no class.
+        return None
     return "min_frequency" if (origin.get("min_frequency") or 1) > 1 else None
 
 
@@ -118,6 +136,14 @@ def _with_ties_resolved(sample: Sample) -> Sample:
     """Equal frequencies may share a rank, as in 1, 2.5, 2.5, 4 or 1, 2, 2, 4."""
     before, after = (np.searchsorted(np.sort(-sample.y), -sample.y, side) for side in _SIDES)
     return _ranked(sample) if ((before < sample.x) & (sample.x <= after)).all() else sample
+
+
+def _chosen_columns(columns: Columns) -> list[str]:
+    """Where a user's table has more numbers than were needed."""
+    table, used = columns.table, (columns.x, columns.group, columns.coda, *columns.y)
+    others = [name for name in table.column_names if name not in used and is_numeric(table[name])]
+    note = f"This fits {columns.y[0]} by {columns.x or 'rank'}; --y may name {listing(others, 5)}."
+    return [note] * bool(others)
 
 
 def _incomplete_list(columns: Columns) -> list[str]:

@@ -35,6 +35,8 @@ def typed_table(grid: Grid, path: Path, *, is_text: bool) -> pa.Table:
                 numbers = plain_numbers(cells, False)
                 if numbers is None:
                     _refuse_bad_number(cells.to_pylist())
+            if is_text and numbers is not None and pa.types.is_floating(numbers.type):
+                _refuse_dotted_thousands(columns[at], numbers)
         except AmbiguousValueError as error:
             raise SourceError(path, f"{heading}: {error}", grid.lines[error.row]) from None
         if numbers is None:
@@ -103,6 +105,19 @@ def _refuse_bad_number(cells: Sequence[str]) -> None:
     for row, cell in enumerate(cells):
         if cell in odd:
             raise AmbiguousValueError(f'"{cell}" is not a number like the others', row)
+
+
+def _refuse_dotted_thousands(cells: pa.Array, numbers: pa.Array) -> None:
+    """Among 850 and 20, a 1.200 is more likely a German thousand than a fraction."""
+    dotted = pc.match_substring_regex(cells, r"^[1-9]\d{0,2}\.\d{3}$")
+    whole = pc.match_substring_regex(cells, r"^\d{0,3}$")
+    if not pc.all(pc.or_(dotted, whole)).as_py():
+        return
+    least, most = pc.min(numbers.filter(dotted)).as_py(), pc.max(numbers.filter(whole)).as_py()
+    if least and most and most > 10 * least:
+        cell = cells[row := dotted.index(True).as_py()].as_py()
+        plain = cell.replace(".", "")
+        raise AmbiguousValueError(f"{cell} may be {plain}; write {plain} or {cell}0", row)
 
 
 def _mark(number: str) -> str:

@@ -18,6 +18,10 @@ NAMING = re.compile(
 )
 """Headings of columns that name things, even by numbers."""
 
+COUNTING = "frequency|freq|count|f|частота|頻度"
+"""Headings of columns of frequencies."""
+
+_USUAL_HEADING = re.compile(rf"{NAMING.pattern}|{COUNTING}|x|y|length|rank", re.IGNORECASE)
 _TELLING_ROWS = 200
 _TOTAL = re.compile(r"(grand )?(totals?|sum|n|Σ|∑|итого?|всего|сумма|合?計):?", re.IGNORECASE)
 _WORD = re.compile(r"[^\W\d]|['#(]|%$")
@@ -92,8 +96,11 @@ def lay_out(rows: list[Row], path: Path, notes: list[str]) -> Grid:
     left = min(used + numeric, default=0)
     header, first = _header_and_first_row(telling, numeric, left, len(used))
     headings = [] if header is None else telling[header]
+    if header and len(used) > 1 and _filled_places(telling[header - 1]) == _filled_places(headings):
+        notes.append(f"took line {rows[header][0]} for the headings, and left out what is above it")
     body = [row for row in rows[first:] if row[1] != headings]
     if headings and body and _is_row_of_units(body[0][1], numeric, left):
+        notes.append(f"left out line {body[0][0]}, which has no numbers")
         body = body[1:]
     body = _without_footer(body, numeric, left, notes)
     if not body:
@@ -126,6 +133,10 @@ def _holds_numbers(cells: tuple[str, ...]) -> bool:
     return numbers > 0 and 2 * numbers >= len(filled)
 
 
+def _filled_places(cells: list[str]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if cell]
+
+
 def _are_row_numbers(cells: tuple[str, ...]) -> bool:
     """R and pandas write them in a first column without a heading."""
     start = int(cells[0] == "1")
@@ -153,8 +164,19 @@ def _header_and_first_row(
         is_wide = sum(map(bool, cells[left + 1 :])) >= max(width - 2, min(width - 1, 1))
         gives_units = header is not None and not any(cells[left:][:1]) and all(rows[header][left:])
         if has_words and is_wide and not gives_units:
+            if header is not None and _is_bad_row_under(rows[header], cells, numeric):
+                break
             header = at
     return header, 0 if header is None else header + 1
+
+
+def _is_bad_row_under(above: list[str], cells: list[str], numeric: list[int]) -> bool:
+    """Data with text for a number, rather than the header under a title."""
+    if _filled_places(above) != _filled_places(cells) or any(map(_USUAL_HEADING.fullmatch, cells)):
+        return False
+    has_digits = any(re.search(r"\d", cells[at]) for at in numeric if at < len(cells))
+    is_headed = any(_USUAL_HEADING.fullmatch(above[at]) for at in numeric if at < len(above))
+    return is_headed or (has_digits and not re.search(r"\d", "".join(above)))
 
 
 def _has_numbers_as_headings(cells: list[str], left: int) -> bool:
@@ -182,9 +204,13 @@ def _without_footer(body: list[Row], numeric: list[int], left: int, notes: list[
         is_prose = label[:1].isalpha() if left in numeric else bool(re.search(r": |^\W{3}", label))
         is_remark = is_prose and not any(rest) and numeric[-1] > left
         is_total = bool(_TOTAL.fullmatch(label)) and (left in numeric or _adds_up(body, numeric[0]))
+        # Excel's AutoSum writes no label, and people write "Total words".
+        if not label or _TOTAL.fullmatch(label.partition(" ")[0]):
+            whole = [at for at in numeric if re.fullmatch(r"[\d\s]+", "".join(cells[at:][:1]))]
+            is_total |= bool(whole) and all(_adds_up(body, at) for at in whole)
         if not (is_total or is_remark):
             break
-        notes.append(f'left out line {line}, "{label}"')
+        notes.append(f"left out line {line}, " + (f'"{label}"' if label else "a sum"))
         body = body[:-1]
     return body
 
