@@ -1,12 +1,16 @@
 """Each language's rules, on words whose syllables dictionaries give."""
 
+import random
+
+import numpy as np
 import pyarrow as pa
 import pytest
 
+import ordcorpus
 from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier, graphemes, looked_up, transcribed
 from ordcorpus.language.rule_files import shipped_rules
-from ordcorpus.language.syllables import morae, spoken, syllables
+from ordcorpus.language.syllables import devoiced, morae, spoken, syllables
 from tests.conftest import ROOT
 from tests.helpers import rows
 from tests.laws_helpers import corpus_of
@@ -114,7 +118,7 @@ def test_another_language_is_refused_but_has_letters(czech):
     for analysis in (czech.word_lengths, czech.motifs, czech.readability, czech.phonemes):
         with pytest.raises(UsageError, match='no rules for the language "cs"'):
             analysis()
-    with pytest.raises(UsageError, match="not all in en, but in cs"):
+    with pytest.raises(UsageError, match="not all in en:\n  cs: 1 document"):
         czech.word_lengths(lang="en")
     assert rows(czech.word_lengths(unit="letters"), "frequency") == [0, 0, 1, 1, 1]
 
@@ -169,3 +173,40 @@ def test_words_in_another_script_are_refused(tmp_path):
         corpus.word_lengths()
     with pytest.raises(UsageError, match="most words cannot be counted"):
         corpus.word_lengths(lang="ru")
+
+
+def test_abbreviations_in_english_and_german_have_no_known_length():
+    words = pa.array(["BBC", "vs", "St.", "Mr.", "'s", "rhythm"])
+    assert syllables(words, shipped_rules("en")).tolist() == [-1, -1, -1, 2, 0, 2]
+    assert syllables(pa.array(["SPD", "bzw.", "'s"]), shipped_rules("de")).tolist() == [-1, -1, 0]
+
+
+def test_devoicing_of_random_words_against_a_scan_kana_by_kana():
+    draw, rules = random.Random(5), shipped_rules("ja").variant("tokyo")
+    words = ["7", *("".join(draw.choices("キクスカナ", k=draw.randint(1, 3))) for _ in range(40))]
+    order = draw.choices(range(len(words)), [10] + [1] * 40, k=3000)
+    ends, pauses = ([draw.random() < 0.2 for _ in order[1:]] + [True] for _ in range(2))
+    expected, has_dropped = [], False
+    for at, word in enumerate(words[number] for number in order):
+        following = "カ" if ends[at] else "、" if pauses[at] else words[order[at + 1]][0]
+        expected.append(0)
+        for kana, after in zip(word, word[1:] + following, strict=True):
+            may_drop = len(word) > 1 and kana in "キクス" and after in "キクスカ"
+            has_dropped = may_drop and not has_dropped
+            expected[-1] += has_dropped
+        has_dropped &= not (ends[at] or pauses[at])
+    lines = spoken(pa.array(words), rules)
+    assert devoiced(lines, rules, *map(np.array, (order, ends, pauses))).tolist() == expected
+
+
+def test_a_mixture_of_languages_names_the_documents_and_the_way_on(tmp_path):
+    for name, text in {"a": "Мама дома.", "b": "Он там.", "old": "Онъ ѣхалъ."}.items():
+        (tmp_path / f"{name}.txt").write_text(text, encoding="utf-8")
+    corpus = ordcorpus.open(tmp_path / "mixed.ordc", create=True)
+    corpus.add(sorted(tmp_path.glob("*.txt")))
+    advice = r"(?s)not recorded: 1 document \(old\).*--where language=ru.*--lang ru"
+    with pytest.raises(UsageError, match=advice):
+        corpus.word_lengths()
+    with pytest.raises(UsageError, match="import them again with --lang bg"):
+        corpus.word_lengths(lang="bg")
+    assert corpus.word_lengths(lang="ru").table["frequency"].to_pylist() == [3, 3]

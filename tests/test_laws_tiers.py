@@ -56,6 +56,11 @@ def test_menzerath_between_tiers_keeps_speakers_apart(aligned):
     assert rows(lengths, "frequency") == [0, 2, 1, 1]
 
 
+def test_menzerath_with_nothing_to_measure_is_refused(make_corpus):
+    with pytest.raises(UsageError, match="no word can be measured in seconds"):
+        make_corpus("Мама дома.").menzerath(unit="seconds")
+
+
 def test_motifs_of_durations(aligned):
     ann = aligned.where(speaker="Ann")
     assert rows(ann.motifs(of="duration"), "motif") == ["200-600", "300"]
@@ -98,6 +103,8 @@ def test_frames_of_a_treebank(make_corpus):
     assert rows(result.side("lengths")) == [(1, 1.5, 2), (2, 2, 1)]
     assert rows(corpus.valency(relations="all")) == [(1, 1), (2, 2)]
     assert rows(corpus.valency(min_frequency=2)) == [(1, 2)]
+    with pytest.raises(UsageError, match="at least two classes"):
+        corpus.valency(min_frequency=2).fit("geometric")
     assert rows(corpus.search('"спи"%c').valency(relations="obl")) == [(1, 0), (2, 1)]
     with pytest.raises(UsageError, match='Did you mean "obl"'):
         corpus.valency(relations="obj,oblq")
@@ -143,7 +150,7 @@ def test_an_omitted_letter_is_a_spelling(write):
         ("script_complexity", STROKES + "x,,,1,,,,\ny,z,,1,,,,\n", 'row 2 .*base is "z"'),
         ("script_complexity", STROKES.replace("arcs", "arks") + "x,,,1,,,,\n", 'headed "arcs"'),
         ("script_complexity", "character,complexity\nx,2.5\n", "not a whole number"),
-        ("script_complexity", "complexity,frequency\n2,1.250\n3,45\n", "frequency is 1.25"),
+        ("script_complexity", "complexity,frequency\n2,1.250\n3,4\n", "frequency is 1.25"),
         ("script_uncertainty", "spellings,phonemes\n0,3\n", "spellings is 0"),
         ("valency", "verb,frames,length\na,1,1\na,2,1\n", "row 2 .*listed twice"),
         ("readability", "SeL,WoL\n12,\n", "WoL is empty"),

@@ -13,7 +13,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError
-from ordcorpus.language.mecab_features import split_features
 from ordcorpus.language.rule_files import Rules
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
 
@@ -97,11 +96,13 @@ def syllables(words: pa.Array, rules: Rules) -> Ints:
     """
     lines = spoken(words, rules)
     found = np.maximum(lines.count(rules.vowels + rules.rare_vowels), rules.least_syllables)
+    found = np.where(lines.filled, found, UNMEASURED)
     if rules.exceptions:
-        listed = pc.index_in(pc.utf8_lower(words), strings(list(rules.exceptions)))
+        bare = pc.utf8_rtrim(pc.utf8_lower(words), ".")
+        listed = pc.index_in(bare, strings(list(rules.exceptions)))
         rows = np.flatnonzero(as_mask(listed.is_valid()))
         found[rows] = np.array(list(rules.exceptions.values()))[as_numpy(listed.drop_null())]
-    return np.where(lines.filled, found, UNMEASURED)
+    return found
 
 
 def morae(words: pa.Array, rules: Rules) -> Ints:
@@ -114,30 +115,44 @@ def devoiced(lines: Lines, rules: Rules, words: Ints, ends: Mask, pauses: Mask) 
 
     `ends` marks those that end a sentence, and `pauses` those that the next does not touch.
     """
-    lengths = np.diff(lines.edges)[words] - 1
-    kana, edges = ranges(lines.edges[words], lengths), edges_of(lengths)
-    before_voiceless = np.roll(lines.among(rules.voiceless)[kana], -1)
-    stops = (ends | pauses | np.append(lengths[1:] == 0, True)) & (lengths > 0)
-    before_voiceless[edges[1:][stops] - 1] = ends[stops]
-    spare = np.repeat(lines.count(rules.vowels) > 1, np.diff(lines.edges))
-    places = np.flatnonzero((lines.among(rules.devoiced) & spare)[kana] & before_voiceless)
+    may_lose = (lines.count(rules.devoiced) > 0) & (lines.count(rules.vowels) > 1)
+    rows = np.flatnonzero(may_lose.take(words))
+    touches = ~(ends[rows] | pauses[rows]) & (rows + 1 < len(words))
+    voiceless, lengths = lines.among(rules.voiceless), np.diff(lines.edges)[words[rows]] - 1
+    kana, edges = ranges(lines.edges[words[rows]], lengths), edges_of(lengths)
+    before_voiceless = voiceless[kana + 1]
+    following = lines.edges[words.take(rows + 1, mode="clip")]
+    before_voiceless[edges[1:] - 1] = np.where(touches, voiceless[following], ends[rows])
+    places = np.flatnonzero(lines.among(rules.devoiced)[kana] & before_voiceless)
     owners = np.searchsorted(edges, places, "right") - 1
     # Of several in a row, the first, third and so on are dropped.
-    rows = np.arange(len(places))
-    begins = changes(places - rows) | ((places == edges[owners]) & stops[owners - 1])
-    dropped = (rows - np.maximum.accumulate(rows * begins)) % 2 == 0
-    return np.bincount(owners[dropped], minlength=len(words))
+    stops = ~touches | (np.diff(rows, append=-1) != 1)
+    numbers = np.arange(len(places))
+    begins = changes(places - numbers) | ((places == edges[owners]) & stops[owners - 1])
+    dropped = (numbers - np.maximum.accumulate(numbers * begins)) % 2 == 0
+    return np.bincount(rows[owners[dropped]], minlength=len(words))
 
 
-def kana_of(word: str, reading: str, features: str) -> str:
-    """A Japanese word in katakana: as MeCab pronounces it, else as it is read or written.
+def kana_of(words: pa.Array, readings: pa.Array, features: pa.Array) -> pa.Array:
+    """Japanese words in katakana: as MeCab pronounces them, else as they are read or written.
 
-    >>> kana_of("王", "オウ", "名詞,一般,*,*,*,*,王,オウ,オー"), kana_of("ねこ", "", "")
-    ('オー', 'ネコ')
+    >>> columns = ["王", "ねこ"], ["オウ", ""], ["名詞,一般,*,*,*,*,王,オウ,オー", ""]
+    >>> kana_of(*map(pa.array, columns)).to_pylist()
+    ['オー', 'ネコ']
     """
-    cells = split_features(features)
-    place = _PRONUNCIATION.get(len(cells))
-    if place and cells[place] not in ("", "*"):
-        # Its long vowels are marked, so a ウ that is left is a syllable, as in 思う.
-        return cells[place].translate(_KATAKANA).replace("ウ", "う")
-    return (reading or word).translate(_KATAKANA)
+    # A cell in quotes holds a comma, and so is no pronunciation.
+    cells = pc.split_pattern(pc.replace_substring_regex(features, '"[^"]*"', "*"), ",")
+    widths = as_numpy(pc.list_value_length(cells))
+    places = np.select([widths == width for width in _PRONUNCIATION], [*_PRONUNCIATION.values()])
+    said = cells.flatten().take(edges_of(widths)[:-1] + places)
+    is_said = pa.array((places > 0) & ~as_mask(pc.is_in(said, strings(["", "*"]))))
+    # Its long vowels are marked, so a ウ that is left is a syllable, as in 思う.
+    said = pc.replace_substring(_in_katakana(said), "ウ", "う")
+    unsaid = pc.if_else(pc.equal(readings, ""), words, readings)
+    return pc.if_else(is_said, said, _in_katakana(pc.if_else(is_said, "", unsaid)))
+
+
+def _in_katakana(words: pa.Array) -> pa.Array:
+    has_hiragana = pc.match_substring_regex(words, "[ぁ-ゖ]")
+    respelled = [word.translate(_KATAKANA) for word in words.filter(has_hiragana).to_pylist()]
+    return pc.replace_with_mask(words, has_hiragana, pa.array(respelled, words.type))

@@ -13,8 +13,8 @@ from ordcorpus.language import syllables
 from ordcorpus.language.rule_files import Rules
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.laws.ruler import Language, Ruler
-from ordcorpus.laws.texts import Texts, word_entries
-from ordcorpus.model.arrays import Ints, encode, gather, strings
+from ordcorpus.laws.texts import Texts, sentences_of, word_entries
+from ordcorpus.model.arrays import Ints, encode, gather
 
 NOT_A_WORD = -2
 _SAMPLE = 100_000
@@ -30,7 +30,7 @@ class Types(NamedTuple):
 class CorpusRuler(Ruler):
     def __init__(self, texts: Texts, unit: str, given: Language, by: str = "word") -> None:
         texts.index.vocabulary(by)
-        recorded = set() if unit == "words" else texts.languages()
+        recorded = {} if unit == "words" else texts.languages()
         if not (recorded or given.lang or given.rules or unit == "words"):
             reasons = (texts.hits or texts.selection).notes
             raise UsageError(" ".join(["there are no words to measure.", *reasons]))
@@ -55,8 +55,7 @@ class CorpusRuler(Ruler):
 
         words = pc.utf8_lower(values(self._by))
         if self.reads_kana:
-            columns = (own.to_pylist() for own in (words, values("reading"), values("features")))
-            words = strings(list(map(syllables.kana_of, *columns)))
+            words = syllables.kana_of(words, values("reading"), values("features"))
         distinct, numbers = encode(words)
         of_entries = np.full(len(occurs), -1, np.int32)
         of_entries[used] = numbers
@@ -76,17 +75,21 @@ class CorpusRuler(Ruler):
 
     def _in_context(self, segment: Segment, regions: Regions, rules: Rules) -> Ints:
         """A vowel may be devoiced by a word outside the regions, so whole sentences are read."""
-        holders = np.unique(regions.overlaps(segment.sentences)[2])
-        sentences = segment.sentences[holders]
-        types, positions = self.types(segment, segment.entries_in(sentences)), sentences.positions()
+        sentences = sentences_of(segment, regions)
+        types = self.types(segment, segment.entries_in(sentences))
         lengths, rows = self._of(types), np.flatnonzero(types.numbers >= 0)
-        ends = np.diff(np.repeat(holders, sentences.lengths)[rows], append=-1) != 0
+        lasts = np.searchsorted(rows, np.cumsum(sentences.lengths)) - 1
+        ends = np.zeros(len(rows), bool)
+        ends[lasts[lasts >= 0]] = True
         pauses = np.diff(rows, append=-1) != 1
         lines = syllables.spoken(types.words, rules)
         lost = syllables.devoiced(lines, rules, types.numbers[rows], ends, pauses)
-        lengths[rows[lost > 0]] = np.maximum(lengths[rows] - lost, 1)[lost > 0]
+        losing = np.flatnonzero(lost)
+        lengths[rows[losing]] = np.maximum(lengths[rows[losing]] - lost[losing], 1)
+        if len(lengths) == len(segment):
+            return lengths.take(regions.positions())
         everywhere = np.zeros(len(segment), np.int32)
-        everywhere[positions] = lengths
+        everywhere[sentences.positions()] = lengths
         return everywhere[regions.positions()]
 
     def examples(self, texts: Texts) -> list[str]:

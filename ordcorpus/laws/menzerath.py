@@ -78,6 +78,8 @@ def menzerath(
         sums, notes = _in_stretches(texts, construct, constituent, unit, sizes)
         provenance = sizes.provenance
     groups, lengths, counts, totals = _summed(*sums)
+    if notes and not len(counts):
+        raise UsageError(" ".join([f"no {construct} can be measured in {unit}.", *notes]))
     kept = counts >= min_frequency
     columns = {"length": lengths, "mean_size": totals / (lengths * counts), "frequency": counts}
     return Points(

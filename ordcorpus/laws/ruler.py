@@ -1,12 +1,13 @@
 """Measuring words in one unit, by the rules of its language."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.definition import Help, Source
-from ordcorpus.errors import UsageError, listing
+from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.definitions import read_toml
 from ordcorpus.language import phonemes, syllables
 from ordcorpus.language.rule_files import Rules, parsed_rules, shipped_rules, supported_languages
@@ -30,6 +31,10 @@ Vowelless = Annotated[
 ]
 
 
+Recorded = Mapping[str | None, list[str]]
+"""The names of documents by their language, which is None where it is not known."""
+
+
 class Language(NamedTuple):
     """What the user said of it."""
 
@@ -42,8 +47,7 @@ class Language(NamedTuple):
 class Ruler:
     """Measures a list of words."""
 
-    def __init__(self, unit: str, given: Language, recorded: set[str | None]) -> None:
-        """`recorded` has the languages of the words' documents, and None if one is not known."""
+    def __init__(self, unit: str, given: Language, recorded: Recorded) -> None:
         self.unit, self._table = unit, None
         if unit == "phonemes" and given.spellings:
             self._table = read_spellings(path_of(given.spellings))
@@ -52,16 +56,11 @@ class Ruler:
         if unit != "words":
             self._choose_rules(recorded, given)
 
-    def _choose_rules(self, recorded: set[str | None], given: Language) -> None:
+    def _choose_rules(self, recorded: Recorded, given: Language) -> None:
         named = given.lang and language_code(given.lang)
         languages = {own or named for own in recorded} | ({named} if named else set())
         if len(languages) > 1:
-            found = listing(sorted(own or "an unknown one" for own in recorded))
-            other = "" if None not in languages else ", or name the unknown one with --lang"
-            raise UsageError(
-                f"these documents are not all in {named or 'one language'}, but in {found}. "
-                f"Select one language with --where language=CODE{other}."
-            )
+            raise UsageError(_mixture(recorded, named))
         self.language = languages.pop() if languages else None
         if given.rules:
             path = path_of(given.rules)
@@ -122,6 +121,23 @@ class Ruler:
 
     def provenance(self) -> dict[str, Any]:
         return {"lang": self.language}
+
+
+def _mixture(recorded: Recorded, named: str | None) -> str:
+    """Which documents are in which language, and the options that would go on from there."""
+    languages = sorted(recorded, key=lambda own: (-len(recorded[own]), own or ""))
+    known = [own for own in languages if own]
+    lines = [f"these documents are not all in {named or 'one language'}:"]
+    for own in languages:
+        documents = f"{counted(len(recorded[own]), 'document')} ({listing(recorded[own], 5)})"
+        lines.append(f"  {own or 'not recorded'}: {documents}")
+    if named and named not in known:
+        lines.append(f"If they are in {named}, import them again with --lang {named}.")
+    chosen = named if named in known else known[0]
+    lines.append(f"To count those in {chosen} alone, add --where language={chosen}.")
+    if None in recorded and len(known) == 1 and not named:
+        lines.append(f"If the others are in {chosen} too, add --lang {chosen} instead.")
+    return "\n".join(lines)
 
 
 def shortest(vowelless: str) -> int:

@@ -16,6 +16,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, changes, flat, gather, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import any_in
 from ordcorpus.search.selection import Partial, Scope, Selection
 from ordcorpus.stats.tally import Tally, tally
 
@@ -64,10 +65,7 @@ class Texts:
         spans = self.hits.spans(scope)
         order = np.argsort(spans.starts, kind="stable")
         found = Regions.covering(spans.starts[order], spans.ends[order])
-        if self._sentences:
-            every = scope.segment.sentences
-            return every[np.unique(found.overlaps(every)[2])]
-        return found
+        return sentences_of(scope.segment, found) if self._sentences else found
 
     def piece(self, scope: Scope) -> Piece:
         cells = self.groups.cells(scope)
@@ -82,15 +80,21 @@ class Texts:
     def map(self, partial: Callable[[Piece], Partial]) -> list[Partial]:
         return list(self.selection.map(lambda scope: partial(self.piece(scope))))
 
-    def languages(self) -> set[str | None]:
-        """Those of the documents that have words here."""
+    def languages(self) -> dict[str | None, list[str]]:
+        """The names of the documents that have words here, by their recorded language."""
 
         def partial(piece: Piece) -> Ints:
             return np.unique(piece.documents[piece.segment.words_in(piece.regions) > 0])
 
         documents = np.concatenate([NO_INTS, *self.map(partial)])
         known = self.index.catalogue.document_fields.get("language")
-        return {None} if known is None else set(known.take(documents).unique().to_pylist())
+        names = self.index.catalogue.documents["name"].take(documents).to_pylist()
+        if known is None:
+            return {None: names}
+        found: dict[str | None, list[str]] = {}
+        for language, name in zip(known.take(documents).to_pylist(), names, strict=True):
+            found.setdefault(language, []).append(name)
+        return found
 
     def table(self, groups: Ints, columns: Mapping[str, Any]) -> pa.Table:
         """With the groups' names first, and with NaN as an empty cell."""
@@ -110,6 +114,12 @@ def table_of(columns: Mapping[str, Any]) -> pa.Table:
             for name, own in columns.items()
         }
     )
+
+
+def sentences_of(segment: Segment, regions: Regions) -> Regions:
+    """Those that hold a part of some region."""
+    every = segment.sentences
+    return every[any_in(regions.overlaps(every)[2], len(every))]
 
 
 def word_entries(index: Index, segment: Segment) -> Mask:

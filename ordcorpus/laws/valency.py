@@ -110,7 +110,7 @@ def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -
     if given := columns.find("length"):
         lengths = columns.counts(given, empty=UNMEASURED)[rows]
     else:
-        lengths = Ruler(unit, language, {None}).lengths(strings(verbs))
+        lengths = Ruler(unit, language, {}).lengths(strings(verbs))
     return _Verbs(groups[rows], verbs, frames, lengths)
 
 
