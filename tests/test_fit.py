@@ -237,6 +237,11 @@ def test_classes_at_equal_steps_are_fitted_once_a_row_shows_the_gaps_to_be_empty
     assert only(given.fit("poisson"))["lambda"] == pytest.approx((3 * 2 + 2 * 4 + 6) / 10)
 
 
+def test_a_word_list_is_ranked_also_with_its_counts_first():
+    listed = table({"n": [1, 5, 3, 1], "form": ["ant", "the", "to", "zoo"]})
+    assert rows(listed.fit("geometric").side("expected"), "observed") == [5, 3, 1, 1]
+
+
 def test_motifs_are_no_intervals():
     listed = table({"run": ["1-2", "1-1", "2-2", "1-3"], "n": [3, 5, 1, 1]})
     assert only(listed.fit("poisson"))["lambda"] == pytest.approx((3 + 2 + 3) / 10)

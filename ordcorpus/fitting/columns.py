@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.formats.table_layout import COUNTING, NAMING
-from ordcorpus.model.arrays import Floats, as_numpy, flat
+from ordcorpus.fitting.values import holds_periods, is_numeric, numbers
+from ordcorpus.formats.table_layout import COUNTING
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
 
@@ -35,10 +35,6 @@ _CLASSES = "x|length|rank|class|длина|ранг"
 _LENGTHS = "length|syllables|morae|длина"
 _INTERVAL = re.compile(r"(\d+) ?[-–—] ?(\d+)")
 _FIRST_YEAR = 100
-_PERIOD = re.compile(
-    r"(?P<first>\d+)(?:[–—](?P<last>\d+)|-(?P<year>\d{4})|(?P<decade>(?<=0)(?:'?s|-е|年代))"
-    r"| Q(?P<quarter>[1-4])|-(?P<month>0[1-9]|1[0-2])(?:-(?P<day>\d\d))?)?"
-)
 
 
 @dataclass(frozen=True)
@@ -76,10 +72,10 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
     if x is None:
         if found := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
             x, y = found, y or (_heading(numeric, _Y_HEADINGS["texts"]) or "",)
-        elif others and others[0] not in numeric and _holds_periods(table, others[0]):
+        elif others and others[0] not in numeric and holds_periods(table, others[0]):
             x = others[0]
-        elif _is_word_list(table, others, numeric, y):
-            _refuse_named_classes(table, others[0])
+        elif words := _word_column(table, others, numeric, y):
+            _refuse_named_classes(table, words)
             _refuse_single_lengths(() if y else numeric[:1])
             return Columns(table, None, y or (numeric[0],), group, "ranks")
         elif len(numeric) > (not y):
@@ -100,28 +96,6 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         group = _later_group(table, x)
     chosen = Columns(table, x, y, group, None, coda)
     return replace(chosen, kind=_kind(chosen))
-
-
-def numbers(table: pa.Table, name: str) -> Floats:
-    """A column's numbers, with NaN for empty cells. A period stands at its middle, in years."""
-    column = table[name]
-    if is_numeric(column) or column.null_count == len(column):
-        values = as_numpy(column.cast(pa.float64(), safe=False))
-        if np.isinf(values).any():
-            raise UsageError(f"row {np.argmax(np.isinf(values)) + 1}: {name} is infinite")
-        return values
-    texts = flat(column.cast(pa.string())).dictionary_encode()
-    places = [_period(text) for text in texts.dictionary.to_pylist()]
-    if None in places:
-        text = texts.dictionary[places.index(None)].as_py()
-        row = texts.indices.index(places.index(None)).as_py() + 1
-        raise UsageError(f'row {row}: "{text}" in the column {name} is not a number or a period')
-    return as_numpy(pa.array(places, pa.float64()).take(texts.indices))
-
-
-def is_numeric(column: pa.ChunkedArray) -> bool:
-    kind = column.type
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
 def _named(table: pa.Table, name: str) -> str:
@@ -151,7 +125,7 @@ def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | Non
     names = table.column_names
     if len(names) < 3 or names[0] in taken or _distinct(table, names[0]) == len(table):
         return None
-    if origin.get("per") or not (is_numeric(table[0]) or _holds_periods(table, names[0])):
+    if origin.get("per") or not (is_numeric(table[0]) or holds_periods(table, names[0])):
         return names[0]
     is_x = _is(names[1], "|".join([*_X_HEADINGS.values(), _CLASSES]))
     return names[0] if is_x or (names[1] in taken[:1]) else None
@@ -170,12 +144,16 @@ def _distinct(table: pa.Table, *names: str) -> int:
     return len(table.select(names).group_by(names).aggregate([]))
 
 
-def _is_word_list(
+def _word_column(
     table: pa.Table, others: list[str], numeric: list[str], y: tuple[str, ...]
-) -> bool:
-    has_labels = bool(others) and others[0] not in numeric
-    counts = [*y, *numeric]
-    return has_labels and bool(counts) and (len(counts) == 1 or _is(counts[0], COUNTING))
+) -> str | None:
+    """That of a word list, which stands first or else follows the only numbers."""
+    counts, labels = [*y, *numeric], [name for name in others if name not in numeric]
+    if not (counts and labels):
+        return None
+    if labels[0] == others[0]:
+        return labels[0] if len(counts) == 1 or _is(counts[0], COUNTING) else None
+    return labels[0] if len(counts) == 1 and _distinct(table, labels[0]) == len(table) else None
 
 
 def _is_reversed(table: pa.Table, first: str, second: str) -> bool:
@@ -229,29 +207,3 @@ def _is(name: str | None, heading: str) -> bool:
 def _heading(names: Sequence[str], heading: str, beside: str = ".*") -> str | None:
     has_partner = any(_is(name, beside) for name in names)
     return next((name for name in names if has_partner and _is(name, heading)), None)
-
-
-def _holds_periods(table: pa.Table, name: str) -> bool:
-    """Or numbers as text. Most cells decide, so that a bad one is refused later, by its row."""
-    first = table[name].drop_null()[:20].to_pylist()
-    periods = sum(_period(str(text)) is not None for text in first)
-    return 2 * periods > len(first) and not NAMING.fullmatch(name)
-
-
-def _period(text: str) -> float | None:
-    """The year 1850 stands at 1850, and so the 1850s at 1854.5.
-
-    >>> [_period(text) for text in ("1850–1859", "1850s", "1850", "1850 Q3", "spring")]
-    [1854.5, 1854.5, 1850.0, 1850.125, None]
-    """
-    if not (match := _PERIOD.fullmatch(text.split(" 00:00:00")[0])):
-        return None
-    first = int(match["first"])
-    if last := match["last"] or match["year"]:
-        return (first + int(last)) / 2 if int(last) > first else None
-    if match["quarter"]:
-        return first - 0.5 + (int(match["quarter"]) - 0.5) / 4
-    if match["month"]:
-        passed = (int(match["day"]) - 0.5) / 31 if match["day"] else 0.5
-        return first - 0.5 + (int(match["month"]) - 1 + passed) / 12
-    return first + 4.5 * bool(match["decade"])

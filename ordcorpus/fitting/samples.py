@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.fitting.columns import Columns, Kind, choose_columns, is_numeric, numbers, origin_of
+from ordcorpus.fitting.columns import Columns, Kind, choose_columns, origin_of
+from ordcorpus.fitting.values import is_numeric, numbers
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, flat
 
 _LEAST_BINS = 4
