@@ -171,6 +171,14 @@ def test_an_atlas_gives_the_same_distances_in_any_order_of_its_columns(heading, 
         assert rows(atlas.dendrogram(label=label).side("distances"), "Alba") == [0, 1 / 4, 1, 1]
 
 
+@pytest.mark.parametrize("gap", ["?", "NA", "#N/A"])
+def test_remarks_and_unknown_answers_are_no_variants(write, gap):
+    header, *lines = ATLAS.replace(",,", f",{gap},").splitlines()
+    sheet = "\n".join([f"{header},Notes", *(f"{line},checked" for line in lines)])
+    found = ordcorpus.table(write("atlas.csv", sheet)).dendrogram().side("distances")
+    assert rows(found, "Cluj") == pytest.approx([1, 2 / 3, 0, 0])
+
+
 def test_a_column_of_numbers_does_not_hide_an_atlass_answers():
     answers = {f"q{number}": list("aabb" if number else "abbb") for number in range(5)}
     atlas = ordcorpus.table({"place": list("ABCD"), "height": [310, 20, 75, 940], **answers})

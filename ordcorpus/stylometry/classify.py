@@ -18,13 +18,14 @@ from ordcorpus.stats.substrings import c_measure, r_measure
 from ordcorpus.stylometry import models, options
 from ordcorpus.stylometry.by_features import by_features
 from ordcorpus.stylometry.by_text import by_chains, by_substrings
+from ordcorpus.stylometry.choosing import chosen
 from ordcorpus.stylometry.decisions import Decisions
 from ordcorpus.stylometry.evaluation import Classification, Evaluation
 from ordcorpus.stylometry.extraction import Extraction, Recipe
 from ordcorpus.stylometry.feature_names import Feature
 from ordcorpus.stylometry.feature_table import Classes, FeatureTable
 from ordcorpus.stylometry.folds import Split, splits
-from ordcorpus.stylometry.inputs import chosen, feature_table, refuse_missing
+from ordcorpus.stylometry.inputs import feature_table, refuse_missing
 from ordcorpus.stylometry.labels import labelled
 
 Method = Literal[
