@@ -72,16 +72,20 @@ def _misses(
     books: Texts, seed: int, model: str, rates: tuple[float, ...], size: int
 ) -> dict[str, float]:
     """For each book, the estimate less the truth."""
-    (make, power), random, misses = HELD_OUT[model], Random(f"{seed} {model} {rates} {size}"), {}
+    random, misses = Random(f"{seed} {model} {rates} {size}"), {}
     for name, text in books.items():
         sample, rate = excerpt(text, size, random), random.choice(rates)
-        copy = damaged(sample, rate, make(random), power, random.getrandbits(32))
+        if model in HELD_OUT:
+            misspell, power = HELD_OUT[model][0](random), HELD_OUT[model][1]
+        else:
+            misspell, power = misspeller("recurring", sample.split(), random), False
+        copy = damaged(sample, rate, misspell, power, random.getrandbits(32))
         misses[name] = estimate(copy.text) - copy.percent
     return misses
 
 
 def error_rows(books: Texts, seed: int, jobs: int) -> Iterator[str]:
-    trials = {model: (model, _BOOK) for model in HELD_OUT}
+    trials = {model: (model, _BOOK) for model in (*HELD_OUT, "recurring")}
     trials |= {f"mixed, {size:,} words": ("all five mixed", size) for size in _SHORTER}
     with ProcessPoolExecutor(jobs) as pool:
         results = {

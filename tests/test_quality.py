@@ -1,6 +1,7 @@
 """The quality report, on texts into which known damage is put."""
 
 import re
+from itertools import islice
 from random import Random
 
 import numpy as np
@@ -8,6 +9,7 @@ import pytest
 
 from benchmarks.quality import excerpt
 from benchmarks.quality_errors import HELD_OUT, damaged
+from ordcorpus.quality.damage import misspeller
 from ordcorpus.quality.debris import debris
 from ordcorpus.quality.duplicates import Copy, copies
 from ordcorpus.quality.passage import Passage
@@ -157,6 +159,71 @@ def test_a_whole_document_in_another_language_is_foreign(real_corpora, tmp_path)
     }
     dutch, english = imported(tmp_path, texts).quality()
     assert (dutch["foreign"], english["foreign"]) == (dutch["tokens"], 0)
+
+
+@pytest.fixture(scope="module")
+def prose(real_corpora):
+    def words(name, encoding):
+        return (real_corpora / name).read_text(encoding).split()[3000:]
+
+    return {
+        "en": words("en/federalist.txt", "utf-8"),
+        "nl": words("en/anna_karenina_nl.txt", "latin-1"),
+        "ru": words("ru/prose/dostoevsky_igrok.txt", "utf-8"),
+    }
+
+
+@pytest.mark.parametrize(
+    ("main", "plan"),
+    [
+        ("en", [[("en", 20_000)], [("nl", 3000)]]),
+        ("en", [[("en", 20_000)], [("en", 1000)], [("nl", 3000)]]),
+        ("en", [[("en", 11_000), ("nl", 14_000)], [("en", 30_000)]]),
+        ("en", [[("en", 20_000)], [("nl", 300)], [("en", 15)], [("nl", 300)]]),
+        ("ru", [[("en", 15_000)], [("ru", 20_000)]]),
+        ("en", [[(language, 450)] for language in ("en", "ru", "en", "nl", "en") * 4]),
+    ],
+)
+def test_foreign_means_not_in_the_main_language_of_the_corpus(prose, main, plan, tmp_path):
+    sources = {language: iter(words) for language, words in prose.items()}
+    texts = {
+        f"d{number:02}": " ".join(w for language, n in parts for w in islice(sources[language], n))
+        for number, parts in enumerate(plan)
+    }
+    shares = [row["foreign"] / row["tokens"] for row in imported(tmp_path, texts).quality()]
+    expected = [
+        sum(n for language, n in parts if language != main) / sum(n for _, n in parts)
+        for parts in plan
+    ]
+    assert shares == pytest.approx(expected, abs=0.03)
+
+
+def test_a_misspelling_that_recurs_does_not_pass_for_a_word(book):
+    copies = (
+        damaged(book, 6, misspeller("recurring", book.split(), Random(n)), 0, n) for n in range(4)
+    )
+    assert np.mean([abs(judged(Passage.of(copy.text)).percent - 6) for copy in copies]) < 1.25
+
+
+def test_pages_of_single_slips_are_not_doubled_like_a_scan(prose):
+    pages = [" ".join(prose["en"][at : at + 300]) for at in range(0, 45_000, 300)]
+    shapes = dict(zip("oeltnas", "0c1fuo5", strict=True))
+
+    def misread(word):
+        return re.sub("(?<=.)[oeltnas]", lambda letter: shapes[letter[0]], word, count=1)
+
+    for n in range(0, len(pages), 5):
+        pages[n] = damaged(pages[n], 10, misread, 0, n).text
+    assert judged(Passage.of(" ".join(pages))).percent == pytest.approx(2, abs=0.5)
+
+
+def test_the_page_points_to_the_one_bad_short_document(prose, tmp_path):
+    texts = {f"d{n:02}": " ".join(prose["en"][1000 * n :][:1000]) for n in range(30)}
+    texts["d17"] = damaged(texts["d17"], 15, misspeller("typos", prose["en"], Random(0)), 0, 0).text
+    imported(tmp_path, texts).quality().save(tmp_path / "report.html")
+    page = (tmp_path / "report.html").read_text("utf-8")
+    assert "Many suspect words in 1 short document</b> (d17)" in page
+    assert re.search(r"<summary><b>(\w+)", page)[1] == "d17"
 
 
 def test_yo_is_no_misspelling():

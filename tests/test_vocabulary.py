@@ -175,6 +175,19 @@ def test_an_incomplete_list_is_refused(small):
             partial.vocabulary()
 
 
+def test_a_spectrum_that_stops_early_is_doubted():
+    def notes(*Vm):
+        return ordcorpus.table({"m": [1, 2, 3, 4], "Vm": list(Vm)}).vocabulary().notes
+
+    assert "commoner words" in notes(5000, 900, 400, 200)[0] and not notes(50, 9, 4, 1)
+
+
+def test_counting_between_spaces_is_doubted_in_japanese(small, tmp_path):
+    japanese = imported(tmp_path, {"cat": "猫が窓の外を見ている。"})
+    assert "hardly any spaces" in japanese.spectrum(variant="raw").notes[-1]
+    assert not small.spectrum(variant="raw", per="document").notes
+
+
 def test_accuracy_counts_edits(small, write):
     # "one" for "once", and "three" is lost: 2 of 6 words, and 1 + 6 of 24 characters.
     gold = write("gold.txt", "once two\r\n  three one 12 34", "utf-16")

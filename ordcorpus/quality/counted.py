@@ -91,8 +91,20 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
                 f"{source} lists an item twice; name the column of its groups with --per"
             )
         spectra = Spectra.of_frequencies(size, texts[frequencies > 0], frequencies[frequencies > 0])
-    note = "No word in the table occurs once. If rare words were left out, the measures are wrong."
-    return Counted(spectra, labels, () if spectra.hapaxes.any() else (note,))
+    return Counted(spectra, labels, _doubts(spectra))
+
+
+def _doubts(spectra: Spectra) -> tuple[str, ...]:
+    """Printed lists often lack their rarest words, and printed spectra their commonest."""
+    if not spectra.hapaxes.any():
+        return ("No word occurs once. If the table leaves out rare words, the measures are wrong.",)
+    is_last = np.diff(spectra.texts, append=-1) != 0
+    if (is_last & (spectra.m > 2) & (spectra.Vm >= 10)).any():
+        return (
+            "Many words share the highest frequency. If commoner words were left out, "
+            "the measures are wrong.",
+        )
+    return ()
 
 
 def _is_count(cell: object, whole: bool) -> bool:

@@ -39,7 +39,7 @@ def broken_words(passage: Passage) -> Mask:
     return hyphen & after_word & np.roll(passage.matches("word", r"^\p{Ll}"), -1)
 
 
-class _Counts:
+class Counts:
     def __init__(self, keys: Ints) -> None:
         self._keys, counts = np.unique(keys, return_counts=True)
         self._counts = np.append(counts, 0)
@@ -67,7 +67,7 @@ class Evidence:
         """Which tokens are."""
         self.frequencies = np.bincount(self.types[self.judged], minlength=self._size)
         self._left, self._right = np.roll(self.types, 1), np.roll(self.types, -1)
-        self._pairs = _Counts(self.types * self._size + self._right)
+        self._pairs = Counts(self.types * self._size + self._right)
 
     def _forms_with(self, pattern: str) -> Mask:
         return as_mask(pc.match_substring_regex(self._passage.forms, pattern))
@@ -181,7 +181,7 @@ class Evidence:
         seen = self._pairs[np.append(left * self._size + middle, middle * self._size + right)]
         seen = seen.reshape(2, -1) - itself
         expected = self._counts[[left, right]] * self._counts[middle] / len(self.types)
-        triples = _Counts((self._left * self._size + self.types) * self._size + self._right)
+        triples = Counts((self._left * self._size + self.types) * self._size + self._right)
         both = seen.all(0)
         keys = ((left * self._size + middle) * self._size + right)[both]
         both[both] = triples[keys] > itself[both]

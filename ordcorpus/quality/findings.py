@@ -41,6 +41,7 @@ def documents_table(survey: Survey, spans: pa.Table) -> pa.Table:
             "zipf_slope": measured(zipf_slope(spectra)[0]),
             "pareto": measured(pareto_discrete(spectra).alpha),
             "error_rate": measured((100 * sums["wrong"] / words).clip(0, 100).round(2)),
+            "suspects": measured(np.where(sums["judged"], sums["suspect"], np.nan), "int64"),
             "duplicate": total(sizes * (kinds == "duplicate")),
             "foreign": total(sizes * (kinds == "foreign")),
             "debris": total((kinds == "markup") | (kinds == "encoding")),
@@ -75,6 +76,8 @@ def spans_table(survey: Survey) -> pa.Table:
     spans, line = sorted(survey.spans, key=lambda span: span.start), survey.line
     starts, ends, originals = np.array([span[1:] for span in spans], np.int64).reshape(-1, 3).T
     is_copy, originals = originals >= 0, originals.clip(0)
+    # A garbled character may be invisible, so a short find is quoted with the words after it.
+    document_ends = line.edges[survey.documents_at(starts) + 1]
     return pa.table(
         {
             "document": _names(survey, starts),
@@ -84,7 +87,7 @@ def spans_table(survey: Survey) -> pa.Table:
             "words": survey.words_in(starts, ends),
             "original_document": pc.if_else(is_copy, _names(survey, originals), None),
             "original_token": pa.array(line.positions(originals), mask=~is_copy),
-            "beginning": line.quoted(starts, np.minimum(ends, starts + _QUOTED)),
+            "beginning": line.quoted(starts, np.minimum(document_ends, starts + _QUOTED)),
         }
     )
 

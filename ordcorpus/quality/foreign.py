@@ -7,13 +7,13 @@ spelt in another way. A list of names or a rare topic passes only the first two 
 import numpy as np
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, edges_of, sorted_unique
+from ordcorpus.model.arrays import Floats, Ints, Mask, as_mask, sorted_unique
+from ordcorpus.quality.main_language import EVERYDAY_WORDS
 from ordcorpus.quality.passage import Passage
 from ordcorpus.quality.spellings import Spellings
 
 SHORTEST = 80
 """In words."""
-EVERYDAY_WORDS = 50
 
 _WINDOW = 80
 _PARTS = 30
@@ -24,16 +24,17 @@ _LEAST_SMALL_LETTERS = 0.4
 _OWN_EVERYDAY = 0.12
 
 
-def foreign_passages(passage: Passage) -> list[tuple[int, int]]:
-    """Ranges of tokens."""
+def foreign_passages(passage: Passage, specimen: int = 0) -> list[tuple[int, int]]:
+    """Ranges of tokens. The first `specimen` tokens show the main language, or else the most do."""
     lettered = as_mask(pc.match_substring_regex(passage.forms, r"^\pL"))
     tokens = np.flatnonzero(passage.is_word & lettered[passage.types])
     if len(tokens) < 10 * _WINDOW:
         return []
     words, size = passage.types[tokens], len(passage.forms)
-    everyday = np.isin(words, _everyday_words(words, size))
+    model = slice(int(tokens.searchsorted(specimen)) or None)
+    everyday = np.isin(words, _everyday_words(words[model], size))
     shares = _around(everyday, _WINDOW)
-    few = _FEW_EVERYDAY * np.median(shares)
+    few = _FEW_EVERYDAY * np.median(shares[model])
     native = _around(shares < few, 2 * _WINDOW) == 0
     if native.all() or not native.any():
         return []
@@ -106,19 +107,3 @@ def _best_run(odds: Floats, start: int, end: int) -> tuple[int, int]:
     sums = np.append(0, np.cumsum(odds[start:end]))
     last = int((sums - np.minimum.accumulate(sums)).argmax())
     return start + int(sums[: last + 1].argmin()), start + last
-
-
-def foreign_documents(words: Ints, edges: Ints) -> Mask:
-    """Which documents nearly lack the everyday words of the corpus's main language."""
-    lengths = np.diff(edges)
-    if not len(words):
-        return np.zeros(len(lengths), bool)
-    # The first round finds the typical documents, so that only they supply words to the second.
-    typical = np.ones(len(lengths), bool)
-    for count in (10, EVERYDAY_WORDS):
-        frequencies = np.bincount(words[typical.repeat(lengths)], minlength=words.max() + 1)
-        everyday = frequencies >= max(np.sort(frequencies)[-count:][0], 1)
-        shares = np.diff(edges_of(everyday[words])[edges]) / np.maximum(lengths, 1)
-        usual = np.quantile(shares, 0.5, weights=lengths, method="inverted_cdf")
-        typical = shares >= usual
-    return shares < 0.3 * usual

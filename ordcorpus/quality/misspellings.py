@@ -39,13 +39,16 @@ class Network:
     scale: float
     """Makes up for the errors that are themselves common words."""
 
-    def judge(self, matrix: Floats, frequencies: Ints, words: int) -> tuple[float, Floats]:
-        """The percentage of wrong words, and each type's chance."""
+    def judge(
+        self, matrix: Floats, frequencies: Ints, words: int, least: Floats | float = 0
+    ) -> tuple[float, Floats]:
+        """The percentage of wrong words, and each type's chance, which is at least `least`."""
         hidden = matrix @ self.inner[:-2] + self.inner[-2]
         percent, chances = 2.0, np.zeros(len(matrix))
         for _ in range(_ROUNDS):
             active = np.maximum(hidden + self.inner[-1] * np.float32(rate_clue(percent)), 0)
             chances = 0.5 + 0.5 * np.tanh((active @ self.outer + self.bias) / 2)
+            chances = np.maximum(chances, least)
             # A slight doubt about a common word would outweigh all the real errors.
             chances[(frequencies > _RARE) & (chances < _LEAST_CHANCE)] = 0
             before, percent = percent, float(100 * self.scale * (chances @ frequencies) / words)

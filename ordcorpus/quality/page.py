@@ -19,6 +19,7 @@ from ordcorpus.results.result import BARS, Result
 Row = dict[str, Any]
 
 _NOTICEABLE = 1.0
+_MANY_SUSPECTS = 10
 _DOCUMENTS, _OPEN, _ROWS = 100, 3, 15
 _KINDS = {
     "duplicate": "duplicate",
@@ -67,6 +68,14 @@ def _advice(table: pa.Table, spans: pa.Table) -> list[str]:
             f"({_named(poor)}). Proofread or scan them again, or leave them out of counts of "
             "types and rare words."
         )
+    suspects = pc.field("suspects")
+    many = (suspects >= _MANY_SUSPECTS) & (suspects * 100 >= pc.field("tokens") * _NOTICEABLE)
+    if len(short := table.filter(many & pc.field("error_rate").is_null())):
+        worst = _named(short.sort_by([("suspects", "descending")]))
+        advice.append(
+            f"<b>Many suspect words in {counted(len(short), 'short document')}</b> ({worst}). "
+            "Read their lists below, and proofread them if the suspects are wrong."
+        )
     for kind, name in _KINDS.items():
         if len(own := spans.filter(pc.field("kind") == kind).sort_by([("words", "descending")])):
             words = counted(pc.sum(own["words"]).as_py(), "word")
@@ -110,8 +119,8 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
     def column(name: str) -> np.ndarray:
         return table[name].fill_null(0).to_numpy()
 
-    affected = column("error_rate") * column("tokens") / 100 + column("debris")
-    affected = affected + column("duplicate") + column("foreign")
+    wrong = np.maximum(column("error_rate") * column("tokens") / 100, column("suspects"))
+    affected = wrong + column("debris") + column("duplicate") + column("foreign")
     shares = affected / np.maximum(column("tokens"), 1000)
     chosen = table.take(np.argsort(-shares, kind="stable")[:_DOCUMENTS])
     cut = f" ({len(chosen)} of {len(table):,})" * (len(chosen) < len(table))
@@ -129,6 +138,8 @@ def _summary(row: Row) -> str:
     facts = [counted(row["tokens"], "word")]
     facts += [] if row["error_rate"] is None else [f"about {row['error_rate']:.1f}% wrong"]
     facts += [row["remark"]] * bool(row["remark"])
+    if row["error_rate"] is None and row["suspects"]:
+        facts.append(counted(row["suspects"], "suspect word"))
     facts += [
         f"{row[kind]:,} {word}"
         for kind, word in (("duplicate", "duplicated"), ("foreign", "foreign"))

@@ -13,8 +13,10 @@ from ordcorpus.model.progress import stage
 from ordcorpus.quality.debris import debris
 from ordcorpus.quality.duplicates import copies
 from ordcorpus.quality.evidence import broken_words
-from ordcorpus.quality.foreign import foreign_documents, foreign_passages
+from ordcorpus.quality.foreign import foreign_passages
 from ordcorpus.quality.line import Line
+from ordcorpus.quality.main_language import MainLanguage
+from ordcorpus.quality.passage import Passage
 from ordcorpus.quality.suspects import is_alphabetic, judged
 from ordcorpus.quality.texts import Texts
 from ordcorpus.search.selection import Selection, threaded
@@ -24,6 +26,7 @@ SHORTEST = 10_000
 _LONGEST = 240_000
 """Longer documents are judged in equal parts of at most so many tokens."""
 _SECTION = 2000
+_MOSTLY = 0.75
 
 
 class Span(NamedTuple):
@@ -68,7 +71,14 @@ class Survey:
             for start, end, original in copies(self.texts.codes, self.texts.edges, least_duplicate)
         ]
         self._copies = np.array([span[1:] for span in self.spans], np.int64).reshape(-1, 3)
-        names = ("alphabetic", "judged", "wrong", "malformed", "scanned", "broken")
+        self._language = MainLanguage(self.texts.codes, self.texts.edges)
+        self._is_foreign = self._language.wholly_foreign()
+        """Long documents only. Their errors are judged all the same, in their own language."""
+        self._is_foreign &= self.texts.lengths >= SHORTEST
+        self.spans += [
+            Span("foreign", *line.edges[n : n + 2]) for n in np.flatnonzero(self._is_foreign)
+        ]
+        names = ("alphabetic", "judged", "wrong", "malformed", "scanned", "broken", "suspect")
         self.sums = {name: np.zeros(len(line.groups)) for name in names}
         """Numbers of words, for each document."""
         self.suspects: list[pa.Table] = []
@@ -78,7 +88,6 @@ class Survey:
         for outcome in threaded(self._read, readings, selection.threads):
             self._add(outcome)
             advance(1)
-        self._add_foreign_documents()
 
     def words_in(self, starts: Ints, ends: Ints) -> Ints:
         return self._places.searchsorted(ends) - self._places.searchsorted(starts)
@@ -103,26 +112,29 @@ class Survey:
         passage, seams = self.line.passage(tokens), edges_of(reading.ends - reading.starts)
         runs = np.repeat(np.arange(len(reading.starts)), np.diff(seams))
         outcome, kept = _Outcome([], self.documents_at(reading.starts)), ~self._repeated(tokens)
-        found = [("foreign", *own) for own in foreign_passages(passage)] + debris(passage)
-        for kind, start, end in found:
-            kept[start:end] &= kind == "encoding"
+        found = [("foreign", *own) for own in self._foreign(reading, tokens, passage)]
+        is_reported = not self._is_foreign[outcome.documents[0]]
+        for kind, start, end in found + debris(passage):
             for run in range(runs[start], runs[end - 1] + 1):
                 first, after = max(start, seams[run]), min(end, seams[run + 1])
-                # A foreign document's neighbours lend it a few words by chance.
-                if kind != "foreign" or after - first >= min(40, (seams[run + 1] - seams[run]) / 2):
-                    outcome.spans.append(Span(kind, int(tokens[first]), int(tokens[after - 1]) + 1))
+                span = Span(kind, int(tokens[first]), int(tokens[after - 1]) + 1)
+                if kind == "foreign" and self._is_bystander(span, tokens[[start, end - 1]]):
+                    continue
+                kept[first:after] &= kind == "encoding"
+                outcome.spans += [span] * (kind != "foreign" or is_reported)
         outcome.sums["broken"] = np.bincount(runs, broken_words(passage))
         if not is_alphabetic(passage):
             return outcome
         outcome.sums["alphabetic"] = np.bincount(runs, passage.is_word)
         passage, tokens, runs = passage[kept], tokens[kept], runs[kept]
-        if passage.is_word.sum() < SHORTEST:
+        if passage.is_word.sum() < SHORTEST or not is_alphabetic(passage):
             return outcome
         verdict = judged(passage)
         amounts = {
             "judged": passage.is_word,
             "wrong": verdict.chances,
             "malformed": verdict.malformed,
+            "suspect": np.isin(np.arange(len(passage)), verdict.suspects),
             "scanned": passage.is_word & verdict.is_scan,
         }
         outcome.sums |= {n: np.bincount(runs, own, len(seams) - 1) for n, own in amounts.items()}
@@ -130,6 +142,29 @@ class Survey:
         if not reading.is_pooled:
             outcome.sections = _sections(tokens[passage.is_word], verdict.chances[passage.is_word])
         return outcome
+
+    def _foreign(self, reading: _Reading, tokens: Ints, passage: Passage) -> list[tuple[int, int]]:
+        """Where a reading cannot show the main language by itself, a specimen is put before it."""
+        language, places = self._language, self._places
+        starts, ends = places.searchsorted(reading.starts), places.searchsorted(reading.ends)
+        if self._is_foreign[self.documents_at(reading.starts[:1])[0]] or (
+            (ends - starts).sum() >= min(SHORTEST, len(places))
+            and language.native_share(starts, ends) >= _MOSTLY
+        ):
+            return foreign_passages(passage)
+        specimen = places[language.specimen]
+        found = foreign_passages(self.line.passage(np.append(specimen, tokens)), len(specimen))
+        found = [(start - len(specimen), end - len(specimen)) for start, end in found]
+        return [(max(start, 0), end) for start, end in found if end > 0]
+
+    def _is_bystander(self, span: Span, ends: Ints) -> bool:
+        """Whether a short document's share in a foreign passage comes only of its neighbours."""
+        if ends.tolist() == [span.start, span.end - 1]:
+            return False
+        [document] = self.documents_at(np.array([span.start]))
+        half = np.diff(self.line.edges[document : document + 2])[0] / 2
+        part, whole = (slice(*self._places.searchsorted(own)) for own in (span[1:3], ends))
+        return span.end - span.start < min(40, half) or self._language.stands_out(part, whole)
 
     def _repeated(self, tokens: Ints) -> np.ndarray:
         """Which tokens copy others among them. They would make every error look like a word."""
@@ -147,20 +182,6 @@ class Survey:
             self.sums[name][outcome.documents] += values
         self.suspects += [] if outcome.suspects is None else [outcome.suspects]
         self.sections += [] if outcome.sections is None else [outcome.sections]
-
-    def _add_foreign_documents(self) -> None:
-        """Short ones have been compared with their neighbours already."""
-        edges = self.line.edges
-        whole = foreign_documents(self.texts.codes, self.texts.edges) & (
-            self.texts.lengths >= SHORTEST
-        )
-        documents = self.documents_at(np.array([span.start for span in self.spans], np.int64))
-        self.spans = [
-            span
-            for span, document in zip(self.spans, documents, strict=True)
-            if span.kind != "foreign" or not whole[document]
-        ]
-        self.spans += [Span("foreign", edges[n], edges[n + 1]) for n in np.flatnonzero(whole)]
 
 
 def _sections(words: Ints, chances: Floats) -> pa.Table:

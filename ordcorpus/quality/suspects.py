@@ -1,5 +1,6 @@
 """A passage's error rate, with the words behind it and what they were probably meant to be."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import pyarrow.compute as pc
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.model.arrays import Floats, Ints, Mask, encode
 from ordcorpus.quality.evidence import Clues, Evidence, Sources
+from ordcorpus.quality.habits import habit_chances
 from ordcorpus.quality.misspellings import calibrated, clue_matrix
 from ordcorpus.quality.passage import Passage
 
@@ -47,7 +49,11 @@ def judged(passage: Passage) -> Verdict:
     rows = np.flatnonzero((evidence.frequencies > 0) & ~is_variant)
     of_types = np.zeros(len(passage.forms))
     matrix, words = clue_matrix(clues, network.clues, rows), int(passage.is_word.sum())
-    percent, of_types[rows] = network.judge(matrix, evidence.frequencies[rows], words)
+    judge = partial(network.judge, matrix, evidence.frequencies[rows], words)
+    percent, of_types[rows] = judge()
+    near = np.where(clues["one_edit"], sources.edited, -1)
+    if (habits := habit_chances(evidence, near, of_types >= _SUSPECT)).any():
+        percent, of_types[rows] = judge(habits[rows])
     chances = of_types[passage.types] * evidence.judged
     tokens = np.flatnonzero(chances >= _SUSPECT)
     columns = {
@@ -57,6 +63,7 @@ def judged(passage: Passage) -> Verdict:
     }
     malformed = evidence.malformed
     factor = scan_factor(chances[passage.is_word] >= _SUSPECT, int(malformed.sum()))
+    factor = 1 + (factor - 1) * _past_recognising(evidence, clues, passage.types[tokens])
     shares = chances * network.scale * factor
     return Verdict(min(percent * factor, 100), factor > 1, shares, malformed, tokens, columns)
 
@@ -82,6 +89,16 @@ def scan_factor(suspect: Mask, malformed: int) -> float:
     expected = around * _BURST / (_PAGES * (1 - _PAGES / (2 * max(len(suspect), _PAGES))))
     surely = (close - 2 * close**0.5) / expected
     return float(np.interp(surely, (1.05, 1.25), (1, _HIDDEN_IN_SCANS)))
+
+
+def _past_recognising(evidence: Evidence, clues: Clues, suspects: Ints) -> float:
+    """From 0, if nearly all suspects are one edit from a known word, as on pages of slips, to 1.
+
+    Shorter words always are, and the right forms of longer ones are often not in the text.
+    """
+    telling = suspects[np.isin(evidence.spellings.lengths[suspects], range(4, 8))]
+    near = clues["one_edit"][telling].mean() if len(telling) else 1
+    return float(np.interp(near, (0.7, 0.8), (1, 0)))
 
 
 def _likely(

@@ -26,6 +26,9 @@ from ordcorpus.stats.tally import stable_order
 
 Variant = Literal["raw", "lower_case", "tokenised", "normalised"]
 
+_UNSPACED = 5
+"""More tokens than this between two spaces, on average, mean a script such as Japanese."""
+
 VariantOption = Annotated[Variant | None, Help("Prepare the text in one of van de Camp's ways.")]
 Cut = Annotated[int | None, Help("Keep only each text's first N tokens.", least=1)]
 Errors = Annotated[float, Help("First misspell this percentage of the words.", most=100)]
@@ -138,7 +141,13 @@ class Preparation:
             codes = numbers[codes]
         batches = line.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
         edges = kept.searchsorted(line.edges)
-        return Texts(codes, spelled, edges, labels_of(line.groups), items.notes(), batches)
+        notes = items.notes()
+        if (
+            self.variant in ("raw", "lower_case")
+            and (np.diff(line.edges) > _UNSPACED * np.diff(edges)).any()
+        ):
+            notes += (f"Some text has hardly any spaces, so {self.variant} counts whole phrases.",)
+        return Texts(codes, spelled, edges, labels_of(line.groups), notes, batches)
 
     def _hits(self, hits: Matches) -> Texts:
         selection = hits.selection

@@ -1,0 +1,56 @@
+"""Misspellings that recur so often that they pass for words.
+
+A real word keeps company of its own. A habitual misspelling stands wherever its right form does, so
+that form's neighbours foretell its neighbours better than its own other tokens do.
+"""
+
+import numpy as np
+
+from ordcorpus.model.arrays import Floats, Ints, Mask, sorted_unique
+from ordcorpus.quality.evidence import Counts, Evidence
+
+_LEAST_FREQUENCY = 4
+_LEAST_RATIO = 5
+_COMMONEST = 30
+_DOUBT = 1.0
+"""In log odds. An inflected form may well share its neighbours too."""
+_WITH_A_HABIT = (0.2, 0.3)
+"""From chance to certainty: the share of the commonest words that have such a companion."""
+
+
+def habit_chances(evidence: Evidence, sources: Ints, suspected: Mask) -> Floats:
+    """For each type, the chance that it is a habitual misspelling of its source, unless that is -1.
+
+    Any text has a few such pairs, so they count only if many of its commonest words have one
+    that is not `suspected` already.
+    """
+    frequencies = evidence.frequencies
+    asked = (sources >= 0) & (frequencies >= _LEAST_FREQUENCY)
+    asked &= frequencies[sources] >= _LEAST_RATIO * frequencies
+    left, right = (_log_odds(evidence, sources, asked, side) for side in (1, -1))
+    odds = np.where(asked, left + right - _DOUBT, -np.inf)
+    commonest = np.argsort(-frequencies, kind="stable")[:_COMMONEST]
+    affected = np.isin(commonest, sources[(odds > 0) & ~suspected])
+    return np.interp(affected.mean(), _WITH_A_HABIT, (0, 1)) * (0.5 + 0.5 * np.tanh(odds / 2))
+
+
+def _log_odds(evidence: Evidence, sources: Ints, asked: Mask, side: int) -> Floats:
+    """Of a type's neighbours on one side, under its source's model and under its own.
+
+    Both are smoothed as by Witten & Bell (1991), and its own leaves out the token in question.
+    """
+    types, frequencies = evidence.types, evidence.frequencies
+    size, neighbours = len(frequencies), np.roll(types, side)
+    keys = (types * size + neighbours)[evidence.judged]
+    pairs, variety = Counts(keys), np.bincount(sorted_unique(keys) // size, minlength=size)
+    tokens = evidence.judged & asked[types]
+    words, beside = types[tokens], neighbours[tokens]
+
+    def foretold(by: Ints, left_out: int, otherwise: Floats) -> Floats:
+        seen = pairs[by * size + beside] - left_out
+        return (seen + variety[by] * otherwise) / (frequencies[by] - left_out + variety[by])
+
+    anywhere = np.bincount(types)[beside] / len(types)
+    by_source = foretold(sources[words], 0, anywhere)
+    by_itself = foretold(words, 1, (anywhere + by_source) / 2)
+    return np.bincount(words, np.log(by_source / by_itself), size)
