@@ -50,7 +50,8 @@ def chosen(
     ):
         for other in given.get(flag, ()):
             hits = combine(hits, corpus.search(other, **how))
-    if not (sides := re.fullmatch(r"(\d{1,9})(?:\s*,\s*(\d{1,9}))?", given.get("--near-window", "5"))):
+    sides = re.fullmatch(r"(\d{1,9})(?:\s*,\s*(\d{1,9}))?", given.get("--near-window", "5"))
+    if not sides:
         raise UsageError("--near-window is a number of tokens, or two: 3,0 is three on the left")
     for flag, keep in (("--near", Hits.near), ("--not-near", Hits.not_near)):
         for other in given.get(flag, ()):

@@ -1,8 +1,8 @@
 """Reading the whole store and index, to find what a query would not notice."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -22,7 +22,8 @@ from ordcorpus.store.location import Location
 from ordcorpus.store.parts import load_part, part_versions
 
 
-class Faults(NamedTuple):
+@dataclass(frozen=True)
+class Faults:
     store: list[str]
     index: list[str]
 

@@ -53,4 +53,4 @@ def _log_odds(evidence: Evidence, sources: Ints, asked: Mask, side: int) -> Floa
     anywhere = np.bincount(types)[beside] / len(types)
     by_source = foretold(sources[words], 0, anywhere)
     by_itself = foretold(words, 1, (anywhere + by_source) / 2)
-    return np.bincount(words, np.log(by_source / by_itself), size)
+    return np.bincount(words, np.log(by_source / by_itself), size).astype(np.float64)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import Ints, as_numpy, changes
+from ordcorpus.model.arrays import as_numpy, changes
 from ordcorpus.model.progress import stage
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
@@ -47,13 +47,14 @@ def _edges(source: Database) -> dict[str, list[int]]:
     files = source.fetch(sa.select(*schema.files.c["source_id", "size"]).order_by("source_id"))
     parts = source.fetch(sa.select(schema.parts.c.id).order_by("id"))
     return {
-        "document_id": _firsts(*map(as_numpy, documents.columns), _TOKENS_AT_A_TIME),
-        "source_id": _firsts(*map(as_numpy, files.columns), _FILE_BYTES_AT_A_TIME),
+        "document_id": _firsts(documents, _TOKENS_AT_A_TIME),
+        "source_id": _firsts(files, _FILE_BYTES_AT_A_TIME),
         "part_id": parts["id"].to_pylist(),
     }
 
 
-def _firsts(ids: Ints, sizes: Ints, most: int) -> list[int]:
+def _firsts(ids_and_sizes: pa.Table, most: int) -> list[int]:
+    ids, sizes = map(as_numpy, ids_and_sizes.columns)
     return ids[changes((np.cumsum(sizes, dtype=np.int64) - sizes) // most)].tolist()
 
 

@@ -41,7 +41,7 @@ class Database(ABC):
     def next_id(self, column: sa.Column[int]) -> int:
         return self.execute(sa.select(sa.func.coalesce(sa.func.max(column), 0))).scalar_one() + 1
 
-    def fetch(self, select: sa.Select[Any]) -> pa.Table:
+    def fetch(self, select: sa.Select[*tuple[Any, ...]]) -> pa.Table:
         """All the rows of a query whose only parameters are numbers and flags."""
         schema = pa.schema((c.name, arrow_type(c.type)) for c in select.selected_columns)
         # COPY takes no parameters.
