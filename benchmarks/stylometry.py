@@ -36,8 +36,8 @@ _OURS = f"""
 import sys, ordcorpus
 corpus = ordcorpus.open(sys.argv[1] + "/books.ordc", create=True)
 corpus.add([sys.argv[1] + "/known", sys.argv[1] + "/disputed"], metadata=sys.argv[1] + "/sheet.csv")
-for row in corpus.classify(label="author", method="burrows", top={_WORDS}):
-    if row["label"] is None:
+for row in corpus.classify(label="author", method="burrows", top={_WORDS}, culling=0):
+    if row["label"] is None or row["correct"] is not None:
         print(row["document"].split("_-_")[0], row["predicted"], sep=",")
 """
 
@@ -106,9 +106,9 @@ def _deltas(folder: Path, peer: str | None, runs: int) -> Iterator[str]:
     }
     if peer:
         script = str(Path(__file__).with_name("stylometry_peer.py"))
-        jobs["faststylometry, from files"] = partial(
-            answer, [peer, script, str(folder), str(_WORDS)]
-        )
+        command = [peer, script, str(folder), str(_WORDS)]
+        jobs["faststylometry, the same books"] = partial(answer, [*command, "each"])
+        jobs["faststylometry, only the disputed books"] = partial(answer, command)
     for name, job in jobs.items():
         seconds, processor = _clocked(job, runs)
         right = sum(true == predicted for true, predicted in csv.reader(said))
