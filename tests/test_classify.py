@@ -272,6 +272,14 @@ def test_the_vote_counts_known_works_within_the_limit(authors):
     assert {row["ngram_verdict"] for row in found if row["label"] != "A"} == {"rejected"}
 
 
+def test_no_text_is_accepted_without_other_authors_to_compare_it_with(authors):
+    alone, among = authors.where(author="A").authorship("A"), authors.authorship("A")
+    assert "accepted" in rows(alone, "vote") and "accepted" not in rows(alone, "verdict")
+    assert any("texts by other authors" in note for note in alone.notes)
+    assert ("known", "accepted") in rows(among, "group", "verdict")
+    assert ("other", "rejected") in rows(among, "group", "verdict")
+
+
 def test_verification_needs_enough_known_text(authors):
     with pytest.raises(UsageError, match="needs 3 known works of 9,000 characters"):
         authors.authorship("A", sample=9000)
@@ -341,7 +349,9 @@ def test_shuffled_labels_score_at_chance(prose):
     assert 0.07 < mean(accuracies) < 0.26
 
 
-def test_the_disputed_federalist_papers_are_madisons(real_corpora, tmp_path, write):
+@pytest.fixture(scope="module")
+def federalist(real_corpora, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("federalist")
     lines = (real_corpora / "en/federalist.txt").read_text().splitlines()
     papers = list(
         csv.DictReader((real_corpora / "en/federalist_authors.csv").read_text().split("\n"))
@@ -355,8 +365,21 @@ def test_the_disputed_federalist_papers_are_madisons(real_corpora, tmp_path, wri
     texts = {f"p{number:02}": body for number, body in enumerate(bodies)}
     described = zip(texts, papers, strict=True)
     sheet = "".join(f"{name},{paper['author']},{paper['number']}\n" for name, paper in described)
-    corpus = made(tmp_path, texts, metadata=write("sheet.csv", f"document,author,number\n{sheet}"))
+    (folder / "sheet.csv").write_text(f"document,author,number\n{sheet}")
+    return made(folder, texts, metadata=folder / "sheet.csv"), papers
+
+
+def test_the_disputed_federalist_papers_are_madisons(federalist):
+    corpus, papers = federalist
     found = corpus.classify(label="author", unknown="HAMILTON * MADISON", work="number")
     disputed = [r for r, p in zip(found, papers, strict=True) if " OR " in p["author"]]
     assert len(disputed) == 11
     assert sum(row["predicted"] == "MADISON" for row in disputed) >= 10
+
+
+def test_an_author_who_writes_alike_passes_the_vote_but_not_the_verdict(federalist):
+    found = federalist[0].authorship("MADISON", unknown="HAMILTON * MADISON")
+    others = [row for row in found if row["group"] == "other" and row["verdict"]]
+    assert mean(row["vote"] == "accepted" for row in others) > 0.3
+    assert mean(row["verdict"] == "accepted" for row in others) <= 0.1
+    assert all(row["verdict"] in (row["vote"], "doubtful") for row in found)

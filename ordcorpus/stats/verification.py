@@ -12,6 +12,7 @@ from ordcorpus.model.arrays import Floats, Ints
 
 Verdict = Literal["accepted", "doubtful", "rejected"]
 ACCEPTED_FROM, REJECTED_UP_TO = 0.85, 0.75
+FEWEST_CONTROLS, _MOST_ALIKE = 3, 0.1
 PIECE = 450
 """Bytes. A compressor would learn a longer piece from the piece itself."""
 
@@ -85,6 +86,20 @@ def vote(distances: Floats, among_known: Floats) -> tuple[float, float]:
     pairs = among_known[np.triu_indices(len(among_known), 1)]
     limit = float(pairs.mean() + pairs.std(ddof=1))
     return float(np.mean(distances <= limit)), limit
+
+
+def lies_below(means: Floats, controls: Floats) -> bool:
+    """Whether, by each distance, at most a tenth of three or more controls lie as low as a text.
+
+    A text of the controls' kind then passes about one time in ten, however weak the distances are.
+
+    >>> controls = np.array([[2, 5], [3, 6], [4, 7]])
+    >>> lies_below(np.array([1, 4]), controls), lies_below(np.array([1, 5]), controls)
+    (True, False)
+    """
+    if len(controls) < FEWEST_CONTROLS:
+        return False
+    return bool(((controls <= means).mean(axis=0) <= _MOST_ALIKE).all())
 
 
 def verdict(index: float) -> Verdict:

@@ -14,9 +14,11 @@ from ordcorpus.model.arrays import Floats, Ints, Mask, strings
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.selection import Selection
 from ordcorpus.stats.verification import (
+    FEWEST_CONTROLS,
     PIECE,
     Verdict,
     entropic_distances,
+    lies_below,
     ngram_distances,
     verdict,
     vote,
@@ -151,11 +153,23 @@ class _Votes:
             for name, own in self._measured.items()
         }
         pairs = zip(*self._verdicts.values(), strict=True)
-        self._verdicts["both"] = [one if one == other else "doubtful" for one, other in pairs]
+        self._verdicts["vote"] = [one if one == other else "doubtful" for one, other in pairs]
         codes = self.classes.codes
         self._groups = np.where(
             codes == self.author, "known", np.where(codes < 0, "disputed", "other")
         )
+        self._verdicts["verdict"] = self._checked(self._verdicts["vote"])
+
+    def _checked(self, votes: list[Verdict | None]) -> list[Verdict | None]:
+        """The vote looks at one author alone, so it accepts much by any who writes alike."""
+        means = np.column_stack([mean for _, _, mean in self._measured.values()])
+        judged, checked = ~np.isnan(means).any(axis=1), list(votes)
+        for said, group, sign in ("accepted", "other", 1), ("rejected", "known", -1):
+            controls = np.flatnonzero(judged & (self._groups == group))
+            for row in (row for row, own in enumerate(votes) if own == said):
+                if not lies_below(sign * means[row], sign * means[controls[controls != row]]):
+                    checked[row] = "doubtful"
+        return checked
 
     def _voted(self, distances: Floats) -> Floats:
         """Each text's index, limit and mean distance. A known work has no vote on itself."""
@@ -171,7 +185,8 @@ class _Votes:
         columns: dict[str, Any] = {
             "label": strings(self.classes.names).take(pa.array(codes, mask=codes < 0)),
             "group": self._groups,
-            "verdict": strings(self._verdicts["both"]),
+            "verdict": strings(self._verdicts["verdict"]),
+            "vote": strings(self._verdicts["vote"]),
         }
         for name, (index, _, _) in self._measured.items():
             columns[f"{name}_index"] = pa.array(index, from_pandas=True)
@@ -206,14 +221,20 @@ class _Votes:
 
     def notes(self) -> Iterator[str]:
         for group, who in (("known", "known work"), ("other", "other authors' text")):
-            counts = self._counts(group, "both")
+            counts = self._counts(group, "verdict")
             if total := sum(counts.values()):
                 said = ", ".join(f"{number:,} {name}" for name, number in counts.items())
                 yield f"Of {counted(total, who)}: {said}."
-        others = self._counts("other", "both")
-        if not any(others.values()):
-            yield "With no other author's texts, nothing shows how often the test wrongly accepts."
-        elif 5 * others["accepted"] > sum(others.values()):
-            yield "Many texts by others are accepted too, so here acceptance proves little."
+        others = self._counts("other", "vote")
+        if (total := sum(others.values())) < FEWEST_CONTROLS:
+            yield (
+                f"To accept a text takes {FEWEST_CONTROLS} texts by other authors to compare it "
+                "with; add some of the same genre. The column vote is unchecked."
+            )
+        elif 5 * others["accepted"] > total:
+            yield (
+                f"The vote alone accepts {others['accepted']:,} of the {total:,} texts by others, "
+                "so these distances hardly tell the authors apart; try classify."
+            )
         if len(self.known) < _ENOUGH_KNOWN:
             yield f"With only {len(self.known)} known works, one vote can change a verdict."
