@@ -13,6 +13,7 @@ from ordcorpus.service.pages.results import outcome
 from ordcorpus.service.pages.subjects import PageCall
 from tests.serving import SAMPLES, speech_corpus
 
+RUNS = "analyses/sequences"
 ODD_WORDS = ['"', "'", "\\", ".", ".*", "a|b", "[", "(", "c++", "%c", "a&b=", "#", "<b>", "ß", "Ёж"]
 
 
@@ -82,6 +83,12 @@ def assert_counts_agree(corpus, address, page=1):
         ("circumcollocates", {"query": "尽きる", "min_frequency": 1}),
         ("circumcollocates", {"query": "не", "min_frequency": 1, "distinct": "true"}),
         ("circumcollocates", {"query": "не", "raw": "true", "post_pos": "VERB", "length": 2}),
+        (RUNS, {"query": "尽きる", "side": "left", "group": "true", "min_frequency": 1}),
+        (RUNS, {"query": "尽きる", "lemmatise": "true"}),
+        (RUNS, {"query": "尽きる", "raw": "true", "side": "left", "first": 'pos="名詞"'}),
+        (RUNS, {"query": "尽きる", "characters": "true", "side": "left", "maximal": "true"}),
+        (RUNS, {"query": "не", "pos": "VERB", "distinct": "true", "min_frequency": 1}),
+        (RUNS, {"query": "ну", "raw": "true", "pos": "NOUN", "by": "lemma", "where": "gender=F"}),
     ],
 )
 def test_a_row_has_as_many_lines_as_its_frequency(samples, name, options):
@@ -143,6 +150,30 @@ def test_a_collocate_between_two_hits_has_a_line_whenever_it_counts(tmp_path, wi
     assert [lines(corpus, link) for row, link in found if row["collocate"] == "b"] == [expected]
 
 
+@pytest.mark.parametrize(
+    ("options", "sequence", "expected"),
+    [
+        ({}, "b", ["x b", "x c b"]),
+        ({"adjacent": "true"}, "b", ["x b"]),
+        ({"side": "left"}, "b", ["b x"]),
+        ({}, "c b", ["x c b"]),
+        ({"characters": "true"}, "ef", ["x def"]),
+        ({"characters": "true", "side": "left"}, "g", ["ggh x", "ggh x"]),
+    ],
+)
+def test_a_sequence_s_lines_reach_from_it_to_the_nearest_hit(tmp_path, options, sequence, expected):
+    corpus = tagged(tmp_path, "x b x c b", "b", "ggh x def")
+    found = rows(corpus, view(RUNS, {"query": "x", **options}))
+    assert [lines(corpus, link) for row, link in found if row["sequence"] == sequence] == [expected]
+
+
+def test_sequences_that_are_spelled_alike_keep_their_own_lines(tmp_path):
+    corpus = tagged(tmp_path, "甲 ので", "乙 の で", "の で")
+    found = rows(corpus, view(RUNS, {"query": '"甲|乙"'}))
+    firsts = {r["tokens"]: lines(corpus, own)[0][0] for r, own in found if r["sequence"] == "ので"}
+    assert firsts == {"1": "甲", "2": "乙"}
+
+
 def test_counts_agree_in_random_text_with_overlapping_hits(tmp_path):
     draw = random.Random(9)
     sentences = [" ".join(draw.choices("aabbcd,", k=draw.randint(1, 12))) for _ in range(60)]
@@ -159,6 +190,16 @@ def test_counts_agree_in_random_text_with_overlapping_hits(tmp_path):
             "boundary": draw.choice(["sentence", "turn"]),
         }
         assert_counts_agree(corpus, view("collocates", options | windows))
+    for _ in range(8):
+        options = {
+            "query": draw.choice(['"a"', '"a" []? "b"', '"b" []{1,3}']),
+            "hits.strategy": draw.choice(["standard", "all"]),
+            "side": draw.choice(["left", "right"]),
+            "length": draw.randint(1, 2),
+            "window": draw.randint(1, 4),
+            **dict.fromkeys(draw.sample(["adjacent", "maximal", "characters"], 1), "true"),
+        }
+        assert_counts_agree(corpus, view(RUNS, options))
     assert_counts_agree(corpus, view("circumcollocates", {"query": '"a"+', "length": 2}))
 
 

@@ -10,9 +10,9 @@ from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.lexicography import Side
 from ordcorpus.analyses.repeats import DistinctSentences
 from ordcorpus.analyses.run_finding import Request
-from ordcorpus.analyses.runs import Words
-from ordcorpus.analyses.sequences import USUAL_LENGTH, USUAL_WINDOW
-from ordcorpus.analyses.tagsets import pos_test
+from ordcorpus.analyses.runs import Characters, Units, Words
+from ordcorpus.analyses.sequences import USUAL_LENGTH, USUAL_WINDOW, _token_test
+from ordcorpus.analyses.tagsets import pos_test, tagset_of
 from ordcorpus.analyses.windows import Reach
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
@@ -33,6 +33,7 @@ _NAMING_CELLS = {
     "keywords": ("keyword",),
     "collocates": ("collocate",),
     "circumcollocates": ("pre", "post", "frequency"),
+    "sequences": ("sequence", "group", "frequency", "tokens", "characters"),
     "entry": ("headword", "relation", "group", "collocate", "form", "lemma", "frequency"),
 }
 _DAMAGED = "this address names no row of a table; was all of it copied?"
@@ -81,6 +82,8 @@ def described(step: Step) -> str:
         return f"“{own}” {relation} “{cell('headword')}”" if own else f"“{cell('headword')}”"
     if step.analysis == "circumcollocates":
         return f"the pair “{cell('pre')} … {cell('post')}”"
+    if step.analysis == "sequences":
+        return f"the sequence “{cell('sequence')}”"
     if step.analysis == "collocates":
         return f"the collocate “{cell('collocate')}”"
     per = step.options.get("per")
@@ -121,6 +124,33 @@ def _pair(hits: Matches, step: Step, options: _Options) -> Matches:
     return occurrences.with_pair(headword.hits, words, frames, _wording(step, "pre", "post"))
 
 
+def _sequence(hits: Matches, step: Step, options: _Options) -> Matches:
+    lemmatise, characters, length = options["lemmatise"], options["characters"], options["length"]
+    if characters and any(options[name] for name in ("pos", "first", "lemmatise", "group")):
+        raise UsageError(_DAMAGED)
+    headword = _headword(hits, options | {"raw": options["raw"] or lemmatise or characters})
+    hits, rules, index = headword.hits, headword.rules, hits.selection.index
+    request = Request(
+        options["side"],
+        length,
+        max(USUAL_WINDOW, length) if options["window"] is None else options["window"],
+        options["adjacent"],
+        rules,
+        lemmatise,
+        endings=tagset_of(hits) if lemmatise else None,
+        first=_token_test(index, options["first"]) if options["first"] else None,
+        outer=pos_test(index, options["pos"]) if options["pos"] else None,
+        grouped=options["group"] and bool(rules),
+    )
+    units: Units = (
+        Characters(hits.selection, options["by"])
+        if characters
+        else Words(hits.selection, options["by"], with_lemmas=bool(rules) or lemmatise)
+    )
+    size = _number(step, "characters" if characters else "tokens")
+    return occurrences.with_run(hits, units, request, _wording(step, "sequence", "group"), size)
+
+
 def _of_entry(selection: Selection, step: Step, options: _Options) -> Matches:
     headword = _headword(search(selection, step.cell("headword")), options, always_lemma=True)
     hits, rules, selection = headword.hits, headword.rules, headword.hits.selection
@@ -148,11 +178,15 @@ def _headword(hits: Matches, options: _Options, *, always_lemma: bool = False) -
 
 
 def _wording(step: Step, *names: str) -> Wording:
+    cells = tuple(map(step.cell, names))
+    return Wording(cells, _number(step, "frequency"), _number(step, "namesakes"))
+
+
+def _number(step: Step, name: str) -> int:
     try:
-        numbers = [int(step.cell(name) or 0) for name in ("frequency", "namesakes")]
+        return int(step.cell(name) or 0)
     except ValueError:
         raise UsageError(_DAMAGED) from None
-    return Wording(tuple(map(step.cell, names)), *numbers)
 
 
 _FINDERS: dict[str, Callable[[Any, Step, _Options], Matches]] = {
@@ -160,5 +194,6 @@ _FINDERS: dict[str, Callable[[Any, Step, _Options], Matches]] = {
     "keywords": _listed,
     "collocates": _collocate,
     "circumcollocates": _pair,
+    "sequences": _sequence,
     "entry": _of_entry,
 }

@@ -5,6 +5,7 @@ choose runs by their tags, so the analyses' own codes and finders are used again
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +18,12 @@ from ordcorpus.analyses.hit_tallies import groups_of_hits, values_of_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.lexicography import Beside
 from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
-from ordcorpus.analyses.runs import Text, Words
+from ordcorpus.analyses.run_finding import Found as Runs
+from ordcorpus.analyses.runs import Text, Units, Words
 from ordcorpus.analyses.windows import Reach, Windows
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, ranges, strings
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, ranges, strings
 from ordcorpus.search.matches import Found, Matches, surroundings
 from ordcorpus.search.selection import Scope
 from ordcorpus.search.stretches import Stretches, TokenRanges
@@ -115,30 +118,57 @@ class _Candidates(NamedTuple):
     cells: Sequence[pa.Array]
 
 
-def with_run(hits: Matches, words: Words, request: Request, row: Wording) -> Matches:
-    """The hits, each with the run that touches it. The row's cells are its run and any group."""
+def with_run(
+    hits: Matches, units: Units, request: Request, row: Wording, size: int | None = None
+) -> Matches:
+    """The stretch from each run to its nearest hit. The row's cells are its run and any group."""
     classes = strings([str(role.name).lower() for role in WORD_CLASSES])
 
     def candidates(scope: Scope, text: Text, left: Beside, right: Beside) -> Iterator[_Candidates]:
         starts, ends = hits.spans(scope)
         own = left if request.side == "left" else right
-        beside = Beside(own.stream, own.nearest, np.minimum(own.room, request.window), own.side)
+        beside = replace(own, room=np.minimum(own.room, request.window))
         for runs in find_runs(scope.segment, text, beside, request):
-            kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in runs.columns])
-            columns, owners = [codes[kept] for codes in runs.columns], runs.hits[kept]
-            firsts, cells = runs.starts[kept], [words.spelled(columns)]
+            if size not in (None, len(runs.columns)):
+                continue
+            kept = _counted_runs(scope.segment, text, runs, request)
+            columns, firsts = [codes[kept] for codes in runs.columns], runs.starts[kept]
+            owners, cells = _nearest_hits(beside, firsts), [units.spelled(columns)]
+            first_tokens, last_tokens = (_tokens(text, firsts + n) for n in (0, len(columns) - 1))
             edges = (
-                np.minimum(starts[owners], firsts),
-                np.maximum(ends[owners], firsts + len(columns)),
+                np.minimum(starts[owners], first_tokens),
+                np.maximum(ends[owners], last_tokens + 1),
             )
             if request.grouped:
                 groups = runs.groups[kept]
-                particles = words.spelled([np.maximum(groups - len(classes), NOT_COUNTED)])
+                particles = units.spelled([np.maximum(groups - len(classes), NOT_COUNTED)])
                 cells.append(pc.coalesce(particles, classes.take(groups % len(classes))))
                 columns.append(groups)
             yield _Candidates(*edges, columns, cells)
 
-    return _counted_as(hits, words, row, candidates)
+    return _counted_as(hits, units, row, candidates)
+
+
+def _counted_runs(segment: Segment, text: Text, runs: Runs, request: Request) -> Mask:
+    kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in runs.columns])
+    if request.first:
+        kept &= request.first(segment)[text.stream[runs.starts]]
+    if request.outer:
+        outermost = runs.starts + (len(runs.columns) - 1) * (request.side == "right")
+        tested = outermost if runs.content is None else runs.content
+        kept &= request.outer(segment)[text.stream[tested]]
+    return kept
+
+
+def _nearest_hits(beside: Beside, runs: Ints) -> Ints:
+    order = np.argsort(beside.nearest, kind="stable")
+    if beside.side == "left":
+        return order[beside.nearest[order].searchsorted(runs)]
+    return order[beside.nearest[order].searchsorted(runs, "right") - 1]
+
+
+def _tokens(text: Text, units: Ints) -> Ints:
+    return units if text.token_edges is None else text.token_edges.searchsorted(units, "right") - 1
 
 
 def with_pair(hits: Matches, words: Words, frames: Frames, row: Wording) -> Matches:
@@ -162,16 +192,16 @@ def with_pair(hits: Matches, words: Words, frames: Frames, row: Wording) -> Matc
 
 def _counted_as(
     hits: Matches,
-    words: Words,
+    units: Units,
     row: Wording,
     candidates: Callable[[Scope, Text, Beside, Beside], Iterator[_Candidates]],
 ) -> Matches:
     found: dict[tuple[int, ...], dict[Scope, Ints]] = {}
     for scope in hits.selection.scopes:
-        starts, ends = spans = hits.spans(scope)
-        if not len(starts):
+        if not len((spans := hits.spans(scope)).starts):
             continue
-        text, (floors, ceilings) = words.text(scope), surroundings(scope, spans, "sentence")
+        text, sentences = units.text(scope), surroundings(scope, spans, "sentence")
+        starts, ends, floors, ceilings = map(text.at, (*spans, *sentences))
         left = Beside(text.stream, starts - 1, starts - floors, "left")
         right = Beside(text.stream, ends, ceilings - ends, "right")
         for shape, own in enumerate(candidates(scope, text, left, right)):

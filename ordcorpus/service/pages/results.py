@@ -98,8 +98,8 @@ def _add_table(found: Outcome, result: Result, address: Address, command: str) -
     if len(table) != len(result):
         # A single fit runs down the screen.
         found.paging = Paging(found.paging.page, len(table))
-    # Only pairs can have namesakes on an earlier page.
-    earlier = first if command == "circumcollocates" else 0
+    # Only runs and pairs of them can have namesakes on an earlier page.
+    earlier = first if command in ("sequences", "circumcollocates") else 0
     rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
     links = [] if address.get("table") else lines_behind.addresses(address, command, rows, earlier)
     if command == "collocates":
