@@ -2,12 +2,12 @@
 
 import os
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError
+from ordcorpus.model.paths import user_path
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
 
@@ -43,7 +43,7 @@ def table(data: Any, *, encoding: str | None = None) -> Result:
     if isinstance(data, str | os.PathLike):
         from ordcorpus.formats.tables import read_table
 
-        path = Path(data).expanduser()
+        path = user_path(data)
         rows, notes = read_table(path, encoding)
         return Result(rows, provenance={"file": str(path)}, notes=tuple(notes), inputs=(path,))
     try:

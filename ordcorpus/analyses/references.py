@@ -16,6 +16,7 @@ from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.index.publishing import current_index
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Ints, as_mask, as_numpy, encode, strings
+from ordcorpus.model.paths import user_path
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.selection import Selection
 from ordcorpus.store.location import Folder, locate, no_corpus
@@ -94,7 +95,7 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
         return target.where(())
     if not isinstance(reference, str | os.PathLike):
         return reference._subject()
-    path = Path(reference).expanduser()
+    path = user_path(reference)
     if path.is_file():
         return path
     location = locate(reference, None)

@@ -11,6 +11,7 @@ from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.language.rule_files import Spelling
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, encode, flat
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed, field_name
 from ordcorpus.results.result import Result
 
@@ -88,7 +89,7 @@ class Columns:
 def path_of(source: Source) -> Path:
     if not isinstance(source, str | os.PathLike):
         raise UsageError("rules, spellings and lexicons are files; give a path")
-    path = Path(source).expanduser()
+    path = user_path(source)
     if not path.is_file():
         raise UsageError(f"{path}: there is no such file")
     return path

@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from ordcorpus.model.paths import user_path
+
 StrPath = str | os.PathLike[str]
 Paths = StrPath | Iterable[StrPath]
 
@@ -16,4 +18,4 @@ def listed(given: _One | Iterable[_One]) -> list[_One]:
 
 
 def paths_in(*groups: Paths) -> list[Path]:
-    return [Path(path) for group in groups for path in listed(group)]
+    return [user_path(path) for group in groups for path in listed(group)]

@@ -6,6 +6,7 @@ from os.path import samestat
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
+from ordcorpus.model.paths import user_path
 from ordcorpus.store.location import STORE_FILE, Location
 
 
@@ -30,7 +31,7 @@ def _is_among(file: Path, others: Iterable[Path]) -> bool:
     identity = file.stat()
     for other in others:
         with suppress(OSError):
-            if samestat(identity, other.stat()):
+            if samestat(identity, user_path(other).stat()):
                 return True
     return False
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.model.families import WithAnalyses
+from ordcorpus.model.paths import user_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
@@ -121,7 +122,7 @@ class Result(WithAnalyses):
         self, path: str | os.PathLike[str], format: str | None = None, *, top: int = BARS
     ) -> None:
         """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
-        path = Path(path).expanduser()
+        path = user_path(path)
         format = format or (format_or_page if self.has_page else saving.format_of)(path)
         protect_sources(path, self.location, self.inputs)
         with saving.replacing(path) as file:
