@@ -8,18 +8,29 @@ import click
 import ordcorpus.corpus
 from ordcorpus.cli.opening import cluster_option, connected
 from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.model.resources import Resources
 from ordcorpus.store.location import locate
 
 
 @click.command("import", params=[*corpus_options(), cluster_option()])
-@click.argument("paths", nargs=-1, metavar="PATH...")
-@click.option("--as", "importer", metavar="IMPORTER", help="ord, text, ... or your own TOML file.")
+@click.argument("paths", type=PATH, nargs=-1, metavar="PATH...")
+@click.option(
+    "--as",
+    "importer",
+    type=IMPORTER,
+    metavar="IMPORTER",
+    help="ord, text, ... or your own TOML file.",
+)
 @click.option("--lang", metavar="CODE", help="ru, ja, en, ...; without it, the script decides.")
 @click.option("--encoding", metavar="NAME", help="cp1251, cp932, ...; without it, it is detected.")
 @click.option("--columns", default="", metavar="word,lemma,pos", help="A vertical file's columns.")
-@click.option("--metadata", multiple=True, metavar="SHEET", help="A row for each document.")
-@click.option("--speakers", multiple=True, metavar="SHEET", help="A row for each speaker.")
+@click.option(
+    "--metadata", type=PATH, multiple=True, metavar="SHEET", help="A row for each document."
+)
+@click.option(
+    "--speakers", type=PATH, multiple=True, metavar="SHEET", help="A row for each speaker."
+)
 @click.option(
     "--speech-tier",
     multiple=True,
@@ -75,9 +86,9 @@ def verify_command(corpus: str, index: str | None, **options: Any) -> None:
         raise SystemExit(1)
 
 
-@click.command("copy", params=[click.Argument(["corpus"])])
-@click.argument("target")
-@click.option("--index", metavar="FOLDER", help="Keep the copy's index in this folder.")
+@click.command("copy", params=[click.Argument(["corpus"], type=PATH)])
+@click.argument("target", type=PATH)
+@click.option("--index", type=PATH, metavar="FOLDER", help="Keep the copy's index in this folder.")
 def copy_command(corpus: str, target: str, index: str | None, **options: Any) -> None:
     """Copy a corpus to a new folder or an empty PostgreSQL database, to move it or as a backup."""
     Output.taken_from(options).give(ordcorpus.corpus.open(corpus).copy(target, index=index))

@@ -7,11 +7,16 @@ import click
 
 import ordcorpus.corpus
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import STORE_FILE
 
 _importer_option = click.option(
-    "--as", "importer", metavar="IMPORTER", help="Whose rules apply: ord, ... or your TOML file."
+    "--as",
+    "importer",
+    type=IMPORTER,
+    metavar="IMPORTER",
+    help="Whose rules apply: ord, ... or your TOML file.",
 )
 _encoding_option = click.option(
     "--encoding", metavar="NAME", help="A TextGrid's encoding; without it, it is detected."
@@ -25,11 +30,11 @@ _tolerance_option = click.option(
 
 
 def _is_corpus(name: str) -> bool:
-    return "://" in name or (Path(name).expanduser() / STORE_FILE).is_file()
+    return "://" in name or (Path(name) / STORE_FILE).is_file()
 
 
 @click.command("check")
-@click.argument("paths", nargs=-1, required=True, metavar="PATH...")
+@click.argument("paths", type=PATH, nargs=-1, required=True, metavar="PATH...")
 @_importer_option
 @click.option(
     "--speech-tier",
@@ -39,8 +44,12 @@ def _is_corpus(name: str) -> bool:
 )
 @_encoding_option
 @_tolerance_option
-@click.option("--speakers", multiple=True, metavar="SHEET", help="Report who has no row in it.")
-@click.option("--annotate", metavar="FOLDER", help="Put copies with a tier of findings here.")
+@click.option(
+    "--speakers", type=PATH, multiple=True, metavar="SHEET", help="Report who has no row in it."
+)
+@click.option(
+    "--annotate", type=PATH, metavar="FOLDER", help="Put copies with a tier of findings here."
+)
 def check_command(
     paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
 ) -> None:
@@ -69,7 +78,7 @@ def check_command(
 
 
 @click.command("agreement")
-@click.argument("paths", nargs=2, metavar="A B")
+@click.argument("paths", type=PATH, nargs=2, metavar="A B")
 @click.option(
     "--tier", multiple=True, metavar="PATTERN", help="Compare only this tier. Repeatable."
 )

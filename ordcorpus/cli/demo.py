@@ -9,6 +9,8 @@ from pathlib import Path
 import click
 
 import ordcorpus.corpus
+from ordcorpus.cli.parameter_types import PATH
+from ordcorpus.cli.samples import sample_folder
 from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.store.location import Folder, locate
 
@@ -18,7 +20,7 @@ _TOUR = {
         "freq --where language=ru --limit 6"
     ),
     'A concordance: who says "я не знаю" (I don\'t know), when, and amid which words.': (
-        "kwic я не знаю --context 3 --sample 6"
+        "kwic я не знаю --context 3 --limit 6"
     ),
     'Collocates: the words that keep company with "ну" (well), ranked by logDice.': (
         "collocates ну --where language=ru --window 2 --limit 5"
@@ -33,7 +35,7 @@ _TOUR = {
 
 
 @click.command("demo")
-@click.argument("corpus", default="demo.ordc")
+@click.argument("corpus", type=PATH, default="demo.ordc")
 @click.pass_context
 def demo_command(context: click.Context, corpus: str) -> None:
     """Import the sample files, and show the main commands at work.
@@ -41,17 +43,14 @@ def demo_command(context: click.Context, corpus: str) -> None:
     CORPUS is the folder to keep the samples in: demo.ordc, unless you name another. A corpus that
     holds your own documents is refused.
     """
-    from importlib.resources import as_file, files
-
     location = locate(corpus)
     if not isinstance(location, Folder):
         raise UsageError("the demo keeps its corpus in a folder: ordcorpus demo demo.ordc")
-    with as_file(files("ordcorpus.sample_data")) as samples:
-        _refuse_own_corpus(location, samples.resolve())
-        _import_samples(ordcorpus.corpus.Corpus(location), samples)
+    _refuse_own_corpus(location, sample_folder())
+    _import_samples(ordcorpus.corpus.Corpus(location), sample_folder())
 
     # Every shell takes forward slashes, and a leading hyphen would start an option.
-    folder = re.sub("^-", "./-", Path(corpus).expanduser().as_posix())
+    folder = re.sub("^-", "./-", Path(corpus).as_posix())
     click.echo(f"The samples are in {folder}: Russian speech, and Japanese and English text.")
     click.echo("They are model-written, so their numbers say nothing about real language.")
     for explanation, command in _TOUR.items():

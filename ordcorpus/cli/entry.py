@@ -9,6 +9,7 @@ import click
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.cli.opening import opened
 from ordcorpus.cli.output import Output
+from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.errors import UsageError
 from ordcorpus.results.overwriting import protect_sources
@@ -30,6 +31,8 @@ def _run(
     if file:
         from ordcorpus.formats.word_lists import read_word_list
 
+        if not file.exists():
+            raise UsageError(f"there is no file {file}")
         if output.path:
             protect_sources(output.path, None, [file])
         listed, notes = read_word_list(file, encoding)
@@ -49,7 +52,7 @@ def _command() -> click.Command:
     parameters += [
         click.Option(
             ["--file"],
-            type=click.Path(exists=True, dir_okay=False, path_type=Path),
+            type=FILE,
             help="A list of headwords: one a line, or a column of a sheet.",
         ),
         click.Option(["--encoding"], metavar="NAME", help="That file's encoding, if not detected."),

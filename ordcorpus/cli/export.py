@@ -8,16 +8,30 @@ import click
 import ordcorpus.corpus
 from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
+from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
 from ordcorpus.hit_choice import chosen
 
 _SHARED_WITH_HITS = ("seed",)
 
 
+def _targets() -> tuple[str, ...]:
+    from ordcorpus.export.options import TARGETS
+
+    return TARGETS
+
+
+def _units() -> tuple[str, ...]:
+    from ordcorpus.export.options import UNITS
+
+    return UNITS
+
+
 @click.command("export", params=corpus_options())
-@click.argument("folder")
+@click.argument("folder", type=PATH)
 @click.option(
     "--to",
+    type=Name(_targets),
     default="original",
     show_default=True,
     metavar="FORMAT",
@@ -27,6 +41,7 @@ _SHARED_WITH_HITS = ("seed",)
 @click.option("--query", metavar="QUERY", help="Export these hits.")
 @click.option(
     "--unit",
+    type=Name(_units),
     metavar="NAME",
     help="A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
     "[default: utterances, or hits with a query]",
@@ -56,7 +71,9 @@ _SHARED_WITH_HITS = ("seed",)
 @click.option("--min-duration", type=float, metavar="SECONDS", help="Leave shorter clips out.")
 @click.option("--max-duration", type=float, metavar="SECONDS", help="Leave longer clips out.")
 @click.option("--padding", default=0.0, metavar="SECONDS", help="Add this to each side of a clip.")
-@click.option("--media", metavar="FOLDER", help="Also look for recordings in this folder.")
+@click.option(
+    "--media", type=PATH, metavar="FOLDER", help="Also look for recordings in this folder."
+)
 @click.option("--tier-name", metavar="NAME", help="The name of the hits' tier.  [default: hits]")
 @click.option(
     "--enclosing",
@@ -83,9 +100,7 @@ def export_command(
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.
     """
     output = Output.taken_from(options)
-    is_inside = output.path and output.path.resolve().is_relative_to(
-        Path(folder).expanduser().resolve()
-    )
+    is_inside = output.path and output.path.resolve().is_relative_to(Path(folder).resolve())
     if options["anonymise"] and is_inside:
         raise UsageError("the report holds the key to the pseudonyms; save it outside the dataset")
     subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)

@@ -10,10 +10,12 @@ import click
 from ordcorpus.analyses.definition import analysis_named, every_analysis
 from ordcorpus.cli.changes import copy_command, import_command, remove_command, verify_command
 from ordcorpus.cli.checks import agreement_command, check_command
+from ordcorpus.cli.completion import completion_command
 from ordcorpus.cli.demo import demo_command
 from ordcorpus.cli.entry import entry_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
+from ordcorpus.cli.samples import samples_command
 from ordcorpus.cli.service import serve_command, user_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.errors import OrdcorpusError, UsageError
@@ -102,6 +104,8 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]
         export_command,
         run_command,
         demo_command,
+        samples_command,
+        completion_command,
         serve_command,
         user_command,
         entry_command,

@@ -1,5 +1,6 @@
 """The options that every table command shares, and what they do."""
 
+import errno
 import io
 import shutil
 import sys
@@ -9,6 +10,7 @@ from typing import Any
 
 import click
 
+from ordcorpus.cli.parameter_types import FILE, PATH
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
@@ -26,7 +28,7 @@ def output_options(*, has_page: bool = False) -> list[click.Parameter]:
         ),
         click.Option(
             ["-o", "--output"],
-            type=click.Path(dir_okay=False, path_type=Path),
+            type=FILE,
             help="Save to this file. A .png, .svg or .pdf gets the plot."
             + " A .html gets the page." * has_page,
         ),
@@ -37,12 +39,12 @@ def output_options(*, has_page: bool = False) -> list[click.Parameter]:
 
 def index_option() -> click.Parameter:
     return click.Option(
-        ["--index"], metavar="FOLDER", help="Keep the corpus's index in this folder."
+        ["--index"], type=PATH, metavar="FOLDER", help="Keep the corpus's index in this folder."
     )
 
 
 def corpus_options() -> list[click.Parameter]:
-    return [click.Argument(["corpus"]), index_option()]
+    return [click.Argument(["corpus"], type=PATH), index_option()]
 
 
 def where_option() -> click.Parameter:
@@ -70,7 +72,6 @@ class Output:
         if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
             raise UsageError(f"{format} is not for a terminal; name a file with -o")
         if path:
-            path = path.expanduser()
             if not path.parent.is_dir():
                 raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
             _protect(path)
@@ -105,14 +106,24 @@ class Output:
                 advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)
                 notes.append(f"Showing {len(result):,} of {result.total:,} rows{advice}.")
         else:
-            sys.stdout.flush()
-            # Parquet and xlsx writers go back over what they wrote, which a pipe cannot.
-            buffer = io.BytesIO() if self.format in saving.BINARY_FORMATS else None
-            result.write(buffer or sys.stdout.buffer, self.format)
-            sys.stdout.buffer.write(buffer.getvalue() if buffer else b"")
-            sys.stdout.buffer.flush()
+            _pipe(result, self.format)
         for note in notes:
             click.echo(display.printable(note), err=True)
+
+
+def _pipe(result: Result, format: str) -> None:
+    # Parquet and xlsx writers go back over what they wrote, which a pipe cannot.
+    buffer = io.BytesIO() if format in saving.BINARY_FORMATS else None
+    try:
+        sys.stdout.flush()
+        result.write(buffer or sys.stdout.buffer, format)
+        sys.stdout.buffer.write(buffer.getvalue() if buffer else b"")
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # This is how Windows says that the reader, such as `more`, has left.
+        if error.errno == errno.EINVAL:
+            raise BrokenPipeError(errno.EPIPE, error.strerror) from None
+        raise
 
 
 def _protect(path: Path) -> None:

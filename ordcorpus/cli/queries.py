@@ -10,6 +10,7 @@ from ordcorpus.analyses.given_table import table
 from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
 from ordcorpus.hit_choice import chosen
 
@@ -55,7 +56,7 @@ def _arguments(analysis: Analysis, own: list[click.Parameter]) -> list[click.Par
     text = "A table's encoding, if it is not detected."
     encoding = click.Option(["--encoding"], metavar="NAME", help=text)
     if not analysis.may_take_corpus:
-        return [*own, click.Argument(["corpus"], metavar="TABLE"), encoding]
+        return [*own, click.Argument(["corpus"], type=PATH, metavar="TABLE"), encoding]
     query = click.Argument(
         ["query"],
         nargs=-1,
@@ -63,7 +64,9 @@ def _arguments(analysis: Analysis, own: list[click.Parameter]) -> list[click.Par
         metavar="QUERY" if analysis.takes_query else "[QUERY]",
     )
     return [
-        click.Argument(["corpus"], metavar="CORPUS|TABLE" if analysis.may_take_table else None),
+        click.Argument(
+            ["corpus"], type=PATH, metavar="CORPUS|TABLE" if analysis.may_take_table else None
+        ),
         *[query] * analysis.may_take_query,
         *own,
         *[encoding] * analysis.may_take_table,
@@ -78,7 +81,7 @@ def _option(parameter: Parameter) -> click.Parameter:
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)
     if parameter.is_source:
-        return click.Option([flag], metavar="PATH", help=text)
+        return click.Option([flag], type=PATH, metavar="PATH", help=text)
     if parameter.kind is list:
         metavar = parameter.help.metavar
         return click.Option([flag], multiple=True, metavar=metavar, help=f"{text} Repeatable.")
@@ -86,7 +89,7 @@ def _option(parameter: Parameter) -> click.Parameter:
         text += f" One of {', '.join(parameter.choices)}."
     return click.Option(
         [flag],
-        type=parameter.kind,
+        type=Name(lambda: parameter.choices) if parameter.choices else parameter.kind,
         default=parameter.default,
         show_default=True,
         metavar="N" if parameter.kind in (int, float) else parameter.help.metavar,

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ordcorpus.cli.output import Output, output_options
+from ordcorpus.cli.parameter_types import FILE, PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.model.resources import Resources
 
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 def _accounts_option(*, required: bool) -> Callable[[Any], Any]:
     return click.option(
         "--accounts",
-        type=click.Path(dir_okay=False, path_type=Path),
+        type=FILE,
         required=required,
         envvar="ORDCORPUS_ACCOUNTS",
         show_envvar=True,
@@ -28,12 +29,16 @@ def _accounts_option(*, required: bool) -> Callable[[Any], Any]:
 
 
 @click.command("serve")
-@click.argument("corpora", nargs=-1, required=True, metavar="CORPUS...")
+@click.argument("corpora", type=PATH, nargs=-1, required=True, metavar="CORPUS...")
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8000, if free]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @_accounts_option(required=False)
 @click.option(
-    "--media", multiple=True, metavar="[NAME=]FOLDER", help="A corpus's recordings. Repeatable."
+    "--media",
+    type=PATH,
+    multiple=True,
+    metavar="[NAME=]FOLDER",
+    help="A corpus's recordings. Repeatable.",
 )
 @click.option(
     "--time-limit",
@@ -88,7 +93,11 @@ def _group(accounts: Path, *, create: bool = False) -> "Group":
 def _password() -> str:
     if sys.stdin.isatty():
         return click.prompt("Password", hide_input=True, confirmation_prompt=True, err=True)
-    return sys.stdin.readline().rstrip("\r\n")
+    # Windows would decode a pipe by a code page, and so set a password that nobody typed.
+    try:
+        return sys.stdin.buffer.readline().decode("utf-8-sig").rstrip("\r\n")
+    except UnicodeDecodeError:
+        raise UsageError("a password from a pipe must be in UTF-8; or type it when asked") from None
 
 
 @user_command.command("add")

@@ -9,14 +9,21 @@ from ordcorpus import studies
 from ordcorpus.analyses.given_table import table
 from ordcorpus.cli.opening import opened, resource_options
 from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
+
+
+def _study_names() -> list[str]:
+    from ordcorpus.studies.study import shipped_studies
+
+    return shipped_studies()
 
 
 @click.command(
     "run", params=[where_option(), *resource_options(), index_option(), *output_options()]
 )
-@click.argument("name", required=False)
-@click.argument("corpus", required=False, metavar="[CORPUS|TABLE]")
+@click.argument("name", type=Name(_study_names, or_file=True), required=False)
+@click.argument("corpus", type=PATH, required=False, metavar="[CORPUS|TABLE]")
 @click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
 @click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
 @click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")

@@ -1,0 +1,51 @@
+"""Types of arguments and options, which tell a shell what to offer on Tab."""
+
+import sys
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import click
+from click.shell_completion import CompletionItem
+
+from ordcorpus.model.paths import user_path
+
+_ON_WINDOWS = sys.platform == "win32"
+
+
+class _PathName(click.Path):
+    """A file, a folder or a pattern, or for a corpus a URL. The library checks what it names."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        if _ON_WINDOWS and '"' in str(value) and "://" not in str(value):
+            # PowerShell's own Tab ends a folder so, and Windows reads \" as a quote to keep.
+            self.fail("a path in quotes must not end in \\; take that last \\ out", param, ctx)
+        name = str(user_path(value)) if str(value).startswith("~") else value
+        return super().convert(name, param, ctx)
+
+
+class Name(click.types.StringParamType):
+    """Any text, since the library takes several spellings and explains a wrong one.
+
+    With `or_file`, what starts none of the `names` is completed as a path.
+    """
+
+    def __init__(self, names: Callable[[], Iterable[str]], *, or_file: bool = False) -> None:
+        self._names, self._or_file = names, or_file
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        fitting = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
+        return fitting or [CompletionItem(incomplete, type="file")] * self._or_file
+
+
+def _importers() -> list[str]:
+    from ordcorpus.ingest.importer import shipped_importers
+
+    return shipped_importers()
+
+
+PATH = _PathName(readable=False)
+FILE = _PathName(readable=False, dir_okay=False, path_type=Path)
+IMPORTER = Name(_importers, or_file=True)
