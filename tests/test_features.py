@@ -290,3 +290,15 @@ def test_a_gap_or_a_typo_among_numbers_is_named():
         own_table({"poem": list("abc"), "x": [1, None, 2]})
     with pytest.raises(UsageError, match='"x" holds numbers, but "2o" in row 3'):
         own_table({"poem": list("abc"), "x": ["1", "2", "2o"], "y": [1, 2, 3]})
+
+
+def test_an_editors_dots_and_apostrophes_make_no_other_word(tmp_path):
+    corpus = made(tmp_path, {"old": "Все еще don't, все.", "new": "Всё ещё don’t, все."})
+    expected = Counter({"все": 2, "еще": 1, "don't": 1})
+    assert counts_in(corpus.features(counts=True)) == [expected, expected]
+    named = corpus.features(feature=["всё", "*ё", "ещё don’t"], counts=True)
+    assert counts_in(named) == [{"все": 2, "*е": 3, "еще don't": 1}] * 2
+    assert any("ё is read as е" in note for note in named.notes)
+    first, second = counts_in(corpus.features(characters=2, counts=True))
+    assert first == second
+    assert counts_in(corpus.features(by="word", culling=0, counts=True))[0]["Всё"] == 1

@@ -73,7 +73,7 @@ class Extraction:
             return Words(rows, by, all_tokens=recipe.all_tokens, replacements=own)
 
         self._words_by, self.words = words, words(recipe.by)
-        self.notes += (*rows.notes, *self.words.items.notes())
+        self.notes += (*rows.notes, *self.words.notes())
 
     @cached_property
     def texts(self) -> Texts:

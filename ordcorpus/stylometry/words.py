@@ -16,6 +16,8 @@ from ordcorpus.model.values import composed
 from ordcorpus.stylometry.rows import Rows, Share
 
 SPELLINGS = ("lc", "word", "lemma")
+# Otherwise the commonest words would tell editions apart, and not authors.
+_EDITORS_CHOICES = {"ё": "е", "’": "'"}
 
 
 class Words:
@@ -31,19 +33,34 @@ class Words:
     ) -> None:
         self.rows, self.by = rows, by
         self.items = Items(rows.selection, by, all_tokens=all_tokens)
+        self._plainer = _EDITORS_CHOICES if by == "lc" else {}
         self._replacements = {
             self.normal(a): self.normal(b) for a, b in (replacements or {}).items()
         }
 
     def normal(self, typed: str) -> str:
-        return fold_case(typed) if self.by == "lc" else composed(typed)
+        spelled = fold_case(typed) if self.by == "lc" else composed(typed)
+        return spelled.translate(str.maketrans(self._plainer))
+
+    def notes(self) -> list[str]:
+        said = ", and ".join(f"{mark} is read as {self._plainer[mark]}" for mark in self._marks)
+        note = f"Since editions differ, {said}; --by word keeps the spelling."
+        return [*self.items.notes(), *[note] * bool(said)]
+
+    @cached_property
+    def _marks(self) -> list[str]:
+        """Those of the editors' choices that the corpus has."""
+        values = self.items.vocabulary.values
+        return [mark for mark in self._plainer if pc.any(pc.match_substring(values, mark)).as_py()]
 
     @cached_property
     def _replaced(self) -> tuple[pa.Array, Ints | None]:
         vocabulary = self.items.vocabulary
         values = vocabulary.values.take(vocabulary.order)
-        if not self._replacements:
+        if not (self._replacements or self._marks):
             return values, None
+        for mark in self._marks:
+            values = pc.replace_substring(values, mark, self._plainer[mark])
         places = pc.index_in(values, strings(list(self._replacements)))
         replaced = pc.coalesce(strings(list(self._replacements.values())).take(places), values)
         values = replaced.unique().sort()
