@@ -66,6 +66,13 @@ def test_the_bars_run_from_the_neutral_middle_towards_either_pole(write):
     assert [text.get_text() for text in axes.texts] == ["1.00", "4.00", "no score"]
 
 
+def test_pseudowords_are_drawn_by_their_scores_on_the_profiles_first_scale(write):
+    ratings = ordcorpus.table(write("ratings.csv", RATINGS))
+    found = ratings.pseudowords(profile=["good=2", "large=1"], number=3)
+    [axes] = found.plot().axes
+    assert [3 + bar.get_width() for bar in axes.containers[0]] == pytest.approx(rows(found, "good"))
+
+
 def test_a_text_is_the_mean_of_the_words_that_have_scores(tmp_path, write):
     corpus = ordcorpus.open(tmp_path / "texts.ordc", create=True)
     corpus.add([write("a.txt", "Мяч, мяч, ма́ма, кот, cat."), write("b.txt", "cat")])
@@ -74,9 +81,8 @@ def test_a_text_is_the_mean_of_the_words_that_have_scores(tmp_path, write):
         ("a", 5, 3, pytest.approx((2 * 96 / 21 + 29 / 19) / 3)),
         ("b", 1, 0, None),
     ]
-    assert (
-        "No score for 3 words: they are not Russian, or need a rating of о, к, т." in result.notes
-    )
+    cause = "they are not single Russian words, or need a rating of о, к, т"
+    assert f"No score for 3 words: {cause}." in result.notes
 
 
 def test_ratings_as_russian_excel_saves_them(write):

@@ -115,7 +115,8 @@ def _notes(scored: Scored, uses: Ints) -> list[str]:
     unscored, notes = np.isnan(scored.scores[:, 0]), []
     if lost := int(uses[unscored].sum()):
         lacking = f", or need a rating of {listing(scored.unrated)}" * bool(scored.unrated)
-        notes.append(f"No score for {counted(lost, 'word')}: they are not Russian{lacking}.")
+        cause = f"they are not single Russian words{lacking}"
+        notes.append(f"No score for {counted(lost, 'word')}: {cause}.")
     if unstressed := int(uses[~unscored & ~scored.has_stress].sum()):
         notes.append(
             f"Scored with no vowel stressed: {counted(unstressed, 'word')}. "

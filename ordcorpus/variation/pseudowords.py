@@ -12,8 +12,8 @@ from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import Floats, Ints, strings
 from ordcorpus.model.values import as_number
-from ordcorpus.results.result import Chart, Result
 from ordcorpus.variation.columns import origin
+from ordcorpus.variation.phonosemantics import SoundScores
 from ordcorpus.variation.sound_letters import (
     ACUTE,
     HIGHEST,
@@ -41,7 +41,7 @@ def pseudowords(
     syllables: Annotated[int, Help("The length of each word.", least=1, most=8)] = 3,
     number: Annotated[int, Help("How many words to give.", least=1, most=1000)] = 20,
     seed: Annotated[int, Help("Another seed gives other words.")] = 0,
-) -> Result:
+) -> SoundScores:
     """Invent words of open syllables whose scores, by your TABLE of ratings, fit a profile."""
     rated = Ratings.of(ratings)
     scales, aims = _aims(rated, profile)
@@ -75,9 +75,7 @@ def pseudowords(
     columns = {"word": strings(words).take(best), "distance": distances[best]}
     names = [rated.scales[scale] for scale in scales]
     columns |= {n + "_score" * (n in columns): scores[best, i] for i, n in enumerate(names)}
-    return Result(
-        pa.table(columns), chart=Chart(("word",), "distance", "distance from the profile")
-    )
+    return SoundScores(pa.table(columns), plotted_scale=list(columns)[2])
 
 
 def _aims(rated: Ratings, profile: Sequence[str]) -> tuple[list[int], Floats]:
