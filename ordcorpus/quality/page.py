@@ -30,8 +30,8 @@ _KINDS = {
 _ADVICE = {
     "duplicate": "They inflate frequencies and collocations. Delete the copies that are accidents.",
     "foreign": "They add types and hapaxes. Remove them unless they belong to your material.",
-    "markup": "Tags are counted as words. Import with --as html, or clean the files.",
-    "encoding": "Mend them, or import the original files with the right --encoding.",
+    "markup": "Tags are counted as words. Import with <code>--as html</code>, or clean the files.",
+    "encoding": "Mend them, or import the original files with the right <code>--encoding</code>.",
 }
 
 
