@@ -205,6 +205,13 @@ def test_a_misspelling_that_recurs_does_not_pass_for_a_word(book):
     assert np.mean([abs(judged(Passage.of(copy.text)).percent - 6) for copy in copies]) < 1.25
 
 
+@pytest.mark.parametrize("name", ["gogol_shinel", "chekhov_v_ovrage", "tolstoy_dva_gusara"])
+def test_short_russian_words_are_no_misspellings_of_each_other(real_corpora, name):
+    found = judged(Passage.of((real_corpora / f"ru/prose/{name}.txt").read_text("utf-8")))
+    assert not {"она", "ее", "под", "ты"} & set(found.columns["word"].to_pylist())
+    assert found.percent < 0.3
+
+
 def test_pages_of_single_slips_are_not_doubled_like_a_scan(prose):
     pages = [" ".join(prose["en"][at : at + 300]) for at in range(0, 45_000, 300)]
     shapes = dict(zip("oeltnas", "0c1fuo5", strict=True))

@@ -16,13 +16,15 @@ _DOUBT = 1.0
 """In log odds. An inflected form may well share its neighbours too."""
 _WITH_A_HABIT = (0.2, 0.3)
 """From chance to certainty: the share of the commonest words that have such a companion."""
+_SURE, _WITH_A_SURE_ONE = 2.0, (0.25, 0.35)
+"""In a short Russian text, он has она and по has под, but few such pairs reach these log odds."""
 
 
 def habit_chances(evidence: Evidence, sources: Ints, suspected: Mask) -> Floats:
     """For each type, the chance that it is a habitual misspelling of its source, unless that is -1.
 
     Any text has a few such pairs, so they count only if many of its commonest words have one
-    that is not `suspected` already.
+    that is not `suspected` already, and many have a sure one.
     """
     frequencies = evidence.frequencies
     asked = (sources >= 0) & (frequencies >= _LEAST_FREQUENCY)
@@ -30,8 +32,15 @@ def habit_chances(evidence: Evidence, sources: Ints, suspected: Mask) -> Floats:
     left, right = (_log_odds(evidence, sources, asked, side) for side in (1, -1))
     odds = np.where(asked, left + right - _DOUBT, -np.inf)
     commonest = np.argsort(-frequencies, kind="stable")[:_COMMONEST]
-    affected = np.isin(commonest, sources[(odds > 0) & ~suspected])
-    return np.interp(affected.mean(), _WITH_A_HABIT, (0, 1)) * (0.5 + 0.5 * np.tanh(odds / 2))
+
+    def widespread(companions: Mask, shares: tuple[float, float]) -> float:
+        return float(np.interp(np.isin(commonest, sources[companions]).mean(), shares, (0, 1)))
+
+    belief = min(
+        widespread((odds > 0) & ~suspected, _WITH_A_HABIT),
+        widespread(odds > _SURE, _WITH_A_SURE_ONE),
+    )
+    return belief * (0.5 + 0.5 * np.tanh(odds / 2))
 
 
 def _log_odds(evidence: Evidence, sources: Ints, asked: Mask, side: int) -> Floats:
