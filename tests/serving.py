@@ -49,7 +49,7 @@ class Running:
 
 
 @contextmanager
-def serving(*targets, media=(), accounts=None, token="the-one-user's-token", **limits):
+def serving(*targets, media=(), accounts=None, token="the-one-user's-token", warm=False, **limits):
     """`accounts` is a file to make, with a user for each role in every corpus."""
     corpora = served_corpora(list(map(str, targets)), list(map(str, media)))
     tokens = {}
@@ -61,7 +61,7 @@ def serving(*targets, media=(), accounts=None, token="the-one-user's-token", **l
             for corpus in corpora:
                 group.set_role(name, corpus, role)
     settings = Settings(corpora, None if accounts else token, accounts, Limits(**limits))
-    app = create_app(settings)
+    app = create_app(settings, warm=warm)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)

@@ -89,12 +89,15 @@ CASES = {
     "vocabulary": Case(),
     "word-lengths": Case({"unit": "letters", "types": True}),
 }
-NOT_SERVED = {"sql", "accuracy", "phonosemantics"}
+WITH_FILES = {
+    "accuracy": ("gold", "ordS03-02.txt", "ну вот чай готов а торт"),
+    "phonosemantics": ("ratings", "ratings.csv", _RATINGS),
+}
 
 
 def test_every_analysis_has_a_case():
     assert served_analyses().keys() == CASES.keys()
-    assert {own.command for own in every_analysis().values()} == {*CASES, *NOT_SERVED}
+    assert {own.command for own in every_analysis().values()} == {*CASES, *WITH_FILES, "sql"}
 
 
 @pytest.fixture(scope="module")
@@ -166,6 +169,21 @@ def test_three_ways_give_one_table(command, folder, client, run, write):
         rows[0]["value"] = "speech"
     assert answer.json()["rows"] == rows
     assert (answer.json()["total"], answer.json()["tables"]) == (result.total, [*result.tables])
+
+
+@pytest.mark.parametrize("command", WITH_FILES)
+def test_an_upload_stands_for_the_file_that_an_analysis_needs(command, folder, client, run, write):
+    option, name, text = WITH_FILES[command]
+    subject, path, where = folder / "speech.ordc", write(name, text), "document=ordS03-02"
+    address, files = f"/api/speech/{command}", {"file": (name, text)}
+    answer = client.post(address, params={"where": where}, files=files)
+    rows = written(getattr(ordcorpus.open(subject).where(where), command)(**{option: path}))
+    given = [path] if command == "accuracy" else [f"--{option}", path]
+    printed = run(command, subject, *given, "--where", where, "--format", "json")
+    assert len(rows) == 1 and answer.json()["rows"] == json.loads(printed.stdout) == rows
+    assert answer.json()["provenance"][option] == name and "ordcorpus-" not in answer.text
+    assert "unknown option" in client.post(address, params={option: str(path)}, files=files).text
+    assert "needs a file" in client.get(address, params={option: str(path)}).text
 
 
 def test_a_study_with_a_subcorpus_gives_one_table(folder, client, run):

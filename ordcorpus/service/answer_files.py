@@ -9,12 +9,6 @@ from ordcorpus import studies
 from ordcorpus.corpus import Corpus
 from ordcorpus.results.result import BARS, MOST_BARS, Result
 from ordcorpus.results.saving import PICTURES
-from ordcorpus.service.calls import Call
-
-
-def rehearse(corpus: Corpus) -> None:
-    """A first concordance loads the grammar and maps the index, which no user should wait for."""
-    Call.of("kwic", [("query", '"a"'), ("limit", "1")]).result(corpus)
 
 
 def shipped_studies(corpus: Corpus) -> Result:

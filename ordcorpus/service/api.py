@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
-from fastapi.responses import JSONResponse
+from fastapi.responses import FileResponse, JSONResponse
 
 from ordcorpus.errors import UsageError
 from ordcorpus.service.access import (
@@ -20,8 +20,17 @@ from ordcorpus.service.access import (
 )
 from ordcorpus.service.answer_files import shipped_studies
 from ordcorpus.service.answers import FORMAT, answer
-from ordcorpus.service.calls import STUDY, Call, served_analyses
+from ordcorpus.service.calls import (
+    DOCUMENT,
+    STUDY,
+    WHERE,
+    WITH_A_FILE,
+    Call,
+    served_analyses,
+    values_of,
+)
 from ordcorpus.service.corrections import checked, imported
+from ordcorpus.service.holdings import checked_corpus, zipped_files
 from ordcorpus.service.openapi import description
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.users import Group, Role, user_name
@@ -34,7 +43,7 @@ def contents(request: Request, user: CurrentUser) -> dict[str, Any]:
     return {
         "user": user.name,
         "corpora": {name: str(role) for name, role in corpora_of(request, user).items()},
-        "commands": sorted([*served_analyses(), STUDY]),
+        "commands": sorted([*served_analyses(), *WITH_A_FILE, STUDY]),
     }
 
 
@@ -75,6 +84,23 @@ async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
     make = partial(checked, served=visit.served, uploads=[await saved(own, folder) for own in file])
     return await answer(visit, make, folder, "check", format)
+
+
+@router.get("/{corpus}/check")
+async def check_corpus(visit: Reading, folder: Scratch) -> Response:
+    format, rest = _format_and_rest(visit.request.query_params.multi_items())
+    where = values_of([WHERE], rest).get("where", ())
+    make = partial(checked_corpus, served=visit.served, where=where)
+    return await answer(visit, make, folder, "check", format)
+
+
+@router.get("/{corpus}/export")
+async def export_files(visit: Annotating, folder: Scratch) -> Response:
+    given = values_of([WHERE, DOCUMENT], visit.request.query_params.multi_items())
+    where, documents = given.get("where", ()), given.get("document", ())
+    path = await visit.run(zipped_files, where, documents, folder)
+    name = documents[0].rpartition("/")[2] if len(documents) == 1 else f"{visit.name}-files"
+    return FileResponse(path, media_type="application/zip", filename=f"{name}.zip")
 
 
 @router.post("/{corpus}/import")

@@ -1,7 +1,11 @@
 """The application: the API and the pages, behind one guard."""
 
+import asyncio
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from urllib.parse import urlencode
 
 from fastapi import Depends, FastAPI, Request, Response
@@ -12,14 +16,14 @@ from starlette.exceptions import HTTPException
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, UsageError, log
 from ordcorpus.service import api, login, pages
 from ordcorpus.service.access import Service
-from ordcorpus.service.answer_files import rehearse
 from ordcorpus.service.guard import Guard, refuse_cross_site
 from ordcorpus.service.pages.rendering import error_page
 from ordcorpus.service.pool import Pool
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.settings import Settings
 from ordcorpus.service.users import Group, Owner
-from ordcorpus.service.worker import FAILED, Job
+from ordcorpus.service.warming import keep_origins, warm_up
+from ordcorpus.service.worker import FAILED
 
 
 def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
@@ -31,15 +35,23 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
         users = Owner(settings.token, settings.corpora)
     else:
         raise UsageError("the service needs a token or accounts")
-    pool = Pool(settings.limits)
+    pool, shelves = Pool(settings.limits), TemporaryDirectory(prefix="ordcorpus-")
+    corpora = {
+        name: replace(served, shelf=Path(shelves.name, str(number)))
+        for number, (name, served) in enumerate(settings.corpora.items())
+    }
+    settings = replace(settings, corpora=corpora)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        if warm:
-            memory, corpora = settings.limits.memory, settings.corpora.values()
-            await pool.warm_up([Job(served, memory, rehearse, ()) for served in corpora])
-        yield
-        await pool.close()
+        with shelves:
+            if warm:
+                await warm_up(pool, settings)
+                keeping = asyncio.create_task(keep_origins(pool, settings))
+            yield
+            if warm:
+                keeping.cancel()
+            await pool.close()
 
     # FastAPI's own reference pages load their scripts from another site.
     app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])

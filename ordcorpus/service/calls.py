@@ -19,8 +19,9 @@ from ordcorpus.service.refusals import Refusal
 from ordcorpus.studies.study import load_study, shipped_studies
 
 STUDY = "run"
-# One runs a statement, and the other can do nothing without a file of ratings.
-_NOT_SERVED = ("sql", "phonosemantics")
+WITH_A_FILE = {"accuracy": "gold", "phonosemantics": "ratings"}
+"""The analyses of a corpus that need a file too, and the option that an upload stands for."""
+_NOT_SERVED = ("sql", *WITH_A_FILE)
 _ONLY_WITH_A_FILE = {"keywords": ("reference_size", "encoding")}
 _MOST_VALUES = 200
 
@@ -35,6 +36,7 @@ def _key(flag: str) -> str:
 
 QUERY = _shared("query", str, "Plain words, or CQL.")
 WHERE = _shared("where", list, "Keep to a subcorpus: FIELD=VALUE, or !=, <, <=, > and >=.")
+DOCUMENT = _shared("document", list, "Keep to the document of exactly this name.")
 LIMIT = _shared("limit", int, "Give only so many rows.")
 OFFSET = _shared("offset", int, "Leave out so many rows at the start.")
 TABLE = _shared("table", str, "Give this side table instead.")
@@ -63,6 +65,8 @@ def served_analysis(command: str) -> Analysis:
     if (found := analysis_named(command)) is None:
         advice = suggestion(command, served_analyses())
         raise Refusal(404, f'there is no analysis "{command}". {advice}')
+    if found.name in WITH_A_FILE:
+        raise UsageError(f"{found.command} needs a file: POST it as the form's file")
     if not _is_served(found):
         raise Refusal(404, f"{found.command} is only for the command line and Python")
     return found
@@ -70,7 +74,7 @@ def served_analysis(command: str) -> Analysis:
 
 def own_parameters(analysis: Analysis) -> list[Parameter]:
     """Those that a client may set. None of them names anything for the server to open."""
-    if not _is_served(analysis):
+    if not _is_served(analysis) and analysis.name not in WITH_A_FILE:
         return []
     hidden = ("limit", *_ONLY_WITH_A_FILE.get(analysis.name, ()))
     return [own for own in analysis.parameters if not own.is_source and own.name not in hidden]
@@ -100,7 +104,8 @@ def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Paramet
     subject = [WHERE, *[QUERY, *ON_HITS] * analysis.may_take_query]
     own = own_parameters(analysis)
     taken = {parameter.name for parameter in own}
-    shared = [*([ENCODING] if uploaded else subject), LIMIT, OFFSET, TABLE, THEN]
+    is_table = uploaded and analysis.name not in WITH_A_FILE
+    shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
     return [*own, *(parameter for parameter in shared if parameter.name not in taken)]
 
 
@@ -125,18 +130,16 @@ class Call:
     def of(
         cls, command: str, items: Iterable[tuple[str, str]], *, upload: Path | None = None
     ) -> "Call":
-        """Empty values, which forms send for empty fields, count as not given."""
-        given: defaultdict[str, list[str]] = defaultdict(list)
-        for name, text in items:
-            if text.strip():
-                given[name.replace("-", "_")].append(text)
+        given = _given(items)
         if command == STUDY:
             study = _values([_shared("name", str, "")], {"name": given.pop("name", [""])})["name"]
             own = study_parameters(study)
             allowed = [*own, *ON_STUDIES]
         else:
-            analysis = served_analysis(command)
-            _check_subject(analysis, "query" in given, upload)
+            if upload and command in WITH_A_FILE:
+                analysis = _defined(command)
+            else:
+                _check_subject(analysis := served_analysis(command), "query" in given, upload)
             command, own = analysis.command, own_parameters(analysis)
             allowed = parameters_of(analysis, uploaded=bool(upload))
         later = [_later_step(name, given) for name in given.pop("then", ())]
@@ -153,7 +156,7 @@ class Call:
         """The subcorpus or, if there is a query, its hits."""
         subcorpus = corpus.where(*self.shared["where"]) if "where" in self.shared else corpus
         first = self.steps[0]
-        own = [] if first.command == STUDY else served_analysis(first.command).parameters
+        own = [] if first.command == STUDY else _defined(first.command).parameters
         # An analysis's own seed is that of the sample too.
         options = {p.name: first.options.get(p.name, p.default) for p in own}
         taken = list(options)
@@ -165,7 +168,8 @@ class Call:
         limit, offset, side = (self.shared.get(name) for name in ("limit", "offset", "table"))
         end = None if limit is None else min(limit + (offset or 0), 2**62)
         found: Any
-        if self.upload:
+        source = {WITH_A_FILE[self.command]: self.upload} if self.command in WITH_A_FILE else {}
+        if self.upload and not source:
             found = table(self.upload, encoding=self.shared.get("encoding"))
             found = replace(found, provenance={"file": self.upload.name})
         else:
@@ -174,13 +178,34 @@ class Call:
             if step.command == STUDY:
                 found = studies.run(found, **step.options)
                 continue
-            analysis, options = served_analysis(step.command), dict(step.options)
+            analysis, options = _defined(step.command), dict(step.options)
+            options |= source if step is self.steps[0] else {}
             may_stop_early = step is self.steps[-1] and not side
             if may_stop_early and any(own.name == "limit" for own in analysis.parameters):
                 options["limit"] = end
             found = analysis.method(found.side(step.input) if step.input else found, **options)
+            if source and self.upload:
+                named = dict.fromkeys(source, self.upload.name)
+                found = replace(found, provenance={**found.provenance, **named})
         result: Result = (found.side(side) if side else found).head(end)
         return replace(result, table=result.table[offset:]) if offset else result
+
+
+def _defined(command: str) -> Analysis:
+    return analysis_named(command) or served_analysis(command)
+
+
+def _given(items: Iterable[tuple[str, str]]) -> defaultdict[str, list[str]]:
+    """Empty values, which forms send for empty fields, count as not given."""
+    given: defaultdict[str, list[str]] = defaultdict(list)
+    for name, text in items:
+        if text.strip():
+            given[name.replace("-", "_")].append(text)
+    return given
+
+
+def values_of(parameters: Sequence[Parameter], items: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    return _values(parameters, _given(items))
 
 
 def _check_subject(analysis: Analysis, has_query: bool, upload: Path | None) -> None:

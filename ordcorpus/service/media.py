@@ -1,16 +1,16 @@
 """Which recordings the service may open. A link inside a file reaches nothing else."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
-from ordcorpus.export.stored import Archive, Recordings, archive_of
 from ordcorpus.formats.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
 from ordcorpus.model.values import composed
+from ordcorpus.service.origins import Origins, origins
 from ordcorpus.service.settings import Served
 
 _CORRECTED = "ordcorpus-corrected"
@@ -48,31 +48,47 @@ def within_reach(
     return confined(lambda path: path.parent == beside, folders)
 
 
+def within_reach_of_all(
+    served: Served, homes: Iterable[Path | None]
+) -> AbstractContextManager[None]:
+    if served.media:
+        return within_reach(served, None, is_upload=False)
+    folders = {home.resolve() for home in set(homes) if home}
+    return confined(lambda path: path.parent in folders)
+
+
 def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | None:
-    with archive_of(corpus._subject()) as archive:
-        if document in archive.transcripts:
-            home = home_of(archive.source_of[document].files[0].path)
-            with suppress(SourceError), within_reach(served, home, is_upload=False):
-                return Recordings(archive, served.media).of(document)
+    known = origins(corpus, served)
+    if document not in known:
+        return None
+    [path, *_], _, links = known[document]
+    folders = []
+    if served.media:
+        # With two transcripts of one name, a recording of that name may be the other's.
+        stem = path.stem.casefold()
+        is_unique = sum(own.paths[0].stem.casefold() == stem for own in known.values()) == 1
+        folders = [served.media / path.parent.name, *[served.media] * is_unique]
+    with suppress(SourceError), within_reach(served, home_of(path), is_upload=False):
+        return find_recording(path, links, folders)
     return None
 
 
 def recording_for_upload(
-    corpus: Corpus, served: Served, upload: Path, links: Sequence[Media]
+    known: Origins, served: Served, upload: Path, links: Sequence[Media]
 ) -> Recording | None:
-    with archive_of(corpus._subject()) as archive:
-        home = home_for_upload(archive, upload)
-    with suppress(SourceError), within_reach(served, home, is_upload=True):
+    with (
+        suppress(SourceError),
+        within_reach(served, home_for_upload(known, upload), is_upload=True),
+    ):
         return find_recording(upload, links)
     return None
 
 
-def namesakes(archive: Archive, upload: Path) -> list[str]:
+def namesakes(known: Origins, upload: Path) -> list[str]:
     """The documents whose files are called like an upload."""
-    sources = ((name, archive.source_of[name]) for name in sorted(archive.transcripts))
-    return [name for name, own in sources if composed(own.files[0].path.stem) == upload.stem]
+    return [name for name, own in known.items() if composed(own.paths[0].stem) == upload.stem]
 
 
-def home_for_upload(archive: Archive, upload: Path) -> Path | None:
-    found = namesakes(archive, upload)
-    return home_of(archive.source_of[found[0]].files[0].path) if len(found) == 1 else None
+def home_for_upload(known: Origins, upload: Path) -> Path | None:
+    found = namesakes(known, upload)
+    return home_of(known[found[0]].paths[0]) if len(found) == 1 else None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ordcorpus.analyses.definition import Analysis, Help, Parameter
+from ordcorpus.analyses.definition import Analysis, Help, Parameter, every_analysis
 from ordcorpus.service import calls
 from ordcorpus.service.answers import FORMAT, MEDIA_TYPES
 from ordcorpus.service.users import Role
@@ -50,6 +50,7 @@ def description(corpora: Sequence[str]) -> _Json:
     corpus["schema"] = _TEXT | ({"enum": list(corpora)} if corpora else {})
     on_corpus = {
         **{command: _operations(own) for command, own in calls.served_analyses().items()},
+        **{command: {"post": _operation_with_a_file(command)} for command in calls.WITH_A_FILE},
         calls.STUDY: {"get": _study_operation()},
         **_file_operations(),
         "roles": _role_operations(),
@@ -107,7 +108,12 @@ def _table_operation(
     rows = {"type": "array", "description": "With format=json, the rows alone."}
     content: _Json = {media_type: {} for media_type in MEDIA_TYPES.values()}
     content |= _json({"oneOf": [_reference("schemas/Table"), rows]})
-    described = [
+    described = _in_query([*parameters, FORMAT], needs_query)
+    return _operation(name, text, content) | {"parameters": described}
+
+
+def _in_query(parameters: Sequence[Parameter], needs_query: bool = False) -> list[_Json]:
+    return [
         {
             "name": own.name,
             "in": "query",
@@ -115,9 +121,8 @@ def _table_operation(
             "required": own.required or (needs_query and own is calls.QUERY),
             "schema": _schema(own),
         }
-        for own in (*parameters, FORMAT)
+        for own in parameters
     ]
-    return _operation(name, text, content) | {"parameters": described}
 
 
 def _operations(analysis: Analysis) -> _Json:
@@ -130,6 +135,14 @@ def _operations(analysis: Analysis) -> _Json:
         upload = _body("multipart/form-data", file=_FILE)
         operations["post"] = _table_operation(f"{name}_of_table", text, parameters) | upload
     return operations
+
+
+def _operation_with_a_file(command: str) -> _Json:
+    analysis = every_analysis()[command]
+    file = _FILE | {"description": f"The {calls.WITH_A_FILE[command]} file."}
+    upload = _body("multipart/form-data", file=file)
+    parameters = calls.parameters_of(analysis, uploaded=True)
+    return _table_operation(command, analysis.description, parameters) | upload
 
 
 def _study_operation() -> _Json:
@@ -153,8 +166,13 @@ def _file_operations() -> _Json:
     report = _object(
         rows={"type": "array"}, total={"type": "integer"}, provenance={"type": "object"}
     )
+    export = _operation("export", "The imported ELAN and Praat files.", {"application/zip": {}})
     return {
-        "check": {"post": _table_operation("check", f"Check {what}", []) | files},
+        "check": {
+            "get": _table_operation("check_corpus", "Check the imported files.", [calls.WHERE]),
+            "post": _table_operation("check", f"Check {what}", []) | files,
+        },
+        "export": {"get": export | {"parameters": _in_query([calls.WHERE, calls.DOCUMENT])}},
         "import": {"post": _operation("import", f"Import {what}", _json(report)) | files},
     }
 

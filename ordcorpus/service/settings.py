@@ -38,6 +38,8 @@ class Served:
     name: str
     location: Location
     media: Path | None = None
+    shelf: Path | None = None
+    """A file in which the workers share what they have read from the store."""
 
     @classmethod
     def at(cls, target: str) -> "Served":

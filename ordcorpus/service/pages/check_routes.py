@@ -1,14 +1,17 @@
 """The page on which an annotator checks a file, and imports it."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
-from ordcorpus.service import corrections
+from ordcorpus.service import corrections, holdings
 from ordcorpus.service.access import Annotating, Reading, Scratch, Visit
+from ordcorpus.service.api import export_files
 from ordcorpus.service.pages.address import Address
+from ordcorpus.service.pages.analysis_routes import as_file
 from ordcorpus.service.pages.findings import findings
 from ordcorpus.service.pages.rendering import corpus_page
 from ordcorpus.service.refusals import Refusal
@@ -21,6 +24,15 @@ router = APIRouter()
 @router.get("/corpus/{corpus}/checks")
 async def checks_page(visit: Reading) -> Response:
     return _page(visit)
+
+
+@router.get("/corpus/{corpus}/checks/corpus")
+async def check_corpus(visit: Reading, folder: Scratch, format: str = "page") -> Response:
+    make = partial(holdings.checked_corpus, served=visit.served, where=())
+    return await as_file(visit, make, folder, "check", format)
+
+
+router.get("/corpus/{corpus}/files")(export_files)
 
 
 @router.post("/corpus/{corpus}/checks")

@@ -12,9 +12,9 @@ from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.sources import read_as_it_stands
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
-from ordcorpus.export.stored import archive_of
 from ordcorpus.model.document import Document
 from ordcorpus.service import corrections, media
+from ordcorpus.service.origins import origins
 from ordcorpus.service.pages.results import described
 from ordcorpus.service.pages.timeline import LATEST, Box, Item, View, tiers_of, waveform
 from ordcorpus.service.settings import Served
@@ -50,17 +50,17 @@ class Findings:
 def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bool) -> Findings:
     folder = uploads[0].parent.with_name("copies")
     report = corrections.checked(corpus, served, uploads, folder)
-    with archive_of(corpus._subject()) as archive:
-        encoding = corrections.rules_for(archive, uploads[0]).encoding
-        namesakes = media.namesakes(archive, uploads[0])
+    known = origins(corpus, served)
+    encoding = corrections.rules_for(known, uploads[0]).encoding
+    namesakes = media.namesakes(known, uploads[0])
     documents: dict[str, Document] = {}
-    for path in uploads:
+    for path in report.inputs:
         # The report has a finding for a file that cannot be read.
         with suppress(SourceError):
             documents[path.name] = read_as_it_stands(path.read_bytes(), path, encoding)
     tiers = {name: tiers_of(document) for name, document in documents.items()}
     links = [link for document in documents.values() for link in document.media]
-    recording = may_listen and media.recording_for_upload(corpus, served, uploads[0], links)
+    recording = may_listen and media.recording_for_upload(known, served, uploads[0], links)
 
     def placed(finding: Finding) -> Placed:
         times = [time for time in (finding.start, finding.end) if time is not None]
@@ -80,7 +80,7 @@ def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bo
     copies = (folder / path.name for path in uploads)
     return Findings(
         [path.name for path in uploads],
-        report.notes[0],
+        " ".join(report.notes),
         report.total,
         not report.ok,
         shown,

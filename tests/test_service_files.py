@@ -1,0 +1,102 @@
+"""The ELAN and Praat files of a served corpus: corrected, checked, handed out and heard."""
+
+import io
+import pickle
+import zipfile
+
+import pytest
+from lxml import html
+
+import ordcorpus
+from ordcorpus.index.publishing import writing
+from tests.serving import SAMPLES, serving, speech_corpus
+from tests.test_service_limits import until
+
+ORD = SAMPLES / "ord"
+EPISODE = (ORD / "ordS03-02.eaf").read_text("utf-8")
+GRID = (ORD / "ordS03-02.TextGrid").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return speech_corpus(tmp_path_factory.mktemp("files")).parent
+
+
+@pytest.fixture(scope="module")
+def running(folder):
+    with serving(folder / "speech.ordc", warm=True, seconds=60) as own:
+        yield own
+
+
+def send(running, action, name, content):
+    return running.client().post(f"/api/speech/{action}", files={"file": (name, content)})
+
+
+@pytest.mark.parametrize(
+    "stem",
+    [
+        *("ordS03-02 (1)", "ordS03-02(2)", "ORDS03-02", "ordS03-02 - Copy (2)"),
+        *("ordS03-02 — копия", "ordS03-02 - コピー", "ordS03-02 copy 2", "ordS03-02 (1) (1)"),
+    ],
+)
+def test_a_copy_that_a_browser_renamed_is_not_counted_beside_its_original(running, stem):
+    answer = send(running, "import", f"{stem}.eaf", EPISODE.replace("пирог", "торт"))
+    assert "rename it to ordS03-02.eaf" in answer.json()["error"]
+    assert len(running.corpus().documents()) == 8
+
+
+def test_half_of_a_pair_is_checked_with_the_half_that_the_corpus_has(running, folder):
+    alone = send(running, "check", "ordS03-02.TextGrid", GRID).json()
+    assert alone["rows"] == []
+    assert "the corpus's ordS03-02.eaf" in alone["notes"][1]
+    changed = EPISODE.replace("пирог", "торт")
+    found = send(running, "check", "ordS03-02.eaf", changed).json()
+    assert {row["rule"] for row in found["rows"]} >= {"partner-mismatch"}
+    shown = running.client().post(
+        "/corpus/speech/checks", files={"file": ("ordS03-02.eaf", changed)}
+    )
+    offered = html.fromstring(shown.text).xpath("//a/@download")
+    assert offered == ["ordS03-02.eaf", "ordS03-02-findings.xlsx"]
+
+
+def test_a_corrected_file_is_checked_and_handed_out_under_its_own_name(running, folder):
+    original = (ORD / "ordS01-01.eaf").read_text("utf-8")
+    latin = original.replace("каша", "кaша", 1)
+    assert send(running, "import", "ordS01-01.eaf", latin).is_success
+    client = running.client()
+    answer = client.get("/api/speech/check")
+    assert [(row["file"], row["rule"]) for row in answer.json()["rows"]] == [
+        ("ordS01-01.eaf", "look-alike")
+    ]
+    page = client.get("/corpus/speech/checks/corpus")
+    assert "ordS01-01.eaf" in page.text
+    for text in (answer.text, page.text):
+        assert folder.name not in text and "ordcorpus-corrected" not in text
+    assert client.get("/api/speech/check?where=document=ordS03-02").json()["rows"] == []
+
+    zipped = client.get("/api/speech/export?document=ordS01-01&document=ordS03-02")
+    with zipfile.ZipFile(io.BytesIO(zipped.content)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    assert folder.name.encode() not in files.pop("provenance.json")
+    assert files == {
+        "ordS01-01.eaf": latin.encode(),
+        "ordS03-02.eaf": (ORD / "ordS03-02.eaf").read_bytes(),
+        "ordS03-02.TextGrid": GRID,
+    }
+    assert client.get("/api/speech/export?document=absent").status_code == 400
+    assert "unknown option" in client.get("/api/speech/export?media=/").text
+
+
+def test_sound_and_checks_go_on_while_an_import_holds_the_store(running, folder, write):
+    corpus, client = ordcorpus.open(folder / "speech.ordc"), running.client()
+    assert corpus.add(write("more.txt", "one more")).ok
+    revision = corpus.info().provenance["revision"]
+    shelf = running.app.state.service.settings.corpora["speech"].shelf
+    until(lambda: shelf.exists() and pickle.loads(shelf.read_bytes())[0] == revision)
+    stretch = "document=ordS03-02&start=1&end=2"
+    with writing(corpus._subject().location, 1000):
+        assert client.get(f"/corpus/speech/sound?{stretch}").content.startswith(b"RIFF")
+        assert "<polygon" in client.get(f"/corpus/speech/context?{stretch}").text
+        checked = send(running, "check", "ordS04-01.eaf", (ORD / "ordS04-01.eaf").read_bytes())
+        assert checked.json()["rows"] == []
+    corpus.remove("more")
