@@ -59,6 +59,12 @@ def test_whatever_names_a_file_is_completed_as_one():
     assert seen > 100
 
 
+def test_powershell_is_left_to_complete_and_quote_paths_itself(monkeypatch):
+    monkeypatch.setenv("_ORDCORPUS_COMPLETE", "powershell_complete")
+    assert offered("freq my") == offered("import my.ordc --as ./m") == []
+    assert offered("import my.ordc --as or") == ["ord"]
+
+
 @pytest.mark.parametrize("shell", ["bash", "zsh", "fish", "powershell"])
 def test_each_shell_gets_a_script_that_calls_back(run, shell):
     printed = run("completion", shell)

@@ -40,7 +40,7 @@ def test_a_source_that_was_named_with_a_tilde_is_not_overwritten(home, write):
 
 
 def test_a_quoted_path_that_ended_in_a_backslash_is_explained(run, monkeypatch):
-    monkeypatch.setattr("ordcorpus.cli.parameter_types._ON_WINDOWS", True)
+    monkeypatch.setattr("ordcorpus.cli.parameter_types.ON_WINDOWS", True)
     # This is what a program receives of: check ".\my files\" --as ord
     refused = run("check", '.\\my files" --as ord')
     assert refused.exit_code == 2
@@ -51,7 +51,7 @@ def test_a_quoted_path_that_ended_in_a_backslash_is_explained(run, monkeypatch):
     "name", ["nul.csv", "Aux.tar.csv", "com1.csv", "con .csv", "a:b.csv", "why?.csv", "a.csv."]
 )
 def test_a_result_is_not_saved_under_a_name_that_windows_would_lose(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("ordcorpus.results.saving._ON_WINDOWS", True)
+    monkeypatch.setattr("ordcorpus.results.saving.ON_WINDOWS", True)
     with pytest.raises(ordcorpus.UsageError, match="Windows does not let a file be called"):
         ordcorpus.table({"x": [1]}).save(tmp_path / name, "csv")
     assert not list(tmp_path.iterdir())

@@ -1,9 +1,10 @@
 """Each analysis once: count in every segment, merge, score, and return a `Result`."""
 
+from ordcorpus.analyses.annotation_list import annotations
 from ordcorpus.analyses.circumcollocates import circumcollocates
 from ordcorpus.analyses.collocates import collocates
 from ordcorpus.analyses.concordance import kwic
-from ordcorpus.analyses.contents import annotations, documents, info, sql
+from ordcorpus.analyses.contents import documents, info
 from ordcorpus.analyses.definition import ANALYSES
 from ordcorpus.analyses.dispersion import dispersion
 from ordcorpus.analyses.durations import durations
@@ -14,6 +15,7 @@ from ordcorpus.analyses.keywords import keywords
 from ordcorpus.analyses.ngrams import ngrams
 from ordcorpus.analyses.recordings import recordings
 from ordcorpus.analyses.sequences import sequences
+from ordcorpus.analyses.statements import sql
 from ordcorpus.analyses.timing import timing
 
 __all__ = [

@@ -1,18 +1,17 @@
-"""What a corpus holds."""
+"""What a corpus holds: its documents, speakers, tiers and fields."""
 
 from collections import Counter
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.definition import Help, Limit, analysis
-from ordcorpus.analyses.forms import tiers_named
+from ordcorpus.analyses.annotation_list import selected_annotations
+from ordcorpus.analyses.definition import analysis
 from ordcorpus.analyses.groups import Groups
-from ordcorpus.errors import UsageError, listing
-from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Mask, as_mask, as_numpy, strings
+from ordcorpus.errors import listing
+from ordcorpus.model.arrays import as_numpy, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import typed
 from ordcorpus.results.result import Result
@@ -23,24 +22,8 @@ from ordcorpus.search.fields import (
     short_name,
     speaker_rows,
 )
-from ordcorpus.search.membership import belonging
 from ordcorpus.search.names import structure_names
 from ordcorpus.search.selection import Selection
-from ordcorpus.search.stretches import Annotations
-
-_ANNOTATIONS = pa.schema(
-    {
-        "document": pa.int64(),
-        "tier": pa.string(),
-        "speaker": pa.string(),
-        "start": pa.float64(),
-        "end": pa.float64(),
-        "value": pa.string(),
-        "timing": pa.string(),
-        "parent": pa.string(),
-        "vocabulary_entry": pa.string(),
-    }
-)
 
 
 @analysis
@@ -75,34 +58,6 @@ def documents(selection: Selection) -> Result:
     return Result(_documents(selection))
 
 
-@analysis
-def annotations(
-    selection: Selection,
-    *,
-    tier: Annotated[str | None, Help("Only the tiers of this name; * stands for anything.")] = None,
-    limit: Limit = None,
-) -> Result:
-    """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
-    index = selection.index
-    names = index.tier_names if tier is None else tiers_named(index, tier)
-    tables = [_annotations(selection, segment, names) for segment in index.segments]
-    table = pa.concat_tables([_ANNOTATIONS.empty_table(), *tables])
-    available = len(table)
-    table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
-    names_column = index.catalogue.documents["name"].take(table["document"])
-    return Result(with_columns(table, document=names_column), available=available)
-
-
-@analysis
-def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
-    """Run a read-only SQL query on the store's tables and its `token` view."""
-    from ordcorpus.store.user_sql import select
-
-    if selection.filters:
-        raise UsageError("sql reads the whole store; put the condition in its WHERE clause")
-    return Result(select(selection.location, statement))
-
-
 def _documents(selection: Selection) -> pa.Table:
     catalogue = selection.index.catalogue
     table, kept = catalogue.documents.rename_columns({"name": "document"}), selection.documents
@@ -118,7 +73,7 @@ def _documents(selection: Selection) -> pa.Table:
             np.add.at(
                 sizes[3],
                 document_rows(selection.index, segment)[owners],
-                _selected(selection, segment),
+                selected_annotations(selection, segment),
             )
         names = ("sentences", "tokens", "words", "annotations")
         table, kept = with_columns(table, **dict(zip(names, sizes, strict=True))), sizes[1] > 0
@@ -131,40 +86,6 @@ def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa
             f"{level}.{name}" if name in table.column_names else name, typed(values)
         )
     return table
-
-
-def _selected(selection: Selection, segment: Segment) -> Mask:
-    """The labelled annotations that belong to a selection."""
-    labelled = as_numpy(segment.table("annotations")["labelled"]).view(bool)
-    scope = next((scope for scope in selection.scopes if scope.segment is segment), None)
-    every = Annotations(segment, annotations=np.arange(len(labelled)))
-    return labelled & (scope is not None and belonging(every, selection, scope))
-
-
-def _annotations(selection: Selection, segment: Segment, tiers: list[str]) -> pa.Table:
-    every, names = segment.table("annotations"), segment.table("tiers")["name"]
-    named = as_mask(pc.is_in(names, strings(tiers)))[as_numpy(every["tier"])]
-    table = every.filter(_selected(selection, segment) & named)
-    unaligned = pc.equal(table["timing"], "unaligned")
-
-    def time(edge: str) -> pa.ChunkedArray:
-        invented = pc.and_not(unaligned, table[f"{edge}_measured"])
-        return pc.if_else(invented, None, table[f"{edge}_time"])
-
-    return pa.table(
-        [
-            document_rows(selection.index, segment)[as_numpy(table["document_id"])],
-            names.take(table["tier"]),
-            table["speaker"],
-            time("start"),
-            time("end"),
-            table["value"],
-            table["timing"],
-            every["value"].take(table["parent"]),
-            table["vocabulary_entry"],
-        ],
-        schema=_ANNOTATIONS,
-    )
 
 
 def _speakers(selection: Selection) -> pa.Table:
@@ -205,7 +126,9 @@ def _tiers(selection: Selection) -> pa.Table:
     for segment in selection.index.segments:
         tiers = segment.table("tiers")
         rows = document_rows(selection.index, segment)[as_numpy(tiers["document_id"])]
-        holders = as_numpy(segment.table("annotations")["tier"])[_selected(selection, segment)]
+        holders = as_numpy(segment.table("annotations")["tier"])[
+            selected_annotations(selection, segment)
+        ]
         table = with_columns(
             tiers,
             document=selection.index.catalogue.documents["name"].take(rows),

@@ -11,7 +11,7 @@ from ordcorpus.errors import counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
 from ordcorpus.model.arrays import NO_INTS, Ints, Mask, edges_of, gather
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.search.conditions import EntryTest
@@ -20,7 +20,6 @@ from ordcorpus.stats.tally import Tally, summed
 
 NOT_COUNTED = 0
 
-_SPELLINGS = ("word", "lc", "lemma")
 _JAPANESE = f"[{JAPANESE_LETTERS}\u3001-\u303f\uff01-\uff65]"
 
 
@@ -106,7 +105,7 @@ class Items:
 
     def phrases(self, columns: Sequence[pa.Array]) -> pa.Array:
         """Join values, skipping nulls. Japanese words are joined without spaces."""
-        may_touch = self.by in _SPELLINGS and any(map(_may_be_japanese, columns[1:]))
+        may_touch = self.by in SPELLINGS and any(map(_may_be_japanese, columns[1:]))
         if not (may_touch or any(column.null_count for column in columns)):
             return pc.binary_join_element_wise(*columns, " ")
         joined = columns[0]
@@ -150,7 +149,7 @@ def all_spelled(
         for name in (by, "space")
     )
     words = selection.index.vocabulary(by).values.take(ids)
-    spaced = spaces != MISSING if by in _SPELLINGS else spaces >= 0
+    spaced = spaces != MISSING if by in SPELLINGS else spaces >= 0
     edges = edges_of(np.concatenate([regions.lengths for _, regions in runs]))
     spaced[edges[edges > 0] - 1] = False
     tokens = pc.binary_join_element_wise(words, pc.if_else(spaced, " ", ""), "")

@@ -6,11 +6,22 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
-from ordcorpus.cli.opening import cluster_option, connected
-from ordcorpus.cli.output import Output, corpus_options, output_options
+from ordcorpus.cli.opening import (
+    cluster_option,
+    connected,
+    corpus_options,
+)
+from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.model.resources import Resources
 from ordcorpus.store.location import locate
+
+speech_tier_option = click.option(
+    "--speech-tier",
+    multiple=True,
+    metavar="PATTERN",
+    help="A tier that holds speech; * stands for anything. Repeatable.",
+)
 
 
 @click.command("import", params=[*corpus_options(), cluster_option()])
@@ -31,12 +42,7 @@ from ordcorpus.store.location import locate
 @click.option(
     "--speakers", type=PATH, multiple=True, metavar="SHEET", help="A row for each speaker."
 )
-@click.option(
-    "--speech-tier",
-    multiple=True,
-    metavar="PATTERN",
-    help="A tier that holds speech; * stands for anything. Repeatable.",
-)
+@speech_tier_option
 @click.option(
     "--dry-run", is_flag=True, help="Read the files and show the outcome, but store nothing."
 )
@@ -58,13 +64,11 @@ def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **opt
     options["columns"] = options["columns"] or ()
     resources = Resources.of(None, connected(options.pop("cluster")))
     result = ordcorpus.corpus.Corpus(locate(corpus, index), resources).add(*paths, **options)
-    previews_tiers = options["dry_run"] and "tiers" in result.tables and output == Output("table")
-    output.give(replace(result, notes=()) if previews_tiers else result)
-    if previews_tiers:
+    if options["dry_run"] and "tiers" in result.tables and output == Output("table"):
+        output.give(replace(result, notes=()))
         click.echo()
-        output.give(result.side("tiers"))
-    if not result.ok:
-        raise SystemExit(1)
+        result = result.side("tiers")
+    output.give_report(result)
 
 
 @click.command("remove", params=corpus_options())
@@ -81,9 +85,7 @@ def verify_command(corpus: str, index: str | None, **options: Any) -> None:
     The exit status is 1 if the store is damaged.
     """
     output = Output.taken_from(options)
-    output.give(result := ordcorpus.corpus.open(corpus, index=index).verify())
-    if not result.ok:
-        raise SystemExit(1)
+    output.give_report(ordcorpus.corpus.open(corpus, index=index).verify())
 
 
 @click.command("copy", params=[click.Argument(["corpus"], type=PATH)])

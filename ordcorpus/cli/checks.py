@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 import ordcorpus.corpus
-from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.cli.changes import speech_tier_option
+from ordcorpus.cli.opening import index_option, where_option
+from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import STORE_FILE
@@ -36,12 +38,7 @@ def _is_corpus(name: str) -> bool:
 @click.command("check")
 @click.argument("paths", type=PATH, nargs=-1, required=True, metavar="PATH...")
 @_importer_option
-@click.option(
-    "--speech-tier",
-    multiple=True,
-    metavar="PATTERN",
-    help="A tier that holds speech; * stands for anything. Repeatable.",
-)
+@speech_tier_option
 @_encoding_option
 @_tolerance_option
 @click.option(
@@ -72,9 +69,7 @@ def check_command(
     else:
         corpus = ordcorpus.corpus.open(paths[0], index=index).where(*where)
         report = check_corpus(corpus._subject(), **options)
-    output.give(report)
-    if not report.ok:
-        raise SystemExit(1)
+    output.give_report(report)
 
 
 @click.command("agreement")

@@ -3,6 +3,8 @@
 import click
 from click.shell_completion import shell_complete
 
+from ordcorpus.cli.parameter_types import COMPLETION_VARIABLE
+
 
 @click.command("completion")
 @click.argument(
@@ -23,4 +25,4 @@ def completion_command(context: click.Context, shell: str) -> None:
     # The file that it is added to may lack a last line end.
     click.echo(b"")
     root = context.find_root().command
-    shell_complete(root, {}, "ordcorpus", "_ORDCORPUS_COMPLETE", f"{shell}_source")
+    shell_complete(root, {}, "ordcorpus", COMPLETION_VARIABLE, f"{shell}_source")

@@ -7,7 +7,8 @@ import click
 
 import ordcorpus.corpus
 from ordcorpus.cli.hit_options import hit_options
-from ordcorpus.cli.output import Output, corpus_options, output_options, where_option
+from ordcorpus.cli.opening import corpus_options, where_option
+from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
 from ordcorpus.hit_choice import chosen
@@ -105,9 +106,7 @@ def export_command(
         raise UsageError("the report holds the key to the pseudonyms; save it outside the dataset")
     subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
     result = chosen(subcorpus, query, options, _SHARED_WITH_HITS).export(folder, **options)
-    output.give(result)
-    if not result.ok:
-        raise SystemExit(1)
+    output.give_report(result)
 
 
 export_command.params += [*hit_options(_SHARED_WITH_HITS), where_option(), *output_options()]

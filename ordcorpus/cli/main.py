@@ -16,8 +16,9 @@ from ordcorpus.cli.entry import entry_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.cli.samples import samples_command
-from ordcorpus.cli.service import serve_command, user_command
+from ordcorpus.cli.service import serve_command
 from ordcorpus.cli.studies import run_command
+from ordcorpus.cli.users import user_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.workers import tune_own_process
 from ordcorpus.model.interruption import interruptible

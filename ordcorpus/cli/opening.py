@@ -1,10 +1,11 @@
-"""Opening the corpus of a command, with the memory and the cluster that it may use."""
+"""The options that name a command's corpus and what it may use, and opening it by them."""
 
 from typing import Any
 
 import click
 
 import ordcorpus.corpus
+from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import StoreError, UsageError
 
 _SECONDS_TO_CONNECT = 10
@@ -16,9 +17,13 @@ def cluster_option() -> click.Parameter:
     )
 
 
-def resource_options() -> list[click.Parameter]:
+def memory_option() -> click.Parameter:
     text = "What a query may use, such as 8GB.  [default: 2GB]"
-    return [click.Option(["--memory"], metavar="SIZE", help=text), cluster_option()]
+    return click.Option(["--memory"], metavar="SIZE", help=text)
+
+
+def resource_options() -> list[click.Parameter]:
+    return [memory_option(), cluster_option()]
 
 
 def connected(address: str | None) -> Any:
@@ -42,3 +47,22 @@ def opened(corpus: str, index: str | None, options: dict[str, Any]) -> ordcorpus
     """Takes `resource_options` out of `options`."""
     memory, client = options.pop("memory"), connected(options.pop("cluster"))
     return ordcorpus.corpus.open(corpus, index=index, memory=memory, client=client)
+
+
+def index_option() -> click.Parameter:
+    return click.Option(
+        ["--index"], type=PATH, metavar="FOLDER", help="Keep the corpus's index in this folder."
+    )
+
+
+def corpus_options() -> list[click.Parameter]:
+    return [click.Argument(["corpus"], type=PATH), index_option()]
+
+
+def where_option() -> click.Parameter:
+    return click.Option(
+        ["--where"],
+        multiple=True,
+        metavar="FIELD=VALUE",
+        help="Keep to the documents or speakers that fit; also !=, <, <=, > and >=. Repeatable.",
+    )

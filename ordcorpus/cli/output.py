@@ -1,4 +1,4 @@
-"""The options that every table command shares, and what they do."""
+"""The options that say how and where a result is written, and writing it by them."""
 
 import errno
 import io
@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from ordcorpus.cli.parameter_types import FILE, PATH
+from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
@@ -35,25 +35,6 @@ def output_options(*, has_page: bool = False) -> list[click.Parameter]:
         click.Option(["--limit"], type=click.IntRange(0), metavar="N", help="Give only N rows."),
         click.Option(["--table"], metavar="NAME", help="Give this side table instead."),
     ]
-
-
-def index_option() -> click.Parameter:
-    return click.Option(
-        ["--index"], type=PATH, metavar="FOLDER", help="Keep the corpus's index in this folder."
-    )
-
-
-def corpus_options() -> list[click.Parameter]:
-    return [click.Argument(["corpus"], type=PATH), index_option()]
-
-
-def where_option() -> click.Parameter:
-    return click.Option(
-        ["--where"],
-        multiple=True,
-        metavar="FIELD=VALUE",
-        help="Keep to the documents or speakers that fit; also !=, <, <=, > and >=. Repeatable.",
-    )
 
 
 @dataclass(frozen=True)
@@ -109,6 +90,12 @@ class Output:
             _pipe(result, self.format)
         for note in notes:
             click.echo(display.printable(note), err=True)
+
+    def give_report(self, report: Result) -> None:
+        """The exit status says whether all went well."""
+        self.give(report)
+        if not report.ok:
+            raise SystemExit(1)
 
 
 def _pipe(result: Result, format: str) -> None:

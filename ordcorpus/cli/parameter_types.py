@@ -1,6 +1,6 @@
 """Types of arguments and options, which tell a shell what to offer on Tab."""
 
-import sys
+import os
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -8,20 +8,29 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import ON_WINDOWS, user_path
 
-_ON_WINDOWS = sys.platform == "win32"
+COMPLETION_VARIABLE = "_ORDCORPUS_COMPLETE"
+"""Where click looks for a shell's request."""
 
 
 class _PathName(click.Path):
     """A file, a folder or a pattern, or for a corpus a URL. The library checks what it names."""
 
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
-        if _ON_WINDOWS and '"' in str(value) and "://" not in str(value):
+        if ON_WINDOWS and '"' in str(value) and "://" not in str(value):
             # PowerShell's own Tab ends a folder so, and Windows reads \" as a quote to keep.
             self.fail("a path in quotes must not end in \\; take that last \\ out", param, ctx)
         name = str(user_path(value)) if str(value).startswith("~") else value
         return super().convert(name, param, ctx)
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        # Offered nothing, PowerShell completes paths itself, and unlike click's script quotes them.
+        if os.environ.get(COMPLETION_VARIABLE) == "powershell_complete":
+            return []
+        return super().shell_complete(ctx, param, incomplete)
 
 
 class Name(click.types.StringParamType):
@@ -37,7 +46,9 @@ class Name(click.types.StringParamType):
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
         fitting = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
-        return fitting or [CompletionItem(incomplete, type="file")] * self._or_file
+        if fitting or not self._or_file:
+            return fitting
+        return PATH.shell_complete(ctx, param, incomplete)
 
 
 def _importers() -> list[str]:

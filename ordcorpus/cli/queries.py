@@ -8,8 +8,13 @@ import click
 from ordcorpus.analyses.definition import Analysis, Parameter
 from ordcorpus.analyses.given_table import table
 from ordcorpus.cli.hit_options import hit_options
-from ordcorpus.cli.opening import opened, resource_options
-from ordcorpus.cli.output import Output, index_option, output_options, where_option
+from ordcorpus.cli.opening import (
+    index_option,
+    opened,
+    resource_options,
+    where_option,
+)
+from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
 from ordcorpus.hit_choice import chosen

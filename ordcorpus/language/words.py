@@ -11,6 +11,9 @@ from ordcorpus.model.batch import with_columns
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 from ordcorpus.model.values import composed
 
+SPELLINGS = ("word", "lc", "lemma")
+"""The attributes whose values are words, and not tags."""
+
 SPACES = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"

@@ -9,6 +9,7 @@ from ordcorpus.laws import (
     readability,
     scripts,
     sounds,
+    syllable_types,
     utility,
     valency,
 )
@@ -22,6 +23,7 @@ __all__ = [
     "readability",
     "scripts",
     "sounds",
+    "syllable_types",
     "utility",
     "valency",
 ]

@@ -1,7 +1,7 @@
-"""How often letters and phonemes occur, and what shapes syllables have."""
+"""How often letters and phonemes occur."""
 
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
@@ -10,74 +10,36 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.definition import Help, Per, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.language.phonemes import Syllabifier, Symbols
 from ordcorpus.laws.corpus_ruler import CorpusRuler
 from ordcorpus.laws.distributions import Ranked
 from ordcorpus.laws.ruler import Lang, Language, OwnRules, Spellings, Variant
+from ordcorpus.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
 from ordcorpus.laws.texts import Piece, Texts
 from ordcorpus.laws.units import Units
 from ordcorpus.model.arrays import (
     NO_INTS,
     Floats,
-    Ints,
     as_numpy,
     edges_of,
     encode,
-    flat,
-    ranges,
     strings,
 )
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.stats.lengths import means_by_group
-from ordcorpus.stats.tally import Tally, tally
+from ordcorpus.stats.tally import tally
 
 _NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>", "<nib>")
 """What forced aligners put on a tier of phones besides them."""
 
 Pair = Annotated[str | None, Help("The two whose difference is s12, such as o,a.", metavar="A,B")]
-_Share = tuple[Ints, pa.Array, Ints]
-"""Groups, texts and counts."""
-
-
-def _joined(shares: list[_Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
-    """The groups, the distinct texts in order, each row's number among them, and the counts."""
-    groups, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 2))
-    names, numbers = encode(flat(pa.chunked_array([own[1] for own in shares], pa.string())))
-    order = as_numpy(pc.sort_indices(names))
-    return groups, names.take(order), np.argsort(order)[numbers], counts
-
-
-def _spelled(texts: Texts, ruler: CorpusRuler) -> tuple[Symbols, Tally, tuple[str, ...]]:
-    """The distinct words' symbols, and the counts of those words by group."""
-
-    def partial(piece: Piece) -> _Share:
-        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
-        found = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
-        groups, numbers = np.divmod(found.keys[0], 2**32)
-        words = numbers > 0
-        return groups[words], types.words.take(numbers[words] - 1), found.counts[words]
-
-    groups, words, numbers, counts = _joined(texts.map(partial))
-    symbols = ruler.symbols(words)
-    known = symbols.known[numbers]
-    notes = ruler.notes(texts, int(counts[~known].sum()), int(counts[known].sum()))
-    return symbols, tally([groups[known], numbers[known]], counts[known]), notes
-
-
-def _parts(words: Tally, edges: Ints, parts: Ints) -> Ranked:
-    """From counts of words, those of the parts that `edges` gives each."""
-    groups, numbers = words.keys
-    lengths = np.diff(edges)[numbers]
-    own = parts[ranges(edges[numbers], lengths)]
-    return Ranked(np.repeat(groups, lengths), own, np.repeat(words.counts, lengths))
 
 
 def _counted(texts: Texts, ruler: CorpusRuler, heading: str, pair: list[str]) -> Result:
-    symbols, words, notes = _spelled(texts, ruler)
+    symbols, words, notes = spelled_words(texts, ruler)
     order = np.argsort(symbols.names) if symbols.names else NO_INTS
-    ranked = _parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
+    ranked = counted_parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
     names = strings(symbols.names).take(order)
     result = _ranking(texts, ranked, names, heading, pair, ruler.provenance(), notes)
     if not pair:
@@ -178,7 +140,7 @@ def phonemes(
         return _counted(texts, ruler, "phoneme", _pair(pair) or own)
     units = Units(texts, tier)
 
-    def partial(scope: Scope) -> _Share:
+    def partial(scope: Scope) -> Share:
         found, groups, _ = units.found(scope)
         if found.labels().null_count:
             raise UsageError(f'"{tier}" has no labels; name a tier')
@@ -186,57 +148,9 @@ def phonemes(
         own = tally([groups, numbers])
         return own.keys[0], composed_values(labels).take(own.keys[1]), own.counts
 
-    groups, names, numbers, counts = _joined(list(texts.selection.map(partial)))
+    groups, names, numbers, counts = merged_shares(list(texts.selection.map(partial)))
     silent = as_numpy(pc.is_in(pc.utf8_lower(names), strings(_NO_PHONES)))
     kept = ~silent[numbers]
     note = f"Left out, as pauses or noise: {', '.join(names.filter(silent).to_pylist())}."
     ranked = Ranked(groups[kept], numbers[kept], counts[kept])
     return _ranking(texts, ranked, names, "phoneme", _pair(pair), {}, (note,) * bool(silent.any()))
-
-
-@analysis
-def syllable_types(
-    subject: Selection | Matches,
-    *,
-    per: Per = None,
-    onsets: Annotated[
-        Literal["sonority", "initial"],
-        Help("A syllable may start with consonants of rising sonority, or with a word's first."),
-    ] = "sonority",
-    vowels: Annotated[
-        str | None, Help("The nuclei, parted by commas, if they are not IPA, Cyrillic or ARPAbet.")
-    ] = None,
-    lang: Lang = None,
-    variant: Variant = None,
-    rules: OwnRules = None,
-    spellings: Spellings = None,
-) -> Result:
-    """Count the distinct syllables with each number of consonants before and after the nucleus."""
-    texts = Texts(subject, per)
-    ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
-    symbols, words, notes = _spelled(texts, ruler)
-    nuclei = [name.strip() for name in vowels.split(",")] if vowels else None
-    divider = Syllabifier(symbols, nuclei, by_initials=onsets == "initial")
-    divided = divider.syllables()
-    keys, numbers = encode(divided.flatten())
-    if len(words) and not len(keys):
-        raise UsageError("no phoneme is known to be a vowel; name them with --vowels")
-    described = [divider.described(key) for key in keys.to_pylist()]
-    order = sorted(range(len(keys)), key=described.__getitem__)
-    before, after = (np.array([described[row][n] for row in order], np.int64) for n in (1, 2))
-    edges = edges_of(as_numpy(pc.list_value_length(divided).fill_null(0)))
-    ranked = _parts(words, edges, np.argsort(order)[numbers])
-    cells = [ranked.groups, before[ranked.items], after[ranked.items]]
-    types = tally(cells)
-    groups, onset, coda = types.keys
-    shapes = strings(["C" * i + "V" + "C" * j for i, j in zip(onset, coda, strict=True)])
-    columns = {"onset": onset, "coda": coda, "types": types.counts, "shape": shapes}
-    table = texts.table(groups, columns | {"tokens": tally(cells, ranked.counts).counts})
-    listed = ranked.table(texts, "syllable", strings([described[row][0] for row in order]))
-    return Result(
-        table,
-        {"syllables": listed.append_column("onset", [cells[1]]).append_column("coda", [cells[2]])},
-        ruler.provenance(),
-        notes,
-        chart=Chart((*table.column_names[:-5], "shape"), "types", "distinct syllables"),
-    )

@@ -2,7 +2,10 @@
 
 import os
 import re
+import sys
 from pathlib import Path
+
+ON_WINDOWS = sys.platform == "win32"
 
 _UNFIT_FOR_WINDOWS = re.compile(
     r'[\x00-\x1f<>:"/\\|?*]|[. ]\Z|^(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)',

@@ -5,7 +5,6 @@ import json
 import math
 import os
 import shutil
-import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain
@@ -17,7 +16,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted, log
 from ordcorpus.model.arrays import as_mask, strings
-from ordcorpus.model.paths import is_unfit_for_windows
+from ordcorpus.model.paths import ON_WINDOWS, is_unfit_for_windows
 from ordcorpus.results.display import aligned
 from ordcorpus.results.lines import (
     SHEET_ROWS,
@@ -36,7 +35,6 @@ FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
 PICTURES = ("png", "svg", "pdf")
 _ZIPFR = ("tfl", "spc", "vgc")
-_ON_WINDOWS = sys.platform == "win32"
 
 _to_json = json.JSONEncoder(ensure_ascii=False, default=str).encode
 # A lone sign and a plain number are safe as they are.
@@ -58,7 +56,7 @@ def format_of(path: Path) -> str:
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """Write a file whole or not at all, so that a failure leaves an older one as it was."""
     # Windows would send nul.csv nowhere, and hide a:b.csv inside a file called a.
-    if _ON_WINDOWS and is_unfit_for_windows(path.name):
+    if ON_WINDOWS and is_unfit_for_windows(path.name):
         raise UsageError(f"Windows does not let a file be called {path.name}; choose another name")
     direct = path.exists() and not path.is_file()
     target = path if direct else path.resolve()
