@@ -127,6 +127,11 @@ def user(tmp_path):
     return run
 
 
+def test_the_first_account_makes_the_folder_of_its_file(tmp_path):
+    Group(path := tmp_path / "new" / "accounts.db", create=True).add("anna", PASSWORD)
+    assert [account.name for account in Group(path).accounts()] == ["anna"]
+
+
 def test_the_user_command_changes_what_a_running_service_sees(user, tmp_path):
     assert "at least 10 characters" in user("add", "Анна", password="short").stderr
     assert user("add", "Анна").exit_code == 0

@@ -100,3 +100,18 @@ def test_sound_and_checks_go_on_while_an_import_holds_the_store(running, folder,
         checked = send(running, "check", "ordS04-01.eaf", (ORD / "ordS04-01.eaf").read_bytes())
         assert checked.json()["rows"] == []
     corpus.remove("more")
+
+
+def test_importing_the_old_folder_again_does_not_undo_a_correction(tmp_path):
+    corpus = ordcorpus.open(tmp_path / "speech.ordc", create=True)
+    pair = [ORD / "ordS03-02.eaf", ORD / "ordS03-02.TextGrid"]
+    assert corpus.add(pair, importer="ord").ok
+    with serving(tmp_path / "speech.ordc") as running:
+        answer = send(running, "import", "ordS03-02.eaf", EPISODE.replace("пирог", "торт"))
+    assert [(row["file"], row["status"]) for row in answer.json()["rows"]] == [
+        ("ordS03-02.eaf", "replaced")
+    ]
+    corpus.add(pair, importer="ord")
+    corrected = corpus.where(document="ordS03-02")
+    assert len(corrected.search("торт")) == 1
+    assert len(corrected.annotations(tier="Phones")) == 40

@@ -34,7 +34,7 @@ def rules_for(known: Origins, upload: Path) -> Importer:
 
 
 def with_stored_partner(known: Origins, served: Served, uploads: Sequence[Path]) -> list[Path]:
-    """Half of a pair is imported with the corpus's other half, so that is put beside it."""
+    """Half of a pair goes with the corpus's other half, which is put beside it."""
     upload, namesakes = uploads[0], media.namesakes(known, uploads[0])
     if len(uploads) > 1 or len(namesakes) != 1 or len(known[namesakes[0]].paths) == 1:
         return list(uploads)
@@ -82,10 +82,12 @@ def imported(corpus: Corpus, served: Served, uploads: Sequence[Path]) -> Result:
         raise UsageError("this corpus names speakers by folders, and an upload has no folder")
     folder = media.place_for_upload(uploads[0].parent, home)
     folder.mkdir(parents=True, exist_ok=True)
-    paths = [Path(shutil.copy(path, folder)) for path in uploads]
+    # A partner that kept its old path would let the next import of that folder undo the correction.
+    paths = [Path(shutil.copy(own, folder)) for own in with_stored_partner(known, served, uploads)]
     report = import_files(served.location, Request(paths, rules, replace=True))
+    rows, sent = (_without_paths(row, served) for row in report), {own.name for own in uploads}
     return Result(
-        pa.Table.from_pylist([_without_paths(row, served) for row in report]),
+        pa.Table.from_pylist([row for row in rows if row["file"] in sent]),
         provenance={"analysis": "import", "corpus": served.name, "importer": rules.name},
         notes=report.notes,
         ok=report.ok,

@@ -86,6 +86,8 @@ class Owner:
 
 class Group:
     def __init__(self, path: Path, *, create: bool = False) -> None:
+        if create:
+            path.expanduser().parent.mkdir(parents=True, exist_ok=True)
         self._file, self._hasher = AccountFile(path, create=create), PasswordHasher()
 
     def add(self, name: str, password: str) -> None:

@@ -27,7 +27,7 @@ async def checks_page(visit: Reading) -> Response:
 
 
 @router.get("/corpus/{corpus}/checks/corpus")
-async def check_corpus(visit: Reading, folder: Scratch, format: str = "page") -> Response:
+async def check_corpus(visit: Reading, folder: Scratch, format: str = "html") -> Response:
     make = partial(holdings.checked_corpus, served=visit.served, where=())
     return await as_file(visit, make, folder, "check", format)
 

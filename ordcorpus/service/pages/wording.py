@@ -56,7 +56,10 @@ def for_screen(message: str) -> str:
 
     >>> for_screen("Runs are chosen by part of speech; --raw counts them all.")
     'Runs are chosen by part of speech; “Raw” counts them all.'
+    >>> for_screen("It needs thirty texts, or else --set pool=1")
+    'It needs thirty texts, or else “Pool” 1'
     """
+    message = re.sub(r"--set ([\w-]+)=", r"--\1 ", message)
     return _FLAG.sub(lambda flag: f"“{label(flag[1].replace('-', '_'))}”", message)
 
 
