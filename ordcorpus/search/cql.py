@@ -14,6 +14,8 @@ from ordcorpus.search.syntax import Query, Statement
 DEEPEST = 50
 
 _QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
+# A quote that is not closed takes the rest, or else each later one would be tried again.
+_OPAQUE = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\{[^{}]*\}""", re.DOTALL)
 _NOT_SUPPORTED = re.compile(r"(TAB|sort|ws|term|swap|ccoll)\b|[~$]|/\w+\[")
 _RELATIONS = (
     *("within", "containing", "overlapping", "before", "after"),
@@ -55,7 +57,7 @@ def parse_statement(text: str, default_attribute: str = "word") -> Statement:
 
 
 def _refuse_deep_nesting(text: str) -> None:
-    unquoted = _QUOTED.sub(lambda match: "x" * len(match[0]), text)
+    unquoted = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
     depth = 0
     if len(links := list(re.finditer(r"->|::|\bexpand\b", unquoted))) > DEEPEST:
         raise QueryError(f"nested more than {DEEPEST} deep", text, *links[DEEPEST].span())

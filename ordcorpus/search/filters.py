@@ -20,7 +20,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
-_FILTER = re.compile(r"\s*([^=!<>]+?)\s*(!=|<=|>=|==?|<|>)\s*([^=<>].*?)\s*", re.DOTALL)
+_FILTER = re.compile(r"\s*+([^=!<>]++)(!=|<=|>=|==?|<|>)\s*+([^=<>].*)", re.DOTALL)
 _DAY = re.compile(r"(\d{4})(?:-(0[1-9]|1[0-2])(?:-(\d\d)(?:[ T](\d\d):(\d\d)(?::(\d\d))?)?)?)?")
 _CLOCK = re.compile(r"(\d{1,3}):(\d\d)(?::(\d\d(?:\.\d+)?))?")
 
@@ -42,7 +42,7 @@ class Filter:
                 f'"{text}" is not a condition. Write one like gender=F, speaker!=S01 or "age>=40", '
                 "with quotes around any that holds < or >."
             )
-        field, sign, value = match.groups()
+        field, sign, value = map(str.strip, match.groups())
         sign = sign.replace("==", "=")
         if sign in _ORDERS or _unquoted(value) != value:
             return cls(field, sign, (_unquoted(value),))

@@ -92,15 +92,15 @@ def _by_backtracking(
 ) -> Mask:
     import regex
 
+    from ordcorpus.formats.expressions import compile_expression
+
     try:
-        if any(int(count) > 10_000 for count in re.findall(r"\{(\d+)", pattern)):
-            raise regex.error("a repetition of over 10,000")
-        compiled = regex.compile(pattern, regex.DOTALL | (regex.IGNORECASE if ignore_case else 0))
-    except (regex.error, RecursionError, ValueError) as error:
+        compiled = compile_expression(pattern, regex.DOTALL | regex.IGNORECASE * ignore_case)
+    except regex.error as error:
         mend = f'To find these very characters, write "{comparison.pattern}"%l.'
         if pattern.startswith("*") and pattern[1:].isalpha():
             mend += f' For any beginning, write ".{pattern}".'
-        cause = f"not a regular expression ({getattr(error, 'msg', error)})"
+        cause = f"not a regular expression ({vars(error)['msg']})"
         raise QueryError(cause, query, *comparison.pattern_place, mend) from None
     deadline = time.monotonic() + SECONDS_FOR_ALL
     found = np.zeros(len(values), bool)

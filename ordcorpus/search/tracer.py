@@ -7,6 +7,7 @@ batches and, where only the nearest end is wanted, look no further than they mus
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import zip_longest
+from math import inf
 from typing import Literal
 
 import numpy as np
@@ -36,6 +37,10 @@ DEEPEST_REPETITION = 3
 MOST_SPANS = 50_000_000
 PATHS_AT_A_TIME = 4_000_000
 _STARTS_AT_A_TIME = 250_000
+_PATHS_A_ROUND = 2000
+"""A round of a loop costs about as much as this many paths, however few are left."""
+_SAMPLED_SHARE = 1 / 250
+_FEWEST_SAMPLED = 32
 
 
 @dataclass(frozen=True)
@@ -65,18 +70,32 @@ class _Paths:
         """In order of row, place and marks, with a mark that is not set last."""
         if (np.diff(self.rows << 32 | self.places) > 0).all():
             return self
+        return self[self.firsts()]
+
+    def firsts(self) -> Ints:
+        """Where each distinct path first stands."""
         keys = [self.rows << 32 | self.places, *(at.view(np.uint64) for at in self.marks.values())]
         order = np.lexsort(keys[::-1])
-        return self[order[np.logical_or.reduce([changes(key[order]) for key in keys])]]
+        return order[np.logical_or.reduce([changes(key[order]) for key in keys])]
 
 
 def _joined(ways: list[_Paths]) -> _Paths:
+    return _chained(ways).distinct()
+
+
+def _not_among(known: _Paths, paths: _Paths) -> _Paths:
+    both = _chained([known, paths])
+    firsts = both.firsts()
+    return both[firsts[firsts >= len(known)]]
+
+
+def _chained(ways: list[_Paths]) -> _Paths:
     labels = dict.fromkeys(label for paths in ways for label in paths.marks)
     return _Paths(
         np.concatenate([NO_INTS, *(paths.rows for paths in ways)]),
         np.concatenate([NO_INTS, *(paths.places for paths in ways)]),
         {label: np.concatenate([paths.mark(label) for paths in ways]) for label in labels},
-    ).distinct()
+    )
 
 
 class _CrowdedError(Exception):
@@ -84,8 +103,10 @@ class _CrowdedError(Exception):
 
 
 class Tracer:
-    def __init__(self, probes: Probes, inner: Mapping[Inner, Spans], pattern: Pattern) -> None:
-        """The pattern cannot be empty."""
+    def __init__(
+        self, probes: Probes, inner: Mapping[Inner, Spans], pattern: Pattern, share: float = 1
+    ) -> None:
+        """The pattern cannot be empty. A tracer for a sample gets only a `share` of the limits."""
         if repetition_depth(pattern) > DEEPEST_REPETITION:
             query = probes.binder.query
             cause = f"repetitions are nested more than {DEEPEST_REPETITION} deep"
@@ -93,7 +114,9 @@ class Tracer:
             raise QueryError(cause, query, 0, len(query), mend)
         self._probes, self._inner, self._pattern = probes, inner, pattern
         self._labels = labels_set(pattern)
-        self._paths_left, self._spans_left = MOST_PATHS, MOST_SPANS
+        self._paths_left, self._spans_left = share * MOST_PATHS, share * MOST_SPANS
+        self._paths_a_round = share * _PATHS_A_ROUND
+        self._sample_at = MOST_PATHS * (1 - _SAMPLED_SHARE) if share == 1 else -inf
         self._batch = _STARTS_AT_A_TIME
         self._goals: dict[Pattern, Ints] = {}
 
@@ -101,6 +124,7 @@ class Tracer:
         self, nearest: Spans, ceilings: Ints, wanted: Wanted
     ) -> tuple[Spans, dict[str, Ints]]:
         """From each start, the matches that end by its ceiling. None ends before `nearest` does."""
+        self._task = nearest, ceilings, wanted
         starts = self._starts = nearest.starts
         ceilings = np.minimum(ceilings, starts + min(most_tokens(self._pattern), 2**40))
         self._horizons = np.minimum(nearest.ends, ceilings) if wanted == "nearest" else ceilings
@@ -139,6 +163,24 @@ class Tracer:
             waiting = waiting[len(rows) :]
         return found
 
+    def _spend(self, paths: float) -> None:
+        self._paths_left -= paths
+        if self._paths_left < 0:
+            raise self._too_many()
+        if self._paths_left < self._sample_at:
+            self._sample_at = -inf
+            self._try_sample()
+
+    def _try_sample(self) -> None:
+        """Refuse now what would take minutes to reach a limit. The sample may cost double."""
+        nearest, ceilings, wanted = self._task
+        total = len(nearest.starts)
+        size = max(int(total * _SAMPLED_SHARE), _FEWEST_SAMPLED)
+        if 2 * size < total:
+            rows = np.sort(np.random.default_rng(0).choice(total, size, replace=False))
+            tracer = Tracer(self._probes, self._inner, self._pattern, 2 * size / total)
+            tracer.matches(Spans(nearest.starts[rows], nearest.ends[rows]), ceilings[rows], wanted)
+
     def _too_many(self) -> QueryError:
         query = self._probes.binder.query
         mend = "Bound its repetitions, as in []{0,10}, or add within s."
@@ -151,7 +193,7 @@ class Tracer:
             raise self._too_many()
         if total > PATHS_AT_A_TIME * (10 if self._batch == 1 else 1):
             raise _CrowdedError
-        self._paths_left -= total
+        self._spend(total)
         places = ranges(firsts, counts)
         paths = paths[np.repeat(np.arange(len(paths)), counts)]
         return replace(paths, places=places if among is None else among[places])
@@ -236,12 +278,13 @@ class Tracer:
         for _ in range(repeat.least):
             paths = self._through(repeat.item, paths)
         item, ways, held = not_empty(repeat.item), [paths], 0
+        is_nested = repetition_depth(repeat.item) > 0
         while len(paths) and repeat.least + len(ways) - 1 != repeat.most:
             paths = self._through(item, paths)
-            # A round costs about as much as this many paths, however few are left.
-            self._paths_left -= len(paths) + 2000
-            if self._paths_left < 0:
-                raise self._too_many()
+            if is_nested and len(paths):
+                # An inner repetition leads to the same places round after round.
+                paths = _not_among(ways[-1], paths)
+            self._spend(len(paths) + self._paths_a_round)
             if (held := held + len(paths)) > PATHS_AT_A_TIME:
                 raise _CrowdedError
             ways.append(paths)
