@@ -23,7 +23,15 @@ _DUCKDB_SETTINGS = {
 }
 # Past the threshold, a commit goes straight into the file, and not through the log first.
 _WRITING_SETTINGS = {"memory_limit": "512MB", "checkpoint_threshold": "1MB"}
-_LOCKED = ("Could not set lock", "used by another process", "different configuration")
+# Windows speaks of another process in the user's language, and DuckDB adds the file's holder.
+_LOCKED = (
+    "Could not set lock",
+    "already open in",
+    "used by another process",
+    "different configuration",
+)
+# COPY spells dates and fractions by these settings, which a server or a role may have changed.
+_EXACT_TEXT = "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3"
 _WRITERS_LOCK = int.from_bytes(b"ordc")
 
 
@@ -88,6 +96,7 @@ def _connect(location: Location, *, write: bool) -> Iterator[Database]:
             yield DuckDB(connection)
     else:
         with _open_postgresql(location, write) as connection, connection.begin():
+            connection.exec_driver_sql(_EXACT_TEXT)
             if write:
                 _take_turn(connection, location)
             yield PostgreSQL(connection)
@@ -108,6 +117,10 @@ def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
         except sa.exc.DBAPIError as error:
             if not any(sign in str(error) for sign in _LOCKED):
                 raise
+        except UnicodeDecodeError as error:
+            # DuckDB passes on what Windows says, in the system's code page.
+            if b"already open in" not in error.object:
+                raise StoreError(f"cannot open {location.store_file}") from error
         if attempt == 5:
             log.warning("Waiting for another program to close %s", location.store_file)
         time.sleep(0.2)

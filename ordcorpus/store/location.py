@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ordcorpus.errors import StoreError, UsageError
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.paths import user_path
 
 if TYPE_CHECKING:
     import psycopg
@@ -47,8 +48,10 @@ class Folder:
 
         Gives the corpus's folders that were not there before.
         """
+        if "?" in str(self.path.relative_to(self.path.anchor)):
+            raise UsageError(f"{self.path}: DuckDB cannot keep a corpus under a path with ? in it")
         missing = [folder for folder in (self.index_folder, self.path) if not folder.exists()]
-        own = ("index", STORE_FILE, ".", "desktop.ini")
+        own = ("index", STORE_FILE, ".", "desktop.ini", "Thumbs.db")
         if self.path.is_file() or (
             self.path.is_dir()
             and not self.store_file.exists()
@@ -122,8 +125,8 @@ def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
     if not (scheme := _URL.match(text)):
         if "://" in text:
             raise UsageError("a corpus is a folder, or a URL that starts with postgresql://")
-        path = Path(text).expanduser().absolute()
-        return Folder(path, Path(index_folder).absolute() if index_folder else path / "index")
+        path = user_path(text).absolute()
+        return Folder(path, user_path(index_folder).absolute() if index_folder else path / "index")
     address = text[scheme.end() :]
     public = re.sub(r"^([^:/@]*):.*@", r"\1@", address)
     if (
@@ -137,7 +140,7 @@ def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
 
         cache = os.environ.get("ORDCORPUS_CACHE") or user_cache_path("ordcorpus", appauthor=False)
         index_folder = Path(cache) / hashlib.sha256(name.encode()).hexdigest()[:16]
-    return Server(f"postgresql://{address}", name, Path(index_folder).absolute())
+    return Server(f"postgresql://{address}", name, user_path(index_folder).absolute())
 
 
 def no_corpus(location: Location) -> UsageError:
