@@ -154,6 +154,7 @@ def test_media_links_and_vocabularies():
         ('"milliseconds"', '"PAL-frames"', "times are in PAL-frames"),
         ('REF1="ts1"', 'REF1="ts99"', 'a1 on "text" names the missing time slot ts99'),
         ('ANNOTATION_REF="a3"', 'ANNOTATION_REF="a99"', 'refers to a99, which is not on "words"'),
+        ('TIME_SLOT_ID="ts2"', 'TIME_SLOT_ID="ts1"', "two time slots are named ts1"),
         ('TIER_ID="stress"', 'TIER_ID="words"', 'two tiers are named "words"'),
         ('TIER_ID="text"', 'TIER_ID="text" PARENT_REF="words"', "is its own ancestor"),
         ("cats sleep", "cats <b>sleep</b>", "a1 holds markup"),

@@ -66,7 +66,7 @@ def test_own_hints_and_sentence_gap(write):
         ("[tiers]\nspeach = []", "tiers.speach: no such key"),
         ('[tiers]\nspeech = "Frase"', "tiers.speech: write a list in square brackets"),
         ("[tiers]\nsentence_gap = 'long'", "tiers.sentence_gap: .*number"),
-        ("[[marks]]\nkind = 'pause'", "marks.1.pattern: Field required"),
+        ("[[marks]]\nkind = 'pause'", "marks.1.pattern: this key is missing"),
         ("[[marks]]\nkind = 'pause'\npattern = '('", r"the pattern \( is wrong"),
         ("respell = [['[', '']]", r"the pattern \[ is wrong"),
         (r"respell = [['a', '\1']]", "respell"),

@@ -59,6 +59,24 @@ def test_unidic(write, features):
     assert (token["lemma"], token["pos"], token["reading"]) == ("私", "代名詞", "ワタクシ")
 
 
+def test_the_juman_dictionary_has_its_lemma_in_another_place(write):
+    text = (
+        "見た\t動詞,*,母音動詞,タ形,見る,みた,代表表記:見る/みる\n"
+        "が\t助詞,接続助詞,*,*,が,が,*\nズヴォ\t名詞,人名,*,*,*,*,*\nEOS\n"
+    )
+    reading = read(write("a.txt", text))
+    assert reading.values("lemma") == ["見る", "が", "ズヴォ"]
+    assert reading.values("reading") == ["みた", "が", None]
+    assert reading.values("subpos") == [None, "接続助詞", "人名"]
+    assert reading.values("form") == ["タ形", None, None]
+
+
+def test_the_simple_layout(write):
+    reading = read(write("a.txt", "猫\t名詞-一般\nが\t助詞-格助詞-一般\nいる\t動詞-自立\nEOS\n"))
+    assert reading.values() == ["猫", "が", "いる"]
+    assert reading.values("subpos") == ["一般", "格助詞-一般", "自立"]
+
+
 def test_wakati_keeps_the_given_words_and_drops_its_spaces(write):
     reading = read(write("a.wakati", "\u3000 すもももも も 。 雨 だ \n次 \n"))
     assert reading.values() == ["すもももも", "も", "。", "雨", "だ", "次"]
@@ -66,7 +84,7 @@ def test_wakati_keeps_the_given_words_and_drops_its_spaces(write):
 
 
 @pytest.mark.parametrize("block_bytes", [20, 1 << 20])
-@pytest.mark.parametrize("line", ["猫 が いる", "猫\t名詞", "\t名詞,一般"])
+@pytest.mark.parametrize("line", ["猫 が いる", "猫\tnoun", "\t名詞,一般"])
 def test_another_line_is_refused(write, line, block_bytes):
     refusal = read(write("a.mecab", IPADIC * 2 + line), block_bytes=block_bytes).refusal
     assert refusal.startswith("line 17: not the output of MeCab")

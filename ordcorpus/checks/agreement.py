@@ -23,6 +23,7 @@ from ordcorpus.language.transcripts import Transcriber
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.stats.agreement import cohens_kappa, matched_boundaries, word_errors
@@ -161,7 +162,7 @@ def _documents(given: Path, importer: Importer) -> dict[str, Source]:
     found = find([given], importer)
     for path, reason in found.refused.items():
         raise UsageError(f"{path}: {reason.replace('to check', 'to compare')}")
-    top = given.expanduser().resolve()
+    top = user_path(given).resolve()
 
     def name(source: Source) -> str:
         path = source.files[0].path.with_suffix("")
@@ -174,7 +175,7 @@ def _paired_documents(
     a: Path, b: Path, importer: Importer, notes: list[str]
 ) -> dict[str, tuple[Source, Source]]:
     first, second = _documents(a, importer), _documents(b, importer)
-    if a.expanduser().is_file() and b.expanduser().is_file():
+    if user_path(a).is_file() and user_path(b).is_file():
         [(name, one)], [other] = first.items(), second.values()
         return {name: (one, other)}
     if not first.keys() & second.keys():

@@ -11,6 +11,7 @@ from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.annotation_files import is_eaf
 from ordcorpus.ingest.discovery import COPIES_RECORD
+from ordcorpus.model.paths import user_path
 from ordcorpus.results.saving import replacing
 
 
@@ -20,7 +21,7 @@ def _checksum(data: bytes) -> str:
 
 def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) -> str:
     """Write all the copies or, if one would replace anything but an untouched copy, none."""
-    folder = folder.expanduser()
+    folder = user_path(folder)
     by_file: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_file[finding.file].append(finding)

@@ -5,10 +5,11 @@ from math import isfinite
 from typing import Literal
 
 import regex
-from pydantic import TypeAdapter, ValidationError
 
 from ordcorpus.checks.findings import RULES
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.definitions import validated
+from ordcorpus.formats.expressions import compile_expression
 from ordcorpus.ingest.importer import Importer, load_importer
 
 
@@ -62,13 +63,7 @@ def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
         given["severity"] = {"unreadable": "error"} | defaults["severity"] | given["severity"]
     if tolerance is not None:
         given["tolerance"] = tolerance
-    try:
-        settings = TypeAdapter(Settings).validate_python(given)
-    except ValidationError as error:
-        first = error.errors()[0]
-        is_list = first["type"] == "tuple_type"
-        cause = 'write a list in square brackets, such as ["one"]' if is_list else first["msg"]
-        raise UsageError(f"{origin}.{'.'.join(map(str, first['loc']))}: {cause}") from None
+    settings = validated(Settings, given, f"{origin}.")
     checked_tolerance(settings.tolerance)
     if settings.severity["unreadable"] != "error":
         raise UsageError(f"{origin}.severity: an unreadable file is always an error")
@@ -77,7 +72,7 @@ def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
             raise UsageError(f'{origin}.brackets: "{pair}" is not an opening and a closing sign')
     for pattern in (*settings.patterns.values(), *(s.pattern for s in settings.slips.values())):
         try:
-            regex.compile(pattern)
+            compile_expression(pattern)
         except regex.error as error:
             raise UsageError(f"{origin}: the pattern {pattern} is wrong: {error}") from None
     return settings

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from ordcorpus.checks.findings import FINDINGS_TIER
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.annotation_files import is_eaf, read_annotation_file
-from ordcorpus.formats.eaf import read_eaf
-from ordcorpus.formats.textgrid import read_whole_textgrid
+from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.importer import Importer, load_importer
+from ordcorpus.ingest.planning import paired
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed
@@ -42,10 +41,7 @@ class Source:
 
 def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document:
     """A file with its faults and its unlabelled intervals, but without earlier findings."""
-    if is_eaf(data, path):
-        document = read_eaf(data, path, lenient=True)
-    else:
-        document = read_whole_textgrid(data, path, encoding)
+    document = read_annotations(data, path, encoding, as_it_stands=True)
     return replace(document, tiers=[t for t in document.tiers if t.name != FINDINGS_TIER])
 
 
@@ -77,17 +73,9 @@ def partners_beside(paths: Sequence[Path]) -> list[Path]:
 
 
 def with_partners(paths: Sequence[Path], importer: Importer) -> list[Source]:
-    """Pair each ELAN file with the TextGrid of its name, as an import does."""
-    groups: dict[tuple[str, int], dict[str, Path]] = {}
-    for path in paths:
-        place, kind = composed(str(path.with_suffix(""))), path.suffix.lower()
-        # Where case matters, talk.eaf and talk.EAF are two files.
-        is_second = kind in groups.get((place, 0), ())
-        groups.setdefault((place, len(groups) * is_second), {})[kind] = path
-    pairs = ([group[kind] for kind in sorted(group)] for group in groups.values())
     return [
         Source(composed(pair[0].stem), list(map(File, pair)), importer, sum(map(_size, pair)))
-        for pair in pairs
+        for pair in paired(paths)
     ]
 
 

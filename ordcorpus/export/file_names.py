@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from ordcorpus.model.paths import is_unfit_for_windows
 from ordcorpus.model.values import composed
 
 # A leading dot hides a file, and a spreadsheet takes the other leading signs for a formula.
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[ .=+@-]|[ .]\Z')
-_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|\Z)", re.I)
 _LONGEST_BYTES = 180
 
 
@@ -54,7 +54,7 @@ def _distinct(spellings: Mapping[str, str]) -> dict[str, str]:
 def _safe(name: str) -> str:
     short = name.encode(errors="replace")[:_LONGEST_BYTES].decode(errors="ignore")
     stem = _UNSAFE.sub("_", short)
-    return f"_{stem}" if not stem or _DEVICE.match(stem) else stem
+    return f"_{stem}" if not stem or is_unfit_for_windows(stem) else stem
 
 
 def _folded(stem: str) -> str:

@@ -8,6 +8,7 @@ from typing import Any
 
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.paths import user_path
 
 TRANSCRIPTS = ("original", "eaf", "textgrid")
 TABLES = ("parquet", "jsonl", "csv", "tsv", "xlsx")
@@ -82,7 +83,7 @@ class Options:
 
     @property
     def media_folder(self) -> Path | None:
-        return None if self.media is None else Path(self.media).expanduser()
+        return None if self.media is None else user_path(self.media)
 
     def recorded(self) -> dict[str, Any]:
         """Those that decide what the files hold."""

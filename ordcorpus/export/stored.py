@@ -8,9 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats import annotation_files
-from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.recordings import Recording, find_recording
-from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.model.document import Document
 from ordcorpus.model.sources import SourceFile
@@ -37,12 +35,10 @@ class Transcript:
         """All the tiers of its files, or of some. Gaps are a TextGrid's unlabelled intervals."""
         whole = Document([])
         for file in self.files if files is None else files:
-            if is_eaf(file):
-                part = read_eaf(file.content, file.path)
-            else:
-                read = read_whole_textgrid if with_gaps else read_textgrid
-                part = read(file.content, file.path, self.encoding)
-                whole.span = part.span
+            part = annotation_files.read_annotations(
+                file.content, file.path, self.encoding, as_it_stands=with_gaps
+            )
+            whole.span = part.span or whole.span
             whole.tiers += part.tiers
             whole.media += part.media
             whole.vocabularies += part.vocabularies

@@ -27,6 +27,7 @@ from ordcorpus.formats.conllu_writing import (
     misc_item,
     misc_of,
     with_no_space,
+    without_spaces,
 )
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.arrays import Ints, Mask, as_mask, changes, edges_of, ranges, strings
@@ -69,9 +70,10 @@ class Treebank:
         word, lemma, pos, xpos, features, deprel, deps, misc = (
             tokens.distinct(name) for name in COLUMNS if name not in ("id", "head")
         )
+        pos, xpos, deprel, deps = map(without_spaces, (pos, xpos, deprel, deps))
         nothing, size = pa.nulls(len(word), pa.string()), len(word)
         paired = as_mask(pc.match_substring(features, "="))
-        valid_features = pc.if_else(paired, features, None)
+        valid_features = pc.if_else(paired, without_spaces(features), None)
         # An import fills an open UPOS from XPOS, and open FEATS from MISC.
         is_copied = pc.and_not(pc.equal(pos, xpos), pc.is_in(pos, strings(UNIVERSAL_TAGS)))
         own_pos = pc.if_else(is_copied.fill_null(False), None, pos)
@@ -170,9 +172,9 @@ class _Multiwords:
         ids = joined(
             *(pa.array(numbers[e]).cast(pa.string()) for e in (firsts, lasts)), separator="-"
         )
-        self.lines = _spread(
-            joined(cells(ids, forms, *[nothing] * 7, misc), "\n"), firsts, len(tokens)
-        )
+        features, blanks = attributes.get("features", nothing), [nothing] * 3
+        lines = joined(cells(ids, forms, *blanks, features, *blanks, misc), "\n")
+        self.lines = _spread(lines, firsts, len(tokens))
         self.holds: Mask = np.bincount(inside, minlength=len(tokens)) > 0
         whole = _spread(joined(forms, pc.if_else(spaced, " ", "")), firsts, len(tokens))
         self.spellings = pc.if_else(self.holds, whole, tokens.spellings().take(tokens.numbers))

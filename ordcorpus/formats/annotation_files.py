@@ -3,7 +3,11 @@
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.decoding import encoding_note, refuse_large
+from ordcorpus.formats.eaf import read_eaf
 from ordcorpus.formats.packing import file_size, open_file
+from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid, textgrid_encoding
+from ordcorpus.model.document import Document
 
 LARGEST_FILE = 200 << 20
 ESTIMATED = "(estimated times)"
@@ -19,10 +23,29 @@ def is_eaf(data: bytes, path: Path) -> bool:
     )
 
 
+def read_annotations(
+    data: bytes,
+    path: Path,
+    encoding: str | None = None,
+    *,
+    as_it_stands: bool = False,
+    notes: list[str] | None = None,
+) -> Document:
+    """Read an ELAN or a Praat file. `encoding` is for Praat's, since XML names its own.
+
+    As it stands, a file keeps its faults, its unlabelled intervals and its labels as typed.
+    """
+    if is_eaf(data, path):
+        return read_eaf(data, path, lenient=as_it_stands)
+    encoding = encoding or textgrid_encoding(data, path)
+    if notes is not None:
+        notes += encoding_note(encoding)
+    return (read_whole_textgrid if as_it_stands else read_textgrid)(data, path, encoding)
+
+
 def read_annotation_file(path: Path) -> bytes:
     try:
-        if file_size(path) > LARGEST_FILE:
-            raise SourceError(path, f"an annotation file may take {LARGEST_FILE >> 20} MB at most")
+        refuse_large(path, file_size(path), LARGEST_FILE)
         with open_file(path) as file:
             return file.read()
     except OSError as error:

@@ -61,7 +61,7 @@ def _members(path: Path, size: int, _modified: int) -> dict[Path, Member]:
     files = [info for info in archive.infolist() if not info.orig_filename.endswith(("/", "\\"))]
     if len(files) > MOST_MEMBERS:
         raise SourceError(path, f"an archive may hold {MOST_MEMBERS:,} files at most")
-    if sum(info.file_size for info in files) > ALLOWANCE + GREATEST_RATIO * size:
+    if swells(archive, size):
         raise too_tightly_packed(path)
     found = {}
     for info, name in zip(files, _names(files), strict=True):
@@ -72,6 +72,11 @@ def _members(path: Path, size: int, _modified: int) -> dict[Path, Member]:
             raise SourceError(path, f'two of its files are named "{name}"; unpack it first')
         found[inner] = Member(archive, info)
     return found
+
+
+def swells(archive: zipfile.ZipFile, size: int) -> bool:
+    """Whether an archive of this size unpacks to more than is allowed."""
+    return sum(info.file_size for info in archive.infolist()) > ALLOWANCE + GREATEST_RATIO * size
 
 
 def too_tightly_packed(path: Path) -> SourceError:

@@ -26,7 +26,7 @@ _ID = r"^(?P<first>\d{1,9})(?:-(?P<last>\d{1,9})|(?P<empty>\.\d{1,9}))?$"
 _OPENING = re.compile(r"new(doc|par)(?:\s+(.*))?")
 _OPENED = {"doc": DOCUMENT, "par": PARAGRAPH}
 _USUAL_COLUMNS = "ID FORM LEMMA UPOS XPOS FEATS HEAD DEPREL DEPS MISC"
-_OF_MULTIWORDS = ("word", "misc")
+_OF_MULTIWORDS = ("word", "features", "misc")
 _NO_HEAD = -1
 
 Attributes = dict[str, str]

@@ -20,6 +20,11 @@ def cells(*columns: pa.Array) -> pa.Array:
     return pc.binary_join_element_wise(*(on_one_line(c).fill_null("_") for c in columns), "\t")
 
 
+def without_spaces(column: pa.Array) -> pa.Array:
+    """Only FORM, LEMMA and MISC may hold any."""
+    return pc.replace_substring(on_one_line(column), " ", "_")
+
+
 def misc_item(key: str, values: pa.Array) -> pa.Array:
     """Key=value. A bar would start the next item, and UD's own escape for it is \\p."""
     escaped = pc.replace_substring(on_one_line(values), "|", "\\p")

@@ -19,6 +19,9 @@ LONG_STRETCH = 1 << 20
 LONGEST_LINE = 64 << 20
 """Characters without a line break or, in running text, without white space."""
 
+LARGEST_WHOLE = 256 << 20
+"""Bytes, once unpacked, of a file that is read at once: a sheet, a table or a list."""
+
 # Aozora Bunko's files are Shift_JIS by its rules, and end by naming the library.
 _AOZORA_IN_SHIFT_JIS = "青空文庫".encode("cp932")
 _COLOPHON_BYTES = 1000
@@ -107,10 +110,15 @@ class TextFile:
         is_short = self._head_is_all and len(self._head) <= LONG_STRETCH
         return is_short and "\ufffd" not in self.start and "\0" not in self.start
 
-    def read(self) -> str:
+    def read(self, largest: int = LARGEST_WHOLE) -> str:
+        refuse_large(self.path, file_size(self.path), largest)
         if self._start_is_all:
             return self.start
-        return decode(b"".join(self._bytes(JUDGED_BYTES)), self.encoding, self.path)
+        blocks = []
+        for block in self._bytes(JUDGED_BYTES):
+            blocks.append(block)
+            refuse_large(self.path, sum(map(len, blocks)), largest)
+        return decode(b"".join(blocks), self.encoding, self.path)
 
     def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
         """Yield the text in blocks of about `size` bytes, and at least one block.
@@ -174,6 +182,11 @@ class TextFile:
         with open_content(self.path, self._on_read) as content:
             while data := content.read(size):
                 yield data
+
+
+def refuse_large(path: Path, size: int, largest: int) -> None:
+    if size > largest:
+        raise SourceError(path, f"a file of this kind may take {largest >> 20} MB at most")
 
 
 def end_of_last(pattern: str, text: str, end: int | None = None, *, start: int = 0) -> int:

@@ -106,7 +106,13 @@ class _EafReader:
             else self.seconds(slot, "TIME_VALUE")
             for slot in slots
         ]
-        return dict(zip(self.required(slots, "TIME_SLOT_ID"), times, strict=True))
+        names = self.required(slots, "TIME_SLOT_ID")
+        named = dict(zip(names, times, strict=True))
+        if len(named) < len(names):
+            for slot, name, time in zip(slots, names, times, strict=True):
+                if name and time != named[name]:
+                    self.fault(slot, "malformed", f"two time slots are named {name}")
+        return named
 
     @cached_property
     def slot_order(self) -> dict[str, int]:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass
+from decimal import Decimal
 from itertools import pairwise
 from pathlib import Path
 from typing import TypeVar
@@ -12,11 +13,11 @@ import numpy as np
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.sheet import (
-    LARGEST_SHEET,
     SPREADSHEETS,
     Row,
     delimited_rows,
     spreadsheet_rows,
+    unquoted,
 )
 from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column
 from ordcorpus.model.arrays import Floats
@@ -45,6 +46,8 @@ _NUMBER = re.compile(r"\d[\d.,'’\s]*(e[-+]?\d+)?", re.IGNORECASE)
 _MEANT_AS_NUMBER = re.compile(r"\d\.?$|^(nan|inf|n/?a|#.+[!?a])$", re.IGNORECASE)
 _GROUPED = r"[1-9]\d{0,2}(?:[\s,.'’]\d{3})+"
 _WHOLE = re.compile(rf"({_GROUPED})|(\d+)(?:[.,]0+)?")
+# R writes 100000 as 1e+05.
+_WITH_EXPONENT = re.compile(r"\d(?:[.,]\d{1,15})?[eE]\+\d\d")
 _SIZE_LABEL = (
     r"total|tokens|corpus size|running words|sum|всего|итого|объ[её]м|словоупотреблени\w"
     r"|総語数|延べ語数|合計"
@@ -160,8 +163,6 @@ def _from_rates(path: Path, rates: Floats | None, size: int | None) -> Floats:
 
 
 def _rows(path: Path, encoding: str | None, notes: list[str]) -> list[Row]:
-    if path.stat().st_size > LARGEST_SHEET:
-        raise SourceError(path, f"a list may take {LARGEST_SHEET >> 20} MB at most")
     if path.suffix.lower() in SPREADSHEETS:
         return spreadsheet_rows(path, _COUNTS, notes)
     file = TextFile(path, encoding)
@@ -176,7 +177,7 @@ def _rows(path: Path, encoding: str | None, notes: list[str]) -> list[Row]:
 
     # Without commas, " is a word like any other, and opens no quotation.
     if most_have("\t"):
-        rows = [(n, [_unquoted(cell.strip()) for cell in line.split("\t")]) for n, line in lines]
+        rows = [(n, [unquoted(cell.strip()) for cell in line.split("\t")]) for n, line in lines]
         return [row for row in rows if any(row[1])]
     if most_have(r"\D[,;|]|[,;|]\D"):
         return delimited_rows(text, path)
@@ -195,12 +196,10 @@ def _spread(rows: list[_Line]) -> list[_Line]:
     return rows[:: max(len(rows) // _LOOKED_AT, 1)]
 
 
-def _unquoted(cell: str) -> str:
-    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
-    return cell[1:-1].replace('""', '"') if is_quoted else cell
-
-
 def _whole(cell: str) -> int | None:
+    if _WITH_EXPONENT.fullmatch(cell):
+        number = Decimal(cell.replace(",", "."))
+        return int(number) if number == int(number) and number < 10**18 else None
     match = _WHOLE.fullmatch(cell) if len(cell) < 20 else None
     return int(re.sub(r"\D", "", match[1] or match[2])) if match else None
 

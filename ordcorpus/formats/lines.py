@@ -35,6 +35,9 @@ class Lines:
             data += b"\n"
         distinct, ids = encode(cut_lines(data))
         distinct.validate(full=True)
+        if pc.starts_with(distinct, "\ufeff").true_count:
+            # Files that were joined end to end keep their byte-order marks.
+            distinct = pc.replace_substring_regex(distinct, "^\ufeff([^\t\n])", r"\1")
         return cls(pc.ascii_rtrim(distinct, "\n"), ids, first_line)
 
     @classmethod

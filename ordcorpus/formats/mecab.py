@@ -25,6 +25,10 @@ _TABS = re.compile(rf"([^\t]+)\t{_CELL}\t{_CELL}\t{_POS}{_INFLECTION}")
 _UNIDIC_TABS = re.compile(
     rf"([^\t]+)\t{_CELL}\t[ァ-ー]*\t([^\t][^\t-]*|)(?:-[^\t]*)?\t{_POS}{_INFLECTION}"
 )
+# -Osimple gives the part of speech alone.
+_SIMPLE = re.compile(rf"([^\t]+)\t()(){_POS}()()\t*")
+# The JUMAN dictionary has seven features. So has a word that IPAdic lacks, but no fifth.
+_JUMAN = re.compile(r"([^,]*,[^,]*),([^,]*,[^,]*),(?!\*,)([^,]*,[^,]*),([^,]*)")
 _POS_LEVELS = 4
 _LONGEST_FEATURES = 10_000
 
@@ -66,21 +70,26 @@ def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Mor
 
 
 def parse_line(line: str) -> tuple[str, str] | None:
-    """A word, and its features as CSV. Those that tabs part are put in IPAdic's order.
+    """A word, and its features as CSV. ChaSen's and JUMAN's are put in IPAdic's order.
 
     >>> parse_line("見\\tミ\\t見る\\t動詞-自立\\t一段\\t連用形")
     ('見', '動詞,自立,*,*,一段,連用形,見る,ミ')
     """
     if len(line) > _LONGEST_FEATURES:
         return None
-    if match := _UNIDIC_TABS.fullmatch(line) or _TABS.fullmatch(line):
+    if match := _UNIDIC_TABS.fullmatch(line) or _TABS.fullmatch(line) or _SIMPLE.fullmatch(line):
         surface, reading, lemma, pos, conjugation, form = match.groups()
         levels = [*pos.split("-"), *[""] * _POS_LEVELS][:_POS_LEVELS]
         fields = [field or "*" for field in (*levels, conjugation, form, lemma, reading)]
         csv.writer(row := io.StringIO(), lineterminator="").writerow(fields)
         return surface, row.getvalue()
     match = _COMMAS.fullmatch(line)
-    return (match[1], match[2].rstrip("\t ")) if match else None
+    if match is None:
+        return None
+    features = match[2].rstrip("\t ")
+    if features.count(",") == 6 and (juman := _JUMAN.fullmatch(features)):
+        features = juman.expand(r"\1,*,*,\2,\3,\4")
+    return match[1], features
 
 
 def _place_to_cut(text: str) -> int:

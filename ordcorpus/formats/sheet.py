@@ -3,19 +3,24 @@
 import csv
 import io
 import re
+import zipfile
 from collections import Counter
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, time
 from functools import cached_property
 from pathlib import Path
+from typing import Any
 
 from ordcorpus.errors import SourceError, listing
-from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.archives import GREATEST_RATIO, swells
+from ordcorpus.formats.decoding import LARGEST_WHOLE, TextFile, encoding_note, refuse_large
 from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column, why_text
 from ordcorpus.model.values import composed, field_name
 
-LARGEST_SHEET = 256 << 20
+MOST_CELLS = 50_000_000
+"""Filled rows times the width of the widest."""
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _HEADER_WITHIN = 50
@@ -81,8 +86,6 @@ class Sheet:
 
 def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None = None) -> Sheet:
     """Read a table, skipping titles and empty rows. A key heading marks the header row."""
-    if path.stat().st_size > LARGEST_SHEET:
-        raise SourceError(path, f"a sheet may take {LARGEST_SHEET >> 20} MB at most")
     notes: list[str] = []
     if path.suffix.lower() in SPREADSHEETS:
         rows = spreadsheet_rows(path, key_headings, notes)
@@ -134,6 +137,14 @@ def _refuse_doubtful_encoding(rows: list[Row], file: TextFile) -> None:
             raise SourceError(file.path, cause, line)
 
 
+def refuse_many_cells(
+    path: Path, rows: int, columns: int, line: int | None = None, most: int = MOST_CELLS
+) -> None:
+    if rows * columns > most:
+        cause = f"{rows:,} rows of up to {columns:,} cells; a table may have {most:,} at most"
+        raise SourceError(path, cause, line)
+
+
 def _filled(rows: list[Row]) -> list[Row]:
     cleaned = ((line, [composed(cell).strip() for cell in cells]) for line, cells in rows)
     return [(line, cells) for line, cells in cleaned if any(cells)]
@@ -164,7 +175,7 @@ def _header_row(rows: list[Row], key_headings: Collection[str]) -> int | None:
 
 
 def delimited_rows(text: str, path: Path) -> list[Row]:
-    if declared := re.match(r'"?sep=(.)"?(?=[\r\n])', text):
+    if declared := re.match(r'"?sep=([^"\r\n])"?(?=[\r\n])', text):
         return split_rows(text[declared.end() :], declared[1], path)
 
     def regularity(separator: str) -> tuple[int, int]:
@@ -188,7 +199,15 @@ def split_rows(text: str, separator: str, path: Path) -> list[Row]:
             line = reader.line_num + 1
     except csv.Error as error:
         raise SourceError(path, f"not a table: {error}", line) from None
-    return _filled(rows)
+    line, widest = max(rows, key=lambda row: len(row[1]), default=(1, []))
+    rows = _filled(rows)
+    refuse_many_cells(path, len(rows), len(widest), line)
+    return rows
+
+
+def unquoted(cell: str) -> str:
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
+    return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
 def _swallowed_rows(cells: list[str], separator: str, earlier: list[Row]) -> bool:
@@ -199,21 +218,25 @@ def _swallowed_rows(cells: list[str], separator: str, earlier: list[Row]) -> boo
 
 
 def spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]) -> list[Row]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
-    tells_merges = path.suffix.lower() != ".ods"
+    refuse_large(path, size := path.stat().st_size, LARGEST_WHOLE)
+    with (
+        suppress(zipfile.BadZipFile, NotImplementedError, ValueError),
+        zipfile.ZipFile(path) as own,
+    ):
+        if swells(own, size):
+            cause = f"it unpacks to over {GREATEST_RATIO} times its size; save it as CSV"
+            raise SourceError(path, cause)
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)
         pages = {}
-        for name in workbook.sheet_names:
-            page = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
-            top, left = page.start or (0, 0)
-            cells = [[_cell_text(cell) for cell in row] for row in page.to_python()]
-            for (first, column), (last, _) in page.merged_cell_ranges if tells_merges else ():
-                _fill_down(cells, first - top, last - top, column - left, key_headings)
-            if rows := _filled(list(enumerate(cells, top + 1))):
-                pages[name] = rows
+        # A hidden worksheet is often an old version, or the lists behind drop-down cells.
+        for sheet in workbook.sheets_metadata:
+            is_shown = sheet.visible == SheetVisibleEnum.Visible
+            if is_shown and (rows := _worksheet_rows(workbook, sheet.name, path, key_headings)):
+                pages[sheet.name] = rows
     except CalamineError as error:
         raise SourceError(path, f"not a spreadsheet that can be read: {error}") from None
     keyed = [name for name, rows in pages.items() if _keyed_row(rows, key_headings) is not None]
@@ -223,14 +246,30 @@ def spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]
     return pages[chosen] if chosen else []
 
 
+def _worksheet_rows(
+    workbook: Any, name: str, path: Path, key_headings: Collection[str]
+) -> list[Row]:
+    tells_merges = path.suffix.lower() != ".ods"
+    page = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
+    rows: dict[int, list[str]] = {}
+    # One stray cell can make a worksheet a million rows long, so empty ones are never kept.
+    for number, cells in enumerate(page.iter_rows() if page.start else ()):
+        if cells.count("") < len(cells):
+            rows[number] = list(map(_cell_text, cells))
+            refuse_many_cells(path, len(rows), len(cells), number + 1)
+    for (first, column), (last, _) in page.merged_cell_ranges if tells_merges and rows else ():
+        _fill_down(rows, first, last, column - page.start[1], key_headings)
+    return _filled([(number + 1, cells) for number, cells in rows.items()])
+
+
 def _fill_down(
-    cells: list[list[str]], first: int, last: int, column: int, key_headings: Collection[str]
+    rows: dict[int, list[str]], first: int, last: int, column: int, key_headings: Collection[str]
 ) -> None:
     """A cell merged over several rows holds for each of them, unless it is a heading."""
-    is_filled = 0 <= first < len(cells) and 0 <= column < len(cells[first])
-    if is_filled and field_name(cells[first][column]) not in key_headings:
-        for row in cells[first + 1 : last + 1]:
-            row[column] = cells[first][column]
+    is_filled = 0 <= column < len(rows.get(first, ()))
+    if is_filled and field_name(rows[first][column]) not in key_headings:
+        for number in filter(rows.__contains__, range(first + 1, last + 1)):
+            rows[number][column] = rows[first][column]
 
 
 def _cell_text(cell: object) -> str:

@@ -39,7 +39,8 @@ def text_rows(text: str, path: Path) -> list[Row]:
     """Cells are parted by tabs, semicolons, bars, blanks or commas."""
     if re.match(r'"?sep=', text):
         return delimited_rows(text, path)
-    found = islice(re.finditer(r"[^\r\n]*\S[^\r\n]*", text), _TELLING_ROWS)
+    filled = (line for line in re.finditer(r"[^\r\n]+", text) if not line[0].isspace())
+    found = islice(filled, _TELLING_ROWS)
     lines = [re.sub(r'"[^"]*"', "0", line[0]) for line in found]
     votes = {
         separator: sum(separator in line.strip(" ") for line in lines) for separator in "\t;|,"

@@ -15,11 +15,13 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.packing import unpacked
-from ordcorpus.formats.sheet import LARGEST_SHEET, SPREADSHEETS, Row, spreadsheet_rows
+from ordcorpus.formats.sheet import SPREADSHEETS, Row, refuse_many_cells, spreadsheet_rows
 from ordcorpus.formats.table_cells import plain_numbers, typed_table
 from ordcorpus.formats.table_layout import NAMING, NUMBER, lay_out, text_rows
 from ordcorpus.formats.zipfr import read_zipfr, zipfr_format
-from ordcorpus.model.values import field_name
+from ordcorpus.model.values import composed, field_name
+
+MOST_PARQUET_CELLS = 500_000_000
 
 
 def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[str]]:
@@ -34,8 +36,6 @@ def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
     extension = unpacked(path).suffix.lower()
     if extension == ".parquet":
         return _read_parquet(path), []
-    if path.stat().st_size > LARGEST_SHEET:
-        raise SourceError(path, f"a table may take {LARGEST_SHEET >> 20} MB at most; use Parquet")
     if extension in SPREADSHEETS:
         return _read_workbook(path)
     file = TextFile(path, encoding)
@@ -64,6 +64,8 @@ def _read_parquet(path: Path) -> pa.Table:
 
     try:
         with parquet.ParquetFile(path) as file:
+            shape = file.metadata.num_rows, file.metadata.num_columns
+            refuse_many_cells(path, *shape, most=MOST_PARQUET_CELLS)
             table = file.read()
     except (pa.ArrowException, OSError) as error:
         raise SourceError(path, f"not a Parquet file that can be read: {error}") from None
@@ -108,16 +110,24 @@ def _is_cover(rows: list[Row]) -> bool:
 
 def _read_json(text: str, path: Path) -> pa.Table:
     try:
-        rows = json.loads(text)
+        rows = json.loads(composed(text))
     except json.JSONDecodeError as error:
         raise SourceError(path, f"not JSON: {error.msg}", error.lineno) from None
+    except (RecursionError, ValueError):
+        raise SourceError(
+            path, "not a table: it is nested too deep, or a number is too long"
+        ) from None
     if not (isinstance(rows, list) and rows and all(isinstance(row, dict) for row in rows)):
         raise SourceError(path, 'a table in JSON is a list of rows: [{"x": 1, "y": 815}, ...]')
+    names = dict.fromkeys(name for row in rows for name in row)
+    refuse_many_cells(path, len(rows), len(names))
     columns = {}
-    for name in dict.fromkeys(name for row in rows for name in row):
+    for name in names:
         cells = [row.get(name) for row in rows]
         try:
-            columns[name] = pa.array(cells)
+            columns[name.encode().decode()] = pa.array(cells)
+        except UnicodeError:
+            raise SourceError(path, f"the column {name!a} holds half a character") from None
         except (pa.ArrowException, OverflowError):
             odd = next((n for n, cell in enumerate(cells) if isinstance(cell, str)), None)
             cause = f'row {odd + 1} has the text "{cells[odd]}"' if odd is not None else "they vary"

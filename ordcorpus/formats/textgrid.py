@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import decode, detect_encoding, unix_lines
+from ordcorpus.formats.trigraphs import without_trigraphs
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind
 
 _BINARY_START = b"ooBinaryFile"
@@ -39,8 +40,12 @@ class _EarlyEndError(SourceError):
 
 
 def read_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Document:
-    """Read a TextGrid. Unlabelled intervals are the gaps between annotations, and are left out."""
-    return without_gaps(read_whole_textgrid(data, path, encoding))
+    """Read a TextGrid's labels as Praat shows them. Unlabelled intervals are gaps, and left out."""
+    document = without_gaps(read_whole_textgrid(data, path, encoding))
+    for tier in document.tiers if b"\\" in data else ():
+        for annotation in tier.annotations:
+            annotation.value = without_trigraphs(annotation.value)
+    return document
 
 
 def read_whole_textgrid(data: bytes, path: Path, encoding: str | None = None) -> Document:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.decoding import TextFile, encoding_note, refuse_large
 from ordcorpus.formats.sheet import SPREADSHEETS, Row, delimited_rows, spreadsheet_rows
 from ordcorpus.model.values import field_name
 
@@ -18,14 +18,13 @@ _HEADING_WITHIN = 10
 
 def read_word_list(path: Path, encoding: str | None = None) -> tuple[list[str], list[str]]:
     """The words, and what to say about the reading. Only a sheet can have a heading."""
-    if path.stat().st_size > LARGEST_LIST:
-        raise SourceError(path, f"a list of headwords may take {LARGEST_LIST >> 20} MB at most")
+    refuse_large(path, path.stat().st_size, LARGEST_LIST)
     notes: list[str] = []
     if path.suffix.lower() in SPREADSHEETS:
         words = _column(spreadsheet_rows(path, _HEADINGS, notes), path, notes)
     else:
         file = TextFile(path, encoding)
-        text = file.read()
+        text = file.read(LARGEST_LIST)
         notes += encoding_note(file.encoding)
         lines = [line.strip() for line in text.splitlines()]
         # Excel's Unicode Text is a sheet that ends in .txt.

@@ -12,6 +12,8 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.formats.decoding import TextFile, encoding_note, unix_lines
 from ordcorpus.formats.packing import unpacked
+from ordcorpus.formats.sheet import unquoted
+from ordcorpus.model.values import composed
 
 _COLUMNS = {
     "tfl": {"k": "rank", "f": "frequency", "type": "item"},
@@ -23,6 +25,9 @@ _NEEDED = {"tfl": ("f",), "spc": ("m", "Vm"), "vgc": ("N", "V")}
 _MADE_BY = {"tfl": "freq", "spc": "spectrum", "vgc": "growth"}
 _WHOLE = ("k", "f", "m")
 _NUMBER = re.compile(r"\d+(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
+# Before three digits, a comma or a dot may as well part thousands.
+_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
+_DOTTED_THOUSAND = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 ZIPFR_FORMATS = tuple(_COLUMNS)
 
@@ -43,9 +48,12 @@ def read_zipfr(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
     if format is None:
         raise SourceError(path, "the name of a zipfR file ends in .tfl, .spc or .vgc")
     file = TextFile(path, encoding)
-    lines = list(enumerate(unix_lines(file.read()).split("\n"), 1))
+    lines = list(enumerate(unix_lines(composed(file.read())).split("\n"), 1))
     start, separator, headings = _header(path, lines, format)
     rows = [(n, line.split(separator)) for n, line in lines[start:] if line.strip("\t ;,")]
+    if '"' in lines[start - 1][1]:
+        # R quotes all text or none. Under plain headings, a quote belongs to its word.
+        rows = [(number, list(map(unquoted, cells))) for number, cells in rows]
     if not rows:
         raise SourceError(path, "there are no rows under the headings")
     for number, cells in rows:
@@ -80,7 +88,10 @@ def _column(path: Path, heading: str, cells: list[tuple[int, str]]) -> pa.Array:
     numbers = []
     for line, cell in cells:
         text = cell.strip().strip('"')
-        number = float(text) if _NUMBER.fullmatch(text) else -1.0
+        plain = _DECIMAL_COMMA.sub(".", text)
+        number = float(plain) if _NUMBER.fullmatch(plain) else -1.0
+        if heading in _WHOLE and _DOTTED_THOUSAND.fullmatch(text):
+            raise SourceError(path, f"write {text} without a thousands separator", line)
         if not (heading == "m") <= number < 2**53 or (heading in _WHOLE and number % 1):
             wanted = "a whole number" if heading in _WHOLE else "a number"
             cause = f'{heading} must be {wanted} of {int(heading == "m")} or more, not "{text}"'

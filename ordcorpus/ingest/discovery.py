@@ -13,13 +13,14 @@ from ordcorpus.formats.archives import is_archive, members
 from ordcorpus.formats.packing import file_size, open_file, unpacked
 from ordcorpus.formats.web_pages import is_own_page
 from ordcorpus.ingest.importer import Importer
+from ordcorpus.model.paths import user_path
 from ordcorpus.store.location import STORE_FILE
 
 COPIES_RECORD = ".ordcorpus-copies"
 """Lies among the copies that `check --annotate` wrote. Its checksums tell the untouched ones."""
 
 _LITTER = (".", "~$", "__MACOSX")
-_SYSTEM_FILES = ("thumbs.db", "desktop.ini")
+_SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
 _PAGE_PARTS = ("_files", ".files")
 _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")
 
@@ -56,14 +57,15 @@ def discover(
     skipped = {path.resolve() for path in skip}
     extensions = listing(sorted({e for importer in importers for e in importer.extensions}))
     for given in paths:
-        given = given.expanduser()
+        given = user_path(given)
         named = given.is_file()
         taken, refused = 0, len(found.refused)
         for path, chosen in _with_members(given, importers, found):
             importer = _claimant(path, importers)
             # A shell expands * itself, so recordings and sheets come in as if they were named.
-            companion = path.suffix.lower() in _EXPECTED_BESIDE or path.name.startswith("._")
-            if path in skipped or (companion and len(paths) > 1):
+            companion = path.suffix.lower() in _EXPECTED_BESIDE or _is_left_beside(path.name)
+            is_swept_up = companion if len(paths) > 1 else _is_left_beside(path.name) and not named
+            if path in skipped or is_swept_up:
                 taken += named
                 continue
             if importer is None and forced and chosen:
@@ -117,8 +119,13 @@ def _with_members(
                 yield path, chosen and len(inside) == 1 and not is_archive(path)
 
 
+def _is_left_beside(name: str) -> bool:
+    """Whether a system or an office program made this file, beside the user's own."""
+    return name.startswith(("._", "~$", ".~lock.")) or name.lower() in _SYSTEM_FILES
+
+
 def _is_litter(name: str) -> bool:
-    return name.startswith(_LITTER) or name.lower() in _SYSTEM_FILES
+    return name.startswith(_LITTER) or _is_left_beside(name)
 
 
 def _is_by_product(page: Path) -> bool:
@@ -184,5 +191,5 @@ def _walk(top: Path, found: Found) -> Iterator[Path]:
             folders.clear()
             continue
         visited.add(real)
-        folders[:] = sorted(name for name in folders if not name.startswith(_LITTER))
-        yield from (real / name for name in sorted(names) if not name.startswith(_LITTER))
+        folders[:] = sorted(name for name in folders if not _is_litter(name))
+        yield from (real / name for name in sorted(names) if not _is_litter(name))

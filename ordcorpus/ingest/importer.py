@@ -18,11 +18,13 @@ import regex
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.decoding import checked_encoding
-from ordcorpus.formats.definitions import read_toml
+from ordcorpus.formats.definitions import read_toml, validated
+from ordcorpus.formats.expressions import compile_expression
 from ordcorpus.formats.json_lines import Keys
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark, Transcriber
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed, field_name
 
 BY_EXTENSION = (
@@ -47,10 +49,6 @@ Format = Literal[
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
 _STRICT = {"extra": "forbid"}
-_CAUSES = {
-    "unexpected_keyword_argument": "no such key",
-    "tuple_type": 'write a list in square brackets, such as ["one", "two"]',
-}
 
 
 @dataclass(frozen=True)
@@ -243,9 +241,9 @@ def _shipped(name: str) -> Importer:
 
 
 def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
-    if name in shipped_importers():
-        path = Path(str(files("ordcorpus.importers") / f"{name}.toml"))
-    elif not (path := (folder / name).resolve()).is_file():
+    if name.lower() in shipped_importers():
+        path = Path(str(files("ordcorpus.importers") / f"{name.lower()}.toml"))
+    elif "\0" in name or not (path := (folder / user_path(name)).resolve()).is_file():
         choices = suggestion(name, shipped_importers(), "Name a .toml file or one of")
         raise UsageError(f'there is no importer "{name}". {choices}')
     if path in heirs:
@@ -272,7 +270,7 @@ def _check_speech_keys(importer: Importer, origin: str) -> None:
     for number, mark in enumerate(importer.marks, 1):
         if mark.sentence_type and not mark.ends_sentence:
             raise UsageError(f"{origin}: marks.{number}: sentence_type needs ends_sentence = true")
-    regex.compile(importer.file_name.pattern)
+    compile_expression(importer.file_name.pattern)
     for name, template in importer.file_name.fields.items():
         try:
             regex.subf(f"{importer.file_name.pattern}|", template, "")
@@ -281,27 +279,18 @@ def _check_speech_keys(importer: Importer, origin: str) -> None:
             raise UsageError(f"{origin}: file_name.fields.{name}: {cause}") from None
 
 
-@cache
-def _validator() -> Any:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(Importer)
-
-
 def _validated(definition: dict[str, Any], origin: str) -> Importer:
-    from pydantic import ValidationError
-
+    importer = validated(Importer, definition, f"{origin}: ")
     try:
-        importer: Importer = _validator().validate_python(definition)
         hints = asdict(importer.tiers.hints)
         for patterns in [*hints.pop("other").values(), *hints.values()]:
             for pattern in patterns:
-                regex.compile(pattern)
+                compile_expression(pattern)
         for pattern in importer.tiers.hints.conventions:
-            if "speaker" not in regex.compile(pattern).groupindex:
+            if "speaker" not in compile_expression(pattern).groupindex:
                 raise UsageError(f"{origin}: the convention {pattern} needs (?P<speaker>...)")
-        for mark in importer.marks:
-            regex.compile(mark.pattern)
+        for pattern in [*(m.pattern for m in importer.marks), *(r[0] for r in importer.respell)]:
+            compile_expression(pattern)
         importer.transcriber()
         _check_speech_keys(importer, origin)
         for old, new in importer.respell:
@@ -309,11 +298,6 @@ def _validated(definition: dict[str, Any], origin: str) -> Importer:
                 regex.sub(f"{old}|", new, "")
             except (regex.error, IndexError) as error:
                 raise UsageError(f"{origin}: respell: {new} is wrong: {error}") from None
-    except ValidationError as error:
-        first = error.errors()[0]
-        key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
-        cause = _CAUSES.get(first["type"], first["msg"])
-        raise UsageError(f"{origin}: {key}: {cause}") from None
     except regex.error as error:
         raise UsageError(
             f"{origin}: the pattern {vars(error)['pattern']} is wrong: {error}"

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
@@ -61,9 +61,9 @@ def _file_name(file: SourceFile) -> str:
     return composed(file.path.stem) + file_kind(file)
 
 
-def _place(file: SourceFile) -> Path | str:
+def _place(path: Path) -> Path | str:
     """What a file shares with its partner and with its own earlier versions."""
-    return composed(str(file.path.with_suffix(""))) if file_kind(file) in _PARTNERS else file.path
+    return composed(str(path.with_suffix(""))) if path.suffix.lower() in _PARTNERS else path
 
 
 def free_name(candidates: Iterator[str], taken: set[str]) -> str:
@@ -87,7 +87,7 @@ class Planner:
         replace_namesakes: bool,
     ) -> None:
         self._with_bytes, self._replace_namesakes = with_bytes, replace_namesakes
-        self._by_place = {_place(file): source for source in stored for file in source.files}
+        self._by_place = {_place(file.path): source for source in stored for file in source.files}
         self._by_name: dict[str, list[StoredSource]] = defaultdict(list)
         for source in stored:
             for file in source.files:
@@ -99,10 +99,10 @@ class Planner:
         self._claimed: set[StoredSource] = set()
 
     def plan(self, importers: Mapping[SourceFile, Importer]) -> list[Source]:
-        sources = _paired(importers)
+        sources = _sources(importers)
         # Surer claims on a stored source come first, whatever the order of the files.
         for source in sources:
-            self._claim(source, [self._by_place.get(_place(source.files[0]))])
+            self._claim(source, [self._by_place.get(_place(source.files[0].path))])
         seen = {_identity(source): source for source in sources if source.replaces}
         for source in sources:
             original = seen.setdefault(_identity(source), source)
@@ -226,13 +226,23 @@ def _identity(source: Source) -> frozenset[tuple[str, str]]:
     return frozenset((_file_name(file), file.sha256) for file in source.files)
 
 
-def _paired(importers: Mapping[SourceFile, Importer]) -> list[Source]:
-    sources: dict[object, Source] = {}
-    for file, importer in importers.items():
-        source = sources.setdefault(_place(file), Source([], importer))
-        if source.files and (
-            importer.format != "tiers" or file_kind(file) in map(file_kind, source.files)
-        ):
-            source = sources[file.path] = Source([], importer)
-        source.files = sorted([*source.files, file], key=file_kind)
-    return list(sources.values())
+def paired(paths: Iterable[Path]) -> list[list[Path]]:
+    """Each ELAN file with the TextGrid of its name, in that order, and every other file alone."""
+    groups: dict[Path | str, dict[str, Path]] = {}
+    for path in paths:
+        kind = path.suffix.lower()
+        group = groups.setdefault(_place(path), {})
+        # Where case matters, talk.eaf and talk.EAF are two files.
+        (groups.setdefault(path, {}) if kind in group else group)[kind] = path
+    return [[group[kind] for kind in sorted(group)] for group in groups.values()]
+
+
+def _sources(importers: Mapping[SourceFile, Importer]) -> list[Source]:
+    files = {file.path: file for file in importers}
+    sources = []
+    for paths in paired(files):
+        pair = [files[path] for path in paths]
+        is_one = all(importers[file].format == "tiers" for file in pair)
+        for own in [pair] if is_one else [[file] for file in pair]:
+            sources.append(Source(own, importers[own[0]]))
+    return sources

@@ -10,10 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.formats.annotation_files import ESTIMATED, is_eaf
-from ordcorpus.formats.decoding import encoding_note
-from ordcorpus.formats.eaf import read_eaf
-from ordcorpus.formats.textgrid import read_textgrid, textgrid_encoding
+from ordcorpus.formats.annotation_files import ESTIMATED, is_eaf, read_annotations
 from ordcorpus.ingest.importer import Importer, load_importer, shipped_importers, stored_importer
 from ordcorpus.ingest.speech_structures import structures_of
 from ordcorpus.ingest.tier_choice import Choice
@@ -40,12 +37,9 @@ from ordcorpus.model.values import composed
 
 
 def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) -> Document:
-    if is_eaf(data, path):
-        return read_eaf(data, path)
-    encoding = importer.encoding or textgrid_encoding(data, path)
-    notes += encoding_note(encoding)
-    document = read_textgrid(data, path, encoding)
-    for annotation in (a for t in document.tiers if ESTIMATED in t.name for a in t.annotations):
+    document = read_annotations(data, path, importer.encoding, notes=notes)
+    estimated = [t for t in document.tiers if ESTIMATED in t.name and not is_eaf(data, path)]
+    for annotation in (a for tier in estimated for a in tier.annotations):
         annotation.timing = "unaligned"
         annotation.start_measured = annotation.end_measured = False
     return document
