@@ -196,3 +196,16 @@ def test_accuracy_counts_edits(small, write):
     assert rows(small.accuracy(small), "word_errors") == [(0,)] * 3
     with pytest.raises(UsageError, match="no document has the name"):
         small.accuracy(gold)
+
+
+@pytest.mark.parametrize("at_a_time", [1, 15, 1000])
+def test_accuracy_pairs_documents_by_name(at_a_time, small, tmp_path, monkeypatch):
+    monkeypatch.setattr("ordcorpus.quality.accuracy._TOKENS_AT_A_TIME", at_a_time)
+    (folder := tmp_path / "gold").mkdir()
+    texts = {"0": "unpaired", "a": "one too one 12", "b": TEXTS["b"] + " Yes", "empty": "?"}
+    found = small.accuracy(imported(folder, texts))
+    assert rows(found, "document", "gold_words", "word_errors", "character_errors") == [
+        ("a", 4, 2, 4),
+        ("b", 11, 1, 4),
+        ("empty", 0, 0, 1),
+    ]

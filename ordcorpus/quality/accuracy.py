@@ -1,9 +1,9 @@
 """How far a text is from a corrected one."""
 
 import os
-from collections.abc import Sequence
-from pathlib import Path
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +12,8 @@ from ordcorpus.analyses.definition import Help, Source, analysis
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.index.publishing import current_index
+from ordcorpus.model.arrays import Ints, changes, edges_of, encode, ranges
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed
 from ordcorpus.quality.line import Line
 from ordcorpus.quality.passage import Passage
@@ -21,6 +23,7 @@ from ordcorpus.store.location import locate
 
 MOST_CHARACTERS = 5_000_000
 
+_TOKENS_AT_A_TIME = 500_000
 _COLUMNS = pa.schema(
     {
         "document": pa.string(),
@@ -46,42 +49,66 @@ def accuracy(
     Documents are paired by name, or else if there is just one on each side.
     """
     ours, theirs = _documents(selection), _gold(gold, selection, encoding)
-    if len(ours) == len(theirs) == 1:
-        theirs = dict(zip(ours, theirs.values(), strict=True))
-    if not (names := [name for name in ours if name in theirs]):
+    if len(ours.numbers) == len(theirs.numbers) == 1:
+        theirs = theirs._replace(numbers=ours.numbers)
+    if not (names := [name for name in ours.numbers if name in theirs.numbers]):
+        golden = listing(theirs.numbers, 5) or "there is none"
         raise UsageError(
-            f"no document has the name of a gold text ({listing(theirs, 5) or 'there is none'}); "
+            f"no document has the name of a gold text ({golden}); "
             "give them the same names, or choose one with --where document=NAME"
         )
-    rows = [_compared(name, ours[name], theirs[name]) for name in names]
-    unpaired = len(ours) - len(names)
+    sizes = np.cumsum(sum(np.diff(side.edges)[side.of(names)] for side in (ours, theirs)))
+    edges = [*np.flatnonzero(changes(sizes // _TOKENS_AT_A_TIME)), len(names)]
+    rows = [row for a, b in pairwise(edges) for row in _compared(names[a:b], ours, theirs)]
+    unpaired = len(ours.numbers) - len(names)
     return Result(
         pa.Table.from_pylist(rows, _COLUMNS),
-        provenance={
-            "gold": str(gold)
-            if isinstance(gold, str | os.PathLike)
-            else gold._subject().location.name
-            if gold
-            else None
-        },
+        provenance={"gold": _name_of(gold)},
         notes=(f"Left out: {counted(unpaired, 'document')} without a gold text.",) * bool(unpaired),
         chart=Chart(("document",), "word_accuracy", "word accuracy, %"),
     )
 
 
-def _documents(selection: Selection) -> dict[str, Passage]:
+class _Documents(NamedTuple):
+    numbers: dict[str, int]
+    edges: Ints
+    """Where each starts among the tokens."""
+    passage: Callable[[Ints], Passage]
+
+    def of(self, names: list[str]) -> Ints:
+        return np.array([self.numbers[name] for name in names])
+
+    def texts(self, names: list[str]) -> list[str]:
+        starts, lengths = self.edges[self.of(names)], np.diff(self.edges)[self.of(names)]
+        texts = self.passage(ranges(starts, lengths)).cut(lengths).to_pylist()
+        for name, text in zip(names, texts, strict=True):
+            if len(text) > MOST_CHARACTERS:
+                raise UsageError(
+                    f"{name} has over {MOST_CHARACTERS:,} characters; compare it in parts"
+                )
+        return list(map(composed, texts))
+
+
+def _documents(selection: Selection) -> _Documents:
     line = Line(selection, "document")
-    stretches = zip(line.groups.labels.to_pylist(), line.edges, line.edges[1:], strict=False)
-    return {name: line.passage(slice(start, end)) for name, start, end in stretches}
+    numbers = {name: number for number, name in enumerate(line.groups.labels.to_pylist())}
+    return _Documents(numbers, line.edges, line.passage)
 
 
-def _gold(gold: Source, selection: Selection, encoding: str | None) -> dict[str, Passage]:
+def _name_of(gold: Source) -> str:
+    if gold is None or isinstance(gold, str | os.PathLike):
+        return str(gold)
+    return gold._subject().location.name
+
+
+def _gold(gold: Source, selection: Selection, encoding: str | None) -> _Documents:
     if gold is None:
         raise UsageError("name the gold corpus or file")
     if not isinstance(gold, str | os.PathLike):
         return _documents(gold._subject())
-    if (path := Path(gold).expanduser()).is_file():
-        return {path.stem: Passage.of(TextFile(path, encoding).read())}
+    if (path := user_path(gold)).is_file():
+        whole = Passage.of(TextFile(path, encoding).read())
+        return _Documents({path.stem: 0}, np.array([0, len(whole)]), whole.__getitem__)
     if (location := locate(gold, None)).stamp() is None:
         raise UsageError(
             f"there is no corpus or text file at {location.name}; import a folder first"
@@ -89,24 +116,27 @@ def _gold(gold: Source, selection: Selection, encoding: str | None) -> dict[str,
     return _documents(Selection(location, current_index(location, None), (), selection.resources))
 
 
-def _compared(name: str, ours: Passage, gold: Passage) -> dict[str, Any]:
-    texts = [composed(passage.text()) for passage in (ours, gold)]
-    if max(map(len, texts)) > MOST_CHARACTERS:
-        raise UsageError(f"{name} has over {MOST_CHARACTERS:,} characters; compare it in parts")
-    # Both sides are cut into words alike, however each was imported.
-    numbers: dict[str, int] = {}
-    words = [_numbered_words(Passage.of(text), numbers) for text in texts]
-    row: dict[str, Any] = {"document": name}
-    for unit, (own, right) in ("word", words), ("character", texts):
-        errors = _edits(own, right)
-        row |= {f"gold_{unit}s": len(right), f"{unit}_errors": errors}
-        row[f"{unit}_accuracy"] = 100 * (1 - errors / len(right)) if right else None
-    return row
+def _compared(names: list[str], ours: _Documents, gold: _Documents) -> Iterator[dict[str, Any]]:
+    texts = [*ours.texts(names), *gold.texts(names)]
+    units = {"word": _numbered_words(texts), "character": texts}
+    for number, name in enumerate(names):
+        row: dict[str, Any] = {"document": name}
+        for unit, sides in units.items():
+            own, right = sides[number], sides[len(names) + number]
+            errors = _edits(own, right)
+            row |= {f"gold_{unit}s": len(right), f"{unit}_errors": errors}
+            row[f"{unit}_accuracy"] = 100 * (1 - errors / len(right)) if right else None
+        yield row
 
 
-def _numbered_words(passage: Passage, numbers: dict[str, int]) -> list[int]:
-    own = [numbers.setdefault(word, len(numbers)) for word in passage.entries["word"].to_pylist()]
-    return np.array(own, np.int64)[passage.stream[passage.is_word]].tolist()
+def _numbered_words(texts: list[str]) -> Sequence[Sequence[Any]]:
+    """Both sides are cut into words alike, however each was imported."""
+    from ordcorpus.language.tokeniser import tokenise
+
+    entries, stream, edges = tokenise([text.lstrip() for text in texts])
+    is_word = Passage(entries, stream).is_word
+    words = encode(entries["word"])[1][stream[is_word]].tolist()
+    return [words[start:end] for start, end in pairwise(edges_of(is_word)[edges])]
 
 
 def _edits(ours: Sequence[Any], gold: Sequence[Any]) -> int:
