@@ -3,9 +3,9 @@
 import compileall
 import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
 from pathlib import Path
 from statistics import median
@@ -46,25 +46,43 @@ def run_quietly(command: Sequence[str]) -> None:
 
 
 def seconds_and_peak_bytes(command: Sequence[str]) -> tuple[float, int]:
-    """Run a command. Its memory is that of all its processes together, sampled as it runs.
+    """Run a command. Its memory is that of all its processes together."""
 
-    Mapped files are left out, where the system tells them apart.
-    """
-    with tempfile.TemporaryFile() as messages:
-        start, peak = time.perf_counter(), 0
-        process = psutil.Popen(command, stdout=subprocess.DEVNULL, stderr=messages)
-        while process.poll() is None:
-            with suppress(psutil.NoSuchProcess):
-                family = [process, *process.children(recursive=True)]
-                sizes = (member.memory_info() for member in family)
-                peak = max(peak, sum(size.rss - getattr(size, "shared", 0) for size in sizes))
-            time.sleep(0.05)
-        seconds = time.perf_counter() - start
-        if process.returncode:
-            messages.seek(0)
-            said = messages.read()[-2000:].decode(errors="replace")
+    def run() -> None:
+        ended = subprocess.run(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE)
+        if ended.returncode:
+            said = ended.stderr[-2000:].decode(errors="replace")
             raise click.ClickException(f"{Path(command[0]).name} failed: {said}")
-    return seconds, peak
+
+    return seconds_and_added_bytes(run)
+
+
+def seconds_and_added_bytes(work: Callable[[], object]) -> tuple[float, int]:
+    """The time, and the most that our child processes have grown by, sampled as `work` runs."""
+
+    def clocked() -> float:
+        start = time.perf_counter()
+        work()
+        return time.perf_counter() - start
+
+    before, most = _bytes_of_children(), 0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(clocked)
+        while not running.done():
+            wait([running], timeout=0.05)
+            grown = (size - before.get(pid, 0) for pid, size in _bytes_of_children().items())
+            most = max(most, sum(size for size in grown if size > 0))
+    return running.result(), most
+
+
+def _bytes_of_children() -> dict[int, int]:
+    """Mapped files are left out, where the system tells them apart."""
+    sizes = {}
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            memory = child.memory_info()
+            sizes[child.pid] = memory.rss - getattr(memory, "shared", 0)
+    return sizes
 
 
 def bytes_on_disk(folder: Path) -> int:

@@ -1,0 +1,1 @@
+"""Every analysis through Python, the command line and HTTP, at several sizes."""
