@@ -24,6 +24,9 @@ def binary_rows(batch: pa.RecordBatch) -> pa.Buffer:
     """The columns must have the very types of the table's."""
     pieces = [piece for column in batch.columns for piece in _pieces(column)]
     rows = _joined([batch.num_columns.to_bytes(2), *pieces])
+    if isinstance(rows, pa.Scalar):
+        # Every column is null, so every piece was a constant.
+        return pa.py_buffer(rows.as_py() * len(batch))
     return rows.buffers()[2][: _edges(rows)[-1]]
 
 
