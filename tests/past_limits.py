@@ -82,7 +82,7 @@ CASES = {
     "outside entity": ("not well-formed", lambda: with_entities('<!ENTITY e9 SYSTEM "words.txt">')),
     "line": ("without a break", lambda: imported("a.vrt", b"a" * 70 * MB)),
     "e-book's frame": (
-        "60,000",
+        "too many for a licence",
         lambda: imported("a.txt", f"{GUTENBERG} ***\n" + "a b\n" * 20_000),
     ),
     "page": ("20 MB at most", lambda: imported("a.html", "<html>" + "a " * 11 * MB)),

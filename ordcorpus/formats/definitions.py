@@ -4,7 +4,7 @@ import re
 import tomllib
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.decoding import TextFile, unix_lines
@@ -51,7 +51,7 @@ def _advice(error: str, text: str) -> str:
 
 
 @cache
-def _validator(kind: type) -> Any:
+def _validator(kind: Any) -> Any:
     from pydantic import TypeAdapter
 
     return TypeAdapter(kind)
@@ -62,7 +62,7 @@ def validated(kind: type[_Defined], keys: dict[str, Any], lead: str) -> _Defined
     from pydantic import ValidationError
 
     try:
-        defined: _Defined = _validator(kind).validate_python(keys)
+        defined: _Defined = _validator(cast("Any", kind)).validate_python(keys)
     except ValidationError as error:
         first = error.errors()[0]
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
