@@ -111,7 +111,10 @@ def test_importing_the_old_folder_again_does_not_undo_a_correction(tmp_path):
     assert [(row["file"], row["status"]) for row in answer.json()["rows"]] == [
         ("ordS03-02.eaf", "replaced")
     ]
-    corpus.add(pair, importer="ord")
+    assert [row["status"] for row in corpus.add(pair, importer="ord")] == ["skipped"] * 2
+    assert len(corpus.documents()) == 1
     corrected = corpus.where(document="ordS03-02")
     assert len(corrected.search("торт")) == 1
     assert len(corrected.annotations(tier="Phones")) == 40
+    assert corpus.add(pair, importer="ord", replace=True).ok
+    assert (len(corpus.search("торт")), len(corpus.search("пирог"))) == (0, 1)

@@ -64,11 +64,10 @@ def collocates(
     hits, left_out = hits.in_text()
     only = pos_test(hits.selection.index, pos) if pos else None
     items = Items(hits.selection, by, all_tokens=all_tokens, only=only)
-    before, after = (window if side is None else side for side in (left, right))
-    if windows == "once_per_hit" and max(before, after) > WIDEST_ONCE_PER_HIT:
+    reach = Reach.of(window, left, right, windows, boundary)
+    if windows == "once_per_hit" and max(reach.before, reach.after) > WIDEST_ONCE_PER_HIT:
         raise UsageError(f"once_per_hit takes up to {WIDEST_ONCE_PER_HIT} tokens on each side")
     on_surface = windows == "surface"
-    reach = Reach(before, after, boundary or ("sentence" if on_surface else "turn"))
     frequencies, total, _ = items.marginals()
 
     def scored_table(counts: WindowCounts) -> Result:

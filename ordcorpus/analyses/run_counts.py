@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ordcorpus.analyses.examples import example_keys
-from ordcorpus.analyses.items import NOT_COUNTED
 from ordcorpus.analyses.lexicography import Beside
 from ordcorpus.analyses.piles import Pile, Scratch, Share, side_by_side
 from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
@@ -74,14 +73,9 @@ def count_runs(
         first, outer = (test(segment) if test else None for test in (request.first, request.outer))
         shares, chances = [], []
         for found in find_runs(segment, text, beside, request):
-            kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in found.columns])
+            kept = found.whole
             chances.append(len(starts) if request.rules else np.count_nonzero(kept))
-            last = len(found.columns) - 1 if request.side == "right" else 0
-            if first is not None:
-                kept &= first[text.stream[found.starts]]
-            if outer is not None:
-                tested = found.starts + last if found.content is None else found.content
-                kept &= outer[text.stream[tested]]
+            kept &= found.passing(text, request.side, first, outer)
             columns, places = [*found.columns, *[found.groups] * request.grouped], []
             if request.maximal:
                 own, edges = found.starts[kept], text.at(segment.documents.starts)
@@ -90,7 +84,7 @@ def count_runs(
                 keys = Packing(base, len(columns)).pack([codes[kept] for codes in columns])
                 places = [scratch.kept(tally(keys, own, own))]
             if wording:
-                worded = (found.starts + last, starts[found.hits])
+                worded = (found.outermost(request.side), starts[found.hits])
                 columns += [text.coded(text.stream.take(at, mode="clip")) for at in worded]
             keys = [np.compress(kept, key) for key in Packing(base, len(columns)).pack(columns)]
             runs = scratch.counted(keys, examples[found.hits[kept]] if wording else NO_INTS)

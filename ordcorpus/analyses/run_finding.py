@@ -11,7 +11,7 @@ from ordcorpus.analyses.lexicography import NOWHERE, Beside, Side, chosen_runs
 from ordcorpus.analyses.runs import Text
 from ordcorpus.analyses.tagsets import Role, Tagset, plays
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import NO_INTS, Ints, changes, ranges, sorted_unique
+from ordcorpus.model.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
 from ordcorpus.search.conditions import EntryTest
 
 WORD_CLASSES = (Role.NOUN, Role.VERB, Role.ADJECTIVE, Role.ADVERB)
@@ -49,6 +49,24 @@ class Found(NamedTuple):
     """The hit that each run touches, if they do."""
     content: Ints | None = None
     groups: Ints = NO_INTS
+
+    @property
+    def whole(self) -> Mask:
+        return np.logical_and.reduce([codes != NOT_COUNTED for codes in self.columns])
+
+    def outermost(self, side: Side) -> Ints:
+        return self.starts + (len(self.columns) - 1) if side == "right" else self.starts
+
+    def passing(self, text: Text, side: Side, first: Mask | None, outer: Mask | None) -> Mask:
+        """Which meet a request's conditions, given as masks over the entries."""
+        kept = np.ones(len(self.starts), bool)
+        if first is not None:
+            kept &= first[text.stream[self.starts]]
+        if outer is not None:
+            kept &= outer[
+                text.stream[self.outermost(side) if self.content is None else self.content]
+            ]
+        return kept
 
 
 def find_runs(segment: Segment, text: Text, beside: Beside, request: Request) -> Iterator[Found]:

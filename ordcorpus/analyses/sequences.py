@@ -63,10 +63,62 @@ def sequences(
     Unless raw, in text with known parts of speech a run touches the hit and goes through the
     first content word, which is counted as a lemma.
     """
-    if characters and (pos or first or lemmatise or group):
-        raise UsageError("pos, first, lemmatise and group are for runs of words, not characters")
     if top and not group:
         raise UsageError("top needs group; to shorten a plain list, give a limit")
+    headword, units, request = runs_asked_for(
+        hits,
+        side=side,
+        length=length,
+        window=window,
+        adjacent=adjacent,
+        raw=raw,
+        pos=pos,
+        first=first,
+        group=group,
+        lemmatise=lemmatise,
+        maximal=maximal,
+        characters=characters,
+        distinct=distinct,
+        by=by,
+    )
+    hits, rules = headword.hits, headword.rules
+    least = headword.least(min_frequency)
+    result = ranked_runs(hits, units, request, measure, least, top if group else limit)
+    table = result.table[:limit]
+    if rules:
+        examples = bracketed(run_examples(hits, table, side))
+        table = table.drop_columns("example").append_column("example", examples)
+    if characters:
+        table = table.rename_columns({"tokens": "characters"})
+    return replace(
+        result,
+        table=table,
+        provenance=headword.provenance() | {"min_frequency": least, "window": request.window},
+        notes=(*headword.notes, *[BY_RULES] * bool(rules), *units.notes()),
+        chart=Chart(("sequence",), "score", measure),
+    )
+
+
+def runs_asked_for(
+    hits: Matches,
+    *,
+    side: Side,
+    length: int,
+    window: int | None,
+    adjacent: bool,
+    raw: bool,
+    pos: str | None,
+    first: str | None,
+    group: bool,
+    lemmatise: bool,
+    maximal: bool,
+    characters: bool,
+    distinct: bool,
+    by: str,
+) -> tuple[Headword, Units, Request]:
+    """What the options of `sequences` mean, for its table and for the lines behind a row."""
+    if characters and (pos or first or lemmatise or group):
+        raise UsageError("pos, first, lemmatise and group are for runs of words, not characters")
     index = hits.selection.index
     if lemmatise:
         index.vocabulary("lemma")
@@ -98,21 +150,7 @@ def sequences(
         if characters
         else Words(hits.selection, by, with_lemmas=bool(rules) or lemmatise)
     )
-    least = headword.least(min_frequency)
-    result = ranked_runs(hits, units, request, measure, least, top if group else limit)
-    table = result.table[:limit]
-    if rules:
-        examples = bracketed(run_examples(hits, table, side))
-        table = table.drop_columns("example").append_column("example", examples)
-    if characters:
-        table = table.rename_columns({"tokens": "characters"})
-    return replace(
-        result,
-        table=table,
-        provenance=headword.provenance() | {"min_frequency": least, "window": request.window},
-        notes=(*headword.notes, *[BY_RULES] * bool(rules), *units.notes()),
-        chart=Chart(("sequence",), "score", measure),
-    )
+    return headword, units, request
 
 
 def _token_test(index: Index, text: str) -> EntryTest:

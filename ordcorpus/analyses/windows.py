@@ -30,6 +30,19 @@ class Reach(NamedTuple):
     after: int
     boundary: Boundary
 
+    @classmethod
+    def of(
+        cls,
+        window: int,
+        left: int | None,
+        right: int | None,
+        windows: Windows,
+        boundary: Boundary | None,
+    ) -> "Reach":
+        """From the options of `collocates`."""
+        before, after = (window if side is None else side for side in (left, right))
+        return cls(before, after, boundary or ("sentence" if windows == "surface" else "turn"))
+
 
 class WindowCounts(NamedTuple):
     """Each has a count for every one of the `codes`, which are those met in or near a hit."""

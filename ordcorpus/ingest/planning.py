@@ -12,6 +12,7 @@ from ordcorpus.errors import listing
 from ordcorpus.formats.packing import open_file, unpacked
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.sources import SourceFile, StoredSource
+from ordcorpus.model.upload_places import home_of
 from ordcorpus.model.values import composed
 
 Status = Literal["imported", "replaced", "unchanged", "moved", "skipped", "removed", "refused"]
@@ -117,6 +118,8 @@ class Planner:
                 self._claim_renamed(source)
             if source.needs_reading and not source.replaces and self._replace_namesakes:
                 self._claim_namesake(source)
+            if source.needs_reading and not source.replaces:
+                self._skip_if_corrected(source)
             if source.replaces:
                 self._compare(source)
             elif source.needs_reading:
@@ -177,6 +180,16 @@ class Planner:
             )
         else:
             self._claim(source, alike or namesakes)
+
+    def _skip_if_corrected(self, source: Source) -> None:
+        """Beside its own correction, a file would have its speech counted twice."""
+        folder = source.files[0].path.parent
+        if any(home_of(stored.files[0].path) == folder for stored in self._namesakes(source)):
+            source.status = "skipped"
+            source.notes.append(
+                "the corpus has a correction of it, which was uploaded to the service; "
+                "export that, or discard it with --replace"
+            )
 
     def _compare(self, source: Source) -> None:
         stored = source.replaces[0]

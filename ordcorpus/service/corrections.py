@@ -15,6 +15,7 @@ from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.ingest.importer import Importer, load_importer
 from ordcorpus.ingest.importing import Request, import_files
+from ordcorpus.model.upload_places import place_for_upload
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.service import media
@@ -80,7 +81,7 @@ def imported(corpus: Corpus, served: Served, uploads: Sequence[Path]) -> Result:
     rules, home = rules_for(known, uploads[0]), media.home_for_upload(known, uploads[0])
     if rules.tiers.speaker_from_folder and home is None:
         raise UsageError("this corpus names speakers by folders, and an upload has no folder")
-    folder = media.place_for_upload(uploads[0].parent, home)
+    folder = place_for_upload(uploads[0].parent, home)
     folder.mkdir(parents=True, exist_ok=True)
     # A partner that kept its old path would let the next import of that folder undo the correction.
     paths = [Path(shutil.copy(own, folder)) for own in with_stored_partner(known, served, uploads)]

@@ -13,6 +13,7 @@ from ordcorpus.checks.report import Report
 from ordcorpus.checks.sources import short_names
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
+from ordcorpus.model.upload_places import home_of
 from ordcorpus.service import media
 from ordcorpus.service.origins import stored_origins
 from ordcorpus.service.settings import Served
@@ -21,7 +22,7 @@ from ordcorpus.service.settings import Served
 def checked_corpus(corpus: Corpus, served: Served, where: Sequence[str]) -> Report:
     """Files are called after their documents, since their paths are the server's."""
     known = stored_origins(served)
-    homes = [media.home_of(origin.paths[0]) for origin in known.values()]
+    homes = [home_of(origin.paths[0]) for origin in known.values()]
     with media.within_reach_of_all(served, homes):
         report = check_corpus(corpus.where(*where)._subject())
     names = {path: name + path.suffix for name, own in known.items() for path in own.paths}

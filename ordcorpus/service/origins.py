@@ -5,7 +5,6 @@ each revision, and leaves them on a shelf for the others.
 """
 
 import pickle
-from collections import defaultdict
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -18,8 +17,8 @@ from ordcorpus.model.document import Media
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.results.saving import replacing
 from ordcorpus.service.settings import Served
-from ordcorpus.store import schema
 from ordcorpus.store.connect import read_revision, transaction
+from ordcorpus.store.listings import media_links
 
 
 class Origin(NamedTuple):
@@ -53,11 +52,9 @@ def remember(corpus: Corpus, served: Served) -> None:
 
 def stored_origins(served: Served) -> Origins:
     """As they are once any import has ended."""
-    links: defaultdict[int, list[Media]] = defaultdict(list)
     with transaction(served.location) as database:
         revision, archive = read_revision(database), Archive(database)
-        for row in database.fetch(schema.media.select()).to_pylist():
-            links[row.pop("document_id")].append(Media(**row))
+        links = media_links(database)
     found = {}
     for name in sorted(archive.transcripts):
         source = archive.source_of[name]

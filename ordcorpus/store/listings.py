@@ -8,6 +8,7 @@ from typing import Any
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ordcorpus.model.document import Media
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
@@ -40,6 +41,14 @@ def stored_file(database: Database, source: StoredSource, file: SourceFile) -> S
 def transcript_sources(database: Database) -> set[int]:
     """The ids of the sources that are ELAN or Praat files."""
     return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())
+
+
+def media_links(database: Database) -> dict[int, list[Media]]:
+    """The links to recordings, by their documents' ids."""
+    links: dict[int, list[Media]] = defaultdict(list)
+    for document_id, *link in database.execute(sa.select(schema.media)):
+        links[document_id].append(Media(*link))
+    return links
 
 
 def sheet_paths(database: Database) -> list[Path]:

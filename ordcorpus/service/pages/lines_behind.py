@@ -10,15 +10,15 @@ from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.lexicography import Side
 from ordcorpus.analyses.repeats import DistinctSentences
 from ordcorpus.analyses.run_finding import Request
-from ordcorpus.analyses.runs import Characters, Units, Words
-from ordcorpus.analyses.sequences import USUAL_LENGTH, USUAL_WINDOW, _token_test
-from ordcorpus.analyses.tagsets import pos_test, tagset_of
+from ordcorpus.analyses.runs import Words
+from ordcorpus.analyses.sequences import USUAL_LENGTH, USUAL_WINDOW, runs_asked_for
+from ordcorpus.analyses.tagsets import pos_test
 from ordcorpus.analyses.windows import Reach
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import after_step, weight
 from ordcorpus.search.searching import search
-from ordcorpus.search.selection import Boundary, Selection
+from ordcorpus.search.selection import Selection
 from ordcorpus.service.calls import served_analysis
 from ordcorpus.service.pages import occurrences
 from ordcorpus.service.pages.address import ON_HITS, Address, Step
@@ -107,11 +107,7 @@ def _collocate(hits: Matches, step: Step, options: _Options) -> Matches:
     hits, selection, windows = hits.in_text()[0], hits.selection, options["windows"]
     only = pos_test(selection.index, options["pos"]) if options["pos"] else None
     items = Items(selection, options["by"], all_tokens=options["all_tokens"], only=only)
-    before, after = (
-        options["window"] if options[side] is None else options[side] for side in ("left", "right")
-    )
-    boundary: Boundary = options["boundary"] or ("sentence" if windows == "surface" else "turn")
-    reach = Reach(before, after, boundary)
+    reach = Reach.of(*(options[n] for n in ("window", "left", "right", "windows", "boundary")))
     return occurrences.with_collocate(hits, items, step.cell("collocate"), reach, windows)
 
 
@@ -125,29 +121,10 @@ def _pair(hits: Matches, step: Step, options: _Options) -> Matches:
 
 
 def _sequence(hits: Matches, step: Step, options: _Options) -> Matches:
-    lemmatise, characters, length = options["lemmatise"], options["characters"], options["length"]
-    if characters and any(options[name] for name in ("pos", "first", "lemmatise", "group")):
-        raise UsageError(_DAMAGED)
-    headword = _headword(hits, options | {"raw": options["raw"] or lemmatise or characters})
-    hits, rules, index = headword.hits, headword.rules, hits.selection.index
-    request = Request(
-        options["side"],
-        length,
-        max(USUAL_WINDOW, length) if options["window"] is None else options["window"],
-        options["adjacent"],
-        rules,
-        lemmatise,
-        endings=tagset_of(hits) if lemmatise else None,
-        first=_token_test(index, options["first"]) if options["first"] else None,
-        outer=pos_test(index, options["pos"]) if options["pos"] else None,
-        grouped=options["group"] and bool(rules),
-    )
-    units: Units = (
-        Characters(hits.selection, options["by"])
-        if characters
-        else Words(hits.selection, options["by"], with_lemmas=bool(rules) or lemmatise)
-    )
-    size = _number(step, "characters" if characters else "tokens")
+    ranking = ("top", "measure", "min_frequency")
+    finding = {name: value for name, value in options.items() if name not in ranking}
+    headword, units, request = runs_asked_for(hits, **finding)
+    hits, size = headword.hits, _number(step, "characters" if options["characters"] else "tokens")
     return occurrences.with_run(hits, units, request, _wording(step, "sequence", "group"), size)
 
 

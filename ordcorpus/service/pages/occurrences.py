@@ -18,12 +18,10 @@ from ordcorpus.analyses.hit_tallies import groups_of_hits, values_of_hits
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.analyses.lexicography import Beside
 from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
-from ordcorpus.analyses.run_finding import Found as Runs
 from ordcorpus.analyses.runs import Text, Units, Words
 from ordcorpus.analyses.windows import Reach, Windows
 from ordcorpus.index.regions import Regions
-from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask, ranges, strings
+from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, ranges, strings
 from ordcorpus.search.matches import Found, Matches, surroundings
 from ordcorpus.search.selection import Scope
 from ordcorpus.search.stretches import Stretches, TokenRanges
@@ -128,10 +126,11 @@ def with_run(
         starts, ends = hits.spans(scope)
         own = left if request.side == "left" else right
         beside = replace(own, room=np.minimum(own.room, request.window))
+        tests = [test(scope.segment) if test else None for test in (request.first, request.outer)]
         for runs in find_runs(scope.segment, text, beside, request):
             if size not in (None, len(runs.columns)):
                 continue
-            kept = _counted_runs(scope.segment, text, runs, request)
+            kept = runs.whole & runs.passing(text, request.side, *tests)
             columns, firsts = [codes[kept] for codes in runs.columns], runs.starts[kept]
             owners, cells = _nearest_hits(beside, firsts), [units.spelled(columns)]
             first_tokens, last_tokens = (_tokens(text, firsts + n) for n in (0, len(columns) - 1))
@@ -147,17 +146,6 @@ def with_run(
             yield _Candidates(*edges, columns, cells)
 
     return _counted_as(hits, units, row, candidates)
-
-
-def _counted_runs(segment: Segment, text: Text, runs: Runs, request: Request) -> Mask:
-    kept = np.logical_and.reduce([codes != NOT_COUNTED for codes in runs.columns])
-    if request.first:
-        kept &= request.first(segment)[text.stream[runs.starts]]
-    if request.outer:
-        outermost = runs.starts + (len(runs.columns) - 1) * (request.side == "right")
-        tested = outermost if runs.content is None else runs.content
-        kept &= request.outer(segment)[text.stream[tested]]
-    return kept
 
 
 def _nearest_hits(beside: Beside, runs: Ints) -> Ints:
