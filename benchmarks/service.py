@@ -9,20 +9,16 @@ import argparse
 import asyncio
 import json
 import random
-import subprocess
 import sys
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 from typing import NamedTuple
 
 import httpx
 import numpy as np
 
 import ordcorpus
-from ordcorpus.service.users import Group, Role, new_secret
+from benchmarks.serving import served
 
 _NAME = "timed"
 _TARGET_SECONDS, _TARGET_SHARE = 0.3, 95
@@ -53,29 +49,6 @@ def queries(words: list[str], rng: random.Random) -> Iterator[tuple[str, str]]:
                 ("gap", f"{quoted(word())} []{{0,2}} {quoted(word())}"),
             ]
         )
-
-
-@contextmanager
-def served(corpus: str, users: int) -> Iterator[tuple[str, list[str]]]:
-    """The service's address, and a token for each user."""
-    with tempfile.TemporaryDirectory() as folder:
-        accounts = Path(folder, "accounts.db")
-        group, tokens = Group(accounts, create=True), []
-        for name in (f"user{number}" for number in range(users)):
-            group.add(name, new_secret())
-            group.set_role(name, _NAME, Role.READ)
-            tokens.append(group.new_token(name, "benchmark"))
-        command = [sys.executable, "-m", "ordcorpus", "serve", f"{_NAME}={corpus}"]
-        command += ["--port", "0", "--accounts", str(accounts)]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stdout
-                yield (
-                    next(line for line in server.stdout if line.startswith("http")).strip(),
-                    tokens,
-                )
-            finally:
-                server.terminate()
 
 
 async def _reader(
@@ -146,7 +119,7 @@ def main() -> None:
 
     listed = ordcorpus.open(options.corpus).freq(limit=_WORDS)
     words = [row["item"] for row in listed if row["item"].isalpha()]
-    with served(options.corpus, options.users + 1) as (url, tokens):
+    with served({_NAME: options.corpus}, options.users + 1) as (url, tokens):
         timings = asyncio.run(measured(url, tokens, words, options))
 
     print(

@@ -10,6 +10,7 @@ import pyarrow.parquet
 import pytest
 
 import ordcorpus
+from benchmarks.features.asking import Question
 from ordcorpus.analyses.definition import analysis_named, every_analysis
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.service.calls import Call, own_parameters, served_analyses
@@ -121,22 +122,11 @@ def client(folder):
         yield running.client()
 
 
-def as_parameters(case):
-    options = {**(case.options or {}), **({"query": case.query} if case.query else {})}
-    lists = ((name, own if isinstance(own, list) else [own]) for name, own in options.items())
-    return [(name, str(value)) for name, values in lists for value in values]
-
-
-def as_words(command, case, subject):
-    required = [own.name for own in analysis_named(command).parameters if own.required]
-    arguments, options = [], []
-    for name, value in as_parameters(case):
-        if name in ("query", *required):
-            arguments.append(value)
-        else:
-            options += [f"--{name.replace('_', '-')}", *[value] * (value != "True")]
-    is_first = analysis_named(command).may_take_corpus
-    return [command, *([subject, *arguments] if is_first else [*arguments, subject]), *options]
+def question(command, folder, write):
+    case = CASES[command]
+    subject = write("table.csv", case.table) if case.table else folder / f"{case.corpus}.ordc"
+    query = {"query": case.query} if case.query else {}
+    return Question(command, subject, {**(case.options or {}), **query})
 
 
 def written(result):
@@ -146,20 +136,9 @@ def written(result):
 
 @pytest.mark.parametrize("command", CASES)
 def test_three_ways_give_one_table(command, folder, client, run, write):
-    case = CASES[command]
-    options = dict(case.options or {})
-    address, parameters = f"/api/{case.corpus}/{command}", as_parameters(case)
-    if case.table:
-        subject = write("table.csv", case.table)
-        holder = ordcorpus.table(subject)
-        answer = client.post(address, params=parameters, files={"file": ("table.csv", case.table)})
-    else:
-        subject = folder / f"{case.corpus}.ordc"
-        holder = ordcorpus.open(subject).where(*options.pop("where", ()))
-        holder = holder.search(case.query) if case.query else holder
-        answer = client.get(address, params=parameters)
-    result = getattr(holder, command.replace("-", "_"))(**options)
-    printed = run(*as_words(command, case, subject), "--format", "json")
+    asked = question(command, folder, write)
+    answer, result = asked.over_http(client, "speech"), asked.in_python()
+    printed = run(*asked.as_words(), "--format", "json")
 
     assert answer.status_code == 200, answer.text
     assert str(folder.parent) not in answer.text and "ordcorpus-" not in answer.text
@@ -212,7 +191,10 @@ def test_no_text_option_is_taken_for_the_name_of_a_file(folder, write):
         upload = write("table.csv", case.table) if case.table else None
         for own in own_parameters(analysis_named(command)):
             if own.kind in (str, list) and not own.choices:
-                parameters = {**dict(as_parameters(case)), own.name: str(bait)}
+                parameters = {
+                    **dict(question(command, folder, write).parameters),
+                    own.name: str(bait),
+                }
                 with suppress(OrdcorpusError):
                     Call.of(command, parameters.items(), upload=upload).result(corpora[case.corpus])
                 assert not opened, (command, own.name)

@@ -6,7 +6,7 @@ import secrets
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
@@ -48,6 +48,7 @@ def main(folder: Path, nltk: Path, sizes: Sequence[int], seed: int | None, **cho
 
     A cell has seconds and (MB). Python and the service first answer at the least size untimed,
     which loads the modules, and their memory is what the question adds. A command's is all of it.
+    What the service refuses, or takes only with a second file, is not asked over HTTP.
     """
     compile_package()
     folder.mkdir(parents=True, exist_ok=True)
@@ -60,12 +61,13 @@ def main(folder: Path, nltk: Path, sizes: Sequence[int], seed: int | None, **cho
 
     def rows(client: httpx.Client) -> Iterator[str]:
         over_http = partial(_over_http, client, next(iter(corpora)))
-        meters = dict(zip(_WAYS, (_in_python, _as_command, over_http), strict=True))
+        meters: dict[str, Callable[[Question], AbstractContextManager[Measure]]]
+        meters = {"Python": _in_python, "command": _as_command, "HTTP": over_http}
         for command in chosen["only"] or asked[0]:
             at_each_size, cells = [own[command] for own in asked], [f"`{command}`"]
             for way in ways:
                 if way == "HTTP" and command not in served_analyses():
-                    cells += ["not served"] * len(sizes)
+                    cells += ["–"] * len(sizes)
                     continue
                 with meters[way](at_each_size[0]) as measure:
                     cells += _cells(measure, at_each_size, chosen["patience"])

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cache
 
 from ordcorpus.language.lemmas import russian_morphology
-from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
+from ordcorpus.language.words import JAPANESE_LETTER, fold_case, fold_diacritics
 from ordcorpus.model.arrays import sorted_unique
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.search.conditions import entry_test, one_of
@@ -13,7 +13,6 @@ from ordcorpus.search.regexes import escaped
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
 
-_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
 _JAPANESE_DICTIONARY_FORM = re.compile(".+[うくぐすつぬぶむるい]")
 _RUSSIAN = re.compile("[а-яё-]+")
 _MARKS = f'[kind!="{"|".join(NOT_MARKS)}"]*'
@@ -52,7 +51,7 @@ class _Spellings:
 
     def _starts_a_token(self, place: int) -> bool:
         before, letter = self._text[place - 1] if place else " ", self._text[place]
-        is_joint = before == " " or not letter.isalnum() or bool(_JAPANESE.match(letter))
+        is_joint = before == " " or not letter.isalnum() or bool(JAPANESE_LETTER.match(letter))
         return is_joint and letter != " "
 
     def _token(self, start: int, end: int) -> str | None:
@@ -66,7 +65,7 @@ class _Spellings:
     def _inflected(self, piece: str, start: int, end: int) -> str | None:
         """A Japanese phrase inflects at its end, and a Russian one before any preposition."""
         word, is_whole = fold_case(piece), piece == self._text
-        if _JAPANESE.search(piece) and end < len(self._text):
+        if JAPANESE_LETTER.search(piece) and end < len(self._text):
             return None
         if any(map(_is_preposition, fold_case(self._text[:start]).split())):
             return None

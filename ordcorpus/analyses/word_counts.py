@@ -12,10 +12,9 @@ from ordcorpus.analyses.piles import Scratch, Share, side_by_side
 from ordcorpus.analyses.ranking import best_first, contenders
 from ordcorpus.model.arrays import Ints, changes, edges_of, gather
 from ordcorpus.search.selection import Scope
-from ordcorpus.stats.tally import Packing, Tally, group_numbers, stable_order, tally
+from ordcorpus.stats.tally import PAIRS, Packing, Tally, group_numbers, stable_order, tally
 
 _BYTES_A_TOKEN = 150
-_PAIRS = Packing(2**31, 2)
 FEW = 64
 """So many words can each have a bit of one number."""
 
@@ -126,9 +125,9 @@ def _spread(codes: Ints, groups: Ints, documents: Ints, lengths: Ints) -> Counts
     cell_of_region = group_numbers([groups, documents])
     group_of_cell = np.zeros(len(groups), np.int64)
     group_of_cell[cell_of_region] = groups
-    in_cells = tally(_PAIRS.pack([codes, np.repeat(cell_of_region.astype(np.int32), lengths)]))
-    in_cells = in_cells[int(np.searchsorted(in_cells.keys[0], (NOT_COUNTED + 1) * _PAIRS.base)) :]
-    cell_codes, cells = _PAIRS.unpack(in_cells.keys)
+    in_cells = tally(PAIRS.pack([codes, np.repeat(cell_of_region.astype(np.int32), lengths)]))
+    in_cells = in_cells[int(np.searchsorted(in_cells.keys[0], (NOT_COUNTED + 1) * PAIRS.base)) :]
+    cell_codes, cells = PAIRS.unpack(in_cells.keys)
     # Cells are numbered by group, so those of one code and group are next to each other.
     found = summed(replace(in_cells, keys=[group_of_cell[cells], cell_codes, cells]))
     return found.only(stable_order(found.groups))

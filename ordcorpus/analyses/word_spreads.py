@@ -16,9 +16,8 @@ from ordcorpus.stats.dispersion import (
     gaps_within,
     part_sums,
 )
-from ordcorpus.stats.tally import Packing, Tally, tally
+from ordcorpus.stats.tally import PAIRS, Packing, Tally, tally
 
-_PAIRS = Packing(2**31, 2)
 _STRETCHES = Packing(2**63, 2)
 _BYTES_A_TOKEN = 400
 
@@ -58,9 +57,9 @@ def fold_spreads(
         sums, shared, stretches = np.zeros((7, len(codes))), [], []
         for turn in range(turns):
             places: Ints = np.flatnonzero(wanted & (turn_at == turn))
-            [keys] = _PAIRS.pack([line[places], places])
+            [keys] = PAIRS.pack([line[places], places])
             keys.sort()
-            rows, places = _PAIRS.unpack([keys])
+            rows, places = PAIRS.unpack([keys])
             piece = gather(piece_at, places)
             skipped = gather(pieces.skipped, piece)
             places += skipped
@@ -74,15 +73,15 @@ def fold_spreads(
 
             part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
             firsts = np.flatnonzero(changes(rows) | changes(part))
-            pairs = _PAIRS.pack([rows[firsts], part[firsts]])
+            pairs = PAIRS.pack([rows[firsts], part[firsts]])
             found = tally(pairs, np.diff(firsts, append=len(rows)))
-            whole = is_whole[_PAIRS.unpack(found.keys)[1]]
+            whole = is_whole[PAIRS.unpack(found.keys)[1]]
             sums[:5, turn::turns] += sums_of(found[whole], turn, turns)
             shared.append(scratch.kept(found[~whole], turns))
         return sums, [shared, stretches]
 
     def sums_of(found: Tally, turn: int = 0, turns: int = 1) -> Floats:
-        (rows, part), own = _PAIRS.unpack(found.keys), frequencies[turn::turns]
+        (rows, part), own = PAIRS.unpack(found.keys), frequencies[turn::turns]
         return part_sums(rows // turns, found.counts, parts.sizes[part], own, parts.total)
 
     def between(found: Tally) -> Floats:
@@ -96,7 +95,7 @@ def fold_spreads(
 
     def finish(whole: _Share) -> Result:
         sums, (shared, stretches) = whole[0], scratch.piles(whole[1])
-        spread = sum(scratch.pile(shared, _PAIRS).map(sums_of), sums[:5])
+        spread = sum(scratch.pile(shared, PAIRS).map(sums_of), sums[:5])
         gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), sums[5:])
         return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
 

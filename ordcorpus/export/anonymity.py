@@ -27,6 +27,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.importer import Importer
+from ordcorpus.language.words import SPELLINGS
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, encode, flat, strings
 from ordcorpus.model.values import composed
 from ordcorpus.search.fields import Field
@@ -36,7 +37,6 @@ from ordcorpus.search.stretches import Annotations, Stretches, TokenRanges
 REMOVED, WITHHELD = "[removed]", "[withheld]"
 
 _CODE = re.compile(r"[^\s#@+/,;&]+(?: +[^\s#@+/,;&]+)*")
-_SPELLINGS = ("word", "lc", "lemma")
 _GRAMMAR = ("pos", "xpos", "subpos", "kind", "deprel", "deps", NAME_ATTRIBUTE)
 _CHOICES = ("to", "unit", "split", "split_by", "by", "keep_field")
 _UNTELLING_FACTS = ("analysis", "revision", "strategy", "hits", "tokens", "words", "ordcorpus")
@@ -138,7 +138,7 @@ class Anonymous(Naming):
         if name in _GRAMMAR:
             return values
         is_name = self._are_names(segment, entries)
-        if name not in _SPELLINGS:
+        if name not in SPELLINGS:
             # A reading or a transliteration would spell the name again.
             return pc.if_else(is_name, None, self._replacements.in_text(values))
         words = self._words.take(segment.ids("word").take(entries))

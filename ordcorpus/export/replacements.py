@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.export.document_names import DocumentNames
 from ordcorpus.export.name_forms import declined, is_unknown_russian, possible_stems, stems
-from ordcorpus.language.words import JAPANESE_LETTERS, fold_case, fold_diacritics
+from ordcorpus.language.words import JAPANESE_LETTER, fold_case, fold_diacritics
 from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.values import composed
 
@@ -17,7 +17,6 @@ PERSON, NAME = "PERSON", "NAME"
 
 _RUN = r"[\pL\pN\pM]+(?:[-_][\pL\pN\pM]+)*(?:-?(?:\.\.\.|…))?"
 _PART = re.compile(r"(?:[^\W_]|[\u0300-\u036f\u00ad])+")
-_JAPANESE = re.compile(f"[{JAPANESE_LETTERS}]")
 _PSEUDONYM = re.compile(rf"{NAME}\d*|document\d+")
 # Anything shorter is a name only with its capital: I, Al, Ян.
 _ANY_CASE_FROM = 3
@@ -59,7 +58,7 @@ class Replacements:
         # A code with a digit is known inside a longer name too: ordS01-02.
         numbered = [code for code in self._codes if re.search(r"\d", code)]
         self._numbered = _any_of(numbered, r"(?<![\dA-ZА-Я])(?i:{})(?!\d)")
-        self._japanese = _any_of(filter(_JAPANESE.search, self._words), "(?:{})")
+        self._japanese = _any_of(filter(JAPANESE_LETTER.search, self._words), "(?:{})")
         self._any_code = _any_of(pseudonyms, r"(?<![^\W_])({})(?![^\W_])")
         self._in_run = lru_cache(1 << 16)(self._replace_in_run)
         self._in_title = lru_cache(1 << 16)(self._replace_in_title)
@@ -127,7 +126,7 @@ def _parts(name: str) -> list[str]:
 
 def is_telling(code: str) -> bool:
     """Whether a code in a text means its speaker. One letter or a bare number tells nothing."""
-    return not code.isdigit() and (len(code) > 1 or bool(_JAPANESE.match(code)))
+    return not code.isdigit() and (len(code) > 1 or bool(JAPANESE_LETTER.match(code)))
 
 
 def _any_of(spellings: Iterable[str], around: str) -> re.Pattern[str]:

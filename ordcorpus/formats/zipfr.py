@@ -29,8 +29,6 @@ _NUMBER = re.compile(r"\d+(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
 _DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
 _DOTTED_THOUSAND = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
-ZIPFR_FORMATS = tuple(_COLUMNS)
-
 
 def zipfr_format(path: Path) -> str | None:
     """The format that a file's name shows, if it is one of zipfR's.

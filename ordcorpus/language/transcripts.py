@@ -9,12 +9,17 @@ from typing import NamedTuple
 import regex
 
 from ordcorpus.language.japanese import morphemes
-from ordcorpus.language.words import JAPANESE_LETTERS, TOKEN_PATTERN, WORD_PATTERN, fold_case
+from ordcorpus.language.words import (
+    JAPANESE_LETTER,
+    TOKEN_PATTERN,
+    WORD_PATTERN,
+    fold_case,
+)
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 
 Attributes = tuple[tuple[str, str | None], ...]
 
-is_japanese = re.compile(f"[{JAPANESE_LETTERS}]").search
+is_japanese = JAPANESE_LETTER.search
 # Few labels recur beyond one file, and keeping more only gives the garbage collector work.
 _REMEMBERED_LABELS, _REMEMBERED_TOKENS = 1 << 12, 1 << 17
 _WORD_GROUP = regex.compile(r"(?<=\(\?P?[<=(]?)word(?=[>)])")

@@ -30,6 +30,7 @@ TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|{_SIGN}"
 """A word, a row of dots or hyphens, or any other sign, such as a whole emoji. For `regex`."""
 
 JAPANESE_LETTERS = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
+JAPANESE_LETTER = re.compile(f"[{JAPANESE_LETTERS}]")
 """Kana and kanji, as the inside of a character class."""
 
 _PLAINLY_FOLDED = "^[\\x00-\\x7f\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"

@@ -1,11 +1,13 @@
 """What work may use: so much memory, and perhaps a cluster."""
 
+import os
 import re
 from dataclasses import dataclass
 from typing import Any
 
 from ordcorpus.errors import UsageError
 
+CORES = min(os.cpu_count() or 1, 8)
 USUAL_MEMORY = 2_000_000_000
 LEAST_MEMORY = 500_000_000
 """The work on one part cannot be made smaller than this."""

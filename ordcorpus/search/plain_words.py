@@ -5,7 +5,7 @@ from functools import cache
 
 from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
-from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
+from ordcorpus.language.words import JAPANESE_LETTER, fold_case
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.search.conditions import entry_test, one_of
 from ordcorpus.search.patterns import NOTHING, alternatives, sequence
@@ -24,7 +24,6 @@ from ordcorpus.search.syntax import (
 MOST_WORDS = 100
 LONGEST_PHRASE = 120
 _LONGEST_UNIT = 4
-_UNSPACED = re.compile(f"[{JAPANESE_LETTERS}]")
 _OPENING = r"(?:[\s(@]|\?\w+\)|MU\b|meet\b|union\b|\w+:)*+"
 _CQL = re.compile(rf"""["\[\]“”]|^{_OPENING}(?:'.*'|<[\w'/].*(/\s*>|>\s*\S))""", re.DOTALL)
 
@@ -75,7 +74,7 @@ class PlainWords:
         word = self._words[number]
         whole = self._known(word)
         # MeCab takes 気がつく for one word here and for three there.
-        if whole and not _UNSPACED.search(word):
+        if whole and not JAPANESE_LETTER.search(word):
             return Token(whole)
         if spelled := self._in_pieces(word):
             return spelled

@@ -1,6 +1,5 @@
 """A subcorpus, at one revision of its corpus."""
 
-import os
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,7 +15,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, as_mask, flat
 from ordcorpus.model.parallel import mapped_ahead
-from ordcorpus.model.resources import LEAST_MEMORY, Resources
+from ordcorpus.model.resources import CORES, LEAST_MEMORY, Resources
 from ordcorpus.search import cluster
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
@@ -30,7 +29,6 @@ Job = TypeVar("Job")
 _WORTH_THREADS = 100_000
 _SHARES_AT_A_TIME = 16
 _USUAL_SHARE = 12_000_000
-_CORES = min(os.cpu_count() or 1, 8)
 
 Work = Callable[[], int] | None
 """About how many tokens a count touches in all, if not most of them."""
@@ -188,7 +186,7 @@ class Selection:
 
     @property
     def threads(self) -> int:
-        return max(min(_CORES, self.resources.memory // LEAST_MEMORY), 1)
+        return max(min(CORES, self.resources.memory // LEAST_MEMORY), 1)
 
     @property
     def memory_a_thread(self) -> int:

@@ -18,17 +18,17 @@ from typing import Any
 
 import psutil
 
+from ordcorpus.model.resources import CORES
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.settings import Limits
 from ordcorpus.service.worker import FAILED, LENGTH_BYTES, OUT_OF_MEMORY, Job, framed
 
 JOBS_OF_A_USER = 4
-_CORES = min(os.cpu_count() or 1, 8)
 # Judged by the clock alone, every job on a busy machine would be slow, and start one more worker.
 _QUICK_CPU_SECONDS, _QUICK_SECONDS = 0.3, 3
 _SECONDS_BETWEEN_LOOKS = 0.1
 _HEAVY_CPU_SECONDS = 3
-_QUICK_PLACES = _CORES + 1
+_QUICK_PLACES = CORES + 1
 _SECONDS_TO_KEEP_A_SPARE = 60
 _SECONDS_TO_CLEAR_UP = 10
 _OWN_MEMORY = 1_000_000_000

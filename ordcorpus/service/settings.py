@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.resources import USUAL_MEMORY
 from ordcorpus.store.location import Folder, Location, Server, locate, no_corpus
 
@@ -80,7 +81,7 @@ def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[st
         name, text = named.groups() if named else (*corpora, given)
         if name not in corpora:
             raise UsageError(f'--media: there is no corpus "{name}". {suggestion(name, corpora)}')
-        if not (folder := Path(text).expanduser().resolve()).is_dir():
+        if not (folder := user_path(text).resolve()).is_dir():
             raise UsageError(f"--media: there is no folder {folder}")
         if corpora[name].media:
             raise UsageError(f"--media: {name} can have only one folder")

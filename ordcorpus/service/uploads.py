@@ -1,19 +1,16 @@
 """Files that clients send."""
 
 import asyncio
-import re
 import shutil
 from pathlib import Path
 
 from starlette.datastructures import UploadFile
 
 from ordcorpus.errors import UsageError
+from ordcorpus.model.paths import is_unfit_for_windows
 from ordcorpus.model.values import composed
 
 _LONGEST_NAME = 200
-_UNFIT_FOR_WINDOWS = re.compile(
-    r'[\x00-\x1f<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)', re.I
-)
 
 
 async def saved(upload: UploadFile, folder: Path) -> Path:
@@ -21,7 +18,7 @@ async def saved(upload: UploadFile, folder: Path) -> Path:
     name = composed(upload.filename or "").replace("\\", "/").rpartition("/")[2]
     if not name:
         raise UsageError("choose a file to upload")
-    if len(name.encode(errors="replace")) > _LONGEST_NAME or _UNFIT_FOR_WINDOWS.search(name):
+    if len(name.encode(errors="replace")) > _LONGEST_NAME or is_unfit_for_windows(name):
         raise UsageError(f"a file cannot be called {name[:_LONGEST_NAME]!r}; rename it")
     path = folder / "upload" / name
     if path.exists():

@@ -62,6 +62,9 @@ class Packing:
         return Tally([NO_INTS for _ in self._groups], NO_INTS, NO_INTS)
 
 
+PAIRS = Packing(2**31, 2)
+
+
 @dataclass(frozen=True)
 class Tally:
     """Distinct keys in order, how often each occurred, and perhaps the least example of each."""

@@ -5,10 +5,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.definitions import read_definition, read_toml
+from ordcorpus.formats.definitions import read_definition, read_toml, validated
+from ordcorpus.model.paths import user_path
 
 _STRICT = {"extra": "forbid"}
 
@@ -76,15 +75,10 @@ def shipped_studies() -> list[str]:
 
 def load_study(name: str) -> Study:
     """A shipped study by its name, or a user's own by its path."""
-    path = _shipped().get(name.lower()) or Path(name).expanduser()
+    path = _shipped().get(name.lower()) or user_path(name)
     if path.suffix.lower() not in (".toml", ".sql") or not path.is_file():
         choices = suggestion(name, shipped_studies(), "Name a .toml or .sql file, or one of")
         raise UsageError(f'there is no study "{name}". {choices}')
     if path.suffix.lower() == ".sql":
         return Study(name=name, analysis="sql", options={"statement": read_definition(path)})
-    try:
-        return TypeAdapter(Study).validate_python({**read_toml(path, name), "name": name})
-    except ValidationError as error:
-        first = error.errors()[0]
-        cause = "no such key" if first["type"] == "unexpected_keyword_argument" else first["msg"]
-        raise UsageError(f"{name}: {'.'.join(map(str, first['loc']))}: {cause}") from None
+    return validated(Study, {**read_toml(path, name), "name": name}, f"{name}: ")

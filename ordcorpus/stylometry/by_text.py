@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.index.segment import Segment
+from ordcorpus.language.words import SPELLINGS
 from ordcorpus.model.arrays import Ints, Mask, as_mask, edges_of, ranges
 from ordcorpus.stats.markov import surprisals
 from ordcorpus.stats.substrings import Suffixes
@@ -17,7 +18,6 @@ from ordcorpus.stylometry.feature_names import SPACE
 from ordcorpus.stylometry.feature_table import Classes
 from ordcorpus.stylometry.folds import Split
 from ordcorpus.stylometry.ngrams import Ngrams, character_ngrams, word_ngrams
-from ordcorpus.stylometry.words import SPELLINGS
 
 MOST_LETTERS_IN_SUFFIXES = 30_000_000
 _LONGEST_QUOTED = 200

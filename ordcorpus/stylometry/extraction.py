@@ -8,6 +8,7 @@ import numpy as np
 
 from ordcorpus.analyses.definition import Source
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.language.words import SPELLINGS
 from ordcorpus.model.arrays import NO_INTS, Floats, Ints, Mask
 from ordcorpus.search.selection import Selection
 from ordcorpus.stylometry.counts import USUAL_CULLING, Choice
@@ -19,7 +20,7 @@ from ordcorpus.stylometry.narration import Narration
 from ordcorpus.stylometry.ngrams import Ngrams, character_ngrams, word_ngrams
 from ordcorpus.stylometry.options import USUAL_TOP
 from ordcorpus.stylometry.rows import Rows
-from ordcorpus.stylometry.words import SPELLINGS, Words
+from ordcorpus.stylometry.words import Words
 
 MOST_LETTERS = 200_000_000
 

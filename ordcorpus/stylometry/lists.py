@@ -7,11 +7,11 @@ from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.sheet import SPREADSHEETS, Row, delimited_rows, spreadsheet_rows
 from ordcorpus.formats.word_lists import read_word_list
+from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import field_name
 from ordcorpus.stylometry.feature_names import Feature
 from ordcorpus.stylometry.feature_table import SIZES
 
-_LARGEST_FILE = 256 << 20
 _HEADING_WITHIN = 10
 _FROM = ("word", "from", "form", "lemma", "item", "old", "слово", "форма", "лемма", "単語")
 _TO = ("replacement", "to", "new", "root", "stem", "lemma", "замена", "корень", "основа", "лемма")
@@ -81,13 +81,11 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
 
 def _path(source: Source, option: str) -> Path:
     try:
-        path = Path(source).expanduser()  # type: ignore[arg-type]
+        path = user_path(source)  # type: ignore[arg-type]
     except TypeError:
         raise UsageError(f"{option} must be the path of a file") from None
     if not path.is_file():
         raise SourceError(path, "there is no such file")
-    if path.stat().st_size > _LARGEST_FILE:
-        raise SourceError(path, f"it may take {_LARGEST_FILE >> 20} MB at most")
     return path
 
 

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated
 
 from ordcorpus.analyses.definition import Help, Source
-from ordcorpus.stats.distances import Distance
 
 Label = Annotated[
     str | None,
@@ -16,7 +15,6 @@ Ignore = Annotated[
 Only = Annotated[
     Sequence[str], Help("Use only this feature; * stands for anything.", metavar="COLUMN")
 ]
-DistanceName = Annotated[Distance, Help("The distance; the first three are Deltas, on z-scores.")]
 Seed = Annotated[int, Help("The same number gives the same random choices.", most=2**32 - 1)]
 
 USUAL_TOP = 500

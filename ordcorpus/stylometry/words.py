@@ -15,7 +15,6 @@ from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gath
 from ordcorpus.model.values import composed
 from ordcorpus.stylometry.rows import Rows, Share
 
-SPELLINGS = ("lc", "word", "lemma")
 # Otherwise the commonest words would tell editions apart, and not authors.
 _EDITORS_CHOICES = {"ё": "е", "’": "'"}
 

@@ -11,7 +11,7 @@ from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.model.arrays import Ints, as_mask, encode, gather
 from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.stats.tally import Packing, Tally, merged, tally
+from ordcorpus.stats.tally import PAIRS, Tally, merged, tally
 from ordcorpus.variation.columns import column_among, column_named, numbers_in, origin, texts_in
 
 _SENSE_NAMES = ("sense", "synset", "синсет", "значение")
@@ -20,7 +20,6 @@ _COUNT_NAMES = ("frequency", "count", "hits", "freq", "частота")
 _TOTAL_NAMES = ("total", "word_total", "всего")
 # Tagged files put _ or - where there is no sense.
 _IS_A_TAG = r"[\p{L}\p{N}]"
-_PAIRS = Packing(2**31, 2)
 
 
 class SenseCounts(NamedTuple):
@@ -52,12 +51,12 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
         counts, codes = segment.entry_counts(scope.regions), words.codes(segment)
         ids = segment.ids(sense)
         tagged = (counts > 0) & (codes != NOT_COUNTED) & gather(is_tag, ids)
-        return tally(_PAIRS.pack([codes[tagged], ids[tagged]]), counts[tagged].astype(np.int64))
+        return tally(PAIRS.pack([codes[tagged], ids[tagged]]), counts[tagged].astype(np.int64))
 
-    found = selection.fold(partial, lambda shares: merged(_PAIRS, shares))
+    found = selection.fold(partial, lambda shares: merged(PAIRS, shares))
     if not len(found):
         raise UsageError(f"no selected word has both {by} and {sense}")
-    codes, ids = _PAIRS.unpack(found.keys)
+    codes, ids = PAIRS.unpack(found.keys)
     codes, numbers = np.unique(codes, return_inverse=True)
     totals = words.frequencies()[codes]
     return SenseCounts(
@@ -93,8 +92,8 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
     tagged = senses >= 0
     if not tagged.any():
         raise UsageError(f"{origin(given)}: no row has a sense")
-    found = tally(_PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
-    words, senses = _PAIRS.unpack(found.keys)
+    found = tally(PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
+    words, senses = PAIRS.unpack(found.keys)
     return SenseCounts(word_names, sense_names, words, senses, found.counts, totals, tuple(notes))
 
 

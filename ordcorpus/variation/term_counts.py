@@ -14,11 +14,10 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.model.arrays import Ints, Mask, as_numpy, edges_of, encode, gather
 from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.stats.tally import Packing, Tally, merged, tally
+from ordcorpus.stats.tally import PAIRS, Packing, Tally, merged, tally
 from ordcorpus.variation.periods import periods_of
 from ordcorpus.variation.term_words import term_words
 
-_PAIRS = Packing(2**31, 2)
 _TRIPLES = Packing(2**31, 3)
 # With the high byte first, terms sort as their words do.
 _CODE = np.dtype(">u4")
@@ -96,7 +95,7 @@ def count_terms(
         packed, terms = encode(_packed(gather(codes, entries[runs.positions()]), runs.lengths))
         held_in = Regions.between(edges).last_started(runs.starts)
         uses = tally(_TRIPLES.pack([*(own[held_in] for own in owners), terms]))
-        return _Share(tally(_PAIRS.pack(owners)), uses, packed)
+        return _Share(tally(PAIRS.pack(owners)), uses, packed)
 
     shares = list(selection.map(partial))
     packed, numbers = encode(pa.chunked_array([share.packed_terms for share in shares]))
@@ -110,20 +109,20 @@ def count_terms(
     )
     counts = np.concatenate([share.uses.counts for share in shares])
 
-    sentences = merged(_PAIRS, [share.sentences for share in shares])
-    own_groups, documents = _PAIRS.unpack(sentences.keys)
+    sentences = merged(PAIRS, [share.sentences for share in shares])
+    own_groups, documents = PAIRS.unpack(sentences.keys)
     names, period_of = periods_of(groups, np.bincount(own_groups, minlength=len(groups)), periods)
     dated = period_of[own_groups] >= 0
     if not dated.all():
         lost = counted(int(sentences.counts[~dated].sum()), "sentence")
         notes += (f"Left out: {lost} without {per}.",)
-    texts = tally(_PAIRS.pack([period_of[own_groups], documents]), sentences.counts)
+    texts = tally(PAIRS.pack([period_of[own_groups], documents]), sentences.counts)
     texts = texts[texts.keys[0] >= 0]
     dated = period_of[use_groups] >= 0
-    [keys] = _PAIRS.pack([period_of[use_groups[dated]], use_documents[dated]])
-    found = tally(_PAIRS.pack([np.searchsorted(texts.keys[0], keys), terms[dated]]), counts[dated])
-    text_periods, text_documents = _PAIRS.unpack(texts.keys)
-    owners, terms = _PAIRS.unpack(found.keys)
+    [keys] = PAIRS.pack([period_of[use_groups[dated]], use_documents[dated]])
+    found = tally(PAIRS.pack([np.searchsorted(texts.keys[0], keys), terms[dated]]), counts[dated])
+    text_periods, text_documents = PAIRS.unpack(texts.keys)
+    owners, terms = PAIRS.unpack(found.keys)
     return TermCounts(
         periods=names,
         places=() if periods else groups.axis(),

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from os import PathLike
-from pathlib import Path
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,6 +14,7 @@ from ordcorpus.formats.word_lists import read_word_list
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Mask, as_mask, gather, strings
+from ordcorpus.model.paths import user_path
 from ordcorpus.search.refining import sample
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Selection
@@ -59,7 +59,7 @@ def term_words(
     if breaks is not None:
         if not isinstance(breaks, str | PathLike):
             raise UsageError("breaks must be the path of a list of words")
-        if not (path := Path(breaks).expanduser()).is_file():
+        if not (path := user_path(breaks)).is_file():
             raise SourceError(path, "there is no such file")
         words, notes = read_word_list(path)
         fitting &= ~as_mask(pc.is_in(spellings, strings(list(map(fold_case, words)))))

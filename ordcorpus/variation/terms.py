@@ -10,7 +10,7 @@ from ordcorpus.analyses.ranking import scores
 from ordcorpus.analyses.word_counts import ranks_in_groups
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.selection import Selection
-from ordcorpus.stats.tally import Packing, tally
+from ordcorpus.stats.tally import PAIRS, tally
 from ordcorpus.variation.periods import PeriodCount
 from ordcorpus.variation.term_counts import TermCounts, count_terms
 
@@ -23,8 +23,6 @@ TermTags = Annotated[
 ]
 Breaks = Annotated[Source, Help("A file of words that end a term.")]
 MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
-
-_PAIRS = Packing(2**31, 2)
 
 
 @analysis
@@ -85,9 +83,9 @@ def terms(
 
 def _commonest(found: TermCounts, top: int) -> tuple[pa.Table, np.ndarray]:
     """Each period's commonest terms, and its number of distinct ones."""
-    keys = _PAIRS.pack([found.text_periods[found.texts], found.terms])
+    keys = PAIRS.pack([found.text_periods[found.texts], found.terms])
     uses, documents = tally(keys, found.counts), tally(keys)
-    periods, terms = _PAIRS.unpack(uses.keys)
+    periods, terms = PAIRS.unpack(uses.keys)
     rows = np.lexsort((-uses.counts, periods))
     rows = rows[ranks_in_groups(periods[rows], uses.counts[rows], False) <= top]
     listed = {
