@@ -46,8 +46,8 @@ def transcript_sources(database: Database) -> set[int]:
 def media_links(database: Database) -> dict[int, list[Media]]:
     """The links to recordings, by their documents' ids."""
     links: dict[int, list[Media]] = defaultdict(list)
-    for document_id, *link in database.execute(sa.select(schema.media)):
-        links[document_id].append(Media(*link))
+    for row in database.execute(sa.select(schema.media)):
+        links[row.document_id].append(Media(*list(row)[1:]))
     return links
 
 
