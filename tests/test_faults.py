@@ -3,6 +3,8 @@
 ORDCORPUS_FAULTS sets how many random moments each test tries.
 """
 
+import errno
+import io
 import multiprocessing
 import os
 import shutil
@@ -156,3 +158,17 @@ def test_a_full_disk_or_a_lost_connection(trials):
         process.join()
         trials.check(target, outcomes[-1])
     assert outcomes[0].startswith("refused")
+
+
+def test_a_temporary_file_that_fails_when_it_is_flushed(target, files, monkeypatch):
+    corpus = ordcorpus.open(target, create=True)
+    corpus.add(files / "next.txt")
+
+    class Full(io.BytesIO):
+        def seek(self, *_):
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("tempfile.TemporaryFile", Full)
+    with pytest.raises(OrdcorpusError, match=r"was not changed.*No space left"):
+        corpus.add(files / "old", sizes=SIZES)
+    assert rows(corpus.freq(), "item") == ["afterwards"]

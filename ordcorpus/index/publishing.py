@@ -102,9 +102,13 @@ def _change(location: Location, part_tokens: int) -> Iterator["Writer"]:
             transaction(location, write=True) as database,
         ):
             writer = Writer(database, part_tokens, builder.add)
-            yield writer
-            writer.close()
-            manifest = builder.finish(database)
+            try:
+                yield writer
+                writer.close()
+                manifest = builder.finish(database)
+            except OSError as error:
+                # A full disk shows wherever a buffer happens to be flushed.
+                raise StoreError(f"{location.name} was not changed: {error}") from error
             # Once the commit has begun, it is too late to stop.
             ending.enter_context(uninterrupted())
             undoing.pop_all()
