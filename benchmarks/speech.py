@@ -70,9 +70,13 @@ def _commands(folder: Path, corpus: Path) -> Iterator[str]:
 
 
 def _queries(corpus: ordcorpus.Corpus) -> Iterator[str]:
+    def hits(query: str) -> int:
+        # Hits are only looked for once they are used.
+        return len(corpus.search(query))
+
     for query in _QUERIES:
-        ms = 1000 * median_seconds(partial(corpus.search, query), runs=9)
-        yield f"`{query}` | {len(corpus.search(query)):,} | {ms:.0f}"
+        ms = 1000 * median_seconds(partial(hits, query), runs=9)
+        yield f"`{query}` | {hits(query):,} | {ms:.0f}"
 
 
 main()

@@ -73,3 +73,13 @@ def test_a_history_equals_a_fresh_import(seed, new_target, write):
     fresh.add(present.values(), columns=oracle.COLUMNS)
     assert len(fresh.search("[]")) > 0
     assert everything(corpus) == everything(fresh)
+
+
+def test_the_first_annotations_are_those_of_the_whole_list(corpus, write):
+    for name in "dbeac":
+        path = write(f"{name}.TextGrid", textgrid({"Ann": one_after_another(name, name * 2)}))
+        assert corpus.add(path, sizes=Sizes(part_tokens=60)).ok
+    values = [value for name in "abcde" for value in (name, name * 2)]
+    for limit in (0, 1, 3, 99):
+        first = corpus.annotations(limit=limit)
+        assert (rows(first, "value"), first.total) == (values[:limit], 10)

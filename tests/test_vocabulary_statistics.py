@@ -188,3 +188,13 @@ def test_twin_score_against_its_definition(seed):
         }
         total += max((x[u] for u in pairs if x[u] / f[v] >= 0.7 * rep[u] / f[u]), default=0)
     assert total and twins(words) == pytest.approx(100 * total / (total + sum(rep.values())))
+
+
+@pytest.mark.parametrize("k", [0, 1, 5, 40])
+def test_interpolation_loses_nothing_by_passing_over_common_types(k):
+    from scipy.stats import binom
+
+    m, Vm = np.array([1, 2, 5, 40, 90, 150, 700, 20_000]), np.array([900, 300, 80, 9, 5, 3, 2, 1])
+    sizes = np.linspace(0, m @ Vm, 1500)
+    expected = binom.pmf(k, m, sizes[:, None] / (m @ Vm)) @ Vm
+    assert interpolated_class(k, m, Vm, sizes) == pytest.approx(expected, rel=1e-9, abs=1e-30)

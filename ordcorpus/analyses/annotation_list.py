@@ -9,12 +9,10 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.definition import Help, Limit, analysis
 from ordcorpus.analyses.forms import tiers_named
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Mask, as_mask, as_numpy, strings
+from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.results.result import Result
-from ordcorpus.search.fields import (
-    document_rows,
-)
+from ordcorpus.search.fields import document_rows
 from ordcorpus.search.membership import belonging
 from ordcorpus.search.selection import Selection
 from ordcorpus.search.stretches import Annotations
@@ -44,9 +42,12 @@ def annotations(
     """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
     index = selection.index
     names = index.tier_names if tier is None else tiers_named(index, tier)
-    tables = [_annotations(selection, segment, names) for segment in index.segments]
-    table = pa.concat_tables([_ANNOTATIONS.empty_table(), *tables])
-    available = len(table)
+    tables, available = [_ANNOTATIONS.empty_table()], 0
+    for segment in index.segments:
+        rows = _listed(selection, segment, names)
+        available += len(rows)
+        tables.append(_annotations(selection, segment, rows[:limit]))
+    table = pa.concat_tables(tables)
     table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
     names_column = index.catalogue.documents["name"].take(table["document"])
     return Result(with_columns(table, document=names_column), available=available)
@@ -60,10 +61,18 @@ def selected_annotations(selection: Selection, segment: Segment) -> Mask:
     return labelled & (scope is not None and belonging(every, selection, scope))
 
 
-def _annotations(selection: Selection, segment: Segment, tiers: list[str]) -> pa.Table:
+def _listed(selection: Selection, segment: Segment, tiers: list[str]) -> Ints:
+    """The rows of a segment's annotations, in the order of the result."""
     every, names = segment.table("annotations"), segment.table("tiers")["name"]
     named = as_mask(pc.is_in(names, strings(tiers)))[as_numpy(every["tier"])]
-    table = every.filter(selected_annotations(selection, segment) & named)
+    rows = np.flatnonzero(selected_annotations(selection, segment) & named)
+    documents = document_rows(selection.index, segment)[as_numpy(every["document_id"])[rows]]
+    return rows[np.argsort(documents, kind="stable")]
+
+
+def _annotations(selection: Selection, segment: Segment, rows: Ints) -> pa.Table:
+    every, names = segment.table("annotations"), segment.table("tiers")["name"]
+    table = every.take(rows)
     unaligned = pc.equal(table["timing"], "unaligned")
 
     def time(edge: str) -> pa.ChunkedArray:

@@ -43,8 +43,14 @@ def interpolated_class(k: int, m: ArrayLike, Vm: ArrayLike, sizes: ArrayLike) ->
     m, ways = m[m >= k], Vm[m >= k]
     for taken in range(k):
         ways = ways * (m - taken) / (taken + 1)
+
+    def expected(p: Floats) -> Floats:
+        # A type that is expected this often has a chance below 1e-40 to occur just k times.
+        felt = m * p.min(initial=1) < 100 + 10 * k
+        return p**k * ((1 - p[:, None]) ** (m[felt] - k) @ ways[felt])
+
     blocks = np.split(shares.clip(0, 1), range(_SIZES_AT_ONCE, len(shares), _SIZES_AT_ONCE))
-    return np.concatenate([p**k * ((1 - p[:, None]) ** (m - k) @ ways) for p in blocks])
+    return np.concatenate(list(map(expected, blocks)))
 
 
 def growth_exponent(sizes: ArrayLike, types: ArrayLike) -> tuple[float, float]:
