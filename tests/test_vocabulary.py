@@ -209,3 +209,11 @@ def test_accuracy_pairs_documents_by_name(at_a_time, small, tmp_path, monkeypatc
         ("b", 11, 1, 4),
         ("empty", 0, 0, 1),
     ]
+
+
+def test_accuracy_limits_characters_however_they_are_composed(tmp_path, write, monkeypatch):
+    monkeypatch.setattr("ordcorpus.quality.accuracy.MOST_CHARACTERS", 4)
+    corpus = imported(tmp_path, {"a": "caf\u00e9"})
+    assert rows(corpus.accuracy(write("gold.txt", "cafe\u0301")), "character_errors") == [(0,)]
+    with pytest.raises(UsageError, match="over 4 characters"):
+        corpus.accuracy(write("gold.txt", "cafes"))

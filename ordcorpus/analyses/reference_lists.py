@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.items import Items
 from ordcorpus.analyses.sides import Sides, occurring, paired
 from ordcorpus.errors import SourceError, counted
-from ordcorpus.language.words import SPELLINGS, fold_case
+from ordcorpus.language.words import EDITORS_CHOICES, SPELLINGS, fold_case
 from ordcorpus.model.arrays import Ints, as_mask, strings
 
 _FEWEST_TO_JUDGE = 50
@@ -102,7 +102,7 @@ def _spelled_alike(
     elif any(has(words, case) != has(listed, case) for case in (r"\p{Lu}", r"\p{Ll}")):
         words, listed = folded(words), folded(listed)
         notes.append("letter case is ignored, since one side has none")
-    for letter, plain in (("ё", "е"), ("’", "'")):
+    for letter, plain in EDITORS_CHOICES.items():
         if has(words, letter) != has(listed, letter):
             words, listed = (pc.replace_substring(side, letter, plain) for side in (words, listed))
             notes.append(f"{letter} counts as {plain}, since one side has none")

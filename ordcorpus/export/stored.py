@@ -1,7 +1,7 @@
 """The stored ELAN and Praat files, read one document at a time."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -76,25 +76,33 @@ class Archive:
         }
 
 
+class MediaFolders:
+    """Where in a folder of `media` to look for the recording of each of some transcripts."""
+
+    def __init__(self, media: Path | None, transcripts: Iterable[Path]) -> None:
+        self._media = media
+        self._namesakes = Counter(path.stem.casefold() for path in transcripts)
+
+    def of(self, transcript: Path) -> list[Path]:
+        if self._media is None:
+            return []
+        # With two transcripts of one name, a recording of that name may be the other's.
+        is_unique = self._namesakes[transcript.stem.casefold()] == 1
+        return [self._media / transcript.parent.name, *[self._media] * is_unique]
+
+
 class Recordings:
     """Finds each transcript's recording, also in a folder of `media`."""
 
     def __init__(self, archive: Archive, media: Path | None) -> None:
-        self._archive, self._media = archive, media
-        self._namesakes = Counter(
-            archive.source_of[name].files[0].path.stem.casefold() for name in archive.transcripts
-        )
+        paths = (archive.source_of[name].files[0].path for name in archive.transcripts)
+        self._archive, self._folders = archive, MediaFolders(media, paths)
 
     def of(self, document: str) -> Recording:
         transcript = self._archive.transcript(document)
         path = transcript.files[0].path
         links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
-        if self._media is None:
-            return find_recording(path, links)
-        # With two transcripts of one name, a recording of that name may be the other's.
-        is_unique = self._namesakes[path.stem.casefold()] == 1
-        folders = [self._media / path.parent.name, *[self._media] * is_unique]
-        return find_recording(path, links, folders)
+        return find_recording(path, links, self._folders.of(path))
 
 
 @contextmanager

@@ -19,7 +19,7 @@ from ordcorpus.store.location import STORE_FILE
 COPIES_RECORD = ".ordcorpus-copies"
 """Lies among the copies that `check --annotate` wrote. Its checksums tell the untouched ones."""
 
-_LITTER = (".", "~$", "__MACOSX")
+_LITTER = (".", "__MACOSX")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
 _PAGE_PARTS = ("_files", ".files")
 _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")

@@ -14,6 +14,9 @@ from ordcorpus.model.values import composed
 SPELLINGS = ("word", "lc", "lemma")
 """The attributes whose values are words, and not tags."""
 
+EDITORS_CHOICES = {"ё": "е", "’": "'"}
+"""Signs that one edition prints, and what another has instead."""
+
 SPACES = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
@@ -30,8 +33,8 @@ TOKEN_PATTERN = rf"{WORD_PATTERN}|\.{{2,}}|-{{2,}}|{_SIGN}"
 """A word, a row of dots or hyphens, or any other sign, such as a whole emoji. For `regex`."""
 
 JAPANESE_LETTERS = "\u3005\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\uff66-\uff9f"
-JAPANESE_LETTER = re.compile(f"[{JAPANESE_LETTERS}]")
 """Kana and kanji, as the inside of a character class."""
+JAPANESE_LETTER = re.compile(f"[{JAPANESE_LETTERS}]")
 
 _PLAINLY_FOLDED = "^[\\x00-\\x7f\u3041-\u3096\u30a1-\u30ff\u4e00-\u9fff]*$"
 _KANA_VOICING = "\u3099\u309a"

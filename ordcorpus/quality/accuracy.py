@@ -80,13 +80,14 @@ class _Documents(NamedTuple):
 
     def texts(self, names: list[str]) -> list[str]:
         starts, lengths = self.edges[self.of(names)], np.diff(self.edges)[self.of(names)]
-        texts = self.passage(ranges(starts, lengths)).cut(lengths).to_pylist()
+        written = self.passage(ranges(starts, lengths)).cut(lengths)
+        texts = list(map(composed, written.to_pylist()))
         for name, text in zip(names, texts, strict=True):
             if len(text) > MOST_CHARACTERS:
                 raise UsageError(
                     f"{name} has over {MOST_CHARACTERS:,} characters; compare it in parts"
                 )
-        return list(map(composed, texts))
+        return texts
 
 
 def _documents(selection: Selection) -> _Documents:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
+from ordcorpus.export.stored import MediaFolders
 from ordcorpus.formats.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
 from ordcorpus.model.upload_places import home_of
@@ -39,12 +40,7 @@ def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | N
     if document not in known:
         return None
     [path, *_], _, links = known[document]
-    folders = []
-    if served.media:
-        # With two transcripts of one name, a recording of that name may be the other's.
-        stem = path.stem.casefold()
-        is_unique = sum(own.paths[0].stem.casefold() == stem for own in known.values()) == 1
-        folders = [served.media / path.parent.name, *[served.media] * is_unique]
+    folders = MediaFolders(served.media, (own.paths[0] for own in known.values())).of(path)
     with suppress(SourceError), within_reach(served, home_of(path), is_upload=False):
         return find_recording(path, links, folders)
     return None

@@ -15,7 +15,6 @@ from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.paths import user_path
 from ordcorpus.store.accounts import Account, AccountFile
 
 SESSION_SECONDS = 14 * 24 * 3600
@@ -87,8 +86,6 @@ class Owner:
 
 class Group:
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        if create:
-            user_path(path).parent.mkdir(parents=True, exist_ok=True)
         self._file, self._hasher = AccountFile(path, create=create), PasswordHasher()
 
     def add(self, name: str, password: str) -> None:

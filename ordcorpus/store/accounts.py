@@ -46,6 +46,7 @@ class AccountFile:
         if not self._path.exists():
             if not create:
                 raise UsageError(f"there are no accounts at {path}; ordcorpus user add makes them")
+            self._path.parent.mkdir(parents=True, exist_ok=True)
             self._path.touch(mode=0o600)
         with self._transaction() as database:
             database.execute("BEGIN IMMEDIATE")

@@ -10,13 +10,10 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.language.words import fold_case
+from ordcorpus.language.words import EDITORS_CHOICES, fold_case
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gather, strings
 from ordcorpus.model.values import composed
 from ordcorpus.stylometry.rows import Rows, Share
-
-# Otherwise the commonest words would tell editions apart, and not authors.
-_EDITORS_CHOICES = {"ё": "е", "’": "'"}
 
 
 class Words:
@@ -32,7 +29,8 @@ class Words:
     ) -> None:
         self.rows, self.by = rows, by
         self.items = Items(rows.selection, by, all_tokens=all_tokens)
-        self._plainer = _EDITORS_CHOICES if by == "lc" else {}
+        # Otherwise the commonest words would tell editions apart, and not authors.
+        self._plainer = EDITORS_CHOICES if by == "lc" else {}
         self._replacements = {
             self.normal(a): self.normal(b) for a, b in (replacements or {}).items()
         }
