@@ -3,10 +3,10 @@
 from typing import Any, get_args
 
 from ordcorpus import analyses
-from ordcorpus.analyses.definition import Help, Holder, Parameter
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arguments import StrPath
-from ordcorpus.model.families import WithAnalyses
+from ordcorpus.model.families import Holder, WithAnalyses
 from ordcorpus.results.result import Result
 from ordcorpus.search import refining
 from ordcorpus.search.matches import Matches

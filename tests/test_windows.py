@@ -51,7 +51,7 @@ def test_a_quoted_path_that_ended_in_a_backslash_is_explained(run, monkeypatch):
     "name", ["nul.csv", "Aux.tar.csv", "com1.csv", "con .csv", "a:b.csv", "why?.csv", "a.csv."]
 )
 def test_a_result_is_not_saved_under_a_name_that_windows_would_lose(name, tmp_path, monkeypatch):
-    monkeypatch.setattr("ordcorpus.results.saving.ON_WINDOWS", True)
+    monkeypatch.setattr("ordcorpus.results.replacing.ON_WINDOWS", True)
     with pytest.raises(ordcorpus.UsageError, match="Windows does not let a file be called"):
         ordcorpus.table({"x": [1]}).save(tmp_path / name, "csv")
     assert not list(tmp_path.iterdir())

@@ -12,7 +12,7 @@ from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.annotation_files import is_eaf
 from ordcorpus.ingest.discovery import COPIES_RECORD
 from ordcorpus.model.paths import user_path
-from ordcorpus.results.saving import replacing
+from ordcorpus.results.replacing import replacing
 
 
 def _checksum(data: bytes) -> str:

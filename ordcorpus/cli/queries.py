@@ -5,8 +5,9 @@ from typing import Any
 
 import click
 
-from ordcorpus.analyses.definition import Analysis, Parameter
+from ordcorpus.analyses.definition import Analysis
 from ordcorpus.analyses.given_table import table
+from ordcorpus.analyses.parameters import Parameter
 from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.opening import (
     index_option,

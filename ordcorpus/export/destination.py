@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import strings
+from ordcorpus.results.replacing import replacing
 from ordcorpus.results.result import Result
-from ordcorpus.results.saving import replacing
 from ordcorpus.store.location import STORE_FILE, Location
 
 Status = Literal["written", "cut", "replaced", "unchanged", "skipped", "refused"]

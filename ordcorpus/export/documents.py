@@ -13,7 +13,7 @@ from ordcorpus.formats.fitting import Changes
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
 from ordcorpus.model.paths import user_path
-from ordcorpus.results.saving import replacing
+from ordcorpus.results.replacing import replacing
 from ordcorpus.search.selection import Selection
 
 if TYPE_CHECKING:

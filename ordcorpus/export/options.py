@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.arguments import StrPath, refuse_unknown_options
 from ordcorpus.model.paths import user_path
 
 TRANSCRIPTS = ("original", "eaf", "textgrid")
@@ -63,9 +63,7 @@ class Options:
 
     @classmethod
     def of(cls, given: dict[str, Any], *, has_hits: bool) -> "Options":
-        names = [field.name for field in fields(cls)]
-        for unknown in given.keys() - names:
-            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, names)}')
+        refuse_unknown_options(given, [field.name for field in fields(cls)])
         to = str(given.get("to", cls.to)).lower()
         given = given | {"to": _SPELLINGS.get(to, to)}
         if isinstance(given.get("split"), list | tuple):

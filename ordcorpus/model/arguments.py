@@ -1,10 +1,11 @@
-"""Arguments for which Python users may give one value or several."""
+"""The arguments of a call: one value or several, and options by name."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import TypeVar
 
+from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.model.paths import user_path
 
 StrPath = str | os.PathLike[str]
@@ -19,3 +20,9 @@ def listed(given: _One | Iterable[_One]) -> list[_One]:
 
 def paths_in(*groups: Paths) -> list[Path]:
     return [user_path(path) for group in groups for path in listed(group)]
+
+
+def refuse_unknown_options(given: Iterable[str], known: Collection[str]) -> None:
+    for name in given:
+        if name not in known:
+            raise UsageError(f'unknown option "{name}". {suggestion(name, known)}')

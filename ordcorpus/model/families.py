@@ -2,14 +2,21 @@
 
 from collections.abc import Callable
 from importlib import import_module
-from typing import Any
+from typing import Any, Protocol, TypeVar
 
 _FAMILIES = ("fitting", "laws", "quality", "stylometry", "variation")
+_Subject_co = TypeVar("_Subject_co", covariant=True)
 
 
 def load_families() -> None:
     for family in _FAMILIES:
         import_module(f"ordcorpus.{family}")
+
+
+class Holder(Protocol[_Subject_co]):
+    """A `Corpus`, `Hits` or `Result`, on which analyses are methods."""
+
+    def _subject(self) -> _Subject_co: ...
 
 
 class WithAnalyses:

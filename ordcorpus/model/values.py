@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Collection
 from datetime import date
+from functools import lru_cache
 
 import pyarrow as pa
 
@@ -56,6 +57,8 @@ def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
 
 
+# The same few names come with every tag and every record.
+@lru_cache(1024)
 def field_name(heading: str) -> str:
     """The name by which `--where` knows a column or an attribute.
 

@@ -16,6 +16,7 @@ from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
+from ordcorpus.results.replacing import replacing
 from ordcorpus.store.location import Location
 
 if TYPE_CHECKING:
@@ -125,7 +126,7 @@ class Result(WithAnalyses):
         path = user_path(path)
         format = format or (format_or_page if self.has_page else saving.format_of)(path)
         protect_sources(path, self.location, self.inputs)
-        with saving.replacing(path) as file:
+        with replacing(path) as file:
             if format in saving.PICTURES:
                 self.plot(top=top).savefig(file, format=format, dpi=150)
             else:

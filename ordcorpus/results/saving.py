@@ -3,10 +3,7 @@
 import codecs
 import json
 import math
-import os
-import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from typing import IO, Any
@@ -16,7 +13,6 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted, log
 from ordcorpus.model.arrays import as_mask, strings
-from ordcorpus.model.paths import ON_WINDOWS, is_unfit_for_windows
 from ordcorpus.results.display import aligned
 from ordcorpus.results.lines import (
     SHEET_ROWS,
@@ -50,40 +46,6 @@ def format_of(path: Path) -> str:
         choices = ", ".join(f".{name}" for name in (*FORMATS[1:], "txt", *PICTURES))
         raise UsageError(f"cannot tell a format from the name {path.name}; end it in {choices}")
     return extension
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[IO[bytes]]:
-    """Write a file whole or not at all, so that a failure leaves an older one as it was."""
-    # Windows would send nul.csv nowhere, and hide a:b.csv inside a file called a.
-    if ON_WINDOWS and is_unfit_for_windows(path.name):
-        raise UsageError(f"Windows does not let a file be called {path.name}; choose another name")
-    direct = path.exists() and not path.is_file()
-    target = path if direct else path.resolve()
-    draft = target if direct else target.with_name(f".{os.getpid()}.{target.name[-100:]}")
-    try:
-        if older := target.is_file():
-            # Renaming would get round the protection of a read-only file.
-            target.open("r+b").close()
-        with draft.open("wb") as file:
-            if older:
-                with suppress(OSError):
-                    shutil.copymode(target, draft)
-            yield file
-        if not direct:
-            draft.replace(target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        advice = (
-            "; is it read-only, or open in another program?"
-            if isinstance(error, PermissionError)
-            else ""
-        )
-        raise UsageError(f"cannot write {path}: {error.strerror}{advice}") from None
-    finally:
-        if not direct and draft.exists():
-            draft.unlink()
 
 
 def write(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fastapi.responses import FileResponse
 
-from ordcorpus.analyses.definition import Help, Parameter
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.corpus import Corpus
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import PICTURES

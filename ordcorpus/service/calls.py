@@ -8,12 +8,14 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus import studies
-from ordcorpus.analyses.definition import Analysis, Help, Parameter, analysis_named, every_analysis
+from ordcorpus.analyses.definition import Analysis, analysis_named, every_analysis
 from ordcorpus.analyses.given_table import table
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.hit_choice import QUERIES, VALUES, chosen, option_name
 from ordcorpus.hits import Hits
+from ordcorpus.model.arguments import refuse_unknown_options
 from ordcorpus.results.result import Result
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.studies.study import load_study, shipped_studies
@@ -233,10 +235,9 @@ def _values(
     parameters: Sequence[Parameter], given: Mapping[str, list[str]], prefix: str = ""
 ) -> dict[str, Any]:
     known, values = {parameter.name: parameter for parameter in parameters}, {}
+    refuse_unknown_options((prefix + name for name in given), [prefix + name for name in known])
     for name, texts in given.items():
-        if (parameter := known.get(name)) is None:
-            advice = suggestion(prefix + name, (prefix + own for own in known))
-            raise UsageError(f'unknown option "{prefix}{name}". {advice}')
+        parameter = known[name]
         if len(texts) > (most := _MOST_VALUES if parameter.kind is list else 1):
             allowed = "one value" if most == 1 else f"up to {most} values"
             raise UsageError(f"{prefix}{name} takes {allowed}, and is given {len(texts)}")

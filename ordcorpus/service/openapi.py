@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ordcorpus.analyses.definition import Analysis, Help, Parameter, every_analysis
+from ordcorpus.analyses.definition import Analysis, every_analysis
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.service import calls
 from ordcorpus.service.answers import FORMAT, MEDIA_TYPES
 from ordcorpus.service.users import Role

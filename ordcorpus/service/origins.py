@@ -15,7 +15,7 @@ from ordcorpus.export.stored import Archive
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import SourceFile
-from ordcorpus.results.saving import replacing
+from ordcorpus.results.replacing import replacing
 from ordcorpus.service.settings import Served
 from ordcorpus.store.connect import read_revision, transaction
 from ordcorpus.store.listings import media_links

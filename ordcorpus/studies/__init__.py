@@ -3,8 +3,8 @@
 import os
 from typing import Any
 
-from ordcorpus.analyses.definition import Holder
 from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.model.families import Holder
 from ordcorpus.results.result import Result
 from ordcorpus.search.selection import Selection
 

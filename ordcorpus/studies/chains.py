@@ -3,15 +3,11 @@
 from dataclasses import replace
 from typing import Any
 
-from ordcorpus.analyses.definition import (
-    Analysis,
-    Parameter,
-    Subject,
-    analysis_named,
-    every_analysis,
-)
+from ordcorpus.analyses.definition import Analysis, Subject, analysis_named, every_analysis
 from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.analyses.parameters import Parameter
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.model.arguments import refuse_unknown_options
 from ordcorpus.results.result import Result
 from ordcorpus.studies.study import Table
 
@@ -27,8 +23,7 @@ class Chains:
         for step in later:
             if not step.may_take_table:
                 raise UsageError(f"{step.command} takes no table, so it cannot follow another")
-        for unknown in options.keys() - (known := option_names(table)):
-            raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, sorted(known))}')
+        refuse_unknown_options(options, sorted(option_names(table)))
         left = dict(options)
         own = _taken(first, table.options, left)
         key = repr((first.name, table.query, sorted(own.items())))

@@ -12,6 +12,7 @@ from ordcorpus.analyses import ANALYSES
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.model.arguments import refuse_unknown_options
 from ordcorpus.model.arrays import as_numpy, flat, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.result import Chart, Result
@@ -162,8 +163,7 @@ class _Run:
         if table.analysis is None:
             if not table.rows or table.columns:
                 raise UsageError("a table needs an analysis, or else rows and no columns")
-            for unknown in options.keys() - option_names(table):
-                raise UsageError(f'unknown option "{unknown}". {suggestion(unknown, ["per"])}')
+            refuse_unknown_options(options, option_names(table))
             return Result(pa.table({}), provenance={"analysis": self._study.name, **options})
         first = steps_of(table)[0]
         if table.query and not first.may_take_query:

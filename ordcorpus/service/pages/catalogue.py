@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ordcorpus.analyses.definition import Analysis, Parameter, analysis_named
+from ordcorpus.analyses.definition import Analysis, analysis_named
+from ordcorpus.analyses.parameters import Parameter
 from ordcorpus.service.calls import own_parameters, served_analyses, study_parameters
 from ordcorpus.studies.study import load_study, shipped_studies
 

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from ordcorpus.analyses.definition import Analysis, Help, Parameter
+from ordcorpus.analyses.definition import Analysis
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.search.syntax import Strategy
 from ordcorpus.service.calls import own_parameters
 from ordcorpus.service.pages.address import Address
