@@ -4,13 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.decoding import TextFile, end_of_last, unix_lines
 from ordcorpus.formats.records import Record, standard_moment
-from ordcorpus.model.values import field_name
+from ordcorpus.model.values import field_name as _field_name
 
 MOST_FIELDS = 200
 
@@ -19,7 +18,6 @@ _BLOCK_BYTES = 4 << 20
 _decode = json.JSONDecoder(
     parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
 ).decode
-_field_name = lru_cache(1024)(field_name)
 _WRAPPERS = ("meta", "metadata")
 _UNWRITABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")
 _UNWRITABLE = re.compile("[\0\ud800-\udfff]")

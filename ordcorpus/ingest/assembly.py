@@ -1,7 +1,6 @@
 """Documents, turns, sentences and structures, from the regions that a file marks."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -12,10 +11,8 @@ from ordcorpus.language.sentences import sentence_breaks
 from ordcorpus.language.tokeniser import Tokens
 from ordcorpus.model.arrays import Ints, changes, edges_of, ranges, run_of, sorted_unique, strings
 from ordcorpus.model.batch import DETAILS, DOCUMENTS, Batch, detail_rows, sentences_of, table_of
-from ordcorpus.model.values import composed, field_name
-
-# The same few names come with every tag.
-_field_name = lru_cache(1024)(field_name)
+from ordcorpus.model.values import composed
+from ordcorpus.model.values import field_name as _field_name
 
 
 class Assembly:
