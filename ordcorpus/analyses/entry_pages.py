@@ -8,7 +8,7 @@ from typing import Any
 from ordcorpus.analyses.articles import Article, Collocation, Relation
 from ordcorpus.errors import counted
 from ordcorpus.results.display import printable
-from ordcorpus.results.pages import as_html, template
+from ordcorpus.results.pages import as_html, template, whole_page
 
 _HEADINGS = {"before": "Before it", "after": "After it", "around": "On both sides"}
 _MEASURES = {"log_dice": "logDice", "mi": "MI", "mi3": "MI3", "log_likelihood": "log-likelihood"}
@@ -141,9 +141,9 @@ def _example(row: Collocation, room: int | None) -> str:
 
 def html_page(articles: Sequence[Article], provenance: Mapping[str, Any]) -> str:
     title = articles[0].headword if len(articles) == 1 else counted(len(articles), "headword")
-    return template("ordcorpus.analyses", "entry.html").substitute(
-        title=as_html(f"{title} · collocations"), body=html_body(articles, provenance)
-    )
+    body = html_body(articles, provenance)
+    content = template("ordcorpus.analyses", "entry.html").substitute(body=body)
+    return whole_page(f"{title} · collocations", content)
 
 
 def html_body(articles: Sequence[Article], provenance: Mapping[str, Any]) -> str:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ordcorpus.checks.findings import Finding
 from ordcorpus.errors import counted
-from ordcorpus.results.pages import as_html, template
+from ordcorpus.results.pages import as_html, template, whole_page
 
 _CONTEXT = 80
 
@@ -36,7 +36,7 @@ def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any])
     if len(findings) < total:
         about += f" · only the first {len(findings):,} of {total:,} findings"
     sections = "".join(_section(file, own) for file, own in by_file.items())
-    return template("ordcorpus.checks", "page.html").substitute(
+    content = template("ordcorpus.checks", "page.html").substitute(
         heading=as_html(heading),
         about=as_html(f"{about} · ordcorpus {provenance['ordcorpus']}"),
         state="found" if findings else "clean",
@@ -48,6 +48,7 @@ def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any])
         ),
         sections=sections,
     )
+    return whole_page(heading, content, "script-src 'unsafe-inline'")
 
 
 def _section(file: str, findings: list[Finding]) -> str:

@@ -13,7 +13,7 @@ from matplotlib.figure import Figure
 
 from ordcorpus.errors import counted, listing
 from ordcorpus.quality.plots import errors_plot, slopes_plot
-from ordcorpus.results.pages import as_html, template
+from ordcorpus.results.pages import as_html, template, whole_page
 from ordcorpus.results.result import BARS, Result
 
 Row = dict[str, Any]
@@ -44,13 +44,15 @@ def page(report: Result) -> str:
     sides = {name: own.filter(shown) for name, own in report.tables.items()}
     advice = [*_advice(table, sides["spans"]), *map(as_html, report.notes)]
     corpus = re.split(r"[/\\]", str(origin.get("corpus")))[-1]
-    return template("ordcorpus.quality", "page.html").substitute(
-        heading=as_html(f"Quality of {corpus}"),
+    heading = f"Quality of {corpus}"
+    content = template("ordcorpus.quality", "page.html").substitute(
+        heading=as_html(heading),
         origin=as_html(" · ".join(facts)),
         advice="".join(f"<li>{item}</li>" for item in advice),
         plots="".join(_plots(table)),
         documents="".join(_documents(table, sides)),
     )
+    return whole_page(heading, content, "img-src data:")
 
 
 def _named(rows: pa.Table) -> str:
