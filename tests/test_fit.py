@@ -93,6 +93,35 @@ def test_each_form_gets_its_own_curve(dated):
         table(counts.to_arrow()[:-1]).fit("piotrowski")
 
 
+@pytest.mark.parametrize("extension", ["xlsx", "parquet"])
+@pytest.mark.parametrize("analysis", ["vocabulary", "spectrum", "utility"])
+def test_a_saved_list_that_was_cut_is_not_measured(dated, tmp_path, analysis, extension):
+    path, whole = tmp_path / f"list.{extension}", dated.freq()
+    whole.save(path)
+    assert list(getattr(table(path), analysis)()) == list(getattr(whole, analysis)())
+    whole.head(len(whole) - 1).save(path)
+    with pytest.raises(UsageError, match=r"whole frequency list|cut short"):
+        getattr(table(path), analysis)()
+
+
+@pytest.mark.parametrize("extension", ["csv", "json"])
+def test_rows_missing_from_a_plain_file_show_in_its_shares(dated, tmp_path, extension):
+    path, whole = tmp_path / f"list.{extension}", dated.freq()
+    whole.save(path)
+    assert only(table(path).fit("good"))["a"] == pytest.approx(only(whole.fit("good"))["a"])
+    # The last ten rows are words that occur once in 10,000.
+    whole.head(len(whole) - 10).save(path)
+    with pytest.raises(UsageError, match=r"per_million adds up to only 99\.9%"):
+        table(path).fit("good")
+
+
+def test_rounded_shares_are_not_taken_for_a_cut():
+    lengths = {"length": [1, 2, 3, 4], "frequency": [334, 333, 233, 100]}
+    assert only(table({**lengths, "share": [0.33, 0.33, 0.23, 0.1]}).fit("poisson"))["N"] == 1000
+    with pytest.raises(UsageError, match="share adds up to only 90%"):
+        table({**lengths, "share": [0.3006, 0.2997, 0.2097, 0.09001]}).fit("poisson")
+
+
 def test_a_result_that_was_cut_is_not_fitted_silently(dated, tmp_path):
     cut = dated.freq(limit=20)
     for extension in ("xlsx", "parquet", "csv"):
@@ -101,7 +130,7 @@ def test_a_result_that_was_cut_is_not_fitted_silently(dated, tmp_path):
     for given in (cut, dated.freq().head(20), *saved):
         with pytest.raises(UsageError, match=r"holds only 20 of \d+ rows"):
             given.fit("zipf-mandelbrot")
-    assert "if the list was cut" in table(tmp_path / "cut.csv").fit("zipf-mandelbrot").notes[0]
+    assert "per_million adds up to" in table(tmp_path / "cut.csv").fit("zipf-mandelbrot").notes[1]
     assert only(dated.freq().fit("right-truncated-zeta", up_to=20))["n"] == 20
     for model in ("good", "fzm"):
         with pytest.raises(UsageError, match="min_frequency has removed some"):

@@ -1,15 +1,25 @@
 """A table as the subject of an analysis: a user's own, or another analysis's result."""
 
+import json
 import os
-from dataclasses import dataclass
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError
 from ordcorpus.model.paths import user_path
+from ordcorpus.results.lines import is_number
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
+
+_SHAPING = {"analysis": str, "per": str, "top": int, "min_frequency": int}
+"""The part of a saved result's provenance that says what its rows are."""
+_WHOLES = {"per_million": 1e6, "share": 1}
+_MOST_DECIMALS = 9
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,23 @@ class GivenTable:
             origin["table of"] = made_by
         return origin
 
+    def shortfall(self, lists: int = 1) -> str | None:
+        """How the shares show that rows are missing from so many lists, if they do.
+
+        CSV and JSON record no cut, so this is all there is to go by.
+        """
+        if "analysis" in self.result.provenance:
+            return None
+        for name, whole in _WHOLES.items():
+            if name in self.table.column_names and is_number(self.table[name].type):
+                shares = self.table[name].drop_null().to_numpy().astype(float)
+                exact = (n for n in range(_MOST_DECIMALS) if (shares.round(n) == shares).all())
+                rounding = len(shares) * 10.0 ** -next(exact, _MOST_DECIMALS)
+                if len(shares) and (listed := shares.sum()) + rounding < lists * whole * (1 - 1e-6):
+                    percent = np.floor(1e4 * listed / lists / whole) / 100
+                    return f"{name} adds up to only {percent:g}%"
+        return None
+
 
 def table(data: Any, *, encoding: str | None = None) -> Result:
     """Your own table, for `fit` and the other analyses that take one.
@@ -45,8 +72,19 @@ def table(data: Any, *, encoding: str | None = None) -> Result:
 
         path = user_path(data)
         rows, notes = read_table(path, encoding)
-        return Result(rows, provenance={"file": str(path)}, notes=tuple(notes), inputs=(path,))
+        return replace(_as_saved(rows, file=str(path)), notes=tuple(notes), inputs=(path,))
     try:
-        return Result(pa.table(data))
+        return _as_saved(pa.table(data))
     except (pa.ArrowException, TypeError, ValueError) as error:
         raise UsageError(f"this is not a table: {error}") from None
+
+
+def _as_saved(rows: pa.Table, **origin: str) -> Result:
+    """A result that was saved as xlsx or Parquet still knows what was cut from it."""
+    saved: dict[str, Any] = {}
+    with suppress(ValueError, TypeError):
+        saved.update(json.loads((rows.schema.metadata or {}).get(b"ordcorpus", "{}")))
+    shaping = {key: saved[key] for key, kind in _SHAPING.items() if type(saved.get(key)) is kind}
+    cut = re.fullmatch(r"[\d,]+ of (\d[\d,]{0,20})", str(saved.get("rows")))
+    total = max(int(cut[1].replace(",", "")), len(rows)) if cut else None
+    return Result(rows, provenance={**shaping, **origin}, available=total)

@@ -49,6 +49,8 @@ class Output:
         """Take the shared options out of a command's, and refuse a wrong one before any work."""
         format, path = options.pop("format"), options.pop("output")
         format_of = format_or_page if has_page else saving.format_of
+        if format and path:
+            saving.refuse_misnaming(path, format)
         format = format or (format_of(path) if path else "table")
         if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
             raise UsageError(f"{format} is not for a terminal; name a file with -o")
@@ -76,7 +78,9 @@ class Output:
         notes = list(result.notes)
         if self.path:
             result.save(self.path, self.format, top=self.limit or BARS)
-            notes.append(f"Saved {self.path}.")
+            is_cut = len(result) < result.total and self.format not in saving.PICTURES
+            rows = f": only {len(result):,} of {result.total:,} rows" if is_cut else ""
+            notes.append(f"Saved {self.path}{rows}.")
         elif self._on_screen:
             text, cuts = result.view(shutil.get_terminal_size().columns - 1)
             click.echo(text)

@@ -1,6 +1,5 @@
 """Which of a table's columns are x, y and the group, and what kind of data they hold."""
 
-import json
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -49,12 +48,6 @@ class Columns:
     coda: str | None = None
 
 
-def origin_of(given: GivenTable) -> Mapping[str, Any]:
-    """The provenance of a result, also of one that was saved as Parquet or xlsx."""
-    saved = json.loads((given.table.schema.metadata or {}).get(b"ordcorpus", "{}"))
-    return {**saved, **given.result.provenance}
-
-
 def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str | None) -> Columns:
     table = given.table
     x, per = (name and _named(table, name) for name in (x, per))
@@ -66,7 +59,7 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         return Columns(
             table, None, y or ("frequency",), per or next(iter(names[5:]), None), "ranks"
         )
-    group = per or _group(table, origin_of(given), taken=(x, *y))
+    group = per or _group(table, given.result.provenance, taken=(x, *y))
     others = [name for name in names if name not in (group, x, *y)]
     numeric = [name for name in others if is_numeric(table[name])]
     if x is None:

@@ -7,11 +7,10 @@ from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.fitting.columns import Columns, Kind, choose_columns, origin_of
+from ordcorpus.fitting.columns import Columns, Kind, choose_columns
 from ordcorpus.fitting.values import is_numeric, numbers
 from ordcorpus.model.arrays import Floats, Ints, as_numpy, flat
 
@@ -72,9 +71,10 @@ def read_data(
         kind = "points"
     if kind == "ranks":
         samples = list(map(_with_ties_resolved if columns.x else _ranked, samples))
-    if kind in ("ranks", "classes") and not (cut_by or origin_of(given).get("analysis")):
-        notes += _incomplete_list(columns)
-    if not (y or origin_of(given).get("analysis")):
+    lists = len(samples) if columns.group else 1
+    if kind in ("ranks", "classes") and not cut_by and (shortfall := given.shortfall(lists)):
+        cut_by = f"a cut ({shortfall})"
+    if not (y or "analysis" in given.result.provenance):
         notes += _chosen_columns(columns)
     if up_to is not None and any((sample.x > up_to).any() for sample in samples):
         samples, cut_by = [own.only(own.x <= up_to) for own in samples], "up_to"
@@ -86,12 +86,11 @@ def read_data(
 
 
 def _cut_by(given: GivenTable) -> str | None:
-    origin, result = origin_of(given), given.result
-    part = f"{len(result):,} of {result.total:,}" if len(result) < result.total else ""
-    if part or " of " in (part := str(origin.get("rows"))):
+    origin, result = given.result.provenance, given.result
+    if len(result) < result.total:
         raise UsageError(
-            f"the table holds only {part} rows, which would distort the fit. "
-            "Make it without a limit; to fit the first ranks alone, use --up-to."
+            f"the table holds only {len(result):,} of {result.total:,} rows, which would distort "
+            "the fit. Make it without a limit; to fit the first ranks alone, use --up-to."
         )
     if origin.get("top") is not None:
         return "top"
@@ -145,17 +144,6 @@ def _chosen_columns(columns: Columns) -> list[str]:
     others = [name for name in table.column_names if name not in used and is_numeric(table[name])]
     note = f"This fits {columns.y[0]} by {columns.x or 'rank'}; --y may name {listing(others, 5)}."
     return [note] * bool(others)
-
-
-def _incomplete_list(columns: Columns) -> list[str]:
-    """A CSV does not say that it was cut, but its shares no longer add up."""
-    table = columns.table
-    lists = pc.count_distinct(table[columns.group], "all").as_py() if columns.group else 1
-    for name, whole in (("per_million", 1e6), ("share", 1)):
-        is_listed = name in table.column_names and is_numeric(table[name])
-        if is_listed and (share := np.nansum(numbers(table, name)) / lists / whole) < 0.999:
-            return [f"The rows add up to {share:.1%}: if the list was cut short, so is the fit."]
-    return []
 
 
 def _kind_of_values(samples: list[Sample]) -> Kind:

@@ -125,6 +125,7 @@ class Result(WithAnalyses):
         """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
         path = user_path(path)
         format = format or (format_or_page if self.has_page else saving.format_of)(path)
+        saving.refuse_misnaming(path, format)
         protect_sources(path, self.location, self.inputs)
         with replacing(path) as file:
             if format in saving.PICTURES:

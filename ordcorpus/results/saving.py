@@ -29,6 +29,7 @@ from ordcorpus.results.lines import (
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
+_TEXT_FORMATS = tuple(name for name in FORMATS if name not in BINARY_FORMATS)
 PICTURES = ("png", "svg", "pdf")
 _ZIPFR = ("tfl", "spc", "vgc")
 
@@ -46,6 +47,14 @@ def format_of(path: Path) -> str:
         choices = ", ".join(f".{name}" for name in (*FORMATS[1:], "txt", *PICTURES))
         raise UsageError(f"cannot tell a format from the name {path.name}; end it in {choices}")
     return extension
+
+
+def refuse_misnaming(path: Path, format: str) -> None:
+    """Excel would call such a file damaged. Text may have any other name."""
+    extension = path.suffix.lower().removeprefix(".")
+    formats = (*FORMATS, *PICTURES)
+    if extension != format and extension in formats and {extension, format} - {*_TEXT_FORMATS}:
+        raise UsageError(f"{path.name} cannot hold the format {format}; name just the file")
 
 
 def write(
