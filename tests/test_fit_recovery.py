@@ -1,6 +1,7 @@
 """Every model finds the parameters that made its data. The formulas here are written anew."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy import optimize, special, stats
 
 import ordcorpus
 from ordcorpus.fitting.families import FAMILIES
+from ordcorpus.stats import zipf_mandelbrot
 from ordcorpus.stats.curves import fit_curve
 from ordcorpus.stats.distribution_fits import fit_distribution, pooled
 from ordcorpus.stats.distributions import DISTRIBUTIONS
@@ -260,3 +262,29 @@ def test_pattern(name):
 def test_no_model_lacks_such_a_test():
     tested = {*WEIGHTS, *CURVES, *GROWTH, *SYLLABLES, *SPECTRA, *PATTERNS}
     assert tested == {model for family in FAMILIES.values() for model in family.models}
+
+
+def test_zipf_mandelbrot_for_many_lists_is_what_the_general_search_finds(monkeypatch):
+    searched = replace(DISTRIBUTIONS["zipf-mandelbrot"], by_likelihood=None)
+    monkeypatch.setitem(DISTRIBUTIONS, "searched", searched)
+    monkeypatch.setattr(zipf_mandelbrot, "_RANKS_AT_A_TIME", 500)
+    chance, lists = np.random.default_rng(5), [[], [4], [4, 1], [1] * 9, [3, 1, 1, 1], [8, 4, 2, 1]]
+    for ranks in chance.choice([4, 30, 1500], 40):
+        weights = (np.arange(ranks) + np.exp(chance.uniform(-2, 4))) ** -chance.uniform(0.3, 2.5)
+        counts = chance.multinomial(chance.choice([40, 10**5]), weights / weights.sum())
+        lists.append(sorted(counts[counts > 0], reverse=True))
+
+    def fitted(model, counts):
+        try:
+            parameters = fit_distribution(model, counts).parameters
+        except FitError:
+            return [math.nan] * 2
+        return [parameters["a"], parameters["b"]]
+
+    expected = np.array([fitted("searched", own) for own in lists])
+    assert 6 <= np.isnan(expected[:, 0]).sum() < 25
+    together = zipf_mandelbrot.likeliest_of_each(
+        np.concatenate(lists), np.array([*map(len, lists)])
+    )
+    for found in together, np.array([fitted("zipf-mandelbrot", own) for own in lists]):
+        assert found == pytest.approx(expected, rel=1e-4, abs=1e-5, nan_ok=True)

@@ -179,7 +179,10 @@ def test_motifs(corpus, of, boundary, order, direction):
     assert {(genre, x): n for genre, x, n, _ in rows(result.side("types")) if n} == types
 
 
-def test_second_order_motifs_and_attributes(corpus):
+@pytest.mark.parametrize("at_a_time", [1, 10**6])
+def test_second_order_motifs_and_attributes(corpus, at_a_time, monkeypatch):
+    monkeypatch.setattr("ordcorpus.laws.motif_attributes._TOKENS_AT_A_TIME", at_a_time)
+
     def hapaxes(items):
         return list(Counter(items).values()).count(1)
 

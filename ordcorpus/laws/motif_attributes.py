@@ -1,7 +1,6 @@
 """The eleven attributes by which Köhler and Naumann (2010) tell text types apart."""
 
-import math
-from itertools import pairwise
+from itertools import pairwise, starmap
 
 import numpy as np
 
@@ -12,62 +11,59 @@ from ordcorpus.laws.corpus_ruler import CorpusRuler
 from ordcorpus.laws.motifs import Boundary, Direction, Order, Reading, frequencies_of, valued
 from ordcorpus.laws.ruler import Lang, Language, OwnRules, Unit, Variant, Vowelless, shortest
 from ordcorpus.laws.texts import Piece, Texts
-from ordcorpus.model.arrays import NO_INTS, Floats, Ints, edges_of
+from ordcorpus.model.arrays import NO_INTS, Floats, Ints, changes, edges_of
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
-from ordcorpus.stats.lengths import means_by_group
+from ordcorpus.stats.lengths import means_by_group, ratio
 from ordcorpus.stats.motifs import Motifs
+from ordcorpus.stats.tally import tally
 
 NAMES = (
     *(f"A{number}" for number in range(1, 12)),
     *("A1_types", "A2_tokens", "A3_tokens", "A4_tokens", "A9_tokens"),
 )
+_TOKENS_AT_A_TIME = 200_000
 
 
 def attributes(
-    lengths: Motifs, in_text: Motifs, in_corpus: Motifs, *, fitted: bool = True
-) -> dict[str, float]:
-    """Those of one text, from its L-, F- and Fglob-motifs. What it cannot tell is NaN.
+    lengths: Motifs, in_text: Motifs, in_corpus: Motifs, size: int, *, fitted: bool = True
+) -> dict[str, Floats]:
+    """Those of `size` texts, from their L-, F- and Fglob-motifs. What one cannot tell is NaN.
 
     Unless `fitted`, so are A7, A8, A10 and A11, which take most of the time.
     """
     from ordcorpus.stats.moments import ord_criteria
 
-    found = dict.fromkeys(NAMES, math.nan)
-    found["A1_types"], found["A1"] = _hapax_shares(lengths.frequencies())
+    found = {name: np.full(size, np.nan) for name in NAMES}
+    found["A1_types"], found["A1"] = _hapax_shares(*lengths.frequencies(), size)
     second = lengths.over_lengths(), in_text.over_lengths(), in_text.over_frequencies()
     for name, own in zip(("A2", "A3", "A4"), second, strict=True):
-        found[name], found[f"{name}_tokens"] = _hapax_shares(own.frequencies())
+        found[name], found[f"{name}_tokens"] = _hapax_shares(*own.frequencies(), size)
     # The m·V tokens whose value is m belong to V types.
-    tokens = np.bincount(in_text.values)[1:]
-    words = np.arange(1, len(tokens) + 1)
-    found["A9"], found["A9_tokens"] = _hapax_shares(np.repeat(words, tokens // words))
-    ranked = in_corpus.frequencies()
-    found["A5"], found["A6"] = ord_criteria(ranked)
+    classes = tally([in_text.texts, in_text.values])
+    texts, words = (np.repeat(key, classes.counts // classes.keys[1]) for key in classes.keys)
+    found["A9"], found["A9_tokens"] = _hapax_shares(texts, words, size)
+    texts, ranked = in_corpus.frequencies()
+    for text, (start, end) in enumerate(pairwise(edges_of(np.bincount(texts)))):
+        found["A5"][text], found["A6"][text] = ord_criteria(ranked[start:end])
     if fitted:
-        found["A10"], found["A7"] = _zipf_mandelbrot(ranked)
-        found["A11"], found["A8"] = _zipf_mandelbrot(in_text.frequencies())
+        found["A10"], found["A7"] = _zipf_mandelbrot(texts, ranked, size)
+        found["A11"], found["A8"] = _zipf_mandelbrot(*in_text.frequencies(), size)
     return found
 
 
-def _hapax_shares(frequencies: Ints) -> tuple[float, float]:
-    """Of the types, and of the tokens."""
-    if not len(frequencies):
-        return math.nan, math.nan
-    hapaxes = np.count_nonzero(frequencies == 1)
-    return hapaxes / len(frequencies), hapaxes / int(frequencies.sum())
+def _hapax_shares(texts: Ints, frequencies: Ints, size: int) -> tuple[Floats, Floats]:
+    """Of each text's types, and of its tokens."""
+    hapaxes = np.bincount(texts, frequencies == 1, size)
+    types, tokens = np.bincount(texts, minlength=size), np.bincount(texts, frequencies, size)
+    return ratio(hapaxes, types), ratio(hapaxes, tokens)
 
 
-def _zipf_mandelbrot(ranked: Ints) -> tuple[float, float]:
-    from ordcorpus.stats.distribution_fits import fit_distribution
-    from ordcorpus.stats.estimation import FitError
+def _zipf_mandelbrot(texts: Ints, ranked: Ints, size: int) -> Floats:
+    from ordcorpus.stats.zipf_mandelbrot import likeliest_of_each
 
-    try:
-        parameters = fit_distribution("zipf-mandelbrot", ranked).parameters
-    except FitError:
-        return math.nan, math.nan
-    return parameters["a"], parameters["b"]
+    return likeliest_of_each(ranked, np.bincount(texts, minlength=size)).T
 
 
 @analysis
@@ -89,26 +85,33 @@ def motif_attributes(
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules))
     overall = Items(texts.selection, "lc").frequencies()
 
-    def partial(piece: Piece) -> tuple[list[Ints], list[list[float]]]:
+    def partial(piece: Piece) -> tuple[list[Ints], list[Floats]]:
         lengths = ruler.tokens(piece.segment, piece.regions)
         in_text, in_corpus = (frequencies_of(texts, piece, "lc", own) for own in (None, overall))
         stretches = reading.stretches(texts, piece.segment).take(piece.regions.positions())
         edges = edges_of(piece.regions.lengths)[np.append(piece.firsts, True)]
 
-        def cut(values: Ints, own: slice, least: int = 0) -> Motifs:
-            rows, breaks = valued(values[own], stretches[own], least)
-            return reading.motifs(values[own][rows], np.zeros(len(rows), np.int32), breaks)
+        def of_texts(first: int, after: int) -> Floats:
+            own, size = slice(edges[first], edges[after]), after - first
+            owners = np.repeat(np.arange(size, dtype=np.int32), np.diff(edges[first : after + 1]))
 
-        rows: list[list[float]] = []
-        for own in (slice(*pair) for pair in pairwise(edges)):
-            motifs = cut(lengths, own, shortest(vowelless)), cut(in_text, own), cut(in_corpus, own)
-            unknown = int(np.count_nonzero(lengths[own] == UNMEASURED))
-            rows.append([unknown, len(motifs[1].values), *attributes(*motifs).values()])
-        return piece.owners(np.arange(len(rows))), rows
+            def cut(values: Ints, least: int = 0) -> Motifs:
+                rows, breaks = valued(values[own], stretches[own], least)
+                return reading.motifs(values[own].take(rows), owners.take(rows), breaks)
+
+            motifs = cut(lengths, shortest(vowelless)), cut(in_text), cut(in_corpus)
+            counted = owners[lengths[own] == UNMEASURED], motifs[1].texts
+            sizes = [np.bincount(rows, minlength=size) for rows in counted]
+            return np.column_stack([*sizes, *attributes(*motifs, size).values()])
+
+        blocks = np.flatnonzero(np.append(changes(edges[:-1] // _TOKENS_AT_A_TIME), True))
+        return piece.owners(np.arange(len(edges) - 1)), list(starmap(of_texts, pairwise(blocks)))
 
     shares = texts.map(partial)
     groups, documents = (np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in (0, 1))
-    values: Floats = np.array([row for _, own in shares for row in own]).reshape(-1, len(NAMES) + 2)
+    values = np.vstack(
+        [np.empty((0, len(NAMES) + 2)), *(block for _, own in shares for block in own)]
+    )
     rows = np.lexsort((documents, groups))
     rows = rows[values[rows, 1] > 0]
     groups, (unknown, words, *found) = groups[rows], values[rows].T

@@ -12,14 +12,13 @@ from scipy import special
 
 from ordcorpus.model.arrays import Floats, Ints
 from ordcorpus.stats.distributions import DISTRIBUTIONS, Distribution
-from ordcorpus.stats.estimation import Fit, FitError, Search, Values, determination
+from ordcorpus.stats.estimation import WALL, Fit, FitError, Search, Values, determination
 from ordcorpus.stats.long_sums import Points, classes_up_to, weighted_classes
 from ordcorpus.stats.moments import moments
 
 MOST_EMPTY_CLASSES = 5_000_000
 
 _MOST_ROUNDS = 20
-_WALL = 21
 _TRIALS_TRIED = 25
 
 
@@ -76,7 +75,7 @@ def fit_distribution(
         raise FitError("it needs counts in at least two classes")
     observed = observed if model.is_ranked else observed[: np.flatnonzero(observed)[-1] + 1]
     given_n = held.pop("n", None) if model.n_from else None
-    search = Search(model.ranges, held, _WALL)
+    search = Search(model.ranges, held, WALL)
     if len(observed) <= len(search.free):
         raise FitError(f"it needs at least {len(search.free) + 1} classes")
 

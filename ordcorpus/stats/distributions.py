@@ -14,6 +14,7 @@ from scipy import optimize, special
 from scipy.special import gammaln, xlog1py, xlogy
 
 from ordcorpus.model.arrays import Floats
+from ordcorpus.stats import zipf_mandelbrot
 from ordcorpus.stats.estimation import FRACTION, POSITIVE, REAL, FitError, Range
 from ordcorpus.stats.long_sums import log_total, weighted_classes
 from ordcorpus.stats.moments import moments
@@ -33,7 +34,7 @@ class Distribution:
     """Where searches start, from the mean and variance of y."""
     by_moments: Callable[[float, float], Guess] | None = None
     by_likelihood: Callable[[Floats], Guess] | None = None
-    """The maximum likelihood estimate from the counts, where no search is needed."""
+    """The maximum likelihood estimate from the counts, where it has a way of its own."""
     needs: Callable[[float, float], None] = lambda mean, variance: None
     """Refuses a mean and variance of y that the model cannot have."""
     n_from: Callable[[Floats], int] | None = None
@@ -237,6 +238,7 @@ _ALL = (
         {"a": POSITIVE, "b": Range(-1)},
         _zipf_mandelbrot,
         lambda mean, variance: [[1, 1]],
+        by_likelihood=lambda counts: zipf_mandelbrot.likeliest(counts).tolist(),
         n_from=len,
         is_ranked=True,
     ),

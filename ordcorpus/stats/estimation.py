@@ -18,10 +18,13 @@ Values = dict[str, float]
 Limit = float | Callable[[Values], float]
 """A number, or one that follows from the parameters before."""
 
+LEAST_EFFECT = 2e-5
+"""Parameters are undetermined if some change by a factor of e moves the model less than this."""
+WALL = 21
+"""The `Search.wall` of distributions."""
+
 _STEP = 1e-5
 _ON_EDGE = 1e-3
-_LEAST_EFFECT = 2e-5
-"""Parameters are undetermined if some change by a factor of e moves the model less than this."""
 
 
 class FitError(UsageError):
@@ -232,7 +235,7 @@ class Search:
         if not np.isfinite(effects).all():
             raise AdriftError(inner)
         _, strengths, directions = np.linalg.svd(np.transpose(effects), full_matrices=False)
-        if (idle := strengths < _LEAST_EFFECT).any():
+        if (idle := strengths < LEAST_EFFECT).any():
             loads = np.abs(directions[idle]).max(axis=0)
             raise AdriftError([own for own, load in zip(inner, loads, strict=True) if load > 0.2])
         errors = np.linalg.norm(directions @ np.array(changes) / strengths[:, None], axis=0)

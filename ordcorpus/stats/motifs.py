@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.model.arrays import Ints, Mask, changes, encode
-from ordcorpus.stats.tally import group_numbers
+from ordcorpus.stats.tally import group_numbers, tally
 
 _VALUE = np.dtype("<i4")
 
@@ -74,9 +74,11 @@ class Motifs:
         buffers = [None, pa.py_buffer(edges), pa.py_buffer(self.values)]
         return encode(pa.Array.from_buffers(pa.large_binary(), len(self.starts), buffers))
 
-    def frequencies(self) -> Ints:
-        """Those of the distinct motifs, commonest first."""
-        return np.sort(np.bincount(self.types[1]))[::-1]
+    def frequencies(self) -> tuple[Ints, Ints]:
+        """For each text's distinct motifs, commonest first: the text, and the frequency."""
+        found = tally([self.owners, self.types[1]])
+        order = np.lexsort((-found.counts, found.keys[0]))
+        return found.keys[0][order], found.counts[order]
 
     def over_lengths(self) -> "Motifs":
         return self._over(self.lengths)

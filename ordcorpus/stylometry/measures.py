@@ -14,7 +14,7 @@ from ordcorpus.laws.texts import Texts
 from ordcorpus.model.arrays import Floats, Ints, edges_of
 from ordcorpus.stats import richness
 from ordcorpus.stats.lengths import length_parameters, ratio
-from ordcorpus.stats.motifs import Motifs
+from ordcorpus.stats.motifs import Motifs, frequencies_in_texts
 from ordcorpus.stylometry.rows import Share
 from ordcorpus.stylometry.words import Words
 
@@ -62,14 +62,18 @@ class Measures:
         return _columns(names, [{name: own[name].item() for name in names} for own in found])
 
     def _motifs(self, names: list[str]) -> dict[str, Floats]:
-        overall, found = np.bincount(np.concatenate(self._tokens)), []
-        fitted = any(name in _FITTED for name in names)
-        for syllables, tokens in zip(self._syllables, self._tokens, strict=True):
-            places, breaks = valued(syllables, np.zeros(len(syllables), np.int32), 1)
-            lengths = Motifs.of(syllables[places], breaks=breaks)
-            in_text, in_all = Motifs.of(np.bincount(tokens)[tokens]), Motifs.of(overall[tokens])
-            found.append(attributes(lengths, in_text, in_all, fitted=fitted) if len(tokens) else {})
-        return _columns(names, found)
+        tokens, syllables = np.concatenate(self._tokens), np.concatenate(self._syllables)
+        texts, spoken = _owners(self._tokens), _owners(self._syllables)
+        places, breaks = valued(syllables, spoken, 1)
+        found = attributes(
+            Motifs.of(syllables[places], spoken[places], breaks),
+            Motifs.of(frequencies_in_texts(tokens, texts), texts),
+            Motifs.of(np.bincount(tokens)[tokens], texts),
+            len(self._tokens),
+            fitted=any(name in _FITTED for name in names),
+        )
+        is_filled = np.bincount(texts, minlength=len(self._tokens)) > 0
+        return {name: np.where(is_filled, found[name], np.nan) for name in names}
 
     def _richness(self, names: list[str]) -> dict[str, Floats]:
         def measured(tokens: Ints) -> dict[str, float]:
@@ -101,6 +105,10 @@ class Measures:
         unknown = sum(int(np.count_nonzero(own == UNMEASURED)) for own in found)
         self._notes += ruler.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
         return found
+
+
+def _owners(rows: list[Ints]) -> Ints:
+    return np.repeat(np.arange(len(rows), dtype=np.int32), [len(own) for own in rows])
 
 
 def _columns(names: list[str], rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
