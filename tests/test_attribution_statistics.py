@@ -4,6 +4,7 @@ import json
 import random
 import zlib
 from collections import Counter
+from itertools import combinations, permutations
 from statistics import mean
 from typing import get_args
 
@@ -132,3 +133,17 @@ def test_the_entropic_distance_is_that_of_compressing_each_pair_afresh():
     texts = [path.read_bytes() for path in sorted((ROOT / "sample_data/en").glob("*.txt"))]
     expected = np.array([[distance(text, texts[k]) for k in (1, 4)] for text in texts])
     assert entropic_distances(texts, np.array([1, 4])) == approx(expected)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_measures_between_all_texts_are_those_of_plain_searching(seed):
+    chance = random.Random(seed)
+    texts = ["".join(chance.choices("abя ", k=chance.randint(4, 40))) for _ in range(4)]
+    texts.append(texts[0])
+    suffixes, length = Suffixes(texts), chance.randint(1, 4)
+    by_c, by_r = suffixes.c_measures(length), suffixes.r_measures()
+    for (row, reference), (column, text) in permutations(enumerate(texts), 2):
+        pieces = [text[at : at + length] for at in range(len(text) - length + 1)]
+        assert by_c[row, column] == approx(mean(piece in reference for piece in pieces))
+        spans = combinations(range(len(text) + 1), 2)
+        assert by_r[row, column] ** 2 == approx(mean(text[a:b] in reference for a, b in spans))

@@ -137,6 +137,11 @@ def test_overlap_is_a_distance_that_dendrogram_takes(tmp_path, authors):
     assert "The table was read as distances." in authors.overlap().dendrogram(label="author").notes
 
 
+def test_overlap_refuses_more_texts_than_a_table_of_distances_can_hold(tmp_path):
+    with pytest.raises(UsageError, match="takes 5,000 texts, and these are 5,001"):
+        made(tmp_path, {"a": "word " * 50_010}).overlap(fragment=10)
+
+
 def verse(features=3, poems=40, apart=1.0):
     forms = np.arange(poems) % 3
     values = np.random.default_rng(5).normal(size=(poems, features)) + apart * forms[:, None]

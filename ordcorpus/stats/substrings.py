@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from ordcorpus.model.arrays import Ints, Mask, changes, edges_of
+from ordcorpus.model.arrays import Floats, Ints, Mask, changes, edges_of
 
 _COMPARED_AT_A_TIME = 4_000_000
 
@@ -37,6 +37,35 @@ class Suffixes:
         above = _running_least(self._shared, marked)
         below = _running_least(np.append(0, self._shared[:0:-1]), marked[::-1])[::-1]
         return np.maximum(above, below).astype(np.int32)[self._places]
+
+    @property
+    def _owners(self) -> Ints:
+        return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths + 1)
+
+    def r_measures(self) -> Floats:
+        """Of each text, in columns, against each other one."""
+        owners, rows = self._owners, []
+        for reference in range(len(self.lengths)):
+            every = np.split(self.longest_matches(owners == reference), self.edges[1:-1])
+            rows.append([r_measure(own[:-1]) for own in every])
+        return np.array(rows)
+
+    def c_measures(self, length: int) -> Floats:
+        """The same for C, in one pass, since suffixes that begin alike stand together.
+
+        >>> Suffixes(["abcd", "xbcxx"]).c_measures(2)[[0, 1], [1, 0]].round(2).tolist()
+        [0.25, 0.33]
+        """
+        from scipy.sparse import csr_array
+
+        begins = self._shared < length
+        repeated = ~(begins & np.append(begins[1:], True))
+        owners = self._owners[self._order[repeated]]
+        edges = np.append(np.flatnonzero(begins[repeated]), len(owners))
+        shape = len(edges) - 1, len(self.lengths)
+        counts = csr_array((np.ones(len(owners), np.int32), owners, edges), shape)
+        counts.sum_duplicates()
+        return (counts.sign().T @ counts).toarray() / (self.lengths - length + 1)
 
 
 def r_measure(matches: Ints) -> float:

@@ -9,13 +9,14 @@ from ordcorpus.analyses.definition import AllTokens, Help, analysis
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.results.result import Result
 from ordcorpus.search.selection import Selection
-from ordcorpus.stats.substrings import Suffixes, c_measure, r_measure
+from ordcorpus.stats.substrings import Suffixes
 from ordcorpus.stylometry import options
 from ordcorpus.stylometry.by_text import MOST_LETTERS_IN_SUFFIXES
 from ordcorpus.stylometry.extraction import Extraction, Recipe
 from ordcorpus.stylometry.feature_table import FRAGMENT, SIZES
 
-_MOST_STEPS = 3_000_000_000
+MOST_TEXTS = 5000
+_MOST_LETTERS_TIMES_TEXTS = {"c_measure": 30_000_000_000, "r_measure": 3_000_000_000}
 
 
 @analysis
@@ -35,20 +36,18 @@ def overlap(
     """
     recipe = Recipe(per, fragment, drop_dialogue=drop_dialogue, all_tokens=all_tokens)
     source = Extraction(selection, recipe)
-    source.check_spelled(min(MOST_LETTERS_IN_SUFFIXES, _MOST_STEPS // len(source.rows)))
+    if len(source.rows) > MOST_TEXTS:
+        raise UsageError(
+            f"overlap takes {MOST_TEXTS:,} texts, and these are {len(source.rows):,}; "
+            "join them with --per, or choose fewer with --where"
+        )
+    most = _MOST_LETTERS_TIMES_TEXTS[method] // len(source.rows)
+    source.check_spelled(min(MOST_LETTERS_IN_SUFFIXES, most))
     suffixes, texts = Suffixes(source.words.texts()), source.texts
     if method == "c_measure" and (short := suffixes.lengths < substring).any():
         raise UsageError(f"shorter than a substring: {listing(texts[short].names)}")
-    owners, shared = np.repeat(np.arange(len(texts)), suffixes.lengths + 1), []
-    for reference in range(len(texts)):
-        every = np.split(suffixes.longest_matches(owners == reference), suffixes.edges[1:-1])
-        shared.append(
-            [
-                r_measure(own[:-1]) if method == "r_measure" else c_measure(own[:-1], substring)
-                for own in every
-            ]
-        )
-    distances = 1 - (np.array(shared) + np.array(shared).T) / 2
+    shared = suffixes.c_measures(substring) if method == "c_measure" else suffixes.r_measures()
+    distances = 1 - (shared + shared.T) / 2
     np.fill_diagonal(distances, 0)
     left_out = {texts.heading, FRAGMENT, *SIZES, *texts.names}
     described = {name: own for name, own in texts.columns.items() if name not in left_out}
