@@ -1,6 +1,6 @@
 """What is left of markup, and of text that was read in the wrong encoding."""
 
-import re
+import regex
 
 from ordcorpus.model.arrays import edges_of
 from ordcorpus.quality.passage import Passage
@@ -14,7 +14,7 @@ _TAGS = (
 
 def _read_as(codec: str, first: int, last: int) -> str:
     """A class of the characters that some bytes are in a code page."""
-    return f"[{re.escape(bytes(range(first, last + 1)).decode(codec, 'ignore'))}]"
+    return f"[{regex.escape(bytes(range(first, last + 1)).decode(codec, 'ignore'))}]"
 
 
 # In UTF-8, a first byte is followed by bytes from 0x80 to 0xBF.
@@ -46,7 +46,7 @@ def debris(passage: Passage) -> list[tuple[str, int, int]]:
         return found
     text, edges = passage.text(), edges_of(passage.lengths())
     for kind in kinds:
-        matches = [match.span() for match in re.finditer(_PATTERNS[kind], text)]
+        matches = [own.span() for own in regex.finditer(_PATTERNS[kind], text, concurrent=True)]
         starts = edges.searchsorted([start for start, _ in matches], "right") - 1
         ends = edges.searchsorted([end for _, end in matches])
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):

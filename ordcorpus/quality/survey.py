@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import ArrayLike
 
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.model.arrays import Floats, Ints, changes, edges_of, ranges, run_of
@@ -63,8 +64,8 @@ class Survey:
         codes = line.codes(items)
         places = np.flatnonzero(codes != NOT_COUNTED).astype(np.int32)
         labels = {"document": line.groups.labels}
-        self.texts = Texts(codes[places], pa.nulls(0), places.searchsorted(line.edges), labels)
         self._places = places
+        self.texts = Texts(codes[places], pa.nulls(0), self._words_before(line.edges), labels)
         stage("Looking for duplicates")
         self.spans = [
             Span("duplicate", int(places[start]), int(places[end - 1]) + 1, int(places[original]))
@@ -90,7 +91,11 @@ class Survey:
             advance(1)
 
     def words_in(self, starts: Ints, ends: Ints) -> Ints:
-        return self._places.searchsorted(ends) - self._places.searchsorted(starts)
+        return self._words_before(ends) - self._words_before(starts)
+
+    def _words_before(self, tokens: ArrayLike) -> Ints:
+        # For keys of a wider type, NumPy would copy all the places at every call.
+        return self._places.searchsorted(np.asarray(tokens, self._places.dtype))
 
     def documents_at(self, tokens: Ints) -> Ints:
         return run_of(self.line.edges, tokens)
@@ -146,7 +151,7 @@ class Survey:
     def _foreign(self, reading: _Reading, tokens: Ints, passage: Passage) -> list[tuple[int, int]]:
         """Where a reading cannot show the main language by itself, a specimen is put before it."""
         language, places = self._language, self._places
-        starts, ends = places.searchsorted(reading.starts), places.searchsorted(reading.ends)
+        starts, ends = self._words_before(reading.starts), self._words_before(reading.ends)
         if self._is_foreign[self.documents_at(reading.starts[:1])[0]] or (
             (ends - starts).sum() >= min(SHORTEST, len(places))
             and language.native_share(starts, ends) >= _MOSTLY
@@ -163,7 +168,7 @@ class Survey:
             return False
         [document] = self.documents_at(np.array([span.start]))
         half = np.diff(self.line.edges[document : document + 2])[0] / 2
-        part, whole = (slice(*self._places.searchsorted(own)) for own in (span[1:3], ends))
+        part, whole = (slice(*self._words_before(own)) for own in (span[1:3], ends))
         return span.end - span.start < min(40, half) or self._language.stands_out(part, whole)
 
     def _repeated(self, tokens: Ints) -> np.ndarray:

@@ -5,8 +5,9 @@ same documents behave alike, so only their numbers are kept, by size.
 """
 
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from math import comb
 from typing import Any, NamedTuple
@@ -58,6 +59,17 @@ def frequent_itemsets(
     return Itemsets(counter.totals(), small, counter.was_cut_short(holding))
 
 
+@dataclass(slots=True)
+class _Family:
+    """The sets that have the same holders."""
+
+    holders: Holders
+    numbers: int = 0
+    later: list[int] | None = None
+    """The kinds of item to come that enough of the holders have, once some set may grow."""
+    is_narrowed: bool = False
+
+
 class _Counter:
     """Takes in one item after another, and keeps the numbers of sets for each set of holders.
 
@@ -72,41 +84,42 @@ class _Counter:
         self._all_sizes = (1 << self._width * (largest + 1)) - 1
         self._below_largest = self._all_sizes >> self._width
         by_item = holding.tocsc()
-        columns = np.split(by_item.indices, by_item.indptr[1:-1])
+        columns = (column for column, _ in _rows(by_item[:, np.diff(by_item.indptr) > 0]))
         few = holding.shape[0] <= _FEW_DOCUMENTS
         self._size: Callable[[Holders], int] = int.bit_count if few else len
-        listed = (column.tolist() for column in columns if len(column))
+        listed = (column.tolist() for column in columns)
         alike = Counter(sum(1 << n for n in own) if few else frozenset(own) for own in listed)
         # With the rare items first, there are few sets of holders until late.
         self._kinds: list[Holders] = sorted(alike, key=self._size)
         self._copies = [alike[holders] for holders in self._kinds]
-        self._numbers: dict[Holders, int] = {}
-        self._narrowed: set[Holders] = set()
-        self._waiting: defaultdict[int, list[Holders]] = defaultdict(list)
-        """For each kind of item to come, the sets of holders that enough of its own are among."""
-        self._later: dict[Holders, list[int]] = {}
+        self._families: dict[Holders, _Family] = {}
+        self._waiting: list[list[_Family]] = [[] for _ in self._kinds]
+        """For each kind of item, the families that have it in `later`."""
 
     def run(self) -> None:
-        numbers, later = self._numbers, self._later
         steps = zip(self._kinds, self._copies, list(self._partners()), strict=True)
         for step, (holders, copies, partners) in enumerate(steps):
             sizes = range(1, min(copies, self._largest) + 1)
             some = sum(comb(copies, size) << self._width * size for size in sizes)
             # The empty set, which every document holds, is the first to be extended.
-            extended, parents = {holders: 1}, {holders: partners.tolist()}
-            for earlier in self._waiting.pop(step, ()):
-                shared = earlier & holders
-                if shared in extended:
-                    extended[shared] += numbers[earlier]
+            extended, parents = {holders: 1}, [partners.tolist()]
+            for earlier in self._waiting[step]:
+                shared = earlier.holders & holders
+                if known := extended.get(shared):
+                    extended[shared] = known + earlier.numbers
                 else:
-                    extended[shared], parents[shared] = numbers[earlier], later[earlier]
-                if shared != earlier:
-                    self._narrowed.add(earlier)
-            for shared, sets in extended.items():
+                    extended[shared] = earlier.numbers
+                    parents.append(earlier.later)
+                if shared != earlier.holders:
+                    earlier.is_narrowed = True
+            self._waiting[step].clear()
+            for (shared, sets), candidates in zip(extended.items(), parents, strict=True):
                 gain = sets * some & self._all_sizes
-                numbers[shared] = numbers.get(shared, 0) + gain
-                if shared not in later and gain & self._below_largest:
-                    self._enrol(shared, parents[shared], step)
+                if not (family := self._families.get(shared)):
+                    family = self._families[shared] = _Family(shared)
+                family.numbers += gain
+                if family.later is None and gain & self._below_largest:
+                    self._enrol(family, candidates, step)
 
     def _partners(self) -> Iterator[Ints]:
         """For each kind of item, the later ones that occur with it often enough."""
@@ -124,25 +137,25 @@ class _Counter:
         if self._steps_left < 0:
             raise TooManyItemsetsError
 
-    def _enrol(self, holders: Holders, candidates: list[int], step: int) -> None:
-        kinds, support, size = self._kinds, self._support, self._size
+    def _enrol(self, family: _Family, candidates: list[int], step: int) -> None:
+        kinds, support, size, holders = self._kinds, self._support, self._size, family.holders
         candidates = candidates[bisect_right(candidates, step) :]
         self._spend(len(candidates) + _STEPS_A_SET)
-        later = [kind for kind in candidates if size(holders & kinds[kind]) >= support]
-        self._later[holders] = later
-        for kind in later:
-            self._waiting[kind].append(holders)
+        family.later = [kind for kind in candidates if size(holders & kinds[kind]) >= support]
+        waiting = self._waiting
+        for kind in family.later:
+            waiting[kind].append(family)
 
     def totals(self) -> list[int]:
-        total, digit = sum(self._numbers.values()), (1 << self._width) - 1
+        total, digit = sum(own.numbers for own in self._families.values()), (1 << self._width) - 1
         return [total >> self._width * size & digit for size in range(1, self._largest + 1)]
 
     def unextended(self) -> list[Holders]:
-        return [holders for holders in self._numbers if holders not in self._narrowed]
+        return [own.holders for own in self._families.values() if not own.is_narrowed]
 
     def was_cut_short(self, holding: Any) -> bool:
         """Whether one more item fits a set of the largest size."""
-        full = [own for own, numbers in self._numbers.items() if numbers > self._below_largest]
+        full = [own.holders for own in self._families.values() if own.numbers > self._below_largest]
         held = _held(holding, full)
         return any((counts >= self._support).sum() > self._largest for _, counts in held)
 
@@ -166,7 +179,9 @@ def _matrix(groups: list[Holders], width: int | None = None) -> Any:
     from scipy.sparse import csr_array
 
     if isinstance(groups[0], int):
-        groups = [[n for n in range(own.bit_length()) if own >> n & 1] for own in groups]
+        packed = b"".join(own.to_bytes(_FEW_DOCUMENTS // 8, "little") for own in groups)
+        bits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
+        return csr_array(bits.reshape(len(groups), -1)[:, :width], dtype=np.int32)
     members = np.array([document for group in groups for document in group])
     parts = np.ones(len(members), np.int32), members, np.cumsum([0, *map(len, groups)])
     return csr_array(parts, shape=(len(groups), width or members.max() + 1))

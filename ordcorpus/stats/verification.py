@@ -4,11 +4,14 @@ After Leal & Maspero (2010).
 """
 
 import zlib
+from collections.abc import Iterable
+from functools import partial
 from typing import Literal
 
 import numpy as np
 
 from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.model.parallel import Mapper
 
 Verdict = Literal["accepted", "doubtful", "rejected"]
 ACCEPTED_FROM, REJECTED_UP_TO = 0.85, 0.75
@@ -57,7 +60,7 @@ class Compressor:
         return added / (PIECE * len(starts))
 
 
-def entropic_distances(texts: list[bytes], known: Ints) -> Floats:
+def entropic_distances(texts: list[bytes], known: Ints, mapper: Mapper = map) -> Floats:
     """From each text, in rows, to each known one. With a and a′ the halves of a text,
 
         Δ = (δ(a, b) − δ(b′, b)) / δ(b′, b) + (δ(b, a) − δ(a′, a)) / δ(a′, a)
@@ -67,11 +70,17 @@ def entropic_distances(texts: list[bytes], known: Ints) -> Floats:
     firsts = [text[: len(text) // 2] for text in texts]
     seconds = (text[len(text) // 2 :] for text in texts)
     usual = np.array([Compressor(b).cost(a) for a, b in zip(firsts, seconds, strict=True)])
-    after_known = np.array([list(map(Compressor(firsts[k]).cost, firsts)) for k in known]).T
+    others = np.setdiff1d(np.arange(len(texts)), known)
+
+    def costs(row: int, of: Iterable[int]) -> list[float]:
+        compressor = Compressor(firsts[row])
+        return [compressor.cost(firsts[other]) for other in of]
+
+    after_known = np.array(list(mapper(partial(costs, of=range(len(texts))), known))).T
     before_known = np.empty_like(after_known)
     before_known[known] = after_known[known].T
-    for row in np.setdiff1d(np.arange(len(texts)), known):
-        before_known[row] = list(map(Compressor(firsts[row]).cost, (firsts[k] for k in known)))
+    for row, own in zip(others, mapper(partial(costs, of=known), others), strict=True):
+        before_known[row] = own
     return after_known / usual[:, None] + before_known / usual[known] - 2
 
 

@@ -12,7 +12,7 @@ from ordcorpus.analyses.definition import Help, analysis
 from ordcorpus.errors import UsageError, counted, listing, log, suggestion
 from ordcorpus.model.arrays import Floats, Ints, Mask, strings
 from ordcorpus.results.result import BARS, Result
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.selection import Selection, threaded
 from ordcorpus.stats.verification import (
     FEWEST_CONTROLS,
     PIECE,
@@ -85,7 +85,8 @@ def authorship(
             f"the vote needs {_FEWEST_KNOWN} known works of {sample or 2 * PIECE:,} characters or "
             f"more, and {classes.names[own]} has {len(known)}"
         )
-    distances = _distances([spelled[row][:sample] for row in rows], known, characters)
+    samples = [spelled[row][:sample] for row in rows]
+    distances = _distances(samples, known, characters, selection.threads)
     found = _Votes(source.texts, classes, own, rows, known, distances)
     if sample:
         notes.append(f"Compared the first {sample:,} characters of each text.")
@@ -114,7 +115,7 @@ def _usual_sample(lengths: Ints, known: Mask, unlabelled: Mask) -> int:
     return int(mattering.min(initial=_LARGEST_SAMPLE)) if len(mattering) else 2 * PIECE
 
 
-def _distances(texts: list[str], known: Ints, characters: int) -> dict[str, Floats]:
+def _distances(texts: list[str], known: Ints, characters: int, threads: int) -> dict[str, Floats]:
     encoded = [text.encode() for text in texts]
     pieces = np.array([len(text) // (2 * PIECE) for text in encoded])
     work = pieces.sum() * len(known) + pieces[known].sum() * (len(texts) - len(known))
@@ -129,7 +130,9 @@ def _distances(texts: list[str], known: Ints, characters: int) -> dict[str, Floa
     counts = cells.rows, cells.items, cells.counts
     return {
         "ngram": np.column_stack([ngram_distances(*counts, len(texts), to) for to in known]),
-        "entropic": entropic_distances(encoded, known),
+        "entropic": entropic_distances(
+            encoded, known, lambda work, rows: threaded(work, list(rows), threads)
+        ),
     }
 
 
