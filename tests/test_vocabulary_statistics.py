@@ -198,3 +198,8 @@ def test_interpolation_loses_nothing_by_passing_over_common_types(k):
     sizes = np.linspace(0, m @ Vm, 1500)
     expected = binom.pmf(k, m, sizes[:, None] / (m @ Vm)) @ Vm
     assert interpolated_class(k, m, Vm, sizes) == pytest.approx(expected, rel=1e-9, abs=1e-30)
+
+
+def test_sums_within_a_text_are_not_disturbed_by_far_larger_ones():
+    spectra = Spectra.of_tokens(np.array([0, 1, 1, 2, 2, 2, 0]), np.array([6, 1]))
+    assert spectra.from_here(np.array([1, 2, 4, 1e30])).tolist() == [7, 6, 4, 1e30]

@@ -60,8 +60,12 @@ class Spectra:
 
     def from_here(self, values: np.ndarray) -> Floats:
         """For each row, the sum over it and its text's later rows."""
-        sums = np.append(np.cumsum(values[::-1], dtype=np.longdouble)[::-1], 0)
-        return (sums[:-1] - sums[self.edges[self.texts + 1]]).astype(float)
+        # A running sum through all the texts would lose the digits of the small ones.
+        sums, reach = values.astype(float), 1
+        while (together := self.texts[reach:] == self.texts[:-reach]).any():
+            sums[:-reach] += np.where(together, sums[reach:], 0)
+            reach *= 2
+        return sums
 
     @property
     def tokens(self) -> np.ndarray:
