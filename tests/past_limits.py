@@ -72,7 +72,7 @@ CASES = {
         lambda: str(list(ordcorpus.open("c.ordc").add(zipped("a.zip", 50 * MB)))),
     ),
     "workbook": ("over 250 times", lambda: read_table(zipped("a.xlsx", 50 * MB))),
-    "worksheet": ("Cell limit", lambda: read_table(far_cell())),
+    "worksheet": ("far outside its table", lambda: read_table(far_cell())),
     "annotation file": ("200 MB at most", lambda: imported("a.eaf", size=201 * MB)),
     "tiers": (
         "more than 100 deep",

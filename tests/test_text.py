@@ -230,3 +230,12 @@ def test_the_import_says_what_the_script_told(write, text, language, note):
     reading = read(write("a.txt", text))
     assert reading.document.row["language"] == language
     assert note in reading.notes
+
+
+@pytest.mark.parametrize("text", ["voilà", "so\nnaïve", "è così, sarà più facile"])
+def test_an_accent_is_never_read_as_another(write, text):
+    reading = read(write("a.txt", text, "cp1252"))
+    if reading.refusal:
+        assert "too few letters to tell the encoding" in reading.refusal
+    else:
+        assert reading.document.text == text

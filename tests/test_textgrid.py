@@ -119,3 +119,44 @@ def test_a_decimal_comma_does_not_move_the_boundary():
 def test_refusals_name_the_cause(content, cause):
     with pytest.raises(SourceError, match=cause):
         ours(content.encode())
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        *((label, "latin-1") for label in ("voilà", "naïve", "à", "é", "ø", "5°", "più")),
+        *((label, "cp1251") for label in ("Ж", "э", "ёж")),
+        ("café", "mac-roman"),
+    ],
+)
+def test_a_few_letters_are_never_read_as_other_letters(label, encoding):
+    data = textgrid({"a": [(0, 1, "yes"), (1, 2, label)]}).encode(encoding)
+    assert read_textgrid(data, Path(), encoding).tiers[0].annotations[1].value == label
+    try:
+        assert ours(data)[0][2][1][2] == label
+    except SourceError as error:
+        assert "too few letters to tell the encoding" in error.cause
+        assert not data.splitlines()[error.line - 1].isascii()
+
+
+@pytest.mark.parametrize(
+    ("label", "encoding"),
+    [
+        *((label, "latin-1") for label in ("café", "Müller", "não")),
+        *((label, "cp1251") for label in ("да", "ну вот", "я не знаю")),
+        ("don’t", "cp1252"),
+        ("はい", "cp932"),
+    ],
+)
+def test_a_word_in_a_usual_encoding_is_enough(label, encoding):
+    assert ours(textgrid({"a": [(0, 1, label)]}).encode(encoding))[0][2] == [(0, 1, label)]
+
+
+def test_the_freest_layout_that_praat_allows(tmp_path):
+    text = (
+        '"ooTextFile"\n"TextGrid"\n0 4 ! seconds, from 0\n<exists> 2 tiers\n'
+        '"IntervalTier" "Eva" 0 4 ! tier 1\n2 intervals [7]\n0 1.5 "so ""then""!" 1.5 4 ""\n'
+        '"TextTier" "knock" 0 4\n1 point\ntime = 3 mark = "a ! b"\n'
+    )
+    (tmp_path / "a.TextGrid").write_text(text)
+    assert ours(text.encode()) == praats(parselmouth.read(str(tmp_path / "a.TextGrid")))

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.doubtful_encodings import refuse_doubtful_encoding
 from ordcorpus.formats.packing import file_size, is_packed, open_content
 
 JUDGED_BYTES = 8 << 20
@@ -95,9 +96,11 @@ class TextFile:
         with open_content(path) as content:
             self._head = content.read(wanted)
         self._head_is_all = len(self._head) < wanted
+        self.encoding = encoding or detect_encoding(self._head, path)
         if encoding:
             checked_encoding(encoding)
-        self.encoding = encoding or detect_encoding(self._head, path)
+        else:
+            refuse_doubtful_encoding(self._head, self.encoding, path)
 
     @cached_property
     def start(self) -> str:

@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+import zlib
 from collections import Counter
 from collections.abc import Collection
 from contextlib import suppress
@@ -24,12 +25,14 @@ MOST_CELLS = 50_000_000
 SPREADSHEETS = (".xlsx", ".xlsm", ".xls", ".ods")
 
 _HEADER_WITHIN = 50
-_TELLING_LETTERS = 20
-# Only Excel's usual encodings are believed on little evidence.
-_EXPECTED_LETTERS = {"cp1252": "[A-Za-z]", "cp1251": "[A-Za-zЁА-яё]", "cp932": "[A-Za-zぁ-ヿ一-鿿]"}
 _DATE_HEADING = re.compile(r"(^|_)(date|born|dob|birthday|birthdate|дата)(_|$)|日付|.日$")
 _DAY_NUMBER = re.compile(r"[1-5]\d{4}")
 _DECIMAL_COMMA = re.compile(r"-?\d+([.\s]\d{3})*,\d\d?")
+# What is wrong with a workbook, or that it is no zip file at all, is for its reader to say.
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError),
+    *(KeyError, SyntaxError, ValueError),
+)
 
 Row = tuple[int, list[str]]
 
@@ -93,8 +96,6 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
         file = TextFile(path, encoding)
         rows = delimited_rows(file.read(), path)
         notes += encoding_note(file.encoding)
-        if notes and encoding is None:
-            _refuse_doubtful_encoding(rows, file)
     header = _header_row(rows, key_headings)
     if header is None:
         raise SourceError(path, "no header row with at least two columns")
@@ -118,23 +119,6 @@ def read_sheet(path: Path, key_headings: Collection[str], encoding: str | None =
             )
             raise SourceError(path, cause, line)
     return Sheet(path, columns, [line for line, _ in body], notes)
-
-
-def _refuse_doubtful_encoding(rows: list[Row], file: TextFile) -> None:
-    """A sheet whose only Russian letters are Ж and М is also good cp1252, with Æ and Ì."""
-    cells = [(line, cell) for line, row in rows for cell in row if not cell.isascii()]
-    if len({char for _, cell in cells for char in cell if not char.isascii()}) >= _TELLING_LETTERS:
-        return
-    for line, cell in cells:
-        is_western = cell.encode(file.encoding, "replace") == cell.encode("cp1252", "replace")
-        expected = _EXPECTED_LETTERS.get("cp1252" if is_western else file.encoding.lower())
-        if any(map(str.isalpha, cell)) and not (expected and re.search(expected, cell)):
-            cause = (
-                f'too few letters to tell the encoding: as {file.encoding}, a cell is "{cell}". '
-                "Save the sheet as xlsx or CSV UTF-8, or import it alone with --encoding "
-                "(cp1251 for Russian, cp932 for Japanese)"
-            )
-            raise SourceError(file.path, cause, line)
 
 
 def refuse_many_cells(
@@ -220,14 +204,14 @@ def _swallowed_rows(cells: list[str], separator: str, earlier: list[Row]) -> boo
 def spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]) -> list[Row]:
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
+    from ordcorpus.formats.stray_cells import refuse_stray_cells
+
     refuse_large(path, size := path.stat().st_size, LARGEST_WHOLE)
-    with (
-        suppress(zipfile.BadZipFile, NotImplementedError, ValueError),
-        zipfile.ZipFile(path) as own,
-    ):
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as own:
         if swells(own, size):
             cause = f"it unpacks to over {GREATEST_RATIO} times its size; save it as CSV"
             raise SourceError(path, cause)
+        refuse_stray_cells(own, path)
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)

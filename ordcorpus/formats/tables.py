@@ -74,7 +74,7 @@ def _read_parquet(path: Path) -> pa.Table:
 
 
 def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
-    from python_calamine import CalamineWorkbook
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     notes: list[str] = []
     rows, provenance = spreadsheet_rows(path, (), notes), {}
@@ -83,7 +83,8 @@ def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
     is_ours = workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names
     if _is_cover(rows) and not is_ours:
         # The headings of a later worksheet make it the one that is read.
-        for name in workbook.sheet_names[1:]:
+        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+        for name in shown[1:]:
             top = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=20)
             wide = ([cell for cell in row if cell and isinstance(cell, str)] for row in top)
             if headings := next((cells for cells in wide if len(cells) > 1), None):

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import decode, detect_encoding, unix_lines
+from ordcorpus.formats.doubtful_encodings import refuse_doubtful_encoding
 from ordcorpus.formats.trigraphs import without_trigraphs
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind
 
@@ -83,7 +84,9 @@ def textgrid_encoding(data: bytes, path: Path) -> str:
     if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
         return detect_encoding(data, path)
     labels = [label for label in data.split(b'"') if not label.isascii()]
-    return detect_encoding(b"\n".join(labels) + b"\n", path)
+    encoding = detect_encoding(b"\n".join(labels) + b"\n", path)
+    refuse_doubtful_encoding(data, encoding, path)
+    return encoding
 
 
 @contextmanager
