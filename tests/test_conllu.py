@@ -143,3 +143,12 @@ def test_a_large_document_is_cut_between_sentences(treebank, block_bytes):
 )
 def test_refusals_name_their_line(treebank, text, refusal):
     assert treebank(text).refusal.startswith(refusal)
+
+
+def test_a_space_that_should_not_be_there_is_kept(write):
+    lines = [
+        "1 so _ _ _ _ _ _ _ CorrectSpaceAfter=No",
+        "2 , _ _ _ _ _ _ _ A=1|SpaceAfter=No",
+        "3 no",
+    ]
+    assert read(write("a.conllu", conllu("\n".join(lines)))).document.text == "so ,no "

@@ -108,10 +108,10 @@ def _with_exported(entries: pa.Table) -> pa.Table:
 def _unspaced(treebank: Treebank) -> Mask:
     """The words that no space follows."""
     rows, stream, markup = treebank.rows, treebank.stream, treebank.markup
-    unspaced = as_mask(pc.match_substring(rows["misc"], NO_SPACE))[stream]
+    unspaced = _says_no_space(flat(rows["misc"]))[stream]
     found = markup.regions.get(MULTIWORD, NO_REGIONS)
     tokens = [markup.attributes[tag] for tag in found.tags]
-    unspaced[found.ends - 1] |= np.array([NO_SPACE in t.get("misc", "") for t in tokens], bool)
+    unspaced[found.ends - 1] |= _says_no_space(strings([t.get("misc", "") for t in tokens]))
     # "do" and "n't" spell their token, and are shown as it; "zu" and "dem" do not spell "zum".
     lengths = found.ends - found.starts
     words = flat(rows["word"]).take(stream[ranges(found.starts, lengths)])
@@ -119,6 +119,11 @@ def _unspaced(treebank: Treebank) -> Mask:
     whole = as_mask(pc.equal(spelled, strings([token.get("word") for token in tokens])))
     unspaced[ranges(found.starts[whole], lengths[whole] - 1)] = True
     return unspaced
+
+
+def _says_no_space(misc: pa.Array) -> Mask:
+    """CorrectSpaceAfter=No says the opposite: that there is a space, by mistake."""
+    return as_mask(pc.match_substring_regex(misc, rf"(^|\|){NO_SPACE}(\||$)"))
 
 
 def _with_turns(markup: Markup, speaker_names: Sequence[str]) -> Markup:
