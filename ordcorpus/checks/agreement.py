@@ -16,10 +16,11 @@ from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
 from ordcorpus.checks.transcript import NOISE
 from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.speech import read_tiers
 from ordcorpus.ingest.tier_names import named
-from ordcorpus.language.transcripts import Transcriber
+from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
@@ -106,7 +107,8 @@ def agreement(
         for key, own in (second | first).items():
             if not wanted or named(own, wanted):
                 one, other = (tiers.get(key, Tier(own.name)) for tiers in (first, second))
-                tally, differing = _compared(one, other, tolerance + NOISE, transcriber)
+                with naming_slow_pattern(rules.name, document):
+                    tally, differing = _compared(one, other, tolerance + NOISE, transcriber)
                 tallies.append((document, key, tally))
                 found += ((key, {"document": document, **_row(d)}) for d in differing)
 

@@ -22,6 +22,7 @@ from ordcorpus.checks.sources import (
     with_partners,
 )
 from ordcorpus.errors import UsageError
+from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.formats.recordings import is_confined
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.workers import Workers
@@ -174,7 +175,11 @@ def _groups(jobs: list[_Job]) -> Iterator[list[_Job]]:
 
 
 def _check_group(jobs: list[_Job]) -> list[Checked]:
-    return [check_source(*job) for job in jobs]
+    checked = []
+    for source, settings in jobs:
+        with naming_slow_pattern(source.importer.name, source.files[0].path):
+            checked.append(check_source(source, settings))
+    return checked
 
 
 def _across(checked: list[Checked], described: Speakers | None) -> None:

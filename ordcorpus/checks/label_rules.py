@@ -5,7 +5,7 @@ after one search through the tier's whole text has found something.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from difflib import get_close_matches
 from functools import cache, partial
 from typing import NamedTuple
@@ -23,13 +23,14 @@ from ordcorpus.checks.look_alikes import (
 from ordcorpus.checks.settings import Slip
 from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import listing
+from ordcorpus.formats.expressions import Expression
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import named
 from ordcorpus.language.words import WORD_PATTERN
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed
 
-_compiled = cache(regex.compile)
+_compiled = cache(Expression)
 # French puts a no-break space before its marks, and Thai a zero-width one between words.
 _STRAY_SPACES = {
     "white space at the start": r"\A\s+",
@@ -99,7 +100,7 @@ def _tests(
         yield partial(_brackets, bracket, settings.brackets), list(filter(bracket.search, labels))
     if is_speech:
         for slip in settings.slips.values():
-            if _compiled(slip.pattern, regex.MULTILINE).search(text):
+            if _compiled(slip.pattern, flags=regex.MULTILINE).search(text):
                 yield partial(_slips, slip), filled
     if (is_speech or choice.role == "words") and (unknown := _unknown_marks_in(transcript, text)):
         suspects = [label for label in labels if any(mark in label for mark in unknown)]
@@ -161,7 +162,7 @@ def _brackets(bracket: re.Pattern[str], pairs: tuple[str, ...], label: str) -> I
 
 
 def _slips(slip: Slip, label: str) -> Iterator[_Flaw]:
-    for match in _compiled(slip.pattern).finditer(label):
+    for match in _compiled(slip.pattern).matches(label):
         yield _Flaw("mistyped-mark", f"{quoted(match[0])}: {slip.message}", match.span(), slip.mend)
 
 
@@ -170,13 +171,17 @@ def _is_unknown(transcript: Transcript, text: str) -> bool:
     return any(token.kind in kinds for token in transcript.transcriber.tokens(text))
 
 
+def _with_words(patterns: Sequence[str]) -> str:
+    return "|".join(patterns).replace("{word}", WORD_PATTERN)
+
+
 def _unknown_marks_in(transcript: Transcript, text: str) -> list[str]:
     """What fits the pattern for unknown marks, unless an earlier pattern would take it."""
     fitting = {
         match[0]
         for mark in transcript.importer.marks
         if mark.kind in transcript.settings.unknown_kinds
-        for match in _compiled(mark.pattern.replace("{word}", WORD_PATTERN)).finditer(text)
+        for match in _compiled(mark.pattern, join=_with_words).matches(text)
     }
     return [mark for mark in fitting if _is_unknown(transcript, mark)]
 

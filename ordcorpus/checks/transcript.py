@@ -10,7 +10,7 @@ from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import TierNames, named
 from ordcorpus.ingest.tier_roles import choose_roles
-from ordcorpus.language.transcripts import Transcriber
+from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.model.document import Annotation, Document
 
 NOISE = 1e-6

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.formats.decoding import TextFile
-from ordcorpus.model.arrays import Ints, Mask, cut_lines, edges_of, encode, gather
+from ordcorpus.formats.requoting import unquoter
+from ordcorpus.model.arrays import Ints, Mask, cut_lines, edges_of, encode, gather, strings
 from ordcorpus.model.parallel import Job, Mapper, Outcome, mapped_ahead
 
 _THREADS = 2
@@ -85,10 +86,13 @@ def read_lines(
     blocks = file.utf8_blocks(block_bytes)
     if place_to_cut:
         blocks = map(str.encode, file.blocks(block_bytes, place_to_cut))
-    first_line = 1
+    first_line, unquoted = 1, unquoter(file.start)
     for lines in mapper(_sound_lines, blocks):
         if lines is None:
             file.refuse()
+        if unquoted and (quoted := pc.match_substring(lines.distinct, '"')).true_count:
+            plain = strings(list(map(unquoted, lines.distinct.filter(quoted).to_pylist())))
+            lines = replace(lines, distinct=pc.replace_with_mask(lines.distinct, quoted, plain))
         yield replace(lines, first_line=first_line)
         first_line += len(lines)
 

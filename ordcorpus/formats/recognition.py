@@ -7,6 +7,7 @@ from ordcorpus.formats.aozora import is_aozora
 from ordcorpus.formats.gutenberg import is_gutenberg
 from ordcorpus.formats.json_lines import is_json_lines
 from ordcorpus.formats.mecab import parse_line
+from ordcorpus.formats.requoting import unquoter
 from ordcorpus.formats.web_pages import is_html
 
 _SAMPLED_CHARACTERS = 20_000
@@ -35,7 +36,8 @@ def annotated_format(text: str) -> Literal["mecab", "conllu", "vertical"] | None
     sample = text[:_SAMPLED_CHARACTERS]
     if "\t" not in sample or not _CELL_EDGE.search(sample):
         return None
-    lines = [line.rstrip(" \t") for line in sample.splitlines()]
+    unquoted = unquoter(sample) or str
+    lines = [line.rstrip(" \t") for line in unquoted(sample).splitlines()]
     if len(text) > len(sample):
         lines.pop()
     lines = [line for line in lines if line and line != "EOS"][:_SAMPLED_LINES]

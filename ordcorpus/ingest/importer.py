@@ -19,10 +19,11 @@ import regex
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.decoding import checked_encoding
 from ordcorpus.formats.definitions import read_toml, validated
-from ordcorpus.formats.expressions import compile_expression
+from ordcorpus.formats.expressions import Expression, compile_expression
 from ordcorpus.formats.json_lines import Keys
+from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.language.scripts import language_code
-from ordcorpus.language.transcripts import Mark, Transcriber
+from ordcorpus.language.transcripts import Mark
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed, field_name
@@ -130,7 +131,7 @@ class FileName:
     fields: dict[str, str] = field(default_factory=dict)
 
     def values(self, path: Path) -> dict[str, str]:
-        match = regex.search(self.pattern, composed(path.stem))
+        match = Expression(self.pattern).search(composed(path.stem))
         filled = {field_name(n): match.expandf(t) for n, t in self.fields.items()} if match else {}
         return {name: value for name, value in filled.items() if value}
 
@@ -295,7 +296,8 @@ def _validated(definition: dict[str, Any], origin: str) -> Importer:
         _check_speech_keys(importer, origin)
         for old, new in importer.respell:
             try:
-                regex.sub(f"{old}|", new, "")
+                if "\0" in regex.sub(f"{old}|", new, ""):
+                    raise regex.error(r"\0 is the NUL character; the whole match is \g<0>")
             except (regex.error, IndexError) as error:
                 raise UsageError(f"{origin}: respell: {new} is wrong: {error}") from None
     except regex.error as error:

@@ -12,8 +12,10 @@ import numpy as np
 from ordcorpus.errors import SourceError, StoreError
 from ordcorpus.formats.annotation_files import read_annotation_file
 from ordcorpus.formats.decoding import TextFile, encoding_note
+from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.formats.lines import LineWindow, in_threads
 from ordcorpus.formats.recognition import annotated_format, framed_format
+from ordcorpus.formats.requoting import is_requoted
 from ordcorpus.ingest import records
 from ordcorpus.ingest.conllu import conllu_batches
 from ordcorpus.ingest.importer import Importer, load_importer
@@ -187,6 +189,8 @@ def _open(
 def _streamed(
     file: TextFile, importer: Importer, sizes: Sizes, notes: list[str], mappers: Mappers
 ) -> Iterator[Batch]:
+    if importer.format in LINE_FORMATS and is_requoted(file.start):
+        notes.append("dropped the quotes that a spreadsheet added; check its numbers and dates")
     if batches := _MARKED_UP.get(importer.format):
         window = LineWindow(file, sizes.block_bytes, sizes.document_tokens, mappers.lines)
         return batches(window, importer, notes)
@@ -219,7 +223,8 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
         or read_tiers(file.content, file.path, source.importer, report.notes)
         for file in report.files
     }
-    return [speech_batch(ordered, source.importer, report.notes)]
+    with naming_slow_pattern(source.importer.name, report.files[0].path):
+        return [speech_batch(ordered, source.importer, report.notes)]
 
 
 def _owned(batch: Batch, owners: list[int]) -> Batch:

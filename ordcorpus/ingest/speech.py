@@ -17,11 +17,11 @@ from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import TierNames, named
 from ordcorpus.ingest.tier_roles import choose_roles
 from ordcorpus.ingest.tier_speakers import annotation_speakers
+from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.ingest.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.utterances import Spoken, UtteranceReader
 from ordcorpus.language.mecab import analyser_field
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
-from ordcorpus.language.transcripts import Transcriber
 from ordcorpus.model.arrays import edges_of, strings
 from ordcorpus.model.batch import (
     DETAILS,

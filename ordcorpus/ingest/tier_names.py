@@ -5,6 +5,7 @@ from fnmatch import fnmatchcase
 
 import regex
 
+from ordcorpus.formats.expressions import Expression
 from ordcorpus.ingest.importer import Hints
 from ordcorpus.model.document import Tier
 from ordcorpus.model.values import composed
@@ -34,8 +35,12 @@ def _somebody(name: str) -> str | None:
     return None if _NOBODY.fullmatch(name) else composed(name)
 
 
-def _finder(patterns: Sequence[str]) -> regex.Pattern[str]:
-    return regex.compile(f"{_WORD_START}(?i:{'|'.join(patterns) or '(?!)'}){_WORD_END}")
+def _finder(patterns: Sequence[str]) -> Expression:
+    return Expression(*patterns, join=_any_whole_word)
+
+
+def _any_whole_word(patterns: Sequence[str]) -> str:
+    return f"{_WORD_START}(?i:{'|'.join(patterns) or '(?!)'}){_WORD_END}"
 
 
 class TierNames:
@@ -57,7 +62,7 @@ class TierNames:
         self._not_a_name = _finder(
             (*hints.words, *hints.speech, *hints.last_resorts, *hints.filler)
         )
-        self._conventions = [regex.compile(pattern) for pattern in hints.conventions]
+        self._conventions = [Expression(pattern) for pattern in hints.conventions]
 
     def content(self, tier: Tier, *, without_namesakes: bool = False) -> str | None:
         """What the tier holds: "speech", "words", "speaker", ..., or None if nothing tells."""

@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 from itertools import pairwise
 
 from ordcorpus.ingest.tier_choice import Choice
-from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Token, Transcriber, is_japanese
+from ordcorpus.ingest.transcriber import Transcriber
+from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Token, is_japanese
 from ordcorpus.model.document import Annotation
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import composed

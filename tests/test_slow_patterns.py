@@ -1,0 +1,76 @@
+"""An importer's pattern that would backtrack without end."""
+
+import re
+from itertools import count
+
+import pytest
+
+import ordcorpus
+from ordcorpus.checks.agreement import agreement
+from ordcorpus.errors import UsageError
+from ordcorpus.formats import expressions
+from ordcorpus.ingest.importer import load_importer
+from tests.helpers import rows, textgrid
+
+SLOW, BAIT = "(a|aa)+$", "a" * 80 + "_b"
+MARK = "[[marks]]\nkind = 'pause'\npattern = '{}'\n"
+IN_LABELS = {
+    "mark": MARK.format("%") + MARK.format(SLOW) + MARK.format("&"),
+    "respell": f"respell = [['{SLOW}', '']]",
+}
+IN_NAMES = {
+    "hint": f"[tiers.hints]\nlemma = ['lemma', '{SLOW}', 'stem']",
+    "convention": f"[tiers.hints]\nconventions = ['{SLOW}(?P<speaker>)']",
+}
+IN_CHECKS = {
+    "pattern": f"[checks.patterns]\nutterance = '{SLOW}'",
+    "slip": f"[checks.slips.own]\npattern = '{SLOW}'\nmessage = 'no'",
+}
+IN_IMPORTS = IN_LABELS | IN_NAMES | {"file name": f"[file_name]\npattern = '{SLOW}'"}
+REFUSAL = rf'importer "mine", reading .*{BAIT}.*: the pattern {re.escape(SLOW)}\S* takes too long'
+
+
+@pytest.fixture
+def files(write, monkeypatch):
+    monkeypatch.setattr(expressions, "SECONDS_FOR_A_TEXT", 0.2)
+    grid = textgrid({"utterance": [(0, 1, BAIT)], BAIT: [(0, 1, "x")]})
+    return lambda keys: (
+        write(f"{BAIT}.TextGrid", grid),
+        write("mine.toml", f'extends = "speech"\n{keys}'),
+    )
+
+
+@pytest.mark.parametrize("keys", IN_IMPORTS.values(), ids=IN_IMPORTS)
+def test_it_ends_an_import_and_changes_nothing(tmp_path, write, files, keys):
+    grid, importer = files(keys)
+    corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
+    with pytest.raises(UsageError, match=REFUSAL):
+        corpus.add(write("0.TextGrid", textgrid({"text": [(0, 1, "so")]})), grid, importer=importer)
+    assert rows(corpus.sql("SELECT name FROM documents")) == []
+
+
+@pytest.mark.parametrize("name", [*IN_NAMES, *IN_CHECKS])
+def test_it_ends_a_check(files, name):
+    grid, importer = files((IN_NAMES | IN_CHECKS)[name])
+    with pytest.raises(UsageError, match=REFUSAL):
+        ordcorpus.check(grid, importer=importer)
+
+
+def test_it_ends_a_comparison(files):
+    grid, importer = files(IN_LABELS["mark"])
+    with pytest.raises(UsageError, match=REFUSAL):
+        agreement(grid, grid, importer=importer)
+
+
+def test_many_slow_matches_add_up(monkeypatch):
+    monkeypatch.setattr(expressions, "perf_counter", count(step=1.5).__next__)
+    expression = expressions.Expression("a")
+    assert all(expression.search("a") for _ in range(40))
+    with pytest.raises(UsageError, match='the pattern a takes too long on "a"'):
+        expression.search("a")
+
+
+def test_a_respelling_cannot_write_a_nul(write):
+    importer = write("mine.toml", "extends = 'speech'\nrespell = [['~', ' \\0 ']]")
+    with pytest.raises(UsageError, match=r"the whole match is \\g<0>"):
+        load_importer(importer)
