@@ -4,19 +4,21 @@ import re
 from datetime import date
 from importlib.resources import files
 from random import Random
+from uuid import uuid4
 
+import psycopg
 import pytest
 import sqlalchemy as sa
 from alembic.script import ScriptDirectory
 
 import ordcorpus
 from ordcorpus import StoreError, UsageError
-from ordcorpus.store import schema
+from ordcorpus.store import fields, listings, schema
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.database import arrow_type
 from ordcorpus.store.location import locate
 from tests.conftest import ROOT
-from tests.helpers import one_after_another, rows, textgrid, tokens
+from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
 
 
 def test_the_migrations_build_the_schema(corpus, target):
@@ -173,3 +175,60 @@ def test_no_output_shows_a_password(postgresql_server, run, write, form, databas
     url = form.format(*postgresql_server.split("@"), database)
     outputs = [run("import", url, write("a.txt", "x")).output, run("info", url).output]
     assert all(output and "s3cret" not in output for output in outputs)
+
+
+def database_with(server, options):
+    name = f"test_{uuid4().hex}"
+    with psycopg.connect(server + "postgres", autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE template0 {options}")
+    return server + name
+
+
+@pytest.mark.parametrize("encoding", ["EUC_JP", "WIN1251", "SQL_ASCII"])
+def test_a_database_that_is_not_in_utf8_is_refused(postgresql_server, encoding):
+    url = database_with(postgresql_server, f"ENCODING '{encoding}'")
+    with pytest.raises(StoreError, match=f"keeps its text as {encoding}, and a corpus needs UTF8"):
+        ordcorpus.open(url, create=True)
+
+
+def test_a_servers_locale_does_not_order_files(postgresql_server, write):
+    url = database_with(postgresql_server, "LOCALE_PROVIDER icu ICU_LOCALE 'en-US'")
+    tiers = {"utterance": [(0, 1, "so")]}
+    pair = write("a.TextGrid", textgrid(tiers)), write("a.eaf", eaf(tiers))
+    ordcorpus.open(url, create=True).add(pair)
+    with transaction(locate(url)) as database:
+        [source] = listings.stored_sources(database)
+    assert tuple(file.path for file in source.files) == pair
+
+
+def test_a_writer_with_a_schema_of_their_own_waits_for_another(postgresql_server):
+    url = database_with(postgresql_server, "")
+    ordcorpus.open(url, create=True)
+    with psycopg.connect(url) as connection:
+        connection.execute("CREATE SCHEMA ann")
+    impatient = locate(f"{url}?options=-csearch_path%3Dann,public%20-clock_timeout%3D50")
+    with (
+        transaction(locate(url), write=True),
+        pytest.raises(StoreError, match="lock timeout"),
+        transaction(impatient, write=True),
+    ):
+        pass
+
+
+def test_more_documents_than_a_statement_has_parameters(make_corpus, target, write):
+    make_corpus("so").add(metadata=write("sheet.csv", "document,year\ntext1,2009\n"))
+    with transaction(locate(target)) as database:
+        found = fields.sheet_values_by_name(database, list(range(70_000, 0, -1)))
+    assert found == {("text1", "year"): "2009"}
+
+
+@pytest.mark.parametrize("values", [[], [None], [""], ["\ufeffa"], ["\\."]])
+def test_a_lone_column_is_fetched_as_it_was_stored(corpus, target, values):
+    with transaction(locate(target), write=True) as database:
+        database.insert(schema.importers, [{"id": "a", "definition": v} for v in values])
+        fetched = database.fetch(sa.select(schema.importers.c.definition))
+    assert fetched["definition"].to_pylist() == values
+
+
+def test_sql_gives_every_column_a_name_of_its_own(corpus):
+    assert list(corpus.sql("SELECT 1 AS a, 2 AS a_2, 3 AS a")) == [{"a": 1, "a_2": 2, "a_3": 3}]

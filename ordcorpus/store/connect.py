@@ -98,6 +98,7 @@ def _connect(location: Location, *, write: bool) -> Iterator[Database]:
         with _open_postgresql(location, write) as connection, connection.begin():
             connection.exec_driver_sql(_EXACT_TEXT)
             if write:
+                _refuse_other_encoding(connection, location)
                 _take_turn(connection, location)
             yield PostgreSQL(connection)
 
@@ -150,11 +151,22 @@ def _open_postgresql(location: Server, write: bool) -> sa.Connection:
     ).connect()
 
 
+def _refuse_other_encoding(connection: sa.Connection, location: Server) -> None:
+    """The server would convert all text, and may give back other characters than it was given."""
+    encoding = connection.scalar(sa.select(sa.func.current_setting("server_encoding")))
+    if encoding != "UTF8":
+        raise StoreError(
+            f"{location.name} keeps its text as {encoding}, and a corpus needs UTF8. Make another "
+            "database: CREATE DATABASE name ENCODING 'UTF8' LOCALE 'C' TEMPLATE template0"
+        )
+
+
 def _take_turn(connection: sa.Connection, location: Server) -> None:
-    key = sa.literal(_WRITERS_LOCK), sa.func.hashtext(sa.func.current_schema())
-    if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(*key))):
+    """One lock serves the database, as accounts with schemas of their own may share a corpus."""
+    key = sa.literal(_WRITERS_LOCK, sa.BigInteger)
+    if not connection.scalar(sa.select(sa.func.pg_try_advisory_xact_lock(key))):
         log.warning("Waiting for another import into %s to finish", location.name)
-        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(*key)))
+        connection.execute(sa.select(sa.func.pg_advisory_xact_lock(key)))
 
 
 def _stored_format(database: Database) -> str | None:

@@ -2,6 +2,7 @@
 
 import io
 from abc import ABC, abstractmethod
+from collections.abc import Collection
 from typing import Any
 
 import pyarrow as pa
@@ -22,12 +23,20 @@ _ARROW_TYPES = {
     sa.String: pa.string(),
 }
 _ROWS_A_COPY = 20_000
+# PostgreSQL takes 65,535 parameters at most.
+_IDS_A_STATEMENT = 10_000
 
 
 def arrow_type(kind: Any) -> pa.DataType:
     if isinstance(kind, sa.ARRAY):
         return pa.list_(arrow_type(kind.item_type))
     return next(arrow for sql, arrow in _ARROW_TYPES.items() if isinstance(kind, sql))
+
+
+def chunked(ids: Collection[Any]) -> list[list[Any]]:
+    """Lists of ids that are short enough for one statement each."""
+    listed = list(ids)
+    return [listed[i : i + _IDS_A_STATEMENT] for i in range(0, len(listed), _IDS_A_STATEMENT)]
 
 
 class Database(ABC):
@@ -79,14 +88,17 @@ class DuckDB(Database):
 class PostgreSQL(Database):
     def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table:
         buffer = io.BytesIO()
-        with self.driver.cursor().copy(f"COPY ({sql}) TO STDOUT (FORMAT csv)") as copy:
+        # Without a header, Arrow would take a first value's U+FEFF for a byte-order mark.
+        with self.driver.cursor().copy(f"COPY ({sql}) TO STDOUT (FORMAT csv, HEADER)") as copy:
+            header = copy.read()
+            buffer.write(header)
             buffer.writelines(copy)
-        if not buffer.tell():
+        if buffer.tell() == len(header):
             return schema.empty_table()
         buffer.seek(0)
         text = pyarrow.csv.read_csv(
             buffer,
-            pyarrow.csv.ReadOptions(column_names=schema.names, block_size=1 << 30),
+            pyarrow.csv.ReadOptions(column_names=schema.names, skip_rows=1, block_size=1 << 30),
             pyarrow.csv.ParseOptions(newlines_in_values=True, ignore_empty_lines=False),
             pyarrow.csv.ConvertOptions(
                 column_types=dict.fromkeys(schema.names, pa.string()),

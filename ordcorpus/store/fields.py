@@ -7,7 +7,7 @@ from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import as_date, as_number, code_resolver
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database
+from ordcorpus.store.database import Database, chunked
 
 DocumentValues = dict[tuple[int, str], str]
 """(document id, field) to value. An empty value clears the field."""
@@ -35,9 +35,13 @@ def sheet_values_by_name(database: Database, document_ids: list[int]) -> dict[tu
     """What sheets said of these documents, by (document name, field)."""
     fields, documents = schema.document_fields.c, schema.documents.c
     select = sa.select(documents.name, fields.field, fields.value).where(
-        documents.id == fields.document_id, fields.from_sheet, documents.id.in_(document_ids)
+        documents.id == fields.document_id, fields.from_sheet
     )
-    return {(row.name, row.field): row.value for row in database.execute(select)}
+    return {
+        (row.name, row.field): row.value
+        for ids in chunked(document_ids)
+        for row in database.execute(select.where(documents.id.in_(ids)))
+    }
 
 
 def set_document_fields(database: Database, values: DocumentValues) -> None:

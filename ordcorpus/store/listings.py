@@ -17,7 +17,8 @@ from ordcorpus.store.database import Database
 def stored_sources(database: Database) -> list[StoredSource]:
     files: dict[int, list[SourceFile]] = defaultdict(list)
     columns = schema.files.c["source_id", "path", "sha256", "size"]
-    for row in database.execute(sa.select(*columns).order_by("path")):
+    # PostgreSQL would sort by its locale.
+    for row in sorted(database.execute(sa.select(*columns)), key=lambda row: row.path):
         files[row.source_id].append(SourceFile(Path(row.path), row.sha256, row.size))
     owned: dict[int, dict[str, int]] = defaultdict(dict)
     columns = schema.documents.c["source_id", "name", "id"]

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
-from typing import Any
 from uuid import uuid4
 
 import numpy as np
@@ -21,12 +20,11 @@ from ordcorpus.model.batch import (
     with_columns,
 )
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database
+from ordcorpus.store.database import Database, chunked
 from ordcorpus.store.fields import with_typed_values
 
 _ENTRY_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
 _INDEXED_DETAILS = ("sentences", "structures", "structure_attributes", "tiers", "annotations")
-_IDS_A_STATEMENT = 10_000
 # A timed token or an annotation takes about this many times as long to load and index as a token
 # of text, and correcting one file costs that for its whole part.
 _RECORDING_WEIGHT = 12
@@ -95,12 +93,6 @@ def _load_entries(database: Database, part_id: int) -> tuple[pa.Table, Ints]:
         column = own["value"].take(pc.index_in(entries["id"], flat(own["entry_id"])))
         entries = entries.append_column(name, column)
     return entries.drop_columns("id"), as_numpy(entries["id"])
-
-
-def chunked(ids: Collection[Any]) -> list[list[Any]]:
-    """Lists of ids that are short enough for one statement each."""
-    listed = list(ids)
-    return [listed[i : i + _IDS_A_STATEMENT] for i in range(0, len(listed), _IDS_A_STATEMENT)]
 
 
 class PartWriter:

@@ -1,6 +1,7 @@
 """A user's own SELECT, which can change nothing."""
 
 from decimal import Decimal
+from itertools import count
 from typing import Any
 
 import pyarrow as pa
@@ -19,10 +20,11 @@ def select(location: Location, statement: str) -> pa.Table:
         else:
             table = _on_postgresql(location, statement)
     # Each database has its own names for repeated columns, and formats need distinct ones.
-    names = table.column_names
-    distinct = [
-        f"{n}_{names[:i].count(n) + 1}" if n in names[:i] else n for i, n in enumerate(names)
-    ]
+    distinct: list[str] = []
+    for name in table.column_names:
+        numbered = (f"{name}_{number}" for number in count(2))
+        free = (own for own in numbered if own not in (*distinct, *table.column_names))
+        distinct.append(next(free) if name in distinct else name)
     return pa.table([_savable(column) for column in table.columns], distinct)
 
 

@@ -10,9 +10,9 @@ from ordcorpus.model.batch import Batch
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import fields, schema
 from ordcorpus.store.connect import new_revision
-from ordcorpus.store.database import Database
+from ordcorpus.store.database import Database, chunked
 from ordcorpus.store.listings import documents, importer_definitions, sheet_paths
-from ordcorpus.store.parts import Part, PartWriter, chunked
+from ordcorpus.store.parts import Part, PartWriter
 
 # DuckDB holds 122,880 rows in memory at a time, however long they are.
 _PIECE_BYTES = 1000
@@ -119,8 +119,7 @@ class Writer:
 
     def _write_sources(self) -> None:
         leaving = [id_ for source in self._leaving for id_ in source.documents.values()]
-        for ids in chunked(leaving):
-            self._inherited |= fields.sheet_values_by_name(self.database, ids)
+        self._inherited |= fields.sheet_values_by_name(self.database, leaving)
         self._parts.delete(leaving)
         self._delete_sources([source.id for source in self._leaving])
         self.database.insert(schema.sources, self._sources)
