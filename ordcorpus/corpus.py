@@ -9,7 +9,6 @@ from ordcorpus.errors import UsageError
 from ordcorpus.hits import Hits, export_from
 from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
-from ordcorpus.model.families import WithAnalyses
 from ordcorpus.model.resources import ONE_MACHINE, Resources
 from ordcorpus.results.result import Result
 from ordcorpus.search.filters import Filter
@@ -20,7 +19,10 @@ from ordcorpus.store.location import Location, locate, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.ingest.reading import Sizes
+    from ordcorpus.later_methods import CorpusMethods
     from ordcorpus.model.document import Document
+else:
+    from ordcorpus.model.families import WithAnalyses as CorpusMethods
 
 
 def open(
@@ -46,7 +48,7 @@ def open(
     return Corpus(location, resources)
 
 
-class Corpus(WithAnalyses):
+class Corpus(CorpusMethods):
     """A corpus, or a subcorpus of one. Every call sees the documents as they are by then.
 
     It holds no connection, so there is nothing to close.
@@ -66,6 +68,9 @@ class Corpus(WithAnalyses):
                 self._location, index, self._filters, self._resources
             )
         return last
+
+    def _advice(self, name: str) -> str:
+        return f"; it is for hits: corpus.search(QUERY).{name}()" * (name in vars(Hits))
 
     def __repr__(self) -> str:
         conditions = f" where {' and '.join(map(str, self._filters))}" if self._filters else ""

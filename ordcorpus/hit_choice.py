@@ -50,6 +50,8 @@ def chosen(
     ):
         for other in given.get(flag, ()):
             hits = combine(hits, corpus.search(other, **how))
+    if "--near-window" in given and not given.keys() & {"--near", "--not-near"}:
+        raise UsageError("--near-window is for --near and --not-near, and neither is given")
     sides = re.fullmatch(r"(\d{1,9})(?:\s*,\s*(\d{1,9}))?", given.get("--near-window", "5"))
     if not sides:
         raise UsageError("--near-window is a number of tokens, or two: 3,0 is three on the left")

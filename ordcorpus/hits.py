@@ -1,17 +1,22 @@
 """`Hits`: what a search gives to users."""
 
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from ordcorpus import analyses
 from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arguments import StrPath
-from ordcorpus.model.families import Holder, WithAnalyses
+from ordcorpus.model.families import Holder
 from ordcorpus.results.result import Result
 from ordcorpus.search import refining
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
 from ordcorpus.search.selection import Boundary
+
+if TYPE_CHECKING:
+    from ordcorpus.later_methods import HitsMethods
+else:
+    from ordcorpus.model.families import WithAnalyses as HitsMethods
 
 
 def export_from(holder: Holder[Any], folder: StrPath, **options: Any) -> Result:
@@ -25,7 +30,7 @@ def _whole(name: str, number: int) -> int:
     return Parameter(name, int, (), 0, Help("")).checked(number)
 
 
-class Hits(WithAnalyses):
+class Hits(HitsMethods):
     """A query's hits. They stay as they were found, whatever is imported later."""
 
     def __init__(self, matches: Matches) -> None:
@@ -33,6 +38,11 @@ class Hits(WithAnalyses):
 
     def _subject(self) -> Matches:
         return self._matches
+
+    def _advice(self, name: str) -> str:
+        if name == "where":
+            return "; choose the subcorpus first: corpus.where(...).search(QUERY)"
+        return f"; it is for a table: hits.concordance().{name}(...)" * (name in vars(Result))
 
     def __len__(self) -> int:
         return self._matches.total

@@ -7,8 +7,14 @@ import sys
 
 import pytest
 
+import ordcorpus
+from ordcorpus import later_methods
 from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.definition import every_analysis
+from ordcorpus.analyses.given_table import GivenTable
 from ordcorpus.cli.main import cli
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.selection import Selection
 from tests.conftest import ROOT
 from tests.helpers import one_after_another, textgrid
 
@@ -94,3 +100,40 @@ def test_the_manual_names_every_command_and_option():
         command = cli.get_command(None, name)
         flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]
         assert [flag for flag in flags if flag not in shared + by_name[name]] == [], name
+
+
+@pytest.mark.parametrize(
+    ("words", "said"),
+    [
+        (["freq", "--format", "csv", "-o", "list.xlsx"], "cannot hold the format csv"),
+        (["freq", "--format", "xlsx", "-o", "list.csv"], "cannot hold the format xlsx"),
+        (["export", "out", "--format", "csv"], "write --to csv"),
+        (["collocates", "a", "--near-window", "2"], "is for --near"),
+        (["count", "a", "--per", "word"], "use --by word"),
+    ],
+)
+def test_an_option_taken_for_another_is_refused(run, write, tmp_path, monkeypatch, words, said):
+    monkeypatch.chdir(tmp_path)
+    run("import", "c.ordc", write("a.txt", "a b c"))
+    refused = run(words[0], "c.ordc", *words[1:])
+    assert refused.exit_code == 2
+    assert said in refused.stderr
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["a.txt", "c.ordc"]
+
+
+def test_saving_says_when_rows_were_left_out(run, write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    run("import", "c.ordc", write("a.txt", "a b c"))
+    assert "only 2 of 3 rows" in run("freq", "c.ordc", "--limit", 2, "-o", "list.csv").stderr
+    assert run("freq", "c.ordc", "--limit", 3, "-o", "list.csv").stderr == "Saved list.csv.\n"
+
+
+def test_type_checkers_are_shown_every_method_and_no_other():
+    for holder, later, subject in (
+        (ordcorpus.Corpus, later_methods.CorpusMethods, Selection),
+        (ordcorpus.Hits, later_methods.HitsMethods, Matches),
+        (ordcorpus.Result, later_methods.ResultMethods, GivenTable),
+    ):
+        fitting = (own for own in every_analysis().values() if subject in own.subjects)
+        loaded_later = {own.name: own.method for own in fitting if own.name not in vars(holder)}
+        assert {name: own for name, own in vars(later).items() if name[0] != "_"} == loaded_later

@@ -163,6 +163,16 @@ def test_a_word_that_the_corpus_lacks_is_named(small):
     assert small.search("ну ладно").count().notes == ("The corpus has no word ладно.",)
 
 
+def test_a_word_that_is_there_in_another_spelling_or_form_is_offered(make_corpus):
+    corpus = make_corpus("Я ещё знаю все елки.", lang="ru")
+    for typed, advice in (
+        ("еще", "Did you mean ещё?"),
+        ("ёлки", "Did you mean елки?"),
+        ("знать", 'For its forms, write [lemma="знать"].'),
+    ):
+        assert corpus.search(typed).count().notes == (f"The corpus has no word {typed}. {advice}",)
+
+
 def test_a_regular_expression_cannot_hang(make_corpus, monkeypatch):
     monkeypatch.setattr(regexes, "SECONDS_FOR_A_VALUE", 0.05)
     corpus = make_corpus("a" * 60 + "b")
@@ -288,3 +298,15 @@ def test_every_analysis_answers_on_an_empty_corpus(corpus):
 def test_a_value_that_no_token_has_is_named(small, query, said):
     [note] = small.search(query).count().notes
     assert said in note
+
+
+def test_a_method_that_is_asked_of_the_wrong_object_is_pointed_to(small):
+    hits = small.search("ну")
+    for holder, name, said in (
+        (small, "collocates", "search(QUERY).collocates()"),
+        (hits, "save", "concordance().save("),
+        (hits, "where", "subcorpus first"),
+    ):
+        with pytest.raises(AttributeError) as caught:
+            getattr(holder, name)
+        assert said in str(caught.value)

@@ -374,3 +374,17 @@ def test_numbers_and_dates_compare_as_in_where(make_corpus):
     assert len(corpus.search('"a" within <doc date>=2010/>')) == 1
     with pytest.raises(ordcorpus.UsageError, match="cannot be decided"):
         corpus.search("<doc n>=5/>")
+
+
+def test_a_word_without_quotes_before_a_structure_is_not_taken_for_plain_words(make_corpus):
+    corpus = make_corpus(textgrid({"Ann": [(0, 1, "well"), (2, 3, "well")]}), extension="TextGrid")
+    with pytest.raises(ordcorpus.QueryError, match="at column 1"):
+        corpus.search("well after <pause duration>300ms/>")
+
+
+def test_a_label_that_a_tier_lacks_is_named(make_corpus):
+    corpus = make_corpus(textgrid({"Ann": [(0, 1, "well now")]}), extension="TextGrid")
+    [note] = corpus.search('"well" within <Ann value="now"/>').count().notes
+    assert note.startswith('No label on Ann is "now".')
+    assert len(corpus.search('"well" within <Ann value=".*now.*"/>')) == 1
+    assert not corpus.search('"well" not within <Ann value="well now"/>').count().notes

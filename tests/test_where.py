@@ -136,3 +136,22 @@ def test_section_numbers_are_not_decimals(make_corpus):
     assert rows(corpus.freq(per="div.n"), "div.n", "item") == [("1.1", "w1.1"), ("1.10", "w1.10")]
     with pytest.raises(UsageError, match="no decimals"):
         corpus.where("div.n>1.5")
+
+
+@pytest.mark.parametrize(
+    ("conditions", "hits", "said"),
+    [
+        (["town!=Omsc"], 3, "Nothing has town=Omsc. The values of document.town are: Omsk, Tver."),
+        (["town=tver|Omsc"], 2, "Nothing has town=Omsc."),
+        (["town=Tver", "town=Omsk"], 0, "Nothing meets all the conditions on document.town."),
+        (["town=Tver,Omsk"], 0, 'write "FIELD=A|B"'),
+        (["town=tver|O*"], 3, None),
+        (["town!=omsk", "year=2001.0|2002"], 2, None),
+    ],
+)
+def test_a_value_that_nothing_has_is_named(make_corpus, conditions, hits, said):
+    places = (("Tver", 2001), ("Tver", 2002), ("Omsk", 2003))
+    text = "".join(f'<text town="{town}" year="{year}">\na\n</text>\n' for town, year in places)
+    counted = make_corpus(text, extension="vrt").where(*conditions).search("a").count()
+    assert rows(counted, "hits") == [hits]
+    assert said in " ".join(counted.notes) if said else not counted.notes

@@ -51,7 +51,7 @@ def _parts(index: Index, by: str) -> list[str | Anchor]:
     name = anchor.attribute if anchor else by
     advice = suggestion(name, [*index.attributes, *index.tier_names], "This corpus has")
     if token_field(index, name):
-        advice = f"To count apart for each of its values, use --per {name}."
+        advice = f"It is a field, for --where; freq and count also take --per {name}."
     raise UsageError(f'unknown attribute or tier "{name}". {advice}')
 
 

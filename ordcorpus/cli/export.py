@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 import ordcorpus.corpus
 from ordcorpus.cli.hit_options import hit_options
@@ -100,6 +101,12 @@ def export_command(
     The report names whatever a format could not hold. Source files and recordings are never
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.
     """
+    is_unsaid = click.get_current_context().get_parameter_source("to") is ParameterSource.DEFAULT
+    if is_unsaid and options["format"] in _targets():
+        raise UsageError(
+            f"--format is for the report. For a dataset, write --to {options['format']}; "
+            "for the imported files, add --to original"
+        )
     output = Output.taken_from(options)
     is_inside = output.path and output.path.resolve().is_relative_to(Path(folder).resolve())
     if options["anonymise"] and is_inside:

@@ -27,8 +27,13 @@ class WithAnalyses:
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         if name.startswith("_") or name not in (methods := self._methods()):
-            raise AttributeError(f"{type(self).__name__} has no attribute {name!r}", name=name)
+            cause = f"{type(self).__name__} has no attribute {name!r}"
+            raise AttributeError(cause + self._advice(name), name=name)
         return methods[name].__get__(self)
+
+    def _advice(self, name: str) -> str:
+        """Where a method is that this kind of object lacks."""
+        return ""
 
     def __dir__(self) -> list[str]:
         return sorted({*super().__dir__(), *self._methods()})

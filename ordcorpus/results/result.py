@@ -10,7 +10,6 @@ from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.families import WithAnalyses
 from ordcorpus.model.paths import user_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
@@ -22,6 +21,10 @@ from ordcorpus.store.location import Location
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
+
+    from ordcorpus.later_methods import ResultMethods
+else:
+    from ordcorpus.model.families import WithAnalyses as ResultMethods
 
 SHOWN_ROWS = 50
 """How many rows a terminal or a notebook shows unless more are asked for."""
@@ -58,7 +61,7 @@ class Chart(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Result(WithAnalyses):
+class Result(ResultMethods):
     """What every command returns. The analyses that take a table, such as `fit`, are methods."""
 
     has_page: ClassVar[bool] = False

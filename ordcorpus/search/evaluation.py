@@ -151,10 +151,20 @@ def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:
 
 def comparisons(query: Query) -> Iterator[Comparison]:
     """The tests that a query's tokens must pass."""
-    if isinstance(query, Related | Short | Expanded):
-        yield from comparisons(query.left)
-        yield from comparisons(query.right) if isinstance(query, Related) else ()
-    elif not isinstance(query, Structure):
-        for token in leaves(query):
+    for side in _sides(query):
+        for token in () if isinstance(side, Structure) else leaves(side):
             parts = conjuncts(token.condition) if isinstance(token, Token) else []
             yield from (part for part in parts if isinstance(part, Comparison) and not part.negated)
+
+
+def structures(query: Query) -> Iterator[Structure]:
+    """Those that are the query, or a side of one of its relations."""
+    return (side for side in _sides(query) if isinstance(side, Structure))
+
+
+def _sides(query: Query) -> Iterator[Pattern | Structure]:
+    if isinstance(query, Related | Short | Expanded):
+        yield from _sides(query.left)
+        yield from _sides(query.right) if isinstance(query, Related) else ()
+    else:
+        yield query

@@ -92,5 +92,7 @@ def find_field(index: Index, name: str) -> Field:
         raise UsageError(f'"{name}" may mean {choices}; write one of those')
     if not candidates:
         advice = suggestion(name, map(short_name, fields.values()), "This corpus has")
+        if wanted in index.attributes:
+            advice = f'It is an attribute of tokens: use --by {wanted}, or [{wanted}="..."] in CQL.'
         raise UsageError(f'unknown field "{name}". {advice}')
     return candidates[0]

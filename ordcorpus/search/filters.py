@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError
 from ordcorpus.index.catalogue import fits
-from ordcorpus.model.arrays import Mask, encode
+from ordcorpus.model.arrays import Ints, Mask, encode
 from ordcorpus.model.values import as_date, as_number, composed, equality_key, numbers_sections
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -67,26 +67,42 @@ class Filter:
 
         Case does not matter, unless these are `names` and one is spelled exactly as asked.
         """
-        distinct, numbers = encode(column)
-        values = [value if names else value.strip() for value in distinct.to_pylist()]
+        values, numbers = _distinct(column, names)
         filled = list(filter(None, values))
         if self.operator in _ORDERS:
             passing = self._in_order(filled)
         else:
-            passing = self._equal(filled, names)
+            passing = set().union(*self._equal(filled, names))
             passing = passing if self.operator == "=" else set(filled) - passing
         return np.array([*(value in passing for value in values), False], bool)[numbers]
 
-    def _equal(self, values: list[str], names: bool) -> set[str]:
-        exact = set(self.values) & set(values) if names else set()
-        loose = [wanted for wanted in self.values if wanted not in exact]
-        patterns = [wanted for wanted in loose if self.patterns and "*" in wanted]
+    def absent(self, column: pa.Array, *, names: bool = False) -> list[str]:
+        """Those of its values for = or != that nothing has."""
+        found = self._equal(list(filter(None, _distinct(column, names)[0])), names)
+        return [wanted for wanted, own in zip(self.values, found, strict=True) if not own]
+
+    def _equal(self, values: list[str], names: bool) -> Iterator[list[str]]:
+        """For each of its own values, those of a column that count as it."""
+        spelled = set(values)
         key = str.casefold if names or numbers_sections(values) else equality_key
-        keys = {key(wanted) for wanted in loose}
-        if not names and any(as_number(value) is not None or _day(value) for value in values):
-            spelled = set(values)
-            keys |= {key(self._standard(wanted)) for wanted in loose if wanted not in spelled}
-        return exact | {v for v in values if key(v) in keys or any(fits(v, p) for p in patterns)}
+        is_typed = not names and any(as_number(v) is not None or _day(v) for v in values)
+        keys = {
+            wanted: {key(wanted), key(self._standard(wanted))}
+            if is_typed and wanted not in spelled
+            else {key(wanted)}
+            for wanted in self.values
+            if not (names and wanted in spelled)
+        }
+        having: dict[Any, list[str]] = {own: [] for some in keys.values() for own in some}
+        for value in (v for v in values if key(v) in having) if having else ():
+            having[key(value)].append(value)
+        for wanted in self.values:
+            if wanted not in keys:
+                yield [wanted]
+                continue
+            is_pattern = self.patterns and "*" in wanted
+            fitting = [value for value in values if fits(value, wanted)] if is_pattern else []
+            yield [*fitting, *(value for own in keys[wanted] for value in having[own])]
 
     def _standard(self, text: str) -> str:
         """A number or a date may be typed as it may be in a sheet."""
@@ -131,6 +147,11 @@ class Filter:
             if compare(found, limit):
                 passing.add(value)
         return passing
+
+
+def _distinct(column: pa.Array, names: bool) -> tuple[list[str], Ints]:
+    distinct, numbers = encode(column)
+    return [value if names else value.strip() for value in distinct.to_pylist()], numbers
 
 
 def _unquoted(text: str) -> str:

@@ -25,7 +25,10 @@ MOST_WORDS = 100
 LONGEST_PHRASE = 120
 _LONGEST_UNIT = 4
 _OPENING = r"(?:[\s(@]|\?\w+\)|MU\b|meet\b|union\b|\w+:)*+"
-_CQL = re.compile(rf"""["\[\]“”]|^{_OPENING}(?:'.*'|<[\w'/].*(/\s*>|>\s*\S))""", re.DOTALL)
+_STRUCTURE = r"<[\w'][^<]*/\s*+>"
+_CQL = re.compile(
+    rf"""["\[\]“”]|{_STRUCTURE}|^{_OPENING}(?:'.*'|<[\w'/].*(/\s*>|>\s*\S))""", re.DOTALL
+)
 
 
 def is_plain(text: str) -> bool:
@@ -43,7 +46,7 @@ class PlainWords:
         self._known = cache(self._token_spelled)
         self._from = cache(self._words_from)
         self.absent: list[str] = []
-        """The words that the corpus does not have."""
+        """A note for each word that the corpus does not have, last word first."""
 
     def pattern(self) -> Pattern:
         if not self._words:
@@ -88,8 +91,18 @@ class PlainWords:
             wildcards = re.sub(r"(?<![.\])])\*", ".*", word)
             mend = f'For a pattern, write [lc="{wildcards}"].'
             raise QueryError("plain words are taken literally", self._text, *typed.span(), mend)
-        self.absent.append(typed[0])
+        self.absent.append(f"The corpus has no word {typed[0]}.{self._advice(word)}")
         return NOTHING
+
+    def _advice(self, word: str) -> str:
+        dotless = word.replace("ё", "е")
+        places = [letter.start() for letter in re.finditer("е", dotless)]
+        for spelling in (dotless, *(f"{dotless[:n]}ё{dotless[n + 1 :]}" for n in places)):
+            if self._known(spelling):
+                return f" Did you mean {spelling}?"
+        if "lemma" in self._index.attributes and self._index.vocabularies["lemma"].find(word):
+            return f' For its forms, write [lemma="{word}"].'
+        return ""
 
     def _token_spelled(self, spelling: str) -> Condition | None:
         """The condition for a token, with either apostrophe, if the corpus has one."""

@@ -92,7 +92,7 @@ def _by_backtracking(
 ) -> Mask:
     import regex
 
-    from ordcorpus.formats.expressions import compile_expression
+    from ordcorpus.model.expressions import compile_expression
 
     try:
         compiled = compile_expression(pattern, regex.DOTALL | regex.IGNORECASE * ignore_case)

@@ -10,7 +10,14 @@ from ordcorpus.errors import QueryError, UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
 from ordcorpus.search.binding import Binder
-from ordcorpus.search.evaluation import comparisons, finder, held_pattern, pattern_finder, selected
+from ordcorpus.search.evaluation import (
+    comparisons,
+    finder,
+    held_pattern,
+    pattern_finder,
+    selected,
+    structures,
+)
 from ordcorpus.search.matches import Found, Matches
 from ordcorpus.search.names import structure_names
 from ordcorpus.search.pattern_finder import PatternFinder, PatternSearch
@@ -20,6 +27,7 @@ from ordcorpus.search.regexes import literal
 from ordcorpus.search.selection import Scope, Selection
 from ordcorpus.search.strategies import kept_rows
 from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.structures import StructureFinder
 from ordcorpus.search.syntax import Query, Statement, Strategy
 
 LONGEST_QUERY = 100_000
@@ -46,9 +54,11 @@ def search(
         statement = parse_statement(text, default_attribute)
     found = _found(selection, statement.query, text, statement.strategy or strategy)
     if words:
-        absent = [f"The corpus has no word {word}." for word in reversed(words.absent)]
+        absent = words.absent[::-1]
     else:
         absent = list(_absent_values(statement.query, selection.index))
+        for structure in structures(statement.query):
+            absent += StructureFinder(structure, selection.index, text).absent_labels()
     notes = [*selection.notes, *(absent if absent and not found.total else ())]
     steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
     found = replace(found, notes=tuple(notes), steps=steps)

@@ -1,5 +1,6 @@
 """A subcorpus, at one revision of its corpus."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -27,6 +28,8 @@ Job = TypeVar("Job")
 
 # Below this many tokens or hits, starting threads costs more than they save.
 _WORTH_THREADS = 100_000
+_JOINED = re.compile(r"[,;]|\s(and|or)\s", re.IGNORECASE)
+_SEVERAL = 'For either of two values, write "FIELD=A|B". Conditions given one by one must all hold.'
 _SHARES_AT_A_TIME = 16
 _USUAL_SHARE = 12_000_000
 
@@ -90,12 +93,13 @@ class Selection:
         """The catalogue's speakers that pass the filters on speakers, if there are any."""
         self.structure_filters: list[tuple[Field, pa.Array]] = []
         """Attributes of structures, each with the values that pass."""
+        self._passing: dict[str, Mask] = {}
         for condition in filters:
             self._apply(find_field(index, condition.field), condition)
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers read the index alone, and are not told the database's password."""
-        state: dict[str, Any] = vars(self) | {"_kept": {}}
+        state: dict[str, Any] = vars(self) | {"_kept": {}, "_passing": {}}
         if isinstance(self.location, Server):
             state["location"] = replace(self.location, url="")
         return state
@@ -122,9 +126,27 @@ class Selection:
             self.speakers = passing if self.speakers is None else self.speakers & passing
         else:
             self.structure_filters.append((field, column.filter(passing)))
+        self._explain(field, condition, column, passing)
+
+    def _explain(self, field: Field, condition: Filter, column: pa.Array, passing: Mask) -> None:
+        """A mistyped value selects nothing or, after != or among several, changes nothing."""
+        earlier = self._passing.get(field.name)
+        self._passing[field.name] = passing if earlier is None else passing & earlier
         if not passing.any():
+            unmet = str(condition)
+        elif earlier is not None and earlier.any() and not self._passing[field.name].any():
+            self.notes.append(f"Nothing meets all the conditions on {field.name}. {_SEVERAL}")
+            return
+        elif len(condition.values) > 1 or condition.operator == "!=":
+            named = column.filter(passing == (condition.operator == "="))
+            absent = condition.absent(named, names=field.holds_names)
+            unmet = listing(f"{condition.field}={value}" for value in absent)
+        else:
+            unmet = ""
+        if unmet:
             known = listing(sorted(column.drop_null().unique().to_pylist())) or "none"
-            self.notes.append(f"Nothing has {condition}. The values of {field.name} are: {known}.")
+            self.notes.append(f"Nothing has {unmet}. The values of {field.name} are: {known}.")
+            self.notes += [_SEVERAL] * any(map(_JOINED.search, condition.values))
 
     @property
     def takes_whole_documents(self) -> bool:

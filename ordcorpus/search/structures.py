@@ -1,7 +1,7 @@
 """What <name .../> finds: sentences, turns, documents, pauses, tagged regions and tiers."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from ordcorpus.search.fields import Field
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.membership import any_in, speakers_of, values_of
 from ordcorpus.search.names import ALIASES, EDGES, PAUSE, fields_of, joined_names, structure_names
-from ordcorpus.search.regexes import matching
+from ordcorpus.search.regexes import literal, matching
 from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
 from ordcorpus.search.syntax import AllOf, AnyOf, Bound, Comparison, Condition, Not, Structure
 
@@ -46,7 +46,7 @@ class StructureFinder:
 
     def __init__(self, structure: Structure, index: Index, query: str) -> None:
         self._index, self._query = index, query
-        structure = self._parted(structure)
+        structure = self._structure = self._parted(structure)
         self.name, self._tiers = self._resolved(structure.name)
         self._tests = [self._bound(test) for test in structure.tests]
         # A structure's own values are tested before anything else about it is fetched.
@@ -118,6 +118,16 @@ class StructureFinder:
             place = test.pattern_place if isinstance(test, Comparison) else test.attribute_place
             raise QueryError(cause, self._query, *place, mend)
         return found
+
+    def absent_labels(self) -> Iterator[str]:
+        """Why nothing may be found: a label is asked for that these tiers do not have."""
+        for test in self._structure.tests if self._tiers else ():
+            if not isinstance(test, Comparison) or test.attribute != "value" or test.negated:
+                continue
+            labels = (s.labels[tier].values for s in self._index.segments for tier in self._tiers)
+            if literal(test) and not any(matching(own, test, self._query).any() for own in labels):
+                note = f'No label on {self.name} is "{test.pattern}".'
+                yield f'{note} For labels that hold it, write value=".*{test.pattern}.*".'
 
     def regions(self, segment: Segment) -> Regions:
         """Of a structure that is made of tokens, the outermost ones."""

@@ -63,10 +63,11 @@ class PageCall(Call):
 
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         address, steps = self.address, self.address.steps()
-        subject: Corpus | Hits = subcorpus(corpus, address)
+        searched = subcorpus(corpus, address)
+        subject: Corpus | Hits = searched
         if self.command != STUDY and (query := address.get("query")):
             strategy = (steps[0].options if steps else address).get(f"{ON_HITS}strategy")
-            subject = subject.search(query, strategy=strategy or "standard")  # type: ignore[arg-type]
+            subject = searched.search(query, strategy=strategy or "standard")  # type: ignore[arg-type]
         for step in steps:
             subject = Hits(follow(_refined(subject, step.options)._subject(), step))
         return _refined(subject, address)
