@@ -1,4 +1,4 @@
-"""An importer's pattern that would backtrack without end."""
+"""A user's pattern that would backtrack without end."""
 
 import re
 from itertools import count
@@ -8,8 +8,8 @@ import pytest
 import ordcorpus
 from ordcorpus.checks.agreement import agreement
 from ordcorpus.errors import UsageError
-from ordcorpus.formats import expressions
 from ordcorpus.ingest.importer import load_importer
+from ordcorpus.model import expressions
 from tests.helpers import rows, textgrid
 
 SLOW, BAIT = "(a|aa)+$", "a" * 80 + "_b"
@@ -74,3 +74,18 @@ def test_a_respelling_cannot_write_a_nul(write):
     importer = write("mine.toml", "extends = 'speech'\nrespell = [['~', ' \\0 ']]")
     with pytest.raises(UsageError, match=r"the whole match is \\g<0>"):
         load_importer(importer)
+
+
+def test_it_ends_a_study_and_a_count_of_syllables(tmp_path, write, monkeypatch):
+    monkeypatch.setattr(expressions, "SECONDS_FOR_A_TEXT", 0.2)
+    corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
+    turn = f'<u who="{BAIT}">\n{"a" * 80}b\n</u>'
+    corpus.add(write("a.vrt", f'<text id="a" subject="S1">\n{turn}\n</text>\n'))
+    respell = f"respell = [['{SLOW}', '']]"
+    rules = write("mine.toml", f"name = 'Mine'\nletters = 'ab'\nvowels = 'a'\n{respell}")
+    with pytest.raises(UsageError, match=r"Mine: respell: the pattern \S+ takes too long"):
+        corpus.word_lengths(rules=rules)
+    keys = "analysis = 'freq'\noptions = { per = 'subject' }\n[person]\nfields = ['age']"
+    study = write("study.toml", f"{keys}\n{respell}")
+    with pytest.raises(UsageError, match=r"person\.respell: .* takes too long"):
+        corpus.run(study)

@@ -16,13 +16,13 @@ from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
 from ordcorpus.checks.transcript import NOISE
 from ordcorpus.errors import UsageError, counted, listing, suggestion
-from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.speech import read_tiers
 from ordcorpus.ingest.tier_names import named
 from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Tier
+from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed

@@ -22,12 +22,12 @@ from ordcorpus.checks.sources import (
     with_partners,
 )
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.formats.recordings import is_confined
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.model.arrays import as_mask, as_numpy
+from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.search.selection import Selection
 
 _Job = tuple[Source, Settings]

@@ -23,11 +23,11 @@ from ordcorpus.checks.look_alikes import (
 from ordcorpus.checks.settings import Slip
 from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import listing
-from ordcorpus.formats.expressions import Expression
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import named
 from ordcorpus.language.words import WORD_PATTERN
 from ordcorpus.model.document import Document
+from ordcorpus.model.expressions import Expression
 from ordcorpus.model.values import composed
 
 _compiled = cache(Expression)

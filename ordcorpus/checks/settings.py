@@ -9,8 +9,8 @@ import regex
 from ordcorpus.checks.findings import RULES
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.definitions import validated
-from ordcorpus.formats.expressions import compile_expression
 from ordcorpus.ingest.importer import Importer, load_importer
+from ordcorpus.model.expressions import compile_expression
 
 
 @dataclass(frozen=True)

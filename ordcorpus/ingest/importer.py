@@ -19,12 +19,12 @@ import regex
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.decoding import checked_encoding
 from ordcorpus.formats.definitions import read_toml, validated
-from ordcorpus.formats.expressions import Expression, compile_expression
 from ordcorpus.formats.json_lines import Keys
 from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark
 from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.expressions import Expression, compile_expression
 from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed, field_name
 

@@ -12,7 +12,6 @@ import numpy as np
 from ordcorpus.errors import SourceError, StoreError
 from ordcorpus.formats.annotation_files import read_annotation_file
 from ordcorpus.formats.decoding import TextFile, encoding_note
-from ordcorpus.formats.expressions import naming_slow_pattern
 from ordcorpus.formats.lines import LineWindow, in_threads
 from ordcorpus.formats.recognition import annotated_format, framed_format
 from ordcorpus.formats.requoting import is_requoted
@@ -27,6 +26,7 @@ from ordcorpus.ingest.text_blocks import TextBlock, text_blocks
 from ordcorpus.ingest.vertical import vertical_batches
 from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
+from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.model.parallel import Mapper
 from ordcorpus.model.sources import SourceFile
 

@@ -5,9 +5,9 @@ from fnmatch import fnmatchcase
 
 import regex
 
-from ordcorpus.formats.expressions import Expression
 from ordcorpus.ingest.importer import Hints
 from ordcorpus.model.document import Tier
+from ordcorpus.model.expressions import Expression
 from ordcorpus.model.values import composed
 
 # Words are also parted by a change of case or of script: FraseComment, A発話.

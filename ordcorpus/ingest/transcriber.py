@@ -6,10 +6,10 @@ from functools import lru_cache
 
 import regex
 
-from ordcorpus.formats.expressions import Expression
 from ordcorpus.language.japanese import morphemes
 from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Mark, Token, is_japanese
 from ordcorpus.language.words import TOKEN_PATTERN, WORD_PATTERN, fold_case
+from ordcorpus.model.expressions import Expression
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 
 # Few labels recur beyond one file, and keeping more only gives the garbage collector work.

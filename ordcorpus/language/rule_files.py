@@ -1,13 +1,15 @@
 """The files that say how a language is written. `docs/laws.md` explains the keys."""
 
-import re
 import tomllib
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import regex
+
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.model.expressions import compile_expression
 
 _FOLDER = Path(__file__).with_name("rules")
 
@@ -75,10 +77,12 @@ def parsed_rules(keys: dict[str, Any], called: str) -> Rules:
             _check_keys(variant)
         for own in (rules, *map(rules.variant, rules.variants)):
             for pattern, replacement in own.respell:
-                re.sub(pattern, replacement, "")
+                compile_expression(pattern)
+                # The empty alternative matches, so that the replacement is checked too.
+                regex.sub(f"{pattern}|", replacement, "")
         if not all(type(number) is int and number >= 0 for number in rules.exceptions.values()):
             raise ValueError("exceptions must be numbers of syllables")
-    except (AttributeError, TypeError, ValueError, re.error) as error:
+    except (AttributeError, IndexError, TypeError, ValueError, regex.error) as error:
         raise UsageError(f"{called}: {str(error).rpartition('() ')[2]}") from None
     return rules
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import UsageError
 from ordcorpus.language.rule_files import Rules
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
+from ordcorpus.model.expressions import Expression, SlowPatternError
 
 UNMEASURED = -1
 """The length of a word that the rules do not cover, such as a number or a foreign one."""
@@ -72,8 +73,11 @@ class Lines:
 
     def respelled(self, rules: Rules) -> "Lines":
         text = self.text
-        for pattern, replacement in rules.respell:
-            text = re.sub(pattern, replacement, text)
+        try:
+            for pattern, replacement in rules.respell:
+                text = Expression(pattern).sub(replacement, text)
+        except SlowPatternError as error:
+            raise UsageError(f"{rules.name}: respell: {error}") from None
         if text.count("\n") != self.text.count("\n"):
             raise UsageError(f"{rules.name}: a pattern in respell matches the end of a word")
         return Lines(text)

@@ -9,6 +9,7 @@ from ordcorpus.analyses.bins import grouping_field
 from ordcorpus.analyses.groups import Groups
 from ordcorpus.errors import UsageError
 from ordcorpus.model.arrays import as_numpy, strings
+from ordcorpus.model.expressions import Expression, SlowPatternError, compile_expression
 from ordcorpus.model.values import equality_key, typed
 from ordcorpus.search.fields import short_name
 from ordcorpus.search.selection import Selection
@@ -60,8 +61,9 @@ def described(
 def _respelled(code: str, person: Person) -> str:
     for old, new in person.respell:
         try:
-            code = regex.sub(old, new, code)
-        except (regex.error, IndexError) as error:
+            compile_expression(old)
+            code = Expression(old).sub(new, code)
+        except (regex.error, IndexError, SlowPatternError) as error:
             raise UsageError(f"person.respell: {old} to {new} is wrong: {error}") from None
     return code
 

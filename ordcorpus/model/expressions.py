@@ -48,10 +48,7 @@ def naming_slow_pattern(importer: str, source: Path | str) -> Iterator[None]:
     try:
         yield
     except SlowPatternError as error:
-        raise UsageError(
-            f'the importer "{importer}", reading {source}: {error}. '
-            "Avoid repetition inside repetition, as in (a+)+"
-        ) from None
+        raise UsageError(f'the importer "{importer}", reading {source}: {error}') from None
 
 
 class Expression:
@@ -104,7 +101,10 @@ class Expression:
         self._overtime = 0.0
         slowest = max(self._patterns, key=seconds, default="")
         shown = " ".join(text[:_SHOWN_CHARACTERS].split()) + "…" * (len(text) > _SHOWN_CHARACTERS)
-        return SlowPatternError(f'the pattern {slowest} takes too long on "{shown}"')
+        return SlowPatternError(
+            f'the pattern {slowest} takes too long on "{shown}". '
+            "Avoid repetition inside repetition, as in (a+)+"
+        )
 
 
 def _matches(compiled: regex.Pattern[str], text: str, timeout: float) -> list[regex.Match[str]]:
