@@ -93,15 +93,16 @@ def test_each_form_gets_its_own_curve(dated):
         table(counts.to_arrow()[:-1]).fit("piotrowski")
 
 
-@pytest.mark.parametrize("extension", ["xlsx", "parquet"])
+@pytest.mark.parametrize("extension", ["xlsx", "parquet", "csv", "json"])
 @pytest.mark.parametrize("analysis", ["vocabulary", "spectrum", "utility"])
 def test_a_saved_list_that_was_cut_is_not_measured(dated, tmp_path, analysis, extension):
     path, whole = tmp_path / f"list.{extension}", dated.freq()
     whole.save(path)
     assert list(getattr(table(path), analysis)()) == list(getattr(whole, analysis)())
-    whole.head(len(whole) - 1).save(path)
-    with pytest.raises(UsageError, match=r"whole frequency list|cut short"):
-        getattr(table(path), analysis)()
+    for cut in whole.head(len(whole) - 1), dated.freq(min_frequency=2):
+        cut.save(path)
+        with pytest.raises(UsageError, match=r"list\.\w+: these measures need the whole"):
+            getattr(table(path), analysis)()
 
 
 @pytest.mark.parametrize("extension", ["csv", "json"])

@@ -44,6 +44,21 @@ class GivenTable:
             origin["table of"] = made_by
         return origin
 
+    def refuse_cut(self, lists: int) -> None:
+        """For the measures that rest on the rarest words of so many frequency lists."""
+        origin, cause = self.result.provenance, None
+        if len(self.table) < self.result.total:
+            cause = f"it has only {len(self.table):,} of {self.result.total:,} rows"
+        elif origin.get("top") or origin.get("min_frequency", 1) > 1:
+            cause = "it was made with " + ("--top" if origin.get("top") else "--min-frequency")
+        elif shortfall := self.shortfall(lists):
+            cause = f"its {shortfall}. If no row is missing, as from a query, delete that column"
+        if cause:
+            raise UsageError(
+                f"{origin.get('file', 'the table')}: these measures need the whole frequency list, "
+                f"with its rarest words, and {cause}"
+            )
+
     def shortfall(self, lists: int = 1) -> str | None:
         """How the shares show that rows are missing from so many lists, if they do.
 

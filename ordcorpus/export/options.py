@@ -27,7 +27,8 @@ _GOES_WITH = {
     "unit": (*TABLES, "text", "audio"),
     "tier": TABLES,
     "raw": ("text",),
-    **dict.fromkeys(("split", "split_by", "anonymise", "keep_field"), DATASETS),
+    **dict.fromkeys(("split", "split_by"), DATASETS),
+    **dict.fromkeys(("anonymise", "keep_field"), tuple(n for n in DATASETS if n not in _SOUND)),
     **dict.fromkeys(("by", "min_frequency", "all_tokens"), ("matrix",)),
     **dict.fromkeys(("rate", "mono", "min_duration", "max_duration"), ("audio",)),
 }

@@ -9,7 +9,7 @@ from typing import Any
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.decoding import TextFile, end_of_last, unix_lines
 from ordcorpus.formats.records import Record, standard_moment
-from ordcorpus.model.values import field_name as _field_name
+from ordcorpus.model.values import field_name
 
 MOST_FIELDS = 200
 
@@ -47,7 +47,7 @@ def is_json_lines(start: str) -> bool:
 
 
 def read_json_lines(file: TextFile, keys: Keys, notes: list[str]) -> Iterator[Record]:
-    texts, names, wanted = (list(map(_field_name, k)) for k in (keys.text, keys.name, keys.fields))
+    texts, names, wanted = (list(map(field_name, k)) for k in (keys.text, keys.name, keys.fields))
     met: set[str] = set()
     mended = False
     for number, line in enumerate(_lines(file), 1):
@@ -107,15 +107,15 @@ def _flatten(value: Any, key: str, values: dict[str, list[str]]) -> None:
     """Nested keys are joined with dots, and a list gives its key several values."""
     if isinstance(value, dict):
         for name, inner in value.items():
-            name = _field_name(name)
+            name = field_name(name)
             if key and (key not in _WRAPPERS or name in values):
                 name = f"{key}.{name}"
             if not isinstance(inner, dict) or name not in _WRAPPERS:
                 _flatten(inner, name, values)
         for name, inner in value.items():
             # What a wrapper holds yields its plain name to a key outside.
-            if isinstance(inner, dict) and _field_name(name) in _WRAPPERS:
-                _flatten(inner, _field_name(name), values)
+            if isinstance(inner, dict) and field_name(name) in _WRAPPERS:
+                _flatten(inner, field_name(name), values)
     elif isinstance(value, list):
         values.setdefault(key, [])
         for item in value:

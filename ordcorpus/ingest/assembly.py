@@ -11,8 +11,7 @@ from ordcorpus.language.sentences import sentence_breaks
 from ordcorpus.language.tokeniser import Tokens
 from ordcorpus.model.arrays import Ints, changes, edges_of, ranges, run_of, sorted_unique, strings
 from ordcorpus.model.batch import DETAILS, DOCUMENTS, Batch, detail_rows, sentences_of, table_of
-from ordcorpus.model.values import composed
-from ordcorpus.model.values import field_name as _field_name
+from ordcorpus.model.values import composed, field_name
 
 
 class Assembly:
@@ -57,7 +56,7 @@ class Assembly:
             "document_fields": detail_rows("document_fields", fields),
             **self._structures(),
         }
-        keys = list(map(_field_name, self._rules.document_names))
+        keys = list(map(field_name, self._rules.document_names))
         names = [_first_of(own, keys) for own in self._fields]
         documents = table_of(DOCUMENTS, name=names, language=[language] * len(names))
         return Batch(documents, entries, details)
@@ -142,7 +141,7 @@ class Assembly:
 
 def first_field(attributes: dict[str, str], names: Sequence[str]) -> str | None:
     """The value of the first of these attributes that has one."""
-    return _first_of(_fields(attributes), map(_field_name, names))
+    return _first_of(_fields(attributes), map(field_name, names))
 
 
 def _first_of(fields: dict[str, str], keys: Iterable[str]) -> str | None:
@@ -150,7 +149,7 @@ def _first_of(fields: dict[str, str], keys: Iterable[str]) -> str | None:
 
 
 def _fields(attributes: dict[str, str]) -> dict[str, str]:
-    return {_field_name(k): composed(v).strip() for k, v in attributes.items() if v.strip()}
+    return {field_name(k): composed(v).strip() for k, v in attributes.items() if v.strip()}
 
 
 def _joined(regions: list[Regions]) -> tuple[Ints, Ints, Ints]:

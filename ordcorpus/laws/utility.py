@@ -40,10 +40,9 @@ def utility(
             raise UsageError("there are no words to class")
         subject, notes = GivenTable(words), words.notes
         per = per and words.table.column_names[-1]
-    elif subject.result.total > len(subject.table):
-        raise UsageError("this list is cut short, and the classes need all of it")
     columns = Columns(subject)
     groups, labels = columns.groups(per)
+    subject.refuse_cut(int(groups.max(initial=0)) + 1)
     frequencies = columns.counts(columns.needed("frequency", "freq", "count", "hits"))
     groups, frequencies = groups[frequencies > 0], frequencies[frequencies > 0]
     if not len(groups):

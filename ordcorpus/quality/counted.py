@@ -50,8 +50,6 @@ def counted_texts(
 def _from_table(given: GivenTable, per: str | None) -> Counted:
     table, origin = given.table, given.result.provenance
     source = origin.get("file", "the table")
-    if len(table) < given.result.total or origin.get("top") or origin.get("min_frequency", 1) > 1:
-        raise UsageError("these measures need the whole frequency list, with its rarest words")
     names = {name.strip().lower(): name for name in table.column_names}
     labels, texts = {}, np.zeros(len(table), np.int64)
     if per := per or (origin.get("per") if origin.get("per") in names else None):
@@ -60,6 +58,7 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
         column = flat(table[names.pop(per.lower())]).dictionary_encode(null_encoding="encode")
         labels, texts = {per: column.dictionary}, as_numpy(column.indices).astype(np.int64)
     size = len(labels[per]) if per else 1
+    given.refuse_cut(size)
 
     def numbers(name: str, whole: bool = True) -> Floats:
         cells = table[name].to_pylist()

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 from numpy.typing import ArrayLike
+from threadpoolctl import threadpool_limits
 
 from ordcorpus.analyses.items import NOT_COUNTED, Items
 from ordcorpus.model.arrays import Floats, Ints, changes, edges_of, ranges, run_of
@@ -86,9 +87,11 @@ class Survey:
         self.sections: list[pa.Table] = []
         readings = list(self._readings())
         advance = stage("Looking for errors", len(readings))
-        for outcome in threaded(self._read, readings, selection.threads):
-            self._add(outcome)
-            advance(1)
+        # The threads of linear algebra would spin idle on the cores that ours need.
+        with threadpool_limits(1, "blas"):
+            for outcome in threaded(self._read, readings, selection.threads):
+                self._add(outcome)
+                advance(1)
 
     def words_in(self, starts: Ints, ends: Ints) -> Ints:
         return self._words_before(ends) - self._words_before(starts)

@@ -59,7 +59,7 @@ class Folder:
         ):
             raise UsageError(
                 f"{self.path} exists and is not a corpus. "
-                "Name the corpus first, as a new folder: import my.ordc FILES..."
+                "A corpus needs a new folder, which import takes first: import my.ordc FILES..."
             )
         try:
             self.path.mkdir(parents=True, exist_ok=True)
