@@ -1,3 +1,6 @@
-"""The release number, in a module that imports nothing."""
+"""The numbers of the release and of its stored format, in a module that imports nothing."""
 
 VERSION = "0.1.0"
+
+STORED_FORMAT = "0001"
+"""The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""

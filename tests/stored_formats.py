@@ -4,13 +4,16 @@ Record a new format before it is released, and never record a released one again
 """
 
 import json
+import shutil
 import tempfile
 from datetime import date
+from importlib.resources import files
 from pathlib import Path
 
 import sqlalchemy as sa
 
 import ordcorpus
+from ordcorpus import version
 from ordcorpus.store import connect, schema
 from ordcorpus.store.location import locate
 from tests.helpers import eaf, one_after_another
@@ -22,6 +25,25 @@ SOURCES = {
     "tree.conllu": "# text = Go\n1\tGo\tgo\tVERB\tVB\tMood=Imp\t0\troot\t_\t_\n\n",
 }
 SHEETS = {"metadata": "document,date\nstory,1867-02-09\n", "speakers": "speaker,age\nA,40\n"}
+
+MIGRATIONS = str(files("ordcorpus.migrations"))
+NEXT_FORMAT = """
+from alembic import op
+revision, down_revision = "next", "{last}"
+def upgrade():
+    op.execute("CREATE TABLE added AS SELECT * FROM sentences")
+    op.execute("UPDATE documents SET language = 'xx'")
+    op.execute("{statement}")
+"""
+
+
+def pretend_next_format(patch, folder, statement="SELECT 1"):
+    """As if a later release had a migration that ends with this statement."""
+    shutil.copytree(MIGRATIONS, folder, dirs_exist_ok=True)
+    script = NEXT_FORMAT.format(last=version.STORED_FORMAT, statement=statement)
+    (folder / "versions" / "next.py").write_text(script)
+    patch.setattr(connect, "files", lambda _: folder)
+    patch.setattr(version, "STORED_FORMAT", "next")
 
 
 def record():
@@ -45,7 +67,9 @@ def record():
         for name, rows in tables.items()
     )
     FOLDER.mkdir(exist_ok=True)
-    (FOLDER / f"{schema.FORMAT}.json").write_text("{\n" + ",\n".join(lines) + "\n}\n", "utf-8")
+    (FOLDER / f"{version.STORED_FORMAT}.json").write_text(
+        "{\n" + ",\n".join(lines) + "\n}\n", "utf-8"
+    )
 
 
 def _spelled(value):
@@ -63,7 +87,7 @@ def restore(format, target, monkeypatch):
     tables = json.loads((FOLDER / f"{format}.json").read_text("utf-8"), object_hook=_read)
     locate(target).prepare()
     with monkeypatch.context() as patch:
-        patch.setattr(schema, "FORMAT", format)
+        patch.setattr(version, "STORED_FORMAT", format)
         with connect.transaction(locate(target), write=True) as database:
             database.execute(sa.text("DELETE FROM corpus"))
             for name, rows in tables.items():

@@ -14,12 +14,15 @@ from random import Random
 
 import psycopg
 import pytest
+import sqlalchemy as sa
 
 import ordcorpus
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.ingest.reading import Sizes
+from ordcorpus.store import connect
 from ordcorpus.store.location import Folder, locate
 from tests.helpers import one_after_another, rows, textgrid
+from tests.stored_formats import pretend_next_format
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 
@@ -82,6 +85,12 @@ def contents(target):
     return rows(corpus.freq()), rows(corpus.annotations()), rows(corpus.sql(statement))
 
 
+def moments(name, seconds):
+    """One in each equal stretch of a change."""
+    random = Random(name)
+    return [(n + random.random()) / MOMENTS * seconds for n in range(MOMENTS)]
+
+
 class Trials:
     def __init__(self, name, new_target, files, processes):
         self.name, self.new_target, self.files, self.processes = name, new_target, files, processes
@@ -112,11 +121,6 @@ class Trials:
         assert ours.recv() == "started"
         return target, process, ours
 
-    def moments(self):
-        """One in each equal stretch of the change."""
-        random = Random(self.name)
-        return [(n + random.random()) / MOMENTS * self.seconds for n in range(MOMENTS)]
-
     def check(self, target, said=None):
         found = contents(target)
         assert found in ([self.after] if said == "done" else [self.before, self.after])
@@ -132,7 +136,7 @@ def trials(request, new_target, files, processes):
 
 
 def test_a_killed_change(trials):
-    for moment in trials.moments():
+    for moment in moments(trials.name, trials.seconds):
         target, process, _ = trials.started()
         time.sleep(moment)
         process.kill()
@@ -140,10 +144,52 @@ def test_a_killed_change(trials):
         trials.check(target)
 
 
+def migrate(target, folder, cache, pipe):
+    os.environ["ORDCORPUS_CACHE"] = cache
+    pretend_next_format(pytest.MonkeyPatch(), folder)
+    pipe.send("started")
+    ordcorpus.open(target).sql("SELECT 1")
+
+
+def progress_of_migration(target):
+    """Read without migrating: the format, the new table, and the changed rows."""
+    with connect._connect(locate(target), write=False) as database:
+        languages = database.execute(sa.text("SELECT language FROM documents")).scalars()
+        changed = {language == "xx" for language in languages}
+        is_added = sa.inspect(database.connection).has_table("added")
+        return {connect._stored_format(database) == "next", is_added, *changed}
+
+
+def test_a_killed_migration(new_target, files, processes, tmp_path, monkeypatch):
+    def run(seconds):
+        target, (ours, theirs) = new_target(), processes.Pipe()
+        CHANGES["first import"](ordcorpus.Corpus(locate(target)), files)
+        before, cache = contents(target), os.environ["ORDCORPUS_CACHE"]
+        process = processes.Process(target=migrate, args=(target, tmp_path, cache, theirs))
+        process.start()
+        theirs.close()
+        assert ours.recv() == "started"
+        start = time.monotonic()
+        process.join(seconds)
+        taken = time.monotonic() - start
+        process.kill()
+        process.join()
+        assert progress_of_migration(target) in ([{True}, {False}] if seconds else [{True}])
+        with monkeypatch.context() as patch:
+            pretend_next_format(patch, tmp_path)
+            assert contents(target) == before
+            assert rows(ordcorpus.open(target).verify(), "status") == ["ok", "ok"]
+        assert progress_of_migration(target) == {True}
+        return taken
+
+    for moment in moments("migration", run(None)):
+        run(moment)
+
+
 def test_a_full_disk_or_a_lost_connection(trials):
     """A limit on a file's size stands in for a full disk."""
     random, outcomes = Random(trials.name), []
-    for number, moment in enumerate(trials.moments()):
+    for number, moment in enumerate(moments(trials.name, trials.seconds)):
         is_cut_off = number % 2 and not isinstance(locate(trials.new_target()), Folder)
         most = 100 if number == 0 else int(2 ** random.uniform(10, 22))
         target, process, pipe = trials.started(None if is_cut_off else most)

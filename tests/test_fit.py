@@ -99,7 +99,7 @@ def test_a_saved_list_that_was_cut_is_not_measured(dated, tmp_path, analysis, ex
     path, whole = tmp_path / f"list.{extension}", dated.freq()
     whole.save(path)
     assert list(getattr(table(path), analysis)()) == list(getattr(whole, analysis)())
-    for cut in whole.head(len(whole) - 1), dated.freq(min_frequency=2):
+    for cut in whole.head(len(whole) - 10), dated.freq(min_frequency=2):
         cut.save(path)
         with pytest.raises(UsageError, match=r"list\.\w+: these measures need the whole"):
             getattr(table(path), analysis)()

@@ -12,7 +12,7 @@ import sqlalchemy as sa
 from alembic.script import ScriptDirectory
 
 import ordcorpus
-from ordcorpus import StoreError, UsageError
+from ordcorpus import StoreError, UsageError, version
 from ordcorpus.store import fields, listings, schema
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.database import arrow_type
@@ -22,7 +22,9 @@ from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
 
 
 def test_the_migrations_build_the_schema(corpus, target):
-    assert ScriptDirectory(str(files("ordcorpus.migrations"))).get_heads() == [schema.FORMAT]
+    assert ScriptDirectory(str(files("ordcorpus.migrations"))).get_heads() == [
+        version.STORED_FORMAT
+    ]
     with transaction(locate(target)) as database:
         inspector = sa.inspect(database.connection)
         built = {

@@ -1,27 +1,15 @@
 """What any release stored opens whole."""
 
-import shutil
-from importlib.resources import files
-
 import pytest
 from alembic.script import ScriptDirectory
 
 import ordcorpus
+from ordcorpus import version
 from ordcorpus.errors import StoreError
-from ordcorpus.store import connect, schema
 from tests.helpers import rows, stored_rows, tokens
-from tests.stored_formats import SOURCES, restore
+from tests.stored_formats import MIGRATIONS, SOURCES, pretend_next_format, restore
 
-MIGRATIONS = str(files("ordcorpus.migrations"))
 FORMATS = [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()]
-NEXT_FORMAT = """
-from alembic import op
-revision, down_revision = "next", "{last}"
-def upgrade():
-    op.execute("CREATE TABLE added (value INTEGER)")
-    op.execute("UPDATE documents SET language = 'xx'")
-    op.execute("{statement}")
-"""
 
 
 @pytest.mark.parametrize("format", FORMATS)
@@ -40,16 +28,11 @@ def test_a_stored_corpus_opens_whole(format, target, monkeypatch, tmp_path, writ
 
 
 def test_a_migration_happens_on_opening_and_wholly_or_not_at_all(target, monkeypatch, tmp_path):
-    last = schema.FORMAT
-    restore(last, target, monkeypatch)
+    restore(version.STORED_FORMAT, target, monkeypatch)
     before = stored_rows(target)
     for statement in ("SELECT no_such_column", "SELECT 1"):
-        folder = shutil.copytree(MIGRATIONS, tmp_path / statement)
-        script = NEXT_FORMAT.format(last=last, statement=statement)
-        (folder / "versions" / "next.py").write_text(script)
         with monkeypatch.context() as patch:
-            patch.setattr(connect, "files", lambda _, folder=folder: folder)
-            patch.setattr(schema, "FORMAT", "next")
+            pretend_next_format(patch, tmp_path / statement, statement)
             if statement == "SELECT 1":
                 languages = ordcorpus.open(target).sql("SELECT language FROM documents")
                 assert rows(languages, "language") == ["xx"] * 3
@@ -57,3 +40,13 @@ def test_a_migration_happens_on_opening_and_wholly_or_not_at_all(target, monkeyp
             with pytest.raises(StoreError, match="no_such_column"):
                 ordcorpus.open(target).freq()
         assert stored_rows(target) == before
+
+
+def test_no_release_answers_from_the_index_of_another_format(target, monkeypatch, tmp_path):
+    restore(version.STORED_FORMAT, target, monkeypatch)
+    assert len(ordcorpus.open(target).where(language="xx").documents()) == 0
+    with monkeypatch.context() as patch:
+        pretend_next_format(patch, tmp_path / "migrations")
+        assert len(ordcorpus.open(target).where(language="xx").documents()) == 3
+    with pytest.raises(StoreError, match="upgrade ordcorpus"):
+        ordcorpus.open(target).freq()

@@ -9,6 +9,7 @@ from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from ordcorpus import version
 from ordcorpus.index.files import SUFFIX, FileRecord, durably
 
 INDEX_FORMAT = 2
@@ -56,7 +57,9 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def _heading(body: bytes) -> bytes:
-    return json.dumps({"format": INDEX_FORMAT, "checksum": zlib.crc32(body)}).encode()
+    # A migration may change any row, and only opening the store starts it or refuses a newer one.
+    formats = {"format": INDEX_FORMAT, "store": version.STORED_FORMAT}
+    return json.dumps({**formats, "checksum": zlib.crc32(body)}).encode()
 
 
 def publish(folder: Path, manifest: Manifest) -> None:

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 import sqlalchemy as sa
 
+from ordcorpus import version
 from ordcorpus.errors import StoreError, log
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, DuckDB, PostgreSQL
@@ -43,11 +44,11 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
     with _plain_errors(location):
         if not write:
             with _connect(location, write=False) as database:
-                if _stored_format(database) == schema.FORMAT:
+                if _stored_format(database) == version.STORED_FORMAT:
                     yield database
                     return
         with _connect(location, write=True) as database:
-            if (stored := _stored_format(database)) != schema.FORMAT:
+            if (stored := _stored_format(database)) != version.STORED_FORMAT:
                 _migrate(database, stored, location)
             if write:
                 yield database
@@ -188,4 +189,4 @@ def _migrate(database: Database, stored: str | None, location: Location) -> None
             f"{location.name} is stored in format {stored}, which this ordcorpus does not know. "
             "If a newer release wrote it, upgrade ordcorpus."
         )
-    command.upgrade(config, schema.FORMAT)
+    command.upgrade(config, version.STORED_FORMAT)

@@ -10,9 +10,6 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import ARRAY, BigInteger, Boolean, Date, Double, Integer, LargeBinary, Text
 
-FORMAT = "0001"
-"""The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""
-
 metadata = sa.MetaData()
 
 
