@@ -7,6 +7,7 @@ from ordcorpus.errors import SourceError
 
 TELLING_LETTERS = 20
 """With this many different characters beyond ASCII, any detected encoding is believed."""
+_USUALLY_ENOUGH = 2000
 
 # Those of Windows in our users' countries, each with what a word looks like in it.
 _USUAL = {
@@ -23,7 +24,7 @@ def refuse_doubtful_encoding(data: bytes, encoding: str, path: Path) -> None:
         return
     text = data.decode(encoding, "replace")
     doubt = _FIRST_DOUBT.search(text)
-    if doubt is None or sum(not char.isascii() for char in set(text)) >= TELLING_LETTERS:
+    if doubt is None or _is_telling(text[:_USUALLY_ENOUGH]) or _is_telling(text):
         return
     for usual, word in _USUAL.items():
         if data.decode(usual, "replace") == text and re.search(word, text):
@@ -34,3 +35,7 @@ def refuse_doubtful_encoding(data: bytes, encoding: str, path: Path) -> None:
         "(cp1252 for Western Europe, cp1251 for Russian, cp932 for Japanese)"
     )
     raise SourceError(path, cause, len(re.findall(r"\r\n?|\n", text[: doubt.start()])) + 1)
+
+
+def _is_telling(text: str) -> bool:
+    return sum(not char.isascii() for char in set(text)) >= TELLING_LETTERS

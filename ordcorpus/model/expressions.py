@@ -6,6 +6,7 @@ Their engine writes every counted repetition out, and may backtrack without end.
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from time import perf_counter
 from typing import Any, TypeVar
@@ -71,7 +72,7 @@ class Expression:
         return self._timed(_matches, text)
 
     def sub(self, new: str, text: str) -> str:
-        return self._timed(lambda own, old, timeout: own.sub(new, old, timeout=timeout), text)
+        return self._timed(partial(_replaced, new), text)
 
     def _timed(self, work: Callable[..., _Found], text: str) -> _Found:
         fair = _FAIR_SECONDS + _FAIR_SECONDS_A_CHARACTER * len(text)
@@ -109,6 +110,11 @@ class Expression:
 
 def _matches(compiled: regex.Pattern[str], text: str, timeout: float) -> list[regex.Match[str]]:
     return list(compiled.finditer(text, concurrent=False, timeout=timeout))
+
+
+def _replaced(new: str, compiled: regex.Pattern[str], text: str, timeout: float) -> str:
+    # Taking the interpreter's lock again after each match would cost more than the match.
+    return compiled.sub(new, text, concurrent=False, timeout=timeout)
 
 
 def _written_out(pattern: str) -> int:
