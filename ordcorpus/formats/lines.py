@@ -1,7 +1,6 @@
 """Files with a token on each line. Lines repeat, so only the distinct ones are ever parsed."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,7 +10,7 @@ import pyarrow.compute as pc
 from ordcorpus.formats.decoding import TextFile
 from ordcorpus.formats.requoting import unquoter
 from ordcorpus.model.arrays import Ints, Mask, cut_lines, edges_of, encode, gather, strings
-from ordcorpus.model.parallel import Job, Mapper, Outcome, mapped_ahead
+from ordcorpus.model.parallel import Job, Mapper, Outcome, mapped_in_threads
 
 _THREADS = 2
 # Enough to keep a thread busy while the caller works on a window.
@@ -72,8 +71,7 @@ class Lines:
 
 def in_threads(work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
     """Arrow tells lines apart without Python's lock, so threads do, and need no copies."""
-    with ThreadPoolExecutor(_THREADS) as pool:
-        yield from mapped_ahead(pool, work, jobs, _BLOCKS_AHEAD, cancel=True)
+    return mapped_in_threads(work, jobs, _THREADS, _BLOCKS_AHEAD)
 
 
 def read_lines(

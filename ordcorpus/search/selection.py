@@ -15,7 +15,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.arrays import Ints, Mask, as_mask, flat
-from ordcorpus.model.parallel import mapped_ahead
+from ordcorpus.model.parallel import mapped_in_threads
 from ordcorpus.model.resources import CORES, LEAST_MEMORY, Resources
 from ordcorpus.search import cluster
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
@@ -69,14 +69,8 @@ def threaded(
     """The outcome of each job, in order."""
     if (threads := min(threads, len(jobs))) < 2:
         yield from map(work, jobs)
-        return
-    from concurrent.futures import ThreadPoolExecutor
-
-    pool = ThreadPoolExecutor(threads)
-    try:
-        yield from mapped_ahead(pool, work, jobs, 2 * threads)
-    finally:
-        pool.shutdown(cancel_futures=True)
+    else:
+        yield from mapped_in_threads(work, jobs, threads, 2 * threads)
 
 
 class Selection:
