@@ -31,39 +31,6 @@ from ordcorpus.variation.term_patterns import term_patterns
 from ordcorpus.variation.terms import terms
 
 
-class CorpusMethods:
-    accuracy = accuracy
-    arens = arens
-    authorship = authorship
-    axes = axes
-    classify = classify
-    contrast = contrast
-    dendrogram = dendrogram
-    explore = explore
-    features = features
-    grammar = grammar
-    graphemes = graphemes
-    growth = growth
-    menzerath = menzerath
-    motif_attributes = motif_attributes
-    motifs = motifs
-    overlap = overlap
-    phonemes = phonemes
-    phonosemantics = phonosemantics
-    quality = quality
-    readability = readability
-    senses = senses
-    sentence_lengths = sentence_lengths
-    spectrum = spectrum
-    syllable_types = syllable_types
-    term_patterns = term_patterns
-    terms = terms
-    utility = utility
-    valency = valency
-    vocabulary = vocabulary
-    word_lengths = word_lengths
-
-
 class HitsMethods:
     arens = arens
     grammar = grammar
@@ -81,6 +48,23 @@ class HitsMethods:
     valency = valency
     vocabulary = vocabulary
     word_lengths = word_lengths
+
+
+class CorpusMethods(HitsMethods):
+    accuracy = accuracy
+    authorship = authorship
+    axes = axes
+    classify = classify
+    contrast = contrast
+    dendrogram = dendrogram
+    explore = explore
+    features = features
+    overlap = overlap
+    phonosemantics = phonosemantics
+    quality = quality
+    senses = senses
+    term_patterns = term_patterns
+    terms = terms
 
 
 class ResultMethods:

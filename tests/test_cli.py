@@ -136,4 +136,4 @@ def test_type_checkers_are_shown_every_method_and_no_other():
     ):
         fitting = (own for own in every_analysis().values() if subject in own.subjects)
         loaded_later = {own.name: own.method for own in fitting if own.name not in vars(holder)}
-        assert {name: own for name, own in vars(later).items() if name[0] != "_"} == loaded_later
+        assert {name: getattr(later, name) for name in dir(later) if name[0] != "_"} == loaded_later

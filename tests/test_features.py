@@ -220,7 +220,9 @@ def test_measures_of_a_text_counted_by_hand(tmp_path):
     assert (row["measure:m1"], row["measure:m2"], row["measure:ttr"]) == (2, 0, 7 / 8)
 
 
-def test_motif_features_are_those_of_motif_attributes(tmp_path):
+@pytest.mark.parametrize("at_a_time", [1, 10**6])
+def test_motif_features_are_those_of_motif_attributes(tmp_path, at_a_time, monkeypatch):
+    monkeypatch.setattr("ordcorpus.laws.motif_attributes._TOKENS_AT_A_TIME", at_a_time)
     chance, words = random.Random(1), ["в", "да", "мама", "молоко", "он", "окно", "10", "деревня"]
     corpus = made(tmp_path, {name: " ".join(chance.choices(words, k=300)) for name in "ab"})
     for ours, theirs in zip(

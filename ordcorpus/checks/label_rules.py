@@ -5,7 +5,7 @@ after one search through the tier's whole text has found something.
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from functools import cache, partial
 from typing import NamedTuple
@@ -25,7 +25,7 @@ from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import listing
 from ordcorpus.ingest.tier_choice import Choice
 from ordcorpus.ingest.tier_names import named
-from ordcorpus.language.words import WORD_PATTERN
+from ordcorpus.language.transcripts import with_words
 from ordcorpus.model.document import Document
 from ordcorpus.model.expressions import Expression
 from ordcorpus.model.values import composed
@@ -171,17 +171,13 @@ def _is_unknown(transcript: Transcript, text: str) -> bool:
     return any(token.kind in kinds for token in transcript.transcriber.tokens(text))
 
 
-def _with_words(patterns: Sequence[str]) -> str:
-    return "|".join(patterns).replace("{word}", WORD_PATTERN)
-
-
 def _unknown_marks_in(transcript: Transcript, text: str) -> list[str]:
     """What fits the pattern for unknown marks, unless an earlier pattern would take it."""
     fitting = {
         match[0]
         for mark in transcript.importer.marks
         if mark.kind in transcript.settings.unknown_kinds
-        for match in _compiled(mark.pattern, join=_with_words).matches(text)
+        for match in _compiled(mark.pattern, join=with_words).matches(text)
     }
     return [mark for mark in fitting if _is_unknown(transcript, mark)]
 

@@ -6,13 +6,14 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import regex
 
 from ordcorpus.export.naming import Naming
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.importer import Importer
-from ordcorpus.language.words import WORD_PATTERN, fold_case
+from ordcorpus.language.transcripts import with_words
+from ordcorpus.language.words import fold_case
 from ordcorpus.model.arrays import Mask, as_mask, as_numpy, strings
+from ordcorpus.model.expressions import Expression
 
 NAME_ATTRIBUTE = "name"
 
@@ -60,7 +61,7 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
     for texts in chain(map(_uncounted_labels, segments), _metadata(naming)) if marks else ():
         text = "\n".join(texts.drop_null().unique().to_pylist())
         for pattern, own in marks.items():
-            found = regex.finditer(pattern.replace("{word}", WORD_PATTERN), text)
+            found = Expression(pattern, join=with_words).matches(text)
             own.update(match.groupdict().get("word") or match[0] for match in found)
     return persons, others
 

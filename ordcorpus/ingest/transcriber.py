@@ -7,8 +7,15 @@ from functools import lru_cache
 import regex
 
 from ordcorpus.language.japanese import morphemes
-from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Mark, Token, is_japanese
-from ordcorpus.language.words import TOKEN_PATTERN, WORD_PATTERN, fold_case
+from ordcorpus.language.transcripts import (
+    UNIT_JOINER,
+    Attributes,
+    Mark,
+    Token,
+    is_japanese,
+    with_words,
+)
+from ordcorpus.language.words import TOKEN_PATTERN, fold_case
 from ordcorpus.model.expressions import Expression
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 
@@ -125,8 +132,8 @@ def _token_pattern(marks: Sequence[str]) -> str:
         f"(?:{_WORD_GROUP.sub(f'mark{number}_word', pattern)})(?P<mark{number}>)"
         for number, pattern in enumerate(marks)
     ]
-    either = "|".join([*choices, f"(?:{TOKEN_PATTERN})(?P<plain>)"])
-    return rf"(?:{either.replace('{word}', WORD_PATTERN)})\s*+"
+    either = with_words([*choices, f"(?:{TOKEN_PATTERN})(?P<plain>)"])
+    return rf"(?:{either})\s*+"
 
 
 def _spaced(token: Token) -> Token:

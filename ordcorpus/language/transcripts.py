@@ -1,9 +1,10 @@
 """The marks of a transcript's conventions, and the tokens that its labels become."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ordcorpus.language.words import JAPANESE_LETTER
+from ordcorpus.language.words import JAPANESE_LETTER, WORD_PATTERN
 from ordcorpus.model.kinds import PUNCTUATION
 
 Attributes = tuple[tuple[str, str | None], ...]
@@ -47,3 +48,8 @@ class Token(NamedTuple):
         if self.mark:
             return self.mark.takes_time and not self.mark.ends_sentence
         return self.kind != PUNCTUATION
+
+
+def with_words(patterns: Sequence[str]) -> str:
+    """Any of some marks' patterns, in which {word} stands for a word."""
+    return "|".join(patterns).replace("{word}", WORD_PATTERN)

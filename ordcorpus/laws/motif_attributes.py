@@ -1,6 +1,7 @@
 """The eleven attributes by which Köhler and Naumann (2010) tell text types apart."""
 
-from itertools import pairwise, starmap
+from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -51,6 +52,12 @@ def attributes(
         found["A10"], found["A7"] = _zipf_mandelbrot(texts, ranked, size)
         found["A11"], found["A8"] = _zipf_mandelbrot(*in_text.frequencies(), size)
     return found
+
+
+def blocks_of_texts(edges: Ints) -> Iterator[tuple[int, int]]:
+    """The first text of each block and the one after its last, so that memory stays small."""
+    begins = changes(edges[:-1] // _TOKENS_AT_A_TIME)
+    return pairwise(np.flatnonzero(np.append(begins, True)).tolist())
 
 
 def _hapax_shares(texts: Ints, frequencies: Ints, size: int) -> tuple[Floats, Floats]:
@@ -104,8 +111,8 @@ def motif_attributes(
             sizes = [np.bincount(rows, minlength=size) for rows in counted]
             return np.column_stack([*sizes, *attributes(*motifs, size).values()])
 
-        blocks = np.flatnonzero(np.append(changes(edges[:-1] // _TOKENS_AT_A_TIME), True))
-        return piece.owners(np.arange(len(edges) - 1)), list(starmap(of_texts, pairwise(blocks)))
+        blocks = [of_texts(first, after) for first, after in blocks_of_texts(edges)]
+        return piece.owners(np.arange(len(edges) - 1)), blocks
 
     shares = texts.map(partial)
     groups, documents = (np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in (0, 1))

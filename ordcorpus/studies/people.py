@@ -1,6 +1,7 @@
 """Describing the person whom a field of documents names, such as a recording's subject."""
 
 from collections import defaultdict
+from functools import partial
 
 import pyarrow as pa
 import regex
@@ -31,13 +32,13 @@ def described(
     codes = [code and equality_key(code) for code in field.column.to_pylist()]
     speakers = zip(
         as_numpy(catalogue.speakers["document"]).tolist(),
-        catalogue.speakers["speaker"].to_pylist(),
+        _respelled(catalogue.speakers["speaker"].to_pylist(), person),
         strict=True,
     )
     speaker_rows = {
         document: row
         for row, (document, code) in enumerate(speakers)
-        if equality_key(_respelled(code, person)) == codes[document]
+        if equality_key(code) == codes[document]
     }
     rows = pa.array(map(speaker_rows.get, range(len(codes))), pa.int64())
 
@@ -58,14 +59,14 @@ def described(
     return columns
 
 
-def _respelled(code: str, person: Person) -> str:
-    for old, new in person.respell:
+def _respelled(codes: list[str], person: Person) -> list[str]:
+    for old, new in person.respell if codes else ():
         try:
             compile_expression(old)
-            code = Expression(old).sub(new, code)
+            codes = list(map(partial(Expression(old).sub, new), codes))
         except (regex.error, IndexError, SlowPatternError) as error:
             raise UsageError(f"person.respell: {old} to {new} is wrong: {error}") from None
-    return code
+    return codes
 
 
 def _in_one_spelling(values: list[str | None]) -> pa.Array:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.laws.corpus_ruler import CorpusRuler
-from ordcorpus.laws.motif_attributes import attributes
+from ordcorpus.laws.motif_attributes import attributes, blocks_of_texts
 from ordcorpus.laws.motifs import valued
 from ordcorpus.laws.ruler import Language
 from ordcorpus.laws.texts import Texts
@@ -62,18 +62,22 @@ class Measures:
         return _columns(names, [{name: own[name].item() for name in names} for own in found])
 
     def _motifs(self, names: list[str]) -> dict[str, Floats]:
-        tokens, syllables = np.concatenate(self._tokens), np.concatenate(self._syllables)
-        texts, spoken = _owners(self._tokens), _owners(self._syllables)
-        places, breaks = valued(syllables, spoken, 1)
-        found = attributes(
-            Motifs.of(syllables[places], spoken[places], breaks),
-            Motifs.of(frequencies_in_texts(tokens, texts), texts),
-            Motifs.of(np.bincount(tokens)[tokens], texts),
-            len(self._tokens),
-            fitted=any(name in _FITTED for name in names),
-        )
-        is_filled = np.bincount(texts, minlength=len(self._tokens)) > 0
-        return {name: np.where(is_filled, found[name], np.nan) for name in names}
+        overall = np.bincount(np.concatenate(self._tokens))
+        fitted = any(name in _FITTED for name in names)
+
+        def of_rows(first: int, after: int) -> dict[str, Floats]:
+            tokens, texts = _end_to_end(self._tokens[first:after])
+            syllables, spoken = _end_to_end(self._syllables[first:after])
+            places, breaks = valued(syllables, spoken, 1)
+            lengths = Motifs.of(syllables[places], spoken[places], breaks)
+            in_text = Motifs.of(frequencies_in_texts(tokens, texts), texts)
+            in_all = Motifs.of(overall[tokens], texts)
+            return attributes(lengths, in_text, in_all, after - first, fitted=fitted)
+
+        sizes = np.array([len(own) for own in self._tokens])
+        blocks = [of_rows(first, after) for first, after in blocks_of_texts(edges_of(sizes))]
+        found = {name: np.concatenate([own[name] for own in blocks]) for name in names}
+        return {name: np.where(sizes > 0, own, np.nan) for name, own in found.items()}
 
     def _richness(self, names: list[str]) -> dict[str, Floats]:
         def measured(tokens: Ints) -> dict[str, float]:
@@ -107,8 +111,10 @@ class Measures:
         return found
 
 
-def _owners(rows: list[Ints]) -> Ints:
-    return np.repeat(np.arange(len(rows), dtype=np.int32), [len(own) for own in rows])
+def _end_to_end(rows: list[Ints]) -> tuple[Ints, Ints]:
+    """Their values, and the row of each."""
+    owners = np.repeat(np.arange(len(rows), dtype=np.int32), [len(own) for own in rows])
+    return np.concatenate(rows), owners
 
 
 def _columns(names: list[str], rows: Sequence[Mapping[str, float]]) -> dict[str, Floats]:
