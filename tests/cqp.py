@@ -12,6 +12,8 @@ from itertools import count, groupby
 from pathlib import Path
 from random import Random
 
+from tests.waiting import PATIENCE
+
 RECORDED = Path(__file__).with_name("data") / "cqp_hits.json"
 QUERIES = 1200
 FIRST_SAFE = 30
@@ -172,8 +174,10 @@ def cqp_hits(texts):
         data.mkdir(), registry.mkdir(), source.write_text(vertical(), encoding="utf-8")
         layout = "-P lemma -P pos -P feats/ -S text -S div:0+genre+year -S s -S np"
         encode = ["cwb-encode", "-c", "utf8", "-d", data, "-f", source, "-R", registry / "t"]
-        subprocess.run([*encode, *layout.split()], check=True)
-        subprocess.run(["cwb-makeall", "-r", registry, "T"], check=True, capture_output=True)
+        subprocess.run([*encode, *layout.split()], check=True, timeout=PATIENCE)
+        subprocess.run(
+            ["cwb-makeall", "-r", registry, "T"], check=True, capture_output=True, timeout=PATIENCE
+        )
         script = "".join(f"A{n} = {text};\ndump A{n};\n.EOL.;\n" for n, text in zip(count(), texts))
         done = subprocess.run(
             ["cqp", "-c", "-b", "100000", "-r", registry, "-D", "T"],
@@ -181,6 +185,7 @@ def cqp_hits(texts):
             capture_output=True,
             encoding="utf-8",
             check=True,
+            timeout=PATIENCE,
         )
     assert "Error" not in done.stderr, done.stderr
     answers = done.stdout.partition("\n")[2].split("-::-EOL-::-\n")[:-1]
@@ -203,7 +208,11 @@ def digest(hits):
 
 
 if __name__ == "__main__":
-    version = subprocess.check_output(["cqp", "-v"], text=True).split("Version:")[1].strip()
+    version = (
+        subprocess.check_output(["cqp", "-v"], text=True, timeout=PATIENCE)
+        .split("Version:")[1]
+        .strip()
+    )
     answers = [
         digest(comparable(*pair)) for pair in zip(queries(), cqp_hits(queries()), strict=True)
     ]

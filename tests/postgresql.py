@@ -8,6 +8,8 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+from tests.waiting import PATIENCE
+
 
 def find_programs():
     """The folder that holds initdb and pg_ctl. Debian keeps them off the path."""
@@ -30,12 +32,20 @@ def running_server(programs):
 
         def run(program, *arguments):
             command = [programs / program, "-D", Path(folder, "data"), *arguments]
-            subprocess.run(command, check=True, stdout=subprocess.DEVNULL, user=user, cwd=folder)
+            subprocess.run(
+                command,
+                check=True,
+                stdout=subprocess.DEVNULL,
+                user=user,
+                cwd=folder,
+                timeout=PATIENCE,
+            )
 
         run("initdb", "-U", "tester", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
         with Path(folder, "data", "postgresql.conf").open("a") as settings:
             settings.write(f"port={port}\nlisten_addresses='127.0.0.1'\n")
             settings.write("unix_socket_directories=''\nfsync=off\n")
+            settings.write(f"statement_timeout={PATIENCE}s\n")
         run("pg_ctl", "-w", "-l", Path(folder, "log"), "start")
         try:
             yield f"postgresql://tester@127.0.0.1:{port}/"

@@ -2,8 +2,9 @@
 
 import os
 import tempfile
-import time
 from pathlib import Path
+
+from tests.waiting import until
 
 
 def wait(corpus, folder):
@@ -11,8 +12,7 @@ def wait(corpus, folder):
     _, litter = tempfile.mkstemp()
     Path(folder, "draft" + str(os.getpid())).write_text(litter)
     Path(folder, "draft" + str(os.getpid())).rename(Path(folder, f"{os.getpid()}.pid"))
-    while not Path(folder, "go").exists():
-        time.sleep(0.02)
+    until(Path(folder, "go").exists)
     return "finished"
 
 

@@ -3,7 +3,6 @@
 import shutil
 import socket
 import threading
-import time
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,6 +15,7 @@ import ordcorpus
 from ordcorpus.service.app import create_app
 from ordcorpus.service.settings import Limits, Settings, served_corpora
 from ordcorpus.service.users import Group, Role
+from tests.waiting import PATIENCE, join, until
 
 SAMPLES = Path(__file__).parent.parent / "sample_data"
 PASSWORD = "correct horse battery"
@@ -34,7 +34,7 @@ class Running:
         """A program with that user's token or, with None, a stranger."""
         token = self.tokens.get(user, self.settings.token)
         headers = {"Authorization": f"Bearer {token}"} if user else {}
-        return httpx.Client(base_url=self.url, headers=headers, timeout=300, trust_env=False)
+        return httpx.Client(base_url=self.url, headers=headers, timeout=PATIENCE, trust_env=False)
 
     def browser(self, user="administer"):
         """A client that has logged in by the form."""
@@ -66,14 +66,13 @@ def serving(*targets, media=(), accounts=None, token="the-one-user's-token", war
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
-        while not server.started:
-            assert thread.is_alive()
-            time.sleep(0.01)
+        until(lambda: server.started or not thread.is_alive())
+        assert server.started
         try:
             yield Running(f"http://127.0.0.1:{listener.getsockname()[1]}", app, settings, tokens)
         finally:
             server.should_exit = True
-            thread.join()
+            join(thread)
 
 
 def speech_corpus(folder):

@@ -14,6 +14,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.stats.association import Contingency, score
 from ordcorpus.stats.tally import Packing, merged, tally
 from tests.helpers import rows
+from tests.waiting import PATIENCE
 
 
 def table_of(o11, o12, o21, o22):
@@ -124,7 +125,10 @@ def test_only_lrc_and_intervals_load_scipy(make_corpus, target):
         "h.collocates(measure='log_likelihood'); h.count(per='document'); h.dispersion();"
         "c.where(document='text1').keywords(); print('scipy' in sys.modules)"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, target]).strip() == b"False"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, target], timeout=PATIENCE).strip()
+        == b"False"
+    )
 
 
 def test_an_empty_cell_adds_nothing_to_log_likelihood():

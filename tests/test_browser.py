@@ -10,9 +10,9 @@ from python_calamine import CalamineWorkbook
 
 from tests.conftest import missing
 from tests.serving import PASSWORD, SAMPLES, service  # noqa: F401
+from tests.waiting import PATIENCE
 
-PATIENCE = 120_000
-expect.set_options(timeout=PATIENCE)
+expect.set_options(timeout=PATIENCE * 1000)
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +33,7 @@ def logged_in(chromium, service):  # noqa: F811
         problems = []
         with chromium.new_context(viewport={"width": width, "height": 800}) as context:
             page = context.new_page()
-            page.set_default_timeout(PATIENCE)
+            page.set_default_timeout(PATIENCE * 1000)
             page.on("console", lambda said: said.type == "error" and problems.append(said.text))
             page.on("pageerror", problems.append)
             own = (service.url, "data:", "blob:")

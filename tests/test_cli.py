@@ -17,6 +17,7 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.selection import Selection
 from tests.conftest import ROOT
 from tests.helpers import one_after_another, textgrid
+from tests.waiting import PATIENCE
 
 COLUMNS = {
     "documents": "document tiers annotations sentences tokens words",
@@ -87,7 +88,9 @@ def test_no_corpus_is_left_behind_by_a_preview_or_a_typo(
 def test_output_is_utf8_whatever_the_locale(make_corpus, target):
     make_corpus("ёж")
     command = [sys.executable, "-m", "ordcorpus", "freq", target]
-    printed = subprocess.check_output(command, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    printed = subprocess.check_output(
+        command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, timeout=PATIENCE
+    )
     assert "ёж" in printed.decode("utf-8")
 
 

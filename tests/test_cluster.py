@@ -3,11 +3,9 @@
 import json
 import os
 import pickle
-import time
 import traceback
 
 import pytest
-from distributed import Client, LocalCluster
 
 import ordcorpus
 from ordcorpus.analyses.items import Items
@@ -18,17 +16,14 @@ from ordcorpus.search import cluster
 from ordcorpus.search.matches import Found
 from ordcorpus.store.location import locate
 from tests import counting
+from tests.dask_cluster import running_cluster
 from tests.helpers import rows
+from tests.waiting import PATIENCE, until
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    folder = str(tmp_path_factory.mktemp("dask"))
-    with (
-        LocalCluster(n_workers=2, local_directory=folder, **options) as workers,
-        Client(workers, set_as_default=False) as client,
-    ):
+    with running_cluster(tmp_path_factory.mktemp("dask")) as client:
         yield client
 
 
@@ -145,7 +140,7 @@ def test_a_worker_may_die_halfway(place, client, tmp_path, monkeypatch, name):
 
         return folded(client, dying, scopes, merge, finish)
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=PATIENCE)
     monkeypatch.setattr(cluster, "folded", with_a_death)
     corpus = ordcorpus.Corpus(locate(place), Resources(90_000, client))
     assert counting.answer(name, corpus) == counting.about(expected)
@@ -154,12 +149,9 @@ def test_a_worker_may_die_halfway(place, client, tmp_path, monkeypatch, name):
 
 def test_a_failed_count_leaves_the_cluster_free_and_the_client_connected(place, client):
     selection = ordcorpus.open(place, client=client)._subject()
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=PATIENCE)
     for _ in range(3):
         with pytest.raises(ZeroDivisionError):
             selection.fold(lambda scope: 1 / (scope is not selection.scopes[0]), sum)
         assert selection.fold(lambda scope: len(scope.segment), sum) == selection.size[0]
-    deadline = time.monotonic() + 30
-    while client.futures and time.monotonic() < deadline:
-        time.sleep(0.01)
-    assert not client.futures
+    until(lambda: not client.futures)

@@ -7,26 +7,22 @@ import pickle
 from random import Random
 
 import pytest
-from distributed import Client, LocalCluster
 
 import ordcorpus
 from ordcorpus.errors import StoreError
 from ordcorpus.ingest import importing, scheduling
 from ordcorpus.ingest.reading import Sizes
 from tests import oracle
+from tests.dask_cluster import running_cluster
 from tests.helpers import eaf, one_after_another, rows
+from tests.waiting import PATIENCE
 
 SIZES = Sizes(part_tokens=500, block_bytes=2000, parallel_from_bytes=1 << 30)
 
 
 @pytest.fixture(scope="module")
 def client(tmp_path_factory):
-    options = {"host": "127.0.0.1", "dashboard_address": None, "threads_per_worker": 1}
-    folder = str(tmp_path_factory.mktemp("dask"))
-    with (
-        LocalCluster(n_workers=2, local_directory=folder, **options) as workers,
-        Client(workers, set_as_default=False) as client,
-    ):
+    with running_cluster(tmp_path_factory.mktemp("dask")) as client:
         yield client
 
 
@@ -91,7 +87,7 @@ def arm_workers(client, marker, function):
 
         setattr(scheduling, function, fatal)
 
-    client.wait_for_workers(2)
+    client.wait_for_workers(2, timeout=PATIENCE)
     client.run(arm)
 
 

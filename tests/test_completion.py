@@ -11,6 +11,7 @@ from click.shell_completion import ShellComplete
 
 from ordcorpus.cli.main import cli
 from tests.conftest import missing
+from tests.waiting import PATIENCE
 
 
 def offered(line):
@@ -86,6 +87,7 @@ def test_bash_completes_through_the_script_without_loading_slow_libraries(run):
         env=os.environ | {"PATH": path, "PYTHONPROFILEIMPORTTIME": "1"},
         capture_output=True,
         encoding="utf-8",
+        timeout=PATIENCE,
     )
     assert done.stdout.split() == ["senses", "sentence-lengths"]
     loaded = {line.split("|")[-1].strip() for line in done.stderr.splitlines()}

@@ -31,6 +31,7 @@ from tests.dataset_helpers import (
 )
 from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
 from tests.test_round_trips import TREEBANK
+from tests.waiting import PATIENCE
 
 exported = dataset_helpers.exported
 folders = dataset_helpers.folders
@@ -328,6 +329,7 @@ def test_hugging_face_loads_each_format_offline(episode, write, folders, tmp_pat
         [sys.executable, "-c", LOAD, *out.values(), unsplit],
         env=os.environ | offline,
         capture_output=True,
+        timeout=PATIENCE,
     )
     assert done.returncode == 0, done.stderr.decode()
     parquet, jsonl, csv, tsv, text, audio, whole = json.loads(done.stdout)

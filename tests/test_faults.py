@@ -23,6 +23,7 @@ from ordcorpus.store import connect
 from ordcorpus.store.location import Folder, locate
 from tests.helpers import one_after_another, rows, textgrid
 from tests.stored_formats import pretend_next_format
+from tests.waiting import PATIENCE, join, received
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 
@@ -97,9 +98,9 @@ class Trials:
         self.before = contents(self.prepared())
         target, process, pipe = self.started()
         start = time.monotonic()
-        assert pipe.recv() == "done"
+        assert received(pipe, process) == "done"
         self.seconds = time.monotonic() - start
-        process.join()
+        join(process)
         self.after = contents(target)
         assert self.after != self.before or name == "index"
 
@@ -118,7 +119,7 @@ class Trials:
         process = self.processes.Process(target=change, args=arguments)
         process.start()
         theirs.close()
-        assert ours.recv() == "started"
+        assert received(ours, process) == "started"
         return target, process, ours
 
     def check(self, target, said=None):
@@ -140,7 +141,7 @@ def test_a_killed_change(trials):
         target, process, _ = trials.started()
         time.sleep(moment)
         process.kill()
-        process.join()
+        join(process)
         trials.check(target)
 
 
@@ -168,12 +169,12 @@ def test_a_killed_migration(new_target, files, processes, tmp_path, monkeypatch)
         process = processes.Process(target=migrate, args=(target, tmp_path, cache, theirs))
         process.start()
         theirs.close()
-        assert ours.recv() == "started"
+        assert received(ours, process) == "started"
         start = time.monotonic()
-        process.join(seconds)
+        process.join(seconds or PATIENCE)
         taken = time.monotonic() - start
         process.kill()
-        process.join()
+        join(process)
         assert progress_of_migration(target) in ([{True}, {False}] if seconds else [{True}])
         with monkeypatch.context() as patch:
             pretend_next_format(patch, tmp_path)
@@ -200,8 +201,8 @@ def test_a_full_disk_or_a_lost_connection(trials):
                     "SELECT pg_terminate_backend(pid) FROM pg_stat_activity "
                     "WHERE datname = current_database() AND pid <> pg_backend_pid()"
                 )
-        outcomes.append(pipe.recv())
-        process.join()
+        outcomes.append(received(pipe, process))
+        join(process)
         trials.check(target, outcomes[-1])
     assert outcomes[0].startswith("refused")
 

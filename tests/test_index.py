@@ -17,6 +17,7 @@ from ordcorpus.ingest.reading import Sizes
 from ordcorpus.model.arrays import strings
 from ordcorpus.store.location import locate
 from tests.helpers import rows
+from tests.waiting import PATIENCE, child_process
 
 
 def words(target):
@@ -93,8 +94,9 @@ def test_a_writer_that_dies_leaves_the_corpus_as_before_or_after(
 
 def test_two_imports_at_once_both_go_in(target, write):
     command = [sys.executable, "-m", "ordcorpus", "import", target]
-    running = [subprocess.Popen([*command, write(f"{name}.txt", name)]) for name in "ab"]
-    assert [process.wait() for process in running] == [0, 0]
+    a, b = ([*command, write(f"{name}.txt", name)] for name in "ab")
+    with child_process(a) as first, child_process(b) as second:
+        assert (first.wait(), second.wait()) == (0, 0)
     assert words(target) == ["a", "b"]
 
 
@@ -104,7 +106,10 @@ def test_a_query_loads_no_sql_library(make_corpus, target):
         "import sys, ordcorpus; ordcorpus.open(sys.argv[1]).search('\"one\"').concordance();"
         "print({'sqlalchemy', 'duckdb', 'alembic'} & set(sys.modules))"
     )
-    assert subprocess.check_output([sys.executable, "-c", script, target]).strip() == b"set()"
+    assert (
+        subprocess.check_output([sys.executable, "-c", script, target], timeout=PATIENCE).strip()
+        == b"set()"
+    )
 
 
 def test_values_are_composed_as_unicode_says_whatever_their_script():

@@ -13,6 +13,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats import archives, tables
 from tests.conftest import ROOT
 from tests.past_limits import CASES, zipped
+from tests.waiting import PATIENCE
 
 # The cap also counts what threads and allocators merely reserve.
 FRUGAL = {"OMP_NUM_THREADS": "1", "ARROW_DEFAULT_MEMORY_POOL": "system", "MALLOC_ARENA_MAX": "1"}
@@ -29,6 +30,7 @@ def capped(tmp_path_factory):
         capture_output=True,
         text=True,
         check=False,
+        timeout=PATIENCE,
     )
     return dict(map(json.loads, done.stdout.splitlines())), done.stderr
 

@@ -22,6 +22,7 @@ from ordcorpus.formats.trigraphs import without_trigraphs
 from ordcorpus.ingest.importer import load_importer
 from tests.helpers import rows, stored_rows, textgrid, tokens
 from tests.text_helpers import read
+from tests.waiting import PATIENCE
 
 NAMES = ["-a", "b b", "c[1]", "d'e", "ёжй", "f.v2", "~g", "=h", "猫", "%s{0}", "[bold]i"]
 LITTER = ["._b b.txt", ".DS_Store", "Thumbs.db", "~$b b.txt", "desktop.ini"]
@@ -59,7 +60,9 @@ def test_in_a_c_locale(folder, write, tmp_path):
     def command(*words):
         line = [sys.executable, "-m", "ordcorpus", *map(str, words)]
         environment = os.environ | {"LC_ALL": "C", "LANG": "C"}
-        return subprocess.run(line, env=environment, capture_output=True, check=True).stdout
+        return subprocess.run(
+            line, env=environment, capture_output=True, check=True, timeout=PATIENCE
+        ).stdout
 
     command("import", tmp_path / "к.ordc", folder, "--metadata", sheet)
     found = command("freq", tmp_path / "к.ordc", "--where", "род=Ж", "--format", "json")

@@ -8,12 +8,15 @@ import zipfile
 import pytest
 
 from tests.conftest import ROOT
+from tests.waiting import PATIENCE
 
 BESIDE_THE_PACKAGE = ("importers", "migrations", "queries", "sample_data")
 
 
 def python(folder, *words):
-    return subprocess.check_output([sys.executable, *words], cwd=folder, encoding="utf-8")
+    return subprocess.check_output(
+        [sys.executable, *words], cwd=folder, encoding="utf-8", timeout=PATIENCE
+    )
 
 
 @pytest.fixture

@@ -22,6 +22,7 @@ from openpyxl.utils.escape import unescape
 from ordcorpus.errors import UsageError
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.store.location import locate
+from tests.waiting import child_process
 
 TEXTS = [
     "ёж",
@@ -238,7 +239,7 @@ def test_saving_never_overwrites_a_source_or_the_corpus(run, target, write, tmp_
 def test_a_pipe_that_closes_early_ends_quietly(run, write, tmp_path):
     run("import", tmp_path / "c.ordc", write("a.txt", "One word. " * 20_000))
     command = [sys.executable, "-m", "ordcorpus", "kwic", tmp_path / "c.ordc", "word"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+    with child_process(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         assert process.stdout.readline().startswith(b"document")
         process.stdout.close()
         assert process.stderr.read() == b""

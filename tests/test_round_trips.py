@@ -14,6 +14,7 @@ from tests import dataset_helpers
 from tests.dataset_helpers import in_two_parts, manifest
 from tests.helpers import rows, tokens
 from tests.test_conllu import conllu
+from tests.waiting import PATIENCE
 
 folders = dataset_helpers.folders
 new_corpus = dataset_helpers.new_corpus
@@ -263,7 +264,9 @@ def test_cwb_encodes_a_vertical_file(sample, new_corpus, write, folders, source)
     (registry := folders()).mkdir()
 
     def cwb(program, *arguments):
-        done = subprocess.run([f"cwb-{program}", *arguments], capture_output=True, check=True)
+        done = subprocess.run(
+            [f"cwb-{program}", *arguments], capture_output=True, check=True, timeout=PATIENCE
+        )
         assert done.stderr == b""
         return done.stdout.decode()
 

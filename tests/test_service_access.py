@@ -20,6 +20,7 @@ from ordcorpus.service.settings import served_corpora
 from ordcorpus.service.users import SESSION_SECONDS, Group, Role
 from tests.helpers import eaf
 from tests.serving import PASSWORD, SAMPLES, service, serving  # noqa: F401
+from tests.waiting import PATIENCE, child_process
 
 # ruff: noqa: F811
 
@@ -188,11 +189,11 @@ def test_serve_prints_a_link_that_logs_in_and_stops_at_ctrl_c(service):
     target = service.settings.corpora["speech"].location.path
     command = [sys.executable, "-m", "ordcorpus", "serve", target, "--port", "0"]
     environment = os.environ | {"ORDCORPUS_TOKEN": "my own"}
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+    with child_process(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
         try:
             link = next(line for line in server.stdout if line.startswith("http")).strip()
             assert re.fullmatch(r"http://127\.0\.0\.1:\d+/login\?token=my\+own", link)
-            with httpx.Client(base_url=link.partition("/login")[0], timeout=200) as client:
+            with httpx.Client(base_url=link.partition("/login")[0], timeout=PATIENCE) as client:
                 assert client.get("/login?token=wrong").status_code == 401
                 assert client.get("/api").status_code == 401
                 assert client.get("/api", headers={"Authorization": "Bearer my own"}).is_success

@@ -17,6 +17,7 @@ from ordcorpus.service import pool
 from ordcorpus.service.access import Reading
 from tests import service_jobs
 from tests.serving import serving
+from tests.waiting import PATIENCE, child_process, until
 
 
 @pytest.fixture(scope="module")
@@ -45,13 +46,6 @@ def shared(small):
 
 def ask(running, name, folder, user="read"):
     return running.client(user).get(f"/api/small/jobs/{name}", params={"folder": str(folder)})
-
-
-def until(condition):
-    deadline = time.monotonic() + 200
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.02)
 
 
 def workers_in(folder):
@@ -87,7 +81,8 @@ def test_a_large_query_is_stopped_when_the_machine_is_full(shared, tmp_path, mon
 
 
 def test_a_query_is_stopped_when_its_client_leaves(shared, tmp_path):
-    with socket.create_connection(("127.0.0.1", int(shared.url.rpartition(":")[2]))) as client:
+    address = ("127.0.0.1", int(shared.url.rpartition(":")[2]))
+    with socket.create_connection(address, timeout=PATIENCE) as client:
         client.sendall(
             f"GET /api/small/jobs/wait?folder={quote(str(tmp_path))} HTTP/1.1\r\n"
             f"Host: localhost\r\nAuthorization: Bearer {shared.tokens['read']}\r\n\r\n".encode()
@@ -139,7 +134,7 @@ def test_an_import_by_another_process_shows_without_a_restart(target, write):
     command = [sys.executable, "-m", "ordcorpus", "import", target, write("two.txt", "one rose")]
     with serving(f"small={target}") as running:
         seen = [roses(running)]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as importing:
+        with child_process(command, stdout=subprocess.DEVNULL) as importing:
             while importing.poll() is None:
                 seen.append(roses(running))
                 time.sleep(0.1)
