@@ -11,7 +11,7 @@ from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.annotation_files import is_eaf
 from ordcorpus.ingest.discovery import COPIES_RECORD
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path, refuse_unfit_path
 from ordcorpus.results.replacing import replacing
 
 
@@ -21,12 +21,16 @@ def _checksum(data: bytes) -> str:
 
 def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) -> str:
     """Write all the copies or, if one would replace anything but an untouched copy, none."""
-    folder = user_path(folder)
+    folder = output_path(folder)
     by_file: dict[str, list[Finding]] = defaultdict(list)
     for finding in findings:
         by_file[finding.file].append(finding)
     originals = [file.path for source in sources for file in source.files]
-    targets = {path: folder / name for path, name in short_names(originals).items()}
+    names = short_names(originals)
+    # An archive may hold names that Windows cannot.
+    for name in names.values():
+        refuse_unfit_path(name)
+    targets = {path: folder / name for path, name in names.items()}
     _refuse_to_overwrite(folder, targets)
 
     written = 0

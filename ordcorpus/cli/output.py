@@ -12,6 +12,7 @@ import click
 
 from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.model.paths import refuse_unfit_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
@@ -55,6 +56,7 @@ class Output:
         if format in saving.BINARY_FORMATS and path is None and sys.stdout.isatty():
             raise UsageError(f"{format} is not for a terminal; name a file with -o")
         if path:
+            refuse_unfit_path(path)
             if not path.parent.is_dir():
                 raise UsageError(f"cannot write {path}: there is no folder {path.parent}")
             _protect(path)

@@ -7,6 +7,7 @@ import click
 
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
+from ordcorpus.model.paths import output_path
 
 _DRAFTED = "ordS03-02"
 _SLIPS = {
@@ -29,7 +30,7 @@ def samples_command(folder: str) -> None:
 
     FOLDER is samples, unless you name another. Its draft folder has an episode with three slips.
     """
-    target = Path(folder)
+    target = output_path(folder)
     if target.exists():
         raise UsageError(f"{target} exists already; name a new folder: ordcorpus samples FOLDER")
     # An installation's files may be read-only, and the copies are there to be edited.

@@ -12,7 +12,7 @@ from ordcorpus.errors import UsageError, log, suggestion
 from ordcorpus.formats.fitting import Changes
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path
 from ordcorpus.results.replacing import replacing
 from ordcorpus.search.selection import Selection
 
@@ -71,7 +71,7 @@ def from_praatio(textgrid: "Textgrid") -> Document:
 
 def save_document(document: Document, path: StrPath, *, replace: bool = False) -> Path:
     """Write an .eaf or a .TextGrid file, and give its path, ready for `Corpus.add`."""
-    path = user_path(path)
+    path = output_path(path)
     if path.suffix.lower() == ".eaf":
         from ordcorpus.formats.eaf_writing import write_eaf as write
     elif path.suffix.lower() == ".textgrid":

@@ -13,7 +13,7 @@ from ordcorpus.export.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.transcripts import write_transcript
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.interruption import interruptible
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path
 from ordcorpus.model.progress import showing_progress, stage
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -30,7 +30,7 @@ def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Resul
     not `ok`.
     """
     options = Options.of(given, has_hits=isinstance(subject, Matches))
-    path = user_path(folder)
+    path = output_path(folder)
     if (suffix := path.suffix.lower()[1:]) in (*TABLES, "conllu", "vrt") and not path.is_dir():
         raise UsageError(f"an export fills a folder: write {path.with_suffix('')} --to {suffix}")
     if options.to in DATASETS:

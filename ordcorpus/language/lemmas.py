@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from functools import cache, partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -91,8 +92,16 @@ class _Analysed:
 @cache
 def russian_morphology() -> Any:
     import pymorphy3
+    from pymorphy3 import dawg
 
+    # On Windows the compiled reader cannot open a path such as C:\Users\Иван, so Python does.
+    if dawg.EXTENSION_AVAILABLE:
+        dawg.WordsDawg.load = dawg.ConditionalProbDistDAWG.load = _load_dawg
     return pymorphy3.MorphAnalyzer()
+
+
+def _load_dawg(dawg: Any, path: str) -> Any:
+    return dawg.frombytes(Path(path).read_bytes())
 
 
 def _russian(words: list[str]) -> pa.Table:

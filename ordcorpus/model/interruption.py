@@ -1,10 +1,12 @@
 """Ctrl-C."""
 
+import ctypes
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
 _SECONDS_TO_CLEAR_UP = 5
@@ -35,9 +37,24 @@ def interruptible() -> Iterator[None]:
         raise
 
 
-def uninterrupted() -> AbstractContextManager[None]:
+@contextmanager
+def uninterrupted() -> Iterator[None]:
     """Ignore Ctrl-C. Processes that start meanwhile go on ignoring it."""
-    return _handled_by(signal.SIG_IGN)
+    if signal.getsignal(signal.SIGINT) == signal.SIG_IGN:
+        yield
+        return
+    with _handled_by(signal.SIG_IGN):
+        _ignore_in_console(True)
+        try:
+            yield
+        finally:
+            _ignore_in_console(False)
+
+
+def _ignore_in_console(ignore: bool) -> None:
+    """On Windows a new process inherits this setting, and not the signal's handler."""
+    if sys.platform == "win32":
+        ctypes.windll.kernel32.SetConsoleCtrlHandler(None, ignore)
 
 
 @contextmanager

@@ -3,7 +3,9 @@
 import os
 import re
 import sys
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
+
+from ordcorpus.errors import UsageError
 
 ON_WINDOWS = sys.platform == "win32"
 
@@ -23,6 +25,27 @@ def user_path(given: str | os.PathLike[str]) -> Path:
     """
     path = Path(given)
     return path.expanduser() if path.parts[:1] == ("~",) else path
+
+
+def output_path(given: str | os.PathLike[str]) -> Path:
+    """`user_path`, for a file or a folder that is to be written."""
+    refuse_unfit_path(given)
+    return user_path(given)
+
+
+def refuse_unfit_path(given: str | os.PathLike[str]) -> None:
+    """Windows would send nul.csv nowhere, hide ab:c.csv in a file ab, and save c:d.csv as d.csv."""
+    if not ON_WINDOWS:
+        return
+    path = PureWindowsPath(given)
+    names = path.parts[1:] if path.anchor else path.parts
+    if names and path.drive and not path.root:
+        raise UsageError(
+            f"Windows does not let a file be called {path}; choose another name or, for the "
+            f"drive {path.drive}, write {PureWindowsPath(path.drive, '/', *names)}"
+        )
+    if unfit := [name for name in names if name != ".." and is_unfit_for_windows(name)]:
+        raise UsageError(f"Windows does not let a file be called {unfit[0]}; choose another name")
 
 
 def is_unfit_for_windows(name: str) -> bool:

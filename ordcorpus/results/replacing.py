@@ -8,15 +8,11 @@ from pathlib import Path
 from typing import IO
 
 from ordcorpus.errors import UsageError
-from ordcorpus.model.paths import ON_WINDOWS, is_unfit_for_windows
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A draft that takes the file's place when done, so a failure leaves the older one alone."""
-    # Windows would send nul.csv nowhere, and hide a:b.csv inside a file called a.
-    if ON_WINDOWS and is_unfit_for_windows(path.name):
-        raise UsageError(f"Windows does not let a file be called {path.name}; choose another name")
     direct = path.exists() and not path.is_file()
     target = path if direct else path.resolve()
     draft = target if direct else target.with_name(f".{os.getpid()}.{target.name[-100:]}")

@@ -10,7 +10,7 @@ from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
@@ -126,7 +126,7 @@ class Result(ResultMethods):
         self, path: str | os.PathLike[str], format: str | None = None, *, top: int = BARS
     ) -> None:
         """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
-        path = user_path(path)
+        path = output_path(path)
         format = format or (format_or_page if self.has_page else saving.format_of)(path)
         saving.refuse_misnaming(path, format)
         protect_sources(path, self.location, self.inputs)

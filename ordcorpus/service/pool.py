@@ -8,6 +8,7 @@ import asyncio
 import os
 import pickle
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -36,11 +37,7 @@ _OWN_MEMORY = 1_000_000_000
 # Jobs that each keep to their limit may still fill the machine between them.
 _LARGE_JOB = _LEAST_FREE_MEMORY = 500_000_000
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
-# Ctrl-C reaches the workers too, but it is for the server to stop them.
-_PROGRAM = (
-    "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN); "
-    "from ordcorpus.service.worker import main; main()"
-)
+_PROGRAM = "from ordcorpus.service.worker import main; main()"
 
 HasLeft = Callable[[], Awaitable[bool]]
 
@@ -65,6 +62,9 @@ class _Worker:
             stdin=asyncio.subprocess.PIPE,
             stdout=asyncio.subprocess.PIPE,
             env={**os.environ, **environment},
+            # Out of the reach of Ctrl-C from the start, since it is for the server to stop them.
+            process_group=0,
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
         worker = cls(process, folder)
         try:

@@ -1,5 +1,7 @@
 """Opening the store for one operation: locks, migrations and errors."""
 
+import ctypes
+import locale
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -24,13 +26,9 @@ _DUCKDB_SETTINGS = {
 }
 # Past the threshold, a commit goes straight into the file, and not through the log first.
 _WRITING_SETTINGS = {"memory_limit": "512MB", "checkpoint_threshold": "1MB"}
-# Windows speaks of another process in the user's language, and DuckDB adds the file's holder.
-_LOCKED = (
-    "Could not set lock",
-    "already open in",
-    "used by another process",
-    "different configuration",
-)
+# DuckDB's own words, which are never translated.
+_LOCKED = ("Could not set lock", "already open in", "different configuration")
+_WINDOWS_SHARING_VIOLATION = 32
 # COPY spells dates and fractions by these settings, which a server or a role may have changed.
 _EXACT_TEXT = "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3"
 _WRITERS_LOCK = int.from_bytes(b"ordc")
@@ -117,16 +115,24 @@ def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
         try:
             return engine.connect()
         except sa.exc.DBAPIError as error:
-            if not any(sign in str(error) for sign in _LOCKED):
+            if not _says_locked(str(error)):
                 raise
         except UnicodeDecodeError as error:
-            # DuckDB passes on what Windows says, in the system's code page.
-            if b"already open in" not in error.object:
+            # Older releases of DuckDB pass on what Windows says in the system's code page.
+            if not _says_locked(error.object.decode(locale.getencoding(), "replace")):
                 raise StoreError(f"cannot open {location.store_file}") from error
         if attempt == 5:
             log.warning("Waiting for another program to close %s", location.store_file)
         time.sleep(0.2)
     raise AssertionError
+
+
+def _says_locked(message: str) -> bool:
+    """DuckDB drops the number of a Windows error, so Windows is asked how it words this one."""
+    windows_wording = getattr(ctypes, "FormatError", None)
+    if windows_wording and windows_wording(_WINDOWS_SHARING_VIOLATION) in message:
+        return True
+    return any(sign in message for sign in _LOCKED)
 
 
 def _make_file(path: Path) -> None:
