@@ -14,10 +14,10 @@ from praatio.textgrid import openTextgrid
 
 from ordcorpus.checks import checking
 from ordcorpus.checks.checking import check, check_corpus
-from ordcorpus.checks.findings import FINDINGS_TIER
 from ordcorpus.cli.checks import check_command
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.findings_tier import FINDINGS_TIER
 from ordcorpus.formats.textgrid import read_whole_textgrid
 from tests.helpers import eaf, rows, textgrid
 from tests.speech_helpers import Speech

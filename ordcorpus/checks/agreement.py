@@ -10,7 +10,6 @@ from typing import Any
 import pyarrow as pa
 
 from ordcorpus.checks.differences import Difference, differences, label_of, paired
-from ordcorpus.checks.findings import FINDINGS_TIER
 from ordcorpus.checks.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
@@ -197,8 +196,7 @@ def _tiers(source: Source) -> dict[str, Tier]:
             seen[key := skeleton(tier.name)] += 1
             if seen[key] > 1:
                 tier.name += f" ({seen[key]})"
-            if tier.name != FINDINGS_TIER:
-                tiers.setdefault(skeleton(tier.name), tier)
+            tiers.setdefault(skeleton(tier.name), tier)
     return tiers
 
 

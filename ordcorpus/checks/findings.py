@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 from ordcorpus.model.document import Annotation, Tier
 
-FINDINGS_TIER = "ordcorpus findings"
-
 RULES = {
     "overlap": "Move one of the two edges, or move one annotation to another tier.",
     "reversed-interval": "Swap the two times, in a text editor if the file will not open.",

@@ -2,10 +2,9 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
-from ordcorpus.checks.findings import FINDINGS_TIER
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
 from ordcorpus.ingest.discovery import Found, discover
@@ -41,8 +40,7 @@ class Source:
 
 def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document:
     """A file with its faults and its unlabelled intervals, but without earlier findings."""
-    document = read_annotations(data, path, encoding, as_it_stands=True)
-    return replace(document, tiers=[t for t in document.tiers if t.name != FINDINGS_TIER])
+    return read_annotations(data, path, encoding, as_it_stands=True)
 
 
 def tier_importer(

@@ -4,9 +4,12 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.decoding import encoding_note, refuse_large
-from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.eaf import parse_eaf, read_eaf
+from ordcorpus.formats.eaf_editing import eaf_bytes
+from ordcorpus.formats.findings_tier import leave_out_findings, may_have_findings, remove_findings
 from ordcorpus.formats.packing import file_size, open_file
 from ordcorpus.formats.textgrid import read_textgrid, read_whole_textgrid, textgrid_encoding
+from ordcorpus.formats.textgrid_writing import write_whole_textgrid
 from ordcorpus.model.document import Document
 
 LARGEST_FILE = 200 << 20
@@ -34,13 +37,27 @@ def read_annotations(
     """Read an ELAN or a Praat file. `encoding` is for Praat's, since XML names its own.
 
     As it stands, a file keeps its faults, its unlabelled intervals and its labels as typed.
+    The findings tier is always left out.
     """
     if is_eaf(data, path):
-        return read_eaf(data, path, lenient=as_it_stands)
-    encoding = encoding or textgrid_encoding(data, path)
+        return leave_out_findings(read_eaf(data, path, lenient=as_it_stands))
+    encoding = textgrid_encoding(data, path, encoding)
     if notes is not None:
         notes += encoding_note(encoding)
-    return (read_whole_textgrid if as_it_stands else read_textgrid)(data, path, encoding)
+    read = read_whole_textgrid if as_it_stands else read_textgrid
+    return leave_out_findings(read(data, path, encoding))
+
+
+def without_findings(data: bytes, path: Path, encoding: str | None) -> bytes:
+    """A file without the findings tier: the very same bytes, if it has none."""
+    if not may_have_findings(data):
+        return data
+    if is_eaf(data, path):
+        root = parse_eaf(data, path, keep_comments=True)
+        return eaf_bytes(root) if remove_findings(root, path) else data
+    whole = read_whole_textgrid(data, path, encoding)
+    rest = leave_out_findings(whole)
+    return data if len(rest.tiers) == len(whole.tiers) else write_whole_textgrid(rest)
 
 
 def read_annotation_file(path: Path) -> bytes:

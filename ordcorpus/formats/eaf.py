@@ -44,19 +44,31 @@ def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
     A fault that would lose or misplace an annotation is an error. If `lenient`, it is only listed
     in the document's `faults`, like the harmless ones, and the rest of the file is read.
     """
+    return _EafReader(parse_eaf(data, path), path, lenient).document()
+
+
+def read_eaf_elements(
+    data: bytes, path: Path
+) -> tuple[Document, Element, dict[Annotation, Element], dict[str, float | None]]:
+    """A sound file's document, its XML, each annotation's element and each time slot's time."""
+    reader = _EafReader(parse_eaf(data, path), path, lenient=False)
+    elements = reader.elements = {}
+    return reader.document(), reader.root, elements, reader.times
+
+
+def parse_eaf(data: bytes, path: Path, *, keep_comments: bool = False) -> Element:
     parser = etree.XMLParser(
         resolve_entities="internal",  # type: ignore[arg-type]
         no_network=True,
-        remove_comments=True,
-        remove_pis=True,
+        remove_comments=not keep_comments,
+        remove_pis=not keep_comments,
         collect_ids=False,
     )
     try:
-        root = etree.fromstring(data, parser)
+        return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:
         cause = re.sub(r", line \d+, column \d+$", "", error.msg or "the file is empty")
         raise SourceError(path, f"not well-formed XML: {cause}", error.lineno) from None
-    return _EafReader(root, path, lenient).document()
 
 
 class _EafReader:
@@ -66,6 +78,7 @@ class _EafReader:
             raise self.error(root, f"not an ELAN file: it starts with <{root.tag}>")
         self.faults: list[Fault] = []
         self.first_slots: dict[Tier, dict[str, Annotation]] = {}
+        self.elements: dict[Annotation, Element] | None = None
         self.times = self.slot_times()
 
     def error(self, element: Element, cause: str) -> SourceError:
@@ -233,6 +246,8 @@ class _EafReader:
             annotations.append(
                 Annotation(value, None, None, "unaligned", False, False, identifier, None, entry)
             )
+        if self.elements is not None:
+            self.elements.update(zip(annotations, elements, strict=True))
         return annotations
 
     def aligned(self, tier: Tier, elements: list[Element]) -> list[Annotation]:

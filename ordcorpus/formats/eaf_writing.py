@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from lxml import etree
 from pympi.Elan import to_adocument
 
+from ordcorpus.formats.eaf_editing import add_slots, eaf_bytes, insert_section
 from ordcorpus.formats.fitting import Changes
 from ordcorpus.formats.pympi_objects import EafBuilder, serialised
 from ordcorpus.model.document import Document, Tier
 
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
-_SECTIONS = ("LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE")
 
 
 def write_eaf(document: Document, changes: Changes) -> bytes:
@@ -37,7 +37,7 @@ def eaf_with_tiers(data: bytes, tiers: Sequence[Tier], changes: Changes) -> byte
     root.set(_SCHEMA, root.get(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"))
     if tiers:
         _graft(root, tiers, changes)
-    return etree.tostring(root.getroottree(), encoding="UTF-8", xml_declaration=True) + b"\n"
+    return eaf_bytes(root)
 
 
 def _graft(root: etree._Element, tiers: Sequence[Tier], changes: Changes) -> None:
@@ -60,20 +60,7 @@ def _graft(root: etree._Element, tiers: Sequence[Tier], changes: Changes) -> Non
     for counter in counters:
         counter.text = str(built.eaf.maxaid - 1)
     new = etree.fromstring(serialised(to_adocument(built.eaf)))
-    order = root.find("TIME_ORDER")
-    if order is None:
-        _insert(root, new.findall("TIME_ORDER"))
-    elif len(order) and order[-1].get("TIME_VALUE") is None:
-        # A slot without a time is bounded by its neighbours, so it must get no new one.
-        order[:0] = new.findall("TIME_ORDER/TIME_SLOT")
-    else:
-        order.extend(new.findall("TIME_ORDER/TIME_SLOT"))
-    _insert(root, new.findall("TIER"))
-    _insert(root, new.findall("LINGUISTIC_TYPE"))
-
-
-def _insert(root: etree._Element, elements: list[etree._Element]) -> None:
-    """Put elements of one kind where the schema wants them."""
-    earlier = _SECTIONS[: _SECTIONS.index(elements[0].tag) + 1]
-    place = max((n for n, child in enumerate(root, 1) if child.tag in earlier), default=0)
-    root[place:place] = elements
+    slots = new.iterfind("TIME_ORDER/TIME_SLOT")
+    add_slots(root, [(int(s.get("TIME_VALUE", 0)), s.get("TIME_SLOT_ID", "")) for s in slots])
+    for section in new.findall("TIER") + new.findall("LINGUISTIC_TYPE"):
+        insert_section(root, section)

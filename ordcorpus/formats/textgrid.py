@@ -55,7 +55,7 @@ def read_whole_textgrid(data: bytes, path: Path, encoding: str | None = None) ->
     if data.startswith(_BINARY_START):
         values = _BinaryValues(data, path)
     else:
-        text = decode(data, encoding or textgrid_encoding(data, path), path)
+        text = decode(data, textgrid_encoding(data, path, encoding), path)
         values = _TextValues(unix_lines(text), path)
         file_type = values.file_type()
         if file_type == _CHRONOLOGICAL:
@@ -77,16 +77,33 @@ def read_whole_textgrid(data: bytes, path: Path, encoding: str | None = None) ->
     return Document(tiers, span=span)
 
 
-def textgrid_encoding(data: bytes, path: Path) -> str:
-    """Praat marks UTF-16; otherwise only the labels tell, since the rest is English."""
-    if data.startswith(_BINARY_START):
+def textgrid_encoding(data: bytes, path: Path, given: str | None = None) -> str:
+    """As in Praat, Unicode comes before the given encoding, since Praat saves files anew in it."""
+    if data.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        return "utf-32"
+    if data.startswith((_BINARY_START, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data[:4]:
-        return detect_encoding(data, path)
+    if b"\0" in data[:4]:
+        return given or detect_encoding(data, path)
+    if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
+        return "utf-8"
+    if given:
+        return given
+    # Only the labels tell, since the rest is English.
     labels = [label for label in data.split(b'"') if not label.isascii()]
     encoding = detect_encoding(b"\n".join(labels) + b"\n", path)
     refuse_doubtful_encoding(data, encoding, path)
     return encoding
+
+
+def _is_utf8(data: bytes) -> bool:
+    if data.isascii():
+        return b"\x1b" not in data  # ISO-2022 is all ASCII too.
+    try:
+        data.decode()
+    except UnicodeDecodeError:
+        return False
+    return True
 
 
 @contextmanager

@@ -1,0 +1,19 @@
+"""Comparing and merging versions of one ELAN file, or of one TextGrid."""
+
+from ordcorpus.merging.clashes import Clash
+from ordcorpus.merging.comparing import Change, changes, distance, is_equivalent
+from ordcorpus.merging.losses import loss
+from ordcorpus.merging.merged import Merged, merge
+from ordcorpus.merging.snapshot import Snapshot
+
+__all__ = [
+    "Change",
+    "Clash",
+    "Merged",
+    "Snapshot",
+    "changes",
+    "distance",
+    "is_equivalent",
+    "loss",
+    "merge",
+]

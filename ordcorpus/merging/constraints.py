@@ -1,0 +1,129 @@
+"""Changes that are sound on their own but not together.
+
+A fault that either side's own file has is not the merge's doing, and stays.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from itertools import pairwise
+
+from ordcorpus.merging.clashes import SIDES
+from ordcorpus.merging.outline import Item, by_parent
+from ordcorpus.merging.plan import Plan, Planned, PlannedTier
+from ordcorpus.merging.time_matching import Timeline
+
+
+def enforce(plan: Plan) -> None:
+    """Give annotations back to the winning side until the rest fit together."""
+    settled = None
+    while settled != plan.settled:
+        settled = plan.settled
+        for tier in plan.tiers:
+            _check_each(plan, tier)
+            _check_overlaps(plan, tier)
+            if tier.is_chained and not any(a.item.is_reference for a in tier.annotations[:1]):
+                _check_chains(plan, tier)
+
+
+def _check(
+    plan: Plan, is_faulty: Callable[..., bool], group: Sequence[Planned], cause: str
+) -> bool:
+    if not is_faulty(*(annotation.item for annotation in group)):
+        return False
+    for side in SIDES:
+        versions = [annotation.versions[side] for annotation in group]
+        if all(versions) and is_faulty(*versions):
+            return False
+    plan.refuse(group, cause)
+    return True
+
+
+def _has_no_length(item: Item) -> bool:
+    return item.start is not None and item.end is not None and item.start >= item.end
+
+
+def _sticks_out(child: Item, parent: Item) -> bool:
+    return any(
+        (parent.start is not None and time < parent.start)
+        or (parent.end is not None and time > parent.end)
+        for time in (child.start, child.end)
+        if time is not None
+    )
+
+
+def _overlap(a: Item, b: Item) -> bool:
+    first, second = a.span, b.span
+    if first is None or second is None:
+        return False
+    return first == second or (first[0] < second[1] and second[0] < first[1])
+
+
+def _check_each(plan: Plan, tier: PlannedTier) -> None:
+    for annotation in tier.annotations:
+        parent = annotation.parent
+        if annotation.is_kept and parent and not parent.is_kept:
+            cause = "one side deleted its parent and the other worked under it"
+            if annotation.has_clashed or (parent.has_clashed and annotation.versions[0]):
+                plan.settle(annotation)
+                plan.settle(parent)
+            else:
+                plan.refuse([annotation, parent], cause)
+        if not annotation.is_kept or annotation.item.is_reference:
+            continue
+        _check(plan, _has_no_length, [annotation], "together, the new boundaries leave it no time")
+        while parent and parent.is_kept and annotation.is_kept:
+            _check(plan, _sticks_out, [annotation, parent], "it would lie outside its parent")
+            parent = None if parent.item.span else parent.parent
+
+
+def _check_overlaps(plan: Plan, tier: PlannedTier) -> None:
+    timed = [a for a in tier.annotations if a.is_kept and a.item.span]
+    # Two that are both where the losing side has them overlap there too, if at all.
+    waiting = [a for a in timed if not (b := a.versions[plan.loser]) or b.span != a.item.span]
+    if not waiting:
+        return
+    timeline = Timeline([annotation.item.span or (0, 0) for annotation in timed])
+    while waiting:
+        annotation = waiting.pop()
+        for number in timeline.touching(annotation.item.span or (0, 0)):
+            pair = [annotation, timed[number]]
+            if pair[0] is not pair[1] and pair[0].is_kept and pair[1].is_kept:
+                unsettled = [member for member in pair if not member.is_settled]
+                pair.sort(key=lambda member: member.item.span or ())
+                if _check(plan, _overlap, pair, "the two sides' annotations would overlap"):
+                    # Back in its old place, it may be in the way of the next.
+                    waiting += unsettled
+
+
+def _edges(items: Sequence[Item]) -> list[float]:
+    return [time for item in items for time in (item.start, item.end) if time is not None]
+
+
+def _is_out_of_order(*items: Item) -> bool:
+    return any(earlier > later for earlier, later in pairwise(_edges(items)))
+
+
+def _subdivides(chain: Sequence[Item], parent: Item) -> bool:
+    ends = [parent.start, *(item.end for item in chain)]
+    return not chain or ends == [*(item.start for item in chain), parent.end]
+
+
+def _check_chains(plan: Plan, tier: PlannedTier) -> None:
+    chains: dict[Planned | None, list[Planned]] = defaultdict(list)
+    for annotation in tier.annotations:
+        chains[annotation.parent].append(annotation)
+    sides = {s: by_parent(track.items) for s in SIDES if (track := tier.versions[s])}
+    for parent, members in chains.items():
+        chain = [annotation for annotation in members if annotation.is_kept]
+        for pair in pairwise(
+            a for a in chain if a.item.start is not None or a.item.end is not None
+        ):
+            _check(plan, _is_out_of_order, pair, "the two sides' annotations would overlap")
+        if parent is None or tier.any_version.kind != "time_subdivision":
+            continue
+        if not _subdivides([a.item for a in chain if a.is_kept], parent.item) and all(
+            _subdivides(sides[side].get(version, []), version)
+            for side in sides
+            if (version := parent.versions[side])
+        ):
+            plan.refuse([*members, parent], "the parts would no longer fill their parent")

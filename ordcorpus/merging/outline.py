@@ -1,0 +1,85 @@
+"""A transcript as it is compared and merged, whichever program saved it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from lxml import etree
+
+from ordcorpus.model.document import TierKind
+
+Details = Mapping[str, str]
+"""What a file says of something and we only carry along, by name. Never changed in place."""
+NO_DETAILS: Details = {}
+VOCABULARY_LINK = "CVE_REF"
+
+
+@dataclass(slots=True, eq=False)
+class Item:
+    """An annotation or, without label and length, a Praat boundary between two empty intervals."""
+
+    label: str
+    start: float | None
+    end: float | None
+    """Its own times in seconds. An unaligned edge and a reference annotation have none."""
+    bounds: tuple[float | None, float | None]
+    """The nearest known times around it."""
+    typed: str
+    """The label as the file spells it, with Praat's trigraphs."""
+    details: Details
+    id: str | None = None
+    parent: "Item | None" = None
+    is_reference: bool = False
+    is_joined: bool = False
+    """Whether it starts at the time slot at which another on its tier ends."""
+    links: int = 0
+    """How many of ELAN's reference links name it."""
+
+    @property
+    def span(self) -> tuple[float, float] | None:
+        return None if self.start is None or self.end is None else (self.start, self.end)
+
+
+@dataclass(eq=False)
+class Track:
+    """A tier."""
+
+    name: str
+    kind: TierKind
+    items: list[Item]
+    details: Details
+    parent: "Track | None" = None
+
+    @cached_property
+    def is_chained(self) -> bool:
+        """Whether annotations have their place by their order under a parent, and not by time."""
+        if self.kind not in ("interval", "point", "included_in"):
+            return True
+        return any(item.start is None or item.end is None for item in self.items)
+
+    @property
+    def depth(self) -> int:
+        return self.parent.depth + 1 if self.parent else 0
+
+
+@dataclass
+class Outline:
+    tracks: list[Track]
+    details: Details = field(default_factory=dict)
+    """A TextGrid's start and end."""
+    xml: etree._Element | None = None
+    """An ELAN file without its annotations and time slots."""
+
+    def parents_first(self) -> list[Track]:
+        return sorted(self.tracks, key=lambda track: track.depth)
+
+    def is_bare_boundary(self, track: Track, item: Item) -> bool:
+        return self.xml is None and track.kind == "interval" and not item.label
+
+
+def by_parent(items: Iterable[Item]) -> dict[Item | None, list[Item]]:
+    groups: dict[Item | None, list[Item]] = defaultdict(list)
+    for item in items:
+        groups[item.parent].append(item)
+    return groups
