@@ -1,8 +1,9 @@
 """`Corpus`: the face that users see."""
 
+import gc
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from ordcorpus import analyses, studies
 from ordcorpus.errors import UsageError
@@ -111,44 +112,77 @@ class Corpus(CorpusMethods):
         replace: bool = False,
         drop_duplicates: str | None = None,
         dry_run: bool = False,
+        prune: bool = False,
+        prefer: Literal["file", "corpus"] | None = None,
+        new: bool = False,
+        into: str | None = None,
+        forget_options: bool = False,
+        bring_back: bool = True,
         sizes: "Sizes | None" = None,
     ) -> Result:
         """Import files, folders and patterns in one transaction, and report on each file.
 
-        A bad file is refused while the others go in; the result is then not `ok`. The options
-        are those of `ordcorpus import`, and `importer` is its --as.
+        A file that is bad, or that would lose stored work, stays out while the others go in; the
+        result is then not `ok`. The options are those of `ordcorpus import`, and `importer` is its
+        --as. Without `bring_back`, a file that was removed stays out even if it is named.
         """
         from ordcorpus.ingest.importing import Request, import_files
+        from ordcorpus.ingest.matching import Answers
+        from ordcorpus.ingest.options import Options
         from ordcorpus.ingest.reading import Sizes
 
         self._refuse_subcorpus()
+        options = Options(
+            language=lang or None,
+            encoding=encoding or None,
+            columns=tuple(columns.split(",") if columns and isinstance(columns, str) else columns),
+            speech_tiers=tuple(listed(speech_tier)),
+            drop_duplicates=drop_duplicates,
+        )
         request = Request(
             paths_in(*paths),
             importer and os.fspath(importer),  # type: ignore[arg-type]
-            lang,
-            encoding,
-            columns.split(",") if isinstance(columns, str) else columns,
-            listed(speech_tier),
+            options,
+            forget_options,
             paths_in(metadata),
             paths_in(speakers),
-            replace,
+            Answers(replace, new, into, prefer, bring_back),
+            prune,
             dry_run,
             sizes or Sizes(),
-            drop_duplicates=drop_duplicates,
             client=self._resources.client,
         )
+        if prune:
+            self._release_index()
         if not (request.paths or request.metadata or request.speakers):
             raise UsageError("name the files, folders or sheets to import")
         return import_files(self._location, request)
 
-    def remove(self, *names: Paths) -> Result:
-        """Take out documents, by their names, or files, by their paths or names."""
+    def remove(self, *names: Paths, force: bool = False) -> Result:
+        """Erase documents, by their names, or files and sheets, by their paths or names.
+
+        Their earlier versions go too. What exists only in the corpus is removed only with `force`.
+        """
         from ordcorpus.ingest.removal import remove
 
         self._refuse_subcorpus()
         if not names:
-            raise UsageError("name the documents or files to remove")
-        return remove(self._location, [os.fspath(n) for group in names for n in listed(group)])
+            raise UsageError("name the documents, files or sheets to remove")
+        self._release_index()
+        spelled = [os.fspath(name) for group in names for name in listed(group)]
+        return remove(self._location, spelled, force=force)
+
+    def restore(self, document: str, version: int) -> Result:
+        """Make an earlier version of a transcript the current one. This adds a version."""
+        from ordcorpus.ingest.restoring import restore
+
+        self._refuse_subcorpus()
+        return restore(self._location, document, version)
+
+    def _release_index(self) -> None:
+        """Windows deletes no file that is mapped, and the old index has to go."""
+        self._selection = None
+        gc.collect()
 
     def verify(self) -> Result:
         """Read all of the store and the index. The result is not `ok` if the store is damaged."""
@@ -184,6 +218,8 @@ class Corpus(CorpusMethods):
 
     info = analyses.info
     documents = analyses.documents
+    history = analyses.history
+    diff = analyses.diff
     annotations = analyses.annotations
     freq = analyses.freq
     dispersion = analyses.dispersion

@@ -2,5 +2,5 @@
 
 VERSION = "0.1.0"
 
-STORED_FORMAT = "0001"
+STORED_FORMAT = "0002"
 """The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""

@@ -66,7 +66,7 @@ def test_a_history_equals_a_fresh_import(seed, new_target, write):
         sizes = Sizes(
             part_tokens=random.choice([1, 60, 10**6]), block_bytes=random.choice([50, 10**6])
         )
-        report = corpus.add(paths.values(), columns=oracle.COLUMNS, sizes=sizes)
+        report = corpus.add(paths.values(), columns=oracle.COLUMNS, sizes=sizes, replace=True)
         assert report.ok, report
         present |= paths
     fresh = ordcorpus.open(new_target(), create=True)

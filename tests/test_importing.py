@@ -181,7 +181,7 @@ def test_a_renamed_file_is_not_counted_twice_and_a_twin_is_named(corpus, write):
     path = write("in/a.txt", "one two")
     corpus.add(path)
     path.rename(path.with_name("b.txt"))
-    assert (statuses(corpus.add(path.parent)), sizes(corpus)) == (["moved"], {"a": 2})
+    assert (statuses(corpus.add(path.parent)), sizes(corpus)) == (["moved"], {"b": 2})
     [message] = rows(corpus.add(write("in/b - Copy.txt", "one two")), "message")
     assert "the same bytes as" in message
 

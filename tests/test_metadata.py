@@ -140,6 +140,6 @@ def test_a_speakers_row_waits_for_the_recording_and_can_be_corrected(corpus, wri
     corpus.add(speakers=write("s.csv", "speaker,age,sex\ns1,41,F\n2,29,f\n"))
     corpus.add(write("a.eaf", recording("S1", "02")))
     assert rows(corpus.search("ну").count(per="sex"), "sex", "hits") == [("F", 2)]
-    corpus.add(speakers=write("s.csv", "speaker,age\ns1,\n2,30\n"))
+    corpus.add(speakers=write("more.csv", "speaker,age\ns1,\n2,30\n"))
     listed = rows(corpus.info().side("speakers"), "speaker", "age", "sex")
     assert listed == [("02", 30, "f"), ("S1", None, "F")]

@@ -44,8 +44,8 @@ def test_the_copies_that_check_made_are_imported_only_if_named(corpus, write, ru
     run("check", folder, "--as", "ord", "--annotate", folder / "mend")
     assert any("holds the copies" in note for note in corpus.add(folder, importer="ord").notes)
     assert len(corpus.search("да")) == 1
-    corpus.add(folder / "mend", importer="ord")
-    assert len(corpus.search("да")) == 2
+    assert rows(corpus.add(folder / "mend", importer="ord"), "status") == ["unchanged"]
+    assert len(corpus.search("да")) == 1
 
 
 def test_a_point_tier_is_no_speech_after_a_trip_through_elan(corpus, tmp_path):

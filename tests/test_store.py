@@ -13,9 +13,9 @@ from alembic.script import ScriptDirectory
 
 import ordcorpus
 from ordcorpus import StoreError, UsageError, version
-from ordcorpus.store import fields, listings, schema
+from ordcorpus.store import listings, schema
 from ordcorpus.store.connect import transaction
-from ordcorpus.store.database import arrow_type
+from ordcorpus.store.database import among, arrow_type
 from ordcorpus.store.location import locate
 from tests.conftest import ROOT
 from tests.helpers import eaf, one_after_another, rows, textgrid, tokens
@@ -39,7 +39,7 @@ def test_the_migrations_build_the_schema(corpus, target):
 
 def test_the_manual_names_every_table_and_column(corpus):
     page = (ROOT / "docs" / "schema.md").read_text(encoding="utf-8")
-    for name in [*schema.metadata.tables, "token"]:
+    for name in [*schema.metadata.tables, *schema.views.tables, "token"]:
         [line] = re.findall(rf"^\| `{name}` \|.*", page, re.MULTILINE)
         columns = corpus.sql(f"SELECT * FROM {name}").to_arrow().column_names
         assert [column for column in columns if f"`{column}`" not in line] == []
@@ -217,11 +217,12 @@ def test_a_writer_with_a_schema_of_their_own_waits_for_another(postgresql_server
         pass
 
 
-def test_more_documents_than_a_statement_has_parameters(make_corpus, target, write):
-    make_corpus("so").add(metadata=write("sheet.csv", "document,year\ntext1,2009\n"))
+def test_more_documents_than_a_statement_has_parameters(make_corpus, target):
+    make_corpus("so")
+    ids = schema.documents.c.id
     with transaction(locate(target)) as database:
-        found = fields.sheet_values_by_name(database, list(range(70_000, 0, -1)))
-    assert found == {("text1", "year"): "2009"}
+        for given, expected in ((range(70_000, 0, -1), [(1,)]), ([], []), ([-1, 2], [])):
+            assert list(database.rows(sa.select(ids).where(among(ids, given)))) == expected
 
 
 @pytest.mark.parametrize("values", [[], [None], [""], ["\ufeffa"], ["\\."]])

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from ordcorpus.ingest.arrivals import fingerprint
 from ordcorpus.ingest.discovery import discover
 from ordcorpus.ingest.importer import BY_EXTENSION, load_importer
-from ordcorpus.ingest.planning import Source, fingerprint
-from ordcorpus.ingest.reading import Sizes, language_of
+from ordcorpus.ingest.reading import Sizes, Source, language_of
 from ordcorpus.ingest.scheduling import read_sources
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.language.lemmas import Lemmatiser

@@ -10,6 +10,7 @@ from ordcorpus.analyses.dispersion import dispersion
 from ordcorpus.analyses.durations import durations
 from ordcorpus.analyses.entry import entry
 from ordcorpus.analyses.frequency import freq
+from ordcorpus.analyses.history import diff, history
 from ordcorpus.analyses.hit_counts import count
 from ordcorpus.analyses.keywords import keywords
 from ordcorpus.analyses.ngrams import ngrams
@@ -24,11 +25,13 @@ __all__ = [
     "circumcollocates",
     "collocates",
     "count",
+    "diff",
     "dispersion",
     "documents",
     "durations",
     "entry",
     "freq",
+    "history",
     "info",
     "keywords",
     "kwic",

@@ -28,6 +28,8 @@ class Help:
     """Whether a decimal number must lie strictly between `least` and `most`."""
     metavar: str = "NAME"
     """What stands for a text value in a command's help."""
+    is_argument: bool = False
+    """Whether a command takes it without a flag, though it may be left out."""
 
 
 By = Annotated[str, Help("The attribute to count: lc, word, lemma, pos, ...")]

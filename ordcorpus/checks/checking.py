@@ -26,7 +26,7 @@ from ordcorpus.formats.recordings import is_confined
 from ordcorpus.ingest.importer import Importer, stored_importer
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
-from ordcorpus.model.arrays import as_mask, as_numpy
+from ordcorpus.model.arrays import as_mask
 from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.search.selection import Selection
 
@@ -84,7 +84,7 @@ def check_corpus(
     from ordcorpus.store import fields, listings
     from ordcorpus.store.connect import transaction
 
-    names, sheets = _selected_documents(selection), paths_in(speakers)
+    names, sheets = set(selection.whole_document_names().to_pylist()), paths_in(speakers)
     chosen = tier_importer(importer) if importer else None
     jobs: list[_Job] = []
     with transaction(selection.location) as database:
@@ -103,13 +103,14 @@ def check_corpus(
             own_names = [name for name in source.documents if name in names]
             if own_names and (rules := rules_of(source.importer_id)):
                 files = [
-                    File(file.path, listings.stored_file(database, source, file).content)
-                    for file in sorted(source.files, key=lambda file: file.path.suffix.lower())
+                    File(file.path, file.content)
+                    for file in sorted(
+                        listings.files_of(database, source), key=lambda f: f.extension
+                    )
                 ]
                 size = sum(file.size for file in source.files)
                 jobs.append((Source(own_names[0], files, rules[0], size), rules[1]))
-        ids = [number for source in stored for number in source.documents.values()]
-        in_sheets = {name for name, _ in fields.sheet_values_by_name(database, ids)}
+        in_sheets = fields.described_documents(database)
     if not jobs:
         notes = " ".join(selection.notes)
         raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
@@ -131,17 +132,6 @@ def check_corpus(
     }
     report = replace(report_on(checked, options, sheets), location=selection.location)
     return _annotated(report, [source for source, _ in jobs], checked, annotate)
-
-
-def _selected_documents(selection: Selection) -> set[str]:
-    """Files are checked whole, so a speaker selects each document in which they speak."""
-    if selection.structure_filters:
-        raise UsageError("check takes whole files; select them by their documents or speakers")
-    catalogue, wanted = selection.index.catalogue, selection.documents
-    if selection.speakers is not None:
-        heard = as_numpy(catalogue.speakers["document"])[selection.speakers]
-        wanted = wanted & np.isin(np.arange(len(wanted)), heard)
-    return set(catalogue.documents["name"].filter(wanted).to_pylist())
 
 
 def _described_speakers(selection: Selection) -> Speakers | None:

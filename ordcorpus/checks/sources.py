@@ -7,9 +7,9 @@ from pathlib import Path
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
+from ordcorpus.ingest.arrivals import paired
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.importer import Importer, load_importer
-from ordcorpus.ingest.planning import paired
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed

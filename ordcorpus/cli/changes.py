@@ -1,6 +1,7 @@
 """The commands that change, verify and copy a corpus."""
 
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import click
@@ -47,8 +48,21 @@ speech_tier_option = click.option(
     "--dry-run", is_flag=True, help="Read the files and show the outcome, but store nothing."
 )
 @click.option(
-    "--replace", is_flag=True, help="Replace a file of the same name from another folder."
+    "--forget-options", is_flag=True, help="Drop the options that earlier imports gave these files."
 )
+@click.option("--prune", is_flag=True, help="Remove the files that have left these folders.")
+@click.option(
+    "--replace",
+    is_flag=True,
+    help="Let a file take the place of its stored version or namesake, whatever that loses.",
+)
+@click.option(
+    "--prefer",
+    type=click.Choice(["file", "corpus"], case_sensitive=False),
+    help="Whose side to take where a corrected transcript clashes with the stored one.",
+)
+@click.option("--new", is_flag=True, help="These files are documents of their own.")
+@click.option("--into", metavar="DOCUMENT", help="This file is a version of that document.")
 @click.option(
     "--drop-duplicates",
     type=click.Choice(["documents", "sentences"], case_sensitive=False),
@@ -57,11 +71,11 @@ speech_tier_option = click.option(
 def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **options: Any) -> None:
     """Import files, folders and patterns, making the corpus if it is new.
 
-    An unchanged file is skipped, and a corrected one replaces its old version. A bad file is
-    refused while the others go in, and the exit status is then 1.
+    An unchanged file is skipped, and a corrected one becomes a new version. A file that is bad,
+    or that would lose stored work, stays out while the others go in; the exit status is then 1.
     """
     output = Output.taken_from(options)
-    options["columns"] = options["columns"] or ()
+    options["bring_back"] = not _may_be_a_pattern(paths)
     resources = Resources.of(None, connected(options.pop("cluster")))
     result = ordcorpus.corpus.Corpus(locate(corpus, index), resources).add(*paths, **options)
     if options["dry_run"] and "tiers" in result.tables and output == Output("table"):
@@ -71,11 +85,43 @@ def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **opt
     output.give_report(result)
 
 
+def _may_be_a_pattern(paths: tuple[str, ...]) -> bool:
+    """Whether a shell may have made these of rec/*.eaf: they are all such files that there are."""
+    files = {Path(path) for path in paths if Path(path).is_file()}
+    if len({file.with_suffix("") for file in files}) < 2:
+        return False
+    kinds = {(file.parent, file.suffix) for file in files}
+    return all(
+        other in files
+        for folder, suffix in kinds
+        for other in folder.iterdir()
+        if other.suffix == suffix and not other.name.startswith(".")
+    )
+
+
 @click.command("remove", params=corpus_options())
 @click.argument("names", nargs=-1, required=True, metavar="NAME...")
-def remove_command(corpus: str, index: str | None, names: tuple[str, ...], **options: Any) -> None:
-    """Take documents or files out of the corpus. The files themselves are not touched."""
-    Output.taken_from(options).give(ordcorpus.corpus.open(corpus, index=index).remove(*names))
+@click.option("--force", is_flag=True, help="Even if the corpus holds the only copy.")
+def remove_command(
+    corpus: str, index: str | None, names: tuple[str, ...], force: bool, **options: Any
+) -> None:
+    """Erase documents, files or sheets from the corpus, with their earlier versions.
+
+    The files on disk are not touched, and importing their folder does not bring them back.
+    """
+    output = Output.taken_from(options)
+    output.give(ordcorpus.corpus.open(corpus, index=index).remove(*names, force=force))
+
+
+@click.command("restore", params=corpus_options())
+@click.argument("document")
+@click.option("--version", type=int, required=True, metavar="N", help="As history lists it.")
+def restore_command(
+    corpus: str, index: str | None, document: str, version: int, **options: Any
+) -> None:
+    """Make an earlier version of a transcript the current one. This adds a version."""
+    output = Output.taken_from(options)
+    output.give_report(ordcorpus.corpus.open(corpus, index=index).restore(document, version))
 
 
 @click.command("verify", params=corpus_options())
@@ -96,5 +142,5 @@ def copy_command(corpus: str, target: str, index: str | None, **options: Any) ->
     Output.taken_from(options).give(ordcorpus.corpus.open(corpus).copy(target, index=index))
 
 
-for command in (import_command, remove_command, verify_command, copy_command):
+for command in (import_command, remove_command, restore_command, verify_command, copy_command):
     command.params += output_options()

@@ -66,7 +66,7 @@ def demo_command(context: click.Context, corpus: str) -> None:
 
 def _refuse_own_corpus(location: Folder, samples: Path) -> None:
     """Invented speech among real documents would spoil every count made from them."""
-    from ordcorpus.ingest.planning import fingerprint
+    from ordcorpus.ingest.arrivals import fingerprint
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.fields import speaker_fields
     from ordcorpus.store.listings import stored_sources

@@ -8,7 +8,13 @@ from typing import Any
 import click
 
 from ordcorpus.analyses.definition import analysis_named, every_analysis
-from ordcorpus.cli.changes import copy_command, import_command, remove_command, verify_command
+from ordcorpus.cli.changes import (
+    copy_command,
+    import_command,
+    remove_command,
+    restore_command,
+    verify_command,
+)
 from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.completion import completion_command
 from ordcorpus.cli.demo import demo_command
@@ -98,6 +104,7 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]
     commands=[
         import_command,
         remove_command,
+        restore_command,
         verify_command,
         copy_command,
         check_command,

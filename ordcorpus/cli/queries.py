@@ -83,6 +83,8 @@ def _option(parameter: Parameter) -> click.Parameter:
     if parameter.required:
         count = -1 if parameter.kind is list else 1
         return click.Argument([parameter.name], nargs=count, required=True)
+    if parameter.help.is_argument:
+        return click.Argument([parameter.name], required=False)
     flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)

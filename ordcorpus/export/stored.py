@@ -60,7 +60,7 @@ class Archive:
 
     def transcript(self, name: str) -> Transcript:
         source = self.source_of[name]
-        files = [listings.stored_file(self.database, source, file) for file in source.files]
+        files = listings.files_of(self.database, source)
         files.sort(key=lambda file: not is_eaf(file))
         return Transcript(name, files, self.importer_of(name).encoding)
 

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from dataclasses import MISSING, fields, is_dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
@@ -68,3 +69,17 @@ def validated(kind: type[_Defined], keys: dict[str, Any], lead: str) -> _Defined
         key = ".".join(str(part + 1 if isinstance(part, int) else part) for part in first["loc"])
         raise UsageError(f"{lead}{key}: {_CAUSES.get(first['type'], first['msg'])}") from None
     return defined
+
+
+def without_defaults(defined: Any) -> Any:
+    """A dataclass as plain data, with only the keys that differ from their defaults."""
+    if isinstance(defined, tuple):
+        return list(map(without_defaults, defined))
+    if not is_dataclass(defined):
+        return defined
+    keys = {}
+    for key in fields(defined):
+        default = key.default if key.default_factory is MISSING else key.default_factory()
+        if (value := getattr(defined, key.name)) != default:
+            keys[key.name] = without_defaults(value)
+    return keys

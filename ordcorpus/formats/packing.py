@@ -40,6 +40,14 @@ def file_size(path: Path) -> int:
     return member.info.file_size if member else path.stat().st_size
 
 
+def size_on_disk(path: Path) -> int | None:
+    """None if there is no such file, in a folder or in an archive."""
+    try:
+        return file_size(path)
+    except (SourceError, OSError, ValueError):
+        return None
+
+
 @contextmanager
 def open_file(path: Path) -> Iterator[IO[bytes]]:
     """A file, or a member of an archive, as it is."""

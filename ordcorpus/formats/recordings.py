@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from typing import NamedTuple
@@ -66,6 +66,19 @@ def find_recording(source: Path, links: Sequence[Media], folders: Sequence[Path]
         names = [name for name in map(recording_name, links) if name] or [f"{source.stem}.wav"]
         cause = f"found no recording {listing(names)}; name its folder with --media"
     raise SourceError(source, cause)
+
+
+def is_other_recording(first: Path, second: Path) -> bool:
+    """Whether two transcripts each have a recording of their name beside them, and these differ."""
+    for suffix in _AUDIO:
+        with suppress(OSError, ValueError):
+            return _opening(first.with_suffix(suffix)) != _opening(second.with_suffix(suffix))
+    return False
+
+
+def _opening(recording: Path) -> tuple[int, bytes]:
+    with recording.open("rb") as file:
+        return recording.stat().st_size, file.read(1 << 16)
 
 
 def linked_recording(link: Media, folder: Path) -> Path | None:

@@ -18,6 +18,7 @@ from ordcorpus.store import fields, listings
 from ordcorpus.store.connect import read_revision
 from ordcorpus.store.database import Database
 from ordcorpus.store.parts import Part, load_part, part_versions
+from ordcorpus.store.scrubbing import last_erasure
 
 
 class IndexBuilder:
@@ -25,6 +26,12 @@ class IndexBuilder:
 
     def __init__(self, folder: Path, last: Manifest | None) -> None:
         self._folder = folder
+        self._start_from(last)
+        self._threads = ThreadPoolExecutor(2)
+        self._building: Future[None] | None = None
+
+    def _start_from(self, last: Manifest | None) -> None:
+        folder = self._folder
         vocabularies = _intact(folder, last.vocabularies if last else {})
         if last and len(vocabularies) < len(last.vocabularies):
             # Segments hold ids, which mean nothing without their vocabularies.
@@ -35,8 +42,6 @@ class IndexBuilder:
             name: GrowingVocabulary(folder, vocabularies.get(name))
             for name in {*ALWAYS, *vocabularies}
         }
-        self._threads = ThreadPoolExecutor(2)
-        self._building: Future[None] | None = None
 
     def add(self, part: Part) -> None:
         """Start on a part's segment, while the caller goes on storing or loading parts."""
@@ -47,6 +52,9 @@ class IndexBuilder:
         """Build whatever is still missing. The manifest has no stamp yet."""
         stage("Indexing")
         self._wait()
+        erasure = last_erasure(database)
+        if self._last and self._last.erasure != erasure:
+            self._start_from(None)
         versions = part_versions(database)
         missing = {
             id_: version for id_, version in versions.items() if version not in self._segments
@@ -72,6 +80,7 @@ class IndexBuilder:
             catalogue,
             {name: saved.result() for name, saved in saving.items()},
             {version: self._segments[version] for version in versions.values()},
+            erasure,
         )
 
     def close(self) -> None:

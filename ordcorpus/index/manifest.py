@@ -28,6 +28,8 @@ class Manifest:
     vocabularies: dict[str, FileRecord]
     segments: dict[str, FileRecord]
     """By the version of the part that each was built from."""
+    erasure: str | None
+    """The store's last removal. Vocabularies from before it may hold the removed words."""
 
     def files(self) -> Iterator[FileRecord]:
         yield self.catalogue
@@ -53,6 +55,7 @@ def read_manifest(folder: Path) -> Manifest | None:
         FileRecord(*stored["catalogue"]),
         {name: FileRecord(*record) for name, record in stored["vocabularies"].items()},
         {version: FileRecord(*record) for version, record in stored["segments"].items()},
+        stored["erasure"],
     )
 
 
@@ -83,9 +86,12 @@ def sweep(folder: Path, manifest: Manifest | None) -> None:
     """With the lock held, delete the files that a manifest does not name."""
     for scratch in folder.glob(SCRATCH + "?" * 8):
         shutil.rmtree(scratch, ignore_errors=True)
+    for path in unnamed_files(folder, manifest):
+        # Windows also refuses to delete a mapped file. The next publication tries again.
+        with suppress(PermissionError):
+            path.unlink()
+
+
+def unnamed_files(folder: Path, manifest: Manifest | None) -> list[Path]:
     named = {record.name for record in manifest.files()} if manifest else set()
-    for path in folder.glob("[0-9a-f]" * 32 + SUFFIX):
-        if path.name not in named:
-            # Windows also refuses to delete a mapped file. The next publication tries again.
-            with suppress(PermissionError):
-                path.unlink()
+    return [path for path in folder.glob("[0-9a-f]" * 32 + SUFFIX) if path.name not in named]

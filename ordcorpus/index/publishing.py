@@ -18,7 +18,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.manifest import FILE_NAME, Manifest, publish, read_manifest, sweep
 from ordcorpus.model.interruption import interruptible, uninterrupted
 from ordcorpus.model.progress import showing_progress
-from ordcorpus.store.location import Location, no_corpus
+from ordcorpus.store.location import Folder, Location, cache_folder, no_corpus
 
 if TYPE_CHECKING:
     from ordcorpus.store.writer import Writer
@@ -26,6 +26,10 @@ if TYPE_CHECKING:
 _MARKER, _LOCK = "pending", "lock"
 _PATIENCE = 20
 _PAUSE = 0.05
+
+
+class UnwritableIndexError(StoreError):
+    pass
 
 
 def current_index(location: Location, known: Index | None = None) -> Index:
@@ -36,11 +40,16 @@ def current_index(location: Location, known: Index | None = None) -> Index:
         if (stamp := location.stamp()) is None:
             raise no_corpus(location)
         if manifest is None or pending or manifest.stamp != stamp:
-            with _lock(folder) as locked:
-                if locked:
-                    manifest = _recover(location)
-                elif not pending:
-                    manifest = None
+            try:
+                with _lock(folder) as locked:
+                    if locked:
+                        manifest = _recover(location)
+                    elif not pending:
+                        manifest = None
+            except UnwritableIndexError:
+                if not isinstance(location, Folder) or folder != location.path / "index":
+                    raise
+                return _read_only_index(location, stamp, known)
         if manifest:
             if known and known.manifest == manifest:
                 return known
@@ -52,8 +61,24 @@ def current_index(location: Location, known: Index | None = None) -> Index:
     raise AssertionError
 
 
+def _read_only_index(location: Folder, stamp: str, known: Index | None) -> Index:
+    """Copying gives files new times, which a folder that cannot be written cannot take note of."""
+    from ordcorpus.store.connect import read_revision, transaction
+
+    if known and known.manifest.stamp == stamp:
+        return known
+    folder = location.index_folder
+    with suppress(OSError):
+        manifest = read_manifest(folder)
+        if manifest and all(record.verified(folder) for record in manifest.files()):
+            with transaction(location) as database:
+                if read_revision(database) == manifest.revision:
+                    return Index(folder, replace(manifest, stamp=stamp))
+    return current_index(replace(location, index_folder=cache_folder(str(location.path))))
+
+
 @contextmanager
-def writing(location: Location, part_tokens: int) -> Iterator["Writer"]:
+def writing(location: Location, part_tokens: int, author: str | None = None) -> Iterator["Writer"]:
     """One atomic change of store and index. The corpus is made if it does not exist."""
     made = location.prepare()
     try:
@@ -61,7 +86,7 @@ def writing(location: Location, part_tokens: int) -> Iterator["Writer"]:
             undisturbed(location),
             interruptible(),
             showing_progress(),
-            _change(location, part_tokens) as writer,
+            _change(location, part_tokens, author) as writer,
         ):
             yield writer
     except BaseException:
@@ -83,9 +108,10 @@ def undisturbed(location: Location) -> Iterator[None]:
 
 
 @contextmanager
-def _change(location: Location, part_tokens: int) -> Iterator["Writer"]:
+def _change(location: Location, part_tokens: int, author: str | None) -> Iterator["Writer"]:
     from ordcorpus.index.building import IndexBuilder
     from ordcorpus.store.connect import transaction
+    from ordcorpus.store.scrubbing import needs_scrubbing
     from ordcorpus.store.writer import Writer
 
     folder = location.index_folder
@@ -101,7 +127,7 @@ def _change(location: Location, part_tokens: int) -> Iterator["Writer"]:
             closing(IndexBuilder(folder, last)) as builder,
             transaction(location, write=True) as database,
         ):
-            writer = Writer(database, part_tokens, builder.add)
+            writer = Writer(database, part_tokens, builder.add, author)
             try:
                 yield writer
                 writer.close()
@@ -109,10 +135,40 @@ def _change(location: Location, part_tokens: int) -> Iterator["Writer"]:
             except OSError as error:
                 # A full disk shows wherever a buffer happens to be flushed.
                 raise StoreError(f"{location.name} was not changed: {error}") from error
+            must_scrub = needs_scrubbing(database)
             # Once the commit has begun, it is too late to stop.
             ending.enter_context(uninterrupted())
             undoing.pop_all()
+        if not must_scrub:
+            _publish(location, manifest)
+    if must_scrub:
+        _scrub(location, manifest)
+
+
+def _scrub(location: Location, manifest: Manifest) -> Manifest:
+    """The marker stays meanwhile, so that whoever comes next finishes it if this process dies."""
+    from ordcorpus.store.scrubbing import scrub
+
+    publish(location.index_folder, manifest)
+    try:
+        scrub(location)
+    except StoreError:
         _publish(location, manifest)
+        raise
+    with uninterrupted():
+        return _publish(location, manifest)
+
+
+def finish_removal(location: Location) -> None:
+    """Scrub the store, if a full disk or another program kept the last removal from it."""
+    from ordcorpus.store.connect import transaction
+    from ordcorpus.store.scrubbing import needs_scrubbing
+
+    with transaction(location) as database:
+        is_needed = needs_scrubbing(database)
+    if is_needed:
+        with writing(location, part_tokens=1):
+            pass
 
 
 def _abandon(location: Location, last: Manifest | None) -> None:
@@ -137,7 +193,7 @@ def _recover(location: Location) -> Manifest:
     """With the lock held, make the index show the store."""
     folder = location.index_folder
     last, marker = read_manifest(folder), folder / _MARKER
-    if marker.exists():
+    if writer_died := marker.exists():
         # With our lock held, a dead writer's marker would vouch for a manifest that may be stale.
         if last:
             publish(folder, replace(last, stamp=None))
@@ -147,6 +203,7 @@ def _recover(location: Location) -> Manifest:
 
     from ordcorpus.index.building import IndexBuilder
     from ordcorpus.store.connect import transaction
+    from ordcorpus.store.scrubbing import needs_scrubbing
 
     try:
         with (
@@ -156,9 +213,16 @@ def _recover(location: Location) -> Manifest:
             closing(IndexBuilder(folder, last)) as builder,
         ):
             manifest = builder.finish(database)
+            must_scrub = writer_died and needs_scrubbing(database)
     except BaseException:
         sweep(folder, last)
         raise
+    if must_scrub:
+        marker.touch()
+        try:
+            return _scrub(location, manifest)
+        except StoreError as error:
+            log.warning("%s", error)
     with uninterrupted():
         return _publish(location, manifest)
 
@@ -184,7 +248,7 @@ def _lock(folder: Path) -> Iterator[bool]:
         yield False
         return
     except OSError as error:
-        raise StoreError(
+        raise UnwritableIndexError(
             f"cannot write the index in {folder}: {error.strerror}. "
             "Name a folder that you may write to with --index."
         ) from None

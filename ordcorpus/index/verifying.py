@@ -9,8 +9,8 @@ import pyarrow as pa
 from ordcorpus.errors import StoreError
 from ordcorpus.index.building import stored_catalogue
 from ordcorpus.index.files import FileRecord, MappedFile
-from ordcorpus.index.manifest import FILE_NAME, Manifest, read_manifest
-from ordcorpus.index.publishing import current_index, undisturbed
+from ordcorpus.index.manifest import FILE_NAME, Manifest, read_manifest, sweep
+from ordcorpus.index.publishing import current_index, finish_removal, undisturbed
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.model.arrays import Ints
@@ -45,8 +45,11 @@ def verify(location: Location) -> Faults:
             faults.store.append(str(error))
         if faults.index and not faults.store:
             (folder / FILE_NAME).unlink()
+        elif manifest:
+            sweep(folder, manifest)
     if not faults.store:
         current_index(location)
+        finish_removal(location)
     return faults
 
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from ordcorpus.errors import SourceError, StoreError, log
 from ordcorpus.formats.packing import file_size, open_file
-from ordcorpus.ingest.planning import Source
+from ordcorpus.ingest.reading import Source
 from ordcorpus.model.parallel import Job, Outcome, mapped_ahead
 
 Group = dict[int, Source]
@@ -55,7 +55,7 @@ def _run(task: bytes) -> bytes:
 
 def _with_files_in_sight(work: Callable[[Group], Outcome], group: Group) -> Outcome:
     """The caller has just read these files, so a failure is the set-up's, and not theirs."""
-    for file in (file for source in group.values() for file in source.files):
+    for file in (file for source in group.values() for file in source.files if not file.packed):
         try:
             with open_file(file.path):
                 size = file_size(file.path)

@@ -4,13 +4,13 @@ import glob
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.archives import is_archive, members
-from ordcorpus.formats.packing import file_size, open_file, unpacked
+from ordcorpus.formats.packing import open_file, size_on_disk, unpacked
 from ordcorpus.formats.web_pages import is_own_page
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.paths import user_path
@@ -33,6 +33,12 @@ class Found:
     copies: list[Path] = field(default_factory=list)
     backups: dict[Path, None] = field(default_factory=dict)
     by_products: int = 0
+    named: set[Path] = field(default_factory=set)
+    """The files that were named themselves."""
+    folders: list[Path] = field(default_factory=list)
+    """The folders and archives that were named."""
+    depths: dict[Path, int] = field(default_factory=dict)
+    """How far each file lies below the folder that it was taken with."""
 
     def notes(self) -> list[str]:
         notes = [f"Passed over {f}, which holds the copies that check made." for f in self.copies]
@@ -50,9 +56,17 @@ class Found:
 
 
 def discover(
-    paths: Sequence[Path], importers: Sequence[Importer], *, forced: bool, skip: Sequence[Path]
+    paths: Sequence[Path],
+    importers: Sequence[Importer],
+    *,
+    forced: bool,
+    skip: Sequence[Path],
+    known: Callable[[Path], Importer | None] = lambda _: None,
 ) -> Found:
-    """Find the files. A `forced` importer takes any file that is named, whatever its extension."""
+    """Find the files. A `forced` importer takes any file that is named, whatever its extension.
+
+    `known` gives the importer of a file that the corpus has already.
+    """
     found = Found()
     skipped = {path.resolve() for path in skip}
     extensions = listing(sorted({e for importer in importers for e in importer.extensions}))
@@ -60,8 +74,11 @@ def discover(
         given = user_path(given)
         named = given.is_file()
         taken, refused = 0, len(found.refused)
+        top = _top_folder(given)
+        if top and given.exists():
+            found.folders.append(top)
         for path, chosen in _with_members(given, importers, found):
-            importer = _claimant(path, importers)
+            importer = claimant(path, importers)
             # A shell expands * itself, so recordings and sheets come in as if they were named.
             companion = path.suffix.lower() in _EXPECTED_BESIDE or _is_left_beside(path.name)
             is_swept_up = companion if len(paths) > 1 else _is_left_beside(path.name) and not named
@@ -70,11 +87,18 @@ def discover(
                 continue
             if importer is None and forced and chosen:
                 importer = importers[0]
+            elif importer is None and not forced:
+                importer = known(path)
             if importer and importer.format == "html" and not chosen and _is_by_product(path):
                 found.by_products += 1
                 continue
             if importer and _is_unicode(path):
                 found.importers[path] = importer
+                if top:
+                    is_below = path.parts[: len(top.parts)] == top.parts
+                    found.depths[path] = len(path.parts) - len(top.parts) if is_below else 1
+                elif named:
+                    found.named.add(path)
             elif importer:
                 found.refused[path] = "its path is not valid Unicode; rename it"
             elif named and chosen:
@@ -87,6 +111,21 @@ def discover(
             nothing = f"there is no file to import here ({extensions})"
             found.refused[given] = nothing if given.exists() else "no such file or folder"
     return found
+
+
+def _top_folder(given: Path) -> Path | None:
+    """The folder or archive of which a path or a pattern takes all files of some kind."""
+    if given.is_file():
+        return given.parent.resolve() / given.name if is_archive(given) else None
+    if given.is_dir():
+        return given.resolve()
+    folder = _last_existing(given)
+    rest = given.parts[len(folder.parts) :]
+    return folder.resolve() if all(re.fullmatch(r"\*+(\.[\w.*]+)?", p) for p in rest) else None
+
+
+def _last_existing(given: Path) -> Path:
+    return next(path for path in (given, *given.parents, Path()) if path.exists())
 
 
 def _with_members(
@@ -110,7 +149,7 @@ def _with_members(
             continue
         depth = len(archive.parts)
         inside = [path for path in inside if not any(map(_is_litter, path.parts[depth:]))]
-        claimants = [_claimant(path, importers) for path in inside]
+        claimants = [claimant(path, importers) for path in inside]
         for path, importer in zip(inside, claimants, strict=True):
             # An archive of transcripts that lies among them is a backup, and no more speech.
             if importer and importer.format == "tiers" and not given.is_file():
@@ -132,7 +171,8 @@ def _is_by_product(page: Path) -> bool:
     """Whether a page is a frame that a browser saved with another, or a report of our own."""
     if page.parent.name.endswith(_PAGE_PARTS):
         stem = page.parent.name[: -len(_PAGE_PARTS[0])]
-        if any(_exists(page.parent.with_name(stem + suffix)) for suffix in (".html", ".htm")):
+        pages = (page.parent.with_name(stem + suffix) for suffix in (".html", ".htm"))
+        if any(size_on_disk(other) is not None for other in pages):
             return True
     try:
         with open_file(page) as file:
@@ -141,14 +181,7 @@ def _is_by_product(page: Path) -> bool:
         return False
 
 
-def _exists(path: Path) -> bool:
-    try:
-        return file_size(path) >= 0
-    except (SourceError, OSError):
-        return False
-
-
-def _claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:
+def claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:
     """Annotation files are stored as they are, so only text formats may be packed."""
     for importer in importers:
         if importer.claims(path if importer.format == "tiers" else unpacked(path)):
@@ -162,7 +195,7 @@ def _is_unicode(path: Path) -> bool:
 
 def _files(given: Path, found: Found) -> Iterator[Path]:
     # Windows leaves patterns to the program, and Path.glob takes no absolute ones.
-    folder = next(path for path in (given, *given.parents, Path()) if path.exists())
+    folder = _last_existing(given)
     pattern = Path(glob.escape(str(folder)), *given.parts[len(folder.parts) :])
     names = glob.glob(str(pattern), recursive=True)  # noqa: PTH207
     for match in map(Path, sorted(names)):

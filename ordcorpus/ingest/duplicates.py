@@ -1,22 +1,20 @@
 """Dropping the documents and sentences whose tokens the corpus has already."""
 
 import tempfile
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from numpy.typing import NDArray
 
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.ingest.importer import DuplicateRules
+from ordcorpus.ingest.sketches import Hashes, run_hashes
 from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, encode
-from ordcorpus.model.batch import Batch, with_columns
+from ordcorpus.model.batch import Batch, with_columns, without_documents
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.store.database import Database
 from ordcorpus.store.parts import load_part, part_versions
-
-Hashes = NDArray[np.uint64]
 
 _MOST_IN_MEMORY = 8_000_000
 
@@ -64,40 +62,52 @@ class _Seen:
 class Duplicates:
     """Remembers what it has let through. In speech, repetition is data, so speech stays."""
 
-    def __init__(self, rule: DuplicateRules) -> None:
-        self._rule = rule
+    def __init__(self, rules: Collection[DuplicateRules]) -> None:
+        """`rules` are those of all the files that are to be read."""
+        self._fewest_words = min(
+            (r.fewest_words for r in rules if r.drop == "sentences"), default=None
+        )
         self._documents, self._sentences = _Seen(), _Seen()
 
     def learn(self, database: Database, leaving: Collection[int]) -> None:
         """Take note of the stored documents, but for those with these ids."""
         for part_id, version in part_versions(database).items():
             part = load_part(database, part_id, version)
-            self._judge(part.batch, ~np.isin(part.document_ids, list(leaving)))
+            rules = [DuplicateRules()] * len(part.document_ids)
+            self._judge(part.batch, ~np.isin(part.document_ids, list(leaving)), rules)
 
-    def thinned(self, batch: Batch) -> tuple[Batch, Dropped]:
-        dropped, sentences = self._judge(batch, np.ones(len(batch.documents), bool))
+    def thinned(self, batch: Batch, rules: Sequence[DuplicateRules]) -> tuple[Batch, Dropped]:
+        """`rules` has one for each document."""
+        dropped, sentences = self._judge(batch, np.ones(len(batch.documents), bool), rules)
         if dropped.sentences.any():
             batch = _without_sentences(batch, sentences)
         if dropped.documents.any():
-            batch = _without_documents(batch, dropped.documents)
+            batch = without_documents(batch, dropped.documents)
         return batch, dropped
 
-    def _judge(self, batch: Batch, among: Mask) -> tuple[Dropped, Mask]:
+    def _judge(
+        self, batch: Batch, among: Mask, rules: Sequence[DuplicateRules]
+    ) -> tuple[Dropped, Mask]:
         has_speaker = as_mask(batch.detail("sentences")["speaker"].is_valid())
         is_speech = batch.rows_per_document("tiers") > 0
         is_speech |= batch.rows_per_document("sentences", has_speaker) > 0
         among = among & ~is_speech & (np.diff(batch.document_edges) > 0)
         tokens = _word_hashes(batch.entries)[batch.stream]
         documents = np.zeros(len(among), bool)
-        documents[among] = self._documents.repeats(_hashes(tokens, batch.document_edges)[among])
+        documents[among] = self._documents.repeats(run_hashes(tokens, batch.document_edges)[among])
+        documents &= np.array([rule.drop is not None for rule in rules], bool)
 
         owners = as_numpy(batch.detail("sentences")["document_id"])
         sentences = np.zeros(len(owners), bool)
-        if self._rule.drop == "sentences":
+        if self._fewest_words is not None:
             is_word = np.isin(as_numpy(batch.entries["kind"]), COUNTED_KINDS)
             words = np.diff(edges_of(is_word[batch.stream])[batch.sentence_edges])
-            tried = (among & ~documents)[owners] & (words >= self._rule.fewest_words)
-            sentences[tried] = self._sentences.repeats(_hashes(tokens, batch.sentence_edges)[tried])
+            tried = (among & ~documents)[owners] & (words >= self._fewest_words)
+            sentences[tried] = self._sentences.repeats(
+                run_hashes(tokens, batch.sentence_edges)[tried]
+            )
+            fewest = [r.fewest_words if r.drop == "sentences" else np.inf for r in rules]
+            sentences &= words >= np.array(fewest)[owners]
         counts = batch.rows_per_document("sentences", sentences)
         documents |= (counts > 0) & (counts == batch.rows_per_document("sentences"))
         return Dropped(documents, np.where(documents, 0, counts), is_speech), sentences
@@ -108,29 +118,6 @@ def _word_hashes(entries: pa.Table) -> Hashes:
     words, rows = encode(entries["word"])
     hashes = np.fromiter(map(hash, composed_values(words).to_pylist()), np.int64, len(words))
     return hashes.view(np.uint64)[rows]
-
-
-def _hashes(tokens: Hashes, edges: Ints) -> Hashes:
-    """A hash of each run of tokens: the sum of each token's, mixed with its place in the run."""
-    mixed = (np.arange(len(tokens)) - np.repeat(edges[:-1], np.diff(edges))).view(np.uint64)
-    # The constants are SplitMix64's.
-    mixed *= np.uint64(0x9E3779B97F4A7C15)
-    mixed += tokens
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        mixed ^= mixed >> np.uint64(shift)
-        mixed *= np.uint64(factor)
-    sums = np.zeros(len(tokens) + 1, np.uint64)
-    np.cumsum(mixed, out=sums[1:])
-    return np.diff(sums[edges])
-
-
-def _without_documents(batch: Batch, dropped: Mask) -> Batch:
-    numbers = (np.cumsum(~dropped) - 1).astype(np.int32)
-    details = {}
-    for name, table in batch.details.items():
-        owners = as_numpy(table["document_id"])
-        details[name] = with_columns(table, document_id=numbers[owners]).filter(~dropped[owners])
-    return Batch(batch.documents.filter(~dropped), batch.entries, details)
 
 
 def _without_sentences(batch: Batch, dropped: Mask) -> Batch:

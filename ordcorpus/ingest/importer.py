@@ -9,16 +9,16 @@ import os
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
 import regex
 
-from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.errors import StoreError, UsageError, suggestion
 from ordcorpus.formats.decoding import checked_encoding
-from ordcorpus.formats.definitions import read_toml, validated
+from ordcorpus.formats.definitions import read_toml, validated, without_defaults
 from ordcorpus.formats.json_lines import Keys
 from ordcorpus.ingest.transcriber import Transcriber
 from ordcorpus.language.scripts import language_code
@@ -47,6 +47,9 @@ Format = Literal[
     "html",
     "warc",
 ]
+
+DEFINITION_VERSION = 1
+"""Raise this, and rewrite stored definitions in a migration, if a key or a default changes."""
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
 _STRICT = {"extra": "forbid"}
@@ -164,7 +167,9 @@ class Importer:
 
     @cached_property
     def definition(self) -> str:
-        return json.dumps(asdict(self), ensure_ascii=False, sort_keys=True)
+        """As it is stored. Without defaults, it stays the same when a release adds a key."""
+        keys = {"version": DEFINITION_VERSION, **without_defaults(self)}
+        return json.dumps(keys, ensure_ascii=False, sort_keys=True)
 
     @cached_property
     def id(self) -> str:
@@ -232,8 +237,12 @@ def load_importer(given: StrPath | Importer) -> Importer:
     return _validated({**_definition(name, Path.cwd(), ()), "name": Path(name).stem}, name)
 
 
+@lru_cache(64)
 def stored_importer(definition: str) -> Importer:
-    return _validated(json.loads(definition), "the stored importer")
+    keys = json.loads(definition)
+    if (version := keys.pop("version")) != DEFINITION_VERSION:
+        raise StoreError(f"an importer is stored in version {version}; upgrade ordcorpus")
+    return _validated(keys, "the stored importer")
 
 
 @cache

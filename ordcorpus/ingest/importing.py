@@ -1,11 +1,10 @@
-"""One import, from the user's paths to a report on each file."""
+"""One import, from the user's paths or uploads to a report on each file."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager, suppress
-from dataclasses import dataclass, field
-from functools import partial
-from itertools import accumulate
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -14,18 +13,27 @@ from typing import Any
 import pyarrow as pa
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.packing import file_size
+from ordcorpus.formats.packing import size_on_disk
 from ordcorpus.index.manifest import SCRATCH
 from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.arrivals import Arrival, fingerprint
 from ordcorpus.ingest.cluster import Cluster
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.duplicates import Duplicates
-from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer
-from ordcorpus.ingest.loading import Loader, Roster
-from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
-from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.planning import Planner, Source, file_kind, fingerprint
+from ordcorpus.ingest.importer import Importer, load_importer
+from ordcorpus.ingest.likeness import Likeness
+from ordcorpus.ingest.loading import Loader
+from ordcorpus.ingest.matching import Answers, Matcher
+from ordcorpus.ingest.missing import follow_absent, missing_files
+from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory, Options, Settings
+from ordcorpus.ingest.outcomes import Outcomes, clash_table
+from ordcorpus.ingest.planning import Planner
+from ordcorpus.ingest.plans import Plan
 from ordcorpus.ingest.reading import LINE_FORMATS, Sizes, reason_for
+from ordcorpus.ingest.removal import Removal
+from ordcorpus.ingest.renaming import name_sources
+from ordcorpus.ingest.roster import Roster
+from ordcorpus.ingest.sheets import SheetImport
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.interruption import interruptible
 from ordcorpus.model.progress import showing_progress, stage
@@ -40,153 +48,314 @@ from ordcorpus.store.writer import Writer
 
 @dataclass(frozen=True)
 class Request:
-    """What `Corpus.add` was asked to do."""
+    """What `Corpus.add`, or an upload to the service, asks for."""
 
     paths: Sequence[Path]
     importer: str | Importer | None = None
-    language: str | None = None
-    encoding: str | None = None
-    columns: Sequence[str] = ()
-    speech_tiers: Sequence[str] = ()
+    options: Options = NO_OPTIONS
+    forget_options: bool = False
     metadata: Sequence[Path] = ()
     speakers: Sequence[Path] = ()
-    replace: bool = False
+    answers: Answers = field(default_factory=Answers)
+    prune: bool = False
     dry_run: bool = False
     sizes: Sizes = field(default_factory=Sizes)
-    drop_duplicates: str | None = None
     client: Any = None
     """A Dask client, whose workers are to read the files."""
+    uploader: str | None = None
+    """The user who uploaded the files, whose paths then mean nothing."""
+
+    @property
+    def sheets(self) -> list[Path]:
+        return [*self.metadata, *self.speakers]
 
 
 @interruptible()
 @showing_progress()
 def import_files(location: Location, request: Request) -> Result:
     """Import in one transaction. A bad file is reported, and the others go in."""
-    importers = [
-        load_importer(name).with_options(
-            request.language,
-            request.encoding,
-            request.columns,
-            request.speech_tiers,
-            request.drop_duplicates,
-        )
-        for name in ([request.importer] if request.importer else BY_EXTENSION)
-    ]
-    sheets = [*request.metadata, *request.speakers]
-    found = discover(request.paths, importers, forced=bool(request.importer), skip=sheets)
+    memory = _memory(request, {})
     outcomes = Outcomes(location, dry_run=request.dry_run)
-    if not found.importers and not sheets:
-        # A mistyped path should not leave an empty corpus behind.
-        outcomes.refuse(found.refused)
-        return outcomes.result(found.notes())
-
     with ExitStack() as stack:
-        workers, file_sizes = None, _sizes_on_disk(found)
-        if location.stamp() is None and not request.client:
-            # A new corpus needs every file, so workers may start while its tables are made.
-            workers = _workers(stack, file_sizes.values(), request.sizes)
-            if any(
-                size <= request.sizes.block_bytes
-                or found.importers[path].format not in LINE_FORMATS
-                for path, size in file_sizes.items()
-            ):
-                workers.warm_up("ordcorpus.ingest.reading")
-        # The files are hashed while the store is being opened.
-        hashing = stack.enter_context(_hashing(found, sum(file_sizes.values())))
+        readers = _Readers(stack, location, request)
+        found = hashing = None
+        if location.stamp() is None:
+            found = _discover(request, memory, [])
+            if not found.importers and not request.sheets:
+                # A mistyped path should not leave an empty corpus behind.
+                outcomes.refuse(found.refused)
+                return outcomes.result(found.notes())
+            # A new corpus needs every file, so work on them may start while its tables are made.
+            readers.warm_up(found)
+            hashing = stack.enter_context(_hashing(found))
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
-            writer = stack.enter_context(writing(location, request.sizes.part_tokens))
+            change = writing(location, request.sizes.part_tokens, request.uploader)
+            writer = stack.enter_context(change)
             database = writer.database
         elif location.stamp() is not None:
             database = stack.enter_context(transaction(location))
-        stored = listings.stored_sources(database) if database else []
-        roster = _roster(database, stored) if database else Roster()
-        sources = _plan(hashing.result(), database, stored, request.replace)
-        outcomes.refuse(found.refused)
+        job = Import(request, database, readers.for_bytes)
+        if found is None or hashing is None:
+            found = _discover(request, job.memory, job.stored)
+            hashing = stack.enter_context(_hashing(found))
+        with closing(readers):
+            return job.run(found, hashing.result(), writer, outcomes)
 
-        # A preview shows the choice of tiers for unchanged files too.
-        to_read = [s for s in sources if s.needs_reading or (writer is None and s.replaces)]
-        duplicates = _duplicates(importers, to_read, database)
+
+class Import:
+    def __init__(
+        self,
+        request: Request,
+        database: Database | None,
+        readers: Callable[[int], Workers | Cluster] = lambda _: Workers(parallel=False),
+    ) -> None:
+        self._request, self._database, self._readers = request, database, readers
+        self.stored = listings.stored_sources(database) if database else []
+        self.memory = _memory(request, listings.importer_definitions(database) if database else {})
+        self._removed_before = listings.tombstones(database) if database else set()
+        self._removed = set(self._removed_before)
+        self._likeness = Likeness(database, self.memory, request.sizes, readers)
+        links = cache(lambda: listings.media_links(database) if database else {})
+        self._matcher = Matcher(
+            self.stored, self.memory, self._likeness, request.answers, self._removed, links
+        )
+
+    def matched(self, found: Found, files: Sequence[SourceFile]) -> list[Arrival]:
+        """Each file with the source that it belongs to, if any, and how it is to be read."""
+        self.memory.locate((source, source.files[0].path) for source in self.stored)
+        arrivals = [self._arrival(found, file) for file in files]
+        self._matcher.match(arrivals)
+        if self._request.uploader is not None or not any(a.stored for a in arrivals):
+            return self._taken(arrivals, found)
+        # A new file in a renamed folder gets that folder's options.
+        paths = {source: source.files[0].path for source in self.stored}
+        paths |= {a.stored: a.path for a in arrivals if a.stored}
+        self.memory.locate(paths.items())
+        return self._taken(arrivals, found)
+
+    def _arrival(self, found: Found, file: SourceFile) -> Arrival:
+        path, depth = file.path, found.depths.get(file.path, 0)
+        is_upload, is_named = self._request.uploader is not None, path in found.named
+        settings: Settings | None
+        if is_upload:
+            settings = self.memory.for_upload(self.stored)
+        elif source := self._matcher.known.get(path):
+            settings = self.memory.for_stored(source, path, depth)
+        else:
+            settings = self.memory.for_new(path, depth, is_named=is_named)
+        settings = settings or Settings(found.importers[path], NO_OPTIONS)
+        return Arrival(file, settings, is_named, is_upload, depth)
+
+    def _taken(self, arrivals: list[Arrival], found: Found) -> list[Arrival]:
+        """Give the new files their settings, and pass over those that their folders do not take."""
+        taken = []
+        for arrival in arrivals:
+            if arrival.is_upload and not arrival.stored and arrival.status is None:
+                if arrival.settings.importer.tiers.speaker_from_folder:
+                    cause = "this corpus names speakers by folders, and an upload has no folder"
+                    arrival.settle("refused", cause)
+            elif self.stored and not arrival.stored and not arrival.is_upload:
+                path, depth = arrival.path, arrival.folder_depth
+                settings = self.memory.for_new(path, depth, is_named=arrival.is_named)
+                if settings is None and arrival.is_named:
+                    arrival.settle("refused", "its extension names no format; use --as")
+                elif settings is None:
+                    found.passed_over[path.suffix.lower()] += 1
+                    continue
+                else:
+                    arrival.settings = settings
+                    if inherited := self.memory.inherited(settings):
+                        arrival.notes.append(f"read like its folder, with {inherited}")
+            taken.append(arrival)
+        return taken
+
+    def run(
+        self, found: Found, files: Sequence[SourceFile], writer: Writer | None, outcomes: Outcomes
+    ) -> Result:
+        request, database = self._request, self._database
+        arrivals = self.matched(found, files)
+        planner = Planner(database, self.memory, self._likeness, request.answers, self._removed)
+        plans = planner.plan(arrivals)
+        displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
+        name_sources(plans, self.stored, displaced)
+        if writer is None:
+            planner.preview(plans)
+        roster = Roster.of(database, self.stored) if database else Roster()
+        duplicates = self._duplicates(plans)
         loader = Loader(writer, roster, request.sizes, duplicates)
-        workers = workers or _workers(stack, (source.size for source in to_read), request.sizes)
-        with closing(workers), _cluster(request, location) as cluster:
-            advance = stage("Importing", sum(source.size for source in to_read))
-            loader.load(to_read, cluster or workers, advance)
-        for source in sources:
-            outcomes.add_source(source, loader.refused)
-            if source.status == "moved":
-                _move(source, roster, writer)
         if writer:
-            writer.finish_documents()
-            _mark_thinned(writer, loader.thinned)
-        unmatched = _apply_sheets(request, found, roster, writer, outcomes)
-    tables = {"tiers": pa.concat_tables(loader.tiers)} if loader.tiers else {}
-    notes = found.notes()
-    if duplicates or request.drop_duplicates:
-        notes.append(f"Duplicates dropped: {loader.dropped}.")
-        totals = {name: [number] for name, number in vars(loader.dropped).items()}
-        tables["duplicates"] = pa.table(totals)
-    return outcomes.result(notes, tables | unmatched)
+            writer.add_sketches(self._likeness.new_sketches)
+        size = sum(plan.source.size for plan in plans if plan.must_read)
+        loader.load(plans, self._readers(size), stage("Importing", size))
+
+        missing = self._missing(found, plans)
+        for folder in found.folders if missing else ():
+            found.refused.pop(folder, None)
+        outcomes.refuse(found.refused)
+        outcomes.add_arrivals(arrivals)
+        self._prune(missing, writer, roster, outcomes)
+        tables = self._add_sheets(found, roster, writer, outcomes)
+        if writer:
+            writer.set_tombstones(self._removed_before, self._removed)
+        notes = found.notes()
+        if loader.tiers:
+            tables["tiers"] = pa.concat_tables(loader.tiers)
+        if planner.clashes:
+            tables["clashes"] = clash_table(planner.clashes)
+        if duplicates or request.options.drop_duplicates:
+            notes.append(f"Duplicates dropped: {loader.dropped}.")
+            totals = {name: [number] for name, number in vars(loader.dropped).items()}
+            tables["duplicates"] = pa.table(totals)
+        return outcomes.result(notes, tables)
+
+    def _duplicates(self, plans: Sequence[Plan]) -> Duplicates | None:
+        to_read = [plan for plan in plans if plan.must_read]
+        rules = {plan.settings.importer.duplicates for plan in to_read}
+        if not any(rule.drop for rule in rules):
+            return None
+        duplicates = Duplicates(rules)
+        if self._database:
+            leaving = [d.id for plan in to_read if plan.old for d in plan.old.documents.values()]
+            duplicates.learn(self._database, leaving)
+        return duplicates
+
+    def _missing(self, found: Found, plans: Sequence[Plan]) -> dict[StoredSource, list[SourceFile]]:
+        if not found.folders or not self.stored:
+            return {}
+        planned = {plan.old: plan for plan in plans}
+        absorbed = {plan.absorbed for plan in plans}
+        missing = {}
+        for source in (source for source in self.stored if source not in absorbed):
+            if plan := planned.get(source):
+                source = plan.stored_as(source.id, plan.files)
+            if files := missing_files(source, found.folders, found.importers):
+                missing[source] = files
+        return missing
+
+    def _prune(
+        self,
+        missing: dict[StoredSource, list[SourceFile]],
+        writer: Writer | None,
+        roster: Roster,
+        outcomes: Outcomes,
+    ) -> None:
+        pruned = {}
+        for source, files in missing.items():
+            bases = {last.base for last in source.imported.values()} or {f.sha256 for f in files}
+            if any(file.sha256 not in bases for file in files):
+                cause = f"{source.name} has uploaded corrections, so only remove --force erases it"
+            elif not self._request.prune:
+                cause = f"the corpus still has {source.name}; --prune takes it out"
+            else:
+                pruned[source.id] = {file.extension for file in files}
+                for file in files if writer is None else ():
+                    outcomes.add(file.path, "removed", f"took out {source.name}")
+                continue
+            for file in files:
+                outcomes.add(file.path, "missing", cause)
+        if writer and pruned:
+            chosen = {
+                source: [file for file in source.files if file.extension in pruned[source.id]]
+                for source in listings.stored_sources(writer.database)
+                if source.id in pruned
+            }
+            memory = _memory(self._request, listings.importer_definitions(writer.database))
+            Removal(writer, roster, memory, outcomes).take_out(chosen)
+
+    def _add_sheets(
+        self, found: Found, roster: Roster, writer: Writer | None, outcomes: Outcomes
+    ) -> dict[str, pa.Table]:
+        """Store each good sheet's values, and list the rows that matched nothing."""
+        request = self._request
+        # --encoding describes the files to import, and a sheet only if there are none.
+        encoding = None if request.paths else request.options.encoding
+        sheets = SheetImport(self._database, writer, roster, encoding, self._removed)
+        add_documents = partial(sheets.add_documents, named=found.importers)
+        unmatched: list[dict[str, object]] = []
+        for add, paths in (
+            (add_documents, request.metadata),
+            (sheets.add_speakers, request.speakers),
+        ):
+            for path in paths:
+                try:
+                    matched = add(path)
+                except (SourceError, OSError) as error:
+                    outcomes.refuse({path: reason_for(error)})
+                    continue
+                outcomes.add(path, "imported", matched.message)
+                unmatched += [
+                    {"file": str(path), "line": n, "key": k} for n, k in matched.unmatched
+                ]
+        return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
 
 
-def _workers(stack: ExitStack, file_sizes: Iterable[int], sizes: Sizes) -> Workers:
-    parallel = any(total >= sizes.parallel_from_bytes for total in accumulate(file_sizes))
-    return stack.enter_context(closing(Workers(parallel=parallel)))
+def _memory(request: Request, definitions: dict[str, str]) -> OptionMemory:
+    importer, options = request.importer and load_importer(request.importer), request.options
+    if importer:
+        options = replace(options, importer=importer.name, exclusive=True)
+    return OptionMemory(options, importer or None, definitions, forget=request.forget_options)
+
+
+def _discover(request: Request, memory: OptionMemory, stored: Sequence[StoredSource]) -> Found:
+    known = cache(lambda: {path: source for source in stored for path in source.imported})
+
+    def importer_at(path: Path) -> Importer | None:
+        return memory.importer_of(source) if (source := known().get(path)) else None
+
+    return discover(
+        request.paths,
+        memory.importers,
+        forced=memory.forced,
+        skip=request.sheets,
+        known=importer_at,
+    )
+
+
+class _Readers:
+    """The worker processes or the cluster, which start when there is first enough to read."""
+
+    def __init__(self, stack: ExitStack, location: Location, request: Request) -> None:
+        self._location, self._request = location, request
+        self._stack = stack.enter_context(ExitStack())
+        self._started: Workers | Cluster | None = None
+
+    def for_bytes(self, size: int) -> Workers | Cluster:
+        request = self._request
+        if self._started is None and request.client:
+            scratch = None
+            if not request.dry_run:
+                folder = TemporaryDirectory(
+                    prefix=SCRATCH, dir=self._location.index_folder, ignore_cleanup_errors=True
+                )
+                scratch = Path(self._stack.enter_context(folder))
+            self._started = Cluster(request.client, scratch)
+        elif self._started is None and size >= request.sizes.parallel_from_bytes:
+            self._started = self._stack.enter_context(closing(Workers(parallel=True)))
+        return self._started or Workers(parallel=False)
+
+    def warm_up(self, found: Found) -> None:
+        sizes = {path: size_on_disk(path) or 0 for path in found.importers}
+        is_for_workers = any(
+            size <= self._request.sizes.block_bytes
+            or found.importers[path].format not in LINE_FORMATS
+            for path, size in sizes.items()
+        )
+        if is_for_workers and not self._request.client:
+            workers = self.for_bytes(sum(sizes.values()))
+            assert isinstance(workers, Workers)
+            workers.warm_up("ordcorpus.ingest.reading")
+
+    def close(self) -> None:
+        self._stack.close()
 
 
 @contextmanager
-def _cluster(request: Request, location: Location) -> Iterator[Cluster | None]:
-    if request.client is None or request.dry_run:
-        yield request.client and Cluster(request.client, None)
-        return
-    with TemporaryDirectory(
-        prefix=SCRATCH, dir=location.index_folder, ignore_cleanup_errors=True
-    ) as scratch:
-        yield Cluster(request.client, Path(scratch))
-
-
-def _sizes_on_disk(found: Found) -> dict[Path, int]:
-    sizes = {}
-    for path in found.importers:
-        with suppress(SourceError, OSError):
-            sizes[path] = file_size(path)
-    return sizes
-
-
-def _duplicates(
-    importers: Sequence[Importer], to_read: list[Source], database: Database | None
-) -> Duplicates | None:
-    rules = next((i.duplicates for i in importers if i.duplicates.drop), None)
-    duplicates = Duplicates(rules) if rules else None
-    if duplicates and database and to_read:
-        leaving = [stored for source in to_read for stored in source.replaces]
-        duplicates.learn(database, [id_ for old in leaving for id_ in old.documents.values()])
-    return duplicates
-
-
-def _mark_thinned(writer: Writer, source_ids: set[int]) -> None:
-    """A file that lost duplicates is read anew by each import, for their originals may be gone."""
-    for source in listings.stored_sources(writer.database) if source_ids else ():
-        if source.id in source_ids:
-            writer.remove(source, [])
-
-
-def _roster(database: Database, stored: list[StoredSource]) -> Roster:
-    roster = Roster()
-    names: dict[int, str] = {}
-    for source in stored:
-        roster.files |= dict.fromkeys(source.documents, tuple(f.path for f in source.files))
-        names |= {document_id: name for name, document_id in source.documents.items()}
-    for row in listings.speakers(database).to_pylist():
-        roster.speakers.setdefault(names[row["document_id"]], []).append(row["speaker"])
-    return roster
-
-
-@contextmanager
-def _hashing(found: Found, total_bytes: int) -> Iterator[Future[dict[SourceFile, Importer]]]:
+def _hashing(found: Found) -> Iterator[Future[list[SourceFile]]]:
     """Fingerprint the files in a thread, which stops when the import does."""
-    advance, stopped = stage("Looking at the files", total_bytes), Event()
+    total = sum(size_on_disk(path) or 0 for path in found.importers)
+    advance, stopped = stage("Looking at the files", total), Event()
 
     def on_read(size: int) -> None:
         if stopped.is_set():
@@ -200,64 +369,11 @@ def _hashing(found: Found, total_bytes: int) -> Iterator[Future[dict[SourceFile,
             stopped.set()
 
 
-def _fingerprinted(found: Found, on_read: Callable[[int], None]) -> dict[SourceFile, Importer]:
-    importers = {}
-    for path, importer in found.importers.items():
+def _fingerprinted(found: Found, on_read: Callable[[int], None]) -> list[SourceFile]:
+    files = []
+    for path in found.importers:
         try:
-            importers[fingerprint(path, on_read)] = importer
+            files.append(fingerprint(path, on_read))
         except (SourceError, OSError) as error:
             found.refused[path] = reason_for(error)
-    return importers
-
-
-def _plan(
-    importers: dict[SourceFile, Importer],
-    database: Database | None,
-    stored: list[StoredSource],
-    replace: bool,
-) -> list[Source]:
-    def with_bytes(source: StoredSource, file: SourceFile) -> SourceFile:
-        return listings.stored_file(database, source, file) if database else file
-
-    return Planner(stored, with_bytes, replace_namesakes=replace).plan(importers)
-
-
-def _move(source: Source, roster: Roster, writer: Writer | None) -> None:
-    [stored] = source.replaces
-    paths = {file_kind(file): file.path for file in stored.files}
-    for file in source.files:
-        if writer:
-            writer.move_file(stored, paths[file_kind(file)], file.path)
-        paths[file_kind(file)] = file.path
-    roster.files |= dict.fromkeys(stored.documents, tuple(paths.values()))
-
-
-def _apply_sheets(
-    request: Request, found: Found, roster: Roster, writer: Writer | None, outcomes: Outcomes
-) -> dict[str, pa.Table]:
-    """Store each good sheet's values, and list the rows that matched nothing."""
-    speakers = [(name, speaker) for name, own in roster.speakers.items() for speaker in own]
-    unmatched: list[dict[str, object]] = []
-
-    def apply(sheet: Path, match: Callable[[Path, str | None], Matched]) -> Matched:
-        try:
-            # --encoding describes the files to import, and a sheet only if there are none.
-            matched = match(sheet, None if request.paths else request.encoding)
-        except (SourceError, OSError) as error:
-            outcomes.refuse({sheet: reason_for(error)})
-            return Matched()
-        if writer:
-            writer.note_sheet(sheet.resolve())
-        outcomes.add(sheet, "imported", matched.message)
-        unmatched.extend({"file": str(sheet), "line": n, "key": k} for n, k in matched.unmatched)
-        return matched
-
-    for sheet in request.metadata:
-        matched = apply(sheet, partial(match_documents, files=roster.files, named=found.importers))
-        if writer:
-            writer.set_document_fields(matched.values)
-    for sheet in request.speakers:
-        matched = apply(sheet, partial(match_speakers, speakers=speakers))
-        if writer:
-            writer.set_speaker_fields(matched.values)
-    return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
+    return files

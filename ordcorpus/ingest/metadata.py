@@ -34,14 +34,33 @@ class Matched:
     values: dict[Any, str] = field(default_factory=dict)
     unmatched: list[tuple[int, str]] = field(default_factory=list)
     message: str = ""
+    fields: list[str] = field(default_factory=list)
+    keys: dict[str, str] = field(default_factory=dict)
+    """For each document that has a row, what the row calls it."""
+
+    @property
+    def row_keys(self) -> set[str]:
+        return {*self.keys.values(), *(key for _, key in self.unmatched)}
+
+
+def field_names(path: Path) -> set[str]:
+    return set(read_sheet(path, (*_DOCUMENT_KEYS, *_SPEAKER_KEYS), None).columns)
 
 
 def match_documents(
-    path: Path, encoding: str | None, files: Mapping[str, Sequence[Path]], named: Collection[Path]
+    path: Path,
+    encoding: str | None,
+    files: Mapping[str, Sequence[Path]],
+    named: Collection[Path],
+    bound: Mapping[str, Sequence[str]] | None = None,
+    *,
+    is_stale: bool = False,
 ) -> Matched:
     """Values by (document name, field). `files` are each document's; `named`, this call's.
 
-    A row names a document, or a file, with or without its extension and folders.
+    A row names a document, or a file, with or without its extension and folders. `bound` has
+    the documents that each name stood for before. They come first if the sheet `is_stale`, and
+    otherwise only for a row that names nothing now.
     """
     sheet = read_sheet(path, _DOCUMENT_KEYS, encoding)
     known: dict[str, set[str]] = defaultdict(set)
@@ -69,21 +88,37 @@ def match_documents(
             found = list(filter(preferred, found)) or found
         return found if len({tuple(files[name]) for name in found}) == 1 else []
 
-    key = _key_column(sheet, _DOCUMENT_KEYS, documents, "documents")
-    owners_of = cache(lambda cell: [(name,) for name in documents(cell, True)])
-    owners = list(map(owners_of, sheet.columns[key]))
+    earlier = bound or {}
+    key = _key_column(
+        sheet,
+        _DOCUMENT_KEYS,
+        lambda cell, loosely: documents(cell, loosely) or earlier.get(cell),
+        "documents",
+    )
+    cells = dict.fromkeys(sheet.columns[key])
+    by_name = {cell: documents(cell, True) for cell in cells}
+    as_before = {cell: earlier.get(cell, ()) for cell in cells}
+    first, second = (as_before, by_name) if is_stale else (by_name, as_before)
+    taken = {name for names in first.values() for name in names}
+    meant = {cell: first[cell] or [n for n in second[cell] if n not in taken] for cell in cells}
+    owners = [[(name,) for name in meant[cell]] for cell in sheet.columns[key]]
     matched = _collect(sheet, [key], owners, [bool(found) for found in owners], "document")
+    matched.keys = {name: cell for cell, names in meant.items() for name in names}
     if undescribed := sorted(set(files) - {name for found in owners for (name,) in found}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
     return matched
 
 
 def match_speakers(
-    path: Path, encoding: str | None, speakers: Sequence[tuple[str, str]]
+    path: Path,
+    encoding: str | None,
+    speakers: Sequence[tuple[str, str]],
+    was_removed: Callable[[str, str], bool] = lambda *_: False,
 ) -> Matched:
     """Values by (speaker, pattern of documents, field), given every (document, speaker).
 
-    Rows that match nobody yet are kept, for the recordings that are still to come.
+    Rows that match nobody yet are kept, for the recordings that are still to come, unless
+    their speaker and pattern `was_removed`.
     """
     sheet = read_sheet(path, _SPEAKER_KEYS, encoding)
     appearances = Appearances(speakers)
@@ -125,7 +160,11 @@ def match_speakers(
         for code, cell in zip(codes, cells, strict=True)
     ]
     found = [any(rows_of(*owner) for owner in own) for own in owners]
+    erased = {owner for owner in chain(*owners) if not rows_of(*owner) and was_removed(*owner)}
+    owners = [[owner for owner in row if owner not in erased] for row in owners]
     matched = _collect(sheet, [key, *scopes], owners, found, "speaker")
+    if erased:
+        matched.message += f"; left out {counted(len(erased), 'row')} on speakers who were removed"
     described = {row for owner in set(chain(*owners)) for row in rows_of(*owner)}
     if undescribed := sorted({s for row, (_, s) in enumerate(speakers) if row not in described}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
@@ -170,7 +209,7 @@ def _collect(
 ) -> Matched:
     sheet = sheet.keyed_by(keys[0])
     fields = [name for name in sheet.columns if name not in keys]
-    matched, notes = Matched(), list(sheet.notes)
+    matched, notes = Matched(fields=fields), list(sheet.notes)
     for name in fields:
         values = sheet.values(name)
         notes += sheet.remarks(name, values)

@@ -1,16 +1,33 @@
 """The report of an import or a removal: a row for each file."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
 
 from ordcorpus.errors import counted
-from ordcorpus.ingest.planning import Source, Status
+from ordcorpus.ingest.arrivals import Arrival, Status
+from ordcorpus.merging import Clash
 from ordcorpus.model.arrays import strings
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
+
+_FAILURES = ("refused", "held back")
+_CLASHES = pa.schema(
+    {
+        "file": pa.string(),
+        "tier": pa.string(),
+        "start": pa.float64(),
+        "end": pa.float64(),
+        **dict.fromkeys(("before", "in_corpus", "in_file", "cause"), pa.string()),
+    }
+)
+
+
+def clash_table(clashes: Iterable[tuple[Path, Clash]]) -> pa.Table:
+    rows = [dict(zip(_CLASHES.names, (path.name, *clash), strict=True)) for path, clash in clashes]
+    return pa.Table.from_pylist(rows, _CLASHES)
 
 
 class Outcomes:
@@ -27,13 +44,9 @@ class Outcomes:
         for path, cause in causes.items():
             self.add(path, "refused", cause)
 
-    def add_source(self, source: Source, refused: Mapping[Path, str]) -> None:
-        for file in source.files:
-            if file.path in refused:
-                kept = "; the stored version is kept" if source.replaces else ""
-                self.add(file.path, "refused", refused[file.path] + kept)
-            else:
-                self.add(file.path, source.status, "; ".join(source.notes))
+    def add_arrivals(self, arrivals: Iterable[Arrival]) -> None:
+        for arrival in arrivals:
+            self.add(arrival.path, arrival.status or "unchanged", "; ".join(arrival.notes))
 
     def result(
         self, notes: Sequence[str] = (), tables: dict[str, pa.Table] | None = None
@@ -42,14 +55,14 @@ class Outcomes:
         summary = ", ".join(f"{counted(number, 'file')} {name}" for name, number in totals.items())
         if self._dry_run:
             summary = f"Dry run: nothing was changed. A real import would give: {summary}"
-        # Refusals come first, so that no view that is cut short hides them.
-        rows = sorted(self._rows, key=lambda row: row[1] != "refused")
+        # What needs attention comes first, so that no view that is cut short hides it.
+        rows = sorted(self._rows, key=lambda row: (row[1] not in _FAILURES, row[1] != "missing"))
         names = ("file", "status", "message")
         table = pa.table({name: strings([row[i] for row in rows]) for i, name in enumerate(names)})
         return Result(
             table,
             tables=tables or {},
             notes=(*notes, f"{summary}."),
-            ok="refused" not in totals,
+            ok=totals.keys().isdisjoint(_FAILURES),
             location=self._location,
         )

@@ -10,7 +10,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ordcorpus.errors import SourceError, StoreError
-from ordcorpus.formats.annotation_files import read_annotation_file
+from ordcorpus.formats.annotation_files import read_annotation_file, without_findings
 from ordcorpus.formats.decoding import TextFile, encoding_note
 from ordcorpus.formats.lines import LineWindow, in_threads
 from ordcorpus.formats.recognition import annotated_format, framed_format
@@ -18,7 +18,6 @@ from ordcorpus.formats.requoting import is_requoted
 from ordcorpus.ingest import records
 from ordcorpus.ingest.conllu import conllu_batches
 from ordcorpus.ingest.importer import Importer, load_importer
-from ordcorpus.ingest.planning import Source, file_kind
 from ordcorpus.ingest.running_text import mecab_batches, text_batch, text_batches
 from ordcorpus.ingest.speech import read_tiers, speech_batch
 from ordcorpus.ingest.stitching import stitched
@@ -44,6 +43,20 @@ class Sizes:
     document_tokens: int = 8_000_000
     block_bytes: int = 4 << 20
     parallel_from_bytes: int = 1 << 20
+
+
+@dataclass(eq=False)
+class Source:
+    """A file, or an ELAN file with its TextGrid, that is to be read as one."""
+
+    files: list[SourceFile]
+    """A transcript's file may come with its bytes. The others are read from disk."""
+    importer: Importer
+    name: str = ""
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
 
 
 @dataclass
@@ -204,27 +217,28 @@ def _streamed(
 
 
 def _read_speech(source: Source, report: Report) -> list[Batch]:
-    """Read a pair's files apart, so that a bad one leaves its partner and stored version alone."""
-    files = {file_kind(file): file for file in source.stored_files}
-    documents = {}
-    for file in source.files:
+    """Read a pair's files apart, so that a bad one leaves its partner alone."""
+    documents, importer = {}, source.importer
+    for file in sorted(source.files, key=lambda file: file.extension):
         try:
-            data = read_annotation_file(file.path)
-            documents[file.path] = read_tiers(data, file.path, source.importer, report.notes)
-        except (SourceError, OSError) as error:
-            report.refused[file.path] = reason_for(error)
+            data = file.content if file.packed else read_transcript(file.path, importer.encoding)
+            documents[file.path] = read_tiers(data, file.path, importer, report.notes)
+        except SourceError as error:
+            if file.packed:
+                # Its partner alone must not take the place of a stored pair.
+                raise
+            report.refused[file.path] = error.reason
         else:
-            files[file_kind(file)] = SourceFile.holding(file.path, data)
-    if source.files and not documents:
+            report.files.append(file if file.packed else SourceFile.holding(file.path, data))
+    if not documents:
         return []
-    report.files = sorted(files.values(), key=file_kind)
-    ordered = {
-        file.path: documents.get(file.path)
-        or read_tiers(file.content, file.path, source.importer, report.notes)
-        for file in report.files
-    }
-    with naming_slow_pattern(source.importer.name, report.files[0].path):
-        return [speech_batch(ordered, source.importer, report.notes)]
+    with naming_slow_pattern(importer.name, report.files[0].path):
+        return [speech_batch(documents, importer, report.notes)]
+
+
+def read_transcript(path: Path, encoding: str | None) -> bytes:
+    """An ELAN or Praat file's bytes as they are stored."""
+    return without_findings(read_annotation_file(path), path, encoding)
 
 
 def _owned(batch: Batch, owners: list[int]) -> Batch:

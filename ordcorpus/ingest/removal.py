@@ -1,91 +1,167 @@
-"""Taking documents and files out of a corpus."""
+"""Taking documents, files and sheets out of a corpus, with every trace of them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from pathlib import Path
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 
-from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.index.catalogue import fits
+from ordcorpus.errors import UsageError, listing
+from ordcorpus.formats.packing import size_on_disk
+from ordcorpus.index.catalogue import Appearances
+from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.importer import stored_importer
-from ordcorpus.ingest.loading import Loader, Roster
+from ordcorpus.ingest import tombstones
+from ordcorpus.ingest.likeness import Likeness
+from ordcorpus.ingest.loading import Loader
+from ordcorpus.ingest.naming import local_name
+from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory
 from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.planning import Source
+from ordcorpus.ingest.plans import Plan
 from ordcorpus.ingest.reading import Sizes
+from ordcorpus.ingest.roster import Roster
+from ordcorpus.ingest.targets import Target, sheet_name, targets
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.sources import SourceFile, StoredSource
-from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
-from ordcorpus.store import listings
+from ordcorpus.store import fields, listings
 from ordcorpus.store.location import Location, no_corpus
-
-_Target = tuple[StoredSource, str | SourceFile]
-"""A document, by its name, or a file."""
+from ordcorpus.store.writer import Writer
 
 
-def remove(location: Location, names: Sequence[str]) -> Result:
+def remove(location: Location, names: Sequence[str], *, force: bool = False) -> Result:
     """Remove all that is named, or nothing if one name is wrong."""
     if location.stamp() is None:
         raise no_corpus(location)
-    sizes, outcomes = Sizes(), Outcomes(location)
-    with writing(location, sizes.part_tokens) as writer:
+    outcomes = Outcomes(location)
+    with writing(location, Sizes().part_tokens) as writer:
         database = writer.database
         stored = listings.stored_sources(database)
-        chosen: dict[StoredSource, set[str | SourceFile]] = defaultdict(set)
-        for source, target in _targets(names, stored):
-            chosen[source].add(target)
-        widowed = []
-        for source, targets in chosen.items():
-            documents = [name for name in source.documents if name in targets]
-            files = [file for file in source.files if file in targets]
-            if len(source.files) > len(files) and not documents:
-                # Half of a pair goes, so the document is read again from the other's bytes.
-                [partner] = set(source.files) - targets
-                importer = stored_importer(
-                    listings.importer_definitions(database)[source.importer_id]
-                )
-                kept = [listings.stored_file(database, source, partner)]
-                widowed.append(
-                    Source([], importer, source.name, replaces=[source], stored_files=kept)
-                )
-                outcomes.add(files[0].path, "removed", f"{source.name} keeps {partner.path.name}")
+        chosen, sheets = targets(names, stored, database)
+        only_copies = [
+            *(
+                source.name
+                for source, named in chosen.items()
+                if not all(_is_on_disk(source, file) for file in _files(source, named))
+            ),
+            *(sheet_name(sheet) for sheet in sheets if sheet.path and not sheet.path.exists()),
+        ]
+        if only_copies and not force:
+            raise UsageError(
+                f"nothing was removed: the corpus holds the only copy of {listing(only_copies)}. "
+                "Export what you want to keep, and then give --force"
+            )
+        before = listings.tombstones(database)
+        memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
+        removal = Removal(writer, Roster.of(database, stored), memory, outcomes)
+        writer.set_tombstones(before, before | removal.take_out(chosen))
+        fields.delete_sheets(database, [sheet.id for sheet in sheets])
+        for sheet in sheets:
+            if sheet.path:
+                outcomes.add(sheet.path, "removed", "took out its values")
+    return outcomes.result(_leftovers(location))
+
+
+def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:
+    """Whether a stored file, as it is now, was imported from a file that is still there."""
+    return any(
+        last.base == file.sha256 and (size_on_disk(path) or not file.size)
+        for path, last in source.imported.items()
+    )
+
+
+def _files(source: StoredSource, chosen: Collection[Target]) -> list[SourceFile]:
+    named = [file for file in source.files if file in chosen]
+    return named if len(named) == len(chosen) else source.files
+
+
+def _leftovers(location: Location) -> list[str]:
+    """Windows deletes no file that a program has mapped."""
+    if not unnamed_files(location.index_folder, read_manifest(location.index_folder)):
+        return []
+    return [
+        "Another program is using the old index, which still holds the removed words. "
+        "Close it or restart the service, and run ordcorpus verify."
+    ]
+
+
+class Removal:
+    def __init__(
+        self, writer: Writer, roster: Roster, memory: OptionMemory, outcomes: Outcomes
+    ) -> None:
+        self._writer, self._roster, self._memory, self._outcomes = writer, roster, memory, outcomes
+        self._likeness = Likeness(
+            writer.database, memory, Sizes(), lambda _: Workers(parallel=False)
+        )
+
+    def take_out(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+        """Erase documents and files, and give the tombstones that would keep them out."""
+        writer, widowed = self._writer, []
+        traces: set[str] = set()
+        writer.erase()
+        ids = [d.id for source in chosen for d in source.documents.values()]
+        before = [*self._roster.appearances, *listings.participants(writer.database, ids)]
+        thinned = {}
+        for source, named in chosen.items():
+            files = [file for file in source.files if file in named]
+            names = list(source.documents) if files else [n for n in source.documents if n in named]
+            if len(files) == len(named) < len(source.files):
+                traces.update(tombstones.of_files(source, files[0].extension))
+                widowed.append(self._without_half(source, files[0]))
                 continue
-            documents = list(source.documents) if files else documents
-            writer.remove(source, documents)
+            if len(names) == len(source.documents):
+                traces.update(tombstones.of_files(source))
+                writer.drop_source(source)
+            else:
+                thinned[source] = names
+            self._roster.take_out(names)
             for file in source.files:
-                outcomes.add(file.path, "removed", f"took out {listing(documents)}")
-        Loader(writer, Roster(), sizes).load(widowed, Workers(parallel=False), lambda _: None)
-        writer.finish_documents()
-    return outcomes.result()
+                self._outcomes.add(file.path, "removed", f"took out {listing(names)}")
+        traces |= self._thin(thinned)
+        Loader(writer, self._roster, Sizes()).load(widowed, Workers(parallel=False), lambda _: None)
+        return traces | self._forget_speakers(before)
 
+    def _without_half(self, source: StoredSource, half: SourceFile) -> Plan:
+        """The document is read again from the other half's bytes."""
+        [partner] = (
+            f for f in listings.files_of(self._writer.database, source) if f.path != half.path
+        )
+        self._writer.history.forget(source, half.extension)
+        self._outcomes.add(half.path, "removed", f"{source.name} keeps {partner.path.name}")
+        plan = Plan.leaving_as_it_is(source, self._memory.as_stored(source))
+        imported = {
+            p: last for p, last in source.imported.items() if p.suffix.lower() != half.extension
+        }
+        kind = "TextGrid" if partner.extension == ".eaf" else "ELAN file"
+        note = f"its {kind} was removed"
+        return replace(
+            plan, files=[partner], imported=imported, must_read=True, action="replaced", note=note
+        )
 
-def _targets(names: Sequence[str], stored: list[StoredSource]) -> list[_Target]:
-    """What each name means: a document, else a file by its path, else by its name or stem.
+    def _thin(self, chosen: Mapping[StoredSource, list[str]]) -> set[str]:
+        """Take some of the documents out of files that have many."""
+        self._likeness.load_texts(chosen)
+        traces = set()
+        for source, names in chosen.items():
+            local = {local_name(name, source.name) for name in names}
+            for document in self._likeness.documents_of(source):
+                if document.name in local:
+                    traces.update(tombstones.of_document(source.id, document.name, document.digest))
+            self._writer.drop([source.documents[name] for name in names])
+        self._writer.mark_incomplete([source.id for source in chosen])
+        return traces
 
-    Failing those, it may be a folder of files, or a pattern of documents.
-    """
-    documents: dict[str, _Target] = {n: (source, n) for source in stored for n in source.documents}
-    paths: dict[Path, _Target] = {f.path: (source, f) for source in stored for f in source.files}
-    file_names: dict[str, list[_Target]] = defaultdict(list)
-    for path, target in paths.items():
-        for spelling in {composed(path.name), target[0].name}:
-            file_names[spelling].append(target)
-    targets = []
-    for name in names:
-        path = Path(name).parent.resolve() / Path(name).name
-        found = documents.get(composed(name)) or paths.get(path)
-        candidates = [found] if found else file_names.get(composed(name), [])
-        if not candidates:
-            several = [target for file, target in paths.items() if path.resolve() in file.parents]
-            if several := several or [
-                documents[n] for n in documents if "*" in name and fits(n, name)
-            ]:
-                targets += several
-                continue
-            advice = suggestion(name, documents, "The documents are")
-            raise UsageError(f'the corpus has no document or file "{name}". {advice}')
-        if len(candidates) > 1:
-            choices = listing(source.name for source, _ in candidates)
-            raise UsageError(f'"{name}" could be any of {choices}; name the document')
-        targets += candidates
-    return targets
+    def _forget_speakers(self, before: Sequence[tuple[str, str]]) -> set[str]:
+        """Erase what sheets say of those who were heard before, and now no longer are."""
+        earlier, now = Appearances(before), Appearances(self._roster.appearances)
+        gone = {name.casefold() for name, _ in before if name not in self._roster.files}
+        rows = defaultdict(list)
+        for cell in fields.speaker_cells(self._writer.database):
+            rows[cell.speaker, cell.documents].append(cell)
+        erased = {
+            row
+            for row in rows
+            if (earlier.rows(*row) or row[1].casefold() in gone) and not now.rows(*row)
+        }
+        if erased:
+            kept = [cell for row, cells in rows.items() if row not in erased for cell in cells]
+            fields.set_speaker_cells(self._writer.database, kept)
+        return {tombstones.of_speaker_row(*row) for row in erased}

@@ -3,7 +3,6 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import IO
@@ -13,13 +12,13 @@ from ordcorpus.errors import SourceError, StoreError
 from ordcorpus.formats.lines import in_threads
 from ordcorpus.formats.packing import is_packed, open_content
 from ordcorpus.ingest.cluster import Cluster, Group, out_of_sight
-from ordcorpus.ingest.planning import Source
 from ordcorpus.ingest.reading import (
     LINE_FORMATS,
     Delivery,
     Mappers,
     Report,
     Sizes,
+    Source,
     read_group,
     read_large,
 )
@@ -34,10 +33,8 @@ def read_sources(
     sources: list[Source], sizes: Sizes, workers: Workers | Cluster, advance: Advance
 ) -> Iterator[Delivery]:
     """Read every source, in one order whoever works. `advance` hears of the bytes that are done."""
-    # A worker has no use for the stored documents' names, and there may be very many.
-    small = {number: replace(source, replaces=[]) for number, source in enumerate(sources)}
-    large = {number: source for number, source in small.items() if _is_large(source, sizes)}
-    small = {number: source for number, source in small.items() if number not in large}
+    large = {number: source for number, source in enumerate(sources) if _is_large(source, sizes)}
+    small = {number: source for number, source in enumerate(sources) if number not in large}
     mappers, read = Mappers(workers.map, in_threads), workers.map
     whole: Group = {}
     spooled: Iterator[tuple[Report, int, Path]] = iter(())

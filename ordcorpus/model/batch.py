@@ -9,7 +9,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints, as_mask, as_numpy, edges_of, encode, flat, gather, strings
+from ordcorpus.model.arrays import (
+    Ints,
+    Mask,
+    as_mask,
+    as_numpy,
+    edges_of,
+    encode,
+    flat,
+    gather,
+    strings,
+)
 from ordcorpus.model.kinds import COUNTED_KINDS
 
 _TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
@@ -205,6 +215,18 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
         details[name] = with_columns(table, document_id=as_numpy(table["document_id"]) + shift)
     documents = pa.concat_tables(batch.documents for batch in batches).combine_chunks()
     return Batch(documents, entries, details)
+
+
+def without_documents(batch: Batch, dropped: Mask) -> Batch:
+    """A batch without some documents, and without the entries that only they used."""
+    numbers = (np.cumsum(~dropped) - 1).astype(np.int32)
+    details = {}
+    for name, table in batch.details.items():
+        owners = as_numpy(table["document_id"])
+        details[name] = with_columns(table, document_id=numbers[owners]).filter(~dropped[owners])
+    rest = Batch(batch.documents.filter(~dropped), batch.entries, details)
+    is_used = np.bincount(rest.stream, minlength=len(batch.entries)) > 0
+    return rest.renumbered(batch.entries.filter(is_used), np.cumsum(is_used) - 1)
 
 
 def label_mask(values: pa.Array | pa.ChunkedArray) -> pa.Array:

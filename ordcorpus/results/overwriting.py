@@ -40,8 +40,9 @@ def _imported(location: Location | None) -> list[Path]:
     if location is None or location.stamp() is None:
         return []
     from ordcorpus.store.connect import transaction
-    from ordcorpus.store.listings import sheet_paths, stored_sources
+    from ordcorpus.store.fields import sheets
+    from ordcorpus.store.listings import stored_sources
 
     with transaction(location) as database:
-        files = [file.path for source in stored_sources(database) for file in source.files]
-        return files + sheet_paths(database)
+        files = [path for source in stored_sources(database) for path in source.imported]
+        return files + [sheet.path for sheet in sheets(database) if sheet.path]

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.errors import listing
+from ordcorpus.errors import UsageError, listing
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, Mask, as_mask, flat
+from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, flat
 from ordcorpus.model.parallel import mapped_in_threads
 from ordcorpus.model.resources import CORES, LEAST_MEMORY, Resources
 from ordcorpus.search import cluster
@@ -145,6 +145,16 @@ class Selection:
     @property
     def takes_whole_documents(self) -> bool:
         return self.speakers is None and not self.structure_filters
+
+    def whole_document_names(self) -> pa.Array:
+        """Where documents count whole, a speaker selects each one in which they speak."""
+        if self.structure_filters:
+            raise UsageError("this takes whole documents; select them by their fields or speakers")
+        catalogue, wanted = self.index.catalogue, self.documents
+        if self.speakers is not None:
+            heard = as_numpy(catalogue.speakers["document"])[self.speakers]
+            wanted = wanted & np.isin(np.arange(len(wanted)), heard)
+        return flat(catalogue.documents["name"].filter(wanted))
 
     @cached_property
     def scopes(self) -> list[Scope]:

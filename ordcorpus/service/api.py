@@ -8,6 +8,7 @@ from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import FileResponse, JSONResponse
 
 from ordcorpus.errors import UsageError
+from ordcorpus.ingest.matching import Answers
 from ordcorpus.service.access import (
     Administering,
     Annotating,
@@ -107,7 +108,8 @@ async def export_files(visit: Annotating, folder: Scratch) -> Response:
 async def import_files(
     visit: Annotating, file: list[UploadFile], folder: Scratch
 ) -> dict[str, Any]:
-    report = await visit.change(imported, visit.served, [await saved(own, folder) for own in file])
+    paths = [await saved(own, folder) for own in file]
+    report = await visit.change(imported, visit.served, paths, visit.user.name, Answers())
     if not report.ok:
         raise UsageError("\n".join("{file}: {status}: {message}".format(**row) for row in report))
     return {"rows": list(report), "total": report.total, "provenance": dict(report.provenance)}

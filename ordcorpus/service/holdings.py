@@ -13,7 +13,7 @@ from ordcorpus.checks.report import Report
 from ordcorpus.checks.sources import short_names
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
-from ordcorpus.model.upload_places import home_of
+from ordcorpus.model.sources import home_of
 from ordcorpus.service import media
 from ordcorpus.service.origins import stored_origins
 from ordcorpus.service.settings import Served

@@ -9,7 +9,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.export.stored import MediaFolders
 from ordcorpus.formats.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
-from ordcorpus.model.upload_places import home_of
+from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
 from ordcorpus.service.origins import Origins, origins
 from ordcorpus.service.settings import Served

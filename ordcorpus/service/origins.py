@@ -59,7 +59,7 @@ def stored_origins(served: Served) -> Origins:
     for name in sorted(archive.transcripts):
         source = archive.source_of[name]
         paths = sorted((own.path for own in source.files), key=lambda own: own.suffix.lower())
-        found[name] = Origin(paths, archive.importer_of(name), links[source.documents[name]])
+        found[name] = Origin(paths, archive.importer_of(name), links[source.documents[name].id])
     if served.shelf:
         # On Windows, a file that another worker is reading cannot be replaced.
         with suppress(OSError, UsageError), replacing(served.shelf) as file:

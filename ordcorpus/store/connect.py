@@ -2,12 +2,16 @@
 
 import ctypes
 import locale
+import os
+import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from uuid import uuid4
 
 import sqlalchemy as sa
@@ -16,9 +20,9 @@ from ordcorpus import version
 from ordcorpus.errors import StoreError, log
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, DuckDB, PostgreSQL
-from ordcorpus.store.location import Folder, Location, Server, no_corpus
+from ordcorpus.store.location import STORE_FILE, Folder, Location, Server, cache_folder, no_corpus
 
-_DUCKDB_SETTINGS = {
+DUCKDB_SETTINGS = {
     # A read-only connection could otherwise still read and write the user's files.
     "enable_external_access": False,
     "autoinstall_known_extensions": False,
@@ -45,6 +49,10 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
                 if _stored_format(database) == version.STORED_FORMAT:
                     yield database
                     return
+            if isinstance(location, Folder) and not _is_writable(location):
+                with transaction(_cached_copy(location)) as database:
+                    yield database
+                return
         with _connect(location, write=True) as database:
             if (stored := _stored_format(database)) != version.STORED_FORMAT:
                 _migrate(database, stored, location)
@@ -55,13 +63,38 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
         yield database
 
 
+def _is_writable(location: Folder) -> bool:
+    return all(os.access(path, os.W_OK) for path in (location.path, location.store_file))
+
+
+def _cached_copy(location: Folder) -> Folder:
+    """A store that is read-only is migrated in the user's cache."""
+    cache = cache_folder(str(location.path))
+    copy = Folder(cache / f"store-{zlib.crc32(str(location.stamp()).encode()):x}", cache)
+    if not copy.store_file.exists():
+        try:
+            cache.mkdir(parents=True, exist_ok=True, mode=0o700)
+            for outdated in cache.glob("store-*"):
+                shutil.rmtree(outdated, ignore_errors=True)
+            with TemporaryDirectory(dir=cache) as folder:
+                (draft := Path(folder, "draft")).mkdir()
+                for file in location.path.glob(f"{STORE_FILE}*"):
+                    shutil.copyfile(file, draft / file.name)
+                draft.rename(copy.path)
+        except OSError as error:
+            if not copy.store_file.exists():
+                cause = f"it is read-only, and cannot be upgraded in {cache}: {error.strerror}"
+                raise StoreError(f"{location.name}: {cause}") from None
+    return copy
+
+
 def discard_if_blank(location: Location) -> None:
     """On DuckDB, a first transaction that is rolled back leaves a file without tables."""
     if isinstance(location, Folder) and location.stamp() is not None:
         import duckdb
 
         with suppress(duckdb.Error, OSError):
-            with duckdb.connect(location.store_file, config=dict(_DUCKDB_SETTINGS)) as store:
+            with duckdb.connect(location.store_file, config=dict(DUCKDB_SETTINGS)) as store:
                 tables = store.execute("SHOW ALL TABLES").fetchall()
             if not tables:
                 location.store_file.unlink()
@@ -105,7 +138,7 @@ def _connect(location: Location, *, write: bool) -> Iterator[Database]:
 def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
     if write and not location.store_file.exists():
         _make_file(location.store_file)
-    settings = _DUCKDB_SETTINGS | (_WRITING_SETTINGS if write else {})
+    settings = DUCKDB_SETTINGS | (_WRITING_SETTINGS if write else {})
     engine = sa.create_engine(
         sa.URL.create("duckdb", database=str(location.store_file)),
         poolclass=sa.NullPool,
@@ -141,7 +174,7 @@ def _make_file(path: Path) -> None:
 
     draft = path.with_name(f"{path.name}.{uuid4().hex}")
     try:
-        duckdb.connect(draft, config=dict(_DUCKDB_SETTINGS)).close()
+        duckdb.connect(draft, config=dict(DUCKDB_SETTINGS)).close()
         if not path.exists():
             draft.rename(path)
     finally:

@@ -13,6 +13,7 @@ from ordcorpus.store.database import Database
 from ordcorpus.store.parts import document_weight
 
 _TOKENS_AT_A_TIME = 4_000_000
+_DOCUMENTS_AT_A_TIME = 1_000_000
 _FILE_BYTES_AT_A_TIME = 200_000_000
 
 
@@ -29,7 +30,7 @@ def copy_rows(source: Database, target: Database) -> dict[str, int]:
     for table, condition in plan:
         select = table.select().where(condition)
         rows: pa.Table | list[dict[str, object]]
-        if table is schema.file_pieces:
+        if "bytes" in table.c:
             # `fetch` has no way to read bytes from PostgreSQL.
             rows = list(map(dict, source.execute(select).mappings()))
         else:
@@ -46,7 +47,10 @@ def _edges(source: Database) -> dict[str, list[int]]:
     documents = source.fetch(sizes.order_by("id"))
     files = source.fetch(sa.select(*schema.files.c["source_id", "size"]).order_by("source_id"))
     parts = source.fetch(sa.select(schema.parts.c.id).order_by("id"))
+    ones = sa.select(schema.documents.c.permanent_id, sa.literal(1, sa.Integer).label("size"))
+    lasting = source.fetch(ones.order_by("permanent_id"))
     return {
+        "permanent_id": _firsts(lasting, _DOCUMENTS_AT_A_TIME),
         "document_id": _firsts(documents, _TOKENS_AT_A_TIME),
         "source_id": _firsts(files, _FILE_BYTES_AT_A_TIME),
         "part_id": parts["id"].to_pylist(),

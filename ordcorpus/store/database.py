@@ -2,7 +2,7 @@
 
 import io
 from abc import ABC, abstractmethod
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 import pyarrow as pa
@@ -23,8 +23,6 @@ _ARROW_TYPES = {
     sa.String: pa.string(),
 }
 _ROWS_A_COPY = 20_000
-# PostgreSQL takes 65,535 parameters at most.
-_IDS_A_STATEMENT = 10_000
 
 
 def arrow_type(kind: Any) -> pa.DataType:
@@ -33,10 +31,10 @@ def arrow_type(kind: Any) -> pa.DataType:
     return next(arrow for sql, arrow in _ARROW_TYPES.items() if isinstance(kind, sql))
 
 
-def chunked(ids: Collection[Any]) -> list[list[Any]]:
-    """Lists of ids that are short enough for one statement each."""
-    listed = list(ids)
-    return [listed[i : i + _IDS_A_STATEMENT] for i in range(0, len(listed), _IDS_A_STATEMENT)]
+def among(column: sa.ColumnElement[Any], ids: Iterable[int]) -> sa.ColumnElement[bool]:
+    """`IN`, for any number of ids. They go as one text, as each parameter costs time of its own."""
+    listed = sa.func.string_to_array(sa.func.nullif(",".join(map(str, ids)), ""), ",")
+    return column.in_(sa.select(sa.cast(sa.func.unnest(listed), sa.Integer)))
 
 
 class Database(ABC):
@@ -51,11 +49,15 @@ class Database(ABC):
         return self.execute(sa.select(sa.func.coalesce(sa.func.max(column), 0))).scalar_one() + 1
 
     def fetch(self, select: sa.Select[*tuple[Any, ...]]) -> pa.Table:
-        """All the rows of a query whose only parameters are numbers and flags."""
+        """All the rows of a query whose only parameters are numbers, ids and flags."""
         schema = pa.schema((c.name, arrow_type(c.type)) for c in select.selected_columns)
         # COPY takes no parameters.
         sql = str(select.compile(self.connection, compile_kwargs={"literal_binds": True}))
         return self._fetch(sql, schema)
+
+    def rows(self, select: sa.Select[*tuple[Any, ...]]) -> Iterator[tuple[Any, ...]]:
+        """`fetch`, as tuples. For many rows it is several times faster than `execute`."""
+        return zip(*(column.to_pylist() for column in self.fetch(select).columns), strict=True)
 
     def insert(self, table: sa.Table, rows: pa.Table | list[dict[str, Any]]) -> None:
         if isinstance(rows, list):
@@ -64,6 +66,23 @@ class Database(ABC):
             )
         if len(rows):
             self._insert(table, rows)
+
+    def delete(self, column: sa.Column[int], ids: Collection[int]) -> None:
+        """Delete the rows that have one of these ids in a column."""
+        if ids:
+            self.execute(column.table.delete().where(among(column, ids)))
+
+    def update(self, table: sa.Table, rows: list[dict[str, Any]]) -> None:
+        """Give the rows with these values of `id` their other values, in one statement."""
+        if not rows:
+            return
+        columns = (sa.Column(name, table.c[name].type) for name in rows[0])
+        changed = sa.Table("changed", sa.MetaData(), *columns, prefixes=["TEMPORARY"])
+        changed.create(self.connection)
+        self.insert(changed, rows)
+        values = {name: changed.c[name] for name in rows[0] if name != "id"}
+        self.execute(table.update().where(table.c.id == changed.c.id).values(values))
+        changed.drop(self.connection)
 
     @abstractmethod
     def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table: ...

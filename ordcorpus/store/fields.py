@@ -1,24 +1,54 @@
-"""Metadata of documents and speakers."""
+"""Metadata of documents and speakers: the sheets, their cells, and the values in force."""
+
+from collections.abc import Collection, Mapping
+from pathlib import Path
+from typing import Literal, NamedTuple
 
 import pyarrow as pa
 import sqlalchemy as sa
 
 from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.batch import with_columns
-from ordcorpus.model.values import as_date, as_number, code_resolver
+from ordcorpus.model.values import as_date, as_number
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database, chunked
+from ordcorpus.store.database import Database
 
-DocumentValues = dict[tuple[int, str], str]
-"""(document id, field) to value. An empty value clears the field."""
+SheetKind = Literal["document", "speaker"]
 
-SpeakerValues = dict[tuple[str, str, str], str]
-"""(speaker, pattern of document names, field) to value. An empty value clears the field."""
+
+class StoredSheet(NamedTuple):
+    """Format 0001 did not record which sheet gave a value.
+
+    So each kind of its values belongs to a sheet without a path, and its sheets have no kind.
+    """
+
+    id: int
+    path: Path | None
+    kind: SheetKind | None
+
+
+class DocumentCell(NamedTuple):
+    sheet_id: int
+    permanent_id: int
+    key: str
+    """What the row called its document."""
+    field: str
+    value: str | None
+    """An empty cell overrules what earlier sheets say."""
+
+
+class SpeakerCell(NamedTuple):
+    sheet_id: int
+    speaker: str
+    documents: str
+    """A pattern of the documents' names."""
+    field: str
+    value: str | None
 
 
 def with_typed_values(rows: pa.Table) -> pa.Table:
     """Add `number` and `date`, so that SQL can compare values without casting."""
-    distinct, numbers = encode(rows["value"])
+    distinct, numbers = encode(rows["value"].fill_null(""))
     values = distinct.to_pylist()
     return with_columns(
         rows,
@@ -31,66 +61,78 @@ def document_fields(database: Database) -> pa.Table:
     return database.fetch(sa.select(*schema.document_fields.c["document_id", "field", "value"]))
 
 
-def sheet_values_by_name(database: Database, document_ids: list[int]) -> dict[tuple[str, str], str]:
-    """What sheets said of these documents, by (document name, field)."""
-    fields, documents = schema.document_fields.c, schema.documents.c
-    select = sa.select(documents.name, fields.field, fields.value).where(
-        documents.id == fields.document_id, fields.from_sheet
-    )
-    return {
-        (row.name, row.field): row.value
-        for ids in chunked(document_ids)
-        for row in database.execute(select.where(documents.id.in_(ids)))
-    }
-
-
-def set_document_fields(database: Database, values: DocumentValues) -> None:
-    """Store a sheet's values. They override a file's own, which an empty cell leaves alone."""
-    _set(database, schema.document_fields, ("document_id", "field"), values)
-
-
 def speaker_fields(database: Database) -> pa.Table:
     columns = schema.speaker_fields.c["speaker", "documents", "field", "value"]
     return database.fetch(sa.select(*columns))
 
 
-def set_speaker_fields(database: Database, values: SpeakerValues) -> None:
-    if not values:
-        return
-    # A row stored before its speaker's recording came may spell the code another way.
-    heard = database.fetch(sa.select(schema.speakers.c.speaker).distinct())
-    code = code_resolver(heard["speaker"].to_pylist())
-    columns = (column.to_pylist() for column in speaker_fields(database).columns[:3])
-    given = {(speaker, pattern.casefold(), field) for speaker, pattern, field in values}
-    outdated = {
-        (speaker, pattern, field): ""
-        for speaker, pattern, field in zip(*columns, strict=True)
-        if (code(speaker), pattern.casefold(), field) in given
-    }
-    _set(database, schema.speaker_fields, ("speaker", "documents", "field"), outdated | values)
+def described_documents(database: Database) -> set[str]:
+    """The names of those that have a value from a sheet."""
+    fields, documents = schema.document_fields.c, schema.documents.c
+    select = sa.select(documents.name).where(documents.id == fields.document_id, fields.from_sheet)
+    return {name for (name,) in database.rows(select.distinct())}
 
 
-def _set(
-    database: Database,
-    table: sa.Table,
-    key: tuple[str, ...],
-    values: DocumentValues | SpeakerValues,
-) -> None:
-    """Rewrite the table in bulk, which is far quicker than a statement for each value."""
-    if not values:
-        return
-    stored = database.fetch(sa.select(table))
-    keys = zip(*(stored[name].to_pylist() for name in key), strict=True)
-    has_own = "from_sheet" in stored.column_names
-    from_sheet = stored["from_sheet"].to_pylist() if has_own else [True] * len(stored)
-    kept = [
-        row not in values or not (values[row] or is_sheets)
-        for row, is_sheets in zip(keys, from_sheet, strict=True)
-    ]
-    filled = {row: value for row, value in values.items() if value}
-    columns = {name: [row[number] for row in filled] for number, name in enumerate(key)}
-    new = with_typed_values(pa.table({**columns, "value": strings(list(filled.values()))}))
-    new = with_columns(new, from_sheet=pa.repeat(True, len(new)))
-    database.execute(table.delete())
-    database.insert(table, stored.filter(pa.array(kept, pa.bool_())))
-    database.insert(table, new.select(stored.column_names).cast(stored.schema))
+def sheets(database: Database) -> list[StoredSheet]:
+    """In the order of their last import."""
+    rows = database.rows(schema.sheets.select().order_by("id"))
+    return [StoredSheet(id_, path and Path(path), kind) for id_, path, kind in rows]
+
+
+def document_cells(database: Database, sheet_id: int) -> list[DocumentCell]:
+    columns = schema.document_cells.c
+    select = sa.select(*columns[*DocumentCell._fields]).where(columns.sheet_id == sheet_id)
+    return list(map(DocumentCell._make, database.rows(select)))
+
+
+def speaker_cells(database: Database) -> list[SpeakerCell]:
+    select = sa.select(*schema.speaker_cells.c[*SpeakerCell._fields])
+    return list(map(SpeakerCell._make, database.rows(select)))
+
+
+def field_names(database: Database, sheet: StoredSheet) -> set[str]:
+    cells = (schema.document_cells if sheet.kind == "document" else schema.speaker_cells).c
+    select = sa.select(cells.field).where(cells.sheet_id == sheet.id).distinct()
+    return {field for (field,) in database.rows(select)}
+
+
+def add_sheet(database: Database, path: Path, kind: SheetKind) -> int:
+    sheet_id = database.next_id(schema.sheets.c.id)
+    database.insert(schema.sheets, [{"id": sheet_id, "path": str(path), "kind": kind}])
+    return sheet_id
+
+
+def delete_sheets(database: Database, sheet_ids: Collection[int]) -> None:
+    for table in (schema.document_cells, schema.speaker_cells):
+        database.delete(table.c.sheet_id, sheet_ids)
+    database.delete(schema.sheets.c.id, sheet_ids)
+
+
+def add_document_cells(database: Database, cells: Collection[DocumentCell]) -> None:
+    _insert(database, schema.document_cells, cells)
+
+
+def set_speaker_cells(database: Database, cells: Collection[SpeakerCell]) -> None:
+    """Those of all sheets. Rewriting them in bulk is far quicker than a statement for each."""
+    database.execute(schema.speaker_cells.delete())
+    _insert(database, schema.speaker_cells, cells)
+
+
+def rename_in_speaker_cells(database: Database, new_names: Mapping[str, str]) -> None:
+    """A speaker's row that names one document follows it."""
+    folded = {old.casefold(): new for old, new in new_names.items()}
+    cells = speaker_cells(database)
+    if any(cell.documents.casefold() in folded for cell in cells):
+        renamed = [
+            cell._replace(documents=folded.get(cell.documents.casefold(), cell.documents))
+            for cell in cells
+        ]
+        set_speaker_cells(database, renamed)
+
+
+def _insert(database: Database, table: sa.Table, cells: Collection[tuple[object, ...]]) -> None:
+    if cells:
+        *keys, values = zip(*cells, strict=True)
+        names = [column.name for column in table.columns][: len(keys) + 1]
+        rows = pa.table([*map(pa.array, keys), strings(values)], names)
+        database.insert(table, with_typed_values(rows))

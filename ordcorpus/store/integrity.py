@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 import pyarrow as pa
@@ -11,25 +12,29 @@ from ordcorpus.errors import counted, listing
 from ordcorpus.model.arrays import as_numpy
 from ordcorpus.store import listings, schema
 from ordcorpus.store.database import Database
+from ordcorpus.store.history import Contents
 from ordcorpus.store.parts import Part
 
 _OWNERS = {
-    "document_id": schema.documents,
-    "importer_id": schema.importers,
-    "part_id": schema.parts,
-    "source_id": schema.sources,
+    "document_id": schema.documents.c.id,
+    "importer_id": schema.importers.c.id,
+    "part_id": schema.parts.c.id,
+    "permanent_id": schema.documents.c.permanent_id,
+    "sheet_id": schema.sheets.c.id,
+    "source_id": schema.sources.c.id,
 }
+_DAMAGE = (OSError, LookupError, ValueError, pa.ArrowException)
 
 
 def key_faults(database: Database) -> Iterator[str]:
-    for key in (*(owner.c.id for owner in _OWNERS.values()), schema.documents.c.name):
+    for key in (*_OWNERS.values(), schema.documents.c.name):
         repeated = sa.select(key).group_by(key).having(sa.func.count() > 1).limit(10)
         if values := database.execute(repeated).scalars().all():
             yield f"{key} is repeated: {listing(map(str, values))}"
     for table in schema.metadata.tables.values():
         for name, owner in _OWNERS.items():
-            if name in table.c:
-                lost = ~sa.exists().where(owner.c.id == table.c[name])
+            if name in table.c and table is not owner.table:
+                lost = ~sa.exists().where(owner == table.c[name])
                 select = sa.select(sa.func.count()).select_from(table).where(lost)
                 if rows := database.execute(select).scalar_one():
                     yield f"{table.name} has {counted(rows, 'row')} whose {name} names nothing"
@@ -40,13 +45,19 @@ def file_faults(database: Database) -> Iterator[str]:
     with_tiers = sa.select(schema.documents.c.source_id).where(schema.documents.c.tiers > 0)
     kept = {*database.execute(with_tiers).scalars(), *listings.transcript_sources(database)}
     for source in listings.stored_sources(database):
-        for file in source.files if source.id in kept else ():
-            try:
-                content = listings.stored_file(database, source, file).content
-            except (OSError, pa.ArrowException):
-                content = b""
-            if hashlib.sha256(content).hexdigest() != file.sha256:
+        if source.id not in kept:
+            continue
+        files, sound = listings.files_of(database, source), set()
+        for file in files:
+            with suppress(*_DAMAGE):
+                sound.add(hashlib.sha256(file.content).hexdigest())
+            if file.sha256 not in sound:
                 yield f"the stored copy of {file.path.name} is not the file that was imported"
+        with suppress(*_DAMAGE):
+            for _, content in Contents(database, source, files).every():
+                sound.add(hashlib.sha256(content).hexdigest())
+        if any(file.sha256 not in sound for file in source.earlier):
+            yield f"an earlier version of {source.name} is not as it was imported"
 
 
 def size_faults(documents: pa.Table, part: Part) -> Iterator[str]:

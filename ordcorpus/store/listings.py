@@ -1,7 +1,10 @@
 """What the store holds: sources, documents and speakers."""
 
+import json
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -9,34 +12,71 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ordcorpus.model.document import Media
-from ordcorpus.model.sources import SourceFile, StoredSource
+from ordcorpus.model.sources import (
+    EarlierFile,
+    LastImport,
+    SourceFile,
+    StoredDocument,
+    StoredSource,
+)
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database
+from ordcorpus.store.database import Database, among
 
 
 def stored_sources(database: Database) -> list[StoredSource]:
+    paths = cache(Path)
     files: dict[int, list[SourceFile]] = defaultdict(list)
-    columns = schema.files.c["source_id", "path", "sha256", "size"]
     # PostgreSQL would sort by its locale.
-    for row in sorted(database.execute(sa.select(*columns)), key=lambda row: row.path):
-        files[row.source_id].append(SourceFile(Path(row.path), row.sha256, row.size))
-    owned: dict[int, dict[str, int]] = defaultdict(dict)
-    columns = schema.documents.c["source_id", "name", "id"]
-    for row in database.execute(sa.select(*columns).order_by("id")):
-        owned[row.source_id][row.name] = row.id
+    for source_id, path, sha256, size in sorted(database.rows(schema.files.select())):
+        files[source_id].append(SourceFile(paths(path), sha256, size))
+    imported: dict[int, dict[Path, LastImport]] = defaultdict(dict)
+    for source_id, path, sha256, base in database.rows(schema.imported_paths.select()):
+        imported[source_id][paths(path)] = LastImport(sha256, base)
+    earlier: dict[int, list[EarlierFile]] = defaultdict(list)
+    for source_id, _, *facts in database.rows(schema.earlier_files.select().order_by("number")):
+        earlier[source_id].append(EarlierFile(*facts))
+    held: dict[int, dict[str, StoredDocument]] = defaultdict(dict)
+    columns = schema.documents.c["source_id", "name", "id", "permanent_id", "words"]
+    for source_id, name, *facts in database.rows(sa.select(*columns).order_by("id")):
+        held[source_id][name] = StoredDocument(*facts)
     return [
-        StoredSource(row.id, row.name, row.importer_id, row.whole, files[row.id], owned[row.id])
-        for row in database.execute(sa.select(schema.sources).order_by("id"))
+        StoredSource(
+            id_, name, importer, whole, options, files[id_], held[id_], imported[id_], earlier[id_]
+        )
+        for id_, name, importer, whole, options in database.rows(
+            schema.sources.select().order_by("id")
+        )
     ]
 
 
-def stored_file(database: Database, source: StoredSource, file: SourceFile) -> SourceFile:
-    """An ELAN or Praat file with its bytes, as they were imported."""
-    pieces = schema.file_pieces.c
-    select = sa.select(pieces.bytes).where(
-        pieces.source_id == source.id, pieces.sha256 == file.sha256
+def stored_files(
+    database: Database, sources: Iterable[StoredSource]
+) -> dict[StoredSource, list[SourceFile]]:
+    """The files of ELAN and Praat sources with their bytes, as they are now."""
+    by_id, pieces = {source.id: source for source in sources}, schema.file_pieces
+    packed: dict[tuple[int, str], list[bytes]] = defaultdict(list)
+    if by_id:
+        select = pieces.select().where(among(pieces.c.source_id, by_id)).order_by("number")
+        for row in database.execute(select):
+            packed[row.source_id, row.sha256].append(row.bytes)
+    return {
+        source: [replace(f, packed=b"".join(packed[source.id, f.sha256])) for f in source.files]
+        for source in by_id.values()
+    }
+
+
+def files_of(database: Database, source: StoredSource) -> list[SourceFile]:
+    return stored_files(database, [source])[source]
+
+
+def timed_labels(database: Database, source_ids: Iterable[int]) -> pa.Table:
+    """These sources' annotations, each with its `source_id` and the name of its `file`."""
+    documents, tiers, annotations = schema.documents.c, schema.tiers.c, schema.annotations.c
+    return database.fetch(
+        sa.select(documents.source_id, tiers.file, *annotations["start_time", "end_time", "value"])
+        .where(documents.id == tiers.document_id, documents.id == annotations.document_id)
+        .where(tiers.number == annotations.tier, among(documents.source_id, source_ids))
     )
-    return replace(file, packed=b"".join(database.execute(select.order_by("number")).scalars()))
 
 
 def transcript_sources(database: Database) -> set[int]:
@@ -52,12 +92,22 @@ def media_links(database: Database) -> dict[int, list[Media]]:
     return links
 
 
-def sheet_paths(database: Database) -> list[Path]:
-    return list(map(Path, database.execute(sa.select(schema.sheets.c.path)).scalars()))
+def tombstones(database: Database) -> set[str]:
+    return {digest for (digest,) in database.rows(schema.tombstones.select())}
+
+
+def sketches(database: Database, source_ids: Iterable[int]) -> dict[tuple[int, str], list[int]]:
+    """Those that were kept, by source and the file's hash."""
+    select = schema.sketches.select().where(among(schema.sketches.c.source_id, source_ids))
+    return {(source_id, sha256): hashes for source_id, sha256, hashes in database.rows(select)}
 
 
 def importer_definitions(database: Database) -> dict[str, str]:
     return {row.id: row.definition for row in database.execute(sa.select(schema.importers))}
+
+
+def importer_encoding(database: Database, source: StoredSource) -> str | None:
+    return json.loads(importer_definitions(database)[source.importer_id]).get("encoding")
 
 
 def documents(database: Database) -> pa.Table:
@@ -67,6 +117,17 @@ def documents(database: Database) -> pa.Table:
 
 def speakers(database: Database) -> pa.Table:
     return database.fetch(sa.select(schema.speakers))
+
+
+def participants(database: Database, document_ids: Iterable[int]) -> list[tuple[str, str]]:
+    """Each (document, person) that a tier of these documents names, even if they say nothing."""
+    tiers, documents = schema.tiers.c, schema.documents.c
+    select = sa.select(documents.name, tiers.participant, tiers.speaker).where(
+        documents.id == tiers.document_id, among(documents.id, document_ids)
+    )
+    return [
+        (name, who) for name, *people in database.rows(select.distinct()) for who in people if who
+    ]
 
 
 def has_heads(database: Database) -> bool:

@@ -135,12 +135,17 @@ def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
     ):
         raise UsageError("in a URL's password, write @ as %40 and / as %2F")
     name = "postgresql://" + re.sub(r"(?<=[?&])(ssl)?password=[^&]*&?", "", public).rstrip("?&")
-    if index_folder is None:
-        from platformdirs import user_cache_path
+    index = cache_folder(name) if index_folder is None else user_path(index_folder).absolute()
+    return Server(f"postgresql://{address}", name, index)
 
-        cache = os.environ.get("ORDCORPUS_CACHE") or user_cache_path("ordcorpus", appauthor=False)
-        index_folder = Path(cache) / hashlib.sha256(name.encode()).hexdigest()[:16]
-    return Server(f"postgresql://{address}", name, user_path(index_folder).absolute())
+
+def cache_folder(owner: str) -> Path:
+    """A folder in the user's cache, for a corpus that has none of its own to write to."""
+    from platformdirs import user_cache_path
+
+    cache = os.environ.get("ORDCORPUS_CACHE") or user_cache_path("ordcorpus", appauthor=False)
+    digest = hashlib.sha256(owner.encode(errors="replace")).hexdigest()
+    return user_path(cache).absolute() / digest[:16]
 
 
 def no_corpus(location: Location) -> UsageError:

@@ -1,6 +1,6 @@
 """Parts: runs of whole documents, each with its own entries, read and written in bulk."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from uuid import uuid4
 
@@ -20,11 +20,12 @@ from ordcorpus.model.batch import (
     with_columns,
 )
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database, chunked
+from ordcorpus.store.database import Database, among
 from ordcorpus.store.fields import with_typed_values
 
 _ENTRY_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
 _INDEXED_DETAILS = ("sentences", "structures", "structure_attributes", "tiers", "annotations")
+_ALL = sa.true()
 # A timed token or an annotation takes about this many times as long to load and index as a token
 # of text, and correcting one file costs that for its whole part.
 _RECORDING_WEIGHT = 12
@@ -55,15 +56,29 @@ def load_part(database: Database, part_id: int, version: str) -> Part:
     return _load_part(database, part_id, version)[0]
 
 
-def _load_part(database: Database, part_id: int, version: str) -> tuple[Part, Ints]:
+def load_sources(database: Database, source_ids: Collection[int]) -> Iterator[Part]:
+    """The tokens of these sources' documents, a part at a time."""
+    wanted = among(schema.documents.c.source_id, source_ids)
+    holders = sa.select(schema.documents.c.part_id).where(wanted).distinct()
+    for part_id in sorted(database.execute(holders).scalars()):
+        yield _load_part(database, part_id, "", wanted, ["sentences"])[0]
+
+
+def _load_part(
+    database: Database,
+    part_id: int,
+    version: str,
+    wanted: sa.ColumnElement[bool] = _ALL,
+    detail_names: Sequence[str] = _INDEXED_DETAILS,
+) -> tuple[Part, Ints]:
     """A part, and the stored id of each of its entries."""
-    in_part = schema.documents.c.part_id == part_id
+    in_part = sa.and_(schema.documents.c.part_id == part_id, wanted)
     documents = database.fetch(
         sa.select(*schema.documents.c["id", *DOCUMENTS.names]).where(in_part).order_by("id")
     )
     document_ids = as_numpy(documents["id"])
     details = {}
-    for name in _INDEXED_DETAILS:
+    for name in detail_names:
         table = schema.metadata.tables[name]
         order = ["document_id", "number" if "number" in table.c else "structure"]
         columns = dict.fromkeys([*DETAILS[name].names, *order])
@@ -128,14 +143,14 @@ class PartWriter:
         self._size += size
 
     def delete(self, document_ids: Collection[int]) -> None:
-        documents = schema.documents
-        for ids in chunked(document_ids):
-            holders = sa.select(documents.c.part_id).where(documents.c.id.in_(ids)).distinct()
-            self._changed.update(self._database.execute(holders).scalars())
-            for name in DETAILS:
-                table = schema.metadata.tables[name]
-                self._database.execute(table.delete().where(table.c.document_id.in_(ids)))
-            self._database.execute(documents.delete().where(documents.c.id.in_(ids)))
+        if not document_ids:
+            return
+        documents = schema.documents.c
+        holders = sa.select(documents.part_id).where(among(documents.id, document_ids)).distinct()
+        self._changed.update(self._database.execute(holders).scalars())
+        for name in DETAILS:
+            self._database.delete(schema.detail_table(name).c.document_id, document_ids)
+        self._database.delete(documents.id, document_ids)
 
     def finish(self) -> None:
         self._flush()
@@ -151,6 +166,7 @@ class PartWriter:
                 self._on_part(part)
             else:
                 self._database.execute(parts.delete().where(parts.c.id == part_id))
+        self._changed.clear()
 
     def _flush(self) -> None:
         if not self._waiting:
@@ -197,11 +213,9 @@ class PartWriter:
             self._database.insert(schema.entry_attributes, rows.filter(entries[name].is_valid()))
 
     def _delete_entries(self, part_id: int, entry_ids: list[int]) -> None:
-        for key in (schema.entry_attributes.c.entry_id, schema.entries.c.id):
-            table = key.table
-            for ids in chunked(entry_ids):
-                rows = sa.and_(table.c.part_id == part_id, key.in_(ids))
-                self._database.execute(table.delete().where(rows))
+        for key in (schema.entry_attributes.c.entry_id, schema.entries.c.id) if entry_ids else ():
+            rows = sa.and_(key.table.c.part_id == part_id, among(key, entry_ids))
+            self._database.execute(key.table.delete().where(rows))
 
     def _insert_documents(self, part_id: int, batch: Batch, ids: Ints) -> None:
         sentence_counts = batch.rows_per_document("sentences")
@@ -225,6 +239,6 @@ class PartWriter:
                     first_token=batch.sentence_edges[:-1] - batch.document_edges[owners],
                 )
             elif name == "document_fields":
-                rows = with_columns(with_typed_values(rows), from_sheet=np.zeros(len(rows), bool))
-            table = schema.metadata.tables[name]
+                rows = with_typed_values(rows)
+            table = schema.detail_table(name)
             self._database.insert(table, with_columns(rows, document_id=ids[owners]))

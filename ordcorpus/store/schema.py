@@ -2,7 +2,7 @@
 
 Keys are declared on PostgreSQL alone: under a foreign key DuckDB cannot delete parent and child
 in one transaction, and its key indexes would double the time and size of an import. For
-speed, too, sentences and entries have no foreign keys.
+speed, too, sentences, entries and the tables of a document's history have no foreign keys.
 """
 
 from typing import Any
@@ -10,21 +10,49 @@ from typing import Any
 import sqlalchemy as sa
 from sqlalchemy import ARRAY, BigInteger, Boolean, Date, Double, Integer, LargeBinary, Text
 
-metadata = sa.MetaData()
+metadata, views = sa.MetaData(), sa.MetaData()
 
 
-def _table(name: str, /, **columns: Any) -> sa.Table:
-    return sa.Table(name, metadata, *(sa.Column(key, kind) for key, kind in columns.items()))
+def _table(name: str, among: sa.MetaData = metadata, /, **columns: Any) -> sa.Table:
+    return sa.Table(name, among, *(sa.Column(key, kind) for key, kind in columns.items()))
 
 
-corpus = _table("corpus", revision=Text)
+_VALUE = {"field": Text, "value": Text, "number": Double, "date": Date}
+
+corpus = _table("corpus", revision=Text, last_permanent_id=Integer, erasure=Text, scrubbed=Text)
 importers = _table("importers", id=Text, definition=Text)
-sources = _table("sources", id=Integer, name=Text, importer_id=Text, whole=Boolean)
+sources = _table("sources", id=Integer, name=Text, importer_id=Text, whole=Boolean, options=Text)
 files = _table("files", source_id=Integer, path=Text, sha256=Text, size=BigInteger)
 file_pieces = _table(
     "file_pieces", source_id=Integer, sha256=Text, number=Integer, bytes=LargeBinary
 )
-sheets = _table("sheets", path=Text)
+imported_paths = _table("imported_paths", source_id=Integer, path=Text, sha256=Text, base=Text)
+earlier_files = _table(
+    "earlier_files",
+    source_id=Integer,
+    number=Integer,
+    extension=Text,
+    sha256=Text,
+    size=BigInteger,
+    base=Text,
+)
+earlier_pieces = _table(
+    "earlier_pieces", source_id=Integer, sha256=Text, number=Integer, bytes=LargeBinary
+)
+versions = _table(
+    "versions",
+    permanent_id=Integer,
+    number=Integer,
+    time=Text,
+    author=Text,
+    action=Text,
+    words=Integer,
+    note=Text,
+)
+version_files = _table("version_files", source_id=Integer, version=Integer, sha256=Text)
+sketches = _table("sketches", source_id=Integer, sha256=Text, hashes=ARRAY(Integer))
+tombstones = _table("tombstones", digest=Text)
+sheets = _table("sheets", id=Integer, path=Text, kind=Text)
 parts = _table("parts", id=Integer, version=Text)
 documents = _table(
     "documents",
@@ -39,6 +67,7 @@ documents = _table(
     sentences=Integer,
     tokens=Integer,
     words=Integer,
+    permanent_id=Integer,
 )
 entries = _table(
     "entries",
@@ -80,19 +109,12 @@ structures = _table(
 structure_attributes = _table(
     "structure_attributes", document_id=Integer, structure=Integer, name=Text, value=Text
 )
-document_fields = _table(
-    "document_fields",
-    document_id=Integer,
-    field=Text,
-    value=Text,
-    number=Double,
-    date=Date,
-    from_sheet=Boolean,
+file_fields = _table("file_fields", document_id=Integer, **_VALUE)
+document_cells = _table(
+    "document_cells", sheet_id=Integer, permanent_id=Integer, key=Text, **_VALUE
 )
 speakers = _table("speakers", document_id=Integer, speaker=Text)
-speaker_fields = _table(
-    "speaker_fields", speaker=Text, documents=Text, field=Text, value=Text, number=Double, date=Date
-)
+speaker_cells = _table("speaker_cells", sheet_id=Integer, speaker=Text, documents=Text, **_VALUE)
 tiers = _table(
     "tiers",
     document_id=Integer,
@@ -141,3 +163,14 @@ vocabulary_entries = _table(
     description=Text,
     external_url=Text,
 )
+
+# The values in force: a later sheet's overrule an earlier one's, and any sheet's a file's own.
+document_fields = _table(
+    "document_fields", views, document_id=Integer, **_VALUE, from_sheet=Boolean
+)
+speaker_fields = _table("speaker_fields", views, speaker=Text, documents=Text, **_VALUE)
+
+
+def detail_table(detail: str) -> sa.Table:
+    """Where one of a batch's details is stored."""
+    return file_fields if detail == "document_fields" else metadata.tables[detail]

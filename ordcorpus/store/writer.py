@@ -1,137 +1,200 @@
 """Changing which sources and documents a store holds."""
 
-from collections.abc import Callable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Callable, Collection, Iterable, Mapping
+from itertools import count
 from typing import Any
+from uuid import uuid4
 
 import sqlalchemy as sa
 
 from ordcorpus.model.batch import Batch
-from ordcorpus.model.sources import SourceFile, StoredSource
-from ordcorpus.store import fields, schema
+from ordcorpus.model.sources import StoredDocument, StoredSource
+from ordcorpus.store import schema
 from ordcorpus.store.connect import new_revision
-from ordcorpus.store.database import Database, chunked
-from ordcorpus.store.listings import documents, importer_definitions, sheet_paths
+from ordcorpus.store.database import Database, among
+from ordcorpus.store.history import HistoryWriter, pieces_of
+from ordcorpus.store.listings import importer_definitions
 from ordcorpus.store.parts import Part, PartWriter
 
-# DuckDB holds 122,880 rows in memory at a time, however long they are.
-_PIECE_BYTES = 1000
-_MOST_WAITING_PIECES = 50_000
+_MOST_WAITING_ROWS = 50_000
+_OF_A_SOURCE = [
+    table.c.source_id
+    for table in schema.metadata.tables.values()
+    if "source_id" in table.c and table is not schema.documents
+]
 
 
 class Writer:
     """Gathers changes and makes them in bulk, inside the caller's transaction."""
 
     def __init__(
-        self, database: Database, part_tokens: int, on_part: Callable[[Part], None]
+        self,
+        database: Database,
+        part_tokens: int,
+        on_part: Callable[[Part], None],
+        author: str | None,
     ) -> None:
-        self.database = database
-        self._parts = PartWriter(database, part_tokens, on_part)
+        self.database, self.history = database, HistoryWriter(database, author)
+        self.changed = False
+        """Whether the corpus needs a new revision."""
+        self._erases = False
+        # After an erasure the whole index is built anew, so a part's segment would be wasted.
+        self._parts = PartWriter(
+            database, part_tokens, lambda part: None if self._erases else on_part(part)
+        )
         self._importers = set(importer_definitions(database))
-        self._next_source = database.next_id(schema.sources.c.id)
-        self._changed = False
-        self._sources: list[dict[str, Any]] = []
-        self._files: list[dict[str, Any]] = []
+        self._first_new_source = database.next_id(schema.sources.c.id)
+        self.source_ids = count(self._first_new_source)
+        # Unlike other ids, one of these must never be given out again after a removal.
+        self.permanent_ids = count(database.next_id(schema.corpus.c.last_permanent_id))
+        self._sources: list[StoredSource] = []
         self._pieces: list[dict[str, Any]] = []
-        self._leaving: list[StoredSource] = []
-        self._inherited: dict[tuple[str, str], str] = {}
+        self._leaving: list[int] = []
+        self._gone: list[int] = []
+        self._gone_sources: list[int] = []
 
-    def add_source(
-        self, name: str, importer_id: str, definition: str, files: Sequence[SourceFile]
-    ) -> int:
-        self._changed = True
+    def add_importer(self, importer_id: str, definition: str) -> None:
         if importer_id not in self._importers:
             self._importers.add(importer_id)
             self.database.insert(schema.importers, [{"id": importer_id, "definition": definition}])
-        source_id, self._next_source = self._next_source, self._next_source + 1
-        self._sources.append(
-            {"id": source_id, "name": name, "importer_id": importer_id, "whole": True}
-        )
-        for file in files:
-            self._files.append({**vars(file), "source_id": source_id, "path": str(file.path)})
-        for sha256, packed in {file.sha256: file.packed or b"" for file in files}.items():
-            owner = {"source_id": source_id, "sha256": sha256}
-            self._pieces += [
-                {**owner, "number": number, "bytes": packed[start : start + _PIECE_BYTES]}
-                for number, start in enumerate(range(0, len(packed), _PIECE_BYTES))
-            ]
-        if len(self._pieces) > _MOST_WAITING_PIECES:
-            self._write_sources()
-        return source_id
+
+    def save_source(self, source: StoredSource, old: StoredSource | None = None) -> None:
+        """Store a source's name, options and files. New ELAN and Praat files need their bytes."""
+        self._sources.append(source)
+        known = {file.sha256 for file in old.files} if old else set()
+        self.changed |= old is None or _shown(old) != _shown(source)
+        for sha256, packed in {file.sha256: file.packed for file in source.files}.items():
+            if packed and sha256 not in known:
+                self._pieces += pieces_of(source.id, sha256, packed)
+        if len(self._pieces) + self.history.waiting_rows > _MOST_WAITING_ROWS:
+            self._write()
 
     def add_documents(self, batch: Batch) -> None:
-        self._parts.append(batch, self._write_sources)
+        """Its documents have a `permanent_id` too."""
+        self.changed = True
+        self._parts.append(batch, self._write)
 
-    def move_file(self, source: StoredSource, old: Path, new: Path) -> None:
-        files = schema.files
-        row = sa.and_(files.c.source_id == source.id, files.c.path == str(old))
-        self.database.execute(files.update().where(row).values(path=str(new)))
+    def retire(self, documents: Iterable[StoredDocument]) -> None:
+        """Drop the rows of documents that are being read anew. What hangs on them stays."""
+        self._leaving += [document.id for document in documents]
 
-    def retire(self, source: StoredSource) -> None:
-        """Drop a source that is being replaced. Namesakes inherit what sheets said of it."""
-        self._changed = True
-        self._leaving.append(source)
+    def drop(self, documents: Collection[StoredDocument]) -> None:
+        """Drop documents with their versions, and what sheets say of them."""
+        self.changed |= bool(documents)
+        self.retire(documents)
+        self._gone += [document.permanent_id for document in documents]
 
-    def remove(self, source: StoredSource, names: Sequence[str]) -> None:
-        """Drop some of a source's documents, and the source with its last one."""
-        self._changed = True
-        self._parts.delete([source.documents[name] for name in names])
-        if set(names) == set(source.documents):
-            self._delete_sources([source.id])
-        else:
+    def drop_source(self, source: StoredSource) -> None:
+        self.changed = True
+        self.drop(source.documents.values())
+        self._gone_sources.append(source.id)
+
+    def rename_documents(self, names: Mapping[int, str]) -> None:
+        self.changed |= bool(names)
+        rows = [{"id": id_, "name": name} for id_, name in names.items()]
+        self.database.update(schema.documents, rows)
+
+    def mark_incomplete(self, source_ids: Collection[int]) -> None:
+        if source_ids:
             sources = schema.sources
             self.database.execute(
-                sources.update().where(sources.c.id == source.id).values(whole=False)
+                sources.update().where(among(sources.c.id, source_ids)).values(whole=False)
             )
 
+    def erase(self) -> None:
+        """Have all that was dropped wiped from the index and from the database's free space."""
+        self.changed = self._erases = True
+        self.database.execute(schema.corpus.update().values(erasure=uuid4().hex))
+
+    def set_tombstones(self, before: set[str], after: set[str]) -> None:
+        if lifted := before - after:
+            self.database.execute(schema.tombstones.delete())
+        added = after if lifted else after - before
+        self.database.insert(schema.tombstones, [{"digest": digest} for digest in sorted(added)])
+
+    def add_sketches(self, sketches: Mapping[tuple[int, str], list[int]]) -> None:
+        rows = [
+            {"source_id": source_id, "sha256": sha256, "hashes": hashes}
+            for (source_id, sha256), hashes in sketches.items()
+        ]
+        self.database.insert(schema.sketches, rows)
+
     def finish_documents(self) -> None:
-        self._write_sources()
+        self._write()
         self._parts.finish()
-        self.set_document_fields(self._inherited)
-
-    def set_document_fields(self, values: Mapping[tuple[str, str], str]) -> None:
-        """Store a sheet's values, given by (document name, field)."""
-        if not values:
-            return
-        self._changed = True
-        stored = documents(self.database)
-        ids = dict(zip(stored["name"].to_pylist(), stored["id"].to_pylist(), strict=True))
-        by_id = {
-            (ids[name], field): value for (name, field), value in values.items() if name in ids
-        }
-        fields.set_document_fields(self.database, by_id)
-
-    def note_sheet(self, path: Path) -> None:
-        """Remember a sheet, so that no result is ever saved over it."""
-        if path not in sheet_paths(self.database):
-            self.database.insert(schema.sheets, [{"path": str(path)}])
-
-    def set_speaker_fields(self, values: fields.SpeakerValues) -> None:
-        self._changed |= bool(values)
-        fields.set_speaker_fields(self.database, values)
 
     def close(self) -> None:
-        if self._changed:
+        if self.changed:
             importers = schema.importers
             unused = importers.c.id.not_in(sa.select(schema.sources.c.importer_id))
             self.database.execute(importers.delete().where(unused))
+            last = next(self.permanent_ids) - 1
+            self.database.execute(schema.corpus.update().values(last_permanent_id=last))
             new_revision(self.database)
 
-    def _write_sources(self) -> None:
-        leaving = [id_ for source in self._leaving for id_ in source.documents.values()]
-        self._inherited |= fields.sheet_values_by_name(self.database, leaving)
-        self._parts.delete(leaving)
-        self._delete_sources([source.id for source in self._leaving])
-        self.database.insert(schema.sources, self._sources)
-        self.database.insert(schema.files, self._files)
-        self.database.insert(schema.file_pieces, self._pieces)
-        self._leaving, self._sources, self._files, self._pieces = [], [], [], []
+    def _write(self) -> None:
+        database = self.database
+        self._parts.delete(self._leaving)
+        for table in (schema.versions, schema.document_cells):
+            database.delete(table.c.permanent_id, self._gone)
+        for key in (*_OF_A_SOURCE, schema.sources.c.id):
+            database.delete(key, self._gone_sources)
+        self._write_sources()
+        self.history.flush()
+        self._leaving, self._gone, self._gone_sources = [], [], []
 
-    def _delete_sources(self, source_ids: list[int]) -> None:
-        for ids in chunked(source_ids):
-            for key in (
-                schema.file_pieces.c.source_id,
-                schema.files.c.source_id,
-                schema.sources.c.id,
-            ):
-                self.database.execute(key.table.delete().where(key.in_(ids)))
+    def _write_sources(self) -> None:
+        database, sources = self.database, self._sources
+        rows = [
+            {key.name: getattr(source, key.name) for key in schema.sources.c} for source in sources
+        ]
+        known = [row["id"] for row in rows if row["id"] < self._first_new_source]
+        database.update(schema.sources, [row for row in rows if row["id"] < self._first_new_source])
+        database.insert(
+            schema.sources, [row for row in rows if row["id"] >= self._first_new_source]
+        )
+        for table in (schema.files, schema.imported_paths):
+            database.delete(table.c.source_id, known)
+        files = [
+            {
+                "source_id": source.id,
+                "path": str(file.path),
+                "sha256": file.sha256,
+                "size": file.size,
+            }
+            for source in sources
+            for file in source.files
+        ]
+        database.insert(schema.files, files)
+        paths = [
+            {"source_id": source.id, "path": str(path), "sha256": last.sha256, "base": last.base}
+            for source in sources
+            for path, last in source.imported.items()
+        ]
+        database.insert(schema.imported_paths, paths)
+        if known:
+            self._drop_outdated(known)
+        database.insert(schema.file_pieces, self._pieces)
+        self._sources, self._pieces = [], []
+
+    def _drop_outdated(self, source_ids: list[int]) -> None:
+        """A file is stored either as a current one or as an earlier one."""
+        files = schema.files.c
+        for table, holds_current in (
+            (schema.file_pieces, True),
+            (schema.sketches, True),
+            (schema.earlier_files, False),
+            (schema.earlier_pieces, False),
+        ):
+            is_current = sa.exists().where(
+                files.source_id == table.c.source_id, files.sha256 == table.c.sha256
+            )
+            outdated = ~is_current if holds_current else is_current
+            self.database.execute(
+                table.delete().where(among(table.c.source_id, source_ids), outdated)
+            )
+
+
+def _shown(source: StoredSource) -> tuple[object, ...]:
+    """What answers depend on, unlike a source's options and the paths of its copies."""
+    return source.name, source.importer_id, {(file.path, file.sha256) for file in source.files}

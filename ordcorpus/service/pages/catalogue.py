@@ -21,7 +21,7 @@ OWN_PAGES = {
 _WORDS, _SPEECH, _CONTENTS = "Words and phrases", "Speech", "What the corpus holds"
 _BY_COMMAND = {
     **dict.fromkeys(("timing", "durations", "recordings"), _SPEECH),
-    **dict.fromkeys(("info", "documents", "annotations"), _CONTENTS),
+    **dict.fromkeys(("info", "documents", "annotations", "history", "diff"), _CONTENTS),
 }
 _BY_PACKAGE = {
     "quality": "Vocabulary and the quality of texts",
@@ -36,6 +36,7 @@ _TITLES = {
     "freq": "Frequencies",
     "entry": "Dictionary entry",
     "info": "Summary",
+    "diff": "Differences between versions",
     "count": "Count hits",
     "ngrams": "N-grams",
     "fit": "Fit a model",

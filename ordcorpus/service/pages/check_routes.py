@@ -7,6 +7,7 @@ from typing import Annotated
 from fastapi import APIRouter, Form, Response, UploadFile
 
 from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
+from ordcorpus.ingest.matching import Answers
 from ordcorpus.service import corrections, holdings
 from ordcorpus.service.access import Annotating, Reading, Scratch, Visit
 from ordcorpus.service.api import export_files
@@ -63,7 +64,9 @@ async def _checked(
         paths = [await saved(file, folder) for file in files]
         found = await visit.run(findings, visit.served, paths, visit.may(Role.LISTEN))
         if importing and (despite_errors or not found.has_errors):
-            report = await visit.change(corrections.imported, visit.served, paths)
+            report = await visit.change(
+                corrections.imported, visit.served, paths, visit.user.name, Answers()
+            )
     except (UsageError, SourceError, Refusal) as error:
         return _page(visit, error, found=found)
     return _page(visit, found=found, report=report, held_back=importing and report is None)

@@ -1,0 +1,76 @@
+"""Stored files that an import no longer finds."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ordcorpus.formats.packing import size_on_disk
+from ordcorpus.ingest.arrivals import Arrival
+from ordcorpus.ingest.matching import Matcher
+from ordcorpus.ingest.options import OptionMemory
+from ordcorpus.ingest.plans import Plan
+from ordcorpus.model.sources import SourceFile, StoredSource, home_of
+
+
+def follow_absent(
+    stored: Iterable[StoredSource],
+    arrivals: Sequence[Arrival],
+    plans: list[Plan],
+    matcher: Matcher,
+    memory: OptionMemory,
+) -> list[Plan]:
+    """Add plans for the sources whose paths changed without them, and give those that lost one.
+
+    Another file may have taken a path, or the folder may have been renamed.
+    """
+    by_source = {source: plan for plan in plans for source in (plan.old, plan.absorbed) if source}
+
+    def plan_of(source: StoredSource) -> Plan:
+        if source not in by_source:
+            by_source[source] = Plan.leaving_as_it_is(source, memory.as_stored(source))
+            plans.append(by_source[source])
+        return by_source[source]
+
+    displaced = []
+    for arrival in arrivals:
+        former_owner = matcher.known.get(arrival.path)
+        if former_owner and former_owner is not arrival.stored and arrival.status == "held back":
+            continue
+        if former_owner and by_source.get(arrival.stored) is not plan_of(former_owner):  # type: ignore[arg-type]
+            plan = plan_of(former_owner)
+            plan.imported.pop(arrival.path, None)
+            if not plan.arrivals and plan.files[0].path == arrival.path:
+                displaced.append(plan)
+    moves = matcher.moves
+    for source in stored if moves.renamed_folders else ():
+        if any(moves.present_path(file.path) != file.path for file in source.files):
+            plan = plan_of(source)
+            given = {arrival.path for arrival in arrivals if arrival.stored is not source}
+            moved = {
+                p: moves.present_path(p) for p in (*plan.imported, *(f.path for f in plan.files))
+            }
+            if given.isdisjoint(moved.values()):
+                plan.files = [replace(file, path=moved[file.path]) for file in plan.files]
+                plan.imported = {moved[path]: last for path, last in plan.imported.items()}
+    return displaced
+
+
+def missing_files(
+    source: StoredSource, folders: Collection[Path], present: Collection[Path]
+) -> list[SourceFile]:
+    """Those of a source's files that lay in one of these folders, and of which no copy is left."""
+    missing = []
+    for file in source.files:
+        if file.path in present and file.path in source.imported:
+            continue
+        if not home_of(file.path) or not any(folder in file.path.parents for folder in folders):
+            continue
+        paths = [
+            path
+            for path in source.imported
+            if len(source.files) == 1 or path.suffix.lower() == file.extension
+        ]
+        # A partner that was only ever uploaded has no file to miss.
+        if (paths or not source.imported) and all(size_on_disk(path) is None for path in paths):
+            missing.append(file)
+    return missing

@@ -1,0 +1,206 @@
+"""An import's options. A file keeps its own until others are given; a new one has its folder's."""
+
+import json
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ordcorpus.formats.definitions import without_defaults
+from ordcorpus.ingest.discovery import claimant
+from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer, stored_importer
+from ordcorpus.model.sources import StoredSource, home_of
+
+
+@dataclass(frozen=True)
+class Options:
+    """What the user said of how to read a file. It is stored, as JSON."""
+
+    importer: str | None = None
+    """Its name. Without one, the file's extension chooses."""
+    exclusive: bool = False
+    """Whether the folder's files that this importer does not claim are passed over."""
+    language: str | None = None
+    encoding: str | None = None
+    columns: tuple[str, ...] = ()
+    speech_tiers: tuple[str, ...] = ()
+    drop_duplicates: str | None = None
+    folder_depth: int = 0
+    """How far above the file the folder lies for which they were given, if they were for one."""
+
+    @staticmethod
+    @lru_cache(256)
+    def stored_as(text: str | None) -> "Options":
+        stored = json.loads(text or "{}").items()
+        keys: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored}
+        return Options(**keys)
+
+    @cached_property
+    def stored(self) -> str | None:
+        keys = without_defaults(self)
+        return json.dumps(keys, ensure_ascii=False) if keys else None
+
+    def over(self, earlier: "Options") -> "Options":
+        given = {name: getattr(self, name) for name in without_defaults(self)}
+        return replace(earlier, **given)
+
+    def applied(self, importer: Importer) -> Importer:
+        return importer.with_options(
+            self.language, self.encoding, self.columns, self.speech_tiers, self.drop_duplicates
+        )
+
+    def __str__(self) -> str:
+        flags = {
+            "as": self.importer,
+            "lang": self.language,
+            "encoding": self.encoding,
+            "columns": ",".join(self.columns),
+            "speech-tier": " --speech-tier ".join(self.speech_tiers),
+            "drop-duplicates": self.drop_duplicates,
+        }
+        return " ".join(f"--{flag} {value}" for flag, value in flags.items() if value)
+
+
+NO_OPTIONS = Options()
+
+
+class Settings(NamedTuple):
+    """How one file is read. The options are already laid over the importer."""
+
+    importer: Importer
+    options: Options
+
+
+_Origin = tuple[str, str | None]
+"""The id of a stored importer, and the stored options."""
+
+
+class OptionMemory:
+    """Lays one call's options over those that the corpus remembers."""
+
+    def __init__(
+        self,
+        given: Options,
+        importer: Importer | None,
+        definitions: Mapping[str, str],
+        *,
+        forget: bool = False,
+    ) -> None:
+        self.given, self._importer, self._forget = given, importer, forget
+        self._definitions = definitions
+        self.forced = importer is not None
+        self._by_extension = [importer] if importer else list(map(load_importer, BY_EXTENSION))
+        # A wrong option is refused here, before any work.
+        given.applied(self._by_extension[0])
+        self._claimed_by: dict[tuple[str, ...], int | None] = {}
+        self._folders: dict[Path, Counter[_Origin]] = {}
+        self._transcripts: dict[Path, Counter[_Origin]] = {}
+        self._settings = cache(self._laid_over)
+        self._folder_of = cache(self._nearest_folder)
+
+    @property
+    def importers(self) -> list[Importer]:
+        """Those that may claim a file, the first choice first."""
+        if self.forced or self._forget:
+            return self._by_extension
+        return [*self._by_extension, *map(stored_importer, self._definitions.values())]
+
+    def importer_of(self, source: StoredSource) -> Importer:
+        return stored_importer(self._definitions[source.importer_id])
+
+    def is_transcript(self, source: StoredSource) -> bool:
+        return self.importer_of(source).format == "tiers"
+
+    def as_stored(self, source: StoredSource) -> Settings:
+        return Settings(self.importer_of(source), Options.stored_as(source.options))
+
+    def inherited(self, settings: Settings) -> str:
+        """The options that a new file has from its folder, as the command line spells them."""
+        given = without_defaults(self.given)
+        return str(replace(settings.options, **{name: getattr(NO_OPTIONS, name) for name in given}))
+
+    def locate(self, sources: Iterable[tuple[StoredSource, Path]]) -> None:
+        """Take note of where the stored sources lie, which tells each folder's options."""
+        self._folders, self._transcripts = defaultdict(Counter), defaultdict(Counter)
+        self._folder_of.cache_clear()
+        for source, path in sources:
+            if source.options and (folder := home_of(path)) and not self._forget:
+                options, origin = Options.stored_as(source.options), _origin(source)
+                if 0 < options.folder_depth < len(path.parts):
+                    self._folders[path.parents[options.folder_depth - 1]][origin] += 1
+                if options.importer and self.is_transcript(source):
+                    self._transcripts[folder][origin] += 1
+
+    def for_stored(self, source: StoredSource, path: Path, depth: int) -> Settings:
+        earlier = NO_OPTIONS if self._forget else Options.stored_as(source.options)
+        by_extension = None if earlier.importer else self._claimant(path)
+        if self.given == NO_OPTIONS and not self._forget:
+            depth = earlier.folder_depth
+        return self._settings(earlier, by_extension, source.importer_id, depth)
+
+    def for_new(self, path: Path, depth: int, *, is_named: bool) -> Settings | None:
+        """None if the file is of no kind that its folder's importer, or any other, reads."""
+        by_extension = self._claimant(path)
+        folder, origins = self._folder_of(path.parent)
+        inherited = [(id_, Options.stored_as(text)) for id_, text in origins]
+        if folder and self.given == NO_OPTIONS:
+            depth = len(path.parts) - len(folder.parts)
+        for importer_id, options in inherited:
+            if options.importer and self._claims(importer_id, path):
+                return self._settings(options, None, importer_id, depth)
+        is_excluded = any(options.exclusive for _, options in inherited)
+        if by_extension is None or (is_excluded and not is_named and not self.forced):
+            return None
+        # Transcripts that were named one by one still tell their neighbours' conventions.
+        for (importer_id, text), _ in self._transcripts.get(path.parent, Counter()).most_common(1):
+            if not inherited and self._claims(importer_id, path):
+                name = Options.stored_as(text).importer
+                return self._settings(Options(name), None, importer_id, depth)
+        shared = next((options for _, options in inherited if not options.importer), NO_OPTIONS)
+        return self._settings(shared, by_extension, None, depth)
+
+    def for_upload(self, sources: Iterable[StoredSource]) -> Settings:
+        """A new transcript that has no folder is read like most of the others."""
+        origins = (_origin(s) for s in sources if self.is_transcript(s))
+        for (importer_id, text), _ in Counter(origins).most_common(1):
+            options = Options.stored_as(text)
+            return self._settings(options, None if options.importer else 0, importer_id, 0)
+        return self._settings(NO_OPTIONS, 0, None, 0)
+
+    def _claimant(self, path: Path) -> int | None:
+        """The place among `_by_extension` of the importer that takes this file."""
+        key = tuple(path.name.lower().split(".")[1:][-2:])
+        if key not in self._claimed_by:
+            importer = self._importer or claimant(path, self._by_extension)
+            places = (n for n, other in enumerate(self._by_extension) if other is importer)
+            self._claimed_by[key] = next(places, None)
+        return self._claimed_by[key]
+
+    def _claims(self, importer_id: str, path: Path) -> bool:
+        return claimant(path, [stored_importer(self._definitions[importer_id])]) is not None
+
+    def _nearest_folder(self, folder: Path) -> tuple[Path | None, list[_Origin]]:
+        for above in (folder, *folder.parents) if self._folders else ():
+            if above in self._folders:
+                return above, [origin for origin, _ in self._folders[above].most_common()]
+        return None, []
+
+    def _laid_over(
+        self, earlier: Options, by_extension: int | None, importer_id: str | None, depth: int
+    ) -> Settings:
+        if self._importer:
+            importer = self._importer
+        elif by_extension is not None:
+            importer = self._by_extension[by_extension]
+        else:
+            importer = stored_importer(self._definitions[importer_id or ""])
+        options = replace(self.given.over(earlier), folder_depth=0)
+        if options != NO_OPTIONS:
+            options = replace(options, folder_depth=depth)
+        return Settings(options.applied(importer), options)
+
+
+def _origin(source: StoredSource) -> _Origin:
+    return source.importer_id, source.options

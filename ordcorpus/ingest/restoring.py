@@ -1,0 +1,47 @@
+"""Making an earlier version of a transcript the current one, as a new version."""
+
+from dataclasses import replace
+
+from ordcorpus.errors import UsageError
+from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.arrivals import Arrival
+from ordcorpus.ingest.loading import Loader
+from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory
+from ordcorpus.ingest.outcomes import Outcomes
+from ordcorpus.ingest.plans import Plan
+from ordcorpus.ingest.reading import Sizes
+from ordcorpus.ingest.roster import Roster
+from ordcorpus.ingest.workers import Workers
+from ordcorpus.results.result import Result
+from ordcorpus.store import listings
+from ordcorpus.store.location import Location, no_corpus
+from ordcorpus.store.transcripts import TranscriptHistory
+
+
+def restore(location: Location, document: str, version: int, author: str | None = None) -> Result:
+    if location.stamp() is None:
+        raise no_corpus(location)
+    outcomes = Outcomes(location)
+    with writing(location, Sizes().part_tokens, author) as writer:
+        database = writer.database
+        stored = listings.stored_sources(database)
+        past = TranscriptHistory(database, stored, document)
+        files, source = past.files(version), past.source
+        if not files:
+            raise UsageError(f"the files of version {version} were removed")
+        memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
+        plan = Plan.leaving_as_it_is(source, memory.as_stored(source))
+        plan = replace(plan, files=files, action="restored", note=f"version {version}")
+        plan.must_read, plan.superseded = plan.has_new_content, past.current
+        for file in files:
+            arrival = Arrival(file, plan.settings)
+            if plan.must_read:
+                arrival.settle("restored", f"version {version} is now version {past.last + 1}")
+            else:
+                arrival.settle("unchanged", f"version {version} is the same as the current one")
+            plan.arrivals.append(arrival)
+        if plan.must_read:
+            loader = Loader(writer, Roster.of(database, stored), Sizes())
+            loader.load([plan], Workers(parallel=False), lambda _: None)
+        outcomes.add_arrivals(plan.arrivals)
+    return outcomes.result()

@@ -1,0 +1,106 @@
+"""Wiping removed rows from a database's files, where they would lie until the space is reused."""
+
+import shutil
+import time
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from ordcorpus.errors import StoreError
+from ordcorpus.model.progress import stage
+from ordcorpus.store import schema
+from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
+from ordcorpus.store.database import Database
+from ordcorpus.store.location import Folder, Location, Server
+
+_TRIES, _PAUSE = 150, 0.2
+
+
+def last_erasure(database: Database) -> str | None:
+    return database.execute(sa.select(schema.corpus.c.erasure)).scalar_one()
+
+
+def needs_scrubbing(database: Database) -> bool:
+    corpus = database.execute(schema.corpus.select()).one()
+    return bool(corpus.erasure != corpus.scrubbed)
+
+
+def scrub(location: Location) -> None:
+    """Write the live rows anew, and delete the files that they were in."""
+    stage("Erasing")
+    try:
+        if isinstance(location, Folder):
+            _rewrite_duckdb(location)
+        else:
+            _vacuum(location)
+    except (StoreError, OSError) as error:
+        raise StoreError(
+            "what was removed is out of the corpus, but still in the database's free space: "
+            f"{error}. When that is put right, ordcorpus verify erases it."
+        ) from error
+
+
+def _rewrite_duckdb(location: Folder) -> None:
+    import duckdb
+
+    store = location.store_file.resolve()
+    draft = store.with_name(f"{store.name}.scrubbed")
+    leftovers = (draft, draft.with_name(f"{draft.name}.wal"))
+    settings: dict[str, Any] = {
+        **DUCKDB_SETTINGS,
+        "enable_external_access": True,
+        "memory_limit": "1GB",
+    }
+    try:
+        for path in leftovers:
+            path.unlink(missing_ok=True)
+        # A process that was killed may have left its last commit in the log alone.
+        with transaction(location, write=True):
+            pass
+        with transaction(location), closing(duckdb.connect(draft, config=settings)) as copy:
+            [(name,)] = copy.execute("SELECT current_database()").fetchall()
+            copy.execute(f"ATTACH {_literal(store)} AS old (READ_ONLY)")
+            copy.execute(f'COPY FROM DATABASE old TO "{name}"')
+            copy.execute("UPDATE corpus SET scrubbed = erasure")
+            copy.execute("CHECKPOINT")
+        shutil.copymode(store, draft)
+        _replace(draft, store)
+    except duckdb.Error as error:
+        raise StoreError(str(error)) from None
+    finally:
+        for path in leftovers:
+            path.unlink(missing_ok=True)
+
+
+def _literal(path: Path) -> str:
+    """ATTACH takes no parameters."""
+    return "'" + str(path).replace("'", "''") + "'"
+
+
+def _replace(draft: Path, store: Path) -> None:
+    """Windows refuses it while a reader has the store open."""
+    for _ in range(_TRIES):
+        try:
+            draft.replace(store)
+        except PermissionError:
+            time.sleep(_PAUSE)
+        else:
+            return
+    draft.replace(store)
+
+
+def _vacuum(location: Server) -> None:
+    import psycopg
+
+    with closing(location.connect()) as connection:
+        connection.autocommit = True
+        try:
+            [(erasure,)] = connection.execute("SELECT erasure FROM corpus").fetchall()
+            # One by one, since waiting with several locks could deadlock with a reader.
+            for table in schema.metadata.tables:
+                connection.execute(f"VACUUM (FULL, ANALYZE) {table}")
+            connection.execute("UPDATE corpus SET scrubbed = %s", [erasure])
+        except psycopg.Error as error:
+            raise StoreError(str(error)) from None
