@@ -23,7 +23,9 @@ SOURCES = {
     "talk.eaf": eaf({"Ann": one_after_another("ну вот", "кошки спят")}, {"Ann": "A"}),
     "story.vrt": '<text id="story">\n<s>\n<np head="cat">\nCats\tcat\tNNS\n</np>\n</s>\n</text>\n',
     "tree.conllu": "# text = Go\n1\tGo\tgo\tVERB\tVB\tMood=Imp\t0\troot\t_\t_\n\n",
+    "gone.txt": "removed",
 }
+FIRST_DRAFT = SOURCES["talk.eaf"].replace("спят", "спать")
 SHEETS = {"metadata": "document,date\nstory,1867-02-09\n", "speakers": "speaker,age\nA,40\n"}
 
 MIGRATIONS = str(files("ordcorpus.migrations"))
@@ -54,14 +56,20 @@ def record():
             (folder / file).write_text(text, "utf-8", newline="")
         corpus = ordcorpus.open(folder / "corpus", create=True)
         corpus.add(folder / "story.vrt", columns="word,lemma,pos")
-        corpus.add(folder / "talk.eaf", folder / "tree.conllu", **sheets)
+        (folder / "talk.eaf").write_text(FIRST_DRAFT, "utf-8", newline="")
+        corpus.add(folder / "talk.eaf", folder / "tree.conllu", folder / "gone.txt", **sheets)
+        (folder / "talk.eaf").write_text(SOURCES["talk.eaf"], "utf-8", newline="")
+        corpus.add(folder / "talk.eaf")
+        corpus.remove("gone")
         with connect.transaction(locate(folder / "corpus")) as database:
             tables = {
                 name: list(map(dict, database.execute(table.select()).mappings()))
                 for name, table in schema.metadata.tables.items()
             }
-    for row in tables["files"] + tables["sheets"]:
+    for row in tables["files"] + tables["imported_paths"] + tables["sheets"]:
         row["path"] = Path(row["path"]).name
+    for row in tables["versions"]:
+        row["author"] = "anna"
     lines = (
         f'"{name}": {json.dumps(rows, ensure_ascii=False, default=_spelled)}'
         for name, rows in tables.items()
@@ -82,9 +90,10 @@ def _read(value):
     return date.fromisoformat(value["iso"]) if "iso" in value else value
 
 
-def restore(format, target, monkeypatch):
-    """Make the tables as they were in that format, and fill them."""
-    tables = json.loads((FOLDER / f"{format}.json").read_text("utf-8"), object_hook=_read)
+def restore(record, target, monkeypatch, root=""):
+    """Make the tables as in the format that a record's name starts with, and fill them."""
+    text = (FOLDER / f"{record}.json").read_text("utf-8").replace("{root}", str(root))
+    format, tables = record[:4], json.loads(text, object_hook=_read)
     locate(target).prepare()
     with monkeypatch.context() as patch:
         patch.setattr(version, "STORED_FORMAT", format)

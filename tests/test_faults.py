@@ -7,9 +7,11 @@ import errno
 import io
 import multiprocessing
 import os
+import re
 import shutil
 import sys
 import time
+from contextlib import suppress
 from random import Random
 
 import psycopg
@@ -18,11 +20,13 @@ import sqlalchemy as sa
 
 import ordcorpus
 from ordcorpus.errors import OrdcorpusError
+from ordcorpus.ingest.importing import Request, import_files
 from ordcorpus.ingest.reading import Sizes
 from ordcorpus.store import connect
 from ordcorpus.store.location import Folder, locate
+from ordcorpus.store.scrubbing import needs_scrubbing
 from tests.helpers import one_after_another, rows, textgrid
-from tests.stored_formats import pretend_next_format
+from tests.stored_formats import restore
 from tests.waiting import PATIENCE, join, received
 
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
@@ -34,6 +38,12 @@ CHANGES = {
     "import": lambda corpus, files: corpus.add(files / "more", sizes=SIZES),
     "replacement": lambda corpus, files: corpus.add(files / "new", replace=True, sizes=SIZES),
     "removal": lambda corpus, files: corpus.remove("text0", "text2", "speech"),
+    "merge": lambda corpus, files: import_files(
+        corpus._location, Request([files / "stale" / "speech.TextGrid"], uploader="anna")
+    ),
+    "restore": lambda corpus, files: corpus.restore("speech", 1),
+    "move and prune": lambda corpus, files: corpus.add(files / "moved", prune=True),
+    "sheet": lambda corpus, files: corpus.add(metadata=files / "sheet.csv"),
     "index": lambda corpus, files: corpus.freq(),
 }
 
@@ -49,6 +59,13 @@ def files(tmp_path_factory):
             (folder / name / f"{prefix}text{number}.txt").write_text(text)
         speech = textgrid({"Ann": one_after_another(*random.choices(words, k=40))})
         (folder / name / f"{prefix}speech.TextGrid").write_text(speech)
+    first, second = re.findall(r'"old\d+"', speech := (folder / "old/speech.TextGrid").read_text())[
+        :2
+    ]
+    for name, label in (("corrected", first), ("stale", second)):
+        (folder / name).mkdir()
+        (folder / name / "speech.TextGrid").write_text(speech.replace(label, f'"{name}"', 1))
+    (folder / "sheet.csv").write_text("document,year\ntext0,1999\nspeech,2009\n")
     (folder / "next.txt").write_text("afterwards")
     return folder
 
@@ -80,10 +97,17 @@ def change(name, target, files, cache, pipe, largest_file=None):
 def contents(target):
     """By the index and by the store."""
     if locate(target).stamp() is None:
-        return [], [], []
+        return [[]] * 5
     corpus = ordcorpus.open(target)
     statement = "SELECT document, position, word FROM token ORDER BY 1, 2"
-    return rows(corpus.freq()), rows(corpus.annotations()), rows(corpus.sql(statement))
+    versions = rows(corpus.history(), "document", "version", "action", "words")
+    answers = (corpus.freq(), corpus.annotations(), corpus.documents(), corpus.sql(statement))
+    return [*map(rows, answers), versions]
+
+
+def is_scrubbed(target):
+    with connect.transaction(locate(target)) as database:
+        return not needs_scrubbing(database)
 
 
 def moments(name, seconds):
@@ -106,8 +130,16 @@ class Trials:
 
     def prepared(self):
         target = self.new_target()
-        if self.name != "first import":
-            CHANGES["first import"](ordcorpus.Corpus(locate(target)), self.files)
+        corpus = ordcorpus.Corpus(locate(target))
+        if self.name == "move and prune":
+            shutil.rmtree(self.files / "moved", ignore_errors=True)
+            corpus.add(shutil.copytree(self.files / "old", self.files / "unmoved"), sizes=SIZES)
+            moved = (self.files / "unmoved").rename(self.files / "moved")
+            (moved / "text1.txt").replace(moved / "text0.txt")
+        elif self.name != "first import":
+            CHANGES["first import"](corpus, self.files)
+        if self.name in ("merge", "restore"):
+            corpus.add(self.files / "corrected")
         if self.name == "index":
             shutil.rmtree(locate(target).index_folder)
         return target
@@ -125,8 +157,11 @@ class Trials:
     def check(self, target, said=None):
         found = contents(target)
         assert found in ([self.after] if said == "done" else [self.before, self.after])
+        if found == self.after and not (said or "").startswith("refused"):
+            assert is_scrubbed(target)
         corpus = ordcorpus.Corpus(locate(target))
         assert corpus.add(self.files / "next.txt").ok
+        assert is_scrubbed(target)
         assert len(corpus.search("afterwards")) == 1
         assert rows(corpus.verify(), "status") == ["ok", "ok"]
 
@@ -145,28 +180,38 @@ def test_a_killed_change(trials):
         trials.check(target)
 
 
-def migrate(target, folder, cache, pipe):
+def migrate(target, cache, pipe, largest_file):
+    import resource
+
     os.environ["ORDCORPUS_CACHE"] = cache
-    pretend_next_format(pytest.MonkeyPatch(), folder)
+    if largest_file:
+        resource.setrlimit(resource.RLIMIT_FSIZE, (largest_file, largest_file))
     pipe.send("started")
-    ordcorpus.open(target).sql("SELECT 1")
+    with suppress(OrdcorpusError):
+        ordcorpus.open(target).sql("SELECT 1")
 
 
 def progress_of_migration(target):
-    """Read without migrating: the format, the new table, and the changed rows."""
+    """Read without migrating: the format, a new table, a dropped one, and some changed rows."""
     with connect._connect(locate(target), write=False) as database:
-        languages = database.execute(sa.text("SELECT language FROM documents")).scalars()
-        changed = {language == "xx" for language in languages}
-        is_added = sa.inspect(database.connection).has_table("added")
-        return {connect._stored_format(database) == "next", is_added, *changed}
+        tables = sa.inspect(database.connection).get_table_names()
+        tiers = database.execute(sa.text("SELECT name FROM tiers")).scalars().all()
+        return {
+            connect._stored_format(database) != "0001",
+            "versions" in tables,
+            "speaker_fields" not in tables,
+            "ordcorpus findings" not in tiers,
+        }
 
 
-def test_a_killed_migration(new_target, files, processes, tmp_path, monkeypatch):
-    def run(seconds):
+def test_a_migration_that_is_killed_or_fills_the_disk(new_target, files, processes, monkeypatch):
+    outcomes = []
+
+    def run(seconds=None, largest_file=None):
         target, (ours, theirs) = new_target(), processes.Pipe()
-        CHANGES["first import"](ordcorpus.Corpus(locate(target)), files)
-        before, cache = contents(target), os.environ["ORDCORPUS_CACHE"]
-        process = processes.Process(target=migrate, args=(target, tmp_path, cache, theirs))
+        restore("0001-lived-in", target, monkeypatch, files)
+        arguments = (target, os.environ["ORDCORPUS_CACHE"], theirs, largest_file)
+        process = processes.Process(target=migrate, args=arguments)
         process.start()
         theirs.close()
         assert received(ours, process) == "started"
@@ -175,16 +220,19 @@ def test_a_killed_migration(new_target, files, processes, tmp_path, monkeypatch)
         taken = time.monotonic() - start
         process.kill()
         join(process)
-        assert progress_of_migration(target) in ([{True}, {False}] if seconds else [{True}])
-        with monkeypatch.context() as patch:
-            pretend_next_format(patch, tmp_path)
-            assert contents(target) == before
-            assert rows(ordcorpus.open(target).verify(), "status") == ["ok", "ok"]
+        is_hindered = seconds or largest_file
+        assert progress_of_migration(target) in ([{True}, {False}] if is_hindered else [{True}])
+        outcomes.append(contents(target))
+        assert outcomes[-1] == outcomes[0]
+        assert rows(ordcorpus.open(target).verify(), "status") == ["ok", "ok"]
         assert progress_of_migration(target) == {True}
         return taken
 
-    for moment in moments("migration", run(None)):
-        run(moment)
+    random = Random("migration")
+    for moment in moments("migration", run()):
+        run(seconds=moment)
+        run(largest_file=int(2 ** random.uniform(7, 22)))
+    assert len(outcomes[0][2]) == 6
 
 
 def test_a_full_disk_or_a_lost_connection(trials):

@@ -7,7 +7,7 @@ import ordcorpus
 from ordcorpus import version
 from ordcorpus.errors import StoreError
 from tests.helpers import rows, stored_rows, tokens
-from tests.stored_formats import MIGRATIONS, SOURCES, pretend_next_format, restore
+from tests.stored_formats import FIRST_DRAFT, MIGRATIONS, SOURCES, pretend_next_format, restore
 
 FORMATS = [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()]
 
@@ -25,6 +25,17 @@ def test_a_stored_corpus_opens_whole(format, target, monkeypatch, tmp_path, writ
     assert (tmp_path / "out" / "talk.eaf").read_text("utf-8") == SOURCES["talk.eaf"]
     assert corpus.add(write("more.txt", "more")).ok
     assert rows(corpus.verify(), "status") == ["ok", "ok"]
+
+
+def test_stored_deltas_and_tombstones_keep_their_meaning(target, monkeypatch, tmp_path, write):
+    restore("0002", target, monkeypatch)
+    corpus = ordcorpus.open(target)
+    assert rows(corpus.add(write("in/gone.txt", SOURCES["gone.txt"]).parent), "status") == [
+        "skipped"
+    ]
+    corpus.restore("talk", 1)
+    corpus.where(document="talk").export(tmp_path / "out", to="original")
+    assert (tmp_path / "out" / "talk.eaf").read_text("utf-8") == FIRST_DRAFT
 
 
 def test_a_migration_happens_on_opening_and_wholly_or_not_at_all(target, monkeypatch, tmp_path):

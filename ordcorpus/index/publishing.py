@@ -249,8 +249,8 @@ def _lock(folder: Path) -> Iterator[bool]:
         return
     except OSError as error:
         raise UnwritableIndexError(
-            f"cannot write the index in {folder}: {error.strerror}. "
-            "Name a folder that you may write to with --index."
+            f"cannot write the index in {folder}: {error.strerror}. A corpus that is read-only "
+            "only answers queries; for its index alone, --index names another folder."
         ) from None
     try:
         yield True
