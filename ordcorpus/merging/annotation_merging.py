@@ -23,7 +23,11 @@ _Gap = tuple[Planned | None, Planned | None]
 
 
 def is_edited(base: Item, item: Item) -> bool:
-    return _content(base) != _content(item) or item.links > base.links
+    """ELAN adds links to vocabularies unasked, and scripts drop them, so that is no edit."""
+    if (base.label, base.start, base.end) != (item.label, item.start, item.end):
+        return True
+    differing = [name for name, _ in base.details.items() ^ item.details.items()]
+    return differing not in ([], [VOCABULARY_LINK]) or item.links > base.links
 
 
 def _content(item: Item) -> tuple[object, ...]:

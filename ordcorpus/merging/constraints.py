@@ -3,18 +3,20 @@
 A fault that either side's own file has is not the merge's doing, and stays.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from itertools import pairwise
 
-from ordcorpus.merging.clashes import SIDES
+from ordcorpus.merging.clashes import BASE, SIDES, other
 from ordcorpus.merging.outline import Item, by_parent
 from ordcorpus.merging.plan import Plan, Planned, PlannedTier
-from ordcorpus.merging.time_matching import Timeline
+from ordcorpus.merging.time_matching import FEWEST_SHIFTED, Timeline, rigid_shifts
 
 
 def enforce(plan: Plan) -> None:
     """Give annotations back to the winning side until the rest fit together."""
+    for side in SIDES:
+        _check_shift(plan, side)
     settled = None
     while settled != plan.settled:
         settled = plan.settled
@@ -36,6 +38,35 @@ def _check(
             return False
     plan.refuse(group, cause)
     return True
+
+
+def _check_shift(plan: Plan, side: int) -> None:
+    """If one side shifted a whole tier, the other's new times are those of the old recording."""
+    shifts = {tier: _shift(tier.annotations, side) for tier in plan.tiers}
+    everything = [annotation for tier in plan.tiers for annotation in tier.annotations]
+    whole_file = _shift(everything, side) if any(shifts.values()) else None
+    for tier in plan.tiers:
+        shift = whole_file if shifts[tier] is None else shifts[tier]
+        if not shift or _shift(tier.annotations, other(side)) == shift:
+            continue
+        for annotation in tier.annotations:
+            is_new = annotation.versions[BASE] is None and annotation.versions[side] is None
+            if is_new and annotation.item.span and not annotation.is_settled:
+                plan.refuse(
+                    [annotation], f"one side added it and the other shifted all by {shift} s"
+                )
+
+
+def _shift(annotations: list[Planned], side: int) -> float | None:
+    """How far most of them have moved together; None if they are too few to tell."""
+    versions = (
+        (annotation.versions[BASE], annotation.versions[side]) for annotation in annotations
+    )
+    pairs = [(a, b) for a, b in versions if a and b and a.span]
+    if len(pairs) < FEWEST_SHIFTED:
+        return None
+    votes = Counter(rigid_shifts((a, b) for a, b in pairs if a.start != b.start).values())
+    return next((shift for shift, count in votes.most_common(1) if 2 * count > len(pairs)), 0.0)
 
 
 def _has_no_length(item: Item) -> bool:
@@ -63,7 +94,7 @@ def _check_each(plan: Plan, tier: PlannedTier) -> None:
         parent = annotation.parent
         if annotation.is_kept and parent and not parent.is_kept:
             cause = "one side deleted its parent and the other worked under it"
-            if annotation.has_clashed or (parent.has_clashed and annotation.versions[0]):
+            if annotation.has_clashed or (parent.has_clashed and annotation.versions[BASE]):
                 plan.settle(annotation)
                 plan.settle(parent)
             else:

@@ -12,8 +12,9 @@ from ordcorpus.merging.snapshot import Snapshot
 from ordcorpus.merging.time_matching import (
     FEWEST_SHIFTED,
     match_by_time,
+    offset,
+    rigid_shifts,
     shared_time,
-    shifted,
     times,
 )
 
@@ -34,7 +35,7 @@ def loss(before: Snapshot, after: Snapshot) -> str | None:
     total = sum(map(len, old.values()))
     kept = _with_counterparts(old, new)
     if total < FEWEST_SUBSTANTIAL:
-        places = {item.bounds for track in new for item in track.items}
+        places = {item.bounds for items in new.values() for item in items}
         kept |= {item for items in old.values() for item in items if item.bounds in places}
     if 2 * len(kept) >= total:
         return None
@@ -81,12 +82,11 @@ def _are_alike(a: str, b: str) -> bool:
 
 def _in_step(items: list[Item], pairs: dict[Item, Item], alike: set[Item]) -> set[Item]:
     """The annotations whose times are too close to their counterparts' to be chance."""
-    shifts = {a: round(times(b)[0] - times(a)[0], 6) for a, b in pairs.items()}
-    exact = {a: shift for a, shift in shifts.items() if shifted(a, shift) == shifted(pairs[a])}
+    exact = rigid_shifts(pairs.items())
     votes = Counter(exact.values())
     steady = {a for a, shift in exact.items() if shift == 0 or votes[shift] >= FEWEST_SHIFTED}
     # Any two recordings that were cut into equal pieces have the same times.
-    steps = {round(times(b)[0] - times(a)[0], 6) for a, b in pairwise(items)}
+    steps = {offset(a, b) for a, b in pairwise(items)}
     if len(steps) < FEWEST_SHIFTED:
         steady &= alike
     close = [a in alike and _mostly_coincide(a, pairs[a]) for a in items]

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from ordcorpus.errors import SourceError
 from ordcorpus.merging.annotation_merging import plan_annotations
-from ordcorpus.merging.clashes import BASE, INCOMING, SIDES, STORED, Clash, merged_details
+from ordcorpus.merging.clashes import BASE, INCOMING, SIDES, STORED, Clash
 from ordcorpus.merging.comparing import differences, is_equivalent
 from ordcorpus.merging.constraints import enforce
 from ordcorpus.merging.declarations import DELETED, drop_broken_links, keep_declared
@@ -16,7 +16,8 @@ from ordcorpus.merging.outline import Item, Outline, Track
 from ordcorpus.merging.plan import Plan, Planned, PlannedTier, placed
 from ordcorpus.merging.settings import Part, merged_settings, settings_of
 from ordcorpus.merging.snapshot import Snapshot
-from ordcorpus.merging.textgrids import span_of, textgrid_content
+from ordcorpus.merging.spans import merged_span
+from ordcorpus.merging.textgrids import textgrid_content
 from ordcorpus.merging.tier_merging import plan_tiers
 
 
@@ -75,11 +76,12 @@ def _merged(plan: Plan, outlines: Sequence[Outline]) -> tuple[Outline, bytes]:
     refusals = [r for tier in plan.tiers for r in plan_annotations(plan, tier, matchings)]
     for annotations, cause in refusals:
         plan.refuse(annotations, cause)
+    xml = outlines[STORED].xml
+    details = merged_span(plan, outlines) if xml is None else {}
     enforce(plan)
-    outline, items = _outline(plan, tiers)
-    outline.xml = outlines[STORED].xml
-    if outline.xml is None:
-        _merge_spans(plan, outline, outlines)
+    tracks, items = _tracks(plan, tiers)
+    outline = Outline(tracks, details, xml)
+    if xml is None:
         return outline, textgrid_content(outline)
     _give_ids(items, outlines)
     versions = [_settings(plan, version, items) for version in outlines]
@@ -87,10 +89,10 @@ def _merged(plan: Plan, outlines: Sequence[Outline]) -> tuple[Outline, bytes]:
     settings = Part(merged.values, dict(merged.parts))
     drop_broken_links(settings)
     keep_declared(outline, settings, versions, plan.clashes)
-    return outline, eaf_content(outline, settings, outline.xml)
+    return outline, eaf_content(outline, settings, xml)
 
 
-def _outline(plan: Plan, order: list[PlannedTier]) -> tuple[Outline, dict[Planned, Item]]:
+def _tracks(plan: Plan, order: list[PlannedTier]) -> tuple[list[Track], dict[Planned, Item]]:
     tracks: dict[PlannedTier | None, Track] = {}
     items: dict[Planned, Item] = {}
     ranks: dict[Planned | None, int] = {}
@@ -108,7 +110,7 @@ def _outline(plan: Plan, order: list[PlannedTier]) -> tuple[Outline, dict[Planne
             ranks[annotation] = rank
         kind, parent = tier.any_version.kind, tracks.get(tier.parent)
         tracks[tier] = Track(tier.name, kind, [items[a] for a in kept], tier.details, parent)
-    return Outline([tracks[tier] for tier in order]), items
+    return [tracks[tier] for tier in order], items
 
 
 def _give_ids(items: dict[Planned, Item], outlines: Sequence[Outline]) -> None:
@@ -130,24 +132,3 @@ def _settings(plan: Plan, version: Outline, items: dict[Planned, Item]) -> Part:
     if version.xml is None:
         return Part({}, {})
     return settings_of(version.xml, lambda name: names.get(name) or name)
-
-
-def _merge_spans(plan: Plan, outline: Outline, versions: Sequence[Outline]) -> None:
-    """A TextGrid's start and end. They give way to an annotation that the other side put beyond."""
-    spans = [version.details for version in versions]
-    base, stored, incoming = (f"{span['xmin']}–{span['xmax']}" for span in spans)
-    outline.details, disputed = merged_details(spans, plan.winner)
-    causes = ["both sides changed the TextGrid's start or end"] if disputed else []
-    for tier in plan.tiers:
-        start, end = span_of(tier.details)
-        for annotation in tier.annotations:
-            span = annotation.item.span
-            if annotation.is_kept and span and not _lies_within(annotation.item, (start, end)):
-                sides = [(annotation.versions[side], tier.versions[side]) for side in SIDES]
-                if all(_lies_within(i, span_of(t.details)) for i, t in sides if i and t):
-                    plan.clash([annotation], "it would lie beyond the tier's new start or end")
-    plan.clashes += [Clash("", None, None, base, stored, incoming, cause) for cause in causes]
-
-
-def _lies_within(item: Item, span: tuple[float, float]) -> bool:
-    return span[0] <= (item.start or 0) and (item.end or 0) <= span[1]

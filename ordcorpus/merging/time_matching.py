@@ -6,8 +6,8 @@ reading: any change to it on the other side is then a clash.
 
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import accumulate
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate, islice
 
 from rapidfuzz.distance import Indel
 
@@ -16,6 +16,7 @@ from ordcorpus.merging.outline import Item
 FEWEST_SHIFTED = 3
 """So many annotations that moved by the same amount were shifted together."""
 _MOST_SHIFTS = 20
+_MOST_CANDIDATES = 100
 
 Span = tuple[float, float]
 _Key = Callable[[Item], Hashable]
@@ -49,6 +50,15 @@ def shifted(item: Item, shift: float = 0.0) -> Span:
     """Times to the microsecond, since adding a shift is not exact."""
     start, end = times(item)
     return round(start + shift, 6), round(end + shift, 6)
+
+
+def offset(a: Item, b: Item) -> float:
+    return round(times(b)[0] - times(a)[0], 6)
+
+
+def rigid_shifts(pairs: Iterable[tuple[Item, Item]]) -> dict[Item, float]:
+    """How far each annotation has moved whose counterpart is just as long."""
+    return {a: offset(a, b) for a, b in pairs if shifted(a, offset(a, b)) == shifted(b)}
 
 
 def match_by_time(old: list[Item], new: list[Item]) -> dict[Item, Item]:
@@ -91,18 +101,19 @@ class _Matcher:
 
         def look_with_step(items: list[Item]) -> dict[Item, Hashable]:
             steps = zip(items, [*items[1:], items[-1]], strict=True)
-            return {a: (look(a), round(times(b)[0] - times(a)[0], 6)) for a, b in steps}
+            return {a: (look(a), offset(a, b)) for a, b in steps}
 
         looks = look_with_step(self.old) | look_with_step(self.new)
         witnesses = _unique_pairs(self.old, self.new, looks.__getitem__)
         witnesses |= _unique_pairs(self.old, self.new, look)
-        votes = Counter(round(times(b)[0] - times(a)[0], 6) for a, b in witnesses.items())
+        votes = Counter(offset(a, b) for a, b in witnesses.items())
         shifts = [s for s, count in votes.most_common(_MOST_SHIFTS) if count >= FEWEST_SHIFTED]
         for shift in shifts:
             self.pair_at(shift, lambda item: item.label)
-        for shift in shifts[:1] if 2 * len(self.pairs) > len(self.old) else ():
+        if shifts and votes[shifts[0]] > len(self.old):
+            # Most were shifted, so those that were also relabelled are likely to be there too.
             self.pair(lambda item: item.bounds)
-            self.pair_at(shift, lambda item: None)
+            self.pair_at(shifts[0], lambda item: None)
 
     def pair_at(self, shift: float, key: _Key) -> None:
         self.pair(lambda a: (shifted(a, shift), key(a)), lambda b: (shifted(b), key(b)))
@@ -111,7 +122,7 @@ class _Matcher:
         """The likest labels first, and then the most shared time."""
         timeline, options = Timeline([times(item) for item in self.new]), []
         for number, a in enumerate(self.old):
-            for other in timeline.touching(first := times(a)):
+            for other in islice(timeline.touching(first := times(a)), _MOST_CANDIDATES):
                 b = self.new[other]
                 second = times(b)
                 shared = shared_time(first, second)
