@@ -1,6 +1,7 @@
 """Random edits on two sides, against a model in which every annotation knows who it is."""
 
 import random
+import re
 from copy import deepcopy
 from dataclasses import dataclass, field
 from itertools import count, pairwise
@@ -11,6 +12,7 @@ from lxml import etree
 
 from ordcorpus.formats.annotation_files import read_annotations
 from ordcorpus.merging import Snapshot, changes, distance, is_equivalent, merge
+from tests import helpers
 
 # Each tier's parent and constraint.
 TIERS = {
@@ -253,3 +255,45 @@ def test_changes_name_every_label_that_came_or_went(save, seed):
     assert came - went == labels(edited) - labels(base)
     assert went - came == labels(base) - labels(edited)
     assert [change.start for change in listed] == sorted(change.start for change in listed)
+
+
+def recut(chooser, intervals, side):
+    """Praat's own operations on a tier without holes: label, blank, move, split and join."""
+    intervals = list(intervals)
+    for step in range(chooser.randint(1, 4)):
+        n, action = chooser.randrange(len(intervals)), chooser.choice("lbmsj")
+        start, end, label = intervals[n]
+        if action in "lb":
+            intervals[n] = (start, end, f"{side}{step}" if action == "l" else "")
+        elif action == "s" and end - start > 1:
+            cut = chooser.randrange(start + 1, end)
+            intervals[n : n + 1] = [(start, cut, label), (cut, end, chooser.choice(["", "да"]))]
+        elif n + 1 < len(intervals):
+            _, last, following = intervals[n + 1]
+            cut = chooser.randrange(start + 1, last)
+            moved = [(start, cut, label), (cut, last, following)]
+            intervals[n : n + 2] = moved if action == "m" else [(start, last, label + following)]
+    return intervals
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_recurring_labels_on_a_tier_without_holes(seed):
+    chooser = random.Random(seed)
+    for _ in range(10):
+        edges = [0, *sorted(chooser.sample(range(1, 200), 9)), 200]
+        base = [(a, b, chooser.choice(["", "", "да", "да", "нет"])) for a, b in pairwise(edges)]
+        versions = base, recut(chooser, base, "s"), recut(chooser, base, "i")
+        path = Path("talk.TextGrid")
+        snapshots = [Snapshot(helpers.textgrid({"A": v}).encode(), path) for v in versions]
+        for prefer, winner in (("stored", 1), ("incoming", 2)):
+            content, clashes = merge(*snapshots, prefer)
+            assert all(clash.tier for clash in clashes)
+            [tier] = read_annotations(content, path, as_it_stands=True).tiers
+            rows = [(a.start, a.end, a.value) for a in tier.annotations]
+            assert [0, *(row[1] for row in rows)] == [*(row[0] for row in rows), 200]
+            assert all(start < end for start, end, _ in rows)
+            common = set(versions[1]) & set(versions[2])
+            assert {row for row in common if row[2]} <= set(rows)
+            for side in [winner] if clashes else [1, 2]:
+                typed = {label for *_, label in versions[side] if re.search("[si]", label)}
+                assert typed <= {label for *_, label in rows}

@@ -12,6 +12,7 @@ from parselmouth.praat import call
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.eaf import read_eaf
+from ordcorpus.formats.textgrid import read_whole_textgrid
 from ordcorpus.merging import Snapshot, is_equivalent, loss, merge
 
 SAMPLES = Path(__file__).parent.parent / "sample_data" / "ord"
@@ -125,6 +126,11 @@ def edited_in_praat(grid, side):
     return grid
 
 
+def has_holes(tier):
+    ends = [tier.span[0], *(interval.end for interval in tier.annotations)]
+    return ends != [*(interval.start for interval in tier.annotations), tier.span[1]]
+
+
 def saved(grid, path, form="text"):
     call(grid, f"Save as {form} file", str(path))
     return Snapshot(path.read_bytes(), path)
@@ -139,6 +145,9 @@ def test_real_textgrids_edited_in_praat_merge(real_corpora, tmp_path):
             continue
         if len(base.content) > 300_000 or not is_equivalent(base, saved(grid, path)):
             continue  # Praat takes every legacy encoding for Latin-1.
+        whole = read_whole_textgrid(base.content, base.path)
+        if any(has_holes(tier) for tier in whole.tiers if tier.kind == "interval"):
+            continue  # Praat keeps holes between intervals, which a merge fills.
         stored = saved(edited_in_praat(grid, 0), path, "short text")
         incoming = saved(edited_in_praat(grid, 1), path, "binary")
         content, clashes = merge(base, stored, incoming)

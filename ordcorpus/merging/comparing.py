@@ -57,7 +57,16 @@ def distance(a: Snapshot, b: Snapshot) -> tuple[int, int]:
 
 def is_equivalent(a: Snapshot, b: Snapshot) -> bool:
     """Whether nothing that a user made differs."""
-    return _are_identical(a, b) or next(differences(a.outline, b.outline), None) is None
+    if _are_identical(a, b):
+        return True
+    if _labelled(a.outline) != _labelled(b.outline):
+        return False  # This much is seen without matching.
+    return next(differences(a.outline, b.outline), None) is None
+
+
+def _labelled(outline: Outline) -> set[tuple[str, float | None, float | None]]:
+    items = (item for track in outline.tracks for item in track.items)
+    return {(item.label, item.start, item.end) for item in items if item.label}
 
 
 def _are_identical(a: Snapshot, b: Snapshot) -> bool:

@@ -51,6 +51,7 @@ def _with_counterparts(old: dict[Track, list[Item]], new: dict[Track, list[Item]
     sure = {a for items in old.values() for a in items if (a.bounds, a.label) in unchanged}
     likely, telling = set(), set()
     features = {track: _features(items) for track, items in new.items()}
+    ranks = {track: rank for tracks in (old, new) for rank, track in enumerate(tracks)}
     for track, items in old.items():
         repeats = Counter(item.label for item in items)
         rare = {item for item in items if repeats[item.label] <= _MOST_REPEATS}
@@ -58,7 +59,7 @@ def _with_counterparts(old: dict[Track, list[Item]], new: dict[Track, list[Item]
         if sure.issuperset(items) or not new:
             continue
         wanted = _features(items)
-        likest = max(new, key=lambda t: ((wanted & features[t]).total(), t.name == track.name))
+        likest = max(new, key=lambda t: ((wanted & features[t]).total(), ranks[t] == ranks[track]))
         for candidate in {likest, *(other for other in new if other.name == track.name)}:
             pairs = match_by_time(items, new[candidate])
             alike = {a for a, b in pairs.items() if _are_alike(a.label, b.label)}

@@ -19,6 +19,7 @@ from ordcorpus.merging.snapshot import Snapshot
 from ordcorpus.merging.spans import merged_span
 from ordcorpus.merging.textgrids import textgrid_content
 from ordcorpus.merging.tier_merging import plan_tiers
+from ordcorpus.merging.vocabularies import with_stored_entry_ids
 
 
 class Merged(NamedTuple):
@@ -47,6 +48,7 @@ def merge(
 
     if len({outline.xml is None for outline in outlines}) > 1:
         return unmergeable("an ELAN file cannot be merged with a TextGrid")
+    outlines[INCOMING] = with_stored_entry_ids(*outlines)
     plan = Plan(INCOMING if prefer == "incoming" else STORED)
     expected, content = _merged(plan, outlines)
     clashes = sorted(plan.clashes, key=lambda clash: (clash.start is not None, clash.start or 0))

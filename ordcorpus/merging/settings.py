@@ -48,7 +48,7 @@ _FILE_LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_
 
 # What programs write of their own accord. It is merged, but is no difference and never a clash.
 _INCIDENTAL_TAGS = {"CONSTRAINT", "LOCALE", "EXTERNAL_REF", "LEXICON_REF"}
-_INCIDENTAL_PROPERTIES = {"URN", "lastUsedAnnotationId", "lastUsedAnnotation"}
+_INCIDENTAL_PROPERTIES = {"URN", "lastUsedAnnotationId", "lastUnusedAnnotationId"}
 _INCIDENTAL_VALUES = {
     *("DATE", "FORMAT", "VERSION", "MEDIA_FILE", "TIME_UNITS", "MIME_TYPE", "DEFAULT_LOCALE"),
     *("MEDIA_URL", "RELATIVE_MEDIA_URL", "EXTRACTED_FROM", "GRAPHIC_REFERENCES", "TIME_ALIGNABLE"),
@@ -69,7 +69,7 @@ class Key(NamedTuple):
     def is_incidental(self) -> bool:
         if self.tag == "PROPERTY":
             return self.name in _INCIDENTAL_PROPERTIES
-        return self.tag in _INCIDENTAL_TAGS
+        return self.tag in _INCIDENTAL_TAGS or (self.tag, self.name) == ("LANGUAGE", "und")
 
 
 @dataclass
@@ -161,7 +161,7 @@ def merged_settings(
             place = " / ".join(map(str, path)) or "the file"
             clashes.append(Clash("", None, None, shown[0], shown[1], shown[2], f"{place}: {cause}"))
 
-    if stored is None or incoming is None or _mixes_formats(stored, incoming):
+    if stored is None or incoming is None or _mixes_formats(versions):
         facts = [dict(_facts(version, path)) if version else None for version in versions]
         if not (side := changed_side(*facts)):
             shown = [None if f is None else "; ".join(f.values()) for f in facts]
@@ -188,7 +188,7 @@ def merged_settings(
     return Part(values, {key: child for key, child in children.items() if child})
 
 
-def _mixes_formats(stored: Part, incoming: Part) -> bool:
-    """A vocabulary's entries from before EAF 2.8 cannot stand beside later ones."""
-    tags = {key.tag for key in [*stored.parts, *incoming.parts]}
+def _mixes_formats(versions: Sequence[Part | None]) -> bool:
+    """A vocabulary's entries from before EAF 2.8 have no ids, so it is merged only whole."""
+    tags = {key.tag for part in versions if part for key in part.parts}
     return "CV_ENTRY" in tags and bool(tags & {"CV_ENTRY_ML", "DESCRIPTION"})
