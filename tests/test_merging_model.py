@@ -200,7 +200,10 @@ def test_edits_at_different_places_are_all_kept(save, seed):
     cells = [(0, 2, 3), (1, 4, 5)]
     base, *sides = story(seed, save is textgrid, cells)
     both = [
-        p for side, own in zip(sides, cells, strict=True) for p in side if p.start // 10_000 in own
+        p
+        for side, allowed in zip(sides, cells, strict=True)
+        for p in side
+        if p.start // 10_000 in allowed
     ]
     expected = save(sorted(both, key=lambda phrase: phrase.start), renumber=True)
     versions = save(base), save(sides[0], seed % 2), save(sides[1], seed % 3)

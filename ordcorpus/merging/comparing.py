@@ -36,10 +36,10 @@ class Change(NamedTuple):
 def changes(before: Snapshot | None, after: Snapshot | None) -> list[Change]:
     """All differences in order of time, after those without one. None is a missing file."""
     old, new = (snapshot.outline if snapshot else Outline([]) for snapshot in (before, after))
-    found = [change for _, change in differences(old, new)]
+    listed = [change for _, change in differences(old, new)]
     if before is None or after is None:
-        found = [change for change in found if change.kind != "settings"]
-    return sorted(found, key=lambda change: (change.start is not None, change.start or 0))
+        listed = [change for change in listed if change.kind != "settings"]
+    return sorted(listed, key=lambda change: (change.start is not None, change.start or 0))
 
 
 def distance(a: Snapshot, b: Snapshot) -> tuple[int, int]:

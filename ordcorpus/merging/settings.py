@@ -10,6 +10,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from ordcorpus.formats.eaf import Element
+from ordcorpus.formats.findings_tier import FINDINGS_TIER
 from ordcorpus.merging.clashes import (
     DELETED_AND_CHANGED,
     INCOMING,
@@ -48,7 +49,11 @@ _FILE_LINKS = {"MEDIA_DESCRIPTOR": "MEDIA_URL", "LINKED_FILE_DESCRIPTOR": "LINK_
 
 # What programs write of their own accord. It is merged, but is no difference and never a clash.
 _INCIDENTAL_TAGS = {"CONSTRAINT", "LOCALE", "EXTERNAL_REF", "LEXICON_REF"}
-_INCIDENTAL_PROPERTIES = {"URN", "lastUsedAnnotationId", "lastUnusedAnnotationId"}
+_INCIDENTAL_PARTS = {
+    *(("PROPERTY", name) for name in ("URN", "lastUsedAnnotationId", "lastUnusedAnnotationId")),
+    ("LANGUAGE", "und"),
+    ("LINGUISTIC_TYPE", FINDINGS_TIER),
+}
 _INCIDENTAL_VALUES = {
     *("DATE", "FORMAT", "VERSION", "MEDIA_FILE", "TIME_UNITS", "MIME_TYPE", "DEFAULT_LOCALE"),
     *("MEDIA_URL", "RELATIVE_MEDIA_URL", "EXTRACTED_FROM", "GRAPHIC_REFERENCES", "TIME_ALIGNABLE"),
@@ -67,9 +72,7 @@ class Key(NamedTuple):
 
     @property
     def is_incidental(self) -> bool:
-        if self.tag == "PROPERTY":
-            return self.name in _INCIDENTAL_PROPERTIES
-        return self.tag in _INCIDENTAL_TAGS or (self.tag, self.name) == ("LANGUAGE", "und")
+        return self.tag in _INCIDENTAL_TAGS or (self.tag, self.name) in _INCIDENTAL_PARTS
 
 
 @dataclass
