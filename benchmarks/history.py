@@ -1,4 +1,4 @@
-"""python -m benchmarks.history: time moves, removals and uploads, and weigh a transcript's versions."""
+"""python -m benchmarks.history: time moves, removals and merging, and weigh many versions."""
 
 import re
 import shutil
@@ -101,9 +101,11 @@ def _versions(work: Path, versions: int) -> Iterator[str]:
         raise click.ClickException(f"there are {len(opened.history())} versions, not {versions}")
     many = bytes_on_disk(corpus)
     verdict = "" if many <= _LARGEST * one else ": **missed**"
-    yield f"the corpus with 1 and {versions} versions, MB | {one / 1e6:.1f} and {many / 1e6:.1f}: {many / one:.1f}×{verdict}"
+    sizes = f"{one / 1e6:.1f} and {many / 1e6:.1f}: {many / one:.1f}×"
+    yield f"the corpus with 1 and {versions} versions, MB | {sizes}{verdict}"
     files = _file_bytes(opened)
-    yield f"its stored files alone, kB | {one_file / 1e3:.0f} and {files / 1e3:.0f}: {files / one_file:.1f}×"
+    sizes = f"{one_file / 1e3:.0f} and {files / 1e3:.0f}: {files / one_file:.1f}×"
+    yield f"its stored files alone, kB | {sizes}"
 
     (upload := work / path.name).write_text(first.replace(">S01<", ">S02<", 1), "utf-8")
     jobs = {

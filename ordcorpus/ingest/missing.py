@@ -41,17 +41,15 @@ def follow_absent(
             plan.imported.pop(arrival.path, None)
             if not plan.arrivals and plan.files[0].path == arrival.path:
                 displaced.append(plan)
-    moves = matcher.moves
+    moves, given = matcher.moves, {arrival.path: arrival.stored for arrival in arrivals}
     for source in stored if moves.renamed_folders else ():
-        if any(moves.present_path(file.path) != file.path for file in source.files):
+        state = by_source.get(source, source)
+        absent = {*state.imported, *(file.path for file in state.files)}.difference(given)
+        moved = {path: new for path in absent if (new := moves.present_path(path)) != path}
+        if moved and all(given.get(path, source) is source for path in moved.values()):
             plan = plan_of(source)
-            given = {arrival.path for arrival in arrivals if arrival.stored is not source}
-            moved = {
-                p: moves.present_path(p) for p in (*plan.imported, *(f.path for f in plan.files))
-            }
-            if given.isdisjoint(moved.values()):
-                plan.files = [replace(file, path=moved[file.path]) for file in plan.files]
-                plan.imported = {moved[path]: last for path, last in plan.imported.items()}
+            plan.files = [replace(f, path=moved.get(f.path, f.path)) for f in plan.files]
+            plan.imported = {moved.get(p, p): last for p, last in plan.imported.items()}
     return displaced
 
 
