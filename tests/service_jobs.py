@@ -11,7 +11,7 @@ def wait(corpus, folder):
     """Leaves a note with its process id, and runs until the test leaves one called "go"."""
     _, litter = tempfile.mkstemp()
     Path(folder, "draft" + str(os.getpid())).write_text(litter)
-    Path(folder, "draft" + str(os.getpid())).rename(Path(folder, f"{os.getpid()}.pid"))
+    Path(folder, "draft" + str(os.getpid())).replace(Path(folder, f"{os.getpid()}.pid"))
     until(Path(folder, "go").exists)
     return "finished"
 

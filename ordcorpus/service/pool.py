@@ -19,6 +19,7 @@ from typing import Any
 
 import psutil
 
+from ordcorpus.model.paths import ON_WINDOWS
 from ordcorpus.model.resources import CORES
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.settings import Limits
@@ -108,7 +109,8 @@ class _Worker:
         for process in self._family():
             with suppress(psutil.Error):
                 info = process.memory_info()
-                memory += getattr(info, "private", info.rss - getattr(info, "shared", 0))
+                # On Windows, vms is the memory that is committed to this process alone.
+                memory += info.vms if ON_WINDOWS else info.rss - getattr(info, "shared", 0)
                 seconds += sum(process.cpu_times()[:2])
         return memory, seconds
 
