@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test check
+.PHONY: demo test test-windows check
 
 demo: .venv/installed
 	$(BIN)/ordcorpus demo
 
 test: .venv/dev-installed
 	$(BIN)/pytest -n auto --dist loadfile
+
+test-windows:
+	PYTHON=$(PYTHON) .ci/windows $(ARGS)
 
 check: .venv/dev-installed
 	$(BIN)/ruff check .
