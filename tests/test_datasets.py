@@ -194,7 +194,9 @@ def test_a_matrix_holds_each_documents_counts(new_corpus, write, folders, tiny_p
     found = {}
     for name in ("train", "test"):
         documents = columns(read_csv(folder / f"{name}.documents.csv"), "document")
-        matrix = scipy.io.mmread(folder / f"{name}.mtx").toarray().tolist()
+        # On Windows, SciPy itself cannot open a Cyrillic path.
+        with (folder / f"{name}.mtx").open("rb") as file:
+            matrix = scipy.io.mmread(file).toarray().tolist()
         found |= dict(zip(documents, matrix, strict=True))
     assert found == {name: [own[term] for term in terms] for name, own in counts.items()}
 

@@ -15,7 +15,7 @@ BESIDE_THE_PACKAGE = ("importers", "migrations", "queries", "sample_data")
 
 def python(folder, *words):
     return subprocess.check_output(
-        [sys.executable, *words], cwd=folder, encoding="utf-8", timeout=PATIENCE
+        [sys.executable, "-X", "utf8", *words], cwd=folder, encoding="utf-8", timeout=PATIENCE
     )
 
 
@@ -48,5 +48,5 @@ def test_python_started_in_the_source_folder_finds_the_data_there(source):
         "from importlib.resources import files\n"
         f"for name in {BESIDE_THE_PACKAGE}: print(files('ordcorpus.' + name))"
     )
-    found = python(source, "-X", "utf8", "-c", program).splitlines()
+    found = python(source, "-c", program).splitlines()
     assert found == [str(source / name) for name in BESIDE_THE_PACKAGE]
