@@ -1,6 +1,6 @@
 """The numbers of the release and of its stored format, in a module that imports nothing."""
 
-VERSION = "0.1.0"
+VERSION = "0.2.0"
 
 STORED_FORMAT = "0002"
 """The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""

@@ -48,6 +48,7 @@ def test_a_read_only_copy_answers(read_only_copy, tmp_path, write, damaged):
     assert rows(corpus.freq(), "item", "frequency") == [("one", 2), ("two", 1)]
     assert len(corpus.search("two")) == len(corpus.history()) == 1
     assert (tmp_path / "cache").exists() == damaged
+    assert rows(corpus.verify(), "status") == ["ok", "differs" if damaged else "ok"]
     with pytest.raises(StoreError, match="read-only"):
         corpus.add(write("b.txt", "three"))
     assert state(copy) == before

@@ -142,19 +142,25 @@ def _change(location: Location, part_tokens: int, author: str | None) -> Iterato
         if not must_scrub:
             _publish(location, manifest)
     if must_scrub:
-        _scrub(location, manifest)
+        _scrub(location, manifest, is_leftover=not writer.erases)
 
 
-def _scrub(location: Location, manifest: Manifest) -> Manifest:
-    """The marker stays meanwhile, so that whoever comes next finishes it if this process dies."""
+def _scrub(location: Location, manifest: Manifest, *, is_leftover: bool) -> Manifest:
+    """The marker stays meanwhile, so that whoever comes next finishes it if this process dies.
+
+    What an earlier removal left over must not stand in the way of other work.
+    """
     from ordcorpus.store.scrubbing import scrub
 
+    (location.index_folder / _MARKER).touch()
     publish(location.index_folder, manifest)
     try:
         scrub(location)
-    except StoreError:
-        _publish(location, manifest)
-        raise
+    except StoreError as error:
+        if not is_leftover:
+            _publish(location, manifest)
+            raise
+        log.warning("%s", error)
     with uninterrupted():
         return _publish(location, manifest)
 
@@ -167,8 +173,8 @@ def finish_removal(location: Location) -> None:
     with transaction(location) as database:
         is_needed = needs_scrubbing(database)
     if is_needed:
-        with writing(location, part_tokens=1):
-            pass
+        with undisturbed(location):
+            _scrub(location, _recover(location), is_leftover=False)
 
 
 def _abandon(location: Location, last: Manifest | None) -> None:
@@ -218,11 +224,7 @@ def _recover(location: Location) -> Manifest:
         sweep(folder, last)
         raise
     if must_scrub:
-        marker.touch()
-        try:
-            return _scrub(location, manifest)
-        except StoreError as error:
-            log.warning("%s", error)
+        return _scrub(location, manifest, is_leftover=True)
     with uninterrupted():
         return _publish(location, manifest)
 

@@ -1,6 +1,7 @@
 """Reading the whole store and index, to find what a query would not notice."""
 
 from collections.abc import Iterator
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -10,7 +11,12 @@ from ordcorpus.errors import StoreError
 from ordcorpus.index.building import stored_catalogue
 from ordcorpus.index.files import FileRecord, MappedFile
 from ordcorpus.index.manifest import FILE_NAME, Manifest, read_manifest, sweep
-from ordcorpus.index.publishing import current_index, finish_removal, undisturbed
+from ordcorpus.index.publishing import (
+    UnwritableIndexError,
+    current_index,
+    finish_removal,
+    undisturbed,
+)
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.model.arrays import Ints
@@ -22,16 +28,21 @@ from ordcorpus.store.location import Location
 from ordcorpus.store.parts import load_part, part_versions
 
 
-@dataclass(frozen=True)
+@dataclass
 class Faults:
     store: list[str]
     index: list[str]
+    is_read_only: bool = False
 
 
 def verify(location: Location) -> Faults:
     """A faulty index is rebuilt, unless the store is faulty: it may then hold what that lost."""
     faults, folder = Faults([], []), location.index_folder
-    with undisturbed(location):
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(undisturbed(location))
+        except UnwritableIndexError:
+            faults.is_read_only = True
         manifest = read_manifest(folder)
         if manifest and not all(record.is_intact(folder) for record in manifest.files()):
             faults.index.append("a file was missing or damaged")
@@ -43,6 +54,8 @@ def verify(location: Location) -> Faults:
                 _compare(database, _Shown(folder, manifest if is_current else None), faults)
         except StoreError as error:
             faults.store.append(str(error))
+        if faults.is_read_only:
+            return faults
         if faults.index and not faults.store:
             (folder / FILE_NAME).unlink()
         elif manifest:

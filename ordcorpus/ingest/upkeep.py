@@ -25,7 +25,8 @@ def verify(location: Location) -> Result:
     if faults.store:
         rows += [("index", "differs", message) for message in faults.index]
     else:
-        rows += [("index", "rebuilt", message) for message in faults.index] or [("index", "ok", "")]
+        status = "differs" if faults.is_read_only else "rebuilt"
+        rows += [("index", status, message) for message in faults.index] or [("index", "ok", "")]
     return Result(
         pa.table(list(map(list, zip(*rows, strict=True))), ["checked", "status", "message"]),
         provenance={"analysis": "verify", "corpus": location.name, "ordcorpus": VERSION},

@@ -8,7 +8,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ordcorpus.errors import StoreError
+from ordcorpus.errors import StoreError, log
 from ordcorpus.model.progress import stage
 from ordcorpus.store import schema
 from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
@@ -96,6 +96,8 @@ def _vacuum(location: Server) -> None:
 
     with closing(location.connect()) as connection:
         connection.autocommit = True
+        # VACUUM only warns of a table that is another account's.
+        connection.add_notice_handler(lambda notice: log.warning("%s", notice.message_primary))
         try:
             [(erasure,)] = connection.execute("SELECT erasure FROM corpus").fetchall()
             # One by one, since waiting with several locks could deadlock with a reader.

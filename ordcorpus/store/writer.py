@@ -37,10 +37,10 @@ class Writer:
         self.database, self.history = database, HistoryWriter(database, author)
         self.changed = False
         """Whether the corpus needs a new revision."""
-        self._erases = False
+        self.erases = False
         # After an erasure the whole index is built anew, so a part's segment would be wasted.
         self._parts = PartWriter(
-            database, part_tokens, lambda part: None if self._erases else on_part(part)
+            database, part_tokens, lambda part: None if self.erases else on_part(part)
         )
         self._importers = set(importer_definitions(database))
         self._first_new_source = database.next_id(schema.sources.c.id)
@@ -103,7 +103,7 @@ class Writer:
 
     def erase(self) -> None:
         """Have all that was dropped wiped from the index and from the database's free space."""
-        self.changed = self._erases = True
+        self.changed = self.erases = True
         self.database.execute(schema.corpus.update().values(erasure=uuid4().hex))
 
     def set_tombstones(self, before: set[str], after: set[str]) -> None:
