@@ -1,8 +1,10 @@
 """A user's own importer file."""
 
+import json
+
 import pytest
 
-from ordcorpus.errors import UsageError
+from ordcorpus.errors import StoreError, UsageError
 from ordcorpus.ingest.importer import load_importer, shipped_importers, stored_importer
 from tests.helpers import one_after_another, textgrid
 from tests.speech_helpers import Speech, elan, tier
@@ -139,3 +141,18 @@ def test_mfa_prefers_the_speakers_that_tiers_name():
     speech = Speech(textgrid(tiers), importer="mfa", name="aligned/talk")
     assert speech.said == {"Ann": "we don't", "Bob": "we"}
     assert speech.with_role("other") == [("Ann - phones", "Ann"), ("Bob - phones", "Bob")]
+
+
+def test_a_stored_definition_has_a_version_and_no_defaults():
+    """So a release that adds a key does not make every file look changed."""
+    importer = load_importer("wakati").with_options("ja")
+    assert json.loads(importer.definition) == {
+        "version": 1,
+        "name": "wakati",
+        "format": "wakati",
+        "extensions": [".wakati"],
+        "language": "ja",
+        "line_breaks": "end",
+    }
+    with pytest.raises(StoreError, match="upgrade ordcorpus"):
+        stored_importer(importer.definition.replace('"version": 1', '"version": 2'))

@@ -97,6 +97,11 @@ def test_a_result_is_not_saved_under_a_name_that_windows_would_lose(name, folder
         "export CORPUS NAME --to eaf",
         "check FILE --annotate NAME",
         "samples NAME",
+        "import NAME FILE",
+        "import new.ordc FILE --index NAME",
+        "copy CORPUS NAME",
+        "demo NAME",
+        "user add anna --accounts NAME",
     ],
 )
 def test_no_command_writes_under_such_a_name(command, name, talk, folder_on_windows, run):

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.errors import StoreError, UsageError, suggestion
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path
 
 _APPLICATION = int.from_bytes(b"ordc")
 _STEPS = [
@@ -42,7 +42,7 @@ class AccountFile:
     """Opened for each operation, so a running service sees every change at once."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self._path = user_path(path).absolute()
+        self._path = output_path(path).absolute()
         if not self._path.exists():
             if not create:
                 raise UsageError(f"there are no accounts at {path}; ordcorpus user add makes them")

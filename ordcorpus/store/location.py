@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from ordcorpus.errors import StoreError, UsageError
 from ordcorpus.model.arguments import StrPath
-from ordcorpus.model.paths import user_path
+from ordcorpus.model.paths import output_path, user_path
 
 if TYPE_CHECKING:
     import psycopg
@@ -125,8 +125,10 @@ def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
     if not (scheme := _URL.match(text)):
         if "://" in text:
             raise UsageError("a corpus is a folder, or a URL that starts with postgresql://")
-        path = user_path(text).absolute()
-        return Folder(path, user_path(index_folder).absolute() if index_folder else path / "index")
+        path = output_path(text).absolute()
+        return Folder(
+            path, output_path(index_folder).absolute() if index_folder else path / "index"
+        )
     address = text[scheme.end() :]
     public = re.sub(r"^([^:/@]*):.*@", r"\1@", address)
     if (
@@ -135,7 +137,7 @@ def locate(target: StrPath, index_folder: StrPath | None = None) -> Location:
     ):
         raise UsageError("in a URL's password, write @ as %40 and / as %2F")
     name = "postgresql://" + re.sub(r"(?<=[?&])(ssl)?password=[^&]*&?", "", public).rstrip("?&")
-    index = cache_folder(name) if index_folder is None else user_path(index_folder).absolute()
+    index = cache_folder(name) if index_folder is None else output_path(index_folder).absolute()
     return Server(f"postgresql://{address}", name, index)
 
 
