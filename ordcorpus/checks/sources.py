@@ -12,6 +12,7 @@ from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.importer import Importer, load_importer
 from ordcorpus.model.arguments import StrPath
 from ordcorpus.model.document import Document
+from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
 
 _PARTNER_EXTENSIONS = {".eaf": (".TextGrid", ".textgrid"), ".textgrid": (".eaf", ".EAF")}
@@ -82,9 +83,9 @@ def _size(path: Path) -> int:
 
 
 def short_names(paths: Sequence[Path]) -> dict[Path, str]:
-    """Each path from the folder that all of them share."""
+    """Each path from the folder that all of them share. An upload has only its name."""
     try:
-        shared = Path(os.path.commonpath({path.parent for path in paths}))
+        shared = Path(os.path.commonpath(set(filter(None, map(home_of, paths)))))
     except ValueError:  # There are none, or they are on several drives.
         return {path: path.as_posix().replace(":", "").lstrip("/") for path in paths}
-    return {path: path.relative_to(shared).as_posix() for path in paths}
+    return {p: p.relative_to(shared).as_posix() if home_of(p) else p.name for p in paths}

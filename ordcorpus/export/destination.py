@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.model.arrays import strings
+from ordcorpus.model.sources import home_of
 from ordcorpus.results.replacing import replacing
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import STORE_FILE, Location
@@ -23,7 +24,7 @@ class Destination:
         self, folder: Path, location: Location, sources: Iterable[Path], *, replace: bool
     ) -> None:
         self.folder, self._location = folder, location
-        self._sources, self._replace = list(sources), replace
+        self._sources, self._replace = list(filter(home_of, sources)), replace
         self._rows: list[tuple[str, Status, str, str | None]] = []
         real, index = folder.resolve(), location.index_folder.resolve()
         if (real / STORE_FILE).exists() or real.is_relative_to(index):

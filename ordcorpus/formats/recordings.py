@@ -49,7 +49,9 @@ def is_confined() -> bool:
 
 
 def _with_stand_ins(folder: Path) -> list[Path]:
-    return [folder, *(reach.folders if (reach := _reach.get()) else ())]
+    """An uploaded file has no folder, and the working directory must not pass for one."""
+    home = [folder] if folder.parts else []
+    return [*home, *(reach.folders if (reach := _reach.get()) else ())]
 
 
 def find_recording(source: Path, links: Sequence[Media], folders: Sequence[Path] = ()) -> Recording:
@@ -133,7 +135,9 @@ def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> It
 def _linked_places(link: Media, folder: Path) -> list[Path]:
     """Where ELAN looks: by the relative link, the absolute one, and the name beside the file."""
     local = [place for place in _targets(link) if not _ELSEWHERE.match(place)]
-    return [own / place for own in _with_stand_ins(folder) for place in (*local, *_names(link))]
+    if not (folders := _with_stand_ins(folder)):
+        return list(filter(Path.is_absolute, map(Path, local)))
+    return [start / place for start in folders for place in (*local, *_names(link))]
 
 
 def _names(link: Media) -> list[str]:
