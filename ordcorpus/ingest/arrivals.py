@@ -42,6 +42,8 @@ class Arrival:
     """The known path that it continues: its own, or one that it has left."""
     original: "Arrival | None" = None
     """The new file that it is a copy of."""
+    candidates: list[StoredSource] = field(default_factory=list)
+    """Those that it could be a version of, if the user has to say which."""
     status: Status | None = None
     notes: list[str] = field(default_factory=list)
 

@@ -47,6 +47,7 @@ def counterpart(source: StoredSource, path: Path) -> SourceFile | None:
 
 def ask_which(arrival: Arrival, candidates: Iterable[StoredSource]) -> None:
     arrival.stored = arrival.former = None
+    arrival.candidates = candidates = list(candidates)
     arrival.settle(
         "held back",
         f"it could be a version of {listing(source.name for source in candidates)}; "
