@@ -15,7 +15,14 @@ from typing import TYPE_CHECKING
 
 from ordcorpus.errors import StoreError, log
 from ordcorpus.index.index import Index
-from ordcorpus.index.manifest import FILE_NAME, Manifest, publish, read_manifest, sweep
+from ordcorpus.index.manifest import (
+    FILE_NAME,
+    Manifest,
+    publish,
+    read_manifest,
+    sweep,
+    unnamed_files,
+)
 from ordcorpus.model.interruption import interruptible, uninterrupted
 from ordcorpus.model.progress import showing_progress
 from ordcorpus.store.location import Folder, Location, cache_folder, no_corpus
@@ -175,6 +182,15 @@ def finish_removal(location: Location) -> None:
     if is_needed:
         with undisturbed(location):
             _scrub(location, _recover(location), is_leftover=False)
+
+
+def sweep_leftovers(location: Location) -> None:
+    """Delete the files that Windows kept because they were mapped, unless a writer is at work."""
+    folder = location.index_folder
+    if unnamed_files(folder, read_manifest(folder)) and not (folder / _MARKER).exists():
+        with suppress(UnwritableIndexError), _lock(folder) as locked:
+            if locked and (manifest := read_manifest(folder)):
+                sweep(folder, manifest)
 
 
 def _abandon(location: Location, last: Manifest | None) -> None:
