@@ -30,7 +30,9 @@ def stored_document(selection: Selection, name: str) -> Document:
     names = selection.index.catalogue.documents["name"].filter(selection.documents).to_pylist()
     if name not in names:
         raise UsageError(f'there is no document "{name}". {suggestion(name, names)}')
-    with archive_of(selection) as archive:
+    with archive_of(selection, whole_files=True) as archive:
+        if name not in archive.source_of:
+            raise UsageError(f'"{name}" has just been renamed or removed')
         if name not in archive.transcripts:
             raise UsageError(f'"{name}" is a text, and has no tiers')
         return archive.transcript(name).read()

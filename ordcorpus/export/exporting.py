@@ -57,7 +57,10 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
     provenance |= {"enclosing": enclosing} if hits else {}
     provenance |= {"padding": float(padding)} if to == "wav" else {}
     names = hits.documents if hits else _document_names(selection)
-    with archive_of(selection) as archive:
+    with archive_of(selection, whole_files=hits is None) as archive:
+        if archive.revision != provenance["revision"]:
+            # The sizes were counted in the revision before.
+            provenance |= {"revision": archive.revision, "tokens": None, "words": None}
         sources = (file.path for source in archive.sources for file in source.files)
         destination = Destination(folder, selection.location, sources, replace=options.replace)
         clips = None
@@ -97,7 +100,9 @@ def _without_texts(names: list[str], archive: Archive, destination: Destination)
     """The names of the transcripts. Each file of text gets one row in the report instead."""
     texts: dict[Path, list[str]] = {}
     for name in names:
-        if name not in archive.transcripts:
+        if name not in archive.source_of:
+            destination.report(Path(name), "refused", "it has just been renamed or removed", name)
+        elif name not in archive.transcripts:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
     for path, own in texts.items():
         cause = "text cannot be exported this way; choose --to vertical, conllu, text or csv"

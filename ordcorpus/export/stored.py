@@ -47,7 +47,7 @@ class Transcript:
 
 class Archive:
     def __init__(self, database: Database) -> None:
-        self.database = database
+        self.database, self.revision = database, read_revision(database)
         self.sources = listings.stored_sources(database)
         self.source_of = {name: source for source in self.sources for name in source.documents}
         kept = transcript_sources(database)
@@ -106,9 +106,13 @@ class Recordings:
 
 
 @contextmanager
-def archive_of(selection: Selection) -> Iterator[Archive]:
-    """The store as the selection saw it: old hits must not be laid over a corrected file."""
+def archive_of(selection: Selection, *, whole_files: bool = False) -> Iterator[Archive]:
+    """The store as the selection saw it: old hits must not be laid over a corrected file.
+
+    Whole files are right at any revision, so they are given as they are by now.
+    """
     with transaction(selection.location) as database:
-        if read_revision(database) != selection.index.manifest.revision:
+        archive = Archive(database)
+        if not whole_files and archive.revision != selection.index.manifest.revision:
             raise UsageError("the corpus has changed since the search; search and export again")
-        yield Archive(database)
+        yield archive
