@@ -7,7 +7,7 @@ import shutil
 import time
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
@@ -33,6 +33,7 @@ _WRITING_SETTINGS = {"memory_limit": "512MB", "checkpoint_threshold": "1MB"}
 # DuckDB's own words, which are never translated.
 _LOCKED = ("Could not set lock", "already open in", "different configuration")
 _WINDOWS_SHARING_VIOLATION = 32
+_TURN_FILE, _SECONDS_FOR_A_TURN = ".turn", 15
 # COPY spells dates and fractions by these settings, which a server or a role may have changed.
 _EXACT_TEXT = "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3"
 _WRITERS_LOCK = int.from_bytes(b"ordc")
@@ -144,20 +145,45 @@ def _open_duckdb(location: Folder, write: bool) -> sa.Connection:
         poolclass=sa.NullPool,
         connect_args={"read_only": not write, "config": settings},
     )
-    for attempt in count():
-        try:
-            return engine.connect()
-        except sa.exc.DBAPIError as error:
-            if not _says_locked(str(error)):
-                raise
-        except UnicodeDecodeError as error:
-            # Older releases of DuckDB pass on what Windows says in the system's code page.
-            if not _says_locked(error.object.decode(locale.getencoding(), "replace")):
-                raise StoreError(f"cannot open {location.store_file}") from error
-        if attempt == 5:
-            log.warning("Waiting for another program to close %s", location.store_file)
-        time.sleep(0.2)
+    turn = location.path / _TURN_FILE
+    if not turn.exists() and (connection := _unless_locked(engine, location)):
+        return connection
+    with _next_in_turn(turn):
+        for attempt in count():
+            if connection := _unless_locked(engine, location):
+                return connection
+            if attempt == 10:
+                log.warning("Waiting for another program to close %s", location.store_file)
+            time.sleep(0.1)
     raise AssertionError
+
+
+@contextmanager
+def _next_in_turn(path: Path) -> Iterator[None]:
+    """Keep newcomers behind whoever waits, or overlapping readers would never let a writer in.
+
+    They wait only so long, since the one in front may be waiting for their own program.
+    """
+    from filelock import FileLock
+
+    with ExitStack() as stack:
+        # The time has run out, or the folder is read-only.
+        with suppress(OSError):
+            stack.enter_context(FileLock(path, timeout=_SECONDS_FOR_A_TURN))
+        yield
+
+
+def _unless_locked(engine: sa.Engine, location: Folder) -> sa.Connection | None:
+    try:
+        return engine.connect()
+    except sa.exc.DBAPIError as error:
+        if not _says_locked(str(error)):
+            raise
+    except UnicodeDecodeError as error:
+        # Older releases of DuckDB pass on what Windows says in the system's code page.
+        if not _says_locked(error.object.decode(locale.getencoding(), "replace")):
+            raise StoreError(f"cannot open {location.store_file}") from error
+    return None
 
 
 def _says_locked(message: str) -> bool:
