@@ -75,14 +75,29 @@ def tier_names(documents: Sequence[Checked]) -> None:
 
 def speakers_in_sheets(documents: Sequence[Checked], sheets: Sequence[Path]) -> Speakers:
     """Those that would get a row if the sheets were imported."""
-    pairs = [(document.name, code) for document in documents for code in document.speakers]
-    appearances = Appearances(pairs)
-    owners: set[tuple[str, str]] = set()
+    pairs = appearances_in(documents)
+    rows: set[tuple[str, str]] = set()
     for sheet in sheets:
         if not (values := match_speakers(sheet, None, pairs).values):
             raise SourceError(sheet, "it says nothing of any speaker; add a column such as gender")
-        owners |= {(code, pattern) for code, pattern, _ in values}
-    return {pairs[row] for owner in owners for row in appearances.rows(*owner)}
+        rows |= {(code, pattern) for code, pattern, _ in values}
+    return speakers_with_rows(pairs, rows)
+
+
+def appearances_in(documents: Sequence[Checked]) -> list[tuple[str, str]]:
+    return [(document.name, code) for document in documents for code in document.speakers]
+
+
+def speakers_with_rows(
+    pairs: Sequence[tuple[str, str]], rows: Collection[tuple[str, str]]
+) -> Speakers:
+    """`rows` has the sheets' codes, each with its pattern of documents.
+
+    Every code is also given without a document, since it shows the right spelling.
+    """
+    appearances = Appearances(pairs)
+    described = {pairs[number] for row in rows for number in appearances.rows(*row)}
+    return described | {("", appearances.code(code)) for code, _ in rows}
 
 
 def unknown_speakers(documents: Sequence[Checked], described: Speakers | None) -> None:

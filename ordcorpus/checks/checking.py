@@ -3,31 +3,20 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import cache
 from pathlib import Path
-
-import numpy as np
 
 from ordcorpus.checks import across_sources, copies
 from ordcorpus.checks.across_sources import Speakers
 from ordcorpus.checks.one_source import Checked, Place, check_source
 from ordcorpus.checks.report import Report, report_on
 from ordcorpus.checks.settings import Settings, settings_of
-from ordcorpus.checks.sources import (
-    File,
-    Source,
-    find,
-    partners_beside,
-    tier_importer,
-    with_partners,
-)
+from ordcorpus.checks.sources import Source, find, partners_beside, tier_importer, with_partners
+from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.recordings import is_confined
-from ordcorpus.ingest.importer import Importer, stored_importer
+from ordcorpus.ingest.importer import Importer
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
-from ordcorpus.model.arrays import as_mask
-from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.search.selection import Selection
 
 _Job = tuple[Source, Settings]
@@ -81,68 +70,52 @@ def check_corpus(
     annotate: StrPath | None = None,
 ) -> Report:
     """Check the ELAN and Praat files as they were imported, each by its own importer's rules."""
-    from ordcorpus.store import fields, listings
-    from ordcorpus.store.connect import transaction
+    sheets = paths_in(speakers)
+    sources, described = stored_transcripts(selection, importer, listed(speech_tier))
+    settings = settings_for(sources, tolerance)
+    checked = _check_all(list(zip(sources, settings, strict=True)))
+    return report_in_corpus(selection, sources, checked, described, sheets, annotate)
 
-    names, sheets = set(selection.whole_document_names().to_pylist()), paths_in(speakers)
-    chosen = tier_importer(importer) if importer else None
-    jobs: list[_Job] = []
-    with transaction(selection.location) as database:
-        definitions = listings.importer_definitions(database)
 
-        @cache
-        def rules_of(importer_id: str) -> tuple[Importer, Settings] | None:
-            own = stored_importer(definitions[importer_id])
-            if own.format != "tiers":
-                return None
-            rules = (chosen or own).with_options(None, own.encoding, (), listed(speech_tier))
-            return rules, settings_of(rules, tolerance)
+def settings_for(sources: Sequence[Source], tolerance: float | None = None) -> list[Settings]:
+    importers = {id(source.importer): source.importer for source in sources}
+    settings = {key: settings_of(importer, tolerance) for key, importer in importers.items()}
+    return [settings[id(source.importer)] for source in sources]
 
-        stored = listings.stored_sources(database)
-        for source in stored:
-            own_names = [name for name in source.documents if name in names]
-            if own_names and (rules := rules_of(source.importer_id)):
-                files = [
-                    File(file.path, file.content)
-                    for file in sorted(
-                        listings.files_of(database, source), key=lambda f: f.extension
-                    )
-                ]
-                size = sum(file.size for file in source.files)
-                jobs.append((Source(own_names[0], files, rules[0], size), rules[1]))
-        in_sheets = fields.described_documents(database)
-    if not jobs:
-        notes = " ".join(selection.notes)
-        raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
 
-    jobs.sort(key=lambda job: job[0].name)
-    checked = _check_all(jobs)
+def report_in_corpus(
+    selection: Selection,
+    sources: Sequence[Source],
+    checked: Sequence[Checked],
+    described: Described,
+    sheets: Sequence[Path] = (),
+    annotate: StrPath | None = None,
+) -> Report:
+    """Add what the corpus's sheets show of its documents, or of files that would become such."""
+    speakers = None
     if sheets:
-        _across(checked, across_sources.speakers_in_sheets(checked, sheets))
-    else:
-        _across(checked, _described_speakers(selection))
+        speakers = across_sources.speakers_in_sheets(checked, sheets)
+    elif described.speakers:
+        pairs = [*_appearances(selection), *across_sources.appearances_in(checked)]
+        speakers = across_sources.speakers_with_rows(pairs, described.speakers)
+    _across(checked, speakers)
     for document in checked:
-        if in_sheets and document.name not in in_sheets:
+        if described.documents and document.name not in described.documents:
             message = f'no metadata sheet describes "{document.name}"'
             document.add("missing-metadata", Place(document.paths[0]), message)
     options = {
         **selection.provenance(),
-        "importer": ", ".join(sorted({source.importer.name for source, _ in jobs})),
-        "tolerance": max(settings.tolerance for _, settings in jobs),
+        "importer": ", ".join(sorted({source.importer.name for source in sources})),
+        "tolerance": max(document.settings.tolerance for document in checked),
     }
     report = replace(report_on(checked, options, sheets), location=selection.location)
-    return _annotated(report, [source for source, _ in jobs], checked, annotate)
+    return _annotated(report, sources, checked, annotate)
 
 
-def _described_speakers(selection: Selection) -> Speakers | None:
-    """Those of whom a sheet has said anything, or None if there has been no such sheet."""
+def _appearances(selection: Selection) -> Iterator[tuple[str, str]]:
     catalogue = selection.index.catalogue
-    if not catalogue.speaker_fields:
-        return None
-    known = np.any([as_mask(field.is_valid()) for field in catalogue.speaker_fields.values()], 0)
-    rows = catalogue.speakers.filter(known)
-    documents = catalogue.documents["name"].take(rows["document"])
-    return set(zip(documents.to_pylist(), rows["speaker"].to_pylist(), strict=True))
+    documents = catalogue.documents["name"].take(catalogue.speakers["document"])
+    return zip(documents.to_pylist(), catalogue.speakers["speaker"].to_pylist(), strict=True)
 
 
 def _check_all(jobs: list[_Job]) -> list[Checked]:
@@ -165,20 +138,16 @@ def _groups(jobs: list[_Job]) -> Iterator[list[_Job]]:
 
 
 def _check_group(jobs: list[_Job]) -> list[Checked]:
-    checked = []
-    for source, settings in jobs:
-        with naming_slow_pattern(source.importer.name, source.files[0].path):
-            checked.append(check_source(source, settings))
-    return checked
+    return [check_source(source, settings) for source, settings in jobs]
 
 
-def _across(checked: list[Checked], described: Speakers | None) -> None:
+def _across(checked: Sequence[Checked], described: Speakers | None) -> None:
     across_sources.tier_names(checked)
     across_sources.unknown_speakers(checked, described)
 
 
 def _annotated(
-    report: Report, sources: list[Source], checked: list[Checked], folder: StrPath | None
+    report: Report, sources: Sequence[Source], checked: Sequence[Checked], folder: StrPath | None
 ) -> Report:
     if folder is None:
         return report

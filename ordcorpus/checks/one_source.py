@@ -20,6 +20,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats import recordings
 from ordcorpus.formats.textgrid import without_gaps
 from ordcorpus.model.document import Annotation, Document, Tier
+from ordcorpus.model.expressions import naming_slow_pattern
 
 # What is said of most of a long tier is one habit or one cause, and would bury the other findings.
 _HABITS = (
@@ -67,6 +68,11 @@ class Checked:
 
 
 def check_source(source: Source, settings: Settings) -> Checked:
+    with naming_slow_pattern(source.importer.name, source.files[0].path):
+        return _checked(source, settings)
+
+
+def _checked(source: Source, settings: Settings) -> Checked:
     checked = Checked(source.name, [file.path for file in source.files], settings)
     whole: dict[Path, Document] = {}
     for file in source.files:
@@ -168,9 +174,8 @@ def _away_from(
 def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[float, str]]:
     """Where each recording ends, and its name. Links that lead nowhere are reported."""
     found = []
-    # A corpus may be far from the files that it was made of.
-    for path in filter(Path.is_file, transcript.documents):
-        links = transcript.documents[path].media
+    for path, document in transcript.documents.items():
+        links = document.media
         for link in links:
             if linked := recordings.linked_recording(link, path.parent):
                 found.append(recordings.Recording(linked, link.time_origin))

@@ -1,0 +1,85 @@
+"""What `check` reads from a corpus. The store's libraries load only when it does."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from ordcorpus.checks.sources import File, Source, tier_importer
+from ordcorpus.errors import UsageError
+from ordcorpus.ingest.importer import Importer, stored_importer
+from ordcorpus.model.arguments import StrPath
+from ordcorpus.model.sources import home_of
+from ordcorpus.search.selection import Selection
+
+if TYPE_CHECKING:
+    from ordcorpus.store.database import Database
+
+
+class Described(NamedTuple):
+    """Whom and what a corpus's sheets have rows for."""
+
+    speakers: set[tuple[str, str]]
+    """Each code, with its pattern of documents."""
+    documents: set[str]
+
+    @classmethod
+    def of(cls, database: "Database") -> "Described":
+        from ordcorpus.store import fields
+
+        speakers = {(cell.speaker, cell.documents) for cell in fields.speaker_cells(database)}
+        return cls(speakers, fields.described_documents(database))
+
+
+def places_of(document: str, paths: Iterable[Path]) -> list[Path]:
+    """Where a transcript's files count as lying, the ELAN file first.
+
+    An uploaded one lies beside its partner. Alone it has its document's name, which is unique.
+
+    >>> [path.as_posix() for path in places_of("u", [Path("in/u.TextGrid"), Path("u.eaf")])]
+    ['in/u.eaf', 'in/u.TextGrid']
+    >>> places_of("u~2", [Path("u.eaf")])[0].name
+    'u~2.eaf'
+    """
+    ordered = sorted(paths, key=lambda path: path.suffix.lower())
+    model = next(filter(home_of, ordered), Path(f"{document.replace('/', '_')}.eaf"))
+    return [path if home_of(path) else model.with_suffix(path.suffix) for path in ordered]
+
+
+def stored_transcripts(
+    selection: Selection, importer: StrPath | None = None, speech_tiers: Sequence[str] = ()
+) -> tuple[list[Source], Described]:
+    """The selected ones in order of name, each with its own importer unless one is given."""
+    from ordcorpus.store import listings
+    from ordcorpus.store.connect import transaction
+
+    names = set(selection.whole_document_names().to_pylist())
+    chosen = tier_importer(importer) if importer else None
+    with transaction(selection.location) as database:
+        definitions = listings.importer_definitions(database)
+
+        @cache
+        def rules_of(importer_id: str) -> Importer | None:
+            stored = stored_importer(definitions[importer_id])
+            if stored.format != "tiers":
+                return None
+            return (chosen or stored).with_options(None, stored.encoding, (), speech_tiers)
+
+        selected = {
+            source: (name, rules)
+            for source in listings.stored_sources(database)
+            for name in names.intersection(source.documents)
+            if (rules := rules_of(source.importer_id))
+        }
+        with_bytes = listings.stored_files(database, selected)
+        described = Described.of(database)
+    if not selected:
+        notes = " ".join(selection.notes)
+        raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
+    sources = []
+    for source, (name, rules) in selected.items():
+        contents = {file.extension: file.content for file in with_bytes[source]}
+        places = places_of(name, (file.path for file in source.files))
+        files = [File(path, contents[path.suffix.lower()]) for path in places]
+        sources.append(Source(name, files, rules, sum(file.size for file in source.files)))
+    return sorted(sources, key=lambda source: source.name), described
