@@ -131,9 +131,36 @@ def test_upload_findings_tier_and_import_of_the_mended_copy(logged_in, service, 
 
         chooser.set_input_files(write("эпизод.eaf", copy.replace("ну вoт //", "ну вот //", 1)))
         follow(page, page.get_by_role("button", name="Check and import"))
-        expect(page.locator(".success")).to_contain_text("эпизод.eaf: imported")
-    assert len(service.corpus().where(document="эпизод").search("ну вот")) == 1
-    service.corpus().remove("эпизод")
+        expect(page.locator(".success")).to_contain_text("эпизод.eaf: unchanged")
+        expect(page.locator(".success")).to_contain_text("ordS03-02 is at version 1")
+
+
+def test_a_clash_is_settled_by_a_button_and_a_reload_changes_nothing(logged_in, service, write):  # noqa: F811
+    episode, corpus = (SAMPLES / "ord" / "ordS01-01.eaf").read_text("utf-8"), service.corpus()
+
+    def colleague_uploads(word, **answers):
+        files = {"file": ("ordS01-01.eaf", episode.replace("каша", word))}
+        assert service.client().post("/api/speech/import", files=files, data=answers).is_success
+
+    colleague_uploads("манка")
+    with logged_in() as page:
+        follow(page, page.get_by_role("link", name="Checks"))
+        mine = write("ordS01-01 (1).eaf", episode.replace("каша", "гречка"))
+        page.get_by_label("Annotation files").set_input_files(mine)
+        follow(page, page.get_by_role("button", name="Check and import"))
+        expect(page.locator("#upload tbody tr").first).to_contain_text("манка")
+        expect(page.locator("#upload tbody tr").first).to_contain_text("гречка")
+        follow(page, page.get_by_role("button", name="Take my side"))
+        expect(page.locator(".success")).to_contain_text("ordS01-01 is at version 3")
+        assert len(corpus.search("гречка")) and not len(corpus.search("манка"))
+
+        colleague_uploads("овсянка", replace="true")
+        page.reload()
+        expect(page.locator("#upload")).to_contain_text("Nothing was changed this time")
+        follow(page, page.get_by_role("link", name="The history of ordS01-01"))
+        expect(page.locator(".data tbody tr")).to_have_count(4)
+    assert len(corpus.search("овсянка")) and not len(corpus.search("гречка"))
+    assert corpus.restore("ordS01-01", 1).ok
 
 
 def test_a_result_leads_to_its_fit_and_a_report_to_its_page(logged_in, service):  # noqa: F811

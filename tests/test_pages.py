@@ -222,13 +222,13 @@ def test_only_a_file_without_errors_is_imported_unasked(service):  # noqa: F811
     with service.client("annotate") as annotator, service.client("listen") as listener:
         assert not page(listener, "checks").xpath("//*[@formaction]")
         upload(listener, EPISODE, "new.eaf", "checks/import", 403)
-        refused = upload(annotator, LATIN_O, "new.eaf", "checks/import")
+        refused = upload(annotator, LATIN_O, "new.eaf", "checks/import", new="true")
         assert "Nothing was imported" in refused.text_content()
         assert not hits()
-        taken = upload(annotator, EPISODE, "new.eaf", "checks/import")
+        taken = upload(annotator, EPISODE, "new.eaf", "checks/import", new="true")
     assert "new.eaf: imported" in taken.text_content()
     assert hits()
-    service.corpus().remove("new")
+    service.corpus().remove("new", force=True)
 
 
 def test_users_text_stays_text_and_no_page_shows_a_path(tmp_path):

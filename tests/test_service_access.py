@@ -256,14 +256,14 @@ def test_an_upload_learns_nothing_through_its_links_and_a_correction_keeps_its_s
 
         assert rules("own.wav") == {"past-end"}
         assert rules(sounds / "private.wav") == rules(sounds / "absent.wav") == {"missing-media"}
-        for word in ("then", "again"):
-            [row] = send("import", linking("own.wav").replace("now", word))["rows"]
-            assert (row["file"], row["status"]) == ("talk.eaf", "replaced")
+        for word, status in (("then", "replaced"), ("again", "merged")):
+            [row] = send("import?prefer=file", linking("own.wav").replace("now", word))["rows"]
+            assert (row["file"], row["status"]) == ("talk.eaf", status)
         assert "talk.eaf: refused" in send("import", "<broken")["error"]
         assert "only ELAN files" in send("import", "text", "talk.zip")["error"]
         served = running.settings.corpora["c"]
         assert len(corpus.search("well again")) == len(corpus.search("well")) == 1
         assert media.recording_of(corpus, served, "talk").path == sounds / "files" / "own.wav"
-        [row] = send("import", linking("own.wav").replace("now", "again"), "new.eaf")["rows"]
+        [row] = send("import?new=true", linking("own.wav"), "new.eaf")["rows"]
         assert row["status"] == "imported"
         assert media.recording_of(corpus, served, "new") is None

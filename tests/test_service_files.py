@@ -1,7 +1,9 @@
 """The ELAN and Praat files of a served corpus: corrected, checked, handed out and heard."""
 
 import io
+import json
 import pickle
+import re
 import zipfile
 
 import pytest
@@ -40,8 +42,8 @@ def send(running, action, name, content):
     ],
 )
 def test_a_copy_that_a_browser_renamed_is_not_counted_beside_its_original(running, stem):
-    answer = send(running, "import", f"{stem}.eaf", EPISODE.replace("пирог", "торт"))
-    assert "rename it to ordS03-02.eaf" in answer.json()["error"]
+    answer = send(running, "import", f"{stem}.eaf", EPISODE).json()
+    assert (answer["document"], answer["rows"][0]["status"]) == ("ordS03-02", "unchanged")
     assert len(running.corpus().documents()) == 8
 
 
@@ -71,7 +73,7 @@ def test_a_corrected_file_is_checked_and_handed_out_under_its_own_name(running, 
     page = client.get("/corpus/speech/checks/corpus")
     assert "ordS01-01.eaf" in page.text
     for text in (answer.text, page.text):
-        assert folder.name not in text and "ordcorpus-corrected" not in text
+        assert folder.name not in text
     assert client.get("/api/speech/check?where=document=ordS03-02").json()["rows"] == []
 
     zipped = client.get("/api/speech/export?document=ordS01-01&document=ordS03-02")
@@ -111,10 +113,76 @@ def test_importing_the_old_folder_again_does_not_undo_a_correction(tmp_path):
     assert [(row["file"], row["status"]) for row in answer.json()["rows"]] == [
         ("ordS03-02.eaf", "replaced")
     ]
-    assert [row["status"] for row in corpus.add(pair, importer="ord")] == ["skipped"] * 2
+    assert [row["status"] for row in corpus.add(pair, importer="ord")] == ["unchanged"] * 2
     assert len(corpus.documents()) == 1
     corrected = corpus.where(document="ordS03-02")
     assert len(corrected.search("торт")) == 1
     assert len(corrected.annotations(tier="Phones")) == 40
     assert corpus.add(pair, importer="ord", replace=True).ok
     assert (len(corpus.search("торт")), len(corpus.search("пирог"))) == (0, 1)
+
+
+FAULTY = (
+    EPISODE.replace(">F6<", ">X9<")
+    .replace("</TIME_ORDER>", '<TIME_SLOT TIME_SLOT_ID="far" TIME_VALUE="900000"/></TIME_ORDER>')
+    .replace('"./ordS03-02.wav"', '"./sound.wav"')
+)
+FAULTY = re.sub(r'(TIME_SLOT_REF2=")\w+(">\s*<ANNOTATION_VALUE>вкусно !)', r"\1far\2", FAULTY)
+
+
+def places(rows):
+    return [(row["tier"], row["start"], row["rule"], row["message"]) for row in rows]
+
+
+@pytest.mark.parametrize("state", ["on disk", "deleted", "only uploaded"])
+def test_every_route_gives_the_same_findings(tmp_path, write, run, monkeypatch, state):
+    """The working directory has a recording too, which belongs to no document."""
+    sound, sheet = (ORD / "ordS03-02.wav").read_bytes(), ORD / "speakers.csv"
+    monkeypatch.chdir(write("here/sound.wav", sound).parent)
+    path, corpus = write("in/x.eaf", FAULTY), ordcorpus.open(tmp_path / "speech.ordc", create=True)
+    if state != "only uploaded":
+        write("in/sound.wav", sound)
+    printed = run("check", path, "--as", "ord", "--speakers", sheet, "--format", "json").stdout
+    expected = places(json.loads(printed))
+    heard = "missing-media" if state == "only uploaded" else "past-end"
+    assert {heard, "unknown-speaker"} <= {rule for _, _, rule, _ in expected}
+
+    assert corpus.add(ORD / "ordS04-01.eaf", importer="ord", speakers=sheet).ok
+    with serving(tmp_path / "speech.ordc") as running:
+        if state == "only uploaded":
+            assert send(running, "import", "x.eaf", FAULTY).is_success
+            write("here/x.eaf", FAULTY)
+        else:
+            assert corpus.add(path, importer="ord").ok
+            send(running, "import", "x.eaf", FAULTY + "\n")
+        if state == "deleted":
+            path.unlink()
+        assert places(corpus.check()) == expected
+        assert places(running.client().get("/api/speech/check").json()["rows"]) == expected
+        for name in ("x.eaf", "x_fixed.eaf", "x (1).eaf"):
+            answer = send(running, "check", name, FAULTY)
+            assert places(answer.json()["rows"]) == expected
+            assert {row["file"] for row in answer.json()["rows"]} == {name}
+            page = running.client().post("/corpus/speech/checks", files={"file": (name, FAULTY)})
+            shown = html.fromstring(page.text).xpath("//article/*[@class='place']/b/text()")
+            assert shown == [rule for _, _, rule, _ in expected]
+            assert tmp_path.name not in answer.text + page.text
+
+
+def test_a_renamed_half_is_checked_with_its_document_s_partner(running):
+    changed = EPISODE.replace("пирог", "торт")
+    plain = send(running, "check", "ordS03-02.eaf", changed).json()
+    renamed = send(running, "check", "ordS03-02_fixed.eaf", changed).json()
+    assert "partner-mismatch" in {row["rule"] for row in renamed["rows"]}
+    assert places(renamed["rows"]) == places(plain["rows"])
+    assert renamed["provenance"]["document"] == "ordS03-02"
+
+
+def test_a_recording_in_the_media_folder_is_measured_by_every_route(tmp_path, write):
+    media = write("media/sound.wav", (ORD / "ordS03-02.wav").read_bytes()).parent
+    corpus = ordcorpus.open(tmp_path / "speech.ordc", create=True)
+    assert corpus.add(write("in/x.eaf", FAULTY), importer="ord").ok
+    with serving(tmp_path / "speech.ordc", media=[media]) as running:
+        whole = running.client().get("/api/speech/check").json()["rows"]
+        assert whole == send(running, "check", "x.eaf", FAULTY).json()["rows"]
+    assert {"past-end", "missing-media"} & {row["rule"] for row in whole} == {"past-end"}

@@ -27,6 +27,7 @@ ROUTES = {
     "GET /api/{corpus}/check": (Role.READ, ""),
     "GET /api/{corpus}/export": (Role.ANNOTATE, ""),
     "POST /api/{corpus}/import": (Role.ANNOTATE, ""),
+    "POST /api/{corpus}/restore": (Role.ANNOTATE, "?document=ordS04-01&version=1"),
     "GET /api/{corpus}/roles": (Role.ADMINISTER, ""),
     "POST /api/{corpus}/roles": (Role.ADMINISTER, ""),
     "GET /corpus/{corpus}/": (Role.READ, ""),
@@ -74,7 +75,7 @@ def test_a_route_answers_only_the_roles_that_it_is_for(service, user, way):
             body = {"files": {"file": ("t.csv", "x,count\n0,30\n1,40\n2,20\n3,10\n")}}
         elif route == "POST /api/{corpus}/roles":
             body = {"data": {"user": "nobody", "role": "none"}}
-        elif method == "POST":
+        elif method == "POST" and not query:
             body = {"files": {"file": (transcript.name, transcript.read_bytes())}}
         seen[route] = outcome(client.request(method, path + query, **body))
         refusal = {ANYONE: "log in", ANY_USER: "hidden"}.get(rank, "forbidden")

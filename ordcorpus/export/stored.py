@@ -87,7 +87,7 @@ class MediaFolders:
         if self._media is None:
             return []
         # With two transcripts of one name, a recording of that name may be the other's.
-        is_unique = self._namesakes[transcript.stem.casefold()] == 1
+        is_unique = self._namesakes[transcript.stem.casefold()] <= 1
         return [self._media / transcript.parent.name, *[self._media] * is_unique]
 
 

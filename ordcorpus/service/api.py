@@ -9,6 +9,7 @@ from fastapi.responses import FileResponse, JSONResponse
 
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.matching import Answers
+from ordcorpus.service import changes
 from ordcorpus.service.access import (
     Administering,
     Annotating,
@@ -30,11 +31,15 @@ from ordcorpus.service.calls import (
     served_analyses,
     values_of,
 )
-from ordcorpus.service.corrections import checked, imported
+from ordcorpus.service.checking import checked_files
+from ordcorpus.service.corrections import Change
+from ordcorpus.service.flags import as_parameters
 from ordcorpus.service.holdings import checked_corpus, zipped_files
 from ordcorpus.service.openapi import description
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.users import Group, Role, user_name
+
+_ON_FILES = ("check", "export", "import", "restore")
 
 router = APIRouter(prefix="/api")
 
@@ -44,7 +49,7 @@ def contents(request: Request, user: CurrentUser) -> dict[str, Any]:
     return {
         "user": user.name,
         "corpora": {name: str(role) for name, role in corpora_of(request, user).items()},
-        "commands": sorted([*served_analyses(), *WITH_A_FILE, STUDY]),
+        "commands": sorted([*served_analyses(), *WITH_A_FILE, STUDY, *_ON_FILES]),
     }
 
 
@@ -68,7 +73,9 @@ def set_role(
         raise UsageError("you cannot change your own role")
     if user_name(user) not in (own.name for own in group.accounts()):
         raise UsageError(f'there is no user "{user}"')
-    group.set_role(user, visit.name, None if role == "none" else Role.named(role))
+    given = None if role == "none" else Role.named(role)
+    with changes.logged(visit, "role", account=user_name(user), role=role.lower()):
+        group.set_role(user, visit.name, given)
     return roles(visit)
 
 
@@ -83,7 +90,8 @@ async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -
     format, rest = _format_and_rest(visit.request.query_params.multi_items())
     for name, _ in rest:
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
-    make = partial(checked, served=visit.served, uploads=[await saved(own, folder) for own in file])
+    paths = [await saved(own, folder) for own in file]
+    make = partial(checked_files, served=visit.served, paths=paths)
     return await answer(visit, make, folder, "check", format)
 
 
@@ -105,14 +113,41 @@ async def export_files(visit: Annotating, folder: Scratch) -> Response:
 
 
 @router.post("/{corpus}/import")
-async def import_files(
-    visit: Annotating, file: list[UploadFile], folder: Scratch
-) -> dict[str, Any]:
+async def import_files(visit: Annotating, file: list[UploadFile], folder: Scratch) -> Response:
+    given = values_of(changes.ANSWERS, await posted(visit))
     paths = [await saved(own, folder) for own in file]
-    report = await visit.change(imported, visit.served, paths, visit.user.name, Answers())
-    if not report.ok:
-        raise UsageError("\n".join("{file}: {status}: {message}".format(**row) for row in report))
-    return {"rows": list(report), "total": report.total, "provenance": dict(report.provenance)}
+    try:
+        return _reported(await changes.import_upload(visit, paths, Answers(**given)))
+    except UsageError as error:
+        raise UsageError(as_parameters(str(error))) from None
+
+
+@router.post("/{corpus}/restore")
+async def restore(visit: Annotating) -> Response:
+    given = values_of(changes.TO_RESTORE, await posted(visit))
+    return _reported(await changes.restore_version(visit, **given))
+
+
+def _reported(change: Change) -> Response:
+    rows = [{**row, "message": as_parameters(row["message"])} for row in change.rows]
+    report = {
+        "rows": rows,
+        "total": len(rows),
+        "document": change.document,
+        "clashes": change.clashes,
+        "provenance": change.provenance,
+    }
+    if change.statuses.isdisjoint(("refused", "held back")):
+        return JSONResponse(report)
+    error = "\n".join("{file}: {status}: {message}".format(**row) for row in rows)
+    return JSONResponse({"error": error, **report}, 400 if "refused" in change.statuses else 409)
+
+
+async def posted(visit: Visit) -> list[tuple[str, str]]:
+    """The parameters in the address, and the form's fields apart from its files."""
+    fields = (await visit.request.form()).multi_items()
+    typed = [(name, value) for name, value in fields if isinstance(value, str)]
+    return [*visit.request.query_params.multi_items(), *typed]
 
 
 @router.get("/{corpus}/{command}")
@@ -127,9 +162,7 @@ async def analyse(visit: Reading, command: str, folder: Scratch) -> Response:
 async def analyse_table(
     visit: Reading, command: str, file: UploadFile, folder: Scratch
 ) -> Response:
-    fields = (await visit.request.form()).multi_items()
-    typed = [(name, value) for name, value in fields if isinstance(value, str)]
-    format, items = _format_and_rest([*visit.request.query_params.multi_items(), *typed])
+    format, items = _format_and_rest(await posted(visit))
     call = Call.of(command, items, upload=await saved(file, folder))
     return await _answered(visit, call, folder, format)
 

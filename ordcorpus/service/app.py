@@ -18,12 +18,14 @@ from ordcorpus.service import api, login, pages
 from ordcorpus.service.access import Service
 from ordcorpus.service.guard import Guard, refuse_cross_site
 from ordcorpus.service.pages.rendering import error_page
+from ordcorpus.service.pages.tickets import Tickets
 from ordcorpus.service.pool import Pool
-from ordcorpus.service.refusals import Refusal
+from ordcorpus.service.refusals import Refusal, indented
 from ordcorpus.service.settings import Settings
 from ordcorpus.service.users import Group, Owner
 from ordcorpus.service.warming import keep_origins, warm_up
 from ordcorpus.service.worker import FAILED
+from ordcorpus.store.location import Folder
 
 
 def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
@@ -39,23 +41,24 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
     corpora = {
         name: replace(served, shelf=Path(shelves.name, str(number)))
         for number, (name, served) in enumerate(settings.corpora.items())
+        if isinstance(served.location, Folder)
     }
-    settings = replace(settings, corpora=corpora)
+    settings = replace(settings, corpora={**settings.corpora, **corpora})
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         with shelves:
             if warm:
                 await warm_up(pool, settings)
-                keeping = asyncio.create_task(keep_origins(pool, settings))
+            keeping = asyncio.create_task(keep_origins(pool, settings, ahead=warm))
             yield
-            if warm:
-                keeping.cancel()
+            keeping.cancel()
             await pool.close()
 
     # FastAPI's own reference pages load their scripts from another site.
     app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])
     app.state.service, app.state.door = Service(settings, users, pool), login.Door()
+    app.state.tickets = Tickets()
     app.add_middleware(Guard)
     app.include_router(api.router)
     app.include_router(login.router)
@@ -89,5 +92,5 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         return 400, "; ".join(causes), {}
     if isinstance(error, UsageError | SourceError):
         return 400, str(error), {}
-    log.error("%s", error)
+    log.error("%s", indented(str(error)))
     return 500, FAILED, {}

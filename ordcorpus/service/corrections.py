@@ -1,88 +1,116 @@
-"""Checking and importing uploaded ELAN and Praat files, in a worker, by their corpus's rules."""
+"""Importing uploads and restoring versions, in a worker."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
-import pyarrow as pa
-
-from ordcorpus.checks.checking import check
-from ordcorpus.checks.report import Report
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError, UsageError
-from ordcorpus.ingest.importer import Importer, load_importer
-from ordcorpus.ingest.importing import Request, import_files
+from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.arrivals import PARTNERS, fingerprint
+from ordcorpus.ingest.discovery import Found
+from ordcorpus.ingest.importer import load_importer
+from ordcorpus.ingest.importing import Import, Request
 from ordcorpus.ingest.matching import Answers
+from ordcorpus.ingest.outcomes import Outcomes
+from ordcorpus.ingest.reading import Sizes
+from ordcorpus.ingest.restoring import restore
+from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
-from ordcorpus.service import media
-from ordcorpus.service.origins import Origins, origins, stored_files
 from ordcorpus.service.refusals import without_places
 from ordcorpus.service.settings import Served
+from ordcorpus.store import history, listings
+from ordcorpus.store.database import Database
 
 
-def rules_for(known: Origins, upload: Path) -> Importer:
-    """The importer of the document that it corrects, or else of most transcripts."""
-    importers = [known[name].importer for name in media.namesakes(known, upload) or known]
-    usual = Counter(map(id, importers))
-    return max(importers, key=lambda own: usual[id(own)]) if known else load_importer("speech")
+@dataclass(frozen=True)
+class Change:
+    """What came of an upload or a restoring. Its messages still name the command's flags."""
 
+    rows: list[dict[str, str]]
+    provenance: dict[str, Any]
+    document: str | None
+    version: int | None = None
+    """The document's current one."""
+    clashes: list[dict[str, Any]] = field(default_factory=list)
+    candidates: list[str] = field(default_factory=list)
+    """The documents that it could be a version of, if that is undecided."""
+    answers: Answers = field(default_factory=Answers)
+    """Those that were followed."""
 
-def with_stored_partner(known: Origins, served: Served, uploads: Sequence[Path]) -> list[Path]:
-    """Half of a pair goes with the corpus's other half, which is put beside it."""
-    upload, namesakes = uploads[0], media.namesakes(known, uploads[0])
-    if len(uploads) > 1 or len(namesakes) != 1 or len(known[namesakes[0]].paths) == 1:
-        return list(uploads)
-    partners = {
-        upload.with_suffix(file.path.suffix): file.content
-        for file in stored_files(served, namesakes[0])
-        if file.path.suffix.lower() != upload.suffix.lower()
-    }
-    for path, content in partners.items():
-        path.write_bytes(content)
-    return sorted([upload, *partners], key=lambda path: path.suffix.lower())
-
-
-def checked(
-    corpus: Corpus, served: Served, uploads: Sequence[Path], annotate: Path | None = None
-) -> Report:
-    """`uploads` is a file or a pair. The folder `annotate` gets copies with the findings."""
-    _refuse_unfit(uploads)
-    known = origins(corpus, served)
-    paths = with_stored_partner(known, served, uploads)
-    with media.within_reach(served, media.home_for_upload(known, uploads[0]), is_upload=True):
-        report = check(paths, importer=rules_for(known, uploads[0]), annotate=annotate)
-    provenance = {**report.provenance, "paths": [path.name for path in uploads]}
-    partners = [
-        f"It was checked with the corpus's {own.name}." for own in paths if own not in uploads
-    ]
-    return replace(
-        report, provenance=provenance, notes=(report.notes[0], *partners), inputs=tuple(paths)
-    )
+    @property
+    def statuses(self) -> set[str]:
+        return {row["status"] for row in self.rows}
 
 
 def imported(
-    corpus: Corpus, served: Served, uploads: Sequence[Path], user: str, answers: Answers
-) -> Result:
-    """Add a file or a pair to the corpus, or merge it into the document that it corrects."""
-    _refuse_unfit(uploads)
-    report = import_files(served.location, Request(uploads, answers=answers, uploader=user))
-    rows = [
-        {**row, "file": Path(row["file"]).name, "message": without_places(row["message"], served)}
-        for row in report
-    ]
-    return Result(
-        pa.Table.from_pylist(rows),
-        {name: table for name, table in report.tables.items() if name == "clashes"},
-        provenance={"analysis": "import", "corpus": served.name},
-        notes=report.notes,
-        ok=report.ok,
+    corpus: Corpus,
+    served: Served,
+    uploads: Sequence[Path],
+    user: str,
+    answers: Answers,
+    seen_version: int | None = None,
+) -> Change:
+    """Add a file or a pair to the corpus, or merge it into the document that it corrects.
+
+    Answers that were given for a `seen_version` overrule no later one.
+    """
+    refuse_unfit(uploads)
+    request, sent = Request(uploads, answers=answers, uploader=user), as_found(uploads)
+    # The document is looked up under the same lock as it is changed.
+    with writing(served.location, Sizes().part_tokens, user) as writer:
+        database = writer.database
+        job = Import(request, database)
+        arrival = job.matched(*sent)[0]
+        source = arrival.stored
+        if source and not job.memory.is_transcript(source):
+            raise UsageError(f'"{source.name}" is a text, and no upload can take its place')
+        if source and seen_version not in (None, _version_of(database, source)):
+            answers = Answers(into=answers.into)
+            job = Import(replace(request, answers=answers), database)
+        importer = job.memory.importer_of(source) if source else arrival.settings.importer
+        report = job.run(*sent, writer, Outcomes(served.location))
+        others = {other.id for other in job.stored if not source or other.id != source.id}
+        source = next((s for s in listings.stored_sources(database) if s.id not in others), None)
+        version = _version_of(database, source) if source else None
+    return Change(
+        _rows(report, served),
+        {"analysis": "import", "corpus": served.name, "importer": importer.name},
+        next(iter(source.documents)) if source else None,
+        version,
+        report.tables["clashes"].to_pylist() if "clashes" in report.tables else [],
+        [] if source else [candidate.name for candidate in arrival.candidates],
+        answers,
     )
 
 
-def _refuse_unfit(uploads: Sequence[Path]) -> None:
-    for path in uploads:
-        if path.suffix.lower() not in (".eaf", ".textgrid"):
-            raise SourceError(path, "only ELAN files (.eaf) and TextGrids can be uploaded here")
-    if len({path.stem for path in uploads}) != 1:
+def restored(corpus: Corpus, served: Served, document: str, version: int, user: str) -> Change:
+    report = restore(served.location, document, version, user)
+    return Change(_rows(report, served), {"analysis": "restore", "corpus": served.name}, document)
+
+
+def as_found(uploads: Sequence[Path]) -> tuple[Found, list[SourceFile]]:
+    """As an import has its files once it has discovered them."""
+    importers = dict.fromkeys(uploads, load_importer("speech"))
+    return Found(importers, named=set(uploads)), list(map(fingerprint, uploads))
+
+
+def refuse_unfit(uploads: Sequence[Path]) -> None:
+    kinds = [path.suffix.lower() for path in uploads]
+    if other := next((path for path in uploads if path.suffix.lower() not in PARTNERS), None):
+        raise SourceError(other, "only ELAN files (.eaf) and TextGrids can be uploaded here")
+    if len({path.stem for path in uploads}) != 1 or len(set(kinds)) < len(kinds):
         raise UsageError("upload one file, or an ELAN file and the TextGrid of the same name")
+
+
+def _version_of(database: Database, source: StoredSource) -> int:
+    [version] = history.last_versions(database, [source.id]).values()
+    return version
+
+
+def _rows(report: Result, served: Served) -> list[dict[str, str]]:
+    return [
+        {**row, "file": Path(row["file"]).name, "message": without_places(row["message"], served)}
+        for row in report
+    ]

@@ -3,38 +3,24 @@
 import json
 import shutil
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
-import pyarrow as pa
-
-from ordcorpus.checks.checking import check_corpus
+from ordcorpus.checks.checking import report_in_corpus
 from ordcorpus.checks.report import Report
-from ordcorpus.checks.sources import short_names
+from ordcorpus.checks.stored import stored_transcripts
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
-from ordcorpus.model.sources import home_of
-from ordcorpus.service import media
-from ordcorpus.service.origins import stored_origins
+from ordcorpus.service.checking import checked_within_reach, with_file_names
 from ordcorpus.service.settings import Served
 
 
 def checked_corpus(corpus: Corpus, served: Served, where: Sequence[str]) -> Report:
     """Files are called after their documents, since their paths are the server's."""
-    known = stored_origins(served)
-    homes = [home_of(origin.paths[0]) for origin in known.values()]
-    with media.within_reach_of_all(served, homes):
-        report = check_corpus(corpus.where(*where)._subject())
-    names = {path: name + path.suffix for name, own in known.items() for path in own.paths}
-    shown = {
-        short: names.get(path, path.name) for path, short in short_names(report.inputs).items()
-    }
-    findings = [
-        own._replace(file=shown.get(own.file, Path(own.file).name)) for own in report.findings
-    ]
-    files = pa.array([own.file for own in findings], pa.string())
-    table = report.table.set_column(report.table.column_names.index("file"), "file", files)
-    return replace(report, table=table, findings=findings, inputs=())
+    selection = corpus.where(*where)._subject()
+    sources, described = stored_transcripts(selection)
+    checked = checked_within_reach(corpus, served, sources)
+    names = {f.path: source.name + f.path.suffix for source in sources for f in source.files}
+    return with_file_names(report_in_corpus(selection, sources, checked, described), names)
 
 
 def zipped_files(

@@ -1,7 +1,8 @@
 """Which recordings the service may open. A link inside a file reaches nothing else."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from pathlib import Path
 
 from ordcorpus.corpus import Corpus
@@ -10,58 +11,41 @@ from ordcorpus.export.stored import MediaFolders
 from ordcorpus.formats.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import home_of
-from ordcorpus.model.values import composed
-from ordcorpus.service.origins import Origins, origins
+from ordcorpus.service.origins import origins
 from ordcorpus.service.settings import Served
 
+Reach = Callable[[Path], AbstractContextManager[None]]
+"""Confines the links of the transcript at a path."""
 
-def within_reach(
-    served: Served, home: Path | None, *, is_upload: bool
+
+def reach_in(corpus: Corpus, served: Served) -> Reach:
+    def make() -> Reach:
+        paths = (origin.paths[0] for origin in origins(corpus, served).transcripts.values())
+        return partial(_within_reach, served.media, MediaFolders(served.media, paths))
+
+    return corpus._subject().kept("reach", make)
+
+
+def _within_reach(
+    media: Path | None, folders: MediaFolders, transcript: Path
 ) -> AbstractContextManager[None]:
-    """Let links reach the media folder or, if there is none, the files right in `home`."""
-    media, beside = served.media, home and home.resolve()
-    folders = [own for own in (home, media if is_upload else None) if own]
+    """Let links reach the media folder or, if there is none, the files beside the transcript."""
     if media:
-        return confined(lambda path: path.is_relative_to(media), folders)
-    return confined(lambda path: path.parent == beside, folders)
-
-
-def within_reach_of_all(
-    served: Served, homes: Iterable[Path | None]
-) -> AbstractContextManager[None]:
-    if served.media:
-        return within_reach(served, None, is_upload=False)
-    folders = {home.resolve() for home in set(homes) if home}
-    return confined(lambda path: path.parent in folders)
+        return confined(lambda path: path.is_relative_to(media), folders.of(transcript))
+    beside = home.resolve() if (home := home_of(transcript)) else None
+    return confined(lambda path: path.parent == beside)
 
 
 def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | None:
-    known = origins(corpus, served)
-    if document not in known:
+    if not corpus._subject().index.tier_names:
         return None
-    [path, *_], _, links = known[document]
-    folders = MediaFolders(served.media, (own.paths[0] for own in known.values())).of(path)
-    with suppress(SourceError), within_reach(served, home_of(path), is_upload=False):
-        return find_recording(path, links, folders)
-    return None
+    origin = origins(corpus, served).transcripts.get(document)
+    return recording_at(corpus, served, origin.paths[0], origin.links) if origin else None
 
 
-def recording_for_upload(
-    known: Origins, served: Served, upload: Path, links: Sequence[Media]
+def recording_at(
+    corpus: Corpus, served: Served, transcript: Path, links: Sequence[Media]
 ) -> Recording | None:
-    with (
-        suppress(SourceError),
-        within_reach(served, home_for_upload(known, upload), is_upload=True),
-    ):
-        return find_recording(upload, links)
+    with suppress(SourceError), reach_in(corpus, served)(transcript):
+        return find_recording(transcript, links)
     return None
-
-
-def namesakes(known: Origins, upload: Path) -> list[str]:
-    """The documents whose files are called like an upload."""
-    return [name for name, own in known.items() if composed(own.paths[0].stem) == upload.stem]
-
-
-def home_for_upload(known: Origins, upload: Path) -> Path | None:
-    found = namesakes(known, upload)
-    return home_of(known[found[0]].paths[0]) if len(found) == 1 else None

@@ -5,7 +5,7 @@ from typing import Any
 
 from ordcorpus.analyses.definition import Analysis, every_analysis
 from ordcorpus.analyses.parameters import Help, Parameter
-from ordcorpus.service import calls
+from ordcorpus.service import calls, changes
 from ordcorpus.service.answers import FORMAT, MEDIA_TYPES
 from ordcorpus.service.users import Role
 from ordcorpus.studies.study import shipped_studies
@@ -33,6 +33,13 @@ def _object(**properties: _Json) -> _Json:
 
 
 _ROLES = {"type": "object", "additionalProperties": _ROLE}
+_REPORT: _Json = {
+    "rows": {"type": "array", "items": _object(file=_TEXT, status=_TEXT, message=_TEXT)},
+    "total": {"type": "integer"},
+    "document": {"type": ["string", "null"]},
+    "clashes": {"type": "array", "description": "Each has both sides: in_corpus and in_file."},
+    "provenance": {"type": "object"},
+}
 _SCHEMAS = {
     "Table": _object(
         rows={"type": "array", "items": {"type": "object"}},
@@ -164,8 +171,13 @@ def _study_operation() -> _Json:
 def _file_operations() -> _Json:
     files = _body("multipart/form-data", file={"type": "array", "items": _FILE, "minItems": 1})
     what = "an ELAN file, a TextGrid or a pair, by the corpus's own rules."
-    report = _object(
-        rows={"type": "array"}, total={"type": "integer"}, provenance={"type": "object"}
+    upload = _operation("import", f"Import {what}", _json(_object(**_REPORT))) | files
+    upload["responses"]["409"] = {
+        "description": "The upload is held back, and nothing was changed.",
+        "content": _json(_object(error=_TEXT, **_REPORT)),
+    }
+    restore = _operation(
+        "restore", "Make an earlier version the current one.", _json(_object(**_REPORT))
     )
     export = _operation("export", "The imported ELAN and Praat files.", {"application/zip": {}})
     return {
@@ -174,7 +186,8 @@ def _file_operations() -> _Json:
             "post": _table_operation("check", f"Check {what}", []) | files,
         },
         "export": {"get": export | {"parameters": _in_query([calls.WHERE, calls.DOCUMENT])}},
-        "import": {"post": _operation("import", f"Import {what}", _json(report)) | files},
+        "import": {"post": upload | {"parameters": _in_query(changes.ANSWERS)}},
+        "restore": {"post": restore | {"parameters": _in_query(changes.TO_RESTORE)}},
     }
 
 

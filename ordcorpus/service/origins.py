@@ -9,65 +9,71 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ordcorpus.checks.stored import Described, places_of
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.export.stored import Archive
 from ordcorpus.ingest.importer import Importer
 from ordcorpus.model.document import Media
-from ordcorpus.model.sources import SourceFile
 from ordcorpus.results.replacing import replacing
 from ordcorpus.service.settings import Served
-from ordcorpus.store.connect import read_revision, transaction
+from ordcorpus.store.connect import transaction
 from ordcorpus.store.listings import media_links
 
 
 class Origin(NamedTuple):
     paths: list[Path]
-    """Its files as they were imported. Of a pair, the ELAN file comes first."""
+    """Where its files count as lying. Of a pair, the ELAN file comes first."""
     importer: Importer
     links: list[Media]
 
 
-Origins = dict[str, Origin]
-"""Those of the documents that came from ELAN and Praat files, by name."""
+class Origins(NamedTuple):
+    revision: str
+    transcripts: dict[str, Origin]
+    """By the documents' names."""
+    described: Described
 
 
 def origins(corpus: Corpus, served: Served) -> Origins:
-    whole = corpus._subject()
-
-    def shelved() -> Origins:
-        with suppress(OSError):
-            if served.shelf:
-                revision, found = pickle.loads(served.shelf.read_bytes())
-                if revision == whole.index.manifest.revision:
-                    return found
-        return stored_origins(served)
-
-    return whole.kept("origins", lambda: shelved() if whole.index.tier_names else {})
+    return corpus._subject().kept("origins", lambda: _shelved(corpus, served) or _read(served))
 
 
-def remember(corpus: Corpus, served: Served) -> None:
-    origins(corpus, served)
+def renew_shelf(corpus: Corpus, served: Served) -> bool:
+    """Whether the shelf is rid of all earlier revisions, which may name what was removed."""
+    if served.shelf and not _shelved(corpus, served):
+        try:
+            served.shelf.unlink(missing_ok=True)
+        except PermissionError:
+            return False
+        if corpus._subject().index.tier_names:
+            _read(served)
+    return True
 
 
-def stored_origins(served: Served) -> Origins:
-    """As they are once any import has ended."""
+def _shelved(corpus: Corpus, served: Served) -> Origins | None:
+    with suppress(OSError):
+        if served.shelf:
+            shelved: Origins = pickle.loads(served.shelf.read_bytes())
+            if shelved.revision == corpus._subject().index.manifest.revision:
+                return shelved
+    return None
+
+
+def _read(served: Served) -> Origins:
     with transaction(served.location) as database:
-        revision, archive = read_revision(database), Archive(database)
-        links = media_links(database)
-    found = {}
-    for name in sorted(archive.transcripts):
-        source = archive.source_of[name]
-        paths = sorted((own.path for own in source.files), key=lambda own: own.suffix.lower())
-        found[name] = Origin(paths, archive.importer_of(name), links[source.documents[name].id])
-    if served.shelf:
-        # On Windows, a file that another worker is reading cannot be replaced.
-        with suppress(OSError, UsageError), replacing(served.shelf) as file:
-            pickle.dump((revision, found), file)
-    return found
-
-
-def stored_files(served: Served, document: str) -> list[SourceFile]:
-    with transaction(served.location) as database:
-        archive = Archive(database)
-        return archive.transcript(document).files if document in archive.transcripts else []
+        archive, links, transcripts = Archive(database), media_links(database), {}
+        for name in sorted(archive.transcripts):
+            source = archive.source_of[name]
+            transcripts[name] = Origin(
+                places_of(name, (file.path for file in source.files)),
+                archive.importer_of(name),
+                links[source.documents[name].id],
+            )
+        current = Origins(archive.revision, transcripts, Described.of(database))
+        # While the store is open no removal can commit, so none is undone on the shelf.
+        if served.shelf:
+            # On Windows, a file that another worker is reading cannot be replaced.
+            with suppress(OSError, UsageError), replacing(served.shelf) as file:
+                pickle.dump(current, file)
+    return current

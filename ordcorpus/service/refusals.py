@@ -22,6 +22,11 @@ class Refusal(OrdcorpusError):
         return self.message
 
 
+def indented(text: str) -> str:
+    """For the log, where a user's text in an error must not pass for a line of its own."""
+    return "\n  ".join(text.splitlines())
+
+
 def without_places(text: str, served: Served) -> str:
     """Cut the server's own paths in a message down to the names of their files."""
     location = served.location

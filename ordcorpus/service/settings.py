@@ -40,7 +40,7 @@ class Served:
     location: Location
     media: Path | None = None
     shelf: Path | None = None
-    """A file in which the workers share what they have read from the store."""
+    """A file in which the workers share what they have read from a store in DuckDB."""
 
     @classmethod
     def at(cls, target: str) -> "Served":

@@ -8,19 +8,22 @@ import threading
 import time
 import traceback
 from collections.abc import Callable
-from functools import cache
-from queue import SimpleQueue
+from contextlib import suppress
+from queue import Empty, SimpleQueue
 from typing import IO, Any, NamedTuple
 
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import QueryError, SourceError, UsageError, log
 from ordcorpus.formats.recordings import confined
+from ordcorpus.index.manifest import read_manifest
+from ordcorpus.index.publishing import sweep_leftovers
 from ordcorpus.ingest.workers import tune_own_process
 from ordcorpus.model.resources import Resources
-from ordcorpus.service.refusals import Refusal, without_places
+from ordcorpus.service.refusals import Refusal, indented, without_places
 from ordcorpus.service.settings import Served
 
 LENGTH_BYTES = 8
+_SECONDS_BETWEEN_LOOKS = 1
 OUT_OF_MEMORY = "This needs more memory than the service allows. Narrow the query or the subcorpus."
 FAILED = "The service failed to answer. Its log says why."
 
@@ -37,9 +40,14 @@ def framed(message: object) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES) + data
 
 
-@cache
-def _opened(served: Served, memory: int) -> Corpus:
-    return Corpus(served.location, Resources(memory))
+def _let_go_of_old_indexes(opened: dict[Served, Corpus]) -> None:
+    """An old index may hold removed words, and Windows deletes no file that is mapped."""
+    for served, corpus in opened.items():
+        mapped = corpus._selection and corpus._selection.index.manifest
+        with suppress(OSError):
+            if mapped and mapped != read_manifest(served.location.index_folder):
+                corpus._release_index()
+            sweep_leftovers(served.location)
 
 
 def _fit_to_show(error: Exception, served: Served) -> Exception:
@@ -52,14 +60,14 @@ def _fit_to_show(error: Exception, served: Served) -> Exception:
         return UsageError(without_places(str(error), served))
     if isinstance(error, MemoryError):
         return Refusal(422, OUT_OF_MEMORY)
-    traceback.print_exception(error)
+    log.error("%s", indented("".join(traceback.format_exception(error))))
     return Refusal(500, FAILED)
 
 
-def _answer(data: bytes, send: Callable[[bytes], None]) -> None:
+def _answer(data: bytes, opened: dict[Served, Corpus], send: Callable[[bytes], None]) -> None:
     job: Job = pickle.loads(data)
     try:
-        corpus = _opened(job.served, job.memory)
+        corpus = opened.setdefault(job.served, Corpus(job.served.location, Resources(job.memory)))
         # Rebuilding a stale index is not the query's doing, so its limits start afterwards.
         corpus._subject()
         send(framed(("started", time.process_time())))
@@ -93,5 +101,11 @@ def main() -> None:
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(source, jobs), daemon=True).start()
     send(framed(("ready", None)))
+    opened: dict[Served, Corpus] = {}
+    looked = time.monotonic()
     while True:
-        _answer(jobs.get(), send)
+        with suppress(Empty):
+            _answer(jobs.get(timeout=_SECONDS_BETWEEN_LOOKS), opened, send)
+        if time.monotonic() >= looked + _SECONDS_BETWEEN_LOOKS:
+            _let_go_of_old_indexes(opened)
+            looked = time.monotonic()

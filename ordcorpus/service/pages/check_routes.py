@@ -1,23 +1,42 @@
 """The page on which an annotator checks a file, and imports it."""
 
+from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Any
 
-from fastapi import APIRouter, Form, Response, UploadFile
+import pyarrow as pa
+from fastapi import APIRouter, Response, UploadFile
 
+from ordcorpus.analyses.parameters import Help, Parameter
 from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
 from ordcorpus.ingest.matching import Answers
-from ordcorpus.service import corrections, holdings
+from ordcorpus.service import changes, holdings
 from ordcorpus.service.access import Annotating, Reading, Scratch, Visit
-from ordcorpus.service.api import export_files
+from ordcorpus.service.api import export_files, posted
+from ordcorpus.service.calls import values_of
+from ordcorpus.service.corrections import Change
+from ordcorpus.service.pages import tables
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.analysis_routes import as_file
-from ordcorpus.service.pages.findings import findings
+from ordcorpus.service.pages.findings import MOST_SHOWN, Findings, as_url, findings
 from ordcorpus.service.pages.rendering import corpus_page
+from ordcorpus.service.pages.tables import Shown
+from ordcorpus.service.pages.tickets import Tickets
 from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.users import Role
+
+_FIELDS = [
+    *changes.ANSWERS,
+    Parameter("despite_errors", bool, (), False, Help("Import even if the check finds errors.")),
+    Parameter("ticket", str, (), None, Help("Tells this form from the same one sent again.")),
+    Parameter("document", str, (), None, Help("The document that the upload was held back from.")),
+    Parameter("version", int, (), None, Help("Its version at that time.", 1)),
+]
+_UNLESS_GIVEN = dict.fromkeys(
+    ("found", "change", "clashes", "carried", "stopped_by_errors", "is_repeated", "is_overtaken")
+)
 
 router = APIRouter()
 
@@ -38,40 +57,61 @@ router.get("/corpus/{corpus}/files")(export_files)
 
 @router.post("/corpus/{corpus}/checks")
 async def check_upload(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
-    return await _checked(visit, file, folder, importing=False)
+    try:
+        paths = [await saved(upload, folder) for upload in file]
+        return _page(visit, found=await _findings(visit, paths, Answers()))
+    except (UsageError, SourceError, Refusal) as error:
+        return _page(visit, error)
 
 
 @router.post("/corpus/{corpus}/checks/import")
-async def import_upload(
-    visit: Annotating,
-    file: list[UploadFile],
-    folder: Scratch,
-    despite_errors: Annotated[bool, Form()] = False,
-) -> Response:
-    return await _checked(visit, file, folder, importing=True, despite_errors=despite_errors)
-
-
-async def _checked(
-    visit: Visit,
-    files: list[UploadFile],
-    folder: Path,
-    *,
-    importing: bool,
-    despite_errors: bool = False,
-) -> Response:
-    found = report = None
+async def import_upload(visit: Annotating, file: list[UploadFile], folder: Scratch) -> Response:
+    fields = await posted(visit)
+    shown: dict[str, Any] = {}
     try:
-        paths = [await saved(file, folder) for file in files]
-        found = await visit.run(findings, visit.served, paths, visit.may(Role.LISTEN))
-        if importing and (despite_errors or not found.has_errors):
-            report = await visit.change(
-                corrections.imported, visit.served, paths, visit.user.name, Answers()
-            )
+        given = values_of(_FIELDS, fields)
+        paths = [await saved(upload, folder) for upload in file]
+        answers = _answers(given)
+        if not _tickets(visit).spend(f"{visit.name}/{visit.user.name}", dict(fields), paths):
+            return _page(visit, is_repeated=True, document=answers.into)
+        shown["found"] = found = await _findings(visit, paths, answers)
+        if found.has_errors and not given.get("despite_errors"):
+            return _page(visit, stopped_by_errors=True, **shown)
+        change = await changes.import_upload(visit, paths, answers, given.get("version"))
     except (UsageError, SourceError, Refusal) as error:
-        return _page(visit, error, found=found)
-    return _page(visit, found=found, report=report, held_back=importing and report is None)
+        return _page(visit, error, **shown)
+    if "held back" in change.statuses:
+        shown["carried"] = {path.name: as_url(path.read_bytes()) for path in paths}
+        shown["clashes"] = _clash_table(change)
+    is_overtaken = change.answers != answers
+    return _page(visit, change=change, document=change.document, is_overtaken=is_overtaken, **shown)
+
+
+def _answers(given: Mapping[str, Any]) -> Answers:
+    """A form that goes on with an upload names its document, whichever button is pressed."""
+    if given.get("new"):
+        return Answers(new=True)
+    into = given.get("into") or given.get("document")
+    return Answers(given.get("replace", False), into=into, prefer=given.get("prefer"))
+
+
+async def _findings(visit: Visit, paths: list[Path], answers: Answers) -> Findings:
+    return await visit.run(findings, visit.served, paths, answers, visit.may(Role.LISTEN))
+
+
+def _clash_table(change: Change) -> Shown | None:
+    if not change.clashes:
+        return None
+    table = pa.Table.from_pylist(change.clashes[:MOST_SHOWN])
+    names = {"in_corpus": "in_the_corpus", "in_file": "in_your_file"}
+    table = table.rename_columns([names.get(name, name) for name in table.column_names])
+    return tables.shown(table if len(change.rows) > 1 else table.drop_columns(["file"]))
+
+
+def _tickets(visit: Visit) -> Tickets:
+    return visit.request.app.state.tickets
 
 
 def _page(visit: Visit, error: OrdcorpusError | None = None, **values: object) -> Response:
-    values = {"found": None, "report": None, "held_back": False, **values}
+    values = {**_UNLESS_GIVEN, "ticket": _tickets(visit).issue(), **values}
     return corpus_page(visit, Address(visit.name, "checks"), "checks.html", error, **values)

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.sources import read_as_it_stands
+from ordcorpus.checks.sources import read_as_it_stands, short_names
 from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
+from ordcorpus.ingest.matching import Answers
 from ordcorpus.model.document import Document
-from ordcorpus.service import corrections, media
-from ordcorpus.service.origins import origins
+from ordcorpus.service import checking, media
 from ordcorpus.service.pages.results import described
 from ordcorpus.service.pages.timeline import LATEST, Box, Item, View, tiers_of, waveform
 from ordcorpus.service.settings import Served
@@ -43,24 +43,25 @@ class Findings:
     """The files with the findings tier. They are `data:` URLs, so the server keeps nothing."""
     workbook: str
     provenance: dict[str, str]
-    replaces: str | None
-    """The document that an import would replace."""
+    document: str | None
+    """The one that the upload corrects."""
 
 
-def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bool) -> Findings:
+def findings(
+    corpus: Corpus, served: Served, uploads: list[Path], answers: Answers, may_listen: bool
+) -> Findings:
     folder = uploads[0].parent.with_name("copies")
-    report = corrections.checked(corpus, served, uploads, folder)
-    known = origins(corpus, served)
-    encoding = corrections.rules_for(known, uploads[0]).encoding
-    namesakes = media.namesakes(known, uploads[0])
+    upload = checking.placed_upload(corpus, served, uploads, answers)
+    report, source = checking.checked_upload(corpus, served, upload, folder), upload.source
     documents: dict[str, Document] = {}
-    for path in report.inputs:
+    for file in source.files:
         # The report has a finding for a file that cannot be read.
         with suppress(SourceError):
-            documents[path.name] = read_as_it_stands(path.read_bytes(), path, encoding)
+            document = read_as_it_stands(file.read(), file.path, source.importer.encoding)
+            documents[upload.names[file.path]] = document
     tiers = {name: tiers_of(document) for name, document in documents.items()}
     links = [link for document in documents.values() for link in document.media]
-    recording = may_listen and media.recording_for_upload(known, served, uploads[0], links)
+    recording = may_listen and media.recording_at(corpus, served, source.files[0].path, links)
 
     def placed(finding: Finding) -> Placed:
         times = [time for time in (finding.start, finding.end) if time is not None]
@@ -77,7 +78,8 @@ def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bo
     ends = [item.end for own in tiers.values() for _, items in own for item in items]
     ends += [own.stretch.end for own in shown if own.stretch]
     report.write(workbook := io.BytesIO(), "xlsx")
-    copies = (folder / path.name for path in uploads)
+    short = short_names(list(upload.names))
+    copies = {name: folder / short[path] for path, name in upload.sent.items()}
     return Findings(
         [path.name for path in uploads],
         " ".join(report.notes),
@@ -85,12 +87,12 @@ def findings(corpus: Corpus, served: Served, uploads: list[Path], may_listen: bo
         not report.ok,
         shown,
         View(0, max([1.0, *ends])),
-        {copy.name: _as_url(copy.read_bytes()) for copy in copies if copy.is_file()},
-        _as_url(workbook.getvalue()),
+        {name: as_url(copy.read_bytes()) for name, copy in copies.items() if copy.is_file()},
+        as_url(workbook.getvalue()),
         described(report.provenance),
-        namesakes[0] if len(namesakes) == 1 else None,
+        upload.document,
     )
 
 
-def _as_url(content: bytes) -> str:
+def as_url(content: bytes) -> str:
     return f"data:application/octet-stream;base64,{base64.b64encode(content).decode()}"

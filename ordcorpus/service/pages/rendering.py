@@ -49,11 +49,12 @@ def _templates() -> Environment:
         "choice": wording.choice,
         "sentence": wording.sentence,
         "for_screen": wording.for_screen,
+        "as_buttons": wording.as_buttons,
     }
     templates.tests["query_error"] = lambda error: isinstance(error, QueryError)
     templates.tests["holding"] = lambda collection, item: item in collection
     templates.globals |= {"version": VERSION, "Role": Role, "Address": Address}
-    templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED}
+    templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED, "BUTTONS": wording.BUTTONS}
     return templates
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from ordcorpus.service.flags import reworded
+
 # The flags of an import stay as they are, since no page has controls for them.
 _FLAG = re.compile(r"(?<=\s)--(?!(?:as|metadata|speakers|media|columns)\b)([a-z][a-z-]*)")
 _HEADINGS = {
@@ -25,6 +27,12 @@ _CHOICES = {
     "pos": "part of speech",
     "lc@-1": "the word before",
     "lc@+1": "the word after",
+}
+BUTTONS = {
+    "prefer file": "Take my side",
+    "prefer corpus": "Take the corpus’s side",
+    "replace": "Replace the document",
+    "new": "It is a new document",
 }
 # Statisticians' symbols, and the features' own names, lose their meaning in another case.
 _PLAIN_WORDS = re.compile(
@@ -63,9 +71,25 @@ def for_screen(message: str) -> str:
     return _FLAG.sub(lambda flag: f"“{label(flag[1].replace('-', '_'))}”", message)
 
 
+def as_buttons(message: str) -> str:
+    """What an import says of an upload, on the page that has a button for each way on.
+
+    >>> as_buttons("if that is right, give --replace")
+    'if that is right, press “Replace the document”'
+    """
+
+    def spell(verb: str, flag: str) -> str:
+        name = f"“{BUTTONS[flag]}”" if flag in BUTTONS else "its button"
+        return f"press {name}" if verb else name
+
+    # The page has a table of the clashes, and restores no version.
+    message = re.sub(r"(?s)(?<=made meanwhile): .*(?=; give --prefer)", "", message)
+    return reworded(message.replace("; restore goes back to it", ""), spell)
+
+
 def sentence(message: str) -> str:
     message = for_screen(message).strip()
     # A file's name or a study's keeps its case.
     if re.match(r"[a-z]+ ", message):
         message = message[0].upper() + message[1:]
-    return message + "." * message[-1:].isalnum()
+    return f"{message}." if message[-1:].isalnum() or message.endswith("”") else message

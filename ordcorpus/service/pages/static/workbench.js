@@ -214,6 +214,17 @@ document.addEventListener("submit", ({ target: form }) => {
   sayIfSlow(form.method === "get" ? () => window.stop() : null);
 });
 
+// The service keeps no file that it held back, so the page brings it along to be sent again.
+for (const label of all("[data-carried]")) {
+  const files = new DataTransfer();
+  for (const [name, url] of Object.entries(JSON.parse(label.dataset.carried))) {
+    const bytes = Uint8Array.from(atob(url.split(",")[1]), (char) => char.charCodeAt(0));
+    files.items.add(new File([bytes], name));
+  }
+  label.querySelector("input").files = files.files;
+  label.hidden = true;
+}
+
 for (const form of all("[data-tidy]")) {
   form.addEventListener("formdata", ({ formData }) => {
     for (const name of new Set(formData.keys())) {
