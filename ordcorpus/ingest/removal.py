@@ -79,7 +79,7 @@ def _leftovers(location: Location) -> list[str]:
         return []
     return [
         "Another program is using the old index, which still holds the removed words. "
-        "Close it or restart the service, and run ordcorpus verify."
+        "The service lets go of it by itself; close any other, and run ordcorpus verify."
     ]
 
 

@@ -1,14 +1,17 @@
 """Wiping removed rows from a database's files, where they would lie until the space is reused."""
 
+import os
 import shutil
+import sys
 import time
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
 
 from ordcorpus.errors import StoreError, log
+from ordcorpus.model.paths import ON_WINDOWS
 from ordcorpus.model.progress import stage
 from ordcorpus.store import schema
 from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
@@ -59,19 +62,34 @@ def _rewrite_duckdb(location: Folder) -> None:
         # A process that was killed may have left its last commit in the log alone.
         with transaction(location, write=True):
             pass
-        with transaction(location), closing(duckdb.connect(draft, config=settings)) as copy:
-            [(name,)] = copy.execute("SELECT current_database()").fetchall()
-            copy.execute(f"ATTACH {_literal(store)} AS old (READ_ONLY)")
-            copy.execute(f'COPY FROM DATABASE old TO "{name}"')
-            copy.execute("UPDATE corpus SET scrubbed = erasure")
-            copy.execute("CHECKPOINT")
-        shutil.copymode(store, draft)
-        _replace(draft, store)
+        with transaction(location):
+            with closing(duckdb.connect(draft, config=settings)) as copy:
+                [(name,)] = copy.execute("SELECT current_database()").fetchall()
+                copy.execute(f"ATTACH {_literal(store)} AS old (READ_ONLY)")
+                copy.execute(f'COPY FROM DATABASE old TO "{name}"')
+                copy.execute("UPDATE corpus SET scrubbed = erasure")
+                copy.execute("CHECKPOINT")
+            _copy_rights(store, draft)
+            # While we read, no writer can commit to the old file. But Windows must have it closed.
+            if not ON_WINDOWS:
+                draft.replace(store)
+        if ON_WINDOWS:
+            _replace(draft, store)
     except duckdb.Error as error:
         raise StoreError(str(error)) from None
     finally:
         for path in leftovers:
             path.unlink(missing_ok=True)
+
+
+def _copy_rights(store: Path, draft: Path) -> None:
+    """Whoever could write the corpus before, such as the service's account, still must."""
+    shutil.copymode(store, draft)
+    if sys.platform != "win32":
+        status = store.stat()
+        for owner in (-1, status.st_uid):
+            with suppress(PermissionError):
+                os.chown(draft, owner, status.st_gid)
 
 
 def _literal(path: Path) -> str:
