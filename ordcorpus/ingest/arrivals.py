@@ -64,6 +64,11 @@ class Arrival:
         last = self.last_import
         return last is not None and last.sha256 == self.file.sha256
 
+    @property
+    def as_found(self) -> LastImport:
+        """What to remember of its path, if it is stored just as it is."""
+        return LastImport(self.file.sha256, self.file.sha256)
+
     def settle(self, status: Status, note: str = "") -> None:
         self.status = status
         if note:

@@ -1,0 +1,54 @@
+"""Where a source's files lie on disk, once the arriving ones are matched."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from ordcorpus.formats.packing import size_on_disk
+from ordcorpus.ingest.arrivals import Arrival
+from ordcorpus.ingest.plans import Plan
+from ordcorpus.model.sources import LastImport, SourceFile, home_of
+
+
+class Paths:
+    def __init__(self) -> None:
+        self._given: dict[Path, Arrival] = {}
+
+    def expect(self, arrivals: Iterable[Arrival]) -> None:
+        self._given = {arrival.path: arrival for arrival in arrivals}
+
+    def note(self, plan: Plan, arrival: Arrival, file: SourceFile, seen: LastImport) -> None:
+        """Remember a path on disk, and make it the file's own if the file has moved there."""
+        if arrival.is_upload:
+            return
+        is_new = arrival.path not in plan.imported or arrival.former != arrival.path
+        if arrival.former and all(arrival.former != other.path for other in plan.arrivals):
+            plan.imported.pop(arrival.former, None)
+        plan.imported[arrival.path] = seen
+        if file.path == arrival.path:
+            return
+        is_current = seen.base == file.sha256
+        has_left = (
+            file.path == arrival.former
+            or file.path not in plan.imported
+            or size_on_disk(file.path) is None
+        )
+        is_moved_copy = is_new and is_current and arrival.status == "unchanged"
+        is_same_name = file.path.name == arrival.path.name
+        if (has_left and (is_current or arrival.is_transcript)) or (
+            is_moved_copy and is_same_name and file.path not in self._given
+        ):
+            plan.files = [replace(f, path=arrival.path) if f is file else f for f in plan.files]
+            if arrival.status == "unchanged":
+                arrival.status = "moved"
+            arrival.notes.append(_origin(file.path, arrival.path))
+        elif is_new and arrival.status in ("unchanged", "replaced", "merged"):
+            arrival.notes.append(f"a copy of {file.path}")
+
+
+def _origin(old: Path, new: Path) -> str:
+    if home_of(old) is None:
+        return "it was first uploaded"
+    if old.name == new.name:
+        return f"from {old.parent}"
+    return f"renamed from {old.name if old.parent == new.parent else old}"
