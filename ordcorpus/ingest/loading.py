@@ -295,6 +295,9 @@ class Loader:
         if identity.is_changed:
             note = "; ".join(filter(None, (plan.note, renaming))) or None
             self._add_version(plan, permanent_id, words, plan.action, note, intake)
+        elif plan.is_read_otherwise:
+            note = "; ".join(filter(None, (str(plan.settings.options), renaming))) or None
+            self._add_version(plan, permanent_id, words, "reread", note, intake)
         elif renaming:
             self._add_version(plan, permanent_id, words, "renamed", renaming, intake)
         return permanent_id

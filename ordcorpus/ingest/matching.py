@@ -79,6 +79,7 @@ class Matcher:
         elif self._stored:
             self.moves.follow(on_disk)
             self._part_copies_that_diverged(on_disk)
+            self._part_removed(on_disk)
         self._skip_removed(_strangers(on_disk))
         if self._stored and not self._answers.new:
             self._by_place(on_disk)
@@ -119,6 +120,14 @@ class Matcher:
                     sketch = self._likeness.profile(arrival).sketch
                     if sketch and not self._is_alike(source, arrival):
                         arrival.stored = arrival.former = None
+
+    def _part_removed(self, arrivals: Sequence[Arrival]) -> None:
+        """A removed file is no new version of the one whose path it was given."""
+        for arrival in arrivals if self._removed else ():
+            source, sha256 = arrival.stored, arrival.file.sha256
+            was_removed = tombstones.of_bytes(sha256) in self._removed and not arrival.is_named
+            if source and was_removed and sha256 not in source.hashes():
+                arrival.stored = arrival.former = None
 
     def _skip_removed(self, strangers: Sequence[Arrival]) -> None:
         for arrival in strangers if self._removed else ():

@@ -96,7 +96,7 @@ def match_documents(
         "documents",
     )
     cells = dict.fromkeys(sheet.columns[key])
-    by_name = {cell: documents(cell, True) for cell in cells}
+    by_name = _most_specific({cell: documents(cell, True) for cell in cells})
     as_before = {cell: earlier.get(cell, ()) for cell in cells}
     first, second = (as_before, by_name) if is_stale else (by_name, as_before)
     taken = {name for names in first.values() for name in names}
@@ -169,6 +169,19 @@ def match_speakers(
     if undescribed := sorted({s for row, (_, s) in enumerate(speakers) if row not in described}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
     return matched
+
+
+def _most_specific(meant: Mapping[str, list[str]]) -> dict[str, list[str]]:
+    """Rows for `u1` and `ann/u1` are about namesakes, even if only one of those is left.
+
+    That one has the row with its very name, or else the one with the most folders.
+    """
+    depths = {cell: cell.replace("\\", "/").removeprefix("./").count("/") for cell in meant}
+    wanted = {
+        name: depths[cell] for cell in sorted(meant, key=depths.__getitem__) for name in meant[cell]
+    }
+    wanted |= {cell: depths[cell] for cell, names in meant.items() if cell in names}
+    return {cell: [n for n in names if wanted[n] == depths[cell]] for cell, names in meant.items()}
 
 
 def _spellings(file: Path) -> list[str]:

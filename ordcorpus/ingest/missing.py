@@ -34,11 +34,11 @@ def follow_absent(
     displaced = []
     for arrival in arrivals:
         former_owner = matcher.known.get(arrival.path)
-        if former_owner and former_owner is not arrival.stored and arrival.status == "held back":
+        if former_owner is None or (arrival.status == "held back" and not arrival.former):
             continue
-        if former_owner and by_source.get(arrival.stored) is not plan_of(former_owner):  # type: ignore[arg-type]
-            plan = plan_of(former_owner)
-            plan.imported.pop(arrival.path, None)
+        plan = plan_of(former_owner)
+        if arrival not in plan.arrivals:
+            _give_up(plan, arrival.path)
             if not plan.arrivals and plan.files[0].path == arrival.path:
                 displaced.append(plan)
     moves, given = matcher.moves, {arrival.path: arrival.stored for arrival in arrivals}
@@ -51,6 +51,14 @@ def follow_absent(
             plan.files = [replace(f, path=moved.get(f.path, f.path)) for f in plan.files]
             plan.imported = {moved.get(p, p): last for p, last in plan.imported.items()}
     return displaced
+
+
+def _give_up(plan: Plan, path: Path) -> None:
+    """What a deleted file last gave still tells its corrections, so that gets a path of its own."""
+    assert plan.old
+    last = plan.imported.pop(path, None)
+    if last and any(file.path == path for file in plan.files):
+        plan.imported[path.with_stem(f"{path.stem}~{plan.old.id}")] = last
 
 
 def missing_files(

@@ -35,6 +35,9 @@ class _Vacancy:
         return self.source, counterpart(self.source, self.path) or self.source.files[0]
 
 
+_Pairs = dict[Arrival, _Vacancy]
+
+
 def counterpart(source: StoredSource, path: Path) -> SourceFile | None:
     """The stored file that one at this path would be a version of, and not the partner."""
     extension = path.suffix.lower()
@@ -94,8 +97,12 @@ class Moves:
         if len(self._open()) + len(self._unsettled(strangers)) > 1:
             self._stay_if_alike(edited, left)
             self._by_bytes(strangers, self._vacancies)
-        self._by_folder(strangers, arrivals)
+        # In a renamed folder too, files may have been renumbered.
+        self._learn_folders(arrivals)
+        self._take_all(self._alike(self._at_old_places(strangers)))
         self._by_content([*changed, *strangers])
+        self._learn_folders(arrivals)
+        self._take_all(self._at_old_places(strangers))
         for arrival in self._unsettled(changed):
             if not left[arrival].is_open:
                 arrival.stored = arrival.former = None
@@ -160,20 +167,33 @@ class Moves:
 
         for depth in (0, 1, 2, 3, 4):
             join(depth, only_unique=True)
-        self._by_folder([a for a in filled if not a.stored], arrivals)
+        self._learn_folders(arrivals)
+        in_place = self._at_old_places(a for a in filled if not a.stored)
+        self._take_all({a: v for a, v in in_place.items() if a.file.sha256 == v.sha256})
         for depth in (2, 1, 0):
             join(depth, only_unique=False)
 
-    def _stay_if_alike(self, edited: Sequence[Arrival], left: dict[Arrival, _Vacancy]) -> None:
-        self._likeness.read(edited)
-        self._likeness.of_stored([left[arrival].file for arrival in edited])
-        for arrival in edited:
-            is_alike = self._likeness.overlap(left[arrival].file, arrival).dice >= ALIKE
-            if is_alike or self._likeness.profile(arrival).fault:
-                self._take(arrival, left[arrival])
+    def _stay_if_alike(self, edited: Sequence[Arrival], left: _Pairs) -> None:
+        self._take_all(self._alike({arrival: left[arrival] for arrival in edited}))
 
-    def _by_folder(self, strangers: Sequence[Arrival], arrivals: Iterable[Arrival]) -> None:
-        """A file whose folder was renamed, or that was packed, is still at its path."""
+    def _take_all(self, pairs: _Pairs) -> None:
+        for arrival, vacancy in pairs.items():
+            if vacancy.is_open:
+                self._take(arrival, vacancy)
+
+    def _alike(self, pairs: _Pairs) -> _Pairs:
+        """A file that cannot be read gets the benefit of the doubt."""
+        self._likeness.read(pairs)
+        self._likeness.of_stored([vacancy.file for vacancy in pairs.values()])
+        return {
+            arrival: vacancy
+            for arrival, vacancy in pairs.items()
+            if self._likeness.overlap(vacancy.file, arrival).dice >= ALIKE
+            or self._likeness.profile(arrival).fault
+        }
+
+    def _learn_folders(self, arrivals: Iterable[Arrival]) -> None:
+        """A folder that is gone was renamed to the one where its files are."""
         exists = cache(Path.exists)
         moved = {
             (a.former.parent, a.path.parent) for a in arrivals if a.former and a in self._settled
@@ -185,19 +205,24 @@ class Moves:
                 if old.name != new.name:
                     break
                 old, new = old.parent, new.parent
-        gone = [vacancy for vacancy in self._vacancies if vacancy.is_gone]
-        self._join(
-            strangers,
-            gone,
-            lambda a: (place(self.former_path(a.path) or a.path), file_name(a.path)),
-            lambda v: (place(v.path), file_name(v.path)),
-        )
+
+    def _at_old_places(self, strangers: Iterable[Arrival]) -> _Pairs:
+        """A file whose folder was renamed, or that was packed, is still at its path."""
+        unsettled = self._unsettled(strangers)
+        gone = (vacancy for vacancy in self._open() if vacancy.is_gone) if unsettled else ()
+        by_place = {(place(v.path), file_name(v.path)): v for v in gone}
+        return {
+            a: vacancy
+            for a in unsettled
+            for path in (self.former_path(a.path) or a.path, a.path)
+            if (vacancy := by_place.get((place(path), file_name(path))))
+        }
 
     def _by_content(self, arrivals: Sequence[Arrival]) -> None:
-        # A copy that is gone says nothing while the file itself is still there.
-        homes = [v for v in self._open() if v.path == v.file[1].path]
         for is_transcript in (True, False):
-            offers = [v for v in homes if self._memory.is_transcript(v.source) == is_transcript]
+            offers = [
+                v for v in self._open() if self._memory.is_transcript(v.source) == is_transcript
+            ]
             sources = {vacancy.source for vacancy in offers}
             seekers = [
                 arrival
@@ -224,8 +249,9 @@ class Moves:
         for arrival in sorted(ranked, key=lambda arrival: -ranked[arrival][0][0]):
             still_open = [pair for pair in ranked[arrival] if pair[1].is_open]
             best = [vacancy for score, vacancy in still_open if score > still_open[0][0] - MARGIN]
-            if len(best) > 1:
-                ask_which(arrival, (vacancy.source for vacancy in best))
+            # Of two copies that differ, it matters which one the file was edited from.
+            if len({(vacancy.source, vacancy.sha256) for vacancy in best}) > 1:
+                ask_which(arrival, dict.fromkeys(vacancy.source for vacancy in best))
             elif best:
                 self._take(arrival, best[0])
 

@@ -154,7 +154,7 @@ class Planner:
         if not is_at_hand or all(a.status in ("held back", "refused") for a in plan.arrivals):
             plan.settings = plan.stored_settings or plan.settings
             importer = stored_importer
-        is_read_otherwise = importer.id != stored_importer.id
+        plan.is_read_otherwise = is_read_otherwise = importer.id != stored_importer.id
         is_wanted_whole = (
             not old.whole
             and is_at_hand

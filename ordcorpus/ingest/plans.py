@@ -22,6 +22,7 @@ class Plan:
     superseded: list[SourceFile] = field(default_factory=list)
     name: str = ""
     must_read: bool = False
+    is_read_otherwise: bool = False
     predecessors: dict[str, tuple[StoredDocument, bool]] | None = None
     """By local name, the stored document that each continues, and whether it has changed."""
     withheld: set[str] = field(default_factory=set)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from itertools import permutations
 from pathlib import Path
 
 from ordcorpus.formats.packing import size_on_disk
@@ -28,10 +29,9 @@ class Paths:
         if file.path == arrival.path:
             return
         is_current = seen.base == file.sha256
-        has_left = (
-            file.path == arrival.former
-            or file.path not in plan.imported
-            or size_on_disk(file.path) is None
+        is_followed = any(other.former == file.path for other in plan.arrivals)
+        has_left = file.path == arrival.former or (
+            not is_followed and self._is_absent(plan, file.path)
         )
         is_moved_copy = is_new and is_current and arrival.status == "unchanged"
         is_same_name = file.path.name == arrival.path.name
@@ -44,6 +44,25 @@ class Paths:
             arrival.notes.append(_origin(file.path, arrival.path))
         elif is_new and arrival.status in ("unchanged", "replaced", "merged"):
             arrival.notes.append(f"a copy of {file.path}")
+
+    def keep_together(self, plan: Plan) -> None:
+        """The half of a pair that was uploaded or deleted goes where the other half has moved."""
+        assert plan.old
+        before = {file.path for file in plan.old.files}
+        for moved, other in permutations(plan.files, 2):
+            beside = moved.path.with_suffix(other.path.suffix)
+            if moved.path in before or other.path not in before or beside in self._given:
+                continue
+            if self._is_absent(plan, other.path):
+                plan.files = [replace(f, path=beside) if f is other else f for f in plan.files]
+                if last := plan.imported.pop(other.path, None):
+                    plan.imported[beside] = last
+
+    def _is_absent(self, plan: Plan, path: Path) -> bool:
+        """Whether none of a source's files lies at this path."""
+        if arrival := self._given.get(path):
+            return arrival not in plan.arrivals
+        return path not in plan.imported or size_on_disk(path) is None
 
 
 def _origin(old: Path, new: Path) -> str:

@@ -83,9 +83,9 @@ class Revision:
         theirs: Snapshot,
     ) -> None:
         merged = merge(base, ours, theirs)
-        if merged.clashes and arrival.last_import:
+        if merged.clashes and (last := arrival.last_import):
             # The file on disk may have been overwritten with a later version, and edited from that.
-            _, nearest = self._base(None, ours, theirs)
+            _, nearest = self._nearest(ours, theirs, after=last.base)
             if distance(nearest, theirs) < distance(base, theirs):
                 base, merged = nearest, merge(nearest, ours, theirs)
         if merged.clashes and self._answers.prefer:
@@ -102,7 +102,8 @@ class Revision:
             )
         if merged.content == ours.content:
             self.superseded.append(incoming)
-            return arrival.settle("unchanged", "the corpus has its changes already")
+            note = "" if merged.clashes else "the corpus has its changes already"
+            return arrival.settle("unchanged", note)
         if kept := len(changes(base, ours)):
             arrival.notes.append(f"merged with {counted(kept, 'change')} made meanwhile")
         return self._advance(arrival, incoming, SourceFile.holding(incoming.path, merged.content))
@@ -113,14 +114,17 @@ class Revision:
         arrival.settle("replaced" if result.sha256 == incoming.sha256 else "merged")
 
     def _base(self, known: str | None, ours: Snapshot, theirs: Snapshot) -> tuple[str, Snapshot]:
-        """The stored file that one was made from: the `known` one, or else the nearest.
-
-        Of two that are as near the older is taken, as the newer would undo a change unasked.
-        """
+        """The stored file that one was made from: the `known` one, or else the nearest."""
         if known == self.current.sha256:
             return known, ours
         if known:
             return known, self._snapshot(self._contents.of(known), self.current.path)
+        return self._nearest(ours, theirs)
+
+    def _nearest(
+        self, ours: Snapshot, theirs: Snapshot, after: str | None = None
+    ) -> tuple[str, Snapshot]:
+        """Of two that are as near the older is taken, as the newer would undo a change unasked."""
         order = {sha256: rank for rank, sha256 in enumerate(self._contents.earlier)}
         order |= {file.sha256: len(order) + rank for rank, file in enumerate(self.superseded)}
         best = (
@@ -129,6 +133,8 @@ class Revision:
             ours,
         )
         for sha256, content in self._earlier() if best[0][0] != (0, 0) else ():
+            if order[sha256] <= order.get(after or "", -1):
+                continue
             snapshot = self._snapshot(content, self.current.path)
             if (score := (distance(snapshot, theirs), order[sha256])) < best[0]:
                 best = score, sha256, snapshot

@@ -87,7 +87,6 @@ class TextPlanner:
         old, new = plan.old, self._likeness.profile(arrival).documents
         matched = predecessors(self._likeness.documents_of(old), new)
         stored = {local_name(name, old.name): document for name, document in old.documents.items()}
-        is_reread = plan.settings.importer.id != self._memory.importer_of(old).id
         plan.predecessors = {}
         for document in new:
             if before := matched.get(document.name):
@@ -95,7 +94,7 @@ class TextPlanner:
                 is_edited = plan.has_new_content and (
                     before.digest != document.digest or len(new) == 1
                 )
-                plan.predecessors[document.name] = stored[before.name], is_edited or is_reread
+                plan.predecessors[document.name] = stored[before.name], is_edited
                 continue
             traces = set(tombstones.of_document(old.id, document.name, document.digest))
             if not old.whole and not traces.isdisjoint(self._removed):

@@ -57,6 +57,17 @@ class TranscriptPlanner:
             for arrival in changing:
                 arrival.notes = []
                 arrival.settle("held back", "it waits for its partner")
+            self._note_only_paths(plan)
+        self._paths.keep_together(plan)
+
+    def _note_only_paths(self, plan: Plan) -> None:
+        """A pair that is held back has moved all the same."""
+        assert plan.old
+        for arrival in plan.arrivals:
+            file = counterpart(replace(plan.old, files=plan.files), arrival.path)
+            if file and (last := arrival.last_import):
+                self._paths.note(plan, arrival, file, last)
+                arrival.notes = list(dict.fromkeys(arrival.notes))
 
     def _take(self, plan: Plan, arrival: Arrival, revisions: dict[str, Revision]) -> None:
         assert plan.old and self._database
