@@ -153,3 +153,11 @@ def test_new_options_and_an_edit_replace_only_the_edited_line(corpus, write):
     edited = write("news.jsonl", '{"text": "a b c d e f g"}\n{"text": "u v w x y z"}\n')
     corpus.add(edited, lang="de")
     assert rows(corpus.history(), "action") == ["imported", "replaced", "imported", "reread"]
+
+
+def test_a_correction_is_not_taken_for_its_removed_namesake(corpus, write, upload):
+    corpus.add(write("a/talk.eaf", talk(OTHERS)))
+    corpus.add(write("b/talk.eaf", talk()))
+    corpus.remove("talk")
+    upload("b_talk_fixed.eaf", talk(two="TWO"))
+    assert labels_of(corpus) == ["one", "TWO", *LABELS[2:]]

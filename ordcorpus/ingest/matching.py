@@ -359,11 +359,12 @@ class Matcher:
 
     def _was_removed(self, upload: Arrival) -> bool:
         names = (stem + kind for stem in _stems_within(upload.path) for kind in PARTNERS)
-        traces = {
-            tombstones.of_bytes(upload.file.sha256),
-            *map(tombstones.of_transcript_name, names),
-        }
-        return not traces.isdisjoint(self._removed)
+        if tombstones.of_bytes(upload.file.sha256) in self._removed:
+            return True
+        if self._removed.isdisjoint(map(tombstones.of_transcript_name, names)):
+            return False
+        # Its name may as well have been made from that of a document that is still there.
+        return not any(self._is_alike(source, upload) for source in self._related(upload))
 
     def _is_alike(self, source: StoredSource, arrival: Arrival) -> bool:
         file = counterpart(source, arrival.path)
