@@ -13,7 +13,7 @@ SURELY_ALIKE = 0.7
 
 
 class Merged(dict):
-    """A content whose bytes a merge wrote, so that no file on disk has them."""
+    """A content whose bytes a merge wrote, which may differ from an equal file's."""
 
 
 @dataclass(eq=False)
@@ -39,9 +39,10 @@ class Work:
             (self, n): {".jsonl": {0: text}} for n, text in lines if n not in self.removed_lines
         }
 
-    def came_from(self, files, extension):
-        content = self.stored[extension]
-        return (extension, content) in files and not isinstance(content, Merged)
+    def may_have_other_bytes(self):
+        """Whether a merge gave a file's very content, which may or may not count as corrected."""
+        pairs = self.stored.items()
+        return any(isinstance(pair[1], Merged) and pair in self.on_disk.values() for pair in pairs)
 
     def take(self, extension, incoming, result):
         self.given += [(extension, incoming), (extension, result)]
@@ -236,7 +237,7 @@ class Model:
         """Gives how many files go."""
         heard, count = self.speakers(), 0
         for work, extensions in self.missing().items():
-            if all(work.came_from(work.on_disk.values(), e) for e in extensions):
+            if all((e, work.stored[e]) in work.on_disk.values() for e in extensions):
                 count += len(extensions)
                 work.stored = {e: c for e, c in work.stored.items() if e not in extensions}
                 work.on_disk = {p: v for p, v in work.on_disk.items() if v[0] not in extensions}
@@ -255,7 +256,7 @@ class Model:
         """Whether the corpus holds something that no file at its known path has given."""
         files = self.files_of(work).items()
         kept = [(file.extension, file.base) for path, file in files if path == file.former]
-        return not all(work.came_from(kept, extension) for extension in work.stored)
+        return any(pair not in kept for pair in work.stored.items())
 
     def remove(self, document):
         (work, line), heard = document, self.speakers()

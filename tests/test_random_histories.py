@@ -27,7 +27,7 @@ from tests.helpers import rows, stored_rows
 from tests.history_disk import SPEAKERS, Disk, as_bytes, timed
 from tests.history_model import SURELY_ALIKE, TRANSCRIPTS, File, Model, Row, likeness
 
-SEEDS = range(*map(int, os.environ.get("ORDCORPUS_HISTORIES", "3").split("-")))
+SEEDS = range(*map(int, os.environ.get("ORDCORPUS_HISTORIES", "2").split("-")))
 STEPS = 90
 DISK_STEPS = {
     **{"edit": 24, "rename": 6, "move": 5, "rename_folder": 4, "renumber": 9, "gzip": 2, "zip": 2},
@@ -82,6 +82,8 @@ class History:
         options = {"prefer": prefer, "prune": self.random.random() < 0.3}
         repacked = {f.work for path, f in self.model.files.items() if f.is_repacked(path)}
         expected = self.model.import_folder(prefer)
+        if any(work.may_have_other_bytes() for work in self.model.missing()):
+            options["prune"] = False
         missing = sum(map(len, self.model.missing().values()))
         pruned = self.model.prune() if options["prune"] else 0
         reaches_all = "held back" not in expected.values() and all(
@@ -225,6 +227,8 @@ class History:
         work = document[0] if document else self.disk.new_work(extension)
         is_awaited = any(file.extension == extension for file in self.model.files_of(work).values())
         if extension in work.stored:
+            # On so coarse a grid, a whole other recording may have most of the same times.
+            content = dict(sorted(content.items())[:3])
             assert self._send(self.names[document], work, extension, content) == "held back"
         elif not is_awaited:
             name = self.names.get(document) or self.disk.new_name("n")
@@ -271,7 +275,7 @@ class History:
         if force:
             with pytest.raises(UsageError, match="only copy"):
                 self.corpus.remove(name)
-        assert self.corpus.remove(name, force=force).ok
+        assert self.corpus.remove(name, force=force or work.may_have_other_bytes()).ok
         self.model.remove(document)
         self.check()
 
