@@ -409,6 +409,9 @@ class History:
             actions = [action for _, _, _, action, *_ in added]
             if not known:
                 assert actions == ["imported"], name
+            elif known[-1][1].keys() - contents.keys():
+                # Pruning half of a pair comes after what else the import did.
+                assert actions[-1] == "replaced" and len(actions) <= 2, name
             elif contents != known[-1][1]:
                 assert actions in (["replaced"], ["merged"], ["restored"]), name
             elif document[0] in repacked and document[1] is None:
