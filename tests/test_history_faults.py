@@ -161,3 +161,24 @@ def test_a_correction_is_not_taken_for_its_removed_namesake(corpus, write, uploa
     corpus.remove("talk")
     upload("b_talk_fixed.eaf", talk(two="TWO"))
     assert labels_of(corpus) == ["one", "TWO", *LABELS[2:]]
+
+
+def test_a_copy_of_a_renamed_copy_counts_once(corpus, write, folder):
+    write("files/a/tale.txt", "Once upon a time.")
+    copy = write("files/b/tale.txt", "Once upon a time.")
+    corpus.add(folder)
+    copy.rename(copy.with_stem("story"))
+    corpus.add(folder)
+    shutil.copytree(folder / "b", folder / "c")
+    corpus.add(folder)
+    assert names_of(corpus) == ["tale"]
+
+
+def test_a_deleted_copy_does_not_hide_a_renumbering(corpus, write, folder):
+    write("files/a/1.txt", " ".join(LABELS))
+    copy = write("files/b/1.txt", " ".join(LABELS))
+    corpus.add(folder)
+    copy.unlink()
+    write("files/a/2.txt", " ".join([*LABELS, "nine"]))
+    write("files/a/1.txt", " ".join(OTHERS))
+    assert statuses(corpus.add(folder)) == ["imported", "replaced"]

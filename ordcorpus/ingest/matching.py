@@ -180,10 +180,10 @@ class Matcher:
         strangers = _strangers(arrivals)
         holders: dict[tuple[str | None, str, str | None], tuple[StoredSource, Path]] = {}
         for source in self._stored:
-            for file in source.files:
-                name, hashes = file_name(file.path), source.hashes()
-                for key in ((f, name, h) for f in (file.path.parent.name, None) for h in hashes):
-                    holders.setdefault(key, (source, file.path))
+            for path in dict.fromkeys([*(file.path for file in source.files), *source.imported]):
+                name, hashes = file_name(path), source.hashes()
+                for key in ((f, name, h) for f in (path.parent.name, None) for h in hashes):
+                    holders.setdefault(key, (source, path))
         votes: Counter[tuple[Path, Path]] = Counter()
         for arrival in strangers:
             name, sha256 = file_name(arrival.path), arrival.file.sha256

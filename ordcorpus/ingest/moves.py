@@ -249,6 +249,8 @@ class Moves:
         for arrival in sorted(ranked, key=lambda arrival: -ranked[arrival][0][0]):
             still_open = [pair for pair in ranked[arrival] if pair[1].is_open]
             best = [vacancy for score, vacancy in still_open if score > still_open[0][0] - MARGIN]
+            # Of equal copies it is rather the one whose path now holds something else.
+            best.sort(key=lambda vacancy: vacancy.is_gone)
             # Of two copies that differ, it matters which one the file was edited from.
             if len({(vacancy.source, vacancy.sha256) for vacancy in best}) > 1:
                 ask_which(arrival, dict.fromkeys(vacancy.source for vacancy in best))
