@@ -182,3 +182,14 @@ def test_a_deleted_copy_does_not_hide_a_renumbering(corpus, write, folder):
     write("files/a/2.txt", " ".join([*LABELS, "nine"]))
     write("files/a/1.txt", " ".join(OTHERS))
     assert statuses(corpus.add(folder)) == ["imported", "replaced"]
+
+
+def test_prune_spares_the_uploaded_half_of_a_deleted_file(corpus, write, folder, upload):
+    write("files/note.txt", "This one stays.")
+    path = write("files/talk.eaf", talk())
+    corpus.add(folder)
+    upload("talk.TextGrid", talk(form=textgrid))
+    path.unlink()
+    corpus.add(folder, prune=True)
+    assert statuses(corpus.add(folder, prune=True)) == ["unchanged"]
+    assert labels_of(corpus) == LABELS

@@ -107,7 +107,8 @@ class History:
             assert {*rows(again, "status")} <= {"unchanged", "skipped", "held back", "missing"}, (
                 again
             )
-            assert stored_rows(self.target) == before
+            # Sketches are only a cache.
+            assert stored_rows(self.target) | {"sketches": []} == before | {"sketches": []}
 
     def _is_all_on_disk(self, work):
         files = self.model.files_of(work).values()

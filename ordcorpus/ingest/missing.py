@@ -77,6 +77,6 @@ def missing_files(
             if len(source.files) == 1 or path.suffix.lower() == file.extension
         ]
         # A partner that was only ever uploaded has no file to miss.
-        if (paths or not source.imported) and all(size_on_disk(path) is None for path in paths):
+        if paths and all(size_on_disk(path) is None for path in paths):
             missing.append(file)
     return missing
