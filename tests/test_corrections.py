@@ -278,6 +278,30 @@ def test_a_dropped_row_of_a_speaker_no_longer_overrules(corpus, write):
     corpus.add(path, speakers=write("s.csv", "speaker,document,age\nM1,a,63\n"))
     corpus.add(path.rename(path.with_name("b.eaf")))
     assert rows(corpus.info().side("speakers"), "age") == [63]
-    (path.parent / "s.csv").unlink()
-    corpus.add(speakers=write("renamed.csv", "speaker,age\nM1,20\n"))
+    corpus.add(speakers=write("s.csv", "speaker,age\nM1,20\n"))
     assert rows(corpus.info().side("speakers"), "age") == [20]
+
+
+def test_a_deleted_sheet_gives_way_only_to_its_own_next_version(corpus, write):
+    def described():
+        speakers = rows(corpus.info().side("speakers"), "age")
+        return rows(corpus.documents(), "document", "year"), sorted(speakers)
+
+    for batch, year, name in (("x", 1901, "a"), ("y", 1902, "y/a")):
+        path = write(f"{batch}/a.eaf", eaf({"M1": one_after_another(batch)}, {"M1": "M1"}))
+        sheets = {
+            "metadata": write(f"{batch}/m.csv", f"file,year,place,role\na.eaf,{year},home,r\n"),
+            "speakers": write(f"{batch}/s.csv", f"speaker,document,age\nM1,{name},{year - 1880}\n"),
+        }
+        corpus.add(path, **sheets)
+        for sheet in sheets.values():
+            sheet.unlink()
+    assert described() == ([("a", 1901), ("y/a", 1902)], [21, 22])
+    corpus.add(metadata=write("renamed.csv", "document,year,place\ny/a,1903,home\n"))
+    assert rows(corpus.documents(), "year", "role") == [(1901, "r"), (1903, None)]
+
+
+def test_a_draft_that_comes_with_its_correction_is_pointed_out(corpus, write):
+    write("in/talk.eaf", EPISODE)
+    report = corpus.add(write("in/talk_fixed.eaf", EPISODE.replace("пирог", "торт")).parent)
+    assert ["much like talk.eaf" in message for message in rows(report, "message")] == [False, True]

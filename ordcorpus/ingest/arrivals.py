@@ -2,11 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from ordcorpus.formats.packing import open_file, unpacked
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.packing import open_content, open_file, unpacked
 from ordcorpus.ingest.options import Settings
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource
 from ordcorpus.model.values import composed
@@ -83,6 +85,14 @@ def fingerprint(path: Path, on_read: Callable[[int], None] = lambda _: None) -> 
             digest.update(block)
             on_read(len(block))
         return SourceFile(path, digest.hexdigest(), file.tell())
+
+
+def unpacked_hash(path: Path) -> str:
+    digest = hashlib.sha256()
+    with suppress(SourceError, OSError), open_content(path) as content:
+        while block := content.read(1 << 20):
+            digest.update(block)
+    return digest.hexdigest()
 
 
 def file_name(path: Path) -> str:

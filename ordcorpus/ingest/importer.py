@@ -138,6 +138,13 @@ class FileName:
         filled = {field_name(n): match.expandf(t) for n, t in self.fields.items()} if match else {}
         return {name: value for name, value in filled.items() if value}
 
+    def outdated(self, old: Path, new: Path) -> dict[str, str]:
+        """What an old name told, where the new one tells something else."""
+        now = self.values(new)
+        return {
+            name: value for name, value in self.values(old).items() if now.get(name, value) != value
+        }
+
 
 @dataclass(frozen=True)
 class Importer:

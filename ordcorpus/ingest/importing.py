@@ -243,7 +243,7 @@ class Import:
     ) -> None:
         pruned = {}
         for source, files in missing.items():
-            bases = {last.base for last in source.imported.values()} or {f.sha256 for f in files}
+            bases = {last.base for last in source.imported.values()}
             if any(file.sha256 not in bases for file in files):
                 cause = f"{source.name} has uploaded corrections, so only remove --force erases it"
             elif not self._request.prune:

@@ -220,6 +220,12 @@ class Loader:
             [document] = old.documents.values()
             self._versions[document.permanent_id] = writer.history.absorb(old, plan.absorbed)
             writer.drop_source(plan.absorbed)
+        if old and old.files[0].path.name != report.files[0].path.name:
+            outdated = plan.settings.importer.file_name.outdated(
+                old.files[0].path, report.files[0].path
+            )
+            for document in old.documents.values():
+                fields.clear_document_cells(writer.database, document.permanent_id, outdated)
         source_id = old.id if old else next(writer.source_ids)
         writer.retire(old.documents.values() if old else ())
         self._save(plan, source_id, report.files)

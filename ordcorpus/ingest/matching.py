@@ -3,24 +3,23 @@
 The table of cases is in `docs/history.md`. Where two readings remain, the file is held back.
 """
 
-import hashlib
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import combinations
 from pathlib import Path
 
-from ordcorpus.errors import SourceError, UsageError, suggestion
+from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
-from ordcorpus.formats.packing import is_packed, open_content, size_on_disk
+from ordcorpus.formats.packing import is_packed, size_on_disk
 from ordcorpus.formats.recordings import is_other_recording, recording_name
 from ordcorpus.ingest import tombstones
-from ordcorpus.ingest.arrivals import PARTNERS, Arrival, file_name, in_pairs, place
+from ordcorpus.ingest.arrivals import PARTNERS, Arrival, file_name, in_pairs, place, unpacked_hash
+from ordcorpus.ingest.doubles import join_copies, note_doubles
 from ordcorpus.ingest.likeness import Likeness
 from ordcorpus.ingest.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
+from ordcorpus.ingest.naming import stems_within
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.sketches import SketchIndex
 from ordcorpus.model.document import Media
@@ -31,7 +30,6 @@ _NEARLY_THE_SAME = 0.8
 """An upload whose name tells nothing must be so alike to be taken for a document's new version."""
 # What browsers and file managers add to the name of a second file: talk (1), talk - Copy (2).
 _MARKS_OF_A_COPY = re.compile(r"( ?\(\d{1,3}\)|( [-–—])? (copy|копия|コピー)( \d+)?|のコピー)+$")
-_MOST_NAME_PARTS = 12
 
 
 @dataclass(frozen=True)
@@ -93,8 +91,9 @@ class Matcher:
                     self._by_place(on_disk)
         if not self._answers.new:
             self._uploads(_strangers(a for a in arrivals if a.is_upload))
-            self._twins(_strangers(on_disk))
-            self._name_doubles([a for a in _strangers(on_disk) if not a.original])
+            join_copies(_strangers(on_disk))
+            new = [arrival for arrival in _strangers(on_disk) if not arrival.original]
+            note_doubles(new, self._stored, self._likeness)
 
     def _as_told(self, arrivals: Sequence[Arrival]) -> None:
         if not all(arrival.is_named for arrival in arrivals):
@@ -135,7 +134,7 @@ class Matcher:
             former = self.moves.former_path(arrival.path)
             traces = digests | ({tombstones.of_path(former)} if former else set())
             if is_packed(arrival.path):
-                traces.add(tombstones.of_bytes(_unpacked_hash(arrival.path)))
+                traces.add(tombstones.of_bytes(unpacked_hash(arrival.path)))
             if traces.isdisjoint(self._removed):
                 continue
             if arrival.is_named and self._answers.bring_back:
@@ -167,7 +166,7 @@ class Matcher:
             if arrival.is_transcript and not (file and _differs_in_case(file.path, arrival.path)):
                 arrival.stored = source
             elif file and not arrival.is_transcript:
-                is_same = _unpacked_hash(arrival.path) == _unpacked_hash(file.path)
+                is_same = unpacked_hash(arrival.path) == unpacked_hash(file.path)
                 if is_same:
                     arrival.settle("unchanged", f"a copy of {file.path}")
                 elif self._answers.replace:
@@ -180,8 +179,9 @@ class Matcher:
         strangers = _strangers(arrivals)
         holders: dict[tuple[str | None, str, str | None], tuple[StoredSource, Path]] = {}
         for source in self._stored:
+            hashes = source.hashes()
             for path in dict.fromkeys([*(file.path for file in source.files), *source.imported]):
-                name, hashes = file_name(path), source.hashes()
+                name = file_name(path)
                 for key in ((f, name, h) for f in (path.parent.name, None) for h in hashes):
                     holders.setdefault(key, (source, path))
         votes: Counter[tuple[Path, Path]] = Counter()
@@ -269,8 +269,10 @@ class Matcher:
         candidates = namesakes or list(filter(self._memory.is_transcript, self._stored))
         related = namesakes or self._related(arrival)
         holders = [source for source in candidates if arrival.file.sha256 in source.hashes()]
-        if holders and self._likeness.profile(arrival).sketch:
-            return self._choose(arrival, [s for s in holders if s in related] or holders)
+        # Files without a label may well be the same template, filled in for different recordings.
+        is_telling = bool(self._likeness.profile(arrival).sketch)
+        if same := [s for s in holders if s in related] or (holders if is_telling else []):
+            return self._choose(arrival, same)
         ranked = self._most_alike({arrival: candidates})[arrival]
         alike = [pair for pair in ranked if pair[0] >= ALIKE]
         best = _leading([pair for pair in alike if pair[1] in related] or alike)
@@ -279,34 +281,6 @@ class Matcher:
             if not is_sure:
                 return ask_which(arrival, best)
         return self._choose(arrival, best or namesakes)
-
-    def _twins(self, strangers: Sequence[Arrival]) -> None:
-        """New files with the same names and bytes are one, unless they are two speakers'."""
-        firsts: dict[object, list[Arrival]] = {}
-        by_place: dict[str, Arrival] = {}
-        for group in in_pairs(strangers):
-            first = group[0]
-            by_folder = first.settings.importer.tiers.speaker_from_folder
-            folder = first.path.parent.name if by_folder else None
-            key = folder, *((file_name(a.path), a.file.sha256) for a in group)
-            originals = firsts.setdefault(key, group)
-            if originals is not group and first.file.size:
-                if not (first.is_transcript and is_other_recording(originals[0].path, first.path)):
-                    for arrival, original in zip(group, originals, strict=True):
-                        arrival.original = original
-            elif not first.is_transcript:
-                other = by_place.setdefault(place(first.path), first)
-                if other is not first and _unpacked_hash(other.path) == _unpacked_hash(first.path):
-                    first.settle("unchanged", f"a copy of {other.path}")
-
-    def _name_doubles(self, strangers: Sequence[Arrival]) -> None:
-        """Files of other names count apart even if they are the same, but not without a word."""
-        firsts = {f.sha256: f.path for source in self._stored if strangers for f in source.files}
-        for arrival in strangers:
-            first = firsts.setdefault(arrival.file.sha256, arrival.path)
-            is_dropped = arrival.settings.importer.duplicates.drop
-            if first is not arrival.path and arrival.file.size and not is_dropped:
-                arrival.notes.append(f"the same bytes as {first}, which counts too")
 
     def _choose(self, arrival: Arrival, candidates: Sequence[StoredSource]) -> None:
         if len(candidates) > 1:
@@ -319,14 +293,20 @@ class Matcher:
     ) -> dict[Arrival, list[tuple[float, StoredSource]]]:
         """For each transcript, the most alike of all the files' candidates."""
         self._likeness.read(candidates)
-        lists = {id(sources): sources for sources in candidates.values()}.values()
-        files = {(source, file) for sources in lists for source in sources for file in source.files}
+        # Thousands of namesakes share one list.
+        sets = {
+            id(sources): set(sources)
+            for sources in {id(s): s for s in candidates.values()}.values()
+        }
+        files = {
+            (source, file) for group in sets.values() for source in group for file in source.files
+        }
         index = SketchIndex(self._likeness.of_stored(sorted(files, key=lambda f: f[0].id)))
         return {
             arrival: [
                 (dice, source)
                 for dice, (source, file) in index.most_like(self._likeness.profile(arrival).sketch)
-                if source in candidates[arrival]
+                if source in sets[id(candidates[arrival])]
                 and counterpart(source, arrival.path) in (file, None)
             ]
             for arrival in candidates
@@ -351,14 +331,14 @@ class Matcher:
         return dict(sources)
 
     def _related(self, arrival: Arrival) -> list[StoredSource]:
-        return next(filter(None, map(self._by_stem.get, _stems_within(arrival.path))), [])
+        return next(filter(None, map(self._by_stem.get, stems_within(arrival.path))), [])
 
     def _in_speakers_folder(self, arrival: Arrival) -> list[StoredSource]:
-        keys = ((arrival.path.parent.name, stem) for stem in _stems_within(arrival.path))
+        keys = ((arrival.path.parent.name, stem) for stem in stems_within(arrival.path))
         return next(filter(None, map(self._by_folder_and_stem.get, keys)), [])
 
     def _was_removed(self, upload: Arrival) -> bool:
-        names = (stem + kind for stem in _stems_within(upload.path) for kind in PARTNERS)
+        names = (stem + kind for stem in stems_within(upload.path) for kind in PARTNERS)
         if tombstones.of_bytes(upload.file.sha256) in self._removed:
             return True
         if self._removed.isdisjoint(map(tombstones.of_transcript_name, names)):
@@ -376,7 +356,8 @@ class Matcher:
         importers = (self._memory.importer_of(source), arrival.settings.importer)
         if any(importer.tiers.speaker_from_folder for importer in importers):
             return path.parent.name != arrival.path.parent.name
-        return arrival.is_transcript and is_other_recording(path, arrival.path)
+        is_on_disk = arrival.is_transcript and home_of(path) is not None
+        return is_on_disk and is_other_recording(path, arrival.path)
 
     def _links_other(self, source: StoredSource, arrival: Arrival) -> bool:
         """Whether both link to recordings, and to none of the same name."""
@@ -396,27 +377,6 @@ def _leading(ranked: Sequence[tuple[float, StoredSource]]) -> list[StoredSource]
     return list(dict.fromkeys(source for dice, source in ranked if dice > ranked[0][0] - MARGIN))
 
 
-def _stems_within(path: Path) -> list[str]:
-    """The names that a file's may have been made from, the longest first.
-
-    >>> _stems_within(Path("S01-02_fixed.eaf"))
-    ['s01-02_fixed', '02_fixed', 's01-02', 'fixed', 's01', '02']
-    """
-    stem = composed(path.stem).casefold()
-    words = [match.span() for match in re.finditer(r"[^\W_]+", stem)][:_MOST_NAME_PARTS]
-    spans = [*words, *((start, end) for (start, _), (_, end) in combinations(words, 2))]
-    stems = dict.fromkeys([stem, *(stem[start:end] for start, end in spans)])
-    return sorted(stems, key=len, reverse=True)
-
-
 def _differs_in_case(first: Path, second: Path) -> bool:
     """Where case matters, talk.eaf and talk.EAF are two files."""
     return first.suffix != second.suffix and size_on_disk(first) is not None
-
-
-def _unpacked_hash(path: Path) -> str:
-    digest = hashlib.sha256()
-    with suppress(SourceError, OSError), open_content(path) as content:
-        while block := content.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()

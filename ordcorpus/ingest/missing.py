@@ -37,7 +37,7 @@ def follow_absent(
         if former_owner is None or (arrival.status == "held back" and not arrival.former):
             continue
         plan = plan_of(former_owner)
-        if arrival not in plan.arrivals:
+        if not plan.is_for(arrival):
             _give_up(plan, arrival.path)
             if not plan.arrivals and plan.files[0].path == arrival.path:
                 displaced.append(plan)

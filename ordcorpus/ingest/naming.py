@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import count
+from itertools import combinations, count
 from pathlib import Path
 
 from ordcorpus.formats.packing import unpacked
 from ordcorpus.model.values import composed
 
 _SERIAL = re.compile(r"#\d+")
+_MOST_NAME_PARTS = 12
 
 
 def source_names(path: Path) -> Iterator[str]:
@@ -65,3 +66,16 @@ def is_derived(name: str, source_name: str) -> bool:
     """Whether a document is named after its source."""
     rest = name.removeprefix(source_name)
     return rest != name and (rest[:1] in ("", "/") or bool(_SERIAL.fullmatch(rest)))
+
+
+def stems_within(path: Path) -> list[str]:
+    """The names that a file's may have been made from, the longest first.
+
+    >>> stems_within(Path("S01-02_fixed.eaf"))
+    ['s01-02_fixed', '02_fixed', 's01-02', 'fixed', 's01', '02']
+    """
+    stem = composed(path.stem).casefold()
+    words = [match.span() for match in re.finditer(r"[^\W_]+", stem)][:_MOST_NAME_PARTS]
+    spans = [*words, *((start, end) for (start, _), (_, end) in combinations(words, 2))]
+    stems = dict.fromkeys([stem, *(stem[start:end] for start, end in spans)])
+    return sorted(stems, key=len, reverse=True)

@@ -39,6 +39,10 @@ class Plan:
         plan.stored_settings = settings
         return plan
 
+    def is_for(self, arrival: Arrival) -> bool:
+        """Whether a file was matched with this plan's stored source."""
+        return arrival.stored is not None and arrival.stored in (self.old, self.absorbed)
+
     @property
     def source(self) -> Source:
         return Source(self.files, self.settings.importer, self.name)

@@ -1,6 +1,6 @@
 """Where a source's files lie on disk, once the arriving ones are matched."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import replace
 from itertools import permutations
 from pathlib import Path
@@ -8,28 +8,30 @@ from pathlib import Path
 from ordcorpus.formats.packing import size_on_disk
 from ordcorpus.ingest.arrivals import Arrival
 from ordcorpus.ingest.plans import Plan
-from ordcorpus.model.sources import LastImport, SourceFile, home_of
+from ordcorpus.model.sources import LastImport, SourceFile, StoredSource, home_of
 
 
 class Paths:
     def __init__(self) -> None:
         self._given: dict[Path, Arrival] = {}
+        self._followed: set[tuple[StoredSource | None, Path | None]] = set()
 
-    def expect(self, arrivals: Iterable[Arrival]) -> None:
+    def expect(self, arrivals: Collection[Arrival]) -> None:
         self._given = {arrival.path: arrival for arrival in arrivals}
+        self._followed = {(arrival.stored, arrival.former) for arrival in arrivals}
 
     def note(self, plan: Plan, arrival: Arrival, file: SourceFile, seen: LastImport) -> None:
         """Remember a path on disk, and make it the file's own if the file has moved there."""
         if arrival.is_upload:
             return
         is_new = arrival.path not in plan.imported or arrival.former != arrival.path
-        if arrival.former and all(arrival.former != other.path for other in plan.arrivals):
+        if arrival.former and not self._is_given_for(plan, arrival.former):
             plan.imported.pop(arrival.former, None)
         plan.imported[arrival.path] = seen
         if file.path == arrival.path:
             return
         is_current = seen.base == file.sha256
-        is_followed = any(other.former == file.path for other in plan.arrivals)
+        is_followed = (plan.old, file.path) in self._followed
         has_left = file.path == arrival.former or (
             not is_followed and self._is_absent(plan, file.path)
         )
@@ -60,9 +62,12 @@ class Paths:
 
     def _is_absent(self, plan: Plan, path: Path) -> bool:
         """Whether none of a source's files lies at this path."""
-        if arrival := self._given.get(path):
-            return arrival not in plan.arrivals
+        if path in self._given:
+            return not self._is_given_for(plan, path)
         return path not in plan.imported or size_on_disk(path) is None
+
+    def _is_given_for(self, plan: Plan, path: Path) -> bool:
+        return path in self._given and plan.is_for(self._given[path])
 
 
 def _origin(old: Path, new: Path) -> str:

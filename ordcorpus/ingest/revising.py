@@ -5,8 +5,6 @@ from pathlib import Path
 from typing import Literal
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.formats.annotation_files import read_annotations
-from ordcorpus.formats.recordings import recording_name
 from ordcorpus.ingest.arrivals import Arrival
 from ordcorpus.ingest.matching import Answers
 from ordcorpus.merging import Clash, Snapshot, changes, distance, is_equivalent, loss, merge
@@ -52,11 +50,7 @@ class Revision:
                 "export that, or discard it with --replace",
             )
         sha256, base = self._base(last.base if last else None, ours, theirs)
-        if (
-            not last
-            and is_equivalent(base, theirs)
-            and (base is not ours or _same_links(ours, theirs))
-        ):
+        if not last and is_equivalent(base, theirs):
             self.superseded += [] if arrival.is_upload else [incoming]
             return arrival.settle("unchanged", "" if base is ours else self._is_old(sha256))
         if not is_correction and (lost := loss(base, theirs)):
@@ -154,15 +148,6 @@ class Revision:
 
     def _snapshot(self, content: bytes, path: Path) -> Snapshot:
         return Snapshot(content, path, self._encoding)
-
-
-def _same_links(first: Snapshot, second: Snapshot) -> bool:
-    """Each computer spells a recording's path its own way, but a new name is a correction."""
-    ours, theirs = (
-        [recording_name(link) for link in read_annotations(s.content, s.path, s.encoding).media]
-        for s in (first, second)
-    )
-    return ours == theirs
 
 
 def _clashes(count: int) -> str:

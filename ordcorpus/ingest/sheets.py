@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence, Set
+from functools import cached_property
+from itertools import product
 from pathlib import Path
 
 from ordcorpus.errors import counted
 from ordcorpus.ingest import tombstones
+from ordcorpus.ingest.arrivals import PARTNERS
+from ordcorpus.ingest.importer import FileName, stored_importer
 from ordcorpus.ingest.metadata import Matched, match_documents, match_speakers
 from ordcorpus.ingest.roster import Roster
 from ordcorpus.model.values import code_resolver
-from ordcorpus.store import fields
+from ordcorpus.store import fields, listings
 from ordcorpus.store.database import Database
 from ordcorpus.store.fields import DocumentCell, SheetKind, SpeakerCell, StoredSheet
 from ordcorpus.store.writer import Writer
@@ -30,6 +34,12 @@ class SheetImport:
         self._database, self._writer, self._roster = database, writer, roster
         self._encoding, self._removed = encoding, removed
 
+    @cached_property
+    def _name_rules(self) -> list[FileName]:
+        definitions = listings.importer_definitions(self._database) if self._database else {}
+        rules = (stored_importer(definition).file_name for definition in definitions.values())
+        return [rule for rule in rules if rule.fields]
+
     def add_documents(self, path: Path, named: Collection[Path]) -> Matched:
         """`named` are the files of this call."""
         ids, files = self._roster.permanent_ids, self._roster.files
@@ -41,14 +51,23 @@ class SheetImport:
             for sheet in self._candidates(path, "document")
         }
         # A row may call its document by a name that it had when the sheet was last imported.
-        keyed = {(key.casefold(), field) for key in matched.row_keys for field in matched.fields}
+        unmatched = {key for _, key in matched.unmatched}
+        described = {ids[name] for name in matched.keys} | {
+            cell.permanent_id
+            for cells in stored.values()
+            for cell in cells
+            if cell.key in unmatched
+        }
         before = {
-            sheet: {(cell.key.casefold(), cell.field) for cell in cells if cell.value}
+            sheet: {(cell.permanent_id, cell.field) for cell in cells if cell.value}
             for sheet, cells in stored.items()
         }
-        earlier = self._earlier_selves(path, "document", keyed, before)
+        earlier = self._earlier_selves(
+            path, "document", set(product(described, matched.fields)), before
+        )
         old = [cell for sheet in earlier for cell in stored.get(sheet, ())]
         matched = self._as_bound(path, named, matched, old)
+        self._drop_echoes_of_old_names(matched)
         if self._writer:
             sheet_id = self._replace(path, "document", earlier)
             cells = [
@@ -59,6 +78,15 @@ class SheetImport:
         now = {(ids[name], field) for name, field in matched.values}
         _note_dropped(matched, {(c.permanent_id, c.field) for c in old if c.value} - now)
         return matched
+
+    def _drop_echoes_of_old_names(self, matched: Matched) -> None:
+        """A row's S05, which only repeats its old name ordS05-01, must not overrule the new name."""
+        for name, key in matched.keys.items():
+            for rule in self._name_rules if key != name else ():
+                old_path = Path(key if Path(key).suffix.lower() in PARTNERS else f"{key}.eaf")
+                for field, value in rule.outdated(old_path, self._roster.files[name][0]).items():
+                    if matched.values.get((name, field)) == value:
+                        matched.values[name, field] = ""
 
     def _as_bound(
         self, path: Path, named: Collection[Path], by_name: Matched, old: Sequence[DocumentCell]
@@ -109,11 +137,10 @@ class SheetImport:
             for (speaker, pattern, field), value in matched.values.items()
         }
         before = {
-            sheet: {(c.speaker, c.field) for c in stored if c.sheet_id == sheet.id and c.value}
+            sheet: {cell[1:4] for cell in stored if cell.sheet_id == sheet.id and cell.value}
             for sheet in self._candidates(path, "speaker")
         }
-        now = {(speaker, field) for speaker, _, field in values}
-        earlier = self._earlier_selves(path, "speaker", now, before)
+        earlier = self._earlier_selves(path, "speaker", values.keys(), before)
         replaced = {sheet.id for sheet in earlier}
         if self._writer:
             sheet_id = self._replace(path, "speaker", earlier)
@@ -150,7 +177,7 @@ class SheetImport:
             sheet
             for sheet, cells in before.items()
             if sheet.path
-            and (_is_same_sheet(sheet.path, path) or 2 * len(cells & now) >= len(cells) > 0)
+            and (_is_same_sheet(sheet.path, path) or 2 * len(cells & now) > len(cells))
         ]
         stored = fields.sheets(self._database)
         kindless = [sheet for sheet in stored if sheet.kind is None]

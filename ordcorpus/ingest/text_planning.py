@@ -29,13 +29,12 @@ class TextPlanner:
 
     def revise(self, plan: Plan) -> None:
         assert plan.old
-        stored = plan.old.files[0]
+        stored, known = plan.old.files[0], plan.old.hashes()
         for arrival in plan.arrivals:
             current, last = plan.files[0], arrival.last_import
-            is_known = any(arrival.file.sha256 == seen.sha256 for seen in plan.imported.values())
             if arrival.file.sha256 == current.sha256:
                 arrival.settle("unchanged")
-            elif is_known and (arrival.is_as_last_imported or not last):
+            elif arrival.file.sha256 in known and (arrival.is_as_last_imported or not last):
                 arrival.settle("unchanged", f"the corpus has a later version, {current.path}")
             elif fault := self._likeness.profile(arrival).fault:
                 arrival.settle("refused", f"{fault}; the stored version is kept")

@@ -112,6 +112,18 @@ def add_document_cells(database: Database, cells: Collection[DocumentCell]) -> N
     _insert(database, schema.document_cells, cells)
 
 
+def clear_document_cells(database: Database, permanent_id: int, values: Mapping[str, str]) -> None:
+    """Empty those of a document's cells that have these values, by field."""
+    cells = schema.document_cells
+    for field, value in values.items():
+        rows = (
+            cells.c.permanent_id == permanent_id,
+            cells.c.field == field,
+            cells.c.value == value,
+        )
+        database.execute(cells.update().where(*rows).values(value=None, number=None, date=None))
+
+
 def set_speaker_cells(database: Database, cells: Collection[SpeakerCell]) -> None:
     """Those of all sheets. Rewriting them in bulk is far quicker than a statement for each."""
     database.execute(schema.speaker_cells.delete())

@@ -1,0 +1,61 @@
+"""New files that repeat each other, or a stored file of another name."""
+
+from collections.abc import Iterable, Sequence
+
+from ordcorpus.formats.recordings import is_other_recording
+from ordcorpus.ingest.arrivals import Arrival, file_name, in_pairs, place, unpacked_hash
+from ordcorpus.ingest.likeness import Likeness
+from ordcorpus.ingest.moves import ALIKE
+from ordcorpus.ingest.naming import stems_within
+from ordcorpus.ingest.sketches import overlap
+from ordcorpus.model.sources import StoredSource
+
+
+def join_copies(new: Sequence[Arrival]) -> None:
+    """Files with the same names and bytes are one, unless they are two speakers'."""
+    firsts: dict[object, list[Arrival]] = {}
+    by_place: dict[str, Arrival] = {}
+    for group in in_pairs(new):
+        first = group[0]
+        by_folder = first.settings.importer.tiers.speaker_from_folder
+        folder = first.path.parent.name if by_folder else None
+        key = folder, *((file_name(a.path), a.file.sha256) for a in group)
+        originals = firsts.setdefault(key, group)
+        if originals is not group and first.file.size:
+            if not (first.is_transcript and is_other_recording(originals[0].path, first.path)):
+                for arrival, original in zip(group, originals, strict=True):
+                    arrival.original = original
+        elif not first.is_transcript:
+            other = by_place.setdefault(place(first.path), first)
+            if other is not first and unpacked_hash(other.path) == unpacked_hash(first.path):
+                first.settle("unchanged", f"a copy of {other.path}")
+
+
+def note_doubles(
+    new: Sequence[Arrival], stored: Iterable[StoredSource], likeness: Likeness
+) -> None:
+    """Files of other names count apart even if they are the same, but not without a word."""
+    firsts = {file.sha256: file.path for source in stored if new for file in source.files}
+    transcripts = {
+        (a.path.parent, a.path.stem.casefold(), a.file.extension): a for a in new if a.is_transcript
+    }
+    derived = {}
+    for arrival in new:
+        first = firsts.setdefault(arrival.file.sha256, arrival.path)
+        if first is not arrival.path:
+            if arrival.file.size and not arrival.settings.importer.duplicates.drop:
+                arrival.notes.append(f"the same bytes as {first}, which counts too")
+        elif arrival.is_transcript:
+            folder, extension = arrival.path.parent, arrival.file.extension
+            keys = ((folder, stem, extension) for stem in stems_within(arrival.path)[1:])
+            if original := next(filter(None, map(transcripts.get, keys)), None):
+                derived[arrival] = original
+    likeness.read({*derived, *derived.values()})
+    for arrival, original in derived.items():
+        if (
+            overlap(likeness.profile(original).sketch, likeness.profile(arrival).sketch).dice
+            >= ALIKE
+        ):
+            arrival.notes.append(
+                f"much like {original.path.name}, which counts too; remove one if it is a draft"
+            )
