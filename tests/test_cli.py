@@ -31,6 +31,7 @@ COLUMNS = {
     "ngrams": "ngram frequency",
     "dispersion": "item frequency range juilland_d dp dp_norm arf",
     "info": "property value",
+    "history": "document version time user action words",
     "timing": "words timed_words seconds words_per_minute",
     "recordings": "documents minutes",
 }
@@ -40,7 +41,7 @@ def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, r
     tiers = {"Ann": one_after_another(*["кошка ну вот спит"] * 2), "Bob": [(5, 6, "ну вот")]}
     corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(document="text1")
     plain = {name for name, own in ANALYSES.items() if ".analyses." in own.function.__module__}
-    assert set(COLUMNS) == plain - {"sql", "durations", "keywords", "entry"}
+    assert set(COLUMNS) == plain - {"sql", "durations", "keywords", "entry", "diff"}
     for name, columns in COLUMNS.items():
         query = ["ну", "вот"] if ANALYSES[name].takes_query else []
         printed = run(name, target, *query, "--where", "document=text1", "--format", "json")

@@ -99,7 +99,7 @@ def test_a_worker_may_die_halfway(new_target, files, client, tmp_path, function)
 
 
 def test_a_file_that_a_worker_cannot_see_stops_the_import(target, write, client, monkeypatch):
-    corpus, plan = ordcorpus.open(target, create=True, client=client), importing._plan
+    corpus, plan = ordcorpus.open(target, create=True, client=client), importing.name_sources
     corpus.add(write("old.txt", "old"))
     seen, unseen = write("seen.txt", "new"), write("unseen.txt", "local")
 
@@ -107,7 +107,7 @@ def test_a_file_that_a_worker_cannot_see_stops_the_import(target, write, client,
         unseen.unlink()
         return plan(*arguments)
 
-    monkeypatch.setattr(importing, "_plan", plan_and_hide)
+    monkeypatch.setattr(importing, "name_sources", plan_and_hide)
     with pytest.raises(StoreError, match=r"(?s)a worker on .*unseen\.txt.*shared storage"):
         corpus.add(seen, unseen)
     assert rows(corpus.freq(), "item") == ["old"]

@@ -101,7 +101,7 @@ def test_restore_adds_a_version_that_the_file_on_disk_does_not_undo(
     shutil.copy(SAMPLES / "ordS03-02.TextGrid", rec)
     corpus.add(rec)
     assert "restored" in run("restore", target, "ordS03-02", "--version", "1").output
-    assert changed(corpus.add(rec / "ordS03-02.eaf")) == {}
+    assert changed(corpus.add(rec)) == {}
     corpus.where(document="ordS03-02").export(rec.parent / "out")
     assert [path.read_text("utf-8") for path in (rec.parent / "out").iterdir()] == [EPISODE]
     corpus.restore("ordS03-02", 2)
@@ -288,7 +288,10 @@ def test_a_deleted_sheet_gives_way_only_to_its_own_next_version(corpus, write):
         return rows(corpus.documents(), "document", "year"), sorted(speakers)
 
     for batch, year, name in (("x", 1901, "a"), ("y", 1902, "y/a")):
-        path = write(f"{batch}/a.eaf", eaf({"M1": one_after_another(batch)}, {"M1": "M1"}))
+        path = write(
+            f"{batch}/a.eaf",
+            eaf({"M1": one_after_another(f"{batch}es {batch}ou {batch}ay")}, {"M1": "M1"}),
+        )
         sheets = {
             "metadata": write(f"{batch}/m.csv", f"file,year,place,role\na.eaf,{year},home,r\n"),
             "speakers": write(f"{batch}/s.csv", f"speaker,document,age\nM1,{name},{year - 1880}\n"),
@@ -305,3 +308,91 @@ def test_a_draft_that_comes_with_its_correction_is_pointed_out(corpus, write):
     write("in/talk.eaf", EPISODE)
     report = corpus.add(write("in/talk_fixed.eaf", EPISODE.replace("пирог", "торт")).parent)
     assert ["much like talk.eaf" in message for message in rows(report, "message")] == [False, True]
+
+
+def test_two_people_who_fix_the_same_typos_lose_nothing(corpus, upload):
+    def version(*labels):
+        return eaf({"Ann": one_after_another(*labels)})
+
+    upload(version("teh", "adn", "three", "four"), "a.eaf")
+    upload(version("the", "and", "anna", "four"), "a.eaf")
+    late = version("the", "and", "three", "boris")
+    assert rows(upload(late, "a.eaf").side("clashes"), "in_corpus", "in_file") == [
+        ("anna", "three")
+    ]
+    assert upload(late, "a.eaf", prefer="corpus").ok
+    assert tokens(corpus, "word") == ["the", "and", "anna", "boris"]
+
+
+def test_another_recordings_textgrid_is_no_partner(corpus, rec, upload):
+    for content in ((SAMPLES / "ordS03-02.TextGrid").read_bytes(), textgrid({"Words": []})):
+        assert rows(upload(content, "ordS05-01.TextGrid"), "status") == ["held back"]
+
+
+def test_two_peoples_answers_to_one_list_are_two_documents(corpus, write, upload):
+    def answers(who):
+        prompts = one_after_another("what is water", "what is fire", "what is stone")
+        said = one_after_another(*(f"{who}{n}" for n in range(3)))
+        return eaf({"prompt": prompts, "speech": said}, {"speech": who})
+
+    corpus.add(write("in/anna/list.eaf", answers("anna")))
+    corpus.add(write("in/boris/list.eaf", answers("boris")))
+    assert names(corpus) == ["boris/list", "list"]
+    corpus.add(write("in/small.eaf", eaf({"speech": [(0, 1, "good day")]}, {"speech": "A"})))
+    other = eaf({"speech": [(0, 1, "hello there")]}, {"speech": "B"})
+    assert rows(upload(other, "small.eaf"), "status") == ["held back"]
+
+
+def test_the_same_short_answer_of_two_people_counts_twice(corpus, write, tmp_path):
+    for who, text in (("ann", "Yes."), ("bob", "Yes."), ("cy", "No.")):
+        write(f"in/{who}/answer.txt", text)
+    corpus.add(tmp_path / "in")
+    corpus.add(shutil.copytree(tmp_path / "in", tmp_path / "backup"))
+    assert len(corpus.search("yes")) == 2
+
+
+def test_files_taken_for_copies_part_once_their_folders_are_speakers(corpus, write, tmp_path):
+    for who in ("ann", "bob"):
+        write(f"in/{who}/u1.TextGrid", textgrid({"words": one_after_another("yes")}))
+    corpus.add(tmp_path / "in")
+    corpus.add(tmp_path / "in", importer="mfa")
+    assert sorted(tokens(corpus, "speaker")) == ["ann", "bob"]
+
+
+def test_into_takes_only_a_file_of_the_documents_kind(corpus, rec, write):
+    corpus.add(write("d.jsonl", '{"id": "a", "text": "one"}\n{"id": "b", "text": "two"}\n'))
+    for document, cause in (("ordS03-02", "a text and a transcript"), ("a", "one of many")):
+        with pytest.raises(UsageError, match=cause):
+            corpus.add(write("notes.txt", "some notes"), into=document)
+
+
+def test_equal_lines_are_told_apart_by_their_fields(corpus, write):
+    lines = [
+        f'{{"text": "{text}", "who": "{who}"}}\n' for text, who in zip("aba", "xyz", strict=True)
+    ]
+    sheet = write("m.csv", "document,row\nd#1,x\nd#2,y\nd#3,z\n")
+    corpus.add(write("d.jsonl", "".join(lines)), metadata=sheet)
+    corpus.add(write("d.jsonl", "".join(lines[1:])))
+    assert rows(corpus.documents(), "who", "row") == [("y", "y"), ("z", "z")]
+
+
+def test_a_speakers_row_stays_with_a_renumbered_recording(corpus, write):
+    a, b = (write(f"in/{n}.eaf", eaf({"M1": [(0, 1, f"I am {n}")]}, {"M1": "M1"})) for n in "ab")
+    sheet = write("s.csv", "speaker,document,age\nM1,a,20\nM1,b,60\n")
+    corpus.add(a.parent, speakers=sheet)
+    b.rename(b.with_stem("c")), a.rename(b)
+    for _ in range(2):
+        corpus.add(a.parent, speakers=sheet)
+        assert rows(corpus.where(age=20).documents(), "document") == ["b"]
+        assert rows(corpus.where(age=60).documents(), "document") == ["c"]
+    assert not corpus.add(speakers=write("s.csv", "speaker,document,age\n")).ok
+    assert len(corpus.where(age=60).documents()) == 1
+
+
+def test_a_remembered_dropping_of_duplicates_spares_what_came_first(corpus, write):
+    folder = write("in/b.jsonl", '{"text": "red fox"}\n' * 2 + '{"text": "blue bird"}\n').parent
+    corpus.add(folder, drop_duplicates="documents")
+    write("in/a.jsonl", '{"text": "blue bird"}\n{"text": "old cat"}\n')
+    for _ in range(2):
+        corpus.add(folder)
+        assert names(corpus) == ["a#2", "b#1", "b#3"]

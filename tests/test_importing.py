@@ -156,7 +156,7 @@ def test_half_of_a_pair_can_fail_or_go_without_the_other(corpus, write):
     assert statuses(corpus.add(elan, praat)) == ["refused", "replaced"]
     assert rows(corpus.documents(), "tiers", "words") == [(2, 3)]
     elan.unlink()
-    corpus.remove(praat)
+    corpus.remove(praat, force=True)
     assert rows(corpus.documents(), "tiers", "words") == [(1, 3)]
 
 

@@ -95,8 +95,9 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("function", "bar"),
     [
-        ("ingest.workers.Workers._start", "Importing"),
-        ("ingest.reading._spool", "Importing"),
+        ("ingest.workers.Workers._start", "Comparing"),
+        ("ingest.reading._spool", "Comparing"),
+        ("ingest.loading.Loader._add", "Importing"),
         ("index.building.IndexBuilder.finish", "Indexing"),
     ],
 )

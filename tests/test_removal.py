@@ -206,3 +206,40 @@ def test_a_permanent_id_is_never_given_out_again(corpus, write):
     corpus.add(write("c.txt", "three"))
     listed = corpus.sql("SELECT name, permanent_id FROM documents ORDER BY name")
     assert rows(listed) == [("a", 1), ("c", 3)]
+
+
+def test_an_overwritten_file_or_a_restore_leaves_the_corpus_the_only_copy(corpus, folder, write):
+    upload(corpus, write("up/other.eaf", talk("S1", "good evening", "to you")))
+    corpus.restore("other", 1)
+    write("rec/withdrawn.eaf", "damaged")
+    for name in ("other", "withdrawn"):
+        with pytest.raises(UsageError, match="only copy"):
+            corpus.remove(name)
+
+
+def test_nothing_is_pruned_while_a_file_cannot_be_placed(corpus, folder, write):
+    write("rec/moved/withdrawn.eaf", (folder / "withdrawn.eaf").read_bytes()[:300])
+    (folder / "withdrawn.eaf").unlink()
+    assert sorted(rows(corpus.add(folder, prune=True), "status")) == [
+        "missing",
+        "refused",
+        "unchanged",
+    ]
+    assert len(corpus.documents()) == 2
+
+
+def test_a_speaker_whom_only_an_earlier_version_names_is_erased(corpus, target, folder, write):
+    write("rec/withdrawn.eaf", talk("S7", "a xylophagous", "is here", "now"))
+    assert corpus.add(folder).ok
+    corpus.remove("withdrawn")
+    write("rec/withdrawn.TextGrid", textgrid({"words": one_after_another("xylophagous")}))
+    corpus.add(folder)
+    assert traces(target) == []
+
+
+def test_naming_a_changed_file_does_not_bring_its_removed_document_back(corpus, write):
+    lines = '{"id": "a", "text": "yes"}\n{"id": "b", "text": "no"}\n'
+    corpus.add(write("d.jsonl", lines))
+    corpus.remove("a")
+    corpus.add(write("d.jsonl", lines + '{"id": "c", "text": "yes"}\n'))
+    assert rows(corpus.documents(), "document") == ["b", "c"]

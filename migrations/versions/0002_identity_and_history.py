@@ -184,7 +184,7 @@ def _part_sheets() -> None:
     _create(
         "document_cells", "permanent_id", sheet_id=Integer, permanent_id=Integer, key=Text, **value
     )
-    _create("speaker_cells", "", sheet_id=Integer, speaker=Text, documents=Text, **value)
+    _create("speaker_cells", "", sheet_id=Integer, speaker=Text, documents=Text, key=Text, **value)
     columns = "field, value, number, date"
     _run(
         f"INSERT INTO file_fields SELECT document_id, {columns} FROM document_fields "
@@ -194,7 +194,10 @@ def _part_sheets() -> None:
         f"INSERT INTO document_cells SELECT 1, document_id, d.name, {columns} "
         "FROM document_fields JOIN documents AS d ON d.id = document_id WHERE from_sheet"
     )
-    _run(f"INSERT INTO speaker_cells SELECT 2, speaker, documents, {columns} FROM speaker_fields")
+    _run(
+        f"INSERT INTO speaker_cells SELECT 2, speaker, documents, documents, {columns} "
+        "FROM speaker_fields"
+    )
     paths = _run("SELECT path FROM sheets").scalars().all()
     for table in ("document_fields", "speaker_fields", "sheets"):
         _run(f"DROP TABLE {table}")

@@ -77,9 +77,9 @@ def diff(
         version = version or past.last
         against = against or version - 1
         encoding = listings.importer_encoding(database, past.source)
-        before, after = (
+        after, before = (
             {f.extension: Snapshot(f.content, f.path, encoding) for f in past.files(n)} if n else {}
-            for n in (against, version)
+            for n in (version, against)
         )
     rows = [
         (*change[:6], (after.get(extension) or before[extension]).path.name)

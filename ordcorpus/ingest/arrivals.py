@@ -87,6 +87,13 @@ def fingerprint(path: Path, on_read: Callable[[int], None] = lambda _: None) -> 
         return SourceFile(path, digest.hexdigest(), file.tell())
 
 
+def hash_on_disk(path: Path) -> str | None:
+    try:
+        return fingerprint(path).sha256
+    except (SourceError, OSError, ValueError):
+        return None
+
+
 def unpacked_hash(path: Path) -> str:
     digest = hashlib.sha256()
     with suppress(SourceError, OSError), open_content(path) as content:

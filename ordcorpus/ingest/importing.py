@@ -1,5 +1,6 @@
 """One import, from the user's paths or uploads to a report on each file."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import ExitStack, closing, contextmanager
@@ -39,7 +40,7 @@ from ordcorpus.model.interruption import interruptible
 from ordcorpus.model.progress import showing_progress, stage
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
-from ordcorpus.store import listings
+from ordcorpus.store import history, listings
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.database import Database
 from ordcorpus.store.location import Location
@@ -117,9 +118,8 @@ class Import:
         self._removed_before = listings.tombstones(database) if database else set()
         self._removed = set(self._removed_before)
         self._likeness = Likeness(database, self.memory, request.sizes, readers)
-        links = cache(lambda: listings.media_links(database) if database else {})
         self._matcher = Matcher(
-            self.stored, self.memory, self._likeness, request.answers, self._removed, links
+            self.stored, self.memory, self._likeness, request.answers, self._removed
         )
 
     def matched(self, found: Found, files: Sequence[SourceFile]) -> list[Arrival]:
@@ -188,6 +188,8 @@ class Import:
         if writer:
             writer.add_sketches(self._likeness.new_sketches)
         size = sum(plan.source.size for plan in plans if plan.must_read)
+        # Of two duplicates, the one that the corpus got first must be read first.
+        plans.sort(key=lambda plan: plan.old.id if plan.old else math.inf)
         loader.load(plans, self._readers(size), stage("Importing", size))
 
         missing = self._missing(found, plans)
@@ -195,7 +197,8 @@ class Import:
             found.refused.pop(folder, None)
         outcomes.refuse(found.refused)
         outcomes.add_arrivals(arrivals)
-        self._prune(missing, writer, roster, outcomes)
+        unplaced = (a for a in arrivals if not a.stored and a.status in ("held back", "refused"))
+        self._prune(missing, any(unplaced) or bool(found.refused), writer, roster, outcomes)
         tables = self._add_sheets(found, roster, writer, outcomes)
         if writer:
             writer.set_tombstones(self._removed_before, self._removed)
@@ -237,15 +240,20 @@ class Import:
     def _prune(
         self,
         missing: dict[StoredSource, list[SourceFile]],
+        is_doubtful: bool,
         writer: Writer | None,
         roster: Roster,
         outcomes: Outcomes,
     ) -> None:
+        """It is doubtful what is missing while there is a file that could not be placed."""
         pruned = {}
+        restored = history.restored_sources(self._database) if self._database and missing else ()
         for source, files in missing.items():
             bases = {last.base for last in source.imported.values()}
-            if any(file.sha256 not in bases for file in files):
-                cause = f"{source.name} has uploaded corrections, so only remove --force erases it"
+            if source.id in restored or any(file.sha256 not in bases for file in files):
+                cause = f"{source.name} has work that was never on disk; remove --force erases it"
+            elif self._request.prune and is_doubtful:
+                cause = "nothing is pruned while a new file is refused or held back: it may be this"
             elif not self._request.prune:
                 cause = f"the corpus still has {source.name}; --prune takes it out"
             else:

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
+from ordcorpus.formats.recordings import recording_name
 from ordcorpus.ingest.arrivals import Arrival
 from ordcorpus.ingest.cluster import Cluster
 from ordcorpus.ingest.naming import local_name, numbered
@@ -21,6 +21,7 @@ from ordcorpus.ingest.scheduling import read_sources
 from ordcorpus.ingest.sketches import (
     Overlap,
     Sketch,
+    TextDocument,
     overlap,
     sketch_texts,
     sketch_transcripts,
@@ -29,6 +30,7 @@ from ordcorpus.ingest.sketches import (
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.batch import Batch
+from ordcorpus.model.document import Media
 from ordcorpus.model.progress import stage
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import listings
@@ -42,14 +44,6 @@ _ANNOTATIONS_AT_A_TIME = 200
 _PLACEHOLDER = "\0"
 
 
-class TextDocument(NamedTuple):
-    name: str
-    """Without its file's name, as `local_name` gives it."""
-    digest: int
-    sketch: Sketch
-    words: int
-
-
 @dataclass
 class Profile:
     """What a file holds. Only a text's has `documents`, and that of a bad file is empty."""
@@ -58,6 +52,8 @@ class Profile:
     documents: list[TextDocument] = field(default_factory=list)
     fault: str = ""
     """Why it cannot be read."""
+    recordings: frozenset[str] = frozenset()
+    participants: frozenset[str] = frozenset()
 
 
 class Likeness:
@@ -79,6 +75,23 @@ class Likeness:
 
     def overlap(self, stored: StoredFile, arrival: Arrival) -> Overlap:
         return overlap(self.of_stored([stored])[stored], self.profile(arrival).sketch)
+
+    def other_marks(self, source: StoredSource, arrival: Arrival) -> list[str]:
+        """What both transcripts name, without a name in common: recordings, or participants."""
+        if not (self._database and arrival.is_transcript):
+            return []
+        ids, profile = [d.id for d in source.documents.values()], self.profile(arrival)
+        links = [link for d in listings.media_links(self._database, ids).values() for link in d]
+        people = {who for _, who in listings.participants(self._database, ids)}
+        marks = {
+            "recording": (_recording_names(links), profile.recordings),
+            "participants": (people, profile.participants),
+        }
+        return [
+            name
+            for name, (ours, theirs) in marks.items()
+            if ours and theirs and ours.isdisjoint(theirs)
+        ]
 
     def profile(self, arrival: Arrival) -> Profile:
         self.read([arrival])
@@ -162,7 +175,9 @@ def _key(arrival: Arrival) -> tuple[Path, str]:
 def _add(profiles: dict[int, Profile], batch: Batch, names: list[str]) -> None:
     sketches = sketch_texts(batch)
     owners, words = batch.documents["source_id"].to_pylist(), batch.words_per_document().tolist()
-    documents = map(TextDocument, names, sketches.digests, sketches.documents, words)
+    documents = map(
+        TextDocument, names, sketches.digests, sketches.field_digests, sketches.documents, words
+    )
     for owner, document in zip(owners, documents, strict=True):
         profiles[owner].documents.append(document)
     for owner, sketch in sketches.files.items():
@@ -183,4 +198,13 @@ def _transcript(job: tuple[Path, str | None]) -> Profile:
             "value": strings([a.value for a in annotations]),
         }
     )
-    return Profile(sketch_transcripts(table, np.zeros(len(table), np.int32), 1)[0])
+    return Profile(
+        sketch_transcripts(table, np.zeros(len(table), np.int32), 1)[0],
+        recordings=_recording_names(document.media),
+        participants=frozenset(tier.participant for tier in document.tiers if tier.participant),
+    )
+
+
+def _recording_names(links: Iterable[Media]) -> frozenset[str]:
+    """Without their extensions, since one annotator links the video and another its sound."""
+    return frozenset(Path(name).stem.casefold() for name in map(recording_name, links) if name)

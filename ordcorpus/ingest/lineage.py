@@ -1,12 +1,12 @@
 """Which of a changed file's documents is which of the stored ones."""
 
-from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import pairwise
+from operator import attrgetter
 
-from ordcorpus.ingest.likeness import TextDocument
 from ordcorpus.ingest.moves import ALIKE
-from ordcorpus.ingest.sketches import DOCUMENT_SKETCH, SketchIndex, overlap
+from ordcorpus.ingest.sketches import DOCUMENT_SKETCH, SketchIndex, TextDocument, overlap
 
 _ALIKE_IN_PLACE = 0.3
 """Less will do for a document that follows the same neighbour as before."""
@@ -19,24 +19,30 @@ def predecessors(
 
     The text counts for more than an id, and a place in the file counts for nothing by itself.
     """
-    if len(old) == len(new) == 1:
+    if len(old) == len(new) == 1 and (old[0].id == new[0].id or None in (old[0].id, new[0].id)):
         return {new[0].name: old[0]}
-    old, new = sorted(old, key=_serial), sorted(new, key=_serial)
+    old, new = sorted(old, key=attrgetter("serial")), sorted(new, key=attrgetter("serial"))
     matched: dict[str, TextDocument] = {}
     free = {document.name: document for document in old}
 
-    def join(key: Callable[[TextDocument], Hashable | None]) -> None:
+    repeated = {digest for digest, count in Counter(d.digest for d in old).items() if count > 1}
+
+    def join(key: Callable[[TextDocument, int | None], Hashable | None]) -> None:
+        """`key` also gets the digest of the document before."""
         waiting: dict[Hashable, deque[TextDocument]] = defaultdict(deque)
-        for document in free.values():
-            waiting[key(document)].append(document)
+        for document, previous in _with_previous(old) if free else ():
+            if document.name in free:
+                waiting[key(document, previous)].append(document)
         waiting.pop(None, None)
-        for document in new if free else ():
-            if document.name not in matched and (equals := waiting.get(key(document))):
+        for document, previous in _with_previous(new) if waiting else ():
+            if document.name not in matched and (equals := waiting.get(key(document, previous))):
                 matched[document.name] = free.pop(equals.popleft().name)
 
-    join(lambda document: _id(document) and (document.name, document.digest))
-    join(lambda document: document.digest)
-    join(_id)
+    join(lambda document, _: document.id and (document.id, document.digest))
+    join(lambda d, previous: (d.digest, d.field_digest, previous) if d.digest in repeated else None)
+    join(lambda document, _: (document.digest, document.field_digest))
+    join(lambda document, _: document.digest)
+    join(lambda document, _: document.id)
 
     index = SketchIndex({name: document.sketch for name, document in free.items()}, DOCUMENT_SKETCH)
     scored = [
@@ -44,7 +50,7 @@ def predecessors(
         for place, document in enumerate(new if free else ())
         if document.name not in matched
         for dice, name in index.most_like(document.sketch)
-        if dice > ALIKE and not (_id(document) and _id(free[name]))
+        if dice > ALIKE and not (document.id and free[name].id)
     ]
     for _, place, name in sorted(scored):
         if name in free and new[place].name not in matched:
@@ -61,16 +67,11 @@ def predecessors(
     return matched
 
 
+def _with_previous(documents: Sequence[TextDocument]) -> Iterator[tuple[TextDocument, int | None]]:
+    """Equal short texts differ in what they follow."""
+    return zip(documents, [None, *(document.digest for document in documents)], strict=False)
+
+
 def _is_edited_in_place(old: TextDocument, new: TextDocument) -> bool:
     is_alike = overlap(old.sketch, new.sketch, DOCUMENT_SKETCH).dice >= _ALIKE_IN_PLACE
-    return is_alike and not (_id(old) and _id(new))
-
-
-def _id(document: TextDocument) -> str | None:
-    """Its own id, unless it is only numbered by its place."""
-    return None if not document.name or _serial(document) else document.name
-
-
-def _serial(document: TextDocument) -> int:
-    _, mark, number = document.name.rpartition("#")
-    return int(number) if mark and number.isdecimal() else 0
+    return is_alike and not (old.id and new.id)

@@ -5,24 +5,23 @@ The table of cases is in `docs/history.md`. Where two readings remain, the file 
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
+from ordcorpus.formats.archives import member_at
 from ordcorpus.formats.packing import is_packed, size_on_disk
-from ordcorpus.formats.recordings import is_other_recording, recording_name
+from ordcorpus.formats.recordings import is_other_recording
 from ordcorpus.ingest import tombstones
 from ordcorpus.ingest.arrivals import PARTNERS, Arrival, file_name, in_pairs, place, unpacked_hash
-from ordcorpus.ingest.doubles import join_copies, note_doubles
+from ordcorpus.ingest.doubles import Namesakes, join_copies, note_doubles
 from ordcorpus.ingest.likeness import Likeness
 from ordcorpus.ingest.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
 from ordcorpus.ingest.naming import stems_within
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.sketches import SketchIndex
-from ordcorpus.model.document import Media
 from ordcorpus.model.sources import StoredSource, home_of
 from ordcorpus.model.values import composed
 
@@ -58,11 +57,10 @@ class Matcher:
         likeness: Likeness,
         answers: Answers,
         removed: set[str],
-        media_links: Callable[[], dict[int, list[Media]]],
     ) -> None:
         """`removed` has the tombstones, and is kept up to date."""
         self._stored, self._memory, self._likeness = stored, memory, likeness
-        self._answers, self._removed, self._media_links = answers, removed, media_links
+        self._answers, self._removed = answers, removed
         self.known = {path: source for source in stored for path in source.imported}
         self.moves = Moves(stored, memory, likeness)
 
@@ -91,7 +89,7 @@ class Matcher:
                     self._by_place(on_disk)
         if not self._answers.new:
             self._uploads(_strangers(a for a in arrivals if a.is_upload))
-            join_copies(_strangers(on_disk))
+            join_copies(_strangers(on_disk), Namesakes(on_disk, self._stored))
             new = [arrival for arrival in _strangers(on_disk) if not arrival.original]
             note_doubles(new, self._stored, self._likeness)
 
@@ -105,20 +103,32 @@ class Matcher:
                 raise UsageError(f'there is no document "{into}". {suggestion(into, by_name)}')
             if len(in_pairs(arrivals)) > 1:
                 raise UsageError("--into takes one file, or an ELAN file with its TextGrid")
+            if any(a.is_transcript != self._memory.is_transcript(source) for a in arrivals):
+                raise UsageError(f'a text and a transcript cannot be versions of "{into}"')
+            if composed(into) != source.name and len(source.documents) > 1:
+                raise UsageError(
+                    f'"{into}" is one of many documents in {source.files[0].path.name}; '
+                    "correct it in that file"
+                )
         for arrival in arrivals:
-            if arrival.stored is not source and (source or not arrival.is_as_last_imported):
+            is_own_file = arrival.is_as_last_imported and not _is_copy(arrival)
+            if arrival.stored is not source and (source or not is_own_file):
                 arrival.stored, arrival.former = source, None
 
     def _part_copies_that_diverged(self, arrivals: Sequence[Arrival]) -> None:
         """Two files that began alike, as from one template, may grow into two documents."""
         for arrival in arrivals:
-            source = arrival.stored
-            if source and not arrival.is_as_last_imported and arrival.former == arrival.path:
-                file = counterpart(source, arrival.path)
-                if file and file.path != arrival.path and size_on_disk(file.path) is not None:
-                    sketch = self._likeness.profile(arrival).sketch
-                    if sketch and not self._is_alike(source, arrival):
-                        arrival.stored = arrival.former = None
+            if not (source := arrival.stored) or arrival.former != arrival.path:
+                continue
+            by_folder = arrival.settings.importer.tiers.speaker_from_folder
+            if (by_folder or not arrival.is_as_last_imported) and _is_copy(arrival):
+                is_changed = (
+                    not arrival.is_as_last_imported and self._likeness.profile(arrival).sketch
+                )
+                if self._is_another_speakers(source, arrival) or (
+                    is_changed and not self._is_alike(source, arrival)
+                ):
+                    arrival.stored = arrival.former = None
 
     def _part_removed(self, arrivals: Sequence[Arrival]) -> None:
         """A removed file is no new version of the one whose path it was given."""
@@ -138,13 +148,14 @@ class Matcher:
             if traces.isdisjoint(self._removed):
                 continue
             if arrival.is_named and self._answers.bring_back:
-                self._removed -= traces
+                self._removed -= traces | tombstones.of_absent_partner(arrival.path)
                 arrival.notes.append("it had been removed")
             else:
                 self._removed.add(tombstones.of_path(arrival.path))
                 if arrival.file.size:
                     self._removed.add(tombstones.of_bytes(arrival.file.sha256))
-                arrival.settle("skipped", "it was removed; to bring it back, name it alone")
+                how = "unpack it and name it" if member_at(arrival.path) else "name it alone"
+                arrival.settle("skipped", f"it was removed; to bring it back, {how}")
 
     def _by_place(self, arrivals: Sequence[Arrival]) -> None:
         """A file beside its partner, or beside its packed self."""
@@ -184,12 +195,15 @@ class Matcher:
                 name = file_name(path)
                 for key in ((f, name, h) for f in (path.parent.name, None) for h in hashes):
                     holders.setdefault(key, (source, path))
+        namesakes = Namesakes(arrivals, self._stored)
         votes: Counter[tuple[Path, Path]] = Counter()
         for arrival in strangers:
             name, sha256 = file_name(arrival.path), arrival.file.sha256
             held = holders.get((arrival.path.parent.name, name, sha256))
             held = held or holders.get((None, name, sha256))
-            if held and arrival.file.size and not self._is_another_speakers(held[0], arrival):
+            if not held or not namesakes.is_copy(arrival, held[1]):
+                continue
+            if not self._is_another_speakers(held[0], arrival):
                 arrival.stored = held[0]
                 votes[arrival.path.parent, held[1].parent] += 1
         sizes = Counter(arrival.path.parent for arrival in strangers)
@@ -215,7 +229,9 @@ class Matcher:
             alike = [
                 (dice, source)
                 for dice, source in ranked[arrival]
-                if dice >= ALIKE and not self._is_another_speakers(source, arrival)
+                if dice >= ALIKE
+                and not self._is_another_speakers(source, arrival)
+                and not self._is_other_session(source, arrival, dice)
             ]
             uploaded = [
                 source
@@ -276,10 +292,11 @@ class Matcher:
         ranked = self._most_alike({arrival: candidates})[arrival]
         alike = [pair for pair in ranked if pair[0] >= ALIKE]
         best = _leading([pair for pair in alike if pair[1] in related] or alike)
-        if len(best) == 1 and best[0] not in related:
-            is_sure = alike[0][0] >= _NEARLY_THE_SAME and not self._links_other(best[0], arrival)
-            if not is_sure:
-                return ask_which(arrival, best)
+        is_by_content_alone = len(best) == 1 and best[0] not in related
+        if is_by_content_alone and (
+            alike[0][0] < _NEARLY_THE_SAME or self._likeness.other_marks(best[0], arrival)
+        ):
+            return ask_which(arrival, best)
         return self._choose(arrival, best or namesakes)
 
     def _choose(self, arrival: Arrival, candidates: Sequence[StoredSource]) -> None:
@@ -359,17 +376,22 @@ class Matcher:
         is_on_disk = arrival.is_transcript and home_of(path) is not None
         return is_on_disk and is_other_recording(path, arrival.path)
 
-    def _links_other(self, source: StoredSource, arrival: Arrival) -> bool:
-        """Whether both link to recordings, and to none of the same name."""
-        content, encoding = read_annotation_file(arrival.path), arrival.settings.importer.encoding
-        ours = read_annotations(content, arrival.path, encoding).media
-        theirs = [link for d in source.documents.values() for link in self._media_links()[d.id]]
-        names = [{recording_name(link).casefold() for link in links} for links in (ours, theirs)]
-        return all(names) and not set.intersection(*names)
+    def _is_other_session(self, source: StoredSource, arrival: Arrival, dice: float) -> bool:
+        """Two people's answers to one word list are alike, as they share the prompts."""
+        marks = len(self._likeness.other_marks(source, arrival))
+        return marks > 1 or (marks > 0 and dice < _NEARLY_THE_SAME)
 
 
 def _strangers(arrivals: Iterable[Arrival]) -> list[Arrival]:
     return [arrival for arrival in arrivals if not arrival.stored and arrival.status is None]
+
+
+def _is_copy(arrival: Arrival) -> bool:
+    """Whether a known file's source has another file of its kind, which is still there."""
+    file = arrival.stored and counterpart(arrival.stored, arrival.path)
+    if not file or file.path == arrival.path or not home_of(file.path):
+        return False
+    return size_on_disk(file.path) is not None
 
 
 def _leading(ranked: Sequence[tuple[float, StoredSource]]) -> list[StoredSource]:

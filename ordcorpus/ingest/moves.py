@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import listing
 from ordcorpus.formats.packing import size_on_disk
-from ordcorpus.ingest.arrivals import PARTNERS, Arrival, file_name, place
+from ordcorpus.ingest.arrivals import PARTNERS, Arrival, file_name, hash_on_disk, place
 from ordcorpus.ingest.likeness import Likeness, StoredFile
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.sketches import SketchIndex
@@ -18,6 +18,8 @@ ALIKE = 0.5
 """The least Dice coefficient of two versions of one file."""
 MARGIN = 0.1
 """By so much the most alike of two candidates must lead."""
+_FEWEST_FEATURES = 16
+"""Texts with fewer, which is about seven words, are alike by chance."""
 
 
 @dataclass(eq=False)
@@ -88,6 +90,7 @@ class Moves:
             for a in changed
             if a.stored
         }
+        self._vacancies += self._overwritten(changed, {arrival.path for arrival in arrivals})
         self._by_bytes(changed, [*self._vacancies, *left.values()])
         self._by_bytes(
             strangers, [*self._vacancies, *(left[a] for a in changed if a in self._settled)]
@@ -116,6 +119,18 @@ class Moves:
             if not source.imported:
                 vacancies += [_Vacancy(source, file.path, file.sha256) for file in source.files]
         return sorted(vacancies, key=lambda vacancy: str(vacancy.path))
+
+    def _overwritten(self, changed: Sequence[Arrival], present: set[Path]) -> list[_Vacancy]:
+        """The paths outside this import that have lost their bytes to a changed file."""
+        hashes = {arrival.file.sha256 for arrival in changed}
+        return [
+            _Vacancy(source, path, last.sha256, is_gone=False)
+            for source in self._stored
+            for path, last in source.imported.items()
+            if last.sha256 in hashes
+            and path not in present
+            and hash_on_disk(path) not in (None, last.sha256)
+        ]
 
     def _open(self) -> list[_Vacancy]:
         return [vacancy for vacancy in self._vacancies if vacancy.is_open]
@@ -242,7 +257,13 @@ class Moves:
             scored = [
                 (dice + _bonus(arrival.path, vacancy.path), vacancy)
                 for dice, vacancy in index.most_like(self._likeness.profile(arrival).sketch)
-                if dice >= ALIKE and counterpart(vacancy.source, arrival.path) is vacancy.file[1]
+                if dice >= ALIKE
+                and counterpart(vacancy.source, arrival.path) is vacancy.file[1]
+                and (
+                    len(sketches[vacancy.file]) >= _FEWEST_FEATURES
+                    or arrival.is_transcript
+                    or _are_near(self.former_path(arrival.path) or arrival.path, vacancy.path)
+                )
             ]
             if scored:
                 ranked[arrival] = sorted(scored, key=lambda pair: -pair[0])
@@ -256,6 +277,10 @@ class Moves:
                 ask_which(arrival, dict.fromkeys(vacancy.source for vacancy in best))
             elif best:
                 self._take(arrival, best[0])
+
+
+def _are_near(new: Path, old: Path) -> bool:
+    return new.parent == old.parent or file_name(new) == file_name(old)
 
 
 def _bonus(new: Path, old: Path) -> float:

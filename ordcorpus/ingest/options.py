@@ -135,6 +135,11 @@ class OptionMemory:
 
     def for_stored(self, source: StoredSource, path: Path, depth: int) -> Settings:
         earlier = NO_OPTIONS if self._forget else Options.stored_as(source.options)
+        # A file that came alone, before its folder was known, gets the folder's options now.
+        if depth and not (source.options or self._forget) and self._folder_of(path.parent)[0]:
+            settings = self.for_new(path, depth, is_named=True)
+            if settings and settings.importer.format == self.importer_of(source).format:
+                return settings
         by_extension = None if earlier.importer else self._claimant(path)
         if self.given == NO_OPTIONS and not self._forget:
             depth = earlier.folder_depth
@@ -197,7 +202,7 @@ class OptionMemory:
         else:
             importer = stored_importer(self._definitions[importer_id or ""])
         options = replace(self.given.over(earlier), folder_depth=0)
-        if options != NO_OPTIONS:
+        if options != NO_OPTIONS or self._forget or earlier.folder_depth:
             options = replace(options, folder_depth=depth)
         return Settings(options.applied(importer), options)
 

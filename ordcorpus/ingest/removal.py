@@ -1,15 +1,18 @@
 """Taking documents, files and sheets out of a corpus, with every trace of them."""
 
 from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
-from ordcorpus.errors import UsageError, listing
-from ordcorpus.formats.packing import size_on_disk
+from ordcorpus.errors import SourceError, UsageError, listing
+from ordcorpus.formats.annotation_files import read_annotations
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest import tombstones
+from ordcorpus.ingest.arrivals import hash_on_disk
 from ordcorpus.ingest.likeness import Likeness
 from ordcorpus.ingest.loading import Loader
 from ordcorpus.ingest.naming import local_name
@@ -22,7 +25,7 @@ from ordcorpus.ingest.targets import Target, sheet_name, targets
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
-from ordcorpus.store import fields, listings
+from ordcorpus.store import fields, history, listings
 from ordcorpus.store.location import Location, no_corpus
 from ordcorpus.store.writer import Writer
 
@@ -36,11 +39,13 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
         database = writer.database
         stored = listings.stored_sources(database)
         chosen, sheets = targets(names, stored, database)
+        restored = history.restored_sources(database)
         only_copies = [
             *(
                 source.name
                 for source, named in chosen.items()
-                if not all(_is_on_disk(source, file) for file in _files(source, named))
+                if source.id in restored
+                or not all(_is_on_disk(source, file) for file in _files(source, named))
             ),
             *(sheet_name(sheet) for sheet in sheets if sheet.path and not sheet.path.exists()),
         ]
@@ -61,9 +66,9 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
 
 
 def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:
-    """Whether a stored file, as it is now, was imported from a file that is still there."""
+    """Whether a stored file, as it is now, was imported from a file that is still as it was."""
     return any(
-        last.base == file.sha256 and (size_on_disk(path) or not file.size)
+        last.base == file.sha256 and hash_on_disk(path) == last.sha256
         for path, last in source.imported.items()
     )
 
@@ -99,6 +104,7 @@ class Removal:
         writer.erase()
         ids = [d.id for source in chosen for d in source.documents.values()]
         before = [*self._roster.appearances, *listings.participants(writer.database, ids)]
+        before += self._earlier_speakers(chosen)
         thinned = {}
         for source, named in chosen.items():
             files = [file for file in source.files if file in named]
@@ -144,10 +150,28 @@ class Removal:
             local = {local_name(name, source.name) for name in names}
             for document in self._likeness.documents_of(source):
                 if document.name in local:
-                    traces.update(tombstones.of_document(source.id, document.name, document.digest))
+                    traces.update(tombstones.of_document(source.id, document))
             self._writer.drop([source.documents[name] for name in names])
         self._writer.mark_incomplete([source.id for source in chosen])
         return traces
+
+    def _earlier_speakers(self, sources: Iterable[StoredSource]) -> list[tuple[str, str]]:
+        """Each (document, speaker) that a sheet's row waits for, and that an earlier file names."""
+        database, heard = self._writer.database, Appearances(self._roster.appearances)
+        cells = fields.speaker_cells(database)
+        waiting = {c.speaker.casefold() for c in cells if not heard.rows(c.speaker, c.documents)}
+        pairs = set()
+        for source in (source for source in sources if waiting and source.earlier):
+            contents = history.Contents(database, source, listings.files_of(database, source))
+            encoding = self._memory.importer_of(source).encoding
+            for sha256, content in contents.every():
+                path = Path(f"earlier{contents.extension(sha256)}")
+                with suppress(SourceError):
+                    for tier in read_annotations(content, path, encoding).tiers:
+                        names = {*tier.name.split("@"), tier.participant or ""}
+                        names.update(annotation.value.strip() for annotation in tier.annotations)
+                        pairs |= {(source.name, n) for n in names if n.casefold() in waiting}
+        return sorted(pairs)
 
     def _forget_speakers(self, before: Sequence[tuple[str, str]]) -> set[str]:
         """Erase what sheets say of those who were heard before, and now no longer are."""

@@ -35,8 +35,15 @@ class Revision:
         """The files that were current, or that were merged in, the oldest first."""
         self.clashes: list[tuple[Path, Clash]] = []
 
-    def take(self, arrival: Arrival, incoming: SourceFile, *, is_correction: bool) -> None:
-        """Settle the arrival. `is_correction` says that it is known to keep most of the file."""
+    def take(
+        self,
+        arrival: Arrival,
+        incoming: SourceFile,
+        *,
+        is_correction: bool,
+        doubt: Callable[[], str | None],
+    ) -> None:
+        """Settle the arrival. Unless it `is_correction`, `doubt` may say why it is none."""
         if incoming.sha256 == self.current.sha256:
             return arrival.settle("unchanged")
         theirs, ours = self._snapshot(incoming.content, incoming.path), self._stored(self.current)
@@ -49,12 +56,24 @@ class Revision:
                 "the corpus has a correction of it, which was uploaded to the service; "
                 "export that, or discard it with --replace",
             )
-        sha256, base = self._base(last.base if last else None, ours, theirs)
+        nearest = [] if last else self._by_distance(ours, theirs)
+        sha256 = (last and last.base) or nearest[0]
+        base = self._version(sha256, ours)
         if not last and is_equivalent(base, theirs):
             self.superseded += [] if arrival.is_upload else [incoming]
             return arrival.settle("unchanged", "" if base is ours else self._is_old(sha256))
-        if not is_correction and (lost := loss(base, theirs)):
+        if not is_correction and (lost := loss(base, theirs) or doubt()):
             return arrival.settle("held back", f"{lost}; if that is right, give --replace")
+        if older := self._next_older(nearest):
+            rival = self._version(older, ours)
+            undone, is_doubtful = _undone(rival, base, theirs)
+            if is_doubtful and self._answers.prefer is None:
+                self.clashes += [(arrival.path, clash) for clash in undone]
+                return self._hold_back(arrival, undone)
+            if is_doubtful and self._answers.prefer == "corpus":
+                base = rival
+            elif undone:
+                arrival.notes.append(f"it undoes {counted(len(undone), 'earlier change')}")
         if base is ours:
             return self._advance(arrival, incoming, incoming)
         return self._merge(arrival, incoming, base, ours, theirs)
@@ -79,7 +98,7 @@ class Revision:
         merged = merge(base, ours, theirs)
         if merged.clashes and (last := arrival.last_import):
             # The file on disk may have been overwritten with a later version, and edited from that.
-            _, nearest = self._nearest(ours, theirs, after=last.base)
+            nearest = self._version(self._by_distance(ours, theirs, after=last.base)[0], ours)
             if distance(nearest, theirs) < distance(base, theirs):
                 base, merged = nearest, merge(nearest, ours, theirs)
         if merged.clashes and self._answers.prefer:
@@ -88,12 +107,7 @@ class Revision:
             arrival.notes.append(f"the {self._answers.prefer}'s side was taken in {clashes}")
         self.clashes += [(arrival.path, clash) for clash in merged.clashes]
         if merged.content is None:
-            shown = listing(map(_described, merged.clashes), _CLASHES_IN_A_MESSAGE)
-            return arrival.settle(
-                "held back",
-                f"{_clashes(len(merged.clashes))} with a change made meanwhile: {shown}; "
-                "give --prefer file or --prefer corpus, and the rest is merged",
-            )
+            return self._hold_back(arrival, merged.clashes)
         if merged.content == ours.content:
             self.superseded.append(incoming)
             note = "" if merged.clashes else "the corpus has its changes already"
@@ -102,37 +116,41 @@ class Revision:
             arrival.notes.append(f"merged with {counted(kept, 'change')} made meanwhile")
         return self._advance(arrival, incoming, SourceFile.holding(incoming.path, merged.content))
 
+    def _hold_back(self, arrival: Arrival, clashes: list[Clash]) -> None:
+        shown = listing(map(_described, clashes), _CLASHES_IN_A_MESSAGE)
+        arrival.settle(
+            "held back",
+            f"{_clashes(len(clashes))} with a change made meanwhile: {shown}; "
+            "give --prefer file or --prefer corpus, and the rest is merged",
+        )
+
     def _advance(self, arrival: Arrival, incoming: SourceFile, result: SourceFile) -> None:
         self.superseded += [self.current, incoming]
         self.current = result
         arrival.settle("replaced" if result.sha256 == incoming.sha256 else "merged")
 
-    def _base(self, known: str | None, ours: Snapshot, theirs: Snapshot) -> tuple[str, Snapshot]:
-        """The stored file that one was made from: the `known` one, or else the nearest."""
-        if known == self.current.sha256:
-            return known, ours
-        if known:
-            return known, self._snapshot(self._contents.of(known), self.current.path)
-        return self._nearest(ours, theirs)
+    def _version(self, sha256: str, ours: Snapshot) -> Snapshot:
+        if sha256 == self.current.sha256:
+            return ours
+        file = next((file for file in self.superseded if file.sha256 == sha256), None)
+        return self._snapshot(file.content if file else self._contents.of(sha256), ours.path)
 
-    def _nearest(
-        self, ours: Snapshot, theirs: Snapshot, after: str | None = None
-    ) -> tuple[str, Snapshot]:
-        """Of two that are as near the older is taken, as the newer would undo a change unasked."""
-        order = {sha256: rank for rank, sha256 in enumerate(self._contents.earlier)}
-        order |= {file.sha256: len(order) + rank for rank, file in enumerate(self.superseded)}
-        best = (
-            (distance(ours, theirs), len(order) + len(self.superseded)),
-            self.current.sha256,
-            ours,
-        )
-        for sha256, content in self._earlier() if best[0][0] != (0, 0) else ():
-            if order[sha256] <= order.get(after or "", -1):
-                continue
-            snapshot = self._snapshot(content, self.current.path)
-            if (score := (distance(snapshot, theirs), order[sha256])) < best[0]:
-                best = score, sha256, snapshot
-        return best[1:]
+    def _ages(self) -> dict[str, int]:
+        """The place of each stored file in the order of their arrival."""
+        hashes = [*self._contents.earlier, *(f.sha256 for f in (*self.superseded, self.current))]
+        return {sha256: place for place, sha256 in enumerate(hashes)}
+
+    def _by_distance(self, ours: Snapshot, theirs: Snapshot, after: str | None = None) -> list[str]:
+        """Of two that are as near the older comes first, as the newer would undo a change."""
+        ages, distances = self._ages(), {self.current.sha256: distance(ours, theirs)}
+        for sha256, content in self._earlier() if distances[self.current.sha256] != (0, 0) else ():
+            if sha256 not in distances and ages[sha256] > ages.get(after or "", -1):
+                distances[sha256] = distance(self._snapshot(content, ours.path), theirs)
+        return sorted(distances, key=lambda sha256: (distances[sha256], ages[sha256]))
+
+    def _next_older(self, nearest: list[str]) -> str | None:
+        ages = self._ages()
+        return next((sha256 for sha256 in nearest if ages[sha256] < ages[nearest[0]]), None)
 
     def _earlier(self) -> Iterator[tuple[str, bytes]]:
         yield from ((file.sha256, file.content) for file in self.superseded)
@@ -148,6 +166,22 @@ class Revision:
 
     def _snapshot(self, content: bytes, path: Path) -> Snapshot:
         return Snapshot(content, path, self._encoding)
+
+
+def _undone(older: Snapshot, newer: Snapshot, file: Snapshot) -> tuple[list[Clash], bool]:
+    """The changes from `older` to `newer` that a file lacks, and whether it may predate them.
+
+    Two people who fix the same typos make a file that is nearer to the other's than to its real
+    base. Nobody puts the same boundary in the same place by chance.
+    """
+    back, onward = set(changes(newer, older)), changes(newer, file)
+    undone = [change for change in onward if change in back]
+    is_chance = all(change.kind == "label" for change in back.difference(onward))
+    cause = "the file either undoes this change, or was made before it"
+    clashes = [
+        Clash(*change[:3], change.after, change.before, change.after, cause) for change in undone
+    ]
+    return clashes, is_chance and 0 < len(undone) < len(onward)
 
 
 def _clashes(count: int) -> str:

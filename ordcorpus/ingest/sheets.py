@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from ordcorpus.errors import counted
+from ordcorpus.errors import SourceError, counted
 from ordcorpus.ingest import tombstones
 from ordcorpus.ingest.arrivals import PARTNERS
 from ordcorpus.ingest.importer import FileName, stored_importer
@@ -68,6 +68,7 @@ class SheetImport:
         old = [cell for sheet in earlier for cell in stored.get(sheet, ())]
         matched = self._as_bound(path, named, matched, old)
         self._drop_echoes_of_old_names(matched)
+        _refuse_if_emptied(path, matched, sum(bool(cell.value) for cell in old))
         if self._writer:
             sheet_id = self._replace(path, "document", earlier)
             cells = [
@@ -80,7 +81,7 @@ class SheetImport:
         return matched
 
     def _drop_echoes_of_old_names(self, matched: Matched) -> None:
-        """A row's S05, which only repeats its old name ordS05-01, must not overrule the new name."""
+        """A row's S05, which only repeats the old name ordS05-01, must not overrule a new one."""
         for name, key in matched.keys.items():
             for rule in self._name_rules if key != name else ():
                 old_path = Path(key if Path(key).suffix.lower() in PARTNERS else f"{key}.eaf")
@@ -131,24 +132,36 @@ class SheetImport:
         # A row stored before its speaker's recording came may spell the code another way.
         code = code_resolver({speaker for _, speaker in appearances})
         stored = [c._replace(speaker=code(c.speaker)) for c in fields.speaker_cells(self._database)]
-        spellings = {cell.documents.casefold(): cell.documents for cell in stored}
-        values = {
-            (speaker, spellings.get(pattern.casefold(), pattern), field): value
-            for (speaker, pattern, field), value in matched.values.items()
-        }
         before = {
-            sheet: {cell[1:4] for cell in stored if cell.sheet_id == sheet.id and cell.value}
+            sheet: {
+                (c.speaker, c.key.casefold(), c.field)
+                for c in stored
+                if c.sheet_id == sheet.id and c.value
+            }
             for sheet in self._candidates(path, "speaker")
         }
-        earlier = self._earlier_selves(path, "speaker", values.keys(), before)
+        now = {(speaker, key.casefold(), field) for speaker, key, field in matched.values}
+        earlier = self._earlier_selves(path, "speaker", now, before)
         replaced = {sheet.id for sheet in earlier}
+        old = [cell for cell in stored if cell.sheet_id in replaced]
+        _refuse_if_emptied(path, matched, sum(bool(cell.value) for cell in old))
+        meant = {cell.documents.casefold(): cell.documents for cell in stored}
+        if renamed := _stale_names(matched, old, self._roster):
+            meant |= renamed
+            matched.message += (
+                f"; {counted(len(renamed), 'name')} in it stayed with renamed documents"
+            )
+        cells = [
+            SpeakerCell(0, speaker, meant.get(key.casefold(), key), key, field, value or None)
+            for (speaker, key, field), value in matched.values.items()
+        ]
         if self._writer:
             sheet_id = self._replace(path, "speaker", earlier)
-            cells = [SpeakerCell(sheet_id, *cell, value or None) for cell, value in values.items()]
             others = [cell for cell in stored if cell.sheet_id not in replaced]
-            fields.set_speaker_cells(self._database, [*others, *cells])
-        old = {cell[1:4] for cell in stored if cell.sheet_id in replaced and cell.value}
-        _note_dropped(matched, old.difference(values))
+            numbered = [cell._replace(sheet_id=sheet_id) for cell in cells]
+            fields.set_speaker_cells(self._database, [*others, *numbered])
+        kept = {(cell.speaker, cell.documents, cell.field) for cell in cells}
+        _note_dropped(matched, {(c.speaker, c.documents, c.field) for c in old if c.value} - kept)
         return matched
 
     def _was_removed(self, speaker: str, documents: str) -> bool:
@@ -171,13 +184,16 @@ class SheetImport:
         now: Set[Cell],
         before: Mapping[StoredSheet, Set[Cell]],
     ) -> list[StoredSheet]:
-        """The sheet at this path, and any whose file is gone and most of whose cells this has."""
+        """The sheet at this path, and any that is gone and has its name or most of its cells."""
         assert self._database
         earlier = [
             sheet
             for sheet, cells in before.items()
             if sheet.path
-            and (_is_same_sheet(sheet.path, path) or 2 * len(cells & now) > len(cells))
+            and (
+                _is_same_sheet(sheet.path, path)
+                or len(cells & now) > (0 if sheet.path.stem == path.stem else len(cells) / 2)
+            )
         ]
         stored = fields.sheets(self._database)
         kindless = [sheet for sheet in stored if sheet.kind is None]
@@ -195,9 +211,39 @@ class SheetImport:
         return fields.add_sheet(self._writer.database, path.resolve(), kind)
 
 
+def _stale_names(matched: Matched, old: Sequence[SpeakerCell], roster: Roster) -> dict[str, str]:
+    """The present names of the renamed documents that a speaker sheet still calls by old ones."""
+    renamed = {
+        c.key.casefold(): c.documents for c in old if c.key.casefold() != c.documents.casefold()
+    }
+    had = {(c.speaker, c.documents.casefold(), c.field): c.value for c in old if renamed}
+
+    def agreement(names: Mapping[str, str]) -> int:
+        return sum(
+            had.get((speaker, names.get(key.casefold(), key).casefold(), field)) == value
+            for (speaker, key, field), value in matched.values.items()
+        )
+
+    keys = {key.casefold() for _, key, _ in matched.values}
+    if agreement(renamed) <= agreement({}):
+        # The sheet is up to date, but for any name that no document has any more.
+        present = {name.casefold() for name in roster.files}
+        renamed = {
+            k: v for k, v in renamed.items() if k not in present and v.casefold() not in keys
+        }
+    return {key: name for key, name in renamed.items() if key in keys}
+
+
 def _is_same_sheet(stored: Path, path: Path) -> bool:
     """The same file, or the same saved in another format beside it."""
     return stored.with_suffix("") == path.resolve().with_suffix("")
+
+
+def _refuse_if_emptied(path: Path, matched: Matched, stored_values: int) -> None:
+    if stored_values and not matched.values:
+        lost = counted(stored_values, "stored value")
+        cause = f"it describes nothing now, and its {lost} would be lost; remove takes a sheet out"
+        raise SourceError(path, cause)
 
 
 def _note_dropped(matched: Matched, cells: Collection[Cell]) -> None:

@@ -117,9 +117,29 @@ def united(first: Sketch, second: Sketch) -> Sketch:
     return sorted({*first, *second})[:FILE_SKETCH]
 
 
+class TextDocument(NamedTuple):
+    name: str
+    """Without its file's name, as `local_name` gives it."""
+    digest: int
+    field_digest: int
+    sketch: Sketch
+    words: int
+
+    @property
+    def serial(self) -> int:
+        """Its place in the file if it is numbered by that, else 0."""
+        _, mark, number = self.name.rpartition("#")
+        return int(number) if mark and number.isdecimal() else 0
+
+    @property
+    def id(self) -> str | None:
+        return None if self.serial else self.name or None
+
+
 class TextSketches(NamedTuple):
     digests: list[int]
     """For each document, a hash of all its tokens."""
+    field_digests: list[int]
     documents: list[Sketch]
     files: dict[int, Sketch]
     """By the documents' `source_id`."""
@@ -141,8 +161,12 @@ def sketch_texts(batch: Batch) -> TextSketches:
     documents, runs = np.concatenate(holders), np.concatenate(features)
     sources, numbers = encode(batch.documents["source_id"])
     files = _smallest(numbers[documents], runs.copy(), len(sources), FILE_SKETCH)
+    fields, field_digests = batch.detail("document_fields"), np.zeros(len(edges) - 1, np.uint64)
+    pairs = _word_hashes(pc.binary_join_element_wise(fields["field"], fields["value"], "="))
+    np.add.at(field_digests, as_numpy(fields["document_id"]), pairs)
     return TextSketches(
         run_hashes(tokens, edges).tolist(),
+        field_digests.tolist(),
         _smallest(documents, runs, len(batch.documents), DOCUMENT_SKETCH),
         dict(zip(sources.to_pylist(), files, strict=True)),
     )

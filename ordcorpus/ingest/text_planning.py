@@ -79,12 +79,23 @@ class TextPlanner:
         return None
 
     def brings_back(self, plan: Plan) -> bool:
-        return self._answers.bring_back and any(arrival.is_named for arrival in plan.arrivals)
+        """A file that was changed is named for its changes, not for what was removed from it."""
+        is_meant = self._answers.bring_back and (self._answers.replace or not plan.has_new_content)
+        return is_meant and any(arrival.is_named for arrival in plan.arrivals)
 
     def trace_documents(self, plan: Plan, arrival: Arrival) -> None:
         assert plan.old
         old, new = plan.old, self._likeness.profile(arrival).documents
-        matched = predecessors(self._likeness.documents_of(old), new)
+        kept = self._likeness.documents_of(old)
+        traces = {d.name: set(tombstones.of_document(old.id, d)) for d in new if not old.whole}
+        removed = {
+            name for name, digests in traces.items() if not digests.isdisjoint(self._removed)
+        }
+        # A removed document is no version of another, but one that stayed may be its very twin.
+        twins = {(document.digest, document.field_digest) for document in kept if removed}
+        matched = predecessors(
+            kept, [d for d in new if d.name not in removed or (d.digest, d.field_digest) in twins]
+        )
         stored = {local_name(name, old.name): document for name, document in old.documents.items()}
         plan.predecessors = {}
         for document in new:
@@ -95,14 +106,12 @@ class TextPlanner:
                 )
                 plan.predecessors[document.name] = stored[before.name], is_edited
                 continue
-            traces = set(tombstones.of_document(old.id, document.name, document.digest))
-            if not old.whole and not traces.isdisjoint(self._removed):
-                if self.brings_back(plan):
-                    self._removed -= traces
-                    arrival.notes.append("what had been removed from it is back")
-                else:
-                    self._removed |= traces
-                    plan.withheld.add(document.name)
+            if document.name in removed and self.brings_back(plan):
+                self._removed -= traces[document.name]
+                arrival.notes.append("what had been removed from it is back")
+            elif document.name in removed:
+                self._removed |= traces[document.name]
+                plan.withheld.add(document.name)
         arrival.notes = list(dict.fromkeys(arrival.notes))
         if plan.withheld:
             arrival.notes.append(f"left out {counted(len(plan.withheld), 'removed document')}")

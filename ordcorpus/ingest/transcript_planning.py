@@ -1,26 +1,31 @@
 """What the arriving files make of a stored transcript, which is one file or a pair."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.annotation_files import read_annotations
 from ordcorpus.ingest.arrivals import Arrival
 from ordcorpus.ingest.likeness import Likeness
 from ordcorpus.ingest.matching import Answers
-from ordcorpus.ingest.moves import counterpart
+from ordcorpus.ingest.moves import ALIKE, counterpart
 from ordcorpus.ingest.plans import Plan
 from ordcorpus.ingest.reading import read_transcript
 from ordcorpus.ingest.relocating import Paths
 from ordcorpus.ingest.revising import Revision
+from ordcorpus.ingest.tier_comparison import Timeline
 from ordcorpus.merging import Clash
+from ordcorpus.model.document import Annotation, Document
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource
 from ordcorpus.store import history, listings
 from ordcorpus.store.database import Database
 
 _SURELY_A_CORRECTION = 0.8
 """A transcript that keeps this share of the stored one needs no closer look."""
+_MOST_COMPARED = 200
 
 
 class TranscriptPlanner:
@@ -86,11 +91,15 @@ class TranscriptPlanner:
             is_behind = last.base != current.sha256
             arrival.settle("unchanged", "the corpus has a later version" if is_behind else "")
             return self._paths.note(plan, arrival, current, last)
+        if current is None and arrival.is_as_last_imported and not self._answers.replace:
+            return arrival.settle("unchanged", "the restored version is without it")
         encoding = plan.settings.importer.encoding
         incoming = SourceFile.holding(arrival.path, read_transcript(arrival.path, encoding))
         if current is None:
             if fault := self._likeness.profile(arrival).fault:
                 return arrival.settle("refused", fault)
+            if arrival.is_upload and (cause := self._objection_to_partner(plan, incoming)):
+                return arrival.settle("held back", f"{cause}; if that is right, give --replace")
             beside = plan.files[0].path.with_suffix(arrival.path.suffix)
             current = replace(incoming, path=beside if arrival.is_upload else arrival.path)
             plan.files = sorted([*plan.files, current], key=lambda file: file.extension)
@@ -102,7 +111,10 @@ class TranscriptPlanner:
                 )
             revision = revisions[current.extension]
             revision.take(
-                arrival, incoming, is_correction=self._is_correction(plan, arrival, current)
+                arrival,
+                incoming,
+                is_correction=self._is_correction(plan, arrival, current),
+                doubt=partial(self._doubt, plan.old, arrival),
             )
             if arrival.status in ("held back", "skipped"):
                 return self._paths.note(plan, arrival, current, last) if last else None
@@ -127,7 +139,50 @@ class TranscriptPlanner:
         encoding = plan.settings.importer.encoding
         return Revision(with_bytes, contents, version_of, encoding, self._answers)
 
+    def _doubt(self, source: StoredSource, arrival: Arrival) -> str | None:
+        """Why a file seems to be another recording's, though it has the stored one's times."""
+        marks, file = self._likeness.other_marks(source, arrival), counterpart(source, arrival.path)
+        if not (marks and file):
+            return None
+        kept = self._likeness.overlap((source, file), arrival).kept
+        if kept >= (_SURELY_A_CORRECTION if len(marks) > 1 else ALIKE):
+            return None
+        other = " and ".join(f"another {m}" if m == "recording" else f"other {m}" for m in marks)
+        return f"it names {other}, and about {1 - kept:.0%} of the stored words would be lost"
+
+    def _objection_to_partner(self, plan: Plan, partner: SourceFile) -> str | None:
+        """Only its name says that an upload is the other half of a pair."""
+        if self._answers.replace or not plan.old:
+            return None
+        self.fetch([plan])
+        encoding, stored = plan.settings.importer.encoding, self.stored_files[plan.old][0]
+        ours, theirs = (read_annotations(f.content, f.path, encoding) for f in (stored, partner))
+        if not any(tier.labelled() for tier in theirs.tiers):
+            return f"it has no annotations to add to {stored.path.name}"
+        if tier := _contradicting_tier(ours, theirs):
+            return f"its tier {tier} says other things than {stored.path.name} at the same times"
+        return None
+
     def _is_correction(self, plan: Plan, arrival: Arrival, current: SourceFile) -> bool:
         if arrival.is_upload or not plan.old or current not in plan.old.files:
             return False
         return self._likeness.overlap((plan.old, current), arrival).kept >= _SURELY_A_CORRECTION
+
+
+def _contradicting_tier(stored: Document, partner: Document) -> str | None:
+    """A tier that both files have, and most of whose words the stored file lacks at those times."""
+    timelines = [Timeline(tier) for tier in stored.tiers]
+    names = {tier.name.casefold() for tier in stored.tiers if tier.labelled()}
+    for tier in (tier for tier in partner.tiers if tier.name.casefold() in names):
+        agreeing = [
+            word in _words(other for timeline in timelines for other in timeline.during(annotation))
+            for annotation in tier.labelled()[:_MOST_COMPARED]
+            for word in _words([annotation])
+        ]
+        if 2 * sum(agreeing) < len(agreeing):
+            return tier.name
+    return None
+
+
+def _words(annotations: Iterable[Annotation]) -> set[str]:
+    return {word for item in annotations for word in re.findall(r"\w+", item.value.casefold())}

@@ -42,6 +42,8 @@ class SpeakerCell(NamedTuple):
     speaker: str
     documents: str
     """A pattern of the documents' names."""
+    key: str
+    """The pattern as the row has it, which differs once its document is renamed."""
     field: str
     value: str | None
 

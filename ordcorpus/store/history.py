@@ -49,6 +49,15 @@ def last_versions(database: Database, source_ids: Collection[int]) -> dict[int, 
     return dict(database.rows(select.group_by(versions.permanent_id)))
 
 
+def restored_sources(database: Database) -> set[int]:
+    """The ids of the transcripts in which an earlier version was laid over later work."""
+    versions, documents = schema.versions.c, schema.documents.c
+    select = sa.select(documents.source_id).where(
+        versions.permanent_id == documents.permanent_id, versions.action == "restored"
+    )
+    return set(database.execute(select).scalars())
+
+
 def versions(database: Database, document: str | None = None) -> pa.Table:
     """All versions, or those of one document, with each document's present `name`."""
     table, documents = schema.versions, schema.documents.c

@@ -84,10 +84,15 @@ def transcript_sources(database: Database) -> set[int]:
     return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())
 
 
-def media_links(database: Database) -> dict[int, list[Media]]:
+def media_links(
+    database: Database, document_ids: Iterable[int] | None = None
+) -> dict[int, list[Media]]:
     """The links to recordings, by their documents' ids."""
     links: dict[int, list[Media]] = defaultdict(list)
-    for row in database.execute(sa.select(schema.media)):
+    select = schema.media.select()
+    if document_ids is not None:
+        select = select.where(among(schema.media.c.document_id, document_ids))
+    for row in database.execute(select):
         links[row.document_id].append(Media(*list(row)[1:]))
     return links
 

@@ -57,11 +57,11 @@ def load_part(database: Database, part_id: int, version: str) -> Part:
 
 
 def load_sources(database: Database, source_ids: Collection[int]) -> Iterator[Part]:
-    """The tokens of these sources' documents, a part at a time."""
+    """The tokens and the files' own fields of these sources' documents, a part at a time."""
     wanted = among(schema.documents.c.source_id, source_ids)
     holders = sa.select(schema.documents.c.part_id).where(wanted).distinct()
     for part_id in sorted(database.execute(holders).scalars()):
-        yield _load_part(database, part_id, "", wanted, ["sentences"])[0]
+        yield _load_part(database, part_id, "", wanted, ["sentences", "document_fields"])[0]
 
 
 def _load_part(
@@ -79,7 +79,7 @@ def _load_part(
     document_ids = as_numpy(documents["id"])
     details = {}
     for name in detail_names:
-        table = schema.metadata.tables[name]
+        table = schema.detail_table(name)
         order = ["document_id", "number" if "number" in table.c else "structure"]
         columns = dict.fromkeys([*DETAILS[name].names, *order])
         owned = table.c.document_id.in_(sa.select(schema.documents.c.id).where(in_part))

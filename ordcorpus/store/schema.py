@@ -114,7 +114,9 @@ document_cells = _table(
     "document_cells", sheet_id=Integer, permanent_id=Integer, key=Text, **_VALUE
 )
 speakers = _table("speakers", document_id=Integer, speaker=Text)
-speaker_cells = _table("speaker_cells", sheet_id=Integer, speaker=Text, documents=Text, **_VALUE)
+speaker_cells = _table(
+    "speaker_cells", sheet_id=Integer, speaker=Text, documents=Text, key=Text, **_VALUE
+)
 tiers = _table(
     "tiers",
     document_id=Integer,
