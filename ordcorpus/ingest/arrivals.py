@@ -128,6 +128,8 @@ def paired(paths: Iterable[Path]) -> list[list[Path]]:
 def in_pairs(arrivals: Iterable[Arrival]) -> list[list[Arrival]]:
     """`paired`, for the files that are read as transcripts."""
     by_path = {arrival.path: arrival for arrival in arrivals}
+    if not any(arrival.is_transcript for arrival in by_path.values()):
+        return [[arrival] for arrival in by_path.values()]
     groups: list[list[Arrival]] = []
     for paths in paired(by_path):
         pair = [by_path[path] for path in paths]

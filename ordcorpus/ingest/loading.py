@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import count
-from typing import NamedTuple
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -20,7 +20,7 @@ from ordcorpus.ingest.roster import Roster
 from ordcorpus.ingest.scheduling import read_sources
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
-from ordcorpus.model.arrays import strings
+from ordcorpus.model.arrays import as_mask, as_numpy, strings
 from ordcorpus.model.batch import Batch, with_columns, without_documents
 from ordcorpus.model.progress import Advance
 from ordcorpus.model.sources import SourceFile, StoredDocument, StoredSource
@@ -40,13 +40,6 @@ class Drops:
         return f"{counted(self.documents, 'document')} and {counted(self.sentences, 'sentence')}"
 
 
-class _Identity(NamedTuple):
-    name: str | None
-    """None for a document that stays out."""
-    predecessor: StoredDocument | None = None
-    is_changed: bool = True
-
-
 @dataclass
 class _Intake:
     """One source, while its documents come in."""
@@ -54,7 +47,10 @@ class _Intake:
     plan: Plan
     source_id: int
     files: list[SourceFile]
-    identities: Iterator[_Identity]
+    paths: tuple[Path, ...]
+    names: Iterator[str | None]
+    """None for a document that stays out."""
+    predecessors: dict[str, tuple[StoredDocument, bool]]
     words: int = 0
     documents: int = 0
     dropped: Drops = field(default_factory=Drops)
@@ -139,7 +135,12 @@ class Loader:
                 document = old.documents[name]
                 renamed_rows[document.id] = self._new_names[name] = new
                 self._add_version(
-                    plan, document.permanent_id, document.words, "renamed", f"was {name}"
+                    plan,
+                    document.permanent_id,
+                    document.words,
+                    "renamed",
+                    f"was {name}",
+                    plan.files,
                 )
             self._save(plan, old.id, plan.files)
         if self._writer:
@@ -192,23 +193,29 @@ class Loader:
                 arrival.notes += ["the stored version is kept"] if plan.old else []
 
     def _accept(self, plan: Plan, report: Report) -> _Intake:
-        """Let a source take its old version's place."""
         old, writer = plan.old, self._writer
         if old:
             new_names = new_document_names(plan)
             self._taken -= {new_names.get(name, name) for name in self._set_aside.pop(plan).files}
         self._taken.discard(plan.name)
-        identities = self._identities(plan, report)
+        names, predecessors = self._names(plan, report)
         self._taken.add(plan.name)
         if len(report.files) > 1:
-            names = listing(file.path.name for file in report.files)
-            report.notes.append(f"one document from {names}")
+            pair = listing(file.path.name for file in report.files)
+            report.notes.append(f"one document from {pair}")
         language = plan.settings.importer.language
         if language and not has_lemmatiser(language):
             report.notes.append(f'no lemmas are known for the language "{language}"')
-        if writer is None:
-            return _Intake(plan, 0, report.files, iter(identities))
-        if old is None:
+        paths = tuple(file.path for file in report.files)
+        source_id = self._take_place(plan, report, writer) if writer else 0
+        return _Intake(plan, source_id, report.files, paths, iter(names), predecessors)
+
+    def _take_place(self, plan: Plan, report: Report, writer: Writer) -> int:
+        """Store a source in place of its old version, and give its id."""
+        old = plan.old
+        source_id = old.id if old else next(writer.source_ids)
+        if old is None and plan.settings.importer.format == "tiers":
+            writer.history.add_version_files(source_id, 1, report.files)
             # What is stored of a transcript lacks a findings tier, and a bad half is left out.
             bases = {file.extension: file.sha256 for file in report.files}
             plan.imported = {
@@ -226,87 +233,92 @@ class Loader:
             )
             for document in old.documents.values():
                 fields.clear_document_cells(writer.database, document.permanent_id, outdated)
-        source_id = old.id if old else next(writer.source_ids)
         writer.retire(old.documents.values() if old else ())
         self._save(plan, source_id, report.files)
-        return _Intake(plan, source_id, report.files, iter(identities))
+        return source_id
 
-    def _identities(self, plan: Plan, report: Report) -> list[_Identity]:
-        predecessors, wanted = plan.predecessors, numbered(report.names, plan.name)
-        if predecessors is None and plan.old and wanted:
-            is_changed = plan.action != "imported"
-            first = next(iter(plan.old.documents.values()), None)
-            predecessors = {local_name(wanted[0], plan.name): (first, is_changed)} if first else {}
-        identities, prefixed = [], []
+    def _names(
+        self, plan: Plan, report: Report
+    ) -> tuple[list[str | None], dict[str, tuple[StoredDocument, bool]]]:
+        """The documents' names, and by those the stored documents that they continue."""
+        wanted, known = numbered(report.names, plan.name), plan.predecessors
+        if known is None and plan.old and plan.old.documents and wanted:
+            first = next(iter(plan.old.documents.values()))
+            known = {local_name(wanted[0], plan.name): (first, plan.action != "imported")}
+        names: list[str | None] = []
+        predecessors, prefixed = {}, []
         for name in wanted:
             local = local_name(name, plan.name) if plan.old else name
             if local in plan.withheld:
-                identities.append(_Identity(None))
+                names.append(None)
                 continue
-            given = free_name([name, f"{plan.name}/{name}"], self._taken)
-            identities.append(_Identity(given, *(predecessors or {}).pop(local, ())))
+            names.append(given := free_name((name, f"{plan.name}/{name}"), self._taken))
+            if known and local in known:
+                predecessors[given] = known.pop(local)
             if given != name:
                 prefixed.append(given)
         if prefixed:
-            report.notes.append(
-                f"ids that the corpus has already became {listing(prefixed, most=3)}"
-            )
-        return identities
+            shown = listing(prefixed, most=3)
+            report.notes.append(f"ids that the corpus has already became {shown}")
+        return names, predecessors
 
     def _add(self, batch: Batch, intakes: dict[int, _Intake], lemmatiser: Lemmatiser) -> None:
-        owners = [intakes[owner] for owner in batch.documents["source_id"].to_pylist()]
-        identities = [next(owner.identities) for owner in owners]
-        documents = with_columns(batch.documents, name=strings([i.name for i in identities]))
-        batch, kept = (
-            replace(batch, documents=documents),
-            list(zip(owners, identities, strict=True)),
-        )
-        if documents["name"].null_count:
-            batch = without_documents(batch, np.array([i.name is None for i in identities]))
-            kept = [pair for pair in kept if pair[1].name is not None]
-        if self._duplicates and kept:
-            batch, kept = self._thin(batch, self._duplicates, kept)
-        if not kept:
+        def owners() -> list[_Intake]:
+            return [intakes[number] for number in as_numpy(batch.documents["source_id"]).tolist()]
+
+        names = strings([next(owner.names) for owner in owners()])
+        batch = replace(batch, documents=with_columns(batch.documents, name=names))
+        if names.null_count:
+            batch = without_documents(batch, as_mask(names.is_null()))
+        if self._duplicates and len(batch.documents):
+            batch = self._thin(batch, self._duplicates, owners())
+        if not (kept := owners()):
             return
-        sizes = batch.words_per_document().tolist()
-        ids = [self._enrol(*pair, words) for pair, words in zip(kept, sizes, strict=True)]
+        sizes = batch.words_per_document()
+        ids = np.array(
+            list(map(self._enrol, kept, batch.documents["name"].to_pylist(), sizes.tolist())),
+            np.int32,
+        )
         self._note_speakers_and_tiers(batch)
         if self._writer:
-            documents = with_columns(
-                batch.documents,
-                source_id=pa.array([owner.source_id for owner, _ in kept], pa.int32()),
-                permanent_id=pa.array(ids, pa.int32()),
-            )
+            is_new = ids >= self._writer.first_new_document
+            self._writer.history.add_first_versions(ids[is_new], sizes[is_new])
+            source_ids = np.array([owner.source_id for owner in kept], np.int32)
+            documents = with_columns(batch.documents, source_id=source_ids, permanent_id=ids)
             entries = lemmatiser.complete(batch.entries, language_of(batch))
             self._writer.add_documents(
                 replace(batch, documents=documents, entries=_without_blanks(entries))
             )
 
-    def _enrol(self, intake: _Intake, identity: _Identity, words: int) -> int:
-        """Give a document its permanent id, and a version if it is new, changed or renamed."""
-        name, before, plan = identity.name or "", identity.predecessor, intake.plan
-        permanent_id = before.permanent_id if before else next(self._permanent_ids)
-        self._roster.files[name] = [file.path for file in intake.files]
-        self._roster.permanent_ids[name] = permanent_id
+    def _enrol(self, intake: _Intake, name: str, words: int) -> int:
+        """Give a document its permanent id."""
+        if name in intake.predecessors:
+            permanent_id = self._continue(intake, name, words)
+        else:
+            permanent_id = next(self._permanent_ids)
+        self._roster.files[name], self._roster.permanent_ids[name] = intake.paths, permanent_id
         intake.words += words
         intake.documents += 1
-        if before is None:
-            self._add_version(plan, permanent_id, words, "imported", None, intake)
-            return permanent_id
+        return permanent_id
+
+    def _continue(self, intake: _Intake, name: str, words: int) -> int:
+        """Give a stored document a version if it was changed, read otherwise or renamed."""
+        plan, (before, is_changed) = intake.plan, intake.predecessors[name]
         intake.continued.add(before)
-        was = self._old_names[permanent_id]
+        was = self._old_names[before.permanent_id]
         if was != name:
             self._new_names[was] = name
         renaming = f"was {was}" if was != name and plan.old and plan.old.name != plan.name else None
-        if identity.is_changed:
-            note = "; ".join(filter(None, (plan.note, renaming))) or None
-            self._add_version(plan, permanent_id, words, plan.action, note, intake)
+        if is_changed:
+            action, note = plan.action, plan.note
         elif plan.is_read_otherwise:
-            note = "; ".join(filter(None, (str(plan.settings.options), renaming))) or None
-            self._add_version(plan, permanent_id, words, "reread", note, intake)
-        elif renaming:
-            self._add_version(plan, permanent_id, words, "renamed", renaming, intake)
-        return permanent_id
+            action, note = "reread", str(plan.settings.options)
+        else:
+            action, note = "renamed" if renaming else "", None
+        if action:
+            notes = "; ".join(filter(None, (note, renaming))) or None
+            self._add_version(plan, before.permanent_id, words, action, notes, intake.files)
+        return before.permanent_id
 
     def _add_version(
         self,
@@ -315,16 +327,13 @@ class Loader:
         words: int,
         action: str,
         note: str | None,
-        intake: _Intake | None = None,
+        files: Sequence[SourceFile],
     ) -> None:
-        if self._writer is None:
-            return
-        number = self._versions.get(permanent_id, 0) + 1
-        self._writer.history.add_version(Version(permanent_id, number, action, words, note))
-        if plan.settings.importer.format == "tiers":
-            source_id = intake.source_id if intake else plan.old.id if plan.old else 0
-            files = intake.files if intake else plan.files
-            self._writer.history.add_version_files(source_id, number, files)
+        if self._writer and plan.old:
+            number = self._versions[permanent_id] + 1
+            self._writer.history.add_version(Version(permanent_id, number, action, words, note))
+            if plan.settings.importer.format == "tiers":
+                self._writer.history.add_version_files(plan.old.id, number, files)
 
     def _close(self, intake: _Intake, report: Report) -> None:
         plan, notes = intake.plan, [*intake.notes(), *dict.fromkeys(report.notes)]
@@ -345,18 +354,14 @@ class Loader:
             self.dropped.documents += intake.dropped.documents
             self.dropped.sentences += intake.dropped.sentences
 
-    def _thin(
-        self, batch: Batch, duplicates: Duplicates, documents: list[tuple[_Intake, _Identity]]
-    ) -> tuple[Batch, list[tuple[_Intake, _Identity]]]:
-        rules = [owner.plan.settings.importer.duplicates for owner, _ in documents]
+    def _thin(self, batch: Batch, duplicates: Duplicates, owners: list[_Intake]) -> Batch:
+        rules = [owner.plan.settings.importer.duplicates for owner in owners]
         thinned, dropped = duplicates.thinned(batch, rules)
-        for (owner, _), gone, sentences, is_speech in zip(documents, *dropped, strict=True):
+        for owner, gone, sentences, is_speech in zip(owners, *dropped, strict=True):
             owner.dropped.documents += int(gone)
             owner.dropped.sentences += int(sentences)
             owner.spared_speech |= bool(is_speech)
-        return thinned, [
-            d for d, gone in zip(documents, dropped.documents, strict=True) if not gone
-        ]
+        return thinned
 
     def _note_speakers_and_tiers(self, batch: Batch) -> None:
         names = batch.documents["name"].to_pylist()

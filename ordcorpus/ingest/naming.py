@@ -47,8 +47,10 @@ def numbered(ids: Sequence[str | None], source_name: str) -> list[str]:
     ['a#1', 'x', 'a#2']
     """
     wanted = [name or source_name for name in ids]
-    totals, serials = Counter(wanted), {name: count(1) for name in wanted}
-    return [f"{name}#{next(serials[name])}" if totals[name] > 1 else name for name in wanted]
+    if len(set(wanted)) == len(wanted):
+        return wanted
+    serials = {name: count(1) for name, total in Counter(wanted).items() if total > 1}
+    return [f"{name}#{next(serials[name])}" if name in serials else name for name in wanted]
 
 
 def local_name(name: str, source_name: str) -> str:

@@ -148,6 +148,8 @@ class OptionMemory:
     def for_new(self, path: Path, depth: int, *, is_named: bool) -> Settings | None:
         """None if the file is of no kind that its folder's importer, or any other, reads."""
         by_extension = self._claimant(path)
+        if by_extension is not None and not (self._folders or self._transcripts):
+            return self._settings(NO_OPTIONS, by_extension, None, depth)
         folder, origins = self._folder_of(path.parent)
         inherited = [(id_, Options.stored_as(text)) for id_, text in origins]
         if folder and self.given == NO_OPTIONS:

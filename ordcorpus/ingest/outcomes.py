@@ -1,5 +1,6 @@
 """The report of an import or a removal: a row for each file."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -34,11 +35,11 @@ class Outcomes:
     def __init__(self, location: Location, *, dry_run: bool = False) -> None:
         self._location, self._dry_run = location, dry_run
         self._rows: list[tuple[str, Status, str]] = []
-        self._here = Path.cwd().resolve()
+        self._here = str(Path.cwd().resolve()).removesuffix(os.sep) + os.sep
 
     def add(self, path: Path, status: Status, message: str) -> None:
-        shown = path.relative_to(self._here) if path.is_relative_to(self._here) else path
-        self._rows.append((str(shown).encode(errors="replace").decode(), status, message))
+        shown = str(path).removeprefix(self._here)
+        self._rows.append((shown.encode(errors="replace").decode(), status, message))
 
     def refuse(self, causes: Mapping[Path, str]) -> None:
         for path, cause in causes.items():

@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
+from ordcorpus.model.arrays import Ints
+from ordcorpus.model.batch import with_columns
 from ordcorpus.model.deltas import NOTHING, Form, delta, patched
 from ordcorpus.model.sources import EarlierFile, SourceFile, StoredSource
 from ordcorpus.store import schema
@@ -140,11 +142,16 @@ class HistoryWriter:
             with suppress(KeyError, OSError, ImportError):
                 self._author = getpass.getuser()
         self._versions: list[Version] = []
+        self._firsts: list[pa.Table] = []
         self._rows: dict[sa.Table, list[dict[str, Any]]] = defaultdict(list)
 
     @property
     def waiting_rows(self) -> int:
         return len(self._versions) + sum(map(len, self._rows.values()))
+
+    def add_first_versions(self, permanent_ids: Ints, words: Ints) -> None:
+        """In bulk, as there may be millions of new documents."""
+        self._firsts.append(pa.table({"permanent_id": permanent_ids, "words": words}))
 
     def add_version(self, version: Version) -> None:
         self._versions.append(version)
@@ -197,22 +204,16 @@ class HistoryWriter:
             self._database.execute(table.delete().where(rows))
 
     def flush(self) -> None:
-        if self._versions:
-            count, table = len(self._versions), schema.versions
-            columns = dict(zip(Version._fields, zip(*self._versions, strict=True), strict=True))
-            rows = pa.table(
-                {
-                    **columns,
-                    "note": pa.array(columns["note"], pa.string()),
-                    "time": pa.repeat(self._time, count),
-                    "author": pa.repeat(pa.scalar(self._author, pa.string()), count),
-                }
-            )
-            self._database.insert(table, rows)
+        stamp = {"time": self._time, "author": self._author}
+        if self._firsts:
+            firsts, constants = pa.concat_tables(self._firsts), {"number": 1, "action": "imported"}
+            columns = {k: pa.repeat(v, len(firsts)) for k, v in (stamp | constants).items() if v}
+            self._database.insert(schema.versions, with_columns(firsts, **columns))
+        self._rows[schema.versions] = [version._asdict() | stamp for version in self._versions]
         if earlier := self._rows[schema.earlier_files]:
             first = self._database.next_id(schema.earlier_files.c.number)
             for number, row in enumerate(earlier, first):
                 row["number"] = number
         for table, listed in self._rows.items():
             self._database.insert(table, listed)
-        self._versions, self._rows = [], defaultdict(list)
+        self._versions, self._firsts, self._rows = [], [], defaultdict(list)

@@ -46,7 +46,8 @@ class Writer:
         self._first_new_source = database.next_id(schema.sources.c.id)
         self.source_ids = count(self._first_new_source)
         # Unlike other ids, one of these must never be given out again after a removal.
-        self.permanent_ids = count(database.next_id(schema.corpus.c.last_permanent_id))
+        self.first_new_document = database.next_id(schema.corpus.c.last_permanent_id)
+        self.permanent_ids = count(self.first_new_document)
         self._sources: list[StoredSource] = []
         self._pieces: list[dict[str, Any]] = []
         self._leaving: list[int] = []
