@@ -1,23 +1,19 @@
 """One import, from the user's paths or uploads to a report on each file."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
-from contextlib import ExitStack, closing, contextmanager
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from threading import Event
 from typing import Any
 
 import pyarrow as pa
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.packing import size_on_disk
-from ordcorpus.index.manifest import SCRATCH
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.arrivals import Arrival, fingerprint
+from ordcorpus.ingest.arrivals import Arrival
+from ordcorpus.ingest.background import Readers, fingerprinting
 from ordcorpus.ingest.cluster import Cluster
 from ordcorpus.ingest.discovery import Found, discover
 from ordcorpus.ingest.duplicates import Duplicates
@@ -30,7 +26,7 @@ from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory, Options, Settings
 from ordcorpus.ingest.outcomes import Outcomes, clash_table
 from ordcorpus.ingest.planning import Planner
 from ordcorpus.ingest.plans import Plan
-from ordcorpus.ingest.reading import LINE_FORMATS, Sizes, reason_for
+from ordcorpus.ingest.reading import Sizes, reason_for
 from ordcorpus.ingest.removal import Removal
 from ordcorpus.ingest.renaming import name_sources
 from ordcorpus.ingest.roster import Roster
@@ -78,7 +74,9 @@ def import_files(location: Location, request: Request) -> Result:
     memory = _memory(request, {})
     outcomes = Outcomes(location, dry_run=request.dry_run)
     with ExitStack() as stack:
-        readers = _Readers(stack, location, request)
+        readers = Readers(
+            stack, location, request.sizes, request.client, is_dry_run=request.dry_run
+        )
         found = hashing = None
         if location.stamp() is None:
             found = _discover(request, memory, [])
@@ -88,7 +86,7 @@ def import_files(location: Location, request: Request) -> Result:
                 return outcomes.result(found.notes())
             # A new corpus needs every file, so work on them may start while its tables are made.
             readers.warm_up(found)
-            hashing = stack.enter_context(_hashing(found))
+            hashing = stack.enter_context(fingerprinting(found))
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
@@ -100,7 +98,7 @@ def import_files(location: Location, request: Request) -> Result:
         job = Import(request, database, readers.for_bytes)
         if found is None or hashing is None:
             found = _discover(request, job.memory, job.stored)
-            hashing = stack.enter_context(_hashing(found))
+            hashing = stack.enter_context(fingerprinting(found))
         with closing(readers):
             return job.run(found, hashing.result(), writer, outcomes)
 
@@ -319,69 +317,3 @@ def _discover(request: Request, memory: OptionMemory, stored: Sequence[StoredSou
         skip=request.sheets,
         known=importer_at,
     )
-
-
-class _Readers:
-    """The worker processes or the cluster, which start when there is first enough to read."""
-
-    def __init__(self, stack: ExitStack, location: Location, request: Request) -> None:
-        self._location, self._request = location, request
-        self._stack = stack.enter_context(ExitStack())
-        self._started: Workers | Cluster | None = None
-
-    def for_bytes(self, size: int) -> Workers | Cluster:
-        request = self._request
-        if self._started is None and request.client:
-            scratch = None
-            if not request.dry_run:
-                folder = TemporaryDirectory(
-                    prefix=SCRATCH, dir=self._location.index_folder, ignore_cleanup_errors=True
-                )
-                scratch = Path(self._stack.enter_context(folder))
-            self._started = Cluster(request.client, scratch)
-        elif self._started is None and size >= request.sizes.parallel_from_bytes:
-            self._started = self._stack.enter_context(closing(Workers(parallel=True)))
-        return self._started or Workers(parallel=False)
-
-    def warm_up(self, found: Found) -> None:
-        sizes = {path: size_on_disk(path) or 0 for path in found.importers}
-        is_for_workers = any(
-            size <= self._request.sizes.block_bytes
-            or found.importers[path].format not in LINE_FORMATS
-            for path, size in sizes.items()
-        )
-        if is_for_workers and not self._request.client:
-            workers = self.for_bytes(sum(sizes.values()))
-            assert isinstance(workers, Workers)
-            workers.warm_up("ordcorpus.ingest.reading")
-
-    def close(self) -> None:
-        self._stack.close()
-
-
-@contextmanager
-def _hashing(found: Found) -> Iterator[Future[list[SourceFile]]]:
-    """Fingerprint the files in a thread, which stops when the import does."""
-    total = sum(size_on_disk(path) or 0 for path in found.importers)
-    advance, stopped = stage("Looking at the files", total), Event()
-
-    def on_read(size: int) -> None:
-        if stopped.is_set():
-            raise CancelledError
-        advance(size)
-
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            yield thread.submit(_fingerprinted, found, on_read)
-        finally:
-            stopped.set()
-
-
-def _fingerprinted(found: Found, on_read: Callable[[int], None]) -> list[SourceFile]:
-    files = []
-    for path in found.importers:
-        try:
-            files.append(fingerprint(path, on_read))
-        except (SourceError, OSError) as error:
-            found.refused[path] = reason_for(error)
-    return files
