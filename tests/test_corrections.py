@@ -316,6 +316,7 @@ def test_two_people_who_fix_the_same_typos_lose_nothing(corpus, upload):
 
     upload(version("teh", "adn", "three", "four"), "a.eaf")
     upload(version("the", "and", "anna", "four"), "a.eaf")
+    assert rows(upload(version("the", "and", "three", "four"), "a.eaf"), "status") == ["held back"]
     late = version("the", "and", "three", "boris")
     assert rows(upload(late, "a.eaf").side("clashes"), "in_corpus", "in_file") == [
         ("anna", "three")

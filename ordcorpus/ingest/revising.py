@@ -181,7 +181,7 @@ def _undone(older: Snapshot, newer: Snapshot, file: Snapshot) -> tuple[list[Clas
     clashes = [
         Clash(*change[:3], change.after, change.before, change.after, cause) for change in undone
     ]
-    return clashes, is_chance and 0 < len(undone) < len(onward)
+    return clashes, is_chance and bool(undone)
 
 
 def _clashes(count: int) -> str:
