@@ -397,3 +397,33 @@ def test_a_remembered_dropping_of_duplicates_spares_what_came_first(corpus, writ
     for _ in range(2):
         corpus.add(folder)
         assert names(corpus) == ["a#2", "b#1", "b#3"]
+
+
+@pytest.mark.parametrize("with_ids", [True, False])
+def test_documents_stay_themselves_when_files_are_split_and_joined(corpus, write, with_ids):
+    def line(n):
+        key = f'"id": "d{n}", ' if with_ids else ""
+        return f'{{{key}"n": {n}, "text": "{" ".join(f"w{n}x{i}" for i in range(30))}"}}\n'
+
+    def lay_out(**files):
+        for path in folder.iterdir():
+            path.unlink()
+        for name, numbers in files.items():
+            write(f"in/{name}.jsonl", "".join(map(line, numbers)))
+        report = corpus.add(folder)
+        assert report.ok, report
+        return sorted(rows(corpus.documents(), "n", "same"))
+
+    folder = write("in/all.jsonl", "".join(map(line, range(8)))).parent
+    keys = [f"d{n}" if with_ids else f"all#{n + 1}" for n in range(8)]
+    sheet = "document,same\n" + "".join(f"{key},{n}\n" for n, key in enumerate(keys))
+    corpus.add(folder, metadata=write("m.csv", sheet))
+    corpus.remove(keys[7])
+    expected = [(n, n) for n in range(7)]
+    assert lay_out(all=[0, 1], b=[2, 3], c=[4, 5], d=[6, 7]) == expected
+    assert lay_out(all=[0, 1, 2], b=[3], c=[4, 5], d=[6, 7]) == expected
+    assert lay_out(joined=range(8)) == expected
+    assert changed(corpus.add(folder)) == {}
+    assert not with_ids or names(corpus) == keys[:7]
+    assert rows(corpus.sql("SELECT name FROM sources"), "name") == ["joined"]
+    assert rows(corpus.verify(), "status") == ["ok", "ok"]

@@ -183,6 +183,11 @@ class Importer:
         """Equal for importers that read files alike."""
         return hashlib.sha256(self.definition.encode()).hexdigest()[:16]
 
+    @property
+    def has_many_documents(self) -> bool:
+        """Whether a file may hold several, with ids of their own."""
+        return self.format in ("vertical", "conllu", "jsonl", "warc")
+
     def transcriber(self) -> Transcriber:
         return Transcriber(self.marks, self.respell, self.units, self.flags)
 

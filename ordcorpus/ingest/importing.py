@@ -31,6 +31,7 @@ from ordcorpus.ingest.removal import Removal
 from ordcorpus.ingest.renaming import name_sources
 from ordcorpus.ingest.roster import Roster
 from ordcorpus.ingest.sheets import SheetImport
+from ordcorpus.ingest.transfers import transfer_documents
 from ordcorpus.ingest.workers import Workers
 from ordcorpus.model.interruption import interruptible
 from ordcorpus.model.progress import showing_progress, stage
@@ -177,6 +178,7 @@ class Import:
         planner = Planner(database, self.memory, self._likeness, request.answers, self._removed)
         plans = planner.plan(arrivals)
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
+        transfer_documents(plans, self.stored, self.memory, self._likeness, self._removed)
         name_sources(plans, self.stored, displaced)
         if writer is None:
             planner.preview(plans)
@@ -219,6 +221,7 @@ class Import:
         duplicates = Duplicates(rules)
         if self._database:
             leaving = [d.id for plan in to_read if plan.old for d in plan.old.documents.values()]
+            leaving += [document.id for plan in plans for document in plan.given_away]
             duplicates.learn(self._database, leaving)
         return duplicates
 
@@ -231,6 +234,8 @@ class Import:
         for source in (source for source in self.stored if source not in absorbed):
             if plan := planned.get(source):
                 source = plan.stored_as(source.id, plan.files)
+                if plan.given_away and not source.documents:
+                    continue
             if files := missing_files(source, found.folders, found.importers):
                 missing[source] = files
         return missing

@@ -92,12 +92,16 @@ class Loader:
 
     def load(self, plans: Sequence[Plan], workers: Workers | Cluster, advance: Advance) -> None:
         """Store what the plans say, and add to each arrival's notes how it went."""
-        changing = [p for p in plans if p.old and (p.must_read or p.name != p.old.name)]
+        changing = [
+            p for p in plans if p.old and (p.must_read or p.given_away or p.name != p.old.name)
+        ]
         for plan in changing:
             sources = [source for source in (plan.old, plan.absorbed) if source]
             documents = {name: d for source in sources for name, d in source.documents.items()}
             self._old_names |= {d.permanent_id: name for name, d in documents.items()}
-            self._set_aside[plan] = self._roster.take_out(documents)
+            self._roster.take_out(self._old_names[d.permanent_id] for d in plan.given_away)
+            staying = (name for name, d in documents.items() if d not in plan.given_away)
+            self._set_aside[plan] = self._roster.take_out(staying)
         if self._writer:
             ids = [plan.old.id for plan in changing if plan.old]
             self._versions = last_versions(self._writer.database, ids)
@@ -130,6 +134,10 @@ class Loader:
             if {*paths} != {file.path for file in old.files}:
                 self._roster.files |= {new_names.get(name, name): paths for name in old.documents}
             if self._writer is None:
+                continue
+            self._writer.retire(plan.given_away)
+            if plan.given_away and len(plan.given_away) == len(old.documents):
+                self._writer.drop_source(replace(old, documents={}))
                 continue
             for name, new in new_names.items():
                 document = old.documents[name]
@@ -248,7 +256,7 @@ class Loader:
         names: list[str | None] = []
         predecessors, prefixed = {}, []
         for name in wanted:
-            local = local_name(name, plan.name) if plan.old else name
+            local = local_name(name, plan.name) if known or plan.withheld else name
             if local in plan.withheld:
                 names.append(None)
                 continue
@@ -337,7 +345,9 @@ class Loader:
 
     def _close(self, intake: _Intake, report: Report) -> None:
         plan, notes = intake.plan, [*intake.notes(), *dict.fromkeys(report.notes)]
-        gone = set(plan.old.documents.values() if plan.old else ()) - intake.continued
+        expected = {document for document, _ in intake.predecessors.values()}
+        expected.update(plan.old.documents.values() if plan.old else ())
+        gone = expected - intake.continued - plan.given_away
         if gone:
             notes.append(f"{counted(len(gone), 'document')} no longer in it")
             if self._writer:

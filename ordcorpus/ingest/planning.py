@@ -45,6 +45,8 @@ class Planner:
         self._paths.expect(arrivals)
         plans = self._grouped([arrival for arrival in arrivals if arrival.status is None])
         revised = [plan for plan in plans if plan.old]
+        new = (plan for plan in plans if not plan.old and plan.settings.importer.has_many_documents)
+        self._texts.new_files = [plan.arrivals[0] for plan in new]
         self._prepare(revised)
         for plan in revised:
             (self._transcripts if self._is_transcript(plan) else self._texts).revise(plan)

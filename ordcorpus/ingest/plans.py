@@ -27,6 +27,8 @@ class Plan:
     """By local name, the stored document that each continues, and whether it has changed."""
     withheld: set[str] = field(default_factory=set)
     """The local names of the file's documents that were removed, and stay out."""
+    given_away: set[StoredDocument] = field(default_factory=set)
+    """The stored documents that go on in other files."""
     action: str = "imported"
     note: str | None = None
     """What its history says of the new version."""
@@ -56,7 +58,9 @@ class Plan:
         old, (importer, options) = self.old, self.settings
         whole = not self.withheld if self.must_read or old is None else old.whole
         earlier = [file for source in (old, self.absorbed) if source for file in source.earlier]
-        documents = old.documents if old else {}
+        documents = (
+            {n: d for n, d in old.documents.items() if d not in self.given_away} if old else {}
+        )
         return StoredSource(
             source_id,
             self.name,

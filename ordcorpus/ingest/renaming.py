@@ -8,9 +8,6 @@ from ordcorpus.ingest.plans import Plan
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.model.values import composed
 
-_WITH_IDS = ("vertical", "conllu", "jsonl", "warc")
-"""The formats whose documents may have ids of their own."""
-
 
 def name_sources(
     plans: Sequence[Plan], stored: Collection[StoredSource], displaced: Collection[Plan]
@@ -33,7 +30,7 @@ def name_sources(
             for arrival in plan.arrivals:
                 arrival.notes.append(f'kept as "{plan.name}", beside another "{stem}"')
         # Only the file can tell whether a document has its name from the file or from an id.
-        if plan.old and plan.name != plan.old.name and plan.settings.importer.format in _WITH_IDS:
+        if plan.old and plan.name != plan.old.name and plan.settings.importer.has_many_documents:
             plan.must_read |= plan.old.name in plan.old.documents and _is_at_hand(plan)
     for plan in displaced:
         plan.name = free_name([plan.name], taken)

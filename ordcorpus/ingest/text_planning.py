@@ -10,6 +10,7 @@ from ordcorpus.ingest.naming import local_name
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.plans import Plan
 from ordcorpus.ingest.relocating import Paths
+from ordcorpus.model.sources import StoredSource
 
 _FEWEST_GUARDED_WORDS = 100
 """A shorter text may be rewritten or cut down at will, as long as a word is left."""
@@ -26,6 +27,8 @@ class TextPlanner:
     ) -> None:
         self._memory, self._likeness, self._answers = memory, likeness, answers
         self._removed, self._paths = removed, paths
+        self.new_files: list[Arrival] = []
+        """Those of this import that may hold many documents."""
 
     def revise(self, plan: Plan) -> None:
         assert plan.old
@@ -71,12 +74,22 @@ class TextPlanner:
         )
         if is_comparable and before >= _FEWEST_GUARDED_WORDS:
             kept = self._likeness.overlap((plan.old, plan.old.files[0]), arrival).kept
+            if kept < 1 / 2 and len(plan.old.documents) > 1:
+                kept = max(kept, self._share_found(plan.old, arrival))
             if kept < 1 / 2:
                 return (
                     f"about {1 - kept:.0%} of the stored {counted(before, 'word')} would be lost; "
                     "if that is right, give --replace, and if it is another text, --new"
                 )
         return None
+
+    def _share_found(self, source: StoredSource, arrival: Arrival) -> float:
+        """Of a file's documents, those that are still in it or in a new file, as after a split."""
+        self._likeness.read(self.new_files)
+        profiles = map(self._likeness.profile, (arrival, *self.new_files))
+        digests = {document.digest for profile in profiles for document in profile.documents}
+        stored = self._likeness.documents_of(source)
+        return sum(document.digest in digests for document in stored) / len(stored)
 
     def brings_back(self, plan: Plan) -> bool:
         """A file that was changed is named for its changes, not for what was removed from it."""

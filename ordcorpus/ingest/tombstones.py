@@ -42,15 +42,17 @@ def of_speaker_row(speaker: str, documents: str) -> str:
     return _digest("speaker", speaker.casefold(), documents.casefold())
 
 
-def of_document(source_id: int, document: TextDocument) -> list[str]:
-    """One of a file's many documents is known by its id, and by its tokens.
-
-    Somebody else may say the same few words, so those count only with their id and fields.
-    """
+def of_tokens(document: TextDocument) -> str:
+    """Somebody else may say the same few words, so those count only with their id and fields."""
     is_short = document.words < _FEWEST_TELLING_WORDS
     context = (document.id, document.field_digest) if is_short else ()
+    return _digest("tokens", document.digest, *context)
+
+
+def of_document(source_id: int, document: TextDocument) -> list[str]:
+    """One of a file's many documents is known by its tokens and, in that file, by its id."""
     by_id = [_digest("id", source_id, document.id)] if document.id else []
-    return [_digest("tokens", document.digest, *context), *by_id]
+    return [of_tokens(document), *by_id]
 
 
 def of_files(source: StoredSource, extension: str | None = None) -> Iterator[str]:
