@@ -28,6 +28,7 @@ class Work:
     on_disk: dict = field(default_factory=dict)
     """For each path that was imported, the (extension, content) that it last gave."""
     is_removed: bool = False
+    was_restored: bool = False
     removed_lines: set = field(default_factory=set)
 
     def documents(self):
@@ -237,7 +238,8 @@ class Model:
         """Gives how many files go."""
         heard, count = self.speakers(), 0
         for work, extensions in self.missing().items():
-            if all((e, work.stored[e]) in work.on_disk.values() for e in extensions):
+            is_from_disk = all((e, work.stored[e]) in work.on_disk.values() for e in extensions)
+            if is_from_disk and not work.was_restored:
                 count += len(extensions)
                 work.stored = {e: c for e, c in work.stored.items() if e not in extensions}
                 work.on_disk = {p: v for p, v in work.on_disk.items() if v[0] not in extensions}
@@ -253,10 +255,10 @@ class Model:
         return [merged(other, work.stored[extension], content, prefer) for other in bases]
 
     def is_only_copy(self, work):
-        """Whether the corpus holds something that no file at its known path has given."""
+        """Whether the corpus holds something that no file at its known path has, or hides work."""
         files = self.files_of(work).items()
-        kept = [(file.extension, file.base) for path, file in files if path == file.former]
-        return any(pair not in kept for pair in work.stored.items())
+        kept = [(f.extension, f.base) for path, f in files if path == f.former and not f.is_edited]
+        return work.was_restored or any(pair not in kept for pair in work.stored.items())
 
     def remove(self, document):
         (work, line), heard = document, self.speakers()

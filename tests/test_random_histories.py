@@ -246,7 +246,9 @@ class History:
         contents = self.versions[document][number - 1][1]
         if contents.keys() == work.stored.keys() and self._stays_recognisable(work, contents):
             print("RESTORE", self.names[document], number)
-            assert self.corpus.restore(self.names[document], version=number).ok
+            report = self.corpus.restore(self.names[document], version=number)
+            assert report.ok
+            work.was_restored |= rows(report, "status")[0] == "restored"
             work.stored = dict(contents)
             self.check()
 

@@ -174,11 +174,11 @@ def _contradicting_tier(stored: Document, partner: Document) -> str | None:
     timelines = [Timeline(tier) for tier in stored.tiers]
     names = {tier.name.casefold() for tier in stored.tiers if tier.labelled()}
     for tier in (tier for tier in partner.tiers if tier.name.casefold() in names):
-        agreeing = [
-            word in _words(other for timeline in timelines for other in timeline.during(annotation))
-            for annotation in tier.labelled()[:_MOST_COMPARED]
-            for word in _words([annotation])
-        ]
+        agreeing: list[bool] = []
+        for annotation in tier.labelled()[:_MOST_COMPARED]:
+            # Where the stored file is silent, its partner may add what it likes.
+            if said := _words(other for line in timelines for other in line.during(annotation)):
+                agreeing += [word in said for word in _words([annotation])]
         if 2 * sum(agreeing) < len(agreeing):
             return tier.name
     return None
