@@ -167,4 +167,4 @@ def test_a_servers_own_spelling_of_dates_and_fractions_changes_nothing(
     corpus.copy(tmp_path / "copy.ordc")
     copied = stored_rows(tmp_path / "copy.ordc")
     assert repr(1 / 3) in copied["annotations"][0]
-    assert "date(2009, 3, 21)" in "".join(copied["document_cells"])
+    assert "date(2009, 3, 21)" in "".join(copied["file_fields"])
