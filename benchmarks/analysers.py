@@ -13,7 +13,7 @@ import pymorphy3
 
 from benchmarks.english import sentences
 from benchmarks.verticals import TaggedDocument, token_line
-from ordcorpus.formats.decoding import TextFile
+from ordcorpus.formats.io.decoding import TextFile
 
 # Folders of books have no metadata, so their files are dealt out to made-up genres in turn.
 _SHELVES = ("first", "second", "first", "third", "first", "second", "fourth")

@@ -14,7 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from benchmarks.verticals import DOCUMENT_END, Text, document_start, finished
-from ordcorpus.model.arrays import Ints
+from ordcorpus.util.arrays import Ints
 
 # Set so that types and n-grams grow no slower than in the real English: see `growth`.
 _EXCHANGED = 0.22

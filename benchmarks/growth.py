@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from benchmarks.generator import Generator
 from benchmarks.verticals import Text
-from ordcorpus.model.arrays import Ints
+from ordcorpus.util.arrays import Ints
 
 _MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NAMES = ("words", "bigrams", "trigrams")

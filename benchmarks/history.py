@@ -19,7 +19,7 @@ from benchmarks.measuring import (
     print_table,
     seconds_and_peak_bytes,
 )
-from ordcorpus.ingest.importing import Request, import_files
+from ordcorpus.ingest.pipeline import Request, import_files
 from ordcorpus.store.location import locate
 
 _SLOWEST, _LARGEST = 2, 5

@@ -1,6 +1,6 @@
 """Fit the weights behind `error_rate` to damaged copies of clean books.
 
-python -m benchmarks.quality_calibration BOOKS ordcorpus/quality/weights.toml
+python -m benchmarks.quality_calibration BOOKS ordcorpus/analyses/quality/spelling/weights.toml
 """
 
 import math
@@ -16,11 +16,11 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.measuring import INPUT_FOLDER
 from benchmarks.quality_errors import damaged, for_calibration
+from ordcorpus.analyses.quality.passage import Passage
+from ordcorpus.analyses.quality.spelling.classifier import Network, clue_matrix, rate_clue
+from ordcorpus.analyses.quality.spelling.features import Evidence
 from ordcorpus.language.words import WORD_PATTERN
-from ordcorpus.model.arrays import Floats, Ints, edges_of
-from ordcorpus.quality.evidence import Evidence
-from ordcorpus.quality.misspellings import Network, clue_matrix, rate_clue
-from ordcorpus.quality.passage import Passage
+from ordcorpus.util.arrays import Floats, Ints, edges_of
 
 _COPIES = 20
 _ROWS_A_COPY = 3000

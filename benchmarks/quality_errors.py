@@ -9,8 +9,8 @@ from random import Random
 import numpy as np
 import regex
 
+from ordcorpus.analyses.quality.damage import Misspeller, misspeller
 from ordcorpus.language.words import WORD_PATTERN
-from ordcorpus.quality.damage import Misspeller, misspeller
 
 JOIN = ""
 """What a misspeller gives to have its word joined to the next."""

@@ -16,7 +16,7 @@ import pyarrow as pa
 
 import ordcorpus
 from benchmarks.measuring import COMMAND, median_seconds, print_table, seconds_and_peak_bytes
-from ordcorpus.stats import lnre
+from ordcorpus.stats.lexical import lnre
 
 _CASES = Path(__file__).parent.parent / "tests" / "data" / "quality.json"
 _RUNS = 5

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.measuring import COMMAND
-from ordcorpus.service.users import Group, Role, new_secret
+from ordcorpus.service.auth.users import Group, Role, new_secret
 
 
 @contextmanager

@@ -21,8 +21,8 @@ import psutil
 
 import ordcorpus
 from benchmarks.measuring import COMMAND, INPUT_FOLDER, compile_package, print_table, run_quietly
-from ordcorpus.formats.decoding import TextFile
-from ordcorpus.stylometry.classify import Method
+from ordcorpus.analyses.stylometry.classify.command import Method
+from ordcorpus.formats.io.decoding import TextFile
 
 _WORDS = 100
 _TABLES: dict[str, dict[str, Any]] = {

@@ -11,7 +11,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints
+from ordcorpus.util.arrays import Ints
 
 COLUMNS = ("word", "pos", "lemma")
 

@@ -9,11 +9,17 @@ from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ordcorpus.analyses.given_table import table
-from ordcorpus.corpus import Corpus, open
+from ordcorpus.analyses.framework.table_input import table
+from ordcorpus.api.corpus import Corpus, open
+from ordcorpus.api.hits import Hits
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
-from ordcorpus.export.documents import from_praatio, from_pympi, save_document, to_praatio, to_pympi
-from ordcorpus.hits import Hits
+from ordcorpus.export.speech.documents import (
+    from_praatio,
+    from_pympi,
+    save_document,
+    to_praatio,
+    to_pympi,
+)
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.results.result import Result
 from ordcorpus.version import VERSION as __version__

@@ -3,32 +3,32 @@
 No running program imports this, since it would load every family of analyses.
 """
 
-from ordcorpus.fitting.command import fit
-from ordcorpus.laws.grammar import grammar
-from ordcorpus.laws.lengths import sentence_lengths, word_lengths
-from ordcorpus.laws.menzerath import menzerath
-from ordcorpus.laws.motif_attributes import motif_attributes
-from ordcorpus.laws.motifs import motifs
-from ordcorpus.laws.readability import arens, readability
-from ordcorpus.laws.scripts import script_complexity, script_uncertainty
-from ordcorpus.laws.sounds import graphemes, phonemes
-from ordcorpus.laws.syllable_types import syllable_types
-from ordcorpus.laws.utility import utility
-from ordcorpus.laws.valency import valency
-from ordcorpus.quality.accuracy import accuracy
-from ordcorpus.quality.growth import growth
-from ordcorpus.quality.report import quality
-from ordcorpus.quality.vocabulary import spectrum, vocabulary
-from ordcorpus.stylometry.authorship import authorship
-from ordcorpus.stylometry.classify import classify
-from ordcorpus.stylometry.exploring.commands import axes, contrast, dendrogram, explore
-from ordcorpus.stylometry.features import features
-from ordcorpus.stylometry.overlap import overlap
-from ordcorpus.variation.phonosemantics import phonosemantics
-from ordcorpus.variation.pseudowords import pseudowords
-from ordcorpus.variation.senses import senses
-from ordcorpus.variation.term_patterns import term_patterns
-from ordcorpus.variation.terms import terms
+from ordcorpus.analyses.fitting.command import fit
+from ordcorpus.analyses.laws.grammar import grammar
+from ordcorpus.analyses.laws.lengths import sentence_lengths, word_lengths
+from ordcorpus.analyses.laws.menzerath import menzerath
+from ordcorpus.analyses.laws.motif_attributes import motif_attributes
+from ordcorpus.analyses.laws.motifs import motifs
+from ordcorpus.analyses.laws.readability import arens, readability
+from ordcorpus.analyses.laws.scripts import script_complexity, script_uncertainty
+from ordcorpus.analyses.laws.sounds import graphemes, phonemes
+from ordcorpus.analyses.laws.syllable_types import syllable_types
+from ordcorpus.analyses.laws.utility import utility
+from ordcorpus.analyses.laws.valency import valency
+from ordcorpus.analyses.lexical.growth import growth
+from ordcorpus.analyses.lexical.vocabulary import spectrum, vocabulary
+from ordcorpus.analyses.quality.accuracy import accuracy
+from ordcorpus.analyses.quality.report import quality
+from ordcorpus.analyses.stylometry.classify.authorship import authorship
+from ordcorpus.analyses.stylometry.classify.command import classify
+from ordcorpus.analyses.stylometry.explore.commands import axes, contrast, dendrogram, explore
+from ordcorpus.analyses.stylometry.features.command import features
+from ordcorpus.analyses.stylometry.overlap import overlap
+from ordcorpus.analyses.variation.phonosemantics import phonosemantics
+from ordcorpus.analyses.variation.pseudowords import pseudowords
+from ordcorpus.analyses.variation.senses import senses
+from ordcorpus.analyses.variation.term_patterns import term_patterns
+from ordcorpus.analyses.variation.terms import terms
 
 
 class HitsMethods:

@@ -1,6 +1,5 @@
 import os
 from itertools import count
-from pathlib import Path
 from uuid import uuid4
 
 import psycopg
@@ -9,9 +8,8 @@ from click.testing import CliRunner
 
 import ordcorpus
 from ordcorpus.cli.main import cli
-from tests.postgresql import find_programs, running_server
-
-ROOT = Path(__file__).parent.parent
+from tests.support.paths import ROOT
+from tests.support.postgresql import find_programs, running_server
 
 
 def missing(what):

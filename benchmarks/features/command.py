@@ -27,9 +27,9 @@ from benchmarks.measuring import (
     seconds_and_peak_bytes,
 )
 from benchmarks.serving import served
-from ordcorpus.analyses.definition import every_analysis
+from ordcorpus.analyses.framework.definition import every_analysis
 from ordcorpus.errors import OrdcorpusError
-from ordcorpus.service.calls import served_analyses
+from ordcorpus.service.api.calls import served_analyses
 
 _WAYS = ("Python", "command", "HTTP")
 Measure = Callable[[Question], tuple[float, int]]

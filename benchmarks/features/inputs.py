@@ -13,7 +13,7 @@ from benchmarks.episodes import write_episodes
 from benchmarks.generator import write_generated
 from benchmarks.measuring import COMMAND, run_quietly
 from benchmarks.verticals import Text, finished, read_vertical, write_vertical
-from ordcorpus.variation.sound_letters import SOUND_LETTERS
+from ordcorpus.analyses.variation.sound_letters import SOUND_LETTERS
 
 _TOKENS_OF_AN_EPISODE = 2500
 _TOKENS_OF_A_WORK = 50_000

@@ -10,23 +10,23 @@ from typing import Any
 import pyarrow as pa
 
 from ordcorpus.checks.differences import Difference, differences, label_of, paired
-from ordcorpus.checks.look_alikes import skeleton
+from ordcorpus.checks.rules.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
 from ordcorpus.checks.transcript import NOISE
 from ordcorpus.errors import UsageError, counted, listing, suggestion
-from ordcorpus.ingest.importer import Importer
-from ordcorpus.ingest.speech import read_tiers
-from ordcorpus.ingest.tier_names import named
-from ordcorpus.ingest.transcriber import Transcriber
-from ordcorpus.model.arguments import StrPath
+from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.speech.tiers.names import named
+from ordcorpus.ingest.speech.transcriber import Transcriber
+from ordcorpus.ingest.speech.transcript_batch import read_tiers
 from ordcorpus.model.document import Tier
-from ordcorpus.model.expressions import naming_slow_pattern
 from ordcorpus.model.kinds import COUNTED_KINDS
-from ordcorpus.model.paths import user_path
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.stats.agreement import cohens_kappa, matched_boundaries, word_errors
+from ordcorpus.util.arguments import StrPath
+from ordcorpus.util.paths import user_path
+from ordcorpus.util.safe_regex import naming_slow_pattern
 from ordcorpus.version import VERSION
 
 _SCORES = ("precision", "recall", "f1", "kappa", "kappa_all", "wer")

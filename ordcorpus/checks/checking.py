@@ -5,19 +5,20 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ordcorpus.checks import across_sources, copies
-from ordcorpus.checks.across_sources import Speakers
-from ordcorpus.checks.one_source import Checked, Place, check_source
+from ordcorpus.checks import copies
 from ordcorpus.checks.report import Report, report_on
+from ordcorpus.checks.rules import across_sources
+from ordcorpus.checks.rules.across_sources import Speakers
+from ordcorpus.checks.rules.one_source import Checked, Place, check_source
 from ordcorpus.checks.settings import Settings, settings_of
 from ordcorpus.checks.sources import Source, find, partners_beside, tier_importer, with_partners
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.recordings import is_confined
-from ordcorpus.ingest.importer import Importer
-from ordcorpus.ingest.workers import Workers
-from ordcorpus.model.arguments import Paths, StrPath, listed, paths_in
-from ordcorpus.search.selection import Selection
+from ordcorpus.formats.speech.recordings import is_confined
+from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arguments import Paths, StrPath, listed, paths_in
 
 _Job = tuple[Source, Settings]
 

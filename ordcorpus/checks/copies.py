@@ -9,11 +9,11 @@ from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
 from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.formats.annotation_files import is_eaf
-from ordcorpus.formats.findings_tier import FINDINGS_TIER
+from ordcorpus.formats.speech.annotation_files import is_eaf
+from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.ingest.discovery import COPIES_RECORD
-from ordcorpus.model.paths import output_path, refuse_unfit_path
 from ordcorpus.results.replacing import replacing
+from ordcorpus.util.paths import output_path, refuse_unfit_path
 
 
 def _checksum(data: bytes) -> str:

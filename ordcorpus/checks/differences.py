@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ordcorpus.ingest.tier_comparison import Timeline
+from ordcorpus.ingest.speech.tiers.comparison import Timeline
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.model.values import composed
 

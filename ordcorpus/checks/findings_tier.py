@@ -9,11 +9,11 @@ from pathlib import Path
 from lxml import etree
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.formats.eaf import Element, parse_eaf
-from ordcorpus.formats.eaf_editing import add_slots, eaf_bytes, insert_section
-from ordcorpus.formats.findings_tier import FINDINGS_TIER, remove_findings
-from ordcorpus.formats.recordings import is_confined, linked_recording
-from ordcorpus.formats.textgrid_writing import with_gaps, write_whole_textgrid
+from ordcorpus.formats.speech.eaf import Element, parse_eaf
+from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
+from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
+from ordcorpus.formats.speech.recordings import is_confined, linked_recording
+from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from ordcorpus.results.display import printable
 

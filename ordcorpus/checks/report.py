@@ -9,8 +9,8 @@ from typing import IO, Any
 import pyarrow as pa
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.one_source import Checked
 from ordcorpus.checks.page import page
+from ordcorpus.checks.rules.one_source import Checked
 from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import counted
 from ordcorpus.results.result import Result

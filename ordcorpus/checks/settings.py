@@ -8,9 +8,9 @@ import regex
 
 from ordcorpus.checks.findings import RULES
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.definitions import validated
-from ordcorpus.ingest.importer import Importer, load_importer
-from ordcorpus.model.expressions import compile_expression
+from ordcorpus.formats.io.definitions import validated
+from ordcorpus.ingest.config import Importer, load_importer
+from ordcorpus.util.safe_regex import compile_expression
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.annotation_files import read_annotation_file, read_annotations
-from ordcorpus.ingest.arrivals import paired
+from ordcorpus.formats.speech.annotation_files import read_annotation_file, read_annotations
+from ordcorpus.ingest.config import Importer, load_importer
 from ordcorpus.ingest.discovery import Found, discover
-from ordcorpus.ingest.importer import Importer, load_importer
-from ordcorpus.model.arguments import StrPath
+from ordcorpus.ingest.identity.arrivals import paired
 from ordcorpus.model.document import Document
 from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
+from ordcorpus.util.arguments import StrPath
 
 _PARTNER_EXTENSIONS = {".eaf": (".TextGrid", ".textgrid"), ".textgrid": (".eaf", ".EAF")}
 

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from ordcorpus.checks.sources import File, Source, tier_importer
 from ordcorpus.errors import UsageError
-from ordcorpus.ingest.importer import Importer, stored_importer
-from ordcorpus.model.arguments import StrPath
+from ordcorpus.ingest.config import Importer, stored_importer
 from ordcorpus.model.sources import home_of
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arguments import StrPath
 
 if TYPE_CHECKING:
     from ordcorpus.store.database import Database

@@ -6,11 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from ordcorpus.checks.settings import Settings
-from ordcorpus.ingest.importer import Importer, stored_importer
-from ordcorpus.ingest.tier_choice import Choice
-from ordcorpus.ingest.tier_names import TierNames, named
-from ordcorpus.ingest.tier_roles import choose_roles
-from ordcorpus.ingest.transcriber import Transcriber
+from ordcorpus.ingest.config import Importer, stored_importer
+from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.names import TierNames, named
+from ordcorpus.ingest.speech.tiers.roles import choose_roles
+from ordcorpus.ingest.speech.transcriber import Transcriber
 from ordcorpus.model.document import Annotation, Document
 
 NOISE = 1e-6

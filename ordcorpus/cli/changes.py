@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
+import ordcorpus.api.corpus
 from ordcorpus.cli.opening import (
     cluster_option,
     connected,
@@ -14,8 +14,8 @@ from ordcorpus.cli.opening import (
 )
 from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import IMPORTER, PATH
-from ordcorpus.model.resources import Resources
 from ordcorpus.store.location import locate
+from ordcorpus.util.resources import Resources
 
 speech_tier_option = click.option(
     "--speech-tier",
@@ -77,7 +77,7 @@ def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **opt
     output = Output.taken_from(options)
     options["bring_back"] = not _may_be_a_pattern(paths)
     resources = Resources.of(None, connected(options.pop("cluster")))
-    result = ordcorpus.corpus.Corpus(locate(corpus, index), resources).add(*paths, **options)
+    result = ordcorpus.api.corpus.Corpus(locate(corpus, index), resources).add(*paths, **options)
     if options["dry_run"] and "tiers" in result.tables and output == Output("table"):
         output.give(replace(result, notes=()))
         click.echo()
@@ -110,7 +110,7 @@ def remove_command(
     The files on disk are not touched, and importing their folder does not bring them back.
     """
     output = Output.taken_from(options)
-    output.give(ordcorpus.corpus.open(corpus, index=index).remove(*names, force=force))
+    output.give(ordcorpus.api.corpus.open(corpus, index=index).remove(*names, force=force))
 
 
 @click.command("restore", params=corpus_options())
@@ -121,7 +121,7 @@ def restore_command(
 ) -> None:
     """Make an earlier version of a transcript the current one. This adds a version."""
     output = Output.taken_from(options)
-    output.give_report(ordcorpus.corpus.open(corpus, index=index).restore(document, version))
+    output.give_report(ordcorpus.api.corpus.open(corpus, index=index).restore(document, version))
 
 
 @click.command("verify", params=corpus_options())
@@ -131,7 +131,7 @@ def verify_command(corpus: str, index: str | None, **options: Any) -> None:
     The exit status is 1 if the store is damaged.
     """
     output = Output.taken_from(options)
-    output.give_report(ordcorpus.corpus.open(corpus, index=index).verify())
+    output.give_report(ordcorpus.api.corpus.open(corpus, index=index).verify())
 
 
 @click.command("copy", params=[click.Argument(["corpus"], type=PATH)])
@@ -139,7 +139,7 @@ def verify_command(corpus: str, index: str | None, **options: Any) -> None:
 @click.option("--index", type=PATH, metavar="FOLDER", help="Keep the copy's index in this folder.")
 def copy_command(corpus: str, target: str, index: str | None, **options: Any) -> None:
     """Copy a corpus to a new folder or an empty PostgreSQL database, to move it or as a backup."""
-    Output.taken_from(options).give(ordcorpus.corpus.open(corpus).copy(target, index=index))
+    Output.taken_from(options).give(ordcorpus.api.corpus.open(corpus).copy(target, index=index))
 
 
 for command in (import_command, remove_command, restore_command, verify_command, copy_command):

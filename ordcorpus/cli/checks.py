@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
+import ordcorpus.api.corpus
 from ordcorpus.cli.changes import speech_tier_option
 from ordcorpus.cli.opening import index_option, where_option
 from ordcorpus.cli.output import Output, output_options
@@ -67,7 +67,7 @@ def check_command(
     elif options.pop("encoding"):
         raise UsageError("a corpus's files are read as they were imported; leave out --encoding")
     else:
-        corpus = ordcorpus.corpus.open(paths[0], index=index).where(*where)
+        corpus = ordcorpus.api.corpus.open(paths[0], index=index).where(*where)
         report = check_corpus(corpus._subject(), **options)
     output.give_report(report)
 

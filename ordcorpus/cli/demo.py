@@ -8,7 +8,7 @@ from pathlib import Path
 
 import click
 
-import ordcorpus.corpus
+import ordcorpus.api.corpus
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.cli.samples import sample_folder
 from ordcorpus.errors import SourceError, UsageError, listing
@@ -47,7 +47,7 @@ def demo_command(context: click.Context, corpus: str) -> None:
     if not isinstance(location, Folder):
         raise UsageError("the demo keeps its corpus in a folder: ordcorpus demo demo.ordc")
     _refuse_own_corpus(location, sample_folder())
-    _import_samples(ordcorpus.corpus.Corpus(location), sample_folder())
+    _import_samples(ordcorpus.api.corpus.Corpus(location), sample_folder())
 
     # Every shell takes forward slashes, and a leading hyphen would start an option.
     folder = re.sub("^-", "./-", Path(corpus).as_posix())
@@ -66,7 +66,7 @@ def demo_command(context: click.Context, corpus: str) -> None:
 
 def _refuse_own_corpus(location: Folder, samples: Path) -> None:
     """Invented speech among real documents would spoil every count made from them."""
-    from ordcorpus.ingest.arrivals import fingerprint
+    from ordcorpus.ingest.identity.arrivals import fingerprint
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.fields import speaker_fields
     from ordcorpus.store.listings import stored_sources
@@ -93,7 +93,7 @@ def _refuse_own_corpus(location: Folder, samples: Path) -> None:
         )
 
 
-def _import_samples(corpus: ordcorpus.corpus.Corpus, samples: Path) -> None:
+def _import_samples(corpus: ordcorpus.api.corpus.Corpus, samples: Path) -> None:
     episodes = samples / "ord"
     reports = [
         corpus.add(

@@ -29,7 +29,7 @@ def _run(
         options["limit"] = sys.maxsize
     output = Output.taken_from(options, has_page=True)
     if file:
-        from ordcorpus.formats.word_lists import read_word_list
+        from ordcorpus.formats.tables.word_lists import read_word_list
 
         if not file.exists():
             raise UsageError(f"there is no file {file}")

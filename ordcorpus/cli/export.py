@@ -6,13 +6,13 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-import ordcorpus.corpus
+import ordcorpus.api.corpus
+from ordcorpus.api.hit_options import chosen
 from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.opening import corpus_options, where_option
 from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
-from ordcorpus.hit_choice import chosen
 
 _SHARED_WITH_HITS = ("seed",)
 
@@ -111,7 +111,7 @@ def export_command(
     is_inside = output.path and output.path.resolve().is_relative_to(Path(folder).resolve())
     if options["anonymise"] and is_inside:
         raise UsageError("the report holds the key to the pseudonyms; save it outside the dataset")
-    subcorpus = ordcorpus.corpus.open(corpus, index=index).where(*where)
+    subcorpus = ordcorpus.api.corpus.open(corpus, index=index).where(*where)
     result = chosen(subcorpus, query, options, _SHARED_WITH_HITS).export(folder, **options)
     output.give_report(result)
 

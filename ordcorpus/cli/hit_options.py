@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import click
 
-from ordcorpus.hit_choice import QUERIES, VALUES, option_name
+from ordcorpus.api.hit_options import QUERIES, VALUES, option_name
 
 
 def hit_options(taken: Collection[str] = ()) -> list[click.Option]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ordcorpus.analyses.definition import analysis_named, every_analysis
+from ordcorpus.analyses.framework.definition import analysis_named, every_analysis
 from ordcorpus.cli.changes import (
     copy_command,
     import_command,
@@ -26,14 +26,15 @@ from ordcorpus.cli.service import serve_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.cli.users import user_command
 from ordcorpus.errors import OrdcorpusError, UsageError
-from ordcorpus.ingest.workers import tune_own_process
-from ordcorpus.model.interruption import interruptible
+from ordcorpus.ingest.parallel.workers import tune_own_process
+from ordcorpus.util.interruption import interruptible
 from ordcorpus.version import VERSION
 
 _INTERRUPTED = 130
 _TOPICS = {
     "cli": "Corpora, files and the service",
     "analyses": "Searching and counting",
+    "lexical": "Vocabulary and quality",
     "quality": "Vocabulary and quality",
     "laws": "Quantitative laws",
     "fitting": "Quantitative laws",
@@ -61,8 +62,8 @@ class _Commands(click.Group):
         room = formatter.width - 6 - max(map(len, names))
         for name in names:
             own, command = analysis_named(name), self.get_command(ctx, name)
-            package = own.function.__module__.split(".")[1] if own else "cli"
-            topics[_TOPICS[package]] += (
+            package = own.function.__module__.split(".")[2] if own else "cli"
+            topics[_TOPICS.get(package, _TOPICS["analyses"])] += (
                 [(name, command.get_short_help_str(room))] if command else []
             )
         for heading, rows in topics.items():

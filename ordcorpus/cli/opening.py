@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-import ordcorpus.corpus
+import ordcorpus.api.corpus
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import StoreError, UsageError
 
@@ -43,10 +43,10 @@ def connected(address: str | None) -> Any:
     return click.get_current_context().with_resource(client)
 
 
-def opened(corpus: str, index: str | None, options: dict[str, Any]) -> ordcorpus.corpus.Corpus:
+def opened(corpus: str, index: str | None, options: dict[str, Any]) -> ordcorpus.api.corpus.Corpus:
     """Takes `resource_options` out of `options`."""
     memory, client = options.pop("memory"), connected(options.pop("cluster"))
-    return ordcorpus.corpus.open(corpus, index=index, memory=memory, client=client)
+    return ordcorpus.api.corpus.open(corpus, index=index, memory=memory, client=client)
 
 
 def index_option() -> click.Parameter:

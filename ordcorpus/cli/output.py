@@ -12,12 +12,12 @@ import click
 
 from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError, listing
-from ordcorpus.model.paths import refuse_unfit_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.result import BARS, SHOWN_ROWS, Result
 from ordcorpus.store.location import locate
+from ordcorpus.util.paths import refuse_unfit_path
 
 
 def output_options(*, has_page: bool = False) -> list[click.Parameter]:

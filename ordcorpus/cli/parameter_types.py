@@ -8,7 +8,7 @@ from typing import Any
 import click
 from click.shell_completion import CompletionItem
 
-from ordcorpus.model.paths import ON_WINDOWS, user_path
+from ordcorpus.util.paths import ON_WINDOWS, user_path
 
 COMPLETION_VARIABLE = "_ORDCORPUS_COMPLETE"
 """Where click looks for a shell's request."""
@@ -52,7 +52,7 @@ class Name(click.types.StringParamType):
 
 
 def _importers() -> list[str]:
-    from ordcorpus.ingest.importer import shipped_importers
+    from ordcorpus.ingest.config import shipped_importers
 
     return shipped_importers()
 

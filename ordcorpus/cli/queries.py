@@ -5,9 +5,10 @@ from typing import Any
 
 import click
 
-from ordcorpus.analyses.definition import Analysis
-from ordcorpus.analyses.given_table import table
-from ordcorpus.analyses.parameters import Parameter
+from ordcorpus.analyses.framework.definition import Analysis
+from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.table_input import table
+from ordcorpus.api.hit_options import chosen
 from ordcorpus.cli.hit_options import hit_options
 from ordcorpus.cli.opening import (
     index_option,
@@ -18,7 +19,6 @@ from ordcorpus.cli.opening import (
 from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
-from ordcorpus.hit_choice import chosen
 
 
 def analysis_command(analysis: Analysis) -> click.Command:

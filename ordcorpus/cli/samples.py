@@ -7,7 +7,7 @@ import click
 
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
-from ordcorpus.model.paths import output_path
+from ordcorpus.util.paths import output_path
 
 _DRAFTED = "ordS03-02"
 _SLIPS = {

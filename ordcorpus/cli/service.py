@@ -9,7 +9,7 @@ from ordcorpus.cli.opening import memory_option
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.cli.users import accounts_option
 from ordcorpus.errors import UsageError
-from ordcorpus.model.resources import Resources
+from ordcorpus.util.resources import Resources
 
 
 @click.command("serve")
@@ -47,9 +47,9 @@ def serve_command(
     upload_limit: int | None,
 ) -> None:
     """Serve corpora to a browser and to programs. NAME=CORPUS gives one another name."""
+    from ordcorpus.service.auth.users import new_secret
     from ordcorpus.service.server import serve
     from ordcorpus.service.settings import Limits, Settings, served_corpora
-    from ordcorpus.service.users import new_secret
 
     limits = Limits(
         time_limit or Limits.seconds,

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from ordcorpus import studies
-from ordcorpus.analyses.given_table import table
+from ordcorpus.analyses.framework.table_input import table
 from ordcorpus.cli.opening import (
     index_option,
     opened,

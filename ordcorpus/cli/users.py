@@ -12,7 +12,7 @@ from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError
 
 if TYPE_CHECKING:
-    from ordcorpus.service.users import Group
+    from ordcorpus.service.auth.users import Group
 
 
 def accounts_option(*, required: bool) -> Callable[[Any], Any]:
@@ -32,7 +32,7 @@ def user_command() -> None:
 
 
 def _group(accounts: Path, *, create: bool = False) -> "Group":
-    from ordcorpus.service.users import Group
+    from ordcorpus.service.auth.users import Group
 
     return Group(accounts, create=create)
 
@@ -75,7 +75,7 @@ def _set_role(name: str, corpus: str, role: str, accounts: Path) -> None:
 
     CORPUS is the name that it is served under, such as speech for speech.ordc.
     """
-    from ordcorpus.service.users import Role
+    from ordcorpus.service.auth.users import Role
 
     corpus = Path(corpus).name.removesuffix(".ordc")
     _group(accounts).set_role(name, corpus, None if role.lower() == "none" else Role.named(role))

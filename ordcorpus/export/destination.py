@@ -10,11 +10,11 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.model.arrays import strings
 from ordcorpus.model.sources import home_of
 from ordcorpus.results.replacing import replacing
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import STORE_FILE, Location
+from ordcorpus.util.arrays import strings
 
 Status = Literal["written", "cut", "replaced", "unchanged", "skipped", "refused"]
 

@@ -8,16 +8,16 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
 from ordcorpus.export.options import DATASETS, TABLES, Options
-from ordcorpus.export.stored import Archive, archive_of
-from ordcorpus.export.timed_hits import TimedHits, hit_tiers
-from ordcorpus.export.transcripts import write_transcript
-from ordcorpus.model.arguments import StrPath
-from ordcorpus.model.interruption import interruptible
-from ordcorpus.model.paths import output_path
-from ordcorpus.model.progress import showing_progress, stage
+from ordcorpus.export.speech.stored import Archive, archive_of
+from ordcorpus.export.speech.timed_hits import TimedHits, hit_tiers
+from ordcorpus.export.speech.transcripts import write_transcript
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arguments import StrPath
+from ordcorpus.util.interruption import interruptible
+from ordcorpus.util.paths import output_path
+from ordcorpus.util.progress import showing_progress, stage
 from ordcorpus.version import VERSION
 
 
@@ -34,7 +34,7 @@ def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Resul
     if (suffix := path.suffix.lower()[1:]) in (*TABLES, "conllu", "vrt") and not path.is_dir():
         raise UsageError(f"an export fills a folder: write {path.with_suffix('')} --to {suffix}")
     if options.to in DATASETS:
-        from ordcorpus.export.datasets import export_dataset
+        from ordcorpus.export.datasets.writing import export_dataset
 
         return export_dataset(subject, path, options)
     return _export_files(subject, path, options)
@@ -65,7 +65,7 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
         destination = Destination(folder, selection.location, sources, replace=options.replace)
         clips = None
         if to == "wav":
-            from ordcorpus.export.clips import Clips
+            from ordcorpus.export.speech.clips import Clips
 
             clips = Clips(archive, destination, provenance, padding, options.media_folder)
         # From all documents, so that one has the same file name under every filter.

@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ordcorpus.model.paths import is_unfit_for_windows
 from ordcorpus.model.values import composed
+from ordcorpus.util.paths import is_unfit_for_windows
 
 # A leading dot hides a file, and a spreadsheet takes the other leading signs for a formula.
 _UNSAFE = re.compile(r'[<>:"/\\|?*\x00-\x1f\x7f]|^[ .=+@-]|[ .]\Z')

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.model.arguments import StrPath, refuse_unknown_options
-from ordcorpus.model.paths import user_path
+from ordcorpus.util.arguments import StrPath, refuse_unknown_options
+from ordcorpus.util.paths import user_path
 
 TRANSCRIPTS = ("original", "eaf", "textgrid")
 TABLES = ("parquet", "jsonl", "csv", "tsv", "xlsx")

@@ -12,13 +12,13 @@ from ordcorpus.index.index import ALWAYS
 from ordcorpus.index.manifest import Manifest
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
-from ordcorpus.model.arrays import Ints
-from ordcorpus.model.progress import stage
 from ordcorpus.store import fields, listings
 from ordcorpus.store.connect import read_revision
 from ordcorpus.store.database import Database
 from ordcorpus.store.parts import Part, load_part, part_versions
 from ordcorpus.store.scrubbing import last_erasure
+from ordcorpus.util.arrays import Ints
+from ordcorpus.util.progress import stage
 
 
 class IndexBuilder:

@@ -14,8 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.index.files import InFile
-from ordcorpus.model.arrays import Ints, as_numpy, flat, strings
 from ordcorpus.model.values import code_resolver
+from ordcorpus.util.arrays import Ints, as_numpy, flat, strings
 
 
 class Catalogue(InFile):

@@ -14,7 +14,7 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from ordcorpus.errors import StoreError
-from ordcorpus.model.arrays import as_numpy, flat
+from ordcorpus.util.arrays import as_numpy, flat
 
 SUFFIX = ".arrow"
 

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.files import MappedFile
 from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.model.arrays import NO_INTS, Ints, edges_of, encode, strings
+from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, strings
 
 
 class Labelled(NamedTuple):

@@ -23,9 +23,9 @@ from ordcorpus.index.manifest import (
     sweep,
     unnamed_files,
 )
-from ordcorpus.model.interruption import interruptible, uninterrupted
-from ordcorpus.model.progress import showing_progress
 from ordcorpus.store.location import Folder, Location, cache_folder, no_corpus
+from ordcorpus.util.interruption import interruptible, uninterrupted
+from ordcorpus.util.progress import showing_progress
 
 if TYPE_CHECKING:
     from ordcorpus.store.writer import Writer

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ordcorpus.model.arrays import Ints, changes, edges_of
+from ordcorpus.util.arrays import Ints, changes, edges_of
 
 _AT_A_TIME = 1 << 15
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ordcorpus.index.ranks import Ranks
-from ordcorpus.model.arrays import Ints, Mask, ranges, run_of
+from ordcorpus.util.arrays import Ints, Mask, ranges, run_of
 
 _WORTH_A_BITMAP = 4000
 

@@ -11,7 +11,7 @@ from ordcorpus.index.labels import Labels
 from ordcorpus.index.regions import Regions, Tiling
 from ordcorpus.index.tags import Tags
 from ordcorpus.index.vocabulary import MISSING
-from ordcorpus.model.arrays import (
+from ordcorpus.util.arrays import (
     NO_INTS,
     Floats,
     Ints,

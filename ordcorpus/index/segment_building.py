@@ -10,7 +10,9 @@ import pyarrow.compute as pc
 from ordcorpus.index.labels import label_contents
 from ordcorpus.index.tags import tag_contents
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
-from ordcorpus.model.arrays import (
+from ordcorpus.model.batch import Batch
+from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.util.arrays import (
     Ints,
     Mask,
     as_mask,
@@ -22,8 +24,6 @@ from ordcorpus.model.arrays import (
     gather,
     strings,
 )
-from ordcorpus.model.batch import Batch
-from ordcorpus.model.kinds import COUNTED_KINDS
 
 
 def segment_contents(

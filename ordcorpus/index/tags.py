@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints, as_numpy, encode, gather
+from ordcorpus.util.arrays import Ints, as_numpy, encode, gather
 
 TAGGED_ATTRIBUTE = "pos"
 

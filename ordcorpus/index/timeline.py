@@ -7,7 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import (
+from ordcorpus.model.batch import Batch, label_mask, with_columns
+from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION
+from ordcorpus.util.arrays import (
     Floats,
     Ints,
     Mask,
@@ -18,9 +20,7 @@ from ordcorpus.model.arrays import (
     flat,
     strings,
 )
-from ordcorpus.model.batch import Batch, label_mask, with_columns
-from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION
-from ordcorpus.stats.tally import group_numbers
+from ordcorpus.util.tally import group_numbers
 
 MICROSECONDS = 1_000_000
 FURTHEST = 2**38

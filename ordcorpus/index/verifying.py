@@ -19,13 +19,13 @@ from ordcorpus.index.publishing import (
 )
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
-from ordcorpus.model.arrays import Ints
-from ordcorpus.model.progress import stage
 from ordcorpus.store import integrity, listings
 from ordcorpus.store.connect import read_revision, transaction
 from ordcorpus.store.database import Database
 from ordcorpus.store.location import Location
 from ordcorpus.store.parts import load_part, part_versions
+from ordcorpus.util.arrays import Ints
+from ordcorpus.util.progress import stage
 
 
 @dataclass

@@ -10,9 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.index.files import FileRecord, InFile, MappedFile, write_file
-from ordcorpus.model.arrays import Ints, as_numpy, encode, strings
-from ordcorpus.model.numbering import Numbering
 from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import Ints, as_numpy, encode, strings
+from ordcorpus.util.numbering import Numbering
 
 MISSING = 0
 """The id of "", which stands for a token that lacks the attribute."""

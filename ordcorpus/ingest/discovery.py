@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, counted, listing
-from ordcorpus.formats.archives import is_archive, members
-from ordcorpus.formats.packing import open_file, size_on_disk, unpacked
-from ordcorpus.formats.web_pages import is_own_page
-from ordcorpus.ingest.importer import Importer
-from ordcorpus.model.paths import user_path
+from ordcorpus.formats.io.archives import is_archive, members
+from ordcorpus.formats.io.compression import open_file, size_on_disk, unpacked
+from ordcorpus.formats.text.html import is_own_page
+from ordcorpus.ingest.config import Importer
 from ordcorpus.store.location import STORE_FILE
+from ordcorpus.util.paths import user_path
 
 COPIES_RECORD = ".ordcorpus-copies"
 """Lies among the copies that `check --annotate` wrote. Its checksums tell the untouched ones."""

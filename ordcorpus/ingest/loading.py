@@ -10,23 +10,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.ingest.cluster import Cluster
-from ordcorpus.ingest.duplicates import Duplicates
-from ordcorpus.ingest.naming import free_name, local_name, numbered
-from ordcorpus.ingest.plans import Plan
-from ordcorpus.ingest.reading import Delivery, Report, Sizes, language_of
-from ordcorpus.ingest.renaming import new_document_names
-from ordcorpus.ingest.roster import Roster
-from ordcorpus.ingest.scheduling import read_sources
-from ordcorpus.ingest.workers import Workers
+from ordcorpus.ingest.deduplication import Duplicates
+from ordcorpus.ingest.identity.naming import free_name, local_name, numbered
+from ordcorpus.ingest.identity.renaming import new_document_names
+from ordcorpus.ingest.metadata.roster import Roster
+from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.parallel.scheduling import read_sources
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.readers.reading import Delivery, Report, Sizes, language_of
 from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
-from ordcorpus.model.arrays import as_mask, as_numpy, strings
 from ordcorpus.model.batch import Batch, with_columns, without_documents
-from ordcorpus.model.progress import Advance
 from ordcorpus.model.sources import SourceFile, StoredDocument, StoredSource
 from ordcorpus.store import fields, listings
 from ordcorpus.store.history import Version, last_versions
 from ordcorpus.store.writer import Writer
+from ordcorpus.util.arrays import as_mask, as_numpy, strings
+from ordcorpus.util.progress import Advance
 
 
 @dataclass

@@ -8,9 +8,9 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ordcorpus.formats.definitions import without_defaults
+from ordcorpus.formats.io.definitions import without_defaults
+from ordcorpus.ingest.config import BY_EXTENSION, Importer, load_importer, stored_importer
 from ordcorpus.ingest.discovery import claimant
-from ordcorpus.ingest.importer import BY_EXTENSION, Importer, load_importer, stored_importer
 from ordcorpus.model.sources import StoredSource, home_of
 
 

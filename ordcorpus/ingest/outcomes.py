@@ -8,11 +8,11 @@ from pathlib import Path
 import pyarrow as pa
 
 from ordcorpus.errors import counted
-from ordcorpus.ingest.arrivals import Arrival, Status
+from ordcorpus.ingest.identity.arrivals import Arrival, Status
 from ordcorpus.merging import Clash
-from ordcorpus.model.arrays import strings
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
+from ordcorpus.util.arrays import strings
 
 _FAILURES = ("refused", "held back")
 _CLASHES = pa.schema(

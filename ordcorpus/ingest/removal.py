@@ -7,22 +7,22 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, UsageError, listing
-from ordcorpus.formats.annotation_files import read_annotations
+from ordcorpus.formats.speech.annotation_files import read_annotations
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest import tombstones
-from ordcorpus.ingest.arrivals import hash_on_disk
-from ordcorpus.ingest.likeness import Likeness
+from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity.arrivals import hash_on_disk
+from ordcorpus.ingest.identity.naming import local_name
+from ordcorpus.ingest.identity.similarity import Likeness
 from ordcorpus.ingest.loading import Loader
-from ordcorpus.ingest.naming import local_name
+from ordcorpus.ingest.metadata.roster import Roster
 from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory
 from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.plans import Plan
-from ordcorpus.ingest.reading import Sizes
-from ordcorpus.ingest.roster import Roster
-from ordcorpus.ingest.targets import Target, sheet_name, targets
-from ordcorpus.ingest.workers import Workers
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.readers.reading import Sizes
+from ordcorpus.ingest.removal_targets import Target, sheet_name, targets
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import fields, history, listings

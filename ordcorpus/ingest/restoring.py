@@ -4,14 +4,14 @@ from dataclasses import replace
 
 from ordcorpus.errors import UsageError
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.arrivals import Arrival
+from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.loading import Loader
+from ordcorpus.ingest.metadata.roster import Roster
 from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory
 from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.plans import Plan
-from ordcorpus.ingest.reading import Sizes
-from ordcorpus.ingest.roster import Roster
-from ordcorpus.ingest.workers import Workers
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.results.result import Result
 from ordcorpus.store import listings
 from ordcorpus.store.location import Location, no_corpus

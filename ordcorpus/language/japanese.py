@@ -12,7 +12,7 @@ from ordcorpus.language.mecab import analyse
 from ordcorpus.language.mecab_features import ATTRIBUTES, attributes, ipadic_table, split_features
 from ordcorpus.language.tokeniser import Tokens, with_spaces
 from ordcorpus.language.words import SPACES, compose_kana, with_spelling_attributes
-from ordcorpus.model.arrays import (
+from ordcorpus.util.arrays import (
     Ints,
     as_numpy,
     changes,

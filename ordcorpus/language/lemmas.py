@@ -10,11 +10,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.scripts import JAPANESE, RUSSIAN
-from ordcorpus.model.arrays import Ints, edges_of, encode, flat, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.kinds import WORD
-from ordcorpus.model.numbering import Numbering
-from ordcorpus.model.parallel import Mapper
+from ordcorpus.util.arrays import Ints, edges_of, encode, flat, strings
+from ordcorpus.util.numbering import Numbering
+from ordcorpus.util.parallel import Mapper
 
 _WORDS_A_JOB = 2000
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import as_numpy, encode, strings
 from ordcorpus.model.batch import with_columns
+from ordcorpus.util.arrays import as_numpy, encode, strings
 
 ATTRIBUTES = ("lemma", "pos", "subpos", "conjugation", "form", "reading")
 

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.language.rule_files import Rules, Spelling
 from ordcorpus.language.syllables import FIRST_PRIVATE, JOINERS, UNMEASURED, Lines
-from ordcorpus.model.arrays import Ints, Mask, edges_of, strings
+from ordcorpus.util.arrays import Ints, Mask, edges_of, strings
 
 _SYLLABIC = "\u0329\u030d"
 _NOT_SYLLABIC = "\u032f"

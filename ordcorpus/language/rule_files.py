@@ -9,7 +9,7 @@ from typing import Any
 import regex
 
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.model.expressions import compile_expression
+from ordcorpus.util.safe_regex import compile_expression
 
 _FOLDER = Path(__file__).with_name("rules")
 

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.language.tokeniser import Tokens
-from ordcorpus.model.arrays import Ints, Mask, as_mask, encode, flat, gather, run_of, sorted_unique
+from ordcorpus.util.arrays import Ints, Mask, as_mask, encode, flat, gather, run_of, sorted_unique
 
 # After these and a dot, a capital letter starts a name and no sentence. "e" ends "i.e.".
 _ABBREVIATIONS = """

@@ -14,8 +14,8 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError
 from ordcorpus.language.rule_files import Rules
-from ordcorpus.model.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
-from ordcorpus.model.expressions import Expression, SlowPatternError
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
+from ordcorpus.util.safe_regex import Expression, SlowPatternError
 
 UNMEASURED = -1
 """The length of a word that the rules do not cover, such as a number or a foreign one."""

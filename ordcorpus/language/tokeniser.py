@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 import regex
 
 from ordcorpus.language.words import SPACES, TOKEN_PATTERN, with_spelling_attributes
-from ordcorpus.model.arrays import (
+from ordcorpus.model.batch import with_columns
+from ordcorpus.util.arrays import (
     Ints,
     as_mask,
     as_numpy,
@@ -22,7 +23,6 @@ from ordcorpus.model.arrays import (
     sorted_unique,
     strings,
 )
-from ordcorpus.model.batch import with_columns
 
 _TOKEN = regex.compile(TOKEN_PATTERN)
 _IS_ASCII_SPACE = bytes(chr(byte) in SPACES and byte < 128 for byte in range(256))

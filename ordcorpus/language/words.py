@@ -6,10 +6,10 @@ from unicodedata import normalize
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import flat, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.kinds import PUNCTUATION, WORD
 from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import flat, strings
 
 SPELLINGS = ("word", "lc", "lemma")
 """The attributes whose values are words, and not tags."""

@@ -5,8 +5,8 @@ from itertools import count
 
 from lxml import etree
 
-from ordcorpus.formats.eaf import Element
-from ordcorpus.formats.eaf_editing import SECTIONS, eaf_bytes
+from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.speech.eaf_editing import SECTIONS, eaf_bytes
 from ordcorpus.merging.eaf_outline import FORMER_ID, MARKUP, RENUMBERED
 from ordcorpus.merging.outline import Item, Outline, Track
 from ordcorpus.merging.settings import AFTER_ROOT, BEFORE_ROOT, COMMENT, TAIL, TEXT, Part

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from ordcorpus.formats.eaf import Element, parse_eaf, read_eaf_elements
+from ordcorpus.formats.speech.eaf import Element, parse_eaf, read_eaf_elements
 from ordcorpus.merging.outline import NO_DETAILS, Item, Outline, Track
 from ordcorpus.model.document import Annotation
 

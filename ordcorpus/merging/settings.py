@@ -9,8 +9,8 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ordcorpus.formats.eaf import Element
-from ordcorpus.formats.findings_tier import FINDINGS_TIER
+from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.merging.clashes import (
     DELETED_AND_CHANGED,
     INCOMING,

@@ -3,7 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
-from ordcorpus.formats.annotation_files import is_eaf, without_findings
+from ordcorpus.formats.speech.annotation_files import is_eaf, without_findings
 from ordcorpus.merging.eaf_outline import eaf_outline
 from ordcorpus.merging.outline import Outline
 from ordcorpus.merging.textgrids import textgrid_outline

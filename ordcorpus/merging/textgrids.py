@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from ordcorpus.formats.textgrid import read_whole_textgrid
-from ordcorpus.formats.textgrid_writing import with_gaps, write_whole_textgrid
-from ordcorpus.formats.trigraphs import without_trigraphs
+from ordcorpus.formats.speech.textgrid import read_whole_textgrid
+from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
+from ordcorpus.formats.speech.trigraphs import without_trigraphs
 from ordcorpus.merging.outline import NO_DETAILS, Details, Item, Outline, Track
 from ordcorpus.model.document import Annotation, Document, Tier
 

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import replace
 
-from ordcorpus.formats.eaf import Element
+from ordcorpus.formats.speech.eaf import Element
 from ordcorpus.merging.outline import VOCABULARY_LINK, Item, Outline, Track
 
 

@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import (
+from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.util.arrays import (
     Ints,
     Mask,
     as_mask,
@@ -20,7 +21,6 @@ from ordcorpus.model.arrays import (
     gather,
     strings,
 )
-from ordcorpus.model.kinds import COUNTED_KINDS
 
 _TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
 

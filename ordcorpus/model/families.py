@@ -4,13 +4,22 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any, Protocol, TypeVar
 
-_FAMILIES = ("fitting", "laws", "quality", "stylometry", "variation")
+_FAMILIES = (
+    "fitting",
+    "laws",
+    "lexical.growth",
+    "lexical.vocabulary",
+    "quality.accuracy",
+    "quality.report",
+    "stylometry",
+    "variation",
+)
 _Subject_co = TypeVar("_Subject_co", covariant=True)
 
 
 def load_families() -> None:
     for family in _FAMILIES:
-        import_module(f"ordcorpus.{family}")
+        import_module(f"ordcorpus.analyses.{family}")
 
 
 class Holder(Protocol[_Subject_co]):
@@ -40,4 +49,4 @@ class WithAnalyses:
 
     def _methods(self) -> dict[str, Any]:
         # By name, since analyses stand on the classes that call them.
-        return import_module("ordcorpus.analyses.definition").methods_for(self._subject())
+        return import_module("ordcorpus.analyses.framework.definition").methods_for(self._subject())

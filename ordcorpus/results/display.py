@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import listing
-from ordcorpus.model.arrays import Ints, as_numpy, edges_of, encode, strings
 from ordcorpus.results.lines import as_text, batches, is_number, joined, utf8
+from ordcorpus.util.arrays import Ints, as_numpy, edges_of, encode, strings
 
 _BREAKS = "[\t-\r\x85\u2028\u2029]"
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.arrays import Ints, Mask, flat, strings
+from ordcorpus.util.arrays import Ints, Mask, flat, strings
 
 SHEET_ROWS = 1_048_575
 """What an Excel sheet holds below its headings."""

@@ -6,8 +6,8 @@ from os.path import samestat
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
-from ordcorpus.model.paths import user_path
 from ordcorpus.store.location import STORE_FILE, Location
+from ordcorpus.util.paths import user_path
 
 
 def protect_sources(path: Path, location: Location | None, inputs: Iterable[Path] = ()) -> None:

@@ -10,13 +10,13 @@ from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.paths import output_path
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.replacing import replacing
 from ordcorpus.store.location import Location
+from ordcorpus.util.paths import output_path
 
 if TYPE_CHECKING:
     import pandas
@@ -85,7 +85,7 @@ class Result(ResultMethods):
     """The other files that it was made from."""
 
     def _subject(self) -> Any:
-        return import_module("ordcorpus.analyses.given_table").GivenTable(self)
+        return import_module("ordcorpus.analyses.framework.table_input").GivenTable(self)
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in vars(self)}
@@ -149,7 +149,7 @@ class Result(ResultMethods):
 
     def plot(self, *, top: int = BARS) -> "Figure":
         """The `top` rows as bars or, for periods and for a corpus's parts, all in one line."""
-        from ordcorpus.results.plotting import draw
+        from ordcorpus.results.plots import draw
 
         if self.chart is None:
             raise UsageError("this result has no plot")

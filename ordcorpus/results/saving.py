@@ -12,7 +12,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted, log
-from ordcorpus.model.arrays import as_mask, strings
 from ordcorpus.results.display import aligned
 from ordcorpus.results.lines import (
     SHEET_ROWS,
@@ -26,6 +25,7 @@ from ordcorpus.results.lines import (
     utf8,
     write_lines,
 )
+from ordcorpus.util.arrays import as_mask, strings
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
@@ -70,7 +70,7 @@ def write(
         for lines in aligned(table):
             write_lines(lines, file)
     elif format in _ZIPFR:
-        from ordcorpus.formats.zipfr import write_zipfr
+        from ordcorpus.formats.tables.zipfr import write_zipfr
 
         write_zipfr(table, file, format)
     else:

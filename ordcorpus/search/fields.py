@@ -10,8 +10,8 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, flat
 from ordcorpus.model.values import field_name
+from ordcorpus.util.arrays import Ints, flat
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,8 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError
 from ordcorpus.index.catalogue import fits
-from ordcorpus.model.arrays import Ints, Mask, encode
 from ordcorpus.model.values import as_date, as_number, composed, equality_key, numbers_sections
+from ordcorpus.util.arrays import Ints, Mask, encode
 
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt,
@@ -106,7 +106,7 @@ class Filter:
 
     def _standard(self, text: str) -> str:
         """A number or a date may be typed as it may be in a sheet."""
-        from ordcorpus.formats.sheet_values import AmbiguousValueError, standard_column
+        from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
 
         try:
             return standard_column([text])[0] or text

@@ -9,14 +9,14 @@ import numpy as np
 
 from ordcorpus.errors import counted
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.arrays import Ints, changes
+from ordcorpus.search.cql.ast import Strategy
 from ordcorpus.search.fields import document_rows
-from ordcorpus.search.matcher import Spans
+from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.membership import touched
-from ordcorpus.search.selection import Boundary, Partial, Scope, Selection
-from ordcorpus.search.stretches import Stretches, TokenRanges
-from ordcorpus.search.syntax import Strategy
+from ordcorpus.search.spans.stretches import Stretches, TokenRanges
+from ordcorpus.search.subcorpus import Boundary, Partial, Scope, Selection
 from ordcorpus.store.location import Location
+from ordcorpus.util.arrays import Ints, changes
 
 # Hits may take a share of what the work on one part leaves of the budget.
 _SHARE_OF_MEMORY = 0.25

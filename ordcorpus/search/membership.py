@@ -9,11 +9,11 @@ import pyarrow as pa
 
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, Mask, as_mask
 from ordcorpus.search.fields import Field, document_rows
-from ordcorpus.search.joins import meeting
-from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.search.stretches import Annotations, Stretches
+from ordcorpus.search.spans.joins import meeting
+from ordcorpus.search.spans.stretches import Annotations, Stretches
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
 
 
 def touched(found: Stretches) -> Regions:

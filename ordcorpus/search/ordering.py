@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ordcorpus.model.arrays import NO_INTS, Ints, changes, edges_of, run_of
 from ordcorpus.search.fields import document_rows
-from ordcorpus.search.matcher import Spans
+from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.selection import Scope
-from ordcorpus.search.stretches import Stretches
+from ordcorpus.search.spans.stretches import Stretches
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import NO_INTS, Ints, changes, edges_of, run_of
 
 _FIRST_TOKENS = 150_000
 _GROWTH = 12

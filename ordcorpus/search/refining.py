@@ -9,14 +9,14 @@ import numpy as np
 
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import Ints, Mask, changes
-from ordcorpus.search.binding import Binder
-from ordcorpus.search.expanding import expander
+from ordcorpus.search.cql.ast import Expanded
 from ordcorpus.search.matches import Matches, context_bounds
 from ordcorpus.search.ordering import at_ranks
-from ordcorpus.search.selection import Boundary, Scope
-from ordcorpus.search.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
-from ordcorpus.search.syntax import Expanded
+from ordcorpus.search.plan.binding import Binder
+from ordcorpus.search.spans.expanding import expander
+from ordcorpus.search.spans.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
+from ordcorpus.search.subcorpus import Boundary, Scope
+from ordcorpus.util.arrays import Ints, Mask, changes
 
 Operation = Literal["or", "and", "except"]
 Reading = Callable[[Matches], Matches]

@@ -9,8 +9,13 @@ from typing import get_args
 from ordcorpus.errors import QueryError, UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
-from ordcorpus.search.binding import Binder
-from ordcorpus.search.evaluation import (
+from ordcorpus.search.cql.ast import Query, Statement, Strategy
+from ordcorpus.search.cql.plain_words import PlainWords, is_plain
+from ordcorpus.search.match.regexes import literal
+from ordcorpus.search.match.strategies import kept_rows
+from ordcorpus.search.matches import Found, Matches
+from ordcorpus.search.plan.binding import Binder
+from ordcorpus.search.plan.evaluation import (
     comparisons,
     finder,
     held_pattern,
@@ -18,17 +23,12 @@ from ordcorpus.search.evaluation import (
     selected,
     structures,
 )
-from ordcorpus.search.matches import Found, Matches
-from ordcorpus.search.names import structure_names
-from ordcorpus.search.pattern_finder import PatternFinder, PatternSearch
-from ordcorpus.search.plain_words import PlainWords, is_plain
+from ordcorpus.search.plan.names import structure_names
+from ordcorpus.search.plan.pattern_finder import PatternFinder, PatternSearch
 from ordcorpus.search.refining import first
-from ordcorpus.search.regexes import literal
-from ordcorpus.search.selection import Scope, Selection
-from ordcorpus.search.strategies import kept_rows
-from ordcorpus.search.stretches import Stretches
-from ordcorpus.search.structures import StructureFinder
-from ordcorpus.search.syntax import Query, Statement, Strategy
+from ordcorpus.search.spans.stretches import Stretches
+from ordcorpus.search.spans.structures import StructureFinder
+from ordcorpus.search.subcorpus import Scope, Selection
 
 LONGEST_QUERY = 100_000
 
@@ -49,7 +49,7 @@ def search(
         words = PlainWords(text, selection.index)
         statement = Statement(words.pattern())
     else:
-        from ordcorpus.search.cql import parse_statement
+        from ordcorpus.search.cql.parser import parse_statement
 
         statement = parse_statement(text, default_attribute)
     found = _found(selection, statement.query, text, statement.strategy or strategy)

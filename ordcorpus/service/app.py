@@ -14,17 +14,19 @@ from fastapi.responses import JSONResponse, RedirectResponse
 from starlette.exceptions import HTTPException
 
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, UsageError, log
-from ordcorpus.service import api, login, pages
-from ordcorpus.service.access import Service
-from ordcorpus.service.guard import Guard, refuse_cross_site
+from ordcorpus.service import pages
+from ordcorpus.service.api import routes
+from ordcorpus.service.api.errors import Refusal, indented
+from ordcorpus.service.auth import login
+from ordcorpus.service.auth.access import Service
+from ordcorpus.service.auth.guard import Guard, refuse_cross_site
+from ordcorpus.service.auth.users import Group, Owner
 from ordcorpus.service.pages.rendering import error_page
 from ordcorpus.service.pages.tickets import Tickets
-from ordcorpus.service.pool import Pool
-from ordcorpus.service.refusals import Refusal, indented
 from ordcorpus.service.settings import Settings
-from ordcorpus.service.users import Group, Owner
-from ordcorpus.service.warming import keep_origins, warm_up
-from ordcorpus.service.worker import FAILED
+from ordcorpus.service.warmup import keep_origins, warm_up
+from ordcorpus.service.workers.pool import Pool
+from ordcorpus.service.workers.worker import FAILED
 from ordcorpus.store.location import Folder
 
 
@@ -60,7 +62,7 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
     app.state.service, app.state.door = Service(settings, users, pool), login.Door()
     app.state.tickets = Tickets()
     app.add_middleware(Guard)
-    app.include_router(api.router)
+    app.include_router(routes.router)
     app.include_router(login.router)
     pages.install(app)
     for kind in (OrdcorpusError, HTTPException, RequestValidationError):

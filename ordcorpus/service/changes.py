@@ -8,10 +8,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from ordcorpus.analyses.parameters import Help, Parameter
+from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.errors import OrdcorpusError, log
-from ordcorpus.ingest.matching import Answers
-from ordcorpus.service.access import Visit
+from ordcorpus.ingest.identity.matching import Answers
+from ordcorpus.service.auth.access import Visit
 from ordcorpus.service.corrections import Change, imported, restored
 
 ANSWERS = [

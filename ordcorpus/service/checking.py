@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.checking import report_in_corpus, settings_for
-from ordcorpus.checks.one_source import Checked, check_source
 from ordcorpus.checks.report import Report
+from ordcorpus.checks.rules.one_source import Checked, check_source
 from ordcorpus.checks.sources import File, Source, short_names
 from ordcorpus.checks.stored import places_of
-from ordcorpus.corpus import Corpus
-from ordcorpus.formats.annotation_files import read_annotation_file
-from ordcorpus.ingest.importer import Importer
-from ordcorpus.ingest.importing import Import, Request
-from ordcorpus.ingest.matching import Answers
-from ordcorpus.ingest.naming import free_name
+from ordcorpus.formats.speech.annotation_files import read_annotation_file
+from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.identity.matching import Answers
+from ordcorpus.ingest.identity.naming import free_name
+from ordcorpus.ingest.pipeline import Import, Request
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.service import media
 from ordcorpus.service.corrections import as_found, refuse_unfit

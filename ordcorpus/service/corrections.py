@@ -5,20 +5,20 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.arrivals import PARTNERS, fingerprint
+from ordcorpus.ingest.config import load_importer
 from ordcorpus.ingest.discovery import Found
-from ordcorpus.ingest.importer import load_importer
-from ordcorpus.ingest.importing import Import, Request
-from ordcorpus.ingest.matching import Answers
+from ordcorpus.ingest.identity.arrivals import PARTNERS, fingerprint
+from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.reading import Sizes
+from ordcorpus.ingest.pipeline import Import, Request
+from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.ingest.restoring import restore
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
-from ordcorpus.service.refusals import without_places
+from ordcorpus.service.api.errors import without_places
 from ordcorpus.service.settings import Served
 from ordcorpus.store import history, listings
 from ordcorpus.store.database import Database

@@ -5,10 +5,10 @@ from contextlib import AbstractContextManager, suppress
 from functools import partial
 from pathlib import Path
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import SourceError
-from ordcorpus.export.stored import MediaFolders
-from ordcorpus.formats.recordings import Recording, confined, find_recording
+from ordcorpus.export.speech.stored import MediaFolders
+from ordcorpus.formats.speech.recordings import Recording, confined, find_recording
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import home_of
 from ordcorpus.service.origins import origins

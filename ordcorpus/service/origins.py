@@ -9,11 +9,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.stored import Described, places_of
-from ordcorpus.corpus import Corpus
 from ordcorpus.errors import UsageError
-from ordcorpus.export.stored import Archive
-from ordcorpus.ingest.importer import Importer
+from ordcorpus.export.speech.stored import Archive
+from ordcorpus.ingest.config import Importer
 from ordcorpus.model.document import Media
 from ordcorpus.results.replacing import replacing
 from ordcorpus.service.settings import Served

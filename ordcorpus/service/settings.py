@@ -7,9 +7,9 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.paths import user_path
-from ordcorpus.model.resources import USUAL_MEMORY
 from ordcorpus.store.location import Folder, Location, Server, locate, no_corpus
+from ordcorpus.util.paths import user_path
+from ordcorpus.util.resources import USUAL_MEMORY
 
 _NAMED = re.compile(r"([\w.-]+)=(.+)")
 

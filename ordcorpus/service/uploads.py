@@ -7,8 +7,8 @@ from pathlib import Path
 from starlette.datastructures import UploadFile
 
 from ordcorpus.errors import UsageError
-from ordcorpus.model.paths import is_unfit_for_windows
 from ordcorpus.model.values import composed
+from ordcorpus.util.paths import is_unfit_for_windows
 
 _LONGEST_NAME = 200
 

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordcorpus.model.arrays import Floats, Mask
+from ordcorpus.util.arrays import Floats, Mask
 
 Measure = Literal[
     "log_dice",

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints, changes
+from ordcorpus.util.arrays import Floats, Ints, changes
 
 # Beyond this, a sum of decimals depends on the order in which it was added up.
 _DECIMALS = 10

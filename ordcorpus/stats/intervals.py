@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.util.arrays import Floats, Ints
 
 # A lower limit of 1e-23 would only puzzle.
 _DECIMALS = 15

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints, Mask, edges_of
+from ordcorpus.util.arrays import Floats, Ints, Mask, edges_of
 
 FIRST_WEIGHT = 4
 STRESSED_WEIGHT = 2

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.model.arrays import Floats, Ints
+from ordcorpus.util.arrays import Floats, Ints
 
 
 class Relevance(NamedTuple):

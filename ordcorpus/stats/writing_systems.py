@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ordcorpus.model.arrays import Floats, Ints, changes
+from ordcorpus.util.arrays import Floats, Ints, changes
 
 SCORES = {"points": 1, "lines": 2, "arcs": 3, "continuous": 1, "crisp": 2, "crossings": 3}
 """What each stroke and each join adds to a character's complexity."""

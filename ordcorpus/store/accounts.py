@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.errors import StoreError, UsageError, suggestion
-from ordcorpus.model.paths import output_path
+from ordcorpus.util.paths import output_path
 
 _APPLICATION = int.from_bytes(b"ordc")
 _STEPS = [

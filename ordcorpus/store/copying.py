@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import as_numpy, changes
-from ordcorpus.model.progress import stage
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
 from ordcorpus.store.parts import document_weight
+from ordcorpus.util.arrays import as_numpy, changes
+from ordcorpus.util.progress import stage
 
 _TOKENS_AT_A_TIME = 4_000_000
 _DOCUMENTS_AT_A_TIME = 1_000_000

@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 import pyarrow.csv
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import flat
 from ordcorpus.store.binary_copy import HEADER, TRAILER, binary_rows
+from ordcorpus.util.arrays import flat
 
 _ARROW_TYPES = {
     sa.BigInteger: pa.int64(),

@@ -7,11 +7,11 @@ from typing import Literal, NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import encode, strings
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import as_date, as_number
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
+from ordcorpus.util.arrays import encode, strings
 
 SheetKind = Literal["document", "speaker"]
 

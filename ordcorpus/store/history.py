@@ -13,12 +13,12 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import sqlalchemy as sa
 
-from ordcorpus.model.arrays import Ints
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.deltas import NOTHING, Form, delta, patched
 from ordcorpus.model.sources import EarlierFile, SourceFile, StoredSource
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, among
+from ordcorpus.util.arrays import Ints
 
 # DuckDB holds 122,880 rows in memory at a time, however long they are.
 _PIECE_BYTES = 1000

@@ -9,11 +9,11 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.model.arrays import as_numpy
 from ordcorpus.store import listings, schema
 from ordcorpus.store.database import Database
 from ordcorpus.store.history import Contents
 from ordcorpus.store.parts import Part
+from ordcorpus.util.arrays import as_numpy
 
 _OWNERS = {
     "document_id": schema.documents.c.id,

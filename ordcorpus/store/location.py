@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ordcorpus.errors import StoreError, UsageError
-from ordcorpus.model.arguments import StrPath
-from ordcorpus.model.paths import output_path, user_path
+from ordcorpus.util.arguments import StrPath
+from ordcorpus.util.paths import output_path, user_path
 
 if TYPE_CHECKING:
     import psycopg

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 import sqlalchemy as sa
 
 from ordcorpus.errors import StoreError
-from ordcorpus.model.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 from ordcorpus.model.batch import (
     DETAILS,
     DOCUMENTS,
@@ -22,6 +21,7 @@ from ordcorpus.model.batch import (
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, among
 from ordcorpus.store.fields import with_typed_values
+from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 
 _ENTRY_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
 _INDEXED_DETAILS = ("sentences", "structures", "structure_attributes", "tiers", "annotations")

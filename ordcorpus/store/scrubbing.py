@@ -11,12 +11,12 @@ from typing import Any
 import sqlalchemy as sa
 
 from ordcorpus.errors import StoreError, log
-from ordcorpus.model.paths import ON_WINDOWS
-from ordcorpus.model.progress import stage
 from ordcorpus.store import schema
 from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
 from ordcorpus.store.database import Database
 from ordcorpus.store.location import Folder, Location, Server
+from ordcorpus.util.paths import ON_WINDOWS
+from ordcorpus.util.progress import stage
 
 _TRIES, _PAUSE = 150, 0.2
 

@@ -3,10 +3,10 @@
 import os
 from typing import Any
 
-from ordcorpus.analyses.given_table import GivenTable
+from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.model.families import Holder
 from ordcorpus.results.result import Result
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
 
 
 def run(

@@ -3,13 +3,18 @@
 from dataclasses import replace
 from typing import Any
 
-from ordcorpus.analyses.definition import Analysis, Subject, analysis_named, every_analysis
-from ordcorpus.analyses.given_table import GivenTable
-from ordcorpus.analyses.parameters import Parameter
+from ordcorpus.analyses.framework.definition import (
+    Analysis,
+    Subject,
+    analysis_named,
+    every_analysis,
+)
+from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.model.arguments import refuse_unknown_options
 from ordcorpus.results.result import Result
 from ordcorpus.studies.study import Table
+from ordcorpus.util.arguments import refuse_unknown_options
 
 
 class Chains:

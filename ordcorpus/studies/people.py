@@ -6,15 +6,15 @@ from functools import partial
 import pyarrow as pa
 import regex
 
-from ordcorpus.analyses.bins import grouping_field
-from ordcorpus.analyses.groups import Groups
+from ordcorpus.analyses.counting.bins import grouping_field
+from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.errors import UsageError
-from ordcorpus.model.arrays import as_numpy, strings
-from ordcorpus.model.expressions import Expression, SlowPatternError, compile_expression
 from ordcorpus.model.values import equality_key, typed
 from ordcorpus.search.fields import short_name
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
 from ordcorpus.studies.study import Person
+from ordcorpus.util.arrays import as_numpy, strings
+from ordcorpus.util.safe_regex import Expression, SlowPatternError, compile_expression
 
 
 def described(

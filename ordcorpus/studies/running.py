@@ -9,20 +9,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses import ANALYSES
-from ordcorpus.analyses.given_table import GivenTable
-from ordcorpus.analyses.groups import Groups
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, counted, listing, suggestion
-from ordcorpus.model.arguments import refuse_unknown_options
-from ordcorpus.model.arrays import as_numpy, flat, strings
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.result import Chart, Result
-from ordcorpus.search.names import structure_names
+from ordcorpus.search.plan.names import structure_names
 from ordcorpus.search.searching import search
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
 from ordcorpus.studies.chains import Chains, option_names, steps_of
 from ordcorpus.studies.formulas import evaluate
 from ordcorpus.studies.people import described
 from ordcorpus.studies.study import Study, Table
+from ordcorpus.util.arguments import refuse_unknown_options
+from ordcorpus.util.arrays import as_numpy, flat, strings
 from ordcorpus.version import VERSION
 
 _Columns = dict[str, pa.Array]

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.definitions import read_definition, read_toml, validated
-from ordcorpus.model.paths import user_path
+from ordcorpus.formats.io.definitions import read_definition, read_toml, validated
+from ordcorpus.util.paths import user_path
 
 _STRICT = {"extra": "forbid"}
 

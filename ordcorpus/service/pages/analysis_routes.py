@@ -7,12 +7,13 @@ from pathlib import Path
 from fastapi import APIRouter, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.results.saving import PICTURES
-from ordcorpus.service.access import Reading, Scratch, Visit
-from ordcorpus.service.answers import FORMAT, answer
+from ordcorpus.service.api.answers import FORMAT, answer
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.service.auth.access import Reading, Scratch, Visit
 from ordcorpus.service.pages import downloads, lines_behind
 from ordcorpus.service.pages.address import ON_HITS, Address
 from ordcorpus.service.pages.catalogue import OWN_PAGES, Offer, model_names, offers
@@ -22,7 +23,6 @@ from ordcorpus.service.pages.rendering import address_of, corpus_page
 from ordcorpus.service.pages.results import outcome
 from ordcorpus.service.pages.subjects import CONTEXT, PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS
-from ordcorpus.service.refusals import Refusal
 
 # A result's own page has its style and script inline. It runs as a stranger, and reaches nothing.
 _SANDBOX = (

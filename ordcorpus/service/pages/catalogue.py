@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 from functools import cache
 
-from ordcorpus.analyses.definition import Analysis, analysis_named
-from ordcorpus.analyses.parameters import Parameter
-from ordcorpus.service.calls import own_parameters, served_analyses, study_parameters
+from ordcorpus.analyses.framework.definition import Analysis, analysis_named
+from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.service.api.calls import own_parameters, served_analyses, study_parameters
 from ordcorpus.studies.study import load_study, shipped_studies
 
 OWN_PAGES = {
@@ -24,6 +24,7 @@ _BY_COMMAND = {
     **dict.fromkeys(("info", "documents", "annotations", "history", "diff"), _CONTENTS),
 }
 _BY_PACKAGE = {
+    "lexical": "Vocabulary and the quality of texts",
     "quality": "Vocabulary and the quality of texts",
     "laws": "Lengths, sounds and quantitative laws",
     "stylometry": "Style and authorship",
@@ -120,7 +121,7 @@ def offers() -> dict[str, Offer]:
 
 
 def _of_analysis(definition: Analysis) -> Offer:
-    command, package = definition.command, definition.function.__module__.split(".")[1]
+    command, package = definition.command, definition.function.__module__.split(".")[2]
     return Offer(
         OWN_PAGES.get(command, f"analyses/{command}"),
         _TITLES.get(command) or command.replace("-", " ").capitalize(),
@@ -148,7 +149,7 @@ def _of_study(name: str) -> Offer:
 
 @cache
 def model_names() -> list[str]:
-    from ordcorpus.fitting.families import FAMILIES
+    from ordcorpus.analyses.fitting.families import FAMILIES
 
     models = (model for family in FAMILIES.values() for model in family.models)
     return ["all", *FAMILIES, *models]

@@ -8,13 +8,15 @@ from typing import Any
 import pyarrow as pa
 from fastapi import APIRouter, Response, UploadFile
 
-from ordcorpus.analyses.parameters import Help, Parameter
+from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.errors import OrdcorpusError, SourceError, UsageError
-from ordcorpus.ingest.matching import Answers
-from ordcorpus.service import changes, holdings
-from ordcorpus.service.access import Annotating, Reading, Scratch, Visit
-from ordcorpus.service.api import export_files, posted
-from ordcorpus.service.calls import values_of
+from ordcorpus.ingest.identity.matching import Answers
+from ordcorpus.service import changes, stored_files
+from ordcorpus.service.api.calls import values_of
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.service.api.routes import export_files, posted
+from ordcorpus.service.auth.access import Annotating, Reading, Scratch, Visit
+from ordcorpus.service.auth.users import Role
 from ordcorpus.service.corrections import Change
 from ordcorpus.service.pages import tables
 from ordcorpus.service.pages.address import Address
@@ -23,9 +25,7 @@ from ordcorpus.service.pages.findings import MOST_SHOWN, Findings, as_url, findi
 from ordcorpus.service.pages.rendering import corpus_page
 from ordcorpus.service.pages.tables import Shown
 from ordcorpus.service.pages.tickets import Tickets
-from ordcorpus.service.refusals import Refusal
 from ordcorpus.service.uploads import saved
-from ordcorpus.service.users import Role
 
 _FIELDS = [
     *changes.ANSWERS,
@@ -48,7 +48,7 @@ async def checks_page(visit: Reading) -> Response:
 
 @router.get("/corpus/{corpus}/checks/corpus")
 async def check_corpus(visit: Reading, folder: Scratch, format: str = "html") -> Response:
-    make = partial(holdings.checked_corpus, served=visit.served, where=())
+    make = partial(stored_files.checked_corpus, served=visit.served, where=())
     return await as_file(visit, make, folder, "check", format)
 
 

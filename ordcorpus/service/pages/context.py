@@ -8,15 +8,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.items import spelled
-from ordcorpus.corpus import Corpus
+from ordcorpus.analyses.counting.items import spelled
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.recordings import Recording
+from ordcorpus.formats.speech.recordings import Recording
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.fields import document_rows
-from ordcorpus.search.selection import Selection
-from ordcorpus.search.stretches import TokenRanges
+from ordcorpus.search.spans.stretches import TokenRanges
+from ordcorpus.search.subcorpus import Selection
 from ordcorpus.service.media import recording_of
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.timeline import (
@@ -162,7 +162,7 @@ def clip(corpus: Corpus, served: Served, address: Address) -> bytes:
 def _cut(recording: Recording, start: float, end: float) -> bytes:
     import soundfile
 
-    from ordcorpus.formats.wav_writing import DAMAGE, wav_of
+    from ordcorpus.formats.speech.wav_writing import DAMAGE, wav_of
 
     with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
         frames = (round((time + recording.time_origin) * sound.samplerate) for time in (start, end))

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.results.result import Result
 from ordcorpus.service.pages.results import svg_of
 

@@ -8,11 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.sources import read_as_it_stands, short_names
-from ordcorpus.corpus import Corpus
 from ordcorpus.errors import SourceError
-from ordcorpus.ingest.matching import Answers
+from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.model.document import Document
 from ordcorpus.service import checking, media
 from ordcorpus.service.pages.results import described

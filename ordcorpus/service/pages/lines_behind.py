@@ -4,22 +4,22 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from typing import Any
 
-from ordcorpus.analyses.circumcollocates import USUAL_SIDE, Frames
-from ordcorpus.analyses.headwords import Headword
-from ordcorpus.analyses.items import Items
-from ordcorpus.analyses.lexicography import Side
-from ordcorpus.analyses.repeats import DistinctSentences
-from ordcorpus.analyses.run_finding import Request
-from ordcorpus.analyses.runs import Words
-from ordcorpus.analyses.sequences import USUAL_LENGTH, USUAL_WINDOW, runs_asked_for
-from ordcorpus.analyses.tagsets import pos_test
-from ordcorpus.analyses.windows import Reach
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.repeats import DistinctSentences
+from ordcorpus.analyses.counting.tagsets import pos_test
+from ordcorpus.analyses.counting.windows import Reach
+from ordcorpus.analyses.dictionary.circumcollocates import USUAL_SIDE, Frames
+from ordcorpus.analyses.dictionary.headwords import Headword
+from ordcorpus.analyses.dictionary.lexicography import Side
+from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.sequence_units import Words
+from ordcorpus.analyses.dictionary.sequences import USUAL_LENGTH, USUAL_WINDOW, runs_asked_for
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import after_step, weight
 from ordcorpus.search.searching import search
-from ordcorpus.search.selection import Selection
-from ordcorpus.service.calls import served_analysis
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.service.api.calls import served_analysis
 from ordcorpus.service.pages import occurrences
 from ordcorpus.service.pages.address import ON_HITS, Address, Step
 from ordcorpus.service.pages.occurrences import Wording

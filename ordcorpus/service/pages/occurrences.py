@@ -12,19 +12,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.circumcollocates import Frames
-from ordcorpus.analyses.forms import forms
-from ordcorpus.analyses.hit_tallies import groups_of_hits, values_of_hits
-from ordcorpus.analyses.items import NOT_COUNTED, Items
-from ordcorpus.analyses.lexicography import Beside
-from ordcorpus.analyses.run_finding import WORD_CLASSES, Request, find_runs
-from ordcorpus.analyses.runs import Text, Units, Words
-from ordcorpus.analyses.windows import Reach, Windows
+from ordcorpus.analyses.counting.forms import forms
+from ordcorpus.analyses.counting.hit_tallies import groups_of_hits, values_of_hits
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.windows import Reach, Windows
+from ordcorpus.analyses.dictionary.circumcollocates import Frames
+from ordcorpus.analyses.dictionary.lexicography import Beside
+from ordcorpus.analyses.dictionary.sequence_finding import WORD_CLASSES, Request, find_runs
+from ordcorpus.analyses.dictionary.sequence_units import Text, Units, Words
 from ordcorpus.index.regions import Regions
-from ordcorpus.model.arrays import NO_INTS, Ints, as_mask, ranges, strings
 from ordcorpus.search.matches import Found, Matches, surroundings
-from ordcorpus.search.selection import Scope
-from ordcorpus.search.stretches import Stretches, TokenRanges
+from ordcorpus.search.spans.stretches import Stretches, TokenRanges
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import NO_INTS, Ints, as_mask, ranges, strings
 
 
 def tokens_of(items: Items, item: str) -> Matches:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
-from ordcorpus.analyses.definition import Analysis
-from ordcorpus.analyses.parameters import Help, Parameter
-from ordcorpus.search.syntax import Strategy
-from ordcorpus.service.calls import own_parameters
+from ordcorpus.analyses.framework.definition import Analysis
+from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.search.cql.ast import Strategy
+from ordcorpus.service.api.calls import own_parameters
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.outline import Outline
 from ordcorpus.service.pages.wording import for_screen, label

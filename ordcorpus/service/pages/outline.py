@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ordcorpus.analyses.groups import Groups
-from ordcorpus.corpus import Corpus
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
-from ordcorpus.search.selection import Selection
+from ordcorpus.search.subcorpus import Selection
 
 MOST_VALUES = 60
 """A field with more is filtered by a typed condition."""

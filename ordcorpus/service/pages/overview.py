@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.service.pages.tables import Shown, shown

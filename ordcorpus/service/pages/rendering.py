@@ -9,12 +9,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from ordcorpus.checks.page import clock
 from ordcorpus.errors import OrdcorpusError, QueryError, counted
-from ordcorpus.service.access import Visit, known_user, service_of
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.service.auth.access import Visit, known_user, service_of
+from ordcorpus.service.auth.users import Role, User
 from ordcorpus.service.pages import wording
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
 from ordcorpus.service.pages.tables import cell
-from ordcorpus.service.refusals import Refusal
-from ordcorpus.service.users import Role, User
 from ordcorpus.version import VERSION
 
 _TABS = {

@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from ordcorpus.analyses.articles import Article
-from ordcorpus.analyses.entry import Entries
-from ordcorpus.corpus import Corpus
+from ordcorpus.analyses.dictionary.articles import Article
+from ordcorpus.analyses.dictionary.entry import Entries
+from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.results.lines import is_number
 from ordcorpus.results.result import Result

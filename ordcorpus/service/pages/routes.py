@@ -5,14 +5,14 @@ from pathlib import Path
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
-from ordcorpus.service.access import CurrentUser, Listening, Reading, corpora_of
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.service.auth.access import CurrentUser, Listening, Reading, corpora_of
+from ordcorpus.service.auth.users import Role
 from ordcorpus.service.pages import context
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.catalogue import offers
 from ordcorpus.service.pages.overview import overview
 from ordcorpus.service.pages.rendering import address_of, corpus_page, render
-from ordcorpus.service.refusals import Refusal
-from ordcorpus.service.users import Role
 
 # Windows takes a file's type from its registry, where .js is often plain text.
 _STATIC = {

@@ -3,10 +3,10 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ordcorpus.corpus import Corpus
+from ordcorpus.api.corpus import Corpus
+from ordcorpus.api.hits import Hits
 from ordcorpus.errors import UsageError
-from ordcorpus.hits import Hits
-from ordcorpus.service.calls import STUDY, Call
+from ordcorpus.service.api.calls import STUDY, Call
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
 from ordcorpus.service.pages.catalogue import Offer
 from ordcorpus.service.pages.lines_behind import follow

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.formats.recordings import Recording
+from ordcorpus.formats.speech.recordings import Recording
 from ordcorpus.model.document import Document
 
 LATEST = 1e7

@@ -1,0 +1,95 @@
+"""The labelled annotations of a selection."""
+
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.forms import tiers_named
+from ordcorpus.analyses.framework.definition import Help, Limit, analysis
+from ordcorpus.index.segment import Segment
+from ordcorpus.model.batch import with_columns
+from ordcorpus.results.result import Result
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.membership import belonging
+from ordcorpus.search.spans.stretches import Annotations
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, strings
+
+_ANNOTATIONS = pa.schema(
+    {
+        "document": pa.int64(),
+        "tier": pa.string(),
+        "speaker": pa.string(),
+        "start": pa.float64(),
+        "end": pa.float64(),
+        "value": pa.string(),
+        "timing": pa.string(),
+        "parent": pa.string(),
+        "vocabulary_entry": pa.string(),
+    }
+)
+
+
+@analysis
+def annotations(
+    selection: Selection,
+    *,
+    tier: Annotated[str | None, Help("Only the tiers of this name; * stands for anything.")] = None,
+    limit: Limit = None,
+) -> Result:
+    """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
+    index = selection.index
+    names = index.tier_names if tier is None else tiers_named(index, tier)
+    tables, available = [_ANNOTATIONS.empty_table()], 0
+    for segment in index.segments:
+        rows = _listed(selection, segment, names)
+        available += len(rows)
+        tables.append(_annotations(selection, segment, rows[:limit]))
+    table = pa.concat_tables(tables)
+    table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
+    names_column = index.catalogue.documents["name"].take(table["document"])
+    return Result(with_columns(table, document=names_column), available=available)
+
+
+def selected_annotations(selection: Selection, segment: Segment) -> Mask:
+    """The labelled annotations that belong to a selection."""
+    labelled = as_numpy(segment.table("annotations")["labelled"]).view(bool)
+    scope = next((scope for scope in selection.scopes if scope.segment is segment), None)
+    every = Annotations(segment, annotations=np.arange(len(labelled)))
+    return labelled & (scope is not None and belonging(every, selection, scope))
+
+
+def _listed(selection: Selection, segment: Segment, tiers: list[str]) -> Ints:
+    """The rows of a segment's annotations, in the order of the result."""
+    every, names = segment.table("annotations"), segment.table("tiers")["name"]
+    named = as_mask(pc.is_in(names, strings(tiers)))[as_numpy(every["tier"])]
+    rows = np.flatnonzero(selected_annotations(selection, segment) & named)
+    documents = document_rows(selection.index, segment)[as_numpy(every["document_id"])[rows]]
+    return rows[np.argsort(documents, kind="stable")]
+
+
+def _annotations(selection: Selection, segment: Segment, rows: Ints) -> pa.Table:
+    every, names = segment.table("annotations"), segment.table("tiers")["name"]
+    table = every.take(rows)
+    unaligned = pc.equal(table["timing"], "unaligned")
+
+    def time(edge: str) -> pa.ChunkedArray:
+        invented = pc.and_not(unaligned, table[f"{edge}_measured"])
+        return pc.if_else(invented, None, table[f"{edge}_time"])
+
+    return pa.table(
+        [
+            document_rows(selection.index, segment)[as_numpy(table["document_id"])],
+            names.take(table["tier"]),
+            table["speaker"],
+            time("start"),
+            time("end"),
+            table["value"],
+            table["timing"],
+            every["value"].take(table["parent"]),
+            table["vocabulary_entry"],
+        ],
+        schema=_ANNOTATIONS,
+    )

@@ -1,0 +1,161 @@
+"""What a corpus holds: its documents, speakers, tiers and fields."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.contents.annotation_list import selected_annotations
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.framework.definition import analysis
+from ordcorpus.errors import listing
+from ordcorpus.model.batch import with_columns
+from ordcorpus.model.values import typed
+from ordcorpus.results.result import Result
+from ordcorpus.search.fields import (
+    all_fields,
+    document_rows,
+    documents_at,
+    short_name,
+    speaker_rows,
+)
+from ordcorpus.search.plan.names import structure_names
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import as_numpy, strings
+
+
+@analysis
+def info(selection: Selection) -> Result:
+    """Describe the corpus. Its side tables are speakers, tiers and fields."""
+    index, listed = selection.index, _documents(selection)
+    tables = {
+        "speakers": _speakers(selection),
+        "tiers": _tiers(selection),
+        "fields": _fields(selection),
+    }
+    totals = ("annotations", "sentences", "tokens", "words")
+    facts: dict[str, Any] = {
+        "corpus": selection.location.name,
+        "documents": len(listed),
+        "speakers": len(tables["speakers"]["speaker"].unique()),
+        **{name: pc.sum(listed[name], min_count=0).as_py() for name in totals},
+        "attributes": ", ".join(index.attributes),
+        "structures": ", ".join(structure_names(index)),
+        "fields": ", ".join(dict.fromkeys(map(short_name, all_fields(index).values()))),
+        "tiers": listing(tables["tiers"]["tier"].unique().to_pylist()),
+        **{name: value for name, value in selection.provenance().items() if name == "analyser"},
+        "revision": index.manifest.revision,
+    }
+    table = pa.table({"property": list(facts), "value": list(map(str, facts.values()))})
+    return Result(table, tables)
+
+
+@analysis
+def documents(selection: Selection) -> Result:
+    """List the documents, with their sizes and metadata."""
+    return Result(_documents(selection))
+
+
+def _documents(selection: Selection) -> pa.Table:
+    catalogue = selection.index.catalogue
+    table, kept = catalogue.documents.rename_columns({"name": "document"}), selection.documents
+    if not selection.takes_whole_documents:
+        sizes = np.zeros((4, len(table)), np.int64)
+        for scope in selection.scopes:
+            segment, sentences = scope.segment, scope.sentences
+            rows = documents_at(selection.index, segment, sentences.starts)
+            np.add.at(sizes[0], rows, 1)
+            np.add.at(sizes[1], rows, sentences.lengths)
+            np.add.at(sizes[2], rows, segment.words_in(sentences))
+            owners = as_numpy(segment.table("annotations")["document_id"])
+            np.add.at(
+                sizes[3],
+                document_rows(selection.index, segment)[owners],
+                selected_annotations(selection, segment),
+            )
+        names = ("sentences", "tokens", "words", "annotations")
+        table, kept = with_columns(table, **dict(zip(names, sizes, strict=True))), sizes[1] > 0
+    return _with_fields(table, catalogue.document_fields, "document").filter(kept)
+
+
+def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa.Table:
+    for name, values in fields.items():
+        table = table.append_column(
+            f"{level}.{name}" if name in table.column_names else name, typed(values)
+        )
+    return table
+
+
+def _speakers(selection: Selection) -> pa.Table:
+    """A row for each code; or several, if a sheet gives it to different people."""
+    index = selection.index
+    catalogue = index.catalogue
+    words, tokens = np.zeros((2, len(catalogue.speakers) + 1), np.int64)
+    for scope in selection.scopes:
+        rows = speaker_rows(index, scope.segment)[
+            scope.segment.turns.last_started(scope.turns.starts)
+        ]
+        np.add.at(words, rows, scope.segment.words_in(scope.turns))
+        np.add.at(tokens, rows, scope.turns.lengths)
+    heard = np.flatnonzero(tokens[:-1])
+    columns = [catalogue.speakers["speaker"], *catalogue.speaker_fields.values()]
+    first_rows: dict[tuple[str, ...], int] = {}
+    documents, spoken = Counter[int](), Counter[int]()
+    people = zip(*(column.take(heard).to_pylist() for column in columns), strict=True)
+    for row, person in zip(heard.tolist(), people, strict=True):
+        first = first_rows.setdefault(person, row)
+        documents[first] += 1
+        spoken[first] += int(words[row])
+    rows = np.array(list(documents), np.int64)
+    table = pa.table(
+        {
+            "speaker": catalogue.speakers["speaker"].take(rows),
+            "documents": pa.array(documents.values(), pa.int64()),
+            "words": pa.array(spoken.values(), pa.int64()),
+        }
+    )
+    fields = {name: values.take(rows) for name, values in catalogue.speaker_fields.items()}
+    return _with_fields(table, fields, "speaker").sort_by("speaker")
+
+
+def _tiers(selection: Selection) -> pa.Table:
+    names = ["document", "tier", "kind", "role", "speaker", "annotations", "reason"]
+    tables = []
+    for segment in selection.index.segments:
+        tiers = segment.table("tiers")
+        rows = document_rows(selection.index, segment)[as_numpy(tiers["document_id"])]
+        holders = as_numpy(segment.table("annotations")["tier"])[
+            selected_annotations(selection, segment)
+        ]
+        table = with_columns(
+            tiers,
+            document=selection.index.catalogue.documents["name"].take(rows),
+            tier=tiers["name"],
+            annotations=np.bincount(holders, minlength=len(tiers)),
+        )
+        tables.append(table.select(names).filter(selection.documents[rows]))
+    if not tables:
+        return pa.table(dict.fromkeys(names, strings([])))
+    return pa.concat_tables(tables).sort_by("document")
+
+
+def _fields(selection: Selection) -> pa.Table:
+    rows = []
+    for name, field in all_fields(selection.index).items():
+        values = Groups(selection, name).labels.drop_null()
+        kind = {"int64": "number", "double": "number", "string": "text"}.get(
+            str(values.type), "date"
+        )
+        examples = listing(map(str, values.to_pylist()), most=5)
+        rows.append(
+            {
+                "field": name,
+                "of": field.level,
+                "type": kind,
+                "values": len(values),
+                "examples": examples,
+            }
+        )
+    return pa.Table.from_pylist(rows)

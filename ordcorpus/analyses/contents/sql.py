@@ -1,0 +1,18 @@
+"""A user's own SQL."""
+
+from typing import Annotated
+
+from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.errors import UsageError
+from ordcorpus.results.result import Result
+from ordcorpus.search.subcorpus import Selection
+
+
+@analysis
+def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
+    """Run a read-only SQL query on the store's tables and its `token` view."""
+    from ordcorpus.store.user_sql import select
+
+    if selection.filters:
+        raise UsageError("sql reads the whole store; put the condition in its WHERE clause")
+    return Result(select(selection.location, statement))

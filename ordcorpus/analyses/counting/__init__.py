@@ -1,0 +1,1 @@
+"""What the analyses share: items, groups, windows and tallies."""

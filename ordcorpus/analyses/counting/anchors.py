@@ -1,0 +1,40 @@
+"""One token of each hit, or near it: lemma@-1, pos@target, word@match+1."""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.regions import Regions
+from ordcorpus.search.cql.ast import MATCH, MATCH_END
+from ordcorpus.search.matches import context_bounds
+from ordcorpus.search.spans.stretches import Stretches
+
+_ANCHORED = re.compile(r"(.+)@(?=.)(\w*)([+-][0-9]{1,9})?")
+
+
+class Anchor(NamedTuple):
+    attribute: str
+    label: str
+    offset: int
+
+    @classmethod
+    def parse(cls, text: str) -> "Anchor | None":
+        """Without a label, an offset counts away from the hit."""
+        if not (match := _ANCHORED.fullmatch(text)):
+            return None
+        offset = int(match[3] or 0)
+        return cls(match[1], match[2] or (MATCH_END if offset > 0 else MATCH), offset)
+
+    def tokens(self, found: Stretches) -> Regions:
+        """Empty where the label is not set, or the token would lie outside the hit's turn."""
+        known = {MATCH: found.starts, MATCH_END: found.ends - 1, **found.marks}
+        if self.label not in known:
+            advice = "An offset has a sign, as in word@+1. " * self.label.isdigit()
+            advice += suggestion(self.label, known, "These hits have")
+            raise UsageError(f'unknown label "{self.label}". {advice}')
+        floors, ceilings = context_bounds(found.segment, found, "turn")
+        at = known[self.label] + self.offset
+        there = (floors <= at) & (at < ceilings) & (known[self.label] >= -(self.label == MATCH_END))
+        return Regions(np.where(there, at, 0), np.where(there, at + 1, 0))

@@ -1,0 +1,98 @@
+"""What hits look like: their tokens, their labels, and the labels of other tiers at them."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.anchors import Anchor
+from ordcorpus.analyses.counting.items import spelled
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.catalogue import fits
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.vocabulary import composed_values
+from ordcorpus.model.values import composed
+from ordcorpus.search.cql.ast import Relation
+from ordcorpus.search.plan.names import token_field
+from ordcorpus.search.spans.relations import related_pairs
+from ordcorpus.search.spans.stretches import Annotations, Stretches
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import NO_INTS, edges_of
+
+LABEL = "value"
+
+
+def tiers_named(index: Index, pattern: str) -> list[str]:
+    """The tiers whose names fit, in any case, with * for anything."""
+    if found := _fitting_tiers(index, pattern):
+        return found
+    raise UsageError(
+        f'unknown tier "{pattern}". {suggestion(pattern, index.tier_names, "This corpus has")}'
+    )
+
+
+def _fitting_tiers(index: Index, pattern: str) -> list[str]:
+    """Files differ in how their letters are composed, and in stray spaces."""
+    wanted = composed(pattern).strip()
+    return [name for name in index.tier_names if fits(composed(name).strip(), wanted)]
+
+
+def _is_form(index: Index, by: str) -> bool:
+    return by in (*index.attributes, LABEL) or bool(_fitting_tiers(index, by))
+
+
+def _parts(index: Index, by: str) -> list[str | Anchor]:
+    if _is_form(index, by):
+        return [by]
+    if "," in by:
+        return [part for text in by.split(",") for part in _parts(index, text.strip())]
+    if (anchor := Anchor.parse(by)) and anchor.attribute in index.attributes:
+        return [anchor]
+    name = anchor.attribute if anchor else by
+    advice = suggestion(name, [*index.attributes, *index.tier_names], "This corpus has")
+    if token_field(index, name):
+        advice = f"It is a field, for --where; freq and count also take --per {name}."
+    raise UsageError(f'unknown attribute or tier "{name}". {advice}')
+
+
+def check_form(index: Index, by: str) -> None:
+    _parts(index, by)
+
+
+def forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
+    """Each hit by an attribute, a tier or a token near it; or by several, parted by commas."""
+    columns = [
+        spelled(selection, found.segment, part.tokens(found), part.attribute)
+        if isinstance(part, Anchor)
+        else _whole_forms(selection, found, part)
+        for part in _parts(selection.index, by)
+    ]
+    return pc.binary_join_element_wise(*columns, " | ") if columns[1:] else columns[0]
+
+
+def _whole_forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
+    """By a token attribute, by the hit's own label, or by the labels of another tier."""
+    if by not in (*selection.index.attributes, LABEL):
+        return labels_at(found, tiers_named(selection.index, by))
+    labels = _tidy(found.labels())
+    own = found.have_own_tokens()
+    if by not in selection.index.attributes:
+        own, by = own & (found.annotations is None), "word"
+    regions = Regions(found.starts, np.where(own, found.ends, found.starts))
+    return pc.if_else(own, spelled(selection, found.segment, regions, by), labels)
+
+
+def labels_at(found: Stretches, tiers: list[str]) -> pa.Array:
+    """The labels on some tiers that coincide with each hit, parted by spaces."""
+    segment = found.segment
+    others: Stretches = Annotations(segment, annotations=segment.annotations_on(tiers))
+    others = others[np.isin(others.documents, found.documents)]
+    pairs = list(related_pairs(found, others, Relation("coinciding")))
+    hits, partners = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
+    labels = _tidy(others[partners[np.lexsort((partners, hits))]].labels())
+    edges = edges_of(np.bincount(hits, minlength=len(found)))
+    return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), labels), " ")
+
+
+def _tidy(labels: pa.Array) -> pa.Array:
+    return composed_values(pc.utf8_trim_whitespace(labels.fill_null("")))

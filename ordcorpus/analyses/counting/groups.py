@@ -1,0 +1,171 @@
+"""Dividing a selection by the values of a field."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.bins import Binning, in_years
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.model.values import equality_key, numbers_sections, typed
+from ordcorpus.search.fields import Field, documents_at, find_field
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import Floats, Ints, as_mask, as_numpy, flat
+from ordcorpus.util.tally import Tally, summed, tally
+
+_YEAR = re.compile("year|date|год|年", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A segment's selected tokens, cut so that each region has one group and one document.
+
+    Regions are in order of start. Those of different groups overlap where structures are nested.
+    """
+
+    regions: Regions
+    groups: Ints
+    documents: Ints
+
+
+class Groups:
+    """Groups are numbered in the order of their values, and the one without a value is last."""
+
+    def __init__(
+        self, selection: Selection, per: str | None, also: Sequence[pa.Array] = ()
+    ) -> None:
+        """`also` has values that need a group even if no selected token has them."""
+        self.per = per
+        index = selection.index
+        binning = None if per is None else Binning.of(index, per)
+        field = None if binning is None else find_field(index, binning.name)
+        self.heading = binning.heading if binning else None
+        self._selection, self._field = selection, field
+        spellings = pa.nulls(1, "string")
+        if field:
+            own = selection.fold(
+                lambda scope: _divided(index, scope, field)[1].unique(), distinct, work=lambda: 0
+            )
+            spellings = distinct([own, *also]).sort()
+        self._spellings = spellings
+        self._places: list[float] = []
+        if binning and binning.rule:
+            self.labels, self._numbers, self._places = _in_bins(spellings, binning)
+        else:
+            self.labels, self._numbers = _by_value(spellings, bool(field and field.holds_names))
+
+    def cells(self, scope: Scope) -> Cells:
+        index, field = self._selection.index, self._field
+        regions, values = _divided(index, scope, field)
+        groups = self.numbers(values) if field else np.zeros(len(regions), np.int64)
+        if field and field.level == "structure":
+            regions, groups = _without_repeats(regions, groups, len(scope.segment))
+        return Cells(regions, groups, documents_at(index, scope.segment, regions.starts))
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def numbers(self, values: pa.Array) -> Ints:
+        return self._numbers[as_numpy(pc.index_in(values, self._spellings))]
+
+    def words(self) -> Ints:
+        if not self._field:
+            return np.array([self._selection.size[1]])
+
+        def partial(scope: Scope) -> Tally:
+            cells = self.cells(scope)
+            return tally([cells.groups], scope.segment.words_in(cells.regions).astype(np.int64))
+
+        found = self._selection.fold(partial, lambda own: summed(len(self), own), work=lambda: 0)
+        return np.bincount(found.keys[0], found.counts, len(self)).astype(np.int64)
+
+    def axis(self) -> tuple[float, ...]:
+        """Where the groups lie on a scale, if they are bins, dates or years; otherwise nothing."""
+        values = self.labels.drop_null()
+        if pa.types.is_date(values.type):
+            return tuple(map(in_years, values.to_pylist()))
+        if pa.types.is_integer(values.type) and _YEAR.search(self.heading or ""):
+            return tuple(values.to_pylist())
+        return tuple(self._places)
+
+    def column(self, groups: Ints, taken: list[str]) -> dict[str, pa.Array]:
+        """The column that names each row's group, if there are groups."""
+        if self.heading is None:
+            return {}
+        heading = f"per_{self.heading}" if self.heading in taken else self.heading
+        return {heading: self.labels.take(groups)}
+
+
+def distinct(values: Sequence[pa.Array]) -> pa.Array:
+    return flat(pa.chunked_array(values, "string")).unique()
+
+
+def _by_value(spellings: pa.Array, are_names: bool) -> tuple[pa.Array, Ints]:
+    """The groups' labels, and each spelling's group."""
+    firsts = np.arange(len(spellings)) if are_names else _firsts(spellings)
+    leaders, numbers = np.unique(firsts, return_inverse=True)
+    labels = spellings.take(leaders) if are_names else typed(spellings.take(leaders))
+    order = as_numpy(pc.sort_indices(labels))
+    return labels.take(order), np.argsort(order)[numbers]
+
+
+def _in_bins(spellings: pa.Array, binning: Binning) -> tuple[pa.Array, Ints, list[float]]:
+    """As `_by_value`, with the bins' places. A missing value is the last spelling."""
+    bins = binning.bins(spellings.drop_null().to_pylist())
+    numbers = {found: number for number, found in enumerate(sorted(set(bins)))}
+    missing = spellings.null_count
+    labels = pa.array(
+        [found.label for found in numbers] + [None] * missing,
+        "int64" if binning.rule == "year" else "string",
+    )
+    groups = np.array([numbers[found] for found in bins] + [len(numbers)] * missing, np.int64)
+    return labels, groups, [found.place for found in numbers]
+
+
+def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, pa.Array]:
+    """All the scope's tokens, in stretches that each have one value or none."""
+    segment = scope.segment
+    if field is None:
+        regions, values = segment.documents, pa.nulls(len(segment.documents), "string")
+    else:
+        regions, values = field.in_segment(index, segment)
+    if field and field.level == "structure":
+        regions, values = regions[as_mask(values.is_valid())], values.drop_null()
+        covered = Regions.covering(regions.starts, regions.ends)
+        gaps = Regions(np.append(0, covered.ends), np.append(covered.starts, len(segment)))
+        rest = gaps & segment.documents
+        regions = Regions(
+            np.append(regions.starts, rest.starts), np.append(regions.ends, rest.ends)
+        )
+        values = pa.concat_arrays([values, pa.nulls(len(rest), values.type)])
+    regions, rows, _ = regions.overlaps(scope.clip(Regions.between(np.array([0, len(segment)]))))
+    return regions, values.take(rows)
+
+
+def _firsts(spellings: pa.Array) -> Ints:
+    """For each spelling, the first that --where takes for the same value."""
+    firsts: dict[object, int] = {}
+    key = str.casefold if numbers_sections(spellings.drop_null().to_pylist()) else equality_key
+    keys = (text and key(text) for text in spellings.to_pylist())
+    return np.array([firsts.setdefault(key, row) for row, key in enumerate(keys)], np.int64)
+
+
+def _without_repeats(regions: Regions, groups: Ints, size: int) -> tuple[Regions, Ints]:
+    """Count a token once in a group, however many nested structures give it that value."""
+    order = np.lexsort((regions.starts, groups))
+    regions, groups = regions[order], groups[order]
+    # Laid end to end, the groups cannot overlap each other.
+    offsets = groups.astype(np.int64) * size
+    reach = np.append(0, np.maximum.accumulate(regions.ends + offsets))[:-1] - offsets
+    regions = Regions(np.maximum(regions.starts, reach), regions.ends)
+    kept = np.flatnonzero(regions.lengths > 0)
+    kept = kept[np.argsort(regions.starts[kept], kind="stable")]
+    return regions[kept], groups[kept]
+
+
+def per_million(counts: Ints | Floats, sizes: Ints) -> pa.Array:
+    return pa.array(counts * 1e6 / np.maximum(sizes, 1), mask=(sizes == 0) | np.isnan(counts))

@@ -1,0 +1,184 @@
+"""A query's hits, counted by group and by form."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.bins import grouping_field
+from ordcorpus.analyses.counting.forms import check_form, forms
+from ordcorpus.analyses.counting.groups import Groups, distinct
+from ordcorpus.index.regions import Regions
+from ordcorpus.search.match.nfa import Spans
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import catalogue_speakers, values_of
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import (
+    NO_INTS,
+    Ints,
+    as_numpy,
+    changes,
+    edges_of,
+    encode,
+    flat,
+    gather,
+    strings,
+)
+from ordcorpus.util.tally import Packing, Tally, merged, stable_order, tally
+
+_THREE_KEYS = Packing(2**63, 3)
+
+
+class Counts(NamedTuple):
+    """A row for each item in each group, in the order of both."""
+
+    groups: Ints
+    items: Ints
+    frequencies: Ints
+    documents: Ints
+
+    def only(self, rows: Ints) -> "Counts":
+        return Counts(*(column[rows] for column in self))
+
+    def ranking(self, least: int) -> Ints:
+        rows = np.flatnonzero(self.frequencies >= least)
+        most = int(self.frequencies.max(initial=0))
+        # Ten million groups times 45 billion tokens are still far from 2**63.
+        return rows[stable_order((self.groups[rows] + 1) * (most + 1) - self.frequencies[rows])]
+
+
+class _Share(NamedTuple):
+    counts: Tally
+    """By group, by form, and then by document or by what is counted: hits 0, documents 1."""
+    forms: pa.Array
+    """In order."""
+
+
+def count_hits(
+    hits: Matches,
+    by: str | None,
+    per: str | None,
+    cut: Callable[[Counts], tuple[Counts, Any]] = lambda found: (found, None),
+) -> tuple[Groups, Counts, pa.Array, Any]:
+    """The groups, the hits counted by group and form, and the forms in order.
+
+    `cut` drops rows before they leave the workers, and what else it gives comes last.
+    """
+    groups = groups_of_hits(hits, by, per)
+
+    def partial(scope: Scope, spans: Spans) -> _Share:
+        own = _in_documents(hits, scope, spans, groups, by)
+        return _Share(with_documents(summed(own.counts), _THREE_KEYS), own.forms)
+
+    def finish(whole: _Share) -> tuple[Counts, pa.Array, Any]:
+        found, rest = cut(counts_of(whole.counts, _THREE_KEYS))
+        left, numbers = np.unique(found.items, return_inverse=True)
+        return found._replace(items=numbers), whole.forms.take(left), rest
+
+    found, items, rest = hits.fold(partial, _merged, finish)
+    return groups, found, items, rest
+
+
+def hits_in_documents(
+    hits: Matches, by: str | None, per: str | None
+) -> tuple[Groups, Tally, pa.Array]:
+    """As `count_hits`, tallied by group, form and the document's row in the catalogue."""
+    groups = groups_of_hits(hits, by, per)
+    whole = hits.fold(lambda scope, spans: _in_documents(hits, scope, spans, groups, by), _merged)
+    return groups, whole.counts, whole.forms
+
+
+def summed(in_documents: Tally) -> Counts:
+    group, item, _ = in_documents.keys
+    firsts = np.flatnonzero(changes(group) | changes(item))
+    edges = np.append(firsts, len(group))
+    frequencies = np.diff(edges_of(in_documents.counts)[edges])
+    return Counts(group[firsts], item[firsts], frequencies, np.diff(edges))
+
+
+def with_documents(found: Counts, packing: Packing) -> Tally:
+    """Two rows for each one, so that a merge adds up the documents as it does the frequencies."""
+    columns = [found.groups.repeat(2), found.items.repeat(2), np.tile([0, 1], len(found.items))]
+    counts = np.column_stack([found.frequencies, found.documents]).ravel()
+    return Tally(packing.pack(columns), counts, NO_INTS)
+
+
+def counts_of(found: Tally, packing: Packing) -> Counts:
+    """The reverse of `with_documents`."""
+    groups, items, _ = packing.unpack(found[::2].keys)
+    return Counts(groups, items, found.counts[::2], found.counts[1::2])
+
+
+def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
+    if by:
+        check_form(hits.selection.index, by)
+    if hits.is_plain or per is None:
+        return Groups(hits.selection, per)
+    own = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)
+    return Groups(hits.selection, per, also=[own])
+
+
+def _in_documents(
+    hits: Matches, scope: Scope, spans: Spans, groups: Groups, by: str | None
+) -> _Share:
+    if not len(spans.starts):
+        return _merged([])
+    if not hits.is_plain:
+        rows, values = values_of_hits(hits, scope, groups.per)
+        rows, group = tally([rows, groups.numbers(values)]).keys
+    elif groups.per is None:
+        rows, group = np.arange(len(spans.starts)), np.zeros(len(spans.starts), np.int64)
+    else:
+        cells = groups.cells(scope)
+        edges = (cells.regions.starts, cells.regions.ends)
+        inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
+        rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
+    items, form = _forms(hits, scope, by)
+    columns = [group, form[rows], hits.documents(scope)[rows]]
+    # Neighbouring hits are mostly alike, and a run of them is sorted as one.
+    firsts = np.flatnonzero(changes(columns[0]) | changes(columns[1]) | changes(columns[2]))
+    found = tally([own[firsts] for own in columns], np.diff(firsts, append=len(rows)))
+    return _Share(found, items)
+
+
+def _forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
+    """The distinct forms in order, and each hit's number among them."""
+    found, index = hits.stretches(scope), hits.selection.index
+    if by is None:
+        return strings([""]), np.zeros(len(found), np.int64)
+    if hits.is_plain and by in index.attributes and (found.ends - found.starts == 1).all():
+        ids = gather(scope.segment.ids(by), scope.segment.stream.take(found.starts))
+        own, numbers = encode(pa.array(ids))
+        return _in_order(index.vocabulary(by).values.take(own), numbers)
+    return _in_order(*encode(forms(hits.selection, found, by)))
+
+
+def _in_order(items: pa.Array, numbers: Ints) -> tuple[pa.Array, Ints]:
+    order = as_numpy(pc.sort_indices(items))
+    return items.take(order), np.argsort(order)[numbers]
+
+
+def _merged(shares: list[_Share]) -> _Share:
+    every = flat(pa.chunked_array([share.forms for share in shares], "string"))
+    items, numbers = _in_order(*encode(every))
+    renumbered = [_THREE_KEYS.nothing()]
+    for (found, _), first in zip(shares, edges_of([len(s.forms) for s in shares]), strict=False):
+        group, form, last = found.keys
+        renumbered.append(replace(found, keys=[group, numbers[first + form], last]))
+    return _Share(merged(_THREE_KEYS, renumbered), items)
+
+
+def values_of_hits(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
+    """Each hit's values of a field. It is in every group whose --where would find it."""
+    selection, found = hits.selection, hits.stretches(scope)
+    if per is None:
+        return np.arange(len(found)), pa.nulls(len(found), "string")
+    field = grouping_field(selection.index, per)
+    rows, values = values_of(selection.index, found, field)
+    if field.level != "speaker" or selection.speakers is None:
+        return rows, values
+    kept = np.append(selection.speakers, False)[catalogue_speakers(selection.index, found)[1]]
+    return rows[kept], values.filter(kept)

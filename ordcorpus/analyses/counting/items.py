@@ -1,0 +1,156 @@
+"""What lists count: one attribute's values, on the tokens that count."""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import counted
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
+from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.search.match.conditions import EntryTest
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, edges_of, gather
+from ordcorpus.util.tally import Tally, summed
+
+NOT_COUNTED = 0
+
+_JAPANESE = f"[{JAPANESE_LETTERS}\u3001-\u303f\uff01-\uff65]"
+
+
+class Marginals(NamedTuple):
+    frequencies: Ints
+    """Each code's, in the whole selection."""
+    total: int
+    lacking: int
+    """The tokens that would count if they had the attribute."""
+
+
+class Items:
+    """Gives each value a code. Codes sort as the values do, whatever the history of imports."""
+
+    def __init__(
+        self,
+        selection: Selection,
+        by: str,
+        *,
+        all_tokens: bool = False,
+        only: EntryTest | None = None,
+    ) -> None:
+        """Tokens that fail the test of `only` still count, but all under one code, `others`."""
+        self.selection, self.by = selection, by
+        self.vocabulary = selection.index.vocabulary(by)
+        self.others = len(self.vocabulary)
+        self.size = self.others + (only is not None)
+        self._all_tokens, self._only = all_tokens, only
+        self._kinds = None if all_tokens else selection.kept("kinds", self._counted_kinds)
+
+    def _counted_kinds(self) -> Mask:
+        kinds = self.selection.index.vocabulary("kind").values.to_pylist()
+        return np.array([kind in COUNTED_KINDS for kind in kinds], bool)
+
+    def codes(self, segment: Segment, entries: Ints | None = None) -> Ints:
+        """The codes of some entries, or of all. The missing value has `NOT_COUNTED`."""
+        ids, kinds = segment.ids(self.by), segment.ids("kind")
+        if entries is not None and len(entries) > len(ids):
+            return gather(self.codes(segment), entries)
+        codes = gather(self.vocabulary.ranks, ids if entries is None else gather(ids, entries))
+        if self._only is not None:
+            codes = np.where(
+                self._only(segment, entries) | (codes == NOT_COUNTED), codes, self.others
+            )
+        if self._kinds is None:
+            return codes
+        return codes * gather(self._kinds, kinds if entries is None else gather(kinds, entries))
+
+    def counted(self, finish: Callable[[Tally], Any] | None = None) -> Any:
+        """Count the selection's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
+
+        def partial(scope: Scope) -> Tally:
+            segment = scope.segment
+            counts = segment.entry_counts(scope.regions)
+            if self._kinds is not None:
+                counts = counts * gather(self._kinds, segment.ids("kind"))
+            entries = np.flatnonzero(counts != 0)
+            own = counts.take(entries).astype(np.int64, copy=False)
+            return Tally([self.codes(segment, entries)], own, NO_INTS)
+
+        return self.selection.fold(partial, lambda shares: summed(self.size, shares), finish)
+
+    def marginals(self) -> Marginals:
+        def make() -> Marginals:
+            found, frequencies = self.counted(), np.zeros(self.size, np.int64)
+            frequencies[found.keys[0]] = found.counts
+            lacking, frequencies[NOT_COUNTED] = int(frequencies[NOT_COUNTED]), 0
+            frequencies.flags.writeable = False
+            return Marginals(frequencies, int(frequencies.sum()), lacking)
+
+        if self._only is not None:
+            return make()
+        return self.selection.kept(("marginals", self.by, self._all_tokens), make)
+
+    def frequencies(self) -> Ints:
+        return self.marginals().frequencies
+
+    def values(self, codes: Ints) -> pa.Array:
+        """The values of codes, with null for `NOT_COUNTED`."""
+        return self.vocabulary.values.take(
+            pa.array(self.vocabulary.order.take(codes), mask=codes == NOT_COUNTED)
+        )
+
+    def phrases(self, columns: Sequence[pa.Array]) -> pa.Array:
+        """Join values, skipping nulls. Japanese words are joined without spaces."""
+        may_touch = self.by in SPELLINGS and any(map(_may_be_japanese, columns[1:]))
+        if not (may_touch or any(column.null_count for column in columns)):
+            return pc.binary_join_element_wise(*columns, " ")
+        joined = columns[0]
+        for column in columns[1:]:
+            space: pa.Array | str = " "
+            if may_touch:
+                touching = pc.and_(
+                    pc.match_substring_regex(joined, f"{_JAPANESE}$"),
+                    pc.match_substring_regex(column, f"^{_JAPANESE}"),
+                )
+                space = pc.if_else(touching, "", " ")
+            joined = pc.coalesce(pc.binary_join_element_wise(joined, column, space), joined, column)
+        return joined
+
+    def notes(self) -> tuple[str, ...]:
+        """Say so if some tokens cannot be counted by this attribute."""
+        if self.by in ("word", "lc", "kind"):
+            return ()
+        lacking = self.marginals().lacking
+        tokens = counted(lacking, "token" if self._all_tokens else "word")
+        return (f"Left out: {tokens} without {self.by}.",) if lacking else ()
+
+
+def _may_be_japanese(values: pa.Array) -> bool:
+    """In UTF-8, Latin, Cyrillic and their punctuation have no byte as high as its first."""
+    return bool(np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) >= 0xE3)
+
+
+def spelled(selection: Selection, segment: Segment, regions: Regions, by: str = "word") -> pa.Array:
+    """The text of each region, with a space wherever the source had white space."""
+    return all_spelled(selection, [(segment, regions)], by)
+
+
+def all_spelled(
+    selection: Selection, runs: Sequence[tuple[Segment, Regions]], by: str = "word"
+) -> pa.Array:
+    """As `spelled`, for the regions of several segments in turn."""
+    entries = [(segment, segment.entries_in(regions)) for segment, regions in runs]
+    ids, spaces = (
+        np.concatenate([segment.ids(name).take(own) for segment, own in entries])
+        for name in (by, "space")
+    )
+    words = selection.index.vocabulary(by).values.take(ids)
+    spaced = spaces != MISSING if by in SPELLINGS else spaces >= 0
+    edges = edges_of(np.concatenate([regions.lengths for _, regions in runs]))
+    spaced[edges[edges > 0] - 1] = False
+    tokens = pc.binary_join_element_wise(words, pc.if_else(spaced, " ", ""), "")
+    return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), tokens), "")

@@ -1,0 +1,139 @@
+"""Which tokens are content words, particles and endings, by `tagsets.toml`."""
+
+import tomllib
+from collections.abc import Mapping
+from enum import IntFlag, auto
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.index import Index
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.search.cql.ast import Comparison
+from ordcorpus.search.match import regexes
+from ordcorpus.search.match.conditions import EntryTest, entry_test
+from ordcorpus.search.match.nfa import Spans
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import Ints, Mask, gather
+
+# German's STTS has Penn's NN, so a few shared tags must not be enough.
+_SHARE_OF_TAGS = 0.9
+
+
+class Role(IntFlag):
+    NOUN = auto()
+    VERB = auto()
+    ADJECTIVE = auto()
+    ADVERB = auto()
+    NAME = auto()
+    PREDICATE = auto()
+    PARTICLE = auto()
+    LINK = auto()
+    SUFFIX = auto()
+    ENDING = auto()
+    BARRIER = auto()
+    CONTENT = NOUN | VERB | ADJECTIVE | ADVERB
+
+
+def plays(roles: Ints, role: Role) -> Mask:
+    return roles & role.value != 0
+
+
+class _Class:
+    """Some tokens, as alternatives that each have a mask over the values of some attributes."""
+
+    def __init__(self, index: Index, alternatives: list[dict[str, Any]]) -> None:
+        self._alternatives = []
+        for given in alternatives:
+            wanted = {name: values for name, values in given.items() if name != "but"}
+            if not set(wanted) <= set(index.attributes):
+                continue
+            masks = [(name, _fitting(index, name, values)) for name, values in wanted.items()]
+            if all(mask.any() for _, mask in masks):
+                unwanted = given.get("but", {}).items()
+                masks += [(n, ~_fitting(index, n, v)) for n, v in unwanted if n in index.attributes]
+                self._alternatives.append(masks)
+
+    def entries(self, segment: Segment) -> Mask:
+        found = np.zeros(len(segment.frequencies), bool)
+        for masks in self._alternatives:
+            found |= np.logical_and.reduce([gather(m, segment.ids(name)) for name, m in masks])
+        return found
+
+
+def _fitting(index: Index, attribute: str, values: str | list[str]) -> Mask:
+    vocabulary = index.vocabulary(attribute)
+    if isinstance(values, str):
+        return regexes.matching(vocabulary.values, Comparison(attribute, values, ""), values)
+    mask = np.zeros(len(vocabulary), bool)
+    mask[[found for found in map(vocabulary.find, values) if found]] = True
+    return mask
+
+
+class Tagset:
+    def __init__(self, index: Index, definition: Mapping[str, Any]) -> None:
+        self.title: str = definition["title"]
+        self.prepositions: bool = definition["prepositions"]
+        self._classes = {role: _Class(index, definition[str(role.name).lower()]) for role in Role}
+
+    def roles(self, segment: Segment) -> Ints:
+        """Each entry's roles, as bits."""
+        roles = np.zeros(len(segment.frequencies), np.int16)
+        for role, tokens in self._classes.items():
+            roles |= tokens.entries(segment) * np.int16(role)
+        return roles
+
+
+@cache
+def _definitions() -> dict[str, Any]:
+    return tomllib.loads(Path(__file__).with_name("tagsets.toml").read_text(encoding="utf-8"))
+
+
+def tagset_of(hits: Matches) -> Tagset | None:
+    """The tag set of the words in and beside the hits. A corpus may hold several languages."""
+    index = hits.selection.index
+    if "pos" not in index.attributes or not hits.total:
+        return None
+    words, definitions = Items(hits.selection, "lc"), list(_definitions().values())
+    candidates = [_Class(index, definition["tagged"]) for definition in definitions]
+
+    def partial(scope: Scope, spans: Spans) -> Ints:
+        segment = scope.segment
+        if not len(spans.starts):
+            return np.zeros(2 + len(candidates), np.int64)
+        beside = np.concatenate([spans.starts - 1, spans.starts, spans.ends])
+        beside = beside[np.tile(_are_inside_documents(segment, spans), 3)]
+        entries = segment.stream.take(np.concatenate([spans.starts, beside]))
+        counts = np.bincount(entries, minlength=len(segment.frequencies))
+        counts *= words.codes(segment) != NOT_COUNTED
+        masks = [segment.ids("pos") != MISSING, *(c.entries(segment) for c in candidates)]
+        return np.array([counts.sum(), *(counts.sum(where=mask) for mask in masks)])
+
+    every, with_tags, *covered = hits.fold(partial, lambda shares: np.sum(shares, axis=0))
+    for definition, count in zip(definitions, covered, strict=True):
+        if 2 * count > every and count >= _SHARE_OF_TAGS * with_tags:
+            return Tagset(index, definition)
+    return None
+
+
+def _are_inside_documents(segment: Segment, spans: Spans) -> Mask:
+    """What lies past a document's edge depends on the order of imports."""
+    own = segment.documents[segment.documents.last_started(spans.starts)]
+    return (spans.starts > own.starts) & (spans.ends < own.ends)
+
+
+def pos_test(index: Index, pattern: str) -> EntryTest:
+    """Finds the entries whose part of speech fits a regular expression, in any letter case."""
+    tags = index.vocabulary("pos").values
+    comparison = Comparison("pos", pattern, "c", pattern_place=(0, len(pattern)))
+    fitting = regexes.matching(tags, comparison, pattern)
+    if not fitting[1:].any():
+        advice = suggestion(pattern, sorted(tags.to_pylist()[1:]), "This corpus has")
+        raise UsageError(f'no part of speech fits "{pattern}". {advice}')
+    return entry_test(comparison, index, pattern)

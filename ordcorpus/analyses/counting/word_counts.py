@@ -1,0 +1,143 @@
+"""Counting the words of a selection, and the documents that hold them."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.counting.hit_tallies import Counts, counts_of, summed, with_documents
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.ranking import best_first, contenders
+from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import Ints, changes, edges_of, gather
+from ordcorpus.util.tally import PAIRS, Packing, Tally, group_numbers, stable_order, tally
+
+_BYTES_A_TOKEN = 150
+FEW = 64
+"""So many words can each have a bit of one number."""
+
+
+class Wanted(NamedTuple):
+    least: int
+    top: int | None
+    limit: int | None
+    ties: bool
+    """Whether the rows that tie with the last one are needed too."""
+
+    def cut(self, found: Counts) -> tuple[Counts, Ints]:
+        """The rows that may be shown, and how many of each group are frequent enough."""
+        frequent = np.flatnonzero(found.frequencies >= self.least)
+        return self.leading(found.only(frequent)), np.bincount(found.groups[frequent])
+
+    def leading(self, found: Counts) -> Counts:
+        if self.top is None and self.limit is None:
+            return found
+        rows = found.ranking(0)
+        groups, frequencies = found.groups[rows], found.frequencies[rows]
+        kept = ranks_in_groups(groups, frequencies, False) <= (
+            len(rows) if self.top is None else self.top
+        )
+        if self.limit is not None:
+            kept &= np.cumsum(kept) <= self.limit
+        if self.ties:
+            begins = changes(groups) | changes(frequencies)
+            kept = kept[begins][np.cumsum(begins) - 1]
+        return found.only(np.sort(rows[kept]))
+
+
+def commonest_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Counts, Ints, Ints]:
+    """As `count_words`, but the documents are counted afterwards, for the rows that are shown."""
+
+    def cut(every: Tally) -> tuple[Tally, int, int]:
+        every = every[int(np.searchsorted(every.keys[0], NOT_COUNTED + 1)) :]
+        rows = np.flatnonzero(every.counts >= wanted.least)
+        best = every[rows[contenders(every.counts[rows], wanted.limit)]]
+        return best, len(rows), int(every.counts.sum())
+
+    best, frequent, size = items.counted(cut)
+    shown = best_first(best.counts, wanted.limit)
+    bits = np.zeros(items.size, np.uint64)
+    bits[best.keys[0][shown]] = np.uint64(1) << np.arange(len(shown), dtype=np.uint64)
+    ids = items.vocabulary.order.take(best.keys[0][shown])
+
+    def partial(scope: Scope) -> Ints:
+        segment, cells = scope.segment, groups.cells(scope)
+        if not len(cells.documents):
+            return np.zeros(FEW, np.int64)
+        entries = segment.entries_with(items.by, ids)
+        entry_masks = np.zeros(len(segment.frequencies), np.uint64)
+        entry_masks[... if entries is None else entries] = bits.take(items.codes(segment, entries))
+        tokens = gather(entry_masks, segment.entries_in(cells.regions))
+        firsts = edges_of(cells.regions.lengths)[:-1][changes(cells.documents)]
+        present = np.bitwise_or.reduceat(tokens, firsts).astype("<u8").view(np.uint8)
+        return np.unpackbits(present, bitorder="little").reshape(-1, FEW).sum(0, np.int64)
+
+    counts = items.selection.fold(partial, lambda own: sum(own, np.zeros(FEW, np.int64)))
+    documents = np.zeros(len(best), np.int64)
+    documents[shown] = counts[: len(shown)]
+    found = Counts(np.zeros(len(best), np.int64), best.keys[0], best.counts, documents)
+    return found, np.array([frequent]), np.array([size])
+
+
+def count_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Counts, Ints, Ints]:
+    """The rows that may be shown, and each group's number of frequent words and of tokens."""
+    packing, scratch = Packing(max(items.size, len(groups), 2), 3), Scratch(items.selection)
+    a_block = max(scratch.memory // _BYTES_A_TOKEN, 1)
+
+    def partial(scope: Scope) -> list[list[Share]]:
+        cells, shares = groups.cells(scope), []
+        # Documents are taken whole, so that each counts once for a word.
+        order = np.argsort(cells.documents, kind="stable")
+        firsts = np.flatnonzero(changes(cells.documents[order]))
+        before = edges_of(cells.regions.lengths[order])[firsts]
+        blocks = np.split(order, firsts[changes(before // a_block)][1:])
+        for rows in blocks:
+            regions = cells.regions[rows]
+            codes = items.codes(scope.segment, scope.segment.entries_in(regions))
+            own = _spread(codes, cells.groups[rows], cells.documents[rows], regions.lengths)
+            shares.append(scratch.kept(with_documents(own, packing), len(blocks)))
+        return [shares]
+
+    def finish(sides: list[list[Share]]) -> tuple[Counts, Ints, Ints]:
+        [shares], kept = scratch.piles(sides), []
+        frequent, sizes = np.zeros((2, len(groups)), np.int64)
+        for piece in scratch.pile(shares, packing, 2).map(lambda own: counts_of(own, packing)):
+            np.add.at(sizes, piece.groups, piece.frequencies)
+            own, numbers = wanted.cut(piece)
+            frequent[: len(numbers)] += numbers
+            kept.append(own)
+            if wanted.limit is not None:
+                kept = [wanted.leading(_joined(kept))]
+        return wanted.leading(_joined(kept)), frequent, sizes
+
+    with scratch:
+        return items.selection.fold(partial, side_by_side, finish)
+
+
+def _joined(pieces: list[Counts]) -> Counts:
+    return Counts(*map(np.concatenate, zip(*pieces, strict=True)))
+
+
+def _spread(codes: Ints, groups: Ints, documents: Ints, lengths: Ints) -> Counts:
+    """For each (group, code) in some regions' tokens: its tokens, and its documents."""
+    cell_of_region = group_numbers([groups, documents])
+    group_of_cell = np.zeros(len(groups), np.int64)
+    group_of_cell[cell_of_region] = groups
+    in_cells = tally(PAIRS.pack([codes, np.repeat(cell_of_region.astype(np.int32), lengths)]))
+    in_cells = in_cells[int(np.searchsorted(in_cells.keys[0], (NOT_COUNTED + 1) * PAIRS.base)) :]
+    cell_codes, cells = PAIRS.unpack(in_cells.keys)
+    # Cells are numbered by group, so those of one code and group are next to each other.
+    found = summed(replace(in_cells, keys=[group_of_cell[cells], cell_codes, cells]))
+    return found.only(stable_order(found.groups))
+
+
+def ranks_in_groups(groups: Ints, counts: Ints, mean: bool) -> np.ndarray:
+    """Ranks within groups, for rows in order of group and falling count."""
+    rows = np.arange(len(groups))
+    ranks = rows + 1 - np.maximum.accumulate(rows * changes(groups))
+    if not mean:
+        return ranks
+    tied = np.cumsum(changes(groups) | changes(counts)) - 1
+    return (np.bincount(tied, ranks) / np.bincount(tied))[tied]

@@ -1,0 +1,1 @@
+"""Sequences, circumcollocates, and the entries of a collocation dictionary."""

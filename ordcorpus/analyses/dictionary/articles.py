@@ -1,0 +1,189 @@
+"""Everything that a dictionary's article says of one headword."""
+
+import re
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.ranking import best_first
+from ordcorpus.analyses.dictionary.circumcollocates import USUAL_SIDE, Frames, ranked_pairs
+from ordcorpus.analyses.dictionary.examples import example_pieces
+from ordcorpus.analyses.dictionary.headwords import Headword
+from ordcorpus.analyses.dictionary.lexicography import Side
+from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
+from ordcorpus.analyses.dictionary.sequence_units import Words
+from ordcorpus.analyses.dictionary.sequences import USUAL_LENGTH, USUAL_WINDOW
+from ordcorpus.analyses.framework.definition import ANALYSES
+from ordcorpus.language.words import fold_case
+from ordcorpus.search.cql.plain_words import is_plain
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.association import Measure
+from ordcorpus.util.arrays import Ints, as_mask, as_numpy
+
+Relation = Literal["before", "after", "around"]
+
+_ONE_WORD = re.compile(r'\[lemma="(\w+)"\]|"(\w+)"')
+
+
+class Collocation(NamedTuple):
+    relation: Relation
+    group: str | None
+    collocate: str
+    phrase: str
+    frequency: int
+    score: float | None
+    document: str
+    left: str
+    match: str
+    right: str
+
+
+class Group(NamedTuple):
+    relation: Relation
+    name: str
+    frequency: int
+
+
+@dataclass(frozen=True)
+class Article:
+    headword: str
+    query: str
+    rules: str | None
+    notes: tuple[str, ...]
+    hits: int
+    per_million: float | None
+    documents: int
+    dp: float | None
+    forms: list[tuple[str, int]]
+    longer: list[tuple[str, int]]
+    groups: list[Group]
+    collocations: list[Collocation]
+
+
+class Compiler:
+    """Writes articles."""
+
+    def __init__(
+        self, selection: Selection, measure: Measure, least: int, top: int, groups: int
+    ) -> None:
+        self._measure: Measure = measure
+        self._least, self._top, self._most_groups = least, top, groups
+        self._selection, self._words = selection, Words(selection, "lc", with_lemmas=True)
+        has_lemmas = "lemma" in selection.index.attributes
+        self._lemmas = Items(selection, "lemma" if has_lemmas else "lc")
+        self._lemma_frequencies = self._lemmas.frequencies()
+
+    def article(self, expression: str, headword: Headword) -> Article:
+        hits, words = headword.hits, self._selection.size[1]
+        groups: list[Group] = []
+        collocations: list[Collocation] = []
+        forms: list[dict[str, Any]] = []
+        spread = {"range": 0, "dp": None}
+        if hits.total:
+            [spread] = ANALYSES["dispersion"].run(hits)
+            forms = list(ANALYSES["freq"].run(hits))
+            for side in ("left", "right"):
+                own_groups, own = self._beside(expression, headword, side)
+                groups += own_groups
+                collocations += own
+            collocations += self._around(headword)
+        return Article(
+            expression,
+            hits.query,
+            headword.rules.title if headword.rules else None,
+            (*hits.notes, *headword.notes),
+            hits.total,
+            hits.total * 1e6 / words if words else None,
+            spread["range"] or 0,
+            spread["dp"],
+            [(row["item"], row["frequency"]) for row in forms],
+            self._longer(expression),
+            groups,
+            collocations,
+        )
+
+    def _beside(
+        self, expression: str, headword: Headword, side: Side
+    ) -> tuple[list[Group], list[Collocation]]:
+        hits, rules = headword.hits, headword.rules
+        request = Request(
+            side,
+            USUAL_LENGTH,
+            USUAL_WINDOW,
+            adjacent=True,
+            rules=rules,
+            maximal=not rules,
+            grouped=bool(rules),
+            examples=True,
+        )
+        # Without groups there is one list, which may as well be longer.
+        top = self._top if rules else 3 * self._top
+        found = ranked_runs(hits, self._words, request, self._measure, self._least, top)
+        relation: Relation = "before" if side == "left" else "after"
+        table, groups = found.table, []
+        if rules:
+            shown = table["group"].unique()[: self._most_groups]
+            table = table.filter(pc.is_in(table["group"], shown))
+            groups = [Group(relation, *row.values()) for row in found.side("groups")]
+        pieces = run_examples(hits, table, side)
+        phrases = pc.utf8_lower(pieces["match"])
+        if rules and not rules.prepositions:
+            # A Japanese verb is cited in its dictionary form, wherever it ends the phrase.
+            keys = as_numpy(table["example"])
+            own = example_pieces(hits, keys, 0 * keys, 0 * keys)["match"]
+            cited = _spelling(expression) or own
+            parts = (table["sequence"], cited) if side == "left" else (own, table["sequence"])
+            phrases = pc.binary_join_element_wise(*parts, "")
+        names = table["group"] if rules else pa.nulls(len(table))
+        return groups, _collocations(relation, names, table["sequence"], phrases, table, pieces)
+
+    def _around(self, headword: Headword) -> list[Collocation]:
+        hits, frames = headword.hits, Frames(USUAL_SIDE if headword.rules else 1, headword.rules)
+        table = ranked_pairs(
+            hits, self._words, frames, "log_likelihood", "frequency", self._least, 2 * self._top
+        ).table
+        keys, before, after = (as_numpy(table[name]) for name in ("example", "before", "after"))
+        pieces = example_pieces(hits, keys, before, after)
+        pairs = pc.binary_join_element_wise(table["pre"], table["post"], " … ")
+        phrases = pc.utf8_lower(pieces["match"])
+        return _collocations("around", pa.nulls(len(table)), pairs, phrases, table, pieces)
+
+    def _longer(self, expression: str) -> list[tuple[str, int]]:
+        """The lemmas that contain the headword. MeCab makes one word of 役に立つ."""
+        if not (word := _spelling(expression)):
+            return []
+        vocabulary = self._lemmas.vocabulary
+        holding = np.zeros(len(vocabulary), bool)
+        for spelling in {word, fold_case(word)}:
+            holding |= as_mask(pc.match_substring(vocabulary.values, spelling))
+            holding[vocabulary.find(spelling) or 0] = False
+        codes: Ints = np.sort(vocabulary.ranks[holding])
+        codes = codes[self._lemma_frequencies[codes] > 0]
+        codes = codes[best_first(self._lemma_frequencies[codes], None)]
+        lemmas = self._lemmas.values(codes).to_pylist()
+        return list(zip(lemmas, self._lemma_frequencies[codes].tolist(), strict=True))
+
+
+def _spelling(expression: str) -> str | None:
+    """The words that an expression names, unless it is a pattern."""
+    if quoted := _ONE_WORD.fullmatch(expression):
+        return quoted[1] or quoted[2]
+    return expression if is_plain(expression) else None
+
+
+def _collocations(
+    relation: Relation,
+    groups: pa.Array,
+    collocates: pa.Array,
+    phrases: pa.Array,
+    table: pa.Table,
+    pieces: pa.Table,
+) -> list[Collocation]:
+    columns = [groups, collocates, phrases, table["frequency"], table["score"], *pieces.columns]
+    rows = zip(*(column.to_pylist() for column in columns), strict=True)
+    return [Collocation(relation, *row) for row in rows]

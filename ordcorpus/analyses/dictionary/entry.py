@@ -1,0 +1,133 @@
+"""A collocation dictionary's entries: pages to read, and the same rows as tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import IO, Annotated, Any
+
+import pyarrow as pa
+
+from ordcorpus.analyses.collocation.collocates import MeasureOption
+from ordcorpus.analyses.counting.repeats import DistinctSentences
+from ordcorpus.analyses.dictionary.articles import Article, Compiler
+from ordcorpus.analyses.dictionary.entry_pages import html_body, html_page, text_page
+from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, analysis
+from ordcorpus.errors import UsageError
+from ordcorpus.model.values import composed
+from ordcorpus.results.result import Result
+from ordcorpus.search.searching import search
+from ordcorpus.search.subcorpus import Selection
+
+MOST_HEADWORDS = 10_000
+
+_NUMBERS = dict.fromkeys(("frequency", "hits", "documents"), pa.int64())
+_NUMBERS |= dict.fromkeys(("score", "per_million", "dp"), pa.float64())
+
+
+@dataclass(frozen=True, repr=False)
+class Entries(Result):
+    """Shown, and saved as .html or .txt, this is a page. In other formats it is a table."""
+
+    has_page = True
+    articles: Sequence[Article] = ()
+
+    def head(self, rows: int | None) -> "Entries":
+        articles, left = [], len(self) if rows is None else rows
+        for article in self.articles:
+            articles.append(replace(article, collocations=article.collocations[: max(left, 0)]))
+            left -= len(article.collocations)
+        return replace(self, table=self.table[:rows], available=self.total, articles=articles)
+
+    def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
+        if format == "html":
+            file.write(html_page(self.articles, self.provenance).encode())
+        elif format == "table":
+            file.write(f"{self.view()[0]}\n".encode())
+        else:
+            super().write(file, format, for_excel=for_excel)
+
+    def view(self, width: int | None = None) -> tuple[str, list[str]]:
+        return text_page(self.articles, self.provenance, width), []
+
+    def __repr__(self) -> str:
+        return self.view()[0]
+
+    def _repr_html_(self) -> str:
+        return html_body(self.articles, self.provenance)
+
+
+@analysis
+def entry(
+    selection: Selection,
+    expressions: Annotated[Sequence[str], Help("The headwords: plain words, or CQL.")],
+    *,
+    top: Annotated[int, Help("The most rows in a group.", least=1, most=1000)] = 6,
+    groups: Annotated[int, Help("The most groups on each side.", least=1)] = 8,
+    raw: Annotated[bool, Help("Take headwords as typed, and use no parts of speech.")] = False,
+    distinct: Distinct = False,
+    measure: MeasureOption = "log_dice",
+    min_frequency: MinFrequency = 2,
+) -> Entries:
+    """Make a collocation dictionary's entry for each expression.
+
+    It gives the frequency and dispersion, what stands before, after and around the expression,
+    by particle and with examples, and the longer lemmas that contain it.
+    """
+    typed = list(dict.fromkeys(composed(expression).strip() for expression in expressions))
+    if len(typed) > MOST_HEADWORDS:
+        raise UsageError(f"{len(typed):,} headwords; give at most {MOST_HEADWORDS:,} at a time")
+    sentences = DistinctSentences(selection) if distinct else None
+    compiler = Compiler(sentences or selection, measure, min_frequency, top, groups)
+    articles = []
+    for expression in typed:
+        headword = Headword.of(search(selection, expression), raw=raw, always_lemma=True)
+        article = compiler.article(
+            expression, headword.within(sentences) if sentences else headword
+        )
+        own_notes = tuple(note for note in article.notes if note not in selection.notes)
+        articles.append(replace(article, notes=own_notes))
+    return Entries(
+        _table(
+            "relation group collocate phrase frequency score example document",
+            [
+                (a.headword, *c[:6], f"{c.left}[{c.match}]{c.right}", c.document)
+                for a in articles
+                for c in a.collocations
+            ],
+        ),
+        _side_tables(articles),
+        (sentences or selection).provenance(),
+        tuple(dict.fromkeys(note for article in articles for note in article.notes)),
+        articles=articles,
+    )
+
+
+def _side_tables(articles: Sequence[Article]) -> dict[str, pa.Table]:
+    return {
+        "headwords": _table(
+            "query hits per_million documents dp rules",
+            [
+                (a.headword, a.query, a.hits, a.per_million, a.documents, a.dp, a.rules)
+                for a in articles
+            ],
+        ),
+        "groups": _table(
+            "relation group frequency", [(a.headword, *row) for a in articles for row in a.groups]
+        ),
+        "forms": _table(
+            "form frequency", [(a.headword, *row) for a in articles for row in a.forms]
+        ),
+        "longer": _table(
+            "lemma frequency", [(a.headword, *row) for a in articles for row in a.longer]
+        ),
+    }
+
+
+def _table(after_headword: str, rows: list[tuple[Any, ...]]) -> pa.Table:
+    names = ["headword", *after_headword.split()]
+    return pa.table(
+        {
+            name: pa.array([row[number] for row in rows], _NUMBERS.get(name, pa.string()))
+            for number, name in enumerate(names)
+        }
+    )

@@ -1,0 +1,76 @@
+"""From a query's hits to those that a dictionary describes, and the rules that apply to them."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Annotated, Any
+
+from ordcorpus.analyses.counting.repeats import DistinctSentences
+from ordcorpus.analyses.counting.tagsets import Tagset, tagset_of
+from ordcorpus.analyses.dictionary.headword_forms import inflected_query
+from ordcorpus.analyses.framework.definition import Help
+from ordcorpus.errors import counted
+from ordcorpus.model.values import composed
+from ordcorpus.search.cql.plain_words import is_plain
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import combined, reread
+from ordcorpus.search.searching import search
+
+Raw = Annotated[bool, Help("Count every run, even where a tag set's rules could pick the best.")]
+Distinct = Annotated[bool, Help("Count each distinct sentence once.")]
+RuleMinimum = Annotated[
+    int | None, Help("Leave out what is rarer than this; 2 under a tag set's rules, or else 1.")
+]
+
+BY_RULES = "Runs are chosen by part of speech; --raw counts them all."
+
+
+@dataclass(frozen=True)
+class Headword:
+    hits: Matches
+    rules: Tagset | None
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, hits: Matches, *, raw: bool, always_lemma: bool = False) -> "Headword":
+        """Under a tag set's rules, or with `always_lemma`, a dictionary form is its lemma."""
+        if not raw and (reading := _as_lemmas(hits)):
+            lemma, notes = reading[0].in_text()
+            if (rules := tagset_of(lemma)) or always_lemma:
+                return cls(lemma, rules, (*notes, *reading[1]))
+        hits, notes = hits.in_text()
+        return cls(hits, None if raw else tagset_of(hits), notes)
+
+    def within(self, sentences: DistinctSentences) -> "Headword":
+        hits, note = sentences.own(self.hits)
+        return replace(self, hits=hits, notes=(*self.notes, note))
+
+    def least(self, min_frequency: int | None) -> int:
+        return (2 if self.rules else 1) if min_frequency is None else min_frequency
+
+    def provenance(self) -> dict[str, Any]:
+        return self.hits.provenance() | {"rules": self.rules and self.rules.title}
+
+
+def _as_lemmas(hits: Matches) -> tuple[Matches, list[str]] | None:
+    """The hits with each query of plain words in all its forms, and notes that say so.
+
+    Any sample or filter is taken again from those.
+    """
+    notes: list[str] = []
+
+    def in_all_forms(own: Matches) -> Matches:
+        selection, typed = own.selection, composed(own.query.strip())
+        if own.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
+            return own
+        query = inflected_query(selection, typed)
+        if query is None or (lemma := search(selection, query)).total <= own.total:
+            return own
+        same = combined(own, lemma, "and").total
+        taken = "a lemma" if re.fullmatch(r'\[lemma="[^"]*"\]', query) else query
+        notes.append(
+            f"{typed} was taken as {taken}: {counted(lemma.total, 'hit')}, {same:,} in that form."
+        )
+        return lemma
+
+    found = reread(hits, in_all_forms)
+    return (found, notes) if notes else None

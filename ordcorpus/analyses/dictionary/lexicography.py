@@ -1,0 +1,99 @@
+"""Choosing the run of tokens beside a hit that a dictionary would list."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from ordcorpus.analyses.counting.tagsets import Role, plays
+from ordcorpus.util.arrays import Ints, Mask
+
+Side = Literal["left", "right"]
+
+NOWHERE = -1
+
+
+@dataclass(frozen=True)
+class Beside:
+    """The tokens on one side of some hits. A distance of 0 is the token that touches a hit."""
+
+    stream: Ints
+    nearest: Ints
+    room: Ints
+    """How many tokens of the sentence lie on this side."""
+    side: Side
+
+    def positions(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
+        nearest = self.nearest[rows]
+        return nearest + distances if self.side == "right" else nearest - distances
+
+    def entries(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
+        return self.stream.take(self.positions(distances, rows), mode="clip")
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """Each hit's run: its length, or 0, and the distances of some of its tokens, or `NOWHERE`."""
+
+    lengths: Ints
+    content: Ints
+    particle: Ints
+    lemma: Ints
+    """The token that is counted as its lemma."""
+
+
+def chosen_runs(
+    beside: Beside,
+    roles: Ints,
+    is_word: Mask,
+    most: int,
+    *,
+    prepositions: bool,
+    frame: bool = False,
+) -> Chosen:
+    """Go out from each hit through the nearest content word, over at most `most` words.
+
+    One side of a `frame` passes over names, and in Japanese keeps the form that it has.
+    """
+    is_goal = plays(roles, Role.CONTENT) & ~(frame & plays(roles, Role.NAME))
+    is_open = is_word & ~plays(roles, Role.BARRIER)
+    is_particle = plays(roles, Role.PARTICLE | Role.LINK)
+    # In 目には, on the left, the case is told by the particle that touches the noun.
+    farthest_particle = beside.side == "left" and not prepositions
+    content, particle = np.full((2, len(beside.room)), NOWHERE)
+    going: Ints = np.arange(len(content))
+    for distance in range(most):
+        going = going[beside.room[going] > distance]
+        entries = beside.entries(distance, going)
+        passable, arrived = is_open[entries], is_goal[entries]
+        content[going[passable & arrived]] = distance
+        met = going[is_particle[entries]]
+        particle[met if farthest_particle else met[particle[met] == NOWHERE]] = distance
+        going = going[passable & ~arrived]
+    lengths = content + 1
+
+    def followed_by(role: Role, rows: Ints) -> Ints:
+        rows = rows[lengths[rows] < beside.room[rows]]
+        entries = beside.entries(lengths[rows], rows)
+        return rows[plays(roles[entries], role) & is_word[entries]]
+
+    found: Ints = np.flatnonzero(lengths)
+    lemma = np.full(len(content), NOWHERE)
+    if prepositions:
+        lemma[:] = content
+        if beside.side == "left":
+            nouns = found[plays(roles[beside.entries(content[found], found)], Role.NOUN)]
+            led = followed_by(Role.PARTICLE, nouns[particle[nouns] == NOWHERE])
+            led = led[lengths[led] < most]
+            particle[led], lemma[led] = lengths[led], NOWHERE
+            lengths[led] += 1
+        else:
+            # The case after a preposition is part of the meaning: в карман, в кармане.
+            lemma[particle != NOWHERE] = NOWHERE
+    elif beside.side == "right" and not frame:
+        while len(found := followed_by(Role.SUFFIX, found)):
+            lengths[found] += 1
+        # To cut a passive short would be to report the active.
+        lengths[lengths > most] = 0
+        lemma = lengths - 1
+    return Chosen(lengths, content, particle, lemma)

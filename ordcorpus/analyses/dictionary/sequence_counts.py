@@ -1,0 +1,190 @@
+"""Tallying the runs on one side of some hits."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ordcorpus.analyses.counting.spill import Pile, Scratch, Share, side_by_side
+from ordcorpus.analyses.dictionary.examples import example_keys
+from ordcorpus.analyses.dictionary.lexicography import Beside
+from ordcorpus.analyses.dictionary.sequence_finding import WORD_CLASSES, Request, find_runs
+from ordcorpus.analyses.dictionary.sequence_units import Units
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.match.nfa import Spans
+from ordcorpus.search.matches import Matches, surroundings
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of
+from ordcorpus.util.tally import Packing, Tally, group_numbers, joined, tally
+
+_Share = tuple[list[list[Share]], Ints]
+"""The piles, and each length's chances."""
+
+
+@dataclass(frozen=True)
+class Counted:
+    """The distinct runs of one length. A key has a run's codes and then, if asked, its group."""
+
+    size: int
+    runs: Tally
+    packing: Packing
+    chances: int
+    """How many places could have held such a run."""
+    available: int
+    """How many runs are frequent enough."""
+    floor: int
+    """Runs rarer than this are not among the `runs`."""
+    group_sizes: Tally
+    """These count the rare runs too."""
+
+    def columns(self, rows: Ints) -> list[Ints]:
+        return self.packing.unpack([key[rows] for key in self.runs.keys])[: self.size]
+
+    @property
+    def groups(self) -> Ints:
+        if self.packing.width == self.size:
+            return np.zeros(len(self.runs), np.int8)
+        return self.packing.unpack(self.runs.keys)[-1]
+
+
+def count_runs(
+    hits: Matches, units: Units, request: Request, least: int, most: int | None
+) -> list[Counted]:
+    """Give the runs of each length that occur `least` times, or just the `most` commonest."""
+    base = units.size + len(WORD_CLASSES)
+    # For its example's sake, a run is first counted by the forms of its outer word and of the hit.
+    wording = 2 * request.examples
+
+    # Each length has a pile of runs, and one of the sums and the firsts of their places.
+    scratch = Scratch(hits.selection, 2 * len(request.sizes))
+    no_chances = np.zeros(len(request.sizes), np.int64)
+
+    def partial(scope: Scope, spans: Spans) -> _Share:
+        if not len(spans.starts):
+            return [], no_chances
+        text, segment = units.text(scope), scope.segment
+        floors, ceilings = surroundings(scope, spans, "sentence")
+        starts, ends, floors, ceilings = map(text.at, (*spans, floors, ceilings))
+        room = ceilings - ends if request.side == "right" else starts - floors
+        nearest = ends if request.side == "right" else starts - 1
+        beside = Beside(text.stream, nearest, np.minimum(room, request.window), request.side)
+        examples = NO_INTS
+        if request.examples:
+            examples = example_keys(hits.selection, scope, spans, ceilings - floors)
+        first, outer = (test(segment) if test else None for test in (request.first, request.outer))
+        shares, chances = [], []
+        for found in find_runs(segment, text, beside, request):
+            kept = found.whole
+            chances.append(len(starts) if request.rules else np.count_nonzero(kept))
+            kept &= found.passing(text, request.side, first, outer)
+            columns, places = [*found.columns, *[found.groups] * request.grouped], []
+            if request.maximal:
+                own, edges = found.starts[kept], text.at(segment.documents.starts)
+                documents = np.searchsorted(edges, own, "right") - 1
+                own |= document_rows(hits.selection.index, segment)[documents] << 32
+                keys = Packing(base, len(columns)).pack([codes[kept] for codes in columns])
+                places = [scratch.kept(tally(keys, own, own))]
+            if wording:
+                worded = (found.outermost(request.side), starts[found.hits])
+                columns += [text.coded(text.stream.take(at, mode="clip")) for at in worded]
+            keys = [np.compress(kept, key) for key in Packing(base, len(columns)).pack(columns)]
+            runs = scratch.counted(keys, examples[found.hits[kept]] if wording else NO_INTS)
+            shares += [[runs], places]
+        return shares, np.array(chances, np.int64)
+
+    def merge(shares: list[_Share]) -> _Share:
+        return side_by_side([own for own, _ in shares]), sum((n for _, n in shares), no_chances)
+
+    # The size of a group counts its rare runs, but not those of them that are nested.
+    judged = 1 if request.maximal and request.grouped else least
+
+    def finish(whole: _Share) -> list[Counted]:
+        piles, counted, places = scratch.piles(whole[0]), [], []
+        for size, chances in zip(request.sizes, whole[1].tolist(), strict=True):
+            packing = Packing(base, size + request.grouped)
+            worded = Packing(base, packing.width + wording)
+            pile = scratch.pile(piles[2 * size - 2], worded, packing.width)
+            counted.append(_frequent(pile, packing, size, chances, judged, most))
+            if request.maximal:
+                pile = scratch.pile(piles[2 * size - 1], packing)
+                places.append(_places_of(counted[-1].runs, pile))
+        return _without_nested(counted, places, least) if request.maximal else counted
+
+    with scratch:
+        return hits.fold(partial, merge, finish)
+
+
+def _frequent(
+    pile: Pile, packing: Packing, size: int, chances: int, least: int, most: int | None
+) -> Counted:
+    def reduce(piece: Tally) -> tuple[Tally, Tally]:
+        if pile.packing != packing:
+            piece = over_wordings(piece, pile.packing, packing)
+        sizes = Packing(packing.base, 1).nothing()
+        if packing.width > size:
+            sizes = tally(packing.unpack(piece.keys)[size:], piece.counts)
+        return piece[np.flatnonzero(piece.counts >= least)] if least > 1 else piece, sizes
+
+    pieces, group_sizes, available, floor = [], [], 0, least
+    for piece, sizes in pile.map(reduce):
+        available += len(piece)
+        group_sizes.append(sizes)
+        pieces.append(piece[np.flatnonzero(piece.counts >= floor)] if floor > least else piece)
+        if most is not None and sum(map(len, pieces)) > most:
+            runs = joined(pieces)
+            floor = int(np.partition(runs.counts, -most - 1)[-most - 1]) + 1
+            pieces = [runs[np.flatnonzero(runs.counts >= floor)]]
+    return Counted(size, joined(pieces), packing, chances, available, floor, joined(group_sizes))
+
+
+def _places_of(runs: Tally, pile: Pile) -> Tally:
+    def own(piece: Tally) -> Tally:
+        if not len(piece):
+            return piece
+        first, last = piece.keys[0][[0, -1]]
+        near = runs[slice(*np.searchsorted(runs.keys[0], [first, last + 1]))]
+        return piece[near.counts_of(piece.keys) > 0]
+
+    return joined(list(pile.map(own)))
+
+
+def over_wordings(found: Tally, worded: Packing, plain: Packing) -> Tally:
+    """Drop the last columns of the keys. The example is that of the commonest wording."""
+    if not len(found):
+        return plain.nothing()
+    keys = plain.pack(worded.unpack(found.keys)[: plain.width])
+    firsts = np.flatnonzero(np.logical_or.reduce(list(map(changes, keys))))
+    most = np.repeat(np.maximum.reduceat(found.counts, firsts), np.diff(firsts, append=len(found)))
+    examples = np.where(found.counts == most, found.examples, np.iinfo(np.int64).max)
+    return Tally(
+        [key[firsts] for key in keys],
+        np.add.reduceat(found.counts, firsts),
+        np.minimum.reduceat(examples, firsts),
+    )
+
+
+def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> list[Counted]:
+    """Drop each run that only occurs inside one longer run.
+
+    The two then occur equally often and equally far apart, the first time at the same place.
+    """
+    counts = np.concatenate([NO_INTS, *(own.runs.counts for own in counted)])
+    firsts = np.concatenate([NO_INTS, *(own.examples for own in places)])
+    spreads = np.concatenate([NO_INTS, *(own.counts for own in places)]) - counts * firsts
+    lengths = [len(own.runs) for own in counted]
+    sizes = np.repeat([own.size for own in counted], lengths)
+    kinds = group_numbers([counts, firsts >> 32, spreads])
+    starts = kinds << 32 | firsts & 0xFFFFFFFF
+    # Longer runs come first among those that start together.
+    order = len(starts) - 1 - np.argsort(starts[::-1], kind="stable")
+    ends = (starts + sizes)[order]
+    is_free = np.ones(len(order), bool)
+    is_free[order[1:]] = ends[1:] > np.maximum.accumulate(ends)[:-1]
+    masks = np.split(is_free, edges_of(lengths)[1:])
+    return [_only(own, mask, least) for own, mask in zip(counted, masks, strict=False)]
+
+
+def _only(counted: Counted, kept: Mask, least: int) -> Counted:
+    own = replace(counted, runs=counted.runs[kept])
+    runs = own.runs[own.runs.counts >= least]
+    sizes = tally([own.groups.astype(np.int64)], own.runs.counts)
+    return replace(own, runs=runs, available=len(runs), floor=least, group_sizes=sizes)

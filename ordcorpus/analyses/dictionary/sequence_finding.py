@@ -1,0 +1,149 @@
+"""Where the runs on one side of some hits are."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ordcorpus.analyses.counting.items import NOT_COUNTED
+from ordcorpus.analyses.counting.tagsets import Role, Tagset, plays
+from ordcorpus.analyses.dictionary.lexicography import NOWHERE, Beside, Side, chosen_runs
+from ordcorpus.analyses.dictionary.sequence_units import Text
+from ordcorpus.index.segment import Segment
+from ordcorpus.search.match.conditions import EntryTest
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
+
+WORD_CLASSES = (Role.NOUN, Role.VERB, Role.ADJECTIVE, Role.ADVERB)
+"""The groups of runs that have no particle. A particle's group is its code, after these."""
+
+
+@dataclass(frozen=True)
+class Request:
+    side: Side
+    length: int
+    window: int
+    adjacent: bool = False
+    rules: Tagset | None = None
+    lemmatise: bool = False
+    endings: Tagset | None = None
+    first: EntryTest | None = None
+    outer: EntryTest | None = None
+    """A condition on the content word or, without rules, the word farthest from the hit."""
+    maximal: bool = False
+    grouped: bool = False
+    examples: bool = False
+    """Only for runs of words that touch their hits."""
+
+    @property
+    def sizes(self) -> range:
+        return range(1, min(self.length, self.window) + 1)
+
+
+class Found(NamedTuple):
+    """The runs of one length in a scope. Some may hold what is `NOT_COUNTED`."""
+
+    starts: Ints
+    columns: list[Ints]
+    hits: Ints = NO_INTS
+    """The hit that each run touches, if they do."""
+    content: Ints | None = None
+    groups: Ints = NO_INTS
+
+    @property
+    def whole(self) -> Mask:
+        return np.logical_and.reduce([codes != NOT_COUNTED for codes in self.columns])
+
+    def outermost(self, side: Side) -> Ints:
+        return self.starts + (len(self.columns) - 1) if side == "right" else self.starts
+
+    def passing(self, text: Text, side: Side, first: Mask | None, outer: Mask | None) -> Mask:
+        """Which meet a request's conditions, given as masks over the entries."""
+        kept = np.ones(len(self.starts), bool)
+        if first is not None:
+            kept &= first[text.stream[self.starts]]
+        if outer is not None:
+            kept &= outer[
+                text.stream[self.outermost(side) if self.content is None else self.content]
+            ]
+        return kept
+
+
+def find_runs(segment: Segment, text: Text, beside: Beside, request: Request) -> Iterator[Found]:
+    """For each of the request's sizes, its runs. One that several hits share is given once."""
+    if request.rules:
+        return _by_rules(segment, text, beside, request, request.rules)
+    found = (_touching if request.adjacent else _in_windows)(text, beside, request.sizes)
+    return _lemmatised(segment, text, list(found), request.endings) if request.lemmatise else found
+
+
+def _columns(text: Text, starts: Ints, size: int, lemma: Ints | int = NOWHERE) -> list[Ints]:
+    return [text.coded(text.stream[n:].take(starts), lemma == n) for n in range(size)]
+
+
+def _one_hit_for_each_edge(beside: Beside) -> Ints:
+    order = np.argsort(beside.nearest, kind="stable")
+    return order[changes(beside.nearest[order])]
+
+
+def _starts(beside: Beside, hits: Ints, size: int) -> Ints:
+    return beside.positions(0 if beside.side == "right" else size - 1, hits)
+
+
+def _touching(text: Text, beside: Beside, sizes: range) -> Iterator[Found]:
+    hits = _one_hit_for_each_edge(beside)
+    for size in sizes:
+        hits = hits[beside.room[hits] >= size]
+        starts = _starts(beside, hits, size)
+        yield Found(starts, _columns(text, starts, size), hits)
+
+
+def _in_windows(text: Text, beside: Beside, sizes: range) -> Iterator[Found]:
+    firsts = beside.nearest if beside.side == "right" else beside.nearest + 1 - beside.room
+    order = np.argsort(firsts, kind="stable")
+    firsts, reach = firsts[order], np.maximum.accumulate((firsts + beside.room)[order])
+    # A position belongs to the last window that starts by it, and has the longest reach so far.
+    lengths = np.minimum(reach, np.append(firsts[1:], reach[-1:])) - firsts
+    positions = ranges(firsts, lengths)
+    room = np.repeat(reach, lengths) - positions
+    codes = text.coded(text.stream.take(positions))
+    for size in sizes:
+        rows = np.flatnonzero(room >= size)
+        yield Found(positions.take(rows), [codes[n:].take(rows) for n in range(size)])
+
+
+def _lemmatised(
+    segment: Segment, text: Text, found: list[Found], tagset: Tagset | None
+) -> Iterator[Found]:
+    """A run loses its endings, and is then one with any shorter run at the same place."""
+    is_ending = plays(tagset.roles(segment), Role.ENDING) if tagset else text.codes < 0
+    shortened, trimmed = NO_INTS, []
+    for size in range(len(found), 0, -1):
+        starts = sorted_unique(found[size - 1].starts, shortened)
+        in_ending = is_ending[text.stream[starts + size - 1]]
+        shortened, starts = starts[in_ending], starts[~in_ending]
+        trimmed.append(Found(starts, _columns(text, starts, size, lemma=size - 1)))
+    return reversed(trimmed)
+
+
+def _by_rules(
+    segment: Segment, text: Text, beside: Beside, request: Request, rules: Tagset
+) -> Iterator[Found]:
+    roles, is_word = rules.roles(segment), text.codes != NOT_COUNTED
+    chosen = chosen_runs(beside, roles, is_word, request.length, prepositions=rules.prepositions)
+    every = _one_hit_for_each_edge(beside)
+    lengths = chosen.lengths[every]
+    for size in request.sizes:
+        hits = every[lengths == size]
+        starts, lemma, particle = _starts(beside, hits, size), chosen.lemma[hits], chosen.particle
+        content = beside.positions(chosen.content[hits], hits)
+        offsets = np.where(lemma == NOWHERE, NOWHERE, beside.positions(lemma, hits) - starts)
+        groups = NO_INTS
+        if request.grouped:
+            own = roles[text.stream[content]]
+            groups = np.where(
+                particle[hits] == NOWHERE,
+                np.argmax([plays(own, role) for role in WORD_CLASSES], axis=0),
+                len(WORD_CLASSES) + text.coded(beside.entries(particle[hits], hits)),
+            )
+        yield Found(starts, _columns(text, starts, size, offsets), hits, content, groups)

@@ -1,0 +1,104 @@
+"""Choosing the models that apply, fitting each to each group, and ranking them."""
+
+import math
+import re
+from dataclasses import replace
+from itertools import combinations
+
+from ordcorpus.analyses.fitting.families import FAMILIES, Family
+from ordcorpus.analyses.fitting.outcomes import Outcome, Request, Row
+from ordcorpus.analyses.fitting.samples import Data, Sample
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.stats.models.estimation import FitError
+from ordcorpus.stats.models.regression import slope_test
+from ordcorpus.stats.models.saturation import harmony
+
+_FAMILY_FOR = {
+    "ranks": "distributions",
+    "classes": "distributions",
+    "points": "curves",
+    "texts": "curves",
+}
+_ONLY_BY_NAME = ("arens-altmann", "menzerath-kelih")
+"""One is fitted to other points than the rest, and the other holds for Serbian alone."""
+_POWER_LAWS = ("menzerath", "arens-altmann")
+_MOST_PAIRED_GROUPS = 100
+
+
+def models_named(name: str, data: Data) -> tuple[Family, list[str]]:
+    """One model, a family's, or for "all" those of the family that suits the data."""
+    plain = re.sub(r"[\s_–]+", "-", name.strip().lower()).replace("ö", "o")
+    for family in FAMILIES.values():
+        if plain in family.models:
+            return family, [plain]
+    family_name = _FAMILY_FOR.get(data.kind, data.kind) if plain == "all" else plain
+    if (found := FAMILIES.get(family_name)) is None:
+        every = [model for family in FAMILIES.values() for model in family.models]
+        guess = suggestion(plain, ["all", *FAMILIES, *every]).partition("Choose")[0]
+        lists = "".join(f"\n  {own.name}: {', '.join(own.models)}" for own in FAMILIES.values())
+        raise UsageError(f'unknown model "{name}". {guess}Give all, a family or a model:{lists}')
+    return found, [model for model in found.models if model not in _ONLY_BY_NAME]
+
+
+def fit_each(family: Family, models: list[str], data: Data, request: Request) -> list[Outcome]:
+    """Group by group, the best model first. If no fit succeeds, that is an error."""
+
+    def attempt(model: str, sample: Sample) -> Outcome:
+        try:
+            outcome = family.fit(model, sample, data, request)
+        except FitError as error:
+            outcome = Outcome(model, problem=str(error))
+        return replace(outcome, label=sample.label, estimator=request.estimator)
+
+    outcomes = [
+        outcome
+        for sample in data.samples
+        for outcome in sorted((attempt(model, sample) for model in models), key=_badness)
+    ]
+    if all(outcome.problem for outcome in outcomes):
+        first = outcomes[0]
+        which = f"no model fits. {first.model}" if len(models) > 1 else first.model
+        where = f" any {data.group_name}. For {first.label}" if len(data.samples) > 1 else ""
+        raise FitError(f"{which} cannot be fitted{' to' * bool(where)}{where}: {first.problem}")
+    return outcomes
+
+
+def ranked_by(outcome: Outcome) -> str | None:
+    statistics = (own for own in ("AIC", "X2", "R2") if outcome.statistics.get(own) is not None)
+    return next(statistics, None)
+
+
+def _badness(outcome: Outcome) -> float:
+    if (statistic := ranked_by(outcome)) is None:
+        return math.inf
+    return outcome.statistics[statistic] * (-1 if statistic == "R2" else 1)
+
+
+def between_groups(
+    family: Family, models: list[str], data: Data, outcomes: list[Outcome]
+) -> dict[str, list[Row]]:
+    """The side tables that compare groups with each other."""
+    fitted = [outcome for outcome in outcomes if not outcome.problem]
+    if family.name == "growth":
+        limits = {
+            model: [own.parameters["k"] for own in fitted if own.model == model] for model in models
+        }
+        rows = [
+            {"model": model, **harmony(min(own), max(own))}
+            for model, own in limits.items()
+            if len(own) > 1
+        ]
+        return {"harmony": rows} if rows else {}
+    laws = [outcome for outcome in fitted if outcome.model in _POWER_LAWS]
+    if not 1 < len(laws) <= _MOST_PAIRED_GROUPS:
+        return {}
+    return {"slopes": [_slope_row(one, other) for one, other in combinations(laws, 2)]}
+
+
+def _slope_row(one: Outcome, other: Outcome) -> Row:
+    row = {"first": one.label, "second": other.label}
+    columns = [own.points[name] for own in (one, other) for name in ("x", "observed")]
+    try:
+        return row | slope_test(*columns)._asdict()
+    except FitError as error:
+        return row | {"problem": str(error)}

@@ -1,0 +1,129 @@
+"""Observed values against those that the fitted models expect."""
+
+import math
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from ordcorpus.analyses.fitting.outcomes import Outcome
+from ordcorpus.analyses.fitting.result import by_group
+from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
+from ordcorpus.util.arrays import Floats, Ints
+
+_MOST_PANELS = 36
+_MOST_MODELS = 3
+_MOST_BARS = 60
+_MOST_MARKERS = 3000
+_DASHES = ("-", "--", ":")
+
+
+def draw(
+    outcomes: Sequence[Outcome],
+    axes: tuple[str, str],
+    group: str | None,
+    provenance: Mapping[str, Any],
+    top: int,
+) -> Figure:
+    groups = by_group(outcomes)
+    shown = list(groups.items())[: max(1, min(top, _MOST_PANELS))]
+    across = math.ceil(math.sqrt(len(shown))) if len(shown) > 3 else len(shown)
+    down = math.ceil(len(shown) / across)
+    figure = new_figure(width=max(7, 3.8 * across), height=max(4.2, 3 * down + 0.6))
+    made_from = provenance.get("table of") or Path(provenance.get("file", "")).name
+    scope = [" ".join(filter(None, (made_from, provenance.get("query"))))]
+    scope += provenance.get("where", ())
+    scope += [f"first {len(shown)} of {len(groups):,} groups"] * (len(shown) < len(groups))
+    texts = [figure.suptitle(shortened(", ".join(filter(None, scope)), 70))]
+    for number, (label, fits) in enumerate(shown, 1):
+        panel = figure.add_subplot(down, across, number)
+        panel.spines[["top", "right"]].set_visible(False)
+        names = _panel(panel, fits[:_MOST_MODELS], axes)
+        panel.legend(fontsize="small" if len(shown) > 1 else None)
+        texts += [panel.set_xlabel(names[0]), panel.set_ylabel(names[1])]
+        if group:
+            title = f"{group}: {'(no value)' if label is None else label}"
+            texts.append(panel.set_title(shortened(title, 40), fontsize="medium"))
+    set_as_text(texts)
+    return figure
+
+
+def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str, str]:
+    """It returns the names for the axes."""
+    points = fits[0].points
+    if "onset" in points:
+        types = zip(points["onset"], points["coda"], strict=True)
+        names = ["C" * int(onset) + "V" + "C" * int(coda) for onset, coda in types]
+        _bars(panel, np.arange(len(names)), fits, joined=False)
+        panel.set_xticks(range(len(names)), names, rotation=90)
+        # The tall bars stand in the middle, so the legend needs room above them.
+        panel.margins(y=0.3)
+        return "syllable type", "syllables"
+    if "m" in points:
+        _bars(panel, points["m"], fits)
+        return "frequency m", "types Vm"
+    if fits[0].line is None and len(points["x"]) <= _MOST_BARS:
+        _bars(panel, points["x"], fits)
+        return axes[0] + " (the last has the tail)" * ("pool" in points), axes[1]
+    _curves(panel, fits)
+    return axes
+
+
+def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = True) -> None:
+    panel.bar(x, fits[0].points["observed"], color=PALE, label="observed")
+    for fit, colour, dashes, marker in zip(fits, COLOURS, _DASHES, "osd", strict=False):
+        expected = fit.points["expected"][: len(x)]
+        style: dict[str, Any] = {
+            "color": colour,
+            "ls": dashes if joined else "",
+            "marker": marker,
+            "ms": 4,
+        }
+        panel.plot(x[: len(expected)], expected, label=_legend(fit), **style)
+    panel.locator_params("x", integer=True)
+    panel.yaxis.set_major_formatter("{x:,.10g}")
+
+
+def _curves(panel: Axes, fits: list[Outcome]) -> None:
+    x, y = fits[0].points["x"], fits[0].points["observed"]
+    is_wide = x.min() > 0 and x.max() > 30 * x.min() and y.min() >= 0
+    is_logarithmic = is_wide and y[x.argmin()] == y.max() > 10 * np.median(y)
+    rows = _thinned(len(x), is_logarithmic)
+    size = 5 if len(x) <= _MOST_BARS else 2.5
+    panel.plot(x[rows], y[rows], "o", color=COLOURS[-1], ms=size, alpha=0.6, label="observed")
+    for fit, colour, dashes in zip(fits, COLOURS, _DASHES, strict=False):
+        if fit.line is None:
+            # The last class holds the whole tail, which would show as a spike.
+            own = _thinned(len(fit.points["x"]) - ("pool" in fit.points), is_logarithmic)
+            line = fit.points["x"][own], fit.points["expected"][own]
+        else:
+            line = fit.line
+        panel.plot(*line, color=colour, ls=dashes, label=_legend(fit))
+        for row in fit.side_rows.get("forecast", ()):
+            panel.plot(row["x"], row["expected"], "o", color=colour, mfc="white")
+    if is_logarithmic:
+        panel.set(xscale="log", yscale="log")
+        panel.set_ylim(y[y > 0].min() / 3, y.max() * 3)
+    else:
+        years = "origin" in fits[0].statistics
+        panel.xaxis.set_major_formatter("{x:.10g}" if years else "{x:,.10g}")
+        panel.yaxis.set_major_formatter("{x:,.10g}")
+        panel.locator_params("x", nbins=5, integer=not (x % 1).any())
+
+
+def _thinned(size: int, is_logarithmic: bool) -> Ints:
+    """More markers than a picture can show would only make its file huge."""
+    if size <= _MOST_MARKERS:
+        return np.arange(size)
+    spacing = np.geomspace if is_logarithmic else np.linspace
+    return np.unique(np.round(spacing(1, size, _MOST_MARKERS)).astype(np.int64)) - 1
+
+
+def _legend(fit: Outcome) -> str:
+    for name, shown in (("C", "C"), ("R2", "R²"), ("X2", "X²")):
+        if (value := fit.statistics.get(name)) is not None:
+            return f"{fit.model}, {shown} = {value:.{4 if abs(value) < 10 else 1}f}"
+    return fit.model

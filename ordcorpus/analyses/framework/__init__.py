@@ -1,0 +1,1 @@
+"""How an analysis is declared, so that every interface can offer it."""

@@ -1,0 +1,1 @@
+"""Frequency lists, n-grams, dispersion and keywords."""

@@ -1,0 +1,103 @@
+"""The sums behind the dispersion of many words at once."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.parts import Parts
+from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.results.result import Result
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.stats.dispersion import (
+    average_reduced_frequency,
+    gaps_between,
+    gaps_within,
+    part_sums,
+)
+from ordcorpus.util.arrays import NO_INTS, Floats, Ints, changes, gather
+from ordcorpus.util.tally import PAIRS, Packing, Tally, tally
+
+_STRETCHES = Packing(2**63, 2)
+_BYTES_A_TOKEN = 400
+
+_Share = tuple[Floats, list[list[Share]]]
+"""Each word's five `part_sums` and two sums of gaps, as far as one segment settles them; then its
+counts in the parts that other segments share, and where its stretches start and end."""
+
+
+def fold_spreads(
+    items: Items,
+    parts: Parts,
+    codes: Ints,
+    frequencies: Ints,
+    ranked: Callable[[Floats, Floats], Result],
+) -> Result:
+    """Hand the `part_sums` and the ARF of some codes to `ranked`."""
+    rows_by_code = np.full(items.size, len(codes), np.int32)
+    rows_by_code[codes] = np.arange(len(codes))
+    kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
+
+    scratch = Scratch(items.selection, 2)
+
+    def partial(scope: Scope) -> _Share:
+        segment, pieces = scope.segment, parts.pieces[scope]
+        on_line = kinds.codes(segment) != NOT_COUNTED
+        entry_rows = np.where(on_line, rows_by_code[items.codes(segment)], np.int32(-1))
+        line = gather(entry_rows, segment.entries_in(pieces.regions))
+        line = line[line >= 0]
+        numbers = np.arange(len(pieces.sizes), dtype=np.min_scalar_type(len(pieces.sizes)))
+        piece_at = numbers.repeat(pieces.sizes)
+        here = np.bincount(pieces.groups, pieces.sizes, len(parts.sizes))
+        is_whole = (here == parts.sizes) & (parts.chunks is None)
+        wanted = line < len(codes)
+        # Words are taken in turns, so that their tokens fit in memory.
+        turns = min(int(np.count_nonzero(wanted)) * _BYTES_A_TOKEN // scratch.memory + 1, 16)
+        turn_at = (line % turns).astype(np.int8)
+        sums, shared, stretches = np.zeros((7, len(codes))), [], []
+        for turn in range(turns):
+            places: Ints = np.flatnonzero(wanted & (turn_at == turn))
+            [keys] = PAIRS.pack([line[places], places])
+            keys.sort()
+            rows, places = PAIRS.unpack([keys])
+            piece = gather(piece_at, places)
+            skipped = gather(pieces.skipped, piece)
+            places += skipped
+            gaps = gaps_within(
+                rows // turns, places, skipped, frequencies[turn::turns], parts.total
+            )
+            sums[5:, turn::turns] += gaps.sums
+            words, starts, ends = gaps.stretches
+            stretched = Tally([words * turns + turn, starts], ends, NO_INTS)
+            stretches.append(scratch.kept(stretched, turns))
+
+            part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
+            firsts = np.flatnonzero(changes(rows) | changes(part))
+            pairs = PAIRS.pack([rows[firsts], part[firsts]])
+            found = tally(pairs, np.diff(firsts, append=len(rows)))
+            whole = is_whole[PAIRS.unpack(found.keys)[1]]
+            sums[:5, turn::turns] += sums_of(found[whole], turn, turns)
+            shared.append(scratch.kept(found[~whole], turns))
+        return sums, [shared, stretches]
+
+    def sums_of(found: Tally, turn: int = 0, turns: int = 1) -> Floats:
+        (rows, part), own = PAIRS.unpack(found.keys), frequencies[turn::turns]
+        return part_sums(rows // turns, found.counts, parts.sizes[part], own, parts.total)
+
+    def between(found: Tally) -> Floats:
+        return gaps_between(np.array([*found.keys, found.counts]), frequencies, parts.total)
+
+    def merge(shares: list[_Share]) -> _Share:
+        sums = np.zeros((7, len(codes)))
+        for own, _ in shares:
+            sums += own
+        return sums, side_by_side([piles for _, piles in shares])
+
+    def finish(whole: _Share) -> Result:
+        sums, (shared, stretches) = whole[0], scratch.piles(whole[1])
+        spread = sum(scratch.pile(shared, PAIRS).map(sums_of), sums[:5])
+        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), sums[5:])
+        return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
+
+    with scratch:
+        return items.selection.fold(partial, merge, finish, share_bytes=100 * len(codes))

@@ -1,0 +1,84 @@
+"""How often words and hits occur."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.groups import Groups, per_million
+from ordcorpus.analyses.counting.hit_tallies import count_hits
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.word_counts import (
+    FEW,
+    Wanted,
+    commonest_words,
+    count_words,
+    ranks_in_groups,
+)
+from ordcorpus.analyses.framework.definition import (
+    AllTokens,
+    By,
+    Help,
+    Limit,
+    MinFrequency,
+    Per,
+    analysis,
+)
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import weight
+from ordcorpus.search.subcorpus import Selection
+
+
+@analysis
+def freq(
+    subject: Selection | Matches,
+    *,
+    by: By = "lc",
+    per: Per = None,
+    top: Annotated[int | None, Help("With per: give only this many rows of each group.")] = None,
+    ties: Annotated[
+        Literal["in_order", "mean"], Help("Rank equal frequencies in order, or by their mean rank.")
+    ] = "in_order",
+    min_frequency: MinFrequency = 1,
+    all_tokens: AllTokens = False,
+    limit: Limit = None,
+) -> Result:
+    """List words, or a query's hits, by frequency, with the number of documents that hold each.
+
+    Hits may also be counted by the labels of a tier.
+    """
+    wanted = Wanted(min_frequency, top, limit, ties == "mean")
+    notes: tuple[str, ...]
+    if isinstance(subject, Matches):
+        groups, found, forms, frequent = count_hits(subject, by, per, wanted.cut)
+        sizes, spell, notes = groups.words(), forms.take, ()
+    else:
+        items, groups = Items(subject, by, all_tokens=all_tokens), Groups(subject, per)
+        if per is None and limit is not None and limit <= FEW:
+            found, frequent, sizes = commonest_words(items, groups, wanted)
+        else:
+            found, frequent, sizes = count_words(items, groups, wanted)
+        spell, notes = items.values, items.notes()
+    rows = found.ranking(min_frequency)
+    ranks = ranks_in_groups(found.groups[rows], found.frequencies[rows], ties == "mean")
+    if top is not None:
+        kept = ranks_in_groups(found.groups[rows], found.frequencies[rows], False) <= top
+        rows, ranks, frequent = rows[kept], ranks[kept], np.minimum(frequent, top)
+    group, item, frequencies, documents = found.only(rows[:limit])
+    scale = weight(subject) if isinstance(subject, Matches) else 1
+    columns = {
+        "rank": ranks[:limit],
+        "item": spell(item),
+        "frequency": frequencies,
+        "per_million": per_million(frequencies * scale, sizes[group]),
+        "documents": documents,
+    }
+    grouping = groups.column(group, list(columns))
+    return Result(
+        pa.table(columns | grouping),
+        provenance={"counted": int(sizes.sum())},
+        notes=notes,
+        available=int(frequent.sum()),
+        chart=Chart((*grouping, "item"), "frequency", "frequency"),
+    )

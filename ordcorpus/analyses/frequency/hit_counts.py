@@ -1,0 +1,113 @@
+"""How often a query's hits occur."""
+
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.groups import per_million
+from ordcorpus.analyses.counting.hit_tallies import Counts, count_hits, hits_in_documents, summed
+from ordcorpus.analyses.counting.ranking import best_first, scores
+from ordcorpus.analyses.counting.sampling_units import Clustering
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.errors import UsageError
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import weight
+from ordcorpus.util.arrays import Ints
+from ordcorpus.util.tally import Tally
+
+_MOST_LINES = 6
+
+
+@analysis
+def count(
+    hits: Matches,
+    *,
+    by: Annotated[
+        str | None, Help("Count apart each form that the hits take in this attribute or tier.")
+    ] = None,
+    per: Per = None,
+    confidence: Annotated[
+        float | None,
+        Help("Add confidence intervals at this level, such as 95.", most=100, exclusive=True),
+    ] = None,
+    sampled: Annotated[
+        str, Help("With confidence: what was sampled, such as speaker.", metavar="FIELD")
+    ] = "document",
+    min_frequency: Annotated[int, Help("With by: leave out forms rarer than this.")] = 1,
+) -> Result:
+    """Count a query's hits, per million words, and the documents that hold them."""
+    level = _level(confidence, sampled)
+
+    def cut(found: Counts) -> tuple[Counts, None]:
+        """The commonest forms are drawn with their rare periods too."""
+        kept = (found.frequencies >= min_frequency) | np.isin(found.items, _commonest(found))
+        return found.only(np.flatnonzero(kept)), None
+
+    clustering = None
+    if level:
+        groups, in_documents, forms = hits_in_documents(hits, by, per)
+        found, clustering = (
+            summed(in_documents),
+            Clustering(hits, by, groups, in_documents, sampled),
+        )
+    else:
+        groups, found, forms, _ = count_hits(hits, by, per, cut)
+    words, scale = groups.words(), weight(hits)
+
+    def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
+        columns = {
+            "hits": counts,
+            "per_million": per_million(counts * scale, words[group]),
+            "documents": documents,
+            **({} if by is None else {"item": forms.take(form)}),
+        }
+        added = {}
+        if clustering:
+            low, high = clustering.intervals(group, form, counts, level)
+            low, high = 1e6 * scale * low, 1e6 * scale * high
+            added = {"low": scores(low), "high": scores(high), "words": words[group]}
+        return pa.table(columns | groups.column(group, [*columns, *added]) | added)
+
+    def in_every_group(chosen: Ints) -> pa.Table:
+        """A group without hits is a finding too."""
+        keys = [np.tile(np.arange(len(groups)), len(chosen)), np.repeat(chosen, len(groups))]
+        counts, documents = (Tally(found[:2], n, n[:0]).counts_of(keys) for n in found[2:4])
+        return table_of(keys[0], keys[1], counts, documents)
+
+    tables, places = {}, groups.axis()
+    if by is None:
+        table = in_every_group(np.zeros(1, np.int64))
+    else:
+        rows = found.ranking(min_frequency)
+        table = table_of(*(column[rows] for column in found))
+        if places:
+            tables["trends"] = in_every_group(_commonest(found))
+    heading = table.column_names[3 + (by is not None) :][: per is not None]
+    labels = (*heading, *["item"] * (by is not None))
+    axis = "hits per million words" + f", with {100 * level:g}% intervals" * bool(level)
+    limits = ("low", "high") if level else None
+    chart = Chart(labels, "per_million", axis, limits, places, "trends" if tables else None)
+    notes: tuple[str, ...] = ()
+    if level and table["low"].null_count > table["per_million"].null_count:
+        notes = (
+            f"No interval where one {sampled} has all the words: it takes two to see them vary.",
+        )
+    return Result(table, tables, notes=notes, chart=chart if labels else None)
+
+
+def _commonest(found: Counts) -> Ints:
+    return best_first(np.bincount(found.items, found.frequencies).astype(np.int64), _MOST_LINES)
+
+
+def _level(confidence: float | None, sampled: str) -> float:
+    """95 and 0.95 are the same level, and 0 stands for no intervals."""
+    if confidence is None:
+        if sampled != "document":
+            raise UsageError("sampled is for confidence intervals; add --confidence 95")
+        return 0
+    level = confidence if confidence < 1 else confidence / 100
+    if level < 0.5:
+        raise UsageError(f"confidence is a level such as 95 or 99, not {confidence:g}")
+    return level

@@ -1,0 +1,100 @@
+"""The words that set a corpus apart from another."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.collocation.collocates import Alpha
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
+from ordcorpus.analyses.framework.definition import (
+    AllTokens,
+    By,
+    Help,
+    Limit,
+    MinFrequency,
+    Source,
+    analysis,
+)
+from ordcorpus.analyses.frequency.references import compared
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
+
+
+@analysis
+def keywords(
+    target: Selection,
+    *,
+    against: Annotated[
+        Sequence[str],
+        Help("Compare with what fits this, instead of with all the rest.", metavar="FIELD=VALUE"),
+    ] = (),
+    reference: Annotated[Source, Help("Compare with this corpus or frequency list.")] = None,
+    reference_size: Annotated[
+        int | None, Help("The number of words in the corpus behind a frequency list.", 1, 10**15)
+    ] = None,
+    encoding: Annotated[str | None, Help("A frequency list's encoding, such as cp1251.")] = None,
+    by: By = "lc",
+    measure: Annotated[
+        KeynessMeasure, Help("The keyness measure that gives the score.")
+    ] = "log_likelihood",
+    alpha: Alpha = ALPHA,
+    smoothing: Annotated[
+        float,
+        Help("With simple_maths: what is added to each frequency per million.", exclusive=True),
+    ] = 1.0,
+    negative: Annotated[bool, Help("List the reference's words, most underused first.")] = False,
+    min_frequency: MinFrequency = 1,
+    all_tokens: AllTokens = False,
+    limit: Limit = None,
+) -> Result:
+    """Rank a subcorpus's words by how much more it uses them than the rest, or a reference."""
+    items = Items(target, by, all_tokens=all_tokens)
+    sides = compared(items, all_tokens, against, reference, reference_size, encoding)
+    occurring = (sides.target > 0) | (sides.reference > 0)
+    listed = sides.reference if negative else sides.target
+    codes = np.flatnonzero(occurring & (listed >= min_frequency))
+    ours, theirs = sides.target[codes], sides.reference[codes]
+    unknown = (theirs == 0) & (sides.unlisted_at_most > 0)
+    theirs = np.where(unknown, sides.unlisted_at_most, theirs)
+    size = int(sides.target.sum())
+
+    def table_of(rows: np.ndarray | slice) -> Contingency:
+        return Contingency.of(ours[rows], size, ours[rows] + theirs[rows], size + sides.size)
+
+    comparisons = int(np.count_nonzero(occurring))
+    every = table_of(slice(None))
+    scored = score(measure, every, alpha=alpha, comparisons=comparisons, smoothing=smoothing)
+    rows = best_and_commonest(-scored if negative else scored, listed[codes], limit)
+    shown = table_of(rows)
+    columns = {
+        "keyword": sides.spell(codes[rows]),
+        "frequency": ours[rows],
+        "score": scores(scored[rows]),
+        "reference_frequency": pa.array(theirs[rows], mask=unknown[rows]),
+        "per_million": 1e6 * shown.o11 / size,
+        "reference_per_million": pa.array(1e6 * shown.o21 / sides.size, mask=unknown[rows]),
+        "log_ratio": scores(score("log_ratio", shown)),
+    }
+    notes = [*items.notes(), *sides.notes]
+    if unknown.any():
+        notes.append(
+            "The list leaves rare words out. Where reference_frequency is empty, the word is "
+            f"taken to occur {sides.unlisted_at_most:,} times there, the most that it can, so its "
+            "true score is at least the one shown."
+        )
+    return Result(
+        pa.table(columns),
+        provenance={
+            **sides.provenance,
+            "counted": size,
+            "reference_size": sides.size,
+            **({"comparisons": comparisons} if measure == "lrc" else {}),
+        },
+        notes=tuple(notes),
+        available=len(codes),
+        chart=Chart(("keyword",), "score", measure),
+    )

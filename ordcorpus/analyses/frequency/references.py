@@ -1,0 +1,119 @@
+"""The other side of a comparison: the rest of a corpus, a subcorpus, a corpus or a list."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, paired
+from ordcorpus.analyses.frequency.reference_lists import with_list
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.publishing import current_index
+from ordcorpus.search.filters import Filter
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.store.location import Folder, locate, no_corpus
+from ordcorpus.util.arrays import Ints
+from ordcorpus.util.paths import user_path
+
+
+def compared(
+    items: Items,
+    all_tokens: bool,
+    against: Sequence[str],
+    reference: Source,
+    size: int | None,
+    encoding: str | None,
+) -> Sides:
+    target, filters = items.selection, list(map(Filter.parse, against))
+    other = _opened(reference, target)
+    own = items.frequencies()
+    if not own.any():
+        raise UsageError(" ".join(["there are no words to find keywords among.", *target.notes]))
+    if isinstance(other, Path):
+        if filters:
+            raise UsageError("against selects within a corpus; a frequency list has no fields")
+        return with_list(items, own, all_tokens, other, size, encoding)
+    if size or encoding:
+        raise UsageError("reference_size and encoding are only for a frequency list")
+    filters = [*other.filters, *filters]
+    # A copy of a corpus has its revision.
+    if other.location == target.location or _revision(other) == _revision(target):
+        other = target.where(filters)
+        sides = _within_corpus(items, own, all_tokens, other)
+    else:
+        other = other.where(filters)
+        sides = _with_corpus(items, own, all_tokens, other)
+    if not sides.size:
+        advice = (
+            "Choose the target with --where, as in --where genre=blog, or give a --reference."
+            if not (target.filters or filters or reference)
+            else "The reference has no words that are not the target's."
+        )
+        raise UsageError(" ".join(["there is nothing to compare with.", advice, *other.notes]))
+    provenance = {
+        "reference": other.location.name,
+        "reference_revision": _revision(other),
+        "against": list(map(str, filters)),
+    }
+    return replace(sides, provenance=provenance, notes=[*other.notes, *sides.notes])
+
+
+def _revision(selection: Selection) -> str:
+    return selection.index.manifest.revision
+
+
+def _opened(reference: Source, target: Selection) -> Selection | Path:
+    """A corpus, or the path of a list."""
+    if reference is None:
+        return target.where(())
+    if not isinstance(reference, str | os.PathLike):
+        return reference._subject()
+    path = user_path(reference)
+    if path.is_file():
+        return path
+    location = locate(reference, None)
+    if isinstance(location, Folder) and not path.exists():
+        raise UsageError(
+            f"there is no corpus or frequency list at {path}"
+            + "; for a subcorpus, use --against" * ("=" in path.name)
+        )
+    if location.stamp() is None:
+        raise no_corpus(location)
+    return Selection(location, current_index(location, None), (), target.resources)
+
+
+def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) -> Sides:
+    """The measures assume that no token is on both sides, so the reference gives up any that is."""
+    target = items.selection
+    theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), own
+    notes = []
+    if other.filters:
+        both = target.where([*target.filters, *other.filters])
+        shared = Items(both, items.by, all_tokens=all_tokens).frequencies()
+        if shared.any():
+            tokens = counted(int(shared.sum()), "token" if all_tokens else "word")
+            notes.append(f"Left out of the reference: {tokens} that the target holds too.")
+    theirs = theirs - shared
+    return Sides(items.values, own, theirs, int(theirs.sum()), {}, notes)
+
+
+def _with_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) -> Sides:
+    try:
+        others = Items(other, items.by, all_tokens=all_tokens)
+    except UsageError as error:
+        raise UsageError(f"{other.location.name}: {error}") from None
+    notes = [f"In the reference: {note}" for note in others.notes()]
+    if twins := len(_fingerprints(items.selection) & _fingerprints(other)):
+        notes.append(
+            f"Both corpora have {counted(twins, 'document')} of the same name and length. "
+            "Texts that are on both sides lower every score; --against can leave them out."
+        )
+    ours, theirs = occurring(items, own), occurring(others, others.frequencies())
+    return Sides(*paired(ours, theirs), int(theirs[1].sum()), {}, notes)
+
+
+def _fingerprints(selection: Selection) -> set[tuple[str, int, int]]:
+    documents = selection.index.catalogue.documents.filter(selection.documents)
+    return set(zip(*(documents[n].to_pylist() for n in ("name", "tokens", "words")), strict=True))

@@ -1,0 +1,118 @@
+"""Measuring the words of a corpus, each distinct one once."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.laws.texts import Texts, sentences_of, word_entries
+from ordcorpus.analyses.laws.word_length import Language, Ruler
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.language import syllables
+from ordcorpus.language.rule_files import Rules
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.util.arrays import Ints, encode, gather
+
+NOT_A_WORD = -2
+_SAMPLE = 100_000
+
+
+class Types(NamedTuple):
+    """The distinct words of some tokens, and each token's number among them, or -1."""
+
+    words: pa.Array
+    numbers: Ints
+
+
+class CorpusRuler(Ruler):
+    def __init__(self, texts: Texts, unit: str, given: Language, by: str = "word") -> None:
+        texts.index.vocabulary(by)
+        recorded = {} if unit == "words" else texts.languages()
+        if not (recorded or given.lang or given.rules or unit == "words"):
+            reasons = (texts.hits or texts.selection).notes
+            raise UsageError(" ".join(["there are no words to measure.", *reasons]))
+        super().__init__(unit, given, recorded)
+        self._index, self._by = texts.index, by
+        if self.reads_kana and self._by not in ("word", "lc"):
+            raise UsageError(
+                f"only words as they stand have a reading; count a {self._by}'s letters"
+            )
+        if self.reads_kana and "reading" not in self._index.attributes:
+            raise UsageError(f"{self.unit} need readings, which this corpus lacks; count letters")
+
+    def types(self, segment: Segment, entries: Ints) -> Types:
+        """Words are in small letters or, if they are to be read, in kana."""
+        occurs = np.zeros(len(segment.frequencies), bool)
+        occurs[entries] = True
+        used = np.flatnonzero(occurs & word_entries(self._index, segment))
+
+        def values(attribute: str) -> pa.Array:
+            known = attribute if attribute in self._index.attributes else self._by
+            return self._index.vocabulary(known).values.take(segment.ids(attribute)[used])
+
+        words = pc.utf8_lower(values(self._by))
+        if self.reads_kana:
+            words = syllables.kana_of(words, values("reading"), values("features"))
+        distinct, numbers = encode(words)
+        of_entries = np.full(len(occurs), -1, np.int32)
+        of_entries[used] = numbers
+        return Types(distinct, gather(of_entries, entries))
+
+    def tokens(self, segment: Segment, regions: Regions) -> Ints:
+        """The length of each token in some regions, `UNMEASURED` or `NOT_A_WORD`."""
+        if self.unit == "words":
+            own = np.where(word_entries(self._index, segment), 1, NOT_A_WORD).astype(np.int32)
+            return gather(own, segment.entries_in(regions))
+        if self.rules and self.rules.devoiced and self.unit == "syllables":
+            return self._in_context(segment, regions, self.rules)
+        return self._of(self.types(segment, segment.entries_in(regions)))
+
+    def _of(self, types: Types) -> Ints:
+        return np.append(self.lengths(types.words), NOT_A_WORD).astype(np.int32)[types.numbers]
+
+    def _in_context(self, segment: Segment, regions: Regions, rules: Rules) -> Ints:
+        """A vowel may be devoiced by a word outside the regions, so whole sentences are read."""
+        sentences = sentences_of(segment, regions)
+        types = self.types(segment, segment.entries_in(sentences))
+        lengths, rows = self._of(types), np.flatnonzero(types.numbers >= 0)
+        lasts = np.searchsorted(rows, np.cumsum(sentences.lengths)) - 1
+        ends = np.zeros(len(rows), bool)
+        ends[lasts[lasts >= 0]] = True
+        pauses = np.diff(rows, append=-1) != 1
+        lines = syllables.spoken(types.words, rules)
+        lost = syllables.devoiced(lines, rules, types.numbers[rows], ends, pauses)
+        losing = np.flatnonzero(lost)
+        lengths[rows[losing]] = np.maximum(lengths[rows[losing]] - lost[losing], 1)
+        if len(lengths) == len(segment):
+            return lengths.take(regions.positions())
+        everywhere = np.zeros(len(segment), np.int32)
+        everywhere[sentences.positions()] = lengths
+        return everywhere[regions.positions()]
+
+    def examples(self, texts: Texts) -> list[str]:
+        """The commonest words that cannot be measured, among the first of the subject."""
+        for scope in texts.selection.scopes:
+            regions = texts.piece(scope).regions
+            first = regions[np.cumsum(regions.lengths) - regions.lengths < _SAMPLE]
+            first = Regions(first.starts, np.minimum(first.ends, first.starts + _SAMPLE))
+            odd = scope.segment.entries_in(first)[self.tokens(scope.segment, first) == UNMEASURED]
+            if len(odd):
+                words = self._index.vocabulary("word")
+                counts = np.bincount(words.ranks[scope.segment.ids("word")[odd]])
+                best = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), 3)]
+                return words.values.take(words.order[best]).to_pylist()
+        return []
+
+    def notes(self, texts: Texts, unmeasured: int, measured: int) -> tuple[str, ...]:
+        """Say what was left out, or refuse if that is most: these are then the wrong rules."""
+        if not unmeasured:
+            return ()
+        examples = ", ".join(self.examples(texts))
+        what = f"{counted(unmeasured, 'word')}{f' (such as {examples})' if examples else ''}"
+        if unmeasured > measured and (texts.hits is None or not measured):
+            by = f"the rules for {self.rules.name}" if self.rules and not self._table else "this"
+            raise UsageError(f"most words cannot be counted in {self.unit} by {by}: {what}")
+        return (f"Left out: {what} whose {self.unit} the rules do not tell.",)

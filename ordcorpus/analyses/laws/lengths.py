@@ -1,0 +1,161 @@
+"""How long words and sentences are."""
+
+from typing import Annotated
+
+import numpy as np
+
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.distributions import length_summaries, length_table
+from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.texts import Piece, Texts, added
+from ordcorpus.analyses.laws.units import Sizes, Units, plain_unit
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    Language,
+    OwnRules,
+    Spellings,
+    Unit,
+    Variant,
+    Vowelless,
+    shortest,
+)
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import Ints, changes, gather
+from ordcorpus.util.tally import Packing, Tally, tally
+
+
+def count_word_lengths(texts: Texts, ruler: CorpusRuler, forms: str | None = None) -> Tally:
+    """Words by group, document, length and, if it is named, the rank of an attribute's value."""
+
+    def partial(piece: Piece) -> Tally:
+        keys = [piece.token_texts(), ruler.tokens(piece.segment, piece.regions) - NOT_A_WORD]
+        keys += [form_ranks(texts, piece, forms)] if forms else []
+        packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
+        found = tally(packing.pack(keys))
+        found = found[packing.unpack(found.keys)[1] > 0]
+        owners, lengths, *ranks = packing.unpack(found.keys)
+        return Tally(
+            [*piece.owners(owners), lengths + NOT_A_WORD, *ranks], found.counts, found.examples
+        )
+
+    return added(texts.map(partial), 4 if forms else 3)
+
+
+def form_ranks(texts: Texts, piece: Piece, attribute: str) -> Ints:
+    ranks = gather(texts.index.vocabulary(attribute).ranks, piece.segment.ids(attribute))
+    return gather(ranks, piece.segment.entries_in(piece.regions))
+
+
+def measured(
+    texts: Texts, ruler: CorpusRuler, found: Tally, least: int
+) -> tuple[Tally, tuple[str, ...]]:
+    """The words that count, and notes on the others."""
+    lengths = found.keys[2]
+    odd, empty, rest = (
+        int(found.counts[own].sum()) for own in (lengths == UNMEASURED, lengths == 0, lengths > 0)
+    )
+    joined = f"Joined to their neighbours: {counted(empty, 'word')} without a syllable."
+    return found[lengths >= least], ruler.notes(texts, odd, empty + rest) + (joined,) * bool(
+        least and empty
+    )
+
+
+@analysis
+def word_lengths(
+    subject: Selection | Matches,
+    *,
+    unit: Unit = "syllables",
+    per: Per = None,
+    by: Annotated[str, Help("The attribute to measure: word or lemma.")] = "word",
+    types: Annotated[bool, Help("Count each distinct word once.")] = False,
+    vowelless: Vowelless = "join",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Points:
+    """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables."""
+    texts = Texts(subject, per)
+    ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings), by)
+    forms = ("lc" if by == "word" else by) if types else None
+    found, notes = measured(
+        texts, ruler, count_word_lengths(texts, ruler, forms), shortest(vowelless)
+    )
+    noun = "types" if types else "words"
+    if types:
+        groups, _, lengths, _ = found.keys
+        tables = length_summaries(texts, tally(found.keys[:3]), noun)
+        # A word of several texts is still one type of their group.
+        groups, lengths, _ = tally([groups, lengths, found.keys[3]]).keys
+        found = tally([groups, np.zeros_like(groups), lengths])
+        tables["summary"] = length_summaries(texts, found, noun)["summary"]
+    else:
+        tables = length_summaries(texts, found, noun)
+    return Points(
+        length_table(texts, found.keys[0], found.keys[2], found.counts),
+        tables,
+        ruler.provenance(),
+        notes,
+        x="length",
+        y="share" if per else "frequency",
+        x_label=f"{unit} per word",
+        y_label=f"share of the {noun}" if per else noun,
+    )
+
+
+def count_unit_lengths(texts: Texts, of: str, unit: str, sizes: Sizes) -> Tally:
+    """Sentences or the like, by group, document and length. One that is not known has -1."""
+    units, size = Units(texts, of), sizes.of(unit)
+
+    def partial(scope: Scope) -> Tally:
+        found, groups, documents = units.found(scope)
+        lengths = np.nan_to_num(size(scope, found), nan=UNMEASURED).astype(np.int64)
+        return tally([groups, documents, lengths])
+
+    found = added(list(texts.selection.map(partial)), 3)
+    return found[found.keys[2] != 0]
+
+
+@analysis
+def sentence_lengths(
+    subject: Selection | Matches,
+    *,
+    unit: Annotated[str, Help("words, syllables, letters, ..., or a structure or tier.")] = "words",
+    of: Annotated[str, Help("Measure turns, or another structure or tier, instead.")] = "sentence",
+    per: Per = None,
+    vowelless: Vowelless = "keep",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Points:
+    """Count the sentences of each length. With a query, those that hold a hit."""
+    if plain_unit(unit) == "seconds":
+        raise UsageError("lengths are whole numbers; for seconds, use durations or timing")
+    texts = Texts(subject, per)
+    sizes = Sizes(texts, Language(lang, variant, rules, spellings), vowelless)
+    found = count_unit_lengths(texts, of, unit, sizes)
+    odd = found.keys[2] == UNMEASURED
+    note = f"Left out: {found.counts[odd].sum():,} with a word whose {unit} are not known."
+    found = found[~odd]
+    return Points(
+        length_table(texts, found.keys[0], found.keys[2], found.counts),
+        length_summaries(texts, found, "count"),
+        sizes.provenance,
+        (note,) * bool(odd.any()),
+        x="length",
+        y="share" if per else "frequency",
+        x_label=f"{unit} per {of}",
+    )
+
+
+def by_text(found: Tally) -> tuple[Ints, Ints, Ints, Ints]:
+    """Each text's group and document, how many lengths it has, and their sum."""
+    groups, documents, lengths = found.keys
+    firsts = np.flatnonzero(changes(groups) | changes(documents))
+    numbers, sums = (np.add.reduceat(own, firsts) for own in (found.counts, found.counts * lengths))
+    return groups[firsts], documents[firsts], numbers, sums

@@ -1,0 +1,160 @@
+"""The size of constituents against the size of what they make up."""
+
+from typing import Annotated, Any
+
+import numpy as np
+
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.lengths import form_ranks, measured
+from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.texts import Piece, Texts, added
+from ordcorpus.analyses.laws.units import Sizes, Units, inside, plain_unit, seconds, stretches_named
+from ordcorpus.analyses.laws.word_length import (
+    WORD_UNITS,
+    Lang,
+    Language,
+    OwnRules,
+    Spellings,
+    Variant,
+    Vowelless,
+)
+from ordcorpus.errors import UsageError
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import TokenRanges
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import NO_INTS, Floats, Ints
+from ordcorpus.util.tally import Tally, group_numbers, tally
+
+_Sums = tuple[Ints, Ints, Ints, Floats]
+"""By group and number of constituents: how many constructs there are, and their total size."""
+
+_MICROSECONDS = 1e6
+_RANKS = {"words": 2, "syllables": 1}
+
+
+@analysis
+def menzerath(
+    subject: Selection | Matches,
+    *,
+    construct: Annotated[str, Help("word, sentence, or another structure or tier.")] = "word",
+    constituent: Annotated[
+        str | None, Help("What it is made of: by default syllables of a word, or else words.")
+    ] = None,
+    unit: Annotated[
+        str | None, Help("What a constituent is measured in: letters, seconds, a tier, ...")
+    ] = None,
+    tokens: Annotated[bool, Help("Count every occurrence of a word, not each word once.")] = False,
+    per: Per = None,
+    min_frequency: MinFrequency = 1,
+    vowelless: Vowelless = "keep",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Points:
+    """For each size of a construct, give the mean size of its constituents."""
+    texts, language = Texts(subject, per), Language(lang, variant, rules, spellings)
+    of_words = plain_unit(construct) == "words"
+    constituent = constituent or ("syllables" if of_words else "words")
+    unit = unit or {"words": "syllables"}.get(plain_unit(constituent) or "", "letters")
+    parts, small = plain_unit(constituent), plain_unit(unit)
+    if parts == "seconds" or (
+        parts and small and (parts == small or _RANKS.get(small, 0) > _RANKS.get(parts, 0))
+    ):
+        raise UsageError(f"{constituent} cannot be measured in {unit}; name a smaller unit")
+    if of_words:
+        if parts not in WORD_UNITS or small not in (*WORD_UNITS, "seconds"):
+            raise UsageError(
+                f"a word has {', '.join(WORD_UNITS)} and seconds. For the annotations inside it, "
+                "name the tier of words as the construct, such as <words>."
+            )
+        ruler = CorpusRuler(texts, parts or "", language)
+        inner = None if small == "seconds" else CorpusRuler(texts, small or "", language)
+        sums, notes = _in_words(texts, ruler, inner, tokens=tokens or inner is None)
+        provenance = ruler.provenance()
+    else:
+        sizes = Sizes(texts, language, vowelless)
+        sums, notes = _in_stretches(texts, construct, constituent, unit, sizes)
+        provenance = sizes.provenance
+    groups, lengths, counts, totals = _summed(*sums)
+    if notes and not len(counts):
+        raise UsageError(" ".join([f"no {construct} can be measured in {unit}.", *notes]))
+    kept = counts >= min_frequency
+    columns = {"length": lengths, "mean_size": totals / (lengths * counts), "frequency": counts}
+    return Points(
+        texts.table(groups[kept], {name: own[kept] for name, own in columns.items()}),
+        provenance={"constituent": constituent, "unit": unit, **provenance},
+        notes=notes,
+        x="length",
+        y="mean_size",
+        x_label=f"{constituent} per {construct}",
+        y_label=f"mean {unit} of each",
+    )
+
+
+def _summed(groups: Ints, lengths: Ints, counts: Ints, totals: Floats) -> _Sums:
+    found = tally([groups, lengths], counts)
+    sums = np.bincount(group_numbers([groups, lengths]), totals, len(found))
+    return found.keys[0], found.keys[1], found.counts, sums.astype(float)
+
+
+def _in_words(
+    texts: Texts, ruler: CorpusRuler, inner: CorpusRuler | None, *, tokens: bool
+) -> tuple[_Sums, tuple[str, ...]]:
+    """Without an `inner` ruler, words are measured in seconds."""
+
+    def partial(piece: Piece) -> Tally:
+        lengths = ruler.tokens(piece.segment, piece.regions)
+        if inner:
+            sizes = inner.tokens(piece.segment, piece.regions)
+        else:
+            at = piece.regions.positions()
+            times = seconds(TokenRanges(piece.segment, starts=at, ends=at + 1)) * _MICROSECONDS
+            sizes = np.rint(np.nan_to_num(times)).astype(np.int64)
+        keys = [piece.spread(piece.groups), np.maximum(sizes, 0), lengths - NOT_A_WORD]
+        found = tally(keys if tokens else [*keys, form_ranks(texts, piece, "lc")])
+        found.keys[2][:] += NOT_A_WORD
+        return found[found.keys[2] != NOT_A_WORD]
+
+    found, notes = measured(texts, ruler, added(texts.map(partial), 3 if tokens else 4), 1)
+    notes = tuple(note.replace("Joined to their neighbours", "Left out") for note in notes)
+    unsized = int(found.counts[found.keys[1] == 0].sum())
+    found = found[found.keys[1] > 0]
+    groups, sizes, lengths = found.keys[:3]
+    counts = found.counts if tokens else np.ones(len(found), np.int64)
+    totals = sizes * counts / (1 if inner else _MICROSECONDS)
+    return (groups, lengths, counts, totals), notes + _unsized(
+        unsized, inner.unit if inner else "seconds"
+    )
+
+
+def _in_stretches(
+    texts: Texts, construct: str, constituent: str, unit: str, sizes: Sizes
+) -> tuple[_Sums, tuple[str, ...]]:
+    units, size = Units(texts, construct), sizes.of(unit)
+    parts = None if plain_unit(constituent) else stretches_named(texts.selection, constituent)
+    number = sizes.of(constituent)
+
+    def partial(scope: Scope) -> tuple[_Sums, int]:
+        found, groups, _ = units.found(scope)
+        if parts is None:
+            lengths, totals = number(scope, found), size(scope, found)
+        else:
+            own = parts.stretches(scope)
+            lengths, totals = inside(found, own, size(scope, own))
+        known = (lengths > 0) & (totals > 0)
+        ones = np.ones(known.sum(), np.int64)
+        sums = _summed(groups[known], lengths[known].astype(np.int64), ones, totals[known])
+        return sums, int(np.count_nonzero(~known & (lengths != 0)))
+
+    shares = list(texts.selection.map(partial))
+    columns: list[Any] = [
+        np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in range(4)
+    ]
+    groups, lengths, counts, totals = columns
+    return (groups, lengths, counts, totals), _unsized(sum(odd for _, odd in shares), unit)
+
+
+def _unsized(number: int, unit: str) -> tuple[str, ...]:
+    return (f"Left out: {number:,} whose size in {unit} is not known.",) if number else ()

@@ -1,0 +1,151 @@
+"""The eleven attributes by which Köhler and Naumann (2010) tell text types apart."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.framework.definition import Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.motifs import (
+    Boundary,
+    Direction,
+    Order,
+    Reading,
+    frequencies_of,
+    valued,
+)
+from ordcorpus.analyses.laws.texts import Piece, Texts
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    Language,
+    OwnRules,
+    Unit,
+    Variant,
+    Vowelless,
+    shortest,
+)
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.lexical.lengths import means_by_group, ratio
+from ordcorpus.stats.lexical.motifs import Motifs
+from ordcorpus.util.arrays import NO_INTS, Floats, Ints, changes, edges_of
+from ordcorpus.util.tally import tally
+
+NAMES = (
+    *(f"A{number}" for number in range(1, 12)),
+    *("A1_types", "A2_tokens", "A3_tokens", "A4_tokens", "A9_tokens"),
+)
+_TOKENS_AT_A_TIME = 200_000
+
+
+def attributes(
+    lengths: Motifs, in_text: Motifs, in_corpus: Motifs, size: int, *, fitted: bool = True
+) -> dict[str, Floats]:
+    """Those of `size` texts, from their L-, F- and Fglob-motifs. What one cannot tell is NaN.
+
+    Unless `fitted`, so are A7, A8, A10 and A11, which take most of the time.
+    """
+    from ordcorpus.stats.models.moments import ord_criteria
+
+    found = {name: np.full(size, np.nan) for name in NAMES}
+    found["A1_types"], found["A1"] = _hapax_shares(*lengths.frequencies(), size)
+    second = lengths.over_lengths(), in_text.over_lengths(), in_text.over_frequencies()
+    for name, own in zip(("A2", "A3", "A4"), second, strict=True):
+        found[name], found[f"{name}_tokens"] = _hapax_shares(*own.frequencies(), size)
+    # The m·V tokens whose value is m belong to V types.
+    classes = tally([in_text.texts, in_text.values])
+    texts, words = (np.repeat(key, classes.counts // classes.keys[1]) for key in classes.keys)
+    found["A9"], found["A9_tokens"] = _hapax_shares(texts, words, size)
+    texts, ranked = in_corpus.frequencies()
+    for text, (start, end) in enumerate(pairwise(edges_of(np.bincount(texts)))):
+        found["A5"][text], found["A6"][text] = ord_criteria(ranked[start:end])
+    if fitted:
+        found["A10"], found["A7"] = _zipf_mandelbrot(texts, ranked, size)
+        found["A11"], found["A8"] = _zipf_mandelbrot(*in_text.frequencies(), size)
+    return found
+
+
+def blocks_of_texts(edges: Ints) -> Iterator[tuple[int, int]]:
+    """The first text of each block and the one after its last, so that memory stays small."""
+    begins = changes(edges[:-1] // _TOKENS_AT_A_TIME)
+    return pairwise(np.flatnonzero(np.append(begins, True)).tolist())
+
+
+def _hapax_shares(texts: Ints, frequencies: Ints, size: int) -> tuple[Floats, Floats]:
+    """Of each text's types, and of its tokens."""
+    hapaxes = np.bincount(texts, frequencies == 1, size)
+    types, tokens = np.bincount(texts, minlength=size), np.bincount(texts, frequencies, size)
+    return ratio(hapaxes, types), ratio(hapaxes, tokens)
+
+
+def _zipf_mandelbrot(texts: Ints, ranked: Ints, size: int) -> Floats:
+    from ordcorpus.stats.models.zipf_mandelbrot import likeliest_of_each
+
+    return likeliest_of_each(ranked, np.bincount(texts, minlength=size)).T
+
+
+@analysis
+def motif_attributes(
+    subject: Selection | Matches,
+    *,
+    per: Per = None,
+    order: Order = "non_decreasing",
+    direction: Direction = "forward",
+    boundary: Boundary = "none",
+    unit: Unit = "syllables",
+    vowelless: Vowelless = "join",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+) -> Result:
+    """Give each text Köhler and Naumann's eleven attributes, and each group their means."""
+    texts, reading = Texts(subject, per), Reading(order, direction, boundary)
+    ruler = CorpusRuler(texts, unit, Language(lang, variant, rules))
+    overall = Items(texts.selection, "lc").frequencies()
+
+    def partial(piece: Piece) -> tuple[list[Ints], list[Floats]]:
+        lengths = ruler.tokens(piece.segment, piece.regions)
+        in_text, in_corpus = (frequencies_of(texts, piece, "lc", own) for own in (None, overall))
+        stretches = reading.stretches(texts, piece.segment).take(piece.regions.positions())
+        edges = edges_of(piece.regions.lengths)[np.append(piece.firsts, True)]
+
+        def of_texts(first: int, after: int) -> Floats:
+            own, size = slice(edges[first], edges[after]), after - first
+            owners = np.repeat(np.arange(size, dtype=np.int32), np.diff(edges[first : after + 1]))
+
+            def cut(values: Ints, least: int = 0) -> Motifs:
+                rows, breaks = valued(values[own], stretches[own], least)
+                return reading.motifs(values[own].take(rows), owners.take(rows), breaks)
+
+            motifs = cut(lengths, shortest(vowelless)), cut(in_text), cut(in_corpus)
+            counted = owners[lengths[own] == UNMEASURED], motifs[1].texts
+            sizes = [np.bincount(rows, minlength=size) for rows in counted]
+            return np.column_stack([*sizes, *attributes(*motifs, size).values()])
+
+        blocks = [of_texts(first, after) for first, after in blocks_of_texts(edges)]
+        return piece.owners(np.arange(len(edges) - 1)), blocks
+
+    shares = texts.map(partial)
+    groups, documents = (np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in (0, 1))
+    values = np.vstack(
+        [np.empty((0, len(NAMES) + 2)), *(block for _, own in shares for block in own)]
+    )
+    rows = np.lexsort((documents, groups))
+    rows = rows[values[rows, 1] > 0]
+    groups, (unknown, words, *found) = groups[rows], values[rows].T
+    columns = dict(zip(NAMES, found, strict=True))
+    filled, sizes = np.unique(groups, return_counts=True)
+    means = {name: means_by_group(own, groups)[filled] for name, own in columns.items()}
+    notes = ruler.notes(texts, int(unknown.sum()), int((words - unknown).sum()))
+    if np.isnan(columns["A7"] + columns["A8"]).any():
+        notes += ("A7, A8, A10 and A11 are empty where Zipf-Mandelbrot has no best fit.",)
+    return Result(
+        texts.table(groups, texts.named(documents[rows]) | columns | {"words": words.astype(int)}),
+        {"means": texts.table(filled, {"texts": sizes} | means)},
+        ruler.provenance(),
+        notes,
+    )

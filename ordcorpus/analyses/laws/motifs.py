@@ -1,0 +1,247 @@
+"""Motifs of word lengths, frequencies and durations."""
+
+from collections.abc import Callable
+from typing import Annotated, Any, Literal, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.distributions import Ranked, length_table
+from ordcorpus.analyses.laws.lengths import form_ranks
+from ordcorpus.analyses.laws.texts import Piece, Texts, word_entries
+from ordcorpus.analyses.laws.units import Units, seconds
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    Language,
+    OwnRules,
+    Spellings,
+    Unit,
+    Variant,
+    Vowelless,
+    shortest,
+)
+from ordcorpus.errors import UsageError
+from ordcorpus.index.segment import Segment
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import TokenRanges
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.stats.lexical.lengths import ratio
+from ordcorpus.stats.lexical.motifs import Motifs, frequencies_in_texts, key_lengths
+from ordcorpus.stats.lexical.motifs import spellings as spelled
+from ordcorpus.util.arrays import (
+    NO_INTS,
+    Floats,
+    Ints,
+    Mask,
+    as_numpy,
+    changes,
+    encode,
+    flat,
+    gather,
+)
+from ordcorpus.util.tally import tally
+
+Order = Annotated[
+    Literal["non_decreasing", "non_increasing"], Help("How a motif's values follow each other.")
+]
+Direction = Annotated[Literal["forward", "backward"], Help("Read texts from the start or the end.")]
+Boundary = Annotated[
+    Literal["none", "sentence", "punctuation"], Help("Where motifs must end, besides turns.")
+]
+
+
+class Reading(NamedTuple):
+    """How sequences are cut."""
+
+    order: str
+    direction: str
+    boundary: str
+
+    def motifs(self, values: Ints, texts: Ints, breaks: Mask) -> Motifs:
+        falling, backward = self.order == "non_increasing", self.direction == "backward"
+        return Motifs.of(values, texts, breaks, falling=falling, backward=backward)
+
+    def stretches(self, texts: Texts, segment: Segment) -> Ints:
+        """For each token and one past the last, a number that changes at every boundary."""
+        begins = np.zeros(len(segment) + 1, bool)
+        begins[(segment.turns if self.boundary == "none" else segment.sentences).starts] = True
+        if self.boundary == "punctuation":
+            begins[1:] |= gather(~word_entries(texts.index, segment), segment.stream)
+        return np.cumsum(begins, dtype=np.int32)
+
+
+def valued(values: Ints, stretches: Ints, least: int) -> tuple[Ints, Mask]:
+    """The rows that have a value, and which of them follow a boundary or an unknown value."""
+    rows = np.flatnonzero(values >= least)
+    unknown = np.flatnonzero(values == UNMEASURED)
+    breaks = changes(stretches.take(rows))
+    following = np.searchsorted(rows, unknown)
+    breaks[following[following < len(rows)]] = True
+    return rows, breaks
+
+
+def frequencies_of(texts: Texts, piece: Piece, by: str, overall: Ints | None = None) -> Ints:
+    """Each word's frequency in its text or, if they are given by rank, `overall`."""
+    ranks = form_ranks(texts, piece, by)
+    words = gather(
+        word_entries(texts.index, piece.segment), piece.segment.entries_in(piece.regions)
+    )
+    if overall is None:
+        found = frequencies_in_texts(ranks * words, piece.token_texts())
+    else:
+        found = gather(overall, ranks)
+    return np.where(words, np.where(ranks > 0, found, UNMEASURED), NOT_A_WORD)
+
+
+class _Sequence(NamedTuple):
+    values: Ints
+    texts: Ints
+    stretches: Ints
+    groups: Ints
+    """Each text's."""
+
+
+@analysis
+def motifs(
+    subject: Selection | Matches,
+    *,
+    of: Annotated[
+        Literal["length", "frequency", "corpus_frequency", "duration"],
+        Help("Each word's value: L, F in its text, F in the subcorpus, or milliseconds."),
+    ] = "length",
+    second: Annotated[
+        Literal["length", "frequency"] | None,
+        Help("Give motifs of the motifs' own lengths or frequencies."),
+    ] = None,
+    order: Order = "non_decreasing",
+    direction: Direction = "forward",
+    boundary: Boundary = "none",
+    per: Per = None,
+    unit: Unit = "syllables",
+    by: Annotated[str, Help("The attribute whose frequency a word has.")] = "lc",
+    tier: Annotated[str | None, Help("Take the durations of this tier's annotations.")] = None,
+    step: Annotated[int, Help("Round durations to so many milliseconds.", 1, 60_000)] = 10,
+    vowelless: Vowelless = "join",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Result:
+    """Rank the runs of values that do not fall, such as the word lengths 1-1-2."""
+    texts, reading = Texts(subject, per), Reading(order, direction, boundary)
+    if tier and of != "duration":
+        raise UsageError("a tier gives durations, so add --of duration")
+    ruler = None
+    if of == "length":
+        ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings))
+    if tier:
+        sequence = _on_tier(texts, tier, reading, step)
+    else:
+        sequence = _of_words(texts, _word_values(texts, of, ruler, by, step), reading)
+
+    def partial(scope: Scope) -> tuple[Ints, pa.Array, Ints, Ints]:
+        own = sequence(scope)
+        rows, breaks = valued(own.values, own.stretches, shortest(vowelless) if ruler else 0)
+        found = reading.motifs(own.values.take(rows), own.texts.take(rows), breaks)
+        if second:
+            found = found.over_lengths() if second == "length" else found.over_frequencies()
+        keys, numbers = found.types
+        counts = tally([own.groups.take(found.owners), numbers])
+        sizes = np.array([np.count_nonzero(own.values == UNMEASURED), len(rows)])
+        return counts.keys[0], keys.take(counts.keys[1]), counts.counts, sizes
+
+    shares = list(texts.selection.map(partial))
+    unknown, known = map(int, sum((own[3] for own in shares), np.zeros(2, np.int64)))
+    lacking = "a measured duration" if of == "duration" else by
+    if ruler:
+        notes = ruler.notes(texts, unknown, known)
+    elif unknown and not known:
+        raise UsageError(f"nothing here has {lacking}")
+    else:
+        notes = (f"Left out: {unknown:,} without {lacking}.",) * bool(unknown)
+    groups, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 2))
+    keys, numbers = encode(flat(pa.chunked_array([own[1] for own in shares], pa.large_binary())))
+    return _result(texts, groups, keys, numbers, counts, ruler.provenance() if ruler else {}, notes)
+
+
+def _word_values(
+    texts: Texts, of: str, ruler: CorpusRuler | None, by: str, step: int
+) -> Callable[[Piece], Ints]:
+    if ruler:
+        return lambda piece: ruler.tokens(piece.segment, piece.regions)
+    if of != "duration":
+        items = Items(texts.selection, by)
+        overall = items.frequencies() if of == "corpus_frequency" else None
+        return lambda piece: frequencies_of(texts, piece, by, overall)
+
+    def durations(piece: Piece) -> Ints:
+        segment, at = piece.segment, piece.regions.positions()
+        found = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
+        return np.where(word_entries(texts.index, segment)[segment.stream[at]], found, NOT_A_WORD)
+
+    return durations
+
+
+def _rounded(lengths: Floats, step: int) -> Ints:
+    """Halves go up, and the error of a subtraction does not decide which are halves."""
+    steps = np.floor(np.round(lengths * 1000 / step, 6) + 0.5)
+    return np.nan_to_num(steps * step, nan=UNMEASURED).astype(np.int64)
+
+
+def _of_words(
+    texts: Texts, values: Callable[[Piece], Ints], reading: Reading
+) -> Callable[[Scope], _Sequence]:
+    def sequence(scope: Scope) -> _Sequence:
+        piece = texts.piece(scope)
+        stretches = reading.stretches(texts, scope.segment).take(piece.regions.positions())
+        return _Sequence(values(piece), piece.token_texts(), stretches, piece.groups[piece.firsts])
+
+    return sequence
+
+
+def _on_tier(texts: Texts, tier: str, reading: Reading, step: int) -> Callable[[Scope], _Sequence]:
+    units = Units(texts, tier)
+
+    def sequence(scope: Scope) -> _Sequence:
+        found, groups, documents = units.found(scope)
+        order = np.lexsort((found.start_times, found.speakers, documents, groups))
+        found, groups = found[order], groups[order]
+        firsts = changes(groups) | changes(documents[order])
+        stretches = reading.stretches(texts, scope.segment)[found.starts]
+        stretches = np.cumsum(changes(stretches) | changes(found.speakers))
+        values = _rounded(seconds(found), step)
+        return _Sequence(values, np.cumsum(firsts) - 1, stretches, groups[firsts])
+
+    return sequence
+
+
+def _result(
+    texts: Texts,
+    groups: Ints,
+    keys: pa.Array,
+    numbers: Ints,
+    counts: Ints,
+    provenance: dict[str, Any],
+    notes: tuple[str, ...],
+) -> Result:
+    names = spelled(keys)
+    order = as_numpy(pc.sort_indices(names))
+    ranked = Ranked(groups, np.argsort(order)[numbers], counts)
+    lengths = key_lengths(keys)[order][ranked.items].astype(np.int64)
+    table = ranked.table(texts, "motif", names.take(order)).append_column("length", [lengths])
+    sizes = ranked.sizes()
+    values = np.bincount(ranked.groups, ranked.counts * lengths)[ranked.filled].astype(np.int64)
+    summary = sizes | {"values": values, "mean_length": ratio(values, sizes["tokens"])}
+    tables = {
+        "summary": texts.table(ranked.filled, summary),
+        "lengths": length_table(texts, ranked.groups, lengths, ranked.counts),
+        "types": length_table(texts, ranked.groups, lengths, np.ones_like(lengths)),
+    }
+    chart = Chart((*table.column_names[:-5], "motif"), "frequency", "frequency")
+    return Result(table, tables, provenance, notes, chart=chart)

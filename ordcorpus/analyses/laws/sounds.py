@@ -1,0 +1,149 @@
+"""How often letters and phonemes occur."""
+
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.distributions import Ranked
+from ordcorpus.analyses.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
+from ordcorpus.analyses.laws.texts import Piece, Texts
+from ordcorpus.analyses.laws.units import Units
+from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
+from ordcorpus.errors import UsageError
+from ordcorpus.index.vocabulary import composed_values
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.stats.lexical.lengths import means_by_group
+from ordcorpus.util.arrays import NO_INTS, Floats, as_numpy, edges_of, encode, strings
+from ordcorpus.util.tally import tally
+
+_NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>", "<nib>")
+"""What forced aligners put on a tier of phones besides them."""
+
+Pair = Annotated[str | None, Help("The two whose difference is s12, such as o,a.", metavar="A,B")]
+
+
+def _counted(texts: Texts, ruler: CorpusRuler, heading: str, pair: list[str]) -> Result:
+    symbols, words, notes = spelled_words(texts, ruler)
+    order = np.argsort(symbols.names) if symbols.names else NO_INTS
+    ranked = counted_parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
+    names = strings(symbols.names).take(order)
+    result = _ranking(texts, ranked, names, heading, pair, ruler.provenance(), notes)
+    if not pair:
+        return result
+    return replace(result, tables={**result.tables, **_s12_of_texts(texts, ruler, pair)})
+
+
+def _s12_of_texts(texts: Texts, ruler: CorpusRuler, pair: list[str]) -> dict[str, pa.Table]:
+    def partial(piece: Piece) -> Floats:
+        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
+        symbols, owners = ruler.symbols(types.words), piece.token_texts()
+        signs = np.array([(name == pair[0]) - (name == pair[1]) for name in symbols.names], int)
+        differences = np.diff(edges_of(signs[symbols.numbers])[symbols.edges])
+        above, below = (
+            np.bincount(owners, np.append(own, 0)[types.numbers])
+            for own in (differences, np.diff(symbols.edges))
+        )
+        filled = np.flatnonzero(below)
+        return np.array([*piece.owners(filled), above[filled] / below[filled]])
+
+    found = np.hstack([np.empty((3, 0)), *texts.map(partial)])
+    found = found[:, np.lexsort(found[1::-1])]
+    (groups, documents), s12 = found[:2].astype(np.int64), found[2]
+    filled, sizes = np.unique(groups, return_counts=True)
+    return {
+        "texts": texts.table(groups, texts.named(documents) | {"s12": s12}),
+        "means": texts.table(filled, {"texts": sizes, "s12": means_by_group(s12, groups)[filled]}),
+    }
+
+
+def _ranking(
+    texts: Texts,
+    ranked: Ranked,
+    names: pa.Array,
+    heading: str,
+    pair: list[str],
+    provenance: dict[str, Any],
+    notes: tuple[str, ...],
+) -> Result:
+    if pair:
+        items = [pc.index(names, name).as_py() for name in pair]
+        signs = 1 * (ranked.items == items[0]) - (ranked.items == items[1])
+        notes += tuple(
+            f's12: "{n}" does not occur.' for n, i in zip(pair, items, strict=True) if i < 0
+        )
+    else:
+        signs = 1 * (ranked.ranks == 1) - (ranked.ranks == 2)
+    s12 = np.bincount(ranked.groups, signs * ranked.shares)[ranked.filled]
+    table = ranked.table(texts, heading, names)
+    return Result(
+        table,
+        {"summary": texts.table(ranked.filled, ranked.sizes() | {"s12": s12})},
+        provenance | {"pair": ",".join(pair) or "ranks 1 and 2"},
+        notes,
+        chart=Chart((*table.column_names[:-4], heading), "frequency", "frequency"),
+    )
+
+
+def _pair(text: str | None) -> list[str]:
+    pair = [name.strip() for name in text.split(",")] if text else []
+    if len(pair) not in (0, 2):
+        raise UsageError(f'a pair is two names and a comma, such as o,a, not "{text}"')
+    return pair
+
+
+@analysis
+def graphemes(
+    subject: Selection | Matches,
+    *,
+    per: Per = None,
+    pair: Pair = None,
+    lang: Lang = None,
+    rules: OwnRules = None,
+) -> Result:
+    """Rank the letters of words by frequency. A digraph of the language is one letter."""
+    texts = Texts(subject, per)
+    ruler = CorpusRuler(texts, "letters", Language(lang, rules=rules))
+    return _counted(texts, ruler, "grapheme", _pair(pair))
+
+
+@analysis
+def phonemes(
+    subject: Selection | Matches,
+    *,
+    tier: Annotated[str | None, Help("Count this tier's labels instead of reading words.")] = None,
+    per: Per = None,
+    pair: Pair = None,
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Result:
+    """Rank phonemes by frequency: those that words are spelled with, or a phone tier's."""
+    texts = Texts(subject, per)
+    if tier is None:
+        ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
+        own = ruler.rules.s12 if ruler.rules and not spellings else []
+        return _counted(texts, ruler, "phoneme", _pair(pair) or own)
+    units = Units(texts, tier)
+
+    def partial(scope: Scope) -> Share:
+        found, groups, _ = units.found(scope)
+        if found.labels().null_count:
+            raise UsageError(f'"{tier}" has no labels; name a tier')
+        labels, numbers = encode(pc.utf8_trim_whitespace(found.labels()))
+        own = tally([groups, numbers])
+        return own.keys[0], composed_values(labels).take(own.keys[1]), own.counts
+
+    groups, names, numbers, counts = merged_shares(list(texts.selection.map(partial)))
+    silent = as_numpy(pc.is_in(pc.utf8_lower(names), strings(_NO_PHONES)))
+    kept = ~silent[numbers]
+    note = f"Left out, as pauses or noise: {', '.join(names.filter(silent).to_pylist())}."
+    ranked = Ranked(groups[kept], numbers[kept], counts[kept])
+    return _ranking(texts, ranked, names, "phoneme", _pair(pair), {}, (note,) * bool(silent.any()))

@@ -1,0 +1,48 @@
+"""Counts of a subject's distinct words, and from them those of the words' parts."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.distributions import Ranked
+from ordcorpus.analyses.laws.texts import Piece, Texts
+from ordcorpus.language.phonemes import Symbols
+from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, encode, flat, ranges
+from ordcorpus.util.tally import Tally, tally
+
+Share = tuple[Ints, pa.Array, Ints]
+"""Groups, texts and counts."""
+
+
+def merged_shares(shares: list[Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
+    """The groups, the distinct texts in order, each row's number among them, and the counts."""
+    groups, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 2))
+    names, numbers = encode(flat(pa.chunked_array([own[1] for own in shares], pa.string())))
+    order = as_numpy(pc.sort_indices(names))
+    return groups, names.take(order), np.argsort(order)[numbers], counts
+
+
+def spelled_words(texts: Texts, ruler: CorpusRuler) -> tuple[Symbols, Tally, tuple[str, ...]]:
+    """The distinct words' symbols, and the counts of those words by group."""
+
+    def partial(piece: Piece) -> Share:
+        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
+        found = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
+        groups, numbers = np.divmod(found.keys[0], 2**32)
+        words = numbers > 0
+        return groups[words], types.words.take(numbers[words] - 1), found.counts[words]
+
+    groups, words, numbers, counts = merged_shares(texts.map(partial))
+    symbols = ruler.symbols(words)
+    known = symbols.known[numbers]
+    notes = ruler.notes(texts, int(counts[~known].sum()), int(counts[known].sum()))
+    return symbols, tally([groups[known], numbers[known]], counts[known]), notes
+
+
+def counted_parts(words: Tally, edges: Ints, parts: Ints) -> Ranked:
+    """From counts of words, those of the parts that `edges` gives each."""
+    groups, numbers = words.keys
+    lengths = np.diff(edges)[numbers]
+    own = parts[ranges(edges[numbers], lengths)]
+    return Ranked(np.repeat(groups, lengths), own, np.repeat(words.counts, lengths))

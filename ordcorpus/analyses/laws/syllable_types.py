@@ -1,0 +1,67 @@
+"""What shapes syllables have."""
+
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
+from ordcorpus.analyses.laws.texts import Texts
+from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
+from ordcorpus.errors import UsageError
+from ordcorpus.language.phonemes import Syllabifier
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import as_numpy, edges_of, encode, strings
+from ordcorpus.util.tally import tally
+
+
+@analysis
+def syllable_types(
+    subject: Selection | Matches,
+    *,
+    per: Per = None,
+    onsets: Annotated[
+        Literal["sonority", "initial"],
+        Help("A syllable may start with consonants of rising sonority, or with a word's first."),
+    ] = "sonority",
+    vowels: Annotated[
+        str | None, Help("The nuclei, parted by commas, if they are not IPA, Cyrillic or ARPAbet.")
+    ] = None,
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+    spellings: Spellings = None,
+) -> Result:
+    """Count the distinct syllables with each number of consonants before and after the nucleus."""
+    texts = Texts(subject, per)
+    ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
+    symbols, words, notes = spelled_words(texts, ruler)
+    nuclei = [name.strip() for name in vowels.split(",")] if vowels else None
+    divider = Syllabifier(symbols, nuclei, by_initials=onsets == "initial")
+    divided = divider.syllables()
+    keys, numbers = encode(divided.flatten())
+    if len(words) and not len(keys):
+        raise UsageError("no phoneme is known to be a vowel; name them with --vowels")
+    described = [divider.described(key) for key in keys.to_pylist()]
+    order = sorted(range(len(keys)), key=described.__getitem__)
+    before, after = (np.array([described[row][n] for row in order], np.int64) for n in (1, 2))
+    edges = edges_of(as_numpy(pc.list_value_length(divided).fill_null(0)))
+    ranked = counted_parts(words, edges, np.argsort(order)[numbers])
+    cells = [ranked.groups, before[ranked.items], after[ranked.items]]
+    types = tally(cells)
+    groups, onset, coda = types.keys
+    shapes = strings(["C" * i + "V" + "C" * j for i, j in zip(onset, coda, strict=True)])
+    columns = {"onset": onset, "coda": coda, "types": types.counts, "shape": shapes}
+    table = texts.table(groups, columns | {"tokens": tally(cells, ranked.counts).counts})
+    listed = ranked.table(texts, "syllable", strings([described[row][0] for row in order]))
+    return Result(
+        table,
+        {"syllables": listed.append_column("onset", [cells[1]]).append_column("coda", [cells[2]])},
+        ruler.provenance(),
+        notes,
+        chart=Chart((*table.column_names[:-5], "shape"), "types", "distinct syllables"),
+    )

@@ -1,0 +1,127 @@
+"""The tables that users bring: their columns, checked."""
+
+import os
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.errors import UsageError, listing
+from ordcorpus.language.rule_files import Spelling
+from ordcorpus.model.values import composed, field_name
+from ordcorpus.results.result import Result
+from ordcorpus.util.arrays import Floats, Ints, as_numpy, encode, flat
+from ordcorpus.util.paths import user_path
+
+
+class Columns:
+    """Finds columns by any of their names, and says where a value is wrong."""
+
+    def __init__(self, given: GivenTable) -> None:
+        self.table, self._origin = given.table, given.provenance()
+        self.called = self._origin.get("file", "the table")
+        if not len(self.table):
+            raise UsageError(f"{self.called} has no rows")
+
+    def find(self, *names: str) -> str | None:
+        own = {field_name(name): name for name in self.table.column_names}
+        return next((own[name] for name in map(field_name, names) if name in own), None)
+
+    def needed(self, *names: str) -> str:
+        if found := self.find(*names):
+            return found
+        raise UsageError(
+            f'{self.called} needs a column headed "{names[0]}". '
+            f"It has: {listing(self.table.column_names)}."
+        )
+
+    def texts(self, name: str, *, filled: bool = True) -> list[str]:
+        cells = self.table[name].to_pylist()
+        found = ["" if cell is None else composed(str(cell)).strip() for cell in cells]
+        if filled and "" in found:
+            raise self.wrong(found.index(""), name, "is empty")
+        return found
+
+    def numbers(self, name: str, *, empty: float | None = None) -> Floats:
+        """None of them negative. An empty cell is an error unless `empty` says what it means."""
+        if self.table[name].type == pa.int64() and not self.table[name].null_count:
+            whole = as_numpy(self.table[name])
+            if whole.min() >= 0 and whole.max() < 2**53:
+                return whole.astype(float)
+        found = np.empty(len(self.table))
+        for row, cell in enumerate(self.table[name].to_pylist()):
+            if cell is None and empty is not None:
+                found[row] = empty
+                continue
+            try:
+                found[row] = float(cell)
+            except (TypeError, ValueError):
+                found[row] = -1
+            if not 0 <= found[row] < 2**53:
+                cause = "is empty" if cell is None else f'is "{cell}", not a number of 0 or more'
+                raise self.wrong(row, name, cause)
+        return found
+
+    def counts(self, name: str, *, empty: int | None = None) -> Ints:
+        found = self.numbers(name, empty=empty)
+        for row in np.flatnonzero(found % 1):
+            raise self.wrong(int(row), name, f"is {found[row]:g}, not a whole number")
+        return found.astype(np.int64)
+
+    def groups(self, per: str | None) -> tuple[Ints, dict[str, pa.Array]]:
+        """Each row's group, and the column of the groups' names. A result keeps its own groups."""
+        own = self._origin.get("per")
+        name = self.needed(per) if per else own and self.find(f"per_{own}", own, *own.split(":"))
+        if not name:
+            return np.zeros(len(self.table), np.int64), {}
+        labels, numbers = encode(flat(self.table[name]))
+        if (numbers < 0).any():
+            numbers = np.where(numbers < 0, len(labels), numbers)
+            labels = pa.concat_arrays([labels, pa.nulls(1, labels.type)])
+        return numbers, {name: labels}
+
+    def wrong(self, row: int, name: str, cause: str) -> UsageError:
+        return UsageError(f"{self.called}: row {row + 1} under the headings: {name} {cause}")
+
+
+def path_of(source: Source) -> Path:
+    if not isinstance(source, str | os.PathLike):
+        raise UsageError("rules, spellings and lexicons are files; give a path")
+    path = user_path(source)
+    if not path.is_file():
+        raise UsageError(f"{path}: there is no such file")
+    return path
+
+
+def read_columns(path: Path) -> Columns:
+    from ordcorpus.formats.tables.sheet import read_sheet
+
+    # As text, so that a phoneme such as NA is not taken for a missing value.
+    sheet = read_sheet(path, ("letters", "word", "verb"))
+    cells = {name: [cell or None for cell in own] for name, own in sheet.columns.items()}
+    return Columns(GivenTable(Result(pa.table(cells), provenance={"file": str(path)})))
+
+
+def read_spellings(path: Path) -> list[Spelling] | dict[str, list[str]]:
+    """Rules for letters or, if the table lists words, a pronouncing dictionary."""
+    columns = read_columns(path)
+    spoken = columns.texts(columns.needed("phonemes", "phoneme"), filled=False)
+    if not any(spoken):
+        raise UsageError(f"{path} names no phonemes")
+    if words := columns.find("word"):
+        # Of several pronunciations, the first counts.
+        pairs = reversed(list(zip(columns.texts(words), spoken, strict=True)))
+        return {word.lower(): sounds.split() for word, sounds in pairs}
+
+    def context(name: str) -> list[str]:
+        found = columns.find(name)
+        return columns.texts(found, filled=False) if found else [""] * len(spoken)
+
+    spelled = columns.texts(columns.needed("letters", "letter", "grapheme", "graphemes"))
+    rows = zip(spelled, spoken, context("after"), context("before"), strict=True)
+    return [
+        Spelling(letters.lower(), tuple(sounds.split()), after.lower(), before.lower())
+        for letters, sounds, after, before in rows
+    ]

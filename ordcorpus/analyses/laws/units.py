@@ -1,0 +1,139 @@
+"""Sentences, other structures and annotations, and their sizes."""
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+
+from ordcorpus.analyses.counting.bins import grouping_field
+from ordcorpus.analyses.counting.forms import tiers_named
+from ordcorpus.analyses.counting.groups import Groups, distinct
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.texts import Texts
+from ordcorpus.analyses.laws.word_length import WORD_UNITS, Language, shortest
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.index.catalogue import fits
+from ordcorpus.index.regions import Regions
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.search.cql.ast import Relation
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import any_in, touched, values_of
+from ordcorpus.search.plan.names import ALIASES, structure_names
+from ordcorpus.search.searching import search
+from ordcorpus.search.spans.relations import related_pairs
+from ordcorpus.search.spans.stretches import Annotations, Stretches
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import Floats, Ints, edges_of, encode
+
+Size = Callable[[Scope, Stretches], Floats]
+"""Gives the size of each stretch, or NaN if it is not known."""
+
+
+def plain_unit(name: str) -> str | None:
+    """The unit that a name means, unless it is a structure's or a tier's. A tier may be <words>."""
+    known = ("words", "seconds", *WORD_UNITS)
+    return next((unit for unit in known if name in (unit, unit[:-1])), None)
+
+
+def stretches_named(selection: Selection, name: str) -> Matches:
+    name = name.strip().strip("<>/")
+    structures, index = structure_names(selection.index), selection.index
+    if not any(fits(tier, name) for tier in index.tier_names):
+        for own in (name, name.removesuffix("s")):
+            if ALIASES.get(own, own) in structures:
+                return search(selection, f"<{ALIASES.get(own, own)}/>")
+        known = ["sentence", *structures[1:], *index.tier_names]
+        raise UsageError(f'unknown unit "{name}". {suggestion(name, known, "This corpus has")}')
+    escaped = (re.sub(r"([^\w ])", r"\\\1", tier) for tier in tiers_named(index, name))
+    return search(selection, f'<"{"|".join(escaped)}"/>')
+
+
+class Units:
+    """The selected stretches of one name. With hits, those that hold a part of one."""
+
+    def __init__(self, texts: Texts, name: str) -> None:
+        self._texts, self._all = texts, stretches_named(texts.selection, name)
+        per, index = texts.groups.per, texts.index
+        self._field = field = None if per is None else grouping_field(index, per)
+        if field and field.level != "structure":
+            # An annotation may be in a document, or of a speaker, that has no words.
+            spellings = texts.selection.map(
+                lambda scope: values_of(index, self._all.stretches(scope), field)[1].unique()
+            )
+            texts.groups = Groups(texts.selection, per, [distinct(list(spellings))])
+
+    def found(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
+        """Each one once for each of its groups, with that group and its document."""
+        own, index = self._all.stretches(scope), self._texts.index
+        if (hits := self._texts.in_hits(scope)) is not None:
+            own = own[any_in(touched(own).overlaps(hits)[1], len(own))]
+        groups: Ints = np.zeros(len(own), np.int64)
+        if self._field:
+            rows, values = values_of(index, own, self._field)
+            size = len(self._texts.groups)
+            rows, groups = np.divmod(
+                np.unique(rows * size + self._texts.groups.numbers(values)), size
+            )
+            own = own[rows]
+        return own, groups, document_rows(index, scope.segment)[own.documents]
+
+
+class Sizes:
+    """Makes the measures of stretches, and keeps the language that they found."""
+
+    def __init__(self, texts: Texts, language: Language, vowelless: str) -> None:
+        self._texts, self._language, self._vowelless = texts, language, vowelless
+        self.provenance: dict[str, object] = {}
+
+    def of(self, name: str) -> Size:
+        unit = plain_unit(name)
+        if unit == "seconds":
+            return lambda _, found: seconds(found)
+        if unit is None:
+            parts = stretches_named(self._texts.selection, name)
+            return lambda scope, found: inside(found, parts.stretches(scope))[0]
+        joins = unit == "words" and shortest(self._vowelless)
+        ruler = CorpusRuler(self._texts, "syllables" if joins else unit, self._language)
+        self.provenance |= ruler.provenance() if ruler.language else {}
+        return lambda _, found: _in_words(ruler, found, counting=unit == "words")
+
+
+def seconds(found: Stretches) -> Floats:
+    lengths = found.end_times - found.start_times
+    return np.where(found.starts_measured & found.ends_measured & (lengths > 0), lengths, np.nan)
+
+
+def inside(wholes: Stretches, parts: Stretches, sizes: Floats | None = None) -> Floats:
+    """Two rows: how many parts each whole contains, and the sum of their sizes."""
+    found = np.zeros((2, len(wholes)))
+    for rows, others in related_pairs(wholes, parts, Relation("containing")):
+        # Times alone would give a phrase the phones of someone who talks over it.
+        first, second = wholes.speakers[rows], parts.speakers[others]
+        own = (first == second) | (first < 0) | (second < 0)
+        found[0] += np.bincount(rows[own], minlength=len(wholes))
+        if sizes is not None:
+            found[1] += np.bincount(rows[own], sizes[others[own]], len(wholes))
+    return found
+
+
+def _in_words(ruler: CorpusRuler, found: Stretches, *, counting: bool) -> Floats:
+    """The sum of the words' lengths. An annotation without tokens of its own has its label's."""
+    order = np.argsort(found.starts, kind="stable")
+    regions = Regions.covering(found.starts[order], found.ends[order])
+    lengths = ruler.tokens(found.segment, regions)
+    if counting:
+        lengths = np.where(lengths == UNMEASURED, 1, np.minimum(lengths, 1))
+    holders = regions.last_started(found.starts)
+    starts = edges_of(regions.lengths)[holders] + found.starts - regions.starts[holders]
+    ends = starts + found.ends - found.starts
+    sums, odd = edges_of(np.maximum(lengths, 0)), np.flatnonzero(lengths == UNMEASURED)
+    sizes = np.where(
+        odd.searchsorted(ends) > odd.searchsorted(starts), np.nan, sums[ends] - sums[starts]
+    )
+    if isinstance(found, Annotations) and not counting:
+        labelled = np.flatnonzero(~found.have_own_tokens())
+        labels, numbers = encode(found[labelled].labels())
+        own = ruler.lengths(labels)[numbers]
+        sizes[labelled] = np.where(own == UNMEASURED, np.nan, own)
+    return sizes

@@ -1,0 +1,76 @@
+"""Classes of types by frequency, each level a multiple of the one below."""
+
+from typing import Annotated
+
+import numpy as np
+
+from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.framework.definition import By, Help, Per, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.table_input import Columns
+from ordcorpus.analyses.laws.texts import table_of
+from ordcorpus.errors import UsageError
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import edges_of
+
+_LEAST_ALPHA = 1.01
+
+
+@analysis
+def utility(
+    subject: Selection | Matches | GivenTable,
+    *,
+    by: By = "lc",
+    per: Per = None,
+    alpha: Annotated[
+        float, Help("The ratio of one level to the one below.", 1, exclusive=True)
+    ] = 2,
+) -> Points:
+    """Class words, or a table's items, by frequency, and give Králík's μ, β and B."""
+    from ordcorpus.stats.lexical.utility import hierarchy
+
+    if alpha < _LEAST_ALPHA:
+        raise UsageError(f"alpha must be {_LEAST_ALPHA} or more")
+    notes: tuple[str, ...] = ()
+    if not isinstance(subject, GivenTable):
+        words = ANALYSES["freq"].run(subject, by=by, per=per)
+        if not len(words):
+            raise UsageError("there are no words to class")
+        subject, notes = GivenTable(words), words.notes
+        per = per and words.table.column_names[-1]
+    columns = Columns(subject)
+    groups, labels = columns.groups(per)
+    subject.refuse_cut(int(groups.max(initial=0)) + 1)
+    frequencies = columns.counts(columns.needed("frequency", "freq", "count", "hits"))
+    groups, frequencies = groups[frequencies > 0], frequencies[frequencies > 0]
+    if not len(groups):
+        raise UsageError(f"{columns.called} has no frequency above 0")
+    filled, types = np.unique(groups, return_counts=True)
+    apart = np.split(frequencies[np.argsort(groups, kind="stable")], edges_of(types)[1:-1])
+    found = [hierarchy(own, alpha) for own in apart]
+    owners = np.repeat(filled, [len(own.sizes) for own in found])
+    classes = {
+        "level": np.concatenate([own.levels for own in found]).astype(float if alpha % 1 else int),
+        "types": np.concatenate([own.sizes for own in found]),
+        "share_at_least": np.concatenate(
+            [np.cumsum(own.sizes[::-1])[::-1] / own.sizes.sum() for own in found]
+        ),
+    }
+    fitted = {name: [getattr(own, name) for own in found] for name in ("mu", "beta", "B", "R2")}
+    if np.isnan(fitted["mu"]).any():
+        notes += ("Fewer than three filled classes give no mu, beta or B.",)
+    return Points(
+        table_of({name: own.take(owners) for name, own in labels.items()} | classes),
+        {
+            "summary": table_of(
+                {n: own.take(filled) for n, own in labels.items()} | {"types": types} | fitted
+            )
+        },
+        notes=notes,
+        x="level",
+        y="types",
+        x_label="least frequency of the class",
+        logarithmic=True,
+    )

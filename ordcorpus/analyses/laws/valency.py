@@ -1,0 +1,192 @@
+"""How many valency frames verbs have, and how long the verbs are."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import Annotated, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.distributions import filled_in
+from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.table_input import Columns
+from ordcorpus.analyses.laws.texts import Texts, table_of
+from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Ruler, Unit, Variant
+from ordcorpus.errors import UsageError, counted, suggestion
+from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.lexical.lengths import ratio
+from ordcorpus.util.arrays import Ints, as_numpy, strings
+from ordcorpus.util.tally import group_numbers, tally
+
+_COMPLEMENTS = "nsubj,csubj,obj,iobj,ccomp,xcomp"
+_NO_COMPLEMENTS = "(none)"
+
+
+class _Verbs(NamedTuple):
+    """A row for each verb of each group."""
+
+    groups: Ints
+    verbs: list[str]
+    frames: Ints
+    lengths: Ints
+
+
+@analysis
+def valency(
+    subject: Selection | Matches | GivenTable,
+    *,
+    relations: Annotated[
+        str, Help("The dependents that make up a frame, parted by commas, or all.")
+    ] = _COMPLEMENTS,
+    pos: Annotated[str, Help("The part of speech whose frames are counted.")] = "VERB",
+    per: Per = None,
+    min_frequency: MinFrequency = 1,
+    unit: Unit = "syllables",
+    lang: Lang = None,
+    variant: Variant = None,
+    rules: OwnRules = None,
+) -> Points:
+    """Count the verbs with each number of frames, in a treebank or a lexicon."""
+    language, tables = Language(lang, variant, rules), {}
+    if isinstance(subject, GivenTable):
+        columns = Columns(subject)
+        groups, labels = columns.groups(per)
+        found = _in_lexicon(columns, groups, unit, language)
+
+        def table(groups: Ints, cells: dict[str, object]) -> pa.Table:
+            return table_of({name: own.take(groups) for name, own in labels.items()} | cells)
+
+    else:
+        texts = Texts(subject, per)
+        frames = [row for row in _in_treebank(texts, relations, pos) if row[3] >= min_frequency]
+        numbers = Counter((group, verb) for group, verb, _, _ in frames)
+        verbs = [verb for _, verb in numbers]
+        lengths = CorpusRuler(texts, unit, language, "lemma").lengths(strings(verbs))
+        found = _Verbs(_ints(g for g, _ in numbers), verbs, _ints(numbers.values()), lengths)
+        table = texts.table  # type: ignore[assignment]
+        listed = {"verb": [r[1] for r in frames], "frame": [r[2] for r in frames]}
+        tables["frames"] = table(
+            _ints(r[0] for r in frames), {**listed, "frequency": _ints(r[3] for r in frames)}
+        )
+    known = found.lengths != UNMEASURED
+    keys = [found.groups[known], found.frames[known]]
+    classes = tally(keys)
+    means = ratio(np.bincount(group_numbers(keys), found.lengths[known]), classes.counts)
+    tables["lengths"] = table(
+        classes.keys[0], {"frames": classes.keys[1], "mean_length": means, "verbs": classes.counts}
+    )
+    order = np.lexsort((-found.frames, found.groups))
+    each = {
+        "verb": strings(found.verbs).take(order),
+        "frames": found.frames[order],
+        "length": pa.array(found.lengths[order], mask=~known[order]),
+    }
+    tables["verbs"] = table(found.groups[order], each)
+    groups, sizes, counts = filled_in(found.groups, found.frames, np.ones_like(found.frames))
+    note = f"Left out of the lengths: {counted(int((~known).sum()), 'verb')} of unknown length."
+    main = table(groups, {"frames": sizes, "verbs": counts})
+    return Points(main, tables, notes=(note,) * (not known.all()), x="frames", y="verbs")
+
+
+def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -> _Verbs:
+    """It has a row for each frame or, with their number, for each verb."""
+    keys = list(zip(groups.tolist(), columns.texts(columns.needed("verb", "lemma")), strict=True))
+    name = columns.needed("frame", "frames")
+    firsts = {key: row for row, key in reversed(list(enumerate(keys)))}
+    rows = sorted(firsts.values())
+    if name == columns.find("frames"):
+        for row in (row for row, key in enumerate(keys) if firsts[key] != row):
+            raise columns.wrong(row, keys[row][1], "is listed twice with a number of frames")
+        frames = columns.counts(name)
+    else:
+        numbers = Counter(key for key, _ in set(zip(keys, columns.texts(name), strict=True)))
+        frames = _ints(numbers[keys[row]] for row in rows)
+    verbs = [keys[row][1] for row in rows]
+    if given := columns.find("length"):
+        lengths = columns.counts(given, empty=UNMEASURED)[rows]
+    else:
+        lengths = Ruler(unit, language, {}).lengths(strings(verbs))
+    return _Verbs(groups[rows], verbs, frames, lengths)
+
+
+def _in_treebank(texts: Texts, relations: str, pos: str) -> list[tuple[int, str, str, int]]:
+    """Each group, verb and frame, with its frequency."""
+    from ordcorpus.analyses.counting.heads import Heads
+    from ordcorpus.store.connect import read_revision, transaction
+
+    index = texts.index
+    if not {"deprel", "pos", "lemma"} <= set(index.attributes):
+        raise UsageError(
+            "frames are found in dependencies, which this corpus lacks. "
+            "Import a CoNLL-U treebank, or give a lexicon as a table."
+        )
+    lemmas, tags = index.vocabulary("lemma").values, index.vocabulary("pos")
+    if (tag := tags.find(pos)) is None:
+        raise UsageError(f'no word is a "{pos}". {suggestion(pos, tags.values.to_pylist()[1:])}')
+    labels = _labels(index.vocabulary("deprel").values.to_pylist(), relations)
+    names = sorted(set(labels) - {""})
+    codes = np.array([names.index(label) if label else -1 for label in labels])
+    counts: Counter[tuple[int, str, str]] = Counter()
+    with transaction(texts.selection.location) as database:
+        if read_revision(database) != index.manifest.revision:
+            raise UsageError("the corpus has changed since this search; search again")
+        heads = Heads(database)
+        for scope in texts.selection.scopes:
+            segment, piece = scope.segment, texts.piece(scope)
+            entries = segment.entries_in(piece.regions)
+            rows = np.flatnonzero(
+                (segment.ids("pos")[entries] == tag) & (segment.ids("lemma")[entries] > 0)
+            )
+            verbs = piece.regions.positions()[rows]
+            around = segment.sentences[np.unique(segment.sentences.last_started(verbs))].positions()
+            roles = codes[segment.ids("deprel")[segment.stream[around]]]
+            around, roles = around[roles >= 0], roles[roles >= 0]
+            owners = as_numpy(
+                heads.positions(segment, around, heads.at(segment, around)).fill_null(-1)
+            )
+            frames, numbers = _frames(verbs, owners, roles, names)
+            found = tally(
+                [piece.spread(piece.groups)[rows], segment.ids("lemma")[entries[rows]], numbers]
+            )
+            groups, ids, own = found.keys
+            keys = zip(groups.tolist(), lemmas.take(ids).to_pylist(), own.tolist(), strict=True)
+            for (group, verb, frame), count in zip(keys, found.counts.tolist(), strict=True):
+                counts[group, verb.lower(), frames[frame]] += count
+    return sorted((*key, count) for key, count in counts.items())
+
+
+def _labels(deprels: Sequence[str], relations: str) -> list[str]:
+    """What each relation is called in a frame, if it counts. obl takes in obl:agent."""
+    bases = [deprel.partition(":")[0] for deprel in deprels]
+    if relations.strip().lower() == "all":
+        return ["" if base == "punct" else base for base in bases]
+    wanted = {name.strip() for name in relations.split(",")}
+    known = {*deprels, *bases} - {""}
+    for unknown in sorted(wanted - known - set(_COMPLEMENTS.split(","))):
+        raise UsageError(f'unknown relation "{unknown}". {suggestion(unknown, sorted(known))}')
+    if not wanted & known:
+        raise UsageError(f"no word has any of {relations}. {suggestion('', sorted(known))}")
+    pairs = zip(deprels, bases, strict=True)
+    return [own if own in wanted else base if base in wanted else "" for own, base in pairs]
+
+
+def _frames(verbs: Ints, owners: Ints, roles: Ints, names: list[str]) -> tuple[list[str], Ints]:
+    """The distinct sets of roles, and the number of each verb's."""
+    owners, roles = tally([owners, roles]).keys
+    firsts, ends = np.searchsorted(owners, verbs), np.searchsorted(owners, verbs, "right")
+    last = np.append(roles, -1)
+    places = range(int((ends - firsts).max(initial=1)) or 1)
+    columns = [np.where(firsts + n < ends, last.take(firsts + n, mode="clip"), -1) for n in places]
+    numbers = group_numbers(columns)
+    rows = np.unique(numbers, return_index=True)[1]
+    frames = (" ".join(names[role] for role in roles[firsts[row] : ends[row]]) for row in rows)
+    return [frame or _NO_COMPLEMENTS for frame in frames], numbers
+
+
+def _ints(values: Iterable[int]) -> Ints:
+    return np.fromiter(values, np.int64)

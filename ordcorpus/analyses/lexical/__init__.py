@@ -1,0 +1,1 @@
+"""Frequency spectra, lexical richness and vocabulary growth."""

@@ -1,0 +1,203 @@
+"""What the vocabulary measures are taken of: texts in order, or only their spectra."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import Annotated, Literal
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.bins import grouping_field
+from ordcorpus.analyses.counting.forms import check_form, forms
+from ordcorpus.analyses.counting.groups import Groups, distinct
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.framework.definition import Help
+from ordcorpus.analyses.quality.damage import ErrorKind, with_errors
+from ordcorpus.analyses.quality.line import Line
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.language.words import fold_case, fold_diacritics
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import values_of
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.lexical.spectra import Spectra
+from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, flat, ranges, strings
+from ordcorpus.util.tally import stable_order
+
+Variant = Literal["raw", "lower_case", "tokenised", "normalised"]
+
+_UNSPACED = 5
+"""More tokens than this between two spaces, on average, mean a script such as Japanese."""
+
+VariantOption = Annotated[Variant | None, Help("Prepare the text in one of van de Camp's ways.")]
+Cut = Annotated[int | None, Help("Keep only each text's first N tokens.", least=1)]
+Errors = Annotated[float, Help("First misspell this percentage of the words.", most=100)]
+ErrorKindOption = Annotated[ErrorKind, Help("With errors: how to misspell.")]
+Seed = Annotated[int, Help("With errors: the same seed makes the same ones.")]
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Text `i` is `codes[edges[i]:edges[i + 1]]`, and codes are numbers among `forms`."""
+
+    codes: Ints
+    forms: pa.Array
+    edges: Ints
+    labels: dict[str, pa.Array]
+    """The columns that name the texts."""
+    notes: tuple[str, ...] = ()
+    batches: Ints = field(default_factory=lambda: NO_INTS)
+    """Each token's batch, if there are batches."""
+
+    @property
+    def lengths(self) -> Ints:
+        return np.diff(self.edges)
+
+    def __iter__(self) -> Iterator[Ints]:
+        return (self.codes[a:b] for a, b in zip(self.edges, self.edges[1:], strict=False))
+
+    def spectra(self) -> Spectra:
+        return Spectra.of_tokens(self.codes, self.lengths)
+
+    def runs(self, texts: Ints, offsets: Ints | int, size: int) -> "Texts":
+        """A run of `size` tokens from each of some texts."""
+        sizes = np.full(len(texts), size)
+        tokens = ranges(self.edges[texts] + offsets, sizes)
+        return replace(
+            self,
+            codes=self.codes[tokens],
+            edges=edges_of(sizes),
+            labels={name: values.take(texts) for name, values in self.labels.items()},
+            batches=self.batches[tokens] if len(self.batches) else NO_INTS,
+        )
+
+    def cut(self, size: int) -> "Texts":
+        long_enough = self._at_least(size)
+        return long_enough.runs(np.flatnonzero(self.lengths >= size), 0, size)
+
+    def chunks(self, size: int) -> "Texts":
+        counts = self.lengths // size
+        numbers = ranges(np.zeros_like(counts), counts)
+        texts = np.repeat(np.arange(len(counts)), counts)
+        chunks = self._at_least(size).runs(texts, numbers * size, size)
+        name = "chunk_number" if "chunk" in self.labels else "chunk"
+        return replace(chunks, labels=chunks.labels | {name: pa.array(numbers + 1)})
+
+    def _at_least(self, size: int) -> "Texts":
+        if (longest := int(self.lengths.max(initial=0))) < size:
+            raise UsageError(f"no text has {size:,} tokens; the longest has {longest:,}")
+        short = int(np.count_nonzero(self.lengths < size))
+        note = f"Left out: {counted(short, 'text')} of fewer than {size:,} tokens."
+        return replace(self, notes=(*self.notes, *[note] * bool(short)))
+
+
+@dataclass(frozen=True)
+class Preparation:
+    by: str = "lc"
+    per: str | None = None
+    all_tokens: bool = False
+    variant: Variant | None = None
+    cut: int | None = None
+    errors: float = 0
+    error_kind: ErrorKind = "typos"
+    seed: int = 0
+    batch: str | None = None
+
+    @property
+    def changes_text(self) -> bool:
+        return bool(self.variant or self.cut or self.errors or self.batch)
+
+    def texts(self, subject: Selection | Matches) -> Texts:
+        if self.variant and (self.by != "lc" or self.all_tokens or isinstance(subject, Matches)):
+            raise UsageError(
+                "a variant says what is counted, so it takes no by, all_tokens or query"
+            )
+        texts = self._hits(subject) if isinstance(subject, Matches) else self._words(subject)
+        if self.batch:
+            numbers = np.repeat(np.arange(len(texts.lengths)), texts.lengths)
+            order = stable_order(numbers * (texts.batches.max(initial=0) + 1) + texts.batches)
+            texts = replace(texts, codes=texts.codes[order], batches=texts.batches[order])
+        texts = texts.cut(self.cut) if self.cut else texts
+        if not self.errors:
+            return texts
+        codes, spelled = with_errors(
+            texts.codes, texts.forms, self.errors, self.error_kind, self.seed
+        )
+        return replace(texts, codes=codes, forms=spelled)
+
+    def _words(self, selection: Selection) -> Texts:
+        line = Line(selection, self.per)
+        by = "word" if self.variant in ("raw", "lower_case", "tokenised") else self.by
+        items = Items(selection, by, all_tokens=self.all_tokens or by != self.by)
+        if self.variant in ("raw", "lower_case"):
+            kept, codes, spelled = _between_spaces(line)
+        else:
+            codes, spelled = line.codes(items), items.values(np.arange(items.size))
+            kept = np.flatnonzero(codes != NOT_COUNTED)
+            codes = codes[kept]
+        if self.variant in ("lower_case", "normalised"):
+            change = fold_case if self.variant == "lower_case" else _normalised
+            spelled, numbers = encode(strings([change(own or "") for own in spelled.to_pylist()]))
+            codes = numbers[codes]
+        batches = line.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
+        edges = kept.searchsorted(line.edges)
+        notes = items.notes()
+        if (
+            self.variant in ("raw", "lower_case")
+            and (np.diff(line.edges) > _UNSPACED * np.diff(edges)).any()
+        ):
+            notes += (f"Some text has hardly any spaces, so {self.variant} counts whole phrases.",)
+        return Texts(codes, spelled, edges, labels_of(line.groups), notes, batches)
+
+    def _hits(self, hits: Matches) -> Texts:
+        selection = hits.selection
+        check_form(selection.index, self.by)
+        scopes = selection.scopes
+        found = [hits.stretches(scope) for scope in scopes]
+        own_forms = [forms(selection, own, self.by) for own in found if len(own)]
+        spelled, codes = encode(flat(pa.chunked_array(own_forms, "string")).fill_null(""))
+        documents = np.concatenate([NO_INTS, *map(hits.documents, scopes)])
+
+        def divided(per: str | None) -> tuple[Groups, Ints, Ints]:
+            """The groups, and the hits in each. A hit of two speakers may be in two."""
+            if per is None:
+                return Groups(selection, per), np.arange(len(codes)), np.zeros(len(codes), int)
+            wanted = grouping_field(selection.index, per)
+            pairs = [values_of(selection.index, own, wanted) for own in found]
+            groups = Groups(selection, per, also=[distinct([values for _, values in pairs])])
+            firsts = edges_of(list(map(len, found)))
+            rows = [own + first for (own, _), first in zip(pairs, firsts, strict=False)]
+            numbers = [groups.numbers(values) for _, values in pairs]
+            keys = np.concatenate([NO_INTS, *rows]) * len(groups) + np.concatenate(
+                [NO_INTS, *numbers]
+            )
+            return groups, *np.divmod(np.unique(keys), len(groups))
+
+        groups, rows, numbers = divided(self.per)
+        rows = rows[np.lexsort((documents[rows], numbers))]
+        batches = NO_INTS
+        if self.batch:
+            _, batched, own = divided(self.batch)
+            batches = own[batched.searchsorted(rows)]
+        edges = edges_of(np.bincount(numbers, minlength=len(groups)))
+        return Texts(codes[rows], spelled, edges, labels_of(groups), (), batches)
+
+
+def labels_of(groups: Groups) -> dict[str, pa.Array]:
+    return groups.column(np.arange(len(groups)), ["m", "Vm", "tokens", "types", "hapaxes"])
+
+
+def _between_spaces(line: Line) -> tuple[Ints, Ints, pa.Array]:
+    """The first token of each run without white space, the runs' codes, and their forms."""
+    passage = line.passage(slice(None))
+    starts = np.append(True, passage.is_spaced)[:-1] | (
+        line.positions(np.arange(len(passage))) == 0
+    )
+    starts[line.edges[line.edges < len(starts)]] = True
+    firsts = np.flatnonzero(starts)
+    spelled, codes = encode(passage.cut(np.diff(firsts, append=len(passage))))
+    return firsts, codes, spelled
+
+
+def _normalised(word: str) -> str:
+    return re.sub(r"\d+", "0", fold_diacritics(word).replace("’", "'"))

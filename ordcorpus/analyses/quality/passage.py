@@ -1,0 +1,75 @@
+"""A run of tokens in memory, from a corpus or from plain text."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, encode, flat, strings
+
+
+@dataclass(frozen=True)
+class Passage:
+    """Token `i` is row `stream[i]` of `entries`, which has word, lc, kind and the space after."""
+
+    entries: pa.Table
+    stream: Ints
+
+    @classmethod
+    def of(cls, text: str) -> "Passage":
+        from ordcorpus.language.tokeniser import tokenise
+
+        tokens = tokenise([text.lstrip()])
+        return cls(tokens.entries, tokens.stream)
+
+    def __len__(self) -> int:
+        return len(self.stream)
+
+    def __getitem__(self, tokens: Ints | Mask | slice) -> "Passage":
+        return Passage(self.entries, self.stream[tokens])
+
+    @cached_property
+    def _types(self) -> tuple[pa.Array, Ints]:
+        return encode(self.entries["lc"].fill_null(""))
+
+    @property
+    def forms(self) -> pa.Array:
+        """The distinct values of `lc`."""
+        return self._types[0]
+
+    @cached_property
+    def types(self) -> Ints:
+        """Each token's number among `forms`."""
+        return self._types[1][self.stream].astype(np.int64)
+
+    @cached_property
+    def is_word(self) -> Mask:
+        return as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))[self.stream]
+
+    @cached_property
+    def is_spaced(self) -> Mask:
+        """Which tokens have white space after them."""
+        return self.matches("space", "(?s).")
+
+    def matches(self, column: str, pattern: str) -> Mask:
+        return as_mask(pc.match_substring_regex(self.entries[column], pattern))[self.stream]
+
+    @cached_property
+    def _written(self) -> pa.Array:
+        space = pc.if_else(as_mask(pc.not_equal(self.entries["space"], "")), " ", "")
+        return flat(pc.binary_join_element_wise(self.entries["word"].fill_null(""), space, ""))
+
+    def cut(self, lengths: Ints) -> pa.Array:
+        """The text of consecutive runs of tokens, with one space for any white space."""
+        runs = pa.LargeListArray.from_arrays(edges_of(lengths), self._written.take(self.stream))
+        return pc.utf8_rtrim(pc.binary_join(runs, ""), " ")
+
+    def text(self) -> str:
+        return self.cut(np.array([len(self)]))[0].as_py()
+
+    def lengths(self) -> Ints:
+        """How many characters each token takes in `text`."""
+        return as_numpy(pc.utf8_length(self._written))[self.stream]

@@ -1,0 +1,1 @@
+"""Finding misspelled words without a dictionary."""

@@ -1,0 +1,1 @@
+"""Durations, speech rate, pauses and recordings."""

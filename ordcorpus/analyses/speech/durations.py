@@ -1,0 +1,100 @@
+"""How often each label of a tier occurs, and how long it lasts."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.bins import grouping_field
+from ordcorpus.analyses.counting.forms import tiers_named
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.counting.tier_rows import TierRows
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.errors import counted
+from ordcorpus.model.values import composed
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
+from ordcorpus.util.tally import group_numbers
+
+
+@analysis
+def durations(
+    selection: Selection,
+    tier: Annotated[str, Help("The tier's name; * stands for anything.")],
+    *,
+    beside: Annotated[
+        str | None, Help("Also tell labels apart by those on these tiers, parted by commas.")
+    ] = None,
+    per: Per = None,
+    min_frequency: MinFrequency = 1,
+) -> Result:
+    """Count each label of a tier, and give the total, mean and median of its seconds."""
+    names = tiers_named(selection.index, tier)
+    others = {
+        n.strip(): tiers_named(selection.index, n.strip()) for n in (beside or "").split(",") if n
+    }
+    field = None if per is None else grouping_field(selection.index, per)
+    shares = [TierRows(selection, segment, names) for segment in selection.index.segments]
+
+    def gathered(part: Callable[[TierRows], pa.Array]) -> pa.Array:
+        return flat(pa.chunked_array([part(share) for share in shares]))
+
+    keys = [_as_labels(gathered(lambda share: share.column("value")))]
+    keys += [_as_labels(gathered(partial(TierRows.labels_on, tiers=t))) for t in others.values()]
+    if field:
+        values = gathered(lambda share: share.values_of(field))
+        groups = Groups(selection, per, [values])
+        keys.insert(0, groups.labels.take(groups.numbers(values)))
+    cells = group_numbers([encode(key)[1] + 1 for key in keys])
+    _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
+    seconds = as_numpy(gathered(TierRows.seconds))
+    timed = ~np.isnan(seconds)
+    figures = {"count": pa.array(counts), **_figures(cells[timed], seconds[timed], len(counts))}
+
+    headings = ["label", *(f"beside_{n}" if n in (*figures, "label") else n for n in others)]
+    if per:
+        headings.insert(0, f"per_{per}" if per in (*figures, *headings) else per)
+    table = pa.table({h: key.take(firsts) for h, key in zip(headings, keys, strict=True)} | figures)
+    order = [(heading, "ascending") for heading in headings]
+    order.insert(1 if per else 0, ("count", "descending"))
+    table = table.sort_by(order)
+    untimed = counted(int((~timed).sum()), "annotation")
+    return Result(
+        table.filter(pc.greater_equal(table["count"], min_frequency)),
+        notes=() if timed.all() else (f"Counted, but without a measured length: {untimed}.",),
+        chart=Chart(tuple(headings), "mean", "mean seconds"),
+    )
+
+
+def _as_labels(values: pa.Array) -> pa.Array:
+    distinct, numbers = encode(values)
+    spellings = strings([composed(value).strip() for value in distinct.to_pylist()])
+    return spellings.take(pa.array(numbers, mask=numbers < 0))
+
+
+def _figures(cells: Ints, seconds: Floats, size: int) -> dict[str, pa.Array]:
+    """For each of `size` cells, the statistics of its lengths."""
+    order = np.lexsort((seconds, cells))
+    cells, seconds = cells[order], seconds[order]
+    counts = np.bincount(cells, minlength=size)
+    totals = np.bincount(cells, seconds, size)
+    means = totals / np.maximum(counts, 1)
+    squares = np.bincount(cells, (seconds - means[cells]) ** 2, size)
+    firsts, padded = edges_of(counts)[:-1], np.append(seconds, 0)
+
+    def rounded(values: Floats | Ints, least: int = 1) -> pa.Array:
+        return pa.array(np.round(values, 6), pa.float64(), mask=counts < least)
+
+    return {
+        "measured": pa.array(counts),
+        "total": rounded(totals),
+        "mean": rounded(means),
+        "median": rounded((padded[firsts + (counts - 1) // 2] + padded[firsts + counts // 2]) / 2),
+        "sd": rounded(np.sqrt(squares / np.maximum(counts - 1, 1)), least=2),
+        "min": rounded(padded[firsts]),
+        "max": rounded(padded[firsts + counts - 1]),
+    }

@@ -1,0 +1,223 @@
+"""Attributing texts to classes, with an accuracy that is always cross-validated."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
+from functools import partial
+from typing import Annotated, Any, Literal, cast
+
+import numpy as np
+
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.laws.word_length import Lang
+from ordcorpus.analyses.stylometry import options
+from ordcorpus.analyses.stylometry.classify import models
+from ordcorpus.analyses.stylometry.classify.by_features import by_features
+from ordcorpus.analyses.stylometry.classify.by_text import by_chains, by_substrings
+from ordcorpus.analyses.stylometry.classify.decisions import Decisions
+from ordcorpus.analyses.stylometry.classify.evaluation import Classification, Evaluation
+from ordcorpus.analyses.stylometry.classify.folds import Split, splits
+from ordcorpus.analyses.stylometry.features.choosing import chosen
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.feature_names import Feature
+from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
+from ordcorpus.analyses.stylometry.inputs import feature_table, refuse_missing
+from ordcorpus.analyses.stylometry.labels import labelled
+from ordcorpus.errors import UsageError, listing
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.multivariate.distances import DELTAS, Delta
+from ordcorpus.stats.multivariate.substrings import c_measure, r_measure
+from ordcorpus.util.arrays import Floats, Ints
+
+Method = Literal[
+    "cosine", "burrows", "eder", "discriminant", "tree", "network",
+    "khmelev", "r_measure", "c_measure",
+]  # fmt: skip
+_ON_TEXT = ("khmelev", "r_measure", "c_measure")
+_CHOOSING = ("length", "characters", "top", "culling", "feature", "feature_set", "only", "ignore")
+_OWN_OPTIONS = {
+    "nearest": DELTAS,
+    "depth": ("tree",),
+    "smoothing": ("khmelev",),
+    "substring": ("c_measure",),
+}
+_MOST_WORKS_SINGLY, _USUAL_FOLDS = 100, 10
+_MOST_CLASSES, _MOST_DISCRIMINANT_FEATURES = 1000, 3000
+
+
+@dataclass(frozen=True)
+class _Settings:
+    nearest: str = "class"
+    depth: int | None = None
+    smoothing: float = 0.5
+    substring: int = options.USUAL_SUBSTRING
+
+
+@analysis
+def classify(
+    subject: Selection | GivenTable,
+    *,
+    label: options.Label = None,
+    method: Annotated[Method, Help("How to decide; the first three are Deltas.")] = "cosine",
+    unknown: options.Unknown = (),
+    work: options.Work = None,
+    folds: Annotated[
+        int | None,
+        Help("Test in so many folds. By default each work is one, or there are 10.", least=2),
+    ] = None,
+    nearest: Annotated[
+        Literal["class", "text"],
+        Help("For a Delta: measure to a class's mean, or its nearest text."),
+    ] = "class",
+    depth: Annotated[int | None, Help("For a tree: the most tests in a rule.", least=1)] = None,
+    smoothing: Annotated[
+        float, Help("For khmelev: add this to each pair's count; 0 skips the unseen pairs.")
+    ] = _Settings.smoothing,
+    substring: options.Substring = _Settings.substring,
+    seed: options.Seed = 0,
+    only: options.Only = (),
+    ignore: options.Ignore = (),
+    per: options.RowField = "document",
+    fragment: options.Fragment = None,
+    by: By = "lc",
+    length: options.Length = 1,
+    characters: options.Characters = None,
+    top: options.Top = None,
+    culling: options.Culling = None,
+    feature: options.Features = (),
+    feature_set: options.FeatureSet = None,
+    replace: options.Replace = None,
+    drop_dialogue: options.DropDialogue = False,
+    all_tokens: AllTokens = False,
+    lang: Lang = None,
+) -> Classification:
+    """Tell each text's author, genre or other class, and say which features decided.
+
+    A labelled text is judged by the other works alone. One without a label is attributed.
+    """
+    recipe = Recipe(
+        *(per, fragment, by, length, characters, top, culling),
+        *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
+    )
+    settings = _Settings(nearest, depth, smoothing, substring)
+    _refuse_idle(subject, method, recipe, settings, only, ignore)
+    source: Extraction | FeatureTable
+    if isinstance(subject, Selection):
+        source = Extraction(subject, recipe)
+    else:
+        source = feature_table(subject, fields=[label, work], only=only, ignore=ignore)
+    classes, notes = labelled(source, label, unknown)
+    _check(classes, str(label), notes)
+    if isinstance(source, FeatureTable) and all(map(Feature.of, source.features)):
+        notes.append("The table's features were chosen beforehand; on a corpus, each fold chooses.")
+    works = source.texts.works_by(work)
+    left_out, about_left_out = source.texts.between_works(work)
+    notes += about_left_out
+    usable = np.where(left_out, -1, classes.codes)
+    count = len(np.unique(works[usable >= 0]))
+    singly = count <= _MOST_WORKS_SINGLY and method != "network"
+    folds = min(folds or (count if singly else _USUAL_FOLDS), count)
+    plan = [Split(own, held & ~left_out) for own, held in splits(usable, works, folds, seed)]
+    provenance: dict[str, Any] = {"folds": folds}
+    if isinstance(source, Extraction) and method in _ON_TEXT:
+        decisions = _from_texts(source, classes, plan, method, settings)
+    else:
+        table, columns = _features(source, plan, only, ignore)
+        learn = _learner(method, settings, seed, plan, columns, classes, notes)
+        decisions = by_features(table, classes, plan, columns, learn)
+        provenance |= table.provenance
+    found = Evaluation(source.texts, classes, left_out, decisions)
+    how = "Leaving out one work at a time" if folds == count else f"In {folds} folds of whole works"
+    tables = found.sides()
+    notes = [*source.notes, *notes, *decisions.notes, *found.notes(how)]
+    notes.append(f"Side tables, for --table: {listing(tables)}.")
+    return Classification(found.main(), tables, provenance, tuple(notes))
+
+
+def _refuse_idle(
+    subject: Selection | GivenTable,
+    method: Method,
+    recipe: Recipe,
+    settings: _Settings,
+    only: Sequence[str],
+    ignore: Sequence[str],
+) -> None:
+    """An option that changed nothing would be reported as if it had been applied."""
+    if isinstance(subject, GivenTable):
+        if method in _ON_TEXT:
+            raise UsageError(f"{method} reads the texts themselves, so it needs a corpus")
+        for name in _changed(recipe):
+            raise UsageError(f"{name} needs a corpus; a table has its rows and features already")
+    given = [
+        *_changed(recipe),
+        *_changed(settings),
+        *["only"] * bool(only),
+        *["ignore"] * bool(ignore),
+    ]
+    for name in given:
+        if method not in _OWN_OPTIONS.get(name, [method]) or (
+            method in _ON_TEXT and name in _CHOOSING
+        ):
+            raise UsageError(f"the method {method} has no use for {name}")
+
+
+def _changed(given: Recipe | _Settings) -> list[str]:
+    return [own.name for own in fields(given) if getattr(given, own.name) not in (own.default, [])]
+
+
+def _check(classes: Classes, label: str, notes: list[str]) -> None:
+    if len(classes.names) < 2:
+        cause = f"there must be two classes to choose from, and {label} has only one."
+        raise UsageError(" ".join([cause, *notes]))
+    if len(classes.names) > _MOST_CLASSES:
+        raise UsageError(
+            f"{label} has {len(classes.names):,} values, and there may be {_MOST_CLASSES:,} classes"
+        )
+
+
+def _features(
+    source: Extraction | FeatureTable, plan: list[Split], only: Sequence[str], ignore: Sequence[str]
+) -> tuple[FeatureTable, list[Ints]]:
+    """The table, and the columns that each split may use."""
+    if isinstance(source, FeatureTable):
+        return source, [np.arange(len(source.features))] * len(plan)
+    table, columns = source.chosen_among([split.training for split in plan])
+    wanted = np.isin(table.features, chosen(table.features, only, ignore))
+    refuse_missing(table.columns(wanted))
+    return table, [own[wanted[own]] for own in columns]
+
+
+def _learner(
+    method: Method,
+    settings: _Settings,
+    seed: int,
+    plan: list[Split],
+    columns: list[Ints],
+    classes: Classes,
+    notes: list[str],
+) -> Callable[[Floats, Ints], models.Model]:
+    if method == "tree":
+        return partial(models.Tree, depth=settings.depth, seed=seed)
+    if method == "network":
+        return partial(models.Network, seed=seed)
+    if method != "discriminant":
+        return partial(
+            models.Nearest, delta=cast(Delta, method), to_texts=settings.nearest == "text"
+        )
+    if (width := max(map(len, columns))) > _MOST_DISCRIMINANT_FEATURES:
+        raise UsageError(
+            f"discriminant analysis takes {_MOST_DISCRIMINANT_FEATURES:,} features, not {width:,}"
+        )
+    fewest = min(int(split.training.sum()) for split in plan)
+    if shrunk := fewest - len(classes.names) < 2 * width:
+        notes.append("With few texts for so many features, covariances were shrunk (Ledoit-Wolf).")
+    return partial(models.Discriminant, shrunk=shrunk)
+
+
+def _from_texts(
+    source: Extraction, classes: Classes, plan: list[Split], method: Method, settings: _Settings
+) -> Decisions:
+    if method == "khmelev":
+        return by_chains(source, classes, plan, settings.smoothing)
+    measure = r_measure if method == "r_measure" else partial(c_measure, length=settings.substring)
+    return by_substrings(source, classes, plan, measure)

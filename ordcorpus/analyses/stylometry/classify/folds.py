@@ -1,0 +1,28 @@
+"""Which texts teach a classifier and which test it. No work is ever on both sides."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ordcorpus.util.arrays import Ints, Mask
+
+
+class Split(NamedTuple):
+    training: Mask
+    tested: Mask
+
+
+def splits(classes: Ints, works: Ints, folds: int, seed: int) -> list[Split]:
+    """Every row is tested once. The last split learns from all the labelled works that it may.
+
+    A work that has labelled rows is tested in a fold, with its unlabelled rows too.
+    """
+    labelled = classes >= 0
+    own_works, firsts = np.unique(works[labelled], return_index=True)
+    shuffled = np.random.default_rng(seed).permutation(len(own_works))
+    # Dealt out class by class, a class's works fall in as many folds as they can.
+    order = shuffled[np.argsort(classes[labelled][firsts][shuffled], kind="stable")]
+    fold_of = np.full(works.max() + 1, folds)
+    fold_of[own_works[order]] = np.arange(len(order)) % folds
+    tested = (fold_of[works] == fold for fold in range(folds + 1))
+    return [Split(labelled & ~own, own) for own in tested]

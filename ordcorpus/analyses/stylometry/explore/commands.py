@@ -1,0 +1,153 @@
+"""The commands that explore a table of features."""
+
+import re
+from collections.abc import Sequence
+from typing import Annotated, Literal
+
+from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.stylometry.explore.inputs import Material, Normalisation, Wishes
+from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, Work
+from ordcorpus.errors import UsageError
+from ordcorpus.results.result import Result
+from ordcorpus.search.subcorpus import Selection
+
+Names = Annotated[
+    str | None, Help("Name the texts in a plot by this field, such as title.", metavar="FIELD")
+]
+Normalise = Annotated[
+    Normalisation | None,
+    Help("How to put features on one scale; by default z_scores, or none before a distance."),
+]
+AnyDistance = Annotated[
+    Literal["cosine", "burrows", "eder", "euclidean", "manhattan", "canberra", "matching"] | None,
+    Help("The distance; by default cosine Delta, or matching for an atlas of variants."),
+]
+MinRows = Annotated[int, Help("Leave out features and variants that fewer rows have.")]
+
+_METHODS_OF = {
+    "dimensions": ("pca", "factors", "mds"),
+    "distance": ("mds",),
+    "stability": ("mds",),
+    "grid": ("som",),
+    "work": ("discriminant",),
+}
+
+
+@analysis
+def explore(
+    subject: Selection | GivenTable,
+    *,
+    method: Annotated[
+        Literal["pca", "factors", "discriminant", "mds", "som"], Help("How to make the map.")
+    ] = "pca",
+    label: Label = None,
+    names: Names = None,
+    normalise: Normalise = None,
+    dimensions: Annotated[int | None, Help("How many axes to give.", least=1, most=100)] = None,
+    distance: AnyDistance = None,
+    stability: Annotated[bool, Help("With mds: map random parts of the features too.")] = False,
+    grid: Annotated[int | None, Help("With som: the cells along a side.", least=2, most=30)] = None,
+    work: Work = None,
+    only: Only = (),
+    ignore: Ignore = (),
+    min_rows: MinRows = 0,
+    seed: Seed = 0,
+) -> Result:
+    """Map texts by their features, and show which features make the map.
+
+    The methods are principal components, factor analysis, discriminant analysis,
+    multidimensional scaling and a self-organising map. For mds, TABLE may also hold distances,
+    or a dialect atlas's answers.
+    """
+    given = [dimensions, distance, stability, grid, work]
+    for (option, methods), value in zip(_METHODS_OF.items(), given, strict=True):
+        if value and method not in methods:
+            raise UsageError(f"{option} is for the method {' or '.join(methods)}, not {method}")
+    wishes = Wishes(label, names, work, normalise, only, ignore, min_rows)
+    if method == "mds":
+        from ordcorpus.analyses.stylometry.explore.scaling import scaled
+
+        return scaled(subject, wishes, distance, dimensions or 2, stability, seed)
+    material = Material.of(subject, wishes)
+    if method == "discriminant":
+        from ordcorpus.analyses.stylometry.explore.discriminant import discriminated
+
+        return discriminated(material)
+    from ordcorpus.analyses.stylometry.explore import components
+
+    if method == "som":
+        return components.organised(material, grid)
+    return (components.principal if method == "pca" else components.factored)(material, dimensions)
+
+
+@analysis
+def dendrogram(
+    subject: Selection | GivenTable,
+    *,
+    label: Label = None,
+    names: Names = None,
+    distance: AnyDistance = None,
+    linkage: Annotated[
+        Literal["ward", "average", "complete", "single", "weighted"],
+        Help("How the distance between two clusters is taken."),
+    ] = "ward",
+    clusters: Annotated[
+        int | None, Help("Cut the tree into so many; by default, one for each class.", least=1)
+    ] = None,
+    normalise: Normalise = None,
+    only: Only = (),
+    ignore: Ignore = (),
+    min_rows: MinRows = 0,
+) -> Result:
+    """Cluster texts into a tree, and measure by F how well it keeps each class together.
+
+    TABLE may hold features, distances, or a dialect atlas's answers.
+    """
+    from ordcorpus.analyses.stylometry.explore.clustering import clustered
+
+    wishes = Wishes(label, names, None, normalise, only, ignore, min_rows)
+    return clustered(subject, wishes, distance, linkage, clusters)
+
+
+@analysis
+def contrast(
+    subject: Selection | GivenTable,
+    *,
+    label: Label = None,
+    rank_by: Annotated[
+        Literal["kruskal", "anova", "gain"], Help("The test or measure that orders the features.")
+    ] = "kruskal",
+    work: Work = None,
+    only: Only = (),
+    ignore: Ignore = (),
+    min_rows: MinRows = 0,
+) -> Result:
+    """Rank features by how well they tell classes apart, with tests and each class's mean."""
+    from ordcorpus.analyses.stylometry.explore.contrasts import contrasted
+
+    wishes = Wishes(label, None, work, None, only, ignore, min_rows)
+    return contrasted(Material.of(subject, wishes), rank_by)
+
+
+@analysis
+def axes(
+    subject: Selection | GivenTable,
+    *,
+    axis: Annotated[
+        Sequence[str], Help("A field by which texts vary, such as genre.", metavar="FIELD")
+    ] = (),
+    samples: Annotated[int, Help("How many bootstrap samples.", least=1, most=10_000)] = 100,
+    work: Work = None,
+    only: Only = (),
+    ignore: Ignore = (),
+    seed: Seed = 0,
+) -> Result:
+    """Find which features belong to one axis of variation, such as author, and which to several."""
+    from ordcorpus.analyses.stylometry.explore.variation_axes import compared_axes
+
+    fields = [name.strip() for own in axis for name in re.split("[,;]", own) if name.strip()]
+    if len(set(fields)) < 2:
+        raise UsageError("name two fields or more, as in --axis author,genre")
+    material = Material.of(subject, Wishes(work=work, only=only, ignore=ignore), fields=fields)
+    return compared_axes(material, fields, samples, seed)

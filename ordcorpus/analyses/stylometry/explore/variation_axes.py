@@ -1,0 +1,151 @@
+"""Axes of variation: which features the tree for each field splits on (Loiseau 2010)."""
+
+import warnings
+from collections.abc import Sequence
+from itertools import combinations
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from scipy import stats
+from sklearn.tree import DecisionTreeClassifier
+
+from ordcorpus.analyses.stylometry.explore.inputs import Material
+from ordcorpus.analyses.stylometry.labels import labelled
+from ordcorpus.errors import UsageError
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.util.arrays import Floats, Ints, Mask
+
+_LEAST_GAIN = 0.05
+"""The bits that a split must tell of the class, averaged over all texts."""
+_SIMULATIONS = 9999
+_LEAST_EXPECTED = 5
+
+
+class _Axis(NamedTuple):
+    used: Mask
+    percents: Floats
+    """In how many of the bootstrap samples each feature is split on."""
+    summary: dict[str, Any]
+
+
+def compared_axes(material: Material, fields: Sequence[str], samples: int, seed: int) -> Result:
+    texts, table = material.texts, material.table
+    classes = {texts.heading_of(field): labelled(table, field)[0].codes for field in fields}
+    works, random = texts.works_by(material.wishes.work), np.random.default_rng(seed)
+    for name, codes in classes.items():
+        if not 2 <= codes.max() + 1 < (codes >= 0).sum():
+            raise UsageError(
+                f"the axis {name} needs two values or more, and more texts than values"
+            )
+    found = {n: _axis(table.values, own, works, samples, random) for n, own in classes.items()}
+    uses = np.sum([axis.used for axis in found.values()], axis=0)
+    kinds = np.array(["unused", "specific", "shared"])[np.minimum(uses, 2)]
+    columns: dict[str, Any] = {"feature": list(table.features), "use": kinds}
+    for name, axis in found.items():
+        columns[name + "_axis" * (name in columns)] = np.where(axis.used, kinds, "unused")
+    columns |= {f"{name}_percent": axis.percents for name, axis in found.items()}
+    steadiness = np.max([axis.percents for axis in found.values()], axis=0)
+    pairs = [
+        {"first": a, "second": b, **_association(works, classes[a], classes[b], random)}
+        for a, b in combinations(classes, 2)
+    ]
+    notes = [
+        f"{pair['first']} and {pair['second']} are associated (P = {pair['P']:.2g}), so a feature "
+        "of one may stand for the other."
+        for pair in pairs
+        if pair["P"] is not None and pair["P"] < 0.05
+    ]
+    summaries = [{"axis": name, **axis.summary} for name, axis in found.items()]
+    notes += [
+        f"The trees for {own['axis']} do no better than guessing, so its features mean little."
+        for own in summaries
+        if own["accuracy"] is not None and own["accuracy"] <= own["baseline"]
+    ]
+    selections = [
+        {"axis": name, "feature": table.features[column], "percent": axis.percents[column]}
+        for name, axis in found.items()
+        for column in np.argsort(-axis.percents, kind="stable")[:6]
+        if axis.percents[column]
+    ]
+    schema = pa.schema({"axis": pa.string(), "feature": pa.string(), "percent": pa.float64()})
+    tables = {
+        "associations": pa.Table.from_pylist(pairs),
+        "axes": pa.Table.from_pylist(summaries),
+        "leading": pa.Table.from_pylist(selections, schema),
+    }
+    chart = Chart(("axis", "feature"), "percent", "% of trees that use it", table="leading")
+    rows = np.lexsort((-steadiness, -uses))
+    return Result(
+        pa.table(columns).take(rows), tables, table.provenance, (*table.notes, *notes), chart=chart
+    )
+
+
+def _axis(
+    values: Floats, codes: Ints, works: Ints, samples: int, random: np.random.Generator
+) -> _Axis:
+    """Whole works are drawn, and each tree is tried on those that were not."""
+    known = codes >= 0
+    values, codes = np.asfortranarray(values[known], np.float32), codes[known]
+    works = np.unique(works[known], return_inverse=True)[1]
+
+    def grown(weights: Ints) -> tuple[DecisionTreeClassifier, Mask]:
+        tree = DecisionTreeClassifier(
+            criterion="entropy",
+            min_samples_leaf=2,
+            min_impurity_decrease=_LEAST_GAIN,
+            max_leaf_nodes=2 * int(codes.max() + 1),
+            random_state=random.integers(2**31),
+        )
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            tree.fit(values, codes, weights)
+        return tree, np.isin(np.arange(values.shape[1]), tree.tree_.feature)
+
+    used, times, right, tried = grown(np.ones(len(codes), int))[1], np.zeros(values.shape[1]), 0, 0
+    for _ in range(samples):
+        count = works.max() + 1
+        weights = np.bincount(random.integers(count, size=count), minlength=count)[works]
+        tree, chosen = grown(weights)
+        times += chosen
+        if (unseen := weights == 0).any():
+            right += int((tree.predict(values[unseen]) == codes[unseen]).sum())
+            tried += int(unseen.sum())
+    summary = {
+        "texts": len(codes),
+        "classes": int(codes.max() + 1),
+        "features": int(used.sum()),
+        "accuracy": right / tried if tried else None,
+        "baseline": np.bincount(codes).max() / len(codes),
+    }
+    return _Axis(used, 100 * times / samples, summary)
+
+
+def _association(
+    works: Ints, first: Ints, second: Ints, random: np.random.Generator
+) -> dict[str, Any]:
+    """Pearson's test, with a work counted once. Sparse tables get their P by simulation."""
+    rows = np.unique(np.column_stack([works, first, second])[(first >= 0) & (second >= 0)], axis=0)
+    counts = stats.contingency.crosstab(rows[:, 1], rows[:, 2]).count if len(rows) else np.eye(1)
+    if min(counts.shape) < 2:
+        return {"works": len(rows), **dict.fromkeys(["X2", "df", "P", "cramers_v", "simulated"])}
+    chi2, p, df, expected = stats.chi2_contingency(counts, correction=False)
+    if simulated := bool(expected.min() < _LEAST_EXPECTED):
+        p = _shuffled_p(rows[:, 1], rows[:, 2], random)
+    strength = np.sqrt(chi2 / len(rows) / (min(counts.shape) - 1))
+    measures = {"X2": chi2, "df": df, "P": p, "cramers_v": strength, "simulated": simulated}
+    return {"works": len(rows), **measures}
+
+
+def _shuffled_p(first: Ints, second: Ints, random: np.random.Generator) -> float:
+    """Only filled cells are visited, since two axes of many classes leave nearly all empty."""
+    rows, columns = np.bincount(first), np.bincount(second)
+
+    def merit(order: Ints) -> float:
+        """X2 is n times this, less n."""
+        cells, counts = np.unique(first * len(columns) + order, return_counts=True)
+        return (counts**2 / (rows[cells // len(columns)] * columns[cells % len(columns)])).sum()
+
+    observed = merit(second) - 1e-12
+    reached = sum(merit(random.permutation(second)) >= observed for _ in range(_SIMULATIONS))
+    return (1 + reached) / (1 + _SIMULATIONS)

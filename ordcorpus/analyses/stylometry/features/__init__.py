@@ -1,0 +1,1 @@
+"""The table of texts by features."""

@@ -1,0 +1,100 @@
+"""The table of texts by features."""
+
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, analysis
+from ordcorpus.analyses.laws.word_length import Lang
+from ordcorpus.analyses.stylometry import options
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.feature_names import Feature
+from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
+from ordcorpus.errors import counted
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.subcorpus import Selection
+
+_SHOWN_FEATURES = 8
+
+
+class Features(Result):
+    """A screen shows the first few of its hundreds of columns."""
+
+    def worth_showing(self) -> pa.Table:
+        return self.table.drop_columns(self._unshown)
+
+    @property
+    def _unshown(self) -> list[str]:
+        return self.tables["set"]["feature"][_SHOWN_FEATURES:].to_pylist()
+
+    @property
+    def _about_unshown(self) -> list[str]:
+        more = counted(len(self._unshown), "feature")
+        return [f"Not shown: {more}. A saved table has them all."] * bool(self._unshown)
+
+    def view(self, width: int | None = None) -> tuple[str, list[str]]:
+        text, cuts = super().view(width)
+        return text, [*cuts, *self._about_unshown]
+
+    def _footnotes(self) -> list[str]:
+        return [*super()._footnotes(), *self._about_unshown]
+
+
+@analysis
+def features(
+    selection: Selection,
+    *,
+    per: options.RowField = "document",
+    fragment: options.Fragment = None,
+    by: By = "lc",
+    length: options.Length = 1,
+    characters: options.Characters = None,
+    top: options.Top = None,
+    culling: options.Culling = None,
+    feature: options.Features = (),
+    feature_set: options.FeatureSet = None,
+    replace: options.Replace = None,
+    drop_dialogue: options.DropDialogue = False,
+    all_tokens: AllTokens = False,
+    lang: Lang = None,
+    counts: Annotated[bool, Help("Give counts instead of percentages.")] = False,
+) -> Features:
+    """Make a table of documents, speakers or fragments by features, for classify and the maps.
+
+    Each row has its metadata, its size, and each feature as a percentage of its words.
+    """
+    recipe = Recipe(
+        *(per, fragment, by, length, characters, top, culling),
+        *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
+    )
+    found = Extraction(selection, recipe).table(counts=counts)
+    table = found.to_arrow()
+    if counts:
+        whole = [name for name in found.features if (own := Feature.of(name)) and own.unit]
+        kinds = dict(zip(table.schema.names, table.schema.types, strict=True))
+        table = table.cast(pa.schema(kinds | dict.fromkeys(whole, pa.int64())))
+    return Features(
+        table,
+        {"set": _described(found)},
+        found.provenance,
+        found.notes,
+        chart=Chart(
+            ("feature",),
+            "mean",
+            f"mean {'count' if counts else 'percentage'}, or measure",
+            table="set",
+        ),
+    )
+
+
+def _described(found: FeatureTable) -> pa.Table:
+    known = np.isfinite(found.values)
+    sums, sizes = found.values.sum(axis=0, where=known), known.sum(axis=0)
+    return pa.table(
+        {
+            "feature": found.features,
+            "rows": np.count_nonzero(known & (found.values != 0), axis=0),
+            "mean": pa.array(sums / np.maximum(sizes, 1), mask=sizes == 0),
+        }
+    )

@@ -1,0 +1,149 @@
+"""Texts by features, with the texts' names, metadata and sizes."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.model.values import field_name
+from ordcorpus.util.arrays import Floats, Ints, Mask, encode, strings
+
+FRAGMENT = "fragment"
+SIZES = ("letters", "words", "sentences")
+
+
+class Classes(NamedTuple):
+    names: list[str]
+    """In order of value."""
+    codes: Ints
+    """Each row's class, or -1 if it has none."""
+
+
+@dataclass(frozen=True)
+class Texts:
+    """What the rows of a table are. The first column names the text that each comes from."""
+
+    columns: Mapping[str, pa.Array]
+    """The names; for fragments, their numbers; the metadata; and any sizes."""
+
+    def __len__(self) -> int:
+        return len(self.columns[self.heading])
+
+    def __getitem__(self, rows: Mask | Ints) -> "Texts":
+        numbers = np.arange(len(self))[rows]
+        return Texts({name: column.take(numbers) for name, column in self.columns.items()})
+
+    @property
+    def heading(self) -> str:
+        return next(iter(self.columns))
+
+    @property
+    def names(self) -> list[str]:
+        """For plots and messages. A fragment is `name #3`."""
+        parts = (strings_of(column).fill_null("") for column in self.keys().values())
+        return pc.binary_join_element_wise(*parts, " #").to_pylist()
+
+    def keys(self) -> dict[str, pa.Array]:
+        """The columns that tell the rows apart, with which a result's table starts."""
+        wanted = (self.heading, FRAGMENT)
+        return {name: self.columns[name] for name in wanted if name in self.columns}
+
+    def keyed(self, columns: Mapping[str, Any], rows: Ints | None = None) -> pa.Table:
+        """A table that has the keys of these rows, or of all, before the other columns."""
+        keys = Texts(self.keys()) if rows is None else Texts(self.keys())[rows]
+        named = {f"{n}_name" if n in columns else n: own for n, own in keys.columns.items()}
+        return pa.table(named | dict(columns))
+
+    @property
+    def works(self) -> Ints:
+        """A number that the rows of one text share."""
+        numbers = encode(self.columns[self.heading])[1]
+        return np.where(numbers < 0, len(self) + np.arange(len(self)), numbers)
+
+    def works_by(self, field: str | None) -> Ints:
+        """As `works`, with the texts that share a field's value joined."""
+        if field is None:
+            return self.works
+        names, codes = self.classes(field)
+        return np.where(codes < 0, len(names) + self.works, codes)
+
+    def between_works(self, field: str | None) -> tuple[Mask, list[str]]:
+        """The fragments that run from one work into another, and a note that they are left out.
+
+        They would bring a piece of a tested work into training. Their field is empty, though
+        other fragments of their text have a value.
+        """
+        if field is None or FRAGMENT not in self.columns:
+            return np.zeros(len(self), bool), []
+        known = self.classes(field).codes >= 0
+        between = ~known & np.isin(self.works, self.works[known])
+        note = f"Left out, as not within one {field}: {listing(self[between].names)}."
+        return between, [note] * bool(between.any())
+
+    def heading_of(self, name: str) -> str:
+        if (found := heading_among(name, self.columns)) is None:
+            advice = suggestion(name, self.columns, "These texts have")
+            raise UsageError(f'unknown field "{name}". {advice}')
+        return found
+
+    def classes(self, label: str) -> Classes:
+        """As with --where, `Gogol` and `gogol` are one class, but two speakers or documents."""
+        heading = self.heading_of(label)
+        column = self.columns[heading]
+        values = strings_of(column.drop_null().unique().sort()).to_pylist()
+        exact = heading in ("document", "speaker")
+        firsts: dict[str, str] = {}
+        spelled = {
+            value: firsts.setdefault(value if exact else value.strip().casefold(), value.strip())
+            for value in values
+            if value.strip()
+        }
+        numbers = {name: number for number, name in enumerate(firsts.values())}
+        codes = [numbers.get(spelled.get(own, ""), -1) for own in strings_of(column).to_pylist()]
+        return Classes(list(numbers), np.array(codes, np.int64))
+
+
+@dataclass(frozen=True)
+class FeatureTable:
+    texts: Texts
+    features: Sequence[str]
+    values: Floats
+    """A row for each text and a column for each feature."""
+    notes: tuple[str, ...] = ()
+    provenance: Mapping[str, Any] = field(default_factory=dict)
+    """How the features were chosen, if the subject's own provenance does not say."""
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    def rows(self, which: Mask | Ints) -> "FeatureTable":
+        return replace(self, texts=self.texts[which], values=self.values[which])
+
+    def columns(self, which: Mask | Ints) -> "FeatureTable":
+        features = [self.features[number] for number in np.arange(len(self.features))[which]]
+        return replace(self, features=features, values=self.values[:, which])
+
+    def to_arrow(self) -> pa.Table:
+        """As `features` gives it, and as `feature_table` reads it."""
+        columns = np.ascontiguousarray(self.values.T)
+        return pa.table(
+            [*self.texts.columns.values(), *(pa.array(own, from_pandas=True) for own in columns)],
+            names=[*self.texts.columns, *self.features],
+        )
+
+
+def heading_among(name: str, headings: Collection[str]) -> str | None:
+    """The heading that a user means, who may write `document.author` or `Author` for `author`."""
+    if name in headings:
+        return name
+    known = {field_name(heading): heading for heading in reversed(list(headings))}
+    level, _, short = field_name(name).partition(".")
+    return known.get(field_name(name)) or known.get(short * (level in ("document", "speaker")))
+
+
+def strings_of(column: pa.Array) -> pa.Array:
+    return column.cast(pa.string()) if len(column) else strings([])

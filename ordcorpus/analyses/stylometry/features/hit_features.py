@@ -1,0 +1,59 @@
+"""Features that count a query's hits, or the labels of a tier."""
+
+import re
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.forms import LABEL, forms, tiers_named
+from ordcorpus.analyses.counting.hit_tallies import count_hits
+from ordcorpus.analyses.stylometry.features.counts import refuse_large_table
+from ordcorpus.analyses.stylometry.features.narration import Narration
+from ordcorpus.analyses.stylometry.features.rows import Rows, Share
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.searching import search
+from ordcorpus.util.arrays import Floats, Ints, as_numpy, encode, flat, strings
+
+
+def hits_in_rows(rows: Rows, query: str, notes: list[str]) -> Floats:
+    hits = search(rows.selection, query)
+    notes += hits.notes
+    owners, _, counts = _counted(rows, hits, None, notes)
+    return np.bincount(owners, counts, len(rows)).astype(float)
+
+
+def labels_in_rows(rows: Rows, tier: str, notes: list[str]) -> dict[str, Floats]:
+    """Each label's count in every row, commonest first."""
+    names = "|".join(map(re.escape, tiers_named(rows.selection.index, tier)))
+    hits = search(rows.selection, '<"{}"/>'.format(names.replace('"', r"\"")))
+    owners, labels, counts = _counted(rows, hits, LABEL, notes)
+    distinct, numbers = encode(strings(labels))
+    refuse_large_table(len(rows), len(distinct))
+    table = np.zeros((len(distinct), len(rows)))
+    np.add.at(table, (numbers, owners), counts)
+    found = zip(distinct.to_pylist(), table, strict=True)
+    return dict(sorted(found, key=lambda pair: (-pair[1].sum(), pair[0])))
+
+
+def _counted(
+    rows: Rows, hits: Matches, by: str | None, notes: list[str]
+) -> tuple[Ints, list[str], Ints]:
+    """Some rows, each with a form and a count. Whole texts get the numbers of `count --per`."""
+    if not rows.fragment and not isinstance(rows.selection, Narration):
+        groups, found, spellings, _ = count_hits(hits, by, rows.per)
+        own = (labels.cast("string") for labels in (groups.labels, rows.labels))
+        owners = as_numpy(flat(pc.index_in(*own)).fill_null(-1))[found.groups]
+        kept = owners >= 0
+        return owners[kept], spellings.take(found.items[kept]).to_pylist(), found.frequencies[kept]
+    placed, said = hits.in_text()
+    notes += said
+
+    def partial(share: Share) -> tuple[Ints, list[str]]:
+        own = placed.stretches(share.scope)
+        owners = share.rows_at(own.starts)
+        own = own[owners >= 0]
+        return owners[owners >= 0], forms(rows.selection, own, by).to_pylist() if by else []
+
+    shares = rows.map(partial)
+    owners = np.concatenate([own for own, _ in shares])
+    return owners, [form for _, own in shares for form in own], np.ones(len(owners), np.int64)

@@ -1,0 +1,124 @@
+"""Runs of words or of characters, counted in each row."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.items import NOT_COUNTED
+from ordcorpus.analyses.stylometry.features.counts import Counts
+from ordcorpus.analyses.stylometry.features.rows import Share
+from ordcorpus.analyses.stylometry.features.words import Words
+from ordcorpus.util.arrays import Ints, Mask, changes, edges_of, gather, strings
+from ordcorpus.util.tally import Keys, Packing, Tally, group_numbers, joined, tally
+
+_CHARACTERS_AT_A_TIME = 2_000_000
+_UNICODE = 0x110000
+
+
+@dataclass(frozen=True)
+class Ngrams:
+    counts: Counts
+    symbols: Callable[[Ints], list[Ints]]
+    """For some items, the codes of their first symbols, of their second, and so on."""
+    values: pa.Array
+    """The symbols by their codes. The first is empty, and in no n-gram."""
+    separator: str
+
+    def spelled(self, items: Ints) -> list[str]:
+        symbols = map(self.values.take, self.symbols(items))
+        return pc.binary_join_element_wise(*symbols, self.separator).to_pylist()
+
+    def find(self, wanted: Sequence[Sequence[str]]) -> Ints:
+        """The item of each run of symbols, or -1."""
+        known = np.arange(self.counts.shape[1])
+        asked = (pc.index_in(strings(own), self.values) for own in zip(*wanted, strict=True))
+        pairs = zip(self.symbols(known), asked, strict=True)
+        groups = group_numbers([np.append(old, new.fill_null(0)) for old, new in pairs])
+        items = np.full(len(groups), -1)
+        items[groups[: len(known)]] = known
+        return items[groups[len(known) :]]
+
+
+def word_ngrams(words: Words, length: int, starting: Mask | None = None) -> Ngrams:
+    """As in `ngrams`, none crosses a sentence's end or a token that is not counted.
+
+    `starting` marks the codes with which those that are wanted start.
+    """
+    packing, rows = Packing(len(words.values), length), words.rows
+
+    def partial(share: Share) -> Tally:
+        segment, regions, owners = share.scope.segment, share.regions, share.rows
+        if length > 1:
+            regions, own, _ = regions.overlaps(segment.sentences)
+            owners = owners[own]
+        codes = gather(words.codes(segment), segment.entries_in(regions))
+        return _in_rows(codes, regions.lengths, owners, packing, starting)
+
+    return _merged(rows.map(partial), len(rows), packing, words.values, " ")
+
+
+def character_ngrams(texts: Sequence[str], length: int) -> Ngrams:
+    present = np.zeros(_UNICODE, bool)
+    for _, points in _batches(texts):
+        present[points] = True
+    numbers = np.cumsum(present, dtype=np.int32)
+    alphabet = strings(["", *map(chr, np.flatnonzero(present))])
+    packing = Packing(len(alphabet), length)
+    found = [
+        _in_rows(gather(numbers, points), np.array([len(texts[r]) for r in rows]), rows, packing)
+        for rows, points in _batches(texts)
+    ]
+    return _merged(found, len(texts), packing, alphabet, "")
+
+
+def _batches(texts: Sequence[str]) -> Iterator[tuple[Ints, Ints]]:
+    """Some rows, and the code points of their texts."""
+    batches = edges_of([len(text) for text in texts])[:-1] // _CHARACTERS_AT_A_TIME
+    for rows in np.split(np.arange(len(texts)), np.flatnonzero(changes(batches))[1:]):
+        text = "".join(texts[row] for row in rows)
+        yield rows, np.frombuffer(text.encode("utf-32-le"), np.int32)
+
+
+def _in_rows(
+    codes: Ints, lengths: Ints, rows: Ints, packing: Packing, starting: Mask | None = None
+) -> Tally:
+    """Count by row and n-gram. The codes are runs of these lengths, each in one row."""
+    counted = codes != NOT_COUNTED
+    fitting = counted.copy() if starting is None else counted & gather(starting, codes)
+    ends = edges_of(lengths)[1:]
+    for offset in range(1, packing.width):
+        fitting[:-offset] &= counted[offset:]
+        fitting[(ends - offset)[lengths >= offset]] = False
+    columns = [codes[at:][fitting[: max(len(codes) - at, 0)]] for at in range(packing.width)]
+    keys, owners = packing.pack(columns), np.repeat(rows.astype(np.int32), lengths)[fitting]
+    bits = int(keys[0].max(initial=0)).bit_length()
+    needed = bits + int(rows.max(initial=0)).bit_length()
+    if len(keys) > 1 or needed > 63:
+        return tally([owners, *keys])
+    # One narrow key sorts several times faster than two.
+    kind = np.int32 if needed < 32 else np.int64
+    found = tally([np.left_shift(owners, bits, dtype=kind) | keys[0].astype(kind, copy=False)])
+    both = found.keys[0]
+    return Tally([both >> bits, both & ((1 << bits) - 1)], found.counts, found.examples)
+
+
+def _merged(
+    shares: list[Tally], rows: int, packing: Packing, values: pa.Array, separator: str
+) -> Ngrams:
+    whole = joined(shares)
+    holders = np.concatenate([share.keys[0][changes(share.keys[0])] for share in shares])
+    if len(np.unique(holders)) < len(holders):
+        whole = tally(whole.keys, whole.counts)
+    owners, *keys = whole.keys
+    distinct: Keys = [np.arange(packing.base)]
+    items = keys[0]
+    if packing.width > 1:
+        items = group_numbers(keys)
+        examples = np.zeros(items.max(initial=-1) + 1, np.int64)
+        examples[items] = np.arange(len(items))
+        distinct = [key[examples].astype(np.int64) for key in keys]
+    counts = Counts(owners, items, whole.counts, (rows, len(distinct[0])))
+    return Ngrams(counts, lambda own: packing.unpack([k[own] for k in distinct]), values, separator)

@@ -1,0 +1,112 @@
+"""The rows' tokens as one attribute's values, after a user's replacements."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.stylometry.features.rows import Rows, Share
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.language.words import EDITORS_CHOICES, fold_case
+from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gather, strings
+
+
+class Words:
+    """Codes sort as the values do. What is not counted, or is replaced by nothing, has 0."""
+
+    def __init__(
+        self,
+        rows: Rows,
+        by: str,
+        *,
+        all_tokens: bool = False,
+        replacements: Mapping[str, str] | None = None,
+    ) -> None:
+        self.rows, self.by = rows, by
+        self.items = Items(rows.selection, by, all_tokens=all_tokens)
+        # Otherwise the commonest words would tell editions apart, and not authors.
+        self._plainer = EDITORS_CHOICES if by == "lc" else {}
+        self._replacements = {
+            self.normal(a): self.normal(b) for a, b in (replacements or {}).items()
+        }
+
+    def normal(self, typed: str) -> str:
+        spelled = fold_case(typed) if self.by == "lc" else composed(typed)
+        return spelled.translate(str.maketrans(self._plainer))
+
+    def notes(self) -> list[str]:
+        said = ", and ".join(f"{mark} is read as {self._plainer[mark]}" for mark in self._marks)
+        note = f"Since editions differ, {said}; --by word keeps the spelling."
+        return [*self.items.notes(), *[note] * bool(said)]
+
+    @cached_property
+    def _marks(self) -> list[str]:
+        """Those of the editors' choices that the corpus has."""
+        values = self.items.vocabulary.values
+        return [mark for mark in self._plainer if pc.any(pc.match_substring(values, mark)).as_py()]
+
+    @cached_property
+    def _replaced(self) -> tuple[pa.Array, Ints | None]:
+        vocabulary = self.items.vocabulary
+        values = vocabulary.values.take(vocabulary.order)
+        if not (self._replacements or self._marks):
+            return values, None
+        for mark in self._marks:
+            values = pc.replace_substring(values, mark, self._plainer[mark])
+        places = pc.index_in(values, strings(list(self._replacements)))
+        replaced = pc.coalesce(strings(list(self._replacements.values())).take(places), values)
+        values = replaced.unique().sort()
+        return values, as_numpy(pc.index_in(replaced, values))
+
+    @property
+    def values(self) -> pa.Array:
+        return self._replaced[0]
+
+    def codes(self, segment: Segment) -> Ints:
+        """Each entry's."""
+        codes, renumbered = self.items.codes(segment), self._replaced[1]
+        return codes if renumbered is None else renumbered[codes]
+
+    def codes_of(self, typed: list[str]) -> Ints:
+        found = pc.index_in(strings(list(map(self.normal, typed))), self.values)
+        return as_numpy(found.fill_null(NOT_COUNTED))
+
+    def fitting(self, pattern: str) -> Mask:
+        """Which codes a pattern means, in which * stands for anything."""
+        like = self.normal(pattern).translate({ord(c): f"\\{c}" for c in "\\%_"} | {ord("*"): "%"})
+        return as_mask(pc.match_like(self.values, like)) & (np.arange(len(self.values)) > 0)
+
+    def sequences(self) -> list[Ints]:
+        """Each row's codes, in the order of reading."""
+
+        def pieces(share: Share) -> list[Ints]:
+            codes = gather(self.codes(share.scope.segment), share.entries())
+            kept = codes != NOT_COUNTED
+            return np.split(codes[kept], edges_of(kept)[edges_of(share.regions.lengths)][1:])[:-1]
+
+        return [np.concatenate(own) for own in self.rows.in_reading_order(pieces)]
+
+    def texts(self, only: Callable[[Segment], Mask] | None = None) -> list[str]:
+        """Each row's tokens, with one space wherever the source parts them.
+
+        `only` tells which entries to keep.
+        """
+        forms = pa.concat_arrays([self.values, pc.binary_join_element_wise(self.values, "", " ")])
+
+        def pieces(share: Share) -> list[str]:
+            segment, entries = share.scope.segment, share.entries()
+            codes = self.codes(segment)
+            codes = gather(codes * only(segment) if only else codes, entries)
+            kept, edges = codes != NOT_COUNTED, edges_of(share.regions.lengths)
+            spaced = gather(segment.ids("space") != MISSING, entries) | np.roll(~kept, -1)
+            spaced[edges[1:] - 1] = True
+            tokens = forms.take((codes + spaced * len(self.values))[kept])
+            runs = pa.ListArray.from_arrays(edges_of(kept)[edges].astype(np.int32), tokens)
+            return pc.binary_join(runs, "").to_pylist()
+
+        return ["".join(own).rstrip() for own in self.rows.in_reading_order(pieces)]

@@ -1,0 +1,57 @@
+"""The classes that a user's label gives the rows."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ordcorpus.analyses.stylometry.features.extraction import Extraction
+from ordcorpus.analyses.stylometry.features.feature_table import (
+    FRAGMENT,
+    SIZES,
+    Classes,
+    FeatureTable,
+    heading_among,
+)
+from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.index.catalogue import fits
+from ordcorpus.search.fields import find_field
+
+_NO_LABEL = ("?", "??", "???", "unknown", "disputed", "неизвестен", "неизвестно", "不明")
+
+
+def labelled(
+    source: Extraction | FeatureTable, label: str | None, unknown: Sequence[str] = ()
+) -> tuple[Classes, list[str]]:
+    """The classes without those that mean "not known", and what to say about them."""
+    texts, notes = source.texts, []
+    if not label:
+        others = [name for name in list(texts.columns)[1:] if name not in (FRAGMENT, *SIZES)]
+        known = f"These texts have: {listing(others)}." if others else "Import --metadata first."
+        raise UsageError(f"say with --label which field holds the classes. {known}")
+    if isinstance(source, Extraction):
+        notes += _about_field(source, label)
+    names, codes = texts.classes(label)
+    for pattern in unknown:
+        if not any(fits(name, pattern) for name in names):
+            raise UsageError(f'no {label} is "{pattern}". {suggestion(pattern, names)}')
+    kept = [not any(fits(name, pattern) for pattern in (*unknown, *_NO_LABEL)) for name in names]
+    if dropped := [name for name, own in zip(names, kept, strict=True) if not own]:
+        notes.append(f"Taken as no label: {listing(dropped)}.")
+    if not any(kept):
+        raise UsageError(f"none of the texts has a known {label}")
+    numbers = np.append(np.where(kept, np.cumsum(kept) - 1, -1), -1)
+    return Classes([name for name in names if name not in dropped], numbers[codes]), notes
+
+
+def _about_field(source: Extraction, label: str) -> list[str]:
+    """A recording has the gender of no one speaker."""
+    texts, per = source.texts, source.rows.heading
+    heading = heading_among(label, texts.columns)
+    if heading in (texts.heading, FRAGMENT, *SIZES):
+        return []
+    field = find_field(source.rows.selection.index, label)
+    advice = f"--per {'speaker' if field.level == 'speaker' else field.name} makes other rows."
+    if heading is None:
+        raise UsageError(f"no {per} has one and the same {label} throughout; {advice}")
+    mixed = texts.columns[heading].null_count if field.level == "speaker" != per else 0
+    return [f"In {counted(mixed, 'row')} the speakers have no one {label}; {advice}"] * bool(mixed)

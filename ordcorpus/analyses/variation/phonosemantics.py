@@ -1,0 +1,125 @@
+"""How Russian words and texts sound, by a user's ratings of sounds (Zhuravlev 1974)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import TYPE_CHECKING, Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.ranking import best_first, scores
+from ordcorpus.analyses.counting.word_counts import Wanted, count_words
+from ordcorpus.analyses.framework.definition import Help, Per, Source, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable, table
+from ordcorpus.analyses.variation.columns import column_among, texts_in
+from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
+from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.language.words import fold_case
+from ordcorpus.results.result import BARS, MOST_BARS, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Floats, Ints, strings
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_WORD_NAMES = ("word", "item", "lemma", "слово")
+
+
+@dataclass(frozen=True, repr=False)
+class SoundScores(Result):
+    plotted_scale: str = ""
+
+    def plot(self, *, top: int = BARS) -> "Figure":
+        """The `top` rows on the first scale."""
+        from ordcorpus.analyses.variation.sound_plot import draw_scores
+
+        return draw_scores(self.table, self.plotted_scale, min(top, MOST_BARS))
+
+
+@analysis
+def phonosemantics(
+    subject: Selection | GivenTable,
+    *,
+    ratings: Annotated[Source, Help("Your table of ratings for Russian sound-letters.")] = None,
+    per: Per = None,
+    scale: Annotated[Sequence[str], Help("Give only this scale.")] = (),
+    top: Annotated[int, Help("Score so many of a corpus's words in the side table.")] = 1000,
+) -> SoundScores:
+    """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds."""
+    if not isinstance(ratings, str | PathLike):
+        raise UsageError(
+            "name a table of ratings with --ratings. None comes with ordcorpus, since the "
+            "published one is in copyright; the manual's page on variation shows the layout."
+        )
+    sheet = GivenTable(table(ratings))
+    rated = Ratings.of(sheet)
+    chosen = list(map(rated.scale_named, scale)) or list(range(len(rated.scales)))
+
+    def with_scales(columns: dict[str, object], values: Floats) -> pa.Table:
+        names = {own: rated.scales[own] for own in chosen}
+        return pa.table(
+            columns
+            | {n + "_score" * (n in columns): scores(values[:, i]) for i, n in names.items()}
+        )
+
+    def word_table(columns: dict[str, object], scored: Scored, rows: Ints) -> pa.Table:
+        stress = np.where(scored.has_stress[rows], "known", "unknown")
+        unscored = np.isnan(scored.scores[rows, 0])
+        return with_scales(
+            columns | {"stress": pa.array(stress, mask=unscored)}, scored.scores[rows]
+        )
+
+    if isinstance(subject, GivenTable):
+        if per:
+            raise UsageError("per needs a corpus, and this is a table")
+        words = texts_in(
+            subject, column_among(subject, _WORD_NAMES) or subject.table.schema[0].name
+        )
+        scored = rated.score(strings([fold_case(word or "") for word in words.to_pylist()]))
+        uses, tables = np.ones(len(words), np.int64), {}
+        main = word_table({"word": words}, scored, np.arange(len(words)))
+    else:
+        items, groups = Items(subject, "lc"), Groups(subject, per or "document")
+        found, _, sizes = count_words(items, groups, Wanted(1, None, None, False))
+        codes, numbers = np.unique(found.items, return_inverse=True)
+        words, uses = items.values(codes), np.bincount(numbers, found.frequencies).astype(np.int64)
+        scored = rated.score(words)
+        used, means = _means(found.groups, numbers, found.frequencies, len(groups), scored.scores)
+        totals = {"words": sizes, "scored": used}
+        main = with_scales(groups.column(np.arange(len(groups)), list(totals)) | totals, means)
+        rows = best_first(uses, top)
+        columns = {"word": words.take(rows), "frequency": uses[rows]}
+        tables = {"words": word_table(columns, scored, rows)}
+    first = main.column_names[-len(set(chosen))]
+    notes = (*sheet.notes, *_notes(scored, uses))
+    return SoundScores(main, tables, notes=notes, plotted_scale=first)
+
+
+def _means(
+    groups: Ints, words: Ints, counts: Ints, size: int, values: Floats
+) -> tuple[Ints, Floats]:
+    """Each group's number of scored tokens, and the mean of their scores."""
+    from scipy.sparse import csr_array
+
+    counts = counts * ~np.isnan(values[words, 0])
+    texts = csr_array((counts, (groups, words)), shape=(size, len(values)))
+    used = texts.sum(axis=1)
+    with np.errstate(invalid="ignore"):
+        return used, (texts @ np.nan_to_num(values)) / used[:, None]
+
+
+def _notes(scored: Scored, uses: Ints) -> list[str]:
+    unscored, notes = np.isnan(scored.scores[:, 0]), []
+    if lost := int(uses[unscored].sum()):
+        lacking = f", or need a rating of {listing(scored.unrated)}" * bool(scored.unrated)
+        cause = f"they are not single Russian words{lacking}"
+        notes.append(f"No score for {counted(lost, 'word')}: {cause}.")
+    if unstressed := int(uses[~unscored & ~scored.has_stress].sum()):
+        notes.append(
+            f"Scored with no vowel stressed: {counted(unstressed, 'word')}. "
+            "Mark the stress as in молоко́ or молоко'."
+        )
+    return notes

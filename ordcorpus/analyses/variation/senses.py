@@ -1,0 +1,108 @@
+"""The relevance of words to their senses, and synonyms for expanding a query."""
+
+from collections.abc import Sequence
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.ranking import ranked, scores
+from ordcorpus.analyses.framework.definition import By, Help, MinFrequency, analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
+from ordcorpus.errors import UsageError, listing
+from ordcorpus.language.words import fold_case
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.relevance import relevance
+from ordcorpus.util.arrays import Mask, as_mask, strings
+
+_ENOUGH_WORDS = 20
+
+
+@analysis
+def senses(
+    subject: Selection | GivenTable,
+    *,
+    sense: Annotated[
+        str | None, Help("The attribute or column that names synsets, if not sense or synset.")
+    ] = None,
+    by: By = "lemma",
+    word: Annotated[Sequence[str], Help("Give only this word's senses.", metavar="WORD")] = (),
+    expand: Annotated[
+        Sequence[str], Help("Rank this word's synonyms, to add to a query.", metavar="WORD")
+    ] = (),
+    alpha: Annotated[float, Help("The weight of WI in GI; SI has the rest.", most=1)] = 0.5,
+    min_frequency: MinFrequency = 0,
+) -> Result:
+    """Score how well each word stands for each of its senses, from sense tags or their counts.
+
+    WI is the sense's share of the word, SI the word's share of the sense, GI their weighted
+    mean, and CI the share of the word that has any sense.
+    """
+    if word and expand:
+        raise UsageError("give either word or expand")
+    read = senses_in_table if isinstance(subject, GivenTable) else senses_in_corpus
+    found = read(subject, by, sense)  # type: ignore[arg-type]
+    notes = (*found.notes, *_doubts(found))
+    indices = relevance(found.words, found.senses, found.counts, found.totals, alpha)
+    pairs = pa.table(
+        {
+            "word": found.word_names.take(found.words),
+            "sense": found.sense_names.take(found.senses),
+            "frequency": found.counts,
+            **{name: scores(getattr(indices, name)) for name in ("wi", "si", "gi", "ci")},
+            "word_total": found.totals[found.words],
+            "sense_total": indices.sense_totals,
+        }
+    )
+    chosen = _rows_of(found, word or expand)
+    tables = {"words": _coverage(pairs.filter(chosen))}
+    frequent = found.counts >= min_frequency
+    if not expand:
+        table = ranked(pairs.filter(chosen & frequent), ["frequency"], ["word", "sense"], None)
+        return Result(table, tables, notes=notes, chart=Chart(("word", "sense"), "gi", "GI"))
+    # A synonym matters most in the senses in which the word itself is commonest.
+    uses = np.bincount(found.senses, found.counts * chosen).astype(np.int64)[found.senses]
+    synonyms = np.isin(found.senses, found.senses[chosen]) & ~chosen & frequent
+    pairs = pairs.append_column("query_frequency", pa.array(uses)).filter(synonyms)
+    if not len(pairs):
+        notes += (f"No other word shares a sense with {listing(expand)}.",)
+    keys = [("query_frequency", "descending"), ("sense", "ascending"), ("gi", "descending")]
+    table = pairs.sort_by([*keys, ("word", "ascending")])
+    return Result(table, tables, notes=notes, chart=Chart(("sense", "word"), "gi", "GI"))
+
+
+def _rows_of(found: SenseCounts, words: Sequence[str]) -> Mask:
+    if not words:
+        return np.ones(len(found.words), bool)
+    folded = strings(list(map(fold_case, found.word_names.to_pylist()))).take(found.words)
+    for word in words:
+        if not pc.any(pc.equal(folded, fold_case(word))).as_py():
+            raise UsageError(f'the word "{word}" has no sense here. Give its dictionary form.')
+    return as_mask(pc.is_in(folded, strings(list(map(fold_case, words)))))
+
+
+def _coverage(pairs: pa.Table) -> pa.Table:
+    sums = [("word_total", "max"), ("frequency", "sum"), ("sense", "count"), ("ci", "max")]
+    words = pairs.group_by("word").aggregate(sums).select(["word", *map("_".join, sums)])
+    words = words.rename_columns(["word", "word_total", "tagged", "senses", "ci"])
+    return ranked(words, ["word_total"], ["word"], None)
+
+
+def _doubts(found: SenseCounts) -> tuple[str, ...]:
+    """Tags that number each word's own senses would make synonyms of all first senses."""
+    members, words = np.bincount(found.senses), len(np.unique(found.words))
+    if words < _ENOUGH_WORDS:
+        return ()
+    commonest = found.sense_names[int(members.argmax())].as_py()
+    if 2 * members.max() > words:
+        raise UsageError(
+            f'{members.max():,} of {words:,} words have the sense "{commonest}", so the tags seem '
+            "to number each word's own senses, or to mark its lack of one. Synonyms must share "
+            "one tag, such as their synset's number, and a word without a sense must have none."
+        )
+    if members.max() == 1:
+        return ("No two words share a sense, so SI is always 1. Tag synsets, not sense keys.",)
+    return ()

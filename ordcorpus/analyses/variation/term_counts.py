@@ -1,0 +1,155 @@
+"""Finding terms, and counting them in each document of each period."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.variation.periods import periods_of
+from ordcorpus.analyses.variation.term_words import term_words
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.regions import Regions
+from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, encode, gather
+from ordcorpus.util.tally import PAIRS, Packing, Tally, merged, tally
+
+_TRIPLES = Packing(2**31, 3)
+# With the high byte first, terms sort as their words do.
+_CODE = np.dtype(">u4")
+
+
+@dataclass(frozen=True)
+class TermCounts:
+    """A text is what one period has of one document. Terms are numbered in alphabetical order."""
+
+    periods: pa.Array
+    places: tuple[float, ...]
+    """Where the periods lie on a scale of time, if they do."""
+    text_periods: Ints
+    text_documents: Ints
+    text_sentences: Ints
+    texts: Ints
+    """With `terms` and `counts`: how often each text has each term."""
+    terms: Ints
+    counts: Ints
+    notes: tuple[str, ...]
+    items: Items
+    packed_terms: pa.Array
+
+    def spelled(self, terms: Ints) -> pa.Array:
+        packed = self.packed_terms.take(terms)
+        edges = edges_of(as_numpy(pc.binary_length(packed)) // _CODE.itemsize)
+        codes = np.frombuffer(packed.buffers()[2] or b"", _CODE, edges[-1]).astype(np.int64)
+        words = pa.ListArray.from_arrays(edges.astype(np.int32), self.items.values(codes))
+        spelled = pc.binary_join(words, " ")
+        # One letter may stand between two spaces, and a match takes it away from the next.
+        for _ in range(2):
+            gap = f"([{JAPANESE_LETTERS}]) ([{JAPANESE_LETTERS}])"
+            spelled = pc.replace_substring_regex(spelled, gap, r"\1\2")
+        return spelled
+
+
+@dataclass(frozen=True)
+class _Share:
+    """Segments share no document, so each numbers its own terms."""
+
+    sentences: Tally
+    """By group and document."""
+    uses: Tally
+    """By group, document and term."""
+    packed_terms: pa.Array
+
+
+def count_terms(
+    selection: Selection,
+    *,
+    per: str | None,
+    periods: int | None,
+    by: str | None,
+    pos: str | None,
+    breaks: Source,
+    min_words: int,
+) -> TermCounts:
+    if not selection.size[1]:
+        raise UsageError(" ".join(["no words are selected.", *selection.notes]))
+    items = Items(selection, by or ("lemma" if "lemma" in selection.index.attributes else "lc"))
+    groups = Groups(selection, per)
+    tests, notes = term_words(selection, pos, breaks)
+
+    def partial(scope: Scope) -> _Share:
+        segment, cells = scope.segment, groups.cells(scope)
+        sentences, rows, _ = cells.regions.overlaps(segment.sentences)
+        spoken = segment.words_in(sentences) > 0
+        sentences, owners = sentences[spoken], [cells.groups, cells.documents]
+        owners = [own[rows[spoken]] for own in owners]
+        codes = items.codes(segment)
+        fitting = np.logical_and.reduce([codes != NOT_COUNTED, *(test(segment) for test in tests)])
+        entries, edges = segment.entries_in(sentences), edges_of(sentences.lengths)
+        runs = _runs(gather(fitting, entries), edges)
+        runs = runs[runs.lengths >= min_words]
+        packed, terms = encode(_packed(gather(codes, entries[runs.positions()]), runs.lengths))
+        held_in = Regions.between(edges).last_started(runs.starts)
+        uses = tally(_TRIPLES.pack([*(own[held_in] for own in owners), terms]))
+        return _Share(tally(PAIRS.pack(owners)), uses, packed)
+
+    shares = list(selection.map(partial))
+    packed, numbers = encode(pa.chunked_array([share.packed_terms for share in shares]))
+    order = as_numpy(pc.sort_indices(packed))
+    numbers = np.argsort(order)[numbers]
+    firsts = edges_of([len(share.packed_terms) for share in shares])
+    uses = [_TRIPLES.unpack(share.uses.keys) for share in shares]
+    use_groups, use_documents = (np.concatenate([own[part] for own in uses]) for part in (0, 1))
+    terms = np.concatenate(
+        [numbers[first + own[2]] for first, own in zip(firsts, uses, strict=False)]
+    )
+    counts = np.concatenate([share.uses.counts for share in shares])
+
+    sentences = merged(PAIRS, [share.sentences for share in shares])
+    own_groups, documents = PAIRS.unpack(sentences.keys)
+    names, period_of = periods_of(groups, np.bincount(own_groups, minlength=len(groups)), periods)
+    dated = period_of[own_groups] >= 0
+    if not dated.all():
+        lost = counted(int(sentences.counts[~dated].sum()), "sentence")
+        notes += (f"Left out: {lost} without {per}.",)
+    texts = tally(PAIRS.pack([period_of[own_groups], documents]), sentences.counts)
+    texts = texts[texts.keys[0] >= 0]
+    dated = period_of[use_groups] >= 0
+    [keys] = PAIRS.pack([period_of[use_groups[dated]], use_documents[dated]])
+    found = tally(PAIRS.pack([np.searchsorted(texts.keys[0], keys), terms[dated]]), counts[dated])
+    text_periods, text_documents = PAIRS.unpack(texts.keys)
+    owners, terms = PAIRS.unpack(found.keys)
+    return TermCounts(
+        periods=names,
+        places=() if periods else groups.axis(),
+        text_periods=text_periods,
+        text_documents=text_documents,
+        text_sentences=texts.counts,
+        texts=owners,
+        terms=terms,
+        counts=found.counts,
+        notes=(*items.notes(), *notes),
+        items=items,
+        packed_terms=packed.take(order),
+    )
+
+
+def _runs(fitting: Mask, edges: Ints) -> Regions:
+    """The stretches of fitting tokens, cut at the edges."""
+    goes_on = np.zeros(len(fitting) + 1, bool)
+    goes_on[1:-1] = fitting[1:] & fitting[:-1]
+    goes_on[edges] = False
+    starts, lasts = (np.flatnonzero(fitting & ~own) for own in (goes_on[:-1], goes_on[1:]))
+    return Regions(starts, lasts + 1)
+
+
+def _packed(codes: Ints, lengths: Ints) -> pa.Array:
+    """Runs of any length as byte strings, which Arrow can tell apart exactly."""
+    buffers = [edges_of(lengths) * _CODE.itemsize, codes.astype(_CODE)]
+    return pa.Array.from_buffers(
+        pa.large_binary(), len(lengths), [None, *map(pa.py_buffer, buffers)]
+    )

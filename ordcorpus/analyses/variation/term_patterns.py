@@ -1,0 +1,139 @@
+"""The sets of terms that a period's documents share, by size (Turenne 2010)."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.variation.periods import PeriodCount
+from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
+from ordcorpus.analyses.variation.terms import Breaks, MinWords, TermsBy, TermTags
+from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.results.result import BARS, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.stats.lexical.itemsets import Itemsets, TooManyItemsetsError, frequent_itemsets
+from ordcorpus.stats.models.beta_mixture import MODELS, PARAMETERS, fit_beta
+from ordcorpus.util.arrays import NO_INTS, edges_of
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+MOST_STEPS = 20_000_000
+_EXACT_IN_A_SPREADSHEET = 10**15
+
+
+@dataclass(frozen=True, repr=False)
+class TermPatterns(Result):
+    def plot(self, *, top: int = BARS) -> "Figure":
+        """Patterns by size, with a line for each of the first `top` periods."""
+        from ordcorpus.analyses.variation.pattern_plot import draw_patterns
+
+        return draw_patterns(self.table, top)
+
+
+@analysis
+def term_patterns(
+    selection: Selection,
+    *,
+    per: Per = None,
+    periods: PeriodCount = None,
+    support: Annotated[int, Help("How many documents must share a pattern.", least=2)] = 2,
+    max_size: Annotated[int, Help("Count patterns of up to so many terms.", least=1, most=40)] = 12,
+    by: TermsBy = None,
+    pos: TermTags = None,
+    breaks: Breaks = None,
+    min_words: MinWords = 1,
+    top: Annotated[int, Help("List so many maximal patterns of each period.")] = 100,
+) -> TermPatterns:
+    """Count the sets of terms that documents of one period share, by size, and fit beta curves.
+
+    A maximal pattern lies within no larger one.
+    """
+    found = count_terms(
+        selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
+    )
+    mined = [_mined(found, period, support, max_size) for period in range(len(found.periods))]
+    counts = np.array([own.counts for own in mined], object)
+    # All periods share one scale of sizes, so that their curves can be compared.
+    largest = max(int((counts > 0).sum(axis=1).max()), 1)
+    counts, sizes = counts[:, :largest], np.arange(1, largest + 1)
+    maximal = [
+        np.bincount([len(p) for p, _ in own.maximal] or NO_INTS, minlength=largest + 1)
+        for own in mined
+    ]
+    fits, expected = _fits(found.periods, counts.astype(float), [own.has_larger for own in mined])
+    is_exact = counts.max() < _EXACT_IN_A_SPREADSHEET
+    table = {
+        "period": found.periods.take(np.repeat(np.arange(len(mined)), largest)),
+        "size": np.tile(sizes, len(mined)),
+        "patterns": counts.ravel().astype(np.int64 if is_exact else float),
+        "maximal": np.array(maximal)[:, 1:].ravel(),
+        **{name: pa.array(own.ravel(), from_pandas=True) for name, own in expected.items()},
+    }
+    notes = list(found.notes)
+    if cut := [str(name) for name, own in zip(found.periods, mined, strict=True) if own.has_larger]:
+        notes.append(
+            f"Patterns of over {counted(max_size, 'term')} exist in {listing(cut)}, so no curve is "
+            "fitted there. Raise --max-size, --support or --min-words."
+        )
+    if not counts.any():
+        notes.append(f"No term occurs in {support} documents of one period.")
+    tables = {"fits": fits, "maximal": _listed(found, mined, top)}
+    return TermPatterns(pa.table(table), tables, {"by": found.items.by}, tuple(notes))
+
+
+def _mined(found: TermCounts, period: int, support: int, max_size: int) -> Itemsets:
+    first, last = np.searchsorted(found.text_periods, [period, period + 1])
+    rows = slice(*np.searchsorted(found.texts, [first, last]))
+    try:
+        return frequent_itemsets(
+            found.texts[rows] - first, found.terms[rows], support, max_size, MOST_STEPS
+        )
+    except TooManyItemsetsError:
+        raise UsageError(
+            f'the {last - first:,} documents of the period "{found.periods[period]}" share terms '
+            "in too many ways to count. Take more periods, --min-words 2 or --max-size 2."
+        ) from None
+
+
+def _fits(
+    periods: pa.Array, counts: np.ndarray, cut_short: list[bool]
+) -> tuple[pa.Table, dict[str, np.ndarray]]:
+    """A curve needs more sizes with patterns than it has parameters, or it would fit anything."""
+    rows: list[dict[str, Any]] = []
+    expected = {model: np.full(counts.shape, np.nan) for model in MODELS}
+    sizes = np.arange(1.0, counts.shape[1] + 1)
+    for period, own in enumerate(counts):
+        for model, components in MODELS.items():
+            if not cut_short[period] and np.count_nonzero(own) > len(PARAMETERS[components]):
+                fit = fit_beta(sizes, own, components)
+                expected[model][period] = fit.expected
+                named = {"period": periods[period].as_py(), "model": model}
+                rows.append(named | fit.parameters | {"R2": fit.R2})
+    numbers = dict.fromkeys((*PARAMETERS[1], *PARAMETERS[2], "R2"), pa.float64())
+    schema = pa.schema({"period": periods.type, "model": pa.string(), **numbers})
+    columns = {model.replace("-", "_"): values for model, values in expected.items()}
+    return pa.Table.from_pylist(rows, schema), columns
+
+
+def _listed(found: TermCounts, mined: list[Itemsets], top: int) -> pa.Table:
+    """Each period's largest maximal patterns."""
+    rows = [
+        (period, *pattern)
+        for period, own in enumerate(mined)
+        for pattern in sorted(own.maximal, key=lambda p: (-len(p[0]), -p[1], p[0].tolist()))[:top]
+    ]
+    sizes = np.array([len(terms) for _, terms, _ in rows], np.int64)
+    spelled = found.spelled(np.concatenate([NO_INTS, *(terms for _, terms, _ in rows)]))
+    patterns = pa.ListArray.from_arrays(edges_of(sizes).astype(np.int32), spelled)
+    return pa.table(
+        {
+            "period": found.periods.take(np.array([row[0] for row in rows], np.int64)),
+            "size": sizes,
+            "documents": np.array([row[2] for row in rows], np.int64),
+            "pattern": pc.binary_join(patterns, "; "),
+        }
+    )

@@ -1,0 +1,95 @@
+"""Which words can be part of a term."""
+
+from collections.abc import Callable
+from os import PathLike
+
+import numpy as np
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.tagsets import Role, plays, pos_test, tagset_of
+from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.tables.word_lists import read_word_list
+from ordcorpus.index.segment import Segment
+from ordcorpus.language.words import fold_case
+from ordcorpus.search.refining import sample
+from ordcorpus.search.searching import search
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Mask, as_mask, gather, strings
+from ordcorpus.util.paths import user_path
+
+_TELLING_WORDS = 20_000
+# They are about half of any English text, and a small part of any other.
+_LEAST_ENGLISH_SHARE = 0.25
+_ENGLISH_BREAKS = """
+    a an the this that these those some any no each every either neither both all another other
+    others such much many more most few fewer less least several own same enough none
+    i me my mine myself we us our ours ourselves you your yours yourself yourselves thou thee thy ye
+    he him his himself she her hers herself it its itself they them their theirs themselves
+    who whom whose which what whoever whatever whichever someone anyone everyone somebody anybody
+    everybody nobody something anything everything nothing
+    about above across after against along amid among amongst around as at before behind below
+    beneath beside besides between beyond by despite down during except for from in inside into
+    like near of off on onto out outside over per since than through throughout till to toward
+    towards under unlike until unto up upon versus via with within without
+    and or nor but yet so if unless because although though while whilst whereas whether lest
+    when whenever where wherever whereby wherein why how however
+    be am is are was were been being have has had having hath do does did done doing doth
+    can cannot could may might must shall should will would ought let
+    not never ever always often sometimes seldom again already almost also only even just still
+    too very quite rather well now then once soon today here there away back forth together
+    thus hence therefore moreover furthermore nevertheless otherwise indeed instead perhaps else yes
+    one two three four five six seven eight nine ten eleven twelve twenty thirty forty fifty sixty
+    seventy eighty ninety hundred thousand million billion
+"""
+_CONTRACTION = "^(?:[a-z]+n['’]t|[a-z]+['’](?:m|re|ve|ll|d)|(?:it|he|she|that|there|let)['’]s|s)$"
+
+EntryMask = Callable[[Segment], Mask]
+
+
+def term_words(
+    selection: Selection, pos: str | None, breaks: Source
+) -> tuple[list[EntryMask], tuple[str, ...]]:
+    """Tests that a word of a term passes, and what to say about them."""
+    spellings = selection.index.vocabulary("lc").values
+    fitting = as_mask(pc.match_substring_regex(spellings, r"\p{L}")).copy()
+    tests: list[EntryMask] = [lambda segment: gather(fitting, segment.ids("lc"))]
+    notes: list[str] = []
+    if breaks is not None:
+        if not isinstance(breaks, str | PathLike):
+            raise UsageError("breaks must be the path of a list of words")
+        if not (path := user_path(breaks)).is_file():
+            raise SourceError(path, "there is no such file")
+        words, notes = read_word_list(path)
+        fitting &= ~as_mask(pc.is_in(spellings, strings(list(map(fold_case, words)))))
+    if pos is not None:
+        test = pos_test(selection.index, pos)
+        return [*tests, lambda segment: test(segment, None)], tuple(notes)
+    if tagset := tagset_of(sample(search(selection, '[kind="word"]'), _TELLING_WORDS, 0)):
+        tests.append(lambda segment: plays(tagset.roles(segment), Role.NOUN | Role.ADJECTIVE))
+        if "subpos" in selection.index.attributes:
+            tests.append(_is_lexical(selection))
+    elif breaks is None:
+        english = as_mask(pc.is_in(spellings, strings(_ENGLISH_BREAKS.split())))
+        words_counted = Items(selection, "lc")
+        counts = words_counted.frequencies()[words_counted.vocabulary.ranks]
+        if np.dot(counts, english) < _LEAST_ENGLISH_SHARE * counts.sum():
+            raise UsageError(
+                "terms are found by parts of speech, but most of these words have no tags of one "
+                "known set. Select one language with --where, name the tags of nouns and "
+                "adjectives with --pos, or list the words that end a term with --breaks."
+            )
+        fitting &= ~english & ~as_mask(pc.match_substring_regex(spellings, _CONTRACTION))
+        notes.append(
+            "This text has no parts of speech, so terms end at English function words and "
+            "numbers, and may hold verbs and adverbs."
+        )
+    return tests, tuple(notes)
+
+
+def _is_lexical(selection: Selection) -> EntryMask:
+    """IPAdic counts numerals, pronouns and formal nouns such as こと among the nouns."""
+    subtags = selection.index.vocabulary("subpos").values
+    lexical = ~as_mask(pc.match_substring_regex(subtags, "^(?:数|代名詞|非自立|副詞可能)"))
+    return lambda segment: gather(lexical, segment.ids("subpos"))

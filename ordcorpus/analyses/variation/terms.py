@@ -1,0 +1,97 @@
+"""Terms per sentence, and the sets of terms that documents share, by period (Turenne 2010)."""
+
+from typing import Annotated
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.ranking import scores
+from ordcorpus.analyses.counting.word_counts import ranks_in_groups
+from ordcorpus.analyses.framework.definition import Help, Per, Source, analysis
+from ordcorpus.analyses.variation.periods import PeriodCount
+from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
+from ordcorpus.results.result import Chart, Result
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.tally import PAIRS, tally
+
+TermsBy = Annotated[
+    str | None, Help("The attribute that spells terms: lemma where there is one, or else lc.")
+]
+TermTags = Annotated[
+    str | None,
+    Help("The parts of speech that terms are made of, such as 'N.*|ADJ'.", metavar="TAGS"),
+]
+Breaks = Annotated[Source, Help("A file of words that end a term.")]
+MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
+
+
+@analysis
+def terms(
+    selection: Selection,
+    *,
+    per: Per = None,
+    periods: PeriodCount = None,
+    by: TermsBy = None,
+    pos: TermTags = None,
+    breaks: Breaks = None,
+    min_words: MinWords = 1,
+    top: Annotated[int, Help("List so many terms of each period in the side table.")] = 100,
+) -> Result:
+    """Count terms, which are runs of nouns and adjectives, per sentence in each period.
+
+    `k` is the slope of terms = k·sentences through a period's documents.
+    """
+    found = count_terms(
+        selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
+    )
+    sentences = found.text_sentences.astype(float)
+    uses = np.bincount(found.texts, found.counts, len(sentences))
+
+    def summed(values: np.ndarray) -> np.ndarray:
+        return np.bincount(found.text_periods, values, len(found.periods))
+
+    documents = summed(np.ones(len(uses)))
+    with np.errstate(invalid="ignore", divide="ignore"):
+        rate, k = summed(uses) / summed(sentences), summed(uses * sentences) / summed(sentences**2)
+        spread = summed((uses - (summed(uses) / documents)[found.text_periods]) ** 2)
+        r2 = 1 - summed((uses - k[found.text_periods] * sentences) ** 2) / spread
+    listed, distinct = _commonest(found, top)
+    table = {
+        "period": found.periods,
+        "documents": documents.astype(np.int64),
+        "sentences": summed(sentences).astype(np.int64),
+        "terms": summed(uses).astype(np.int64),
+        "distinct_terms": distinct,
+        "per_sentence": scores(rate),
+        "k": scores(k),
+        "R2": scores(np.where(spread > 0, r2, np.nan)),
+    }
+    in_documents = {
+        "period": found.periods.take(found.text_periods),
+        "document": selection.index.catalogue.documents["name"].take(found.text_documents),
+        "sentences": found.text_sentences,
+        "terms": uses.astype(np.int64),
+    }
+    return Result(
+        pa.table(table),
+        {"terms": listed, "documents": pa.table(in_documents)},
+        provenance={"by": found.items.by},
+        notes=found.notes,
+        chart=Chart(("period",), "per_sentence", "terms per sentence", places=found.places),
+    )
+
+
+def _commonest(found: TermCounts, top: int) -> tuple[pa.Table, np.ndarray]:
+    """Each period's commonest terms, and its number of distinct ones."""
+    keys = PAIRS.pack([found.text_periods[found.texts], found.terms])
+    uses, documents = tally(keys, found.counts), tally(keys)
+    periods, terms = PAIRS.unpack(uses.keys)
+    rows = np.lexsort((-uses.counts, periods))
+    rows = rows[ranks_in_groups(periods[rows], uses.counts[rows], False) <= top]
+    listed = {
+        "period": found.periods.take(periods[rows]),
+        "term": found.spelled(terms[rows]),
+        "frequency": uses.counts[rows],
+        "documents": documents.counts[rows],
+    }
+    return pa.table(listed), np.bincount(periods, minlength=len(found.periods))

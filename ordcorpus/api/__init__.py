@@ -1,0 +1,1 @@
+"""What Python users hold: a corpus, and the hits of a search."""

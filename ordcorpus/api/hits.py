@@ -1,0 +1,120 @@
+"""`Hits`: what a search gives to users."""
+
+from typing import TYPE_CHECKING, Any, get_args
+
+from ordcorpus import analyses
+from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.model.families import Holder
+from ordcorpus.results.result import Result
+from ordcorpus.search import refining
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.searching import search
+from ordcorpus.search.subcorpus import Boundary
+from ordcorpus.util.arguments import StrPath
+
+if TYPE_CHECKING:
+    from ordcorpus.later_methods import HitsMethods
+else:
+    from ordcorpus.model.families import WithAnalyses as HitsMethods
+
+
+def export_from(holder: Holder[Any], folder: StrPath, **options: Any) -> Result:
+    """Write a dataset, ELAN and Praat files, or clips. The options are `ordcorpus export`'s."""
+    from ordcorpus.export.exporting import export
+
+    return export(holder._subject(), folder, **options)
+
+
+def _whole(name: str, number: int) -> int:
+    return Parameter(name, int, (), 0, Help("")).checked(number)
+
+
+class Hits(HitsMethods):
+    """A query's hits. They stay as they were found, whatever is imported later."""
+
+    def __init__(self, matches: Matches) -> None:
+        self._matches = matches
+
+    def _subject(self) -> Matches:
+        return self._matches
+
+    def _advice(self, name: str) -> str:
+        if name == "where":
+            return "; choose the subcorpus first: corpus.where(...).search(QUERY)"
+        return f"; it is for a table: hits.concordance().{name}(...)" * (name in vars(Result))
+
+    def __len__(self) -> int:
+        return self._matches.total
+
+    def __repr__(self) -> str:
+        return " ".join(
+            [f"<{counted(len(self), 'hit')} for {self._matches.query}>", *self._matches.notes]
+        )
+
+    def sample(self, size: int, *, seed: int = 0) -> "Hits":
+        """So many of the hits, at random. The same seed gives the same ones."""
+        return Hits(refining.sample(self._matches, _whole("size", size), _whole("seed", seed)))
+
+    def near(
+        self,
+        query: "str | Hits",
+        *,
+        window: int = 5,
+        left: int | None = None,
+        right: int | None = None,
+        boundary: Boundary = "sentence",
+    ) -> "Hits":
+        """The hits that have a hit of the query in their windows, which are those of collocates."""
+        return self._by_context(query, window, left, right, boundary, wanted=True)
+
+    def not_near(
+        self,
+        query: "str | Hits",
+        *,
+        window: int = 5,
+        left: int | None = None,
+        right: int | None = None,
+        boundary: Boundary = "sentence",
+    ) -> "Hits":
+        """The hits that `near` drops."""
+        return self._by_context(query, window, left, right, boundary, wanted=False)
+
+    def _by_context(
+        self,
+        query: "str | Hits",
+        window: int,
+        left: int | None,
+        right: int | None,
+        boundary: Boundary,
+        *,
+        wanted: bool,
+    ) -> "Hits":
+        sides = [_whole("window", window if side is None else side) for side in (left, right)]
+        if boundary not in get_args(Boundary):
+            raise UsageError(f'boundary is "sentence" or "turn", not {boundary!r}')
+        others = self._found(query)
+        return Hits(refining.near(self._matches, others, *sides, boundary=boundary, wanted=wanted))
+
+    def __or__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "or"))
+
+    def __and__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "and"))
+
+    def __sub__(self, other: "str | Hits") -> "Hits":
+        return Hits(refining.combined(self._matches, self._found(other), "except"))
+
+    def _found(self, query: "str | Hits") -> Matches:
+        if isinstance(query, Hits):
+            return query._matches
+        return search(self._matches.selection, query, self._matches.strategy)
+
+    count = analyses.count
+    freq = analyses.freq
+    dispersion = analyses.dispersion
+    concordance = kwic = analyses.kwic
+    collocates = analyses.collocates
+    sequences = analyses.sequences
+    circumcollocates = analyses.circumcollocates
+    export = export_from

@@ -1,0 +1,225 @@
+"""Every rule that needs no more than one document. This is a worker's job."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import accumulate, chain
+from math import inf
+from pathlib import Path
+from typing import NamedTuple
+
+from ordcorpus.checks.findings import RULES, Finding, Problem
+from ordcorpus.checks.rules import labels, spelling, structure, times
+from ordcorpus.checks.rules.speakers import SpeakerReader
+from ordcorpus.checks.settings import Settings
+from ordcorpus.checks.sources import Source, read_as_it_stands
+from ordcorpus.checks.transcript import Transcript
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.speech import recordings
+from ordcorpus.formats.speech.textgrid import without_gaps
+from ordcorpus.model.document import Annotation, Document, Tier
+from ordcorpus.util.safe_regex import naming_slow_pattern
+
+# What is said of most of a long tier is one habit or one cause, and would bury the other findings.
+_HABITS = (
+    *("white-space", "unaligned", "empty-label", "missing-speaker", "past-end"),
+    *("partner-mismatch", "word-spelling", "morpheme-spelling"),
+)
+_FEWEST_FOR_A_HABIT = 20
+
+
+class Place(NamedTuple):
+    file: Path
+    tier: str | None = None
+    start: float | None = None
+    end: float | None = None
+
+
+@dataclass
+class Checked:
+    """A document's findings, and what the rules across documents need to know of it."""
+
+    name: str
+    paths: list[Path]
+    settings: Settings
+    findings: list[Finding] = field(default_factory=list)
+    tiers: list[Place] = field(default_factory=list)
+    speakers: dict[str, tuple[Place, int]] = field(default_factory=dict)
+    """Where each is first named, and in how many phrases."""
+
+    def add(self, rule: str, place: Place, message: str, mend: str = "") -> None:
+        self.add_for_label(rule, place, message, mend, None, None)
+
+    def add_for_label(
+        self,
+        rule: str,
+        place: Place,
+        message: str,
+        mend: str,
+        label: str | None,
+        culprit: tuple[int, int] | None,
+    ) -> None:
+        if (severity := self.settings.severity[rule]) != "off":
+            file, tier, start, end = place
+            details = rule, severity, message, mend or RULES[rule], label, culprit
+            self.findings.append(Finding(str(file), tier, start, end, *details))
+
+
+def check_source(source: Source, settings: Settings) -> Checked:
+    with naming_slow_pattern(source.importer.name, source.files[0].path):
+        return _checked(source, settings)
+
+
+def _checked(source: Source, settings: Settings) -> Checked:
+    checked = Checked(source.name, [file.path for file in source.files], settings)
+    whole: dict[Path, Document] = {}
+    for file in source.files:
+        try:
+            whole[file.path] = read_as_it_stands(file.read(), file.path, source.importer.encoding)
+        except SourceError as error:
+            checked.add("unreadable", Place(file.path), error.reason)
+    if not whole:
+        return checked
+    documents = {path: without_gaps(d) if d.span else d for path, d in whole.items()}
+    transcript = Transcript(documents, source.importer, settings)
+    files = {tier: path for path, document in documents.items() for tier in document.tiers}
+
+    def place(tier: Tier, annotation: Annotation | None) -> Place:
+        times = (annotation.start, annotation.end) if annotation else ()
+        return Place(files.get(tier, next(iter(documents))), tier.name, *times)
+
+    speakers = SpeakerReader(transcript)
+    problems = [
+        *_problems(transcript, whole, speakers),
+        *_against_recording(transcript, checked),
+        # A partner that cannot be read may well have the tier.
+        *(structure.missing_tiers(transcript) if len(whole) == len(source.files) else ()),
+    ]
+    for rule, tier, message, annotation, mend, culprit in _with_habits_summed_up(problems):
+        label = annotation.value if annotation else None
+        checked.add_for_label(rule, place(tier, annotation), message, mend, label, culprit)
+    _add_faults(documents, checked)
+    checked.tiers = [Place(path, tier.name) for tier, path in files.items()]
+    for code, seen in speakers.appearances.items():
+        checked.speakers[code] = place(seen.tier, seen.annotation), seen.phrases
+    return checked
+
+
+def _add_faults(documents: dict[Path, Document], checked: Checked) -> None:
+    for path, document in documents.items():
+        for fault in document.faults:
+            annotation = fault.annotation or Annotation("", None, None)
+            where = Place(path, fault.tier, annotation.start, annotation.end)
+            message = f"line {fault.line}: {fault.cause}"
+            message += "; the file cannot be imported" * fault.refuses_import
+            checked.add_for_label(fault.kind, where, message, "", annotation.value or None, None)
+
+
+def _problems(
+    transcript: Transcript, whole: dict[Path, Document], speakers: SpeakerReader
+) -> list[Problem]:
+    documents = transcript.documents
+    faulty = {fault.annotation for d in documents.values() for fault in d.faults}
+    problems: list[Problem] = []
+    for path, document in documents.items():
+        # A tier whose parent is lost has no times, and is reported for that.
+        orphans = {f.tier for f in document.faults if f.refuses_import and not f.annotation}
+        for tier, with_gaps in zip(document.tiers, whole[path].tiers, strict=True):
+            problems += times.within_tier(tier, with_gaps.annotations)
+            if tier.name not in orphans:
+                problems += (p for p in times.unaligned(tier) if p.annotation not in faulty)
+    broken = {p.annotation for p in problems if p.rule in ("reversed-interval", "empty-interval")}
+    broken |= {
+        annotation for annotation in faulty if annotation and annotation.timing == "unaligned"
+    }
+    relations = chain(
+        times.between_tiers(transcript),
+        spelling.words_of_phrases(transcript),
+        spelling.morphemes_of_words(transcript),
+        structure.partner_mismatches(transcript),
+        speakers.problems(),
+    )
+    return [
+        *problems,
+        *_away_from(broken, relations, transcript),
+        *labels.in_labels(transcript),
+        *structure.doubled_names(transcript),
+    ]
+
+
+def _away_from(
+    broken: set[Annotation | None], problems: Iterable[Problem], transcript: Transcript
+) -> Iterator[Problem]:
+    """Where an annotation has no usable times, comparing other tiers with it only echoes that."""
+    stretches = []
+    for choice in transcript.choices if broken else ():
+        own = choice.tier.annotations
+        for number, annotation in enumerate(own):
+            if annotation in broken and annotation.start is not None:
+                before = own[number - 1].end if number else None
+                after = own[number + 1].start if number + 1 < len(own) else None
+                stretches.append((before or -inf, inf if after is None else after))
+    stretches.sort()
+    starts = [start for start, _ in stretches]
+    reach = [-inf, *accumulate((end for _, end in stretches), max)]
+    for problem in problems:
+        annotation = problem.annotation or Annotation("", None, None)
+        start, end = sorted((annotation.start or 0, annotation.end or 0))
+        if annotation not in broken and reach[bisect_left(starts, end)] <= start:
+            yield problem
+
+
+def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[float, str]]:
+    """Where each recording ends, and its name. Links that lead nowhere are reported."""
+    found = []
+    for path, document in transcript.documents.items():
+        links = document.media
+        for link in links:
+            if linked := recordings.linked_recording(link, path.parent):
+                found.append(recordings.Recording(linked, link.time_origin))
+            elif (name := recordings.recording_name(link)) and not recordings.is_remote(link):
+                message = (
+                    f'the recording "{name}" is neither where it is linked nor beside the file'
+                )
+                checked.add("missing-media", Place(path), message)
+        # A pair has one recording, and only the ELAN file knows its time origin.
+        if links or not found:
+            with suppress(SourceError):
+                found.append(recordings.find_recording(path, links))
+    return [
+        (length - origin, path.name)
+        for path, origin in dict.fromkeys(found)
+        if (length := recordings.length_of(path))
+    ]
+
+
+def _against_recording(transcript: Transcript, checked: Checked) -> Iterator[Problem]:
+    """Of several linked recordings, the longest counts."""
+    lengths = _recording_lengths(transcript, checked)
+    for document in transcript.documents.values():
+        first, last = document.span or (0.0, inf)
+        limits = [(last, "the TextGrid" if document.span else "the recording")]
+        # A TextGrid that was cut out with its times preserved starts later than its sound file.
+        if lengths and first <= 0:
+            limits.append(max(lengths))
+        last, name = min(limits)
+        for tier in document.tiers:
+            yield from times.past_end(tier, (first, last), name, transcript.tolerance)
+
+
+def _with_habits_summed_up(problems: list[Problem]) -> Iterator[Problem]:
+    groups: dict[tuple[str, Tier], list[Problem]] = defaultdict(list)
+    for problem in problems:
+        groups[problem.rule, problem.tier].append(problem)
+    for (rule, tier), group in groups.items():
+        affected = len(group)
+        if rule == "unaligned":
+            affected = sum(annotation.timing == rule for annotation in tier.annotations)
+        is_most = len(group) >= _FEWEST_FOR_A_HABIT and 2 * affected >= len(tier.annotations)
+        if rule in _HABITS and is_most:
+            message = f"{group[0].message}; likewise in {len(group) - 1:,} more, most of this tier"
+            yield group[0]._replace(message=message)
+        else:
+            yield from group

@@ -1,0 +1,1 @@
+"""Replacing names and speaker codes in a dataset."""

@@ -1,0 +1,262 @@
+"""`--anonymise`: a dataset's texts without marked names, speaker codes and document names."""
+
+import hashlib
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import counted, listing
+from ordcorpus.export.anonymise.document_names import DocumentNames
+from ordcorpus.export.anonymise.harmless_fields import (
+    GRAMMATICAL_FIELDS,
+    holds_personal_names,
+    is_of_people,
+    kept_fields,
+)
+from ordcorpus.export.anonymise.known_names import NAME_ATTRIBUTE, are_marked, marked_names
+from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.replacements import NAME, PERSON, Replacements, is_telling
+from ordcorpus.export.datasets.tokens import Tokens
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.ingest.config import Importer
+from ordcorpus.language.words import SPELLINGS
+from ordcorpus.model.values import composed
+from ordcorpus.search.fields import Field
+from ordcorpus.search.spans.joins import meeting
+from ordcorpus.search.spans.stretches import Annotations, Stretches, TokenRanges
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, encode, flat, strings
+
+REMOVED, WITHHELD = "[removed]", "[withheld]"
+
+_CODE = re.compile(r"[^\s#@+/,;&]+(?: +[^\s#@+/,;&]+)*")
+_GRAMMAR = ("pos", "xpos", "subpos", "kind", "deprel", "deps", NAME_ATTRIBUTE)
+_CHOICES = ("to", "unit", "split", "split_by", "by", "keep_field")
+_UNTELLING_FACTS = ("analysis", "revision", "strategy", "hits", "tokens", "words", "ordcorpus")
+
+
+class Anonymous(Naming):
+    """Names are gathered from the whole corpus, so that no filter lets one through."""
+
+    def __init__(self, index: Index, importers: Iterable[Importer], keep: Iterable[str]) -> None:
+        super().__init__(index)
+        self._plain = Naming(index)
+        self._kept = kept_fields(self._plain, keep)
+        known = set(self._speaker_codes())
+        self._pseudonyms = self._numbered(known | self._unheard_codes(known), "speaker")
+        self._document_pseudonyms = self._numbered(self._plain.documents.to_pylist(), "document")
+        persons, names = marked_names(self._plain, importers)
+        self._has_marked_names = bool(persons or names)
+        for column in self._values_of(holds_personal_names):
+            persons.update(column.drop_null().unique().to_pylist())
+        documents = DocumentNames(self._plain, self._document_pseudonyms, NAME)
+        self._replacements = Replacements(self._pseudonyms, documents, persons, names)
+        self._words = self._replacements.in_text(index.vocabularies["word"].values)
+        self._changed = as_mask(pc.not_equal(self._words, index.vocabularies["word"].values))
+        self._marked = {segment: are_marked(self._plain, segment) for segment in index.segments}
+        self._name_places: dict[Segment, Ints] = {}
+
+    @cached_property
+    def documents(self) -> pa.Array:
+        return strings(
+            [self._document_pseudonyms[name] for name in self._plain.documents.to_pylist()]
+        )
+
+    @cached_property
+    def order(self) -> Ints:
+        return as_numpy(pc.sort_indices(self.documents)).astype(np.int64)
+
+    @cached_property
+    def fields(self) -> dict[str, Field]:
+        return {
+            name: field if field.column is None else replace(field, column=self._column(field))
+            for name, field in self._kept.items()
+        }
+
+    def provenance(self, facts: dict[str, Any]) -> dict[str, Any]:
+        """A query or a condition can spell a name in more ways than any search would find."""
+        return {
+            key: WITHHELD
+            if value and key not in _UNTELLING_FACTS and _is_free(key, value)
+            else value
+            for key, value in facts.items()
+        }
+
+    def notes(self) -> list[str]:
+        dropped = [name for name in self._plain.fields if name not in self.fields]
+        left_out = (
+            f"Fields left out, as they might identify someone: {', '.join(dropped)}. "
+            "To keep one, name it with --keep-field."
+        )
+        names = sum(len(self._names_in(segment)) for segment in self.index.segments)
+        return [
+            f"Replaced in the whole corpus: {counted(names, 'token')}, which --table key lists."
+            if self._has_marked_names
+            else "No names are marked in this corpus, so only those in codes, fields and "
+            "documents' names were replaced.",
+            *[left_out] * bool(dropped),
+            "Names that nobody marked are still there, and so are "
+            f"{f'the fields {listing(self.fields)}' if self.fields else 'other details'}: "
+            "read the files before you share them.",
+        ]
+
+    def side_tables(self) -> dict[str, pa.Table]:
+        words = self.index.vocabularies["word"].values.filter(self._changed)
+        pairs = {
+            "document": (self._plain.documents, self.documents),
+            "speaker": (strings(list(self._pseudonyms)), strings(list(self._pseudonyms.values()))),
+            "word": (words, self._words.filter(self._changed)),
+        }
+        tables = [
+            pa.table({"of": pa.repeat(kind, len(old)), "original": old, "replacement": new})
+            for kind, (old, new) in pairs.items()
+        ]
+        return {"key": pa.concat_tables(table.sort_by("original") for table in tables)}
+
+    def speakers(self, codes: pa.Array) -> pa.Array:
+        """A label of several speakers keeps its signs: speaker2#speaker1."""
+        distinct, numbers = encode(codes)
+        replaced = [
+            self._pseudonyms.get(label)
+            or _CODE.sub(lambda code: self._pseudonyms.get(code[0], REMOVED), label)
+            for label in (composed(label).strip() for label in distinct.to_pylist())
+        ]
+        return strings(replaced).take(pa.array(numbers, mask=numbers < 0))
+
+    def tiers(self, names: pa.Array) -> pa.Array:
+        return self._replacements.in_titles(names)
+
+    def attribute(self, segment: Segment, name: str, entries: Ints) -> pa.Array:
+        values = super().attribute(segment, name, entries)
+        if name in _GRAMMAR:
+            return values
+        is_name = self._are_names(segment, entries)
+        if name not in SPELLINGS:
+            # A reading or a transliteration would spell the name again.
+            return pc.if_else(is_name, None, self._replacements.in_text(values))
+        words = self._words.take(segment.ids("word").take(entries))
+        marks = super().attribute(segment, NAME_ATTRIBUTE, entries)
+        placeholders = pc.if_else(pc.equal(marks, "person"), PERSON, NAME)
+        words = pc.if_else(self._marked[segment][entries], placeholders, words)
+        if name == "lemma":
+            values = self._replacements.in_text(values)
+        return pc.if_else(is_name, words, values)
+
+    def labels(self, found: Stretches) -> pa.Array:
+        """A gloss, a phone or a translation at a name may give it away, so none is kept."""
+        if not isinstance(found, Annotations):
+            return found.labels()
+        segment, names = found.segment, self._names_in(found.segment)
+        regions = Regions(found.starts, found.ends)
+        holds_name, is_speech = _hold_any(regions, names), found.have_own_tokens()
+        spoken = TokenRanges(segment, starts=names, ends=names + 1)
+        at_name = holds_name & ~(found.starts_measured & found.ends_measured)
+        spans = ((own.lows, np.maximum(own.lows, own.highs - 1)) for own in (found, spoken))
+        for rows, _ in meeting(*(edge for span in spans for edge in span)):
+            at_name[rows] = True
+        labels = pc.if_else(
+            at_name & ~is_speech, REMOVED, self._replacements.in_text(found.labels())
+        )
+        # As typed, a name may be in pieces: Ма(:)ша%.
+        respelled = Tokens(self, segment, regions[holds_name & is_speech]).raw_text()
+        labels = pc.replace_with_mask(labels, pa.array(holds_name & is_speech), respelled)
+        tells_who = pa.array(_on_speaker_tiers(segment)[found.annotations])
+        return pc.replace_with_mask(
+            labels, tells_who, self.speakers(found.labels().filter(tells_who))
+        )
+
+    def structure_values(self, segment: Segment, field: str, structures: Ints) -> pa.Array:
+        values = super().structure_values(segment, field, structures)
+        if field in GRAMMATICAL_FIELDS or values.null_count == len(values):
+            return values
+        if is_of_people(self._plain.fields[field]):
+            return self.speakers(values)
+        # What is said of a sentence or a part of it, such as a translation, may repeat its names.
+        regions = segment.structure_regions(np.maximum(structures, 0))
+        is_small = regions.ends <= segment.sentences.ends_at(regions.starts)
+        telling = is_small & _hold_any(regions, self._names_in(segment))
+        return pc.if_else(telling, None, self._replacements.in_text(values))
+
+    def _are_names(self, segment: Segment, entries: Ints) -> Mask:
+        is_marked = self._marked[segment][entries]
+        return is_marked | self._changed[segment.ids("word").take(entries)]
+
+    def _names_in(self, segment: Segment) -> Ints:
+        """The positions of the tokens that are replaced."""
+        if segment not in self._name_places:
+            entries = np.arange(len(segment.frequencies))
+            self._name_places[segment] = segment.positions(self._are_names(segment, entries))
+        return self._name_places[segment]
+
+    def _column(self, field: Field) -> pa.Array:
+        assert field.column is not None
+        if is_of_people(field):
+            return self.speakers(field.column)
+        values = field.column
+        if field.level == "document":
+            names = zip(self._plain.documents.to_pylist(), self.documents.to_pylist(), strict=True)
+            values = strings(
+                [
+                    value.replace(old, new) if value and is_telling(old) else value
+                    for value, (old, new) in zip(values.to_pylist(), names, strict=True)
+                ]
+            )
+        return self._replacements.in_text(values)
+
+    def _values_of(self, is_wanted: Callable[[Field], bool]) -> Iterator[pa.Array]:
+        for field in filter(is_wanted, self._plain.fields.values()):
+            if field.column is not None:
+                yield field.column
+            else:
+                yield from (s.structure_attributes[field.name].values for s in self.index.segments)
+
+    def _speaker_codes(self) -> Iterator[str]:
+        yield from flat(self.index.catalogue.speakers["speaker"]).unique().to_pylist()
+        for segment in self.index.segments:
+            for column in segment.table("tiers").select(["speaker", "participant", "annotator"]):
+                named = column.drop_null().unique().to_pylist()
+                yield from filter(None, (composed(name).strip() for name in named))
+
+    def _unheard_codes(self, known: set[str]) -> set[str]:
+        """Those that only a label or a field has, as of someone who says no word."""
+        columns = list(self._values_of(is_of_people))
+        for segment in self.index.segments:
+            table = segment.table("annotations")
+            columns += [table["speaker"], table["value"].filter(_on_speaker_tiers(segment))]
+        values = (column.drop_null().unique().to_pylist() for column in columns)
+        labels = {composed(label).strip() for own in values for label in own} - known
+        return {code for label in labels for code in _CODE.findall(label) if re.search(r"\w", code)}
+
+    def _numbered(self, names: Iterable[str], stem: str) -> dict[str, str]:
+        """In an order that cannot be worked out without the corpus."""
+        order = sorted(
+            names, key=lambda name: hashlib.sha256(self._secret + name.encode()).digest()
+        )
+        width = len(str(len(order)))
+        return {name: f"{stem}{number:0{width}}" for number, name in enumerate(order, 1)}
+
+    @cached_property
+    def _secret(self) -> bytes:
+        listed = self.index.catalogue.documents.select(["name", "tokens", "annotations"])
+        return hashlib.sha256(repr(listed.to_pydict()).encode()).digest()
+
+
+def _is_free(key: str, value: Any) -> bool:
+    """Whether a fact is the user's own text, and not one of a few choices."""
+    return isinstance(value, str | list | dict) and key not in _CHOICES
+
+
+def _on_speaker_tiers(segment: Segment) -> Mask:
+    roles = as_mask(pc.equal(segment.table("tiers")["role"], "speaker"))
+    return roles[as_numpy(segment.table("annotations")["tier"])]
+
+
+def _hold_any(regions: Regions, positions: Ints) -> Mask:
+    return np.searchsorted(positions, regions.ends) > np.searchsorted(positions, regions.starts)

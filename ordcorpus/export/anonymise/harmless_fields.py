@@ -1,0 +1,59 @@
+"""Which fields an anonymised dataset keeps, and which of them stand for people."""
+
+import re
+from collections.abc import Iterable
+
+import pyarrow.compute as pc
+
+from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.formats.tagged.conllu import EMPTY_NODE, MULTIWORD
+from ordcorpus.search.fields import Field, find_field, short_name
+
+GRAMMATICAL_FIELDS = ("s.type", "syntagma.complete", f"{EMPTY_NODE}.id", f"{EMPTY_NODE}.deps")
+
+_PEOPLE = (
+    "who|speaker|subject|participant|informant|interviewer|annotator|"
+    "информанта?|говорящий|говорящего|話者"
+)
+_HARMLESS = (
+    "gender|sex|age|agegroup|education|role|genre|register|style|type|texttype|"
+    "lang|language|year|decade|century|"
+    "пол|возраст|возрастнаягруппа|образование|роль|жанр|стиль|тип|язык|год|век|"
+    "性別|年齢|年代|学歴|ジャンル|言語|年"
+)
+_OWNERS = f"{_PEOPLE}|author|автора?"
+_NAMES = "(?:first|last|sur|full|nick|given|family|middle|real|user)names?"
+_NAMES += "|(?:фио|фамилия|имя|отчество)+|名前|氏名|姓名?"
+_PERSONAL_NAME = rf"(?:{_OWNERS})?(?:{_NAMES})(?:{_OWNERS})?|(?:{_OWNERS})names?|author|автор|著者"
+
+
+def kept_fields(naming: Naming, requested: Iterable[str]) -> dict[str, Field]:
+    """No list could name every field that identifies someone, so the harmless ones are listed."""
+    wanted = {find_field(naming.index, name).name for name in requested}
+    return {
+        name: field
+        for name, field in naming.fields.items()
+        if name in wanted
+        or name in GRAMMATICAL_FIELDS
+        # These are tokens in all but name, and their text is treated as any token's.
+        or name.startswith((f"{MULTIWORD}.", f"{EMPTY_NODE}."))
+        or is_of_people(field)
+        or _is_named(field, rf"(?:{_OWNERS})?(?:{_HARMLESS})(?:{_OWNERS})?")
+    }
+
+
+def is_of_people(field: Field) -> bool:
+    """Whether it holds speakers' codes. A subject such as S35 is a person, and physics is none."""
+    if _is_named(field, "subject") and field.column is not None:
+        return bool(pc.any(pc.match_substring_regex(field.column, r"\d")).as_py())
+    return _is_named(field, _PEOPLE)
+
+
+def holds_personal_names(field: Field) -> bool:
+    """The bare `name` of anything but a speaker may be a title."""
+    return _is_named(field, _PERSONAL_NAME + "|names?" * (field.level == "speaker"))
+
+
+def _is_named(field: Field, pattern: str) -> bool:
+    """Ф.И.О. is фио, and authorName is author_name."""
+    return bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "", short_name(field).lower())))

@@ -1,0 +1,1 @@
+"""Datasets for modelling: tables, treebanks, matrices and audio."""

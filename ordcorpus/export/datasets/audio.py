@@ -1,0 +1,135 @@
+"""A WAV file for each unit whose times were measured, as Hugging Face's audio folders have them."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import soundfile
+
+from ordcorpus.errors import SourceError, counted
+from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.datasets.folder import DatasetFolder
+from ordcorpus.export.datasets.rows import own_tokens
+from ordcorpus.export.file_names import file_stems
+from ordcorpus.export.options import Options
+from ordcorpus.export.speech.stored import Archive, Recordings
+from ordcorpus.formats.speech.recordings import Recording, length_of
+from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
+from ordcorpus.model.kinds import SPEECH_KINDS
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.spans.stretches import Stretches
+from ordcorpus.util.arrays import Floats, Ints, Mask, strings
+
+
+class Audio:
+    """`left_out` counts the units that got no clip, by cause."""
+
+    def __init__(
+        self, naming: Naming, archive: Archive, folder: DatasetFolder, options: Options
+    ) -> None:
+        self._naming, self._folder, self._options = naming, folder, options
+        self._finder = Recordings(archive, options.media_folder)
+        self._stems = file_stems(archive.transcripts)
+        self._recordings: dict[str, Recording] = {}
+        self.left_out: Counter[str] = Counter()
+        self.refusals: list[tuple[Path, str, str]] = []
+        """A file, what is wrong with it, and its document."""
+
+    def cuttable(self, found: Stretches) -> Stretches:
+        """The units that get a clip. Splits are made of these, so that none turns out empty."""
+        options = self._options
+        found = self._without(
+            found, "have no recording", ~found.segment.is_recording[found.documents]
+        )
+        if options.unit != "hits":
+            silent = own_tokens(self._naming, found).count(*SPEECH_KINDS) == 0
+            found = self._without(found, "have no speech", silent)
+        measured = found.starts_measured & found.ends_measured
+        found = self._without(found, "have a start or end that nobody measured", ~measured)
+        lengths = found.end_times - found.start_times
+        empty = (lengths < 0) | (lengths + options.padding < 0.001)
+        found = self._without(found, "have no length", empty)
+        origins, limits = self._find_recordings(found)
+        starts, ends = found.start_times + origins, found.end_times + origins
+        seconds = np.minimum(ends + options.padding, limits) - np.maximum(
+            starts - options.padding, 0
+        )
+        seconds = np.round(seconds, 6)
+        outside = lies_outside(starts, ends, limits) | (seconds < 0.001)
+        for name, number in Counter(self._names(found[outside & ~np.isnan(limits)])).items():
+            cause = f"{counted(number, 'clip')} not cut: outside the recording"
+            self.refusals.append((self._recordings[name].path, cause, name))
+        kept = np.ones(len(found), bool)
+        for cause, wrong in {
+            "have no recording": np.isnan(limits),
+            "lie outside their recording": outside,
+            "are too short": seconds < (options.min_duration or 0),
+            "are too long": seconds
+            > (np.inf if options.max_duration is None else options.max_duration),
+        }.items():
+            self.left_out[cause] += int((wrong & kept).sum())
+            kept &= ~wrong
+        return found[kept]
+
+    def with_clips(self, table: pa.Table, directory: str) -> pa.Table:
+        """Cut a clip for each row, and give the rows their files' names and lengths."""
+        names, seconds = [], []
+        rows = zip(
+            *(table[name].to_pylist() for name in ("document", "id", "start", "end")), strict=True
+        )
+        for document, own in groupby(rows, lambda row: row[0]):
+            for name, length in self._cut(document, [row[1:] for row in own], directory):
+                names.append(name)
+                seconds.append(length)
+        table = table.add_column(0, "file_name", strings(names))
+        place = table.column_names.index("end") + 1
+        return table.add_column(place, "duration", pa.array(seconds, pa.float64()))
+
+    def _cut(
+        self, document: str, rows: list[tuple[str, float, float]], directory: str
+    ) -> Iterator[tuple[str, float]]:
+        recording, options = self._recordings[document], self._options
+        with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+            for identifier, start, end in rows:
+                start, end = (time + recording.time_origin for time in (start, end))
+                first = max(round((start - options.padding) * sound.samplerate), 0)
+                last = min(round((end + options.padding) * sound.samplerate), sound.frames)
+                try:
+                    data = wav_of(sound, first, last, options.rate, options.mono)
+                except DAMAGE:
+                    cause = f"it is damaged at {start:.1f} s; mend it, or leave it out with --where"
+                    raise SourceError(recording.path, cause) from None
+                name = f"{self._stems[document]}_{identifier.rpartition(':')[2]}.wav"
+                with self._folder.writing(f"{directory}/{name}", listed=False) as clip:
+                    clip.write(data)
+                yield name, round((last - first) / sound.samplerate, 6)
+
+    def _without(self, found: Stretches, cause: str, wrong: Mask) -> Stretches:
+        self.left_out[cause] += int(wrong.sum())
+        return found[~wrong]
+
+    def _names(self, found: Stretches) -> list[str]:
+        return self._names_of(found, found.documents)
+
+    def _names_of(self, found: Stretches, documents: Ints) -> list[str]:
+        rows = document_rows(self._naming.index, found.segment)[documents]
+        return self._naming.documents.take(rows).to_pylist()
+
+    def _find_recordings(self, found: Stretches) -> tuple[Floats, Floats]:
+        """For each unit, its recording's time origin and length, which is NaN if there is none."""
+        documents, owners, counts = np.unique(
+            found.documents, return_inverse=True, return_counts=True
+        )
+        origins, lengths = np.zeros(len(documents)), np.full(len(documents), np.nan)
+        for number, name in enumerate(self._names_of(found, documents)):
+            try:
+                recording = self._recordings[name] = self._finder.of(name)
+            except SourceError as error:
+                cause = f"{error.cause}; {counted(int(counts[number]), 'clip')} not cut"
+                self.refusals.append((Path(error.path), cause, name))
+            else:
+                origins[number], lengths[number] = recording.time_origin, length_of(recording.path)
+        return origins[owners], lengths[owners]

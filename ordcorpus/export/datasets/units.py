@@ -1,0 +1,185 @@
+"""The stretches that a dataset is made of, and their way out in pieces of bounded size."""
+
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.forms import tiers_named
+from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.datasets.utterances import Speech
+from ordcorpus.index.regions import Regions
+from ordcorpus.search.cql.ast import Relation
+from ordcorpus.search.fields import document_rows
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.membership import belonging, touched
+from ordcorpus.search.spans.relations import related_pairs
+from ordcorpus.search.spans.stretches import Annotations, Stretches, TokenRanges
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import (
+    Ints,
+    Mask,
+    as_mask,
+    as_numpy,
+    changes,
+    edges_of,
+    ranges,
+    sorted_unique,
+    strings,
+)
+from ordcorpus.util.progress import stage
+
+PIECE_TOKENS = 200_000
+# What a row costs beyond its own tokens, in tokens: its id, its metadata, a hit's context.
+_ROW_WEIGHT = 4
+
+
+@dataclass(frozen=True)
+class Piece:
+    """Some of one segment's units, in the segment's order."""
+
+    every: Stretches
+    rows: Ints
+    goes_on: bool = False
+    """Whether it is only a part of its document."""
+
+    @cached_property
+    def found(self) -> Stretches:
+        return self.every[self.rows]
+
+    @property
+    def regions(self) -> Regions:
+        return Regions(self.found.starts, self.found.ends)
+
+    def with_neighbours(self) -> Stretches:
+        """With the unit before and after it, from which a writer tells what is still open."""
+        if not self.goes_on:
+            return self.found
+        first, end = max(self.rows[0] - 1, 0), min(self.rows[-1] + 2, len(self.every))
+        return self.every[np.arange(first, end)]
+
+
+Builder = Callable[[Piece], tuple[pa.Table, Ints]]
+"""Gives a piece's rows, and the number of each row's document in the segment."""
+
+
+class Units:
+    """`rows` and `tokens` count them for each of the catalogue's documents."""
+
+    def __init__(self, naming: Naming, found: Sequence[Stretches]) -> None:
+        self._naming = naming
+        self.found: list[Stretches] = []
+        size = len(naming.documents)
+        self.rows, self.tokens, self._firsts, self._holders = np.zeros((4, size), np.int64)
+        self._ranks = np.argsort(naming.order)
+        for own in filter(len, found):
+            # Columns fetched from a copy are dropped with it.
+            copy = own[np.arange(len(own))]
+            if (np.diff(copy.documents) < 0).any():
+                own = own[np.argsort(copy.documents, kind="stable")]
+            documents = document_rows(naming.index, own.segment)
+            counts = np.bincount(copy.documents, minlength=len(documents))
+            self.rows[documents], self._firsts[documents] = counts, edges_of(counts)[:-1]
+            self.tokens[documents] = np.bincount(
+                copy.documents, copy.ends - copy.starts, len(counts)
+            )
+            self._holders[documents] = len(self.found)
+            self.found.append(own)
+
+    def pieces(self, documents: Mask, *, whole: bool = False) -> Iterator[list[Piece]]:
+        """Runs of documents in order of name, each as a piece for every segment that it touches.
+
+        A large document takes several runs, unless documents must stay `whole`.
+        """
+        order = self._naming.order
+        order = order[(documents & (self.rows > 0))[order]]
+        weights = (self.tokens + _ROW_WEIGHT * self.rows)[order]
+        large = weights > PIECE_TOKENS
+        starts = changes(edges_of(weights)[:-1] // PIECE_TOKENS) | large | np.roll(large, 1)
+        advance = stage("Exporting", int(self.rows[order].sum()))
+        for first, run in zip(np.flatnonzero(starts), _cut(order, starts), strict=False):
+            pieces = []
+            for holder in np.unique(self._holders[run]):
+                own = run[self._holders[run] == holder]
+                own = own[np.argsort(self._firsts[own])]
+                pieces.append(Piece(self.found[holder], ranges(self._firsts[own], self.rows[own])))
+            if whole or not large[first]:
+                yield pieces
+                advance(int(self.rows[run].sum()))
+                continue
+            [piece] = pieces
+            parts = edges_of(piece.regions.lengths + _ROW_WEIGHT)[:-1] // PIECE_TOKENS
+            for rows in _cut(piece.rows, changes(parts)):
+                yield [Piece(piece.every, rows, goes_on=True)]
+                advance(len(rows))
+
+    def tables(self, documents: Mask, build: Builder, *, whole: bool = False) -> Iterator[pa.Table]:
+        """What `build` makes of the pieces, in order of document name."""
+        for pieces in self.pieces(documents, whole=whole):
+            tables, ranks = [], []
+            for piece in pieces:
+                table, owners = build(piece)
+                rows = document_rows(self._naming.index, piece.every.segment)
+                tables.append(table)
+                ranks.append(self._ranks[rows][owners])
+            table, keys = pa.concat_tables(tables), np.concatenate(ranks)
+            is_in_order = (keys[1:] >= keys[:-1]).all()
+            yield table if is_in_order else table.take(np.argsort(keys, kind="stable"))
+
+
+def _cut(values: Ints, starts: Mask) -> list[Ints]:
+    return np.split(values, np.flatnonzero(starts)[1:])
+
+
+def find_units(subject: Selection | Matches, unit: str, tier: str | None) -> list[Stretches]:
+    """For each segment, the units of a subcorpus or those that lie at its hits.
+
+    Tokens come as the sentences or hits that hold them, and `trees` are sentences kept whole.
+    """
+    selection = subject.selection if isinstance(subject, Matches) else subject
+    index, found = selection.index, []
+    tiers = index.tier_names if tier is None else tiers_named(index, tier)
+    for scope in selection.scopes:
+        segment = scope.segment
+        hits = subject.stretches(scope) if isinstance(subject, Matches) else None
+        if hits is not None and unit == "hits":
+            found.append(hits)
+        elif hits is not None and unit == "tokens":
+            found.append(hits[hits.have_own_tokens() & (hits.ends > hits.starts)])
+        elif unit == "annotations":
+            found.append(_annotations(selection, scope, tiers, hits))
+        else:
+            own: Stretches
+            if unit == "utterances" and segment.is_recording.any():
+                own = Speech(index, segment).utterances(scope.regions)
+            else:
+                own = _sentences(scope, whole=unit == "trees")
+            if hits is not None:
+                own = own[sorted_unique(touched(hits).overlaps(Regions(own.starts, own.ends))[2])]
+            found.append(own)
+    return found
+
+
+def _sentences(scope: Scope, *, whole: bool) -> TokenRanges:
+    sentences = scope.sentences
+    if whole and scope.regions is not None:
+        every = scope.segment.sentences
+        sentences = every[sorted_unique(every.last_started(sentences.starts))]
+    return TokenRanges(scope.segment, starts=sentences.starts, ends=sentences.ends)
+
+
+def _annotations(
+    selection: Selection, scope: Scope, tiers: list[str], hits: Stretches | None
+) -> Annotations:
+    segment = scope.segment
+    table = segment.table("annotations")
+    named = as_mask(pc.is_in(segment.table("tiers")["name"], strings(tiers)))
+    rows = np.flatnonzero(as_numpy(table["labelled"]).view(bool) & named[as_numpy(table["tier"])])
+    rows = rows[belonging(Annotations(segment, annotations=rows), selection, scope)]
+    if hits is not None:
+        pairs = related_pairs(hits, Annotations(segment, annotations=rows), Relation("coinciding"))
+        rows = rows[sorted_unique(*(theirs for _, theirs in pairs))]
+    return Annotations(segment, annotations=rows)

@@ -1,0 +1,96 @@
+"""Single documents for scripts: out of a corpus, through pympi-ling or praatio, and into a file.
+
+The libraries load on first use. What a conversion cannot keep is logged as a warning.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ordcorpus.errors import UsageError, log, suggestion
+from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.model.document import Document
+from ordcorpus.results.replacing import replacing
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arguments import StrPath
+from ordcorpus.util.paths import output_path
+
+if TYPE_CHECKING:
+    from praatio.textgrid import Textgrid
+    from pympi import Eaf
+
+
+def stored_document(selection: Selection, name: str) -> Document:
+    """A document with all its tiers. Of a pair, the ELAN file's come first."""
+    from ordcorpus.export.speech.stored import archive_of
+
+    if not selection.takes_whole_documents:
+        raise UsageError("a document holds everyone's speech; ask the whole corpus for it")
+    names = selection.index.catalogue.documents["name"].filter(selection.documents).to_pylist()
+    if name not in names:
+        raise UsageError(f'there is no document "{name}". {suggestion(name, names)}')
+    with archive_of(selection, whole_files=True) as archive:
+        if name not in archive.source_of:
+            raise UsageError(f'"{name}" has just been renamed or removed')
+        if name not in archive.transcripts:
+            raise UsageError(f'"{name}" is a text, and has no tiers')
+        return archive.transcript(name).read()
+
+
+def to_pympi(document: Document) -> "Eaf":
+    """A pympi.Eaf with the document's hierarchy, types, participants, vocabularies and media."""
+    from ordcorpus.formats.speech.pympi_objects import EafBuilder
+
+    with _warning_of_changes() as changes:
+        for tier in document.tiers:
+            if linked := sum(bool(item.vocabulary_entry) for item in tier.annotations):
+                changes.add("links to vocabulary entries not kept", tier.name, linked)
+        return EafBuilder(document, changes).eaf
+
+
+def from_pympi(eaf: "Eaf") -> Document:
+    """The document in a pympi.Eaf, as importing its file would give it."""
+    from ordcorpus.formats.speech import pympi_objects
+
+    return pympi_objects.from_pympi(eaf)
+
+
+def to_praatio(document: Document) -> "Textgrid":
+    """A praatio Textgrid with every label of the document."""
+    from ordcorpus.formats.speech import praatio_objects
+
+    with _warning_of_changes() as changes:
+        return praatio_objects.to_praatio(document, changes)
+
+
+def from_praatio(textgrid: "Textgrid") -> Document:
+    """The document in a praatio Textgrid. An unlabelled interval is no annotation."""
+    from ordcorpus.formats.speech import praatio_objects
+
+    return praatio_objects.from_praatio(textgrid)
+
+
+def save_document(document: Document, path: StrPath, *, replace: bool = False) -> Path:
+    """Write an .eaf or a .TextGrid file, and give its path, ready for `Corpus.add`."""
+    path = output_path(path)
+    if path.suffix.lower() == ".eaf":
+        from ordcorpus.formats.speech.eaf_writing import write_eaf as write
+    elif path.suffix.lower() == ".textgrid":
+        from ordcorpus.formats.speech.praatio_objects import write_textgrid as write
+    else:
+        raise UsageError(f"cannot tell a format from {path.name}; end it in .eaf or .TextGrid")
+    with _warning_of_changes() as changes:
+        data = write(document, changes)
+        if not replace and path.exists() and path.read_bytes() != data:
+            raise UsageError(f"a different file is at {path}; replace=True overwrites it")
+        with replacing(path) as file:
+            file.write(data)
+    return path
+
+
+@contextmanager
+def _warning_of_changes() -> Iterator[Changes]:
+    yield (changes := Changes())
+    for message in changes.messages():
+        log.warning("%s", message)

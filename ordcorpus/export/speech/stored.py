@@ -1,0 +1,118 @@
+"""The stored ELAN and Praat files, read one document at a time."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from ordcorpus.errors import UsageError
+from ordcorpus.formats.speech import annotation_files
+from ordcorpus.formats.speech.recordings import Recording, find_recording
+from ordcorpus.ingest.config import Importer, stored_importer
+from ordcorpus.model.document import Document
+from ordcorpus.model.sources import SourceFile
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.store import listings
+from ordcorpus.store.connect import read_revision, transaction
+from ordcorpus.store.database import Database
+from ordcorpus.store.listings import transcript_sources
+
+
+def is_eaf(file: SourceFile) -> bool:
+    return annotation_files.is_eaf(file.content, file.path)
+
+
+@dataclass(frozen=True)
+class Transcript:
+    """A document's files with their bytes. Of a pair, the ELAN file comes first."""
+
+    name: str
+    files: list[SourceFile]
+    encoding: str | None
+
+    def read(self, files: list[SourceFile] | None = None, *, with_gaps: bool = False) -> Document:
+        """All the tiers of its files, or of some. Gaps are a TextGrid's unlabelled intervals."""
+        whole = Document([])
+        for file in self.files if files is None else files:
+            part = annotation_files.read_annotations(
+                file.content, file.path, self.encoding, as_it_stands=with_gaps
+            )
+            whole.span = part.span or whole.span
+            whole.tiers += part.tiers
+            whole.media += part.media
+            whole.vocabularies += part.vocabularies
+        return whole
+
+
+class Archive:
+    def __init__(self, database: Database) -> None:
+        self.database, self.revision = database, read_revision(database)
+        self.sources = listings.stored_sources(database)
+        self.source_of = {name: source for source in self.sources for name in source.documents}
+        kept = transcript_sources(database)
+        self.transcripts = {name for name, source in self.source_of.items() if source.id in kept}
+        """The names of the documents that came from ELAN and Praat files."""
+        self.importers = {
+            identifier: stored_importer(definition)
+            for identifier, definition in listings.importer_definitions(database).items()
+        }
+
+    def transcript(self, name: str) -> Transcript:
+        source = self.source_of[name]
+        files = listings.files_of(self.database, source)
+        files.sort(key=lambda file: not is_eaf(file))
+        return Transcript(name, files, self.importer_of(name).encoding)
+
+    def importer_of(self, name: str) -> Importer:
+        return self.importers[self.source_of[name].importer_id]
+
+    def in_speaker_folders(self) -> dict[str, Path]:
+        """The transcripts whose importer takes a folder's name for a speaker's, and their paths."""
+        return {
+            name: source.files[0].path
+            for name, source in self.source_of.items()
+            if name in self.transcripts and self.importer_of(name).tiers.speaker_from_folder
+        }
+
+
+class MediaFolders:
+    """Where in a folder of `media` to look for the recording of each of some transcripts."""
+
+    def __init__(self, media: Path | None, transcripts: Iterable[Path]) -> None:
+        self._media = media
+        self._namesakes = Counter(path.stem.casefold() for path in transcripts)
+
+    def of(self, transcript: Path) -> list[Path]:
+        if self._media is None:
+            return []
+        # With two transcripts of one name, a recording of that name may be the other's.
+        is_unique = self._namesakes[transcript.stem.casefold()] <= 1
+        return [self._media / transcript.parent.name, *[self._media] * is_unique]
+
+
+class Recordings:
+    """Finds each transcript's recording, also in a folder of `media`."""
+
+    def __init__(self, archive: Archive, media: Path | None) -> None:
+        paths = (archive.source_of[name].files[0].path for name in archive.transcripts)
+        self._archive, self._folders = archive, MediaFolders(media, paths)
+
+    def of(self, document: str) -> Recording:
+        transcript = self._archive.transcript(document)
+        path = transcript.files[0].path
+        links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
+        return find_recording(path, links, self._folders.of(path))
+
+
+@contextmanager
+def archive_of(selection: Selection, *, whole_files: bool = False) -> Iterator[Archive]:
+    """The store as the selection saw it: old hits must not be laid over a corrected file.
+
+    Whole files are right at any revision, so they are given as they are by now.
+    """
+    with transaction(selection.location) as database:
+        archive = Archive(database)
+        if not whole_files and archive.revision != selection.index.manifest.revision:
+            raise UsageError("the corpus has changed since the search; search and export again")
+        yield archive

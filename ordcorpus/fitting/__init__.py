@@ -1,5 +1,0 @@
-"""Distributions and curves, fitted to results and to users' own tables."""
-
-from ordcorpus.fitting.command import fit
-
-__all__ = ["fit"]

@@ -1,0 +1,1 @@
+"""From a path to text: archives, compression, encodings and format detection."""

@@ -1,0 +1,243 @@
+"""Bytes to text, strictly."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import NoReturn
+
+from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.io.compression import file_size, is_packed, open_content
+from ordcorpus.formats.io.doubtful_encodings import refuse_doubtful_encoding
+
+JUDGED_BYTES = 8 << 20
+"""A longer file's encoding is judged by this much of its start."""
+
+LONG_STRETCH = 1 << 20
+"""After this many characters without a good place to end a block, a worse one will do."""
+
+LONGEST_LINE = 64 << 20
+"""Characters without a line break or, in running text, without white space."""
+
+LARGEST_WHOLE = 256 << 20
+"""Bytes, once unpacked, of a file that is read at once: a sheet, a table or a list."""
+
+# Aozora Bunko's files are Shift_JIS by its rules, and end by naming the library.
+_AOZORA_IN_SHIFT_JIS = "青空文庫".encode("cp932")
+_COLOPHON_BYTES = 1000
+
+# With rarer code pages on offer, short samples are taken for them.
+_COMMON_ENCODINGS = """
+    ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le
+    cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874 cp866 koi8-r koi8-u
+    iso8859-2 iso8859-5 iso8859-7 mac-cyrillic mac-roman
+    cp932 euc_jis_2004 iso2022_jp_2 gb18030 big5hkscs cp949
+"""
+
+
+def detect_encoding(sample: bytes, path: Path) -> str:
+    """Name the encoding of a file, given all of it or a telling part."""
+    # ASCII is read as UTF-8. NUL and ESC would be the signs of UTF-16 and ISO-2022.
+    if sample.isascii() and b"\0" not in sample and b"\x1b" not in sample:
+        return "utf-8"
+    if _AOZORA_IN_SHIFT_JIS in sample[-_COLOPHON_BYTES:]:
+        return "cp932"
+    import chardet
+
+    encoding = chardet.detect(
+        sample,
+        max_bytes=len(sample),
+        compat_names=False,
+        prefer_superset=False,
+        include_encodings=_COMMON_ENCODINGS.split(),
+    )["encoding"]
+    if encoding is None:
+        raise SourceError(path, "this is not a text file; if it is, name its encoding (--encoding)")
+    return "utf-8" if encoding == "ascii" or _is_damaged_utf8(sample, encoding) else encoding
+
+
+def _is_damaged_utf8(sample: bytes, encoding: str) -> bool:
+    """Whether one stray byte is about to turn a whole UTF-8 file into nonsense.
+
+    Such a file is read as UTF-8 all the same, and so refused at the stray byte.
+    """
+    if encoding.startswith(("utf", "iso2022")):
+        return False
+    text = sample.decode("utf-8", "replace")
+    faults = text.count("\ufffd")
+    return len(text) - len(text.encode("ascii", "ignore")) > 5 * faults
+
+
+def checked_encoding(name: str) -> str:
+    try:
+        b"a".decode(name, "ignore")
+        return codecs.lookup(name).name
+    except (LookupError, ValueError):
+        raise UsageError(
+            f'unknown encoding "{name}"; common ones are utf-8, utf-16, cp1251, cp1252 and cp932'
+        ) from None
+
+
+def encoding_note(encoding: str) -> list[str]:
+    """What an import says about an encoding: nothing for Unicode, which cannot be mistaken."""
+    return [] if encoding.lower().startswith("utf") else [f"read as {encoding}"]
+
+
+class TextFile:
+    """A text file, packed or not, that is decoded in blocks, so that its size does not matter."""
+
+    def __init__(
+        self, path: Path, encoding: str | None = None, on_read: Callable[[int], None] | None = None
+    ) -> None:
+        self.path, self._on_read = path, on_read
+        # Asking a small file for megabytes would cost more than reading it.
+        wanted = JUDGED_BYTES if is_packed(path) else min(JUDGED_BYTES, file_size(path) + 1)
+        with open_content(path) as content:
+            self._head = content.read(wanted)
+        self._head_is_all = len(self._head) < wanted
+        self.encoding = encoding or detect_encoding(self._head, path)
+        if encoding:
+            checked_encoding(encoding)
+        else:
+            refuse_doubtful_encoding(self._head, self.encoding, path)
+
+    @cached_property
+    def start(self) -> str:
+        """Enough of the text to tell what kind it is. Bad bytes are left for `blocks` to find."""
+        return self._head[:LONG_STRETCH].decode(self.encoding, "replace").removeprefix("\ufeff")
+
+    @property
+    def _start_is_all(self) -> bool:
+        """Whether `start` is the whole text, and sound, so that it need not be decoded again."""
+        is_short = self._head_is_all and len(self._head) <= LONG_STRETCH
+        return is_short and "\ufffd" not in self.start and "\0" not in self.start
+
+    def read(self, largest: int = LARGEST_WHOLE) -> str:
+        refuse_large(self.path, file_size(self.path), largest)
+        if self._start_is_all:
+            return self.start
+        blocks = []
+        for block in self._bytes(JUDGED_BYTES):
+            blocks.append(block)
+            refuse_large(self.path, sum(map(len, blocks)), largest)
+        return decode(b"".join(blocks), self.encoding, self.path)
+
+    def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
+        """Yield the text in blocks of about `size` bytes, and at least one block.
+
+        `place_to_cut` says how much of some text makes a block, or 0 if it needs more.
+        """
+        if len(self._head) <= size and self._start_is_all:
+            yield self.start
+            return
+        decoder = codecs.getincrementaldecoder(self.encoding)()
+        lines_before, rest, at_start, next_try = 0, "", True, 0
+        for data in self._bytes(size):
+            text = _decode(decoder, data, False, self.encoding, self.path, lines_before)
+            if at_start and text:
+                text, at_start = text.removeprefix("\ufeff"), False
+            lines_before += _count_lines(text)
+            rest += text
+            if len(rest) < next_try:
+                continue
+            if cut := place_to_cut(rest):
+                yield rest[:cut]
+                rest = rest[cut:]
+            elif len(rest) > LONGEST_LINE:
+                cause = f"over {LONGEST_LINE:,} characters without a break"
+                raise SourceError(self.path, cause, lines_before + 1)
+            # Waiting for twice as much keeps the search for a place linear.
+            next_try = min(2 * len(rest), LONGEST_LINE + 1)
+        yield rest + _decode(decoder, b"", True, self.encoding, self.path, lines_before)
+
+    def utf8_blocks(self, size: int) -> Iterator[bytes]:
+        """Yield whole lines, in at least one block. A UTF-8 file's bytes are passed on unchecked.
+
+        A reader who finds them unsound calls `refuse`.
+        """
+        if codecs.lookup(self.encoding).name not in ("utf-8", "utf-8-sig"):
+            yield from map(str.encode, self.blocks(size, _after_last_line))
+            return
+        mark, rest, waiting = codecs.BOM_UTF8, [b""], 0
+        for data in self._bytes(size):
+            # A final CR may be half of a CRLF.
+            if cut := data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1:
+                yield b"".join([*rest, memoryview(data)[:cut]]).removeprefix(mark)
+                mark, rest, waiting = b"", [], 0
+            rest.append(data[cut:])
+            waiting += len(rest[-1])
+            if waiting > LONGEST_LINE:
+                self.refuse()
+        yield b"".join(rest).removeprefix(mark)
+
+    def refuse(self) -> NoReturn:
+        """Read again, slowly, to name the line that is not text or is too long."""
+        self._on_read = None
+        for _ in self.blocks(LONG_STRETCH, _after_last_line):
+            pass
+        raise SourceError(self.path, f"a line of over {LONGEST_LINE:,} bytes")
+
+    def _bytes(self, size: int) -> Iterator[bytes]:
+        if self._head_is_all and len(self._head) <= size:
+            yield self._head
+            return
+        with open_content(self.path, self._on_read) as content:
+            while data := content.read(size):
+                yield data
+
+
+def refuse_large(path: Path, size: int, largest: int) -> None:
+    if size > largest:
+        raise SourceError(path, f"a file of this kind may take {largest >> 20} MB at most")
+
+
+def end_of_last(pattern: str, text: str, end: int | None = None, *, start: int = 0) -> int:
+    """Where the last match of a pattern ends, or 0 if there is none."""
+    last = re.compile(f"(?s:.*)(?:{pattern})")
+    match = last.match(text, start, len(text) if end is None else end)
+    return match.end() if match else 0
+
+
+def _after_last_line(text: str) -> int:
+    # A final CR may be half of a CRLF.
+    return end_of_last(r"\n|\r(?=[^\n])", text)
+
+
+def _count_lines(text: str) -> int:
+    return text.count("\n") or text.count("\r", 0, len(text) - 1)
+
+
+def decode(data: bytes, encoding: str, path: Path) -> str:
+    """Decode a whole file, without its byte-order mark."""
+    decoder = codecs.getincrementaldecoder(encoding)()
+    return _decode(decoder, data, True, encoding, path, 0).removeprefix("\ufeff")
+
+
+def _decode(
+    decoder: codecs.IncrementalDecoder,
+    data: bytes,
+    last: bool,
+    encoding: str,
+    path: Path,
+    lines_before: int,
+) -> str:
+    try:
+        text = decoder.decode(data, last)
+    except UnicodeDecodeError as error:
+        before = error.object[: error.start].decode(error.encoding, "replace")
+        cause = (
+            f"byte 0x{error.object[error.start]:02X} is not {encoding} text; "
+            "mend it, or name the file's encoding (--encoding)"
+        )
+        raise SourceError(path, cause, lines_before + _count_lines(before + " ") + 1) from None
+    except UnicodeError as error:
+        raise SourceError(path, f"this is not {encoding} text: {error}") from None
+    if "\0" in text:
+        line = lines_before + _count_lines(text[: text.index("\0") + 1]) + 1
+        raise SourceError(path, "a NUL character: this is not text, or not " + encoding, line)
+    return text
+
+
+def unix_lines(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text

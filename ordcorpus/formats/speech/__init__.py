@@ -1,0 +1,1 @@
+"""ELAN and Praat files, and their recordings."""

@@ -1,0 +1,1 @@
+"""Tables as people save them: metadata sheets, frequency lists and tables of numbers."""

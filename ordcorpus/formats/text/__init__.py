@@ -1,0 +1,1 @@
+"""Running text with metadata: e-books, JSON Lines, web pages and web archives."""

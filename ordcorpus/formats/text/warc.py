@@ -1,0 +1,74 @@
+"""Web archives: WARC, and the WET files in which Common Crawl gives its pages' text."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.io.compression import open_content
+from ordcorpus.formats.text.html import LARGEST_PAGE, Page, is_html
+from ordcorpus.formats.text.records import Record, standard_moment
+
+_HTML = ("text/html", "application/xhtml+xml")
+_CONTENTS = ("response", "resource", "conversion")
+_UNREAD = ("br", "zstd")
+
+
+def read_warc(
+    path: Path, encoding: str | None, left_out: Counter[str], on_read: Callable[[int], None] | None
+) -> Iterator[Page | Record]:
+    """The pages. Responses that are none are counted in `left_out`, by the reason."""
+    from warcio.archiveiterator import ArchiveIterator
+    from warcio.exceptions import ArchiveLoadFailed
+    from warcio.statusandheaders import StatusAndHeadersParserException
+
+    number = 0
+    with open_content(path, on_read) as content:
+        records = ArchiveIterator(content)
+        try:
+            for number, record in enumerate(records, 1):
+                found = _page(record, encoding) if record.rec_type in _CONTENTS else None
+                while record.raw_stream.read(1 << 16):
+                    pass
+                length = record.rec_headers.get_header("Content-Length") or ""
+                if not length.isdecimal() or record.raw_stream.tell() < int(length):
+                    raise SourceError(path, f"record {number} is cut off")
+                if isinstance(found, str):
+                    left_out[found] += 1
+                elif found:
+                    yield found
+            # warcio stops in silence, or fails in several ways, at a header that is incomplete.
+            is_whole = records.offset >= content.tell()
+        except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):
+            is_whole = False
+        if not is_whole:
+            cause = f"record {number + 1} is cut off or damaged, or this is no WARC file"
+            raise SourceError(path, cause)
+
+
+def _page(record: Any, encoding: str | None) -> Page | Record | str:
+    """A record's page, or why it has none."""
+    http = record.http_headers
+    if http and http.get_statuscode() != "200":
+        return "an error or a redirection"
+    header = (http or record.rec_headers).get_header("Content-Type") or ""
+    kind = header.partition(";")[0].strip().lower()
+    is_extract = record.rec_type == "conversion" and kind == "text/plain"
+    if kind and kind not in _HTML and not is_extract:
+        return "not HTML"
+    stream = record.content_stream()
+    if http and stream is record.raw_stream and http.get_header("Content-Encoding") in _UNREAD:
+        return "packed in an unknown way"
+    content = stream.read(LARGEST_PAGE + 1)
+    if len(content) > LARGEST_PAGE:
+        return f"over {LARGEST_PAGE >> 20} MB"
+    if not kind and not is_html(content[:1000].decode("latin-1")):
+        return "not HTML"
+    fields = {
+        "url": (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>"),
+        "crawled": standard_moment(record.rec_headers.get_header("WARC-Date") or ""),
+    }
+    if is_extract:
+        return Record(content.decode(encoding or "utf-8", "replace").replace("\0", ""), fields)
+    return Page(content, encoding, fields)

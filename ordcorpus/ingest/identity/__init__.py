@@ -1,0 +1,1 @@
+"""Which stored document a file is, after edits, renamings and moves."""

@@ -1,0 +1,411 @@
+"""Which stored source each arriving file belongs to, for imports and uploads alike.
+
+The table of cases is in `docs/history.md`. Where two readings remain, the file is held back.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.io.archives import member_at
+from ordcorpus.formats.io.compression import is_packed, size_on_disk
+from ordcorpus.formats.speech.recordings import is_other_recording
+from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity.arrivals import (
+    PARTNERS,
+    Arrival,
+    file_name,
+    in_pairs,
+    place,
+    unpacked_hash,
+)
+from ordcorpus.ingest.identity.duplicate_files import Namesakes, join_copies, note_doubles
+from ordcorpus.ingest.identity.minhash import SketchIndex
+from ordcorpus.ingest.identity.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
+from ordcorpus.ingest.identity.naming import stems_within
+from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.options import OptionMemory
+from ordcorpus.model.sources import StoredSource, home_of
+from ordcorpus.model.values import composed
+
+_NEARLY_THE_SAME = 0.8
+"""An upload whose name tells nothing must be so alike to be taken for a document's new version."""
+# What browsers and file managers add to the name of a second file: talk (1), talk - Copy (2).
+_MARKS_OF_A_COPY = re.compile(r"( ?\(\d{1,3}\)|( [-–—])? (copy|копия|コピー)( \d+)?|のコピー)+$")
+
+
+@dataclass(frozen=True)
+class Answers:
+    """What the user has settled in advance, or after a file was held back."""
+
+    replace: bool = False
+    new: bool = False
+    into: str | None = None
+    prefer: str | None = None
+    bring_back: bool = True
+    """Whether a file that was removed comes back if it is named."""
+
+    def __post_init__(self) -> None:
+        if self.prefer not in (None, "file", "corpus"):
+            raise UsageError(f'in a clash, prefer "file" or "corpus", not {self.prefer!r}')
+        if self.new and (self.into or self.replace or self.prefer):
+            raise UsageError("a file is either new, or a version of a document; drop --new")
+
+
+class Matcher:
+    def __init__(
+        self,
+        stored: Sequence[StoredSource],
+        memory: OptionMemory,
+        likeness: Likeness,
+        answers: Answers,
+        removed: set[str],
+    ) -> None:
+        """`removed` has the tombstones, and is kept up to date."""
+        self._stored, self._memory, self._likeness = stored, memory, likeness
+        self._answers, self._removed = answers, removed
+        self.known = {path: source for source in stored for path in source.imported}
+        self.moves = Moves(stored, memory, likeness)
+
+    def match(self, arrivals: Sequence[Arrival]) -> None:
+        """Surer evidence comes first, whatever the order of the files."""
+        on_disk = [arrival for arrival in arrivals if not arrival.is_upload]
+        for arrival in on_disk:
+            if source := self.known.get(arrival.path):
+                arrival.stored, arrival.former = source, arrival.path
+        if self._answers.new or self._answers.into:
+            self._as_told(arrivals)
+        elif self._stored:
+            self.moves.follow(on_disk)
+            self._part_copies_that_diverged(on_disk)
+            self._part_removed(on_disk)
+        self._skip_removed(_strangers(on_disk))
+        if self._stored and not self._answers.new:
+            self._by_place(on_disk)
+            for find in (
+                self._identical_copies,
+                self._corrected_copies,
+                self._namesakes_to_replace,
+            ):
+                if _strangers(on_disk):
+                    find(on_disk)
+                    self._by_place(on_disk)
+        if not self._answers.new:
+            self._uploads(_strangers(a for a in arrivals if a.is_upload))
+            join_copies(_strangers(on_disk), Namesakes(on_disk, self._stored))
+            new = [arrival for arrival in _strangers(on_disk) if not arrival.original]
+            note_doubles(new, self._stored, self._likeness)
+
+    def _as_told(self, arrivals: Sequence[Arrival]) -> None:
+        if not all(arrival.is_named for arrival in arrivals):
+            raise UsageError("--new and --into are about single files; name them, not their folder")
+        source = None
+        if into := self._answers.into:
+            by_name = {name: s for s in self._stored for name in (s.name, *s.documents)}
+            if (source := by_name.get(composed(into))) is None:
+                raise UsageError(f'there is no document "{into}". {suggestion(into, by_name)}')
+            if len(in_pairs(arrivals)) > 1:
+                raise UsageError("--into takes one file, or an ELAN file with its TextGrid")
+            if any(a.is_transcript != self._memory.is_transcript(source) for a in arrivals):
+                raise UsageError(f'a text and a transcript cannot be versions of "{into}"')
+            if composed(into) != source.name and len(source.documents) > 1:
+                raise UsageError(
+                    f'"{into}" is one of many documents in {source.files[0].path.name}; '
+                    "correct it in that file"
+                )
+        for arrival in arrivals:
+            is_own_file = arrival.is_as_last_imported and not _is_copy(arrival)
+            if arrival.stored is not source and (source or not is_own_file):
+                arrival.stored, arrival.former = source, None
+
+    def _part_copies_that_diverged(self, arrivals: Sequence[Arrival]) -> None:
+        """Two files that began alike, as from one template, may grow into two documents."""
+        for arrival in arrivals:
+            if not (source := arrival.stored) or arrival.former != arrival.path:
+                continue
+            by_folder = arrival.settings.importer.tiers.speaker_from_folder
+            if (by_folder or not arrival.is_as_last_imported) and _is_copy(arrival):
+                is_changed = (
+                    not arrival.is_as_last_imported and self._likeness.profile(arrival).sketch
+                )
+                if self._is_another_speakers(source, arrival) or (
+                    is_changed and not self._is_alike(source, arrival)
+                ):
+                    arrival.stored = arrival.former = None
+
+    def _part_removed(self, arrivals: Sequence[Arrival]) -> None:
+        """A removed file is no new version of the one whose path it was given."""
+        for arrival in arrivals if self._removed else ():
+            source, sha256 = arrival.stored, arrival.file.sha256
+            was_removed = tombstones.of_bytes(sha256) in self._removed and not arrival.is_named
+            if source and was_removed and sha256 not in source.hashes():
+                arrival.stored = arrival.former = None
+
+    def _skip_removed(self, strangers: Sequence[Arrival]) -> None:
+        for arrival in strangers if self._removed else ():
+            digests = {tombstones.of_path(arrival.path), tombstones.of_bytes(arrival.file.sha256)}
+            former = self.moves.former_path(arrival.path)
+            traces = digests | ({tombstones.of_path(former)} if former else set())
+            if is_packed(arrival.path):
+                traces.add(tombstones.of_bytes(unpacked_hash(arrival.path)))
+            if traces.isdisjoint(self._removed):
+                continue
+            if arrival.is_named and self._answers.bring_back:
+                self._removed -= traces | tombstones.of_absent_partner(arrival.path)
+                arrival.notes.append("it had been removed")
+            else:
+                self._removed.add(tombstones.of_path(arrival.path))
+                if arrival.file.size:
+                    self._removed.add(tombstones.of_bytes(arrival.file.sha256))
+                how = "unpack it and name it" if member_at(arrival.path) else "name it alone"
+                arrival.settle("skipped", f"it was removed; to bring it back, {how}")
+
+    def _by_place(self, arrivals: Sequence[Arrival]) -> None:
+        """A file beside its partner, or beside its packed self."""
+        if not (strangers := _strangers(arrivals)):
+            return
+        given = {arrival.path for arrival in arrivals}
+        left = {arrival.former for arrival in arrivals}
+        holders = {
+            place(path): source
+            for path, source in self.known.items()
+            if path not in given and path not in left
+        }
+        holders |= {place(a.path): a.stored for a in arrivals if a.stored}
+        for arrival in strangers:
+            source = holders.get(place(arrival.path))
+            if source is None or self._memory.is_transcript(source) != arrival.is_transcript:
+                continue
+            file = counterpart(source, arrival.path)
+            if arrival.is_transcript and not (file and _differs_in_case(file.path, arrival.path)):
+                arrival.stored = source
+            elif file and not arrival.is_transcript:
+                is_same = unpacked_hash(arrival.path) == unpacked_hash(file.path)
+                if is_same:
+                    arrival.settle("unchanged", f"a copy of {file.path}")
+                elif self._answers.replace:
+                    arrival.stored = source
+                else:
+                    ask_which(arrival, [source])
+
+    def _identical_copies(self, arrivals: Sequence[Arrival]) -> None:
+        """Namesakes with the same bytes, and then the edited files of a folder of those."""
+        strangers = _strangers(arrivals)
+        holders: dict[tuple[str | None, str, str | None], tuple[StoredSource, Path]] = {}
+        for source in self._stored:
+            hashes = source.hashes()
+            for path in dict.fromkeys([*(file.path for file in source.files), *source.imported]):
+                name = file_name(path)
+                for key in ((f, name, h) for f in (path.parent.name, None) for h in hashes):
+                    holders.setdefault(key, (source, path))
+        namesakes = Namesakes(arrivals, self._stored)
+        votes: Counter[tuple[Path, Path]] = Counter()
+        for arrival in strangers:
+            name, sha256 = file_name(arrival.path), arrival.file.sha256
+            held = holders.get((arrival.path.parent.name, name, sha256))
+            held = held or holders.get((None, name, sha256))
+            if not held or not namesakes.is_copy(arrival, held[1]):
+                continue
+            if not self._is_another_speakers(held[0], arrival):
+                arrival.stored = held[0]
+                votes[arrival.path.parent, held[1].parent] += 1
+        sizes = Counter(arrival.path.parent for arrival in strangers)
+        copied = {new: old for (new, old), count in votes.items() if 2 * count >= sizes[new]}
+        for arrival in _strangers(strangers):
+            if old := copied.get(arrival.path.parent):
+                original = self.known.get(old / arrival.path.name)
+                if original and self._is_alike(original, arrival):
+                    arrival.stored = original
+
+    def _corrected_copies(self, arrivals: Sequence[Arrival]) -> None:
+        """A transcript that is like a stored one, and has its name or one made from it."""
+        related: dict[Arrival, list[StoredSource]] = {}
+        for arrival in (arrival for arrival in _strangers(arrivals) if arrival.is_transcript):
+            if arrival.settings.importer.tiers.speaker_from_folder:
+                candidates = self._in_speakers_folder(arrival)
+            else:
+                candidates = self._related(arrival)
+            if candidates:
+                related[arrival] = candidates
+        ranked = self._most_alike(related)
+        for arrival, candidates in related.items():
+            alike = [
+                (dice, source)
+                for dice, source in ranked[arrival]
+                if dice >= ALIKE
+                and not self._is_another_speakers(source, arrival)
+                and not self._is_other_session(source, arrival, dice)
+            ]
+            uploaded = [
+                source
+                for source in candidates[:2]
+                if not home_of(source.files[0].path)
+                and source.files[0].path.stem == composed(arrival.path.stem)
+                and not counterpart(source, arrival.path)
+            ]
+            self._choose(arrival, _leading(alike) or uploaded)
+
+    def _namesakes_to_replace(self, arrivals: Sequence[Arrival]) -> None:
+        if not self._answers.replace:
+            return
+        by_name: dict[tuple[str | None, str], list[StoredSource]] = defaultdict(list)
+        for source in self._stored:
+            for file in source.files:
+                for folder in (file.path.parent.name, None):
+                    by_name[folder, file_name(file.path)].append(source)
+        taken = {arrival.stored for arrival in arrivals}
+        for arrival in _strangers(arrivals):
+            name = file_name(arrival.path)
+            namesakes = by_name.get((arrival.path.parent.name, name)) or by_name[None, name]
+            free = [source for source in namesakes if source not in taken]
+            self._choose(arrival, free)
+            if len(free) > 1:
+                arrival.status = "refused"
+            if len(free) == 1 and len(free[0].files) == 1:
+                taken.add(free[0])
+
+    def _uploads(self, uploads: Sequence[Arrival]) -> None:
+        """The name comes first, so that another recording under a document's name is held back."""
+        for arrival in uploads:
+            stem = composed(arrival.path.stem)
+            spellings = (stem.casefold(), _MARKS_OF_A_COPY.sub("", stem.casefold()))
+            namesakes = next(filter(None, map(self._by_stem.get, spellings)), [])
+            exact = [s for s in namesakes if any(f.path.stem == stem for f in s.files)]
+            if len(namesakes := exact or namesakes) == 1:
+                arrival.stored = namesakes[0]
+            elif not namesakes and self._was_removed(arrival):
+                arrival.settle(
+                    "held back", "it was removed from the corpus; to bring it back, give --new"
+                )
+            else:
+                self._upload_by_content(arrival, namesakes)
+        decided = next((arrival for arrival in uploads if arrival.stored), None)
+        for arrival in uploads:
+            if decided and not arrival.stored:
+                arrival.stored, arrival.status, arrival.notes = decided.stored, None, []
+
+    def _upload_by_content(self, arrival: Arrival, namesakes: list[StoredSource]) -> None:
+        candidates = namesakes or list(filter(self._memory.is_transcript, self._stored))
+        related = namesakes or self._related(arrival)
+        holders = [source for source in candidates if arrival.file.sha256 in source.hashes()]
+        # Files without a label may well be the same template, filled in for different recordings.
+        is_telling = bool(self._likeness.profile(arrival).sketch)
+        if same := [s for s in holders if s in related] or (holders if is_telling else []):
+            return self._choose(arrival, same)
+        ranked = self._most_alike({arrival: candidates})[arrival]
+        alike = [pair for pair in ranked if pair[0] >= ALIKE]
+        best = _leading([pair for pair in alike if pair[1] in related] or alike)
+        is_by_content_alone = len(best) == 1 and best[0] not in related
+        if is_by_content_alone and (
+            alike[0][0] < _NEARLY_THE_SAME or self._likeness.other_marks(best[0], arrival)
+        ):
+            return ask_which(arrival, best)
+        return self._choose(arrival, best or namesakes)
+
+    def _choose(self, arrival: Arrival, candidates: Sequence[StoredSource]) -> None:
+        if len(candidates) > 1:
+            ask_which(arrival, candidates)
+        elif candidates:
+            arrival.stored = candidates[0]
+
+    def _most_alike(
+        self, candidates: dict[Arrival, list[StoredSource]]
+    ) -> dict[Arrival, list[tuple[float, StoredSource]]]:
+        """For each transcript, the most alike of all the files' candidates."""
+        self._likeness.read(candidates)
+        # Thousands of namesakes share one list.
+        sets = {
+            id(sources): set(sources)
+            for sources in {id(s): s for s in candidates.values()}.values()
+        }
+        files = {
+            (source, file) for group in sets.values() for source in group for file in source.files
+        }
+        index = SketchIndex(self._likeness.of_stored(sorted(files, key=lambda f: f[0].id)))
+        return {
+            arrival: [
+                (dice, source)
+                for dice, (source, file) in index.most_like(self._likeness.profile(arrival).sketch)
+                if source in sets[id(candidates[arrival])]
+                and counterpart(source, arrival.path) in (file, None)
+            ]
+            for arrival in candidates
+        }
+
+    @cached_property
+    def _by_stem(self) -> dict[str, list[StoredSource]]:
+        """The transcripts, by their files' stems and by their names, in lower case."""
+        sources: dict[str, list[StoredSource]] = defaultdict(list)
+        for source in filter(self._memory.is_transcript, self._stored):
+            stems = {source.name, *(composed(file.path.stem) for file in source.files)}
+            for stem in {stem.casefold().replace("/", "_") for stem in stems}:
+                sources[stem].append(source)
+        return dict(sources)
+
+    @cached_property
+    def _by_folder_and_stem(self) -> dict[tuple[str, str], list[StoredSource]]:
+        sources: dict[tuple[str, str], list[StoredSource]] = defaultdict(list)
+        for stem, namesakes in self._by_stem.items():
+            for source in namesakes:
+                sources[source.files[0].path.parent.name, stem].append(source)
+        return dict(sources)
+
+    def _related(self, arrival: Arrival) -> list[StoredSource]:
+        return next(filter(None, map(self._by_stem.get, stems_within(arrival.path))), [])
+
+    def _in_speakers_folder(self, arrival: Arrival) -> list[StoredSource]:
+        keys = ((arrival.path.parent.name, stem) for stem in stems_within(arrival.path))
+        return next(filter(None, map(self._by_folder_and_stem.get, keys)), [])
+
+    def _was_removed(self, upload: Arrival) -> bool:
+        names = (stem + kind for stem in stems_within(upload.path) for kind in PARTNERS)
+        if tombstones.of_bytes(upload.file.sha256) in self._removed:
+            return True
+        if self._removed.isdisjoint(map(tombstones.of_transcript_name, names)):
+            return False
+        # Its name may as well have been made from that of a document that is still there.
+        return not any(self._is_alike(source, upload) for source in self._related(upload))
+
+    def _is_alike(self, source: StoredSource, arrival: Arrival) -> bool:
+        file = counterpart(source, arrival.path)
+        return file is not None and self._likeness.overlap((source, file), arrival).dice >= ALIKE
+
+    def _is_another_speakers(self, source: StoredSource, arrival: Arrival) -> bool:
+        """Whether a file's folder, or the recording beside it, tells it from a stored one."""
+        path = source.files[0].path
+        importers = (self._memory.importer_of(source), arrival.settings.importer)
+        if any(importer.tiers.speaker_from_folder for importer in importers):
+            return path.parent.name != arrival.path.parent.name
+        is_on_disk = arrival.is_transcript and home_of(path) is not None
+        return is_on_disk and is_other_recording(path, arrival.path)
+
+    def _is_other_session(self, source: StoredSource, arrival: Arrival, dice: float) -> bool:
+        """Two people's answers to one word list are alike, as they share the prompts."""
+        marks = len(self._likeness.other_marks(source, arrival))
+        return marks > 1 or (marks > 0 and dice < _NEARLY_THE_SAME)
+
+
+def _strangers(arrivals: Iterable[Arrival]) -> list[Arrival]:
+    return [arrival for arrival in arrivals if not arrival.stored and arrival.status is None]
+
+
+def _is_copy(arrival: Arrival) -> bool:
+    """Whether a known file's source has another file of its kind, which is still there."""
+    file = arrival.stored and counterpart(arrival.stored, arrival.path)
+    if not file or file.path == arrival.path or not home_of(file.path):
+        return False
+    return size_on_disk(file.path) is not None
+
+
+def _leading(ranked: Sequence[tuple[float, StoredSource]]) -> list[StoredSource]:
+    """The most alike source, and any that it does not clearly lead."""
+    return list(dict.fromkeys(source for dice, source in ranked if dice > ranked[0][0] - MARGIN))
+
+
+def _differs_in_case(first: Path, second: Path) -> bool:
+    """Where case matters, talk.eaf and talk.EAF are two files."""
+    return first.suffix != second.suffix and size_on_disk(first) is not None

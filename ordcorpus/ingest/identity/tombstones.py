@@ -1,0 +1,69 @@
+"""The hashes that a removal leaves, so that no import of a folder brings back what it took out."""
+
+import hashlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from ordcorpus.formats.io.compression import unpacked
+from ordcorpus.ingest.identity.arrivals import PARTNERS, file_name
+from ordcorpus.ingest.identity.minhash import TextDocument
+from ordcorpus.model.sources import StoredSource
+from ordcorpus.model.values import composed
+
+_OF_NO_BYTES = hashlib.sha256().hexdigest()
+_FEWEST_TELLING_WORDS = 10
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256("\0".join(map(str, parts)).encode(errors="replace")).hexdigest()
+
+
+def of_path(path: Path) -> str:
+    path = unpacked(path)
+    return _digest("path", composed(str(path.with_suffix(""))), path.suffix.lower())
+
+
+def of_absent_partner(path: Path) -> set[str]:
+    """A transcript that is brought back may get a partner again. Its old one's bytes stay out."""
+    kinds = set(PARTNERS) - {path.suffix.lower()} if path.suffix.lower() in PARTNERS else ()
+    return {of_path(path.with_suffix(kind)) for kind in kinds}
+
+
+def of_bytes(sha256: str) -> str:
+    return _digest("bytes", sha256)
+
+
+def of_transcript_name(name: str) -> str:
+    """For uploads, which have no path."""
+    return _digest("transcript", name.casefold())
+
+
+def of_speaker_row(speaker: str, documents: str) -> str:
+    return _digest("speaker", speaker.casefold(), documents.casefold())
+
+
+def of_tokens(document: TextDocument) -> str:
+    """Somebody else may say the same few words, so those count only with their id and fields."""
+    is_short = document.words < _FEWEST_TELLING_WORDS
+    context = (document.id, document.field_digest) if is_short else ()
+    return _digest("tokens", document.digest, *context)
+
+
+def of_document(source_id: int, document: TextDocument) -> list[str]:
+    """One of a file's many documents is known by its tokens and, in that file, by its id."""
+    by_id = [_digest("id", source_id, document.id)] if document.id else []
+    return [of_tokens(document), *by_id]
+
+
+def of_files(source: StoredSource, extension: str | None = None) -> Iterator[str]:
+    """Every path, name and version that a source's files, or those of one kind, have had."""
+    for path in source.imported:
+        if extension is None and path.suffix.lower() in PARTNERS:
+            # A partner that turns up later is the same recording's.
+            yield from (of_path(path.with_suffix(kind)) for kind in PARTNERS)
+        elif extension in (None, path.suffix.lower()):
+            yield of_path(path)
+    yield from map(of_bytes, source.hashes(extension) - {_OF_NO_BYTES})
+    for file in source.files:
+        if file.extension in PARTNERS and extension in (None, file.extension):
+            yield of_transcript_name(file_name(file.path))

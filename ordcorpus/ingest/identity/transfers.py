@@ -1,0 +1,116 @@
+"""Documents that go from one file of many into another, as when files are split or joined."""
+
+from collections import defaultdict, deque
+from collections.abc import Collection, Hashable, Iterator, Sequence
+from functools import reduce
+
+from ordcorpus.errors import counted
+from ordcorpus.formats.io.compression import size_on_disk
+from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity.minhash import FILE_SKETCH, Sketch, TextDocument, overlap, united
+from ordcorpus.ingest.identity.naming import local_name
+from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.options import OptionMemory
+from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.model.sources import StoredDocument, StoredSource
+
+_GOOD_PART = 0.25
+
+
+def transfer_documents(
+    plans: list[Plan],
+    stored: Collection[StoredSource],
+    memory: OptionMemory,
+    likeness: Likeness,
+    removed: Collection[str],
+) -> None:
+    """A document that has left its file, and is unchanged in another, stays who it is.
+
+    One that was removed stays out of the other file too.
+    """
+    receivers = [
+        plan
+        for plan in plans
+        if plan.must_read
+        and plan.settings.importer.has_many_documents
+        and (plan.old is None or plan.predecessors is not None)
+    ]
+    if not receivers:
+        return
+    donors = [plan for plan in receivers if plan.old and _unclaimed(plan)]
+    vanished = list(_vanished(plans, stored, memory))
+    # A file that lacks a document is the only sign that one was ever removed from a file.
+    has_removals = removed and not all(source.whole for source in stored)
+    if not (donors or vanished or has_removals):
+        return
+    arrivals = {
+        plan: next(a for a in plan.arrivals if a.file.sha256 == plan.files[0].sha256)
+        for plan in receivers
+    }
+    likeness.read(arrivals.values())
+    arriving = reduce(united, (likeness.profile(arrival).sketch for arrival in arrivals.values()))
+    # Where each batch is deleted after its import, loading them all would cost ever more.
+    files = {(plan.old, plan.files[0]): plan for plan in vanished if plan.old}
+    sketches = likeness.of_stored(files)
+    donors += [plan for file, plan in files.items() if _may_share(sketches[file], arriving)]
+    likeness.load_texts(plan.old for plan in donors if plan.old)
+    homeless: dict[Hashable, deque[tuple[Plan, StoredDocument]]] = defaultdict(deque)
+    for donor in donors:
+        for key, stored_document in _leavers(donor, likeness):
+            homeless[key].append((donor, stored_document))
+    for plan, arrival in arrivals.items():
+        known, came, withheld = plan.predecessors or {}, 0, len(plan.withheld)
+        for document in likeness.profile(arrival).documents:
+            if document.name in known or document.name in plan.withheld:
+                continue
+            if leavers := homeless.get(_key(document)):
+                donor, before = leavers.popleft()
+                donor.given_away.add(before)
+                known[document.name], came = (before, False), came + 1
+            elif has_removals and tombstones.of_tokens(document) in removed:
+                plan.withheld.add(document.name)
+        if came:
+            plan.predecessors = known
+            arrival.notes.append(f"{counted(came, 'document')} came from other files")
+        if withheld := len(plan.withheld) - withheld:
+            arrival.notes.append(f"left out {counted(withheld, 'removed document')}")
+    plans += [donor for donor in donors if donor.given_away and not donor.arrivals]
+
+
+def _vanished(
+    plans: Sequence[Plan], stored: Collection[StoredSource], memory: OptionMemory
+) -> Iterator[Plan]:
+    planned = {plan.old for plan in plans}
+    for source in stored:
+        is_candidate = source not in planned and memory.importer_of(source).has_many_documents
+        if is_candidate and all(size_on_disk(path) is None for path in source.imported):
+            yield Plan.leaving_as_it_is(source, memory.as_stored(source))
+
+
+def _may_share(first: Sketch, second: Sketch) -> bool:
+    """Whether a good part of one is in the other, or one is too small beside it to tell."""
+    return any(
+        overlap(part, whole).kept >= _GOOD_PART
+        or (len(whole) == FILE_SKETCH and part[0] > whole[-1])
+        for part, whole in ((first, second), (second, first))
+        if part
+    )
+
+
+def _unclaimed(plan: Plan) -> set[StoredDocument]:
+    assert plan.old
+    continued = (document for document, _ in (plan.predecessors or {}).values())
+    return set(plan.old.documents.values()).difference(continued)
+
+
+def _leavers(plan: Plan, likeness: Likeness) -> Iterator[tuple[Hashable, StoredDocument]]:
+    assert plan.old
+    unclaimed = _unclaimed(plan)
+    stored = {local_name(name, plan.old.name): d for name, d in plan.old.documents.items()}
+    for document in likeness.documents_of(plan.old):
+        if stored[document.name] in unclaimed:
+            yield _key(document), stored[document.name]
+
+
+def _key(document: TextDocument) -> Hashable:
+    return document.id, document.digest, document.field_digest

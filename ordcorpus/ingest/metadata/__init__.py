@@ -1,0 +1,1 @@
+"""Metadata sheets, and the documents and speakers that their rows describe."""

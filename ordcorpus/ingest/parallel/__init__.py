@@ -1,0 +1,1 @@
+"""Reading files in worker processes or on a Dask cluster."""

@@ -1,0 +1,87 @@
+"""Worker processes for an import. They are started only when the work is worth it."""
+
+import atexit
+import gc
+import signal
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from typing import Any
+
+from ordcorpus.util.interruption import uninterrupted
+from ordcorpus.util.parallel import Job, Outcome, mapped_ahead
+
+# More would outrun the one process that stores their work, and each holds a dictionary.
+_MOST_WORKERS = 4
+# Each job needs as much memory as the last, so glibc should keep it and not fault it in anew.
+_ENVIRONMENT = {
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "OPENBLAS_NUM_THREADS": "1",
+}
+
+
+class Workers:
+    def __init__(self, *, parallel: bool) -> None:
+        self._parallel = parallel
+        self._pool: Any = None
+        self._count = 0
+
+    def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
+        if not self._parallel or jobs == []:
+            return map(work, jobs)
+        self._start()
+        return mapped_ahead(self._pool, work, jobs, 2 * self._count)
+
+    def warm_up(self, module: str) -> None:
+        """Have the workers start and load a module now, while the caller is busy otherwise."""
+        if self._parallel:
+            self._start()
+            for _ in range(self._count):
+                self._pool.submit(_load, module)
+
+    def _start(self) -> None:
+        # Unlike multiprocessing, loky needs no main guard in the user's script.
+        import loky
+
+        if self._pool is None:
+            self._count = min(loky.cpu_count(), _MOST_WORKERS)
+            # Ctrl-C reaches the workers too, but it is for the caller to stop them.
+            with uninterrupted():
+                self._pool = loky.ProcessPoolExecutor(
+                    self._count, initializer=_prepare_worker, env=_ENVIRONMENT
+                )
+                # The first job starts the processes.
+                self._pool.submit(int)
+
+    def close(self) -> None:
+        if self._pool:
+            self._pool.shutdown(kill_workers=True)
+            self._pool = None
+
+
+def _prepare_worker() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    tune_own_process()
+
+
+def _load(module: str) -> None:
+    import_module(module)
+
+
+class _NoPandas:
+    def find_spec(self, name: str, *_: object) -> None:
+        if name == "pandas":
+            raise ModuleNotFoundError("this process does without pandas", name=name)
+
+
+def tune_own_process() -> None:
+    """Settings for a process that runs ordcorpus alone, and never for a user's own Python."""
+    # pyarrow would load pandas unasked, which takes a quarter of a second.
+    sys.meta_path.insert(0, _NoPandas())
+    # Libraries and tiers are many objects and little garbage, so collect seldom, and not at exit.
+    gc.freeze()
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    # A thread that works in Arrow needs Python's lock often and briefly, and should not wait long.
+    sys.setswitchinterval(0.0005)

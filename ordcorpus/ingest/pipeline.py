@@ -1,0 +1,324 @@
+"""One import, from the user's paths or uploads to a report on each file."""
+
+import math
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+from ordcorpus.errors import SourceError
+from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.config import Importer, load_importer
+from ordcorpus.ingest.deduplication import Duplicates
+from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.identity.arrivals import Arrival
+from ordcorpus.ingest.identity.matching import Answers, Matcher
+from ordcorpus.ingest.identity.missing import follow_absent, missing_files
+from ordcorpus.ingest.identity.renaming import name_sources
+from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.transfers import transfer_documents
+from ordcorpus.ingest.loading import Loader
+from ordcorpus.ingest.metadata.roster import Roster
+from ordcorpus.ingest.metadata.sheets import SheetImport
+from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory, Options, Settings
+from ordcorpus.ingest.outcomes import Outcomes, clash_table
+from ordcorpus.ingest.parallel.background import Readers, fingerprinting
+from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.ingest.planning.planner import Planner
+from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.readers.reading import Sizes, reason_for
+from ordcorpus.ingest.removal import Removal
+from ordcorpus.model.sources import SourceFile, StoredSource
+from ordcorpus.results.result import Result
+from ordcorpus.store import history, listings
+from ordcorpus.store.connect import transaction
+from ordcorpus.store.database import Database
+from ordcorpus.store.location import Location
+from ordcorpus.store.writer import Writer
+from ordcorpus.util.interruption import interruptible
+from ordcorpus.util.progress import showing_progress, stage
+
+
+@dataclass(frozen=True)
+class Request:
+    """What `Corpus.add`, or an upload to the service, asks for."""
+
+    paths: Sequence[Path]
+    importer: str | Importer | None = None
+    options: Options = NO_OPTIONS
+    forget_options: bool = False
+    metadata: Sequence[Path] = ()
+    speakers: Sequence[Path] = ()
+    answers: Answers = field(default_factory=Answers)
+    prune: bool = False
+    dry_run: bool = False
+    sizes: Sizes = field(default_factory=Sizes)
+    client: Any = None
+    """A Dask client, whose workers are to read the files."""
+    uploader: str | None = None
+    """The user who uploaded the files, whose paths then mean nothing."""
+
+    @property
+    def sheets(self) -> list[Path]:
+        return [*self.metadata, *self.speakers]
+
+
+@interruptible()
+@showing_progress()
+def import_files(location: Location, request: Request) -> Result:
+    """Import in one transaction. A bad file is reported, and the others go in."""
+    memory = _memory(request, {})
+    outcomes = Outcomes(location, dry_run=request.dry_run)
+    with ExitStack() as stack:
+        readers = Readers(
+            stack, location, request.sizes, request.client, is_dry_run=request.dry_run
+        )
+        found = hashing = None
+        if location.stamp() is None:
+            found = _discover(request, memory, [])
+            if not found.importers and not request.sheets:
+                # A mistyped path should not leave an empty corpus behind.
+                outcomes.refuse(found.refused)
+                return outcomes.result(found.notes())
+            # A new corpus needs every file, so work on them may start while its tables are made.
+            readers.warm_up(found)
+            hashing = stack.enter_context(fingerprinting(found))
+        writer: Writer | None = None
+        database: Database | None = None
+        if not request.dry_run:
+            change = writing(location, request.sizes.part_tokens, request.uploader)
+            writer = stack.enter_context(change)
+            database = writer.database
+        elif location.stamp() is not None:
+            database = stack.enter_context(transaction(location))
+        job = Import(request, database, readers.for_bytes)
+        if found is None or hashing is None:
+            found = _discover(request, job.memory, job.stored)
+            hashing = stack.enter_context(fingerprinting(found))
+        with closing(readers):
+            return job.run(found, hashing.result(), writer, outcomes)
+
+
+class Import:
+    def __init__(
+        self,
+        request: Request,
+        database: Database | None,
+        readers: Callable[[int], Workers | Cluster] = lambda _: Workers(parallel=False),
+    ) -> None:
+        self._request, self._database, self._readers = request, database, readers
+        self.stored = listings.stored_sources(database) if database else []
+        self.memory = _memory(request, listings.importer_definitions(database) if database else {})
+        self._removed_before = listings.tombstones(database) if database else set()
+        self._removed = set(self._removed_before)
+        self._likeness = Likeness(database, self.memory, request.sizes, readers)
+        self._matcher = Matcher(
+            self.stored, self.memory, self._likeness, request.answers, self._removed
+        )
+
+    def matched(self, found: Found, files: Sequence[SourceFile]) -> list[Arrival]:
+        """Each file with the source that it belongs to, if any, and how it is to be read."""
+        self.memory.locate((source, source.files[0].path) for source in self.stored)
+        arrivals = [self._arrival(found, file) for file in files]
+        self._matcher.match(arrivals)
+        if self._request.uploader is not None or not any(a.stored for a in arrivals):
+            return self._taken(arrivals, found)
+        # A new file in a renamed folder gets that folder's options.
+        paths = {source: source.files[0].path for source in self.stored}
+        paths |= {a.stored: a.path for a in arrivals if a.stored}
+        self.memory.locate(paths.items())
+        return self._taken(arrivals, found)
+
+    def _arrival(self, found: Found, file: SourceFile) -> Arrival:
+        path, depth = file.path, found.depths.get(file.path, 0)
+        is_upload, is_named = self._request.uploader is not None, path in found.named
+        settings: Settings | None
+        if is_upload:
+            settings = self.memory.for_upload(self.stored)
+        elif source := self._matcher.known.get(path):
+            settings = self.memory.for_stored(source, path, depth)
+        else:
+            settings = self.memory.for_new(path, depth, is_named=is_named)
+        settings = settings or Settings(found.importers[path], NO_OPTIONS)
+        return Arrival(file, settings, is_named, is_upload, depth)
+
+    def _taken(self, arrivals: list[Arrival], found: Found) -> list[Arrival]:
+        """Give the new files their settings, and pass over those that their folders do not take."""
+        taken = []
+        for arrival in arrivals:
+            if arrival.is_upload and not arrival.stored and arrival.status is None:
+                if arrival.settings.importer.tiers.speaker_from_folder:
+                    cause = "this corpus names speakers by folders, and an upload has no folder"
+                    arrival.settle("refused", cause)
+            elif self.stored and not arrival.stored and not arrival.is_upload:
+                path, depth = arrival.path, arrival.folder_depth
+                settings = self.memory.for_new(path, depth, is_named=arrival.is_named)
+                if settings is None and arrival.is_named:
+                    arrival.settle("refused", "its extension names no format; use --as")
+                elif settings is None:
+                    found.passed_over[path.suffix.lower()] += 1
+                    continue
+                else:
+                    arrival.settings = settings
+                    if inherited := self.memory.inherited(settings):
+                        arrival.notes.append(f"read like its folder, with {inherited}")
+            taken.append(arrival)
+        return taken
+
+    def run(
+        self, found: Found, files: Sequence[SourceFile], writer: Writer | None, outcomes: Outcomes
+    ) -> Result:
+        request, database = self._request, self._database
+        arrivals = self.matched(found, files)
+        planner = Planner(database, self.memory, self._likeness, request.answers, self._removed)
+        plans = planner.plan(arrivals)
+        displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
+        transfer_documents(plans, self.stored, self.memory, self._likeness, self._removed)
+        name_sources(plans, self.stored, displaced)
+        if writer is None:
+            planner.preview(plans)
+        roster = Roster.of(database, self.stored) if database else Roster()
+        duplicates = self._duplicates(plans)
+        loader = Loader(writer, roster, request.sizes, duplicates)
+        if writer:
+            writer.add_sketches(self._likeness.new_sketches)
+        size = sum(plan.source.size for plan in plans if plan.must_read)
+        # Of two duplicates, the one that the corpus got first must be read first.
+        plans.sort(key=lambda plan: plan.old.id if plan.old else math.inf)
+        loader.load(plans, self._readers(size), stage("Importing", size))
+
+        missing = self._missing(found, plans)
+        for folder in found.folders if missing else ():
+            found.refused.pop(folder, None)
+        outcomes.refuse(found.refused)
+        outcomes.add_arrivals(arrivals)
+        unplaced = (a for a in arrivals if not a.stored and a.status in ("held back", "refused"))
+        self._prune(missing, any(unplaced) or bool(found.refused), writer, roster, outcomes)
+        tables = self._add_sheets(found, roster, writer, outcomes)
+        if writer:
+            writer.set_tombstones(self._removed_before, self._removed)
+        notes = found.notes()
+        if loader.tiers:
+            tables["tiers"] = pa.concat_tables(loader.tiers)
+        if planner.clashes:
+            tables["clashes"] = clash_table(planner.clashes)
+        if duplicates or request.options.drop_duplicates:
+            notes.append(f"Duplicates dropped: {loader.dropped}.")
+            totals = {name: [number] for name, number in vars(loader.dropped).items()}
+            tables["duplicates"] = pa.table(totals)
+        return outcomes.result(notes, tables)
+
+    def _duplicates(self, plans: Sequence[Plan]) -> Duplicates | None:
+        to_read = [plan for plan in plans if plan.must_read]
+        rules = {plan.settings.importer.duplicates for plan in to_read}
+        if not any(rule.drop for rule in rules):
+            return None
+        duplicates = Duplicates(rules)
+        if self._database:
+            leaving = [d.id for plan in to_read if plan.old for d in plan.old.documents.values()]
+            leaving += [document.id for plan in plans for document in plan.given_away]
+            duplicates.learn(self._database, leaving)
+        return duplicates
+
+    def _missing(self, found: Found, plans: Sequence[Plan]) -> dict[StoredSource, list[SourceFile]]:
+        if not found.folders or not self.stored:
+            return {}
+        planned = {plan.old: plan for plan in plans}
+        absorbed = {plan.absorbed for plan in plans}
+        missing = {}
+        for source in (source for source in self.stored if source not in absorbed):
+            if plan := planned.get(source):
+                source = plan.stored_as(source.id, plan.files)
+                if plan.given_away and not source.documents:
+                    continue
+            if files := missing_files(source, found.folders, found.importers):
+                missing[source] = files
+        return missing
+
+    def _prune(
+        self,
+        missing: dict[StoredSource, list[SourceFile]],
+        is_doubtful: bool,
+        writer: Writer | None,
+        roster: Roster,
+        outcomes: Outcomes,
+    ) -> None:
+        """It is doubtful what is missing while there is a file that could not be placed."""
+        pruned = {}
+        restored = history.restored_sources(self._database) if self._database and missing else ()
+        for source, files in missing.items():
+            bases = {last.base for last in source.imported.values()}
+            if source.id in restored or any(file.sha256 not in bases for file in files):
+                cause = f"{source.name} has work that was never on disk; remove --force erases it"
+            elif self._request.prune and is_doubtful:
+                cause = "nothing is pruned while a new file is refused or held back: it may be this"
+            elif not self._request.prune:
+                cause = f"the corpus still has {source.name}; --prune takes it out"
+            else:
+                pruned[source.id] = {file.extension for file in files}
+                for file in files if writer is None else ():
+                    outcomes.add(file.path, "removed", f"took out {source.name}")
+                continue
+            for file in files:
+                outcomes.add(file.path, "missing", cause)
+        if writer and pruned:
+            chosen = {
+                source: [file for file in source.files if file.extension in pruned[source.id]]
+                for source in listings.stored_sources(writer.database)
+                if source.id in pruned
+            }
+            memory = _memory(self._request, listings.importer_definitions(writer.database))
+            Removal(writer, roster, memory, outcomes).take_out(chosen)
+
+    def _add_sheets(
+        self, found: Found, roster: Roster, writer: Writer | None, outcomes: Outcomes
+    ) -> dict[str, pa.Table]:
+        """Store each good sheet's values, and list the rows that matched nothing."""
+        request = self._request
+        # --encoding describes the files to import, and a sheet only if there are none.
+        encoding = None if request.paths else request.options.encoding
+        sheets = SheetImport(self._database, writer, roster, encoding, self._removed)
+        add_documents = partial(sheets.add_documents, named=found.importers)
+        unmatched: list[dict[str, object]] = []
+        for add, paths in (
+            (add_documents, request.metadata),
+            (sheets.add_speakers, request.speakers),
+        ):
+            for path in paths:
+                try:
+                    matched = add(path)
+                except (SourceError, OSError) as error:
+                    outcomes.refuse({path: reason_for(error)})
+                    continue
+                outcomes.add(path, "imported", matched.message)
+                unmatched += [
+                    {"file": str(path), "line": n, "key": k} for n, k in matched.unmatched
+                ]
+        return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
+
+
+def _memory(request: Request, definitions: dict[str, str]) -> OptionMemory:
+    importer, options = request.importer and load_importer(request.importer), request.options
+    if importer:
+        options = replace(options, importer=importer.name, exclusive=True)
+    return OptionMemory(options, importer or None, definitions, forget=request.forget_options)
+
+
+def _discover(request: Request, memory: OptionMemory, stored: Sequence[StoredSource]) -> Found:
+    known = cache(lambda: {path: source for source in stored for path in source.imported})
+
+    def importer_at(path: Path) -> Importer | None:
+        return memory.importer_of(source) if (source := known().get(path)) else None
+
+    return discover(
+        request.paths,
+        memory.importers,
+        forced=memory.forced,
+        skip=request.sheets,
+        known=importer_at,
+    )

@@ -1,0 +1,142 @@
+"""CoNLL-U files, as batches."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.formats.tagged.conllu import (
+    EMPTY_NODE,
+    KIND,
+    MULTIWORD,
+    NO_SPACE,
+    PARAGRAPH,
+    SENTENCE,
+    Treebank,
+    read_conllu,
+)
+from ordcorpus.formats.tagged.lines import LineWindow
+from ordcorpus.formats.tagged.markup import NO_REGIONS, Markup, Regions
+from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.readers.assembly import Assembly, first_field
+from ordcorpus.ingest.readers.stitching import note_cut
+from ordcorpus.language.tokeniser import with_spaces
+from ordcorpus.language.words import with_spelling_attributes
+from ordcorpus.model.batch import Batch, distinct_entries, with_columns
+from ordcorpus.util.arrays import Mask, as_mask, changes, edges_of, flat, ranges, strings
+
+_ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "deps", "misc")
+_NOTED = {"name": "person|other"} | dict.fromkeys(
+    ("features", "subpos", "conjugation", "form", "reading"), "[^|]+"
+)
+"""The attributes that an export puts in MISC, and their values."""
+_TURN = "u"
+_NOTES = {
+    MULTIWORD: "a multiword token counts as the words that it consists of",
+    EMPTY_NODE: "empty nodes are not counted",
+}
+
+
+def conllu_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
+    rules = replace(
+        importer.structures, sentences=(SENTENCE,), paragraphs=(PARAGRAPH,), turns=(_TURN,)
+    )
+    for treebank in read_conllu(file):
+        markup = _with_turns(treebank.markup, rules.speaker_names)
+        if markup.cut_inside_document:
+            note_cut(notes, file.most_lines)
+        notes += [note for name, note in _NOTES.items() if name in markup.regions]
+        lexicon, rows = distinct_entries(_attributes(treebank.rows))
+        entries, stream = with_spaces(
+            _with_exported(with_spelling_attributes(lexicon)),
+            rows[treebank.stream],
+            strings([" ", ""]),
+            _unspaced(treebank).astype(np.int32),
+        )
+        assembly = Assembly(markup, rules, len(stream))
+        yield assembly.batch(entries, stream, importer.language, treebank.heads)
+
+
+def _attributes(rows: pa.Table) -> pa.Table:
+    """Words with their attributes. A column that the file leaves open is left to --lang."""
+    words = flat(rows["word"])
+    columns = {"word": words}
+    for name in _ATTRIBUTES:
+        values = flat(rows[name])
+        if name == "misc":
+            values = pc.replace_substring_regex(values, rf"^{NO_SPACE}\|?|\|{NO_SPACE}", "")
+        blank = pc.is_in(values, strings(["_", ""]))
+        if blank.false_count:
+            if name == "lemma":
+                blank = pc.and_(blank, pc.not_equal(words, "_"))
+            columns[name] = pc.if_else(blank, "", values)
+    return pa.table(columns)
+
+
+def _with_exported(entries: pa.Table) -> pa.Table:
+    """What an export had no column for: other tags than UD's, transcription marks and names.
+
+    A mark must not count as a word, and the dictionary's rules need the tags.
+    """
+
+    def filled(name: str, values: pa.Array) -> pa.Table:
+        if name in entries.column_names:
+            given = flat(entries[name])
+            values = pc.if_else(pc.equal(given, ""), pc.coalesce(values, given), given)
+        return with_columns(entries, **{name: values})
+
+    if "xpos" in entries.column_names:
+        entries = filled("pos", flat(entries["xpos"]))
+    if "misc" not in entries.column_names:
+        return entries
+    misc = flat(entries["misc"])
+
+    def noted(key: str, values: str = "[^|]+") -> pa.Array:
+        found = pc.extract_regex(misc, rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
+        return pc.replace_substring(pc.struct_field(found, 0), "\\p", "|")
+
+    entries = with_columns(entries, kind=pc.coalesce(noted(KIND), entries["kind"]))
+    for name, values in _NOTED.items():
+        if pc.any(pc.match_substring(misc, f"{name.capitalize()}=")).as_py():
+            found = noted(name.capitalize(), values)
+            entries = entries if found.null_count == len(found) else filled(name, found)
+    return entries
+
+
+def _unspaced(treebank: Treebank) -> Mask:
+    """The words that no space follows."""
+    rows, stream, markup = treebank.rows, treebank.stream, treebank.markup
+    unspaced = _says_no_space(flat(rows["misc"]))[stream]
+    found = markup.regions.get(MULTIWORD, NO_REGIONS)
+    tokens = [markup.attributes[tag] for tag in found.tags]
+    unspaced[found.ends - 1] |= _says_no_space(strings([t.get("misc", "") for t in tokens]))
+    # "do" and "n't" spell their token, and are shown as it; "zu" and "dem" do not spell "zum".
+    lengths = found.ends - found.starts
+    words = flat(rows["word"]).take(stream[ranges(found.starts, lengths)])
+    spelled = pc.binary_join(pa.ListArray.from_arrays(edges_of(lengths), words), "")
+    whole = as_mask(pc.equal(spelled, strings([token.get("word") for token in tokens])))
+    unspaced[ranges(found.starts[whole], lengths[whole] - 1)] = True
+    return unspaced
+
+
+def _says_no_space(misc: pa.Array) -> Mask:
+    """CorrectSpaceAfter=No says the opposite: that there is a space, by mistake."""
+    return as_mask(pc.match_substring_regex(misc, rf"(^|\|){NO_SPACE}(\||$)"))
+
+
+def _with_turns(markup: Markup, speaker_names: Sequence[str]) -> Markup:
+    """Make a turn of each run of sentences whose comments name the same speaker."""
+    sentences = markup.regions.get(SENTENCE, NO_REGIONS)
+    named = [first_field(markup.attributes[tag], speaker_names) for tag in sentences.tags]
+    if not any(named):
+        return markup
+    firsts = np.flatnonzero(changes(np.array(named, object)))
+    starts = sentences.starts[firsts]
+    tags = len(markup.attributes) + np.arange(len(firsts))
+    turns = Regions(starts, np.append(starts[1:], sentences.ends[-1]), tags)
+    speakers = [{speaker_names[0]: name} if (name := named[first]) else {} for first in firsts]
+    return replace(
+        markup, regions=markup.regions | {_TURN: turns}, attributes=markup.attributes + speakers
+    )

@@ -1,0 +1,66 @@
+"""Cutting running text into blocks that can be tokenised apart."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from functools import partial
+
+from ordcorpus.formats.io.decoding import LONG_STRETCH, TextFile, end_of_last
+from ordcorpus.ingest.config import Importer
+from ordcorpus.language.japanese import last_piece_start
+from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
+from ordcorpus.language.sentences import is_hard_wrapped
+from ordcorpus.language.words import SPACES
+
+_NEVER_WRAPPED = ("aozora", "html", "warc")
+_LINE_END = r"[\r\n]"
+_PARAGRAPH_END = r"(?:\n[ \t\r]*+\n|\r\r)"
+_WEAKER_ENDS = (r"[.!?][\r\n]", r"\w{7}[.!?] ", f"[{SPACES}]")
+_CHINESE_STOP = r"[。！？](?=\w)"
+
+
+@dataclass(frozen=True)
+class TextBlock:
+    """A short file's text, or a stretch of a long one's."""
+
+    text: str
+    language: str | None
+    wrapped: bool
+    presegmented: bool
+    name: str | None = None
+    fields: Mapping[str, str] = field(default_factory=dict)
+
+
+def whole_block(text: str, importer: Importer, notes: list[str]) -> TextBlock:
+    """A text, with the language and the kind of line breaks that it shows."""
+    language = importer.language
+    if language is None and text and not text.isspace():
+        language = language_by_script(text)
+        if (note := script_note(language)) not in notes:
+            notes.append(note)
+    auto = importer.line_breaks == "auto" and importer.format not in _NEVER_WRAPPED
+    wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
+    return TextBlock(text, language, wrapped, importer.format == "wakati")
+
+
+def text_blocks(
+    file: TextFile, importer: Importer, block_bytes: int | None, notes: list[str]
+) -> Iterator[TextBlock]:
+    """A file in blocks, or whole. Its start decides on language and line breaks throughout."""
+    start = whole_block(file.start, importer, notes)
+    cut = partial(_place_to_cut, start.language, start.wrapped, start.presegmented)
+    for text in file.blocks(block_bytes, cut) if block_bytes else [file.read()]:
+        yield replace(start, text=text)
+
+
+def _place_to_cut(language: str | None, wrapped: bool, presegmented: bool, text: str) -> int:
+    """Where a token starts, and a sentence too unless the text offers no such place."""
+    text = text.rstrip(SPACES)
+    first_token = len(text) - len(text.lstrip(SPACES))
+    cut = end_of_last(_PARAGRAPH_END if wrapped else _LINE_END, text, start=first_token)
+    if not cut and len(text) > LONG_STRETCH:
+        if language == JAPANESE and not presegmented:
+            cut = last_piece_start(text[first_token:])
+            return cut and first_token + cut
+        ends = _WEAKER_ENDS if presegmented else (*_WEAKER_ENDS, _CHINESE_STOP)
+        cut = next(filter(None, (end_of_last(end, text, start=first_token) for end in ends)), 0)
+    return cut and len(text) - len(text[cut:].lstrip(SPACES))

@@ -1,0 +1,1 @@
+"""From tiers to tokens, utterances, turns and sentences."""

@@ -1,0 +1,1 @@
+"""Choosing the tiers that are speech, and their speakers."""

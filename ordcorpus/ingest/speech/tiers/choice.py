@@ -1,0 +1,140 @@
+"""What was decided about a tier, and what its labels look like."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from statistics import fmean
+from typing import Literal
+
+import regex
+
+from ordcorpus.ingest.speech.tiers.comparison import Timeline
+from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.model.document import Annotation, Tier
+
+Role = Literal["speech", "words", "speaker", "lemma", "pos", "other"]
+
+MOSTLY = 0.6
+NEARLY_ALL = 0.9
+
+_ENOUGH_LABELS = 20
+_BRACKETED = regex.compile(r"\[[^\[\]]*\]|\{[^{}]*\}|<[^<>]*>|\([^()]*\)")
+_LETTER_OR_DIGIT = regex.compile(r"[\p{L}\p{N}]")
+_JAPANESE = regex.compile(f"[{JAPANESE_LETTERS}]")
+_JAPANESE_CLAUSE = regex.compile(f"[{JAPANESE_LETTERS}]{{7}}|[{JAPANESE_LETTERS}][、。？！]")
+_SCRIPTS = [regex.compile(r"\p{Latin}"), regex.compile(r"\p{Cyrillic}"), _JAPANESE]
+
+
+class Labels:
+    """What a sample of a tier's labels looks like."""
+
+    def __init__(self, timeline: Timeline) -> None:
+        self.sample = [annotation.value.strip() for annotation in timeline.sample]
+        self.are_many = len(self.sample) >= _ENOUGH_LABELS
+
+    @cached_property
+    def _lengths(self) -> list[int]:
+        """Each label's words outside brackets. A Japanese clause stands for three."""
+        return [
+            sum(bool(_LETTER_OR_DIGIT.search(piece)) for piece in spoken.split())
+            + 2 * bool(_JAPANESE_CLAUSE.search(spoken))
+            for spoken in (_BRACKETED.sub("", label) for label in self.sample)
+        ]
+
+    @cached_property
+    def are_single_words(self) -> bool:
+        return bool(self.sample) and fmean(n <= 1 for n in self._lengths) >= NEARLY_ALL
+
+    @cached_property
+    def are_running_text(self) -> bool:
+        """Whether a good part of them are phrases. "Mary Ann Smith" is none."""
+        lengths = zip(self.sample, self._lengths, strict=True)
+        phrases = sum(length >= 3 and not label.istitle() for label, length in lengths)
+        return 4 * phrases > len(self.sample)
+
+    @cached_property
+    def are_numbers(self) -> bool:
+        return all(regex.fullmatch(r"[^\s\d]*\d\S*(?: ?(?:Hz|dB|ms))?", s) for s in self.sample)
+
+    @cached_property
+    def are_serial_numbers(self) -> bool:
+        return len(self.sample) == len(set(self.sample)) > 2 and "".join(self.sample).isdecimal()
+
+    @cached_property
+    def are_letters(self) -> bool:
+        return all(regex.fullmatch(r"[\p{Latin}\p{Cyrillic}]", label) for label in self.sample)
+
+    @cached_property
+    def are_phones(self) -> bool:
+        short = (len(label) <= 3 and not _JAPANESE.search(label) for label in self.sample)
+        return fmean(short) >= NEARLY_ALL
+
+    @cached_property
+    def are_tags(self) -> bool:
+        """Whether they recur as tags do, or are written in capitals."""
+        return 3 * len(set(self.sample)) <= len(self.sample) or "".join(self.sample).isupper()
+
+    @cached_property
+    def script(self) -> int:
+        """A number that is equal for labels in the same script."""
+        text = " ".join(self.sample)
+        counts = [len(letter.findall(text)) for letter in _SCRIPTS]
+        return counts.index(max(counts)) if 4 * max(counts) > len(text) else -1
+
+
+@dataclass(eq=False)
+class Choice:
+    """A tier's role, and the reason for it in words that a user can check."""
+
+    tier: Tier
+    file: int
+    content: str | None = None
+    """What the tier's name says that it holds."""
+    role: Role = "other"
+    reason: str = ""
+    """Empty until the role is settled."""
+    speaker: str | None = None
+    only_responds: bool = False
+    """Whether the labels are a listener's "mhm" and "yeah", which look like codes."""
+    parent: "Choice | None" = None
+    children: list["Choice"] = field(default_factory=list)
+    words: list["Choice"] = field(default_factory=list)
+    """The tiers that give this speech tier's words their times."""
+    taggers: list["Choice"] = field(default_factory=list)
+    """The lemma and part-of-speech tiers that have a label for each of this tier's words."""
+    original: "Choice | None" = None
+    """The speech tier that this one repeats."""
+    extra: list[Annotation] = field(default_factory=list)
+    """The annotations that the original lacks, and that are therefore counted here."""
+
+    @cached_property
+    def timeline(self) -> Timeline:
+        return Timeline(self.tier)
+
+    @cached_property
+    def labels(self) -> Labels:
+        return Labels(self.timeline)
+
+    @cached_property
+    def holds_single_words(self) -> bool:
+        if self.content == "words":
+            return True
+        # A few short phrases do not make a word tier of one that is named for phrases.
+        too_few = self.content == "speech" and not self.labels.are_many
+        subdivides = self.tier.kind in ("symbolic_subdivision", "time_subdivision")
+        return self.labels.are_single_words and (subdivides or not too_few)
+
+    def ancestors(self) -> list["Choice"]:
+        return [self.parent, *self.parent.ancestors()] if self.parent else []
+
+    def settle(self, role: Role, reason: str) -> None:
+        self.role, self.reason = role, reason
+
+    def follow(self, originals: list["Choice"], relation: str, *, as_words: bool = False) -> None:
+        """Settle as a tier that goes over the speech of others."""
+        names = ", ".join(f'"{original.tier.name}"' for original in originals)
+        self.settle("words" if as_words else "other", f"{relation} {names}")
+        speakers = {original.speaker for original in originals}
+        self.speaker = speakers.pop() if len(speakers) == 1 else None
+        if as_words:
+            for original in originals:
+                original.words.append(self)

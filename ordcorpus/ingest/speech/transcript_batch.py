@@ -1,0 +1,252 @@
+"""An ELAN file, a TextGrid or a pair of them, as a batch of one document."""
+
+from collections import defaultdict
+from functools import lru_cache
+from operator import attrgetter
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.errors import counted, listing
+from ordcorpus.formats.speech.annotation_files import ESTIMATED, is_eaf, read_annotations
+from ordcorpus.ingest.config import Importer, load_importer, shipped_importers, stored_importer
+from ordcorpus.ingest.speech.structures import structures_of
+from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.names import TierNames, named
+from ordcorpus.ingest.speech.tiers.roles import choose_roles
+from ordcorpus.ingest.speech.tiers.speakers import annotation_speakers
+from ordcorpus.ingest.speech.transcriber import Transcriber
+from ordcorpus.ingest.speech.turns import Turn, sentences_of_turn, turns_of
+from ordcorpus.ingest.speech.utterances import Spoken, UtteranceReader
+from ordcorpus.language.mecab import analyser_field
+from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
+from ordcorpus.model.batch import (
+    DETAILS,
+    DOCUMENTS,
+    Batch,
+    detail_rows,
+    distinct_entries,
+    sentences_of,
+    table_of,
+)
+from ordcorpus.model.document import Annotation, Document
+from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import edges_of, strings
+
+
+def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) -> Document:
+    document = read_annotations(data, path, importer.encoding, notes=notes)
+    estimated = [t for t in document.tiers if ESTIMATED in t.name and not is_eaf(data, path)]
+    for annotation in (a for tier in estimated for a in tier.annotations):
+        annotation.timing = "unaligned"
+        annotation.start_measured = annotation.end_measured = False
+    return document
+
+
+@lru_cache(8)
+def _tools(definition: str) -> tuple[Transcriber, TierNames]:
+    importer = stored_importer(definition)
+    return importer.transcriber(), TierNames(importer.tiers.hints)
+
+
+def speech_batch(documents: dict[Path, Document], importer: Importer, notes: list[str]) -> Batch:
+    """Choose the speech, and count it. `documents` has the ELAN file first."""
+    transcriber, names = _tools(importer.definition)
+    choices = choose_roles(list(documents.values()), importer.tiers, names)
+    speech = [choice for choice in choices if choice.role == "speech"]
+    if importer.tiers.speaker_from_folder and not any(
+        choice.speaker or choice.role == "speaker" for choice in choices
+    ):
+        for choice in choices:
+            choice.speaker = composed(next(iter(documents)).parent.name) or None
+    notes.append(_choice_note(choices, importer))
+    language = importer.language
+    if speech and language is None:
+        language = language_by_script(" ".join(s for c in speech for s in c.labels.sample))
+        notes.append(script_note(language))
+    reader = UtteranceReader(choices, transcriber, japanese=language == JAPANESE)
+    turns = turns_of(reader.utterances(), importer.tiers.sentence_gap)
+    for copy, extra in reader.extra.items():
+        file = list(documents)[copy.file].name
+        notes.append(
+            f'also {counted(extra, "annotation")} that only "{copy.tier.name}" in {file} has'
+        )
+    if reader.unattributed:
+        overlaps = counted(reader.unattributed, "overlap")
+        notes.append(f"speaker unknown in {overlaps}, where codes and stretches do not agree")
+    if not importer.tiers.fix_speech:
+        notes += _importer_advice(choices)
+
+    fields = importer.file_name.values(next(iter(documents)))
+    if importer.file_name.fields and not fields:
+        notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
+
+    if language == JAPANESE and turns:
+        fields |= analyser_field()
+
+    entries, text = _tokens(turns, importer)
+    speakers = sorted({turn.speaker for turn in turns if turn.speaker})
+    details = {
+        **text,
+        "document_fields": _rows("document_fields", list(fields.items())),
+        "speakers": _rows("speakers", [(speaker,) for speaker in speakers]),
+        "tiers": _tiers(choices, list(documents)),
+        "annotations": _annotations(choices, reader.speaker_labels, turns),
+        "media": _rows("media", [link for d in documents.values() for link in d.media]),
+        "vocabulary_entries": _rows(
+            "vocabulary_entries", [entry for d in documents.values() for entry in d.vocabularies]
+        ),
+    }
+    return Batch(table_of(DOCUMENTS, language=strings([language])), entries, details)
+
+
+def _choice_note(choices: list[Choice], importer: Importer) -> str:
+    def described(choice: Choice) -> str:
+        labels = [other.tier.name for other in choices if other.role == "speaker"]
+        who = choice.speaker or (f"speakers from {labels[0]}" if labels else "speaker unknown")
+        return choice.tier.name if who == choice.tier.name else f"{choice.tier.name} ({who})"
+
+    if speech := [described(choice) for choice in choices if choice.role == "speech"]:
+        return f"speech: {listing(speech)}"
+    if not any(choice.timeline.annotations for choice in choices):
+        return "nothing is labelled yet"
+    tiers = listing(choice.tier.name for choice in choices)
+    if importer.tiers.speech:
+        return (
+            f"no speech: no labelled tier is named {listing(importer.tiers.speech)}; it has {tiers}"
+        )
+    return f"no tier looks like speech; name one with --speech-tier: {tiers}"
+
+
+def _importer_advice(choices: list[Choice]) -> list[str]:
+    """Point to a shipped importer that was made for exactly these tiers."""
+    return [
+        f"these are the tiers of --as {importer.name}, which also knows their marks"
+        for importer in map(load_importer, shipped_importers())
+        if all(
+            any(named(choice.tier, patterns) for choice in choices)
+            for patterns in (importer.tiers.speech, importer.tiers.speaker)
+        )
+    ]
+
+
+def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, dict[str, pa.Table]]:
+    """The entries, and the details that hold the sentences and structures."""
+    by_marks = any(
+        item.token.mark and item.token.mark.ends_sentence
+        for turn in turns
+        for utterance in turn.utterances
+        for item in utterance.spoken
+    )
+    numbered = [
+        (number, turn.speaker, sentence)
+        for number, turn in enumerate(turns)
+        for sentence in sentences_of_turn(turn, importer.tiers.sentence_gap, by_marks=by_marks)
+    ]
+    spoken = [item for _, _, sentence in numbered for item in sentence]
+    # The transcriber hands out the same object for most equal tokens, and ids hash fastest.
+    keys = [(id(item.token), item.tags) if item.tags else id(item.token) for item in spoken]
+    lexicon = dict(zip(keys, spoken, strict=True))
+    rows = {key: row for row, key in enumerate(lexicon)}
+    stream = np.array([rows[key] for key in keys], np.int32)
+    entries, numbers = distinct_entries(_entries(list(lexicon.values())))
+    edges = edges_of([len(sentence) for _, _, sentence in numbered])
+
+    def by_sentence(values: list[Any], kind: pa.DataType) -> pa.Array:
+        return pa.ListArray.from_arrays(edges.astype(np.int32), pa.array(values, kind))
+
+    sentences = sentences_of(
+        numbers[stream],
+        edges,
+        document_id=np.zeros(len(numbered), np.int32),
+        turn=[number for number, _, _ in numbered],
+        speaker=[speaker for _, speaker, _ in numbered],
+        start_times=by_sentence([item.timed_by.start for item in spoken], pa.float64()),
+        end_times=by_sentence([(i.ended_by or i.timed_by).end for i in spoken], pa.float64()),
+        starts_measured=by_sentence(
+            [item.is_first and item.timed_by.start_measured for item in spoken], pa.bool_()
+        ),
+        ends_measured=by_sentence(
+            [i.is_last and (i.ended_by or i.timed_by).end_measured for i in spoken], pa.bool_()
+        ),
+    )
+    structures = structures_of([i.token for i in lexicon.values()], stream, edges, importer.marks)
+    return entries, {"sentences": sentences, **structures}
+
+
+def _entries(lexicon: list[Spoken]) -> pa.Table:
+    columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(lexicon))
+    for row, item in enumerate(lexicon):
+        for name, value in item.token.attributes + item.tags:
+            columns[name][row] = value
+    for name in ("word", "lc", "kind", "space"):
+        columns[name] = list(map(attrgetter(f"token.{name}"), lexicon))
+    return pa.table({name: strings(values) for name, values in columns.items()})
+
+
+def _rows(detail: str, rows: list[Any]) -> pa.Table:
+    return detail_rows(detail, [(0, *row) for row in rows])
+
+
+def _tiers(choices: list[Choice], paths: list[Path]) -> pa.Table:
+    numbers = {choice.tier: number for number, choice in enumerate(choices)}
+    rows = [
+        (
+            number,
+            tier.name,
+            tier.kind,
+            tier.parent and numbers[tier.parent],
+            tier.participant,
+            tier.annotator,
+            tier.type,
+            tier.language,
+            tier.vocabulary,
+            paths[choice.file].name,
+            choice.role,
+            choice.speaker,
+            choice.reason,
+        )
+        for (tier, number), choice in zip(numbers.items(), choices, strict=True)
+    ]
+    return _rows("tiers", rows)
+
+
+def _annotations(
+    choices: list[Choice], speaker_labels: dict[Annotation, str], turns: list[Turn]
+) -> pa.Table:
+    firsts: dict[Annotation | None, int] = {}
+    ends: dict[Annotation, int] = {}
+    heard: dict[Annotation, str | None] = {}
+    position = 0
+    for utterance in (utterance for turn in turns for utterance in turn.utterances):
+        firsts.setdefault(utterance.annotation, position)
+        for place, item in enumerate(utterance.spoken, position):
+            for word in item.held_by:
+                firsts.setdefault(word, place)
+                ends[word], heard[word] = place + 1, utterance.speaker
+        ends[utterance.annotation] = position = position + len(utterance.spoken)
+        heard[utterance.annotation] = utterance.speaker
+    speakers = annotation_speakers(choices, heard | speaker_labels)
+    listed = [annotation for choice in choices for annotation in choice.tier.annotations]
+    numbers: dict[Annotation | None, int] = {a: number for number, a in enumerate(listed)}
+    sizes = {annotation: end - firsts[annotation] for annotation, end in ends.items()}
+    return table_of(
+        DETAILS["annotations"],
+        document_id=np.zeros(len(listed), np.int32),
+        number=np.arange(len(listed)),
+        tier=np.repeat(np.arange(len(choices)), [len(c.tier.annotations) for c in choices]),
+        parent=[numbers.get(a.parent) for a in listed],
+        speaker=list(map(speakers.get, listed)),
+        value=[a.value for a in listed],
+        start_time=[a.start for a in listed],
+        end_time=[a.end for a in listed],
+        timing=[a.timing for a in listed],
+        start_measured=[a.start_measured for a in listed],
+        end_measured=[a.end_measured for a in listed],
+        first_token=list(map(firsts.get, listed)),
+        tokens=list(map(sizes.get, listed)),
+        id_in_file=[a.id for a in listed],
+        vocabulary_entry=[a.vocabulary_entry for a in listed],
+    )

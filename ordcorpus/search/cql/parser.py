@@ -1,0 +1,110 @@
+"""Reading CQL, and saying what is wrong with it."""
+
+import re
+from difflib import get_close_matches
+from functools import cache
+from pathlib import Path
+
+import lark
+
+from ordcorpus.errors import QueryError
+from ordcorpus.search.cql.ast import Query, Statement
+from ordcorpus.search.cql.builder import Builder
+
+DEEPEST = 50
+
+_QUOTED = re.compile(r""""(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'""", re.DOTALL)
+# A quote that is not closed takes the rest, or else each later one would be tried again.
+_OPAQUE = re.compile(r""""(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\.)*+'?|\{[^{}]*\}""", re.DOTALL)
+_NOT_SUPPORTED = re.compile(r"(TAB|sort|ws|term|swap|ccoll)\b|[~$]|/\w+\[")
+_RELATIONS = (
+    *("within", "containing", "overlapping", "before", "after"),
+    *("aligned with", "starting with", "ending with"),
+)
+_EXPECTED = {
+    "RSQB": "]",
+    "RPAR": ")",
+    "MORE": ">",
+    "EQUAL": "= or !=",
+    "STRING": "a value in quotes",
+    "NAME": "a name",
+    "LSQB": "[",
+    "AND": "&",
+    "VBAR": "|",
+    "RELATION": "a relation such as within, containing or overlapping",
+}
+
+
+@cache
+def _parser() -> lark.Lark:
+    grammar = Path(__file__).with_name("grammar.lark").read_text(encoding="utf-8")
+    return lark.Lark(grammar, parser="lalr")
+
+
+def parse(text: str) -> Query:
+    return parse_statement(text).query
+
+
+def parse_statement(text: str, default_attribute: str = "word") -> Statement:
+    _refuse_deep_nesting(text)
+    try:
+        tree = _parser().parse(text)
+        return Builder(text, tree, default_attribute).transform(tree)
+    except lark.UnexpectedInput as error:
+        raise _explained(error, text) from None
+    except lark.exceptions.VisitError as error:
+        raise error.orig_exc from None
+
+
+def _refuse_deep_nesting(text: str) -> None:
+    unquoted = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
+    depth = 0
+    if len(links := list(re.finditer(r"->|::|\bexpand\b", unquoted))) > DEEPEST:
+        raise QueryError(f"nested more than {DEEPEST} deep", text, *links[DEEPEST].span())
+    for match in re.finditer(rf"[()]|(?:!\s*|@\s*|\b\w+:\s*){{{DEEPEST}}}", unquoted):
+        depth += {"(": 1, ")": -1}.get(match[0], DEEPEST + 1)
+        if depth > DEEPEST:
+            raise QueryError(f"nested more than {DEEPEST} deep", text, match.start(), match.end())
+
+
+def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
+    token = getattr(error, "token", None)
+    at_end = token is not None and token.type == "$END"
+    start = len(text.rstrip()) if at_end else error.pos_in_stream or 0
+    allowed = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
+    expected = [shown for name, shown in _EXPECTED.items() if name in allowed]
+    rest = text[start:]
+    found = re.match(r"[\w.*+?-]+|.?", rest, re.DOTALL)[0]  # type: ignore[index]
+    cause, mend = f'unexpected "{found}"', f"Expected {' or '.join(expected)}." if expected else ""
+    if named := re.match(r"""\s*([A-Z]\w*\s*=)\s*["\[(<]""", text):
+        start, found = named.start(1), named[1]
+        cause, mend = "named queries are not supported", "Type only what follows the = sign."
+    elif side := re.search(r"\bwithin\s+(left|right)\s+$", text[:start]):
+        start, found = side.start(1), side[1]
+        cause, mend = f'"within {found}" is not supported', f'Leave "{found}" out.'
+    elif at_end:
+        cause = "the query ends too early"
+    elif found in "“”„«»‘’「」":
+        cause, mend = "a typographic quote", 'Use straight quotes: "...".'
+    elif found in "\"'" and not _QUOTED.match(rest):
+        cause, mend = "a quote is not closed", f"Add the closing {found}."
+    elif found == "#":
+        cause = '"#" is not supported'
+        mend = "Leave a comment out. Tokens have no numbers here: find one by its words."
+    elif unsupported := _NOT_SUPPORTED.match(rest):
+        found = unsupported[0]
+        cause = f'"{found}" is not supported'
+        mend = "Word sketches, thesauri, macros and named queries have no counterpart here."
+    elif "RELATION" in allowed and (close := get_close_matches(found, _RELATIONS, n=1)):
+        mend = f'Did you mean "{close[0]}"?'
+    elif bare := re.search(r"\[[^\]]*=\s*([^\s\"'\]]+)$", text[: start + 1]):
+        start, found = bare.start(1), re.split(r"[\s\]]", text[bare.start(1) :])[0]
+        cause, mend = "a value needs quotes", f'Write "{found}".'
+    elif "STRING" in allowed and re.match(r"[\w.]", rest):
+        cause = "a value needs quotes"
+        mend = f"Write \"{found}\". If your shell removes double quotes, write '{found}'."
+    elif found == "{":
+        cause, mend = "a wrong repetition", "Write {2}, {0,3} or {1,}."
+    elif "NAME" in allowed and found in "\"'" and "RSQB" in allowed:
+        mend = 'Name the attribute first, as in [word="..."].'
+    return QueryError(cause, text, start, start + len(found), mend)

@@ -1,0 +1,136 @@
+"""A token condition, on any attributes, as a test on a segment's entries."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property, reduce
+
+import numpy as np
+
+from ordcorpus.errors import QueryError
+from ordcorpus.index.index import Index
+from ordcorpus.index.segment import Segment
+from ordcorpus.search.cql.ast import AllOf, AnyOf, Comparison, Condition, Not
+from ordcorpus.search.plan.regex_prefilter import fitting_ids
+from ordcorpus.util.arrays import Ints, Mask, gather, sorted_unique
+
+# For more values than this, one pass over the entries beats looking each up.
+_FEW_VALUES = 800
+
+
+class EntryTest:
+    attributes: frozenset[str] = frozenset()
+    """Those that it reads."""
+    is_narrow = False
+    """Whether its entries are likely few, and can be listed without a pass over all."""
+
+    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+        """Which of the segment's entries pass, or which of some."""
+        raise NotImplementedError
+
+    def entries(self, segment: Segment) -> Ints:
+        """Those that pass, in any order."""
+        return np.flatnonzero(self(segment))
+
+
+class _Values(EntryTest):
+    def __init__(self, attribute: str, ids: Ints, size: int) -> None:
+        self._attribute, self._ids, self._size = attribute, ids.astype(np.int32), size
+        self.attributes = frozenset([attribute])
+        self.is_narrow = len(ids) <= _FEW_VALUES and len(ids) * 100 < size
+
+    @cached_property
+    def _fitting(self) -> Mask:
+        fitting = np.zeros(self._size, bool)
+        fitting[self._ids] = True
+        return fitting
+
+    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+        ids = segment.ids(self._attribute)
+        ids = ids if among is None else ids.take(among)
+        if 0 < len(self._ids) <= 2:
+            return reduce(np.logical_or, (ids == own for own in self._ids))
+        return gather(self._fitting, ids)
+
+    def entries(self, segment: Segment) -> Ints:
+        found = segment.entries_with(self._attribute, self._ids) if self.is_narrow else None
+        return super().entries(segment) if found is None else found
+
+
+class _Not(EntryTest):
+    def __init__(self, test: EntryTest) -> None:
+        self._test, self.attributes = test, test.attributes
+
+    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+        return ~self._test(segment, among)
+
+
+class _All(EntryTest):
+    def __init__(self, tests: Sequence[EntryTest]) -> None:
+        self._tests = sorted(tests, key=lambda test: not test.is_narrow)
+        self.attributes = frozenset().union(*(test.attributes for test in tests))
+        self.is_narrow = any(test.is_narrow for test in tests)
+
+    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+        every = np.ones(len(segment.frequencies if among is None else among), bool)
+        return reduce(np.logical_and, (test(segment, among) for test in self._tests), every)
+
+    def entries(self, segment: Segment) -> Ints:
+        if not self.is_narrow:
+            return super().entries(segment)
+        entries = self._tests[0].entries(segment)
+        for test in self._tests[1:]:
+            entries = entries[test(segment, entries)]
+        return entries
+
+
+class _Any(EntryTest):
+    def __init__(self, tests: Sequence[EntryTest]) -> None:
+        self._tests = tests
+        self.attributes = frozenset().union(*(test.attributes for test in tests))
+        self.is_narrow = all(test.is_narrow for test in tests)
+
+    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+        return reduce(np.logical_or, (test(segment, among) for test in self._tests))
+
+    def entries(self, segment: Segment) -> Ints:
+        if not self.is_narrow:
+            return super().entries(segment)
+        return sorted_unique(*(test.entries(segment) for test in self._tests))
+
+
+def one_of(attribute: str, values: tuple[str, ...]) -> Condition:
+    return AnyOf(tuple(Comparison(attribute, value, "l") for value in values))
+
+
+def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest:
+    """Look values up and run regular expressions now, once for all segments."""
+    match condition:
+        case Not(inner):
+            return _Not(entry_test(inner, index, query))
+        case Comparison(negated=True):
+            return entry_test(Not(replace(condition, negated=False)), index, query)
+        case AllOf(conditions):
+            return _All([entry_test(inner, index, query) for inner in conditions])
+        case AnyOf(conditions):
+            return _either([entry_test(inner, index, query) for inner in conditions])
+    if not isinstance(condition, Comparison):
+        mend = "Only a token's own attributes can be tested here."
+        raise QueryError("not a plain condition", query, 0, len(query), mend)
+    attribute = condition.attribute
+    # `space` is not offered to users, whose conditions have a place in their query.
+    if attribute not in (
+        index.attributes if any(condition.attribute_place) else index.vocabularies
+    ):
+        cause, advice = f'unknown attribute "{attribute}"', index.attribute_advice(attribute)
+        raise QueryError(cause, query, *condition.attribute_place, advice)
+    vocabulary = index.vocabularies[attribute]
+    return _Values(attribute, fitting_ids(vocabulary, condition, query), len(vocabulary))
+
+
+def _either(tests: list[EntryTest]) -> EntryTest:
+    """Values of one attribute make one test, however many there are."""
+    values = [test for test in tests if isinstance(test, _Values)]
+    if len(values) < len(tests) or len({test.attributes for test in tests}) > 1:
+        return _Any(tests)
+    ids = sorted_unique(*(test._ids for test in values))
+    return _Values(values[0]._attribute, ids, values[0]._size)

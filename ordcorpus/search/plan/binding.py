@@ -1,0 +1,185 @@
+"""Checking a query's conditions against a corpus, and making their probes for each segment."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from ordcorpus.errors import QueryError
+from ordcorpus.index.index import Index
+from ordcorpus.index.regions import Regions
+from ordcorpus.index.segment import Segment
+from ordcorpus.index.tags import TAGGED_ATTRIBUTE
+from ordcorpus.search.cql.ast import (
+    AllOf,
+    AnyOf,
+    At,
+    Bound,
+    Comparison,
+    Condition,
+    Inside,
+    Near,
+    Not,
+    Structure,
+)
+from ordcorpus.search.match import probes
+from ordcorpus.search.match.comparisons import Terms
+from ordcorpus.search.match.conditions import EntryTest, entry_test
+from ordcorpus.search.match.probes import InRegions, Marks, Probe, Tested
+from ordcorpus.search.plan.names import required_field
+from ordcorpus.search.spans.structures import StructureFinder, check_test, passing
+from ordcorpus.util.arrays import Ints, Mask, sorted_unique
+
+Recipe = Callable[["Probes"], Probe]
+
+
+class Binder:
+    """Names are looked up and regular expressions run once, for all segments."""
+
+    def __init__(self, index: Index, query: str) -> None:
+        self.index, self.query = index, query
+        self._recipes: dict[Condition, Recipe] = {}
+        self._structures: dict[Structure, StructureFinder] = {}
+
+    def bind(self, condition: Condition) -> Recipe:
+        if condition not in self._recipes:
+            self._recipes[condition] = self._recipe(condition)
+        return self._recipes[condition]
+
+    def structure(self, structure: Structure) -> StructureFinder:
+        """One that is made of tokens."""
+        if structure not in self._structures:
+            found = self._structures[structure] = StructureFinder(structure, self.index, self.query)
+            if not found.is_made_of_tokens:
+                name = structure.name
+                mend = f'Join it with a relation: "ну" starting with <{name.pattern}/>.'
+                cause = "a tier or a pause cannot stand here"
+                raise QueryError(cause, self.query, *name.pattern_place, mend)
+        return self._structures[structure]
+
+    def _is_of_entries(self, condition: Condition) -> bool:
+        match condition:
+            case Not(inner):
+                return self._is_of_entries(inner)
+            case AllOf(parts) | AnyOf(parts):
+                return bool(parts) and all(map(self._is_of_entries, parts))
+            case Comparison(attribute, attribute_place=place):
+                return attribute in self.index.attributes or not any(place)
+        return False
+
+    def _recipe(self, condition: Condition) -> Recipe:
+        if self._is_of_entries(condition):
+            test = entry_test(condition, self.index, self.query)
+            return lambda own: _of_entries(own.segment, test)
+        match condition:
+            case AllOf(()):
+                return lambda own: probes.Anything(own.segment)
+            case AllOf(parts) | AnyOf(parts):
+                plain = tuple(filter(self._is_of_entries, parts))
+                parts = (*([type(condition)(plain)] if plain else []), *_without(parts, plain))
+                for part in parts:
+                    self.bind(part)
+                join = probes.Every if isinstance(condition, AllOf) else probes.Some
+                return lambda own: join(own.segment, [own[part] for part in parts])
+            case Not(inner):
+                self.bind(inner)
+                return lambda own: Tested(own.segment, lambda *where: ~own[inner].fits(*where))
+            case At(label, inner):
+                self.bind(inner)
+                return lambda own: Tested(own.segment, partial(_at_label, own[inner], label))
+            case Comparison() | Bound():
+                return self._of_field(condition)
+            case Inside():
+                return self._inside(condition)
+            case Near(inner, window):
+                self.bind(inner)
+                if isinstance(window, Structure):
+                    self.structure(window)
+                return lambda own: InRegions(own.segment, _near(own, condition))
+        computed = Terms(self.index, self.query).test(condition)
+        return lambda own: Tested(own.segment, partial(computed, own.segment))
+
+    def _of_field(self, test: Comparison | Bound) -> Recipe:
+        if test.attribute in self.index.attributes:
+            mend = (
+                f'For first letters, write {test.attribute}="[a-f].*". '
+                f"For a number, leave out the quotes: {test.attribute} >= 10."
+            )
+            raise QueryError("words have no order", self.query, *test.attribute_place, mend)
+        field = required_field(self.index, test.attribute, self.query, test.attribute_place)
+        check_test(test, field, self.query)
+
+        def recipe(own: Probes) -> Probe:
+            regions, values = field.in_segment(self.index, own.segment)
+            regions = regions[passing(test, values, self.query)]
+            return InRegions(own.segment, Regions.covering(regions.starts, regions.ends))
+
+        return recipe
+
+    def _inside(self, condition: Inside) -> Recipe:
+        name = condition.structure.name
+        try:
+            finder = self.structure(condition.structure)
+        except QueryError as error:
+            if condition.side or "unknown" not in error.cause:
+                raise
+            word = name.pattern
+            example = f'[{word}="..."]' if word in self.index.attributes else f'[word="{word}"]'
+            mend = f"Compare an attribute with a value, as in {example}. {error.mend}"
+            raise QueryError(error.cause, self.query, *name.pattern_place, mend) from None
+
+        def recipe(own: Probes) -> Probe:
+            if condition.side is None:
+                return InRegions(own.segment, finder.regions(own.segment))
+            if finder.is_flat and (regions := finder.regions(own.segment)).are_filled:
+                return probes.AtEdges(own.segment, regions, condition.side)
+            found = finder.stretches(own.segment)
+            found = found[found.ends > found.starts]
+            tokens = sorted_unique(found.starts if condition.side == "start" else found.ends - 1)
+            return probes.AtEdges(own.segment, Regions(tokens, tokens + 1), "start")
+
+        return recipe
+
+
+class Probes(dict[Condition, Probe]):
+    """Those of one segment, each made when it is first asked for."""
+
+    def __init__(self, binder: Binder, segment: Segment) -> None:
+        self.binder, self.segment = binder, segment
+
+    def __missing__(self, condition: Condition) -> Probe:
+        self[condition] = self.binder.bind(condition)(self)
+        return self[condition]
+
+    def windows(self, near: Near, positions: Ints, *, turned: bool = False) -> Regions:
+        """Where the partner of each token may be or, turned round, whose partner it may be."""
+        holders = self.segment.turns
+        if isinstance(near.window, Structure):
+            holders &= self.binder.structure(near.window).regions(self.segment)
+        ends = np.maximum(holders.ends_at(positions), positions)
+        firsts = np.append(holders.starts, 0)[holders.last_started(positions)]
+        starts = np.where(positions < ends, firsts, positions)
+        if isinstance(near.window, Structure):
+            return Regions(starts, ends)
+        low, high = (-near.window[1], -near.window[0]) if turned else near.window
+        return Regions(*(np.clip(positions + offset, starts, ends) for offset in (low, high + 1)))
+
+
+def _of_entries(segment: Segment, test: EntryTest) -> Probe:
+    if segment.tags and test.attributes == {TAGGED_ATTRIBUTE}:
+        return probes.OfTags(segment, segment.tags, test)
+    return probes.OfEntries(segment, test.entries(segment))
+
+
+def _without(parts: tuple[Condition, ...], some: tuple[Condition, ...]) -> list[Condition]:
+    return [part for part in parts if part not in some]
+
+
+def _near(own: Probes, near: Near) -> Regions:
+    windows = own.windows(near, own[near.condition].positions(), turned=True)
+    windows = windows[windows.lengths > 0]
+    return Regions.covering(windows.starts, windows.ends)
+
+
+def _at_label(probe: Probe, label: str, _: Ints, marks: Marks) -> Mask:
+    return probe.fits(np.maximum(marks[label], 0)) & (marks[label] >= 0)

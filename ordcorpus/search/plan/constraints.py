@@ -1,0 +1,58 @@
+"""Putting a global constraint, such as :: a.pos = b.pos, into the pattern that it speaks of."""
+
+from dataclasses import replace
+
+from ordcorpus.search.cql import ast
+from ordcorpus.search.cql.ast import MATCH, MATCH_END, Condition, Look, Pattern, Query, Term
+from ordcorpus.search.cql.patterns import labels_set, labels_used, sequence
+
+
+def labels_of(query: Query) -> list[str]:
+    """The labels that a query's hits carry."""
+    if isinstance(query, ast.Related | ast.Short | ast.Expanded):
+        return labels_of(query.left)
+    return [] if isinstance(query, ast.Structure) else labels_set(query)
+
+
+def constrained(query: Query, condition: Condition) -> Query | None:
+    """None if no one pattern in the query has all the condition's labels."""
+    if isinstance(query, ast.Related | ast.Short | ast.Expanded):
+        if (left := constrained(query.left, condition)) is not None:
+            return replace(query, left=left)
+        if isinstance(query, ast.Related) and (right := constrained(query.right, condition)):
+            return replace(query, right=right)
+        return None
+    condition = _relabelled(condition, None, MATCH)
+    used = labels_used(condition)
+    if used - {MATCH, MATCH_END, *labels_of(query)}:
+        return None
+    pattern: Pattern = query if isinstance(query, Pattern) else ast.Inner(query)
+    # A condition on the first token alone needs no labels, which are slower.
+    if used <= {MATCH}:
+        return sequence(Look(_relabelled(condition, MATCH, None)), pattern)
+    return sequence(pattern, Look(_relabelled(condition, MATCH_END, None), behind=True))
+
+
+def _relabelled(condition: Condition, old: str | None, new: str | None) -> Condition:
+    """What spoke of one label speaks of another. None stands for the token at hand."""
+
+    def term(part: Term) -> Term:
+        if isinstance(part, ast.Call):
+            return replace(part, arguments=tuple(map(term, part.arguments)))
+        if isinstance(part, ast.Reference) and part.label == old:
+            return replace(part, label=new)
+        return part
+
+    match condition:
+        case ast.Not(inner):
+            return ast.Not(_relabelled(inner, old, new))
+        case ast.AllOf(parts) | ast.AnyOf(parts):
+            return type(condition)(tuple(_relabelled(part, old, new) for part in parts))
+        case ast.Computed(left, sign, right):
+            return ast.Computed(term(left), sign, term(right))
+    label, test = (
+        (condition.label, condition.condition)
+        if isinstance(condition, ast.At)
+        else (None, condition)
+    )
+    return condition if label != old else test if new is None else ast.At(new, test)

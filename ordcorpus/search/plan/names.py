@@ -1,0 +1,63 @@
+"""What the names in a query mean: structures, their attributes, and CQP's text_genre."""
+
+import re
+from collections.abc import Iterator
+
+from ordcorpus.errors import QueryError, UsageError, suggestion
+from ordcorpus.index.index import Index
+from ordcorpus.search.cql.ast import Place
+from ordcorpus.search.fields import Field, all_fields, find_field, short_name
+
+EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
+PAUSE = "pause"
+ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc", "silence": PAUSE}
+
+
+def structure_names(index: Index) -> list[str]:
+    """Those that are not tiers."""
+    tagged = {name for segment in index.segments for name in segment.structure_names}
+    built_in = [*EDGES, *([PAUSE] if index.tier_names else [])]
+    return [*built_in, *sorted(tagged - set(built_in))]
+
+
+def fields_of(index: Index, structure: str | None) -> dict[str, Field]:
+    """By short name: a structure's own fields, and those of its speaker and its document."""
+    fields = all_fields(index)
+    known = {"id": fields["document"]} if structure == "doc" else {"who": fields["speaker"]}
+    for level in ("document", *(["speaker"] if structure != "doc" else [])):
+        known |= {short_name(field): field for field in fields.values() if field.level == level}
+    own = (f for f in fields.values() if f.level == "structure")
+    return known | {short_name(f): f for f in own if f.name.startswith(f"{structure}.")}
+
+
+def joined_names(index: Index, name: str) -> Iterator[tuple[str, str]]:
+    """The ways to read a name such as text_genre as a structure and its attribute."""
+    structures = structure_names(index)
+    for joint in re.finditer("[_.]", name):
+        head = name[: joint.start()]
+        if head in structures or head in ALIASES:
+            yield head if head in structures else ALIASES[head], name[joint.end() :]
+
+
+def token_field(index: Index, name: str) -> Field | None:
+    """The field that a name means where a token's attribute could stand."""
+    for structure, attribute in joined_names(index, name):
+        if field := fields_of(index, structure).get(attribute):
+            return field
+    try:
+        return find_field(index, name)
+    except UsageError:
+        return None
+
+
+def required_field(index: Index, name: str, query: str, place: Place) -> Field:
+    if field := token_field(index, name):
+        return field
+    cause, advice = f'unknown attribute "{name}"', index.attribute_advice(name)
+    if joined := next(joined_names(index, name), None):
+        advice = suggestion(joined[1], fields_of(index, joined[0]), f"<{joined[0]}> has")
+    elif "." in name:
+        advice = f"If {name.partition('.')[0]} is a label, put it before a token, as in a:[]."
+    elif name == "tag" and "pos" in index.attributes:
+        advice = f'Here it is named "pos". {advice}'
+    raise QueryError(cause, query, *place, advice)

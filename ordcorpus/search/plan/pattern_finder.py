@@ -1,0 +1,157 @@
+"""A pattern with its limits, made ready for a corpus and then run on each segment."""
+
+from collections.abc import Callable, Mapping
+from functools import cached_property
+
+import numpy as np
+
+from ordcorpus.errors import QueryError, listing
+from ordcorpus.index.segment import Segment
+from ordcorpus.search.cql import patterns
+from ordcorpus.search.cql.ast import MATCH, Inner, Look, Pattern, Short, Strategy, Token
+from ordcorpus.search.match.fixed_length import ShapeSearch, shapes_of
+from ordcorpus.search.match.nfa import Matcher, Spans
+from ordcorpus.search.plan.binding import Binder, Probes
+from ordcorpus.search.spans.stretches import Stretches, TokenRanges
+from ordcorpus.search.spans.structures import StructureFinder
+from ordcorpus.search.subcorpus import Scope
+from ordcorpus.util.arrays import Ints, Mask, changes
+
+Finder = Callable[[Segment], Stretches]
+Ceilings = Callable[[Segment, Ints], Ints]
+
+
+def ceilings_of(short: Short, binder: Binder) -> Ceilings:
+    """How far a match from each start may reach."""
+    if short.unit is None:
+        return lambda segment, starts: starts + (short.count + 1)
+    finder = binder.structure(short.unit)
+
+    def ceilings(segment: Segment, starts: Ints) -> Ints:
+        regions = finder.regions(segment)
+        last = np.minimum(regions.last_started(starts) + short.count, len(regions))
+        return np.where(starts < regions.ends_at(starts), np.append(0, regions.ends)[last], 0)
+
+    return ceilings
+
+
+class PatternFinder:
+    """`limits` and `ceilings` are the `within`s, which bound the matching as they do in CQP."""
+
+    def __init__(
+        self,
+        pattern: Pattern,
+        limits: list[StructureFinder],
+        ceilings: list[Ceilings],
+        inner: Mapping[Inner, Finder],
+        binder: Binder,
+    ) -> None:
+        self.labels = patterns.labels_set(pattern)
+        self.limits, self.ceilings, self.inner, self.binder = limits, ceilings, inner, binder
+        leaves = list(patterns.leaves(pattern))
+        tests = [leaf.condition for leaf in leaves if isinstance(leaf, Token | Look)]
+        used: set[str] = set().union(*map(patterns.labels_used, tests))
+        if unknown := used - {MATCH, *self.labels}:
+            cause = f"the label {listing(sorted(unknown))} is not set in the pattern that uses it"
+            raise QueryError(cause, binder.query, 0, len(binder.query))
+        self.is_constrained = any(map(patterns.needs_labels, leaves))
+        self.exact = patterns.not_empty(pattern)
+        if any(isinstance(leaf, Look) for leaf in leaves):
+            self.exact = patterns.fenced(self.exact)
+        traced = self.is_constrained or self.labels
+        self.relaxed = patterns.relaxed(self.exact) if traced else self.exact
+        self.shapes = shapes_of(self.exact)
+        self.only_shape = self.shapes[0] if self.shapes and len(self.shapes) == 1 else None
+        if traced and not self.only_shape:
+            self.shapes = shapes_of(self.relaxed)
+        self.is_one_token = isinstance(pattern, Token) and not (traced or limits or ceilings)
+        for shape in self.shapes or ():
+            tests += [test[1] for test in shape.tests] + [test[1] for test in shape.constraints]
+        for condition in tests:
+            binder.bind(condition)
+
+
+class PatternSearch:
+    """In one scope."""
+
+    def __init__(self, finder: PatternFinder, scope: Scope) -> None:
+        self._finder, self._segment = finder, scope.segment
+        self._probes = Probes(finder.binder, scope.segment)
+        self._bounds = scope.turns
+        for limit in finder.limits:
+            regions = limit.regions(scope.segment)
+            is_usual = regions is scope.segment.sentences and self._bounds is scope.turns
+            self._bounds = scope.sentences if is_usual else self._bounds & regions
+        self._shapes = None
+        if finder.shapes is not None:
+            self._shapes = ShapeSearch(self._probes, self._bounds, finder.shapes)
+
+    @cached_property
+    def _inner(self) -> dict[Inner, Spans]:
+        spans = {}
+        for leaf, find in self._finder.inner.items():
+            found = find(self._segment)
+            found = found[(found.ends > found.starts) & self._bounds.hold(found.starts, found.ends)]
+            spans[leaf] = Spans(found.starts, found.ends)
+        return spans
+
+    @cached_property
+    def _matcher(self) -> Matcher:
+        return Matcher(self._probes, self._inner, self._bounds)
+
+    def cost(self) -> int:
+        """How many places the search will start from."""
+        if self._shapes:
+            return self._shapes.cost()
+        return (
+            len(self._segment) if self._finder.inner else self._matcher.cost(self._finder.relaxed)
+        )
+
+    def count(self) -> int:
+        """Of a pattern that is one token. Its frequency may be known without its positions."""
+        token = self._finder.relaxed
+        probe = self._probes[token.condition] if isinstance(token, Token) else None
+        if probe and probe.is_exact and self._bounds is self._segment.turns:
+            return probe.cost
+        return len(self.candidates("standard")[0].starts)
+
+    def candidates(self, strategy: Strategy) -> tuple[Spans, dict[str, Ints]]:
+        """The shortest match from each start, the longest, or all, with their labels' tokens."""
+        finder = self._finder
+        shapes = self._shapes if self._shapes and (strategy == "all" or self._shapes.pay) else None
+        found = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
+        if not len(found.starts):
+            return found, dict.fromkeys(finder.labels, found.starts)
+        ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
+        if ceilings:
+            found = _rows(found, found.ends <= np.minimum.reduce(ceilings))
+        if finder.only_shape:
+            return found, {label: found.starts + at for label, at in finder.only_shape.labels}
+        exact = not finder.is_constrained and strategy not in ("longest", "all")
+        if shapes:
+            if strategy == "all" and not (finder.is_constrained or finder.labels):
+                return found, {}
+            step = -1 if strategy == "longest" and not finder.is_constrained else 1
+            found = _rows(found, changes(found.starts[::step])[::step])
+            exact = exact or step == -1
+        elif strategy == "longest" and not (finder.is_constrained or ceilings):
+            found, exact = self._matcher.longest(finder.relaxed), True
+        if exact and not finder.labels:
+            return found, {}
+        ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
+        from ordcorpus.search.match.captures import Tracer
+
+        ceilings.append(found.ends if exact else self._bounds.ends_at(found.starts))
+        return Tracer(self._probes, self._inner, finder.exact).matches(
+            found,
+            np.minimum.reduce(ceilings),
+            "every" if strategy == "all" else "farthest" if strategy == "longest" else "nearest",
+        )
+
+    def stretches(self, strategy: Strategy) -> Stretches:
+        spans, marks = self.candidates(strategy)
+        return TokenRanges.labelled(self._segment, *spans, marks)
+
+
+def _rows(spans: Spans, kept: Mask) -> Spans:
+    return spans if kept.all() else Spans(spans.starts.compress(kept), spans.ends.compress(kept))

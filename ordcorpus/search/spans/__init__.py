@@ -1,0 +1,1 @@
+"""Structures, annotations and pauses, and the relations between them."""

@@ -1,0 +1,53 @@
+"""CQP's `expand to`: hits grown to the structures around them, or by some tokens."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ordcorpus.errors import QueryError
+from ordcorpus.index.regions import Regions
+from ordcorpus.search.cql.ast import Expanded
+from ordcorpus.search.plan.binding import Binder
+from ordcorpus.search.spans.stretches import Stretches, TokenRanges
+from ordcorpus.util.arrays import Ints, changes
+
+
+def expander(how: Expanded, binder: Binder) -> Callable[[Stretches], Stretches]:
+    """Only the structure that holds an edge may take a hit beyond its turn."""
+    around = binder.structure(how.structure) if how.structure else None
+
+    def expand(found: Stretches) -> Stretches:
+        if not isinstance(found, TokenRanges):
+            raise QueryError("only tokens can be expanded", binder.query, 0, len(binder.query))
+        segment, own = found.segment, Regions(found.starts, found.ends)
+        if around is None:
+            farthest = Regions(own.starts - how.count, own.ends + how.count)
+        else:
+            regions = around.regions(segment)
+            own, farthest = _grown(own, regions, 0), _grown(own, regions, how.count - 1)
+        turns = _grown(own, segment.turns, 0)
+        starts, ends = found.starts, found.ends
+        if "start" in how.sides:
+            starts = np.maximum(farthest.starts, turns.starts)
+        if "end" in how.sides:
+            ends = np.minimum(farthest.ends, turns.ends)
+        keys = starts << 32 | ends
+        order = np.argsort(keys, kind="stable")
+        return TokenRanges.labelled(segment, starts, ends, found.marks)[order[changes(keys[order])]]
+
+    return expand
+
+
+def _grown(spans: Regions, regions: Regions, more: int) -> Regions:
+    """To the regions at their edges, and so many more. An edge outside all regions stays."""
+    if not len(regions):
+        return spans
+
+    def edge(tokens: Ints, edges: Ints, step: int, otherwise: Ints) -> Ints:
+        rows = regions.last_started(tokens).astype(np.int64) + step
+        return np.where(tokens < regions.ends_at(tokens), edges.take(rows, mode="clip"), otherwise)
+
+    return Regions(
+        edge(spans.starts, regions.starts, -more, spans.starts),
+        edge(spans.ends - 1, regions.ends, more, spans.ends),
+    )

@@ -1,0 +1,250 @@
+"""A request's parameters, read as a call of an analysis or a saved study."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from ordcorpus import studies
+from ordcorpus.analyses.framework.definition import Analysis, analysis_named, every_analysis
+from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.analyses.framework.table_input import table
+from ordcorpus.api.corpus import Corpus
+from ordcorpus.api.hit_options import QUERIES, VALUES, chosen, option_name
+from ordcorpus.api.hits import Hits
+from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.results.result import Result
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.studies.study import load_study, shipped_studies
+from ordcorpus.util.arguments import refuse_unknown_options
+
+STUDY = "run"
+WITH_A_FILE = {"accuracy": "gold", "phonosemantics": "ratings"}
+"""The analyses of a corpus that need a file too, and the option that an upload stands for."""
+_NOT_SERVED = ("sql", *WITH_A_FILE)
+_ONLY_WITH_A_FILE = {"keywords": ("reference_size", "encoding")}
+_MOST_VALUES = 200
+
+
+def _shared(name: str, kind: type, text: str) -> Parameter:
+    return Parameter(name, kind, (), () if kind is list else None, Help(text))
+
+
+def _key(flag: str) -> str:
+    return flag[2:].replace("-", "_")
+
+
+QUERY = _shared("query", str, "Plain words, or CQL.")
+WHERE = _shared("where", list, "Keep to a subcorpus: FIELD=VALUE, or !=, <, <=, > and >=.")
+DOCUMENT = _shared("document", list, "Keep to the document of exactly this name.")
+LIMIT = _shared("limit", int, "Give only so many rows.")
+OFFSET = _shared("offset", int, "Leave out so many rows at the start.")
+TABLE = _shared("table", str, "Give this side table instead.")
+THEN = _shared("then", list, "Pass the table on to this analysis, with options such as fit.model.")
+ENCODING = _shared("encoding", str, "The uploaded table's encoding, if it is not detected.")
+_INPUT = _shared("input", str, "Take this side table of the analysis before.")
+ON_STUDIES = [WHERE, LIMIT, OFFSET, TABLE, THEN]
+ON_HITS = [
+    *(_shared(_key(flag), list, text) for flag, text in QUERIES.items()),
+    *(_shared(_key(flag), kind, text) for flag, (kind, _, text) in VALUES.items()),
+]
+
+
+def _is_served(analysis: Analysis) -> bool:
+    needs_a_file = any(own.is_source and own.required for own in analysis.parameters)
+    return analysis.name not in _NOT_SERVED and not needs_a_file
+
+
+def served_analyses() -> dict[str, Analysis]:
+    """By their commands."""
+    found = (own for own in every_analysis().values() if _is_served(own))
+    return {own.command: own for own in sorted(found, key=lambda own: own.command)}
+
+
+def served_analysis(command: str) -> Analysis:
+    if (found := analysis_named(command)) is None:
+        advice = suggestion(command, served_analyses())
+        raise Refusal(404, f'there is no analysis "{command}". {advice}')
+    if found.name in WITH_A_FILE:
+        raise UsageError(f"{found.command} needs a file: POST it as the form's file")
+    if not _is_served(found):
+        raise Refusal(404, f"{found.command} is only for the command line and Python")
+    return found
+
+
+def own_parameters(analysis: Analysis) -> list[Parameter]:
+    """Those that a client may set. None of them names anything for the server to open."""
+    if not _is_served(analysis) and analysis.name not in WITH_A_FILE:
+        return []
+    hidden = ("limit", *_ONLY_WITH_A_FILE.get(analysis.name, ()))
+    return [own for own in analysis.parameters if not own.is_source and own.name not in hidden]
+
+
+def study_parameters(name: str) -> list[Parameter]:
+    """The options of a shipped study's analyses, with the study's values as their defaults."""
+    if name not in (names := shipped_studies()):
+        raise UsageError(f'there is no study "{name}". {suggestion(name, names)}')
+    return _study_parameters(name)
+
+
+@cache
+def _study_parameters(name: str) -> list[Parameter]:
+    study, found = load_study(name), dict[str, Parameter]()
+    later = ((step.analysis, step.options) for step in study.then)
+    for command, saved in [(study.analysis, study.options), *later]:
+        definition = analysis_named(command) if command else None
+        for own in own_parameters(definition) if definition else []:
+            found.setdefault(own.name, replace(own, default=saved.get(own.name, own.default)))
+    per = _shared("per", str, "Count apart for each value of this field.")
+    return list(found.values()) if study.analysis else [per]
+
+
+def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Parameter]:
+    """All that a request to an analysis may hold, apart from how the answer is written."""
+    subject = [WHERE, *[QUERY, *ON_HITS] * analysis.may_take_query]
+    own = own_parameters(analysis)
+    taken = {parameter.name for parameter in own}
+    is_table = uploaded and analysis.name not in WITH_A_FILE
+    shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
+    return [*own, *(parameter for parameter in shared if parameter.name not in taken)]
+
+
+@dataclass(frozen=True)
+class Step:
+    command: str
+    options: Mapping[str, Any]
+    input: str | None = None
+    """The side table that it takes from the step before."""
+
+
+@dataclass(frozen=True)
+class Call:
+    """It holds only plain values, so it can be sent to a worker."""
+
+    steps: tuple[Step, ...]
+    shared: Mapping[str, Any]
+    """The values of `query`, `where`, the options on hits, `limit`, `offset` and `table`."""
+    upload: Path | None = None
+
+    @classmethod
+    def of(
+        cls, command: str, items: Iterable[tuple[str, str]], *, upload: Path | None = None
+    ) -> "Call":
+        given = _given(items)
+        if command == STUDY:
+            study = _values([_shared("name", str, "")], {"name": given.pop("name", [""])})["name"]
+            own = study_parameters(study)
+            allowed = [*own, *ON_STUDIES]
+        else:
+            if upload and command in WITH_A_FILE:
+                analysis = _defined(command)
+            else:
+                _check_subject(analysis := served_analysis(command), "query" in given, upload)
+            command, own = analysis.command, own_parameters(analysis)
+            allowed = parameters_of(analysis, uploaded=bool(upload))
+        later = [_later_step(name, given) for name in given.pop("then", ())]
+        shared = _values(allowed, given)
+        options = {p.name: shared.pop(p.name) for p in own if p.name in shared}
+        first = Step(command, options | ({"name": study} if command == STUDY else {}))
+        return cls((first, *later), shared, upload)
+
+    @property
+    def command(self) -> str:
+        return self.steps[0].command
+
+    def subject(self, corpus: Corpus) -> Corpus | Hits:
+        """The subcorpus or, if there is a query, its hits."""
+        subcorpus = corpus.where(*self.shared["where"]) if "where" in self.shared else corpus
+        first = self.steps[0]
+        own = [] if first.command == STUDY else _defined(first.command).parameters
+        # An analysis's own seed is that of the sample too.
+        options = {p.name: first.options.get(p.name, p.default) for p in own}
+        taken = list(options)
+        for flag in (*QUERIES, *VALUES):
+            options.setdefault(option_name(flag), self.shared.get(_key(flag)))
+        return chosen(subcorpus, self.shared.get("query"), options, taken)
+
+    def result(self, corpus: Corpus) -> Result:
+        limit, offset, side = (self.shared.get(name) for name in ("limit", "offset", "table"))
+        end = None if limit is None else min(limit + (offset or 0), 2**62)
+        found: Any
+        source = {WITH_A_FILE[self.command]: self.upload} if self.command in WITH_A_FILE else {}
+        if self.upload and not source:
+            found = table(self.upload, encoding=self.shared.get("encoding"))
+            found = replace(found, provenance={"file": self.upload.name})
+        else:
+            found = self.subject(corpus)
+        for step in self.steps:
+            if step.command == STUDY:
+                found = studies.run(found, **step.options)
+                continue
+            analysis, options = _defined(step.command), dict(step.options)
+            options |= source if step is self.steps[0] else {}
+            may_stop_early = step is self.steps[-1] and not side
+            if may_stop_early and any(own.name == "limit" for own in analysis.parameters):
+                options["limit"] = end
+            found = analysis.method(found.side(step.input) if step.input else found, **options)
+            if source and self.upload:
+                named = dict.fromkeys(source, self.upload.name)
+                found = replace(found, provenance={**found.provenance, **named})
+        result: Result = (found.side(side) if side else found).head(end)
+        return replace(result, table=result.table[offset:]) if offset else result
+
+
+def _defined(command: str) -> Analysis:
+    return analysis_named(command) or served_analysis(command)
+
+
+def _given(items: Iterable[tuple[str, str]]) -> defaultdict[str, list[str]]:
+    """Empty values, which forms send for empty fields, count as not given."""
+    given: defaultdict[str, list[str]] = defaultdict(list)
+    for name, text in items:
+        if text.strip():
+            given[name.replace("-", "_")].append(text)
+    return given
+
+
+def values_of(parameters: Sequence[Parameter], items: Iterable[tuple[str, str]]) -> dict[str, Any]:
+    return _values(parameters, _given(items))
+
+
+def _check_subject(analysis: Analysis, has_query: bool, upload: Path | None) -> None:
+    if upload and not analysis.may_take_table:
+        raise UsageError(f"{analysis.command} takes no table")
+    if not upload and not analysis.may_take_corpus:
+        advice = f"upload one, or add then={analysis.command} to another analysis"
+        raise UsageError(f"{analysis.command} takes a table: {advice}")
+    if analysis.takes_query and not has_query:
+        raise UsageError(f"{analysis.command} needs a query")
+
+
+def _later_step(command: str, given: dict[str, list[str]]) -> Step:
+    """Takes its options, such as fit.model, out of `given`."""
+    takers = {name: own for name, own in served_analyses().items() if own.may_take_table}
+    if (analysis := takers.get(command.replace("_", "-"))) is None:
+        raise UsageError(f'then: "{command}" takes no table. {suggestion(command, takers)}')
+    prefix = f"{analysis.name}."
+    own = {name[len(prefix) :]: given.pop(name) for name in list(given) if name.startswith(prefix)}
+    options = _values([*own_parameters(analysis), _INPUT], own, prefix)
+    return Step(analysis.command, options, options.pop("input", None))
+
+
+def _values(
+    parameters: Sequence[Parameter], given: Mapping[str, list[str]], prefix: str = ""
+) -> dict[str, Any]:
+    known, values = {parameter.name: parameter for parameter in parameters}, {}
+    refuse_unknown_options((prefix + name for name in given), [prefix + name for name in known])
+    for name, texts in given.items():
+        parameter = known[name]
+        if len(texts) > (most := _MOST_VALUES if parameter.kind is list else 1):
+            allowed = "one value" if most == 1 else f"up to {most} values"
+            raise UsageError(f"{prefix}{name} takes {allowed}, and is given {len(texts)}")
+        values[name] = parameter.checked(
+            texts if parameter.kind is list else parameter.parsed(texts[0])
+        )
+    for parameter in parameters:
+        if parameter.required and parameter.name not in values:
+            raise UsageError(f"{prefix}{parameter.name} is missing. {parameter.help.text}")
+    return values

@@ -1,0 +1,37 @@
+"""What a client is told when there is no answer. It never learns where the server keeps things."""
+
+import re
+import sys
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+
+from ordcorpus.errors import OrdcorpusError
+from ordcorpus.service.settings import Served
+from ordcorpus.store.location import Folder
+
+
+class Refusal(OrdcorpusError):
+    """A request that gets this HTTP status instead of an answer."""
+
+    def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
+        super().__init__(status, message, headers)
+        self.status, self.message, self.headers = status, message, dict(headers or {})
+
+    def __str__(self) -> str:
+        return self.message
+
+
+def indented(text: str) -> str:
+    """For the log, where a user's text in an error must not pass for a line of its own."""
+    return "\n  ".join(text.splitlines())
+
+
+def without_places(text: str, served: Served) -> str:
+    """Cut the server's own paths in a message down to the names of their files."""
+    location = served.location
+    folders = [location.index_folder, served.media, Path(tempfile.gettempdir()), Path(sys.prefix)]
+    folders += [Path(__file__).parents[3], location.path if isinstance(location, Folder) else None]
+    known = {str(own) for folder in folders if folder for own in (folder, folder.resolve())}
+    starts = "|".join(map(re.escape, sorted((k for k in known if len(k) > 3), key=len)[::-1]))
+    return re.sub(rf"(?:{starts})(?:[^\s\"']*[\\/]|\b)", "", text)

@@ -1,0 +1,131 @@
+"""The dependencies that say who asks, and let them at a corpus."""
+
+import shutil
+import tempfile
+from collections.abc import Awaitable, Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
+
+from fastapi import Depends, Request
+
+from ordcorpus.api.corpus import Corpus
+from ordcorpus.service.api.errors import Refusal
+from ordcorpus.service.auth.users import Group, Owner, Role, User
+from ordcorpus.service.settings import Served, Settings
+from ordcorpus.service.workers.pool import HasLeft, Pool
+from ordcorpus.service.workers.worker import Job
+
+Arguments = ParamSpec("Arguments")
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class Service:
+    settings: Settings
+    users: Owner | Group
+    pool: Pool
+
+
+def service_of(request: Request) -> Service:
+    return request.app.state.service
+
+
+def cookie_name(request: Request) -> str:
+    """Browsers share a host's cookies among its ports, and each port may be another service."""
+    return f"ordcorpus-{(request.scope.get('server') or ('', 0))[1]}"
+
+
+def known_user(request: Request) -> User | None:
+    users = service_of(request).users
+    scheme, _, token = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return users.with_token(token.strip())
+    session = request.cookies.get(cookie_name(request))
+    return users.with_session(session) if session else None
+
+
+def current_user(request: Request) -> User:
+    if (user := known_user(request)) is None:
+        message = "Log in, or send a valid token in the header Authorization: Bearer TOKEN."
+        raise Refusal(401, message, {"WWW-Authenticate": "Bearer"})
+    return user
+
+
+CurrentUser = Annotated[User, Depends(current_user)]
+
+
+def corpora_of(request: Request, user: User) -> dict[str, Role]:
+    """The served corpora in which the user has a role."""
+    names = service_of(request).settings.corpora
+    return {name: user.roles[name] for name in names if name in user.roles}
+
+
+@dataclass(frozen=True)
+class Visit:
+    """A user's request to a corpus, once their role has been checked."""
+
+    request: Request
+    user: User
+    served: Served
+
+    @property
+    def name(self) -> str:
+        return self.served.name
+
+    def may(self, role: Role) -> bool:
+        return self.user.may(role, self.name)
+
+    async def run(
+        self, function: Callable[Concatenate[Corpus, Arguments], Outcome], *arguments: Any
+    ) -> Outcome:
+        """Call `function(corpus, *arguments)` in a worker, under the limits.
+
+        Read the request's body first: looking whether the client has left would swallow it.
+        """
+        return await self._submit(function, arguments, self.request.is_disconnected)
+
+    async def change(
+        self, function: Callable[Concatenate[Corpus, Arguments], Outcome], *arguments: Any
+    ) -> Outcome:
+        """Like `run`, but it goes on if the client leaves."""
+        return await self._submit(function, arguments, None)
+
+    async def _submit(
+        self, function: Callable[..., Outcome], arguments: tuple[Any, ...], has_left: HasLeft | None
+    ) -> Outcome:
+        service = service_of(self.request)
+        job = Job(self.served, service.settings.limits.memory, function, arguments)
+        return await service.pool.run(job, self.user.name, has_left)
+
+
+def demand(role: Role) -> Callable[..., Awaitable[Visit]]:
+    async def visit(request: Request, corpus: str, user: CurrentUser) -> Visit:
+        # Without a role, one does not even learn that a corpus exists.
+        if corpus not in corpora_of(request, user):
+            raise Refusal(404, f'There is no corpus "{corpus}" that is open to you.')
+        if not user.may(role, corpus):
+            raise Refusal(
+                403, f'This needs the role "{role}", and yours is "{user.roles[corpus]}".'
+            )
+        return Visit(request, user, service_of(request).settings.corpora[corpus])
+
+    return visit
+
+
+Reading = Annotated[Visit, Depends(demand(Role.READ))]
+Listening = Annotated[Visit, Depends(demand(Role.LISTEN))]
+Annotating = Annotated[Visit, Depends(demand(Role.ANNOTATE))]
+Administering = Annotated[Visit, Depends(demand(Role.ADMINISTER))]
+
+
+def _scratch() -> Iterator[Path]:
+    folder = tempfile.mkdtemp(prefix="ordcorpus-")
+    try:
+        yield Path(folder)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+Scratch = Annotated[Path, Depends(_scratch)]
+"""A folder that lasts until the response has been sent."""

@@ -1,0 +1,112 @@
+"""Logging in and out."""
+
+import asyncio
+import math
+import re
+import time
+from collections.abc import Callable
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Request, Response
+from fastapi.responses import RedirectResponse
+
+from ordcorpus.errors import counted
+from ordcorpus.service.auth.access import cookie_name, service_of
+from ordcorpus.service.auth.users import SESSION_SECONDS, Owner, user_name
+from ordcorpus.service.pages.rendering import login_page
+
+_LONGEST_WAIT = 900
+_REMEMBERED_SECONDS = 3600
+_FREE_TRIES_AT_A_NAME, _FREE_TRIES_FROM_AN_ADDRESS = 5, 30
+
+router = APIRouter(include_in_schema=False)
+
+
+class Throttle:
+    """After some free failures, each doubles the wait. An hour without one clears them."""
+
+    def __init__(self, free: int, clock: Callable[[], float] = time.monotonic) -> None:
+        self._free, self._clock = free, clock
+        self._tries: dict[str, tuple[int, float]] = {}
+
+    def wait(self, key: str) -> int:
+        count, last = self._tries.get(key, (0, 0))
+        if count < self._free:
+            return 0
+        pause = min(2 ** (count - self._free + 1), _LONGEST_WAIT)
+        return max(math.ceil(last + pause - self._clock()), 0)
+
+    def count(self, key: str) -> None:
+        now = self._clock()
+        self._tries = {
+            k: own for k, own in self._tries.items() if own[1] > now - _REMEMBERED_SECONDS
+        }
+        self._tries[key] = (self._tries.get(key, (0, 0))[0] + 1, now)
+
+    def forget(self, key: str) -> None:
+        self._tries.pop(key, None)
+
+
+class Door:
+    def __init__(self) -> None:
+        self.names = Throttle(_FREE_TRIES_AT_A_NAME)
+        self.addresses = Throttle(_FREE_TRIES_FROM_AN_ADDRESS)
+        # Many tries at once would all be heard before the first had failed, at 64 MB each.
+        self.turn = asyncio.Lock()
+
+
+def _own_page(address: str) -> str:
+    return address if re.fullmatch(r"/(?![/\\])[^\x00-\x20]*", address) else "/"
+
+
+@router.get("/login")
+async def login_form(request: Request, next: str = "/", token: str | None = None) -> Response:
+    """The one user's link carries the token, which the redirection takes out of sight."""
+    if token is not None and isinstance(service_of(request).users, Owner):
+        return await log_in(request, "", token, next)
+    return _form(request, next)
+
+
+@router.post("/login")
+async def log_in(
+    request: Request,
+    name: Annotated[str, Form()] = "",
+    password: Annotated[str, Form()] = "",
+    next: Annotated[str, Form()] = "/",
+) -> Response:
+    users, door = service_of(request).users, request.app.state.door
+    address = request.client.host if request.client else ""
+    key = "" if isinstance(users, Owner) else user_name(name)[:100]
+    async with door.turn:
+        if wait := max(door.names.wait(key), door.addresses.wait(address)):
+            response = _form(request, next, f"Too many tries. Wait {counted(wait, 'second')}.", 429)
+            response.headers["Retry-After"] = str(wait)
+            return response
+        session = await asyncio.to_thread(users.log_in, name, password)
+        if session is None:
+            door.names.count(key)
+            door.addresses.count(address)
+            what = "token" if isinstance(users, Owner) else "name or password"
+            return _form(request, next, f"Wrong {what}.", 401)
+    door.names.forget(key)
+    response = RedirectResponse(_own_page(next), 303)
+    is_secure = request.url.scheme == "https"
+    response.set_cookie(
+        cookie_name(request), session, SESSION_SECONDS, secure=is_secure, httponly=True
+    )
+    return response
+
+
+@router.post("/logout")
+def log_out(request: Request) -> Response:
+    service_of(request).users.log_out(request.cookies.get(cookie_name(request), ""))
+    response = RedirectResponse("/login", 303)
+    response.delete_cookie(cookie_name(request))
+    return response
+
+
+def _form(request: Request, next: str, message: str = "", status: int = 200) -> Response:
+    has_accounts = not isinstance(service_of(request).users, Owner)
+    return login_page(
+        request, next=_own_page(next), message=message, status=status, has_accounts=has_accounts
+    )

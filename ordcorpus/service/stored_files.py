@@ -1,0 +1,38 @@
+"""Checking and handing out the ELAN and Praat files that a corpus holds, in a worker."""
+
+import json
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from ordcorpus.api.corpus import Corpus
+from ordcorpus.checks.checking import report_in_corpus
+from ordcorpus.checks.report import Report
+from ordcorpus.checks.stored import stored_transcripts
+from ordcorpus.errors import UsageError
+from ordcorpus.service.checking import checked_within_reach, with_file_names
+from ordcorpus.service.settings import Served
+
+
+def checked_corpus(corpus: Corpus, served: Served, where: Sequence[str]) -> Report:
+    """Files are called after their documents, since their paths are the server's."""
+    selection = corpus.where(*where)._subject()
+    sources, described = stored_transcripts(selection)
+    checked = checked_within_reach(corpus, served, sources)
+    names = {f.path: source.name + f.path.suffix for source in sources for f in source.files}
+    return with_file_names(report_in_corpus(selection, sources, checked, described), names)
+
+
+def zipped_files(
+    corpus: Corpus, where: Sequence[str], documents: Sequence[str], scratch: Path
+) -> Path:
+    """The files as they were imported, with their provenance."""
+    subcorpus = corpus.where(*where, **({"document": list(documents)} if documents else {}))
+    report = subcorpus.export(folder := scratch / "files", whole_documents=True)
+    if all(row["status"] == "refused" for row in report):
+        raise UsageError("no ELAN or Praat file was imported for these documents")
+    left_out = [row["document"] for row in report if row["status"] == "refused"]
+    about = {**report.provenance, "not exported": list(filter(None, left_out))}
+    text = json.dumps(about, ensure_ascii=False, indent=2, default=str)
+    (folder / "provenance.json").write_text(text, "utf-8")
+    return Path(shutil.make_archive(str(folder), "zip", folder))

@@ -1,0 +1,1 @@
+"""Statistics of vocabularies: spectra, richness, growth, lengths and motifs."""

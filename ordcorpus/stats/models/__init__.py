@@ -1,0 +1,1 @@
+"""Distributions and curves, and the estimation of their parameters."""

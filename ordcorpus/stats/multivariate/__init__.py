@@ -1,0 +1,1 @@
+"""Distances, ordination and classification of many texts."""

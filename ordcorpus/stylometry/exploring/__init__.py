@@ -1,5 +1,0 @@
-"""Maps, trees and contrasts of a table of features. What needs SciPy is loaded on first use."""
-
-from ordcorpus.stylometry.exploring import commands
-
-__all__ = ["commands"]

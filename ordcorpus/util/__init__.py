@@ -1,0 +1,1 @@
+"""Helpers that know nothing of corpora: arrays, threads, paths and progress."""

@@ -1,0 +1,69 @@
+"""What any release stored opens whole."""
+
+import pytest
+from alembic.script import ScriptDirectory
+
+import ordcorpus
+from ordcorpus import version
+from ordcorpus.errors import StoreError
+from tests.support.helpers import rows, stored_rows, tokens
+from tests.support.stored_formats import (
+    FIRST_DRAFT,
+    MIGRATIONS,
+    SOURCES,
+    pretend_next_format,
+    restore,
+)
+
+FORMATS = [script.revision for script in ScriptDirectory(MIGRATIONS).walk_revisions()]
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_a_stored_corpus_opens_whole(format, target, monkeypatch, tmp_path, write):
+    restore(format, target, monkeypatch)
+    corpus = ordcorpus.open(target)
+    assert tokens(corpus, "lemma") == ["cat", "ну", "вот", "кошка", "спать", "go"]
+    lines = corpus.where("age>=40").search("кошки спят").concordance()
+    assert rows(lines, "speaker", "start", "end") == [("A", 1, 2)]
+    assert len(corpus.where("date<1900-01-01").search('[] within <np head="cat"/>')) == 1
+    assert len(corpus.search('[features="Mood=Imp" & deprel="root"]')) == 1
+    corpus.where(document="talk").export(tmp_path / "out", to="original")
+    assert (tmp_path / "out" / "talk.eaf").read_text("utf-8") == SOURCES["talk.eaf"]
+    assert corpus.add(write("more.txt", "more")).ok
+    assert rows(corpus.verify(), "status") == ["ok", "ok"]
+
+
+def test_stored_deltas_and_tombstones_keep_their_meaning(target, monkeypatch, tmp_path, write):
+    restore("0002", target, monkeypatch)
+    corpus = ordcorpus.open(target)
+    assert rows(corpus.add(write("in/gone.txt", SOURCES["gone.txt"]).parent), "status") == [
+        "skipped"
+    ]
+    corpus.restore("talk", 1)
+    corpus.where(document="talk").export(tmp_path / "out", to="original")
+    assert (tmp_path / "out" / "talk.eaf").read_text("utf-8") == FIRST_DRAFT
+
+
+def test_a_migration_happens_on_opening_and_wholly_or_not_at_all(target, monkeypatch, tmp_path):
+    restore(version.STORED_FORMAT, target, monkeypatch)
+    before = stored_rows(target)
+    for statement in ("SELECT no_such_column", "SELECT 1"):
+        with monkeypatch.context() as patch:
+            pretend_next_format(patch, tmp_path / statement, statement)
+            if statement == "SELECT 1":
+                languages = ordcorpus.open(target).sql("SELECT language FROM documents")
+                assert rows(languages, "language") == ["xx"] * 3
+                continue
+            with pytest.raises(StoreError, match="no_such_column"):
+                ordcorpus.open(target).freq()
+        assert stored_rows(target) == before
+
+
+def test_no_release_answers_from_the_index_of_another_format(target, monkeypatch, tmp_path):
+    restore(version.STORED_FORMAT, target, monkeypatch)
+    assert len(ordcorpus.open(target).where(language="xx").documents()) == 0
+    with monkeypatch.context() as patch:
+        pretend_next_format(patch, tmp_path / "migrations")
+        assert len(ordcorpus.open(target).where(language="xx").documents()) == 3
+    with pytest.raises(StoreError, match="upgrade ordcorpus"):
+        ordcorpus.open(target).freq()
