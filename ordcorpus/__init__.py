@@ -6,7 +6,6 @@ corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 """
 
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from ordcorpus.analyses.framework.table_input import table
@@ -51,11 +50,6 @@ __all__ = [
     "to_praatio",
     "to_pympi",
 ]
-
-# Run in the source folder, Python takes this package before the installed one. Here the importers,
-# studies, migrations and samples lie beside the package, where an installation has them inside it.
-if not Path(__file__).with_name("importers").is_dir():
-    __path__.append(str(Path(__file__).parents[1]))
 
 
 def __getattr__(name: str) -> Any:

@@ -7,6 +7,7 @@ import click
 
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
+from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import output_path
 
 _DRAFTED = "ordS03-02"
@@ -18,9 +19,7 @@ _SLIPS = {
 
 
 def sample_folder() -> Path:
-    from importlib.resources import files
-
-    return Path(str(files("ordcorpus.sample_data"))).resolve()
+    return bundled_folder("sample_data").resolve()
 
 
 @click.command("samples")

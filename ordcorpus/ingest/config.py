@@ -10,7 +10,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cache, cached_property, lru_cache
-from importlib.resources import files
 from pathlib import Path
 from typing import Any, Literal
 
@@ -25,6 +24,7 @@ from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark
 from ordcorpus.model.values import composed, field_name
 from ordcorpus.util.arguments import StrPath
+from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import user_path
 from ordcorpus.util.safe_regex import Expression, compile_expression
 
@@ -235,8 +235,7 @@ def _checked_columns(names: Sequence[str]) -> tuple[str, ...]:
 
 @cache
 def shipped_importers() -> list[str]:
-    entries = files("ordcorpus.importers").iterdir()
-    return sorted(entry.name[:-5] for entry in entries if entry.name.endswith(".toml"))
+    return sorted(path.stem for path in bundled_folder("importers").glob("*.toml"))
 
 
 def load_importer(given: StrPath | Importer) -> Importer:
@@ -264,7 +263,7 @@ def _shipped(name: str) -> Importer:
 
 def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     if name.lower() in shipped_importers():
-        path = Path(str(files("ordcorpus.importers") / f"{name.lower()}.toml"))
+        path = bundled_folder("importers") / f"{name.lower()}.toml"
     elif "\0" in name or not (path := (folder / user_path(name)).resolve()).is_file():
         choices = suggestion(name, shipped_importers(), "Name a .toml file or one of")
         raise UsageError(f'there is no importer "{name}". {choices}')

@@ -8,7 +8,6 @@ import time
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +20,7 @@ from ordcorpus.errors import StoreError, log
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, DuckDB, PostgreSQL
 from ordcorpus.store.location import STORE_FILE, Folder, Location, Server, cache_folder, no_corpus
+from ordcorpus.util.bundled import bundled_folder
 
 DUCKDB_SETTINGS = {
     # A read-only connection could otherwise still read and write the user's files.
@@ -247,7 +247,7 @@ def _migrate(database: Database, stored: str | None, location: Location) -> None
     from alembic.script import ScriptDirectory
 
     config = Config(attributes={"connection": database.connection})
-    config.set_main_option("script_location", str(files("ordcorpus.migrations")).replace("%", "%%"))
+    config.set_main_option("script_location", str(bundled_folder("migrations")).replace("%", "%%"))
     known = {script.revision for script in ScriptDirectory.from_config(config).walk_revisions()}
     if stored is not None and stored not in known:
         raise StoreError(

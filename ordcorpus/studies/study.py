@@ -1,12 +1,12 @@
 """The files that describe studies. `docs/studies.md` explains the keys."""
 
 from dataclasses import dataclass, field
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.io.definitions import read_definition, read_toml, validated
+from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import user_path
 
 _STRICT = {"extra": "forbid"}
@@ -65,7 +65,7 @@ class Study(Table):
 
 
 def _shipped() -> dict[str, Path]:
-    paths = (Path(str(entry)) for entry in files("ordcorpus.queries").iterdir())
+    paths = bundled_folder("queries").iterdir()
     return {path.stem: path for path in paths if path.suffix in (".toml", ".sql")}
 
 

@@ -2,7 +2,6 @@
 
 import re
 from datetime import date
-from importlib.resources import files
 from random import Random
 from uuid import uuid4
 
@@ -17,14 +16,13 @@ from ordcorpus.store import listings, schema
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.database import among, arrow_type
 from ordcorpus.store.location import locate
+from ordcorpus.util.bundled import bundled_folder
 from tests.support.helpers import eaf, one_after_another, rows, textgrid, tokens
 from tests.support.paths import ROOT
 
 
 def test_the_migrations_build_the_schema(corpus, target):
-    assert ScriptDirectory(str(files("ordcorpus.migrations"))).get_heads() == [
-        version.STORED_FORMAT
-    ]
+    assert ScriptDirectory(str(bundled_folder("migrations"))).get_heads() == [version.STORED_FORMAT]
     with transaction(locate(target)) as database:
         inspector = sa.inspect(database.connection)
         built = {

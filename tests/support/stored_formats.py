@@ -7,7 +7,6 @@ import json
 import shutil
 import tempfile
 from datetime import date
-from importlib.resources import files
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -16,6 +15,7 @@ import ordcorpus
 from ordcorpus import version
 from ordcorpus.store import connect, schema
 from ordcorpus.store.location import locate
+from ordcorpus.util.bundled import bundled_folder
 from tests.support.helpers import eaf, one_after_another
 from tests.support.paths import TEST_DATA
 
@@ -29,7 +29,7 @@ SOURCES = {
 FIRST_DRAFT = SOURCES["talk.eaf"].replace("спят", "спать")
 SHEETS = {"metadata": "document,date\nstory,1867-02-09\n", "speakers": "speaker,age\nA,40\n"}
 
-MIGRATIONS = str(files("ordcorpus.migrations"))
+MIGRATIONS = str(bundled_folder("migrations"))
 NEXT_FORMAT = """
 from alembic import op
 revision, down_revision = "next", "{last}"
@@ -45,7 +45,7 @@ def pretend_next_format(patch, folder, statement="SELECT 1"):
     shutil.copytree(MIGRATIONS, folder, dirs_exist_ok=True)
     script = NEXT_FORMAT.format(last=version.STORED_FORMAT, statement=statement)
     (folder / "versions" / "next.py").write_text(script)
-    patch.setattr(connect, "files", lambda _: folder)
+    patch.setattr(connect, "bundled_folder", lambda _: folder)
     patch.setattr(version, "STORED_FORMAT", "next")
 
 

@@ -19,6 +19,14 @@ def python(folder, *words):
     )
 
 
+def bundled_folders(folder):
+    program = (
+        "from ordcorpus.util.bundled import bundled_folder\n"
+        f"for name in {BESIDE_THE_PACKAGE}: print(bundled_folder(name))"
+    )
+    return python(folder, "-c", program).splitlines()
+
+
 @pytest.fixture
 def source(tmp_path):
     """A copy, since a build leaves files behind."""
@@ -41,12 +49,12 @@ def test_a_wheel_holds_every_module_and_data_file_and_nothing_else(source):
     [wheel] = source.glob("dist/*.whl")
     with zipfile.ZipFile(wheel) as archive:
         assert {name for name in archive.namelist() if ".dist-info/" not in name} == wanted
+        archive.extractall(installed := source / "installed")
+    assert bundled_folders(installed) == [
+        str(installed / "ordcorpus" / name) for name in BESIDE_THE_PACKAGE
+    ]
 
 
 def test_python_started_in_the_source_folder_finds_the_data_there(source):
-    program = (
-        "from importlib.resources import files\n"
-        f"for name in {BESIDE_THE_PACKAGE}: print(files('ordcorpus.' + name))"
-    )
-    found = python(source, "-c", program).splitlines()
+    found = bundled_folders(source)
     assert found == [str(source / name) for name in BESIDE_THE_PACKAGE]
