@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from ordcorpus.analyses.framework.definition import analysis_named, every_analysis
+from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.cli.changes import (
     copy_command,
     import_command,
@@ -31,17 +32,7 @@ from ordcorpus.util.interruption import interruptible
 from ordcorpus.version import VERSION
 
 _INTERRUPTED = 130
-_TOPICS = {
-    "cli": "Corpora, files and the service",
-    "analyses": "Searching and counting",
-    "lexical": "Vocabulary and quality",
-    "quality": "Vocabulary and quality",
-    "laws": "Quantitative laws",
-    "fitting": "Quantitative laws",
-    "stylometry": "Stylometry",
-    "variation": "Senses, change and sound",
-}
-"""The headings of --help, by the package that defines a command."""
+_OTHER_COMMANDS = "Corpora, files and the service"
 
 
 class _Commands(click.Group):
@@ -57,15 +48,15 @@ class _Commands(click.Group):
         return self.commands.get(cmd_name.replace("_", "-"))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        topics: dict[str, list[tuple[str, str]]] = {heading: [] for heading in _TOPICS.values()}
+        headings = (_OTHER_COMMANDS, *Topic)
+        topics: dict[str, list[tuple[str, str]]] = {heading: [] for heading in headings}
         names = self.list_commands(ctx)
         room = formatter.width - 6 - max(map(len, names))
         for name in names:
-            own, command = analysis_named(name), self.get_command(ctx, name)
-            package = own.function.__module__.split(".")[2] if own else "cli"
-            topics[_TOPICS.get(package, _TOPICS["analyses"])] += (
-                [(name, command.get_short_help_str(room))] if command else []
-            )
+            if command := self.get_command(ctx, name):
+                analysis = analysis_named(name)
+                heading = analysis.topic if analysis else _OTHER_COMMANDS
+                topics[heading].append((name, command.get_short_help_str(room)))
         for heading, rows in topics.items():
             with formatter.section(heading):
                 formatter.write_dl(rows)

@@ -33,13 +33,6 @@ BARS = 20
 """How many rows a bar chart shows unless more are asked for."""
 MOST_BARS = 200
 
-_LAST_NEEDED_COLUMN = {
-    "documents": "words",
-    "annotations": "value",
-    "collocates": "corpus_frequency",
-    "keywords": "reference_frequency",
-}
-
 
 class Chart(NamedTuple):
     """Which columns name a result's bars, and which gives their length."""
@@ -83,6 +76,10 @@ class Result(ResultMethods):
     """The corpus whose files `save` must not overwrite."""
     inputs: tuple[Path, ...] = ()
     """The other files that it was made from."""
+    last_needed_column: str | None = field(default=None, kw_only=True)
+    """A narrow screen may leave out the columns after this one."""
+    verbatim: bool = field(default=False, kw_only=True)
+    """Whether the user chose the columns, so that a screen leaves out none."""
 
     def _subject(self) -> Any:
         return import_module("ordcorpus.analyses.framework.table_input").GivenTable(self)
@@ -160,14 +157,10 @@ class Result(ResultMethods):
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
         """Every row as text for a screen, and what was left out to fit its `width`."""
         table = self.worth_showing()
-        last = _LAST_NEEDED_COLUMN.get(self.provenance.get("analysis", ""))
+        last = self.last_needed_column
         names = table.column_names
         optional = names[names.index(last) + 1 :] if last in names else []
-        return display.view(table, None if self._is_users_own else width, optional)
-
-    @property
-    def _is_users_own(self) -> bool:
-        return self.provenance.get("analysis") == "sql"
+        return display.view(table, None if self.verbatim else width, optional)
 
     def worth_showing(self) -> pa.Table:
         """Written text has no speakers or times, so a screen is spared those columns."""
@@ -176,7 +169,7 @@ class Result(ResultMethods):
             for name in ("speaker", "start", "end", "timing")
             if name in self.table.column_names and 0 < len(self) == self.table[name].null_count
         ]
-        shows_all = self._is_users_own or len(empty) == self.table.num_columns
+        shows_all = self.verbatim or len(empty) == self.table.num_columns
         return self.table if shows_all else self.table.drop_columns(empty)
 
     def _footnotes(self) -> list[str]:

@@ -10,7 +10,7 @@ import pytest
 import ordcorpus
 from ordcorpus import later_methods
 from ordcorpus.analyses import ANALYSES
-from ordcorpus.analyses.framework.definition import every_analysis
+from ordcorpus.analyses.framework.definition import Topic, every_analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.cli.main import cli
 from ordcorpus.search.matches import Matches
@@ -40,8 +40,8 @@ COLUMNS = {
 def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, run):
     tiers = {"Ann": one_after_another(*["кошка ну вот спит"] * 2), "Bob": [(5, 6, "ну вот")]}
     corpus = make_corpus(textgrid(tiers), extension="TextGrid").where(document="text1")
-    packages = ("collocation", "concordance", "contents", "dictionary", "frequency", "speech")
-    plain = {n for n, a in ANALYSES.items() if a.function.__module__.split(".")[2] in packages}
+    topics = (Topic.WORDS, Topic.SPEECH, Topic.CONTENTS)
+    plain = {name for name, analysis in every_analysis().items() if analysis.topic in topics}
     assert set(COLUMNS) == plain - {"sql", "durations", "keywords", "entry", "diff"}
     for name, columns in COLUMNS.items():
         query = ["ну", "вот"] if ANALYSES[name].takes_query else []

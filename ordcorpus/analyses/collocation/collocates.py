@@ -16,6 +16,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     Limit,
     MinFrequency,
+    Topic,
     analysis,
 )
 from ordcorpus.errors import UsageError, counted
@@ -38,7 +39,13 @@ Alpha = Annotated[
 ]
 
 
-@analysis
+@analysis(
+    topic=Topic.WORDS,
+    own_page="collocates",
+    first_options=("window", "by", "measure", "min_frequency"),
+    runs_unasked=True,
+    last_needed_column="corpus_frequency",
+)
 def collocates(
     hits: Matches,
     *,

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.forms import check_form, forms, labels_at, tiers_named
 from ordcorpus.analyses.counting.items import Items, all_spelled
-from ordcorpus.analyses.framework.definition import Help, Limit, analysis
+from ordcorpus.analyses.framework.definition import Help, Limit, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
 from ordcorpus.results.deferred import deferred
@@ -41,7 +41,7 @@ _LINES = pa.schema(
 )
 
 
-@analysis
+@analysis(topic=Topic.WORDS, title="Search", own_page="search", first_options=(), runs_unasked=True)
 def kwic(
     hits: Matches,
     *,

@@ -6,7 +6,7 @@ from typing import Annotated
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
@@ -26,7 +26,7 @@ _CHANGES = pa.schema(
 )
 
 
-@analysis
+@analysis(topic=Topic.CONTENTS, runs_unasked=True)
 def history(
     selection: Selection,
     document: Annotated[str | None, Help("Only this document's.", is_argument=True)] = None,
@@ -55,7 +55,7 @@ def history(
     return Result(table)
 
 
-@analysis
+@analysis(topic=Topic.CONTENTS, title="Differences between versions", runs_unasked=True)
 def diff(
     selection: Selection,
     document: Annotated[str, Help("An ELAN or Praat document.")],

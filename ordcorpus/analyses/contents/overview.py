@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.contents.annotation_list import selected_annotations
 from ordcorpus.analyses.counting.groups import Groups
-from ordcorpus.analyses.framework.definition import analysis
+from ordcorpus.analyses.framework.definition import Topic, analysis
 from ordcorpus.errors import listing
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import typed
@@ -26,7 +26,7 @@ from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import as_numpy, strings
 
 
-@analysis
+@analysis(topic=Topic.CONTENTS, title="Summary", runs_unasked=True)
 def info(selection: Selection) -> Result:
     """Describe the corpus. Its side tables are speakers, tiers and fields."""
     index, listed = selection.index, _documents(selection)
@@ -52,7 +52,7 @@ def info(selection: Selection) -> Result:
     return Result(table, tables)
 
 
-@analysis
+@analysis(topic=Topic.CONTENTS, runs_unasked=True, last_needed_column="words")
 def documents(selection: Selection) -> Result:
     """List the documents, with their sizes and metadata."""
     return Result(_documents(selection))

@@ -18,7 +18,7 @@ from ordcorpus.analyses.dictionary.examples import bracketed, example_keys, exam
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
 from ordcorpus.analyses.dictionary.lexicography import Beside, chosen_runs
 from ordcorpus.analyses.dictionary.sequence_units import Text, Words
-from ordcorpus.analyses.framework.definition import By, Help, Limit, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
 from ordcorpus.index.segment import Segment
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.match.conditions import EntryTest
@@ -35,7 +35,12 @@ USUAL_SIDE = 3
 Sort = Literal["frequency", "score"]
 
 
-@analysis
+@analysis(
+    topic=Topic.WORDS,
+    own_page="circumcollocates",
+    first_options=("length", "sort", "min_frequency"),
+    runs_unasked=True,
+)
 def circumcollocates(
     hits: Matches,
     *,

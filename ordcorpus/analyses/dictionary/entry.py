@@ -11,7 +11,7 @@ from ordcorpus.analyses.counting.repeats import DistinctSentences
 from ordcorpus.analyses.dictionary.articles import Article, Compiler
 from ordcorpus.analyses.dictionary.entry_pages import html_body, html_page, text_page
 from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, analysis
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
@@ -56,7 +56,13 @@ class Entries(Result):
         return html_body(self.articles, self.provenance)
 
 
-@analysis
+@analysis(
+    topic=Topic.WORDS,
+    title="Dictionary entry",
+    own_page="entry",
+    first_options=(),
+    runs_unasked=True,
+)
 def entry(
     selection: Selection,
     expressions: Annotated[Sequence[str], Help("The headwords: plain words, or CQL.")],

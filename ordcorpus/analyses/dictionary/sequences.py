@@ -12,7 +12,7 @@ from ordcorpus.analyses.dictionary.lexicography import Side
 from ordcorpus.analyses.dictionary.sequence_finding import Request
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Characters, Units, Words
-from ordcorpus.analyses.framework.definition import By, Help, Limit, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
 from ordcorpus.analyses.frequency.ngrams import LONGEST_RUN
 from ordcorpus.errors import QueryError, UsageError
 from ordcorpus.index.index import Index
@@ -25,7 +25,7 @@ USUAL_LENGTH = 4
 USUAL_WINDOW = 5
 
 
-@analysis
+@analysis(topic=Topic.WORDS)
 def sequences(
     hits: Matches,
     *,

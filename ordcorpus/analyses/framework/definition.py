@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, get_args
+from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_args
 
 from ordcorpus.analyses.framework.parameters import (
     AllTokens,
@@ -19,6 +19,7 @@ from ordcorpus.analyses.framework.parameters import (
     Source,
 )
 from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.errors import UsageError
 from ordcorpus.model.families import Holder, load_families
 from ordcorpus.results.deferred import deferred
@@ -40,6 +41,7 @@ __all__ = [
     "Per",
     "Source",
     "Subject",
+    "Topic",
     "analysis",
     "analysis_named",
     "every_analysis",
@@ -49,12 +51,25 @@ __all__ = [
 Options = ParamSpec("Options")
 Subject = Selection | Matches | GivenTable
 Subject_co = TypeVar("Subject_co", bound=Subject, covariant=True)
+SomeResult = TypeVar("SomeResult", bound=Result)
 
 
 @dataclass(frozen=True)
 class Analysis:
+    """The fields after `function` are described by `analysis`."""
+
     name: str
     function: Callable[..., Result]
+    topic: Topic
+    title: str
+    own_page: str | None
+    first_options: tuple[str, ...] | None
+    runs_unasked: bool
+    served: bool
+    upload: str | None
+    unserved_options: tuple[str, ...]
+    last_needed_column: str | None
+    verbatim: bool
 
     @property
     def command(self) -> str:
@@ -122,6 +137,8 @@ class Analysis:
             notes=(*subject.notes, *result.notes),
             location=subject.location,
             inputs=(*inputs, *result.inputs),
+            last_needed_column=self.last_needed_column,
+            verbatim=self.verbatim,
         )
 
     @cached_property
@@ -153,8 +170,54 @@ def methods_for(subject: Subject) -> dict[str, Callable[..., Result]]:
 
 
 def analysis(
-    function: Callable[Concatenate[Subject_co, Options], Result],
-) -> Callable[Concatenate[Holder[Subject_co], Options], Result]:
-    """Register an analysis, and make it fit to be a method of `Corpus`, `Hits` or `Result`."""
-    definition = ANALYSES[function.__name__] = Analysis(function.__name__, function)
-    return definition.method
+    *,
+    topic: Topic,
+    title: str | None = None,
+    own_page: str | None = None,
+    first_options: tuple[str, ...] | None = None,
+    runs_unasked: bool = False,
+    served: bool = True,
+    upload: str | None = None,
+    unserved_options: tuple[str, ...] = (),
+    last_needed_column: str | None = None,
+    verbatim: bool = False,
+) -> Callable[
+    [Callable[Concatenate[Subject_co, Options], SomeResult]],
+    Callable[Concatenate[Holder[Subject_co], Options], SomeResult],
+]:
+    """Declare an analysis, with what the interfaces cannot tell from its signature.
+
+    Args:
+        topic: Its heading in `--help`, in the pages' catalogue and in the reference.
+        title: Its page's title, if not its name.
+        own_page: The address of a page that was designed for it, instead of the general one.
+        first_options: The options that its form shows unfolded, if not the first three.
+        runs_unasked: Whether it is quick enough to run as soon as its page is opened.
+        served: Whether the service offers it.
+        upload: The option that a file stands for, if the service runs it only with an upload.
+        unserved_options: Those that are of no use without a file on the server.
+        last_needed_column: A narrow screen may leave out the columns after this one.
+        verbatim: Whether the user chose the columns, so that a screen leaves out none.
+    """
+
+    def declare(
+        function: Callable[Concatenate[Subject_co, Options], SomeResult],
+    ) -> Callable[Concatenate[Holder[Subject_co], Options], SomeResult]:
+        name = function.__name__
+        ANALYSES[name] = Analysis(
+            name,
+            function,
+            topic,
+            title or name.replace("_", " ").capitalize(),
+            own_page,
+            first_options,
+            runs_unasked,
+            served,
+            upload,
+            unserved_options,
+            last_needed_column,
+            verbatim,
+        )
+        return cast(Any, ANALYSES[name].method)
+
+    return declare

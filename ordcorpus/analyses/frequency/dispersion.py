@@ -12,7 +12,14 @@ from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.parts import Parts
 from ordcorpus.analyses.counting.ranking import best_and_commonest, contenders, scores
-from ordcorpus.analyses.framework.definition import AllTokens, Help, Limit, MinFrequency, analysis
+from ordcorpus.analyses.framework.definition import (
+    AllTokens,
+    Help,
+    Limit,
+    MinFrequency,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.frequency.dispersion_sums import fold_spreads
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
@@ -41,7 +48,7 @@ _AXES = {
 }
 
 
-@analysis
+@analysis(topic=Topic.WORDS)
 def dispersion(
     subject: Selection | Matches,
     *,

@@ -22,6 +22,7 @@ from ordcorpus.analyses.framework.definition import (
     Limit,
     MinFrequency,
     Per,
+    Topic,
     analysis,
 )
 from ordcorpus.results.result import Chart, Result
@@ -30,7 +31,13 @@ from ordcorpus.search.refining import weight
 from ordcorpus.search.subcorpus import Selection
 
 
-@analysis
+@analysis(
+    topic=Topic.WORDS,
+    title="Frequencies",
+    own_page="frequencies",
+    first_options=("by", "per", "min_frequency"),
+    runs_unasked=True,
+)
 def freq(
     subject: Selection | Matches,
     *,

@@ -16,6 +16,7 @@ from ordcorpus.analyses.framework.definition import (
     Limit,
     MinFrequency,
     Source,
+    Topic,
     analysis,
 )
 from ordcorpus.analyses.frequency.references import compared
@@ -24,7 +25,14 @@ from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
 
 
-@analysis
+@analysis(
+    topic=Topic.WORDS,
+    own_page="keywords",
+    first_options=("against", "by", "measure"),
+    runs_unasked=True,
+    last_needed_column="reference_frequency",
+    unserved_options=("reference_size", "encoding"),
+)
 def keywords(
     target: Selection,
     *,

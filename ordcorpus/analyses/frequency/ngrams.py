@@ -15,6 +15,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     Limit,
     MinFrequency,
+    Topic,
     analysis,
 )
 from ordcorpus.model.kinds import NOT_MARKS
@@ -27,7 +28,7 @@ from ordcorpus.util.tally import Packing, Tally, joined, tally
 LONGEST_RUN = 20
 
 
-@analysis
+@analysis(topic=Topic.WORDS, title="N-grams")
 def ngrams(
     selection: Selection,
     *,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 
 from ordcorpus.analyses.counting.items import spelled
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.errors import UsageError
@@ -19,7 +19,7 @@ LONGEST_TEXT = 3_000_000
 _VISIBLE_SPACE = "␣"
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def grammar(
     subject: Selection | Matches,
     *,

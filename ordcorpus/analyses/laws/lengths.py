@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import length_summaries, length_table
 from ordcorpus.analyses.laws.points import Points
@@ -64,7 +64,7 @@ def measured(
     )
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def word_lengths(
     subject: Selection | Matches,
     *,
@@ -120,7 +120,7 @@ def count_unit_lengths(texts: Texts, of: str, unit: str, sizes: Sizes) -> Tally:
     return found[found.keys[2] != 0]
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def sentence_lengths(
     subject: Selection | Matches,
     *,

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import numpy as np
 
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.lengths import form_ranks, measured
 from ordcorpus.analyses.laws.points import Points
@@ -33,7 +33,7 @@ _MICROSECONDS = 1e6
 _RANKS = {"words": 2, "syllables": 1}
 
 
-@analysis
+@analysis(topic=Topic.LAWS, title="Menzerath's law")
 def menzerath(
     subject: Selection | Matches,
     *,

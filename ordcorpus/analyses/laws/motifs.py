@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
 from ordcorpus.analyses.laws.lengths import form_ranks
@@ -107,7 +107,7 @@ class _Sequence(NamedTuple):
     """Each text's."""
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def motifs(
     subject: Selection | Matches,
     *,

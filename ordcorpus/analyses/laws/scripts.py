@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from ordcorpus.analyses.framework.definition import analysis
+from ordcorpus.analyses.framework.definition import Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.analyses.laws.texts import table_of
@@ -17,7 +17,7 @@ _CRITICAL_Z = 1.96
 _MOST_COMPLEX = 10_000
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def script_complexity(given: GivenTable) -> Result:
     """Score characters by their strokes and joins, and test whether the scores are uniform."""
     columns = Columns(given)
@@ -79,7 +79,7 @@ def _with_bases(columns: Columns, characters: list[str], scores: Ints) -> Ints:
     return totals
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def script_uncertainty(given: GivenTable) -> Result:
     """Count the phonemes with each number of spellings, and give the orthographic uncertainty."""
     columns, tables = Columns(given), {}

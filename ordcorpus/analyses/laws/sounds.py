@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.analyses.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
@@ -98,7 +98,7 @@ def _pair(text: str | None) -> list[str]:
     return pair
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def graphemes(
     subject: Selection | Matches,
     *,
@@ -113,7 +113,7 @@ def graphemes(
     return _counted(texts, ruler, "grapheme", _pair(pair))
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def phonemes(
     subject: Selection | Matches,
     *,

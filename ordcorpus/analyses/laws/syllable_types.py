@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
 from ordcorpus.analyses.laws.texts import Texts
@@ -19,7 +19,7 @@ from ordcorpus.util.arrays import as_numpy, edges_of, encode, strings
 from ordcorpus.util.tally import tally
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def syllable_types(
     subject: Selection | Matches,
     *,

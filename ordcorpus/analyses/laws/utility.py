@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ordcorpus.analyses import ANALYSES
-from ordcorpus.analyses.framework.definition import By, Help, Per, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.table_input import Columns
@@ -18,7 +18,7 @@ from ordcorpus.util.arrays import edges_of
 _LEAST_ALPHA = 1.01
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def utility(
     subject: Selection | Matches | GivenTable,
     *,

@@ -7,7 +7,7 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import filled_in
@@ -36,7 +36,7 @@ class _Verbs(NamedTuple):
     lengths: Ints
 
 
-@analysis
+@analysis(topic=Topic.LAWS)
 def valency(
     subject: Selection | Matches | GivenTable,
     *,

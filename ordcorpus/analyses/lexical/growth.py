@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.spectra import Counted, counted_texts
 from ordcorpus.analyses.lexical.texts import (
@@ -47,7 +47,7 @@ class Growth(Result):
         return growth_plot(self.table, top)
 
 
-@analysis
+@analysis(topic=Topic.VOCABULARY, title="Vocabulary growth")
 def growth(
     subject: Selection | Matches | GivenTable,
     *,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.spectra import counted_texts
 from ordcorpus.analyses.lexical.texts import (
@@ -61,7 +61,7 @@ class Vocabulary(Result):
         return slopes_plot(self.table, top)
 
 
-@analysis
+@analysis(topic=Topic.VOCABULARY, title="Frequency spectrum")
 def spectrum(
     subject: Selection | Matches | GivenTable,
     *,
@@ -81,7 +81,7 @@ def spectrum(
     return Spectrum(pa.table(named | {"m": spectra.m, "Vm": spectra.Vm}), notes=notes)
 
 
-@analysis
+@analysis(topic=Topic.VOCABULARY)
 def vocabulary(
     subject: Selection | Matches | GivenTable,
     *,

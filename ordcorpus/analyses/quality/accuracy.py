@@ -8,7 +8,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, Source, analysis
+from ordcorpus.analyses.framework.definition import Help, Source, Topic, analysis
 from ordcorpus.analyses.quality.line import Line
 from ordcorpus.analyses.quality.passage import Passage
 from ordcorpus.errors import UsageError, counted, listing
@@ -37,7 +37,7 @@ _COLUMNS = pa.schema(
 )
 
 
-@analysis
+@analysis(topic=Topic.VOCABULARY, upload="gold")
 def accuracy(
     selection: Selection,
     gold: Annotated[Source, Help("The corrected text: a corpus, or one plain text file.")],

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import IO, TYPE_CHECKING, Annotated
 
-from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.subcorpus import Selection
 
@@ -31,7 +31,7 @@ class Report(Result):
         return errors_plot(self.table, top)
 
 
-@analysis
+@analysis(topic=Topic.VOCABULARY)
 def quality(
     selection: Selection,
     *,

@@ -7,7 +7,7 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.variation.columns import origin
 from ordcorpus.analyses.variation.phonosemantics import SoundScores
@@ -31,7 +31,7 @@ _POPULATION = 3000
 _ROUNDS = 8
 
 
-@analysis
+@analysis(topic=Topic.VARIATION)
 def pseudowords(
     ratings: GivenTable,
     *,

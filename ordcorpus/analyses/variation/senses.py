@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.ranking import ranked, scores
-from ordcorpus.analyses.framework.definition import By, Help, MinFrequency, analysis
+from ordcorpus.analyses.framework.definition import By, Help, MinFrequency, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
 from ordcorpus.errors import UsageError, listing
@@ -21,7 +21,7 @@ from ordcorpus.util.arrays import Mask, as_mask, strings
 _ENOUGH_WORDS = 20
 
 
-@analysis
+@analysis(topic=Topic.VARIATION)
 def senses(
     subject: Selection | GivenTable,
     *,

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.definition import Help, Per, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.analyses.variation.terms import Breaks, MinWords, TermsBy, TermTags
@@ -34,7 +34,7 @@ class TermPatterns(Result):
         return draw_patterns(self.table, top)
 
 
-@analysis
+@analysis(topic=Topic.VARIATION)
 def term_patterns(
     selection: Selection,
     *,

@@ -21,10 +21,6 @@ from ordcorpus.studies.study import load_study, shipped_studies
 from ordcorpus.util.arguments import refuse_unknown_options
 
 STUDY = "run"
-WITH_A_FILE = {"accuracy": "gold", "phonosemantics": "ratings"}
-"""The analyses of a corpus that need a file too, and the option that an upload stands for."""
-_NOT_SERVED = ("sql", *WITH_A_FILE)
-_ONLY_WITH_A_FILE = {"keywords": ("reference_size", "encoding")}
 _MOST_VALUES = 200
 
 
@@ -54,7 +50,7 @@ ON_HITS = [
 
 def _is_served(analysis: Analysis) -> bool:
     needs_a_file = any(own.is_source and own.required for own in analysis.parameters)
-    return analysis.name not in _NOT_SERVED and not needs_a_file
+    return analysis.served and not (analysis.upload or needs_a_file)
 
 
 def served_analyses() -> dict[str, Analysis]:
@@ -63,11 +59,17 @@ def served_analyses() -> dict[str, Analysis]:
     return {own.command: own for own in sorted(found, key=lambda own: own.command)}
 
 
+def upload_options() -> dict[str, str]:
+    """The commands that need a file beside the corpus, and the option that an upload stands for."""
+    analyses = every_analysis().values()
+    return {analysis.command: analysis.upload for analysis in analyses if analysis.upload}
+
+
 def served_analysis(command: str) -> Analysis:
     if (found := analysis_named(command)) is None:
         advice = suggestion(command, served_analyses())
         raise Refusal(404, f'there is no analysis "{command}". {advice}')
-    if found.name in WITH_A_FILE:
+    if found.upload:
         raise UsageError(f"{found.command} needs a file: POST it as the form's file")
     if not _is_served(found):
         raise Refusal(404, f"{found.command} is only for the command line and Python")
@@ -76,9 +78,9 @@ def served_analysis(command: str) -> Analysis:
 
 def own_parameters(analysis: Analysis) -> list[Parameter]:
     """Those that a client may set. None of them names anything for the server to open."""
-    if not _is_served(analysis) and analysis.name not in WITH_A_FILE:
+    if not _is_served(analysis) and not analysis.upload:
         return []
-    hidden = ("limit", *_ONLY_WITH_A_FILE.get(analysis.name, ()))
+    hidden = ("limit", *analysis.unserved_options)
     return [own for own in analysis.parameters if not own.is_source and own.name not in hidden]
 
 
@@ -106,7 +108,7 @@ def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Paramet
     subject = [WHERE, *[QUERY, *ON_HITS] * analysis.may_take_query]
     own = own_parameters(analysis)
     taken = {parameter.name for parameter in own}
-    is_table = uploaded and analysis.name not in WITH_A_FILE
+    is_table = uploaded and not analysis.upload
     shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
     return [*own, *(parameter for parameter in shared if parameter.name not in taken)]
 
@@ -138,7 +140,7 @@ class Call:
             own = study_parameters(study)
             allowed = [*own, *ON_STUDIES]
         else:
-            if upload and command in WITH_A_FILE:
+            if upload and command in upload_options():
                 analysis = _defined(command)
             else:
                 _check_subject(analysis := served_analysis(command), "query" in given, upload)
@@ -170,7 +172,8 @@ class Call:
         limit, offset, side = (self.shared.get(name) for name in ("limit", "offset", "table"))
         end = None if limit is None else min(limit + (offset or 0), 2**62)
         found: Any
-        source = {WITH_A_FILE[self.command]: self.upload} if self.command in WITH_A_FILE else {}
+        option = upload_options().get(self.command) if self.upload else None
+        source = {option: self.upload} if option else {}
         if self.upload and not source:
             found = table(self.upload, encoding=self.shared.get("encoding"))
             found = replace(found, provenance={"file": self.upload.name})

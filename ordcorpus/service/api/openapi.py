@@ -59,7 +59,9 @@ def description(corpora: Sequence[str]) -> _Json:
     corpus["schema"] = _TEXT | ({"enum": list(corpora)} if corpora else {})
     on_corpus = {
         **{command: _operations(own) for command, own in calls.served_analyses().items()},
-        **{command: {"post": _operation_with_a_file(command)} for command in calls.WITH_A_FILE},
+        **{
+            command: {"post": _operation_with_a_file(command)} for command in calls.upload_options()
+        },
         calls.STUDY: {"get": _study_operation()},
         **_file_operations(),
         "roles": _role_operations(),
@@ -148,7 +150,7 @@ def _operations(analysis: Analysis) -> _Json:
 
 def _operation_with_a_file(command: str) -> _Json:
     analysis = every_analysis()[command]
-    file = _FILE | {"description": f"The {calls.WITH_A_FILE[command]} file."}
+    file = _FILE | {"description": f"The {analysis.upload} file."}
     upload = _body("multipart/form-data", file=file)
     parameters = calls.parameters_of(analysis, uploaded=True)
     return _table_operation(command, analysis.description, parameters) | upload

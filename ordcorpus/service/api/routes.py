@@ -16,9 +16,9 @@ from ordcorpus.service.api.calls import (
     DOCUMENT,
     STUDY,
     WHERE,
-    WITH_A_FILE,
     Call,
     served_analyses,
+    upload_options,
     values_of,
 )
 from ordcorpus.service.api.openapi import description
@@ -49,7 +49,7 @@ def contents(request: Request, user: CurrentUser) -> dict[str, Any]:
     return {
         "user": user.name,
         "corpora": {name: str(role) for name, role in corpora_of(request, user).items()},
-        "commands": sorted([*served_analyses(), *WITH_A_FILE, STUDY, *_ON_FILES]),
+        "commands": sorted([*served_analyses(), *upload_options(), STUDY, *_ON_FILES]),
     }
 
 

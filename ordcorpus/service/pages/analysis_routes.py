@@ -16,7 +16,7 @@ from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import Reading, Scratch, Visit
 from ordcorpus.service.pages import downloads, lines_behind
 from ordcorpus.service.pages.address import ON_HITS, Address
-from ordcorpus.service.pages.catalogue import OWN_PAGES, Offer, model_names, offers
+from ordcorpus.service.pages.catalogue import Offer, has_own_page, model_names, offers
 from ordcorpus.service.pages.options import STRATEGY, controls, with_attributes
 from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.rendering import address_of, corpus_page
@@ -82,7 +82,7 @@ async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
     except (UsageError, SourceError, Refusal) as refusal:
         error = refusal
     names, own = await visit.run(outline), controls(offer.parameters, address)
-    if "by" in own and offer.command in OWN_PAGES:
+    if "by" in own and has_own_page(offer.command):
         of_hits = offer.command == "freq" and address.has_hits
         own["by"] = with_attributes(own["by"], names, of_hits=of_hits)
     may_fit = offer.command == "fit" or address.get("then") or (found and found.may_be_fitted)

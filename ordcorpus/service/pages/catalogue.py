@@ -6,56 +6,11 @@ from functools import cache
 
 from ordcorpus.analyses.framework.definition import Analysis, analysis_named
 from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.service.api.calls import own_parameters, served_analyses, study_parameters
 from ordcorpus.studies.study import load_study, shipped_studies
 
-OWN_PAGES = {
-    "kwic": "search",
-    "freq": "frequencies",
-    "collocates": "collocates",
-    "circumcollocates": "circumcollocates",
-    "keywords": "keywords",
-    "entry": "entry",
-}
-
-_WORDS, _SPEECH, _CONTENTS = "Words and phrases", "Speech", "What the corpus holds"
-_BY_COMMAND = {
-    **dict.fromkeys(("timing", "durations", "recordings"), _SPEECH),
-    **dict.fromkeys(("info", "documents", "annotations", "history", "diff"), _CONTENTS),
-}
-_BY_PACKAGE = {
-    "lexical": "Vocabulary and the quality of texts",
-    "quality": "Vocabulary and the quality of texts",
-    "laws": "Lengths, sounds and quantitative laws",
-    "stylometry": "Style and authorship",
-    "variation": "Meaning, variation and change",
-    "fitting": "Fitting models",
-}
 _STUDIES = "Saved studies"
-_TITLES = {
-    "kwic": "Search",
-    "freq": "Frequencies",
-    "entry": "Dictionary entry",
-    "info": "Summary",
-    "diff": "Differences between versions",
-    "count": "Count hits",
-    "ngrams": "N-grams",
-    "fit": "Fit a model",
-    "arens": "Arens's law",
-    "menzerath": "Menzerath's law",
-    "pca": "Principal components",
-    "mds": "Multidimensional scaling",
-    "spectrum": "Frequency spectrum",
-    "growth": "Vocabulary growth",
-}
-_FIRST_OPTIONS = {
-    "kwic": (),
-    "freq": ("by", "per", "min_frequency"),
-    "collocates": ("window", "by", "measure", "min_frequency"),
-    "circumcollocates": ("length", "sort", "min_frequency"),
-    "keywords": ("against", "by", "measure"),
-    "entry": (),
-}
 _OPTIONS_IN_SIGHT = 3
 
 
@@ -99,13 +54,15 @@ class Offer:
 
     @property
     def first_options(self) -> tuple[str, ...]:
-        optional = (own.name for own in self.parameters if not own.required)
-        return _FIRST_OPTIONS.get(self.command, tuple(optional)[:_OPTIONS_IN_SIGHT])
+        if self.definition and not self.is_study and self.definition.first_options is not None:
+            return self.definition.first_options
+        optional = [parameter.name for parameter in self.parameters if not parameter.required]
+        return tuple(optional[:_OPTIONS_IN_SIGHT])
 
     @property
     def runs_unasked(self) -> bool:
         """Others may take minutes, so their forms come first."""
-        return self.command in OWN_PAGES or self.group in (_SPEECH, _CONTENTS)
+        return bool(self.definition and self.definition.runs_unasked and not self.is_study)
 
 
 @cache
@@ -115,17 +72,21 @@ def offers() -> dict[str, Offer]:
     studies = map(_of_study, shipped_studies())
     served = served_analyses().values()
     found += (own for own in studies if own.definition is None or own.definition in served)
-    order = [_WORDS, _SPEECH, _CONTENTS, *_BY_PACKAGE.values(), _STUDIES]
+    order = [*Topic, _STUDIES]
     found.sort(key=lambda offer: (order.index(offer.group), offer.title))
     return {offer.view: offer for offer in found}
 
 
+def has_own_page(command: str) -> bool:
+    definition = analysis_named(command)
+    return bool(definition and definition.own_page)
+
+
 def _of_analysis(definition: Analysis) -> Offer:
-    command, package = definition.command, definition.function.__module__.split(".")[2]
     return Offer(
-        OWN_PAGES.get(command, f"analyses/{command}"),
-        _TITLES.get(command) or command.replace("-", " ").capitalize(),
-        _BY_COMMAND.get(command) or _BY_PACKAGE.get(package, _WORDS),
+        definition.own_page or f"analyses/{definition.command}",
+        definition.title,
+        definition.topic,
         definition.description.replace("`", ""),
         [own for own in own_parameters(definition) if own.name != "page"],
         definition,

@@ -14,7 +14,7 @@ from ordcorpus.results.lines import is_number
 from ordcorpus.results.result import Result
 from ordcorpus.service.pages import lines_behind
 from ordcorpus.service.pages.address import Address
-from ordcorpus.service.pages.catalogue import OWN_PAGES
+from ordcorpus.service.pages.catalogue import has_own_page
 from ordcorpus.service.pages.subjects import PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS, Paging, Shown, shown
 
@@ -76,7 +76,7 @@ def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
         _add_table(found, own, address, command)
         found.side_tables = {name: len(table) for name, table in result.tables.items()}
         found.has_page = result.has_page
-        if command in OWN_PAGES:
+        if has_own_page(command):
             found.has_plot = len(result) > 0
         elif not side:
             found.plot = _plot(result)
@@ -104,8 +104,8 @@ def _add_table(found: Outcome, result: Result, address: Address, command: str) -
     links = [] if address.get("table") else lines_behind.addresses(address, command, rows, earlier)
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
-    bar = result.chart.value if result.chart and command in OWN_PAGES else None
-    found.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=command not in OWN_PAGES)
+    bar = result.chart.value if result.chart and has_own_page(command) else None
+    found.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
     has_numbers = any(is_number(column.type) for column in table.schema)
     found.may_be_fitted = (
         command not in _NO_DATA_TO_FIT and has_numbers and result.total >= _FEWEST_TO_FIT

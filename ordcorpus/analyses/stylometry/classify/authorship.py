@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, get_args
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, Texts
@@ -45,7 +45,7 @@ class Verification(Result):
         return verification_picture(self.table, self.provenance, top)
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def authorship(
     selection: Selection,
     author: Annotated[str, Help("The author in question, as the label spells the name.")],

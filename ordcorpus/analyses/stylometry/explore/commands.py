@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from ordcorpus.analyses.framework.definition import Help, analysis
+from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.inputs import Material, Normalisation, Wishes
 from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, Work
@@ -34,7 +34,7 @@ _METHODS_OF = {
 }
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def explore(
     subject: Selection | GivenTable,
     *,
@@ -81,7 +81,7 @@ def explore(
     return (components.principal if method == "pca" else components.factored)(material, dimensions)
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def dendrogram(
     subject: Selection | GivenTable,
     *,
@@ -110,7 +110,7 @@ def dendrogram(
     return clustered(subject, wishes, distance, linkage, clusters)
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def contrast(
     subject: Selection | GivenTable,
     *,
@@ -130,7 +130,7 @@ def contrast(
     return contrasted(Material.of(subject, wishes), rank_by)
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def axes(
     subject: Selection | GivenTable,
     *,

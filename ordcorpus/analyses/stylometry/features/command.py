@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Topic, analysis
 from ordcorpus.analyses.laws.word_length import Lang
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
@@ -41,7 +41,7 @@ class Features(Result):
         return [*super()._footnotes(), *self._about_unshown]
 
 
-@analysis
+@analysis(topic=Topic.STYLE)
 def features(
     selection: Selection,
     *,
