@@ -19,7 +19,7 @@ from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.formats.speech.textgrid import read_whole_textgrid
-from tests.checks.test_checks import LINKED, PLACE, change, episode
+from tests.support.faulty_episodes import LINKED, PLACE, change, episode
 from tests.support.helpers import eaf, rows, textgrid
 from tests.support.speech_helpers import Speech
 

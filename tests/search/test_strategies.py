@@ -7,7 +7,7 @@ from ordcorpus.search import ordering
 from ordcorpus.search.match import captures, fixed_length, probes
 from tests.support import oracle
 from tests.support.helpers import rows
-from tests.system.test_against_oracle import cases, world  # noqa: F401
+from tests.support.random_corpora import cases, world  # noqa: F401
 
 STRATEGIES = ["standard", "shortest", "longest", "traditional", "all"]
 

@@ -11,8 +11,8 @@ from lxml import html
 
 import ordcorpus
 from ordcorpus.index.publishing import writing
-from tests.service.workers.test_limits import until
 from tests.support.serving import SAMPLES, serving, speech_corpus
+from tests.support.waiting import until
 
 ORD = SAMPLES / "ord"
 EPISODE = (ORD / "ordS03-02.eaf").read_text("utf-8")

@@ -8,7 +8,7 @@ import pytest
 
 from tests.support import oracle
 from tests.support.helpers import rows
-from tests.system.test_against_oracle import cases, searches, world  # noqa: F401
+from tests.support.random_corpora import cases, searches, world  # noqa: F401
 
 # ruff: noqa: F811
 

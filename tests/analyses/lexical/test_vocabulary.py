@@ -2,35 +2,18 @@
 
 import gzip
 
-import numpy as np
 import pytest
 
 import ordcorpus
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.tables.zipfr import read_zipfr
+from tests.support.text_corpora import imported, rows, zipfian
 
 TEXTS = {
     "b": "The cat saw the dog. The dog, the Café cat!",
     "a": "one two one 12 34",
     "empty": "?!",
 }
-
-
-def imported(folder, texts):
-    for name, text in texts.items():
-        (folder / f"{name}.txt").write_text(text, "utf-8")
-    corpus = ordcorpus.open(folder / "test.ordc", create=True)
-    assert corpus.add([folder / f"{name}.txt" for name in texts]).ok
-    return corpus
-
-
-def rows(result, *names):
-    return [tuple(row[name] for name in names) for row in result]
-
-
-def zipfian(seed, size, exponent=1.25):
-    numbers = np.random.default_rng(seed).zipf(exponent, size) % 50_000
-    return " ".join("w" + "".join(chr(97 + int(digit)) for digit in str(n)) for n in numbers)
 
 
 @pytest.fixture(scope="module")

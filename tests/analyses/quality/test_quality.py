@@ -14,7 +14,7 @@ from ordcorpus.analyses.quality.debris import debris
 from ordcorpus.analyses.quality.duplicates import Copy, copies
 from ordcorpus.analyses.quality.passage import Passage
 from ordcorpus.analyses.quality.spelling.suspects import judged, scan_factor
-from tests.analyses.lexical.test_vocabulary import imported, rows, zipfian
+from tests.support.text_corpora import imported, rows, zipfian
 
 
 def test_copies_are_found_exactly_wherever_they_lie():

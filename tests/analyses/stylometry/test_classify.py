@@ -20,8 +20,8 @@ from ordcorpus.analyses.stylometry.classify.command import Method
 from ordcorpus.analyses.stylometry.classify.folds import splits
 from ordcorpus.errors import UsageError
 from ordcorpus.studies import run as run_study
-from tests.analyses.stylometry.test_features import made
 from tests.support.helpers import rows
+from tests.support.text_corpora import imported
 
 WORDS = [first + second for first in "bdgkl" for second in ("a", "em", "io", "ust", "yr", "ov")]
 
@@ -42,7 +42,7 @@ def authors(tmp_path_factory):
     folder = tmp_path_factory.mktemp("authors")
     lines = (f"{name},{name[0].upper()}\n" for name in KNOWN)
     (folder / "sheet.csv").write_text("document,author\nx,?\n" + "".join(lines))
-    return made(folder, TEXTS, metadata=folder / "sheet.csv")
+    return imported(folder, TEXTS, metadata=folder / "sheet.csv")
 
 
 def scores(result, name):
@@ -112,7 +112,7 @@ def test_khmelevs_chains_pass_over_quotations_in_another_alphabet_and_the_dots_o
     def judged(folder, texts):
         folder.mkdir()
         (folder / "sheet.csv").write_text("document,author\na,A\nb,B\n")
-        corpus = made(folder, texts, metadata=folder / "sheet.csv")
+        corpus = imported(folder, texts, metadata=folder / "sheet.csv")
         return scores(corpus.classify(label="author", method="khmelev"), "x")
 
     plain = {"a": "еще один день прошел", "b": "все было тихо кругом", "x": "прошел еще один год"}
@@ -122,7 +122,7 @@ def test_khmelevs_chains_pass_over_quotations_in_another_alphabet_and_the_dots_o
 
 def test_substrings_are_sought_in_references_of_one_size(tmp_path, write):
     texts = {"a": "one two", "b": "six ten and then one two", "x": "one two ten"}
-    corpus = made(tmp_path, texts, metadata=write("sheet.csv", "document,author\na,A\nb,B\n"))
+    corpus = imported(tmp_path, texts, metadata=write("sheet.csv", "document,author\na,A\nb,B\n"))
     found = corpus.classify(label="author", method="c_measure", substring=3)
     # Of nine substrings, five are A's, and " te" and "ten" are in B's first seven characters.
     assert scores(found, "x") == approx({"A": 5 / 9, "B": 2 / 9})
@@ -131,7 +131,7 @@ def test_substrings_are_sought_in_references_of_one_size(tmp_path, write):
 
 
 def test_overlap_is_a_distance_that_dendrogram_takes(tmp_path, authors):
-    found = made(tmp_path, {"a": "abcd", "b": "abcxy", "c": "zzz"}).overlap(substring=2)
+    found = imported(tmp_path, {"a": "abcd", "b": "abcxy", "c": "zzz"}).overlap(substring=2)
     # ab and bc are two of a's three pairs, and two of b's four.
     assert rows(found, "a") == approx([0, 1 - (2 / 3 + 2 / 4) / 2, 1])
     assert "The table was read as distances." in authors.overlap().dendrogram(label="author").notes
@@ -139,7 +139,7 @@ def test_overlap_is_a_distance_that_dendrogram_takes(tmp_path, authors):
 
 def test_overlap_refuses_more_texts_than_a_table_of_distances_can_hold(tmp_path):
     with pytest.raises(UsageError, match="takes 5,000 texts, and these are 5,001"):
-        made(tmp_path, {"a": "word " * 50_010}).overlap(fragment=10)
+        imported(tmp_path, {"a": "word " * 50_010}).overlap(fragment=10)
 
 
 def verse(features=3, poems=40, apart=1.0):
@@ -371,7 +371,7 @@ def federalist(real_corpora, tmp_path_factory):
     described = zip(texts, papers, strict=True)
     sheet = "".join(f"{name},{paper['author']},{paper['number']}\n" for name, paper in described)
     (folder / "sheet.csv").write_text(f"document,author,number\n{sheet}")
-    return made(folder, texts, metadata=folder / "sheet.csv"), papers
+    return imported(folder, texts, metadata=folder / "sheet.csv"), papers
 
 
 def test_the_disputed_federalist_papers_are_madisons(federalist):

@@ -13,6 +13,7 @@ from ordcorpus.analyses.stylometry.inputs import feature_table
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.ingest.readers.reading import Sizes
 from tests.support.helpers import eaf, rows
+from tests.support.text_corpora import imported
 
 WORDS = ["the", "of", "a", "author", "words", "year", "и", "не", "то", "есть", "x", "yz"]
 
@@ -33,14 +34,6 @@ def words_of(text):
     return re.findall(r"\w+", text.lower())
 
 
-def made(folder, texts, extension="txt", **options):
-    corpus = ordcorpus.open(folder / "test.ordc", create=True)
-    for name, text in texts.items():
-        (folder / f"{name}.{extension}").write_text(text, encoding="utf-8")
-    assert corpus.add([folder / f"{name}.{extension}" for name in texts], **options).ok
-    return corpus
-
-
 @pytest.fixture(scope="module")
 def texts(tmp_path_factory):
     """In several segments, and in another order than that of their names."""
@@ -48,8 +41,8 @@ def texts(tmp_path_factory):
     sheet = folder / "sheet.csv"
     lines = (f"{name},{author},190{name[-1]}\n" for name, author in AUTHORS.items())
     sheet.write_text("document,author,year\n" + "".join(lines))
-    corpus = made(folder, dict(list(TEXTS.items())[3:]), sizes=Sizes(part_tokens=150))
-    made(folder, dict(list(TEXTS.items())[:3]), sizes=Sizes(part_tokens=150), metadata=sheet)
+    corpus = imported(folder, dict(list(TEXTS.items())[3:]), sizes=Sizes(part_tokens=150))
+    imported(folder, dict(list(TEXTS.items())[:3]), sizes=Sizes(part_tokens=150), metadata=sheet)
     assert len(corpus._subject().scopes) > 1
     return corpus
 
@@ -117,7 +110,7 @@ def test_a_group_keeps_only_the_metadata_that_its_texts_share(texts):
 
 
 def test_culling_keeps_names_out_unless_too_little_is_left(tmp_path):
-    corpus = made(tmp_path, {"a": "Ann Ann Ann Ann to be", "b": "to be or", "c": "to or not"})
+    corpus = imported(tmp_path, {"a": "Ann Ann Ann Ann to be", "b": "to be or", "c": "to or not"})
 
     def chosen(**options):
         return [name[3:] for name in rows(corpus.features(**options).side("set"), "feature")]
@@ -129,7 +122,7 @@ def test_culling_keeps_names_out_unless_too_little_is_left(tmp_path):
 
 
 def test_the_russian_function_words(tmp_path):
-    corpus = made(tmp_path, {"a": "То есть кто-нибудь, то есть мы. То, есть из-за"})
+    corpus = imported(tmp_path, {"a": "То есть кто-нибудь, то есть мы. То, есть из-за"})
     found = corpus.features(feature="russian-function-words", counts=True)
     assert len(found.side("set")) == 55
     assert counts_in(found) == [{"то": 3, "то есть": 2, "*нибудь": 1, "из-за": 1}]
@@ -154,7 +147,7 @@ def test_a_saved_table_is_read_back_and_is_a_feature_set(texts, tmp_path, extens
 @pytest.mark.parametrize("counts", [False, True])
 @pytest.mark.parametrize("size", [4, 10, 30, 50, 100, 200])
 def test_percentages_that_are_whole_numbers_are_not_taken_for_counts(tmp_path, size, counts):
-    corpus = made(tmp_path, {"a": "yes " * 3 + "no " * (size - 3), "b": "yes " + "no " * size})
+    corpus = imported(tmp_path, {"a": "yes " * 3 + "no " * (size - 3), "b": "yes " + "no " * size})
     table = corpus.features(fragment=size, feature="yes", counts=counts).table
     found = own_table(table.to_pydict())
     assert found.values[:, 0] == pytest.approx([300 / size, 100 / size])
@@ -170,7 +163,7 @@ def test_a_list_of_words_may_name_what_the_texts_lack(texts, write):
     "sheet", ["Ran,run\nruns,run\nBob,\n", "root;n;word\nrun;1;ran\nrun;1;runs\n;1;bob"]
 )
 def test_words_are_replaced_before_they_are_counted(tmp_path, write, sheet):
-    corpus = made(tmp_path, {"a": "Bob ran, runs and will run a word"})
+    corpus = imported(tmp_path, {"a": "Bob ran, runs and will run a word"})
     found = corpus.features(replace=write("roots.csv", sheet), counts=True)
     assert counts_in(found) == [{"run": 3, "and": 1, "will": 1, "a": 1, "word": 1}]
     with pytest.raises(SourceError, match=r'line 2: "a" already becomes "b"'):
@@ -190,7 +183,7 @@ def test_dialogue_is_dropped(tmp_path):
     pages = {
         name: text.replace("~", " n" * 33).replace("#", " x" * 33) for name, text in pages.items()
     }
-    found = counts_in(made(tmp_path, pages).features(drop_dialogue=True, counts=True))
+    found = counts_in(imported(tmp_path, pages).features(drop_dialogue=True, counts=True))
     expected = [(words_of(text.replace("n's", "")).count("n"), 0) for text in pages.values()]
     assert [(own["n"], own["x"]) for own in found] == expected
 
@@ -203,7 +196,7 @@ def test_speakers_are_rows_with_their_tiers_labels(tmp_path, write):
     }
     talk = eaf(tiers, {"A": "Ann", "B": "Bob", "Voice": "Ann"})
     sheet = write("people.csv", "speaker,gender\nAnn,F\nBob,M\n")
-    corpus = made(tmp_path, {"talk": talk}, "eaf", speakers=sheet, speech_tier=["A", "B"])
+    corpus = imported(tmp_path, {"talk": talk}, "eaf", speakers=sheet, speech_tier=["A", "B"])
     found = corpus.features(per="speaker", feature=["ну", "tier:Voice"], counts=True)
     columns = "speaker", "gender", "words", "lc:ну", "tier:Voice=loud", "tier:Voice=soft"
     assert rows(found, *columns) == [("Ann", "F", 4, 2, 2, 1), ("Bob", "M", 2, 0, 0, 0)]
@@ -214,7 +207,7 @@ def test_speakers_are_rows_with_their_tiers_labels(tmp_path, write):
 
 
 def test_measures_of_a_text_counted_by_hand(tmp_path):
-    corpus = made(tmp_path, {"a": "Мама мыла раму. Мама в доме пела долго."})
+    corpus = imported(tmp_path, {"a": "Мама мыла раму. Мама в доме пела долго."})
     [row] = corpus.features(feature=["lengths", "syllables", "measure:ttr", "measure:A1"])
     assert (row["measure:letters_per_word"], row["measure:words_per_sentence"]) == (30 / 8, 4)
     assert (row["measure:m1"], row["measure:m2"], row["measure:ttr"]) == (2, 0, 7 / 8)
@@ -224,7 +217,7 @@ def test_measures_of_a_text_counted_by_hand(tmp_path):
 def test_motif_features_are_those_of_motif_attributes(tmp_path, at_a_time, monkeypatch):
     monkeypatch.setattr("ordcorpus.analyses.laws.motif_attributes._TOKENS_AT_A_TIME", at_a_time)
     chance, words = random.Random(1), ["в", "да", "мама", "молоко", "он", "окно", "10", "деревня"]
-    corpus = made(tmp_path, {name: " ".join(chance.choices(words, k=300)) for name in "ab"})
+    corpus = imported(tmp_path, {name: " ".join(chance.choices(words, k=300)) for name in "ab"})
     for ours, theirs in zip(
         corpus.features(feature="motifs"), corpus.motif_attributes(), strict=True
     ):
@@ -295,7 +288,7 @@ def test_a_gap_or_a_typo_among_numbers_is_named():
 
 
 def test_an_editors_dots_and_apostrophes_make_no_other_word(tmp_path):
-    corpus = made(tmp_path, {"old": "Все еще don't, все.", "new": "Всё ещё don’t, все."})
+    corpus = imported(tmp_path, {"old": "Все еще don't, все.", "new": "Всё ещё don’t, все."})
     expected = Counter({"все": 2, "еще": 1, "don't": 1})
     assert counts_in(corpus.features(counts=True)) == [expected, expected]
     named = corpus.features(feature=["всё", "*ё", "ещё don’t"], counts=True)

@@ -8,10 +8,10 @@ import pytest
 
 import ordcorpus
 from ordcorpus.errors import UsageError
-from tests.formats.tagged.test_conllu import conllu
 from tests.support import dataset_helpers
 from tests.support.dataset_helpers import columns
 from tests.support.helpers import eaf, rows
+from tests.support.treebanks import conllu
 
 exported = dataset_helpers.exported
 folders = dataset_helpers.folders

@@ -18,7 +18,6 @@ import soundfile
 from ordcorpus.errors import UsageError
 from ordcorpus.export.datasets import units, writing
 from ordcorpus.results import saving
-from tests.export.datasets.test_round_trips import TREEBANK
 from tests.support import dataset_helpers
 from tests.support.dataset_helpers import (
     SAMPLE,
@@ -31,6 +30,7 @@ from tests.support.dataset_helpers import (
     write_tone,
 )
 from tests.support.helpers import eaf, one_after_another, rows, textgrid, tokens
+from tests.support.treebanks import TREEBANK
 from tests.support.waiting import PATIENCE
 
 exported = dataset_helpers.exported

@@ -10,10 +10,10 @@ from html import unescape
 
 import pytest
 
-from tests.formats.tagged.test_conllu import conllu
 from tests.support import dataset_helpers
 from tests.support.dataset_helpers import in_two_parts, manifest
 from tests.support.helpers import rows, tokens
+from tests.support.treebanks import TREEBANK, conllu
 from tests.support.waiting import PATIENCE
 
 folders = dataset_helpers.folders
@@ -21,41 +21,6 @@ new_corpus = dataset_helpers.new_corpus
 sample = dataset_helpers.sample
 tiny_pieces = dataset_helpers.tiny_pieces
 
-TREEBANK = conllu("""\
-# newdoc id = first
-# meta::genre = talk
-# newpar id = p1
-# sent_id = 1
-# checked twice
-# and once more
-# speaker = Ann
-# text = Don't go!
-1-2 Don't
-1 Do do AUX VB Mood=Imp 3 aux 3:aux
-2 n't not PART RB _ 3 advmod 3:advmod
-3 go go VERB VB VerbForm=Inf 0 root 0:root Gloss=go|SpaceAfter=No|Translit=go
-4 ! ! PUNCT . _ 3 punct 3:punct
-4.1 go go VERB _ _ _ _ 3:conj CopyOf=3
-
-# newdoc id = second
-# newpar
-# sent_id = 2
-# text = Er zum_
-0.1 da da ADV _ _ _ _ 1.1:advmod
-1 Er er PRON _ _ 0 root 1.1:nsubj|1.2:nsubj
-1.1 geht gehen VERB _ _ _ _ 0:root
-1.2 steht stehen VERB _ _ _ _ 1.1:conj
-2-3 zum _ _ _ _ _ _ _ SpaceAfter=No
-2 zu zu ADP _ _ 4 case
-3 dem der DET _ _ 4 det
-4 _ _ SYM _ _ 1 orphan
-
-# newpar
-# sent_id = 3
-# text = #
-1 # # SYM
-
-""")
 
 VERTICAL = """\
 <!-- #vrt positional-attributes: word pos lemma sense -->

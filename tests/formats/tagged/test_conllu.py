@@ -4,16 +4,7 @@ import pytest
 
 from tests.support.helpers import rows, tokens
 from tests.support.text_helpers import read
-
-
-def conllu(text):
-    """In a word's line, spaces stand for tabs, and missing columns are left open."""
-    lines = [
-        "\t".join([*line.split(), *"_" * 10][:10]) if line[:1].isdigit() else line
-        for line in text.split("\n")
-    ]
-    return "\n".join(lines)
-
+from tests.support.treebanks import conllu
 
 TREEBANK = conllu("""\
 # newdoc id = first
