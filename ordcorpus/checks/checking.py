@@ -14,7 +14,7 @@ from ordcorpus.checks.settings import Settings, settings_of
 from ordcorpus.checks.sources import Source, find, partners_beside, tier_importer, with_partners
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.recordings import is_confined
+from ordcorpus.formats.speech.recordings import UNRESTRICTED, MediaAccess
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.search.subcorpus import Selection
@@ -58,7 +58,7 @@ def check(
         checked[-1].add("unreadable", Place(path.absolute()), reason, mend)
     options = {"paths": list(map(str, given)), "importer": rules.name}
     report = report_on(checked, options | {"tolerance": settings.tolerance}, sheets)
-    return _annotated(report, sources, checked, annotate)
+    return _annotated(report, sources, checked, annotate, UNRESTRICTED)
 
 
 def check_corpus(
@@ -75,7 +75,9 @@ def check_corpus(
     sources, described = stored_transcripts(selection, importer, listed(speech_tier))
     settings = settings_for(sources, tolerance)
     checked = _check_all(list(zip(sources, settings, strict=True)))
-    return report_in_corpus(selection, sources, checked, described, sheets, annotate)
+    return report_in_corpus(
+        selection, sources, checked, described, sheets, annotate, access=UNRESTRICTED
+    )
 
 
 def settings_for(sources: Sequence[Source], tolerance: float | None = None) -> list[Settings]:
@@ -91,6 +93,8 @@ def report_in_corpus(
     described: Described,
     sheets: Sequence[Path] = (),
     annotate: StrPath | None = None,
+    *,
+    access: MediaAccess,
 ) -> Report:
     """Add what the corpus's sheets show of its documents, or of files that would become such."""
     speakers = None
@@ -110,7 +114,7 @@ def report_in_corpus(
         "tolerance": max(document.settings.tolerance for document in checked),
     }
     report = replace(report_on(checked, options, sheets), location=selection.location)
-    return _annotated(report, sources, checked, annotate)
+    return _annotated(report, sources, checked, annotate, access)
 
 
 def _appearances(selection: Selection) -> Iterator[tuple[str, str]]:
@@ -121,8 +125,7 @@ def _appearances(selection: Selection) -> Iterator[tuple[str, str]]:
 
 def _check_all(jobs: list[_Job]) -> list[Checked]:
     size = sum(source.size for source, _ in jobs)
-    # Another process would follow links that this one may not.
-    parallel = len(jobs) > 1 and size >= _PARALLEL_FROM_BYTES and not is_confined()
+    parallel = len(jobs) > 1 and size >= _PARALLEL_FROM_BYTES
     with closing(Workers(parallel=parallel)) as workers:
         return [checked for group in workers.map(_check_group, _groups(jobs)) for checked in group]
 
@@ -139,7 +142,7 @@ def _groups(jobs: list[_Job]) -> Iterator[list[_Job]]:
 
 
 def _check_group(jobs: list[_Job]) -> list[Checked]:
-    return [check_source(source, settings) for source, settings in jobs]
+    return [check_source(source, settings, UNRESTRICTED) for source, settings in jobs]
 
 
 def _across(checked: Sequence[Checked], described: Speakers | None) -> None:
@@ -148,9 +151,14 @@ def _across(checked: Sequence[Checked], described: Speakers | None) -> None:
 
 
 def _annotated(
-    report: Report, sources: Sequence[Source], checked: Sequence[Checked], folder: StrPath | None
+    report: Report,
+    sources: Sequence[Source],
+    checked: Sequence[Checked],
+    folder: StrPath | None,
+    access: MediaAccess,
 ) -> Report:
     if folder is None:
         return report
     findings = [finding for document in checked for finding in document.findings]
-    return replace(report, notes=(*report.notes, copies.write(sources, findings, Path(folder))))
+    note = copies.write(sources, findings, Path(folder), access)
+    return replace(report, notes=(*report.notes, note))

@@ -11,6 +11,7 @@ from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.speech.annotation_files import is_eaf
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
+from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.ingest.discovery import COPIES_RECORD
 from ordcorpus.results.replacing import replacing
 from ordcorpus.util.paths import output_path, refuse_unfit_path
@@ -20,7 +21,9 @@ def _checksum(data: bytes) -> str:
     return hashlib.sha256(data).hexdigest()
 
 
-def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) -> str:
+def write(
+    sources: Sequence[Source], findings: Sequence[Finding], folder: Path, access: MediaAccess
+) -> str:
     """Write all the copies or, if one would replace anything but an untouched copy, none."""
     folder = output_path(folder)
     by_file: dict[str, list[Finding]] = defaultdict(list)
@@ -41,7 +44,7 @@ def write(sources: Sequence[Source], findings: Sequence[Finding], folder: Path) 
             if any(finding.rule == "unreadable" for finding in own):
                 continue
             if is_eaf(data := file.read(), file.path):
-                copy = eaf_with(own, data, file.path)
+                copy = eaf_with(own, data, file.path, access)
             else:
                 whole = read_as_it_stands(data, file.path, source.importer.encoding)
                 copy = textgrid_with(own, whole)

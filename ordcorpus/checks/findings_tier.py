@@ -12,7 +12,7 @@ from ordcorpus.checks.findings import Finding
 from ordcorpus.formats.speech.eaf import Element, parse_eaf
 from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
-from ordcorpus.formats.speech.recordings import is_confined, linked_recording
+from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
 from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from ordcorpus.results.display import printable
@@ -64,12 +64,14 @@ def textgrid_with(findings: Sequence[Finding], whole: Document) -> bytes:
     return write_whole_textgrid(replace(whole, tiers=[*whole.tiers, tier]))
 
 
-def eaf_with(findings: Sequence[Finding], data: bytes, original: Path) -> bytes:
+def eaf_with(
+    findings: Sequence[Finding], data: bytes, original: Path, access: MediaAccess
+) -> bytes:
     """The XML is edited in place, so that all else in it stays, sound or not."""
     root = parse_eaf(data, original, keep_comments=True)
     # An annotator may have gone on working in a copy.
     remove_findings(root, original)
-    _keep_recordings_in_reach(root, original.parent)
+    _keep_recordings_in_reach(root, original.parent, access)
     tier = etree.Element("TIER", LINGUISTIC_TYPE_REF=FINDINGS_TIER, TIER_ID=FINDINGS_TIER)
     slots: list[tuple[int, str]] = []
     for number, (start, end, label) in enumerate(stops(findings), 1):
@@ -94,12 +96,9 @@ def eaf_with(findings: Sequence[Finding], data: bytes, original: Path) -> bytes:
     return eaf_bytes(root)
 
 
-def _keep_recordings_in_reach(root: Element, folder: Path) -> None:
+def _keep_recordings_in_reach(root: Element, folder: Path, access: MediaAccess) -> None:
     """A relative link leads nowhere from another folder, so the absolute one must be right."""
-    if is_confined():
-        # The copy is for another computer, which is not to learn this one's paths.
-        return
     for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         media = Media(link.get("MEDIA_URL"), link.get("RELATIVE_MEDIA_URL"), None, 0)
-        if found := linked_recording(media, folder):
+        if found := linked_recording(media, folder, access):
             link.set("MEDIA_URL", "file:///" + found.resolve().as_posix().removeprefix("/"))

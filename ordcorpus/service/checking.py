@@ -14,6 +14,7 @@ from ordcorpus.checks.rules.one_source import Checked, check_source
 from ordcorpus.checks.sources import File, Source, short_names
 from ordcorpus.checks.stored import places_of
 from ordcorpus.formats.speech.annotation_files import read_annotation_file
+from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.naming import free_name
@@ -91,7 +92,10 @@ def checked_upload(
     """The folder `annotate` gets copies with the findings, under the corpus's names for them."""
     sources, described = [upload.source], origins(corpus, served).described
     checked = checked_within_reach(corpus, served, sources)
-    report = report_in_corpus(corpus._subject(), sources, checked, described, annotate=annotate)
+    # The copies are for another computer, which is not to learn this one's paths.
+    report = report_in_corpus(
+        corpus._subject(), sources, checked, described, annotate=annotate, access=NO_ACCESS
+    )
     notes = [report.notes[0]]
     for path, name in upload.names.items():
         if path not in upload.sent:
@@ -106,11 +110,10 @@ def checked_upload(
 def checked_within_reach(
     corpus: Corpus, served: Served, sources: Sequence[Source]
 ) -> list[Checked]:
-    reach, checked = media.reach_in(corpus, served), []
-    for source, settings in zip(sources, settings_for(sources), strict=True):
-        with reach(source.files[0].path):
-            checked.append(check_source(source, settings))
-    return checked
+    return [
+        check_source(source, settings, media.access_for(corpus, served, source.files[0].path))
+        for source, settings in zip(sources, settings_for(sources), strict=True)
+    ]
 
 
 def with_file_names(report: Report, names: Mapping[Path, str]) -> Report:

@@ -10,6 +10,7 @@ from ordcorpus.checks.checking import report_in_corpus
 from ordcorpus.checks.report import Report
 from ordcorpus.checks.stored import stored_transcripts
 from ordcorpus.errors import UsageError
+from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.service.checking import checked_within_reach, with_file_names
 from ordcorpus.service.settings import Served
 
@@ -20,7 +21,8 @@ def checked_corpus(corpus: Corpus, served: Served, where: Sequence[str]) -> Repo
     sources, described = stored_transcripts(selection)
     checked = checked_within_reach(corpus, served, sources)
     names = {f.path: source.name + f.path.suffix for source in sources for f in source.files}
-    return with_file_names(report_in_corpus(selection, sources, checked, described), names)
+    report = report_in_corpus(selection, sources, checked, described, access=NO_ACCESS)
+    return with_file_names(report, names)
 
 
 def zipped_files(

@@ -17,7 +17,7 @@ from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.export.exporting import export
 from ordcorpus.export.file_names import file_stems
 from ordcorpus.export.speech.documents import from_pympi, save_document, stored_document, to_pympi
-from ordcorpus.formats.speech.recordings import find_recording
+from ordcorpus.formats.speech.recordings import UNRESTRICTED, find_recording
 from ordcorpus.model.document import Media
 from tests.support.helpers import eaf, rows, textgrid
 from tests.support.paths import SAMPLE_DATA
@@ -208,11 +208,11 @@ def test_recordings_are_sought_in_order(tmp_path):
     links = [Media(paths[1].as_uri(), "..\\rel\\x.wav", "audio/x-wav", 0.0)]
     arguments = tmp_path / "in" / "talk.eaf", links, [tmp_path / "media"]
     for path in paths:
-        assert find_recording(*arguments).path.resolve() == path
+        assert find_recording(*arguments, access=UNRESTRICTED).path.resolve() == path
         path.unlink()
     paths[2].write_bytes(b"no sound")
     with pytest.raises(SourceError, match=r"cannot read x\.wav"):
-        find_recording(*arguments)
+        find_recording(*arguments, access=UNRESTRICTED)
 
 
 def test_namesakes_do_not_get_each_others_recording(imported, write, out, tmp_path):

@@ -10,6 +10,7 @@ from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.annotation_files import read_annotations, without_findings
+from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.merging import Snapshot, is_equivalent
 from tests.support.helpers import eaf, textgrid
 
@@ -19,7 +20,7 @@ EAF, GRID = Path("x.eaf"), Path("x.TextGrid")
 
 
 def copy_saved_in_elan():
-    copy = eaf_with(FINDINGS, eaf(TIERS).encode(), EAF)
+    copy = eaf_with(FINDINGS, eaf(TIERS).encode(), EAF, NO_ACCESS)
     return re.sub(rb"findings-ts(\d)", rb"ts10\1", copy)
 
 

@@ -18,6 +18,7 @@ from ordcorpus.checks.sources import Source, read_as_it_stands
 from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech import recordings
+from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.formats.speech.textgrid import without_gaps
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.util.safe_regex import naming_slow_pattern
@@ -67,12 +68,12 @@ class Checked:
             self.findings.append(Finding(str(file), tier, start, end, *details))
 
 
-def check_source(source: Source, settings: Settings) -> Checked:
+def check_source(source: Source, settings: Settings, access: MediaAccess) -> Checked:
     with naming_slow_pattern(source.importer.name, source.files[0].path):
-        return _checked(source, settings)
+        return _checked(source, settings, access)
 
 
-def _checked(source: Source, settings: Settings) -> Checked:
+def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked:
     checked = Checked(source.name, [file.path for file in source.files], settings)
     whole: dict[Path, Document] = {}
     for file in source.files:
@@ -93,7 +94,7 @@ def _checked(source: Source, settings: Settings) -> Checked:
     speakers = SpeakerReader(transcript)
     problems = [
         *_problems(transcript, whole, speakers),
-        *_against_recording(transcript, checked),
+        *_against_recording(transcript, checked, access),
         # A partner that cannot be read may well have the tier.
         *(structure.missing_tiers(transcript) if len(whole) == len(source.files) else ()),
     ]
@@ -171,13 +172,15 @@ def _away_from(
             yield problem
 
 
-def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[float, str]]:
+def _recording_lengths(
+    transcript: Transcript, checked: Checked, access: MediaAccess
+) -> list[tuple[float, str]]:
     """Where each recording ends, and its name. Links that lead nowhere are reported."""
     found = []
     for path, document in transcript.documents.items():
         links = document.media
         for link in links:
-            if linked := recordings.linked_recording(link, path.parent):
+            if linked := recordings.linked_recording(link, path.parent, access):
                 found.append(recordings.Recording(linked, link.time_origin))
             elif (name := recordings.recording_name(link)) and not recordings.is_remote(link):
                 message = (
@@ -187,7 +190,7 @@ def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[f
         # A pair has one recording, and only the ELAN file knows its time origin.
         if links or not found:
             with suppress(SourceError):
-                found.append(recordings.find_recording(path, links))
+                found.append(recordings.find_recording(path, links, access=access))
     return [
         (length - origin, path.name)
         for path, origin in dict.fromkeys(found)
@@ -195,9 +198,11 @@ def _recording_lengths(transcript: Transcript, checked: Checked) -> list[tuple[f
     ]
 
 
-def _against_recording(transcript: Transcript, checked: Checked) -> Iterator[Problem]:
+def _against_recording(
+    transcript: Transcript, checked: Checked, access: MediaAccess
+) -> Iterator[Problem]:
     """Of several linked recordings, the longest counts."""
-    lengths = _recording_lengths(transcript, checked)
+    lengths = _recording_lengths(transcript, checked, access)
     for document in transcript.documents.values():
         first, last = document.span or (0.0, inf)
         limits = [(last, "the TextGrid" if document.span else "the recording")]

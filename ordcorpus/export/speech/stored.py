@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech import annotation_files
-from ordcorpus.formats.speech.recordings import Recording, find_recording
+from ordcorpus.formats.speech.recordings import UNRESTRICTED, Recording, find_recording
 from ordcorpus.ingest.config import Importer, stored_importer
 from ordcorpus.model.document import Document
 from ordcorpus.model.sources import SourceFile
@@ -102,7 +102,7 @@ class Recordings:
         transcript = self._archive.transcript(document)
         path = transcript.files[0].path
         links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
-        return find_recording(path, links, self._folders.of(path))
+        return find_recording(path, links, self._folders.of(path), access=UNRESTRICTED)
 
 
 @contextmanager

@@ -3,8 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import unquote
@@ -23,42 +22,35 @@ class Recording(NamedTuple):
     """The seconds of it that come before the annotations' time 0."""
 
 
-class _Reach(NamedTuple):
+class MediaAccess(NamedTuple):
+    """Which files a transcript's links may lead to. Other people's links must be confined."""
+
     allows: Callable[[Path], bool]
-    folders: Sequence[Path]
+    """Is asked about a file's real path. A file that it refuses counts as absent."""
+    stand_ins: Sequence[Path] = ()
+    """Folders in which links are followed too, as if the transcript lay there."""
+
+    def is_file(self, path: Path) -> bool:
+        # Unlike Path.is_file, this one is silent on names that the system cannot have.
+        return os.path.isfile(path) and self.allows(path.resolve())  # noqa: PTH113
+
+    def starting_points(self, folder: Path) -> list[Path]:
+        """An uploaded file has no folder, and the working directory must not pass for one."""
+        return [folder, *self.stand_ins] if folder.parts else list(self.stand_ins)
 
 
-_reach: ContextVar[_Reach | None] = ContextVar("reach", default=None)
+UNRESTRICTED = MediaAccess(lambda _: True)
+"""For users' own files on their own computer, and never for the service."""
+NO_ACCESS = MediaAccess(lambda _: False)
 
 
-@contextmanager
-def confined(allows: Callable[[Path], bool], folders: Sequence[Path] = ()) -> Iterator[None]:
-    """Within this, a file exists only if its real path is allowed: for other people's links.
-
-    Recordings are looked for in `folders` too, as if the transcript lay there.
-    """
-    token = _reach.set(_Reach(allows, folders))
-    try:
-        yield
-    finally:
-        _reach.reset(token)
-
-
-def is_confined() -> bool:
-    return _reach.get() is not None
-
-
-def _with_stand_ins(folder: Path) -> list[Path]:
-    """An uploaded file has no folder, and the working directory must not pass for one."""
-    home = [folder] if folder.parts else []
-    return [*home, *(reach.folders if (reach := _reach.get()) else ())]
-
-
-def find_recording(source: Path, links: Sequence[Media], folders: Sequence[Path] = ()) -> Recording:
+def find_recording(
+    source: Path, links: Sequence[Media], folders: Sequence[Path] = (), *, access: MediaAccess
+) -> Recording:
     """The first readable audio that the links or the source's name lead to."""
     unreadable = {}
-    for candidate in _candidates(source, links, [*_with_stand_ins(source.parent), *folders]):
-        if _is_file(candidate.path):
+    for candidate in _candidates(source, links, access.starting_points(source.parent), folders):
+        if access.is_file(candidate.path):
             if length_of(candidate.path) is not None:
                 return candidate
             unreadable[candidate.path.name] = True
@@ -83,9 +75,10 @@ def _opening(recording: Path) -> tuple[int, bytes]:
         return recording.stat().st_size, file.read(1 << 16)
 
 
-def linked_recording(link: Media, folder: Path) -> Path | None:
+def linked_recording(link: Media, folder: Path, access: MediaAccess) -> Path | None:
     """The very file that a link names, be it audio or not."""
-    return next(filter(_is_file, _linked_places(link, folder)), None)
+    places = _linked_places(link, access.starting_points(folder))
+    return next(filter(access.is_file, places), None)
 
 
 def recording_name(link: Media) -> str:
@@ -108,22 +101,18 @@ def length_of(recording: Path) -> float | None:
         return None
 
 
-def _is_file(path: Path) -> bool:
-    # Unlike Path.is_file, this one is silent on names that the system cannot have.
-    is_file, reach = os.path.isfile(path), _reach.get()  # noqa: PTH113
-    return is_file and (reach is None or reach.allows(path.resolve()))
-
-
-def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> Iterator[Recording]:
+def _candidates(
+    source: Path, links: Sequence[Media], starts: list[Path], folders: Sequence[Path]
+) -> Iterator[Recording]:
     links = sorted(links, key=lambda link: not (link.mime_type or "").startswith("audio"))
     for link in links:
-        for path in _linked_places(link, source.parent):
+        for path in _linked_places(link, starts):
             yield Recording(path, link.time_origin)
     named = [(name, link.time_origin) for link in links for name in _names(link)]
     stems = [(name.rpartition(".")[0], origin) for name, origin in named]
     # A TextGrid links to nothing, and a recording may have been renamed with its ELAN file.
     stems.append((source.stem, links[0].time_origin if links else 0.0))
-    for folder in folders:
+    for folder in (*starts, *folders):
         for name, origin in named:
             yield Recording(folder / name, origin)
         for stem, origin in stems:
@@ -132,12 +121,12 @@ def _candidates(source: Path, links: Sequence[Media], folders: list[Path]) -> It
                 yield Recording(folder / (stem + suffix.upper()), origin)
 
 
-def _linked_places(link: Media, folder: Path) -> list[Path]:
+def _linked_places(link: Media, starts: list[Path]) -> list[Path]:
     """Where ELAN looks: by the relative link, the absolute one, and the name beside the file."""
     local = [place for place in _targets(link) if not _ELSEWHERE.match(place)]
-    if not (folders := _with_stand_ins(folder)):
+    if not starts:
         return list(filter(Path.is_absolute, map(Path, local)))
-    return [start / place for start in folders for place in (*local, *_names(link))]
+    return [start / place for start in starts for place in (*local, *_names(link))]
 
 
 def _names(link: Media) -> list[str]:

@@ -14,7 +14,6 @@ from typing import IO, Any, NamedTuple
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import QueryError, SourceError, UsageError, log
-from ordcorpus.formats.speech.recordings import confined
 from ordcorpus.index.manifest import read_manifest
 from ordcorpus.index.publishing import sweep_leftovers
 from ordcorpus.ingest.parallel.workers import tune_own_process
@@ -71,9 +70,7 @@ def _answer(data: bytes, opened: dict[Served, Corpus], send: Callable[[bytes], N
         # Rebuilding a stale index is not the query's doing, so its limits start afterwards.
         corpus._subject()
         send(framed(("started", time.process_time())))
-        # No link leads anywhere until `media.within_reach` says where it may.
-        with confined(lambda _: False):
-            send(framed(("done", job.function(corpus, *job.arguments))))
+        send(framed(("done", job.function(corpus, *job.arguments))))
     except Exception as error:
         send(framed(("failed", _fit_to_show(error, job.served))))
 
