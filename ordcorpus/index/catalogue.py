@@ -72,8 +72,8 @@ def catalogue_contents(
     if documents["language"].null_count < len(documents):
         fields["language"] = documents["language"]
     for name in sorted(document_fields["field"].unique().to_pylist()):
-        own = document_fields.filter(pc.equal(document_fields["field"], name))
-        values = own["value"].take(pc.index_in(documents["id"], flat(own["document_id"])))
+        of_field = document_fields.filter(pc.equal(document_fields["field"], name))
+        values = of_field["value"].take(pc.index_in(documents["id"], flat(of_field["document_id"])))
         fields[name] = pc.coalesce(values, fields[name]) if name in fields else values
     return {
         "documents": documents.drop_columns(["id", "language"]),
@@ -116,18 +116,18 @@ class Appearances:
         self._documents: dict[str, list[tuple[str, int]]] = {}
         for row, (document, speaker) in enumerate(pairs):
             self._documents.setdefault(speaker, []).append((document.casefold(), row))
-        for own in self._documents.values():
-            own.sort()
+        for places in self._documents.values():
+            places.sort()
         self.code = code_resolver(self._documents)
 
     def rows(self, speaker: str, pattern: str) -> list[int]:
         """Where among the pairs this speaker is in a document that fits the pattern."""
-        own = self._documents.get(self.code(speaker), [])
+        places = self._documents.get(self.code(speaker), [])
         # A code like M1 may be in every document and every row, so only the likely are tried.
         start, star, _ = pattern.casefold().partition("*")
-        first = bisect_left(own, (start,))
-        last = bisect_left(own, (start + ("\U0010ffff" if star else "\0"),), first)
-        return [row for document, row in own[first:last] if fits(document, pattern)]
+        first = bisect_left(places, (start,))
+        last = bisect_left(places, (start + ("\U0010ffff" if star else "\0"),), first)
+        return [row for document, row in places[first:last] if fits(document, pattern)]
 
 
 def fits(name: str, pattern: str) -> bool:

@@ -36,12 +36,12 @@ class Labels:
         if name not in self.names:
             return Labelled(NO_INTS, NO_INTS, strings([]))
 
-        def own(array: str, edges: str) -> pa.Array:
+        def sliced(array: str, edges: str) -> pa.Array:
             start, end = self._file.numpy(f"{self._table}.{edges}")[self.names[name] :][:2]
             return self._file.array(f"{self._table}.{array}")[start:end]
 
-        rows, numbers = (own(array, "row_edges").to_numpy() for array in ("rows", "numbers"))
-        return Labelled(rows, numbers, own("values", "value_edges"))
+        rows, numbers = (sliced(array, "row_edges").to_numpy() for array in ("rows", "numbers"))
+        return Labelled(rows, numbers, sliced("values", "value_edges"))
 
 
 def label_contents(

@@ -28,10 +28,10 @@ class Ranks:
         counts = np.empty(len(positions), np.int64)
         # In pieces, the steps' arrays stay in the processor's cache.
         for first in range(0, len(positions), _AT_A_TIME):
-            own = positions[first : first + _AT_A_TIME].astype(np.int64, copy=False)
-            blocks = (own >> 6) + 1
+            batch = positions[first : first + _AT_A_TIME].astype(np.int64, copy=False)
+            blocks = (batch >> 6) + 1
             bits = self._bits.take(blocks, mode="clip")
-            bits <<= (~own & 63).view(np.uint64)
+            bits <<= (~batch & 63).view(np.uint64)
             out = counts[first : first + _AT_A_TIME]
             np.add(self._before.take(blocks, mode="clip"), np.bitwise_count(bits), out=out)
         return counts

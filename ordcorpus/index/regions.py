@@ -69,10 +69,10 @@ class Regions:
         """Where the region around each position, from 0, ends; with none, no later than it."""
         if not len(self):
             return np.zeros(len(positions), np.int64)
-        found = self.last_started(positions)
-        ends = self.ends.take(found)
+        rows = self.last_started(positions)
+        ends = self.ends.take(rows)
         if self.starts[0] > 0:
-            ends[found < 0] = 0
+            ends[rows < 0] = 0
         return ends
 
     def hold(self, starts: Ints, ends: Ints) -> Mask:
@@ -93,11 +93,11 @@ class Regions:
         """The stretches that two sets share, and the region of each set that each lies in."""
         firsts = np.searchsorted(other.ends, self.starts, side="right")
         counts = np.maximum(np.searchsorted(other.starts, self.ends) - firsts, 0)
-        own, theirs = np.repeat(np.arange(len(self)), counts), ranges(firsts, counts)
-        starts = np.maximum(self.starts[own], other.starts[theirs])
-        ends = np.minimum(self.ends[own], other.ends[theirs])
+        ours, theirs = np.repeat(np.arange(len(self)), counts), ranges(firsts, counts)
+        starts = np.maximum(self.starts[ours], other.starts[theirs])
+        ends = np.minimum(self.ends[ours], other.ends[theirs])
         filled = starts < ends
-        return Regions(starts[filled], ends[filled]), own[filled], theirs[filled]
+        return Regions(starts[filled], ends[filled]), ours[filled], theirs[filled]
 
     def __and__(self, other: "Regions") -> "Regions":
         smaller, larger = sorted((self, other), key=len)

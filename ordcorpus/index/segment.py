@@ -1,4 +1,4 @@
-"""A segment: one part's tokens, their positions, and the edges of everything that holds them."""
+"""A segment: one part's tokens, their inverted index, and the edges of all that holds them."""
 
 from functools import cached_property
 from typing import Literal
@@ -103,13 +103,15 @@ class Segment(InFile):
         starts, counts = edges.take(entries), self.frequencies.take(entries)
         if len(entries) < 8 or len(entries) * _WORTH_A_COPY < counts.sum():
             runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
-            found = np.concatenate([postings[:0], *(postings[start:end] for start, end in runs)])
+            positions = np.concatenate(
+                [postings[:0], *(postings[start:end] for start, end in runs)]
+            )
         else:
-            found = postings.take(ranges(starts, counts))
+            positions = postings.take(ranges(starts, counts))
         # The stable sort merges runs, which is quickest where one has nearly all.
-        lopsided = len(found) > 2000 and counts.max() > 0.8 * len(found)
-        found.sort(kind="stable" if lopsided else None)
-        return found.astype(np.int64)
+        lopsided = len(positions) > 2000 and counts.max() > 0.8 * len(positions)
+        positions.sort(kind="stable" if lopsided else None)
+        return positions.astype(np.int64)
 
     def entry_counts(self, regions: Regions | None) -> Ints:
         """How many tokens each entry has in these regions, or in all the segment."""
@@ -187,9 +189,9 @@ class Segment(InFile):
         timed = self.is_recording[documents]
         unlisted = edges_of(self.documents.lengths * ~self.is_recording)
         rows = (positions - unlisted[documents])[timed]
-        found = np.full(len(positions), np.nan), np.zeros(len(positions), bool)
-        found[0][timed], found[1][timed] = seconds[rows], measured[rows]
-        return found
+        times = np.full(len(positions), np.nan), np.zeros(len(positions), bool)
+        times[0][timed], times[1][timed] = seconds[rows], measured[rows]
+        return times
 
     def table(self, name: str) -> pa.Table:
         """Tiers, annotations, pauses or structures."""
@@ -202,8 +204,8 @@ class Segment(InFile):
 
         A tier that both partners have is listed once.
         """
-        own = [self.labels[name].rows for name in tiers]
-        return own[0] if len(own) == 1 else sorted_unique(*own)
+        tier_rows = [self.labels[name].rows for name in tiers]
+        return tier_rows[0] if len(tier_rows) == 1 else sorted_unique(*tier_rows)
 
     @cached_property
     def structure_names(self) -> list[str]:
@@ -225,6 +227,6 @@ class Segment(InFile):
     def structure_values(self, field: str, structures: Ints) -> pa.Array:
         """One attribute of some structures, null where it is missing."""
         rows, numbers, values = self.structure_attributes[field]
-        found = np.full(len(self.table("structures")), -1, np.int32)
-        found[rows] = numbers
-        return values.take(pa.array(found[structures], mask=found[structures] < 0))
+        value_rows = np.full(len(self.table("structures")), -1, np.int32)
+        value_rows[rows] = numbers
+        return values.take(pa.array(value_rows[structures], mask=value_rows[structures] < 0))

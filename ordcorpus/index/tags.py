@@ -30,5 +30,5 @@ def tag_contents(entries: pa.Table, stream: Ints, frequencies: Ints) -> dict[str
     tags = np.argsort(as_numpy(pc.sort_indices(names))).astype(np.uint8)[numbers]
     examples = np.zeros(len(names), np.int32)
     examples[tags] = np.arange(len(tags))
-    found = Tags(gather(tags, stream), examples, np.bincount(tags, frequencies).astype(np.int64))
-    return {f"tags.{name}": column for name, column in found._asdict().items()}
+    tagged = Tags(gather(tags, stream), examples, np.bincount(tags, frequencies).astype(np.int64))
+    return {f"tags.{name}": column for name, column in tagged._asdict().items()}

@@ -98,20 +98,20 @@ class TimedTokens:
             tokens = np.flatnonzero(self.speakers >= 0 if by_speaker else self.documents >= 0)
             if not len(rows) or not len(tokens):
                 continue
-            own = (
+            keys = (
                 self.documents[tokens].astype(np.int64) * width + self.speakers[tokens] * by_speaker
             )
             wanted = documents[rows].astype(np.int64) * width + speakers[rows] * by_speaker
-            order = np.argsort(own, kind="stable")
-            tokens, own = tokens[order], own[order]
-            lanes, token_lanes = own[changes(own)], np.cumsum(changes(own)) - 1
+            order = np.argsort(keys, kind="stable")
+            tokens, keys = tokens[order], keys[order]
+            lanes, token_lanes = keys[changes(keys)], np.cumsum(changes(keys)) - 1
             lane = np.minimum(np.searchsorted(lanes, wanted), len(lanes) - 1)
             over = np.maximum.accumulate(on_axis(token_lanes, self.ends[tokens], 1))
             begun = np.minimum.accumulate(on_axis(token_lanes, self.starts[tokens], -1)[::-1])[::-1]
             first = np.searchsorted(over, on_axis(lane, starts[rows], -1), side="right")
             last = np.searchsorted(begun, on_axis(lane, ends[rows], 1)) - 1
-            found = np.append(own, -1)[first] == wanted
-            rows, first, last = rows[found], first[found], last[found]
+            has_lane = np.append(keys, -1)[first] == wanted
+            rows, first, last = rows[has_lane], first[has_lane], last[has_lane]
             firsts[rows] = self.positions[tokens[first]]
             spoken = np.minimum(self.positions[tokens[last]] + 1, self.turn_ends[tokens[first]])
             lasts[rows] = np.where(last >= first, spoken, firsts[rows])
@@ -169,7 +169,7 @@ def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) ->
         generation[rows], roots[rows] = True, roots[parents[rows]]
         # An only child is its parent over again, and equal subdivisions of it are each other.
         only, parts = (
-            rows[symbolic[rows] & own] for own in (siblings[rows] == 1, siblings[rows] > 1)
+            rows[symbolic[rows] & mask] for mask in (siblings[rows] == 1, siblings[rows] > 1)
         )
         nodes[only] = nodes[parents[only]]
         alike = group_numbers([nodes[parents[parts]], birth_order[parts], siblings[parts]])

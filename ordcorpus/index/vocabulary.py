@@ -82,8 +82,8 @@ class Vocabulary(InFile):
 
     def find(self, value: str) -> int | None:
         rank = self._rank(value.encode(errors="replace"), 0, len(self))
-        found = rank < len(self) and self.values[int(self.order[rank])].as_py() == value
-        return int(self.order[rank]) if found else None
+        is_known = rank < len(self) and self.values[int(self.order[rank])].as_py() == value
+        return int(self.order[rank]) if is_known else None
 
 
 class GrowingVocabulary:

@@ -96,8 +96,8 @@ def _spaces(texts: list[str], token_ends: Ints) -> tuple[Ints, pa.Array, Ints]:
     tokens = np.searchsorted(token_ends, places[firsts])
     follows = token_ends[tokens] == places[firsts]
     starts, lengths = blanks[firsts][follows], np.diff(firsts, append=len(blanks))[follows]
-    found = (text[i : i + n] for i, n in zip(starts.tolist(), lengths.tolist(), strict=True))
-    spaces, numbers = encode(strings(["", *found]))
+    gaps = (text[i : i + n] for i, n in zip(starts.tolist(), lengths.tolist(), strict=True))
+    spaces, numbers = encode(strings(["", *gaps]))
     rows = np.zeros(len(token_ends), np.int32)
     rows[tokens[follows]] = numbers[1:]
     text_edges = edges_of(list(map(len, texts)))
@@ -113,10 +113,12 @@ def last_piece_start(text: str) -> int:
 
 def morphemes(text: str) -> list[tuple[str, dict[str, str | None]]]:
     """Split a short stretch without white space: each surface form and its attributes."""
-    found = []
+    analysed = []
     for piece in _pieces(compose_kana(text)):
         for line in analyse([piece]).decode().split("\n")[:-2]:
             surface, features = line.split("\t", 1)
             values = attributes(surface, split_features(features))
-            found.append((surface, dict(zip(ATTRIBUTES, values, strict=True), features=features)))
-    return found
+            analysed.append(
+                (surface, dict(zip(ATTRIBUTES, values, strict=True), features=features))
+            )
+    return analysed

@@ -49,12 +49,12 @@ class Lemmatiser:
             analyses = pa.table(dict.fromkeys(names, nothing))
         else:
             analyses = self._analyse(types, language).take(pa.array(numbers, mask=numbers < 0))
-        found = {name: flat(analyses[name]) for name in names}
-        found["lemma"] = pc.coalesce(found["lemma"], entries["lc"])
-        if "features" in found:
+        guessed = {name: flat(analyses[name]) for name in names}
+        guessed["lemma"] = pc.coalesce(guessed["lemma"], entries["lc"])
+        if "features" in guessed:
             # They would belong to another reading than the source's part of speech.
-            found["features"] = pc.if_else(given["pos"].is_null(), found["features"], None)
-        return with_columns(entries, **{n: pc.coalesce(given[n], found[n]) for n in names})
+            guessed["features"] = pc.if_else(given["pos"].is_null(), guessed["features"], None)
+        return with_columns(entries, **{n: pc.coalesce(given[n], guessed[n]) for n in names})
 
     def _analyse(self, words: pa.Array, language: str) -> pa.Table:
         known = self._known[language]
@@ -84,8 +84,8 @@ class _Analysed:
     def take(self, numbers: Ints) -> pa.Table:
         order, edges = np.argsort(numbers), edges_of(list(map(len, self._tables)))
         shares = np.split(numbers[order], np.searchsorted(numbers[order], edges[1:-1]))
-        found = zip(self._tables, shares, edges, strict=False)
-        taken = pa.concat_tables(table.take(share - first) for table, share, first in found)
+        sources = zip(self._tables, shares, edges, strict=False)
+        taken = pa.concat_tables(table.take(share - first) for table, share, first in sources)
         return taken.take(np.argsort(order))
 
 

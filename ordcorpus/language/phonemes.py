@@ -47,7 +47,7 @@ class Symbols:
 
 
 def graphemes(words: pa.Array, rules: Rules | None) -> Symbols:
-    """Without rules, any letter counts. With them, a digraph is one."""
+    """Split words into graphemes: any letter without rules; with them, a digraph is one."""
     spelled = rules and not rules.from_reading
     lines = Lines.of(words, rules.letters + rules.rare_letters if rules and spelled else None)
     digraphs, text = rules.digraphs if rules else [], lines.text
@@ -60,48 +60,58 @@ def transcribed(lines: Lines, spellings: Sequence[Spelling]) -> Symbols:
     """From left to right, the longest spelling that fits is taken, first one with a context.
 
     >>> table = [Spelling("c", ("k",)), Spelling("c", ("s",), before="e"), Spelling("e", ("e",))]
-    >>> found = transcribed(Lines("cec\\ncat\\n"), table)
-    >>> [found.names[number] for number in found.numbers], found.lengths.tolist()
+    >>> sounds = transcribed(Lines("cec\\ncat\\n"), table)
+    >>> [sounds.names[number] for number in sounds.numbers], sounds.lengths.tolist()
     (['s', 'e', 'k'], [3, -1])
     """
-    names = list(dict.fromkeys(name for own in spellings for name in own.phonemes))
+    names = list(dict.fromkeys(name for spelling in spellings for name in spelling.phonemes))
 
-    def coded(own: Spelling) -> str:
-        return "".join(chr(FIRST_PRIVATE + names.index(name)) for name in own.phonemes)
+    def coded(spelling: Spelling) -> str:
+        return "".join(chr(FIRST_PRIVATE + names.index(name)) for name in spelling.phonemes)
 
-    plain = [own for own in spellings if len(own.letters) == 1 and not (own.after or own.before)]
-    rest = [own for own in spellings if own not in plain]
-    rest.sort(key=lambda own: (-len(own.letters), -bool(own.after) - bool(own.before)))
+    plain = [
+        spelling
+        for spelling in spellings
+        if len(spelling.letters) == 1 and not (spelling.after or spelling.before)
+    ]
+    rest = [spelling for spelling in spellings if spelling not in plain]
+    rest.sort(
+        key=lambda spelling: (-len(spelling.letters), -bool(spelling.after) - bool(spelling.before))
+    )
     text = lines.text
     if rest:
-        pattern = "|".join(f"{_pattern(own)}()" for own in rest)
+        pattern = "|".join(f"{_pattern(spelling)}()" for spelling in rest)
         sounds = ["", *map(coded, rest)]
         text = re.sub(pattern, lambda match: sounds[match.lastindex or 0], text)
-    done = Lines(text.translate({ord(own.letters): coded(own) for own in reversed(plain)}))
+    done = Lines(
+        text.translate({ord(spelling.letters): coded(spelling) for spelling in reversed(plain)})
+    )
     left_over = (done.codes < FIRST_PRIVATE) & ~done.among(JOINERS + "\n")
     return Symbols.of(done, names, lines.filled & (np.diff(edges_of(left_over)[done.edges]) == 0))
 
 
-def _pattern(own: Spelling) -> str:
+def _pattern(spelling: Spelling) -> str:
     def one_of(context: str) -> str:
         return f"[{re.escape(context.replace('#', JOINERS + chr(10)))}]"
 
-    letters = re.escape(own.letters)
-    first = f"|(?<=^{letters})" if "#" in own.after else ""
-    after = f"(?:(?<={one_of(own.after)}{letters}){first})" if own.after else ""
-    return letters + after + (f"(?={one_of(own.before)})" if own.before else "")
+    letters = re.escape(spelling.letters)
+    first = f"|(?<=^{letters})" if "#" in spelling.after else ""
+    after = f"(?:(?<={one_of(spelling.after)}{letters}){first})" if spelling.after else ""
+    return letters + after + (f"(?={one_of(spelling.before)})" if spelling.before else "")
 
 
 def looked_up(words: pa.Array, dictionary: Mapping[str, Sequence[str]]) -> Symbols:
-    found = [dictionary.get(word, ()) for word in pc.utf8_lower(words).to_pylist()]
+    transcriptions = [dictionary.get(word, ()) for word in pc.utf8_lower(words).to_pylist()]
     names: dict[str, int] = {}
-    numbers = [names.setdefault(name, len(names)) for own in found for name in own]
-    edges = edges_of(list(map(len, found)))
+    numbers = [
+        names.setdefault(name, len(names)) for phonemes in transcriptions for name in phonemes
+    ]
+    edges = edges_of(list(map(len, transcriptions)))
     return Symbols(list(names), np.array(numbers, np.int64), edges, np.diff(edges) > 0)
 
 
 def is_nucleus(phoneme: str) -> bool:
-    """In IPA, Cyrillic or ARPAbet."""
+    """Whether a phoneme in IPA, Cyrillic or ARPAbet can be a syllable's nucleus."""
     if phoneme.isupper() and phoneme.isascii():
         return phoneme[0] in "AEIOU"
     bare = phoneme.lstrip("ˈˌ")[:1].lower()

@@ -71,12 +71,12 @@ def shipped_rules(code: str) -> Rules:
 def parsed_rules(keys: dict[str, Any], called: str) -> Rules:
     try:
         _check_keys(keys)
-        rows = [own for row in keys.get("spellings", ()) for own in _spellings(**row)]
+        rows = [spelling for row in keys.get("spellings", ()) for spelling in _spellings(**row)]
         rules = replace(Rules(**keys), spellings=rows)
         for variant in rules.variants.values():
             _check_keys(variant)
-        for own in (rules, *map(rules.variant, rules.variants)):
-            for pattern, replacement in own.respell:
+        for rule_set in (rules, *map(rules.variant, rules.variants)):
+            for pattern, replacement in rule_set.respell:
                 compile_expression(pattern)
                 # The empty alternative matches, so that the replacement is checked too.
                 regex.sub(f"{pattern}|", replacement, "")
@@ -88,7 +88,7 @@ def parsed_rules(keys: dict[str, Any], called: str) -> Rules:
 
 
 def _check_keys(keys: dict[str, Any]) -> None:
-    kinds: dict[str, Any] = {own.name: own.type for own in fields(Rules)}
+    kinds: dict[str, Any] = {key.name: key.type for key in fields(Rules)}
     for key, value in keys.items():
         if key not in kinds:
             raise ValueError(f'unknown key "{key}". {suggestion(key, kinds)}')
@@ -101,4 +101,4 @@ def _spellings(letters: str, phonemes: str, after: str = "", before: str = "") -
     if len(spelled) != len(spoken):
         raise ValueError(f'spellings: "{letters}" needs {len(spelled)} values, parted by commas')
     pairs = zip(spelled, spoken, strict=True)
-    return [Spelling(own, tuple(sounds.split()), after, before) for own, sounds in pairs]
+    return [Spelling(grapheme, tuple(sounds.split()), after, before) for grapheme, sounds in pairs]

@@ -38,7 +38,7 @@ class Lines:
 
     @classmethod
     def of(cls, words: pa.Array, letters: str | None) -> "Lines":
-        """In small letters. Words with digits, or with other letters than these, are left empty."""
+        """One lower-case word a line. A word with digits or other letters gets an empty line."""
         small = pc.utf8_lower(words.fill_null(""))
         text = "\n".join([*pc.replace_substring(small, "\n", " ").to_pylist(), ""])
         for signs, plain in _PLAINER.items():
@@ -99,14 +99,14 @@ def syllables(words: pa.Array, rules: Rules) -> Ints:
     [1, 1, 0, -1]
     """
     lines = spoken(words, rules)
-    found = np.maximum(lines.count(rules.vowels + rules.rare_vowels), rules.least_syllables)
-    found = np.where(lines.filled, found, UNMEASURED)
+    counts = np.maximum(lines.count(rules.vowels + rules.rare_vowels), rules.least_syllables)
+    counts = np.where(lines.filled, counts, UNMEASURED)
     if rules.exceptions:
         bare = pc.utf8_rtrim(pc.utf8_lower(words), ".")
         listed = pc.index_in(bare, strings(list(rules.exceptions)))
         rows = np.flatnonzero(as_mask(listed.is_valid()))
-        found[rows] = np.array(list(rules.exceptions.values()))[as_numpy(listed.drop_null())]
-    return found
+        counts[rows] = np.array(list(rules.exceptions.values()))[as_numpy(listed.drop_null())]
+    return counts
 
 
 def morae(words: pa.Array, rules: Rules) -> Ints:

@@ -82,14 +82,14 @@ def _split_chunks(chunks: pa.Array) -> tuple[pa.Array, Ints, pa.Array, Ints]:
     # Most chunks are one word, and need no closer look.
     simple = as_mask(pc.utf8_is_alpha(distinct))
     mixed = distinct.filter(~simple).to_pylist()
-    found = [_TOKEN.findall(chunk) for chunk in mixed]
-    pieces = strings(list(chain.from_iterable(found)))
-    spaces = strings(list(chain.from_iterable(map(_spaces_after, mixed, found))))
+    token_lists = [_TOKEN.findall(chunk) for chunk in mixed]
+    pieces = strings(list(chain.from_iterable(token_lists)))
+    spaces = strings(list(chain.from_iterable(map(_spaces_after, mixed, token_lists))))
     words, word_ids = encode(pa.concat_arrays([pieces, distinct.filter(simple)]))
     spaces = pa.concat_arrays([spaces, pa.repeat("", int(simple.sum()))])
 
     counts, firsts = np.ones(len(distinct), np.int64), len(pieces) + np.cumsum(simple) - 1
-    counts[~simple] = list(map(len, found))
+    counts[~simple] = list(map(len, token_lists))
     firsts[~simple] = edges_of(counts[~simple])[:-1]
     rows = ranges(firsts[numbers], counts[numbers])
     return words, word_ids[rows], spaces.take(rows), counts[numbers]

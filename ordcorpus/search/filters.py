@@ -78,8 +78,8 @@ class Filter:
 
     def absent(self, column: pa.Array, *, names: bool = False) -> list[str]:
         """Those of its values for = or != that nothing has."""
-        found = self._equal(list(filter(None, _distinct(column, names)[0])), names)
-        return [wanted for wanted, own in zip(self.values, found, strict=True) if not own]
+        matched = self._equal(list(filter(None, _distinct(column, names)[0])), names)
+        return [wanted for wanted, equals in zip(self.values, matched, strict=True) if not equals]
 
     def _equal(self, values: list[str], names: bool) -> Iterator[list[str]]:
         """For each of its own values, those of a column that count as it."""
@@ -93,7 +93,7 @@ class Filter:
             for wanted in self.values
             if not (names and wanted in spelled)
         }
-        having: dict[Any, list[str]] = {own: [] for some in keys.values() for own in some}
+        having: dict[Any, list[str]] = {key: [] for some in keys.values() for key in some}
         for value in (v for v in values if key(v) in having) if having else ():
             having[key(value)].append(value)
         for wanted in self.values:
@@ -102,7 +102,7 @@ class Filter:
                 continue
             is_pattern = self.patterns and "*" in wanted
             fitting = [value for value in values if fits(value, wanted)] if is_pattern else []
-            yield [*fitting, *(value for own in keys[wanted] for value in having[own])]
+            yield [*fitting, *(value for key in keys[wanted] for value in having[key])]
 
     def _standard(self, text: str) -> str:
         """A number or a date may be typed as it may be in a sheet."""
@@ -132,19 +132,19 @@ class Filter:
         limit: Any = read(text)
         passing = set()
         for value in values:
-            found: Any = read(value)
-            if read is _day and found:
+            parsed: Any = read(value)
+            if read is _day and parsed:
                 # A day without a time stands for its midnight.
-                found = (*found, 0, 0, 0) if len(found) >= 3 else found
+                parsed = (*parsed, 0, 0, 0) if len(parsed) >= 3 else parsed
                 # All of March 2009 is "2009-03", but "2009" is neither before nor after it.
-                vague = len(found) < len(limit) and found == limit[: len(found)]
-                found = None if vague else found[: len(limit)]
-            if found is None:
+                vague = len(parsed) < len(limit) and parsed == limit[: len(parsed)]
+                parsed = None if vague else parsed[: len(limit)]
+            if parsed is None:
                 raise UsageError(
                     f'{self} cannot be decided, because the value "{value}" is not {kind}. '
                     "Correct it, or select values with =."
                 )
-            if compare(found, limit):
+            if compare(parsed, limit):
                 passing.add(value)
         return passing
 

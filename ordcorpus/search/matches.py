@@ -43,11 +43,11 @@ class Found:
         return Found, (self.find, self._memory, self.work, self._count)
 
     def __getitem__(self, scope: Scope) -> Stretches:
-        if (found := self._known.get(scope)) is None:
-            found = self.find(scope).bare()
-            if found.nbytes <= self._room:
-                self._known[scope], self._room = found, self._room - found.nbytes
-        return found.bare()
+        if (stretches := self._known.get(scope)) is None:
+            stretches = self.find(scope).bare()
+            if stretches.nbytes <= self._room:
+                self._known[scope], self._room = stretches, self._room - stretches.nbytes
+        return stretches.bare()
 
     @property
     def has_quick_count(self) -> bool:
@@ -66,7 +66,7 @@ class Found:
 class Matches:
     selection: Selection
     query: str
-    found: Found
+    cache: Found
     is_plain: bool
     """Whether they are runs of tokens that lie inside the selection's turns."""
     is_local: bool = False
@@ -78,25 +78,25 @@ class Matches:
 
     def stretches(self, scope: Scope) -> Stretches:
         """A scope's hits, with their times, speakers and labels."""
-        return self.found[scope]
+        return self.cache[scope]
 
     def spans(self, scope: Scope) -> Spans:
         """Each hit's tokens. For a hit that has none of its own, those that it lies at."""
-        found = self.found[scope]
-        return Spans(found.starts, found.ends)
+        stretches = self.cache[scope]
+        return Spans(stretches.starts, stretches.ends)
 
     def documents(self, scope: Scope) -> Ints:
         """The catalogue row of each hit's document."""
-        return document_rows(self.selection.index, scope.segment)[self.found[scope].documents]
+        return document_rows(self.selection.index, scope.segment)[self.cache[scope].documents]
 
     def changed(self, find: Callable[[Scope], Stretches], **fields: Any) -> "Matches":
         """Other hits in place of these."""
-        found = Found(find, self.selection.resources.memory, self.found.work)
-        return replace(self, found=found, **{"is_local": False, **fields})
+        cache = Found(find, self.selection.resources.memory, self.cache.work)
+        return replace(self, cache=cache, **{"is_local": False, **fields})
 
     def only(self, rows: Callable[[Scope], Ints]) -> "Matches":
         """The hits in some rows of each scope."""
-        return self.changed(lambda scope: self.found[scope][rows(scope)])
+        return self.changed(lambda scope: self.cache[scope][rows(scope)])
 
     def in_text(self) -> tuple["Matches", tuple[str, ...]]:
         """The hits that have selected tokens around them, and a note on any others."""
@@ -105,14 +105,14 @@ class Matches:
 
         def find(scope: Scope) -> Stretches:
             # A hit of several speakers stands for the first stretch of it that is selected.
-            own = self.found[scope]
-            shared, rows, _ = touched(own).overlaps(scope.clip(scope.segment.documents))
+            stretches = self.cache[scope]
+            shared, rows, _ = touched(stretches).overlaps(scope.clip(scope.segment.documents))
             firsts = changes(rows)
-            own, shared = own[rows[firsts]], shared[firsts]
-            own = own.with_tokens(
-                shared.starts, np.minimum(shared.ends, np.maximum(own.ends, shared.starts))
+            stretches, shared = stretches[rows[firsts]], shared[firsts]
+            stretches = stretches.with_tokens(
+                shared.starts, np.minimum(shared.ends, np.maximum(stretches.ends, shared.starts))
             )
-            return own[np.argsort(own.starts, kind="stable")]
+            return stretches[np.argsort(stretches.starts, kind="stable")]
 
         kept = self.changed(find)
         note = (
@@ -126,11 +126,11 @@ class Matches:
 
     @cached_property
     def total(self) -> int:
-        if all(map(self.found.knows, self.selection.scopes)):
-            return sum(map(self.found.count, self.selection.scopes))
-        is_quick = self.found.has_quick_count and not self.selection.filters
+        if all(map(self.cache.knows, self.selection.scopes)):
+            return sum(map(self.cache.count, self.selection.scopes))
+        is_quick = self.cache.has_quick_count and not self.selection.filters
         return self.selection.fold(
-            self.found.count, sum, work=(lambda: 0) if is_quick else self.found.work
+            self.cache.count, sum, work=(lambda: 0) if is_quick else self.cache.work
         )
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
@@ -149,7 +149,7 @@ class Matches:
         )
 
     def _work(self) -> int:
-        return _TOKENS_A_HIT * self.found.work()
+        return _TOKENS_A_HIT * self.cache.work()
 
     def provenance(self) -> dict[str, Any]:
         return {
@@ -175,12 +175,12 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
     return floors, ceilings
 
 
-def context_bounds(segment: Segment, found: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
+def context_bounds(segment: Segment, stretches: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
     """As `surroundings`, for any hits, and beyond the selection."""
-    if isinstance(found, TokenRanges):
-        return surroundings(Scope(segment, None), Spans(found.starts, found.ends), boundary)
-    floors, ceilings = found.starts.copy(), found.ends.copy()
-    placed = touched(found).lengths > 0
-    spans = Spans(found.starts[placed], found.ends[placed])
+    if isinstance(stretches, TokenRanges):
+        return surroundings(Scope(segment, None), Spans(stretches.starts, stretches.ends), boundary)
+    floors, ceilings = stretches.starts.copy(), stretches.ends.copy()
+    placed = touched(stretches).lengths > 0
+    spans = Spans(stretches.starts[placed], stretches.ends[placed])
     floors[placed], ceilings[placed] = surroundings(Scope(segment, None), spans, boundary)
     return floors, ceilings

@@ -16,65 +16,70 @@ from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
 
 
-def touched(found: Stretches) -> Regions:
+def touched(stretches: Stretches) -> Regions:
     """The tokens that each stretch lies at; for one between tokens, the next in its document."""
-    has_next = found.starts < found.segment.documents.ends[found.documents]
-    return Regions(found.starts, np.maximum(found.ends, found.starts + has_next))
+    has_next = stretches.starts < stretches.segment.documents.ends[stretches.documents]
+    return Regions(stretches.starts, np.maximum(stretches.ends, stretches.starts + has_next))
 
 
-def speakers_of(found: Stretches) -> tuple[Ints, pa.Array]:
+def speakers_of(stretches: Stretches) -> tuple[Ints, pa.Array]:
     """Every stretch's row, once for each of its speakers, and their codes. None is left out."""
-    segment, codes = found.segment, found.speaker_codes()
-    own = found.speakers >= 0
-    if isinstance(found, Annotations):
+    segment, codes = stretches.segment, stretches.speaker_codes()
+    has_speaker = stretches.speakers >= 0
+    if isinstance(stretches, Annotations):
         # A tier's participant may have no words, and so no number.
-        own |= as_mask(segment.table("tiers")["speaker"].take(found.column("tier")).is_valid())
-    shared = np.flatnonzero(~own)
-    _, rows, turns = touched(found[shared]).overlaps(segment.turns)
+        has_speaker |= as_mask(
+            segment.table("tiers")["speaker"].take(stretches.column("tier")).is_valid()
+        )
+    shared = np.flatnonzero(~has_speaker)
+    _, rows, turns = touched(stretches[shared]).overlaps(segment.turns)
     numbers = segment.turn_speakers[turns]
     others = segment.speakers.take(pa.array(numbers, mask=numbers < 0))
     unheard = np.setdiff1d(shared, shared[rows])
     return (
-        np.concatenate([np.flatnonzero(own), shared[rows], unheard]),
-        pa.concat_arrays([codes.filter(own), others, pa.nulls(len(unheard), pa.string())]),
+        np.concatenate([np.flatnonzero(has_speaker), shared[rows], unheard]),
+        pa.concat_arrays([codes.filter(has_speaker), others, pa.nulls(len(unheard), pa.string())]),
     )
 
 
-def catalogue_speakers(index: Index, found: Stretches) -> tuple[Ints, Ints]:
+def catalogue_speakers(index: Index, stretches: Stretches) -> tuple[Ints, Ints]:
     """As `speakers_of`, with each speaker's row in the catalogue, or -1."""
-    rows, codes = speakers_of(found)
-    documents = document_rows(index, found.segment)[found.documents[rows]]
+    rows, codes = speakers_of(stretches)
+    documents = document_rows(index, stretches.segment)[stretches.documents[rows]]
     return rows, index.catalogue.speaker_rows(documents, codes)
 
 
-def values_of(index: Index, found: Stretches, field: Field) -> tuple[Ints, pa.Array]:
+def values_of(index: Index, stretches: Stretches, field: Field) -> tuple[Ints, pa.Array]:
     """Every stretch's row, once for each value that it has of a field, and those values."""
     if field.column is None:
-        regions, values = field.in_segment(index, found.segment)
-        at = touched(found)
+        regions, values = field.in_segment(index, stretches.segment)
+        at = touched(stretches)
         pairs = list(meeting(at.starts, at.ends - 1, regions.starts, regions.ends - 1))
         rows, holders = (np.concatenate([NO_INTS, *(p[side] for p in pairs)]) for side in (0, 1))
         kept = (at.lengths[rows] > 0) & (regions.lengths[holders] > 0)
         kept &= as_mask(values.is_valid())[holders]
-        outside = np.setdiff1d(np.arange(len(found)), rows[kept])
+        outside = np.setdiff1d(np.arange(len(stretches)), rows[kept])
         found_values = pa.concat_arrays(
             [values.take(holders[kept]), pa.nulls(len(outside), values.type)]
         )
         return np.append(rows[kept], outside), found_values
     if field.level == "speaker":
-        rows, owners = catalogue_speakers(index, found)
+        rows, owners = catalogue_speakers(index, stretches)
     else:
-        rows, owners = np.arange(len(found)), document_rows(index, found.segment)[found.documents]
+        rows, owners = (
+            np.arange(len(stretches)),
+            document_rows(index, stretches.segment)[stretches.documents],
+        )
     return rows, field.column.take(pa.array(owners, mask=owners < 0))
 
 
-def belonging(found: Stretches, selection: Selection, scope: Scope) -> Mask:
-    kept = selection.documents[document_rows(selection.index, scope.segment)[found.documents]]
+def belonging(stretches: Stretches, selection: Selection, scope: Scope) -> Mask:
+    kept = selection.documents[document_rows(selection.index, scope.segment)[stretches.documents]]
     if selection.speakers is not None:
-        rows, speakers = catalogue_speakers(selection.index, found)
-        kept &= any_in(rows[np.append(selection.speakers, False)[speakers]], len(found))
+        rows, speakers = catalogue_speakers(selection.index, stretches)
+        kept &= any_in(rows[np.append(selection.speakers, False)[speakers]], len(stretches))
     if selection.structure_filters and scope.regions is not None:
-        kept &= any_in(touched(found).overlaps(scope.regions)[1], len(found))
+        kept &= any_in(touched(stretches).overlaps(scope.regions)[1], len(stretches))
     return kept
 
 

@@ -23,11 +23,11 @@ def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
         return documents[firsts], np.diff(firsts, append=len(documents))
 
     shares = list(hits.map(runs))
-    documents, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 1))
+    documents, counts = (np.concatenate([NO_INTS, *(share[n] for share in shares)]) for n in (0, 1))
     order = np.argsort(documents, kind="stable")
     holders = run_of(edges := edges_of(counts[order]), ranks)
     rows = np.sort(edges_of(counts)[order[holders]] + ranks - edges[holders])
-    offsets = edges_of([own.sum() for _, own in shares])
+    offsets = edges_of([share_counts.sum() for _, share_counts in shares])
     cuts = np.searchsorted(rows, offsets)
     return {
         s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.selection.scopes)
@@ -36,7 +36,7 @@ def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
 
 def opening(hits: Matches, wanted: int) -> list[Stretches]:
     """Some hits, among which are the first `wanted`. It searches no more documents than it must."""
-    selection, work = hits.selection, hits.found.work()
+    selection, work = hits.selection, hits.cache.work()
     # There are no more hits than places to start from.
     tokens = max(_FIRST_TOKENS, wanted * selection.tokens_so_far[-1:].sum() // max(work, 1))
     in_pieces = hits.is_local and work > _WORTH_PIECES * len(selection.scopes)
@@ -46,17 +46,21 @@ def opening(hits: Matches, wanted: int) -> list[Stretches]:
 
         def early(scope: Scope, documents: int = documents) -> Stretches:
             segment = scope.segment
-            if in_pieces and not hits.found.knows(scope):
+            if in_pieces and not hits.cache.knows(scope):
                 is_early = document_rows(selection.index, segment) < documents
                 if not is_early.all():
-                    return hits.found.find(Scope(segment, scope.clip(segment.documents[is_early])))
-            found = hits.stretches(scope)
-            if not len(found) or documents >= len(selection.tokens_so_far):
-                return found
-            rows = selection.index.catalogue.document_rows(segment.document_ids[found.documents])
-            return found[rows < documents]
+                    return hits.cache.find(Scope(segment, scope.clip(segment.documents[is_early])))
+            stretches = hits.stretches(scope)
+            if not len(stretches) or documents >= len(selection.tokens_so_far):
+                return stretches
+            rows = selection.index.catalogue.document_rows(
+                segment.document_ids[stretches.documents]
+            )
+            return stretches[rows < documents]
 
-        found = [own for own in map(early, scopes) if len(own)]
-        if (count := sum(map(len, found))) >= wanted or documents >= len(selection.tokens_so_far):
-            return found
+        nonempty = [stretches for stretches in map(early, scopes) if len(stretches)]
+        if (count := sum(map(len, nonempty))) >= wanted or documents >= len(
+            selection.tokens_so_far
+        ):
+            return nonempty
         tokens *= min(2 * wanted // count, _GROWTH) if count else _GROWTH

@@ -49,18 +49,20 @@ def reread(hits: Matches, reading: Reading) -> Matches:
 def after_step(
     hits: Matches, step: str, share: float, redo: Callable[[Reading], Matches] | None
 ) -> Matches:
-    own = {field.name: getattr(hits, field.name) for field in fields(Matches)}
-    notes = tuple(dict.fromkeys([*hits.notes, *[_NO_RATE] * isnan(share)]))
-    return replace(_Refined(**own, weight=share, redo=redo), steps=(*hits.steps, step), notes=notes)
+    copied = {field.name: getattr(hits, field.name) for field in fields(Matches)}
+    notes = tuple(dict.fromkeys((*hits.notes, _NO_RATE) if isnan(share) else hits.notes))
+    return replace(
+        _Refined(**copied, weight=share, redo=redo), steps=(*hits.steps, step), notes=notes
+    )
 
 
 def first(hits: Matches, size: int, then: Expanded | None = None) -> Matches:
     is_cut = size < hits.total
-    found = kept = hits.only(at_ranks(hits, np.arange(size)).__getitem__) if is_cut else hits
+    taken = kept = hits.only(at_ranks(hits, np.arange(size)).__getitem__) if is_cut else hits
     if then:
         expand = expander(then, Binder(hits.selection.index, hits.query))
-        found = kept.changed(lambda scope: expand(kept.stretches(scope)), is_plain=False)
-    return after_step(found, f"first {size}", nan if is_cut else weight(hits), None)
+        taken = kept.changed(lambda scope: expand(kept.stretches(scope)), is_plain=False)
+    return after_step(taken, f"first {size}", nan if is_cut else weight(hits), None)
 
 
 def sample(hits: Matches, size: int, seed: int) -> Matches:
@@ -95,9 +97,9 @@ def near(
             passed = np.searchsorted(theirs.ends, lows, "right")
             return (lows < highs) & (passed < np.searchsorted(theirs.starts, highs))
 
-        found = met(np.maximum(starts - left, floors), starts)
-        found |= met(ends, np.minimum(ends + right, ceilings))
-        return np.flatnonzero(found == wanted)
+        is_near = met(np.maximum(starts - left, floors), starts)
+        is_near |= met(ends, np.minimum(ends + right, ceilings))
+        return np.flatnonzero(is_near == wanted)
 
     def redo(reading: Reading) -> Matches:
         return near(reread(hits, reading), others, left, right, boundary=boundary, wanted=wanted)
@@ -133,11 +135,11 @@ def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
 
 
 def _partners(hits: Matches, others: Matches) -> dict[Scope, Scope]:
-    own, theirs = (
+    ours, theirs = (
         (s.location.name, s.index.manifest.revision, set(s.filters))
         for s in (hits.selection, others.selection)
     )
-    if own != theirs:
+    if ours != theirs:
         raise UsageError(
             "both lists of hits must come from the same subcorpus, with no import between the "
             "searches; otherwise no rate would have a base"
@@ -153,22 +155,22 @@ def _notes(hits: Matches, others: Matches) -> tuple[str, ...]:
     return tuple(dict.fromkeys((*hits.notes, *others.notes)))
 
 
-def _joined(own: Stretches, theirs: Stretches, operation: Operation) -> Stretches:
-    if type(own) is not type(theirs):
+def _joined(ours: Stretches, theirs: Stretches, operation: Operation) -> Stretches:
+    if type(ours) is not type(theirs):
         raise UsageError(
             "these hits are of different kinds, such as words and annotations; compare them with "
             "a relation, such as overlapping or aligned with"
         )
     if operation != "or":
-        return own[np.isin(_identities(own), _identities(theirs), invert=operation == "except")]
-    both = own.followed_by(theirs)
+        return ours[np.isin(_identities(ours), _identities(theirs), invert=operation == "except")]
+    both = ours.followed_by(theirs)
     keys = _identities(both)
     order = np.argsort(keys, kind="stable")
     return both[order[changes(keys[order])]].in_order()
 
 
-def _identities(found: Stretches) -> Ints:
-    if isinstance(found, TokenRanges):
-        return found.starts.astype(np.int64) << 32 | found.ends
-    kind = {Annotations: "annotations", Pauses: "rows", Documents: "documents"}[type(found)]
-    return getattr(found, kind)
+def _identities(stretches: Stretches) -> Ints:
+    if isinstance(stretches, TokenRanges):
+        return stretches.starts.astype(np.int64) << 32 | stretches.ends
+    kind = {Annotations: "annotations", Pauses: "rows", Documents: "documents"}[type(stretches)]
+    return getattr(stretches, kind)

@@ -52,17 +52,17 @@ def search(
         from ordcorpus.search.cql.parser import parse_statement
 
         statement = parse_statement(text, default_attribute)
-    found = _found(selection, statement.query, text, statement.strategy or strategy)
+    hits = _matches(selection, statement.query, text, statement.strategy or strategy)
     if words:
         absent = words.absent[::-1]
     else:
         absent = list(_absent_values(statement.query, selection.index))
         for structure in structures(statement.query):
             absent += StructureFinder(structure, selection.index, text).absent_labels()
-    notes = [*selection.notes, *(absent if absent and not found.total else ())]
+    notes = [*selection.notes, *(absent if absent and not hits.total else ())]
     steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
-    found = replace(found, notes=tuple(notes), steps=steps)
-    return found if statement.cut is None else first(found, statement.cut, statement.after_cut)
+    hits = replace(hits, notes=tuple(notes), steps=steps)
+    return hits if statement.cut is None else first(hits, statement.cut, statement.after_cut)
 
 
 def _is_tag(text: str, index: Index) -> bool:
@@ -82,7 +82,7 @@ def _check(text: str, strategy: str) -> None:
         raise QueryError("not a character", shown, *odd.span(), "Is the query UTF-8?")
 
 
-def _found(selection: Selection, query: Query, text: str, strategy: Strategy) -> Matches:
+def _matches(selection: Selection, query: Query, text: str, strategy: Strategy) -> Matches:
     binder, memory = Binder(selection.index, text), selection.resources.memory
     if (pattern := pattern_finder(query, binder)) is None:
         everywhere = finder(query, binder, strategy)
@@ -90,19 +90,23 @@ def _found(selection: Selection, query: Query, text: str, strategy: Strategy) ->
         def chosen(scope: Scope) -> Stretches:
             return selected(everywhere(scope.segment), selection, scope)
 
-        found = Found(chosen, memory, lambda: _work(selection, query, binder))
-        return Matches(selection, text, found, is_plain=False, strategy=strategy)
+        cache = Found(chosen, memory, lambda: _work(selection, query, binder))
+        return Matches(selection, text, cache, is_plain=False, strategy=strategy)
 
     def find(scope: Scope) -> Stretches:
-        own = PatternSearch(pattern, scope).stretches(strategy)
-        return own if pattern.only_shape else own[kept_rows(strategy, own.starts, own.ends)]
+        stretches = PatternSearch(pattern, scope).stretches(strategy)
+        return (
+            stretches
+            if pattern.only_shape
+            else stretches[kept_rows(strategy, stretches.starts, stretches.ends)]
+        )
 
     def count(scope: Scope) -> int:
         return PatternSearch(pattern, scope).count()
 
     work = partial(_starts, selection, pattern)
-    found = Found(find, memory, work, count if pattern.is_one_token else None)
-    return Matches(selection, text, found, is_plain=True, is_local=True, strategy=strategy)
+    cache = Found(find, memory, work, count if pattern.is_one_token else None)
+    return Matches(selection, text, cache, is_plain=True, is_local=True, strategy=strategy)
 
 
 def _work(selection: Selection, query: Query, binder: Binder) -> int:

@@ -140,7 +140,8 @@ class Selection:
         if unmet:
             known = listing(sorted(column.drop_null().unique().to_pylist())) or "none"
             self.notes.append(f"Nothing has {unmet}. The values of {field.name} are: {known}.")
-            self.notes += [_SEVERAL] * any(map(_JOINED.search, condition.values))
+            if any(map(_JOINED.search, condition.values)):
+                self.notes.append(_SEVERAL)
 
     @property
     def takes_whole_documents(self) -> bool:

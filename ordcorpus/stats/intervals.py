@@ -26,7 +26,7 @@ class ClusterCounts(NamedTuple):
 
 
 def rate_intervals(
-    groups: Ints, hits: Ints, clusters: Clusters, found: ClusterCounts, confidence: float
+    groups: Ints, hits: Ints, clusters: Clusters, cells: ClusterCounts, confidence: float
 ) -> tuple[Floats, Floats]:
     """The limits of hits / size for each row, which names a group and has some hits.
 
@@ -52,9 +52,9 @@ def rate_intervals(
         rate = hits / total
         # Take every cluster for empty at first, and then put right those that are not.
         squares = rate**2 * in_groups((sizes / (totals[clusters.groups] - sizes)) ** 2)[groups]
-        expected, rest = rate[found.rows] * found.sizes, total[found.rows] - found.sizes
-        corrections = ((found.hits - expected) ** 2 - expected**2) / rest**2
-        variance = (squares + np.bincount(found.rows, corrections, len(hits))) * (1 - 1 / number)
+        expected, rest = rate[cells.rows] * cells.sizes, total[cells.rows] - cells.sizes
+        corrections = ((cells.hits - expected) ** 2 - expected**2) / rest**2
+        variance = (squares + np.bincount(cells.rows, corrections, len(hits))) * (1 - 1 / number)
         freedom = np.maximum(totals**2 / in_groups(sizes**2) - 1, 1)
         widening = (stdtrit(freedom, tail) / ndtri(tail))[groups] ** 2
         # Without hits no clustering shows, but few clusters are still weak evidence.

@@ -26,8 +26,8 @@ def relevance(words: Ints, senses: Ints, counts: Ints, totals: Ints, alpha: floa
         WI = count / word's total          GI = alpha·WI + (1 − alpha)·SI
         SI = count / sense's total         CI = word's counts in all senses / word's total
 
-    >>> found = relevance(*np.array([[0, 1], [0, 0], [1, 3], [2, 12]]), alpha=0.5)
-    >>> found.wi.tolist(), found.si.tolist()
+    >>> scores = relevance(*np.array([[0, 1], [0, 0], [1, 3], [2, 12]]), alpha=0.5)
+    >>> scores.wi.tolist(), scores.si.tolist()
     ([0.5, 0.25], [0.25, 0.75])
     """
     sense_totals = np.bincount(senses, counts).astype(np.int64)[senses]

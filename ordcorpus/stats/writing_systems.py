@@ -49,5 +49,5 @@ def uncertainty(spellings: ArrayLike, phonemes: ArrayLike) -> float:
 
 
 def pearson(x: Floats | Ints, y: Floats | Ints) -> float:
-    """NaN if either side does not vary."""
+    """Pearson's correlation coefficient, or NaN if either side does not vary."""
     return float(np.corrcoef(x, y)[0, 1]) if np.ptp(x) and np.ptp(y) else math.nan

@@ -75,7 +75,9 @@ class AccountFile:
     @contextmanager
     def _changing(self, name: str) -> Iterator[sqlite3.Connection]:
         with self._transaction() as database:
-            names = [own for (own,) in database.execute("SELECT name FROM account ORDER BY name")]
+            names = [
+                known for (known,) in database.execute("SELECT name FROM account ORDER BY name")
+            ]
             if name not in names:
                 raise UsageError(f'there is no user "{name}". {suggestion(name, names)}')
             yield database
@@ -92,8 +94,8 @@ class AccountFile:
 
     def password_hash(self, name: str) -> str | None:
         with self._transaction() as database:
-            found = database.execute("SELECT password_hash FROM account WHERE name = ?", (name,))
-            return next((own for (own,) in found), None)
+            rows = database.execute("SELECT password_hash FROM account WHERE name = ?", (name,))
+            return next((hashed for (hashed,) in rows), None)
 
     def set_password_hash(self, name: str, password_hash: str) -> None:
         """Whoever logged in with the old password is logged out."""
@@ -136,12 +138,12 @@ class AccountFile:
     def holder(self, kind: str, digest: str, now: float) -> Account | None:
         """Whose "token" or "session" this is."""
         with self._transaction() as database:
-            found = database.execute(
+            row = database.execute(
                 "SELECT account FROM credential "
                 "WHERE digest = ? AND kind = ? AND (expires IS NULL OR expires > ?)",
                 (digest, kind, now),
             ).fetchone()
-            return _account(database, found[0]) if found else None
+            return _account(database, row[0]) if row else None
 
     def accounts(self) -> list[Account]:
         with self._transaction() as database:

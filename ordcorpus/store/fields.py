@@ -76,7 +76,7 @@ def described_documents(database: Database) -> set[str]:
 
 
 def sheets(database: Database) -> list[StoredSheet]:
-    """In the order of their last import."""
+    """The stored metadata sheets, in the order of their last import."""
     rows = database.rows(schema.sheets.select().order_by("id"))
     return [StoredSheet(id_, path and Path(path), kind) for id_, path, kind in rows]
 
@@ -127,7 +127,7 @@ def clear_document_cells(database: Database, permanent_id: int, values: Mapping[
 
 
 def set_speaker_cells(database: Database, cells: Collection[SpeakerCell]) -> None:
-    """Those of all sheets. Rewriting them in bulk is far quicker than a statement for each."""
+    """Replace the speaker cells of all sheets: in bulk, far quicker than a statement for each."""
     database.execute(schema.speaker_cells.delete())
     _insert(database, schema.speaker_cells, cells)
 

@@ -62,16 +62,16 @@ def file_faults(database: Database) -> Iterator[str]:
 
 def size_faults(documents: pa.Table, part: Part) -> Iterator[str]:
     """`documents` is the store's list of all, in order of id."""
-    own = documents.take(np.searchsorted(as_numpy(documents["id"]), part.document_ids))
+    listed = documents.take(np.searchsorted(as_numpy(documents["id"]), part.document_ids))
     batch = part.batch
-    found = {
+    sizes = {
         "sentences": batch.rows_per_document("sentences"),
         "tokens": np.diff(batch.document_edges),
         "words": batch.words_per_document(),
         "tiers": batch.rows_per_document("tiers"),
         "annotations": batch.labels_per_document(),
     }
-    for name, counts in found.items():
-        for row in np.flatnonzero(counts != as_numpy(own[name])):
-            document, expected = (own[column][row].as_py() for column in ("name", name))
+    for name, counts in sizes.items():
+        for row in np.flatnonzero(counts != as_numpy(listed[name])):
+            document, expected = (listed[column][row].as_py() for column in ("name", name))
             yield f"the number of {name} in {document} is {counts[row]:,}, and was {expected:,}"

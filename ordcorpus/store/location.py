@@ -51,11 +51,11 @@ class Folder:
         if "?" in str(self.path.relative_to(self.path.anchor)):
             raise UsageError(f"{self.path}: DuckDB cannot keep a corpus under a path with ? in it")
         missing = [folder for folder in (self.index_folder, self.path) if not folder.exists()]
-        own = ("index", STORE_FILE, ".", "desktop.ini", "Thumbs.db")
+        allowed = ("index", STORE_FILE, ".", "desktop.ini", "Thumbs.db")
         if self.path.is_file() or (
             self.path.is_dir()
             and not self.store_file.exists()
-            and any(not entry.name.startswith(own) for entry in self.path.iterdir())
+            and any(not entry.name.startswith(allowed) for entry in self.path.iterdir())
         ):
             raise UsageError(
                 f"{self.path} exists and is not a corpus. "

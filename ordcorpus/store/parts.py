@@ -42,8 +42,10 @@ class Part:
 
 def document_weight() -> sa.ColumnElement[int]:
     """What a document costs, in tokens of text."""
-    own = schema.documents.c
-    return sa.case((own.tiers > 0, _RECORDING_WEIGHT), else_=1) * (own.tokens + own.annotations)
+    columns = schema.documents.c
+    return sa.case((columns.tiers > 0, _RECORDING_WEIGHT), else_=1) * (
+        columns.tokens + columns.annotations
+    )
 
 
 def part_versions(database: Database) -> dict[int, str]:
@@ -104,8 +106,10 @@ def _load_entries(database: Database, part_id: int) -> tuple[pa.Table, Ints]:
     )
     values = database.fetch(sa.select(extra).where(extra.c.part_id == part_id))
     for name in sorted(values["name"].unique().to_pylist()):
-        own = values.filter(pc.equal(values["name"], name))
-        column = own["value"].take(pc.index_in(entries["id"], flat(own["entry_id"])))
+        of_attribute = values.filter(pc.equal(values["name"], name))
+        column = of_attribute["value"].take(
+            pc.index_in(entries["id"], flat(of_attribute["entry_id"]))
+        )
         entries = entries.append_column(name, column)
     return entries.drop_columns("id"), as_numpy(entries["id"])
 

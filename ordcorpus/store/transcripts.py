@@ -33,7 +33,7 @@ class TranscriptHistory:
         [self.last] = history.last_versions(database, [self.source.id]).values()
 
     def files(self, version: int) -> list[SourceFile]:
-        """With their bytes, under their present paths. The ELAN file comes first."""
+        """A version's files with their bytes, under their present paths, the ELAN file first."""
         if (
             isinstance(version, bool)
             or not isinstance(version, Integral)

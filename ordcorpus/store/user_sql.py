@@ -23,7 +23,9 @@ def select(location: Location, statement: str) -> pa.Table:
     distinct: list[str] = []
     for name in table.column_names:
         numbered = (f"{name}_{number}" for number in count(2))
-        free = (own for own in numbered if own not in (*distinct, *table.column_names))
+        free = (
+            candidate for candidate in numbered if candidate not in (*distinct, *table.column_names)
+        )
         distinct.append(next(free) if name in distinct else name)
     return pa.table([_savable(column) for column in table.columns], distinct)
 

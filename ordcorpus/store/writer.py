@@ -71,7 +71,7 @@ class Writer:
             self._write()
 
     def add_documents(self, batch: Batch) -> None:
-        """Its documents have a `permanent_id` too."""
+        """Queue a batch to be stored. Its documents must have a `permanent_id`."""
         self.changed = True
         self._parts.append(batch, self._write)
 

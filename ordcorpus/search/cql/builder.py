@@ -99,8 +99,8 @@ class Builder(ConditionBuilder):
             mend = 'For any letter case, write "(?i)..." or "..."%c.' if strategy == "i" else ""
             cause = f'unknown strategy "{strategy}"'
             raise self._fault(cause, prefix, mend or suggestion(strategy, known))
-        found, (most, expansion) = self._operand(query), cut or (None, None)
-        return Statement(found, strategy, most, expansion(found) if expansion else None)
+        operand, (most, expansion) = self._operand(query), cut or (None, None)
+        return Statement(operand, strategy, most, expansion(operand) if expansion else None)
 
     def cut(
         self, _: lark.Token, most: lark.Token, expansion: _Expansion | None
@@ -193,11 +193,11 @@ class Builder(ConditionBuilder):
         return least, (int(high) if high else None) if comma else least
 
     def alternatives(self, *items: Part) -> Part:
-        found = patterns.alternatives(*map(self._pattern, items)) if items[1:] else items[0]
-        if _steps(found) > MOST_STEPS:
+        choice = patterns.alternatives(*map(self._pattern, items)) if items[1:] else items[0]
+        if _steps(choice) > MOST_STEPS:
             cause = f"with its repetitions, the query has over {MOST_STEPS:,} tokens"
             raise QueryError(cause, self.text, 0, len(self.text), "Use * or + instead of a count.")
-        return found
+        return choice
 
     def sequence(self, *items: Part) -> Part:
         return sequence(*map(self._pattern, items)) if items[1:] else items[0]
@@ -242,21 +242,21 @@ class Builder(ConditionBuilder):
         second: Part,
         window: tuple[int, int] | Structure | None,
     ) -> Pattern:
-        own, other = self._pattern(first), self._pattern(second)
+        node, other = self._pattern(first), self._pattern(second)
         wanted = patterns.relaxed(other)
-        if not (isinstance(patterns.relaxed(own), Token) and isinstance(wanted, Token)):
+        if not (isinstance(patterns.relaxed(node), Token) and isinstance(wanted, Token)):
             mend = "For longer hits, use --near, or write both orders with a gap between."
             raise self._fault("meet takes single tokens", word, mend)
         near = ast.Near(wanted.condition, window or (1, 1))
         test = ast.Not(near) if negation else near
-        found = mapped(
-            own, lambda p: Token(all_of(p.condition, test)) if isinstance(p, Token) else p
+        tested = mapped(
+            node, lambda p: Token(all_of(p.condition, test)) if isinstance(p, Token) else p
         )
         if not (labels_set(other) or any(map(patterns.needs_labels, patterns.leaves(other)))):
-            return found
+            return tested
         if negation:
             raise self._fault("a token that is absent can have no label", negation)
-        return sequence(ast.Aside(near, other), found)
+        return sequence(ast.Aside(near, other), tested)
 
     def union(self, _: lark.Token, __: lark.Token, *items: Part) -> Part:
         return self.alternatives(*items)
@@ -268,7 +268,7 @@ class Builder(ConditionBuilder):
         self,
         _: lark.Token,
         name: lark.Token | Value,
-        own: Condition | None,
+        inner_test: Condition | None,
         tests: Condition | None,
         slash: lark.Token | None,
         __: lark.Token,
@@ -277,7 +277,9 @@ class Builder(ConditionBuilder):
             named = _named(name).name
         else:
             named = self._comparison("", place_of(name.string), name)
-        structure = Structure(named, tuple(patterns.conjuncts(all_of(*filter(None, (own, tests))))))
+        structure = Structure(
+            named, tuple(patterns.conjuncts(all_of(*filter(None, (inner_test, tests)))))
+        )
         return structure if slash else _Tag(structure, "start")
 
     def closing_tag(self, *parts: lark.Token) -> Part:

@@ -73,7 +73,7 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
     def _comparison(
         self, attribute: str, place: Place, value: Value, sign: str = "="
     ) -> Comparison:
-        string, flags = value.string, value.flags + "l" * sign.endswith("==")
+        string, flags = value.string, value.flags + ("l" if sign.endswith("==") else "")
         quote = string[0]
 
         def unescaped(match: re.Match[str]) -> str:

@@ -74,37 +74,40 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
     allowed = getattr(error, "accepts", None) or getattr(error, "allowed", None) or ()
     expected = [shown for name, shown in _EXPECTED.items() if name in allowed]
     rest = text[start:]
-    found = re.match(r"[\w.*+?-]+|.?", rest, re.DOTALL)[0]  # type: ignore[index]
-    cause, mend = f'unexpected "{found}"', f"Expected {' or '.join(expected)}." if expected else ""
+    culprit = re.match(r"[\w.*+?-]+|.?", rest, re.DOTALL)[0]  # type: ignore[index]
+    cause, mend = (
+        f'unexpected "{culprit}"',
+        f"Expected {' or '.join(expected)}." if expected else "",
+    )
     if named := re.match(r"""\s*([A-Z]\w*\s*=)\s*["\[(<]""", text):
-        start, found = named.start(1), named[1]
+        start, culprit = named.start(1), named[1]
         cause, mend = "named queries are not supported", "Type only what follows the = sign."
     elif side := re.search(r"\bwithin\s+(left|right)\s+$", text[:start]):
-        start, found = side.start(1), side[1]
-        cause, mend = f'"within {found}" is not supported', f'Leave "{found}" out.'
+        start, culprit = side.start(1), side[1]
+        cause, mend = f'"within {culprit}" is not supported', f'Leave "{culprit}" out.'
     elif at_end:
         cause = "the query ends too early"
-    elif found in "“”„«»‘’「」":
+    elif culprit in "“”„«»‘’「」":
         cause, mend = "a typographic quote", 'Use straight quotes: "...".'
-    elif found in "\"'" and not _QUOTED.match(rest):
-        cause, mend = "a quote is not closed", f"Add the closing {found}."
-    elif found == "#":
+    elif culprit in "\"'" and not _QUOTED.match(rest):
+        cause, mend = "a quote is not closed", f"Add the closing {culprit}."
+    elif culprit == "#":
         cause = '"#" is not supported'
         mend = "Leave a comment out. Tokens have no numbers here: find one by its words."
     elif unsupported := _NOT_SUPPORTED.match(rest):
-        found = unsupported[0]
-        cause = f'"{found}" is not supported'
+        culprit = unsupported[0]
+        cause = f'"{culprit}" is not supported'
         mend = "Word sketches, thesauri, macros and named queries have no counterpart here."
-    elif "RELATION" in allowed and (close := get_close_matches(found, _RELATIONS, n=1)):
+    elif "RELATION" in allowed and (close := get_close_matches(culprit, _RELATIONS, n=1)):
         mend = f'Did you mean "{close[0]}"?'
     elif bare := re.search(r"\[[^\]]*=\s*([^\s\"'\]]+)$", text[: start + 1]):
-        start, found = bare.start(1), re.split(r"[\s\]]", text[bare.start(1) :])[0]
-        cause, mend = "a value needs quotes", f'Write "{found}".'
+        start, culprit = bare.start(1), re.split(r"[\s\]]", text[bare.start(1) :])[0]
+        cause, mend = "a value needs quotes", f'Write "{culprit}".'
     elif "STRING" in allowed and re.match(r"[\w.]", rest):
         cause = "a value needs quotes"
-        mend = f"Write \"{found}\". If your shell removes double quotes, write '{found}'."
-    elif found == "{":
+        mend = f"Write \"{culprit}\". If your shell removes double quotes, write '{culprit}'."
+    elif culprit == "{":
         cause, mend = "a wrong repetition", "Write {2}, {0,3} or {1,}."
-    elif "NAME" in allowed and found in "\"'" and "RSQB" in allowed:
+    elif "NAME" in allowed and culprit in "\"'" and "RSQB" in allowed:
         mend = 'Name the attribute first, as in [word="..."].'
-    return QueryError(cause, text, start, start + len(found), mend)
+    return QueryError(cause, text, start, start + len(culprit), mend)

@@ -128,20 +128,20 @@ class Tracer:
         starts = self._starts = nearest.starts
         ceilings = np.minimum(ceilings, starts + min(most_tokens(self._pattern), 2**40))
         self._horizons = np.minimum(nearest.ends, ceilings) if wanted == "nearest" else ceilings
-        waiting, found = np.arange(len(starts)), []
+        waiting, finished = np.arange(len(starts)), []
         while len(waiting):
             self._stopped = np.zeros(len(starts), bool)
-            found += (ended := self._in_batches(waiting, wanted))
+            finished += (ended := self._in_batches(waiting, wanted))
             for paths in ended:
                 self._stopped[paths.rows] = False
             waiting = np.flatnonzero(self._stopped & (self._horizons < ceilings))
             further = starts[waiting] + 4 * (self._horizons[waiting] - starts[waiting] + 1)
             self._horizons[waiting] = np.minimum(further, ceilings[waiting])
-        paths = _joined(found)
+        paths = _joined(finished)
         return Spans(starts[paths.rows], paths.places), {n: paths.mark(n) for n in self._labels}
 
     def _in_batches(self, waiting: Ints, wanted: Wanted) -> list[_Paths]:
-        found = []
+        batches = []
         while len(rows := waiting[: self._batch]):
             try:
                 paths = self._through(self._pattern, _Paths(rows, self._starts[rows], {}))
@@ -159,9 +159,9 @@ class Tracer:
             self._spans_left -= len(paths)
             if self._spans_left < 0:
                 raise self._too_many()
-            found.append(paths)
+            batches.append(paths)
             waiting = waiting[len(rows) :]
-        return found
+        return batches
 
     def _spend(self, paths: float) -> None:
         self._paths_left -= paths
@@ -300,8 +300,8 @@ class Tracer:
             regions = finder.stretches(segment)
             self._goals[tag] = np.sort(np.append(regions.starts << 32 | regions.ends, 2**62))
         pairs, starts = self._goals[tag], paths.mark(opened)
-        own = starts << 32 | paths.places
-        paths = paths[(starts < 0) | (pairs[np.searchsorted(pairs, own)] == own)]
+        path_pairs = starts << 32 | paths.places
+        paths = paths[(starts < 0) | (pairs[np.searchsorted(pairs, path_pairs)] == path_pairs)]
         return replace(
             paths, marks={n: a for n, a in paths.marks.items() if n not in (opened, limit)}
         )

@@ -91,8 +91,8 @@ class Terms:
 
         def rows(segment: Segment, positions: Ints, marks: Marks) -> Ints:
             at = positions if label is None else marks[label]
-            found = lookup(segment, at)
-            return np.where(at < 0, -1, found) if at.min(initial=0) < 0 else found
+            value_rows = lookup(segment, at)
+            return np.where(at < 0, -1, value_rows) if at.min(initial=0) < 0 else value_rows
 
         text = _Text(values, rows)
         return _normalised(text, term.flags) if term.flags else text
@@ -103,9 +103,11 @@ class Terms:
         values = pa.chunked_array([*everywhere, pa.array([""])], pa.string()).drop_null().unique()
 
         def lookup(segment: Segment, positions: Ints) -> Ints:
-            regions, own = in_segment(segment)
+            regions, region_values = in_segment(segment)
             outer = outermost(regions)
-            rows = np.append(as_numpy(pc.index_in(own.filter(outer), values).fill_null(-1)), -1)
+            rows = np.append(
+                as_numpy(pc.index_in(region_values.filter(outer), values).fill_null(-1)), -1
+            )
             regions = regions[outer]
             inside = positions < regions.ends_at(positions)
             return rows[np.where(inside, regions.last_started(positions), -1)]

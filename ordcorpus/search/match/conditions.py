@@ -28,7 +28,7 @@ class EntryTest:
         raise NotImplementedError
 
     def entries(self, segment: Segment) -> Ints:
-        """Those that pass, in any order."""
+        """The entries that pass the test, in any order."""
         return np.flatnonzero(self(segment))
 
 
@@ -48,12 +48,12 @@ class _Values(EntryTest):
         ids = segment.ids(self._attribute)
         ids = ids if among is None else ids.take(among)
         if 0 < len(self._ids) <= 2:
-            return reduce(np.logical_or, (ids == own for own in self._ids))
+            return reduce(np.logical_or, (ids == type_id for type_id in self._ids))
         return gather(self._fitting, ids)
 
     def entries(self, segment: Segment) -> Ints:
-        found = segment.entries_with(self._attribute, self._ids) if self.is_narrow else None
-        return super().entries(segment) if found is None else found
+        entries = segment.entries_with(self._attribute, self._ids) if self.is_narrow else None
+        return super().entries(segment) if entries is None else entries
 
 
 class _Not(EntryTest):

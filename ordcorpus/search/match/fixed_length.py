@@ -74,10 +74,10 @@ def _rows(
         for way in ways:
             begun: list[tuple[Step, ...]] = [()]
             for item in way:
-                own = _rows(item, known)
-                if own is None or len(rows) + len(begun) * len(own) > MOST_SHAPES:
+                item_rows = _rows(item, known)
+                if item_rows is None or len(rows) + len(begun) * len(item_rows) > MOST_SHAPES:
                     return None
-                begun = [head + tail for head, tail in product(begun, own)]
+                begun = [head + tail for head, tail in product(begun, item_rows)]
             rows += begun
         known[pattern] = rows if max(map(len, rows), default=0) <= _MOST_TOKENS else None
     return known[pattern]
@@ -121,7 +121,7 @@ class ShapeSearch:
         return len(self._shapes) <= _FEW_SHAPES or self.cost() >= _FEW_PLACES
 
     def _tests(self, shape: Shape) -> list[tuple[int, Probe]]:
-        """The rarest first."""
+        """A shape's token tests with their offsets, the rarest first."""
         tests = [(offset, self._probes[condition]) for offset, condition in shape.tests]
         if len(tests) > 1:
             tests.sort(key=lambda test: test[1].effort)
@@ -141,11 +141,11 @@ class ShapeSearch:
 
     def every(self) -> Spans:
         """All matches, in order of start and end."""
-        found = [(starts, s.length) for s in self._shapes if len(starts := self.starts(s))]
-        if len(found) < 2:
-            starts, length = found[0] if found else (NO_INTS, 0)
+        shape_starts = [(starts, s.length) for s in self._shapes if len(starts := self.starts(s))]
+        if len(shape_starts) < 2:
+            starts, length = shape_starts[0] if shape_starts else (NO_INTS, 0)
             return Spans(starts, starts + length)
-        keys = np.concatenate([starts << 6 | length for starts, length in found])
+        keys = np.concatenate([starts << 6 | length for starts, length in shape_starts])
         keys = keys.astype(np.int32 if self._size < 1 << 25 else np.int64)
         keys.sort()
         keys = keys.compress(changes(keys)).astype(np.int64)
@@ -169,8 +169,8 @@ class ShapeSearch:
             done = ((0, first),)
         if done not in self._anchors:
             window = max(low - 1, 0), min(high + 1, self._size)
-            found = scanned(done, *window) if first.is_best_scanned else first.positions(*window)
-            self._anchors[done] = found
+            anchors = scanned(done, *window) if first.is_best_scanned else first.positions(*window)
+            self._anchors[done] = anchors
         at = self._anchors[done]
         for offset, probe in others:
             done += ((offset - anchor, probe),)

@@ -1,4 +1,4 @@
-"""Finding a pattern's matches in one segment.
+"""Finding a pattern's matches in one segment, by simulating its NFA on arrays of positions.
 
 Work starts at the rarest token that every match must hold, and goes forwards to find where
 matches can end. From there it goes backwards through the whole pattern. Paths that meet are
@@ -46,7 +46,7 @@ class Matcher:
         """Every match will lie inside one of `bounds`."""
         self._probes, self._inner, self._bounds = probes, inner, bounds
         self._segment = probes.segment
-        self._own_probes: dict[Pattern, Probe] = {}
+        self._leaf_probes: dict[Pattern, Probe] = {}
         self._costs: dict[Pattern, int] = {}
         self._known_ends: dict[Pattern, Ints] = {}
         self._last_through: dict[Pattern, tuple[_Paths, Direction, _Paths]] = {}
@@ -56,8 +56,8 @@ class Matcher:
         """The shortest match from each start."""
         if not len(self._bounds):
             return Spans(NO_INTS, NO_INTS)
-        found = self._shortest(pattern)
-        return Spans(*found.where(self._bounds.hold(*found)))
+        spans = self._shortest(pattern)
+        return Spans(*spans.where(self._bounds.hold(*spans)))
 
     def longest(self, pattern: Pattern) -> Spans:
         """The longest match from each start.
@@ -81,12 +81,12 @@ class Matcher:
         return Spans(starts, -origins)
 
     def _probe(self, leaf: Token | Look) -> Probe:
-        if leaf not in self._own_probes:
+        if leaf not in self._leaf_probes:
             probe = self._probes[leaf.condition]
             if self._fence and isinstance(leaf, Token):
                 probe = Every(self._segment, [probe, self._fence])
-            self._own_probes[leaf] = probe
-        return self._own_probes[leaf]
+            self._leaf_probes[leaf] = probe
+        return self._leaf_probes[leaf]
 
     def _shortest(self, pattern: Pattern) -> _Paths:
         """Each start, with its nearest end."""

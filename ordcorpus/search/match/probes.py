@@ -93,13 +93,13 @@ def scanned(tests: Sequence[tuple[int, Probe]], low: int, high: int) -> Ints:
     """The places from `low` up to `high` that have a fitting token at each test's offset."""
     offsets = [offset for offset, _ in tests]
     low, high = max(low, -min(offsets)), min(high, len(tests[0][1].segment) - max(offsets))
-    found = [NO_INTS]
+    places = [NO_INTS]
     for start in range(low, high, _TOKENS_AT_A_TIME):
         end = min(start + _TOKENS_AT_A_TIME, high)
         masks = (probe.between(start + offset, end + offset) for offset, probe in tests)
-        found.append(reduce(np.logical_and, masks).nonzero()[0])
-        found[-1] += start
-    return np.concatenate(found)
+        places.append(reduce(np.logical_and, masks).nonzero()[0])
+        places[-1] += start
+    return np.concatenate(places)
 
 
 def _taken(column: Ints, places: Ints, offset: int) -> Ints:
@@ -137,7 +137,7 @@ class OfEntries(Probe):
         if len(self._entries) == 1:
             return entries == self._entries[0].item()
         if 0 < len(self._entries) <= 4 and len(entries) > 1000:
-            return reduce(np.logical_or, (entries == own for own in self._entries.tolist()))
+            return reduce(np.logical_or, (entries == entry for entry in self._entries.tolist()))
         return gather(self._mask, entries)
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
@@ -211,8 +211,8 @@ class AtEdges(Probe):
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         last = None if high is None else self._edges.searchsorted(high, "right")
-        own = self._edges[self._edges.searchsorted(low) : last]
-        return own - 1 if self._shift else own
+        edges = self._edges[self._edges.searchsorted(low) : last]
+        return edges - 1 if self._shift else edges
 
 
 class InRegions(Probe):
@@ -236,7 +236,7 @@ class InRegions(Probe):
 
 
 class Tested(Probe):
-    """By a function of positions and marks."""
+    """A probe that asks a function of positions and marks."""
 
     def __init__(self, segment: Segment, test: Callable[[Ints, Marks], Mask]) -> None:
         super().__init__(segment)
@@ -255,8 +255,8 @@ class Every(Probe):
         fitting = self._parts[0].fits(positions, marks).copy()
         for part in self._parts[1:]:
             rows = np.flatnonzero(fitting)
-            own = {label: at.take(rows) for label, at in marks.items()}
-            fitting[rows] = part.fits(positions.take(rows), own)
+            row_marks = {label: at.take(rows) for label, at in marks.items()}
+            fitting[rows] = part.fits(positions.take(rows), row_marks)
         return fitting
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:

@@ -78,7 +78,8 @@ def _for_re2(pattern: str) -> str | None:
             members = _CLASSES[letter.lower()]
             if in_class and letter.isupper():
                 return None
-            piece = members if in_class else f"[{'^' * letter.isupper()}{members}]"
+            negation = "^" if letter.isupper() else ""
+            piece = members if in_class else f"[{negation}{members}]"
         elif piece[0] == "[":
             in_class = not (in_class and piece.endswith("]"))
         elif piece == "]":
@@ -103,14 +104,14 @@ def _by_backtracking(
         cause = f"not a regular expression ({vars(error)['msg']})"
         raise QueryError(cause, query, *comparison.pattern_place, mend) from None
     deadline = time.monotonic() + SECONDS_FOR_ALL
-    found = np.zeros(len(values), bool)
+    matched = np.zeros(len(values), bool)
     try:
         for row, value in enumerate(values.to_pylist()):
             if time.monotonic() > deadline:
                 raise TimeoutError
             if value is not None:
-                found[row] = compiled.fullmatch(value, timeout=SECONDS_FOR_A_VALUE) is not None
+                matched[row] = compiled.fullmatch(value, timeout=SECONDS_FOR_A_VALUE) is not None
     except TimeoutError:
         cause, mend = "this regular expression takes too long", "Avoid nested repetition in it."
         raise QueryError(cause, query, *comparison.pattern_place, mend) from None
-    return found
+    return matched

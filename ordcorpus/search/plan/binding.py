@@ -47,10 +47,12 @@ class Binder:
         return self._recipes[condition]
 
     def structure(self, structure: Structure) -> StructureFinder:
-        """One that is made of tokens."""
+        """The finder of a structure, which must be made of tokens."""
         if structure not in self._structures:
-            found = self._structures[structure] = StructureFinder(structure, self.index, self.query)
-            if not found.is_made_of_tokens:
+            finder = self._structures[structure] = StructureFinder(
+                structure, self.index, self.query
+            )
+            if not finder.is_made_of_tokens:
                 name = structure.name
                 mend = f'Join it with a relation: "ну" starting with <{name.pattern}/>.'
                 cause = "a tier or a pause cannot stand here"
@@ -70,23 +72,29 @@ class Binder:
     def _recipe(self, condition: Condition) -> Recipe:
         if self._is_of_entries(condition):
             test = entry_test(condition, self.index, self.query)
-            return lambda own: _of_entries(own.segment, test)
+            return lambda segment_probes: _of_entries(segment_probes.segment, test)
         match condition:
             case AllOf(()):
-                return lambda own: probes.Anything(own.segment)
+                return lambda segment_probes: probes.Anything(segment_probes.segment)
             case AllOf(parts) | AnyOf(parts):
                 plain = tuple(filter(self._is_of_entries, parts))
                 parts = (*([type(condition)(plain)] if plain else []), *_without(parts, plain))
                 for part in parts:
                     self.bind(part)
                 join = probes.Every if isinstance(condition, AllOf) else probes.Some
-                return lambda own: join(own.segment, [own[part] for part in parts])
+                return lambda segment_probes: join(
+                    segment_probes.segment, [segment_probes[part] for part in parts]
+                )
             case Not(inner):
                 self.bind(inner)
-                return lambda own: Tested(own.segment, lambda *where: ~own[inner].fits(*where))
+                return lambda segment_probes: Tested(
+                    segment_probes.segment, lambda *where: ~segment_probes[inner].fits(*where)
+                )
             case At(label, inner):
                 self.bind(inner)
-                return lambda own: Tested(own.segment, partial(_at_label, own[inner], label))
+                return lambda segment_probes: Tested(
+                    segment_probes.segment, partial(_at_label, segment_probes[inner], label)
+                )
             case Comparison() | Bound():
                 return self._of_field(condition)
             case Inside():
@@ -95,9 +103,13 @@ class Binder:
                 self.bind(inner)
                 if isinstance(window, Structure):
                     self.structure(window)
-                return lambda own: InRegions(own.segment, _near(own, condition))
+                return lambda segment_probes: InRegions(
+                    segment_probes.segment, _near(segment_probes, condition)
+                )
         computed = Terms(self.index, self.query).test(condition)
-        return lambda own: Tested(own.segment, partial(computed, own.segment))
+        return lambda segment_probes: Tested(
+            segment_probes.segment, partial(computed, segment_probes.segment)
+        )
 
     def _of_field(self, test: Comparison | Bound) -> Recipe:
         if test.attribute in self.index.attributes:
@@ -109,10 +121,10 @@ class Binder:
         field = required_field(self.index, test.attribute, self.query, test.attribute_place)
         check_test(test, field, self.query)
 
-        def recipe(own: Probes) -> Probe:
-            regions, values = field.in_segment(self.index, own.segment)
+        def recipe(segment_probes: Probes) -> Probe:
+            regions, values = field.in_segment(self.index, segment_probes.segment)
             regions = regions[passing(test, values, self.query)]
-            return InRegions(own.segment, Regions.covering(regions.starts, regions.ends))
+            return InRegions(segment_probes.segment, Regions.covering(regions.starts, regions.ends))
 
         return recipe
 
@@ -128,15 +140,17 @@ class Binder:
             mend = f"Compare an attribute with a value, as in {example}. {error.mend}"
             raise QueryError(error.cause, self.query, *name.pattern_place, mend) from None
 
-        def recipe(own: Probes) -> Probe:
+        def recipe(segment_probes: Probes) -> Probe:
             if condition.side is None:
-                return InRegions(own.segment, finder.regions(own.segment))
-            if finder.is_flat and (regions := finder.regions(own.segment)).are_filled:
-                return probes.AtEdges(own.segment, regions, condition.side)
-            found = finder.stretches(own.segment)
-            found = found[found.ends > found.starts]
-            tokens = sorted_unique(found.starts if condition.side == "start" else found.ends - 1)
-            return probes.AtEdges(own.segment, Regions(tokens, tokens + 1), "start")
+                return InRegions(segment_probes.segment, finder.regions(segment_probes.segment))
+            if finder.is_flat and (regions := finder.regions(segment_probes.segment)).are_filled:
+                return probes.AtEdges(segment_probes.segment, regions, condition.side)
+            stretches = finder.stretches(segment_probes.segment)
+            stretches = stretches[stretches.ends > stretches.starts]
+            tokens = sorted_unique(
+                stretches.starts if condition.side == "start" else stretches.ends - 1
+            )
+            return probes.AtEdges(segment_probes.segment, Regions(tokens, tokens + 1), "start")
 
         return recipe
 
@@ -175,8 +189,8 @@ def _without(parts: tuple[Condition, ...], some: tuple[Condition, ...]) -> list[
     return [part for part in parts if part not in some]
 
 
-def _near(own: Probes, near: Near) -> Regions:
-    windows = own.windows(near, own[near.condition].positions(), turned=True)
+def _near(segment_probes: Probes, near: Near) -> Regions:
+    windows = segment_probes.windows(near, segment_probes[near.condition].positions(), turned=True)
     windows = windows[windows.lengths > 0]
     return Regions.covering(windows.starts, windows.ends)
 

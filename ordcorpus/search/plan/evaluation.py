@@ -64,7 +64,9 @@ def finder(query: Query, binder: Binder, strategy: Strategy) -> Finder:
     candidates = _candidate_finder(query, binder, strategy)
     if not isinstance(_leftmost(query), Pattern):
         return candidates
-    return lambda s: (found := candidates(s))[kept_rows(strategy, found.starts, found.ends)]
+    return lambda s: (stretches := candidates(s))[
+        kept_rows(strategy, stretches.starts, stretches.ends)
+    ]
 
 
 def _candidate_finder(query: Query, binder: Binder, strategy: Strategy) -> Finder:
@@ -82,7 +84,9 @@ def _candidate_finder(query: Query, binder: Binder, strategy: Strategy) -> Finde
             return _expanded(query, binder, strategy)
         case Short(left):
             unlimited, limit = _candidate_finder(left, binder, inside), ceilings_of(query, binder)
-            return lambda s: (found := unlimited(s))[found.ends <= limit(s, found.starts)]
+            return lambda s: (stretches := unlimited(s))[
+                stretches.ends <= limit(s, stretches.starts)
+            ]
         case Related(left, relation) if relation.kind == "within" and not relation.negated:
             return _related(_candidate_finder(left, binder, inside), query, binder, strategy)
         case Related() if held := held_pattern(query, binder):
@@ -129,10 +133,10 @@ def _related(left: Finder, query: Related, binder: Binder, strategy: Strategy) -
         right = finder(query.right, binder, "longest" if plain else strategy)
 
     def find(segment: Segment) -> Stretches:
-        found = left(segment)
-        if not len(found):
-            return found
-        return found[related(found, right(segment), relation, by_ends=by_ends)]
+        stretches = left(segment)
+        if not len(stretches):
+            return stretches
+        return stretches[related(stretches, right(segment), relation, by_ends=by_ends)]
 
     return find
 
@@ -142,10 +146,12 @@ def _expanded(query: Expanded, binder: Binder, strategy: Strategy) -> Finder:
     return lambda segment: expand(left(segment))
 
 
-def selected(found: Stretches, selection: Selection, scope: Scope) -> Stretches:
+def selected(stretches: Stretches, selection: Selection, scope: Scope) -> Stretches:
     """What belongs to a selection, in order."""
     return (
-        found[belonging(found, selection, scope)] if scope.regions is not None else found
+        stretches[belonging(stretches, selection, scope)]
+        if scope.regions is not None
+        else stretches
     ).in_order()
 
 

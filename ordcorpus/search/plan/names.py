@@ -14,7 +14,7 @@ ALIASES = {"sentence": "s", "u": "turn", "document": "doc", "text": "doc", "sile
 
 
 def structure_names(index: Index) -> list[str]:
-    """Those that are not tiers."""
+    """The names of the structures that are not tiers."""
     tagged = {name for segment in index.segments for name in segment.structure_names}
     built_in = [*EDGES, *([PAUSE] if index.tier_names else [])]
     return [*built_in, *sorted(tagged - set(built_in))]
@@ -26,8 +26,8 @@ def fields_of(index: Index, structure: str | None) -> dict[str, Field]:
     known = {"id": fields["document"]} if structure == "doc" else {"who": fields["speaker"]}
     for level in ("document", *(["speaker"] if structure != "doc" else [])):
         known |= {short_name(field): field for field in fields.values() if field.level == level}
-    own = (f for f in fields.values() if f.level == "structure")
-    return known | {short_name(f): f for f in own if f.name.startswith(f"{structure}.")}
+    of_structures = (f for f in fields.values() if f.level == "structure")
+    return known | {short_name(f): f for f in of_structures if f.name.startswith(f"{structure}.")}
 
 
 def joined_names(index: Index, name: str) -> Iterator[tuple[str, str]]:

@@ -72,7 +72,7 @@ class PatternFinder:
 
 
 class PatternSearch:
-    """In one scope."""
+    """The search for a pattern in one scope."""
 
     def __init__(self, finder: PatternFinder, scope: Scope) -> None:
         self._finder, self._segment = finder, scope.segment
@@ -90,9 +90,12 @@ class PatternSearch:
     def _inner(self) -> dict[Inner, Spans]:
         spans = {}
         for leaf, find in self._finder.inner.items():
-            found = find(self._segment)
-            found = found[(found.ends > found.starts) & self._bounds.hold(found.starts, found.ends)]
-            spans[leaf] = Spans(found.starts, found.ends)
+            stretches = find(self._segment)
+            stretches = stretches[
+                (stretches.ends > stretches.starts)
+                & self._bounds.hold(stretches.starts, stretches.ends)
+            ]
+            spans[leaf] = Spans(stretches.starts, stretches.ends)
         return spans
 
     @cached_property
@@ -108,7 +111,7 @@ class PatternSearch:
         )
 
     def count(self) -> int:
-        """Of a pattern that is one token. Its frequency may be known without its positions."""
+        """Count a pattern of one token, whose frequency may be known without its positions."""
         token = self._finder.relaxed
         probe = self._probes[token.condition] if isinstance(token, Token) else None
         if probe and probe.is_exact and self._bounds is self._segment.turns:
@@ -119,31 +122,31 @@ class PatternSearch:
         """The shortest match from each start, the longest, or all, with their labels' tokens."""
         finder = self._finder
         shapes = self._shapes if self._shapes and (strategy == "all" or self._shapes.pay) else None
-        found = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
-        if not len(found.starts):
-            return found, dict.fromkeys(finder.labels, found.starts)
-        ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
+        spans = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
+        if not len(spans.starts):
+            return spans, dict.fromkeys(finder.labels, spans.starts)
+        ceilings = [limit(self._segment, spans.starts) for limit in finder.ceilings]
         if ceilings:
-            found = _rows(found, found.ends <= np.minimum.reduce(ceilings))
+            spans = _rows(spans, spans.ends <= np.minimum.reduce(ceilings))
         if finder.only_shape:
-            return found, {label: found.starts + at for label, at in finder.only_shape.labels}
+            return spans, {label: spans.starts + at for label, at in finder.only_shape.labels}
         exact = not finder.is_constrained and strategy not in ("longest", "all")
         if shapes:
             if strategy == "all" and not (finder.is_constrained or finder.labels):
-                return found, {}
+                return spans, {}
             step = -1 if strategy == "longest" and not finder.is_constrained else 1
-            found = _rows(found, changes(found.starts[::step])[::step])
+            spans = _rows(spans, changes(spans.starts[::step])[::step])
             exact = exact or step == -1
         elif strategy == "longest" and not (finder.is_constrained or ceilings):
-            found, exact = self._matcher.longest(finder.relaxed), True
+            spans, exact = self._matcher.longest(finder.relaxed), True
         if exact and not finder.labels:
-            return found, {}
-        ceilings = [limit(self._segment, found.starts) for limit in finder.ceilings]
+            return spans, {}
+        ceilings = [limit(self._segment, spans.starts) for limit in finder.ceilings]
         from ordcorpus.search.match.captures import Tracer
 
-        ceilings.append(found.ends if exact else self._bounds.ends_at(found.starts))
+        ceilings.append(spans.ends if exact else self._bounds.ends_at(spans.starts))
         return Tracer(self._probes, self._inner, finder.exact).matches(
-            found,
+            spans,
             np.minimum.reduce(ceilings),
             "every" if strategy == "all" else "farthest" if strategy == "longest" else "nearest",
         )

@@ -29,10 +29,10 @@ _BYTES_AT_A_TIME = 1 << 18
 
 
 def fitting_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> Ints:
-    """In order."""
+    """The sorted ids of the values that pass a comparison."""
     if (value := literal(comparison)) is not None:
-        found = vocabulary.find(value)
-        return NO_INTS if found is None else np.array([found])
+        type_id = vocabulary.find(value)
+        return NO_INTS if type_id is None else np.array([type_id])
     ids = _candidates(vocabulary, comparison) if len(vocabulary) > FEW else None
     if ids is None:
         return np.flatnonzero(matching(vocabulary.values, comparison, query))
@@ -81,12 +81,12 @@ def _plain_runs(pattern: str) -> list[list[str]]:
 def _holding(vocabulary: Vocabulary, runs: list[str], any_case: bool) -> Ints:
     longest = max(runs, key=len)
     if len(runs[0]) >= min(len(longest), 2):
-        found = _starting(vocabulary, runs[0], any_case)
+        ids = _starting(vocabulary, runs[0], any_case)
     elif len(runs[-1]) >= min(len(longest), 2):
-        found = _ending(vocabulary, _bytes_of(runs[-1], any_case))
+        ids = _ending(vocabulary, _bytes_of(runs[-1], any_case))
     else:
-        found = _containing(vocabulary, _bytes_of(longest, any_case))
-    return np.append(found, vocabulary.in_rare_cases) if any_case else found
+        ids = _containing(vocabulary, _bytes_of(longest, any_case))
+    return np.append(ids, vocabulary.in_rare_cases) if any_case else ids
 
 
 def _cases(char: str, any_case: bool) -> list[str]:
@@ -113,12 +113,12 @@ def _starting(vocabulary: Vocabulary, text: str, any_case: bool) -> Ints:
 
 def _bytes_of(text: str, any_case: bool) -> list[tuple[int, int]]:
     """For each byte, the bits in which the cases differ, and its value with those bits set."""
-    found = []
+    masks = []
     for char in text:
-        for own in zip(*(form.encode() for form in _cases(char, any_case)), strict=True):
-            loose = reduce(or_, (byte ^ own[0] for byte in own))
-            found.append((loose, own[0] | loose))
-    return found
+        for variants in zip(*(form.encode() for form in _cases(char, any_case)), strict=True):
+            loose = reduce(or_, (byte ^ variants[0] for byte in variants))
+            masks.append((loose, variants[0] | loose))
+    return masks
 
 
 def _ending(vocabulary: Vocabulary, wanted: list[tuple[int, int]]) -> Ints:
@@ -132,16 +132,16 @@ def _ending(vocabulary: Vocabulary, wanted: list[tuple[int, int]]) -> Ints:
 
 def _containing(vocabulary: Vocabulary, wanted: list[tuple[int, int]]) -> Ints:
     data, edges = vocabulary.utf8
-    wanted, found = wanted[:_BYTES_COMPARED], [NO_INTS]
+    wanted, blocks = wanted[:_BYTES_COMPARED], [NO_INTS]
     for start in range(0, len(data) - len(wanted) + 1, _BYTES_AT_A_TIME):
         size = min(_BYTES_AT_A_TIME, len(data) - len(wanted) + 1 - start)
-        owns = (data[start + offset : start + offset + size] for offset in range(2))
+        windows = (data[start + offset : start + offset + size] for offset in range(2))
         fits = (
-            (own | bits if bits else own) == value
-            for own, (bits, value) in zip(owns, wanted, strict=False)
+            (window | bits if bits else window) == value
+            for window, (bits, value) in zip(windows, wanted, strict=False)
         )
-        found.append(reduce(np.logical_and, fits).nonzero()[0] + start)
-    places = np.concatenate(found)
+        blocks.append(reduce(np.logical_and, fits).nonzero()[0] + start)
+    places = np.concatenate(blocks)
     for offset, (loose, value) in enumerate(wanted[2:], 2):
         places = places.compress(data[offset:].take(places) | loose == value)
     ids = run_of(edges, places.astype(edges.dtype))

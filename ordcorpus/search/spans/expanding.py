@@ -16,24 +16,26 @@ def expander(how: Expanded, binder: Binder) -> Callable[[Stretches], Stretches]:
     """Only the structure that holds an edge may take a hit beyond its turn."""
     around = binder.structure(how.structure) if how.structure else None
 
-    def expand(found: Stretches) -> Stretches:
-        if not isinstance(found, TokenRanges):
+    def expand(stretches: Stretches) -> Stretches:
+        if not isinstance(stretches, TokenRanges):
             raise QueryError("only tokens can be expanded", binder.query, 0, len(binder.query))
-        segment, own = found.segment, Regions(found.starts, found.ends)
+        segment, covered = stretches.segment, Regions(stretches.starts, stretches.ends)
         if around is None:
-            farthest = Regions(own.starts - how.count, own.ends + how.count)
+            farthest = Regions(covered.starts - how.count, covered.ends + how.count)
         else:
             regions = around.regions(segment)
-            own, farthest = _grown(own, regions, 0), _grown(own, regions, how.count - 1)
-        turns = _grown(own, segment.turns, 0)
-        starts, ends = found.starts, found.ends
+            covered, farthest = _grown(covered, regions, 0), _grown(covered, regions, how.count - 1)
+        turns = _grown(covered, segment.turns, 0)
+        starts, ends = stretches.starts, stretches.ends
         if "start" in how.sides:
             starts = np.maximum(farthest.starts, turns.starts)
         if "end" in how.sides:
             ends = np.minimum(farthest.ends, turns.ends)
         keys = starts << 32 | ends
         order = np.argsort(keys, kind="stable")
-        return TokenRanges.labelled(segment, starts, ends, found.marks)[order[changes(keys[order])]]
+        return TokenRanges.labelled(segment, starts, ends, stretches.marks)[
+            order[changes(keys[order])]
+        ]
 
     return expand
 

@@ -36,5 +36,5 @@ def holding(lows: Ints, highs: Ints, points: Ints) -> Pairs:
 def meeting(lows: Ints, highs: Ints, other_lows: Ints, other_highs: Ints) -> Pairs:
     """The closed intervals that meet. In each such pair, one starts inside the other."""
     yield from holding(lows, highs, other_lows)
-    for other, own in holding(other_lows + 1, other_highs, lows):
-        yield own, other
+    for other, row in holding(other_lows + 1, other_highs, lows):
+        yield row, other

@@ -73,17 +73,19 @@ def _passing(a: Stretches, b: Stretches, pairs: Pairs, test: PairTest) -> Pairs:
 
 def _among(
     a: Stretches,
-    own: Mask,
+    ours: Mask,
     b: Stretches,
     theirs: Mask,
     join: Callable[[Stretches, Stretches], Pairs],
 ) -> Pairs:
     """Join only some of each side."""
-    if own.all() and theirs.all():
+    if ours.all() and theirs.all():
         yield from join(a, b)
-    elif own.any() and theirs.any():
-        rows, others = np.flatnonzero(own), np.flatnonzero(theirs)
-        yield from ((rows[found], others[partners]) for found, partners in join(a[rows], b[others]))
+    elif ours.any() and theirs.any():
+        rows, others = np.flatnonzero(ours), np.flatnonzero(theirs)
+        yield from (
+            (rows[paired], others[partners]) for paired, partners in join(a[rows], b[others])
+        )
 
 
 def _turned(pairs: Pairs) -> Pairs:
@@ -110,16 +112,16 @@ def _in_recordings(side: Stretches) -> Mask:
 
 def _descends(a: Stretches, b: Stretches) -> Mask:
     """Whether parent links lead from a to b, or they are the same stretch of one tree."""
-    found = np.zeros(len(a), bool)
+    descends = np.zeros(len(a), bool)
     if not (isinstance(a, Annotations) and isinstance(b, Annotations)):
-        return found
+        return descends
     above = as_numpy(a.segment.table("annotations")["node_above"])
     rows, nodes, goals = np.arange(len(a)), as_numpy(a.column("node")), as_numpy(b.column("node"))
     while len(rows):
-        found[rows[nodes == goals[rows]]] = True
+        descends[rows[nodes == goals[rows]]] = True
         nodes = above[nodes]
         rows, nodes = rows[nodes >= 0], nodes[nodes >= 0]
-    return found
+    return descends
 
 
 def _or_else(known: Mask, a: Stretches, b: Stretches, test: PairTest) -> Mask:
@@ -156,8 +158,8 @@ def _within(inner: Stretches, outer: Stretches, tolerance: int) -> Pairs:
             slight = np.flatnonzero(
                 inside & ((a.highs - a.lows)[rows] <= tolerance) | (after < 0) | (before < 0)
             )
-            own, theirs = a[rows[slight]], b[others[slight]]
-            inside[slight] &= (_shared_time(own, theirs) > 0) | _point_in(own, theirs)
+            ours, theirs = a[rows[slight]], b[others[slight]]
+            inside[slight] &= (_shared_time(ours, theirs) > 0) | _point_in(ours, theirs)
             doubtful = np.flatnonzero(~inside)
             inside[doubtful] = _descends(a[rows[doubtful]], b[others[doubtful]])
             yield rows[inside], others[inside]
@@ -182,13 +184,13 @@ def _coinciding_in_time(left: Stretches, right: Stretches, tolerance: int) -> Pa
 
     def share_time(a: Stretches, b: Stretches) -> Mask:
         shared, shorter = _shared_time(a, b), np.minimum(a.highs - a.lows, b.highs - b.lows)
-        found = (shared > tolerance) | (shared > 0) & (shared == shorter)
-        found = (found | _point_in(a, b) | _point_in(b, a)) & _timed(a) & _timed(b)
+        shares = (shared > tolerance) | (shared > 0) & (shared == shorter)
+        shares = (shares | _point_in(a, b) | _point_in(b, a)) & _timed(a) & _timed(b)
         if isinstance(a, Annotations) and isinstance(b, Annotations):
             roots = as_numpy(a.column("untimed_root"))
-            found &= (roots < 0) | (roots != as_numpy(b.column("untimed_root")))
-            found = _or_else(found, a, b, lambda a, b: _descends(a, b) | _descends(b, a))
-        return found
+            shares &= (roots < 0) | (roots != as_numpy(b.column("untimed_root")))
+            shares = _or_else(shares, a, b, lambda a, b: _descends(a, b) | _descends(b, a))
+        return shares
 
     def left_to_time(a: Stretches, b: Stretches) -> Mask:
         share_tokens = (a.starts < b.ends) & (b.starts < a.ends)
@@ -197,8 +199,8 @@ def _coinciding_in_time(left: Stretches, right: Stretches, tolerance: int) -> Pa
 
     def by_time(a: Stretches, b: Stretches) -> Pairs:
         # Touching is not overlapping, so every interval but a point loses its last tick.
-        own, theirs = (np.maximum(side.lows, side.highs - 1) for side in (a, b))
-        open_pairs = _passing(a, b, meeting(a.lows, own, b.lows, theirs), left_to_time)
+        ours, theirs = (np.maximum(side.lows, side.highs - 1) for side in (a, b))
+        open_pairs = _passing(a, b, meeting(a.lows, ours, b.lows, theirs), left_to_time)
         return _passing(a, b, open_pairs, share_time)
 
     return _among(left, _in_recordings(left), right, _in_recordings(right), by_time)

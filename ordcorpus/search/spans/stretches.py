@@ -13,7 +13,7 @@ from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy, flat, g
 
 
 class Stretches:
-    """In one segment. Times are NaN in text; an edge that is not measured is only a bound.
+    """Stretches of one segment. Times are NaN in text; an unmeasured edge is only a bound.
 
     A comparison needs few of the columns, so each is fetched when it is first used.
     """
@@ -47,7 +47,9 @@ class Stretches:
         if isinstance(which, slice):
             return self if which == slice(None) else self[np.arange(len(self))[which]]
         rows: Any = np.flatnonzero(which) if which.dtype == bool else which
-        some = type(self)(self.segment, **{n: own.take(rows) for n, own in self._given.items()})
+        some = type(self)(
+            self.segment, **{n: column.take(rows) for n, column in self._given.items()}
+        )
         some._origin = self, rows
         return some
 
@@ -70,7 +72,7 @@ class Stretches:
         raise NotImplementedError
 
     def bare(self) -> "Stretches":
-        """Without the columns that have been fetched."""
+        """A copy without the columns that have been fetched."""
         return type(self)(self.segment, **self._given)
 
     @property
@@ -80,7 +82,7 @@ class Stretches:
     @property
     def marks(self) -> dict[str, Ints]:
         """The token that each of a query's labels stands at, or -1."""
-        return {name[1:]: own for name, own in self._given.items() if name[0] == "@"}
+        return {name[1:]: column for name, column in self._given.items() if name[0] == "@"}
 
     def followed_by(self, others: "Stretches") -> "Stretches":
         """Others of the same kind. A label that only one side has is not set on the other."""
@@ -140,7 +142,7 @@ class TokenRanges(Stretches):
 
 
 class Annotations(Stretches):
-    """Given by `annotations`."""
+    """Annotations as stretches, identified by the column `annotations`."""
 
     annotations: Ints
 
@@ -195,7 +197,7 @@ class Pauses(Stretches):
 
 
 class Documents(Stretches):
-    """Given by `documents`. A recording lasts from its first annotation to its last."""
+    """Whole documents as stretches. A recording lasts from its first annotation to its last."""
 
     def _fetch(self, name: str) -> NDArray[Any]:
         segment = self.segment

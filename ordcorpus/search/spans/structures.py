@@ -44,7 +44,7 @@ SIGNS: dict[str, Callable[[Any, Any], Any]] = {
 
 class _Test(NamedTuple):
     passes: Callable[[Stretches], Mask]
-    is_own: bool
+    is_intrinsic: bool
     """Whether it reads the structure's own values."""
 
 
@@ -57,7 +57,7 @@ class StructureFinder:
         self.name, self._tiers = self._resolved(structure.name)
         self._tests = [self._bound(test) for test in structure.tests]
         # A structure's own values are tested before anything else about it is fetched.
-        self._tests.sort(key=lambda test: not test.is_own)
+        self._tests.sort(key=lambda test: not test.is_intrinsic)
 
     @property
     def is_made_of_tokens(self) -> bool:
@@ -66,7 +66,9 @@ class StructureFinder:
     @property
     def is_flat(self) -> bool:
         """Whether it is one of the structures that are never nested."""
-        return self.name in EDGES and not self._tiers and not any(t.is_own for t in self._tests)
+        return (
+            self.name in EDGES and not self._tiers and not any(t.is_intrinsic for t in self._tests)
+        )
 
     def _parted(self, structure: Structure) -> Structure:
         """CQP's <text_genre="talk"> is <text genre="talk">."""
@@ -83,48 +85,48 @@ class StructureFinder:
 
     def _resolved(self, name: Comparison) -> tuple[str, list[str]]:
         """A name in quotes is a regular expression, and means tiers alone."""
-        own, tiers = structure_names(self._index), self._index.tier_names
+        structures, tiers = structure_names(self._index), self._index.tier_names
         plain = name.pattern if name.attribute else None
         if plain == PAUSE and PAUSE in map(str.casefold, tiers):
             mend = 'Write <silence/> for the gaps in speech, or <"pause"%c/> for the tier.'
             raise QueryError("a tier is named pause too", self._query, *name.pattern_place, mend)
-        if plain in own:
+        if plain in structures:
             return name.pattern, []
         if plain in ALIASES and plain not in tiers:
             return ALIASES[plain], []
         if plain is None:
-            found = [
+            named = [
                 t
                 for t, fits in zip(tiers, matching(strings(tiers), name, self._query), strict=True)
                 if fits
             ]
-            found = found or [tier for tier in tiers if tier == name.pattern]
+            named = named or [tier for tier in tiers if tier == name.pattern]
         else:
             # The import, too, takes tiers whose names differ only in case for one.
-            found = [tier for tier in tiers if tier.casefold() == plain.casefold()]
-        if not found:
-            advice = suggestion(name.pattern, [*own, *tiers], "This corpus has")
+            named = [tier for tier in tiers if tier.casefold() == plain.casefold()]
+        if not named:
+            advice = suggestion(name.pattern, [*structures, *tiers], "This corpus has")
             cause = f'unknown structure "{name.pattern}"'
             raise QueryError(cause, self._query, *name.pattern_place, advice)
-        return name.pattern, found
+        return name.pattern, named
 
     def _field(self, test: Comparison | Bound) -> Field | str:
         """Its own attribute, one that all structures have, or its speaker's or document's."""
         tagged = self.name if self.is_made_of_tokens else None
         known: dict[str, Field | str] = {**fields_of(self._index, tagged)}
         for name in (*_TIMES, "speaker", *(["value"] if self._tiers else [])):
-            if not _is_own(known.get(name)):
+            if not _is_intrinsic(known.get(name)):
                 known[name] = name
-        found = known.get(test.attribute) or known.get(field_name(test.attribute))
-        if found is None:
+        field = known.get(test.attribute) or known.get(field_name(test.attribute))
+        if field is None:
             advice = suggestion(test.attribute, known, f"<{self.name}> has")
             cause = f'unknown attribute "{test.attribute}"'
             raise QueryError(cause, self._query, *test.attribute_place, advice)
-        if found in _TIMES and (isinstance(test, Comparison) or as_number(test.value) is None):
-            cause, mend = f"{found} is a number", f"Write {found}>0.3 or {found}<=300ms."
+        if field in _TIMES and (isinstance(test, Comparison) or as_number(test.value) is None):
+            cause, mend = f"{field} is a number", f"Write {field}>0.3 or {field}<=300ms."
             place = test.pattern_place if isinstance(test, Comparison) else test.attribute_place
             raise QueryError(cause, self._query, *place, mend)
-        return found
+        return field
 
     def absent_labels(self) -> Iterator[str]:
         """Why nothing may be found: a label is asked for that these tiers do not have."""
@@ -132,7 +134,9 @@ class StructureFinder:
             if not isinstance(test, Comparison) or test.attribute != "value" or test.negated:
                 continue
             labels = (s.labels[tier].values for s in self._index.segments for tier in self._tiers)
-            if literal(test) and not any(matching(own, test, self._query).any() for own in labels):
+            if literal(test) and not any(
+                matching(tier_labels, test, self._query).any() for tier_labels in labels
+            ):
                 note = f'No label on {self.name} is "{test.pattern}".'
                 yield f'{note} For labels that hold it, write value=".*{test.pattern}.*".'
 
@@ -140,15 +144,15 @@ class StructureFinder:
         """Of a structure that is made of tokens, the outermost ones."""
         if self.name in EDGES and not self._tests:
             return getattr(segment, EDGES[self.name])
-        found = self.stretches(segment)
-        regions = Regions(found.starts, found.ends)
+        stretches = self.stretches(segment)
+        regions = Regions(stretches.starts, stretches.ends)
         return regions[outermost(regions)]
 
     def stretches(self, segment: Segment) -> Stretches:
-        found = self._candidates(segment)
+        stretches = self._candidates(segment)
         for test in self._tests:
-            found = found[test.passes(found)]
-        return found
+            stretches = stretches[test.passes(stretches)]
+        return stretches
 
     def _candidates(self, segment: Segment) -> Stretches:
         if self._tiers:
@@ -159,60 +163,75 @@ class StructureFinder:
             if self.name == "doc":
                 return Documents(segment, documents=np.arange(len(segment.documents)))
             regions: Regions = getattr(segment, EDGES[self.name])
-            found = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
+            stretches = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
         else:
             rows = segment.structures(self.name)
             regions = segment.structure_regions(rows)
-            found = TokenRanges(segment, starts=regions.starts, ends=regions.ends, rows=rows)
-        return found if regions.are_filled else found[regions.lengths > 0]
+            stretches = TokenRanges(segment, starts=regions.starts, ends=regions.ends, rows=rows)
+        return stretches if regions.are_filled else stretches[regions.lengths > 0]
 
     def _bound(self, test: Condition) -> _Test:
         match test:
             case Not(inner):
                 negated = self._bound(inner)
-                return _Test(lambda found: ~negated.passes(found), negated.is_own)
+                return _Test(lambda stretches: ~negated.passes(stretches), negated.is_intrinsic)
             case AllOf(conditions) | AnyOf(conditions):
                 parts = list(map(self._bound, conditions))
                 join = np.logical_and if isinstance(test, AllOf) else np.logical_or
                 return _Test(
-                    lambda found: join.reduce([part.passes(found) for part in parts]),
-                    any(part.is_own for part in parts),
+                    lambda stretches: join.reduce([part.passes(stretches) for part in parts]),
+                    any(part.is_intrinsic for part in parts),
                 )
             case Comparison() | Bound():
                 field = self._field(test)
                 check_test(test, field, self._query)
-                return _Test(partial(self._passes, test, field), field == "value" or _is_own(field))
+                return _Test(
+                    partial(self._passes, test, field), field == "value" or _is_intrinsic(field)
+                )
         raise TypeError(test)
 
-    def _passes(self, test: Comparison | Bound, field: Field | str, found: Stretches) -> Mask:
-        segment = found.segment
-        if isinstance(found, Annotations) and field == "value":
-            return self._own(found.annotations, [segment.labels[n] for n in self._tiers], test)
+    def _passes(self, test: Comparison | Bound, field: Field | str, stretches: Stretches) -> Mask:
+        segment = stretches.segment
+        if isinstance(stretches, Annotations) and field == "value":
+            return self._texts_pass(
+                stretches.annotations, [segment.labels[n] for n in self._tiers], test
+            )
         if isinstance(field, Field) and field.column is None:
-            return self._own(found.rows, [segment.structure_attributes[field.name]], test)
+            return self._texts_pass(
+                stretches.rows, [segment.structure_attributes[field.name]], test
+            )
         if isinstance(test, Bound) and field in _TIMES:
-            seconds = _seconds(found, str(field))
+            seconds = _seconds(stretches, str(field))
             return SIGNS[test.sign](seconds, as_number(test.value)) & ~np.isnan(seconds)
         rows, values = (
-            values_of(self._index, found, field) if isinstance(field, Field) else speakers_of(found)
+            values_of(self._index, stretches, field)
+            if isinstance(field, Field)
+            else speakers_of(stretches)
         )
-        return any_in(rows[passing(test, values, self._query)], len(found))
+        return any_in(rows[passing(test, values, self._query)], len(stretches))
 
-    def _own(self, rows: Ints, texts: list[Labelled], test: Comparison | Bound) -> Mask:
+    def _texts_pass(self, rows: Ints, texts: list[Labelled], test: Comparison | Bound) -> Mask:
         """Which rows' texts pass. One without any has the empty text."""
-        size = max(found.max(initial=0) for found in (rows, *(own.rows for own in texts))) + 1
+        size = (
+            max(
+                numbers.max(initial=0) for numbers in (rows, *(labelled.rows for labelled in texts))
+            )
+            + 1
+        )
         passes = np.full(size, passing(test, strings([""]), self._query)[0])
-        for own in texts:
-            passes[own.rows] = gather(passing(test, own.values, self._query), own.numbers)
+        for labelled in texts:
+            passes[labelled.rows] = gather(
+                passing(test, labelled.values, self._query), labelled.numbers
+            )
         return gather(passes, rows)
 
 
-def _is_own(field: Field | str | None) -> bool:
+def _is_intrinsic(field: Field | str | None) -> bool:
     return isinstance(field, Field) and field.level == "structure"
 
 
 def outermost(regions: Regions) -> Mask:
-    """Of regions that may be nested."""
+    """Which of some regions, which may be nested, lie inside no other."""
     reach = np.append(0, np.maximum.accumulate(regions.ends))[:-1]
     return regions.ends > np.maximum(regions.starts, reach)
 
@@ -230,8 +249,10 @@ def passing(test: Comparison | Bound, values: pa.Array, query: str) -> Mask:
     return gather(matching(distinct, test, query) != test.negated, numbers)
 
 
-def _seconds(found: Stretches, name: str) -> Floats:
+def _seconds(stretches: Stretches, name: str) -> Floats:
     """A time or a duration, NaN unless it was measured."""
     if name == "duration":
-        return np.round(_seconds(found, "end") - _seconds(found, "start"), 6)
-    return np.where(getattr(found, f"{name}s_measured"), getattr(found, f"{name}_times"), np.nan)
+        return np.round(_seconds(stretches, "end") - _seconds(stretches, "start"), 6)
+    return np.where(
+        getattr(stretches, f"{name}s_measured"), getattr(stretches, f"{name}_times"), np.nan
+    )

@@ -84,7 +84,7 @@ class _Sequence:
         self._pairs_of = [array("i") for _ in range(alphabet)]
         self._places: list[Ints] = [NO_INTS]
         self._left, self._right, self._number, self._first = np.zeros((4, room), np.int64)
-        self._own_saving = np.full(room, -np.inf)
+        self._pair_saving = np.full(room, -np.inf)
         """The part of a pair's saving that does not depend on the sequence's length."""
         self._record(np.arange(len(text)))
         self._rate(np.arange(1, len(self._places)))
@@ -108,7 +108,7 @@ class _Sequence:
         after = costs[self._length + 3 :: -1][self._number[:pairs]]
         separators = self.counts[_SEPARATOR]
         least = costs[separators] - costs[separators + 1] - costs[self._length]
-        return np.subtract(self._own_saving[:pairs], after, out=after), least
+        return np.subtract(self._pair_saving[:pairs], after, out=after), least
 
     def replace(self, pair: int) -> tuple[int, int]:
         """Name the pair by a new symbol, and give the two that it stands for."""
@@ -159,11 +159,11 @@ class _Sequence:
         edges = np.append(np.flatnonzero(changes(keys)), len(keys))
         repeated = np.flatnonzero(edges[1:] - edges[:-1] > 1)
         for start, end in zip(edges[repeated].tolist(), edges[repeated + 1].tolist(), strict=True):
-            pair, own = len(self._places), places[start:end]
+            pair, occurrences = len(self._places), places[start:end]
             left, right = divmod(int(keys[start]), 2**32)
-            self._places.append(own)
-            self._pair_at[own] = pair
-            self._left[pair], self._right[pair], self._first[pair] = left, right, own[0]
+            self._places.append(occurrences)
+            self._pair_at[occurrences] = pair
+            self._left[pair], self._right[pair], self._first[pair] = left, right, occurrences[0]
             self._number[pair] = len(self._occurrences(pair)) if left == right else end - start
             self._pairs_of[left].append(pair)
             self._pairs_of[right].append(pair)
@@ -175,4 +175,4 @@ class _Sequence:
         # Of two equal symbols, the second is taken from what the first leaves.
         rights -= lost * (left == right)
         saving = costs[lefts - lost] - costs[lefts] + costs[rights - lost] - costs[rights]
-        self._own_saving[pairs] = np.where(number > 1, saving + costs[number], -np.inf)
+        self._pair_saving[pairs] = np.where(number > 1, saving + costs[number], -np.inf)

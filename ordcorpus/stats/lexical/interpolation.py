@@ -13,14 +13,14 @@ _SIZES_AT_ONCE = 256
 def observed_growth(tokens: Ints, sizes: Ints) -> tuple[Ints, Ints]:
     """V and V1 after each of `sizes` tokens.
 
-    >>> [own.tolist() for own in observed_growth(np.array([5, 6, 5, 5]), np.array([2, 4]))]
+    >>> [curve.tolist() for curve in observed_growth(np.array([5, 6, 5, 5]), np.array([2, 4]))]
     [[2, 2], [2, 1]]
     """
     previous = previous_places(tokens)
     is_first = previous < 0
     types, repeated = (
-        np.flatnonzero(own).searchsorted(sizes)
-        for own in (is_first, ~is_first & is_first[previous])
+        np.flatnonzero(mask).searchsorted(sizes)
+        for mask in (is_first, ~is_first & is_first[previous])
     )
     return types, types - repeated
 

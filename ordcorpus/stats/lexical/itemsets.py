@@ -42,8 +42,8 @@ def frequent_itemsets(
 ) -> Itemsets:
     """Count the sets that at least `support` documents hold, from distinct (document, item) pairs.
 
-    >>> found = frequent_itemsets(np.array([0, 0, 1, 1, 1]), np.array([5, 6, 5, 6, 7]), 2, 3, 99)
-    >>> found.counts, found.maximal
+    >>> sets = frequent_itemsets(np.array([0, 0, 1, 1, 1]), np.array([5, 6, 5, 6, 7]), 2, 3, 99)
+    >>> sets.counts, sets.maximal
     ([2, 1, 0], [(array([5, 6]), 2)])
     """
     from scipy.sparse import csr_array
@@ -55,7 +55,7 @@ def frequent_itemsets(
     counter = _Counter(holding, support, largest, most_steps)
     counter.run()
     maximal = _maximal(holding, counter.unextended(), support)
-    small = [(own, count) for own, count in maximal if len(own) <= largest]
+    small = [(itemset, count) for itemset, count in maximal if len(itemset) <= largest]
     return Itemsets(counter.totals(), small, counter.was_cut_short(holding))
 
 
@@ -88,7 +88,7 @@ class _Counter:
         few = holding.shape[0] <= _FEW_DOCUMENTS
         self._size: Callable[[Holders], int] = int.bit_count if few else len
         listed = (column.tolist() for column in columns)
-        alike = Counter(sum(1 << n for n in own) if few else frozenset(own) for own in listed)
+        alike = Counter(sum(1 << n for n in row) if few else frozenset(row) for row in listed)
         # With the rare items first, there are few sets of holders until late.
         self._kinds: list[Holders] = sorted(alike, key=self._size)
         self._copies = [alike[holders] for holders in self._kinds]
@@ -147,15 +147,22 @@ class _Counter:
             waiting[kind].append(family)
 
     def totals(self) -> list[int]:
-        total, digit = sum(own.numbers for own in self._families.values()), (1 << self._width) - 1
+        total, digit = (
+            sum(family.numbers for family in self._families.values()),
+            (1 << self._width) - 1,
+        )
         return [total >> self._width * size & digit for size in range(1, self._largest + 1)]
 
     def unextended(self) -> list[Holders]:
-        return [own.holders for own in self._families.values() if not own.is_narrowed]
+        return [family.holders for family in self._families.values() if not family.is_narrowed]
 
     def was_cut_short(self, holding: Any) -> bool:
         """Whether one more item fits a set of the largest size."""
-        full = [own.holders for own in self._families.values() if own.numbers > self._below_largest]
+        full = [
+            family.holders
+            for family in self._families.values()
+            if family.numbers > self._below_largest
+        ]
         held = _held(holding, full)
         return any((counts >= self._support).sum() > self._largest for _, counts in held)
 
@@ -179,7 +186,7 @@ def _matrix(groups: list[Holders], width: int | None = None) -> Any:
     from scipy.sparse import csr_array
 
     if isinstance(groups[0], int):
-        packed = b"".join(own.to_bytes(_FEW_DOCUMENTS // 8, "little") for own in groups)
+        packed = b"".join(group.to_bytes(_FEW_DOCUMENTS // 8, "little") for group in groups)
         bits = np.unpackbits(np.frombuffer(packed, np.uint8), bitorder="little")
         return csr_array(bits.reshape(len(groups), -1)[:, :width], dtype=np.int32)
     members = np.array([document for group in groups for document in group])

@@ -24,7 +24,7 @@ def length_parameters(
 
     Buk, S., Humenchyk, O., Mal'tseva, L. & Rovenchak, A. (2010), in Text and Language.
 
-    >>> {name: own.item() for name, own in length_parameters(np.array([1, 1, 2, 4])).items()}
+    >>> {name: x.item() for name, x in length_parameters(np.array([1, 1, 2, 4])).items()}
     {'m1': 2.0, 'm2': 1.5, 'd': 1.5, 'p4': 0.25, 'p5': 0.0}
     """
     owners = np.zeros(len(lengths), np.int64) if texts is None else texts

@@ -224,8 +224,8 @@ def fit(name: str, m: ArrayLike, Vm: ArrayLike) -> Fit:
         end = min(ends, key=lambda free: np.square(misfit(free)).sum())
         if (misfit(end) == _HOPELESS).all():
             raise UsageError(f"{name} cannot be fitted to this spectrum")
-    found = kind._from_free(np.clip(end, -100, 30))
-    return goodness_of_fit(kind(*map(float, found.parameters.values())), m, Vm)
+    model = kind._from_free(np.clip(end, -100, 30))
+    return goodness_of_fit(kind(*map(float, model.parameters.values())), m, Vm)
 
 
 def goodness_of_fit(model: Model, m: ArrayLike, Vm: ArrayLike) -> Fit:

@@ -20,10 +20,10 @@ _VALUE = np.dtype("<i4")
 class Motifs:
     """A sequence, cut into motifs.
 
-    >>> found = Motifs.of(np.array([1, 1, 2, 1, 2, 4, 3, 1, 1, 2, 1, 4]))
-    >>> found.spelled()
+    >>> motifs = Motifs.of(np.array([1, 1, 2, 1, 2, 4, 3, 1, 1, 2, 1, 4]))
+    >>> motifs.spelled()
     ['1-1-2', '1-2-4', '3', '1-1-2', '1-4']
-    >>> found.over_lengths().spelled()
+    >>> motifs.over_lengths().spelled()
     ['3-3', '1-3', '2']
     """
 
@@ -76,9 +76,9 @@ class Motifs:
 
     def frequencies(self) -> tuple[Ints, Ints]:
         """For each text's distinct motifs, commonest first: the text, and the frequency."""
-        found = tally([self.owners, self.types[1]])
-        order = np.lexsort((-found.counts, found.keys[0]))
-        return found.keys[0][order], found.counts[order]
+        counted = tally([self.owners, self.types[1]])
+        order = np.lexsort((-counted.counts, counted.keys[0]))
+        return counted.keys[0][order], counted.counts[order]
 
     def over_lengths(self) -> "Motifs":
         return self._over(self.lengths)

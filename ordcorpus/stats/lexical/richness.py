@@ -112,8 +112,8 @@ def mtld(tokens: ArrayLike, threshold: float = 0.72) -> float:
     2.0
     """
     types = np.asarray(tokens)
-    runs = [_runs(previous_places(own), threshold) for own in (types, types[::-1])]
-    return sum(len(types) / own for own in runs) / 2 if all(runs) else math.nan
+    runs = [_runs(previous_places(direction), threshold) for direction in (types, types[::-1])]
+    return sum(len(types) / run_count for run_count in runs) / 2 if all(runs) else math.nan
 
 
 def _runs(previous: Ints, threshold: float) -> float:

@@ -32,14 +32,14 @@ class Spectra:
 
     @classmethod
     def of_frequencies(cls, size: int, texts: Ints, frequencies: Ints) -> "Spectra":
-        found = tally([texts.astype(np.int64), frequencies.astype(np.int64)])
-        return cls(size, found.keys[0], found.keys[1], found.counts.astype(np.int64))
+        counted = tally([texts.astype(np.int64), frequencies.astype(np.int64)])
+        return cls(size, counted.keys[0], counted.keys[1], counted.counts.astype(np.int64))
 
     @classmethod
     def of_tokens(cls, tokens: Ints, lengths: Ints) -> "Spectra":
         """The texts stand one after another in `tokens`."""
-        found = tally([np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), tokens])
-        return cls.of_frequencies(len(lengths), found.keys[0], found.counts)
+        counted = tally([np.repeat(np.arange(len(lengths), dtype=np.int32), lengths), tokens])
+        return cls.of_frequencies(len(lengths), counted.keys[0], counted.counts)
 
     @classmethod
     def single(cls, m: ArrayLike, Vm: ArrayLike) -> "Spectra":
@@ -116,8 +116,8 @@ def zipf_regimes(spectra: Spectra) -> tuple[Floats, Floats, Floats]:
     moments = _moments(spectra)
     frequent = [spectra.from_here(values) for values in moments]
     rare = [
-        spectra.total(all_)[spectra.texts] - own
-        for all_, own in zip(moments, frequent, strict=True)
+        spectra.total(all_)[spectra.texts] - frequent_sum
+        for all_, frequent_sum in zip(moments, frequent, strict=True)
     ]
     (head, _, head_misfit), (tail, _, tail_misfit) = _line(frequent), _line(rare)
     head, tail, rank = _at_least(
@@ -130,9 +130,9 @@ def _at_least(size: int, texts: Ints, cost: Floats, *columns: np.ndarray) -> Flo
     """The columns' values in each text's cheapest row."""
     rows = np.lexsort((cost, texts))
     rows = rows[changes(texts[rows]) & ~np.isnan(cost[rows])]
-    found = np.full((len(columns), size), np.nan)
-    found[:, texts[rows]] = [column[rows] for column in columns]
-    return found
+    cheapest = np.full((len(columns), size), np.nan)
+    cheapest[:, texts[rows]] = [column[rows] for column in columns]
+    return cheapest
 
 
 def pareto_regression(spectra: Spectra) -> Floats:

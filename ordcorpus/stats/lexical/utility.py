@@ -25,8 +25,8 @@ def hierarchy(frequencies: Ints, alpha: float = 2) -> Hierarchy:
 
     The slope is ln μ and the intercept ln B; β = ln μ / ln α. All are NaN below three classes.
 
-    >>> found = hierarchy(np.array([1, 1, 1, 1, 2, 3, 4]))
-    >>> found.sizes.tolist(), round(found.mu, 6), round(found.beta, 6)
+    >>> levels = hierarchy(np.array([1, 1, 1, 1, 2, 3, 4]))
+    >>> levels.sizes.tolist(), round(levels.mu, 6), round(levels.beta, 6)
     ([4, 2, 1], 0.5, -1.0)
     """
     levels = float(alpha) ** np.arange(int(math.log(frequencies.max(), alpha)) + 2)

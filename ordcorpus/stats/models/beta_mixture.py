@@ -65,7 +65,7 @@ def fit_beta(sizes: Floats, counts: Floats, components: int) -> BetaFit:
     wide, narrow = ([(1 + n * at, 1 + n * (1 - at)) for at in _STARTING_PEAKS] for n in (6, 30))
     low, high = [_LEAST_A, _LEAST_B], [_MOST_SHAPE] * 2
     if components == 1:
-        starts, bounds = [[area, *own] for own in wide + narrow], ([0, *low], [np.inf, *high])
+        starts, bounds = [[area, *shape] for shape in wide + narrow], ([0, *low], [np.inf, *high])
     else:
         starts = [[area, 0.5, *one, *other] for one in narrow for other in wide[1:]]
         # From the best single density, the mixture cannot end up worse than that.
@@ -74,7 +74,11 @@ def fit_beta(sizes: Floats, counts: Floats, components: int) -> BetaFit:
         bounds = [0, 0, *low, *low], [np.inf, 1, *high, *high]
     fits = (
         least_squares(
-            lambda own: beta_curve(x, *own) - y, start, bounds=bounds, x_scale="jac", max_nfev=100
+            lambda parameters: beta_curve(x, *parameters) - y,
+            start,
+            bounds=bounds,
+            x_scale="jac",
+            max_nfev=100,
         )
         for start in starts
     )

@@ -56,11 +56,11 @@ def _log_regression(y: Floats, *terms: Floats) -> Guesses:
     """ln y = ln A + Σ coefficient·term, plainly and weighted as the original scale weighs it."""
     kept = y > 0
     design = np.column_stack([np.ones(len(y)), *terms])[kept]
-    found = (
+    solutions = (
         np.linalg.lstsq(design * weights[:, None], np.log(y[kept]) * weights)[0]
         for weights in (y[kept], np.ones(kept.sum()))
     )
-    return [[np.exp(first), *rest] for first, *rest in found]
+    return [[np.exp(first), *rest] for first, *rest in solutions]
 
 
 def _power(x: Floats, a: float, b: float) -> Floats:
@@ -85,7 +85,7 @@ def _change_guesses(t: Floats, y: Floats, *terms: Floats) -> Guesses:
     guesses = []
     for ceiling in y.max() * np.array([1.02, 1.3, 3]):
         shares = np.clip(y / ceiling, 0.005, 0.995)
-        guesses += [[ceiling, *own] for own in _log_regression(1 / shares - 1, -t, *terms)[1:]]
+        guesses += [[ceiling, *guess] for guess in _log_regression(1 / shares - 1, -t, *terms)[1:]]
     return guesses
 
 
@@ -158,7 +158,7 @@ _ALL = (
         lambda x, y: [line(x, y)[:2]],
     ),
 )
-CURVES = {own.name: own for own in _ALL}
+CURVES = {curve.name: curve for curve in _ALL}
 
 
 def fit_curve(
@@ -173,8 +173,8 @@ def fit_curve(
 
     Piotrowski's C stays at or below 1 for `shares`, which values from 0 to 1 are taken to be.
 
-    >>> found = fit_curve("menzerath", [1, 4, 16], [8, 4, 2]).parameters
-    >>> round(found["a"], 6), round(found["b"], 6)
+    >>> fitted = fit_curve("menzerath", [1, 4, 16], [8, 4, 2]).parameters
+    >>> round(fitted["a"], 6), round(fitted["b"], 6)
     (8.0, -0.5)
     """
     curve, x, y = CURVES[name], np.asarray(x, float), np.asarray(y, float)
@@ -204,13 +204,15 @@ def _fitted_change(curve: Curve, x: Floats, y: Floats, held: Values, shares: boo
         try:
             return _fitted(curve, x, y, held)
         except AdriftError as error:
-            advice = ". They show no ceiling; if you know one, fix C" * ("C" in error.parameters)
+            advice = (
+                ". They show no ceiling; if you know one, fix C" if "C" in error.parameters else ""
+            )
             raise FitError(f"{error}{advice}") from None
     with suppress(FitError):
-        if (found := _fitted(curve, x, y, held)).parameters["C"] <= 1:
-            return found
-    found = _fitted(curve, x, y, {**held, "C": 1}, also_estimated=1)
-    return replace(found, notes=("C is held at 1, which no share can pass.",))
+        if (fit := _fitted(curve, x, y, held)).parameters["C"] <= 1:
+            return fit
+    fit = _fitted(curve, x, y, {**held, "C": 1}, also_estimated=1)
+    return replace(fit, notes=("C is held at 1, which no share can pass.",))
 
 
 def _fitted(curve: Curve, x: Floats, y: Floats, held: Values, also_estimated: int = 0) -> CurveFit:
@@ -219,7 +221,9 @@ def _fitted(curve: Curve, x: Floats, y: Floats, held: Values, also_estimated: in
     units = {name: np.abs(x).max() ** -float(power) for name, power in curve.rates.items()}
     if curve.name == "linear":
         units = {"slope": size / np.abs(x).max(), "intercept": size}
-    ranges = {name: replace(own, unit=units.get(name, 1)) for name, own in curve.ranges.items()}
+    ranges = {
+        name: replace(allowed, unit=units.get(name, 1)) for name, allowed in curve.ranges.items()
+    }
     search = Search(ranges, held)
     df = len(x) - len(search.free)
     if df < 1 or len(np.unique(x)) < len(search.free):
@@ -261,7 +265,7 @@ def _fitted(curve: Curve, x: Floats, y: Floats, held: Values, also_estimated: in
 def pooled_means(x: Floats, y: Floats, size: int) -> tuple[Floats, Floats]:
     """The means of each `size` points in order of x. A remainder joins the last group.
 
-    >>> [own.tolist() for own in pooled_means(np.array([5.0, 1, 2, 3, 4]), np.arange(5.0), 2)]
+    >>> [m.tolist() for m in pooled_means(np.array([5.0, 1, 2, 3, 4]), np.arange(5.0), 2)]
     [[1.5, 4.0], [1.5, 2.3333333333333335]]
     """
     order = np.lexsort((y, x))

@@ -80,12 +80,12 @@ def fit_distribution(
         raise FitError(f"it needs at least {len(search.free) + 1} classes")
 
     def fitted(n: int | None) -> DistributionFit:
-        own = observed
+        class_counts = observed
         if n is not None and model.is_ranked:
             # The whole inventory counts, whether or not the table lists its empty classes.
             last = n + model.last_after_n
-            own = np.pad(observed[:last], (0, max(last - len(observed), 0)))
-        return _Problem(model, own, search, n, min_expected).solve(estimator)
+            class_counts = np.pad(observed[:last], (0, max(last - len(observed), 0)))
+        return _Problem(model, class_counts, search, n, min_expected).solve(estimator)
 
     with np.errstate(all="ignore"):
         if model.n_from is None:
@@ -103,7 +103,7 @@ def fit_distribution(
             for other in range(max(least, n - _TRIALS_TRIED), n + _TRIALS_TRIED):
                 with suppress(FitError):
                     fits.append(fitted(other))
-        return min(fits, key=lambda own: own.statistics["X2"] or 0)
+        return min(fits, key=lambda fit: fit.statistics["X2"] or 0)
 
 
 @dataclass(frozen=True)
@@ -154,13 +154,15 @@ class _Problem:
             self.model.needs(m1 - 1, m2)
             starts = self.search.starts(self.model.guesses(m1 - 1, m2))
         x, shares = weighted_classes(self.counts / self.counts.sum())
-        point = self.search.minimum(lambda own: -float(shares @ self._log_chances(x, own)), starts)
+        point = self.search.minimum(
+            lambda trial: -float(shares @ self._log_chances(x, trial)), starts
+        )
         return self.search.checked(self.search.values(point))
 
     def _by_moments(self) -> tuple[Values, Values]:
         estimate = self.model.by_moments
         if estimate is None or self.search.fixed:
-            cause = "it has no moment estimator" + " with fixed parameters" * bool(estimate)
+            cause = "it has no moment estimator" + (" with fixed parameters" if estimate else "")
             raise FitError(f"{cause}; use ml or min_chi2")
         m1, m2, m3, m4 = moments(self.counts)
         self.model.needs(m1 - 1, m2)
@@ -177,11 +179,11 @@ class _Problem:
         """Minimise with the groups frozen, regroup, and go on until a grouping comes again."""
         x = np.arange(1.0, len(self.counts) + 1)
 
-        def expected(own: Values) -> Floats:
-            return self._expected(self._log_chances(x, own))
+        def expected(trial: Values) -> Floats:
+            return self._expected(self._log_chances(x, trial))
 
-        def residuals(starts: Ints, own: Values) -> Floats:
-            return _residuals(self.counts, expected(own), starts)
+        def residuals(starts: Ints, trial: Values) -> Floats:
+            return _residuals(self.counts, expected(trial), starts)
 
         tried: dict[bytes, Values] = {}
         starts = pooled(expected(values), self.min_expected)
@@ -196,8 +198,8 @@ class _Problem:
             if np.array_equal(before, starts):
                 return values
 
-        def chi_square(own: Values) -> float:
-            return float(np.sum(residuals(pooled(expected(own), self.min_expected), own) ** 2))
+        def chi_square(trial: Values) -> float:
+            return float(np.sum(residuals(pooled(expected(trial), self.min_expected), trial) ** 2))
 
         return min(tried.values(), key=chi_square)
 
@@ -206,7 +208,7 @@ class _Problem:
         x, chances = self._support(values)
         roots = np.sqrt(chances / chances.sum())
         point = self.search.point(values)
-        errors = self.search.spread(lambda own: roots * self._log_chances(x, own), point)
+        errors = self.search.spread(lambda trial: roots * self._log_chances(x, trial), point)
         return {name: error / math.sqrt(self.counts.sum()) for name, error in errors.items()}
 
     def _judged(self, values: Values, errors: Values, estimator: str) -> DistributionFit:
@@ -228,7 +230,8 @@ class _Problem:
             "classes": len(starts),
         }
         notes = self.search.edge_notes(values)
-        notes += ("Fixed parameters count in df, like estimated ones.",) * bool(self.search.fixed)
+        if self.search.fixed:
+            notes += ("Fixed parameters count in df, like estimated ones.",)
         chances = self._support(values)
         return DistributionFit(
             parameters, errors, statistics, expected, notes, starts=starts, chances=chances

@@ -107,7 +107,7 @@ def _likeliest_trials(counts: Floats) -> int:
     x, weights = weighted_classes(counts)
 
     def is_past_peak(n: int) -> bool:
-        here, after = (weights @ _binomial(x, (mean - 1) / own, own) for own in (n, n + 1))
+        here, after = (weights @ _binomial(x, (mean - 1) / trials, trials) for trials in (n, n + 1))
         return bool(after <= here)
 
     trials = range(int(np.flatnonzero(counts)[-1]), 100 * len(counts) + 1000)
@@ -122,7 +122,9 @@ def _negative_hypergeometric(x: Floats, k: float, m: float, n: int) -> Floats:
 
 
 def _in_proportion_to(log_term: Callable[..., Floats]) -> Callable[..., Floats]:
-    return lambda x, *own: log_term(x, *own) - log_total(lambda at: log_term(at, *own))
+    return lambda x, *parameters: (
+        log_term(x, *parameters) - log_total(lambda at: log_term(at, *parameters))
+    )
 
 
 def _zipf_mandelbrot(x: Floats, a: float, b: float, n: int) -> Floats:
@@ -161,7 +163,10 @@ _ALL = (
     ),
     Distribution(
         "singh-poisson",
-        {"theta": POSITIVE, "alpha": Range(0, lambda own: -1 / np.expm1(-own["theta"]), True)},
+        {
+            "theta": POSITIVE,
+            "alpha": Range(0, lambda parameters: -1 / np.expm1(-parameters["theta"]), True),
+        },
         _singh_poisson,
         lambda mean, variance: [[mean, 1], [mean / 10, 1]],
         by_moments=_singh_poisson_by_moments,
@@ -207,7 +212,10 @@ _ALL = (
     ),
     Distribution(
         "shenton-skees-geometric",
-        {"p": FRACTION, "a": Range(0, lambda own: own["p"] / (1 - own["p"]), closed=True)},
+        {
+            "p": FRACTION,
+            "a": Range(0, lambda parameters: parameters["p"] / (1 - parameters["p"]), closed=True),
+        },
         lambda x, p, a: np.log(p * np.maximum(1 + a * (x - 1 / p), 0)) + xlog1py(x - 1, -p),
         lambda mean, variance: [
             [(1 + s) / (2 + mean), s * (1 + s) / (1 + mean)] for s in (0.3, 0.9)
@@ -244,7 +252,7 @@ _ALL = (
     ),
     Distribution(
         "negative-hypergeometric",
-        {"K": POSITIVE, "M": Range(0, lambda own: own["K"])},
+        {"K": POSITIVE, "M": Range(0, lambda parameters: parameters["K"])},
         _negative_hypergeometric,
         lambda mean, variance: [[3, 0.7]],
         n_from=lambda counts: len(counts) - 1,
@@ -253,4 +261,4 @@ _ALL = (
     ),
 )
 
-DISTRIBUTIONS = {own.name: own for own in _ALL}
+DISTRIBUTIONS = {distribution.name: distribution for distribution in _ALL}

@@ -103,13 +103,16 @@ class Search:
     """A coordinate this far towards an open end has run away, even if the model still feels it."""
 
     def __post_init__(self) -> None:
-        for name in self.fixed.keys() - self.ranges.keys():
+        if unknown := self.fixed.keys() - self.ranges.keys():
+            name = min(unknown)
             advice = suggestion(name, self.ranges, "The model has")
             raise UsageError(f'there is no parameter "{name}" to fix. {advice}')
         for name, value in self.fixed.items():
-            own = self.ranges[name]
+            allowed = self.ranges[name]
             # An end that depends on other parameters is checked once they are known.
-            if not (replace(own, high=math.inf) if callable(own.high) else own).holds(value, {}):
+            if not (replace(allowed, high=math.inf) if callable(allowed.high) else allowed).holds(
+                value, {}
+            ):
                 raise FitError(f"{name} = {value:g} lies outside the model's range")
 
     @property
@@ -119,9 +122,9 @@ class Search:
     def values(self, point: Floats) -> Values:
         values: Values = {}
         coordinates = iter(point)
-        for name, own in self.ranges.items():
+        for name, allowed in self.ranges.items():
             held = self.fixed.get(name)
-            values[name] = own.value(next(coordinates), values) if held is None else held
+            values[name] = allowed.value(next(coordinates), values) if held is None else held
         return values
 
     def point(self, values: Values) -> Floats:
@@ -131,16 +134,16 @@ class Search:
     def start(self, values: Values) -> Floats:
         """A point near `values`, off any closed end, which no search would leave."""
         point = self.point(values)
-        edges = [self.ranges[own].edge_near(at) for own, at in zip(self.free, point, strict=True)]
-        return point + [0.1 * (edge is not None) for edge in edges]
+        edges = [self.ranges[name].edge_near(at) for name, at in zip(self.free, point, strict=True)]
+        return point + [0.0 if edge is None else 0.1 for edge in edges]
 
     def starts(self, guesses: Iterable[Iterable[float]]) -> list[Floats]:
         return [self.start(dict(zip(self.ranges, guess, strict=True))) for guess in guesses]
 
     def checked(self, values: Values) -> Values:
-        for name, own in self.ranges.items():
-            if not own.holds(values[name], values):
-                ends = f"{own.low:.4g} to {own.top(values):.4g}"
+        for name, allowed in self.ranges.items():
+            if not allowed.holds(values[name], values):
+                ends = f"{allowed.low:.4g} to {allowed.top(values):.4g}"
                 raise FitError(f"{name} would be {values[name]:.4g}, outside its range of {ends}")
         return {name: float(value) for name, value in values.items()}
 
@@ -150,8 +153,8 @@ class Search:
         walls = np.array([self._wall(name) for name in self.free])
 
         def walled(point: Floats) -> float:
-            found = cost(self.values(point)) if (np.abs(point) < walls + 2).all() else math.nan
-            return found if math.isfinite(found) else math.inf
+            price = cost(self.values(point)) if (np.abs(point) < walls + 2).all() else math.nan
+            return price if math.isfinite(price) else math.inf
 
         def descend(start: Floats, step: float, tolerance: float) -> optimize.OptimizeResult:
             simplex = np.vstack([start, start + step * np.eye(len(start))])
@@ -164,7 +167,7 @@ class Search:
         if not rough:
             raise FitError("the model gives these data no chance at all")
         # A fresh simplex goes on where a collapsed one has stopped short.
-        return self._ended(descend(min(rough, key=lambda own: own.fun).x, 0.02, 1e-7))
+        return self._ended(descend(min(rough, key=lambda run: run.fun).x, 0.02, 1e-7))
 
     def least_squares(
         self, residuals: Callable[[Values], Floats], starts: Iterable[Floats]
@@ -172,29 +175,29 @@ class Search:
         """The least sum of squares that is found from any of the starts."""
 
         def finite(point: Floats) -> Floats:
-            found = residuals(self.values(point))
-            return found if np.abs(found).max() < 1e50 else np.full(len(found), 1e50)
+            misfits = residuals(self.values(point))
+            return misfits if np.abs(misfits).max() < 1e50 else np.full(len(misfits), 1e50)
 
         if not self.free:
             return np.empty(0)
         tolerances = {"xtol": 1e-12, "ftol": 1e-14, "gtol": 1e-15}
-        found = [
+        runs = [
             optimize.least_squares(finite, start, x_scale=1, max_nfev=300, **tolerances)
             for start in starts
             if np.isfinite(start).all() and finite(start)[0] < 1e50
         ]
-        if not found:
+        if not runs:
             raise FitError("the model cannot come near these data")
-        return self._ended(min(found, key=lambda own: own.cost))
+        return self._ended(min(runs, key=lambda run: run.cost))
 
     def _wall(self, name: str) -> float:
-        own = self.ranges[name]
-        return math.inf if own.closed or own.low == -math.inf else self.wall
+        allowed = self.ranges[name]
+        return math.inf if allowed.closed or allowed.low == -math.inf else self.wall
 
-    def _ended(self, found: optimize.OptimizeResult) -> Floats:
-        if not found.success:
+    def _ended(self, optimum: optimize.OptimizeResult) -> Floats:
+        if not optimum.success:
             raise AdriftError(self.free)
-        point = found.x.copy()
+        point = optimum.x.copy()
         for number, name in enumerate(self.free):
             if (edge := self.ranges[name].edge_near(point[number])) is not None:
                 point[number] = edge
@@ -212,8 +215,8 @@ class Search:
         return [
             name
             for name in self.free
-            if (own := self.ranges[name]).closed
-            and np.isclose(values[name], (own.low, own.top(values)), 1e-9, 1e-12).any()
+            if (allowed := self.ranges[name]).closed
+            and np.isclose(values[name], (allowed.low, allowed.top(values)), 1e-9, 1e-12).any()
         ]
 
     def spread(self, model: Callable[[Values], Floats], point: Floats) -> Values:
@@ -231,13 +234,13 @@ class Search:
             step *= np.maximum(np.abs(point), 1) if self.ranges[name].low == -math.inf else 1
             above, below = self.values(point + step), self.values(point - step)
             effects.append((model(above) - model(below)) / (2 * _STEP))
-            changes.append([(above[own] - below[own]) / (2 * _STEP) for own in inner])
+            changes.append([(above[name] - below[name]) / (2 * _STEP) for name in inner])
         if not np.isfinite(effects).all():
             raise AdriftError(inner)
         _, strengths, directions = np.linalg.svd(np.transpose(effects), full_matrices=False)
         if (idle := strengths < LEAST_EFFECT).any():
             loads = np.abs(directions[idle]).max(axis=0)
-            raise AdriftError([own for own, load in zip(inner, loads, strict=True) if load > 0.2])
+            raise AdriftError([name for name, load in zip(inner, loads, strict=True) if load > 0.2])
         errors = np.linalg.norm(directions @ np.array(changes) / strengths[:, None], axis=0)
         return dict(zip(inner, errors.tolist(), strict=True))
 

@@ -40,7 +40,7 @@ def weighted_classes(counts: Floats) -> Points:
 
 @lru_cache(16)
 def classes_up_to(last: int | None) -> Points:
-    """For sums over x = 1 ... `last`, or without an end.
+    """The quadrature points for sums over x = 1 ... `last`, or without an end.
 
     >>> x, weights = classes_up_to(10**6)
     >>> len(x) < 3000, round(weights @ x)

@@ -53,7 +53,7 @@ def slope_test(x1: ArrayLike, y1: ArrayLike, x2: ArrayLike, y2: ArrayLike) -> Sl
 
     t = (b1 − b2) / √(s²(1/Sxx1 + 1/Sxx2)),  s² = (SSE1 + SSE2) / (n1 + n2 − 4)
     """
-    columns = [np.asarray(own, float) for own in (x1, y1, x2, y2)]
+    columns = [np.asarray(column, float) for column in (x1, y1, x2, y2)]
     if any(len(np.unique(x)) < 2 for x in columns[::2]) or min(map(np.min, columns)) <= 0:
         raise FitError("the slope test needs two or more points in each sample, all above 0")
     one, other = (line(np.log(columns[at]), np.log(columns[at + 1])) for at in (0, 2))

@@ -77,7 +77,7 @@ def fit_growth(
         return float(np.sum((y - curve(y.max() * (1 + math.exp(headroom)))) ** 2))
 
     if k is None:
-        best = int(np.argmin([misfit(own) for own in _HEADROOMS]))
+        best = int(np.argmin([misfit(headroom) for headroom in _HEADROOMS]))
         around = _HEADROOMS[max(best - 1, 0) : best + 2][[0, -1]]
         headroom = optimize.minimize_scalar(misfit, bounds=around, options={"xatol": 1e-9}).x
         if headroom > _HEADROOMS[-1] - 1e-3:
@@ -101,8 +101,8 @@ def fit_growth(
 def harmony(k_min: float, k_max: float) -> dict[str, float]:
     """The ratios that Martynenko sets beside the golden one. They describe, and test nothing.
 
-    >>> found = harmony(100, 400)
-    >>> found["k_s"], found["ratio"], found["additive_ratio"]
+    >>> indices = harmony(100, 400)
+    >>> indices["k_s"], indices["ratio"], indices["additive_ratio"]
     (200.0, 2.0, 1.5)
     """
     middle = math.sqrt(k_min * k_max)

@@ -36,8 +36,10 @@ class SyllableModel:
     guess: Sequence[float]
 
     def log_chances(self, values: Values, size: int) -> Floats:
-        i, own = np.arange(float(size)), list(values.values())
-        terms = np.add.outer(self.log_term(i, *own[::2]), self.log_term(i, *own[1::2]))
+        i, parameters = np.arange(float(size)), list(values.values())
+        terms = np.add.outer(
+            self.log_term(i, *parameters[::2]), self.log_term(i, *parameters[1::2])
+        )
         return terms - np.logaddexp.reduce(terms.ravel())
 
 
@@ -94,34 +96,40 @@ def fit_syllables(
     shares, starts = cells.ravel() / total, search.starts([model.guess])
     with np.errstate(all="ignore"):
         if estimator == "ml":
-            point = search.minimum(lambda own: -shares @ log_chances(own), starts)
+            point = search.minimum(lambda trial: -shares @ log_chances(trial), starts)
         else:
-            point = search.minimum(lambda own: math.dist(np.exp(log_chances(own)), shares), starts)
+            point = search.minimum(
+                lambda trial: math.dist(np.exp(log_chances(trial)), shares), starts
+            )
         values = search.checked(search.values(point))
         chances = np.exp(log_chances(values))
-        errors = search.spread(lambda own: np.sqrt(chances) * log_chances(own), point)
+        errors = search.spread(lambda trial: np.sqrt(chances) * log_chances(trial), point)
     expected = total * chances.reshape(cells.shape)
     statistics = _statistics(cells, expected)
     if estimator == "ml":
         statistics["AIC"] = 2 * len(values) - 2 * float(cells.ravel() @ log_chances(values))
-    errors = {own: error / math.sqrt(total) for own, error in errors.items() if estimator == "ml"}
-    found = Fit(values, errors, statistics, expected)
-    return _in_printed_terms(found) if "a_times_c" in values else found
+    errors = {
+        parameter: error / math.sqrt(total)
+        for parameter, error in errors.items()
+        if estimator == "ml"
+    }
+    fit = Fit(values, errors, statistics, expected)
+    return _in_printed_terms(fit) if "a_times_c" in values else fit
 
 
-def _in_printed_terms(found: Fit) -> Fit:
-    values = found.parameters
+def _in_printed_terms(fit: Fit) -> Fit:
+    values = fit.parameters
     shapes = {
-        own: values[f"{own}_times_{rate}"] / values[rate]
-        for own, rate in ("ac", "bd")
+        shape: values[f"{shape}_times_{rate}"] / values[rate]
+        for shape, rate in ("ac", "bd")
         if values[rate]
     }
     notes = tuple(
-        f"{own} grows without end: the {side} is the Poisson limit, with {own}_times_{rate}."
-        for own, rate, side in (("a", "c", "onset"), ("b", "d", "coda"))
-        if own not in shapes
+        f"{shape} grows without end: the {side} is the Poisson limit, with {shape}_times_{rate}."
+        for shape, rate, side in (("a", "c", "onset"), ("b", "d", "coda"))
+        if shape not in shapes
     )
-    return replace(found, parameters=shapes | values, notes=notes)
+    return replace(fit, parameters=shapes | values, notes=notes)
 
 
 def _by_ratios(cells: Floats) -> Values:

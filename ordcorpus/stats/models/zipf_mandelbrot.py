@@ -42,30 +42,32 @@ def likeliest(counts: Floats) -> Floats:
     y = np.append(seen.x, every.x) - 1
     widths = np.pad(every.weights, (len(seen.x), 0))
     shares = np.pad(seen.weights, (0, len(every.x)))
-    [found] = _climbed(_Lists(y, widths, shares, np.array([len(y)])))
-    if np.isnan(found).any():
+    [estimates] = _climbed(_Lists(y, widths, shares, np.array([len(y)])))
+    if np.isnan(estimates).any():
         raise AdriftError(["a", "b"])
-    return found
+    return estimates
 
 
 def likeliest_of_each(counts: Ints, lengths: Ints) -> Floats:
     """A row of a and b, or of NaN, for each of some lists that stand end to end."""
-    found, edges = np.full((len(lengths), 2), np.nan), edges_of(lengths)
+    estimates, edges = np.full((len(lengths), 2), np.nan), edges_of(lengths)
     fitted = np.flatnonzero(lengths > 2)
     blocks = np.flatnonzero(changes(edges[fitted] // _RANKS_AT_A_TIME))
     for block in np.split(fitted, blocks)[1:]:
         sizes = lengths[block]
-        own = counts[ranges(edges[block], sizes)]
-        shares = own / np.repeat(np.add.reduceat(own, edges_of(sizes)[:-1]), sizes)
+        block_counts = counts[ranges(edges[block], sizes)]
+        shares = block_counts / np.repeat(
+            np.add.reduceat(block_counts, edges_of(sizes)[:-1]), sizes
+        )
         y = ranges(np.zeros_like(sizes), sizes).astype(float)
-        found[block] = _climbed(_Lists(y, np.ones(len(y)), shares, sizes))
-    return found
+        estimates[block] = _climbed(_Lists(y, np.ones(len(y)), shares, sizes))
+    return estimates
 
 
 def _climbed(lists: _Lists) -> Floats:
-    found = np.full((len(lists.lengths), 2), np.nan)
-    going, reached = np.arange(len(found)), np.full(len(found), -np.inf)
-    points, steps = np.tile([0, np.log(2)], (len(found), 1)), np.zeros_like(found)
+    estimates = np.full((len(lists.lengths), 2), np.nan)
+    going, reached = np.arange(len(estimates)), np.full(len(estimates), -np.inf)
+    points, steps = np.tile([0, np.log(2)], (len(estimates), 1)), np.zeros_like(estimates)
     for _ in range(_MOST_STEPS):
         likelihoods, onward, effects = _surveyed(lists, points + steps)
         better = likelihoods >= reached - _ROUNDING
@@ -74,13 +76,13 @@ def _climbed(lists: _Lists) -> Floats:
         steps = np.where(better[:, None], onward, steps / 2)
         adrift = better & ~(effects >= LEAST_EFFECT) | (np.abs(points).max(axis=1) > WALL)
         arrived = better & ~adrift & (np.abs(steps).max(axis=1) < _TOLERANCE)
-        found[going[arrived]] = np.exp((points + steps)[arrived]) - [0, 1]
+        estimates[going[arrived]] = np.exp((points + steps)[arrived]) - [0, 1]
         if not (kept := ~(adrift | arrived)).all():
             going, reached, points, steps = going[kept], reached[kept], points[kept], steps[kept]
             lists = lists.only(kept)
         if not len(going):
             break
-    return found
+    return estimates
 
 
 def _surveyed(lists: _Lists, points: Floats) -> tuple[Floats, Floats, Floats]:
@@ -90,7 +92,7 @@ def _surveyed(lists: _Lists, points: Floats) -> tuple[Floats, Floats, Floats]:
     def total(values: Floats) -> Floats:
         return np.add.reduceat(values, firsts)
 
-    a, base = (np.repeat(own, lists.lengths) for own in np.exp(points).T)
+    a, base = (np.repeat(parameter, lists.lengths) for parameter in np.exp(points).T)
     # A term's logarithm is its own derivative by ln a, and `lift` is that by ln(1 + b).
     log_terms, far = -a * np.log1p(lists.y / base), lists.y / (lists.y + base)
     lift, terms = a * far, lists.widths * np.exp(log_terms)

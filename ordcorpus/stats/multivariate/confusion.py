@@ -12,8 +12,8 @@ from ordcorpus.util.arrays import Floats, Ints
 class Confusion:
     """True classes are in rows. A ratio is NaN where it would divide by zero.
 
-    >>> found = Confusion.of([0, 0, 1, 1], [0, 1, 1, 1], classes=2)
-    >>> found.accuracy, found.recall.tolist(), found.kappa
+    >>> confusion = Confusion.of([0, 0, 1, 1], [0, 1, 1, 1], classes=2)
+    >>> confusion.accuracy, confusion.recall.tolist(), confusion.kappa
     (0.75, [0.5, 1.0], 0.5)
     """
 
@@ -65,8 +65,8 @@ class Confusion:
         from ordcorpus.stats.agreement import cohens_kappa
 
         cells = zip(*np.nonzero(self.matrix), strict=True)
-        found = cohens_kappa({(str(a), str(b)): int(self.matrix[a, b]) for a, b in cells})
-        return np.nan if found is None else found
+        kappa = cohens_kappa({(str(a), str(b)): int(self.matrix[a, b]) for a, b in cells})
+        return np.nan if kappa is None else kappa
 
     def macro(self, measure: Floats) -> float:
         """A measure's mean over the classes that have members. An undefined precision is 0."""

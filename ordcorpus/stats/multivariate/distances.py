@@ -49,10 +49,10 @@ def distances(values: ArrayLike, distance: Distance = "cosine") -> Floats:
     table = np.asarray(values, float)
     if distance in DELTAS:
         table = Scaling.of(table).z_scores(table)
-    found = between(table, table, distance)
-    found = (found + found.T) / 2
-    np.fill_diagonal(found, 0)
-    return found
+    matrix = between(table, table, distance)
+    matrix = (matrix + matrix.T) / 2
+    np.fill_diagonal(matrix, 0)
+    return matrix
 
 
 def between(first: Floats, second: Floats, distance: Distance) -> Floats:

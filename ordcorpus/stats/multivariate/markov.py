@@ -20,6 +20,8 @@ def surprisals(pairs: Floats, firsts: Ints, symbols: int, smoothing: float = 0.5
     >>> np.exp(-costs).round(6).tolist()
     [[0.75, 0.25]]
     """
-    totals = np.array([np.bincount(firsts, own)[firsts] for own in pairs]) + smoothing * symbols
+    totals = (
+        np.array([np.bincount(firsts, author)[firsts] for author in pairs]) + smoothing * symbols
+    )
     counts = pairs + smoothing
     return np.log(np.divide(totals, counts, out=np.ones_like(counts), where=counts > 0))

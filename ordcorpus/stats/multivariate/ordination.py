@@ -26,16 +26,20 @@ def rank_normal(values: Floats, others: Floats | None = None) -> Floats:
     if others is None:
         return special.ndtri(stats.rankdata(known, axis=0).astype(float) / (len(values) + 1))
     columns = zip(np.sort(known, axis=0).T, others.astype(np.float32).T, strict=True)
-    twice = [own.searchsorted(new) + own.searchsorted(new, "right") + 1 for own, new in columns]
+    twice = [
+        column.searchsorted(new) + column.searchsorted(new, "right") + 1 for column, new in columns
+    ]
     return special.ndtri(np.transpose(twice) / 2 / (len(values) + 1))
 
 
 def correlations(values: Floats, scores: Floats) -> Floats:
     """Of each column of `values` with each of `scores`; NaN where one is constant."""
-    first, second = (own - own.mean(axis=0) for own in (values, scores))
+    first, second = (matrix - matrix.mean(axis=0) for matrix in (values, scores))
     with np.errstate(invalid="ignore", divide="ignore"):
         return (
-            first.T @ second / np.outer(*(np.linalg.norm(own, axis=0) for own in (first, second)))
+            first.T
+            @ second
+            / np.outer(*(np.linalg.norm(matrix, axis=0) for matrix in (first, second)))
         )
 
 
@@ -79,7 +83,7 @@ class Discriminants:
     def of(cls, values: Floats, codes: Ints) -> "Discriminants":
         """Needs more rows than classes, and a column that varies.
 
-        With more directions than n − g, any classes could be parted perfectly, so the leading
+        With more directions than n − g, any classes could be split perfectly, so the leading
         principal components stand for the features: half as many as n − g.
         """
         classes, codes, members = np.unique(codes, return_inverse=True, return_counts=True)

@@ -13,8 +13,8 @@ _COMPARED_AT_A_TIME = 4_000_000
 class Suffixes:
     """Some texts end to end, each followed by one place that matches nothing.
 
-    >>> found = Suffixes(["abcd", "xbcx"])
-    >>> found.longest_matches(np.arange(10) >= 5)[:4].tolist()
+    >>> suffixes = Suffixes(["abcd", "xbcx"])
+    >>> suffixes.longest_matches(np.arange(10) >= 5)[:4].tolist()
     [0, 2, 1, 0]
     """
 
@@ -47,7 +47,7 @@ class Suffixes:
         owners, rows = self._owners, []
         for reference in range(len(self.lengths)):
             every = np.split(self.longest_matches(owners == reference), self.edges[1:-1])
-            rows.append([r_measure(own[:-1]) for own in every])
+            rows.append([r_measure(repeats[:-1]) for repeats in every])
         return np.array(rows)
 
     def c_measures(self, length: int) -> Floats:

@@ -79,8 +79,8 @@ def entropic_distances(texts: list[bytes], known: Ints, mapper: Mapper = map) ->
     after_known = np.array(list(mapper(partial(costs, of=range(len(texts))), known))).T
     before_known = np.empty_like(after_known)
     before_known[known] = after_known[known].T
-    for row, own in zip(others, mapper(partial(costs, of=known), others), strict=True):
-        before_known[row] = own
+    for row, row_costs in zip(others, mapper(partial(costs, of=known), others), strict=True):
+        before_known[row] = row_costs
     return after_known / usual[:, None] + before_known / usual[known] - 2
 
 
