@@ -9,7 +9,14 @@ log = logging.getLogger("ordcorpus")
 
 
 class OrdcorpusError(Exception):
-    """Anything that ordcorpus refuses to do."""
+    """Anything that ordcorpus refuses to do.
+
+    `str(error)` keeps the references of a `Message`, so that an interface can spell them.
+    """
+
+    def __str__(self) -> str:
+        is_text = len(self.args) == 1 and isinstance(self.args[0], str)
+        return self.args[0] if is_text else super().__str__()
 
 
 class UsageError(OrdcorpusError, ValueError):
@@ -29,9 +36,8 @@ class QueryError(UsageError):
         line = "".join(char if char.isprintable() else " " for char in self.query)
         indent = " " * cell_len(line[: self.start])
         marker = "^" * max(1, cell_len(line[self.start : self.end]))
-        return (
-            f"{self.cause} at column {self.start + 1}\n  {line}\n  {indent}{marker}\n{self.mend}"
-        ).rstrip()
+        marked = self.cause + f" at column {self.start + 1}\n  {line}\n  {indent}{marker}"
+        return marked + "\n" + self.mend if self.mend else marked
 
 
 class SourceError(OrdcorpusError):
@@ -44,10 +50,10 @@ class SourceError(OrdcorpusError):
     @property
     def reason(self) -> str:
         """The place and the cause, for a report that names the file already."""
-        return f"line {self.line}: {self.cause}" if self.line else self.cause
+        return f"line {self.line}: " + self.cause if self.line else self.cause
 
     def __str__(self) -> str:
-        return f"{self.path}: {self.reason}"
+        return f"{self.path}: " + self.reason
 
 
 class StoreError(OrdcorpusError):

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import pyarrow as pa
 
@@ -13,7 +13,9 @@ from ordcorpus.checks.page import page
 from ordcorpus.checks.rules.one_source import Checked
 from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import counted
+from ordcorpus.messages import Wording
 from ordcorpus.results.result import Result
+from ordcorpus.results.wording import by_text
 from ordcorpus.version import VERSION
 
 _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend")
@@ -24,6 +26,13 @@ class Report(Result):
     has_page = True
     findings: Sequence[Finding] = ()
     """The table's rows, with the labels that they are about."""
+
+    def _worded(self, wording: Wording) -> Self:
+        findings = [
+            finding._replace(message=wording(finding.message), mend=wording(finding.mend))
+            for finding in (self.findings if self.messages else ())
+        ]
+        return replace(super()._worded(wording), findings=findings or self.findings)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format != "html":
@@ -80,6 +89,7 @@ def report_on(
         {"analysis": "check", **options, "files": len(paths), "ordcorpus": VERSION},
         (note,),
         ok=not severities["error"],
+        messages=by_text(text for finding in findings for text in (finding.message, finding.mend)),
         findings=findings,
         inputs=(*paths, *sheets),
     )

@@ -28,6 +28,7 @@ from ordcorpus.cli.studies import run_command
 from ordcorpus.cli.users import user_command
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.ingest.parallel.workers import tune_own_process
+from ordcorpus.messages import COMMAND_LINE
 from ordcorpus.util.interruption import interruptible
 from ordcorpus.version import VERSION
 
@@ -77,7 +78,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (OrdcorpusError, OSError) as error:
-            click.echo(f"Error: {error}", err=True)
+            click.echo(f"Error: {COMMAND_LINE(str(error))}", err=True)
             raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
 
 

@@ -12,6 +12,7 @@ import click
 
 from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.messages import COMMAND_LINE, mentions
 from ordcorpus.results import display, saving
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
@@ -77,6 +78,8 @@ class Output:
             # Only the report knows the files of a folder that were refused, or merely previewed.
             protect_sources(self.path, None, map(Path, result.table["file"].to_pylist()))
         result = (result.side(self.table) if self.table else result).head(self.rows)
+        names_side_tables = any(mentions(note, "table") for note in result.notes)
+        result = result._worded(COMMAND_LINE)
         notes = list(result.notes)
         if self.path:
             result.save(self.path, self.format, top=self.limit or BARS)
@@ -87,7 +90,7 @@ class Output:
             text, cuts = result.view(shutil.get_terminal_size().columns - 1)
             click.echo(text)
             notes += cuts
-            if result.tables and not any("--table" in note for note in notes):
+            if result.tables and not names_side_tables:
                 notes.append(f"Side tables, for --table: {listing(result.tables)}.")
             if len(result) < result.total:
                 advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)

@@ -19,6 +19,7 @@ from ordcorpus.cli.opening import (
 from ordcorpus.cli.output import Output, output_options
 from ordcorpus.cli.parameter_types import PATH, Name
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import COMMAND_LINE
 
 
 def analysis_command(analysis: Analysis) -> click.Command:
@@ -85,7 +86,7 @@ def _option(parameter: Parameter) -> click.Parameter:
         return click.Argument([parameter.name], nargs=count, required=True)
     if parameter.help.is_argument:
         return click.Argument([parameter.name], required=False)
-    flag, text = f"--{parameter.name.replace('_', '-')}", parameter.help.text
+    flag, text = f"--{parameter.name.replace('_', '-')}", COMMAND_LINE(parameter.help.text)
     if parameter.kind is bool:
         return click.Option([flag], is_flag=True, default=False, help=text)
     if parameter.is_source:

@@ -10,9 +10,11 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import joined, option
 from ordcorpus.model.sources import home_of
 from ordcorpus.results.replacing import replacing
 from ordcorpus.results.result import Result
+from ordcorpus.results.wording import by_text
 from ordcorpus.store.location import STORE_FILE, Location
 from ordcorpus.util.arrays import strings
 
@@ -58,7 +60,8 @@ class Destination:
         if path.suffix == ".wav":
             return "refused", "other audio has this name, and is never replaced; move it away"
         if not self._replace:
-            return "refused", "a different file has this name; --replace overwrites it"
+            advice = option("replace", True) + " overwrites it"
+            return "refused", "a different file has this name; " + advice
         return "replaced", ""
 
     def write(self, name: str, data: bytes) -> tuple[Status, str]:
@@ -77,7 +80,7 @@ class Destination:
     ) -> None:
         """Write a file, and give it a row in the report."""
         status, cause = self.write(name, data)
-        self.report(self.folder / name, status, cause or "; ".join(messages), document)
+        self.report(self.folder / name, status, cause or joined("; ", messages), document)
 
     def report(self, path: Path, status: Status, message: str, document: str | None) -> None:
         self._rows.append((str(path).encode(errors="replace").decode(), status, message, document))
@@ -97,6 +100,7 @@ class Destination:
             notes=(*notes, f"{summary or 'Nothing to export'}."),
             ok="refused" not in totals,
             location=self._location,
+            messages=by_text(message for _, _, message, _ in rows),
         )
 
 

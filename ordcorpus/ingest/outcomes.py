@@ -10,7 +10,9 @@ import pyarrow as pa
 from ordcorpus.errors import counted
 from ordcorpus.ingest.identity.arrivals import Arrival, Status
 from ordcorpus.merging import Clash
+from ordcorpus.messages import joined
 from ordcorpus.results.result import Result
+from ordcorpus.results.wording import by_text
 from ordcorpus.store.location import Location
 from ordcorpus.util.arrays import strings
 
@@ -47,7 +49,7 @@ class Outcomes:
 
     def add_arrivals(self, arrivals: Iterable[Arrival]) -> None:
         for arrival in arrivals:
-            self.add(arrival.path, arrival.status or "unchanged", "; ".join(arrival.notes))
+            self.add(arrival.path, arrival.status or "unchanged", joined("; ", arrival.notes))
 
     def result(
         self, notes: Sequence[str] = (), tables: dict[str, pa.Table] | None = None
@@ -66,4 +68,5 @@ class Outcomes:
             notes=(*notes, f"{summary}."),
             ok=totals.keys().isdisjoint(_FAILURES),
             location=self._location,
+            messages=by_text(message for _, _, message in rows),
         )

@@ -5,16 +5,18 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from importlib import import_module
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple
+from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.messages import Wording
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.replacing import replacing
+from ordcorpus.results.wording import worded_table
 from ordcorpus.store.location import Location
 from ordcorpus.util.paths import output_path
 
@@ -76,6 +78,8 @@ class Result(ResultMethods):
     """The corpus whose files `save` must not overwrite."""
     inputs: tuple[Path, ...] = ()
     """The other files that it was made from."""
+    messages: Mapping[str, str] = field(default_factory=dict)
+    """The cells that name options, by their text."""
     last_needed_column: str | None = field(default=None, kw_only=True)
     """A narrow screen may leave out the columns after this one."""
     verbatim: bool = field(default=False, kw_only=True)
@@ -83,6 +87,18 @@ class Result(ResultMethods):
 
     def _subject(self) -> Any:
         return import_module("ordcorpus.analyses.framework.table_input").GivenTable(self)
+
+    def _worded(self, wording: Wording) -> Self:
+        """With options named as another interface than Python names them."""
+        return replace(
+            self,
+            table=worded_table(self.table, self.messages, wording),
+            tables={n: worded_table(t, self.messages, wording) for n, t in self.tables.items()}
+            if self.messages
+            else self.tables,
+            notes=tuple(map(wording, self.notes)),
+            messages={},
+        )
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: getattr(self, name) for name in vars(self)}
@@ -109,6 +125,7 @@ class Result(ResultMethods):
             raise UsageError(f'there is no table "{name}". {advice}')
         provenance = {**self.provenance, "table": name}
         sources: dict[str, Any] = {"location": self.location, "inputs": self.inputs}
+        sources["messages"] = self.messages
         return Result(self.tables[name], {}, provenance, self.notes, ok=self.ok, **sources)
 
     def to_arrow(self) -> pa.Table:

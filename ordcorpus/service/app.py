@@ -25,6 +25,7 @@ from ordcorpus.service.pages.rendering import error_page
 from ordcorpus.service.pages.tickets import Tickets
 from ordcorpus.service.settings import Settings
 from ordcorpus.service.warmup import keep_origins, warm_up
+from ordcorpus.service.wording import API
 from ordcorpus.service.workers.pool import Pool
 from ordcorpus.service.workers.worker import FAILED
 from ordcorpus.store.location import Folder
@@ -74,7 +75,7 @@ def _refused(request: Request, error: Exception) -> Response:
     status, message, headers = _explained(error)
     if request.url.path == "/api" or request.url.path.startswith("/api/"):
         place = {"start": error.start, "end": error.end} if isinstance(error, QueryError) else {}
-        return JSONResponse({"error": message, **place}, status, headers)
+        return JSONResponse({"error": API(message), **place}, status, headers)
     if status == 401:
         wanted = request.url.path + "?" * bool(request.url.query) + request.url.query
         back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""

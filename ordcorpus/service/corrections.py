@@ -26,7 +26,7 @@ from ordcorpus.store.database import Database
 
 @dataclass(frozen=True)
 class Change:
-    """What came of an upload or a restoring. Its messages still name the command's flags."""
+    """What came of an upload or a restoring. The API and the page word its messages."""
 
     rows: list[dict[str, str]]
     provenance: dict[str, Any]
@@ -110,7 +110,8 @@ def _version_of(database: Database, source: StoredSource) -> int:
 
 
 def _rows(report: Result, served: Served) -> list[dict[str, str]]:
-    return [
-        {**row, "file": Path(row["file"]).name, "message": without_places(row["message"], served)}
-        for row in report
-    ]
+    rows = list(report)
+    for row in rows:
+        message = report.messages.get(row["message"], row["message"])
+        row.update(file=Path(row["file"]).name, message=without_places(message, served))
+    return rows

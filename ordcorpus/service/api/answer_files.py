@@ -7,6 +7,7 @@ from typing import Any
 
 from ordcorpus import studies
 from ordcorpus.api.corpus import Corpus
+from ordcorpus.messages import Wording
 from ordcorpus.results.result import BARS, MOST_BARS, Result
 from ordcorpus.results.saving import PICTURES
 
@@ -21,8 +22,9 @@ def write_answer(
     path: Path,
     format: str | None,
     bars: int | None,
+    wording: Wording,
 ) -> None:
-    result = make(corpus)
+    result = make(corpus)._worded(wording)
     with path.open("wb") as file:
         if format in PICTURES:
             result.plot(top=min(bars or BARS, MOST_BARS)).savefig(file, format=format, dpi=150)

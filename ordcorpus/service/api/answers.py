@@ -7,10 +7,12 @@ from fastapi.responses import FileResponse
 
 from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.api.corpus import Corpus
+from ordcorpus.messages import Wording
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import PICTURES
 from ordcorpus.service.api.answer_files import write_answer
 from ordcorpus.service.auth.access import Visit
+from ordcorpus.service.wording import API
 
 MEDIA_TYPES = {
     "json": "application/json",
@@ -40,10 +42,11 @@ async def answer(
     name: str,
     format: str | None = None,
     bars: int | None = None,
+    wording: Wording = API,
 ) -> FileResponse:
     """A worker makes the result and writes it to `folder`, so the server never holds it."""
     path = folder / "answer"
-    await visit.run(write_answer, make, path, format, bars)
+    await visit.run(write_answer, make, path, format, bars, wording)
     if format is None:
         return FileResponse(path, media_type=MEDIA_TYPES["json"])
     return FileResponse(

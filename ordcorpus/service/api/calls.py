@@ -249,5 +249,5 @@ def _values(
         )
     for parameter in parameters:
         if parameter.required and parameter.name not in values:
-            raise UsageError(f"{prefix}{parameter.name} is missing. {parameter.help.text}")
+            raise UsageError(f"{prefix}{parameter.name} is missing. " + parameter.help.text)
     return values

@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ordcorpus.errors import OrdcorpusError
+from ordcorpus.messages import edited
 from ordcorpus.service.settings import Served
 from ordcorpus.store.location import Folder
 
@@ -34,4 +35,5 @@ def without_places(text: str, served: Served) -> str:
     folders += [Path(__file__).parents[3], location.path if isinstance(location, Folder) else None]
     known = {str(own) for folder in folders if folder for own in (folder, folder.resolve())}
     starts = "|".join(map(re.escape, sorted((k for k in known if len(k) > 3), key=len)[::-1]))
-    return re.sub(rf"(?:{starts})(?:[^\s\"']*[\\/]|\b)", "", text)
+    folder_names = re.compile(rf"(?:{starts})(?:[^\s\"']*[\\/]|\b)")
+    return edited(text, lambda plain: folder_names.sub("", plain))

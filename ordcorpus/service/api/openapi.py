@@ -9,6 +9,7 @@ from ordcorpus.service import changes
 from ordcorpus.service.api import calls
 from ordcorpus.service.api.answers import FORMAT, MEDIA_TYPES
 from ordcorpus.service.auth.users import Role
+from ordcorpus.service.wording import API
 from ordcorpus.studies.study import shipped_studies
 from ordcorpus.version import VERSION
 
@@ -128,7 +129,7 @@ def _in_query(parameters: Sequence[Parameter], needs_query: bool = False) -> lis
         {
             "name": own.name,
             "in": "query",
-            "description": own.help.text,
+            "description": API(own.help.text),
             "required": own.required or (needs_query and own is calls.QUERY),
             "schema": _schema(own),
         }

@@ -38,6 +38,7 @@ from ordcorpus.service.corrections import Change
 from ordcorpus.service.flags import as_parameters
 from ordcorpus.service.stored_files import checked_corpus, zipped_files
 from ordcorpus.service.uploads import saved
+from ordcorpus.service.wording import API_UPLOAD
 
 _ON_FILES = ("check", "export", "import", "restore")
 
@@ -119,7 +120,7 @@ async def import_files(visit: Annotating, file: list[UploadFile], folder: Scratc
     try:
         return _reported(await changes.import_upload(visit, paths, Answers(**given)))
     except UsageError as error:
-        raise UsageError(as_parameters(str(error))) from None
+        raise UsageError(as_parameters(API_UPLOAD(str(error)))) from None
 
 
 @router.post("/{corpus}/restore")
@@ -129,7 +130,7 @@ async def restore(visit: Annotating) -> Response:
 
 
 def _reported(change: Change) -> Response:
-    rows = [{**row, "message": as_parameters(row["message"])} for row in change.rows]
+    rows = [{**row, "message": as_parameters(API_UPLOAD(row["message"]))} for row in change.rows]
     report = {
         "rows": rows,
         "total": len(rows),

@@ -23,6 +23,7 @@ from ordcorpus.service.pages.rendering import address_of, corpus_page
 from ordcorpus.service.pages.results import outcome
 from ordcorpus.service.pages.subjects import CONTEXT, PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS
+from ordcorpus.service.pages.wording import PAGE
 
 # A result's own page has its style and script inline. It runs as a stranger, and reaches nothing.
 _SANDBOX = (
@@ -53,16 +54,16 @@ async def as_file(
         picture = await visit.run(downloads.plot_for_screen, make)
         return Response(picture, media_type="image/svg+xml")
     if format == "page":
-        page = await answer(visit, make, folder, name, "html")
+        page = await answer(visit, make, folder, name, "html", wording=PAGE)
         del page.headers["Content-Disposition"]
         page.headers["Content-Security-Policy"] = _SANDBOX
         return page
     if format == "zip":
         await visit.run(downloads.write_zip, make, path := folder / "answer")
     elif format == "json":
-        path = Path((await answer(visit, make, folder, name)).path)
+        path = Path((await answer(visit, make, folder, name, wording=PAGE)).path)
     else:
-        return await answer(visit, make, folder, name, FORMAT.checked(format))
+        return await answer(visit, make, folder, name, FORMAT.checked(format), wording=PAGE)
     filename = f"{visit.name}-{name}.{format}"
     return FileResponse(path, media_type=f"application/{format}", filename=filename)
 

@@ -9,6 +9,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.results.result import Result
 from ordcorpus.service.pages.results import svg_of
+from ordcorpus.service.pages.wording import PAGE
 
 Make = Callable[[Corpus], Result]
 
@@ -17,7 +18,7 @@ _INCHES_BESIDE_A_TABLE = 4.8
 
 def write_zip(corpus: Corpus, make: Make, path: Path) -> None:
     """A CSV file has no place for provenance, so that goes beside it, as do the side tables."""
-    result = make(corpus)
+    result = make(corpus)._worded(PAGE)
     tables = {"result": result, **{name: result.side(name) for name in result.tables}}
     about = {**result.provenance, "notes": result.notes}
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:

@@ -75,7 +75,7 @@ def controls(
         found[own.name] = Control(
             prefix + own.name,
             label(own.name),
-            for_screen(re.sub(r"`(\w+)`", r"“\1”", own.help.text)),
+            re.sub(r"`(\w+)`", r"“\1”", for_screen(own.help.text)),
             kind,
             address.all(prefix + own.name),
             "" if default is None else str(default),

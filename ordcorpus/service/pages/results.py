@@ -10,6 +10,7 @@ from ordcorpus.analyses.dictionary.articles import Article
 from ordcorpus.analyses.dictionary.entry import Entries
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import mentions
 from ordcorpus.results.lines import is_number
 from ordcorpus.results.result import Result
 from ordcorpus.service.pages import lines_behind
@@ -17,6 +18,7 @@ from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.catalogue import has_own_page
 from ordcorpus.service.pages.subjects import PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS, Paging, Shown, shown
+from ordcorpus.service.pages.wording import PAGE
 
 LISTED_WORDS = 12
 _FEWEST_TO_FIT = 3
@@ -56,11 +58,15 @@ class Outcome:
 
 def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
     address, result = call.address, call.result(corpus)
-    side = address.get("table")
+    # The page has a link for each side table.
+    notes = tuple(
+        note for note in result.notes if not mentions(note, "table") and "--table" not in note
+    )
+    result, side = result._worded(PAGE), address.get("table")
     own = result.side(side) if side else result
     found = Outcome(
         Paging(page, own.total),
-        tuple(note for note in result.notes if "--table" not in note),
+        notes,
         described(result.provenance),
         result.provenance.get("hits"),
         result.provenance.get("words"),

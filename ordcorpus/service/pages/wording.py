@@ -2,7 +2,9 @@
 
 import re
 
+from ordcorpus.messages import Option
 from ordcorpus.service.flags import reworded
+from ordcorpus.service.wording import ServiceWording
 
 # The flags of an import stay as they are, since no page has controls for them.
 _FLAG = re.compile(r"(?<=\s)--(?!(?:as|metadata|speakers|media|columns)\b)([a-z][a-z-]*)")
@@ -59,6 +61,31 @@ def choice(name: str) -> str:
     return _CHOICES.get(name) or _HEADINGS.get(name, name.replace("_", " "))
 
 
+class _PageWording(ServiceWording):
+    def parameter(self, option: Option) -> str:
+        """
+        >>> PAGE.parameter(Option("raw", True)), PAGE.parameter(Option("by", "word"))
+        ('“Raw”', '“Count by” word')
+        """
+        name = f"“{label(option.name)}”"
+        if option.value is None or option.value is True:
+            return name
+        return f"{name} {', '.join(map(str, option.values))}"
+
+
+class _UploadWording(ServiceWording):
+    """The page that tells of an upload has a button for each way on."""
+
+    def parameter(self, option: Option) -> str:
+        button = f"prefer {option.value}" if option.name == "prefer" else option.name
+        return f"“{BUTTONS[button]}”" if button in BUTTONS else "its button"
+
+
+PAGE = _PageWording()
+# That page also has a table of the clashes, and restores no version.
+UPLOAD_PAGE = _UploadWording(leaves_out=["import options", "typing", "clashes", "restoring"])
+
+
 def for_screen(message: str) -> str:
     """A page has controls where a terminal has flags.
 
@@ -67,7 +94,7 @@ def for_screen(message: str) -> str:
     >>> for_screen("It needs thirty texts, or else --set pool=1")
     'It needs thirty texts, or else “Pool” 1'
     """
-    message = re.sub(r"--set ([\w-]+)=", r"--\1 ", message)
+    message = re.sub(r"--set ([\w-]+)=", r"--\1 ", PAGE(message))
     return _FLAG.sub(lambda flag: f"“{label(flag[1].replace('-', '_'))}”", message)
 
 
@@ -83,7 +110,7 @@ def as_buttons(message: str) -> str:
         return f"press {name}" if verb else name
 
     # The page has a table of the clashes, and restores no version.
-    message = re.sub(r"(?s)(?<=made meanwhile): .*(?=; give --prefer)", "", message)
+    message = re.sub(r"(?s)(?<=made meanwhile): .*(?=; give --prefer)", "", UPLOAD_PAGE(message))
     return reworded(message.replace("; restore goes back to it", ""), spell)
 
 

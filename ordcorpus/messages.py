@@ -1,0 +1,205 @@
+"""Messages that name options and commands, which each interface spells in its own way.
+
+An error, a note or a help text refers to an option with `option`, and is put together with `+`:
+
+>>> advice = "It is an attribute: use " + option("by", "word")
+>>> print(advice)
+It is an attribute: use by="word"
+>>> COMMAND_LINE(advice)
+'It is an attribute: use --by word'
+
+An f-string and `str.join` give plain text, in Python's terms. So add to a message, or to an
+error's, with `+` and `joined`.
+"""
+
+import json
+from collections.abc import Callable, Collection, Iterable
+from typing import Literal, NamedTuple
+
+Value = str | int | float | bool | tuple[str, ...] | None
+Topic = Literal["import options", "typing", "clashes", "restoring"]
+
+
+class Option(NamedTuple):
+    name: str
+    """As in Python."""
+    value: Value = None
+    """True for a switch, and a tuple for several values to choose from."""
+    of: Literal["import", "open", "study"] | None = None
+    """What takes it, if the call that fails may not: an import, opening a corpus, or a study."""
+    quoted: bool = False
+    """Whether a shell needs the value in quotes."""
+    metavar: str = ""
+    """What stands for the value in a command, if none is suggested."""
+
+    @property
+    def values(self) -> tuple[str | int | float, ...]:
+        if self.value is None:
+            return ()
+        return self.value if isinstance(self.value, tuple) else (self.value,)
+
+
+class Command(NamedTuple):
+    name: str
+    option: Option | None = None
+
+
+class Passage(NamedTuple):
+    """Words that an interface leaves out, or replaces, if their topic does not apply to it."""
+
+    topic: Topic
+    text: str
+    instead: str = ""
+
+
+Part = str | Option | Command | Passage
+
+
+class Message(str):
+    """A string in Python's terms that remembers its parts, for other interfaces to spell."""
+
+    parts: tuple[Part, ...]
+
+    def __new__(cls, *parts: Part) -> "Message":
+        flat = tuple(inner for part in parts for inner in _parts(part))
+        message = super().__new__(cls, "".join(map(PYTHON.spelled, flat)))
+        message.parts = flat
+        return message
+
+    def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
+        return self.parts
+
+    def __add__(self, other: str) -> "Message":
+        return Message(self, other)
+
+    def __radd__(self, other: str) -> "Message":
+        return Message(other, self)
+
+
+def _parts(part: Part) -> tuple[Part, ...]:
+    return part.parts if isinstance(part, Message) else (part,)
+
+
+def option(
+    name: str,
+    value: Value = None,
+    *,
+    of: Literal["import", "open", "study"] | None = None,
+    quoted: bool = False,
+    metavar: str = "",
+) -> Message:
+    """A reference to an option. `Option` explains the arguments."""
+    return Message(Option(name, value, of, quoted, metavar))
+
+
+def command(name: str, option: str | None = None, value: Value = None) -> Message:
+    """A reference to another command, perhaps with one of its options.
+
+    >>> advice = command("remove", "force", True)
+    >>> advice, COMMAND_LINE(advice)
+    ('remove(force=True)', 'remove --force')
+    """
+    return Message(Command(name, Option(option, value) if option else None))
+
+
+def passage(topic: Topic, text: str, instead: str = "") -> Message:
+    return Message(Passage(topic, text, instead))
+
+
+def give(name: str, value: Value = True) -> Message:
+    """Ask for an answer to an import's question, for which a page has a button."""
+    return passage("typing", "give ", instead="press ") + option(name, value)
+
+
+def joined(separator: str, messages: Iterable[str]) -> str:
+    """As `separator.join(messages)`, but the references in them are kept."""
+    pieces = [piece for message in messages for piece in (separator, message)][1:]
+    has_references = any(isinstance(piece, Message) for piece in pieces)
+    return Message(*pieces) if has_references else "".join(pieces)
+
+
+def edited(message: str, edit: Callable[[str], str]) -> str:
+    """Change the plain text in a message, and keep its references."""
+    if not isinstance(message, Message):
+        return edit(message)
+    return Message(*(edit(part) if isinstance(part, str) else part for part in message.parts))
+
+
+def mentions(message: str, name: str) -> bool:
+    """Whether a message refers to this option."""
+    return any(isinstance(part, Option) and part.name == name for part in _parts(message))
+
+
+def flag(name: str) -> str:
+    """The command line's name for an option.
+
+    >>> flag("min_frequency"), flag("importer"), flag("or_")
+    ('--min-frequency', '--as', '--or')
+    """
+    return "--as" if name == "importer" else f"--{name.rstrip('_').replace('_', '-')}"
+
+
+class Wording:
+    """How an interface spells references. Called with a message, it gives plain text."""
+
+    def __init__(self, *, leaves_out: Collection[Topic] = ()) -> None:
+        self._leaves_out = leaves_out
+
+    def __call__(self, message: str) -> str:
+        return "".join(map(self.spelled, _parts(message)))
+
+    def spelled(self, part: Part) -> str:
+        if isinstance(part, Option):
+            return self.option(part)
+        if isinstance(part, Command):
+            return self.command(part)
+        if isinstance(part, Passage):
+            return self(part.instead if part.topic in self._leaves_out else part.text)
+        return part
+
+    def option(self, option: Option) -> str:
+        raise NotImplementedError
+
+    def command(self, command: Command) -> str:
+        raise NotImplementedError
+
+
+class _Python(Wording):
+    def option(self, option: Option) -> str:
+        values = ", ".join(
+            json.dumps(value, ensure_ascii=False) if isinstance(value, str) else str(value)
+            for value in option.values
+        )
+        if option.of is None and option.name in _METHODS:
+            return f"{_METHODS[option.name]}({values})"
+        return f"{option.name}={values}" if values else f"`{option.name}`"
+
+    def command(self, command: Command) -> str:
+        if command.option is None:
+            return f"{command.name}()"
+        if command.option.value is None:
+            return f"{command.name}({command.option.name}=...)"
+        return f"{command.name}({self.option(command.option)})"
+
+
+class _CommandLine(Wording):
+    def option(self, option: Option) -> str:
+        value = ", ".join(map(str, option.values)) or option.metavar
+        if option.of == "study":
+            return f"--set {flag(option.name)[2:]}={value}"
+        if option.quoted:
+            return f'{flag(option.name)} "{value}"'
+        has_value = value and option.value is not True
+        return f"{flag(option.name)} {value}" if has_value else flag(option.name)
+
+    def command(self, command: Command) -> str:
+        if command.option is None:
+            return f"ordcorpus {command.name}"
+        return f"{command.name} {self.option(command.option)}"
+
+
+_METHODS = {"where": "where", "query": "search", "near": "near", "table": "side"}
+"""What is an option elsewhere, and a method in Python."""
+
+PYTHON = _Python()
+COMMAND_LINE = _CommandLine()
