@@ -68,5 +68,5 @@ def tagged_japanese(folder: Path) -> Iterator[TaggedDocument]:
         return token_line(*fields) if len(fields) == 3 else ""
 
     for genre, text in zip(cycle(_SHELVES), _texts(folder)):
-        found = re.findall(r"[^。\s]+。?", text)
-        yield genre, (map(line_of, parse(sentence).split("\n")) for sentence in found)
+        pieces = re.findall(r"[^。\s]+。?", text)
+        yield genre, (map(line_of, parse(sentence).split("\n")) for sentence in pieces)

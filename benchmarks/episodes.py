@@ -118,7 +118,7 @@ class _Episode:
                 if word.isalpha() and self._happens(_BROKEN_OFF):
                     yield f"{word[:2]}...", None
                 lengthened = word.isalpha() and self._happens(_LENGTHENED)
-                yield word + "(:)" * lengthened, word.rstrip("%$")
+                yield f"{word}(:)" if lengthened else word, word.rstrip("%$")
                 self.words += 1
                 if self._happens(1 / _WORDS_A_SYNTAGMA):
                     break
@@ -175,13 +175,13 @@ def _eaf(tiers: dict[str, list[_Label]], *, by_parents: bool) -> Iterator[str]:
     """The lines of a file as ELAN writes it. No label here needs escaping."""
     links = _LINKS if by_parents else dict.fromkeys(_LINKS)
     types = {name: link[1] if link else "default-lt" for name, link in links.items()}
-    ids = dict(zip((a for own in tiers.values() for a in own), count(1), strict=False))
+    ids = dict(zip((a for labels in tiers.values() for a in labels), count(1), strict=False))
 
     def slot(tier: str, label: _Label, time: int) -> tuple[int, int]:
         """The parts of a subdivision share slots with each other and with their parent."""
         return time, ids[label.parent if label.parent and types[tier] == "subdivision" else label]
 
-    aligned = [(t, a) for t, own in tiers.items() if types[t] != "association" for a in own]
+    aligned = [(t, a) for t, labels in tiers.items() if types[t] != "association" for a in labels]
     slots = sorted({slot(t, a, time) for t, a in aligned for time in (a.start, a.end)})
     numbers = dict(zip(slots, count(1), strict=False))
     yield (

@@ -80,7 +80,7 @@ class Generator:
     def _start_tags(self, firsts: Ints, number: int) -> list[str]:
         model = self._model
         sources = np.searchsorted(model.document_starts, model.edges[firsts], side="right") - 1
-        return [document_start(n, model.genres[own]) for n, own in enumerate(sources, number)]
+        return [document_start(n, model.genres[source]) for n, source in enumerate(sources, number)]
 
     def _varied(self, stream: Ints) -> tuple[pa.Array, Ints]:
         """Token lines, real and coined, and each token's line."""
@@ -129,7 +129,7 @@ def _vertical(
 ) -> pa.Buffer:
     """Put tags between sentences of these lengths, in documents of so many sentences."""
     closing = f"</s>\n{DOCUMENT_END}"
-    opening = [f"{closing * bool(n)}{tag}<s>\n" for n, tag in enumerate(start_tags)]
+    opening = [f"{closing if n else ''}{tag}<s>\n" for n, tag in enumerate(start_tags)]
     tags = pa.array(["</s>\n<s>\n", *opening, closing])
     before = np.zeros(len(lengths) + 1, np.int64)
     before[np.append(0, np.cumsum(sizes))] = 1 + np.arange(len(sizes) + 1)

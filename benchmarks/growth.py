@@ -19,16 +19,16 @@ def growth_rows(model: Text, tokens: int, seed: int = 0) -> Iterator[str]:
     size = len(model.stream)
     fitted = [size // 4, size // 2, size]
     real = _distinct(_shuffled(model, seed), fitted)
-    sizes = sorted({min(own, tokens) for own in (size // 4, size, tokens)})
+    sizes = sorted({min(limit, tokens) for limit in (size // 4, size, tokens)})
     made = _distinct(_generated(model, tokens, seed), sizes)
     for name, real_counts, made_counts in zip(_NAMES, real, made, strict=True):
         exponent = np.polyfit(np.log(fitted), np.log(real_counts), 1)[0]
-        for own, count in zip(sizes, made_counts, strict=True):
-            trend = real_counts[-1] * (own / size) ** exponent
-            expected = dict(zip(fitted, real_counts, strict=True)).get(own, trend)
-            source = "counted" if own in fitted else f"projected, exponent {exponent:.2f}"
+        for length, count in zip(sizes, made_counts, strict=True):
+            trend = real_counts[-1] * (length / size) ** exponent
+            expected = dict(zip(fitted, real_counts, strict=True)).get(length, trend)
+            source = "counted" if length in fitted else f"projected, exponent {exponent:.2f}"
             yield (
-                f"{name} | {own:,} | {count:,} | {expected:,.0f} ({source}) | "
+                f"{name} | {length:,} | {count:,} | {expected:,.0f} ({source}) | "
                 f"{count / expected:.2f}×"
             )
 

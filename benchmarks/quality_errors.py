@@ -43,7 +43,7 @@ def damaged(text: str, percent: float, misspell: Misspeller, power: float, seed:
     """A word's chance goes with its length to this power: 0 if errors hit words, 1 if letters."""
     parts = _WORD.split(text.strip())
     words = parts[1::2]
-    chances = np.array([len(word) ** power * (not word[0].isdigit()) for word in words])
+    chances = np.array([0 if word[0].isdigit() else len(word) ** power for word in words])
     turns = np.random.default_rng(seed).exponential(size=len(words)) / (chances + 1e-12)
     wanted = round(len(words) * percent / 100)
     changed: list[int] = []

@@ -88,9 +88,9 @@ def morphemes(word: str, chance: Random) -> list[tuple[str, str, str]]:
     """Each morpheme's sound, spelling and type, by the look of the word alone."""
     match = _MORPHEMES.fullmatch(word)
     parts = {kind: text for kind, text in (match.groupdict() if match else {}).items() if text}
-    found = []
+    analysed = []
     for kind, spelling in parts.items():
         sound = spelling.translate(_SOUNDS)
         reduced = kind != "root" and chance.random() < 0.6
-        found.append((sound.translate(_REDUCED) if reduced else sound, spelling, kind))
-    return found
+        analysed.append((sound.translate(_REDUCED) if reduced else sound, spelling, kind))
+    return analysed

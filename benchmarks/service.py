@@ -97,7 +97,7 @@ async def measured(
         _reader(client, words, options.seed * 1000 + number, options, start)
         for number, client in enumerate(clients[1:])
     )
-    timings = [timing for own in await asyncio.gather(*readers) for timing in own]
+    timings = [timing for of_reader in await asyncio.gather(*readers) for timing in of_reader]
     for hog in hogs:
         hog.cancel()
     await asyncio.gather(*hogs, *(client.aclose() for client in clients), return_exceptions=True)
@@ -127,12 +127,12 @@ def main() -> None:
     )
     print(f"{'query':8}{'pages':>7}{'errors':>8}{'median ms':>11}{'95% ms':>8}{'most ms':>9}")
     for kind in [*sorted({timing.kind for timing in timings}), "all"]:
-        own = [timing for timing in timings if kind in (timing.kind, "all")]
+        of_kind = [timing for timing in timings if kind in (timing.kind, "all")]
         median, usual, most = np.percentile(
-            [t.seconds * 1000 for t in own], [50, _TARGET_SHARE, 100]
+            [t.seconds * 1000 for t in of_kind], [50, _TARGET_SHARE, 100]
         )
-        errors = sum(not timing.ok for timing in own)
-        print(f"{kind:8}{len(own):7}{errors:8}{median:11.0f}{usual:8.0f}{most:9.0f}")
+        errors = sum(not timing.ok for timing in of_kind)
+        print(f"{kind:8}{len(of_kind):7}{errors:8}{median:11.0f}{usual:8.0f}{most:9.0f}")
     sys.exit(bool(errors or usual > _TARGET_SECONDS * 1000))
 
 

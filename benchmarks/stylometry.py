@@ -51,7 +51,7 @@ def _clocked(work: Callable[[], object], runs: int) -> tuple[float, float]:
         times.append(
             (time.perf_counter() - start[0], sum(psutil.Process().cpu_times()[:4]) - start[1])
         )
-    return median(own for own, _ in times[1:]), median(own for _, own in times[1:])
+    return median(wall for wall, _ in times[1:]), median(cpu for _, cpu in times[1:])
 
 
 def _tables(path: Path, runs: int) -> Iterator[str]:

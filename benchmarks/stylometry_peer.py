@@ -19,7 +19,7 @@ def attribute(known: Any, disputed: Any) -> None:
 
 def part(corpus: Any, numbers: list[int]) -> Any:
     lists = (corpus.authors, corpus.books, corpus.tokens)
-    return peer.Corpus(*([own[number] for number in numbers] for own in lists))
+    return peer.Corpus(*([column[number] for number in numbers] for column in lists))
 
 
 if __name__ == "__main__":

@@ -23,7 +23,9 @@ class Question(NamedTuple):
 
     @property
     def parameters(self) -> list[tuple[str, str]]:
-        lists = {n: own if isinstance(own, list) else [own] for n, own in self.options.items()}
+        lists = {
+            n: value if isinstance(value, list) else [value] for n, value in self.options.items()
+        }
         return [(name, str(value)) for name, values in lists.items() for value in values]
 
     def in_python(self) -> ordcorpus.Result:
@@ -39,13 +41,15 @@ class Question(NamedTuple):
     def as_words(self) -> list[str]:
         analysis = analysis_named(self.command)
         assert analysis
-        required = [own.name for own in analysis.parameters if own.required]
+        required = [parameter.name for parameter in analysis.parameters if parameter.required]
         arguments, options = [], []
         for name, value in self.parameters:
             if name in ("query", *required):
                 arguments.append(value)
             else:
-                options += [f"--{name.replace('_', '-')}", *[value] * (value != "True")]
+                options.append(f"--{name.replace('_', '-')}")
+                if value != "True":
+                    options.append(value)
         arguments.insert(0 if analysis.may_take_corpus else len(arguments), str(self.subject))
         return [self.command, *arguments, *options]
 

@@ -55,7 +55,7 @@ def main(folder: Path, nltk: Path, sizes: Sequence[int], seed: int | None, **cho
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     sizes, ways = sorted(sizes), chosen["ways"]
     asked = [questions(Inputs(folder, nltk, tokens, seed)) for tokens in sizes]
-    if missing := {own.command for own in every_analysis().values()} - asked[0].keys():
+    if missing := {analysis.command for analysis in every_analysis().values()} - asked[0].keys():
         raise click.ClickException(f"these analyses have no question: {', '.join(missing)}")
     corpora = {q.subject.stem: q.subject for at in asked for q in at.values() if not q.is_on_table}
 
@@ -64,7 +64,7 @@ def main(folder: Path, nltk: Path, sizes: Sequence[int], seed: int | None, **cho
         meters: dict[str, Callable[[Question], AbstractContextManager[Measure]]]
         meters = {"Python": _in_python, "command": _as_command, "HTTP": over_http}
         for command in chosen["only"] or asked[0]:
-            at_each_size, cells = [own[command] for own in asked], [f"`{command}`"]
+            at_each_size, cells = [of_size[command] for of_size in asked], [f"`{command}`"]
             for way in ways:
                 if way == "HTTP" and command not in served_analyses():
                     cells += ["–"] * len(sizes)
@@ -109,7 +109,9 @@ def _answer(question: Question) -> None:
 
 @contextmanager
 def _as_command(_rehearsal: Question) -> Iterator[Measure]:
-    yield lambda own: seconds_and_peak_bytes([*COMMAND, *own.as_words(), "--format", "csv"])
+    yield lambda question: seconds_and_peak_bytes(
+        [*COMMAND, *question.as_words(), "--format", "csv"]
+    )
 
 
 @contextmanager

@@ -33,8 +33,8 @@ class Outcome:
 
     def fastest(self, peer: str | None = None) -> Pairing | None:
         """Of one peer's attempts, or of all."""
-        own = (pairing for pairing in self.pairings if peer in (None, pairing.peer))
-        return min(own, key=lambda pairing: pairing.theirs.seconds, default=None)
+        attempts = (pairing for pairing in self.pairings if peer in (None, pairing.peer))
+        return min(attempts, key=lambda pairing: pairing.theirs.seconds, default=None)
 
     @property
     def checked(self) -> bool:
@@ -58,10 +58,10 @@ def compare(
         measure = partial(peers[attempt.peer].timed, attempt.job, seconds)
         return kept.get(f"{attempt.peer} {attempt.job}", measure)
 
-    own, pairings = ours(task.ours), []
+    our_timing, pairings = ours(task.ours), []
     for attempt in task.attempts:
         if attempt.peer in peers:
             timing = theirs(attempt, limit)
             pairings.append(Pairing(attempt.peer, timing, ours(attempt.ours)))
             limit = min(limit, max(timing.seconds, _SECONDS_FOR_A_LOSER))
-    return Outcome(task, own, tuple(pairings))
+    return Outcome(task, our_timing, tuple(pairings))

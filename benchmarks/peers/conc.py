@@ -98,7 +98,7 @@ class AgainstConc:
         finally:
             worker.stop()
         print_table("against conc | ms | conc's | ratio", _rows(pairings))
-        yield from _verdicts({name: list(own.values()) for name, own in pairings.items()})
+        yield from _verdicts({name: list(by_word.values()) for name, by_word in pairings.items()})
 
     def _build(self, folder: Path) -> Timing:
         say(f"Building {folder}")
@@ -121,8 +121,8 @@ def _analyse(corpus: ordcorpus.Corpus, job: Job) -> None:
 
 
 def _rows(pairings: dict[str, dict[str, Pairing]]) -> Iterator[str]:
-    for name, own in pairings.items():
-        for word, pairing in own.items():
+    for name, by_word in pairings.items():
+        for word, pairing in by_word.items():
             ratio = targets.times_faster([pairing])
             yield f"{name} {word} | {pairing.ours} | {pairing.theirs} | {ratio}"
 
@@ -136,8 +136,10 @@ def _verdicts(pairings: dict[str, list[Pairing]]) -> Iterator[Verdict]:
     theirs, ours = (sum(both[side] for both in counted) for side in (0, 1))
     near = math.isclose(theirs, ours, rel_tol=_HITS_TOLERANCE) if counted else None
     yield Verdict("conc's hits", f"{theirs:,}, to our {ours:,}", "within a tenth", near)
-    for name, own in pairings.items():
-        yield from targets.faster(f"{name} against conc", own, 3)
+    for name, of_analysis in pairings.items():
+        yield from targets.faster(f"{name} against conc", of_analysis, 3)
     if "build" in pairings:
-        mean = geometric_mean(geometric_mean(p.ratio for p in own) for own in pairings.values())
+        mean = geometric_mean(
+            geometric_mean(p.ratio for p in of_analysis) for of_analysis in pairings.values()
+        )
         yield Verdict("all three against conc", f"{mean:.2f}×", "10× faster", mean >= 10)

@@ -21,8 +21,8 @@ def main(folder: str, texts: str | None = None) -> None:
     conc = import_module("conc.conc").Conc(corpus.load(f"{folder}/{_NAME}.corpus"))
     for line in sys.stdin:
         analysis, word = line.split()
-        found = getattr(conc, analysis)(word)
-        print(found.summary_data.get("total_count", 0), file=answers, flush=True)
+        report = getattr(conc, analysis)(word)
+        print(report.summary_data.get("total_count", 0), file=answers, flush=True)
 
 
 if __name__ == "__main__":

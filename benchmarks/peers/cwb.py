@@ -77,11 +77,11 @@ class CWB:
             self._collocates(Job("collocates", f'"{END_MARK}" cut 1'))
         return partial(getattr(self, f"_{job.kind}"), job)
 
-    def _found(self, query: str) -> int:
+    def _hit_count(self, query: str) -> int:
         return int(self._ask(f"Hits = {query}; size Hits"))
 
     def _search(self, job: Job) -> str:
-        return jobs.hits_answer(self._found(job.query))
+        return jobs.hits_answer(self._hit_count(job.query))
 
     def _page(self, job: Job) -> str:
         lines = self._ask(f"Hits = {job.query} cut {jobs.PAGE_LINES}; cat Hits")
@@ -95,7 +95,7 @@ class CWB:
 
     def _collocates(self, job: Job) -> str:
         """CQP only counts, one offset at a time. Its front ends add up and score, as here."""
-        hits = self._found(job.query)
+        hits = self._hit_count(job.query)
         steps = range(1, jobs.WINDOW + 1)
         places = [*(f"match[-{n}]" for n in steps), *(f"matchend[{n}]" for n in steps)]
         counted = self._ask("; ".join(f"group Hits {place} word" for place in places))
@@ -109,7 +109,7 @@ class CWB:
 
     def _circumcollocates(self, job: Job) -> str:
         """The pairs and both margins, which is all that their scores need."""
-        hits = self._found(job.query)
+        hits = self._hit_count(job.query)
         for places in ("matchend[1] word by match[-1]", "match[-1]", "matchend[1]"):
             self._ask(f"group Hits {places} word cut {jobs.LEAST_FREQUENCY}")
         return jobs.hits_answer(hits)

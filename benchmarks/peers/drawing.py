@@ -37,7 +37,7 @@ class Drawer:
             band: places[(rates >= least) & (rates < most)]
             for band, (least, most) in _BANDS_PER_MILLION.items()
         }
-        self._bands = {band: own for band, own in bands.items() if len(own)}
+        self._bands = {band: words for band, words in bands.items() if len(words)}
         sizes = np.diff(text.document_starts, append=len(text.stream))
         names, numbers = np.unique(text.genres, return_inverse=True)
         large = np.bincount(numbers, sizes) >= _LEAST_SHARE_OF_GENRE * sizes.sum()
@@ -104,7 +104,7 @@ def _task(kind: Kind, group: str, query: Query) -> Task:
     ours = Job(kind, query.text, query.genre)
     every_span = replace(ours, every_span=query.varies_in_length)
     manatee = Attempt("Manatee", replace(ours, query=query.manatee or query.text), every_span)
-    cwb = [Attempt("CWB", replace(ours, query=own), ours) for own in query.cwb or [query.text]]
+    cwb = [Attempt("CWB", replace(ours, query=text), ours) for text in query.cwb or [query.text]]
     name = f"`{query.text}`" + (f" in {query.genre}" if query.genre else "")
     return Task(group, name, ours, (manatee, *cwb))
 

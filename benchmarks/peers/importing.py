@@ -67,8 +67,11 @@ def changes(workspace: Workspace) -> Iterator[Verdict]:
         corpus = shutil.copytree(workspace.our_corpus(), Path(folder, "copy.ordc"))
         ordcorpus.open(corpus).info()
         file = Path(folder, "added.vrt")
-        for work, own in (("adding", lines), ("correcting", ["mended\tX\tmended\n", *lines[1:]])):
-            write_vertical(file, [("added", [own])], first_number=10**8 - 1)
+        for work, content in (
+            ("adding", lines),
+            ("correcting", ["mended\tX\tmended\n", *lines[1:]]),
+        ):
+            write_vertical(file, [("added", [content])], first_number=10**8 - 1)
             seconds, _ = seconds_and_peak_bytes(import_command(corpus, file))
             yield targets.under(f"{work} one file", seconds, 5, "s")
 

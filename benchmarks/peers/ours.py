@@ -49,10 +49,10 @@ class Ours:
         return jobs.hits_answer(len(hits))
 
     def _ngrams(self, corpus: ordcorpus.Corpus, job: Job) -> str:
-        found = corpus.ngrams(length=job.length, boundary="turn", all_tokens=True, **_COUNTING)
-        frequencies = found.to_arrow()["frequency"].to_numpy()
+        ngrams = corpus.ngrams(length=job.length, boundary="turn", all_tokens=True, **_COUNTING)
+        frequencies = ngrams.to_arrow()["frequency"].to_numpy()
         return jobs.list_answer(len(frequencies), int(frequencies.sum()))
 
     def _frequencies(self, corpus: ordcorpus.Corpus, job: Job) -> str:
-        found = corpus.freq(all_tokens=True, limit=jobs.PAGE_LINES, **_COUNTING).to_arrow()
-        return jobs.top_answer(found["frequency"].to_pylist())
+        table = corpus.freq(all_tokens=True, limit=jobs.PAGE_LINES, **_COUNTING).to_arrow()
+        return jobs.top_answer(table["frequency"].to_pylist())

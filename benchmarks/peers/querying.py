@@ -42,12 +42,15 @@ class Querying:
             say(f"Timing {len(tasks)} {title}")
             outcomes += self._outcomes(tasks)
         print_table(f"{title} | tasks | median ms | faster peer's | ratio", _groups(outcomes))
-        compared = [(pairing, own) for own in outcomes if (pairing := own.fastest())]
+        compared = [(pairing, outcome) for outcome in outcomes if (pairing := outcome.fastest())]
         if not compared:
             return
         worst = sorted(compared, key=lambda both: both[0].ratio)[:_WORST_SHOWN]
-        print_table(self._heading(f"worst {title}"), (self._row(own) for _, own in worst))
-        checked, faults = sum(own.checked for own in outcomes), len(self.faults) - faults_before
+        print_table(self._heading(f"worst {title}"), (self._row(outcome) for _, outcome in worst))
+        checked, faults = (
+            sum(outcome.checked for outcome in outcomes),
+            len(self.faults) - faults_before,
+        )
         measured = f"{checked} of {len(tasks)} checked; faults: {faults}"
         yield Verdict(f"answers of {title}", measured, "all agree", not faults)
         yield from judge([pairing for pairing, _ in compared])
@@ -99,9 +102,9 @@ class Querying:
 
 def _groups(outcomes: Sequence[Outcome]) -> Iterator[str]:
     for group in dict.fromkeys(outcome.task.group for outcome in outcomes):
-        own = [outcome for outcome in outcomes if outcome.task.group == group]
-        ours = f"{group} | {len(own)} | {1000 * median(o.ours.seconds for o in own):,.2f}"
-        if pairings := [pairing for outcome in own if (pairing := outcome.fastest())]:
+        in_group = [outcome for outcome in outcomes if outcome.task.group == group]
+        ours = f"{group} | {len(in_group)} | {1000 * median(o.ours.seconds for o in in_group):,.2f}"
+        if pairings := [pairing for outcome in in_group if (pairing := outcome.fastest())]:
             theirs = 1000 * median(pairing.theirs.seconds for pairing in pairings)
             yield f"{ours} | {theirs:,.2f} | {targets.times_faster(pairings)}"
         else:

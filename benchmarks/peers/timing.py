@@ -33,9 +33,9 @@ class Timing:
         return self.answer is None
 
     def __str__(self) -> str:
-        """In milliseconds."""
+        """The time in milliseconds."""
         decimals = 2 if self.seconds < 0.01 else 1
-        return f"{'at least ' * self.stopped}{1000 * self.seconds:,.{decimals}f}"
+        return f"{'at least ' if self.stopped else ''}{1000 * self.seconds:,.{decimals}f}"
 
 
 class EngineError(click.ClickException):

@@ -94,8 +94,8 @@ def _marker(folder: Path) -> Path:
 
 def warm(path: Path) -> None:
     """Bring a file, or a folder's files, into the system's cache."""
-    for own in (path, *path.rglob("*")):
-        if own.is_file():
-            with own.open("rb") as file:
+    for member in (path, *path.rglob("*")):
+        if member.is_file():
+            with member.open("rb") as file:
                 while file.read(1 << 22):
                     pass

@@ -47,8 +47,8 @@ def code_resolver(codes: Collection[str]) -> Callable[[str], str]:
         alike.setdefault(equality_key(code), []).append(code)
 
     def resolve(spelling: str) -> str:
-        found = alike.get(equality_key(spelling), ())
-        return found[0] if len(found) == 1 else spelling
+        candidates = alike.get(equality_key(spelling), ())
+        return candidates[0] if len(candidates) == 1 else spelling
 
     return resolve
 

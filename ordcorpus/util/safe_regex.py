@@ -78,7 +78,7 @@ class Expression:
         fair = _FAIR_SECONDS + _FAIR_SECONDS_A_CHARACTER * len(text)
         start = perf_counter()
         try:
-            found = work(self.compiled, text, timeout=fair + SECONDS_FOR_A_TEXT)
+            outcome = work(self.compiled, text, timeout=fair + SECONDS_FOR_A_TEXT)
         except TimeoutError:
             raise self._too_slow(work, text) from None
         over = perf_counter() - start - fair
@@ -87,7 +87,7 @@ class Expression:
             self._overtime = max(self._overtime + min(over, SECONDS_FOR_A_TEXT), 0)
             if self._overtime > SECONDS_FOR_ALL:
                 raise self._too_slow(work, text)
-        return found
+        return outcome
 
     def _too_slow(self, work: Callable[..., Any], text: str) -> SlowPatternError:
         def seconds(pattern: str) -> float:
@@ -101,7 +101,9 @@ class Expression:
 
         self._overtime = 0.0
         slowest = max(self._patterns, key=seconds, default="")
-        shown = " ".join(text[:_SHOWN_CHARACTERS].split()) + "…" * (len(text) > _SHOWN_CHARACTERS)
+        shown = " ".join(text[:_SHOWN_CHARACTERS].split())
+        if len(text) > _SHOWN_CHARACTERS:
+            shown += "…"
         return SlowPatternError(
             f'the pattern {slowest} takes too long on "{shown}". '
             "Avoid repetition inside repetition, as in (a+)+"

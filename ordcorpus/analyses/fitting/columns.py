@@ -63,8 +63,8 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
     others = [name for name in names if name not in (group, x, *y)]
     numeric = [name for name in others if is_numeric(table[name])]
     if x is None:
-        if found := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
-            x, y = found, y or (_heading(numeric, _Y_HEADINGS["texts"]) or "",)
+        if heading := _heading(numeric, _X_HEADINGS["texts"], beside=_Y_HEADINGS["texts"]):
+            x, y = heading, y or (_heading(numeric, _Y_HEADINGS["texts"]) or "",)
         elif others and others[0] not in numeric and holds_periods(table, others[0]):
             x = others[0]
         elif words := _word_column(table, others, numeric, y):
@@ -93,9 +93,12 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
 
 def _named(table: pa.Table, name: str) -> str:
     names = table.column_names
-    for found in (name, *(own for own in names if own.casefold() == name.casefold())):
-        if found in names:
-            return found
+    for candidate in (
+        name,
+        *(heading for heading in names if heading.casefold() == name.casefold()),
+    ):
+        if candidate in names:
+            return candidate
     if name.isdecimal() and 1 <= int(name) <= len(names):
         return names[int(name) - 1]
     raise UsageError(f'there is no column "{name}". {suggestion(name, names)}')
@@ -161,9 +164,9 @@ def _is_reversed(table: pa.Table, first: str, second: str) -> bool:
 def _refuse_named_classes(table: pa.Table, name: str) -> None:
     """As a word list, they would be put in order of frequency."""
     labels = [str(label) for label in table[name].drop_null()[:20].to_pylist()]
-    intervals = [found for label in labels if (found := _INTERVAL.fullmatch(label))]
+    intervals = [match for label in labels if (match := _INTERVAL.fullmatch(label))]
     # Motifs such as 2-1 and 1-1 look alike, but do not follow on from each other.
-    ends = [int(end) for found in intervals for end in found.groups()]
+    ends = [int(end) for match in intervals for end in match.groups()]
     are_intervals = len(intervals) > max(2, len(labels) // 2) and ends == sorted(ends)
     if are_intervals or _is(name, f"x|{_LENGTHS}"):
         raise UsageError(

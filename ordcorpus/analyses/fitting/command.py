@@ -146,18 +146,22 @@ def _notes(outcomes: list[Outcome], is_ranking: bool, has_groups: bool) -> list[
 
     def name(outcome: Outcome) -> str:
         label = "(no value)" if outcome.label is None else str(outcome.label)
-        return " in ".join([outcome.model] * is_ranking + [label] * has_groups)
+        if not has_groups:
+            return outcome.model if is_ranking else ""
+        return f"{outcome.model} in {label}" if is_ranking else label
 
-    fitted = [own for own in outcomes if not own.problem]
+    fitted = [outcome for outcome in outcomes if not outcome.problem]
     concerned: dict[str, list[Outcome]] = {}
-    for own in fitted:
-        for note in own.notes:
-            concerned.setdefault(note, []).append(own)
+    for outcome in fitted:
+        for note in outcome.notes:
+            concerned.setdefault(note, []).append(outcome)
     notes = [
-        note if len(own) == len(fitted) else f"{listing(map(name, own), 5)}: {note}"
-        for note, own in concerned.items()
+        note if len(fits) == len(fitted) else f"{listing(map(name, fits), 5)}: {note}"
+        for note, fits in concerned.items()
     ]
-    problems = [f"No fit for {name(own)}: {own.problem}." for own in outcomes if own.problem]
+    problems = [
+        f"No fit for {name(outcome)}: {outcome.problem}." for outcome in outcomes if outcome.problem
+    ]
     if len(problems) > _MOST_PROBLEMS_SHOWN:
         problems = [f"{len(problems):,} fits failed; a saved table says why in the column problem."]
     return notes + problems

@@ -32,12 +32,14 @@ def models_named(name: str, data: Data) -> tuple[Family, list[str]]:
         if plain in family.models:
             return family, [plain]
     family_name = _FAMILY_FOR.get(data.kind, data.kind) if plain == "all" else plain
-    if (found := FAMILIES.get(family_name)) is None:
+    if (chosen := FAMILIES.get(family_name)) is None:
         every = [model for family in FAMILIES.values() for model in family.models]
         guess = suggestion(plain, ["all", *FAMILIES, *every]).partition("Choose")[0]
-        lists = "".join(f"\n  {own.name}: {', '.join(own.models)}" for own in FAMILIES.values())
+        lists = "".join(
+            f"\n  {family.name}: {', '.join(family.models)}" for family in FAMILIES.values()
+        )
         raise UsageError(f'unknown model "{name}". {guess}Give all, a family or a model:{lists}')
-    return found, [model for model in found.models if model not in _ONLY_BY_NAME]
+    return chosen, [model for model in chosen.models if model not in _ONLY_BY_NAME]
 
 
 def fit_each(family: Family, models: list[str], data: Data, request: Request) -> list[Outcome]:
@@ -58,13 +60,13 @@ def fit_each(family: Family, models: list[str], data: Data, request: Request) ->
     if all(outcome.problem for outcome in outcomes):
         first = outcomes[0]
         which = f"no model fits. {first.model}" if len(models) > 1 else first.model
-        where = f" any {data.group_name}. For {first.label}" if len(data.samples) > 1 else ""
-        raise FitError(f"{which} cannot be fitted{' to' * bool(where)}{where}: {first.problem}")
+        where = f" to any {data.group_name}. For {first.label}" if len(data.samples) > 1 else ""
+        raise FitError(f"{which} cannot be fitted{where}: {first.problem}")
     return outcomes
 
 
 def ranked_by(outcome: Outcome) -> str | None:
-    statistics = (own for own in ("AIC", "X2", "R2") if outcome.statistics.get(own) is not None)
+    statistics = (name for name in ("AIC", "X2", "R2") if outcome.statistics.get(name) is not None)
     return next(statistics, None)
 
 
@@ -81,12 +83,12 @@ def between_groups(
     fitted = [outcome for outcome in outcomes if not outcome.problem]
     if family.name == "growth":
         limits = {
-            model: [own.parameters["k"] for own in fitted if own.model == model] for model in models
+            model: [fit.parameters["k"] for fit in fitted if fit.model == model] for model in models
         }
         rows = [
-            {"model": model, **harmony(min(own), max(own))}
-            for model, own in limits.items()
-            if len(own) > 1
+            {"model": model, **harmony(min(ks), max(ks))}
+            for model, ks in limits.items()
+            if len(ks) > 1
         ]
         return {"harmony": rows} if rows else {}
     laws = [outcome for outcome in fitted if outcome.model in _POWER_LAWS]
@@ -97,7 +99,7 @@ def between_groups(
 
 def _slope_row(one: Outcome, other: Outcome) -> Row:
     row = {"first": one.label, "second": other.label}
-    columns = [own.points[name] for own in (one, other) for name in ("x", "observed")]
+    columns = [fit.points[name] for fit in (one, other) for name in ("x", "observed")]
     try:
         return row | slope_test(*columns)._asdict()
     except FitError as error:

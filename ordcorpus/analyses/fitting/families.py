@@ -41,7 +41,7 @@ def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Ou
     if data.cut_by and not DISTRIBUTIONS[name].is_ranked:
         raise FitError(f"it needs all the classes, and {data.cut_by} has removed some")
     if sample.is_binned:
-        steps = ", ".join(f"{own:g}" for own in np.unique(sample.x)[:3])
+        steps = ", ".join(f"{step:g}" for step in np.unique(sample.x)[:3])
         raise FitError(
             f"{data.x_name} runs {steps}, ... and so seems to stand for intervals. Number them "
             "1, 2, 3, ... or, if the classes between are empty, give one of those a row with 0"
@@ -57,7 +57,9 @@ def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Ou
     )
     size = len(fit.expected)
     x, observed = np.arange(size) + first, np.append(counts, np.zeros(size))[:size]
-    criteria = [None if math.isnan(own) else own for own in ord_criteria(observed, x)]
+    criteria = [
+        None if math.isnan(criterion) else criterion for criterion in ord_criteria(observed, x)
+    ]
     statistics = fit.statistics | {"N": int(counts.sum()), "I": criteria[0], "S": criteria[1]}
     side_rows = {}
     if request.simulations:
@@ -66,9 +68,9 @@ def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Ou
         side_rows["moments"] = [check._asdict() for check in checks]
     pools = np.searchsorted(fit.starts, np.arange(size), "right")
     points = {"x": x, "observed": observed, "expected": fit.expected, "pool": pools}
-    notes = fit.notes + (f"The classes start at {first}, which takes the formulas' x = 1.",) * (
-        first != 1
-    )
+    notes = fit.notes
+    if first != 1:
+        notes += (f"The classes start at {first}, which takes the formulas' x = 1.",)
     return Outcome(name, fit.parameters, statistics, fit.errors, points, None, side_rows, notes)
 
 
@@ -179,7 +181,7 @@ def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outco
     outside = int(sample.y[~inside].sum())
     statistics = fit.statistics | {"N": int(cells.sum()), "left_out": outside}
     note = f"Syllables with over {size - 1} consonants on a side are left out; see --max-index."
-    notes = fit.notes + (note,) * bool(outside)
+    notes = (*fit.notes, note) if outside else fit.notes
     return Outcome(name, fit.parameters, statistics, fit.errors, points, notes=notes)
 
 
@@ -200,7 +202,7 @@ def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcom
     except UsageError as error:
         raise FitError(str(error)) from None
     x = np.arange(1, lnre.CLASSES + 1)
-    observed = np.array([sizes[m == own].sum() for own in x])
+    observed = np.array([sizes[m == frequency].sum() for frequency in x])
     statistics = {
         "X2": fit.X2,
         "df": fit.df,
@@ -213,7 +215,7 @@ def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcom
     rows = [{"x": at, "expected": y} for at, y in foreseen]
     statistics |= {f"forecast_{row['x']:.12g}": row["expected"] for row in rows}
     is_far = request.forecast.max(initial=0) > 2 * fit.tokens
-    notes = ("A forecast beyond twice the sample's size is unreliable.",) * bool(is_far)
+    notes = ("A forecast beyond twice the sample's size is unreliable.",) if is_far else ()
     points = {"m": x, "observed": observed, "expected": fit.model.spectrum(x, fit.tokens)}
     side_rows = {"forecast": rows} if rows else {}
     return Outcome(name, {**fit.model.parameters}, statistics, {}, points, None, side_rows, notes)

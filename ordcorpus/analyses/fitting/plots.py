@@ -36,7 +36,8 @@ def draw(
     made_from = provenance.get("table of") or Path(provenance.get("file", "")).name
     scope = [" ".join(filter(None, (made_from, provenance.get("query"))))]
     scope += provenance.get("where", ())
-    scope += [f"first {len(shown)} of {len(groups):,} groups"] * (len(shown) < len(groups))
+    if len(shown) < len(groups):
+        scope.append(f"first {len(shown)} of {len(groups):,} groups")
     texts = [figure.suptitle(shortened(", ".join(filter(None, scope)), 70))]
     for number, (label, fits) in enumerate(shown, 1):
         panel = figure.add_subplot(down, across, number)
@@ -67,7 +68,8 @@ def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str
         return "frequency m", "types Vm"
     if fits[0].line is None and len(points["x"]) <= _MOST_BARS:
         _bars(panel, points["x"], fits)
-        return axes[0] + " (the last has the tail)" * ("pool" in points), axes[1]
+        tail = " (the last has the tail)" if "pool" in points else ""
+        return axes[0] + tail, axes[1]
     _curves(panel, fits)
     return axes
 
@@ -97,8 +99,8 @@ def _curves(panel: Axes, fits: list[Outcome]) -> None:
     for fit, colour, dashes in zip(fits, COLOURS, _DASHES, strict=False):
         if fit.line is None:
             # The last class holds the whole tail, which would show as a spike.
-            own = _thinned(len(fit.points["x"]) - ("pool" in fit.points), is_logarithmic)
-            line = fit.points["x"][own], fit.points["expected"][own]
+            drawn = _thinned(len(fit.points["x"]) - ("pool" in fit.points), is_logarithmic)
+            line = fit.points["x"][drawn], fit.points["expected"][drawn]
         else:
             line = fit.line
         panel.plot(*line, color=colour, ls=dashes, label=_legend(fit))

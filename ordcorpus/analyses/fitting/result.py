@@ -38,19 +38,19 @@ class Fits(Result):
         """With digits enough to quote. One fit runs down the screen; several take a row each."""
         if len(self.outcomes) == len(self) == 1:
             return _down_the_screen(self.outcomes[0], self.group)
-        is_ranking = len({own.model for own in self.outcomes}) > 1
+        is_ranking = len({outcome.model for outcome in self.outcomes}) > 1
         rows = []
-        for own in self.outcomes[: len(self)]:
-            row = _keys(own, self.group)
+        for outcome in self.outcomes[: len(self)]:
+            row = _keys(outcome, self.group)
             if is_ranking:
-                pairs = (f"{name}={_spelled(value)}" for name, value in own.parameters.items())
+                pairs = (f"{name}={_spelled(value)}" for name, value in outcome.parameters.items())
                 row["parameters"] = " ".join(pairs)
             else:
-                row |= {name: _with_error(own, name) for name in own.parameters}
+                row |= {name: _with_error(outcome, name) for name in outcome.parameters}
             # S is Ord's where I is, and otherwise a spectrum's population.
-            hidden = (*_DETAILS, *"S" * ("I" in own.statistics))
-            shown = (name for name in own.statistics if name not in hidden)
-            rows.append(row | {name: _statistic(name, own.statistics[name]) for name in shown})
+            hidden = (*_DETAILS, "S") if "I" in outcome.statistics else _DETAILS
+            shown = (name for name in outcome.statistics if name not in hidden)
+            rows.append(row | {name: _statistic(name, outcome.statistics[name]) for name in shown})
         return _table(rows)
 
 
@@ -67,25 +67,29 @@ def tabulated(
 ) -> Fits:
     group = _group_heading(data.group_name, outcomes)
     parts = (
-        [_keys(own, group) for own in outcomes],
-        [own.parameters for own in outcomes],
-        [own.statistics for own in outcomes],
-        [{f"se_{name}": error for name, error in own.errors.items()} for own in outcomes],
-        [{"estimator": own.estimator} for own in outcomes],
-        [{"problem": own.problem} if own.problem else {} for own in outcomes],
+        [_keys(outcome, group) for outcome in outcomes],
+        [outcome.parameters for outcome in outcomes],
+        [outcome.statistics for outcome in outcomes],
+        [{f"se_{name}": error for name, error in outcome.errors.items()} for outcome in outcomes],
+        [{"estimator": outcome.estimator} for outcome in outcomes],
+        [{"problem": outcome.problem} if outcome.problem else {} for outcome in outcomes],
     )
     table = pa.table({name: column for rows in parts for name, column in _columns(rows).items()})
     sides = {name: list(rows) for name, rows in side_rows.items()}
-    for own in outcomes:
-        for name, rows in own.side_rows.items():
-            sides.setdefault(name, []).extend(_keys(own, group) | row for row in rows)
+    for outcome in outcomes:
+        for name, rows in outcome.side_rows.items():
+            sides.setdefault(name, []).extend(_keys(outcome, group) | row for row in rows)
     tables = {"expected": _expected(outcomes, group), **{n: _table(r) for n, r in sides.items()}}
     axes = (data.x_name, data.y_name)
     return Fits(table, tables, outcomes=tuple(outcomes), axes=axes, group=group, **details)
 
 
 def _group_heading(name: str | None, outcomes: list[Outcome]) -> str | None:
-    taken = {key for own in outcomes for key in (*own.parameters, *own.statistics, *own.points)}
+    taken = {
+        key
+        for outcome in outcomes
+        for key in (*outcome.parameters, *outcome.statistics, *outcome.points)
+    }
     return (
         f"per_{name}" if name in {"model", "estimator", "problem", "parameters", *taken} else name
     )
@@ -108,24 +112,28 @@ def _table(rows: list[Row]) -> pa.Table:
 def by_group(outcomes: Iterable[Outcome]) -> dict[Any, list[Outcome]]:
     """The fits that succeeded."""
     groups: dict[Any, list[Outcome]] = {}
-    for own in outcomes:
-        if not own.problem:
-            groups.setdefault(own.label, []).append(own)
+    for outcome in outcomes:
+        if not outcome.problem:
+            groups.setdefault(outcome.label, []).append(outcome)
     return groups
 
 
 def _expected(outcomes: list[Outcome], group: str | None) -> pa.Table:
     """One model's points, or a column of expected values for each of several."""
-    is_ranking, tables = len({own.model for own in outcomes}) > 1, []
+    is_ranking, tables = len({outcome.model for outcome in outcomes}) > 1, []
     for label, fits in by_group(outcomes).items():
-        points: dict[str, Any] = dict(max(fits, key=lambda own: len(own.points["observed"])).points)
+        points: dict[str, Any] = dict(
+            max(fits, key=lambda outcome: len(outcome.points["observed"])).points
+        )
         size = len(points["observed"])
         if is_ranking:
-            points = {name: own for name, own in points.items() if name not in ("expected", "pool")}
-            for own in fits:
-                values = own.points["expected"]
+            points = {
+                name: column for name, column in points.items() if name not in ("expected", "pool")
+            }
+            for outcome in fits:
+                values = outcome.points["expected"]
                 padded = np.append(values, np.zeros(size - len(values)))
-                points[own.model] = pa.array(padded, mask=np.arange(size) >= len(values))
+                points[outcome.model] = pa.array(padded, mask=np.arange(size) >= len(values))
         tables.append(pa.table(({group: pa.repeat(label, size)} if group else {}) | points))
     return pa.concat_tables(tables, promote_options="default")
 

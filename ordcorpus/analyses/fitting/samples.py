@@ -67,7 +67,7 @@ def read_data(
         raise UsageError(f"fit one y for each {columns.group}, or several y without groups")
     samples, notes = _samples(columns)
     kind = columns.kind or _kind_of_values(samples)
-    if kind == "classes" and any(own.is_binned for own in samples):
+    if kind == "classes" and any(sample.is_binned for sample in samples):
         kind = "points"
     if kind == "ranks":
         samples = list(map(_with_ties_resolved if columns.x else _ranked, samples))
@@ -77,7 +77,7 @@ def read_data(
     if not (y or "analysis" in given.result.provenance):
         notes += _chosen_columns(columns)
     if up_to is not None and any((sample.x > up_to).any() for sample in samples):
-        samples, cut_by = [own.only(own.x <= up_to) for own in samples], "up_to"
+        samples, cut_by = [sample.only(sample.x <= up_to) for sample in samples], "up_to"
     if cut_by:
         notes.append(f"This fits only the rows that {cut_by} has left.")
     x_name = columns.x or ("rank" if columns.kind == "ranks" else "row")
@@ -111,13 +111,13 @@ def _samples(columns: Columns) -> tuple[list[Sample], list[str]]:
             for label, rows in _groups(table[columns.group])
         ]
     if columns.x is None:
-        samples = [replace(own, x=np.arange(1.0, len(own.y) + 1)) for own in samples]
+        samples = [replace(sample, x=np.arange(1.0, len(sample.y) + 1)) for sample in samples]
     filled = [
-        own.only(~np.isnan(own.x + own.y + (0 if own.coda is None else own.coda)))
-        for own in samples
+        sample.only(~np.isnan(sample.x + sample.y + (0 if sample.coda is None else sample.coda)))
+        for sample in samples
     ]
-    empty = sum(len(own.x) - len(kept.x) for own, kept in zip(samples, filled, strict=True))
-    return filled, [f"Left out {counted(empty, 'row')} with an empty cell."] * bool(empty)
+    empty = sum(len(sample.x) - len(kept.x) for sample, kept in zip(samples, filled, strict=True))
+    return filled, [f"Left out {counted(empty, 'row')} with an empty cell."] if empty else []
 
 
 def _groups(column: pa.ChunkedArray) -> list[tuple[Any, Ints]]:
@@ -143,16 +143,18 @@ def _chosen_columns(columns: Columns) -> list[str]:
     table, used = columns.table, (columns.x, columns.group, columns.coda, *columns.y)
     others = [name for name in table.column_names if name not in used and is_numeric(table[name])]
     note = f"This fits {columns.y[0]} by {columns.x or 'rank'}; --y may name {listing(others, 5)}."
-    return [note] * bool(others)
+    return [note] if others else []
 
 
 def _kind_of_values(samples: list[Sample]) -> Kind:
-    x, y = (np.concatenate([getattr(own, axis) for own in samples]) for axis in "xy")
+    x, y = (np.concatenate([getattr(sample, axis) for sample in samples]) for axis in "xy")
     if not len(x) or (x % 1).any() or (y % 1).any() or min(x.min(), y.min()) < 0:
         return "points"
-    if any(len(np.unique(own.x)) < len(own.x) for own in samples):
+    if any(len(np.unique(sample.x)) < len(sample.x) for sample in samples):
         return "points"
-    peaks_last = all(len(own.x) and own.y[own.x.argmax()] >= 0.9 * own.y.max() for own in samples)
+    peaks_last = all(
+        len(sample.x) and sample.y[sample.x.argmax()] >= 0.9 * sample.y.max() for sample in samples
+    )
     if peaks_last and (y <= x).all() and x.max() > max(2 * x.min(), 100):
         return "growth"
     return "classes" if x.min() <= 10 else "points"

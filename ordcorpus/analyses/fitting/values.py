@@ -60,4 +60,4 @@ def _period(text: str) -> float | None:
     if match["month"]:
         passed = (int(match["day"]) - 0.5) / 31 if match["day"] else 0.5
         return first - 0.5 + (int(match["month"]) - 1 + passed) / 12
-    return first + 4.5 * bool(match["decade"])
+    return first + (4.5 if match["decade"] else 0.0)

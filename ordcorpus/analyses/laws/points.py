@@ -45,10 +45,10 @@ class Points(Result):
             )
         shown, lines = names[: min(top, len(COLOURS))], []
         for number, marker in zip(range(len(shown)), "os^Dv<", strict=False):
-            own = groups == number
+            in_group = groups == number
             style: dict[str, Any] = {"ms": 4, "ls": "-" if self.joined else ""}
-            style["marker"] = "" if self.joined and own.sum() > _MOST_MARKERS else marker
-            lines += axes.plot(x[own], y[own], color=COLOURS[number], **style)
+            style["marker"] = "" if self.joined and in_group.sum() > _MOST_MARKERS else marker
+            lines += axes.plot(x[in_group], y[in_group], color=COLOURS[number], **style)
         if self.logarithmic and len(x):
             axes.loglog()
         elif not (x % 1).any():

@@ -26,12 +26,12 @@ class Columns:
             raise UsageError(f"{self.called} has no rows")
 
     def find(self, *names: str) -> str | None:
-        own = {field_name(name): name for name in self.table.column_names}
-        return next((own[name] for name in map(field_name, names) if name in own), None)
+        headings = {field_name(name): name for name in self.table.column_names}
+        return next((headings[name] for name in map(field_name, names) if name in headings), None)
 
     def needed(self, *names: str) -> str:
-        if found := self.find(*names):
-            return found
+        if heading := self.find(*names):
+            return heading
         raise UsageError(
             f'{self.called} needs a column headed "{names[0]}". '
             f"It has: {listing(self.table.column_names)}."
@@ -39,10 +39,10 @@ class Columns:
 
     def texts(self, name: str, *, filled: bool = True) -> list[str]:
         cells = self.table[name].to_pylist()
-        found = ["" if cell is None else composed(str(cell)).strip() for cell in cells]
-        if filled and "" in found:
-            raise self.wrong(found.index(""), name, "is empty")
-        return found
+        texts = ["" if cell is None else composed(str(cell)).strip() for cell in cells]
+        if filled and "" in texts:
+            raise self.wrong(texts.index(""), name, "is empty")
+        return texts
 
     def numbers(self, name: str, *, empty: float | None = None) -> Floats:
         """None of them negative. An empty cell is an error unless `empty` says what it means."""
@@ -50,30 +50,35 @@ class Columns:
             whole = as_numpy(self.table[name])
             if whole.min() >= 0 and whole.max() < 2**53:
                 return whole.astype(float)
-        found = np.empty(len(self.table))
+        numbers = np.empty(len(self.table))
         for row, cell in enumerate(self.table[name].to_pylist()):
             if cell is None and empty is not None:
-                found[row] = empty
+                numbers[row] = empty
                 continue
             try:
-                found[row] = float(cell)
+                numbers[row] = float(cell)
             except (TypeError, ValueError):
-                found[row] = -1
-            if not 0 <= found[row] < 2**53:
+                numbers[row] = -1
+            if not 0 <= numbers[row] < 2**53:
                 cause = "is empty" if cell is None else f'is "{cell}", not a number of 0 or more'
                 raise self.wrong(row, name, cause)
-        return found
+        return numbers
 
     def counts(self, name: str, *, empty: int | None = None) -> Ints:
-        found = self.numbers(name, empty=empty)
-        for row in np.flatnonzero(found % 1):
-            raise self.wrong(int(row), name, f"is {found[row]:g}, not a whole number")
-        return found.astype(np.int64)
+        numbers = self.numbers(name, empty=empty)
+        if len(fractional := np.flatnonzero(numbers % 1)):
+            row = int(fractional[0])
+            raise self.wrong(row, name, f"is {numbers[row]:g}, not a whole number")
+        return numbers.astype(np.int64)
 
     def groups(self, per: str | None) -> tuple[Ints, dict[str, pa.Array]]:
         """Each row's group, and the column of the groups' names. A result keeps its own groups."""
-        own = self._origin.get("per")
-        name = self.needed(per) if per else own and self.find(f"per_{own}", own, *own.split(":"))
+        saved_per = self._origin.get("per")
+        name = (
+            self.needed(per)
+            if per
+            else saved_per and self.find(f"per_{saved_per}", saved_per, *saved_per.split(":"))
+        )
         if not name:
             return np.zeros(len(self.table), np.int64), {}
         labels, numbers = encode(flat(self.table[name]))
@@ -100,7 +105,7 @@ def read_columns(path: Path) -> Columns:
 
     # As text, so that a phoneme such as NA is not taken for a missing value.
     sheet = read_sheet(path, ("letters", "word", "verb"))
-    cells = {name: [cell or None for cell in own] for name, own in sheet.columns.items()}
+    cells = {name: [cell or None for cell in column] for name, column in sheet.columns.items()}
     return Columns(GivenTable(Result(pa.table(cells), provenance={"file": str(path)})))
 
 
@@ -116,8 +121,8 @@ def read_spellings(path: Path) -> list[Spelling] | dict[str, list[str]]:
         return {word.lower(): sounds.split() for word, sounds in pairs}
 
     def context(name: str) -> list[str]:
-        found = columns.find(name)
-        return columns.texts(found, filled=False) if found else [""] * len(spoken)
+        heading = columns.find(name)
+        return columns.texts(heading, filled=False) if heading else [""] * len(spoken)
 
     spelled = columns.texts(columns.needed("letters", "letter", "grapheme", "graphemes"))
     rows = zip(spelled, spoken, context("after"), context("before"), strict=True)

@@ -58,7 +58,7 @@ class Ruler:
 
     def _choose_rules(self, recorded: Recorded, given: Language) -> None:
         named = given.lang and language_code(given.lang)
-        languages = {own or named for own in recorded} | ({named} if named else set())
+        languages = {language or named for language in recorded} | ({named} if named else set())
         if len(languages) > 1:
             raise UsageError(_mixture(recorded, named))
         self.language = languages.pop() if languages else None
@@ -125,12 +125,14 @@ class Ruler:
 
 def _mixture(recorded: Recorded, named: str | None) -> str:
     """Which documents are in which language, and the options that would go on from there."""
-    languages = sorted(recorded, key=lambda own: (-len(recorded[own]), own or ""))
-    known = [own for own in languages if own]
+    languages = sorted(recorded, key=lambda language: (-len(recorded[language]), language or ""))
+    known = [language for language in languages if language]
     lines = [f"these documents are not all in {named or 'one language'}:"]
-    for own in languages:
-        documents = f"{counted(len(recorded[own]), 'document')} ({listing(recorded[own], 5)})"
-        lines.append(f"  {own or 'not recorded'}: {documents}")
+    for language in languages:
+        documents = (
+            f"{counted(len(recorded[language]), 'document')} ({listing(recorded[language], 5)})"
+        )
+        lines.append(f"  {language or 'not recorded'}: {documents}")
     if named and named not in known:
         lines.append(f"If they are in {named}, import them again with --lang {named}.")
     chosen = named if named in known else known[0]

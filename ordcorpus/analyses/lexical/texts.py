@@ -88,7 +88,7 @@ class Texts:
             raise UsageError(f"no text has {size:,} tokens; the longest has {longest:,}")
         short = int(np.count_nonzero(self.lengths < size))
         note = f"Left out: {counted(short, 'text')} of fewer than {size:,} tokens."
-        return replace(self, notes=(*self.notes, *[note] * bool(short)))
+        return replace(self, notes=(*self.notes, note) if short else self.notes)
 
 
 @dataclass(frozen=True)
@@ -137,7 +137,9 @@ class Preparation:
             codes = codes[kept]
         if self.variant in ("lower_case", "normalised"):
             change = fold_case if self.variant == "lower_case" else _normalised
-            spelled, numbers = encode(strings([change(own or "") for own in spelled.to_pylist()]))
+            spelled, numbers = encode(
+                strings([change(value or "") for value in spelled.to_pylist()])
+            )
             codes = numbers[codes]
         batches = line.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
         edges = kept.searchsorted(line.edges)
@@ -153,9 +155,11 @@ class Preparation:
         selection = hits.selection
         check_form(selection.index, self.by)
         scopes = selection.scopes
-        found = [hits.stretches(scope) for scope in scopes]
-        own_forms = [forms(selection, own, self.by) for own in found if len(own)]
-        spelled, codes = encode(flat(pa.chunked_array(own_forms, "string")).fill_null(""))
+        per_scope = [hits.stretches(scope) for scope in scopes]
+        hit_forms = [
+            forms(selection, stretches, self.by) for stretches in per_scope if len(stretches)
+        ]
+        spelled, codes = encode(flat(pa.chunked_array(hit_forms, "string")).fill_null(""))
         documents = np.concatenate([NO_INTS, *map(hits.documents, scopes)])
 
         def divided(per: str | None) -> tuple[Groups, Ints, Ints]:
@@ -163,10 +167,10 @@ class Preparation:
             if per is None:
                 return Groups(selection, per), np.arange(len(codes)), np.zeros(len(codes), int)
             wanted = grouping_field(selection.index, per)
-            pairs = [values_of(selection.index, own, wanted) for own in found]
+            pairs = [values_of(selection.index, stretches, wanted) for stretches in per_scope]
             groups = Groups(selection, per, also=[distinct([values for _, values in pairs])])
-            firsts = edges_of(list(map(len, found)))
-            rows = [own + first for (own, _), first in zip(pairs, firsts, strict=False)]
+            firsts = edges_of(list(map(len, per_scope)))
+            rows = [hit_rows + first for (hit_rows, _), first in zip(pairs, firsts, strict=False)]
             numbers = [groups.numbers(values) for _, values in pairs]
             keys = np.concatenate([NO_INTS, *rows]) * len(groups) + np.concatenate(
                 [NO_INTS, *numbers]
@@ -177,8 +181,8 @@ class Preparation:
         rows = rows[np.lexsort((documents[rows], numbers))]
         batches = NO_INTS
         if self.batch:
-            _, batched, own = divided(self.batch)
-            batches = own[batched.searchsorted(rows)]
+            _, batched, batch_of = divided(self.batch)
+            batches = batch_of[batched.searchsorted(rows)]
         edges = edges_of(np.bincount(numbers, minlength=len(groups)))
         return Texts(codes[rows], spelled, edges, labels_of(groups), (), batches)
 

@@ -32,7 +32,7 @@ class Copy(NamedTuple):
 
 def copies(words: Ints, edges: Ints, least: int) -> list[Copy]:
     """The copies of `least` words or more, in order. `edges` are those of the documents."""
-    found = []
+    copied = []
     starts, ends, first_distances, last_distances, covered = _chains(*_pieces(words, edges), edges)
     documents = run_of(edges, starts)
     lengths = np.diff(edges)[documents]
@@ -40,14 +40,14 @@ def copies(words: Ints, edges: Ints, least: int) -> list[Copy]:
     likely = (ends - starts >= needed / 2) & (covered >= _LEAST_COVERED * (ends - starts))
     for row in np.flatnonzero(likely).tolist():
         start, end, first, last = starts[row], ends[row], first_distances[row], last_distances[row]
-        own, theirs = documents[row], edges.searchsorted(start - first, "right") - 1
-        floor = max(edges[own], edges[theirs] + first, start - 2 * _LONGEST_GAP)
-        ceiling = min(edges[own + 1], edges[theirs + 1] + last, end + 2 * _LONGEST_GAP)
+        ours, theirs = documents[row], edges.searchsorted(start - first, "right") - 1
+        floor = max(edges[ours], edges[theirs] + first, start - 2 * _LONGEST_GAP)
+        ceiling = min(edges[ours + 1], edges[theirs + 1] + last, end + 2 * _LONGEST_GAP)
         start -= _reach((words[floor:start] == words[floor - first : start - first])[::-1])
         end += _reach(words[end:ceiling] == words[end - last : ceiling - last])
         if end - start >= needed[row]:
-            found.append(Copy(int(start), int(end), int(start - first)))
-    return _without_overlaps(sorted(found))
+            copied.append(Copy(int(start), int(end), int(start - first)))
+    return _without_overlaps(sorted(copied))
 
 
 def _reach(agrees: np.ndarray) -> int:
@@ -87,11 +87,11 @@ def _pieces(words: Ints, edges: Ints) -> tuple[Ints, Ints, Ints, Ints]:
     inside = (places + _SHINGLE <= edges[sides[0] + 1]) & (
         places - distances + _SHINGLE <= edges[sides[1] + 1]
     )
-    places, distances, own, theirs = (column[inside] for column in (places, distances, *sides))
+    places, distances, ours, theirs = (column[inside] for column in (places, distances, *sides))
     if not len(places):
         return NO_INTS, NO_INTS, NO_INTS, NO_INTS
     apart = np.diff(places, prepend=0) > _LONGEST_GAP
-    firsts = np.flatnonzero(changes(distances) | changes(own) | changes(theirs) | apart)
+    firsts = np.flatnonzero(changes(distances) | changes(ours) | changes(theirs) | apart)
     lasts = np.append(firsts[1:], len(places)) - 1
     # One or two matches are only a common phrase.
     rows = np.flatnonzero(lasts - firsts >= 2)
@@ -108,12 +108,12 @@ def _chains(
     """Join pieces that a lost or added word has shifted. Each chain has a distance at both ends."""
     if not len(starts):
         return (NO_INTS,) * 5
-    own, theirs, links = run_of(edges, starts), run_of(edges, starts - distances), []
+    ours, theirs, links = run_of(edges, starts), run_of(edges, starts - distances), []
     for ahead in range(1, _PIECES_AHEAD + 1):
         a = np.arange(max(len(starts) - ahead, 0))
         b = a + ahead
         near = (starts[b] - ends[a] <= _LONGEST_GAP) & (abs(distances[a] - distances[b]) <= _DRIFT)
-        links.append(np.array([a, b])[:, near & (own[a] == own[b]) & (theirs[a] == theirs[b])])
+        links.append(np.array([a, b])[:, near & (ours[a] == ours[b]) & (theirs[a] == theirs[b])])
     pairs = np.hstack(links)
     graph = coo_array((np.ones(pairs.shape[1]), tuple(pairs)), shape=(len(starts),) * 2)
     chains = connected_components(graph, directed=False)[1]
@@ -123,9 +123,9 @@ def _chains(
     return starts[firsts], ends[lasts], distances[firsts], distances[lasts], matched
 
 
-def _without_overlaps(found: list[Copy]) -> list[Copy]:
+def _without_overlaps(copied: list[Copy]) -> list[Copy]:
     merged: list[Copy] = []
-    for copy in found:
+    for copy in copied:
         if merged and copy.start < merged[-1].end:
             merged[-1] = merged[-1]._replace(end=max(copy.end, merged[-1].end))
         else:

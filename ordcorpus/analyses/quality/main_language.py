@@ -35,8 +35,8 @@ class MainLanguage:
 
     def stands_out(self, part: slice, foreign: slice) -> bool:
         """Whether a part of a foreign passage has too many everyday words to belong to it."""
-        own, whole = self._is_everyday[part], self._is_everyday[foreign]
-        return bool(own.sum() >= max(_ALIEN * self._usual, 2 * whole.mean()) * len(own))
+        inside, whole = self._is_everyday[part], self._is_everyday[foreign]
+        return bool(inside.sum() >= max(_ALIEN * self._usual, 2 * whole.mean()) * len(inside))
 
     def native_share(self, starts: Ints, ends: Ints) -> float:
         """Of the blocks that some runs of words lie in."""
@@ -80,7 +80,7 @@ def _everyday_words(blocks: Ints, stretches: Iterator[Ints]) -> tuple[Ints, floa
         return np.isin(blocks, words).mean(1)
 
     proposed = (_commonest(stretch, _PROPOSED) for stretch in stretches)
-    shares = max(map(shares_of, proposed), key=lambda own: (np.median(own), own.mean()))
+    shares = max(map(shares_of, proposed), key=lambda share: (np.median(share), share.mean()))
     typical = shares >= max(np.median(shares), np.quantile(shares, 0.9) / 2)
     everyday = _commonest(blocks[typical], EVERYDAY_WORDS)
     shares = shares_of(everyday)

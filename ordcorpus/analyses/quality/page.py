@@ -41,7 +41,7 @@ def page(report: Result) -> str:
     facts += [*origin.get("where", ()), f"ordcorpus {origin.get('ordcorpus')}"]
     facts += [f"only the first {len(report):,} are reported"] * (len(report) < report.total)
     shown = pc.field("document").isin(table["document"].combine_chunks())
-    sides = {name: own.filter(shown) for name, own in report.tables.items()}
+    sides = {name: side.filter(shown) for name, side in report.tables.items()}
     advice = [*_advice(table, sides["spans"]), *map(as_html, report.notes)]
     corpus = re.split(r"[/\\]", str(origin.get("corpus")))[-1]
     heading = f"Quality of {corpus}"
@@ -79,10 +79,16 @@ def _advice(table: pa.Table, spans: pa.Table) -> list[str]:
             "Read their lists below, and proofread them if the suspects are wrong."
         )
     for kind, name in _KINDS.items():
-        if len(own := spans.filter(pc.field("kind") == kind).sort_by([("words", "descending")])):
-            words = counted(pc.sum(own["words"]).as_py(), "word")
-            size = counted(len(own), "place") + f", {words}" * (kind in ("duplicate", "foreign"))
-            advice.append(f"<b>{name.capitalize()}: {size}</b> ({_named(own)}). {_ADVICE[kind]}")
+        if len(
+            of_kind := spans.filter(pc.field("kind") == kind).sort_by([("words", "descending")])
+        ):
+            words = counted(pc.sum(of_kind["words"]).as_py(), "word")
+            size = counted(len(of_kind), "place") + f", {words}" * (
+                kind in ("duplicate", "foreign")
+            )
+            advice.append(
+                f"<b>{name.capitalize()}: {size}</b> ({_named(of_kind)}). {_ADVICE[kind]}"
+            )
     if len(broken := table.filter(pc.field("hyphenated") * 1000 > pc.field("tokens"))):
         words = counted(pc.sum(broken["hyphenated"]).as_py(), "word")
         advice.append(
@@ -128,12 +134,14 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
     cut = f" ({len(chosen)} of {len(table):,})" * (len(chosen) < len(table))
     yield f"<h2>Documents, the most affected first{cut}</h2>"
     is_chosen = pc.field("document").isin(chosen["document"].combine_chunks())
-    sides = {name: own.filter(is_chosen) for name, own in sides.items()}
+    sides = {name: side.filter(is_chosen) for name, side in sides.items()}
     for number, row in enumerate(chosen.to_pylist()):
-        own = {n: t.filter(pc.equal(t["document"], row["document"])) for n, t in sides.items()}
+        of_document = {
+            n: t.filter(pc.equal(t["document"], row["document"])) for n, t in sides.items()
+        }
         yield f"<details{' open' * (number < _OPEN)}><summary>{_summary(row)}</summary>"
-        yield _strip(own["sections"].to_pylist(), own["spans"].to_pylist())
-        yield _spans(own["spans"]) + _suspects(own["suspects"]) + "</details>"
+        yield _strip(of_document["sections"].to_pylist(), of_document["spans"].to_pylist())
+        yield _spans(of_document["spans"]) + _suspects(of_document["suspects"]) + "</details>"
 
 
 def _summary(row: Row) -> str:
@@ -222,7 +230,7 @@ def _suspects(suspects: pa.Table) -> str:
         word = re.escape(row["word"])
         parts = re.split(rf"(?i)(?<!\w)({word})(?!\w)", row["example"], maxsplit=1)
         example = "".join(
-            tag + as_html(own) for tag, own in zip(("", "<mark>", "</mark>"), parts, strict=False)
+            tag + as_html(text) for tag, text in zip(("", "<mark>", "</mark>"), parts, strict=False)
         )
         likely = as_html(row["likely"] or "?")
         return [as_html(row["word"]), likely, row["frequency"], row["first_token"], example]

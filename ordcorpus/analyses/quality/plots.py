@@ -62,7 +62,7 @@ def spectrum_plot(table: pa.Table, top: int) -> Figure:
     for name, rows, colour in _groups(table, "m", top):
         spectra = Spectra.single(_numbers(rows, "m"), _numbers(rows, "Vm"))
         [slope], _ = zipf_slope(spectra)
-        label = ", ".join([name] * bool(name) + [f"slope {slope:.2f}"] * bool(slope > 0))
+        label = ", ".join(filter(None, (name, f"slope {slope:.2f}" if slope > 0 else "")))
         left.loglog(spectra.m, spectra.Vm, ".", color=colour)
         right.loglog(spectra.ranks, spectra.m, ".", color=colour, label=label or "types")
         offset = np.mean(np.log(spectra.m) + slope * np.log(spectra.ranks))
@@ -77,22 +77,23 @@ def growth_plot(table: pa.Table, top: int) -> Figure:
     groups = list(_groups(table, "tokens", top))
     in_order = "residual" in table.column_names
     has_residuals = in_order and len(groups) == 1
-    figure = new_figure(height=4.2 + 1.4 * has_residuals)
-    panels = figure.subplots(
-        1 + has_residuals, sharex=True, squeeze=False, height_ratios=[3, 1][: 1 + has_residuals]
-    )
+    figure = new_figure(height=5.6 if has_residuals else 4.2)
+    heights = [3, 1] if has_residuals else [3]
+    panels = figure.subplots(len(heights), sharex=True, squeeze=False, height_ratios=heights)
     axes = panels[0, 0]
     for name, rows, colour in groups:
         x, how = _numbers(rows, "tokens"), "observed" if in_order else "interpolated"
         curves = [("", name or how, "-", colour), ("interpolated_", "if shuffled", ":", colour)]
-        for (model, title), own in zip(_MODELS.items(), COLOURS[1:], strict=False):
-            curves.append((f"{model}_", title, "--", own if len(groups) == 1 else colour))
-        for prefix, label, style, own in curves:
+        for (model, title), model_colour in zip(_MODELS.items(), COLOURS[1:], strict=False):
+            curves.append((f"{model}_", title, "--", model_colour if len(groups) == 1 else colour))
+        for prefix, label, style, line_colour in curves:
             if f"{prefix}types" in rows.column_names:
                 named = {"label": label} if len(groups) == 1 or not prefix else {}
-                axes.plot(x, _numbers(rows, f"{prefix}types"), style, color=own, **named)
+                axes.plot(x, _numbers(rows, f"{prefix}types"), style, color=line_colour, **named)
                 if len(groups) == 1:
-                    axes.plot(x, _numbers(rows, f"{prefix}hapaxes"), style, color=own, lw=0.7)
+                    axes.plot(
+                        x, _numbers(rows, f"{prefix}hapaxes"), style, color=line_colour, lw=0.7
+                    )
     axes.set_ylim(0)
     what = "types (thick) and hapaxes (thin)" if len(groups) == 1 else "types"
     _finish(axes, "" if has_residuals else "tokens", what)
@@ -140,7 +141,7 @@ def errors_plot(table: pa.Table, top: int) -> Figure:
     axes, rates = figure.subplots(), _numbers(worst, "error_rate")
     bars = axes.barh(range(len(worst)), rates, color=np.where(rates < 1, PALE, COLOURS[0]))
     axes.bar_label(bars, fmt="%.1f", padding=3, size=9)
-    shown = f" (the highest {len(worst)} of {len(rated):,})" * (len(worst) < len(rated))
+    shown = f" (the highest {len(worst)} of {len(rated):,})" if len(worst) < len(rated) else ""
     _finish(axes, f"estimated wrong words, %{shown}", "", legend=False)
     names = [shortened(name, _LABEL) for name in worst["document"].to_pylist()]
     axes.set_yticks(range(len(worst)), names, parse_math=False)

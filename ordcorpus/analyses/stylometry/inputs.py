@@ -29,24 +29,24 @@ def feature_table(
     if isinstance(subject, Selection):
         from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
 
-        found = Extraction(subject, Recipe()).table()
-        found = found.columns(np.isin(found.features, chosen(found.features, only, ignore)))
+        table = Extraction(subject, Recipe()).table()
+        table = table.columns(np.isin(table.features, chosen(table.features, only, ignore)))
     else:
-        found = GivenFeatures(subject, wanted, only, ignore).table()
+        table = GivenFeatures(subject, wanted, only, ignore).table()
     for name in wanted:
-        found.texts.heading_of(name)
-    if not found.features:
+        table.texts.heading_of(name)
+    if not table.features:
         raise UsageError("there are no features left to compare")
     if not allow_missing:
-        refuse_missing(found, origin_of(subject))
-    return found
+        refuse_missing(table, origin_of(subject))
+    return table
 
 
 def refuse_missing(table: FeatureTable, origin: str = "") -> None:
     rows, columns = np.nonzero(~np.isfinite(table.values))
     if len(rows):
         feature = table.features[columns[0]]
-        others = f" ({counted(len(rows), 'cell')} in all)" * (len(rows) > 1)
+        others = f" ({counted(len(rows), 'cell')} in all)" if len(rows) > 1 else ""
         raise UsageError(
             f'{origin}"{table.texts.names[rows[0]]}" has no number for "{feature}"{others}. '
             f'Fill it in, leave that text out, or give --ignore "{feature}".'

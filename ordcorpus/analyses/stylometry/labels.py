@@ -35,7 +35,7 @@ def labelled(
         if not any(fits(name, pattern) for name in names):
             raise UsageError(f'no {label} is "{pattern}". {suggestion(pattern, names)}')
     kept = [not any(fits(name, pattern) for pattern in (*unknown, *_NO_LABEL)) for name in names]
-    if dropped := [name for name, own in zip(names, kept, strict=True) if not own]:
+    if dropped := [name for name, is_kept in zip(names, kept, strict=True) if not is_kept]:
         notes.append(f"Taken as no label: {listing(dropped)}.")
     if not any(kept):
         raise UsageError(f"none of the texts has a known {label}")
@@ -54,4 +54,6 @@ def _about_field(source: Extraction, label: str) -> list[str]:
     if heading is None:
         raise UsageError(f"no {per} has one and the same {label} throughout; {advice}")
     mixed = texts.columns[heading].null_count if field.level == "speaker" != per else 0
-    return [f"In {counted(mixed, 'row')} the speakers have no one {label}; {advice}"] * bool(mixed)
+    if not mixed:
+        return []
+    return [f"In {counted(mixed, 'row')} the speakers have no one {label}; {advice}"]

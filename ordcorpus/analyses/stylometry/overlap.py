@@ -50,7 +50,7 @@ def overlap(
     distances = 1 - (shared + shared.T) / 2
     np.fill_diagonal(distances, 0)
     left_out = {texts.heading, FRAGMENT, *SIZES, *texts.names}
-    described = {name: own for name, own in texts.columns.items() if name not in left_out}
+    described = {name: column for name, column in texts.columns.items() if name not in left_out}
     table = pa.table(
         [pa.array(texts.names), *map(pa.array, distances), *described.values()],
         names=[texts.heading, *texts.names, *described],

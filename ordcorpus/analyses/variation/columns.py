@@ -43,7 +43,8 @@ def numbers_in(given: GivenTable, column: str, *, gaps: bool = False) -> Floats:
         cells = texts_in(given, column).to_pylist()
         values = np.array([as_number(cell or "") for cell in cells], float)
         values[np.isnan(values) & np.array(list(map(bool, cells)))] = np.inf
-    for row in np.flatnonzero(np.isinf(values) if gaps else ~np.isfinite(values)):
+    if len(wrong := np.flatnonzero(np.isinf(values) if gaps else ~np.isfinite(values))):
+        row = wrong[0]
         cell = given.table[column][row].as_py()
         has = "nothing" if cell is None else f'"{cell}"'
         raise UsageError(

@@ -20,17 +20,19 @@ def draw_patterns(table: pa.Table, top: int) -> Figure:
     axes = figure.subplots()
     points = []
     for period, colour, marker in zip(range(len(names))[:top], cycle(COLOURS), cycle("os^Dv<>")):
-        own = periods == period
-        highest = max(counts[own].max(), 1)
-        line = ":" if np.isnan(curves[own]).all() else ""
-        points += axes.plot(sizes[own], counts[own] / highest, marker + line, color=colour, ms=5)
+        in_period = periods == period
+        highest = max(counts[in_period].max(), 1)
+        line = ":" if np.isnan(curves[in_period]).all() else ""
+        points += axes.plot(
+            sizes[in_period], counts[in_period] / highest, marker + line, color=colour, ms=5
+        )
         peak = f"{highest:,.0f}" if highest < 1e9 else f"{highest:.2g}"
         points[-1].set_label(f"{shortened(str(names[period]), 30)} (peak {peak})")
-        axes.plot(sizes[own], curves[own] / highest, color=colour, lw=1)
+        axes.plot(sizes[in_period], curves[in_period] / highest, color=colour, lw=1)
     axes.set(xlabel="terms in a pattern", ylabel="patterns, as a share of the period's peak")
     axes.locator_params("x", integer=True)
     axes.spines[["top", "right"]].set_visible(False)
-    shown = f", first {top} of {len(names)} periods" * (top < len(names))
+    shown = f", first {top} of {len(names)} periods" if top < len(names) else ""
     figure.suptitle(f"term patterns by size{shown}")
     legend = axes.legend(handles=points, frameon=False, loc="upper left", bbox_to_anchor=(1, 1))
     set_as_text(legend.get_texts())

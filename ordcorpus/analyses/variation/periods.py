@@ -43,7 +43,7 @@ def periods_of(groups: Groups, sizes: Ints, count: int | None) -> tuple[pa.Array
     lasts = np.append(firsts[1:], len(dates)) - 1
     dash = "–" if pa.types.is_integer(dates.type) else " to "
     names = [
-        f"{dates[first]}" + f"{dash}{dates[last]}" * bool(last > first)
+        f"{dates[first]}{dash}{dates[last]}" if last > first else f"{dates[first]}"
         for first, last in zip(firsts, lasts, strict=True)
     ]
     return pa.array(names), np.append(np.cumsum(begins) - 1, undated)

@@ -59,11 +59,9 @@ def phonosemantics(
     chosen = list(map(rated.scale_named, scale)) or list(range(len(rated.scales)))
 
     def with_scales(columns: dict[str, object], values: Floats) -> pa.Table:
-        names = {own: rated.scales[own] for own in chosen}
-        return pa.table(
-            columns
-            | {n + "_score" * (n in columns): scores(values[:, i]) for i, n in names.items()}
-        )
+        names = {scale: rated.scales[scale] for scale in chosen}
+        headings = {scale: f"{n}_score" if n in columns else n for scale, n in names.items()}
+        return pa.table(columns | {n: scores(values[:, scale]) for scale, n in headings.items()})
 
     def word_table(columns: dict[str, object], scored: Scored, rows: Ints) -> pa.Table:
         stress = np.where(scored.has_stress[rows], "known", "unknown")
@@ -83,11 +81,11 @@ def phonosemantics(
         main = word_table({"word": words}, scored, np.arange(len(words)))
     else:
         items, groups = Items(subject, "lc"), Groups(subject, per or "document")
-        found, _, sizes = count_words(items, groups, Wanted(1, None, None, False))
-        codes, numbers = np.unique(found.items, return_inverse=True)
-        words, uses = items.values(codes), np.bincount(numbers, found.frequencies).astype(np.int64)
+        counts, _, sizes = count_words(items, groups, Wanted(1, None, None, False))
+        codes, numbers = np.unique(counts.items, return_inverse=True)
+        words, uses = items.values(codes), np.bincount(numbers, counts.frequencies).astype(np.int64)
         scored = rated.score(words)
-        used, means = _means(found.groups, numbers, found.frequencies, len(groups), scored.scores)
+        used, means = _means(counts.groups, numbers, counts.frequencies, len(groups), scored.scores)
         totals = {"words": sizes, "scored": used}
         main = with_scales(groups.column(np.arange(len(groups)), list(totals)) | totals, means)
         rows = best_first(uses, top)
@@ -114,7 +112,7 @@ def _means(
 def _notes(scored: Scored, uses: Ints) -> list[str]:
     unscored, notes = np.isnan(scored.scores[:, 0]), []
     if lost := int(uses[unscored].sum()):
-        lacking = f", or need a rating of {listing(scored.unrated)}" * bool(scored.unrated)
+        lacking = f", or need a rating of {listing(scored.unrated)}" if scored.unrated else ""
         cause = f"they are not single Russian words{lacking}"
         notes.append(f"No score for {counted(lost, 'word')}: {cause}.")
     if unstressed := int(uses[~unscored & ~scored.has_stress].sum()):

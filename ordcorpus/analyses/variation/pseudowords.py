@@ -74,7 +74,8 @@ def pseudowords(
     best = best[:number]
     columns = {"word": strings(words).take(best), "distance": distances[best]}
     names = [rated.scales[scale] for scale in scales]
-    columns |= {n + "_score" * (n in columns): scores[best, i] for i, n in enumerate(names)}
+    headings = [f"{name}_score" if name in columns else name for name in names]
+    columns |= {heading: scores[best, i] for i, heading in enumerate(headings)}
     return SoundScores(pa.table(columns), plotted_scale=list(columns)[2])
 
 
@@ -86,7 +87,7 @@ def _aims(rated: Ratings, profile: Sequence[str]) -> tuple[list[int], Floats]:
         if not name or aim is None or not LOWEST <= aim <= HIGHEST:
             raise UsageError(
                 f"give a scale and a score from 1 to 5, as in --profile {rated.scales[0]}=2"
-                + f', not "{wish}"' * bool(wish)
+                + (f', not "{wish}"' if wish else "")
             )
         aims[rated.scale_named(name)] = aim
     return list(aims), np.array(list(aims.values()))
@@ -94,13 +95,16 @@ def _aims(rated: Ratings, profile: Sequence[str]) -> tuple[list[int], Floats]:
 
 def _syllables(rated: Ratings) -> list[str]:
     known = {
-        own for own, rating in zip(SOUND_LETTERS, rated.frequencies, strict=True) if rating > 0
+        letter
+        for letter, rating in zip(SOUND_LETTERS, rated.frequencies, strict=True)
+        if rating > 0
     }
     return [
         consonant + vowel
         for consonant in PAIRED + UNPAIRED
         for vowel in VOWELS
-        if {consonant + "'" * (consonant in PAIRED and vowel in SOFTENING), vowel} <= known
+        if vowel in known
+        and (f"{consonant}'" if consonant in PAIRED and vowel in SOFTENING else consonant) in known
         # An unstressed ё does not occur, and any syllable may have to be unstressed.
         and vowel != "ё"
         and not _AGAINST_SPELLING.fullmatch(consonant + vowel)
@@ -109,5 +113,7 @@ def _syllables(rated: Ratings) -> list[str]:
 
 def _spelled(row: list[int], inventory: list[str]) -> str:
     *syllables, stress = row
-    marks = [ACUTE * (place == stress and len(syllables) > 1) for place in range(len(syllables))]
-    return "".join(inventory[own] + mark for own, mark in zip(syllables, marks, strict=True))
+    spelled = [inventory[syllable] for syllable in syllables]
+    if len(spelled) > 1:
+        spelled[stress] += ACUTE
+    return "".join(spelled)

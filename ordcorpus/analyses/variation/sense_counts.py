@@ -59,14 +59,14 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
         tagged = (counts > 0) & (codes != NOT_COUNTED) & gather(is_tag, ids)
         return tally(PAIRS.pack([codes[tagged], ids[tagged]]), counts[tagged].astype(np.int64))
 
-    found = selection.fold(partial, lambda shares: merged(PAIRS, shares))
-    if not len(found):
+    pairs = selection.fold(partial, lambda shares: merged(PAIRS, shares))
+    if not len(pairs):
         raise UsageError(f"no selected word has both {by} and {sense}")
-    codes, ids = PAIRS.unpack(found.keys)
+    codes, ids = PAIRS.unpack(pairs.keys)
     codes, numbers = np.unique(codes, return_inverse=True)
     totals = words.frequencies()[codes]
     return SenseCounts(
-        words.values(codes), tags.values, numbers, ids, found.counts, totals, words.notes()
+        words.values(codes), tags.values, numbers, ids, pairs.counts, totals, words.notes()
     )
 
 
@@ -81,7 +81,9 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
     if (words < 0).any():
         row = int(words.argmin())
         raise UsageError(f"{origin(given)}: row {row + 1} of the data has no {word_column}")
-    count_column, total_column = (column_among(given, own) for own in (_COUNT_NAMES, _TOTAL_NAMES))
+    count_column, total_column = (
+        column_among(given, headings) for headings in (_COUNT_NAMES, _TOTAL_NAMES)
+    )
     notes = []
     if count_column:
         counts = _whole_numbers(given, count_column, gaps=False)
@@ -98,9 +100,9 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
     tagged = senses >= 0
     if not tagged.any():
         raise UsageError(f"{origin(given)}: no row has a sense")
-    found = tally(PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
-    words, senses = PAIRS.unpack(found.keys)
-    return SenseCounts(word_names, sense_names, words, senses, found.counts, totals, tuple(notes))
+    pairs = tally(PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
+    words, senses = PAIRS.unpack(pairs.keys)
+    return SenseCounts(word_names, sense_names, words, senses, pairs.counts, totals, tuple(notes))
 
 
 def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> None:
@@ -115,7 +117,8 @@ def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> No
 def _whole_numbers(given: GivenTable, column: str, *, gaps: bool) -> Ints:
     """A gap becomes -1."""
     values = numbers_in(given, column, gaps=gaps)
-    for row in np.flatnonzero((values < 0) | (values % 1 > 0)):
+    if len(wrong := np.flatnonzero((values < 0) | (values % 1 > 0))):
+        row = wrong[0]
         raise UsageError(
             f"{origin(given)}: {column} must be a count, but row {row + 1} of the data "
             f"has {values[row]:g}"
@@ -129,9 +132,11 @@ def _stated_totals(
     """A word's total may stand in all of its rows or in one."""
     stated, totals = _whole_numbers(given, column, gaps=True), np.full(len(sums), -1)
     np.maximum.at(totals, words, stated)
-    for word in words[(stated >= 0) & (stated != totals[words])]:
+    if len(conflicting := words[(stated >= 0) & (stated != totals[words])]):
+        word = conflicting[0]
         raise UsageError(f'{origin(given)}: "{names[word]}" has two different values of {column}')
-    for word in np.flatnonzero(totals < sums):
+    if len(too_low := np.flatnonzero(totals < sums)):
+        word = too_low[0]
         stated_total = f"a {column} of {totals[word]}" if totals[word] >= 0 else f"no {column}"
         raise UsageError(
             f'{origin(given)}: "{names[word]}" has {sums[word]} uses in its rows, '

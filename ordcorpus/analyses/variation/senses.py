@@ -44,28 +44,28 @@ def senses(
     if word and expand:
         raise UsageError("give either word or expand")
     read = senses_in_table if isinstance(subject, GivenTable) else senses_in_corpus
-    found = read(subject, by, sense)  # type: ignore[arg-type]
-    notes = (*found.notes, *_doubts(found))
-    indices = relevance(found.words, found.senses, found.counts, found.totals, alpha)
+    tagged = read(subject, by, sense)  # type: ignore[arg-type]
+    notes = (*tagged.notes, *_doubts(tagged))
+    indices = relevance(tagged.words, tagged.senses, tagged.counts, tagged.totals, alpha)
     pairs = pa.table(
         {
-            "word": found.word_names.take(found.words),
-            "sense": found.sense_names.take(found.senses),
-            "frequency": found.counts,
+            "word": tagged.word_names.take(tagged.words),
+            "sense": tagged.sense_names.take(tagged.senses),
+            "frequency": tagged.counts,
             **{name: scores(getattr(indices, name)) for name in ("wi", "si", "gi", "ci")},
-            "word_total": found.totals[found.words],
+            "word_total": tagged.totals[tagged.words],
             "sense_total": indices.sense_totals,
         }
     )
-    chosen = _rows_of(found, word or expand)
+    chosen = _rows_of(tagged, word or expand)
     tables = {"words": _coverage(pairs.filter(chosen))}
-    frequent = found.counts >= min_frequency
+    frequent = tagged.counts >= min_frequency
     if not expand:
         table = ranked(pairs.filter(chosen & frequent), ["frequency"], ["word", "sense"], None)
         return Result(table, tables, notes=notes, chart=Chart(("word", "sense"), "gi", "GI"))
     # A synonym matters most in the senses in which the word itself is commonest.
-    uses = np.bincount(found.senses, found.counts * chosen).astype(np.int64)[found.senses]
-    synonyms = np.isin(found.senses, found.senses[chosen]) & ~chosen & frequent
+    uses = np.bincount(tagged.senses, tagged.counts * chosen).astype(np.int64)[tagged.senses]
+    synonyms = np.isin(tagged.senses, tagged.senses[chosen]) & ~chosen & frequent
     pairs = pairs.append_column("query_frequency", pa.array(uses)).filter(synonyms)
     if not len(pairs):
         notes += (f"No other word shares a sense with {listing(expand)}.",)
@@ -74,10 +74,10 @@ def senses(
     return Result(table, tables, notes=notes, chart=Chart(("sense", "word"), "gi", "GI"))
 
 
-def _rows_of(found: SenseCounts, words: Sequence[str]) -> Mask:
+def _rows_of(tagged: SenseCounts, words: Sequence[str]) -> Mask:
     if not words:
-        return np.ones(len(found.words), bool)
-    folded = strings(list(map(fold_case, found.word_names.to_pylist()))).take(found.words)
+        return np.ones(len(tagged.words), bool)
+    folded = strings(list(map(fold_case, tagged.word_names.to_pylist()))).take(tagged.words)
     for word in words:
         if not pc.any(pc.equal(folded, fold_case(word))).as_py():
             raise UsageError(f'the word "{word}" has no sense here. Give its dictionary form.')
@@ -91,12 +91,12 @@ def _coverage(pairs: pa.Table) -> pa.Table:
     return ranked(words, ["word_total"], ["word"], None)
 
 
-def _doubts(found: SenseCounts) -> tuple[str, ...]:
+def _doubts(tagged: SenseCounts) -> tuple[str, ...]:
     """Tags that number each word's own senses would make synonyms of all first senses."""
-    members, words = np.bincount(found.senses), len(np.unique(found.words))
+    members, words = np.bincount(tagged.senses), len(np.unique(tagged.words))
     if words < _ENOUGH_WORDS:
         return ()
-    commonest = found.sense_names[int(members.argmax())].as_py()
+    commonest = tagged.sense_names[int(members.argmax())].as_py()
     if 2 * members.max() > words:
         raise UsageError(
             f'{members.max():,} of {words:,} words have the sense "{commonest}", so the tags seem '

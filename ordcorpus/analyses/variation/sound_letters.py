@@ -70,13 +70,15 @@ class Ratings:
         usual, under_stress = numbers_in(given, *plain), numbers_in(given, *stressed, gaps=True)
         # A vowel that is always stressed, as ё is, needs only one frequency.
         under_stress = np.where(under_stress > 0, under_stress, usual)
-        for row, scale in np.argwhere((values < LOWEST) | (values > HIGHEST)):
+        if len(outside := np.argwhere((values < LOWEST) | (values > HIGHEST))):
+            row, scale = outside[0]
             raise UsageError(
                 f"{origin(given)}: ratings run from {LOWEST} to {HIGHEST}, but "
                 f"{SOUND_LETTERS[rows[row]]} has {values[row, scale]:g} for {scales[scale]}"
             )
-        for row in rows[usual <= 0]:
-            raise UsageError(f"{origin(given)}: {SOUND_LETTERS[row]} needs a frequency above 0")
+        if len(unused := rows[usual <= 0]):
+            letter = SOUND_LETTERS[unused[0]]
+            raise UsageError(f"{origin(given)}: {letter} needs a frequency above 0")
         full = np.full((len(SOUND_LETTERS), len(scales) + 2), np.nan)
         full[rows] = np.column_stack([usual, under_stress, values])
         return cls(scales, full[:, 2:], full[:, 0], full[:, 1])

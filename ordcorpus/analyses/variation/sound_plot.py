@@ -24,6 +24,7 @@ def draw_scores(table: pa.Table, scale: str, top: int) -> Figure:
     axes.set_xticks(range(LOWEST, HIGHEST + 1))
     axes.set(xlim=(LOWEST - 0.4, HIGHEST + 0.4), ylim=(max(len(rows), 1) - 0.4, -0.6))
     axes.spines[["top", "right"]].set_visible(False)
-    figure.suptitle("phonosemantics" + f", first {top} of {len(table):,} rows" * (top < len(table)))
+    cut = f", first {top} of {len(table):,} rows" if top < len(table) else ""
+    figure.suptitle(f"phonosemantics{cut}")
     set_as_text([axes.set_xlabel(f"{scale} (the shaded part is neutral)"), *axes.get_yticklabels()])
     return figure

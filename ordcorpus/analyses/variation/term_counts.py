@@ -86,7 +86,7 @@ def count_terms(
         sentences, rows, _ = cells.regions.overlaps(segment.sentences)
         spoken = segment.words_in(sentences) > 0
         sentences, owners = sentences[spoken], [cells.groups, cells.documents]
-        owners = [own[rows[spoken]] for own in owners]
+        owners = [column[rows[spoken]] for column in owners]
         codes = items.codes(segment)
         fitting = np.logical_and.reduce([codes != NOT_COUNTED, *(test(segment) for test in tests)])
         entries, edges = segment.entries_in(sentences), edges_of(sentences.lengths)
@@ -94,7 +94,7 @@ def count_terms(
         runs = runs[runs.lengths >= min_words]
         packed, terms = encode(_packed(gather(codes, entries[runs.positions()]), runs.lengths))
         held_in = Regions.between(edges).last_started(runs.starts)
-        uses = tally(_TRIPLES.pack([*(own[held_in] for own in owners), terms]))
+        uses = tally(_TRIPLES.pack([*(column[held_in] for column in owners), terms]))
         return _Share(tally(PAIRS.pack(owners)), uses, packed)
 
     shares = list(selection.map(partial))
@@ -103,26 +103,26 @@ def count_terms(
     numbers = np.argsort(order)[numbers]
     firsts = edges_of([len(share.packed_terms) for share in shares])
     uses = [_TRIPLES.unpack(share.uses.keys) for share in shares]
-    use_groups, use_documents = (np.concatenate([own[part] for own in uses]) for part in (0, 1))
+    use_groups, use_documents = (np.concatenate([share[part] for share in uses]) for part in (0, 1))
     terms = np.concatenate(
-        [numbers[first + own[2]] for first, own in zip(firsts, uses, strict=False)]
+        [numbers[first + share[2]] for first, share in zip(firsts, uses, strict=False)]
     )
     counts = np.concatenate([share.uses.counts for share in shares])
 
     sentences = merged(PAIRS, [share.sentences for share in shares])
-    own_groups, documents = PAIRS.unpack(sentences.keys)
-    names, period_of = periods_of(groups, np.bincount(own_groups, minlength=len(groups)), periods)
-    dated = period_of[own_groups] >= 0
+    text_groups, documents = PAIRS.unpack(sentences.keys)
+    names, period_of = periods_of(groups, np.bincount(text_groups, minlength=len(groups)), periods)
+    dated = period_of[text_groups] >= 0
     if not dated.all():
         lost = counted(int(sentences.counts[~dated].sum()), "sentence")
         notes += (f"Left out: {lost} without {per}.",)
-    texts = tally(PAIRS.pack([period_of[own_groups], documents]), sentences.counts)
+    texts = tally(PAIRS.pack([period_of[text_groups], documents]), sentences.counts)
     texts = texts[texts.keys[0] >= 0]
     dated = period_of[use_groups] >= 0
     [keys] = PAIRS.pack([period_of[use_groups[dated]], use_documents[dated]])
-    found = tally(PAIRS.pack([np.searchsorted(texts.keys[0], keys), terms[dated]]), counts[dated])
+    pairs = tally(PAIRS.pack([np.searchsorted(texts.keys[0], keys), terms[dated]]), counts[dated])
     text_periods, text_documents = PAIRS.unpack(texts.keys)
-    owners, terms = PAIRS.unpack(found.keys)
+    owners, terms = PAIRS.unpack(pairs.keys)
     return TermCounts(
         periods=names,
         places=() if periods else groups.axis(),
@@ -131,7 +131,7 @@ def count_terms(
         text_sentences=texts.counts,
         texts=owners,
         terms=terms,
-        counts=found.counts,
+        counts=pairs.counts,
         notes=(*items.notes(), *notes),
         items=items,
         packed_terms=packed.take(order),
@@ -143,7 +143,9 @@ def _runs(fitting: Mask, edges: Ints) -> Regions:
     goes_on = np.zeros(len(fitting) + 1, bool)
     goes_on[1:-1] = fitting[1:] & fitting[:-1]
     goes_on[edges] = False
-    starts, lasts = (np.flatnonzero(fitting & ~own) for own in (goes_on[:-1], goes_on[1:]))
+    starts, lasts = (
+        np.flatnonzero(fitting & ~continues) for continues in (goes_on[:-1], goes_on[1:])
+    )
     return Regions(starts, lasts + 1)
 
 

@@ -52,49 +52,58 @@ def term_patterns(
 
     A maximal pattern lies within no larger one.
     """
-    found = count_terms(
+    term_counts = count_terms(
         selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
     )
-    mined = [_mined(found, period, support, max_size) for period in range(len(found.periods))]
-    counts = np.array([own.counts for own in mined], object)
+    mined = [
+        _mined(term_counts, period, support, max_size) for period in range(len(term_counts.periods))
+    ]
+    counts = np.array([itemsets.counts for itemsets in mined], object)
     # All periods share one scale of sizes, so that their curves can be compared.
     largest = max(int((counts > 0).sum(axis=1).max()), 1)
     counts, sizes = counts[:, :largest], np.arange(1, largest + 1)
     maximal = [
-        np.bincount([len(p) for p, _ in own.maximal] or NO_INTS, minlength=largest + 1)
-        for own in mined
+        np.bincount([len(p) for p, _ in itemsets.maximal] or NO_INTS, minlength=largest + 1)
+        for itemsets in mined
     ]
-    fits, expected = _fits(found.periods, counts.astype(float), [own.has_larger for own in mined])
+    fits, expected = _fits(
+        term_counts.periods, counts.astype(float), [itemsets.has_larger for itemsets in mined]
+    )
     is_exact = counts.max() < _EXACT_IN_A_SPREADSHEET
     table = {
-        "period": found.periods.take(np.repeat(np.arange(len(mined)), largest)),
+        "period": term_counts.periods.take(np.repeat(np.arange(len(mined)), largest)),
         "size": np.tile(sizes, len(mined)),
         "patterns": counts.ravel().astype(np.int64 if is_exact else float),
         "maximal": np.array(maximal)[:, 1:].ravel(),
-        **{name: pa.array(own.ravel(), from_pandas=True) for name, own in expected.items()},
+        **{name: pa.array(curve.ravel(), from_pandas=True) for name, curve in expected.items()},
     }
-    notes = list(found.notes)
-    if cut := [str(name) for name, own in zip(found.periods, mined, strict=True) if own.has_larger]:
+    notes = list(term_counts.notes)
+    if cut := [
+        str(name)
+        for name, itemsets in zip(term_counts.periods, mined, strict=True)
+        if itemsets.has_larger
+    ]:
         notes.append(
             f"Patterns of over {counted(max_size, 'term')} exist in {listing(cut)}, so no curve is "
             "fitted there. Raise --max-size, --support or --min-words."
         )
     if not counts.any():
         notes.append(f"No term occurs in {support} documents of one period.")
-    tables = {"fits": fits, "maximal": _listed(found, mined, top)}
-    return TermPatterns(pa.table(table), tables, {"by": found.items.by}, tuple(notes))
+    tables = {"fits": fits, "maximal": _listed(term_counts, mined, top)}
+    return TermPatterns(pa.table(table), tables, {"by": term_counts.items.by}, tuple(notes))
 
 
-def _mined(found: TermCounts, period: int, support: int, max_size: int) -> Itemsets:
-    first, last = np.searchsorted(found.text_periods, [period, period + 1])
-    rows = slice(*np.searchsorted(found.texts, [first, last]))
+def _mined(term_counts: TermCounts, period: int, support: int, max_size: int) -> Itemsets:
+    first, last = np.searchsorted(term_counts.text_periods, [period, period + 1])
+    rows = slice(*np.searchsorted(term_counts.texts, [first, last]))
     try:
         return frequent_itemsets(
-            found.texts[rows] - first, found.terms[rows], support, max_size, MOST_STEPS
+            term_counts.texts[rows] - first, term_counts.terms[rows], support, max_size, MOST_STEPS
         )
     except TooManyItemsetsError:
+        period_name = term_counts.periods[period]
         raise UsageError(
-            f'the {last - first:,} documents of the period "{found.periods[period]}" share terms '
+            f'the {last - first:,} documents of the period "{period_name}" share terms '
             "in too many ways to count. Take more periods, --min-words 2 or --max-size 2."
         ) from None
 
@@ -106,10 +115,10 @@ def _fits(
     rows: list[dict[str, Any]] = []
     expected = {model: np.full(counts.shape, np.nan) for model in MODELS}
     sizes = np.arange(1.0, counts.shape[1] + 1)
-    for period, own in enumerate(counts):
+    for period, by_size in enumerate(counts):
         for model, components in MODELS.items():
-            if not cut_short[period] and np.count_nonzero(own) > len(PARAMETERS[components]):
-                fit = fit_beta(sizes, own, components)
+            if not cut_short[period] and np.count_nonzero(by_size) > len(PARAMETERS[components]):
+                fit = fit_beta(sizes, by_size, components)
                 expected[model][period] = fit.expected
                 named = {"period": periods[period].as_py(), "model": model}
                 rows.append(named | fit.parameters | {"R2": fit.R2})
@@ -119,19 +128,21 @@ def _fits(
     return pa.Table.from_pylist(rows, schema), columns
 
 
-def _listed(found: TermCounts, mined: list[Itemsets], top: int) -> pa.Table:
+def _listed(term_counts: TermCounts, mined: list[Itemsets], top: int) -> pa.Table:
     """Each period's largest maximal patterns."""
     rows = [
         (period, *pattern)
-        for period, own in enumerate(mined)
-        for pattern in sorted(own.maximal, key=lambda p: (-len(p[0]), -p[1], p[0].tolist()))[:top]
+        for period, itemsets in enumerate(mined)
+        for pattern in sorted(itemsets.maximal, key=lambda p: (-len(p[0]), -p[1], p[0].tolist()))[
+            :top
+        ]
     ]
     sizes = np.array([len(terms) for _, terms, _ in rows], np.int64)
-    spelled = found.spelled(np.concatenate([NO_INTS, *(terms for _, terms, _ in rows)]))
+    spelled = term_counts.spelled(np.concatenate([NO_INTS, *(terms for _, terms, _ in rows)]))
     patterns = pa.ListArray.from_arrays(edges_of(sizes).astype(np.int32), spelled)
     return pa.table(
         {
-            "period": found.periods.take(np.array([row[0] for row in rows], np.int64)),
+            "period": term_counts.periods.take(np.array([row[0] for row in rows], np.int64)),
             "size": sizes,
             "documents": np.array([row[2] for row in rows], np.int64),
             "pattern": pc.binary_join(patterns, "; "),

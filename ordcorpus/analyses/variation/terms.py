@@ -41,23 +41,23 @@ def terms(
 
     `k` is the slope of terms = k·sentences through a period's documents.
     """
-    found = count_terms(
+    term_counts = count_terms(
         selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
     )
-    sentences = found.text_sentences.astype(float)
-    uses = np.bincount(found.texts, found.counts, len(sentences))
+    sentences = term_counts.text_sentences.astype(float)
+    uses = np.bincount(term_counts.texts, term_counts.counts, len(sentences))
 
     def summed(values: np.ndarray) -> np.ndarray:
-        return np.bincount(found.text_periods, values, len(found.periods))
+        return np.bincount(term_counts.text_periods, values, len(term_counts.periods))
 
     documents = summed(np.ones(len(uses)))
     with np.errstate(invalid="ignore", divide="ignore"):
         rate, k = summed(uses) / summed(sentences), summed(uses * sentences) / summed(sentences**2)
-        spread = summed((uses - (summed(uses) / documents)[found.text_periods]) ** 2)
-        r2 = 1 - summed((uses - k[found.text_periods] * sentences) ** 2) / spread
-    listed, distinct = _commonest(found, top)
+        spread = summed((uses - (summed(uses) / documents)[term_counts.text_periods]) ** 2)
+        r2 = 1 - summed((uses - k[term_counts.text_periods] * sentences) ** 2) / spread
+    listed, distinct = _commonest(term_counts, top)
     table = {
-        "period": found.periods,
+        "period": term_counts.periods,
         "documents": documents.astype(np.int64),
         "sentences": summed(sentences).astype(np.int64),
         "terms": summed(uses).astype(np.int64),
@@ -67,31 +67,31 @@ def terms(
         "R2": scores(np.where(spread > 0, r2, np.nan)),
     }
     in_documents = {
-        "period": found.periods.take(found.text_periods),
-        "document": selection.index.catalogue.documents["name"].take(found.text_documents),
-        "sentences": found.text_sentences,
+        "period": term_counts.periods.take(term_counts.text_periods),
+        "document": selection.index.catalogue.documents["name"].take(term_counts.text_documents),
+        "sentences": term_counts.text_sentences,
         "terms": uses.astype(np.int64),
     }
     return Result(
         pa.table(table),
         {"terms": listed, "documents": pa.table(in_documents)},
-        provenance={"by": found.items.by},
-        notes=found.notes,
-        chart=Chart(("period",), "per_sentence", "terms per sentence", places=found.places),
+        provenance={"by": term_counts.items.by},
+        notes=term_counts.notes,
+        chart=Chart(("period",), "per_sentence", "terms per sentence", places=term_counts.places),
     )
 
 
-def _commonest(found: TermCounts, top: int) -> tuple[pa.Table, np.ndarray]:
+def _commonest(term_counts: TermCounts, top: int) -> tuple[pa.Table, np.ndarray]:
     """Each period's commonest terms, and its number of distinct ones."""
-    keys = PAIRS.pack([found.text_periods[found.texts], found.terms])
-    uses, documents = tally(keys, found.counts), tally(keys)
+    keys = PAIRS.pack([term_counts.text_periods[term_counts.texts], term_counts.terms])
+    uses, documents = tally(keys, term_counts.counts), tally(keys)
     periods, terms = PAIRS.unpack(uses.keys)
     rows = np.lexsort((-uses.counts, periods))
     rows = rows[ranks_in_groups(periods[rows], uses.counts[rows], False) <= top]
     listed = {
-        "period": found.periods.take(periods[rows]),
-        "term": found.spelled(terms[rows]),
+        "period": term_counts.periods.take(periods[rows]),
+        "term": term_counts.spelled(terms[rows]),
         "frequency": uses.counts[rows],
         "documents": documents.counts[rows],
     }
-    return pa.table(listed), np.bincount(periods, minlength=len(found.periods))
+    return pa.table(listed), np.bincount(periods, minlength=len(term_counts.periods))

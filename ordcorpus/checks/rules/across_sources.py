@@ -34,9 +34,9 @@ def _is_slip(name: str, usual: str, people: Collection[str]) -> bool:
     differing = [pair for pair in zip(ours, theirs, strict=False) if pair[0] != pair[1]]
     if len(ours) != len(theirs) or len(differing) != 1:
         return False
-    [(own, other)] = differing
+    [(word, other)] = differing
     is_word = other.isalpha() and len(other) >= _SHORTEST_MISTYPED_WORD and other not in people
-    return is_word and OSA.distance(own, other) == 1
+    return is_word and OSA.distance(word, other) == 1
 
 
 def _neighbours(name: str) -> set[str]:

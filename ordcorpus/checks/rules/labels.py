@@ -61,8 +61,8 @@ def in_labels(transcript: Transcript) -> Iterator[Problem]:
         flaws: dict[str, list[_Flaw]] = {}
         for test, suspects in _tests(transcript, choice, documents[choice.file], labels):
             for label in suspects:
-                if found := list(test(label)):
-                    flaws.setdefault(label, []).extend(found)
+                if label_flaws := list(test(label)):
+                    flaws.setdefault(label, []).extend(label_flaws)
         if "" in labels and choice.role == "speech" and tier.kind != "point":
             flaws[""] = [_Flaw("empty-label", "an annotation without a label")]
         for annotation in tier.annotations if flaws else ():
@@ -120,8 +120,8 @@ def _white_space(label: str) -> Iterator[_Flaw]:
 
 
 def _look_alikes(in_cyrillic_speech: bool, label: str) -> Iterator[_Flaw]:
-    for found in look_alikes(label, in_cyrillic_speech=in_cyrillic_speech):
-        yield _Flaw("look-alike", found.message, found.span, f'Type it again as "{found.meant}".')
+    for slip in look_alikes(label, in_cyrillic_speech=in_cyrillic_speech):
+        yield _Flaw("look-alike", slip.message, slip.span, f'Type it again as "{slip.meant}".')
 
 
 def _tidy_values(values: list[str]) -> dict[str, None]:

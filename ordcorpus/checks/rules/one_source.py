@@ -114,7 +114,8 @@ def _add_faults(documents: dict[Path, Document], checked: Checked) -> None:
             annotation = fault.annotation or Annotation("", None, None)
             where = Place(path, fault.tier, annotation.start, annotation.end)
             message = f"line {fault.line}: {fault.cause}"
-            message += "; the file cannot be imported" * fault.refuses_import
+            if fault.refuses_import:
+                message += "; the file cannot be imported"
             checked.add_for_label(fault.kind, where, message, "", annotation.value or None, None)
 
 
@@ -156,11 +157,11 @@ def _away_from(
     """Where an annotation has no usable times, comparing other tiers with it only echoes that."""
     stretches = []
     for choice in transcript.choices if broken else ():
-        own = choice.tier.annotations
-        for number, annotation in enumerate(own):
+        annotations = choice.tier.annotations
+        for number, annotation in enumerate(annotations):
             if annotation in broken and annotation.start is not None:
-                before = own[number - 1].end if number else None
-                after = own[number + 1].start if number + 1 < len(own) else None
+                before = annotations[number - 1].end if number else None
+                after = annotations[number + 1].start if number + 1 < len(annotations) else None
                 stretches.append((before or -inf, inf if after is None else after))
     stretches.sort()
     starts = [start for start, _ in stretches]
@@ -176,24 +177,24 @@ def _recording_lengths(
     transcript: Transcript, checked: Checked, access: MediaAccess
 ) -> list[tuple[float, str]]:
     """Where each recording ends, and its name. Links that lead nowhere are reported."""
-    found = []
+    media = []
     for path, document in transcript.documents.items():
         links = document.media
         for link in links:
             if linked := recordings.linked_recording(link, path.parent, access):
-                found.append(recordings.Recording(linked, link.time_origin))
+                media.append(recordings.Recording(linked, link.time_origin))
             elif (name := recordings.recording_name(link)) and not recordings.is_remote(link):
                 message = (
                     f'the recording "{name}" is neither where it is linked nor beside the file'
                 )
                 checked.add("missing-media", Place(path), message)
         # A pair has one recording, and only the ELAN file knows its time origin.
-        if links or not found:
+        if links or not media:
             with suppress(SourceError):
-                found.append(recordings.find_recording(path, links, access=access))
+                media.append(recordings.find_recording(path, links, access=access))
     return [
         (length - origin, path.name)
-        for path, origin in dict.fromkeys(found)
+        for path, origin in dict.fromkeys(media)
         if (length := recordings.length_of(path))
     ]
 

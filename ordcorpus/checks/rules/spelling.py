@@ -32,11 +32,11 @@ def words_of_phrases(transcript: Transcript) -> Iterator[Problem]:
     for word_tier, owners in transcript.word_tiers():
         for owner in owners:
             for phrase in owner.timeline.annotations:
-                own = word_tier.timeline.belonging_to(phrase, owner.tier)
-                if not (words := words_in(own)) or _spell(words, tokens(phrase.value)):
+                children = word_tier.timeline.belonging_to(phrase, owner.tier)
+                if not (words := words_in(children)) or _spell(words, tokens(phrase.value)):
                     continue
                 # Where two speakers overlap, a tier that they share mixes their words.
-                if any(o.timeline.during(a) for o in owners if o is not owner for a in own):
+                if any(o.timeline.during(a) for o in owners if o is not owner for a in children):
                     continue
                 # Some tools put the words that overlap others on a second tier.
                 siblings = (tier.timeline for tier in owner.words if tier.file == word_tier.file)
@@ -69,13 +69,13 @@ def _first_difference(words: Sequence[Token], phrase: Sequence[Token]) -> str:
     )
     edits = Levenshtein.opcodes(list(map(_letters, ours)), list(map(_letters, theirs)))
     edit = next(edit for edit in edits if edit.tag != "equal")
-    own = quoted(" ".join(ours[edit.src_start : edit.src_end]))
+    extra = quoted(" ".join(ours[edit.src_start : edit.src_end]))
     other = quoted(" ".join(theirs[edit.dest_start : edit.dest_end]))
     if edit.tag == "insert":
         return f"the words lack {other} of the phrase"
     if edit.tag == "delete":
-        return f"{own} is not in the phrase"
-    return f"the words have {own} for {other} in the phrase"
+        return f"{extra} is not in the phrase"
+    return f"the words have {extra} for {other} in the phrase"
 
 
 def morphemes_of_words(transcript: Transcript) -> Iterator[Problem]:

@@ -50,17 +50,17 @@ def partner_mismatches(transcript: Transcript) -> Iterator[Problem]:
 def _mismatches(transcript: Transcript, choice: Choice, other: Choice) -> Iterator[Problem]:
     where = transcript.name_from(other, choice)
     pairs = paired(choice.tier, other.tier, transcript.tolerance)
-    for kind, own, theirs in differences(pairs, transcript.tolerance):
-        if own and theirs:
-            message = f"{quoted(own.value)} is {quoted(theirs.value)} on {where}"
+    for kind, ours, theirs in differences(pairs, transcript.tolerance):
+        if ours and theirs:
+            message = f"{quoted(ours.value)} is {quoted(theirs.value)} on {where}"
             if kind == "boundary":
-                apart = duration(edges_apart(own, theirs))
-                message = f"an edge of {quoted(own.value)} is {apart} from its place on {where}"
+                apart = duration(edges_apart(ours, theirs))
+                message = f"an edge of {quoted(ours.value)} is {apart} from its place on {where}"
         elif choice.role == "words":
             # Each file may divide other phrases, and a word that is left out breaks the spelling.
             continue
-        elif own:
-            message = f"{quoted(own.value)} is not on {where}"
+        elif ours:
+            message = f"{quoted(ours.value)} is not on {where}"
         elif theirs:
             message = f"{quoted(theirs.value)} is only on {where}"
-        yield Problem("partner-mismatch", choice.tier, message, own or theirs)
+        yield Problem("partner-mismatch", choice.tier, message, ours or theirs)

@@ -132,9 +132,9 @@ def _held(
             )
             yield Problem("outside-parent", choice.tier, f"{_called(part)} {message}", part)
     loose = {a.parent for a in choice.tier.annotations if a.timing == "unaligned"}
-    for whole, own in parts.items():
+    for whole, children in parts.items():
         if whole.timing == "aligned" and whole not in loose:
-            yield from _unfilled(choice.tier, whole, own, where, tolerance)
+            yield from _unfilled(choice.tier, whole, children, where, tolerance)
 
 
 def _unfilled(
@@ -159,13 +159,13 @@ def _offset(time: float, times: list[float]) -> float:
 
 
 def _same_edges(transcript: Transcript, choice: Choice, other: Choice) -> Iterator[Problem]:
-    if not (own := _sound(choice)):
+    if not (intervals := _sound(choice)):
         return
     starts = {a.start for a in other.tier.annotations if a.start is not None}
     ends = {a.end for a in other.tier.annotations if a.end is not None}
     edges = {"starts": sorted(starts), "ends": sorted(ends)}
     where = transcript.name_from(other, choice)
-    for start, end, annotation in own:
+    for start, end, annotation in intervals:
         if (start in starts and end in ends) or not (starts and ends):
             continue
         misses = [

@@ -101,7 +101,7 @@ class Anonymous(Naming):
             if self._has_marked_names
             else "No names are marked in this corpus, so only those in codes, fields and "
             "documents' names were replaced.",
-            *[left_out] * bool(dropped),
+            *([left_out] if dropped else []),
             "Names that nobody marked are still there, and so are "
             f"{f'the fields {listing(self.fields)}' if self.fields else 'other details'}: "
             "read the files before you share them.",
@@ -149,27 +149,27 @@ class Anonymous(Naming):
             values = self._replacements.in_text(values)
         return pc.if_else(is_name, words, values)
 
-    def labels(self, found: Stretches) -> pa.Array:
+    def labels(self, stretches: Stretches) -> pa.Array:
         """A gloss, a phone or a translation at a name may give it away, so none is kept."""
-        if not isinstance(found, Annotations):
-            return found.labels()
-        segment, names = found.segment, self._names_in(found.segment)
-        regions = Regions(found.starts, found.ends)
-        holds_name, is_speech = _hold_any(regions, names), found.have_own_tokens()
+        if not isinstance(stretches, Annotations):
+            return stretches.labels()
+        segment, names = stretches.segment, self._names_in(stretches.segment)
+        regions = Regions(stretches.starts, stretches.ends)
+        holds_name, is_speech = _hold_any(regions, names), stretches.have_own_tokens()
         spoken = TokenRanges(segment, starts=names, ends=names + 1)
-        at_name = holds_name & ~(found.starts_measured & found.ends_measured)
-        spans = ((own.lows, np.maximum(own.lows, own.highs - 1)) for own in (found, spoken))
+        at_name = holds_name & ~(stretches.starts_measured & stretches.ends_measured)
+        spans = ((side.lows, np.maximum(side.lows, side.highs - 1)) for side in (stretches, spoken))
         for rows, _ in meeting(*(edge for span in spans for edge in span)):
             at_name[rows] = True
         labels = pc.if_else(
-            at_name & ~is_speech, REMOVED, self._replacements.in_text(found.labels())
+            at_name & ~is_speech, REMOVED, self._replacements.in_text(stretches.labels())
         )
         # As typed, a name may be in pieces: Ма(:)ша%.
         respelled = Tokens(self, segment, regions[holds_name & is_speech]).raw_text()
         labels = pc.replace_with_mask(labels, pa.array(holds_name & is_speech), respelled)
-        tells_who = pa.array(_on_speaker_tiers(segment)[found.annotations])
+        tells_who = pa.array(_on_speaker_tiers(segment)[stretches.annotations])
         return pc.replace_with_mask(
-            labels, tells_who, self.speakers(found.labels().filter(tells_who))
+            labels, tells_who, self.speakers(stretches.labels().filter(tells_who))
         )
 
     def structure_values(self, segment: Segment, field: str, structures: Ints) -> pa.Array:
@@ -231,7 +231,7 @@ class Anonymous(Naming):
             table = segment.table("annotations")
             columns += [table["speaker"], table["value"].filter(_on_speaker_tiers(segment))]
         values = (column.drop_null().unique().to_pylist() for column in columns)
-        labels = {composed(label).strip() for own in values for label in own} - known
+        labels = {composed(label).strip() for column in values for label in column} - known
         return {code for label in labels for code in _CODE.findall(label) if re.search(r"\w", code)}
 
     def _numbered(self, names: Iterable[str], stem: str) -> dict[str, str]:

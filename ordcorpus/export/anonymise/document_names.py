@@ -56,14 +56,14 @@ class DocumentNames:
 
     def _references(self, text: str) -> Iterable[tuple[int, int, str]]:
         """A document called "home" takes that word in home.003, and leaves it in a sentence."""
-        found = list(_PIECE.finditer(text))
-        keys = tuple(fold_case(piece[0]) for piece in found)
+        pieces = list(_PIECE.finditer(text))
+        keys = tuple(fold_case(piece[0]) for piece in pieces)
         is_reference = bool(_WORDS_AND_NUMBER.fullmatch(text))
 
         def is_joined(first: int) -> bool:
-            inside = 0 <= first < len(found) - 1
+            inside = 0 <= first < len(pieces) - 1
             return inside and bool(
-                _JOINT.fullmatch(text, found[first].end(), found[first + 1].start())
+                _JOINT.fullmatch(text, pieces[first].end(), pieces[first + 1].start())
             )
 
         def is_numbered(place: int) -> bool:
@@ -78,8 +78,8 @@ class DocumentNames:
             is_bare_name = len(keys) == 1 and keys[0] in self.names
             is_word = len(run) > 1 or run[0] in self._words
             if is_word and (is_coded or is_bare_name or is_reference or is_numbered(place)):
-                end = found[place + len(run) - 1].end()
-                yield found[place].start(), end, self._whole.get(run, self._placeholder)
+                end = pieces[place + len(run) - 1].end()
+                yield pieces[place].start(), end, self._whole.get(run, self._placeholder)
                 place += len(run) - 1
             place += 1
 

@@ -51,7 +51,8 @@ def is_of_people(field: Field) -> bool:
 
 def holds_personal_names(field: Field) -> bool:
     """The bare `name` of anything but a speaker may be a title."""
-    return _is_named(field, _PERSONAL_NAME + "|names?" * (field.level == "speaker"))
+    pattern = f"{_PERSONAL_NAME}|names?" if field.level == "speaker" else _PERSONAL_NAME
+    return _is_named(field, pattern)
 
 
 def _is_named(field: Field, pattern: str) -> bool:

@@ -40,12 +40,12 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
         entries = np.flatnonzero(are_marked(naming, segment))
         columns = (naming.attribute(segment, n, entries) for n in (NAME_ATTRIBUTE, "word", "lemma"))
         for kind, word, lemma in zip(*(column.to_pylist() for column in columns), strict=True):
-            own = persons if kind == "person" else others
-            own.add(word)
+            spellings = persons if kind == "person" else others
+            spellings.add(word)
             # A lemmatiser may take a name for a common word: Том for тот.
             stem = fold_case(lemma or "")[:-1]
             if len(stem) >= _SHORTEST_STEM and fold_case(word).startswith(stem):
-                lemmas[lemma] = persons if lemmas.get(lemma) is persons else own
+                lemmas[lemma] = persons if lemmas.get(lemma) is persons else spellings
     for segment in segments if lemmas else ():
         every = naming.attribute(segment, "lemma", np.arange(len(segment.frequencies)))
         entries = np.flatnonzero(as_mask(pc.is_in(every, strings(list(lemmas)))))
@@ -60,9 +60,9 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
     }
     for texts in chain(map(_uncounted_labels, segments), _metadata(naming)) if marks else ():
         text = "\n".join(texts.drop_null().unique().to_pylist())
-        for pattern, own in marks.items():
-            found = Expression(pattern, join=with_words).matches(text)
-            own.update(match.groupdict().get("word") or match[0] for match in found)
+        for pattern, spellings in marks.items():
+            matches = Expression(pattern, join=with_words).matches(text)
+            spellings.update(match.groupdict().get("word") or match[0] for match in matches)
     return persons, others
 
 

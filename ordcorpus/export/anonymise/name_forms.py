@@ -43,7 +43,7 @@ def stems(name: str) -> set[str]:
     True
     """
     bare = {name, *(re.sub(f"(?:{ending})$", "", name) for ending in _ENDINGS)}
-    return {stem for own in bare for stem in _with_fleeting_vowel(own) if len(stem) > 1}
+    return {stem for form in bare for stem in _with_fleeting_vowel(form) if len(stem) > 1}
 
 
 def _with_fleeting_vowel(stem: str) -> Iterator[str]:

@@ -35,7 +35,7 @@ class Naming:
 
     def order_by_files(self, files: Iterable[Collection[str]]) -> None:
         """Keep each file's documents together and in its own order, given their names."""
-        names = [name for own in sorted(filter(None, files), key=min) for name in own]
+        names = [name for file in sorted(filter(None, files), key=min) for name in file]
         self.order = as_numpy(pc.index_in(strings(names), self.documents)).astype(np.int64)
 
     @cached_property
@@ -94,8 +94,8 @@ class Naming:
             return pa.nulls(len(ids), pa.string())
         return self.index.vocabularies[name].values.take(pa.array(ids, mask=ids == MISSING))
 
-    def labels(self, found: Stretches) -> pa.Array:
-        return found.labels()
+    def labels(self, stretches: Stretches) -> pa.Array:
+        return stretches.labels()
 
     def structure_values(self, segment: Segment, field: str, structures: Ints) -> pa.Array:
         """One attribute of the structures in these rows; -1 stands for none."""
@@ -109,8 +109,12 @@ class Naming:
         self, segment: Segment, name: str, structures: Ints
     ) -> dict[str, pa.Array]:
         """All the attributes of some structures of one name, with any id first."""
-        own = [f for f, about in self.fields.items() if about.level == "structure"]
-        keys = [field.removeprefix(f"{name}.") for field in own if field.startswith(f"{name}.")]
+        of_structures = [f for f, about in self.fields.items() if about.level == "structure"]
+        keys = [
+            field.removeprefix(f"{name}.")
+            for field in of_structures
+            if field.startswith(f"{name}.")
+        ]
         return {
             key: self.structure_values(segment, f"{name}.{key}", structures)
             for key in sorted(keys, key=lambda key: key not in ("id", "sent_id"))

@@ -93,8 +93,8 @@ class Replacements:
         return "".join(pieces)
 
     def _replace_in_run(self, run: str) -> str:
-        if found := self._codes.get(run.casefold()):
-            return found
+        if code := self._codes.get(run.casefold()):
+            return code
         is_broken_off = run.endswith(("...", "…"))
 
         def replace_part(part: re.Match[str]) -> str:
@@ -109,14 +109,20 @@ class Replacements:
 
     def _placeholder(self, word: str, is_broken_off: bool) -> str | None:
         key, is_capital = _key(word), not word[0].islower()
-        found = self._words.get(key)
-        if not is_capital and (found == NAME or len(key) < _ANY_CASE_FROM):
+        placeholder = self._words.get(key)
+        if not is_capital and (placeholder == NAME or len(key) < _ANY_CASE_FROM):
             return None
-        if found or (is_capital and is_broken_off and (found := self._beginnings.get(key))):
-            return found
-        found = next(filter(None, map(self._stems.get, possible_stems(key))), None)
+        if placeholder or (
+            is_capital and is_broken_off and (placeholder := self._beginnings.get(key))
+        ):
+            return placeholder
+        placeholder = next(filter(None, map(self._stems.get, possible_stems(key))), None)
         # In lower case, what only looks like a form of a name is mostly another word: машина.
-        return found if is_capital or (found == PERSON and is_unknown_russian(key)) else None
+        return (
+            placeholder
+            if is_capital or (placeholder == PERSON and is_unknown_russian(key))
+            else None
+        )
 
 
 def _parts(name: str) -> list[str]:

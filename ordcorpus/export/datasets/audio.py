@@ -12,7 +12,7 @@ import soundfile
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.export.anonymise.naming import Naming
 from ordcorpus.export.datasets.folder import DatasetFolder
-from ordcorpus.export.datasets.rows import own_tokens
+from ordcorpus.export.datasets.rows import spelled_tokens
 from ordcorpus.export.file_names import file_stems
 from ordcorpus.export.options import Options
 from ordcorpus.export.speech.stored import Archive, Recordings
@@ -38,31 +38,31 @@ class Audio:
         self.refusals: list[tuple[Path, str, str]] = []
         """A file, what is wrong with it, and its document."""
 
-    def cuttable(self, found: Stretches) -> Stretches:
+    def cuttable(self, units: Stretches) -> Stretches:
         """The units that get a clip. Splits are made of these, so that none turns out empty."""
         options = self._options
-        found = self._without(
-            found, "have no recording", ~found.segment.is_recording[found.documents]
+        units = self._without(
+            units, "have no recording", ~units.segment.is_recording[units.documents]
         )
         if options.unit != "hits":
-            silent = own_tokens(self._naming, found).count(*SPEECH_KINDS) == 0
-            found = self._without(found, "have no speech", silent)
-        measured = found.starts_measured & found.ends_measured
-        found = self._without(found, "have a start or end that nobody measured", ~measured)
-        lengths = found.end_times - found.start_times
+            silent = spelled_tokens(self._naming, units).count(*SPEECH_KINDS) == 0
+            units = self._without(units, "have no speech", silent)
+        measured = units.starts_measured & units.ends_measured
+        units = self._without(units, "have a start or end that nobody measured", ~measured)
+        lengths = units.end_times - units.start_times
         empty = (lengths < 0) | (lengths + options.padding < 0.001)
-        found = self._without(found, "have no length", empty)
-        origins, limits = self._find_recordings(found)
-        starts, ends = found.start_times + origins, found.end_times + origins
+        units = self._without(units, "have no length", empty)
+        origins, limits = self._find_recordings(units)
+        starts, ends = units.start_times + origins, units.end_times + origins
         seconds = np.minimum(ends + options.padding, limits) - np.maximum(
             starts - options.padding, 0
         )
         seconds = np.round(seconds, 6)
         outside = lies_outside(starts, ends, limits) | (seconds < 0.001)
-        for name, number in Counter(self._names(found[outside & ~np.isnan(limits)])).items():
+        for name, number in Counter(self._names(units[outside & ~np.isnan(limits)])).items():
             cause = f"{counted(number, 'clip')} not cut: outside the recording"
             self.refusals.append((self._recordings[name].path, cause, name))
-        kept = np.ones(len(found), bool)
+        kept = np.ones(len(units), bool)
         for cause, wrong in {
             "have no recording": np.isnan(limits),
             "lie outside their recording": outside,
@@ -72,7 +72,7 @@ class Audio:
         }.items():
             self.left_out[cause] += int((wrong & kept).sum())
             kept &= ~wrong
-        return found[kept]
+        return units[kept]
 
     def with_clips(self, table: pa.Table, directory: str) -> pa.Table:
         """Cut a clip for each row, and give the rows their files' names and lengths."""
@@ -80,8 +80,8 @@ class Audio:
         rows = zip(
             *(table[name].to_pylist() for name in ("document", "id", "start", "end")), strict=True
         )
-        for document, own in groupby(rows, lambda row: row[0]):
-            for name, length in self._cut(document, [row[1:] for row in own], directory):
+        for document, of_document in groupby(rows, lambda row: row[0]):
+            for name, length in self._cut(document, [row[1:] for row in of_document], directory):
                 names.append(name)
                 seconds.append(length)
         table = table.add_column(0, "file_name", strings(names))
@@ -107,24 +107,24 @@ class Audio:
                     clip.write(data)
                 yield name, round((last - first) / sound.samplerate, 6)
 
-    def _without(self, found: Stretches, cause: str, wrong: Mask) -> Stretches:
+    def _without(self, units: Stretches, cause: str, wrong: Mask) -> Stretches:
         self.left_out[cause] += int(wrong.sum())
-        return found[~wrong]
+        return units[~wrong]
 
-    def _names(self, found: Stretches) -> list[str]:
-        return self._names_of(found, found.documents)
+    def _names(self, units: Stretches) -> list[str]:
+        return self._names_of(units, units.documents)
 
-    def _names_of(self, found: Stretches, documents: Ints) -> list[str]:
-        rows = document_rows(self._naming.index, found.segment)[documents]
+    def _names_of(self, units: Stretches, documents: Ints) -> list[str]:
+        rows = document_rows(self._naming.index, units.segment)[documents]
         return self._naming.documents.take(rows).to_pylist()
 
-    def _find_recordings(self, found: Stretches) -> tuple[Floats, Floats]:
+    def _find_recordings(self, units: Stretches) -> tuple[Floats, Floats]:
         """For each unit, its recording's time origin and length, which is NaN if there is none."""
         documents, owners, counts = np.unique(
-            found.documents, return_inverse=True, return_counts=True
+            units.documents, return_inverse=True, return_counts=True
         )
         origins, lengths = np.zeros(len(documents)), np.full(len(documents), np.nan)
-        for number, name in enumerate(self._names_of(found, documents)):
+        for number, name in enumerate(self._names_of(units, documents)):
             try:
                 recording = self._recordings[name] = self._finder.of(name)
             except SourceError as error:

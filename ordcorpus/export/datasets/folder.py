@@ -120,7 +120,9 @@ class DatasetFolder:
                 f"{self._path} holds another dataset; {_ELSEWHERE}, or replace it with --replace"
             )
         inside = self._path.resolve()
-        older = {name: own for name, own in older.items() if (self._path / name).is_file()}
+        older = {
+            name: checksum for name, checksum in older.items() if (self._path / name).is_file()
+        }
         for name, checksum in older.items():
             file = self._path / name
             if not file.resolve().is_relative_to(inside) or _checksum(file) != checksum:

@@ -52,12 +52,11 @@ def split(
     sizes = np.bincount(groups[weights > 0], weights[weights > 0]) / weights.sum()
     wanted = np.array(list(shares.values()))
     unit = "document" if by in (None, "document") else "group"
-    cause = (
-        f"{counted(len(sizes), unit)}"
-        + f" of documents that no {by} links to another" * (unit == "group")
-        + f", and the largest holds {sizes.max():.0%} of the data"
-    )
-    advice = "ask for other shares" + ", or leave out --split-by" * (unit == "group")
+    cause, advice = counted(len(sizes), unit), "ask for other shares"
+    if unit == "group":
+        cause += f" of documents that no {by} links to another"
+        advice += ", or leave out --split-by"
+    cause += f", and the largest holds {sizes.max():.0%} of the data"
     if len(sizes) < len(wanted):
         raise UsageError(f"cannot make {len(wanted)} sets: there is only {cause}; {advice}")
     owners = _dealt(sizes, wanted, seed)
@@ -102,10 +101,10 @@ def _groups(selection: Selection, included: Mask, by: str) -> tuple[Ints, list[s
     if (field := find_field(selection.index, by)).name != "document":
         owners, values = [NO_INTS], [strings([])]
         for scope in selection.scopes:
-            regions, own = field.in_segment(selection.index, scope.segment)
+            regions, region_values = field.in_segment(selection.index, scope.segment)
             held = np.unique(regions.overlaps(scope.clip(scope.segment.documents))[1])
             owners.append(documents_at(selection.index, scope.segment, regions.starts[held]))
-            values.append(own.take(held))
+            values.append(region_values.take(held))
         documents = np.concatenate(owners)
         # Where two spellings may be one person, it is safer to take them for one.
         numbers = encode(pc.utf8_lower(pa.concat_arrays(values)))[1][included[documents]]
@@ -117,10 +116,12 @@ def _groups(selection: Selection, included: Mask, by: str) -> tuple[Ints, list[s
                 f"Some {by} is unknown in {counted(unknown, 'document')}, and may be in two sets."
             )
         links.append((documents[numbers >= 0], numbers[numbers >= 0]))
-    firsts = edges_of([len(included), *(own.max() + 1 for _, own in links)])
+    firsts = edges_of([len(included), *(codes.max() + 1 for _, codes in links)])
     ends = (
         np.concatenate([documents for documents, _ in links]),
-        np.concatenate([own + first for (_, own), first in zip(links, firsts[1:], strict=False)]),
+        np.concatenate(
+            [codes + first for (_, codes), first in zip(links, firsts[1:], strict=False)]
+        ),
     )
     graph = coo_array((np.ones(len(ends[0]), bool), ends), (firsts[-1], firsts[-1]))
     groups = np.zeros(len(included), np.int64)

@@ -10,10 +10,10 @@ from ordcorpus.util.arrays import Ints
 def structures_near(segment: Segment, name: str, regions: Regions) -> tuple[Ints, Regions]:
     """The rows and places of the structures from the first of some regions to the last."""
     rows = segment.structures(name)
-    own = segment.structure_regions(rows)
+    spans = segment.structure_regions(rows)
     first, last = regions.starts.min(initial=len(segment)), regions.ends.max(initial=0)
-    near = (own.ends >= first) & (own.starts <= last)
-    return rows[near], own[near]
+    near = (spans.ends >= first) & (spans.starts <= last)
+    return rows[near], spans[near]
 
 
 def depths(nested: Regions) -> Ints:
@@ -27,12 +27,12 @@ def depths(nested: Regions) -> Ints:
 
 def holders(segment: Segment, name: str, regions: Regions) -> Ints:
     """The row of the innermost structure of this name that holds each region whole, or -1."""
-    rows, own = structures_near(segment, name, regions)
-    rows, own = rows[own.lengths > 0], own[own.lengths > 0]
-    found, levels = np.full(len(regions), -1), depths(own)
+    rows, spans = structures_near(segment, name, regions)
+    rows, spans = rows[spans.lengths > 0], spans[spans.lengths > 0]
+    innermost, levels = np.full(len(regions), -1), depths(spans)
     for level in range(levels.max(initial=-1) + 1):
         alike = np.flatnonzero(levels == level)
-        last = alike[np.maximum(own[alike].last_started(regions.starts), 0)]
-        holds = (own.starts[last] <= regions.starts) & (regions.ends <= own.ends[last])
-        found = np.where(holds & (regions.starts < own.ends[last]), rows[last], found)
-    return found
+        last = alike[np.maximum(spans[alike].last_started(regions.starts), 0)]
+        holds = (spans.starts[last] <= regions.starts) & (regions.ends <= spans.ends[last])
+        innermost = np.where(holds & (regions.starts < spans.ends[last]), rows[last], innermost)
+    return innermost

@@ -69,25 +69,25 @@ Builder = Callable[[Piece], tuple[pa.Table, Ints]]
 class Units:
     """`rows` and `tokens` count them for each of the catalogue's documents."""
 
-    def __init__(self, naming: Naming, found: Sequence[Stretches]) -> None:
+    def __init__(self, naming: Naming, by_segment: Sequence[Stretches]) -> None:
         self._naming = naming
         self.found: list[Stretches] = []
         size = len(naming.documents)
         self.rows, self.tokens, self._firsts, self._holders = np.zeros((4, size), np.int64)
         self._ranks = np.argsort(naming.order)
-        for own in filter(len, found):
+        for units in filter(len, by_segment):
             # Columns fetched from a copy are dropped with it.
-            copy = own[np.arange(len(own))]
+            copy = units[np.arange(len(units))]
             if (np.diff(copy.documents) < 0).any():
-                own = own[np.argsort(copy.documents, kind="stable")]
-            documents = document_rows(naming.index, own.segment)
+                units = units[np.argsort(copy.documents, kind="stable")]
+            documents = document_rows(naming.index, units.segment)
             counts = np.bincount(copy.documents, minlength=len(documents))
             self.rows[documents], self._firsts[documents] = counts, edges_of(counts)[:-1]
             self.tokens[documents] = np.bincount(
                 copy.documents, copy.ends - copy.starts, len(counts)
             )
             self._holders[documents] = len(self.found)
-            self.found.append(own)
+            self.found.append(units)
 
     def pieces(self, documents: Mask, *, whole: bool = False) -> Iterator[list[Piece]]:
         """Runs of documents in order of name, each as a piece for every segment that it touches.
@@ -103,9 +103,11 @@ class Units:
         for first, run in zip(np.flatnonzero(starts), _cut(order, starts), strict=False):
             pieces = []
             for holder in np.unique(self._holders[run]):
-                own = run[self._holders[run] == holder]
-                own = own[np.argsort(self._firsts[own])]
-                pieces.append(Piece(self.found[holder], ranges(self._firsts[own], self.rows[own])))
+                held = run[self._holders[run] == holder]
+                held = held[np.argsort(self._firsts[held])]
+                pieces.append(
+                    Piece(self.found[holder], ranges(self._firsts[held], self.rows[held]))
+                )
             if whole or not large[first]:
                 yield pieces
                 advance(int(self.rows[run].sum()))
@@ -140,27 +142,29 @@ def find_units(subject: Selection | Matches, unit: str, tier: str | None) -> lis
     Tokens come as the sentences or hits that hold them, and `trees` are sentences kept whole.
     """
     selection = subject.selection if isinstance(subject, Matches) else subject
-    index, found = selection.index, []
+    index, by_segment = selection.index, []
     tiers = index.tier_names if tier is None else tiers_named(index, tier)
     for scope in selection.scopes:
         segment = scope.segment
         hits = subject.stretches(scope) if isinstance(subject, Matches) else None
         if hits is not None and unit == "hits":
-            found.append(hits)
+            by_segment.append(hits)
         elif hits is not None and unit == "tokens":
-            found.append(hits[hits.have_own_tokens() & (hits.ends > hits.starts)])
+            by_segment.append(hits[hits.have_own_tokens() & (hits.ends > hits.starts)])
         elif unit == "annotations":
-            found.append(_annotations(selection, scope, tiers, hits))
+            by_segment.append(_annotations(selection, scope, tiers, hits))
         else:
-            own: Stretches
+            units: Stretches
             if unit == "utterances" and segment.is_recording.any():
-                own = Speech(index, segment).utterances(scope.regions)
+                units = Speech(index, segment).utterances(scope.regions)
             else:
-                own = _sentences(scope, whole=unit == "trees")
+                units = _sentences(scope, whole=unit == "trees")
             if hits is not None:
-                own = own[sorted_unique(touched(hits).overlaps(Regions(own.starts, own.ends))[2])]
-            found.append(own)
-    return found
+                units = units[
+                    sorted_unique(touched(hits).overlaps(Regions(units.starts, units.ends))[2])
+                ]
+            by_segment.append(units)
+    return by_segment
 
 
 def _sentences(scope: Scope, *, whole: bool) -> TokenRanges:

@@ -48,11 +48,11 @@ class Speech:
         rows = phrases.last_started(regions.starts)
         whole = np.append(phrases.starts, -1)[rows] == regions.starts
         whole &= np.append(phrases.ends, -1)[rows] == regions.ends
-        own = Annotations(segment, annotations=self._rows[rows[whole]])
+        wholes = Annotations(segment, annotations=self._rows[rows[whole]])
         # A phrase that nobody aligned may still have aligned words.
-        timed = as_mask(pc.and_(own.column("start_measured"), own.column("end_measured")))
+        timed = as_mask(pc.and_(wholes.column("start_measured"), wholes.column("end_measured")))
         for name, values in times.items():
-            values[np.flatnonzero(whole)[timed]] = getattr(own, name)[timed]
+            values[np.flatnonzero(whole)[timed]] = getattr(wholes, name)[timed]
         annotations = np.where(whole, np.append(self._rows, -1)[rows], -1)
         return Utterances(
             segment, starts=regions.starts, ends=regions.ends, phrases=annotations, **times
@@ -85,15 +85,15 @@ class Voices:
         self._speakers, self._shared = utterances.speakers, shared_phrases
         self._turns = utterances.segment.turns.last_started(utterances.starts)
 
-    def overlap(self, found: Stretches) -> Mask:
+    def overlap(self, units: Stretches) -> Mask:
         """Where a second voice is heard, or may be: in a phrase that speakers share."""
-        overlapped = np.zeros(len(found), bool)
-        overlapped[Regions(found.starts, found.ends).overlaps(self._shared)[1]] = True
-        turns = found.segment.turns.last_started(found.starts)
-        for own, other in meeting(found.lows, found.highs - 1, self._lows, self._highs - 1):
-            known = found.speakers[own] >= 0
-            same = known & (found.speakers[own] == self._speakers[other])
-            overlapped[own[~same & (turns[own] != self._turns[other])]] = True
+        overlapped = np.zeros(len(units), bool)
+        overlapped[Regions(units.starts, units.ends).overlaps(self._shared)[1]] = True
+        turns = units.segment.turns.last_started(units.starts)
+        for rows, other in meeting(units.lows, units.highs - 1, self._lows, self._highs - 1):
+            known = units.speakers[rows] >= 0
+            same = known & (units.speakers[rows] == self._speakers[other])
+            overlapped[rows[~same & (turns[rows] != self._turns[other])]] = True
         return overlapped
 
 

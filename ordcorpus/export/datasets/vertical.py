@@ -56,10 +56,10 @@ class Vertical:
         # The last count, which is 0, stands for every later id.
         self._structure_counts = np.bincount(ids, counts, ids.max(initial=0) + 2).astype(np.int64)
         self._document_tag = self._common_document_tag(units)
-        unwritten = ["lc", *["kind"] * (not naming.has_marks)]
+        unwritten = ["lc"] if naming.has_marks else ["lc", "kind"]
         names = self._index.attributes
         self._attributes = _in_order([name for name in names if name not in unwritten])
-        self._added = ["head"] * (heads.exist and "head" not in names)
+        self._added = ["head"] if heads.exist and "head" not in names else []
         self._added += [n for n in ("start", "end") if self._index.tier_names and n not in names]
         self.header = header([*self._attributes, *self._added])
         self._written: dict[str, dict[str, None]] = defaultdict(dict)
@@ -73,7 +73,8 @@ class Vertical:
         ]
         for name, keys in sorted(self._written.items()):
             known = "".join(f"+{key}" for key in keys if _CWB_NAME.fullmatch(key))
-            words += [f"-S {name}:{self._depths[name]}{known}"] * bool(_CWB_NAME.fullmatch(name))
+            if _CWB_NAME.fullmatch(name):
+                words.append(f"-S {name}:{self._depths[name]}{known}")
         return " ".join(["-c utf8 -x -s", *words, f"-0 {GLUE}"])
 
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
@@ -126,7 +127,7 @@ class Vertical:
 
     def _common_document_tag(self, units: Units) -> str:
         """A tag without attributes of its own that every document came in, or else doc."""
-        rules, segments = self._rules, [found.segment for found in units.found]
+        rules, segments = self._rules, [stretches.segment for stretches in units.found]
         inner = (*rules.sentences, *rules.paragraphs, *rules.turns, *rules.glue)
         names = {name for segment in segments for name in segment.structure_names}
         for name in sorted(names, key=lambda name: (name.lower() not in rules.documents, name)):
@@ -141,13 +142,13 @@ class Vertical:
 
     def _enclosed(self, segment: Segment, name: str) -> Mask:
         rows = segment.structures(name)
-        own = segment.structure_regions(rows[self._are_document_tags(segment, name, rows)])
-        return np.isin(segment.documents.starts, own.starts)
+        spans = segment.structure_regions(rows[self._are_document_tags(segment, name, rows)])
+        return np.isin(segment.documents.starts, spans.starts)
 
     def _are_document_tags(self, segment: Segment, name: str, rows: Ints) -> Mask:
-        own, documents = segment.structure_regions(rows), segment.documents
+        spans, documents = segment.structure_regions(rows), segment.documents
         around = documents[self._owners(segment, rows)]
-        whole = (own.starts == around.starts) & (own.ends == around.ends)
+        whole = (spans.starts == around.starts) & (spans.ends == around.ends)
         for field in segment.structure_attributes.names:
             if field.startswith(f"{name}."):
                 whole &= ~np.isin(rows, segment.structure_attributes[field].rows)
@@ -160,15 +161,18 @@ class Vertical:
 
     def _stored(self, segment: Segment, name: str, runs: Regions) -> _Tags:
         """The structures of one name, cut to the selected tokens."""
-        rows, own = structures_near(segment, name, runs)
+        rows, spans = structures_near(segment, name, runs)
         if name == _SENTENCE:
-            rows, own = rows[own.lengths == 0], own[own.lengths == 0]
+            rows, spans = rows[spans.lengths == 0], spans[spans.lengths == 0]
         elif name == self._document_tag or name.lower() in self._rules.documents:
             kept = ~self._are_document_tags(segment, name, rows)
-            rows, own = rows[kept], own[kept]
-        cut, sources, _ = own.overlaps(runs)
-        empty = np.flatnonzero(own.lengths == 0)
-        places, documents = own.starts[empty], segment.documents[self._owners(segment, rows[empty])]
+            rows, spans = rows[kept], spans[kept]
+        cut, sources, _ = spans.overlaps(runs)
+        empty = np.flatnonzero(spans.lengths == 0)
+        places, documents = (
+            spans.starts[empty],
+            segment.documents[self._owners(segment, rows[empty])],
+        )
         # An empty one stands before a token or, as an empty range that runs backwards, after one.
         is_last = places == documents.ends
         anchors = places - is_last
@@ -205,12 +209,12 @@ class Vertical:
     ) -> dict[str, pa.Array]:
         """Add who speaks, unless the tag says so, and what the speaker sheet knows."""
         filled = turns.lengths > 0
-        found = TokenRanges(segment, starts=turns.starts[filled], ends=turns.ends[filled])
+        spoken = TokenRanges(segment, starts=turns.starts[filled], ends=turns.ends[filled])
         rows = pa.array(np.cumsum(filled) - 1, mask=~filled)
-        who = self._naming.speakers(found.speaker_codes()).take(rows)
+        who = self._naming.speakers(spoken.speaker_codes()).take(rows)
         for name in attributes.keys() & self._rules.speaker_names:
             who = pc.if_else(attributes[name].is_valid(), None, who)
-        made = self._naming.speaker_attributes(speaker_rows_of(self._naming, found).take(rows))
+        made = self._naming.speaker_attributes(speaker_rows_of(self._naming, spoken).take(rows))
         made = {self._rules.speaker_names[0]: who, **made}
         both = {key: pc.coalesce(attributes[key], made[key]) for key in made if key in attributes}
         return attributes | made | both
@@ -218,22 +222,22 @@ class Vertical:
     def _placed(self, tags: list[_Tags], tokens: Tokens) -> tuple[pa.Array, Ints, Ints]:
         """The tag lines in order, the token that each goes before, and one of its document."""
         texts, keys = [], []
-        for number, own in enumerate(tags):
-            starts, ends, size = own.regions.starts, own.regions.ends, len(own.regions)
+        for number, tag in enumerate(tags):
+            starts, ends, size = tag.regions.starts, tag.regions.ends, len(tag.regions)
             if not size:
                 continue
-            self._declare(own)
-            opening, closing = opening_tags(own.name, own.attributes, size), f"</{own.name}>\n"
+            self._declare(tag)
+            opening, closing = opening_tags(tag.name, tag.attributes, size), f"</{tag.name}>\n"
             is_empty, is_last = ends <= starts, ends < starts
             opening = pc.if_else(is_empty, joined(opening, closing), opening)
-            level = np.where(is_empty, _EMPTY, own.level)
+            level = np.where(is_empty, _EMPTY, tag.level)
             # Longer ones open first, and tags close in the reverse order of their opening.
-            rank = [np.minimum(level, _AROUND_SENTENCES), -ends * ~is_empty, level, own.rows]
+            rank = [np.minimum(level, _AROUND_SENTENCES), -ends * ~is_empty, level, tag.rows]
             rank = [*rank, np.full(size, number)]
             keys.append(np.stack([starts - is_last, 2 * is_last, starts * 0 - is_last, *rank]))
-            late = own.level == _DOCUMENT
+            late = tag.level == _DOCUMENT
             closers = np.stack(
-                [ends - 1, np.full(size, 1 + 2 * late), -starts, *(-r for r in rank)]
+                [ends - 1, np.full(size, 3 if late else 1), -starts, *(-r for r in rank)]
             )
             keys.append(closers[:, ~is_empty])
             texts += [opening, pa.repeat(closing, int((~is_empty).sum()))]

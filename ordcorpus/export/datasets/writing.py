@@ -14,7 +14,7 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.anonymise.naming import Naming
 from ordcorpus.export.datasets.card import CARD, card
 from ordcorpus.export.datasets.folder import DatasetFolder
-from ordcorpus.export.datasets.rows import Table, own_tokens, text_of
+from ordcorpus.export.datasets.rows import Table, spelled_tokens, text_of
 from ordcorpus.export.datasets.splits import shares_in, split
 from ordcorpus.export.datasets.units import Builder, Piece, Units, find_units
 from ordcorpus.export.destination import Destination
@@ -85,18 +85,20 @@ class _Dataset:
         self._unit = options.unit or "sentences"
         self.notes: list[str] = []
         self.audio: Audio | None = None
-        found = find_units(subject, "trees" if options.to == "conllu" else self._unit, options.tier)
+        by_segment = find_units(
+            subject, "trees" if options.to == "conllu" else self._unit, options.tier
+        )
         if options.to == "audio":
             from ordcorpus.export.datasets import audio
 
             self.audio = audio.Audio(naming, archive, folder, options)
-            found = list(map(self.audio.cuttable, found))
+            by_segment = list(map(self.audio.cuttable, by_segment))
             self.notes += [
                 f"Left out: {self._counted(number)} that {cause}."
                 for cause, number in self.audio.left_out.items()
                 if number
             ]
-        self._units = units = Units(naming, found)
+        self._units = units = Units(naming, by_segment)
         self._rows = units.tokens if self._unit == "tokens" else units.rows
         self.weights = units.rows if self._unit in ("hits", "annotations") else units.tokens
         if not self.weights.any():
@@ -107,7 +109,8 @@ class _Dataset:
             raise UsageError(f"there are no {self._unit} to export. {said}".strip())
         if isinstance(subject, Selection) and subject.takes_whole_documents and not self.audio:
             empty = int((subject.documents & (units.rows == 0)).sum())
-            self.notes += [f"No {self._unit} in {counted(empty, 'document')}."] * bool(empty)
+            if empty:
+                self.notes.append(f"No {self._unit} in {counted(empty, 'document')}.")
         if self._of_hits and options.to not in TABLES and not options.unit:
             self.notes.append("These are the whole sentences that hold the hits.")
 
@@ -120,8 +123,11 @@ class _Dataset:
 
     def sizes(self, sets: Sets) -> dict[str, Any]:
         return {
-            name or "all": {"documents": int(own.sum()), self._unit: int(self._rows[own].sum())}
-            for name, own in sets.items()
+            name or "all": {
+                "documents": int(members.sum()),
+                self._unit: int(self._rows[members].sum()),
+            }
+            for name, members in sets.items()
         }
 
     def write(self, sets: Sets) -> dict[str, Any]:
@@ -138,8 +144,10 @@ class _Dataset:
             from ordcorpus.export.datasets.treebank import Treebank
 
             names = self._naming.index.catalogue.documents["name"].to_pylist()
-            own = np.array([self._archive.importer_of(name).format == to for name in names], bool)
-            self._write_lines(sets, to, Treebank(self._naming, self._heads, own))
+            same_format = np.array(
+                [self._archive.importer_of(name).format == to for name in names], bool
+            )
+            self._write_lines(sets, to, Treebank(self._naming, self._heads, same_format))
         else:
             from ordcorpus.export.datasets.vertical import Vertical
 
@@ -150,7 +158,7 @@ class _Dataset:
 
     def _write_tables(self, sets: Sets) -> None:
         to = self._options.to
-        longest = max(int(self._rows[own].sum()) for own in sets.values())
+        longest = max(int(self._rows[members].sum()) for members in sets.values())
         if to == "xlsx" and longest > SHEET_ROWS:
             raise UsageError(
                 f"{longest:,} rows do not fit on a sheet, which holds {SHEET_ROWS:,}; "
@@ -158,8 +166,8 @@ class _Dataset:
             )
         build = Table(self._naming, self._unit, self._heads, of_hits=self._of_hits)
         files: dict[str | None, str] = {}
-        for name, own in sets.items():
-            tables: Iterator[pa.Table] = self._units.tables(own, build)
+        for name, members in sets.items():
+            tables: Iterator[pa.Table] = self._units.tables(members, build)
             file_name = files[name] = f"{name or self._unit}.{to}"
             if audio := self.audio:
                 # Hugging Face takes words such as test in a clip's name for a split, unless its
@@ -167,7 +175,7 @@ class _Dataset:
                 directory = name or "train"
                 tables = map(partial(audio.with_clips, directory=directory), tables)
                 file_name, files[name] = f"{directory}/metadata.parquet", f"{directory}/*"
-            first, size = next(tables), int(self._rows[own].sum())
+            first, size = next(tables), int(self._rows[members].sum())
             rows = Rows(first.schema, size, chain([first], tables))
             with self._folder.writing(file_name, size, "clip" if self.audio else "row") as file:
                 self._write_rows(rows, file, "parquet" if self.audio else to)
@@ -185,31 +193,31 @@ class _Dataset:
         self, sets: Sets, suffix: str, build: Builder, header: str = ""
     ) -> dict[str | None, str]:
         files = {name: f"{name or 'corpus'}.{suffix}" for name in sets}
-        for name, own in sets.items():
-            size = int(self._rows[own].sum())
+        for name, members in sets.items():
+            size = int(self._rows[members].sum())
             with self._folder.writing(files[name], size, self._unit.removesuffix("s")) as file:
                 file.write(header.encode())
                 file.writelines(
-                    utf8(flat(table["text"])) for table in self._units.tables(own, build)
+                    utf8(flat(table["text"])) for table in self._units.tables(members, build)
                 )
         return files
 
     def _text_lines(self, piece: Piece) -> tuple[pa.Table, Ints]:
-        naming, found = self._naming, piece.found
-        text = text_of(naming, found, own_tokens(naming, found), raw=self._options.raw)
-        return pa.table({"text": joined(on_one_line(text), "\n")}), found.documents
+        naming, units = self._naming, piece.found
+        text = text_of(naming, units, spelled_tokens(naming, units), raw=self._options.raw)
+        return pa.table({"text": joined(on_one_line(text), "\n")}), units.documents
 
     def _write_matrix(self, sets: Sets) -> None:
         from ordcorpus.export.datasets.matrix import Matrix
 
         matrix = Matrix(self._naming, self._units, self._options)
-        for name, own in sets.items():
+        for name, members in sets.items():
             with self._folder.writing(
-                f"{name or 'matrix'}.mtx", int(own.sum()), "document"
+                f"{name or 'matrix'}.mtx", int(members.sum()), "document"
             ) as file:
-                matrix.write(own, file)
+                matrix.write(members, file)
             file_name = f"{name}.documents.csv" if name else "documents.csv"
-            with self._folder.writing(file_name, int(own.sum())) as file:
-                self._write_rows(Rows.of(matrix.documents(own)), file, "csv")
+            with self._folder.writing(file_name, int(members.sum())) as file:
+                self._write_rows(Rows.of(matrix.documents(members)), file, "csv")
         with self._folder.writing("terms.txt", len(matrix.terms), "term") as file:
             write_lines(on_one_line(matrix.terms), file)

@@ -39,7 +39,7 @@ class Throttle:
     def count(self, key: str) -> None:
         now = self._clock()
         self._tries = {
-            k: own for k, own in self._tries.items() if own[1] > now - _REMEMBERED_SECONDS
+            k: tries for k, tries in self._tries.items() if tries[1] > now - _REMEMBERED_SECONDS
         }
         self._tries[key] = (self._tries.get(key, (0, 0))[0] + 1, now)
 
@@ -55,7 +55,7 @@ class Door:
         self.turn = asyncio.Lock()
 
 
-def _own_page(address: str) -> str:
+def _local_page(address: str) -> str:
     return address if re.fullmatch(r"/(?![/\\])[^\x00-\x20]*", address) else "/"
 
 
@@ -89,7 +89,7 @@ async def log_in(
             what = "token" if isinstance(users, Owner) else "name or password"
             return _form(request, next, f"Wrong {what}.", 401)
     door.names.forget(key)
-    response = RedirectResponse(_own_page(next), 303)
+    response = RedirectResponse(_local_page(next), 303)
     is_secure = request.url.scheme == "https"
     response.set_cookie(
         cookie_name(request), session, SESSION_SECONDS, secure=is_secure, httponly=True
@@ -108,5 +108,5 @@ def log_out(request: Request) -> Response:
 def _form(request: Request, next: str, message: str = "", status: int = 200) -> Response:
     has_accounts = not isinstance(service_of(request).users, Owner)
     return login_page(
-        request, next=_own_page(next), message=message, status=status, has_accounts=has_accounts
+        request, next=_local_page(next), message=message, status=status, has_accounts=has_accounts
     )

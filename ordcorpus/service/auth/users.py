@@ -73,8 +73,8 @@ class Owner:
         return self._user if secrets.compare_digest(token.encode(), self._token.encode()) else None
 
     def with_session(self, session: str) -> User | None:
-        is_own = secrets.compare_digest(session.encode(), self._session.encode())
-        return self._user if is_own else None
+        is_same = secrets.compare_digest(session.encode(), self._session.encode())
+        return self._user if is_same else None
 
     def log_in(self, name: str, password: str) -> str | None:
         """A session, if the password is the token."""

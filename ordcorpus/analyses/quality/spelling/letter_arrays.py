@@ -96,11 +96,11 @@ class Spellings:
         itself.
         """
         owners, grams = self._grams
-        own = teachers[owners].astype(np.float32)
+        weights = teachers[owners].astype(np.float32)
         letter, one, pair, two, triple = (
-            np.bincount(numbers, own).astype(np.float32)[numbers] - own for numbers in grams
+            np.bincount(numbers, weights).astype(np.float32)[numbers] - weights for numbers in grams
         )
-        chance = (letter + 0.1) / (own.sum() + 10)
+        chance = (letter + 0.1) / (weights.sum() + 10)
         chance = (pair + 5 * chance) / (one + 5)
         surprises = -np.log((triple + 5 * chance) / (two + 5))
         firsts = edges_of(self.lengths + 1)[:-1]

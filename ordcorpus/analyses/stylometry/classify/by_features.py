@@ -27,33 +27,37 @@ def by_features(
     learn: Callable[[Floats, Ints], Model],
 ) -> Decisions:
     """`columns` has the features that each split may use."""
-    found = Decisions.blank(len(table), len(classes.names))
-    for split, own in zip(splits, columns, strict=True):
+    decisions = Decisions.blank(len(table), len(classes.names))
+    for split, usable in zip(splits, columns, strict=True):
         present, codes = np.unique(classes.codes[split.training], return_inverse=True)
-        training, rows = table.values[np.ix_(split.training, own)], np.flatnonzero(split.tested)
+        training, rows = table.values[np.ix_(split.training, usable)], np.flatnonzero(split.tested)
         if len(present) < 2 or not Scaling.of(training).varying.any():
             continue
-        model, names = learn(training, codes), [table.features[column] for column in own]
+        model, names = learn(training, codes), [table.features[column] for column in usable]
         if isinstance(model, Tree) and split is splits[-1]:
             learnt = [classes.names[number] for number in present]
-            found.tables["rules"] = _rules(model, names, training, codes, learnt)
+            decisions.tables["rules"] = _rules(model, names, training, codes, learnt)
         if not len(rows):
             continue
-        values = table.values[np.ix_(rows, own)]
+        values = table.values[np.ix_(rows, usable)]
         scores = model.scores(values)
         shown = scores if isinstance(model, Nearest | Tree) else np.exp(scores)
-        found.record(rows, present, shown, scores if isinstance(model, Nearest) else -scores)
-        winners, rivals = (np.searchsorted(present, found.placed(place, rows)) for place in (0, 1))
+        decisions.record(rows, present, shown, scores if isinstance(model, Nearest) else -scores)
+        winners, rivals = (
+            np.searchsorted(present, decisions.placed(place, rows)) for place in (0, 1)
+        )
         weights, means = model.weights(values, winners, rivals), class_means(training, codes)
         for at, row in enumerate(rows.tolist()):
             best = strongest(weights[at])
             numbers = np.array([weights[at], values[at], means[winners[at]], means[rivals[at]]])
             described = zip(best, numbers[:, best].T.tolist(), strict=True)
-            found.explain(row, [Reason(row, names[column], *rest) for column, rest in described])
+            decisions.explain(
+                row, [Reason(row, names[column], *rest) for column, rest in described]
+            )
         if isinstance(model, Tree):
             for row, leaf in zip(rows.tolist(), model.leaves(values), strict=True):
-                found.because[row] = _worded(model.rules[leaf], names)
-    return found
+                decisions.because[row] = _worded(model.rules[leaf], names)
+    return decisions
 
 
 def _rules(

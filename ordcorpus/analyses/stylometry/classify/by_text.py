@@ -33,29 +33,29 @@ def by_chains(
     counts = csr_array((cells.counts.astype(float), (cells.rows, cells.items)), cells.shape)
     firsts, seconds = pairs.symbols(every)
     symbols, names, sizes = len(np.union1d(firsts, seconds)), pairs.spelled(every), counts.sum(1)
-    found = Decisions.blank(len(sizes), len(classes.names))
+    decisions = Decisions.blank(len(sizes), len(classes.names))
     for split in splits:
         training, rows = split.training & (sizes > 0), np.flatnonzero(split.tested & (sizes > 0))
         present = np.unique(classes.codes[training])
         if len(present) < 2 or not len(rows):
             continue
-        learnt = np.array([counts[training & (classes.codes == own)].sum(0) for own in present])
+        learnt = np.array([counts[training & (classes.codes == code)].sum(0) for code in present])
         costs = surprisals(learnt, firsts, symbols, smoothing)
         scores = counts[rows] @ costs.T / sizes[rows, None]
-        found.record(rows, present, scores, scores)
-        leaders = (np.searchsorted(present, found.placed(place, rows)) for place in (0, 1))
+        decisions.record(rows, present, scores, scores)
+        leaders = (np.searchsorted(present, decisions.placed(place, rows)) for place in (0, 1))
         percentages = 100 * learnt / learnt.sum(axis=1, keepdims=True)
         for row, winner, rival in zip(rows.tolist(), *leaders, strict=True):
-            own = slice(*counts.indptr[row : row + 2])
-            items, shares = counts.indices[own], counts.data[own] / sizes[row]
+            extent = slice(*counts.indptr[row : row + 2])
+            items, shares = counts.indices[extent], counts.data[extent] / sizes[row]
             weights = shares * (costs[rival, items] - costs[winner, items])
             numbers = np.array(
                 [weights, 100 * shares, *percentages[np.ix_([winner, rival], items)]]
             )
             best = strongest(weights)
             described = zip(items[best], numbers[:, best].T.tolist(), strict=True)
-            found.explain(row, [Reason(row, names[item], *rest) for item, rest in described])
-    return found
+            decisions.explain(row, [Reason(row, names[item], *rest) for item, rest in described])
+    return decisions
 
 
 def _pairs(extraction: Extraction) -> Ngrams:
@@ -73,7 +73,7 @@ def _pairs(extraction: Extraction) -> Ngrams:
         return wanted[segment.ids("word")]
 
     texts = in_own_alphabets(words.texts(only))
-    return character_ngrams([f" {own} ".replace(" ", SPACE) if own else "" for own in texts], 2)
+    return character_ngrams([f" {text} ".replace(" ", SPACE) if text else "" for text in texts], 2)
 
 
 def by_substrings(
@@ -85,34 +85,36 @@ def by_substrings(
     extraction.check_spelled(MOST_LETTERS_IN_SUFFIXES)
     texts = extraction.words.texts()
     suffixes = Suffixes(texts)
-    found = Decisions.blank(len(texts), len(classes.names))
+    decisions = Decisions.blank(len(texts), len(classes.names))
     # Most folds leave a class's texts as they are, and so can share one search.
     askers: dict[tuple[int, tuple[int, ...]], list[int]] = defaultdict(list)
     for split in splits:
         training = np.flatnonzero(split.training & (suffixes.lengths > 0))
         present = np.unique(classes.codes[training])
-        for own in present if len(present) > 1 and split.tested.any() else ():
-            members = tuple(training[classes.codes[training] == own])
-            askers[own, members] += np.flatnonzero(split.tested).tolist()
+        for code in present if len(present) > 1 and split.tested.any() else ():
+            members = tuple(training[classes.codes[training] == code])
+            askers[code, members] += np.flatnonzero(split.tested).tolist()
     size = min((int(suffixes.lengths[list(members)].sum()) for _, members in askers), default=0)
-    longest = np.zeros((*found.scores.shape, 2), np.int64)
-    for (own, members), rows in askers.items():
+    longest = np.zeros((*decisions.scores.shape, 2), np.int64)
+    for (code, members), rows in askers.items():
         taken = equal_shares(suffixes.lengths[list(members)], size)
         references = np.zeros(suffixes.edges[-1], bool)
         references[ranges(suffixes.edges[list(members)], taken)] = True
         every = suffixes.longest_matches(references)
         for row in rows:
             if len(matches := every[suffixes.edges[row] : suffixes.edges[row + 1] - 1]):
-                found.scores[row, own] = measure(matches)
-                longest[row, own] = matches.argmax(), matches.max()
-    found.ranking = -found.scores
-    for row, winner in enumerate(found.placed(0).tolist()):
+                decisions.scores[row, code] = measure(matches)
+                longest[row, code] = matches.argmax(), matches.max()
+    decisions.ranking = -decisions.scores
+    for row, winner in enumerate(decisions.placed(0).tolist()):
         start, length = longest[row, winner].tolist()
         if winner >= 0 and length:
             passage = texts[row][start : start + min(length, _LONGEST_QUOTED)]
-            found.explain(row, [Reason(row, f"“{passage}”", length)])
-    found.notes.append(f"Each class is represented by {size:,} characters, as the smallest has.")
-    return found
+            decisions.explain(row, [Reason(row, f"“{passage}”", length)])
+    decisions.notes.append(
+        f"Each class is represented by {size:,} characters, as the smallest has."
+    )
+    return decisions
 
 
 def equal_shares(lengths: Ints, total: int) -> Ints:

@@ -117,7 +117,9 @@ def classify(
     count = len(np.unique(works[usable >= 0]))
     singly = count <= _MOST_WORKS_SINGLY and method != "network"
     folds = min(folds or (count if singly else _USUAL_FOLDS), count)
-    plan = [Split(own, held & ~left_out) for own, held in splits(usable, works, folds, seed)]
+    plan = [
+        Split(training, held & ~left_out) for training, held in splits(usable, works, folds, seed)
+    ]
     provenance: dict[str, Any] = {"folds": folds}
     if isinstance(source, Extraction) and method in _ON_TEXT:
         decisions = _from_texts(source, classes, plan, method, settings)
@@ -126,12 +128,12 @@ def classify(
         learn = _learner(method, settings, seed, plan, columns, classes, notes)
         decisions = by_features(table, classes, plan, columns, learn)
         provenance |= table.provenance
-    found = Evaluation(source.texts, classes, left_out, decisions)
+    evaluation = Evaluation(source.texts, classes, left_out, decisions)
     how = "Leaving out one work at a time" if folds == count else f"In {folds} folds of whole works"
-    tables = found.sides()
-    notes = [*source.notes, *notes, *decisions.notes, *found.notes(how)]
+    tables = evaluation.sides()
+    notes = [*source.notes, *notes, *decisions.notes, *evaluation.notes(how)]
     notes.append(f"Side tables, for --table: {listing(tables)}.")
-    return Classification(found.main(), tables, provenance, tuple(notes))
+    return Classification(evaluation.main(), tables, provenance, tuple(notes))
 
 
 def _refuse_idle(
@@ -146,14 +148,15 @@ def _refuse_idle(
     if isinstance(subject, GivenTable):
         if method in _ON_TEXT:
             raise UsageError(f"{method} reads the texts themselves, so it needs a corpus")
-        for name in _changed(recipe):
-            raise UsageError(f"{name} needs a corpus; a table has its rows and features already")
-    given = [
-        *_changed(recipe),
-        *_changed(settings),
-        *["only"] * bool(only),
-        *["ignore"] * bool(ignore),
-    ]
+        if changed := _changed(recipe):
+            raise UsageError(
+                f"{changed[0]} needs a corpus; a table has its rows and features already"
+            )
+    given = [*_changed(recipe), *_changed(settings)]
+    if only:
+        given.append("only")
+    if ignore:
+        given.append("ignore")
     for name in given:
         if method not in _OWN_OPTIONS.get(name, [method]) or (
             method in _ON_TEXT and name in _CHOOSING
@@ -162,7 +165,11 @@ def _refuse_idle(
 
 
 def _changed(given: Recipe | _Settings) -> list[str]:
-    return [own.name for own in fields(given) if getattr(given, own.name) not in (own.default, [])]
+    return [
+        field.name
+        for field in fields(given)
+        if getattr(given, field.name) not in (field.default, [])
+    ]
 
 
 def _check(classes: Classes, label: str, notes: list[str]) -> None:
@@ -184,7 +191,7 @@ def _features(
     table, columns = source.chosen_among([split.training for split in plan])
     wanted = np.isin(table.features, chosen(table.features, only, ignore))
     refuse_missing(table.columns(wanted))
-    return table, [own[wanted[own]] for own in columns]
+    return table, [usable[wanted[usable]] for usable in columns]
 
 
 def _learner(

@@ -18,11 +18,11 @@ def splits(classes: Ints, works: Ints, folds: int, seed: int) -> list[Split]:
     A work that has labelled rows is tested in a fold, with its unlabelled rows too.
     """
     labelled = classes >= 0
-    own_works, firsts = np.unique(works[labelled], return_index=True)
-    shuffled = np.random.default_rng(seed).permutation(len(own_works))
+    known_works, firsts = np.unique(works[labelled], return_index=True)
+    shuffled = np.random.default_rng(seed).permutation(len(known_works))
     # Dealt out class by class, a class's works fall in as many folds as they can.
     order = shuffled[np.argsort(classes[labelled][firsts][shuffled], kind="stable")]
     fold_of = np.full(works.max() + 1, folds)
-    fold_of[own_works[order]] = np.arange(len(order)) % folds
+    fold_of[known_works[order]] = np.arange(len(order)) % folds
     tested = (fold_of[works] == fold for fold in range(folds + 1))
-    return [Split(labelled & ~own, own) for own in tested]
+    return [Split(labelled & ~held_out, held_out) for held_out in tested]

@@ -24,7 +24,7 @@ class Model(Protocol):
 
 
 def class_means(values: Floats, classes: Ints) -> Floats:
-    return np.array([values[classes == own].mean(axis=0) for own in range(classes.max() + 1)])
+    return np.array([values[classes == code].mean(axis=0) for code in range(classes.max() + 1)])
 
 
 class _OnScores:
@@ -56,10 +56,10 @@ class Nearest(_OnScores):
             self._scaling, self._points = replace(self._scaling, means=means), self._points - middle
 
     def _nearest(self, values: Floats) -> tuple[Floats, Ints]:
-        found = between(self._z(values), self._points, self._delta)
-        members = (np.flatnonzero(self._classes == own) for own in range(self._classes.max() + 1))
-        points = np.column_stack([own[found[:, own].argmin(axis=1)] for own in members])
-        return np.take_along_axis(found, points, axis=1), points
+        apart = between(self._z(values), self._points, self._delta)
+        members = (np.flatnonzero(self._classes == code) for code in range(self._classes.max() + 1))
+        points = np.column_stack([rows[apart[:, rows].argmin(axis=1)] for rows in members])
+        return np.take_along_axis(apart, points, axis=1), points
 
     def scores(self, values: Floats) -> Floats:
         return self._nearest(values)[0]
@@ -67,8 +67,8 @@ class Nearest(_OnScores):
     def weights(self, values: Floats, winners: Ints, rivals: Ints) -> Floats:
         points, rows = self._nearest(values)[1], np.arange(len(values))
         near, far = (
-            delta_terms(self._z(values), self._points[points[rows, own]], self._delta)
-            for own in (winners, rivals)
+            delta_terms(self._z(values), self._points[points[rows, side]], self._delta)
+            for side in (winners, rivals)
         )
         return self._widened(far - near)
 

@@ -48,11 +48,11 @@ def verification_picture(table: pa.Table, provenance: Mapping[str, Any], top: in
     styles = {"other": ("x", COLOURS[5]), "known": ("o", COLOURS[0]), "disputed": ("D", COLOURS[1])}
     texts = []
     for group, (marker, colour) in styles.items():
-        own = table.filter(pc.equal(table["group"], group))
-        points = as_numpy(own["ngram_mean"]), as_numpy(own["entropic_mean"])
-        if len(own):
+        in_group = table.filter(pc.equal(table["group"], group))
+        points = as_numpy(in_group["ngram_mean"]), as_numpy(in_group["entropic_mean"])
+        if len(in_group):
             axes.scatter(*points, s=22, marker=marker, color=colour, label=group)
-        names = own.column(0).to_pylist()[:top] if group == "disputed" else []
+        names = in_group.column(0).to_pylist()[:top] if group == "disputed" else []
         for name, x, y in zip(names, *points, strict=False):
             text = shortened(str(name), _LONGEST_LABEL)
             texts.append(axes.annotate(text, (x, y), (4, 3), textcoords="offset points", size=8))

@@ -23,16 +23,16 @@ def clustered(
     linkage: str,
     clusters: int | None,
 ) -> Pictured:
-    found = dissimilarity(subject, wishes, distance)
-    material, size = found.material, len(found.matrix)
-    merges = hierarchy.linkage(squareform(found.matrix, checks=False), linkage)
+    measured = dissimilarity(subject, wishes, distance)
+    material, size = measured.material, len(measured.matrix)
+    merges = hierarchy.linkage(squareform(measured.matrix, checks=False), linkage)
     order, (names, codes) = hierarchy.leaves_list(merges), material.classes
     clusters = clusters or max(len(names), 2)
     numbers = np.empty(size, np.int64)
     numbers[order] = (
         1 + encode(pa.array(hierarchy.fcluster(merges, min(clusters, size), "maxclust")[order]))[1]
     )
-    others = found.matrix + np.diag(np.full(size, np.inf))
+    others = measured.matrix + np.diag(np.full(size, np.inf))
     texts = np.array(material.texts.names)
     table = material.keyed(
         {
@@ -49,9 +49,9 @@ def clustered(
         "height": merges[:, 2],
         "texts": merges[:, 3].astype(np.int64),
     }
-    tables, notes = {"merges": pa.table(steps), **found.side_tables()}, list(found.notes)
-    provenance, title = found.provenance | {"clusters": int(numbers.max())}, f"{linkage} linkage"
-    details: dict[str, Any] = {"merges": merges, "axis": f"height, from {found.name} distances"}
+    tables, notes = {"merges": pa.table(steps), **measured.side_tables()}, list(measured.notes)
+    provenance, title = measured.provenance | {"clusters": int(numbers.max())}, f"{linkage} linkage"
+    details: dict[str, Any] = {"merges": merges, "axis": f"height, from {measured.name} distances"}
     if numbers.max() < clusters:
         notes.append(
             f"No cut of this tree gives {clusters:,} clusters, so there are {numbers.max()}."

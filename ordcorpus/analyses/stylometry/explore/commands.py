@@ -146,7 +146,7 @@ def axes(
     """Find which features belong to one axis of variation, such as author, and which to several."""
     from ordcorpus.analyses.stylometry.explore.variation_axes import compared_axes
 
-    fields = [name.strip() for own in axis for name in re.split("[,;]", own) if name.strip()]
+    fields = [name.strip() for typed in axis for name in re.split("[,;]", typed) if name.strip()]
     if len(set(fields)) < 2:
         raise UsageError("name two fields or more, as in --axis author,genre")
     material = Material.of(subject, Wishes(work=work, only=only, ignore=ignore), fields=fields)

@@ -100,7 +100,7 @@ def _map(
     axes: dict[str, Floats],
     notes: list[str],
 ) -> Pictured:
-    places, loadings = (own * signs(loadings) for own in (places, loadings))
+    places, loadings = (matrix * signs(loadings) for matrix in (places, loadings))
     details = {"places": places, "titles": axis_titles(prefix, axes["percent"])}
     return Pictured(
         material.keyed(axis_columns(prefix, places)),

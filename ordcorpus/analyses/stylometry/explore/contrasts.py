@@ -74,7 +74,7 @@ def contrasted(material: Material, rank_by: str) -> Contrasts:
         "eta2": explained / values.var(axis=0),
         "gain": gains,
         "threshold": thresholds,
-        **{f"mean {name}": own for name, own in zip(names, means, strict=True)},
+        **{f"mean {name}": mean for name, mean in zip(names, means, strict=True)},
     }
     merit = columns[{"kruskal": "H", "anova": "eta2", "gain": "gain"}[rank_by]]
     table = pa.table(columns).take(np.lexsort((-columns["eta2"], -np.round(merit, 9))))

@@ -49,7 +49,7 @@ def discriminated(material: Material) -> Pictured:
     values = on_scale(known, slice(None))
     places, fitted = model.scores(values), model.predict(values)
     loadings = correlations(values[known], places[known])
-    places, loadings = (own * signs(loadings) for own in (places, loadings))
+    places, loadings = (matrix * signs(loadings) for matrix in (places, loadings))
 
     folds, way = _folds(material, units, known)
     predicted = np.where(known, -1, fitted)

@@ -100,10 +100,10 @@ def tree(picture: Picture, merges: Floats, axis: str, best: BestClusters | None 
         ends = [(a, a), (node, a), (node, b), (b, b)]
         forks.append([(heights[across], rows[down]) for across, down in ends])
     axes.add_collection(LineCollection(forks, colors=COLOURS[-1], lw=1 if is_named else 0.4))
-    for own, name, style in _classes(picture.classes):
-        code = codes[own][0]
+    for members, name, style in _classes(picture.classes):
+        code = codes[members][0]
         name += f", F = {best.f[code]:.2f}" if best and code >= 0 else ""
-        axes.plot(heights[:size][own], rows[:size][own], label=name, clip_on=False, **style)
+        axes.plot(heights[:size][members], rows[:size][members], label=name, clip_on=False, **style)
         if best and code >= 0 and (node := best.nodes[code]) >= size:
             style.update(ms=9, mfc="white")
             axes.plot(heights[node], rows[node], **style)
@@ -133,7 +133,7 @@ def strips(table: FeatureTable, classes: Classes) -> Figure:
     down = max(-(-count // across), 1)
     figure = new_figure(width=2 + 2.3 * across, height=0.5 + down * (0.8 + 0.22 * len(shown)))
     panels = figure.subplots(down, across, sharey=True, squeeze=False).ravel()
-    cut = f" (first {len(shown)} of {len(classes.names)} classes)" * (shown != classes.names)
+    cut = f" (first {len(shown)} of {len(classes.names)} classes)" if shown != classes.names else ""
     texts = [figure.suptitle(f"each text, and each class's median{cut}")]
     for axes, feature, values in zip(panels, table.features, table.values.T, strict=False):
         for lane, (rows, _, style) in zip(range(len(shown)), _classes(classes), strict=False):
@@ -221,10 +221,10 @@ def _spread_out(figure: Figure, axes: Axes, labels: list[Any], places: Floats) -
         box, boxes = label.get_window_extent(), []
         for x, y in _SIDES:
             shift = (np.array([x, y]) - _SIDES[0]) * figure.dpi / 72
-            boxes.append(box.translated(shift[0] - box.width * (x < 0), shift[1]))
-        outside = [own.x0 < axes.bbox.x0 or own.x1 > axes.bbox.x1 for own in boxes]
+            boxes.append(box.translated(shift[0] - (box.width if x < 0 else 0), shift[1]))
+        outside = [box.x0 < axes.bbox.x0 or box.x1 > axes.bbox.x1 for box in boxes]
         side = int(
-            np.argmin(np.add([own.count_overlaps(taken) for own in boxes], 3 * np.array(outside)))
+            np.argmin(np.add([box.count_overlaps(taken) for box in boxes], 3 * np.array(outside)))
         )
         label.set(position=_SIDES[side], ha="right" if _SIDES[side][0] < 0 else "left")
         taken.append(boxes[side])

@@ -38,8 +38,8 @@ def scaled(
     stability: bool,
     seed: int,
 ) -> Pictured:
-    found = dissimilarity(subject, wishes, distance)
-    material, matrix = found.material, found.matrix
+    measured = dissimilarity(subject, wishes, distance)
+    material, matrix = measured.material, measured.matrix
     if dimensions >= len(matrix):
         raise UsageError(f"{len(matrix)} texts have {len(matrix) - 1} dimensions at most")
     if stability and len(matrix) > _MOST_TESTED:
@@ -56,36 +56,36 @@ def scaled(
             f"No space holds these distances exactly: {counted(negative, 'negative eigenvalue')}, "
             f"down to {eigenvalues[-1]:.3g}, against {eigenvalues[0]:.3g} for the first."
         )
-    columns, tables = axis_columns("D", places), {"axes": pa.table(axes), **found.side_tables()}
+    columns, tables = axis_columns("D", places), {"axes": pa.table(axes), **measured.side_tables()}
     details: dict[str, Any] = {"places": places, "titles": axis_titles("D", axes["percent"])}
     if stability:
-        if found.of_items is None:
+        if measured.of_items is None:
             raise UsageError("stability needs the features or answers behind the distances")
-        tables["stability"], runs = _stability(found, found.of_items, places, seed)
+        tables["stability"], runs = _stability(measured, measured.of_items, places, seed)
         columns["displacement"] = np.linalg.norm(runs - places, axis=2).mean(axis=0)
         details |= {"runs": runs, "stability": tables["stability"]}
         notes.append(
             f"displacement is a text's mean shift on maps from {SHOWN_LEVEL}% of the items."
         )
-    title = f"multidimensional scaling, {found.name} distances\nstress {misfit:.3f}"
+    title = f"multidimensional scaling, {measured.name} distances\nstress {misfit:.3f}"
     return Pictured(
         material.keyed(columns),
         tables,
-        {**found.provenance, "dimensions": dimensions, "explained": explained, "stress": misfit},
-        (*found.notes, *notes),
+        {**measured.provenance, "dimensions": dimensions, "explained": explained, "stress": misfit},
+        (*measured.notes, *notes),
         picture=Picture("scatter", title, material.names, material.classes, details),
     )
 
 
 def _stability(
-    found: Dissimilarity, of_items: Callable[[Ints], Floats], places: Floats, seed: int
+    measured: Dissimilarity, of_items: Callable[[Ints], Floats], places: Floats, seed: int
 ) -> tuple[pa.Table, Floats]:
     """A row for each level, and the maps of one level, turned to match the whole one."""
-    random, full = np.random.default_rng(seed), squareform(found.matrix, checks=False)
+    random, full = np.random.default_rng(seed), squareform(measured.matrix, checks=False)
     rows, maps = [], {}
     for level in LEVELS:
-        size = max(found.items * level // 100, 1)
-        drawn = (np.sort(random.choice(found.items, size, replace=False)) for _ in range(_RUNS))
+        size = max(measured.items * level // 100, 1)
+        drawn = (np.sort(random.choice(measured.items, size, replace=False)) for _ in range(_RUNS))
         runs = [squareform(of_items(items), checks=False) for items in drawn]
         departures = [_difference(run, full) for run in runs]
         maps[level] = np.array([_aligned(run, full.mean(), places) for run in runs])
@@ -110,5 +110,5 @@ def _difference(first: Floats, second: Floats) -> float:
 
 def _aligned(run: Floats, usual: float, places: Floats) -> Floats:
     """Two places that share no answer in this run are taken to be the usual distance apart."""
-    own = classical_scaling(squareform(np.nan_to_num(run, nan=usual)), places.shape[1])
-    return own @ orthogonal_procrustes(own, places)[0]
+    points = classical_scaling(squareform(np.nan_to_num(run, nan=usual)), places.shape[1])
+    return points @ orthogonal_procrustes(points, places)[0]

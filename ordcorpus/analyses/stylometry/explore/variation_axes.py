@@ -38,14 +38,15 @@ def compared_axes(material: Material, fields: Sequence[str], samples: int, seed:
             raise UsageError(
                 f"the axis {name} needs two values or more, and more texts than values"
             )
-    found = {n: _axis(table.values, own, works, samples, random) for n, own in classes.items()}
-    uses = np.sum([axis.used for axis in found.values()], axis=0)
+    axes = {n: _axis(table.values, labels, works, samples, random) for n, labels in classes.items()}
+    uses = np.sum([axis.used for axis in axes.values()], axis=0)
     kinds = np.array(["unused", "specific", "shared"])[np.minimum(uses, 2)]
     columns: dict[str, Any] = {"feature": list(table.features), "use": kinds}
-    for name, axis in found.items():
-        columns[name + "_axis" * (name in columns)] = np.where(axis.used, kinds, "unused")
-    columns |= {f"{name}_percent": axis.percents for name, axis in found.items()}
-    steadiness = np.max([axis.percents for axis in found.values()], axis=0)
+    for name, axis in axes.items():
+        heading = f"{name}_axis" if name in columns else name
+        columns[heading] = np.where(axis.used, kinds, "unused")
+    columns |= {f"{name}_percent": axis.percents for name, axis in axes.items()}
+    steadiness = np.max([axis.percents for axis in axes.values()], axis=0)
     pairs = [
         {"first": a, "second": b, **_association(works, classes[a], classes[b], random)}
         for a, b in combinations(classes, 2)
@@ -56,15 +57,15 @@ def compared_axes(material: Material, fields: Sequence[str], samples: int, seed:
         for pair in pairs
         if pair["P"] is not None and pair["P"] < 0.05
     ]
-    summaries = [{"axis": name, **axis.summary} for name, axis in found.items()]
+    summaries = [{"axis": name, **axis.summary} for name, axis in axes.items()]
     notes += [
-        f"The trees for {own['axis']} do no better than guessing, so its features mean little."
-        for own in summaries
-        if own["accuracy"] is not None and own["accuracy"] <= own["baseline"]
+        f"The trees for {summary['axis']} do no better than guessing, so its features mean little."
+        for summary in summaries
+        if summary["accuracy"] is not None and summary["accuracy"] <= summary["baseline"]
     ]
     selections = [
         {"axis": name, "feature": table.features[column], "percent": axis.percents[column]}
-        for name, axis in found.items()
+        for name, axis in axes.items()
         for column in np.argsort(-axis.percents, kind="stable")[:6]
         if axis.percents[column]
     ]

@@ -16,16 +16,16 @@ def chosen(names: Sequence[str], only: Sequence[str], ignore: Sequence[str]) -> 
 
 def _fitting(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
     """`the` also means `lc:the`."""
-    found: set[str] = set()
+    selected: set[str] = set()
     for pattern in patterns:
-        own = {pattern} & set(names) or {
+        matched = {pattern} & set(names) or {
             name
             for name in names
             if fits(name, pattern) or ((feature := Feature.of(name)) and feature.value == pattern)
         }
-        if not own and (heading := heading_among(pattern, names)):
-            own = {heading}
-        if not own:
+        if not matched and (heading := heading_among(pattern, names)):
+            matched = {heading}
+        if not matched:
             raise UsageError(f'there is no column "{pattern}". {suggestion(pattern, names)}')
-        found |= own
-    return found
+        selected |= matched
+    return selected

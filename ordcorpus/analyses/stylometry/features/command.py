@@ -31,7 +31,7 @@ class Features(Result):
     @property
     def _about_unshown(self) -> list[str]:
         more = counted(len(self._unshown), "feature")
-        return [f"Not shown: {more}. A saved table has them all."] * bool(self._unshown)
+        return [f"Not shown: {more}. A saved table has them all."] if self._unshown else []
 
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
         text, cuts = super().view(width)
@@ -68,17 +68,19 @@ def features(
         *(per, fragment, by, length, characters, top, culling),
         *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
     )
-    found = Extraction(selection, recipe).table(counts=counts)
-    table = found.to_arrow()
+    extracted = Extraction(selection, recipe).table(counts=counts)
+    table = extracted.to_arrow()
     if counts:
-        whole = [name for name in found.features if (own := Feature.of(name)) and own.unit]
+        whole = [
+            name for name in extracted.features if (parsed := Feature.of(name)) and parsed.unit
+        ]
         kinds = dict(zip(table.schema.names, table.schema.types, strict=True))
         table = table.cast(pa.schema(kinds | dict.fromkeys(whole, pa.int64())))
     return Features(
         table,
-        {"set": _described(found)},
-        found.provenance,
-        found.notes,
+        {"set": _described(extracted)},
+        extracted.provenance,
+        extracted.notes,
         chart=Chart(
             ("feature",),
             "mean",
@@ -88,13 +90,13 @@ def features(
     )
 
 
-def _described(found: FeatureTable) -> pa.Table:
-    known = np.isfinite(found.values)
-    sums, sizes = found.values.sum(axis=0, where=known), known.sum(axis=0)
+def _described(extracted: FeatureTable) -> pa.Table:
+    known = np.isfinite(extracted.values)
+    sums, sizes = extracted.values.sum(axis=0, where=known), known.sum(axis=0)
     return pa.table(
         {
-            "feature": found.features,
-            "rows": np.count_nonzero(known & (found.values != 0), axis=0),
+            "feature": extracted.features,
+            "rows": np.count_nonzero(known & (extracted.values != 0), axis=0),
             "mean": pa.array(sums / np.maximum(sizes, 1), mask=sizes == 0),
         }
     )

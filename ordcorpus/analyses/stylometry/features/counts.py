@@ -59,8 +59,8 @@ class Counts:
         least = max(least, 1)
         passing = np.flatnonzero(spread >= least)
         if len(passing) > top:
-            own = frequencies[passing]
-            passing = passing[own >= np.partition(own, -top)[-top]]
+            counts = frequencies[passing]
+            passing = passing[counts >= np.partition(counts, -top)[-top]]
         return Choice(passing[np.argsort(-frequencies[passing], kind="stable")[:top]], least)
 
     def dense(self, items: Ints) -> Floats:
@@ -68,10 +68,10 @@ class Counts:
         refuse_large_table(self.shape[0], len(items))
         columns = np.full(self.shape[1] + 1, -1, np.int32)
         columns[items] = np.arange(len(items))
-        own = gather(columns, self.items)
-        cells = np.flatnonzero(own >= 0)
+        places = gather(columns, self.items)
+        cells = np.flatnonzero(places >= 0)
         table = np.zeros((len(items), self.shape[0]))
-        table[own[cells], self.rows[cells]] = self.counts[cells]
+        table[places[cells], self.rows[cells]] = self.counts[cells]
         repeated = np.flatnonzero(columns[items] != np.arange(len(items)))
         table[repeated] = table[columns[items[repeated]]]
         return table.T

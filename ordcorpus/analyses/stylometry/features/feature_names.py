@@ -17,7 +17,7 @@ class Feature(NamedTuple):
 
     @classmethod
     def of(cls, heading: str) -> "Feature | None":
-        return cls(*found.groups()) if (found := _NAME.fullmatch(heading)) else None
+        return cls(*match.groups()) if (match := _NAME.fullmatch(heading)) else None
 
     def __str__(self) -> str:
         return f"{self.kind}:{self.value}"

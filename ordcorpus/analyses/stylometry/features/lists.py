@@ -20,9 +20,9 @@ _TO = ("replacement", "to", "new", "root", "stem", "lemma", "замена", "к�
 def read_feature_set(source: Source, notes: list[str]) -> list[str]:
     """A list of words or features, or the features of a table that `features` saved."""
     path = _path(source, "feature_set")
-    if not (found := _features_in(path, notes)):
+    if not (names := _features_in(path, notes)):
         raise SourceError(path, "there are no features in it")
-    return found
+    return names
 
 
 def _features_in(path: Path, notes: list[str]) -> list[str]:
@@ -64,19 +64,19 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
                 )
                 rows = [(at, [row[old[0]], row[new[0]]]) for at, row in below]
                 break
-    found: dict[str, str] = {}
+    replacements: dict[str, str] = {}
     for line, cells in rows:
         word, replacement, *rest = [*cells, ""]
         if not word or any(rest):
             raise SourceError(path, "a row must hold a word, and then its replacement", line)
-        if found.setdefault(word, replacement) != replacement:
-            raise SourceError(path, f'"{word}" already becomes "{found[word]}"', line)
-    if not found:
+        if replacements.setdefault(word, replacement) != replacement:
+            raise SourceError(path, f'"{word}" already becomes "{replacements[word]}"', line)
+    if not replacements:
         raise SourceError(path, "there are no words in it")
-    if dropped := [word for word, replacement in found.items() if not replacement]:
+    if dropped := [word for word, replacement in replacements.items() if not replacement]:
         said.append(f"dropped, since nothing replaces them: {listing(dropped)}")
     notes += (f"{path.name}: {note}." for note in said)
-    return found
+    return replacements
 
 
 def _path(source: Source, option: str) -> Path:

@@ -55,18 +55,22 @@ class Named:
 
     def counted(self, asked: Sequence[str], listed: Sequence[str]) -> dict[Feature, Floats]:
         """In a file, which gives `listed`, a set's name is a word like any other."""
-        typed = [*(own for name in asked for own in SETS.get(name, [name])), *listed]
+        typed = [*(member for name in asked for member in SETS.get(name, [name])), *listed]
         features = list(dict.fromkeys(map(self._parsed, typed)))
         refuse_large_table(len(self._rows), len(features))
         values: dict[str, list[str]] = defaultdict(list)
         for kind, value in features:
             values[kind].append(value)
-        found: dict[Feature, dict[Feature, Floats]] = defaultdict(dict)
-        for kind, own in values.items():
-            for wanted, value, column in self._of_kind(kind, own):
-                found[Feature(kind, wanted)][Feature(kind, value)] = column
-        columns = {name: own for feature in features for name, own in found[feature].items()}
-        if absent := [str(name) for name, own in columns.items() if name.unit and not own.any()]:
+        by_feature: dict[Feature, dict[Feature, Floats]] = defaultdict(dict)
+        for kind, of_kind in values.items():
+            for wanted, value, column in self._of_kind(kind, of_kind):
+                by_feature[Feature(kind, wanted)][Feature(kind, value)] = column
+        columns = {
+            name: column for feature in features for name, column in by_feature[feature].items()
+        }
+        if absent := [
+            str(name) for name, column in columns.items() if name.unit and not column.any()
+        ]:
             self._notes.append(f"Never found: {listing(absent)}.")
         return columns
 
@@ -96,14 +100,14 @@ class Named:
             yield from self._labels(values)
             return
         if kind == QUERY:
-            found = {query: hits_in_rows(self._rows, query, self._notes) for query in values}
+            columns = {query: hits_in_rows(self._rows, query, self._notes) for query in values}
         elif kind == MEASURE:
-            found = self._measures(values)
+            columns = self._measures(values)
         elif kind == CHARACTERS:
-            found = _runs({value: list(value) for value in values}, self._characters)
+            columns = _runs({value: list(value) for value in values}, self._characters)
         else:
-            found = self._values_of(self._words(kind), values)
-        yield from ((value, value, column) for value, column in found.items())
+            columns = self._values_of(self._words(kind), values)
+        yield from ((value, value, column) for value, column in columns.items())
 
     def _measures(self, names: list[str]) -> dict[str, Floats]:
         risky = [name for name in names if name in FOLLOWING_LENGTH]
@@ -119,8 +123,12 @@ class Named:
             tier, is_one, label = value.partition("=")
             if tier not in tiers:
                 tiers[tier] = labels_in_rows(self._rows, tier, self._notes)
-            for own in [label] if is_one else tiers[tier]:
-                yield value, f"{tier}={own}", tiers[tier].get(own, np.zeros(len(self._rows)))
+            for spelled in [label] if is_one else tiers[tier]:
+                yield (
+                    value,
+                    f"{tier}={spelled}",
+                    tiers[tier].get(spelled, np.zeros(len(self._rows))),
+                )
 
     def _values_of(self, words: Words, values: list[str]) -> dict[str, Floats]:
         """A value that the corpus has is taken as it is, even with a space or a * in it."""
@@ -131,19 +139,25 @@ class Named:
         runs = {v: [v] if known[v] else v.split() for v in values if v not in patterns}
         starting = np.zeros(len(words.values), bool)
         starting[words.codes_of([run[0] for run in runs.values()])] = True
-        found = _runs(runs, lambda length: word_ngrams(words, length, starting))
+        columns = _runs(runs, lambda length: word_ngrams(words, length, starting))
         for pattern, fitting in patterns.items():
             counts = word_ngrams(words, 1, fitting).counts
-            found[pattern] = np.bincount(counts.rows, counts.counts, len(self._rows)).astype(float)
-        return found
+            columns[pattern] = np.bincount(counts.rows, counts.counts, len(self._rows)).astype(
+                float
+            )
+        return columns
 
 
 def _runs(wanted: dict[str, list[str]], count: Callable[[int], Ngrams]) -> dict[str, Floats]:
-    found: dict[str, Floats] = {}
+    columns: dict[str, Floats] = {}
     for length in set(map(len, wanted.values())):
-        own = {name: run for name, run in wanted.items() if len(run) == length}
+        of_length = {name: run for name, run in wanted.items() if len(run) == length}
         if length > LONGEST_NGRAM:
-            raise UsageError(f'"{next(iter(own))}" is too long: a run has {LONGEST_NGRAM} at most')
+            raise UsageError(
+                f'"{next(iter(of_length))}" is too long: a run has {LONGEST_NGRAM} at most'
+            )
         ngrams = count(length)
-        found |= zip(own, ngrams.counts.dense(ngrams.find(list(own.values()))).T, strict=True)
-    return found
+        columns |= zip(
+            of_length, ngrams.counts.dense(ngrams.find(list(of_length.values()))).T, strict=True
+        )
+    return columns

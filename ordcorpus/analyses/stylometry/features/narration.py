@@ -39,10 +39,12 @@ class _Page:
         self._paragraphs = self._paragraph_edges()
 
     def speech(self) -> Regions:
-        found = [self._after_dashes(), *map(self._quoted, (_DOUBLE, _ANGLED, _CORNER, _SINGLE))]
-        starts = np.concatenate([own.starts for own in found])
+        speeches = [self._after_dashes(), *map(self._quoted, (_DOUBLE, _ANGLED, _CORNER, _SINGLE))]
+        starts = np.concatenate([regions.starts for regions in speeches])
         order = np.argsort(starts, kind="stable")
-        return Regions.covering(starts[order], np.concatenate([own.ends for own in found])[order])
+        return Regions.covering(
+            starts[order], np.concatenate([regions.ends for regions in speeches])[order]
+        )
 
     def _entries(self, attribute: str, pattern: str) -> Mask:
         values = self._index.vocabularies[attribute].values
