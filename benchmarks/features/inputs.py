@@ -64,7 +64,7 @@ class Inputs:
 
     @property
     def text(self) -> Path:
-        """English, tagged. Its documents are dealt out to works, which have authors and years."""
+        """A tagged English corpus, whose documents belong to works with authors and years."""
 
         def rows() -> Iterable[Sequence[object]]:
             works = max(_LEAST_WORKS, self.tokens // _TOKENS_OF_A_WORK)

@@ -32,7 +32,7 @@ class Outcome:
     pairings: tuple[Pairing, ...]
 
     def fastest(self, peer: str | None = None) -> Pairing | None:
-        """Of one peer's attempts, or of all."""
+        """The fastest of one peer's attempts, or of all."""
         attempts = (pairing for pairing in self.pairings if peer in (None, pairing.peer))
         return min(attempts, key=lambda pairing: pairing.theirs.seconds, default=None)
 

@@ -74,7 +74,7 @@ class Drawer:
         return [_task("page", *drawn) for drawn in islice(fixed, count)]
 
     def words(self) -> list[str]:
-        """One of each band, in lower case."""
+        """A word from each frequency band, in lower case."""
         chance = self._chance("page")
         return [self._place(chance, band).value("word").lower() for band in self._bands]
 

@@ -61,7 +61,7 @@ class Peer(Engine, Protocol):
 
     @staticmethod
     def version() -> str | None:
-        """None if it is not installed."""
+        """The engine's version, or None if it is not installed."""
 
     @staticmethod
     def build_commands(vertical: Path, folder: Path) -> list[list[str]]:

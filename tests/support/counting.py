@@ -19,11 +19,11 @@ def fill(place, folder, documents=20):
     """Import random documents, a few to a segment and out of order, and give their tokens."""
     random, tokens, paths = Random(5), [], []
     for number in range(documents):
-        own = oracle.random_document(random, f"{number:02}", "cyrillic")
-        own = [token._replace(pos=_TAGS[token.pos]) for token in own]
+        document = oracle.random_document(random, f"{number:02}", "cyrillic")
+        document = [token._replace(pos=_TAGS[token.pos]) for token in document]
         paths.append(folder / f"{number:02}.vrt")
-        paths[-1].write_text(oracle.as_vertical(own), encoding="utf-8")
-        tokens += own
+        paths[-1].write_text(oracle.as_vertical(document), encoding="utf-8")
+        tokens += document
     random.shuffle(paths)
     corpus = ordcorpus.open(place, create=True)
     for some in (paths[::2], paths[1::2]):

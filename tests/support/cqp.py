@@ -190,7 +190,9 @@ def cqp_hits(texts):
         )
     assert "Error" not in done.stderr, done.stderr
     answers = done.stdout.partition("\n")[2].split("-::-EOL-::-\n")[:-1]
-    return [[tuple(map(int, line.split()[:3])) for line in own.splitlines()] for own in answers]
+    return [
+        [tuple(map(int, line.split()[:3])) for line in answer.splitlines()] for answer in answers
+    ]
 
 
 def comparable(query, hits):
@@ -200,7 +202,7 @@ def comparable(query, hits):
     if "[:" in query:
         hits = [hit for hit in hits if hit[1] < vertical().count("\t|") - 1]
     if query.startswith("(?traditional)"):
-        return [min(own) for _, own in groupby(hits, lambda hit: hit[0])]
+        return [min(same_start) for _, same_start in groupby(hits, lambda hit: hit[0])]
     return sorted({(first, last, -1) for first, last, _ in hits}) if "expand" in query else hits
 
 

@@ -9,8 +9,8 @@ from ordcorpus.store.location import locate
 
 def rows(result, *columns):
     """A result's rows as tuples, or its values if one column is named."""
-    found = [tuple(row[name] for name in columns or row) for row in result]
-    return [value for (value,) in found] if len(columns) == 1 else found
+    tuples = [tuple(row[name] for name in columns or row) for row in result]
+    return [value for (value,) in tuples] if len(columns) == 1 else tuples
 
 
 def tokens(corpus, *columns):

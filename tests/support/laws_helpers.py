@@ -19,14 +19,14 @@ def corpus_of(folder, *texts, extension="txt", **options):
 
 def plain_motifs(values, falling=False):
     """None is a boundary."""
-    found, last = [], None
+    motifs, last = [], None
     for value in values:
         if value is not None:
             if last is None or (value > last if falling else value < last):
-                found.append([])
-            found[-1].append(value)
+                motifs.append([])
+            motifs[-1].append(value)
         last = value
-    return [tuple(own) for own in found]
+    return [tuple(motif) for motif in motifs]
 
 
 def plain_grammar(text, repair):
@@ -50,9 +50,9 @@ def plain_grammar(text, repair):
         new = len(phrases)
         tried = {p: replaced(p, new) for p in dict.fromkeys(pairwise(sequence)) if "#" not in p}
         gains = {
-            pair: own.count(new) if repair else round(cost(sequence) - cost(own), 9)
-            for pair, own in tried.items()
-            if own.count(new) > 1
+            pair: replaced.count(new) if repair else round(cost(sequence) - cost(replaced), 9)
+            for pair, replaced in tried.items()
+            if replaced.count(new) > 1
         }
         if not gains or max(gains.values()) <= 0:
             rules = [rule for rule in phrases if isinstance(rule, int)]

@@ -141,15 +141,15 @@ def random_pattern(random, script, depth=0):
 
 def hits(tokens, pattern, within="turn"):
     """CQP's standard strategy. Each hit is the list of its tokens."""
-    found = []
+    matched = []
     for run in stretches(tokens, within):
         ends_taken = set()
         for start in range(len(run)):
             end = min(pattern(run, {start}) - {start}, default=None)
             if end is not None and end not in ends_taken:
                 ends_taken.add(end)
-                found.append(run[start:end])
-    return found
+                matched.append(run[start:end])
+    return matched
 
 
 def frequencies(tokens, by):
@@ -163,25 +163,25 @@ def frequencies(tokens, by):
 def beside(tokens, hit, boundary="sentence"):
     """The tokens before a hit and after it, as far as the boundary."""
     first, last = hit[0], hit[-1]
-    own = [token for token in tokens if token.document == first.document]
+    in_document = [token for token in tokens if token.document == first.document]
     return (
         [
             t
-            for t in own
+            for t in in_document
             if getattr(t, boundary) == getattr(first, boundary) and t.position < first.position
         ],
         [
             t
-            for t in own
+            for t in in_document
             if getattr(t, boundary) == getattr(last, boundary) and t.position > last.position
         ],
     )
 
 
-def collocates(tokens, found, left, right, boundary):
+def collocates(tokens, matched, left, right, boundary):
     """For each collocate: O, R1, C1, N and its plain frequency."""
-    nodes, window = {token for hit in found for token in hit}, set()
-    for hit in found:
+    nodes, window = {token for hit in matched for token in hit}, set()
+    for hit in matched:
         before, after = beside(tokens, hit, boundary)
         window |= {*before[::-1][:left], *after[:right]}
     near = Counter(token.lc for token in window - nodes if token.counts)
@@ -201,12 +201,14 @@ def words_of(run):
 
 def ngrams(tokens, length, boundary="sentence", skip_marks=False):
     kept = [token for token in tokens if not (skip_marks and token.kind == "pause")]
-    return Counter(words_of(run) for own in stretches(kept, boundary) for run in runs(own, length))
+    return Counter(
+        words_of(run) for stretch in stretches(kept, boundary) for run in runs(stretch, length)
+    )
 
 
-def sequences(tokens, found, side, length, window, adjacent):
+def sequences(tokens, matched, side, length, window, adjacent):
     seen = set()
-    for hit in found:
+    for hit in matched:
         before, after = beside(tokens, hit)
         near = after[:window] if side == "right" else before[::-1][:window][::-1]
         for size in range(1, length + 1):
@@ -215,14 +217,14 @@ def sequences(tokens, found, side, length, window, adjacent):
     return Counter(map(words_of, seen))
 
 
-def circumcollocates(tokens, found, length):
+def circumcollocates(tokens, matched, length):
     """For each (pre, post): its frequency and its expected frequency."""
     table = {}
     for before_size in range(1, length + 1):
         for after_size in range(1, length + 1):
             pairs = [
                 (words_of(pre), words_of(post))
-                for before, after in (beside(tokens, hit) for hit in found)
+                for before, after in (beside(tokens, hit) for hit in matched)
                 for pre in runs(before[-before_size:], before_size)
                 for post in runs(after[:after_size], after_size)
             ]

@@ -114,8 +114,8 @@ class Speech:
 
     def structures(self, name):
         """Each one's tokens, and the value of its attribute."""
-        own = (row for row in self._structures if row["name"] == name)
-        return [(self.text_of(row), self._values.get(row["number"])) for row in own]
+        named = (row for row in self._structures if row["name"] == name)
+        return [(self.text_of(row), self._values.get(row["number"])) for row in named]
 
     def with_role(self, role):
         return [(row["name"], row["speaker"]) for row in self.tiers if row["role"] == role]
@@ -139,7 +139,7 @@ class Speech:
         for row in self.rows:
             if row["kind"] in ("word", "filler"):
                 words.setdefault(row["speaker"], []).append(row["word"])
-        return {who: " ".join(own) for who, own in words.items()}
+        return {who: " ".join(spoken) for who, spoken in words.items()}
 
 
 def damaged(data, chance):

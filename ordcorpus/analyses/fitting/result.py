@@ -35,7 +35,7 @@ class Fits(Result):
         Result.write(shown, file, format, for_excel=for_excel)
 
     def worth_showing(self) -> pa.Table:
-        """With digits enough to quote. One fit runs down the screen; several take a row each."""
+        """The fits, with digits enough to quote: one down the screen, or several in rows."""
         if len(self.outcomes) == len(self) == 1:
             return _down_the_screen(self.outcomes[0], self.group)
         is_ranking = len({outcome.model for outcome in self.outcomes}) > 1

@@ -70,7 +70,7 @@ def _stretches(words: Ints, edges: Ints) -> Iterator[Ints]:
 
 
 def _everyday_words(blocks: Ints, stretches: Iterator[Ints]) -> tuple[Ints, float]:
-    """With their usual share of a block.
+    """The main language's everyday words, and their usual share of a block.
 
     The corpus's commonest words would not do: English supplies them even where it is outnumbered by
     Russian. So short stretches propose theirs, and those win that the median block has most of.

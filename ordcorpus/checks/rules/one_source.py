@@ -202,7 +202,7 @@ def _recording_lengths(
 def _against_recording(
     transcript: Transcript, checked: Checked, access: MediaAccess
 ) -> Iterator[Problem]:
-    """Of several linked recordings, the longest counts."""
+    """Check times against the recording's length or, if several are linked, the longest's."""
     lengths = _recording_lengths(transcript, checked, access)
     for document in transcript.documents.values():
         first, last = document.span or (0.0, inf)

@@ -56,5 +56,5 @@ def holds_personal_names(field: Field) -> bool:
 
 
 def _is_named(field: Field, pattern: str) -> bool:
-    """Ф.И.О. is фио, and authorName is author_name."""
+    """Whether a field's name fits, ignoring case and punctuation: Ф.И.О. is фио."""
     return bool(re.fullmatch(pattern, re.sub(r"[\W_]+", "", short_name(field).lower())))

@@ -45,7 +45,7 @@ class Naming:
         return {name: fields[name] for name in sorted(fields) if not fields[name].holds_names}
 
     def values_of(self, attribute: str) -> set[str]:
-        """Those that some token has. A vocabulary also keeps those of removed documents."""
+        """The values that some token has. A vocabulary also keeps those of removed documents."""
         if attribute not in self.index.attributes:
             return set()
         ids = sorted_unique(*(segment.ids(attribute) for segment in self.index.segments))
@@ -62,7 +62,7 @@ class Naming:
         return []
 
     def side_tables(self) -> dict[str, pa.Table]:
-        """For the report. They are never among the dataset's files."""
+        """Tables for the report. They are never among the dataset's files."""
         return {}
 
     def document_attributes(self, documents: Ints) -> dict[str, pa.Array]:

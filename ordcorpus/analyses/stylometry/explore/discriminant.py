@@ -1,4 +1,4 @@
-"""Discriminant analysis: the functions that part known classes, and how well they do."""
+"""Discriminant analysis: the functions that separate known classes, and how well they do."""
 
 import numpy as np
 import pyarrow as pa
@@ -114,7 +114,7 @@ def _axes(model: Discriminants, with_tests: bool) -> pa.Table:
 
 
 def _classes(names: list[str], checked: Confusion) -> pa.Table:
-    """With the confusion matrix: a column for each class that texts were taken for."""
+    """Each class's scores and its row of the confusion matrix."""
     measures = {"precision": checked.precision, "recall": checked.recall, "F": checked.f}
     return pa.table(
         {

@@ -48,7 +48,7 @@ def _features_in(path: Path, notes: list[str]) -> list[str]:
 
 
 def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
-    """Two columns: a word, and what to count it as. An empty second cell drops the word."""
+    """Read two columns: a word, and what to count it as. An empty second cell drops the word."""
     path, said = _path(source, "replace"), list[str]()
     rows = _rows(path, said)
     for number, (line, cells) in enumerate(rows[:_HEADING_WITHIN]):
