@@ -9,7 +9,6 @@ from typing import NoReturn
 
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.io.compression import file_size, is_packed, open_content
-from ordcorpus.formats.io.doubtful_encodings import refuse_doubtful_encoding
 
 JUDGED_BYTES = 8 << 20
 """A longer file's encoding is judged by this much of its start."""
@@ -23,10 +22,6 @@ LONGEST_LINE = 64 << 20
 LARGEST_WHOLE = 256 << 20
 """Bytes, once unpacked, of a file that is read at once: a sheet, a table or a list."""
 
-# Aozora Bunko's files are Shift_JIS by its rules, and end by naming the library.
-_AOZORA_IN_SHIFT_JIS = "青空文庫".encode("cp932")
-_COLOPHON_BYTES = 1000
-
 # With rarer code pages on offer, short samples are taken for them.
 _COMMON_ENCODINGS = """
     ascii utf-8 utf-8-sig utf-16 utf-16-be utf-16-le utf-32 utf-32-be utf-32-le
@@ -34,39 +29,84 @@ _COMMON_ENCODINGS = """
     iso8859-2 iso8859-5 iso8859-7 mac-cyrillic mac-roman
     cp932 euc_jis_2004 iso2022_jp_2 gb18030 big5hkscs cp949
 """
+_USUAL_ENCODINGS = {"cp1250", "cp1251", "cp1252", "cp1254", "iso8859-2", "cp932"}
+_ENOUGH_CONFIDENCE, _LEAST_CONFIDENCE, _CLEAR_LEAD = 0.1, 0.005, 1.3
+
+_DECLARATION = re.compile(rb"^\xff\xfe|^\xfe\xff|\0|charset|encoding=")
 
 
-def detect_encoding(sample: bytes, path: Path) -> str:
-    """Name the encoding of a file, given all of it or a telling part."""
-    # ASCII is read as UTF-8. NUL and ESC would be the signs of UTF-16 and ISO-2022.
-    if sample.isascii() and b"\0" not in sample and b"\x1b" not in sample:
+def detect_encoding(data: bytes, path: Path, language: str | None = None) -> str:
+    """Name the encoding of a file, given all of it or its start, and its language if known."""
+    if _is_mostly_utf8(data):
         return "utf-8"
-    if _AOZORA_IN_SHIFT_JIS in sample[-_COLOPHON_BYTES:]:
-        return "cp932"
     import chardet
 
-    encoding = chardet.detect(
+    sample = _telling_part(data)
+    guesses = chardet.detect_all(
         sample,
+        ignore_threshold=True,
         max_bytes=len(sample),
         compat_names=False,
         prefer_superset=False,
-        include_encodings=_COMMON_ENCODINGS.split(),
-    )["encoding"]
-    if encoding is None:
+        include_encodings=_encodings_of(language),
+        no_match_encoding=None,
+    )
+    scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
+    is_binary = not scores and guesses[0]["confidence"] > 0
+    if is_binary:
         raise SourceError(path, "this is not a text file; if it is, name its encoding (--encoding)")
-    return "utf-8" if encoding == "ascii" or _is_damaged_utf8(sample, encoding) else encoding
+    best = next(iter(scores), None)
+    if best is None or not _is_confident(best, scores, sample):
+        cause = (
+            "too few letters to tell the encoding. Save the file as UTF-8, or give it alone with "
+            "--encoding (cp1252 for Western Europe, cp1250 for Central Europe, cp1251 for Russian, "
+            "cp932 for Japanese)"
+        )
+        ascii_start = re.split(rb"[\x80-\xff]", data, maxsplit=1)[0]
+        raise SourceError(path, cause, _count_lines(ascii_start.decode() + " ") + 1)
+    return best
 
 
-def _is_damaged_utf8(sample: bytes, encoding: str) -> bool:
-    """Whether one stray byte is about to turn a whole UTF-8 file into nonsense.
+def _is_mostly_utf8(data: bytes) -> bool:
+    """With one stray byte, chardet confidently takes UTF-8 for a code page, and so gives mojibake.
 
-    Such a file is read as UTF-8 all the same, and so refused at the stray byte.
+    Read as UTF-8, such a file is refused at that byte. NUL and ESC mark UTF-16 and ISO-2022.
     """
-    if encoding.startswith(("utf", "iso2022")):
+    if b"\0" in data or (b"\x1b$" in data and data.isascii()):
         return False
-    text = sample.decode("utf-8", "replace")
-    faults = text.count("\ufffd")
-    return len(text) - len(text.encode("ascii", "ignore")) > 5 * faults
+    text = data.decode("utf-8", "ignore")
+    stray_bytes = len(data) - len(text.encode())
+    return len(text) - len(text.encode("ascii", "ignore")) >= stray_bytes
+
+
+def _telling_part(data: bytes) -> bytes:
+    """The lines, cells or labels beyond ASCII. Codes and numbers would drown their evidence."""
+    if data.isascii() or _DECLARATION.search(data, 0, 4096):
+        return data
+    pieces = (piece for piece in re.split(rb'[\t\r\n;"]', data) if not piece.isascii())
+    return b"\n".join(dict.fromkeys(pieces)) + b"\n"
+
+
+def _encodings_of(language: str | None) -> list[str]:
+    from chardet.registry import REGISTRY
+
+    common = _COMMON_ENCODINGS.split()
+    if not any(language in REGISTRY[name].languages for name in common):
+        return common
+    return [name for name in common if language in (REGISTRY[name].languages or [language])]
+
+
+def _is_confident(best: str, scores: dict[str, float], sample: bytes) -> bool:
+    """A few words score little even when named rightly, so the usual encodings need less."""
+    text = sample.decode(best, "replace")
+    agreeing = {name for name in _USUAL_ENCODINGS if sample.decode(name, "replace") == text}
+    if any(scores.get(name) == scores[best] for name in _USUAL_ENCODINGS - agreeing):
+        return False
+    if scores[best] >= _ENOUGH_CONFIDENCE or "cp1252" in agreeing:
+        return True
+    # Western European words score nearly as well in any Latin code page.
+    least = max(_LEAST_CONFIDENCE, _CLEAR_LEAD * scores.get("cp1252", 0))
+    return bool(agreeing) and scores[best] >= least
 
 
 def checked_encoding(name: str) -> str:
@@ -88,7 +128,11 @@ class TextFile:
     """A text file, packed or not, that is decoded in blocks, so that its size does not matter."""
 
     def __init__(
-        self, path: Path, encoding: str | None = None, on_read: Callable[[int], None] | None = None
+        self,
+        path: Path,
+        encoding: str | None = None,
+        on_read: Callable[[int], None] | None = None,
+        language: str | None = None,
     ) -> None:
         self.path, self._on_read = path, on_read
         # Asking a small file for megabytes would cost more than reading it.
@@ -96,11 +140,9 @@ class TextFile:
         with open_content(path) as content:
             self._head = content.read(wanted)
         self._head_is_all = len(self._head) < wanted
-        self.encoding = encoding or detect_encoding(self._head, path)
+        self.encoding = encoding or detect_encoding(self._head, path, language)
         if encoding:
             checked_encoding(encoding)
-        else:
-            refuse_doubtful_encoding(self._head, self.encoding, path)
 
     @cached_property
     def start(self) -> str:

@@ -15,7 +15,6 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import decode, detect_encoding, unix_lines
-from ordcorpus.formats.io.doubtful_encodings import refuse_doubtful_encoding
 from ordcorpus.formats.speech.trigraphs import without_trigraphs
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind
 
@@ -87,13 +86,7 @@ def textgrid_encoding(data: bytes, path: Path, given: str | None = None) -> str:
         return given or detect_encoding(data, path)
     if data.startswith(codecs.BOM_UTF8) or _is_utf8(data):
         return "utf-8"
-    if given:
-        return given
-    # Only the labels tell, since the rest is English.
-    labels = [label for label in data.split(b'"') if not label.isascii()]
-    encoding = detect_encoding(b"\n".join(labels) + b"\n", path)
-    refuse_doubtful_encoding(data, encoding, path)
-    return encoding
+    return given or detect_encoding(data, path)
 
 
 def _is_utf8(data: bytes) -> bool:

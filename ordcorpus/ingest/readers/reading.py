@@ -180,7 +180,7 @@ def _open(
 ) -> tuple[TextFile, Importer]:
     """A text file, and the importer that suits what it turns out to hold."""
     importer = source.importer
-    file = TextFile(source.files[0].path, importer.encoding, on_read)
+    file = TextFile(source.files[0].path, importer.encoding, on_read, importer.language)
     report.files = source.files
     report.notes += encoding_note(file.encoding)
     if importer.format not in _RUNNING_TEXT or not importer.recognise:
