@@ -46,13 +46,13 @@ def check(
         raise UsageError("name the files or folders to check")
     rules = tier_importer(importer, encoding, listed(speech_tier))
     settings = settings_of(rules, tolerance)
-    found = find(given, rules, skip=sheets)
-    files = [*found.importers, *partners_beside(list(found.importers))]
+    discovered = find(given, rules, skip=sheets)
+    files = [*discovered.importers, *partners_beside(list(discovered.importers))]
     sources = with_partners(files, rules)
     checked = _check_all([(source, settings) for source in sources])
     described = across_sources.speakers_in_sheets(checked, sheets) if sheets else None
     _across(checked, described)
-    for path, reason in found.refused.items():
+    for path, reason in discovered.refused.items():
         checked.append(Checked(path.stem, [path.absolute()], settings))
         mend = "Name an ELAN file, a TextGrid, or a folder that holds some."
         checked[-1].add("unreadable", Place(path.absolute()), reason, mend)

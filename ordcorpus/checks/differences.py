@@ -53,9 +53,9 @@ def paired(first: Tier, second: Tier, tolerance: float) -> list[Pair]:
     )
     partners: dict[int, Annotation] = {}
     free = dict(enumerate(theirs.annotations))
-    for _, _, own, other in options:
-        if own not in partners and other in free:
-            partners[own] = free.pop(other)
+    for _, _, row, other in options:
+        if row not in partners and other in free:
+            partners[row] = free.pop(other)
     pairs: list[Pair] = [(a, partners.get(number)) for number, a in enumerate(ours)]
     return sorted([*pairs, *((None, b) for b in free.values())], key=start_of)
 

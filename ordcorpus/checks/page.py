@@ -24,7 +24,9 @@ def clock(seconds: float) -> str:
 
 
 def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any]) -> str:
-    by_file = {file: list(own) for file, own in groupby(findings, lambda finding: finding.file)}
+    by_file = {
+        file: list(of_file) for file, of_file in groupby(findings, lambda finding: finding.file)
+    }
     rules = Counter((finding.severity, finding.rule) for finding in findings)
     errors = sum(finding.severity == "error" for finding in findings)
     checked = counted(provenance["files"], "file")
@@ -35,7 +37,7 @@ def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any])
         about = f"In {len(by_file):,} of {checked} · {about}"
     if len(findings) < total:
         about += f" · only the first {len(findings):,} of {total:,} findings"
-    sections = "".join(_section(file, own) for file, own in by_file.items())
+    sections = "".join(_section(file, of_file) for file, of_file in by_file.items())
     content = template("ordcorpus.checks", "page.html").substitute(
         heading=as_html(heading),
         about=as_html(f"{about} · ordcorpus {provenance['ordcorpus']}"),

@@ -54,10 +54,12 @@ def tier_importer(
 
 
 def find(paths: Sequence[Path], importer: Importer, skip: Sequence[Path] = ()) -> Found:
-    found = discover(paths, [importer], forced=False, skip=skip)
-    for path, reason in found.refused.items():
-        found.refused[path] = reason.replace("to import", "to check").removesuffix("; use --as")
-    return found
+    discovered = discover(paths, [importer], forced=False, skip=skip)
+    for path, reason in discovered.refused.items():
+        discovered.refused[path] = reason.replace("to import", "to check").removesuffix(
+            "; use --as"
+        )
+    return discovered
 
 
 def partners_beside(paths: Sequence[Path]) -> list[Path]:

@@ -80,13 +80,13 @@ def _refuse_own_corpus(location: Folder, samples: Path) -> None:
     # A sample is known by its place after an upgrade, and by its bytes after a reinstallation.
     paths = {path for path in samples.glob("*/*") if path.is_file()}
     digests = {fingerprint(path).sha256 for path in paths}
-    own = [
+    real = [
         source.name
         for source in sources
         if any(file.path not in paths and file.sha256 not in digests for file in source.files)
     ]
-    if own or only_a_sheet:
-        what = f"documents ({listing(own, most=3)})" if own else "speaker sheet"
+    if real or only_a_sheet:
+        what = f"documents ({listing(real, most=3)})" if real else "speaker sheet"
         raise UsageError(
             f"{location.name} holds your own {what}, so the samples were not added. "
             "Name a new folder for them: ordcorpus demo samples.ordc"

@@ -118,10 +118,10 @@ def _list(accounts: Path, **options: Any) -> None:
 
     from ordcorpus.results.result import Result
 
-    output, found = Output.taken_from(options), _group(accounts).accounts()
+    output, users = Output.taken_from(options), _group(accounts).accounts()
     columns = {
-        "user": [own.name for own in found],
-        "roles": [", ".join(map("=".join, own.roles.items())) for own in found],
-        "tokens": [", ".join(own.tokens) for own in found],
+        "user": [user.name for user in users],
+        "roles": [", ".join(map("=".join, user.roles.items())) for user in users],
+        "tokens": [", ".join(user.tokens) for user in users],
     }
     output.give(Result(pa.table(columns), inputs=(accounts,)))

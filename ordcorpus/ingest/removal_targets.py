@@ -48,11 +48,11 @@ def targets(
     chosen: dict[StoredSource, set[Target]] = defaultdict(set)
     sheets: list[StoredSheet] = []
     for name in names:
-        found = documents.get(composed(name))
+        exact = documents.get(composed(name))
         path = user_path(name)
-        path = path if found else resolved(path.parent) / path.name
-        found = found or paths.get(path)
-        candidates = [found] if found else file_names.get(composed(name), [])
+        path = path if exact else resolved(path.parent) / path.name
+        exact = exact or paths.get(path)
+        candidates = [exact] if exact else file_names.get(composed(name), [])
         if len(candidates) > 1:
             choices = listing(source.name for source, _ in candidates)
             raise UsageError(f'"{name}" could be any of {choices}; name the document')

@@ -70,11 +70,11 @@ def holds(text: pa.Array, characters: Sequence[int]) -> bool:
 
 def holding(text: pa.Array, characters: Sequence[int]) -> Mask:
     """The values that have any of these bytes. None may be null."""
-    data, found = bytes(utf8(text)), np.zeros(len(text), bool)
+    data, has_any = bytes(utf8(text)), np.zeros(len(text), bool)
     for character in (byte for byte in characters if byte in data):
         places = np.flatnonzero(np.frombuffer(data, np.uint8) == character).astype(np.int32)
-        found[np.searchsorted(_edges(text), places, "right") - 1] = True
-    return found
+        has_any[np.searchsorted(_edges(text), places, "right") - 1] = True
+    return has_any
 
 
 def starting_with(text: pa.Array, characters: Sequence[int]) -> Mask:

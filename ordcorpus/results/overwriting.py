@@ -13,12 +13,12 @@ from ordcorpus.util.paths import user_path
 def protect_sources(path: Path, location: Location | None, inputs: Iterable[Path] = ()) -> None:
     """Refuse a corpus's own files, those it was imported from, and this command's `inputs`."""
     target = path.resolve()
-    is_own = (
+    is_corpus_file = (
         target.name.lower().startswith(STORE_FILE)
         or (target.parent.name == "index" and (target.parent.parent / STORE_FILE).exists())
         or (location is not None and target.parent == location.index_folder.resolve())
     )
-    if is_own:
+    if is_corpus_file:
         raise UsageError(f"{path} belongs to a corpus's own files; save the result elsewhere")
     if target.is_file() and _is_among(target, inputs):
         raise UsageError(f"{path} is a source of this result; save it under another name")

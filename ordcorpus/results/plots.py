@@ -66,7 +66,7 @@ def _bars(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
         axes.plot(ends[high > reach], rows[high > reach], ">", color=COLOURS[0], ms=4)
         for row in np.flatnonzero(high >= 0):
             digits = 0 if values[row] >= 10 else 2
-            value, least, most = (f"{own[row]:,.{digits}f}" for own in (values, low, high))
+            value, least, most = (f"{column[row]:,.{digits}f}" for column in (values, low, high))
             labels[row] = f"{value} ({least}–{most})"
     for row, end, label in zip(rows, ends, labels, strict=True):
         offset, side = (-4, "right") if end < 0 else (4, "left")
@@ -85,11 +85,11 @@ def _lines(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
     starts = range(0, len(table), len(places))
     is_crowded, lines = len(places) > _MOST_MARKERS, []
     for start, colour, marker in zip(starts, COLOURS, "os^Dv<", strict=False):
-        own = table[start : start + len(places)]
-        at, size = places[: len(own)], 2 if is_crowded else 5
-        lines += axes.plot(at, _numbers(own, chart.value), color=colour, marker=marker, ms=size)
+        series = table[start : start + len(places)]
+        at, size = places[: len(series)], 2 if is_crowded else 5
+        lines += axes.plot(at, _numbers(series, chart.value), color=colour, marker=marker, ms=size)
         if chart.limits:
-            low, high = (_numbers(own, name) for name in chart.limits)
+            low, high = (_numbers(series, name) for name in chart.limits)
             # Side by side, the intervals of several lines do not hide each other.
             step = np.diff(places).min(initial=np.ptp(places) or 1) / 16
             beside = at + step * (len(lines) - (len(starts) + 1) / 2)

@@ -70,7 +70,7 @@ class Matches:
     is_plain: bool
     """Whether they are runs of tokens that lie inside the selection's turns."""
     is_local: bool = False
-    """Whether `found.find` also takes a part of a scope."""
+    """Whether `cache.find` also takes a part of a scope."""
     notes: tuple[str, ...] = ()
     steps: tuple[str, ...] = ()
     """What was done to the hits after the search."""

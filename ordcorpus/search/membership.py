@@ -59,10 +59,10 @@ def values_of(index: Index, stretches: Stretches, field: Field) -> tuple[Ints, p
         kept = (at.lengths[rows] > 0) & (regions.lengths[holders] > 0)
         kept &= as_mask(values.is_valid())[holders]
         outside = np.setdiff1d(np.arange(len(stretches)), rows[kept])
-        found_values = pa.concat_arrays(
+        field_values = pa.concat_arrays(
             [values.take(holders[kept]), pa.nulls(len(outside), values.type)]
         )
-        return np.append(rows[kept], outside), found_values
+        return np.append(rows[kept], outside), field_values
     if field.level == "speaker":
         rows, owners = catalogue_speakers(index, stretches)
     else:

@@ -46,15 +46,17 @@ def described(
     for name in person.fields:
         stated = catalogue.document_fields.get(f"{short_name(field)}_{name}")
         heard = catalogue.speaker_fields.get(name)
-        found: dict[object, dict[object, str]] = {}
+        values_by_owner: dict[object, dict[object, str]] = {}
         for values in (None if heard is None else heard.take(rows), stated):
-            own: dict[object, dict[object, str]] = defaultdict(dict)
+            of_field: dict[object, dict[object, str]] = defaultdict(dict)
             for row, value in enumerate([] if values is None else values.to_pylist()):
                 if value and codes[row] is not None and selection.documents[row]:
-                    own[owners[row]].setdefault(equality_key(value), value)
-            found |= own
+                    of_field[owners[row]].setdefault(equality_key(value), value)
+            values_by_owner |= of_field
         # Where one person's documents disagree, all values are shown.
-        joined = {owner: " / ".join(sorted(values.values())) for owner, values in found.items()}
+        joined = {
+            owner: " / ".join(sorted(values.values())) for owner, values in values_by_owner.items()
+        }
         columns[name] = _in_one_spelling([joined.get(label) for label in labels.to_pylist()])
     return columns
 

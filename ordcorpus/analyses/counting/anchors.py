@@ -27,14 +27,14 @@ class Anchor(NamedTuple):
         offset = int(match[3] or 0)
         return cls(match[1], match[2] or (MATCH_END if offset > 0 else MATCH), offset)
 
-    def tokens(self, found: Stretches) -> Regions:
+    def tokens(self, stretches: Stretches) -> Regions:
         """Empty where the label is not set, or the token would lie outside the hit's turn."""
-        known = {MATCH: found.starts, MATCH_END: found.ends - 1, **found.marks}
+        known = {MATCH: stretches.starts, MATCH_END: stretches.ends - 1, **stretches.marks}
         if self.label not in known:
             advice = "An offset has a sign, as in word@+1. " * self.label.isdigit()
             advice += suggestion(self.label, known, "These hits have")
             raise UsageError(f'unknown label "{self.label}". {advice}')
-        floors, ceilings = context_bounds(found.segment, found, "turn")
+        floors, ceilings = context_bounds(stretches.segment, stretches, "turn")
         at = known[self.label] + self.offset
         there = (floors <= at) & (at < ceilings) & (known[self.label] >= -(self.label == MATCH_END))
         return Regions(np.where(there, at, 0), np.where(there, at + 1, 0))

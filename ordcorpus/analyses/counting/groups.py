@@ -47,10 +47,10 @@ class Groups:
         self._selection, self._field = selection, field
         spellings = pa.nulls(1, "string")
         if field:
-            own = selection.fold(
+            selected = selection.fold(
                 lambda scope: _divided(index, scope, field)[1].unique(), distinct, work=lambda: 0
             )
-            spellings = distinct([own, *also]).sort()
+            spellings = distinct([selected, *also]).sort()
         self._spellings = spellings
         self._places: list[float] = []
         if binning and binning.rule:
@@ -80,8 +80,10 @@ class Groups:
             cells = self.cells(scope)
             return tally([cells.groups], scope.segment.words_in(cells.regions).astype(np.int64))
 
-        found = self._selection.fold(partial, lambda own: summed(len(self), own), work=lambda: 0)
-        return np.bincount(found.keys[0], found.counts, len(self)).astype(np.int64)
+        totals = self._selection.fold(
+            partial, lambda shares: summed(len(self), shares), work=lambda: 0
+        )
+        return np.bincount(totals.keys[0], totals.counts, len(self)).astype(np.int64)
 
     def axis(self) -> tuple[float, ...]:
         """Where the groups lie on a scale, if they are bins, dates or years; otherwise nothing."""
@@ -116,14 +118,14 @@ def _by_value(spellings: pa.Array, are_names: bool) -> tuple[pa.Array, Ints]:
 def _in_bins(spellings: pa.Array, binning: Binning) -> tuple[pa.Array, Ints, list[float]]:
     """As `_by_value`, with the bins' places. A missing value is the last spelling."""
     bins = binning.bins(spellings.drop_null().to_pylist())
-    numbers = {found: number for number, found in enumerate(sorted(set(bins)))}
+    numbers = {period: number for number, period in enumerate(sorted(set(bins)))}
     missing = spellings.null_count
     labels = pa.array(
-        [found.label for found in numbers] + [None] * missing,
+        [period.label for period in numbers] + [None] * missing,
         "int64" if binning.rule == "year" else "string",
     )
-    groups = np.array([numbers[found] for found in bins] + [len(numbers)] * missing, np.int64)
-    return labels, groups, [found.place for found in numbers]
+    groups = np.array([numbers[period] for period in bins] + [len(numbers)] * missing, np.int64)
+    return labels, groups, [period.place for period in numbers]
 
 
 def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, pa.Array]:

@@ -61,7 +61,7 @@ def count_hits(
     hits: Matches,
     by: str | None,
     per: str | None,
-    cut: Callable[[Counts], tuple[Counts, Any]] = lambda found: (found, None),
+    cut: Callable[[Counts], tuple[Counts, Any]] = lambda counts: (counts, None),
 ) -> tuple[Groups, Counts, pa.Array, Any]:
     """The groups, the hits counted by group and form, and the forms in order.
 
@@ -70,16 +70,16 @@ def count_hits(
     groups = groups_of_hits(hits, by, per)
 
     def partial(scope: Scope, spans: Spans) -> _Share:
-        own = _in_documents(hits, scope, spans, groups, by)
-        return _Share(with_documents(summed(own.counts), _THREE_KEYS), own.forms)
+        share = _in_documents(hits, scope, spans, groups, by)
+        return _Share(with_documents(summed(share.counts), _THREE_KEYS), share.forms)
 
     def finish(whole: _Share) -> tuple[Counts, pa.Array, Any]:
-        found, rest = cut(counts_of(whole.counts, _THREE_KEYS))
-        left, numbers = np.unique(found.items, return_inverse=True)
-        return found._replace(items=numbers), whole.forms.take(left), rest
+        counts, rest = cut(counts_of(whole.counts, _THREE_KEYS))
+        left, numbers = np.unique(counts.items, return_inverse=True)
+        return counts._replace(items=numbers), whole.forms.take(left), rest
 
-    found, items, rest = hits.fold(partial, _merged, finish)
-    return groups, found, items, rest
+    counts, items, rest = hits.fold(partial, _merged, finish)
+    return groups, counts, items, rest
 
 
 def hits_in_documents(
@@ -99,17 +99,21 @@ def summed(in_documents: Tally) -> Counts:
     return Counts(group[firsts], item[firsts], frequencies, np.diff(edges))
 
 
-def with_documents(found: Counts, packing: Packing) -> Tally:
+def with_documents(by_form: Counts, packing: Packing) -> Tally:
     """Two rows for each one, so that a merge adds up the documents as it does the frequencies."""
-    columns = [found.groups.repeat(2), found.items.repeat(2), np.tile([0, 1], len(found.items))]
-    counts = np.column_stack([found.frequencies, found.documents]).ravel()
+    columns = [
+        by_form.groups.repeat(2),
+        by_form.items.repeat(2),
+        np.tile([0, 1], len(by_form.items)),
+    ]
+    counts = np.column_stack([by_form.frequencies, by_form.documents]).ravel()
     return Tally(packing.pack(columns), counts, NO_INTS)
 
 
-def counts_of(found: Tally, packing: Packing) -> Counts:
+def counts_of(paired: Tally, packing: Packing) -> Counts:
     """The reverse of `with_documents`."""
-    groups, items, _ = packing.unpack(found[::2].keys)
-    return Counts(groups, items, found.counts[::2], found.counts[1::2])
+    groups, items, _ = packing.unpack(paired[::2].keys)
+    return Counts(groups, items, paired.counts[::2], paired.counts[1::2])
 
 
 def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
@@ -117,8 +121,8 @@ def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
         check_form(hits.selection.index, by)
     if hits.is_plain or per is None:
         return Groups(hits.selection, per)
-    own = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)
-    return Groups(hits.selection, per, also=[own])
+    values = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)
+    return Groups(hits.selection, per, also=[values])
 
 
 def _in_documents(
@@ -140,20 +144,20 @@ def _in_documents(
     columns = [group, form[rows], hits.documents(scope)[rows]]
     # Neighbouring hits are mostly alike, and a run of them is sorted as one.
     firsts = np.flatnonzero(changes(columns[0]) | changes(columns[1]) | changes(columns[2]))
-    found = tally([own[firsts] for own in columns], np.diff(firsts, append=len(rows)))
-    return _Share(found, items)
+    counts = tally([column[firsts] for column in columns], np.diff(firsts, append=len(rows)))
+    return _Share(counts, items)
 
 
 def _forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
     """The distinct forms in order, and each hit's number among them."""
-    found, index = hits.stretches(scope), hits.selection.index
+    stretches, index = hits.stretches(scope), hits.selection.index
     if by is None:
-        return strings([""]), np.zeros(len(found), np.int64)
-    if hits.is_plain and by in index.attributes and (found.ends - found.starts == 1).all():
-        ids = gather(scope.segment.ids(by), scope.segment.stream.take(found.starts))
-        own, numbers = encode(pa.array(ids))
-        return _in_order(index.vocabulary(by).values.take(own), numbers)
-    return _in_order(*encode(forms(hits.selection, found, by)))
+        return strings([""]), np.zeros(len(stretches), np.int64)
+    if hits.is_plain and by in index.attributes and (stretches.ends - stretches.starts == 1).all():
+        ids = gather(scope.segment.ids(by), scope.segment.stream.take(stretches.starts))
+        type_ids, numbers = encode(pa.array(ids))
+        return _in_order(index.vocabulary(by).values.take(type_ids), numbers)
+    return _in_order(*encode(forms(hits.selection, stretches, by)))
 
 
 def _in_order(items: pa.Array, numbers: Ints) -> tuple[pa.Array, Ints]:
@@ -165,20 +169,20 @@ def _merged(shares: list[_Share]) -> _Share:
     every = flat(pa.chunked_array([share.forms for share in shares], "string"))
     items, numbers = _in_order(*encode(every))
     renumbered = [_THREE_KEYS.nothing()]
-    for (found, _), first in zip(shares, edges_of([len(s.forms) for s in shares]), strict=False):
-        group, form, last = found.keys
-        renumbered.append(replace(found, keys=[group, numbers[first + form], last]))
+    for (counts, _), first in zip(shares, edges_of([len(s.forms) for s in shares]), strict=False):
+        group, form, last = counts.keys
+        renumbered.append(replace(counts, keys=[group, numbers[first + form], last]))
     return _Share(merged(_THREE_KEYS, renumbered), items)
 
 
 def values_of_hits(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
     """Each hit's values of a field. It is in every group whose --where would find it."""
-    selection, found = hits.selection, hits.stretches(scope)
+    selection, stretches = hits.selection, hits.stretches(scope)
     if per is None:
-        return np.arange(len(found)), pa.nulls(len(found), "string")
+        return np.arange(len(stretches)), pa.nulls(len(stretches), "string")
     field = grouping_field(selection.index, per)
-    rows, values = values_of(selection.index, found, field)
+    rows, values = values_of(selection.index, stretches, field)
     if field.level != "speaker" or selection.speakers is None:
         return rows, values
-    kept = np.append(selection.speakers, False)[catalogue_speakers(selection.index, found)[1]]
+    kept = np.append(selection.speakers, False)[catalogue_speakers(selection.index, stretches)[1]]
     return rows[kept], values.filter(kept)

@@ -57,8 +57,8 @@ class DistinctSentences(Selection):
         with scratch:
             are_first = whole.fold(partial, side_by_side, finish)
         scopes = []
-        for scope, own in zip(whole.scopes, np.split(are_first, edges[1:]), strict=False):
-            kept = scope.sentences[np.flatnonzero(np.unpackbits(own, bitorder="little"))]
+        for scope, bits in zip(whole.scopes, np.split(are_first, edges[1:]), strict=False):
+            kept = scope.sentences[np.flatnonzero(np.unpackbits(bits, bitorder="little"))]
             kept = kept[kept.lengths > 0]
             scopes.append(Scope(scope.segment, Regions.covering(kept.starts, kept.ends)))
         return scopes

@@ -42,29 +42,29 @@ class Clustering:
             if by_speaker:
                 rows = index.catalogue.speaker_rows(documents, units.labels.take(unit))
                 unit = groups.numbers(_values(per, documents, rows))
-            own = np.append(numbers, -1)[rows]
-            return unit, np.where(own < 0, len(values) + documents, own)
+            value_numbers = np.append(numbers, -1)[rows]
+            return unit, np.where(value_numbers < 0, len(values) + documents, value_numbers)
 
         def partial(scope: Scope) -> Tally:
-            own = units.cells(scope)
-            words = scope.segment.words_in(own.regions).astype(np.int64)
-            return tally(placed(own.groups, own.documents), words)
+            cells = units.cells(scope)
+            words = scope.segment.words_in(cells.regions).astype(np.int64)
+            return tally(placed(cells.groups, cells.documents), words)
 
-        self._sizes = hits.selection.fold(partial, lambda own: merged(_TWO_KEYS, own))
+        self._sizes = hits.selection.fold(partial, lambda shares: merged(_TWO_KEYS, shares))
         unit, forms, documents = in_documents.keys
-        group, own = placed(unit, documents)
-        self._found = tally([group, forms, own], in_documents.counts)
+        group, clusters = placed(unit, documents)
+        self._hits = tally([group, forms, clusters], in_documents.counts)
 
     def intervals(
         self, groups: Ints, forms: Ints, hits: Ints, confidence: float
     ) -> tuple[Floats, Floats]:
         """The limits of the rate of each (group, form), in hits a word."""
-        group, form, cluster = self._found.keys
+        group, form, cluster = self._hits.keys
         rows = tally([groups, forms], np.arange(1, len(groups) + 1)).counts_of([group, form]) - 1
         sizes, wanted = self._sizes.counts_of([group, cluster]), rows >= 0
-        found = ClusterCounts(rows[wanted], sizes[wanted], self._found.counts[wanted])
+        counts = ClusterCounts(rows[wanted], sizes[wanted], self._hits.counts[wanted])
         clusters = Clusters(self._sizes.keys[0], self._sizes.counts)
-        return rate_intervals(groups, hits, clusters, found, confidence)
+        return rate_intervals(groups, hits, clusters, counts, confidence)
 
 
 def _values(field: Field | None, documents: Ints, speakers: Ints) -> pa.Array:

@@ -61,10 +61,10 @@ class _Class:
                 self._alternatives.append(masks)
 
     def entries(self, segment: Segment) -> Mask:
-        found = np.zeros(len(segment.frequencies), bool)
+        passing = np.zeros(len(segment.frequencies), bool)
         for masks in self._alternatives:
-            found |= np.logical_and.reduce([gather(m, segment.ids(name)) for name, m in masks])
-        return found
+            passing |= np.logical_and.reduce([gather(m, segment.ids(name)) for name, m in masks])
+        return passing
 
 
 def _fitting(index: Index, attribute: str, values: str | list[str]) -> Mask:
@@ -72,7 +72,7 @@ def _fitting(index: Index, attribute: str, values: str | list[str]) -> Mask:
     if isinstance(values, str):
         return regexes.matching(vocabulary.values, Comparison(attribute, values, ""), values)
     mask = np.zeros(len(vocabulary), bool)
-    mask[[found for found in map(vocabulary.find, values) if found]] = True
+    mask[[type_id for type_id in map(vocabulary.find, values) if type_id]] = True
     return mask
 
 
@@ -124,8 +124,8 @@ def tagset_of(hits: Matches) -> Tagset | None:
 
 def _are_inside_documents(segment: Segment, spans: Spans) -> Mask:
     """What lies past a document's edge depends on the order of imports."""
-    own = segment.documents[segment.documents.last_started(spans.starts)]
-    return (spans.starts > own.starts) & (spans.ends < own.ends)
+    documents = segment.documents[segment.documents.last_started(spans.starts)]
+    return (spans.starts > documents.starts) & (spans.ends < documents.ends)
 
 
 def pos_test(index: Index, pattern: str) -> EntryTest:

@@ -60,8 +60,8 @@ class TierRows:
         order = as_numpy(pc.sort_indices(places))
         differs = changes(as_numpy(places.take(order).dictionary_encode().indices))
         alone = order[differs & np.roll(differs, -1)]
-        found = pc.index_in(self._places(self.rows), places.take(alone))
-        return flat(self._every["value"].take(theirs[alone]).take(found))
+        partners = pc.index_in(self._places(self.rows), places.take(alone))
+        return flat(self._every["value"].take(theirs[alone]).take(partners))
 
     def _places(self, rows: Ints) -> pa.Array:
         """Keys that are equal for annotations that label one and the same thing."""

@@ -75,34 +75,36 @@ def count_windows(
         floors, ceilings = surroundings(scope, spans, reach.boundary)
         lows = np.maximum(spans.starts - reach.before, floors)
         highs = np.minimum(spans.ends + reach.after, ceilings)
-        segment, own = scope.segment, (Regions(lows, spans.starts), Regions(spans.ends, highs))
+        segment, halves = scope.segment, (Regions(lows, spans.starts), Regions(spans.ends, highs))
         if windows == "once_per_hit":
-            found = _hits_with(segment, items, own)
+            by_place = _hits_with(segment, items, halves)
         else:
-            sides: Sequence[Regions] = _surface(spans, lows, highs) if windows == "surface" else own
+            sides: Sequence[Regions] = (
+                _surface(spans, lows, highs) if windows == "surface" else halves
+            )
             if (highs - lows).sum() < len(segment.frequencies):
                 entries, places = _listed(segment, sides)
                 return [loose(keyed(items.codes(segment, entries), places))]
             counted = (_entry_counts(segment, side) for side in sides)
-            found = [(items.codes(segment, entries), counts) for entries, counts in counted]
-        return [Tally(keyed(c, place), n, NO_INTS) for place, (c, n) in enumerate(found)]
+            by_place = [(items.codes(segment, entries), counts) for entries, counts in counted]
+        return [Tally(keyed(c, place), n, NO_INTS) for place, (c, n) in enumerate(by_place)]
 
     def partial(scope: Scope, spans: Spans) -> tuple[list[Tally], int]:
         return tallies(scope, spans) if len(spans.starts) else [], len(spans.starts)
 
     def merge(shares: list[tuple[list[Tally], int]]) -> tuple[list[Tally], int]:
-        return [summed(size, [t for own, _ in shares for t in own])], sum(n for _, n in shares)
+        return [summed(size, [t for share, _ in shares for t in share])], sum(n for _, n in shares)
 
     return hits.fold(partial, merge, lambda whole: finish(_by_code(whole[0][0], whole[1])))
 
 
-def _by_code(found: Tally, hits: int) -> WindowCounts:
-    found = found[int(np.searchsorted(found.keys[0], (NOT_COUNTED + 1) << _PLACE_BITS)) :]
-    codes, places = found.keys[0] >> _PLACE_BITS, found.keys[0] & ((1 << _PLACE_BITS) - 1)
+def _by_code(totals: Tally, hits: int) -> WindowCounts:
+    totals = totals[int(np.searchsorted(totals.keys[0], (NOT_COUNTED + 1) << _PLACE_BITS)) :]
+    codes, places = totals.keys[0] >> _PLACE_BITS, totals.keys[0] & ((1 << _PLACE_BITS) - 1)
     begins = changes(codes)
     codes = codes[begins]
     counts = np.zeros((1 << _PLACE_BITS, len(codes)), np.int64)
-    counts[places, np.cumsum(begins) - 1] = found.counts
+    counts[places, np.cumsum(begins) - 1] = totals.counts
     left, right, on_both_sides, set_aside = counts
     return WindowCounts(codes, left + right - on_both_sides, left, right, set_aside, hits)
 
@@ -134,19 +136,20 @@ def _hits_with(
     segment: Segment, items: Items, sides: tuple[Regions, Regions]
 ) -> list[tuple[Ints, Ints]]:
     """Codes, and how many hits have each on the left, on the right, and on both sides."""
-    found: list[list[Tally]] = [[], [], []]
+    by_place: list[list[Tally]] = [[], [], []]
     for first in range(0, len(sides[0]), _FITTING_THE_CACHE):
         rows = np.arange(first, min(first + _FITTING_THE_CACHE, len(sides[0])))
         left, right = (
             sorted_unique(
-                np.repeat(rows << 32, own.lengths) | items.codes(segment, segment.entries_in(own))
+                np.repeat(rows << 32, regions.lengths)
+                | items.codes(segment, segment.entries_in(regions))
             )
-            for own in (side[rows] for side in sides)
+            for regions in (side[rows] for side in sides)
         )
         either = np.sort(np.append(left, right))
-        for own, pairs in zip(found, (left, right, either[~changes(either)]), strict=True):
-            own[:] = [summed(items.size, [*own, loose([pairs & 0xFFFFFFFF])])]
-    return [(own.keys[0], own.counts) for [own] in found]
+        for total, pairs in zip(by_place, (left, right, either[~changes(either)]), strict=True):
+            total[:] = [summed(items.size, [*total, loose([pairs & 0xFFFFFFFF])])]
+    return [(total.keys[0], total.counts) for [total] in by_place]
 
 
 def _entry_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:
@@ -186,10 +189,10 @@ def _in_narrow_windows(segment: Segment, starts: Ints, lengths: Ints, width: int
     counts = segment.entry_counts(Regions(starts[at_end], starts[at_end] + lengths[at_end]))
     masks = np.tri(width + 1, width, -1, stream.dtype)
     for first in range(0, len(starts), _FITTING_THE_CACHE):
-        own, sizes = (column[first : first + _FITTING_THE_CACHE] for column in (starts, lengths))
+        lows, sizes = (column[first : first + _FITTING_THE_CACHE] for column in (starts, lengths))
         if len(at_end):
-            own, sizes = np.minimum(own, last), sizes * (own <= last)
-        entries = views[own].view(stream.dtype)
+            lows, sizes = np.minimum(lows, last), sizes * (lows <= last)
+        entries = views[lows].view(stream.dtype)
         entries *= masks.take(sizes, axis=0).ravel()
         np.add.at(counts, entries, 1)
         # The blanks were counted as entry 0.

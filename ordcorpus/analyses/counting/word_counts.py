@@ -26,16 +26,16 @@ class Wanted(NamedTuple):
     ties: bool
     """Whether the rows that tie with the last one are needed too."""
 
-    def cut(self, found: Counts) -> tuple[Counts, Ints]:
+    def cut(self, counts: Counts) -> tuple[Counts, Ints]:
         """The rows that may be shown, and how many of each group are frequent enough."""
-        frequent = np.flatnonzero(found.frequencies >= self.least)
-        return self.leading(found.only(frequent)), np.bincount(found.groups[frequent])
+        frequent = np.flatnonzero(counts.frequencies >= self.least)
+        return self.leading(counts.only(frequent)), np.bincount(counts.groups[frequent])
 
-    def leading(self, found: Counts) -> Counts:
+    def leading(self, counts: Counts) -> Counts:
         if self.top is None and self.limit is None:
-            return found
-        rows = found.ranking(0)
-        groups, frequencies = found.groups[rows], found.frequencies[rows]
+            return counts
+        rows = counts.ranking(0)
+        groups, frequencies = counts.groups[rows], counts.frequencies[rows]
         kept = ranks_in_groups(groups, frequencies, False) <= (
             len(rows) if self.top is None else self.top
         )
@@ -44,7 +44,7 @@ class Wanted(NamedTuple):
         if self.ties:
             begins = changes(groups) | changes(frequencies)
             kept = kept[begins][np.cumsum(begins) - 1]
-        return found.only(np.sort(rows[kept]))
+        return counts.only(np.sort(rows[kept]))
 
 
 def commonest_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Counts, Ints, Ints]:
@@ -74,11 +74,11 @@ def commonest_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Count
         present = np.bitwise_or.reduceat(tokens, firsts).astype("<u8").view(np.uint8)
         return np.unpackbits(present, bitorder="little").reshape(-1, FEW).sum(0, np.int64)
 
-    counts = items.selection.fold(partial, lambda own: sum(own, np.zeros(FEW, np.int64)))
+    counts = items.selection.fold(partial, lambda shares: sum(shares, np.zeros(FEW, np.int64)))
     documents = np.zeros(len(best), np.int64)
     documents[shown] = counts[: len(shown)]
-    found = Counts(np.zeros(len(best), np.int64), best.keys[0], best.counts, documents)
-    return found, np.array([frequent]), np.array([size])
+    top_rows = Counts(np.zeros(len(best), np.int64), best.keys[0], best.counts, documents)
+    return top_rows, np.array([frequent]), np.array([size])
 
 
 def count_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Counts, Ints, Ints]:
@@ -96,18 +96,18 @@ def count_words(items: Items, groups: Groups, wanted: Wanted) -> tuple[Counts, I
         for rows in blocks:
             regions = cells.regions[rows]
             codes = items.codes(scope.segment, scope.segment.entries_in(regions))
-            own = _spread(codes, cells.groups[rows], cells.documents[rows], regions.lengths)
-            shares.append(scratch.kept(with_documents(own, packing), len(blocks)))
+            spread = _spread(codes, cells.groups[rows], cells.documents[rows], regions.lengths)
+            shares.append(scratch.kept(with_documents(spread, packing), len(blocks)))
         return [shares]
 
     def finish(sides: list[list[Share]]) -> tuple[Counts, Ints, Ints]:
         [shares], kept = scratch.piles(sides), []
         frequent, sizes = np.zeros((2, len(groups)), np.int64)
-        for piece in scratch.pile(shares, packing, 2).map(lambda own: counts_of(own, packing)):
+        for piece in scratch.pile(shares, packing, 2).map(lambda rows: counts_of(rows, packing)):
             np.add.at(sizes, piece.groups, piece.frequencies)
-            own, numbers = wanted.cut(piece)
+            shown, numbers = wanted.cut(piece)
             frequent[: len(numbers)] += numbers
-            kept.append(own)
+            kept.append(shown)
             if wanted.limit is not None:
                 kept = [wanted.leading(_joined(kept))]
         return wanted.leading(_joined(kept)), frequent, sizes
@@ -129,8 +129,8 @@ def _spread(codes: Ints, groups: Ints, documents: Ints, lengths: Ints) -> Counts
     in_cells = in_cells[int(np.searchsorted(in_cells.keys[0], (NOT_COUNTED + 1) * PAIRS.base)) :]
     cell_codes, cells = PAIRS.unpack(in_cells.keys)
     # Cells are numbered by group, so those of one code and group are next to each other.
-    found = summed(replace(in_cells, keys=[group_of_cell[cells], cell_codes, cells]))
-    return found.only(stable_order(found.groups))
+    counts = summed(replace(in_cells, keys=[group_of_cell[cells], cell_codes, cells]))
+    return counts.only(stable_order(counts.groups))
 
 
 def ranks_in_groups(groups: Ints, counts: Ints, mean: bool) -> np.ndarray:

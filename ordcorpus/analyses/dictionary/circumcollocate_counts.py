@@ -53,12 +53,12 @@ class Pairs:
 
         def margins(piece: Tally) -> tuple[Ints, int]:
             sides = zip(wanted, self.sides(piece, self._pile.packing), strict=True)
-            found = [runs.among(columns, piece.counts) for runs, columns in sides]
-            return np.array(found), int(piece.counts.sum())
+            sums = [runs.among(columns, piece.counts) for runs, columns in sides]
+            return np.array(sums), int(piece.counts.sum())
 
         totals, size = np.zeros((2, len(pairs)), np.int64), 0
-        for own, total in self._pile.map(margins):
-            totals, size = totals + own, size + total
+        for piece_sums, total in self._pile.map(margins):
+            totals, size = totals + piece_sums, size + total
         return Contingency.of(pairs.counts, totals[0], totals[1], size)
 
 

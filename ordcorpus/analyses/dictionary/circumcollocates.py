@@ -195,19 +195,19 @@ def ranked_pairs(
             frames.shapes, packings, scratch.piles(sides), strict=True
         ):
             pairs = Pairs(scratch.pile(shares, packing, sum(shape)), *shape)
-            for found, frequent in pairs.contending(least, limit if sort == "frequency" else None):
+            for rivals, frequent in pairs.contending(least, limit if sort == "frequency" else None):
                 available += frequent
-                counts = pairs.contingency(found)
+                counts = pairs.contingency(rivals)
                 scored = score(measure, counts)
                 best = contenders(scored, limit if sort == "score" else None)
-                pre, post = pairs.sides(found[best])
+                pre, post = pairs.sides(rivals[best])
                 table = {
                     "pre": words.spelled(pre),
                     "post": words.spelled(post),
-                    "frequency": found.counts[best],
+                    "frequency": rivals.counts[best],
                     "score": scores(scored[best]),
                     "expected": counts.expected[best],
-                    "example": found.examples[best],
+                    "example": rivals.examples[best],
                     "before": np.count_nonzero(pre, axis=0),
                     "after": np.count_nonzero(post, axis=0),
                 }

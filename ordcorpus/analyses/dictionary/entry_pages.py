@@ -23,8 +23,8 @@ def _sections(article: Article) -> Iterator[tuple[Relation, list[_Block]]]:
     sizes = {(group.relation, group.name): group.frequency for group in article.groups}
     for relation, rows in groupby(article.collocations, lambda row: row.relation):
         blocks = [
-            (f"{name} ({sizes[relation, name]:,})" if name else "", list(own))
-            for name, own in groupby(rows, lambda row: row.group)
+            (f"{name} ({sizes[relation, name]:,})" if name else "", list(members))
+            for name, members in groupby(rows, lambda row: row.group)
         ]
         yield relation, blocks
 
@@ -154,7 +154,7 @@ def html_body(articles: Sequence[Article], provenance: Mapping[str, Any]) -> str
     )
     return template("ordcorpus.analyses.dictionary", "entry_body.html").substitute(
         links=f"<nav>{links}</nav>" if len(articles) > 1 else "",
-        articles="".join(_article(n, own, provenance) for n, own in enumerate(articles, 1)),
+        articles="".join(_article(n, article, provenance) for n, article in enumerate(articles, 1)),
         source=as_html(_source(provenance)),
     )
 

@@ -49,7 +49,10 @@ def example_pieces(
     numbers, rows = selection.document_scopes[documents], keys & ((1 << _ROW_BITS) - 1)
     order = np.lexsort((rows, numbers))
     firsts = np.flatnonzero(changes(numbers[order]))
-    wanted = {selection.scopes[numbers[own[0]]]: rows[own] for own in np.split(order, firsts[1:])}
+    wanted = {
+        selection.scopes[numbers[same_scope[0]]]: rows[same_scope]
+        for same_scope in np.split(order, firsts[1:])
+    }
 
     def located(scope: Scope) -> Ints | None:
         if scope not in wanted:
@@ -57,24 +60,24 @@ def example_pieces(
         spans = Spans(*(edges[wanted[scope]] for edges in hits.spans(scope)))
         return np.array([*spans, *surroundings(scope, spans, "sentence")])
 
-    shares = [own for own in selection.map(located, lambda: 0) if own is not None]
+    shares = [share for share in selection.map(located, lambda: 0) if share is not None]
     starts, ends, floors, ceilings = np.hstack(shares)
     starts, ends = starts - before[order], ends + after[order]
     first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
     # Each example's three pieces follow each other.
     edges = np.column_stack([first, starts, ends, last])
     runs, spaces = [], []
-    for scope, own in zip(wanted, np.split(edges, firsts[1:]), strict=True):
+    for scope, bounds in zip(wanted, np.split(edges, firsts[1:]), strict=True):
         segment = scope.segment
-        runs.append((segment, Regions(own[:, :3].ravel(), own[:, 1:].ravel())))
-        spaces.append(segment.ids("space")[segment.stream[own[:, 1:3] - 1]])
+        runs.append((segment, Regions(bounds[:, :3].ravel(), bounds[:, 1:].ravel())))
+        spaces.append(segment.ids("space")[segment.stream[bounds[:, 1:3] - 1]])
     gaps = (np.concatenate(spaces) != MISSING) & (edges[:, ::2] < edges[:, 1::2])
     pieces, lines = all_spelled(selection, runs), np.argsort(order)
     marks = strings(["", " ", "…"])
     left, match, right = (pieces.take(3 * lines + n) for n in range(3))
     cut_before, gap_before, gap_after, cut_after = (
-        marks.take(mark * own[lines])
-        for mark, own in (
+        marks.take(mark * mask[lines])
+        for mark, mask in (
             (2, first > floors),
             (1, gaps[:, 0]),
             (1, gaps[:, 1]),

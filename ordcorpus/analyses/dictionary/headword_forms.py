@@ -70,8 +70,8 @@ class _Spellings:
         if any(map(_is_preposition, fold_case(self._text[:start]).split())):
             return None
         lemmas = {piece, word, *(lemma for lemma in self._lemmas_of(word) if _cites(word, lemma))}
-        if (found := self._any_of("lemma", lemmas)) or not _RUSSIAN.fullmatch(word):
-            return found
+        if (condition := self._any_of("lemma", lemmas)) or not _RUSSIAN.fullmatch(word):
+            return condition
         return self._any_of("lc", set(_forms_of_nominative(word, is_alone=is_whole)))
 
     def _lemmas_of(self, word: str) -> set[str]:
@@ -111,11 +111,11 @@ def _forms_of_nominative(word: str, *, is_alone: bool) -> Iterator[str]:
             # The plural has no gender.
             genders = (tag.gender,) if is_alone else (tag.gender, None)
             forms = [form for form in forms if ("Supr" in form.tag) == ("Supr" in tag)]
-            own = {form.word for form in forms if form.tag.gender in genders}
+            spellings = {form.word for form in forms if form.tag.gender in genders}
         elif tag.case == "nomn" and tag.POS == "NOUN" and tag.number == "plur" and is_alone:
-            own = {form.word for form in forms if form.tag.number == "plur"}
+            spellings = {form.word for form in forms if form.tag.number == "plur"}
             # In пять человек, the plural of люди is spelled as the singular.
-            own -= {reading.normal_form}
+            spellings -= {reading.normal_form}
         else:
             continue
-        yield from (word, *own, *(form.replace("ё", "е") for form in own))
+        yield from (word, *spellings, *(form.replace("ё", "е") for form in spellings))

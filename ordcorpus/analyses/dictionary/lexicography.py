@@ -77,12 +77,12 @@ def chosen_runs(
         entries = beside.entries(lengths[rows], rows)
         return rows[plays(roles[entries], role) & is_word[entries]]
 
-    found: Ints = np.flatnonzero(lengths)
+    rows: Ints = np.flatnonzero(lengths)
     lemma = np.full(len(content), NOWHERE)
     if prepositions:
         lemma[:] = content
         if beside.side == "left":
-            nouns = found[plays(roles[beside.entries(content[found], found)], Role.NOUN)]
+            nouns = rows[plays(roles[beside.entries(content[rows], rows)], Role.NOUN)]
             led = followed_by(Role.PARTICLE, nouns[particle[nouns] == NOWHERE])
             led = led[lengths[led] < most]
             particle[led], lemma[led] = lengths[led], NOWHERE
@@ -91,8 +91,8 @@ def chosen_runs(
             # The case after a preposition is part of the meaning: в карман, в кармане.
             lemma[particle != NOWHERE] = NOWHERE
     elif beside.side == "right" and not frame:
-        while len(found := followed_by(Role.SUFFIX, found)):
-            lengths[found] += 1
+        while len(rows := followed_by(Role.SUFFIX, rows)):
+            lengths[rows] += 1
         # To cut a passive short would be to report the active.
         lengths[lengths > most] = 0
         lemma = lengths - 1

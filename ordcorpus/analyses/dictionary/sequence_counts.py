@@ -72,27 +72,27 @@ def count_runs(
             examples = example_keys(hits.selection, scope, spans, ceilings - floors)
         first, outer = (test(segment) if test else None for test in (request.first, request.outer))
         shares, chances = [], []
-        for found in find_runs(segment, text, beside, request):
-            kept = found.whole
+        for candidates in find_runs(segment, text, beside, request):
+            kept = candidates.whole
             chances.append(len(starts) if request.rules else np.count_nonzero(kept))
-            kept &= found.passing(text, request.side, first, outer)
-            columns, places = [*found.columns, *[found.groups] * request.grouped], []
+            kept &= candidates.passing(text, request.side, first, outer)
+            columns, places = [*candidates.columns, *[candidates.groups] * request.grouped], []
             if request.maximal:
-                own, edges = found.starts[kept], text.at(segment.documents.starts)
-                documents = np.searchsorted(edges, own, "right") - 1
-                own |= document_rows(hits.selection.index, segment)[documents] << 32
+                positions, edges = candidates.starts[kept], text.at(segment.documents.starts)
+                documents = np.searchsorted(edges, positions, "right") - 1
+                positions |= document_rows(hits.selection.index, segment)[documents] << 32
                 keys = Packing(base, len(columns)).pack([codes[kept] for codes in columns])
-                places = [scratch.kept(tally(keys, own, own))]
+                places = [scratch.kept(tally(keys, positions, positions))]
             if wording:
-                worded = (found.outermost(request.side), starts[found.hits])
+                worded = (candidates.outermost(request.side), starts[candidates.hits])
                 columns += [text.coded(text.stream.take(at, mode="clip")) for at in worded]
             keys = [np.compress(kept, key) for key in Packing(base, len(columns)).pack(columns)]
-            runs = scratch.counted(keys, examples[found.hits[kept]] if wording else NO_INTS)
+            runs = scratch.counted(keys, examples[candidates.hits[kept]] if wording else NO_INTS)
             shares += [[runs], places]
         return shares, np.array(chances, np.int64)
 
     def merge(shares: list[_Share]) -> _Share:
-        return side_by_side([own for own, _ in shares]), sum((n for _, n in shares), no_chances)
+        return side_by_side([piles for piles, _ in shares]), sum((n for _, n in shares), no_chances)
 
     # The size of a group counts its rare runs, but not those of them that are nested.
     judged = 1 if request.maximal and request.grouped else least
@@ -137,27 +137,27 @@ def _frequent(
 
 
 def _places_of(runs: Tally, pile: Pile) -> Tally:
-    def own(piece: Tally) -> Tally:
+    def of_runs(piece: Tally) -> Tally:
         if not len(piece):
             return piece
         first, last = piece.keys[0][[0, -1]]
         near = runs[slice(*np.searchsorted(runs.keys[0], [first, last + 1]))]
         return piece[near.counts_of(piece.keys) > 0]
 
-    return joined(list(pile.map(own)))
+    return joined(list(pile.map(of_runs)))
 
 
-def over_wordings(found: Tally, worded: Packing, plain: Packing) -> Tally:
+def over_wordings(runs: Tally, worded: Packing, plain: Packing) -> Tally:
     """Drop the last columns of the keys. The example is that of the commonest wording."""
-    if not len(found):
+    if not len(runs):
         return plain.nothing()
-    keys = plain.pack(worded.unpack(found.keys)[: plain.width])
+    keys = plain.pack(worded.unpack(runs.keys)[: plain.width])
     firsts = np.flatnonzero(np.logical_or.reduce(list(map(changes, keys))))
-    most = np.repeat(np.maximum.reduceat(found.counts, firsts), np.diff(firsts, append=len(found)))
-    examples = np.where(found.counts == most, found.examples, np.iinfo(np.int64).max)
+    most = np.repeat(np.maximum.reduceat(runs.counts, firsts), np.diff(firsts, append=len(runs)))
+    examples = np.where(runs.counts == most, runs.examples, np.iinfo(np.int64).max)
     return Tally(
         [key[firsts] for key in keys],
-        np.add.reduceat(found.counts, firsts),
+        np.add.reduceat(runs.counts, firsts),
         np.minimum.reduceat(examples, firsts),
     )
 
@@ -167,11 +167,11 @@ def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> 
 
     The two then occur equally often and equally far apart, the first time at the same place.
     """
-    counts = np.concatenate([NO_INTS, *(own.runs.counts for own in counted)])
-    firsts = np.concatenate([NO_INTS, *(own.examples for own in places)])
-    spreads = np.concatenate([NO_INTS, *(own.counts for own in places)]) - counts * firsts
-    lengths = [len(own.runs) for own in counted]
-    sizes = np.repeat([own.size for own in counted], lengths)
+    counts = np.concatenate([NO_INTS, *(of_length.runs.counts for of_length in counted)])
+    firsts = np.concatenate([NO_INTS, *(place.examples for place in places)])
+    spreads = np.concatenate([NO_INTS, *(place.counts for place in places)]) - counts * firsts
+    lengths = [len(of_length.runs) for of_length in counted]
+    sizes = np.repeat([of_length.size for of_length in counted], lengths)
     kinds = group_numbers([counts, firsts >> 32, spreads])
     starts = kinds << 32 | firsts & 0xFFFFFFFF
     # Longer runs come first among those that start together.
@@ -180,11 +180,11 @@ def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> 
     is_free = np.ones(len(order), bool)
     is_free[order[1:]] = ends[1:] > np.maximum.accumulate(ends)[:-1]
     masks = np.split(is_free, edges_of(lengths)[1:])
-    return [_only(own, mask, least) for own, mask in zip(counted, masks, strict=False)]
+    return [_only(of_length, mask, least) for of_length, mask in zip(counted, masks, strict=False)]
 
 
 def _only(counted: Counted, kept: Mask, least: int) -> Counted:
-    own = replace(counted, runs=counted.runs[kept])
-    runs = own.runs[own.runs.counts >= least]
-    sizes = tally([own.groups.astype(np.int64)], own.runs.counts)
-    return replace(own, runs=runs, available=len(runs), floor=least, group_sizes=sizes)
+    narrowed = replace(counted, runs=counted.runs[kept])
+    runs = narrowed.runs[narrowed.runs.counts >= least]
+    sizes = tally([narrowed.groups.astype(np.int64)], narrowed.runs.counts)
+    return replace(narrowed, runs=runs, available=len(runs), floor=least, group_sizes=sizes)

@@ -73,8 +73,12 @@ def find_runs(segment: Segment, text: Text, beside: Beside, request: Request) ->
     """For each of the request's sizes, its runs. One that several hits share is given once."""
     if request.rules:
         return _by_rules(segment, text, beside, request, request.rules)
-    found = (_touching if request.adjacent else _in_windows)(text, beside, request.sizes)
-    return _lemmatised(segment, text, list(found), request.endings) if request.lemmatise else found
+    by_length = (_touching if request.adjacent else _in_windows)(text, beside, request.sizes)
+    return (
+        _lemmatised(segment, text, list(by_length), request.endings)
+        if request.lemmatise
+        else by_length
+    )
 
 
 def _columns(text: Text, starts: Ints, size: int, lemma: Ints | int = NOWHERE) -> list[Ints]:
@@ -113,13 +117,13 @@ def _in_windows(text: Text, beside: Beside, sizes: range) -> Iterator[Found]:
 
 
 def _lemmatised(
-    segment: Segment, text: Text, found: list[Found], tagset: Tagset | None
+    segment: Segment, text: Text, by_length: list[Found], tagset: Tagset | None
 ) -> Iterator[Found]:
     """A run loses its endings, and is then one with any shorter run at the same place."""
     is_ending = plays(tagset.roles(segment), Role.ENDING) if tagset else text.codes < 0
     shortened, trimmed = NO_INTS, []
-    for size in range(len(found), 0, -1):
-        starts = sorted_unique(found[size - 1].starts, shortened)
+    for size in range(len(by_length), 0, -1):
+        starts = sorted_unique(by_length[size - 1].starts, shortened)
         in_ending = is_ending[text.stream[starts + size - 1]]
         shortened, starts = starts[in_ending], starts[~in_ending]
         trimmed.append(Found(starts, _columns(text, starts, size, lemma=size - 1)))
@@ -140,10 +144,10 @@ def _by_rules(
         offsets = np.where(lemma == NOWHERE, NOWHERE, beside.positions(lemma, hits) - starts)
         groups = NO_INTS
         if request.grouped:
-            own = roles[text.stream[content]]
+            content_roles = roles[text.stream[content]]
             groups = np.where(
                 particle[hits] == NOWHERE,
-                np.argmax([plays(own, role) for role in WORD_CLASSES], axis=0),
+                np.argmax([plays(content_roles, role) for role in WORD_CLASSES], axis=0),
                 len(WORD_CLASSES) + text.coded(beside.entries(particle[hits], hits)),
             )
         yield Found(starts, _columns(text, starts, size, offsets), hits, content, groups)

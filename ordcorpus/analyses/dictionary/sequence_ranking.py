@@ -33,24 +33,28 @@ class _Runs:
     ) -> None:
         self._counted, self._units, self._hits, self._measure = counted, units, hits.total, measure
         self._share = sampled_share(hits)
-        self._edges = edges_of([len(own.runs) for own in counted])
-        self.counts = np.concatenate([NO_INTS, *(own.runs.counts for own in counted)])
-        self.groups = np.concatenate([np.zeros(0, np.int8), *(own.groups for own in counted)])
+        self._edges = edges_of([len(of_length.runs) for of_length in counted])
+        self.counts = np.concatenate([NO_INTS, *(of_length.runs.counts for of_length in counted)])
+        self.groups = np.concatenate(
+            [np.zeros(0, np.int8), *(of_length.groups for of_length in counted)]
+        )
 
     def apart(self, rows: Ints) -> Iterator[tuple[Counted, Ints]]:
         cuts = np.searchsorted(rows, self._edges)
-        for number, own in enumerate(self._counted):
-            yield own, rows[cuts[number] : cuts[number + 1]] - self._edges[number]
+        for number, of_length in enumerate(self._counted):
+            yield of_length, rows[cuts[number] : cuts[number + 1]] - self._edges[number]
 
     def sizes(self, rows: Ints) -> Ints:
         return np.searchsorted(self._edges, rows, "right")
 
     def overall(self, rows: Ints) -> Ints:
-        found = corpus_frequencies(self._units, [own.columns(r) for own, r in self.apart(rows)])
-        return np.concatenate([NO_INTS, *found])
+        frequencies = corpus_frequencies(
+            self._units, [of_length.columns(r) for of_length, r in self.apart(rows)]
+        )
+        return np.concatenate([NO_INTS, *frequencies])
 
     def scores(self, rows: Ints, overall: Ints) -> Floats:
-        chances = np.array([own.chances for own in self._counted])[self.sizes(rows) - 1]
+        chances = np.array([of_length.chances for of_length in self._counted])[self.sizes(rows) - 1]
         return self._score(self.counts[rows], chances, overall)
 
     def _score(self, counts: Ints, chances: Ints | int, overall: Ints) -> Floats:
@@ -72,10 +76,10 @@ class _Runs:
         overall = self.overall(tried)
         _, bars = self._bars(tried, overall, top)
         hopeful = np.ones(len(self.counts), bool)
-        for own, first in zip(self._counted, self._edges, strict=False):
-            counts = own.runs.counts
-            most = self._score(counts, own.chances, counts)
-            part = slice(first, first + len(own.runs))
+        for of_length, first in zip(self._counted, self._edges, strict=False):
+            counts = of_length.runs.counts
+            most = self._score(counts, of_length.chances, counts)
+            part = slice(first, first + len(of_length.runs))
             hopeful[part] = ~(most < bars.take(self.groups[part]))
         hopeful[tried] = False
         others = np.flatnonzero(hopeful)
@@ -89,9 +93,9 @@ class _Runs:
         """How rare a run that was set aside may be, if one could belong to the `top` rows."""
         bar = self._bars(rows, overall, top)[1][0] if len(rows) >= top else -np.inf
         hopeful = []
-        for own in self._counted:
-            frequencies = np.arange(least, own.floor)
-            most = self._score(frequencies, own.chances, frequencies)
+        for of_length in self._counted:
+            frequencies = np.arange(least, of_length.floor)
+            most = self._score(frequencies, of_length.chances, frequencies)
             hopeful += frequencies[~(most < bar)][:1].tolist()
         return min(hopeful, default=None)
 
@@ -123,12 +127,15 @@ def ranked_runs(
     """The `top` runs of each group, or of all. `run_examples` spells out their examples."""
     most = None if not top or request.grouped or request.maximal else _CANDIDATES * top
     every = count_runs(hits, units, request, least, most)
-    available, runs = sum(own.available for own in every), _Runs(every, units, hits, measure)
+    available, runs = (
+        sum(of_length.available for of_length in every),
+        _Runs(every, units, hits, measure),
+    )
     rows, overall = runs.best(top)
     if top and most and (rarest := runs.least_hopeful(rows, overall, top, least)) is not None:
         runs = _Runs(count_runs(hits, units, request, rarest, None), units, hits, measure)
         rows, overall = runs.best(top)
-    spelled = (units.spelled(own.columns(r)) for own, r in runs.apart(rows))
+    spelled = (units.spelled(of_length.columns(r)) for of_length, r in runs.apart(rows))
     columns = {
         "sequence": pa.concat_arrays([strings([]), *spelled]),
         "frequency": runs.counts[rows],
@@ -138,7 +145,7 @@ def ranked_runs(
         "group": runs.groups[rows],
     }
     if request.examples:
-        examples = (own.runs.examples[r] for own, r in runs.apart(rows))
+        examples = (of_length.runs.examples[r] for of_length, r in runs.apart(rows))
         columns["example"] = np.concatenate([NO_INTS, *examples])
     table = ranked(pa.table(columns), ["score", "frequency"], ["sequence", "tokens"], None)
     if request.grouped:
@@ -148,7 +155,7 @@ def ranked_runs(
 
 def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | None) -> Result:
     """Put the largest group first. Its size counts its rare runs too."""
-    sizes = joined([Packing(1, 1).nothing(), *(own.group_sizes for own in every)])
+    sizes = joined([Packing(1, 1).nothing(), *(of_length.group_sizes for of_length in every)])
     totals = tally(sizes.keys, sizes.counts)
     [codes], order = totals.keys, np.argsort(-totals.counts, kind="stable")
     classes = strings([str(role.name).lower() for role in WORD_CLASSES])

@@ -41,8 +41,8 @@ class Text:
 
     @cached_property
     def sentences(self) -> Regions:
-        own = self.scope.sentences
-        return Regions(self.at(own.starts), self.at(own.ends))
+        sentences = self.scope.sentences
+        return Regions(self.at(sentences.starts), self.at(sentences.ends))
 
     def coded(self, entries: Ints, as_lemma: Mask | bool = False) -> Ints:
         if isinstance(as_lemma, bool):
@@ -75,10 +75,10 @@ class Words:
 
     def frequencies(self, codes: Ints) -> Ints:
         is_lemma = codes >= self.first_lemma
-        found = self._forms.frequencies()[codes * ~is_lemma]
+        frequencies = self._forms.frequencies()[codes * ~is_lemma]
         if self._lemmas:
-            found += self._lemmas.frequencies()[(codes - self.first_lemma) * is_lemma]
-        return found
+            frequencies += self._lemmas.frequencies()[(codes - self.first_lemma) * is_lemma]
+        return frequencies
 
     @property
     def total(self) -> int:
@@ -125,7 +125,7 @@ class Characters:
             scope,
             stream,
             lambda _, units: np.arange(self.size, dtype=np.int32) if units is None else units,
-            lambda own: np.flatnonzero(gather(own, stream)),
+            lambda mask: np.flatnonzero(gather(mask, stream)),
             edges,
         )
 
@@ -140,7 +140,9 @@ class Characters:
             counts = np.repeat(counts, np.diff(as_numpy(entries.offsets)))
             return np.bincount(as_numpy(entries.values), counts, self.size).astype(np.int64)
 
-        return self.selection.fold(partial, lambda own: sum(own, np.zeros(self.size, np.int64)))
+        return self.selection.fold(
+            partial, lambda shares: sum(shares, np.zeros(self.size, np.int64))
+        )
 
     @property
     def total(self) -> int:
@@ -158,7 +160,7 @@ Units = Words | Characters
 
 def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Ints]:
     """How often runs occur within the selection's sentences. Each length has its own columns."""
-    found = [units.frequencies(columns[0]) for columns in runs]
+    frequencies = [units.frequencies(columns[0]) for columns in runs]
     # Each run is looked for at its rarest unit, together with the runs that are like it.
     searches = []
     for number, columns in enumerate(runs):
@@ -177,19 +179,21 @@ def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Int
         ]
 
     def merge(shares: list[list[Ints]]) -> list[Ints]:
-        return [np.sum(own, axis=0) for own in zip(*shares, strict=True)]
+        return [np.sum(of_length, axis=0) for of_length in zip(*shares, strict=True)]
 
     if searches:
-        size = sum(own.nbytes for own in found)
+        size = sum(array.nbytes for array in frequencies)
         counts = units.selection.fold(partial, merge, share_bytes=size)
-        for (number, rows, _), own in zip(searches, counts, strict=True):
-            found[number][rows] = own
-    return found
+        for (number, rows, _), counted in zip(searches, counts, strict=True):
+            frequencies[number][rows] = counted
+    return frequencies
 
 
 def _occurrences(units: Units, text: Text, wanted: Sequence[Ints], rarest: int) -> Ints:
     size = len(wanted)
-    tables = [text.lemma_codes if own[0] >= units.first_lemma else text.codes for own in wanted]
+    tables = [
+        text.lemma_codes if column[0] >= units.first_lemma else text.codes for column in wanted
+    ]
     masks = np.zeros((size, units.size), bool)
     for mask, codes in zip(masks, wanted, strict=True):
         mask[codes] = True

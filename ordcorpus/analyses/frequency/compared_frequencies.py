@@ -38,10 +38,10 @@ def paired(
     """Number the values of both sides together, and add up those that a side repeats."""
     values, numbers = encode(pa.concat_arrays([ours[0], theirs[0]]))
     order = as_numpy(pc.sort_indices(values))
-    own, other = (
+    our_counts, other = (
         np.bincount(side, counts, len(values)).astype(np.int64)[order]
         for side, counts in zip(
             np.split(numbers, [len(ours[1])]), (ours[1], theirs[1]), strict=True
         )
     )
-    return lambda codes: values.take(order[codes]), own, other
+    return lambda codes: values.take(order[codes]), our_counts, other

@@ -41,8 +41,8 @@ def write_transcript(
         if added and number == 0:
             convert([file], format)
         else:
-            own = file.path.suffix
-            suffix = own if own.lower() in (".eaf", ".textgrid") else _SUFFIXES[format]
+            original = file.path.suffix
+            suffix = original if original.lower() in (".eaf", ".textgrid") else _SUFFIXES[format]
             destination.deliver(stem + suffix, file.content, transcript.name)
 
 

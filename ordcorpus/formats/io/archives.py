@@ -63,15 +63,15 @@ def _members(path: Path, size: int, _modified: int) -> dict[Path, Member]:
         raise SourceError(path, f"an archive may hold {MOST_MEMBERS:,} files at most")
     if swells(archive, size):
         raise too_tightly_packed(path)
-    found = {}
+    by_path = {}
     for info, name in zip(files, _names(files), strict=True):
         parts = [part for part in name.replace("\\", "/").split("/") if part.strip(".")]
         # With a colon, Windows would take a part for a drive.
         inner = path.joinpath(*(part.replace(":", "_") for part in parts or ["_"]))
-        if inner in found:
+        if inner in by_path:
             raise SourceError(path, f'two of its files are named "{name}"; unpack it first')
-        found[inner] = Member(archive, info)
-    return found
+        by_path[inner] = Member(archive, info)
+    return by_path
 
 
 def swells(archive: zipfile.ZipFile, size: int) -> bool:
@@ -96,14 +96,14 @@ def _names(files: list[zipfile.ZipInfo]) -> list[str]:
         import chardet
 
         sample = b"\n".join(unmarked.values())
-        found = chardet.detect(
+        guess = chardet.detect(
             sample,
             compat_names=False,
             prefer_superset=False,
             include_encodings=_NAME_ENCODINGS,
             no_match_encoding=encoding,
         )
-        encoding = found["encoding"] or encoding
+        encoding = guess["encoding"] or encoding
     return [
         unmarked[info].decode(encoding, "replace") if info in unmarked else info.filename
         for info in files

@@ -282,8 +282,8 @@ class _EafReader:
         return [annotation for chain in chains for annotation in chain]
 
     def note_missing_slots(self, tier: Tier, elements: list[Element], slots: _Slots) -> None:
-        for element, (annotation, own) in zip(elements, slots.items(), strict=True):
-            if missing := [slot for slot in own if slot not in self.times]:
+        for element, (annotation, slot_ids) in zip(elements, slots.items(), strict=True):
+            if missing := [slot for slot in slot_ids if slot not in self.times]:
                 cause = (
                     f'annotation {annotation.id} on "{tier.name}" names the missing time slot '
                     + " and ".join(missing)
@@ -323,25 +323,25 @@ class _EafReader:
         by_slot = self.first_slots.get(parent, {})
         starts = [annotation.start or 0.0 for annotation in parent.annotations]
         for chain in chains:
-            found = None
+            holder = None
             start, end = chain[0].start, chain[0].end
             if start is not None and end is not None:
                 middle = (start + end) / 2
                 before = bisect_right(starts, middle) - 1
                 if before >= 0 and middle <= (parent.annotations[before].end or 0):
-                    found = parent.annotations[before]
+                    holder = parent.annotations[before]
             for annotation in chain:
-                found = annotation.parent = by_slot.get(slots[annotation][0], found)
+                holder = annotation.parent = by_slot.get(slots[annotation][0], holder)
 
     def referring(self, tier: Tier, parent_tier: Tier, elements: list[Element]) -> list[Annotation]:
         children: dict[Annotation, list[Annotation]] = defaultdict(list)
         previous_ids = {}
         parents = {annotation.id: annotation for annotation in parent_tier.annotations}
         namesakes = Counter([annotation.id for annotation in parent_tier.annotations])
-        own, orphans = self.untimed(elements), []
-        own_ids = {annotation.id for annotation in own}
+        referrers, orphans = self.untimed(elements), []
+        tier_ids = {annotation.id for annotation in referrers}
         references = self.required(elements, "ANNOTATION_REF")
-        for element, annotation, reference in zip(elements, own, references, strict=True):
+        for element, annotation, reference in zip(elements, referrers, references, strict=True):
             if namesakes[reference] != 1:
                 cause = (
                     f'annotation {annotation.id} on "{tier.name}" refers to {reference}, which is '
@@ -353,7 +353,7 @@ class _EafReader:
             children[parents[reference]].append(annotation)
             if previous := element.get(b"PREVIOUS_ANNOTATION"):
                 previous_ids[annotation] = previous
-                if previous not in own_ids:
+                if previous not in tier_ids:
                     cause = f"annotation {annotation.id} follows {previous}, which is not there"
                     self.fault(element, "dangling-reference", cause, annotation, harmless=True)
         annotations = []

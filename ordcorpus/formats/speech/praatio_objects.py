@@ -99,10 +99,10 @@ def _add_tiers(
     names: Names,
     changes: Changes,
 ) -> None:
-    def add(kind: Any, own_name: str, layer: list[Placed]) -> None:
+    def add(kind: Any, layer_name: str, layer: list[Placed]) -> None:
         edges = 1 if kind is PointTier else 2
-        entries = [(*item[:edges], _label(item.annotation, own_name, changes)) for item in layer]
-        grid.addTier(kind(own_name, entries, grid.minTimestamp, grid.maxTimestamp))
+        entries = [(*item[:edges], _label(item.annotation, layer_name, changes)) for item in layer]
+        grid.addTier(kind(layer_name, entries, grid.minTimestamp, grid.maxTimestamp))
 
     gaps = [item for item in items if not item.annotation.value and tier.kind != "point"]
     if gaps and tier.span is None:
@@ -115,14 +115,14 @@ def _add_tiers(
         tiers = named_layers(intervals, name, names, changes)
         # An unlabelled interval keeps its boundaries if there is room, but earns no extra tier.
         tiers[name] = layers([*tiers[name], *(gap for gap in gaps if gap.start < gap.end)])[0]
-        for own_name, layer in tiers.items():
-            add(IntervalTier, own_name, layer)
+        for layer_name, layer in tiers.items():
+            add(IntervalTier, layer_name, layer)
         if not points:
             return
         name = names.distinct(f"{name} (points)")
         changes.add("intervals without length moved to a point tier", name, len(points))
-    for own_name, layer in named_layers(points, name, names, changes).items():
-        add(PointTier, own_name, layer)
+    for layer_name, layer in named_layers(points, name, names, changes).items():
+        add(PointTier, layer_name, layer)
 
 
 def _label(annotation: Annotation, tier: str, changes: Changes) -> str:

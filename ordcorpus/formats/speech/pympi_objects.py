@@ -166,10 +166,10 @@ class EafBuilder:
         # What had to be stretched must not push a sound annotation off its tier.
         placed.sort(key=lambda item: (item.end - item.start == 1, item.start))
         tiers = named_layers(placed, name, self._names, self._changes)
-        for own_name, items in tiers.items():
-            self._add_tier(tier, own_name, None, None)
+        for layer_name, items in tiers.items():
+            self._add_tier(tier, layer_name, None, None)
             for start, end, annotation in items:
-                self._add_aligned(annotation, own_name, _Slot(int(start)), _Slot(int(end)))
+                self._add_aligned(annotation, layer_name, _Slot(int(start)), _Slot(int(end)))
         return list(tiers)
 
     def _placed(self, annotation: Annotation, tier: Tier, name: str) -> Placed:

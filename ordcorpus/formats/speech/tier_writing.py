@@ -67,9 +67,9 @@ class Placed(NamedTuple):
 
 def layers(items: Iterable[Placed]) -> list[list[Placed]]:
     """Deal items out to lists without overlaps, each in order of time. Earlier items go first."""
-    found: list[list[Placed]] = [[]]
+    dealt: list[list[Placed]] = [[]]
     for item in items:
-        for layer in found:
+        for layer in dealt:
             place = bisect_left(layer, item.start, key=lambda other: other.start)
             clear_before = place == 0 or layer[place - 1].end <= item.start
             clear_after = place == len(layer) or item.start < layer[place].start >= item.end
@@ -77,8 +77,8 @@ def layers(items: Iterable[Placed]) -> list[list[Placed]]:
                 layer.insert(place, item)
                 break
         else:
-            found.append([item])
-    return found
+            dealt.append([item])
+    return dealt
 
 
 def named_layers(
@@ -111,9 +111,9 @@ def meet_unaligned(first: Annotation, second: Annotation) -> bool:
 
 
 def parents_first(document: Document) -> list[Tier]:
-    own = set(document.tiers)
+    present = set(document.tiers)
     for tier in document.tiers:
-        if tier.parent and tier.parent not in own:
+        if tier.parent and tier.parent not in present:
             raise UsageError(
                 f'tier "{tier.name}" lies under "{tier.parent.name}", which is not in the document'
             )
@@ -121,7 +121,7 @@ def parents_first(document: Document) -> list[Tier]:
 
 
 def without(forbidden: re.Pattern[str], text: str, place: str, changes: Changes) -> str:
-    cleaned, found = forbidden.subn("\ufffd", text)
-    if found:
-        changes.add("characters that the format forbids replaced by \ufffd", place, found)
+    cleaned, replaced = forbidden.subn("\ufffd", text)
+    if replaced:
+        changes.add("characters that the format forbids replaced by \ufffd", place, replaced)
     return cleaned

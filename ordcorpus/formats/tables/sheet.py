@@ -207,11 +207,11 @@ def spreadsheet_rows(path: Path, key_headings: Collection[str], notes: list[str]
     from ordcorpus.formats.tables.stray_cells import refuse_stray_cells
 
     refuse_large(path, size := path.stat().st_size, LARGEST_WHOLE)
-    with suppress(*_DAMAGE), zipfile.ZipFile(path) as own:
-        if swells(own, size):
+    with suppress(*_DAMAGE), zipfile.ZipFile(path) as archive:
+        if swells(archive, size):
             cause = f"it unpacks to over {GREATEST_RATIO} times its size; save it as CSV"
             raise SourceError(path, cause)
-        refuse_stray_cells(own, path)
+        refuse_stray_cells(archive, path)
     try:
         with path.open("rb") as file:
             workbook = CalamineWorkbook.from_filelike(file)

@@ -40,14 +40,14 @@ def text_rows(text: str, path: Path) -> list[Row]:
     if re.match(r'"?sep=', text):
         return delimited_rows(text, path)
     filled = (line for line in re.finditer(r"[^\r\n]+", text) if not line[0].isspace())
-    found = islice(filled, _TELLING_ROWS)
-    lines = [re.sub(r'"[^"]*"', "0", line[0]) for line in found]
+    sample = islice(filled, _TELLING_ROWS)
+    lines = [re.sub(r'"[^"]*"', "0", line[0]) for line in sample]
     votes = {
         separator: sum(separator in line.strip(" ") for line in lines) for separator in "\t;|,"
     }
     votes[" "] = sum(map(_is_parted_by_blanks, lines))
     # A comma comes last, because it may be a decimal one.
-    separator = next(own for own in "\t;| ," if votes[own] >= 0.6 * max(votes.values()))
+    separator = next(sign for sign in "\t;| ," if votes[sign] >= 0.6 * max(votes.values()))
     if separator != " ":
         return split_rows(text, separator, path)
     numbered = enumerate(re.split(r"\r\n?|\n", text), 1)
@@ -69,18 +69,18 @@ def _parted_by_blanks(lines: list[tuple[int, str]], path: Path) -> list[Row]:
         return [quoted or plain for quoted, plain in re.findall(r'"([^"]*)"|(\S+)', line)]
 
     rows = [(number, cells(line)) for number, line in lines]
-    with_numbers = [own for _, own in rows if NUMBER.fullmatch(own[-1])]
+    with_numbers = [cells for _, cells in rows if NUMBER.fullmatch(cells[-1])]
     width = Counter(map(len, with_numbers)).most_common(1)[0][0]
-    usual = next(own for own in reversed(with_numbers) if len(own) == width)
+    usual = next(cells for cells in reversed(with_numbers) if len(cells) == width)
     starts_with_number, has_begun = bool(NUMBER.fullmatch(usual[0])), False
-    for at, (number, own) in enumerate(rows):
-        is_data = bool(NUMBER.fullmatch(own[0] if starts_with_number else own[-1]))
-        is_data &= has_begun or len(own) == width or all(map(NUMBER.fullmatch, own))
+    for at, (number, parts) in enumerate(rows):
+        is_data = bool(NUMBER.fullmatch(parts[0] if starts_with_number else parts[-1]))
+        is_data &= has_begun or len(parts) == width or all(map(NUMBER.fullmatch, parts))
         has_begun |= is_data
-        if len(own) == width:
+        if len(parts) == width:
             continue
         if is_data:
-            cause = f"this row has {counted(len(own), 'cell')}, where the others have {width}"
+            cause = f"this row has {counted(len(parts), 'cell')}, where the others have {width}"
             raise SourceError(path, f"{cause}; part the cells by tabs or semicolons", number)
         widely = re.split(r"\s{2,}", lines[at][1])
         rows[at] = (number, widely if len(widely) == width else [lines[at][1]])

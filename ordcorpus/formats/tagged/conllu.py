@@ -124,10 +124,12 @@ class _Scan:
         marks = _Marks()
         opened = self.read_comments(end, words, edges, still_open)
         documents = np.array([*opened[DOCUMENT], len(words)])
-        for name, own in opened.items():
-            starts = np.array(list(own), np.int64)
+        for name, by_start in opened.items():
+            starts = np.array(list(by_start), np.int64)
             limits = np.union1d(starts, documents)
-            marks.add(name, starts, limits[np.searchsorted(limits, starts) + 1], [*own.values()])
+            marks.add(
+                name, starts, limits[np.searchsorted(limits, starts) + 1], [*by_start.values()]
+            )
         self.mark_multiwords(marks, end, words, numbers, lengths)
         nodes = self.offsets(self.is_empty_node, end)
         # Lying on a word, a node stays with its sentence; 0.1 has only a word after it.
@@ -138,9 +140,9 @@ class _Scan:
 
         last_document = max(opened[DOCUMENT], default=0)
         going_on = {
-            name: own[max(own)]
+            name: by_start[max(by_start)]
             for name in (DOCUMENT, PARAGRAPH)
-            if inside and (own := opened[name]) and max(own) >= last_document
+            if inside and (by_start := opened[name]) and max(by_start) >= last_document
         }
         used = Lines(self.text, rows).used()
         treebank = Treebank(
@@ -168,15 +170,15 @@ class _Scan:
             if key == "global.columns" and value.split() != _USUAL_COLUMNS.split():
                 self.refuse_at(offsets[number:], "these are not the usual columns of CoNLL-U")
             if opening := _OPENING.fullmatch(key):
-                own = opened[_OPENED[opening[1]]].setdefault(start, {})
-                own |= {opening[2] or "id": value} if value else {}
+                heading = opened[_OPENED[opening[1]]].setdefault(start, {})
+                heading |= {opening[2] or "id": value} if value else {}
             elif key.startswith(DOCUMENT_FIELD) and equals and start in opened[DOCUMENT]:
                 opened[DOCUMENT][start][key.removeprefix(DOCUMENT_FIELD)] = value
             elif key or value:
                 key, value = (key, value) if key and equals else (COMMENT, comment[1:].strip())
                 values[start, key].append(value)
-        for (start, key), found in values.items():
-            opened[SENTENCE][start][key] = "\n".join(found)
+        for (start, key), lines in values.items():
+            opened[SENTENCE][start][key] = "\n".join(lines)
         for name, attributes in still_open.items():
             opened[name] = {0: attributes} | opened[name]
         return opened

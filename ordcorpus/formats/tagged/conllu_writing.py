@@ -53,12 +53,12 @@ def with_no_space(misc: pa.Array) -> pa.Array:
 
 def comments(values: Mapping[str, pa.Array], prefix: str = "") -> list[pa.Array]:
     """For each key, every row's comment lines: none for null, and one for each line of a value."""
-    found = []
+    columns = []
     for key, column in values.items():
         start = "# " if key == COMMENT and not prefix else f"# {prefix}{key} = "
         lines = pc.replace_substring(pc.replace_substring(column, "\r", ""), "\n", f"\n{start}")
-        found.append(pc.binary_join_element_wise(start, lines, "\n", "").fill_null(""))
-    return found
+        columns.append(pc.binary_join_element_wise(start, lines, "\n", "").fill_null(""))
+    return columns
 
 
 def on_one_line(column: pa.Array) -> pa.Array:

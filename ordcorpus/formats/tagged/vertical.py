@@ -138,8 +138,8 @@ class _Scan:
             raise SourceError(self.path, cause, self.lines.line_of(wrong))
 
     def document_tag(self, named: Collection[str], inner: Collection[str]) -> str | None:
-        if found := [name for name in self.names if name.lower() in named]:
-            return found[0]
+        if matching := [name for name in self.names if name.lower() in named]:
+            return matching[0]
         tagged = np.flatnonzero(self.tags_at >= 0)
         if not len(tagged) or self.others[tagged[0]] != tagged[0]:
             return None
@@ -195,11 +195,13 @@ class _Scan:
         names_at = np.append(self.tag_names, -1)[tags]
         regions, unclosed = {}, [NO_INTS]
         for number, name in enumerate(self.names):
-            if len(own := np.flatnonzero(names_at == number)):
-                opening, closing = self.pair(name, self.tag_steps[tags[own]], others[own], last)
-                ends = np.append(positions[own], len(stream))[closing]
-                regions[name] = Regions(positions[own[opening]], ends, tags[own[opening]])
-                unclosed.append(others[own[opening[closing < 0]]])
+            if len(of_name := np.flatnonzero(names_at == number)):
+                opening, closing = self.pair(
+                    name, self.tag_steps[tags[of_name]], others[of_name], last
+                )
+                ends = np.append(positions[of_name], len(stream))[closing]
+                regions[name] = Regions(positions[of_name[opening]], ends, tags[of_name[opening]])
+                unclosed.append(others[of_name[opening[closing < 0]]])
         offsets = np.sort(np.concatenate(unclosed))
         texts = self.lines.distinct.take(self.lines.ids[offsets]).to_pylist()
 
@@ -212,9 +214,11 @@ class _Scan:
         return vertical, _OpenTags(texts, self.line_numbers(offsets))
 
     def declared_columns(self) -> list[str]:
-        found = pc.extract_regex(self.comments, COLUMNS_COMMENT.format("(?P<names>.*)")).drop_null()
+        declared = pc.extract_regex(
+            self.comments, COLUMNS_COMMENT.format("(?P<names>.*)")
+        ).drop_null()
         # A slash after a name says that its values are sets.
-        return found[0]["names"].as_py().replace("/", "").split() if len(found) else []
+        return declared[0]["names"].as_py().replace("/", "").split() if len(declared) else []
 
     def columns(self, token_lines: Ints) -> tuple[list[pa.Array], Ints]:
         tokens = pc.ascii_rtrim(self.lines.distinct.take(token_lines), " \t")

@@ -88,14 +88,14 @@ def _end_of_last_work(text: str) -> int:
 
 
 def _legend(text: str) -> re.Match[str] | None:
-    found = _LEGEND.search(text, 0, 5 * _LEGEND_WITHIN)
-    return found if found and found.start() < _LEGEND_WITHIN else None
+    match = _LEGEND.search(text, 0, 5 * _LEGEND_WITHIN)
+    return match if match and match.start() < _LEGEND_WITHIN else None
 
 
 def _colophon_start(text: str) -> int:
     """The text's length, if it has none."""
-    found = _COLOPHON.search(text, max(0, len(text) - _COLOPHON_WITHIN))
-    return found.start() if found and _CREDIT.search(text, found.start()) else len(text)
+    match = _COLOPHON.search(text, max(0, len(text) - _COLOPHON_WITHIN))
+    return match.start() if match and _CREDIT.search(text, match.start()) else len(text)
 
 
 def _work(text: str) -> Record:

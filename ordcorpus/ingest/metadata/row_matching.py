@@ -76,17 +76,17 @@ def match_documents(
     @cache
     def documents(key: str, loosely: bool) -> list[str]:
         spelling = key.replace("\\", "/").removeprefix("./").casefold()
-        found = sorted(known.get(resolve(spelling) if loosely else spelling, ()))
+        names = sorted(known.get(resolve(spelling) if loosely else spelling, ()))
         preferences: list[Callable[[str], bool]] = [
             lambda name: any(file in named for file in files[name]),
             lambda name: any(file.parent == folder for file in files[name]),
             lambda name: name == key,
         ]
-        if len(found) < 2:
-            return found
+        if len(names) < 2:
+            return names
         for preferred in preferences:
-            found = list(filter(preferred, found)) or found
-        return found if len({tuple(files[name]) for name in found}) == 1 else []
+            names = list(filter(preferred, names)) or names
+        return names if len({tuple(files[name]) for name in names}) == 1 else []
 
     earlier = bound or {}
     key = _key_column(
@@ -102,9 +102,9 @@ def match_documents(
     taken = {name for names in first.values() for name in names}
     meant = {cell: first[cell] or [n for n in second[cell] if n not in taken] for cell in cells}
     owners = [[(name,) for name in meant[cell]] for cell in sheet.columns[key]]
-    matched = _collect(sheet, [key], owners, [bool(found) for found in owners], "document")
+    matched = _collect(sheet, [key], owners, [bool(of_row) for of_row in owners], "document")
     matched.keys = {name: cell for cell, names in meant.items() for name in names}
-    if undescribed := sorted(set(files) - {name for found in owners for (name,) in found}):
+    if undescribed := sorted(set(files) - {name for of_row in owners for (name,) in of_row}):
         matched.message += f"; no row for {listing(undescribed, most=5)}"
     return matched
 
@@ -159,10 +159,10 @@ def match_speakers(
         [(code, pattern) for pattern in patterns(code, cell)] if code else []
         for code, cell in zip(codes, cells, strict=True)
     ]
-    found = [any(rows_of(*owner) for owner in own) for own in owners]
+    is_matched = [any(rows_of(*owner) for owner in of_row) for of_row in owners]
     erased = {owner for owner in chain(*owners) if not rows_of(*owner) and was_removed(*owner)}
     owners = [[owner for owner in row if owner not in erased] for row in owners]
-    matched = _collect(sheet, [key, *scopes], owners, found, "speaker")
+    matched = _collect(sheet, [key, *scopes], owners, is_matched, "speaker")
     if erased:
         matched.message += f"; left out {counted(len(erased), 'row')} on speakers who were removed"
     described = {row for owner in set(chain(*owners)) for row in rows_of(*owner)}
@@ -217,7 +217,7 @@ def _collect(
     sheet: Sheet,
     keys: Sequence[str],
     owners: Sequence[Sequence[tuple[str, ...]]],
-    found: list[bool],
+    is_matched: list[bool],
     subject: str,
 ) -> Matched:
     sheet = sheet.keyed_by(keys[0])
@@ -235,11 +235,11 @@ def _collect(
                         cause += '; if they are two people, add a column "document"'
                     raise SourceError(sheet.path, cause, line)
                 matched.values[*owner, name] = earlier or value
-    rows = zip(sheet.lines, sheet.columns[keys[0]], found, strict=True)
-    matched.unmatched = [(line, cell) for line, cell, is_found in rows if not is_found]
+    rows = zip(sheet.lines, sheet.columns[keys[0]], is_matched, strict=True)
+    matched.unmatched = [(line, cell) for line, cell, has_match in rows if not has_match]
     if matched.unmatched:
         cells = listing(f"{cell or 'no name'} (line {line})" for line, cell in matched.unmatched)
         notes.append(f"no single {subject} matches {cells}")
-    read = f"{listing(fields) or 'no fields'} from {counted(sum(found), 'row')}"
+    read = f"{listing(fields) or 'no fields'} from {counted(sum(is_matched), 'row')}"
     matched.message = "; ".join([f"{read}, matched by {' and '.join(keys)}", *notes])
     return matched

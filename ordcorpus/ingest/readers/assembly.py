@@ -26,8 +26,8 @@ class Assembly:
         starts = np.concatenate([tagged.starts, gaps])
         order = np.argsort(starts, kind="stable")
         self._edges = np.append(starts[order], size)
-        own = [markup.attributes[tag] for tag in tagged.tags] + [{}] * len(gaps)
-        self._fields = [_fields(own[number]) for number in order]
+        given = [markup.attributes[tag] for tag in tagged.tags] + [{}] * len(gaps)
+        self._fields = [_fields(given[number]) for number in order]
 
     def edges_of_tags(self, names: Sequence[str]) -> Ints:
         """Where the regions of these names start or end."""
@@ -49,7 +49,11 @@ class Assembly:
             heads=None if heads is None else pa.ListArray.from_arrays(edges, heads),
         )
         speaking = zip(run_of(self._edges, turn_edges[:-1]), speakers.to_pylist(), strict=True)
-        fields = [(row, *item) for row, own in enumerate(self._fields) for item in own.items()]
+        fields = [
+            (row, *item)
+            for row, of_document in enumerate(self._fields)
+            for item in of_document.items()
+        ]
         details = {
             "sentences": sentences,
             "speakers": detail_rows("speakers", sorted({pair for pair in speaking if pair[1]})),
@@ -57,13 +61,13 @@ class Assembly:
             **self._structures(),
         }
         keys = list(map(field_name, self._rules.document_names))
-        names = [_first_of(own, keys) for own in self._fields]
+        names = [_first_of(of_document, keys) for of_document in self._fields]
         documents = table_of(DOCUMENTS, name=names, language=[language] * len(names))
         return Batch(documents, entries, details)
 
     def _tagged(self, names: Sequence[str]) -> list[Regions]:
         wanted = [name.lower() for name in names]
-        return [found for name, found in self._markup.regions.items() if name.lower() in wanted]
+        return [tagged for name, tagged in self._markup.regions.items() if name.lower() in wanted]
 
     def _sentence_edges(self, tokens: Tokens, turn_edges: Ints) -> Ints:
         """Tags, or else empty lines, or else punctuation end a document's sentences."""
@@ -99,12 +103,12 @@ class Assembly:
         sizes = np.array([len(attributes) for attributes in markup.attributes], np.int64)
         plain = [name.lower() for name in (*self._rules.sentences, *self._rules.glue)]
         kept = {
-            name: found
-            for name, found in markup.regions.items()
-            if name.lower() not in plain or sizes[found.tags].any()
+            name: part
+            for name, part in markup.regions.items()
+            if name.lower() not in plain or sizes[part.tags].any()
         }
         starts, ends, tags = _joined(list(kept.values()))
-        names = np.repeat(np.arange(len(kept)), [len(found.starts) for found in kept.values()])
+        names = np.repeat(np.arange(len(kept)), [len(part.starts) for part in kept.values()])
         firsts = np.minimum(run_of(edges, starts), len(edges) - 2)
         counts = np.maximum(run_of(edges, ends - 1) - firsts, 0) + 1
         owners, rows = ranges(firsts, counts), np.repeat(np.arange(len(starts)), counts)
@@ -127,8 +131,10 @@ class Assembly:
         items = ranges(edges_of(sizes)[tags[rows]], counts)
         # Often only documents have attributes, and none is wanted.
         tagged = markup.attributes if len(items) else []
-        keys = strings([key for own in tagged for key in own])
-        values = strings([composed(value) for own in tagged for value in own.values()])
+        keys = strings([key for attributes in tagged for key in attributes])
+        values = strings(
+            [composed(value) for attributes in tagged for value in attributes.values()]
+        )
         attributes = table_of(
             DETAILS["structure_attributes"],
             document_id=np.repeat(owners, counts),
@@ -155,12 +161,12 @@ def _fields(attributes: dict[str, str]) -> dict[str, str]:
 def _joined(regions: list[Regions]) -> tuple[Ints, Ints, Ints]:
     every = [NO_REGIONS, *regions]
     return (
-        np.concatenate([found.starts for found in every]),
-        np.concatenate([found.ends for found in every]),
-        np.concatenate([found.tags for found in every]),
+        np.concatenate([part.starts for part in every]),
+        np.concatenate([part.ends for part in every]),
+        np.concatenate([part.tags for part in every]),
     )
 
 
-def _outermost(found: Regions) -> Regions:
-    outer = found.starts >= np.append(0, np.maximum.accumulate(found.ends))[:-1]
-    return Regions(found.starts[outer], found.ends[outer], found.tags[outer])
+def _outermost(regions: Regions) -> Regions:
+    outer = regions.starts >= np.append(0, np.maximum.accumulate(regions.ends))[:-1]
+    return Regions(regions.starts[outer], regions.ends[outer], regions.tags[outer])

@@ -94,14 +94,14 @@ def _with_exported(entries: pa.Table) -> pa.Table:
     misc = flat(entries["misc"])
 
     def noted(key: str, values: str = "[^|]+") -> pa.Array:
-        found = pc.extract_regex(misc, rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
-        return pc.replace_substring(pc.struct_field(found, 0), "\\p", "|")
+        groups = pc.extract_regex(misc, rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
+        return pc.replace_substring(pc.struct_field(groups, 0), "\\p", "|")
 
     entries = with_columns(entries, kind=pc.coalesce(noted(KIND), entries["kind"]))
     for name, values in _NOTED.items():
         if pc.any(pc.match_substring(misc, f"{name.capitalize()}=")).as_py():
-            found = noted(name.capitalize(), values)
-            entries = entries if found.null_count == len(found) else filled(name, found)
+            column = noted(name.capitalize(), values)
+            entries = entries if column.null_count == len(column) else filled(name, column)
     return entries
 
 
@@ -109,15 +109,15 @@ def _unspaced(treebank: Treebank) -> Mask:
     """The words that no space follows."""
     rows, stream, markup = treebank.rows, treebank.stream, treebank.markup
     unspaced = _says_no_space(flat(rows["misc"]))[stream]
-    found = markup.regions.get(MULTIWORD, NO_REGIONS)
-    tokens = [markup.attributes[tag] for tag in found.tags]
-    unspaced[found.ends - 1] |= _says_no_space(strings([t.get("misc", "") for t in tokens]))
+    multiwords = markup.regions.get(MULTIWORD, NO_REGIONS)
+    tokens = [markup.attributes[tag] for tag in multiwords.tags]
+    unspaced[multiwords.ends - 1] |= _says_no_space(strings([t.get("misc", "") for t in tokens]))
     # "do" and "n't" spell their token, and are shown as it; "zu" and "dem" do not spell "zum".
-    lengths = found.ends - found.starts
-    words = flat(rows["word"]).take(stream[ranges(found.starts, lengths)])
+    lengths = multiwords.ends - multiwords.starts
+    words = flat(rows["word"]).take(stream[ranges(multiwords.starts, lengths)])
     spelled = pc.binary_join(pa.ListArray.from_arrays(edges_of(lengths), words), "")
     whole = as_mask(pc.equal(spelled, strings([token.get("word") for token in tokens])))
-    unspaced[ranges(found.starts[whole], lengths[whole] - 1)] = True
+    unspaced[ranges(multiwords.starts[whole], lengths[whole] - 1)] = True
     return unspaced
 
 

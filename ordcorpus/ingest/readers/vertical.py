@@ -27,7 +27,7 @@ def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> 
     ending = _lower(*rules.sentences, *rules.paragraphs, *rules.turns)
     tags = _lower(*rules.documents), ending + _lower(*rules.glue), ending
     empty: Batch | None = None
-    found = declared = False
+    has_tokens = declared = False
     for vertical in one_ahead(read_vertical(file, *tags)):
         markup, size = vertical.markup, len(vertical.stream)
         if vertical.declared_columns and not names:
@@ -45,11 +45,11 @@ def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> 
         batch = assembly.batch(entries, stream, importer.language)
         # The tags that close a file, after its last document, are no document.
         if size or markup.document_tag in markup.regions:
-            found = True
+            has_tokens = True
             yield batch
         else:
             empty = batch
-    if empty and not found:
+    if empty and not has_tokens:
         yield empty
 
 

@@ -18,23 +18,23 @@ def structures_of(
     lexicon: Sequence[Token], stream: Ints, edges: Ints, marks: Sequence[Mark]
 ) -> dict[str, pa.Table]:
     """The details of one document. There are only the structures that the marks can tell."""
-    found: dict[tuple[str, str], _Found] = {}
+    by_name: dict[tuple[str, str], _Found] = {}
     if any(mark.sentence_type for mark in marks):
-        found["s", "type"] = _sentences(lexicon, stream, edges)
+        by_name["s", "type"] = _sentences(lexicon, stream, edges)
     if any(mark.ends_syntagma for mark in marks):
-        found["syntagma", "complete"] = _syntagmas(lexicon, stream, edges)
-    if not found:
+        by_name["syntagma", "complete"] = _syntagmas(lexicon, stream, edges)
+    if not by_name:
         return {}
-    starts, ends = (np.concatenate([own[i] for own in found.values()]) for i in (0, 1))
+    starts, ends = (np.concatenate([spans[i] for spans in by_name.values()]) for i in (0, 1))
     order = np.argsort(starts, kind="stable")
-    kinds = np.repeat(np.arange(len(found)), [len(own[0]) for own in found.values()])[order]
-    values = strings([value for own in found.values() for value in own[2]]).take(order)
+    kinds = np.repeat(np.arange(len(by_name)), [len(spans[0]) for spans in by_name.values()])[order]
+    values = strings([value for spans in by_name.values() for value in spans[2]]).take(order)
     common = {"document_id": np.zeros(len(order), np.int32)}
     structures = table_of(
         DETAILS["structures"],
         **common,
         number=np.arange(len(order)),
-        name=strings([name for name, _ in found]).take(kinds),
+        name=strings([name for name, _ in by_name]).take(kinds),
         first_token=starts[order],
         tokens=(ends - starts)[order],
     )
@@ -42,7 +42,7 @@ def structures_of(
         DETAILS["structure_attributes"],
         **common,
         structure=np.arange(len(order)),
-        name=strings([attribute for _, attribute in found]).take(kinds),
+        name=strings([attribute for _, attribute in by_name]).take(kinds),
         value=values,
     )
     return {"structures": structures, "structure_attributes": attributes.filter(values.is_valid())}

@@ -55,7 +55,9 @@ class Transcriber:
             if f"{group}_word" in self._token.compiled.groupindex
         }
         changes = [mark.pattern for mark in marks if mark.changes_speaker]
-        self._speaker_change = Expression(*changes, join=lambda own: "|".join([*own, "(?!)"]))
+        self._speaker_change = Expression(
+            *changes, join=lambda patterns: "|".join([*patterns, "(?!)"])
+        )
         # Speech repeats its words, and a word tier its labels.
         self.tokens = lru_cache(_REMEMBERED_LABELS)(self._tokens)
         self._tokens_of = lru_cache(_REMEMBERED_TOKENS)(self._classified)
@@ -110,10 +112,10 @@ class Transcriber:
             word, attributes = " ".join(word.split()), tuple(mark.attributes.items())
             return (Token(word, fold_case(word), mark.kind, space, attributes, mark),)
         if segment and is_japanese(word):
-            found = morphemes(word)
+            analysed = morphemes(word)
             return tuple(
-                self._plain(surface, "" if number < len(found) else space, tuple(values.items()))
-                for number, (surface, values) in enumerate(found, 1)
+                self._plain(surface, "" if number < len(analysed) else space, tuple(values.items()))
+                for number, (surface, values) in enumerate(analysed, 1)
             )
         return (self._plain(word, space),)
 

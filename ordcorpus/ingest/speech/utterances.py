@@ -60,20 +60,20 @@ class UtteranceReader:
 
     def utterances(self) -> list[Utterance]:
         """All the speech, in order of time."""
-        found: list[Utterance] = []
+        spoken: list[Utterance] = []
         for choice in self._choices:
             if choice.role == "speech":
                 for annotation in choice.timeline.annotations:
-                    found += self._read(annotation, choice)
+                    spoken += self._read(annotation, choice)
             for annotation in choice.extra:
                 stretches = self._read(annotation, choice)
                 # The silences that an aligner labels between phrases are no extra speech.
                 if any(stretch.has_words for stretch in stretches):
-                    found += stretches
+                    spoken += stretches
                     self.extra[choice] += 1
-        if len({utterance.choice for utterance in found}) > 1:
-            found.sort(key=lambda utterance: utterance.annotation.start or 0)
-        return found
+        if len({utterance.choice for utterance in spoken}) > 1:
+            spoken.sort(key=lambda utterance: utterance.annotation.start or 0)
+        return spoken
 
     def _read(self, annotation: Annotation, choice: Choice) -> list[Utterance]:
         # An annotator's own division into words is not MeCab's to correct.
@@ -183,7 +183,7 @@ def _pieces(spoken: list[Spoken]) -> tuple[list[str], list[tuple[Spoken, int, in
     places: list[tuple[Spoken, int, int]] = []
     for item in spoken:
         lc = item.token.lc
-        own = list(lc) if is_japanese(lc) else lc.split(UNIT_JOINER)
-        pieces += own
-        places += [(item, offset, len(own)) for offset in range(len(own))]
+        parts = list(lc) if is_japanese(lc) else lc.split(UNIT_JOINER)
+        pieces += parts
+        places += [(item, offset, len(parts)) for offset in range(len(parts))]
     return pieces, places

@@ -33,7 +33,9 @@ def without_places(text: str, served: Served) -> str:
     location = served.location
     folders = [location.index_folder, served.media, Path(tempfile.gettempdir()), Path(sys.prefix)]
     folders += [Path(__file__).parents[3], location.path if isinstance(location, Folder) else None]
-    known = {str(own) for folder in folders if folder for own in (folder, folder.resolve())}
+    known = {
+        str(spelling) for folder in folders if folder for spelling in (folder, folder.resolve())
+    }
     starts = "|".join(map(re.escape, sorted((k for k in known if len(k) > 3), key=len)[::-1]))
     folder_names = re.compile(rf"(?:{starts})(?:[^\s\"']*[\\/]|\b)")
     return edited(text, lambda plain: folder_names.sub("", plain))

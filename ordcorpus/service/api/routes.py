@@ -62,7 +62,11 @@ def openapi(request: Request, user: CurrentUser) -> Response:
 @router.get("/{corpus}/roles")
 def roles(visit: Administering) -> dict[str, str]:
     accounts = _group(visit).accounts()
-    return {own.name: own.roles[visit.name] for own in accounts if visit.name in own.roles}
+    return {
+        account.name: account.roles[visit.name]
+        for account in accounts
+        if visit.name in account.roles
+    }
 
 
 @router.post("/{corpus}/roles")
@@ -72,7 +76,7 @@ def set_role(
     group = _group(visit)
     if user_name(user) == visit.user.name:
         raise UsageError("you cannot change your own role")
-    if user_name(user) not in (own.name for own in group.accounts()):
+    if user_name(user) not in (account.name for account in group.accounts()):
         raise UsageError(f'there is no user "{user}"')
     given = None if role == "none" else Role.named(role)
     with changes.logged(visit, "role", account=user_name(user), role=role.lower()):
@@ -91,7 +95,7 @@ async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -
     format, rest = _format_and_rest(visit.request.query_params.multi_items())
     for name, _ in rest:
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
-    paths = [await saved(own, folder) for own in file]
+    paths = [await saved(upload, folder) for upload in file]
     make = partial(checked_files, served=visit.served, paths=paths)
     return await answer(visit, make, folder, "check", format)
 
@@ -116,7 +120,7 @@ async def export_files(visit: Annotating, folder: Scratch) -> Response:
 @router.post("/{corpus}/import")
 async def import_files(visit: Annotating, file: list[UploadFile], folder: Scratch) -> Response:
     given = values_of(changes.ANSWERS, await posted(visit))
-    paths = [await saved(own, folder) for own in file]
+    paths = [await saved(upload, folder) for upload in file]
     try:
         return _reported(await changes.import_upload(visit, paths, Answers(**given)))
     except UsageError as error:

@@ -32,7 +32,7 @@ class Address:
         return f"{path}?{urlencode(self.pairs)}" if self.pairs else path
 
     def all(self, name: str) -> list[str]:
-        return [value for own, value in self.pairs if own == name]
+        return [value for key, value in self.pairs if key == name]
 
     def get(self, name: str, default: str = "") -> str:
         return next(reversed(self.all(name)), default)
@@ -45,8 +45,8 @@ class Address:
         return int(text)
 
     def under(self, prefix: str) -> "Address":
-        own = ((n.removeprefix(prefix), value) for n, value in self.pairs if n.startswith(prefix))
-        return replace(self, pairs=tuple(own))
+        kept = ((n.removeprefix(prefix), value) for n, value in self.pairs if n.startswith(prefix))
+        return replace(self, pairs=tuple(kept))
 
     def set(self, changes: Mapping[str, object] | None = None, /, **more: object) -> "Address":
         """Replace some parameters. None takes one away, and a list repeats it."""
@@ -54,7 +54,7 @@ class Address:
         pairs = [pair for pair in self.pairs if pair[0] not in new]
         for name, value in new.items():
             values = value if isinstance(value, list) else [value]
-            pairs += [(name, str(own)) for own in values if own is not None]
+            pairs += [(name, str(item)) for item in values if item is not None]
         return replace(self, pairs=tuple(pairs))
 
     def at(self, view: str) -> "Address":
@@ -64,13 +64,13 @@ class Address:
         return Address(self.corpus, view)
 
     def with_subcorpus(self, view: str) -> "Address":
-        own = (pair for pair in self.pairs if pair[0] == "where" or pair[0].startswith(TICKED))
-        return Address(self.corpus, view, tuple(own))
+        kept = (pair for pair in self.pairs if pair[0] == "where" or pair[0].startswith(TICKED))
+        return Address(self.corpus, view, tuple(kept))
 
     def with_hits(self, view: str) -> "Address":
         """Another view of the same hits."""
-        own = [p for p in self.pairs if p[0] in ("query", "row") or p[0].startswith(ON_HITS)]
-        return Address(self.corpus, view, (*own, *self.with_subcorpus(view).pairs))
+        kept = [p for p in self.pairs if p[0] in ("query", "row") or p[0].startswith(ON_HITS)]
+        return Address(self.corpus, view, (*kept, *self.with_subcorpus(view).pairs))
 
     def only(self, *names: str) -> "Address":
         return replace(self, pairs=tuple(pair for pair in self.pairs if pair[0] in names))

@@ -71,33 +71,33 @@ async def as_file(
 @router.get("/corpus/{corpus}/{view:path}")
 async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
     offer, address = _offer(view), address_of(visit, view)
-    found, steps = None, []
+    answered, steps = None, []
     error: OrdcorpusError | None = None
     try:
         steps = list(map(lines_behind.described, address.steps()))
         if _is_asked(offer, address):
             page = address.number("page", 1, 1)
-            found = await visit.run(outcome, _call(offer, address, folder, page), page)
-            if page > found.paging.pages:
-                return RedirectResponse(str(address.set(page=found.paging.pages)), 303)
+            answered = await visit.run(outcome, _call(offer, address, folder, page), page)
+            if page > answered.paging.pages:
+                return RedirectResponse(str(address.set(page=answered.paging.pages)), 303)
     except (UsageError, SourceError, Refusal) as refusal:
         error = refusal
-    names, own = await visit.run(outline), controls(offer.parameters, address)
-    if "by" in own and has_own_page(offer.command):
+    names, form = await visit.run(outline), controls(offer.parameters, address)
+    if "by" in form and has_own_page(offer.command):
         of_hits = offer.command == "freq" and address.has_hits
-        own["by"] = with_attributes(own["by"], names, of_hits=of_hits)
-    may_fit = offer.command == "fit" or address.get("then") or (found and found.may_be_fitted)
+        form["by"] = with_attributes(form["by"], names, of_hits=of_hits)
+    may_fit = offer.command == "fit" or address.get("then") or (answered and answered.may_be_fitted)
     return corpus_page(
         visit,
         address,
         _TEMPLATES.get(view, "analysis.html"),
         error,
         offer=offer,
-        found=found,
+        outcome=answered,
         steps=steps,
         usual_context=CONTEXT,
         outline=names,
-        controls=own,
+        controls=form,
         fit_controls=controls(offers()["analyses/fit"].parameters, address, "fit."),
         strategy=controls([STRATEGY], address, ON_HITS)["strategy"],
         models=await asyncio.to_thread(model_names) if may_fit else [],
@@ -118,7 +118,9 @@ def _is_asked(offer: Offer, address: Address) -> bool:
         return bool(address.get("pasted"))
     if offer.command == "keywords":
         return bool(address.with_subcorpus("").pairs or address.get("against"))
-    is_complete = all(address.get(own.name) for own in offer.parameters if own.required)
+    is_complete = all(
+        address.get(parameter.name) for parameter in offer.parameters if parameter.required
+    )
     return bool(address.get("run")) or (offer.runs_unasked and is_complete)
 
 

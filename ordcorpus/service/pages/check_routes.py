@@ -35,7 +35,7 @@ _FIELDS = [
     Parameter("version", int, (), None, Help("Its version at that time.", 1)),
 ]
 _UNLESS_GIVEN = dict.fromkeys(
-    ("found", "change", "clashes", "carried", "stopped_by_errors", "is_repeated", "is_overtaken")
+    ("report", "change", "clashes", "carried", "stopped_by_errors", "is_repeated", "is_overtaken")
 )
 
 router = APIRouter()
@@ -59,7 +59,7 @@ router.get("/corpus/{corpus}/files")(export_files)
 async def check_upload(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
     try:
         paths = [await saved(upload, folder) for upload in file]
-        return _page(visit, found=await _findings(visit, paths, Answers()))
+        return _page(visit, report=await _findings(visit, paths, Answers()))
     except (UsageError, SourceError, Refusal) as error:
         return _page(visit, error)
 
@@ -74,8 +74,8 @@ async def import_upload(visit: Annotating, file: list[UploadFile], folder: Scrat
         answers = _answers(given)
         if not _tickets(visit).spend(f"{visit.name}/{visit.user.name}", dict(fields), paths):
             return _page(visit, is_repeated=True, document=answers.into)
-        shown["found"] = found = await _findings(visit, paths, answers)
-        if found.has_errors and not given.get("despite_errors"):
+        shown["report"] = checked = await _findings(visit, paths, answers)
+        if checked.has_errors and not given.get("despite_errors"):
             return _page(visit, stopped_by_errors=True, **shown)
         change = await changes.import_upload(visit, paths, answers, given.get("version"))
     except (UsageError, SourceError, Refusal) as error:

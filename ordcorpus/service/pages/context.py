@@ -66,7 +66,7 @@ def context(corpus: Corpus, served: Served, address: Address, may_listen: bool) 
     row = pc.index(catalogue.documents["name"], name).as_py()
     if row < 0:
         raise UsageError(f'there is no document "{name}" in this corpus; it may have been removed')
-    fields = {k: v for k, own in catalogue.document_fields.items() if (v := own[row].as_py())}
+    fields = {k: v for k, column in catalogue.document_fields.items() if (v := column[row].as_py())}
     reach = min(address.number("reach", REACH), LONGEST_REACH)
     if whole.document_scopes[row] < 0:
         return Context(name, fields, [], reach, has_more=False)
@@ -76,17 +76,17 @@ def context(corpus: Corpus, served: Served, address: Address, may_listen: bool) 
     position = min(first + address.number("position", 0), last)
     low, high = max(position - reach, first), min(position + reach + 1, last)
     turns = _turns(whole, segment, (first, low, position, high), address.get("match"))
-    found = Context(name, fields, turns, reach, low > first or high < last)
+    shown = Context(name, fields, turns, reach, low > first or high < last)
     if segment.is_recording[number]:
         start, end = seconds(address, "start"), seconds(address, "end")
         if start is not None and end is not None:
-            found.stretch = Item(address.get("match"), start, end, True)
+            shown.stretch = Item(address.get("match"), start, end, True)
         known = [time for time in (start, end) if time is not None] or [0.0]
-        found.view = _asked_view(address) or View.around(known[0], known[-1])
-        found.lanes = found.view.lanes(_tiers(segment, number, found.view))
+        shown.view = _asked_view(address) or View.around(known[0], known[-1])
+        shown.lanes = shown.view.lanes(_tiers(segment, number, shown.view))
         if may_listen and (recording := recording_of(corpus, served, name)):
-            found.waveform = waveform(recording, found.view)
-    return found
+            shown.waveform = waveform(recording, shown.view)
+    return shown
 
 
 def seconds(address: Address, name: str) -> float | None:
@@ -113,14 +113,14 @@ def _turns(whole: Selection, segment: Segment, places: tuple[int, ...], match: s
     if low >= high:
         return []
     regions = segment.turns & Regions.between(np.array([low, high]))
-    own = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
+    turn_ranges = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
     tails = Regions(np.clip(position, regions.starts, regions.ends), regions.ends)
     texts, rests = (spelled(whole, segment, part).to_pylist() for part in (regions, tails))
     turns = []
-    for number, speaker in enumerate(own.speaker_codes().to_pylist()):
+    for number, speaker in enumerate(turn_ranges.speaker_codes().to_pylist()):
         text, rest, start = texts[number], rests[number], int(regions.starts[number])
         marked = match if start <= position and rest.startswith(match) else ""
-        times = (float(edges[number]) for edges in (own.start_times, own.end_times))
+        times = (float(edges[number]) for edges in (turn_ranges.start_times, turn_ranges.end_times))
         begins, ends = (None if math.isnan(time) else time for time in times)
         before, after = text[: len(text) - len(rest)], rest[len(marked) :]
         turns.append(Turn(speaker, start - first, begins, ends, before, marked, after))
@@ -136,9 +136,9 @@ def _tiers(segment: Segment, document: int, view: View) -> Tiers:
     items = {
         tier: side_by_side(
             Item(row["value"], row["start_time"], row["end_time"], row["timing"] == "aligned")
-            for row in own
+            for row in of_tier
         )
-        for tier, own in groupby(rows, lambda row: row["tier"])
+        for tier, of_tier in groupby(rows, lambda row: row["tier"])
     }
     lanes: Tiers = []
     for number in np.flatnonzero(tiers["document_id"].to_numpy() == document).tolist():

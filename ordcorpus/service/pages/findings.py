@@ -70,15 +70,15 @@ def findings(
         if not times or not all(abs(time) < LATEST for time in times):
             return Placed(finding)
         view = View.around(times[0], times[-1])
-        lanes = [own for own in view.lanes(tiers.get(finding.file, [])) if own[1]]
+        lanes = [lane for lane in view.lanes(tiers.get(finding.file, [])) if lane[1]]
         wave = waveform(recording, view) if recording else ""
         return Placed(finding, Item("", min(times), max(times), True), view, lanes, wave)
 
     # Where not all can be shown, errors come first.
-    gravest = sorted(enumerate(report.findings), key=lambda own: own[1].severity != "error")
+    gravest = sorted(enumerate(report.findings), key=lambda pair: pair[1].severity != "error")
     shown = [placed(finding) for _, finding in sorted(gravest[:MOST_SHOWN])]
-    ends = [item.end for own in tiers.values() for _, items in own for item in items]
-    ends += [own.stretch.end for own in shown if own.stretch]
+    ends = [item.end for of_file in tiers.values() for _, items in of_file for item in items]
+    ends += [finding.stretch.end for finding in shown if finding.stretch]
     report.write(workbook := io.BytesIO(), "xlsx")
     short = short_names(list(upload.names))
     copies = {name: folder / short[path] for path, name in upload.sent.items()}

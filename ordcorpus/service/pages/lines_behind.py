@@ -46,9 +46,9 @@ def addresses(
     if analysis not in _NAMING_CELLS:
         return []
     definition = served_analysis(analysis)
-    options = [own.name for own in definition.parameters if own.kind is not list]
+    options = [parameter.name for parameter in definition.parameters if parameter.kind is not list]
     seen: Counter[tuple[Any, ...]] = Counter()
-    found = []
+    links = []
     for number, row in enumerate(rows):
         cells = {name: row[name] for name in _NAMING_CELLS[analysis] if row.get(name) is not None}
         if analysis == "freq" and address.get("per"):
@@ -57,8 +57,8 @@ def addresses(
         seen[key := tuple(cells.items())] += 1
         namesakes = {"namesakes": seen[key] - 1} if seen[key] > 1 else {}
         if number >= first:
-            found.append(address.behind(analysis, options, cells | namesakes))
-    return found
+            links.append(address.behind(analysis, options, cells | namesakes))
+    return links
 
 
 def follow(subject: _Subject, step: Step) -> Matches:
@@ -77,9 +77,9 @@ def follow(subject: _Subject, step: Step) -> Matches:
 def described(step: Step) -> str:
     cell = step.cell
     if step.analysis == "entry":
-        own = cell("collocate") or cell("form") or cell("lemma")
+        word = cell("collocate") or cell("form") or cell("lemma")
         relation = cell("relation") or ("as a form of" if cell("form") else "holding")
-        return f"“{own}” {relation} “{cell('headword')}”" if own else f"“{cell('headword')}”"
+        return f"“{word}” {relation} “{cell('headword')}”" if word else f"“{cell('headword')}”"
     if step.analysis == "circumcollocates":
         return f"the pair “{cell('pre')} … {cell('post')}”"
     if step.analysis == "sequences":

@@ -35,31 +35,31 @@ def tokens_of(items: Items, item: str) -> Matches:
         positions = _positions(items, item, scope)
         return _ranges(scope, positions, positions + 1)
 
-    found = Found(find, selection.resources.memory, lambda: 0)
-    return Matches(selection, f"{items.by} {item}", found, is_plain=True)
+    cache = Found(find, selection.resources.memory, lambda: 0)
+    return Matches(selection, f"{items.by} {item}", cache, is_plain=True)
 
 
 def in_form(hits: Matches, by: str, form: str) -> Matches:
     def rows(scope: Scope) -> Ints:
-        if not len(found := hits.stretches(scope)):
+        if not len(stretches := hits.stretches(scope)):
             return NO_INTS
-        return np.flatnonzero(as_mask(pc.equal(forms(hits.selection, found, by), form)))
+        return np.flatnonzero(as_mask(pc.equal(forms(hits.selection, stretches, by), form)))
 
     return hits.only(rows)
 
 
 def in_group(hits: Matches, per: str, label: str | None) -> Matches:
     groups = groups_of_hits(hits, None, per)
-    labels = (None if own is None else str(own) for own in groups.labels.to_pylist())
-    wanted = np.array([own == label for own in labels], bool)
+    labels = (None if value is None else str(value) for value in groups.labels.to_pylist())
+    wanted = np.array([value == label for value in labels], bool)
 
     def rows(scope: Scope) -> Ints:
         if not hits.is_plain:
             holders, values = values_of_hits(hits, scope, per)
             return np.unique(holders[wanted[groups.numbers(values)]])
         cells, starts = groups.cells(scope), hits.spans(scope).starts
-        own = cells.regions[wanted[cells.groups]]
-        return Regions(*np.searchsorted(starts, [own.starts, own.ends])).positions()
+        regions = cells.regions[wanted[cells.groups]]
+        return Regions(*np.searchsorted(starts, [regions.starts, regions.ends])).positions()
 
     return hits.only(rows)
 
@@ -124,8 +124,8 @@ def with_run(
 
     def candidates(scope: Scope, text: Text, left: Beside, right: Beside) -> Iterator[_Candidates]:
         starts, ends = hits.spans(scope)
-        own = left if request.side == "left" else right
-        beside = replace(own, room=np.minimum(own.room, request.window))
+        side = left if request.side == "left" else right
+        beside = replace(side, room=np.minimum(side.room, request.window))
         tests = [test(scope.segment) if test else None for test in (request.first, request.outer)]
         for runs in find_runs(scope.segment, text, beside, request):
             if size not in (None, len(runs.columns)):
@@ -184,7 +184,7 @@ def _counted_as(
     row: Wording,
     candidates: Callable[[Scope, Text, Beside, Beside], Iterator[_Candidates]],
 ) -> Matches:
-    found: dict[tuple[int, ...], dict[Scope, Ints]] = {}
+    by_codes: dict[tuple[int, ...], dict[Scope, Ints]] = {}
     for scope in hits.selection.scopes:
         if not len((spans := hits.spans(scope)).starts):
             continue
@@ -192,20 +192,20 @@ def _counted_as(
         starts, ends, floors, ceilings = map(text.at, (*spans, *sentences))
         left = Beside(text.stream, starts - 1, starts - floors, "left")
         right = Beside(text.stream, ends, ceilings - ends, "right")
-        for shape, own in enumerate(candidates(scope, text, left, right)):
-            alike = zip(own.cells, row.cells, strict=False)
+        for shape, runs in enumerate(candidates(scope, text, left, right)):
+            alike = zip(runs.cells, row.cells, strict=False)
             fit = np.logical_and.reduce([as_mask(pc.equal(*pair)) for pair in alike])
-            codes = np.column_stack([column[fit] for column in own.codes])
+            codes = np.column_stack([column[fit] for column in runs.codes])
             keys, numbers = np.unique(codes, axis=0, return_inverse=True)
-            edges = np.array([own.starts[fit], own.ends[fit]])
+            edges = np.array([runs.starts[fit], runs.ends[fit]])
             for number, key in enumerate(keys.tolist()):
-                found.setdefault((shape, *key), {})[scope] = edges[:, numbers.ravel() == number]
+                by_codes.setdefault((shape, *key), {})[scope] = edges[:, numbers.ravel() == number]
 
     def distance(key: tuple[int, ...]) -> tuple[int, ...]:
-        return abs(sum(own.shape[1] for own in found[key].values()) - row.frequency), *key
+        return abs(sum(spans.shape[1] for spans in by_codes[key].values()) - row.frequency), *key
 
-    nearest = sorted(found, key=distance)[: row.namesakes_before + 1]
-    chosen = found[nearest[-1]] if nearest else {}
+    nearest = sorted(by_codes, key=distance)[: row.namesakes_before + 1]
+    chosen = by_codes[nearest[-1]] if nearest else {}
     return hits.changed(lambda scope: _ranges(scope, *chosen.get(scope, (NO_INTS, NO_INTS))))
 
 

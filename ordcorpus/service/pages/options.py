@@ -48,9 +48,11 @@ class Control:
 def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
     """The options that need not be given, as the address or else the definition sets them."""
     return {
-        own.name: own.checked(own.parsed(text) if (text := address.get(own.name)) else own.default)
-        for own in own_parameters(definition)
-        if not own.required
+        parameter.name: parameter.checked(
+            parameter.parsed(text) if (text := address.get(parameter.name)) else parameter.default
+        )
+        for parameter in own_parameters(definition)
+        if not parameter.required
     }
 
 
@@ -63,25 +65,28 @@ def with_attributes(control: Control, outline: Outline, *, of_hits: bool) -> Con
 def controls(
     parameters: Iterable[Parameter], address: Address, prefix: str = ""
 ) -> dict[str, Control]:
-    found = {}
-    for own in parameters:
-        default = None if own.required else own.default
+    by_name = {}
+    for parameter in parameters:
+        default = None if parameter.required else parameter.default
         kinds = {bool: "checkbox", int: "whole", float: "decimal"}
-        kind, choices = "select" if own.choices else kinds.get(own.kind, "text"), own.choices
+        kind, choices = (
+            "select" if parameter.choices else kinds.get(parameter.kind, "text"),
+            parameter.choices,
+        )
         if default is True:
             kind, choices, default = "select", ("yes", "no"), "yes"
         if isinstance(default, list | tuple):
             default = ", ".join(map(str, default))
-        found[own.name] = Control(
-            prefix + own.name,
-            label(own.name),
-            re.sub(r"`(\w+)`", r"“\1”", for_screen(own.help.text)),
+        by_name[parameter.name] = Control(
+            prefix + parameter.name,
+            label(parameter.name),
+            re.sub(r"`(\w+)`", r"“\1”", for_screen(parameter.help.text)),
             kind,
-            address.all(prefix + own.name),
+            address.all(prefix + parameter.name),
             "" if default is None else str(default),
             choices,
-            _SUGGESTIONS.get(prefix + own.name, ""),
-            own.required,
-            own.kind is list,
+            _SUGGESTIONS.get(prefix + parameter.name, ""),
+            parameter.required,
+            parameter.kind is list,
         )
-    return found
+    return by_name

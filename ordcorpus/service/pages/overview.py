@@ -40,8 +40,8 @@ def _overview(corpus: Corpus) -> Overview:
     others = [row["tier"] for row in tiers.to_pylist() if row["role"] == "other"]
     return Overview(
         {row["property"]: row["value"] for row in info},
-        {name: (shown(own[:_ROWS]), len(own)) for name, own in tables.items() if len(own)},
-        [own for own in _examples(corpus, others) if _first_hit(corpus, own[0])],
+        {name: (shown(table[:_ROWS]), len(table)) for name, table in tables.items() if len(table)},
+        [example for example in _examples(corpus, others) if _first_hit(corpus, example[0])],
     )
 
 

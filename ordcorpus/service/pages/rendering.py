@@ -78,8 +78,8 @@ def corpus_page(
 ) -> HTMLResponse:
     """A page with the corpus's tabs. An `error` is shown in it, under the form that caused it."""
     status = error.status if isinstance(error, Refusal) else 400 if error else 200
-    own = {"visit": visit, "address": address, "tabs": _tabs(address), "error": error}
-    return render(visit.request, visit.user, template, status, **own, **values)
+    common = {"visit": visit, "address": address, "tabs": _tabs(address), "error": error}
+    return render(visit.request, visit.user, template, status, **common, **values)
 
 
 def _tabs(address: Address) -> list[tuple[str, Address, bool]]:

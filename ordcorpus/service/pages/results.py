@@ -63,9 +63,9 @@ def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
         note for note in result.notes if not mentions(note, "table") and "--table" not in note
     )
     result, side = result._worded(PAGE), address.get("table")
-    own = result.side(side) if side else result
-    found = Outcome(
-        Paging(page, own.total),
+    chosen = result.side(side) if side else result
+    answer = Outcome(
+        Paging(page, chosen.total),
         notes,
         described(result.provenance),
         result.provenance.get("hits"),
@@ -73,21 +73,21 @@ def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
     )
     command = call.steps[-1].command
     if command == "kwic":
-        found.lines = [(row, _context(address, row)) for row in result]
+        answer.lines = [(row, _context(address, row)) for row in result]
         known = (*_IN_EVERY_LINE, "position", "timing")
-        found.added_columns = [name for name in result.table.column_names if name not in known]
+        answer.added_columns = [name for name in result.table.column_names if name not in known]
     elif isinstance(result, Entries):
-        found.entries = [_entry(address, article) for article in result.articles]
+        answer.entries = [_entry(address, article) for article in result.articles]
     else:
-        _add_table(found, own, address, command)
-        found.side_tables = {name: len(table) for name, table in result.tables.items()}
-        found.has_page = result.has_page
+        _add_table(answer, chosen, address, command)
+        answer.side_tables = {name: len(table) for name, table in result.tables.items()}
+        answer.has_page = result.has_page
         if has_own_page(command):
-            found.has_plot = len(result) > 0
+            answer.has_plot = len(result) > 0
         elif not side:
-            found.plot = _plot(result)
-            found.has_plot = bool(found.plot)
-    return found
+            answer.plot = _plot(result)
+            answer.has_plot = bool(answer.plot)
+    return answer
 
 
 def described(provenance: Mapping[str, Any]) -> dict[str, str]:
@@ -96,14 +96,16 @@ def described(provenance: Mapping[str, Any]) -> dict[str, str]:
             return "yes" if value else "no"
         return "; ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
 
-    return {name: text(own) for name, own in provenance.items() if own is not None and text(own)}
+    return {
+        name: text(value) for name, value in provenance.items() if value is not None and text(value)
+    }
 
 
-def _add_table(found: Outcome, result: Result, address: Address, command: str) -> None:
-    first, table = found.paging.first, result.worth_showing()
+def _add_table(answer: Outcome, result: Result, address: Address, command: str) -> None:
+    first, table = answer.paging.first, result.worth_showing()
     if len(table) != len(result):
         # A single fit runs down the screen.
-        found.paging = Paging(found.paging.page, len(table))
+        answer.paging = Paging(answer.paging.page, len(table))
     # Only runs and pairs of them can have namesakes on an earlier page.
     earlier = first if command in ("sequences", "circumcollocates") else 0
     rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
@@ -111,9 +113,9 @@ def _add_table(found: Outcome, result: Result, address: Address, command: str) -
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None
-    found.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
+    answer.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
     has_numbers = any(is_number(column.type) for column in table.schema)
-    found.may_be_fitted = (
+    answer.may_be_fitted = (
         command not in _NO_DATA_TO_FIT and has_numbers and result.total >= _FEWEST_TO_FIT
     )
 
@@ -149,8 +151,8 @@ def _context(address: Address, line: dict[str, Any]) -> Address:
 
 def _entry(address: Address, article: Article) -> Entry:
     def links(*rows: dict[str, Any]) -> list[Address]:
-        own = ({"headword": article.headword, **row} for row in rows)
-        return lines_behind.addresses(address, "entry", own)
+        keyed = ({"headword": article.headword, **row} for row in rows)
+        return lines_behind.addresses(address, "entry", keyed)
 
     return Entry(
         article,

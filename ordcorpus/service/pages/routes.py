@@ -41,8 +41,8 @@ async def corpora(request: Request, user: CurrentUser) -> Response:
 
 @router.get("/corpus/{corpus}/")
 async def overview_page(visit: Reading) -> Response:
-    found = await visit.run(overview)
-    return corpus_page(visit, Address(visit.name, ""), "overview.html", found=found)
+    summary = await visit.run(overview)
+    return corpus_page(visit, Address(visit.name, ""), "overview.html", overview=summary)
 
 
 @router.get("/corpus/{corpus}/analyses")
@@ -56,9 +56,9 @@ async def catalogue_page(visit: Reading) -> Response:
 @router.get("/corpus/{corpus}/context")
 async def context_page(visit: Reading) -> Response:
     address = address_of(visit, "context")
-    found = await visit.run(context.context, visit.served, address, visit.may(Role.LISTEN))
+    place = await visit.run(context.context, visit.served, address, visit.may(Role.LISTEN))
     longest = context.LONGEST_REACH
-    return corpus_page(visit, address, "context.html", found=found, longest_reach=longest)
+    return corpus_page(visit, address, "context.html", place=place, longest_reach=longest)
 
 
 @router.get("/corpus/{corpus}/sound")

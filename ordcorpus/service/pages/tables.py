@@ -59,17 +59,17 @@ def shown(
     table: pa.Table, links: Sequence[Address] = (), bar: str | None = None, *, fine: bool = False
 ) -> Shown:
     """`fine` is for measures and parameters, which two decimals would not tell apart."""
-    own = table.select(range(min(table.num_columns, MOST_COLUMNS)))
-    columns = [Column(field.name, is_number(field.type)) for field in own.schema]
+    visible = table.select(range(min(table.num_columns, MOST_COLUMNS)))
+    columns = [Column(field.name, is_number(field.type)) for field in visible.schema]
     cells = [
         [cell(value, column.name, fine=fine) for value in values.to_pylist()]
-        for column, values in zip(columns, own.columns, strict=True)
+        for column, values in zip(columns, visible.columns, strict=True)
     ]
     has_bars = Column(bar or "", True) in columns
-    shares = _shares(own[bar].to_pylist()) if has_bars else [None] * len(own)
+    shares = _shares(visible[bar].to_pylist()) if has_bars else [None] * len(visible)
     rows = zip(
         map(list, zip(*cells, strict=True)),
-        list(links) or repeat(None, len(own)),
+        list(links) or repeat(None, len(visible)),
         shares,
         strict=True,
     )
@@ -77,9 +77,9 @@ def shown(
 
 
 def _shares(values: list[float | None]) -> list[float | None]:
-    finite = [own if own and 0 < own < float("inf") else 0 for own in values]
+    finite = [value if value and 0 < value < float("inf") else 0 for value in values]
     most = max(finite, default=0) or 1
-    return [own / most for own in finite]
+    return [value / most for value in finite]
 
 
 def cell(value: Any, column: str = "", *, fine: bool = False) -> str:

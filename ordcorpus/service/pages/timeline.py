@@ -91,8 +91,8 @@ def side_by_side(items: Iterable[Item]) -> list[Item]:
     """Parts that only know their parent's times share them out evenly, as in ELAN."""
 
     def shared(items: Iterable[Item]) -> Iterator[Item]:
-        for (start, end, is_measured), own in groupby(items, lambda item: item[1:4]):
-            parts = list(own)
+        for (start, end, is_measured), siblings in groupby(items, lambda item: item[1:4]):
+            parts = list(siblings)
             edges = np.linspace(start, end, len(parts) + 1).tolist()
             for number, part in enumerate(parts):
                 times = (start, end) if is_measured else edges[number : number + 2]
@@ -106,13 +106,18 @@ def tiers_of(document: Document) -> Tiers:
         (
             tier.name,
             side_by_side(
-                Item(own.value, own.start, own.end, own.timing == "aligned")
-                for own in tier.annotations
-                if own.start is not None
-                and own.end is not None
-                and abs(own.start) + abs(own.end) < LATEST
+                Item(
+                    annotation.value,
+                    annotation.start,
+                    annotation.end,
+                    annotation.timing == "aligned",
+                )
+                for annotation in tier.annotations
+                if annotation.start is not None
+                and annotation.end is not None
+                and abs(annotation.start) + abs(annotation.end) < LATEST
                 # A TextGrid fills its gaps with empty intervals.
-                and (own.value.strip() or tier.span is None)
+                and (annotation.value.strip() or tier.span is None)
             ),
         )
         for tier in document.tiers
@@ -135,6 +140,6 @@ def waveform(recording: Recording, view: View) -> str:
             samples[begin - first :][: len(heard)] = np.nan_to_num(heard)
     edges = np.arange(WAVE_POINTS) * len(samples) // WAVE_POINTS
     scale = -95 / max(float(np.abs(samples).max()), 0.01)
-    highs, lows = (scale * own.reduceat(samples, edges) for own in (np.maximum, np.minimum))
+    highs, lows = (scale * extreme.reduceat(samples, edges) for extreme in (np.maximum, np.minimum))
     outline = [*enumerate(highs - 0.6), *reversed([*enumerate(lows + 0.6)])]
     return " ".join(f"{x},{y:.0f}" for x, y in outline)

@@ -99,8 +99,8 @@ class _Worker:
         """On Windows, a virtual environment's Python is a launcher and its child."""
         with suppress(psutil.Error):
             if self.is_alive:
-                own = psutil.Process(self._process.pid)
-                return [*own.children(recursive=True), own]
+                process = psutil.Process(self._process.pid)
+                return [*process.children(recursive=True), process]
         return []
 
     def usage(self) -> tuple[int, float]:

@@ -87,15 +87,15 @@ class Timeline:
         """The annotations that share at least half of their time, or of the other's, with it."""
         start, end = other.start or 0, other.end or 0
         return [
-            own
-            for first, last, own in self._touching(start, end)
+            annotation
+            for first, last, annotation in self._touching(start, end)
             if 2 * (min(last, end) - max(first, start)) >= min(last - first, end - start)
         ]
 
     def says_nearby(self, other: Annotation) -> bool:
         """Whether an annotation's words are here too, just past a boundary that was set apart."""
         near = self._touching((other.start or 0) - _NEARBY, (other.end or 0) + _NEARBY)
-        return any(_words(other.value) <= _words(own.value) for _, _, own in near)
+        return any(_words(other.value) <= _words(annotation.value) for _, _, annotation in near)
 
     def belonging_to(self, other: Annotation, tier: Tier) -> list[Annotation]:
         """The annotations tied to one on another tier: by parents if any lead there, or by time."""
@@ -128,11 +128,11 @@ class Timeline:
     def spans(self, other: "Timeline", share: float) -> bool:
         """Whether this share of the annotations starts and ends about where the other tier's do."""
 
-        def is_coextensive(own: Annotation) -> bool:
-            theirs, slack = other.during(own), _overlap(own, own) / 4
+        def is_coextensive(annotation: Annotation) -> bool:
+            theirs, slack = other.during(annotation), _overlap(annotation, annotation) / 4
             return bool(theirs) and (
-                abs((theirs[0].start or 0) - (own.start or 0)) <= slack
-                and abs((theirs[-1].end or 0) - (own.end or 0)) <= slack
+                abs((theirs[0].start or 0) - (annotation.start or 0)) <= slack
+                and abs((theirs[-1].end or 0) - (annotation.end or 0)) <= slack
             )
 
         return self._holds_for(share, is_coextensive)
@@ -140,20 +140,25 @@ class Timeline:
     def keeps_edges_of(self, other: "Timeline", share: float) -> bool:
         """Whether this share of the annotations starts and ends just where the other tier's do."""
         return self._holds_for(
-            share, lambda own: _has(other._starts, own.start) and _has(other._ends, own.end)
+            share,
+            lambda annotation: (
+                _has(other._starts, annotation.start) and _has(other._ends, annotation.end)
+            ),
         )
 
     def repeats(self, other: "Timeline", share: float) -> bool:
         """Whether, where both tiers have labels, the other has this share of this one's words."""
 
         def repeated(annotations: list[Annotation]) -> float | None:
-            found = total = 0
+            shared = total = 0
             for annotation in annotations:
                 if partners := other.during(annotation):
                     words = _words(annotation.value)
-                    found += len({w for partner in partners for w in words & _words(partner.value)})
+                    shared += len(
+                        {w for partner in partners for w in words & _words(partner.value)}
+                    )
                     total += len(words)
-            return found / total if total else None
+            return shared / total if total else None
 
         probed = repeated(self._probes)
         return (probed is None or 2 * probed >= share) and (repeated(self.sample) or 0) >= share

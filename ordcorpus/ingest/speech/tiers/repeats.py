@@ -24,12 +24,12 @@ class _Pair:
     counted: Choice
 
     def __post_init__(self) -> None:
-        self.own, self.theirs = self.new.timeline, self.counted.timeline
+        self.ours, self.theirs = self.new.timeline, self.counted.timeline
         self.are_partners = self.new.file != self.counted.file
         self.are_declared = bool(self.new.tier.participant and self.counted.tier.participant)
         self.names_another = self.new.speaker not in (None, self.counted.speaker)
         self.is_finer = self.new.holds_single_words and (
-            len(self.own.annotations) > len(self.theirs.annotations)
+            len(self.ours.annotations) > len(self.theirs.annotations)
         )
 
     @cached_property
@@ -42,20 +42,20 @@ class _Pair:
     @cached_property
     def coincide(self) -> bool:
         """Whether most of either tier lies within the other."""
-        return self.own.lies_within(self.theirs, MOSTLY) or self.theirs.lies_within(
-            self.own, MOSTLY
+        return self.ours.lies_within(self.theirs, MOSTLY) or self.theirs.lies_within(
+            self.ours, MOSTLY
         )
 
     def has_same_words(self) -> bool:
-        own, theirs = self.own, self.theirs
+        ours, theirs = self.ours, self.theirs
         if not self.names_another or (self.new.content and not self.counted.speaker):
-            return self.coincide and (own.repeats(theirs, MOSTLY) or theirs.repeats(own, MOSTLY))
+            return self.coincide and (ours.repeats(theirs, MOSTLY) or theirs.repeats(ours, MOSTLY))
         # This may be another speaker, and two people may well say "yes" at once.
         divides = self.is_finer and not self.counted.holds_single_words
         return (
             self.coincide
-            and own.repeats(theirs, _COPY_UNDER_ANOTHER_NAME)
-            and theirs.repeats(own, _COPY_UNDER_ANOTHER_NAME)
+            and ours.repeats(theirs, _COPY_UNDER_ANOTHER_NAME)
+            and theirs.repeats(ours, _COPY_UNDER_ANOTHER_NAME)
             and (divides or self._share_many_words())
         )
 
@@ -63,16 +63,16 @@ class _Pair:
         """A partner with the same labels at other times, as after cutting the recording."""
         if not (self.are_partners and self._share_many_words()):
             return False
-        own, theirs = (Counter(a.value for a in t.annotations) for t in (self.own, self.theirs))
-        same_labels = (own & theirs).total() >= NEARLY_ALL * own.total()
-        return same_labels and not (self.coincide and self.own.repeats(self.theirs, NEARLY_ALL))
+        ours, theirs = (Counter(a.value for a in t.annotations) for t in (self.ours, self.theirs))
+        same_labels = (ours & theirs).total() >= NEARLY_ALL * ours.total()
+        return same_labels and not (self.coincide and self.ours.repeats(self.theirs, NEARLY_ALL))
 
     def lists_its_words(self) -> bool:
         """A tier named for words, within the phrases: it may spell them differently."""
         return (
             self.new.content == "words"
             and not (self.names_another or self.counted.holds_single_words)
-            and self.own.lies_within(self.theirs, NEARLY_ALL)
+            and self.ours.lies_within(self.theirs, NEARLY_ALL)
         )
 
     def is_other_version(self) -> bool:
@@ -81,17 +81,17 @@ class _Pair:
 
     def describes(self) -> bool:
         """Whether the labels keep the other tier's boundaries, and are about its speech."""
-        if self.new.only_responds or not self.own.keeps_edges_of(self.theirs, NEARLY_ALL):
+        if self.new.only_responds or not self.ours.keeps_edges_of(self.theirs, NEARLY_ALL):
             return False
         if self.new.labels.script != self.counted.labels.script:
             return True
         if self.are_declared:
             # Nobody says two things at once, time after time.
-            return len(self.own.annotations) > 1
+            return len(self.ours.annotations) > 1
         if not self.names_another or self._has_no_persons_name():
             return True
         if self.new.holds_single_words:
-            spans = any(len(self.theirs.during(own)) > 1 for own in self.own.sample)
+            spans = any(len(self.theirs.during(annotation)) > 1 for annotation in self.ours.sample)
             return spans or self.new.labels.are_tags or not self.counted.holds_single_words
         return self._lengths_correlate()
 
@@ -100,12 +100,12 @@ class _Pair:
         return (
             self.is_finer
             and _looks_like_phones(self.new)
-            and self.theirs.keeps_edges_of(self.own, MOSTLY)
-            and self.own.lies_within(self.theirs, NEARLY_ALL)
+            and self.theirs.keeps_edges_of(self.ours, MOSTLY)
+            and self.ours.lies_within(self.theirs, NEARLY_ALL)
         )
 
     def _share_many_words(self) -> bool:
-        return len(self.own.words & self.theirs.words) >= _WORDS_BEYOND_CHANCE
+        return len(self.ours.words & self.theirs.words) >= _WORDS_BEYOND_CHANCE
 
     def _has_no_persons_name(self) -> bool:
         """Whether it is just "Tier 2", or stands beside a tier that is just "text"."""
@@ -114,12 +114,12 @@ class _Pair:
 
     def _lengths_correlate(self) -> bool:
         """A long phrase has a long translation; two speakers' phrases are unrelated."""
-        phrases = self.own.sample[:_MOST_PHRASES]
-        own = [len(phrase.value) for phrase in phrases]
+        phrases = self.ours.sample[:_MOST_PHRASES]
+        ours = [len(phrase.value) for phrase in phrases]
         theirs = [sum(len(a.value) for a in self.theirs.during(phrase)) for phrase in phrases]
         with suppress(StatisticsError):
-            related = correlation(own, theirs) >= _TRANSLATION_CORRELATION
-            return related and len(own) >= _FEWEST_PHRASES
+            related = correlation(ours, theirs) >= _TRANSLATION_CORRELATION
+            return related and len(ours) >= _FEWEST_PHRASES
         return False
 
 

@@ -261,8 +261,10 @@ def _attach_tagger(tagger: Choice, choices: list[Choice]) -> None:
 
 def _namesake(choice: Choice, speech: list[Choice], names: TierNames) -> str | None:
     """The speaker of "Ann - words" is that of "Ann - phones" too."""
-    own = names.speaker_by_convention(choice.tier)
-    return next((c.speaker for c in speech if own and names.speaker_in_name(c.tier) == own), None)
+    speaker = names.speaker_by_convention(choice.tier)
+    return next(
+        (c.speaker for c in speech if speaker and names.speaker_in_name(c.tier) == speaker), None
+    )
 
 
 def _inherited_speaker(choice: Choice) -> str | None:

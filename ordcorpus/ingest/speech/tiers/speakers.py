@@ -40,20 +40,26 @@ def _by_time(
     # In a phrase that speakers share, a word tells more.
     ranks = [[c for c in spoken if c.holds_single_words == words] for words in (True, False)]
 
-    def speakers_around(own: Annotation) -> set[str | None]:
-        start, end = own.start or 0, own.end or 0
+    def speakers_around(annotation: Annotation) -> set[str | None]:
+        start, end = annotation.start or 0, annotation.end or 0
         for tiers in ranks:
-            found = {
+            speakers = {
                 tier.speaker or heard.get(holder)
                 for tier in tiers
                 for first, last, holder in tier.timeline.around(start + _SLACK, end - _SLACK)
                 if tier.holds_single_words or max(start - first, last - end) <= _SLACK
             }
-            if found:
-                return found
+            if speakers:
+                return speakers
         return set()
 
-    placed = {own: found for own in choice.timeline.annotations if (found := speakers_around(own))}
+    placed = {
+        annotation: speakers
+        for annotation in choice.timeline.annotations
+        if (speakers := speakers_around(annotation))
+    }
     if len(placed) < MOSTLY * len(choice.timeline.annotations):
         return {}
-    return {own: found.pop() for own, found in placed.items() if len(found) == 1}
+    return {
+        annotation: speakers.pop() for annotation, speakers in placed.items() if len(speakers) == 1
+    }
