@@ -4,6 +4,7 @@ import ctypes
 import locale
 import os
 import shutil
+import threading
 import time
 import zlib
 from collections.abc import Iterator
@@ -37,6 +38,8 @@ _TURN_FILE, _SECONDS_FOR_A_TURN = ".turn", 15
 # COPY spells dates and fractions by these settings, which a server or a role may have changed.
 _EXACT_TEXT = "SET LOCAL DateStyle = ISO; SET LOCAL extra_float_digits = 3"
 _WRITERS_LOCK = int.from_bytes(b"ordc")
+# Alembic keeps the running migration in the globals of its modules `context` and `op`.
+_MIGRATING = threading.Lock()
 
 
 @contextmanager
@@ -254,4 +257,5 @@ def _migrate(database: Database, stored: str | None, location: Location) -> None
             f"{location.name} is stored in format {stored}, which this ordcorpus does not know. "
             "If a newer release wrote it, upgrade ordcorpus."
         )
-    command.upgrade(config, version.STORED_FORMAT)
+    with _MIGRATING:
+        command.upgrade(config, version.STORED_FORMAT)
