@@ -26,7 +26,8 @@ VALUES: dict[str, tuple[type, str, str]] = {
 
 
 def option_name(flag: str) -> str:
-    return flag[2:].replace("-", "_") + "_" * (flag in QUERIES)
+    name = flag[2:].replace("-", "_")
+    return f"{name}_" if flag in QUERIES else name
 
 
 def chosen(

@@ -62,8 +62,8 @@ def paired(first: Tier, second: Tier, tolerance: float) -> list[Pair]:
 
 def edges_apart(a: Annotation, b: Annotation) -> float:
     """The larger distance between two annotations' starts or ends, where both are measured."""
-    starts = abs((a.start or 0) - (b.start or 0)) * (a.start_measured and b.start_measured)
-    ends = abs((a.end or 0) - (b.end or 0)) * (a.end_measured and b.end_measured)
+    starts = abs((a.start or 0) - (b.start or 0)) if a.start_measured and b.start_measured else 0.0
+    ends = abs((a.end or 0) - (b.end or 0)) if a.end_measured and b.end_measured else 0.0
     return max(starts, ends)
 
 

@@ -20,7 +20,8 @@ def clock(seconds: float) -> str:
     ('00:01:23.400', '-00:00:00.100')
     """
     minutes, milliseconds = divmod(round(min(abs(seconds), 1e12) * 1000), 60_000)
-    return f"{'-' * (seconds < 0)}{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
+    sign = "-" if seconds < 0 else ""
+    return f"{sign}{minutes // 60:02}:{minutes % 60:02}:{milliseconds / 1000:06.3f}"
 
 
 def page(findings: Sequence[Finding], total: int, provenance: Mapping[str, Any]) -> str:

@@ -55,10 +55,12 @@ def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
     given = defaults | importer.checks
     origin = f'the importer "{importer.name}": checks'
     keys = [key.name for key in fields(Settings)]
-    for unknown in given.keys() - keys:
+    if unknown_keys := given.keys() - keys:
+        unknown = min(unknown_keys)
         raise UsageError(f"{origin}.{unknown}: no such key. {suggestion(unknown, keys)}")
     if isinstance(given["severity"], dict):
-        for unknown in given["severity"].keys() - RULES.keys():
+        if unknown_rules := given["severity"].keys() - RULES.keys():
+            unknown = min(unknown_rules)
             raise UsageError(f"{origin}.severity: no rule {unknown}. {suggestion(unknown, RULES)}")
         given["severity"] = {"unreadable": "error"} | defaults["severity"] | given["severity"]
     if tolerance is not None:

@@ -70,4 +70,5 @@ class Transcript:
     def name_from(self, choice: Choice, seen_from: Choice) -> str:
         """A tier's name for a message about another, with its file if that is the partner."""
         file = list(self.documents)[choice.file].name
-        return f'"{choice.tier.name}"' + f" in {file}" * (choice.file != seen_from.file)
+        name = f'"{choice.tier.name}"'
+        return name if choice.file == seen_from.file else f"{name} in {file}"

@@ -25,14 +25,16 @@ def output_options(*, has_page: bool = False) -> list[click.Parameter]:
     return [
         click.Option(
             ["--format"],
-            type=click.Choice([*saving.FORMATS, *["html"] * has_page], case_sensitive=False),
+            type=click.Choice(
+                [*saving.FORMATS, *(["html"] if has_page else [])], case_sensitive=False
+            ),
             help="How to write the table, if the extension of -o does not say.",
         ),
         click.Option(
             ["-o", "--output"],
             type=FILE,
             help="Save to this file. A .png, .svg or .pdf gets the plot."
-            + " A .html gets the page." * has_page,
+            + (" A .html gets the page." if has_page else ""),
         ),
         click.Option(["--limit"], type=click.IntRange(0), metavar="N", help="Give only N rows."),
         click.Option(["--table"], metavar="NAME", help="Give this side table instead."),
@@ -93,7 +95,7 @@ class Output:
             if result.tables and not names_side_tables:
                 notes.append(f"Side tables, for --table: {listing(result.tables)}.")
             if len(result) < result.total:
-                advice = "; --limit shows more, and -o FILE saves all" * (self.limit is None)
+                advice = "; --limit shows more, and -o FILE saves all" if self.limit is None else ""
                 notes.append(f"Showing {len(result):,} of {result.total:,} rows{advice}.")
         else:
             _pipe(result, self.format)

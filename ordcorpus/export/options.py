@@ -87,8 +87,9 @@ class Options:
     def recorded(self) -> dict[str, Any]:
         """Those that decide what the files hold."""
         names = [name for name, formats in _GOES_WITH.items() if self.to in formats]
-        names += ["seed"] * bool(self.split)
-        unsaid = ("media", *["keep_field"] * (not self.anonymise))
+        if self.split:
+            names.append("seed")
+        unsaid = ["media"] if self.anonymise else ["media", "keep_field"]
         return {"to": self.to} | {name: getattr(self, name) for name in names if name not in unsaid}
 
     def _check_company(self, has_hits: bool) -> None:

@@ -30,7 +30,7 @@ def verify(location: Location) -> Result:
     return Result(
         pa.table(list(map(list, zip(*rows, strict=True))), ["checked", "status", "message"]),
         provenance={"analysis": "verify", "corpus": location.name, "ordcorpus": VERSION},
-        notes=(_ADVICE,) * bool(faults.store),
+        notes=(_ADVICE,) if faults.store else (),
         ok=not faults.store,
         location=location,
     )

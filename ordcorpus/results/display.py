@@ -169,7 +169,7 @@ def _fit(columns: dict[str, _Column], width: int) -> list[str]:
     context = max(room(), 2 * _LEAST_CONTEXT)
     cut |= left.cut(max(context // 2, context - right.width), at_start=True)
     cut |= right.cut(context - left.width, at_start=False)
-    return ["long text (…)"] * cut + hidden[::-1]
+    return ["long text (…)", *hidden[::-1]] if cut else hidden[::-1]
 
 
 def html(table: pa.Table, footnotes: Sequence[str]) -> str:

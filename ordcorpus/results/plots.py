@@ -26,7 +26,7 @@ def draw(
     """`total` is the number of rows that there are, and `top` the most bars to draw."""
     painter, scope = _bars, [*provenance.get("where", ())]
     if reference := provenance.get("reference"):
-        other = [Path(reference).name] * (reference != provenance.get("corpus"))
+        other = [] if reference == provenance.get("corpus") else [Path(reference).name]
         scope.append(f"against {' '.join([*other, *provenance.get('against', ())]) or 'the rest'}")
     if chart.places:
         painter, rows = _lines, len(table)

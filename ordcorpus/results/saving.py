@@ -185,7 +185,7 @@ def _json_values(column: pa.Array) -> pa.Array:
 
 
 def _json_objects(rows: Rows, opening: str, closing: str) -> Iterator[memoryview]:
-    keys = [f"{', ' * bool(n)}{_to_json(name)}: " for n, name in enumerate(rows.schema.names)]
+    keys = [f"{', ' if n else ''}{_to_json(name)}: " for n, name in enumerate(rows.schema.names)]
     for columns in rows.batches():
         pairs = zip(keys, map(_json_values, columns), strict=True)
         yield utf8(joined(opening, *chain.from_iterable(pairs), closing))

@@ -31,7 +31,7 @@ class Anchor(NamedTuple):
         """Empty where the label is not set, or the token would lie outside the hit's turn."""
         known = {MATCH: stretches.starts, MATCH_END: stretches.ends - 1, **stretches.marks}
         if self.label not in known:
-            advice = "An offset has a sign, as in word@+1. " * self.label.isdigit()
+            advice = "An offset has a sign, as in word@+1. " if self.label.isdigit() else ""
             advice += suggestion(self.label, known, "These hits have")
             raise UsageError(f'unknown label "{self.label}". {advice}')
         floors, ceilings = context_bounds(stretches.segment, stretches, "turn")

@@ -80,7 +80,7 @@ def circumcollocates(
         result,
         table=table.append_column("example", examples),
         provenance=headword.provenance() | {"min_frequency": least},
-        notes=(*headword.notes, *[BY_RULES] * bool(rules), *words.notes()),
+        notes=(*headword.notes, *([BY_RULES] if rules else []), *words.notes()),
         chart=Chart(("pre", "post"), sort, measure if sort == "score" else sort),
     )
 

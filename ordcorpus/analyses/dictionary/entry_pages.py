@@ -71,7 +71,8 @@ def _remarks(article: Article, provenance: Mapping[str, Any]) -> list[str]:
 
 def _source(provenance: Mapping[str, Any]) -> str:
     parts = [PurePath(provenance["corpus"]).name, *provenance["where"]]
-    parts += ["each distinct sentence once"] * provenance["distinct"]
+    if provenance["distinct"]:
+        parts.append("each distinct sentence once")
     parts.append(f"the best {provenance['top']} rows of up to {provenance['groups']} groups a side")
     parts += [counted(provenance["words"], "word"), f"revision {provenance['revision'][:8]}"]
     return " · ".join([*parts, f"ordcorpus {provenance['ordcorpus']}"])

@@ -76,7 +76,9 @@ def count_runs(
             kept = candidates.whole
             chances.append(len(starts) if request.rules else np.count_nonzero(kept))
             kept &= candidates.passing(text, request.side, first, outer)
-            columns, places = [*candidates.columns, *[candidates.groups] * request.grouped], []
+            columns, places = list(candidates.columns), []
+            if request.grouped:
+                columns.append(candidates.groups)
             if request.maximal:
                 positions, edges = candidates.starts[kept], text.at(segment.documents.starts)
                 documents = np.searchsorted(edges, positions, "right") - 1

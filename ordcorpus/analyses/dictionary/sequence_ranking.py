@@ -174,5 +174,6 @@ def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | N
 def run_examples(hits: Matches, table: pa.Table, side: Side) -> pa.Table:
     """The pieces of the examples that `ranked_runs` chose, with both the hit and the run marked."""
     sizes = as_numpy(table["tokens"])
-    before, after = sizes * (side == "left"), sizes * (side == "right")
+    zeros = np.zeros_like(sizes)
+    before, after = (sizes, zeros) if side == "left" else (zeros, sizes)
     return example_pieces(hits, as_numpy(table["example"]), before, after)

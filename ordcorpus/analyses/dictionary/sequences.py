@@ -94,7 +94,7 @@ def sequences(
         result,
         table=table,
         provenance=headword.provenance() | {"min_frequency": least, "window": request.window},
-        notes=(*headword.notes, *[BY_RULES] * bool(rules), *units.notes()),
+        notes=(*headword.notes, *([BY_RULES] if rules else []), *units.notes()),
         chart=Chart(("sequence",), "score", measure),
     )
 

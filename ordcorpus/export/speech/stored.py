@@ -88,7 +88,8 @@ class MediaFolders:
             return []
         # With two transcripts of one name, a recording of that name may be the other's.
         is_unique = self._namesakes[transcript.stem.casefold()] <= 1
-        return [self._media / transcript.parent.name, *[self._media] * is_unique]
+        subfolder = self._media / transcript.parent.name
+        return [subfolder, self._media] if is_unique else [subfolder]
 
 
 class Recordings:

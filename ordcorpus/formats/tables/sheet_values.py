@@ -121,7 +121,7 @@ def _missing_texts(cells: set[str]) -> set[str]:
 def _clock(match: re.Match[str]) -> str:
     hour = int(match[1])
     if match[4]:
-        hour = hour % 12 + 12 * (match[4].lower() == "p")
+        hour = hour % 12 + (12 if match[4].lower() == "p" else 0)
     return f"{hour:02}:{match[2]}:{match[3] or '00'}"
 
 

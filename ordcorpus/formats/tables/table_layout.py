@@ -36,7 +36,7 @@ class Grid(NamedTuple):
 
 
 def text_rows(text: str, path: Path) -> list[Row]:
-    """Cells are parted by tabs, semicolons, bars, blanks or commas."""
+    """Split text into rows, detecting the delimiter: tab, semicolon, bar, space or comma."""
     if re.match(r'"?sep=', text):
         return delimited_rows(text, path)
     filled = (line for line in re.finditer(r"[^\r\n]+", text) if not line[0].isspace())

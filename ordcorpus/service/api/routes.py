@@ -93,7 +93,8 @@ def _group(visit: Visit) -> Group:
 @router.post("/{corpus}/check")
 async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
     format, rest = _format_and_rest(visit.request.query_params.multi_items())
-    for name, _ in rest:
+    if rest:
+        name, _ = rest[0]
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
     paths = [await saved(upload, folder) for upload in file]
     make = partial(checked_files, served=visit.served, paths=paths)

@@ -56,8 +56,8 @@ def _tiers(listed: pa.Table) -> pa.Table:
 
 def _first_hit(corpus: Corpus, query: str) -> str | None:
     with suppress(UsageError):
-        for line in corpus.search(query).kwic(limit=1, context=0):
-            return line["match"] or " "
+        if lines := list(corpus.search(query).kwic(limit=1, context=0)):
+            return lines[0]["match"] or " "
     return None
 
 

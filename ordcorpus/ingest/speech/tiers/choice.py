@@ -36,7 +36,7 @@ class Labels:
         """Each label's words outside brackets. A Japanese clause stands for three."""
         return [
             sum(bool(_LETTER_OR_DIGIT.search(piece)) for piece in spoken.split())
-            + 2 * bool(_JAPANESE_CLAUSE.search(spoken))
+            + (2 if _JAPANESE_CLAUSE.search(spoken) else 0)
             for spoken in (_BRACKETED.sub("", label) for label in self.sample)
         ]
 
