@@ -16,7 +16,7 @@ from sklearn.neural_network import MLPClassifier
 
 from benchmarks.measuring import INPUT_FOLDER
 from benchmarks.quality_errors import damaged, for_calibration
-from ordcorpus.analyses.quality.passage import Passage
+from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.quality.spelling.classifier import Network, clue_matrix, rate_clue
 from ordcorpus.analyses.quality.spelling.features import Evidence
 from ordcorpus.language.words import WORD_PATTERN

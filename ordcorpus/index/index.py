@@ -10,6 +10,8 @@ from ordcorpus.index.files import MappedFile
 from ordcorpus.index.manifest import Manifest
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import Vocabulary
+from ordcorpus.model.kinds import are_words
+from ordcorpus.util.arrays import Ints, Mask, gather
 
 _FIRST = ("word", "lc", "lemma", "pos", "kind")
 ALWAYS = ("word", "lc", "kind", "space")
@@ -44,6 +46,15 @@ class Index:
     def tier_names(self) -> list[str]:
         names = (segment.table("tiers")["name"].unique().to_pylist() for segment in self.segments)
         return sorted(set().union(*names))
+
+    @cached_property
+    def _word_kinds(self) -> Mask:
+        return are_words(self.vocabularies["kind"].values)
+
+    def word_entries(self, segment: Segment, entries: Ints | None = None) -> Mask:
+        """Which of a segment's entries, or of some of them, count as words."""
+        kinds = segment.ids("kind")
+        return gather(self._word_kinds, kinds if entries is None else gather(kinds, entries))
 
     def vocabulary(self, attribute: str) -> Vocabulary:
         """The vocabulary of an attribute that a user named."""

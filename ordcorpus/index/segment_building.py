@@ -11,7 +11,7 @@ from ordcorpus.index.labels import label_contents
 from ordcorpus.index.tags import tag_contents
 from ordcorpus.index.timeline import TimedTokens, pauses, placed_annotations, speaker_numbers
 from ordcorpus.model.batch import Batch
-from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.kinds import are_words
 from ordcorpus.util.arrays import (
     Ints,
     Mask,
@@ -22,7 +22,6 @@ from ordcorpus.util.arrays import (
     encode,
     flat,
     gather,
-    strings,
 )
 
 
@@ -43,7 +42,7 @@ def segment_contents(
         for name in entries.column_names
         if name == "space" or pc.any(pc.not_equal(entries[name], "")).as_py()
     }
-    is_word = as_mask(pc.is_in(entries["kind"], strings(COUNTED_KINDS)))
+    is_word = are_words(entries["kind"])
     word_bits = _bits(gather(is_word, stream))
 
     sentences = batch.detail("sentences")

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.model.batch import Batch, label_mask, with_columns
-from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION
+from ordcorpus.model.kinds import PAUSE, PUNCTUATION, are_words
 from ordcorpus.util.arrays import (
     Floats,
     Ints,
@@ -202,7 +202,7 @@ def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) ->
 def pauses(batch: Batch, tokens: TimedTokens) -> pa.Table:
     """Where nothing sounds. A mark counts as sound if it has times of its own and is no pause."""
     kinds, entries = batch.entries["kind"], batch.stream[tokens.positions]
-    is_word = as_mask(pc.is_in(kinds, strings(COUNTED_KINDS)))[entries]
+    is_word = are_words(kinds)[entries]
     is_silent = as_mask(pc.is_in(kinds, strings([PAUSE, PUNCTUATION])))[entries]
     has_own_times = tokens.starts_measured & tokens.ends_measured
     documents, starts, ends = tokens.silences(is_word | has_own_times & ~is_silent)

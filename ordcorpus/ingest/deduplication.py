@@ -11,7 +11,7 @@ from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.ingest.config import DuplicateRules
 from ordcorpus.ingest.identity.minhash import Hashes, run_hashes
 from ordcorpus.model.batch import Batch, with_columns, without_documents
-from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.kinds import are_words
 from ordcorpus.store.database import Database
 from ordcorpus.store.parts import load_part, part_versions
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, encode
@@ -100,7 +100,7 @@ class Duplicates:
         owners = as_numpy(batch.detail("sentences")["document_id"])
         sentences = np.zeros(len(owners), bool)
         if self._fewest_words is not None:
-            is_word = np.isin(as_numpy(batch.entries["kind"]), COUNTED_KINDS)
+            is_word = are_words(batch.entries["kind"])
             words = np.diff(edges_of(is_word[batch.stream])[batch.sentence_edges])
             tried = (among & ~documents)[owners] & (words >= self._fewest_words)
             sentences[tried] = self._sentences.repeats(

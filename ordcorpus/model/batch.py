@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.kinds import are_words
 from ordcorpus.util.arrays import (
     Ints,
     Mask,
@@ -19,7 +19,6 @@ from ordcorpus.util.arrays import (
     encode,
     flat,
     gather,
-    strings,
 )
 
 _TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
@@ -133,7 +132,7 @@ class Batch:
         return self.rows_per_document("annotations", labelled)
 
     def words_per_document(self) -> Ints:
-        is_word = as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))
+        is_word = are_words(self.entries["kind"])
         # Counting bits is many times faster than adding up flags.
         bits = np.append(np.packbits(gather(is_word, self.stream), bitorder="little"), np.uint8(0))
         blocks, places = np.divmod(self.document_edges, 8)

@@ -231,6 +231,12 @@ def merged(packing: Packing, tallies: Sequence[Tally]) -> Tally:
     return tally(every.keys, counts, every.examples)
 
 
+def added(tallies: Sequence[Tally], width: int) -> Tally:
+    """The sum of tallies that have so many keys."""
+    keys = [np.concatenate([NO_INTS, *(t.keys[n] for t in tallies)]) for n in range(width)]
+    return tally(keys, np.concatenate([NO_INTS, *(t.counts for t in tallies)]))
+
+
 def summed(size: int, tallies: Sequence[Tally]) -> Tally:
     """As `merged`, for single keys below `size`, which may come in any order and more than once."""
     if not tallies:

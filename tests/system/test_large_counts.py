@@ -11,9 +11,9 @@ import pytest
 import ordcorpus
 from ordcorpus.analyses.counting import spill
 from ordcorpus.analyses.counting.hit_tallies import Counts
-from ordcorpus.analyses.counting.parts import Parts
 from ordcorpus.analyses.counting.ranking import best_and_commonest, best_first
 from ordcorpus.analyses.dictionary.examples import example_keys
+from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.index.catalogue import Catalogue
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.subcorpus import Selection
@@ -110,7 +110,7 @@ def test_the_line_of_words_is_longer_than_32_bits(world, monkeypatch):
 
 
 def test_a_million_chunks_end_where_the_line_does():
-    parts = object.__new__(Parts)
+    parts = object.__new__(CorpusParts)
     parts.total, parts.sizes = TOKENS, np.zeros(10**6)
     places = np.array([44_999, 45_000, TOKENS - 45_001, TOKENS - 1, TOKENS])
     assert parts.chunk_at(places).tolist() == [0, 1, 999_998, 999_999, 999_999]

@@ -11,11 +11,11 @@ from ordcorpus.errors import counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
-from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.search.match.conditions import EntryTest
 from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, edges_of, gather
+from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, gather
 from ordcorpus.util.tally import Tally, summed
 
 NOT_COUNTED = 0
@@ -48,15 +48,10 @@ class Items:
         self.others = len(self.vocabulary)
         self.size = self.others + (only is not None)
         self._all_tokens, self._only = all_tokens, only
-        self._kinds = None if all_tokens else selection.kept("kinds", self._counted_kinds)
-
-    def _counted_kinds(self) -> Mask:
-        kinds = self.selection.index.vocabulary("kind").values.to_pylist()
-        return np.array([kind in COUNTED_KINDS for kind in kinds], bool)
 
     def codes(self, segment: Segment, entries: Ints | None = None) -> Ints:
         """The codes of some entries, or of all. The missing value has `NOT_COUNTED`."""
-        ids, kinds = segment.ids(self.by), segment.ids("kind")
+        ids = segment.ids(self.by)
         if entries is not None and len(entries) > len(ids):
             return gather(self.codes(segment), entries)
         codes = gather(self.vocabulary.ranks, ids if entries is None else gather(ids, entries))
@@ -64,9 +59,9 @@ class Items:
             codes = np.where(
                 self._only(segment, entries) | (codes == NOT_COUNTED), codes, self.others
             )
-        if self._kinds is None:
+        if self._all_tokens:
             return codes
-        return codes * gather(self._kinds, kinds if entries is None else gather(kinds, entries))
+        return codes * self.selection.index.word_entries(segment, entries)
 
     def counted(self, finish: Callable[[Tally], Any] | None = None) -> Any:
         """Count the selection's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
@@ -74,8 +69,8 @@ class Items:
         def partial(scope: Scope) -> Tally:
             segment = scope.segment
             counts = segment.entry_counts(scope.regions)
-            if self._kinds is not None:
-                counts = counts * gather(self._kinds, segment.ids("kind"))
+            if not self._all_tokens:
+                counts = counts * self.selection.index.word_entries(segment)
             entries = np.flatnonzero(counts != 0)
             own = counts.take(entries).astype(np.int64, copy=False)
             return Tally([self.codes(segment, entries)], own, NO_INTS)
@@ -148,9 +143,6 @@ def all_spelled(
         np.concatenate([segment.ids(name).take(own) for segment, own in entries])
         for name in (by, "space")
     )
-    words = selection.index.vocabulary(by).values.take(ids)
     spaced = spaces != MISSING if by in SPELLINGS else spaces >= 0
     edges = edges_of(np.concatenate([regions.lengths for _, regions in runs]))
-    spaced[edges[edges > 0] - 1] = False
-    tokens = pc.binary_join_element_wise(words, pc.if_else(spaced, " ", ""), "")
-    return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), tokens), "")
+    return detokenise(selection.index.vocabulary(by).values, ids, spaced, edges)

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.groups import per_million
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.counting.parts import Parts
 from ordcorpus.analyses.counting.ranking import best_and_commonest, contenders, scores
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
@@ -20,6 +19,7 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.analyses.frequency.dispersion_sums import fold_spreads
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
@@ -71,7 +71,7 @@ def dispersion(
     if parts and chunks:
         raise UsageError("give parts or chunks, not both")
     selection = subject.selection if isinstance(subject, Matches) else subject
-    division = Parts(selection, parts or "document", chunks, all_tokens=all_tokens)
+    division = CorpusParts(selection, parts or "document", chunks, all_tokens=all_tokens)
     if not isinstance(subject, Matches):
         items = Items(selection, by or "lc", all_tokens=all_tokens)
         result = _of_words(items, division, sort, min_frequency, limit)
@@ -87,7 +87,7 @@ def dispersion(
     return replace(result, provenance=provenance, notes=(*result.notes, *division.notes()))
 
 
-def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | None) -> Result:
+def _of_words(items: Items, parts: CorpusParts, sort: str, least: int, limit: int | None) -> Result:
     frequencies = items.frequencies()
     codes = np.flatnonzero(frequencies >= max(least, 1))
     available = len(codes)
@@ -111,7 +111,7 @@ def _of_words(items: Items, parts: Parts, sort: str, least: int, limit: int | No
     return replace(fold_spreads(items, parts, codes, frequencies, ranked), notes=items.notes())
 
 
-def _of_hits(hits: Matches, parts: Parts) -> Result:
+def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
     arf, in_chunks = _along_the_line(hits.in_text()[0], parts)
     counts = in_chunks if parts.chunks else _in_groups(hits, parts)
     filled = np.flatnonzero(parts.sizes)
@@ -139,7 +139,7 @@ def _of_hits(hits: Matches, parts: Parts) -> Result:
     )
 
 
-def _in_groups(hits: Matches, parts: Parts) -> Ints:
+def _in_groups(hits: Matches, parts: CorpusParts) -> Ints:
     """The hits in each part, as `count` gives them."""
     groups, found, *_ = count_hits(hits, None, parts.field)
     counts = np.zeros(len(groups) + 1, np.int64)
@@ -148,17 +148,16 @@ def _in_groups(hits: Matches, parts: Parts) -> Ints:
     return counts[as_numpy(pc.index_in(own, theirs).fill_null(-1))]
 
 
-def _along_the_line(hits: Matches, parts: Parts) -> tuple[Floats, Ints]:
+def _along_the_line(hits: Matches, parts: CorpusParts) -> tuple[Floats, Ints]:
     """The hits' ARF, and their number in each chunk. A hit stands where it starts."""
     frequency = np.array([hits.total])
 
     def partial(scope: Scope, spans: Spans) -> tuple[Gaps, Ints]:
-        pieces = parts.pieces[scope]
-        order = np.argsort(pieces.regions.starts)
-        piece = order[pieces.regions[order].last_started(spans.starts)]
-        before = parts.measure(scope, Regions(pieces.regions.starts[piece], spans.starts))
-        rows = np.argsort(piece, kind="stable")
-        places, skipped = (pieces.places[piece] + before)[rows], pieces.skipped[piece[rows]]
+        on_line = parts.on_line[scope]
+        region = on_line.piece.region_at(spans.starts)
+        before = parts.measure(scope, Regions(on_line.piece.regions.starts[region], spans.starts))
+        rows = np.argsort(region, kind="stable")
+        places, skipped = (on_line.places[region] + before)[rows], on_line.skipped[region[rows]]
         chunks = parts.chunk_at(places) if parts.chunks else NO_INTS
         gaps = gaps_within(places * 0, places, skipped, frequency, parts.total)
         return gaps, np.bincount(chunks, minlength=parts.chunks or 0)

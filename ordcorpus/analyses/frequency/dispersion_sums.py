@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.counting.parts import Parts
+from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.stats.dispersion import (
@@ -28,7 +28,7 @@ counts in the parts that other segments share, and where its stretches start and
 
 def fold_spreads(
     items: Items,
-    parts: Parts,
+    parts: CorpusParts,
     codes: Ints,
     frequencies: Ints,
     ranked: Callable[[Floats, Floats], Result],
@@ -36,19 +36,18 @@ def fold_spreads(
     """Hand the `part_sums` and the ARF of some codes to `ranked`."""
     rows_by_code = np.full(items.size, len(codes), np.int32)
     rows_by_code[codes] = np.arange(len(codes))
-    kinds = Items(items.selection, "kind", all_tokens=parts.unit == "token")
-
     scratch = Scratch(items.selection, 2)
 
     def partial(scope: Scope) -> _Share:
-        segment, pieces = scope.segment, parts.pieces[scope]
-        on_line = kinds.codes(segment) != NOT_COUNTED
-        entry_rows = np.where(on_line, rows_by_code[items.codes(segment)], np.int32(-1))
-        line = gather(entry_rows, segment.entries_in(pieces.regions))
+        segment, on_line = scope.segment, parts.on_line[scope]
+        entry_rows = rows_by_code[items.codes(segment)]
+        if parts.unit == "word":
+            entry_rows[~items.selection.index.word_entries(segment)] = -1
+        line = gather(entry_rows, on_line.piece.entries())
         line = line[line >= 0]
-        numbers = np.arange(len(pieces.sizes), dtype=np.min_scalar_type(len(pieces.sizes)))
-        piece_at = numbers.repeat(pieces.sizes)
-        here = np.bincount(pieces.groups, pieces.sizes, len(parts.sizes))
+        numbers = np.arange(len(on_line.sizes), dtype=np.min_scalar_type(len(on_line.sizes)))
+        region_at = numbers.repeat(on_line.sizes)
+        here = np.bincount(on_line.piece.groups, on_line.sizes, len(parts.sizes))
         is_whole = (here == parts.sizes) & (parts.chunks is None)
         wanted = line < len(codes)
         # Words are taken in turns, so that their tokens fit in memory.
@@ -60,8 +59,8 @@ def fold_spreads(
             [keys] = PAIRS.pack([line[places], places])
             keys.sort()
             rows, places = PAIRS.unpack([keys])
-            piece = gather(piece_at, places)
-            skipped = gather(pieces.skipped, piece)
+            region = gather(region_at, places)
+            skipped = gather(on_line.skipped, region)
             places += skipped
             gaps = gaps_within(
                 rows // turns, places, skipped, frequencies[turn::turns], parts.total
@@ -71,7 +70,7 @@ def fold_spreads(
             stretched = Tally([words * turns + turn, starts], ends, NO_INTS)
             stretches.append(scratch.kept(stretched, turns))
 
-            part = parts.chunk_at(places) if parts.chunks else gather(pieces.groups, piece)
+            part = parts.chunk_at(places) if parts.chunks else gather(on_line.piece.groups, region)
             firsts = np.flatnonzero(changes(rows) | changes(part))
             pairs = PAIRS.pack([rows[firsts], part[firsts]])
             found = tally(pairs, np.diff(firsts, append=len(rows)))

@@ -6,7 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocates import BoundaryOption
-from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.ngram_starts import ngram_starts
 from ordcorpus.analyses.counting.ranking import best_first
 from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
 from ordcorpus.analyses.framework.definition import (
@@ -22,7 +23,7 @@ from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.match.conditions import entry_test, one_of
 from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import Ints, Mask, edges_of, gather
+from ordcorpus.util.arrays import edges_of, gather
 from ordcorpus.util.tally import Packing, Tally, joined, tally
 
 LONGEST_RUN = 20
@@ -56,7 +57,7 @@ def ngrams(
             kept = gather(is_not_mark(segment), entries)
             entries, edges = entries[kept], edges_of(kept)[edges]
         codes = items.codes(segment, entries)
-        starts = _starts(codes, edges, length)
+        starts = ngram_starts(codes, edges, length)
         blocks, shares = range(0, len(starts), a_block), []
         for first in blocks:
             own = starts[first : first + a_block]
@@ -88,14 +89,3 @@ def ngrams(
 def _bytes_an_ngram(packing: Packing) -> int:
     keys = len(packing.nothing().keys)
     return 60 if keys == 1 else 100 + 24 * keys
-
-
-def _starts(codes: Ints, edges: Ints, length: int) -> Mask:
-    """Where so many counted tokens in a row start, with no edge among them."""
-    size = max(len(codes) - length + 1, 0)
-    continues = codes != NOT_COUNTED
-    starts = continues[:size].copy()
-    continues[edges[edges < len(codes)]] = False
-    for offset in range(1, length):
-        starts &= continues[offset : offset + size]
-    return starts

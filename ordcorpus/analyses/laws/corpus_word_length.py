@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.laws.texts import Texts, sentences_of, word_entries
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, end_to_end, sentences_of
 from ordcorpus.analyses.laws.word_length import Language, Ruler
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
@@ -28,9 +28,9 @@ class Types(NamedTuple):
 
 
 class CorpusRuler(Ruler):
-    def __init__(self, texts: Texts, unit: str, given: Language, by: str = "word") -> None:
+    def __init__(self, texts: GroupedTokens, unit: str, given: Language, by: str = "word") -> None:
         texts.index.vocabulary(by)
-        recorded = {} if unit == "words" else texts.languages()
+        recorded = {} if unit == "words" else _languages(texts)
         if not (recorded or given.lang or given.rules or unit == "words"):
             reasons = (texts.hits or texts.selection).notes
             raise UsageError(" ".join(["there are no words to measure.", *reasons]))
@@ -47,7 +47,7 @@ class CorpusRuler(Ruler):
         """Words are in small letters or, if they are to be read, in kana."""
         occurs = np.zeros(len(segment.frequencies), bool)
         occurs[entries] = True
-        used = np.flatnonzero(occurs & word_entries(self._index, segment))
+        used = np.flatnonzero(occurs & self._index.word_entries(segment))
 
         def values(attribute: str) -> pa.Array:
             known = attribute if attribute in self._index.attributes else self._by
@@ -64,7 +64,7 @@ class CorpusRuler(Ruler):
     def tokens(self, segment: Segment, regions: Regions) -> Ints:
         """The length of each token in some regions, `UNMEASURED` or `NOT_A_WORD`."""
         if self.unit == "words":
-            own = np.where(word_entries(self._index, segment), 1, NOT_A_WORD).astype(np.int32)
+            own = np.where(self._index.word_entries(segment), 1, NOT_A_WORD).astype(np.int32)
             return gather(own, segment.entries_in(regions))
         if self.rules and self.rules.devoiced and self.unit == "syllables":
             return self._in_context(segment, regions, self.rules)
@@ -92,10 +92,10 @@ class CorpusRuler(Ruler):
         everywhere[sentences.positions()] = lengths
         return everywhere[regions.positions()]
 
-    def examples(self, texts: Texts) -> list[str]:
+    def examples(self, texts: GroupedTokens) -> list[str]:
         """The commonest words that cannot be measured, among the first of the subject."""
         for scope in texts.selection.scopes:
-            regions = texts.piece(scope).regions
+            regions = texts.in_scope(scope).regions
             first = regions[np.cumsum(regions.lengths) - regions.lengths < _SAMPLE]
             first = Regions(first.starts, np.minimum(first.ends, first.starts + _SAMPLE))
             odd = scope.segment.entries_in(first)[self.tokens(scope.segment, first) == UNMEASURED]
@@ -106,7 +106,7 @@ class CorpusRuler(Ruler):
                 return words.values.take(words.order[best]).to_pylist()
         return []
 
-    def notes(self, texts: Texts, unmeasured: int, measured: int) -> tuple[str, ...]:
+    def notes(self, texts: GroupedTokens, unmeasured: int, measured: int) -> tuple[str, ...]:
         """Say what was left out, or refuse if that is most: these are then the wrong rules."""
         if not unmeasured:
             return ()
@@ -116,3 +116,16 @@ class CorpusRuler(Ruler):
             by = f"the rules for {self.rules.name}" if self.rules and not self._table else "this"
             raise UsageError(f"most words cannot be counted in {self.unit} by {by}: {what}")
         return (f"Left out: {what} whose {self.unit} the rules do not tell.",)
+
+
+def _languages(texts: GroupedTokens) -> dict[str | None, list[str]]:
+    """The names of the documents that have words here, by their recorded language."""
+    documents = end_to_end(texts.map(lambda piece: np.unique(piece.documents[piece.words() > 0])))
+    known = texts.index.catalogue.document_fields.get("language")
+    names = texts.index.catalogue.documents["name"].take(documents).to_pylist()
+    if known is None:
+        return {None: names}
+    by_language: dict[str | None, list[str]] = {}
+    for language, name in zip(known.take(documents).to_pylist(), names, strict=True):
+        by_language.setdefault(language, []).append(name)
+    return by_language

@@ -3,8 +3,8 @@
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
-from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.stats.lexical.lengths import length_parameters, means_by_group, ratio
 from ordcorpus.util.arrays import Ints, changes, edges_of, ranges
 from ordcorpus.util.tally import Tally, tally
@@ -20,13 +20,13 @@ def filled_in(groups: Ints, values: Ints, counts: Ints) -> tuple[Ints, Ints, Int
     return owners, ranges(np.full(len(sizes), first), sizes), found
 
 
-def length_table(texts: Texts, groups: Ints, lengths: Ints, counts: Ints) -> pa.Table:
+def length_table(texts: GroupedTokens, groups: Ints, lengths: Ints, counts: Ints) -> pa.Table:
     groups, lengths, counts = filled_in(groups, lengths, counts)
     shares = ratio(counts, np.bincount(groups, counts)[groups])
     return texts.table(groups, {"length": lengths, "frequency": counts, "share": shares})
 
 
-def length_summaries(texts: Texts, found: Tally, noun: str) -> dict[str, pa.Table]:
+def length_summaries(texts: GroupedTokens, found: Tally, noun: str) -> dict[str, pa.Table]:
     """From counts by group, document and length: parameters by group, by text, and their means."""
     groups, documents, lengths = found.keys
     firsts = changes(groups) | changes(documents)
@@ -62,7 +62,7 @@ class Ranked:
         self.shares = ratio(self.counts, self.totals[self.groups])
         self.filled = np.flatnonzero(self.totals)
 
-    def table(self, texts: Texts, heading: str, names: pa.Array) -> pa.Table:
+    def table(self, texts: GroupedTokens, heading: str, names: pa.Array) -> pa.Table:
         columns = {"rank": self.ranks, "frequency": self.counts, heading: names.take(self.items)}
         return texts.table(self.groups, columns | {"share": self.shares})
 

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.counting.items import spelled
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
 from ordcorpus.search.matches import Matches
@@ -34,7 +34,7 @@ def grammar(
     seed: Annotated[int, Help("For shuffling the characters of the baseline.")] = 0,
 ) -> Points:
     """Count the rules of a short grammar for the text, and for the same characters shuffled."""
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     texts.index.vocabulary(by)
     read = _read(texts, by, characters or LONGEST_TEXT + 1, is_cut=characters is not None)
     sizes, phrases = [], []
@@ -66,9 +66,9 @@ def grammar(
     )
 
 
-def _read(texts: Texts, by: str, most: int, *, is_cut: bool) -> dict[int, str]:
+def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int, str]:
     """Each group's first characters, by document name. Any white space is one space."""
-    pieces = [texts.piece(scope) for scope in texts.selection.scopes]
+    pieces = [texts.in_scope(scope) for scope in texts.selection.scopes]
     cells = sorted(
         (group, document, number, row)
         for number, piece in enumerate(pieces)

@@ -4,11 +4,11 @@ from typing import Annotated
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import length_summaries, length_table
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.texts import Piece, Texts, added
 from ordcorpus.analyses.laws.units import Sizes, Units, plain_unit
 from ordcorpus.analyses.laws.word_length import (
     Lang,
@@ -25,13 +25,13 @@ from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import Ints, changes, gather
-from ordcorpus.util.tally import Packing, Tally, tally
+from ordcorpus.util.tally import Packing, Tally, added, tally
 
 
-def count_word_lengths(texts: Texts, ruler: CorpusRuler, forms: str | None = None) -> Tally:
+def count_word_lengths(texts: GroupedTokens, ruler: CorpusRuler, forms: str | None = None) -> Tally:
     """Words by group, document, length and, if it is named, the rank of an attribute's value."""
 
-    def partial(piece: Piece) -> Tally:
+    def partial(piece: GroupedRegions) -> Tally:
         keys = [piece.token_texts(), ruler.tokens(piece.segment, piece.regions) - NOT_A_WORD]
         keys += [form_ranks(texts, piece, forms)] if forms else []
         packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
@@ -45,13 +45,13 @@ def count_word_lengths(texts: Texts, ruler: CorpusRuler, forms: str | None = Non
     return added(texts.map(partial), 4 if forms else 3)
 
 
-def form_ranks(texts: Texts, piece: Piece, attribute: str) -> Ints:
+def form_ranks(texts: GroupedTokens, piece: GroupedRegions, attribute: str) -> Ints:
     ranks = gather(texts.index.vocabulary(attribute).ranks, piece.segment.ids(attribute))
-    return gather(ranks, piece.segment.entries_in(piece.regions))
+    return gather(ranks, piece.entries())
 
 
 def measured(
-    texts: Texts, ruler: CorpusRuler, found: Tally, least: int
+    texts: GroupedTokens, ruler: CorpusRuler, found: Tally, least: int
 ) -> tuple[Tally, tuple[str, ...]]:
     """The words that count, and notes on the others."""
     lengths = found.keys[2]
@@ -79,7 +79,7 @@ def word_lengths(
     spellings: Spellings = None,
 ) -> Points:
     """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables."""
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings), by)
     forms = ("lc" if by == "word" else by) if types else None
     found, notes = measured(
@@ -107,7 +107,7 @@ def word_lengths(
     )
 
 
-def count_unit_lengths(texts: Texts, of: str, unit: str, sizes: Sizes) -> Tally:
+def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: Sizes) -> Tally:
     """Sentences or the like, by group, document and length. One that is not known has -1."""
     units, size = Units(texts, of), sizes.of(unit)
 
@@ -136,7 +136,7 @@ def sentence_lengths(
     """Count the sentences of each length. With a query, those that hold a hit."""
     if plain_unit(unit) == "seconds":
         raise UsageError("lengths are whole numbers; for seconds, use durations or timing")
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     sizes = Sizes(texts, Language(lang, variant, rules, spellings), vowelless)
     found = count_unit_lengths(texts, of, unit, sizes)
     odd = found.keys[2] == UNMEASURED

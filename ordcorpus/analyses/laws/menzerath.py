@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.lengths import form_ranks, measured
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.texts import Piece, Texts, added
 from ordcorpus.analyses.laws.units import Sizes, Units, inside, plain_unit, seconds, stretches_named
 from ordcorpus.analyses.laws.word_length import (
     WORD_UNITS,
@@ -24,7 +24,7 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.spans.stretches import TokenRanges
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints
-from ordcorpus.util.tally import Tally, group_numbers, tally
+from ordcorpus.util.tally import Tally, added, group_numbers, tally
 
 _Sums = tuple[Ints, Ints, Ints, Floats]
 """By group and number of constituents: how many constructs there are, and their total size."""
@@ -54,7 +54,7 @@ def menzerath(
     spellings: Spellings = None,
 ) -> Points:
     """For each size of a construct, give the mean size of its constituents."""
-    texts, language = Texts(subject, per), Language(lang, variant, rules, spellings)
+    texts, language = GroupedTokens(subject, per), Language(lang, variant, rules, spellings)
     of_words = plain_unit(construct) == "words"
     constituent = constituent or ("syllables" if of_words else "words")
     unit = unit or {"words": "syllables"}.get(plain_unit(constituent) or "", "letters")
@@ -100,11 +100,11 @@ def _summed(groups: Ints, lengths: Ints, counts: Ints, totals: Floats) -> _Sums:
 
 
 def _in_words(
-    texts: Texts, ruler: CorpusRuler, inner: CorpusRuler | None, *, tokens: bool
+    texts: GroupedTokens, ruler: CorpusRuler, inner: CorpusRuler | None, *, tokens: bool
 ) -> tuple[_Sums, tuple[str, ...]]:
     """Without an `inner` ruler, words are measured in seconds."""
 
-    def partial(piece: Piece) -> Tally:
+    def partial(piece: GroupedRegions) -> Tally:
         lengths = ruler.tokens(piece.segment, piece.regions)
         if inner:
             sizes = inner.tokens(piece.segment, piece.regions)
@@ -130,7 +130,7 @@ def _in_words(
 
 
 def _in_stretches(
-    texts: Texts, construct: str, constituent: str, unit: str, sizes: Sizes
+    texts: GroupedTokens, construct: str, constituent: str, unit: str, sizes: Sizes
 ) -> tuple[_Sums, tuple[str, ...]]:
     units, size = Units(texts, construct), sizes.of(unit)
     parts = None if plain_unit(constituent) else stretches_named(texts.selection, constituent)

@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
@@ -16,7 +17,6 @@ from ordcorpus.analyses.laws.motifs import (
     frequencies_of,
     valued,
 )
-from ordcorpus.analyses.laws.texts import Piece, Texts
 from ordcorpus.analyses.laws.word_length import (
     Lang,
     Language,
@@ -103,11 +103,11 @@ def motif_attributes(
     rules: OwnRules = None,
 ) -> Result:
     """Give each text Köhler and Naumann's eleven attributes, and each group their means."""
-    texts, reading = Texts(subject, per), Reading(order, direction, boundary)
+    texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules))
     overall = Items(texts.selection, "lc").frequencies()
 
-    def partial(piece: Piece) -> tuple[list[Ints], list[Floats]]:
+    def partial(piece: GroupedRegions) -> tuple[list[Ints], list[Floats]]:
         lengths = ruler.tokens(piece.segment, piece.regions)
         in_text, in_corpus = (frequencies_of(texts, piece, "lc", own) for own in (None, overall))
         stretches = reading.stretches(texts, piece.segment).take(piece.regions.positions())

@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
 from ordcorpus.analyses.laws.lengths import form_ranks
-from ordcorpus.analyses.laws.texts import Piece, Texts, word_entries
 from ordcorpus.analyses.laws.units import Units, seconds
 from ordcorpus.analyses.laws.word_length import (
     Lang,
@@ -67,12 +67,12 @@ class Reading(NamedTuple):
         falling, backward = self.order == "non_increasing", self.direction == "backward"
         return Motifs.of(values, texts, breaks, falling=falling, backward=backward)
 
-    def stretches(self, texts: Texts, segment: Segment) -> Ints:
+    def stretches(self, texts: GroupedTokens, segment: Segment) -> Ints:
         """For each token and one past the last, a number that changes at every boundary."""
         begins = np.zeros(len(segment) + 1, bool)
         begins[(segment.turns if self.boundary == "none" else segment.sentences).starts] = True
         if self.boundary == "punctuation":
-            begins[1:] |= gather(~word_entries(texts.index, segment), segment.stream)
+            begins[1:] |= gather(~texts.index.word_entries(segment), segment.stream)
         return np.cumsum(begins, dtype=np.int32)
 
 
@@ -86,12 +86,12 @@ def valued(values: Ints, stretches: Ints, least: int) -> tuple[Ints, Mask]:
     return rows, breaks
 
 
-def frequencies_of(texts: Texts, piece: Piece, by: str, overall: Ints | None = None) -> Ints:
+def frequencies_of(
+    texts: GroupedTokens, piece: GroupedRegions, by: str, overall: Ints | None = None
+) -> Ints:
     """Each word's frequency in its text or, if they are given by rank, `overall`."""
     ranks = form_ranks(texts, piece, by)
-    words = gather(
-        word_entries(texts.index, piece.segment), piece.segment.entries_in(piece.regions)
-    )
+    words = gather(texts.index.word_entries(piece.segment), piece.entries())
     if overall is None:
         found = frequencies_in_texts(ranks * words, piece.token_texts())
     else:
@@ -134,7 +134,7 @@ def motifs(
     spellings: Spellings = None,
 ) -> Result:
     """Rank the runs of values that do not fall, such as the word lengths 1-1-2."""
-    texts, reading = Texts(subject, per), Reading(order, direction, boundary)
+    texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
     if tier and of != "duration":
         raise UsageError("a tier gives durations, so add --of duration")
     ruler = None
@@ -171,8 +171,8 @@ def motifs(
 
 
 def _word_values(
-    texts: Texts, of: str, ruler: CorpusRuler | None, by: str, step: int
-) -> Callable[[Piece], Ints]:
+    texts: GroupedTokens, of: str, ruler: CorpusRuler | None, by: str, step: int
+) -> Callable[[GroupedRegions], Ints]:
     if ruler:
         return lambda piece: ruler.tokens(piece.segment, piece.regions)
     if of != "duration":
@@ -180,10 +180,10 @@ def _word_values(
         overall = items.frequencies() if of == "corpus_frequency" else None
         return lambda piece: frequencies_of(texts, piece, by, overall)
 
-    def durations(piece: Piece) -> Ints:
+    def durations(piece: GroupedRegions) -> Ints:
         segment, at = piece.segment, piece.regions.positions()
         found = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
-        return np.where(word_entries(texts.index, segment)[segment.stream[at]], found, NOT_A_WORD)
+        return np.where(texts.index.word_entries(segment)[segment.stream[at]], found, NOT_A_WORD)
 
     return durations
 
@@ -195,17 +195,19 @@ def _rounded(lengths: Floats, step: int) -> Ints:
 
 
 def _of_words(
-    texts: Texts, values: Callable[[Piece], Ints], reading: Reading
+    texts: GroupedTokens, values: Callable[[GroupedRegions], Ints], reading: Reading
 ) -> Callable[[Scope], _Sequence]:
     def sequence(scope: Scope) -> _Sequence:
-        piece = texts.piece(scope)
+        piece = texts.in_scope(scope)
         stretches = reading.stretches(texts, scope.segment).take(piece.regions.positions())
         return _Sequence(values(piece), piece.token_texts(), stretches, piece.groups[piece.firsts])
 
     return sequence
 
 
-def _on_tier(texts: Texts, tier: str, reading: Reading, step: int) -> Callable[[Scope], _Sequence]:
+def _on_tier(
+    texts: GroupedTokens, tier: str, reading: Reading, step: int
+) -> Callable[[Scope], _Sequence]:
     units = Units(texts, tier)
 
     def sequence(scope: Scope) -> _Sequence:
@@ -222,7 +224,7 @@ def _on_tier(texts: Texts, tier: str, reading: Reading, step: int) -> Callable[[
 
 
 def _result(
-    texts: Texts,
+    texts: GroupedTokens,
     groups: Ints,
     keys: pa.Array,
     numbers: Ints,

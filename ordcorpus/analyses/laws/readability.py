@@ -7,6 +7,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
@@ -18,7 +19,6 @@ from ordcorpus.analyses.laws.lengths import (
 )
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.table_input import Columns
-from ordcorpus.analyses.laws.texts import Texts, table_of
 from ordcorpus.analyses.laws.units import Sizes
 from ordcorpus.analyses.laws.word_length import (
     Lang,
@@ -71,7 +71,7 @@ def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
     return _Means(groups, names, sentences, words, {}, language)
 
 
-def _in_corpus(texts: Texts, given: Language, vowelless: str, *, pooled: bool) -> _Means:
+def _in_corpus(texts: GroupedTokens, given: Language, vowelless: str, *, pooled: bool) -> _Means:
     sentences = count_unit_lengths(texts, "sentence", "words", Sizes(texts, given, vowelless))
     ruler = CorpusRuler(texts, "syllables", given)
     words, notes = measured(texts, ruler, count_word_lengths(texts, ruler), shortest(vowelless))
@@ -120,7 +120,7 @@ def readability(
         means = _in_table(subject, per, lang)
     else:
         means = _in_corpus(
-            Texts(subject, per, sentences=True),
+            GroupedTokens(subject, per, sentences=True),
             Language(lang, variant, rules),
             vowelless,
             pooled=True,
@@ -151,7 +151,10 @@ def arens(
 ) -> Points:
     """Set each text's mean word length against its mean sentence length, for Arens's law."""
     means = _in_corpus(
-        Texts(subject, per, sentences=True), Language(lang, variant, rules), vowelless, pooled=False
+        GroupedTokens(subject, per, sentences=True),
+        Language(lang, variant, rules),
+        vowelless,
+        pooled=False,
     )
     names = list(means.names.items())
     columns = dict(names[: bool(per)]) | {_X: means.sentence_lengths, _Y: means.word_lengths}

@@ -4,10 +4,10 @@ from collections import Counter
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import table_of
 from ordcorpus.analyses.framework.definition import Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.table_input import Columns
-from ordcorpus.analyses.laws.texts import table_of
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.stats.writing_systems import SCORES, pearson, runs_test, uncertainty

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.analyses.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
-from ordcorpus.analyses.laws.texts import Piece, Texts
 from ordcorpus.analyses.laws.units import Units
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
 from ordcorpus.errors import UsageError
@@ -29,7 +29,7 @@ _NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>"
 Pair = Annotated[str | None, Help("The two whose difference is s12, such as o,a.", metavar="A,B")]
 
 
-def _counted(texts: Texts, ruler: CorpusRuler, heading: str, pair: list[str]) -> Result:
+def _counted(texts: GroupedTokens, ruler: CorpusRuler, heading: str, pair: list[str]) -> Result:
     symbols, words, notes = spelled_words(texts, ruler)
     order = np.argsort(symbols.names) if symbols.names else NO_INTS
     ranked = counted_parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
@@ -40,9 +40,9 @@ def _counted(texts: Texts, ruler: CorpusRuler, heading: str, pair: list[str]) ->
     return replace(result, tables={**result.tables, **_s12_of_texts(texts, ruler, pair)})
 
 
-def _s12_of_texts(texts: Texts, ruler: CorpusRuler, pair: list[str]) -> dict[str, pa.Table]:
-    def partial(piece: Piece) -> Floats:
-        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
+def _s12_of_texts(texts: GroupedTokens, ruler: CorpusRuler, pair: list[str]) -> dict[str, pa.Table]:
+    def partial(piece: GroupedRegions) -> Floats:
+        types = ruler.types(piece.segment, piece.entries())
         symbols, owners = ruler.symbols(types.words), piece.token_texts()
         signs = np.array([(name == pair[0]) - (name == pair[1]) for name in symbols.names], int)
         differences = np.diff(edges_of(signs[symbols.numbers])[symbols.edges])
@@ -64,7 +64,7 @@ def _s12_of_texts(texts: Texts, ruler: CorpusRuler, pair: list[str]) -> dict[str
 
 
 def _ranking(
-    texts: Texts,
+    texts: GroupedTokens,
     ranked: Ranked,
     names: pa.Array,
     heading: str,
@@ -108,7 +108,7 @@ def graphemes(
     rules: OwnRules = None,
 ) -> Result:
     """Rank the letters of words by frequency. A digraph of the language is one letter."""
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, "letters", Language(lang, rules=rules))
     return _counted(texts, ruler, "grapheme", _pair(pair))
 
@@ -126,7 +126,7 @@ def phonemes(
     spellings: Spellings = None,
 ) -> Result:
     """Rank phonemes by frequency: those that words are spelled with, or a phone tier's."""
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     if tier is None:
         ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
         own = ruler.rules.s12 if ruler.rules and not spellings else []

@@ -4,9 +4,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked
-from ordcorpus.analyses.laws.texts import Piece, Texts
 from ordcorpus.language.phonemes import Symbols
 from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, encode, flat, ranges
 from ordcorpus.util.tally import Tally, tally
@@ -23,11 +23,13 @@ def merged_shares(shares: list[Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
     return groups, names.take(order), np.argsort(order)[numbers], counts
 
 
-def spelled_words(texts: Texts, ruler: CorpusRuler) -> tuple[Symbols, Tally, tuple[str, ...]]:
+def spelled_words(
+    texts: GroupedTokens, ruler: CorpusRuler
+) -> tuple[Symbols, Tally, tuple[str, ...]]:
     """The distinct words' symbols, and the counts of those words by group."""
 
-    def partial(piece: Piece) -> Share:
-        types = ruler.types(piece.segment, piece.segment.entries_in(piece.regions))
+    def partial(piece: GroupedRegions) -> Share:
+        types = ruler.types(piece.segment, piece.entries())
         found = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
         groups, numbers = np.divmod(found.keys[0], 2**32)
         words = numbers > 0

@@ -5,10 +5,10 @@ from typing import Annotated, Literal
 import numpy as np
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
-from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
 from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier
@@ -37,7 +37,7 @@ def syllable_types(
     spellings: Spellings = None,
 ) -> Result:
     """Count the distinct syllables with each number of consonants before and after the nucleus."""
-    texts = Texts(subject, per)
+    texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
     symbols, words, notes = spelled_words(texts, ruler)
     nuclei = [name.strip() for name in vowels.split(",")] if vowels else None

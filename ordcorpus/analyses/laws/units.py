@@ -5,11 +5,9 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.forms import tiers_named
-from ordcorpus.analyses.counting.groups import Groups, distinct
+from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, GroupedTokens
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
-from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.analyses.laws.word_length import WORD_UNITS, Language, shortest
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import fits
@@ -18,7 +16,7 @@ from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.cql.ast import Relation
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.membership import any_in, touched, values_of
+from ordcorpus.search.membership import any_in, touched
 from ordcorpus.search.plan.names import ALIASES, structure_names
 from ordcorpus.search.searching import search
 from ordcorpus.search.spans.relations import related_pairs
@@ -52,37 +50,25 @@ def stretches_named(selection: Selection, name: str) -> Matches:
 class Units:
     """The selected stretches of one name. With hits, those that hold a part of one."""
 
-    def __init__(self, texts: Texts, name: str) -> None:
+    def __init__(self, texts: GroupedTokens, name: str) -> None:
         self._texts, self._all = texts, stretches_named(texts.selection, name)
-        per, index = texts.groups.per, texts.index
-        self._field = field = None if per is None else grouping_field(index, per)
-        if field and field.level != "structure":
-            # An annotation may be in a document, or of a speaker, that has no words.
-            spellings = texts.selection.map(
-                lambda scope: values_of(index, self._all.stretches(scope), field)[1].unique()
-            )
-            texts.groups = Groups(texts.selection, per, [distinct(list(spellings))])
+        self._grouped = GroupedStretches(self._all, texts.groups.per)
+        texts.groups = self._grouped.groups
 
     def found(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
         """Each one once for each of its groups, with that group and its document."""
         own, index = self._all.stretches(scope), self._texts.index
         if (hits := self._texts.in_hits(scope)) is not None:
             own = own[any_in(touched(own).overlaps(hits)[1], len(own))]
-        groups: Ints = np.zeros(len(own), np.int64)
-        if self._field:
-            rows, values = values_of(index, own, self._field)
-            size = len(self._texts.groups)
-            rows, groups = np.divmod(
-                np.unique(rows * size + self._texts.groups.numbers(values)), size
-            )
-            own = own[rows]
+        rows, groups = self._grouped.memberships(own)
+        own = own[rows] if len(rows) > len(own) else own
         return own, groups, document_rows(index, scope.segment)[own.documents]
 
 
 class Sizes:
     """Makes the measures of stretches, and keeps the language that they found."""
 
-    def __init__(self, texts: Texts, language: Language, vowelless: str) -> None:
+    def __init__(self, texts: GroupedTokens, language: Language, vowelless: str) -> None:
         self._texts, self._language, self._vowelless = texts, language, vowelless
         self.provenance: dict[str, object] = {}
 

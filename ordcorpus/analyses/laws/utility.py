@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.counting.grouped_tokens import table_of
 from ordcorpus.analyses.framework.definition import By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.table_input import Columns
-from ordcorpus.analyses.laws.texts import table_of
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection

@@ -7,13 +7,13 @@ from typing import Annotated, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
 from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import filled_in
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.table_input import Columns
-from ordcorpus.analyses.laws.texts import Texts, table_of
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Ruler, Unit, Variant
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.language.syllables import UNMEASURED
@@ -62,7 +62,7 @@ def valency(
             return table_of({name: own.take(groups) for name, own in labels.items()} | cells)
 
     else:
-        texts = Texts(subject, per)
+        texts = GroupedTokens(subject, per)
         frames = [row for row in _in_treebank(texts, relations, pos) if row[3] >= min_frequency]
         numbers = Counter((group, verb) for group, verb, _, _ in frames)
         verbs = [verb for _, verb in numbers]
@@ -114,7 +114,7 @@ def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -
     return _Verbs(groups[rows], verbs, frames, lengths)
 
 
-def _in_treebank(texts: Texts, relations: str, pos: str) -> list[tuple[int, str, str, int]]:
+def _in_treebank(texts: GroupedTokens, relations: str, pos: str) -> list[tuple[int, str, str, int]]:
     """Each group, verb and frame, with its frequency."""
     from ordcorpus.analyses.counting.heads import Heads
     from ordcorpus.store.connect import read_revision, transaction
@@ -137,7 +137,7 @@ def _in_treebank(texts: Texts, relations: str, pos: str) -> list[tuple[int, str,
             raise UsageError("the corpus has changed since this search; search again")
         heads = Heads(database)
         for scope in texts.selection.scopes:
-            segment, piece = scope.segment, texts.piece(scope)
+            segment, piece = scope.segment, texts.in_scope(scope)
             entries = segment.entries_in(piece.regions)
             rows = np.flatnonzero(
                 (segment.ids("pos")[entries] == tag) & (segment.ids("lemma")[entries] > 0)

@@ -8,8 +8,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.lexical.spectra import Counted, counted_texts
-from ordcorpus.analyses.lexical.texts import (
+from ordcorpus.analyses.lexical.preparation import (
     Cut,
     ErrorKindOption,
     Errors,
@@ -17,6 +16,7 @@ from ordcorpus.analyses.lexical.texts import (
     Seed,
     VariantOption,
 )
+from ordcorpus.analyses.lexical.spectra import Counted, counted_texts
 from ordcorpus.analyses.lexical.vocabulary import measured
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.result import BARS, Result

@@ -9,7 +9,7 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.word_counts import Wanted, count_words
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.lexical.texts import Preparation, Texts, labels_of
+from ordcorpus.analyses.lexical.preparation import CodedTexts, Preparation, labels_of
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.results.lines import is_number
 from ordcorpus.search.matches import Matches
@@ -24,7 +24,7 @@ class Counted(NamedTuple):
     spectra: Spectra
     labels: dict[str, pa.Array]
     notes: tuple[str, ...]
-    texts: Texts | None = None
+    texts: CodedTexts | None = None
     """If the order of the words is known."""
 
 

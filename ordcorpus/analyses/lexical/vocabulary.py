@@ -8,16 +8,16 @@ import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.lexical.spectra import counted_texts
-from ordcorpus.analyses.lexical.texts import (
+from ordcorpus.analyses.lexical.preparation import (
+    CodedTexts,
     Cut,
     ErrorKindOption,
     Errors,
     Preparation,
     Seed,
-    Texts,
     VariantOption,
 )
+from ordcorpus.analyses.lexical.spectra import counted_texts
 from ordcorpus.analyses.quality.outliers import outliers
 from ordcorpus.errors import UsageError
 from ordcorpus.results.result import BARS, Result
@@ -149,7 +149,7 @@ def _richness(spectra: Spectra) -> dict[str, pa.Array]:
     return dict(zip(_OF_FREQUENCIES, map(measured, rows.T), strict=True))
 
 
-def _in_order(texts: Texts, window: int, twins: bool) -> dict[str, pa.Array]:
+def _in_order(texts: CodedTexts, window: int, twins: bool) -> dict[str, pa.Array]:
     columns = {
         "mattr": measured([richness.mattr(text, window) for text in texts]),
         "mtld": measured([richness.mtld(text) for text in texts]),

@@ -8,9 +8,9 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.passage import Passage
+from ordcorpus.analyses.counting.token_stream import TokenStream
 from ordcorpus.analyses.framework.definition import Help, Source, Topic, analysis
-from ordcorpus.analyses.quality.line import Line
-from ordcorpus.analyses.quality.passage import Passage
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.index.publishing import current_index
@@ -91,9 +91,9 @@ class _Documents(NamedTuple):
 
 
 def _documents(selection: Selection) -> _Documents:
-    line = Line(selection, "document")
-    numbers = {name: number for number, name in enumerate(line.groups.labels.to_pylist())}
-    return _Documents(numbers, line.edges, line.passage)
+    stream = TokenStream(selection, "document")
+    numbers = {name: number for number, name in enumerate(stream.groups.labels.to_pylist())}
+    return _Documents(numbers, stream.edges, stream.passage)
 
 
 def _name_of(gold: Source) -> str:

@@ -2,7 +2,7 @@
 
 import regex
 
-from ordcorpus.analyses.quality.passage import Passage
+from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.util.arrays import edges_of
 
 _GAP = 10

@@ -73,21 +73,21 @@ def _names(survey: Survey, tokens: Ints) -> pa.Array:
 
 
 def spans_table(survey: Survey) -> pa.Table:
-    spans, line = sorted(survey.spans, key=lambda span: span.start), survey.line
+    spans, stream = sorted(survey.spans, key=lambda span: span.start), survey.stream
     starts, ends, originals = np.array([span[1:] for span in spans], np.int64).reshape(-1, 3).T
     is_copy, originals = originals >= 0, originals.clip(0)
     # A garbled character may be invisible, so a short find is quoted with the words after it.
-    document_ends = line.edges[survey.documents_at(starts) + 1]
+    document_ends = stream.edges[survey.documents_at(starts) + 1]
     return pa.table(
         {
             "document": _names(survey, starts),
             "kind": strings([span.kind for span in spans]),
-            "first_token": line.positions(starts),
-            "last_token": line.positions(ends - 1),
+            "first_token": stream.positions(starts),
+            "last_token": stream.positions(ends - 1),
             "words": survey.words_in(starts, ends),
             "original_document": pc.if_else(is_copy, _names(survey, originals), None),
-            "original_token": pa.array(line.positions(originals), mask=~is_copy),
-            "beginning": line.quoted(starts, np.minimum(document_ends, starts + _QUOTED)),
+            "original_token": pa.array(stream.positions(originals), mask=~is_copy),
+            "beginning": stream.quoted(starts, np.minimum(document_ends, starts + _QUOTED)),
         }
     )
 
@@ -102,10 +102,10 @@ def suspects_table(survey: Survey) -> pa.Table:
     _, rows, numbers, counts = np.unique(keys, True, True, True)
     chances = np.bincount(numbers, as_numpy(found["chance"])) / counts
     order = np.lexsort((-chances * counts, documents[rows]))
-    rows, line = rows[order], survey.line
+    rows, stream = rows[order], survey.stream
     tokens, documents = tokens[rows], documents[rows]
-    starts = np.maximum(tokens - _CONTEXT, line.edges[documents])
-    ends = np.minimum(tokens + _CONTEXT + 1, line.edges[documents + 1])
+    starts = np.maximum(tokens - _CONTEXT, stream.edges[documents])
+    ends = np.minimum(tokens + _CONTEXT + 1, stream.edges[documents + 1])
     return pa.table(
         {
             "document": _names(survey, tokens),
@@ -113,8 +113,8 @@ def suspects_table(survey: Survey) -> pa.Table:
             "likely": found["likely"].take(rows),
             "frequency": counts[order],
             "chance": chances[order].round(2),
-            "first_token": line.positions(tokens),
-            "example": line.quoted(starts, ends),
+            "first_token": stream.positions(tokens),
+            "example": stream.quoted(starts, ends),
         }
     )
 
@@ -126,8 +126,8 @@ def sections_table(survey: Survey) -> pa.Table:
     return pa.table(
         {
             "document": _names(survey, starts),
-            "first_token": survey.line.positions(starts),
-            "last_token": survey.line.positions(lasts),
+            "first_token": survey.stream.positions(starts),
+            "last_token": survey.stream.positions(lasts),
             "error_rate": as_numpy(found["error_rate"]).round(1),
         }
     )

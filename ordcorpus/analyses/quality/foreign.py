@@ -7,8 +7,8 @@ spelt in another way. A list of names or a rare topic passes only the first two 
 import numpy as np
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.quality.main_language import EVERYDAY_WORDS
-from ordcorpus.analyses.quality.passage import Passage
 from ordcorpus.analyses.quality.spelling.letter_arrays import Spellings
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, sorted_unique
 

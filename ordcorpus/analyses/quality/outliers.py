@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.lexical.texts import Texts
+from ordcorpus.analyses.lexical.preparation import CodedTexts
 from ordcorpus.stats.lexical.spectra import zipf_slope
 
 SHORTEST = 500
@@ -11,7 +11,7 @@ FEWEST_PEERS = 6
 _FENCE = 1.5
 
 
-def outliers(texts: Texts) -> dict[str, pa.Array]:
+def outliers(texts: CodedTexts) -> dict[str, pa.Array]:
     """The slope grows with size, so equal runs from the middle of the texts are compared.
 
     Each text is judged at the largest of 500, 1,000, 2,000, ... tokens that it and enough others

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from threadpoolctl import threadpool_limits
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.lexical.texts import Texts
+from ordcorpus.analyses.counting.passage import Passage
+from ordcorpus.analyses.counting.token_stream import TokenStream
+from ordcorpus.analyses.lexical.preparation import CodedTexts
 from ordcorpus.analyses.quality.debris import debris
 from ordcorpus.analyses.quality.duplicates import copies
 from ordcorpus.analyses.quality.foreign import foreign_passages
-from ordcorpus.analyses.quality.line import Line
 from ordcorpus.analyses.quality.main_language import MainLanguage
-from ordcorpus.analyses.quality.passage import Passage
 from ordcorpus.analyses.quality.spelling.features import broken_words
 from ordcorpus.analyses.quality.spelling.suspects import is_alphabetic, judged
 from ordcorpus.search.subcorpus import Selection, threaded
@@ -32,7 +32,7 @@ _MOSTLY = 0.75
 
 
 class Span(NamedTuple):
-    """Tokens on the line."""
+    """Tokens of the stream."""
 
     kind: str
     start: int
@@ -60,13 +60,15 @@ class _Outcome:
 
 class Survey:
     def __init__(self, selection: Selection, least_duplicate: int) -> None:
-        self.line = line = Line(selection, "document")
+        self.stream = stream = TokenStream(selection, "document")
         items = Items(selection, "lc")
-        codes = line.codes(items)
+        codes = stream.codes(items)
         places = np.flatnonzero(codes != NOT_COUNTED).astype(np.int32)
-        labels = {"document": line.groups.labels}
+        labels = {"document": stream.groups.labels}
         self._places = places
-        self.texts = Texts(codes[places], pa.nulls(0), self._words_before(line.edges), labels)
+        self.texts = CodedTexts(
+            codes[places], pa.nulls(0), self._words_before(stream.edges), labels
+        )
         stage("Looking for duplicates")
         self.spans = [
             Span("duplicate", int(places[start]), int(places[end - 1]) + 1, int(places[original]))
@@ -78,10 +80,10 @@ class Survey:
         """Long documents only. Their errors are judged all the same, in their own language."""
         self._is_foreign &= self.texts.lengths >= SHORTEST
         self.spans += [
-            Span("foreign", *line.edges[n : n + 2]) for n in np.flatnonzero(self._is_foreign)
+            Span("foreign", *stream.edges[n : n + 2]) for n in np.flatnonzero(self._is_foreign)
         ]
         names = ("alphabetic", "judged", "wrong", "malformed", "scanned", "broken", "suspect")
-        self.sums = {name: np.zeros(len(line.groups)) for name in names}
+        self.sums = {name: np.zeros(len(stream.groups)) for name in names}
         """Numbers of words, for each document."""
         self.suspects: list[pa.Table] = []
         self.sections: list[pa.Table] = []
@@ -101,10 +103,10 @@ class Survey:
         return self._places.searchsorted(np.asarray(tokens, self._places.dtype))
 
     def documents_at(self, tokens: Ints) -> Ints:
-        return run_of(self.line.edges, tokens)
+        return run_of(self.stream.edges, tokens)
 
     def _readings(self) -> Iterator[_Reading]:
-        edges, words = self.line.edges, self.texts.lengths
+        edges, words = self.stream.edges, self.texts.lengths
         for document in np.flatnonzero(words >= SHORTEST).tolist():
             start, end = edges[document : document + 2]
             cuts = np.linspace(start, end, -((start - end) // _LONGEST) + 1).astype(np.int64)
@@ -117,7 +119,7 @@ class Survey:
 
     def _read(self, reading: _Reading) -> _Outcome:
         tokens = ranges(reading.starts, reading.ends - reading.starts)
-        passage, seams = self.line.passage(tokens), edges_of(reading.ends - reading.starts)
+        passage, seams = self.stream.passage(tokens), edges_of(reading.ends - reading.starts)
         runs = np.repeat(np.arange(len(reading.starts)), np.diff(seams))
         outcome, kept = _Outcome([], self.documents_at(reading.starts)), ~self._repeated(tokens)
         found = [("foreign", *own) for own in self._foreign(reading, tokens, passage)]
@@ -161,7 +163,7 @@ class Survey:
         ):
             return foreign_passages(passage)
         specimen = places[language.specimen]
-        found = foreign_passages(self.line.passage(np.append(specimen, tokens)), len(specimen))
+        found = foreign_passages(self.stream.passage(np.append(specimen, tokens)), len(specimen))
         found = [(start - len(specimen), end - len(specimen)) for start, end in found]
         return [(max(start, 0), end) for start, end in found if end > 0]
 
@@ -170,7 +172,7 @@ class Survey:
         if ends.tolist() == [span.start, span.end - 1]:
             return False
         [document] = self.documents_at(np.array([span.start]))
-        half = np.diff(self.line.edges[document : document + 2])[0] / 2
+        half = np.diff(self.stream.edges[document : document + 2])[0] / 2
         part, whole = (slice(*self._words_before(own)) for own in (span[1:3], ends))
         return span.end - span.start < min(40, half) or self._language.stands_out(part, whole)
 

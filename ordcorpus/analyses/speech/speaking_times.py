@@ -9,9 +9,7 @@ import pyarrow.compute as pc
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.search.fields import speaker_rows
-from ordcorpus.search.match.conditions import entry_test, one_of
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy
 
 
@@ -42,9 +40,7 @@ class SpeechTimes:
 
     def __init__(self, index: Index, segment: Segment) -> None:
         self._index, self._segment = index, segment
-        self.word_positions = segment.positions(
-            entry_test(one_of("kind", COUNTED_KINDS), index)(segment)
-        )
+        self.word_positions = segment.positions(index.word_entries(segment))
         self.word_starts = _measured(*segment.times(self.word_positions, "start"))
         self.word_ends = _measured(*segment.times(self.word_positions, "end"))
         table = segment.table("annotations").take(phrase_rows(segment))

@@ -15,7 +15,7 @@ from ordcorpus.export.datasets.units import Piece, Units
 from ordcorpus.export.options import Options
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.model.kinds import COUNTED_KINDS
+from ordcorpus.model.kinds import are_words
 from ordcorpus.results.lines import batches, joined, write_lines
 from ordcorpus.search.fields import document_rows
 from ordcorpus.util.arrays import Ints, Mask, as_numpy, flat, strings
@@ -84,7 +84,7 @@ class Matrix:
         if self._options.all_tokens:
             return values
         kinds = self._naming.attribute(segment, "kind", entries)
-        return pc.if_else(pc.is_in(kinds, strings(COUNTED_KINDS)), values, None)
+        return pc.if_else(are_words(kinds), values, None)
 
     def _frequent_terms(self) -> pa.Array:
         total = pa.table({"term": strings([]), "n": pa.array([], pa.int64())})

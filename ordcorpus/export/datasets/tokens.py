@@ -10,9 +10,9 @@ from ordcorpus.export.anonymise.naming import Naming
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.transcripts import UNIT_JOINER
 from ordcorpus.model.kinds import FILLER, NOT_MARKS
-from ordcorpus.results.lines import joined
 from ordcorpus.util.arrays import Ints, Mask, as_mask, edges_of, encode, gather, strings
 
 
@@ -56,20 +56,17 @@ class Tokens:
         """How many tokens of these kinds each region holds."""
         return np.diff(edges_of(gather(self.of_kinds(*kinds), self.numbers))[self.edges])
 
-    def spellings(self) -> pa.Array:
-        """Each distinct entry's word, with a space if one follows."""
-        return joined(self.distinct("word"), pc.if_else(self.spaced, " ", ""))
-
     def raw_text(self) -> pa.Array:
-        return self.text_of(self.spellings().take(self.numbers))
+        return self.text_of(self.distinct("word"), self.numbers, gather(self.spaced, self.numbers))
 
     def clean_text(self) -> pa.Array:
         """Without transcription marks, the brackets of fillers or the joints of units."""
-        spellings, is_mark = self.spellings(), ~self.of_kinds(*NOT_MARKS)
+        words, is_mark = self.distinct("word"), ~self.of_kinds(*NOT_MARKS)
         if (is_filler := self.of_kinds(FILLER)).any():
-            bare = pc.replace_substring_regex(spellings, r"[()\[\]<>{}]", "")
-            spellings = pc.if_else(is_filler, bare, spellings)
-        text = self.text_of(pc.if_else(is_mark, " ", spellings).take(self.numbers))
+            bare = pc.replace_substring_regex(words, r"[()\[\]<>{}]", "")
+            words = pc.if_else(is_filler, bare, words)
+        spaced = gather(self.spaced | is_mark, self.numbers)
+        text = self.text_of(pc.if_else(is_mark, "", words), self.numbers, spaced)
         if is_mark.any():
             text = pc.replace_substring_regex(text, "  +", " ")
         if not self.segment.is_recording.any():
@@ -77,7 +74,6 @@ class Tokens:
         spoken = self.segment.is_recording[self.segment.documents.last_started(self.regions.starts)]
         return pc.if_else(spoken, pc.replace_substring(text, UNIT_JOINER, " "), text)
 
-    def text_of(self, spellings: pa.Array) -> pa.Array:
-        """Each region's text, from a spelling for each token."""
-        lists = pa.ListArray.from_arrays(self.edges.astype(np.int32), spellings)
-        return pc.ascii_trim(pc.binary_join(lists, ""), " ")
+    def text_of(self, words: pa.Array, numbers: Ints, spaced: Mask) -> pa.Array:
+        """Each region's text, as `detokenise` gives it. Empty words leave no space at its ends."""
+        return pc.ascii_trim(detokenise(words, numbers, spaced, self.edges), " ")

@@ -59,7 +59,7 @@ class Treebank:
         lines = joined(before, multiwords.lines, words, after)
         block = joined(
             *self._openings(piece, documents),
-            *self._comments(found, documents, tokens.text_of(multiwords.spellings)),
+            *self._comments(found, documents, multiwords.text),
             pc.binary_join(pa.ListArray.from_arrays(tokens.edges.astype(np.int32), lines), ""),
             "\n",
         )
@@ -157,7 +157,7 @@ class Treebank:
 
 
 class _Multiwords:
-    """For each token: the line of a range that starts there, and its share of the sentence."""
+    """For each token, the line of a range that starts there; and for each sentence, its text."""
 
     def __init__(self, tokens: Tokens, numbers: Ints) -> None:
         rows, firsts, lengths = _on_tokens(tokens, MULTIWORD)
@@ -176,8 +176,14 @@ class _Multiwords:
         lines = joined(cells(ids, forms, *blanks, features, *blanks, misc), "\n")
         self.lines = _spread(lines, firsts, len(tokens))
         self.holds: Mask = np.bincount(inside, minlength=len(tokens)) > 0
-        whole = _spread(joined(forms, pc.if_else(spaced, " ", "")), firsts, len(tokens))
-        self.spellings = pc.if_else(self.holds, whole, tokens.spellings().take(tokens.numbers))
+        words, is_spaced = tokens.distinct("word"), tokens.spaced[tokens.numbers]
+        # A range is spelled by its first token, and the others are left empty.
+        spellings = pa.concat_arrays([words, forms, strings([""])])
+        chosen = np.where(self.holds, len(spellings) - 1, tokens.numbers)
+        chosen[firsts] = len(words) + np.arange(len(firsts))
+        is_spaced[inside] = False
+        is_spaced[firsts] = spaced
+        self.text = tokens.text_of(spellings, chosen, is_spaced)
 
 
 def _empty_nodes(tokens: Tokens) -> tuple[pa.Array, pa.Array]:

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.quality.passage import Passage
+from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.quality.spelling.classifier import calibrated, clue_matrix
 from ordcorpus.analyses.quality.spelling.features import Clues, Evidence, Sources
 from ordcorpus.analyses.quality.spelling.recurring import habit_chances

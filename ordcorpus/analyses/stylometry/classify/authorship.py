@@ -11,7 +11,7 @@ import pyarrow as pa
 from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
-from ordcorpus.analyses.stylometry.features.feature_table import Classes, Texts
+from ordcorpus.analyses.stylometry.features.feature_table import Classes, TextMetadata
 from ordcorpus.analyses.stylometry.features.ngrams import character_ngrams
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, counted, listing, log, suggestion
@@ -138,7 +138,7 @@ def _distances(texts: list[str], known: Ints, characters: int, threads: int) -> 
 
 @dataclass
 class _Votes:
-    texts: Texts
+    texts: TextMetadata
     classes: Classes
     author: int
     rows: Ints

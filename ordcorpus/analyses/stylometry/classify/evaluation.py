@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.stylometry.classify.decisions import Decisions, Reason
-from ordcorpus.analyses.stylometry.features.feature_table import Classes, Texts
+from ordcorpus.analyses.stylometry.features.feature_table import Classes, TextMetadata
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.multivariate.confusion import Confusion
@@ -31,7 +31,7 @@ class Classification(Result):
 
 @dataclass(frozen=True)
 class Evaluation:
-    texts: Texts
+    texts: TextMetadata
     classes: Classes
     left_out: Mask
     decisions: Decisions
@@ -161,7 +161,7 @@ class Evaluation:
             "votes": votes,
             "share": votes / np.bincount(texts)[texts[firsts]],
         }
-        return Texts({heading: self.texts.columns[heading]}).keyed(columns, rows)
+        return TextMetadata({heading: self.texts.columns[heading]}).keyed(columns, rows)
 
     def notes(self, method: str) -> Iterator[str]:
         """`method` says how the texts were held out."""

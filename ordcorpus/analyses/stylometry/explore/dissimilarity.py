@@ -10,7 +10,11 @@ import pyarrow as pa
 
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.inputs import Material, Wishes
-from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable, Texts, strings_of
+from ordcorpus.analyses.stylometry.features.feature_table import (
+    FeatureTable,
+    TextMetadata,
+    strings_of,
+)
 from ordcorpus.analyses.stylometry.inputs import refuse_missing
 from ordcorpus.analyses.variation.columns import numbers_in, origin
 from ordcorpus.errors import UsageError
@@ -166,7 +170,7 @@ def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) 
     """One triangle is enough, and further columns describe the rows."""
     taken = {naming, *headings}
     described = [naming, *(name for name in given.table.column_names if name not in taken)]
-    texts = Texts({name: flat(given.table[name]) for name in described})
+    texts = TextMetadata({name: flat(given.table[name]) for name in described})
     names, matrix = (
         texts.names,
         np.column_stack([numbers_in(given, n, gaps=True) for n in headings]),

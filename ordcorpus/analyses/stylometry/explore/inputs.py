@@ -12,7 +12,7 @@ from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.features.feature_table import (
     Classes,
     FeatureTable,
-    Texts,
+    TextMetadata,
     strings_of,
 )
 from ordcorpus.analyses.stylometry.inputs import feature_table
@@ -77,7 +77,7 @@ class Material:
         return material
 
     @property
-    def texts(self) -> Texts:
+    def texts(self) -> TextMetadata:
         return self.table.texts
 
     @cached_property

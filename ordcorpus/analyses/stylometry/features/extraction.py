@@ -9,7 +9,7 @@ import numpy as np
 from ordcorpus.analyses.framework.definition import Source
 from ordcorpus.analyses.stylometry.features.counts import USUAL_CULLING, Choice
 from ordcorpus.analyses.stylometry.features.feature_names import CHARACTERS, SPACE, Feature
-from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable, Texts
+from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable, TextMetadata
 from ordcorpus.analyses.stylometry.features.lists import read_feature_set, read_replacements
 from ordcorpus.analyses.stylometry.features.named import Named
 from ordcorpus.analyses.stylometry.features.narration import Narration
@@ -77,7 +77,7 @@ class Extraction:
         self.notes += (*rows.notes, *self.words.notes())
 
     @cached_property
-    def texts(self) -> Texts:
+    def texts(self) -> TextMetadata:
         return self.rows.texts()
 
     def check_spelled(self, most: int = MOST_LETTERS) -> None:

@@ -24,7 +24,7 @@ class Classes(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Texts:
+class TextMetadata:
     """What the rows of a table are. The first column names the text that each comes from."""
 
     columns: Mapping[str, pa.Array]
@@ -33,9 +33,9 @@ class Texts:
     def __len__(self) -> int:
         return len(self.columns[self.heading])
 
-    def __getitem__(self, rows: Mask | Ints) -> "Texts":
+    def __getitem__(self, rows: Mask | Ints) -> "TextMetadata":
         numbers = np.arange(len(self))[rows]
-        return Texts({name: column.take(numbers) for name, column in self.columns.items()})
+        return TextMetadata({name: column.take(numbers) for name, column in self.columns.items()})
 
     @property
     def heading(self) -> str:
@@ -54,7 +54,7 @@ class Texts:
 
     def keyed(self, columns: Mapping[str, Any], rows: Ints | None = None) -> pa.Table:
         """A table that has the keys of these rows, or of all, before the other columns."""
-        keys = Texts(self.keys()) if rows is None else Texts(self.keys())[rows]
+        keys = TextMetadata(self.keys()) if rows is None else TextMetadata(self.keys())[rows]
         named = {f"{n}_name" if n in columns else n: own for n, own in keys.columns.items()}
         return pa.table(named | dict(columns))
 
@@ -109,7 +109,7 @@ class Texts:
 
 @dataclass(frozen=True)
 class FeatureTable:
-    texts: Texts
+    texts: TextMetadata
     features: Sequence[str]
     values: Floats
     """A row for each text and a column for each feature."""

@@ -9,9 +9,10 @@ from ordcorpus.analyses.counting.forms import LABEL, forms, tiers_named
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.stylometry.features.counts import refuse_large_table
 from ordcorpus.analyses.stylometry.features.narration import Narration
-from ordcorpus.analyses.stylometry.features.rows import Rows, Share
+from ordcorpus.analyses.stylometry.features.rows import Rows
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
+from ordcorpus.search.subcorpus import Scope
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, encode, flat, strings
 
 
@@ -48,12 +49,13 @@ def _counted(
     placed, said = hits.in_text()
     notes += said
 
-    def partial(share: Share) -> tuple[Ints, list[str]]:
-        own = placed.stretches(share.scope)
-        owners = share.rows_at(own.starts)
-        own = own[owners >= 0]
-        return owners[owners >= 0], forms(rows.selection, own, by).to_pylist() if by else []
+    def partial(scope: Scope) -> tuple[Ints, list[str]]:
+        piece, stretches = rows.pieces[scope], placed.stretches(scope)
+        regions = piece.region_at(stretches.starts)
+        inside = stretches.starts < np.append(piece.regions.ends, 0)[regions]
+        spellings = forms(rows.selection, stretches[inside], by).to_pylist() if by else []
+        return piece.groups[regions[inside]], spellings
 
-    shares = rows.map(partial)
+    shares = list(rows.selection.map(partial))
     owners = np.concatenate([own for own, _ in shares])
     return owners, [form for _, own in shares for form in own], np.ones(len(owners), np.int64)

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.motif_attributes import attributes, blocks_of_texts
 from ordcorpus.analyses.laws.motifs import valued
-from ordcorpus.analyses.laws.texts import Texts
 from ordcorpus.analyses.laws.word_length import Language
-from ordcorpus.analyses.stylometry.features.rows import Share
 from ordcorpus.analyses.stylometry.features.words import Words
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.stats.lexical import richness
@@ -98,14 +97,14 @@ class Measures:
     @cached_property
     def _syllables(self) -> list[Ints]:
         """The length of each row's tokens, or less than 1 for those that have none."""
-        texts = Texts(self._rows.selection, None)
+        texts = GroupedTokens(self._rows.selection, None)
         ruler = CorpusRuler(texts, "syllables", Language(self._lang))
 
-        def pieces(share: Share) -> list[Ints]:
-            lengths = ruler.tokens(share.scope.segment, share.regions)
-            return np.split(lengths, edges_of(share.regions.lengths)[1:])[:-1]
+        def of_regions(piece: GroupedRegions) -> list[Ints]:
+            lengths = ruler.tokens(piece.segment, piece.regions)
+            return np.split(lengths, edges_of(piece.regions.lengths)[1:])[:-1]
 
-        found = [np.concatenate(own) for own in self._rows.in_reading_order(pieces)]
+        found = [np.concatenate(own) for own in self._rows.in_reading_order(of_regions)]
         unknown = sum(int(np.count_nonzero(own == UNMEASURED)) for own in found)
         self._notes += ruler.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
         return found

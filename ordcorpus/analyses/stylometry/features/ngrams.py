@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.counting.items import NOT_COUNTED
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions
+from ordcorpus.analyses.counting.ngram_starts import ngram_starts
 from ordcorpus.analyses.stylometry.features.counts import Counts
-from ordcorpus.analyses.stylometry.features.rows import Share
 from ordcorpus.analyses.stylometry.features.words import Words
 from ordcorpus.util.arrays import Ints, Mask, changes, edges_of, gather, strings
 from ordcorpus.util.tally import Keys, Packing, Tally, group_numbers, joined, tally
@@ -49,8 +49,8 @@ def word_ngrams(words: Words, length: int, starting: Mask | None = None) -> Ngra
     """
     packing, rows = Packing(len(words.values), length), words.rows
 
-    def partial(share: Share) -> Tally:
-        segment, regions, owners = share.scope.segment, share.regions, share.rows
+    def partial(piece: GroupedRegions) -> Tally:
+        segment, regions, owners = piece.segment, piece.regions, piece.groups
         if length > 1:
             regions, own, _ = regions.overlaps(segment.sentences)
             owners = owners[own]
@@ -86,14 +86,12 @@ def _in_rows(
     codes: Ints, lengths: Ints, rows: Ints, packing: Packing, starting: Mask | None = None
 ) -> Tally:
     """Count by row and n-gram. The codes are runs of these lengths, each in one row."""
-    counted = codes != NOT_COUNTED
-    fitting = counted.copy() if starting is None else counted & gather(starting, codes)
-    ends = edges_of(lengths)[1:]
-    for offset in range(1, packing.width):
-        fitting[:-offset] &= counted[offset:]
-        fitting[(ends - offset)[lengths >= offset]] = False
-    columns = [codes[at:][fitting[: max(len(codes) - at, 0)]] for at in range(packing.width)]
-    keys, owners = packing.pack(columns), np.repeat(rows.astype(np.int32), lengths)[fitting]
+    starts = ngram_starts(codes, edges_of(lengths), packing.width)
+    size = len(starts)
+    if starting is not None:
+        starts &= gather(starting, codes[:size])
+    keys = packing.pack([codes[at:][:size][starts] for at in range(packing.width)])
+    owners = np.repeat(rows.astype(np.int32), lengths)[:size][starts]
     bits = int(keys[0].max(initial=0)).bit_length()
     needed = bits + int(rows.max(initial=0)).bit_length()
     if len(keys) > 1 or needed > 63:

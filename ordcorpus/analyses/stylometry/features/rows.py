@@ -1,9 +1,9 @@
 """The rows of a table of features: documents, speakers, other groups, or equal fragments."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -11,16 +11,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.bins import Binning
-from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.counting.parts import Parts, Pieces
-from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES, Texts
+from ordcorpus.analyses.counting.grouped_tokens import (
+    GroupedRegions,
+    GroupedTokens,
+    end_to_end,
+    group_sizes,
+    offsets_in,
+    reading_order,
+)
+from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES, TextMetadata
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.index.regions import Regions
 from ordcorpus.model.values import typed
-from ordcorpus.search.fields import all_fields, documents_at, short_name, speaker_rows
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.fields import all_fields, short_name, speaker_rows
+from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import (
-    NO_INTS,
     Ints,
     Mask,
     as_mask,
@@ -34,82 +38,66 @@ from ordcorpus.util.arrays import (
 Outcome = TypeVar("Outcome")
 
 
-@dataclass(frozen=True)
-class Share:
-    """What the rows hold of one segment. No region is empty, and they are in order of position."""
-
-    scope: Scope
-    regions: Regions
-    rows: Ints
-    places: Ints
-    """These sort a row's regions, over all segments, in the order of reading."""
-
-    def entries(self) -> Ints:
-        return self.scope.segment.entries_in(self.regions)
-
-    def rows_at(self, positions: Ints) -> Ints:
-        """The row of each position, or -1."""
-        found = self.regions.last_started(positions)
-        inside = positions < np.append(self.regions.ends, 0)[found]
-        return np.where(inside, np.append(self.rows, -1)[found], -1)
-
-
 class Rows:
     def __init__(
         self, selection: Selection, per: str = "document", fragment: int | None = None
     ) -> None:
         self.selection, self.per, self.fragment = selection, per, fragment
-        parts = Parts(selection, per, None, all_tokens=False)
-        self.heading = Binning.of(selection.index, per).heading
-        named = as_mask(parts.labels.is_valid())
-        rows_each = np.where(named, parts.sizes // fragment if fragment else parts.sizes > 0, 0)
-        self._values = parts.labels
+        tokens = GroupedTokens(selection, per, disjoint=True)
+        pieces = list(selection.map(tokens.in_scope, lambda: 0))
+        words = [piece.words() for piece in pieces]
+        sizes = group_sizes(pieces, words, len(tokens.groups))
+        self.heading, self._values = Binning.of(selection.index, per).heading, tokens.groups.labels
+        named = as_mask(self._values.is_valid())
+        rows_each = np.where(named, sizes // fragment if fragment else sizes > 0, 0)
         self.groups = np.repeat(np.arange(len(rows_each)), rows_each)
         """Each row's text, by its number among the field's values."""
-        self.labels = parts.labels.take(self.groups)
+        self.labels = self._values.take(self.groups)
         self._firsts = edges_of(rows_each)
-        self.words = np.full(len(self), fragment) if fragment else parts.sizes[self.groups]
+        self.words = np.full(len(self), fragment) if fragment else sizes[self.groups]
         if not len(self):
-            raise UsageError(self._why_empty(int(parts.sizes[named].max(initial=0))))
-        offsets = _words_before(list(parts.pieces.values()))
-        self.shares = {
-            scope: self._share(scope, pieces, own)
-            for (scope, pieces), own in zip(parts.pieces.items(), offsets, strict=True)
+            raise UsageError(self._why_empty(int(sizes[named].max(initial=0))))
+        offsets, text_starts = offsets_in(reading_order(pieces), words), edges_of(sizes)
+        self.pieces = {
+            scope: self._in_rows(piece, offset - text_starts[piece.groups])
+            for scope, piece, offset in zip(selection.scopes, pieces, offsets, strict=True)
         }
-        self.notes = tuple(self._left_out(parts.sizes, named, rows_each))
+        """Their groups are the rows, and no region is empty."""
+        self.notes = tuple(self._left_out(sizes, named, rows_each))
 
     def __len__(self) -> int:
         return len(self.groups)
 
-    def map(self, work: Callable[[Share], Outcome]) -> list[Outcome]:
-        shares = self.shares
-        return list(self.selection.map(lambda scope: work(shares[scope])))
+    def map(self, work: Callable[[GroupedRegions], Outcome]) -> list[Outcome]:
+        pieces = self.pieces
+        return list(self.selection.map(lambda scope: work(pieces[scope])))
 
-    def in_reading_order(self, pieces: Callable[[Share], list[Outcome]]) -> list[list[Outcome]]:
+    def in_reading_order(
+        self, of_regions: Callable[[GroupedRegions], list[Outcome]]
+    ) -> list[list[Outcome]]:
         """Gather, for each row, something that each region has."""
-        found = [piece for own in self.map(pieces) for piece in own]
-        rows = np.concatenate([share.rows for share in self.shares.values()])
-        order = np.lexsort((np.concatenate([own.places for own in self.shares.values()]), rows))
-        ordered = [found[number] for number in order.tolist()]
-        return [ordered[start:end] for start, end in pairwise(edges_of(np.bincount(rows)).tolist())]
+        pieces, outcomes = list(self.pieces.values()), list(chain(*self.map(of_regions)))
+        ordered = [outcomes[number] for number in reading_order(pieces).tolist()]
+        edges = edges_of(np.bincount(end_to_end([piece.groups for piece in pieces])))
+        return [ordered[start:end] for start, end in pairwise(edges.tolist())]
 
-    def summed(self, amounts: Callable[[Share], Ints]) -> Ints:
+    def summed(self, amounts: Callable[[GroupedRegions], Ints]) -> Ints:
         """Add up a number that each region has."""
-        size = len(self)
-        totals = self.map(lambda share: np.bincount(share.rows, amounts(share), size))
-        return np.sum(totals, axis=0).astype(np.int64)
+        return group_sizes(list(self.pieces.values()), self.map(amounts), len(self))
 
     @cached_property
     def letters(self) -> Ints:
         """The characters of the words."""
-        items = Items(self.selection, "word")
-        lengths = as_numpy(pc.utf8_length(items.vocabulary.values))
+        index = self.selection.index
+        lengths = as_numpy(pc.utf8_length(index.vocabulary("word").values))
 
-        def letters(share: Share) -> Ints:
-            segment = share.scope.segment
-            own = lengths[segment.ids("word")] * (items.codes(segment) != NOT_COUNTED)
-            starts = edges_of(share.regions.lengths)[:-1]
-            return np.add.reduceat(gather(own, share.entries()), starts) if len(starts) else starts
+        def letters(piece: GroupedRegions) -> Ints:
+            segment = piece.segment
+            sizes = np.where(index.word_entries(segment), lengths[segment.ids("word")], 0)
+            starts = edges_of(piece.regions.lengths)[:-1]
+            return (
+                np.add.reduceat(gather(sizes, piece.entries()), starts) if len(starts) else starts
+            )
 
         return self.summed(letters)
 
@@ -117,35 +105,34 @@ class Rows:
     def sentences(self) -> Ints:
         """One that a fragment's edge cuts counts where it starts."""
 
-        def sentences(share: Share) -> Ints:
-            starts = share.scope.segment.sentences.starts
-            regions = share.regions
+        def sentences(piece: GroupedRegions) -> Ints:
+            starts = piece.segment.sentences.starts
+            regions = piece.regions
             return np.searchsorted(starts, regions.ends) - np.searchsorted(starts, regions.starts)
 
         return self.summed(sentences)
 
-    def texts(self) -> Texts:
+    def texts(self) -> TextMetadata:
         columns = {self.heading: self.labels}
         if self.fragment:
             columns[FRAGMENT] = pa.array(np.arange(len(self)) - self._firsts[self.groups] + 1)
         for full_name, short, values in self._metadata():
             columns[full_name if short in (*columns, FRAGMENT, *SIZES) else short] = values
         sizes = (self.letters, self.words, self.sentences)
-        return Texts(columns | dict(zip(SIZES, map(pa.array, sizes), strict=True)))
+        return TextMetadata(columns | dict(zip(SIZES, map(pa.array, sizes), strict=True)))
 
     def _metadata(self) -> Iterator[tuple[str, str, pa.Array]]:
         """The fields that have one value throughout some rows, and are empty in the others."""
         index = self.selection.index
         owners: dict[str, list[tuple[Ints, Ints]]] = {"document": [], "speaker": []}
-        for share in self.shares.values():
-            segment = share.scope.segment
-            documents = documents_at(index, segment, share.regions.starts)
-            owners["document"].append((share.rows, documents))
+        for piece in self.pieces.values():
+            segment = piece.segment
+            owners["document"].append((piece.groups, piece.documents))
             if len(index.catalogue.speakers):
-                shared, regions, turns = share.regions.overlaps(segment.turns)
+                shared, regions, turns = piece.regions.overlaps(segment.turns)
                 said = segment.words_in(shared) > 0
                 speakers = speaker_rows(index, segment)[turns[said]]
-                owners["speaker"].append((share.rows[regions[said]], speakers))
+                owners["speaker"].append((piece.groups[regions[said]], speakers))
         for field in all_fields(index).values():
             if field.column is None or not owners[field.level]:
                 continue
@@ -155,33 +142,30 @@ class Rows:
             if values.null_count < len(self) and short_name(field) != self.heading:
                 yield field.name, short_name(field), values if field.holds_names else typed(values)
 
-    def _share(self, scope: Scope, pieces: Pieces, before: Ints) -> Share:
-        regions, groups, places = pieces.regions, pieces.groups, pieces.places
-        numbers: Ints = np.zeros(len(groups), np.int64)
+    def _in_rows(self, piece: GroupedRegions, before: Ints) -> GroupedRegions:
+        """`before` has, for each region, how many words of its text precede it."""
+        numbers: Ints | int = 0
         if self.fragment:
-            regions, cut, numbers = self._cut(scope, pieces, before, self.fragment)
-            groups, places = groups[cut], places[cut]
-        rows = self._firsts[groups] + numbers
-        kept = np.flatnonzero((rows < self._firsts[groups + 1]) & (regions.lengths > 0))
-        kept = kept[np.argsort(regions.starts[kept], kind="stable")]
-        return Share(scope, regions[kept], rows[kept], places[kept])
+            piece, numbers = self._cut(piece, before, self.fragment)
+        rows = self._firsts[piece.groups] + numbers
+        kept = (rows < self._firsts[piece.groups + 1]) & (piece.regions.lengths > 0)
+        return replace(piece, groups=rows)[kept]
 
-    def _cut(
-        self, scope: Scope, pieces: Pieces, before: Ints, size: int
-    ) -> tuple[Regions, Ints, Ints]:
-        """The pieces cut before each fragment's first word, with each cut's piece and fragment."""
-        lasts = np.maximum(before + pieces.sizes - 1, 0) // size
+    def _cut(self, piece: GroupedRegions, before: Ints, size: int) -> tuple[GroupedRegions, Ints]:
+        """The regions cut before each fragment's first word, and each one's fragment."""
+        lasts = np.maximum(before + piece.words() - 1, 0) // size
         firsts = np.minimum(before // size, lasts)
         cut = np.repeat(np.arange(len(before)), lasts - firsts + 1)
-        numbers = ranges(firsts, lasts - firsts + 1)
-        segment = scope.segment
-        is_word = Items(self.selection, "word").codes(segment) != NOT_COUNTED
-        words = np.flatnonzero(gather(is_word, segment.stream))
-        starts, ends = pieces.regions.starts[cut], pieces.regions.ends[cut]
-        inner = np.flatnonzero(~changes(cut))
-        into_piece = numbers[inner] * size - before[cut[inner]]
-        starts[inner] = ends[inner - 1] = words[np.searchsorted(words, starts[inner]) + into_piece]
-        return Regions(starts, ends), cut, numbers
+        numbers, piece = ranges(firsts, lasts - firsts + 1), piece[cut]
+        words = piece.segment.positions(self.selection.index.word_entries(piece.segment))
+        starts, ends, inner = (
+            piece.regions.starts,
+            piece.regions.ends,
+            np.flatnonzero(~changes(cut)),
+        )
+        into_region = numbers[inner] * size - before[cut[inner]]
+        starts[inner] = ends[inner - 1] = words[np.searchsorted(words, starts[inner]) + into_region]
+        return piece, numbers
 
     def _why_empty(self, longest: int) -> str:
         if longest:
@@ -202,19 +186,6 @@ class Rows:
             yield f"Left out, as {cause}: {listing(short)}."
         if rest := int(sizes[rows_each > 0].sum() - self.words.sum()):
             yield f"Left out: {counted(rest, 'word')} after the texts' last whole fragments."
-
-
-def _words_before(shares: list[Pieces]) -> list[Ints]:
-    """For each piece, how many words of its text come before it."""
-    groups, places, sizes = (
-        np.concatenate([NO_INTS, *(getattr(pieces, name) for pieces in shares)])
-        for name in ("groups", "places", "sizes")
-    )
-    order = np.lexsort((sizes > 0, places, groups))
-    running = edges_of(sizes[order])[:-1]
-    before = np.empty(len(order), np.int64)
-    before[order] = running - np.maximum.accumulate(running * changes(groups[order]))
-    return np.split(before, edges_of([len(pieces.sizes) for pieces in shares])[1:-1])
 
 
 def _shared_values(rows: Ints, values: pa.Array, size: int) -> pa.Array:

@@ -16,7 +16,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
     FRAGMENT,
     SIZES,
     FeatureTable,
-    Texts,
+    TextMetadata,
     heading_among,
     strings_of,
 )
@@ -159,7 +159,7 @@ class GivenFeatures:
             described = {FRAGMENT if n == fragment else n: own for n, own in described.items()}
         columns = [pair for name in self._features for pair in self._as_numbers(name)]
         values = np.array([own for _, own in columns], float).reshape(-1, size).T
-        found = FeatureTable(Texts(described), [name for name, _ in columns], values)
+        found = FeatureTable(TextMetadata(described), [name for name, _ in columns], values)
         return replace(self._in_percent(found), notes=tuple(self._notes))
 
     def _as_numbers(self, name: str) -> Iterator[tuple[str, Floats]]:

@@ -7,10 +7,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.stylometry.features.rows import Rows, Share
+from ordcorpus.analyses.stylometry.features.rows import Rows
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import EDITORS_CHOICES, fold_case
 from ordcorpus.model.values import composed
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gather, strings
@@ -84,29 +86,26 @@ class Words:
     def sequences(self) -> list[Ints]:
         """Each row's codes, in the order of reading."""
 
-        def pieces(share: Share) -> list[Ints]:
-            codes = gather(self.codes(share.scope.segment), share.entries())
+        def of_regions(piece: GroupedRegions) -> list[Ints]:
+            codes = gather(self.codes(piece.segment), piece.entries())
             kept = codes != NOT_COUNTED
-            return np.split(codes[kept], edges_of(kept)[edges_of(share.regions.lengths)][1:])[:-1]
+            return np.split(codes[kept], edges_of(kept)[edges_of(piece.regions.lengths)][1:])[:-1]
 
-        return [np.concatenate(own) for own in self.rows.in_reading_order(pieces)]
+        return [np.concatenate(own) for own in self.rows.in_reading_order(of_regions)]
 
     def texts(self, only: Callable[[Segment], Mask] | None = None) -> list[str]:
         """Each row's tokens, with one space wherever the source parts them.
 
         `only` tells which entries to keep.
         """
-        forms = pa.concat_arrays([self.values, pc.binary_join_element_wise(self.values, "", " ")])
 
-        def pieces(share: Share) -> list[str]:
-            segment, entries = share.scope.segment, share.entries()
+        def of_regions(piece: GroupedRegions) -> list[str]:
+            segment, entries = piece.segment, piece.entries()
             codes = self.codes(segment)
-            codes = gather(codes * only(segment) if only else codes, entries)
-            kept, edges = codes != NOT_COUNTED, edges_of(share.regions.lengths)
+            codes = gather(np.where(only(segment), codes, NOT_COUNTED) if only else codes, entries)
+            kept = codes != NOT_COUNTED
             spaced = gather(segment.ids("space") != MISSING, entries) | np.roll(~kept, -1)
-            spaced[edges[1:] - 1] = True
-            tokens = forms.take((codes + spaced * len(self.values))[kept])
-            runs = pa.ListArray.from_arrays(edges_of(kept)[edges].astype(np.int32), tokens)
-            return pc.binary_join(runs, "").to_pylist()
+            edges = edges_of(kept)[edges_of(piece.regions.lengths)]
+            return detokenise(self.values, codes[kept], spaced[kept], edges).to_pylist()
 
-        return ["".join(own).rstrip() for own in self.rows.in_reading_order(pieces)]
+        return [" ".join(filter(None, texts)) for texts in self.rows.in_reading_order(of_regions)]

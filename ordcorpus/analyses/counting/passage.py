@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.model.kinds import COUNTED_KINDS
-from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, encode, flat, strings
+from ordcorpus.language.detokeniser import detokenise
+from ordcorpus.model.kinds import are_words
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, encode, flat
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ class Passage:
 
     @cached_property
     def is_word(self) -> Mask:
-        return as_mask(pc.is_in(self.entries["kind"], strings(COUNTED_KINDS)))[self.stream]
+        return are_words(self.entries["kind"])[self.stream]
 
     @cached_property
     def is_spaced(self) -> Mask:
@@ -58,18 +59,16 @@ class Passage:
         return as_mask(pc.match_substring_regex(self.entries[column], pattern))[self.stream]
 
     @cached_property
-    def _written(self) -> pa.Array:
-        space = pc.if_else(as_mask(pc.not_equal(self.entries["space"], "")), " ", "")
-        return flat(pc.binary_join_element_wise(self.entries["word"].fill_null(""), space, ""))
+    def _words(self) -> pa.Array:
+        return flat(self.entries["word"].fill_null(""))
 
     def cut(self, lengths: Ints) -> pa.Array:
         """The text of consecutive runs of tokens, with one space for any white space."""
-        runs = pa.LargeListArray.from_arrays(edges_of(lengths), self._written.take(self.stream))
-        return pc.utf8_rtrim(pc.binary_join(runs, ""), " ")
+        return detokenise(self._words, self.stream, self.is_spaced, edges_of(lengths))
 
     def text(self) -> str:
         return self.cut(np.array([len(self)]))[0].as_py()
 
     def lengths(self) -> Ints:
         """How many characters each token takes in `text`."""
-        return as_numpy(pc.utf8_length(self._written))[self.stream]
+        return as_numpy(pc.utf8_length(self._words))[self.stream] + self.is_spaced

@@ -1,4 +1,4 @@
-"""What the vocabulary measures are taken of: texts in order, or only their spectra."""
+"""The texts that vocabulary is measured in, as codes in order, prepared as the user asks."""
 
 import re
 from collections.abc import Iterator
@@ -8,17 +8,16 @@ from typing import Annotated, Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.forms import check_form, forms
-from ordcorpus.analyses.counting.groups import Groups, distinct
+from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, end_to_end
+from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.token_stream import TokenStream
 from ordcorpus.analyses.framework.definition import Help
 from ordcorpus.analyses.quality.damage import ErrorKind, with_errors
-from ordcorpus.analyses.quality.line import Line
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.words import fold_case, fold_diacritics
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.membership import values_of
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.spectra import Spectra
 from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, flat, ranges, strings
@@ -37,7 +36,7 @@ Seed = Annotated[int, Help("With errors: the same seed makes the same ones.")]
 
 
 @dataclass(frozen=True)
-class Texts:
+class CodedTexts:
     """Text `i` is `codes[edges[i]:edges[i + 1]]`, and codes are numbers among `forms`."""
 
     codes: Ints
@@ -59,7 +58,7 @@ class Texts:
     def spectra(self) -> Spectra:
         return Spectra.of_tokens(self.codes, self.lengths)
 
-    def runs(self, texts: Ints, offsets: Ints | int, size: int) -> "Texts":
+    def runs(self, texts: Ints, offsets: Ints | int, size: int) -> "CodedTexts":
         """A run of `size` tokens from each of some texts."""
         sizes = np.full(len(texts), size)
         tokens = ranges(self.edges[texts] + offsets, sizes)
@@ -71,11 +70,11 @@ class Texts:
             batches=self.batches[tokens] if len(self.batches) else NO_INTS,
         )
 
-    def cut(self, size: int) -> "Texts":
+    def cut(self, size: int) -> "CodedTexts":
         long_enough = self._at_least(size)
         return long_enough.runs(np.flatnonzero(self.lengths >= size), 0, size)
 
-    def chunks(self, size: int) -> "Texts":
+    def chunks(self, size: int) -> "CodedTexts":
         counts = self.lengths // size
         numbers = ranges(np.zeros_like(counts), counts)
         texts = np.repeat(np.arange(len(counts)), counts)
@@ -83,7 +82,7 @@ class Texts:
         name = "chunk_number" if "chunk" in self.labels else "chunk"
         return replace(chunks, labels=chunks.labels | {name: pa.array(numbers + 1)})
 
-    def _at_least(self, size: int) -> "Texts":
+    def _at_least(self, size: int) -> "CodedTexts":
         if (longest := int(self.lengths.max(initial=0))) < size:
             raise UsageError(f"no text has {size:,} tokens; the longest has {longest:,}")
         short = int(np.count_nonzero(self.lengths < size))
@@ -107,7 +106,7 @@ class Preparation:
     def changes_text(self) -> bool:
         return bool(self.variant or self.cut or self.errors or self.batch)
 
-    def texts(self, subject: Selection | Matches) -> Texts:
+    def texts(self, subject: Selection | Matches) -> CodedTexts:
         if self.variant and (self.by != "lc" or self.all_tokens or isinstance(subject, Matches)):
             raise UsageError(
                 "a variant says what is counted, so it takes no by, all_tokens or query"
@@ -125,14 +124,14 @@ class Preparation:
         )
         return replace(texts, codes=codes, forms=spelled)
 
-    def _words(self, selection: Selection) -> Texts:
-        line = Line(selection, self.per)
+    def _words(self, selection: Selection) -> CodedTexts:
+        stream = TokenStream(selection, self.per)
         by = "word" if self.variant in ("raw", "lower_case", "tokenised") else self.by
         items = Items(selection, by, all_tokens=self.all_tokens or by != self.by)
         if self.variant in ("raw", "lower_case"):
-            kept, codes, spelled = _between_spaces(line)
+            kept, codes, spelled = _between_spaces(stream)
         else:
-            codes, spelled = line.codes(items), items.values(np.arange(items.size))
+            codes, spelled = stream.codes(items), items.values(np.arange(items.size))
             kept = np.flatnonzero(codes != NOT_COUNTED)
             codes = codes[kept]
         if self.variant in ("lower_case", "normalised"):
@@ -141,17 +140,17 @@ class Preparation:
                 strings([change(value or "") for value in spelled.to_pylist()])
             )
             codes = numbers[codes]
-        batches = line.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
-        edges = kept.searchsorted(line.edges)
+        batches = stream.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
+        edges = kept.searchsorted(stream.edges)
         notes = items.notes()
         if (
             self.variant in ("raw", "lower_case")
-            and (np.diff(line.edges) > _UNSPACED * np.diff(edges)).any()
+            and (np.diff(stream.edges) > _UNSPACED * np.diff(edges)).any()
         ):
             notes += (f"Some text has hardly any spaces, so {self.variant} counts whole phrases.",)
-        return Texts(codes, spelled, edges, labels_of(line.groups), notes, batches)
+        return CodedTexts(codes, spelled, edges, labels_of(stream.groups), notes, batches)
 
-    def _hits(self, hits: Matches) -> Texts:
+    def _hits(self, hits: Matches) -> CodedTexts:
         selection = hits.selection
         check_form(selection.index, self.by)
         scopes = selection.scopes
@@ -160,22 +159,14 @@ class Preparation:
             forms(selection, stretches, self.by) for stretches in per_scope if len(stretches)
         ]
         spelled, codes = encode(flat(pa.chunked_array(hit_forms, "string")).fill_null(""))
-        documents = np.concatenate([NO_INTS, *map(hits.documents, scopes)])
+        documents = end_to_end(list(map(hits.documents, scopes)))
+        firsts = edges_of(list(map(len, per_scope)))
 
         def divided(per: str | None) -> tuple[Groups, Ints, Ints]:
-            """The groups, and the hits in each. A hit of two speakers may be in two."""
-            if per is None:
-                return Groups(selection, per), np.arange(len(codes)), np.zeros(len(codes), int)
-            wanted = grouping_field(selection.index, per)
-            pairs = [values_of(selection.index, stretches, wanted) for stretches in per_scope]
-            groups = Groups(selection, per, also=[distinct([values for _, values in pairs])])
-            firsts = edges_of(list(map(len, per_scope)))
+            grouped = GroupedStretches(hits, per)
+            pairs = list(map(grouped.memberships, per_scope))
             rows = [hit_rows + first for (hit_rows, _), first in zip(pairs, firsts, strict=False)]
-            numbers = [groups.numbers(values) for _, values in pairs]
-            keys = np.concatenate([NO_INTS, *rows]) * len(groups) + np.concatenate(
-                [NO_INTS, *numbers]
-            )
-            return groups, *np.divmod(np.unique(keys), len(groups))
+            return grouped.groups, end_to_end(rows), end_to_end([groups for _, groups in pairs])
 
         groups, rows, numbers = divided(self.per)
         rows = rows[np.lexsort((documents[rows], numbers))]
@@ -184,20 +175,20 @@ class Preparation:
             _, batched, batch_of = divided(self.batch)
             batches = batch_of[batched.searchsorted(rows)]
         edges = edges_of(np.bincount(numbers, minlength=len(groups)))
-        return Texts(codes[rows], spelled, edges, labels_of(groups), (), batches)
+        return CodedTexts(codes[rows], spelled, edges, labels_of(groups), (), batches)
 
 
 def labels_of(groups: Groups) -> dict[str, pa.Array]:
     return groups.column(np.arange(len(groups)), ["m", "Vm", "tokens", "types", "hapaxes"])
 
 
-def _between_spaces(line: Line) -> tuple[Ints, Ints, pa.Array]:
+def _between_spaces(stream: TokenStream) -> tuple[Ints, Ints, pa.Array]:
     """The first token of each run without white space, the runs' codes, and their forms."""
-    passage = line.passage(slice(None))
+    passage = stream.passage(slice(None))
     starts = np.append(True, passage.is_spaced)[:-1] | (
-        line.positions(np.arange(len(passage))) == 0
+        stream.positions(np.arange(len(passage))) == 0
     )
-    starts[line.edges[line.edges < len(starts)]] = True
+    starts[stream.edges[stream.edges < len(starts)]] = True
     firsts = np.flatnonzero(starts)
     spelled, codes = encode(passage.cut(np.diff(firsts, append=len(passage))))
     return firsts, codes, spelled

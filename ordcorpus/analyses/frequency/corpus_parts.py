@@ -1,0 +1,82 @@
+"""The corpus parts over which dispersion is measured, on a line of all the selected words."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from ordcorpus.analyses.counting.grouped_tokens import (
+    GroupedRegions,
+    GroupedTokens,
+    group_sizes,
+    offsets_in,
+    reading_order,
+)
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.regions import Regions
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import Ints, edges_of
+
+
+class OnLine(NamedTuple):
+    """A segment's regions in the line's order, with each one's size and its start on the line."""
+
+    piece: GroupedRegions
+    sizes: Ints
+    places: Ints
+
+    @property
+    def skipped(self) -> Ints:
+        """How much of the line before each region belongs to other segments."""
+        return self.places - edges_of(self.sizes)[:-1]
+
+
+class CorpusParts:
+    """A field's values or, with `chunks`, that many equal stretches of the line.
+
+    The line runs through the documents in order of name.
+    """
+
+    def __init__(
+        self, selection: Selection, field: str, chunks: int | None, *, all_tokens: bool
+    ) -> None:
+        self.field, self.chunks, self._all_tokens = field, chunks, all_tokens
+        tokens, scopes = (
+            GroupedTokens(selection, None if chunks else field, disjoint=True),
+            selection.scopes,
+        )
+        pieces = list(selection.map(lambda s: tokens.in_scope(s, by_group=False), lambda: 0))
+        sizes = [self.measure(s, piece.regions) for s, piece in zip(scopes, pieces, strict=True)]
+        places = offsets_in(reading_order(pieces, by_group=False), sizes)
+        self.on_line = dict(zip(scopes, map(OnLine, pieces, sizes, places), strict=True))
+        self.labels = tokens.groups.labels
+        self.sizes = group_sizes(pieces, sizes, len(tokens.groups))
+        self.total = int(self.sizes.sum())
+        if chunks is None:
+            return
+        if chunks > self.total:
+            raise UsageError(f"{counted(self.total, self.unit)} cannot make {chunks:,} chunks")
+        self.labels = pa.array(np.arange(1, chunks + 1))
+        self.sizes = np.diff(-(-np.arange(chunks + 1) * self.total // chunks))
+
+    @property
+    def unit(self) -> str:
+        return "token" if self._all_tokens else "word"
+
+    def measure(self, scope: Scope, regions: Regions) -> Ints:
+        sizes = regions.lengths if self._all_tokens else scope.segment.words_in(regions)
+        return sizes.astype(np.int64)
+
+    def chunk_at(self, places: Ints) -> Ints:
+        """Punctuation after the last word lies just past the line's end."""
+        return np.minimum(places, self.total - 1) * len(self.sizes) // self.total
+
+    def notes(self) -> tuple[str, ...]:
+        filled = np.count_nonzero(self.sizes)
+        notes = []
+        if filled == 1:
+            notes.append("There is only one part, so D and DP are empty; --chunks N makes more.")
+        elif filled and self.labels.null_count and self.sizes[-1]:
+            unnamed = counted(int(self.sizes[-1]), self.unit)
+            notes.append(f"What has no {self.field} ({unnamed}) is one of the parts.")
+        return tuple(notes)
