@@ -1,22 +1,25 @@
 """Messages that name options and commands, which each interface spells in its own way.
 
-An error, a note or a help text refers to an option with `option`, and is put together with `+`:
+An error, a note or a help text refers to options with `advise`, and is put together with `+`:
 
->>> advice = "It is an attribute: use " + option("by", "word")
->>> print(advice)
-It is an attribute: use by="word"
->>> COMMAND_LINE(advice)
-'It is an attribute: use --by word'
+>>> name = "word"
+>>> message = f"{name} is an attribute; " + advise("use {by}, not {per}", by=name)
+>>> print(message)
+word is an attribute; use by="word", not `per`
+>>> COMMAND_LINE(message)
+'word is an attribute; use --by word, not --per'
 
 An f-string and `str.join` give plain text, in Python's terms. So add to a message, or to an
-error's, with `+` and `joined`.
+error's, with `+` and `join_messages`.
 """
 
 import json
 from collections.abc import Callable, Collection, Iterable
-from typing import Literal, NamedTuple
+from string import Formatter
+from typing import Literal, LiteralString, NamedTuple, get_args
 
 Value = str | int | float | bool | tuple[str, ...] | None
+Owner = Literal["import", "open", "study"]
 Topic = Literal["import options", "typing", "clashes", "restoring"]
 
 
@@ -25,7 +28,7 @@ class Option(NamedTuple):
     """As in Python."""
     value: Value = None
     """True for a switch, and a tuple for several values to choose from."""
-    of: Literal["import", "open", "study"] | None = None
+    of: Owner | None = None
     """What takes it, if the call that fails may not: an import, opening a corpus, or a study."""
     quoted: bool = False
     """Whether a shell needs the value in quotes."""
@@ -69,10 +72,10 @@ class Message(str):
     def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
         return self.parts
 
-    def __add__(self, other: str) -> "Message":
+    def __add__(self, other: str) -> str:
         return Message(self, other)
 
-    def __radd__(self, other: str) -> "Message":
+    def __radd__(self, other: str) -> str:
         return Message(other, self)
 
 
@@ -80,19 +83,30 @@ def _parts(part: Part) -> tuple[Part, ...]:
     return part.parts if isinstance(part, Message) else (part,)
 
 
-def option(
-    name: str,
-    value: Value = None,
-    *,
-    of: Literal["import", "open", "study"] | None = None,
-    quoted: bool = False,
-    metavar: str = "",
-) -> Message:
-    """A reference to an option. `Option` explains the arguments."""
-    return Message(Option(name, value, of, quoted, metavar))
+def advise(template: LiteralString, /, **values: Value) -> str:
+    """Each field of the template is an option, for which `values` may suggest a value.
+
+    After a colon may stand what takes the option, or "quoted", or a metavar: see `Option`.
+
+    >>> COMMAND_LINE(advise("{importer:import}, {ignore:quoted}, {chunks:N}", ignore="a b"))
+    '--as, --ignore "a b", --chunks N'
+    """
+    parts: list[Part] = []
+    for text, name, detail, _ in Formatter().parse(template):
+        parts.append(text)
+        if name:
+            owner = next((owner for owner in get_args(Owner) if owner == detail), None)
+            metavar = detail if detail and detail.isupper() else ""
+            parts.append(Option(name, values.get(name), owner, detail == "quoted", metavar))
+    return Message(*parts)
 
 
-def command(name: str, option: str | None = None, value: Value = None) -> Message:
+def option(name: str, value: Value = None, *, of: Owner | None = None) -> str:
+    """A reference to an option on its own, or to one whose name varies."""
+    return Message(Option(name, value, of))
+
+
+def command(name: str, option: str | None = None, value: Value = None) -> str:
     """A reference to another command, perhaps with one of its options.
 
     >>> advice = command("remove", "force", True)
@@ -102,16 +116,16 @@ def command(name: str, option: str | None = None, value: Value = None) -> Messag
     return Message(Command(name, Option(option, value) if option else None))
 
 
-def passage(topic: Topic, text: str, instead: str = "") -> Message:
+def passage(topic: Topic, text: str, instead: str = "") -> str:
     return Message(Passage(topic, text, instead))
 
 
-def give(name: str, value: Value = True) -> Message:
+def give(name: str, value: Value = True) -> str:
     """Ask for an answer to an import's question, for which a page has a button."""
     return passage("typing", "give ", instead="press ") + option(name, value)
 
 
-def joined(separator: str, messages: Iterable[str]) -> str:
+def join_messages(separator: str, messages: Iterable[str]) -> str:
     """As `separator.join(messages)`, but the references in them are kept."""
     pieces = [piece for message in messages for piece in (separator, message)][1:]
     has_references = any(isinstance(piece, Message) for piece in pieces)
@@ -123,6 +137,12 @@ def edited(message: str, edit: Callable[[str], str]) -> str:
     if not isinstance(message, Message):
         return edit(message)
     return Message(*(edit(part) if isinstance(part, str) else part for part in message.parts))
+
+
+def capitalised(message: str) -> str:
+    """With a capital first letter, unless it starts with a reference."""
+    first, *rest = _parts(message)
+    return Message(first[:1].upper() + first[1:], *rest) if isinstance(first, str) else message
 
 
 def mentions(message: str, name: str) -> bool:

@@ -19,6 +19,7 @@ from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.speech.tiers.names import named
 from ordcorpus.ingest.speech.transcriber import Transcriber
 from ordcorpus.ingest.speech.transcript_batch import read_tiers
+from ordcorpus.messages import advise, edited
 from ordcorpus.model.document import Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import composed
@@ -126,7 +127,10 @@ def agreement(
             total.labels.update(tally.labels)
     listed = [{"tier": shared[key], **row} for key, row in found if key in shared]
     if listed:
-        notes.append(f"{counted(len(listed), 'difference')}; --table differences lists them.")
+        notes.append(
+            f"{counted(len(listed), 'difference')}; "
+            + advise("{table} lists them.", table="differences")
+        )
     with_document = _TIERS.insert(0, pa.field("document", pa.string()))
     return Result(
         pa.Table.from_pylist([{"tier": name, **t.row()} for name, t in pooled.items()], _TIERS),
@@ -162,7 +166,9 @@ def _refuse_unshared(wanted: list[str], shared: list[str]) -> None:
 def _documents(given: Path, importer: Importer) -> dict[str, Source]:
     found = find([given], importer)
     for path, reason in found.refused.items():
-        raise UsageError(f"{path}: {reason.replace('to check', 'to compare')}")
+        raise UsageError(
+            f"{path}: " + edited(reason, lambda text: text.replace("to check", "to compare"))
+        )
     top = user_path(given).resolve()
 
     def name(source: Source) -> str:

@@ -13,6 +13,7 @@ from ordcorpus.formats.speech.annotation_files import is_eaf
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.ingest.discovery import COPIES_RECORD
+from ordcorpus.messages import advise
 from ordcorpus.results.replacing import replacing
 from ordcorpus.util.paths import output_path, refuse_unfit_path
 
@@ -61,7 +62,9 @@ def write(
 
 def _refuse_to_overwrite(folder: Path, targets: dict[Path, Path]) -> None:
     if folder.exists() and not folder.is_dir():
-        raise UsageError(f"{folder} is a file; --annotate needs a folder for the copies")
+        raise UsageError(
+            f"{folder} is a file; " + advise("{annotate} needs a folder for the copies")
+        )
     originals = {path.resolve() for path in targets}
     if any(target.resolve() in originals for target in targets.values()):
         raise UsageError(f"the copies would replace the originals in {folder}; name another folder")

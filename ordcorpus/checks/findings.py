@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from ordcorpus.messages import advise
 from ordcorpus.model.document import Annotation, Tier
 
 RULES = {
@@ -22,7 +23,9 @@ RULES = {
     "vocabulary": "Choose an allowed value, or add this one to the vocabulary.",
     "missing-media": "Put the recording beside the file, or link it again: Edit > Linked Files.",
     "partner-mismatch": "Correct one of the two files. Where both have speech, ELAN's is counted.",
-    "missing-metadata": "Add a row to the sheet, and import it again with --metadata.",
+    "missing-metadata": advise(
+        "Add a row to the sheet, and import it again with {metadata:import}."
+    ),
     "unknown-mark": "Type one of the corpus's marks, or add this one to the importer.",
     "mistyped-mark": "Type the mark as the conventions have it.",
     "look-alike": "Type the word again in one alphabet.",

@@ -14,6 +14,7 @@ from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_se
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
 from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
 from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
+from ordcorpus.messages import COMMAND_LINE
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from ordcorpus.results.display import printable
 
@@ -36,9 +37,9 @@ def stops(findings: Sequence[Finding], first: float = 0, last: float = inf) -> l
         start, end = (min(times), max(times)) if times else (first, first + _UNTIMED_LENGTH)
         start = max(first, min(start, last - _SHORTEST))
         where = f" on {finding.tier}" if finding.tier else ""
-        text = (
-            f"{finding.severity.upper()} {finding.rule}{where}: {finding.message}. {finding.mend}"
-        )
+        # The copy is passed on to others, so it speaks of the command line, whatever made it.
+        said = COMMAND_LINE(finding.message + ". " + finding.mend)
+        text = f"{finding.severity.upper()} {finding.rule}{where}: {said}"
         timed.append((start, min(last, max(end, start + _SHORTEST)), _writable(text)))
     groups: list[list[Stop]] = []
     for stop in sorted(timed, key=lambda stop: stop[0]):

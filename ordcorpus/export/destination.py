@@ -10,7 +10,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.messages import joined, option
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.model.sources import home_of
 from ordcorpus.results.replacing import replacing
 from ordcorpus.results.result import Result
@@ -60,8 +60,8 @@ class Destination:
         if path.suffix == ".wav":
             return "refused", "other audio has this name, and is never replaced; move it away"
         if not self._replace:
-            advice = option("replace", True) + " overwrites it"
-            return "refused", "a different file has this name; " + advice
+            cause = advise("a different file has this name; {replace} overwrites it", replace=True)
+            return "refused", cause
         return "replaced", ""
 
     def write(self, name: str, data: bytes) -> tuple[Status, str]:
@@ -80,7 +80,7 @@ class Destination:
     ) -> None:
         """Write a file, and give it a row in the report."""
         status, cause = self.write(name, data)
-        self.report(self.folder / name, status, cause or joined("; ", messages), document)
+        self.report(self.folder / name, status, cause or join_messages("; ", messages), document)
 
     def report(self, path: Path, status: Status, message: str, document: str | None) -> None:
         self._rows.append((str(path).encode(errors="replace").decode(), status, message, document))

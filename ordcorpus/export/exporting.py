@@ -11,6 +11,7 @@ from ordcorpus.export.options import DATASETS, TABLES, Options
 from ordcorpus.export.speech.stored import Archive, archive_of
 from ordcorpus.export.speech.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.speech.transcripts import write_transcript
+from ordcorpus.messages import advise, join_messages, option
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
@@ -32,7 +33,9 @@ def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Resul
     options = Options.of(given, has_hits=isinstance(subject, Matches))
     path = output_path(folder)
     if (suffix := path.suffix.lower()[1:]) in (*TABLES, "conllu", "vrt") and not path.is_dir():
-        raise UsageError(f"an export fills a folder: write {path.with_suffix('')} --to {suffix}")
+        raise UsageError(
+            f"an export fills a folder: write {path.with_suffix('')} " + option("to", suffix)
+        )
     if options.to in DATASETS:
         from ordcorpus.export.datasets.writing import export_dataset
 
@@ -49,7 +52,7 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
             raise UsageError(
                 f"{' and '.join(map(str, selection.filters))} picks parts of documents, but ELAN "
                 "and Praat files are written whole, with everyone's speech; "
-                "add --whole-documents if you want that"
+                + advise("add {whole_documents} if you want that", whole_documents=True)
             )
         notes.append("The files hold whole documents, with the speech of every speaker in them.")
     hits = TimedHits(subject, enclosing=enclosing) if isinstance(subject, Matches) else None
@@ -78,7 +81,7 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
             lines, messages = hits.take(name) if hits else ([], [])
             if hits and not lines:
                 source = archive.source_of[name].files[0].path
-                destination.report(source, "skipped", "; ".join(messages), name)
+                destination.report(source, "skipped", join_messages("; ", messages), name)
             elif clips:
                 clips.cut(name, stems[name], lines, messages)
             else:
@@ -105,9 +108,12 @@ def _without_texts(names: list[str], archive: Archive, destination: Destination)
         elif name not in archive.transcripts:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
     for path, own in texts.items():
-        cause = "text cannot be exported this way; choose --to vertical, conllu, text or csv"
+        cause = "text cannot be exported this way; "
+        cause += advise("choose {to}, conllu, text or csv", to="vertical")
         if len(own) == 1:
             destination.report(path, "refused", cause, own[0])
         else:
-            destination.report(path, "refused", f"{counted(len(own), 'document')} of {cause}", None)
+            destination.report(
+                path, "refused", f"{counted(len(own), 'document')} of " + cause, None
+            )
     return [name for name in names if name in archive.transcripts]

@@ -23,6 +23,7 @@ from ordcorpus.index.manifest import (
     sweep,
     unnamed_files,
 )
+from ordcorpus.messages import advise
 from ordcorpus.store.location import Folder, Location, cache_folder, no_corpus
 from ordcorpus.util.interruption import interruptible, uninterrupted
 from ordcorpus.util.progress import showing_progress
@@ -141,7 +142,7 @@ def _change(location: Location, part_tokens: int, author: str | None) -> Iterato
                 manifest = builder.finish(database)
             except OSError as error:
                 # A full disk shows wherever a buffer happens to be flushed.
-                raise StoreError(f"{location.name} was not changed: {error}") from error
+                raise StoreError(f"{location.name} was not changed: " + str(error)) from error
             must_scrub = needs_scrubbing(database)
             # Once the commit has begun, it is too late to stop.
             ending.enter_context(uninterrupted())
@@ -268,7 +269,8 @@ def _lock(folder: Path) -> Iterator[bool]:
     except OSError as error:
         raise UnwritableIndexError(
             f"cannot write the index in {folder}: {error.strerror}. A corpus that is read-only "
-            "only answers queries; for its index alone, --index names another folder."
+            "only answers queries; "
+            + advise("for its index alone, {index:open} names another folder.")
         ) from None
     try:
         yield True

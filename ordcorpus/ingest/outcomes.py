@@ -10,7 +10,7 @@ import pyarrow as pa
 from ordcorpus.errors import counted
 from ordcorpus.ingest.identity.arrivals import Arrival, Status
 from ordcorpus.merging import Clash
-from ordcorpus.messages import joined
+from ordcorpus.messages import join_messages
 from ordcorpus.results.result import Result
 from ordcorpus.results.wording import by_text
 from ordcorpus.store.location import Location
@@ -49,7 +49,9 @@ class Outcomes:
 
     def add_arrivals(self, arrivals: Iterable[Arrival]) -> None:
         for arrival in arrivals:
-            self.add(arrival.path, arrival.status or "unchanged", joined("; ", arrival.notes))
+            self.add(
+                arrival.path, arrival.status or "unchanged", join_messages("; ", arrival.notes)
+            )
 
     def result(
         self, notes: Sequence[str] = (), tables: dict[str, pa.Table] | None = None

@@ -9,6 +9,7 @@ from typing import Any
 import regex
 
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.util.safe_regex import compile_expression
 
 _FOLDER = Path(__file__).with_name("rules")
@@ -63,7 +64,8 @@ def shipped_rules(code: str) -> Rules:
     if code not in supported_languages():
         raise UsageError(
             f'there are no rules for the language "{code}", only for '
-            f"{listing(supported_languages())}. Give your own with --rules, or count letters."
+            f"{listing(supported_languages())}. "
+            + advise("Give your own with {rules}, or count letters.")
         )
     return parsed_rules(tomllib.loads((_FOLDER / f"{code}.toml").read_text("utf-8")), code)
 

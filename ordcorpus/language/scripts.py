@@ -4,6 +4,7 @@ import re
 
 from ordcorpus.errors import UsageError
 from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.messages import advise, passage
 
 RUSSIAN, JAPANESE = "ru", "ja"
 
@@ -61,4 +62,5 @@ def script_note(language: str | None) -> str:
     """What an import says when the script decided."""
     if language:
         return f"{_NAMES[language]}, by its script"
-    return "the script tells no language, so no lemmas (name one with --lang)"
+    advice = passage("import options", advise(" (name one with {lang:import})"))
+    return "the script tells no language, so no lemmas" + advice

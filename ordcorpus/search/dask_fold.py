@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from ordcorpus.errors import StoreError
+from ordcorpus.messages import advise
 
 FAN_IN = 8
 """How many shares one task merges."""
@@ -45,8 +46,11 @@ def _submitted(client: Any, partial: Any, scopes: Sequence[Any], *steps: Any) ->
         yield work, shares
     except FileNotFoundError as error:
         raise StoreError(
-            f"a worker cannot read the index: {error}. It must lie on shared storage, under the "
-            "same path on every machine (see --index). After an import, search again."
+            f"a worker cannot read the index: {error}. "
+            + advise(
+                "It must lie on shared storage, under the same path on every machine (see "
+                "{index:open}). After an import, search again."
+            )
         ) from None
     except KilledWorker:
         raise StoreError(

@@ -10,6 +10,7 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
+from ordcorpus.messages import advise
 from ordcorpus.model.values import field_name
 from ordcorpus.util.arrays import Ints, flat
 
@@ -93,6 +94,7 @@ def find_field(index: Index, name: str) -> Field:
     if not candidates:
         advice = suggestion(name, map(short_name, fields.values()), "This corpus has")
         if wanted in index.attributes:
-            advice = f'It is an attribute of tokens: use --by {wanted}, or [{wanted}="..."] in CQL.'
-        raise UsageError(f'unknown field "{name}". {advice}')
+            advice = advise("It is an attribute of tokens: use {by}, or ", by=wanted)
+            advice += f'[{wanted}="..."] in CQL.'
+        raise UsageError(f'unknown field "{name}". ' + advice)
     return candidates[0]

@@ -7,6 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.messages import advise, option
 from ordcorpus.store.location import Folder, Location, Server, locate, no_corpus
 from ordcorpus.util.paths import user_path
 from ordcorpus.util.resources import USUAL_MEMORY
@@ -77,13 +78,17 @@ def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[st
     for given in media:
         named = None if Path(given).is_dir() else _NAMED.fullmatch(given)
         if not named and len(corpora) > 1:
-            raise UsageError(f"say whose recordings these are: --media NAME={given}")
+            raise UsageError(
+                advise("say whose recordings these are: {media}", media=f"NAME={given}")
+            )
         name, text = named.groups() if named else (*corpora, given)
         if name not in corpora:
-            raise UsageError(f'--media: there is no corpus "{name}". {suggestion(name, corpora)}')
+            raise UsageError(
+                option("media") + f': there is no corpus "{name}". {suggestion(name, corpora)}'
+            )
         if not (folder := user_path(text).resolve()).is_dir():
-            raise UsageError(f"--media: there is no folder {folder}")
+            raise UsageError(option("media") + f": there is no folder {folder}")
         if corpora[name].media:
-            raise UsageError(f"--media: {name} can have only one folder")
+            raise UsageError(option("media") + f": {name} can have only one folder")
         corpora[name] = replace(corpora[name], media=folder)
     return corpora

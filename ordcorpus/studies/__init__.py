@@ -6,6 +6,7 @@ from typing import Any
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.model.families import Holder
 from ordcorpus.results.result import Result
+from ordcorpus.results.wording import by_text
 from ordcorpus.search.subcorpus import Selection
 
 
@@ -30,4 +31,5 @@ def shipped() -> Result:
 
     names = shipped_studies()
     descriptions = [load_study(name).description for name in names]
-    return Result(pa.table({"study": names, "description": descriptions}))
+    table = pa.table({"study": names, "description": descriptions})
+    return Result(table, messages=by_text(descriptions))

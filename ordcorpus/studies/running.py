@@ -12,6 +12,7 @@ from ordcorpus.analyses import ANALYSES
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, counted, listing, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.plan.names import structure_names
@@ -35,8 +36,8 @@ def run_study(study: Study, subject: Selection | GivenTable, options: dict[str, 
     try:
         return _Run(study, subject, options).result()
     except UsageError as error:
-        needs = f"\nThis study is for {study.needs}." if study.needs else ""
-        raise UsageError(f"{study.name}: {error}{needs}") from None
+        needs = "\nThis study is for " + study.needs + "." if study.needs else ""
+        raise UsageError(f"{study.name}: " + str(error) + needs) from None
 
 
 class _Run:
@@ -63,9 +64,9 @@ class _Run:
             try:
                 tables[name] = self._side_table(table, main.table)
             except UsageError as error:
-                notes.append(f'There is no table "{name}": {error}')
+                notes.append(f'There is no table "{name}": ' + str(error))
         if tables:
-            notes.append(f"Side tables, for --table: {listing(tables)}.")
+            notes.append(advise("Side tables, for {table}: ") + f"{listing(tables)}.")
         provenance = {
             **subject.provenance(),
             **main.provenance,
@@ -94,7 +95,7 @@ class _Run:
         if outside:
             raise UsageError(
                 f"no {structure} holds {counted(outside, 'word')} of this corpus. "
-                "Import them again, or leave them out with --where."
+                + advise("Import them again, or leave them out with {where}.")
             )
 
     def _side_table(self, table: Table, main: pa.Table) -> pa.Table:
@@ -156,7 +157,13 @@ class _Run:
             made = made.take(pc.sort_indices(made.column(0)))
         chart = _chart(table, made, per)
         return Result(
-            made, result.tables, result.provenance, result.notes, chart=chart, inputs=result.inputs
+            made,
+            result.tables,
+            result.provenance,
+            result.notes,
+            chart=chart,
+            inputs=result.inputs,
+            messages=result.messages,
         )
 
     def _analysed(self, table: Table, options: dict[str, Any]) -> Result:

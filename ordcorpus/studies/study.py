@@ -1,15 +1,17 @@
 """The files that describe studies. `docs/studies.md` explains the keys."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.io.definitions import read_definition, read_toml, validated
+from ordcorpus.messages import Message, Option
 from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import user_path
 
 _STRICT = {"extra": "forbid"}
+_MAY_NAME_OPTIONS = ("description", "needs")
 
 
 @dataclass(frozen=True)
@@ -64,6 +66,14 @@ class Study(Table):
     tables: dict[str, Table] = field(default_factory=dict)
 
 
+@dataclass(frozen=True)
+class _InParts:
+    """A study's texts, where they are lists of words and references to options."""
+
+    description: tuple[str | Option, ...] = ()
+    needs: tuple[str | Option, ...] = ()
+
+
 def _shipped() -> dict[str, Path]:
     paths = bundled_folder("queries").iterdir()
     return {path.stem: path for path in paths if path.suffix in (".toml", ".sql")}
@@ -81,4 +91,8 @@ def load_study(name: str) -> Study:
         raise UsageError(f'there is no study "{name}". {choices}')
     if path.suffix.lower() == ".sql":
         return Study(name=name, analysis="sql", options={"statement": read_definition(path)})
-    return validated(Study, {**read_toml(path, name), "name": name}, f"{name}: ")
+    keys = {**read_toml(path, name), "name": name}
+    in_parts = {key: keys.pop(key) for key in _MAY_NAME_OPTIONS if isinstance(keys.get(key), list)}
+    study = validated(Study, keys, f"{name}: ")
+    parts = validated(_InParts, in_parts, f"{name}: ")
+    return replace(study, **{key: Message(*getattr(parts, key)) for key in in_parts})

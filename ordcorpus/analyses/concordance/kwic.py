@@ -60,7 +60,9 @@ def kwic(
         try:
             check_form(hits.selection.index, sort)
         except UsageError as error:
-            raise UsageError(f"sort is document, left, match, right or a form: {error}") from None
+            raise UsageError(
+                "sort is document, left, match, right or a form: " + str(error)
+            ) from None
     size = SHOWN_ROWS if page and limit is None else limit
     first = (page - 1) * size if page and size else 0
     if sort == "document" and size is not None:

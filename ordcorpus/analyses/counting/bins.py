@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
+from ordcorpus.messages import advise
 from ordcorpus.model.values import as_date, as_number
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
 
@@ -66,7 +67,10 @@ class Binning:
             if (found := bin_of(spelled.strip())) is None:
                 raise UsageError(
                     f'{self.per} cannot be decided, because the value "{value}" is not {kind}. '
-                    f'Correct it, or leave it out with --where "{self.name}!={value}".'
+                    + advise(
+                        "Correct it, or leave it out with {where:quoted}.",
+                        where=f"{self.name}!={value}",
+                    )
                 )
             bins.append(found)
         return bins

@@ -11,6 +11,7 @@ from ordcorpus.index.catalogue import fits
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import composed_values
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.ast import Relation
 from ordcorpus.search.plan.names import token_field
@@ -51,8 +52,8 @@ def _parts(index: Index, by: str) -> list[str | Anchor]:
     name = anchor.attribute if anchor else by
     advice = suggestion(name, [*index.attributes, *index.tier_names], "This corpus has")
     if token_field(index, name):
-        advice = f"It is a field, for --where; freq and count also take --per {name}."
-    raise UsageError(f'unknown attribute or tier "{name}". {advice}')
+        advice = advise("It is a field, for {where}; freq and count also take {per}.", per=name)
+    raise UsageError(f'unknown attribute or tier "{name}". ' + advice)
 
 
 def check_form(index: Index, by: str) -> None:

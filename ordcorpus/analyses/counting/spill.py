@@ -17,6 +17,7 @@ from typing import TypeVar
 import numpy as np
 
 from ordcorpus.errors import StoreError
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Selection, threaded
 from ordcorpus.util.arrays import NO_INTS, Ints, sorted_unique
 from ordcorpus.util.tally import Keys, Packing, Tally, loose, merged, tally
@@ -109,8 +110,9 @@ class Scratch:
         except OSError as error:
             advice = "let workers write there" if self._is_shared else "name another in TMPDIR"
             raise StoreError(
-                f"this count does not fit in memory, and cannot use the folder "
-                f"{self._folder.parent}: {error.strerror}. Make room, {advice}, or raise --memory."
+                "this count does not fit in memory, and cannot use the folder "
+                f"{self._folder.parent}: {error.strerror}. Make room, {advice}, "
+                + advise("or raise {memory:open}.")
             ) from None
         return _Filed(path, len(found.keys), len(found))
 

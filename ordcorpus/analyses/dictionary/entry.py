@@ -13,6 +13,7 @@ from ordcorpus.analyses.dictionary.entry_pages import html_body, html_page, text
 from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
 from ordcorpus.analyses.framework.definition import Help, MinFrequency, Topic, analysis
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import Wording
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.search.searching import search
@@ -37,6 +38,10 @@ class Entries(Result):
             articles.append(replace(article, collocations=article.collocations[: max(left, 0)]))
             left -= len(article.collocations)
         return replace(self, table=self.table[:rows], available=self.total, articles=articles)
+
+    def _worded(self, wording: Wording) -> "Entries":
+        articles = [replace(a, notes=tuple(map(wording, a.notes))) for a in self.articles]
+        return replace(super()._worded(wording), articles=articles)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         if format == "html":

@@ -9,6 +9,7 @@ from ordcorpus.analyses.counting.tagsets import Tagset, tagset_of
 from ordcorpus.analyses.dictionary.headword_forms import inflected_query
 from ordcorpus.analyses.framework.definition import Help
 from ordcorpus.errors import counted
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.plain_words import is_plain
 from ordcorpus.search.matches import Matches
@@ -21,7 +22,7 @@ RuleMinimum = Annotated[
     int | None, Help("Leave out what is rarer than this; 2 under a tag set's rules, or else 1.")
 ]
 
-BY_RULES = "Runs are chosen by part of speech; --raw counts them all."
+BY_RULES = advise("Runs are chosen by part of speech; {raw} counts them all.", raw=True)
 
 
 @dataclass(frozen=True)

@@ -13,6 +13,7 @@ from ordcorpus.analyses.fitting.values import holds_periods, is_numeric, numbers
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.formats.tables.table_layout import COUNTING
+from ordcorpus.messages import advise
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
 
@@ -74,8 +75,11 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         elif len(numeric) > (not y):
             if not y and len(numeric) > 2 and all(name.isdecimal() for name in numeric):
                 raise UsageError(
-                    f"the headings {listing(numeric, 3)} seem to be classes. Transpose the table, "
-                    "so that they run down a column, or name the columns with --x and --y."
+                    f"the headings {listing(numeric, 3)} seem to be classes. "
+                    + advise(
+                        "Transpose the table, so that they run down a column, or name the "
+                        "columns with {x} and {y}."
+                    )
                 )
             x = numeric[not y and _is_reversed(table, *numeric[:2])]
         elif not y:
@@ -110,9 +114,15 @@ def _of_hit_counts(given: GivenTable, y: tuple[str, ...], per: str | None) -> Co
         table, per = given.result.tables.get("trends", table), "item"
     periods = [name for name in table.column_names[3:] if name not in ("item", "low", "high")]
     if not periods or periods == ["words"]:
-        raise UsageError("one count is no curve; count per period, as with --per date:decade")
+        raise UsageError(
+            advise("one count is no curve; count per period, as with {per}", per="date:decade")
+        )
     if per == "item" and len(table) < _distinct(table, "item") * _distinct(table, periods[0]):
-        raise UsageError("this lacks the periods in which a form has no hits; save --table trends")
+        raise UsageError(
+            advise(
+                "this lacks the periods in which a form has no hits; save {table}", table="trends"
+            )
+        )
     return Columns(table, periods[0], y or ("per_million",), per, "change")
 
 
@@ -178,8 +188,8 @@ def _refuse_named_classes(table: pa.Table, name: str) -> None:
 def _refuse_single_lengths(names: Sequence[str]) -> None:
     if names and _is(names[0], _LENGTHS):
         raise UsageError(
-            f'"{names[0]}" seems to give the length of one item in each row, and a fit needs each '
-            f"length with its count. If these are counts, say --y {names[0]}."
+            f'"{names[0]}" seems to give the length of one item in each row, and a fit needs '
+            "each length with its count. " + advise("If these are counts, say {y}.", y=names[0])
         )
 
 

@@ -61,7 +61,7 @@ def fit_each(family: Family, models: list[str], data: Data, request: Request) ->
         first = outcomes[0]
         which = f"no model fits. {first.model}" if len(models) > 1 else first.model
         where = f" to any {data.group_name}. For {first.label}" if len(data.samples) > 1 else ""
-        raise FitError(f"{which} cannot be fitted{where}: {first.problem}")
+        raise FitError(f"{which} cannot be fitted{where}: " + str(first.problem))
     return outcomes
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from ordcorpus.analyses.fitting.outcomes import Line, Outcome, Request
 from ordcorpus.analyses.fitting.samples import Data, Sample
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.stats.lexical import lnre
 from ordcorpus.stats.models import beta_mixture
 from ordcorpus.stats.models.curves import CURVES, CurveFit, fit_curve, pooled_means
@@ -81,7 +82,10 @@ def _first_class(data: Data) -> int:
     if re.search("length|syllables|morae", data.x_name, re.IGNORECASE):
         raise FitError(
             f"it starts at {data.x_name} 1, and the table has words of {data.x_name} 0. "
-            "Count again with such words joined to the next, or give --first-class 0"
+            + advise(
+                "Count again with such words joined to the next, or give {first_class}",
+                first_class=0,
+            )
         )
     return 0
 
@@ -98,7 +102,8 @@ def _counts(x: Floats, y: Floats, first: int, data: Data) -> Floats:
     if (rows := np.bincount(places)).max(initial=0) > 1:
         twice = f"{data.x_name} {rows.argmax() + first}"
         raise FitError(
-            f"{twice} has several rows; if these are groups, name their column with --per"
+            f"{twice} has several rows; "
+            + advise("if these are groups, name their column with {per}")
         )
     return np.bincount(places, y).astype(float)
 
@@ -121,7 +126,7 @@ def _curve(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
         return _with_line(name, sample, fitted(sample.x, sample.y), request)
     if len(sample.x) < 3 * size:
         cause = f"pooling by {size} needs at least {3 * size} points, and there are {len(sample.x)}"
-        raise FitError(f"{cause}; give a smaller --pool, or 1 for none")
+        raise FitError(f"{cause}; " + advise("give a smaller {pool}, or 1 for none"))
     means = Sample(sample.label, *pooled_means(sample.x, sample.y, size))
     fit, unpooled = fitted(means.x, means.y), None
     with suppress(FitError):
@@ -168,7 +173,9 @@ def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outco
     inside = ((places >= 0) & (places < size)).all(axis=0)
     numbers = np.ravel_multi_index(tuple(places[:, inside]), (size, size))
     if len(np.unique(numbers)) < len(numbers):
-        raise FitError("a type has several rows; if these are groups, name their column with --per")
+        raise FitError(
+            advise("a type has several rows; if these are groups, name their column with {per}")
+        )
     cells = np.bincount(numbers, sample.y[inside], size**2).reshape(size, size)
     fit = fit_syllables(name, cells, estimator=request.estimator, fixed=request.fixed)
     onset, coda = np.divmod(np.arange(size**2), size)
@@ -180,7 +187,8 @@ def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outco
     }
     outside = int(sample.y[~inside].sum())
     statistics = fit.statistics | {"N": int(cells.sum()), "left_out": outside}
-    note = f"Syllables with over {size - 1} consonants on a side are left out; see --max-index."
+    note = f"Syllables with over {size - 1} consonants on a side are left out; "
+    note += advise("see {max_index}.")
     notes = (*fit.notes, note) if outside else fit.notes
     return Outcome(name, fit.parameters, statistics, fit.errors, points, notes=notes)
 
@@ -196,7 +204,9 @@ def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcom
         m, types = np.unique(sample.y[sample.y > 0], return_counts=True)
         sizes = types.astype(float)
     elif len(np.unique(m)) < len(m):
-        raise FitError("an m has several rows; if these are groups, name their column with --per")
+        raise FitError(
+            advise("an m has several rows; if these are groups, name their column with {per}")
+        )
     try:
         fit = lnre.fit(name, m, sizes)
     except UsageError as error:

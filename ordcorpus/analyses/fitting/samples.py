@@ -12,6 +12,7 @@ from ordcorpus.analyses.fitting.columns import Columns, Kind, choose_columns
 from ordcorpus.analyses.fitting.values import is_numeric, numbers
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, flat
 
 _LEAST_BINS = 4
@@ -90,7 +91,8 @@ def _cut_by(given: GivenTable) -> str | None:
     if len(result) < result.total:
         raise UsageError(
             f"the table holds only {len(result):,} of {result.total:,} rows, which would distort "
-            "the fit. Make it without a limit; to fit the first ranks alone, use --up-to."
+            "the fit. Make it without a limit; "
+            + advise("to fit the first ranks alone, use {up_to}.")
         )
     if origin.get("top") is not None:
         return "top"
@@ -142,7 +144,11 @@ def _chosen_columns(columns: Columns) -> list[str]:
     """Where a user's table has more numbers than were needed."""
     table, used = columns.table, (columns.x, columns.group, columns.coda, *columns.y)
     others = [name for name in table.column_names if name not in used and is_numeric(table[name])]
-    note = f"This fits {columns.y[0]} by {columns.x or 'rank'}; --y may name {listing(others, 5)}."
+    note = (
+        f"This fits {columns.y[0]} by {columns.x or 'rank'}; "
+        + advise("{y} may name ")
+        + f"{listing(others, 5)}."
+    )
     return [note] if others else []
 
 

@@ -11,6 +11,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import option
 from ordcorpus.results.lines import is_number
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
@@ -50,13 +51,13 @@ class GivenTable:
         if len(self.table) < self.result.total:
             cause = f"it has only {len(self.table):,} of {self.result.total:,} rows"
         elif origin.get("top") or origin.get("min_frequency", 1) > 1:
-            cause = "it was made with " + ("--top" if origin.get("top") else "--min-frequency")
+            cause = "it was made with " + option("top" if origin.get("top") else "min_frequency")
         elif shortfall := self.shortfall(lists):
             cause = f"its {shortfall}. If no row is missing, as from a query, delete that column"
         if cause:
             raise UsageError(
                 f"{origin.get('file', 'the table')}: these measures need the whole frequency list, "
-                f"with its rarest words, and {cause}"
+                "with its rarest words, and " + cause
             )
 
     def shortfall(self, lists: int = 1) -> str | None:

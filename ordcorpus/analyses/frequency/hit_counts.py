@@ -11,6 +11,7 @@ from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.sampling_units import Clustering
 from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
@@ -105,7 +106,9 @@ def _level(confidence: float | None, sampled: str) -> float:
     """95 and 0.95 are the same level, and 0 stands for no intervals."""
     if confidence is None:
         if sampled != "document":
-            raise UsageError("sampled is for confidence intervals; add --confidence 95")
+            raise UsageError(
+                advise("sampled is for confidence intervals; add {confidence}", confidence=95)
+            )
         return 0
     level = confidence if confidence < 1 else confidence / 100
     if level < 0.5:

@@ -10,6 +10,7 @@ from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, paired
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.language.words import EDITORS_CHOICES, SPELLINGS, fold_case
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Ints, as_mask, strings
 
 _FEWEST_TO_JUDGE = 50
@@ -27,7 +28,9 @@ def with_list(
 
     found = read_frequency_list(path, lemmas=items.by == "lemma", size=size, encoding=encoding)
     if found.holds_lemmas and items.by in ("lc", "word"):
-        cause = 'the list holds lemmas; compare with --by lemma, or else head its column "form"'
+        cause = advise(
+            'the list holds lemmas; compare with {by}, or else head its column "form"', by="lemma"
+        )
         raise SourceError(path, cause)
     (words, counts), size = occurring(items, own), found.size
     listed, frequencies = strings(found.items), found.counts.astype(np.int64)
@@ -45,7 +48,7 @@ def with_list(
     spell, ours, theirs = paired((words, counts), (listed.filter(kept), frequencies[kept]))
     if not ((ours > 0) & (theirs > 0)).any():
         cause = f'none of its items, such as "{found.items[0]}", is a {items.by} of the target'
-        raise SourceError(path, f"{cause}; are its encoding and --by right?")
+        raise SourceError(path, f"{cause}; " + advise("are its encoding and {by} right?"))
     if found.holds_lemmas is None and items.by in SPELLINGS:
         _refuse_other_unit(items, listed, frequencies, path)
     with path.open("rb") as file:
@@ -77,12 +80,14 @@ def _refuse_other_unit(items: Items, listed: pa.Array, frequencies: Ints, path: 
         return
     relative = frequencies[inflected].sum() / max(frequencies[shared].sum(), 1) / usual
     if items.by == "lemma" and relative > _SHARE_OF_FORMS:
-        cause = (
-            'the list seems to hold word forms; compare with --by lc, or head its column "lemma"'
-        )
+        cause = "the list seems to hold word forms; "
+        cause += advise('compare with {by}, or head its column "lemma"', by="lc")
         raise SourceError(path, cause)
     if items.by != "lemma" and relative < _SHARE_OF_FORMS:
-        cause = 'the list seems to hold lemmas; compare with --by lemma, or head its column "form"'
+        cause = advise(
+            'the list seems to hold lemmas; compare with {by}, or head its column "form"',
+            by="lemma",
+        )
         raise SourceError(path, cause)
 
 

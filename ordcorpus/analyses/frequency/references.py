@@ -11,6 +11,7 @@ from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, 
 from ordcorpus.analyses.frequency.reference_lists import with_list
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.publishing import current_index
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.store.location import Folder, locate, no_corpus
@@ -47,11 +48,14 @@ def compared(
         sides = _with_corpus(items, own, all_tokens, other)
     if not sides.size:
         advice = (
-            "Choose the target with --where, as in --where genre=blog, or give a --reference."
+            advise("Choose the target with {where}, as in ")
+            + advise("{where}, or give a {reference}.", where="genre=blog")
             if not (target.filters or filters or reference)
             else "The reference has no words that are not the target's."
         )
-        raise UsageError(" ".join(["there is nothing to compare with.", advice, *other.notes]))
+        raise UsageError(
+            join_messages(" ", ["there is nothing to compare with.", advice, *other.notes])
+        )
     provenance = {
         "reference": other.location.name,
         "reference_revision": _revision(other),
@@ -75,10 +79,8 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
         return path
     location = locate(reference, None)
     if isinstance(location, Folder) and not path.exists():
-        raise UsageError(
-            f"there is no corpus or frequency list at {path}"
-            + "; for a subcorpus, use --against" * ("=" in path.name)
-        )
+        advice = advise("; for a subcorpus, use {against}") if "=" in path.name else ""
+        raise UsageError(f"there is no corpus or frequency list at {path}" + advice)
     if location.stamp() is None:
         raise no_corpus(location)
     return Selection(location, current_index(location, None), (), target.resources)
@@ -103,12 +105,12 @@ def _with_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) ->
     try:
         others = Items(other, items.by, all_tokens=all_tokens)
     except UsageError as error:
-        raise UsageError(f"{other.location.name}: {error}") from None
+        raise UsageError(f"{other.location.name}: " + str(error)) from None
     notes = [f"In the reference: {note}" for note in others.notes()]
     if twins := len(_fingerprints(items.selection) & _fingerprints(other)):
         notes.append(
-            f"Both corpora have {counted(twins, 'document')} of the same name and length. "
-            "Texts that are on both sides lower every score; --against can leave them out."
+            f"Both corpora have {counted(twins, 'document')} of the same name and length. Texts "
+            "that are on both sides lower every score; " + advise("{against} can leave them out.")
         )
     ours, theirs = occurring(items, own), occurring(others, others.frequencies())
     return Sides(*paired(ours, theirs), int(theirs[1].sum()), {}, notes)

@@ -13,6 +13,7 @@ from ordcorpus.formats.io.definitions import read_toml
 from ordcorpus.language import phonemes, syllables
 from ordcorpus.language.rule_files import Rules, parsed_rules, shipped_rules, supported_languages
 from ordcorpus.language.scripts import language_code
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.util.arrays import Ints
 
 WORD_UNITS = ("syllables", "morae", "letters", "phonemes")
@@ -69,8 +70,10 @@ class Ruler:
             self.rules = shipped_rules(self.language or "")
         elif not self._needs_none:
             raise UsageError(
-                f"{self.unit} are counted by a language's rules, and the language of these "
-                f"words is not known. Name it with --lang: {listing(supported_languages())}."
+                f"{self.unit} are counted by a language's rules, and the language of these words "
+                "is not known. "
+                + advise("Name it with {lang}: ")
+                + f"{listing(supported_languages())}."
             )
         if self.rules:
             self.rules = self.rules.variant(given.variant)
@@ -88,7 +91,7 @@ class Ruler:
         if self.unit == "phonemes" and not (rules.spellings or self._table):
             raise UsageError(
                 f"the rules for {rules.name} do not tell phonemes from letters. "
-                "Give a table or a pronouncing dictionary with --spellings."
+                + advise("Give a table or a pronouncing dictionary with {spellings}.")
             )
 
     @property
@@ -134,12 +137,19 @@ def _mixture(recorded: Recorded, named: str | None) -> str:
         )
         lines.append(f"  {language or 'not recorded'}: {documents}")
     if named and named not in known:
-        lines.append(f"If they are in {named}, import them again with --lang {named}.")
+        lines.append(
+            f"If they are in {named}, "
+            + advise("import them again with {lang:import}.", lang=named)
+        )
     chosen = named if named in known else known[0]
-    lines.append(f"To count those in {chosen} alone, add --where language={chosen}.")
+    lines.append(
+        f"To count those in {chosen} alone, " + advise("add {where}.", where=f"language={chosen}")
+    )
     if None in recorded and len(known) == 1 and not named:
-        lines.append(f"If the others are in {chosen} too, add --lang {chosen} instead.")
-    return "\n".join(lines)
+        lines.append(
+            f"If the others are in {chosen} too, " + advise("add {lang} instead.", lang=chosen)
+        )
+    return join_messages("\n", lines)
 
 
 def shortest(vowelless: str) -> int:

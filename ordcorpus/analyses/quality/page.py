@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 
 from ordcorpus.analyses.quality.plots import errors_plot, slopes_plot
 from ordcorpus.errors import counted, listing
+from ordcorpus.messages import flag
 from ordcorpus.results.pages import as_html, template, whole_page
 from ordcorpus.results.result import BARS, Result
 
@@ -30,8 +31,11 @@ _KINDS = {
 _ADVICE = {
     "duplicate": "They inflate frequencies and collocations. Delete the copies that are accidents.",
     "foreign": "They add types and hapaxes. Remove them unless they belong to your material.",
-    "markup": "Tags are counted as words. Import with <code>--as html</code>, or clean the files.",
-    "encoding": "Mend them, or import the original files with the right <code>--encoding</code>.",
+    # The page is passed on to others, so it speaks of the command line, whatever made it.
+    "markup": "Tags are counted as words. Import with "
+    f"<code>{flag('importer')} html</code>, or clean the files.",
+    "encoding": "Mend them, or import the original files with the right "
+    f"<code>{flag('encoding')}</code>.",
 }
 
 

@@ -9,6 +9,7 @@ from ordcorpus.analyses.stylometry.features.choosing import chosen
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.analyses.stylometry.features.table_input import GivenFeatures, origin_of
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Selection
 
 
@@ -49,5 +50,5 @@ def refuse_missing(table: FeatureTable, origin: str = "") -> None:
         others = f" ({counted(len(rows), 'cell')} in all)" if len(rows) > 1 else ""
         raise UsageError(
             f'{origin}"{table.texts.names[rows[0]]}" has no number for "{feature}"{others}. '
-            f'Fill it in, leave that text out, or give --ignore "{feature}".'
+            + advise("Fill it in, leave that text out, or give {ignore:quoted}.", ignore=feature)
         )

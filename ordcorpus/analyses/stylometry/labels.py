@@ -14,6 +14,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
 )
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.index.catalogue import fits
+from ordcorpus.messages import advise
 from ordcorpus.search.fields import find_field
 
 _NO_LABEL = ("?", "??", "???", "unknown", "disputed", "неизвестен", "неизвестно", "不明")
@@ -26,8 +27,12 @@ def labelled(
     texts, notes = source.texts, []
     if not label:
         others = [name for name in list(texts.columns)[1:] if name not in (FRAGMENT, *SIZES)]
-        known = f"These texts have: {listing(others)}." if others else "Import --metadata first."
-        raise UsageError(f"say with --label which field holds the classes. {known}")
+        known = (
+            f"These texts have: {listing(others)}."
+            if others
+            else advise("Import {metadata:import} first.")
+        )
+        raise UsageError(advise("say with {label} which field holds the classes. ") + known)
     if isinstance(source, Extraction):
         notes += _about_field(source, label)
     names, codes = texts.classes(label)
@@ -50,10 +55,12 @@ def _about_field(source: Extraction, label: str) -> list[str]:
     if heading in (texts.heading, FRAGMENT, *SIZES):
         return []
     field = find_field(source.rows.selection.index, label)
-    advice = f"--per {'speaker' if field.level == 'speaker' else field.name} makes other rows."
+    advice = advise(
+        "{per} makes other rows.", per="speaker" if field.level == "speaker" else field.name
+    )
     if heading is None:
-        raise UsageError(f"no {per} has one and the same {label} throughout; {advice}")
+        raise UsageError(f"no {per} has one and the same {label} throughout; " + advice)
     mixed = texts.columns[heading].null_count if field.level == "speaker" != per else 0
     if not mixed:
         return []
-    return [f"In {counted(mixed, 'row')} the speakers have no one {label}; {advice}"]
+    return [f"In {counted(mixed, 'row')} the speakers have no one {label}; " + advice]

@@ -11,6 +11,7 @@ from ordcorpus.analyses.stylometry.classify.by_text import MOST_LETTERS_IN_SUFFI
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
 from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.messages import advise
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.substrings import Suffixes
@@ -39,7 +40,7 @@ def overlap(
     if len(source.rows) > MOST_TEXTS:
         raise UsageError(
             f"overlap takes {MOST_TEXTS:,} texts, and these are {len(source.rows):,}; "
-            "join them with --per, or choose fewer with --where"
+            + advise("join them with {per}, or choose fewer with {where}")
         )
     most = _MOST_LETTERS_TIMES_TEXTS[method] // len(source.rows)
     source.check_spelled(min(MOST_LETTERS_IN_SUFFIXES, most))
@@ -56,5 +57,7 @@ def overlap(
         names=[texts.heading, *texts.names, *described],
     )
     if suffixes.lengths.max() > 2 * suffixes.lengths.min():
-        source.notes.append("Long texts hold more of any text's substrings; --fragment evens that.")
+        source.notes.append(
+            advise("Long texts hold more of any text's substrings; {fragment} evens that.")
+        )
     return Result(table, notes=tuple(source.notes))

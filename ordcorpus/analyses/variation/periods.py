@@ -8,11 +8,15 @@ import pyarrow as pa
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.framework.definition import Help
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Ints, changes
 
 PeriodCount = Annotated[
     int | None,
-    Help("Join the dates of --per into so many periods of about equally many documents.", least=1),
+    Help(
+        advise("Join the dates of {per} into so many periods of about equally many documents."),
+        least=1,
+    ),
 ]
 
 
@@ -23,7 +27,7 @@ def periods_of(groups: Groups, sizes: Ints, count: int | None) -> tuple[pa.Array
     """
     if groups.per is None:
         if count:
-            raise UsageError("periods are made from a field of dates; name it with --per")
+            raise UsageError(advise("periods are made from a field of dates; name it with {per}"))
         return pa.array(["all"]), np.zeros(1, np.int64)
     dates = groups.labels.drop_null()
     if not len(dates):
@@ -34,7 +38,9 @@ def periods_of(groups: Groups, sizes: Ints, count: int | None) -> tuple[pa.Array
     if pa.types.is_string(dates.type) and not groups.axis():
         raise UsageError(
             f'periods need dates or numbers, but {groups.per} has values such as "{dates[0]}". '
-            f"For dates that are spelled in several ways, try --per {groups.per}:year."
+            + advise(
+                "For dates that are spelled in several ways, try {per}.", per=f"{groups.per}:year"
+            )
         )
     sizes = sizes[: len(dates)]
     middles = np.cumsum(sizes) - sizes / 2

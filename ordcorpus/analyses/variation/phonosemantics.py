@@ -18,6 +18,7 @@ from ordcorpus.analyses.variation.columns import column_among, texts_in
 from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.words import fold_case
+from ordcorpus.messages import advise
 from ordcorpus.results.result import BARS, MOST_BARS, Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Floats, Ints, strings
@@ -51,8 +52,10 @@ def phonosemantics(
     """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds."""
     if not isinstance(ratings, str | PathLike):
         raise UsageError(
-            "name a table of ratings with --ratings. None comes with ordcorpus, since the "
-            "published one is in copyright; the manual's page on variation shows the layout."
+            advise(
+                "name a table of ratings with {ratings}. None comes with ordcorpus, since the "
+                "published one is in copyright; the manual's page on variation shows the layout."
+            )
         )
     sheet = GivenTable(table(ratings))
     rated = Ratings.of(sheet)

@@ -23,6 +23,7 @@ from ordcorpus.analyses.variation.sound_letters import (
     Ratings,
 )
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.model.values import as_number
 from ordcorpus.util.arrays import Floats, Ints, strings
 
@@ -86,7 +87,10 @@ def _aims(rated: Ratings, profile: Sequence[str]) -> tuple[list[int], Floats]:
         aim = as_number(score.strip().replace(",", "."))
         if not name or aim is None or not LOWEST <= aim <= HIGHEST:
             raise UsageError(
-                f"give a scale and a score from 1 to 5, as in --profile {rated.scales[0]}=2"
+                advise(
+                    "give a scale and a score from 1 to 5, as in {profile}",
+                    profile=f"{rated.scales[0]}=2",
+                )
                 + (f', not "{wish}"' if wish else "")
             )
         aims[rated.scale_named(name)] = aim

@@ -16,6 +16,7 @@ from ordcorpus.analyses.variation.columns import (
     texts_in,
 )
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import Ints, as_mask, encode, gather
 from ordcorpus.util.tally import PAIRS, Tally, merged, tally
@@ -45,8 +46,11 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
     sense = sense or next((name for name in _SENSE_NAMES if name in attributes), None)
     if sense is None:
         raise UsageError(
-            "this corpus has no attribute called sense. Import tagged files with --columns "
-            "word,lemma,sense, or name the attribute with --sense. "
+            "this corpus has no attribute called sense. "
+            + advise(
+                "Import tagged files with {columns:import}, or name the attribute with {sense}. ",
+                columns="word,lemma,sense",
+            )
             + suggestion("sense", attributes, "This corpus has")
         )
     words, tags = Items(selection, by), selection.index.vocabulary(sense)

@@ -12,6 +12,7 @@ from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.analyses.variation.terms import Breaks, MinWords, TermsBy, TermTags
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.messages import advise
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.itemsets import Itemsets, TooManyItemsetsError, frequent_itemsets
@@ -84,8 +85,8 @@ def term_patterns(
         if itemsets.has_larger
     ]:
         notes.append(
-            f"Patterns of over {counted(max_size, 'term')} exist in {listing(cut)}, so no curve is "
-            "fitted there. Raise --max-size, --support or --min-words."
+            f"Patterns of over {counted(max_size, 'term')} exist in {listing(cut)}, so no curve "
+            "is fitted there. " + advise("Raise {max_size}, {support} or {min_words}.")
         )
     if not counts.any():
         notes.append(f"No term occurs in {support} documents of one period.")
@@ -103,8 +104,9 @@ def _mined(term_counts: TermCounts, period: int, support: int, max_size: int) ->
     except TooManyItemsetsError:
         period_name = term_counts.periods[period]
         raise UsageError(
-            f'the {last - first:,} documents of the period "{period_name}" share terms '
-            "in too many ways to count. Take more periods, --min-words 2 or --max-size 2."
+            f'the {last - first:,} documents of the period "{period_name}" share terms in too '
+            "many ways to count. "
+            + advise("Take more periods, {min_words} or {max_size}.", min_words=2, max_size=2)
         ) from None
 
 

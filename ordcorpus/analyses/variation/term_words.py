@@ -13,6 +13,7 @@ from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.tables.word_lists import read_word_list
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.words import fold_case
+from ordcorpus.messages import advise
 from ordcorpus.search.refining import sample
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Selection
@@ -76,9 +77,12 @@ def term_words(
         counts = words_counted.frequencies()[words_counted.vocabulary.ranks]
         if np.dot(counts, english) < _LEAST_ENGLISH_SHARE * counts.sum():
             raise UsageError(
-                "terms are found by parts of speech, but most of these words have no tags of one "
-                "known set. Select one language with --where, name the tags of nouns and "
-                "adjectives with --pos, or list the words that end a term with --breaks."
+                "terms are found by parts of speech, but most of these words have no tags of "
+                "one known set. "
+                + advise(
+                    "Select one language with {where}, name the tags of nouns and adjectives "
+                    "with {pos}, or list the words that end a term with {breaks}."
+                )
             )
         fitting &= ~english & ~as_mask(pc.match_substring_regex(spellings, _CONTRACTION))
         notes.append(

@@ -28,6 +28,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.config import Importer
 from ordcorpus.language.words import SPELLINGS
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.search.fields import Field
 from ordcorpus.search.spans.joins import meeting
@@ -93,11 +94,12 @@ class Anonymous(Naming):
         dropped = [name for name in self._plain.fields if name not in self.fields]
         left_out = (
             f"Fields left out, as they might identify someone: {', '.join(dropped)}. "
-            "To keep one, name it with --keep-field."
+            + advise("To keep one, name it with {keep_field}.")
         )
         names = sum(len(self._names_in(segment)) for segment in self.index.segments)
         return [
-            f"Replaced in the whole corpus: {counted(names, 'token')}, which --table key lists."
+            f"Replaced in the whole corpus: {counted(names, 'token')}, "
+            + advise("which {table} lists.", table="key")
             if self._has_marked_names
             else "No names are marked in this corpus, so only those in codes, fields and "
             "documents' names were replaced.",

@@ -18,6 +18,7 @@ from ordcorpus.export.options import Options
 from ordcorpus.export.speech.stored import Archive, Recordings
 from ordcorpus.formats.speech.recordings import Recording, length_of
 from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
+from ordcorpus.messages import advise
 from ordcorpus.model.kinds import SPEECH_KINDS
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.spans.stretches import Stretches
@@ -100,7 +101,8 @@ class Audio:
                 try:
                     data = wav_of(sound, first, last, options.rate, options.mono)
                 except DAMAGE:
-                    cause = f"it is damaged at {start:.1f} s; mend it, or leave it out with --where"
+                    cause = f"it is damaged at {start:.1f} s; "
+                    cause += advise("mend it, or leave it out with {where}")
                     raise SourceError(recording.path, cause) from None
                 name = f"{self._stems[document]}_{identifier.rpartition(':')[2]}.wav"
                 with self._folder.writing(f"{directory}/{name}", listed=False) as clip:
@@ -128,7 +130,7 @@ class Audio:
             try:
                 recording = self._recordings[name] = self._finder.of(name)
             except SourceError as error:
-                cause = f"{error.cause}; {counted(int(counts[number]), 'clip')} not cut"
+                cause = error.cause + f"; {counted(int(counts[number]), 'clip')} not cut"
                 self.refusals.append((Path(error.path), cause, name))
             else:
                 origins[number], lengths[number] = recording.time_origin, length_of(recording.path)

@@ -11,6 +11,7 @@ from typing import IO, Any
 
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination, Status
+from ordcorpus.messages import advise
 
 MANIFEST = "manifest.json"
 
@@ -117,7 +118,8 @@ class DatasetFolder:
             raise UsageError(f"{path} is no manifest of a dataset; {_ELSEWHERE}") from None
         if not replace and any(manifest.get(key) != value for key, value in self._facts.items()):
             raise UsageError(
-                f"{self._path} holds another dataset; {_ELSEWHERE}, or replace it with --replace"
+                f"{self._path} holds another dataset; {_ELSEWHERE}, "
+                + advise("or replace it with {replace}", replace=True)
             )
         inside = self._path.resolve()
         older = {

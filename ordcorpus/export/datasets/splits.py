@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import advise
 from ordcorpus.search.fields import documents_at, find_field
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, Mask, edges_of, encode, flat, strings
@@ -55,15 +56,15 @@ def split(
     cause, advice = counted(len(sizes), unit), "ask for other shares"
     if unit == "group":
         cause += f" of documents that no {by} links to another"
-        advice += ", or leave out --split-by"
+        advice += advise(", or leave out {split_by}")
     cause += f", and the largest holds {sizes.max():.0%} of the data"
     if len(sizes) < len(wanted):
-        raise UsageError(f"cannot make {len(wanted)} sets: there is only {cause}; {advice}")
+        raise UsageError(f"cannot make {len(wanted)} sets: there is only {cause}; " + advice)
     owners = _dealt(sizes, wanted, seed)
     got = np.bincount(owners, sizes)
     spelled = ", ".join(f"{name} {share:.1%}" for name, share in zip(shares, got, strict=True))
     if (got < _TOO_SMALL * wanted).any():
-        raise UsageError(f"the nearest split is {spelled}: there are {cause}; {advice}")
+        raise UsageError(f"the nearest split is {spelled}: there are {cause}; " + advice)
     sets = {name: (owners[groups] == n) & (weights > 0) for n, name in enumerate(shares)}
     return Split(sets, [f"The split is {spelled}.", *notes])
 

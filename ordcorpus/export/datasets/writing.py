@@ -21,6 +21,7 @@ from ordcorpus.export.destination import Destination
 from ordcorpus.export.options import TABLES, Options
 from ordcorpus.export.speech.stored import Archive, archive_of
 from ordcorpus.formats.tagged.conllu_writing import on_one_line
+from ordcorpus.messages import advise, capitalised, join_messages
 from ordcorpus.results.lines import SHEET_ROWS, Rows, joined, utf8, write_lines
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import write_rows
@@ -103,10 +104,8 @@ class _Dataset:
         self.weights = units.rows if self._unit in ("hits", "annotations") else units.tokens
         if not self.weights.any():
             causes = [cause for _, cause, _ in self.audio.refusals[:1]] if self.audio else []
-            said = " ".join(
-                [*subject.notes, *self.notes, *(f"{c[0].upper()}{c[1:]}." for c in causes)]
-            )
-            raise UsageError(f"there are no {self._unit} to export. {said}".strip())
+            said = [*subject.notes, *self.notes, *(capitalised(cause) + "." for cause in causes)]
+            raise UsageError(join_messages(" ", [f"there are no {self._unit} to export.", *said]))
         if isinstance(subject, Selection) and subject.takes_whole_documents and not self.audio:
             empty = int((subject.documents & (units.rows == 0)).sum())
             if empty:
@@ -162,7 +161,7 @@ class _Dataset:
         if to == "xlsx" and longest > SHEET_ROWS:
             raise UsageError(
                 f"{longest:,} rows do not fit on a sheet, which holds {SHEET_ROWS:,}; "
-                "choose fewer with --where, or export to csv or parquet"
+                + advise("choose fewer with {where}, or export to csv or parquet")
             )
         build = Table(self._naming, self._unit, self._heads, of_hits=self._of_hits)
         files: dict[str | None, str] = {}

@@ -16,6 +16,7 @@ from ordcorpus.export.speech.stored import Archive, Recordings
 from ordcorpus.export.speech.timed_hits import Line, is_measured
 from ordcorpus.formats.speech.recordings import Recording
 from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.results.result import Result
 
 MANIFEST, PROVENANCE = "manifest.csv", "provenance.json"
@@ -53,8 +54,10 @@ class Clips:
         self._provenance = json.dumps(provenance, ensure_ascii=False, indent=2).encode() + b"\n"
         if destination.outcome(PROVENANCE, self._provenance)[0] == "refused":
             raise UsageError(
-                f"{destination.folder} holds another export; name a new folder, "
-                "or write a new manifest there with --replace"
+                f"{destination.folder} holds another export; "
+                + advise(
+                    "name a new folder, or write a new manifest there with {replace}", replace=True
+                )
             )
 
     def cut(self, document: str, stem: str, lines: list[Line], messages: list[str]) -> None:
@@ -62,8 +65,8 @@ class Clips:
         try:
             recording = self._recordings.of(document)
         except SourceError as error:
-            lost = f"{error.cause}; {counted(len(lines), 'hit')} not cut"
-            said = "; ".join([lost, *messages])
+            lost = error.cause + f"; {counted(len(lines), 'hit')} not cut"
+            said = join_messages("; ", [lost, *messages])
             self._destination.report(Path(error.path), "refused", said, document)
             return
         rows: list[Line] = []
@@ -76,7 +79,7 @@ class Clips:
                 rows += [row] if row else []
         self._tables.append(pa.Table.from_pylist(rows, _COLUMNS))
         summary = [
-            f"{counted(number, 'hit')} not cut: {cause}"
+            f"{counted(number, 'hit')} not cut: " + cause
             if cause
             else f"{counted(number, 'clip')} {status}"
             for (status, cause), number in outcomes.items()
@@ -85,7 +88,9 @@ class Clips:
         gravest: tuple[Status, ...] = ("refused", "written", "unchanged", "skipped")
         status = next(status for status in gravest if status in statuses)
         shown: Status = "cut" if status == "written" else status
-        self._destination.report(recording.path, shown, "; ".join([*summary, *messages]), document)
+        self._destination.report(
+            recording.path, shown, join_messages("; ", [*summary, *messages]), document
+        )
 
     def _cut_one(
         self, sound: Any, recording: Recording, stem: str, line: Line, repeats: Counter[str]
@@ -99,7 +104,7 @@ class Clips:
         if end < start:
             return ("refused", "the interval is reversed"), None
         if last <= first:
-            return ("skipped", "a point has no length without --padding"), None
+            return ("skipped", advise("a point has no length without {padding}")), None
         try:
             data = wav_of(sound, first, last)
         except DAMAGE:
@@ -110,7 +115,7 @@ class Clips:
         name += f"_{repeats[name]}.wav" if repeats[name] > 1 else ".wav"
         status, cause = self._destination.write(name, data)
         if cause:
-            return (status, f"{name}: {cause}"), None
+            return (status, f"{name}: " + cause), None
         return (status, ""), line | {
             "clip": name,
             "timing": "measured" if is_measured(line) else "enclosing",

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses import ANALYSES
 from ordcorpus.errors import counted
+from ordcorpus.messages import advise
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.search.matches import Matches
 
@@ -46,7 +47,8 @@ class TimedHits:
         if self._unmeasured:
             notes.append(
                 f"Left out {counted(self._unmeasured, 'hit')} of {len(self._lines):,} whose own "
-                "start or end nobody measured; --enclosing takes the stretch around each."
+                "start or end nobody measured; "
+                + advise("{enclosing} takes the stretch around each.", enclosing=True)
             )
         if self._timeless:
             notes.append(f"Left out {counted(self._timeless, 'hit')} with no known time.")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from urllib.parse import unquote
 
 from ordcorpus.errors import SourceError, listing
+from ordcorpus.messages import advise
 from ordcorpus.model.document import Media
 
 _AUDIO = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3")
@@ -58,7 +59,7 @@ def find_recording(
         cause = f"cannot read {listing(unreadable)} as audio; put a WAV of that name beside it"
     else:
         names = [name for name in map(recording_name, links) if name] or [f"{source.stem}.wav"]
-        cause = f"found no recording {listing(names)}; name its folder with --media"
+        cause = f"found no recording {listing(names)}; " + advise("name its folder with {media}")
     raise SourceError(source, cause)
 
 

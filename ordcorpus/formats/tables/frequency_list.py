@@ -20,6 +20,7 @@ from ordcorpus.formats.tables.sheet import (
     unquoted,
 )
 from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
+from ordcorpus.messages import advise
 from ordcorpus.model.values import as_number, composed, field_name
 from ordcorpus.util.arrays import Floats
 
@@ -126,8 +127,9 @@ def _size_of_counts(
         raise SourceError(
             table.path,
             f"no word is rarer than {least:,}, so the list seems to leave rare words out and "
-            "does not tell the size of its corpus. Give the number of words in that corpus with "
-            f"--reference-size; if the list is complete, it is {listed}",
+            "does not tell the size of its corpus. "
+            + advise("Give the number of words in that corpus with {reference_size}; ")
+            + f"if the list is complete, it is {listed}",
         )
     return listed, "the sum of its frequencies"
 
@@ -157,7 +159,7 @@ def _from_rates(path: Path, rates: Floats | None, size: int | None) -> Floats:
         raise SourceError(
             path,
             "the list has only relative frequencies, and scores need counts. "
-            "Give the number of words in its corpus with --reference-size",
+            + advise("Give the number of words in its corpus with {reference_size}"),
         )
     return (rates * size).round()
 
@@ -322,7 +324,8 @@ class _Table:
         sizes = {size for m in found if (size := _whole(m[1] or m[2]) or 0) >= least}
         if len(sizes) > 1:
             stated = " and ".join(f"{size:,}" for size in sorted(sizes))
-            cause = f"it states the totals {stated}; give the right one with --reference-size"
+            cause = f"it states the totals {stated}; "
+            cause += advise("give the right one with {reference_size}")
             raise SourceError(self.path, cause)
         return sizes.pop() if sizes else None
 

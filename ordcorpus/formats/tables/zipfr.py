@@ -13,6 +13,7 @@ from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.formats.io.decoding import TextFile, encoding_note, unix_lines
 from ordcorpus.formats.tables.sheet import unquoted
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 
 _COLUMNS = {
@@ -112,7 +113,9 @@ def write_zipfr(table: pa.Table, file: IO[bytes], format: str) -> None:
     keys = columns.get("type" if format == "tfl" else _NEEDED[format][0], [])
     ranks = columns.get("k", [])
     if len(set(keys)) < len(keys) or ranks != sorted(ranks) or _is_grouped(table, format):
-        raise UsageError(f"a .{format} file holds one text; choose it with --where, not --per")
+        raise UsageError(
+            f"a .{format} file holds one text; " + advise("choose it with {where}, not {per}")
+        )
     if any(None in columns[heading] for heading in _NEEDED[format]):
         raise UsageError(f"a .{format} file cannot hold empty cells, such as those of a forecast")
     if format == "tfl":

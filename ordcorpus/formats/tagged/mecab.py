@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import LONG_STRETCH, TextFile, end_of_last
 from ordcorpus.formats.tagged.lines import read_lines
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Ints, as_mask
 from ordcorpus.util.parallel import Mapper
 
@@ -56,8 +57,9 @@ def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Mor
             wrong = ~is_break
             wrong[wrong] = [morpheme is None for morpheme in parsed]
             cause = (
-                "not the output of MeCab or ChaSen, which has a word, a tab and its features "
-                "on each line; for words parted by spaces, use --as wakati"
+                "not the output of MeCab or ChaSen, which has a word, a tab and its features on "
+                "each line; "
+                + advise("for words parted by spaces, use {importer:import}", importer="wakati")
             )
             raise SourceError(file.path, cause, lines.line_of(wrong))
         breaks = np.flatnonzero(is_break[lines.ids])

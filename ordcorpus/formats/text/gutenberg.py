@@ -12,6 +12,7 @@ from ordcorpus.formats.io.decoding import (
     unix_lines,
 )
 from ordcorpus.formats.text.records import Record
+from ordcorpus.messages import advise
 
 _BLOCK_BYTES = 4 << 20
 # A licence and the next book's header take about 20,000 characters each.
@@ -70,7 +71,10 @@ def read_gutenberg(file: TextFile) -> Iterator[Record]:
         elif len(text) > _LONGEST_FRAME:
             cause = (
                 f"{len(text):,} characters outside Project Gutenberg's START and END lines are "
-                "too many for a licence; give them a file of their own, or use --as verbatim"
+                "too many for a licence; "
+                + advise(
+                    "give them a file of their own, or use {importer:import}", importer="verbatim"
+                )
             )
             raise SourceError(file.path, cause, line)
         header, opened_by = "" if is_book else text, marker
@@ -89,7 +93,8 @@ def _stretches(file: TextFile) -> Iterator[tuple[str, str | None, int]]:
             pieces, taken = [], marker.end()
         pieces.append(block[taken:])
         if sum(map(len, pieces)) > LONGEST_LINE:
-            cause = f"a book of over {LONGEST_LINE:,} characters; use --as verbatim"
+            cause = f"a book of over {LONGEST_LINE:,} characters; "
+            cause += advise("use {importer:import}", importer="verbatim")
             raise SourceError(file.path, cause, line)
     yield "".join(pieces), None, line
 

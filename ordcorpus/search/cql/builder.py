@@ -8,6 +8,7 @@ from typing import Any, get_args
 import lark
 
 from ordcorpus.errors import QueryError, listing, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.search.cql import ast, patterns
 from ordcorpus.search.cql.ast import (
     Condition,
@@ -245,7 +246,7 @@ class Builder(ConditionBuilder):
         node, other = self._pattern(first), self._pattern(second)
         wanted = patterns.relaxed(other)
         if not (isinstance(patterns.relaxed(node), Token) and isinstance(wanted, Token)):
-            mend = "For longer hits, use --near, or write both orders with a gap between."
+            mend = advise("For longer hits, use {near}, or write both orders with a gap between.")
             raise self._fault("meet takes single tokens", word, mend)
         near = ast.Near(wanted.condition, window or (1, 1))
         test = ast.Not(near) if negation else near

@@ -1,6 +1,5 @@
 """The analyses and studies that a page can run, under the headings that users look for."""
 
-import re
 from dataclasses import dataclass
 from functools import cache
 
@@ -8,6 +7,7 @@ from ordcorpus.analyses.framework.definition import Analysis, analysis_named
 from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.service.api.calls import own_parameters, served_analyses, study_parameters
+from ordcorpus.service.pages.wording import PAGE
 from ordcorpus.studies.study import load_study, shipped_studies
 
 _STUDIES = "Saved studies"
@@ -100,11 +100,11 @@ def _of_study(name: str) -> Offer:
         f"studies/{name}",
         name,
         _STUDIES,
-        study.description,
+        PAGE(study.description),
         [own for own in study_parameters(name) if own.name != "query"],
         first,
         is_study=True,
-        needs=re.sub(r", as in --.*|: --set .*", "", study.needs),
+        needs=study.needs,
     )
 
 

@@ -9,6 +9,7 @@ from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.inputs import Material, Normalisation, Wishes
 from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, Work
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 
@@ -148,6 +149,6 @@ def axes(
 
     fields = [name.strip() for typed in axis for name in re.split("[,;]", typed) if name.strip()]
     if len(set(fields)) < 2:
-        raise UsageError("name two fields or more, as in --axis author,genre")
+        raise UsageError(advise("name two fields or more, as in {axis}", axis="author,genre"))
     material = Material.of(subject, Wishes(work=work, only=only, ignore=ignore), fields=fields)
     return compared_axes(material, fields, samples, seed)

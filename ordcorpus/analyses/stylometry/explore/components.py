@@ -19,6 +19,7 @@ from ordcorpus.analyses.stylometry.explore.maps import (
 )
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import advise
 from ordcorpus.stats.multivariate.distances import Scaling
 from ordcorpus.stats.multivariate.ordination import correlations, critical_correlation, signs
 from ordcorpus.stats.multivariate.self_organising import self_organise
@@ -83,9 +84,9 @@ def factored(material: Material, dimensions: int | None) -> Pictured:
     places, loadings = model.transform(standard)[:, order], model.components_[order].T
     notes = [f"{counted(dimensions, 'factor')}, by maximum likelihood, rotated by varimax."]
     if size <= features:
-        notes.append("With no more texts than features, factors are unsteady; try --only.")
+        notes.append(advise("With no more texts than features, factors are unsteady; try {only}."))
     if model.n_iter_ >= _MOST_ROUNDS:
-        notes.append("The fit had not settled when it was stopped; try fewer --dimensions.")
+        notes.append(advise("The fit had not settled when it was stopped; try fewer {dimensions}."))
     axes = spectrum("F", variances[order], features)
     return _map(material, table, "factors", "F", places, loadings, axes, notes)
 

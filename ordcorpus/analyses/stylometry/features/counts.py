@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats, Ints, Mask, gather
 
 USUAL_CULLING = 50
@@ -80,6 +81,6 @@ class Counts:
 def refuse_large_table(rows: int, columns: int) -> None:
     if rows * columns > MOST_CELLS:
         raise UsageError(
-            f"{rows:,} rows by {columns:,} features are over {MOST_CELLS:,} cells; ask for fewer "
-            "features, or for larger rows with --per or --fragment"
+            f"{rows:,} rows by {columns:,} features are over {MOST_CELLS:,} cells; "
+            + advise("ask for fewer features, or for larger rows with {per} or {fragment}")
         )

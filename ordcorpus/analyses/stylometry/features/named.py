@@ -24,6 +24,7 @@ from ordcorpus.analyses.stylometry.features.measures import (
 from ordcorpus.analyses.stylometry.features.ngrams import Ngrams, word_ngrams
 from ordcorpus.analyses.stylometry.features.words import Words
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats
 
 # Poddubnyj & Kravcova (2010). Our tokens keep кто-нибудь whole, so нибудь is an ending here.
@@ -113,7 +114,8 @@ class Named:
         risky = [name for name in names if name in FOLLOWING_LENGTH]
         if risky and np.ptp(self._rows.words):
             self._notes.append(
-                f"These depend on a text's length, which --fragment makes equal: {listing(risky)}."
+                advise("These depend on a text's length, which {fragment} makes equal: ")
+                + f"{listing(risky)}."
             )
         return Measures(self._words(self._by), self._lang, self._notes).of(names)
 
