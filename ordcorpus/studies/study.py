@@ -95,4 +95,8 @@ def load_study(name: str) -> Study:
     in_parts = {key: keys.pop(key) for key in _MAY_NAME_OPTIONS if isinstance(keys.get(key), list)}
     study = validated(Study, keys, f"{name}: ")
     parts = validated(_InParts, in_parts, f"{name}: ")
-    return replace(study, **{key: Message(*getattr(parts, key)) for key in in_parts})
+    return replace(
+        study,
+        description=study.description or Message(*parts.description),
+        needs=study.needs or Message(*parts.needs),
+    )

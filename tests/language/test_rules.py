@@ -169,7 +169,7 @@ def test_a_table_of_spellings_or_a_dictionary(czech, write):
 
 def test_words_in_another_script_are_refused(tmp_path):
     corpus = corpus_of(tmp_path, "Plain English words.", "More of them.")
-    with pytest.raises(UsageError, match="Name it with --lang"):
+    with pytest.raises(UsageError, match="Name it with `lang`"):
         corpus.word_lengths()
     with pytest.raises(UsageError, match="most words cannot be counted"):
         corpus.word_lengths(lang="ru")
@@ -204,9 +204,9 @@ def test_a_mixture_of_languages_names_the_documents_and_the_way_on(tmp_path):
         (tmp_path / f"{name}.txt").write_text(text, encoding="utf-8")
     corpus = ordcorpus.open(tmp_path / "mixed.ordc", create=True)
     corpus.add(sorted(tmp_path.glob("*.txt")))
-    advice = r"(?s)not recorded: 1 document \(old\).*--where language=ru.*--lang ru"
+    advice = r'(?s)not recorded: 1 document \(old\).*where\("language=ru"\).*lang="ru"'
     with pytest.raises(UsageError, match=advice):
         corpus.word_lengths()
-    with pytest.raises(UsageError, match="import them again with --lang bg"):
+    with pytest.raises(UsageError, match='import them again with lang="bg"'):
         corpus.word_lengths(lang="bg")
     assert corpus.word_lengths(lang="ru").table["frequency"].to_pylist() == [3, 3]

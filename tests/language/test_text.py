@@ -220,9 +220,9 @@ def test_other_languages_get_lemmas_when_they_are_named(write):
     [
         (RUSSIAN, "ru", "Russian, by its script"),
         (JAPANESE, "ja", "Japanese, by its script"),
-        ("Її сім'я живе в Києві", None, "no lemmas (name one with --lang)"),
+        ("Її сім'я живе в Києві", None, "no lemmas (name one with `lang`)"),
         ("我们今天在这里学习中文，因为这种语言非常有意思。" * 3, None, "no lemmas"),
-        ("Plain English with one слово", None, "no lemmas (name one with --lang)"),
+        ("Plain English with one слово", None, "no lemmas (name one with `lang`)"),
     ],
     ids=range(5),
 )

@@ -210,7 +210,7 @@ def test_hits_are_grouped_and_sorted_by_any_token(small):
     assert counts("pos@target, lemma@noun") == {"A | cat": 2, " | cat": 1, " | day": 2}
     assert rows(hits.concordance(sort="target"), "target") == ["", "", "", "big", "old"]
     assert rows(hits.concordance(sort="word@-1"), "position") == [4, 4, 1, 8, 6]
-    for wrong, said in [("word@1", "has a sign"), ("lema@-1", '"lemma"'), ("genre", "--per genre")]:
+    for wrong, said in [("word@1", "has a sign"), ("lema@-1", '"lemma"'), ("genre", 'per="genre"')]:
         with pytest.raises(UsageError, match=said):
             hits.freq(by=wrong)
 

@@ -143,7 +143,7 @@ def test_words_that_were_read_by_other_rules_are_refused(tmp_path, write):
     corpus = ordcorpus.open(tmp_path / "mixed.ordc", create=True)
     corpus.add(write("b.eaf", eaf({"Frase": [(0, 1, "по... (э-э) дом //")]})))
     corpus.add(write("a.eaf", eaf({"Frase": [(0, 1, "дом //")]})), importer="ord")
-    with pytest.raises(UsageError, match=r"(?s)no syntagma holds 2 words.*--as ord"):
+    with pytest.raises(UsageError, match=r'(?s)no syntagma holds 2 words.*importer="ord"'):
         run(corpus, "ord-words")
     assert rows(run(corpus.where(document="a"), "ord-words"), "word", "particle") == [("дом", None)]
 

@@ -89,7 +89,7 @@ def test_each_form_gets_its_own_curve(dated):
     for given in (counts, counts.side("trends"), table(own)):
         slopes = dict(rows(given.fit("piotrowski"), "item", "b"))
         assert slopes == pytest.approx({"new": 0.1, "old": -0.1}, rel=0.02)
-    with pytest.raises(UsageError, match="save --table trends"):
+    with pytest.raises(UsageError, match=r'save side\("trends"\)'):
         table(counts.to_arrow()[:-1]).fit("piotrowski")
 
 
@@ -299,4 +299,4 @@ def test_counts_may_stand_before_their_classes_and_unused_columns_are_named():
     columns = {"words": [5, 3, 2], "syllables": [1, 2, 3], "types": [2, 2, 1]}
     fits = table(columns).fit("poisson")
     assert only(fits)["lambda"] == pytest.approx((3 + 2 * 2) / 10)
-    assert "This fits words by syllables; --y may name types." in fits.notes
+    assert "This fits words by syllables; `y` may name types." in fits.notes

@@ -74,10 +74,10 @@ def test_two_corpora_with_the_same_document_are_pointed_out(cats, tmp_path):
 def test_wrong_comparisons_are_refused(pets, cats, write):
     listed = write("list.csv", "lemma,frequency\ncat,1\n")
     for subject, options, message in [
-        (pets, {}, "Choose the target with --where"),
+        (pets, {}, r"Choose the target with where\(\)"),
         (cats, {"against": "document=text1"}, "no words that are not the target's"),
         (pets.where(document="x"), {}, "Nothing has document=x"),
-        (cats, {"reference": "genre=news"}, "use --against"),
+        (cats, {"reference": "genre=news"}, "use `against`"),
         (cats, {"reference": 5}, "must be a corpus or a path"),
         (cats, {"reference_size": 100}, "only for a frequency list"),
         (cats, {"reference": listed, "against": "a=b"}, "has no fields"),
@@ -86,7 +86,7 @@ def test_wrong_comparisons_are_refused(pets, cats, write):
     ]:
         with pytest.raises(UsageError, match=message):
             subject.keywords(**options)
-    with pytest.raises(SourceError, match="--by lemma"):
+    with pytest.raises(SourceError, match='by="lemma"'):
         cats.keywords(reference=listed)
     with pytest.raises(SourceError, match="none of its items"):
         cats.keywords(reference=write("russian.csv", "word,frequency\nкот,1\n"))
@@ -170,7 +170,7 @@ def test_lemmas_and_word_forms_are_not_compared(make_corpus, write):
     for text, by, other in ((of_lemmas, "lemma", "lc"), (of_forms, "lc", "lemma")):
         listed = write("list.csv", "item,frequency\n" + text)
         assert set(rows(corpus.keywords(reference=listed, by=by), "log_ratio")) == {0}
-        with pytest.raises(SourceError, match=f"seems to hold .* --by {by}"):
+        with pytest.raises(SourceError, match=f'seems to hold .* by="{by}"'):
             corpus.keywords(reference=listed, by=other)
     assert len(corpus.keywords(reference=write("list.csv", "form,freq\n" + of_lemmas))) == 120
 
@@ -193,10 +193,10 @@ def test_words_that_look_like_something_else(write):
 @pytest.mark.parametrize(
     ("text", "size", "message"),
     [
-        ("the 60\nof 30\n", None, "leave rare words out.*--reference-size.*it is 90"),
-        ("Top 5000 words of 1.5 million tokens\nthe 60\nof 30\n", None, "--reference-size"),
-        ("Total: 100 million\nthe 60\nof 30\n", None, "--reference-size"),
-        ("word,freq\nthe,60\nof,30\nTotal,90\n", None, "--reference-size"),
+        ("the 60\nof 30\n", None, "leave rare words out.*`reference_size`.*it is 90"),
+        ("Top 5000 words of 1.5 million tokens\nthe 60\nof 30\n", None, "`reference_size`"),
+        ("Total: 100 million\nthe 60\nof 30\n", None, "`reference_size`"),
+        ("word,freq\nthe,60\nof,30\nTotal,90\n", None, "`reference_size`"),
         ("the\tNaN\nof\t30\nin\t1\n", None, 'line 1: "NaN"'),
         ("the 60\nof 30\n", 80, "add up to 90, more than"),
         ("word,ipm\nthe,60.5\nof,30\n", None, "only relative frequencies"),

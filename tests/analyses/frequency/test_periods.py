@@ -67,7 +67,7 @@ def test_every_grouping_takes_bins(dated):
         ({"per": "age:30,20"}, "must rise"),
         ({"confidence": 5}, "such as 95"),
         ({"confidence": 100}, "below 100"),
-        ({"sampled": "author"}, "add --confidence"),
+        ({"sampled": "author"}, "add confidence=95"),
     ],
 )
 def test_wrong_options(dated, options, message):

@@ -334,7 +334,7 @@ def test_plots_draw_every_script_as_text(command, options):
         ([[1, 2], [5, 4]], {}, "needs 3 texts"),
         ([[1, 2]] * 3, {}, "no feature is left"),
         ([[1, 2], [5, 4], [2, 9]], {"stability": True}, "stability is for the method mds"),
-        ([[1, 2], [5, 4], [2, 9]], {"method": "discriminant"}, "--label"),
+        ([[1, 2], [5, 4], [2, 9]], {"method": "discriminant"}, "`label`"),
         ([[1, 2], [5, 4], [2, 9]], {"method": "factors"}, "0 factors at most"),
         ([[1, 2], [5, 4], [2, 9]], {"dimensions": 3}, "only 2 components"),
         (

@@ -202,7 +202,7 @@ def test_speakers_are_rows_with_their_tiers_labels(tmp_path, write):
     assert rows(found, *columns) == [("Ann", "F", 4, 2, 2, 1), ("Bob", "M", 2, 0, 0, 0)]
     cut = corpus.features(per="speaker", fragment=2, feature="tier:Voice=soft", counts=True)
     assert rows(cut, "fragment", "tier:Voice=soft") == [(1, 0), (2, 1), (1, 0)]
-    with pytest.raises(UsageError, match="--per speaker"):
+    with pytest.raises(UsageError, match='per="speaker"'):
         corpus.classify(label="gender")
 
 

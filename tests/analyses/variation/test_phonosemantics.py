@@ -124,5 +124,5 @@ def test_pseudowords_have_the_profile(write):
     assert np.array(rows(again, "good", "large")) == pytest.approx(
         np.tile([1.8, 4], (20, 1)), abs=0.1
     )
-    with pytest.raises(UsageError, match="as in --profile good=2"):
+    with pytest.raises(UsageError, match='as in profile="good=2"'):
         ordcorpus.table(path).pseudowords()

@@ -88,7 +88,7 @@ def test_terms_in_three_languages(tmp_path, text, language, terms):
 
 
 def test_untagged_text_in_another_language_is_refused(tmp_path):
-    with pytest.raises(UsageError, match="--breaks"):
+    with pytest.raises(UsageError, match="`breaks`"):
         imported(tmp_path, "text.txt", "Der alte Mann liest ein neues Buch.").terms()
 
 

@@ -42,7 +42,7 @@ def test_only_plainly_harmless_fields_are_kept(described, exported, folders):
     assert (row["пол"], row["genre"], row["text"]) == ("Ж", "chat", "спроси PERSON")
     assert not re.search("Сидор|921|Bloggs|example|SIDO|flat|Kuzn|dacha", str(row))
     said = " ".join(described.export(folders(), to="csv", anonymise=True).notes)
-    for name in ("ф.и.о.", "тел.", "authorname", "emailaddress", "x17", "place", "--keep-field"):
+    for name in ("ф.и.о.", "тел.", "authorname", "emailaddress", "x17", "place", "`keep_field`"):
         assert name in said
 
 

@@ -387,7 +387,7 @@ def test_other_files_are_never_overwritten(episode, write, name):
 
 
 def test_a_file_name_is_no_folder(sample, tmp_path):
-    with pytest.raises(UsageError, match="data --to parquet"):
+    with pytest.raises(UsageError, match='data to="parquet"'):
         sample.export(tmp_path / "data.parquet")
 
 

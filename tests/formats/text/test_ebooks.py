@@ -166,7 +166,7 @@ def test_the_markers_of_every_period(write, text):
 
 def test_other_text_after_a_licence_is_not_lost_in_silence(write):
     refusal = read(write("a.txt", BOOK + "More of my own text.\n" * 5000)).refusal
-    assert re.match(r"line 21: .* too many for a licence.* --as verbatim", refusal)
+    assert re.match(r'line 21: .* too many for a licence.* importer="verbatim"', refusal)
 
 
 def test_a_long_book_is_cut_and_each_piece_has_the_metadata(write):
