@@ -19,6 +19,8 @@ from ordcorpus.errors import StoreError, UsageError, suggestion
 from ordcorpus.formats.io.decoding import checked_encoding
 from ordcorpus.formats.io.definitions import read_toml, validated, without_defaults
 from ordcorpus.formats.text.json_lines import Keys
+from ordcorpus.ingest.annotating import annotator_names
+from ordcorpus.ingest.readers.registry import Reader, reader_named, reader_names
 from ordcorpus.ingest.speech.transcriber import Transcriber
 from ordcorpus.language.scripts import language_code
 from ordcorpus.language.transcripts import Mark
@@ -28,31 +30,16 @@ from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import user_path
 from ordcorpus.util.safe_regex import Expression, compile_expression
 
-BY_EXTENSION = (
-    *("speech", "text", "mecab", "chasen", "wakati", "vertical", "conllu"),
-    *("jsonl", "html", "warc"),
-)
-"""The importers that are chosen by a file's extension."""
-
-Format = Literal[
-    "tiers",
-    "text",
-    "mecab",
-    "wakati",
-    "vertical",
-    "conllu",
-    "aozora",
-    "gutenberg",
-    "jsonl",
-    "html",
-    "warc",
-]
+TIERED = "tiers"
+"""The `format` of every importer of transcripts. Each file's reader is told from the file."""
 
 DEFINITION_VERSION = 1
 """Raise this, and rewrite stored definitions in a migration, if a key or a default changes."""
 
 _RESERVED_ATTRIBUTES = ("lc", "space")
 _STRICT = {"extra": "forbid"}
+_ANY_TRANSCRIPT = Reader()
+_BY_EXTENSION = "by_extension"
 
 
 @dataclass(frozen=True)
@@ -153,7 +140,8 @@ class Importer:
     __pydantic_config__ = _STRICT
 
     name: str
-    format: Format
+    format: str
+    """The name of a reader of texts, or `TIERED`."""
     extensions: tuple[str, ...] = ()
     recognise: bool = True
     language: str | None = None
@@ -169,6 +157,7 @@ class Importer:
     units: tuple[str, ...] = ()
     flags: dict[str, tuple[str, ...]] = field(default_factory=dict)
     file_name: FileName = field(default_factory=FileName)
+    annotators: tuple[str, ...] = ("lemmas",)
     checks: dict[str, Any] = field(default_factory=dict)
     """The rules and severities of `check`, which reads and validates them itself."""
 
@@ -184,9 +173,18 @@ class Importer:
         return hashlib.sha256(self.definition.encode()).hexdigest()[:16]
 
     @property
+    def is_tiered(self) -> bool:
+        return self.format == TIERED
+
+    @property
+    def reader(self) -> Reader:
+        """That of its format. Transcripts have only the defaults in common."""
+        return _ANY_TRANSCRIPT if self.is_tiered else reader_named(self.format)
+
+    @property
     def has_many_documents(self) -> bool:
         """Whether a file may hold several, with ids of their own."""
-        return self.format in ("vertical", "conllu", "jsonl", "warc")
+        return self.reader.has_many_documents
 
     def transcriber(self) -> Transcriber:
         return Transcriber(self.marks, self.respell, self.units, self.flags)
@@ -213,11 +211,11 @@ class Importer:
         duplicates = replace(self.duplicates, drop=drop_duplicates or self.duplicates.drop)
         return replace(
             self,
-            duplicates=DuplicateRules() if self.format == "tiers" else duplicates,
+            duplicates=DuplicateRules() if self.is_tiered else duplicates,
             language=language and language_code(language),
             encoding=encoding and checked_encoding(encoding),
-            columns=columns if self.format == "vertical" else (),
-            tiers=tiers if self.format == "tiers" else self.tiers,
+            columns=columns if self.reader.takes_columns else (),
+            tiers=tiers if self.is_tiered else self.tiers,
         )
 
 
@@ -236,6 +234,12 @@ def _checked_columns(names: Sequence[str]) -> tuple[str, ...]:
 @cache
 def shipped_importers() -> list[str]:
     return sorted(path.stem for path in bundled_folder("importers").glob("*.toml"))
+
+
+@cache
+def default_importers() -> list[Importer]:
+    """The shipped importers that are chosen by a file's extension."""
+    return [_shipped(n) for n in shipped_importers() if _shipped_keys(n).get(_BY_EXTENSION)]
 
 
 def load_importer(given: StrPath | Importer) -> Importer:
@@ -261,17 +265,27 @@ def _shipped(name: str) -> Importer:
     return _validated({**_definition(name, Path.cwd(), ()), "name": name}, name)
 
 
+@cache
+def _shipped_keys(name: str) -> dict[str, Any]:
+    path = bundled_folder("importers") / f"{name}.toml"
+    return read_toml(path, str(path))
+
+
 def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, Any]:
     if name.lower() in shipped_importers():
         path = bundled_folder("importers") / f"{name.lower()}.toml"
+        keys = dict(_shipped_keys(name.lower()))
     elif "\0" in name or not (path := (folder / user_path(name)).resolve()).is_file():
         choices = suggestion(name, shipped_importers(), "Name a .toml file or one of")
         raise UsageError(f'there is no importer "{name}". {choices}')
+    else:
+        keys = read_toml(path, str(path))
     if path in heirs:
         raise UsageError(f"{path}: this importer extends itself")
-    own = read_toml(path, str(path))
-    base = own.pop("extends", None)
-    return _merged(_definition(str(base), path.parent, (*heirs, path)), own) if base else own
+    # It says when an importer is chosen and not how it reads, so it is not stored or inherited.
+    keys.pop(_BY_EXTENSION, None)
+    base = keys.pop("extends", None)
+    return _merged(_definition(str(base), path.parent, (*heirs, path)), keys) if base else keys
 
 
 def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
@@ -300,8 +314,16 @@ def _check_speech_keys(importer: Importer, origin: str) -> None:
             raise UsageError(f"{origin}: file_name.fields.{name}: {cause}") from None
 
 
+def _check_plugin(key: str, name: str, known: Sequence[str], origin: str) -> None:
+    if name not in known:
+        raise UsageError(f'{origin}: {key}: there is no "{name}". {suggestion(name, known)}')
+
+
 def _validated(definition: dict[str, Any], origin: str) -> Importer:
     importer = validated(Importer, definition, f"{origin}: ")
+    _check_plugin("format", importer.format, [TIERED, *reader_names()], origin)
+    for name in importer.annotators:
+        _check_plugin("annotators", name, annotator_names(), origin)
     try:
         hints = asdict(importer.tiers.hints)
         for patterns in [*hints.pop("other").values(), *hints.values()]:

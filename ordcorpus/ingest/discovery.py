@@ -10,8 +10,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.archives import is_archive, members
-from ordcorpus.formats.io.compression import open_file, size_on_disk, unpacked
-from ordcorpus.formats.text.html import is_own_page
+from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.ingest.config import Importer
 from ordcorpus.store.location import STORE_FILE
 from ordcorpus.util.paths import user_path
@@ -21,7 +20,6 @@ COPIES_RECORD = ".ordcorpus-copies"
 
 _LITTER = (".", "__MACOSX")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
-_PAGE_PARTS = ("_files", ".files")
 _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")
 
 
@@ -89,7 +87,7 @@ def discover(
                 importer = importers[0]
             elif importer is None and not forced:
                 importer = known(path)
-            if importer and importer.format == "html" and not chosen and _is_by_product(path):
+            if importer and not chosen and importer.reader.is_by_product(path):
                 found.by_products += 1
                 continue
             if importer and _is_unicode(path):
@@ -152,7 +150,7 @@ def _with_members(
         claimants = [claimant(path, importers) for path in inside]
         for path, importer in zip(inside, claimants, strict=True):
             # An archive of transcripts that lies among them is a backup, and no more speech.
-            if importer and importer.format == "tiers" and not given.is_file():
+            if importer and importer.is_tiered and not given.is_file():
                 found.backups[archive] = None
             else:
                 yield path, chosen and len(inside) == 1 and not is_archive(path)
@@ -167,24 +165,10 @@ def _is_litter(name: str) -> bool:
     return name.startswith(_LITTER) or _is_left_beside(name)
 
 
-def _is_by_product(page: Path) -> bool:
-    """Whether a page is a frame that a browser saved with another, or a report of our own."""
-    if page.parent.name.endswith(_PAGE_PARTS):
-        stem = page.parent.name[: -len(_PAGE_PARTS[0])]
-        pages = (page.parent.with_name(stem + suffix) for suffix in (".html", ".htm"))
-        if any(size_on_disk(other) is not None for other in pages):
-            return True
-    try:
-        with open_file(page) as file:
-            return is_own_page(file.read(2000))
-    except (SourceError, OSError):
-        return False
-
-
 def claimant(path: Path, importers: Sequence[Importer]) -> Importer | None:
     """Annotation files are stored as they are, so only text formats may be packed."""
     for importer in importers:
-        if importer.claims(path if importer.format == "tiers" else unpacked(path)):
+        if importer.claims(path if importer.is_tiered else unpacked(path)):
             return importer
     return None
 

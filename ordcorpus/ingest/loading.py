@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import counted, listing
+from ordcorpus.ingest.annotating import Annotators
 from ordcorpus.ingest.deduplication import Duplicates
 from ordcorpus.ingest.identity.naming import free_name, local_name, numbered
 from ordcorpus.ingest.identity.renaming import new_document_names
@@ -18,8 +19,7 @@ from ordcorpus.ingest.parallel.dask_workers import Cluster
 from ordcorpus.ingest.parallel.scheduling import read_sources
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.planning.plans import Plan
-from ordcorpus.ingest.readers.reading import Delivery, Report, Sizes, language_of
-from ordcorpus.language.lemmas import Lemmatiser, has_lemmatiser
+from ordcorpus.ingest.readers.reading import Delivery, Report, Sizes
 from ordcorpus.model.batch import Batch, with_columns, without_documents
 from ordcorpus.model.sources import SourceFile, StoredDocument, StoredSource
 from ordcorpus.store import fields, listings
@@ -112,9 +112,9 @@ class Loader:
             new_names = new_document_names(plan)
             self._taken.update(new_names.get(name, name) for name in self._set_aside[plan].files)
         self._keep([plan for plan in plans if plan.old and not plan.must_read])
-        lemmatiser = Lemmatiser(workers.map)
+        annotators = Annotators(workers.map)
         for delivery in read_sources([p.source for p in to_read], self._sizes, workers, advance):
-            self._store(delivery, to_read, lemmatiser)
+            self._store(delivery, to_read, annotators)
         if self._writer:
             self._writer.finish_documents()
             # A file that lost duplicates is read anew by each import, as their originals may go.
@@ -168,16 +168,19 @@ class Loader:
         if plan.old is None or _record(source) != _record(plan.old):
             self._writer.save_source(source, plan.old)
 
-    def _store(self, delivery: Delivery, plans: Sequence[Plan], lemmatiser: Lemmatiser) -> None:
+    def _store(self, delivery: Delivery, plans: Sequence[Plan], annotators: Annotators) -> None:
         intakes = {}
         for number, report in delivery.reports.items():
             self._report_refusals(plans[number], report)
             if report.files:
                 intakes[number] = self._accept(plans[number], report)
+                importer = plans[number].settings.importer
+                if importer.language:
+                    report.notes += annotators.notes(importer.language, importer.annotators)
             elif plans[number].old:
                 self._fall_back(plans[number])
         for batch in delivery.batches:
-            self._add(batch, intakes, lemmatiser)
+            self._add(batch, intakes, annotators)
         for number, intake in intakes.items():
             self._close(intake, delivery.reports[number])
 
@@ -211,9 +214,6 @@ class Loader:
         if len(report.files) > 1:
             pair = listing(file.path.name for file in report.files)
             report.notes.append(f"one document from {pair}")
-        language = plan.settings.importer.language
-        if language and not has_lemmatiser(language):
-            report.notes.append(f'no lemmas are known for the language "{language}"')
         paths = tuple(file.path for file in report.files)
         source_id = self._take_place(plan, report, writer) if writer else 0
         return _Intake(plan, source_id, report.files, paths, iter(names), predecessors)
@@ -222,7 +222,7 @@ class Loader:
         """Store a source in place of its old version, and give its id."""
         old = plan.old
         source_id = old.id if old else next(writer.source_ids)
-        if old is None and plan.settings.importer.format == "tiers":
+        if old is None and plan.settings.importer.is_tiered:
             writer.history.add_version_files(source_id, 1, report.files)
             # What is stored of a transcript lacks a findings tier, and a bad half is left out.
             bases = {file.extension: file.sha256 for file in report.files}
@@ -270,7 +270,7 @@ class Loader:
             report.notes.append(f"ids that the corpus has already became {shown}")
         return names, predecessors
 
-    def _add(self, batch: Batch, intakes: dict[int, _Intake], lemmatiser: Lemmatiser) -> None:
+    def _add(self, batch: Batch, intakes: dict[int, _Intake], annotators: Annotators) -> None:
         def owners() -> list[_Intake]:
             return [intakes[number] for number in as_numpy(batch.documents["source_id"]).tolist()]
 
@@ -292,10 +292,10 @@ class Loader:
             is_new = ids >= self._writer.first_new_document
             self._writer.history.add_first_versions(ids[is_new], sizes[is_new])
             source_ids = np.array([owner.source_id for owner in kept], np.int32)
+            batch = annotators.annotate(batch, kept[0].plan.settings.importer.annotators)
             documents = with_columns(batch.documents, source_id=source_ids, permanent_id=ids)
-            entries = lemmatiser.complete(batch.entries, language_of(batch))
             self._writer.add_documents(
-                replace(batch, documents=documents, entries=_without_blanks(entries))
+                replace(batch, documents=documents, entries=_without_blanks(batch.entries))
             )
 
     def _enrol(self, intake: _Intake, name: str, words: int) -> int:
@@ -340,7 +340,7 @@ class Loader:
         if self._writer and plan.old:
             number = self._versions[permanent_id] + 1
             self._writer.history.add_version(Version(permanent_id, number, action, words, note))
-            if plan.settings.importer.format == "tiers":
+            if plan.settings.importer.is_tiered:
                 self._writer.history.add_version_files(plan.old.id, number, files)
 
     def _close(self, intake: _Intake, report: Report) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ordcorpus.formats.io.definitions import without_defaults
-from ordcorpus.ingest.config import BY_EXTENSION, Importer, load_importer, stored_importer
+from ordcorpus.ingest.config import Importer, default_importers, stored_importer
 from ordcorpus.ingest.discovery import claimant
 from ordcorpus.model.sources import StoredSource, home_of
 
@@ -91,7 +91,7 @@ class OptionMemory:
         self.given, self._importer, self._forget = given, importer, forget
         self._definitions = definitions
         self.forced = importer is not None
-        self._by_extension = [importer] if importer else list(map(load_importer, BY_EXTENSION))
+        self._by_extension = [importer] if importer else default_importers()
         # A wrong option is refused here, before any work.
         given.applied(self._by_extension[0])
         self._claimed_by: dict[tuple[str, ...], int | None] = {}
@@ -111,7 +111,7 @@ class OptionMemory:
         return stored_importer(self._definitions[source.importer_id])
 
     def is_transcript(self, source: StoredSource) -> bool:
-        return self.importer_of(source).format == "tiers"
+        return self.importer_of(source).is_tiered
 
     def as_stored(self, source: StoredSource) -> Settings:
         return Settings(self.importer_of(source), Options.stored_as(source.options))
@@ -170,11 +170,12 @@ class OptionMemory:
 
     def for_upload(self, sources: Iterable[StoredSource]) -> Settings:
         """A new transcript that has no folder is read like most of the others."""
+        tiered = next(n for n, importer in enumerate(self._by_extension) if importer.is_tiered)
         origins = (_origin(s) for s in sources if self.is_transcript(s))
         for (importer_id, text), _ in Counter(origins).most_common(1):
             options = Options.stored_as(text)
-            return self._settings(options, None if options.importer else 0, importer_id, 0)
-        return self._settings(NO_OPTIONS, 0, None, 0)
+            return self._settings(options, None if options.importer else tiered, importer_id, 0)
+        return self._settings(NO_OPTIONS, tiered, None, 0)
 
     def _claimant(self, path: Path) -> int | None:
         """The place among `_by_extension` of the importer that takes this file."""

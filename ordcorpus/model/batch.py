@@ -19,6 +19,7 @@ from ordcorpus.util.arrays import (
     encode,
     flat,
     gather,
+    strings,
 )
 
 _TEXT, _INT, _TIME, _FLAG = pa.string(), pa.int32(), pa.float64(), pa.bool_()
@@ -110,6 +111,11 @@ class Batch:
     def detail(self, name: str) -> pa.Table:
         return self.details[name] if name in self.details else _no_rows(name)
 
+    @property
+    def language(self) -> str | None:
+        """That of a batch that was just read, in which all documents have the same."""
+        return self.documents["language"][0].as_py()
+
     @cached_property
     def stream(self) -> Ints:
         """The entry of every token."""
@@ -139,11 +145,34 @@ class Batch:
         in_block = np.bitwise_count(bits[blocks] & ((1 << places) - 1))
         return np.diff(edges_of(np.bitwise_count(bits))[blocks] + in_block)
 
+    def token_values(self, attribute: str) -> pa.Array:
+        """Every token's value of an attribute, in the order of the text."""
+        if attribute not in self.entries.column_names:
+            return pa.nulls(len(self.stream), _TEXT)
+        return flat(self.entries[attribute]).take(self.stream)
+
+    def with_token_values(self, **attributes: pa.Array | Sequence[str | None]) -> "Batch":
+        """The same tokens with these attributes added or replaced. Each has a value per token."""
+        entries, stream = self.entries, self.stream
+        for name, values in attributes.items():
+            if len(values) != len(stream):
+                raise ValueError(f"{name} has {len(values):,} values for {len(stream):,} tokens")
+            distinct, numbers = encode(values if isinstance(values, pa.Array) else strings(values))
+            # An entry is split into one for each value that its tokens have. Null is number -1.
+            width = len(distinct) + 1
+            pairs, stream = encode(pa.array(stream.astype(np.int64) * width + numbers + 1))
+            rows, places = np.divmod(as_numpy(pairs), width)
+            column = distinct.take(pa.array(places - 1, mask=places == 0))
+            entries = with_columns(entries.take(rows), **{name: column})
+        entries, numbers = distinct_entries(entries)
+        return self._with_stream(entries, gather(numbers.astype(np.int32), stream))
+
     def renumbered(self, entries: pa.Table, numbers: Ints) -> "Batch":
         """The same tokens over another lexicon, in which old entry `i` is `numbers[i]`."""
-        entry_ids = _sentence_lists(
-            gather(numbers.astype(np.int32), self.stream), self.sentence_edges
-        )
+        return self._with_stream(entries, gather(numbers.astype(np.int32), self.stream))
+
+    def _with_stream(self, entries: pa.Table, stream: Ints) -> "Batch":
+        entry_ids = _sentence_lists(stream, self.sentence_edges)
         sentences = with_columns(self.detail("sentences"), entry_ids=entry_ids)
         return Batch(self.documents, entries, {**self.details, "sentences": sentences})
 

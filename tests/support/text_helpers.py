@@ -3,12 +3,12 @@
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from ordcorpus.ingest.config import BY_EXTENSION, load_importer
+from ordcorpus.ingest.config import default_importers, load_importer
 from ordcorpus.ingest.discovery import discover
 from ordcorpus.ingest.identity.arrivals import fingerprint
 from ordcorpus.ingest.parallel.scheduling import read_sources
 from ordcorpus.ingest.parallel.workers import Workers
-from ordcorpus.ingest.readers.reading import Sizes, Source, language_of
+from ordcorpus.ingest.readers.reading import Sizes, Source
 from ordcorpus.language.lemmas import Lemmatiser
 
 RUSSIAN = "Вчера мы долго гуляли по городу и говорили о том, что будет летом.\nПотом пошёл дождь.\n"
@@ -105,8 +105,8 @@ def read_together(
 ):
     """What one import makes of each file. Other keywords are those of `Sizes`."""
     importers = [
-        load_importer(str(name)).with_options(lang, encoding, columns.split(",") if columns else ())
-        for name in ([importer] if importer else BY_EXTENSION)
+        chosen.with_options(lang, encoding, columns.split(",") if columns else ())
+        for chosen in ([load_importer(str(importer))] if importer else default_importers())
     ]
     found = discover(paths, importers, forced=bool(importer), skip=[])
     assert not found.refused, found.refused
@@ -126,7 +126,7 @@ def read(path, **options):
 
 
 def _documents(batch, lemmas):
-    entries = Lemmatiser().complete(batch.entries, language_of(batch) if lemmas else None)
+    entries = Lemmatiser().complete(batch.entries, batch.language if lemmas else None)
     entries = entries.to_pylist()
     names = ("sentences", "structures", "structure_attributes", "document_fields", "speakers")
     details = [{name: [] for name in names} for _ in range(len(batch.documents))]

@@ -5,11 +5,11 @@ import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile, detect_encoding
-from ordcorpus.formats.text.records import Record
+from ordcorpus.formats.text.records import Page, Record
 
 LARGEST_PAGE = 20 << 20
 
@@ -20,14 +20,6 @@ _INLINE = ("hi", "ref", "del", "code")
 _SPACE = re.compile(r"[ \t\r\n\f]+")
 # A browser shows no space where the source of Japanese text is wrapped.
 _WRAPPED_JAPANESE = re.compile(r"(?<=[\u3001-\u9fff\uff01-\uff9f])\r?\n[ \t]*+(?=[\u3001-\u9fff])")
-
-
-class Page(NamedTuple):
-    """A page as it was served, and what its archive says of it."""
-
-    content: bytes
-    encoding: str | None
-    fields: Mapping[str, str]
 
 
 def is_html(start: str) -> bool:

@@ -15,6 +15,14 @@ class Record(NamedTuple):
     name: str | None = None
 
 
+class Page(NamedTuple):
+    """A page as it was served, and what its archive says of it."""
+
+    content: bytes
+    encoding: str | None
+    fields: Mapping[str, str]
+
+
 def standard_moment(text: str) -> str:
     """An ISO timestamp as fields spell it, in its own time zone. Other text stays as it is.
 

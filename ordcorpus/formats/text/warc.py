@@ -7,8 +7,8 @@ from typing import Any
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.compression import open_content
-from ordcorpus.formats.text.html import LARGEST_PAGE, Page, is_html
-from ordcorpus.formats.text.records import Record, standard_moment
+from ordcorpus.formats.text.html import LARGEST_PAGE, is_html
+from ordcorpus.formats.text.records import Page, Record, standard_moment
 
 _HTML = ("text/html", "application/xhtml+xml")
 _CONTENTS = ("response", "resource", "conversion")

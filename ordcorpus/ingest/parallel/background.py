@@ -15,7 +15,7 @@ from ordcorpus.ingest.discovery import Found
 from ordcorpus.ingest.identity.arrivals import fingerprint
 from ordcorpus.ingest.parallel.dask_workers import Cluster
 from ordcorpus.ingest.parallel.workers import Workers
-from ordcorpus.ingest.readers.reading import LINE_FORMATS, Sizes, reason_for
+from ordcorpus.ingest.readers.reading import Sizes, reason_for
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.store.location import Location
 from ordcorpus.util.progress import stage
@@ -48,7 +48,7 @@ class Readers:
     def warm_up(self, found: Found) -> None:
         sizes = {path: size_on_disk(path) or 0 for path in found.importers}
         is_for_workers = any(
-            size <= self._sizes.block_bytes or found.importers[path].format not in LINE_FORMATS
+            size <= self._sizes.block_bytes or not found.importers[path].reader.has_token_lines
             for path, size in sizes.items()
         )
         if is_for_workers and not self._client:

@@ -14,15 +14,14 @@ from ordcorpus.formats.tagged.lines import in_threads
 from ordcorpus.ingest.parallel.dask_workers import Cluster, Group, out_of_sight
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.readers.reading import (
-    LINE_FORMATS,
     Delivery,
-    Mappers,
     Report,
     Sizes,
     Source,
     read_group,
     read_large,
 )
+from ordcorpus.ingest.readers.texts import Mappers
 from ordcorpus.model.batch import Batch
 from ordcorpus.util.progress import Advance
 
@@ -67,7 +66,7 @@ def read_sources(
 def _is_large(source: Source, sizes: Sizes) -> bool:
     """Whether a file may outgrow a block or a document."""
     most = min(sizes.block_bytes, sizes.document_tokens)
-    if source.importer.format == "tiers":
+    if source.importer.is_tiered:
         return False
     if source.size > most or not is_packed(source.files[0].path):
         return source.size > most
@@ -106,7 +105,7 @@ def _for_one_worker_each(large: Group, threads: int) -> Group:
     return {
         number: source
         for number, source in large.items()
-        if source.size * (2 if source.importer.format in LINE_FORMATS else threads) <= total
+        if source.size * (2 if source.importer.reader.has_token_lines else threads) <= total
     }
 
 

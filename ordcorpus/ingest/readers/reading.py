@@ -2,7 +2,7 @@
 
 import pickle
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -10,29 +10,16 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ordcorpus.errors import SourceError, StoreError
-from ordcorpus.formats.io.decoding import TextFile, encoding_note
-from ordcorpus.formats.io.requoting import is_requoted
-from ordcorpus.formats.io.sniffing import annotated_format, framed_format
 from ordcorpus.formats.speech.annotation_files import read_annotation_file, without_findings
-from ordcorpus.formats.tagged.lines import LineWindow, in_threads
-from ordcorpus.ingest.config import Importer, load_importer
-from ordcorpus.ingest.readers import records
-from ordcorpus.ingest.readers.conllu import conllu_batches
-from ordcorpus.ingest.readers.running_text import mecab_batches, text_batch, text_batches
-from ordcorpus.ingest.readers.stitching import stitched
-from ordcorpus.ingest.readers.text_blocks import TextBlock, text_blocks
-from ordcorpus.ingest.readers.vertical import vertical_batches
+from ordcorpus.formats.tagged.lines import in_threads
+from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.readers.running_text import text_batches
+from ordcorpus.ingest.readers.text_blocks import TextBlock
+from ordcorpus.ingest.readers.texts import BatchReader, Mappers, TextSource
 from ordcorpus.ingest.speech.transcript_batch import read_tiers, speech_batch
-from ordcorpus.language.scripts import JAPANESE
 from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
-from ordcorpus.util.parallel import Mapper
 from ordcorpus.util.safe_regex import naming_slow_pattern
-
-_RUNNING_TEXT = ("text", "wakati")
-_MARKED_UP = {"vertical": vertical_batches, "conllu": conllu_batches}
-LINE_FORMATS = (*_MARKED_UP, "mecab")
-"""Those with a token on each line."""
 
 
 @dataclass(frozen=True)
@@ -77,72 +64,49 @@ class Delivery(NamedTuple):
     batches: Iterable[Batch]
 
 
-class Mappers(NamedTuple):
-    """Who works on a file's blocks of running text, and who on its blocks of lines."""
-
-    texts: Mapper
-    lines: Mapper
-
-
 def read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
+    """A batch's documents have one language, and their importers name the same annotators."""
     reports = {number: Report() for number in sources}
+    by_annotators: dict[tuple[str, ...], dict[int, Source]] = defaultdict(dict)
+    for number, source in sources.items():
+        by_annotators[source.importer.annotators][number] = source
+    batches = [
+        batch for alike in by_annotators.values() for batch in _read_together(alike, reports, sizes)
+    ]
+    for batch in batches:
+        _list_names(batch, reports)
+    return Delivery(reports, batches)
+
+
+def _read_together(
+    sources: dict[int, Source], reports: dict[int, Report], sizes: Sizes
+) -> list[Batch]:
     batches: dict[str | None, list[Batch]] = defaultdict(list)
     # Short texts are tokenised together, whichever files they come from.
     blocks: list[TextBlock] = []
     owners: list[int] = []
     for number, source in sources.items():
         try:
-            found = _read_small(source, reports[number], sizes)
+            items = _read_small(source, reports[number], sizes)
         except (SourceError, OSError) as error:
             _refuse(source, reports[number], error)
             continue
-        for item in found:
+        for item in items:
             if isinstance(item, TextBlock):
                 blocks.append(item)
                 owners.append(number)
             else:
-                batches[language_of(item)].append(_owned(item, [number] * len(item.documents)))
+                batches[item.language].append(_owned(item, [number] * len(item.documents)))
     for batch, rows in text_batches(blocks):
-        batches[language_of(batch)].append(_owned(batch, [owners[row] for row in rows]))
-    joined = [concatenate(same_language) for same_language in batches.values()]
-    for batch in joined:
-        _list_names(batch, reports)
-    return Delivery(reports, joined)
+        batches[batch.language].append(_owned(batch, [owners[row] for row in rows]))
+    return [concatenate(same_language) for same_language in batches.values()]
 
 
 def _read_small(source: Source, report: Report, sizes: Sizes) -> Sequence[Batch | TextBlock]:
-    if source.importer.format == "tiers":
+    if source.importer.is_tiered:
         return _read_speech(source, report)
-    if source.importer.format == "warc":
-        collection = _collection(source, source.importer, report)
-        return collection.blocks(collection.pages(source.files[0].path, None))
-    file, importer = _open(source, report)
-    if importer.format in records.FORMATS:
-        collection = _collection(source, importer, report)
-        return collection.blocks(collection.records(file))
-    if importer.format in _RUNNING_TEXT:
-        return list(text_blocks(file, importer, None, report.notes))
-    return list(_streamed(file, importer, sizes, report.notes, Mappers(map, in_threads)))
-
-
-def _large_batches(
-    source: Source, report: Report, sizes: Sizes, mappers: Mappers, on_read: Callable[[int], None]
-) -> Iterator[Batch]:
-    if source.importer.format == "warc":
-        collection = _collection(source, source.importer, report)
-        items = collection.pages(source.files[0].path, on_read)
-    else:
-        file, importer = _open(source, report, on_read)
-        if importer.format not in records.FORMATS:
-            return _streamed(file, importer, sizes, report.notes, mappers)
-        collection = _collection(source, importer, report)
-        items = collection.records(file)
-    return collection.batches(items, sizes.block_bytes, sizes.document_tokens, mappers.texts)
-
-
-def _collection(source: Source, importer: Importer, report: Report) -> records.Collection:
-    report.files = source.files
-    return records.Collection(importer, source.name, report.notes)
+    reader, text = _open(source, report, sizes, Mappers(map, in_threads))
+    return reader.read_small(text)
 
 
 def read_large(
@@ -156,7 +120,8 @@ def read_large(
     """Pickle batches into `spool`, and count them: a fault on the last line must leave no trace."""
     report, batches = Report(), 0
     try:
-        for batch in _large_batches(source, report, sizes, mappers, on_read):
+        reader, text = _open(source, report, sizes, mappers, on_read)
+        for batch in reader.batches(text):
             batch = _owned(batch, [number] * len(batch.documents))
             _list_names(batch, {number: report})
             _spool(batch, spool)
@@ -176,44 +141,20 @@ def _spool(batch: Batch, spool: IO[bytes]) -> None:
 
 
 def _open(
-    source: Source, report: Report, on_read: Callable[[int], None] | None = None
-) -> tuple[TextFile, Importer]:
-    """A text file, and the importer that suits what it turns out to hold."""
-    importer = source.importer
-    file = TextFile(source.files[0].path, importer.encoding, on_read, importer.language)
+    source: Source,
+    report: Report,
+    sizes: Sizes,
+    mappers: Mappers,
+    on_read: Callable[[int], None] | None = None,
+) -> tuple[BatchReader, TextSource]:
+    """A file without tiers, and the reader that suits what it turns out to hold."""
+    path, importer = source.files[0].path, source.importer
+    limits = sizes.block_bytes, sizes.document_tokens
+    text = TextSource(path, source.name, importer, report.notes, *limits, mappers, on_read)
     report.files = source.files
-    report.notes += encoding_note(file.encoding)
-    if importer.format not in _RUNNING_TEXT or not importer.recognise:
-        return file, importer
-    found = annotated_format(file.start)
-    if found == "mecab":
-        report.notes.append("read as the output of MeCab or ChaSen")
-        return file, replace(importer, format="mecab", language=importer.language or JAPANESE)
-    if found:
-        cause = f"its lines are columns, whose tags would be counted as words; use --as {found}"
-        raise SourceError(file.path, cause)
-    if importer.format == "text" and (framed := framed_format(file.start)):
-        importer = replace(importer, format=framed)
-        if framed == "jsonl" and not importer.keys.text:
-            importer = replace(importer, keys=load_importer(framed).keys)
-    return file, importer
-
-
-def _streamed(
-    file: TextFile, importer: Importer, sizes: Sizes, notes: list[str], mappers: Mappers
-) -> Iterator[Batch]:
-    if importer.format in LINE_FORMATS and is_requoted(file.start):
-        notes.append("dropped the quotes that a spreadsheet added; check its numbers and dates")
-    if batches := _MARKED_UP.get(importer.format):
-        window = LineWindow(file, sizes.block_bytes, sizes.document_tokens, mappers.lines)
-        return batches(window, importer, notes)
-    blocks: Iterable[Batch]
-    if importer.format == "mecab":
-        blocks = mecab_batches(file, importer.language, sizes.block_bytes, mappers.lines)
-    else:
-        texts = text_blocks(file, importer, sizes.block_bytes, notes)
-        blocks = mappers.texts(text_batch, ([block] for block in texts))
-    return stitched(blocks, sizes.document_tokens, notes)
+    reader = importer.reader
+    assert isinstance(reader, BatchReader)
+    return reader.reader_for(text), text
 
 
 def _read_speech(source: Source, report: Report) -> list[Batch]:
@@ -259,8 +200,3 @@ def _refuse(source: Source, report: Report, error: SourceError | OSError) -> Non
 
 def reason_for(error: SourceError | OSError) -> str:
     return error.reason if isinstance(error, SourceError) else f"cannot be read: {error.strerror}"
-
-
-def language_of(batch: Batch) -> str | None:
-    """The language of a batch that was just read, in which all documents have the same."""
-    return batch.documents["language"][0].as_py()

@@ -11,7 +11,6 @@ from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
 from ordcorpus.language.sentences import is_hard_wrapped
 from ordcorpus.language.words import SPACES
 
-_NEVER_WRAPPED = ("aozora", "html", "warc")
 _LINE_END = r"[\r\n]"
 _PARAGRAPH_END = r"(?:\n[ \t\r]*+\n|\r\r)"
 _WEAKER_ENDS = (r"[.!?][\r\n]", r"\w{7}[.!?] ", f"[{SPACES}]")
@@ -25,28 +24,34 @@ class TextBlock:
     text: str
     language: str | None
     wrapped: bool
-    presegmented: bool
+    presegmented: bool = False
     name: str | None = None
     fields: Mapping[str, str] = field(default_factory=dict)
 
 
-def whole_block(text: str, importer: Importer, notes: list[str]) -> TextBlock:
+def whole_block(
+    text: str, importer: Importer, notes: list[str], *, may_be_wrapped: bool = True
+) -> TextBlock:
     """A text, with the language and the kind of line breaks that it shows."""
     language = importer.language
     if language is None and text and not text.isspace():
         language = language_by_script(text)
         if (note := script_note(language)) not in notes:
             notes.append(note)
-    auto = importer.line_breaks == "auto" and importer.format not in _NEVER_WRAPPED
+    auto = importer.line_breaks == "auto" and may_be_wrapped
     wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
-    return TextBlock(text, language, wrapped, importer.format == "wakati")
+    return TextBlock(text, language, wrapped)
 
 
 def text_blocks(
-    file: TextFile, importer: Importer, block_bytes: int | None, notes: list[str]
+    file: TextFile,
+    importer: Importer,
+    block_bytes: int | None,
+    notes: list[str],
+    presegmented: bool,
 ) -> Iterator[TextBlock]:
     """A file in blocks, or whole. Its start decides on language and line breaks throughout."""
-    start = whole_block(file.start, importer, notes)
+    start = replace(whole_block(file.start, importer, notes), presegmented=presegmented)
     cut = partial(_place_to_cut, start.language, start.wrapped, start.presegmented)
     for text in file.blocks(block_bytes, cut) if block_bytes else [file.read()]:
         yield replace(start, text=text)

@@ -1,5 +1,6 @@
 """CoNLL-U files, as batches."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -7,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.formats.io.sniffing import first_rows, mostly
 from ordcorpus.formats.tagged.conllu import (
     EMPTY_NODE,
     KIND,
@@ -22,6 +24,7 @@ from ordcorpus.formats.tagged.markup import NO_REGIONS, Markup, Regions
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.assembly import Assembly, first_field
 from ordcorpus.ingest.readers.stitching import note_cut
+from ordcorpus.ingest.readers.texts import ColumnReader, TextSource
 from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
 from ordcorpus.model.batch import Batch, distinct_entries, with_columns
@@ -33,13 +36,28 @@ _NOTED = {"name": "person|other"} | dict.fromkeys(
 )
 """The attributes that an export puts in MISC, and their values."""
 _TURN = "u"
+_ROW = re.compile(r"[\d.-]+(\t[^\t]+){9}")
 _NOTES = {
     MULTIWORD: "a multiword token counts as the words that it consists of",
     EMPTY_NODE: "empty nodes are not counted",
 }
 
 
-def conllu_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
+class ConlluReader(ColumnReader):
+    title = "CoNLL-U file"
+    recognition_order = 20
+
+    def recognises(self, start: str) -> bool:
+        return mostly([_ROW.fullmatch(line) for line in first_rows(start) if line[0] != "#"])
+
+    def batches(self, source: TextSource) -> Iterator[Batch]:
+        return _batches(source.lines(), source.importer, source.notes)
+
+
+READER = ConlluReader()
+
+
+def _batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
     rules = replace(
         importer.structures, sentences=(SENTENCE,), paragraphs=(PARAGRAPH,), turns=(_TURN,)
     )

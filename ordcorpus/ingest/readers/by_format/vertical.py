@@ -9,11 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.io.sniffing import first_rows, mostly
 from ordcorpus.formats.tagged.lines import LineWindow
 from ordcorpus.formats.tagged.vertical import Vertical, read_vertical
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.assembly import Assembly
 from ordcorpus.ingest.readers.stitching import note_cut
+from ordcorpus.ingest.readers.texts import ColumnReader, TextSource
 from ordcorpus.ingest.readers.vertical_columns import guess_columns
 from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
@@ -21,8 +23,28 @@ from ordcorpus.model.batch import Batch, with_columns
 from ordcorpus.util.arrays import Ints, as_mask, strings
 from ordcorpus.util.parallel import one_ahead
 
+_FEWEST_ROWS = 3
+_ROW = re.compile(r"[^\s]+(\t[^\s]+)+")
+_TAG = re.compile(r"<[^<>]+>")
 
-def vertical_batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
+
+class VerticalReader(ColumnReader):
+    title = "vertical file"
+    recognition_order = 30
+    takes_columns = True
+
+    def recognises(self, start: str) -> bool:
+        rows = [_ROW.fullmatch(line) for line in first_rows(start) if not _TAG.fullmatch(line)]
+        return mostly(rows, _FEWEST_ROWS)
+
+    def batches(self, source: TextSource) -> Iterator[Batch]:
+        return _batches(source.lines(), source.importer, source.notes)
+
+
+READER = VerticalReader()
+
+
+def _batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator[Batch]:
     rules, names = importer.structures, list(importer.columns)
     ending = _lower(*rules.sentences, *rules.paragraphs, *rules.turns)
     tags = _lower(*rules.documents), ending + _lower(*rules.glue), ending

@@ -1,0 +1,66 @@
+"""The stage between readers and the store, in which annotators add columns to batches.
+
+Each module in `annotators` is one, under the module's name. It is loaded when an importer that
+names it first has something to store.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ordcorpus.model.batch import Batch
+from ordcorpus.util.parallel import Mapper
+from ordcorpus.util.plugins import load_plugin, plugin_names
+
+_PACKAGE = "ordcorpus.ingest.annotators"
+
+
+class Annotator:
+    """One is made for each import, so it may keep a model or a cache from batch to batch."""
+
+    def __init__(self, mapper: Mapper) -> None:
+        self.mapper = mapper
+        """Like `map`, but in the import's workers, if it has any."""
+
+    def annotate(self, batch: Batch) -> Batch:
+        """The same documents and tokens, with more attributes. They all have one language."""
+        raise NotImplementedError
+
+    def notes(self, language: str) -> list[str]:
+        """What the report should say of a file that the user gave this language."""
+        return []
+
+
+def annotator_names() -> tuple[str, ...]:
+    return plugin_names(_PACKAGE)
+
+
+class Annotators:
+    """Those of one import. Each method runs the named ones, in that order."""
+
+    def __init__(self, mapper: Mapper = map) -> None:
+        self._mapper = mapper
+        self._started: dict[str, Annotator] = {}
+
+    def annotate(self, batch: Batch, names: Sequence[str]) -> Batch:
+        for name, annotator in self._named(names):
+            before, batch = batch, annotator.annotate(batch)
+            if not _has_same_tokens(before, batch):
+                # Annotations, structures and times name their tokens by position.
+                raise RuntimeError(f'the annotator "{name}" added or dropped tokens or documents')
+        return batch
+
+    def notes(self, language: str, names: Sequence[str]) -> list[str]:
+        return [note for _, annotator in self._named(names) for note in annotator.notes(language)]
+
+    def _named(self, names: Sequence[str]) -> Iterator[tuple[str, Annotator]]:
+        for name in names:
+            if name not in self._started:
+                self._started[name] = load_plugin(_PACKAGE, name, "ANNOTATOR")(self._mapper)
+            yield name, self._started[name]
+
+
+def _has_same_tokens(before: Batch, after: Batch) -> bool:
+    if after.details is before.details and after.documents is before.documents:
+        return True
+    return np.array_equal(before.document_edges, after.document_edges)

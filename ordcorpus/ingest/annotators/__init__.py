@@ -1,0 +1,1 @@
+"""A module for each annotator, which offers its `ANNOTATOR`. See `docs/new-annotator.md`."""
