@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from functools import cached_property
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -33,6 +34,15 @@ def ceilings_of(short: Short, binder: Binder) -> Ceilings:
         return np.where(starts < regions.ends_at(starts), np.append(0, regions.ends)[last], 0)
 
     return ceilings
+
+
+class Plan(NamedTuple):
+    """What follows a first pass, which gives all fixed-length matches or the NFA's shortest."""
+
+    ends: Literal["as_matched", "shortest", "longest"]
+    """Which end to keep for each start."""
+    then: Literal["done", "labels_by_offset", "trace_labels", "trace_ends"]
+    """Tracing follows each path through the pattern, and so is the slowest step by far."""
 
 
 class PatternFinder:
@@ -69,6 +79,23 @@ class PatternFinder:
             tests += [test[1] for test in shape.tests] + [test[1] for test in shape.constraints]
         for condition in tests:
             binder.bind(condition)
+
+    def plan(self, strategy: Strategy, *, fixed_length: bool) -> Plan:
+        """The least work that gives a strategy's matches, after either kind of first pass."""
+        if self.only_shape:
+            return Plan("as_matched", "labels_by_offset")
+        search_further = Plan("shortest", "trace_ends")
+        if self.is_constrained:
+            # The first pass ignored the constraints, so its ends may be wrong.
+            return search_further
+        if strategy == "all":
+            has_all = fixed_length and not self.labels
+            return Plan("as_matched", "done") if has_all else search_further
+        if strategy == "longest" and self.ceilings and not fixed_length:
+            # The NFA's longest match could pass a ceiling, and hide a shorter one below it.
+            return search_further
+        ends: Literal["shortest", "longest"] = "longest" if strategy == "longest" else "shortest"
+        return Plan(ends, "trace_labels" if self.labels else "done")
 
 
 class PatternSearch:
@@ -122,32 +149,39 @@ class PatternSearch:
         """The shortest match from each start, the longest, or all, with their labels' tokens."""
         finder = self._finder
         shapes = self._shapes if self._shapes and (strategy == "all" or self._shapes.pay) else None
+        plan = finder.plan(strategy, fixed_length=shapes is not None)
         spans = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
         if not len(spans.starts):
             return spans, dict.fromkeys(finder.labels, spans.starts)
-        ceilings = [limit(self._segment, spans.starts) for limit in finder.ceilings]
-        if ceilings:
-            spans = _rows(spans, spans.ends <= np.minimum.reduce(ceilings))
-        if finder.only_shape:
-            return spans, {label: spans.starts + at for label, at in finder.only_shape.labels}
-        exact = not finder.is_constrained and strategy not in ("longest", "all")
-        if shapes:
-            if strategy == "all" and not (finder.is_constrained or finder.labels):
-                return spans, {}
-            step = -1 if strategy == "longest" and not finder.is_constrained else 1
+        if finder.ceilings:
+            spans = _rows(spans, spans.ends <= np.minimum.reduce(self._ceilings(spans)))
+        if shapes and plan.ends != "as_matched":
+            step = -1 if plan.ends == "longest" else 1
             spans = _rows(spans, changes(spans.starts[::step])[::step])
-            exact = exact or step == -1
-        elif strategy == "longest" and not (finder.is_constrained or ceilings):
-            spans, exact = self._matcher.longest(finder.relaxed), True
-        if exact and not finder.labels:
-            return spans, {}
-        ceilings = [limit(self._segment, spans.starts) for limit in finder.ceilings]
+        elif plan.ends == "longest":
+            spans = self._matcher.longest(finder.relaxed)
+        match plan.then:
+            case "done":
+                return spans, {}
+            case "labels_by_offset":
+                offsets = finder.only_shape.labels if finder.only_shape else ()
+                return spans, {label: spans.starts + offset for label, offset in offsets}
+            case "trace_labels":
+                return self._traced(spans, spans.ends, strategy)
+            case "trace_ends":
+                return self._traced(spans, self._bounds.ends_at(spans.starts), strategy)
+
+    def _ceilings(self, spans: Spans) -> list[Ints]:
+        return [ceilings(self._segment, spans.starts) for ceilings in self._finder.ceilings]
+
+    def _traced(
+        self, spans: Spans, farthest: Ints, strategy: Strategy
+    ) -> tuple[Spans, dict[str, Ints]]:
         from ordcorpus.search.match.captures import Tracer
 
-        ceilings.append(spans.ends if exact else self._bounds.ends_at(spans.starts))
-        return Tracer(self._probes, self._inner, finder.exact).matches(
+        return Tracer(self._probes, self._inner, self._finder.exact).matches(
             spans,
-            np.minimum.reduce(ceilings),
+            np.minimum.reduce([farthest, *self._ceilings(spans)]),
             "every" if strategy == "all" else "farthest" if strategy == "longest" else "nearest",
         )
 
