@@ -10,6 +10,7 @@ from ordcorpus.index.files import MappedFile
 from ordcorpus.index.manifest import Manifest
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import Vocabulary
+from ordcorpus.messages import advise
 from ordcorpus.model.kinds import are_words
 from ordcorpus.util.arrays import Ints, Mask, gather
 
@@ -59,11 +60,13 @@ class Index:
     def vocabulary(self, attribute: str) -> Vocabulary:
         """The vocabulary of an attribute that a user named."""
         if attribute not in self.attributes:
-            raise UsageError(f'unknown attribute "{attribute}". {self.attribute_advice(attribute)}')
+            raise UsageError(
+                f'unknown attribute "{attribute}". ' + self.attribute_advice(attribute)
+            )
         return self.vocabularies[attribute]
 
     def attribute_advice(self, unknown: str) -> str:
         advice = suggestion(unknown, self.attributes, "This corpus has")
         if unknown == "lemma":
-            advice += " For lemmas, import again with --lang."
+            advice += advise(" For lemmas, import again with {lang:import}.")
         return advice

@@ -15,6 +15,7 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Ints, edges_of, encode, gather, ranges, run_of
 
@@ -27,8 +28,8 @@ class TokenStream:
     def __init__(self, selection: Selection, per: str | None) -> None:
         if selection.size[0] > MOST_TOKENS:
             raise UsageError(
-                f"this analysis reads at most {MOST_TOKENS:,} tokens in order, "
-                f"not {selection.size[0]:,}; choose some of them with --where"
+                f"this analysis reads at most {MOST_TOKENS:,} tokens in order, not "
+                f"{selection.size[0]:,}; " + advise("choose some of them with {where}")
             )
         tokens = GroupedTokens(selection, per)
         self.selection, self.groups = selection, tokens.groups

@@ -14,6 +14,7 @@ from ordcorpus.analyses.counting.grouped_tokens import (
 )
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import Ints, edges_of
 
@@ -75,7 +76,9 @@ class CorpusParts:
         filled = np.count_nonzero(self.sizes)
         notes = []
         if filled == 1:
-            notes.append("There is only one part, so D and DP are empty; --chunks N makes more.")
+            notes.append(
+                advise("There is only one part, so D and DP are empty; {chunks:N} makes more.")
+            )
         elif filled and self.labels.null_count and self.sizes[-1]:
             unnamed = counted(int(self.sizes[-1]), self.unit)
             notes.append(f"What has no {self.field} ({unnamed}) is one of the parts.")

@@ -11,6 +11,7 @@ from ordcorpus.analyses.counting.word_counts import Wanted, count_words
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.preparation import CodedTexts, Preparation, labels_of
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.results.lines import is_number
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
@@ -76,7 +77,9 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
         rows = np.lexsort((m, texts))
         rows = rows[(m[rows] > 0) & (sizes[rows] > 0)]
         if ((np.diff(m[rows]) == 0) & (np.diff(texts[rows]) == 0)).any():
-            raise UsageError(f"{source} has one m twice; name the column of its groups with --per")
+            raise UsageError(
+                f"{source} has one m twice; " + advise("name the column of its groups with {per}")
+            )
         sizes = sizes if (sizes % 1).any() else sizes.astype(np.int64)
         spectra = Spectra(size, texts[rows], m[rows], sizes[rows])
     else:
@@ -87,7 +90,8 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
             and len(encode(table[names["item"]])[0]) < len(table) - table[names["item"]].null_count
         ):
             raise UsageError(
-                f"{source} lists an item twice; name the column of its groups with --per"
+                f"{source} lists an item twice; "
+                + advise("name the column of its groups with {per}")
             )
         spectra = Spectra.of_frequencies(size, texts[frequencies > 0], frequencies[frequencies > 0])
     return Counted(spectra, labels, _doubts(spectra))

@@ -14,6 +14,7 @@ from ordcorpus.analyses.framework.definition import Help, Source, Topic, analysi
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.index.publishing import current_index
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.subcorpus import Selection
@@ -55,7 +56,7 @@ def accuracy(
         golden = listing(theirs.numbers, 5) or "there is none"
         raise UsageError(
             f"no document has the name of a gold text ({golden}); "
-            "give them the same names, or choose one with --where document=NAME"
+            + advise("give them the same names, or choose one with {where}", where="document=NAME")
         )
     sizes = np.cumsum(sum(np.diff(side.edges)[side.of(names)] for side in (ours, theirs)))
     edges = [*np.flatnonzero(changes(sizes // _TOKENS_AT_A_TIME)), len(names)]

@@ -9,6 +9,7 @@ from typing import NoReturn
 
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.io.compression import file_size, is_packed, open_content
+from ordcorpus.messages import advise, passage
 
 JUDGED_BYTES = 8 << 20
 """A longer file's encoding is judged by this much of its start."""
@@ -54,14 +55,16 @@ def detect_encoding(data: bytes, path: Path, language: str | None = None) -> str
     scores = {guess["encoding"]: guess["confidence"] for guess in guesses if guess["encoding"]}
     is_binary = not scores and guesses[0]["confidence"] > 0
     if is_binary:
-        raise SourceError(path, "this is not a text file; if it is, name its encoding (--encoding)")
+        advice = _unless_uploaded(advise("name its encoding ({encoding})"))
+        raise SourceError(path, "this is not a text file; if it is, " + advice)
     best = next(iter(scores), None)
     if best is None or not _is_confident(best, scores, sample):
-        cause = (
-            "too few letters to tell the encoding. Save the file as UTF-8, or give it alone with "
-            "--encoding (cp1252 for Western Europe, cp1250 for Central Europe, cp1251 for Russian, "
-            "cp932 for Japanese)"
+        advice = advise(
+            ", or give it alone with {encoding} (cp1252 for Western Europe, cp1250 for Central "
+            "Europe, cp1251 for Russian, cp932 for Japanese)"
         )
+        cause = "too few letters to tell the encoding. Save the file as UTF-8"
+        cause += passage("import options", advice)
         ascii_start = re.split(rb"[\x80-\xff]", data, maxsplit=1)[0]
         raise SourceError(path, cause, _count_lines(ascii_start.decode() + " ") + 1)
     return best
@@ -94,6 +97,10 @@ def _encodings_of(language: str | None) -> list[str]:
     if not any(language in REGISTRY[name].languages for name in common):
         return common
     return [name for name in common if language in (REGISTRY[name].languages or [language])]
+
+
+def _unless_uploaded(advice: str) -> str:
+    return passage("import options", advice, instead="save it as UTF-8")
 
 
 def _is_confident(best: str, scores: dict[str, float], sample: bytes) -> bool:
@@ -268,10 +275,8 @@ def _decode(
         text = decoder.decode(data, last)
     except UnicodeDecodeError as error:
         before = error.object[: error.start].decode(error.encoding, "replace")
-        cause = (
-            f"byte 0x{error.object[error.start]:02X} is not {encoding} text; "
-            "mend it, or name the file's encoding (--encoding)"
-        )
+        cause = f"byte 0x{error.object[error.start]:02X} is not {encoding} text; mend it, or "
+        cause += _unless_uploaded(advise("name the file's encoding ({encoding})"))
         raise SourceError(path, cause, lines_before + _count_lines(before + " ") + 1) from None
     except UnicodeError as error:
         raise SourceError(path, f"this is not {encoding} text: {error}") from None

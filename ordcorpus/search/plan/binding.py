@@ -137,7 +137,7 @@ class Binder:
                 raise
             word = name.pattern
             example = f'[{word}="..."]' if word in self.index.attributes else f'[word="{word}"]'
-            mend = f"Compare an attribute with a value, as in {example}. {error.mend}"
+            mend = f"Compare an attribute with a value, as in {example}. " + error.mend
             raise QueryError(error.cause, self.query, *name.pattern_place, mend) from None
 
         def recipe(segment_probes: Probes) -> Probe:

@@ -59,5 +59,5 @@ def required_field(index: Index, name: str, query: str, place: Place) -> Field:
     elif "." in name:
         advice = f"If {name.partition('.')[0]} is a label, put it before a token, as in a:[]."
     elif name == "tag" and "pos" in index.attributes:
-        advice = f'Here it is named "pos". {advice}'
+        advice = 'Here it is named "pos". ' + advice
     raise QueryError(cause, query, *place, advice)

@@ -15,6 +15,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import Classes, TextMe
 from ordcorpus.analyses.stylometry.features.ngrams import character_ngrams
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, counted, listing, log, suggestion
+from ordcorpus.messages import advise
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.subcorpus import Selection, threaded
 from ordcorpus.stats.multivariate.verification import (
@@ -93,7 +94,7 @@ def authorship(
     if not long_enough.all():
         notes.append(f"Too short to judge: {listing(source.texts[~long_enough].names)}.")
     tables = {"summary": found.summary(), "distances": found.pairs()}
-    notes += (*found.notes(), f"Side tables, for --table: {listing(tables)}.")
+    notes += (*found.notes(), advise("Side tables, for {table}: ") + f"{listing(tables)}.")
     provenance = {"author": classes.names[own], "sample": sample, "zlib": zlib.ZLIB_RUNTIME_VERSION}
     return Verification(found.main(), tables, provenance, (*source.notes, *notes))
 
@@ -122,10 +123,11 @@ def _distances(texts: list[str], known: Ints, characters: int, threads: int) -> 
     if work > _MOST_PIECES:
         raise UsageError(
             f"comparing {len(texts):,} texts with {len(known):,} known works takes over "
-            f"{_MOST_PIECES:,} compressions; give a smaller --sample, or fewer texts with --where"
+            f"{_MOST_PIECES:,} compressions; "
+            + advise("give a smaller {sample}, or fewer texts with {where}")
         )
     if work > _MANY_PIECES:
-        log.warning("Compressing %s; a smaller --sample is quicker.", counted(int(work), "piece"))
+        log.warning("Compressing %s; a smaller sample is quicker.", counted(int(work), "piece"))
     cells = character_ngrams(texts, characters).counts
     counts = cells.rows, cells.items, cells.counts
     return {

@@ -18,6 +18,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
 from ordcorpus.analyses.stylometry.inputs import refuse_missing
 from ordcorpus.analyses.variation.columns import numbers_in, origin
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise, command
 from ordcorpus.model.values import field_name
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.distances import distances
@@ -66,8 +67,10 @@ def dissimilarity(
         if len(material.table) > MOST_TEXTS:
             raise UsageError(
                 f"distances are taken between {MOST_TEXTS:,} texts at most, not "
-                f"{len(material.table):,}. Select some with --where, join them with "
-                "features --per, or take principal components."
+                f"{len(material.table):,}. "
+                + advise("Select some with {where}, join them with ")
+                + command("features", "per")
+                + ", or take principal components."
             )
         questions = _questions(subject, material.table)
         if distance == "matching" or (distance is None and None not in questions):

@@ -18,6 +18,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
 from ordcorpus.analyses.stylometry.inputs import feature_table
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.messages import command
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.distances import Scaling
 from ordcorpus.util.arrays import Floats, Ints, strings
@@ -49,7 +50,8 @@ class Material:
         if len(self.table) < _LEAST_TEXTS:
             raise UsageError(
                 f"this needs {_LEAST_TEXTS} texts or more, not {len(self.table)}. "
-                "features --fragment cuts a long one into several."
+                + command("features", "fragment")
+                + " cuts a long one into several."
             )
 
     @classmethod

@@ -19,6 +19,7 @@ from ordcorpus.analyses.stylometry.features.words import Words
 from ordcorpus.analyses.stylometry.options import USUAL_TOP
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.words import SPELLINGS
+from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, Mask
 
@@ -86,7 +87,7 @@ class Extraction:
         if (letters := int(self.rows.letters.sum())) > most:
             raise UsageError(
                 f"these texts have {letters:,} letters, and this method takes {most:,}; "
-                "choose fewer with --where"
+                + advise("choose fewer with {where}")
             )
 
     @cached_property

@@ -21,6 +21,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
     strings_of,
 )
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.messages import advise
 from ordcorpus.model.values import as_number, field_name
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Floats, as_numpy, encode, flat
@@ -122,14 +123,16 @@ class GivenFeatures:
         ):
             raise UsageError(
                 f"{self._origin}{texts:,} columns hold text, as an atlas's answers do, but there "
-                f"are numbers in {listing(numbers)}. Leave those out with --ignore, or name the "
-                "features with --only."
+                f"are numbers in {listing(numbers)}. "
+                + advise("Leave those out with {ignore}, or name the features with {only}.")
             )
         # An atlas may hold nothing but variants.
         features = numbers or candidates
         self._notes.append(f"Features: {listing(features)}.")
         if others := [name for name in filled if name not in features]:
-            self._notes.append(f"Not features: {listing(others)}. --only names those to use.")
+            self._notes.append(
+                f"Not features: {listing(others)}. " + advise("{only} names those to use.")
+            )
         return features
 
     def _describes(self, name: str) -> bool:
@@ -146,8 +149,9 @@ class GivenFeatures:
         odd = [row for row, cell in enumerate(cells) if cell and as_number(cell) is None]
         if 0 < 2 * len(odd) < sum(map(bool, cells)):
             raise UsageError(
-                f'{self._origin}"{name}" holds numbers, but "{cells[odd[0]]}" in row {odd[0] + 1} '
-                f'below the header. Correct it, or give --ignore "{name}".'
+                f'{self._origin}"{name}" holds numbers, but "{cells[odd[0]]}" in row '
+                f"{odd[0] + 1} below the header. "
+                + advise("Correct it, or give {ignore:quoted}.", ignore=name)
             )
 
     def table(self) -> FeatureTable:
@@ -174,8 +178,8 @@ class GivenFeatures:
         variants, numbers = encode(pc.if_else(unanswered, None, cells))
         if len(variants) > _MOST_VARIANTS:
             raise UsageError(
-                f'{self._origin}"{name}" has {len(variants):,} different texts, and a feature may '
-                f'have {_MOST_VARIANTS:,}. Give --ignore "{name}".'
+                f'{self._origin}"{name}" has {len(variants):,} different texts, and a feature '
+                f"may have {_MOST_VARIANTS:,}. " + advise("Give {ignore:quoted}.", ignore=name)
             )
         for number, variant in enumerate(variants.to_pylist()):
             yield f"{name}={variant}", np.where(numbers < 0, np.nan, numbers == number)

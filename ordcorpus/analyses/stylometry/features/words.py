@@ -14,6 +14,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import EDITORS_CHOICES, fold_case
+from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gather, strings
 
@@ -43,8 +44,8 @@ class Words:
 
     def notes(self) -> list[str]:
         said = ", and ".join(f"{mark} is read as {self._plainer[mark]}" for mark in self._marks)
-        note = f"Since editions differ, {said}; --by word keeps the spelling."
-        return [*self.items.notes(), *[note] * bool(said)]
+        note = f"Since editions differ, {said}; " + advise("{by} keeps the spelling.", by="word")
+        return [*self.items.notes(), *([note] if said else [])]
 
     @cached_property
     def _marks(self) -> list[str]:
