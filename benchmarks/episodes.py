@@ -107,7 +107,7 @@ class _Episode:
         return label
 
     def _sentence(self) -> Iterator[tuple[str, str | None]]:
-        """Its tokens as typed, each with the word that it is, if it is one."""
+        """A sentence's tokens as typed, each with the word that it is, if it is one."""
         ending = "/"
         while ending == "/":
             while True:

@@ -123,7 +123,7 @@ def _versions(work: Path, versions: int) -> Iterator[str]:
 
 
 def _renumbered(eaf: str) -> str:
-    """With the time slots in order and numbered from 1, as ELAN saves them."""
+    """The file with its time slots in order and numbered from 1, as ELAN saves them."""
     pattern = re.compile(r'<TIME_SLOT TIME_SLOT_ID="(\w+)" TIME_VALUE="(\d+)" ?/>')
     slots = sorted(pattern.finditer(eaf), key=lambda slot: int(slot[2]))
     numbers = {slot[1]: number for number, slot in enumerate(slots, 1)}

@@ -47,7 +47,7 @@ def imported(texts: Texts) -> Iterator[ordcorpus.Corpus]:
 
 
 def estimate(text: str) -> float:
-    """Without an import, whose lemmas would take most of the time."""
+    """The error rate, without an import, whose lemmas would take most of the time."""
     return judged(Passage.of(text)).percent
 
 
@@ -64,8 +64,8 @@ def _chunks(text: str) -> list[str]:
 
 def _by_language(misses: dict[str, float]) -> Iterator[str]:
     for language in sorted({name[:2] for name in misses}):
-        own = [miss for name, miss in misses.items() if name[:2] == language]
-        yield f"{mean(map(abs, own)):.2f} ({mean(own):+.2f})"
+        of_language = [miss for name, miss in misses.items() if name[:2] == language]
+        yield f"{mean(map(abs, of_language)):.2f} ({mean(of_language):+.2f})"
 
 
 def _misses(
@@ -89,7 +89,9 @@ def error_rows(books: Texts, seed: int, jobs: int) -> Iterator[str]:
     trials |= {f"mixed, {size:,} words": ("all five mixed", size) for size in _SHORTER}
     with ProcessPoolExecutor(jobs) as pool:
         results = {
-            label: [pool.submit(_misses, books, seed, model, own, size) for own in _BANDS.values()]
+            label: [
+                pool.submit(_misses, books, seed, model, rates, size) for rates in _BANDS.values()
+            ]
             for label, (model, size) in trials.items()
         }
         for label, bands in results.items():
@@ -102,7 +104,9 @@ def error_rows(books: Texts, seed: int, jobs: int) -> Iterator[str]:
         }
         for band in range(len(_BANDS))
     )
-    yield " | ".join(["the six models", *(cell for own in pooled for cell in _by_language(own))])
+    yield " | ".join(
+        ["the six models", *(cell for misses in pooled for cell in _by_language(misses))]
+    )
 
 
 def clean_rows(books: Texts) -> Iterator[str]:
@@ -118,23 +122,23 @@ def scan_rows(folder: Path) -> Iterator[str]:
     for path in sorted(folder.glob("*.ocr.txt")):
         name, gold = path.name.removesuffix(".ocr.txt"), Path(str(path).replace(".ocr.", ".gold."))
         with imported({name: path.read_text("utf-8")}) as corpus:
-            [found], [truth] = corpus.quality(), corpus.accuracy(gold)
+            [reported], [truth] = corpus.quality(), corpus.accuracy(gold)
         corrected = estimate(gold.read_text("utf-8"))
         measured = 100 - truth["word_accuracy"]
-        rates = (f"{rate:.1f}" for rate in (measured, found["error_rate"], corrected))
-        yield " | ".join([name, f"{found['tokens']:,}", *rates])
+        rates = (f"{rate:.1f}" for rate in (measured, reported["error_rate"], corrected))
+        yield " | ".join([name, f"{reported['tokens']:,}", *rates])
 
 
 def passage_rows(books: Texts, languages: Texts, random: Random) -> Iterator[str]:
     sources = {name: Passage.of(text) for name, text in languages.items()}
     hosts = {name: Passage.of(excerpt(book, 30_000, random)) for name, book in books.items()}
     for kind, typos in ("duplicate", 0), ("duplicate", 5), ("foreign", 0):
-        cells = [kind + f", {typos}% typos" * bool(typos)]
+        cells = [f"{kind}, {typos}% typos" if typos else kind]
         for size in _PASSAGE_TOKENS:
             overlaps = []
             for name, host in hosts.items():
                 at = random.randint(len(host) // 2, len(host))
-                others = [own for other, own in sources.items() if other[:2] != name[:2]]
+                others = [text for other, text in sources.items() if other[:2] != name[:2]]
                 source = host[:at] if kind == "duplicate" else random.choice(others)
                 start = random.randint(0, max(len(source) - size, 0))
                 added = source[start : start + size].text()
@@ -155,8 +159,8 @@ def _overlap(text: Passage, true: range, kind: str) -> float:
         words = np.flatnonzero(text.is_word)
         repeats = copies(text.types[words], np.array([0, len(words)]), 100)
         spans = [(words[copy.start], words[copy.end - 1] + 1) for copy in repeats]
-    found = {n for a, b in spans if a < true.stop and true.start < b for n in range(a, b)}
-    return len(found.intersection(true)) / len(found.union(true))
+    flagged = {n for a, b in spans if a < true.stop and true.start < b for n in range(a, b)}
+    return len(flagged.intersection(true)) / len(flagged.union(true))
 
 
 def _read(folder: Path) -> Texts:

@@ -140,7 +140,7 @@ def edited(message: str, edit: Callable[[str], str]) -> str:
 
 
 def capitalised(message: str) -> str:
-    """With a capital first letter, unless it starts with a reference."""
+    """The message with a capital first letter, unless it starts with a reference."""
     first, *rest = _parts(message)
     return Message(first[:1].upper() + first[1:], *rest) if isinstance(first, str) else message
 

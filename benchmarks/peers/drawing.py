@@ -50,7 +50,7 @@ class Drawer:
         return Place(self._text, int(chance.choice(self._bands[band])))
 
     def _queries(self, kind: Kind) -> Iterator[tuple[str, Query]]:
-        """Without end, going round the groups, their templates and the bands."""
+        """Queries without end, going round the groups, their templates and the bands."""
         chance = self._chance(kind)
 
         def filled(band: str) -> dict[str, list[Query]]:
@@ -69,7 +69,7 @@ class Drawer:
         return [_task("search", *drawn) for drawn in islice(self._queries("search"), count)]
 
     def pages(self, count: int) -> list[Task]:
-        """Only for queries whose hits are the same under every engine's strategy."""
+        """Page tasks, only for queries whose hits are the same under every engine's strategy."""
         fixed = (drawn for drawn in self._queries("page") if not drawn[1].varies_in_length)
         return [_task("page", *drawn) for drawn in islice(fixed, count)]
 

@@ -73,7 +73,7 @@ def hits_answer(hits: int) -> str:
 
 
 def page_answer(matches: list[str]) -> str:
-    """Of each match's first word, since CQP's `MU` marks no more."""
+    """A checksum of each match's first word, since CQP's `MU` marks no more."""
     firsts = " ".join(match.split()[0] for match in matches)
     return f"{len(matches)} lines, checksum {zlib.crc32(firsts.encode()):08x}"
 

@@ -88,7 +88,7 @@ class Workspace:
 
 
 def _marker(folder: Path) -> Path:
-    """Only a build that ran to its end may be used again."""
+    """The file that marks a finished build, the only kind that may be used again."""
     return folder.with_suffix(".built")
 
 

@@ -98,19 +98,19 @@ def agreement(
     notes: list[str] = []
     names: tuple[dict[str, str], dict[str, str]] = ({}, {})
     tallies: list[tuple[str, str, _Tally]] = []
-    found: list[tuple[str, dict[str, Any]]] = []
+    disagreements: list[tuple[str, dict[str, Any]]] = []
     documents = _paired_documents(Path(a), Path(b), rules, notes)
     for document, sources in documents.items():
         first, second = (_tiers(source) for source in sources)
         for known, tiers in zip(names, (first, second), strict=True):
             known |= {key: tier.name for key, tier in tiers.items() if key not in known}
-        for key, own in (second | first).items():
-            if not wanted or named(own, wanted):
-                one, other = (tiers.get(key, Tier(own.name)) for tiers in (first, second))
+        for key, either in (second | first).items():
+            if not wanted or named(either, wanted):
+                one, other = (tiers.get(key, Tier(either.name)) for tiers in (first, second))
                 with naming_slow_pattern(rules.name, document):
                     tally, differing = _compared(one, other, tolerance + NOISE, transcriber)
                 tallies.append((document, key, tally))
-                found += ((key, {"document": document, **_row(d)}) for d in differing)
+                disagreements += ((key, {"document": document, **_row(d)}) for d in differing)
 
     shared = {key: name for key, name in names[0].items() if key in names[1]}
     _refuse_unshared(wanted, list(shared.values()))
@@ -125,7 +125,7 @@ def agreement(
             total = pooled.setdefault(shared[key], _Tally())
             total.counts.update(tally.counts)
             total.labels.update(tally.labels)
-    listed = [{"tier": shared[key], **row} for key, row in found if key in shared]
+    listed = [{"tier": shared[key], **row} for key, row in disagreements if key in shared]
     if listed:
         notes.append(
             f"{counted(len(listed), 'difference')}; "
@@ -149,7 +149,7 @@ def agreement(
         },
         tuple(notes),
         inputs=tuple(
-            own.path for pair in documents.values() for side in pair for own in side.files
+            file.path for pair in documents.values() for side in pair for file in side.files
         ),
     )
 
@@ -164,8 +164,8 @@ def _refuse_unshared(wanted: list[str], shared: list[str]) -> None:
 
 
 def _documents(given: Path, importer: Importer) -> dict[str, Source]:
-    found = find([given], importer)
-    for path, reason in found.refused.items():
+    discovered = find([given], importer)
+    for path, reason in discovered.refused.items():
         raise UsageError(
             f"{path}: " + edited(reason, lambda text: text.replace("to check", "to compare"))
         )
@@ -175,7 +175,7 @@ def _documents(given: Path, importer: Importer) -> dict[str, Source]:
         path = source.files[0].path.with_suffix("")
         return composed(path.relative_to(top).as_posix() if top in path.parents else path.name)
 
-    return {name(source): source for source in with_partners(list(found.importers), importer)}
+    return {name(source): source for source in with_partners(list(discovered.importers), importer)}
 
 
 def _paired_documents(
@@ -187,8 +187,8 @@ def _paired_documents(
         return {name: (one, other)}
     if not first.keys() & second.keys():
         raise UsageError(f"no file in {a} has the name of one in {b}; name two files instead")
-    for side, own, theirs in (("A", first, second), ("B", second, first)):
-        if alone := [name for name in own if name not in theirs]:
+    for side, ours, theirs in (("A", first, second), ("B", second, first)):
+        if alone := [name for name in ours if name not in theirs]:
             notes.append(f"Left out the files that only {side} has: {listing(alone)}.")
     return {name: (source, second[name]) for name, source in first.items() if name in second}
 

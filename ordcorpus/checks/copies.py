@@ -41,14 +41,14 @@ def write(
     written = 0
     for source in sources:
         for file in source.files:
-            own = by_file[str(file.path)]
-            if any(finding.rule == "unreadable" for finding in own):
+            of_file = by_file[str(file.path)]
+            if any(finding.rule == "unreadable" for finding in of_file):
                 continue
             if is_eaf(data := file.read(), file.path):
-                copy = eaf_with(own, data, file.path, access)
+                copy = eaf_with(of_file, data, file.path, access)
             else:
                 whole = read_as_it_stands(data, file.path, source.importer.encoding)
-                copy = textgrid_with(own, whole)
+                copy = textgrid_with(of_file, whole)
             targets[file.path].parent.mkdir(parents=True, exist_ok=True)
             with (folder / COPIES_RECORD).open("a", encoding="ascii") as record:
                 record.write(_checksum(copy) + "\n")

@@ -101,5 +101,5 @@ def _keep_recordings_in_reach(root: Element, folder: Path, access: MediaAccess) 
     """A relative link leads nowhere from another folder, so the absolute one must be right."""
     for link in root.iterfind("HEADER/MEDIA_DESCRIPTOR"):
         media = Media(link.get("MEDIA_URL"), link.get("RELATIVE_MEDIA_URL"), None, 0)
-        if found := linked_recording(media, folder, access):
-            link.set("MEDIA_URL", "file:///" + found.resolve().as_posix().removeprefix("/"))
+        if recording := linked_recording(media, folder, access):
+            link.set("MEDIA_URL", "file:///" + recording.resolve().as_posix().removeprefix("/"))

@@ -36,7 +36,7 @@ class Destination:
 
     @cached_property
     def _source_identities(self) -> set[tuple[int, int]]:
-        """By identity, since links and letter case give one file many names."""
+        """The sources' devices and inodes, since links and letter case give one file many names."""
         identities = set()
         for path in self._sources:
             with suppress(OSError):

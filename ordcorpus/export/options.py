@@ -37,7 +37,7 @@ _RATES = range(1000, 384_001)
 
 @dataclass(frozen=True)
 class Options:
-    """Those of `ordcorpus export`."""
+    """The options of `ordcorpus export`."""
 
     to: str = "original"
     unit: str | None = None
@@ -85,7 +85,7 @@ class Options:
         return None if self.media is None else user_path(self.media)
 
     def recorded(self) -> dict[str, Any]:
-        """Those that decide what the files hold."""
+        """The options that decide what the files hold."""
         names = [name for name, formats in _GOES_WITH.items() if self.to in formats]
         if self.split:
             names.append("seed")

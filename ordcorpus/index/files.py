@@ -36,7 +36,7 @@ class FileRecord(NamedTuple):
         return (stat.st_size, stat.st_mtime_ns) == (self.size, self.modified)
 
     def is_intact(self, folder: Path) -> bool:
-        """By reading it all, since a failing disk changes neither size nor time."""
+        """Check the file by reading it all, since a failing disk changes neither size nor time."""
         return self._if_intact(folder) is not None
 
     def verified(self, folder: Path) -> "FileRecord | None":

@@ -80,7 +80,7 @@ class Regions:
         return ends <= self.ends_at(starts)
 
     def holding(self, starts: Ints, length: int) -> Ints:
-        """Those of these sorted starts from which so many positions lie in one region."""
+        """The starts, of some sorted ones, from which so many positions lie in one region."""
         if len(starts) < 12 * len(self):
             fitting = starts + length <= self.ends_at(starts)
         else:

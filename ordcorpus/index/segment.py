@@ -66,7 +66,7 @@ class Segment(InFile):
         return np.diff(self._posting_edges)
 
     def entries_with(self, attribute: str, ids: Ints) -> Ints | None:
-        """Those that have these ids, given in 32 bits. None if they cannot be looked up."""
+        """The entries that have these ids, given in 32 bits. None if they cannot be looked up."""
         if attribute not in self._looked_up:
             return None
         ordered = self._file.numpy(f"lookup_ids/{attribute}")

@@ -89,7 +89,7 @@ def _sorted_pairs(values: Ints) -> Ints:
 
 
 def _lookups(ids: dict[str, Ints]) -> dict[str, pa.Table]:
-    """For the attributes that name words, their ids in order, and the entries in that order."""
+    """Lookup tables for the attributes that name words: sorted ids, and entries in that order."""
     names = [name for name in ("word", "lc", "lemma") if name in ids]
     orders = {name: _sorted_pairs(ids[name]).astype(np.int32) for name in names}
     return {

@@ -28,7 +28,7 @@ class Dropped(NamedTuple):
 
 
 class _Seen:
-    """A set of hashes, as sorted runs. The long runs wait on disk."""
+    """A set of hashes, as sorted runs. The long runs spill to disk."""
 
     def __init__(self) -> None:
         self._growing: list[Hashes] = []

@@ -57,7 +57,9 @@ def graphemes(words: pa.Array, rules: Rules | None) -> Symbols:
 
 
 def transcribed(lines: Lines, spellings: Sequence[Spelling]) -> Symbols:
-    """From left to right, the longest spelling that fits is taken, first one with a context.
+    """Turn letters into phonemes.
+
+    From left to right, the longest spelling that fits is taken, first one with a context.
 
     >>> table = [Spelling("c", ("k",)), Spelling("c", ("s",), before="e"), Spelling("e", ("e",))]
     >>> sounds = transcribed(Lines("cec\\ncat\\n"), table)

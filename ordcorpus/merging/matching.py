@@ -11,7 +11,7 @@ from ordcorpus.merging.time_matching import match_by_time
 
 
 class Matching(NamedTuple):
-    """From the earlier version to the later."""
+    """Which tier and annotation of the earlier version became which of the later."""
 
     tracks: dict[Track, Track]
     items: dict[Item, Item]
@@ -39,7 +39,7 @@ def _places(track: Track) -> list[Hashable]:
 
 
 def _match_tracks(before: Outline, after: Outline) -> dict[Track, Track]:
-    """Parents come first. A tier that got another parent or kind is another tier."""
+    """Match tiers, parents first. A tier that got another parent or kind is another tier."""
     pairs: dict[Track, Track] = {}
     old_families, new_families = _families(before), _families(after)
     for (parent, kind), old in old_families.items():

@@ -78,7 +78,7 @@ class StoredSource:
     """The oldest first."""
 
     def hashes(self, extension: str | None = None) -> set[str]:
-        """Of all the bytes that its files, or those of one kind, are known to have had."""
+        """The hashes that its files, or those of one kind, are known to have had."""
         known = [
             *((file.extension, file.sha256) for file in self.files),
             *((file.extension, file.sha256) for file in self.earlier),

@@ -27,7 +27,7 @@ def protect_sources(path: Path, location: Location | None, inputs: Iterable[Path
 
 
 def _is_among(file: Path, others: Iterable[Path]) -> bool:
-    """By identity, since links and letter case give one file many names."""
+    """Whether a file is one of the others, under any link or letter case."""
     identity = file.stat()
     for other in others:
         with suppress(OSError):

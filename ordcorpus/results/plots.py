@@ -149,7 +149,7 @@ def _spaced(places: Floats, most: int) -> Ints:
 
 
 def _numbers(table: pa.Table, column: str) -> Floats:
-    """NaN stands for what is missing or infinite."""
+    """A column as floats, with NaN for what is missing or infinite."""
     values = as_numpy(table[column].cast(pa.float64(), safe=False))
     return np.where(np.isfinite(values), values, np.nan)
 

@@ -10,7 +10,7 @@ _MESSAGE_COLUMNS = ("message", "mend", "problem", "description")
 
 
 def by_text(cells: Iterable[str | None]) -> dict[str, str]:
-    """For `Result.messages`."""
+    """The cells that are messages, by their text, as `Result.messages` wants them."""
     return {cell: cell for cell in cells if isinstance(cell, Message)}
 
 

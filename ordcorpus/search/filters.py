@@ -77,7 +77,7 @@ class Filter:
         return np.array([*(value in passing for value in values), False], bool)[numbers]
 
     def absent(self, column: pa.Array, *, names: bool = False) -> list[str]:
-        """Those of its values for = or != that nothing has."""
+        """The values asked for with = or != that nothing has."""
         matched = self._equal(list(filter(None, _distinct(column, names)[0])), names)
         return [wanted for wanted, equals in zip(self.values, matched, strict=True) if not equals]
 

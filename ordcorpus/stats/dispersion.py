@@ -83,7 +83,7 @@ def _gap_sums(items: Ints, gaps: Ints, frequencies: Ints, total: int) -> Floats:
 def gaps_within(
     items: Ints, positions: Ints, stretches: Ints, frequencies: Ints, total: int
 ) -> Gaps:
-    """For occurrences in order of item and position, each with the number of its stretch."""
+    """The gaps between occurrences, given in order of item and position with their stretches."""
     begins = changes(items) | changes(stretches)
     firsts = np.flatnonzero(begins)
     gaps = np.diff(positions, prepend=0)

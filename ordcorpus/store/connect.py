@@ -93,7 +93,10 @@ def _cached_copy(location: Folder) -> Folder:
 
 
 def discard_if_blank(location: Location) -> None:
-    """On DuckDB, a first transaction that is rolled back leaves a file without tables."""
+    """Delete a store that has no tables.
+
+    On DuckDB, a first transaction that is rolled back leaves a file without tables.
+    """
     if isinstance(location, Folder) and location.stamp() is not None:
         import duckdb
 

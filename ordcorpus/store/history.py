@@ -150,7 +150,7 @@ class HistoryWriter:
         return len(self._versions) + sum(map(len, self._rows.values()))
 
     def add_first_versions(self, permanent_ids: Ints, words: Ints) -> None:
-        """In bulk, as there may be millions of new documents."""
+        """Add first versions in bulk, as there may be millions of new documents."""
         self._firsts.append(pa.table({"permanent_id": permanent_ids, "words": words}))
 
     def add_version(self, version: Version) -> None:

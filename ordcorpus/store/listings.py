@@ -102,7 +102,7 @@ def tombstones(database: Database) -> set[str]:
 
 
 def sketches(database: Database, source_ids: Iterable[int]) -> dict[tuple[int, str], list[int]]:
-    """Those that were kept, by source and the file's hash."""
+    """The stored MinHash sketches, by source and the file's hash."""
     select = schema.sketches.select().where(among(schema.sketches.c.source_id, source_ids))
     return {(source_id, sha256): hashes for source_id, sha256, hashes in database.rows(select)}
 

@@ -16,7 +16,7 @@ _UNFIT_FOR_WINDOWS = re.compile(
 
 
 def user_path(given: str | os.PathLike[str]) -> Path:
-    """With a leading ~ as the home folder, which Windows shells leave to the program.
+    """The path with a leading ~ expanded, which Windows shells leave to the program.
 
     Unlike `Path.expanduser`, it does not take Excel's lock file for somebody's home.
 

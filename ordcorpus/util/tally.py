@@ -54,7 +54,7 @@ class Packing:
         ]
 
     def rounded_down(self, first_keys: Ints, columns: int) -> Ints:
-        """With zeros for all but the first so many columns."""
+        """The keys with zeros for all but the first so many columns."""
         spare = self._bits * max(len(self._groups[0]) - columns, 0)
         return first_keys >> spare << spare
 
@@ -118,13 +118,13 @@ def _with_rows(key: Ints) -> tuple[Ints, Ints] | None:
 
 
 def stable_order(key: Ints) -> Ints:
-    return found[1] if (found := _with_rows(key)) else np.argsort(key, kind="stable")
+    return ordered[1] if (ordered := _with_rows(key)) else np.argsort(key, kind="stable")
 
 
 def _ascending(key: Ints) -> tuple[Ints, Ints]:
     """The sorted keys and their rows."""
-    if found := _with_rows(key):
-        return found
+    if ordered := _with_rows(key):
+        return ordered
     # The stable sort merges sorted runs at great speed, and is slow on anything else.
     in_runs = np.count_nonzero(key[1:] < key[:-1]) < _FEW_RUNS
     order = np.argsort(key, kind="stable" if in_runs else None)
@@ -176,8 +176,8 @@ def group_numbers(keys: Keys) -> Ints:
 def tally(keys: Keys, counts: Ints | None = None, examples: Ints = NO_INTS) -> Tally:
     """Count keys, or add up their counts.
 
-    >>> found = tally([np.array([5, 3, 5])])
-    >>> found.keys[0].tolist(), found.counts.tolist()
+    >>> totals = tally([np.array([5, 3, 5])])
+    >>> totals.keys[0].tolist(), totals.counts.tolist()
     ([3, 5], [1, 2])
     """
     if len(keys) == 1 and counts is None and not len(examples):
@@ -188,10 +188,10 @@ def tally(keys: Keys, counts: Ints | None = None, examples: Ints = NO_INTS) -> T
         others = np.flatnonzero(counts != 1)
         # Most n-grams occur once in a segment, and keys are sorted fastest without their counts.
         if 4 * len(others) < len(counts):
-            found = tally(keys)
-            places = np.searchsorted(found.keys[0], keys[0].take(others))
-            np.add.at(found.counts, places, counts.take(others) - 1)
-            return found
+            counted = tally(keys)
+            places = np.searchsorted(counted.keys[0], keys[0].take(others))
+            np.add.at(counted.counts, places, counts.take(others) - 1)
+            return counted
     order, begins = _sorted_groups(keys)
     firsts = np.flatnonzero(begins)
     totals: Ints
@@ -248,7 +248,7 @@ def summed(size: int, tallies: Sequence[Tally]) -> Tally:
         every = joined(tallies)
         return tally(every.keys, every.counts)
     totals = np.zeros(size, np.int64)
-    for own in tallies:
-        np.add.at(totals, own.keys[0], own.counts)
+    for share in tallies:
+        np.add.at(totals, share.keys[0], share.counts)
     keys = np.flatnonzero(totals != 0)
     return Tally([keys], totals.take(keys), NO_INTS)

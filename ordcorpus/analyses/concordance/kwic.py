@@ -66,57 +66,59 @@ def kwic(
     size = SHOWN_ROWS if page and limit is None else limit
     first = (page - 1) * size if page and size else 0
     if sort == "document" and size is not None:
-        found = opening(hits, first + size)
+        by_segment = opening(hits, first + size)
     else:
-        found = [own for own in map(hits.stretches, hits.selection.scopes) if len(own)]
+        by_segment = [part for part in map(hits.stretches, hits.selection.scopes) if len(part)]
     index = hits.selection.index
-    documents = [document_rows(index, own.segment)[own.documents] for own in found]
+    documents = [document_rows(index, part.segment)[part.documents] for part in by_segment]
     keys = [np.concatenate([NO_INTS, *documents])]
-    if sort != "document" and found:
-        keys += list(_sort_keys(hits.selection, found, sort)[::-1])
+    if sort != "document" and by_segment:
+        keys += list(_sort_keys(hits.selection, by_segment, sort)[::-1])
     rows = np.lexsort(keys)[first:][:size]
-    targets = f"word@{TARGET}" if any(TARGET in own.marks for own in found) else None
-    table = _lines(hits.selection, found, rows, context, targets, columns)
+    targets = f"word@{TARGET}" if any(TARGET in part.marks for part in by_segment) else None
+    table = _lines(hits.selection, by_segment, rows, context, targets, columns)
     return Result(table, available=deferred(lambda: hits.total))
 
 
-def _sort_keys(selection: Selection, found: list[Stretches], sort: str) -> Ints:
+def _sort_keys(selection: Selection, by_segment: list[Stretches], sort: str) -> Ints:
     """For every hit, the codes of the tokens that it is sorted by, nearest first."""
-    if sort not in _PLACES or (sort == "match" and not isinstance(found[0], TokenRanges)):
-        shown = [forms(selection, own, "lc" if sort == "match" else sort) for own in found]
+    if sort not in _PLACES or (sort == "match" and not isinstance(by_segment[0], TokenRanges)):
+        shown = [forms(selection, part, "lc" if sort == "match" else sort) for part in by_segment]
         return as_numpy(pc.rank(pa.concat_arrays(shown), tiebreaker="dense"))[None, :]
     items = Items(selection, "lc", all_tokens=True)
 
-    def keys(own: Stretches) -> Ints:
-        segment = own.segment
-        floors, ceilings = context_bounds(segment, own, "turn")
+    def keys(part: Stretches) -> Ints:
+        segment = part.segment
+        floors, ceilings = context_bounds(segment, part, "turn")
         if not len(segment):
             return np.zeros((_SORTED_TOKENS, len(floors)), np.int32)
         first, step, room = {
-            "left": (own.starts - 1, -1, own.starts - floors),
-            "match": (own.starts, 1, own.ends - own.starts),
-            "right": (own.ends, 1, ceilings - own.ends),
+            "left": (part.starts - 1, -1, part.starts - floors),
+            "match": (part.starts, 1, part.ends - part.starts),
+            "right": (part.ends, 1, ceilings - part.ends),
         }[sort]
         steps = np.arange(_SORTED_TOKENS)[:, None]
         entries = segment.stream.take(first + step * steps, mode="clip")
         return items.codes(segment)[entries] * (steps < room)
 
-    return np.hstack(list(map(keys, found)))
+    return np.hstack(list(map(keys, by_segment)))
 
 
 def _lines(
     selection: Selection,
-    found: list[Stretches],
+    by_segment: list[Stretches],
     rows: Ints,
     context: int,
     targets: str | None,
     tiers: Mapping[str, list[str]],
 ) -> pa.Table:
     """Lines for some of the hits, which are numbered through the segments in turn."""
-    added = {f"tier_{n}" if n in (*_LINES.names, TARGET) else n: own for n, own in tiers.items()}
-    names = [*[TARGET] * bool(targets), *added]
+    added = {
+        f"tier_{n}" if n in (*_LINES.names, TARGET) else n: names for n, names in tiers.items()
+    }
+    names = [TARGET, *added] if targets else list(added)
     schema = pa.schema([*_LINES, *((name, pa.string()) for name in names)])
-    edges = edges_of(list(map(len, found)))
+    edges = edges_of(list(map(len, by_segment)))
     pieces = []
     step = max(_LINES_AT_A_TIME // max(context // 10, 1), 1)
     for first in range(0, len(rows), step):
@@ -124,39 +126,39 @@ def _lines(
         ordered = np.sort(wanted)
         cuts = np.searchsorted(ordered, edges)
         some = [
-            own[ordered[cuts[n] : cuts[n + 1]] - edges[n]]
-            for n, own in enumerate(found)
+            part[ordered[cuts[n] : cuts[n + 1]] - edges[n]]
+            for n, part in enumerate(by_segment)
             if cuts[n + 1] > cuts[n]
         ]
         columns = _columns(selection, some, context)
         if targets:
-            columns.append(pa.chunked_array([forms(selection, own, targets) for own in some]))
-        columns += [pa.chunked_array([labels_at(own, t) for own in some]) for t in added.values()]
+            columns.append(pa.chunked_array([forms(selection, part, targets) for part in some]))
+        columns += [pa.chunked_array([labels_at(part, t) for part in some]) for t in added.values()]
         pieces.append(pa.table(columns, schema=schema).take(np.searchsorted(ordered, wanted)))
     return pa.concat_tables(pieces) if pieces else schema.empty_table()
 
 
-def _columns(selection: Selection, found: list[Stretches], context: int) -> list[Any]:
+def _columns(selection: Selection, by_segment: list[Stretches], context: int) -> list[Any]:
     """A page may draw on many segments, so all that can be is done once for them all."""
     index, runs, documents, positions = selection.index, [], [], []
-    for own in found:
-        segment, starts, ends = own.segment, own.starts, own.ends
-        floors, ceilings = context_bounds(segment, own, "turn")
+    for part in by_segment:
+        segment, starts, ends = part.segment, part.starts, part.ends
+        floors, ceilings = context_bounds(segment, part, "turn")
         lows, highs = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
         # Other hits are spelled below, and may be as long as a document.
-        last = ends if isinstance(own, TokenRanges) else starts
+        last = ends if isinstance(part, TokenRanges) else starts
         edges = np.array([(lows, starts, ends), (starts, last, highs)])
         runs.append((segment, Regions(edges[0].T.ravel(), edges[1].T.ravel())))
-        documents.append(index.catalogue.document_rows(segment.document_ids[own.documents]))
-        positions.append(starts - segment.documents.starts[own.documents])
+        documents.append(index.catalogue.document_rows(segment.document_ids[part.documents]))
+        positions.append(starts - segment.documents.starts[part.documents])
     texts = all_spelled(selection, runs)
     left, match, right = (texts.take(np.arange(n, len(texts), 3)) for n in range(3))
-    if not isinstance(found[0], TokenRanges):
-        match = pa.chunked_array([forms(selection, own, "word") for own in found])
-    start, end, timing = _times(found, len(left))
+    if not isinstance(by_segment[0], TokenRanges):
+        match = pa.chunked_array([forms(selection, part, "word") for part in by_segment])
+    start, end, timing = _times(by_segment, len(left))
     speakers = (
-        own.speaker_codes() if own.segment.has_speakers else pa.nulls(len(own), pa.string())
-        for own in found
+        part.speaker_codes() if part.segment.has_speakers else pa.nulls(len(part), pa.string())
+        for part in by_segment
     )
     return [
         flat(index.catalogue.documents["name"]).take(np.concatenate(documents)),
@@ -171,12 +173,12 @@ def _columns(selection: Selection, found: list[Stretches], context: int) -> list
     ]
 
 
-def _times(found: list[Stretches], count: int) -> tuple[pa.Array, ...]:
-    if not any(own.segment.has_recordings for own in found):
+def _times(by_segment: list[Stretches], count: int) -> tuple[pa.Array, ...]:
+    if not any(part.segment.has_recordings for part in by_segment):
         return tuple(pa.nulls(count, _LINES.field(n).type) for n in ("start", "end", "timing"))
-    starts = np.concatenate([own.start_times for own in found])
-    ends = np.concatenate([own.end_times for own in found])
-    measured = np.concatenate([own.starts_measured & own.ends_measured for own in found])
+    starts = np.concatenate([part.start_times for part in by_segment])
+    ends = np.concatenate([part.end_times for part in by_segment])
+    measured = np.concatenate([part.starts_measured & part.ends_measured for part in by_segment])
     return (
         pa.array(starts, mask=np.isnan(starts)),
         pa.array(ends, mask=np.isnan(ends)),

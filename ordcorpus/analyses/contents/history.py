@@ -95,7 +95,7 @@ def diff(
 
 
 def _names(selection: Selection, document: str | None) -> pa.Array:
-    """Those of the selected documents, which must include the one that is asked for."""
+    """The selected documents' names, which must include the one that is asked for."""
     names = selection.whole_document_names()
     if document is not None and composed(document) not in (listed := names.to_pylist()):
         raise UsageError(f'there is no document "{document}". {suggestion(document, listed)}')

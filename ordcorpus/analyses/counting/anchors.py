@@ -21,14 +21,17 @@ class Anchor(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "Anchor | None":
-        """Without a label, an offset counts away from the hit."""
+        """Read an anchor. Without a label, an offset counts away from the hit."""
         if not (match := _ANCHORED.fullmatch(text)):
             return None
         offset = int(match[3] or 0)
         return cls(match[1], match[2] or (MATCH_END if offset > 0 else MATCH), offset)
 
     def tokens(self, stretches: Stretches) -> Regions:
-        """Empty where the label is not set, or the token would lie outside the hit's turn."""
+        """Each hit's anchored token.
+
+        Empty where the label is not set, or the token would lie outside the hit's turn.
+        """
         known = {MATCH: stretches.starts, MATCH_END: stretches.ends - 1, **stretches.marks}
         if self.label not in known:
             advice = "An offset has a sign, as in word@+1. " if self.label.isdigit() else ""

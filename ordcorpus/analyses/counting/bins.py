@@ -64,7 +64,7 @@ class Binning:
             kind, bin_of = "a number", self._ranges(standard)
         bins = []
         for value, spelled in zip(values, standard, strict=True):
-            if (found := bin_of(spelled.strip())) is None:
+            if (period := bin_of(spelled.strip())) is None:
                 raise UsageError(
                     f'{self.per} cannot be decided, because the value "{value}" is not {kind}. '
                     + advise(
@@ -72,7 +72,7 @@ class Binning:
                         where=f"{self.name}!={value}",
                     )
                 )
-            bins.append(found)
+            bins.append(period)
         return bins
 
     def _period(self, text: str) -> Bin | None:

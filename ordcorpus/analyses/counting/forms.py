@@ -25,8 +25,8 @@ LABEL = "value"
 
 def tiers_named(index: Index, pattern: str) -> list[str]:
     """The tiers whose names fit, in any case, with * for anything."""
-    if found := _fitting_tiers(index, pattern):
-        return found
+    if tiers := _fitting_tiers(index, pattern):
+        return tiers
     raise UsageError(
         f'unknown tier "{pattern}". {suggestion(pattern, index.tier_names, "This corpus has")}'
     )
@@ -60,38 +60,38 @@ def check_form(index: Index, by: str) -> None:
     _parts(index, by)
 
 
-def forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
-    """Each hit by an attribute, a tier or a token near it; or by several, parted by commas."""
+def forms(selection: Selection, stretches: Stretches, by: str) -> pa.Array:
+    """Spell each hit by an attribute, a tier or a token near it, or by a comma-separated list."""
     columns = [
-        spelled(selection, found.segment, part.tokens(found), part.attribute)
+        spelled(selection, stretches.segment, part.tokens(stretches), part.attribute)
         if isinstance(part, Anchor)
-        else _whole_forms(selection, found, part)
+        else _whole_forms(selection, stretches, part)
         for part in _parts(selection.index, by)
     ]
     return pc.binary_join_element_wise(*columns, " | ") if columns[1:] else columns[0]
 
 
-def _whole_forms(selection: Selection, found: Stretches, by: str) -> pa.Array:
-    """By a token attribute, by the hit's own label, or by the labels of another tier."""
+def _whole_forms(selection: Selection, stretches: Stretches, by: str) -> pa.Array:
+    """Spell each hit by a token attribute, by its own label, or by another tier's labels."""
     if by not in (*selection.index.attributes, LABEL):
-        return labels_at(found, tiers_named(selection.index, by))
-    labels = _tidy(found.labels())
-    own = found.have_own_tokens()
+        return labels_at(stretches, tiers_named(selection.index, by))
+    labels = _tidy(stretches.labels())
+    is_spelled = stretches.have_own_tokens()
     if by not in selection.index.attributes:
-        own, by = own & (found.annotations is None), "word"
-    regions = Regions(found.starts, np.where(own, found.ends, found.starts))
-    return pc.if_else(own, spelled(selection, found.segment, regions, by), labels)
+        is_spelled, by = is_spelled & (stretches.annotations is None), "word"
+    regions = Regions(stretches.starts, np.where(is_spelled, stretches.ends, stretches.starts))
+    return pc.if_else(is_spelled, spelled(selection, stretches.segment, regions, by), labels)
 
 
-def labels_at(found: Stretches, tiers: list[str]) -> pa.Array:
-    """The labels on some tiers that coincide with each hit, parted by spaces."""
-    segment = found.segment
+def labels_at(stretches: Stretches, tiers: list[str]) -> pa.Array:
+    """The labels on some tiers that coincide with each hit, separated by spaces."""
+    segment = stretches.segment
     others: Stretches = Annotations(segment, annotations=segment.annotations_on(tiers))
-    others = others[np.isin(others.documents, found.documents)]
-    pairs = list(related_pairs(found, others, Relation("coinciding")))
+    others = others[np.isin(others.documents, stretches.documents)]
+    pairs = list(related_pairs(stretches, others, Relation("coinciding")))
     hits, partners = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
     labels = _tidy(others[partners[np.lexsort((partners, hits))]].labels())
-    edges = edges_of(np.bincount(hits, minlength=len(found)))
+    edges = edges_of(np.bincount(hits, minlength=len(stretches)))
     return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), labels), " ")
 
 

@@ -88,7 +88,7 @@ class GroupedTokens:
         self.groups = Groups(self.selection, per)
 
     def in_hits(self, scope: Scope) -> Regions | None:
-        """Their tokens. One that lies in two hits is taken once."""
+        """The hits' tokens. One that lies in two hits is taken once."""
         if self.hits is None:
             return None
         spans = self.hits.spans(scope)
@@ -97,7 +97,7 @@ class GroupedTokens:
         return sentences_of(scope.segment, covered) if self._sentences else covered
 
     def in_scope(self, scope: Scope, *, by_group: bool = True) -> GroupedRegions:
-        """In reading order or, unless `by_group`, by document and position alone."""
+        """The selected regions in reading order or, unless `by_group`, by document and position."""
         cells = self.groups.cells(scope)
         regions, groups, documents = cells.regions, cells.groups, cells.documents
         if self._disjoint and (regions.starts[1:] < regions.ends[:-1]).any():
@@ -115,7 +115,7 @@ class GroupedTokens:
         return list(self.selection.map(lambda scope: partial(self.in_scope(scope))))
 
     def table(self, groups: Ints, columns: Mapping[str, Any]) -> pa.Table:
-        """With the groups' names first, and with NaN as an empty cell."""
+        """A table with the groups' names first, and NaN as an empty cell."""
         return table_of(self.groups.column(groups, list(columns)) | dict(columns))
 
     def named(self, documents: Ints) -> dict[str, pa.Array]:
@@ -185,6 +185,6 @@ def table_of(columns: Mapping[str, Any]) -> pa.Table:
 
 
 def sentences_of(segment: Segment, regions: Regions) -> Regions:
-    """Those that hold a part of some region."""
+    """The sentences that hold a part of some region."""
     every = segment.sentences
     return every[any_in(regions.overlaps(every)[2], len(every))]

@@ -72,15 +72,15 @@ class Items:
             if not self._all_tokens:
                 counts = counts * self.selection.index.word_entries(segment)
             entries = np.flatnonzero(counts != 0)
-            own = counts.take(entries).astype(np.int64, copy=False)
-            return Tally([self.codes(segment, entries)], own, NO_INTS)
+            entry_counts = counts.take(entries).astype(np.int64, copy=False)
+            return Tally([self.codes(segment, entries)], entry_counts, NO_INTS)
 
         return self.selection.fold(partial, lambda shares: summed(self.size, shares), finish)
 
     def marginals(self) -> Marginals:
         def make() -> Marginals:
-            found, frequencies = self.counted(), np.zeros(self.size, np.int64)
-            frequencies[found.keys[0]] = found.counts
+            by_code, frequencies = self.counted(), np.zeros(self.size, np.int64)
+            frequencies[by_code.keys[0]] = by_code.counts
             lacking, frequencies[NOT_COUNTED] = int(frequencies[NOT_COUNTED]), 0
             frequencies.flags.writeable = False
             return Marginals(frequencies, int(frequencies.sum()), lacking)
@@ -140,7 +140,7 @@ def all_spelled(
     """As `spelled`, for the regions of several segments in turn."""
     entries = [(segment, segment.entries_in(regions)) for segment, regions in runs]
     ids, spaces = (
-        np.concatenate([segment.ids(name).take(own) for segment, own in entries])
+        np.concatenate([segment.ids(name).take(rows) for segment, rows in entries])
         for name in (by, "space")
     )
     spaced = spaces != MISSING if by in SPELLINGS else spaces >= 0

@@ -63,8 +63,8 @@ class DistinctSentences(Selection):
             scopes.append(Scope(scope.segment, Regions.covering(kept.starts, kept.ends)))
         return scopes
 
-    def own(self, hits: Matches) -> tuple[Matches, str]:
-        """Those of the whole selection's hits that start in a sentence of this one, and a note."""
+    def hits_among(self, hits: Matches) -> tuple[Matches, str]:
+        """The whole selection's hits that start in a sentence of this one, and a note."""
         whole = dict(zip(self.scopes, hits.selection.scopes, strict=True))
 
         def find(scope: Scope) -> Stretches:

@@ -1,7 +1,7 @@
 """Merging tallies that may not fit in memory.
 
-Each segment's tally is sorted. Those that would overrun the budget wait in files, and the merge
-takes one range of keys from all of them at a time, so the tokens are read once at any size.
+Each segment's tally is sorted. Those that would overrun the budget spill to disk. As in an external
+sort, the merge takes one range of keys from all of them at a time, so the tokens are read once.
 """
 
 import os
@@ -58,13 +58,16 @@ def _opened(share: Share) -> Tally:
 
 def _held(share: Share, rows: slice | None = None) -> Tally:
     """Some rows in memory, so that each file is closed before the next is opened."""
-    found = _opened(share) if rows is None else _opened(share)[rows]
-    return found.copy() if isinstance(share, _Filed) else found
+    counts = _opened(share) if rows is None else _opened(share)[rows]
+    return counts.copy() if isinstance(share, _Filed) else counts
 
 
 def side_by_side(shares: list[list[list[Share]]]) -> list[list[Share]]:
     """The merge for a fold in which each segment adds to several piles, or to none."""
-    return [[s for own in pile for s in own] for pile in zip(*filter(None, shares), strict=True)]
+    return [
+        [s for from_segment in pile for s in from_segment]
+        for pile in zip(*filter(None, shares), strict=True)
+    ]
 
 
 class Scratch:
@@ -96,17 +99,17 @@ class Scratch:
             return loose(keys, examples)
         return self.kept(tally(keys, examples=examples))
 
-    def kept(self, found: Tally, among: int = 1) -> Share:
-        """One of `among` tallies that make up a segment's share of a pile."""
-        columns = [*found.keys, found.counts, found.examples]
+    def kept(self, counts: Tally, among: int = 1) -> Share:
+        """Keep or spill one of `among` tallies that make up a segment's share of a pile."""
+        columns = [*counts.keys, counts.counts, counts.examples]
         if 8 * among * sum(map(len, columns)) <= self._allowance:
-            return found
+            return counts
         path = self._folder / os.urandom(8).hex()
         try:
             if not self._is_shared:
                 self._folder.mkdir(mode=0o700, exist_ok=True)
             with path.open("wb") as file:
-                file.writelines(np.ascontiguousarray(own, np.int64).data for own in columns)
+                file.writelines(np.ascontiguousarray(column, np.int64).data for column in columns)
         except OSError as error:
             advice = "let workers write there" if self._is_shared else "name another in TMPDIR"
             raise StoreError(
@@ -114,7 +117,7 @@ class Scratch:
                 f"{self._folder.parent}: {error.strerror}. Make room, {advice}, "
                 + advise("or raise {memory:open}.")
             ) from None
-        return _Filed(path, len(found.keys), len(found))
+        return _Filed(path, len(counts.keys), len(counts))
 
     def piles(self, sides: list[list[Share]]) -> list[list[Share]]:
         """What `side_by_side` gave, which is nothing if no segment had a share."""
@@ -146,9 +149,9 @@ class Pile:
 
         def reduced(number: int) -> Reduced:
             slices = [
-                _held(share, slice(own[number], own[number + 1]))
-                for share, own in zip(shares, edges, strict=True)
-                if own[number] < own[number + 1]
+                _held(share, slice(cuts[number], cuts[number + 1]))
+                for share, cuts in zip(shares, edges, strict=True)
+                if cuts[number] < cuts[number + 1]
             ]
             return reduce(merged(self.packing, slices))
 

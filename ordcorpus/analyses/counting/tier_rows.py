@@ -36,7 +36,7 @@ class TierRows:
         return catalogue.speaker_rows(self._documents(), self.column("speaker"))
 
     def seconds(self) -> pa.Array:
-        """Each one's length; null for a point, and unless both edges were measured."""
+        """Each annotation's length; null for a point, and unless both edges were measured."""
         lengths = pc.subtract(self.column("end_time"), self.column("start_time"))
         measured = pc.and_(self.column("start_measured"), self.column("end_measured"))
         return pc.if_else(pc.and_(measured, pc.greater(lengths, 0)), lengths, None)
@@ -53,7 +53,7 @@ class TierRows:
         return values.take(pa.array(rows, mask=outside))
 
     def labels_on(self, tiers: list[str]) -> pa.Array:
-        """Each one's label on another tier: the one associated with it, or with the same edges."""
+        """Each annotation's label on another tier: by association, or by having the same edges."""
         theirs = self._segment.annotations_on(tiers)
         places = self._places(theirs)
         # Where two labels have one place, neither is surely the one that is meant.

@@ -39,7 +39,7 @@ class Reach(NamedTuple):
         windows: Windows,
         boundary: Boundary | None,
     ) -> "Reach":
-        """From the options of `collocates`."""
+        """The window that the options of `collocates` describe."""
         before, after = (window if side is None else side for side in (left, right))
         return cls(before, after, boundary or ("sentence" if windows == "surface" else "turn"))
 

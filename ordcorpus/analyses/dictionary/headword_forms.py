@@ -21,7 +21,7 @@ _LONGEST = 60
 
 
 def inflected_query(selection: Selection, typed: str) -> str | None:
-    """None unless some word of it is cited in a form that stands for others."""
+    """CQL for all forms of plain words, or None unless one of them stands for other forms."""
     text = " ".join(typed.split())
     if len(text) > _LONGEST:
         return None
@@ -100,7 +100,7 @@ def _is_preposition(word: str) -> bool:
 
 
 def _forms_of_nominative(word: str, *, is_alone: bool) -> Iterator[str]:
-    """Those of a headword that is no lemma: деньги, or железная in железная дорога.
+    """The forms of a headword that is no lemma: деньги, or железная in железная дорога.
 
     In a phrase, a plural noun is more likely an object: сложить руки.
     """

@@ -42,7 +42,7 @@ class Headword:
         return cls(hits, None if raw else tagset_of(hits), notes)
 
     def within(self, sentences: DistinctSentences) -> "Headword":
-        hits, note = sentences.own(self.hits)
+        hits, note = sentences.hits_among(self.hits)
         return replace(self, hits=hits, notes=(*self.notes, note))
 
     def least(self, min_frequency: int | None) -> int:
@@ -59,19 +59,19 @@ def _as_lemmas(hits: Matches) -> tuple[Matches, list[str]] | None:
     """
     notes: list[str] = []
 
-    def in_all_forms(own: Matches) -> Matches:
-        selection, typed = own.selection, composed(own.query.strip())
-        if own.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
-            return own
+    def in_all_forms(original: Matches) -> Matches:
+        selection, typed = original.selection, composed(original.query.strip())
+        if original.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
+            return original
         query = inflected_query(selection, typed)
-        if query is None or (lemma := search(selection, query)).total <= own.total:
-            return own
-        same = combined(own, lemma, "and").total
+        if query is None or (lemma := search(selection, query)).total <= original.total:
+            return original
+        same = combined(original, lemma, "and").total
         taken = "a lemma" if re.fullmatch(r'\[lemma="[^"]*"\]', query) else query
         notes.append(
             f"{typed} was taken as {taken}: {counted(lemma.total, 'hit')}, {same:,} in that form."
         )
         return lemma
 
-    found = reread(hits, in_all_forms)
-    return (found, notes) if notes else None
+    lemmatised = reread(hits, in_all_forms)
+    return (lemmatised, notes) if notes else None

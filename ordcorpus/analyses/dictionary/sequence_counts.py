@@ -52,7 +52,7 @@ def count_runs(
     """Give the runs of each length that occur `least` times, or just the `most` commonest."""
     base = units.size + len(WORD_CLASSES)
     # For its example's sake, a run is first counted by the forms of its outer word and of the hit.
-    wording = 2 * request.examples
+    wording = 2 if request.examples else 0
 
     # Each length has a pile of runs, and one of the sums and the firsts of their places.
     scratch = Scratch(hits.selection, 2 * len(request.sizes))

@@ -81,7 +81,7 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
                         "columns with {x} and {y}."
                     )
                 )
-            x = numeric[not y and _is_reversed(table, *numeric[:2])]
+            x = numeric[1] if not y and _is_reversed(table, *numeric[:2]) else numeric[0]
         elif not y:
             _refuse_single_lengths(numeric)
     rest = [name for name in numeric if name != x]

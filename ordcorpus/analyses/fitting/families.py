@@ -91,7 +91,7 @@ def _first_class(data: Data) -> int:
 
 
 def _counts(x: Floats, y: Floats, first: int, data: Data) -> Floats:
-    """Of the classes from `first` on, the empty ones too."""
+    """The counts of the classes from `first` on, the empty ones too."""
     _require_counts(x, y, data)
     x, y = x[(x >= first) | (y > 0)], y[(x >= first) | (y > 0)]
     if x.min(initial=first) < first:

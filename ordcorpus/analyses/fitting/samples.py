@@ -123,7 +123,7 @@ def _samples(columns: Columns) -> tuple[list[Sample], list[str]]:
 
 
 def _groups(column: pa.ChunkedArray) -> list[tuple[Any, Ints]]:
-    """In order of first appearance."""
+    """Each distinct value with its rows, in order of first appearance."""
     encoded = flat(column).dictionary_encode("encode")
     codes = as_numpy(encoded.indices)
     rows = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])

@@ -46,7 +46,7 @@ class GivenTable:
         return origin
 
     def refuse_cut(self, lists: int) -> None:
-        """For the measures that rest on the rarest words of so many frequency lists."""
+        """Refuse cut-off frequency lists, for the measures that rest on the rarest words."""
         origin, cause = self.result.provenance, None
         if len(self.table) < self.result.total:
             cause = f"it has only {len(self.table):,} of {self.result.total:,} rows"

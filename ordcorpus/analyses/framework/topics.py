@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Topic(StrEnum):
-    """In the order in which they are listed."""
+    """The topics, in the order in which they are listed."""
 
     WORDS = "Words and phrases"
     SPEECH = "Speech"

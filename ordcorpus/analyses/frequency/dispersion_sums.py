@@ -73,23 +73,23 @@ def fold_spreads(
             part = parts.chunk_at(places) if parts.chunks else gather(on_line.piece.groups, region)
             firsts = np.flatnonzero(changes(rows) | changes(part))
             pairs = PAIRS.pack([rows[firsts], part[firsts]])
-            found = tally(pairs, np.diff(firsts, append=len(rows)))
-            whole = is_whole[PAIRS.unpack(found.keys)[1]]
-            sums[:5, turn::turns] += sums_of(found[whole], turn, turns)
-            shared.append(scratch.kept(found[~whole], turns))
+            in_parts = tally(pairs, np.diff(firsts, append=len(rows)))
+            whole = is_whole[PAIRS.unpack(in_parts.keys)[1]]
+            sums[:5, turn::turns] += sums_of(in_parts[whole], turn, turns)
+            shared.append(scratch.kept(in_parts[~whole], turns))
         return sums, [shared, stretches]
 
-    def sums_of(found: Tally, turn: int = 0, turns: int = 1) -> Floats:
-        (rows, part), own = PAIRS.unpack(found.keys), frequencies[turn::turns]
-        return part_sums(rows // turns, found.counts, parts.sizes[part], own, parts.total)
+    def sums_of(in_parts: Tally, turn: int = 0, turns: int = 1) -> Floats:
+        (rows, part), totals = PAIRS.unpack(in_parts.keys), frequencies[turn::turns]
+        return part_sums(rows // turns, in_parts.counts, parts.sizes[part], totals, parts.total)
 
-    def between(found: Tally) -> Floats:
-        return gaps_between(np.array([*found.keys, found.counts]), frequencies, parts.total)
+    def between(ends: Tally) -> Floats:
+        return gaps_between(np.array([*ends.keys, ends.counts]), frequencies, parts.total)
 
     def merge(shares: list[_Share]) -> _Share:
         sums = np.zeros((7, len(codes)))
-        for own, _ in shares:
-            sums += own
+        for share_sums, _ in shares:
+            sums += share_sums
         return sums, side_by_side([piles for _, piles in shares])
 
     def finish(whole: _Share) -> Result:

@@ -20,21 +20,26 @@ _SHARE_OF_FORMS = 0.12
 
 
 def with_list(
-    items: Items, own: Ints, all_tokens: bool, path: Path, size: int | None, encoding: str | None
+    items: Items,
+    target_counts: Ints,
+    all_tokens: bool,
+    path: Path,
+    size: int | None,
+    encoding: str | None,
 ) -> Sides:
     from hashlib import file_digest
 
     from ordcorpus.formats.tables.frequency_list import read_frequency_list
 
-    found = read_frequency_list(path, lemmas=items.by == "lemma", size=size, encoding=encoding)
-    if found.holds_lemmas and items.by in ("lc", "word"):
+    reference = read_frequency_list(path, lemmas=items.by == "lemma", size=size, encoding=encoding)
+    if reference.holds_lemmas and items.by in ("lc", "word"):
         cause = advise(
             'the list holds lemmas; compare with {by}, or else head its column "form"', by="lemma"
         )
         raise SourceError(path, cause)
-    (words, counts), size = occurring(items, own), found.size
-    listed, frequencies = strings(found.items), found.counts.astype(np.int64)
-    notes = list(found.notes)
+    (words, counts), size = occurring(items, target_counts), reference.size
+    listed, frequencies = strings(reference.items), reference.counts.astype(np.int64)
+    notes = list(reference.notes)
     unlisted = min(frequencies[frequencies > 0].min(initial=size), size - frequencies.sum())
     if items.by in SPELLINGS:
         words, listed = _spelled_alike(words, listed, items.by, notes)
@@ -47,9 +52,9 @@ def with_list(
             notes.append(f"its punctuation ({counted(signs, 'token')}) is left out")
     spell, ours, theirs = paired((words, counts), (listed.filter(kept), frequencies[kept]))
     if not ((ours > 0) & (theirs > 0)).any():
-        cause = f'none of its items, such as "{found.items[0]}", is a {items.by} of the target'
+        cause = f'none of its items, such as "{reference.items[0]}", is a {items.by} of the target'
         raise SourceError(path, f"{cause}; " + advise("are its encoding and {by} right?"))
-    if found.holds_lemmas is None and items.by in SPELLINGS:
+    if reference.holds_lemmas is None and items.by in SPELLINGS:
         _refuse_other_unit(items, listed, frequencies, path)
     with path.open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()

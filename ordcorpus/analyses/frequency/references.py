@@ -29,23 +29,23 @@ def compared(
 ) -> Sides:
     target, filters = items.selection, list(map(Filter.parse, against))
     other = _opened(reference, target)
-    own = items.frequencies()
-    if not own.any():
+    target_counts = items.frequencies()
+    if not target_counts.any():
         raise UsageError(" ".join(["there are no words to find keywords among.", *target.notes]))
     if isinstance(other, Path):
         if filters:
             raise UsageError("against selects within a corpus; a frequency list has no fields")
-        return with_list(items, own, all_tokens, other, size, encoding)
+        return with_list(items, target_counts, all_tokens, other, size, encoding)
     if size or encoding:
         raise UsageError("reference_size and encoding are only for a frequency list")
     filters = [*other.filters, *filters]
     # A copy of a corpus has its revision.
     if other.location == target.location or _revision(other) == _revision(target):
         other = target.where(filters)
-        sides = _within_corpus(items, own, all_tokens, other)
+        sides = _within_corpus(items, target_counts, all_tokens, other)
     else:
         other = other.where(filters)
-        sides = _with_corpus(items, own, all_tokens, other)
+        sides = _with_corpus(items, target_counts, all_tokens, other)
     if not sides.size:
         advice = (
             advise("Choose the target with {where}, as in ")
@@ -86,10 +86,10 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
     return Selection(location, current_index(location, None), (), target.resources)
 
 
-def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) -> Sides:
+def _within_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Selection) -> Sides:
     """The measures assume that no token is on both sides, so the reference gives up any that is."""
     target = items.selection
-    theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), own
+    theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), target_counts
     notes = []
     if other.filters:
         both = target.where([*target.filters, *other.filters])
@@ -98,10 +98,10 @@ def _within_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) 
             tokens = counted(int(shared.sum()), "token" if all_tokens else "word")
             notes.append(f"Left out of the reference: {tokens} that the target holds too.")
     theirs = theirs - shared
-    return Sides(items.values, own, theirs, int(theirs.sum()), {}, notes)
+    return Sides(items.values, target_counts, theirs, int(theirs.sum()), {}, notes)
 
 
-def _with_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) -> Sides:
+def _with_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Selection) -> Sides:
     try:
         others = Items(other, items.by, all_tokens=all_tokens)
     except UsageError as error:
@@ -112,7 +112,7 @@ def _with_corpus(items: Items, own: Ints, all_tokens: bool, other: Selection) ->
             f"Both corpora have {counted(twins, 'document')} of the same name and length. Texts "
             "that are on both sides lower every score; " + advise("{against} can leave them out.")
         )
-    ours, theirs = occurring(items, own), occurring(others, others.frequencies())
+    ours, theirs = occurring(items, target_counts), occurring(others, others.frequencies())
     return Sides(*paired(ours, theirs), int(theirs[1].sum()), {}, notes)
 
 

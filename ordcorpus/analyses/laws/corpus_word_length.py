@@ -64,8 +64,10 @@ class CorpusRuler(Ruler):
     def tokens(self, segment: Segment, regions: Regions) -> Ints:
         """The length of each token in some regions, `UNMEASURED` or `NOT_A_WORD`."""
         if self.unit == "words":
-            own = np.where(self._index.word_entries(segment), 1, NOT_A_WORD).astype(np.int32)
-            return gather(own, segment.entries_in(regions))
+            entry_lengths = np.where(self._index.word_entries(segment), 1, NOT_A_WORD).astype(
+                np.int32
+            )
+            return gather(entry_lengths, segment.entries_in(regions))
         if self.rules and self.rules.devoiced and self.unit == "syllables":
             return self._in_context(segment, regions, self.rules)
         return self._of(self.types(segment, segment.entries_in(regions)))

@@ -16,8 +16,8 @@ def filled_in(groups: Ints, values: Ints, counts: Ints) -> tuple[Ints, Ints, Int
     sizes = np.zeros(groups.max(initial=0) + 1, np.int64)
     np.maximum.at(sizes, groups, values - first + 1)
     edges, owners = edges_of(sizes), np.repeat(np.arange(len(sizes)), sizes)
-    found = np.bincount(edges[groups] + values - first, counts, edges[-1]).astype(np.int64)
-    return owners, ranges(np.full(len(sizes), first), sizes), found
+    filled = np.bincount(edges[groups] + values - first, counts, edges[-1]).astype(np.int64)
+    return owners, ranges(np.full(len(sizes), first), sizes), filled
 
 
 def length_table(texts: GroupedTokens, groups: Ints, lengths: Ints, counts: Ints) -> pa.Table:
@@ -26,20 +26,22 @@ def length_table(texts: GroupedTokens, groups: Ints, lengths: Ints, counts: Ints
     return texts.table(groups, {"length": lengths, "frequency": counts, "share": shares})
 
 
-def length_summaries(texts: GroupedTokens, found: Tally, noun: str) -> dict[str, pa.Table]:
-    """From counts by group, document and length: parameters by group, by text, and their means."""
-    groups, documents, lengths = found.keys
+def length_summaries(texts: GroupedTokens, counts: Tally, noun: str) -> dict[str, pa.Table]:
+    """Parameters by group and by text, and their means, from counts by group, document, length."""
+    groups, documents, lengths = counts.keys
     firsts = changes(groups) | changes(documents)
     numbers, owners = np.cumsum(firsts) - 1, groups[firsts]
     filled, size = np.unique(groups), len(texts.groups)
-    pooled = length_parameters(lengths, found.counts, groups, size)
-    apart = length_parameters(lengths, found.counts, numbers, len(owners))
+    pooled = length_parameters(lengths, counts.counts, groups, size)
+    apart = length_parameters(lengths, counts.counts, numbers, len(owners))
 
     def total(rows: Ints) -> Ints:
-        return np.bincount(rows, found.counts).astype(np.int64)
+        return np.bincount(rows, counts.counts).astype(np.int64)
 
-    whole = {noun: total(groups)[filled]} | {name: own[filled] for name, own in pooled.items()}
-    means = {name: means_by_group(own, owners)[filled] for name, own in apart.items()}
+    whole = {noun: total(groups)[filled]} | {
+        name: values[filled] for name, values in pooled.items()
+    }
+    means = {name: means_by_group(values, owners)[filled] for name, values in apart.items()}
     return {
         "summary": texts.table(filled, whole),
         "texts": texts.table(
@@ -53,10 +55,10 @@ class Ranked:
     """Items by group and falling frequency. Ties are in the order of the items' numbers."""
 
     def __init__(self, groups: Ints, items: Ints, counts: Ints) -> None:
-        found = tally([groups, items], counts)
-        order = np.lexsort((-found.counts, found.keys[0]))
-        self.groups, self.items = (key[order] for key in found.keys)
-        self.counts = found.counts[order]
+        summed = tally([groups, items], counts)
+        order = np.lexsort((-summed.counts, summed.keys[0]))
+        self.groups, self.items = (key[order] for key in summed.keys)
+        self.counts = summed.counts[order]
         self.ranks = ranks_in_groups(self.groups, self.counts, False)
         self.totals = np.bincount(self.groups, self.counts).astype(np.int64)
         self.shares = ratio(self.counts, self.totals[self.groups])

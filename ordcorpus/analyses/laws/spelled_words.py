@@ -17,8 +17,8 @@ Share = tuple[Ints, pa.Array, Ints]
 
 def merged_shares(shares: list[Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
     """The groups, the distinct texts in order, each row's number among them, and the counts."""
-    groups, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 2))
-    names, numbers = encode(flat(pa.chunked_array([own[1] for own in shares], pa.string())))
+    groups, counts = (np.concatenate([NO_INTS, *(share[n] for share in shares)]) for n in (0, 2))
+    names, numbers = encode(flat(pa.chunked_array([share[1] for share in shares], pa.string())))
     order = as_numpy(pc.sort_indices(names))
     return groups, names.take(order), np.argsort(order)[numbers], counts
 
@@ -30,10 +30,10 @@ def spelled_words(
 
     def partial(piece: GroupedRegions) -> Share:
         types = ruler.types(piece.segment, piece.entries())
-        found = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
-        groups, numbers = np.divmod(found.keys[0], 2**32)
+        counted = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
+        groups, numbers = np.divmod(counted.keys[0], 2**32)
         words = numbers > 0
-        return groups[words], types.words.take(numbers[words] - 1), found.counts[words]
+        return groups[words], types.words.take(numbers[words] - 1), counted.counts[words]
 
     groups, words, numbers, counts = merged_shares(texts.map(partial))
     symbols = ruler.symbols(words)
@@ -43,8 +43,8 @@ def spelled_words(
 
 
 def counted_parts(words: Tally, edges: Ints, parts: Ints) -> Ranked:
-    """From counts of words, those of the parts that `edges` gives each."""
+    """Count the parts that `edges` gives each word, from the counts of the words."""
     groups, numbers = words.keys
     lengths = np.diff(edges)[numbers]
-    own = parts[ranges(edges[numbers], lengths)]
-    return Ranked(np.repeat(groups, lengths), own, np.repeat(words.counts, lengths))
+    of_words = parts[ranges(edges[numbers], lengths)]
+    return Ranked(np.repeat(groups, lengths), of_words, np.repeat(words.counts, lengths))

@@ -45,7 +45,10 @@ class Columns:
         return texts
 
     def numbers(self, name: str, *, empty: float | None = None) -> Floats:
-        """None of them negative. An empty cell is an error unless `empty` says what it means."""
+        """A column of numbers, none negative.
+
+        An empty cell is an error unless `empty` says what it means.
+        """
         if self.table[name].type == pa.int64() and not self.table[name].null_count:
             whole = as_numpy(self.table[name])
             if whole.min() >= 0 and whole.max() < 2**53:

@@ -38,9 +38,9 @@ def stretches_named(selection: Selection, name: str) -> Matches:
     name = name.strip().strip("<>/")
     structures, index = structure_names(selection.index), selection.index
     if not any(fits(tier, name) for tier in index.tier_names):
-        for own in (name, name.removesuffix("s")):
-            if ALIASES.get(own, own) in structures:
-                return search(selection, f"<{ALIASES.get(own, own)}/>")
+        for candidate in (name, name.removesuffix("s")):
+            if ALIASES.get(candidate, candidate) in structures:
+                return search(selection, f"<{ALIASES.get(candidate, candidate)}/>")
         known = ["sentence", *structures[1:], *index.tier_names]
         raise UsageError(f'unknown unit "{name}". {suggestion(name, known, "This corpus has")}')
     escaped = (re.sub(r"([^\w ])", r"\\\1", tier) for tier in tiers_named(index, name))
@@ -56,13 +56,13 @@ class Units:
         texts.groups = self._grouped.groups
 
     def found(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
-        """Each one once for each of its groups, with that group and its document."""
-        own, index = self._all.stretches(scope), self._texts.index
+        """Each unit once for each of its groups, with that group and its document."""
+        stretches, index = self._all.stretches(scope), self._texts.index
         if (hits := self._texts.in_hits(scope)) is not None:
-            own = own[any_in(touched(own).overlaps(hits)[1], len(own))]
-        rows, groups = self._grouped.memberships(own)
-        own = own[rows] if len(rows) > len(own) else own
-        return own, groups, document_rows(index, scope.segment)[own.documents]
+            stretches = stretches[any_in(touched(stretches).overlaps(hits)[1], len(stretches))]
+        rows, groups = self._grouped.memberships(stretches)
+        stretches = stretches[rows] if len(rows) > len(stretches) else stretches
+        return stretches, groups, document_rows(index, scope.segment)[stretches.documents]
 
 
 class Sizes:
@@ -75,51 +75,53 @@ class Sizes:
     def of(self, name: str) -> Size:
         unit = plain_unit(name)
         if unit == "seconds":
-            return lambda _, found: seconds(found)
+            return lambda _, stretches: seconds(stretches)
         if unit is None:
             parts = stretches_named(self._texts.selection, name)
-            return lambda scope, found: inside(found, parts.stretches(scope))[0]
+            return lambda scope, stretches: inside(stretches, parts.stretches(scope))[0]
         joins = unit == "words" and shortest(self._vowelless)
         ruler = CorpusRuler(self._texts, "syllables" if joins else unit, self._language)
         self.provenance |= ruler.provenance() if ruler.language else {}
-        return lambda _, found: _in_words(ruler, found, counting=unit == "words")
+        return lambda _, stretches: _in_words(ruler, stretches, counting=unit == "words")
 
 
-def seconds(found: Stretches) -> Floats:
-    lengths = found.end_times - found.start_times
-    return np.where(found.starts_measured & found.ends_measured & (lengths > 0), lengths, np.nan)
+def seconds(stretches: Stretches) -> Floats:
+    lengths = stretches.end_times - stretches.start_times
+    return np.where(
+        stretches.starts_measured & stretches.ends_measured & (lengths > 0), lengths, np.nan
+    )
 
 
 def inside(wholes: Stretches, parts: Stretches, sizes: Floats | None = None) -> Floats:
     """Two rows: how many parts each whole contains, and the sum of their sizes."""
-    found = np.zeros((2, len(wholes)))
+    sums = np.zeros((2, len(wholes)))
     for rows, others in related_pairs(wholes, parts, Relation("containing")):
         # Times alone would give a phrase the phones of someone who talks over it.
         first, second = wholes.speakers[rows], parts.speakers[others]
-        own = (first == second) | (first < 0) | (second < 0)
-        found[0] += np.bincount(rows[own], minlength=len(wholes))
+        same_speaker = (first == second) | (first < 0) | (second < 0)
+        sums[0] += np.bincount(rows[same_speaker], minlength=len(wholes))
         if sizes is not None:
-            found[1] += np.bincount(rows[own], sizes[others[own]], len(wholes))
-    return found
+            sums[1] += np.bincount(rows[same_speaker], sizes[others[same_speaker]], len(wholes))
+    return sums
 
 
-def _in_words(ruler: CorpusRuler, found: Stretches, *, counting: bool) -> Floats:
+def _in_words(ruler: CorpusRuler, stretches: Stretches, *, counting: bool) -> Floats:
     """The sum of the words' lengths. An annotation without tokens of its own has its label's."""
-    order = np.argsort(found.starts, kind="stable")
-    regions = Regions.covering(found.starts[order], found.ends[order])
-    lengths = ruler.tokens(found.segment, regions)
+    order = np.argsort(stretches.starts, kind="stable")
+    regions = Regions.covering(stretches.starts[order], stretches.ends[order])
+    lengths = ruler.tokens(stretches.segment, regions)
     if counting:
         lengths = np.where(lengths == UNMEASURED, 1, np.minimum(lengths, 1))
-    holders = regions.last_started(found.starts)
-    starts = edges_of(regions.lengths)[holders] + found.starts - regions.starts[holders]
-    ends = starts + found.ends - found.starts
+    holders = regions.last_started(stretches.starts)
+    starts = edges_of(regions.lengths)[holders] + stretches.starts - regions.starts[holders]
+    ends = starts + stretches.ends - stretches.starts
     sums, odd = edges_of(np.maximum(lengths, 0)), np.flatnonzero(lengths == UNMEASURED)
     sizes = np.where(
         odd.searchsorted(ends) > odd.searchsorted(starts), np.nan, sums[ends] - sums[starts]
     )
-    if isinstance(found, Annotations) and not counting:
-        labelled = np.flatnonzero(~found.have_own_tokens())
-        labels, numbers = encode(found[labelled].labels())
-        own = ruler.lengths(labels)[numbers]
-        sizes[labelled] = np.where(own == UNMEASURED, np.nan, own)
+    if isinstance(stretches, Annotations) and not counting:
+        labelled = np.flatnonzero(~stretches.have_own_tokens())
+        labels, numbers = encode(stretches[labelled].labels())
+        label_lengths = ruler.lengths(labels)[numbers]
+        sizes[labelled] = np.where(label_lengths == UNMEASURED, np.nan, label_lengths)
     return sizes

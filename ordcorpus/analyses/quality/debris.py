@@ -1,4 +1,4 @@
-"""What is left of markup, and of text that was read in the wrong encoding."""
+"""What is left of markup, and mojibake: text that was read in the wrong encoding."""
 
 import regex
 
@@ -40,16 +40,16 @@ _FIRST_SIGNS = {
 
 def debris(passage: Passage) -> list[tuple[str, int, int]]:
     """Kinds and ranges of tokens. Finds that lie close together make one range."""
-    found: list[tuple[str, int, int]] = []
+    finds: list[tuple[str, int, int]] = []
     kinds = [kind for kind, sign in _FIRST_SIGNS.items() if passage.matches("word", sign).any()]
     if not kinds:
-        return found
+        return finds
     text, edges = passage.text(), edges_of(passage.lengths())
     for kind in kinds:
-        matches = [own.span() for own in regex.finditer(_PATTERNS[kind], text, concurrent=True)]
+        matches = [match.span() for match in regex.finditer(_PATTERNS[kind], text, concurrent=True)]
         starts = edges.searchsorted([start for start, _ in matches], "right") - 1
         ends = edges.searchsorted([end for _, end in matches])
         for start, end in zip(starts.tolist(), ends.tolist(), strict=True):
-            is_near = found and found[-1][0] == kind and start - found[-1][2] <= _GAP
-            found.append((kind, found.pop()[1] if is_near else start, end))
-    return found
+            is_near = finds and finds[-1][0] == kind and start - finds[-1][2] <= _GAP
+            finds.append((kind, finds.pop()[1] if is_near else start, end))
+    return finds

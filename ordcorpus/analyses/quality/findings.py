@@ -95,12 +95,12 @@ def spans_table(survey: Survey) -> pa.Table:
 def suspects_table(survey: Survey) -> pa.Table:
     """A row for each word in each document, the surest and commonest first."""
     none = pa.schema({"token": "int64", "word": "string", "likely": "string", "chance": "float64"})
-    found = pa.concat_tables([none.empty_table(), *survey.suspects])
-    tokens = as_numpy(found["token"])
-    documents, words = survey.documents_at(tokens), encode(found["word"])[1]
-    keys = documents * (len(found) + 1) + words
+    suspects = pa.concat_tables([none.empty_table(), *survey.suspects])
+    tokens = as_numpy(suspects["token"])
+    documents, words = survey.documents_at(tokens), encode(suspects["word"])[1]
+    keys = documents * (len(suspects) + 1) + words
     _, rows, numbers, counts = np.unique(keys, True, True, True)
-    chances = np.bincount(numbers, as_numpy(found["chance"])) / counts
+    chances = np.bincount(numbers, as_numpy(suspects["chance"])) / counts
     order = np.lexsort((-chances * counts, documents[rows]))
     rows, stream = rows[order], survey.stream
     tokens, documents = tokens[rows], documents[rows]
@@ -109,8 +109,8 @@ def suspects_table(survey: Survey) -> pa.Table:
     return pa.table(
         {
             "document": _names(survey, tokens),
-            "word": found["word"].take(rows),
-            "likely": found["likely"].take(rows),
+            "word": suspects["word"].take(rows),
+            "likely": suspects["likely"].take(rows),
             "frequency": counts[order],
             "chance": chances[order].round(2),
             "first_token": stream.positions(tokens),
@@ -121,13 +121,13 @@ def suspects_table(survey: Survey) -> pa.Table:
 
 def sections_table(survey: Survey) -> pa.Table:
     none = pa.schema({"start": "int64", "last": "int64", "error_rate": "float64"})
-    found = pa.concat_tables([none.empty_table(), *survey.sections])
-    starts, lasts = as_numpy(found["start"]), as_numpy(found["last"])
+    sections = pa.concat_tables([none.empty_table(), *survey.sections])
+    starts, lasts = as_numpy(sections["start"]), as_numpy(sections["last"])
     return pa.table(
         {
             "document": _names(survey, starts),
             "first_token": survey.stream.positions(starts),
             "last_token": survey.stream.positions(lasts),
-            "error_rate": as_numpy(found["error_rate"]).round(1),
+            "error_rate": as_numpy(sections["error_rate"]).round(1),
         }
     )

@@ -68,17 +68,17 @@ def foreign_passages(passage: Passage, specimen: int = 0) -> list[tuple[int, int
     # Rare native words beside a passage are unknown too, but their letters are not strange.
     odds += np.nan_to_num(surprise[words] - limit).clip(-1, 1) * unknown
     is_short = np.isin(spellings.lengths, (2, 3, 4))
-    found = []
+    passages = []
     for start, end in candidates:
-        own = words[start:end][telling[start:end]]
-        types, counts = np.unique(own, return_counts=True)
+        telling_words = words[start:end][telling[start:end]]
+        types, counts = np.unique(telling_words, return_counts=True)
         # French is spelt much like learned English, but it brings its own everyday words.
         particles = counts[is_short[types] & (counts > 1)]
         has_particles = len(particles) > 3 and particles.sum() >= _OWN_EVERYDAY * (end - start)
         first, after = _best_run(odds, start, end)
         if (has_particles or strangeness(types) > limit) and after - first >= SHORTEST:
-            found.append((int(tokens[first]), int(tokens[after - 1]) + 1))
-    return found
+            passages.append((int(tokens[first]), int(tokens[after - 1]) + 1))
+    return passages
 
 
 def _everyday_words(words: Ints, size: int) -> Ints:

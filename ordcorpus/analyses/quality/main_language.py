@@ -39,7 +39,7 @@ class MainLanguage:
         return bool(inside.sum() >= max(_ALIEN * self._usual, 2 * whole.mean()) * len(inside))
 
     def native_share(self, starts: Ints, ends: Ints) -> float:
-        """Of the blocks that some runs of words lie in."""
+        """The share in the main language of the blocks that some runs of words lie in."""
         blocks = (ranges(starts, ends - starts) // _BLOCK).clip(0, len(self._is_native) - 1)
         return float(self._is_native[blocks].mean()) if len(blocks) and len(self._is_native) else 1
 
@@ -61,7 +61,7 @@ def _commonest(words: Ints, count: int) -> Ints:
 
 
 def _stretches(words: Ints, edges: Ints) -> Iterator[Ints]:
-    """From all over the corpus, and each from one document, which is likely in one language."""
+    """Samples from all over the corpus, each from one document and so likely in one language."""
     places = np.arange(_STRETCHES) * len(words) // _STRETCHES
     for place, document in zip(places, run_of(edges, places), strict=True):
         start = max(edges[document], place - _LONGEST_STRETCH // 2)

@@ -122,16 +122,17 @@ class Survey:
         passage, seams = self.stream.passage(tokens), edges_of(reading.ends - reading.starts)
         runs = np.repeat(np.arange(len(reading.starts)), np.diff(seams))
         outcome, kept = _Outcome([], self.documents_at(reading.starts)), ~self._repeated(tokens)
-        found = [("foreign", *own) for own in self._foreign(reading, tokens, passage)]
+        foreign = [("foreign", *bounds) for bounds in self._foreign(reading, tokens, passage)]
         is_reported = not self._is_foreign[outcome.documents[0]]
-        for kind, start, end in found + debris(passage):
+        for kind, start, end in foreign + debris(passage):
             for run in range(runs[start], runs[end - 1] + 1):
                 first, after = max(start, seams[run]), min(end, seams[run + 1])
                 span = Span(kind, int(tokens[first]), int(tokens[after - 1]) + 1)
                 if kind == "foreign" and self._is_bystander(span, tokens[[start, end - 1]]):
                     continue
                 kept[first:after] &= kind == "encoding"
-                outcome.spans += [span] * (kind != "foreign" or is_reported)
+                if kind != "foreign" or is_reported:
+                    outcome.spans.append(span)
         outcome.sums["broken"] = np.bincount(runs, broken_words(passage))
         if not is_alphabetic(passage):
             return outcome
@@ -147,7 +148,9 @@ class Survey:
             "suspect": np.isin(np.arange(len(passage)), verdict.suspects),
             "scanned": passage.is_word & verdict.is_scan,
         }
-        outcome.sums |= {n: np.bincount(runs, own, len(seams) - 1) for n, own in amounts.items()}
+        outcome.sums |= {
+            n: np.bincount(runs, amount, len(seams) - 1) for n, amount in amounts.items()
+        }
         outcome.suspects = pa.table({"token": tokens[verdict.suspects], **verdict.columns})
         if not reading.is_pooled:
             outcome.sections = _sections(tokens[passage.is_word], verdict.chances[passage.is_word])
@@ -163,9 +166,9 @@ class Survey:
         ):
             return foreign_passages(passage)
         specimen = places[language.specimen]
-        found = foreign_passages(self.stream.passage(np.append(specimen, tokens)), len(specimen))
-        found = [(start - len(specimen), end - len(specimen)) for start, end in found]
-        return [(max(start, 0), end) for start, end in found if end > 0]
+        spans = foreign_passages(self.stream.passage(np.append(specimen, tokens)), len(specimen))
+        spans = [(start - len(specimen), end - len(specimen)) for start, end in spans]
+        return [(max(start, 0), end) for start, end in spans if end > 0]
 
     def _is_bystander(self, span: Span, ends: Ints) -> bool:
         """Whether a short document's share in a foreign passage comes only of its neighbours."""
@@ -173,7 +176,7 @@ class Survey:
             return False
         [document] = self.documents_at(np.array([span.start]))
         half = np.diff(self.stream.edges[document : document + 2])[0] / 2
-        part, whole = (slice(*self._words_before(own)) for own in (span[1:3], ends))
+        part, whole = (slice(*self._words_before(bounds)) for bounds in (span[1:3], ends))
         return span.end - span.start < min(40, half) or self._language.stands_out(part, whole)
 
     def _repeated(self, tokens: Ints) -> np.ndarray:

@@ -75,12 +75,15 @@ class SpeechTimes:
             np.where(whole, self.phrase_ends[phrases], self.word_ends[lasts - 1]),
         )
 
-    def overlapped(self, own: Stretches) -> Floats:
+    def overlapped(self, selected: Stretches) -> Floats:
         """The seconds of each stretch in which another known speaker speaks, selected or not."""
         everyone = self.stretches(self._segment.documents)
         # Its own stretches join the sweep, since they may be cut finer.
-        turns = np.append(own.turns, everyone.turns)
-        starts, ends = np.append(own.starts, everyone.starts), np.append(own.ends, everyone.ends)
+        turns = np.append(selected.turns, everyone.turns)
+        starts, ends = (
+            np.append(selected.starts, everyone.starts),
+            np.append(selected.ends, everyone.ends),
+        )
         speakers = speaker_rows(self._index, self._segment)[turns]
         documents = self._segment.documents.last_started(self._segment.turns.starts)[turns]
         known = (speakers >= 0) & (ends > starts)
@@ -88,7 +91,7 @@ class SpeechTimes:
         seconds[known] = _shared_seconds(
             documents[known], speakers[known], starts[known], ends[known]
         )
-        return seconds[: len(own.turns)]
+        return seconds[: len(selected.turns)]
 
 
 def _measured(times: Floats, measured: Mask) -> Floats:

@@ -74,7 +74,7 @@ def tier_names(documents: Sequence[Checked]) -> None:
 
 
 def speakers_in_sheets(documents: Sequence[Checked], sheets: Sequence[Path]) -> Speakers:
-    """Those that would get a row if the sheets were imported."""
+    """The speakers that would get a row if the sheets were imported."""
     pairs = appearances_in(documents)
     rows: set[tuple[str, str]] = set()
     for sheet in sheets:

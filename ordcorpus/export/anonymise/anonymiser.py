@@ -227,7 +227,7 @@ class Anonymous(Naming):
                 yield from filter(None, (composed(name).strip() for name in named))
 
     def _unheard_codes(self, known: set[str]) -> set[str]:
-        """Those that only a label or a field has, as of someone who says no word."""
+        """The speaker codes that only a label or a field has, as of someone who says no word."""
         columns = list(self._values_of(is_of_people))
         for segment in self.index.segments:
             table = segment.table("annotations")
@@ -237,7 +237,7 @@ class Anonymous(Naming):
         return {code for label in labels for code in _CODE.findall(label) if re.search(r"\w", code)}
 
     def _numbered(self, names: Iterable[str], stem: str) -> dict[str, str]:
-        """In an order that cannot be worked out without the corpus."""
+        """Numbered pseudonyms, in an order that cannot be worked out without the corpus."""
         order = sorted(
             names, key=lambda name: hashlib.sha256(self._secret + name.encode()).digest()
         )

@@ -96,7 +96,7 @@ class DocumentNames:
 
 
 def _common_words(naming: Naming, words: set[str]) -> set[str]:
-    """Those that some token spells in lower case, and MeCab did not take for a proper noun."""
+    """The words that a token spells in lower case and MeCab did not take for a proper noun."""
     listed = as_mask(pc.is_in(naming.index.vocabularies["word"].values, strings(list(words))))
     common: set[str] = set()
     for segment in naming.index.segments:

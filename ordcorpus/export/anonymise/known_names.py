@@ -67,7 +67,7 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
 
 
 def _uncounted_labels(segment: Segment) -> pa.ChunkedArray:
-    """Those that gave no tokens, and those with remarks in brackets, which are one token each."""
+    """The labels that gave no tokens, or have remarks in brackets, which are one token each."""
     table = segment.table("annotations")
     is_speech = as_mask(pc.equal(segment.table("tiers")["role"], "speech"))[as_numpy(table["tier"])]
     has_remark = as_mask(pc.match_substring_regex(table["value"], r"[(\[<{]"))

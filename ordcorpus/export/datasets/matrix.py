@@ -33,10 +33,10 @@ class Matrix:
         if not len(self.terms):
             raise UsageError(f"no {options.by} occurs {options.min_frequency} or more times")
         self._columns = {
-            found.segment: as_numpy(
-                pc.index_in(self._terms_of(found.segment), self.terms).fill_null(-1)
+            stretches.segment: as_numpy(
+                pc.index_in(self._terms_of(stretches.segment), self.terms).fill_null(-1)
             )
-            for found in units.found
+            for stretches in units.by_segment
         }
 
     def documents(self, wanted: Mask) -> pa.Table:
@@ -54,11 +54,11 @@ class Matrix:
             tokens = Tokens(self._naming, piece.every.segment, piece.regions)
             columns = self._columns[tokens.segment][tokens.entries][tokens.numbers]
             kept = columns >= 0
-            places = piece.found.documents[tokens.owners][kept], columns[kept]
+            places = piece.stretches.documents[tokens.owners][kept], columns[kept]
             shape = len(tokens.segment.documents), len(self.terms)
             counts = coo_array((np.ones(kept.sum(), np.int64), places), shape).tocsr().tocoo()
-            own = numbers[document_rows(self._naming.index, tokens.segment)[counts.row]]
-            return pa.table({"row": own + 1, "term": counts.col + 1, "n": counts.data}), counts.row
+            rows = numbers[document_rows(self._naming.index, tokens.segment)[counts.row]]
+            return pa.table({"row": rows + 1, "term": counts.col + 1, "n": counts.data}), counts.row
 
         # The header counts the cells, so it is written again once they are known.
         filled = 0
@@ -88,10 +88,12 @@ class Matrix:
 
     def _frequent_terms(self) -> pa.Array:
         total = pa.table({"term": strings([]), "n": pa.array([], pa.int64())})
-        for found in self._units.found:
-            counts = found.segment.entry_counts(Regions(found.starts, found.ends))
-            own = pa.table({"term": self._terms_of(found.segment), "n": counts.astype(np.int64)})
-            total = _summed([total, own.filter(counts > 0).drop_null()])
+        for stretches in self._units.by_segment:
+            counts = stretches.segment.entry_counts(Regions(stretches.starts, stretches.ends))
+            of_segment = pa.table(
+                {"term": self._terms_of(stretches.segment), "n": counts.astype(np.int64)}
+            )
+            total = _summed([total, of_segment.filter(counts > 0).drop_null()])
         frequent = as_numpy(total["n"]) >= self._options.min_frequency
         return flat(total["term"].filter(frequent)).sort()
 

@@ -126,7 +126,7 @@ class Table:
         self._voices = lru_cache(4)(self._voices_of)
 
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
-        units = piece.found
+        units = piece.stretches
         if self._unit == "tokens":
             units, columns = self._tokens(units)
         else:

@@ -60,7 +60,7 @@ class Tokens:
         return self.text_of(self.distinct("word"), self.numbers, gather(self.spaced, self.numbers))
 
     def clean_text(self) -> pa.Array:
-        """Without transcription marks, the brackets of fillers or the joints of units."""
+        """The text without transcription marks, the brackets of fillers or the joints of units."""
         words, is_mark = self.distinct("word"), ~self.of_kinds(*NOT_MARKS)
         if (is_filler := self.of_kinds(FILLER)).any():
             bare = pc.replace_substring_regex(words, r"[()\[\]<>{}]", "")

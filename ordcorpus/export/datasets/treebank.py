@@ -48,22 +48,22 @@ class Treebank:
         self._were_conllu, self._are_universal = were_conllu, were_conllu | is_universal
 
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
-        found = piece.found
-        segment = found.segment
+        sentences = piece.stretches
+        segment = sentences.segment
         tokens = Tokens(self._naming, segment, piece.regions)
-        documents = document_rows(self._naming.index, segment)[found.documents]
-        numbers = tokens.positions - found.starts[tokens.owners] + 1
+        documents = document_rows(self._naming.index, segment)[sentences.documents]
+        numbers = tokens.positions - sentences.starts[tokens.owners] + 1
         multiwords = _Multiwords(tokens, numbers)
         words = self._word_lines(tokens, numbers, documents, ~multiwords.holds)
         before, after = _empty_nodes(tokens)
         lines = joined(before, multiwords.lines, words, after)
         block = joined(
             *self._openings(piece, documents),
-            *self._comments(found, documents, multiwords.text),
+            *self._comments(sentences, documents, multiwords.text),
             pc.binary_join(pa.ListArray.from_arrays(tokens.edges.astype(np.int32), lines), ""),
             "\n",
         )
-        return pa.table({"text": block}), found.documents
+        return pa.table({"text": block}), sentences.documents
 
     def _word_lines(self, tokens: Tokens, numbers: Ints, documents: Ints, alone: Mask) -> pa.Array:
         """Each entry's columns are made in every form, and a token then picks its own."""
@@ -76,12 +76,12 @@ class Treebank:
         valid_features = pc.if_else(paired, without_spaces(features), None)
         # An import fills an open UPOS from XPOS, and open FEATS from MISC.
         is_copied = pc.and_not(pc.equal(pos, xpos), pc.is_in(pos, strings(UNIVERSAL_TAGS)))
-        own_pos = pc.if_else(is_copied.fill_null(False), None, pos)
+        source_pos = pc.if_else(is_copied.fill_null(False), None, pos)
         is_noted = as_mask(pc.match_substring_regex(misc, r"(^|\|)Features="))
         fronts = [
             cells(word, lemma, nothing, pc.coalesce(xpos, pos), valid_features),
             cells(word, lemma, pos, xpos, valid_features),
-            cells(word, lemma, own_pos, xpos, pc.if_else(is_noted, valid_features, features)),
+            cells(word, lemma, source_pos, xpos, pc.if_else(is_noted, valid_features, features)),
         ]
         kinds = pc.if_else(tokens.of_kinds(WORD, PUNCTUATION), None, tokens.distinct("kind"))
         others = [name for name in self._naming.index.attributes if name not in _OWN_COLUMNS]
@@ -94,16 +94,16 @@ class Treebank:
             ]
         )
         miscs = pa.concat_arrays([fuller, with_no_space(fuller), misc, with_no_space(misc)])
-        own = self._were_conllu[documents][tokens.owners].astype(np.int64)
+        was_conllu = self._were_conllu[documents][tokens.owners].astype(np.int64)
         universal = self._are_universal[documents][tokens.owners]
         unspaced = ~tokens.spaced[tokens.numbers] & alone
-        last = miscs.take(tokens.numbers + size * (2 * own + unspaced))
+        last = miscs.take(tokens.numbers + size * (2 * was_conllu + unspaced))
         if tokens.segment.is_recording.any():
             last = misc_of([*_alignment(tokens), last])
         return joined(
             joined(
                 pa.array(numbers).cast(pa.string()),
-                pa.concat_arrays(fronts).take(tokens.numbers + size * (own + universal)),
+                pa.concat_arrays(fronts).take(tokens.numbers + size * (was_conllu + universal)),
                 self._heads.at(tokens.segment, tokens.positions).cast(pa.string()).fill_null("_"),
                 cells(deprel, deps).take(tokens.numbers),
                 last.fill_null("_"),
@@ -116,43 +116,49 @@ class Treebank:
         """The comments that start documents and paragraphs."""
         naming, around = self._naming, piece.with_neighbours()
         segment = around.segment
-        own = np.searchsorted(around.starts, piece.found.starts)
+        rows = np.searchsorted(around.starts, piece.stretches.starts)
         paragraphs = holders(segment, PARAGRAPH, Regions(around.starts, around.starts + 1))
-        new_document = changes(around.documents)[own]
-        new_paragraph = (changes(paragraphs) & (paragraphs >= 0))[own]
+        new_document = changes(around.documents)[rows]
+        new_paragraph = (changes(paragraphs) & (paragraphs >= 0))[rows]
         firsts = documents[new_document]
         fields = naming.document_attributes(firsts)
         of_documents = [
             *comments({"newdoc id": fields.pop("id")}),
             *comments(fields, DOCUMENT_FIELD),
         ]
-        attributes = naming.structure_attributes(segment, PARAGRAPH, paragraphs[own][new_paragraph])
+        attributes = naming.structure_attributes(
+            segment, PARAGRAPH, paragraphs[rows][new_paragraph]
+        )
         ids = attributes.pop("id", pa.nulls(new_paragraph.sum(), pa.string()))
         of_paragraphs = [
             joined("# newpar", joined(" id = ", ids).fill_null(""), "\n"),
             *comments(attributes, "newpar "),
         ]
         return [
-            _spread(joined(*of_documents), np.flatnonzero(new_document), len(own)),
-            _spread(joined(*of_paragraphs), np.flatnonzero(new_paragraph), len(own)),
+            _spread(joined(*of_documents), np.flatnonzero(new_document), len(rows)),
+            _spread(joined(*of_paragraphs), np.flatnonzero(new_paragraph), len(rows)),
         ]
 
-    def _comments(self, found: Stretches, documents: Ints, text: pa.Array) -> list[pa.Array]:
-        naming, segment = self._naming, found.segment
-        stored = holders(segment, SENTENCE, Regions(found.starts, found.ends))
-        own = naming.structure_attributes(segment, SENTENCE, stored)
-        ids = stable_ids(naming.documents.take(documents), found)
-        speakers = naming.speakers(found.speaker_codes())
+    def _comments(self, sentences: Stretches, documents: Ints, text: pa.Array) -> list[pa.Array]:
+        naming, segment = self._naming, sentences.segment
+        stored = holders(segment, SENTENCE, Regions(sentences.starts, sentences.ends))
+        attributes = naming.structure_attributes(segment, SENTENCE, stored)
+        ids = stable_ids(naming.documents.take(documents), sentences)
+        speakers = naming.speakers(sentences.speaker_codes())
         made = {
             "sent_id": pc.replace_substring_regex(ids, r"[\s/]", "_"),
             "text": text,
-            "speaker": pc.if_else(own["speaker_id"].is_valid(), None, speakers)
-            if "speaker_id" in own
+            "speaker": pc.if_else(attributes["speaker_id"].is_valid(), None, speakers)
+            if "speaker_id" in attributes
             else speakers,
         }
-        people = naming.speaker_attributes(speaker_rows_of(naming, found))
+        people = naming.speaker_attributes(speaker_rows_of(naming, sentences))
         made |= {f"speaker_{name}": values for name, values in people.items()}
-        merged = made | own | {key: pc.coalesce(own[key], made[key]) for key in made if key in own}
+        merged = (
+            made
+            | attributes
+            | {key: pc.coalesce(attributes[key], made[key]) for key in made if key in attributes}
+        )
         return comments({key: merged[key] for key in ["sent_id", *sorted(merged)]})
 
 
@@ -198,9 +204,13 @@ def _empty_nodes(tokens: Tokens) -> tuple[pa.Array, pa.Array]:
 
 def _on_tokens(tokens: Tokens, name: str) -> tuple[Ints, Ints, Ints]:
     """The structures inside the sentences: their rows, first tokens and lengths."""
-    rows, own = structures_near(tokens.segment, name, tokens.regions)
-    inside = tokens.regions.hold(own.starts, own.ends) & (own.lengths > 0)
-    return rows[inside], np.searchsorted(tokens.positions, own.starts[inside]), own.lengths[inside]
+    rows, spans = structures_near(tokens.segment, name, tokens.regions)
+    inside = tokens.regions.hold(spans.starts, spans.ends) & (spans.lengths > 0)
+    return (
+        rows[inside],
+        np.searchsorted(tokens.positions, spans.starts[inside]),
+        spans.lengths[inside],
+    )
 
 
 def _spread(texts: pa.Array, places: Ints, size: int) -> pa.Array:

@@ -47,17 +47,17 @@ class Piece:
     """Whether it is only a part of its document."""
 
     @cached_property
-    def found(self) -> Stretches:
+    def stretches(self) -> Stretches:
         return self.every[self.rows]
 
     @property
     def regions(self) -> Regions:
-        return Regions(self.found.starts, self.found.ends)
+        return Regions(self.stretches.starts, self.stretches.ends)
 
     def with_neighbours(self) -> Stretches:
-        """With the unit before and after it, from which a writer tells what is still open."""
+        """The units with one before and after, from which a writer tells what is still open."""
         if not self.goes_on:
-            return self.found
+            return self.stretches
         first, end = max(self.rows[0] - 1, 0), min(self.rows[-1] + 2, len(self.every))
         return self.every[np.arange(first, end)]
 
@@ -71,7 +71,7 @@ class Units:
 
     def __init__(self, naming: Naming, by_segment: Sequence[Stretches]) -> None:
         self._naming = naming
-        self.found: list[Stretches] = []
+        self.by_segment: list[Stretches] = []
         size = len(naming.documents)
         self.rows, self.tokens, self._firsts, self._holders = np.zeros((4, size), np.int64)
         self._ranks = np.argsort(naming.order)
@@ -86,8 +86,8 @@ class Units:
             self.tokens[documents] = np.bincount(
                 copy.documents, copy.ends - copy.starts, len(counts)
             )
-            self._holders[documents] = len(self.found)
-            self.found.append(units)
+            self._holders[documents] = len(self.by_segment)
+            self.by_segment.append(units)
 
     def pieces(self, documents: Mask, *, whole: bool = False) -> Iterator[list[Piece]]:
         """Runs of documents in order of name, each as a piece for every segment that it touches.
@@ -106,7 +106,7 @@ class Units:
                 held = run[self._holders[run] == holder]
                 held = held[np.argsort(self._firsts[held])]
                 pieces.append(
-                    Piece(self.found[holder], ranges(self._firsts[held], self.rows[held]))
+                    Piece(self.by_segment[holder], ranges(self._firsts[held], self.rows[held]))
                 )
             if whole or not large[first]:
                 yield pieces

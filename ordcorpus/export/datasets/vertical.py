@@ -103,7 +103,7 @@ class Vertical:
         texts, places, holding = self._placed(tags, tokens)
         lines, numbers = self._token_lines(tokens)
         order = np.insert(numbers, places, len(lines) + np.arange(len(texts)))
-        owners = piece.found.documents[tokens.owners]
+        owners = piece.stretches.documents[tokens.owners]
         text = pa.concat_arrays([lines, texts]).take(order)
         return pa.table({"text": text}), np.insert(owners, places, owners[holding])
 
@@ -127,7 +127,7 @@ class Vertical:
 
     def _common_document_tag(self, units: Units) -> str:
         """A tag without attributes of its own that every document came in, or else doc."""
-        rules, segments = self._rules, [stretches.segment for stretches in units.found]
+        rules, segments = self._rules, [stretches.segment for stretches in units.by_segment]
         inner = (*rules.sentences, *rules.paragraphs, *rules.turns, *rules.glue)
         names = {name for segment in segments for name in segment.structure_names}
         for name in sorted(names, key=lambda name: (name.lower() not in rules.documents, name)):

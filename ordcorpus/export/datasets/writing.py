@@ -202,7 +202,7 @@ class _Dataset:
         return files
 
     def _text_lines(self, piece: Piece) -> tuple[pa.Table, Ints]:
-        naming, units = self._naming, piece.found
+        naming, units = self._naming, piece.stretches
         text = text_of(naming, units, spelled_tokens(naming, units), raw=self._options.raw)
         return pa.table({"text": joined(on_one_line(text), "\n")}), units.documents
 

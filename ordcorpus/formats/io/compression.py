@@ -41,7 +41,7 @@ def file_size(path: Path) -> int:
 
 
 def size_on_disk(path: Path) -> int | None:
-    """None if there is no such file, in a folder or in an archive."""
+    """A file's size, or None if there is no such file, in a folder or in an archive."""
     try:
         return file_size(path)
     except (SourceError, OSError, ValueError):

@@ -166,17 +166,17 @@ class _TextValues:
 
     def take(self, wanted: str) -> str:
         match = self.peek()
-        found = match.lastgroup or "end"
-        self.position, self.value_start = match.end(), match.start(found)
-        if found == wanted:
+        kind = match.lastgroup or "end"
+        self.position, self.value_start = match.end(), match.start(kind)
+        if kind == wanted:
             return match[wanted]
-        if found == "stray":
+        if kind == "stray":
             raise self.fault('a stray quote; inside a label, write each " as ""')
-        if found in ("end", "unclosed"):
-            where = ", inside a label" if found == "unclosed" else ""
+        if kind in ("end", "unclosed"):
+            where = ", inside a label" if kind == "unclosed" else ""
             raise self.fault(f"the file ends early{where}", _EarlyEndError)
         raise self.fault(
-            f"a {found} stands where a {wanted} should; look for a wrong count of intervals, "
+            f"a {kind} stands where a {wanted} should; look for a wrong count of intervals, "
             "or a quote in a label that is not doubled"
         )
 

@@ -320,8 +320,8 @@ class _Table:
 
     def stated_size(self, least: int) -> int | None:
         """A smaller total than `least` counts something else, such as the list's rows."""
-        found = (match for remark in self._remarks for match in _STATED_SIZE.finditer(remark))
-        sizes = {size for m in found if (size := _whole(m[1] or m[2]) or 0) >= least}
+        matches = (match for remark in self._remarks for match in _STATED_SIZE.finditer(remark))
+        sizes = {size for m in matches if (size := _whole(m[1] or m[2]) or 0) >= least}
         if len(sizes) > 1:
             stated = " and ".join(f"{size:,}" for size in sorted(sizes))
             cause = f"it states the totals {stated}; "

@@ -21,7 +21,7 @@ def cells(*columns: pa.Array) -> pa.Array:
 
 
 def without_spaces(column: pa.Array) -> pa.Array:
-    """Only FORM, LEMMA and MISC may hold any."""
+    """Put underscores for spaces. Only FORM, LEMMA and MISC may hold any."""
     return pc.replace_substring(on_one_line(column), " ", "_")
 
 
@@ -62,7 +62,7 @@ def comments(values: Mapping[str, pa.Array], prefix: str = "") -> list[pa.Array]
 
 
 def on_one_line(column: pa.Array) -> pa.Array:
-    """With a space for each tab and line break."""
+    """Put a space for each tab and line break."""
     data = bytes(column.buffers()[2] or b"")
     if not any(character.encode() in data for character in _BREAKS):
         return column

@@ -56,7 +56,7 @@ def parse_attributes(text: str) -> tuple[dict[str, str], str]:
 
 
 def unescaped(column: pa.Array) -> pa.Array:
-    """With characters in place of XML's entities. Any other & stays as it is."""
+    """Replace XML's entities by their characters. Any other & stays as it is."""
     escaped = pc.match_substring(column, "&")
     if not escaped.true_count:
         return column

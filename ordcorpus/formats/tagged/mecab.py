@@ -52,8 +52,8 @@ def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Mor
         trimmed = pc.ascii_trim_whitespace(lines.distinct)
         is_break = as_mask(pc.is_in(trimmed, pa.array(["EOS", ""])))
         parsed = [parse_line(line) for line in lines.distinct.filter(~is_break).to_pylist()]
-        found = [morpheme for morpheme in parsed if morpheme]
-        if len(found) < len(parsed):
+        valid = [morpheme for morpheme in parsed if morpheme]
+        if len(valid) < len(parsed):
             wrong = ~is_break
             wrong[wrong] = [morpheme is None for morpheme in parsed]
             cause = (
@@ -64,8 +64,8 @@ def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Mor
             raise SourceError(file.path, cause, lines.line_of(wrong))
         breaks = np.flatnonzero(is_break[lines.ids])
         yield Morphemes(
-            [surface for surface, _ in found],
-            [features for _, features in found],
+            [surface for surface, _ in valid],
+            [features for _, features in valid],
             (np.cumsum(~is_break) - 1)[np.delete(lines.ids, breaks)],
             breaks - np.arange(len(breaks)),
         )

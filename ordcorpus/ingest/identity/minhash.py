@@ -127,7 +127,7 @@ class TextDocument(NamedTuple):
 
     @property
     def serial(self) -> int:
-        """Its place in the file if it is numbered by that, else 0."""
+        """The document's place in the file if it is numbered by that, else 0."""
         _, mark, number = self.name.rpartition("#")
         return int(number) if mark and number.isdecimal() else 0
 

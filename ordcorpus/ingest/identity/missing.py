@@ -64,7 +64,7 @@ def _give_up(plan: Plan, path: Path) -> None:
 def missing_files(
     source: StoredSource, folders: Collection[Path], present: Collection[Path]
 ) -> list[SourceFile]:
-    """Those of a source's files that lay in one of these folders, and of which no copy is left."""
+    """A source's files that lay in one of these folders, and of which no copy is left."""
     missing = []
     for file in source.files:
         if file.path in present and file.path in source.imported:

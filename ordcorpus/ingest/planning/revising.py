@@ -141,7 +141,10 @@ class Revision:
         return {sha256: place for place, sha256 in enumerate(hashes)}
 
     def _by_distance(self, ours: Snapshot, theirs: Snapshot, after: str | None = None) -> list[str]:
-        """Of two that are as near the older comes first, as the newer would undo a change."""
+        """The versions' hashes, nearest first.
+
+        Of two that are as near the older comes first, as the newer would undo a change.
+        """
         ages, distances = self._ages(), {self.current.sha256: distance(ours, theirs)}
         for sha256, content in self._earlier() if distances[self.current.sha256] != (0, 0) else ():
             if sha256 not in distances and ages[sha256] > ages.get(after or "", -1):

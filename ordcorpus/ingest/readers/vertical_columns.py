@@ -54,7 +54,7 @@ class _Column:
         return _share(pc.utf8_is_upper(self._values)) >= 0.5
 
     def _shouts(self) -> bool:
-        """In capitals where the word is not, and yet not the word in capitals."""
+        """Whether the column is in capitals where the word is not, and is not the word itself."""
         louder = pc.and_not(pc.utf8_is_upper(self._values), pc.utf8_is_upper(self._words))
         return _share(louder) >= 0.5 and self._agreeing(None) < 0.2
 

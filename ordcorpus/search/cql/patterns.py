@@ -147,7 +147,10 @@ def needs_labels(leaf: Leaf) -> bool:
 
 
 def relaxed(pattern: Pattern) -> Pattern:
-    """Without labels and all that depends on them. It matches the same, and perhaps more."""
+    """The pattern without labels and all that depends on them.
+
+    It matches the same, and perhaps more.
+    """
 
     def without_labels(leaf: Leaf) -> Pattern:
         if not isinstance(leaf, Token | Look):

@@ -45,7 +45,10 @@ _FEWEST_SAMPLED = 32
 
 @dataclass(frozen=True)
 class _Paths:
-    """In order of `rows`, which number the starts. Tags keep their marks under <name and >name."""
+    """Partial matches, in order of `rows`, which number the starts.
+
+    Tags keep their marks under <name and >name.
+    """
 
     rows: Ints
     places: Ints
@@ -67,7 +70,7 @@ class _Paths:
         return self.marks[label] if label in self.marks else np.full(len(self), -1)
 
     def distinct(self) -> "_Paths":
-        """In order of row, place and marks, with a mark that is not set last."""
+        """The distinct paths in order of row, place and marks, with a mark that is not set last."""
         if (np.diff(self.rows << 32 | self.places) > 0).all():
             return self
         return self[self.firsts()]

@@ -49,7 +49,10 @@ Step = Token | Look | Mark
 
 
 def shapes_of(pattern: Pattern) -> list[Shape] | None:
-    """None if there would be too many, or the pattern has what no row can hold."""
+    """A pattern written out as fixed rows of tokens.
+
+    None if there would be too many, or the pattern has what no row can hold.
+    """
     rows = _rows(pattern, {})
     return None if rows is None else list(dict.fromkeys(map(_shape, rows)))
 
@@ -117,7 +120,10 @@ class ShapeSearch:
 
     @property
     def pay(self) -> bool:
-        """With many shapes and few places to start from, following paths is quicker."""
+        """Whether searching by shapes pays.
+
+        With many shapes and few places to start from, following paths is quicker.
+        """
         return len(self._shapes) <= _FEW_SHAPES or self.cost() >= _FEW_PLACES
 
     def _tests(self, shape: Shape) -> list[tuple[int, Probe]]:

@@ -52,11 +52,11 @@ class Probe:
         return self.fits(np.arange(low, high))
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
-        """In order, all that fit from `low` up to `high`, and perhaps others that fit."""
+        """Sorted positions that fit: all from `low` up to `high`, and perhaps others."""
         return scanned([(0, self)], low, len(self.segment) if high is None else high)
 
     def kept(self, places: Ints, offset: int) -> Ints:
-        """Those of some sorted places that have a fitting token at an offset."""
+        """The places, of some sorted ones, that have a fitting token at an offset."""
         size = len(self.segment)
         if len(places) and not (-offset <= places[0] and places[-1] < size - offset):
             places = places[places.searchsorted(-offset) : places.searchsorted(size - offset)]

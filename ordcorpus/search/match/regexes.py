@@ -96,7 +96,8 @@ def _by_backtracking(
     from ordcorpus.util.safe_regex import compile_expression
 
     try:
-        compiled = compile_expression(pattern, regex.DOTALL | regex.IGNORECASE * ignore_case)
+        flags = regex.DOTALL | regex.IGNORECASE if ignore_case else regex.DOTALL
+        compiled = compile_expression(pattern, flags)
     except regex.error as error:
         mend = f'To find these very characters, write "{comparison.pattern}"%l.'
         if pattern.startswith("*") and pattern[1:].isalpha():

@@ -15,7 +15,7 @@ def labels_of(query: Query) -> list[str]:
 
 
 def constrained(query: Query, condition: Condition) -> Query | None:
-    """None if no one pattern in the query has all the condition's labels."""
+    """The query with a condition put in, or None if no one pattern has all its labels."""
     if isinstance(query, ast.Related | ast.Short | ast.Expanded):
         if (left := constrained(query.left, condition)) is not None:
             return replace(query, left=left)

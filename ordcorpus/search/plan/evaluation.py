@@ -31,7 +31,7 @@ from ordcorpus.util.arrays import changes
 
 
 def pattern_finder(query: Query, binder: Binder) -> PatternFinder | None:
-    """None unless the query is a pattern within structures that are made of tokens."""
+    """The finder for a pattern within structures made of tokens, or None for other queries."""
     limits, ceilings = [], []
     while not isinstance(query, Pattern):
         match query:
@@ -70,7 +70,7 @@ def finder(query: Query, binder: Binder, strategy: Strategy) -> Finder:
 
 
 def _candidate_finder(query: Query, binder: Binder, strategy: Strategy) -> Finder:
-    """Of a pattern, also the matches that the strategy would drop.
+    """A finder that also gives those matches of a pattern that the strategy would drop.
 
     Where a match must lie inside something, the preferred one may not, while another does.
     """
@@ -164,7 +164,7 @@ def comparisons(query: Query) -> Iterator[Comparison]:
 
 
 def structures(query: Query) -> Iterator[Structure]:
-    """Those that are the query, or a side of one of its relations."""
+    """The structures that are the query, or a side of one of its relations."""
     return (side for side in _sides(query) if isinstance(side, Structure))
 
 

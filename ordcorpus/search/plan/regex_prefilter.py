@@ -40,7 +40,7 @@ def fitting_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> I
 
 
 def _candidates(vocabulary: Vocabulary, comparison: Comparison) -> Ints | None:
-    """None if the expression is not simple enough."""
+    """The ids of the values that may match, or None if the expression is not simple enough."""
     pattern, any_case = composed(comparison.pattern), "c" in comparison.flags
     if "l" in comparison.flags:
         pattern = escaped(pattern)

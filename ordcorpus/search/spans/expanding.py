@@ -13,7 +13,10 @@ from ordcorpus.util.arrays import Ints, changes
 
 
 def expander(how: Expanded, binder: Binder) -> Callable[[Stretches], Stretches]:
-    """Only the structure that holds an edge may take a hit beyond its turn."""
+    """A function that expands hits.
+
+    Only the structure that holds an edge may take a hit beyond its turn.
+    """
     around = binder.structure(how.structure) if how.structure else None
 
     def expand(stretches: Stretches) -> Stretches:
@@ -41,7 +44,10 @@ def expander(how: Expanded, binder: Binder) -> Callable[[Stretches], Stretches]:
 
 
 def _grown(spans: Regions, regions: Regions, more: int) -> Regions:
-    """To the regions at their edges, and so many more. An edge outside all regions stays."""
+    """Grow spans to the regions at their edges, and so many more.
+
+    An edge outside all regions stays.
+    """
     if not len(regions):
         return spans
 

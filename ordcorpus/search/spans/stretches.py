@@ -116,7 +116,7 @@ class Stretches:
 
 
 class TokenRanges(Stretches):
-    """Given by `starts` and `ends`. None is empty."""
+    """Runs of tokens, given by `starts` and `ends`. None is empty."""
 
     @classmethod
     def labelled(
@@ -180,7 +180,7 @@ class Annotations(Stretches):
 
 
 class Pauses(Stretches):
-    """Given by `rows` of the segment's pauses."""
+    """Pauses as stretches, given by `rows` of the segment's pauses."""
 
     def _fetch(self, name: str) -> NDArray[Any]:
         same_for_all = {

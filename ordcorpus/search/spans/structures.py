@@ -111,7 +111,7 @@ class StructureFinder:
         return name.pattern, named
 
     def _field(self, test: Comparison | Bound) -> Field | str:
-        """Its own attribute, one that all structures have, or its speaker's or document's."""
+        """Resolve a name to a structure's attribute, or to a speaker's or document's field."""
         tagged = self.name if self.is_made_of_tokens else None
         known: dict[str, Field | str] = {**fields_of(self._index, tagged)}
         for name in (*_TIMES, "speaker", *(["value"] if self._tiers else [])):
@@ -141,7 +141,7 @@ class StructureFinder:
                 yield f'{note} For labels that hold it, write value=".*{test.pattern}.*".'
 
     def regions(self, segment: Segment) -> Regions:
-        """Of a structure that is made of tokens, the outermost ones."""
+        """The outermost regions of a structure that is made of tokens."""
         if self.name in EDGES and not self._tests:
             return getattr(segment, EDGES[self.name])
         stretches = self.stretches(segment)

@@ -24,7 +24,7 @@ class Refusal(OrdcorpusError):
 
 
 def indented(text: str) -> str:
-    """For the log, where a user's text in an error must not pass for a line of its own."""
+    """Indent later lines for the log, where a user's text must not pass for a line of its own."""
     return "\n  ".join(text.splitlines())
 
 

@@ -50,7 +50,7 @@ def _outline(whole: Selection) -> Outline:
 
 
 def _name(whole: Selection, field: Field) -> str:
-    """Its short name, where that is clear."""
+    """A field's short name where that is clear, else its full one."""
     try:
         is_clear = find_field(whole.index, short_name(field)).name == field.name
     except UsageError:

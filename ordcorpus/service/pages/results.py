@@ -131,7 +131,10 @@ def _plot(result: Result) -> str:
 
 
 def svg_of(figure: Any) -> bytes:
-    """Its words stay text, which the browser draws: the server may lack a Japanese font."""
+    """A figure as SVG.
+
+    Its words stay text, which the browser draws: the server may lack a Japanese font.
+    """
     import matplotlib
 
     with matplotlib.rc_context({"svg.fonttype": "none"}):

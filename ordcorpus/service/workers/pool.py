@@ -96,7 +96,10 @@ class _Worker:
         return message
 
     def _family(self) -> list[psutil.Process]:
-        """On Windows, a virtual environment's Python is a launcher and its child."""
+        """The worker's process and its descendants.
+
+        On Windows, a virtual environment's Python is a launcher and its child.
+        """
         with suppress(psutil.Error):
             if self.is_alive:
                 process = psutil.Process(self._process.pid)
@@ -104,7 +107,7 @@ class _Worker:
         return []
 
     def usage(self) -> tuple[int, float]:
-        """Its bytes, apart from the index files that it maps, and its job's processor seconds."""
+        """The worker's bytes, without mapped index files, and its job's processor seconds."""
         memory, seconds = 0, -self._earlier_cpu_seconds
         for process in self._family():
             with suppress(psutil.Error):

@@ -7,7 +7,7 @@ from ordcorpus.util.arrays import Floats, Ints
 
 
 def ratio(above: ArrayLike, below: ArrayLike) -> Floats:
-    """NaN where there is nothing to divide by."""
+    """The quotients, with NaN where there is nothing to divide by."""
     divisor = np.asarray(below, float)
     return np.asarray(above, float) / np.where(divisor > 0, divisor, np.nan)
 

@@ -31,7 +31,7 @@ Guesses = Sequence[Sequence[float]]
 
 @dataclass(frozen=True)
 class Curve:
-    """Its functions take and give parameters in the order of `ranges`."""
+    """A curve law. Its functions take and give parameters in the order of `ranges`."""
 
     name: str
     ranges: Mapping[str, Range]

@@ -204,7 +204,7 @@ class _Problem:
         return min(tried.values(), key=chi_square)
 
     def _errors(self, values: Values) -> Values:
-        """From Fisher's information, which minimum X² shares with maximum likelihood."""
+        """Standard errors from Fisher's information, for minimum X² and maximum likelihood."""
         x, chances = self._support(values)
         roots = np.sqrt(chances / chances.sum())
         point = self.search.point(values)

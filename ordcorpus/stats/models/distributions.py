@@ -24,7 +24,10 @@ Guess = Sequence[float]
 
 @dataclass(frozen=True)
 class Distribution:
-    """Its functions take and give parameters in the order of `ranges`, with n last."""
+    """A discrete distribution.
+
+    Its functions take and give parameters in the order of `ranges`, with n last.
+    """
 
     name: str
     ranges: Mapping[str, Range]

@@ -29,7 +29,10 @@ class Points(NamedTuple):
 
 
 def weighted_classes(counts: Floats) -> Points:
-    """For sums in which class x = 1, 2, ... is taken `counts[x - 1]` times."""
+    """The quadrature points for sums in which class x = 1, 2, ...
+
+    is taken `counts[x - 1]` times.
+    """
     edges = _edges(len(counts)).astype(np.int64)
     offsets = np.arange(len(counts)) - np.repeat(edges[:-1], np.diff(edges))
     sums = np.array([np.add.reduceat(counts * offsets**power, edges[:-1]) for power in range(3)])

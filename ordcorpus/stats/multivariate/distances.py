@@ -30,7 +30,7 @@ class Scaling:
         return cls(varying, kept.mean(axis=0), deviations)
 
     def z_scores(self, values: Floats) -> Floats:
-        """Of these or other rows, without the constant columns."""
+        """The z-scores of these or other rows, without the constant columns."""
         return (values[:, self.varying] - self.means) / self.deviations
 
 
@@ -56,7 +56,7 @@ def distances(values: ArrayLike, distance: Distance = "cosine") -> Floats:
 
 
 def between(first: Floats, second: Floats, distance: Distance) -> Floats:
-    """From each row of `first` to each of `second`. For a Delta, both hold z-scores."""
+    """Distances from each row of `first` to each of `second`. For a Delta, both hold z-scores."""
     if distance == "cosine":
         return np.clip(1 - _directions(first) @ _directions(second).T, 0, 2)
     from scipy.spatial.distance import cdist

@@ -33,7 +33,7 @@ def rank_normal(values: Floats, others: Floats | None = None) -> Floats:
 
 
 def correlations(values: Floats, scores: Floats) -> Floats:
-    """Of each column of `values` with each of `scores`; NaN where one is constant."""
+    """Pearson's r of each column of `values` with each of `scores`; NaN where one is constant."""
     first, second = (matrix - matrix.mean(axis=0) for matrix in (values, scores))
     with np.errstate(invalid="ignore", divide="ignore"):
         return (

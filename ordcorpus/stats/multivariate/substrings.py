@@ -43,7 +43,7 @@ class Suffixes:
         return np.repeat(np.arange(len(self.lengths), dtype=np.int32), self.lengths + 1)
 
     def r_measures(self) -> Floats:
-        """Of each text, in columns, against each other one."""
+        """The R-measure of each text, in columns, against each other one."""
         owners, rows = self._owners, []
         for reference in range(len(self.lengths)):
             every = np.split(self.longest_matches(owners == reference), self.edges[1:-1])

@@ -21,7 +21,7 @@ PIECE = 450
 
 
 def ngram_distances(texts: Ints, ngrams: Ints, counts: Ints, size: int, to: int) -> Floats:
-    """From each of `size` texts to one of them, given how often which text has which n-gram.
+    """Distances from each of `size` texts to one of them, from the counts of their n-grams.
 
         D = Σ ((φ_a − φ_b) / (φ_a + φ_b))² / (|S_a| + |S_b|)
 
@@ -61,7 +61,7 @@ class Compressor:
 
 
 def entropic_distances(texts: list[bytes], known: Ints, mapper: Mapper = map) -> Floats:
-    """From each text, in rows, to each known one. With a and a′ the halves of a text,
+    """Distances from each text (row) to each known one. With a and a′ the halves of a text,
 
         Δ = (δ(a, b) − δ(b′, b)) / δ(b′, b) + (δ(b, a) − δ(a′, a)) / δ(a′, a)
 

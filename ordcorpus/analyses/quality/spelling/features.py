@@ -59,10 +59,10 @@ class Evidence:
         scripts = np.array([self._forms_with(script) for script in _SCRIPTS])
         self._mixed = scripts.sum(0) > 1
         others = self._forms_with(r"\pL") & ~scripts.any(0)
-        own = max([*scripts, others], key=lambda script: self._counts @ script)
+        in_script = max([*scripts, others], key=lambda script: self._counts @ script)
         hyphens = broken_words(passage)
         self.judged = (
-            passage.is_word & own[self.types] & ~np.roll(hyphens, 1) & ~np.roll(hyphens, -1)
+            passage.is_word & in_script[self.types] & ~np.roll(hyphens, 1) & ~np.roll(hyphens, -1)
         )
         """Which tokens are."""
         self.frequencies = np.bincount(self.types[self.judged], minlength=self._size)
@@ -98,9 +98,12 @@ class Evidence:
         spellings, settled = self.spellings, self.frequencies > 1
         steps = spellings.lengths + 1
         clues = {}
-        for name, (own, most) in ("all", (total, worst)), ("settled", spellings.surprise(settled)):
-            usual = own[settled].sum() / max(steps[settled].sum(), 1)
-            clues[f"surprise_among_{name}"] = own - usual * steps
+        for name, (summed, most) in (
+            ("all", (total, worst)),
+            ("settled", spellings.surprise(settled)),
+        ):
+            usual = summed[settled].sum() / max(steps[settled].sum(), 1)
+            clues[f"surprise_among_{name}"] = summed - usual * steps
             clues[f"worst_letter_among_{name}"] = most
         # An inflected form shares nearly all its letters, from the start, with other words.
         for name, keys in ("start", spellings.heads), ("end", spellings.tails):
@@ -151,8 +154,8 @@ class Evidence:
         for asking, offering in (slice(3), slice(2)), (slice(2), slice(2, 3)):
             (words, keys), (sources, known) = among(asking, 1), among(offering, 2)
             commonest_first = stable_order(frequencies.max() - frequencies[sources])
-            found = first_match(keys, known[commonest_first])
-            words, sources = words[found >= 0], sources[commonest_first][found[found >= 0]]
+            partners = first_match(keys, known[commonest_first])
+            words, sources = words[partners >= 0], sources[commonest_first][partners[partners >= 0]]
             pairs.append((words * self._size + sources)[frequencies[sources] > frequencies[words]])
         words, sources = np.divmod(sorted_unique(*pairs), self._size)
         edits = self.spellings.compared(words, sources, OSA.distance)
@@ -186,7 +189,7 @@ class Evidence:
         keys = ((left * self._size + middle) * self._size + right)[both]
         both[both] = triples[keys] > itself[both]
         measures = [*np.log((seen + 0.3) / (expected + 0.3)), *(seen > 0), both]
-        return np.array([np.bincount(rows, own, len(words)) / sizes for own in measures])
+        return np.array([np.bincount(rows, measure, len(words)) / sizes for measure in measures])
 
     def _edits(self, surprise: Floats) -> tuple[Clues, Ints]:
         frequencies, lengths = self.frequencies, self.spellings.lengths
@@ -203,7 +206,9 @@ class Evidence:
         start = self.spellings.compared(words, sources, Prefix.similarity)
         end = self.spellings.compared(words, sources, Postfix.similarity)
         end = np.minimum(end, np.minimum(lengths[words], lengths[sources]) - start)
-        new, old = (self.spellings.part(own, start, lengths[own] - end) for own in (words, sources))
+        new, old = (
+            self.spellings.part(types, start, lengths[types] - end) for types in (words, sources)
+        )
         # A scanner makes one change in many words. So does grammar, but then the contexts differ.
         change = numbered((new * np.uint64(0x2545F4914F6CDD1D) + old) * np.uint64(2) + (end == 0))
         alike = np.bincount(change)[change] - 1
@@ -213,7 +218,7 @@ class Evidence:
 
         ratio = np.log(frequencies[sources] / frequencies[words])
         shortfall = (fit - own_fit[:, sources])[:2].sum(0)
-        found = {
+        raw_clues = {
             "one_edit": edits == 1,
             "two_edits": edits == 2,
             "source_ratio": ratio,
@@ -234,7 +239,7 @@ class Evidence:
             "alike_ratio": among_alike(ratio),
             "alike_oddness": among_alike(surprise[words] - surprise[sources]),
         }
-        clues = {name: self._spread(words, values) for name, values in found.items()}
+        clues = {name: self._spread(words, values) for name, values in raw_clues.items()}
         return clues | {"own_fit": own_fit[0] + own_fit[1]}, self._spread(words, sources, -1)
 
     def _spread(self, words: Ints, values: np.ndarray, others: int = 0) -> np.ndarray:
@@ -260,16 +265,16 @@ class Evidence:
         words, first, second = words[rows], first[rows], second[rows]
         # A prefix or an ending begins or ends many words that are rightly written as one.
         first_uses, second_uses = (
-            np.bincount(own)[own] / frequencies[own] for own in (first, second)
+            np.bincount(half)[half] / frequencies[half] for half in (first, second)
         )
-        found = {
+        raw_clues = {
             "two_words": np.ones(len(words)),
             "seen_apart": np.log1p(seen[rows]),
             "expected_apart": np.log1p(1000 * expected[rows]),
             "shorter_half": np.log(spellings.lengths[[first, second]].min(0)),
             "affix": np.log1p(100 * np.maximum(first_uses, second_uses)),
         }
-        clues = {name: self._spread(words, values) for name, values in found.items()}
+        clues = {name: self._spread(words, values) for name, values in raw_clues.items()}
         return clues, (self._spread(words, first, -1), self._spread(words, second, -1))
 
     @cached_property
@@ -284,10 +289,10 @@ class Evidence:
         odds = np.log1p(frequencies[whole] / self._pairs[types[at] * self._size + right[at]])
         is_first = frequencies[types[at]] <= frequencies[right[at]]
         rows = np.argsort(odds, kind="stable")
-        found = np.full(len(types), -1), np.zeros(len(types))
-        for column, values in zip(found, (whole, odds), strict=True):
+        columns = np.full(len(types), -1), np.zeros(len(types))
+        for column, values in zip(columns, (whole, odds), strict=True):
             column[(at + ~is_first)[rows]] = values[rows]
-        return found
+        return columns
 
     def _splits(self) -> Clues:
         whole, odds = self.wholes

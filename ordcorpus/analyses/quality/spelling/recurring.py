@@ -44,7 +44,7 @@ def habit_chances(evidence: Evidence, sources: Ints, suspected: Mask) -> Floats:
 
 
 def _log_odds(evidence: Evidence, sources: Ints, asked: Mask, side: int) -> Floats:
-    """Of a type's neighbours on one side, under its source's model and under its own.
+    """The log odds of a type's neighbours on one side: its source's model against its own.
 
     Both are smoothed as by Witten & Bell (1991), and its own leaves out the token in question.
     """

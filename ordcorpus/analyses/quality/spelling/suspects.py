@@ -69,7 +69,7 @@ def judged(passage: Passage) -> Verdict:
 
 
 def scan_factor(suspect: Mask, malformed: int) -> float:
-    """Real scans fail in bursts, where words are past recognising and have lost their context.
+    """OCR errors come in bursts, where words are unrecognisable and have lost their context.
 
     They are known by malformed words, and by suspects that stand together oftener than their
     density in the pages around explains.
@@ -92,7 +92,7 @@ def scan_factor(suspect: Mask, malformed: int) -> float:
 
 
 def _past_recognising(evidence: Evidence, clues: Clues, suspects: Ints) -> float:
-    """From 0, if nearly all suspects are one edit from a known word, as on pages of slips, to 1.
+    """How much the errors look like OCR errors: 0 if nearly all are one edit from a known word.
 
     Shorter words always are, and the right forms of longer ones are often not in the text.
     """
@@ -104,7 +104,7 @@ def _past_recognising(evidence: Evidence, clues: Clues, suspects: Ints) -> float
 def _likely(
     passage: Passage, evidence: Evidence, clues: Clues, sources: Sources, tokens: Ints
 ) -> pa.Array:
-    """Of a misspelling, a split and a join, whichever the text supports best; or nothing."""
+    """Each token's correction: as a misspelling, split or join, whichever fits best; or null."""
     types, (wholes, odds) = passage.types[tokens], evidence.wholes
 
     def spelled(numbers: Ints) -> pa.Array:

@@ -59,7 +59,7 @@ def by_chains(
 
 
 def _pairs(extraction: Extraction) -> Ngrams:
-    """Of letters or, for an attribute such as pos, of its values."""
+    """Bigrams of letters or, for an attribute such as pos, of its values."""
     words = extraction.words
     if words.by not in SPELLINGS:
         return word_ngrams(words, 2)

@@ -88,18 +88,20 @@ class Evaluation:
         return tables | self.decisions.tables
 
     def _summary(self) -> pa.Table:
-        found = self._confusion
-        measures = {"precision": found.precision, "recall": found.recall, "F": found.f}
+        confusion = self._confusion
+        measures = {"precision": confusion.precision, "recall": confusion.recall, "F": confusion.f}
         numbers = {
-            "accuracy": found.accuracy,
+            "accuracy": confusion.accuracy,
             "baseline": self._baseline,
-            "kappa": found.kappa,
-            **{f"macro_{name}": found.macro(own) for name, own in measures.items()},
-            **{f"weighted_{name}": found.weighted(own) for name, own in measures.items()},
-            "weighted_false_positive_rate": found.weighted(found.false_positive_rate),
+            "kappa": confusion.kappa,
+            **{f"macro_{name}": confusion.macro(values) for name, values in measures.items()},
+            **{f"weighted_{name}": confusion.weighted(values) for name, values in measures.items()},
+            "weighted_false_positive_rate": confusion.weighted(confusion.false_positive_rate),
         }
-        counts = {"tested": [found.members.sum()], "correct": [found.correct.sum()]}
-        return pa.table(counts | {name: _numbers(np.array([own])) for name, own in numbers.items()})
+        counts = {"tested": [confusion.members.sum()], "correct": [confusion.correct.sum()]}
+        return pa.table(
+            counts | {name: _numbers(np.array([number])) for name, number in numbers.items()}
+        )
 
     @property
     def _baseline(self) -> float:
@@ -107,17 +109,17 @@ class Evaluation:
         return members.max() / members.sum() if members.any() else np.nan
 
     def _by_class(self) -> pa.Table:
-        found = self._confusion
+        confusion = self._confusion
         return pa.table(
             {
                 "label": self.classes.names,
-                "tested": found.members,
-                "predicted": found.assigned,
-                "correct": found.correct,
-                "precision": _numbers(found.precision),
-                "recall": _numbers(found.recall),
-                "F": _numbers(found.f),
-                "false_positive_rate": _numbers(found.false_positive_rate),
+                "tested": confusion.members,
+                "predicted": confusion.assigned,
+                "correct": confusion.correct,
+                "precision": _numbers(confusion.precision),
+                "recall": _numbers(confusion.recall),
+                "F": _numbers(confusion.f),
+                "false_positive_rate": _numbers(confusion.false_positive_rate),
             }
         )
 
@@ -165,12 +167,13 @@ class Evaluation:
 
     def notes(self, method: str) -> Iterator[str]:
         """`method` says how the texts were held out."""
-        found, codes, predicted = self._confusion, self.classes.codes, self._predicted
-        if tested := int(found.members.sum()):
-            kappa = "" if np.isnan(found.kappa) else f", kappa {found.kappa:.2f}"
+        confusion, codes, predicted = self._confusion, self.classes.codes, self._predicted
+        if tested := int(confusion.members.sum()):
+            kappa = "" if np.isnan(confusion.kappa) else f", kappa {confusion.kappa:.2f}"
             yield (
-                f"{method}: {found.correct.sum():,} of {tested:,} right ({found.accuracy:.1%}"
-                f"{kappa}); always naming the largest class would give {self._baseline:.1%}."
+                f"{method}: {confusion.correct.sum():,} of {tested:,} right "
+                f"({confusion.accuracy:.1%}{kappa}); "
+                f"always naming the largest class would give {self._baseline:.1%}."
             )
         if len(alone := np.unique(codes[(codes >= 0) & ~self._tested & (predicted >= 0)])):
             names = listing(self.classes.names[number] for number in alone)

@@ -139,7 +139,10 @@ def _association(
 
 
 def _shuffled_p(first: Ints, second: Ints, random: np.random.Generator) -> float:
-    """Only filled cells are visited, since two axes of many classes leave nearly all empty."""
+    """The p-value of a permutation test.
+
+    Only filled cells are visited, since two axes of many classes leave nearly all empty.
+    """
     rows, columns = np.bincount(first), np.bincount(second)
 
     def merit(order: Ints) -> float:

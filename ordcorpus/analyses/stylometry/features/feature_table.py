@@ -43,7 +43,7 @@ class TextMetadata:
 
     @property
     def names(self) -> list[str]:
-        """For plots and messages. A fragment is `name #3`."""
+        """The rows' names for plots and messages. A fragment is `name #3`."""
         parts = (strings_of(column).fill_null("") for column in self.keys().values())
         return pc.binary_join_element_wise(*parts, " #").to_pylist()
 
@@ -55,7 +55,7 @@ class TextMetadata:
     def keyed(self, columns: Mapping[str, Any], rows: Ints | None = None) -> pa.Table:
         """A table that has the keys of these rows, or of all, before the other columns."""
         keys = TextMetadata(self.keys()) if rows is None else TextMetadata(self.keys())[rows]
-        named = {f"{n}_name" if n in columns else n: own for n, own in keys.columns.items()}
+        named = {f"{n}_name" if n in columns else n: column for n, column in keys.columns.items()}
         return pa.table(named | dict(columns))
 
     @property
@@ -82,13 +82,13 @@ class TextMetadata:
         known = self.classes(field).codes >= 0
         between = ~known & np.isin(self.works, self.works[known])
         note = f"Left out, as not within one {field}: {listing(self[between].names)}."
-        return between, [note] * bool(between.any())
+        return between, [note] if between.any() else []
 
     def heading_of(self, name: str) -> str:
-        if (found := heading_among(name, self.columns)) is None:
+        if (heading := heading_among(name, self.columns)) is None:
             advice = suggestion(name, self.columns, "These texts have")
             raise UsageError(f'unknown field "{name}". {advice}')
-        return found
+        return heading
 
     def classes(self, label: str) -> Classes:
         """As with --where, `Gogol` and `gogol` are one class, but two speakers or documents."""
@@ -103,7 +103,7 @@ class TextMetadata:
             if value.strip()
         }
         numbers = {name: number for number, name in enumerate(firsts.values())}
-        codes = [numbers.get(spelled.get(own, ""), -1) for own in strings_of(column).to_pylist()]
+        codes = [numbers.get(spelled.get(cell, ""), -1) for cell in strings_of(column).to_pylist()]
         return Classes(list(numbers), np.array(codes, np.int64))
 
 
@@ -131,7 +131,10 @@ class FeatureTable:
         """As `features` gives it, and as `feature_table` reads it."""
         columns = np.ascontiguousarray(self.values.T)
         return pa.table(
-            [*self.texts.columns.values(), *(pa.array(own, from_pandas=True) for own in columns)],
+            [
+                *self.texts.columns.values(),
+                *(pa.array(values, from_pandas=True) for values in columns),
+            ],
             names=[*self.texts.columns, *self.features],
         )
 
@@ -142,7 +145,9 @@ def heading_among(name: str, headings: Collection[str]) -> str | None:
         return name
     known = {field_name(heading): heading for heading in reversed(list(headings))}
     level, _, short = field_name(name).partition(".")
-    return known.get(field_name(name)) or known.get(short * (level in ("document", "speaker")))
+    return known.get(field_name(name)) or known.get(
+        short if level in ("document", "speaker") else ""
+    )
 
 
 def strings_of(column: pa.Array) -> pa.Array:

@@ -32,8 +32,8 @@ def labels_in_rows(rows: Rows, tier: str, notes: list[str]) -> dict[str, Floats]
     refuse_large_table(len(rows), len(distinct))
     table = np.zeros((len(distinct), len(rows)))
     np.add.at(table, (numbers, owners), counts)
-    found = zip(distinct.to_pylist(), table, strict=True)
-    return dict(sorted(found, key=lambda pair: (-pair[1].sum(), pair[0])))
+    pairs = zip(distinct.to_pylist(), table, strict=True)
+    return dict(sorted(pairs, key=lambda pair: (-pair[1].sum(), pair[0])))
 
 
 def _counted(
@@ -41,11 +41,15 @@ def _counted(
 ) -> tuple[Ints, list[str], Ints]:
     """Some rows, each with a form and a count. Whole texts get the numbers of `count --per`."""
     if not rows.fragment and not isinstance(rows.selection, Narration):
-        groups, found, spellings, _ = count_hits(hits, by, rows.per)
-        own = (labels.cast("string") for labels in (groups.labels, rows.labels))
-        owners = as_numpy(flat(pc.index_in(*own)).fill_null(-1))[found.groups]
+        groups, counts, spellings, _ = count_hits(hits, by, rows.per)
+        both_labels = (labels.cast("string") for labels in (groups.labels, rows.labels))
+        owners = as_numpy(flat(pc.index_in(*both_labels)).fill_null(-1))[counts.groups]
         kept = owners >= 0
-        return owners[kept], spellings.take(found.items[kept]).to_pylist(), found.frequencies[kept]
+        return (
+            owners[kept],
+            spellings.take(counts.items[kept]).to_pylist(),
+            counts.frequencies[kept],
+        )
     placed, said = hits.in_text()
     notes += said
 
@@ -57,5 +61,9 @@ def _counted(
         return piece.groups[regions[inside]], spellings
 
     shares = list(rows.selection.map(partial))
-    owners = np.concatenate([own for own, _ in shares])
-    return owners, [form for _, own in shares for form in own], np.ones(len(owners), np.int64)
+    owners = np.concatenate([share_rows for share_rows, _ in shares])
+    return (
+        owners,
+        [form for _, share_forms in shares for form in share_forms],
+        np.ones(len(owners), np.int64),
+    )

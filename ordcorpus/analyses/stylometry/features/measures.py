@@ -45,11 +45,11 @@ class Measures:
 
     def of(self, names: Sequence[str]) -> dict[str, Floats]:
         makers = (self._lengths, self._word_lengths, self._motifs, self._richness)
-        found: dict[str, Floats] = {}
+        columns: dict[str, Floats] = {}
         for group, make in zip(GROUPS.values(), makers, strict=True):
             if wanted := [name for name in names if name in group]:
-                found |= make(wanted)
-        return {name: found[name] for name in names}
+                columns |= make(wanted)
+        return {name: columns[name] for name in names}
 
     def _lengths(self, _: list[str]) -> dict[str, Floats]:
         rows = self._rows
@@ -57,8 +57,8 @@ class Measures:
         return dict(zip(GROUPS["lengths"], means, strict=True))
 
     def _word_lengths(self, names: list[str]) -> dict[str, Floats]:
-        found = (length_parameters(own[own > 0]) for own in self._syllables)
-        return _columns(names, [{name: own[name].item() for name in names} for own in found])
+        parameters = (length_parameters(lengths[lengths > 0]) for lengths in self._syllables)
+        return _columns(names, [{name: row[name].item() for name in names} for row in parameters])
 
     def _motifs(self, names: list[str]) -> dict[str, Floats]:
         overall = np.bincount(np.concatenate(self._tokens))
@@ -73,10 +73,10 @@ class Measures:
             in_all = Motifs.of(overall[tokens], texts)
             return attributes(lengths, in_text, in_all, after - first, fitted=fitted)
 
-        sizes = np.array([len(own) for own in self._tokens])
+        sizes = np.array([len(tokens) for tokens in self._tokens])
         blocks = [of_rows(first, after) for first, after in blocks_of_texts(edges_of(sizes))]
-        found = {name: np.concatenate([own[name] for own in blocks]) for name in names}
-        return {name: np.where(sizes > 0, own, np.nan) for name, own in found.items()}
+        columns = {name: np.concatenate([block[name] for block in blocks]) for name in names}
+        return {name: np.where(sizes > 0, column, np.nan) for name, column in columns.items()}
 
     def _richness(self, names: list[str]) -> dict[str, Floats]:
         def measured(tokens: Ints) -> dict[str, float]:
@@ -88,7 +88,7 @@ class Measures:
                 for name in names
             }
 
-        return _columns(names, [measured(own) if len(own) else {} for own in self._tokens])
+        return _columns(names, [measured(tokens) if len(tokens) else {} for tokens in self._tokens])
 
     @cached_property
     def _tokens(self) -> list[Ints]:
@@ -104,15 +104,17 @@ class Measures:
             lengths = ruler.tokens(piece.segment, piece.regions)
             return np.split(lengths, edges_of(piece.regions.lengths)[1:])[:-1]
 
-        found = [np.concatenate(own) for own in self._rows.in_reading_order(of_regions)]
-        unknown = sum(int(np.count_nonzero(own == UNMEASURED)) for own in found)
+        lengths = [
+            np.concatenate(row_pieces) for row_pieces in self._rows.in_reading_order(of_regions)
+        ]
+        unknown = sum(int(np.count_nonzero(row == UNMEASURED)) for row in lengths)
         self._notes += ruler.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
-        return found
+        return lengths
 
 
 def _end_to_end(rows: list[Ints]) -> tuple[Ints, Ints]:
-    """Their values, and the row of each."""
-    owners = np.repeat(np.arange(len(rows), dtype=np.int32), [len(own) for own in rows])
+    """The rows' values in one array, and the row of each."""
+    owners = np.repeat(np.arange(len(rows), dtype=np.int32), [len(row) for row in rows])
     return np.concatenate(rows), owners
 
 

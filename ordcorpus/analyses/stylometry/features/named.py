@@ -55,7 +55,10 @@ class Named:
         self._rows, self._lang = words(by).rows, lang
 
     def counted(self, asked: Sequence[str], listed: Sequence[str]) -> dict[Feature, Floats]:
-        """In a file, which gives `listed`, a set's name is a word like any other."""
+        """A column for each feature that is asked for or listed.
+
+        In a file, which gives `listed`, a set's name is a word like any other.
+        """
         typed = [*(member for name in asked for member in SETS.get(name, [name])), *listed]
         features = list(dict.fromkeys(map(self._parsed, typed)))
         refuse_large_table(len(self._rows), len(features))

@@ -69,7 +69,10 @@ class _Page:
         )
 
     def _after_dashes(self) -> Regions:
-        """In `— Yes, — he said. — Come.` each dash after punctuation changes the voice."""
+        """The speech that dashes set off.
+
+        In `— Yes, — he said. — Come.` each dash after punctuation changes the voice.
+        """
         dashes = self._segment.positions(self._entries("word", _DASH))
         paragraphs = run_of(self._paragraphs, dashes)
         starts = self._paragraphs[paragraphs]
@@ -103,7 +106,7 @@ class _Page:
         return Regions(stretches.starts, stretches.ends + closed)[kept]
 
     def _from_each(self, marks: Ints, paragraphs: Ints) -> Regions:
-        """To the next mark, or to the end of the paragraph."""
+        """The regions from each mark to the next, or to the end of the paragraph."""
         following = np.append(marks, len(self._segment))[1:]
         return Regions(marks, np.minimum(following, self._paragraphs[paragraphs + 1]))
 

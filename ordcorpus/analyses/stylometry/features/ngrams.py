@@ -34,7 +34,9 @@ class Ngrams:
     def find(self, wanted: Sequence[Sequence[str]]) -> Ints:
         """The item of each run of symbols, or -1."""
         known = np.arange(self.counts.shape[1])
-        asked = (pc.index_in(strings(own), self.values) for own in zip(*wanted, strict=True))
+        asked = (
+            pc.index_in(strings(symbols), self.values) for symbols in zip(*wanted, strict=True)
+        )
         pairs = zip(self.symbols(known), asked, strict=True)
         groups = group_numbers([np.append(old, new.fill_null(0)) for old, new in pairs])
         items = np.full(len(groups), -1)
@@ -52,8 +54,8 @@ def word_ngrams(words: Words, length: int, starting: Mask | None = None) -> Ngra
     def partial(piece: GroupedRegions) -> Tally:
         segment, regions, owners = piece.segment, piece.regions, piece.groups
         if length > 1:
-            regions, own, _ = regions.overlaps(segment.sentences)
-            owners = owners[own]
+            regions, sources, _ = regions.overlaps(segment.sentences)
+            owners = owners[sources]
         codes = gather(words.codes(segment), segment.entries_in(regions))
         return _in_rows(codes, regions.lengths, owners, packing, starting)
 
@@ -67,11 +69,11 @@ def character_ngrams(texts: Sequence[str], length: int) -> Ngrams:
     numbers = np.cumsum(present, dtype=np.int32)
     alphabet = strings(["", *map(chr, np.flatnonzero(present))])
     packing = Packing(len(alphabet), length)
-    found = [
+    shares = [
         _in_rows(gather(numbers, points), np.array([len(texts[r]) for r in rows]), rows, packing)
         for rows, points in _batches(texts)
     ]
-    return _merged(found, len(texts), packing, alphabet, "")
+    return _merged(shares, len(texts), packing, alphabet, "")
 
 
 def _batches(texts: Sequence[str]) -> Iterator[tuple[Ints, Ints]]:
@@ -98,9 +100,9 @@ def _in_rows(
         return tally([owners, *keys])
     # One narrow key sorts several times faster than two.
     kind = np.int32 if needed < 32 else np.int64
-    found = tally([np.left_shift(owners, bits, dtype=kind) | keys[0].astype(kind, copy=False)])
-    both = found.keys[0]
-    return Tally([both >> bits, both & ((1 << bits) - 1)], found.counts, found.examples)
+    by_key = tally([np.left_shift(owners, bits, dtype=kind) | keys[0].astype(kind, copy=False)])
+    both = by_key.keys[0]
+    return Tally([both >> bits, both & ((1 << bits) - 1)], by_key.counts, by_key.examples)
 
 
 def _merged(
@@ -119,4 +121,6 @@ def _merged(
         examples[items] = np.arange(len(items))
         distinct = [key[examples].astype(np.int64) for key in keys]
     counts = Counts(owners, items, whole.counts, (rows, len(distinct[0])))
-    return Ngrams(counts, lambda own: packing.unpack([k[own] for k in distinct]), values, separator)
+    return Ngrams(
+        counts, lambda items: packing.unpack([k[items] for k in distinct]), values, separator
+    )

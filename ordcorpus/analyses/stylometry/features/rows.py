@@ -103,7 +103,10 @@ class Rows:
 
     @cached_property
     def sentences(self) -> Ints:
-        """One that a fragment's edge cuts counts where it starts."""
+        """Each row's number of sentences.
+
+        One that a fragment's edge cuts counts where it starts.
+        """
 
         def sentences(piece: GroupedRegions) -> Ints:
             starts = piece.segment.sentences.starts
