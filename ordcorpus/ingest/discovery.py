@@ -65,17 +65,17 @@ def discover(
 
     `known` gives the importer of a file that the corpus has already.
     """
-    found = Found()
+    discovered = Found()
     skipped = {path.resolve() for path in skip}
     extensions = listing(sorted({e for importer in importers for e in importer.extensions}))
     for given in paths:
         given = user_path(given)
         named = given.is_file()
-        taken, refused = 0, len(found.refused)
+        taken, refused = 0, len(discovered.refused)
         top = _top_folder(given)
         if top and given.exists():
-            found.folders.append(top)
-        for path, chosen in _with_members(given, importers, found):
+            discovered.folders.append(top)
+        for path, chosen in _with_members(given, importers, discovered):
             importer = claimant(path, importers)
             # A shell expands * itself, so recordings and sheets come in as if they were named.
             companion = path.suffix.lower() in _EXPECTED_BESIDE or _is_left_beside(path.name)
@@ -88,27 +88,27 @@ def discover(
             elif importer is None and not forced:
                 importer = known(path)
             if importer and not chosen and importer.reader.is_by_product(path):
-                found.by_products += 1
+                discovered.by_products += 1
                 continue
             if importer and _is_unicode(path):
-                found.importers[path] = importer
+                discovered.importers[path] = importer
                 if top:
                     is_below = path.parts[: len(top.parts)] == top.parts
-                    found.depths[path] = len(path.parts) - len(top.parts) if is_below else 1
+                    discovered.depths[path] = len(path.parts) - len(top.parts) if is_below else 1
                 elif named:
-                    found.named.add(path)
+                    discovered.named.add(path)
             elif importer:
-                found.refused[path] = "its path is not valid Unicode; rename it"
+                discovered.refused[path] = "its path is not valid Unicode; rename it"
             elif named and chosen:
-                found.refused[path] = f"the extension is not one of {extensions}; use --as"
+                discovered.refused[path] = f"the extension is not one of {extensions}; use --as"
             else:
-                found.passed_over.update([] if companion else [path.suffix.lower()])
+                discovered.passed_over.update([] if companion else [path.suffix.lower()])
                 continue
             taken += 1
-        if not taken and len(found.refused) == refused:
+        if not taken and len(discovered.refused) == refused:
             nothing = f"there is no file to import here ({extensions})"
-            found.refused[given] = nothing if given.exists() else "no such file or folder"
-    return found
+            discovered.refused[given] = nothing if given.exists() else "no such file or folder"
+    return discovered
 
 
 def _top_folder(given: Path) -> Path | None:
@@ -127,11 +127,11 @@ def _last_existing(given: Path) -> Path:
 
 
 def _with_members(
-    given: Path, importers: Sequence[Importer], found: Found
+    given: Path, importers: Sequence[Importer], discovered: Found
 ) -> Iterator[tuple[Path, bool]]:
     """The files, then those in the archives among them; and whether each was chosen by name."""
     chosen, archives = not given.is_dir(), []
-    for path in _files(given, found):
+    for path in _files(given, discovered):
         if is_archive(path):
             archives.append(path)
         else:
@@ -140,10 +140,10 @@ def _with_members(
         try:
             inside = sorted(members(archive))
         except SourceError as error:
-            found.refused[archive] = error.reason
+            discovered.refused[archive] = error.reason
             continue
         except OSError as error:
-            found.refused[archive] = f"cannot be read: {error.strerror}"
+            discovered.refused[archive] = f"cannot be read: {error.strerror}"
             continue
         depth = len(archive.parts)
         inside = [path for path in inside if not any(map(_is_litter, path.parts[depth:]))]
@@ -151,7 +151,7 @@ def _with_members(
         for path, importer in zip(inside, claimants, strict=True):
             # An archive of transcripts that lies among them is a backup, and no more speech.
             if importer and importer.is_tiered and not given.is_file():
-                found.backups[archive] = None
+                discovered.backups[archive] = None
             else:
                 yield path, chosen and len(inside) == 1 and not is_archive(path)
 
@@ -177,7 +177,7 @@ def _is_unicode(path: Path) -> bool:
     return not re.search("[\ud800-\udfff]", str(path))
 
 
-def _files(given: Path, found: Found) -> Iterator[Path]:
+def _files(given: Path, discovered: Found) -> Iterator[Path]:
     # Windows leaves patterns to the program, and Path.glob takes no absolute ones.
     folder = _last_existing(given)
     pattern = Path(glob.escape(str(folder)), *given.parts[len(folder.parts) :])
@@ -186,24 +186,24 @@ def _files(given: Path, found: Found) -> Iterator[Path]:
         if match.is_file():
             yield match.parent.resolve() / match.name
         elif match.is_dir():
-            yield from _walk(match.resolve(), found)
+            yield from _walk(match.resolve(), discovered)
 
 
-def _walk(top: Path, found: Found) -> Iterator[Path]:
+def _walk(top: Path, discovered: Found) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
-        found.refused[Path(error.filename)] = f"cannot be read: {error.strerror}"
+        discovered.refused[Path(error.filename)] = f"cannot be read: {error.strerror}"
 
     visited = set()
     reals = {os.fspath(top.parent): top.parent}
     for folder, folders, names in os.walk(top, onerror=refuse, followlinks=True):
         # Resolving asks about every part of a path, so it is kept for the links.
-        parent, own = os.path.split(folder)
-        real = reals[parent] / own
+        parent, folder_name = os.path.split(folder)
+        real = reals[parent] / folder_name
         if os.name == "nt" or real.is_symlink():
             real = real.resolve()
         reals[folder] = real
         if holds_copies := COPIES_RECORD in names and real != top:
-            found.copies.append(real)
+            discovered.copies.append(real)
         if real in visited or STORE_FILE in names or holds_copies:
             folders.clear()
             continue

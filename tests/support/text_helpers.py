@@ -108,9 +108,9 @@ def read_together(
         chosen.with_options(lang, encoding, columns.split(",") if columns else ())
         for chosen in ([load_importer(str(importer))] if importer else default_importers())
     ]
-    found = discover(paths, importers, forced=bool(importer), skip=[])
-    assert not found.refused, found.refused
-    sources = [Source([fingerprint(path)], own) for path, own in found.importers.items()]
+    discovered = discover(paths, importers, forced=bool(importer), skip=[])
+    assert not discovered.refused, discovered.refused
+    sources = [Source([fingerprint(path)], rules) for path, rules in discovered.importers.items()]
     readings = {}
     for delivery in read_sources(sources, Sizes(**sizes), Workers(parallel=False), lambda _: None):
         for number, report in delivery.reports.items():
@@ -133,6 +133,6 @@ def _documents(batch, lemmas):
     for name in names:
         for row in batch.detail(name).to_pylist():
             details[row["document_id"]][name].append(row)
-    for row, own in zip(batch.documents.to_pylist(), details, strict=True):
-        tokens = [entries[i] for sentence in own["sentences"] for i in sentence["entry_ids"]]
-        yield Document(row, tokens, own)
+    for row, detail in zip(batch.documents.to_pylist(), details, strict=True):
+        tokens = [entries[i] for sentence in detail["sentences"] for i in sentence["entry_ids"]]
+        yield Document(row, tokens, detail)

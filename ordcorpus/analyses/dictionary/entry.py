@@ -95,8 +95,8 @@ def entry(
         article = compiler.article(
             expression, headword.within(sentences) if sentences else headword
         )
-        own_notes = tuple(note for note in article.notes if note not in selection.notes)
-        articles.append(replace(article, notes=own_notes))
+        article_notes = tuple(note for note in article.notes if note not in selection.notes)
+        articles.append(replace(article, notes=article_notes))
     return Entries(
         _table(
             "relation group collocate phrase frequency score example document",

@@ -43,8 +43,8 @@ def counted_texts(
         return Counted(texts.spectra(), texts.labels, texts.notes, texts)
     items = Items(subject, preparation.by, all_tokens=preparation.all_tokens)
     groups = Groups(subject, preparation.per)
-    found, _, _ = count_words(items, groups, Wanted(1, None, None, False))
-    spectra = Spectra.of_frequencies(len(groups), found.groups, found.frequencies)
+    counts, _, _ = count_words(items, groups, Wanted(1, None, None, False))
+    spectra = Spectra.of_frequencies(len(groups), counts.groups, counts.frequencies)
     return Counted(spectra, labels_of(groups), items.notes())
 
 

@@ -65,7 +65,9 @@ def accuracy(
     return Result(
         pa.Table.from_pylist(rows, _COLUMNS),
         provenance={"gold": _name_of(gold)},
-        notes=(f"Left out: {counted(unpaired, 'document')} without a gold text.",) * bool(unpaired),
+        notes=(f"Left out: {counted(unpaired, 'document')} without a gold text.",)
+        if unpaired
+        else (),
         chart=Chart(("document",), "word_accuracy", "word accuracy, %"),
     )
 
@@ -124,8 +126,8 @@ def _compared(names: list[str], ours: _Documents, gold: _Documents) -> Iterator[
     for number, name in enumerate(names):
         row: dict[str, Any] = {"document": name}
         for unit, sides in units.items():
-            own, right = sides[number], sides[len(names) + number]
-            errors = _edits(own, right)
+            read, right = sides[number], sides[len(names) + number]
+            errors = _edits(read, right)
             row |= {f"gold_{unit}s": len(right), f"{unit}_errors": errors}
             row[f"{unit}_accuracy"] = 100 * (1 - errors / len(right)) if right else None
         yield row

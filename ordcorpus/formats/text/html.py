@@ -59,7 +59,7 @@ def _main_text(html: str, known: Mapping[str, str]) -> Record:
         warnings.filterwarnings("ignore", "SOCKS support")
         import trafilatura
 
-    found: Any = trafilatura.bare_extraction(
+    extracted: Any = trafilatura.bare_extraction(
         _WRAPPED_JAPANESE.sub("", html),
         url=known.get("url"),
         with_metadata=True,
@@ -68,12 +68,12 @@ def _main_text(html: str, known: Mapping[str, str]) -> Record:
         # A wider search takes any date on the page, such as a copyright's, for the page's own.
         date_extraction_params={"extensive_search": False, "original_date": True},
     )
-    if found is None:
+    if extracted is None:
         return Record("", known)
-    fields = {name: getattr(found, name) for name in ("url", "title", "author", "date")}
-    fields["site"] = found.hostname
+    fields = {name: getattr(extracted, name) for name in ("url", "title", "author", "date")}
+    fields["site"] = extracted.hostname
     stated = {name: value for name, value in fields.items() if value}
-    return Record(_paragraphs(found.body), {**stated, **known})
+    return Record(_paragraphs(extracted.body), {**stated, **known})
 
 
 def _paragraphs(body: Any) -> str:

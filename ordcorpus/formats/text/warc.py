@@ -28,16 +28,16 @@ def read_warc(
         records = ArchiveIterator(content)
         try:
             for number, record in enumerate(records, 1):
-                found = _page(record, encoding) if record.rec_type in _CONTENTS else None
+                outcome = _page(record, encoding) if record.rec_type in _CONTENTS else None
                 while record.raw_stream.read(1 << 16):
                     pass
                 length = record.rec_headers.get_header("Content-Length") or ""
                 if not length.isdecimal() or record.raw_stream.tell() < int(length):
                     raise SourceError(path, f"record {number} is cut off")
-                if isinstance(found, str):
-                    left_out[found] += 1
-                elif found:
-                    yield found
+                if isinstance(outcome, str):
+                    left_out[outcome] += 1
+                elif outcome:
+                    yield outcome
             # warcio stops in silence, or fails in several ways, at a header that is incomplete.
             is_whole = records.offset >= content.tell()
         except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError):

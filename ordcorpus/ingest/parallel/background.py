@@ -45,10 +45,10 @@ class Readers:
             self._started = self._stack.enter_context(closing(Workers(parallel=True)))
         return self._started or Workers(parallel=False)
 
-    def warm_up(self, found: Found) -> None:
-        sizes = {path: size_on_disk(path) or 0 for path in found.importers}
+    def warm_up(self, discovered: Found) -> None:
+        sizes = {path: size_on_disk(path) or 0 for path in discovered.importers}
         is_for_workers = any(
-            size <= self._sizes.block_bytes or not found.importers[path].reader.has_token_lines
+            size <= self._sizes.block_bytes or not discovered.importers[path].reader.has_token_lines
             for path, size in sizes.items()
         )
         if is_for_workers and not self._client:
@@ -61,9 +61,9 @@ class Readers:
 
 
 @contextmanager
-def fingerprinting(found: Found) -> Iterator[Future[list[SourceFile]]]:
+def fingerprinting(discovered: Found) -> Iterator[Future[list[SourceFile]]]:
     """Fingerprint the files in a thread, which stops when the import does."""
-    total = sum(size_on_disk(path) or 0 for path in found.importers)
+    total = sum(size_on_disk(path) or 0 for path in discovered.importers)
     advance, stopped = stage("Looking at the files", total), Event()
 
     def on_read(size: int) -> None:
@@ -73,16 +73,16 @@ def fingerprinting(found: Found) -> Iterator[Future[list[SourceFile]]]:
 
     with ThreadPoolExecutor(1) as thread:
         try:
-            yield thread.submit(_fingerprinted, found, on_read)
+            yield thread.submit(_fingerprinted, discovered, on_read)
         finally:
             stopped.set()
 
 
-def _fingerprinted(found: Found, on_read: Callable[[int], None]) -> list[SourceFile]:
+def _fingerprinted(discovered: Found, on_read: Callable[[int], None]) -> list[SourceFile]:
     files = []
-    for path in found.importers:
+    for path in discovered.importers:
         try:
             files.append(fingerprint(path, on_read))
         except (SourceError, OSError) as error:
-            found.refused[path] = reason_for(error)
+            discovered.refused[path] = reason_for(error)
     return files

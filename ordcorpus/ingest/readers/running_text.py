@@ -39,9 +39,9 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     texts = [block.text.lstrip(SPACES) for block in blocks]
     leading = [b.text[: len(b.text) - len(text)] for b, text in zip(blocks, texts, strict=True)]
     if language == JAPANESE and not presegmented:
-        tokens, own_fields = segment(texts), analyser_field()
+        tokens, added_fields = segment(texts), analyser_field()
     else:
-        own_fields = {}
+        added_fields = {}
         tokens = tokenise(texts, at_spaces_only=presegmented)
     breaks = line_breaks(tokens, np.array([block.wrapped for block in blocks]))
     if language == JAPANESE and presegmented:
@@ -53,7 +53,7 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     fields = [
         (row, *item)
         for row, block in enumerate(blocks)
-        for item in {**block.fields, **own_fields}.items()
+        for item in {**block.fields, **added_fields}.items()
     ]
     details = {**batch.details, "document_fields": detail_rows("document_fields", fields)}
     return Batch(documents, batch.entries, details)

@@ -72,31 +72,35 @@ def authorship(
         raise UsageError("give either sample or whole")
     source = Extraction(selection, Recipe(per, replace=replace, drop_dialogue=drop_dialogue))
     classes, notes = labelled(source, label, unknown)
-    own = _number_of(author, classes, label)
+    candidate = _number_of(author, classes, label)
     source.check_spelled()
     spelled = [text.replace("v", "u") if latin else text for text in source.words.texts()]
     lengths = np.array(list(map(len, spelled)))
     if not (whole or sample):
-        sample = _usual_sample(lengths, classes.codes == own, classes.codes < 0)
+        sample = _usual_sample(lengths, classes.codes == candidate, classes.codes < 0)
     long_enough = lengths >= (sample or 2 * PIECE)
     rows = np.flatnonzero(long_enough)
-    known = np.flatnonzero(classes.codes[rows] == own)
+    known = np.flatnonzero(classes.codes[rows] == candidate)
     if len(known) < _FEWEST_KNOWN:
         raise UsageError(
             f"the vote needs {_FEWEST_KNOWN} known works of {sample or 2 * PIECE:,} characters or "
-            f"more, and {classes.names[own]} has {len(known)}"
+            f"more, and {classes.names[candidate]} has {len(known)}"
         )
     samples = [spelled[row][:sample] for row in rows]
     distances = _distances(samples, known, characters, selection.threads)
-    found = _Votes(source.texts, classes, own, rows, known, distances)
+    votes = _Votes(source.texts, classes, candidate, rows, known, distances)
     if sample:
         notes.append(f"Compared the first {sample:,} characters of each text.")
     if not long_enough.all():
         notes.append(f"Too short to judge: {listing(source.texts[~long_enough].names)}.")
-    tables = {"summary": found.summary(), "distances": found.pairs()}
-    notes += (*found.notes(), advise("Side tables, for {table}: ") + f"{listing(tables)}.")
-    provenance = {"author": classes.names[own], "sample": sample, "zlib": zlib.ZLIB_RUNTIME_VERSION}
-    return Verification(found.main(), tables, provenance, (*source.notes, *notes))
+    tables = {"summary": votes.summary(), "distances": votes.pairs()}
+    notes += (*votes.notes(), advise("Side tables, for {table}: ") + f"{listing(tables)}.")
+    provenance = {
+        "author": classes.names[candidate],
+        "sample": sample,
+        "zlib": zlib.ZLIB_RUNTIME_VERSION,
+    }
+    return Verification(votes.main(), tables, provenance, (*source.notes, *notes))
 
 
 def _number_of(author: str, classes: Classes, label: str) -> int:
@@ -152,10 +156,10 @@ class _Votes:
     def __post_init__(self) -> None:
         self._voters = np.arange(len(self.rows))[:, None] != self.known
         self._voters[self._voters.sum(axis=1) < _FEWEST_KNOWN] = False
-        self._measured = {name: self._voted(own) for name, own in self.distances.items()}
+        self._measured = {name: self._voted(matrix) for name, matrix in self.distances.items()}
         self._verdicts = {
-            name: [None if np.isnan(index) else verdict(index) for index in own[0]]
-            for name, own in self._measured.items()
+            name: [None if np.isnan(index) else verdict(index) for index in measures[0]]
+            for name, measures in self._measured.items()
         }
         pairs = zip(*self._verdicts.values(), strict=True)
         self._verdicts["vote"] = [one if one == other else "doubtful" for one, other in pairs]
@@ -171,19 +175,19 @@ class _Votes:
         judged, checked = ~np.isnan(means).any(axis=1), list(votes)
         for said, group, sign in ("accepted", "other", 1), ("rejected", "known", -1):
             controls = np.flatnonzero(judged & (self._groups == group))
-            for row in (row for row, own in enumerate(votes) if own == said):
+            for row in (row for row, cast in enumerate(votes) if cast == said):
                 if not lies_below(sign * means[row], sign * means[controls[controls != row]]):
                     checked[row] = "doubtful"
         return checked
 
     def _voted(self, distances: Floats) -> Floats:
         """Each text's index, limit and mean distance. A known work has no vote on itself."""
-        found = np.full((3, len(self.texts)), np.nan)
-        for row, own, voters in zip(self.rows, distances, self._voters, strict=True):
+        measures = np.full((3, len(self.texts)), np.nan)
+        for row, to_known, voters in zip(self.rows, distances, self._voters, strict=True):
             if voters.any():
                 among = distances[np.ix_(self.known[voters], voters)]
-                found[:, row] = *vote(own[voters], among), own[voters].mean()
-        return found
+                measures[:, row] = *vote(to_known[voters], among), to_known[voters].mean()
+        return measures
 
     def main(self) -> pa.Table:
         codes = self.classes.codes
@@ -207,13 +211,13 @@ class _Votes:
         rows = self.rows[judged]
         columns = {"known_work": strings(self.texts.names).take(self.rows[self.known[voters]])}
         for name, distances in self.distances.items():
-            own = columns[f"{name}_distance"] = distances[judged, voters]
-            columns[f"{name}_within"] = own <= self._measured[name][1][rows]
+            apart = columns[f"{name}_distance"] = distances[judged, voters]
+            columns[f"{name}_within"] = apart <= self._measured[name][1][rows]
         return self.texts.keyed(columns, rows)
 
     def _counts(self, group: str, test: str) -> dict[str, int]:
-        own = [self._verdicts[test][row] for row in np.flatnonzero(self._groups == group)]
-        return {name: own.count(name) for name in get_args(Verdict)}
+        verdicts = [self._verdicts[test][row] for row in np.flatnonzero(self._groups == group)]
+        return {name: verdicts.count(name) for name in get_args(Verdict)}
 
     def summary(self) -> pa.Table:
         return pa.Table.from_pylist(

@@ -61,7 +61,7 @@ def dissimilarity(
                 f"{origin(subject)} holds distances already, so the options for features "
                 "and distances do not apply"
             )
-        found = _given(subject, *square, wishes)
+        measured = _given(subject, *square, wishes)
     else:
         material = Material.of(subject, wishes, allow_missing=True)
         if len(material.table) > MOST_TEXTS:
@@ -74,12 +74,12 @@ def dissimilarity(
             )
         questions = _questions(subject, material.table)
         if distance == "matching" or (distance is None and None not in questions):
-            found = _matching(material, questions)
+            measured = _matching(material, questions)
         else:
-            found = _measured(material, distance or "cosine")
-    if not found.matrix.any():
+            measured = _measured(material, distance or "cosine")
+    if not measured.matrix.any():
         raise UsageError("all the distances are 0")
-    return found
+    return measured
 
 
 def _measured(material: Material, distance: Any) -> Dissimilarity:
@@ -138,7 +138,8 @@ def _matching(material: Material, questions: list[str | None]) -> Dissimilarity:
         return matrix
 
     matrix = of_items(np.arange(len(names)))
-    for first, second in np.argwhere(np.isnan(matrix))[:1]:
+    if len(unknown := np.argwhere(np.isnan(matrix))):
+        first, second = unknown[0]
         raise UsageError(
             f'no question has an answer from both "{table.texts.names[first]}" and '
             f'"{table.texts.names[second]}", so they have no distance. Leave one out.'
@@ -158,13 +159,14 @@ def _square(given: GivenTable) -> tuple[str, list[str]] | None:
         strangers = [name for name in names if field_name(name) not in columns]
         if 2 * len(strangers) >= len(names):
             continue
-        for name in strangers:
+        if strangers:
+            name = strangers[0]
             raise UsageError(
                 f'{origin(given)} looks like distances, but has no column for "{name}"'
             )
         headings = [columns[field_name(name)] for name in names]
-        for name in (name for name, times in Counter(headings).items() if times > 1):
-            raise UsageError(f'{origin(given)}: two rows are called "{name}"')
+        if repeated := [name for name, times in Counter(headings).items() if times > 1]:
+            raise UsageError(f'{origin(given)}: two rows are called "{repeated[0]}"')
         return naming, headings
     return None
 
@@ -191,7 +193,8 @@ def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) 
         "differs from the one back": ~np.isclose(matrix, matrix.T, rtol=1e-4),
     }
     for fault, cells in faults.items():
-        for row, column in np.argwhere(cells)[:1]:
+        if cells.any():
+            row, column = np.argwhere(cells)[0]
             raise UsageError(
                 f'{origin(given)}: the distance from "{names[row]}" to "{names[column]}" {fault}'
             )

@@ -147,7 +147,8 @@ class Material:
         values = self.table.values
         if self.wishes.normalise != "ranked_shares":
             return values
-        for row in np.flatnonzero((values < 0).any(axis=1) | ~values.any(axis=1)):
+        if len(unfit := np.flatnonzero((values < 0).any(axis=1) | ~values.any(axis=1))):
+            row = unfit[0]
             raise UsageError(
                 f'ranked_shares needs counts, but "{self.texts.names[row]}" has negative ones or '
                 "none. Leave it out, or take ranks."

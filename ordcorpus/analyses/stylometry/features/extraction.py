@@ -71,8 +71,8 @@ class Extraction:
 
         @cache
         def words(by: str) -> Words:
-            own = replacements if by == recipe.by else None
-            return Words(rows, by, all_tokens=recipe.all_tokens, replacements=own)
+            applied = replacements if by == recipe.by else None
+            return Words(rows, by, all_tokens=recipe.all_tokens, replacements=applied)
 
         self._words_by, self.words = words, words(recipe.by)
         self.notes += (*rows.notes, *self.words.notes())
@@ -127,11 +127,17 @@ class Extraction:
         every = np.unique(np.concatenate(choices))
         features, values = self._columns(every)
         named = np.arange(len(every), len(features))
-        asked = [number for number, own in enumerate(features[: len(every)]) if own in self._named]
+        asked = [
+            number
+            for number, feature in enumerate(features[: len(every)])
+            if feature in self._named
+        ]
         columns: list[Ints] = []
         for items in choices:
-            own = np.searchsorted(every, items)
-            columns.append(np.concatenate([own, np.setdiff1d(asked, own), named]).astype(np.int64))
+            commonest = np.searchsorted(every, items)
+            columns.append(
+                np.concatenate([commonest, np.setdiff1d(asked, commonest), named]).astype(np.int64)
+            )
         if not all(map(len, columns)):
             raise UsageError(self._why_none())
         self.notes += self._about(made[-1], int(groups[-1].sum()))
@@ -152,16 +158,16 @@ class Extraction:
             features = [Feature(kind, value) for value in self._candidates.spelled(items)]
             values = self._candidates.counts.dense(items)
         known = set(features)
-        if more := {name: own for name, own in self._named.items() if name not in known}:
+        if more := {name: column for name, column in self._named.items() if name not in known}:
             return [*features, *more], np.column_stack([values, *more.values()])
         return features, values
 
     def _in_percent(self, features: list[Feature], values: Floats) -> Floats:
         for unit in filter(None, {feature.unit for feature in features}):
-            own = np.array([feature.unit == unit for feature in features])
+            in_unit = np.array([feature.unit == unit for feature in features])
             sizes = getattr(self.rows, unit)[:, None]
-            np.multiply(values, 100, out=values, where=own)
-            np.divide(values, sizes, out=values, where=own)
+            np.multiply(values, 100, out=values, where=in_unit)
+            np.divide(values, sizes, out=values, where=in_unit)
         return values
 
     def _why_none(self) -> str:
@@ -170,15 +176,15 @@ class Extraction:
         return "there are no features to count in these texts"
 
     def _about(self, choice: Choice, rows: int) -> Iterator[str]:
-        found, wanted = len(choice.items), self.recipe.commonest
+        available, wanted = len(choice.items), self.recipe.commonest
         if not wanted:
             return
         culled = f" that are in at least {choice.least_rows:,} of the {rows:,} rows"
         culled *= choice.least_rows > 1
-        if found < wanted:
-            yield f"There are only {counted(found, 'feature')}{culled}."
+        if available < wanted:
+            yield f"There are only {counted(available, 'feature')}{culled}."
         elif self.recipe.culling is None and 100 * choice.least_rows < USUAL_CULLING * rows:
             yield (
                 "Too few features are in half the rows, "
-                f"so these are the commonest {found:,}{culled or ' of all'}."
+                f"so these are the commonest {available:,}{culled or ' of all'}."
             )

@@ -88,8 +88,12 @@ class GivenFeatures:
         first, column = next(iter(self._columns.items()))
         if self._is_ours:
             return first
-        filled = {name: own for name, own in self._columns.items() if own.null_count < len(own)}
-        texts = [name for name, own in filled.items() if not _is_numeric(own)]
+        filled = {
+            name: column
+            for name, column in self._columns.items()
+            if column.null_count < len(column)
+        }
+        texts = [name for name, column in filled.items() if not _is_numeric(column)]
         titled = [name for name in texts if _headed(name, _TITLING) and name not in fields]
         distinct = [name for name in texts if _tells_apart(filled[name])]
         other = next(iter([*titled, *distinct]), None)
@@ -105,10 +109,10 @@ class GivenFeatures:
 
     def _drop_totals(self) -> None:
         size, texts = len(next(iter(self._columns.values()))), self._columns.values()
-        last = (own[-1].as_py() for own in texts if pa.types.is_string(own.type))
+        last = (column[-1].as_py() for column in texts if pa.types.is_string(column.type))
         word = next(filter(None, last), "")
         if size > 2 and not self._is_ours and _SUMMING.fullmatch(field_name(word)):
-            self._columns = {name: own[:-1] for name, own in self._columns.items()}
+            self._columns = {name: column[:-1] for name, column in self._columns.items()}
             self._notes.append(f'Left out the last row, "{word}".')
 
     def _guessed(self, free: list[str]) -> list[str]:
@@ -156,15 +160,17 @@ class GivenFeatures:
 
     def table(self) -> FeatureTable:
         size, features = len(next(iter(self._columns.values()))), set(self._features)
-        described = {name: own for name, own in self._columns.items() if name not in features}
+        described = {name: column for name, column in self._columns.items() if name not in features}
         heading = self._heading or ("row_number" if "row" in described else "row")
         described = {heading: pa.array(np.arange(1, size + 1)), **described}
         if fragment := heading_among(FRAGMENT, described):
-            described = {FRAGMENT if n == fragment else n: own for n, own in described.items()}
+            described = {
+                FRAGMENT if n == fragment else n: column for n, column in described.items()
+            }
         columns = [pair for name in self._features for pair in self._as_numbers(name)]
-        values = np.array([own for _, own in columns], float).reshape(-1, size).T
-        found = FeatureTable(TextMetadata(described), [name for name, _ in columns], values)
-        return replace(self._in_percent(found), notes=tuple(self._notes))
+        values = np.array([column for _, column in columns], float).reshape(-1, size).T
+        table = FeatureTable(TextMetadata(described), [name for name, _ in columns], values)
+        return replace(self._in_percent(table), notes=tuple(self._notes))
 
     def _as_numbers(self, name: str) -> Iterator[tuple[str, Floats]]:
         """A column of variants becomes a column of 0 and 1 for each."""
@@ -193,7 +199,7 @@ class GivenFeatures:
         counts = table.values[:, columns]
         if not counts.any() or (counts != np.round(counts)).any():
             return table
-        sizes = np.column_stack([as_numpy(self._columns[str(units[own])]) for own in columns])
+        sizes = np.column_stack([as_numpy(self._columns[str(units[column])]) for column in columns])
         # In fragments of 50 words the percentages are whole numbers too, but all of them even.
         if not (100 % sizes).any() and not (counts * sizes % 100).any():
             return table
@@ -204,8 +210,8 @@ class GivenFeatures:
 
 
 def _plain(column: pa.ChunkedArray) -> pa.Array:
-    own = flat(column)
-    return own.dictionary_decode() if pa.types.is_dictionary(own.type) else own
+    array = flat(column)
+    return array.dictionary_decode() if pa.types.is_dictionary(array.type) else array
 
 
 def _headed(name: str, *kinds: re.Pattern[str]) -> bool:

@@ -76,8 +76,8 @@ class Words:
         return codes if renumbered is None else renumbered[codes]
 
     def codes_of(self, typed: list[str]) -> Ints:
-        found = pc.index_in(strings(list(map(self.normal, typed))), self.values)
-        return as_numpy(found.fill_null(NOT_COUNTED))
+        codes = pc.index_in(strings(list(map(self.normal, typed))), self.values)
+        return as_numpy(codes.fill_null(NOT_COUNTED))
 
     def fitting(self, pattern: str) -> Mask:
         """Which codes a pattern means, in which * stands for anything."""
@@ -92,7 +92,7 @@ class Words:
             kept = codes != NOT_COUNTED
             return np.split(codes[kept], edges_of(kept)[edges_of(piece.regions.lengths)][1:])[:-1]
 
-        return [np.concatenate(own) for own in self.rows.in_reading_order(of_regions)]
+        return [np.concatenate(row_pieces) for row_pieces in self.rows.in_reading_order(of_regions)]
 
     def texts(self, only: Callable[[Segment], Mask] | None = None) -> list[str]:
         """Each row's tokens, with one space wherever the source parts them.

@@ -76,7 +76,7 @@ def _spaces_by_place(morphemes: Morphemes, is_space: Mask, words_before: Ints) -
     texts = ["\n"] * len(breaks) + [surfaces[row] for row in stream[blanks]]
     positions = np.concatenate([breaks, blanks])
     order = np.argsort(positions, kind="stable")
-    found: dict[int, list[str]] = defaultdict(list)
+    by_place: dict[int, list[str]] = defaultdict(list)
     for row, place in zip(order.tolist(), words_before[positions[order]].tolist(), strict=True):
-        found[place].append(texts[row])
-    return {place: "".join(spaces) for place, spaces in found.items()}
+        by_place[place].append(texts[row])
+    return {place: "".join(spaces) for place, spaces in by_place.items()}
