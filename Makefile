@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-windows check
+.PHONY: demo test test-windows check methods
 
 demo: .venv/installed
 	$(BIN)/ordcorpus demo
@@ -17,6 +17,9 @@ check: .venv/dev-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+methods: .venv/dev-installed
+	$(BIN)/python -m ordcorpus.api.generate
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv

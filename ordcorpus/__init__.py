@@ -5,12 +5,10 @@ corpus.add("recordings/", importer="ord")
 corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
-
-from ordcorpus.analyses.framework.table_input import table
 from ordcorpus.api.corpus import Corpus, open
+from ordcorpus.api.generated.functions import agreement, check
 from ordcorpus.api.hits import Hits
+from ordcorpus.api.tables import table
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
 from ordcorpus.export.speech.documents import (
     from_praatio,
@@ -22,10 +20,6 @@ from ordcorpus.export.speech.documents import (
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.results.result import Result
 from ordcorpus.version import VERSION as __version__
-
-if TYPE_CHECKING:
-    from ordcorpus.checks.agreement import agreement
-    from ordcorpus.checks.checking import check
 
 __all__ = [
     "Annotation",
@@ -50,10 +44,3 @@ __all__ = [
     "to_praatio",
     "to_pympi",
 ]
-
-
-def __getattr__(name: str) -> Any:
-    """The checks load every reader, which a query has no use for."""
-    if module := {"check": "checking", "agreement": "agreement"}.get(name):
-        return getattr(import_module(f"ordcorpus.checks.{module}"), name)
-    raise AttributeError(f"module 'ordcorpus' has no attribute {name!r}")

@@ -92,3 +92,9 @@ def suggestion(wrong: str, choices: Iterable[str], lead: str = "Choose from") ->
     close = get_close_matches(wrong.casefold(), known, n=1)
     guess = f'Did you mean "{known[close[0]]}"? ' if close else ""
     return f"{guess}{lead}: {listing(known.values(), most=20) or 'none'}."
+
+
+def missing_attribute(holder: object, name: str, advice: str) -> AttributeError:
+    """With `advice` on where such a method is, unless the name is private."""
+    cause = f"{type(holder).__name__} has no attribute {name!r}"
+    return AttributeError(cause if name.startswith("_") else cause + advice, name=name, obj=holder)

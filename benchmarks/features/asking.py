@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import httpx
 
 import ordcorpus
-from ordcorpus.analyses.framework.definition import analysis_named
+from ordcorpus.analyses.framework.registry import analysis_named
 
 
 class Question(NamedTuple):

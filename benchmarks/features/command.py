@@ -27,7 +27,7 @@ from benchmarks.measuring import (
     seconds_and_peak_bytes,
 )
 from benchmarks.serving import served
-from ordcorpus.analyses.framework.definition import every_analysis
+from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.service.api.calls import served_analyses
 

@@ -3,11 +3,12 @@
 import gc
 import os
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
-from ordcorpus import analyses, studies
-from ordcorpus.api.hits import Hits, export_from
-from ordcorpus.errors import UsageError
+from ordcorpus import studies
+from ordcorpus.api.generated.corpus_methods import CorpusMethods
+from ordcorpus.api.hits import Hits
+from ordcorpus.errors import UsageError, missing_attribute
 from ordcorpus.index.publishing import current_index, writing
 from ordcorpus.results.result import Result
 from ordcorpus.search.cql.ast import Strategy
@@ -20,10 +21,7 @@ from ordcorpus.util.resources import ONE_MACHINE, Resources
 
 if TYPE_CHECKING:
     from ordcorpus.ingest.readers.reading import Sizes
-    from ordcorpus.later_methods import CorpusMethods
     from ordcorpus.model.document import Document
-else:
-    from ordcorpus.model.families import WithAnalyses as CorpusMethods
 
 
 def open(
@@ -70,8 +68,12 @@ class Corpus(CorpusMethods):
             )
         return last
 
-    def _advice(self, name: str) -> str:
-        return f"; it is for hits: corpus.search(QUERY).{name}()" * (name in vars(Hits))
+    # Hidden from type checkers, which would take it to mean that any attribute exists.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            advice = f"; it is for hits: corpus.search(QUERY).{name}()"
+            raise missing_attribute(self, name, advice if hasattr(Hits, name) else "")
 
     def __repr__(self) -> str:
         conditions = f" where {' and '.join(map(str, self._filters))}" if self._filters else ""
@@ -198,12 +200,6 @@ class Corpus(CorpusMethods):
             raise UsageError("only a whole corpus is copied; export a subcorpus instead")
         return copy(self._location, locate(target, index))
 
-    def check(self, **options: Any) -> Result:
-        """Check the stored ELAN and Praat files. The options are `ordcorpus check`'s."""
-        from ordcorpus.checks.checking import check_corpus
-
-        return check_corpus(self._subject(), **options)
-
     def document(self, name: str) -> "Document":
         """A document with all its tiers, for `to_pympi` and `to_praatio`."""
         from ordcorpus.export.speech.documents import stored_document
@@ -216,19 +212,4 @@ class Corpus(CorpusMethods):
                 "a subcorpus cannot be changed; add to or remove from the whole corpus"
             )
 
-    info = analyses.info
-    documents = analyses.documents
-    history = analyses.history
-    diff = analyses.diff
-    annotations = analyses.annotations
-    freq = analyses.freq
-    dispersion = analyses.dispersion
-    keywords = analyses.keywords
-    entry = analyses.entry
-    ngrams = analyses.ngrams
-    timing = analyses.timing
-    durations = analyses.durations
-    recordings = analyses.recordings
-    sql = analyses.sql
     run = studies.run
-    export = export_from

@@ -1,33 +1,28 @@
 """`Hits`: what a search gives to users."""
 
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, NoReturn, get_args
 
-from ordcorpus import analyses
 from ordcorpus.analyses.framework.parameters import Help, Parameter
-from ordcorpus.errors import UsageError, counted
-from ordcorpus.model.families import Holder
+from ordcorpus.api.generated.hits_methods import HitsMethods
+from ordcorpus.errors import UsageError, counted, missing_attribute
 from ordcorpus.results.result import Result
 from ordcorpus.search import refining
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Boundary
-from ordcorpus.util.arguments import StrPath
-
-if TYPE_CHECKING:
-    from ordcorpus.later_methods import HitsMethods
-else:
-    from ordcorpus.model.families import WithAnalyses as HitsMethods
-
-
-def export_from(holder: Holder[Any], folder: StrPath, **options: Any) -> Result:
-    """Write a dataset, ELAN and Praat files, or clips. The options are `ordcorpus export`'s."""
-    from ordcorpus.export.exporting import export
-
-    return export(holder._subject(), folder, **options)
 
 
 def _whole(name: str, number: int) -> int:
     return Parameter(name, int, (), 0, Help("")).checked(number)
+
+
+def _advice(name: str) -> str:
+    """Where a method is that hits lack."""
+    if name == "where":
+        return "; choose the subcorpus first: corpus.where(...).search(QUERY)"
+    if name in vars(Result):
+        return f"; it is for a table: hits.concordance().{name}(...)"
+    return ""
 
 
 class Hits(HitsMethods):
@@ -39,10 +34,11 @@ class Hits(HitsMethods):
     def _subject(self) -> Matches:
         return self._matches
 
-    def _advice(self, name: str) -> str:
-        if name == "where":
-            return "; choose the subcorpus first: corpus.where(...).search(QUERY)"
-        return f"; it is for a table: hits.concordance().{name}(...)" * (name in vars(Result))
+    # Hidden from type checkers, which would take it to mean that any attribute exists.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            raise missing_attribute(self, name, _advice(name))
 
     def __len__(self) -> int:
         return self._matches.total
@@ -110,11 +106,4 @@ class Hits(HitsMethods):
             return query._matches
         return search(self._matches.selection, query, self._matches.strategy)
 
-    count = analyses.count
-    freq = analyses.freq
-    dispersion = analyses.dispersion
-    concordance = kwic = analyses.kwic
-    collocates = analyses.collocates
-    sequences = analyses.sequences
-    circumcollocates = analyses.circumcollocates
-    export = export_from
+    concordance = HitsMethods.kwic

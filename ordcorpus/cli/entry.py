@@ -6,7 +6,7 @@ from typing import Any
 
 import click
 
-from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.dictionary.entry import entry
 from ordcorpus.cli.opening import opened
 from ordcorpus.cli.output import Output
 from ordcorpus.cli.parameter_types import FILE
@@ -46,7 +46,7 @@ def _run(
 
 
 def _command() -> click.Command:
-    usual = analysis_command(ANALYSES["entry"])
+    usual = analysis_command(entry)
     expressions = click.Argument(["expressions"], nargs=-1, metavar="EXPRESSION...")
     parameters = [expressions if own.name == expressions.name else own for own in usual.params]
     parameters += [

@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from ordcorpus.analyses.framework.definition import analysis_named, every_analysis
+from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.cli.changes import (
     copy_command,

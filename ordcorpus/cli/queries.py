@@ -7,6 +7,7 @@ import click
 
 from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.subjects import subject_of
 from ordcorpus.analyses.framework.table_input import table
 from ordcorpus.api.hit_options import chosen
 from ordcorpus.cli.hit_options import hit_options
@@ -46,7 +47,7 @@ def analysis_command(analysis: Analysis) -> click.Command:
             holder = chosen(subcorpus, query or None, options, names)
         if takes_limit and output.table is None:
             options["limit"] = output.rows
-        output.give(getattr(holder, analysis.name)(**options))
+        output.give(analysis.run(subject_of(holder), **options))
 
     parameters = [
         *_arguments(analysis, [_option(parameter) for parameter in own]),

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.contents.overview import documents
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
@@ -96,7 +96,7 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
 
 
 def _document_names(selection: Selection) -> list[str]:
-    return ANALYSES["documents"].run(selection).table["document"].to_pylist()
+    return documents(selection).table["document"].to_pylist()
 
 
 def _without_texts(names: list[str], archive: Archive, destination: Destination) -> list[str]:

@@ -3,13 +3,12 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from importlib import import_module
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
 
 import pyarrow as pa
 
-from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.errors import UsageError, missing_attribute, suggestion
 from ordcorpus.messages import Wording
 from ordcorpus.results import display, saving
 from ordcorpus.results.deferred import deferrable
@@ -23,10 +22,6 @@ from ordcorpus.util.paths import output_path
 if TYPE_CHECKING:
     import pandas
     from matplotlib.figure import Figure
-
-    from ordcorpus.later_methods import ResultMethods
-else:
-    from ordcorpus.model.families import WithAnalyses as ResultMethods
 
 SHOWN_ROWS = 50
 """How many rows a terminal or a notebook shows unless more are asked for."""
@@ -56,8 +51,8 @@ class Chart(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Result(ResultMethods):
-    """What every command returns. The analyses that take a table, such as `fit`, are methods."""
+class Result:
+    """What every command returns: a table, with its side tables, notes and provenance."""
 
     has_page: ClassVar[bool] = False
     """Whether `write` knows the format "html"."""
@@ -85,8 +80,14 @@ class Result(ResultMethods):
     verbatim: bool = field(default=False, kw_only=True)
     """Whether the user chose the columns, so that a screen leaves out none."""
 
-    def _subject(self) -> Any:
-        return import_module("ordcorpus.analyses.framework.table_input").GivenTable(self)
+    # Hidden from type checkers, which would take it to mean that any attribute exists.
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> NoReturn:
+            advice = (
+                f"; if that is an analysis of a table, ordcorpus.table(result).{name}() runs it"
+            )
+            raise missing_attribute(self, name, advice)
 
     def _worded(self, wording: Wording) -> Self:
         """With options named as another interface than Python names them."""
@@ -115,7 +116,7 @@ class Result(ResultMethods):
         """The number of rows, before any limit."""
         return len(self) if self.available is None else self.available
 
-    def head(self, rows: int | None) -> "Result":
+    def head(self, rows: int | None) -> Self:
         return replace(self, table=self.table[:rows], available=self.total)
 
     def side(self, name: str) -> "Result":

@@ -3,15 +3,15 @@
 import os
 from typing import Any
 
+from ordcorpus.analyses.framework.subjects import Holder
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.model.families import Holder
 from ordcorpus.results.result import Result
 from ordcorpus.results.wording import by_text
 from ordcorpus.search.subcorpus import Selection
 
 
 def run(
-    corpus: Holder[Selection | GivenTable], /, name: str | os.PathLike[str], **options: Any
+    corpus: Holder[Selection] | Result, /, name: str | os.PathLike[str], **options: Any
 ) -> Result:
     """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
@@ -20,7 +20,8 @@ def run(
     from ordcorpus.studies.running import run_study
     from ordcorpus.studies.study import load_study
 
-    return run_study(load_study(os.fspath(name)), corpus._subject(), options)
+    subject = GivenTable(corpus) if isinstance(corpus, Result) else corpus._subject()
+    return run_study(load_study(os.fspath(name)), subject, options)
 
 
 def shipped() -> Result:

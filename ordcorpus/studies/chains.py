@@ -3,13 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
-from ordcorpus.analyses.framework.definition import (
-    Analysis,
-    Subject,
-    analysis_named,
-    every_analysis,
-)
+from ordcorpus.analyses.framework.definition import Analysis, Subject
 from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.results.result import Result

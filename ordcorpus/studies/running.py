@@ -8,9 +8,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses import ANALYSES
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.frequency.hit_counts import count
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.messages import advise
 from ordcorpus.model.kinds import COUNTED_KINDS
@@ -207,7 +207,7 @@ class _Run:
         return pa.table(grouping | columns)
 
     def _counted(self, query: str, per: str | None, by: str | None) -> pa.Table:
-        return ANALYSES["count"].run(self._hits(query), per=per, by=by).table
+        return count(self._hits(query), per=per, by=by).table
 
     def _flag(
         self, attribute: str, options: dict[str, Any], given: _Columns, labels: pa.Array | None

@@ -7,14 +7,9 @@ import sys
 
 import pytest
 
-import ordcorpus
-from ordcorpus import later_methods
-from ordcorpus.analyses import ANALYSES
-from ordcorpus.analyses.framework.definition import Topic, every_analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.definition import Topic
+from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.cli.main import cli
-from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
 from tests.support.helpers import one_after_another, textgrid
 from tests.support.paths import ROOT
 from tests.support.waiting import PATIENCE
@@ -44,7 +39,7 @@ def test_every_analysis_gives_the_same_table_as_in_python(make_corpus, target, r
     plain = {name for name, analysis in every_analysis().items() if analysis.topic in topics}
     assert set(COLUMNS) == plain - {"sql", "durations", "keywords", "entry", "diff"}
     for name, columns in COLUMNS.items():
-        query = ["ну", "вот"] if ANALYSES[name].takes_query else []
+        query = ["ну", "вот"] if every_analysis()[name].takes_query else []
         printed = run(name, target, *query, "--where", "document=text1", "--format", "json")
         found = json.loads(printed.stdout)
         assert found == list(getattr(corpus.search("ну вот") if query else corpus, name)())
@@ -131,14 +126,3 @@ def test_saving_says_when_rows_were_left_out(run, write, tmp_path, monkeypatch):
     run("import", "c.ordc", write("a.txt", "a b c"))
     assert "only 2 of 3 rows" in run("freq", "c.ordc", "--limit", 2, "-o", "list.csv").stderr
     assert run("freq", "c.ordc", "--limit", 3, "-o", "list.csv").stderr == "Saved list.csv.\n"
-
-
-def test_type_checkers_are_shown_every_method_and_no_other():
-    for holder, later, subject in (
-        (ordcorpus.Corpus, later_methods.CorpusMethods, Selection),
-        (ordcorpus.Hits, later_methods.HitsMethods, Matches),
-        (ordcorpus.Result, later_methods.ResultMethods, GivenTable),
-    ):
-        fitting = (own for own in every_analysis().values() if subject in own.subjects)
-        loaded_later = {own.name: own.method for own in fitting if own.name not in vars(holder)}
-        assert {name: getattr(later, name) for name in dir(later) if name[0] != "_"} == loaded_later

@@ -11,7 +11,7 @@ import pytest
 
 import ordcorpus
 from benchmarks.features.asking import Question
-from ordcorpus.analyses.framework.definition import analysis_named, every_analysis
+from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.variation.sound_letters import SOUND_LETTERS
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.service.api.calls import Call, own_parameters, served_analyses

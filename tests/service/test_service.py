@@ -7,7 +7,7 @@ import pyarrow.parquet
 import pytest
 
 import ordcorpus
-from ordcorpus.analyses.framework.definition import every_analysis
+from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.service.api.calls import Call, served_analyses
 from ordcorpus.service.settings import served_corpora

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.contents.annotation_list import selected_annotations
 from ordcorpus.analyses.counting.groups import Groups
-from ordcorpus.analyses.framework.definition import Topic, analysis
+from ordcorpus.analyses.framework.definition import TableKind, Topic, analysis
 from ordcorpus.errors import listing
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import typed
@@ -52,7 +52,9 @@ def info(selection: Selection) -> Result:
     return Result(table, tables)
 
 
-@analysis(topic=Topic.CONTENTS, runs_unasked=True, last_needed_column="words")
+@analysis(
+    topic=Topic.CONTENTS, gives=TableKind.NUMBERS, runs_unasked=True, last_needed_column="words"
+)
 def documents(selection: Selection) -> Result:
     """List the documents, with their sizes and metadata."""
     return Result(_documents(selection))

@@ -2,13 +2,13 @@
 
 from typing import Annotated
 
-from ordcorpus.analyses.framework.definition import Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 
 
-@analysis(topic=Topic.CONTENTS, served=False, verbatim=True)
+@analysis(topic=Topic.CONTENTS, gives=TableKind.TABLE, served=False, verbatim=True)
 def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
     """Run a read-only SQL query on the store's tables and its `token` view."""
     from ordcorpus.store.user_sql import select

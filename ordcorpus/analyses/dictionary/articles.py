@@ -18,7 +18,8 @@ from ordcorpus.analyses.dictionary.sequence_finding import Request
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Words
 from ordcorpus.analyses.dictionary.sequences import USUAL_LENGTH, USUAL_WINDOW
-from ordcorpus.analyses.framework.definition import ANALYSES
+from ordcorpus.analyses.frequency.dispersion import dispersion
+from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.language.words import fold_case
 from ordcorpus.search.cql.plain_words import is_plain
 from ordcorpus.search.subcorpus import Selection
@@ -85,8 +86,8 @@ class Compiler:
         forms: list[dict[str, Any]] = []
         spread = {"range": 0, "dp": None}
         if hits.total:
-            [spread] = ANALYSES["dispersion"].run(hits)
-            forms = list(ANALYSES["freq"].run(hits))
+            [spread] = dispersion(hits)
+            forms = list(freq(hits))
             for side in ("left", "right"):
                 own_groups, own = self._beside(expression, headword, side)
                 groups += own_groups

@@ -8,7 +8,7 @@ import numpy as np
 from ordcorpus.analyses.fitting.outcomes import Outcome, Request
 from ordcorpus.analyses.fitting.result import Fits, tabulated
 from ordcorpus.analyses.fitting.samples import read_data
-from ordcorpus.analyses.framework.definition import Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing
 
@@ -21,7 +21,11 @@ Estimator = Literal[
 _MOST_PROBLEMS_SHOWN = 15
 
 
-@analysis(topic=Topic.FITTING, title="Fit a model")
+@analysis(
+    topic=Topic.FITTING,
+    takes=(TableKind.NUMBERS, TableKind.FREQUENCIES, TableKind.SPECTRUM, TableKind.FEATURE_MATRIX),
+    title="Fit a model",
+)
 def fit(
     table: GivenTable,
     model: Annotated[str, Help("A model, a family of models, or all.")],

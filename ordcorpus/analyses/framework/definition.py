@@ -4,9 +4,9 @@ import inspect
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property, wraps
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, TypeVar, cast, get_args
+from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args
 
 from ordcorpus.analyses.framework.parameters import (
     AllTokens,
@@ -18,20 +18,17 @@ from ordcorpus.analyses.framework.parameters import (
     Per,
     Source,
 )
+from ordcorpus.analyses.framework.subjects import Subject, TableKind
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.framework.topics import Topic
-from ordcorpus.errors import UsageError
-from ordcorpus.model.families import Holder, load_families
 from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arguments import refuse_unknown_options
 from ordcorpus.version import VERSION
 
 # An analysis's module finds here all that its signature needs.
 __all__ = [
-    "ANALYSES",
     "AllTokens",
     "Analysis",
     "By",
@@ -41,17 +38,19 @@ __all__ = [
     "Per",
     "Source",
     "Subject",
+    "TableKind",
     "Topic",
     "analysis",
-    "analysis_named",
-    "every_analysis",
-    "methods_for",
 ]
 
-Options = ParamSpec("Options")
-Subject = Selection | Matches | GivenTable
-Subject_co = TypeVar("Subject_co", bound=Subject, covariant=True)
+Arguments = ParamSpec("Arguments")
 SomeResult = TypeVar("SomeResult", bound=Result)
+
+
+def split_docstring(function: Callable[..., Any]) -> tuple[str, str]:
+    """The description, which every interface shows, and the example, which is for Python."""
+    description, _, example = (inspect.getdoc(function) or "").partition("\n\nExample:\n")
+    return description, example
 
 
 @dataclass(frozen=True)
@@ -61,6 +60,8 @@ class Analysis:
     name: str
     function: Callable[..., Result]
     topic: Topic
+    gives: TableKind | None
+    takes: tuple[TableKind, ...]
     title: str
     own_page: str | None
     first_options: tuple[str, ...] | None
@@ -101,12 +102,16 @@ class Analysis:
         return self.subjects != (GivenTable,)
 
     @property
+    def result_type(self) -> type[Result]:
+        return self._signature.return_annotation
+
+    @property
     def has_page(self) -> bool:
-        return self._signature.return_annotation.has_page
+        return self.result_type.has_page
 
     @property
     def description(self) -> str:
-        return inspect.getdoc(self.function) or ""
+        return split_docstring(self.function)[0]
 
     @cached_property
     def parameters(self) -> list[Parameter]:
@@ -114,11 +119,7 @@ class Analysis:
 
     def run(self, subject: Subject, /, *arguments: Any, **options: Any) -> Result:
         refuse_unknown_options(options, [parameter.name for parameter in self.parameters])
-        try:
-            bound = self._signature.bind(subject, *arguments, **options)
-        except TypeError as error:
-            advice = "Options go by name, and a query goes to search()."
-            raise UsageError(f"{self.command}: {error}. {advice}") from None
+        bound = self._signature.bind(subject, *arguments, **options)
         bound.apply_defaults()
         options = {p.name: p.checked(bound.arguments[p.name]) for p in self.parameters}
         result = self.function(subject, **options)
@@ -141,37 +142,19 @@ class Analysis:
             verbatim=self.verbatim,
         )
 
-    @cached_property
-    def method(self) -> Callable[..., Result]:
-        @wraps(self.function)
-        def method(holder: Holder[Any], /, *arguments: Any, **options: Any) -> Result:
-            return self.run(holder._subject(), *arguments, **options)
 
-        return method
+class CallableAnalysis(Analysis, Generic[Arguments, SomeResult]):
+    """Code that knows which analysis it wants calls it, and has the call's types checked."""
 
-
-ANALYSES: dict[str, Analysis] = {}
-"""The analyses that have been loaded, by the names of their methods."""
-
-
-def every_analysis() -> dict[str, Analysis]:
-    load_families()
-    return ANALYSES
-
-
-def analysis_named(command: str) -> Analysis | None:
-    name = command.replace("-", "_")
-    return ANALYSES.get(name) or every_analysis().get(name)
-
-
-def methods_for(subject: Subject) -> dict[str, Callable[..., Result]]:
-    fitting = (own for own in every_analysis().values() if isinstance(subject, own.subjects))
-    return {own.name: own.method for own in fitting}
+    def __call__(self, *arguments: Arguments.args, **options: Arguments.kwargs) -> SomeResult:
+        return cast(SomeResult, self.run(*cast(Any, arguments), **options))
 
 
 def analysis(
     *,
     topic: Topic,
+    gives: TableKind | None = None,
+    takes: tuple[TableKind, ...] = (),
     title: str | None = None,
     own_page: str | None = None,
     first_options: tuple[str, ...] | None = None,
@@ -181,14 +164,13 @@ def analysis(
     unserved_options: tuple[str, ...] = (),
     last_needed_column: str | None = None,
     verbatim: bool = False,
-) -> Callable[
-    [Callable[Concatenate[Subject_co, Options], SomeResult]],
-    Callable[Concatenate[Holder[Subject_co], Options], SomeResult],
-]:
+) -> Callable[[Callable[Arguments, SomeResult]], CallableAnalysis[Arguments, SomeResult]]:
     """Declare an analysis, with what the interfaces cannot tell from its signature.
 
     Args:
         topic: Its heading in `--help`, in the pages' catalogue and in the reference.
+        gives: What its table holds, if further analyses may be run on that.
+        takes: The kinds of result that have it as a method. A user's table always has.
         title: Its page's title, if not its name.
         own_page: The address of a page that was designed for it, instead of the general one.
         first_options: The options that its form shows unfolded, if not the first three.
@@ -201,13 +183,15 @@ def analysis(
     """
 
     def declare(
-        function: Callable[Concatenate[Subject_co, Options], SomeResult],
-    ) -> Callable[Concatenate[Holder[Subject_co], Options], SomeResult]:
+        function: Callable[Arguments, SomeResult],
+    ) -> CallableAnalysis[Arguments, SomeResult]:
         name = function.__name__
-        ANALYSES[name] = Analysis(
+        return CallableAnalysis(
             name,
             function,
             topic,
+            gives,
+            takes,
             title or name.replace("_", " ").capitalize(),
             own_page,
             first_options,
@@ -218,6 +202,5 @@ def analysis(
             last_needed_column,
             verbatim,
         )
-        return cast(Any, ANALYSES[name].method)
 
     return declare

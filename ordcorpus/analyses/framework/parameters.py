@@ -9,8 +9,8 @@ from numbers import Integral, Real
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
+from ordcorpus.analyses.framework.subjects import Holder
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.model.families import Holder
 from ordcorpus.search.subcorpus import Selection
 
 Source = str | os.PathLike[str] | Holder[Selection] | None

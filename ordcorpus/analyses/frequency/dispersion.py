@@ -16,6 +16,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     Limit,
     MinFrequency,
+    TableKind,
     Topic,
     analysis,
 )
@@ -48,7 +49,7 @@ _AXES = {
 }
 
 
-@analysis(topic=Topic.WORDS)
+@analysis(topic=Topic.WORDS, gives=TableKind.FREQUENCIES)
 def dispersion(
     subject: Selection | Matches,
     *,

@@ -22,6 +22,7 @@ from ordcorpus.analyses.framework.definition import (
     Limit,
     MinFrequency,
     Per,
+    TableKind,
     Topic,
     analysis,
 )
@@ -33,6 +34,7 @@ from ordcorpus.search.subcorpus import Selection
 
 @analysis(
     topic=Topic.WORDS,
+    gives=TableKind.FREQUENCIES,
     title="Frequencies",
     own_page="frequencies",
     first_options=("by", "per", "min_frequency"),

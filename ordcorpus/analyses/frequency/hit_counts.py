@@ -9,7 +9,7 @@ from ordcorpus.analyses.counting.groups import per_million
 from ordcorpus.analyses.counting.hit_tallies import Counts, count_hits, hits_in_documents, summed
 from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.sampling_units import Clustering
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
 from ordcorpus.results.result import Chart, Result
@@ -21,7 +21,7 @@ from ordcorpus.util.tally import Tally
 _MOST_LINES = 6
 
 
-@analysis(topic=Topic.WORDS, title="Count hits")
+@analysis(topic=Topic.WORDS, gives=TableKind.NUMBERS, title="Count hits")
 def count(
     hits: Matches,
     *,

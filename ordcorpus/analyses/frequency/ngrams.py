@@ -16,6 +16,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     Limit,
     MinFrequency,
+    TableKind,
     Topic,
     analysis,
 )
@@ -29,7 +30,7 @@ from ordcorpus.util.tally import Packing, Tally, joined, tally
 LONGEST_RUN = 20
 
 
-@analysis(topic=Topic.WORDS, title="N-grams")
+@analysis(topic=Topic.WORDS, gives=TableKind.FREQUENCIES, title="N-grams")
 def ngrams(
     selection: Selection,
     *,

@@ -6,7 +6,7 @@ import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.counting.items import spelled
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
@@ -19,7 +19,7 @@ LONGEST_TEXT = 3_000_000
 _VISIBLE_SPACE = "␣"
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def grammar(
     subject: Selection | Matches,
     *,

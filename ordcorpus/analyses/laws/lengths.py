@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import length_summaries, length_table
 from ordcorpus.analyses.laws.points import Points
@@ -64,7 +64,7 @@ def measured(
     )
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def word_lengths(
     subject: Selection | Matches,
     *,
@@ -120,7 +120,7 @@ def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: Sizes) -
     return found[found.keys[2] != 0]
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def sentence_lengths(
     subject: Selection | Matches,
     *,

@@ -5,7 +5,14 @@ from typing import Annotated, Any
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    Help,
+    MinFrequency,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.lengths import form_ranks, measured
 from ordcorpus.analyses.laws.points import Points
@@ -33,7 +40,7 @@ _MICROSECONDS = 1e6
 _RANKS = {"words": 2, "syllables": 1}
 
 
-@analysis(topic=Topic.LAWS, title="Menzerath's law")
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, title="Menzerath's law")
 def menzerath(
     subject: Selection | Matches,
     *,

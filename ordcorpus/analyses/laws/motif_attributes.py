@@ -7,7 +7,7 @@ import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.framework.definition import Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.motifs import (
     Boundary,
@@ -88,7 +88,7 @@ def _zipf_mandelbrot(texts: Ints, ranked: Ints, size: int) -> Floats:
     return likeliest_of_each(ranked, np.bincount(texts, minlength=size)).T
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.FEATURE_MATRIX)
 def motif_attributes(
     subject: Selection | Matches,
     *,

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
 from ordcorpus.analyses.laws.lengths import form_ranks
@@ -107,7 +107,7 @@ class _Sequence(NamedTuple):
     """Each text's."""
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def motifs(
     subject: Selection | Matches,
     *,

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.lengths import (
@@ -102,7 +102,7 @@ def _formula(name: str | None, language: str | None) -> tuple[str | None, dict[s
     return known, formulas[known]
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def readability(
     subject: Selection | Matches | GivenTable,
     *,
@@ -139,7 +139,7 @@ def readability(
     )
 
 
-@analysis(topic=Topic.LAWS, title="Arens's law")
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, title="Arens's law")
 def arens(
     subject: Selection | Matches,
     *,

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import table_of
-from ordcorpus.analyses.framework.definition import Topic, analysis
+from ordcorpus.analyses.framework.definition import TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.errors import UsageError, listing
@@ -17,7 +17,7 @@ _CRITICAL_Z = 1.96
 _MOST_COMPLEX = 10_000
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def script_complexity(given: GivenTable) -> Result:
     """Score characters by their strokes and joins, and test whether the scores are uniform."""
     columns = Columns(given)
@@ -79,9 +79,9 @@ def _with_bases(columns: Columns, characters: list[str], scores: Ints) -> Ints:
     return totals
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def script_uncertainty(given: GivenTable) -> Result:
-    """Count the phonemes with each number of spellings, and give the orthographic uncertainty."""
+    """Count the phonemes by their number of spellings, and give the orthographic uncertainty."""
     columns, tables = Columns(given), {}
     if numbers := columns.find("spellings"):
         spellings, phonemes = columns.counts(numbers), columns.counts(columns.needed("phonemes"))

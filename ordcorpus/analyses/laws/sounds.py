@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.analyses.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
@@ -98,7 +98,7 @@ def _pair(text: str | None) -> list[str]:
     return pair
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def graphemes(
     subject: Selection | Matches,
     *,
@@ -113,7 +113,7 @@ def graphemes(
     return _counted(texts, ruler, "grapheme", _pair(pair))
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def phonemes(
     subject: Selection | Matches,
     *,

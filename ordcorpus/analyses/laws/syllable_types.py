@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
@@ -19,7 +19,7 @@ from ordcorpus.util.arrays import as_numpy, edges_of, encode, strings
 from ordcorpus.util.tally import tally
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def syllable_types(
     subject: Selection | Matches,
     *,

@@ -4,10 +4,10 @@ from typing import Annotated
 
 import numpy as np
 
-from ordcorpus.analyses import ANALYSES
 from ordcorpus.analyses.counting.grouped_tokens import table_of
-from ordcorpus.analyses.framework.definition import By, Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.errors import UsageError
@@ -18,7 +18,7 @@ from ordcorpus.util.arrays import edges_of
 _LEAST_ALPHA = 1.01
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, takes=(TableKind.FREQUENCIES,))
 def utility(
     subject: Selection | Matches | GivenTable,
     *,
@@ -35,7 +35,7 @@ def utility(
         raise UsageError(f"alpha must be {_LEAST_ALPHA} or more")
     notes: tuple[str, ...] = ()
     if not isinstance(subject, GivenTable):
-        words = ANALYSES["freq"].run(subject, by=by, per=per)
+        words = freq(subject, by=by, per=per)
         if not len(words):
             raise UsageError("there are no words to class")
         subject, notes = GivenTable(words), words.notes

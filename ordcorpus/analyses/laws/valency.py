@@ -8,7 +8,14 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    Help,
+    MinFrequency,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import filled_in
@@ -36,7 +43,7 @@ class _Verbs(NamedTuple):
     lengths: Ints
 
 
-@analysis(topic=Topic.LAWS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def valency(
     subject: Selection | Matches | GivenTable,
     *,

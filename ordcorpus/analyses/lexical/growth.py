@@ -1,12 +1,19 @@
 """How a vocabulary grows with its text: observed, interpolated and extrapolated."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    AllTokens,
+    By,
+    Help,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.preparation import (
     Cut,
@@ -16,10 +23,10 @@ from ordcorpus.analyses.lexical.preparation import (
     Seed,
     VariantOption,
 )
+from ordcorpus.analyses.lexical.results import Growth
 from ordcorpus.analyses.lexical.spectra import Counted, counted_texts
 from ordcorpus.analyses.lexical.vocabulary import measured
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.interpolation import (
@@ -30,24 +37,18 @@ from ordcorpus.stats.lexical.interpolation import (
 )
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, changes
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 MOST_POINTS = 1_000_000
 _MODELS = ("zm", "fzm", "gigp")
 _FORECASTS = 20
 _FIT_COLUMNS = ("alpha", "A", "B", "gamma", "b", "c", "S", "X2", "df", "P")
 
 
-@dataclass(frozen=True, repr=False)
-class Growth(Result):
-    def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import growth_plot
-
-        return growth_plot(self.table, top)
-
-
-@analysis(topic=Topic.VOCABULARY, title="Vocabulary growth")
+@analysis(
+    topic=Topic.VOCABULARY,
+    gives=TableKind.NUMBERS,
+    takes=(TableKind.FREQUENCIES, TableKind.SPECTRUM),
+    title="Vocabulary growth",
+)
 def growth(
     subject: Selection | Matches | GivenTable,
     *,

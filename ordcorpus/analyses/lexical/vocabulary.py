@@ -1,12 +1,19 @@
 """A vocabulary's spectrum, and the measures of its shape and richness."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    AllTokens,
+    By,
+    Help,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.preparation import (
     CodedTexts,
@@ -17,10 +24,10 @@ from ordcorpus.analyses.lexical.preparation import (
     Seed,
     VariantOption,
 )
+from ordcorpus.analyses.lexical.results import Spectrum, Vocabulary
 from ordcorpus.analyses.lexical.spectra import counted_texts
 from ordcorpus.analyses.quality.outliers import outliers
 from ordcorpus.errors import UsageError
-from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical import richness
@@ -33,9 +40,6 @@ from ordcorpus.stats.lexical.spectra import (
     zipf_slope,
 )
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 _OF_FREQUENCIES = {
     "ttr": richness.type_token_ratio,
     "yules_k": richness.yules_k,
@@ -45,23 +49,12 @@ _OF_FREQUENCIES = {
 }
 
 
-@dataclass(frozen=True, repr=False)
-class Spectrum(Result):
-    def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import spectrum_plot
-
-        return spectrum_plot(self.table, top)
-
-
-@dataclass(frozen=True, repr=False)
-class Vocabulary(Result):
-    def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import slopes_plot
-
-        return slopes_plot(self.table, top)
-
-
-@analysis(topic=Topic.VOCABULARY, title="Frequency spectrum")
+@analysis(
+    topic=Topic.VOCABULARY,
+    gives=TableKind.SPECTRUM,
+    takes=(TableKind.FREQUENCIES,),
+    title="Frequency spectrum",
+)
 def spectrum(
     subject: Selection | Matches | GivenTable,
     *,
@@ -81,7 +74,11 @@ def spectrum(
     return Spectrum(pa.table(named | {"m": spectra.m, "Vm": spectra.Vm}), notes=notes)
 
 
-@analysis(topic=Topic.VOCABULARY)
+@analysis(
+    topic=Topic.VOCABULARY,
+    gives=TableKind.NUMBERS,
+    takes=(TableKind.FREQUENCIES, TableKind.SPECTRUM),
+)
 def vocabulary(
     subject: Selection | Matches | GivenTable,
     *,

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Report(Result):
+class QualityReport(Result):
     """Saved as .html, this is a page with plots and advice."""
 
     has_page = True
@@ -36,7 +36,7 @@ def quality(
     selection: Selection,
     *,
     min_duplicate: Annotated[int, Help("The fewest words in a duplicate.", least=20)] = 100,
-) -> Report:
+) -> QualityReport:
     """Estimate each document's share of wrong words, and find duplicates, foreign text and debris.
 
     The side table `spans` has the passages, `suspects` the words, and `sections` the error rate
@@ -52,4 +52,4 @@ def quality(
         "sections": findings.sections_table(survey),
     }
     documents = findings.documents_table(survey, tables["spans"])
-    return Report(documents, tables, notes=findings.notes_on(survey, documents))
+    return QualityReport(documents, tables, notes=findings.notes_on(survey, documents))

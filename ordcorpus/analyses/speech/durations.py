@@ -12,7 +12,14 @@ from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.forms import tiers_named
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.tier_rows import TierRows
-from ordcorpus.analyses.framework.definition import Help, MinFrequency, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    Help,
+    MinFrequency,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.errors import counted
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Chart, Result
@@ -21,7 +28,7 @@ from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat
 from ordcorpus.util.tally import group_numbers
 
 
-@analysis(topic=Topic.SPEECH, runs_unasked=True)
+@analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def durations(
     selection: Selection,
     tier: Annotated[str, Help("The tier's name; * stands for anything.")],

@@ -5,7 +5,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.groups import Groups
-from ordcorpus.analyses.framework.definition import Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Per, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.result import Chart, Result
 from ordcorpus.search.fields import document_rows, documents_at
@@ -13,7 +13,7 @@ from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Mask, as_mask, as_numpy
 
 
-@analysis(topic=Topic.SPEECH, runs_unasked=True)
+@analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def recordings(selection: Selection, *, per: Per = None) -> Result:
     """Count the documents and their minutes, each from 0 to the end of its last annotation."""
     index = selection.index

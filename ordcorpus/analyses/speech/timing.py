@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.groups import Cells, Groups
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.speech.speaking_times import SpeechTimes, Stretches
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.index.index import Index
@@ -25,7 +25,7 @@ _Amounts = tuple[str, Ints, Any]
 """What is added up, to which groups, and how much to each."""
 
 
-@analysis(topic=Topic.SPEECH, runs_unasked=True)
+@analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def timing(
     selection: Selection,
     *,

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, Help, TableKind, Topic, analysis
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.classify.by_text import MOST_LETTERS_IN_SUFFIXES
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
@@ -20,7 +20,7 @@ MOST_TEXTS = 5000
 _MOST_LETTERS_TIMES_TEXTS = {"c_measure": 30_000_000_000, "r_measure": 3_000_000_000}
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, gives=TableKind.DISTANCES)
 def overlap(
     selection: Selection,
     *,

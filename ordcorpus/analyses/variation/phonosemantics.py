@@ -12,7 +12,7 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.word_counts import Wanted, count_words
-from ordcorpus.analyses.framework.definition import Help, Per, Source, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable, table
 from ordcorpus.analyses.variation.columns import column_among, texts_in
 from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
@@ -40,7 +40,7 @@ class SoundScores(Result):
         return draw_scores(self.table, self.plotted_scale, min(top, MOST_BARS))
 
 
-@analysis(topic=Topic.VARIATION, upload="ratings")
+@analysis(topic=Topic.VARIATION, takes=(TableKind.FREQUENCIES,), upload="ratings")
 def phonosemantics(
     subject: Selection | GivenTable,
     *,

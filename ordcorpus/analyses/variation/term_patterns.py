@@ -1,41 +1,28 @@
 """The sets of terms that a period's documents share, by size (Turenne 2010)."""
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.definition import Help, Per, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
+from ordcorpus.analyses.variation.pattern_result import TermPatterns
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.analyses.variation.terms import Breaks, MinWords, TermsBy, TermTags
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.messages import advise
-from ordcorpus.results.result import BARS, Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.itemsets import Itemsets, TooManyItemsetsError, frequent_itemsets
 from ordcorpus.stats.models.beta_mixture import MODELS, PARAMETERS, fit_beta
 from ordcorpus.util.arrays import NO_INTS, edges_of
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
 MOST_STEPS = 20_000_000
 _EXACT_IN_A_SPREADSHEET = 10**15
 
 
-@dataclass(frozen=True, repr=False)
-class TermPatterns(Result):
-    def plot(self, *, top: int = BARS) -> "Figure":
-        """Patterns by size, with a line for each of the first `top` periods."""
-        from ordcorpus.analyses.variation.pattern_plot import draw_patterns
-
-        return draw_patterns(self.table, top)
-
-
-@analysis(topic=Topic.VARIATION)
+@analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def term_patterns(
     selection: Selection,
     *,

@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
-from ordcorpus.analyses.framework.definition import Help, Per, Source, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.results.result import Chart, Result
@@ -25,7 +25,7 @@ Breaks = Annotated[Source, Help("A file of words that end a term.")]
 MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
 
 
-@analysis(topic=Topic.VARIATION)
+@analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def terms(
     selection: Selection,
     *,

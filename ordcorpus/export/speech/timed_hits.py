@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses import ANALYSES
+from ordcorpus.analyses.concordance.kwic import kwic
 from ordcorpus.errors import counted
 from ordcorpus.messages import advise
 from ordcorpus.model.document import Annotation, Tier
@@ -20,7 +20,7 @@ class TimedHits:
 
     def __init__(self, matches: Matches, *, enclosing: bool) -> None:
         self._enclosing = enclosing
-        self._lines: pa.Table = ANALYSES["kwic"].run(matches, sort="document").table
+        self._lines: pa.Table = kwic(matches, sort="document").table
         self._places: dict[str, tuple[int, int]] = {}
         first = 0
         for tally in pc.value_counts(self._lines["document"]).to_pylist():

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus import studies
-from ordcorpus.analyses.framework.definition import Analysis, analysis_named, every_analysis
+from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
+from ordcorpus.analyses.framework.subjects import subject_of
 from ordcorpus.analyses.framework.table_input import table
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.api.hit_options import QUERIES, VALUES, chosen, option_name
@@ -188,7 +190,8 @@ class Call:
             may_stop_early = step is self.steps[-1] and not side
             if may_stop_early and any(own.name == "limit" for own in analysis.parameters):
                 options["limit"] = end
-            found = analysis.method(found.side(step.input) if step.input else found, **options)
+            subject = subject_of(found.side(step.input) if step.input else found)
+            found = analysis.run(subject, **options)
             if source and self.upload:
                 named = dict.fromkeys(source, self.upload.name)
                 found = replace(found, provenance={**found.provenance, **named})

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from ordcorpus.analyses.framework.definition import Analysis, every_analysis
+from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.service import changes
 from ordcorpus.service.api import calls
 from ordcorpus.service.api.answers import FORMAT, MEDIA_TYPES

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from functools import cache
 
-from ordcorpus.analyses.framework.definition import Analysis, analysis_named
+from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Parameter
+from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.service.api.calls import own_parameters, served_analyses, study_parameters
 from ordcorpus.service.pages.wording import PAGE

@@ -120,7 +120,7 @@ def test_pseudowords_have_the_profile(write):
     words = rows(invented, "word")
     assert len(set(words)) == 20
     assert {(len(word), word.count("\u0301")) for word in words} == {(7, 1)}
-    again = invented.phonosemantics(ratings=path)
+    again = ordcorpus.table(invented).phonosemantics(ratings=path)
     assert np.array(rows(again, "good", "large")) == pytest.approx(
         np.tile([1.8, 4], (20, 1)), abs=0.1
     )

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.word_length import Lang
 from ordcorpus.analyses.stylometry import options
@@ -53,7 +53,7 @@ class _Settings:
     substring: int = options.USUAL_SUBSTRING
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
 def classify(
     subject: Selection | GivenTable,
     *,

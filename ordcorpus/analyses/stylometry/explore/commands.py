@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Annotated, Literal
 
-from ordcorpus.analyses.framework.definition import Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.inputs import Material, Normalisation, Wishes
 from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, Work
@@ -35,7 +35,7 @@ _METHODS_OF = {
 }
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES))
 def explore(
     subject: Selection | GivenTable,
     *,
@@ -82,7 +82,7 @@ def explore(
     return (components.principal if method == "pca" else components.factored)(material, dimensions)
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES))
 def dendrogram(
     subject: Selection | GivenTable,
     *,
@@ -111,7 +111,7 @@ def dendrogram(
     return clustered(subject, wishes, distance, linkage, clusters)
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
 def contrast(
     subject: Selection | GivenTable,
     *,
@@ -131,7 +131,7 @@ def contrast(
     return contrasted(Material.of(subject, wishes), rank_by)
 
 
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
 def axes(
     subject: Selection | GivenTable,
     *,

@@ -5,43 +5,18 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import AllTokens, By, Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import AllTokens, By, Help, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.word_length import Lang
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
-from ordcorpus.errors import counted
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.analyses.stylometry.features.result import Features
+from ordcorpus.results.result import Chart
 from ordcorpus.search.subcorpus import Selection
 
-_SHOWN_FEATURES = 8
 
-
-class Features(Result):
-    """A screen shows the first few of its hundreds of columns."""
-
-    def worth_showing(self) -> pa.Table:
-        return self.table.drop_columns(self._unshown)
-
-    @property
-    def _unshown(self) -> list[str]:
-        return self.tables["set"]["feature"][_SHOWN_FEATURES:].to_pylist()
-
-    @property
-    def _about_unshown(self) -> list[str]:
-        more = counted(len(self._unshown), "feature")
-        return [f"Not shown: {more}. A saved table has them all."] if self._unshown else []
-
-    def view(self, width: int | None = None) -> tuple[str, list[str]]:
-        text, cuts = super().view(width)
-        return text, [*cuts, *self._about_unshown]
-
-    def _footnotes(self) -> list[str]:
-        return [*super()._footnotes(), *self._about_unshown]
-
-
-@analysis(topic=Topic.STYLE)
+@analysis(topic=Topic.STYLE, gives=TableKind.FEATURE_MATRIX)
 def features(
     selection: Selection,
     *,

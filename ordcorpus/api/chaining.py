@@ -1,0 +1,20 @@
+"""Results that further analyses can be run on."""
+
+from dataclasses import fields
+from typing import Self
+
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.results.result import Result
+
+
+class ChainableResult(Result):
+    """A result whose methods include the analyses that fit its table."""
+
+    @classmethod
+    def _of(cls, result: Result) -> Self:
+        # Reading the attributes instead would work out the deferred ones.
+        values = vars(result)
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
+
+    def _subject(self) -> GivenTable:
+        return GivenTable(self)

@@ -1,0 +1,1 @@
+"""A method for each analysis, written from its definition by `make methods`."""

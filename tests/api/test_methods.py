@@ -1,0 +1,89 @@
+"""Python users, their editors and their type checkers see real methods."""
+
+import inspect
+import pickle
+import pydoc
+import subprocess
+import sys
+
+import pytest
+
+import ordcorpus
+from ordcorpus.analyses.framework.registry import every_analysis
+from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.api.generate import generated_files
+from ordcorpus.api.generated.results import TableResult
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Selection
+from tests.support.waiting import PATIENCE
+
+TEXT = "a a a a b b b c c d e f"
+
+
+def analyses_of(holder):
+    return {name for name in every_analysis() if hasattr(holder, name)}
+
+
+def test_the_generated_files_are_up_to_date():
+    stale = [
+        path.name for path, source in generated_files().items() if path.read_text("utf-8") != source
+    ]
+    assert not stale, "run `make methods`, or: python -m ordcorpus.api.generate"
+
+
+@pytest.mark.parametrize(
+    ("holder", "subject"),
+    [(ordcorpus.Corpus, Selection), (ordcorpus.Hits, Matches), (TableResult, GivenTable)],
+)
+def test_help_shows_the_analyses_that_take_the_object_and_no_other(holder, subject):
+    fitting = {name: a for name, a in every_analysis().items() if subject in a.subjects}
+    assert analyses_of(holder) == set(fitting)
+    text = pydoc.render_doc(holder, renderer=pydoc.plaintext)
+    assert "Help(" not in text
+    for name, analysis in fitting.items():
+        assert f"  {name}(" in text
+        _, *parameters = inspect.signature(getattr(holder, name)).parameters.values()
+        defaults = {parameter.name: parameter.default for parameter in analysis.parameters}
+        assert {parameter.name: parameter.default for parameter in parameters} == defaults
+
+
+def test_a_result_offers_only_what_fits_it(make_corpus):
+    corpus = make_corpus(TEXT, TEXT + " g")
+    assert analyses_of(corpus.search("a").concordance()) == set()
+    assert analyses_of(corpus.word_lengths(unit="letters")) == {"fit"}
+    assert analyses_of(corpus.overlap(substring=2)) == {"dendrogram", "explore"}
+    assert {"fit", "spectrum", "vocabulary"} <= analyses_of(corpus.freq().head(3))
+    assert not {"classify", "dendrogram"} & analyses_of(corpus.freq())
+    assert {"classify", "dendrogram"} <= analyses_of(corpus.features())
+
+
+def test_any_result_can_be_made_a_table_and_keeps_its_origin(make_corpus):
+    collocates = make_corpus(TEXT).search("d").collocates()
+    with pytest.raises(AttributeError, match=r"ordcorpus\.table\(result\)\.spectrum\(\)"):
+        collocates.spectrum()
+    spectrum = ordcorpus.table(collocates).spectrum()
+    # Around d: b b b c c on the left, e f on the right.
+    assert [(row["m"], row["Vm"]) for row in spectrum] == [(1, 2), (2, 1), (3, 1)]
+    assert spectrum.provenance["table of"] == "collocates"
+
+
+@pytest.mark.parametrize("name", ["freq", "ngrams", "dispersion", "graphemes", "spectrum"])
+def test_a_frequency_list_or_spectrum_is_taken_by_what_it_offers(make_corpus, name):
+    result = getattr(make_corpus(TEXT, TEXT, lang="en"), name)()
+    [measures] = pickle.loads(pickle.dumps(result)).vocabulary()
+    assert measures["tokens"] == (22 if name == "ngrams" else 24)
+
+
+def test_a_mistaken_call_gets_advice(make_corpus):
+    corpus = make_corpus(TEXT)
+    with pytest.raises(ordcorpus.UsageError, match='Did you mean "window"'):
+        corpus.search("a").collocates(windw=3)
+    with pytest.raises(ordcorpus.UsageError, match=r"a query goes to search\(\)"):
+        corpus.freq("a")
+
+
+def test_importing_the_package_loads_no_analysis():
+    script = "import sys, ordcorpus; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=PATIENCE)
+    modules = {analysis.function.__module__ for analysis in every_analysis().values()}
+    assert not modules.intersection(loaded.split())
