@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.config import Importer, load_importer
 from ordcorpus.ingest.deduplication import Duplicates
 from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers, Matcher
 from ordcorpus.ingest.identity.missing import follow_absent, missing_files
@@ -180,6 +182,9 @@ class Import:
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
         transfer_documents(plans, self.stored, self.memory, self._likeness, self._removed)
         name_sources(plans, self.stored, displaced)
+        if database:
+            deleted = {d.permanent_id: p.old for p in plans if p.old for d in p.deleted_documents}
+            self._removed.update(tombstones.of_rows(database, deleted))
         if writer is None:
             planner.preview(plans)
         roster = Roster.of(database, self.stored) if database else Roster()
@@ -199,7 +204,7 @@ class Import:
         outcomes.add_arrivals(arrivals)
         unplaced = (a for a in arrivals if not a.stored and a.status in ("held back", "refused"))
         self._prune(missing, any(unplaced) or bool(found.refused), writer, roster, outcomes)
-        tables = self._add_sheets(found, roster, writer, outcomes)
+        tables = self._add_sheets(found, plans, roster, writer, outcomes)
         if writer:
             writer.set_tombstones(self._removed_before, self._removed)
         notes = found.notes()
@@ -273,17 +278,30 @@ class Import:
                 if source.id in pruned
             }
             memory = _memory(self._request, listings.importer_definitions(writer.database))
-            Removal(writer, roster, memory, outcomes).take_out(chosen)
+            removal = Removal(writer, roster, memory, outcomes)
+            self._removed |= removal.row_tombstones(chosen)
+            removal.take_out(chosen)
 
     def _add_sheets(
-        self, found: Found, roster: Roster, writer: Writer | None, outcomes: Outcomes
+        self,
+        found: Found,
+        plans: Sequence[Plan],
+        roster: Roster,
+        writer: Writer | None,
+        outcomes: Outcomes,
     ) -> dict[str, pa.Table]:
         """Store each good sheet's values, and list the rows that matched nothing."""
         request = self._request
         # --encoding describes the files to import, and a sheet only if there are none.
         encoding = None if request.paths else request.options.encoding
         sheets = SheetImport(self._database, writer, roster, encoding, self._removed)
-        add_documents = partial(sheets.add_documents, named=found.importers)
+        files = chain(*(s.files for s in self.stored), *(plan.files for plan in plans))
+        add_documents = partial(
+            sheets.add_documents,
+            named=found.importers,
+            hashes={file.path: file.sha256 for file in files} if request.metadata else {},
+            trust_names=request.answers.replace and not request.paths,
+        )
         unmatched: list[dict[str, object]] = []
         for add, paths in (
             (add_documents, request.metadata),

@@ -11,7 +11,7 @@ from ordcorpus.formats.speech.annotation_files import read_annotations
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity import simhash, tombstones
 from ordcorpus.ingest.identity.arrivals import hash_on_disk
 from ordcorpus.ingest.identity.naming import local_name
 from ordcorpus.ingest.identity.similarity import Likeness
@@ -57,7 +57,8 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
         before = listings.tombstones(database)
         memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
         removal = Removal(writer, Roster.of(database, stored), memory, outcomes)
-        writer.set_tombstones(before, before | removal.take_out(chosen))
+        traces = removal.row_tombstones(chosen) | removal.content_tombstones(chosen)
+        writer.set_tombstones(before, before | traces | removal.take_out(chosen))
         fields.delete_sheets(database, [sheet.id for sheet in sheets])
         for sheet in sheets:
             if sheet.path:
@@ -76,6 +77,20 @@ def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:
 def _files(source: StoredSource, chosen: Collection[Target]) -> list[SourceFile]:
     named = [file for file in source.files if file in chosen]
     return named if len(named) == len(chosen) else source.files
+
+
+def _half(source: StoredSource, chosen: Collection[Target]) -> SourceFile | None:
+    """The file of a pair that goes without its partner."""
+    files = [file for file in source.files if file in chosen]
+    return files[0] if len(files) == len(chosen) < len(source.files) else None
+
+
+def _documents(source: StoredSource, chosen: Collection[Target]) -> list[str]:
+    """The names of those that go."""
+    if _half(source, chosen):
+        return []
+    is_whole = any(file in chosen for file in source.files)
+    return [name for name in source.documents if is_whole or name in chosen]
 
 
 def _leftovers(location: Location) -> list[str]:
@@ -97,6 +112,31 @@ class Removal:
             writer.database, memory, Sizes(), lambda _: Workers(parallel=False)
         )
 
+    def row_tombstones(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+        """They keep the rows of sheets from going to the next document of the same name."""
+        gone = {
+            source.documents[name].permanent_id: source
+            for source, named in chosen.items()
+            for name in _documents(source, named)
+        }
+        return set(tombstones.of_rows(self._writer.database, gone))
+
+    def content_tombstones(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+        """They tell a whole file that was both renamed and edited."""
+        files = [
+            (source, file)
+            for source, named in chosen.items()
+            if len(_documents(source, named)) in (0, len(source.documents))
+            for file in _files(source, named)
+        ]
+        return {
+            tombstone
+            for (source, file), sketch in self._likeness.of_stored(files).items()
+            for tombstone in simhash.of_file(
+                file, sketch, is_transcript=self._memory.is_transcript(source)
+            )
+        }
+
     def take_out(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
         """Erase documents and files, and give the tombstones that would keep them out."""
         writer, widowed = self._writer, []
@@ -107,11 +147,10 @@ class Removal:
         before += self._earlier_speakers(chosen)
         thinned = {}
         for source, named in chosen.items():
-            files = [file for file in source.files if file in named]
-            names = list(source.documents) if files else [n for n in source.documents if n in named]
-            if len(files) == len(named) < len(source.files):
-                traces.update(tombstones.of_files(source, files[0].extension))
-                widowed.append(self._without_half(source, files[0]))
+            names = _documents(source, named)
+            if half := _half(source, named):
+                traces.update(tombstones.of_files(source, half.extension))
+                widowed.append(self._without_half(source, half))
                 continue
             if len(names) == len(source.documents):
                 traces.update(tombstones.of_files(source))
@@ -148,9 +187,10 @@ class Removal:
         traces = set()
         for source, names in chosen.items():
             local = {local_name(name, source.name) for name in names}
-            for document in self._likeness.documents_of(source):
-                if document.name in local:
-                    traces.update(tombstones.of_document(source.id, document))
+            documents = [d for d in self._likeness.documents_of(source) if d.name in local]
+            for document in documents:
+                traces.update(tombstones.of_document(source.id, document))
+            traces.update(simhash.of_documents(source.id, documents))
             self._writer.drop([source.documents[name] for name in names])
         self._writer.mark_incomplete([source.id for source in chosen])
         return traces

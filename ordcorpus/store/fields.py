@@ -10,7 +10,7 @@ import sqlalchemy as sa
 from ordcorpus.model.batch import with_columns
 from ordcorpus.model.values import as_date, as_number
 from ordcorpus.store import schema
-from ordcorpus.store.database import Database
+from ordcorpus.store.database import Database, among
 from ordcorpus.util.arrays import encode, strings
 
 SheetKind = Literal["document", "speaker"]
@@ -85,6 +85,15 @@ def document_cells(database: Database, sheet_id: int) -> list[DocumentCell]:
     columns = schema.document_cells.c
     select = sa.select(*columns[*DocumentCell._fields]).where(columns.sheet_id == sheet_id)
     return list(map(DocumentCell._make, database.rows(select)))
+
+
+def cells_of_documents(database: Database, permanent_ids: Collection[int]) -> list[DocumentCell]:
+    if not permanent_ids:
+        return []
+    columns = schema.document_cells.c
+    select = sa.select(*columns[*DocumentCell._fields])
+    rows = database.rows(select.where(among(columns.permanent_id, permanent_ids)))
+    return list(map(DocumentCell._make, rows))
 
 
 def speaker_cells(database: Database) -> list[SpeakerCell]:

@@ -3,7 +3,9 @@
 import gzip
 import shutil
 import sys
+from collections import Counter
 from pathlib import Path
+from random import Random
 
 import psycopg
 import pyarrow as pa
@@ -15,7 +17,7 @@ from ordcorpus.ingest.pipeline import Request, import_files
 from ordcorpus.store import schema, scrubbing
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.location import Folder, locate
-from tests.support.helpers import eaf, one_after_another, rows, stored_rows, textgrid
+from tests.support.helpers import eaf, one_after_another, rows, stored_rows, textgrid, tokens
 
 SECRETS = ["Zubrowkina", "Tmutarakan", "xylophagous", "firstdraftword", "withdrawn"]
 PEOPLE = "speaker,name,town\nZZ9,Zubrowkina,Tmutarakan\nS1,Ivanov,Tver\n"
@@ -243,3 +245,51 @@ def test_naming_a_changed_file_does_not_bring_its_removed_document_back(corpus, 
     corpus.remove("a")
     corpus.add(write("d.jsonl", lines + '{"id": "c", "text": "yes"}\n'))
     assert rows(corpus.documents(), "document") == ["b", "c"]
+
+
+def sentence(seed, length):
+    return Random(seed).choices([f"w{number}" for number in range(3000)], k=length)
+
+
+def edited(words):
+    return [*words[:-3], "edited", *words[-2:]]
+
+
+@pytest.mark.parametrize("kind", ["eaf", "txt"])
+def test_a_file_that_was_both_renamed_and_edited_stays_out(corpus, write, kind):
+    def save(name, words):
+        return write(f"in/{name}.{kind}", talk("S1", *words) if kind == "eaf" else " ".join(words))
+
+    folder = save("kept", sentence(1, 60)).parent
+    path = save("gone", sentence(2, 60))
+    corpus.add(folder)
+    corpus.remove("gone")
+    path.unlink()
+    path = save("other", edited(sentence(2, 60)))
+    save("unrelated", sentence(3, 60))
+    for _ in range(2):
+        assert statuses(corpus.add(folder))[path.name] == "held back"
+        assert rows(corpus.documents(), "document") == ["kept", "unrelated"]
+    if kind == "eaf":
+        assert rows(upload(corpus, path), "status") == ["held back"]
+    assert rows(corpus.add(path), "status") == ["imported"]
+    assert corpus.add(folder).ok
+
+
+def test_edited_lines_without_ids_stay_out_and_new_ones_come_in(corpus, write):
+    def save(name, texts):
+        return write(f"in/{name}.jsonl", "".join(f'{{"text": "{" ".join(t)}"}}\n' for t in texts))
+
+    def first_words():
+        return Counter(tokens(corpus, "word")[::40])
+
+    texts = [sentence(seed, 40) for seed in range(300)]
+    folder = save("a", texts[:100]).parent
+    corpus.add(folder)
+    corpus.remove(*(f"a#{number}" for number in range(1, 21)))
+    save("a", [*map(edited, texts[:20]), *texts[20:200]])
+    save("b", [*texts[200:], edited(texts[0])])
+    assert corpus.add(folder).ok
+    assert first_words() == Counter(text[0] for text in texts[20:])
+    assert corpus.add(folder / "a.jsonl").ok
+    assert len(corpus.documents()) == 300

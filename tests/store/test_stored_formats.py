@@ -6,6 +6,8 @@ from alembic.script import ScriptDirectory
 import ordcorpus
 from ordcorpus import version
 from ordcorpus.errors import StoreError
+from ordcorpus.ingest.identity import simhash
+from ordcorpus.ingest.identity.minhash import TextDocument
 from tests.support.helpers import rows, stored_rows, tokens
 from tests.support.stored_formats import (
     FIRST_DRAFT,
@@ -67,3 +69,20 @@ def test_no_release_answers_from_the_index_of_another_format(target, monkeypatch
         assert len(ordcorpus.open(target).where(language="xx").documents()) == 3
     with pytest.raises(StoreError, match="upgrade ordcorpus"):
         ordcorpus.open(target).freq()
+
+
+def test_a_stored_simhash_keeps_its_meaning():
+    """Each bit is the majority of that bit in SplitMix64's finaliser of 4 × feature + word."""
+
+    def mixed(value):
+        for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+            value = (value ^ value >> shift) * factor % 2**64
+        return value
+
+    sketch = list(range(1000, 1013))
+    hashes = [sum(mixed(4 * f + word) << 64 * word for word in range(4)) for f in sketch]
+    bits = sum(1 << bit for bit in range(256) if sum(h >> bit & 1 for h in hashes) > 6)
+    document = TextDocument("#1", 0, 0, [*sketch, 2000], 9)
+    assert list(simhash.of_documents(7, [document])) == [
+        f"document:7:{bits.to_bytes(32, 'little').hex()}"
+    ]

@@ -11,8 +11,7 @@ from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.io.archives import member_at
-from ordcorpus.formats.io.compression import is_packed, size_on_disk
+from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.formats.speech.recordings import is_other_recording
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import (
@@ -23,17 +22,21 @@ from ordcorpus.ingest.identity.arrivals import (
     place,
     unpacked_hash,
 )
-from ordcorpus.ingest.identity.duplicate_files import Namesakes, join_copies, note_doubles
+from ordcorpus.ingest.identity.duplicate_files import (
+    Namesakes,
+    hold_back_drafts,
+    join_copies,
+    note_same_bytes,
+)
 from ordcorpus.ingest.identity.minhash import SketchIndex
 from ordcorpus.ingest.identity.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
 from ordcorpus.ingest.identity.naming import stems_within
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.removed_files import RemovedFiles
+from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Likeness, is_other_session
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.model.sources import StoredSource, home_of
 from ordcorpus.model.values import composed
 
-_NEARLY_THE_SAME = 0.8
-"""An upload whose name tells nothing must be so alike to be taken for a document's new version."""
 # What browsers and file managers add to the name of a second file: talk (1), talk - Copy (2).
 _MARKS_OF_A_COPY = re.compile(r"( ?\(\d{1,3}\)|( [-–—])? (copy|копия|コピー)( \d+)?|のコピー)+$")
 
@@ -70,6 +73,7 @@ class Matcher:
         self._answers, self._removed = answers, removed
         self.known = {path: source for source in stored for path in source.imported}
         self.moves = Moves(stored, memory, likeness)
+        self._removed_files = RemovedFiles(removed, self.moves, likeness, answers.bring_back)
 
     def match(self, arrivals: Sequence[Arrival]) -> None:
         """Surer evidence comes first, whatever the order of the files."""
@@ -82,8 +86,8 @@ class Matcher:
         elif self._stored:
             self.moves.follow(on_disk)
             self._part_copies_that_diverged(on_disk)
-            self._part_removed(on_disk)
-        self._skip_removed(_strangers(on_disk))
+            self._removed_files.part_from_sources(on_disk)
+        self._removed_files.skip(_strangers(on_disk))
         if self._stored and not self._answers.new:
             self._by_place(on_disk)
             for find in (
@@ -96,9 +100,20 @@ class Matcher:
                     self._by_place(on_disk)
         if not self._answers.new:
             self._uploads(_strangers(a for a in arrivals if a.is_upload))
-            join_copies(_strangers(on_disk), Namesakes(on_disk, self._stored))
-            new = [arrival for arrival in _strangers(on_disk) if not arrival.original]
-            note_doubles(new, self._stored, self._likeness)
+            self._removed_files.hold_back_edited(arrivals)
+            self._compare_new(on_disk)
+
+    def _compare_new(self, arrivals: Sequence[Arrival]) -> None:
+        join_copies(_strangers(arrivals), Namesakes(arrivals, self._stored))
+        new = [arrival for arrival in _strangers(arrivals) if not arrival.original]
+        drafts = hold_back_drafts(new, self._likeness, takes_named=self._answers.bring_back)
+        for arrival in arrivals if drafts else ():
+            if arrival.original and arrival.original.status:
+                arrival.settle("held back", f"a copy of {arrival.original.path}")
+                drafts.append(arrival)
+        # The next import must not take for a correction what may as well be an older draft.
+        self._removed.update(tombstones.of_undecided(arrival.path) for arrival in drafts)
+        note_same_bytes(_strangers(new), self._stored)
 
     def _as_told(self, arrivals: Sequence[Arrival]) -> None:
         if not all(arrival.is_named for arrival in arrivals):
@@ -136,33 +151,6 @@ class Matcher:
                     is_changed and not self._is_alike(source, arrival)
                 ):
                     arrival.stored = arrival.former = None
-
-    def _part_removed(self, arrivals: Sequence[Arrival]) -> None:
-        """A removed file is no new version of the one whose path it was given."""
-        for arrival in arrivals if self._removed else ():
-            source, sha256 = arrival.stored, arrival.file.sha256
-            was_removed = tombstones.of_bytes(sha256) in self._removed and not arrival.is_named
-            if source and was_removed and sha256 not in source.hashes():
-                arrival.stored = arrival.former = None
-
-    def _skip_removed(self, strangers: Sequence[Arrival]) -> None:
-        for arrival in strangers if self._removed else ():
-            digests = {tombstones.of_path(arrival.path), tombstones.of_bytes(arrival.file.sha256)}
-            former = self.moves.former_path(arrival.path)
-            traces = digests | ({tombstones.of_path(former)} if former else set())
-            if is_packed(arrival.path):
-                traces.add(tombstones.of_bytes(unpacked_hash(arrival.path)))
-            if traces.isdisjoint(self._removed):
-                continue
-            if arrival.is_named and self._answers.bring_back:
-                self._removed -= traces | tombstones.of_absent_partner(arrival.path)
-                arrival.notes.append("it had been removed")
-            else:
-                self._removed.add(tombstones.of_path(arrival.path))
-                if arrival.file.size:
-                    self._removed.add(tombstones.of_bytes(arrival.file.sha256))
-                how = "unpack it and name it" if member_at(arrival.path) else "name it alone"
-                arrival.settle("skipped", f"it was removed; to bring it back, {how}")
 
     def _by_place(self, arrivals: Sequence[Arrival]) -> None:
         """A file beside its partner, or beside its packed self."""
@@ -238,7 +226,7 @@ class Matcher:
                 for dice, source in ranked[arrival]
                 if dice >= ALIKE
                 and not self._is_another_speakers(source, arrival)
-                and not self._is_other_session(source, arrival, dice)
+                and not is_other_session(dice, self._likeness.other_marks(source, arrival))
             ]
             uploaded = [
                 source
@@ -247,7 +235,10 @@ class Matcher:
                 and source.files[0].path.stem == composed(arrival.path.stem)
                 and not counterpart(source, arrival.path)
             ]
-            self._choose(arrival, _leading(alike) or uploaded)
+            if alike and tombstones.of_undecided(arrival.path) in self._removed:
+                ask_which(arrival, _leading(alike))
+            else:
+                self._choose(arrival, _leading(alike) or uploaded)
 
     def _namesakes_to_replace(self, arrivals: Sequence[Arrival]) -> None:
         if not self._answers.replace:
@@ -301,7 +292,7 @@ class Matcher:
         best = _leading([pair for pair in alike if pair[1] in related] or alike)
         is_by_content_alone = len(best) == 1 and best[0] not in related
         if is_by_content_alone and (
-            alike[0][0] < _NEARLY_THE_SAME or self._likeness.other_marks(best[0], arrival)
+            alike[0][0] < NEARLY_THE_SAME or self._likeness.other_marks(best[0], arrival)
         ):
             return ask_which(arrival, best)
         return self._choose(arrival, best or namesakes)
@@ -382,11 +373,6 @@ class Matcher:
             return path.parent.name != arrival.path.parent.name
         is_on_disk = arrival.is_transcript and home_of(path) is not None
         return is_on_disk and is_other_recording(path, arrival.path)
-
-    def _is_other_session(self, source: StoredSource, arrival: Arrival, dice: float) -> bool:
-        """Two people's answers to one word list are alike, as they share the prompts."""
-        marks = len(self._likeness.other_marks(source, arrival))
-        return marks > 1 or (marks > 0 and dice < _NEARLY_THE_SAME)
 
 
 def _strangers(arrivals: Iterable[Arrival]) -> list[Arrival]:

@@ -39,6 +39,8 @@ from ordcorpus.util.progress import stage
 
 StoredFile = tuple[StoredSource, SourceFile]
 
+NEARLY_THE_SAME = 0.8
+"""The Dice coefficient at which content outweighs a name or a mark that speaks against it."""
 _ANNOTATIONS_AT_A_TIME = 200
 """Those of so many sources."""
 _PLACEHOLDER = "\0"
@@ -54,6 +56,24 @@ class Profile:
     """Why it cannot be read."""
     recordings: frozenset[str] = frozenset()
     participants: frozenset[str] = frozenset()
+
+
+def other_marks(first: Profile, second: Profile) -> list[str]:
+    """What both transcripts name, without a name in common: recordings, or participants."""
+    marks = {
+        "recording": (first.recordings, second.recordings),
+        "participants": (first.participants, second.participants),
+    }
+    return [
+        name
+        for name, (ours, theirs) in marks.items()
+        if ours and theirs and ours.isdisjoint(theirs)
+    ]
+
+
+def is_other_session(dice: float, marks: Collection[str]) -> bool:
+    """Two people's answers to one word list are alike, as they share the prompts."""
+    return len(marks) > 1 or (len(marks) > 0 and dice < NEARLY_THE_SAME)
 
 
 class Likeness:
@@ -77,21 +97,13 @@ class Likeness:
         return overlap(self.of_stored([stored])[stored], self.profile(arrival).sketch)
 
     def other_marks(self, source: StoredSource, arrival: Arrival) -> list[str]:
-        """What both transcripts name, without a name in common: recordings, or participants."""
         if not (self._database and arrival.is_transcript):
             return []
-        ids, profile = [d.id for d in source.documents.values()], self.profile(arrival)
+        ids = [document.id for document in source.documents.values()]
         links = [link for d in listings.media_links(self._database, ids).values() for link in d]
-        people = {who for _, who in listings.participants(self._database, ids)}
-        marks = {
-            "recording": (_recording_names(links), profile.recordings),
-            "participants": (people, profile.participants),
-        }
-        return [
-            name
-            for name, (ours, theirs) in marks.items()
-            if ours and theirs and ours.isdisjoint(theirs)
-        ]
+        people = frozenset(who for _, who in listings.participants(self._database, ids))
+        stored = Profile(recordings=_recording_names(links), participants=people)
+        return other_marks(stored, self.profile(arrival))
 
     def profile(self, arrival: Arrival) -> Profile:
         self.read([arrival])

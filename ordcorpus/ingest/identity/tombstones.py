@@ -1,7 +1,8 @@
-"""The hashes that a removal leaves, so that no import of a folder brings back what it took out."""
+"""Hashes of what the corpus does not hold, so that no later import lets it in unasked."""
 
 import hashlib
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ordcorpus.formats.io.compression import unpacked
@@ -9,6 +10,8 @@ from ordcorpus.ingest.identity.arrivals import PARTNERS, file_name
 from ordcorpus.ingest.identity.minhash import TextDocument
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.model.values import composed
+from ordcorpus.store import fields
+from ordcorpus.store.database import Database
 
 _OF_NO_BYTES = hashlib.sha256().hexdigest()
 _FEWEST_TELLING_WORDS = 10
@@ -40,6 +43,26 @@ def of_transcript_name(name: str) -> str:
 
 def of_speaker_row(speaker: str, documents: str) -> str:
     return _digest("speaker", speaker.casefold(), documents.casefold())
+
+
+def of_undecided(path: Path) -> str:
+    """A file that came together with another state of itself, and waits for the user's word."""
+    return _digest("undecided", of_path(path))
+
+
+def of_document_row(key: str, values: Mapping[str, str | None], sha256: str = "") -> str:
+    """A sheet's row whose document is gone; with `sha256`, for that document in that file."""
+    return _digest("row", key, sorted(item for item in values.items() if item[1]), sha256)
+
+
+def of_rows(database: Database, gone: Mapping[int, StoredSource]) -> Iterator[str]:
+    """The rows that describe some documents, which are given by their permanent ids."""
+    rows: dict[tuple[int, int, str], dict[str, str | None]] = defaultdict(dict)
+    for cell in fields.cells_of_documents(database, gone):
+        rows[cell.sheet_id, cell.permanent_id, cell.key][cell.field] = cell.value
+    for (_, permanent_id, key), values in rows.items():
+        for sha256 in ("", *gone[permanent_id].hashes()):
+            yield of_document_row(key, values, sha256)
 
 
 def of_tokens(document: TextDocument) -> str:

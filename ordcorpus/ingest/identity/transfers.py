@@ -9,6 +9,7 @@ from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.minhash import FILE_SKETCH, Sketch, TextDocument, overlap, united
 from ordcorpus.ingest.identity.naming import local_name
+from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Likeness
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.planning.plans import Plan
@@ -37,7 +38,7 @@ def transfer_documents(
     ]
     if not receivers:
         return
-    donors = [plan for plan in receivers if plan.old and _unclaimed(plan)]
+    donors = [plan for plan in receivers if plan.deleted_documents]
     vanished = list(_vanished(plans, stored, memory))
     # A file that lacks a document is the only sign that one was ever removed from a file.
     has_removals = removed and not all(source.whole for source in stored)
@@ -58,16 +59,25 @@ def transfer_documents(
     for donor in donors:
         for key, stored_document in _leavers(donor, likeness):
             homeless[key].append((donor, stored_document))
+    removed_content = RemovedContent(removed)
     for plan, arrival in arrivals.items():
         known, came, withheld = plan.predecessors or {}, 0, len(plan.withheld)
-        for document in likeness.profile(arrival).documents:
-            if document.name in known or document.name in plan.withheld:
-                continue
+        unknown = [
+            document
+            for document in likeness.profile(arrival).documents
+            if document.name not in known and document.name not in plan.withheld
+        ]
+        # A file that lacks documents has been compared already, and may have got them back.
+        is_whole = plan.old is None or plan.old.whole
+        edited = removed_content.documents_alike(unknown) if is_whole else set()
+        for document in unknown:
             if leavers := homeless.get(_key(document)):
                 donor, before = leavers.popleft()
                 donor.given_away.add(before)
                 known[document.name], came = (before, False), came + 1
-            elif has_removals and tombstones.of_tokens(document) in removed:
+            elif has_removals and (
+                document.name in edited or tombstones.of_tokens(document) in removed
+            ):
                 plan.withheld.add(document.name)
         if came:
             plan.predecessors = known
@@ -97,15 +107,9 @@ def _may_share(first: Sketch, second: Sketch) -> bool:
     )
 
 
-def _unclaimed(plan: Plan) -> set[StoredDocument]:
-    assert plan.old
-    continued = (document for document, _ in (plan.predecessors or {}).values())
-    return set(plan.old.documents.values()).difference(continued)
-
-
 def _leavers(plan: Plan, likeness: Likeness) -> Iterator[tuple[Hashable, StoredDocument]]:
     assert plan.old
-    unclaimed = _unclaimed(plan)
+    unclaimed = plan.deleted_documents if plan.arrivals else set(plan.old.documents.values())
     stored = {local_name(name, plan.old.name): d for name, d in plan.old.documents.items()}
     for document in likeness.documents_of(plan.old):
         if stored[document.name] in unclaimed:

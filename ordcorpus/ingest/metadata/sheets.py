@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import product
 from pathlib import Path
 
-from ordcorpus.errors import SourceError, counted
+from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.ingest.config import FileName, stored_importer
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import PARTNERS
@@ -29,7 +29,7 @@ class SheetImport:
         writer: Writer | None,
         roster: Roster,
         encoding: str | None,
-        removed: Collection[str],
+        removed: Set[str],
     ) -> None:
         self._database, self._writer, self._roster = database, writer, roster
         self._encoding, self._removed = encoding, removed
@@ -40,8 +40,10 @@ class SheetImport:
         rules = (stored_importer(definition).file_name for definition in definitions.values())
         return [rule for rule in rules if rule.fields]
 
-    def add_documents(self, path: Path, named: Collection[Path]) -> Matched:
-        """`named` are the files of this call."""
+    def add_documents(
+        self, path: Path, named: Collection[Path], hashes: Mapping[Path, str], *, trust_names: bool
+    ) -> Matched:
+        """`named` are the files of this call, and `hashes` those of all the corpus's files."""
         ids, files = self._roster.permanent_ids, self._roster.files
         matched = match_documents(path, self._encoding, files, named)
         if self._database is None:
@@ -67,6 +69,8 @@ class SheetImport:
         )
         old = [cell for sheet in earlier for cell in stored.get(sheet, ())]
         matched = self._as_bound(path, named, matched, old)
+        if self._removed and not trust_names:
+            self._drop_rows_of_gone_documents(matched, old, hashes)
         self._drop_echoes_of_old_names(matched)
         _refuse_if_emptied(path, matched, sum(bool(cell.value) for cell in old))
         if self._writer:
@@ -79,6 +83,34 @@ class SheetImport:
         now = {(ids[name], field) for name, field in matched.values}
         _note_dropped(matched, {(c.permanent_id, c.field) for c in old if c.value} - now)
         return matched
+
+    def _drop_rows_of_gone_documents(
+        self, matched: Matched, old: Sequence[DocumentCell], hashes: Mapping[Path, str]
+    ) -> None:
+        """A row that is as it was when its document went is not about the next one of that name."""
+        described = {cell.permanent_id for cell in old}
+        old_fields = {cell.field for cell in old}.intersection(matched.fields) or matched.fields
+        stale = {}
+        for name, key in matched.keys.items():
+            if self._roster.permanent_ids[name] in described:
+                continue
+            values = {field: matched.values.get((name, field)) for field in old_fields}
+            in_its_files = (
+                tombstones.of_document_row(key, values, hashes[file])
+                for file in self._roster.files[name]
+                if file in hashes
+            )
+            was_left = tombstones.of_document_row(key, values) in self._removed
+            if was_left and any(values.values()) and self._removed.isdisjoint(in_its_files):
+                stale[name] = key
+        if stale:
+            matched.keys = {name: key for name, key in matched.keys.items() if name not in stale}
+            matched.values = {c: value for c, value in matched.values.items() if c[0] not in stale}
+            matched.message += (
+                f"; left out the row for {listing(dict.fromkeys(stale.values()))}, which is as it "
+                "was for a document that is gone; if it is right for the new one, import the sheet "
+                "alone with --replace"
+            )
 
     def _drop_echoes_of_old_names(self, matched: Matched) -> None:
         """A row's S05, which only repeats the old name ordS05-01, must not overrule a new one."""

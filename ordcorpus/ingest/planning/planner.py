@@ -34,7 +34,7 @@ class Planner:
         self._memory, self._likeness, self._answers = memory, likeness, answers
         self._paths = paths = Paths()
         self._transcripts = TranscriptPlanner(database, likeness, answers, paths)
-        self._texts = TextPlanner(memory, likeness, answers, removed, paths)
+        self._texts = TextPlanner(database, memory, likeness, answers, removed, paths)
 
     @property
     def clashes(self) -> list[tuple[Path, Clash]]:

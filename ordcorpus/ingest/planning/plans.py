@@ -54,6 +54,14 @@ class Plan:
         before = {file.sha256 for file in self.old.files} if self.old else None
         return {file.sha256 for file in self.files} != before
 
+    @property
+    def deleted_documents(self) -> set[StoredDocument]:
+        """The stored documents that go on neither in this file nor, so far, in another."""
+        if self.old is None or self.predecessors is None:
+            return set()
+        continued = (document for document, _ in self.predecessors.values())
+        return set(self.old.documents.values()).difference(continued, self.given_away)
+
     def stored_as(self, source_id: int, files: list[SourceFile]) -> StoredSource:
         old, (importer, options) = self.old, self.settings
         whole = not self.withheld if self.must_read or old is None else old.whole

@@ -1,5 +1,7 @@
 """What the arriving files make of a stored text, and of each document in it."""
 
+from functools import cached_property
+
 from ordcorpus.errors import counted
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import Arrival
@@ -7,18 +9,22 @@ from ordcorpus.ingest.identity.lineage import predecessors
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.naming import local_name
 from ordcorpus.ingest.identity.relocating import Paths
+from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Likeness
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.model.sources import StoredSource
+from ordcorpus.store import fields
+from ordcorpus.store.database import Database
 
 _FEWEST_GUARDED_WORDS = 100
-"""A shorter text may be rewritten or cut down at will, as long as a word is left."""
+"""A shorter text may be rewritten or cut down at will, unless a sheet's values would go to it."""
 
 
 class TextPlanner:
     def __init__(
         self,
+        database: Database | None,
         memory: OptionMemory,
         likeness: Likeness,
         answers: Answers,
@@ -26,9 +32,13 @@ class TextPlanner:
         paths: Paths,
     ) -> None:
         self._memory, self._likeness, self._answers = memory, likeness, answers
-        self._removed, self._paths = removed, paths
+        self._database, self._removed, self._paths = database, removed, paths
         self.new_files: list[Arrival] = []
         """Those of this import that may hold many documents."""
+
+    @cached_property
+    def _described(self) -> set[str]:
+        return fields.described_documents(self._database) if self._database else set()
 
     def revise(self, plan: Plan) -> None:
         assert plan.old
@@ -72,7 +82,11 @@ class TextPlanner:
         is_comparable = (
             not arrival.is_transcript and self._memory.importer_of(plan.old).format != "tiers"
         )
-        if is_comparable and before >= _FEWEST_GUARDED_WORDS:
+        # In a file of many, each document's values follow its own text.
+        has_values = len(plan.old.documents) == 1 and not self._described.isdisjoint(
+            plan.old.documents
+        )
+        if is_comparable and before and (before >= _FEWEST_GUARDED_WORDS or has_values):
             kept = self._likeness.overlap((plan.old, plan.old.files[0]), arrival).kept
             if kept < 1 / 2 and len(plan.old.documents) > 1:
                 kept = max(kept, self._share_found(plan.old, arrival))
@@ -109,6 +123,9 @@ class TextPlanner:
         matched = predecessors(
             kept, [d for d in new if d.name not in removed or (d.digest, d.field_digest) in twins]
         )
+        if not old.whole:
+            unknown = [document for document in new if document.name not in matched]
+            removed |= RemovedContent(self._removed).documents_alike(unknown, old.id)
         stored = {local_name(name, old.name): document for name, document in old.documents.items()}
         plan.predecessors = {}
         for document in new:

@@ -304,10 +304,65 @@ def test_a_deleted_sheet_gives_way_only_to_its_own_next_version(corpus, write):
     assert rows(corpus.documents(), "year", "role") == [(1901, "r"), (1903, None)]
 
 
-def test_a_draft_that_comes_with_its_correction_is_pointed_out(corpus, write):
-    write("in/talk.eaf", EPISODE)
-    report = corpus.add(write("in/talk_fixed.eaf", EPISODE.replace("пирог", "торт")).parent)
-    assert ["much like talk.eaf" in message for message in rows(report, "message")] == [False, True]
+@pytest.mark.parametrize("name", ["talk_fixed.eaf", "talk - Copy.eaf", "v2/talk.eaf"])
+def test_a_correction_that_comes_with_its_draft_waits_until_it_is_placed(corpus, write, name):
+    folder = write("in/talk.eaf", EPISODE).parent
+    fixed = write(f"in/{name}", EPISODE.replace("пирог", "торт"))
+    for _ in range(2):
+        report = corpus.add(folder)
+        assert [Path(row["file"]) for row in report if row["status"] == "held back"] == [fixed]
+        assert len(corpus.documents()) == 1 and not corpus.search("торт")
+    assert corpus.add(fixed, into="talk").ok
+    assert changed(corpus.add(folder)) == {}
+    assert len(corpus.documents()) == 1 and not corpus.search("пирог")
+
+
+def test_a_short_text_gives_its_values_to_no_other_at_its_path(corpus, write):
+    path = write("in/2.txt", "the cat sat on the mat")
+    corpus.add(path, metadata=write("m.csv", "file,author\n2.txt,Ann\n"))
+    assert corpus.add(write("in/2.txt", "the cat sat on the mats")).ok
+    path.rename(path.with_name("3.txt"))
+    assert rows(corpus.add(write("in/2.txt", "dogs bark at night")), "status") == ["held back"]
+    assert corpus.add(path.parent).ok
+    assert rows(corpus.documents(), "document", "author") == [("2", None), ("3", "Ann")]
+
+
+@pytest.mark.parametrize("how", ["deleted", "replaced", "removed"])
+def test_the_row_of_a_line_that_is_gone_describes_no_new_line(corpus, write, how):
+    def lines(*texts):
+        return write("d.jsonl", "".join(f'{{"text": "{text}"}}\n' for text in texts))
+
+    def authors():
+        return rows(corpus.documents(), "author")
+
+    sheet = write("m.csv", "document,author\nd#1,Ann\nd#2,Bob\n")
+    corpus.add(lines("cats purr", "dogs bark"), metadata=sheet)
+    if how == "deleted":
+        corpus.add(lines("cats purr"), metadata=sheet)
+    elif how == "removed":
+        corpus.remove("d#2")
+    for _ in range(2):
+        report = corpus.add(lines("cats purr", "owls hoot"), metadata=sheet)
+        assert "left out the row for d#2" in rows(report, "message")[-1]
+        assert authors() == ["Ann", None]
+    write("m.csv", "document,author,year\nd#1,Ann,2001\nd#2,Bob,2002\n")
+    corpus.add(metadata=sheet)
+    assert authors() == ["Ann", None]
+    corpus.add(metadata=sheet, replace=True)
+    corpus.add(metadata=sheet)
+    assert authors() == ["Ann", "Bob"]
+
+
+def test_a_pruned_files_row_waits_for_that_very_file(corpus, write):
+    sheet = write("m.csv", "file,author\n1.txt,Ann\n2.txt,Bob\n")
+    folder = write("in/1.txt", "cats purr").parent
+    write("in/2.txt", "dogs bark")
+    corpus.add(folder, metadata=sheet)
+    for text, author in (("owls hoot", None), ("dogs bark", "Bob")):
+        (folder / "2.txt").unlink()
+        corpus.add(folder, prune=True)
+        corpus.add(write("in/2.txt", text).parent, metadata=sheet)
+        assert rows(corpus.documents(), "author") == ["Ann", author]
 
 
 def test_two_people_who_fix_the_same_typos_lose_nothing(corpus, upload):

@@ -1,0 +1,69 @@
+"""Keeping out the arriving files that were removed from the corpus."""
+
+from collections.abc import Sequence
+
+from ordcorpus.formats.io.archives import member_at
+from ordcorpus.formats.io.compression import is_packed
+from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs, unpacked_hash
+from ordcorpus.ingest.identity.moves import Moves, counterpart
+from ordcorpus.ingest.identity.simhash import RemovedContent
+from ordcorpus.ingest.identity.similarity import Likeness
+
+
+class RemovedFiles:
+    def __init__(
+        self, removed: set[str], moves: Moves, likeness: Likeness, bring_back: bool
+    ) -> None:
+        """`removed` has the tombstones, and is kept up to date."""
+        self._removed, self._moves, self._likeness = removed, moves, likeness
+        self._bring_back = bring_back
+
+    def part_from_sources(self, arrivals: Sequence[Arrival]) -> None:
+        """A removed file is no new version of the one whose path it was given."""
+        for arrival in arrivals if self._removed else ():
+            source, sha256 = arrival.stored, arrival.file.sha256
+            was_removed = tombstones.of_bytes(sha256) in self._removed and not arrival.is_named
+            if source and was_removed and sha256 not in source.hashes():
+                arrival.stored = arrival.former = None
+
+    def skip(self, strangers: Sequence[Arrival]) -> None:
+        for arrival in strangers if self._removed else ():
+            digests = {tombstones.of_path(arrival.path), tombstones.of_bytes(arrival.file.sha256)}
+            former = self._moves.former_path(arrival.path)
+            traces = digests | ({tombstones.of_path(former)} if former else set())
+            if is_packed(arrival.path):
+                traces.add(tombstones.of_bytes(unpacked_hash(arrival.path)))
+            if traces.isdisjoint(self._removed):
+                continue
+            if arrival.is_named and self._bring_back:
+                self._removed -= traces | tombstones.of_absent_partner(arrival.path)
+                arrival.notes.append("it had been removed")
+            else:
+                self._removed.add(tombstones.of_path(arrival.path))
+                if arrival.file.size:
+                    self._removed.add(tombstones.of_bytes(arrival.file.sha256))
+                how = "unpack it and name it" if member_at(arrival.path) else "name it alone"
+                arrival.settle("skipped", f"it was removed; to bring it back, {how}")
+
+    def hold_back_edited(self, arrivals: Sequence[Arrival]) -> None:
+        """A file that was both renamed and edited is only like the removed one, so it waits."""
+        content = RemovedContent(self._removed)
+        unknown = [
+            arrival
+            for arrival in arrivals
+            if arrival.status is None
+            and not (arrival.stored and counterpart(arrival.stored, arrival.path))
+            and (arrival.is_upload or not (arrival.is_named and self._bring_back))
+            and content.may_have_file(arrival.file, is_transcript=arrival.is_transcript)
+        ]
+        self._likeness.read(unknown)
+        sketches = [self._likeness.profile(arrival).sketch for arrival in unknown]
+        alike = {unknown[number] for number in content.files_alike(sketches)}
+        for group in in_pairs(unknown) if alike else ():
+            for arrival in group if alike.intersection(group) else ():
+                how = "give --new" if arrival.is_upload else "name it alone"
+                arrival.stored = None
+                arrival.settle(
+                    "held back", f"it is much like a file that was removed; to import it, {how}"
+                )
