@@ -11,8 +11,8 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from ordcorpus.results.chart import Chart
 from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
-from ordcorpus.results.result import Chart
 from ordcorpus.util.arrays import Floats, Ints, as_numpy
 
 _MOST_MARKERS = 60

@@ -4,13 +4,14 @@ import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import IO, TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Self
+from typing import IO, TYPE_CHECKING, Any, ClassVar, NoReturn, Self
 
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, missing_attribute, suggestion
 from ordcorpus.messages import Wording
 from ordcorpus.results import display, saving
+from ordcorpus.results.chart import Chart
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
@@ -29,25 +30,6 @@ SHOWN_ROWS = 50
 BARS = 20
 """How many rows a bar chart shows unless more are asked for."""
 MOST_BARS = 200
-
-
-class Chart(NamedTuple):
-    """Which columns name a result's bars, and which gives their length."""
-
-    labels: tuple[str, ...]
-    value: str
-    axis: str
-    limits: tuple[str, str] | None = None
-    """The columns with the ends of each value's interval."""
-    places: tuple[float, ...] = ()
-    """For lines instead of bars: where the first label's values lie, in the rows' order.
-
-    A second label names the line. Each line has a row for every place.
-    """
-    table: str | None = None
-    """The side table to draw in full, instead of the first rows."""
-    widths: str | None = None
-    """For many rows side by side instead of bars: the column with each one's width."""
 
 
 @dataclass(frozen=True, repr=False)

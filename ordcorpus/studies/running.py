@@ -14,7 +14,8 @@ from ordcorpus.analyses.frequency.hit_counts import count
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.messages import advise
 from ordcorpus.model.kinds import COUNTED_KINDS
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.plan.names import structure_names
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Selection

@@ -20,7 +20,8 @@ from lxml import html
 from openpyxl.utils.escape import unescape
 
 from ordcorpus.errors import UsageError
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.store.location import locate
 from tests.support.waiting import child_process
 

@@ -20,7 +20,8 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import sampled_share
 from ordcorpus.search.subcorpus import Boundary

@@ -20,7 +20,8 @@ from ordcorpus.analyses.dictionary.lexicography import Beside, chosen_runs
 from ordcorpus.analyses.dictionary.sequence_units import Text, Words
 from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
 from ordcorpus.index.segment import Segment
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import EntryTest
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches, surroundings

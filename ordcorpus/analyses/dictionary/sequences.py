@@ -16,7 +16,8 @@ from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, anal
 from ordcorpus.analyses.frequency.ngrams import LONGEST_RUN
 from ordcorpus.errors import QueryError, UsageError
 from ordcorpus.index.index import Index
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.cql.ast import Token
 from ordcorpus.search.match.conditions import EntryTest, entry_test
 from ordcorpus.search.matches import Matches

@@ -1,6 +1,6 @@
 """What is asked of one fit, and what comes of it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -46,3 +46,12 @@ class Outcome:
     """Why there are no numbers."""
     label: Any = None
     estimator: str = ""
+
+
+def by_group(outcomes: Iterable[Outcome]) -> dict[Any, list[Outcome]]:
+    """The fits that succeeded."""
+    groups: dict[Any, list[Outcome]] = {}
+    for outcome in outcomes:
+        if not outcome.problem:
+            groups.setdefault(outcome.label, []).append(outcome)
+    return groups

@@ -9,8 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ordcorpus.analyses.fitting.outcomes import Outcome
-from ordcorpus.analyses.fitting.result import by_group
+from ordcorpus.analyses.fitting.outcomes import Outcome, by_group
 from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
 from ordcorpus.util.arrays import Floats, Ints
 

@@ -1,13 +1,13 @@
 """The table of fits, its side tables, and how a screen shows them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import IO, TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.fitting.outcomes import Outcome, Row
+from ordcorpus.analyses.fitting.outcomes import Outcome, Row, by_group
 from ordcorpus.results.result import BARS, Result
 
 if TYPE_CHECKING:
@@ -107,15 +107,6 @@ def _columns(rows: list[Row]) -> dict[str, pa.Array]:
 
 def _table(rows: list[Row]) -> pa.Table:
     return pa.table(_columns(rows))
-
-
-def by_group(outcomes: Iterable[Outcome]) -> dict[Any, list[Outcome]]:
-    """The fits that succeeded."""
-    groups: dict[Any, list[Outcome]] = {}
-    for outcome in outcomes:
-        if not outcome.problem:
-            groups.setdefault(outcome.label, []).append(outcome)
-    return groups
 
 
 def _expected(outcomes: list[Outcome], group: str | None) -> pa.Table:

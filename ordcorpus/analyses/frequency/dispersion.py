@@ -24,7 +24,8 @@ from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.analyses.frequency.dispersion_sums import fold_spreads
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight

@@ -26,7 +26,8 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
 from ordcorpus.search.subcorpus import Selection

@@ -12,7 +12,8 @@ from ordcorpus.analyses.counting.sampling_units import Clustering
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
 from ordcorpus.util.arrays import Ints

@@ -20,7 +20,8 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.analyses.frequency.references import compared
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
 

@@ -21,7 +21,8 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.model.kinds import NOT_MARKS
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import entry_test, one_of
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import edges_of, gather

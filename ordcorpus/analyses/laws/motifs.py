@@ -27,7 +27,8 @@ from ordcorpus.analyses.laws.word_length import (
 from ordcorpus.errors import UsageError
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.syllables import UNMEASURED
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.spans.stretches import TokenRanges
 from ordcorpus.search.subcorpus import Scope, Selection

@@ -9,7 +9,8 @@ from ordcorpus.analyses.framework.definition import TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.errors import UsageError, listing
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.stats.writing_systems import SCORES, pearson, runs_test, uncertainty
 from ordcorpus.util.arrays import Ints
 

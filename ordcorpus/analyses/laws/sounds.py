@@ -16,7 +16,8 @@ from ordcorpus.analyses.laws.units import Units
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
 from ordcorpus.errors import UsageError
 from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.stats.lexical.lengths import means_by_group

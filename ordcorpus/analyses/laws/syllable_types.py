@@ -12,7 +12,8 @@ from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
 from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import as_numpy, edges_of, encode, strings

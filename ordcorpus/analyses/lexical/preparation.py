@@ -14,7 +14,7 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.analyses.counting.token_stream import TokenStream
 from ordcorpus.analyses.framework.definition import Help
-from ordcorpus.analyses.quality.damage import ErrorKind, with_errors
+from ordcorpus.analyses.lexical.damage import ErrorKind, with_errors
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.words import fold_case, fold_diacritics
 from ordcorpus.search.matches import Matches

@@ -10,20 +10,20 @@ if TYPE_CHECKING:
 
 class Spectrum(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import spectrum_plot
+        from ordcorpus.analyses.lexical.plots import spectrum_plot
 
         return spectrum_plot(self.table, top)
 
 
 class Vocabulary(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import slopes_plot
+        from ordcorpus.analyses.lexical.plots import slopes_plot
 
         return slopes_plot(self.table, top)
 
 
 class Growth(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import growth_plot
+        from ordcorpus.analyses.lexical.plots import growth_plot
 
         return growth_plot(self.table, top)

@@ -15,6 +15,7 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.lexical.outliers import outliers
 from ordcorpus.analyses.lexical.preparation import (
     CodedTexts,
     Cut,
@@ -26,7 +27,6 @@ from ordcorpus.analyses.lexical.preparation import (
 )
 from ordcorpus.analyses.lexical.results import Spectrum, Vocabulary
 from ordcorpus.analyses.lexical.spectra import counted_texts
-from ordcorpus.analyses.quality.outliers import outliers
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
@@ -153,7 +153,7 @@ def _in_order(texts: CodedTexts, window: int, twins: bool) -> dict[str, pa.Array
         "heaps": measured([richness.heaps_exponent(text) for text in texts]),
     }
     if twins:
-        from ordcorpus.analyses.quality.twin_score import twin_score
+        from ordcorpus.analyses.lexical.twin_score import twin_score
 
         columns["twin_score"] = measured([twin_score(text, texts.forms) for text in texts])
     return columns

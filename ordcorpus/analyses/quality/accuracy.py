@@ -16,7 +16,8 @@ from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.index.publishing import current_index
 from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.store.location import locate
 from ordcorpus.util.arrays import Ints, changes, edges_of, encode, ranges

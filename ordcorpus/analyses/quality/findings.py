@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.lexical.outliers import outliers
 from ordcorpus.analyses.lexical.vocabulary import measured
-from ordcorpus.analyses.quality.outliers import outliers
 from ordcorpus.analyses.quality.survey import SHORTEST, Survey
 from ordcorpus.errors import counted
 from ordcorpus.stats.lexical.spectra import pareto_discrete, zipf_slope

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.passage import Passage
+from ordcorpus.analyses.lexical.letter_arrays import Spellings
 from ordcorpus.analyses.quality.main_language import EVERYDAY_WORDS
-from ordcorpus.analyses.quality.spelling.letter_arrays import Spellings
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, sorted_unique
 
 SHORTEST = 80

@@ -11,7 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from matplotlib.figure import Figure
 
-from ordcorpus.analyses.quality.plots import errors_plot, slopes_plot
+from ordcorpus.analyses.lexical.plots import slopes_plot
+from ordcorpus.analyses.quality.plots import errors_plot
 from ordcorpus.errors import counted, listing
 from ordcorpus.messages import flag
 from ordcorpus.results.pages import as_html, template, whole_page

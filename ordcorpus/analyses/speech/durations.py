@@ -22,7 +22,8 @@ from ordcorpus.analyses.framework.definition import (
 )
 from ordcorpus.errors import counted
 from ordcorpus.model.values import composed
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
 from ordcorpus.util.tally import group_numbers

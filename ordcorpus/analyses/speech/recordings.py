@@ -7,7 +7,8 @@ from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.framework.definition import Per, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arrays import Mask, as_mask, as_numpy

@@ -14,7 +14,8 @@ from ordcorpus.analyses.speech.speaking_times import SpeechTimes, Stretches
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import entry_test, one_of
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import Floats, Ints, Mask, changes, ranges

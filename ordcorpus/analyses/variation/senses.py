@@ -13,7 +13,8 @@ from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.language.words import fold_case
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.relevance import relevance
 from ordcorpus.util.arrays import Mask, as_mask, strings

@@ -10,7 +10,8 @@ from ordcorpus.analyses.counting.word_counts import ranks_in_groups
 from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.tally import PAIRS, tally
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pytest
 from rapidfuzz.distance import OSA
 
-from ordcorpus.analyses.quality.twin_score import twin_score
+from ordcorpus.analyses.lexical.twin_score import twin_score
 from ordcorpus.errors import UsageError
 from ordcorpus.stats.lexical import lnre, richness
 from ordcorpus.stats.lexical.interpolation import (

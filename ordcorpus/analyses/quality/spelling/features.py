@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
-from ordcorpus.analyses.quality.spelling.letter_arrays import Spellings, first_match, numbered
+from ordcorpus.analyses.lexical.letter_arrays import Spellings, first_match, numbered
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, edges_of, ranges, sorted_unique
 from ordcorpus.util.tally import stable_order
 

@@ -10,7 +10,8 @@ from scipy.spatial.distance import squareform
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.dissimilarity import dissimilarity
 from ordcorpus.analyses.stylometry.explore.inputs import Wishes
-from ordcorpus.analyses.stylometry.explore.maps import Picture, Pictured
+from ordcorpus.analyses.stylometry.explore.maps import Pictured
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.class_measures import best_clusters
 from ordcorpus.util.arrays import encode

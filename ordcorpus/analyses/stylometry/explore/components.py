@@ -10,13 +10,13 @@ from sklearn.exceptions import ConvergenceWarning
 
 from ordcorpus.analyses.stylometry.explore.inputs import Material
 from ordcorpus.analyses.stylometry.explore.maps import (
-    Picture,
     Pictured,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise

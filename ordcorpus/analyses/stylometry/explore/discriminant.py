@@ -7,13 +7,13 @@ from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.stylometry.classify.folds import Split, splits
 from ordcorpus.analyses.stylometry.explore.inputs import Material
 from ordcorpus.analyses.stylometry.explore.maps import (
-    Picture,
     Pictured,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.stats.multivariate.confusion import Confusion
 from ordcorpus.stats.multivariate.distances import Scaling

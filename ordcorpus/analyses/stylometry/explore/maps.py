@@ -1,33 +1,20 @@
 """A map of texts as a result."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
-from ordcorpus.analyses.stylometry.features.feature_table import Classes
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.multivariate.ordination import critical_correlation
 from ordcorpus.util.arrays import Floats
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True)
-class Picture:
-    """What a painter needs beyond the result's tables."""
-
-    painter: str
-    """A function of `plots`, by name, since matplotlib is slow to load."""
-    title: str
-    names: list[str]
-    classes: Classes
-    details: Mapping[str, Any]
 
 
 @dataclass(frozen=True, repr=False)
@@ -38,7 +25,8 @@ class Pictured(Result):
         """Every text, whatever `top` is."""
         if self.picture is None:
             return super().plot(top=top)
-        plots = import_module("ordcorpus.analyses.stylometry.explore.plots")
+        from ordcorpus.analyses.stylometry.explore import plots
+
         painter: Callable[..., Figure] = getattr(plots, self.picture.painter)
         return painter(self.picture, **self.picture.details)
 

@@ -13,7 +13,7 @@ from matplotlib.transforms import Bbox
 from scipy.cluster import hierarchy
 from scipy.spatial import ConvexHull
 
-from ordcorpus.analyses.stylometry.explore.maps import Picture
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
 from ordcorpus.results.figures import COLOURS, new_figure, set_as_text, shortened
 from ordcorpus.stats.multivariate.class_measures import BestClusters

@@ -12,13 +12,8 @@ from scipy.spatial.distance import squareform
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.dissimilarity import Dissimilarity, dissimilarity
 from ordcorpus.analyses.stylometry.explore.inputs import Wishes
-from ordcorpus.analyses.stylometry.explore.maps import (
-    Picture,
-    Pictured,
-    axis_columns,
-    axis_titles,
-    spectrum,
-)
+from ordcorpus.analyses.stylometry.explore.maps import Pictured, axis_columns, axis_titles, spectrum
+from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.ordination import classical_scaling, scaling_eigenvalues, stress

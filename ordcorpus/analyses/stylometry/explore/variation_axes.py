@@ -13,7 +13,8 @@ from sklearn.tree import DecisionTreeClassifier
 from ordcorpus.analyses.stylometry.explore.inputs import Material
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError
-from ordcorpus.results.result import Chart, Result
+from ordcorpus.results.chart import Chart
+from ordcorpus.results.result import Result
 from ordcorpus.util.arrays import Floats, Ints, Mask
 
 _LEAST_GAIN = 0.05

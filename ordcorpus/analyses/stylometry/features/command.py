@@ -12,7 +12,7 @@ from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.analyses.stylometry.features.result import Features
-from ordcorpus.results.result import Chart
+from ordcorpus.results.chart import Chart
 from ordcorpus.search.subcorpus import Selection
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from rapidfuzz.distance import OSA
 
-from ordcorpus.analyses.quality.spelling.letter_arrays import Spellings, first_match
+from ordcorpus.analyses.lexical.letter_arrays import Spellings, first_match
 from ordcorpus.util.arrays import Ints, edges_of, encode, ranges, sorted_unique
 from ordcorpus.util.tally import stable_order
 

@@ -1,0 +1,22 @@
+"""What a result says about its usual plot."""
+
+from typing import NamedTuple
+
+
+class Chart(NamedTuple):
+    """Which columns name a result's bars, and which gives their length."""
+
+    labels: tuple[str, ...]
+    value: str
+    axis: str
+    limits: tuple[str, str] | None = None
+    """The columns with the ends of each value's interval."""
+    places: tuple[float, ...] = ()
+    """For lines instead of bars: where the first label's values lie, in the rows' order.
+
+    A second label names the line. Each line has a row for every place.
+    """
+    table: str | None = None
+    """The side table to draw in full, instead of the first rows."""
+    widths: str | None = None
+    """For many rows side by side instead of bars: the column with each one's width."""
