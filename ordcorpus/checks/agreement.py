@@ -5,10 +5,12 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import pyarrow as pa
 
+from ordcorpus.analyses.framework.parameters import Help
+from ordcorpus.checks.options import Encoding, ImporterName, Tolerance
 from ordcorpus.checks.differences import Difference, differences, label_of, paired
 from ordcorpus.checks.rules.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
@@ -82,10 +84,10 @@ def agreement(
     a: StrPath,
     b: StrPath,
     *,
-    tier: str | Sequence[str] = (),
-    tolerance: float | None = None,
-    importer: StrPath | None = None,
-    encoding: str | None = None,
+    tier: Annotated[str | Sequence[str], Help("Compare only this tier.", metavar="PATTERN")] = (),
+    tolerance: Tolerance = None,
+    importer: ImporterName = None,
+    encoding: Encoding = None,
 ) -> Result:
     """Compare two files, or two folders whose files pair up by name. `a` is the reference.
 

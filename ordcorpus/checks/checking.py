@@ -5,6 +5,7 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
+from ordcorpus.checks.options import Annotate, AnyImporter, Encoding, ImporterName, SpeakerSheets, SpeechTier, Tolerance
 from ordcorpus.checks import copies
 from ordcorpus.checks.report import Report, report_on
 from ordcorpus.checks.rules import across_sources
@@ -29,17 +30,16 @@ _GROUP_BYTES = 4 << 20
 
 def check(
     *paths: Paths,
-    importer: StrPath | Importer | None = None,
-    speech_tier: str | Sequence[str] = (),
-    encoding: str | None = None,
-    tolerance: float | None = None,
-    speakers: Paths = (),
-    annotate: StrPath | None = None,
+    importer: AnyImporter = None,
+    speech_tier: SpeechTier = (),
+    encoding: Encoding = None,
+    tolerance: Tolerance = None,
+    speakers: SpeakerSheets = (),
+    annotate: Annotate = None,
 ) -> Report:
     """Check ELAN and Praat files, folders and patterns, without importing them.
 
-    The result has a row for each finding, and is not `ok` if one is an error. The options are
-    those of `ordcorpus check`, and `importer` is its --as.
+    The result has a row for each finding, and is not `ok` if one is an error.
     """
     given, sheets = paths_in(*paths), paths_in(speakers)
     if not given:
@@ -64,11 +64,11 @@ def check(
 def check_corpus(
     selection: Selection,
     *,
-    importer: StrPath | None = None,
-    speech_tier: str | Sequence[str] = (),
-    tolerance: float | None = None,
-    speakers: Paths = (),
-    annotate: StrPath | None = None,
+    importer: ImporterName = None,
+    speech_tier: SpeechTier = (),
+    tolerance: Tolerance = None,
+    speakers: SpeakerSheets = (),
+    annotate: Annotate = None,
 ) -> Report:
     """Check the ELAN and Praat files as they were imported, each by its own importer's rules."""
     sheets = paths_in(speakers)

@@ -17,13 +17,6 @@ from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.store.location import locate
 from ordcorpus.util.resources import Resources
 
-speech_tier_option = click.option(
-    "--speech-tier",
-    multiple=True,
-    metavar="PATTERN",
-    help="A tier that holds speech; * stands for anything. Repeatable.",
-)
-
 
 @click.command("import", params=[*corpus_options(), cluster_option()])
 @click.argument("paths", type=PATH, nargs=-1, metavar="PATH...")
@@ -43,7 +36,12 @@ speech_tier_option = click.option(
 @click.option(
     "--speakers", type=PATH, multiple=True, metavar="SHEET", help="A row for each speaker."
 )
-@speech_tier_option
+@click.option(
+    "--speech-tier",
+    multiple=True,
+    metavar="PATTERN",
+    help="A tier that holds speech; * stands for anything. Repeatable.",
+)
 @click.option(
     "--dry-run", is_flag=True, help="Read the files and show the outcome, but store nothing."
 )

@@ -6,6 +6,8 @@ from typing import Any
 import click
 
 import ordcorpus.api.corpus
+from ordcorpus.analyses.framework.parameters import parameters_of
+from ordcorpus.cli.declared import LazyCommand, command_parameters
 from ordcorpus.cli.changes import speech_tier_option
 from ordcorpus.cli.opening import index_option, where_option
 from ordcorpus.cli.output import Output, output_options
@@ -13,40 +15,24 @@ from ordcorpus.cli.parameter_types import IMPORTER, PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import STORE_FILE
 
-_importer_option = click.option(
-    "--as",
-    "importer",
-    type=IMPORTER,
-    metavar="IMPORTER",
-    help="Whose rules apply: ord, ... or your TOML file.",
-)
-_encoding_option = click.option(
-    "--encoding", metavar="NAME", help="A TextGrid's encoding; without it, it is detected."
-)
-_tolerance_option = click.option(
-    "--tolerance",
-    type=float,
-    metavar="SECONDS",
-    help="How far two edges may differ and still meet; 0.02 unless the importer says otherwise.",
-)
-
 
 def _is_corpus(name: str) -> bool:
     return "://" in name or (Path(name) / STORE_FILE).is_file()
 
 
-@click.command("check")
-@click.argument("paths", type=PATH, nargs=-1, required=True, metavar="PATH...")
-@_importer_option
-@speech_tier_option
-@_encoding_option
-@_tolerance_option
-@click.option(
-    "--speakers", type=PATH, multiple=True, metavar="SHEET", help="Report who has no row in it."
-)
-@click.option(
-    "--annotate", type=PATH, metavar="FOLDER", help="Put copies with a tier of findings here."
-)
+def _check_parameters() -> list[click.Parameter]:
+    from ordcorpus.checks.checking import check
+
+    return [
+        click.Argument(["paths"], type=PATH, nargs=-1, required=True, metavar="PATH..."),
+        *command_parameters(parameters_of(check)),
+        where_option(),
+        index_option(),
+        *output_options(),
+    ]
+
+
+@click.command("check", cls=LazyCommand, declare=_check_parameters)
 def check_command(
     paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
 ) -> None:
@@ -72,14 +58,17 @@ def check_command(
     output.give_report(report)
 
 
-@click.command("agreement")
-@click.argument("paths", type=PATH, nargs=2, metavar="A B")
-@click.option(
-    "--tier", multiple=True, metavar="PATTERN", help="Compare only this tier. Repeatable."
-)
-@_tolerance_option
-@_importer_option
-@_encoding_option
+def _agreement_parameters() -> list[click.Parameter]:
+    from ordcorpus.checks.agreement import agreement
+
+    return [
+        click.Argument(["paths"], type=PATH, nargs=2, metavar="A B"),
+        *command_parameters(parameters_of(agreement)),
+        *output_options(),
+    ]
+
+
+@click.command("agreement", cls=LazyCommand, declare=_agreement_parameters)
 def agreement_command(paths: tuple[str, str], **options: Any) -> None:
     """Compare two annotators' files, or two folders whose files have the same names.
 
@@ -90,7 +79,3 @@ def agreement_command(paths: tuple[str, str], **options: Any) -> None:
 
     output = Output.taken_from(options)
     output.give(agreement(*paths, **options))
-
-
-check_command.params += [where_option(), index_option(), *output_options()]
-agreement_command.params += output_options()

@@ -7,87 +7,34 @@ import click
 from click.core import ParameterSource
 
 import ordcorpus.api.corpus
-from ordcorpus.api.hit_options import chosen
-from ordcorpus.cli.hit_options import hit_options
+from ordcorpus.analyses.framework.parameters import parameters_of
+from ordcorpus.api.hit_options import chosen, hit_parameters
+from ordcorpus.cli.declared import LazyCommand, command_parameters, taken_from
 from ordcorpus.cli.opening import corpus_options, where_option
 from ordcorpus.cli.output import Output, output_options
-from ordcorpus.cli.parameter_types import PATH, Name
+from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
 
-_SHARED_WITH_HITS = ("seed",)
+_ON_HITS = hit_parameters(taken=["seed"])
 
 
-def _targets() -> tuple[str, ...]:
-    from ordcorpus.export.options import TARGETS
+def _parameters() -> list[click.Parameter]:
+    from ordcorpus.export.options import Options
 
-    return TARGETS
+    to, *others = command_parameters(parameters_of(Options))
+    return [
+        *corpus_options(),
+        click.Argument(["folder"], type=PATH),
+        to,
+        click.Option(["--query"], metavar="QUERY", help="Export these hits."),
+        *others,
+        *command_parameters(_ON_HITS),
+        where_option(),
+        *output_options(),
+    ]
 
 
-def _units() -> tuple[str, ...]:
-    from ordcorpus.export.options import UNITS
-
-    return UNITS
-
-
-@click.command("export", params=corpus_options())
-@click.argument("folder", type=PATH)
-@click.option(
-    "--to",
-    type=Name(_targets),
-    default="original",
-    show_default=True,
-    metavar="FORMAT",
-    help="A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or audio. "
-    "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit.",
-)
-@click.option("--query", metavar="QUERY", help="Export these hits.")
-@click.option(
-    "--unit",
-    type=Name(_units),
-    metavar="NAME",
-    help="A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
-    "[default: utterances, or hits with a query]",
-)
-@click.option("--tier", metavar="NAME", help="The annotations of this tier; * stands for anything.")
-@click.option("--split", metavar="SHARES", help="Train, dev and test sets, such as 80/10/10.")
-@click.option("--split-by", metavar="FIELD", help="Let no two sets share this, such as speaker.")
-@click.option("--seed", default=0, metavar="N", help="The same seed, the same split and sample.")
-@click.option(
-    "--anonymise",
-    "--anonymize",
-    is_flag=True,
-    help="Replace marked names, speaker codes and document names, and keep only harmless fields.",
-)
-@click.option(
-    "--keep-field",
-    multiple=True,
-    metavar="FIELD",
-    help="With --anonymise: keep this field too. May be repeated.",
-)
-@click.option("--raw", is_flag=True, help="Keep transcription marks in plain text.")
-@click.option("--by", default="lc", metavar="NAME", help="The matrix's terms.  [default: lc]")
-@click.option("--min-frequency", default=1, metavar="N", help="Leave rarer terms out.")
-@click.option("--all-tokens", is_flag=True, help="Count punctuation and marks as terms too.")
-@click.option("--rate", type=int, metavar="HERTZ", help="Resample audio, such as to 16000.")
-@click.option("--mono", is_flag=True, help="Mix the channels of audio into one.")
-@click.option("--min-duration", type=float, metavar="SECONDS", help="Leave shorter clips out.")
-@click.option("--max-duration", type=float, metavar="SECONDS", help="Leave longer clips out.")
-@click.option("--padding", default=0.0, metavar="SECONDS", help="Add this to each side of a clip.")
-@click.option(
-    "--media", type=PATH, metavar="FOLDER", help="Also look for recordings in this folder."
-)
-@click.option("--tier-name", metavar="NAME", help="The name of the hits' tier.  [default: hits]")
-@click.option(
-    "--enclosing",
-    is_flag=True,
-    help="For a hit without measured times, take the stretch around it.",
-)
-@click.option(
-    "--whole-documents",
-    is_flag=True,
-    help="Allow a --where on speakers, though transcripts hold everyone's speech.",
-)
-@click.option("--replace", is_flag=True, help="Overwrite the files of an earlier export.")
+@click.command("export", cls=LazyCommand, declare=_parameters)
 def export_command(
     corpus: str,
     index: str | None,
@@ -101,8 +48,10 @@ def export_command(
     The report names whatever a format could not hold. Source files and recordings are never
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.
     """
+    from ordcorpus.export.options import TARGETS
+
     is_unsaid = click.get_current_context().get_parameter_source("to") is ParameterSource.DEFAULT
-    if is_unsaid and options["format"] in _targets():
+    if is_unsaid and options["format"] in TARGETS:
         raise UsageError(
             f"--format is for the report. For a dataset, write --to {options['format']}; "
             "for the imported files, add --to original"
@@ -112,8 +61,5 @@ def export_command(
     if options["anonymise"] and is_inside:
         raise UsageError("the report holds the key to the pseudonyms; save it outside the dataset")
     subcorpus = ordcorpus.api.corpus.open(corpus, index=index).where(*where)
-    result = chosen(subcorpus, query, options, _SHARED_WITH_HITS).export(folder, **options)
-    output.give_report(result)
-
-
-export_command.params += [*hit_options(_SHARED_WITH_HITS), where_option(), *output_options()]
+    subject = chosen(subcorpus, query, taken_from(options, _ON_HITS), seed=options["seed"])
+    output.give_report(subject.export(folder, **options))

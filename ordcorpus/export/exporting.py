@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.analyses.contents.overview import documents
+from ordcorpus.analyses.framework.parameters import options_by_keyword
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
@@ -22,15 +23,16 @@ from ordcorpus.util.progress import showing_progress, stage
 from ordcorpus.version import VERSION
 
 
+@options_by_keyword
 @interruptible()
 @showing_progress()
-def export(subject: Selection | Matches, folder: StrPath, **given: Any) -> Result:
+def export(subject: Selection | Matches, folder: StrPath, options: Options) -> Result:
     """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
 
     A transcript or recording that fails is refused while the others go on; the result is then
     not `ok`.
     """
-    options = Options.of(given, has_hits=isinstance(subject, Matches))
+    options = options.checked(has_hits=isinstance(subject, Matches))
     path = output_path(folder)
     if (suffix := path.suffix.lower()[1:]) in (*TABLES, "conllu", "vrt") and not path.is_dir():
         raise UsageError(

@@ -1,20 +1,22 @@
 """What an export is asked for, and which options go with which format."""
 
-from dataclasses import dataclass, fields
-from math import isfinite
-from numbers import Integral
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, Literal, get_args
 
+from ordcorpus.analyses.framework.parameters import Help, parameters_of
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.util.arguments import StrPath, refuse_unknown_options
+from ordcorpus.messages import advise, option
+from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.paths import user_path
 
-TRANSCRIPTS = ("original", "eaf", "textgrid")
-TABLES = ("parquet", "jsonl", "csv", "tsv", "xlsx")
-DATASETS = (*TABLES, "conllu", "vertical", "text", "matrix", "audio")
-TARGETS = (*TRANSCRIPTS, "wav", *DATASETS)
-UNITS = ("utterances", "sentences", "tokens", "annotations", "hits")
+Transcript = Literal["original", "eaf", "textgrid"]
+Table = Literal["parquet", "jsonl", "csv", "tsv", "xlsx"]
+Dataset = Literal[Table, "conllu", "vertical", "text", "matrix", "audio"]
+Target = Literal[Transcript, "wav", Dataset]
+Unit = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+TRANSCRIPTS, TABLES, DATASETS, TARGETS = map(get_args, (Transcript, Table, Dataset, Target))
 
 _SPELLINGS = {"vrt": "vertical", "txt": "text", "conll-u": "conllu", "mtx": "matrix"}
 _SOUND = ("wav", "audio")
@@ -32,52 +34,93 @@ _GOES_WITH = {
     **dict.fromkeys(("by", "min_frequency", "all_tokens"), ("matrix",)),
     **dict.fromkeys(("rate", "mono", "min_duration", "max_duration"), ("audio",)),
 }
-_RATES = range(1000, 384_001)
+
+
+def _seconds(text: str, most: int | None = None) -> Help:
+    return Help(text, most=most, unit="seconds", metavar="SECONDS", as_written=True)
 
 
 @dataclass(frozen=True)
 class Options:
-    """The options of `ordcorpus export`."""
+    """The keywords of `export`, and the options of its command."""
 
-    to: str = "original"
-    unit: str | None = None
-    tier: str | None = None
-    split: str | None = None
-    split_by: str | None = None
-    seed: int = 0
-    anonymise: bool = False
-    keep_field: tuple[str, ...] = ()
-    raw: bool = False
-    by: str = "lc"
-    min_frequency: int = 1
-    all_tokens: bool = False
-    rate: int | None = None
-    mono: bool = False
-    min_duration: float | None = None
-    max_duration: float | None = None
-    padding: float = 0.0
-    media: StrPath | None = None
-    tier_name: str | None = None
-    enclosing: bool = False
-    whole_documents: bool = False
-    replace: bool = False
+    to: Annotated[
+        Target,
+        Help(
+            "A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or audio. "
+            "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit.",
+            metavar="FORMAT",
+        ),
+    ] = "original"
+    unit: Annotated[
+        Unit | None,
+        Help(
+            "A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
+            "[default: utterances, or hits with a query]"
+        ),
+    ] = None
+    tier: Annotated[str | None, Help("The annotations of this tier; * stands for anything.")] = None
+    split: Annotated[
+        str | None, Help("Train, dev and test sets, such as 80/10/10.", metavar="SHARES")
+    ] = None
+    split_by: Annotated[
+        str | None, Help("Let no two sets share this, such as speaker.", metavar="FIELD")
+    ] = None
+    seed: Annotated[int, Help("The same seed, the same split and sample.", as_written=True)] = 0
+    anonymise: Annotated[
+        bool,
+        Help(
+            "Replace marked names, speaker codes and document names, and keep only harmless "
+            "fields.",
+            alias="anonymize",
+        ),
+    ] = False
+    keep_field: Annotated[
+        str | Sequence[str],
+        Help(
+            advise("With {anonymise}: keep this field too. May be repeated."),
+            metavar="FIELD",
+            as_written=True,
+        ),
+    ] = ()
+    raw: Annotated[bool, Help("Keep transcription marks in plain text.")] = False
+    by: Annotated[str, Help("The matrix's terms.")] = "lc"
+    min_frequency: Annotated[int, Help("Leave rarer terms out.", as_written=True)] = 1
+    all_tokens: Annotated[bool, Help("Count punctuation and marks as terms too.")] = False
+    rate: Annotated[
+        int | None,
+        Help("Resample audio, such as to 16000.", 1000, 384_000, unit="hertz", metavar="HERTZ"),
+    ] = None
+    mono: Annotated[bool, Help("Mix the channels of audio into one.")] = False
+    min_duration: Annotated[float | None, _seconds("Leave shorter clips out.")] = None
+    max_duration: Annotated[float | None, _seconds("Leave longer clips out.")] = None
+    padding: Annotated[float, _seconds("Add this to each side of a clip.", most=60)] = 0.0
+    media: Annotated[
+        StrPath | None, Help("Also look for recordings in this folder.", metavar="FOLDER")
+    ] = None
+    tier_name: Annotated[str | None, Help("The name of the hits' tier.  [default: hits]")] = None
+    enclosing: Annotated[
+        bool, Help("For a hit without measured times, take the stretch around it.")
+    ] = False
+    whole_documents: Annotated[
+        bool,
+        Help(advise("Allow a {where} on speakers, though transcripts hold everyone's speech.")),
+    ] = False
+    replace: Annotated[bool, Help("Overwrite the files of an earlier export.")] = False
 
-    @classmethod
-    def of(cls, given: dict[str, Any], *, has_hits: bool) -> "Options":
-        refuse_unknown_options(given, [field.name for field in fields(cls)])
-        to = str(given.get("to", cls.to)).lower()
-        given = given | {"to": _SPELLINGS.get(to, to)}
-        if isinstance(given.get("split"), list | tuple):
-            given["split"] = "/".join(map(str, given["split"]))
-        kept = given.get("keep_field") or ()
-        given["keep_field"] = (kept,) if isinstance(kept, str) else tuple(kept)
-        cls(**given)._check_company(has_hits)
-        if given["to"] in _GOES_WITH["unit"] and not given.get("unit"):
-            usual = "hits" if has_hits else "utterances"
-            given["unit"] = "annotations" if given.get("tier") else usual
-        options = cls(**given)
+    def checked(self, *, has_hits: bool) -> "Options":
+        """Refuse what is wrong, and fill in the unit."""
+        typed = str(self.to).lower()
+        if (to := _SPELLINGS.get(typed, typed)) not in TARGETS:
+            raise UsageError(f'cannot export to "{to}". {suggestion(to, TARGETS)}')
+        given = vars(self) | {"to": to}
+        values = {p.name: p.checked(given[p.name]) for p in parameters_of(Options)}
+        options = Options(**values | {"keep_field": tuple(values["keep_field"])})
+        options._check_company(has_hits)
+        if to in _GOES_WITH["unit"] and not options.unit:
+            usual: Unit = "hits" if has_hits else "utterances"
+            options = replace(options, unit="annotations" if options.tier else usual)
         options._check_unit(has_hits)
-        options._check_numbers()
         return options
 
     @property
@@ -93,60 +136,49 @@ class Options:
         return {"to": self.to} | {name: getattr(self, name) for name in names if name not in unsaid}
 
     def _check_company(self, has_hits: bool) -> None:
-        if self.to not in TARGETS:
-            raise UsageError(f'cannot export to "{self.to}". {suggestion(self.to, TARGETS)}')
         if self.anonymise and self.to in _SOUND:
             raise UsageError(
                 "audio cannot be anonymised: the voices and the spoken names would still be in it; "
-                "export the text alone, as with --to csv"
+                + advise("export the text alone, as with {to}", to="csv")
             )
-        about_hits = {
-            "--to wav": self.to == "wav",
-            "--tier-name": self.tier_name,
-            "--enclosing": self.enclosing,
-        }
-        for option, is_given in about_hits.items():
-            if is_given and not has_hits:
-                raise UsageError(f"{option} is for hits; say what to look for with --query")
+        if not has_hits:
+            if self.to == "wav":
+                raise _needs_hits(option("to", "wav"))
+            if self.tier_name or self.enclosing:
+                raise _needs_hits(option("tier_name" if self.tier_name else "enclosing"))
         for name, formats in _GOES_WITH.items():
             if getattr(self, name) != getattr(Options, name) and self.to not in formats:
                 raise UsageError(
-                    f"--{name.replace('_', '-')} does not go with --to {self.to}; "
-                    f"it is for --to {listing(formats)}"
+                    option(name)
+                    + advise(" does not go with {to}; ", to=self.to)
+                    + advise("it is for {to}", to=formats)
                 )
         if self.keep_field and not self.anonymise:
-            raise UsageError("--keep-field is for --anonymise; without that, every field is kept")
+            raise UsageError(
+                advise("{keep_field} is for {anonymise}; without that, every field is kept")
+            )
         if self.split_by and not self.split:
-            raise UsageError("--split-by needs the shares too, such as --split 80/10/10")
+            raise UsageError(
+                advise("{split_by} needs the shares too, such as {split}", split="80/10/10")
+            )
+        if self.max_duration is not None and (self.min_duration or 0) > self.max_duration:
+            raise UsageError("durations are seconds from 0, and the least cannot pass the greatest")
         if self.media_folder and not self.media_folder.is_dir():
             raise UsageError(f"there is no folder {self.media_folder} to look for recordings in")
 
     def _check_unit(self, has_hits: bool) -> None:
-        if self.unit is None:
-            return
-        if self.unit not in UNITS:
-            raise UsageError(f'unknown unit "{self.unit}". {suggestion(self.unit, UNITS)}')
         if self.unit == "hits" and not has_hits:
-            raise UsageError("--unit hits is for hits; say what to look for with --query")
+            raise _needs_hits(option("unit", "hits"))
         if self.tier and self.unit != "annotations":
-            raise UsageError(f"--tier picks annotations, and does not go with --unit {self.unit}")
+            raise UsageError(
+                advise("{tier} picks annotations, and does not go with {unit}", unit=self.unit)
+            )
         if self.to not in TABLES and self.unit in ("tokens", "annotations"):
             raise UsageError(
-                f"--to {self.to} takes utterances, sentences or hits; "
-                f"for {self.unit}, export to {listing(TABLES)}"
+                advise("{to} takes utterances, sentences or hits; ", to=self.to)
+                + f"for {self.unit}, export to {listing(TABLES)}"
             )
 
-    def _check_numbers(self) -> None:
-        if not (isfinite(self.padding) and 0 <= self.padding <= 60):
-            raise UsageError(f"padding is in seconds, from 0 to 60, and cannot be {self.padding:g}")
-        if self.rate is not None and self.rate not in _RATES:
-            raise UsageError(
-                f"the rate is in hertz, from {_RATES[0]} to {_RATES[-1]}, such as 16000, "
-                f"and cannot be {self.rate}"
-            )
-        limits = [limit for limit in (self.min_duration, self.max_duration) if limit is not None]
-        if not all(isfinite(limit) and limit >= 0 for limit in limits) or limits != sorted(limits):
-            raise UsageError("durations are seconds from 0, and the least cannot pass the greatest")
-        for name in ("seed", "min_frequency"):
-            if not isinstance(value := getattr(self, name), Integral) or value < 0:
-                raise UsageError(f"{name} must be a whole number of 0 or more, not {value!r}")
+
+def _needs_hits(given: str) -> UsageError:
+    return UsageError(given + advise(" is for hits; say what to look for with {query}"))

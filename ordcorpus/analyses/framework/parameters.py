@@ -1,13 +1,14 @@
-"""An analysis's options: how they are declared, and how a user's values are checked."""
+"""Options: how they are declared, and how a user's values are checked."""
 
 import inspect
 import math
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import cache, wraps
 from numbers import Integral, Real
 from types import NoneType, UnionType
-from typing import Annotated, Any, Literal, Union, get_args, get_origin
+from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from ordcorpus.analyses.framework.subjects import Holder
 from ordcorpus.errors import UsageError, suggestion
@@ -15,6 +16,7 @@ from ordcorpus.search.subcorpus import Selection
 
 Source = str | os.PathLike[str] | Holder[Selection] | None
 """The type of an option that names a file or another corpus, or in Python is a corpus."""
+_Returned = TypeVar("_Returned")
 
 
 @dataclass(frozen=True)
@@ -26,8 +28,16 @@ class Help:
     most: int | None = None
     exclusive: bool = False
     """Whether a decimal number must lie strictly between `least` and `most`."""
-    metavar: str = "NAME"
-    """What stands for a text value in a command's help."""
+    unit: str | None = None
+    """What a number is in, such as seconds."""
+    metavar: str | None = None
+    """What stands for the value in a command's help, if not NAME, N or PATH."""
+    as_written: bool = False
+    """Whether help adds nothing to the text: no default, and no word on repeating it."""
+    alias: str | None = None
+    """Another spelling of its flag."""
+    listed_in_file: str | None = None
+    """What to call one of its values, if a command also takes them from a file."""
     is_argument: bool = False
     """Whether a command takes it without a flag, though it may be left out."""
 
@@ -49,17 +59,30 @@ class Parameter:
     choices: tuple[str, ...]
     default: Any
     help: Help
+    takes_paths: bool = False
 
     @classmethod
     def of(cls, parameter: inspect.Parameter) -> "Parameter":
-        kind, help = get_args(parameter.annotation)
-        if kind == Source:
+        annotation, help = get_args(parameter.annotation)
+        members = _members(annotation)
+        origins = {get_origin(member) for member in members}
+        takes_paths = os.PathLike in origins
+        choices = get_args(members[0]) if Literal in origins else ()
+        kind: type
+        if origins & {Sequence, Iterable}:
+            kind = list
+        elif takes_paths:
             kind = os.PathLike
-        elif get_origin(kind) in (Union, UnionType):
-            [kind] = [option for option in get_args(kind) if option is not NoneType]
-        kind = list if get_origin(kind) is Sequence else kind
-        choices = get_args(kind) if get_origin(kind) is Literal else ()
-        return cls(parameter.name, str if choices else kind, choices, parameter.default, help)
+        else:
+            [kind] = [str] if choices else members
+        return cls(parameter.name, kind, choices, parameter.default, help, takes_paths)
+
+    @property
+    def description(self) -> str:
+        """The help text with the choices, unless it names them all itself."""
+        if all(choice in self.help.text for choice in self.choices):
+            return self.help.text
+        return self.help.text + f" One of {', '.join(self.choices)}."
 
     @property
     def required(self) -> bool:
@@ -86,7 +109,7 @@ class Parameter:
             least, most = self.help.least, self.help.most
             if not isinstance(value, Integral) or not least <= int(value) <= (most or 2**62):
                 allowed = f"from {least} to {most:,}" if most else f"of {least} or more"
-                raise UsageError(f"{self.name} must be a whole number {allowed}, not {value!r}")
+                raise self._wrong_number("a whole number", allowed, value)
             return int(value)
         if self.is_source:
             if isinstance(value, str | os.PathLike) or hasattr(type(value), "where"):
@@ -118,4 +141,38 @@ class Parameter:
         allowed = f"above {least}" if self.help.exclusive else f"of {least} or more"
         if self.help.most:
             allowed += f" and {'below' if self.help.exclusive else 'up to'} {most:,}"
-        raise UsageError(f"{self.name} must be a number {allowed}, not {value!r}")
+        raise self._wrong_number("a number", allowed, value)
+
+    def _wrong_number(self, kind: str, allowed: str, value: Any) -> UsageError:
+        unit = f" in {self.help.unit}," if self.help.unit else ""
+        return UsageError(f"{self.name} must be {kind}{unit} {allowed}, not {value!r}")
+
+
+def _members(kind: Any) -> list[Any]:
+    members = get_args(kind) if get_origin(kind) in (Union, UnionType) else [kind]
+    return [member for member in members if member is not NoneType]
+
+
+@cache
+def parameters_of(declaration: Callable[..., Any]) -> list[Parameter]:
+    """Those of a function, or the fields of a dataclass, that have `Help`."""
+    return [
+        Parameter.of(parameter)
+        for parameter in inspect.signature(declaration).parameters.values()
+        if get_origin(parameter.annotation) is Annotated
+    ]
+
+
+def options_by_keyword(function: Callable[..., _Returned]) -> Callable[..., _Returned]:
+    """Turn a function's last parameter, a dataclass of options, into a keyword for each field."""
+    signature = inspect.signature(function)
+    *leading, last = signature.parameters.values()
+    fields = inspect.signature(last.annotation).parameters.values()
+
+    @wraps(function)
+    def call(*arguments: Any, **options: Any) -> _Returned:
+        return function(*arguments, last.annotation(**options))
+
+    keywords = [field.replace(kind=field.KEYWORD_ONLY) for field in fields]
+    vars(call)["__signature__"] = signature.replace(parameters=[*leading, *keywords])
+    return call

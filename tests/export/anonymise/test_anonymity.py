@@ -136,7 +136,7 @@ def test_what_would_still_tell_is_refused(episode, folders, write, run, tmp_path
     for to in ("audio", "wav"):
         with pytest.raises(UsageError, match="audio cannot be anonymised"):
             episode.search("вот").export(folders(), to=to, anonymise=True)
-    with pytest.raises(UsageError, match="--anonymise does not go with --to original"):
+    with pytest.raises(UsageError, match='`anonymise` does not go with to="original"'):
         episode.export(folders(), anonymise=True)
     with pytest.raises(UsageError, match=r"holds old\.csv"):
         episode.export(write("used/old.csv", "Маша").parent, to="csv", anonymise=True)

@@ -55,7 +55,7 @@ def test_other_fields_are_kept_on_request(described, exported, folders, run):
     assert manifest(folder)["keep_field"] == ["place"]
     with pytest.raises(UsageError, match='unknown field "plaec"'):
         exported(described, anonymise=True, keep_field="plaec")
-    with pytest.raises(UsageError, match="--keep-field is for --anonymise"):
+    with pytest.raises(UsageError, match="`keep_field` is for `anonymise`"):
         exported(described, keep_field="place")
 
 

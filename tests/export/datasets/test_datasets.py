@@ -394,10 +394,10 @@ def test_a_file_name_is_no_folder(sample, tmp_path):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"to": "parquet", "rate": 16000}, "--rate does not go with --to parquet"),
-        ({"to": "eaf", "split": "80/20"}, "--split does not go with --to eaf"),
+        ({"to": "parquet", "rate": 16000}, '`rate` does not go with to="parquet"'),
+        ({"to": "eaf", "split": "80/20"}, '`split` does not go with to="eaf"'),
         ({"to": "csv", "unit": "token"}, 'Did you mean "tokens"'),
-        ({"to": "csv", "unit": "hits"}, "--query"),
+        ({"to": "csv", "unit": "hits"}, r"search\(\)"),
         ({"to": "csv", "split_by": "speaker"}, "needs the shares"),
         ({"to": "audio", "unit": "tokens"}, "takes utterances"),
         ({"to": "audio", "rate": 16}, "in hertz"),
