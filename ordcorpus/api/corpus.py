@@ -5,7 +5,6 @@ import os
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, NoReturn
 
-from ordcorpus import studies
 from ordcorpus.api.generated.corpus_methods import CorpusMethods
 from ordcorpus.api.hits import Hits
 from ordcorpus.errors import UsageError, missing_attribute
@@ -211,5 +210,3 @@ class Corpus(CorpusMethods):
             raise UsageError(
                 "a subcorpus cannot be changed; add to or remove from the whole corpus"
             )
-
-    run = studies.run

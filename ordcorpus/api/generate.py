@@ -25,6 +25,7 @@ from ordcorpus.export.exporting import export
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
+from ordcorpus.studies import run_study
 
 
 class _Method(NamedTuple):
@@ -38,7 +39,11 @@ class _Method(NamedTuple):
         return set(get_args(kind) or [kind])
 
 
-_OTHER_METHODS = (_Method("check", check_corpus), _Method("export", export))
+_OTHER_METHODS = (
+    _Method("check", check_corpus),
+    _Method("export", export),
+    _Method("run", run_study),
+)
 """Those of `Corpus` and `Hits` that are no analyses, but are as slow to load."""
 _FUNCTIONS = (_Method("agreement", agreement), _Method("check", check))
 """The same for the package's functions."""
@@ -55,6 +60,7 @@ from typing import TYPE_CHECKING, Any, Literal
 from ordcorpus.analyses.framework.parameters import Source
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.chaining import ChainableResult
+from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths, StrPath
 """
 _SIDE = """def side(self, name: str) -> TableResult:

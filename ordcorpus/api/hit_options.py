@@ -33,7 +33,7 @@ class HitOptions:
     near_window: Annotated[str | None, Help(_WINDOW, metavar="N")] = None
     sample: Annotated[int | None, Help("Take this many hits at random.")] = None
     seed: Annotated[int | None, Help("The same seed gives the same sample.  [default: 0]")] = None
-    strategy: Annotated[Strategy | None, Help(_STRATEGY)] = None
+    strategy: Annotated[Strategy | None, Help(_STRATEGY, as_written=True)] = None
     default_attribute: Annotated[
         str | None, Help('What "..." alone is compared with.  [default: word]')
     ] = None

@@ -9,13 +9,19 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from ordcorpus.analyses.framework.definition import split_docstring
-from ordcorpus.analyses.framework.parameters import Source
+from ordcorpus.analyses.framework.parameters import Parameter, Source
+from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths
 
 _WIDTH = 89
 """What is left of a line after a method's indentation and the closing quotes."""
 _MOST_SPELLED_CHOICES = 3
-_NAMED_TYPES: dict[Any, str] = {Source: "Source", Paths: "Paths", NoneType: "None"}
+_NAMED_TYPES: dict[Any, str] = {
+    Source: "Source",
+    Paths: "Paths",
+    Setting: "Setting",
+    NoneType: "None",
+}
 _STARS: dict[Any, str] = {
     inspect.Parameter.VAR_POSITIONAL: "*",
     inspect.Parameter.VAR_KEYWORD: "**",
@@ -37,7 +43,7 @@ def _choices(kind: Any) -> Choices:
 def _classes(kind: Any) -> set[type]:
     if isinstance(kind, type):
         return {kind} if kind.__module__.startswith("ordcorpus.") else set()
-    return set() if kind == Source else set().union(*map(_classes, get_args(kind)))
+    return set() if kind in _NAMED_TYPES else set().union(*map(_classes, get_args(kind)))
 
 
 def classes_named_by(function: Callable[..., Any]) -> set[type]:
@@ -89,9 +95,7 @@ def _wrapped(text: str, indent: str = "", hanging: str = "") -> str:
 
 
 def _argument_line(parameter: inspect.Parameter) -> str:
-    text = get_args(parameter.annotation)[1].text
-    if choices := _choices(_type_of(parameter)):
-        text += f" One of {', '.join(choices)}."
+    text = Parameter.of(parameter).description
     return _wrapped(f"{parameter.name}: {text}", " " * 4, " " * 8)
 
 

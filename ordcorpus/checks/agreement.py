@@ -10,8 +10,8 @@ from typing import Annotated, Any
 import pyarrow as pa
 
 from ordcorpus.analyses.framework.parameters import Help
-from ordcorpus.checks.options import Encoding, ImporterName, Tolerance
 from ordcorpus.checks.differences import Difference, differences, label_of, paired
+from ordcorpus.checks.options import Encoding, ImporterName, Tolerance
 from ordcorpus.checks.rules.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import Source, find, tier_importer, with_partners

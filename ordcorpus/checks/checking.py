@@ -5,8 +5,16 @@ from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from ordcorpus.checks.options import Annotate, AnyImporter, Encoding, ImporterName, SpeakerSheets, SpeechTier, Tolerance
 from ordcorpus.checks import copies
+from ordcorpus.checks.options import (
+    Annotate,
+    AnyImporter,
+    Encoding,
+    ImporterName,
+    SpeakerSheets,
+    SpeechTier,
+    Tolerance,
+)
 from ordcorpus.checks.report import Report, report_on
 from ordcorpus.checks.rules import across_sources
 from ordcorpus.checks.rules.across_sources import Speakers
@@ -16,7 +24,6 @@ from ordcorpus.checks.sources import Source, find, partners_beside, tier_importe
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, MediaAccess
-from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arguments import Paths, StrPath, listed, paths_in

@@ -8,10 +8,9 @@ import click
 import ordcorpus.api.corpus
 from ordcorpus.analyses.framework.parameters import parameters_of
 from ordcorpus.cli.declared import LazyCommand, command_parameters
-from ordcorpus.cli.changes import speech_tier_option
 from ordcorpus.cli.opening import index_option, where_option
 from ordcorpus.cli.output import Output, output_options
-from ordcorpus.cli.parameter_types import IMPORTER, PATH
+from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import STORE_FILE
 

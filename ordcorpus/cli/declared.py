@@ -53,7 +53,7 @@ def _option(parameter: Parameter) -> click.Option:
     )
 
 
-def _type_of(parameter: Parameter) -> click.ParamType | type:
+def _type_of(parameter: Parameter) -> "click.ParamType[Any] | type":
     if parameter.name == "importer":
         return IMPORTER
     if parameter.takes_paths:

@@ -19,7 +19,6 @@ from ordcorpus.cli.changes import (
 from ordcorpus.cli.checks import agreement_command, check_command
 from ordcorpus.cli.completion import completion_command
 from ordcorpus.cli.demo import demo_command
-from ordcorpus.cli.entry import entry_command
 from ordcorpus.cli.export import export_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.cli.samples import samples_command
@@ -109,7 +108,6 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]
         completion_command,
         serve_command,
         user_command,
-        entry_command,
     ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )

@@ -79,7 +79,8 @@ class Output:
         if self.path and result.table.column_names[:2] == ["file", "status"]:
             # Only the report knows the files of a folder that were refused, or merely previewed.
             protect_sources(self.path, None, map(Path, result.table["file"].to_pylist()))
-        result = (result.side(self.table) if self.table else result).head(self.rows)
+        result = result.side(self.table) if self.table else result
+        result = result.head(self.limit if result.is_shown_whole else self.rows)
         names_side_tables = any(mentions(note, "table") for note in result.notes)
         result = result._worded(COMMAND_LINE)
         notes = list(result.notes)

@@ -6,11 +6,11 @@ from typing import Any
 import click
 
 from ordcorpus.analyses.framework.definition import Analysis
-from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.analyses.framework.subjects import subject_of
 from ordcorpus.analyses.framework.table_input import table
-from ordcorpus.api.hit_options import chosen
-from ordcorpus.cli.hit_options import hit_options
+from ordcorpus.api.hit_options import chosen, hit_parameters
+from ordcorpus.cli.declared import command_parameters, taken_from
+from ordcorpus.cli.listed_values import file_options, typed_and_listed
 from ordcorpus.cli.opening import (
     index_option,
     opened,
@@ -18,53 +18,55 @@ from ordcorpus.cli.opening import (
     where_option,
 )
 from ordcorpus.cli.output import Output, output_options
-from ordcorpus.cli.parameter_types import PATH, Name
+from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
-from ordcorpus.messages import COMMAND_LINE
 
 
 def analysis_command(analysis: Analysis) -> click.Command:
-    own = [parameter for parameter in analysis.parameters if parameter.name != "limit"]
-    names = [parameter.name for parameter in own]
-    takes_limit = len(own) < len(analysis.parameters)
-    on_corpus = [
-        index_option(),
-        *(hit_options(names) if analysis.may_take_query else []),
-        where_option(),
-        *resource_options(),
-    ]
+    declared = [parameter for parameter in analysis.parameters if parameter.name != "limit"]
+    takes_limit = len(declared) < len(analysis.parameters)
+    listed = next((parameter for parameter in declared if parameter.help.listed_in_file), None)
+    names = [parameter.name for parameter in declared]
+    on_hits = hit_parameters(taken=names) if analysis.may_take_query else []
+    on_corpus = [index_option(), *command_parameters(on_hits), where_option(), *resource_options()]
 
     def run(corpus: str, **options: Any) -> None:
         output = Output.taken_from(options, has_page=analysis.has_page)
-        query, encoding = " ".join(options.pop("query", ())), options.pop("encoding", None)
+        if listed:
+            options[listed.name] = typed_and_listed(listed, options, output.path)
+        query = " ".join(options.pop("query", ()))
+        encoding = options.pop("encoding") if analysis.may_take_table else None
         if analysis.may_take_table and (Path(corpus).is_file() or not analysis.may_take_corpus):
-            given = [own.opts[0] for own in on_corpus if options.pop(str(own.name), None)]
-            for unfit in [*given, *["a query"] * bool(query)]:
+            given = [option.opts[0] for option in on_corpus if options.pop(str(option.name), None)]
+            if given or query:
+                unfit = given[0] if given else "a query"
                 raise UsageError(f"{corpus} is a table, and {unfit} needs a corpus")
             holder: Any = table(corpus, encoding=encoding)
         else:
             subcorpus = opened(corpus, options.pop("index"), options).where(*options.pop("where"))
-            holder = chosen(subcorpus, query or None, options, names)
+            hit_values = taken_from(options, on_hits)
+            holder = chosen(subcorpus, query or None, hit_values, seed=options.get("seed"))
         if takes_limit and output.table is None:
             options["limit"] = output.rows
         output.give(analysis.run(subject_of(holder), **options))
 
     parameters = [
-        *_arguments(analysis, [_option(parameter) for parameter in own]),
+        *_arguments(analysis, command_parameters(declared)),
         *(on_corpus if analysis.may_take_corpus else []),
         *output_options(has_page=analysis.has_page),
+        *(file_options(listed) if listed else []),
     ]
     return click.Command(
         analysis.command, callback=run, params=parameters, help=analysis.description
     )
 
 
-def _arguments(analysis: Analysis, own: list[click.Parameter]) -> list[click.Parameter]:
-    """What names the subject, around the analysis's `own` arguments and options."""
+def _arguments(analysis: Analysis, declared: list[click.Parameter]) -> list[click.Parameter]:
+    """What names the subject, around the arguments and options that the analysis declares."""
     text = "A table's encoding, if it is not detected."
     encoding = click.Option(["--encoding"], metavar="NAME", help=text)
     if not analysis.may_take_corpus:
-        return [*own, click.Argument(["corpus"], type=PATH, metavar="TABLE"), encoding]
+        return [*declared, click.Argument(["corpus"], type=PATH, metavar="TABLE"), encoding]
     query = click.Argument(
         ["query"],
         nargs=-1,
@@ -75,33 +77,7 @@ def _arguments(analysis: Analysis, own: list[click.Parameter]) -> list[click.Par
         click.Argument(
             ["corpus"], type=PATH, metavar="CORPUS|TABLE" if analysis.may_take_table else None
         ),
-        *[query] * analysis.may_take_query,
-        *own,
-        *[encoding] * analysis.may_take_table,
+        *([query] if analysis.may_take_query else []),
+        *declared,
+        *([encoding] if analysis.may_take_table else []),
     ]
-
-
-def _option(parameter: Parameter) -> click.Parameter:
-    if parameter.required:
-        count = -1 if parameter.kind is list else 1
-        return click.Argument([parameter.name], nargs=count, required=True)
-    if parameter.help.is_argument:
-        return click.Argument([parameter.name], required=False)
-    flag, text = f"--{parameter.name.replace('_', '-')}", COMMAND_LINE(parameter.help.text)
-    if parameter.kind is bool:
-        return click.Option([flag], is_flag=True, default=False, help=text)
-    if parameter.is_source:
-        return click.Option([flag], type=PATH, metavar="PATH", help=text)
-    if parameter.kind is list:
-        metavar = parameter.help.metavar
-        return click.Option([flag], multiple=True, metavar=metavar, help=f"{text} Repeatable.")
-    if parameter.choices:
-        text += f" One of {', '.join(parameter.choices)}."
-    return click.Option(
-        [flag],
-        type=Name(lambda: parameter.choices) if parameter.choices else parameter.kind,
-        default=parameter.default,
-        show_default=True,
-        metavar="N" if parameter.kind in (int, float) else parameter.help.metavar,
-        help=text,
-    )

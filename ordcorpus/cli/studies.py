@@ -6,7 +6,9 @@ from typing import Any
 import click
 
 from ordcorpus import studies
+from ordcorpus.analyses.framework.parameters import parameters_of
 from ordcorpus.analyses.framework.table_input import table
+from ordcorpus.cli.declared import command_parameters
 from ordcorpus.cli.opening import (
     index_option,
     opened,
@@ -25,13 +27,17 @@ def _study_names() -> list[str]:
 
 
 @click.command(
-    "run", params=[where_option(), *resource_options(), index_option(), *output_options()]
+    "run",
+    params=[
+        where_option(),
+        *resource_options(),
+        index_option(),
+        *output_options(),
+        *command_parameters(parameters_of(studies.run_study)),
+    ],
 )
 @click.argument("name", type=Name(_study_names, or_file=True), required=False)
 @click.argument("corpus", type=PATH, required=False, metavar="[CORPUS|TABLE]")
-@click.option("--by", metavar="NAME", help="Count this attribute instead, such as lemma.")
-@click.option("--per", metavar="NAME", help="Count apart for each value of this field.")
-@click.option("--min-frequency", type=int, metavar="N", help="Leave out what is rarer than this.")
 @click.option(
     "--set",
     "settings",

@@ -1,7 +1,6 @@
 """`export`: a subcorpus or its hits, into a folder."""
 
 from pathlib import Path
-from typing import Any
 
 from ordcorpus.analyses.contents.overview import documents
 from ordcorpus.analyses.framework.parameters import options_by_keyword

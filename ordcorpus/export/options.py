@@ -48,15 +48,18 @@ class Options:
         Target,
         Help(
             "A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or audio. "
-            "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit.",
+            "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit."
+            "  [default: original]",
             metavar="FORMAT",
+            as_written=True,
         ),
     ] = "original"
     unit: Annotated[
         Unit | None,
         Help(
             "A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
-            "[default: utterances, or hits with a query]"
+            "[default: utterances, or hits with a query]",
+            as_written=True,
         ),
     ] = None
     tier: Annotated[str | None, Help("The annotations of this tier; * stands for anything.")] = None
@@ -115,7 +118,7 @@ class Options:
             raise UsageError(f'cannot export to "{to}". {suggestion(to, TARGETS)}')
         given = vars(self) | {"to": to}
         values = {p.name: p.checked(given[p.name]) for p in parameters_of(Options)}
-        options = Options(**values | {"keep_field": tuple(values["keep_field"])})
+        options = replace(Options(**values), keep_field=tuple(values["keep_field"]))
         options._check_company(has_hits)
         if to in _GOES_WITH["unit"] and not options.unit:
             usual: Unit = "hits" if has_hits else "utterances"

@@ -38,6 +38,8 @@ class Result:
 
     has_page: ClassVar[bool] = False
     """Whether `write` knows the format "html"."""
+    is_shown_whole: ClassVar[bool] = False
+    """Whether its options decide its length, so that a terminal does not cut it short."""
 
     table: pa.Table
     tables: Mapping[str, pa.Table] = field(default_factory=dict)

@@ -1,27 +1,47 @@
 """Saved studies: tables that a TOML or SQL file describes, run by name."""
 
 import os
-from typing import Any
+from collections.abc import Sequence
+from typing import Annotated
 
+from ordcorpus.analyses.framework.parameters import Help, Source
 from ordcorpus.analyses.framework.subjects import Holder
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.results.result import Result
 from ordcorpus.results.wording import by_text
 from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arguments import StrPath
+
+Setting = int | float | Sequence[str] | Source
+"""A value for an option of a study's analyses."""
 
 
-def run(
-    corpus: Holder[Selection] | Result, /, name: str | os.PathLike[str], **options: Any
+def run_study(
+    subject: Selection | GivenTable,
+    name: StrPath,
+    *,
+    by: Annotated[str | None, Help("Count this attribute instead, such as lemma.")] = None,
+    per: Annotated[str | None, Help("Count apart for each value of this field.")] = None,
+    min_frequency: Annotated[int | None, Help("Leave out what is rarer than this.")] = None,
+    **settings: Setting,
 ) -> Result:
     """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
-    The options, such as `by` and `per`, go to the analysis that the study is built on.
+    Other keywords, such as `label` or `query`, go to the analyses that the study is built on, and
+    so depend on the study.
     """
-    from ordcorpus.studies.running import run_study
+    from ordcorpus.studies.running import study_result
     from ordcorpus.studies.study import load_study
 
+    usual = {"by": by, "per": per, "min_frequency": min_frequency}
+    given = {option: value for option, value in usual.items() if value is not None}
+    return study_result(load_study(os.fspath(name)), subject, {**given, **settings})
+
+
+def run(corpus: Holder[Selection] | Result, /, name: StrPath, **settings: Setting) -> Result:
+    """Run a study on a corpus or a table, as their method `run` does."""
     subject = GivenTable(corpus) if isinstance(corpus, Result) else corpus._subject()
-    return run_study(load_study(os.fspath(name)), subject, options)
+    return run_study(subject, name, **settings)  # type: ignore[arg-type]
 
 
 def shipped() -> Result:

@@ -1,5 +1,6 @@
-"""An analysis, and those that a study runs on its table in turn."""
+"""An analysis, and those that a study or a request runs on its table in turn."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -9,8 +10,19 @@ from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.results.result import Result
-from ordcorpus.studies.study import Table
+from ordcorpus.studies.study import Step, Table
 from ordcorpus.util.arguments import refuse_unknown_options
+
+
+def chained(result: Result, steps: Iterable[Step], *, keep_tables: bool = False) -> Result:
+    """With `keep_tables`, the tables before stay as side tables, and the main one as `data`."""
+    for step in steps:
+        given = result.side(step.on) if step.on else result
+        made = _analysis(step.analysis).run(GivenTable(given), **step.options)
+        if keep_tables:
+            made = replace(made, tables={"data": result.table, **result.tables, **made.tables})
+        result = made
+    return result
 
 
 class Chains:
@@ -21,20 +33,20 @@ class Chains:
 
     def run(self, table: Table, subject: Subject, options: dict[str, Any]) -> Result:
         first, *later = steps_of(table)
-        for step in later:
-            if not step.may_take_table:
-                raise UsageError(f"{step.command} takes no table, so it cannot follow another")
+        for analysis in later:
+            if not analysis.may_take_table:
+                raise UsageError(f"{analysis.command} takes no table, so it cannot follow another")
         refuse_unknown_options(options, sorted(option_names(table)))
         left = dict(options)
-        own = _taken(first, table.options, left)
-        key = repr((first.name, table.query, sorted(own.items())))
+        first_options = _taken(first, table.options, left)
+        key = repr((first.name, table.query, sorted(first_options.items())))
         if key not in self._begun:
-            self._begun[key] = first.run(subject, **own)
-        result = self._begun[key]
-        for step, saved in zip(later, table.then, strict=True):
-            given = result.side(saved.on) if saved.on else result
-            made = step.run(GivenTable(given), **_taken(step, saved.options, left))
-            result = replace(made, tables={"data": result.table, **result.tables, **made.tables})
+            self._begun[key] = first.run(subject, **first_options)
+        steps = [
+            replace(step, options=_taken(analysis, step.options, left))
+            for analysis, step in zip(later, table.then, strict=True)
+        ]
+        result = chained(self._begun[key], steps, keep_tables=True)
         if table.side is None:
             return result
         return replace(result.side(table.side), tables={"data": result.table, **result.tables})
@@ -53,12 +65,14 @@ def _typed(parameter: Parameter, value: Any) -> Any:
 
 
 def steps_of(table: Table) -> list[Analysis]:
-    steps = []
-    for name in filter(None, (table.analysis, *(step.analysis for step in table.then))):
-        if not (definition := analysis_named(name)):
-            raise UsageError(f'unknown analysis "{name}". {suggestion(name, every_analysis())}')
-        steps.append(definition)
-    return steps
+    names = (table.analysis, *(step.analysis for step in table.then))
+    return [_analysis(name) for name in names if name]
+
+
+def _analysis(name: str) -> Analysis:
+    if not (definition := analysis_named(name)):
+        raise UsageError(f'unknown analysis "{name}". {suggestion(name, every_analysis())}')
+    return definition
 
 
 def option_names(table: Table) -> set[str]:

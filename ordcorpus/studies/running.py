@@ -31,7 +31,7 @@ _Columns = dict[str, pa.Array]
 _IS_WORD = f'kind="{"|".join(COUNTED_KINDS)}"'
 
 
-def run_study(study: Study, subject: Selection | GivenTable, options: dict[str, Any]) -> Result:
+def study_result(study: Study, subject: Selection | GivenTable, options: dict[str, Any]) -> Result:
     options = dict(options)
     study = replace(study, query=options.pop("query", study.query))
     try:

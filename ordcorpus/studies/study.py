@@ -26,7 +26,7 @@ class Person:
 
 @dataclass(frozen=True)
 class Step:
-    """An analysis of the table that the one before it gave."""
+    """An analysis in a chain. After the first, each takes the table that the one before it gave."""
 
     __pydantic_config__ = _STRICT
 

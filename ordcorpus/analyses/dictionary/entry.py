@@ -30,6 +30,7 @@ class Entries(Result):
     """Shown, and saved as .html or .txt, this is a page. In other formats it is a table."""
 
     has_page = True
+    is_shown_whole = True
     articles: Sequence[Article] = ()
 
     def head(self, rows: int | None) -> "Entries":
@@ -70,7 +71,12 @@ class Entries(Result):
 )
 def entry(
     selection: Selection,
-    expressions: Annotated[Sequence[str], Help("The headwords: plain words, or CQL.")],
+    expressions: Annotated[
+        Sequence[str],
+        Help(
+            "The headwords: plain words, or CQL.", metavar="EXPRESSION", listed_in_file="headword"
+        ),
+    ],
     *,
     top: Annotated[int, Help("The most rows in a group.", least=1, most=1000)] = 6,
     groups: Annotated[int, Help("The most groups on each side.", least=1)] = 8,

@@ -33,7 +33,7 @@ class Help:
     metavar: str | None = None
     """What stands for the value in a command's help, if not NAME, N or PATH."""
     as_written: bool = False
-    """Whether help adds nothing to the text: no default, and no word on repeating it."""
+    """Whether help adds nothing to the text: no choices, default or word on repeating it."""
     alias: str | None = None
     """Another spelling of its flag."""
     listed_in_file: str | None = None
@@ -79,8 +79,8 @@ class Parameter:
 
     @property
     def description(self) -> str:
-        """The help text with the choices, unless it names them all itself."""
-        if all(choice in self.help.text for choice in self.choices):
+        """The help text, with the choices."""
+        if self.help.as_written or not self.choices:
             return self.help.text
         return self.help.text + f" One of {', '.join(self.choices)}."
 

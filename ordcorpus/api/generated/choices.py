@@ -65,5 +65,22 @@ KeywordsMeasureChoice = Literal[
     "lrc",
     "simple_maths",
 ]
-UnitChoice = Literal["syllables", "morae", "letters", "phonemes"]
+MotifAttributesUnitChoice = Literal["syllables", "morae", "letters", "phonemes"]
 OfChoice = Literal["length", "frequency", "corpus_frequency", "duration"]
+ToChoice = Literal[
+    "original",
+    "eaf",
+    "textgrid",
+    "wav",
+    "parquet",
+    "jsonl",
+    "csv",
+    "tsv",
+    "xlsx",
+    "conllu",
+    "vertical",
+    "text",
+    "matrix",
+    "audio",
+]
+ExportUnitChoice = Literal["utterances", "sentences", "tokens", "annotations", "hits"]

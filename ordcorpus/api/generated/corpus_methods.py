@@ -30,6 +30,7 @@ from ordcorpus.api.generated.results import (
 from ordcorpus.api.generated.shared_methods import SharedMethods
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
+from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths, StrPath
 
 if TYPE_CHECKING:
@@ -914,6 +915,14 @@ class CorpusMethods(SharedMethods):
     ) -> Report:
         """Check the ELAN and Praat files as they were imported, each by its own importer's
         rules.
+
+        Args:
+            importer: Whose rules apply: ord, ... or your TOML file.
+            speech_tier: A tier that holds speech; * stands for anything.
+            tolerance: How far two edges may differ and still meet; 0.02 unless the importer says
+                otherwise.
+            speakers: Report who has no row in it.
+            annotate: Put copies with a tier of findings here.
         """
         from ordcorpus.checks.checking import check_corpus
 
@@ -924,4 +933,30 @@ class CorpusMethods(SharedMethods):
             tolerance=tolerance,
             speakers=speakers,
             annotate=annotate,
+        )
+
+    @checked_call
+    def run(
+        self,
+        name: StrPath,
+        *,
+        by: str | None = None,
+        per: str | None = None,
+        min_frequency: int | None = None,
+        **settings: Setting,
+    ) -> Result:
+        """Run a shipped study by its name, or your own .toml or .sql file by its path.
+
+        Other keywords, such as `label` or `query`, go to the analyses that the study is built
+        on, and so depend on the study.
+
+        Args:
+            by: Count this attribute instead, such as lemma.
+            per: Count apart for each value of this field.
+            min_frequency: Leave out what is rarer than this.
+        """
+        from ordcorpus.studies import run_study
+
+        return run_study(
+            self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
         )

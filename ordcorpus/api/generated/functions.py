@@ -31,6 +31,13 @@ def agreement(
 
     Each tier gets boundary precision and recall within `tolerance` seconds, Cohen's kappa on
     its labels, and a word error rate. The side tables are `differences` and `documents`.
+
+    Args:
+        tier: Compare only this tier.
+        tolerance: How far two edges may differ and still meet; 0.02 unless the importer says
+            otherwise.
+        importer: Whose rules apply: ord, ... or your TOML file.
+        encoding: A TextGrid's encoding; without it, it is detected.
     """
     from ordcorpus.checks.agreement import agreement
 
@@ -49,8 +56,16 @@ def check(
 ) -> Report:
     """Check ELAN and Praat files, folders and patterns, without importing them.
 
-    The result has a row for each finding, and is not `ok` if one is an error. The options
-    are those of `ordcorpus check`, and `importer` is its --as.
+    The result has a row for each finding, and is not `ok` if one is an error.
+
+    Args:
+        importer: Whose rules apply: ord, ... or your TOML file.
+        speech_tier: A tier that holds speech; * stands for anything.
+        encoding: A TextGrid's encoding; without it, it is detected.
+        tolerance: How far two edges may differ and still meet; 0.02 unless the importer says
+            otherwise.
+        speakers: Report who has no row in it.
+        annotate: Put copies with a tier of findings here.
     """
     from ordcorpus.checks.checking import check
 

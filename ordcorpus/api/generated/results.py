@@ -22,11 +22,13 @@ from ordcorpus.api.generated.choices import (
     ExploreMethodChoice,
     LinkageChoice,
     ModelChoice,
+    MotifAttributesUnitChoice,
     NormaliseChoice,
-    UnitChoice,
     VariantChoice,
 )
 from ordcorpus.results.result import Result
+from ordcorpus.studies import Setting
+from ordcorpus.util.arguments import StrPath
 
 if TYPE_CHECKING:
     from ordcorpus.analyses.fitting.result import Fits
@@ -634,7 +636,7 @@ class TableResult(ChainableResult):
         pos: str = "VERB",
         per: str | None = None,
         min_frequency: int = 1,
-        unit: UnitChoice = "syllables",
+        unit: MotifAttributesUnitChoice = "syllables",
         lang: str | None = None,
         variant: str | None = None,
         rules: Source = None,
@@ -722,6 +724,32 @@ class TableResult(ChainableResult):
                 error_kind=error_kind,
                 seed=seed,
             )
+        )
+
+    @checked_call
+    def run(
+        self: ChainableResult,
+        name: StrPath,
+        *,
+        by: str | None = None,
+        per: str | None = None,
+        min_frequency: int | None = None,
+        **settings: Setting,
+    ) -> Result:
+        """Run a shipped study by its name, or your own .toml or .sql file by its path.
+
+        Other keywords, such as `label` or `query`, go to the analyses that the study is built
+        on, and so depend on the study.
+
+        Args:
+            by: Count this attribute instead, such as lemma.
+            per: Count apart for each value of this field.
+            min_frequency: Leave out what is rarer than this.
+        """
+        from ordcorpus.studies import run_study
+
+        return run_study(
+            self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
         )
 
 

@@ -14,12 +14,13 @@ from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.framework.subjects import subject_of
 from ordcorpus.analyses.framework.table_input import table
 from ordcorpus.api.corpus import Corpus
-from ordcorpus.api.hit_options import QUERIES, VALUES, chosen, option_name
+from ordcorpus.api.hit_options import chosen, hit_parameters
 from ordcorpus.api.hits import Hits
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.results.result import Result
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.studies.study import load_study, shipped_studies
+from ordcorpus.studies.chains import chained
+from ordcorpus.studies.study import Step, load_study, shipped_studies
 from ordcorpus.util.arguments import refuse_unknown_options
 
 STUDY = "run"
@@ -28,10 +29,6 @@ _MOST_VALUES = 200
 
 def _shared(name: str, kind: type, text: str) -> Parameter:
     return Parameter(name, kind, (), () if kind is list else None, Help(text))
-
-
-def _key(flag: str) -> str:
-    return flag[2:].replace("-", "_")
 
 
 QUERY = _shared("query", str, "Plain words, or CQL.")
@@ -44,10 +41,8 @@ THEN = _shared("then", list, "Pass the table on to this analysis, with options s
 ENCODING = _shared("encoding", str, "The uploaded table's encoding, if it is not detected.")
 _INPUT = _shared("input", str, "Take this side table of the analysis before.")
 ON_STUDIES = [WHERE, LIMIT, OFFSET, TABLE, THEN]
-ON_HITS = [
-    *(_shared(_key(flag), list, text) for flag, text in QUERIES.items()),
-    *(_shared(_key(flag), kind, text) for flag, (kind, _, text) in VALUES.items()),
-]
+ON_HITS = {p.name: replace(p, name=p.name.rstrip("_")) for p in hit_parameters()}
+"""By their names in Python, where `or` cannot be one."""
 
 
 def _is_served(analysis: Analysis) -> bool:
@@ -107,20 +102,12 @@ def _study_parameters(name: str) -> list[Parameter]:
 
 def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Parameter]:
     """All that a request to an analysis may hold, apart from how the answer is written."""
-    subject = [WHERE, *[QUERY, *ON_HITS] * analysis.may_take_query]
+    subject = [WHERE, QUERY, *ON_HITS.values()] if analysis.may_take_query else [WHERE]
     own = own_parameters(analysis)
     taken = {parameter.name for parameter in own}
     is_table = uploaded and not analysis.upload
     shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
     return [*own, *(parameter for parameter in shared if parameter.name not in taken)]
-
-
-@dataclass(frozen=True)
-class Step:
-    command: str
-    options: Mapping[str, Any]
-    input: str | None = None
-    """The side table that it takes from the step before."""
 
 
 @dataclass(frozen=True)
@@ -156,47 +143,49 @@ class Call:
 
     @property
     def command(self) -> str:
-        return self.steps[0].command
+        return self.steps[0].analysis
 
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         """The subcorpus or, if there is a query, its hits."""
         subcorpus = corpus.where(*self.shared["where"]) if "where" in self.shared else corpus
         first = self.steps[0]
-        own = [] if first.command == STUDY else _defined(first.command).parameters
-        # An analysis's own seed is that of the sample too.
-        options = {p.name: first.options.get(p.name, p.default) for p in own}
-        taken = list(options)
-        for flag in (*QUERIES, *VALUES):
-            options.setdefault(option_name(flag), self.shared.get(_key(flag)))
-        return chosen(subcorpus, self.shared.get("query"), options, taken)
+        declared = [] if self.command == STUDY else _defined(self.command).parameters
+        seed = next((first.options.get("seed", p.default) for p in declared if p.name == "seed"), 0)
+        on_hits = {name: self.shared.get(parameter.name) for name, parameter in ON_HITS.items()}
+        return chosen(subcorpus, self.shared.get("query"), on_hits, seed=seed)
 
     def result(self, corpus: Corpus) -> Result:
         limit, offset, side = (self.shared.get(name) for name in ("limit", "offset", "table"))
         end = None if limit is None else min(limit + (offset or 0), 2**62)
-        found: Any
-        option = upload_options().get(self.command) if self.upload else None
-        source = {option: self.upload} if option else {}
-        if self.upload and not source:
-            found = table(self.upload, encoding=self.shared.get("encoding"))
-            found = replace(found, provenance={"file": self.upload.name})
-        else:
-            found = self.subject(corpus)
-        for step in self.steps:
-            if step.command == STUDY:
-                found = studies.run(found, **step.options)
-                continue
-            analysis, options = _defined(step.command), dict(step.options)
-            options |= source if step is self.steps[0] else {}
-            may_stop_early = step is self.steps[-1] and not side
-            if may_stop_early and any(own.name == "limit" for own in analysis.parameters):
-                options["limit"] = end
-            subject = subject_of(found.side(step.input) if step.input else found)
-            found = analysis.run(subject, **options)
-            if source and self.upload:
-                named = dict.fromkeys(source, self.upload.name)
-                found = replace(found, provenance={**found.provenance, **named})
-        result: Result = (found.side(side) if side else found).head(end)
+        *earlier, last = self.steps
+        first, *later = *earlier, last if side else _stopping_at(end, last)
+        result = chained(self._first_result(corpus, first), later)
+        result = (result.side(side) if side else result).head(end)
         return replace(result, table=result.table[offset:]) if offset else result
+
+    def _first_result(self, corpus: Corpus, step: Step) -> Result:
+        option = upload_options().get(self.command) if self.upload else None
+        holder: Any
+        if self.upload and not option:
+            holder = table(self.upload, encoding=self.shared.get("encoding"))
+            holder = replace(holder, provenance={"file": self.upload.name})
+        else:
+            holder = self.subject(corpus)
+        if self.command == STUDY:
+            return studies.run(holder, **step.options)
+        analysis = _defined(self.command)
+        if not (self.upload and option):
+            return analysis.run(subject_of(holder), **step.options)
+        result = analysis.run(subject_of(holder), **step.options, **{option: self.upload})
+        return replace(result, provenance={**result.provenance, option: self.upload.name})
+
+
+def _stopping_at(rows: int | None, step: Step) -> Step:
+    """Some analyses can spare the work for the later rows."""
+    parameters = [] if step.analysis == STUDY else _defined(step.analysis).parameters
+    if any(parameter.name == "limit" for parameter in parameters):
+        return replace(step, options={**step.options, "limit": rows})
+    return step
 
 
 def _defined(command: str) -> Analysis:

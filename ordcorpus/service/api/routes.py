@@ -175,7 +175,7 @@ async def analyse_table(
 
 async def _answered(visit: Visit, call: Call, folder: Path, format: str | None) -> Response:
     last = call.steps[-1]
-    name = last.options["name"] if last.command == STUDY else last.command
+    name = last.options["name"] if last.analysis == STUDY else last.analysis
     return await answer(visit, call.result, folder, name, format, call.shared.get("limit"))
 
 

@@ -71,7 +71,7 @@ def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
         result.provenance.get("hits"),
         result.provenance.get("words"),
     )
-    command = call.steps[-1].command
+    command = call.steps[-1].analysis
     if command == "kwic":
         answer.lines = [(row, _context(address, row)) for row in result]
         known = (*_IN_EVERY_LINE, "position", "timing")
