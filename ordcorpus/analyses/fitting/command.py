@@ -160,11 +160,13 @@ def _notes(outcomes: list[Outcome], is_ranking: bool, has_groups: bool) -> list[
         for note in outcome.notes:
             concerned.setdefault(note, []).append(outcome)
     notes = [
-        note if len(fits) == len(fitted) else f"{listing(map(name, fits), 5)}: {note}"
+        note if len(fits) == len(fitted) else f"{listing(map(name, fits), 5)}: " + note
         for note, fits in concerned.items()
     ]
     problems = [
-        f"No fit for {name(outcome)}: {outcome.problem}." for outcome in outcomes if outcome.problem
+        f"No fit for {name(outcome)}: " + outcome.problem + "."
+        for outcome in outcomes
+        if outcome.problem
     ]
     if len(problems) > _MOST_PROBLEMS_SHOWN:
         problems = [f"{len(problems):,} fits failed; a saved table says why in the column problem."]

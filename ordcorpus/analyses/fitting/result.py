@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.fitting.outcomes import Outcome, Row, by_group
 from ordcorpus.results.result import BARS, Result
+from ordcorpus.results.wording import by_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -81,6 +82,7 @@ def tabulated(
             sides.setdefault(name, []).extend(_keys(outcome, group) | row for row in rows)
     tables = {"expected": _expected(outcomes, group), **{n: _table(r) for n, r in sides.items()}}
     axes = (data.x_name, data.y_name)
+    details["messages"] = by_text(outcome.problem for outcome in outcomes)
     return Fits(table, tables, outcomes=tuple(outcomes), axes=axes, group=group, **details)
 
 

@@ -10,6 +10,7 @@ from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic,
 from ordcorpus.analyses.laws.points import Points
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
+from ordcorpus.messages import advise
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.grammar import shortest_grammar
@@ -90,6 +91,9 @@ def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int
         if sizes[group] > LONGEST_TEXT and not is_cut:
             raise UsageError(
                 f"a grammar takes {LONGEST_TEXT:,} characters at most. "
-                "Take the first with --characters, or each text apart with --per document."
+                + advise(
+                    "Take the first with {characters}, or each text apart with {per}.",
+                    per="document",
+                )
             )
     return {group: " ".join(own)[:most] for group, own in found.items()}

@@ -27,6 +27,7 @@ from ordcorpus.analyses.laws.word_length import (
 from ordcorpus.errors import UsageError
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -137,7 +138,7 @@ def motifs(
     """Rank the runs of values that do not fall, such as the word lengths 1-1-2."""
     texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
     if tier and of != "duration":
-        raise UsageError("a tier gives durations, so add --of duration")
+        raise UsageError(advise("a tier gives durations, so add {of}", of="duration"))
     ruler = None
     if of == "length":
         ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings))

@@ -30,6 +30,7 @@ from ordcorpus.analyses.laws.word_length import (
 )
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.language.scripts import language_code
+from ordcorpus.messages import advise
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.lengths import flesch, tuldava
@@ -129,7 +130,7 @@ def readability(
     name, weights = _formula(formula, means.language)
     ease = flesch(y, x, weights["constant"], weights["a"], weights["b"]) if name else x * np.nan
     columns = {_X: x, _Y: y, "flesch": ease, "tuldava": tuldava(y, x), **means.sizes}
-    lacking = "No Flesch formula is known for this language; --lang or --formula names one."
+    lacking = advise("No Flesch formula is known for this language; {lang} or {formula} names one.")
     return Points(
         table_of(means.names | columns),
         provenance={"lang": means.language, "formula": name},

@@ -12,6 +12,7 @@ from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
 from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier
+from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -46,7 +47,7 @@ def syllable_types(
     divided = divider.syllables()
     keys, numbers = encode(divided.flatten())
     if len(words) and not len(keys):
-        raise UsageError("no phoneme is known to be a vowel; name them with --vowels")
+        raise UsageError(advise("no phoneme is known to be a vowel; name them with {vowels}"))
     described = [divider.described(key) for key in keys.to_pylist()]
     order = sorted(range(len(keys)), key=described.__getitem__)
     before, after = (np.array([described[row][n] for row in order], np.int64) for n in (1, 2))

@@ -12,6 +12,7 @@ from ordcorpus.ingest.identity.minhash import overlap
 from ordcorpus.ingest.identity.moves import ALIKE
 from ordcorpus.ingest.identity.naming import stems_within
 from ordcorpus.ingest.identity.similarity import Likeness, is_other_session, other_marks
+from ordcorpus.messages import advise
 from ordcorpus.model.sources import StoredSource
 
 _SHORT_BYTES = 1000
@@ -104,8 +105,12 @@ def hold_back_drafts(
             for member in group:
                 member.settle(
                     "held back",
-                    f"it is much like {original.path}, and either may be the later; if this one "
-                    "is, import it with --into that document, and if it is another, with --new",
+                    f"it is much like {original.path}, and either may be the later; "
+                    + advise(
+                        "if this one is, import it with {into} that document, and if it is "
+                        "another, with {new}",
+                        new=True,
+                    ),
                 )
             held_back += group
     return held_back

@@ -9,6 +9,7 @@ from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs, unpacked_hash
 from ordcorpus.ingest.identity.moves import Moves, counterpart
 from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.messages import give
 
 
 class RemovedFiles:
@@ -62,8 +63,8 @@ class RemovedFiles:
         alike = {unknown[number] for number in content.files_alike(sketches)}
         for group in in_pairs(unknown) if alike else ():
             for arrival in group if alike.intersection(group) else ():
-                how = "give --new" if arrival.is_upload else "name it alone"
+                how = give("new") if arrival.is_upload else "name it alone"
                 arrival.stored = None
                 arrival.settle(
-                    "held back", f"it is much like a file that was removed; to import it, {how}"
+                    "held back", "it is much like a file that was removed; to import it, " + how
                 )

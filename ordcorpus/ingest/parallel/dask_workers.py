@@ -13,6 +13,7 @@ from typing import Any
 from ordcorpus.errors import SourceError, StoreError, log
 from ordcorpus.formats.io.compression import file_size, open_file
 from ordcorpus.ingest.readers.reading import Source
+from ordcorpus.messages import advise
 from ordcorpus.util.parallel import Job, Outcome, mapped_ahead
 
 Group = dict[int, Source]
@@ -71,6 +72,8 @@ def _with_files_in_sight(work: Callable[[Group], Outcome], group: Group) -> Outc
 def out_of_sight(path: Path, cause: str | None) -> StoreError:
     return StoreError(
         f"a worker on {socket.gethostname()} cannot use {path}: {cause}. Nothing was imported. "
-        "The files and the index (see --index) must lie on shared storage, under the same path "
-        "on every machine."
+        + advise(
+            "The files and the index (see {index:open}) must lie on shared storage, under the "
+            "same path on every machine."
+        )
     )

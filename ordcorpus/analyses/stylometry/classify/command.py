@@ -24,6 +24,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import Classes, Featur
 from ordcorpus.analyses.stylometry.inputs import feature_table, refuse_missing
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.multivariate.distances import DELTAS, Delta
 from ordcorpus.stats.multivariate.substrings import c_measure, r_measure
@@ -132,7 +133,7 @@ def classify(
     how = "Leaving out one work at a time" if folds == count else f"In {folds} folds of whole works"
     tables = evaluation.sides()
     notes = [*source.notes, *notes, *decisions.notes, *evaluation.notes(how)]
-    notes.append(f"Side tables, for --table: {listing(tables)}.")
+    notes.append(advise("Side tables, for {table}: ") + f"{listing(tables)}.")
     return Classification(evaluation.main(), tables, provenance, tuple(notes))
 
 
@@ -175,7 +176,7 @@ def _changed(given: Recipe | _Settings) -> list[str]:
 def _check(classes: Classes, label: str, notes: list[str]) -> None:
     if len(classes.names) < 2:
         cause = f"there must be two classes to choose from, and {label} has only one."
-        raise UsageError(" ".join([cause, *notes]))
+        raise UsageError(join_messages(" ", [cause, *notes]))
     if len(classes.names) > _MOST_CLASSES:
         raise UsageError(
             f"{label} has {len(classes.names):,} values, and there may be {_MOST_CLASSES:,} classes"

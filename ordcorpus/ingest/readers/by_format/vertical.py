@@ -19,6 +19,7 @@ from ordcorpus.ingest.readers.texts import ColumnReader, TextSource
 from ordcorpus.ingest.readers.vertical_columns import guess_columns
 from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
+from ordcorpus.messages import advise
 from ordcorpus.model.batch import Batch, with_columns
 from ordcorpus.util.arrays import Ints, as_mask, strings
 from ordcorpus.util.parallel import one_ahead
@@ -56,7 +57,8 @@ def _batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator
             names, declared = _declared(vertical, importer, file), True
         if len(vertical.widths) and not names:
             names = guess_columns(vertical.columns[: _usual_width(vertical)])
-            notes.append(f"columns taken as {','.join(names)} (name them with --columns)")
+            advice = advise("name them with {columns:import}")
+            notes.append(f"columns taken as {','.join(names)} (" + advice + ")")
         if markup.cut_inside_document:
             note_cut(notes, file.most_lines)
         if declared:
@@ -80,7 +82,8 @@ def _declared(vertical: Vertical, importer: Importer, file: LineWindow) -> list[
     try:
         return list(importer.with_options(columns=names).columns)
     except UsageError as error:
-        cause = f"in the comment that names the columns, {error}, or give --columns"
+        cause = "in the comment that names the columns, " + str(error)
+        cause += advise(", or give {columns:import}")
         raise SourceError(file.path, cause) from None
 
 
@@ -117,7 +120,7 @@ def _lexicon(vertical: Vertical, names: list[str], file: LineWindow, notes: list
         wide = widths > len(names)
         cause = (
             f"{widths[wide][0]} columns, where {len(names)} are expected ({','.join(names)}); "
-            "mend the line, or name all columns with --columns"
+            + advise("mend the line, or name all columns with {columns:import}")
         )
         raise SourceError(file.path, cause, vertical.line_of(wide))
     if len(widths) and len(columns) < len(names):
