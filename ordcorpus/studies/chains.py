@@ -54,10 +54,12 @@ class Chains:
 
 def _taken(step: Analysis, saved: dict[str, Any], left: dict[str, Any]) -> dict[str, Any]:
     """An option that the user gives goes to the first step that has it."""
-    own = saved | {p.name: _typed(p, left.pop(p.name)) for p in step.parameters if p.name in left}
-    if missing := [p.name for p in step.parameters if p.required and p.name not in own]:
+    options = saved | {
+        p.name: _typed(p, left.pop(p.name)) for p in step.parameters if p.name in left
+    }
+    if missing := [p.name for p in step.parameters if p.required and p.name not in options]:
         raise UsageError(f"{step.command} needs a {listing(missing)}")
-    return own
+    return options
 
 
 def _typed(parameter: Parameter, value: Any) -> Any:

@@ -103,7 +103,7 @@ class _Run:
         if table.analysis is None and (table.then or table.side):
             study = self._study
             table = replace(table, analysis=study.analysis, query=study.query)
-            given = {n: own for n, own in self._options.items() if n in option_names(table)}
+            given = {n: value for n, value in self._options.items() if n in option_names(table)}
             return self._table(table, study.options | given).table
         if table.sum_by is None:
             known = option_names(table) - table.options.keys()
@@ -220,8 +220,8 @@ class _Run:
         counts = self._count(query, options.get("per"), options.get("by", "lc"))
 
         def keys(items: pa.Array, groups: pa.Array | None) -> pa.Array:
-            own = "" if groups is None else groups.cast("string").fill_null("")
-            return flat(pc.binary_join_element_wise(own, items, "\0"))
+            prefix = "" if groups is None else groups.cast("string").fill_null("")
+            return flat(pc.binary_join_element_wise(prefix, items, "\0"))
 
         known = keys(counts["item"], None if labels is None else counts.column(-1))
         flagged = counts["hits"].take(pc.index_in(keys(given["item"], labels), known))

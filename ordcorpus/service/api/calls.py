@@ -46,14 +46,19 @@ ON_HITS = {p.name: replace(p, name=p.name.rstrip("_")) for p in hit_parameters()
 
 
 def _is_served(analysis: Analysis) -> bool:
-    needs_a_file = any(own.is_source and own.required for own in analysis.parameters)
+    needs_a_file = any(
+        parameter.is_source and parameter.required for parameter in analysis.parameters
+    )
     return analysis.served and not (analysis.upload or needs_a_file)
 
 
 def served_analyses() -> dict[str, Analysis]:
     """By their commands."""
-    found = (own for own in every_analysis().values() if _is_served(own))
-    return {own.command: own for own in sorted(found, key=lambda own: own.command)}
+    served = (analysis for analysis in every_analysis().values() if _is_served(analysis))
+    return {
+        analysis.command: analysis
+        for analysis in sorted(served, key=lambda analysis: analysis.command)
+    }
 
 
 def upload_options() -> dict[str, str]:
@@ -63,14 +68,14 @@ def upload_options() -> dict[str, str]:
 
 
 def served_analysis(command: str) -> Analysis:
-    if (found := analysis_named(command)) is None:
+    if (analysis := analysis_named(command)) is None:
         advice = suggestion(command, served_analyses())
         raise Refusal(404, f'there is no analysis "{command}". {advice}')
-    if found.upload:
-        raise UsageError(f"{found.command} needs a file: POST it as the form's file")
-    if not _is_served(found):
-        raise Refusal(404, f"{found.command} is only for the command line and Python")
-    return found
+    if analysis.upload:
+        raise UsageError(f"{analysis.command} needs a file: POST it as the form's file")
+    if not _is_served(analysis):
+        raise Refusal(404, f"{analysis.command} is only for the command line and Python")
+    return analysis
 
 
 def own_parameters(analysis: Analysis) -> list[Parameter]:
@@ -78,7 +83,11 @@ def own_parameters(analysis: Analysis) -> list[Parameter]:
     if not _is_served(analysis) and not analysis.upload:
         return []
     hidden = ("limit", *analysis.unserved_options)
-    return [own for own in analysis.parameters if not own.is_source and own.name not in hidden]
+    return [
+        parameter
+        for parameter in analysis.parameters
+        if not parameter.is_source and parameter.name not in hidden
+    ]
 
 
 def study_parameters(name: str) -> list[Parameter]:
@@ -90,24 +99,27 @@ def study_parameters(name: str) -> list[Parameter]:
 
 @cache
 def _study_parameters(name: str) -> list[Parameter]:
-    study, found = load_study(name), dict[str, Parameter]()
+    study, by_name = load_study(name), dict[str, Parameter]()
     later = ((step.analysis, step.options) for step in study.then)
     for command, saved in [(study.analysis, study.options), *later]:
         definition = analysis_named(command) if command else None
-        for own in own_parameters(definition) if definition else []:
-            found.setdefault(own.name, replace(own, default=saved.get(own.name, own.default)))
+        for parameter in own_parameters(definition) if definition else []:
+            by_name.setdefault(
+                parameter.name,
+                replace(parameter, default=saved.get(parameter.name, parameter.default)),
+            )
     per = _shared("per", str, "Count apart for each value of this field.")
-    return list(found.values()) if study.analysis else [per]
+    return list(by_name.values()) if study.analysis else [per]
 
 
 def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Parameter]:
     """All that a request to an analysis may hold, apart from how the answer is written."""
     subject = [WHERE, QUERY, *ON_HITS.values()] if analysis.may_take_query else [WHERE]
-    own = own_parameters(analysis)
-    taken = {parameter.name for parameter in own}
+    specific = own_parameters(analysis)
+    taken = {parameter.name for parameter in specific}
     is_table = uploaded and not analysis.upload
     shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
-    return [*own, *(parameter for parameter in shared if parameter.name not in taken)]
+    return [*specific, *(parameter for parameter in shared if parameter.name not in taken)]
 
 
 @dataclass(frozen=True)
@@ -126,18 +138,18 @@ class Call:
         given = _given(items)
         if command == STUDY:
             study = _values([_shared("name", str, "")], {"name": given.pop("name", [""])})["name"]
-            own = study_parameters(study)
-            allowed = [*own, *ON_STUDIES]
+            specific = study_parameters(study)
+            allowed = [*specific, *ON_STUDIES]
         else:
             if upload and command in upload_options():
                 analysis = _defined(command)
             else:
                 _check_subject(analysis := served_analysis(command), "query" in given, upload)
-            command, own = analysis.command, own_parameters(analysis)
+            command, specific = analysis.command, own_parameters(analysis)
             allowed = parameters_of(analysis, uploaded=bool(upload))
         later = [_later_step(name, given) for name in given.pop("then", ())]
         shared = _values(allowed, given)
-        options = {p.name: shared.pop(p.name) for p in own if p.name in shared}
+        options = {p.name: shared.pop(p.name) for p in specific if p.name in shared}
         first = Step(command, options | ({"name": study} if command == STUDY else {}))
         return cls((first, *later), shared, upload)
 
@@ -217,12 +229,16 @@ def _check_subject(analysis: Analysis, has_query: bool, upload: Path | None) -> 
 
 def _later_step(command: str, given: dict[str, list[str]]) -> Step:
     """Takes its options, such as fit.model, out of `given`."""
-    takers = {name: own for name, own in served_analyses().items() if own.may_take_table}
+    takers = {
+        name: analysis for name, analysis in served_analyses().items() if analysis.may_take_table
+    }
     if (analysis := takers.get(command.replace("_", "-"))) is None:
         raise UsageError(f'then: "{command}" takes no table. {suggestion(command, takers)}')
     prefix = f"{analysis.name}."
-    own = {name[len(prefix) :]: given.pop(name) for name in list(given) if name.startswith(prefix)}
-    options = _values([*own_parameters(analysis), _INPUT], own, prefix)
+    texts = {
+        name[len(prefix) :]: given.pop(name) for name in list(given) if name.startswith(prefix)
+    }
+    options = _values([*own_parameters(analysis), _INPUT], texts, prefix)
     return Step(analysis.command, options, options.pop("input", None))
 
 

@@ -60,7 +60,7 @@ def description(corpora: Sequence[str]) -> _Json:
     corpus = {"name": "corpus", "in": "path", "required": True}
     corpus["schema"] = _TEXT | ({"enum": list(corpora)} if corpora else {})
     on_corpus = {
-        **{command: _operations(own) for command, own in calls.served_analyses().items()},
+        **{command: _operations(analysis) for command, analysis in calls.served_analyses().items()},
         **{
             command: {"post": _operation_with_a_file(command)} for command in calls.upload_options()
         },
@@ -128,13 +128,13 @@ def _table_operation(
 def _in_query(parameters: Sequence[Parameter], needs_query: bool = False) -> list[_Json]:
     return [
         {
-            "name": own.name,
+            "name": parameter.name,
             "in": "query",
-            "description": API(own.help.text),
-            "required": own.required or (needs_query and own is calls.QUERY),
-            "schema": _schema(own),
+            "description": API(parameter.help.text),
+            "required": parameter.required or (needs_query and parameter is calls.QUERY),
+            "schema": _schema(parameter),
         }
-        for own in parameters
+        for parameter in parameters
     ]
 
 
@@ -162,9 +162,9 @@ def _study_operation() -> _Json:
     names = shipped_studies()
     study = Parameter("name", str, tuple(names), None, Help("The study."))
     options = {
-        own.name: Parameter(own.name, own.kind, (), None, own.help)
+        parameter.name: Parameter(parameter.name, parameter.kind, (), None, parameter.help)
         for name in names
-        for own in calls.study_parameters(name)
+        for parameter in calls.study_parameters(name)
     }
     text = (
         "Run a saved study or, without parameters, list them.\n\n"

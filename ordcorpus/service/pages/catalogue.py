@@ -51,7 +51,7 @@ class Offer:
     def stops_early(self) -> bool:
         """Whether its first rows come sooner than all of them."""
         every = self.definition.parameters if self.definition else []
-        return not self.is_study and any(own.name == "limit" for own in every)
+        return not self.is_study and any(parameter.name == "limit" for parameter in every)
 
     @property
     def first_options(self) -> tuple[str, ...]:
@@ -69,13 +69,13 @@ class Offer:
 @cache
 def offers() -> dict[str, Offer]:
     """By their views, in the order of their groups."""
-    found = [_of_analysis(own) for own in served_analyses().values()]
+    listed = [_of_analysis(analysis) for analysis in served_analyses().values()]
     studies = map(_of_study, shipped_studies())
     served = served_analyses().values()
-    found += (own for own in studies if own.definition is None or own.definition in served)
+    listed += (offer for offer in studies if offer.definition is None or offer.definition in served)
     order = [*Topic, _STUDIES]
-    found.sort(key=lambda offer: (order.index(offer.group), offer.title))
-    return {offer.view: offer for offer in found}
+    listed.sort(key=lambda offer: (order.index(offer.group), offer.title))
+    return {offer.view: offer for offer in listed}
 
 
 def has_own_page(command: str) -> bool:
@@ -89,7 +89,7 @@ def _of_analysis(definition: Analysis) -> Offer:
         definition.title,
         definition.topic,
         definition.description.replace("`", ""),
-        [own for own in own_parameters(definition) if own.name != "page"],
+        [parameter for parameter in own_parameters(definition) if parameter.name != "page"],
         definition,
     )
 
@@ -102,7 +102,7 @@ def _of_study(name: str) -> Offer:
         name,
         _STUDIES,
         PAGE(study.description),
-        [own for own in study_parameters(name) if own.name != "query"],
+        [parameter for parameter in study_parameters(name) if parameter.name != "query"],
         first,
         is_study=True,
         needs=study.needs,
