@@ -230,7 +230,8 @@ class _Run:
 
 def _chart(table: Table, made: pa.Table, per: str | None) -> Chart | None:
     """`plot` names the columns that label the bars, and last the one that gives their length."""
-    for unknown in set(table.plot) - set(made.column_names):
+    if unknown_columns := set(table.plot) - set(made.column_names):
+        unknown = min(unknown_columns)
         raise UsageError(
             f'plot: unknown column "{unknown}". {suggestion(unknown, made.column_names)}'
         )

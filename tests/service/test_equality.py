@@ -14,7 +14,7 @@ from benchmarks.features.asking import Question
 from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.variation.sound_letters import SOUND_LETTERS
 from ordcorpus.errors import OrdcorpusError
-from ordcorpus.service.api.calls import Call, own_parameters, served_analyses
+from ordcorpus.service.api.calls import Call, client_parameters, served_analyses
 from tests.support.serving import SAMPLES, serving, speech_corpus
 
 
@@ -191,7 +191,7 @@ def test_no_text_option_is_taken_for_the_name_of_a_file(folder, write):
     corpora = {path.stem: ordcorpus.open(path) for path in folder.glob("*.ordc")}
     for command, case in CASES.items():
         upload = write("table.csv", case.table) if case.table else None
-        for own in own_parameters(analysis_named(command)):
+        for own in client_parameters(analysis_named(command)):
             if own.kind in (str, list) and not own.choices:
                 parameters = {
                     **dict(question(command, folder, write).parameters),

@@ -40,7 +40,9 @@ class TimedHits:
         self._timeless += len(lines) - len(timed)
         self._unmeasured += len(timed) - len(usable)
         left_out = counted(len(lines) - len(usable), "hit")
-        return usable, [f"left out {left_out} without measured times"] * (len(usable) < len(lines))
+        return usable, [f"left out {left_out} without measured times"] if len(usable) < len(
+            lines
+        ) else []
 
     def notes(self) -> list[str]:
         notes = []

@@ -78,7 +78,7 @@ def served_analysis(command: str) -> Analysis:
     return analysis
 
 
-def own_parameters(analysis: Analysis) -> list[Parameter]:
+def client_parameters(analysis: Analysis) -> list[Parameter]:
     """Those that a client may set. None of them names anything for the server to open."""
     if not _is_served(analysis) and not analysis.upload:
         return []
@@ -103,7 +103,7 @@ def _study_parameters(name: str) -> list[Parameter]:
     later = ((step.analysis, step.options) for step in study.then)
     for command, saved in [(study.analysis, study.options), *later]:
         definition = analysis_named(command) if command else None
-        for parameter in own_parameters(definition) if definition else []:
+        for parameter in client_parameters(definition) if definition else []:
             by_name.setdefault(
                 parameter.name,
                 replace(parameter, default=saved.get(parameter.name, parameter.default)),
@@ -115,7 +115,7 @@ def _study_parameters(name: str) -> list[Parameter]:
 def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Parameter]:
     """All that a request to an analysis may hold, apart from how the answer is written."""
     subject = [WHERE, QUERY, *ON_HITS.values()] if analysis.may_take_query else [WHERE]
-    specific = own_parameters(analysis)
+    specific = client_parameters(analysis)
     taken = {parameter.name for parameter in specific}
     is_table = uploaded and not analysis.upload
     shared = [*([ENCODING] if is_table else subject), LIMIT, OFFSET, TABLE, THEN]
@@ -145,7 +145,7 @@ class Call:
                 analysis = _defined(command)
             else:
                 _check_subject(analysis := served_analysis(command), "query" in given, upload)
-            command, specific = analysis.command, own_parameters(analysis)
+            command, specific = analysis.command, client_parameters(analysis)
             allowed = parameters_of(analysis, uploaded=bool(upload))
         later = [_later_step(name, given) for name in given.pop("then", ())]
         shared = _values(allowed, given)
@@ -238,7 +238,7 @@ def _later_step(command: str, given: dict[str, list[str]]) -> Step:
     texts = {
         name[len(prefix) :]: given.pop(name) for name in list(given) if name.startswith(prefix)
     }
-    options = _values([*own_parameters(analysis), _INPUT], texts, prefix)
+    options = _values([*client_parameters(analysis), _INPUT], texts, prefix)
     return Step(analysis.command, options, options.pop("input", None))
 
 

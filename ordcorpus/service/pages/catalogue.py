@@ -7,7 +7,7 @@ from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.topics import Topic
-from ordcorpus.service.api.calls import own_parameters, served_analyses, study_parameters
+from ordcorpus.service.api.calls import client_parameters, served_analyses, study_parameters
 from ordcorpus.service.pages.wording import PAGE
 from ordcorpus.studies.study import load_study, shipped_studies
 
@@ -89,7 +89,7 @@ def _of_analysis(definition: Analysis) -> Offer:
         definition.title,
         definition.topic,
         definition.description.replace("`", ""),
-        [parameter for parameter in own_parameters(definition) if parameter.name != "page"],
+        [parameter for parameter in client_parameters(definition) if parameter.name != "page"],
         definition,
     )
 

@@ -8,7 +8,7 @@ from typing import Any, get_args
 from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.search.cql.ast import Strategy
-from ordcorpus.service.api.calls import own_parameters
+from ordcorpus.service.api.calls import client_parameters
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.outline import Outline
 from ordcorpus.service.pages.wording import for_screen, label
@@ -51,7 +51,7 @@ def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
         parameter.name: parameter.checked(
             parameter.parsed(text) if (text := address.get(parameter.name)) else parameter.default
         )
-        for parameter in own_parameters(definition)
+        for parameter in client_parameters(definition)
         if not parameter.required
     }
 
