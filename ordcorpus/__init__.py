@@ -3,6 +3,8 @@
 corpus = ordcorpus.open("speech.ordc", create=True)
 corpus.add("recordings/", importer="ord")
 corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
+
+`help(ordcorpus.Corpus)` and `help(ordcorpus.Hits)` describe every method, with an example.
 """
 
 from ordcorpus.api.corpus import Corpus, open

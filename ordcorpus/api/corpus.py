@@ -33,9 +33,18 @@ def open(
 ) -> "Corpus":
     """Open the corpus in a folder or at a postgresql:// URL.
 
-    With `create`, an empty corpus is made if there is none. `index` names another folder for
-    the index than the corpus's own or, for PostgreSQL, the user's cache. `memory` is what a query
-    may use, such as "4GB". With a Dask `client`, imports and counts run on its cluster.
+    Args:
+        target: The corpus's folder, such as speech.ordc, or its URL.
+        create: Make an empty corpus if there is none.
+        index: Another folder for the index than the corpus's own or, for PostgreSQL, the user's
+            cache.
+        memory: What a query may use, such as "4GB".
+        client: A Dask client, on whose cluster imports and counts then run.
+
+    Example:
+        >>> corpus = ordcorpus.open("new.ordc", create=True)
+        >>> len(corpus.documents())
+        0
     """
     location, resources = locate(target, index), Resources.of(memory, client)
     if location.stamp() is None:
@@ -49,7 +58,10 @@ def open(
 class Corpus(CorpusMethods):
     """A corpus, or a subcorpus of one. Every call sees the documents as they are by then.
 
-    It holds no connection, so there is nothing to close.
+    It holds no connection, so there is nothing to close. `ordcorpus.open` gives one.
+
+    To try the methods' examples, run `ordcorpus demo` and `ordcorpus samples` in an empty folder,
+    and begin there with `corpus = ordcorpus.open("demo.ordc")`.
     """
 
     def __init__(
@@ -79,9 +91,18 @@ class Corpus(CorpusMethods):
         return f"<Corpus {self._location.name}{conditions}>"
 
     def where(self, /, *conditions: str, **values: object) -> "Corpus":
-        """The subcorpus in which all conditions hold: where("age>=40", gender="F").
+        """Give the subcorpus in which all conditions hold.
 
-        A list of values means any of them.
+        Args:
+            *conditions: A field, then =, !=, <, <=, > or >=, then a value: "age>=40".
+            **values: The value that a field must have: gender="F". A list means any of its values.
+
+        Example:
+            >>> women = corpus.where("age>=40", gender="F")
+            >>> len(women.search("ну")) < len(corpus.search("ну"))
+            True
+            >>> len(corpus.where(language=["en", "ja"]).documents())
+            16
         """
         added = [*map(Filter.parse, conditions), *(Filter.equal(*item) for item in values.items())]
         subcorpus = Corpus(self._location, self._resources, [*self._filters, *added])
@@ -95,8 +116,16 @@ class Corpus(CorpusMethods):
     ) -> Hits:
         """Find plain words, such as ну вот, or CQL, such as [lemma="знать"] []? "что".
 
-        `strategy` says which matches are hits: "standard" as in CQP, "all" as in Sketch Engine.
-        `default_attribute` is what a value without one is compared with.
+        Args:
+            query: Plain words, or CQL.
+            strategy: Which matches are hits: "standard" as in CQP, "all" as in Sketch Engine.
+            default_attribute: What a value without an attribute is compared with.
+
+        Example:
+            >>> len(corpus.search("from time to time"))
+            8
+            >>> len(corpus.search('"from" [] "to" "door|ceiling"'))
+            4
         """
         return Hits(search(self._subject(), query, strategy, default_attribute))
 
@@ -124,8 +153,34 @@ class Corpus(CorpusMethods):
         """Import files, folders and patterns in one transaction, and report on each file.
 
         A file that is bad, or that would lose stored work, stays out while the others go in; the
-        result is then not `ok`. The options are those of `ordcorpus import`, and `importer` is its
-        --as. Without `bring_back`, a file that was removed stays out even if it is named.
+        result is then not `ok`.
+
+        Args:
+            *paths: Files, folders, archives and patterns such as texts/*.txt.
+            importer: ord, text, ... or your own TOML file. This is --as on the command line.
+            lang: ru, ja, en, ...; without it, the script decides.
+            encoding: cp1251, cp932, ...; without it, it is detected.
+            columns: A vertical file's columns, such as word,lemma,pos.
+            speech_tier: The tiers that hold speech, if they are not found by themselves.
+            metadata: Sheets with a row for each document.
+            speakers: Sheets with a row for each speaker.
+            replace: Let a file take the place of its stored version or namesake, whatever that
+                loses.
+            drop_duplicates: Leave out the "documents", or the "sentences" too, that the corpus has.
+            dry_run: Read the files and report the outcome, but store nothing.
+            prune: Remove the files that have left these folders.
+            prefer: Whose side to take where a corrected transcript clashes with the stored one.
+            new: These files are documents of their own.
+            into: The document that this file is a version of.
+            forget_options: Drop the options that earlier imports gave these files.
+            bring_back: Whether a file that was removed comes back when it is named.
+            sizes: How the import divides its work. The default suits any corpus.
+
+        Example:
+            >>> texts = ordcorpus.open("texts.ordc", create=True)
+            >>> report = texts.add("samples/en", lang="en")
+            >>> report.ok, len(texts.documents())
+            (True, 6)
         """
         from ordcorpus.ingest.identity.matching import Answers
         from ordcorpus.ingest.options import Options
@@ -160,9 +215,17 @@ class Corpus(CorpusMethods):
         return import_files(self._location, request)
 
     def remove(self, *names: Paths, force: bool = False) -> Result:
-        """Erase documents, by their names, or files and sheets, by their paths or names.
+        """Erase documents, files or sheets, with their earlier versions.
 
-        Their earlier versions go too. What exists only in the corpus is removed only with `force`.
+        Args:
+            *names: Documents, by their names, or files and sheets, by their paths or names.
+            force: Also remove what exists only in the corpus.
+
+        Example:
+            >>> corpus.remove("soup").ok
+            True
+            >>> len(corpus.where(language="en").documents())
+            5
         """
         from ordcorpus.ingest.removal import remove
 
@@ -174,7 +237,21 @@ class Corpus(CorpusMethods):
         return remove(self._location, spelled, force=force)
 
     def restore(self, document: str, version: int) -> Result:
-        """Make an earlier version of a transcript the current one. This adds a version."""
+        """Make an earlier version of a transcript the current one. This adds a version.
+
+        Args:
+            document: The transcript's name.
+            version: Its number in `history`.
+
+        Example:
+            >>> drafts = ordcorpus.open("drafts.ordc", create=True)
+            >>> _ = drafts.add("samples/draft/ordS03-02.eaf", importer="ord")
+            >>> _ = drafts.add("samples/ord/ordS03-02.eaf", into="ordS03-02")
+            >>> drafts.restore("ordS03-02", 1).ok
+            True
+            >>> [row["action"] for row in drafts.history("ordS03-02")]
+            ['imported', 'replaced', 'restored']
+        """
         from ordcorpus.ingest.restoring import restore
 
         self._refuse_subcorpus()
@@ -186,13 +263,29 @@ class Corpus(CorpusMethods):
         gc.collect()
 
     def verify(self) -> Result:
-        """Read all of the store and the index. The result is not `ok` if the store is damaged."""
+        """Read all of the store and the index. The result is not `ok` if the store is damaged.
+
+        Example:
+            >>> {row["checked"]: row["status"] for row in corpus.verify()}
+            {'store': 'ok', 'index': 'ok'}
+        """
         from ordcorpus.ingest.maintenance import verify
 
         return verify(self._location)
 
     def copy(self, target: StrPath, *, index: StrPath | None = None) -> Result:
-        """Copy the whole corpus to a new folder, or into an empty PostgreSQL database."""
+        """Copy the whole corpus to a new folder, or into an empty PostgreSQL database.
+
+        Args:
+            target: The new folder, or the database's URL.
+            index: Another folder for the copy's index.
+
+        Example:
+            >>> corpus.copy("backup.ordc").ok
+            True
+            >>> len(ordcorpus.open("backup.ordc").documents())
+            24
+        """
         from ordcorpus.ingest.maintenance import copy
 
         if self._filters:
@@ -200,7 +293,15 @@ class Corpus(CorpusMethods):
         return copy(self._location, locate(target, index))
 
     def document(self, name: str) -> "Document":
-        """A document with all its tiers, for `to_pympi` and `to_praatio`."""
+        """Give a transcript with all its tiers, for `to_pympi` and `to_praatio`.
+
+        Args:
+            name: A transcript's name, as `documents` lists it.
+
+        Example:
+            >>> [tier.name for tier in corpus.document("ordS03-02").tiers[:3]]
+            ['Frase', 'Speaker', 'Words']
+        """
         from ordcorpus.export.speech.documents import stored_document
 
         return stored_document(self._subject(), name)

@@ -26,7 +26,16 @@ def _advice(name: str) -> str:
 
 
 class Hits(HitsMethods):
-    """A query's hits. They stay as they were found, whatever is imported later."""
+    """A query's hits. They stay as they were found, whatever is imported later.
+
+    `|`, `&` and `-` combine them with other hits, or with a query's.
+
+    Example:
+        >>> len(corpus.search("soup"))
+        2
+        >>> len(corpus.search("soup") | "onion")
+        4
+    """
 
     def __init__(self, matches: Matches) -> None:
         self._matches = matches
@@ -49,7 +58,16 @@ class Hits(HitsMethods):
         )
 
     def sample(self, size: int, *, seed: int = 0) -> "Hits":
-        """So many of the hits, at random. The same seed gives the same ones."""
+        """Take so many of the hits at random.
+
+        Args:
+            size: How many to take.
+            seed: The same number gives the same sample.
+
+        Example:
+            >>> len(corpus.search("ну").sample(10, seed=1))
+            10
+        """
         return Hits(refining.sample(self._matches, _whole("size", size), _whole("seed", seed)))
 
     def near(
@@ -61,7 +79,19 @@ class Hits(HitsMethods):
         right: int | None = None,
         boundary: Boundary = "sentence",
     ) -> "Hits":
-        """The hits that have a hit of the query in their windows, which are those of collocates."""
+        """Keep the hits that have a hit of the query in their windows, as in `collocates`.
+
+        Args:
+            query: A query, or its hits.
+            window: Tokens on each side of a hit.
+            left: Tokens before a hit, if not `window`.
+            right: Tokens after a hit, if not `window`.
+            boundary: Where windows stop: at the ends of the "sentence" or of the "turn".
+
+        Example:
+            >>> len(corpus.search("door").near("from", left=1, right=0))
+            2
+        """
         return self._by_context(query, window, left, right, boundary, wanted=True)
 
     def not_near(
@@ -73,7 +103,19 @@ class Hits(HitsMethods):
         right: int | None = None,
         boundary: Boundary = "sentence",
     ) -> "Hits":
-        """The hits that `near` drops."""
+        """Keep the hits that `near` drops.
+
+        Args:
+            query: A query, or its hits.
+            window: Tokens on each side of a hit.
+            left: Tokens before a hit, if not `window`.
+            right: Tokens after a hit, if not `window`.
+            boundary: Where windows stop: at the ends of the "sentence" or of the "turn".
+
+        Example:
+            >>> len(corpus.search("door").not_near("from", left=1, right=0))
+            3
+        """
         return self._by_context(query, window, left, right, boundary, wanted=False)
 
     def _by_context(

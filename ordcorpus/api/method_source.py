@@ -100,11 +100,11 @@ def _argument_line(parameter: inspect.Parameter) -> str:
 
 
 def _docstring(function: Callable[..., Any], parameters: Sequence[inspect.Parameter]) -> str:
-    description, example = split_docstring(function)
-    paragraphs = f'"""{description}'.split("\n\n")
-    sections = [text if text.startswith("Args:") else _wrapped(text) for text in paragraphs]
-    if described := [p for p in parameters if get_origin(p.annotation) is Annotated]:
-        sections.append("\n".join(["Args:", *map(_argument_line, described)]))
+    description, arguments, example = split_docstring(function)
+    sections = [_wrapped(paragraph) for paragraph in f'"""{description}'.split("\n\n")]
+    with_help = [p for p in parameters if get_origin(p.annotation) is Annotated]
+    if lines := [*arguments.splitlines(), *map(_argument_line, with_help)]:
+        sections.append("\n".join(["Args:", *lines]))
     if example:
         sections.append(f"Example:\n{example}")
     text = "\n\n".join(sections).replace("\\", "\\\\")

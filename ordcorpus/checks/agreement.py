@@ -93,6 +93,16 @@ def agreement(
 
     Each tier gets boundary precision and recall within `tolerance` seconds, Cohen's kappa on
     its labels, and a word error rate. The side tables are `differences` and `documents`.
+
+    Args:
+        a: The reference: a file, or a folder.
+        b: The other annotator's file or folder.
+
+    Example:
+        >>> final, draft = "samples/ord/ordS03-02.eaf", "samples/draft/ordS03-02.eaf"
+        >>> tiers = ordcorpus.agreement(final, draft)
+        >>> [(row["tier"], row["same_label"], row["pairs"]) for row in tiers.head(2)]
+        [('Frase', 5, 7), ('Speaker', 7, 7)]
     """
     rules = tier_importer(os.fspath(importer) if importer else None, encoding)
     tolerance = settings_of(rules).tolerance if tolerance is None else checked_tolerance(tolerance)

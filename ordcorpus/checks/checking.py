@@ -47,6 +47,14 @@ def check(
     """Check ELAN and Praat files, folders and patterns, without importing them.
 
     The result has a row for each finding, and is not `ok` if one is an error.
+
+    Args:
+        *paths: Files, folders and patterns such as drafts/*.eaf.
+
+    Example:
+        >>> report = ordcorpus.check("samples/draft", importer="ord")
+        >>> [row["message"] for row in report if row["severity"] == "error"]
+        ['"чaй" has the Latin a']
     """
     given, sheets = paths_in(*paths), paths_in(speakers)
     if not given:
@@ -77,7 +85,12 @@ def check_corpus(
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
 ) -> Report:
-    """Check the ELAN and Praat files as they were imported, each by its own importer's rules."""
+    """Check the ELAN and Praat files as they were imported, each by its own importer's rules.
+
+    Example:
+        >>> corpus.check().ok
+        True
+    """
     sheets = paths_in(speakers)
     sources, described = stored_transcripts(selection, importer, listed(speech_tier))
     settings = settings_for(sources, tolerance)

@@ -30,6 +30,14 @@ def export(subject: Selection | Matches, folder: StrPath, options: Options) -> R
 
     A transcript or recording that fails is refused while the others go on; the result is then
     not `ok`.
+
+    Args:
+        folder: Where to write. It is made if it is not there.
+
+    Example:
+        >>> report = corpus.where(language="en").export("dataset", to="csv")
+        >>> report.ok
+        True
     """
     options = options.checked(has_hits=isinstance(subject, Matches))
     path = output_path(folder)

@@ -101,10 +101,29 @@ class Result:
         return len(self) if self.available is None else self.available
 
     def head(self, rows: int | None) -> Self:
+        """Keep the first rows. `total` still counts them all.
+
+        Args:
+            rows: How many, or None for all.
+
+        Example:
+            >>> top = corpus.where(language="en").freq().head(3)
+            >>> len(top), top.total
+            (3, 789)
+        """
         return replace(self, table=self.table[:rows], available=self.total)
 
     def side(self, name: str) -> "Result":
-        """A side table, as a result of its own."""
+        """Give a side table as a result of its own.
+
+        Args:
+            name: One of the keys of `tables`.
+
+        Example:
+            >>> speakers = corpus.info().side("speakers")
+            >>> len(speakers)
+            15
+        """
         if name not in self.tables:
             advice = suggestion(name, self.tables) if self.tables else "This result has no others."
             raise UsageError(f'there is no table "{name}". {advice}')
@@ -114,9 +133,22 @@ class Result:
         return Result(self.tables[name], {}, provenance, self.notes, ok=self.ok, **sources)
 
     def to_arrow(self) -> pa.Table:
+        """Give the main table as an Arrow table.
+
+        Example:
+            >>> corpus.freq().to_arrow().column_names
+            ['rank', 'item', 'frequency', 'per_million', 'documents']
+        """
         return self.table
 
     def to_pandas(self) -> "pandas.DataFrame":
+        """Give the main table as a data frame, with the provenance in its `attrs`.
+
+        Example:
+            >>> frame = corpus.where(language="en").freq(limit=2).to_pandas()
+            >>> frame["item"].tolist(), frame.attrs["analysis"]
+            (['the', 'as'], 'freq')
+        """
         frame = self.table.to_pandas()
         frame.attrs.update(self.provenance)
         return frame
@@ -124,7 +156,17 @@ class Result:
     def save(
         self, path: str | os.PathLike[str], format: str | None = None, *, top: int = BARS
     ) -> None:
-        """Write every row in the extension's format; .png, .svg and .pdf get `plot(top=top)`."""
+        """Write every row to a file, in its extension's format.
+
+        Args:
+            path: A file such as list.xlsx or list.csv, or .png, .svg or .pdf for the plot.
+            format: The format, if the extension does not say it.
+            top: How many rows a picture shows.
+
+        Example:
+            >>> corpus.search("ну").concordance().save("lines.xlsx")
+            >>> corpus.where(language="en").freq().save("words.png", top=10)
+        """
         path = output_path(path)
         format = format or (format_or_page if self.has_page else saving.format_of)(path)
         saving.refuse_misnaming(path, format)
@@ -136,7 +178,20 @@ class Result:
                 self.write(file, format, for_excel=True)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
-        """Write every row to an open binary file. `for_excel` marks CSV and TSV as UTF-8."""
+        """Write every row to an open file.
+
+        Args:
+            file: A file that is open for bytes.
+            format: csv, tsv, json, xlsx, parquet, ...
+            for_excel: Mark CSV and TSV as UTF-8, which Excel needs.
+
+        Example:
+            >>> import io
+            >>> file = io.BytesIO()
+            >>> corpus.search("soup").count().write(file, "tsv")
+            >>> file.getvalue().split()[:3]
+            [b'hits', b'per_million', b'documents']
+        """
         if format == "html":
             raise UsageError("this table has no page; save it in another format")
         provenance = dict(self.provenance)
@@ -147,7 +202,16 @@ class Result:
         saving.write(self.table, file, format, provenance, self.tables, for_excel=for_excel)
 
     def plot(self, *, top: int = BARS) -> "Figure":
-        """The `top` rows as bars or, for periods and for a corpus's parts, all in one line."""
+        """Draw the first rows as bars or, for periods and a corpus's parts, all in one line.
+
+        Args:
+            top: How many rows a picture shows.
+
+        Example:
+            >>> figure = corpus.where(language="en").freq().plot(top=5)
+            >>> [label.get_text() for label in figure.axes[0].get_yticklabels()]
+            ['the', 'as', 'to', 'and', 'i']
+        """
         from ordcorpus.results.plots import draw
 
         if self.chart is None:
@@ -157,7 +221,18 @@ class Result:
         return draw(table, self.chart, self.provenance, total, min(top, MOST_BARS))
 
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
-        """Every row as text for a screen, and what was left out to fit its `width`."""
+        """Give every row as text for a screen, and notes on what was left out to fit it.
+
+        Args:
+            width: The screen's width in characters, or None for no limit.
+
+        Example:
+            >>> text, cuts = corpus.where(language="en").ngrams(length=4, limit=1).view(width=60)
+            >>> print(text)
+            ngram              frequency
+            -----------------  ---------
+            from time to time          8
+        """
         table = self.worth_showing()
         last = self.last_needed_column
         names = table.column_names
@@ -165,7 +240,12 @@ class Result:
         return display.view(table, None if self.verbatim else width, optional)
 
     def worth_showing(self) -> pa.Table:
-        """Written text has no speakers or times, so a screen is spared those columns."""
+        """Give the table that a screen shows. For written text, it has no speakers or times.
+
+        Example:
+            >>> corpus.search("soup").concordance().worth_showing().column_names
+            ['document', 'left', 'match', 'right', 'position']
+        """
         empty = [
             name
             for name in ("speaker", "start", "end", "timing")

@@ -27,8 +27,14 @@ def run_study(
 ) -> Result:
     """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
-    Other keywords, such as `label` or `query`, go to the analyses that the study is built on, and
-    so depend on the study.
+    Args:
+        name: The study's name, or its file's path.
+        **settings: Options of the study's analyses, such as `label` or `query`.
+
+    Example:
+        >>> words = corpus.where(language="ru").run("ord-words")
+        >>> [(row["word"], row["frequency"]) for row in words.head(1)]
+        [('я', 104)]
     """
     from ordcorpus.studies.running import study_result
     from ordcorpus.studies.study import load_study

@@ -87,3 +87,21 @@ def test_importing_the_package_loads_no_analysis():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True, timeout=PATIENCE)
     modules = {analysis.function.__module__ for analysis in every_analysis().values()}
     assert not modules.intersection(loaded.split())
+
+
+def public_functions():
+    members = [getattr(ordcorpus, name) for name in ordcorpus.__all__]
+    for holder in (ordcorpus.Corpus, ordcorpus.Hits, TableResult):
+        members += [getattr(holder, name) for name in dir(holder) if not name.startswith("_")]
+    return [member for member in members if inspect.isfunction(member)]
+
+
+def test_every_public_function_describes_its_arguments_and_has_an_example():
+    """The examples are run as doctests."""
+    lacking = []
+    for function in public_functions():
+        text = inspect.getdoc(function) or ""
+        names = [name for name in inspect.signature(function).parameters if name != "self"]
+        wanted = ["\nExample:\n    >>> ", *(f"{name}: " for name in names)]
+        lacking += [(function.__qualname__, part) for part in wanted if part not in text]
+    assert lacking == []

@@ -75,7 +75,13 @@ def collocates(
     all_tokens: AllTokens = False,
     limit: Limit = None,
 ) -> Result:
-    """Rank the words near the hits, and give the counts behind each score."""
+    """Rank the words near the hits, and give the counts behind each score.
+
+    Example:
+        >>> near = corpus.where(language="ru").search("ну").collocates(window=2)
+        >>> [(row["collocate"], row["frequency"]) for row in near.head(2)]
+        [('вот', 19), ('да', 14)]
+    """
     hits, left_out = hits.in_text()
     only = pos_test(hits.selection.index, pos) if pos else None
     items = Items(hits.selection, by, all_tokens=all_tokens, only=only)

@@ -53,7 +53,13 @@ def kwic(
     page: Annotated[int | None, Help("Give this page of `limit` lines, or of 50.", least=1)] = None,
     limit: Limit = None,
 ) -> Result:
-    """Show each hit with the words around it, within its speaker's turn."""
+    """Show each hit with the words around it, within its speaker's turn.
+
+    Example:
+        >>> lines = corpus.search("from floor to ceiling").concordance(context=2)
+        >>> [(row["left"], row["match"], row["right"]) for row in lines.head(1)]
+        [('with windows', 'from floor to ceiling', ', and')]
+    """
     columns = {name: tiers_named(hits.selection.index, name) for name in tier}
     if sort not in ("document", *_PLACES):
         sort = f"lc@{TARGET}" if sort == TARGET else sort

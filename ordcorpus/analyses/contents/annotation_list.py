@@ -39,7 +39,13 @@ def annotations(
     tier: Annotated[str | None, Help("Only the tiers of this name; * stands for anything.")] = None,
     limit: Limit = None,
 ) -> Result:
-    """List the labelled annotations, tier by tier. A time that nobody aligned is left empty."""
+    """List the labelled annotations, tier by tier. A time that nobody aligned is left empty.
+
+    Example:
+        >>> phrases = corpus.where(document="ordS03-02").annotations(tier="Frase")
+        >>> [(row["speaker"], row["start"], row["value"]) for row in phrases.head(2)]
+        [('S03', 0.3, 'ну вот //'), ('S03', 1.508, 'чай готов //')]
+    """
     index = selection.index
     names = index.tier_names if tier is None else tiers_named(index, tier)
     tables, available = [_ANNOTATIONS.empty_table()], 0

@@ -31,7 +31,12 @@ def history(
     selection: Selection,
     document: Annotated[str | None, Help("Only this document's.", is_argument=True)] = None,
 ) -> Result:
-    """List the versions of each document: who made them, when, and how."""
+    """List the versions of each document: who made them, when, and how.
+
+    Example:
+        >>> [(row["version"], row["action"]) for row in corpus.history("ordS03-02")]
+        [(1, 'imported')]
+    """
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.history import versions
 
@@ -63,7 +68,16 @@ def diff(
     version: Annotated[int | None, Help("The version to show; else the current one.", 1)] = None,
     against: Annotated[int | None, Help("The one to compare with; else the one before.", 1)] = None,
 ) -> Result:
-    """List the annotations that differ between two versions of a transcript."""
+    """List the annotations that differ between two versions of a transcript.
+
+    Example:
+        >>> drafts = ordcorpus.open("drafts.ordc", create=True)
+        >>> _ = drafts.add("samples/draft/ordS03-02.eaf", importer="ord")
+        >>> _ = drafts.add("samples/ord/ordS03-02.eaf", into="ordS03-02")
+        >>> changes = drafts.diff("ordS03-02")
+        >>> [(row["before"], row["after"]) for row in changes if row["tier"] == "Words"]
+        [('пирок', 'пирог')]
+    """
     from ordcorpus.merging import Snapshot, changes
     from ordcorpus.store import listings
     from ordcorpus.store.connect import transaction

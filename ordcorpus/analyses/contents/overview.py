@@ -28,7 +28,12 @@ from ordcorpus.util.arrays import as_numpy, strings
 
 @analysis(topic=Topic.CONTENTS, title="Summary", runs_unasked=True)
 def info(selection: Selection) -> Result:
-    """Describe the corpus. Its side tables are speakers, tiers and fields."""
+    """Describe the corpus. Its side tables are speakers, tiers and fields.
+
+    Example:
+        >>> {row["property"]: row["value"] for row in corpus.info()}["documents"]
+        '24'
+    """
     index, listed = selection.index, _documents(selection)
     tables = {
         "speakers": _speakers(selection),
@@ -56,7 +61,12 @@ def info(selection: Selection) -> Result:
     topic=Topic.CONTENTS, gives=TableKind.NUMBERS, runs_unasked=True, last_needed_column="words"
 )
 def documents(selection: Selection) -> Result:
-    """List the documents, with their sizes and metadata."""
+    """List the documents, with their sizes and metadata.
+
+    Example:
+        >>> [row["document"] for row in corpus.where(language="en").documents().head(3)]
+        ['allotment', 'bicycle-reviews', 'library']
+    """
     return Result(_documents(selection))
 
 

@@ -10,7 +10,12 @@ from ordcorpus.search.subcorpus import Selection
 
 @analysis(topic=Topic.CONTENTS, gives=TableKind.TABLE, served=False, verbatim=True)
 def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
-    """Run a read-only SQL query on the store's tables and its `token` view."""
+    """Run a read-only SQL query on the store's tables and its `token` view.
+
+    Example:
+        >>> list(corpus.sql("SELECT count(*) AS n FROM documents"))
+        [{'n': 24}]
+    """
     from ordcorpus.store.user_sql import select
 
     if selection.filters:

@@ -65,6 +65,11 @@ def circumcollocates(
     Unless raw, in text with known parts of speech `pre` goes back to the nearest content word
     that is no proper name. After a verb `post` is one token, as a lemma; otherwise it goes to
     the next content word.
+
+    Example:
+        >>> pairs = corpus.where(language="en").search("to").circumcollocates(length=1)
+        >>> [(row["pre"], row["post"], row["frequency"]) for row in pairs.head(2)]
+        [('time', 'time', 8), ('door', 'door', 2)]
     """
     headword = Headword.of(hits, raw=raw)
     if distinct:

@@ -89,6 +89,12 @@ def entry(
 
     It gives the frequency and dispersion, what stands before, after and around the expression,
     by particle and with examples, and the longer lemmas that contain it.
+
+    Example:
+        >>> entries = corpus.entry(["尽きる"])
+        >>> [(row["phrase"], row["frequency"]) for row in entries.head(2)]
+        [('話題が尽きる', 11), ('興味が尽きる', 9)]
+        >>> entries.save("entry.html")
     """
     typed = list(dict.fromkeys(composed(expression).strip() for expression in expressions))
     if len(typed) > MOST_HEADWORDS:

@@ -63,6 +63,11 @@ def sequences(
 
     Unless raw, in text with known parts of speech a run touches the hit and goes through the
     first content word, which is counted as a lemma.
+
+    Example:
+        >>> runs = corpus.search("from time").sequences(side="right", adjacent=True, length=2)
+        >>> [(row["sequence"], row["frequency"]) for row in runs.head(2)]
+        [('to time', 8), ('to', 8)]
     """
     if top and not group:
         raise UsageError("top needs group; to shorten a plain list, give a limit")

@@ -66,6 +66,11 @@ def fit(
     MODEL is all, a model such as singh-poisson, zipf-mandelbrot, menzerath, piotrowski, weibull
     or fzm, or a family: distributions, curves, change, growth, syllables, spectrum, patterns.
     TABLE has two columns, x and y, or is a saved result.
+
+    Example:
+        >>> [fitted] = corpus.where(language="ru").word_lengths().fit("singh-poisson")
+        >>> round(fitted["theta"], 2), round(fitted["alpha"], 2)
+        (0.81, 0.83)
     """
     from ordcorpus.analyses.fitting.comparing import (
         between_groups,

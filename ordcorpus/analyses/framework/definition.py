@@ -47,10 +47,11 @@ Arguments = ParamSpec("Arguments")
 SomeResult = TypeVar("SomeResult", bound=Result)
 
 
-def split_docstring(function: Callable[..., Any]) -> tuple[str, str]:
-    """The description, which every interface shows, and the example, which is for Python."""
-    description, _, example = (inspect.getdoc(function) or "").partition("\n\nExample:\n")
-    return description, example
+def split_docstring(function: Callable[..., Any]) -> tuple[str, str, str]:
+    """The description, which every interface shows, then Python's `Args:` and `Example:`."""
+    text, _, example = (inspect.getdoc(function) or "").partition("\n\nExample:\n")
+    description, _, arguments = text.partition("\n\nArgs:\n")
+    return description, arguments, example
 
 
 @dataclass(frozen=True)

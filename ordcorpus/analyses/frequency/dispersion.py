@@ -69,7 +69,13 @@ def dispersion(
     all_tokens: AllTokens = False,
     limit: Limit = None,
 ) -> Result:
-    """Measure how evenly each word, or a query's hits, are spread: range, D, DP and ARF."""
+    """Measure how evenly each word, or a query's hits, are spread: range, D, DP and ARF.
+
+    Example:
+        >>> [spread] = corpus.where(language="en").search("from time to time").dispersion()
+        >>> spread["frequency"], spread["range"]
+        (8, 6)
+    """
     if parts and chunks:
         raise UsageError("give parts or chunks, not both")
     selection = subject.selection if isinstance(subject, Matches) else subject

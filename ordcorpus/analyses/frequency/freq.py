@@ -57,6 +57,11 @@ def freq(
     """List words, or a query's hits, by frequency, with the number of documents that hold each.
 
     Hits may also be counted by the labels of a tier.
+
+    Example:
+        >>> words = corpus.where(language="en").freq(limit=2)
+        >>> [(row["item"], row["frequency"]) for row in words]
+        [('the', 173), ('as', 164)]
     """
     wanted = Wanted(min_frequency, top, limit, ties == "mean")
     notes: tuple[str, ...]

@@ -39,7 +39,13 @@ def count(
     ] = "document",
     min_frequency: Annotated[int, Help("With by: leave out forms rarer than this.")] = 1,
 ) -> Result:
-    """Count a query's hits, per million words, and the documents that hold them."""
+    """Count a query's hits, per million words, and the documents that hold them.
+
+    Example:
+        >>> counts = corpus.where(language="ru").search("ну").count(per="gender")
+        >>> {row["gender"]: row["hits"] for row in counts}
+        {'F': 60, 'M': 34}
+    """
     level = _level(confidence, sampled)
 
     def cut(found: Counts) -> tuple[Counts, None]:

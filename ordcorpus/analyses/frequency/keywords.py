@@ -60,7 +60,13 @@ def keywords(
     all_tokens: AllTokens = False,
     limit: Limit = None,
 ) -> Result:
-    """Rank a subcorpus's words by how much more it uses them than the rest, or a reference."""
+    """Rank a subcorpus's words by how much more it uses them than the rest, or a reference.
+
+    Example:
+        >>> keys = corpus.where(document="soup").keywords(against="language=en")
+        >>> [row["keyword"] for row in keys.head(3)]
+        ['cousin', 'onion', 'soup']
+    """
     items = Items(target, by, all_tokens=all_tokens)
     sides = compared(items, all_tokens, against, reference, reference_size, encoding)
     occurring = (sides.target > 0) | (sides.reference > 0)

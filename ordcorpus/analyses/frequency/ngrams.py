@@ -43,7 +43,12 @@ def ngrams(
     all_tokens: AllTokens = False,
     limit: Limit = None,
 ) -> Result:
-    """List runs of words by frequency. Punctuation and transcription marks break a run."""
+    """List runs of words by frequency. Punctuation and transcription marks break a run.
+
+    Example:
+        >>> list(corpus.where(language="en").ngrams(length=4, limit=1))
+        [{'ngram': 'from time to time', 'frequency': 8}]
+    """
     items = Items(selection, by, all_tokens=all_tokens)
     packing = Packing(items.size, length)
     is_not_mark = entry_test(one_of("kind", NOT_MARKS), selection.index)

@@ -34,7 +34,13 @@ def grammar(
     ] = "cost",
     seed: Annotated[int, Help("For shuffling the characters of the baseline.")] = 0,
 ) -> Points:
-    """Count the rules of a short grammar for the text, and for the same characters shuffled."""
+    """Count the rules of a short grammar for the text, and for the same characters shuffled.
+
+    Example:
+        >>> [rules] = corpus.where(document="soup").grammar()
+        >>> rules["V"] > rules["V_shuffled"]
+        True
+    """
     texts = GroupedTokens(subject, per)
     texts.index.vocabulary(by)
     read = _read(texts, by, characters or LONGEST_TEXT + 1, is_cut=characters is not None)

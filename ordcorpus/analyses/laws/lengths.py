@@ -78,7 +78,13 @@ def word_lengths(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Points:
-    """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables."""
+    """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables.
+
+    Example:
+        >>> lengths = corpus.where(language="ru").word_lengths(unit="syllables")
+        >>> {row["length"]: row["frequency"] for row in lengths.head(3)}
+        {1: 1107, 2: 604, 3: 264}
+    """
     texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings), by)
     forms = ("lc" if by == "word" else by) if types else None
@@ -133,7 +139,13 @@ def sentence_lengths(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Points:
-    """Count the sentences of each length. With a query, those that hold a hit."""
+    """Count the sentences of each length. With a query, those that hold a hit.
+
+    Example:
+        >>> lengths = corpus.where(document="soup").sentence_lengths()
+        >>> sum(row["frequency"] for row in lengths)
+        15
+    """
     if plain_unit(unit) == "seconds":
         raise UsageError("lengths are whole numbers; for seconds, use durations or timing")
     texts = GroupedTokens(subject, per)

@@ -60,7 +60,13 @@ def menzerath(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Points:
-    """For each size of a construct, give the mean size of its constituents."""
+    """For each size of a construct, give the mean size of its constituents.
+
+    Example:
+        >>> sizes = corpus.where(language="ru").menzerath()
+        >>> {row["length"]: round(row["mean_size"], 1) for row in sizes.head(3)}
+        {1: 3.0, 2: 2.5, 3: 2.3}
+    """
     texts, language = GroupedTokens(subject, per), Language(lang, variant, rules, spellings)
     of_words = plain_unit(construct) == "words"
     constituent = constituent or ("syllables" if of_words else "words")

@@ -102,7 +102,13 @@ def motif_attributes(
     variant: Variant = None,
     rules: OwnRules = None,
 ) -> Result:
-    """Give each text Köhler and Naumann's eleven attributes, and each group their means."""
+    """Give each text Köhler and Naumann's eleven attributes, and each group their means.
+
+    Example:
+        >>> attributes = corpus.where(language="ru").motif_attributes(per="place")
+        >>> [row["place"] for row in attributes.side("means")]
+        ['clinic', 'home', 'office', 'shop', 'street']
+    """
     texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules))
     overall = Items(texts.selection, "lc").frequencies()

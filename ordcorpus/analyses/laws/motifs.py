@@ -135,7 +135,12 @@ def motifs(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Result:
-    """Rank the runs of values that do not fall, such as the word lengths 1-1-2."""
+    """Rank the runs of values that do not fall, such as the word lengths 1-1-2.
+
+    Example:
+        >>> [row["motif"] for row in corpus.where(language="ru").motifs().head(3)]
+        ['1-2', '2', '1-3']
+    """
     texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
     if tier and of != "duration":
         raise UsageError(advise("a tier gives durations, so add {of}", of="duration"))

@@ -116,7 +116,13 @@ def readability(
     variant: Variant = None,
     rules: OwnRules = None,
 ) -> Points:
-    """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty."""
+    """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
+
+    Example:
+        >>> [means] = corpus.where(language="en").readability(formula="flesch")
+        >>> round(means["sentence_length"]), round(means["flesch"])
+        (15, 85)
+    """
     if isinstance(subject, GivenTable):
         means = _in_table(subject, per, lang)
     else:
@@ -150,7 +156,13 @@ def arens(
     variant: Variant = None,
     rules: OwnRules = None,
 ) -> Points:
-    """Set each text's mean word length against its mean sentence length, for Arens's law."""
+    """Set each text's mean word length against its mean sentence length, for Arens's law.
+
+    Example:
+        >>> texts = corpus.where(language="en").arens()
+        >>> [(row["document"], round(row["sentence_length"])) for row in texts.head(2)]
+        [('piano', 13), ('bicycle-reviews', 14)]
+    """
     means = _in_corpus(
         GroupedTokens(subject, per, sentences=True),
         Language(lang, variant, rules),

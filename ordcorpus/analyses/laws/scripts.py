@@ -20,7 +20,13 @@ _MOST_COMPLEX = 10_000
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def script_complexity(given: GivenTable) -> Result:
-    """Score characters by their strokes and joins, and test whether the scores are uniform."""
+    """Score characters by their strokes and joins, and test whether the scores are uniform.
+
+    Example:
+        >>> letters = ordcorpus.table({"character": ["x", "o", "ö"], "complexity": [7, 8, 8]})
+        >>> [tuple(row.values()) for row in letters.script_complexity()]
+        [(7, 1), (8, 2)]
+    """
     columns = Columns(given)
     name = columns.find("character", "letter", "grapheme")
     characters = columns.texts(name) if name else [str(n + 1) for n in range(len(columns.table))]
@@ -82,7 +88,14 @@ def _with_bases(columns: Columns, characters: list[str], scores: Ints) -> Ints:
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def script_uncertainty(given: GivenTable) -> Result:
-    """Count the phonemes by their number of spellings, and give the orthographic uncertainty."""
+    """Count the phonemes by their number of spellings, and give the orthographic uncertainty.
+
+    Example:
+        >>> spellings = {"phoneme": ["k", "k", "m"], "letters": ["c", "k", "m"]}
+        >>> [summary] = ordcorpus.table(spellings).script_uncertainty().side("summary")
+        >>> summary["U"]
+        0.5
+    """
     columns, tables = Columns(given), {}
     if numbers := columns.find("spellings"):
         spellings, phonemes = columns.counts(numbers), columns.counts(columns.needed("phonemes"))

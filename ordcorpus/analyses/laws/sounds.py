@@ -108,7 +108,12 @@ def graphemes(
     lang: Lang = None,
     rules: OwnRules = None,
 ) -> Result:
-    """Rank the letters of words by frequency. A digraph of the language is one letter."""
+    """Rank the letters of words by frequency. A digraph of the language is one letter.
+
+    Example:
+        >>> [row["grapheme"] for row in corpus.where(language="en").graphemes().head(3)]
+        ['e', 't', 'a']
+    """
     texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, "letters", Language(lang, rules=rules))
     return _counted(texts, ruler, "grapheme", _pair(pair))
@@ -126,7 +131,12 @@ def phonemes(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Result:
-    """Rank phonemes by frequency: those that words are spelled with, or a phone tier's."""
+    """Rank phonemes by frequency: those that words are spelled with, or a phone tier's.
+
+    Example:
+        >>> {row["phoneme"]: row["frequency"] for row in corpus.phonemes(tier="Phones").head(3)}
+        {'k': 4, 'o': 4, 'a': 3}
+    """
     texts = GroupedTokens(subject, per)
     if tier is None:
         ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))

@@ -38,7 +38,13 @@ def syllable_types(
     rules: OwnRules = None,
     spellings: Spellings = None,
 ) -> Result:
-    """Count the distinct syllables with each number of consonants before and after the nucleus."""
+    """Count the distinct syllables with each number of consonants before and after the nucleus.
+
+    Example:
+        >>> shapes = corpus.where(language="ru").syllable_types()
+        >>> {row["shape"]: row["types"] for row in shapes.head(3)}
+        {'V': 5, 'VC': 12, 'VCC': 1}
+    """
     texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
     symbols, words, notes = spelled_words(texts, ruler)

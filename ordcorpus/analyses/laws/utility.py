@@ -28,7 +28,13 @@ def utility(
         float, Help("The ratio of one level to the one below.", 1, exclusive=True)
     ] = 2,
 ) -> Points:
-    """Class words, or a table's items, by frequency, and give Králík's μ, β and B."""
+    """Class words, or a table's items, by frequency, and give Králík's μ, β and B.
+
+    Example:
+        >>> classes = corpus.where(language="en").utility()
+        >>> {row["level"]: row["types"] for row in classes.head(3)}
+        {1: 488, 2: 184, 4: 71}
+    """
     from ordcorpus.stats.lexical.utility import hierarchy
 
     if alpha < _LEAST_ALPHA:

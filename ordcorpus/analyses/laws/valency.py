@@ -58,7 +58,14 @@ def valency(
     variant: Variant = None,
     rules: OwnRules = None,
 ) -> Points:
-    """Count the verbs with each number of frames, in a treebank or a lexicon."""
+    """Count the verbs with each number of frames, in a treebank or a lexicon.
+
+    Example:
+        >>> lexicon = {"verb": ["дать", "дать", "спать"], "frame": ["A", "A B", "A"]}
+        >>> valencies = ordcorpus.table(lexicon).valency(lang="ru")
+        >>> {row["frames"]: row["verbs"] for row in valencies}
+        {1: 1, 2: 1}
+    """
     language, tables = Language(lang, variant, rules), {}
     if isinstance(subject, GivenTable):
         columns = Columns(subject)

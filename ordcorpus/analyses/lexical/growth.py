@@ -74,6 +74,11 @@ def growth(
     """Follow the numbers of types and hapaxes as a text goes on, and forecast them.
 
     The side table `exponents` sums up each curve, and `models` tests each model.
+
+    Example:
+        >>> curve = corpus.where(language="en").growth(step=1000)
+        >>> {row["tokens"]: row["types"] for row in curve}
+        {1000: 408, 2000: 670, 2582: 789}
     """
     preparation = Preparation(by, per, all_tokens, variant, cut, errors, error_kind, seed, batch)
     found = counted_texts(subject, preparation, in_order=True)

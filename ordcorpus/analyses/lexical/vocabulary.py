@@ -67,7 +67,13 @@ def spectrum(
     error_kind: ErrorKindOption = "typos",
     seed: Seed = 0,
 ) -> Spectrum:
-    """Count the types (Vm) that occur once, twice, and m times."""
+    """Count the types (Vm) that occur once, twice, and m times.
+
+    Example:
+        >>> spectrum = corpus.where(language="en").spectrum()
+        >>> {row["m"]: row["Vm"] for row in spectrum.head(3)}
+        {1: 488, 2: 120, 3: 64}
+    """
     preparation = Preparation(by, per, all_tokens, variant, cut, errors, error_kind, seed)
     spectra, labels, notes, _ = counted_texts(subject, preparation, in_order=False)
     named = {name: values.take(spectra.texts) for name, values in labels.items()}
@@ -97,7 +103,13 @@ def vocabulary(
     error_kind: ErrorKindOption = "typos",
     seed: Seed = 0,
 ) -> Vocabulary:
-    """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and more."""
+    """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and more.
+
+    Example:
+        >>> [measures] = corpus.where(language="en").vocabulary()
+        >>> measures["tokens"], measures["types"], measures["hapaxes"]
+        (2582, 789, 488)
+    """
     preparation = Preparation(by, per, all_tokens, variant, cut, errors, error_kind, seed)
     spectra, labels, notes, texts = counted_texts(subject, preparation, in_order=True)
     if texts is None and (chunk or twins):

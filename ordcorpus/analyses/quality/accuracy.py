@@ -49,6 +49,13 @@ def accuracy(
     """Compare each document with its corrected version, by words and by characters.
 
     Documents are paired by name, or else if there is just one on each side.
+
+    Example:
+        >>> drafts = ordcorpus.open("drafts.ordc", create=True)
+        >>> _ = drafts.add("samples/draft", importer="ord")
+        >>> [scores] = drafts.accuracy(corpus.where(document="ordS03-02"))
+        >>> scores["word_errors"], scores["gold_words"]
+        (1, 11)
     """
     ours, theirs = _documents(selection), _gold(gold, selection, encoding)
     if len(ours.numbers) == len(theirs.numbers) == 1:

@@ -41,6 +41,12 @@ def quality(
 
     The side table `spans` has the passages, `suspects` the words, and `sections` the error rate
     along each document. Save a .html file for a report.
+
+    Example:
+        >>> report = corpus.where(language="en").quality()
+        >>> [row["document"] for row in report if row["duplicate"]]
+        []
+        >>> report.save("quality.html")
     """
     from ordcorpus.analyses.quality import findings
     from ordcorpus.analyses.quality.survey import Survey

@@ -40,7 +40,12 @@ def durations(
     per: Per = None,
     min_frequency: MinFrequency = 1,
 ) -> Result:
-    """Count each label of a tier, and give the total, mean and median of its seconds."""
+    """Count each label of a tier, and give the total, mean and median of its seconds.
+
+    Example:
+        >>> {row["label"]: row["count"] for row in corpus.durations("Phones").head(3)}
+        {'k': 4, 'o': 4, 'a': 3}
+    """
     names = tiers_named(selection.index, tier)
     others = {
         n.strip(): tiers_named(selection.index, n.strip()) for n in (beside or "").split(",") if n

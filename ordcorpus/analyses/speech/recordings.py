@@ -16,7 +16,13 @@ from ordcorpus.util.arrays import Mask, as_mask, as_numpy
 
 @analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def recordings(selection: Selection, *, per: Per = None) -> Result:
-    """Count the documents and their minutes, each from 0 to the end of its last annotation."""
+    """Count the documents and their minutes, each from 0 to the end of its last annotation.
+
+    Example:
+        >>> places = corpus.where(language="ru").recordings(per="place")
+        >>> {row["place"]: row["documents"] for row in places}
+        {'clinic': 1, 'home': 4, 'office': 1, 'shop': 1, 'street': 1}
+    """
     index = selection.index
     seconds = np.zeros(len(index.catalogue.documents))
     for segment in index.segments:

@@ -35,7 +35,13 @@ def timing(
     max_pause: Annotated[int, Help("A longer silence is no part of anyone's speech.")] = 2000,
     silent: Annotated[str, Help("The kinds of token that a pause may hold.")] = _SILENT,
 ) -> Result:
-    """Give speech rate, pause time and overlap time, from measured times alone."""
+    """Give speech rate, pause time and overlap time, from measured times alone.
+
+    Example:
+        >>> rates = corpus.where(language="ru").timing(per="gender")
+        >>> {row["gender"]: round(row["words_per_minute"]) for row in rates if row["gender"]}
+        {'F': 154, 'M': 168}
+    """
     if max_pause < min_pause:
         raise UsageError(f"max_pause, {max_pause}, is less than min_pause, {min_pause}")
     groups, index = Groups(selection, per), selection.index

@@ -34,6 +34,12 @@ def overlap(
     """Give the distances between texts by their shared substrings, for dendrogram and explore.
 
     A distance is 1 less the mean of the measure in both directions.
+
+    Example:
+        >>> distances = corpus.where(language="en").overlap(substring=5)
+        >>> len(distances)
+        6
+        >>> distances.dendrogram().save("tree.png")
     """
     recipe = Recipe(per, fragment, drop_dialogue=drop_dialogue, all_tokens=all_tokens)
     source = Extraction(selection, recipe)

@@ -49,7 +49,15 @@ def phonosemantics(
     scale: Annotated[Sequence[str], Help("Give only this scale.")] = (),
     top: Annotated[int, Help("Score so many of a corpus's words in the side table.")] = 1000,
 ) -> SoundScores:
-    """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds."""
+    """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds.
+
+    Example:
+        >>> ratings = {"letter": ["м", "а"], "frequency": [0.1, 0.1], "good": [2, 1]}
+        >>> ordcorpus.table({**ratings, "stressed_frequency": [None, 0.1]}).save("ratings.csv")
+        >>> [word] = ordcorpus.table({"word": ["мам"]}).phonosemantics(ratings="ratings.csv")
+        >>> round(word["good"], 2)
+        1.71
+    """
     if not isinstance(ratings, str | PathLike):
         raise UsageError(
             advise(

@@ -43,7 +43,15 @@ def pseudowords(
     number: Annotated[int, Help("How many words to give.", least=1, most=1000)] = 20,
     seed: Annotated[int, Help("Another seed gives other words.")] = 0,
 ) -> SoundScores:
-    """Invent words of open syllables whose scores, by your TABLE of ratings, fit a profile."""
+    """Invent words of open syllables whose scores, by your TABLE of ratings, fit a profile.
+
+    Example:
+        >>> ratings = {"letter": ["м", "ш", "а"], "frequency": [0.1] * 3, "good": [1, 5, 1]}
+        >>> table = ordcorpus.table({**ratings, "stressed_frequency": [None, None, 0.1]})
+        >>> [invented] = table.pseudowords(profile=["good=1"], syllables=1, number=1)
+        >>> invented["word"]
+        'ма'
+    """
     rated = Ratings.of(ratings)
     scales, aims = _aims(rated, profile)
     inventory = _syllables(rated)

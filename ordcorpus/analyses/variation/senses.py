@@ -41,6 +41,11 @@ def senses(
 
     WI is the sense's share of the word, SI the word's share of the sense, GI their weighted
     mean, and CI the share of the word that has any sense.
+
+    Example:
+        >>> uses = {"word": ["face"] * 2, "sense": ["front", "confront"], "frequency": [6, 2]}
+        >>> {row["sense"]: row["wi"] for row in ordcorpus.table(uses).senses()}
+        {'front': 0.75, 'confront': 0.25}
     """
     if word and expand:
         raise UsageError("give either word or expand")

@@ -39,6 +39,11 @@ def term_patterns(
     """Count the sets of terms that documents of one period share, by size, and fit beta curves.
 
     A maximal pattern lies within no larger one.
+
+    Example:
+        >>> patterns = corpus.where(language="ru").term_patterns(per="episode")
+        >>> [(row["period"], row["size"], row["patterns"]) for row in patterns.head(2)]
+        [('01', 1, 17), ('01', 2, 19)]
     """
     term_counts = count_terms(
         selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words

@@ -41,6 +41,11 @@ def terms(
     """Count terms, which are runs of nouns and adjectives, per sentence in each period.
 
     `k` is the slope of terms = k·sentences through a period's documents.
+
+    Example:
+        >>> periods = corpus.where(language="ru").terms(per="episode")
+        >>> {row["period"]: row["terms"] for row in periods}
+        {'01': 210, '02': 75}
     """
     term_counts = count_terms(
         selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words

@@ -57,6 +57,13 @@ class CorpusMethods(SharedMethods):
         Args:
             gold: The corrected text: a corpus, or one plain text file.
             encoding: The gold file's encoding, if not detected.
+
+        Example:
+            >>> drafts = ordcorpus.open("drafts.ordc", create=True)
+            >>> _ = drafts.add("samples/draft", importer="ord")
+            >>> [scores] = drafts.accuracy(corpus.where(document="ordS03-02"))
+            >>> scores["word_errors"], scores["gold_words"]
+            (1, 11)
         """
         from ordcorpus.analyses.quality.accuracy import accuracy
 
@@ -69,6 +76,11 @@ class CorpusMethods(SharedMethods):
         Args:
             tier: Only the tiers of this name; * stands for anything.
             limit: Give only the first rows.
+
+        Example:
+            >>> phrases = corpus.where(document="ordS03-02").annotations(tier="Frase")
+            >>> [(row["speaker"], row["start"], row["value"]) for row in phrases.head(2)]
+            [('S03', 0.3, 'ну вот //'), ('S03', 1.508, 'чай готов //')]
         """
         from ordcorpus.analyses.contents.annotation_list import annotations
 
@@ -105,6 +117,11 @@ class CorpusMethods(SharedMethods):
             per: Make a row for each value of this field, such as speaker.
             replace: A table of words, each with what to count it as.
             drop_dialogue: Leave out what is in quotation marks or follows a dash.
+
+        Example:
+            >>> verdicts = corpus.authorship("en", label="language", characters=1)
+            >>> {row["label"] for row in verdicts if row["verdict"] == "accepted"}
+            {'en'}
         """
         from ordcorpus.analyses.stylometry.classify.authorship import authorship
 
@@ -143,6 +160,13 @@ class CorpusMethods(SharedMethods):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             seed: The same number gives the same random choices.
+
+        Example:
+            >>> fragments = corpus.where(language="ru").features(fragment=100, top=20)
+            >>> uses = fragments.axes(axis=["place", "subject_gender"], samples=20)
+            >>> uses.table.column_names[:4]
+            ['feature', 'use', 'place', 'subject_gender']
+            >>> uses.save("axes.xlsx")
         """
         from ordcorpus.analyses.stylometry.explore.commands import axes
 
@@ -220,6 +244,11 @@ class CorpusMethods(SharedMethods):
             drop_dialogue: Leave out what is in quotation marks or follows a dash.
             all_tokens: Count punctuation and transcription marks too.
             lang: The language, if the import did not record it.
+
+        Example:
+            >>> classes = corpus.features(characters=1, culling=0).classify(label="language")
+            >>> [(row["document"], row["predicted"]) for row in classes.head(2)]
+            [('allotment', 'en'), ('bicycle-reviews', 'en')]
         """
         from ordcorpus.analyses.stylometry.classify.command import classify
 
@@ -272,6 +301,12 @@ class CorpusMethods(SharedMethods):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
+
+        Example:
+            >>> speakers = corpus.where(language="ru").features(per="speaker", top=20)
+            >>> [best] = speakers.contrast(label="gender").head(1)
+            >>> best["feature"], best["highest"]
+            ('lc:у', 'M')
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
@@ -316,6 +351,11 @@ class CorpusMethods(SharedMethods):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
+
+        Example:
+            >>> tree = corpus.features(characters=1).dendrogram(label="language")
+            >>> sorted({(row["cluster"], row["label"]) for row in tree})
+            [(1, 'ja'), (2, 'en'), (3, 'ru')]
         """
         from ordcorpus.analyses.stylometry.explore.commands import dendrogram
 
@@ -342,6 +382,14 @@ class CorpusMethods(SharedMethods):
             document: An ELAN or Praat document.
             version: The version to show; else the current one.
             against: The one to compare with; else the one before.
+
+        Example:
+            >>> drafts = ordcorpus.open("drafts.ordc", create=True)
+            >>> _ = drafts.add("samples/draft/ordS03-02.eaf", importer="ord")
+            >>> _ = drafts.add("samples/ord/ordS03-02.eaf", into="ordS03-02")
+            >>> changes = drafts.diff("ordS03-02")
+            >>> [(row["before"], row["after"]) for row in changes if row["tier"] == "Words"]
+            [('пирок', 'пирог')]
         """
         from ordcorpus.analyses.contents.history import diff
 
@@ -349,7 +397,12 @@ class CorpusMethods(SharedMethods):
 
     @checked_call
     def documents(self) -> NumbersResult:
-        """List the documents, with their sizes and metadata."""
+        """List the documents, with their sizes and metadata.
+
+        Example:
+            >>> [row["document"] for row in corpus.where(language="en").documents().head(3)]
+            ['allotment', 'bicycle-reviews', 'library']
+        """
         from ordcorpus.analyses.contents.overview import documents
 
         return NumbersResult._of(documents(self._subject()))
@@ -371,6 +424,10 @@ class CorpusMethods(SharedMethods):
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> {row["label"]: row["count"] for row in corpus.durations("Phones").head(3)}
+            {'k': 4, 'o': 4, 'a': 3}
         """
         from ordcorpus.analyses.speech.durations import durations
 
@@ -405,6 +462,12 @@ class CorpusMethods(SharedMethods):
                 z, log_likelihood, dice, delta_p, delta_p_reverse, log_ratio, log_ratio_walter,
                 frequency.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> entries = corpus.entry(["尽きる"])
+            >>> [(row["phrase"], row["frequency"]) for row in entries.head(2)]
+            [('話題が尽きる', 11), ('興味が尽きる', 9)]
+            >>> entries.save("entry.html")
         """
         from ordcorpus.analyses.dictionary.entry import entry
 
@@ -459,6 +522,12 @@ class CorpusMethods(SharedMethods):
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
             seed: The same number gives the same random choices.
+
+        Example:
+            >>> texts = corpus.features(characters=2).explore(label="language", dimensions=2)
+            >>> texts.table.column_names
+            ['document', 'label', 'PC1', 'PC2']
+            >>> texts.save("map.png")
         """
         from ordcorpus.analyses.stylometry.explore.commands import explore
 
@@ -520,6 +589,11 @@ class CorpusMethods(SharedMethods):
             all_tokens: Count punctuation and transcription marks too.
             lang: The language, if the import did not record it.
             counts: Give counts instead of percentages.
+
+        Example:
+            >>> texts = corpus.where(language="en").features(feature=["the", "of"])
+            >>> [(row["document"], round(row["lc:the"], 1)) for row in texts.head(2)]
+            [('allotment', 6.6), ('bicycle-reviews', 6.4)]
         """
         from ordcorpus.analyses.stylometry.features.command import features
 
@@ -549,6 +623,10 @@ class CorpusMethods(SharedMethods):
 
         Args:
             document: Only this document's.
+
+        Example:
+            >>> [(row["version"], row["action"]) for row in corpus.history("ordS03-02")]
+            [(1, 'imported')]
         """
         from ordcorpus.analyses.contents.history import history
 
@@ -556,7 +634,12 @@ class CorpusMethods(SharedMethods):
 
     @checked_call
     def info(self) -> Result:
-        """Describe the corpus. Its side tables are speakers, tiers and fields."""
+        """Describe the corpus. Its side tables are speakers, tiers and fields.
+
+        Example:
+            >>> {row["property"]: row["value"] for row in corpus.info()}["documents"]
+            '24'
+        """
         from ordcorpus.analyses.contents.overview import info
 
         return info(self._subject())
@@ -594,6 +677,11 @@ class CorpusMethods(SharedMethods):
             min_frequency: Leave out what is rarer than this.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
+
+        Example:
+            >>> keys = corpus.where(document="soup").keywords(against="language=en")
+            >>> [row["keyword"] for row in keys.head(3)]
+            ['cousin', 'onion', 'soup']
         """
         from ordcorpus.analyses.frequency.keywords import keywords
 
@@ -635,6 +723,10 @@ class CorpusMethods(SharedMethods):
             skip_marks: Let n-grams bridge transcription marks.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
+
+        Example:
+            >>> list(corpus.where(language="en").ngrams(length=4, limit=1))
+            [{'ngram': 'from time to time', 'frequency': 8}]
         """
         from ordcorpus.analyses.frequency.ngrams import ngrams
 
@@ -674,6 +766,12 @@ class CorpusMethods(SharedMethods):
             fragment: Cut each text into rows of so many words.
             drop_dialogue: Leave out what is in quotation marks or follows a dash.
             all_tokens: Count punctuation and transcription marks too.
+
+        Example:
+            >>> distances = corpus.where(language="en").overlap(substring=5)
+            >>> len(distances)
+            6
+            >>> distances.dendrogram().save("tree.png")
         """
         from ordcorpus.analyses.stylometry.overlap import overlap
 
@@ -706,6 +804,13 @@ class CorpusMethods(SharedMethods):
                 age:10.
             scale: Give only this scale.
             top: Score so many of a corpus's words in the side table.
+
+        Example:
+            >>> ratings = {"letter": ["м", "а"], "frequency": [0.1, 0.1], "good": [2, 1]}
+            >>> ordcorpus.table({**ratings, "stressed_frequency": [None, 0.1]}).save("ratings.csv")
+            >>> [word] = ordcorpus.table({"word": ["мам"]}).phonosemantics(ratings="ratings.csv")
+            >>> round(word["good"], 2)
+            1.71
         """
         from ordcorpus.analyses.variation.phonosemantics import phonosemantics
 
@@ -721,6 +826,12 @@ class CorpusMethods(SharedMethods):
 
         Args:
             min_duplicate: The fewest words in a duplicate.
+
+        Example:
+            >>> report = corpus.where(language="en").quality()
+            >>> [row["document"] for row in report if row["duplicate"]]
+            []
+            >>> report.save("quality.html")
         """
         from ordcorpus.analyses.quality.report import quality
 
@@ -733,6 +844,11 @@ class CorpusMethods(SharedMethods):
         Args:
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
+
+        Example:
+            >>> places = corpus.where(language="ru").recordings(per="place")
+            >>> {row["place"]: row["documents"] for row in places}
+            {'clinic': 1, 'home': 4, 'office': 1, 'shop': 1, 'street': 1}
         """
         from ordcorpus.analyses.speech.recordings import recordings
 
@@ -762,6 +878,11 @@ class CorpusMethods(SharedMethods):
             expand: Rank this word's synonyms, to add to a query.
             alpha: The weight of WI in GI; SI has the rest.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> uses = {"word": ["face"] * 2, "sense": ["front", "confront"], "frequency": [6, 2]}
+            >>> {row["sense"]: row["wi"] for row in ordcorpus.table(uses).senses()}
+            {'front': 0.75, 'confront': 0.25}
         """
         from ordcorpus.analyses.variation.senses import senses
 
@@ -781,6 +902,10 @@ class CorpusMethods(SharedMethods):
 
         Args:
             statement: One SELECT statement.
+
+        Example:
+            >>> list(corpus.sql("SELECT count(*) AS n FROM documents"))
+            [{'n': 24}]
         """
         from ordcorpus.analyses.contents.sql import sql
 
@@ -817,6 +942,11 @@ class CorpusMethods(SharedMethods):
             breaks: A file of words that end a term.
             min_words: Leave out terms of fewer words.
             top: List so many maximal patterns of each period.
+
+        Example:
+            >>> patterns = corpus.where(language="ru").term_patterns(per="episode")
+            >>> [(row["period"], row["size"], row["patterns"]) for row in patterns.head(2)]
+            [('01', 1, 17), ('01', 2, 19)]
         """
         from ordcorpus.analyses.variation.term_patterns import term_patterns
 
@@ -861,6 +991,11 @@ class CorpusMethods(SharedMethods):
             breaks: A file of words that end a term.
             min_words: Leave out terms of fewer words.
             top: List so many terms of each period in the side table.
+
+        Example:
+            >>> periods = corpus.where(language="ru").terms(per="episode")
+            >>> {row["period"]: row["terms"] for row in periods}
+            {'01': 210, '02': 75}
         """
         from ordcorpus.analyses.variation.terms import terms
 
@@ -894,6 +1029,11 @@ class CorpusMethods(SharedMethods):
             min_pause: The milliseconds of silence that make a pause.
             max_pause: A longer silence is no part of anyone's speech.
             silent: The kinds of token that a pause may hold.
+
+        Example:
+            >>> rates = corpus.where(language="ru").timing(per="gender")
+            >>> {row["gender"]: round(row["words_per_minute"]) for row in rates if row["gender"]}
+            {'F': 154, 'M': 168}
         """
         from ordcorpus.analyses.speech.timing import timing
 
@@ -923,6 +1063,10 @@ class CorpusMethods(SharedMethods):
                 otherwise.
             speakers: Report who has no row in it.
             annotate: Put copies with a tier of findings here.
+
+        Example:
+            >>> corpus.check().ok
+            True
         """
         from ordcorpus.checks.checking import check_corpus
 
@@ -947,13 +1091,17 @@ class CorpusMethods(SharedMethods):
     ) -> Result:
         """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
-        Other keywords, such as `label` or `query`, go to the analyses that the study is built
-        on, and so depend on the study.
-
         Args:
+            name: The study's name, or its file's path.
+            **settings: Options of the study's analyses, such as `label` or `query`.
             by: Count this attribute instead, such as lemma.
             per: Count apart for each value of this field.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> words = corpus.where(language="ru").run("ord-words")
+            >>> [(row["word"], row["frequency"]) for row in words.head(1)]
+            [('я', 104)]
         """
         from ordcorpus.studies import run_study
 

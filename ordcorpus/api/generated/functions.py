@@ -33,11 +33,19 @@ def agreement(
     its labels, and a word error rate. The side tables are `differences` and `documents`.
 
     Args:
+        a: The reference: a file, or a folder.
+        b: The other annotator's file or folder.
         tier: Compare only this tier.
         tolerance: How far two edges may differ and still meet; 0.02 unless the importer says
             otherwise.
         importer: Whose rules apply: ord, ... or your TOML file.
         encoding: A TextGrid's encoding; without it, it is detected.
+
+    Example:
+        >>> final, draft = "samples/ord/ordS03-02.eaf", "samples/draft/ordS03-02.eaf"
+        >>> tiers = ordcorpus.agreement(final, draft)
+        >>> [(row["tier"], row["same_label"], row["pairs"]) for row in tiers.head(2)]
+        [('Frase', 5, 7), ('Speaker', 7, 7)]
     """
     from ordcorpus.checks.agreement import agreement
 
@@ -59,6 +67,7 @@ def check(
     The result has a row for each finding, and is not `ok` if one is an error.
 
     Args:
+        *paths: Files, folders and patterns such as drafts/*.eaf.
         importer: Whose rules apply: ord, ... or your TOML file.
         speech_tier: A tier that holds speech; * stands for anything.
         encoding: A TextGrid's encoding; without it, it is detected.
@@ -66,6 +75,11 @@ def check(
             otherwise.
         speakers: Report who has no row in it.
         annotate: Put copies with a tier of findings here.
+
+    Example:
+        >>> report = ordcorpus.check("samples/draft", importer="ord")
+        >>> [row["message"] for row in report if row["severity"] == "error"]
+        ['"чaй" has the Latin a']
     """
     from ordcorpus.checks.checking import check
 

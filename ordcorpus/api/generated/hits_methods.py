@@ -61,6 +61,11 @@ class HitsMethods(SharedMethods):
             min_frequency: Leave out what is rarer than this; 2 under a tag set's rules, or else
                 1.
             limit: Give only the first rows.
+
+        Example:
+            >>> pairs = corpus.where(language="en").search("to").circumcollocates(length=1)
+            >>> [(row["pre"], row["post"], row["frequency"]) for row in pairs.head(2)]
+            [('time', 'time', 8), ('door', 'door', 2)]
         """
         from ordcorpus.analyses.dictionary.circumcollocates import circumcollocates
 
@@ -114,6 +119,11 @@ class HitsMethods(SharedMethods):
                 turn's. One of sentence, turn.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
+
+        Example:
+            >>> near = corpus.where(language="ru").search("ну").collocates(window=2)
+            >>> [(row["collocate"], row["frequency"]) for row in near.head(2)]
+            [('вот', 19), ('да', 14)]
         """
         from ordcorpus.analyses.collocation.collocates import collocates
 
@@ -152,6 +162,11 @@ class HitsMethods(SharedMethods):
             confidence: Add confidence intervals at this level, such as 95.
             sampled: With confidence: what was sampled, such as speaker.
             min_frequency: With by: leave out forms rarer than this.
+
+        Example:
+            >>> counts = corpus.where(language="ru").search("ну").count(per="gender")
+            >>> {row["gender"]: row["hits"] for row in counts}
+            {'F': 60, 'M': 34}
         """
         from ordcorpus.analyses.frequency.hit_counts import count
 
@@ -184,6 +199,11 @@ class HitsMethods(SharedMethods):
             tier: Add a column with this tier's labels at each hit.
             page: Give this page of `limit` lines, or of 50.
             limit: Give only the first rows.
+
+        Example:
+            >>> lines = corpus.search("from floor to ceiling").concordance(context=2)
+            >>> [(row["left"], row["match"], row["right"]) for row in lines.head(1)]
+            [('with windows', 'from floor to ceiling', ', and')]
         """
         from ordcorpus.analyses.concordance.kwic import kwic
 
@@ -237,6 +257,11 @@ class HitsMethods(SharedMethods):
             min_frequency: Leave out what is rarer than this; 2 under a tag set's rules, or else
                 1.
             limit: Give only the first rows.
+
+        Example:
+            >>> runs = corpus.search("from time").sequences(side="right", adjacent=True, length=2)
+            >>> [(row["sequence"], row["frequency"]) for row in runs.head(2)]
+            [('to time', 8), ('to', 8)]
         """
         from ordcorpus.analyses.dictionary.sequences import sequences
 

@@ -63,6 +63,13 @@ class TableResult(ChainableResult):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             seed: The same number gives the same random choices.
+
+        Example:
+            >>> fragments = corpus.where(language="ru").features(fragment=100, top=20)
+            >>> uses = fragments.axes(axis=["place", "subject_gender"], samples=20)
+            >>> uses.table.column_names[:4]
+            ['feature', 'use', 'place', 'subject_gender']
+            >>> uses.save("axes.xlsx")
         """
         from ordcorpus.analyses.stylometry.explore.commands import axes
 
@@ -140,6 +147,11 @@ class TableResult(ChainableResult):
             drop_dialogue: Leave out what is in quotation marks or follows a dash.
             all_tokens: Count punctuation and transcription marks too.
             lang: The language, if the import did not record it.
+
+        Example:
+            >>> classes = corpus.features(characters=1, culling=0).classify(label="language")
+            >>> [(row["document"], row["predicted"]) for row in classes.head(2)]
+            [('allotment', 'en'), ('bicycle-reviews', 'en')]
         """
         from ordcorpus.analyses.stylometry.classify.command import classify
 
@@ -192,6 +204,12 @@ class TableResult(ChainableResult):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
+
+        Example:
+            >>> speakers = corpus.where(language="ru").features(per="speaker", top=20)
+            >>> [best] = speakers.contrast(label="gender").head(1)
+            >>> best["feature"], best["highest"]
+            ('lc:у', 'M')
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
@@ -236,6 +254,11 @@ class TableResult(ChainableResult):
             only: Use only this feature; * stands for anything.
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
+
+        Example:
+            >>> tree = corpus.features(characters=1).dendrogram(label="language")
+            >>> sorted({(row["cluster"], row["label"]) for row in tree})
+            [(1, 'ja'), (2, 'en'), (3, 'ru')]
         """
         from ordcorpus.analyses.stylometry.explore.commands import dendrogram
 
@@ -292,6 +315,12 @@ class TableResult(ChainableResult):
             ignore: A column that is no feature; * stands for anything.
             min_rows: Leave out features and variants that fewer rows have.
             seed: The same number gives the same random choices.
+
+        Example:
+            >>> texts = corpus.features(characters=2).explore(label="language", dimensions=2)
+            >>> texts.table.column_names
+            ['document', 'label', 'PC1', 'PC2']
+            >>> texts.save("map.png")
         """
         from ordcorpus.analyses.stylometry.explore.commands import explore
 
@@ -355,6 +384,11 @@ class TableResult(ChainableResult):
             pool: Fit the means of this many points; 10 for arens-altmann.
             forecast: Give the curve's value at this x.
             max_index: The most consonants in a syllable's onset or coda.
+
+        Example:
+            >>> [fitted] = corpus.where(language="ru").word_lengths().fit("singh-poisson")
+            >>> round(fitted["theta"], 2), round(fitted["alpha"], 2)
+            (0.81, 0.83)
         """
         from ordcorpus.analyses.fitting.command import fit
 
@@ -413,6 +447,11 @@ class TableResult(ChainableResult):
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> curve = corpus.where(language="en").growth(step=1000)
+            >>> {row["tokens"]: row["types"] for row in curve}
+            {1000: 408, 2000: 670, 2582: 789}
         """
         from ordcorpus.analyses.lexical.growth import growth
 
@@ -451,6 +490,13 @@ class TableResult(ChainableResult):
                 age:10.
             scale: Give only this scale.
             top: Score so many of a corpus's words in the side table.
+
+        Example:
+            >>> ratings = {"letter": ["м", "а"], "frequency": [0.1, 0.1], "good": [2, 1]}
+            >>> ordcorpus.table({**ratings, "stressed_frequency": [None, 0.1]}).save("ratings.csv")
+            >>> [word] = ordcorpus.table({"word": ["мам"]}).phonosemantics(ratings="ratings.csv")
+            >>> round(word["good"], 2)
+            1.71
         """
         from ordcorpus.analyses.variation.phonosemantics import phonosemantics
 
@@ -472,6 +518,13 @@ class TableResult(ChainableResult):
             syllables: The length of each word.
             number: How many words to give.
             seed: Another seed gives other words.
+
+        Example:
+            >>> ratings = {"letter": ["м", "ш", "а"], "frequency": [0.1] * 3, "good": [1, 5, 1]}
+            >>> table = ordcorpus.table({**ratings, "stressed_frequency": [None, None, 0.1]})
+            >>> [invented] = table.pseudowords(profile=["good=1"], syllables=1, number=1)
+            >>> invented["word"]
+            'ма'
         """
         from ordcorpus.analyses.variation.pseudowords import pseudowords
 
@@ -501,6 +554,11 @@ class TableResult(ChainableResult):
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> [means] = corpus.where(language="en").readability(formula="flesch")
+            >>> round(means["sentence_length"]), round(means["flesch"])
+            (15, 85)
         """
         from ordcorpus.analyses.laws.readability import readability
 
@@ -518,7 +576,13 @@ class TableResult(ChainableResult):
 
     @checked_call
     def script_complexity(self: ChainableResult) -> NumbersResult:
-        """Score characters by their strokes and joins, and test whether the scores are uniform."""
+        """Score characters by their strokes and joins, and test whether the scores are uniform.
+
+        Example:
+            >>> letters = ordcorpus.table({"character": ["x", "o", "ö"], "complexity": [7, 8, 8]})
+            >>> [tuple(row.values()) for row in letters.script_complexity()]
+            [(7, 1), (8, 2)]
+        """
         from ordcorpus.analyses.laws.scripts import script_complexity
 
         return NumbersResult._of(script_complexity(self._subject()))
@@ -527,6 +591,12 @@ class TableResult(ChainableResult):
     def script_uncertainty(self: ChainableResult) -> NumbersResult:
         """Count the phonemes by their number of spellings, and give the orthographic
         uncertainty.
+
+        Example:
+            >>> spellings = {"phoneme": ["k", "k", "m"], "letters": ["c", "k", "m"]}
+            >>> [summary] = ordcorpus.table(spellings).script_uncertainty().side("summary")
+            >>> summary["U"]
+            0.5
         """
         from ordcorpus.analyses.laws.scripts import script_uncertainty
 
@@ -556,6 +626,11 @@ class TableResult(ChainableResult):
             expand: Rank this word's synonyms, to add to a query.
             alpha: The weight of WI in GI; SI has the rest.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> uses = {"word": ["face"] * 2, "sense": ["front", "confront"], "frequency": [6, 2]}
+            >>> {row["sense"]: row["wi"] for row in ordcorpus.table(uses).senses()}
+            {'front': 0.75, 'confront': 0.25}
         """
         from ordcorpus.analyses.variation.senses import senses
 
@@ -595,6 +670,11 @@ class TableResult(ChainableResult):
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> spectrum = corpus.where(language="en").spectrum()
+            >>> {row["m"]: row["Vm"] for row in spectrum.head(3)}
+            {1: 488, 2: 120, 3: 64}
         """
         from ordcorpus.analyses.lexical.vocabulary import spectrum
 
@@ -623,6 +703,11 @@ class TableResult(ChainableResult):
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
             alpha: The ratio of one level to the one below.
+
+        Example:
+            >>> classes = corpus.where(language="en").utility()
+            >>> {row["level"]: row["types"] for row in classes.head(3)}
+            {1: 488, 2: 184, 4: 71}
         """
         from ordcorpus.analyses.laws.utility import utility
 
@@ -653,6 +738,12 @@ class TableResult(ChainableResult):
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> lexicon = {"verb": ["дать", "дать", "спать"], "frame": ["A", "A B", "A"]}
+            >>> valencies = ordcorpus.table(lexicon).valency(lang="ru")
+            >>> {row["frames"]: row["verbs"] for row in valencies}
+            {1: 1, 2: 1}
         """
         from ordcorpus.analyses.laws.valency import valency
 
@@ -705,6 +796,11 @@ class TableResult(ChainableResult):
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> [measures] = corpus.where(language="en").vocabulary()
+            >>> measures["tokens"], measures["types"], measures["hapaxes"]
+            (2582, 789, 488)
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
@@ -738,13 +834,17 @@ class TableResult(ChainableResult):
     ) -> Result:
         """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
-        Other keywords, such as `label` or `query`, go to the analyses that the study is built
-        on, and so depend on the study.
-
         Args:
+            name: The study's name, or its file's path.
+            **settings: Options of the study's analyses, such as `label` or `query`.
             by: Count this attribute instead, such as lemma.
             per: Count apart for each value of this field.
             min_frequency: Leave out what is rarer than this.
+
+        Example:
+            >>> words = corpus.where(language="ru").run("ord-words")
+            >>> [(row["word"], row["frequency"]) for row in words.head(1)]
+            [('я', 104)]
         """
         from ordcorpus.studies import run_study
 

@@ -60,6 +60,11 @@ class SharedMethods:
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> texts = corpus.where(language="en").arens()
+            >>> [(row["document"], round(row["sentence_length"])) for row in texts.head(2)]
+            [('piano', 13), ('bicycle-reviews', 14)]
         """
         from ordcorpus.analyses.laws.readability import arens
 
@@ -97,6 +102,11 @@ class SharedMethods:
             min_frequency: Leave out what is rarer than this.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
+
+        Example:
+            >>> [spread] = corpus.where(language="en").search("from time to time").dispersion()
+            >>> spread["frequency"], spread["range"]
+            (8, 6)
         """
         from ordcorpus.analyses.frequency.dispersion import dispersion
 
@@ -139,6 +149,11 @@ class SharedMethods:
             min_frequency: Leave out what is rarer than this.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
+
+        Example:
+            >>> words = corpus.where(language="en").freq(limit=2)
+            >>> [(row["item"], row["frequency"]) for row in words]
+            [('the', 173), ('as', 164)]
         """
         from ordcorpus.analyses.frequency.freq import freq
 
@@ -174,6 +189,11 @@ class SharedMethods:
             characters: Read only so many characters of each group.
             method: Name the pair that saves most, or the commonest. One of cost, repair.
             seed: For shuffling the characters of the baseline.
+
+        Example:
+            >>> [rules] = corpus.where(document="soup").grammar()
+            >>> rules["V"] > rules["V_shuffled"]
+            True
         """
         from ordcorpus.analyses.laws.grammar import grammar
 
@@ -200,6 +220,10 @@ class SharedMethods:
             pair: The two whose difference is s12, such as o,a.
             lang: The language, if the import did not record it.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> [row["grapheme"] for row in corpus.where(language="en").graphemes().head(3)]
+            ['e', 't', 'a']
         """
         from ordcorpus.analyses.laws.sounds import graphemes
 
@@ -243,6 +267,11 @@ class SharedMethods:
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> curve = corpus.where(language="en").growth(step=1000)
+            >>> {row["tokens"]: row["types"] for row in curve}
+            {1000: 408, 2000: 670, 2582: 789}
         """
         from ordcorpus.analyses.lexical.growth import growth
 
@@ -296,6 +325,11 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> sizes = corpus.where(language="ru").menzerath()
+            >>> {row["length"]: round(row["mean_size"], 1) for row in sizes.head(3)}
+            {1: 3.0, 2: 2.5, 3: 2.3}
         """
         from ordcorpus.analyses.laws.menzerath import menzerath
 
@@ -344,6 +378,11 @@ class SharedMethods:
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> attributes = corpus.where(language="ru").motif_attributes(per="place")
+            >>> [row["place"] for row in attributes.side("means")]
+            ['clinic', 'home', 'office', 'shop', 'street']
         """
         from ordcorpus.analyses.laws.motif_attributes import motif_attributes
 
@@ -404,6 +443,10 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> [row["motif"] for row in corpus.where(language="ru").motifs().head(3)]
+            ['1-2', '2', '1-3']
         """
         from ordcorpus.analyses.laws.motifs import motifs
 
@@ -451,6 +494,10 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> {row["phoneme"]: row["frequency"] for row in corpus.phonemes(tier="Phones").head(3)}
+            {'k': 4, 'o': 4, 'a': 3}
         """
         from ordcorpus.analyses.laws.sounds import phonemes
 
@@ -489,6 +536,11 @@ class SharedMethods:
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> [means] = corpus.where(language="en").readability(formula="flesch")
+            >>> round(means["sentence_length"]), round(means["flesch"])
+            (15, 85)
         """
         from ordcorpus.analyses.laws.readability import readability
 
@@ -530,6 +582,11 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> lengths = corpus.where(document="soup").sentence_lengths()
+            >>> sum(row["frequency"] for row in lengths)
+            15
         """
         from ordcorpus.analyses.laws.lengths import sentence_lengths
 
@@ -573,6 +630,11 @@ class SharedMethods:
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> spectrum = corpus.where(language="en").spectrum()
+            >>> {row["m"]: row["Vm"] for row in spectrum.head(3)}
+            {1: 488, 2: 120, 3: 64}
         """
         from ordcorpus.analyses.lexical.vocabulary import spectrum
 
@@ -615,6 +677,11 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> shapes = corpus.where(language="ru").syllable_types()
+            >>> {row["shape"]: row["types"] for row in shapes.head(3)}
+            {'V': 5, 'VC': 12, 'VCC': 1}
         """
         from ordcorpus.analyses.laws.syllable_types import syllable_types
 
@@ -640,6 +707,11 @@ class SharedMethods:
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
             alpha: The ratio of one level to the one below.
+
+        Example:
+            >>> classes = corpus.where(language="en").utility()
+            >>> {row["level"]: row["types"] for row in classes.head(3)}
+            {1: 488, 2: 184, 4: 71}
         """
         from ordcorpus.analyses.laws.utility import utility
 
@@ -670,6 +742,12 @@ class SharedMethods:
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
+
+        Example:
+            >>> lexicon = {"verb": ["дать", "дать", "спать"], "frame": ["A", "A B", "A"]}
+            >>> valencies = ordcorpus.table(lexicon).valency(lang="ru")
+            >>> {row["frames"]: row["verbs"] for row in valencies}
+            {1: 1, 2: 1}
         """
         from ordcorpus.analyses.laws.valency import valency
 
@@ -722,6 +800,11 @@ class SharedMethods:
             errors: First misspell this percentage of the words.
             error_kind: With errors: how to misspell. One of typos, recurring, confusions.
             seed: With errors: the same seed makes the same ones.
+
+        Example:
+            >>> [measures] = corpus.where(language="en").vocabulary()
+            >>> measures["tokens"], measures["types"], measures["hapaxes"]
+            (2582, 789, 488)
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
@@ -771,6 +854,11 @@ class SharedMethods:
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
             spellings: Your own table of letters or words, and their phonemes.
+
+        Example:
+            >>> lengths = corpus.where(language="ru").word_lengths(unit="syllables")
+            >>> {row["length"]: row["frequency"] for row in lengths.head(3)}
+            {1: 1107, 2: 604, 3: 264}
         """
         from ordcorpus.analyses.laws.lengths import word_lengths
 
@@ -823,6 +911,7 @@ class SharedMethods:
         then not `ok`.
 
         Args:
+            folder: Where to write. It is made if it is not there.
             to: A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or
                 audio. Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip
                 of each hit.  [default: original]
@@ -850,6 +939,11 @@ class SharedMethods:
             whole_documents: Allow a where() on speakers, though transcripts hold everyone's
                 speech.
             replace: Overwrite the files of an earlier export.
+
+        Example:
+            >>> report = corpus.where(language="en").export("dataset", to="csv")
+            >>> report.ok
+            True
         """
         from ordcorpus.export.exporting import export
 

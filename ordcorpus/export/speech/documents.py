@@ -39,7 +39,16 @@ def stored_document(selection: Selection, name: str) -> Document:
 
 
 def to_pympi(document: Document) -> "Eaf":
-    """A pympi.Eaf with the document's hierarchy, types, participants, vocabularies and media."""
+    """A pympi.Eaf with the document's hierarchy, types, participants, vocabularies and media.
+
+    Args:
+        document: A transcript, such as `Corpus.document` gives.
+
+    Example:
+        >>> eaf = ordcorpus.to_pympi(corpus.document("ordS03-02"))
+        >>> eaf.get_annotation_data_for_tier("Frase")[0]
+        (300, 1058, 'ну вот //')
+    """
     from ordcorpus.formats.speech.pympi_objects import EafBuilder
 
     with _warning_of_changes() as changes:
@@ -50,14 +59,34 @@ def to_pympi(document: Document) -> "Eaf":
 
 
 def from_pympi(eaf: "Eaf") -> Document:
-    """The document in a pympi.Eaf, as importing its file would give it."""
+    """The document in a pympi.Eaf, as importing its file would give it.
+
+    Args:
+        eaf: One that you opened, built or edited with pympi-ling.
+
+    Example:
+        >>> eaf = ordcorpus.to_pympi(corpus.document("ordS03-02"))
+        >>> eaf.add_tier("Notes")
+        >>> eaf.add_annotation("Notes", 300, 1060, "quietly")
+        >>> ordcorpus.from_pympi(eaf).tiers[-1].name
+        'Notes'
+    """
     from ordcorpus.formats.speech import pympi_objects
 
     return pympi_objects.from_pympi(eaf)
 
 
 def to_praatio(document: Document) -> "Textgrid":
-    """A praatio Textgrid with every label of the document."""
+    """A praatio Textgrid with every label of the document.
+
+    Args:
+        document: A transcript, such as `Corpus.document` gives.
+
+    Example:
+        >>> grid = ordcorpus.to_praatio(corpus.document("ordS03-02"))
+        >>> grid.getTier("Frase").entries[0].label
+        'ну вот //'
+    """
     from ordcorpus.formats.speech import praatio_objects
 
     with _warning_of_changes() as changes:
@@ -65,14 +94,33 @@ def to_praatio(document: Document) -> "Textgrid":
 
 
 def from_praatio(textgrid: "Textgrid") -> Document:
-    """The document in a praatio Textgrid. An unlabelled interval is no annotation."""
+    """The document in a praatio Textgrid. An unlabelled interval is no annotation.
+
+    Args:
+        textgrid: One that you opened, built or edited with praatio.
+
+    Example:
+        >>> grid = ordcorpus.to_praatio(corpus.document("ordS03-02"))
+        >>> ordcorpus.from_praatio(grid).tiers[0].name
+        'Frase'
+    """
     from ordcorpus.formats.speech import praatio_objects
 
     return praatio_objects.from_praatio(textgrid)
 
 
 def save_document(document: Document, path: StrPath, *, replace: bool = False) -> Path:
-    """Write an .eaf or a .TextGrid file, and give its path, ready for `Corpus.add`."""
+    """Write an .eaf or a .TextGrid file, and give its path, ready for `Corpus.add`.
+
+    Args:
+        document: A transcript, such as `Corpus.document` gives.
+        path: Its extension says the format.
+        replace: Overwrite a different file at that path.
+
+    Example:
+        >>> ordcorpus.save_document(corpus.document("ordS03-02"), "tea.TextGrid").name
+        'tea.TextGrid'
+    """
     path = output_path(path)
     if path.suffix.lower() == ".eaf":
         from ordcorpus.formats.speech.eaf_writing import write_eaf as write

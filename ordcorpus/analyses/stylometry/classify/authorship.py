@@ -67,6 +67,11 @@ def authorship(
     """Accept or reject each text as AUTHOR's, by how near it lies to that author's works.
 
     The known works and other authors' texts are judged too, which shows how often the test errs.
+
+    Example:
+        >>> verdicts = corpus.authorship("en", label="language", characters=1)
+        >>> {row["label"] for row in verdicts if row["verdict"] == "accepted"}
+        {'en'}
     """
     if whole and sample:
         raise UsageError("give either sample or whole")

@@ -95,6 +95,11 @@ def classify(
     """Tell each text's author, genre or other class, and say which features decided.
 
     A labelled text is judged by the other works alone. One without a label is attributed.
+
+    Example:
+        >>> classes = corpus.features(characters=1, culling=0).classify(label="language")
+        >>> [(row["document"], row["predicted"]) for row in classes.head(2)]
+        [('allotment', 'en'), ('bicycle-reviews', 'en')]
     """
     recipe = Recipe(
         *(per, fragment, by, length, characters, top, culling),

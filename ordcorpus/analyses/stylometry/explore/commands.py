@@ -60,6 +60,12 @@ def explore(
     The methods are principal components, factor analysis, discriminant analysis,
     multidimensional scaling and a self-organising map. For mds, TABLE may also hold distances,
     or a dialect atlas's answers.
+
+    Example:
+        >>> texts = corpus.features(characters=2).explore(label="language", dimensions=2)
+        >>> texts.table.column_names
+        ['document', 'label', 'PC1', 'PC2']
+        >>> texts.save("map.png")
     """
     given = [dimensions, distance, stability, grid, work]
     for (option, methods), value in zip(_METHODS_OF.items(), given, strict=True):
@@ -104,6 +110,11 @@ def dendrogram(
     """Cluster texts into a tree, and measure by F how well it keeps each class together.
 
     TABLE may hold features, distances, or a dialect atlas's answers.
+
+    Example:
+        >>> tree = corpus.features(characters=1).dendrogram(label="language")
+        >>> sorted({(row["cluster"], row["label"]) for row in tree})
+        [(1, 'ja'), (2, 'en'), (3, 'ru')]
     """
     from ordcorpus.analyses.stylometry.explore.clustering import clustered
 
@@ -124,7 +135,14 @@ def contrast(
     ignore: Ignore = (),
     min_rows: MinRows = 0,
 ) -> Result:
-    """Rank features by how well they tell classes apart, with tests and each class's mean."""
+    """Rank features by how well they tell classes apart, with tests and each class's mean.
+
+    Example:
+        >>> speakers = corpus.where(language="ru").features(per="speaker", top=20)
+        >>> [best] = speakers.contrast(label="gender").head(1)
+        >>> best["feature"], best["highest"]
+        ('lc:у', 'M')
+    """
     from ordcorpus.analyses.stylometry.explore.contrasts import contrasted
 
     wishes = Wishes(label, None, work, None, only, ignore, min_rows)
@@ -144,7 +162,15 @@ def axes(
     ignore: Ignore = (),
     seed: Seed = 0,
 ) -> Result:
-    """Find which features belong to one axis of variation, such as author, and which to several."""
+    """Find which features belong to one axis of variation, such as author, and which to several.
+
+    Example:
+        >>> fragments = corpus.where(language="ru").features(fragment=100, top=20)
+        >>> uses = fragments.axes(axis=["place", "subject_gender"], samples=20)
+        >>> uses.table.column_names[:4]
+        ['feature', 'use', 'place', 'subject_gender']
+        >>> uses.save("axes.xlsx")
+    """
     from ordcorpus.analyses.stylometry.explore.variation_axes import compared_axes
 
     fields = [name.strip() for typed in axis for name in re.split("[,;]", typed) if name.strip()]

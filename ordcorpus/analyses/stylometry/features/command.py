@@ -38,6 +38,11 @@ def features(
     """Make a table of documents, speakers or fragments by features, for classify and the maps.
 
     Each row has its metadata, its size, and each feature as a percentage of its words.
+
+    Example:
+        >>> texts = corpus.where(language="en").features(feature=["the", "of"])
+        >>> [(row["document"], round(row["lc:the"], 1)) for row in texts.head(2)]
+        [('allotment', 6.6), ('bicycle-reviews', 6.4)]
     """
     recipe = Recipe(
         *(per, fragment, by, length, characters, top, culling),
