@@ -106,7 +106,8 @@ class Filter:
 
     def _standard(self, text: str) -> str:
         """A number or a date may be typed as it may be in a sheet."""
-        from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
+        from ordcorpus.formats.tables.columns import standard_column
+        from ordcorpus.formats.tables.numbers import AmbiguousValueError
 
         try:
             return standard_column([text])[0] or text

@@ -49,7 +49,8 @@ class Binning:
 
     def bins(self, values: list[str]) -> list[Bin]:
         """The bin of each value. One that fits in none is refused."""
-        from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
+        from ordcorpus.formats.tables.columns import standard_column
+        from ordcorpus.formats.tables.numbers import AmbiguousValueError
 
         try:
             standard = [

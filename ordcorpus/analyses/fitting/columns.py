@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.fitting.values import holds_periods, is_numeric, numbers
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.formats.tables.table_layout import COUNTING
+from ordcorpus.formats.tables.headings import is_frequency_heading
 from ordcorpus.messages import advise
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
@@ -158,13 +158,13 @@ def _word_column(
     if not (counts and labels):
         return None
     if labels[0] == others[0]:
-        return labels[0] if len(counts) == 1 or _is(counts[0], COUNTING) else None
+        return labels[0] if len(counts) == 1 or is_frequency_heading(counts[0]) else None
     return labels[0] if len(counts) == 1 and _distinct(table, labels[0]) == len(table) else None
 
 
 def _is_reversed(table: pa.Table, first: str, second: str) -> bool:
     """Frequency may be an x, as in a spectrum, but not when classes follow it."""
-    if _is(first, COUNTING) and _is(second, _CLASSES):
+    if is_frequency_heading(first) and _is(second, _CLASSES):
         return True
     counts_up = np.array_equal(numbers(table, second), np.arange(len(table)) + 1)
     is_x = _is(first, "|".join([*_X_HEADINGS.values(), _CLASSES]))
@@ -203,7 +203,7 @@ def _kind(columns: Columns) -> Kind | None:
         second = columns.coda or columns.y[0]
         if _is(columns.x, heading) and _is(second, _Y_HEADINGS.get(kind, ".*")):
             return kind
-    return "classes" if _is(columns.x, _CLASSES) and _is(columns.y[0], COUNTING) else None
+    return "classes" if _is(columns.x, _CLASSES) and is_frequency_heading(columns.y[0]) else None
 
 
 def _is(name: str | None, heading: str) -> bool:

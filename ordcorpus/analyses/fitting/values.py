@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.tables.table_layout import NAMING
+from ordcorpus.formats.tables.headings import NAMING
 from ordcorpus.util.arrays import Floats, as_numpy, flat
 
 _PERIOD = re.compile(

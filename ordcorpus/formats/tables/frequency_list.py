@@ -1,28 +1,28 @@
 """Frequency lists, as other corpus tools and their users save them."""
 
 import re
-from collections import Counter
 from dataclasses import dataclass
-from decimal import Decimal
-from itertools import pairwise
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError, listing
-from ordcorpus.formats.io.decoding import TextFile, encoding_note
-from ordcorpus.formats.tables.sheet import (
-    SPREADSHEETS,
-    Row,
-    delimited_rows,
-    spreadsheet_rows,
-    unquoted,
+from ordcorpus.formats.tables.columns import is_missing_number, unguarded
+from ordcorpus.formats.tables.grid import TOTAL_LABEL, Grid, lay_out, read_text, without_collecting
+from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS, find_column, heading_key
+from ordcorpus.formats.tables.numbers import (
+    NUMBER,
+    AmbiguousValueError,
+    are_ranks,
+    as_count,
+    read_numbers,
 )
-from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
+from ordcorpus.formats.tables.rows import filled_width, split_rows
+from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
 from ordcorpus.messages import advise
-from ordcorpus.model.values import as_number, composed, field_name
-from ordcorpus.util.arrays import Floats
+from ordcorpus.util.arrays import Floats, as_numpy
 
 _WORDS = (
     *("word", "item", "type", "token", "form", "wordform", "word_form", "term"),
@@ -30,37 +30,19 @@ _WORDS = (
 )
 _FORMS = ("form", "wordform", "word_form", "словоформа", "書字形")
 _LEMMAS = ("lemma", "headword", "lemme", "лемма", "語彙素", "見出し語")
-_COUNTS = (
-    *("frequency", "freq", "count", "freqcount", "raw_frequency", "absolute_frequency", "hits"),
-    *("occurrences", "частота", "частотность", "абсолютная_частота", "вхождения", "頻度", "度数"),
-)
 _PER_MILLION = re.compile(r"(^|_)(ipm|pmw|wpm|fpm|fpmw|pm)(_|$)|mill?ion|per_?mil$|млн|миллион|万")
 # Sketch Engine and AntConc mean "per million" by these, and others a share or a percentage.
 _RELATIVE = ("relative_frequency", "normfreq", "относительная_частота")
 _PERCENT = ("%", "percent", "percentage")
 
-_Line = TypeVar("_Line")
-
-_LOOKED_AT = 60
 _NUMBERING = re.compile(r"(?m)^ *(\d{1,9})[.)](?:[ \t,;]+|(?=[^\W\d]))")
-_NUMBER = re.compile(r"\d[\d.,'’\s]*(e[-+]?\d+)?", re.IGNORECASE)
-_MEANT_AS_NUMBER = re.compile(r"\d\.?$|^(nan|inf|n/?a|#.+[!?a])$", re.IGNORECASE)
 _GROUPED = r"[1-9]\d{0,2}(?:[\s,.'’]\d{3})+"
-_WHOLE = re.compile(rf"({_GROUPED})|(\d+)(?:[.,]0+)?")
-# R writes 100000 as 1e+05.
-_WITH_EXPONENT = re.compile(r"\d(?:[.,]\d{1,15})?[eE]\+\d\d")
-_SIZE_LABEL = (
-    r"total|tokens|corpus size|running words|sum|всего|итого|объ[её]м|словоупотреблени\w"
-    r"|総語数|延べ語数|合計"
-)
 _SIZE_NUMBER = rf"(?<![\d.,])({_GROUPED}|\d+)(?![.,]?\d| ?(?:m|bn|bill|млн|млрд|мил|тыс|万|億))"
 _STATED_SIZE = re.compile(
-    rf"(?:{_SIZE_LABEL})[^\d,;()]{{0,25}}{_SIZE_NUMBER}"
+    rf"(?:{TOTAL_LABEL})[^\d,;()]{{0,25}}{_SIZE_NUMBER}"
     rf"|{_SIZE_NUMBER} (?:tokens|running words|словоупотреблений)",
     re.IGNORECASE,
 )
-_TOTAL_ROW = re.compile(rf"\W*(?:grand |word )?(?:{_SIZE_LABEL})(\W+\w+){{0,3}}\W*", re.IGNORECASE)
-_ESCAPED_FORMULA = re.compile("'[-=+@].")
 _ROUNDING = 1.01
 """How far rounded frequencies per million may add up to more than a million."""
 
@@ -85,47 +67,164 @@ def read_frequency_list(
     Of a list that has both words and lemmas, `lemmas` chooses.
     """
     notes: list[str] = []
-    table = _Table(path, _rows(path, encoding, notes))
-    if table.skipped:
-        notes.append(f"line {table.skipped[0]} is taken as a heading")
-    item_column = table.item_column(lemmas)
-    count_column, rate_column, scale = table.number_columns(item_column)
+    with without_collecting():
+        grid = _read_grid(path, encoding, notes)
+    item_column = _item_column(grid, lemmas)
+    count_column, rates = _counts_and_rates(grid, item_column)
     if count_column is not None:
-        table.take_out_total(count_column)
-    rates = None if rate_column is None else table.decimals(rate_column) / scale
-    if count_column is not None:
-        counts = table.whole_numbers(count_column)
-        size, source = _size_of_counts(table, counts, rates, size)
+        counts = _counts(grid, count_column)
+        stated = _totals(grid, count_column, counts)
+        size, source = _size_of_counts(grid, stated, counts, rates, size)
     else:
-        size, source = (size, "") if size else (table.stated_size(len(table.body) + 1), "stated")
+        size, source = (
+            (size, "") if size else (_stated_size(grid, [], len(grid.lines) + 1), "stated")
+        )
         counts = _from_rates(path, rates, size)
     if source:
         notes.append(f"the size of its corpus is taken as {size:,} ({source})")
-    items = [c[1:] if _ESCAPED_FORMULA.match(c) else c for c in table.cells(item_column)]
-    heading = table.headings[item_column]
+    items = unguarded(pa.array(grid.columns[item_column], pa.string())).to_pylist()
+    heading = heading_key(grid.headings[item_column])
     holds_lemmas = heading in _LEMMAS if heading in (*_LEMMAS, *_FORMS) else None
     return FrequencyList(items, counts, size or 0, holds_lemmas, notes)
 
 
+def _read_grid(path: Path, encoding: str | None, notes: list[str]) -> Grid:
+    if is_workbook(path):
+        rows = workbook_rows(path, FREQUENCY_HEADINGS, notes)
+    else:
+        rows = split_rows(_without_numbering(read_text(path, encoding, notes)), path, blanks=True)
+    if not rows:
+        raise SourceError(path, "not a frequency list: it is empty")
+    grid = lay_out(rows, path, notes, _is_header)
+    is_headed = grid.header is not None and _is_header(grid.header[1])
+    word_column = find_column(grid.headings, _WORDS)
+    has_words = grid.has_labels if word_column is None else any(grid.columns[word_column])
+    if not has_words or not (is_headed or grid.numeric):
+        raise SourceError(path, "not a frequency list: no row has a word and a number")
+    if not is_headed and (above := [line for line, _ in grid.remarks if line < grid.lines[0]]):
+        notes.append(f"line {above[-1]} is taken as a heading")
+    mostly_filled = [
+        at for at, cells in enumerate(grid.columns) if 2 * filled_width(cells) > len(cells)
+    ]
+    if stray := grid.unheaded_cell(max(mostly_filled, default=0) + 1):
+        cause = f"this row has more than the {stray[1]} columns of the others"
+        raise SourceError(path, f"{cause}; quote a word that holds the separator", stray[0])
+    return grid
+
+
+def _without_numbering(text: str) -> str:
+    """Of lines that are numbered 1. 2. 3. or 1) 2) 3). In a list of tokens, 1. may be a word."""
+    numbers = [int(number) for number in _NUMBERING.findall(text)]
+    is_numbered = 2 * len(numbers) > len(re.findall(r"(?m)^.*\w", text))
+    return _NUMBERING.sub("", text) if is_numbered and numbers == sorted(numbers) else text
+
+
+def _is_header(cells: list[str]) -> bool:
+    known = (*FREQUENCY_HEADINGS, *_RELATIVE, *_PERCENT)
+    is_known = any(key in known or _PER_MILLION.search(key) for key in map(heading_key, cells))
+    return is_known and filled_width(cells) > 1 and not any(map(NUMBER.fullmatch, cells))
+
+
+def _item_column(grid: Grid, lemmas: bool) -> int:
+    column = find_column(grid.headings, (*_LEMMAS, *_WORDS) if lemmas else (*_WORDS, *_LEMMAS))
+    if column is not None:
+        return column
+    texts = [at for at in range(len(grid.columns)) if at not in grid.numeric]
+    return min(texts, key=lambda at: not any(grid.columns[at][:5]))
+
+
+def _counts_and_rates(grid: Grid, item_column: int) -> tuple[int | None, Floats | None]:
+    """The column of counts, and the relative frequencies as shares of the corpus."""
+    count_column, rates = find_column(grid.headings, FREQUENCY_HEADINGS), None
+    keys = map(heading_key, grid.headings)
+    if per_million := [at for at, key in enumerate(keys) if _PER_MILLION.search(key)]:
+        rates = _rates(grid, per_million[0]) / 1e6
+    elif (column := find_column(grid.headings, _RELATIVE)) is not None:
+        relative = _rates(grid, column)
+        rates = relative / 1e6 if relative.sum() > 100 * _ROUNDING else None
+    if rates is None and (column := find_column(grid.headings, _PERCENT)) is not None:
+        rates = _rates(grid, column) / 100
+    if count_column is not None or rates is not None:
+        return count_column, rates
+    others = [at for at in grid.numeric if at != item_column and not _holds_ranks(grid, at)]
+    if len(others) != 1:
+        columns = listing(str(at + 1) for at in others) or "none"
+        cause = f"cannot tell which column holds the frequencies ({columns})"
+        raise SourceError(grid.path, f'{cause}; head it "frequency"', grid.lines[0])
+    return others[0], None
+
+
+def _holds_ranks(grid: Grid, column: int) -> bool:
+    numbers = [as_count(cell.removesuffix(".")) for cell in grid.columns[column][:100] if cell]
+    return len(grid.numeric) > 1 and None not in numbers and are_ranks(numbers)
+
+
+def _counts(grid: Grid, column: int) -> Floats:
+    counts = read_numbers(pa.array(grid.columns[column], pa.string()), "count")
+    cause = 'is not a count. If the column is per million words, head it "per_million"'
+    return _checked(grid, column, counts, cause)
+
+
+def _rates(grid: Grid, column: int) -> Floats:
+    cells = pc.utf8_rtrim(pa.array(grid.columns[column], pa.string()), "% \u00a0")
+    try:
+        rates = read_numbers(cells, "number")
+    except AmbiguousValueError as error:
+        raise SourceError(grid.path, str(error), grid.lines[error.row]) from None
+    # WordSmith leaves a share empty once it rounds to nothing.
+    unread = cells.filter(rates.is_null()).unique().to_pylist()
+    is_nothing = pc.is_in(cells, pa.array(list(filter(is_missing_number, unread)), pa.string()))
+    return _checked(
+        grid, column, pc.if_else(is_nothing, 0, rates), "is not a frequency like the others"
+    )
+
+
+def _checked(grid: Grid, column: int, numbers: pa.Array, cause: str) -> Floats:
+    values = as_numpy(numbers.cast(pa.float64(), safe=False))
+    if len(wrong := np.flatnonzero(~np.isfinite(values) | (values < 0))):
+        cell, line = grid.columns[column][wrong[0]], grid.lines[wrong[0]]
+        raise SourceError(grid.path, f'"{cell}" {cause}' if cell else "no frequency", line)
+    return values
+
+
+def _totals(grid: Grid, column: int, counts: Floats) -> list[int]:
+    """A spreadsheet's sum of the rows above says nothing of the corpus."""
+    totals = ((line, as_count("".join(cells[column:][:1])) or 0) for line, cells in grid.totals)
+    return [total for line, total in totals if line < grid.lines[0] or total > counts.sum()]
+
+
+def _stated_size(grid: Grid, totals: list[int], least: int) -> int | None:
+    """A smaller total than `least` counts something else, such as the list's rows."""
+    matches = (m for _, cells in grid.remarks for m in _STATED_SIZE.finditer(" ".join(cells)))
+    in_remarks = (as_count(re.sub(r"\s", " ", match[1] or match[2])) or 0 for match in matches)
+    sizes = {size for size in (*totals, *in_remarks) if size >= least}
+    if len(sizes) > 1:
+        stated = " and ".join(f"{size:,}" for size in sorted(sizes))
+        cause = f"it states the totals {stated}; "
+        cause += advise("give the right one with {reference_size}")
+        raise SourceError(grid.path, cause)
+    return sizes.pop() if sizes else None
+
+
 def _size_of_counts(
-    table: "_Table", counts: Floats, rates: Floats | None, given: int | None
+    grid: Grid, totals: list[int], counts: Floats, rates: Floats | None, given: int | None
 ) -> tuple[int, str]:
     listed = int(counts.sum())
     if not listed:
-        raise SourceError(table.path, "every frequency is 0")
+        raise SourceError(grid.path, "every frequency is 0")
     if given and given < listed:
         cause = f"its frequencies add up to {listed:,}, more than the reference size of {given:,}"
-        raise SourceError(table.path, cause)
+        raise SourceError(grid.path, cause)
     if given:
         return given, ""
-    if stated := table.stated_size(listed):
+    if stated := _stated_size(grid, totals, listed):
         return stated, "stated"
     if rates is not None and (implied := _implied_size(counts, rates)):
         return implied, "from its relative frequencies"
     # Half the words of any text occur once.
     if (least := int(counts[counts > 0].min())) > 1:
         raise SourceError(
-            table.path,
+            grid.path,
             f"no word is rarer than {least:,}, so the list seems to leave rare words out and "
             "does not tell the size of its corpus. "
             + advise("Give the number of words in that corpus with {reference_size}; ")
@@ -162,200 +261,3 @@ def _from_rates(path: Path, rates: Floats | None, size: int | None) -> Floats:
             + advise("Give the number of words in its corpus with {reference_size}"),
         )
     return (rates * size).round()
-
-
-def _rows(path: Path, encoding: str | None, notes: list[str]) -> list[Row]:
-    if path.suffix.lower() in SPREADSHEETS:
-        return spreadsheet_rows(path, _COUNTS, notes)
-    file = TextFile(path, encoding)
-    text = composed(file.read())
-    notes += encoding_note(file.encoding)
-    text = _without_numbering(re.sub("\r\n?", "\n", text))
-    lines = [(n, line) for n, line in enumerate(text.split("\n"), 1) if line.strip()]
-
-    def most_have(pattern: str) -> bool:
-        sample = _spread(lines)
-        return 2 * sum(bool(re.search(pattern, line)) for _, line in sample) > len(sample)
-
-    # Without commas, " is a word like any other, and opens no quotation.
-    if most_have("\t"):
-        rows = [(n, [unquoted(cell.strip()) for cell in line.split("\t")]) for n, line in lines]
-        return [row for row in rows if any(row[1])]
-    if most_have(r"\D[,;|]|[,;|]\D"):
-        return delimited_rows(text, path)
-    return [(n, line.split()) for n, line in lines]
-
-
-def _without_numbering(text: str) -> str:
-    """Of lines that are numbered 1. 2. 3. or 1) 2) 3). In a list of tokens, 1. may be a word."""
-    numbers = [int(number) for number in _NUMBERING.findall(text)]
-    is_numbered = 2 * len(numbers) > len(re.findall(r"(?m)^.*\w", text))
-    return _NUMBERING.sub("", text) if is_numbered and numbers == sorted(numbers) else text
-
-
-def _spread(rows: list[_Line]) -> list[_Line]:
-    """Rows from all over a list. An alphabetical one starts with signs and numbers."""
-    return rows[:: max(len(rows) // _LOOKED_AT, 1)]
-
-
-def _whole(cell: str) -> int | None:
-    if _WITH_EXPONENT.fullmatch(cell):
-        number = Decimal(cell.replace(",", "."))
-        return int(number) if number == int(number) and number < 10**18 else None
-    match = _WHOLE.fullmatch(cell) if len(cell) < 20 else None
-    return int(re.sub(r"\D", "", match[1] or match[2])) if match else None
-
-
-def _numbers_in(cells: list[str]) -> frozenset[int]:
-    return frozenset(n for n, cell in enumerate(cells) if _NUMBER.fullmatch(cell))
-
-
-class _Table:
-    """A list's rows, parted into remarks, headings and body. Only the body is sure to be there."""
-
-    def __init__(self, path: Path, rows: list[Row]) -> None:
-        self.path = path
-        shapes = Counter((len(c), _numbers_in(c)) for _, c in _spread(rows) if len(c) > 1)
-        shapes = Counter({shape: n for shape, n in shapes.items() if 0 < len(shape[1]) < shape[0]})
-        if not shapes:
-            raise SourceError(path, "not a frequency list: no row has a word and a number")
-        # A title with a number in it stands before the rows that it ties with.
-        width, self._numeric = max(reversed(shapes), key=shapes.__getitem__)
-        first = next((n for n, (_, c) in enumerate(rows) if self._is_data(c, width)), None)
-        if first is None:
-            raise SourceError(path, "not a frequency list: no row has a word and a count")
-        self.skipped = rows[first - 1] if first else None
-        """The row above the body, if it was not known for a header."""
-        headed = [n for n, (_, cells) in enumerate(rows[:_LOOKED_AT]) if self._is_header(cells)]
-        header = rows[headed[0]][1] if headed else []
-        if headed:
-            first, self.skipped = headed[0] + 1, None
-        last = len(rows)
-        while last > first and self._is_remark(rows[last - 1][1]):
-            last -= 1
-        self.body = [row for row in rows[first:last] if row[1] != header]
-        self._remarks = [" ".join(cells) for _, cells in rows[:first] + rows[last:]]
-        self.headings = [field_name(cell).strip("._") for cell in header] + [""] * width
-        self._width = max(width, len(header))
-        if not self.body:
-            raise SourceError(path, "the list has no rows")
-        for line, cells in self.body:
-            if any(cells[self._width :]):
-                cause = f"this row has more than the {self._width} columns of the others"
-                raise SourceError(path, f"{cause}; quote a word that holds the separator", line)
-
-    def _is_data(self, cells: list[str], width: int) -> bool:
-        """A damaged first row must be refused, and not pass for a heading or a title."""
-        if len(cells) < width:
-            return False
-        if not any(cells[width:]):
-            return all(_MEANT_AS_NUMBER.search(cells[column]) for column in self._numeric)
-        is_total = _STATED_SIZE.search(" ".join(cells))
-        return width - 1 in self._numeric and bool(_NUMBER.fullmatch(cells[-1])) and not is_total
-
-    @staticmethod
-    def _is_header(cells: list[str]) -> bool:
-        names = [field_name(cell).strip("._") for cell in cells if cell]
-        known = (*_COUNTS, *_RELATIVE, *_PERCENT)
-        has_numbers = any(name in known or _PER_MILLION.search(name) for name in names)
-        return has_numbers and len(names) > 1 and not _numbers_in(cells)
-
-    @staticmethod
-    def _is_remark(cells: list[str]) -> bool:
-        """A note under the table has no cell where the numbers stand."""
-        return not any(cells[1:])
-
-    def cells(self, column: int) -> list[str]:
-        return [cells[column] if column < len(cells) else "" for _, cells in self.body]
-
-    def _headed(self, names: tuple[str, ...]) -> int | None:
-        return next((self.headings.index(n) for n in names if n in self.headings), None)
-
-    def item_column(self, lemmas: bool) -> int:
-        column = self._headed((*_LEMMAS, *_WORDS) if lemmas else (*_WORDS, *_LEMMAS))
-        if column is not None and column not in self._numeric:
-            return column
-        return min(set(range(self._width)) - self._numeric, key=self._text_first)
-
-    def _text_first(self, column: int) -> tuple[bool, int]:
-        return not any(cells[column : column + 1] != [""] for _, cells in self.body[:5]), column
-
-    def number_columns(self, item_column: int) -> tuple[int | None, int | None, float]:
-        """The columns of counts and of relative frequencies, and what the latter are out of."""
-        count, scale = self._headed(_COUNTS), 1e6
-        rate = next((n for n, name in enumerate(self.headings) if _PER_MILLION.search(name)), None)
-        if rate is None and (rate := self._headed(_RELATIVE)) is not None:
-            rate = rate if self.decimals(rate).sum() > 100 * _ROUNDING else None
-        if rate is None:
-            rate, scale = self._headed(_PERCENT), 100
-        if count is None and rate is None:
-            others = [n for n in sorted(self._numeric - {item_column}) if not self._is_rank(n)]
-            if len(others) != 1:
-                columns = listing(str(n + 1) for n in others) or "none"
-                cause = f"cannot tell which column holds the frequencies ({columns})"
-                raise SourceError(self.path, f'{cause}; head it "frequency"', self.body[0][0])
-            [count] = others
-        return count, rate, scale
-
-    def _is_rank(self, column: int) -> bool:
-        """Ranks rise from the start, and tied words may share one."""
-        numbers = [_whole(c.removesuffix(".")) for c in self.cells(column)[:_LOOKED_AT] if c]
-        rising = all(a is not None and b is not None and a <= b for a, b in pairwise(numbers))
-        in_step = all(n is not None and n <= row for row, n in enumerate(numbers, 1))
-        return len(self._numeric) > 1 and rising and in_step
-
-    def take_out_total(self, count_column: int) -> None:
-        """The word "total" is told from a total by outweighing all the rest."""
-        for place in (-1, 0):
-            cells = self.body[place][1]
-            label = " ".join(c for c in cells if c and not _NUMBER.fullmatch(c))
-            if len(self.body) > 2 and _TOTAL_ROW.fullmatch(label):
-                row = place % len(self.body)
-                counts = [_whole(cell) or 0 for cell in self.cells(count_column)]
-                if 2 * counts[row] >= sum(counts):
-                    del self.body[row]
-                    # A spreadsheet's sum of the rows above says nothing of the corpus.
-                    if place == 0 or 2 * counts[row] > sum(counts):
-                        self._remarks.append(f"total {counts[row]}")
-
-    def stated_size(self, least: int) -> int | None:
-        """A smaller total than `least` counts something else, such as the list's rows."""
-        matches = (match for remark in self._remarks for match in _STATED_SIZE.finditer(remark))
-        sizes = {size for m in matches if (size := _whole(m[1] or m[2]) or 0) >= least}
-        if len(sizes) > 1:
-            stated = " and ".join(f"{size:,}" for size in sorted(sizes))
-            cause = f"it states the totals {stated}; "
-            cause += advise("give the right one with {reference_size}")
-            raise SourceError(self.path, cause)
-        return sizes.pop() if sizes else None
-
-    def whole_numbers(self, column: int) -> Floats:
-        cells = self.cells(column)
-        numbers = {cell: _whole(cell) for cell in set(cells)}
-        self._refuse(
-            cells,
-            {cell for cell, number in numbers.items() if number is None},
-            'is not a count. If the column is per million words, head it "per_million"',
-        )
-        return np.array([numbers[cell] for cell in cells], np.float64)
-
-    def decimals(self, column: int) -> Floats:
-        cells = self.cells(column)
-        distinct = list(dict.fromkeys(cells))
-        plain = [cell.removesuffix("%").strip().upper() for cell in distinct]
-        try:
-            spelled = standard_column(plain)
-        except AmbiguousValueError as error:
-            line = self.body[cells.index(distinct[error.row])][0]
-            raise SourceError(self.path, str(error), line) from None
-        # WordSmith leaves a share empty once it rounds to nothing.
-        numbers = {c: as_number(s or "0") for c, s in zip(distinct, spelled, strict=True)}
-        wrong = {cell for cell, number in numbers.items() if number is None or number < 0}
-        odd = {cell for cell in wrong if not _NUMBER.fullmatch(cell)}
-        self._refuse(cells, odd or wrong, "is not a frequency like the others")
-        return np.array([numbers[cell] for cell in cells], np.float64)
-
-    def _refuse(self, cells: list[str], wrong: set[str], cause: str) -> None:
-        for (line, _), cell in zip(self.body, cells, strict=True) if wrong else ():
-            if cell in wrong:
-                raise SourceError(self.path, f'"{cell}" {cause}' if cell else "no frequency", line)

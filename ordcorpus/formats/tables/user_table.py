@@ -3,23 +3,31 @@
 Headings stay as they are spelled. A table without them gets column_1, column_2, ...
 """
 
-import gc
 import json
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.compression import unpacked
-from ordcorpus.formats.io.decoding import TextFile, encoding_note
-from ordcorpus.formats.tables.sheet import SPREADSHEETS, Row, refuse_many_cells, spreadsheet_rows
-from ordcorpus.formats.tables.table_cells import plain_numbers, typed_table
-from ordcorpus.formats.tables.table_layout import NAMING, NUMBER, lay_out, text_rows
+from ordcorpus.formats.tables.columns import is_missing_number, typed_column, unguarded
+from ordcorpus.formats.tables.grid import lay_out, read_text, without_collecting
+from ordcorpus.formats.tables.headings import NAMING, is_frequency_heading
+from ordcorpus.formats.tables.numbers import (
+    AmbiguousValueError,
+    Expected,
+    any_matches,
+    has_decimal_commas,
+    plain_numbers,
+    refuse_dotted_thousands,
+)
+from ordcorpus.formats.tables.rows import Row, refuse_many_cells, split_rows
+from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
 from ordcorpus.formats.tables.zipfr import read_zipfr, zipfr_format
-from ordcorpus.model.values import composed, field_name
+from ordcorpus.util.arrays import strings
 
 MOST_PARQUET_CELLS = 500_000_000
 
@@ -36,27 +44,63 @@ def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
     extension = unpacked(path).suffix.lower()
     if extension == ".parquet":
         return _read_parquet(path), []
-    if extension in SPREADSHEETS:
+    if is_workbook(path):
         return _read_workbook(path)
-    file = TextFile(path, encoding)
-    notes = encoding_note(file.encoding)
+    notes: list[str] = []
+    text = read_text(path, encoding, notes)
     if extension == ".json":
-        return _read_json(file.read(), path), notes
-    with _without_collecting():
-        grid = lay_out(text_rows(file.read(), path), path, notes)
-    return typed_table(grid, path, is_text=True), notes
+        return _read_json(text, path), notes
+    with without_collecting():
+        return _typed_table(split_rows(text, path, blanks=True), path, notes), notes
 
 
-@contextmanager
-def _without_collecting() -> Iterator[None]:
-    """Rows make no cycles, and looking for some would triple the time for a long table."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+def _typed_table(rows: list[Row], path: Path, notes: list[str]) -> pa.Table:
+    grid = lay_out(rows, path, notes)
+    if not grid.lines:
+        raise SourceError(path, "there are no rows under the headings", rows[-1][0])
+    named, is_text = grid.by_heading(), not is_workbook(path)
+    if grid.header and "column_1" not in grid.headings and _are_row_numbers(named.get("column_1")):
+        del named["column_1"]
+    columns = [pa.array(cells, pa.string()) for cells in named.values()]
+    is_word_list = grid.header is None and grid.has_labels
+    commas, typed = has_decimal_commas(columns), []
+    for at, (heading, cells) in enumerate(zip(named, columns, strict=True)):
+        if NAMING.fullmatch(heading):
+            is_item = at == 1 and list(named)[:3] == ["rank", "item", "frequency"]
+            numbers = None if at == 0 or is_item else plain_numbers(cells, commas)
+            column = cells if numbers is None else numbers
+        elif all(map(is_missing_number, named[heading])) and (at > 0 or not any(named[heading])):
+            column = pa.nulls(len(cells), pa.int64())
+        else:
+            try:
+                column = _typed(
+                    cells, is_word_list or is_frequency_heading(heading), commas, is_text
+                )
+            except AmbiguousValueError as error:
+                raise SourceError(path, f"{heading}: {error}", grid.lines[error.row]) from None
+        if column.type == pa.string():
+            column = pc.if_else(
+                pc.equal(column, ""), None, unguarded(column) if is_text else column
+            )
+        typed.append(column)
+    return pa.table(typed, unguarded(strings(list(named))).to_pylist() if is_text else list(named))
+
+
+def _typed(cells: pa.Array, is_frequency: bool, decimal_commas: bool, is_text: bool) -> pa.Array:
+    # A workbook's numbers are spelled by us, so their points are decimal ones.
+    may_be_grouped = is_text or not any_matches(cells, r"\.")
+    expected: Expected = "frequency" if is_frequency and may_be_grouped else "number"
+    column = typed_column(cells, expected, decimal_commas=decimal_commas)
+    if is_text and pa.types.is_floating(column.type):
+        refuse_dotted_thousands(cells)
+    return column
+
+
+def _are_row_numbers(cells: tuple[str, ...] | None) -> bool:
+    """R and pandas write them in a first column without a heading."""
+    if not cells:
+        return False
+    return all(cell == str(number) for number, cell in enumerate(cells, int(cells[0] == "1")))
 
 
 def _read_parquet(path: Path) -> pa.Table:
@@ -74,44 +118,27 @@ def _read_parquet(path: Path) -> pa.Table:
 
 
 def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
-    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+    from python_calamine import CalamineWorkbook
 
     notes: list[str] = []
-    rows, provenance = spreadsheet_rows(path, (), notes), {}
+    rows, provenance = workbook_rows(path, (), notes, skips_cover=True), {}
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
-    is_ours = workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names
-    if _is_cover(rows) and not is_ours:
-        # The headings of a later worksheet make it the one that is read.
-        shown = [s.name for s in workbook.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        for name in shown[1:]:
-            top = workbook.get_sheet_by_name(name, load_merged_cells=False).to_python(nrows=20)
-            wide = ([cell for cell in row if cell and isinstance(cell, str)] for row in top)
-            if headings := next((cells for cells in wide if len(cells) > 1), None):
-                notes.clear()
-                rows = spreadsheet_rows(path, list(map(field_name, headings)), notes)
-                break
-    if is_ours:
+    if workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names:
         notes.clear()
         sheet = workbook.get_sheet_by_name("provenance", load_merged_cells=False)
         for key, value, *_ in sheet.to_python()[1:]:
             provenance[str(key)] = str(value)
             with suppress(ValueError):
                 provenance[str(key)] = json.loads(str(value))
-    table = typed_table(lay_out(rows, path, notes), path, is_text=False)
+    table = _typed_table(rows, path, notes)
     metadata = {"ordcorpus": json.dumps(provenance)} if provenance else None
     return table.replace_schema_metadata(metadata), notes
 
 
-def _is_cover(rows: list[Row]) -> bool:
-    """A worksheet with a few lines of prose, and no numbers or columns."""
-    filled = [[cell for cell in cells if cell] for _, cells in rows]
-    return all(len(cells) == 1 and not NUMBER.fullmatch(cells[0]) for cells in filled)
-
-
 def _read_json(text: str, path: Path) -> pa.Table:
     try:
-        rows = json.loads(composed(text))
+        rows = json.loads(text)
     except json.JSONDecodeError as error:
         raise SourceError(path, f"not JSON: {error.msg}", error.lineno) from None
     except (RecursionError, ValueError):
@@ -134,5 +161,5 @@ def _read_json(text: str, path: Path) -> pa.Table:
             cause = f'row {odd + 1} has the text "{cells[odd]}"' if odd is not None else "they vary"
             raise SourceError(path, f"{name} needs values of one kind, and {cause}") from None
         if columns[name].type == pa.string() and not NAMING.fullmatch(name):
-            columns[name] = plain_numbers(columns[name], False) or columns[name]
+            columns[name] = plain_numbers(columns[name]) or columns[name]
     return pa.table(columns)

@@ -11,10 +11,12 @@ import pyarrow as pa
 
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.formats.io.compression import unpacked
-from ordcorpus.formats.io.decoding import TextFile, encoding_note, unix_lines
-from ordcorpus.formats.tables.sheet import unquoted
+from ordcorpus.formats.tables.grid import Grid, read_text, under_header, without_collecting
+from ordcorpus.formats.tables.headings import find_column
+from ordcorpus.formats.tables.numbers import AmbiguousValueError, read_numbers
+from ordcorpus.formats.tables.rows import find_header, split_rows
 from ordcorpus.messages import advise
-from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import as_numpy
 
 _COLUMNS = {
     "tfl": {"k": "rank", "f": "frequency", "type": "item"},
@@ -25,10 +27,6 @@ _COLUMNS = {
 _NEEDED = {"tfl": ("f",), "spc": ("m", "Vm"), "vgc": ("N", "V")}
 _MADE_BY = {"tfl": "freq", "spc": "spectrum", "vgc": "growth"}
 _WHOLE = ("k", "f", "m")
-_NUMBER = re.compile(r"\d+(\.\d*)?([eE][+-]?\d{1,2})?", re.ASCII)
-# Before three digits, a comma or a dot may as well part thousands.
-_DECIMAL_COMMA = re.compile(r",(?!\d{3}$)")
-_DOTTED_THOUSAND = re.compile(r"[1-9]\d{0,2}\.\d{3}")
 
 
 def zipfr_format(path: Path) -> str | None:
@@ -46,58 +44,50 @@ def read_zipfr(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
     format = zipfr_format(path)
     if format is None:
         raise SourceError(path, "the name of a zipfR file ends in .tfl, .spc or .vgc")
-    file = TextFile(path, encoding)
-    lines = list(enumerate(unix_lines(composed(file.read())).split("\n"), 1))
-    start, separator, headings = _header(path, lines, format)
-    rows = [(n, line.split(separator)) for n, line in lines[start:] if line.strip("\t ;,")]
-    if '"' in lines[start - 1][1]:
-        # R quotes all text or none. Under plain headings, a quote belongs to its word.
-        rows = [(number, list(map(unquoted, cells))) for number, cells in rows]
-    if not rows:
+    notes: list[str] = []
+    text, needed = read_text(path, encoding, notes), _NEEDED[format]
+    # R quotes all text or none. Under plain headings, a quote belongs to its word.
+    is_quoted = bool(re.search(rf'"{needed[0]}"[\t;, ]|^"', text[:1000], re.IGNORECASE))
+    with without_collecting():
+        rows = split_rows(text, path, blanks=True, quoting=is_quoted)
+        header = find_header(
+            rows, lambda cells: None not in (find_column(cells, [n]) for n in needed)
+        )
+        grid = under_header(rows, header, path)
+    if header is None:
+        raise SourceError(path, f"a .{format} file needs the headings {', '.join(needed)}")
+    if not grid.lines:
         raise SourceError(path, "there are no rows under the headings")
-    for number, cells in rows:
-        if len(cells) < len(headings) or "".join(cells[len(headings) :]).strip():
-            cause = f"{counted(len(cells), 'cell')} under {counted(len(headings), 'heading')}"
-            raise SourceError(path, cause, number)
-    columns = {
-        name: _column(path, heading, [(n, cells[headings.index(heading)]) for n, cells in rows])
-        for heading, name in _COLUMNS[format].items()
-        if heading in headings
-    }
-    return pa.table(columns), encoding_note(file.encoding)
-
-
-def _header(
-    path: Path, lines: list[tuple[int, str]], format: str
-) -> tuple[int, str | None, list[str]]:
-    """The number of the line with the headings, its separator, and the headings."""
-    spelled = {heading.lower(): heading for heading in _COLUMNS[format]}
-    for number, line in lines[:20]:
-        separator = next((sign for sign in "\t;," if sign in line), None)
-        cells = line.rstrip("\t ;,").split(separator)
-        headings = [spelled.get(cell.strip(' "').lower(), cell) for cell in cells]
-        if set(headings).issuperset(_NEEDED[format]):
-            return number, separator, headings
-    raise SourceError(path, f"a .{format} file needs the headings {', '.join(_NEEDED[format])}")
-
-
-def _column(path: Path, heading: str, cells: list[tuple[int, str]]) -> pa.Array:
-    if heading == "type":
-        return pa.array([cell for _, cell in cells], pa.string())
-    numbers = []
-    for line, cell in cells:
-        text = cell.strip().strip('"')
-        plain = _DECIMAL_COMMA.sub(".", text)
-        number = float(plain) if _NUMBER.fullmatch(plain) else -1.0
-        if heading in _WHOLE and _DOTTED_THOUSAND.fullmatch(text):
-            raise SourceError(path, f"write {text} without a thousands separator", line)
-        if not (heading == "m") <= number < 2**53 or (heading in _WHOLE and number % 1):
-            wanted = "a whole number" if heading in _WHOLE else "a number"
-            cause = f'{heading} must be {wanted} of {int(heading == "m")} or more, not "{text}"'
+    width = max(at for at, heading in enumerate(grid.headings, 1) if heading)
+    for line, cells in rows[header + 1 :]:
+        if len(cells) < width or any(cells[width:]):
+            cause = f"{counted(len(cells), 'cell')} under {counted(width, 'heading')}"
             raise SourceError(path, cause, line)
-        numbers.append(number)
-    column = pa.array(numbers)
-    return column.cast(pa.int64()) if all(map(float.is_integer, numbers)) else column
+    columns = {
+        name: _column(grid, heading, at)
+        for heading, name in _COLUMNS[format].items()
+        if (at := find_column(grid.headings, [heading])) is not None
+    }
+    return pa.table(columns), notes
+
+
+def _column(grid: Grid, heading: str, at: int) -> pa.Array:
+    cells = pa.array(grid.columns[at], pa.string())
+    if heading == "type":
+        return cells
+    is_whole, least = heading in _WHOLE, 1 if heading == "m" else 0
+    try:
+        column = read_numbers(cells, "frequency" if is_whole else "number")
+    except AmbiguousValueError as error:
+        raise SourceError(grid.path, f"{heading}: {error}", grid.lines[error.row]) from None
+    numbers = as_numpy(column.cast(pa.float64(), safe=False))
+    has_fraction = numbers != numbers.round()
+    is_wrong = ~((least <= numbers) & (numbers < 2**53)) | (has_fraction & is_whole)
+    if is_wrong.any():
+        row, wanted = is_wrong.argmax(), "a whole number" if is_whole else "a number"
+        cause = f'{heading} must be {wanted} of {least} or more, not "{grid.columns[at][row]}"'
+        raise SourceError(grid.path, cause, grid.lines[row])
+    return column if has_fraction.any() else column.cast(pa.int64())
 
 
 def write_zipfr(table: pa.Table, file: IO[bytes], format: str) -> None:

@@ -7,8 +7,9 @@ import openpyxl
 import pytest
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.tables.columns import standard_column
+from ordcorpus.formats.tables.numbers import AmbiguousValueError
 from ordcorpus.formats.tables.sheet import read_sheet
-from ordcorpus.formats.tables.sheet_values import AmbiguousValueError, standard_column
 
 KEYS = ("speaker", "код", "話者")
 CLEAN = {"speaker": ["S1", "S2"], "age": ["41", "29"], "height": ["1.65", "1.8"]}

@@ -6,13 +6,14 @@ from ordcorpus.analyses.framework.definition import Source
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import SIZES
 from ordcorpus.errors import SourceError, UsageError, listing
-from ordcorpus.formats.io.decoding import TextFile, encoding_note
-from ordcorpus.formats.tables.sheet import SPREADSHEETS, Row, delimited_rows, spreadsheet_rows
+from ordcorpus.formats.tables.grid import read_rows, under_header
+from ordcorpus.formats.tables.headings import find_column
+from ordcorpus.formats.tables.rows import Row, find_header, has_heading
 from ordcorpus.formats.tables.word_lists import read_word_list
+from ordcorpus.formats.tables.workbook import is_workbook
 from ordcorpus.model.values import field_name
 from ordcorpus.util.paths import user_path
 
-_HEADING_WITHIN = 10
 _FROM = ("word", "from", "form", "lemma", "item", "old", "слово", "форма", "лемма", "単語")
 _TO = ("replacement", "to", "new", "root", "stem", "lemma", "замена", "корень", "основа", "лемма")
 
@@ -33,15 +34,15 @@ def _features_in(path: Path, notes: list[str]) -> list[str]:
         names = table.column_names
         listed = table["feature"].to_pylist() if "feature" in names else None
         return listed or list(filter(Feature.of, names))
-    rows = _rows(path, []) if path.suffix.lower() in (*SPREADSHEETS, ".csv", ".tsv") else []
-    for number, (_, cells) in enumerate(rows[:_HEADING_WITHIN]):
-        names = list(map(field_name, cells))
-        if set(SIZES) <= set(names):
-            return list(filter(Feature.of, cells))
-        if "feature" in names:
-            column = names.index("feature")
-            below = (row[column : column + 1] for _, row in rows[number + 1 :] if row != cells)
-            return [cell for row in below for cell in row if cell]
+    is_sheet = is_workbook(path) or path.suffix.lower() in (".csv", ".tsv")
+    rows = read_rows(path, None, []) if is_sheet else []
+    if (
+        header := find_header(rows, lambda row: set(SIZES) <= set(map(field_name, row)))
+    ) is not None:
+        return list(filter(Feature.of, rows[header][1]))
+    grid = under_header(rows, find_header(rows, has_heading(["feature"])), path)
+    if (column := find_column(grid.headings, ["feature"])) is not None:
+        return list(filter(None, grid.columns[column]))
     words, said = read_word_list(path)
     notes += (f"{path.name}: {note}." for note in said)
     return words
@@ -50,20 +51,7 @@ def _features_in(path: Path, notes: list[str]) -> list[str]:
 def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
     """Read two columns: a word, and what to count it as. An empty second cell drops the word."""
     path, said = _path(source, "replace"), list[str]()
-    rows = _rows(path, said)
-    for number, (line, cells) in enumerate(rows[:_HEADING_WITHIN]):
-        is_first = not any(any(row[1:]) for _, row in rows[:number])
-        names = list(map(field_name, cells))
-        if is_first and any(cells[1:]) and (old := [names.index(n) for n in _FROM if n in names]):
-            others = [at for at, name in enumerate(names) if name and at != old[0]]
-            new = [*(at for at in others if names[at] in _TO), *others]
-            if new and (old[0] == 0 or names[new[0]] in _TO):
-                said.append(f'took line {line} as the heading, to replace by "{cells[new[0]]}"')
-                below = (
-                    (at, row + [""] * len(cells)) for at, row in rows[number + 1 :] if row != cells
-                )
-                rows = [(at, [row[old[0]], row[new[0]]]) for at, row in below]
-                break
+    rows = _below_heading(read_rows(path, None, said), path, said)
     replacements: dict[str, str] = {}
     for line, cells in rows:
         word, replacement, *rest = [*cells, ""]
@@ -79,6 +67,22 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
     return replacements
 
 
+def _below_heading(rows: list[Row], path: Path, notes: list[str]) -> list[Row]:
+    """The word and replacement of each row, if the first row of several cells heads them."""
+    first = next((at for at, (_, cells) in enumerate(rows) if any(cells[1:])), None)
+    grid = under_header(rows, first, path)
+    if grid.header is None or (old := find_column(grid.headings, _FROM)) is None:
+        return rows
+    others = [at for at, heading in enumerate(grid.headings) if heading and at != old]
+    headed = [at for at in others if field_name(grid.headings[at]) in _TO]
+    if not (headed or (others and old == 0)):
+        return rows
+    new = (headed or others)[0]
+    notes.append(f'took line {grid.header[0]} as the heading, to replace by "{grid.headings[new]}"')
+    pairs = zip(grid.lines, grid.columns[old], grid.columns[new], strict=True)
+    return [(line, [word, replacement]) for line, word, replacement in pairs]
+
+
 def _path(source: Source, option: str) -> Path:
     try:
         path = user_path(source)  # type: ignore[arg-type]
@@ -87,12 +91,3 @@ def _path(source: Source, option: str) -> Path:
     if not path.is_file():
         raise SourceError(path, "there is no such file")
     return path
-
-
-def _rows(path: Path, notes: list[str]) -> list[Row]:
-    if path.suffix.lower() in SPREADSHEETS:
-        return spreadsheet_rows(path, (), notes)
-    file = TextFile(path, None)
-    rows = delimited_rows(file.read(), path)
-    notes += encoding_note(file.encoding)
-    return rows
