@@ -95,7 +95,9 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
                 clips.cut(name, stems[name], lines, messages)
             else:
                 added = hit_tiers(lines, options.tier_name or "hits")
-                said = [*[f"{counted(len(lines), 'hit')} added"] * bool(lines), *messages]
+                said = (
+                    [f"{counted(len(lines), 'hit')} added", *messages] if lines else list(messages)
+                )
                 write_transcript(
                     archive.transcript(name), stems[name], destination, to, added, said
                 )
@@ -116,13 +118,13 @@ def _without_texts(names: list[str], archive: Archive, destination: Destination)
             destination.report(Path(name), "refused", "it has just been renamed or removed", name)
         elif name not in archive.transcripts:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
-    for path, own in texts.items():
+    for path, of_file in texts.items():
         cause = "text cannot be exported this way; "
         cause += advise("choose {to}, conllu, text or csv", to="vertical")
-        if len(own) == 1:
-            destination.report(path, "refused", cause, own[0])
+        if len(of_file) == 1:
+            destination.report(path, "refused", cause, of_file[0])
         else:
             destination.report(
-                path, "refused", f"{counted(len(own), 'document')} of " + cause, None
+                path, "refused", f"{counted(len(of_file), 'document')} of " + cause, None
             )
     return [name for name in names if name in archive.transcripts]

@@ -46,13 +46,13 @@ def grammar(
     read = _read(texts, by, characters or LONGEST_TEXT + 1, is_cut=characters is not None)
     sizes, phrases = [], []
     for group, text in read.items():
-        found = shortest_grammar(text, repair=method == "repair")
+        real = shortest_grammar(text, repair=method == "repair")
         codes = np.random.default_rng(seed).permutation(
             np.frombuffer(text.encode("utf-32-le"), "<u4")
         )
         shuffled = shortest_grammar(codes.tobytes().decode("utf-32-le"), repair=method == "repair")
-        sizes.append((len(text), found.vocabulary, shuffled.vocabulary))
-        rows = zip(found.phrases, found.frequencies, found.uses, strict=True)
+        sizes.append((len(text), real.vocabulary, shuffled.vocabulary))
+        rows = zip(real.phrases, real.frequencies, real.uses, strict=True)
         phrases += [(group, *row) for row in sorted(rows, key=lambda row: (-row[1], row[0]))]
     lengths, rules, baseline = np.array(sizes, np.int64).reshape(-1, 3).T
     groups, frequencies, uses = (np.array([row[n] for row in phrases], np.int64) for n in (0, 2, 3))
@@ -83,7 +83,7 @@ def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int
             zip(piece.groups.tolist(), piece.documents.tolist(), strict=True)
         )
     )
-    found: dict[int, list[str]] = {}
+    by_group: dict[int, list[str]] = {}
     sizes: dict[int, int] = {}
     for group, _, number, row in cells:
         if (room := most - sizes.setdefault(group, -1)) <= 0:
@@ -92,7 +92,7 @@ def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int
         # A token has a character or more.
         regions = Regions(regions.starts, np.minimum(regions.ends, regions.starts + room))
         text = spelled(texts.selection, pieces[number].segment, regions, by)[0].as_py()
-        found.setdefault(group, []).append(text)
+        by_group.setdefault(group, []).append(text)
         sizes[group] += len(text) + 1
         if sizes[group] > LONGEST_TEXT and not is_cut:
             raise UsageError(
@@ -102,4 +102,4 @@ def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int
                     per="document",
                 )
             )
-    return {group: " ".join(own)[:most] for group, own in found.items()}
+    return {group: " ".join(parts)[:most] for group, parts in by_group.items()}

@@ -35,11 +35,11 @@ def count_word_lengths(texts: GroupedTokens, ruler: CorpusRuler, forms: str | No
         keys = [piece.token_texts(), ruler.tokens(piece.segment, piece.regions) - NOT_A_WORD]
         keys += [form_ranks(texts, piece, forms)] if forms else []
         packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
-        found = tally(packing.pack(keys))
-        found = found[packing.unpack(found.keys)[1] > 0]
-        owners, lengths, *ranks = packing.unpack(found.keys)
+        counts = tally(packing.pack(keys))
+        counts = counts[packing.unpack(counts.keys)[1] > 0]
+        owners, lengths, *ranks = packing.unpack(counts.keys)
         return Tally(
-            [*piece.owners(owners), lengths + NOT_A_WORD, *ranks], found.counts, found.examples
+            [*piece.owners(owners), lengths + NOT_A_WORD, *ranks], counts.counts, counts.examples
         )
 
     return added(texts.map(partial), 4 if forms else 3)
@@ -51,17 +51,17 @@ def form_ranks(texts: GroupedTokens, piece: GroupedRegions, attribute: str) -> I
 
 
 def measured(
-    texts: GroupedTokens, ruler: CorpusRuler, found: Tally, least: int
+    texts: GroupedTokens, ruler: CorpusRuler, counts: Tally, least: int
 ) -> tuple[Tally, tuple[str, ...]]:
     """The words that count, and notes on the others."""
-    lengths = found.keys[2]
+    lengths = counts.keys[2]
     odd, empty, rest = (
-        int(found.counts[own].sum()) for own in (lengths == UNMEASURED, lengths == 0, lengths > 0)
+        int(counts.counts[mask].sum())
+        for mask in (lengths == UNMEASURED, lengths == 0, lengths > 0)
     )
     joined = f"Joined to their neighbours: {counted(empty, 'word')} without a syllable."
-    return found[lengths >= least], ruler.notes(texts, odd, empty + rest) + (joined,) * bool(
-        least and empty
-    )
+    notes = ruler.notes(texts, odd, empty + rest)
+    return counts[lengths >= least], (*notes, joined) if least and empty else notes
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
@@ -88,21 +88,21 @@ def word_lengths(
     texts = GroupedTokens(subject, per)
     ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings), by)
     forms = ("lc" if by == "word" else by) if types else None
-    found, notes = measured(
+    counts, notes = measured(
         texts, ruler, count_word_lengths(texts, ruler, forms), shortest(vowelless)
     )
     noun = "types" if types else "words"
     if types:
-        groups, _, lengths, _ = found.keys
-        tables = length_summaries(texts, tally(found.keys[:3]), noun)
+        groups, _, lengths, _ = counts.keys
+        tables = length_summaries(texts, tally(counts.keys[:3]), noun)
         # A word of several texts is still one type of their group.
-        groups, lengths, _ = tally([groups, lengths, found.keys[3]]).keys
-        found = tally([groups, np.zeros_like(groups), lengths])
-        tables["summary"] = length_summaries(texts, found, noun)["summary"]
+        groups, lengths, _ = tally([groups, lengths, counts.keys[3]]).keys
+        counts = tally([groups, np.zeros_like(groups), lengths])
+        tables["summary"] = length_summaries(texts, counts, noun)["summary"]
     else:
-        tables = length_summaries(texts, found, noun)
+        tables = length_summaries(texts, counts, noun)
     return Points(
-        length_table(texts, found.keys[0], found.keys[2], found.counts),
+        length_table(texts, counts.keys[0], counts.keys[2], counts.counts),
         tables,
         ruler.provenance(),
         notes,
@@ -118,12 +118,12 @@ def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: Sizes) -
     units, size = Units(texts, of), sizes.of(unit)
 
     def partial(scope: Scope) -> Tally:
-        found, groups, documents = units.found(scope)
-        lengths = np.nan_to_num(size(scope, found), nan=UNMEASURED).astype(np.int64)
+        stretches, groups, documents = units.found(scope)
+        lengths = np.nan_to_num(size(scope, stretches), nan=UNMEASURED).astype(np.int64)
         return tally([groups, documents, lengths])
 
-    found = added(list(texts.selection.map(partial)), 3)
-    return found[found.keys[2] != 0]
+    counts = added(list(texts.selection.map(partial)), 3)
+    return counts[counts.keys[2] != 0]
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
@@ -150,24 +150,26 @@ def sentence_lengths(
         raise UsageError("lengths are whole numbers; for seconds, use durations or timing")
     texts = GroupedTokens(subject, per)
     sizes = Sizes(texts, Language(lang, variant, rules, spellings), vowelless)
-    found = count_unit_lengths(texts, of, unit, sizes)
-    odd = found.keys[2] == UNMEASURED
-    note = f"Left out: {found.counts[odd].sum():,} with a word whose {unit} are not known."
-    found = found[~odd]
+    counts = count_unit_lengths(texts, of, unit, sizes)
+    odd = counts.keys[2] == UNMEASURED
+    note = f"Left out: {counts.counts[odd].sum():,} with a word whose {unit} are not known."
+    counts = counts[~odd]
     return Points(
-        length_table(texts, found.keys[0], found.keys[2], found.counts),
-        length_summaries(texts, found, "count"),
+        length_table(texts, counts.keys[0], counts.keys[2], counts.counts),
+        length_summaries(texts, counts, "count"),
         sizes.provenance,
-        (note,) * bool(odd.any()),
+        (note,) if odd.any() else (),
         x="length",
         y="share" if per else "frequency",
         x_label=f"{unit} per {of}",
     )
 
 
-def by_text(found: Tally) -> tuple[Ints, Ints, Ints, Ints]:
+def by_text(counts: Tally) -> tuple[Ints, Ints, Ints, Ints]:
     """Each text's group and document, how many lengths it has, and their sum."""
-    groups, documents, lengths = found.keys
+    groups, documents, lengths = counts.keys
     firsts = np.flatnonzero(changes(groups) | changes(documents))
-    numbers, sums = (np.add.reduceat(own, firsts) for own in (found.counts, found.counts * lengths))
+    numbers, sums = (
+        np.add.reduceat(values, firsts) for values in (counts.counts, counts.counts * lengths)
+    )
     return groups[firsts], documents[firsts], numbers, sums

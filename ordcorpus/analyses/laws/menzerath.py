@@ -96,7 +96,7 @@ def menzerath(
     kept = counts >= min_frequency
     columns = {"length": lengths, "mean_size": totals / (lengths * counts), "frequency": counts}
     return Points(
-        texts.table(groups[kept], {name: own[kept] for name, own in columns.items()}),
+        texts.table(groups[kept], {name: column[kept] for name, column in columns.items()}),
         provenance={"constituent": constituent, "unit": unit, **provenance},
         notes=notes,
         x="length",
@@ -107,9 +107,9 @@ def menzerath(
 
 
 def _summed(groups: Ints, lengths: Ints, counts: Ints, totals: Floats) -> _Sums:
-    found = tally([groups, lengths], counts)
-    sums = np.bincount(group_numbers([groups, lengths]), totals, len(found))
-    return found.keys[0], found.keys[1], found.counts, sums.astype(float)
+    summed = tally([groups, lengths], counts)
+    sums = np.bincount(group_numbers([groups, lengths]), totals, len(summed))
+    return summed.keys[0], summed.keys[1], summed.counts, sums.astype(float)
 
 
 def _in_words(
@@ -126,16 +126,16 @@ def _in_words(
             times = seconds(TokenRanges(piece.segment, starts=at, ends=at + 1)) * _MICROSECONDS
             sizes = np.rint(np.nan_to_num(times)).astype(np.int64)
         keys = [piece.spread(piece.groups), np.maximum(sizes, 0), lengths - NOT_A_WORD]
-        found = tally(keys if tokens else [*keys, form_ranks(texts, piece, "lc")])
-        found.keys[2][:] += NOT_A_WORD
-        return found[found.keys[2] != NOT_A_WORD]
+        counted = tally(keys if tokens else [*keys, form_ranks(texts, piece, "lc")])
+        counted.keys[2][:] += NOT_A_WORD
+        return counted[counted.keys[2] != NOT_A_WORD]
 
-    found, notes = measured(texts, ruler, added(texts.map(partial), 3 if tokens else 4), 1)
+    words, notes = measured(texts, ruler, added(texts.map(partial), 3 if tokens else 4), 1)
     notes = tuple(note.replace("Joined to their neighbours", "Left out") for note in notes)
-    unsized = int(found.counts[found.keys[1] == 0].sum())
-    found = found[found.keys[1] > 0]
-    groups, sizes, lengths = found.keys[:3]
-    counts = found.counts if tokens else np.ones(len(found), np.int64)
+    unsized = int(words.counts[words.keys[1] == 0].sum())
+    words = words[words.keys[1] > 0]
+    groups, sizes, lengths = words.keys[:3]
+    counts = words.counts if tokens else np.ones(len(words), np.int64)
     totals = sizes * counts / (1 if inner else _MICROSECONDS)
     return (groups, lengths, counts, totals), notes + _unsized(
         unsized, inner.unit if inner else "seconds"
@@ -150,12 +150,12 @@ def _in_stretches(
     number = sizes.of(constituent)
 
     def partial(scope: Scope) -> tuple[_Sums, int]:
-        found, groups, _ = units.found(scope)
+        constructs, groups, _ = units.found(scope)
         if parts is None:
-            lengths, totals = number(scope, found), size(scope, found)
+            lengths, totals = number(scope, constructs), size(scope, constructs)
         else:
-            own = parts.stretches(scope)
-            lengths, totals = inside(found, own, size(scope, own))
+            constituents = parts.stretches(scope)
+            lengths, totals = inside(constructs, constituents, size(scope, constituents))
         known = (lengths > 0) & (totals > 0)
         ones = np.ones(known.sum(), np.int64)
         sums = _summed(groups[known], lengths[known].astype(np.int64), ones, totals[known])
@@ -163,7 +163,7 @@ def _in_stretches(
 
     shares = list(texts.selection.map(partial))
     columns: list[Any] = [
-        np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in range(4)
+        np.concatenate([NO_INTS, *(sums[n] for sums, _ in shares)]) for n in range(4)
     ]
     groups, lengths, counts, totals = columns
     return (groups, lengths, counts, totals), _unsized(sum(odd for _, odd in shares), unit)

@@ -51,22 +51,22 @@ def attributes(
     """
     from ordcorpus.stats.models.moments import ord_criteria
 
-    found = {name: np.full(size, np.nan) for name in NAMES}
-    found["A1_types"], found["A1"] = _hapax_shares(*lengths.frequencies(), size)
+    columns = {name: np.full(size, np.nan) for name in NAMES}
+    columns["A1_types"], columns["A1"] = _hapax_shares(*lengths.frequencies(), size)
     second = lengths.over_lengths(), in_text.over_lengths(), in_text.over_frequencies()
-    for name, own in zip(("A2", "A3", "A4"), second, strict=True):
-        found[name], found[f"{name}_tokens"] = _hapax_shares(*own.frequencies(), size)
+    for name, motifs in zip(("A2", "A3", "A4"), second, strict=True):
+        columns[name], columns[f"{name}_tokens"] = _hapax_shares(*motifs.frequencies(), size)
     # The m·V tokens whose value is m belong to V types.
     classes = tally([in_text.texts, in_text.values])
     texts, words = (np.repeat(key, classes.counts // classes.keys[1]) for key in classes.keys)
-    found["A9"], found["A9_tokens"] = _hapax_shares(texts, words, size)
+    columns["A9"], columns["A9_tokens"] = _hapax_shares(texts, words, size)
     texts, ranked = in_corpus.frequencies()
     for text, (start, end) in enumerate(pairwise(edges_of(np.bincount(texts)))):
-        found["A5"][text], found["A6"][text] = ord_criteria(ranked[start:end])
+        columns["A5"][text], columns["A6"][text] = ord_criteria(ranked[start:end])
     if fitted:
-        found["A10"], found["A7"] = _zipf_mandelbrot(texts, ranked, size)
-        found["A11"], found["A8"] = _zipf_mandelbrot(*in_text.frequencies(), size)
-    return found
+        columns["A10"], columns["A7"] = _zipf_mandelbrot(texts, ranked, size)
+        columns["A11"], columns["A8"] = _zipf_mandelbrot(*in_text.frequencies(), size)
+    return columns
 
 
 def blocks_of_texts(edges: Ints) -> Iterator[tuple[int, int]]:
@@ -115,20 +115,22 @@ def motif_attributes(
 
     def partial(piece: GroupedRegions) -> tuple[list[Ints], list[Floats]]:
         lengths = ruler.tokens(piece.segment, piece.regions)
-        in_text, in_corpus = (frequencies_of(texts, piece, "lc", own) for own in (None, overall))
+        in_text, in_corpus = (
+            frequencies_of(texts, piece, "lc", known) for known in (None, overall)
+        )
         stretches = reading.stretches(texts, piece.segment).take(piece.regions.positions())
         edges = edges_of(piece.regions.lengths)[np.append(piece.firsts, True)]
 
         def of_texts(first: int, after: int) -> Floats:
-            own, size = slice(edges[first], edges[after]), after - first
+            span, size = slice(edges[first], edges[after]), after - first
             owners = np.repeat(np.arange(size, dtype=np.int32), np.diff(edges[first : after + 1]))
 
             def cut(values: Ints, least: int = 0) -> Motifs:
-                rows, breaks = valued(values[own], stretches[own], least)
-                return reading.motifs(values[own].take(rows), owners.take(rows), breaks)
+                rows, breaks = valued(values[span], stretches[span], least)
+                return reading.motifs(values[span].take(rows), owners.take(rows), breaks)
 
             motifs = cut(lengths, shortest(vowelless)), cut(in_text), cut(in_corpus)
-            counted = owners[lengths[own] == UNMEASURED], motifs[1].texts
+            counted = owners[lengths[span] == UNMEASURED], motifs[1].texts
             sizes = [np.bincount(rows, minlength=size) for rows in counted]
             return np.column_stack([*sizes, *attributes(*motifs, size).values()])
 
@@ -136,16 +138,18 @@ def motif_attributes(
         return piece.owners(np.arange(len(edges) - 1)), blocks
 
     shares = texts.map(partial)
-    groups, documents = (np.concatenate([NO_INTS, *(own[n] for own, _ in shares)]) for n in (0, 1))
+    groups, documents = (
+        np.concatenate([NO_INTS, *(keys[n] for keys, _ in shares)]) for n in (0, 1)
+    )
     values = np.vstack(
-        [np.empty((0, len(NAMES) + 2)), *(block for _, own in shares for block in own)]
+        [np.empty((0, len(NAMES) + 2)), *(block for _, blocks in shares for block in blocks)]
     )
     rows = np.lexsort((documents, groups))
     rows = rows[values[rows, 1] > 0]
-    groups, (unknown, words, *found) = groups[rows], values[rows].T
-    columns = dict(zip(NAMES, found, strict=True))
+    groups, (unknown, words, *by_attribute) = groups[rows], values[rows].T
+    columns = dict(zip(NAMES, by_attribute, strict=True))
     filled, sizes = np.unique(groups, return_counts=True)
-    means = {name: means_by_group(own, groups)[filled] for name, own in columns.items()}
+    means = {name: means_by_group(column, groups)[filled] for name, column in columns.items()}
     notes = ruler.notes(texts, int(unknown.sum()), int((words - unknown).sum()))
     if np.isnan(columns["A7"] + columns["A8"]).any():
         notes += ("A7, A8, A10 and A11 are empty where Zipf-Mandelbrot has no best fit.",)

@@ -95,10 +95,10 @@ def frequencies_of(
     ranks = form_ranks(texts, piece, by)
     words = gather(texts.index.word_entries(piece.segment), piece.entries())
     if overall is None:
-        found = frequencies_in_texts(ranks * words, piece.token_texts())
+        frequencies = frequencies_in_texts(ranks * words, piece.token_texts())
     else:
-        found = gather(overall, ranks)
-    return np.where(words, np.where(ranks > 0, found, UNMEASURED), NOT_A_WORD)
+        frequencies = gather(overall, ranks)
+    return np.where(words, np.where(ranks > 0, frequencies, UNMEASURED), NOT_A_WORD)
 
 
 class _Sequence(NamedTuple):
@@ -153,27 +153,29 @@ def motifs(
         sequence = _of_words(texts, _word_values(texts, of, ruler, by, step), reading)
 
     def partial(scope: Scope) -> tuple[Ints, pa.Array, Ints, Ints]:
-        own = sequence(scope)
-        rows, breaks = valued(own.values, own.stretches, shortest(vowelless) if ruler else 0)
-        found = reading.motifs(own.values.take(rows), own.texts.take(rows), breaks)
+        run = sequence(scope)
+        rows, breaks = valued(run.values, run.stretches, shortest(vowelless) if ruler else 0)
+        cut = reading.motifs(run.values.take(rows), run.texts.take(rows), breaks)
         if second:
-            found = found.over_lengths() if second == "length" else found.over_frequencies()
-        keys, numbers = found.types
-        counts = tally([own.groups.take(found.owners), numbers])
-        sizes = np.array([np.count_nonzero(own.values == UNMEASURED), len(rows)])
+            cut = cut.over_lengths() if second == "length" else cut.over_frequencies()
+        keys, numbers = cut.types
+        counts = tally([run.groups.take(cut.owners), numbers])
+        sizes = np.array([np.count_nonzero(run.values == UNMEASURED), len(rows)])
         return counts.keys[0], keys.take(counts.keys[1]), counts.counts, sizes
 
     shares = list(texts.selection.map(partial))
-    unknown, known = map(int, sum((own[3] for own in shares), np.zeros(2, np.int64)))
+    unknown, known = map(int, sum((share[3] for share in shares), np.zeros(2, np.int64)))
     lacking = "a measured duration" if of == "duration" else by
     if ruler:
         notes = ruler.notes(texts, unknown, known)
     elif unknown and not known:
         raise UsageError(f"nothing here has {lacking}")
     else:
-        notes = (f"Left out: {unknown:,} without {lacking}.",) * bool(unknown)
-    groups, counts = (np.concatenate([NO_INTS, *(own[n] for own in shares)]) for n in (0, 2))
-    keys, numbers = encode(flat(pa.chunked_array([own[1] for own in shares], pa.large_binary())))
+        notes = (f"Left out: {unknown:,} without {lacking}.",) if unknown else ()
+    groups, counts = (np.concatenate([NO_INTS, *(share[n] for share in shares)]) for n in (0, 2))
+    keys, numbers = encode(
+        flat(pa.chunked_array([share[1] for share in shares], pa.large_binary()))
+    )
     return _result(texts, groups, keys, numbers, counts, ruler.provenance() if ruler else {}, notes)
 
 
@@ -189,8 +191,8 @@ def _word_values(
 
     def durations(piece: GroupedRegions) -> Ints:
         segment, at = piece.segment, piece.regions.positions()
-        found = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
-        return np.where(texts.index.word_entries(segment)[segment.stream[at]], found, NOT_A_WORD)
+        steps = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
+        return np.where(texts.index.word_entries(segment)[segment.stream[at]], steps, NOT_A_WORD)
 
     return durations
 
@@ -218,13 +220,13 @@ def _on_tier(
     units = Units(texts, tier)
 
     def sequence(scope: Scope) -> _Sequence:
-        found, groups, documents = units.found(scope)
-        order = np.lexsort((found.start_times, found.speakers, documents, groups))
-        found, groups = found[order], groups[order]
+        annotations, groups, documents = units.found(scope)
+        order = np.lexsort((annotations.start_times, annotations.speakers, documents, groups))
+        annotations, groups = annotations[order], groups[order]
         firsts = changes(groups) | changes(documents[order])
-        stretches = reading.stretches(texts, scope.segment)[found.starts]
-        stretches = np.cumsum(changes(stretches) | changes(found.speakers))
-        values = _rounded(seconds(found), step)
+        stretches = reading.stretches(texts, scope.segment)[annotations.starts]
+        stretches = np.cumsum(changes(stretches) | changes(annotations.speakers))
+        values = _rounded(seconds(annotations), step)
         return _Sequence(values, np.cumsum(firsts) - 1, stretches, groups[firsts])
 
     return sequence

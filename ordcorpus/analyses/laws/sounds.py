@@ -48,15 +48,15 @@ def _s12_of_texts(texts: GroupedTokens, ruler: CorpusRuler, pair: list[str]) -> 
         signs = np.array([(name == pair[0]) - (name == pair[1]) for name in symbols.names], int)
         differences = np.diff(edges_of(signs[symbols.numbers])[symbols.edges])
         above, below = (
-            np.bincount(owners, np.append(own, 0)[types.numbers])
-            for own in (differences, np.diff(symbols.edges))
+            np.bincount(owners, np.append(per_type, 0)[types.numbers])
+            for per_type in (differences, np.diff(symbols.edges))
         )
         filled = np.flatnonzero(below)
         return np.array([*piece.owners(filled), above[filled] / below[filled]])
 
-    found = np.hstack([np.empty((3, 0)), *texts.map(partial)])
-    found = found[:, np.lexsort(found[1::-1])]
-    (groups, documents), s12 = found[:2].astype(np.int64), found[2]
+    scored = np.hstack([np.empty((3, 0)), *texts.map(partial)])
+    scored = scored[:, np.lexsort(scored[1::-1])]
+    (groups, documents), s12 = scored[:2].astype(np.int64), scored[2]
     filled, sizes = np.unique(groups, return_counts=True)
     return {
         "texts": texts.table(groups, texts.named(documents) | {"s12": s12}),
@@ -140,21 +140,22 @@ def phonemes(
     texts = GroupedTokens(subject, per)
     if tier is None:
         ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
-        own = ruler.rules.s12 if ruler.rules and not spellings else []
-        return _counted(texts, ruler, "phoneme", _pair(pair) or own)
+        usual = ruler.rules.s12 if ruler.rules and not spellings else []
+        return _counted(texts, ruler, "phoneme", _pair(pair) or usual)
     units = Units(texts, tier)
 
     def partial(scope: Scope) -> Share:
-        found, groups, _ = units.found(scope)
-        if found.labels().null_count:
+        phones, groups, _ = units.found(scope)
+        if phones.labels().null_count:
             raise UsageError(f'"{tier}" has no labels; name a tier')
-        labels, numbers = encode(pc.utf8_trim_whitespace(found.labels()))
-        own = tally([groups, numbers])
-        return own.keys[0], composed_values(labels).take(own.keys[1]), own.counts
+        labels, numbers = encode(pc.utf8_trim_whitespace(phones.labels()))
+        counted = tally([groups, numbers])
+        return counted.keys[0], composed_values(labels).take(counted.keys[1]), counted.counts
 
     groups, names, numbers, counts = merged_shares(list(texts.selection.map(partial)))
     silent = as_numpy(pc.is_in(pc.utf8_lower(names), strings(_NO_PHONES)))
     kept = ~silent[numbers]
     note = f"Left out, as pauses or noise: {', '.join(names.filter(silent).to_pylist())}."
     ranked = Ranked(groups[kept], numbers[kept], counts[kept])
-    return _ranking(texts, ranked, names, "phoneme", _pair(pair), {}, (note,) * bool(silent.any()))
+    notes = (note,) if silent.any() else ()
+    return _ranking(texts, ranked, names, "phoneme", _pair(pair), {}, notes)

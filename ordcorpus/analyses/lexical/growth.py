@@ -81,39 +81,41 @@ def growth(
         {1000: 408, 2000: 670, 2582: 789}
     """
     preparation = Preparation(by, per, all_tokens, variant, cut, errors, error_kind, seed, batch)
-    found = counted_texts(subject, preparation, in_order=True)
-    totals = found.spectra.tokens
+    counts = counted_texts(subject, preparation, in_order=True)
+    totals = counts.spectra.tokens
     if not batch and totals.sum() / step > MOST_POINTS:
         raise UsageError(f"a step of {step:,} gives over {MOST_POINTS:,} points; take a longer one")
     names = _MODELS if model == "all" else (model or "gigp",) if model or until else ()
-    curves = _Curves(found, names)
+    curves = _Curves(counts, names)
     for text in np.flatnonzero(totals).tolist():
-        curves.add(text, _sizes(found, text, int(totals[text]), None if batch else step), until)
-    notes = [*found.notes, *curves.notes()]
-    if found.texts is None:
+        curves.add(text, _sizes(counts, text, int(totals[text]), None if batch else step), until)
+    notes = [*counts.notes, *curves.notes()]
+    if counts.texts is None:
         notes.append("A table has no word order, so types and hapaxes are interpolated.")
     if until and (until > 2 * totals[totals > 0]).any():
         notes.append("Forecasts beyond twice a text's size are unreliable, and usually too low.")
     return Growth(curves.table(), curves.side_tables(), notes=tuple(notes))
 
 
-def _sizes(found: Counted, text: int, total: int, step: int | None) -> Ints:
-    if step or found.texts is None:
+def _sizes(counts: Counted, text: int, total: int, step: int | None) -> Ints:
+    if step or counts.texts is None:
         return np.append(np.arange(step or total, total, step), total)
-    start = found.texts.edges[text]
-    return np.append(np.flatnonzero(changes(found.texts.batches[start : start + total]))[1:], total)
+    start = counts.texts.edges[text]
+    return np.append(
+        np.flatnonzero(changes(counts.texts.batches[start : start + total]))[1:], total
+    )
 
 
 class _Curves:
-    def __init__(self, found: Counted, models: tuple[str, ...]) -> None:
-        self._found, self._models = found, models
+    def __init__(self, counts: Counted, models: tuple[str, ...]) -> None:
+        self._counts, self._models = counts, models
         self._points: list[tuple[int, dict[str, np.ndarray]]] = []
         self._exponents: list[tuple[int, str, tuple[float, ...]]] = []
         self._fits: list[tuple[int, str, tuple[float, ...]]] = []
         self._unfitted: set[int] = set()
 
     def add(self, text: int, sizes: Ints, until: int | None) -> None:
-        (m, Vm), texts = self._found.spectra[text], self._found.texts
+        (m, Vm), texts = self._counts.spectra[text], self._counts.texts
         curves = {
             "interpolated": (interpolated_types(m, Vm, sizes), interpolated_class(1, m, Vm, sizes))
         }
@@ -124,7 +126,7 @@ class _Curves:
             points["types"], points["hapaxes"] = observed_growth(tokens, sizes)
             self._exponents.append((text, "observed", growth_exponent(sizes, points["types"])))
             new, expected = (
-                np.diff(own, prepend=0) for own in (points["types"], curves["interpolated"][0])
+                np.diff(curve, prepend=0) for curve in (points["types"], curves["interpolated"][0])
             )
             points["residual"] = (new - expected) / np.sqrt(
                 np.where(expected > 0, expected, np.nan)
@@ -143,15 +145,15 @@ class _Curves:
         from ordcorpus.stats.lexical import lnre
 
         try:
-            fit = lnre.fit(name, *self._found.spectra[text])
+            fit = lnre.fit(name, *self._counts.spectra[text])
         except UsageError:
-            if self._found.spectra.size == 1:
+            if self._counts.spectra.size == 1:
                 raise
             self._unfitted.add(text)
             return np.full(len(sizes), np.nan), np.full(len(sizes), np.nan)
         population = fit.model.population if name != "zm" else np.nan
         values = fit.model.parameters | {"S": population, "X2": fit.X2, "df": fit.df, "P": fit.p}
-        self._fits.append((text, name, tuple(values.get(own, np.nan) for own in _FIT_COLUMNS)))
+        self._fits.append((text, name, tuple(values.get(key, np.nan) for key in _FIT_COLUMNS)))
         return fit.model.types(sizes), fit.model.spectrum(1, sizes)
 
     def notes(self) -> list[str]:
@@ -160,17 +162,19 @@ class _Curves:
 
     def _named(self, texts: Any, columns: dict[str, pa.Array]) -> pa.Table:
         rows = np.asarray(texts, np.int64)
-        return pa.table({n: own.take(rows) for n, own in self._found.labels.items()} | columns)
+        return pa.table(
+            {n: column.take(rows) for n, column in self._counts.labels.items()} | columns
+        )
 
     def table(self) -> pa.Table:
-        in_order = self._found.texts is not None
+        in_order = self._counts.texts is not None
         names = ["tokens", "types", "hapaxes"]
         whole = names if in_order else names[:1]
-        curves = ("interpolated",) * in_order + self._models
+        curves = ("interpolated", *self._models) if in_order else self._models
         names = (
             names
             + [f"{curve}_{of}" for curve in curves for of in names[1:]]
-            + ["residual"] * in_order
+            + (["residual"] if in_order else [])
         )
         lengths = [len(points["tokens"]) for _, points in self._points]
 

@@ -52,10 +52,10 @@ def timing(
         regions, owners = _joined(groups.cells(scope))
         stretches = speech.stretches(regions)
         sounds = scope.segment.positions(~is_silent(scope.segment))
-        own = owners[stretches.sources]
+        stretch_groups = owners[stretches.sources]
         amounts = [
-            *_speech(speech, stretches, own),
-            *_gaps(speech, stretches, own, sounds, min_pause / 1000, max_pause / 1000),
+            *_speech(speech, stretches, stretch_groups),
+            *_gaps(speech, stretches, stretch_groups, sounds, min_pause / 1000, max_pause / 1000),
         ]
         return added(
             [
@@ -67,8 +67,8 @@ def timing(
     def added(shares: list[dict[str, Any]]) -> dict[str, Floats]:
         sums: dict[str, Floats] = defaultdict(functools.partial(np.zeros, len(groups)))
         for share in shares:
-            for name, own in share.items():
-                sums[name] += own
+            for name, amount in share.items():
+                sums[name] += amount
         return sums
 
     sums = selection.fold(partial, added, share_bytes=80 * len(groups))
@@ -122,20 +122,25 @@ def _joined(cells: Cells) -> tuple[Regions, Ints]:
     return Regions(regions.starts[begins], regions.ends[np.roll(begins, -1)]), groups[begins]
 
 
-def _speech(speech: SpeechTimes, stretches: Stretches, own: Ints) -> Iterator[_Amounts]:
+def _speech(speech: SpeechTimes, stretches: Stretches, stretch_groups: Ints) -> Iterator[_Amounts]:
     timed = stretches.are_timed
-    yield "timed_words", own[timed], stretches.words[timed]
-    yield "seconds", own[timed], (stretches.ends - stretches.starts)[timed]
-    yield "overlap_seconds", own, speech.overlapped(stretches)
-    yield "untimed_shares", own, speech.is_shared[stretches.phrases] & ~timed
+    yield "timed_words", stretch_groups[timed], stretches.words[timed]
+    yield "seconds", stretch_groups[timed], (stretches.ends - stretches.starts)[timed]
+    yield "overlap_seconds", stretch_groups, speech.overlapped(stretches)
+    yield "untimed_shares", stretch_groups, speech.is_shared[stretches.phrases] & ~timed
     lengths = (speech.phrase_ends - speech.phrase_starts)[stretches.phrases]
-    once = changes(own) | changes(stretches.phrases)
+    once = changes(stretch_groups) | changes(stretches.phrases)
     shared = once & speech.is_shared[stretches.phrases] & (lengths > 0)
-    yield "shared_seconds", own[shared], lengths[shared]
+    yield "shared_seconds", stretch_groups[shared], lengths[shared]
 
 
 def _gaps(
-    speech: SpeechTimes, stretches: Stretches, own: Ints, sounds: Ints, least: float, most: float
+    speech: SpeechTimes,
+    stretches: Stretches,
+    stretch_groups: Ints,
+    sounds: Ints,
+    least: float,
+    most: float,
 ) -> Iterator[_Amounts]:
     """The gaps between a turn's stretches, and between the words in a stretch."""
 
@@ -154,12 +159,15 @@ def _gaps(
         regions.ends[after - 1],
         regions.starts[after],
     )
-    yield "seconds", own[after], gaps * belongs
-    yield "pauses", own[after], is_pause
-    yield "pause_seconds", own[after], gaps * is_pause
+    yield "seconds", stretch_groups[after], gaps * belongs
+    yield "pauses", stretch_groups[after], is_pause
+    yield "pause_seconds", stretch_groups[after], gaps * is_pause
 
     inner = stretches.words[timed] - 1
-    words, owners = ranges(stretches.first_words[timed] + 1, inner), np.repeat(own[timed], inner)
+    words, owners = (
+        ranges(stretches.first_words[timed] + 1, inner),
+        np.repeat(stretch_groups[timed], inner),
+    )
     gaps = speech.word_starts[words] - speech.word_ends[words - 1]
     known = ~np.isnan(gaps)
     yield "untimed_gaps", owners, ~known
