@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.files import MappedFile
 from ordcorpus.index.vocabulary import composed_values
-from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, strings
+from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, edges_of, encode, strings
 
 
 class Labelled(NamedTuple):
@@ -40,7 +40,7 @@ class Labels:
             start, end = self._file.numpy(f"{self._table}.{edges}")[self.names[name] :][:2]
             return self._file.array(f"{self._table}.{array}")[start:end]
 
-        rows, numbers = (sliced(array, "row_edges").to_numpy() for array in ("rows", "numbers"))
+        rows, numbers = (as_numpy(sliced(array, "row_edges")) for array in ("rows", "numbers"))
         return Labelled(rows, numbers, sliced("values", "value_edges"))
 
 

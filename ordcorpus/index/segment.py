@@ -16,6 +16,7 @@ from ordcorpus.util.arrays import (
     Floats,
     Ints,
     Mask,
+    as_arrow,
     as_numpy,
     edges_of,
     gather,
@@ -124,9 +125,9 @@ class Segment(InFile):
         if regions.lengths.sum() < _WORTH_A_COPY * len(regions):
             return self.stream.take(regions.positions())
         slices = pa.LargeListViewArray.from_arrays(
-            regions.starts, regions.lengths, self._file.array("stream")
+            as_arrow(regions.starts), as_arrow(regions.lengths), self._file.array("stream")
         )
-        return slices.flatten().to_numpy()
+        return as_numpy(slices.flatten())
 
     def words_in(self, regions: Regions) -> Ints:
         """How many words each region holds."""
@@ -215,7 +216,7 @@ class Segment(InFile):
         """The rows of the structures with this name, in order of start."""
         if name not in self.structure_names:
             return NO_INTS
-        names = self._file.array("structures/name").indices.to_numpy()
+        names = as_numpy(self._file.array("structures/name").indices)
         return np.flatnonzero(names == self.structure_names.index(name))
 
     def structure_regions(self, structures: Ints) -> Regions:
@@ -229,4 +230,4 @@ class Segment(InFile):
         rows, numbers, values = self.structure_attributes[field]
         value_rows = np.full(len(self.table("structures")), -1, np.int32)
         value_rows[rows] = numbers
-        return values.take(pa.array(value_rows[structures], mask=value_rows[structures] < 0))
+        return values.take(as_arrow(value_rows[structures], mask=value_rows[structures] < 0))

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import listing
 from ordcorpus.results.lines import as_text, batches, is_number, joined, utf8
-from ordcorpus.util.arrays import Ints, as_numpy, edges_of, encode, strings
+from ordcorpus.util.arrays import Ints, as_arrow, as_numpy, edges_of, encode, scalar, strings, take
 
 _BREAKS = "[\t-\r\x85\u2028\u2029]"
 _CONTROLS = "[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
@@ -39,8 +39,8 @@ def _cells(column: pa.Array, name: str) -> pa.Array:
     if pa.types.is_floating(column.type):
         distinct, numbers = encode(column)
         spelled = strings(["", *(shown_decimal(value, name) for value in distinct.to_pylist())])
-        return spelled.take(numbers + 1)
-    text = as_text(column).fill_null("")
+        return take(spelled, numbers + 1)
+    text = as_text(column).fill_null(scalar(""))
     if is_number(column.type) or _is_printable(text):
         return text
     return strings(list(map(printable, text.to_pylist())))
@@ -86,7 +86,9 @@ class _Column:
         self.width = min(max(int(sizes.max()) for sizes in self.sizes), _WIDEST_PADDING)
 
     def padded(self, batch: int) -> pa.Array:
-        padding = pc.binary_repeat(" ", np.maximum(self.width - self.sizes[batch], 0))
+        padding = pc.binary_repeat(
+            scalar(" "), as_arrow(np.maximum(self.width - self.sizes[batch], 0))
+        )
         text = self.texts[batch]
         return joined(padding, text) if self.right_aligned else joined(text, padding)
 

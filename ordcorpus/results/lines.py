@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.util.arrays import Ints, Mask, flat, strings
+from ordcorpus.util.arrays import Ints, Mask, flat, scalar, strings
 
 SHEET_ROWS = 1_048_575
 """What an Excel sheet holds below its headings."""
@@ -52,7 +52,8 @@ def as_text(column: pa.Array) -> pa.Array:
 
 
 def joined(*pieces: pa.Array | str, separator: str = "") -> pa.Array:
-    return pc.binary_join_element_wise(*pieces, separator)
+    parts = (scalar(part) if isinstance(part, str) else part for part in (*pieces, separator))
+    return pc.binary_join_element_wise(*parts)
 
 
 def utf8(text: pa.Array) -> memoryview:
@@ -64,7 +65,7 @@ def utf8(text: pa.Array) -> memoryview:
 
 def holds(text: pa.Array, characters: Sequence[int]) -> bool:
     """Whether any of these bytes occurs. Most columns have none, and so need no escaping."""
-    data = bytes(utf8(text.fill_null("")))
+    data = bytes(utf8(text.fill_null(scalar(""))))
     return any(character in data for character in characters)
 
 

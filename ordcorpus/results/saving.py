@@ -25,7 +25,7 @@ from ordcorpus.results.lines import (
     utf8,
     write_lines,
 )
-from ordcorpus.util.arrays import as_mask, strings
+from ordcorpus.util.arrays import as_mask, scalar, strings
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
@@ -121,7 +121,7 @@ def write_rows(
 
 def _field(column: pa.Array, separator: str) -> tuple[pa.Array, int]:
     """A column as CSV has it, and the number of its cells that would have been formulas."""
-    text, formulas = as_text(column).fill_null(""), 0
+    text, formulas = as_text(column).fill_null(scalar("")), 0
     if is_number(column.type):
         return text, 0
     if (risky := starting_with(text, b"=+@- \t\n\f\r")).any():
@@ -171,16 +171,16 @@ def _finite(value: Any) -> Any:
 
 def _json_values(column: pa.Array) -> pa.Array:
     if is_number(column.type):
-        return pc.if_else(pc.is_finite(column), as_text(column), None).fill_null("null")
+        return pc.if_else(pc.is_finite(column), as_text(column), pa.NA).fill_null(scalar("null"))
     if pa.types.is_boolean(column.type):
-        return column.cast(pa.string()).fill_null("null")
+        return column.cast(pa.string()).fill_null(scalar("null"))
     if pa.types.is_string(column.type) or pa.types.is_date(column.type):
         column = column.cast(pa.string())
         # The backslash goes first, since the other escapes have one.
         if holds(column, escaped := [*b'\\"', *range(32)]):
             for character in (chr(byte) for byte in escaped if holds(column, [byte])):
                 column = pc.replace_substring(column, character, _to_json(character)[1:-1])
-        return joined('"', column, '"').fill_null("null")
+        return joined('"', column, '"').fill_null(scalar("null"))
     return strings([_to_json(_finite(value)) for value in column.to_pylist()])
 
 

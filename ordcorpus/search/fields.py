@@ -12,7 +12,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.messages import advise
 from ordcorpus.model.values import field_name
-from ordcorpus.util.arrays import Ints, flat
+from ordcorpus.util.arrays import Ints, as_arrow, flat, take
 
 
 @dataclass(frozen=True)
@@ -37,9 +37,9 @@ class Field:
                 pc.if_else(pc.equal(values, ""), None, values),
             )
         if self.level == "document":
-            return segment.documents, self.column.take(document_rows(index, segment))
+            return segment.documents, take(self.column, document_rows(index, segment))
         rows = speaker_rows(index, segment)
-        return segment.turns, self.column.take(pa.array(rows, mask=rows < 0))
+        return segment.turns, self.column.take(as_arrow(rows, mask=rows < 0))
 
 
 def document_rows(index: Index, segment: Segment) -> Ints:
@@ -55,7 +55,7 @@ def documents_at(index: Index, segment: Segment, positions: Ints) -> Ints:
 def speaker_rows(index: Index, segment: Segment) -> Ints:
     """The catalogue row of each turn's speaker, or -1."""
     documents = documents_at(index, segment, segment.turns.starts)
-    codes = segment.speakers.take(pa.array(segment.turn_speakers, mask=segment.turn_speakers < 0))
+    codes = segment.speakers.take(as_arrow(segment.turn_speakers, mask=segment.turn_speakers < 0))
     return index.catalogue.speaker_rows(documents, codes)
 
 

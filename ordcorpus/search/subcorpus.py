@@ -183,7 +183,7 @@ class Selection:
         """The numbers of tokens and of words."""
         if self.takes_whole_documents:
             table = self.index.catalogue.documents
-            tokens, words = (table[name].to_numpy()[self.documents] for name in ("tokens", "words"))
+            tokens, words = (as_numpy(table[name])[self.documents] for name in ("tokens", "words"))
             return int(tokens.sum(dtype=np.int64)), int(words.sum(dtype=np.int64))
 
         def partial(scope: Scope) -> Ints:
@@ -197,7 +197,7 @@ class Selection:
     @cached_property
     def tokens_so_far(self) -> Ints:
         """For each document in order of name, the tokens of the selected ones up to it."""
-        return np.cumsum(self.index.catalogue.documents["tokens"].to_numpy() * self.documents)
+        return np.cumsum(as_numpy(self.index.catalogue.documents["tokens"]) * self.documents)
 
     @property
     def document_scopes(self) -> Ints:

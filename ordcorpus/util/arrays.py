@@ -1,5 +1,12 @@
-"""Array types, and the few array idioms that several layers need."""
+"""Array types, and the few array idioms that several layers need.
 
+pyarrow loads pandas, which takes a quarter of a second, whenever it converts a value from or to
+Python or NumPy: in `pa.array`, `pa.scalar` and `to_numpy`, and for a function's arguments.
+The conversions here go through buffers instead. Code that a quick query runs must use them.
+"""
+
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 import numpy as np
@@ -12,6 +19,7 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 NO_INTS: Ints = np.empty(0, np.int64)
+_FEW_STRINGS = 1000
 
 
 def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -22,12 +30,57 @@ def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
 
 
 def as_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
-    return flat(column).to_numpy(zero_copy_only=False)
+    array = flat(column)
+    if pa.types.is_boolean(array.type) and not array.null_count:
+        bits = np.frombuffer(array.buffers()[1] or b"", np.uint8)[array.offset // 8 :]
+        skipped = array.offset % 8
+        return np.unpackbits(bits, count=skipped + len(array), bitorder="little")[skipped:].view(
+            bool
+        )
+    if array.null_count or not (
+        pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
+    ):
+        return array.to_numpy(zero_copy_only=False)
+    values = np.from_dlpack(array)
+    values.flags.writeable = False
+    return values
+
+
+def as_arrow(values: Any, mask: Mask | None = None) -> pa.Array:
+    """`pa.array`, with nulls where `mask` is true.
+
+    >>> as_arrow(np.arange(6)[::2], np.array([False, True, False])).to_pylist()
+    [0, None, 4]
+    """
+    if isinstance(values, pa.Array | pa.ChunkedArray) and mask is None:
+        return values
+    if type(values) is not np.ndarray or values.ndim != 1 or values.dtype.kind not in "biuf":
+        return pa.array(values, mask=mask)
+    data = _bits(values) if values.dtype == bool else pa.py_buffer(np.ascontiguousarray(values))
+    buffers = [None if mask is None else _bits(~mask), data]
+    return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
+
+
+def _bits(mask: Mask) -> pa.Buffer:
+    return pa.py_buffer(np.packbits(mask, bitorder="little"))
+
+
+def as_table(columns: Mapping[str, Any]) -> pa.Table:
+    return pa.table({name: as_arrow(values) for name, values in columns.items()})
+
+
+@lru_cache(64, typed=True)
+def scalar(value: str | int | np.integer[Any]) -> pa.Scalar:
+    return (strings([value]) if isinstance(value, str) else as_arrow(np.array([value])))[0]
+
+
+def take(values: pa.Array | pa.Table, rows: Ints) -> pa.Array | pa.Table:
+    return values.take(as_arrow(rows))
 
 
 def as_mask(column: pa.Array | pa.ChunkedArray) -> Mask:
     """A boolean column as a mask in which null is false."""
-    return as_numpy(pc.fill_null(column, False))
+    return as_numpy(pc.fill_null(column, scalar(False)))
 
 
 def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
@@ -38,17 +91,26 @@ def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
     if len(rows) < 10_000:
         return values.take(rows)
     plain = values.view(np.uint8) if values.dtype == bool else values
-    return pc.take(pa.array(plain), pa.array(rows)).to_numpy().view(values.dtype)
+    return as_numpy(take(as_arrow(plain), rows)).view(values.dtype)
 
 
 def strings(values: Any) -> pa.Array:
-    return pa.array(values, pa.string())
+    """`pa.array` of text. For many values it is quicker than going through buffers."""
+    is_short = isinstance(values, list) and len(values) <= _FEW_STRINGS
+    if not is_short or not all(isinstance(value, str) for value in values):
+        return pa.array(values, pa.string())
+    encoded = list(map(str.encode, values))
+    return cut_text(b"".join(encoded), edges_of(list(map(len, encoded))))
 
 
 def encode(column: pa.Array | pa.ChunkedArray) -> tuple[pa.Array, Ints]:
     """The distinct values in order of appearance, and each row's number among them (-1: null)."""
     encoded = flat(column.dictionary_encode())
-    numbers = pc.fill_null(encoded.indices, -1) if encoded.null_count else encoded.indices
+    numbers = (
+        pc.fill_null(encoded.indices, scalar(np.int32(-1)))
+        if encoded.null_count
+        else encoded.indices
+    )
     return encoded.dictionary, as_numpy(numbers)
 
 

@@ -14,7 +14,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import Floats, Ints, as_mask, as_numpy, flat
+from ordcorpus.util.arrays import Floats, Ints, as_arrow, as_mask, as_numpy, flat, take
 from ordcorpus.util.tally import Tally, summed, tally
 
 _YEAR = re.compile("year|date|год|年", re.IGNORECASE)
@@ -99,7 +99,7 @@ class Groups:
         if self.heading is None:
             return {}
         heading = f"per_{self.heading}" if self.heading in taken else self.heading
-        return {heading: self.labels.take(groups)}
+        return {heading: take(self.labels, groups)}
 
 
 def distinct(values: Sequence[pa.Array]) -> pa.Array:
@@ -110,9 +110,9 @@ def _by_value(spellings: pa.Array, are_names: bool) -> tuple[pa.Array, Ints]:
     """The groups' labels, and each spelling's group."""
     firsts = np.arange(len(spellings)) if are_names else _firsts(spellings)
     leaders, numbers = np.unique(firsts, return_inverse=True)
-    labels = spellings.take(leaders) if are_names else typed(spellings.take(leaders))
+    labels = take(spellings, leaders) if are_names else typed(take(spellings, leaders))
     order = as_numpy(pc.sort_indices(labels))
-    return labels.take(order), np.argsort(order)[numbers]
+    return take(labels, order), np.argsort(order)[numbers]
 
 
 def _in_bins(spellings: pa.Array, binning: Binning) -> tuple[pa.Array, Ints, list[float]]:
@@ -145,7 +145,7 @@ def _divided(index: Index, scope: Scope, field: Field | None) -> tuple[Regions, 
         )
         values = pa.concat_arrays([values, pa.nulls(len(rest), values.type)])
     regions, rows, _ = regions.overlaps(scope.clip(Regions.between(np.array([0, len(segment)]))))
-    return regions, values.take(rows)
+    return regions, take(values, rows)
 
 
 def _firsts(spellings: pa.Array) -> Ints:
@@ -170,4 +170,4 @@ def _without_repeats(regions: Regions, groups: Ints, size: int) -> tuple[Regions
 
 
 def per_million(counts: Ints | Floats, sizes: Ints) -> pa.Array:
-    return pa.array(counts * 1e6 / np.maximum(sizes, 1), mask=(sizes == 0) | np.isnan(counts))
+    return as_arrow(counts * 1e6 / np.maximum(sizes, 1), mask=(sizes == 0) | np.isnan(counts))

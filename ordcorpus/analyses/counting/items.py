@@ -15,7 +15,7 @@ from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
 from ordcorpus.search.match.conditions import EntryTest
 from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, gather
+from ordcorpus.util.arrays import NO_INTS, Ints, as_arrow, edges_of, gather, scalar
 from ordcorpus.util.tally import Tally, summed
 
 NOT_COUNTED = 0
@@ -95,14 +95,14 @@ class Items:
     def values(self, codes: Ints) -> pa.Array:
         """The values of codes, with null for `NOT_COUNTED`."""
         return self.vocabulary.values.take(
-            pa.array(self.vocabulary.order.take(codes), mask=codes == NOT_COUNTED)
+            as_arrow(self.vocabulary.order.take(codes), mask=codes == NOT_COUNTED)
         )
 
     def phrases(self, columns: Sequence[pa.Array]) -> pa.Array:
         """Join values, skipping nulls. Japanese words are joined without spaces."""
         may_touch = self.by in SPELLINGS and any(map(_may_be_japanese, columns[1:]))
         if not (may_touch or any(column.null_count for column in columns)):
-            return pc.binary_join_element_wise(*columns, " ")
+            return pc.binary_join_element_wise(*columns, scalar(" "))
         joined = columns[0]
         for column in columns[1:]:
             space: pa.Array | str = " "

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ordcorpus.util.arrays import Ints, changes
+from ordcorpus.util.arrays import Ints, as_arrow, changes
 from ordcorpus.util.tally import Packing, stable_order, tally
 
 
@@ -51,4 +51,4 @@ def ranked(
 
 def scores(values: NDArray[Any]) -> pa.Array:
     """A column of scores, empty where the measure is undefined."""
-    return pa.array(values, pa.float64(), mask=np.isnan(values))
+    return as_arrow(np.asarray(values, float), mask=np.isnan(values))

@@ -14,7 +14,7 @@ from ordcorpus.index.vocabulary import RARE_CASES, Vocabulary
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.ast import Comparison
 from ordcorpus.search.match.regexes import escaped, literal, matching
-from ordcorpus.util.arrays import NO_INTS, Ints, changes, run_of, sorted_unique
+from ordcorpus.util.arrays import NO_INTS, Ints, changes, run_of, sorted_unique, take
 
 FEW = 300
 """So many values are quicker tried than narrowed down."""
@@ -36,7 +36,7 @@ def fitting_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> I
     ids = _candidates(vocabulary, comparison) if len(vocabulary) > FEW else None
     if ids is None:
         return np.flatnonzero(matching(vocabulary.values, comparison, query))
-    return ids[matching(vocabulary.values.take(ids), comparison, query)]
+    return ids[matching(take(vocabulary.values, ids), comparison, query)]
 
 
 def _candidates(vocabulary: Vocabulary, comparison: Comparison) -> Ints | None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.timeline import Link, on_axis
-from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy, flat, gather
+from ordcorpus.util.arrays import Floats, Ints, Mask, as_arrow, as_mask, as_numpy, flat, gather
 
 
 class Stretches:
@@ -108,7 +108,7 @@ class Stretches:
         return pa.nulls(len(self), pa.string())
 
     def speaker_codes(self) -> pa.Array:
-        return self.segment.speakers.take(pa.array(self.speakers, mask=self.speakers < 0))
+        return self.segment.speakers.take(as_arrow(self.speakers, mask=self.speakers < 0))
 
     def have_own_tokens(self) -> Mask:
         """Which are spelled by their tokens. The others show and count their labels."""
