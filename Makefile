@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-windows check methods
+.PHONY: demo test test-quick test-windows check docs methods
 
 demo: .venv/installed
 	$(BIN)/ordcorpus demo
@@ -9,10 +9,17 @@ demo: .venv/installed
 test: .venv/dev-installed
 	$(BIN)/pytest -n auto --dist loadfile
 
+test-quick: .venv/dev-installed
+	$(BIN)/pytest -n auto --dist loadfile --quick --durations 5
+
 test-windows:
 	PYTHON=$(PYTHON) .ci/windows $(ARGS)
 
-check: .venv/dev-installed
+docs: .venv/installed
+	rm -rf build/manual
+	$(BIN)/python -m ordcorpus.manual --strict build/manual
+
+check: .venv/dev-installed docs
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

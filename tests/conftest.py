@@ -10,6 +10,22 @@ import ordcorpus
 from ordcorpus.cli.main import cli
 from tests.support.paths import ROOT
 from tests.support.postgresql import find_programs, running_server
+from tests.support.quick import quick_subset
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="Run a few tests of every file.")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds, so --quick leaves it out")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("quick"):
+        chosen = quick_subset(items)
+        config.hook.pytest_deselected(items=list(set(items) - set(chosen)))
+        items[:] = chosen
 
 
 def missing(what):
@@ -31,7 +47,9 @@ def real_corpora():
     """Other people's files, which are read in place and never copied into the project."""
     folder = ROOT.parent / "shared" / "corpora"
     if not folder.is_dir():
-        missing("put the shared corpora in ../shared/corpora, beside the checkout")
+        is_optional = os.environ.get("ORDCORPUS_REAL_CORPORA") == "optional"
+        give_up = pytest.skip if is_optional else missing
+        give_up("the real corpora are not in ../shared/corpora: see docs/contributing.md")
     return folder
 
 

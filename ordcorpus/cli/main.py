@@ -48,18 +48,12 @@ class _Commands(click.Group):
         return self.commands.get(cmd_name.replace("_", "-"))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        headings = (_OTHER_COMMANDS, *Topic)
-        topics: dict[str, list[tuple[str, str]]] = {heading: [] for heading in headings}
-        names = self.list_commands(ctx)
-        room = formatter.width - 6 - max(map(len, names))
-        for name in names:
-            if command := self.get_command(ctx, name):
-                analysis = analysis_named(name)
-                heading = analysis.topic if analysis else _OTHER_COMMANDS
-                topics[heading].append((name, command.get_short_help_str(room)))
-        for heading, rows in topics.items():
+        room = formatter.width - 6 - max(map(len, self.list_commands(ctx)))
+        for heading, commands in commands_by_topic(ctx).items():
             with formatter.section(heading):
-                formatter.write_dl(rows)
+                formatter.write_dl(
+                    [(name, command.get_short_help_str(room)) for name, command in commands.items()]
+                )
 
     def resolve_command(self, ctx: click.Context, args: list[str]) -> Any:
         name, command, rest = super().resolve_command(ctx, args)
@@ -79,6 +73,18 @@ class _Commands(click.Group):
         except (OrdcorpusError, OSError) as error:
             click.echo(f"Error: {COMMAND_LINE(str(error))}", err=True)
             raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
+
+
+def commands_by_topic(ctx: click.Context) -> dict[str, dict[str, click.Command]]:
+    """As --help and the manual's reference list them."""
+    topics: dict[str, dict[str, click.Command]] = {
+        heading: {} for heading in (_OTHER_COMMANDS, *Topic)
+    }
+    for name in cli.list_commands(ctx):
+        if command := cli.get_command(ctx, name):
+            analysis = analysis_named(name)
+            topics[analysis.topic if analysis else _OTHER_COMMANDS][name] = command
+    return topics
 
 
 def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]) -> None:

@@ -21,6 +21,7 @@ from ordcorpus.service.auth import login
 from ordcorpus.service.auth.access import Service
 from ordcorpus.service.auth.guard import Guard, refuse_cross_site
 from ordcorpus.service.auth.users import Group, Owner
+from ordcorpus.service.pages.manual import Manual
 from ordcorpus.service.pages.rendering import error_page
 from ordcorpus.service.pages.tickets import Tickets
 from ordcorpus.service.settings import Settings
@@ -62,6 +63,7 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
     app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])
     app.state.service, app.state.door = Service(settings, users, pool), login.Door()
     app.state.tickets = Tickets()
+    app.state.manual = Manual(Path(shelves.name, "manual"))
     app.add_middleware(Guard)
     app.include_router(routes.router)
     app.include_router(login.router)

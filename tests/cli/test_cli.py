@@ -9,9 +9,7 @@ import pytest
 
 from ordcorpus.analyses.framework.definition import Topic
 from ordcorpus.analyses.framework.registry import every_analysis
-from ordcorpus.cli.main import cli
 from tests.support.helpers import one_after_another, textgrid
-from tests.support.paths import ROOT
 from tests.support.waiting import PATIENCE
 
 COLUMNS = {
@@ -89,17 +87,6 @@ def test_output_is_utf8_whatever_the_locale(make_corpus, target):
         command, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, timeout=PATIENCE
     )
     assert "ёж" in printed.decode("utf-8")
-
-
-def test_the_manual_names_every_command_and_option():
-    pages = {path.stem: path.read_text(encoding="utf-8") for path in (ROOT / "docs").glob("*.md")}
-    shared = pages["commands"].split("\n## ")[0]
-    sections = (section for page in pages.values() for section in page.split("\n## ")[1:])
-    by_name = {section.split()[0]: section for section in sections}
-    for name in cli.list_commands(None):
-        command = cli.get_command(None, name)
-        flags = [flag for option in command.params for flag in option.opts if flag[:2] == "--"]
-        assert [flag for flag in flags if flag not in shared + by_name[name]] == [], name
 
 
 @pytest.mark.parametrize(

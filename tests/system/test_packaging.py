@@ -10,7 +10,7 @@ import pytest
 from tests.support.paths import ROOT
 from tests.support.waiting import PATIENCE
 
-BESIDE_THE_PACKAGE = ("importers", "migrations", "queries", "sample_data")
+BESIDE_THE_PACKAGE = ("docs", "importers", "migrations", "queries", "sample_data")
 
 
 def python(folder, *words):

@@ -7,8 +7,8 @@ if TYPE_CHECKING:
 
 
 def install(app: "FastAPI") -> None:
-    from ordcorpus.service.pages import analysis_routes, check_routes, routes
+    from ordcorpus.service.pages import analysis_routes, check_routes, manual, routes
 
     # The last of these takes every address in a corpus that the others leave.
-    for own in (routes, check_routes, analysis_routes):
+    for own in (routes, manual, check_routes, analysis_routes):
         app.include_router(own.router)

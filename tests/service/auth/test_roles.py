@@ -19,6 +19,7 @@ ROUTES = {
     "POST /logout": (ANYONE, ""),
     "GET /static/{name}": (ANYONE, ""),
     "GET /": (ANY_USER, ""),
+    "GET /manual/{page:path}": (ANY_USER, ""),
     "GET /api": (ANY_USER, ""),
     "GET /api/openapi.json": (ANY_USER, ""),
     "GET /api/{corpus}/{command}": (Role.READ, ""),
@@ -42,7 +43,13 @@ ROUTES = {
     "GET /corpus/{corpus}/download/{view:path}": (Role.READ, "?query=ну&format=csv"),
     "GET /corpus/{corpus}/{view:path}": (Role.READ, ""),
 }
-_IN_PATHS = {"corpus": "speech", "command": "freq", "view": "search", "name": "absent.css"}
+_IN_PATHS = {
+    "corpus": "speech",
+    "command": "freq",
+    "view": "search",
+    "name": "absent.css",
+    "page": "index.html",
+}
 
 
 def test_every_route_is_listed_here(service):

@@ -54,6 +54,15 @@ def follow(page, locator):
         locator.click()
 
 
+def test_the_manual_is_searched_offline(logged_in, service):  # noqa: F811
+    with logged_in() as page:
+        page.goto(service.url + page.get_by_role("link", name="Manual").get_attribute("href"))
+        page.get_by_role("button", name="Search").click()
+        page.get_by_placeholder("Search").fill("поскольку")
+        follow(page, page.locator("a[href*='queries.html'][href$='#cql']"))
+        expect(page.locator("td code").get_by_text('"потому" "что" | "поскольку"')).to_be_visible()
+
+
 def test_search_listen_collocates_lines_and_download(logged_in, service):  # noqa: F811
     hits = service.corpus().search("ну")
     with logged_in() as page:
