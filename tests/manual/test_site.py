@@ -16,7 +16,7 @@ from ordcorpus.manual.site import ManualError, build_site
 from tests.support.paths import ROOT
 
 DOCS = ROOT / "docs"
-ABOUT_OTHER_PROGRAMS = ("architecture", "contributing", "new-", "performance")
+OTHER_PROGRAMS = re.compile(r"\b(dask|mypy|pip|pytest|python -m|ruff|uv) [^`\n]*")
 STRUCTURE = ("h1", "h2", "h3", "li", "td", "th", "pre", "code", "em", "strong")
 
 
@@ -100,12 +100,10 @@ def test_the_python_reference_has_every_function_and_method_with_its_parameters(
 
 def test_the_pages_name_no_option_that_does_not_exist():
     known = {flag for _, command in commands() for option in command.params for flag in option.opts}
-    known |= {"--help", "--data-urlencode"}  # The second is curl's.
+    known |= {"--help", "--data-urlencode"}  # The second is curl's, on a continued line.
     for page in DOCS.glob("*.md"):
-        if not page.stem.startswith(ABOUT_OTHER_PROGRAMS):
-            text = re.sub(r"python -m benchmarks[^`\n]*", "", page.read_text("utf-8"))
-            named = re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)
-            assert set(named) - known == set(), page.name
+        text = OTHER_PROGRAMS.sub("", page.read_text("utf-8"))
+        assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - known == set(), page.name
 
 
 @pytest.mark.parametrize("page", sorted(page.stem for page in DOCS.glob("*.md")))

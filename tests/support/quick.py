@@ -4,7 +4,9 @@ from collections import defaultdict
 
 import pytest
 
-TESTS_A_FILE = 3
+from tests.support.paths import ROOT
+
+TESTS_A_FILE = 2
 _OUTSIDE_HELP = {"real_corpora", "postgresql_server", "chromium"}
 
 
@@ -22,6 +24,7 @@ def _is_quick(item):
     parameters = item.callspec.params if hasattr(item, "callspec") else {}
     return not (
         item.get_closest_marker("slow")
+        or item.path.is_relative_to(ROOT / "tests" / "system")
         or _OUTSIDE_HELP.intersection(item.fixturenames)
         or parameters.get("new_target") == "postgresql"
     )
