@@ -55,7 +55,7 @@ def open(
     return Corpus(location, resources)
 
 
-class Corpus(CorpusMethods):
+class Corpus(CorpusMethods[Hits]):
     """A corpus, or a subcorpus of one. Every call sees the documents as they are by then.
 
     It holds no connection, so there is nothing to close. `ordcorpus.open` gives one.
@@ -69,6 +69,9 @@ class Corpus(CorpusMethods):
     ) -> None:
         self._location, self._resources, self._filters = location, resources, tuple(filters)
         self._selection: Selection | None = None
+
+    def _hits_class(self) -> type[Hits]:
+        return Hits
 
     def _subject(self) -> Selection:
         last = self._selection

@@ -25,7 +25,7 @@ def _advice(name: str) -> str:
     return ""
 
 
-class Hits(HitsMethods):
+class Hits(HitsMethods["Hits"]):
     """A query's hits. They stay as they were found, whatever is imported later.
 
     `|`, `&` and `-` combine them with other hits, or with a query's.
@@ -42,6 +42,9 @@ class Hits(HitsMethods):
 
     def _subject(self) -> Matches:
         return self._matches
+
+    def _hits_class(self) -> type["Hits"]:
+        return Hits
 
     # Hidden from type checkers, which would take it to mean that any attribute exists.
     if not TYPE_CHECKING:

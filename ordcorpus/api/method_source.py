@@ -135,6 +135,8 @@ def method_source(
     name: str,
     receiver: str | None = "self",
     converts_to: str | None = None,
+    class_module: str | None = None,
+    has_hits: bool = False,
 ) -> str:
     """A method that loads `function`, and calls it on its object's subject.
 
@@ -144,6 +146,8 @@ def method_source(
         name: The method's.
         receiver: How `self` is declared, or None for a plain function without a subject.
         converts_to: The class that the result is given as, if not its own.
+        class_module: That class's module, if the method has to load it.
+        has_hits: Whether that class is a `ResultWithHits`.
     """
     signature = inspect.signature(function)
     parameters = list(signature.parameters.values())[1 if receiver else 0 :]
@@ -156,11 +160,14 @@ def method_source(
         local_name = f"run_{imported}"
         imported += f" as {local_name}"
     call = f"{local_name}({', '.join(passed)})"
-    body = [
-        _docstring(function, parameters),
-        f"from {function.__module__} import {imported}\n",
-        f"return {converts_to}._of({call})" if converts_to else f"return {call}",
-    ]
+    imports = [f"from {function.__module__} import {imported}"]
+    if class_module:
+        imports.append(f"from {class_module} import {converts_to}")
     returns = converts_to or signature.return_annotation.__name__
+    if has_hits:
+        call, returns = f"{returns}._with_hits({call}, self._hits_class())", f"{returns}[SomeHits]"
+    elif converts_to:
+        call = f"{returns}._of({call})"
+    body = [_docstring(function, parameters), *imports, "", f"return {call}"]
     indented = textwrap.indent("\n".join(body), " " * 4)
     return f"@checked_call\ndef {name}({', '.join(declared)}) -> {returns}:\n{indented}\n"

@@ -63,6 +63,8 @@ class Result:
     """A narrow screen may leave out the columns after this one."""
     verbatim: bool = field(default=False, kw_only=True)
     """Whether the user chose the columns, so that a screen leaves out none."""
+    row_hits: Any = field(default=None, kw_only=True, compare=False)
+    """The analysis's `RowHits`, if the rows count occurrences."""
 
     # Hidden from type checkers, which would take it to mean that any attribute exists.
     if not TYPE_CHECKING:
@@ -71,6 +73,8 @@ class Result:
             advice = (
                 f"; if that is an analysis of a table, ordcorpus.table(result).{name}() runs it"
             )
+            if name == "hits":
+                advice = "; the rows of this table do not lead to hits"
             raise missing_attribute(self, name, advice)
 
     def _worded(self, wording: Wording) -> Self:
@@ -86,7 +90,8 @@ class Result:
         )
 
     def __getstate__(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in vars(self)}
+        """The way to the hits stays behind, since it holds the open corpus."""
+        return {name: getattr(self, name) for name in vars(self)} | {"row_hits": None}
 
     def __len__(self) -> int:
         return len(self.table)

@@ -19,6 +19,7 @@ corpus.features(characters=3).classify(label="author").side("summary")
 corpus.motifs().side("lengths").fit("power-exponential")
 corpus.keywords(reference=corpus.where(gender="M"))
 ordcorpus.table(hits.collocates()).fit("zipf-mandelbrot")
+corpus.freq().hits(0).collocates().hits({"collocate": "ну"}).concordance()
 print(ordcorpus.check("drafts").findings)
 
 hits.collocates(windw=3)  # call-arg
@@ -29,6 +30,8 @@ corpus.freq().fit()  # call-arg
 corpus.collocates()  # attr-defined
 hits.entry(["ну"])  # attr-defined
 hits.concordance().classify()  # attr-defined
+corpus.freq().hits(0).entry(["ну"])  # attr-defined
+corpus.word_lengths().hits(0)  # attr-defined
 corpus.freq().articles  # attr-defined
 ordcorpus.chek("drafts")  # attr-defined
 """

@@ -1,11 +1,12 @@
 """The words that stand near a query's hits."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.collocation.collocate_hits import with_collocate
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
 from ordcorpus.analyses.counting.tagsets import pos_test
@@ -19,6 +20,7 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
@@ -40,12 +42,28 @@ Alpha = Annotated[
 ]
 
 
+def _items(hits: Matches, by: str, pos: str | None, all_tokens: bool) -> Items:
+    only = pos_test(hits.selection.index, pos) if pos else None
+    return Items(hits.selection, by, all_tokens=all_tokens, only=only)
+
+
+def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
+    items = _items(hits, options["by"], options["pos"], options["all_tokens"])
+    reach = Reach.of(*(options[n] for n in ("window", "left", "right", "windows", "boundary")))
+    return with_collocate(
+        hits.in_text()[0], items, row.text("collocate"), reach, options["windows"]
+    )
+
+
 @analysis(
     topic=Topic.WORDS,
     own_page="collocates",
     first_options=("window", "by", "measure", "min_frequency"),
     runs_unasked=True,
     last_needed_column="corpus_frequency",
+    drilldown=Drilldown(
+        _row_hits, lambda row, _: f"the collocate “{row.text('collocate')}”", ("collocate",)
+    ),
 )
 def collocates(
     hits: Matches,
@@ -83,8 +101,7 @@ def collocates(
         [('вот', 19), ('да', 14)]
     """
     hits, left_out = hits.in_text()
-    only = pos_test(hits.selection.index, pos) if pos else None
-    items = Items(hits.selection, by, all_tokens=all_tokens, only=only)
+    items = _items(hits, by, pos, all_tokens)
     reach = Reach.of(window, left, right, windows, boundary)
     if windows == "once_per_hit" and max(reach.before, reach.after) > WIDEST_ONCE_PER_HIT:
         raise UsageError(f"once_per_hit takes up to {WIDEST_ONCE_PER_HIT} tokens on each side")

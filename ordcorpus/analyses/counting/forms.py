@@ -14,6 +14,7 @@ from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.ast import Relation
+from ordcorpus.search.match.regexes import escaped
 from ordcorpus.search.plan.names import token_field
 from ordcorpus.search.spans.relations import related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches
@@ -25,21 +26,27 @@ LABEL = "value"
 
 def tiers_named(index: Index, pattern: str) -> list[str]:
     """The tiers whose names fit, in any case, with * for anything."""
-    if tiers := _fitting_tiers(index, pattern):
+    if tiers := fitting_tiers(index, pattern):
         return tiers
     raise UsageError(
         f'unknown tier "{pattern}". {suggestion(pattern, index.tier_names, "This corpus has")}'
     )
 
 
-def _fitting_tiers(index: Index, pattern: str) -> list[str]:
+def fitting_tiers(index: Index, pattern: str) -> list[str]:
     """Files differ in how their letters are composed, and in stray spaces."""
     wanted = composed(pattern).strip()
     return [name for name in index.tier_names if fits(composed(name).strip(), wanted)]
 
 
+def tier_query(index: Index, pattern: str) -> str:
+    """CQL for the annotations on `tiers_named`."""
+    names = (escaped(name).replace('"', r"\"") for name in tiers_named(index, pattern))
+    return f'<"{"|".join(names)}"/>'
+
+
 def _is_form(index: Index, by: str) -> bool:
-    return by in (*index.attributes, LABEL) or bool(_fitting_tiers(index, by))
+    return by in (*index.attributes, LABEL) or bool(fitting_tiers(index, by))
 
 
 def _parts(index: Index, by: str) -> list[str | Anchor]:

@@ -130,17 +130,8 @@ def _in_documents(
 ) -> _Share:
     if not len(spans.starts):
         return _merged([])
-    if not hits.is_plain:
-        rows, values = values_of_hits(hits, scope, groups.per)
-        rows, group = tally([rows, groups.numbers(values)]).keys
-    elif groups.per is None:
-        rows, group = np.arange(len(spans.starts)), np.zeros(len(spans.starts), np.int64)
-    else:
-        cells = groups.cells(scope)
-        edges = (cells.regions.starts, cells.regions.ends)
-        inside = Regions(*(np.searchsorted(spans.starts, edge) for edge in edges))
-        rows, group = inside.positions(), np.repeat(cells.groups, inside.lengths)
-    items, form = _forms(hits, scope, by)
+    rows, group = memberships(hits, scope, groups)
+    items, form = distinct_forms(hits, scope, by)
     columns = [group, form[rows], hits.documents(scope)[rows]]
     # Neighbouring hits are mostly alike, and a run of them is sorted as one.
     firsts = np.flatnonzero(changes(columns[0]) | changes(columns[1]) | changes(columns[2]))
@@ -148,7 +139,21 @@ def _in_documents(
     return _Share(counts, items)
 
 
-def _forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
+def memberships(hits: Matches, scope: Scope, groups: Groups) -> tuple[Ints, Ints]:
+    """Each hit's row, once for each group that counts it, and those groups."""
+    if not hits.is_plain:
+        rows, values = values_of_hits(hits, scope, groups.per)
+        rows, numbers = tally([rows, groups.numbers(values)]).keys
+        return rows, numbers
+    starts = hits.spans(scope).starts
+    if groups.per is None:
+        return np.arange(len(starts)), np.zeros(len(starts), np.int64)
+    cells = groups.cells(scope)
+    inside = Regions(*(starts.searchsorted(e) for e in (cells.regions.starts, cells.regions.ends)))
+    return inside.positions(), np.repeat(cells.groups, inside.lengths)
+
+
+def distinct_forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
     """The distinct forms in order, and each hit's number among them."""
     stretches, index = hits.stretches(scope), hits.selection.index
     if by is None:

@@ -43,6 +43,12 @@ class Reach(NamedTuple):
         before, after = (window if side is None else side for side in (left, right))
         return cls(before, after, boundary or ("sentence" if windows == "surface" else "turn"))
 
+    def edges(self, scope: Scope, spans: Spans) -> tuple[Ints, Ints]:
+        """Where each hit's window starts and ends."""
+        floors, ceilings = surroundings(scope, spans, self.boundary)
+        lows = np.maximum(spans.starts - self.before, floors)
+        return lows, np.minimum(spans.ends + self.after, ceilings)
+
 
 class WindowCounts(NamedTuple):
     """Each has a count for every one of the `codes`, which are those met in or near a hit."""
@@ -72,9 +78,7 @@ def count_windows(
         return [keys]
 
     def tallies(scope: Scope, spans: Spans) -> list[Tally]:
-        floors, ceilings = surroundings(scope, spans, reach.boundary)
-        lows = np.maximum(spans.starts - reach.before, floors)
-        highs = np.minimum(spans.ends + reach.after, ceilings)
+        lows, highs = reach.edges(scope, spans)
         segment, halves = scope.segment, (Regions(lows, spans.starts), Regions(spans.ends, highs))
         if windows == "once_per_hit":
             by_place = _hits_with(segment, items, halves)

@@ -9,25 +9,32 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import in_form, tokens_of
 from ordcorpus.analyses.counting.ranking import best_first
-from ordcorpus.analyses.dictionary.circumcollocates import USUAL_SIDE, Frames, ranked_pairs
+from ordcorpus.analyses.counting.tagsets import Tagset
+from ordcorpus.analyses.dictionary.circumcollocates import USUAL_SIDE, ranked_pairs
 from ordcorpus.analyses.dictionary.examples import example_pieces
+from ordcorpus.analyses.dictionary.frames import Frames, with_pair
 from ordcorpus.analyses.dictionary.headwords import Headword
 from ordcorpus.analyses.dictionary.lexicography import Side
 from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.sequence_hits import with_run
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Words
 from ordcorpus.analyses.dictionary.sequences import USUAL_LENGTH, USUAL_WINDOW
+from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.analyses.frequency.dispersion import dispersion
 from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.language.words import fold_case
 from ordcorpus.search.cql.plain_words import is_plain
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.association import Measure
 from ordcorpus.util.arrays import Ints, as_mask, as_numpy
 
 Relation = Literal["before", "after", "around"]
 
+_GAP = " … "
 _ONE_WORD = re.compile(r'\[lemma="(\w+)"\]|"(\w+)"')
 
 
@@ -75,8 +82,7 @@ class Compiler:
         self._measure: Measure = measure
         self._least, self._top, self._most_groups = least, top, groups
         self._selection, self._words = selection, Words(selection, "lc", with_lemmas=True)
-        has_lemmas = "lemma" in selection.index.attributes
-        self._lemmas = Items(selection, "lemma" if has_lemmas else "lc")
+        self._lemmas = _lemmas(selection)
         self._lemma_frequencies = self._lemmas.frequencies()
 
     def article(self, expression: str, headword: Headword) -> Article:
@@ -112,16 +118,7 @@ class Compiler:
         self, expression: str, headword: Headword, side: Side
     ) -> tuple[list[Group], list[Collocation]]:
         hits, rules = headword.hits, headword.rules
-        request = Request(
-            side,
-            USUAL_LENGTH,
-            USUAL_WINDOW,
-            adjacent=True,
-            rules=rules,
-            maximal=not rules,
-            grouped=bool(rules),
-            examples=True,
-        )
+        request = _request(side, rules)
         # Without groups there is one list, which may as well be longer.
         top = self._top if rules else 3 * self._top
         found = ranked_runs(hits, self._words, request, self._measure, self._least, top)
@@ -144,13 +141,13 @@ class Compiler:
         return groups, _collocations(relation, names, table["sequence"], phrases, table, pieces)
 
     def _around(self, headword: Headword) -> list[Collocation]:
-        hits, frames = headword.hits, Frames(USUAL_SIDE if headword.rules else 1, headword.rules)
+        hits, frames = headword.hits, _frames(headword.rules)
         table = ranked_pairs(
             hits, self._words, frames, "log_likelihood", "frequency", self._least, 2 * self._top
         ).table
         keys, before, after = (as_numpy(table[name]) for name in ("example", "before", "after"))
         pieces = example_pieces(hits, keys, before, after)
-        pairs = pc.binary_join_element_wise(table["pre"], table["post"], " … ")
+        pairs = pc.binary_join_element_wise(table["pre"], table["post"], _GAP)
         phrases = pc.utf8_lower(pieces["match"])
         return _collocations("around", pa.nulls(len(table)), pairs, phrases, table, pieces)
 
@@ -168,6 +165,44 @@ class Compiler:
         codes = codes[best_first(self._lemma_frequencies[codes], None)]
         lemmas = self._lemmas.values(codes).to_pylist()
         return list(zip(lemmas, self._lemma_frequencies[codes].tolist(), strict=True))
+
+
+def _lemmas(selection: Selection) -> Items:
+    return Items(selection, "lemma" if "lemma" in selection.index.attributes else "lc")
+
+
+def _request(side: Side, rules: Tagset | None) -> Request:
+    return Request(
+        side,
+        USUAL_LENGTH,
+        USUAL_WINDOW,
+        adjacent=True,
+        rules=rules,
+        maximal=not rules,
+        grouped=bool(rules),
+        examples=True,
+    )
+
+
+def _frames(rules: Tagset | None) -> Frames:
+    return Frames(USUAL_SIDE if rules else 1, rules)
+
+
+def hits_in_article(headword: Headword, row: RowKey) -> Matches:
+    """Those that a row counts: a collocation's, a form's, a longer lemma's, or else all."""
+    hits, rules, selection = headword.hits, headword.rules, headword.hits.selection
+    if "form" in row:
+        return in_form(hits, "lc", row.text("form"))
+    if "lemma" in row:
+        return tokens_of(_lemmas(selection), row.text("lemma"))
+    if "relation" not in row:
+        return hits
+    words, collocate = Words(selection, "lc", with_lemmas=True), row.text("collocate")
+    if row["relation"] == "around":
+        pre, _, post = collocate.partition(_GAP)
+        return with_pair(hits, words, _frames(rules), RowKey(row, pre=pre, post=post))
+    request = _request("left" if row["relation"] == "before" else "right", rules)
+    return with_run(hits, words, request, RowKey(row, sequence=collocate))
 
 
 def _spelling(expression: str) -> str | None:

@@ -1,33 +1,30 @@
 """The pairs of runs that stand on both sides of a query's hits (Tanomura 2010)."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocates import MeasureOption
-from ordcorpus.analyses.counting.items import NOT_COUNTED
 from ordcorpus.analyses.counting.ranking import contenders, ranked, scores
-from ordcorpus.analyses.counting.repeats import DistinctSentences
 from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
-from ordcorpus.analyses.counting.tagsets import Role, Tagset, plays, pos_test
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.dictionary.circumcollocate_counts import Pairs
 from ordcorpus.analyses.dictionary.examples import bracketed, example_keys, example_pieces
+from ordcorpus.analyses.dictionary.frames import Frames, with_pair
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
-from ordcorpus.analyses.dictionary.lexicography import Beside, chosen_runs
-from ordcorpus.analyses.dictionary.sequence_units import Text, Words
+from ordcorpus.analyses.dictionary.sequence_finding import beside_hits
+from ordcorpus.analyses.dictionary.sequence_units import Words
 from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
-from ordcorpus.index.segment import Segment
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.match.conditions import EntryTest
 from ordcorpus.search.match.nfa import Spans
-from ordcorpus.search.matches import Matches, surroundings
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.stats.association import Measure, score
-from ordcorpus.util.arrays import Ints, Mask, as_numpy
+from ordcorpus.util.arrays import as_numpy
 from ordcorpus.util.tally import Packing
 
 LONGEST_SIDE = 10
@@ -36,11 +33,40 @@ USUAL_SIDE = 3
 Sort = Literal["frequency", "score"]
 
 
+def _pairs_asked_for(
+    hits: Matches,
+    *,
+    length: int,
+    raw: bool,
+    pre_pos: str | None,
+    post_pos: str | None,
+    distinct: bool,
+    by: str,
+    **_: object,
+) -> tuple[Headword, Words, Frames]:
+    headword = Headword.of(hits, raw=raw)
+    if distinct:
+        headword = headword.in_distinct_sentences()
+    words = Words(headword.hits.selection, by, with_lemmas=bool(headword.rules))
+    tests = [pos_test(hits.selection.index, pos) if pos else None for pos in (pre_pos, post_pos)]
+    return headword, words, Frames(length, headword.rules, *tests)
+
+
+def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
+    headword, words, frames = _pairs_asked_for(hits, **options)
+    return with_pair(headword.hits, words, frames, row)
+
+
 @analysis(
     topic=Topic.WORDS,
     own_page="circumcollocates",
     first_options=("length", "sort", "min_frequency"),
     runs_unasked=True,
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, _: f"the pair “{row.text('pre')} … {row.text('post')}”",
+        ("pre", "post", "frequency"),
+    ),
 )
 def circumcollocates(
     hits: Matches,
@@ -71,13 +97,10 @@ def circumcollocates(
         >>> [(row["pre"], row["post"], row["frequency"]) for row in pairs.head(2)]
         [('time', 'time', 8), ('door', 'door', 2)]
     """
-    headword = Headword.of(hits, raw=raw)
-    if distinct:
-        headword = headword.within(DistinctSentences(hits.selection))
+    headword, words, frames = _pairs_asked_for(
+        hits, length=length, raw=raw, pre_pos=pre_pos, post_pos=post_pos, distinct=distinct, by=by
+    )
     hits, rules, least = headword.hits, headword.rules, headword.least(min_frequency)
-    words = Words(hits.selection, by, with_lemmas=bool(rules))
-    tests = [pos_test(hits.selection.index, pos) if pos else None for pos in (pre_pos, post_pos)]
-    frames = Frames(length, rules, *tests)
     result = ranked_pairs(hits, words, frames, measure, sort, least, limit)
     keys = as_numpy(result.table["example"])
     examples = bracketed(example_pieces(hits, keys, 0 * keys, 0 * keys, context=length + 3))
@@ -89,78 +112,6 @@ def circumcollocates(
         notes=(*headword.notes, *([BY_RULES] if rules else []), *words.notes()),
         chart=Chart(("pre", "post"), sort, measure if sort == "score" else sort),
     )
-
-
-class _Side(NamedTuple):
-    """One side's run for each hit: its codes in the order of the text, and which hits have one."""
-
-    columns: list[Ints]
-    kept: Mask
-
-
-class Frames(NamedTuple):
-    """Which runs are paired. Each shape has a contingency table of its own."""
-
-    length: int
-    rules: Tagset | None
-    pre_test: EntryTest | None = None
-    post_test: EntryTest | None = None
-
-    @property
-    def shapes(self) -> list[tuple[int, int]]:
-        """The widths of `pre` and `post`. Under rules, shorter runs are padded, and compete."""
-        if self.rules:
-            return [(self.length, 1), (self.length, self.length)]
-        sizes = range(1, self.length + 1)
-        return [(before, after) for before in sizes for after in sizes]
-
-    def pairs(
-        self, segment: Segment, text: Text, left: Beside, right: Beside
-    ) -> Iterator[tuple[_Side, _Side]]:
-        pre, post = (test(segment) if test else None for test in (self.pre_test, self.post_test))
-        if not self.rules:
-            posts = list(self._of_every_length(text, right, post))
-            for before in self._of_every_length(text, left, pre):
-                yield from ((before, after) for after in posts)
-            return
-        roles, is_word = self.rules.roles(segment), text.codes != NOT_COUNTED
-        pre, post = (is_word if wanted is None else wanted for wanted in (pre, post))
-        is_predicate = plays(roles[right.entries(-1)], Role.PREDICATE)
-        before, after = (
-            self._chosen(text, beside, roles, wanted, self.rules)
-            for beside, wanted in ((left, pre), (right, post))
-        )
-        entries = right.entries(0)
-        lemmas = text.coded(entries, as_lemma=True)
-        fits = (right.room > 0) & post[entries] & (lemmas != NOT_COUNTED)
-        yield before, _Side([lemmas], is_predicate & fits)
-        yield before, _Side(after.columns, after.kept & ~is_predicate)
-
-    def _of_every_length(self, text: Text, beside: Beside, wanted: Mask | None) -> Iterator[_Side]:
-        columns: list[Ints] = []
-        unbroken: Any = True
-        for distance in range(self.length):
-            entries = beside.entries(distance)
-            codes = text.coded(entries)
-            columns = [*columns, codes] if beside.side == "right" else [codes, *columns]
-            unbroken = unbroken & (beside.room > distance) & (codes != NOT_COUNTED)
-            yield _Side(columns, unbroken if wanted is None else unbroken & wanted[entries])
-
-    def _chosen(
-        self, text: Text, beside: Beside, roles: Ints, wanted: Mask, rules: Tagset
-    ) -> _Side:
-        is_word = text.codes != NOT_COUNTED
-        chosen = chosen_runs(
-            beside, roles, is_word, self.length, prepositions=rules.prepositions, frame=True
-        )
-        columns = [
-            text.coded(beside.entries(distance), chosen.lemma == distance)
-            * (chosen.lengths > distance)
-            for distance in range(self.length)
-        ]
-        kept = (chosen.lengths > 0) & (np.count_nonzero(columns, axis=0) == chosen.lengths)
-        kept &= wanted[beside.entries(chosen.content)]
-        return _Side(columns if beside.side == "right" else columns[::-1], kept)
 
 
 def ranked_pairs(
@@ -183,10 +134,8 @@ def ranked_pairs(
         if not len(spans.starts):
             return []
         text = words.text(scope)
-        floors, ceilings = surroundings(scope, spans, "sentence")
-        left = Beside(text.stream, spans.starts - 1, spans.starts - floors, "left")
-        right = Beside(text.stream, spans.ends, ceilings - spans.ends, "right")
-        examples = example_keys(hits.selection, scope, spans, ceilings - floors)
+        left, right, sentence_lengths = beside_hits(text, spans)
+        examples = example_keys(hits.selection, scope, spans, sentence_lengths)
         forms = [text.coded(left.entries(-1))] if wording else []
         shares, pairs = [], frames.pairs(scope.segment, text, left, right)
         for packing, (pre, post) in zip(packings, pairs, strict=True):

@@ -8,14 +8,16 @@ import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocates import MeasureOption
 from ordcorpus.analyses.counting.repeats import DistinctSentences
-from ordcorpus.analyses.dictionary.articles import Article, Compiler
+from ordcorpus.analyses.dictionary.articles import Article, Compiler, hits_in_article
 from ordcorpus.analyses.dictionary.entry_pages import html_body, html_page, text_page
 from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
 from ordcorpus.analyses.framework.definition import Help, MinFrequency, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import Wording
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Selection
 
@@ -62,12 +64,38 @@ class Entries(Result):
         return html_body(self.articles, self.provenance)
 
 
+def _headword(selection: Selection, expression: str, raw: bool) -> Headword:
+    return Headword.of(search(selection, expression), raw=raw, always_lemma=True)
+
+
+def _row_hits(
+    selection: Selection, row: RowKey, *, raw: bool, distinct: bool, **_: object
+) -> Matches:
+    headword = _headword(selection, row.text("headword"), raw)
+    return hits_in_article(headword.in_distinct_sentences() if distinct else headword, row)
+
+
+def _describe(row: RowKey, _: Options) -> str:
+    words, headword = (
+        row.text("collocate") or row.text("form") or row.text("lemma"),
+        row.text("headword"),
+    )
+    relation = row.text("relation") or ("as a form of" if row.text("form") else "holding")
+    return f"“{words}” {relation} “{headword}”" if words else f"“{headword}”"
+
+
 @analysis(
     topic=Topic.WORDS,
     title="Dictionary entry",
     own_page="entry",
     first_options=(),
     runs_unasked=True,
+    drilldown=Drilldown(
+        _row_hits,
+        _describe,
+        ("headword", "relation", "group", "collocate", "form", "lemma", "frequency"),
+        sides=("headwords", "forms", "longer"),
+    ),
 )
 def entry(
     selection: Selection,
@@ -103,7 +131,7 @@ def entry(
     compiler = Compiler(sentences or selection, measure, min_frequency, top, groups)
     articles = []
     for expression in typed:
-        headword = Headword.of(search(selection, expression), raw=raw, always_lemma=True)
+        headword = _headword(selection, expression, raw)
         article = compiler.article(
             expression, headword.within(sentences) if sentences else headword
         )

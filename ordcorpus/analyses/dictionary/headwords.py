@@ -45,6 +45,9 @@ class Headword:
         hits, note = sentences.hits_among(self.hits)
         return replace(self, hits=hits, notes=(*self.notes, note))
 
+    def in_distinct_sentences(self) -> "Headword":
+        return self.within(DistinctSentences(self.hits.selection))
+
     def least(self, min_frequency: int | None) -> int:
         return (2 if self.rules else 1) if min_frequency is None else min_frequency
 

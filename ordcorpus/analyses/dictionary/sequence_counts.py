@@ -6,12 +6,16 @@ import numpy as np
 
 from ordcorpus.analyses.counting.spill import Pile, Scratch, Share, side_by_side
 from ordcorpus.analyses.dictionary.examples import example_keys
-from ordcorpus.analyses.dictionary.lexicography import Beside
-from ordcorpus.analyses.dictionary.sequence_finding import WORD_CLASSES, Request, find_runs
+from ordcorpus.analyses.dictionary.sequence_finding import (
+    WORD_CLASSES,
+    Request,
+    beside_hits,
+    find_runs,
+)
 from ordcorpus.analyses.dictionary.sequence_units import Units
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.match.nfa import Spans
-from ordcorpus.search.matches import Matches, surroundings
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of
 from ordcorpus.util.tally import Packing, Tally, group_numbers, joined, tally
@@ -62,15 +66,12 @@ def count_runs(
         if not len(spans.starts):
             return [], no_chances
         text, segment = units.text(scope), scope.segment
-        floors, ceilings = surroundings(scope, spans, "sentence")
-        starts, ends, floors, ceilings = map(text.at, (*spans, floors, ceilings))
-        room = ceilings - ends if request.side == "right" else starts - floors
-        nearest = ends if request.side == "right" else starts - 1
-        beside = Beside(text.stream, nearest, np.minimum(room, request.window), request.side)
+        left, right, sentence_lengths = beside_hits(text, spans)
+        beside, starts = request.window_in(left, right), text.at(spans.starts)
         examples = NO_INTS
         if request.examples:
-            examples = example_keys(hits.selection, scope, spans, ceilings - floors)
-        first, outer = (test(segment) if test else None for test in (request.first, request.outer))
+            examples = example_keys(hits.selection, scope, spans, sentence_lengths)
+        first, outer = request.tests(segment)
         shares, chances = [], []
         for candidates in find_runs(segment, text, beside, request):
             kept = candidates.whole

@@ -1,18 +1,22 @@
 """Where the runs on one side of some hits are."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED
 from ordcorpus.analyses.counting.tagsets import Role, Tagset, plays
 from ordcorpus.analyses.dictionary.lexicography import NOWHERE, Beside, Side, chosen_runs
-from ordcorpus.analyses.dictionary.sequence_units import Text
+from ordcorpus.analyses.dictionary.sequence_units import Text, Units
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.match.conditions import EntryTest
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
+from ordcorpus.search.match.nfa import Spans
+from ordcorpus.search.matches import surroundings
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique, strings
 
 WORD_CLASSES = (Role.NOUN, Role.VERB, Role.ADJECTIVE, Role.ADVERB)
 """The groups of runs that have no particle. A particle's group is its code, after these."""
@@ -38,6 +42,15 @@ class Request:
     @property
     def sizes(self) -> range:
         return range(1, min(self.length, self.window) + 1)
+
+    def window_in(self, left: Beside, right: Beside) -> Beside:
+        beside = left if self.side == "left" else right
+        return replace(beside, room=np.minimum(beside.room, self.window))
+
+    def tests(self, segment: Segment) -> tuple[Mask | None, Mask | None]:
+        """`first` and `outer`, as masks over the entries."""
+        first, outer = (test(segment) if test else None for test in (self.first, self.outer))
+        return first, outer
 
 
 class Found(NamedTuple):
@@ -67,6 +80,21 @@ class Found(NamedTuple):
                 text.stream[self.outermost(side) if self.content is None else self.content]
             ]
         return kept
+
+
+def beside_hits(text: Text, spans: Spans) -> tuple[Beside, Beside, Ints]:
+    """The units to the left and right of some hits, and the lengths of their sentences."""
+    sentences = surroundings(text.scope, spans, "sentence")
+    starts, ends, floors, ceilings = map(text.at, (*spans, *sentences))
+    left = Beside(text.stream, starts - 1, starts - floors, "left")
+    return left, Beside(text.stream, ends, ceilings - ends, "right"), ceilings - floors
+
+
+def group_names(units: Units, groups: Ints) -> pa.Array:
+    """Each group's particle or word class."""
+    classes = strings([str(role.name).lower() for role in WORD_CLASSES])
+    particles = units.spelled([np.maximum(groups - len(classes), NOT_COUNTED)])
+    return pc.coalesce(particles, classes.take(groups % len(classes)))
 
 
 def find_runs(segment: Segment, text: Text, beside: Beside, request: Request) -> Iterator[Found]:

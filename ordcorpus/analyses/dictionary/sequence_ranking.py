@@ -10,7 +10,7 @@ from ordcorpus.analyses.counting.ranking import contenders, ranked, scores
 from ordcorpus.analyses.dictionary.examples import example_pieces
 from ordcorpus.analyses.dictionary.lexicography import Side
 from ordcorpus.analyses.dictionary.sequence_counts import Counted, count_runs
-from ordcorpus.analyses.dictionary.sequence_finding import WORD_CLASSES, Request
+from ordcorpus.analyses.dictionary.sequence_finding import Request, group_names
 from ordcorpus.analyses.dictionary.sequence_units import Units, corpus_frequencies
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -158,10 +158,7 @@ def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | N
     sizes = joined([Packing(1, 1).nothing(), *(of_length.group_sizes for of_length in every)])
     totals = tally(sizes.keys, sizes.counts)
     [codes], order = totals.keys, np.argsort(-totals.counts, kind="stable")
-    classes = strings([str(role.name).lower() for role in WORD_CLASSES])
-    is_class = codes < len(classes)
-    particles = units.spelled([codes[~is_class] - len(classes)])
-    names = pa.concat_arrays([classes.take(codes[is_class]), particles]).take(order)
+    names = group_names(units, codes[order])
     groups = as_numpy(pc.index_in(table["group"].cast(pa.int64()), pa.array(codes[order])))
     rows = np.argsort(groups, kind="stable")
     rows = rows[_places(groups[rows]) < (top or len(rows))]

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.index.regions import Regions
 from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, gather, strings
+from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, gather, run_of, strings
 from ordcorpus.util.tally import Packing, tally
 
 
@@ -30,6 +30,10 @@ class Text:
 
     def at(self, tokens: Ints) -> Ints:
         return tokens if self.token_edges is None else self.token_edges[tokens]
+
+    def tokens(self, units: Ints) -> Ints:
+        """The tokens that some units lie in."""
+        return units if self.token_edges is None else run_of(self.token_edges, units)
 
     @cached_property
     def codes(self) -> Ints:

@@ -1,18 +1,19 @@
 """The runs of words, or of characters, that stand on one side of a query's hits."""
 
 from dataclasses import replace
-from typing import Annotated
+from typing import Annotated, Any
 
 from ordcorpus.analyses.collocation.collocates import WIDEST_WINDOW, MeasureOption
-from ordcorpus.analyses.counting.repeats import DistinctSentences
 from ordcorpus.analyses.counting.tagsets import pos_test, tagset_of
 from ordcorpus.analyses.dictionary.examples import bracketed
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
 from ordcorpus.analyses.dictionary.lexicography import Side
 from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.sequence_hits import with_run
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Characters, Units, Words
 from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.frequency.ngrams import LONGEST_RUN
 from ordcorpus.errors import QueryError, UsageError
 from ordcorpus.index.index import Index
@@ -26,7 +27,20 @@ USUAL_LENGTH = 4
 USUAL_WINDOW = 5
 
 
-@analysis(topic=Topic.WORDS)
+def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
+    headword, units, request = _runs_asked_for(hits, **options)
+    size = row.number("characters" if options["characters"] else "tokens")
+    return with_run(headword.hits, units, request, row, size)
+
+
+@analysis(
+    topic=Topic.WORDS,
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, _: f"the sequence “{row.text('sequence')}”",
+        ("sequence", "group", "frequency", "tokens", "characters"),
+    ),
+)
 def sequences(
     hits: Matches,
     *,
@@ -71,7 +85,7 @@ def sequences(
     """
     if top and not group:
         raise UsageError("top needs group; to shorten a plain list, give a limit")
-    headword, units, request = runs_asked_for(
+    headword, units, request = _runs_asked_for(
         hits,
         side=side,
         length=length,
@@ -105,7 +119,7 @@ def sequences(
     )
 
 
-def runs_asked_for(
+def _runs_asked_for(
     hits: Matches,
     *,
     side: Side,
@@ -121,6 +135,7 @@ def runs_asked_for(
     characters: bool,
     distinct: bool,
     by: str,
+    **_: object,
 ) -> tuple[Headword, Units, Request]:
     """What the options of `sequences` mean, for its table and for the lines behind a row."""
     if characters and (pos or first or lemmatise or group):
@@ -130,7 +145,7 @@ def runs_asked_for(
         index.vocabulary("lemma")
     headword = Headword.of(hits, raw=raw or lemmatise or characters)
     if distinct:
-        headword = headword.within(DistinctSentences(hits.selection))
+        headword = headword.in_distinct_sentences()
     hits, rules = headword.hits, headword.rules
     if group and not rules and hits.total:
         raise UsageError(

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Generic, ParamSpec, TypeVar, cast, get_args
 
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowHits
 from ordcorpus.analyses.framework.parameters import (
     AllTokens,
     By,
@@ -72,6 +73,7 @@ class Analysis:
     unserved_options: tuple[str, ...]
     last_needed_column: str | None
     verbatim: bool
+    drilldown: Drilldown | None
 
     @property
     def command(self) -> str:
@@ -141,7 +143,15 @@ class Analysis:
             inputs=(*inputs, *result.inputs),
             last_needed_column=self.last_needed_column,
             verbatim=self.verbatim,
+            row_hits=self.row_hits(subject, options),
         )
+
+    def row_hits(self, subject: Subject, options: dict[str, Any]) -> RowHits | None:
+        """The way to the hits behind the rows that `run` would give, for checked options."""
+        if self.drilldown is None or isinstance(subject, GivenTable):
+            return None
+        defaults = {p.name: p.default for p in self.parameters if not p.required}
+        return RowHits(self.command, self.drilldown, subject, defaults, options)
 
 
 class CallableAnalysis(Analysis, Generic[Arguments, SomeResult]):
@@ -165,6 +175,7 @@ def analysis(
     unserved_options: tuple[str, ...] = (),
     last_needed_column: str | None = None,
     verbatim: bool = False,
+    drilldown: Drilldown | None = None,
 ) -> Callable[[Callable[Arguments, SomeResult]], CallableAnalysis[Arguments, SomeResult]]:
     """Declare an analysis, with what the interfaces cannot tell from its signature.
 
@@ -181,6 +192,7 @@ def analysis(
         unserved_options: Those that are of no use without a file on the server.
         last_needed_column: A narrow screen may leave out the columns after this one.
         verbatim: Whether the user chose the columns, so that a screen leaves out none.
+        drilldown: How to find the hits that a row counts, if its rows count occurrences.
     """
 
     def declare(
@@ -202,6 +214,7 @@ def analysis(
             unserved_options,
             last_needed_column,
             verbatim,
+            drilldown,
         )
 
     return declare

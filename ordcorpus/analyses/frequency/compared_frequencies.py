@@ -25,6 +25,8 @@ class Sides:
     notes: Sequence[str]
     unlisted_at_most: int = 0
     """How often a word may occur in the reference although its list lacks it."""
+    respelled: pa.Array | None = None
+    """Against a list: the target's `occurring` values, spelled as they are compared."""
 
 
 def occurring(items: Items, frequencies: Ints) -> tuple[pa.Array, Ints]:

@@ -47,7 +47,7 @@ class CorpusParts:
             selection.scopes,
         )
         pieces = list(selection.map(lambda s: tokens.in_scope(s, by_group=False), lambda: 0))
-        sizes = [self.measure(s, piece.regions) for s, piece in zip(scopes, pieces, strict=True)]
+        sizes = [self._measure(s, piece.regions) for s, piece in zip(scopes, pieces, strict=True)]
         places = offsets_in(reading_order(pieces, by_group=False), sizes)
         self.on_line = dict(zip(scopes, map(OnLine, pieces, sizes, places), strict=True))
         self.labels = tokens.groups.labels
@@ -64,9 +64,16 @@ class CorpusParts:
     def unit(self) -> str:
         return "token" if self._all_tokens else "word"
 
-    def measure(self, scope: Scope, regions: Regions) -> Ints:
+    def _measure(self, scope: Scope, regions: Regions) -> Ints:
         sizes = regions.lengths if self._all_tokens else scope.segment.words_in(regions)
         return sizes.astype(np.int64)
+
+    def places(self, scope: Scope, positions: Ints) -> tuple[Ints, Ints]:
+        """Where some selected tokens lie on the line, and the region that holds each."""
+        on_line = self.on_line[scope]
+        regions = on_line.piece.region_at(positions)
+        before = self._measure(scope, Regions(on_line.piece.regions.starts[regions], positions))
+        return on_line.places[regions] + before, regions
 
     def chunk_at(self, places: Ints) -> Ints:
         """Punctuation after the last word lies just past the line's end."""

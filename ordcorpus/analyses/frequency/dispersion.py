@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.groups import per_million
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import are_among, in_groups, labels_as_text, tokens_of
 from ordcorpus.analyses.counting.ranking import best_and_commonest, contenders, scores
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
@@ -20,10 +21,10 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.analyses.frequency.dispersion_sums import fold_spreads
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.index.regions import Regions
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.match.nfa import Spans
@@ -50,7 +51,44 @@ _AXES = {
 }
 
 
-@analysis(topic=Topic.WORDS, gives=TableKind.FREQUENCIES)
+def _row_hits(
+    subject: Selection | Matches,
+    row: RowKey,
+    *,
+    by: str | None,
+    parts: str | None,
+    chunks: int | None,
+    all_tokens: bool,
+    **_: object,
+) -> Matches:
+    if not isinstance(subject, Matches):
+        return tokens_of(Items(subject, by or "lc", all_tokens=all_tokens), row.text("item"))
+    division = CorpusParts(subject.selection, parts or "document", chunks, all_tokens=all_tokens)
+    is_wanted = division.sizes > 0
+    if "part" in row:
+        is_wanted &= are_among(division.labels, [row.label("part")])
+    if not chunks:
+        return in_groups(subject, division.field, labels_as_text(division.labels.filter(is_wanted)))
+    hits = subject.in_text()[0]
+
+    def rows(scope: Scope) -> Ints:
+        places, _ = division.places(scope, hits.spans(scope).starts)
+        return np.flatnonzero(is_wanted[division.chunk_at(places)])
+
+    return hits.only(rows)
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    if "part" in row:
+        return f"the part “{row.text('part') or 'unknown'}”"
+    return f"“{row.text('item')}”"
+
+
+@analysis(
+    topic=Topic.WORDS,
+    gives=TableKind.FREQUENCIES,
+    drilldown=Drilldown(_row_hits, _describe, ("item", "part"), sides=("parts",)),
+)
 def dispersion(
     subject: Selection | Matches,
     *,
@@ -121,7 +159,7 @@ def _of_words(items: Items, parts: CorpusParts, sort: str, least: int, limit: in
 
 def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
     arf, in_chunks = _along_the_line(hits.in_text()[0], parts)
-    counts = in_chunks if parts.chunks else _in_groups(hits, parts)
+    counts = in_chunks if parts.chunks else _in_parts(hits, parts)
     filled = np.flatnonzero(parts.sizes)
     counts, sizes = counts[filled], parts.sizes[filled]
     frequency, present = counts.sum(keepdims=True), np.flatnonzero(counts)
@@ -147,7 +185,7 @@ def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
     )
 
 
-def _in_groups(hits: Matches, parts: CorpusParts) -> Ints:
+def _in_parts(hits: Matches, parts: CorpusParts) -> Ints:
     """The hits in each part, as `count` gives them."""
     groups, found, *_ = count_hits(hits, None, parts.field)
     counts = np.zeros(len(groups) + 1, np.int64)
@@ -161,11 +199,9 @@ def _along_the_line(hits: Matches, parts: CorpusParts) -> tuple[Floats, Ints]:
     frequency = np.array([hits.total])
 
     def partial(scope: Scope, spans: Spans) -> tuple[Gaps, Ints]:
-        on_line = parts.on_line[scope]
-        region = on_line.piece.region_at(spans.starts)
-        before = parts.measure(scope, Regions(on_line.piece.regions.starts[region], spans.starts))
-        rows = np.argsort(region, kind="stable")
-        places, skipped = (on_line.places[region] + before)[rows], on_line.skipped[region[rows]]
+        places, regions = parts.places(scope, spans.starts)
+        rows = np.argsort(regions, kind="stable")
+        places, skipped = places[rows], parts.on_line[scope].skipped[regions[rows]]
         chunks = parts.chunk_at(places) if parts.chunks else NO_INTS
         gaps = gaps_within(places * 0, places, skipped, frequency, parts.total)
         return gaps, np.bincount(chunks, minlength=parts.chunks or 0)

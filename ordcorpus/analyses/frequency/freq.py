@@ -8,6 +8,7 @@ import pyarrow as pa
 from ordcorpus.analyses.counting.groups import Groups, per_million
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import describe_item, in_form, in_groups, tokens_of
 from ordcorpus.analyses.counting.word_counts import (
     FEW,
     Wanted,
@@ -26,11 +27,28 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
 from ordcorpus.search.subcorpus import Selection
+
+
+def _row_hits(
+    subject: Selection | Matches,
+    row: RowKey,
+    *,
+    by: str,
+    per: str | None,
+    all_tokens: bool,
+    **_: object,
+) -> Matches:
+    if isinstance(subject, Matches):
+        hits = in_form(subject, by, row.text("item"))
+    else:
+        hits = tokens_of(Items(subject, by, all_tokens=all_tokens), row.text("item"))
+    return in_groups(hits, per, [row.label("group")]) if per else hits
 
 
 @analysis(
@@ -40,6 +58,7 @@ from ordcorpus.search.subcorpus import Selection
     own_page="frequencies",
     first_options=("by", "per", "min_frequency"),
     runs_unasked=True,
+    drilldown=Drilldown(_row_hits, describe_item, ("item",), group_column=lambda _: -1),
 )
 def freq(
     subject: Selection | Matches,

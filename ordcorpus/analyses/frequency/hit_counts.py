@@ -7,9 +7,16 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.groups import per_million
 from ordcorpus.analyses.counting.hit_tallies import Counts, count_hits, hits_in_documents, summed
+from ordcorpus.analyses.counting.listed_hits import (
+    describe_group,
+    describe_item,
+    in_form,
+    in_groups,
+)
 from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.sampling_units import Clustering
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
@@ -22,7 +29,30 @@ from ordcorpus.util.tally import Tally
 _MOST_LINES = 6
 
 
-@analysis(topic=Topic.WORDS, gives=TableKind.NUMBERS, title="Count hits")
+def _row_hits(
+    hits: Matches, row: RowKey, *, by: str | None, per: str | None, **_: object
+) -> Matches:
+    if by is not None:
+        hits = in_form(hits, by, row.text("item"))
+    return in_groups(hits, per, [row.label("group")]) if per else hits
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    if options.get("by"):
+        return describe_item(row, options)
+    return "the hits" + describe_group(row, options)
+
+
+def _group_column(options: Options) -> int:
+    return 3 if options["by"] is None else 4
+
+
+@analysis(
+    topic=Topic.WORDS,
+    gives=TableKind.NUMBERS,
+    title="Count hits",
+    drilldown=Drilldown(_row_hits, _describe, ("item",), _group_column, sides=("trends",)),
+)
 def count(
     hits: Matches,
     *,

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.collocates import Alpha
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import describe_item, tokens_of
 from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
@@ -19,11 +21,33 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.frequency.references import compared
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
+from ordcorpus.analyses.frequency.references import compared, is_list
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
+
+
+def _row_hits(
+    target: Selection,
+    row: RowKey,
+    *,
+    by: str,
+    all_tokens: bool,
+    reference: Source,
+    reference_size: int | None,
+    encoding: str | None,
+    **_: object,
+) -> Matches:
+    items, values = Items(target, by, all_tokens=all_tokens), [row.text("keyword")]
+    if is_list(reference):
+        # Against a list without capitals, say, a row counts several of the target's spellings.
+        respelled = compared(items, all_tokens, (), reference, reference_size, encoding).respelled
+        spellings = items.values(np.flatnonzero(items.frequencies()))
+        values = spellings.filter(pc.equal(respelled, row.text("keyword"))).to_pylist()
+    return tokens_of(items, *values)
 
 
 @analysis(
@@ -33,6 +57,7 @@ from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, scor
     runs_unasked=True,
     last_needed_column="reference_frequency",
     unserved_options=("reference_size", "encoding"),
+    drilldown=Drilldown(_row_hits, describe_item, ("keyword",)),
 )
 def keywords(
     target: Selection,

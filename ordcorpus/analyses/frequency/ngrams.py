@@ -1,12 +1,16 @@
 """Runs of words, counted over a whole selection."""
 
-from typing import Annotated
+from collections.abc import Iterator
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.collocates import BoundaryOption
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import as_hits
+from ordcorpus.analyses.counting.namesakes import Candidates, runs_of_row
 from ordcorpus.analyses.counting.ngram_starts import ngram_starts
 from ordcorpus.analyses.counting.ranking import best_first
 from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
@@ -20,18 +24,83 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import entry_test, one_of
-from ordcorpus.search.subcorpus import Scope, Selection
-from ordcorpus.util.arrays import edges_of, gather
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.subcorpus import Boundary, Scope, Selection
+from ordcorpus.util.arrays import Ints, Mask, as_mask, edges_of, gather
 from ordcorpus.util.tally import Packing, Tally, joined, tally
 
 LONGEST_RUN = 20
 
 
-@analysis(topic=Topic.WORDS, gives=TableKind.FREQUENCIES, title="N-grams")
+class _Runs(NamedTuple):
+    """Which runs of tokens are n-grams."""
+
+    items: Items
+    length: int
+    boundary: Boundary
+    skip_marks: bool
+
+    def in_scope(self, scope: Scope) -> tuple[Ints, Mask, Mask | slice]:
+        """The codes of the tokens that are read, where n-grams start, and which are read."""
+        segment, edges = scope.segment, edges_of(scope.bounds(self.boundary).lengths)
+        entries = segment.stream if scope.regions is None else segment.entries_in(scope.regions)
+        kept: Mask | slice = slice(None)
+        if self.skip_marks:
+            is_not_mark = entry_test(one_of("kind", NOT_MARKS), self.items.selection.index)
+            kept = gather(is_not_mark(segment), entries)
+            entries, edges = entries[kept], edges_of(kept)[edges]
+        codes = self.items.codes(segment, entries)
+        return codes, ngram_starts(codes, edges, self.length), kept
+
+
+def _row_hits(
+    selection: Selection,
+    row: RowKey,
+    *,
+    length: int,
+    by: str,
+    boundary: Boundary,
+    skip_marks: bool,
+    all_tokens: bool,
+    **_: object,
+) -> Matches:
+    items, ngram = Items(selection, by, all_tokens=all_tokens), row.text("ngram")
+    runs, may_occur = _Runs(items, length, boundary, skip_marks), _codes_within(items, ngram)
+
+    def candidates(scope: Scope) -> Iterator[Candidates]:
+        codes, starts, kept = runs.in_scope(scope)
+        firsts = np.flatnonzero(starts & gather(may_occur, codes[: len(starts)]))
+        for offset in range(1, length):
+            firsts = firsts[may_occur[codes[firsts + offset]]]
+        columns = [codes[firsts + offset] for offset in range(length)]
+        positions = scope.turns.positions()[kept]
+        cells = {"ngram": items.phrases(list(map(items.values, columns)))}
+        yield Candidates(positions[firsts], positions[firsts + length - 1] + 1, columns, cells)
+
+    return as_hits(selection, f"{by} {ngram}", runs_of_row(selection, row, candidates))
+
+
+def _codes_within(items: Items, text: str) -> Mask:
+    """Which codes have values that stand in a text. Only runs of those need to be spelled out."""
+    values, within = items.vocabulary.values, np.zeros(items.size, bool)
+    ids = np.flatnonzero(as_mask(pc.equal(pc.utf8_trim(values, text), "")))
+    within[items.vocabulary.ranks[ids]] = [value in text for value in values.take(ids).to_pylist()]
+    return within
+
+
+@analysis(
+    topic=Topic.WORDS,
+    gives=TableKind.FREQUENCIES,
+    title="N-grams",
+    drilldown=Drilldown(
+        _row_hits, lambda row, _: f"the n-gram “{row.text('ngram')}”", ("ngram", "frequency")
+    ),
+)
 def ngrams(
     selection: Selection,
     *,
@@ -51,20 +120,13 @@ def ngrams(
     """
     items = Items(selection, by, all_tokens=all_tokens)
     packing = Packing(items.size, length)
-    is_not_mark = entry_test(one_of("kind", NOT_MARKS), selection.index)
+    runs = _Runs(items, length, boundary, skip_marks)
 
     scratch = Scratch(selection)
     a_block = max(scratch.memory // _bytes_an_ngram(packing), 1)
 
     def partial(scope: Scope) -> list[list[Share]]:
-        segment, bounds = scope.segment, scope.bounds(boundary)
-        entries = segment.stream if scope.regions is None else segment.entries_in(scope.regions)
-        edges = edges_of(bounds.lengths)
-        if skip_marks:
-            kept = gather(is_not_mark(segment), entries)
-            entries, edges = entries[kept], edges_of(kept)[edges]
-        codes = items.codes(segment, entries)
-        starts = ngram_starts(codes, edges, length)
+        codes, starts, _ = runs.in_scope(scope)
         blocks, shares = range(0, len(starts), a_block), []
         for first in blocks:
             own = starts[first : first + a_block]

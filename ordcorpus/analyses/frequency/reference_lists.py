@@ -60,7 +60,7 @@ def with_list(
         digest = file_digest(file, "sha256").hexdigest()
     provenance = {"reference": str(path), "reference_sha256": digest}
     notes = [f"{path.name}: {'; '.join(notes)}."] if notes else []
-    return Sides(spell, ours, theirs, size, provenance, notes, max(int(unlisted), 0))
+    return Sides(spell, ours, theirs, size, provenance, notes, max(int(unlisted), 0), words)
 
 
 def _refuse_other_unit(items: Items, listed: pa.Array, frequencies: Ints, path: Path) -> None:

@@ -64,6 +64,11 @@ def compared(
     return replace(sides, provenance=provenance, notes=[*other.notes, *sides.notes])
 
 
+def is_list(reference: Source) -> bool:
+    """Whether it is a frequency list's file, and no corpus."""
+    return isinstance(reference, str | os.PathLike) and user_path(reference).is_file()
+
+
 def _revision(selection: Selection) -> str:
     return selection.index.manifest.revision
 
@@ -75,7 +80,7 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
     if not isinstance(reference, str | os.PathLike):
         return reference._subject()
     path = user_path(reference)
-    if path.is_file():
+    if is_list(reference):
         return path
     location = locate(reference, None)
     if isinstance(location, Folder) and not path.exists():

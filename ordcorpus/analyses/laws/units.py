@@ -1,16 +1,14 @@
 """Sentences, other structures and annotations, and their sizes."""
 
-import re
 from collections.abc import Callable
 
 import numpy as np
 
-from ordcorpus.analyses.counting.forms import tiers_named
+from ordcorpus.analyses.counting.forms import fitting_tiers, tier_query
 from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, GroupedTokens
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.word_length import WORD_UNITS, Language, shortest
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.index.catalogue import fits
 from ordcorpus.index.regions import Regions
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.cql.ast import Relation
@@ -37,14 +35,13 @@ def plain_unit(name: str) -> str | None:
 def stretches_named(selection: Selection, name: str) -> Matches:
     name = name.strip().strip("<>/")
     structures, index = structure_names(selection.index), selection.index
-    if not any(fits(tier, name) for tier in index.tier_names):
+    if not fitting_tiers(index, name):
         for candidate in (name, name.removesuffix("s")):
             if ALIASES.get(candidate, candidate) in structures:
                 return search(selection, f"<{ALIASES.get(candidate, candidate)}/>")
         known = ["sentence", *structures[1:], *index.tier_names]
         raise UsageError(f'unknown unit "{name}". {suggestion(name, known, "This corpus has")}')
-    escaped = (re.sub(r"([^\w ])", r"\\\1", tier) for tier in tiers_named(index, name))
-    return search(selection, f'<"{"|".join(escaped)}"/>')
+    return search(selection, tier_query(index, name))
 
 
 class Units:

@@ -22,27 +22,28 @@ from ordcorpus.api.generated.choices import (
 from ordcorpus.api.generated.results import (
     DistancesResult,
     FeaturesResult,
-    FrequenciesResult,
+    FrequenciesResultWithHits,
     NumbersResult,
     TableResult,
     TermPatternsResult,
 )
 from ordcorpus.api.generated.shared_methods import SharedMethods
+from ordcorpus.api.row_hits import ResultWithHits, SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths, StrPath
 
 if TYPE_CHECKING:
-    from ordcorpus.analyses.dictionary.entry import Entries
     from ordcorpus.analyses.quality.report import QualityReport
     from ordcorpus.analyses.stylometry.classify.authorship import Verification
     from ordcorpus.analyses.stylometry.classify.evaluation import Classification
     from ordcorpus.analyses.variation.phonosemantics import SoundScores
+    from ordcorpus.api.entries import EntriesWithHits
     from ordcorpus.checks.report import Report
 
 
-class CorpusMethods(SharedMethods):
+class CorpusMethods(SharedMethods[SomeHits]):
     """What only a corpus can be asked."""
 
     def _subject(self) -> Selection:
@@ -446,7 +447,7 @@ class CorpusMethods(SharedMethods):
         distinct: bool = False,
         measure: CircumcollocatesMeasureChoice = "log_dice",
         min_frequency: int = 2,
-    ) -> Entries:
+    ) -> EntriesWithHits[SomeHits]:
         """Make a collocation dictionary's entry for each expression.
 
         It gives the frequency and dispersion, what stands before, after and around the
@@ -470,16 +471,20 @@ class CorpusMethods(SharedMethods):
             >>> entries.save("entry.html")
         """
         from ordcorpus.analyses.dictionary.entry import entry
+        from ordcorpus.api.entries import EntriesWithHits
 
-        return entry(
-            self._subject(),
-            expressions,
-            top=top,
-            groups=groups,
-            raw=raw,
-            distinct=distinct,
-            measure=measure,
-            min_frequency=min_frequency,
+        return EntriesWithHits._with_hits(
+            entry(
+                self._subject(),
+                expressions,
+                top=top,
+                groups=groups,
+                raw=raw,
+                distinct=distinct,
+                measure=measure,
+                min_frequency=min_frequency,
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -660,7 +665,7 @@ class CorpusMethods(SharedMethods):
         min_frequency: int = 1,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """Rank a subcorpus's words by how much more it uses them than the rest, or a reference.
 
         Args:
@@ -685,20 +690,23 @@ class CorpusMethods(SharedMethods):
         """
         from ordcorpus.analyses.frequency.keywords import keywords
 
-        return keywords(
-            self._subject(),
-            against=against,
-            reference=reference,
-            reference_size=reference_size,
-            encoding=encoding,
-            by=by,
-            measure=measure,
-            alpha=alpha,
-            smoothing=smoothing,
-            negative=negative,
-            min_frequency=min_frequency,
-            all_tokens=all_tokens,
-            limit=limit,
+        return ResultWithHits._with_hits(
+            keywords(
+                self._subject(),
+                against=against,
+                reference=reference,
+                reference_size=reference_size,
+                encoding=encoding,
+                by=by,
+                measure=measure,
+                alpha=alpha,
+                smoothing=smoothing,
+                negative=negative,
+                min_frequency=min_frequency,
+                all_tokens=all_tokens,
+                limit=limit,
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -712,7 +720,7 @@ class CorpusMethods(SharedMethods):
         skip_marks: bool = False,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> FrequenciesResult:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """List runs of words by frequency. Punctuation and transcription marks break a run.
 
         Args:
@@ -730,7 +738,7 @@ class CorpusMethods(SharedMethods):
         """
         from ordcorpus.analyses.frequency.ngrams import ngrams
 
-        return FrequenciesResult._of(
+        return FrequenciesResultWithHits._with_hits(
             ngrams(
                 self._subject(),
                 length=length,
@@ -740,7 +748,8 @@ class CorpusMethods(SharedMethods):
                 skip_marks=skip_marks,
                 all_tokens=all_tokens,
                 limit=limit,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call

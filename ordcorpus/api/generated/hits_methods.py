@@ -13,13 +13,14 @@ from ordcorpus.api.generated.choices import (
     CircumcollocatesMeasureChoice,
     CollocatesMeasureChoice,
 )
-from ordcorpus.api.generated.results import NumbersResult
+from ordcorpus.api.generated.results import NumbersResultWithHits
 from ordcorpus.api.generated.shared_methods import SharedMethods
+from ordcorpus.api.row_hits import ResultWithHits, SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 
 
-class HitsMethods(SharedMethods):
+class HitsMethods(SharedMethods[SomeHits]):
     """What only hits can be asked."""
 
     def _subject(self) -> Matches:
@@ -39,7 +40,7 @@ class HitsMethods(SharedMethods):
         sort: Literal["frequency", "score"] = "frequency",
         min_frequency: int | None = None,
         limit: int | None = None,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """Rank the pairs of runs that stand right before and right after the hits, in the
         sentence.
 
@@ -69,18 +70,21 @@ class HitsMethods(SharedMethods):
         """
         from ordcorpus.analyses.dictionary.circumcollocates import circumcollocates
 
-        return circumcollocates(
-            self._subject(),
-            length=length,
-            raw=raw,
-            pre_pos=pre_pos,
-            post_pos=post_pos,
-            distinct=distinct,
-            by=by,
-            measure=measure,
-            sort=sort,
-            min_frequency=min_frequency,
-            limit=limit,
+        return ResultWithHits._with_hits(
+            circumcollocates(
+                self._subject(),
+                length=length,
+                raw=raw,
+                pre_pos=pre_pos,
+                post_pos=post_pos,
+                distinct=distinct,
+                by=by,
+                measure=measure,
+                sort=sort,
+                min_frequency=min_frequency,
+                limit=limit,
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -99,7 +103,7 @@ class HitsMethods(SharedMethods):
         boundary: Literal["sentence", "turn"] | None = None,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """Rank the words near the hits, and give the counts behind each score.
 
         Args:
@@ -127,20 +131,23 @@ class HitsMethods(SharedMethods):
         """
         from ordcorpus.analyses.collocation.collocates import collocates
 
-        return collocates(
-            self._subject(),
-            window=window,
-            left=left,
-            right=right,
-            by=by,
-            pos=pos,
-            measure=measure,
-            alpha=alpha,
-            min_frequency=min_frequency,
-            windows=windows,
-            boundary=boundary,
-            all_tokens=all_tokens,
-            limit=limit,
+        return ResultWithHits._with_hits(
+            collocates(
+                self._subject(),
+                window=window,
+                left=left,
+                right=right,
+                by=by,
+                pos=pos,
+                measure=measure,
+                alpha=alpha,
+                min_frequency=min_frequency,
+                windows=windows,
+                boundary=boundary,
+                all_tokens=all_tokens,
+                limit=limit,
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -152,7 +159,7 @@ class HitsMethods(SharedMethods):
         confidence: float | None = None,
         sampled: str = "document",
         min_frequency: int = 1,
-    ) -> NumbersResult:
+    ) -> NumbersResultWithHits[SomeHits]:
         """Count a query's hits, per million words, and the documents that hold them.
 
         Args:
@@ -170,7 +177,7 @@ class HitsMethods(SharedMethods):
         """
         from ordcorpus.analyses.frequency.hit_counts import count
 
-        return NumbersResult._of(
+        return NumbersResultWithHits._with_hits(
             count(
                 self._subject(),
                 by=by,
@@ -178,7 +185,8 @@ class HitsMethods(SharedMethods):
                 confidence=confidence,
                 sampled=sampled,
                 min_frequency=min_frequency,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -230,7 +238,7 @@ class HitsMethods(SharedMethods):
         measure: CircumcollocatesMeasureChoice = "log_dice",
         min_frequency: int | None = None,
         limit: int | None = None,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """Rank the runs of words on one side of the hits, within the sentence.
 
         Unless raw, in text with known parts of speech a run touches the hit and goes through the
@@ -265,23 +273,26 @@ class HitsMethods(SharedMethods):
         """
         from ordcorpus.analyses.dictionary.sequences import sequences
 
-        return sequences(
-            self._subject(),
-            side=side,
-            length=length,
-            window=window,
-            adjacent=adjacent,
-            raw=raw,
-            pos=pos,
-            first=first,
-            group=group,
-            top=top,
-            lemmatise=lemmatise,
-            maximal=maximal,
-            characters=characters,
-            distinct=distinct,
-            by=by,
-            measure=measure,
-            min_frequency=min_frequency,
-            limit=limit,
+        return ResultWithHits._with_hits(
+            sequences(
+                self._subject(),
+                side=side,
+                length=length,
+                window=window,
+                adjacent=adjacent,
+                raw=raw,
+                pos=pos,
+                first=first,
+                group=group,
+                top=top,
+                lemmatise=lemmatise,
+                maximal=maximal,
+                characters=characters,
+                distinct=distinct,
+                by=by,
+                measure=measure,
+                min_frequency=min_frequency,
+                limit=limit,
+            ),
+            self._hits_class(),
         )

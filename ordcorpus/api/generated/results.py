@@ -26,6 +26,7 @@ from ordcorpus.api.generated.choices import (
     NormaliseChoice,
     VariantChoice,
 )
+from ordcorpus.api.row_hits import ResultWithHits, SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import StrPath
@@ -959,3 +960,24 @@ class VocabularyResult(Vocabulary, ChainableResult):
         return TableResult._of(super().side(name))
 
     fit = TableResult.fit
+
+
+class NumbersResultWithHits(ResultWithHits[SomeHits], NumbersResult):
+    """Holds numbers that a model may be fitted to, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+class FrequenciesResultWithHits(ResultWithHits[SomeHits], FrequenciesResult):
+    """Holds a frequency list, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+class TableResultWithHits(ResultWithHits[SomeHits], TableResult):
+    """Holds a table that may hold anything, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)

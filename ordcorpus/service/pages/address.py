@@ -122,6 +122,3 @@ class Step:
     row: dict[str, str | None]
     """The cells that tell the row from the others."""
     options: Address
-
-    def cell(self, name: str) -> str:
-        return self.row.get(name) or ""

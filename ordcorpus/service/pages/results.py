@@ -106,10 +106,13 @@ def _add_table(answer: Outcome, result: Result, address: Address, command: str) 
     if len(table) != len(result):
         # A single fit runs down the screen.
         answer.paging = Paging(answer.paging.page, len(table))
-    # Only runs and pairs of them can have namesakes on an earlier page.
-    earlier = first if command in ("sequences", "circumcollocates") else 0
-    rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
-    links = [] if address.get("table") else lines_behind.addresses(address, command, rows, earlier)
+    drilldown, side = lines_behind.drilldown_of(command), address.get("table")
+    links = []
+    if drilldown and (not side or side in drilldown.sides):
+        # A row's namesakes may stand on an earlier page.
+        earlier = first if drilldown.has_namesakes else 0
+        rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
+        links = lines_behind.addresses(address, command, rows, earlier)
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None

@@ -1,11 +1,9 @@
 """Features that count a query's hits, or the labels of a tier."""
 
-import re
-
 import numpy as np
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.counting.forms import LABEL, forms, tiers_named
+from ordcorpus.analyses.counting.forms import LABEL, forms, tier_query
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.stylometry.features.counts import refuse_large_table
 from ordcorpus.analyses.stylometry.features.narration import Narration
@@ -25,8 +23,7 @@ def hits_in_rows(rows: Rows, query: str, notes: list[str]) -> Floats:
 
 def labels_in_rows(rows: Rows, tier: str, notes: list[str]) -> dict[str, Floats]:
     """Each label's count in every row, commonest first."""
-    names = "|".join(map(re.escape, tiers_named(rows.selection.index, tier)))
-    hits = search(rows.selection, '<"{}"/>'.format(names.replace('"', r"\"")))
+    hits = search(rows.selection, tier_query(rows.selection.index, tier))
     owners, labels, counts = _counted(rows, hits, LABEL, notes)
     distinct, numbers = encode(strings(labels))
     refuse_large_table(len(rows), len(distinct))

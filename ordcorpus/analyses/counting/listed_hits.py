@@ -1,0 +1,90 @@
+"""The tokens or hits that a list counts under one item, or in one group.
+
+A query could not say this, since an item may hold any sign, so the lists' own codes are used.
+"""
+
+from collections.abc import Callable, Collection
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.analyses.counting.forms import check_form
+from ordcorpus.analyses.counting.hit_tallies import distinct_forms, groups_of_hits, memberships
+from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.framework.drilldown import Options, RowKey
+from ordcorpus.search.matches import Found, Matches
+from ordcorpus.search.spans.stretches import Stretches, TokenRanges
+from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
+
+
+def describe_item(row: RowKey, options: Options) -> str:
+    by, item = options.get("by") or "lc", row.text("item") or row.text("keyword")
+    return f"{'the word' if by == 'lc' else by} “{item}”{describe_group(row, options)}"
+
+
+def describe_group(row: RowKey, options: Options) -> str:
+    per = options.get("per")
+    return f", {per} {row.text('group') or 'unknown'}" if per else ""
+
+
+def token_ranges(scope: Scope, starts: Ints, ends: Ints) -> Stretches:
+    return TokenRanges(scope.segment, starts=starts, ends=ends).in_order()
+
+
+def as_hits(selection: Selection, name: str, find: Callable[[Scope], Stretches]) -> Matches:
+    """Runs of tokens that no query found. Each must lie within a selected turn."""
+    found = Found(find, selection.resources.memory, lambda: 0)
+    return Matches(selection, name, found, is_plain=True)
+
+
+def positions_of(items: Items, values: Collection[str], scope: Scope) -> Ints:
+    """Where the selected tokens are that count under any of these values."""
+    numbers = [n for n in map(items.vocabulary.find, values) if n is not None]
+    codes = np.setdiff1d(items.vocabulary.ranks[numbers], NOT_COUNTED)
+    positions = scope.segment.positions(np.isin(items.codes(scope.segment), codes))
+    return positions[scope.turns.hold(positions, positions + 1)]
+
+
+def tokens_of(items: Items, *values: str) -> Matches:
+    """The tokens that a word list counts under these values."""
+
+    def find(scope: Scope) -> Stretches:
+        positions = positions_of(items, values, scope)
+        return token_ranges(scope, positions, positions + 1)
+
+    return as_hits(items.selection, f"{items.by} {'|'.join(values)}", find)
+
+
+def in_form(hits: Matches, by: str, form: str) -> Matches:
+    def rows(scope: Scope) -> Ints:
+        if not len(hits.stretches(scope)):
+            return NO_INTS
+        forms, numbers = distinct_forms(hits, scope, by)
+        return np.flatnonzero(as_mask(pc.equal(forms, form))[numbers])
+
+    check_form(hits.selection.index, by)
+    return hits.only(rows)
+
+
+def labels_as_text(labels: pa.Array) -> list[str | None]:
+    return [None if label is None else str(label) for label in labels.to_pylist()]
+
+
+def are_among(labels: pa.Array, wanted: Collection[str | None]) -> Mask:
+    return np.array([label in wanted for label in labels_as_text(labels)], bool)
+
+
+def in_groups(hits: Matches, per: str, labels: Collection[str | None]) -> Matches:
+    """The hits in the groups of these labels. One that is in two of them is given twice."""
+    groups = groups_of_hits(hits, None, per)
+    is_wanted = are_among(groups.labels, set(labels))
+
+    def rows(scope: Scope) -> Ints:
+        if not len(hits.stretches(scope)):
+            return NO_INTS
+        members, numbers = memberships(hits, scope, groups)
+        return np.sort(members[is_wanted[numbers]])
+
+    return hits.only(rows)

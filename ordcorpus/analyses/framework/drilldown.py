@@ -1,0 +1,139 @@
+"""From a row of an analysis's table to the hits that it counts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from ordcorpus.errors import UsageError, counted, suggestion
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.refining import after_step, weight
+from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Ints, as_mask
+
+Row = Mapping[str, Any]
+Options = Mapping[str, Any]
+
+NO_SUCH_ROW = "this address names no row of a table; was all of it copied?"
+
+
+class RowKey(dict[str, Any]):
+    """The cells that tell a row from the others. From a page's address, they come as text."""
+
+    def text(self, name: str) -> str:
+        return self.label(name) or ""
+
+    def label(self, name: str) -> str | None:
+        """A group's value, or None for the group that has none."""
+        return None if self.get(name) is None else str(self[name])
+
+    def number(self, name: str) -> int:
+        try:
+            return int(self.get(name) or 0)
+        except ValueError:
+            raise UsageError(NO_SUCH_ROW) from None
+
+
+@dataclass(frozen=True)
+class Drilldown:
+    """How an analysis finds again what one of its rows counts, without making the table."""
+
+    find: Callable[..., Matches]
+    """Takes the subject, a `RowKey` and the options, and gives as many hits as the row counts."""
+    describe: Callable[[RowKey, Options], str]
+    """Names a row, as in "the collocate “cat”"."""
+    columns: tuple[str, ...]
+    """Those that go into a key, where a table has them."""
+    group_column: Callable[[Options], int] | None = None
+    """With `per`, the place of the column that names the group. Its heading is the field's."""
+    sides: tuple[str, ...] = ()
+    """The side tables whose rows count hits too."""
+
+    @property
+    def has_namesakes(self) -> bool:
+        """Whether two rows may be spelled alike, so that only their counts tell them apart."""
+        return "frequency" in self.columns
+
+    def keys(self, rows: Iterable[Row], options: Options) -> Iterator[RowKey]:
+        """The keys of a table's rows, in order. A repeated key gets its number of `namesakes`."""
+        seen: Counter[tuple[Any, ...]] = Counter()
+        for row in rows:
+            key = RowKey({name: row[name] for name in self.columns if name in row})
+            if self.group_column and options.get("per"):
+                group = list(row.values())[self.group_column(options)]
+                key["group"] = None if group is None else str(group)
+            cells = tuple(key.items())
+            if seen[cells]:
+                key["namesakes"] = seen[cells]
+            seen[cells] += 1
+            yield key
+
+
+@dataclass(frozen=True)
+class RowHits:
+    """The hits behind the rows of one run of an analysis."""
+
+    command: str
+    drilldown: Drilldown
+    subject: Selection | Matches
+    defaults: Options
+    given: Options
+
+    @property
+    def options(self) -> Options:
+        return {**self.defaults, **self.given}
+
+    def of_key(self, key: RowKey) -> Matches:
+        hits, options = self.drilldown.find(self.subject, key, **self.options), self.options
+        unusual = [
+            f"{name}={options[name]}"
+            for name, default in self.defaults.items()
+            if options[name] != default and isinstance(options[name], str | int | float)
+        ]
+        call = " ".join([self.command, *unusual])
+        step = f"lines behind {self.drilldown.describe(key, options)} in {call}"
+        return after_step(hits, step, weight(hits), None)
+
+    def of_row(self, table: pa.Table, row: int | Row) -> Matches:
+        table = table[: _row_number(table, row) + 1]
+        [cells] = table[len(table) - 1 :].to_pylist()
+        naming = {name: cells[name] for name in self.drilldown.columns if name in cells}
+        alike = table.take(_rows_with(table, naming)).to_pylist()
+        return self.of_key(list(self.drilldown.keys(alike, self.options))[-1])
+
+
+def _row_number(table: pa.Table, row: int | Row) -> int:
+    if isinstance(row, Integral) and not isinstance(row, bool):
+        if not -len(table) <= int(row) < len(table):
+            size = counted(len(table), "row")
+            raise UsageError(f"there is no row {row}: the table has {size}, and the first is 0")
+        return int(row) % len(table)
+    if not isinstance(row, Mapping) or not row:
+        raise UsageError(f"give a row's number, or the row as a dictionary, not {row!r}")
+    if unknown := [str(name) for name in row if name not in table.column_names]:
+        advice = suggestion(unknown[0], table.column_names)
+        raise UsageError(f'this table has no column "{unknown[0]}". {advice}')
+    numbers = _rows_with(table, row)
+    if not len(numbers):
+        raise UsageError(f"this table has no such row: {dict(row)}")
+    if len(numbers) > 1 and len(row) < table.num_columns:
+        raise UsageError(f"{len(numbers):,} rows have {dict(row)}; give more of the row's cells")
+    return int(numbers[0])
+
+
+def _rows_with(table: pa.Table, cells: Row) -> Ints:
+    fits = np.ones(len(table), bool)
+    for name, value in cells.items():
+        if value is None or value != value:
+            fits &= as_mask(pc.is_null(table[name], nan_is_null=True))
+            continue
+        try:
+            fits &= as_mask(pc.equal(table[name], value))
+        except (pa.ArrowException, TypeError, OverflowError):
+            raise UsageError(f'the column "{name}" cannot hold {value!r}') from None
+    return np.flatnonzero(fits)
