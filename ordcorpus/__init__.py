@@ -7,6 +7,7 @@ corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 `help(ordcorpus.Corpus)` and `help(ordcorpus.Hits)` describe every method, with an example.
 """
 
+from ordcorpus import studies
 from ordcorpus.api.corpus import Corpus, open
 from ordcorpus.api.generated.functions import agreement, check
 from ordcorpus.api.hits import Hits
@@ -42,6 +43,7 @@ __all__ = [
     "from_pympi",
     "open",
     "save_document",
+    "studies",
     "table",
     "to_praatio",
     "to_pympi",
