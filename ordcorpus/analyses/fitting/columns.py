@@ -9,10 +9,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.fitting.values import holds_periods, is_numeric, numbers
+from ordcorpus.analyses.fitting.values import holds_periods, numbers
+from ordcorpus.analyses.framework.columns import is_numeric
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, listing, suggestion
-from ordcorpus.formats.tables.headings import is_frequency_heading
+from ordcorpus.formats.tables.headings import find_column, is_frequency_heading
 from ordcorpus.messages import advise
 
 Kind = Literal["ranks", "spectrum", "syllables", "change", "growth", "texts", "classes", "points"]
@@ -97,12 +98,8 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
 
 def _named(table: pa.Table, name: str) -> str:
     names = table.column_names
-    for candidate in (
-        name,
-        *(heading for heading in names if heading.casefold() == name.casefold()),
-    ):
-        if candidate in names:
-            return candidate
+    if (at := find_column(names, [name])) is not None:
+        return names[at]
     if name.isdecimal() and 1 <= int(name) <= len(names):
         return names[int(name) - 1]
     raise UsageError(f'there is no column "{name}". {suggestion(name, names)}')

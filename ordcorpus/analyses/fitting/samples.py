@@ -9,7 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.fitting.columns import Columns, Kind, choose_columns
-from ordcorpus.analyses.fitting.values import is_numeric, numbers
+from ordcorpus.analyses.fitting.values import numbers
+from ordcorpus.analyses.framework.columns import is_numeric
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.messages import advise

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.framework.columns import is_numeric
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.tables.headings import NAMING
 from ordcorpus.util.arrays import Floats, as_numpy, flat
@@ -30,11 +31,6 @@ def numbers(table: pa.Table, name: str) -> Floats:
         row = texts.indices.index(places.index(None)).as_py() + 1
         raise UsageError(f'row {row}: "{text}" in the column {name} is not a number or a period')
     return as_numpy(pa.array(places, pa.float64()).take(texts.indices))
-
-
-def is_numeric(column: pa.ChunkedArray) -> bool:
-    kind = column.type
-    return pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
 
 
 def holds_periods(table: pa.Table, name: str) -> bool:

@@ -39,6 +39,11 @@ class GivenTable:
     def location(self) -> Location | None:
         return self.result.location
 
+    @property
+    def called(self) -> str:
+        """What messages call it."""
+        return self.result.provenance.get("file", "the table")
+
     def provenance(self) -> dict[str, Any]:
         origin = dict(self.result.provenance)
         if made_by := origin.pop("analysis", None):
@@ -56,7 +61,7 @@ class GivenTable:
             cause = f"its {shortfall}. If no row is missing, as from a query, delete that column"
         if cause:
             raise UsageError(
-                f"{origin.get('file', 'the table')}: these measures need the whole frequency list, "
+                f"{self.called}: these measures need the whole frequency list, "
                 "with its rarest words, and " + cause
             )
 

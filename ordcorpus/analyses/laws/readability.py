@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
@@ -18,7 +19,6 @@ from ordcorpus.analyses.laws.lengths import (
     measured,
 )
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.analyses.laws.units import Sizes
 from ordcorpus.analyses.laws.word_length import (
     Lang,
@@ -62,7 +62,7 @@ def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
     columns = Columns(given)
     groups, labels = columns.groups(per)
     x, y = columns.needed(_X, "SeL"), columns.needed(_Y, "WoL")
-    sentences, words = columns.numbers(x), columns.numbers(y)
+    sentences, words = columns.amounts(x), columns.amounts(y)
     for row in np.flatnonzero(sentences < 1):
         raise columns.wrong(int(row), x, "is below 1")
     others = [name for name in columns.table.column_names if name not in (x, y)]

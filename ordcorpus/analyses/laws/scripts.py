@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import table_of
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.errors import UsageError, listing
+from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.stats.writing_systems import SCORES, pearson, runs_test, uncertainty
@@ -42,8 +43,8 @@ def script_complexity(given: GivenTable) -> Result:
         "uniform": verdict,
     }
     each = {"character": characters, "complexity": scores}
-    if frequency := columns.find("frequency"):
-        each["frequency"] = frequencies = columns.numbers(frequency)
+    if frequency := columns.find(*FREQUENCY_HEADINGS):
+        each["frequency"] = frequencies = columns.amounts(frequency)
         if not np.isclose(frequencies.sum(), [1, 100], rtol=0.02).any():
             # Unless they are shares, 1.250 is a count with a thousands separator.
             columns.counts(frequency)

@@ -5,11 +5,11 @@ from typing import Annotated
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import table_of
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import By, Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
@@ -49,7 +49,7 @@ def utility(
     columns = Columns(subject)
     groups, labels = columns.groups(per)
     subject.refuse_cut(int(groups.max(initial=0)) + 1)
-    frequencies = columns.counts(columns.needed("frequency", "freq", "count", "hits"))
+    frequencies = columns.counts(columns.find_frequencies(*labels) or columns.needed("frequency"))
     groups, frequencies = groups[frequencies > 0], frequencies[frequencies > 0]
     if not len(groups):
         raise UsageError(f"{columns.called} has no frequency above 0")

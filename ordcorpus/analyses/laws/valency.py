@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import (
     Help,
     MinFrequency,
@@ -20,7 +21,6 @@ from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
 from ordcorpus.analyses.laws.distributions import filled_in
 from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.table_input import Columns
 from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Ruler, Unit, Variant
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.language.syllables import UNMEASURED

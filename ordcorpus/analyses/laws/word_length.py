@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import Help, Source
-from ordcorpus.analyses.laws.table_input import path_of, read_spellings
+from ordcorpus.analyses.laws.spellings import path_of, read_spellings
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.io.definitions import read_toml
 from ordcorpus.language import phonemes, syllables

@@ -8,17 +8,14 @@ import pyarrow as pa
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.word_counts import Wanted, count_words
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.lexical.preparation import CodedTexts, Preparation, labels_of
-from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.errors import UsageError, listing
 from ordcorpus.messages import advise
-from ordcorpus.results.lines import is_number
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.lexical.spectra import Spectra
-from ordcorpus.util.arrays import Floats, as_numpy, encode, flat
-
-_FREQUENCY_HEADINGS = ("frequency", "freq", "f", "count", "hits", "частота", "頻度")
 
 
 class Counted(NamedTuple):
@@ -49,31 +46,12 @@ def counted_texts(
 
 
 def _from_table(given: GivenTable, per: str | None) -> Counted:
-    table, origin = given.table, given.result.provenance
-    source = origin.get("file", "the table")
-    names = {name.strip().lower(): name for name in table.column_names}
-    labels, texts = {}, np.zeros(len(table), np.int64)
-    if per := per or (origin.get("per") if origin.get("per") in names else None):
-        if per.lower() not in names:
-            raise UsageError(f'{source} has no column "{per}". {suggestion(per, names.values())}')
-        column = flat(table[names.pop(per.lower())]).dictionary_encode(null_encoding="encode")
-        labels, texts = {per: column.dictionary}, as_numpy(column.indices).astype(np.int64)
-    size = len(labels[per]) if per else 1
+    columns, source = Columns(given, may_be_empty=True), given.called
+    texts, labels = columns.groups(per)
+    size = max(map(len, labels.values()), default=1)
     given.refuse_cut(size)
-
-    def numbers(name: str, whole: bool = True) -> Floats:
-        cells = table[name].to_pylist()
-        for row, cell in enumerate(cells, 1):
-            if not _is_count(cell, whole):
-                wanted = "a whole number" if whole else "a number"
-                cause = (
-                    f'{name} must be {wanted} of 0 or more, not "{"" if cell is None else cell}"'
-                )
-                raise UsageError(f"{source}, row {row} of the data: {cause}")
-        return np.array(cells, float)
-
-    if "m" in names and "vm" in names:
-        m, sizes = numbers(names["m"]).astype(np.int64), numbers(names["vm"], whole=False)
+    if (m_column := columns.find("m")) and (size_column := columns.find("Vm")):
+        m, sizes = columns.counts(m_column), columns.amounts(size_column)
         rows = np.lexsort((m, texts))
         rows = rows[(m[rows] > 0) & (sizes[rows] > 0)]
         if ((np.diff(m[rows]) == 0) & (np.diff(texts[rows]) == 0)).any():
@@ -82,18 +60,20 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
             )
         sizes = sizes if (sizes % 1).any() else sizes.astype(np.int64)
         spectra = Spectra(size, texts[rows], m[rows], sizes[rows])
-    else:
-        frequencies = numbers(_frequency_column(table, names, source)).astype(np.int64)
-        if (
-            "item" in names
-            and not per
-            and len(encode(table[names["item"]])[0]) < len(table) - table[names["item"]].null_count
-        ):
+    elif frequency_column := columns.find_frequencies(*labels):
+        frequencies, item_column = columns.counts(frequency_column), columns.find("item")
+        items = given.table[item_column].drop_null() if item_column and not labels else None
+        if items and len(items.unique()) < len(items):
             raise UsageError(
                 f"{source} lists an item twice; "
                 + advise("name the column of its groups with {per}")
             )
         spectra = Spectra.of_frequencies(size, texts[frequencies > 0], frequencies[frequencies > 0])
+    else:
+        raise UsageError(
+            f'{source} needs a column headed "frequency", or two headed "m" and "Vm"; '
+            f"it has {listing(given.table.column_names)}"
+        )
     return Counted(spectra, labels, _doubts(spectra))
 
 
@@ -108,22 +88,3 @@ def _doubts(spectra: Spectra) -> tuple[str, ...]:
             "the measures are wrong.",
         )
     return ()
-
-
-def _is_count(cell: object, whole: bool) -> bool:
-    try:
-        number = float(cell)  # type: ignore[arg-type]
-    except (TypeError, ValueError):
-        return False
-    return 0 <= number < 1e13 and (number.is_integer() or not whole)
-
-
-def _frequency_column(table: pa.Table, names: dict[str, str], source: str) -> str:
-    headed = [names[heading] for heading in _FREQUENCY_HEADINGS if heading in names]
-    numeric = [name for name in names.values() if is_number(table[name].type)]
-    if headed or len(numeric) == 1:
-        return (headed or numeric)[0]
-    raise UsageError(
-        f'{source} needs a column headed "frequency", or two headed "m" and "Vm"; '
-        f"it has {listing(table.column_names)}"
-    )

@@ -12,9 +12,9 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.word_counts import Wanted, count_words
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable, table
-from ordcorpus.analyses.variation.columns import column_among, texts_in
 from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.words import fold_case
@@ -84,9 +84,8 @@ def phonosemantics(
     if isinstance(subject, GivenTable):
         if per:
             raise UsageError("per needs a corpus, and this is a table")
-        words = texts_in(
-            subject, column_among(subject, _WORD_NAMES) or subject.table.schema[0].name
-        )
+        listed = Columns(subject, may_be_empty=True)
+        words = listed.strings(listed.find(*_WORD_NAMES) or subject.table.schema[0].name)
         scored = rated.score(strings([fold_case(word or "") for word in words.to_pylist()]))
         uses, tables = np.ones(len(words), np.int64), {}
         main = word_table({"word": words}, scored, np.arange(len(words)))

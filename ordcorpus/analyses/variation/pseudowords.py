@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.variation.columns import origin
 from ordcorpus.analyses.variation.phonosemantics import SoundScores
 from ordcorpus.analyses.variation.sound_letters import (
     ACUTE,
@@ -56,7 +55,7 @@ def pseudowords(
     scales, aims = _aims(rated, profile)
     inventory = _syllables(rated)
     if not inventory:
-        raise UsageError(f"{origin(ratings)}: a syllable needs a rated consonant and a rated vowel")
+        raise UsageError(f"{ratings.called}: a syllable needs a rated consonant and a rated vowel")
     random = np.random.default_rng(seed)
 
     def drawn(size: int) -> Ints:

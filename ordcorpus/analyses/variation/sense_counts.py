@@ -7,15 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.variation.columns import (
-    column_among,
-    column_named,
-    numbers_in,
-    origin,
-    texts_in,
-)
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS
 from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Scope, Selection
 from ordcorpus.util.arrays import Ints, as_mask, encode, gather
@@ -23,7 +18,6 @@ from ordcorpus.util.tally import PAIRS, Tally, merged, tally
 
 _SENSE_NAMES = ("sense", "synset", "синсет", "значение")
 _WORD_NAMES = ("lemma", "word", "literal", "item", "слово", "лемма")
-_COUNT_NAMES = ("frequency", "count", "hits", "freq", "частота")
 _TOTAL_NAMES = ("total", "word_total", "всего")
 # Tagged files put _ or - where there is no sense.
 _IS_A_TAG = r"[\p{L}\p{N}]"
@@ -76,18 +70,17 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
 
 def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCounts:
     """A row without a sense adds to its word's total. Without counts, each row is one use."""
-    word_column = column_named(given, _WORD_NAMES if by == "lemma" else (by,))
-    sense_column = column_named(given, (sense,) if sense else _SENSE_NAMES)
-    spellings, tags = texts_in(given, word_column), texts_in(given, sense_column)
+    columns = Columns(given)
+    word_column = columns.needed(*_WORD_NAMES) if by == "lemma" else columns.needed(by)
+    sense_column = columns.needed(sense) if sense else columns.needed(*_SENSE_NAMES)
+    spellings, tags = columns.strings(word_column), columns.strings(sense_column)
     words = encode(pc.utf8_lower(spellings))[1]
     word_names = spellings.take(np.unique(words, return_index=True)[1])
     sense_names, senses = encode(pc.if_else(pc.match_substring_regex(tags, _IS_A_TAG), tags, None))
     if (words < 0).any():
         row = int(words.argmin())
-        raise UsageError(f"{origin(given)}: row {row + 1} of the data has no {word_column}")
-    count_column, total_column = (
-        column_among(given, headings) for headings in (_COUNT_NAMES, _TOTAL_NAMES)
-    )
+        raise UsageError(f"{given.called}: row {row + 1} of the data has no {word_column}")
+    count_column, total_column = columns.find(*FREQUENCY_HEADINGS), columns.find(*_TOTAL_NAMES)
     notes = []
     if count_column:
         counts = _whole_numbers(given, count_column, gaps=False)
@@ -103,7 +96,7 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
         notes.append("There is no column called total and no row without a sense, so CI is 1.")
     tagged = senses >= 0
     if not tagged.any():
-        raise UsageError(f"{origin(given)}: no row has a sense")
+        raise UsageError(f"{given.called}: no row has a sense")
     pairs = tally(PAIRS.pack([words[tagged], senses[tagged]]), counts[tagged])
     words, senses = PAIRS.unpack(pairs.keys)
     return SenseCounts(word_names, sense_names, words, senses, pairs.counts, totals, tuple(notes))
@@ -113,18 +106,18 @@ def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> No
     for column in given.table.schema:
         if column.name not in known and pa.types.is_integer(column.type):
             raise UsageError(
-                f'{origin(given)}: if "{column.name}" holds the counts, call it frequency. '
+                f'{given.called}: if "{column.name}" holds the counts, call it frequency. '
                 "If each row is one use, remove it."
             )
 
 
 def _whole_numbers(given: GivenTable, column: str, *, gaps: bool) -> Ints:
     """A gap becomes -1."""
-    values = numbers_in(given, column, gaps=gaps)
+    values = Columns(given).numbers(column, gaps=gaps)
     if len(wrong := np.flatnonzero((values < 0) | (values % 1 > 0))):
         row = wrong[0]
         raise UsageError(
-            f"{origin(given)}: {column} must be a count, but row {row + 1} of the data "
+            f"{given.called}: {column} must be a count, but row {row + 1} of the data "
             f"has {values[row]:g}"
         )
     return np.nan_to_num(values, nan=-1).astype(np.int64)
@@ -138,12 +131,11 @@ def _stated_totals(
     np.maximum.at(totals, words, stated)
     if len(conflicting := words[(stated >= 0) & (stated != totals[words])]):
         word = conflicting[0]
-        raise UsageError(f'{origin(given)}: "{names[word]}" has two different values of {column}')
+        raise UsageError(f'{given.called}: "{names[word]}" has two different values of {column}')
     if len(too_low := np.flatnonzero(totals < sums)):
         word = too_low[0]
         stated_total = f"a {column} of {totals[word]}" if totals[word] >= 0 else f"no {column}"
         raise UsageError(
-            f'{origin(given)}: "{names[word]}" has {sums[word]} uses in its rows, '
-            f"but {stated_total}"
+            f'{given.called}: "{names[word]}" has {sums[word]} uses in its rows, but {stated_total}'
         )
     return totals

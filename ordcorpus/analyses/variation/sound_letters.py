@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.variation.columns import numbers_in, origin, texts_in
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.values import as_number, field_name
@@ -62,23 +62,24 @@ class Ratings:
         scales = [name for name in others if name not in (*plain, *stressed)]
         if (len(plain), len(stressed)) != (1, 1) or not scales:
             raise UsageError(
-                f"{origin(given)}: a table of ratings has the sound-letters first, one column "
+                f"{given.called}: a table of ratings has the sound-letters first, one column "
                 "called frequency, one called stressed_frequency, and a column for each scale"
             )
         rows = _rows_of(given, letters)
-        values = np.column_stack([numbers_in(given, scale) for scale in scales])
-        usual, under_stress = numbers_in(given, *plain), numbers_in(given, *stressed, gaps=True)
+        columns = Columns(given)
+        values = np.column_stack([columns.numbers(scale) for scale in scales])
+        usual, under_stress = columns.numbers(*plain), columns.numbers(*stressed, gaps=True)
         # A vowel that is always stressed, as ё is, needs only one frequency.
         under_stress = np.where(under_stress > 0, under_stress, usual)
         if len(outside := np.argwhere((values < LOWEST) | (values > HIGHEST))):
             row, scale = outside[0]
             raise UsageError(
-                f"{origin(given)}: ratings run from {LOWEST} to {HIGHEST}, but "
+                f"{given.called}: ratings run from {LOWEST} to {HIGHEST}, but "
                 f"{SOUND_LETTERS[rows[row]]} has {values[row, scale]:g} for {scales[scale]}"
             )
         if len(unused := rows[usual <= 0]):
             letter = SOUND_LETTERS[unused[0]]
-            raise UsageError(f"{origin(given)}: {letter} needs a frequency above 0")
+            raise UsageError(f"{given.called}: {letter} needs a frequency above 0")
         full = np.full((len(SOUND_LETTERS), len(scales) + 2), np.nan)
         full[rows] = np.column_stack([usual, under_stress, values])
         return cls(scales, full[:, 2:], full[:, 0], full[:, 1])
@@ -108,16 +109,16 @@ class Ratings:
 
 
 def _has_no_numbers(given: GivenTable, column: str) -> bool:
-    cells = texts_in(given, column).drop_null().to_pylist()
+    cells = Columns(given).strings(column).drop_null().to_pylist()
     return bool(cells) and all(as_number(cell) is None for cell in cells)
 
 
 def _rows_of(given: GivenTable, column: str) -> Ints:
     rows: list[int] = []
-    for number, cell in enumerate(texts_in(given, column).to_pylist(), 1):
+    for number, cell in enumerate(Columns(given).strings(column).to_pylist(), 1):
         letter = re.sub(f"[{_APOSTROPHES}ь]$", "'", fold_case(cell or ""))
         letter = letter.removesuffix("'") if letter[:1] in UNPAIRED else letter
-        place = f'{origin(given)}: row {number} of the data has "{cell or ""}"'
+        place = f'{given.called}: row {number} of the data has "{cell or ""}"'
         if letter not in SOUND_LETTERS:
             raise UsageError(f"{place}, which is no Russian sound-letter, such as а, б or б'")
         if SOUND_LETTERS.index(letter) in rows:

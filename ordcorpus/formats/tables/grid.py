@@ -271,9 +271,12 @@ def _is_total(body: list[Row], row: int, numeric: list[int], left: int) -> bool:
     if left in numeric and label and corner == label and row == -1:
         return True
     columns = [at for at in numeric if at != left or len(numeric) == 1]
+    columns = [at for at in columns if re.search("[1-9]", "".join(cells[at:][:1]))]
     if label:
-        return any(_surplus(body, row, at) >= 0 for at in columns if any(cells[at:][:1]))
-    whole = [at for at in columns if as_count("".join(cells[at:][:1])) is not None]
+        surplus = _surplus(body, row, columns[0]) if columns else -1
+        # A lone n is as likely to be a letter.
+        return surplus == 0 or (surplus > 0 and len(label) > 1)
+    whole = [at for at in columns if as_count(cells[at]) is not None]
     return bool(whole) and all(_surplus(body, row, at) == 0 for at in whole)
 
 

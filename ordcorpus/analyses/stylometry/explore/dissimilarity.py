@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.explore.inputs import Material, Wishes
 from ordcorpus.analyses.stylometry.features.feature_table import (
@@ -16,7 +17,6 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
     strings_of,
 )
 from ordcorpus.analyses.stylometry.inputs import refuse_missing
-from ordcorpus.analyses.variation.columns import numbers_in, origin
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise, command
 from ordcorpus.model.values import field_name
@@ -58,7 +58,7 @@ def dissimilarity(
     if isinstance(subject, GivenTable) and (square := _square(subject)):
         if distance or wishes.normalise or wishes.only or wishes.ignore or wishes.min_rows:
             raise UsageError(
-                f"{origin(subject)} holds distances already, so the options for features "
+                f"{subject.called} holds distances already, so the options for features "
                 "and distances do not apply"
             )
         measured = _given(subject, *square, wishes)
@@ -161,12 +161,10 @@ def _square(given: GivenTable) -> tuple[str, list[str]] | None:
             continue
         if strangers:
             name = strangers[0]
-            raise UsageError(
-                f'{origin(given)} looks like distances, but has no column for "{name}"'
-            )
+            raise UsageError(f'{given.called} looks like distances, but has no column for "{name}"')
         headings = [columns[field_name(name)] for name in names]
         if repeated := [name for name, times in Counter(headings).items() if times > 1]:
-            raise UsageError(f'{origin(given)}: two rows are called "{repeated[0]}"')
+            raise UsageError(f'{given.called}: two rows are called "{repeated[0]}"')
         return naming, headings
     return None
 
@@ -178,7 +176,7 @@ def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) 
     texts = TextMetadata({name: flat(given.table[name]) for name in described})
     names, matrix = (
         texts.names,
-        np.column_stack([numbers_in(given, n, gaps=True) for n in headings]),
+        np.column_stack([Columns(given).numbers(n, gaps=True) for n in headings]),
     )
     # Some programs fill the other triangle with zeros.
     for triangle in (np.triu_indices(len(matrix), 1), np.tril_indices(len(matrix), -1)):
@@ -196,7 +194,7 @@ def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) 
         if cells.any():
             row, column = np.argwhere(cells)[0]
             raise UsageError(
-                f'{origin(given)}: the distance from "{names[row]}" to "{names[column]}" {fault}'
+                f'{given.called}: the distance from "{names[row]}" to "{names[column]}" {fault}'
             )
     matrix = np.maximum(matrix + matrix.T, 0) / 2
     np.fill_diagonal(matrix, 0)

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, listing, suggestion
+from ordcorpus.formats.tables.headings import find_column
 from ordcorpus.model.values import field_name
 from ordcorpus.util.arrays import Floats, Ints, Mask, encode, strings
 
@@ -141,13 +142,10 @@ class FeatureTable:
 
 def heading_among(name: str, headings: Collection[str]) -> str | None:
     """The heading that a user means, who may write `document.author` or `Author` for `author`."""
-    if name in headings:
-        return name
-    known = {field_name(heading): heading for heading in reversed(list(headings))}
     level, _, short = field_name(name).partition(".")
-    return known.get(field_name(name)) or known.get(
-        short if level in ("document", "speaker") else ""
-    )
+    names = [name, short] if level in ("document", "speaker") else [name]
+    at = find_column(list(headings), names)
+    return None if at is None else list(headings)[at]
 
 
 def strings_of(column: pa.Array) -> pa.Array:

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.framework.columns import is_numeric
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.stylometry.features.choosing import chosen
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
@@ -227,5 +228,4 @@ def _is_count_of_rows(column: pa.Array) -> bool:
 
 
 def _is_numeric(column: pa.Array) -> bool:
-    kinds = (pa.types.is_integer, pa.types.is_floating, pa.types.is_boolean, pa.types.is_decimal)
-    return any(is_kind(column.type) for is_kind in kinds)
+    return is_numeric(column) or pa.types.is_boolean(column.type)
