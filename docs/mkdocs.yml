@@ -73,4 +73,6 @@ nav:
       - Limits: limits.md
   - Contribute:
       - Contributor's guide: contributing.md
+      - A new format: new-format.md
+      - A new annotator: new-annotator.md
       - Architecture: architecture.md

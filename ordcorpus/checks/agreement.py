@@ -14,13 +14,12 @@ from ordcorpus.checks.differences import Difference, differences, label_of, pair
 from ordcorpus.checks.options import Encoding, ImporterName, Tolerance
 from ordcorpus.checks.rules.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
-from ordcorpus.checks.sources import Source, find, tier_importer, with_partners
-from ordcorpus.checks.transcript import NOISE
+from ordcorpus.checks.sources import Source, find, tier_importers, with_partners
+from ordcorpus.checks.transcript import NOISE, tools_of
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.speech.tiers.names import named
 from ordcorpus.ingest.speech.transcriber import Transcriber
-from ordcorpus.ingest.speech.transcript_batch import read_tiers
 from ordcorpus.messages import advise, edited
 from ordcorpus.model.document import Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
@@ -104,16 +103,20 @@ def agreement(
         >>> [(row["tier"], row["same_label"], row["pairs"]) for row in tiers.head(2)]
         [('Frase', 5, 7), ('Speaker', 7, 7)]
     """
-    rules = tier_importer(os.fspath(importer) if importer else None, encoding)
-    tolerance = settings_of(rules).tolerance if tolerance is None else checked_tolerance(tolerance)
-    wanted, transcriber = [tier] if isinstance(tier, str) else list(tier), rules.transcriber()
+    importers = tier_importers(os.fspath(importer) if importer else None, encoding)
+    tolerance = (
+        settings_of(importers[0]).tolerance if tolerance is None else checked_tolerance(tolerance)
+    )
+    wanted = [tier] if isinstance(tier, str) else list(tier)
     notes: list[str] = []
     names: tuple[dict[str, str], dict[str, str]] = ({}, {})
     tallies: list[tuple[str, str, _Tally]] = []
     disagreements: list[tuple[str, dict[str, Any]]] = []
-    documents = _paired_documents(Path(a), Path(b), rules, notes)
+    documents = _paired_documents(Path(a), Path(b), importers, notes)
     for document, sources in documents.items():
         first, second = (_tiers(source) for source in sources)
+        rules = sources[0].importer
+        transcriber, _ = tools_of(rules.definition)
         for known, tiers in zip(names, (first, second), strict=True):
             known |= {key: tier.name for key, tier in tiers.items() if key not in known}
         for key, either in (second | first).items():
@@ -175,8 +178,8 @@ def _refuse_unshared(wanted: list[str], shared: list[str]) -> None:
             raise UsageError(f'the two versions do not both have a tier "{pattern}". {choices}')
 
 
-def _documents(given: Path, importer: Importer) -> dict[str, Source]:
-    discovered = find([given], importer)
+def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, Source]:
+    discovered = find([given], importers)
     for path, reason in discovered.refused.items():
         raise UsageError(
             f"{path}: " + edited(reason, lambda text: text.replace("to check", "to compare"))
@@ -187,13 +190,13 @@ def _documents(given: Path, importer: Importer) -> dict[str, Source]:
         path = source.files[0].path.with_suffix("")
         return composed(path.relative_to(top).as_posix() if top in path.parents else path.name)
 
-    return {name(source): source for source in with_partners(list(discovered.importers), importer)}
+    return {name(source): source for source in with_partners(list(discovered.importers), importers)}
 
 
 def _paired_documents(
-    a: Path, b: Path, importer: Importer, notes: list[str]
+    a: Path, b: Path, importers: Sequence[Importer], notes: list[str]
 ) -> dict[str, tuple[Source, Source]]:
-    first, second = _documents(a, importer), _documents(b, importer)
+    first, second = _documents(a, importers), _documents(b, importers)
     if user_path(a).is_file() and user_path(b).is_file():
         [(name, one)], [other] = first.items(), second.values()
         return {name: (one, other)}
@@ -210,7 +213,7 @@ def _tiers(source: Source) -> dict[str, Tier]:
     tiers: dict[str, Tier] = {}
     for file in source.files:
         seen: Counter[str] = Counter()
-        for tier in read_tiers(file.read(), file.path, source.importer, []).tiers:
+        for tier in file.transcript(source.importer).document().tiers:
             seen[key := skeleton(tier.name)] += 1
             if seen[key] > 1:
                 tier.name += f" ({seen[key]})"

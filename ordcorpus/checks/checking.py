@@ -20,7 +20,7 @@ from ordcorpus.checks.rules import across_sources
 from ordcorpus.checks.rules.across_sources import Speakers
 from ordcorpus.checks.rules.one_source import Checked, Place, check_source
 from ordcorpus.checks.settings import Settings, settings_of
-from ordcorpus.checks.sources import Source, find, partners_beside, tier_importer, with_partners
+from ordcorpus.checks.sources import Source, find, partners_beside, tier_importers, with_partners
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, MediaAccess
@@ -59,19 +59,20 @@ def check(
     given, sheets = paths_in(*paths), paths_in(speakers)
     if not given:
         raise UsageError("name the files or folders to check")
-    rules = tier_importer(importer, encoding, listed(speech_tier))
-    settings = settings_of(rules, tolerance)
-    discovered = find(given, rules, skip=sheets)
+    importers = tier_importers(importer, encoding, listed(speech_tier))
+    settings = settings_of(importers[0], tolerance)
+    discovered = find(given, importers, skip=sheets)
     files = [*discovered.importers, *partners_beside(list(discovered.importers))]
-    sources = with_partners(files, rules)
-    checked = _check_all([(source, settings) for source in sources])
+    sources = with_partners(files, importers)
+    checked = _check_all(list(zip(sources, settings_for(sources, tolerance), strict=True)))
     described = across_sources.speakers_in_sheets(checked, sheets) if sheets else None
     _across(checked, described)
     for path, reason in discovered.refused.items():
         checked.append(Checked(path.stem, [path.absolute()], settings))
-        mend = "Name an ELAN file, a TextGrid, or a folder that holds some."
+        mend = "Name a transcript, or a folder that holds some."
         checked[-1].add("unreadable", Place(path.absolute()), reason, mend)
-    options = {"paths": list(map(str, given)), "importer": rules.name}
+    used = sorted({source.importer.name for source in sources}) or [importers[0].name]
+    options = {"paths": list(map(str, given)), "importer": ", ".join(used)}
     report = report_on(checked, options | {"tolerance": settings.tolerance}, sheets)
     return _annotated(report, sources, checked, annotate, UNRESTRICTED)
 

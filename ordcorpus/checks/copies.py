@@ -1,15 +1,14 @@
 """`check --annotate`: a folder of copies with a findings tier, which never costs anyone's work."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
-from ordcorpus.checks.sources import Source, read_as_it_stands, short_names
+from ordcorpus.checks.findings_tier import with_findings
+from ordcorpus.checks.sources import Source, short_names
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.formats.speech.annotation_files import is_eaf
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.ingest.discovery import COPIES_RECORD
@@ -39,24 +38,27 @@ def write(
     _refuse_to_overwrite(folder, targets)
 
     written = 0
+    without_tier: Counter[str] = Counter()
     for source in sources:
         for file in source.files:
             of_file = by_file[str(file.path)]
             if any(finding.rule == "unreadable" for finding in of_file):
                 continue
-            if is_eaf(data := file.read(), file.path):
-                copy = eaf_with(of_file, data, file.path, access)
-            else:
-                whole = read_as_it_stands(data, file.path, source.importer.encoding)
-                copy = textgrid_with(of_file, whole)
+            transcript = file.transcript(source.importer)
+            copy = with_findings(of_file, transcript, access)
+            if copy is None:
+                without_tier[transcript.reader.title] += 1
+                continue
             targets[file.path].parent.mkdir(parents=True, exist_ok=True)
             with (folder / COPIES_RECORD).open("a", encoding="ascii") as record:
                 record.write(_checksum(copy) + "\n")
             with replacing(targets[file.path]) as target:
                 target.write(copy)
             written += 1
-    unread = len(originals) - written
+    unread = len(originals) - written - without_tier.total()
     rest = f" {counted(unread, 'unreadable file')} could not be copied." if unread else ""
+    for title, number in without_tier.items():
+        rest += f" Left out {counted(number, title)}, as that format cannot be given the tier."
     return f'Copied {counted(written, "file")} to {folder}, with the tier "{FINDINGS_TIER}".{rest}'
 
 

@@ -6,21 +6,22 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.annotation_files import read_annotation_file, read_annotations
-from ordcorpus.ingest.config import Importer, load_importer
-from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.config import Importer, load_importer, transcript_importers
+from ordcorpus.ingest.discovery import Found, claimant, discover
 from ordcorpus.ingest.identity.arrivals import paired
-from ordcorpus.model.document import Document
+from ordcorpus.ingest.readers.transcripts import (
+    TranscriptFile,
+    read_annotation_file,
+    reader_of_extension,
+)
 from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
 from ordcorpus.util.arguments import StrPath
 
-_PARTNER_EXTENSIONS = {".eaf": (".TextGrid", ".textgrid"), ".textgrid": (".eaf", ".EAF")}
-
 
 @dataclass(frozen=True)
 class File:
-    """An ELAN or Praat file on disk or, with its `content`, in a corpus."""
+    """A transcript on disk or, with its `content`, in a corpus."""
 
     path: Path
     content: bytes | None = None
@@ -28,10 +29,13 @@ class File:
     def read(self) -> bytes:
         return read_annotation_file(self.path) if self.content is None else self.content
 
+    def transcript(self, importer: Importer) -> TranscriptFile:
+        return TranscriptFile(self.read(), self.path, importer.encoding)
+
 
 @dataclass(frozen=True)
 class Source:
-    """A file, or an ELAN file and then its TextGrid, with the name of their document."""
+    """A file, or the two of a pair in their order, with the name of their document."""
 
     name: str
     files: list[File]
@@ -39,22 +43,25 @@ class Source:
     size: int
 
 
-def read_as_it_stands(data: bytes, path: Path, encoding: str | None) -> Document:
-    """A file with its faults and its unlabelled intervals, but without earlier findings."""
-    return read_annotations(data, path, encoding, as_it_stands=True)
-
-
 def tier_importer(
-    name: StrPath | Importer | None, encoding: str | None = None, speech_tiers: Sequence[str] = ()
+    name: StrPath | Importer, encoding: str | None = None, speech_tiers: Sequence[str] = ()
 ) -> Importer:
-    importer = load_importer(name or "speech")
-    if importer.format != "tiers":
-        raise UsageError(f'"{importer.name}" is not an importer of ELAN or Praat files')
+    importer = load_importer(name)
+    if not importer.is_tiered:
+        raise UsageError(f'"{importer.name}" is not an importer of transcripts')
     return importer.with_options(encoding=encoding, speech_tiers=speech_tiers)
 
 
-def find(paths: Sequence[Path], importer: Importer, skip: Sequence[Path] = ()) -> Found:
-    discovered = discover(paths, [importer], forced=False, skip=skip)
+def tier_importers(
+    name: StrPath | Importer | None, encoding: str | None = None, speech_tiers: Sequence[str] = ()
+) -> list[Importer]:
+    """The named one, or else all that an import would choose for a transcript."""
+    chosen = [name] if name else transcript_importers()
+    return [tier_importer(importer, encoding, speech_tiers) for importer in chosen]
+
+
+def find(paths: Sequence[Path], importers: Sequence[Importer], skip: Sequence[Path] = ()) -> Found:
+    discovered = discover(paths, importers, forced=False, skip=skip)
     for path, reason in discovered.refused.items():
         discovered.refused[path] = reason.replace("to import", "to check").removesuffix(
             "; use --as"
@@ -67,17 +74,22 @@ def partners_beside(paths: Sequence[Path]) -> list[Path]:
     named = {(path.with_suffix(""), path.suffix.lower()) for path in paths}
     partners = []
     for path in paths:
-        spellings = _PARTNER_EXTENSIONS.get(path.suffix.lower(), ())
-        if spellings and (path.with_suffix(""), spellings[0].lower()) not in named:
-            partners += [p for p in map(path.with_suffix, spellings) if p.is_file()][:1]
+        reader = reader_of_extension(path.suffix)
+        partner = reader.partner_extension if reader else None
+        if partner and (path.with_suffix(""), partner.lower()) not in named:
+            spellings = map(path.with_suffix, (partner, partner.lower(), partner.upper()))
+            partners += [beside for beside in spellings if beside.is_file()][:1]
     return partners
 
 
-def with_partners(paths: Sequence[Path], importer: Importer) -> list[Source]:
-    return [
-        Source(composed(pair[0].stem), list(map(File, pair)), importer, sum(map(_size, pair)))
-        for pair in paired(paths)
-    ]
+def with_partners(paths: Sequence[Path], importers: Sequence[Importer]) -> list[Source]:
+    """A partner that no importer claims goes with the file that one does."""
+    sources = []
+    for pair in paired(paths):
+        claimants = filter(None, (claimant(path, importers) for path in pair))
+        importer, size = next(claimants, importers[0]), sum(map(_size, pair))
+        sources.append(Source(composed(pair[0].stem), list(map(File, pair)), importer, size))
+    return sources
 
 
 def _size(path: Path) -> int:

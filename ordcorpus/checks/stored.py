@@ -61,7 +61,7 @@ def stored_transcripts(
         @cache
         def rules_of(importer_id: str) -> Importer | None:
             stored = stored_importer(definitions[importer_id])
-            if stored.format != "tiers":
+            if not stored.is_tiered:
                 return None
             return (chosen or stored).with_options(None, stored.encoding, (), speech_tiers)
 

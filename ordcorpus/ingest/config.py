@@ -242,6 +242,12 @@ def default_importers() -> list[Importer]:
     return [_shipped(n) for n in shipped_importers() if _shipped_keys(n).get(_BY_EXTENSION)]
 
 
+def transcript_importers() -> list[Importer]:
+    """Those of them that read tiers. The one for ELAN and Praat files comes first."""
+    tiered = (importer for importer in default_importers() if importer.is_tiered)
+    return sorted(tiered, key=lambda importer: importer.name != "speech")
+
+
 def load_importer(given: StrPath | Importer) -> Importer:
     """A shipped importer by its name, or a user's own by its path."""
     if isinstance(given, Importer):
@@ -322,6 +328,9 @@ def _check_plugin(key: str, name: str, known: Sequence[str], origin: str) -> Non
 def _validated(definition: dict[str, Any], origin: str) -> Importer:
     importer = validated(Importer, definition, f"{origin}: ")
     _check_plugin("format", importer.format, [TIERED, *reader_names()], origin)
+    if not importer.is_tiered and importer.reader.is_tiered:
+        cause = 'a transcript\'s reader is told from the file; write extends = "speech" instead'
+        raise UsageError(f"{origin}: format: {cause}")
     for name in importer.annotators:
         _check_plugin("annotators", name, annotator_names(), origin)
     try:

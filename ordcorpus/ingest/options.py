@@ -168,14 +168,22 @@ class OptionMemory:
         shared = next((options for _, options in inherited if not options.importer), NO_OPTIONS)
         return self._settings(shared, by_extension, None, depth)
 
-    def for_upload(self, sources: Iterable[StoredSource]) -> Settings:
-        """A new transcript that has no folder is read like most of the others."""
-        tiered = next(n for n, importer in enumerate(self._by_extension) if importer.is_tiered)
-        origins = (_origin(s) for s in sources if self.is_transcript(s))
+    def for_upload(self, sources: Iterable[StoredSource], path: Path) -> Settings:
+        """A new transcript that has no folder is read like most of the others of its kind."""
+        by_extension = self._claimant(path)
+        assert by_extension is not None
+
+        def is_of_its_kind(source: StoredSource) -> bool:
+            place = self._claimant(source.files[0].path)
+            return place in (None, by_extension) or not self._by_extension[place or 0].is_tiered
+
+        origins = (_origin(s) for s in sources if self.is_transcript(s) and is_of_its_kind(s))
         for (importer_id, text), _ in Counter(origins).most_common(1):
             options = Options.stored_as(text)
-            return self._settings(options, None if options.importer else tiered, importer_id, 0)
-        return self._settings(NO_OPTIONS, tiered, None, 0)
+            return self._settings(
+                options, None if options.importer else by_extension, importer_id, 0
+            )
+        return self._settings(NO_OPTIONS, by_extension, None, 0)
 
     def _claimant(self, path: Path) -> int | None:
         """The place among `_by_extension` of the importer that takes this file."""

@@ -141,7 +141,7 @@ class Import:
         is_upload, is_named = self._request.uploader is not None, path in found.named
         settings: Settings | None
         if is_upload:
-            settings = self.memory.for_upload(self.stored)
+            settings = self.memory.for_upload(self.stored, path)
         elif source := self._matcher.known.get(path):
             settings = self.memory.for_stored(source, path, depth)
         else:

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, UsageError, listing
-from ordcorpus.formats.speech.annotation_files import read_annotations
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
@@ -22,6 +21,7 @@ from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.ingest.readers.reading import Sizes
+from ordcorpus.ingest.readers.transcripts import read_annotations, reader_of_extension
 from ordcorpus.ingest.removal_targets import Target, sheet_name, targets
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
@@ -175,8 +175,8 @@ class Removal:
         imported = {
             p: last for p, last in source.imported.items() if p.suffix.lower() != half.extension
         }
-        kind = "TextGrid" if partner.extension == ".eaf" else "ELAN file"
-        note = f"its {kind} was removed"
+        reader = reader_of_extension(half.extension)
+        note = f"its {reader.title if reader else 'partner'} was removed"
         return replace(
             plan, files=[partner], imported=imported, must_read=True, action="replaced", note=note
         )

@@ -1,15 +1,16 @@
-"""Comparing and merging versions of one ELAN file, or of one TextGrid."""
+"""Comparing and merging versions of one transcript."""
 
 from ordcorpus.merging.clashes import Clash
 from ordcorpus.merging.comparing import Change, changes, distance, is_equivalent
 from ordcorpus.merging.losses import loss
 from ordcorpus.merging.merged import Merged, merge
-from ordcorpus.merging.snapshot import Snapshot
+from ordcorpus.merging.snapshot import Merger, Snapshot
 
 __all__ = [
     "Change",
     "Clash",
     "Merged",
+    "Merger",
     "Snapshot",
     "changes",
     "distance",

@@ -27,6 +27,11 @@ class Clash(NamedTuple):
     incoming: str | None
     cause: str
 
+    @property
+    def is_of_whole_files(self) -> bool:
+        """Whether the two cannot be merged at all, so that one side must be taken whole."""
+        return not self.tier and self.base is self.stored is self.incoming is None
+
 
 def other(side: int) -> int:
     return STORED + INCOMING - side

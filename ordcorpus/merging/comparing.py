@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from ordcorpus.merging.matching import Matching, match
-from ordcorpus.merging.outline import Details, Item, Outline, Track
+from ordcorpus.merging.outline import Details, Item, Outline, Track, with_times
 from ordcorpus.merging.settings import differing_settings, settings_of, significant
 from ordcorpus.merging.snapshot import Snapshot
 
@@ -59,6 +59,8 @@ def is_equivalent(a: Snapshot, b: Snapshot) -> bool:
     """Whether nothing that a user made differs."""
     if _are_identical(a, b):
         return True
+    if a.merger is None or b.merger is None:
+        return False  # They may differ in what their reader passes over.
     if _labelled(a.outline) != _labelled(b.outline):
         return False  # This much is seen without matching.
     return next(differences(a.outline, b.outline), None) is None
@@ -73,15 +75,6 @@ def _are_identical(a: Snapshot, b: Snapshot) -> bool:
     if (a.content, a.encoding) != (b.content, b.encoding):
         return False
     return a.outline is not None  # A bad file is refused even so.
-
-
-def with_times(item: Item) -> str:
-    """A label and its own times, for people to read."""
-    if item.is_reference:
-        return item.label
-    start, end = ("?" if t is None else repr(t).removesuffix(".0") for t in (item.start, item.end))
-    times = start if start == end != "?" else f"{start}–{end}"
-    return f"{item.label} [{times}]".lstrip()
 
 
 def differences(old: Outline, new: Outline) -> Iterator[tuple[object, Change]]:
@@ -104,7 +97,7 @@ def differences(old: Outline, new: Outline) -> Iterator[tuple[object, Change]]:
         if shown := _differing(origin.details, track.details):
             yield track, Change(track.name, None, None, *shown, "tier details")
         yield from _item_changes(old, new, origin, track, matching)
-    if old.xml is None and new.xml is None:
+    if old.has_tier_order and new.has_tier_order:
         kept = [matching.tracks[track] for track in old.tracks if track in matching.tracks]
         if kept != [track for track in new.tracks if track in origins]:
             before, after = (", ".join(t.name for t in outline.tracks) for outline in (old, new))

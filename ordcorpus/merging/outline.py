@@ -70,12 +70,25 @@ class Outline:
     """A TextGrid's start and end."""
     xml: etree._Element | None = None
     """An ELAN file without its annotations and time slots."""
+    has_tier_order: bool = False
+    """Whether the order of the tiers is the user's work, as in a TextGrid."""
+    has_bare_boundaries: bool = False
+    """Whether an item without a label is a boundary between two empty intervals."""
 
     def parents_first(self) -> list[Track]:
         return sorted(self.tracks, key=lambda track: track.depth)
 
     def is_bare_boundary(self, track: Track, item: Item) -> bool:
-        return self.xml is None and track.kind == "interval" and not item.label
+        return self.has_bare_boundaries and track.kind == "interval" and not item.label
+
+
+def with_times(item: Item) -> str:
+    """A label and its own times, for people to read."""
+    if item.is_reference:
+        return item.label
+    start, end = ("?" if t is None else repr(t).removesuffix(".0") for t in (item.start, item.end))
+    times = start if start == end != "?" else f"{start}–{end}"
+    return f"{item.label} [{times}]".lstrip()
 
 
 def by_parent(items: Iterable[Item]) -> dict[Item | None, list[Item]]:

@@ -5,8 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ordcorpus.merging.clashes import BASE, Clash, other
-from ordcorpus.merging.comparing import with_times
-from ordcorpus.merging.outline import Details, Item, Track
+from ordcorpus.merging.outline import Details, Item, Track, with_times
 
 
 @dataclass(eq=False)

@@ -1,23 +1,57 @@
-"""One state of one file."""
+"""One state of one file, and what a format adds to merging."""
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ordcorpus.formats.speech.annotation_files import is_eaf, without_findings
-from ordcorpus.merging.eaf_outline import eaf_outline
-from ordcorpus.merging.outline import Outline
-from ordcorpus.merging.textgrids import textgrid_outline
+from ordcorpus.merging.clashes import INCOMING, STORED
+from ordcorpus.merging.outline import Details, Item, Outline
+from ordcorpus.merging.plan import Plan, Planned
 
 
+class Merger:
+    """Tiers and annotations are merged alike in every format. This does the rest.
+
+    `versions` are the outlines of the base, the stored and the incoming file.
+    """
+
+    def outline(self, data: bytes, path: Path, encoding: str | None) -> Outline:
+        """It must hold all that a user made: files with equal outlines count as the same."""
+        raise NotImplementedError
+
+    def content(
+        self,
+        merged: Outline,
+        plan: Plan,
+        items: Mapping[Planned, Item],
+        versions: Sequence[Outline],
+    ) -> bytes:
+        """The merged file. `items` has what each planned annotation became in `merged`."""
+        raise NotImplementedError
+
+    def comparable_incoming(self, versions: Sequence[Outline]) -> Outline:
+        """The incoming version, without the differences that its program made by chance."""
+        return versions[INCOMING]
+
+    def merged_details(self, plan: Plan, versions: Sequence[Outline]) -> Details:
+        """The details of the whole file. Clashes go into the plan."""
+        return versions[STORED].details
+
+
+@dataclass(eq=False)
 class Snapshot:
-    """An ELAN file's or a TextGrid's bytes, which are parsed when first needed, and once."""
+    """A transcript's bytes, which are parsed when first needed, and once."""
 
-    def __init__(self, content: bytes, path: Path, encoding: str | None = None) -> None:
-        self.content, self.path, self.encoding = content, path, encoding
+    content: bytes
+    path: Path
+    encoding: str | None
+    title: str
+    """What messages call a file of its format."""
+    parse: Callable[[bytes], Outline]
+    merger: Merger | None
+    """Without one, the outline may lack some of what the file holds."""
 
     @cached_property
     def outline(self) -> Outline:
-        data = without_findings(self.content, self.path, self.encoding)
-        if is_eaf(data, self.path):
-            return eaf_outline(data, self.path)
-        return textgrid_outline(data, self.path, self.encoding)
+        return self.parse(self.content)

@@ -12,7 +12,7 @@ from ordcorpus.model.document import Annotation, Document, Tier
 def textgrid_outline(data: bytes, path: Path, encoding: str | None) -> Outline:
     whole = read_whole_textgrid(data, path, encoding)
     tracks = [Track(t.name, t.kind, _items(t), span_details(t.span)) for t in whole.tiers]
-    return Outline(tracks, span_details(whole.span))
+    return Outline(tracks, span_details(whole.span), has_tier_order=True, has_bare_boundaries=True)
 
 
 def span_details(span: tuple[float, float] | None) -> Details:

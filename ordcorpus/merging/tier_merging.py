@@ -45,7 +45,7 @@ def plan_tiers(
     order, is_disputed = merged_order(
         [[tiers[track] for track in outline.tracks] for outline in outlines], plan.winner
     )
-    if is_disputed and outlines[BASE].xml is None:
+    if is_disputed and outlines[BASE].has_tier_order:
         base, stored, incoming = (", ".join(t.name for t in o.tracks) for o in outlines)
         cause = "both sides changed the order of the tiers"
         plan.clashes.append(Clash("", None, None, base, stored, incoming, cause))

@@ -13,12 +13,12 @@ from ordcorpus.checks.report import Report
 from ordcorpus.checks.rules.one_source import Checked, check_source
 from ordcorpus.checks.sources import File, Source, short_names
 from ordcorpus.checks.stored import places_of
-from ordcorpus.formats.speech.annotation_files import read_annotation_file
 from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.naming import free_name
 from ordcorpus.ingest.pipeline import Import, Request
+from ordcorpus.ingest.readers.transcripts import read_annotation_file
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.service import media
 from ordcorpus.service.corrections import as_found, refuse_unfit

@@ -6,15 +6,20 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.api.corpus import Corpus
-from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.index.publishing import writing
-from ordcorpus.ingest.config import load_importer
-from ordcorpus.ingest.discovery import Found
-from ordcorpus.ingest.identity.arrivals import PARTNERS, fingerprint
+from ordcorpus.ingest.config import transcript_importers
+from ordcorpus.ingest.discovery import Found, claimant
+from ordcorpus.ingest.identity.arrivals import fingerprint
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.pipeline import Import, Request
 from ordcorpus.ingest.readers.reading import Sizes
+from ordcorpus.ingest.readers.transcripts import (
+    pair_extensions,
+    transcript_extensions,
+    transcript_readers,
+)
 from ordcorpus.ingest.restoring import restore
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
@@ -92,15 +97,29 @@ def restored(corpus: Corpus, served: Served, document: str, version: int, user: 
 
 def as_found(uploads: Sequence[Path]) -> tuple[Found, list[SourceFile]]:
     """As an import has its files once it has discovered them."""
-    importers = dict.fromkeys(uploads, load_importer("speech"))
+    importers = dict.fromkeys(uploads, transcript_importers()[0])
     return Found(importers, named=set(uploads)), list(map(fingerprint, uploads))
+
+
+def upload_extensions() -> list[str]:
+    """Some browsers mind their case, so the usual spelling is listed too."""
+    claimed = [e for importer in transcript_importers() for e in importer.extensions]
+    usual = [e for reader in transcript_readers() for e in reader.extensions]
+    return sorted({*claimed, *usual})
 
 
 def refuse_unfit(uploads: Sequence[Path]) -> None:
     kinds = [path.suffix.lower() for path in uploads]
-    if other := next((path for path in uploads if path.suffix.lower() not in PARTNERS), None):
-        raise SourceError(other, "only ELAN files (.eaf) and TextGrids can be uploaded here")
-    if len({path.stem for path in uploads}) != 1 or len(set(kinds)) < len(kinds):
+    if other := next(
+        (path for path in uploads if not claimant(path, transcript_importers())), None
+    ):
+        raise SourceError(
+            other, f"only transcripts ({listing(transcript_extensions())}) can be uploaded here"
+        )
+    is_one_document = len(uploads) == 1 or (
+        len(uploads) == 2 and tuple(sorted(kinds)) == pair_extensions(kinds[0])
+    )
+    if len({path.stem for path in uploads}) != 1 or not is_one_document:
         raise UsageError("upload one file, or an ELAN file and the TextGrid of the same name")
 
 

@@ -8,8 +8,9 @@ from lxml import etree
 from parselmouth.praat import call
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.annotation_files import read_annotations
-from ordcorpus.merging import Change, Snapshot, changes, distance, is_equivalent, loss, merge
+from ordcorpus.ingest.readers.snapshots import snapshot_of
+from ordcorpus.ingest.readers.transcripts import read_annotations
+from ordcorpus.merging import Change, changes, distance, is_equivalent, loss, merge
 from tests.support.helpers import eaf, textgrid
 from tests.support.speech_helpers import elan, tier
 
@@ -19,7 +20,7 @@ both_formats = pytest.mark.parametrize("save", [eaf, textgrid])
 
 def snapshot(text, encoding=None):
     data = text if isinstance(text, bytes) else text.encode()
-    return Snapshot(data, Path("x.eaf" if data.startswith(b"<") else "x.TextGrid"), encoding)
+    return snapshot_of(data, Path("x.eaf" if data.startswith(b"<") else "x.TextGrid"), encoding)
 
 
 def file(save, tiers):

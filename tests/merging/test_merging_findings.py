@@ -7,11 +7,12 @@ import pytest
 from lxml import etree
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.findings_tier import eaf_with, textgrid_with
+from ordcorpus.checks.findings_tier import with_findings
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.annotation_files import read_annotations, without_findings
 from ordcorpus.formats.speech.recordings import NO_ACCESS
-from ordcorpus.merging import Snapshot, is_equivalent
+from ordcorpus.ingest.readers.snapshots import snapshot_of
+from ordcorpus.ingest.readers.transcripts import TranscriptFile, read_annotations, without_findings
+from ordcorpus.merging import is_equivalent
 from tests.support.helpers import eaf, textgrid
 
 TIERS = {"A": [(0, 1, "ну"), (1, 4, "ordcorpus findings")]}
@@ -20,13 +21,13 @@ EAF, GRID = Path("x.eaf"), Path("x.TextGrid")
 
 
 def copy_saved_in_elan():
-    copy = eaf_with(FINDINGS, eaf(TIERS).encode(), EAF, NO_ACCESS)
+    copy = with_findings(FINDINGS, TranscriptFile(eaf(TIERS).encode(), EAF), NO_ACCESS)
     return re.sub(rb"findings-ts(\d)", rb"ts10\1", copy)
 
 
 def copy_saved_in_praat():
-    whole = read_annotations(textgrid(TIERS).encode(), GRID, as_it_stands=True)
-    return textgrid_with(FINDINGS, whole).decode().encode("utf-16")
+    file = TranscriptFile(textgrid(TIERS).encode(), GRID)
+    return with_findings(FINDINGS, file, NO_ACCESS).decode().encode("utf-16")
 
 
 @pytest.mark.parametrize(
@@ -40,7 +41,7 @@ def test_the_findings_tier_is_left_out(save, copy, path):
     cleaned = without_findings(copy(), path, "cp1251")
     assert cleaned.count(b"ordcorpus findings") == 1
     assert cleaned.count(b"<TIME_SLOT ") == original.count(b"<TIME_SLOT ")
-    assert is_equivalent(Snapshot(cleaned, path), Snapshot(original, path))
+    assert is_equivalent(snapshot_of(cleaned, path), snapshot_of(original, path))
 
 
 def test_a_users_tier_keeps_the_type_and_is_never_dropped_with_the_findings():

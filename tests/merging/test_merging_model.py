@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 from lxml import etree
 
-from ordcorpus.formats.speech.annotation_files import read_annotations
-from ordcorpus.merging import Snapshot, changes, distance, is_equivalent, merge
+from ordcorpus.ingest.readers.snapshots import snapshot_of
+from ordcorpus.ingest.readers.transcripts import read_annotations
+from ordcorpus.merging import changes, distance, is_equivalent, merge
 from tests.support import helpers
 
 # Each tier's parent and constraint.
@@ -150,7 +151,7 @@ def eaf(phrases, renumber=False):
         order.append(first)
         write(phrase, first, last)
         order.append(last)
-    return Snapshot(etree.tostring(root, encoding="UTF-8"), Path("talk.eaf"))
+    return snapshot_of(etree.tostring(root, encoding="UTF-8"), Path("talk.eaf"))
 
 
 def textgrid(phrases, renumber=False):
@@ -159,7 +160,7 @@ def textgrid(phrases, renumber=False):
     rows = [f'{a / 1000} {b / 1000} "{labels.get(a, "")}"' for a, b in pairwise(edges)]
     head = f'"ooTextFile" "TextGrid" 0 100 <exists> 1 "IntervalTier" "phrase" 0 100 {len(rows)}'
     text = "\n".join([head, *rows, ""])
-    return Snapshot(text.encode("utf-16" if renumber else "utf-8"), Path("talk.TextGrid"))
+    return snapshot_of(text.encode("utf-16" if renumber else "utf-8"), Path("talk.TextGrid"))
 
 
 def as_read(content, path):
@@ -210,10 +211,12 @@ def test_edits_at_different_places_are_all_kept(save, seed):
     content, clashes = merge(*versions)
     assert clashes == []
     assert as_read(content, expected.path) == as_read(expected.content, expected.path)
-    merged = Snapshot(content, expected.path)
+    merged = snapshot_of(content, expected.path)
     assert distance(merged, expected) == (0, 0)
     for side in versions[1:]:
-        assert is_equivalent(merged, Snapshot(merge(versions[0], merged, side).content, side.path))
+        assert is_equivalent(
+            merged, snapshot_of(merge(versions[0], merged, side).content, side.path)
+        )
 
 
 @pytest.mark.parametrize("save", [eaf, textgrid])
@@ -287,7 +290,7 @@ def test_recurring_labels_on_a_tier_without_holes(seed):
         base = [(a, b, chooser.choice(["", "", "да", "да", "нет"])) for a, b in pairwise(edges)]
         versions = base, recut(chooser, base, "s"), recut(chooser, base, "i")
         path = Path("talk.TextGrid")
-        snapshots = [Snapshot(helpers.textgrid({"A": v}).encode(), path) for v in versions]
+        snapshots = [snapshot_of(helpers.textgrid({"A": v}).encode(), path) for v in versions]
         for prefer, winner in (("stored", 1), ("incoming", 2)):
             content, clashes = merge(*snapshots, prefer)
             assert all(clash.tier for clash in clashes)

@@ -13,7 +13,8 @@ from parselmouth.praat import call
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.textgrid import read_whole_textgrid
-from ordcorpus.merging import Snapshot, is_equivalent, loss, merge
+from ordcorpus.ingest.readers.snapshots import snapshot_of
+from ordcorpus.merging import is_equivalent, loss, merge
 from tests.support.paths import SAMPLE_DATA
 
 SAMPLES = SAMPLE_DATA / "ord"
@@ -22,7 +23,7 @@ EDGES = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 
 def readable(paths):
     for path in sorted(paths):
-        snapshot = Snapshot(path.read_bytes(), path)
+        snapshot = snapshot_of(path.read_bytes(), path)
         try:
             tracks = snapshot.outline.tracks
         except SourceError:
@@ -100,7 +101,9 @@ def check_eafs(paths):
     checked = 0
     for base in readable(paths):
         stored, incoming, both = (edited_eaf(base.content, 1, s) for s in ([0], [1], [0, 1]))
-        content, clashes = merge(base, Snapshot(stored, base.path), Snapshot(incoming, base.path))
+        content, clashes = merge(
+            base, snapshot_of(stored, base.path), snapshot_of(incoming, base.path)
+        )
         assert clashes == [], base.path
         assert annotations(content) == annotations(both), base.path
         assert declarations(content) == declarations(base.content), base.path
@@ -134,7 +137,7 @@ def has_holes(tier):
 
 def saved(grid, path, form="text"):
     call(grid, f"Save as {form} file", str(path))
-    return Snapshot(path.read_bytes(), path)
+    return snapshot_of(path.read_bytes(), path)
 
 
 def test_real_textgrids_edited_in_praat_merge(real_corpora, tmp_path):
@@ -182,5 +185,5 @@ def test_real_files_may_be_shifted_realigned_or_respelled(real_corpora):
             for element in root.iter("TIER"):
                 for name in {"TIER_ID", "PARENT_REF"} & set(element.attrib):
                     element.set(name, element.get(name) + " 2")
-            after = Snapshot(etree.tostring(root), before.path)
+            after = snapshot_of(etree.tostring(root), before.path)
             assert loss(before, after) is None, (before.path, shift, jitter, suffix)

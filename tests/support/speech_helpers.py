@@ -6,7 +6,8 @@ from types import SimpleNamespace
 from xml.sax.saxutils import escape, quoteattr
 
 from ordcorpus.ingest.config import load_importer
-from ordcorpus.ingest.speech.transcript_batch import read_tiers, speech_batch
+from ordcorpus.ingest.readers.transcripts import TranscriptFile
+from ordcorpus.ingest.speech.transcript_batch import speech_batch
 
 CONSTRAINTS = {
     "time": "Time_Subdivision",
@@ -85,7 +86,7 @@ class Speech:
         for content in contents:
             data = content if isinstance(content, bytes) else content.encode()
             path = Path(name + (".eaf" if data.startswith(b"<") else ".TextGrid"))
-            documents[path] = read_tiers(data, path, importer, self.notes)
+            documents[path] = TranscriptFile(data, path, importer.encoding, self.notes).document()
         batch = speech_batch(documents, importer, self.notes)
         self.tiers = batch.detail("tiers").to_pylist()
         self.annotations = batch.detail("annotations").to_pylist()

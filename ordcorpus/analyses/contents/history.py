@@ -78,7 +78,8 @@ def diff(
         >>> [(row["before"], row["after"]) for row in changes if row["tier"] == "Words"]
         [('пирок', 'пирог')]
     """
-    from ordcorpus.merging import Snapshot, changes
+    from ordcorpus.ingest.readers.snapshots import snapshot_of
+    from ordcorpus.merging import changes
     from ordcorpus.store import listings
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.transcripts import TranscriptHistory
@@ -92,7 +93,9 @@ def diff(
         against = against or version - 1
         encoding = listings.importer_encoding(database, past.source)
         after, before = (
-            {f.extension: Snapshot(f.content, f.path, encoding) for f in past.files(n)} if n else {}
+            {f.extension: snapshot_of(f.content, f.path, encoding) for f in past.files(n)}
+            if n
+            else {}
             for n in (version, against)
         )
     rows = [

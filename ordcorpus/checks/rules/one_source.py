@@ -14,12 +14,12 @@ from ordcorpus.checks.findings import RULES, Finding, Problem
 from ordcorpus.checks.rules import labels, spelling, structure, times
 from ordcorpus.checks.rules.speakers import SpeakerReader
 from ordcorpus.checks.settings import Settings
-from ordcorpus.checks.sources import Source, read_as_it_stands
+from ordcorpus.checks.sources import Source
 from ordcorpus.checks.transcript import Transcript
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech import recordings
 from ordcorpus.formats.speech.recordings import MediaAccess
-from ordcorpus.formats.speech.textgrid import without_gaps
+from ordcorpus.ingest.readers.transcripts import TranscriptReader
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.util.safe_regex import naming_slow_pattern
 
@@ -76,14 +76,17 @@ def check_source(source: Source, settings: Settings, access: MediaAccess) -> Che
 def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked:
     checked = Checked(source.name, [file.path for file in source.files], settings)
     whole: dict[Path, Document] = {}
+    readers: dict[Path, TranscriptReader] = {}
     for file in source.files:
         try:
-            whole[file.path] = read_as_it_stands(file.read(), file.path, source.importer.encoding)
+            opened = file.transcript(source.importer)
+            whole[file.path] = opened.document(as_it_stands=True)
+            readers[file.path] = opened.reader
         except SourceError as error:
             checked.add("unreadable", Place(file.path), error.reason)
     if not whole:
         return checked
-    documents = {path: without_gaps(d) if d.span else d for path, d in whole.items()}
+    documents = {path: readers[path].tidied(d) for path, d in whole.items()}
     transcript = Transcript(documents, source.importer, settings)
     files = {tier: path for path, document in documents.items() for tier in document.tiers}
 
@@ -94,7 +97,7 @@ def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked
     speakers = SpeakerReader(transcript)
     problems = [
         *_problems(transcript, whole, speakers),
-        *_against_recording(transcript, checked, access),
+        *_against_recording(transcript, readers, checked, access),
         # A partner that cannot be read may well have the tier.
         *(structure.missing_tiers(transcript) if len(whole) == len(source.files) else ()),
     ]
@@ -200,13 +203,16 @@ def _recording_lengths(
 
 
 def _against_recording(
-    transcript: Transcript, checked: Checked, access: MediaAccess
+    transcript: Transcript,
+    readers: dict[Path, TranscriptReader],
+    checked: Checked,
+    access: MediaAccess,
 ) -> Iterator[Problem]:
     """Check times against the recording's length or, if several are linked, the longest's."""
     lengths = _recording_lengths(transcript, checked, access)
-    for document in transcript.documents.values():
+    for path, document in transcript.documents.items():
         first, last = document.span or (0.0, inf)
-        limits = [(last, "the TextGrid" if document.span else "the recording")]
+        limits = [(last, f"the {readers[path].title}" if document.span else "the recording")]
         # A TextGrid that was cut out with its times preserved starts later than its sound file.
         if lengths and first <= 0:
             limits.append(max(lengths))

@@ -121,15 +121,12 @@ def save_document(document: Document, path: StrPath, *, replace: bool = False) -
         >>> ordcorpus.save_document(corpus.document("ordS03-02"), "tea.TextGrid").name
         'tea.TextGrid'
     """
+    from ordcorpus.ingest.readers.transcripts import writer_of
+
     path = output_path(path)
-    if path.suffix.lower() == ".eaf":
-        from ordcorpus.formats.speech.eaf_writing import write_eaf as write
-    elif path.suffix.lower() == ".textgrid":
-        from ordcorpus.formats.speech.praatio_objects import write_textgrid as write
-    else:
-        raise UsageError(f"cannot tell a format from {path.name}; end it in .eaf or .TextGrid")
+    writer = writer_of(path.suffix)
     with _warning_of_changes() as changes:
-        data = write(document, changes)
+        data = writer.write(document, changes)
         if not replace and path.exists() and path.read_bytes() != data:
             raise UsageError(f"a different file is at {path}; replace=True overwrites it")
         with replacing(path) as file:

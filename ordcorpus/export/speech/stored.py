@@ -1,4 +1,4 @@
-"""The stored ELAN and Praat files, read one document at a time."""
+"""The stored transcripts, read one document at a time."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech import annotation_files
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, Recording, find_recording
 from ordcorpus.ingest.config import Importer, stored_importer
+from ordcorpus.ingest.readers.transcripts import TranscriptFile, joined
 from ordcorpus.model.document import Document
-from ordcorpus.model.sources import SourceFile
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.store import listings
 from ordcorpus.store.connect import read_revision, transaction
@@ -19,30 +18,16 @@ from ordcorpus.store.database import Database
 from ordcorpus.store.listings import transcript_sources
 
 
-def is_eaf(file: SourceFile) -> bool:
-    return annotation_files.is_eaf(file.content, file.path)
-
-
 @dataclass(frozen=True)
 class Transcript:
-    """A document's files with their bytes. Of a pair, the ELAN file comes first."""
+    """A document's files with their bytes. Of a pair, the leading half comes first."""
 
     name: str
-    files: list[SourceFile]
-    encoding: str | None
+    files: list[TranscriptFile]
 
-    def read(self, files: list[SourceFile] | None = None, *, with_gaps: bool = False) -> Document:
-        """All the tiers of its files, or of some. Gaps are a TextGrid's unlabelled intervals."""
-        whole = Document([])
-        for file in self.files if files is None else files:
-            part = annotation_files.read_annotations(
-                file.content, file.path, self.encoding, as_it_stands=with_gaps
-            )
-            whole.span = part.span or whole.span
-            whole.tiers += part.tiers
-            whole.media += part.media
-            whole.vocabularies += part.vocabularies
-        return whole
+    def read(self) -> Document:
+        """All the tiers of its files."""
+        return joined([file.document() for file in self.files])
 
 
 class Archive:
@@ -52,7 +37,7 @@ class Archive:
         self.source_of = {name: source for source in self.sources for name in source.documents}
         kept = transcript_sources(database)
         self.transcripts = {name for name, source in self.source_of.items() if source.id in kept}
-        """The names of the documents that came from ELAN and Praat files."""
+        """The names of the documents that came from transcripts."""
         self.importers = {
             identifier: stored_importer(definition)
             for identifier, definition in listings.importer_definitions(database).items()
@@ -61,8 +46,9 @@ class Archive:
     def transcript(self, name: str) -> Transcript:
         source = self.source_of[name]
         files = listings.files_of(self.database, source)
-        files.sort(key=lambda file: not is_eaf(file))
-        return Transcript(name, files, self.importer_of(name).encoding)
+        files.sort(key=lambda file: file.extension)
+        encoding = self.importer_of(name).encoding
+        return Transcript(name, [TranscriptFile(f.content, f.path, encoding) for f in files])
 
     def importer_of(self, name: str) -> Importer:
         return self.importers[self.source_of[name].importer_id]
@@ -102,7 +88,7 @@ class Recordings:
     def of(self, document: str) -> Recording:
         transcript = self._archive.transcript(document)
         path = transcript.files[0].path
-        links = transcript.read([file for file in transcript.files if is_eaf(file)]).media
+        links = [link for file in transcript.files for link in file.reader.media(file)]
         return find_recording(path, links, self._folders.of(path), access=UNRESTRICTED)
 
 

@@ -9,9 +9,9 @@ from praatio.textgrid import IntervalTier, PointTier, Textgrid
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from ordcorpus.errors import counted
-from ordcorpus.formats.speech.annotation_files import ESTIMATED
 from ordcorpus.formats.speech.textgrid import without_gaps
 from ordcorpus.formats.speech.tier_writing import (
+    ESTIMATED,
     Changes,
     Names,
     Placed,
@@ -76,7 +76,7 @@ def to_praatio(document: Document, changes: Changes) -> Textgrid:
     names = Names(_CLASS_NAMES, (tier.name for tier in document.tiers))
     for tier, items in placed.items():
         usable = re.sub(r"[\r\n]+", " ", _NOT_IN_PRAAT.sub("\ufffd", tier.name))
-        if tier in estimated:
+        if tier in estimated and ESTIMATED not in tier.name:
             # The warning must travel with the file, or someone will measure these durations.
             name = names.distinct(f"{usable} {ESTIMATED}")
             changes.add("annotations without times of their own spread evenly", name)

@@ -14,12 +14,13 @@ from xml.etree import ElementTree
 from pympi.Elan import Eaf, to_adocument
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.annotation_files import POINTS
 from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.tier_writing import (
+    POINTS,
     Changes,
     Names,
     Placed,
+    has_estimated_times,
     measured_end,
     measured_start,
     meet_unaligned,
@@ -103,7 +104,7 @@ class EafBuilder:
                 kind = tier.kind if tier.kind.startswith("symbolic") else "symbolic_subdivision"
                 self._add_tier(tier, name, parent, _CONSTRAINTS[kind])
                 self._add_references(tier, name)
-            elif parent or tier in parents or not all(map(_is_measured, tier.annotations)):
+            elif parent or tier in parents or not _has_times(tier):
                 kind = "time_subdivision" if tier.kind == "time_subdivision" else "included_in"
                 self._add_tier(tier, name, parent, parent and _CONSTRAINTS[kind])
                 self._add_linked(tier, name)
@@ -192,7 +193,7 @@ class EafBuilder:
 
     def _add_linked(self, tier: Tier, name: str) -> None:
         """Add a tier whose slots tie it to others: a subdivision is a chain through them."""
-        divides = tier.kind == "time_subdivision"
+        divides, is_estimated = tier.kind == "time_subdivision", has_estimated_times(tier)
 
         def slot(time: float | None, annotation: Annotation, shared: _Slot | None) -> _Slot:
             value = None if time is None else self._milliseconds(name, time)[0]
@@ -205,8 +206,10 @@ class EafBuilder:
             outer = self._slots.get(parent) if parent and divides else None
             shared, closing = outer or (None, None)
             for annotation, following in zip(siblings, [*siblings[1:], None], strict=True):
-                first = slot(measured_start(annotation), annotation, shared)
-                last = slot(measured_end(annotation), annotation, None if following else closing)
+                start = annotation.start if is_estimated else measured_start(annotation)
+                end = annotation.end if is_estimated else measured_end(annotation)
+                first = slot(start, annotation, shared)
+                last = slot(end, annotation, None if following else closing)
                 self._add_aligned(annotation, name, first, last)
                 chained = following and (divides or meet_unaligned(annotation, following))
                 shared = last if chained else None
@@ -241,6 +244,10 @@ class EafBuilder:
                 eaf.add_language(language := entry.language or "und")
                 values, _ = entries.setdefault(entry.entry or f"cveid{number}", ([], None))
                 values.append((entry.value, language, entry.description))
+
+
+def _has_times(tier: Tier) -> bool:
+    return has_estimated_times(tier) or all(map(_is_measured, tier.annotations))
 
 
 def _is_measured(annotation: Annotation) -> bool:

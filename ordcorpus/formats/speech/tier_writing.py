@@ -9,6 +9,11 @@ from typing import NamedTuple
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.model.document import Annotation, Document, Tier
 
+ESTIMATED = "(estimated times)"
+"""In the name of an exported tier whose times were spread evenly."""
+POINTS = "Praat points"
+"""The ELAN type of an exported point tier."""
+
 
 class Changes:
     """What a format could not hold, and what was done about it."""
@@ -91,6 +96,11 @@ def named_layers(
         tiers[extra := names.distinct(name)] = layer
         changes.add("overlapping annotations moved to an extra tier", extra, len(layer))
     return tiers
+
+
+def has_estimated_times(tier: Tier) -> bool:
+    """Whether its name says that nobody measured its times. Writers keep both as they are."""
+    return ESTIMATED in tier.name and tier.parent is None
 
 
 def measured_start(annotation: Annotation) -> float | None:

@@ -10,6 +10,7 @@ from typing import Literal
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.compression import open_content, open_file, unpacked
 from ordcorpus.ingest.options import Settings
+from ordcorpus.ingest.readers.transcripts import pair_extensions
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource
 from ordcorpus.model.values import composed
 
@@ -26,7 +27,6 @@ Status = Literal[
     "held back",
     "refused",
 ]
-PARTNERS = (".eaf", ".textgrid")
 
 
 @dataclass(eq=False)
@@ -55,7 +55,7 @@ class Arrival:
 
     @property
     def is_transcript(self) -> bool:
-        return self.settings.importer.format == "tiers"
+        return self.settings.importer.is_tiered
 
     @property
     def last_import(self) -> LastImport | None:
@@ -110,16 +110,17 @@ def file_name(path: Path) -> str:
 
 def place(path: Path) -> str:
     """What a file shares with its partner, and with its packed self."""
-    is_partner = path.suffix.lower() in PARTNERS
-    return composed(str(path)[: -len(path.suffix)] + "\0" if is_partner else str(unpacked(path)))
+    if pair := pair_extensions(path.suffix):
+        return composed(f"{str(path)[: -len(path.suffix)]}\0{pair[0]}")
+    return composed(str(unpacked(path)))
 
 
 def paired(paths: Iterable[Path]) -> list[list[Path]]:
-    """Each ELAN file with the TextGrid of its name, in that order, and every other file alone."""
+    """The two halves of each pair, in their order, and every other file alone."""
     groups: dict[Path | str, dict[str, Path]] = {}
     for path in paths:
         kind = path.suffix.lower()
-        group = groups.setdefault(place(path) if kind in PARTNERS else path, {})
+        group = groups.setdefault(place(path) if pair_extensions(kind) else path, {})
         # Where case matters, talk.eaf and talk.EAF are two files.
         (groups.setdefault(path, {}) if kind in group else group)[kind] = path
     return [[group[kind] for kind in sorted(group)] for group in groups.values()]

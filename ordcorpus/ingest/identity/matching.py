@@ -15,7 +15,6 @@ from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.formats.speech.recordings import is_other_recording
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import (
-    PARTNERS,
     Arrival,
     file_name,
     in_pairs,
@@ -34,6 +33,7 @@ from ordcorpus.ingest.identity.naming import stems_within
 from ordcorpus.ingest.identity.removed_files import RemovedFiles
 from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Likeness, is_other_session
 from ordcorpus.ingest.options import OptionMemory
+from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.model.sources import StoredSource, home_of
 from ordcorpus.model.values import composed
 
@@ -353,7 +353,9 @@ class Matcher:
         return next(filter(None, map(self._by_folder_and_stem.get, keys)), [])
 
     def _was_removed(self, upload: Arrival) -> bool:
-        names = (stem + kind for stem in stems_within(upload.path) for kind in PARTNERS)
+        names = (
+            stem + kind for stem in stems_within(upload.path) for kind in transcript_extensions()
+        )
         if tombstones.of_bytes(upload.file.sha256) in self._removed:
             return True
         if self._removed.isdisjoint(map(tombstones.of_transcript_name, names)):

@@ -8,10 +8,11 @@ from pathlib import Path
 
 from ordcorpus.errors import listing
 from ordcorpus.formats.io.compression import size_on_disk
-from ordcorpus.ingest.identity.arrivals import PARTNERS, Arrival, file_name, hash_on_disk, place
+from ordcorpus.ingest.identity.arrivals import Arrival, file_name, hash_on_disk, place
 from ordcorpus.ingest.identity.minhash import SketchIndex
 from ordcorpus.ingest.identity.similarity import Likeness, StoredFile
 from ordcorpus.ingest.options import OptionMemory
+from ordcorpus.ingest.readers.transcripts import pair_extensions
 from ordcorpus.model.sources import SourceFile, StoredSource
 
 ALIKE = 0.5
@@ -46,7 +47,7 @@ def counterpart(source: StoredSource, path: Path) -> SourceFile | None:
     for file in source.files:
         if file.extension == extension:
             return file
-    is_partner = {extension, source.files[0].extension} <= {*PARTNERS}
+    is_partner = source.files[0].extension in pair_extensions(extension)
     return None if is_partner else source.files[0]
 
 

@@ -10,7 +10,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.annotation_files import read_annotation_file, read_annotations
 from ordcorpus.formats.speech.recordings import recording_name
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.minhash import (
@@ -28,6 +27,7 @@ from ordcorpus.ingest.parallel.dask_workers import Cluster
 from ordcorpus.ingest.parallel.scheduling import read_sources
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.readers.reading import Sizes, Source
+from ordcorpus.ingest.readers.transcripts import read_annotation_file, read_annotations
 from ordcorpus.model.batch import Batch
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import SourceFile, StoredSource

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from ordcorpus.formats.io.compression import unpacked
-from ordcorpus.ingest.identity.arrivals import PARTNERS, file_name
+from ordcorpus.ingest.identity.arrivals import file_name
 from ordcorpus.ingest.identity.minhash import TextDocument
+from ordcorpus.ingest.readers.transcripts import pair_extensions, transcript_extensions
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.model.values import composed
 from ordcorpus.store import fields
@@ -28,7 +29,7 @@ def of_path(path: Path) -> str:
 
 def of_absent_partner(path: Path) -> set[str]:
     """A transcript that is brought back may get a partner again. Its old one's bytes stay out."""
-    kinds = set(PARTNERS) - {path.suffix.lower()} if path.suffix.lower() in PARTNERS else ()
+    kinds = set(pair_extensions(path.suffix)) - {path.suffix.lower()}
     return {of_path(path.with_suffix(kind)) for kind in kinds}
 
 
@@ -81,12 +82,12 @@ def of_document(source_id: int, document: TextDocument) -> list[str]:
 def of_files(source: StoredSource, extension: str | None = None) -> Iterator[str]:
     """Every path, name and version that a source's files, or those of one kind, have had."""
     for path in source.imported:
-        if extension is None and path.suffix.lower() in PARTNERS:
+        if extension is None and (pair := pair_extensions(path.suffix)):
             # A partner that turns up later is the same recording's.
-            yield from (of_path(path.with_suffix(kind)) for kind in PARTNERS)
+            yield from (of_path(path.with_suffix(kind)) for kind in pair)
         elif extension in (None, path.suffix.lower()):
             yield of_path(path)
     yield from map(of_bytes, source.hashes(extension) - {_OF_NO_BYTES})
     for file in source.files:
-        if file.extension in PARTNERS and extension in (None, file.extension):
+        if file.extension in transcript_extensions() and extension in (None, file.extension):
             yield of_transcript_name(file_name(file.path))

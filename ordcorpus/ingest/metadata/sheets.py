@@ -9,9 +9,9 @@ from pathlib import Path
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.ingest.config import FileName, stored_importer
 from ordcorpus.ingest.identity import tombstones
-from ordcorpus.ingest.identity.arrivals import PARTNERS
 from ordcorpus.ingest.metadata.roster import Roster
 from ordcorpus.ingest.metadata.row_matching import Matched, match_documents, match_speakers
+from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.model.values import code_resolver
 from ordcorpus.store import fields, listings
 from ordcorpus.store.database import Database
@@ -116,7 +116,8 @@ class SheetImport:
         """A row's S05, which only repeats the old name ordS05-01, must not overrule a new one."""
         for name, key in matched.keys.items():
             for rule in self._name_rules if key != name else ():
-                old_path = Path(key if Path(key).suffix.lower() in PARTNERS else f"{key}.eaf")
+                has_extension = Path(key).suffix.lower() in transcript_extensions()
+                old_path = Path(key if has_extension else f"{key}.eaf")
                 for field, value in rule.outdated(old_path, self._roster.files[name][0]).items():
                     if matched.values.get((name, field)) == value:
                         matched.values[name, field] = ""

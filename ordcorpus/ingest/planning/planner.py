@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile
-from ordcorpus.ingest.identity.arrivals import PARTNERS, Arrival, in_pairs
+from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.relocating import Paths
 from ordcorpus.ingest.identity.similarity import Likeness
@@ -17,6 +17,7 @@ from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.ingest.planning.texts import TextPlanner
 from ordcorpus.ingest.planning.transcripts import TranscriptPlanner
 from ordcorpus.ingest.readers.reading import read_transcript
+from ordcorpus.ingest.readers.transcripts import pair_extensions
 from ordcorpus.merging import Clash
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store.database import Database
@@ -122,8 +123,7 @@ class Planner:
 
     def _is_transcript(self, plan: Plan) -> bool:
         assert plan.old
-        formats = (plan.settings.importer.format, self._memory.importer_of(plan.old).format)
-        return formats == ("tiers", "tiers")
+        return plan.settings.importer.is_tiered and self._memory.is_transcript(plan.old)
 
     def _prepare(self, plans: Sequence[Plan]) -> None:
         """Fetch and read in bulk what the changed files will be compared with."""
@@ -201,7 +201,7 @@ class Planner:
         texts = {
             plan: next(a for a in plan.arrivals if a.file.sha256 == plan.files[0].sha256)
             for plan in set(plans).difference(was_transcript)
-            if plan.settings.importer.format != "tiers" and _has_many_documents(plan)
+            if not plan.settings.importer.is_tiered and _has_many_documents(plan)
         }
         self._likeness.read(texts.values())
         self._likeness.load_texts(plan.old for plan in texts if plan.old)
@@ -212,7 +212,7 @@ class Planner:
 def _complement(first: StoredSource, second: StoredSource) -> bool:
     """Whether two sources are the halves of one pair."""
     kinds = [file.extension for file in (*first.files, *second.files)]
-    return first is not second and sorted(kinds) == list(PARTNERS)
+    return first is not second and tuple(sorted(kinds)) == pair_extensions(kinds[0])
 
 
 def _tells_otherwise(plan: Plan, old: StoredSource) -> bool:

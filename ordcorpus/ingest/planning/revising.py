@@ -1,4 +1,4 @@
-"""A new state of a stored ELAN or Praat file: taken as it is, merged, or held back."""
+"""A new state of a stored transcript: taken as it is, merged, or held back."""
 
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from typing import Literal
 from ordcorpus.errors import counted, listing
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers
+from ordcorpus.ingest.readers.snapshots import snapshot_of
 from ordcorpus.merging import Clash, Snapshot, changes, distance, is_equivalent, loss, merge
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.store.history import Contents
@@ -118,10 +119,13 @@ class Revision:
 
     def _hold_back(self, arrival: Arrival, clashes: list[Clash]) -> None:
         shown = listing(map(_described, clashes), _CLASHES_IN_A_MESSAGE)
+        outcome = (
+            "that side is taken whole" if clashes[0].is_of_whole_files else "the rest is merged"
+        )
         arrival.settle(
             "held back",
             f"{_clashes(len(clashes))} with a change made meanwhile: {shown}; "
-            "give --prefer file or --prefer corpus, and the rest is merged",
+            f"give --prefer file or --prefer corpus, and {outcome}",
         )
 
     def _advance(self, arrival: Arrival, incoming: SourceFile, result: SourceFile) -> None:
@@ -168,7 +172,7 @@ class Revision:
         return self._snapshot(file.content, file.path)
 
     def _snapshot(self, content: bytes, path: Path) -> Snapshot:
-        return Snapshot(content, path, self._encoding)
+        return snapshot_of(content, path, self._encoding)
 
 
 def _undone(older: Snapshot, newer: Snapshot, file: Snapshot) -> tuple[list[Clash], bool]:

@@ -79,9 +79,7 @@ class TextPlanner:
                 f"its copy {plan.files[0].path} was changed too, and texts are not merged; "
                 "take this one with --replace, or keep both with --new"
             )
-        is_comparable = (
-            not arrival.is_transcript and self._memory.importer_of(plan.old).format != "tiers"
-        )
+        is_comparable = not arrival.is_transcript and not self._memory.is_transcript(plan.old)
         # In a file of many, each document's values follow its own text.
         has_values = len(plan.old.documents) == 1 and not self._described.isdisjoint(
             plan.old.documents

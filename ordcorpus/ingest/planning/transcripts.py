@@ -7,7 +7,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.annotation_files import read_annotations
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.moves import ALIKE, counterpart
@@ -16,6 +15,7 @@ from ordcorpus.ingest.identity.similarity import Likeness
 from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.ingest.planning.revising import Revision
 from ordcorpus.ingest.readers.reading import read_transcript
+from ordcorpus.ingest.readers.transcripts import read_annotations
 from ordcorpus.ingest.speech.tiers.comparison import Timeline
 from ordcorpus.merging import Clash
 from ordcorpus.model.document import Annotation, Document

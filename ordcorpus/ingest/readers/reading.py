@@ -10,13 +10,17 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ordcorpus.errors import SourceError, StoreError
-from ordcorpus.formats.speech.annotation_files import read_annotation_file, without_findings
 from ordcorpus.formats.tagged.lines import in_threads
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.running_text import text_batches
 from ordcorpus.ingest.readers.text_blocks import TextBlock
 from ordcorpus.ingest.readers.texts import BatchReader, Mappers, TextSource
-from ordcorpus.ingest.speech.transcript_batch import read_tiers, speech_batch
+from ordcorpus.ingest.readers.transcripts import (
+    TranscriptFile,
+    read_annotation_file,
+    without_findings,
+)
+from ordcorpus.ingest.speech.transcript_batch import speech_batch
 from ordcorpus.model.batch import Batch, concatenate, with_columns
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.util.safe_regex import naming_slow_pattern
@@ -34,7 +38,7 @@ class Sizes:
 
 @dataclass(eq=False)
 class Source:
-    """A file, or an ELAN file with its TextGrid, that is to be read as one."""
+    """A file, or a pair of transcripts, that is to be read as one."""
 
     files: list[SourceFile]
     """A transcript's file may come with its bytes. The others are read from disk."""
@@ -163,7 +167,8 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
     for file in sorted(source.files, key=lambda file: file.extension):
         try:
             data = file.content if file.packed else read_transcript(file.path, importer.encoding)
-            documents[file.path] = read_tiers(data, file.path, importer, report.notes)
+            transcript = TranscriptFile(data, file.path, importer.encoding, report.notes)
+            documents[file.path] = transcript.document()
         except SourceError as error:
             if file.packed:
                 # Its partner alone must not take the place of a stored pair.
@@ -178,7 +183,7 @@ def _read_speech(source: Source, report: Report) -> list[Batch]:
 
 
 def read_transcript(path: Path, encoding: str | None) -> bytes:
-    """An ELAN or Praat file's bytes as they are stored."""
+    """A transcript's bytes as they are stored."""
     return without_findings(read_annotation_file(path), path, encoding)
 
 

@@ -19,6 +19,7 @@ class Reader:
     """What messages call one of its files."""
     recognition_order = 0
     """Of two readers that recognise a file, the lower takes it. Weak signs get high numbers."""
+    is_tiered = False
     has_many_documents = False
     """Whether a file may hold several, with ids of their own."""
     has_token_lines = False

@@ -16,6 +16,7 @@ from ordcorpus.ingest.readers.registry import Reader, all_readers
 from ordcorpus.ingest.readers.running_text import text_batch
 from ordcorpus.ingest.readers.stitching import stitched
 from ordcorpus.ingest.readers.text_blocks import TextBlock, text_blocks
+from ordcorpus.messages import advise
 from ordcorpus.model.batch import Batch
 from ordcorpus.util.parallel import Mapper
 
@@ -88,8 +89,7 @@ class ColumnReader(BatchReader):
     has_token_lines = True
 
     def take_over(self, source: TextSource) -> None:
-        cause = f"its lines are columns, whose tags would be counted as words; use --as {self.name}"
-        raise SourceError(source.path, cause)
+        raise _refusal(source, self, "its lines are columns, whose tags")
 
 
 class RunningTextReader(BatchReader):
@@ -111,12 +111,20 @@ class RunningTextReader(BatchReader):
         for reader in all_readers() if source.importer.recognise else ():
             if self.is_presegmented and not reader.has_token_lines:
                 continue
-            if isinstance(reader, BatchReader) and reader.recognises(source.text.start):
-                source.importer = replace(source.importer, format=reader.name)
-                reader.take_over(source)
-                return reader
+            if not reader.recognises(source.text.start):
+                continue
+            if not isinstance(reader, BatchReader):
+                raise _refusal(source, reader, f"this {reader.title}'s markup")
+            source.importer = replace(source.importer, format=reader.name)
+            reader.take_over(source)
+            return reader
         return self
 
     def _blocks(self, source: TextSource, block_bytes: int | None) -> Iterator[TextBlock]:
         file, importer = source.text, source.importer
         return text_blocks(file, importer, block_bytes, source.notes, self.is_presegmented)
+
+
+def _refusal(source: TextSource, reader: Reader, no_text: str) -> SourceError:
+    advice = advise("use {importer}", importer=reader.name)
+    return SourceError(source.path, f"{no_text} would be counted as words; " + advice)

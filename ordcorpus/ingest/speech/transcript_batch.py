@@ -1,4 +1,4 @@
-"""An ELAN file, a TextGrid or a pair of them, as a batch of one document."""
+"""A transcript, or a pair of them, as a batch of one document."""
 
 from collections import defaultdict
 from functools import lru_cache
@@ -10,7 +10,6 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.formats.speech.annotation_files import ESTIMATED, is_eaf, read_annotations
 from ordcorpus.ingest.config import Importer, load_importer, shipped_importers, stored_importer
 from ordcorpus.ingest.speech.structures import structures_of
 from ordcorpus.ingest.speech.tiers.choice import Choice
@@ -36,15 +35,6 @@ from ordcorpus.model.values import composed
 from ordcorpus.util.arrays import edges_of, strings
 
 
-def read_tiers(data: bytes, path: Path, importer: Importer, notes: list[str]) -> Document:
-    document = read_annotations(data, path, importer.encoding, notes=notes)
-    estimated = [t for t in document.tiers if ESTIMATED in t.name and not is_eaf(data, path)]
-    for annotation in (a for tier in estimated for a in tier.annotations):
-        annotation.timing = "unaligned"
-        annotation.start_measured = annotation.end_measured = False
-    return document
-
-
 @lru_cache(8)
 def _tools(definition: str) -> tuple[Transcriber, TierNames]:
     importer = stored_importer(definition)
@@ -52,7 +42,7 @@ def _tools(definition: str) -> tuple[Transcriber, TierNames]:
 
 
 def speech_batch(documents: dict[Path, Document], importer: Importer, notes: list[str]) -> Batch:
-    """Choose the speech, and count it. `documents` has the ELAN file first."""
+    """Choose the speech, and count it. `documents` has the leading half of a pair first."""
     transcriber, names = _tools(importer.definition)
     choices = choose_roles(list(documents.values()), importer.tiers, names)
     speech = [choice for choice in choices if choice.role == "speech"]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.sources import read_as_it_stands, short_names
+from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import SourceError
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.model.document import Document
@@ -59,7 +59,7 @@ def findings(
     for file in source.files:
         # The report has a finding for a file that cannot be read.
         with suppress(SourceError):
-            document = read_as_it_stands(file.read(), file.path, source.importer.encoding)
+            document = file.transcript(source.importer).document(as_it_stands=True)
             documents[upload.names[file.path]] = document
     tiers = {name: tiers_of(document) for name, document in documents.items()}
     links = [link for document in documents.values() for link in document.media]

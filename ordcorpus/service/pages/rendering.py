@@ -12,6 +12,7 @@ from ordcorpus.errors import OrdcorpusError, QueryError, counted
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import Visit, known_user, service_of
 from ordcorpus.service.auth.users import Role, User
+from ordcorpus.service.corrections import upload_extensions
 from ordcorpus.service.pages import wording
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
 from ordcorpus.service.pages.tables import cell
@@ -54,6 +55,7 @@ def _templates() -> Environment:
     templates.tests["query_error"] = lambda error: isinstance(error, QueryError)
     templates.tests["holding"] = lambda collection, item: item in collection
     templates.globals |= {"version": VERSION, "Role": Role, "Address": Address}
+    templates.globals["upload_extensions"] = upload_extensions
     templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED, "BUTTONS": wording.BUTTONS}
     return templates
 

@@ -16,9 +16,9 @@ import pytest
 
 import ordcorpus
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.annotation_files import read_annotations
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.readers.transcripts import read_annotations
 from ordcorpus.store import listings
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.location import locate
