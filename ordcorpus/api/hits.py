@@ -134,19 +134,19 @@ class Hits(HitsMethods["Hits"]):
         sides = [_whole("window", window if side is None else side) for side in (left, right)]
         if boundary not in get_args(Boundary):
             raise UsageError(f'boundary is "sentence" or "turn", not {boundary!r}')
-        others = self._found(query)
+        others = self._matches_of(query)
         return Hits(refining.near(self._matches, others, *sides, boundary=boundary, wanted=wanted))
 
     def __or__(self, other: "str | Hits") -> "Hits":
-        return Hits(refining.combined(self._matches, self._found(other), "or"))
+        return Hits(refining.combined(self._matches, self._matches_of(other), "or"))
 
     def __and__(self, other: "str | Hits") -> "Hits":
-        return Hits(refining.combined(self._matches, self._found(other), "and"))
+        return Hits(refining.combined(self._matches, self._matches_of(other), "and"))
 
     def __sub__(self, other: "str | Hits") -> "Hits":
-        return Hits(refining.combined(self._matches, self._found(other), "except"))
+        return Hits(refining.combined(self._matches, self._matches_of(other), "except"))
 
-    def _found(self, query: "str | Hits") -> Matches:
+    def _matches_of(self, query: "str | Hits") -> Matches:
         if isinstance(query, Hits):
             return query._matches
         return search(self._matches.selection, query, self._matches.strategy)

@@ -37,14 +37,16 @@ _OTHER_COMMANDS = "Corpora, files and the service"
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted({*self.commands, *(own.command for own in every_analysis().values())})
+        return sorted(
+            {*self.commands, *(definition.command for definition in every_analysis().values())}
+        )
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.commands:
             named = analysis_named(cmd_name)
             # With all of them, click can say which one a mistyped name is like.
-            for own in [named] if named else every_analysis().values():
-                self.commands.setdefault(own.command, analysis_command(own))
+            for definition in [named] if named else every_analysis().values():
+                self.commands.setdefault(definition.command, analysis_command(definition))
         return self.commands.get(cmd_name.replace("_", "-"))
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -79,7 +79,7 @@ def _refused(request: Request, error: Exception) -> Response:
         place = {"start": error.start, "end": error.end} if isinstance(error, QueryError) else {}
         return JSONResponse({"error": API(message), **place}, status, headers)
     if status == 401:
-        wanted = request.url.path + "?" * bool(request.url.query) + request.url.query
+        wanted = request.url.path + (f"?{request.url.query}" if request.url.query else "")
         back = f"?{urlencode({'next': wanted})}" if request.method == "GET" else ""
         return RedirectResponse(f"/login{back}", 303)
     response = error_page(request, status, message)
@@ -93,7 +93,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
     if isinstance(error, HTTPException):
         return error.status_code, error.detail, error.headers or {}
     if isinstance(error, RequestValidationError):
-        causes = (f"{own['loc'][-1]}: {own['msg']}" for own in error.errors())
+        causes = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
         return 400, "; ".join(causes), {}
     if isinstance(error, UsageError | SourceError):
         return 400, str(error), {}

@@ -35,8 +35,8 @@ def token_ranges(scope: Scope, starts: Ints, ends: Ints) -> Stretches:
 
 def as_hits(selection: Selection, name: str, find: Callable[[Scope], Stretches]) -> Matches:
     """Runs of tokens that no query found. Each must lie within a selected turn."""
-    found = Found(find, selection.resources.memory, lambda: 0)
-    return Matches(selection, name, found, is_plain=True)
+    cache = Found(find, selection.resources.memory, lambda: 0)
+    return Matches(selection, name, cache, is_plain=True)
 
 
 def positions_of(items: Items, values: Collection[str], scope: Scope) -> Ints:

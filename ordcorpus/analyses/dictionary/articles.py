@@ -95,9 +95,9 @@ class Compiler:
             [spread] = dispersion(hits)
             forms = list(freq(hits))
             for side in ("left", "right"):
-                own_groups, own = self._beside(expression, headword, side)
-                groups += own_groups
-                collocations += own
+                side_groups, side_rows = self._beside(expression, headword, side)
+                groups += side_groups
+                collocations += side_rows
             collocations += self._around(headword)
         return Article(
             expression,
@@ -121,21 +121,21 @@ class Compiler:
         request = _request(side, rules)
         # Without groups there is one list, which may as well be longer.
         top = self._top if rules else 3 * self._top
-        found = ranked_runs(hits, self._words, request, self._measure, self._least, top)
+        runs = ranked_runs(hits, self._words, request, self._measure, self._least, top)
         relation: Relation = "before" if side == "left" else "after"
-        table, groups = found.table, []
+        table, groups = runs.table, []
         if rules:
             shown = table["group"].unique()[: self._most_groups]
             table = table.filter(pc.is_in(table["group"], shown))
-            groups = [Group(relation, *row.values()) for row in found.side("groups")]
+            groups = [Group(relation, *row.values()) for row in runs.side("groups")]
         pieces = run_examples(hits, table, side)
         phrases = pc.utf8_lower(pieces["match"])
         if rules and not rules.prepositions:
             # A Japanese verb is cited in its dictionary form, wherever it ends the phrase.
             keys = as_numpy(table["example"])
-            own = example_pieces(hits, keys, 0 * keys, 0 * keys)["match"]
-            cited = _spelling(expression) or own
-            parts = (table["sequence"], cited) if side == "left" else (own, table["sequence"])
+            matched = example_pieces(hits, keys, 0 * keys, 0 * keys)["match"]
+            cited = _spelling(expression) or matched
+            parts = (table["sequence"], cited) if side == "left" else (matched, table["sequence"])
             phrases = pc.binary_join_element_wise(*parts, "")
         names = table["group"] if rules else pa.nulls(len(table))
         return groups, _collocations(relation, names, table["sequence"], phrases, table, pieces)

@@ -85,21 +85,21 @@ def freq(
     wanted = Wanted(min_frequency, top, limit, ties == "mean")
     notes: tuple[str, ...]
     if isinstance(subject, Matches):
-        groups, found, forms, frequent = count_hits(subject, by, per, wanted.cut)
+        groups, tallied, forms, frequent = count_hits(subject, by, per, wanted.cut)
         sizes, spell, notes = groups.words(), forms.take, ()
     else:
         items, groups = Items(subject, by, all_tokens=all_tokens), Groups(subject, per)
         if per is None and limit is not None and limit <= FEW:
-            found, frequent, sizes = commonest_words(items, groups, wanted)
+            tallied, frequent, sizes = commonest_words(items, groups, wanted)
         else:
-            found, frequent, sizes = count_words(items, groups, wanted)
+            tallied, frequent, sizes = count_words(items, groups, wanted)
         spell, notes = items.values, items.notes()
-    rows = found.ranking(min_frequency)
-    ranks = ranks_in_groups(found.groups[rows], found.frequencies[rows], ties == "mean")
+    rows = tallied.ranking(min_frequency)
+    ranks = ranks_in_groups(tallied.groups[rows], tallied.frequencies[rows], ties == "mean")
     if top is not None:
-        kept = ranks_in_groups(found.groups[rows], found.frequencies[rows], False) <= top
+        kept = ranks_in_groups(tallied.groups[rows], tallied.frequencies[rows], False) <= top
         rows, ranks, frequent = rows[kept], ranks[kept], np.minimum(frequent, top)
-    group, item, frequencies, documents = found.only(rows[:limit])
+    group, item, frequencies, documents = tallied.only(rows[:limit])
     scale = weight(subject) if isinstance(subject, Matches) else 1
     columns = {
         "rank": ranks[:limit],

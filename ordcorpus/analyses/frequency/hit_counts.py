@@ -78,20 +78,20 @@ def count(
     """
     level = _level(confidence, sampled)
 
-    def cut(found: Counts) -> tuple[Counts, None]:
+    def cut(tallied: Counts) -> tuple[Counts, None]:
         """The commonest forms are drawn with their rare periods too."""
-        kept = (found.frequencies >= min_frequency) | np.isin(found.items, _commonest(found))
-        return found.only(np.flatnonzero(kept)), None
+        kept = (tallied.frequencies >= min_frequency) | np.isin(tallied.items, _commonest(tallied))
+        return tallied.only(np.flatnonzero(kept)), None
 
     clustering = None
     if level:
         groups, in_documents, forms = hits_in_documents(hits, by, per)
-        found, clustering = (
+        tallied, clustering = (
             summed(in_documents),
             Clustering(hits, by, groups, in_documents, sampled),
         )
     else:
-        groups, found, forms, _ = count_hits(hits, by, per, cut)
+        groups, tallied, forms, _ = count_hits(hits, by, per, cut)
     words, scale = groups.words(), weight(hits)
 
     def table_of(group: Ints, form: Ints, counts: Ints, documents: Ints) -> pa.Table:
@@ -111,20 +111,22 @@ def count(
     def in_every_group(chosen: Ints) -> pa.Table:
         """A group without hits is a finding too."""
         keys = [np.tile(np.arange(len(groups)), len(chosen)), np.repeat(chosen, len(groups))]
-        counts, documents = (Tally(found[:2], n, n[:0]).counts_of(keys) for n in found[2:4])
+        counts, documents = (Tally(tallied[:2], n, n[:0]).counts_of(keys) for n in tallied[2:4])
         return table_of(keys[0], keys[1], counts, documents)
 
     tables, places = {}, groups.axis()
     if by is None:
         table = in_every_group(np.zeros(1, np.int64))
     else:
-        rows = found.ranking(min_frequency)
-        table = table_of(*(column[rows] for column in found))
+        rows = tallied.ranking(min_frequency)
+        table = table_of(*(column[rows] for column in tallied))
         if places:
-            tables["trends"] = in_every_group(_commonest(found))
+            tables["trends"] = in_every_group(_commonest(tallied))
     heading = table.column_names[3 + (by is not None) :][: per is not None]
-    labels = (*heading, *["item"] * (by is not None))
-    axis = "hits per million words" + f", with {100 * level:g}% intervals" * bool(level)
+    labels = tuple(heading) if by is None else (*heading, "item")
+    axis = "hits per million words"
+    if level:
+        axis += f", with {100 * level:g}% intervals"
     limits = ("low", "high") if level else None
     chart = Chart(labels, "per_million", axis, limits, places, "trends" if tables else None)
     notes: tuple[str, ...] = ()
@@ -135,8 +137,8 @@ def count(
     return Result(table, tables, notes=notes, chart=chart if labels else None)
 
 
-def _commonest(found: Counts) -> Ints:
-    return best_first(np.bincount(found.items, found.frequencies).astype(np.int64), _MOST_LINES)
+def _commonest(tallied: Counts) -> Ints:
+    return best_first(np.bincount(tallied.items, tallied.frequencies).astype(np.int64), _MOST_LINES)
 
 
 def _level(confidence: float | None, sampled: str) -> float:

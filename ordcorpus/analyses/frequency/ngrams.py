@@ -129,9 +129,11 @@ def ngrams(
         codes, starts, _ = runs.in_scope(scope)
         blocks, shares = range(0, len(starts), a_block), []
         for first in blocks:
-            own = starts[first : first + a_block]
-            keys = packing.pack([codes[first + n :][: len(own)] for n in range(length)])
-            shares.append(scratch.kept(tally([key[own] for key in keys]), among=len(blocks)))
+            block_starts = starts[first : first + a_block]
+            keys = packing.pack([codes[first + n :][: len(block_starts)] for n in range(length)])
+            shares.append(
+                scratch.kept(tally([key[block_starts] for key in keys]), among=len(blocks))
+            )
         return [shares]
 
     def frequent(piece: Tally) -> tuple[Tally, int]:
@@ -141,14 +143,14 @@ def ngrams(
     def finish(sides: list[list[Share]]) -> tuple[Tally, int]:
         [shares] = scratch.piles(sides)
         pieces, sizes = zip(*scratch.pile(shares, packing).map(frequent), strict=True)
-        found = joined(pieces)
-        return found[best_first(found.counts, limit)], sum(sizes)
+        merged_pieces = joined(pieces)
+        return merged_pieces[best_first(merged_pieces.counts, limit)], sum(sizes)
 
     with scratch:
-        found, available = selection.fold(partial, side_by_side, finish)
-    words = [items.values(codes) for codes in packing.unpack(found.keys)]
+        commonest, available = selection.fold(partial, side_by_side, finish)
+    words = [items.values(codes) for codes in packing.unpack(commonest.keys)]
     return Result(
-        pa.table({"ngram": items.phrases(words), "frequency": found.counts}),
+        pa.table({"ngram": items.phrases(words), "frequency": commonest.counts}),
         notes=items.notes(),
         available=available,
         chart=Chart(("ngram",), "frequency", "frequency"),

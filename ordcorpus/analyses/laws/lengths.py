@@ -118,7 +118,7 @@ def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: Sizes) -
     units, size = Units(texts, of), sizes.of(unit)
 
     def partial(scope: Scope) -> Tally:
-        stretches, groups, documents = units.found(scope)
+        stretches, groups, documents = units.in_scope(scope)
         lengths = np.nan_to_num(size(scope, stretches), nan=UNMEASURED).astype(np.int64)
         return tally([groups, documents, lengths])
 

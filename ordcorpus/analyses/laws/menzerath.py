@@ -150,7 +150,7 @@ def _in_stretches(
     number = sizes.of(constituent)
 
     def partial(scope: Scope) -> tuple[_Sums, int]:
-        constructs, groups, _ = units.found(scope)
+        constructs, groups, _ = units.in_scope(scope)
         if parts is None:
             lengths, totals = number(scope, constructs), size(scope, constructs)
         else:

@@ -220,7 +220,7 @@ def _on_tier(
     units = Units(texts, tier)
 
     def sequence(scope: Scope) -> _Sequence:
-        annotations, groups, documents = units.found(scope)
+        annotations, groups, documents = units.in_scope(scope)
         order = np.lexsort((annotations.start_times, annotations.speakers, documents, groups))
         annotations, groups = annotations[order], groups[order]
         firsts = changes(groups) | changes(documents[order])

@@ -145,7 +145,7 @@ def phonemes(
     units = Units(texts, tier)
 
     def partial(scope: Scope) -> Share:
-        phones, groups, _ = units.found(scope)
+        phones, groups, _ = units.in_scope(scope)
         if phones.labels().null_count:
             raise UsageError(f'"{tier}" has no labels; name a tier')
         labels, numbers = encode(pc.utf8_trim_whitespace(phones.labels()))

@@ -52,7 +52,7 @@ class Units:
         self._grouped = GroupedStretches(self._all, texts.groups.per)
         texts.groups = self._grouped.groups
 
-    def found(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
+    def in_scope(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
         """Each unit once for each of its groups, with that group and its document."""
         stretches, index = self._all.stretches(scope), self._texts.index
         if (hits := self._texts.in_hits(scope)) is not None:

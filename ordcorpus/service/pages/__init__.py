@@ -10,5 +10,5 @@ def install(app: "FastAPI") -> None:
     from ordcorpus.service.pages import analysis_routes, check_routes, manual, routes
 
     # The last of these takes every address in a corpus that the others leave.
-    for own in (routes, manual, check_routes, analysis_routes):
-        app.include_router(own.router)
+    for module in (routes, manual, check_routes, analysis_routes):
+        app.include_router(module.router)
