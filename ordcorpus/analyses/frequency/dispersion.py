@@ -148,7 +148,9 @@ def _of_words(items: Items, parts: CorpusParts, sort: str, least: int, limit: in
         merits = -columns[sort] if sort == "dp" else columns[sort]
         rows = best_and_commonest(merits, frequencies, limit)
         return Result(
-            _table(items.values(codes[rows]), {name: own[rows] for name, own in columns.items()}),
+            _table(
+                items.values(codes[rows]), {name: column[rows] for name, column in columns.items()}
+            ),
             provenance={"by": items.by},
             available=available,
             chart=Chart(("item",), drawn, _AXES[drawn]),
@@ -187,11 +189,11 @@ def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
 
 def _in_parts(hits: Matches, parts: CorpusParts) -> Ints:
     """The hits in each part, as `count` gives them."""
-    groups, found, *_ = count_hits(hits, None, parts.field)
+    groups, hit_counts, *_ = count_hits(hits, None, parts.field)
     counts = np.zeros(len(groups) + 1, np.int64)
-    counts[found.groups] = found.frequencies
-    own, theirs = (labels.cast(pa.string()) for labels in (parts.labels, groups.labels))
-    return counts[as_numpy(pc.index_in(own, theirs).fill_null(-1))]
+    counts[hit_counts.groups] = hit_counts.frequencies
+    ours, theirs = (labels.cast(pa.string()) for labels in (parts.labels, groups.labels))
+    return counts[as_numpy(pc.index_in(ours, theirs).fill_null(-1))]
 
 
 def _along_the_line(hits: Matches, parts: CorpusParts) -> tuple[Floats, Ints]:
@@ -222,5 +224,7 @@ def _along_the_line(hits: Matches, parts: CorpusParts) -> tuple[Floats, Ints]:
 
 
 def _table(items: pa.Array, columns: dict[str, np.ndarray]) -> pa.Table:
-    numbers = {n: scores(own) if own.dtype.kind == "f" else own for n, own in columns.items()}
+    numbers = {
+        n: scores(column) if column.dtype.kind == "f" else column for n, column in columns.items()
+    }
     return pa.table({"item": items, **numbers})

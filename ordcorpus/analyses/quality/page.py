@@ -44,7 +44,8 @@ def page(report: Result) -> str:
     origin, table = report.provenance, report.table
     facts = [counted(report.total, "document"), counted(origin.get("words", 0), "word")]
     facts += [*origin.get("where", ()), f"ordcorpus {origin.get('ordcorpus')}"]
-    facts += [f"only the first {len(report):,} are reported"] * (len(report) < report.total)
+    if len(report) < report.total:
+        facts.append(f"only the first {len(report):,} are reported")
     shown = pc.field("document").isin(table["document"].combine_chunks())
     sides = {name: side.filter(shown) for name, side in report.tables.items()}
     advice = [*_advice(table, sides["spans"]), *map(as_html, report.notes)]
@@ -88,9 +89,9 @@ def _advice(table: pa.Table, spans: pa.Table) -> list[str]:
             of_kind := spans.filter(pc.field("kind") == kind).sort_by([("words", "descending")])
         ):
             words = counted(pc.sum(of_kind["words"]).as_py(), "word")
-            size = counted(len(of_kind), "place") + f", {words}" * (
-                kind in ("duplicate", "foreign")
-            )
+            size = counted(len(of_kind), "place")
+            if kind in ("duplicate", "foreign"):
+                size += f", {words}"
             advice.append(
                 f"<b>{name.capitalize()}: {size}</b> ({_named(of_kind)}). {_ADVICE[kind]}"
             )
@@ -105,7 +106,8 @@ def _advice(table: pa.Table, spans: pa.Table) -> list[str]:
             f"<b>Unusual vocabulary for their size: {counted(len(odd), 'document')}</b> "
             f"({_named(odd)}). This may be only genre; look for lists, tables and repetition."
         )
-    rates = "no error rate of 1% or more, and " * (table["error_rate"].null_count < len(table))
+    has_rates = table["error_rate"].null_count < len(table)
+    rates = "no error rate of 1% or more, and " if has_rates else ""
     return advice or [f"<b>Nothing was found:</b> {rates}no duplicate, foreign passage or debris."]
 
 
@@ -136,7 +138,7 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
     affected = wrong + column("debris") + column("duplicate") + column("foreign")
     shares = affected / np.maximum(column("tokens"), 1000)
     chosen = table.take(np.argsort(-shares, kind="stable")[:_DOCUMENTS])
-    cut = f" ({len(chosen)} of {len(table):,})" * (len(chosen) < len(table))
+    cut = f" ({len(chosen)} of {len(table):,})" if len(chosen) < len(table) else ""
     yield f"<h2>Documents, the most affected first{cut}</h2>"
     is_chosen = pc.field("document").isin(chosen["document"].combine_chunks())
     sides = {name: side.filter(is_chosen) for name, side in sides.items()}
@@ -144,7 +146,7 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
         of_document = {
             n: t.filter(pc.equal(t["document"], row["document"])) for n, t in sides.items()
         }
-        yield f"<details{' open' * (number < _OPEN)}><summary>{_summary(row)}</summary>"
+        yield f"<details{' open' if number < _OPEN else ''}><summary>{_summary(row)}</summary>"
         yield _strip(of_document["sections"].to_pylist(), of_document["spans"].to_pylist())
         yield _spans(of_document["spans"]) + _suspects(of_document["suspects"]) + "</details>"
 
@@ -152,7 +154,8 @@ def _documents(table: pa.Table, sides: dict[str, pa.Table]) -> Iterator[str]:
 def _summary(row: Row) -> str:
     facts = [counted(row["tokens"], "word")]
     facts += [] if row["error_rate"] is None else [f"about {row['error_rate']:.1f}% wrong"]
-    facts += [row["remark"]] * bool(row["remark"])
+    if row["remark"]:
+        facts.append(row["remark"])
     if row["error_rate"] is None and row["suspects"]:
         facts.append(counted(row["suspects"], "suspect word"))
     facts += [
@@ -160,8 +163,10 @@ def _summary(row: Row) -> str:
         for kind, word in (("duplicate", "duplicated"), ("foreign", "foreign"))
         if row[kind]
     ]
-    facts += [f"debris in {counted(row['debris'], 'place')}"] * bool(row["debris"])
-    facts += [f"unusually {row['outlier']} slope"] * bool(row["outlier"])
+    if row["debris"]:
+        facts.append(f"debris in {counted(row['debris'], 'place')}")
+    if row["outlier"]:
+        facts.append(f"unusually {row['outlier']} slope")
     return f"<b>{as_html(row['document'])}</b>: {', '.join(facts)}"
 
 
@@ -191,7 +196,7 @@ def _strip(sections: list[Row], spans: list[Row]) -> str:
     return (
         f'<figure><svg viewBox="0 0 1000 70" preserveAspectRatio="none">{"".join(boxes)}</svg>'
         f"<figcaption>From start to end. Bars are wrong words; full height is {highest:.0f}%."
-        f"{key * bool(spans)}</figcaption></figure>"
+        f"{key if spans else ''}</figcaption></figure>"
     )
 
 
@@ -200,7 +205,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]], total: 
     body = [*rows]
     if not body:
         return ""
-    styles = [' class="number"' * isinstance(cell, int) for cell in body[0]]
+    styles = [' class="number"' if isinstance(cell, int) else "" for cell in body[0]]
 
     def line(tag: str, cells: Sequence[str | int]) -> str:
         texts = (f"{cell:,}" if isinstance(cell, int) else cell for cell in cells)
@@ -208,7 +213,7 @@ def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]], total: 
         return f"<tr>{''.join(f'<{tag}{style}>{text}</{tag}>' for style, text in pairs)}</tr>"
 
     lines = line("th", headings) + "".join(line("td", cells) for cells in body)
-    rest = f"<small>And {total - len(body):,} more.</small>" * (total > len(body))
+    rest = f"<small>And {total - len(body):,} more.</small>" if total > len(body) else ""
     return f'<div class="wide"><table>{lines}</table></div>{rest}'
 
 
