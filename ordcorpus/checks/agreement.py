@@ -129,8 +129,8 @@ def agreement(
 
     shared = {key: name for key, name in names[0].items() if key in names[1]}
     _refuse_unshared(wanted, list(shared.values()))
-    for side, own_names in zip("AB", names, strict=True):
-        if not wanted and (alone := [n for key, n in own_names.items() if key not in shared]):
+    for side, side_names in zip("AB", names, strict=True):
+        if not wanted and (alone := [n for key, n in side_names.items() if key not in shared]):
             notes.append(f"Left out the tiers that only {side} has: {listing(alone)}.")
     pooled: dict[str, _Tally] = {}
     by_document = []
@@ -180,7 +180,8 @@ def _refuse_unshared(wanted: list[str], shared: list[str]) -> None:
 
 def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, Source]:
     discovered = find([given], importers)
-    for path, reason in discovered.refused.items():
+    if discovered.refused:
+        path, reason = next(iter(discovered.refused.items()))
         raise UsageError(
             f"{path}: " + edited(reason, lambda text: text.replace("to check", "to compare"))
         )

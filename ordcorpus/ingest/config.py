@@ -294,13 +294,13 @@ def _definition(name: str, folder: Path, heirs: tuple[Path, ...]) -> dict[str, A
     return _merged(_definition(str(base), path.parent, (*heirs, path)), keys) if base else keys
 
 
-def _merged(base: dict[str, Any], own: dict[str, Any]) -> dict[str, Any]:
+def _merged(base: dict[str, Any], overrides: dict[str, Any]) -> dict[str, Any]:
     """Tables merge key by key; any other value replaces the inherited one."""
     return base | {
         key: _merged(base[key], value)
         if isinstance(value, dict) and isinstance(base.get(key), dict)
         else value
-        for key, value in own.items()
+        for key, value in overrides.items()
     }
 
 

@@ -63,8 +63,8 @@ def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
     groups, labels = columns.groups(per)
     x, y = columns.needed(_X, "SeL"), columns.needed(_Y, "WoL")
     sentences, words = columns.amounts(x), columns.amounts(y)
-    for row in np.flatnonzero(sentences < 1):
-        raise columns.wrong(int(row), x, "is below 1")
+    if len(too_short := np.flatnonzero(sentences < 1)):
+        raise columns.wrong(int(too_short[0]), x, "is below 1")
     others = [name for name in columns.table.column_names if name not in (x, y)]
     naming = [name for name in others if pa.types.is_string(columns.table[name].type)]
     names = {name: flat(columns.table[name]) for name in (*labels, *(naming or others[:1]))}
@@ -77,15 +77,15 @@ def _in_corpus(texts: GroupedTokens, given: Language, vowelless: str, *, pooled:
     ruler = CorpusRuler(texts, "syllables", given)
     words, notes = measured(texts, ruler, count_word_lengths(texts, ruler), shortest(vowelless))
     if pooled:
-        for own in (sentences, words):
-            own.keys[1][:] = 0
+        for counts in (sentences, words):
+            counts.keys[1][:] = 0
     groups, documents, *in_sentences = by_text(sentences)
     their_groups, their_documents, *in_words = by_text(words)
     _, rows, others = np.intersect1d(
         groups << 32 | documents, their_groups << 32 | their_documents, return_indices=True
     )
-    number, total = (own[rows] for own in in_sentences)
-    known, syllables = (own[others] for own in in_words)
+    number, total = (column[rows] for column in in_sentences)
+    known, syllables = (column[others] for column in in_words)
     sizes = {"sentences": number, "words": total}
     names = texts.groups.column(groups[rows], [_X, _Y, *sizes])
     names |= {} if pooled else texts.named(documents[rows])
@@ -140,7 +140,7 @@ def readability(
     return Points(
         table_of(means.names | columns),
         provenance={"lang": means.language, "formula": name},
-        notes=means.notes + (lacking,) * (name is None),
+        notes=(*means.notes, lacking) if name is None else means.notes,
         joined=False,
         **_AXES,
     )

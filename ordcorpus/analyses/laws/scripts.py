@@ -31,7 +31,7 @@ def script_complexity(given: GivenTable) -> Result:
     columns = Columns(given)
     name = columns.find("character", "letter", "grapheme")
     characters = columns.texts(name) if name else [str(n + 1) for n in range(len(columns.table))]
-    scores = _with_bases(columns, characters, _own_scores(columns))
+    scores = _with_bases(columns, characters, _stroke_scores(columns))
     if scores.max() > _MOST_COMPLEX:
         raise columns.wrong(int(scores.argmax()), "complexity", f"is over {_MOST_COMPLEX:,}")
     test = runs_test(scores)
@@ -56,22 +56,24 @@ def script_complexity(given: GivenTable) -> Result:
     return Result(
         table_of(classes),
         {
-            "summary": table_of({n: [own] for n, own in summary.items()}),
+            "summary": table_of({n: [value] for n, value in summary.items()}),
             "characters": table_of(each),
         },
-        notes=("There are too few classes for the runs test.",) * (verdict is None),
+        notes=("There are too few classes for the runs test.",) if verdict is None else (),
         chart=Chart(("complexity",), "characters", "characters of each complexity"),
     )
 
 
-def _own_scores(columns: Columns) -> Ints:
-    found = {name: columns.find(name, f"{name} joins", name.removesuffix("s")) for name in SCORES}
-    if not any(found.values()):
+def _stroke_scores(columns: Columns) -> Ints:
+    headings = {
+        name: columns.find(name, f"{name} joins", name.removesuffix("s")) for name in SCORES
+    }
+    if not any(headings.values()):
         if scored := columns.find("complexity"):
             return columns.counts(scored)
         raise UsageError(f'{columns.called} needs a column "complexity", or {listing(SCORES)}')
     # A misspelled heading would otherwise lower every score.
-    named = {found[name] or columns.needed(name): score for name, score in SCORES.items()}
+    named = {headings[name] or columns.needed(name): score for name, score in SCORES.items()}
     return np.sum([score * columns.counts(name, empty=0) for name, score in named.items()], axis=0)
 
 
@@ -100,7 +102,8 @@ def script_uncertainty(given: GivenTable) -> Result:
     columns, tables = Columns(given), {}
     if numbers := columns.find("spellings"):
         spellings, phonemes = columns.counts(numbers), columns.counts(columns.needed("phonemes"))
-        for row in np.flatnonzero(spellings == 0):
+        if len(zeros := np.flatnonzero(spellings == 0)):
+            row = zeros[0]
             raise columns.wrong(int(row), numbers, "is 0, but an omitted letter is a spelling too")
         if not phonemes.any():
             raise UsageError(f"{columns.called} counts no phonemes")

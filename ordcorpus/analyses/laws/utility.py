@@ -55,23 +55,28 @@ def utility(
         raise UsageError(f"{columns.called} has no frequency above 0")
     filled, types = np.unique(groups, return_counts=True)
     apart = np.split(frequencies[np.argsort(groups, kind="stable")], edges_of(types)[1:-1])
-    found = [hierarchy(own, alpha) for own in apart]
-    owners = np.repeat(filled, [len(own.sizes) for own in found])
+    hierarchies = [hierarchy(counts, alpha) for counts in apart]
+    owners = np.repeat(filled, [len(levels.sizes) for levels in hierarchies])
     classes = {
-        "level": np.concatenate([own.levels for own in found]).astype(float if alpha % 1 else int),
-        "types": np.concatenate([own.sizes for own in found]),
+        "level": np.concatenate([levels.levels for levels in hierarchies]).astype(
+            float if alpha % 1 else int
+        ),
+        "types": np.concatenate([levels.sizes for levels in hierarchies]),
         "share_at_least": np.concatenate(
-            [np.cumsum(own.sizes[::-1])[::-1] / own.sizes.sum() for own in found]
+            [np.cumsum(levels.sizes[::-1])[::-1] / levels.sizes.sum() for levels in hierarchies]
         ),
     }
-    fitted = {name: [getattr(own, name) for own in found] for name in ("mu", "beta", "B", "R2")}
+    fitted = {
+        name: [getattr(levels, name) for levels in hierarchies]
+        for name in ("mu", "beta", "B", "R2")
+    }
     if np.isnan(fitted["mu"]).any():
         notes += ("Fewer than three filled classes give no mu, beta or B.",)
     return Points(
-        table_of({name: own.take(owners) for name, own in labels.items()} | classes),
+        table_of({name: column.take(owners) for name, column in labels.items()} | classes),
         {
             "summary": table_of(
-                {n: own.take(filled) for n, own in labels.items()} | {"types": types} | fitted
+                {n: column.take(filled) for n, column in labels.items()} | {"types": types} | fitted
             )
         },
         notes=notes,

@@ -70,10 +70,10 @@ def valency(
     if isinstance(subject, GivenTable):
         columns = Columns(subject)
         groups, labels = columns.groups(per)
-        found = _in_lexicon(columns, groups, unit, language)
+        valencies = _in_lexicon(columns, groups, unit, language)
 
         def table(groups: Ints, cells: dict[str, object]) -> pa.Table:
-            return table_of({name: own.take(groups) for name, own in labels.items()} | cells)
+            return table_of({name: column.take(groups) for name, column in labels.items()} | cells)
 
     else:
         texts = GroupedTokens(subject, per)
@@ -81,30 +81,32 @@ def valency(
         numbers = Counter((group, verb) for group, verb, _, _ in frames)
         verbs = [verb for _, verb in numbers]
         lengths = CorpusRuler(texts, unit, language, "lemma").lengths(strings(verbs))
-        found = _Verbs(_ints(g for g, _ in numbers), verbs, _ints(numbers.values()), lengths)
+        valencies = _Verbs(_ints(g for g, _ in numbers), verbs, _ints(numbers.values()), lengths)
         table = texts.table  # type: ignore[assignment]
         listed = {"verb": [r[1] for r in frames], "frame": [r[2] for r in frames]}
         tables["frames"] = table(
             _ints(r[0] for r in frames), {**listed, "frequency": _ints(r[3] for r in frames)}
         )
-    known = found.lengths != UNMEASURED
-    keys = [found.groups[known], found.frames[known]]
+    known = valencies.lengths != UNMEASURED
+    keys = [valencies.groups[known], valencies.frames[known]]
     classes = tally(keys)
-    means = ratio(np.bincount(group_numbers(keys), found.lengths[known]), classes.counts)
+    means = ratio(np.bincount(group_numbers(keys), valencies.lengths[known]), classes.counts)
     tables["lengths"] = table(
         classes.keys[0], {"frames": classes.keys[1], "mean_length": means, "verbs": classes.counts}
     )
-    order = np.lexsort((-found.frames, found.groups))
+    order = np.lexsort((-valencies.frames, valencies.groups))
     each = {
-        "verb": strings(found.verbs).take(order),
-        "frames": found.frames[order],
-        "length": pa.array(found.lengths[order], mask=~known[order]),
+        "verb": strings(valencies.verbs).take(order),
+        "frames": valencies.frames[order],
+        "length": pa.array(valencies.lengths[order], mask=~known[order]),
     }
-    tables["verbs"] = table(found.groups[order], each)
-    groups, sizes, counts = filled_in(found.groups, found.frames, np.ones_like(found.frames))
+    tables["verbs"] = table(valencies.groups[order], each)
+    groups, sizes, counts = filled_in(
+        valencies.groups, valencies.frames, np.ones_like(valencies.frames)
+    )
     note = f"Left out of the lengths: {counted(int((~known).sum()), 'verb')} of unknown length."
     main = table(groups, {"frames": sizes, "verbs": counts})
-    return Points(main, tables, notes=(note,) * (not known.all()), x="frames", y="verbs")
+    return Points(main, tables, notes=() if known.all() else (note,), x="frames", y="verbs")
 
 
 def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -> _Verbs:
@@ -114,7 +116,8 @@ def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -
     firsts = {key: row for row, key in reversed(list(enumerate(keys)))}
     rows = sorted(firsts.values())
     if name == columns.find("frames"):
-        for row in (row for row, key in enumerate(keys) if firsts[key] != row):
+        if repeats := [row for row, key in enumerate(keys) if firsts[key] != row]:
+            row = repeats[0]
             raise columns.wrong(row, keys[row][1], "is listed twice with a number of frames")
         frames = columns.counts(name)
     else:
@@ -164,12 +167,14 @@ def _in_treebank(texts: GroupedTokens, relations: str, pos: str) -> list[tuple[i
                 heads.positions(segment, around, heads.at(segment, around)).fill_null(-1)
             )
             frames, numbers = _frames(verbs, owners, roles, names)
-            found = tally(
+            frame_counts = tally(
                 [piece.spread(piece.groups)[rows], segment.ids("lemma")[entries[rows]], numbers]
             )
-            groups, ids, own = found.keys
-            keys = zip(groups.tolist(), lemmas.take(ids).to_pylist(), own.tolist(), strict=True)
-            for (group, verb, frame), count in zip(keys, found.counts.tolist(), strict=True):
+            groups, ids, frame_ids = frame_counts.keys
+            keys = zip(
+                groups.tolist(), lemmas.take(ids).to_pylist(), frame_ids.tolist(), strict=True
+            )
+            for (group, verb, frame), count in zip(keys, frame_counts.counts.tolist(), strict=True):
                 counts[group, verb.lower(), frames[frame]] += count
     return sorted((*key, count) for key, count in counts.items())
 
@@ -181,12 +186,15 @@ def _labels(deprels: Sequence[str], relations: str) -> list[str]:
         return ["" if base == "punct" else base for base in bases]
     wanted = {name.strip() for name in relations.split(",")}
     known = {*deprels, *bases} - {""}
-    for unknown in sorted(wanted - known - set(_COMPLEMENTS.split(","))):
+    if unknown_relations := wanted - known - set(_COMPLEMENTS.split(",")):
+        unknown = min(unknown_relations)
         raise UsageError(f'unknown relation "{unknown}". {suggestion(unknown, sorted(known))}')
     if not wanted & known:
         raise UsageError(f"no word has any of {relations}. {suggestion('', sorted(known))}")
     pairs = zip(deprels, bases, strict=True)
-    return [own if own in wanted else base if base in wanted else "" for own, base in pairs]
+    return [
+        deprel if deprel in wanted else base if base in wanted else "" for deprel, base in pairs
+    ]
 
 
 def _frames(verbs: Ints, owners: Ints, roles: Ints, names: list[str]) -> tuple[list[str], Ints]:
