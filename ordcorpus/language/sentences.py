@@ -62,7 +62,7 @@ def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
 def _double_spaced(ends: "_Places", breaks: Ints) -> Mask:
     """Long lines that stand alone between empty ones, and stop in the middle of a sentence."""
     starts = np.maximum(np.append(0, ends.positions[:-1] + 1), ends.tokens.edges[ends.texts])
-    alone = (np.append(2, breaks[:-1]) > 1) | (starts == ends.tokens.edges[ends.texts])
+    alone = (np.append(np.int32(2), breaks[:-1]) > 1) | (starts == ends.tokens.edges[ends.texts])
     is_cut = alone & (breaks == 2) & (ends.positions + 1 - starts >= _FEWEST_ON_A_FULL_LINE)
     lines = ends.only(is_cut)
     is_cut[is_cut] = lines.spelled(0, r"^(\p{Ll}|[,;])") | lines.spelled(1, r"^\p{Ll}")

@@ -42,7 +42,7 @@ class Clustering:
             if by_speaker:
                 rows = index.catalogue.speaker_rows(documents, units.labels.take(unit))
                 unit = groups.numbers(_values(per, documents, rows))
-            value_numbers = np.append(numbers, -1)[rows]
+            value_numbers = np.append(numbers, np.int64(-1))[rows]
             return unit, np.where(value_numbers < 0, len(values) + documents, value_numbers)
 
         def partial(scope: Scope) -> Tally:

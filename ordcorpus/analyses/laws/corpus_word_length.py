@@ -73,7 +73,9 @@ class CorpusRuler(Ruler):
         return self._of(self.types(segment, segment.entries_in(regions)))
 
     def _of(self, types: Types) -> Ints:
-        return np.append(self.lengths(types.words), NOT_A_WORD).astype(np.int32)[types.numbers]
+        return np.append(self.lengths(types.words), np.int32(NOT_A_WORD)).astype(np.int32)[
+            types.numbers
+        ]
 
     def _in_context(self, segment: Segment, regions: Regions, rules: Rules) -> Ints:
         """A vowel may be devoiced by a word outside the regions, so whole sentences are read."""

@@ -114,7 +114,7 @@ class _Scan:
         words = self.offsets(self.is_word, end)
         rows = self.lines.ids[words]
         numbers = self.numbers[rows]
-        out_of_turn = (numbers != 1) & (numbers != np.append(0, numbers[:-1]) + 1)
+        out_of_turn = (numbers != 1) & (numbers != np.append(np.int64(0), numbers[:-1]) + 1)
         self.refuse_at(words[out_of_turn], "a sentence's words must be numbered 1, 2, 3 and so on")
         edges = np.append(np.flatnonzero(numbers == 1), len(words))
         lengths = np.repeat(np.diff(edges), np.diff(edges))
@@ -189,8 +189,8 @@ class _Scan:
         offsets = self.offsets(self.is_multiword, end)
         rows, starts = self.lines.ids[offsets], np.searchsorted(words, offsets)
         first, last = self.numbers[rows], self.last_numbers[rows]
-        fitting = (np.append(numbers, -1)[starts] == first) & (first <= last)
-        fitting &= last <= np.append(lengths, -1)[starts]
+        fitting = (np.append(numbers, np.int64(-1))[starts] == first) & (first <= last)
+        fitting &= last <= np.append(lengths, np.int64(-1))[starts]
         fitting[1:] &= starts[1:] > (starts + last - first)[:-1]
         self.refuse_at(offsets[~fitting], "a range must stand just before the words that it names")
         marks.add(MULTIWORD, starts, starts + last - first + 1, self.cells(offsets, _OF_MULTIWORDS))

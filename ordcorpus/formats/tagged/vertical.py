@@ -192,7 +192,7 @@ class _Scan:
         rows = np.cumsum(self.is_token, dtype=np.int32) - 1
         stream = gather(rows, self.lines.ids[:end][self.token_at[:end]])
 
-        names_at = np.append(self.tag_names, -1)[tags]
+        names_at = np.append(self.tag_names, np.int64(-1))[tags]
         regions, unclosed = {}, [NO_INTS]
         for number, name in enumerate(self.names):
             if len(of_name := np.flatnonzero(names_at == number)):

@@ -106,7 +106,8 @@ class Terms:
             regions, region_values = in_segment(segment)
             outer = outermost(regions)
             rows = np.append(
-                as_numpy(pc.index_in(region_values.filter(outer), values).fill_null(-1)), -1
+                as_numpy(pc.index_in(region_values.filter(outer), values).fill_null(-1)),
+                np.int64(-1),
             )
             regions = regions[outer]
             inside = positions < regions.ends_at(positions)
@@ -166,7 +167,7 @@ def _normalised(text: _Text, flags: str) -> _Text:
     for flag, fold in (("c", fold_case), ("d", fold_diacritics)):
         folded = list(map(fold, folded)) if flag in flags else folded
     values, numbers = encode(strings(folded))
-    numbers = np.append(numbers, -1)
+    numbers = np.append(numbers, np.int64(-1))
     return _Text(values, lambda *where: numbers[text.rows(*where)])
 
 

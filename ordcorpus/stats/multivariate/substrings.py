@@ -35,7 +35,7 @@ class Suffixes:
         """Q: for each other place, its longest string that also starts in `references`."""
         marked = references[self._order]
         above = _running_least(self._shared, marked)
-        below = _running_least(np.append(0, self._shared[:0:-1]), marked[::-1])[::-1]
+        below = _running_least(np.append(np.int64(0), self._shared[:0:-1]), marked[::-1])[::-1]
         return np.maximum(above, below).astype(np.int32)[self._places]
 
     @property
@@ -134,7 +134,7 @@ def _shared_with_previous(symbols: Ints, order: Ints) -> Ints:
     """
     size = len(symbols)
     previous = np.empty(size, np.int32)
-    previous[order] = np.append(size, order[:-1])
+    previous[order] = np.append(np.int32(size), order[:-1])
     padded = np.concatenate([symbols, np.full(size + 2, -1, np.int32)])
     reach = np.zeros(size, np.int32)
     compared = np.flatnonzero(
