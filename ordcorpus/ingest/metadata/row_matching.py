@@ -13,6 +13,7 @@ from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.formats.tables.sheet import Sheet, read_sheet
 from ordcorpus.index.catalogue import Appearances
+from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.model.values import code_resolver, composed, equality_key
 
 _DOCUMENT_HEADINGS = (
@@ -24,7 +25,7 @@ _SPEAKER_KEYS = (
     *("speaker", "говорящий", "話者", "speaker_id", "話者id", "code", "код", "participant"),
     *("информант", "id", "name"),
 )
-_FILE_EXTENSION = re.compile(r"\.(eaf|textgrid|txt|vrt|vert|wav|mp3|mp4|flac)$", re.IGNORECASE)
+_OTHER_EXTENSIONS = (".txt", ".vrt", ".vert", ".wav", ".mp3", ".mp4", ".flac")
 
 
 @dataclass
@@ -131,7 +132,7 @@ def match_speakers(
 
     def pattern_in(text: str) -> str:
         # Patterns ignore case, so two that differ only in it are stored as one.
-        pattern = _FILE_EXTENSION.sub("", text.strip()) or "*"
+        pattern = _without_extension(text.strip()) or "*"
         return first_spellings.setdefault(pattern.casefold(), pattern)
 
     def patterns(code: str, cell: str) -> list[str]:
@@ -243,3 +244,8 @@ def _collect(
     read = f"{listing(fields) or 'no fields'} from {counted(sum(is_matched), 'row')}"
     matched.message = "; ".join([f"{read}, matched by {' and '.join(keys)}", *notes])
     return matched
+
+
+def _without_extension(name: str) -> str:
+    is_file_name = name.lower().endswith((*transcript_extensions(), *_OTHER_EXTENSIONS))
+    return name.rpartition(".")[0] if is_file_name else name
