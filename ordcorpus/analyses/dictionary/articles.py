@@ -189,7 +189,7 @@ def _frames(rules: Tagset | None) -> Frames:
 
 
 def hits_in_article(headword: Headword, row: RowKey) -> Matches:
-    """Those that a row counts: a collocation's, a form's, a longer lemma's, or else all."""
+    """The hits that a row counts: a collocation's, a form's, a longer lemma's, or else all."""
     hits, rules, selection = headword.hits, headword.rules, headword.hits.selection
     if "form" in row:
         return in_form(hits, "lc", row.text("form"))

@@ -90,7 +90,7 @@ class Columns:
         return numbers.astype(np.int64)
 
     def _floats(self, name: str) -> Floats:
-        """NaN for an empty cell, and infinity for one that is no number."""
+        """A column as floats: NaN for an empty cell, infinity for one that is no number."""
         try:
             return as_numpy(self.table[name].cast(pa.float64(), safe=False))
         except pa.ArrowException:

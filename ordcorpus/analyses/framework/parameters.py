@@ -155,7 +155,7 @@ def _members(kind: Any) -> list[Any]:
 
 @cache
 def parameters_of(declaration: Callable[..., Any]) -> list[Parameter]:
-    """Those of a function, or the fields of a dataclass, that have `Help`."""
+    """The parameters of a function, or the fields of a dataclass, that have `Help`."""
     return [
         Parameter.of(parameter)
         for parameter in inspect.signature(declaration).parameters.values()

@@ -14,7 +14,7 @@ def analysis_named(command: str) -> Analysis | None:
 
 @cache
 def every_analysis() -> dict[str, Analysis]:
-    """By the names of their methods."""
+    """All analyses, by the names of their methods."""
     return {name: _loaded(name) for name in MODULES}
 
 

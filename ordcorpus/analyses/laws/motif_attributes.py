@@ -45,7 +45,9 @@ _TOKENS_AT_A_TIME = 200_000
 def attributes(
     lengths: Motifs, in_text: Motifs, in_corpus: Motifs, size: int, *, fitted: bool = True
 ) -> dict[str, Floats]:
-    """Those of `size` texts, from their L-, F- and Fglob-motifs. What one cannot tell is NaN.
+    """The attributes of `size` texts, from their L-, F- and Fglob-motifs.
+
+    What one cannot tell is NaN.
 
     Unless `fitted`, so are A7, A8, A10 and A11, which take most of the time.
     """
@@ -76,7 +78,7 @@ def blocks_of_texts(edges: Ints) -> Iterator[tuple[int, int]]:
 
 
 def _hapax_shares(texts: Ints, frequencies: Ints, size: int) -> tuple[Floats, Floats]:
-    """Of each text's types, and of its tokens."""
+    """The share of hapaxes among each text's types, and among its tokens."""
     hapaxes = np.bincount(texts, frequencies == 1, size)
     types, tokens = np.bincount(texts, minlength=size), np.bincount(texts, frequencies, size)
     return ratio(hapaxes, types), ratio(hapaxes, tokens)

@@ -145,7 +145,7 @@ def _gaps(
     """The gaps between a turn's stretches, and between the words in a stretch."""
 
     def sorted_out(gaps: Floats, firsts: Ints, ends: Ints) -> tuple[Floats, Mask, Mask]:
-        """Their seconds, which are part of the speech, and which are pauses."""
+        """The gaps' seconds, which gaps are part of the speech, and which are pauses."""
         gaps = np.round(gaps, 6)
         is_silent = np.searchsorted(sounds, firsts) == np.searchsorted(sounds, ends)
         belongs = is_silent & (gaps > 0) & (gaps <= most)

@@ -10,7 +10,7 @@ from ordcorpus.model.document import Tier
 from ordcorpus.model.values import composed
 from ordcorpus.util.safe_regex import Expression
 
-# Words are also parted by a change of case or of script: FraseComment, A発話.
+# Words are also separated by a change of case or of script: FraseComment, A発話.
 _INNER_EDGE = r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{LC})(?=\p{Lo})|(?<=\p{Lo})(?=\p{LC})"
 _WORD_START = rf"(?:(?<![\p{{L}}\p{{M}}])|{_INNER_EDGE})"
 _WORD_END = rf"(?:(?![\p{{L}}\p{{M}}])|{_INNER_EDGE})"
