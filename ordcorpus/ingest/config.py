@@ -243,7 +243,7 @@ def default_importers() -> list[Importer]:
 
 
 def transcript_importers() -> list[Importer]:
-    """The built-in importers that read tiers. The one for ELAN and Praat files comes first."""
+    """The default importers that read tiers. The one for ELAN and Praat files comes first."""
     tiered = (importer for importer in default_importers() if importer.is_tiered)
     return sorted(tiered, key=lambda importer: importer.name != "speech")
 
