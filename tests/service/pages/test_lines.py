@@ -75,6 +75,8 @@ def assert_counts_agree(corpus, address, page=1):
         ("frequencies", {"query": "ну", "by": "lc@+1", "per": "gender", "hits.sample": 30}),
         ("frequencies", {"query": "<Morphems/>", "by": "Morphems-gram", "per": "speaker"}),
         ("frequencies", {"query": "<Events/>", "per": "gender"}),
+        ("analyses/ngrams", {"length": 3, "where": "gender=F", "run": 1}),
+        ("analyses/dispersion", {"by": "lemma", "run": 1}),
         ("keywords", {"where": "gender=F", "by": "lemma"}),
         ("keywords", {"where": "gender=F", "against": "gender=M", "negative": "true"}),
         ("collocates", {"query": "ну"}),
@@ -93,6 +95,22 @@ def assert_counts_agree(corpus, address, page=1):
 )
 def test_a_row_has_as_many_lines_as_its_frequency(samples, name, options):
     assert_counts_agree(samples, view(name, options))
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("analyses/count", {}),
+        ("analyses/count", {"by": "lc@+1", "per": "gender", "confidence": 95}),
+        ("analyses/dispersion", {"parts": "speaker", "table": "parts"}),
+    ],
+)
+def test_a_row_has_as_many_lines_as_its_hits(samples, name, options):
+    listed = rows(samples, view(name, {"query": "ну", **options}))
+    assert listed
+    assert [len(call(link).subject(samples)) for _, link in listed] == [
+        int(row["hits"]) for row, _ in listed
+    ]
 
 
 def test_rows_of_a_later_page_and_of_lines_behind_a_row_agree_too(samples):
