@@ -33,6 +33,7 @@ def small(corpus, write):
     return corpus
 
 
+@pytest.mark.slow
 def test_a_copy_has_every_row_and_goes_back_again(new_target, tmp_path, write, monkeypatch):
     monkeypatch.setattr("ordcorpus.store.copying._TOKENS_AT_A_TIME", 300)
     monkeypatch.setattr("ordcorpus.store.copying._FILE_BYTES_AT_A_TIME", 3000)

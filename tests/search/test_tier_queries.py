@@ -160,6 +160,7 @@ def random_query(random, items, depth=0):
     return text, found
 
 
+@pytest.mark.slow
 def test_time_queries_equal_a_brute_force_oracle(world, monkeypatch):
     items, corpus = world
     total = 0

@@ -116,6 +116,7 @@ def test_a_clash_is_held_back_with_both_sides(talk, side, word):
     assert talk.labels()[:3] == [word, "two", "three"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("labels", [[], [(40, 41, "another"), (41, 42, "recording")]])
 def test_an_upload_that_would_lose_the_document_is_held_back(talk, labels):
     held = talk.upload(other := eaf({"speech": labels}), status=409)

@@ -52,6 +52,7 @@ def everything(corpus):
     return [list(result) for result in results], facts, tokens(corpus, *columns)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4))
 def test_a_history_equals_a_fresh_import(seed, new_target, write):
     random, corpus, present = Random(seed), ordcorpus.open(new_target(), create=True), {}

@@ -92,6 +92,7 @@ def arm_workers(client, marker, function):
     client.run(arm)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", ["read_large", "_opened"])
 def test_a_worker_may_die_halfway(new_target, files, client, tmp_path, function):
     arm_workers(client, tmp_path / "died", function)
@@ -99,6 +100,7 @@ def test_a_worker_may_die_halfway(new_target, files, client, tmp_path, function)
     assert (tmp_path / "died").exists()
 
 
+@pytest.mark.slow
 def test_a_file_that_a_worker_cannot_see_stops_the_import(target, write, client, monkeypatch):
     corpus, plan = ordcorpus.open(target, create=True, client=client), pipeline.name_sources
     corpus.add(write("old.txt", "old"))
