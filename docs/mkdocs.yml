@@ -75,4 +75,5 @@ nav:
       - Contributor's guide: contributing.md
       - A new format: new-format.md
       - A new annotator: new-annotator.md
+      - A new analysis: new-analysis.md
       - Architecture: architecture.md

@@ -38,7 +38,7 @@ def guide_links(docs: Path) -> dict[str, str]:
     """For each command, a link to the section whose heading starts with its name."""
     links = {}
     for page in sorted(docs.glob("*.md")):
-        text = page.read_text("utf-8")
+        text = re.sub(r"(?ms)^```.*?^```", "", page.read_text("utf-8"))
         title = text.partition("\n")[0].removeprefix("# ")
         for heading, command in re.findall(r"^## (([a-z-]+)(?: .*)?)$", text, re.MULTILINE):
             links[command] = f"[{title}]({page.name}#{slugify(heading, '-')})"

@@ -39,8 +39,10 @@ def python_reference(docs: Path) -> str:
     analyses, guides = every_analysis().values(), guide_links(docs)
 
     blocks = [_INTRODUCTION, "## Functions"]
-    for function in filter(inspect.isfunction, public):
-        blocks += _function(f"ordcorpus.{function.__name__}", function)
+    for module in (ordcorpus, *filter(inspect.ismodule, public)):
+        for name in module.__all__:
+            if inspect.isfunction(function := getattr(module, name)):
+                blocks += _function(f"{module.__name__}.{name}", function)
     for cls in dict.fromkeys(central + [cls for cls in classes if cls not in errors]):
         blocks += [f"## {cls.__name__}", *_class(cls)]
     blocks += ["## Errors", definitions((f"`{cls.__name__}`", _summary(cls)) for cls in errors)]

@@ -12,6 +12,8 @@ from ordcorpus.results.wording import by_text
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.util.arguments import StrPath
 
+__all__ = ["run", "shipped"]
+
 Setting = int | float | Sequence[str] | Source
 """A value for an option of a study's analyses."""
 

@@ -29,8 +29,8 @@ def site(tmp_path_factory):
 
 def article(site, name):
     [content] = html.fromstring((site / f"{name}.html").read_text("utf-8")).iter("article")
-    for permalink in content.find_class("headerlink"):
-        permalink.drop_tree()
+    for decoration in content.find_class("headerlink") + content.find_class("filename"):
+        decoration.drop_tree()
     return content
 
 
@@ -85,9 +85,9 @@ def test_the_reference_explains_every_command_and_option(site):
 
 def test_the_python_reference_has_every_function_and_method_with_its_parameters(site):
     reference = sections(article(site, "python-reference"))
-    for holder in (ordcorpus, ordcorpus.Corpus, ordcorpus.Hits):
+    for holder in (ordcorpus, ordcorpus.studies, ordcorpus.Corpus, ordcorpus.Hits):
         for name, function in inspect.getmembers(holder, inspect.isfunction):
-            if not name.startswith("_"):
+            if not name.startswith("_") and name in getattr(holder, "__all__", [name]):
                 heading = f"{holder.__name__}.{name}"
                 is_analysis = function.__name__ in every_analysis()
                 signature, *described = reference[function.__name__ if is_analysis else heading]
@@ -101,7 +101,7 @@ def test_the_python_reference_has_every_function_and_method_with_its_parameters(
 def test_the_pages_name_no_option_that_does_not_exist():
     known = {flag for _, command in commands() for option in command.params for flag in option.opts}
     known |= {"--help", "--data-urlencode"}  # The second is curl's, on a continued line.
-    for page in DOCS.glob("*.md"):
+    for page in set(DOCS.glob("*.md")) - {DOCS / "new-analysis.md"}:
         text = OTHER_PROGRAMS.sub("", page.read_text("utf-8"))
         assert set(re.findall(r"(?<![\w-])--[a-z][a-z-]*", text)) - known == set(), page.name
 

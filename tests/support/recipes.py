@@ -1,4 +1,4 @@
-"""The files and commands on the manual's pages for a new format and a new annotator."""
+"""The files and commands on the manual's pages for a new format, annotator and analysis."""
 
 import re
 import shlex
@@ -8,15 +8,16 @@ from tests.support.paths import ROOT
 PAGES = ("new-format.md", "new-annotator.md")
 
 
-def _pages():
-    return "".join((ROOT / "docs" / page).read_text("utf-8") for page in PAGES)
+def _pages(pages):
+    return "".join((ROOT / "docs" / page).read_text("utf-8") for page in pages)
 
 
-def listed_files():
-    return dict(re.findall(r'(?ms)^```\w+ title="([^"]+)"\n(.*?)^```', _pages()))
+def listed_files(pages=PAGES):
+    return dict(re.findall(r'(?ms)^```\w+ title="([^"]+)"\n(.*?)^```', _pages(pages)))
 
 
-def listed_commands():
-    """Each as its words, without the program's name."""
-    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", _pages())
-    return [shlex.split(line)[1:] for block in blocks for line in block.splitlines()]
+def listed_commands(pages=PAGES, program="ordcorpus"):
+    """Each of the program's as its words, without the program's name."""
+    blocks = re.findall(r"(?ms)^```sh\n(.*?)^```", _pages(pages))
+    commands = (shlex.split(line) for block in blocks for line in block.splitlines())
+    return [words[1:] for words in commands if words[0] == program]
