@@ -14,7 +14,9 @@ from tests.support.quick import quick_subset
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="Run a few tests of every file.")
+    parser.addoption(
+        "--quick", action="store_true", help="Run the doctests and a test of each file."
+    )
 
 
 def pytest_configure(config):

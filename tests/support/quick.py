@@ -1,22 +1,19 @@
 """The rule behind `make test-quick`. It names no test, so new files are included by themselves."""
 
-from collections import defaultdict
-
 import pytest
 
 from tests.support.paths import ROOT
 
-TESTS_A_FILE = 2
 _OUTSIDE_HELP = {"real_corpora", "postgresql_server", "chromium"}
 
 
 def quick_subset(items):
-    """Every doctest, and one case each of the first tests in every file that are quick."""
-    by_file = defaultdict(dict)
+    """Every doctest, and the first case in every file that is quick."""
+    first_by_file = {}
     for item in items:
         if isinstance(item, pytest.Function) and _is_quick(item):
-            by_file[item.path].setdefault(item.originalname, item)
-    chosen = {item for tests in by_file.values() for item in list(tests.values())[:TESTS_A_FILE]}
+            first_by_file.setdefault(item.path, item)
+    chosen = set(first_by_file.values())
     return [item for item in items if item in chosen or isinstance(item, pytest.DoctestItem)]
 
 

@@ -27,6 +27,8 @@ from tests.support.helpers import rows, stored_rows
 from tests.support.history_disk import SPEAKERS, Disk, as_bytes, timed
 from tests.support.history_model import SURELY_ALIKE, TRANSCRIPTS, File, Model, Row, likeness
 
+pytestmark = pytest.mark.slow
+
 SEEDS = range(*map(int, os.environ.get("ORDCORPUS_HISTORIES", "2").split("-")))
 STEPS = 90
 DISK_STEPS = {
