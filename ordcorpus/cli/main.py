@@ -26,9 +26,9 @@ from ordcorpus.cli.service import serve_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.cli.users import user_command
 from ordcorpus.errors import OrdcorpusError, UsageError
-from ordcorpus.ingest.parallel.workers import tune_own_process
 from ordcorpus.messages import COMMAND_LINE
 from ordcorpus.util.interruption import interruptible
+from ordcorpus.util.tuning import tune_interpreter
 from ordcorpus.version import VERSION
 
 _INTERRUPTED = 130
@@ -129,7 +129,7 @@ def cli() -> None:
 
 
 def main() -> None:
-    tune_own_process()
+    tune_interpreter()
     # Redirected output on Windows would otherwise be in a code page that lacks most scripts.
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

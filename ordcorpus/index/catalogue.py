@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.files import InFile
 from ordcorpus.model.values import code_resolver
-from ordcorpus.util.arrays import Ints, as_numpy, flat, scalar, strings
+from ordcorpus.util.arrays import Ints, as_arrow, as_numpy, flat, scalar, strings
 
 
 class Catalogue(InFile):
@@ -50,7 +50,9 @@ class Catalogue(InFile):
             return np.full(len(speakers), -1)
 
         def keys(rows: Any, codes: pa.Array) -> pa.Array:
-            return flat(pc.binary_join_element_wise(pc.cast(rows, pa.string()), codes, scalar(" ")))
+            return flat(
+                pc.binary_join_element_wise(as_arrow(rows).cast(pa.string()), codes, scalar(" "))
+            )
 
         known = keys(self.speakers["document"], self.speakers["speaker"])
         return as_numpy(

@@ -96,7 +96,7 @@ def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
 
 def strings(values: Any) -> pa.Array:
     """`pa.array` of text. For many values it is quicker than going through buffers."""
-    is_short = isinstance(values, list) and len(values) <= _FEW_STRINGS
+    is_short = isinstance(values, list | tuple) and len(values) <= _FEW_STRINGS
     if not is_short or not all(isinstance(value, str) for value in values):
         return pa.array(values, pa.string())
     encoded = list(map(str.encode, values))

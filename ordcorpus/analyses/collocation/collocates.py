@@ -4,7 +4,6 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocate_hits import with_collocate
 from ordcorpus.analyses.counting.items import Items
@@ -28,7 +27,7 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import sampled_share
 from ordcorpus.search.subcorpus import Boundary
 from ordcorpus.stats.association import ALPHA, CollocateMeasure, Contingency, Measure, score
-from ordcorpus.util.arrays import Floats
+from ordcorpus.util.arrays import Floats, as_table
 
 WIDEST_WINDOW = 100_000
 # Only this convention takes time in proportion to the width as well as the hits.
@@ -135,7 +134,7 @@ def collocates(
             **{name: cell[rows].astype(np.int64) for name, cell in cells.items()},
         }
         return Result(
-            pa.table(columns),
+            as_table(columns),
             provenance={
                 "boundary": reach.boundary,
                 "R1": int(table.r1),

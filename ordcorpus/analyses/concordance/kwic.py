@@ -20,7 +20,7 @@ from ordcorpus.search.matches import Matches, context_bounds
 from ordcorpus.search.ordering import opening
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
 from ordcorpus.search.subcorpus import Selection
-from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
+from ordcorpus.util.arrays import NO_INTS, Ints, as_arrow, as_numpy, edges_of, flat, scalar, take
 
 _PLACES = ("left", "match", "right")
 
@@ -140,8 +140,12 @@ def _lines(
         if targets:
             columns.append(pa.chunked_array([forms(selection, part, targets) for part in some]))
         columns += [pa.chunked_array([labels_at(part, t) for part in some]) for t in added.values()]
-        pieces.append(pa.table(columns, schema=schema).take(np.searchsorted(ordered, wanted)))
-    return pa.concat_tables(pieces) if pieces else schema.empty_table()
+        pieces.append(take(pa.table(columns, schema=schema), np.searchsorted(ordered, wanted)))
+    return (
+        pa.concat_tables(pieces)
+        if pieces
+        else pa.table([pa.nulls(0, f.type) for f in schema], schema=schema)
+    )
 
 
 def _columns(selection: Selection, by_segment: list[Stretches], context: int) -> list[Any]:
@@ -158,7 +162,7 @@ def _columns(selection: Selection, by_segment: list[Stretches], context: int) ->
         documents.append(index.catalogue.document_rows(segment.document_ids[part.documents]))
         positions.append(starts - segment.documents.starts[part.documents])
     texts = all_spelled(selection, runs)
-    left, match, right = (texts.take(np.arange(n, len(texts), 3)) for n in range(3))
+    left, match, right = (take(texts, np.arange(n, len(texts), 3)) for n in range(3))
     if not isinstance(by_segment[0], TokenRanges):
         match = pa.chunked_array([forms(selection, part, "word") for part in by_segment])
     start, end, timing = _times(by_segment, len(left))
@@ -167,14 +171,14 @@ def _columns(selection: Selection, by_segment: list[Stretches], context: int) ->
         for part in by_segment
     )
     return [
-        flat(index.catalogue.documents["name"]).take(np.concatenate(documents)),
+        take(flat(index.catalogue.documents["name"]), np.concatenate(documents)),
         pa.chunked_array(speakers),
         start,
         end,
         left,
         match,
         right,
-        np.concatenate(positions),
+        as_arrow(np.concatenate(positions)),
         timing,
     ]
 
@@ -186,7 +190,9 @@ def _times(by_segment: list[Stretches], count: int) -> tuple[pa.Array, ...]:
     ends = np.concatenate([part.end_times for part in by_segment])
     measured = np.concatenate([part.starts_measured & part.ends_measured for part in by_segment])
     return (
-        pa.array(starts, mask=np.isnan(starts)),
-        pa.array(ends, mask=np.isnan(ends)),
-        pa.array(np.where(measured, "aligned", "inherited"), mask=np.isnan(starts)),
+        as_arrow(starts, mask=np.isnan(starts)),
+        as_arrow(ends, mask=np.isnan(ends)),
+        pc.if_else(
+            as_arrow(measured, mask=np.isnan(starts)), scalar("aligned"), scalar("inherited")
+        ),
     )

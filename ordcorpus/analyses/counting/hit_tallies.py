@@ -19,6 +19,7 @@ from ordcorpus.search.subcorpus import Scope
 from ordcorpus.util.arrays import (
     NO_INTS,
     Ints,
+    as_arrow,
     as_numpy,
     changes,
     edges_of,
@@ -26,6 +27,7 @@ from ordcorpus.util.arrays import (
     flat,
     gather,
     strings,
+    take,
 )
 from ordcorpus.util.tally import Packing, Tally, merged, stable_order, tally
 
@@ -76,7 +78,7 @@ def count_hits(
     def finish(whole: _Share) -> tuple[Counts, pa.Array, Any]:
         counts, rest = cut(counts_of(whole.counts, _THREE_KEYS))
         left, numbers = np.unique(counts.items, return_inverse=True)
-        return counts._replace(items=numbers), whole.forms.take(left), rest
+        return counts._replace(items=numbers), take(whole.forms, left), rest
 
     counts, items, rest = hits.fold(partial, _merged, finish)
     return groups, counts, items, rest
@@ -160,14 +162,14 @@ def distinct_forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Arra
         return strings([""]), np.zeros(len(stretches), np.int64)
     if hits.is_plain and by in index.attributes and (stretches.ends - stretches.starts == 1).all():
         ids = gather(scope.segment.ids(by), scope.segment.stream.take(stretches.starts))
-        type_ids, numbers = encode(pa.array(ids))
+        type_ids, numbers = encode(as_arrow(ids))
         return _in_order(index.vocabulary(by).values.take(type_ids), numbers)
     return _in_order(*encode(forms(hits.selection, stretches, by)))
 
 
 def _in_order(items: pa.Array, numbers: Ints) -> tuple[pa.Array, Ints]:
     order = as_numpy(pc.sort_indices(items))
-    return items.take(order), np.argsort(order)[numbers]
+    return take(items, order), np.argsort(order)[numbers]
 
 
 def _merged(shares: list[_Share]) -> _Share:

@@ -1,5 +1,7 @@
 """How often words and hits occur."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Annotated, Literal
 
 import numpy as np
@@ -33,6 +35,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
 from ordcorpus.search.subcorpus import Selection
+from ordcorpus.util.arrays import Ints, as_table, take
 
 
 def _row_hits(
@@ -84,9 +87,10 @@ def freq(
     """
     wanted = Wanted(min_frequency, top, limit, ties == "mean")
     notes: tuple[str, ...]
+    spell: Callable[[Ints], pa.Array]
     if isinstance(subject, Matches):
         groups, tallied, forms, frequent = count_hits(subject, by, per, wanted.cut)
-        sizes, spell, notes = groups.words(), forms.take, ()
+        sizes, spell, notes = groups.words(), partial(take, forms), ()
     else:
         items, groups = Items(subject, by, all_tokens=all_tokens), Groups(subject, per)
         if per is None and limit is not None and limit <= FEW:
@@ -110,7 +114,7 @@ def freq(
     }
     grouping = groups.column(group, list(columns))
     return Result(
-        pa.table(columns | grouping),
+        as_table(columns | grouping),
         provenance={"counted": int(sizes.sum())},
         notes=notes,
         available=int(frequent.sum()),

@@ -23,7 +23,7 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
-from ordcorpus.util.arrays import Ints
+from ordcorpus.util.arrays import Ints, as_table, take
 from ordcorpus.util.tally import Tally
 
 _MOST_LINES = 6
@@ -99,14 +99,14 @@ def count(
             "hits": counts,
             "per_million": per_million(counts * scale, words[group]),
             "documents": documents,
-            **({} if by is None else {"item": forms.take(form)}),
+            **({} if by is None else {"item": take(forms, form)}),
         }
         added = {}
         if clustering:
             low, high = clustering.intervals(group, form, counts, level)
             low, high = 1e6 * scale * low, 1e6 * scale * high
             added = {"low": scores(low), "high": scores(high), "words": words[group]}
-        return pa.table(columns | groups.column(group, [*columns, *added]) | added)
+        return as_table(columns | groups.column(group, [*columns, *added]) | added)
 
     def in_every_group(chosen: Ints) -> pa.Table:
         """A group without hits is a finding too."""

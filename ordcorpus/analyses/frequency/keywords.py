@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.collocates import Alpha
@@ -28,6 +27,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
+from ordcorpus.util.arrays import as_arrow, as_table
 
 
 def _row_hits(
@@ -114,9 +114,9 @@ def keywords(
         "keyword": sides.spell(codes[rows]),
         "frequency": ours[rows],
         "score": scores(scored[rows]),
-        "reference_frequency": pa.array(theirs[rows], mask=unknown[rows]),
+        "reference_frequency": as_arrow(theirs[rows], mask=unknown[rows]),
         "per_million": 1e6 * shown.o11 / size,
-        "reference_per_million": pa.array(1e6 * shown.o21 / sides.size, mask=unknown[rows]),
+        "reference_per_million": as_arrow(1e6 * shown.o21 / sides.size, mask=unknown[rows]),
         "log_ratio": scores(score("log_ratio", shown)),
     }
     notes = [*items.notes(), *sides.notes]
@@ -127,7 +127,7 @@ def keywords(
             "true score is at least the one shown."
         )
     return Result(
-        pa.table(columns),
+        as_table(columns),
         provenance={
             **sides.provenance,
             "counted": size,

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Annotated, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.collocates import BoundaryOption
@@ -31,7 +30,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import entry_test, one_of
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Boundary, Scope, Selection
-from ordcorpus.util.arrays import Ints, Mask, as_mask, edges_of, gather
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_table, edges_of, gather
 from ordcorpus.util.tally import Packing, Tally, joined, tally
 
 LONGEST_RUN = 20
@@ -150,7 +149,7 @@ def ngrams(
         commonest, available = selection.fold(partial, side_by_side, finish)
     words = [items.values(codes) for codes in packing.unpack(commonest.keys)]
     return Result(
-        pa.table({"ngram": items.phrases(words), "frequency": commonest.counts}),
+        as_table({"ngram": items.phrases(words), "frequency": commonest.counts}),
         notes=items.notes(),
         available=available,
         chart=Chart(("ngram",), "frequency", "frequency"),

@@ -1,15 +1,13 @@
 """Worker processes for an import. They are started only when the work is worth it."""
 
-import atexit
-import gc
 import signal
-import sys
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import Any
 
 from ordcorpus.util.interruption import uninterrupted
 from ordcorpus.util.parallel import Job, Outcome, mapped_ahead
+from ordcorpus.util.tuning import tune_interpreter
 
 # More would outrun the one process that stores their work, and each holds a dictionary.
 _MOST_WORKERS = 4
@@ -62,26 +60,8 @@ class Workers:
 
 def _prepare_worker() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    tune_own_process()
+    tune_interpreter()
 
 
 def _load(module: str) -> None:
     import_module(module)
-
-
-class _NoPandas:
-    def find_spec(self, name: str, *_: object) -> None:
-        if name == "pandas":
-            raise ModuleNotFoundError("this process does without pandas", name=name)
-
-
-def tune_own_process() -> None:
-    """Settings for a process that runs ordcorpus alone, and never for a user's own Python."""
-    # pyarrow would load pandas unasked, which takes a quarter of a second.
-    sys.meta_path.insert(0, _NoPandas())
-    # Libraries and tiers are many objects and little garbage, so collect seldom, and not at exit.
-    gc.freeze()
-    gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
-    # A thread that works in Arrow needs Python's lock often and briefly, and should not wait long.
-    sys.setswitchinterval(0.0005)

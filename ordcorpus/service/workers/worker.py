@@ -16,10 +16,10 @@ from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import QueryError, SourceError, UsageError, log
 from ordcorpus.index.manifest import read_manifest
 from ordcorpus.index.publishing import sweep_leftovers
-from ordcorpus.ingest.parallel.workers import tune_own_process
 from ordcorpus.service.api.errors import Refusal, indented, without_places
 from ordcorpus.service.settings import Served
 from ordcorpus.util.resources import Resources
+from ordcorpus.util.tuning import tune_interpreter
 
 LENGTH_BYTES = 8
 _SECONDS_BETWEEN_LOOKS = 1
@@ -93,7 +93,7 @@ def main() -> None:
         sink.write(data)
         sink.flush()
 
-    tune_own_process()
+    tune_interpreter()
     log.setLevel(logging.ERROR)
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(source, jobs), daemon=True).start()
