@@ -21,7 +21,14 @@ corpus.keywords(reference=corpus.where(gender="M"))
 ordcorpus.table(hits.collocates()).fit("zipf-mandelbrot")
 corpus.freq().hits(0).collocates().hits({"collocate": "ну"}).concordance()
 print(ordcorpus.check("drafts").findings)
+hits.export("data", to="csv", keep_field=["age"], anonymise=True)
+corpus.run("burrows-delta", by="lemma", label="author")
 
+corpus.export("data", too="csv")  # call-arg
+corpus.export("data", to="docx")  # arg-type
+corpus.check(tolerence=0.1)  # call-arg
+ordcorpus.agreement("a.eaf", "b.eaf", tolerance="wide")  # arg-type
+corpus.run("ord-words", min_frequency="3")  # arg-type
 hits.collocates(windw=3)  # call-arg
 hits.collocates(window="3")  # arg-type
 hits.collocates(measure="best")  # arg-type

@@ -113,6 +113,14 @@ def test_the_list_is_never_overwritten(cats, target, run, write):
     assert run("keywords", target, "--reference", listed, "-o", listed).exit_code == 2
 
 
+def test_the_command_passes_the_lists_encoding_on(make_corpus, target, run, write):
+    make_corpus("да да нет")
+    listed = write("list.csv", "word,frequency\nда,1\nнет,7\n", "mac_cyrillic")
+    command = ["keywords", target, "--reference", listed, "--encoding"]
+    assert run(*command, "mac_cyrillic").exit_code == 0
+    assert "is not utf-8 text" in run(*command, "utf-8").stderr
+
+
 TOP = {"the": 6000, "total": 1500, "-то": 250}
 
 
