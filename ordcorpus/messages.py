@@ -139,6 +139,13 @@ def edited(message: str, edit: Callable[[str], str]) -> str:
     return Message(*(edit(part) if isinstance(part, str) else part for part in message.parts))
 
 
+def without_topic(topic: Topic, message: str) -> str:
+    parts = _parts(message)
+    return Message(
+        *(p.instead if isinstance(p, Passage) and p.topic == topic else p for p in parts)
+    )
+
+
 def capitalised(message: str) -> str:
     """The message with a capital first letter, unless it starts with a reference."""
     first, *rest = _parts(message)

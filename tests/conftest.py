@@ -1,3 +1,4 @@
+import inspect
 import os
 from itertools import count
 from uuid import uuid4
@@ -8,6 +9,7 @@ from click.testing import CliRunner
 
 import ordcorpus
 from ordcorpus.cli.main import cli
+from ordcorpus.messages import COMMAND_LINE, Message
 from tests.support.paths import ROOT
 from tests.support.postgresql import find_programs, running_server
 from tests.support.quick import quick_subset
@@ -41,6 +43,24 @@ def missing(what):
 def _private_cache(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("ORDCORPUS_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _references_are_kept():
+    """In an f-string, a message's options would reach every interface in Python's terms."""
+
+    def formatted(value, specification):
+        text = value if isinstance(value, str) else str(value)
+        caller = inspect.currentframe().f_back.f_globals["__name__"]
+        has_references = COMMAND_LINE(text) != text
+        if has_references and caller.startswith("ordcorpus."):
+            pytest.fail(f"{caller} puts a message into an f-string; use + instead: {text!r}")
+        return str.__format__(text, specification)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Message, "__format__", formatted)
+        patch.setattr(ordcorpus.OrdcorpusError, "__format__", formatted)
         yield
 
 

@@ -14,6 +14,7 @@ from ordcorpus.ingest.readers.transcripts import (
     read_annotation_file,
     reader_of_extension,
 )
+from ordcorpus.messages import edited, without_topic
 from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
 from ordcorpus.util.arguments import StrPath
@@ -63,9 +64,9 @@ def tier_importers(
 def find(paths: Sequence[Path], importers: Sequence[Importer], skip: Sequence[Path] = ()) -> Found:
     discovered = discover(paths, importers, forced=False, skip=skip)
     for path, reason in discovered.refused.items():
-        discovered.refused[path] = reason.replace("to import", "to check").removesuffix(
-            "; use --as"
-        )
+        # No importer would let `check` read a file of another kind.
+        cause = without_topic("import options", reason)
+        discovered.refused[path] = edited(cause, lambda text: text.replace("to import", "to check"))
     return discovered
 
 

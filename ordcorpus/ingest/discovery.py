@@ -12,6 +12,7 @@ from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.archives import is_archive, members
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.ingest.config import Importer
+from ordcorpus.messages import advise, passage
 from ordcorpus.store.location import STORE_FILE
 from ordcorpus.util.paths import user_path
 
@@ -49,7 +50,10 @@ class Found:
         if self.passed_over:
             files = counted(self.passed_over.total(), "file")
             kinds = listing(sorted(kind or "no extension" for kind in self.passed_over))
-            notes.append(f"Passed over {files} of other kinds ({kinds}); --as names an importer.")
+            notes.append(
+                f"Passed over {files} of other kinds ({kinds}); "
+                + advise("{importer:import} names an importer.")
+            )
         return notes
 
 
@@ -100,7 +104,8 @@ def discover(
             elif importer:
                 discovered.refused[path] = "its path is not valid Unicode; rename it"
             elif named and chosen:
-                discovered.refused[path] = f"the extension is not one of {extensions}; use --as"
+                advice = passage("import options", advise("; use {importer:import}"))
+                discovered.refused[path] = f"the extension is not one of {extensions}" + advice
             else:
                 discovered.passed_over.update([] if companion else [path.suffix.lower()])
                 continue

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from ordcorpus.formats.io.definitions import without_defaults
 from ordcorpus.ingest.config import Importer, default_importers, stored_importer
 from ordcorpus.ingest.discovery import claimant
+from ordcorpus.messages import COMMAND_LINE, join_messages, option
 from ordcorpus.model.sources import StoredSource, home_of
 
 
@@ -51,16 +52,21 @@ class Options:
             self.language, self.encoding, self.columns, self.speech_tiers, self.drop_duplicates
         )
 
+    def described(self) -> str:
+        """For a message."""
+        given = [
+            ("importer", self.importer),
+            ("lang", self.language),
+            ("encoding", self.encoding),
+            ("columns", ",".join(self.columns)),
+            *(("speech_tier", tier) for tier in self.speech_tiers),
+            ("drop_duplicates", self.drop_duplicates),
+        ]
+        return join_messages(" ", (option(n, value, of="import") for n, value in given if value))
+
     def __str__(self) -> str:
-        flags = {
-            "as": self.importer,
-            "lang": self.language,
-            "encoding": self.encoding,
-            "columns": ",".join(self.columns),
-            "speech-tier": " --speech-tier ".join(self.speech_tiers),
-            "drop-duplicates": self.drop_duplicates,
-        }
-        return " ".join(f"--{flag} {value}" for flag, value in flags.items() if value)
+        """As a version's note stores them, whichever interface made the version."""
+        return COMMAND_LINE(self.described())
 
 
 NO_OPTIONS = Options()
@@ -117,9 +123,10 @@ class OptionMemory:
         return Settings(self.importer_of(source), Options.stored_as(source.options))
 
     def inherited(self, settings: Settings) -> str:
-        """The options that a new file has from its folder, as the command line spells them."""
+        """The options that a new file has from its folder, for a message."""
         given = without_defaults(self.given)
-        return str(replace(settings.options, **{name: getattr(NO_OPTIONS, name) for name in given}))
+        cleared = {name: getattr(NO_OPTIONS, name) for name in given}
+        return replace(settings.options, **cleared).described()
 
     def locate(self, sources: Iterable[tuple[StoredSource, Path]]) -> None:
         """Take note of where the stored sources lie, which tells each folder's options."""

@@ -35,6 +35,7 @@ from ordcorpus.ingest.planning.planner import Planner
 from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.ingest.readers.reading import Sizes, reason_for
 from ordcorpus.ingest.removal import Removal
+from ordcorpus.messages import advise, command
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import history, listings
@@ -161,14 +162,16 @@ class Import:
                 path, depth = arrival.path, arrival.folder_depth
                 settings = self.memory.for_new(path, depth, is_named=arrival.is_named)
                 if settings is None and arrival.is_named:
-                    arrival.settle("refused", "its extension names no format; use --as")
+                    arrival.settle(
+                        "refused", advise("its extension names no format; use {importer:import}")
+                    )
                 elif settings is None:
                     found.passed_over[path.suffix.lower()] += 1
                     continue
                 else:
                     arrival.settings = settings
                     if inherited := self.memory.inherited(settings):
-                        arrival.notes.append(f"read like its folder, with {inherited}")
+                        arrival.notes.append("read like its folder, with " + inherited)
             taken.append(arrival)
         return taken
 
@@ -259,11 +262,16 @@ class Import:
         for source, files in missing.items():
             bases = {last.base for last in source.imported.values()}
             if source.id in restored or any(file.sha256 not in bases for file in files):
-                cause = f"{source.name} has work that was never on disk; remove --force erases it"
+                cause = (
+                    f"{source.name} has work that was never on disk; "
+                    + command("remove", "force", True)
+                    + " erases it"
+                )
             elif self._request.prune and is_doubtful:
                 cause = "nothing is pruned while a new file is refused or held back: it may be this"
             elif not self._request.prune:
-                cause = f"the corpus still has {source.name}; --prune takes it out"
+                advice = advise("{prune:import} takes it out", prune=True)
+                cause = f"the corpus still has {source.name}; " + advice
             else:
                 pruned[source.id] = {file.extension for file in files}
                 for file in files if writer is None else ():

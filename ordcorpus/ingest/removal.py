@@ -23,6 +23,7 @@ from ordcorpus.ingest.planning.plans import Plan
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.ingest.readers.transcripts import read_annotations, reader_of_extension
 from ordcorpus.ingest.removal_targets import Target, sheet_name, targets
+from ordcorpus.messages import advise, command
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import fields, history, listings
@@ -52,7 +53,7 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
         if only_copies and not force:
             raise UsageError(
                 f"nothing was removed: the corpus holds the only copy of {listing(only_copies)}. "
-                "Export what you want to keep, and then give --force"
+                + advise("Export what you want to keep, and then give {force}", force=True)
             )
         before = listings.tombstones(database)
         memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
@@ -99,7 +100,7 @@ def _leftovers(location: Location) -> list[str]:
         return []
     return [
         "Another program is using the old index, which still holds the removed words. "
-        "The service lets go of it by itself; close any other, and run ordcorpus verify."
+        "The service lets go of it by itself; close any other, and run " + command("verify") + "."
     ]
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import sqlalchemy as sa
 
 from ordcorpus.errors import StoreError, log
+from ordcorpus.messages import command
 from ordcorpus.store import schema
 from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
 from ordcorpus.store.database import Database
@@ -41,7 +42,7 @@ def scrub(location: Location) -> None:
     except (StoreError, OSError) as error:
         raise StoreError(
             "what was removed is out of the corpus, but still in the database's free space: "
-            f"{error}. When that is put right, ordcorpus verify erases it."
+            f"{error}. When that is put right, " + command("verify") + " erases it."
         ) from error
 
 

@@ -195,7 +195,7 @@ def test_a_packed_file_reads_as_the_plain_one(write, extension, packer):
 )
 def test_tagged_text_is_not_counted_as_running_text(write, text, importer):
     path = write("a.txt", text)
-    assert read(path).refusal.endswith(f"use --as {importer}")
+    assert read(path).refusal.endswith(f'use importer="{importer}"')
     assert read(path, importer=importer).values("lemma")[0] in ("go", "dog")
 
 

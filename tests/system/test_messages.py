@@ -19,8 +19,8 @@ from tests.support.paths import ROOT
 from tests.support.serving import SAMPLES, service  # noqa: F401
 
 FLAG = re.compile(r"(?<![\w-])--[a-z]")
-SPELL_FLAGS = ("cli/", "messages.py", "api/generate.py")
-"""The command line, its wording, and a script that runs another program."""
+SPELL_FLAGS = ("cli/", "manual/", "messages.py", "api/generate.py")
+"""The command line, its reference and wording, and a script that runs another program."""
 
 
 def library_modules():

@@ -34,6 +34,7 @@ from ordcorpus.ingest.identity.removed_files import RemovedFiles
 from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Likeness, is_other_session
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
+from ordcorpus.messages import advise, give
 from ordcorpus.model.sources import StoredSource, home_of
 from ordcorpus.model.values import composed
 
@@ -56,7 +57,9 @@ class Answers:
         if self.prefer not in (None, "file", "corpus"):
             raise UsageError(f'in a clash, prefer "file" or "corpus", not {self.prefer!r}')
         if self.new and (self.into or self.replace or self.prefer):
-            raise UsageError("a file is either new, or a version of a document; drop --new")
+            raise UsageError(
+                advise("a file is either new, or a version of a document; drop {new}", new=True)
+            )
 
 
 class Matcher:
@@ -117,14 +120,18 @@ class Matcher:
 
     def _as_told(self, arrivals: Sequence[Arrival]) -> None:
         if not all(arrival.is_named for arrival in arrivals):
-            raise UsageError("--new and --into are about single files; name them, not their folder")
+            raise UsageError(
+                advise(
+                    "{new} and {into} are about single files; name them, not their folder", new=True
+                )
+            )
         source = None
         if into := self._answers.into:
             by_name = {name: s for s in self._stored for name in (s.name, *s.documents)}
             if (source := by_name.get(composed(into))) is None:
                 raise UsageError(f'there is no document "{into}". {suggestion(into, by_name)}')
             if len(in_pairs(arrivals)) > 1:
-                raise UsageError("--into takes one file, or an ELAN file with its TextGrid")
+                raise UsageError(advise("{into} takes one file, or an ELAN file with its TextGrid"))
             if any(a.is_transcript != self._memory.is_transcript(source) for a in arrivals):
                 raise UsageError(f'a text and a transcript cannot be versions of "{into}"')
             if composed(into) != source.name and len(source.documents) > 1:
@@ -270,7 +277,7 @@ class Matcher:
                 arrival.stored = namesakes[0]
             elif not namesakes and self._was_removed(arrival):
                 arrival.settle(
-                    "held back", "it was removed from the corpus; to bring it back, give --new"
+                    "held back", "it was removed from the corpus; to bring it back, " + give("new")
                 )
             else:
                 self._upload_by_content(arrival, namesakes)

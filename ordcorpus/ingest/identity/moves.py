@@ -13,6 +13,7 @@ from ordcorpus.ingest.identity.minhash import SketchIndex
 from ordcorpus.ingest.identity.similarity import Likeness, StoredFile
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.readers.transcripts import pair_extensions
+from ordcorpus.messages import advise
 from ordcorpus.model.sources import SourceFile, StoredSource
 
 ALIKE = 0.5
@@ -57,7 +58,7 @@ def ask_which(arrival: Arrival, candidates: Iterable[StoredSource]) -> None:
     arrival.settle(
         "held back",
         f"it could be a version of {listing(source.name for source in candidates)}; "
-        "say which with --into, or that it is another document with --new",
+        + advise("say which with {into}, or that it is another document with {new}", new=True),
     )
 
 

@@ -12,6 +12,7 @@ from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.metadata.roster import Roster
 from ordcorpus.ingest.metadata.row_matching import Matched, match_documents, match_speakers
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
+from ordcorpus.messages import advise
 from ordcorpus.model.values import code_resolver
 from ordcorpus.store import fields, listings
 from ordcorpus.store.database import Database
@@ -107,9 +108,12 @@ class SheetImport:
             matched.keys = {name: key for name, key in matched.keys.items() if name not in stale}
             matched.values = {c: value for c, value in matched.values.items() if c[0] not in stale}
             matched.message += (
-                f"; left out the row for {listing(dict.fromkeys(stale.values()))}, which is as it "
-                "was for a document that is gone; if it is right for the new one, import the sheet "
-                "alone with --replace"
+                f"; left out the row for {listing(dict.fromkeys(stale.values()))}, which is as "
+                "it was for a document that is gone; "
+                + advise(
+                    "if it is right for the new one, import the sheet alone with {replace}",
+                    replace=True,
+                )
             )
 
     def _drop_echoes_of_old_names(self, matched: Matched) -> None:

@@ -183,8 +183,8 @@ class Planner:
                 if arrival.status in ("unchanged", "moved"):
                     arrival.status = "replaced"
                 if is_read_otherwise and arrival.status in ("replaced", "merged"):
-                    how = str(plan.settings.options) or "no options"
-                    arrival.notes.append(f"now read as {importer.name}, with {how}")
+                    how = plan.settings.options.described() or "no options"
+                    arrival.notes.append(f"now read as {importer.name}, with " + how)
 
     def _complete(self, plans: Sequence[Plan]) -> None:
         """Give stored transcripts their bytes, and the documents of texts their predecessors."""

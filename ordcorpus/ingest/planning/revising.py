@@ -9,6 +9,7 @@ from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.readers.snapshots import snapshot_of
 from ordcorpus.merging import Clash, Snapshot, changes, distance, is_equivalent, loss, merge
+from ordcorpus.messages import advise, give, passage
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.store.history import Contents
 
@@ -55,7 +56,7 @@ class Revision:
             return arrival.settle(
                 "skipped",
                 "the corpus has a correction of it, which was uploaded to the service; "
-                "export that, or discard it with --replace",
+                + advise("export that, or discard it with {replace}", replace=True),
             )
         nearest = [] if last else self._by_distance(ours, theirs)
         sha256 = (last and last.base) or nearest[0]
@@ -64,7 +65,7 @@ class Revision:
             self.superseded += [] if arrival.is_upload else [incoming]
             return arrival.settle("unchanged", "" if base is ours else self._is_old(sha256))
         if not is_correction and (lost := loss(base, theirs) or doubt()):
-            return arrival.settle("held back", f"{lost}; if that is right, give --replace")
+            return arrival.settle("held back", f"{lost}; if that is right, " + give("replace"))
         if older := self._next_older(nearest):
             rival = self._version(older, ours)
             undone, is_doubtful = _undone(rival, base, theirs)
@@ -124,8 +125,12 @@ class Revision:
         )
         arrival.settle(
             "held back",
-            f"{_clashes(len(clashes))} with a change made meanwhile: {shown}; "
-            f"give --prefer file or --prefer corpus, and {outcome}",
+            f"{_clashes(len(clashes))} with a change made meanwhile"
+            + passage("clashes", f": {shown}")
+            + "; "
+            + give("prefer", "file")
+            + advise(" or {prefer}, and ", prefer="corpus")
+            + outcome,
         )
 
     def _advance(self, arrival: Arrival, incoming: SourceFile, result: SourceFile) -> None:
@@ -166,7 +171,8 @@ class Revision:
     def _is_old(self, sha256: str) -> str:
         if (version := self._version_of(sha256)) is None:
             return "it was merged in before"
-        return f"it is version {version}, and the corpus has a later one; restore goes back to it"
+        advice = passage("restoring", "; restore goes back to it")
+        return f"it is version {version}, and the corpus has a later one" + advice
 
     def _stored(self, file: SourceFile) -> Snapshot:
         return self._snapshot(file.content, file.path)

@@ -13,6 +13,7 @@ from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Likeness
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.messages import advise, give
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.store import fields
 from ordcorpus.store.database import Database
@@ -50,7 +51,7 @@ class TextPlanner:
             elif arrival.file.sha256 in known and (arrival.is_as_last_imported or not last):
                 arrival.settle("unchanged", f"the corpus has a later version, {current.path}")
             elif fault := self._likeness.profile(arrival).fault:
-                arrival.settle("refused", f"{fault}; the stored version is kept")
+                arrival.settle("refused", fault + "; the stored version is kept")
             elif cause := self._objection(plan, arrival):
                 arrival.settle("held back", cause)
             else:
@@ -71,13 +72,15 @@ class TextPlanner:
             if self._answers.replace and arrival.is_named:
                 return None
             lost = f"it has no words, and the stored {counted(before, 'word')} would be lost"
-            return f"{lost}; if that is right, name the file itself and give --replace"
+            return f"{lost}; if that is right, name the file itself and " + give("replace")
         if self._answers.replace:
             return None
         if plan.has_new_content or (last and last.sha256 != plan.files[0].sha256):
             return (
                 f"its copy {plan.files[0].path} was changed too, and texts are not merged; "
-                "take this one with --replace, or keep both with --new"
+                + advise(
+                    "take this one with {replace}, or keep both with {new}", replace=True, new=True
+                )
             )
         is_comparable = not arrival.is_transcript and not self._memory.is_transcript(plan.old)
         # In a file of many, each document's values follow its own text.
@@ -90,8 +93,10 @@ class TextPlanner:
                 kept = max(kept, self._share_found(plan.old, arrival))
             if kept < 1 / 2:
                 return (
-                    f"about {1 - kept:.0%} of the stored {counted(before, 'word')} would be lost; "
-                    "if that is right, give --replace, and if it is another text, --new"
+                    f"about {1 - kept:.0%} of the stored {counted(before, 'word')} would be "
+                    "lost; if that is right, "
+                    + give("replace")
+                    + advise(", and if it is another text, {new}", new=True)
                 )
         return None
 

@@ -18,6 +18,7 @@ from ordcorpus.ingest.readers.reading import read_transcript
 from ordcorpus.ingest.readers.transcripts import read_annotations
 from ordcorpus.ingest.speech.tiers.comparison import Timeline
 from ordcorpus.merging import Clash
+from ordcorpus.messages import give
 from ordcorpus.model.document import Annotation, Document
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource
 from ordcorpus.store import history, listings
@@ -51,7 +52,7 @@ class TranscriptPlanner:
             try:
                 self._take(plan, arrival, revisions)
             except SourceError as error:
-                arrival.settle("refused", f"{error.reason}; the stored version is kept")
+                arrival.settle("refused", error.reason + "; the stored version is kept")
         for revision in revisions.values():
             plan.superseded += revision.superseded
             self.clashes += revision.clashes
@@ -99,7 +100,7 @@ class TranscriptPlanner:
             if fault := self._likeness.profile(arrival).fault:
                 return arrival.settle("refused", fault)
             if arrival.is_upload and (cause := self._objection_to_partner(plan, incoming)):
-                return arrival.settle("held back", f"{cause}; if that is right, give --replace")
+                return arrival.settle("held back", f"{cause}; if that is right, " + give("replace"))
             beside = plan.files[0].path.with_suffix(arrival.path.suffix)
             current = replace(incoming, path=beside if arrival.is_upload else arrival.path)
             plan.files = sorted([*plan.files, current], key=lambda file: file.extension)

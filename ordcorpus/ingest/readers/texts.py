@@ -126,5 +126,5 @@ class RunningTextReader(BatchReader):
 
 
 def _refusal(source: TextSource, reader: Reader, no_text: str) -> SourceError:
-    advice = advise("use {importer}", importer=reader.name)
+    advice = advise("use {importer:import}", importer=reader.name)
     return SourceError(source.path, f"{no_text} would be counted as words; " + advice)

@@ -21,6 +21,7 @@ from ordcorpus.ingest.speech.turns import Turn, sentences_of_turn, turns_of
 from ordcorpus.ingest.speech.utterances import Spoken, UtteranceReader
 from ordcorpus.language.mecab import analyser_field
 from ordcorpus.language.scripts import JAPANESE, language_by_script, script_note
+from ordcorpus.messages import advise, option, passage
 from ordcorpus.model.batch import (
     DETAILS,
     DOCUMENTS,
@@ -107,13 +108,20 @@ def _choice_note(choices: list[Choice], importer: Importer) -> str:
         return (
             f"no speech: no labelled tier is named {listing(importer.tiers.speech)}; it has {tiers}"
         )
-    return f"no tier looks like speech; name one with --speech-tier: {tiers}"
+    advice = passage("import options", advise("name one with {speech_tier:import}"), "it has")
+    return "no tier looks like speech; " + advice + f": {tiers}"
+
+
+def _importer_named(name: str) -> str:
+    return passage("import options", option("importer", name, of="import"), f"the importer {name}")
 
 
 def _importer_advice(choices: list[Choice]) -> list[str]:
     """Point to a shipped importer that was made for exactly these tiers."""
     return [
-        f"these are the tiers of --as {importer.name}, which also knows their marks"
+        "these are the tiers of "
+        + _importer_named(importer.name)
+        + ", which also knows their marks"
         for importer in map(load_importer, shipped_importers())
         if all(
             any(named(choice.tier, patterns) for choice in choices)

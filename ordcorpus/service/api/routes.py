@@ -35,7 +35,6 @@ from ordcorpus.service.auth.access import (
 from ordcorpus.service.auth.users import Group, Role, user_name
 from ordcorpus.service.checking import checked_files
 from ordcorpus.service.corrections import Change
-from ordcorpus.service.flags import as_parameters
 from ordcorpus.service.stored_files import checked_corpus, zipped_files
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.wording import API_UPLOAD
@@ -98,7 +97,7 @@ async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
     paths = [await saved(upload, folder) for upload in file]
     make = partial(checked_files, served=visit.served, paths=paths)
-    return await answer(visit, make, folder, "check", format)
+    return await answer(visit, make, folder, "check", format, wording=API_UPLOAD)
 
 
 @router.get("/{corpus}/check")
@@ -125,7 +124,7 @@ async def import_files(visit: Annotating, file: list[UploadFile], folder: Scratc
     try:
         return _reported(await changes.import_upload(visit, paths, Answers(**given)))
     except UsageError as error:
-        raise UsageError(as_parameters(API_UPLOAD(str(error)))) from None
+        raise UsageError(API_UPLOAD(str(error))) from None
 
 
 @router.post("/{corpus}/restore")
@@ -135,7 +134,7 @@ async def restore(visit: Annotating) -> Response:
 
 
 def _reported(change: Change) -> Response:
-    rows = [{**row, "message": as_parameters(API_UPLOAD(row["message"]))} for row in change.rows]
+    rows = [{**row, "message": API_UPLOAD(row["message"])} for row in change.rows]
     report = {
         "rows": rows,
         "total": len(rows),

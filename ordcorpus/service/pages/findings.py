@@ -17,7 +17,7 @@ from ordcorpus.model.document import Document
 from ordcorpus.service import checking, media
 from ordcorpus.service.pages.results import described
 from ordcorpus.service.pages.timeline import LATEST, Box, Item, View, tiers_of, waveform
-from ordcorpus.service.pages.wording import PAGE
+from ordcorpus.service.pages.wording import UPLOAD_PAGE
 from ordcorpus.service.settings import Served
 
 MOST_SHOWN = 200
@@ -54,7 +54,7 @@ def findings(
     folder = uploads[0].parent.with_name("copies")
     upload = checking.placed_upload(corpus, served, uploads, answers)
     report, source = checking.checked_upload(corpus, served, upload, folder), upload.source
-    report = report._worded(PAGE)
+    report = report._worded(UPLOAD_PAGE)
     documents: dict[str, Document] = {}
     for file in source.files:
         # The report has a finding for a file that cannot be read.

@@ -11,7 +11,7 @@ from ordcorpus.search.cql.ast import Strategy
 from ordcorpus.service.api.calls import client_parameters
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.outline import Outline
-from ordcorpus.service.pages.wording import for_screen, label
+from ordcorpus.service.pages.wording import PAGE, label
 
 _SUGGESTIONS = {
     **dict.fromkeys(("per", "label", "parts", "batch", "work"), "fields"),
@@ -80,7 +80,7 @@ def controls(
         by_name[parameter.name] = Control(
             prefix + parameter.name,
             label(parameter.name),
-            re.sub(r"`(\w+)`", r"“\1”", for_screen(parameter.help.text)),
+            re.sub(r"`(\w+)`", r"“\1”", PAGE(parameter.help.text)),
             kind,
             address.all(prefix + parameter.name),
             "" if default is None else str(default),

@@ -49,8 +49,8 @@ def _templates() -> Environment:
         "heading": wording.heading,
         "choice": wording.choice,
         "sentence": wording.sentence,
-        "for_screen": wording.for_screen,
-        "as_buttons": wording.as_buttons,
+        "for_screen": wording.PAGE,
+        "as_buttons": wording.UPLOAD_PAGE,
     }
     templates.tests["query_error"] = lambda error: isinstance(error, QueryError)
     templates.tests["holding"] = lambda collection, item: item in collection

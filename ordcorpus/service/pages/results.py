@@ -59,9 +59,7 @@ class Outcome:
 def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
     address, result = call.address, call.result(corpus)
     # The page has a link for each side table.
-    notes = tuple(
-        note for note in result.notes if not mentions(note, "table") and "--table" not in note
-    )
+    notes = tuple(note for note in result.notes if not mentions(note, "table"))
     result, side = result._worded(PAGE), address.get("table")
     chosen = result.side(side) if side else result
     answer = Outcome(

@@ -3,11 +3,8 @@
 import re
 
 from ordcorpus.messages import Option
-from ordcorpus.service.flags import reworded
 from ordcorpus.service.wording import ServiceWording
 
-# The flags of an import stay as they are, since no page has controls for them.
-_FLAG = re.compile(r"(?<=\s)--(?!(?:as|metadata|speakers|media|columns)\b)([a-z][a-z-]*)")
 _HEADINGS = {
     "log_dice": "logDice",
     "log_likelihood": "log-likelihood",
@@ -86,36 +83,8 @@ PAGE = _PageWording()
 UPLOAD_PAGE = _UploadWording(leaves_out=["import options", "typing", "clashes", "restoring"])
 
 
-def for_screen(message: str) -> str:
-    """A page has controls where a terminal has flags.
-
-    >>> for_screen("Runs are chosen by part of speech; --raw counts them all.")
-    'Runs are chosen by part of speech; “Raw” counts them all.'
-    >>> for_screen("It needs thirty texts, or else --set pool=1")
-    'It needs thirty texts, or else “Pool” 1'
-    """
-    message = re.sub(r"--set ([\w-]+)=", r"--\1 ", PAGE(message))
-    return _FLAG.sub(lambda flag: f"“{label(flag[1].replace('-', '_'))}”", message)
-
-
-def as_buttons(message: str) -> str:
-    """What an import says of an upload, on the page that has a button for each way on.
-
-    >>> as_buttons("if that is right, give --replace")
-    'if that is right, press “Replace the document”'
-    """
-
-    def spell(verb: str, flag: str) -> str:
-        name = f"“{BUTTONS[flag]}”" if flag in BUTTONS else "its button"
-        return f"press {name}" if verb else name
-
-    # The page has a table of the clashes, and restores no version.
-    message = re.sub(r"(?s)(?<=made meanwhile): .*(?=; give --prefer)", "", UPLOAD_PAGE(message))
-    return reworded(message.replace("; restore goes back to it", ""), spell)
-
-
 def sentence(message: str) -> str:
-    message = for_screen(message).strip()
+    message = PAGE(message).strip()
     # A file's name or a study's keeps its case.
     if re.match(r"[a-z]+ ", message):
         message = message[0].upper() + message[1:]

@@ -70,4 +70,4 @@ def test_mecab_output(write):
 @pytest.mark.parametrize(("kind", "written"), [("conllu", treebank), ("vertical", vertical)])
 def test_saved_as_txt_it_is_not_taken_for_running_text(write, kind, written):
     saved = write("a.txt", through_excel(written(["so", "it", "is"])))
-    assert f"use --as {kind}" in read(saved).refusal
+    assert f'use importer="{kind}"' in read(saved).refusal

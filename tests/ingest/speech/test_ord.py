@@ -150,7 +150,7 @@ def test_a_partners_extra_phrase_keeps_its_speaker():
 
 
 def test_a_plain_import_points_to_the_ord_importer():
-    assert any("--as ord" in note for note in Speech(BY_PARENTS).notes)
+    assert any('importer="ord"' in note for note in Speech(BY_PARENTS).notes)
 
 
 def test_lists_count_words_and_fillers_but_no_marks(corpus, write):
