@@ -5,7 +5,6 @@ from random import Random
 import pytest
 
 import ordcorpus
-from ordcorpus.analyses.speech.timing import timing
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.search.dask_fold import FAN_IN
 from tests.support import oracle
@@ -74,7 +73,7 @@ ANALYSES = {
     "dispersion in chunks": lambda c: c.dispersion(chunks=7),
     "dispersion of hits": lambda c: _hits(c).dispersion(),
     "entry": lambda c: c.entry("ну"),
-    "timing": lambda c: timing(c, per="speaker"),
+    "timing": lambda c: c.timing(per="speaker"),
 }
 
 
