@@ -81,16 +81,16 @@ def import_files(location: Location, request: Request) -> Result:
         readers = Readers(
             stack, location, request.sizes, request.client, is_dry_run=request.dry_run
         )
-        found = hashing = None
+        discovered = hashing = None
         if location.stamp() is None:
-            found = _discover(request, memory, [])
-            if not found.importers and not request.sheets:
+            discovered = _discover(request, memory, [])
+            if not discovered.importers and not request.sheets:
                 # A mistyped path should not leave an empty corpus behind.
-                outcomes.refuse(found.refused)
-                return outcomes.result(found.notes())
+                outcomes.refuse(discovered.refused)
+                return outcomes.result(discovered.notes())
             # A new corpus needs every file, so work on them may start while its tables are made.
-            readers.warm_up(found)
-            hashing = stack.enter_context(fingerprinting(found))
+            readers.warm_up(discovered)
+            hashing = stack.enter_context(fingerprinting(discovered))
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
@@ -100,11 +100,11 @@ def import_files(location: Location, request: Request) -> Result:
         elif location.stamp() is not None:
             database = stack.enter_context(transaction(location))
         job = Import(request, database, readers.for_bytes)
-        if found is None or hashing is None:
-            found = _discover(request, job.memory, job.stored)
-            hashing = stack.enter_context(fingerprinting(found))
+        if discovered is None or hashing is None:
+            discovered = _discover(request, job.memory, job.stored)
+            hashing = stack.enter_context(fingerprinting(discovered))
         with closing(readers):
-            return job.run(found, hashing.result(), writer, outcomes)
+            return job.run(discovered, hashing.result(), writer, outcomes)
 
 
 class Import:
@@ -124,22 +124,22 @@ class Import:
             self.stored, self.memory, self._likeness, request.answers, self._removed
         )
 
-    def matched(self, found: Found, files: Sequence[SourceFile]) -> list[Arrival]:
+    def matched(self, discovered: Found, files: Sequence[SourceFile]) -> list[Arrival]:
         """Each file with the source that it belongs to, if any, and how it is to be read."""
         self.memory.locate((source, source.files[0].path) for source in self.stored)
-        arrivals = [self._arrival(found, file) for file in files]
+        arrivals = [self._arrival(discovered, file) for file in files]
         self._matcher.match(arrivals)
         if self._request.uploader is not None or not any(a.stored for a in arrivals):
-            return self._taken(arrivals, found)
+            return self._taken(arrivals, discovered)
         # A new file in a renamed folder gets that folder's options.
         paths = {source: source.files[0].path for source in self.stored}
         paths |= {a.stored: a.path for a in arrivals if a.stored}
         self.memory.locate(paths.items())
-        return self._taken(arrivals, found)
+        return self._taken(arrivals, discovered)
 
-    def _arrival(self, found: Found, file: SourceFile) -> Arrival:
-        path, depth = file.path, found.depths.get(file.path, 0)
-        is_upload, is_named = self._request.uploader is not None, path in found.named
+    def _arrival(self, discovered: Found, file: SourceFile) -> Arrival:
+        path, depth = file.path, discovered.depths.get(file.path, 0)
+        is_upload, is_named = self._request.uploader is not None, path in discovered.named
         settings: Settings | None
         if is_upload:
             settings = self.memory.for_upload(self.stored, path)
@@ -147,10 +147,10 @@ class Import:
             settings = self.memory.for_stored(source, path, depth)
         else:
             settings = self.memory.for_new(path, depth, is_named=is_named)
-        settings = settings or Settings(found.importers[path], NO_OPTIONS)
+        settings = settings or Settings(discovered.importers[path], NO_OPTIONS)
         return Arrival(file, settings, is_named, is_upload, depth)
 
-    def _taken(self, arrivals: list[Arrival], found: Found) -> list[Arrival]:
+    def _taken(self, arrivals: list[Arrival], discovered: Found) -> list[Arrival]:
         """Give the new files their settings, and pass over those that their folders do not take."""
         taken = []
         for arrival in arrivals:
@@ -166,7 +166,7 @@ class Import:
                         "refused", advise("its extension names no format; use {importer:import}")
                     )
                 elif settings is None:
-                    found.passed_over[path.suffix.lower()] += 1
+                    discovered.passed_over[path.suffix.lower()] += 1
                     continue
                 else:
                     arrival.settings = settings
@@ -176,10 +176,14 @@ class Import:
         return taken
 
     def run(
-        self, found: Found, files: Sequence[SourceFile], writer: Writer | None, outcomes: Outcomes
+        self,
+        discovered: Found,
+        files: Sequence[SourceFile],
+        writer: Writer | None,
+        outcomes: Outcomes,
     ) -> Result:
         request, database = self._request, self._database
-        arrivals = self.matched(found, files)
+        arrivals = self.matched(discovered, files)
         planner = Planner(database, self.memory, self._likeness, request.answers, self._removed)
         plans = planner.plan(arrivals)
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
@@ -200,17 +204,17 @@ class Import:
         plans.sort(key=lambda plan: plan.old.id if plan.old else math.inf)
         loader.load(plans, self._readers(size), stage("Importing", size))
 
-        missing = self._missing(found, plans)
-        for folder in found.folders if missing else ():
-            found.refused.pop(folder, None)
-        outcomes.refuse(found.refused)
+        missing = self._missing(discovered, plans)
+        for folder in discovered.folders if missing else ():
+            discovered.refused.pop(folder, None)
+        outcomes.refuse(discovered.refused)
         outcomes.add_arrivals(arrivals)
         unplaced = (a for a in arrivals if not a.stored and a.status in ("held back", "refused"))
-        self._prune(missing, any(unplaced) or bool(found.refused), writer, roster, outcomes)
-        tables = self._add_sheets(found, plans, roster, writer, outcomes)
+        self._prune(missing, any(unplaced) or bool(discovered.refused), writer, roster, outcomes)
+        tables = self._add_sheets(discovered, plans, roster, writer, outcomes)
         if writer:
             writer.set_tombstones(self._removed_before, self._removed)
-        notes = found.notes()
+        notes = discovered.notes()
         if loader.tiers:
             tables["tiers"] = pa.concat_tables(loader.tiers)
         if planner.clashes:
@@ -233,8 +237,10 @@ class Import:
             duplicates.learn(self._database, leaving)
         return duplicates
 
-    def _missing(self, found: Found, plans: Sequence[Plan]) -> dict[StoredSource, list[SourceFile]]:
-        if not found.folders or not self.stored:
+    def _missing(
+        self, discovered: Found, plans: Sequence[Plan]
+    ) -> dict[StoredSource, list[SourceFile]]:
+        if not discovered.folders or not self.stored:
             return {}
         planned = {plan.old: plan for plan in plans}
         absorbed = {plan.absorbed for plan in plans}
@@ -244,7 +250,7 @@ class Import:
                 source = plan.stored_as(source.id, plan.files)
                 if plan.given_away and not source.documents:
                     continue
-            if files := missing_files(source, found.folders, found.importers):
+            if files := missing_files(source, discovered.folders, discovered.importers):
                 missing[source] = files
         return missing
 
@@ -292,7 +298,7 @@ class Import:
 
     def _add_sheets(
         self,
-        found: Found,
+        discovered: Found,
         plans: Sequence[Plan],
         roster: Roster,
         writer: Writer | None,
@@ -306,7 +312,7 @@ class Import:
         files = chain(*(s.files for s in self.stored), *(plan.files for plan in plans))
         add_documents = partial(
             sheets.add_documents,
-            named=found.importers,
+            named=discovered.importers,
             hashes={file.path: file.sha256 for file in files} if request.metadata else {},
             trust_names=request.answers.replace and not request.paths,
         )

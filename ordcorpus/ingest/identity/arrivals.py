@@ -67,7 +67,7 @@ class Arrival:
         return last is not None and last.sha256 == self.file.sha256
 
     @property
-    def as_found(self) -> LastImport:
+    def as_on_disk(self) -> LastImport:
         """What to remember of its path, if it is stored just as it is."""
         return LastImport(self.file.sha256, self.file.sha256)
 

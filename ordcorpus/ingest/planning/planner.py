@@ -78,7 +78,7 @@ class Planner:
                 if arrival.original:
                     plan = plans[arrival.original]
                     arrival.settle("unchanged", f"a copy of {arrival.original.path}")
-                    plan.imported[arrival.path] = arrival.as_found
+                    plan.imported[arrival.path] = arrival.as_on_disk
                     continue
                 if stored is None:
                     partner = plans.get(group[0]) if not group[0].stored else None
@@ -102,7 +102,7 @@ class Planner:
         plan.settings = self._fit_for(arrival, plan.settings)
         if not arrival.is_upload:
             plan.files.append(arrival.file)
-            plan.imported[arrival.path] = arrival.as_found
+            plan.imported[arrival.path] = arrival.as_on_disk
             return
         try:
             content = read_transcript(arrival.path, plan.settings.importer.encoding)

@@ -60,7 +60,7 @@ class TextPlanner:
                 if arrival.former != arrival.path:
                     arrival.notes.append(f"it takes the place of {stored.path}")
             is_taken = arrival.status in ("unchanged", "replaced")
-            if seen := arrival.as_found if is_taken else last:
+            if seen := arrival.as_on_disk if is_taken else last:
                 self._paths.note(plan, arrival, plan.files[0], seen)
 
     def _objection(self, plan: Plan, arrival: Arrival) -> str | None:

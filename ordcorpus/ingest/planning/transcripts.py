@@ -82,7 +82,7 @@ class TranscriptPlanner:
         is_home = current is not None and current.path == arrival.former
         if current and arrival.file.sha256 == current.sha256:
             arrival.settle("unchanged")
-            return self._paths.note(plan, arrival, current, arrival.as_found)
+            return self._paths.note(plan, arrival, current, arrival.as_on_disk)
         if (
             current
             and last
