@@ -160,7 +160,9 @@ class Queries:
         within = self.pick(["", "", " within s", " within s", " within np", " within 2 s"])
         within = self.pick([within] * 5 + [" within 4"])
         side, extent = self.pick(["", "", "left ", "right "]), self.pick(EXTENTS)
-        after = self.pick([""] * 4 + [f" expand {side}to {extent}"]) * ("trad" not in strategy)
+        after = self.pick([""] * 4 + [f" expand {side}to {extent}"])
+        if "trad" in strategy:
+            after = ""
         return f"{strategy}{kind()}{within}{after}"
 
 

@@ -101,7 +101,7 @@ def random_condition(random, script, depth=0):
     )
     ignore_case, equal = random.random() < 0.3, random.random() < 0.85
     compiled = re.compile(pattern, re.IGNORECASE if ignore_case else 0)
-    text = f'{attribute}{"=" if equal else "!="}"{pattern}"{"%c" * ignore_case}'
+    text = f'{attribute}{"=" if equal else "!="}"{pattern}"{"%c" if ignore_case else ""}'
     return text, lambda token: bool(compiled.fullmatch(getattr(token, attribute))) == equal
 
 

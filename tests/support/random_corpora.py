@@ -49,5 +49,6 @@ def searches(world, number):
     for random, script, tokens, corpus in cases(world, number):
         query, pattern = oracle.random_pattern(random, script)
         within = random.choice(["turn", "turn", "sentence"])
-        query += " within s" * (within == "sentence")
+        if within == "sentence":
+            query += " within s"
         yield random, tokens, oracle.hits(tokens, pattern, within), corpus.search(query)
