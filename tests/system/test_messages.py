@@ -1,6 +1,7 @@
 """A message names an option in the terms of the interface that asked."""
 
 import ast
+import json
 import pickle
 import re
 from contextlib import closing
@@ -147,9 +148,9 @@ def test_a_reports_messages_are_reworded_and_its_file_names_are_not(write, tmp_p
     odd, target = write("--by.odd", "text"), tmp_path / "new.ordc"
     [row] = pickle.loads(pickle.dumps(ordcorpus.open(target, create=True).add(odd)))
     assert row["message"].endswith("use `importer`")
-    printed = run("import", target, odd, "--format", "tsv").stdout.splitlines()[1].split("\t")
-    assert printed[0].endswith("--by.odd")
-    assert printed[2].endswith("use --as")
+    [printed] = json.loads(run("import", target, odd, "--format", "json").stdout)
+    assert printed["file"].endswith("--by.odd")
+    assert printed["message"].endswith("use --as")
 
 
 def test_a_finding_is_mended_in_the_terms_of_the_interface(write, tmp_path, run):
