@@ -3,18 +3,20 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from hashlib import sha256
+from operator import itemgetter
 from pathlib import Path
 from typing import IO, Any, Self
 
 import pyarrow as pa
 
 from ordcorpus.checks.findings import Finding
-from ordcorpus.checks.page import page
 from ordcorpus.checks.rules.one_source import Checked
 from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import counted
 from ordcorpus.messages import Wording
 from ordcorpus.results.result import Result
+from ordcorpus.results.templating import render
 from ordcorpus.results.wording import by_text
 from ordcorpus.version import VERSION
 
@@ -38,8 +40,21 @@ class Report(Result):
         if format != "html":
             super().write(file, format, for_excel=for_excel)
         else:
-            text = page(self.findings[: len(self)], self.total, self.provenance)
-            file.write(text.encode(errors="replace"))
+            file.write(self._page().encode(errors="replace"))
+
+    def _page(self) -> str:
+        findings = self.findings[: len(self)]
+        counts = Counter((finding.severity, finding.rule) for finding in findings)
+        rules = [(severity, rule, count) for (severity, rule), count in counts.most_common()]
+        return render(
+            "checks/page.html",
+            findings=findings,
+            total=self.total,
+            provenance=self.provenance,
+            rules=sorted(rules, key=itemgetter(0)),
+            # The browser keeps the ticks under it, so they last as long as the findings do.
+            key=sha256(ascii(findings).encode()).hexdigest()[:16],
+        )
 
     def view(self, width: int | None = None) -> tuple[str, list[str]]:
         """A screen has no room to repeat in every row how to mend it."""

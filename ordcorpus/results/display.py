@@ -1,8 +1,7 @@
-"""Tables for reading: aligned text and HTML."""
+"""Tables for reading: cells as they are shown, and aligned text."""
 
 import re
 from collections.abc import Iterator, Sequence
-from html import escape
 
 import numpy as np
 import pyarrow as pa
@@ -174,23 +173,8 @@ def _fit(columns: dict[str, _Column], width: int) -> list[str]:
     return ["long text (…)", *hidden[::-1]] if cut else hidden[::-1]
 
 
-def html(table: pa.Table, footnotes: Sequence[str]) -> str:
+def shown_cells(table: pa.Table) -> tuple[list[tuple[str, ...]], list[str]]:
+    """The headings and then each row as text, and the headings that are aligned to the right."""
     columns = [_Column(table, name) for name in table.column_names]
-    styles = [
-        f"text-align:{'right' if column.right_aligned else 'left'}"
-        + (";font-weight:bold" if column.name == "match" else "")
-        for column in columns
-    ]
-
-    def row(tag: str, cells: Sequence[str]) -> str:
-        pairs = zip(styles, cells, strict=True)
-        return f"<tr>{''.join(f'<{tag} style={s!r}>{escape(c)}</{tag}>' for s, c in pairs)}</tr>"
-
-    heading, *rows = zip(*(pa.chunked_array(c.texts).to_pylist() for c in columns), strict=True)
-    body = "".join(row("td", cells) for cells in rows)
-    notes = "".join(f"<p>{escape(note)}</p>" for note in footnotes)
-    # The classes keep a notebook from reading Название$ as mathematics.
-    return (
-        f'<div class="tex2jax_ignore mathjax_ignore"><table><thead>{row("th", heading)}</thead>'
-        f"<tbody>{body}</tbody></table>{notes}</div>"
-    )
+    rows = zip(*(pa.chunked_array(column.texts).to_pylist() for column in columns), strict=True)
+    return list(rows), [printable(column.name) for column in columns if column.right_aligned]

@@ -16,6 +16,7 @@ from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.replacing import replacing
+from ordcorpus.results.templating import render
 from ordcorpus.results.wording import worded_table
 from ordcorpus.store.location import Location
 from ordcorpus.util.paths import output_path
@@ -270,4 +271,6 @@ class Result:
         )
 
     def _repr_html_(self) -> str:
-        return display.html(self.head(SHOWN_ROWS).worth_showing(), self._footnotes())
+        rows, right_aligned = display.shown_cells(self.head(SHOWN_ROWS).worth_showing())
+        shown = {"rows": rows, "right_aligned": right_aligned, "footnotes": self._footnotes()}
+        return render("results/templates/notebook.html", **shown)

@@ -5,10 +5,11 @@ from typing import Any
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader
 
-from ordcorpus.checks.page import clock
-from ordcorpus.errors import OrdcorpusError, QueryError, counted
+from ordcorpus.analyses.dictionary.entry_pages import sections_of, word_lists_of
+from ordcorpus.errors import OrdcorpusError, QueryError
+from ordcorpus.results.templating import environment
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import Visit, known_user, service_of
 from ordcorpus.service.auth.users import Role, User
@@ -34,27 +35,26 @@ _TITLES = {403: "Not allowed", 404: "Not found", 413: "Too large", 500: "Somethi
 
 @cache
 def _templates() -> Environment:
-    templates = Environment(
-        loader=PackageLoader("ordcorpus.service.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    shared = environment()
+
+    # Unlike a saved page, these show messages with their line breaks.
+    loader = ChoiceLoader(
+        [PackageLoader("ordcorpus.service.pages"), PackageLoader("ordcorpus", "")]
     )
-    templates.filters |= {
+    templates = shared.overlay(loader=loader, finalize=None)
+    templates.filters = shared.filters | {
         "cell": cell,
-        "clock": clock,
-        "counted": counted,
-        "grouped": lambda number: f"{int(number):,}",
+        "sections": lambda article, measure: list(sections_of(article, measure)),
+        "word_lists": word_lists_of,
         "heading": wording.heading,
         "choice": wording.choice,
         "sentence": wording.sentence,
         "for_screen": wording.PAGE,
         "as_buttons": wording.UPLOAD_PAGE,
     }
-    templates.tests["query_error"] = lambda error: isinstance(error, QueryError)
+    templates.tests = shared.tests | {"query_error": lambda error: isinstance(error, QueryError)}
     templates.tests["holding"] = lambda collection, item: item in collection
-    templates.globals |= {"version": VERSION, "Role": Role, "Address": Address}
+    templates.globals = {**shared.globals, "version": VERSION, "Role": Role, "Address": Address}
     templates.globals["upload_extensions"] = upload_extensions
     templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED, "BUTTONS": wording.BUTTONS}
     return templates
