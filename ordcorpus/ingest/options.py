@@ -181,8 +181,8 @@ class OptionMemory:
         assert by_extension is not None
 
         def is_of_its_kind(source: StoredSource) -> bool:
-            place = self._claimant(source.files[0].path)
-            return place in (None, by_extension) or not self._by_extension[place or 0].is_tiered
+            other = self._claimant(source.files[0].path)
+            return other is None or other == by_extension or not self._by_extension[other].is_tiered
 
         origins = (_origin(s) for s in sources if self.is_transcript(s) and is_of_its_kind(s))
         for (importer_id, text), _ in Counter(origins).most_common(1):

@@ -109,17 +109,13 @@ def upload_extensions() -> list[str]:
 
 
 def refuse_unfit(uploads: Sequence[Path]) -> None:
-    kinds = [path.suffix.lower() for path in uploads]
-    if other := next(
-        (path for path in uploads if not claimant(path, transcript_importers())), None
-    ):
-        raise SourceError(
-            other, f"only transcripts ({listing(transcript_extensions())}) can be uploaded here"
-        )
-    is_one_document = len(uploads) == 1 or (
-        len(uploads) == 2 and tuple(sorted(kinds)) == pair_extensions(kinds[0])
-    )
-    if len({path.stem for path in uploads}) != 1 or not is_one_document:
+    importers = transcript_importers()
+    if other := next((path for path in uploads if not claimant(path, importers)), None):
+        cause = f"only transcripts ({listing(transcript_extensions())}) can be uploaded here"
+        raise SourceError(other, cause)
+    kinds = tuple(sorted(path.suffix.lower() for path in uploads))
+    stems = {path.stem for path in uploads}
+    if len(stems) != 1 or (len(kinds) > 1 and kinds != pair_extensions(kinds[0])):
         raise UsageError("upload one file, or an ELAN file and the TextGrid of the same name")
 
 

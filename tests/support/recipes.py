@@ -13,7 +13,9 @@ def _pages(pages):
 
 
 def listed_files(pages=PAGES):
-    return dict(re.findall(r'(?ms)^```\w+ title="([^"]+)"\n(.*?)^```', _pages(pages)))
+    """By their names, which may go on to say where in a file the text belongs."""
+    listings = re.findall(r"(?ms)^\*\*`([^`]+)`\*\*([^\n]*)\n\n```\w+\n(.*?)^```", _pages(pages))
+    return {name + where: text for name, where, text in listings}
 
 
 def listed_commands(pages=PAGES, program="ordcorpus"):

@@ -139,6 +139,21 @@ def test_uploads_correct_a_document_and_lose_nothing(talks, tmp_path):
     assert count(talks.where(speaker="Eva"), "morning") == 1
 
 
+def test_a_correction_that_was_made_in_elan_is_not_overwritten_from_disk(talks, write, tmp_path):
+    talks.export("elan", to="eaf")
+    corrected = Path("elan/walk.eaf").read_text("utf-8").replace("rained", "snowed")
+    with serving(f"c={tmp_path / 'c.ordc'}") as running:
+        answer = running.client().post("/api/c/import", files={"file": ("walk.eaf", corrected)})
+    assert [row["status"] for row in answer.json()["rows"]] == ["replaced"]
+    write("talks/walk.turns", TURNS.replace("home", "away"))
+    assert rows(talks.add("talks"), "status") == ["held back"]
+    assert labels(talks) == ["we went home", "it snowed", "so did we"]
+    talks.export("original")
+    assert Path("original/walk.eaf").read_text("utf-8") == corrected
+    talks.restore("walk", 1)
+    assert count(talks, "rained") == 1
+
+
 def test_a_removed_transcript_stays_out(talks):
     talks.remove("walk")
     talks.add("talks")
