@@ -168,7 +168,8 @@ class OptionMemory:
         if by_extension is None or (is_excluded and not is_named and not self.forced):
             return None
         # Transcripts that were named one by one still tell their neighbours' conventions.
-        for (importer_id, text), _ in self._transcripts.get(path.parent, Counter()).most_common(1):
+        if neighbours := self._transcripts.get(path.parent):
+            [((importer_id, text), _)] = neighbours.most_common(1)
             if not inherited and self._claims(importer_id, path):
                 name = Options.stored_as(text).importer
                 return self._settings(Options(name), None, importer_id, depth)
@@ -185,7 +186,8 @@ class OptionMemory:
             return other is None or other == by_extension or not self._by_extension[other].is_tiered
 
         origins = (_origin(s) for s in sources if self.is_transcript(s) and is_of_its_kind(s))
-        for (importer_id, text), _ in Counter(origins).most_common(1):
+        if commonest := Counter(origins).most_common(1):
+            [((importer_id, text), _)] = commonest
             options = Options.stored_as(text)
             return self._settings(
                 options, None if options.importer else by_extension, importer_id, 0

@@ -21,7 +21,7 @@ from ordcorpus.ingest.pipeline import Import, Request
 from ordcorpus.ingest.readers.transcripts import read_annotation_file
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.service import media
-from ordcorpus.service.corrections import as_found, refuse_unfit
+from ordcorpus.service.corrections import as_discovered, refuse_unfit
 from ordcorpus.service.origins import origins
 from ordcorpus.service.settings import Served
 from ordcorpus.store import listings
@@ -56,7 +56,7 @@ def placed_upload(
             return _in_place(paths, namesakes[0], origin.paths, [], origin.importer)
     with transaction(served.location) as database:
         job = Import(Request(paths, answers=answers, uploader=""), database)
-        arrival = job.matched(*as_found(paths))[0]
+        arrival = job.matched(*as_discovered(paths))[0]
         if (source := arrival.stored) and job.memory.is_transcript(source):
             [name], files = source.documents, listings.files_of(database, source)
             places = places_of(name, (file.path for file in files))

@@ -62,7 +62,7 @@ def imported(
     Answers that were given for a `seen_version` overrule no later one.
     """
     refuse_unfit(uploads)
-    request, sent = Request(uploads, answers=answers, uploader=user), as_found(uploads)
+    request, sent = Request(uploads, answers=answers, uploader=user), as_discovered(uploads)
     # The document is looked up under the same lock as it is changed.
     with writing(served.location, Sizes().part_tokens, user) as writer:
         database = writer.database
@@ -95,7 +95,7 @@ def restored(corpus: Corpus, served: Served, document: str, version: int, user: 
     return Change(_rows(report, served), {"analysis": "restore", "corpus": served.name}, document)
 
 
-def as_found(uploads: Sequence[Path]) -> tuple[Found, list[SourceFile]]:
+def as_discovered(uploads: Sequence[Path]) -> tuple[Found, list[SourceFile]]:
     """As an import has its files once it has discovered them."""
     importers = dict.fromkeys(uploads, transcript_importers()[0])
     return Found(importers, named=set(uploads)), list(map(fingerprint, uploads))
