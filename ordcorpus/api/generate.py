@@ -43,7 +43,7 @@ class _Method(NamedTuple):
 _OTHER_METHODS = (
     _Method("check", check_corpus),
     _Method("export", export),
-    _Method("run", run_study),
+    _Method("run", run_study, "TableResult"),
 )
 """Those of `Corpus` and `Hits` that are no analyses, but are as slow to load."""
 _FUNCTIONS = (_Method("agreement", agreement), _Method("check", check))

@@ -16,6 +16,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     Limit,
     MinFrequency,
+    TableKind,
     Topic,
     analysis,
 )
@@ -56,6 +57,7 @@ def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
 
 @analysis(
     topic=Topic.WORDS,
+    gives=TableKind.SCORES,
     own_page="collocates",
     first_options=("window", "by", "measure", "min_frequency"),
     runs_unasked=True,

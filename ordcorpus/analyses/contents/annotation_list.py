@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.forms import tiers_named
-from ordcorpus.analyses.framework.definition import Help, Limit, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Limit, TableKind, Topic, analysis
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.batch import with_columns
 from ordcorpus.results.result import Result
@@ -32,7 +32,9 @@ _ANNOTATIONS = pa.schema(
 )
 
 
-@analysis(topic=Topic.CONTENTS, runs_unasked=True, last_needed_column="value")
+@analysis(
+    topic=Topic.CONTENTS, gives=TableKind.SCORES, runs_unasked=True, last_needed_column="value"
+)
 def annotations(
     selection: Selection,
     *,

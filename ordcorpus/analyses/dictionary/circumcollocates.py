@@ -16,7 +16,7 @@ from ordcorpus.analyses.dictionary.frames import Frames, with_pair
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
 from ordcorpus.analyses.dictionary.sequence_finding import beside_hits
 from ordcorpus.analyses.dictionary.sequence_units import Words
-from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Limit, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
@@ -59,6 +59,7 @@ def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
 
 @analysis(
     topic=Topic.WORDS,
+    gives=TableKind.SCORES,
     own_page="circumcollocates",
     first_options=("length", "sort", "min_frequency"),
     runs_unasked=True,

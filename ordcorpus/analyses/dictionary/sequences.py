@@ -12,7 +12,7 @@ from ordcorpus.analyses.dictionary.sequence_finding import Request
 from ordcorpus.analyses.dictionary.sequence_hits import with_run
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Characters, Units, Words
-from ordcorpus.analyses.framework.definition import By, Help, Limit, Topic, analysis
+from ordcorpus.analyses.framework.definition import By, Help, Limit, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.frequency.ngrams import LONGEST_RUN
 from ordcorpus.errors import QueryError, UsageError
@@ -35,6 +35,7 @@ def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
 
 @analysis(
     topic=Topic.WORDS,
+    gives=TableKind.FREQUENCIES,
     drilldown=Drilldown(
         _row_hits,
         lambda row, _: f"the sequence “{row.text('sequence')}”",

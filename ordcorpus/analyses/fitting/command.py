@@ -23,7 +23,13 @@ _MOST_PROBLEMS_SHOWN = 15
 
 @analysis(
     topic=Topic.FITTING,
-    takes=(TableKind.NUMBERS, TableKind.FREQUENCIES, TableKind.SPECTRUM, TableKind.FEATURE_MATRIX),
+    takes=(
+        TableKind.NUMBERS,
+        TableKind.SCORES,
+        TableKind.FREQUENCIES,
+        TableKind.SPECTRUM,
+        TableKind.FEATURE_MATRIX,
+    ),
     title="Fit a model",
 )
 def fit(

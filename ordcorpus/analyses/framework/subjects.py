@@ -27,6 +27,7 @@ class TableKind(StrEnum):
 
     NUMBERS = "numbers that a model may be fitted to"
     FREQUENCIES = "a frequency list"
+    SCORES = "items with their scores or times"
     SPECTRUM = "a frequency spectrum"
     FEATURE_MATRIX = "texts by their features"
     DISTANCES = "distances between texts"

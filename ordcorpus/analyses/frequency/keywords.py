@@ -17,6 +17,7 @@ from ordcorpus.analyses.framework.definition import (
     Limit,
     MinFrequency,
     Source,
+    TableKind,
     Topic,
     analysis,
 )
@@ -52,6 +53,7 @@ def _row_hits(
 
 @analysis(
     topic=Topic.WORDS,
+    gives=TableKind.SCORES,
     own_page="keywords",
     first_options=("against", "by", "measure"),
     runs_unasked=True,

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.counting.token_stream import TokenStream
-from ordcorpus.analyses.framework.definition import Help, Source, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, Source, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.index.publishing import current_index
@@ -39,7 +39,7 @@ _COLUMNS = pa.schema(
 )
 
 
-@analysis(topic=Topic.VOCABULARY, upload="gold")
+@analysis(topic=Topic.VOCABULARY, gives=TableKind.NUMBERS, upload="gold")
 def accuracy(
     selection: Selection,
     gold: Annotated[Source, Help("The corrected text: a corpus, or one plain text file.")],

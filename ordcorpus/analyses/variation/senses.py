@@ -8,7 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.ranking import ranked, scores
-from ordcorpus.analyses.framework.definition import By, Help, MinFrequency, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    By,
+    Help,
+    MinFrequency,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.framework.table_input import GivenTable
 from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
 from ordcorpus.errors import UsageError, listing
@@ -22,7 +29,7 @@ from ordcorpus.util.arrays import Mask, as_mask, strings
 _ENOUGH_WORDS = 20
 
 
-@analysis(topic=Topic.VARIATION)
+@analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def senses(
     subject: Selection | GivenTable,
     *,

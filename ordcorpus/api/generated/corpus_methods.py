@@ -24,11 +24,13 @@ from ordcorpus.api.generated.results import (
     FeaturesResult,
     FrequenciesResultWithHits,
     NumbersResult,
+    ScoresResult,
+    ScoresResultWithHits,
     TableResult,
     TermPatternsResult,
 )
 from ordcorpus.api.generated.shared_methods import SharedMethods
-from ordcorpus.api.row_hits import ResultWithHits, SomeHits
+from ordcorpus.api.row_hits import SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Selection
 from ordcorpus.studies import Setting
@@ -50,7 +52,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         raise NotImplementedError
 
     @checked_call
-    def accuracy(self, gold: Source, *, encoding: str | None = None) -> Result:
+    def accuracy(self, gold: Source, *, encoding: str | None = None) -> NumbersResult:
         """Compare each document with its corrected version, by words and by characters.
 
         Documents are paired by name, or else if there is just one on each side.
@@ -68,10 +70,10 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.quality.accuracy import accuracy
 
-        return accuracy(self._subject(), gold, encoding=encoding)
+        return NumbersResult._of(accuracy(self._subject(), gold, encoding=encoding))
 
     @checked_call
-    def annotations(self, *, tier: str | None = None, limit: int | None = None) -> Result:
+    def annotations(self, *, tier: str | None = None, limit: int | None = None) -> ScoresResult:
         """List the labelled annotations, tier by tier. A time that nobody aligned is left empty.
 
         Args:
@@ -85,7 +87,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.contents.annotation_list import annotations
 
-        return annotations(self._subject(), tier=tier, limit=limit)
+        return ScoresResult._of(annotations(self._subject(), tier=tier, limit=limit))
 
     @checked_call
     def authorship(
@@ -292,7 +294,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         only: Sequence[str] = (),
         ignore: Sequence[str] = (),
         min_rows: int = 0,
-    ) -> Result:
+    ) -> NumbersResult:
         """Rank features by how well they tell classes apart, with tests and each class's mean.
 
         Args:
@@ -311,14 +313,16 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
-        return contrast(
-            self._subject(),
-            label=label,
-            rank_by=rank_by,
-            work=work,
-            only=only,
-            ignore=ignore,
-            min_rows=min_rows,
+        return NumbersResult._of(
+            contrast(
+                self._subject(),
+                label=label,
+                rank_by=rank_by,
+                work=work,
+                only=only,
+                ignore=ignore,
+                min_rows=min_rows,
+            )
         )
 
     @checked_call
@@ -665,7 +669,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         min_frequency: int = 1,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> ResultWithHits[SomeHits]:
+    ) -> ScoresResultWithHits[SomeHits]:
         """Rank a subcorpus's words by how much more it uses them than the rest, or a reference.
 
         Args:
@@ -690,7 +694,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.frequency.keywords import keywords
 
-        return ResultWithHits._with_hits(
+        return ScoresResultWithHits._with_hits(
             keywords(
                 self._subject(),
                 against=against,
@@ -873,7 +877,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         expand: Sequence[str] = (),
         alpha: float = 0.5,
         min_frequency: int = 0,
-    ) -> Result:
+    ) -> NumbersResult:
         """Score how well each word stands for each of its senses, from sense tags or their
         counts.
 
@@ -895,14 +899,16 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.senses import senses
 
-        return senses(
-            self._subject(),
-            sense=sense,
-            by=by,
-            word=word,
-            expand=expand,
-            alpha=alpha,
-            min_frequency=min_frequency,
+        return NumbersResult._of(
+            senses(
+                self._subject(),
+                sense=sense,
+                by=by,
+                word=word,
+                expand=expand,
+                alpha=alpha,
+                min_frequency=min_frequency,
+            )
         )
 
     @checked_call
@@ -1097,7 +1103,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         per: str | None = None,
         min_frequency: int | None = None,
         **settings: Setting,
-    ) -> Result:
+    ) -> TableResult:
         """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
         Args:
@@ -1114,6 +1120,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.studies import run_study
 
-        return run_study(
-            self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
+        return TableResult._of(
+            run_study(
+                self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
+            )
         )

@@ -13,9 +13,13 @@ from ordcorpus.api.generated.choices import (
     CircumcollocatesMeasureChoice,
     CollocatesMeasureChoice,
 )
-from ordcorpus.api.generated.results import NumbersResultWithHits
+from ordcorpus.api.generated.results import (
+    FrequenciesResultWithHits,
+    NumbersResultWithHits,
+    ScoresResultWithHits,
+)
 from ordcorpus.api.generated.shared_methods import SharedMethods
-from ordcorpus.api.row_hits import ResultWithHits, SomeHits
+from ordcorpus.api.row_hits import SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 
@@ -40,7 +44,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         sort: Literal["frequency", "score"] = "frequency",
         min_frequency: int | None = None,
         limit: int | None = None,
-    ) -> ResultWithHits[SomeHits]:
+    ) -> ScoresResultWithHits[SomeHits]:
         """Rank the pairs of runs that stand right before and right after the hits, in the
         sentence.
 
@@ -70,7 +74,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.dictionary.circumcollocates import circumcollocates
 
-        return ResultWithHits._with_hits(
+        return ScoresResultWithHits._with_hits(
             circumcollocates(
                 self._subject(),
                 length=length,
@@ -103,7 +107,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         boundary: Literal["sentence", "turn"] | None = None,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> ResultWithHits[SomeHits]:
+    ) -> ScoresResultWithHits[SomeHits]:
         """Rank the words near the hits, and give the counts behind each score.
 
         Args:
@@ -131,7 +135,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.collocation.collocates import collocates
 
-        return ResultWithHits._with_hits(
+        return ScoresResultWithHits._with_hits(
             collocates(
                 self._subject(),
                 window=window,
@@ -238,7 +242,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         measure: CircumcollocatesMeasureChoice = "log_dice",
         min_frequency: int | None = None,
         limit: int | None = None,
-    ) -> ResultWithHits[SomeHits]:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """Rank the runs of words on one side of the hits, within the sentence.
 
         Unless raw, in text with known parts of speech a run touches the hit and goes through the
@@ -273,7 +277,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.dictionary.sequences import sequences
 
-        return ResultWithHits._with_hits(
+        return FrequenciesResultWithHits._with_hits(
             sequences(
                 self._subject(),
                 side=side,

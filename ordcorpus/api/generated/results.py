@@ -195,7 +195,7 @@ class TableResult(ChainableResult):
         only: Sequence[str] = (),
         ignore: Sequence[str] = (),
         min_rows: int = 0,
-    ) -> Result:
+    ) -> NumbersResult:
         """Rank features by how well they tell classes apart, with tests and each class's mean.
 
         Args:
@@ -214,14 +214,16 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
-        return contrast(
-            self._subject(),
-            label=label,
-            rank_by=rank_by,
-            work=work,
-            only=only,
-            ignore=ignore,
-            min_rows=min_rows,
+        return NumbersResult._of(
+            contrast(
+                self._subject(),
+                label=label,
+                rank_by=rank_by,
+                work=work,
+                only=only,
+                ignore=ignore,
+                min_rows=min_rows,
+            )
         )
 
     @checked_call
@@ -613,7 +615,7 @@ class TableResult(ChainableResult):
         expand: Sequence[str] = (),
         alpha: float = 0.5,
         min_frequency: int = 0,
-    ) -> Result:
+    ) -> NumbersResult:
         """Score how well each word stands for each of its senses, from sense tags or their
         counts.
 
@@ -635,14 +637,16 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.variation.senses import senses
 
-        return senses(
-            self._subject(),
-            sense=sense,
-            by=by,
-            word=word,
-            expand=expand,
-            alpha=alpha,
-            min_frequency=min_frequency,
+        return NumbersResult._of(
+            senses(
+                self._subject(),
+                sense=sense,
+                by=by,
+                word=word,
+                expand=expand,
+                alpha=alpha,
+                min_frequency=min_frequency,
+            )
         )
 
     @checked_call
@@ -832,7 +836,7 @@ class TableResult(ChainableResult):
         per: str | None = None,
         min_frequency: int | None = None,
         **settings: Setting,
-    ) -> Result:
+    ) -> TableResult:
         """Run a shipped study by its name, or your own .toml or .sql file by its path.
 
         Args:
@@ -849,12 +853,14 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.studies import run_study
 
-        return run_study(
-            self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
+        return TableResult._of(
+            run_study(
+                self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
+            )
         )
 
 
-class PointsResult(Points, ChainableResult):
+class NumbersResult(ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:
@@ -863,7 +869,16 @@ class PointsResult(Points, ChainableResult):
     fit = TableResult.fit
 
 
-class NumbersResult(ChainableResult):
+class ScoresResult(ChainableResult):
+    """Holds items with their scores or times."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+
+
+class PointsResult(Points, ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:
@@ -964,6 +979,13 @@ class VocabularyResult(Vocabulary, ChainableResult):
 
 class NumbersResultWithHits(ResultWithHits[SomeHits], NumbersResult):
     """Holds numbers that a model may be fitted to, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+class ScoresResultWithHits(ResultWithHits[SomeHits], ScoresResult):
+    """Holds items with their scores or times, and leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from ordcorpus.analyses.dictionary.articles import Article
 from ordcorpus.analyses.dictionary.entry import Entries
+from ordcorpus.analyses.framework.registry import analysis_named
+from ordcorpus.analyses.framework.subjects import TableKind
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import mentions
@@ -24,7 +26,6 @@ LISTED_WORDS = 12
 _FEWEST_TO_FIT = 3
 _LONGEST_MARKED = 300
 _IN_EVERY_LINE = ("document", "speaker", "start", "end", "left", "match", "right")
-_NO_DATA_TO_FIT = ("fit", "collocates", "circumcollocates", "keywords", "annotations")
 _FOR_EXPERTS = ("o12", "o21", "o22")
 
 
@@ -116,9 +117,9 @@ def _add_table(answer: Outcome, result: Result, address: Address, command: str) 
     bar = result.chart.value if result.chart and has_own_page(command) else None
     answer.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
     has_numbers = any(is_number(column.type) for column in table.schema)
-    answer.may_be_fitted = (
-        command not in _NO_DATA_TO_FIT and has_numbers and result.total >= _FEWEST_TO_FIT
-    )
+    definition = analysis_named(command)
+    fits_unaided = definition is None or definition.gives not in (None, TableKind.SCORES)
+    answer.may_be_fitted = fits_unaided and has_numbers and result.total >= _FEWEST_TO_FIT
 
 
 def _plot(result: Result) -> str:

@@ -122,7 +122,7 @@ def dendrogram(
     return clustered(subject, wishes, distance, linkage, clusters)
 
 
-@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
+@analysis(topic=Topic.STYLE, gives=TableKind.NUMBERS, takes=(TableKind.FEATURE_MATRIX,))
 def contrast(
     subject: Selection | GivenTable,
     *,
