@@ -50,7 +50,7 @@ def test_a_new_analysis_needs_only_the_steps_that_its_recipe_lists(tmp_path):
     assert (project / "endings.png").stat().st_size > 1000
     [words] = listed_commands(page, "pytest")
     report = run_module(project, "pytest", *words, "-v", "--basetemp", tmp_path / "trials")
-    for test in ("endings.endings", "each_ending[duckdb]", "one_table[endings]", "and_option"):
+    for test in ("Methods.endings", "each_ending[duckdb]", "one_table[endings]", "and_option"):
         assert f"{test} PASSED" in report
 
 
