@@ -9,6 +9,8 @@ import ordcorpus
 from tests.support import cqp
 from tests.support.helpers import rows
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):

@@ -48,6 +48,7 @@ def random_expression(random):
     return "|".join(way() for _ in range(random.choice([1, 1, 1, 2])))
 
 
+@pytest.mark.slow
 def test_expressions_and_tags_find_what_a_scan_finds(text, monkeypatch):
     monkeypatch.setattr(regex_prefilter, "_BYTES_AT_A_TIME", 100)
     corpus, tokens = text

@@ -67,6 +67,7 @@ def everything_in(folder):
     return re.sub(r"[0-9a-f]{32,}|[Ww]ords", "", "\n".join(texts))
 
 
+@pytest.mark.slow
 def test_no_file_of_any_format_holds_a_secret(episode, folders):
     hits = episode.where(speaker="S35").search('[word="Маш.*"] | "Ленту"')
     for subject in (episode, hits):

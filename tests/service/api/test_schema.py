@@ -1,5 +1,6 @@
 """Schemathesis makes requests from the API's own description, fit ones and unfit ones."""
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from schemathesis.specs.openapi.checks import (
@@ -10,6 +11,8 @@ from schemathesis.specs.openapi.checks import (
 
 from ordcorpus.service.api.calls import served_analyses
 from tests.support.serving import service  # noqa: F401
+
+pytestmark = pytest.mark.slow
 
 _CHECKS = [
     schemathesis.checks.not_a_server_error,
