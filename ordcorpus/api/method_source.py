@@ -10,6 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from ordcorpus.analyses.framework.definition import split_docstring
 from ordcorpus.analyses.framework.parameters import Parameter, Source
+from ordcorpus.messages import PYTHON
 from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths
 
@@ -95,7 +96,7 @@ def _wrapped(text: str, indent: str = "", hanging: str = "") -> str:
 
 
 def _argument_line(parameter: inspect.Parameter) -> str:
-    text = Parameter.of(parameter).description
+    text = PYTHON(Parameter.of(parameter).description)
     return _wrapped(f"{parameter.name}: {text}", " " * 4, " " * 8)
 
 
