@@ -75,9 +75,12 @@ def typed_column(cells: pa.Array, expected: Expected, *, decimal_commas: bool) -
     words = [cell for cell in sample if not NUMBER.fullmatch(cell) and not cell.endswith("inf")]
     odd = []
     if 2 * len(words) <= len(sample):
-        numbers = read_numbers(cells, expected, decimal_commas=decimal_commas)
-        unread = cells.filter(numbers.is_null()).unique().to_pylist()
-        if not (odd := [cell for cell in unread if not is_missing_number(cell)]):
+        others = cells.filter(pc.invert(pc.match_substring_regex(cells, r"\d$"))).unique()
+        missing = pa.array(filter(is_missing_number, others.to_pylist()), pa.string())
+        is_given = pc.invert(pc.is_in(cells, missing))
+        given = pc.if_else(is_given, cells, "")
+        numbers = read_numbers(given, expected, decimal_commas=decimal_commas)
+        if not (odd := cells.filter(pc.and_(is_given, numbers.is_null())).unique().to_pylist()):
             return numbers
     elif not all(re.search(r"\d", word) for word in words):
         return cells

@@ -95,7 +95,7 @@ def _read_grid(path: Path, encoding: str | None, notes: list[str]) -> Grid:
         rows = split_rows(_without_numbering(read_text(path, encoding, notes)), path, blanks=True)
     if not rows:
         raise SourceError(path, "not a frequency list: it is empty")
-    grid = lay_out(rows, path, notes, _is_header)
+    grid = lay_out(rows, path, notes, _is_header, gaps=False)
     is_headed = grid.header is not None and _is_header(grid.header[1])
     word_column = find_column(grid.headings, _WORDS)
     has_words = grid.has_labels if word_column is None else any(grid.columns[word_column])

@@ -132,9 +132,17 @@ def _grid(path: Path, header: Row | None, body: list[Row]) -> Grid:
 
 
 def lay_out(
-    rows: list[Row], path: Path, notes: list[str], is_header: HeaderTest | None = None
+    rows: list[Row],
+    path: Path,
+    notes: list[str],
+    is_header: HeaderTest | None = None,
+    *,
+    gaps: bool = True,
 ) -> Grid:
-    """A table of numbers, which show where it starts and ends. It may have no header."""
+    """A table of numbers, which show where it starts and ends. It may have no header.
+
+    Unless it may have `gaps`, any closing row with a label alone is a remark.
+    """
     if not rows:
         raise SourceError(path, "the file has no table in it")
     sample = spread(rows)
@@ -159,7 +167,7 @@ def lay_out(
     body = [row for row in rows[first:] if row[1] != headings]
     if headings and body and _is_row_of_units(body[0][1], numeric, left):
         notes.append(f"left out line {body.pop(0)[0]}, which has no numbers")
-    totals, footer = _take_totals_and_footer(body, numeric, left)
+    totals, footer = _take_totals_and_footer(body, numeric, left, gaps)
     for line, cells in (*totals, *footer):
         notes.append(
             f"left out line {line}, " + (f'"{label}"' if (label := _label(cells)) else "a sum")
@@ -239,14 +247,14 @@ def _is_row_of_units(cells: list[str], numeric: list[int], left: int) -> bool:
 
 
 def _take_totals_and_footer(
-    body: list[Row], numeric: list[int], left: int
+    body: list[Row], numeric: list[int], left: int, gaps: bool
 ) -> tuple[list[Row], list[Row]]:
     """Remove the totals at either end, and the remarks under the table."""
     totals, footer = [], []
     while len(body) > 2 and numeric:
         label, *rest = body[-1][1][left:] or [""]
         is_prose = label[:1].isalpha() if left in numeric else bool(re.search(r": |^\W{3}", label))
-        if is_prose and not any(rest) and len(body[-2][1]) > left + 1:
+        if (is_prose or not gaps) and not any(rest) and len(body[-2][1]) > left + 1:
             footer.append(body.pop())
         elif _is_total(body, -1, numeric, left):
             totals.append(body.pop())

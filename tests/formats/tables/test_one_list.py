@@ -93,6 +93,16 @@ def test_a_name_that_looks_like_a_total_is_kept(write, text):
     assert len(ordcorpus.table(write("a.csv", "name,x,y\n" + text))) == 3
 
 
+def test_a_remark_under_a_list_is_no_word(write):
+    listed = read_frequency_list(write("a.csv", "word,freq\nthe,6\nof,1\nEnd of list\n"))
+    assert (listed.items, listed.size) == (["the", "of"], 7)
+
+
+def test_numbers_as_programs_write_them_may_have_gaps(write):
+    table = ordcorpus.table(write("a.csv", "x,y\n1,.5\n2,NA\n3,2.\n4,1e-5\n5,#DIV/0!\n"))
+    assert rows(table, "y") == [0.5, None, 2, 1e-5, None]
+
+
 def test_a_first_row_without_its_number_is_no_title(write):
     table = ordcorpus.table(write("a.tsv", "the\tNA\nof\t30\nin\t1\n"))
     assert rows(table, "column_1", "column_2") == [("the", None), ("of", 30), ("in", 1)]
