@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from ordcorpus.analyses.dictionary.articles import Article
 from ordcorpus.analyses.dictionary.entry import Entries
+from ordcorpus.analyses.dictionary.entry_pages import LISTED_WORDS
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.subjects import TableKind
 from ordcorpus.api.corpus import Corpus
@@ -22,7 +23,6 @@ from ordcorpus.service.pages.subjects import PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS, Paging, Shown, shown
 from ordcorpus.service.pages.wording import PAGE
 
-LISTED_WORDS = 12
 _FEWEST_TO_FIT = 3
 _LONGEST_MARKED = 300
 _IN_EVERY_LINE = ("document", "speaker", "start", "end", "left", "match", "right")

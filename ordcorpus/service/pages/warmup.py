@@ -1,5 +1,7 @@
 """A worker's first job, which loads what the search page needs."""
 
+from importlib import import_module
+
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.service.api.calls import Call
 from ordcorpus.service.pages.address import Address
@@ -14,3 +16,5 @@ def rehearse(corpus: Corpus) -> None:
     address = Address("", "search").set(query=query)
     outcome(corpus, PageCall(plain.steps, plain.shared, address=address), 1)
     outline(corpus)
+    # Most other analyses make pyarrow load it.
+    import_module("pandas")

@@ -14,7 +14,8 @@ from click.testing import CliRunner
 import ordcorpus
 from ordcorpus.cli.main import cli
 from ordcorpus.errors import StoreError, UsageError
-from ordcorpus.service import media
+from ordcorpus.ingest.identity.matching import Answers
+from ordcorpus.service import checking, media
 from ordcorpus.service.auth.login import Throttle
 from ordcorpus.service.auth.users import SESSION_SECONDS, Group, Role
 from ordcorpus.service.settings import served_corpora
@@ -239,6 +240,18 @@ def test_a_link_reaches_nothing_outside_the_media_folder(sounds, write, has_medi
     assert {name: own.path.name for name, own in found.items() if own} == (
         {"beside": "own.wav"} | ({"below": "inner.wav"} if has_media else {})
     )
+
+
+def test_a_copy_with_findings_does_not_tell_where_the_server_keeps_the_recording(sounds, write):
+    corpus = ordcorpus.open(sounds / "c.ordc", create=True)
+    corpus.add(write("files/talk.eaf", linking("own.wav")), speech_tier="speech")
+    served = served_corpora([str(sounds / "c.ordc")], [])["c"]
+    sent = write("sent/talk.eaf", linking("own.wav"))
+    upload = checking.placed_upload(corpus, served, [sent], Answers())
+    checking.checked_upload(corpus, served, upload, sounds / "served")
+    corpus.check(annotate=sounds / "local")
+    assert "files/own.wav" in (sounds / "local" / "talk.eaf").read_text("utf-8")
+    assert "files/own.wav" not in (sounds / "served" / "talk.eaf").read_text("utf-8")
 
 
 def test_an_upload_learns_nothing_through_its_links_and_a_correction_keeps_its_sound(sounds, write):
