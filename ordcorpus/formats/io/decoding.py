@@ -36,8 +36,13 @@ _ENOUGH_CONFIDENCE, _LEAST_CONFIDENCE, _CLEAR_LEAD = 0.1, 0.005, 1.3
 _DECLARATION = re.compile(rb"^\xff\xfe|^\xfe\xff|\0|charset|encoding=")
 
 
-def detect_encoding(data: bytes, path: Path, language: str | None = None) -> str:
-    """Name the encoding of a file, given all of it or its start, and its language if known."""
+def detect_encoding(
+    data: bytes, path: Path, language: str | None = None, *, customary: str | None = None
+) -> str:
+    """Name the encoding of a file, given all of it or its start, and its language if known.
+
+    A format's `customary` encoding needs no confidence, if the best guess agrees with it.
+    """
     if _is_mostly_utf8(data):
         return "utf-8"
     import chardet
@@ -58,7 +63,9 @@ def detect_encoding(data: bytes, path: Path, language: str | None = None) -> str
         advice = _unless_uploaded(advise("name its encoding ({encoding})"))
         raise SourceError(path, "this is not a text file; if it is, " + advice)
     best = next(iter(scores), None)
-    if best is None or not _is_confident(best, scores, sample):
+    if best and customary and sample.decode(best, "replace") == sample.decode(customary, "replace"):
+        return best
+    if best is None or not _is_confident(best, scores, sample, language):
         advice = advise(
             ", or give it alone with {encoding} (cp1252 for Western Europe, cp1250 for Central "
             "Europe, cp1251 for Russian, cp932 for Japanese)"
@@ -103,12 +110,15 @@ def _unless_uploaded(advice: str) -> str:
     return passage("import options", advice, instead="save it as UTF-8")
 
 
-def _is_confident(best: str, scores: dict[str, float], sample: bytes) -> bool:
+def _is_confident(best: str, scores: dict[str, float], sample: bytes, language: str | None) -> bool:
     """A few words score little even when named rightly, so the usual encodings need less."""
     text = sample.decode(best, "replace")
     agreeing = {name for name in _USUAL_ENCODINGS if sample.decode(name, "replace") == text}
     if any(scores.get(name) == scores[best] for name in _USUAL_ENCODINGS - agreeing):
         return False
+    # However often a single letter occurs, Italian è is as good as Russian и.
+    if len(set(sample) - set(range(128))) == 1 and not (language or best.startswith("utf")):
+        return "cp1252" in agreeing
     if scores[best] >= _ENOUGH_CONFIDENCE or "cp1252" in agreeing:
         return True
     # Western European words score nearly as well in any Latin code page.

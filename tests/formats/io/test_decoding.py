@@ -1,9 +1,12 @@
 """Telling a file's encoding."""
 
+from pathlib import Path
+
 import pytest
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile
+from ordcorpus.formats.speech.textgrid import textgrid_encoding
 from tests.support.text_helpers import read
 
 POLISH = "Dziękuję, wszystko w porządku. Późnym wieczorem wróciliśmy do Łodzi."
@@ -43,6 +46,8 @@ def test_words_among_a_sheets_numbers_are_enough(write, text, encoding):
         ("Děkuji", "cp1250"),
         (CZECH, "iso8859-2"),
         ("système", "cp1252"),
+        ("non è possibile", "cp1252"),
+        ("arşivi", "cp1254"),
         *(("Спасибо", name) for name in ("cp1251", "koi8-r", "cp866")),
         ("猫", "cp932"),
     ],
@@ -73,3 +78,9 @@ def test_a_named_language_narrows_the_choice(write, text, encoding, language):
 def test_damaged_utf8_is_refused_at_the_damage(write, text):
     with pytest.raises(SourceError, match="line 2: byte 0xE9 is not utf-8"):
         TextFile(write("a.txt", f"{text}\ncaf".encode() + b"\xe9 noir\n")).read()
+
+
+@pytest.mark.parametrize("label", ["do ÓRDENES-2; done", "voilà", "système", "non può essere"])
+def test_a_latin_textgrid_that_the_first_release_stored_is_still_read(label):
+    data = f'File type = "ooTextFile"\n0\n1\n"{label}"\n'.encode("cp1252")
+    assert label in data.decode(textgrid_encoding(data, Path("a.TextGrid")))
