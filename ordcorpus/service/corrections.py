@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.api.corpus import Corpus
-from ordcorpus.errors import SourceError, UsageError, listing
+from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.config import transcript_importers
 from ordcorpus.ingest.discovery import Found, claimant
@@ -17,7 +17,6 @@ from ordcorpus.ingest.pipeline import Import, Request
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.ingest.readers.transcripts import (
     pair_extensions,
-    transcript_extensions,
     transcript_readers,
 )
 from ordcorpus.ingest.restoring import restore
@@ -111,7 +110,8 @@ def upload_extensions() -> list[str]:
 def refuse_unfit(uploads: Sequence[Path]) -> None:
     importers = transcript_importers()
     if other := next((path for path in uploads if not claimant(path, importers)), None):
-        cause = f"only transcripts ({listing(transcript_extensions())}) can be uploaded here"
+        kinds_of_file = (f"{r.title}s ({r.extensions[0]})" for r in transcript_readers())
+        cause = f"only {' and '.join(kinds_of_file)} can be uploaded here"
         raise SourceError(other, cause)
     kinds = tuple(sorted(path.suffix.lower() for path in uploads))
     stems = {path.stem for path in uploads}

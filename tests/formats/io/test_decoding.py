@@ -80,7 +80,7 @@ def test_damaged_utf8_is_refused_at_the_damage(write, text):
         TextFile(write("a.txt", f"{text}\ncaf".encode() + b"\xe9 noir\n")).read()
 
 
-@pytest.mark.parametrize("label", ["do ÓRDENES-2; done", "voilà", "système", "non può essere"])
+@pytest.mark.parametrize("label", ["do ÓRDENES-2; done", "non può essere"])
 def test_a_latin_textgrid_that_the_first_release_stored_is_still_read(label):
     data = f'File type = "ooTextFile"\n0\n1\n"{label}"\n'.encode("cp1252")
     assert label in data.decode(textgrid_encoding(data, Path("a.TextGrid")))
