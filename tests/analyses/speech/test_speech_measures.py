@@ -6,9 +6,6 @@ from random import Random
 
 import pytest
 
-from ordcorpus.analyses.speech.durations import durations
-from ordcorpus.analyses.speech.recordings import recordings
-from ordcorpus.analyses.speech.timing import timing
 from ordcorpus.errors import UsageError
 from tests.support.helpers import eaf, one_after_another, rows, textgrid
 from tests.support.speech_helpers import elan, tier
@@ -25,16 +22,16 @@ def test_rate_pauses_and_overlap_on_word_tiers(corpus, write):
     )
     # Ann: 5.4 s of words, a gap of 0.1 and a pause of 0.5. The other gaps hold <unk>, last 4 s,
     # or are Bob's turn.
-    result = timing(corpus, per="speaker")
+    result = corpus.timing(per="speaker")
     assert rows(result, "speaker", *TIMES) == [("Ann", 6, 1, 0.5, 0.9), ("Bob", 1.5, 0, 0, 0.9)]
     assert rows(result, "words_per_minute") == pytest.approx([60, 80])
     assert rows(result, "articulation_rate") == pytest.approx([6 * 60 / 5.5, 80])
-    assert rows(timing(corpus.where(speaker="Bob")), "overlap_seconds") == [0.9]
-    assert rows(timing(corpus, per="speaker", min_pause=100, max_pause=4000), "pause_seconds") == [
+    assert rows(corpus.where(speaker="Bob").timing(), "overlap_seconds") == [0.9]
+    assert rows(corpus.timing(per="speaker", min_pause=100, max_pause=4000), "pause_seconds") == [
         4.6,
         0,
     ]
-    assert rows(timing(corpus), "words", *TIMES) == [(8, 7.5, 1, 0.5, 1.8)]
+    assert rows(corpus.timing(), "words", *TIMES) == [(8, 7.5, 1, 0.5, 1.8)]
 
 
 def test_only_measured_times_count_on_a_shared_tier(corpus, write):
@@ -47,7 +44,7 @@ def test_only_measured_times_count_on_a_shared_tier(corpus, write):
     words = [(2.5, 3, "ну"), (3.4, 4, "вот"), (5, 5.5, "так"), (8, 9.2, "да"), (9, 10, "нет")]
     tiers = {"Frase": [p[:3] for p in phrases], "Speaker": [(*p[:2], p[3]) for p in phrases]}
     corpus.add(write("a.eaf", eaf(tiers | {"Words": words})), importer="ord")
-    result = timing(corpus, per="speaker")
+    result = corpus.timing(per="speaker")
     # A: 2 s, a pause of 0.5, 3 s less a second's laugh, and 1.2 s of the last phrase.
     assert rows(result, "words", "timed_words", *TIMES, "shared_seconds") == [
         (9, 7, 5.7, 2, 0.9, 0.2, 4),
@@ -56,32 +53,32 @@ def test_only_measured_times_count_on_a_shared_tier(corpus, write):
     assert rows(result, "articulation_rate") == [None, 60]
     assert "Left out: 3 words" in result.notes[0]
     assert "2 gaps between words" in result.notes[1]
-    assert rows(timing(corpus.where("s.type=interrogative")), "timed_words", "seconds") == [(3, 2)]
+    assert rows(corpus.where("s.type=interrogative").timing(), "timed_words", "seconds") == [(3, 2)]
 
 
 def test_an_overlap_that_is_marked_but_not_timed_is_not_given_as_zero(corpus, write):
     tiers = {"Frase": one_after_another("да //", "раз # два //", "нет //")}
     tiers["Speaker"] = one_after_another("A", "A#B", "C")
     corpus.add(write("a.eaf", eaf(tiers)), importer="ord")
-    found = rows(timing(corpus, per="speaker"), "overlap_seconds", "shared_seconds")
+    found = rows(corpus.timing(per="speaker"), "overlap_seconds", "shared_seconds")
     assert found == [(None, 1), (None, 1), (0, 0)]
 
 
 def test_text_has_no_times(make_corpus):
     corpus = make_corpus("We went home.")
-    assert rows(timing(corpus, per="speaker"), "words", "timed_words", "words_per_minute") == [
+    assert rows(corpus.timing(per="speaker"), "words", "timed_words", "words_per_minute") == [
         (3, 0, None)
     ]
-    assert rows(recordings(corpus)) == [(1, 0)]
-    assert rows(timing(corpus.where(document="none"), per="speaker")) == []
+    assert rows(corpus.recordings()) == [(1, 0)]
+    assert rows(corpus.where(document="none").timing(per="speaker")) == []
 
 
 def test_speech_that_only_the_partner_has_is_timed_too(corpus, write):
     phrase = (0, 2, "we went home")
     write("a.TextGrid", textgrid({"Ann": [phrase, (5, 6, "and slept well")]}))
     corpus.add(write("a.eaf", eaf({"Ann": [phrase]})).parent)
-    assert rows(timing(corpus, per="speaker"), "timed_words", "seconds") == [(6, 3)]
-    assert rows(durations(corpus, "ann"), "label", "count") == [("we went home", 1)]
+    assert rows(corpus.timing(per="speaker"), "timed_words", "seconds") == [(6, 3)]
+    assert rows(corpus.durations("ann"), "label", "count") == [("we went home", 1)]
 
 
 def random_words(chance):
@@ -128,18 +125,18 @@ def test_figures_equal_brute_force_on_random_tiers(corpus, write):
     sheet = write("speakers.csv", "speaker,gender\nAnn,F\nBob,M\nEve,f\n")
     assert corpus.add(paths, importer="mfa", speakers=sheet).ok
 
-    found = rows(timing(corpus, per="speaker"), "speaker", *TIMES) + rows(
-        timing(corpus, per="gender"), "gender", *TIMES
+    found = rows(corpus.timing(per="speaker"), "speaker", *TIMES) + rows(
+        corpus.timing(per="gender"), "gender", *TIMES
     )
     assert {group: figures for group, *figures in found} == {
         group: pytest.approx([own[name] / 100 for name in TIMES]) for group, own in expected.items()
     }
     measures = (len, len, sum, statistics.mean, statistics.median, statistics.stdev, min, max)
-    assert {row[:2]: row[2:] for row in rows(durations(corpus, "* - words", per="gender"))} == {
+    assert {row[:2]: row[2:] for row in rows(corpus.durations("* - words", per="gender"))} == {
         key: pytest.approx([measure(own) for measure in measures], abs=1e-6)
         for key, own in lengths.items()
     }
-    women = durations(corpus.where(gender="F"), "*words")
+    women = corpus.where(gender="F").durations("*words")
     assert dict(rows(women, "label", "count")) == {
         label: len(own) for (gender, label), own in lengths.items() if gender == "F"
     }
@@ -152,17 +149,17 @@ def test_an_inherited_length_counts_only_if_it_is_all_of_the_parents(corpus, wri
         tier("Tag", ["x", "y", "y"], "Words", "one"),
     )
     corpus.add(write("a.eaf", file), importer="ord")
-    result = durations(corpus, "Words")
+    result = corpus.durations("Words")
     assert rows(result) == [("да", 3, 1, 0.5, 0.5, 0.5, None, 0.5, 0.5)]
     assert result.notes == ("Counted, but without a measured length: 2 annotations.",)
-    tagged = durations(corpus, "Words", beside="Tag", per="s.type")
+    tagged = corpus.durations("Words", beside="Tag", per="s.type")
     assert rows(tagged, "s.type", "Tag", "count", "total") == [
         ("declarative", "x", 1, None),
         ("declarative", "y", 1, None),
         ("interrogative", "y", 1, 0.5),
     ]
-    assert rows(durations(corpus.where(document="none"), "Words", beside="Tag")) == []
+    assert rows(corpus.where(document="none").durations("Words", beside="Tag")) == []
     with pytest.raises(UsageError, match='Did you mean "Words"'):
-        durations(corpus, "Wrds")
+        corpus.durations("Wrds")
     with pytest.raises(UsageError, match="name a field of documents"):
-        recordings(corpus, per="speaker")
+        corpus.recordings(per="speaker")

@@ -65,8 +65,8 @@ def test_the_corpus_equals_that_of_one_process(new_target, files, client, monkey
     # Workers are other processes, which this does not reach.
     for name in (
         "language.japanese.analyse",
-        "ingest.running_text.tokenise",
-        "formats.lines.cut_lines",
+        "ingest.readers.running_text.tokenise",
+        "formats.tagged.lines.cut_lines",
     ):
         monkeypatch.setattr(f"ordcorpus.{name}", None)
     assert imported(new_target(), files, client) == alone
