@@ -41,9 +41,9 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
         users = Owner(settings.token, settings.corpora)
     else:
         raise UsageError("the service needs a token or accounts")
-    pool, shelves = Pool(settings.limits), TemporaryDirectory(prefix="ordcorpus-")
+    pool, temporary = Pool(settings.limits), TemporaryDirectory(prefix="ordcorpus-")
     corpora = {
-        name: replace(served, shelf=Path(shelves.name, str(number)))
+        name: replace(served, shelf=Path(temporary.name, str(number)))
         for number, (name, served) in enumerate(settings.corpora.items())
         if isinstance(served.location, Folder)
     }
@@ -51,7 +51,7 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
-        with shelves:
+        with temporary:
             if warm:
                 await warm_up(pool, settings)
             keeping = asyncio.create_task(keep_origins(pool, settings, ahead=warm))
@@ -63,7 +63,7 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
     app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])
     app.state.service, app.state.door = Service(settings, users, pool), login.Door()
     app.state.tickets = Tickets()
-    app.state.manual = Manual(Path(shelves.name, "manual"))
+    app.state.manual = Manual(Path(temporary.name, "manual"))
     app.add_middleware(Guard)
     app.include_router(routes.router)
     app.include_router(login.router)
