@@ -40,7 +40,7 @@ class Generator:
     def __init__(self, model: Text, seed: int) -> None:
         self._model, self._chance = model, np.random.default_rng(seed)
         self._tags = tags = model.codes("pos")
-        self._lines = _lines(*model.entries.columns)
+        self._lines = _lines(*model.token_types.columns)
         self._is_rare = model.frequencies <= _RARE_UP_TO
         self._tokens_by_tag = model.stream[np.argsort(tags[model.stream], kind="stable")]
         self._tokens = np.bincount(tags[model.stream])
@@ -50,7 +50,9 @@ class Generator:
         self._rare = np.bincount(tags[self._is_rare], minlength=len(self._tokens))
         self._first_rare = np.cumsum(self._rare) - self._rare
         self._common = np.maximum(np.bincount(tags) - self._rare, 1)
-        words = pc.utf8_lower(model.entries["word"].filter(pc.utf8_is_alpha(model.entries["word"])))
+        words = pc.utf8_lower(
+            model.token_types["word"].filter(pc.utf8_is_alpha(model.token_types["word"]))
+        )
         self._heads = pc.utf8_slice_codeunits(words, 0, _HEAD_LETTERS).unique()
         first_sentences = np.searchsorted(model.edges, model.document_starts)
         self._document_sizes = np.diff(first_sentences, append=len(model.edges) - 1).clip(1, 2000)
@@ -102,10 +104,10 @@ class Generator:
         stream[places] = len(self._lines) + np.arange(len(places))
         return pa.concat_arrays([self._lines, coined]), stream
 
-    def _coined(self, entries: Ints, laps: Ints) -> pa.Array:
+    def _coined(self, token_types: Ints, laps: Ints) -> pa.Array:
         """One word's beginning before another word, which keeps its ending, tag and capital."""
-        heads = self._heads.take((entries + laps) % len(self._heads))
-        word, tag, lemma = self._model.entries.take(entries).columns
+        heads = self._heads.take((token_types + laps) % len(self._heads))
+        word, tag, lemma = self._model.token_types.take(token_types).columns
 
         def joined(tails: pa.ChunkedArray) -> pa.ChunkedArray:
             made = pc.binary_join_element_wise(heads, pc.utf8_lower(tails), "")

@@ -23,7 +23,7 @@ import ordcorpus
 from benchmarks.measuring import INPUT_FOLDER, print_table
 from benchmarks.quality_errors import HELD_OUT, damaged
 from ordcorpus.analyses.counting.passage import Passage
-from ordcorpus.analyses.lexical.damage import misspeller
+from ordcorpus.analyses.lexical.seeded_errors import misspeller
 from ordcorpus.analyses.quality.duplicates import copies
 from ordcorpus.analyses.quality.foreign import foreign_passages
 from ordcorpus.analyses.quality.spelling.suspects import judged

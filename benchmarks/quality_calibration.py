@@ -17,8 +17,8 @@ from sklearn.neural_network import MLPClassifier
 from benchmarks.measuring import INPUT_FOLDER
 from benchmarks.quality_errors import damaged, for_calibration
 from ordcorpus.analyses.counting.passage import Passage
-from ordcorpus.analyses.quality.spelling.classifier import Network, clue_matrix, rate_clue
-from ordcorpus.analyses.quality.spelling.features import Evidence
+from ordcorpus.analyses.quality.spelling.classifier import TypoNetwork, clue_matrix, rate_clue
+from ordcorpus.analyses.quality.spelling.features import SpellingFeatures
 from ordcorpus.language.words import WORD_PATTERN
 from ordcorpus.util.arrays import Floats, Ints, edges_of
 
@@ -59,10 +59,10 @@ def samples(books: list[Path]) -> Iterator[Sample]:
 
 def _sample(text: str, places: list[tuple[int, int]], percent: float) -> Sample:
     passage = Passage.of(text)
-    evidence = Evidence(passage)
+    evidence = SpellingFeatures(passage)
     clues, _ = evidence.clues()
     sizes = np.array(
-        [len(row["word"] + (row["space"] or "")) for row in passage.entries.to_pylist()]
+        [len(row["word"] + (row["space"] or "")) for row in passage.token_types.to_pylist()]
     )
     starts = edges_of(sizes[passage.stream])
     rarity = np.where(evidence.judged, evidence.frequencies[passage.types], len(passage))
@@ -77,7 +77,7 @@ def _sample(text: str, places: list[tuple[int, int]], percent: float) -> Sample:
     return Sample(list(clues), matrix, evidence.frequencies[rows], wrong[rows], words, percent)
 
 
-def trained(copies: list[Sample]) -> Network:
+def trained(copies: list[Sample]) -> TypoNetwork:
     generator, inputs, labels = np.random.default_rng(0), [], []
     for copy in copies:
         weights = np.sqrt(copy.frequencies)
@@ -96,7 +96,7 @@ def trained(copies: list[Sample]) -> Network:
         model.partial_fit(matrix, np.concatenate(labels), classes=[False, True])
     inner = model.coefs_[0] / spread[:, None]
     inner = np.vstack([inner[:-1], model.intercepts_[0] - mean @ inner, inner[-1]])
-    network = Network(copies[0].names, inner, model.coefs_[1][:, 0], model.intercepts_[1][0], 1)
+    network = TypoNetwork(copies[0].names, inner, model.coefs_[1][:, 0], model.intercepts_[1][0], 1)
     telling = [copy for copy in copies if 2 <= copy.percent <= 12]
     for _ in range(4):
         ratios = [c.percent / network.judge(c.matrix, c.frequencies, c.words)[0] for c in telling]
@@ -104,7 +104,7 @@ def trained(copies: list[Sample]) -> Network:
     return network
 
 
-def as_toml(network: Network) -> str:
+def as_toml(network: TypoNetwork) -> str:
     def row(name: str, values: Floats) -> str:
         return f"{name} = [{', '.join(f'{value:.4f}' for value in values)}]"
 

@@ -9,7 +9,7 @@ from random import Random
 import numpy as np
 import regex
 
-from ordcorpus.analyses.lexical.damage import Misspeller, misspeller
+from ordcorpus.analyses.lexical.seeded_errors import Misspeller, misspeller
 from ordcorpus.language.words import WORD_PATTERN
 
 JOIN = ""

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.measuring import COMMAND
-from ordcorpus.service.auth.users import Group, Role, new_secret
+from ordcorpus.service.auth.users import AccountUsers, Role, new_secret
 
 
 @contextmanager
@@ -15,7 +15,7 @@ def served(corpora: Mapping[str, object], users: int) -> Iterator[tuple[str, lis
     """The service's address, and a token for each user. Corpora are given by their public names."""
     with tempfile.TemporaryDirectory() as folder:
         accounts = Path(folder, "accounts.db")
-        group, tokens = Group(accounts, create=True), []
+        group, tokens = AccountUsers(accounts, create=True), []
         for user in (f"user{number}" for number in range(users)):
             group.add(user, new_secret())
             for name in corpora:

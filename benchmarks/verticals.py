@@ -59,10 +59,10 @@ def write_vertical(path: Path, documents: Iterable[TaggedDocument], first_number
 class Text:
     """A vertical file's sentences, without the end marks."""
 
-    entries: pa.Table
+    token_types: pa.Table
     """Each distinct word, pos and lemma."""
     stream: Ints
-    """Each token's row in `entries`."""
+    """Each token's row in `token_types`."""
     edges: Ints
     """Where each sentence starts, and where the last ends."""
     genres: list[str]
@@ -71,11 +71,11 @@ class Text:
 
     @cached_property
     def frequencies(self) -> Ints:
-        return np.bincount(self.stream, minlength=len(self.entries))
+        return np.bincount(self.stream, minlength=len(self.token_types))
 
     def codes(self, attribute: str) -> Ints:
-        """For each entry, a number that stands for its value."""
-        return self.entries[attribute].combine_chunks().dictionary_encode().indices.to_numpy()
+        """For each type, a number that stands for its value."""
+        return self.token_types[attribute].combine_chunks().dictionary_encode().indices.to_numpy()
 
 
 def read_vertical(path: Path, most_bytes: int | None = None) -> Text:

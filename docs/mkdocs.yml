@@ -66,6 +66,7 @@ nav:
       - Scale: scale.md
       - Performance: performance.md
   - Reference:
+      - Glossary: glossary.md
       - Using commands: commands.md
       - Command reference: command-reference.md
       - Python reference: python-reference.md

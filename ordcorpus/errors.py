@@ -26,9 +26,9 @@ class UsageError(OrdcorpusError, ValueError):
 class QueryError(UsageError):
     """A wrong query, shown with a marker under the place."""
 
-    def __init__(self, cause: str, query: str, start: int, end: int, mend: str = "") -> None:
-        super().__init__(cause, query, start, end, mend)
-        self.cause, self.query, self.start, self.end, self.mend = cause, query, start, end, mend
+    def __init__(self, cause: str, query: str, start: int, end: int, advice: str = "") -> None:
+        super().__init__(cause, query, start, end, advice)
+        self.cause, self.query, self.start, self.end, self.advice = cause, query, start, end, advice
 
     def __str__(self) -> str:
         from rich.cells import cell_len
@@ -37,7 +37,7 @@ class QueryError(UsageError):
         indent = " " * cell_len(line[: self.start])
         marker = "^" * max(1, cell_len(line[self.start : self.end]))
         marked = self.cause + f" at column {self.start + 1}\n  {line}\n  {indent}{marker}"
-        return marked + "\n" + self.mend if self.mend else marked
+        return marked + "\n" + self.advice if self.advice else marked
 
 
 class SourceError(OrdcorpusError):

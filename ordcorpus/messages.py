@@ -18,15 +18,15 @@ from collections.abc import Callable, Collection, Iterable
 from string import Formatter
 from typing import Literal, LiteralString, NamedTuple, get_args
 
-Value = str | int | float | bool | tuple[str, ...] | None
+OptionValue = str | int | float | bool | tuple[str, ...] | None
 Owner = Literal["import", "open", "study"]
-Topic = Literal["import options", "typing", "clashes", "restoring"]
+TextTopic = Literal["import options", "typing", "clashes", "restoring"]
 
 
 class Option(NamedTuple):
     name: str
     """As in Python."""
-    value: Value = None
+    value: OptionValue = None
     """True for a switch, and a tuple for several values to choose from."""
     of: Owner | None = None
     """What takes it, if the call that fails may not: an import, opening a corpus, or a study."""
@@ -47,29 +47,29 @@ class Command(NamedTuple):
     option: Option | None = None
 
 
-class Passage(NamedTuple):
+class OptionalText(NamedTuple):
     """Words that an interface leaves out, or replaces, if their topic does not apply to it."""
 
-    topic: Topic
+    topic: TextTopic
     text: str
     instead: str = ""
 
 
-Part = str | Option | Command | Passage
+MessagePart = str | Option | Command | OptionalText
 
 
 class Message(str):
     """A string in Python's terms that remembers its parts, for other interfaces to spell."""
 
-    parts: tuple[Part, ...]
+    parts: tuple[MessagePart, ...]
 
-    def __new__(cls, *parts: Part) -> "Message":
+    def __new__(cls, *parts: MessagePart) -> "Message":
         flat = tuple(inner for part in parts for inner in _parts(part))
         message = super().__new__(cls, "".join(map(PYTHON.spelled, flat)))
         message.parts = flat
         return message
 
-    def __getnewargs__(self) -> tuple[Part, ...]:  # type: ignore[override]
+    def __getnewargs__(self) -> tuple[MessagePart, ...]:  # type: ignore[override]
         return self.parts
 
     def __add__(self, other: str) -> str:
@@ -79,11 +79,11 @@ class Message(str):
         return Message(other, self)
 
 
-def _parts(part: Part) -> tuple[Part, ...]:
+def _parts(part: MessagePart) -> tuple[MessagePart, ...]:
     return part.parts if isinstance(part, Message) else (part,)
 
 
-def advise(template: LiteralString, /, **values: Value) -> str:
+def advise(template: LiteralString, /, **values: OptionValue) -> str:
     """Each field of the template is an option, for which `values` may suggest a value.
 
     After a colon may stand what takes the option, or "quoted", or a metavar: see `Option`.
@@ -91,7 +91,7 @@ def advise(template: LiteralString, /, **values: Value) -> str:
     >>> COMMAND_LINE(advise("{importer:import}, {ignore:quoted}, {chunks:N}", ignore="a b"))
     '--as, --ignore "a b", --chunks N'
     """
-    parts: list[Part] = []
+    parts: list[MessagePart] = []
     for text, name, detail, _ in Formatter().parse(template):
         parts.append(text)
         if name:
@@ -101,12 +101,12 @@ def advise(template: LiteralString, /, **values: Value) -> str:
     return Message(*parts)
 
 
-def option(name: str, value: Value = None, *, of: Owner | None = None) -> str:
+def option(name: str, value: OptionValue = None, *, of: Owner | None = None) -> str:
     """A reference to an option on its own, or to one whose name varies."""
     return Message(Option(name, value, of))
 
 
-def command(name: str, option: str | None = None, value: Value = None) -> str:
+def command(name: str, option: str | None = None, value: OptionValue = None) -> str:
     """A reference to another command, perhaps with one of its options.
 
     >>> advice = command("remove", "force", True)
@@ -116,11 +116,11 @@ def command(name: str, option: str | None = None, value: Value = None) -> str:
     return Message(Command(name, Option(option, value) if option else None))
 
 
-def passage(topic: Topic, text: str, instead: str = "") -> str:
-    return Message(Passage(topic, text, instead))
+def passage(topic: TextTopic, text: str, instead: str = "") -> str:
+    return Message(OptionalText(topic, text, instead))
 
 
-def give(name: str, value: Value = True) -> str:
+def give(name: str, value: OptionValue = True) -> str:
     """Ask for an answer to an import's question, for which a page has a button."""
     return passage("typing", "give ", instead="press ") + option(name, value)
 
@@ -139,10 +139,10 @@ def edited(message: str, edit: Callable[[str], str]) -> str:
     return Message(*(edit(part) if isinstance(part, str) else part for part in message.parts))
 
 
-def without_topic(topic: Topic, message: str) -> str:
+def without_topic(topic: TextTopic, message: str) -> str:
     parts = _parts(message)
     return Message(
-        *(p.instead if isinstance(p, Passage) and p.topic == topic else p for p in parts)
+        *(p.instead if isinstance(p, OptionalText) and p.topic == topic else p for p in parts)
     )
 
 
@@ -169,18 +169,18 @@ def flag(name: str) -> str:
 class Wording:
     """How an interface spells references. Called with a message, it gives plain text."""
 
-    def __init__(self, *, leaves_out: Collection[Topic] = ()) -> None:
+    def __init__(self, *, leaves_out: Collection[TextTopic] = ()) -> None:
         self._leaves_out = leaves_out
 
     def __call__(self, message: str) -> str:
         return "".join(map(self.spelled, _parts(message)))
 
-    def spelled(self, part: Part) -> str:
+    def spelled(self, part: MessagePart) -> str:
         if isinstance(part, Option):
             return self.option(part)
         if isinstance(part, Command):
             return self.command(part)
-        if isinstance(part, Passage):
+        if isinstance(part, OptionalText):
             return self(part.instead if part.topic in self._leaves_out else part.text)
         return part
 

@@ -28,7 +28,7 @@ class Drawer:
         self._text, self._seed = text, seed
         words = text.codes("word")
         per_million = (np.bincount(words, text.frequencies) / len(text.stream) * 1e6)[words]
-        plain = np.all([pc.utf8_is_alnum(c).to_numpy() for c in text.entries.columns], axis=0)
+        plain = np.all([pc.utf8_is_alnum(c).to_numpy() for c in text.token_types.columns], axis=0)
         # Templates escape nothing, so all tokens that they reach must be letters and digits.
         runs = np.lib.stride_tricks.sliding_window_view(plain[text.stream], BEFORE + 1 + AFTER)
         places = np.flatnonzero(runs.all(axis=1)) + BEFORE

@@ -61,7 +61,7 @@ def _counting_memory(corpus: Path, size: str = "") -> Iterator[Verdict]:
 def changes(workspace: Workspace) -> Iterator[Verdict]:
     """Time changes to a copy, so that the corpus goes on holding what the peers hold."""
     sample = workspace.sample
-    entries = sample.entries.take(sample.stream[:_SMALL_FILE_TOKENS]).to_pylist()
+    entries = sample.token_types.take(sample.stream[:_SMALL_FILE_TOKENS]).to_pylist()
     lines = ["\t".join(entry.values()) + "\n" for entry in entries]
     with tempfile.TemporaryDirectory(dir=workspace.folder) as folder:
         corpus = shutil.copytree(workspace.our_corpus(), Path(folder, "copy.ordc"))

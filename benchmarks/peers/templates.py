@@ -27,7 +27,7 @@ class Place:
 
     def value(self, attribute: str, offset: int = 0) -> str:
         entry = self._text.stream[self._position + offset]
-        return self._text.entries[attribute][entry].as_py()
+        return self._text.token_types[attribute][entry].as_py()
 
     def token(self, attribute: str, offset: int = 0) -> str:
         return f'[{attribute}="{self.value(attribute, offset)}"]'

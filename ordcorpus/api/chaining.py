@@ -3,7 +3,7 @@
 from dataclasses import fields
 from typing import Self
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.results.result import Result
 
 
@@ -16,5 +16,5 @@ class ChainableResult(Result):
         values = vars(result)
         return cls(**{field.name: values[field.name] for field in fields(cls)})
 
-    def _subject(self) -> GivenTable:
-        return GivenTable(self)
+    def _subject(self) -> InputTable:
+        return InputTable(self)

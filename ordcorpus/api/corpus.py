@@ -13,7 +13,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.cql.ast import Strategy
 from ordcorpus.search.filters import Filter
 from ordcorpus.search.searching import search
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store.location import Location, locate, no_corpus
 from ordcorpus.util.arguments import Paths, StrPath, listed, paths_in
 from ordcorpus.util.resources import ONE_MACHINE, Resources
@@ -50,7 +50,7 @@ def open(
     if location.stamp() is None:
         if not create:
             raise no_corpus(location)
-        with writing(location, part_tokens=1):
+        with writing(location, partition_tokens=1):
             pass
     return Corpus(location, resources)
 
@@ -68,16 +68,16 @@ class Corpus(CorpusMethods[Hits]):
         self, location: Location, resources: Resources = ONE_MACHINE, filters: Sequence[Filter] = ()
     ) -> None:
         self._location, self._resources, self._filters = location, resources, tuple(filters)
-        self._selection: Selection | None = None
+        self._subcorpus: Subcorpus | None = None
 
     def _hits_class(self) -> type[Hits]:
         return Hits
 
-    def _subject(self) -> Selection:
-        last = self._selection
+    def _subject(self) -> Subcorpus:
+        last = self._subcorpus
         index = current_index(self._location, last.index if last else None)
         if last is None or last.index is not index or last.filters != self._filters:
-            last = self._selection = Selection(
+            last = self._subcorpus = Subcorpus(
                 self._location, index, self._filters, self._resources
             )
         return last
@@ -109,7 +109,7 @@ class Corpus(CorpusMethods[Hits]):
         """
         added = [*map(Filter.parse, conditions), *(Filter.equal(*item) for item in values.items())]
         subcorpus = Corpus(self._location, self._resources, [*self._filters, *added])
-        subcorpus._selection = self._subject()
+        subcorpus._subcorpus = self._subject()
         # A mistyped field should be reported on the line that names it.
         subcorpus._subject()
         return subcorpus
@@ -186,19 +186,19 @@ class Corpus(CorpusMethods[Hits]):
             (True, 6)
         """
         from ordcorpus.ingest.identity.matching import Answers
-        from ordcorpus.ingest.options import Options
-        from ordcorpus.ingest.pipeline import Request, import_files
+        from ordcorpus.ingest.options import ImportOptions
+        from ordcorpus.ingest.pipeline import ImportRequest, import_files
         from ordcorpus.ingest.readers.reading import Sizes
 
         self._refuse_subcorpus()
-        options = Options(
+        options = ImportOptions(
             language=lang or None,
             encoding=encoding or None,
             columns=tuple(columns.split(",") if columns and isinstance(columns, str) else columns),
             speech_tiers=tuple(listed(speech_tier)),
             drop_duplicates=drop_duplicates,
         )
-        request = Request(
+        request = ImportRequest(
             paths_in(*paths),
             importer and os.fspath(importer),  # type: ignore[arg-type]
             options,
@@ -262,7 +262,7 @@ class Corpus(CorpusMethods[Hits]):
 
     def _release_index(self) -> None:
         """Windows deletes no file that is mapped, and the old index has to go."""
-        self._selection = None
+        self._subcorpus = None
         gc.collect()
 
     def verify(self) -> Result:

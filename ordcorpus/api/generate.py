@@ -17,14 +17,14 @@ from typing import Any, NamedTuple, get_args
 from ordcorpus import analyses
 from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.subjects import TableKind
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.api.method_source import camel_case, choice_aliases, classes_named_by, method_source
 from ordcorpus.checks.agreement import agreement
 from ordcorpus.checks.checking import check, check_corpus
 from ordcorpus.export.exporting import export
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.studies import run_study
 
 
@@ -60,7 +60,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, Generic, Literal
 
-from ordcorpus.analyses.framework.parameters import Source
+from ordcorpus.analyses.framework.parameters import InputSource
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.chaining import ChainableResult
 from ordcorpus.studies import Setting
@@ -126,7 +126,7 @@ class _Sources:
 
     def _imports(self, methods: Iterable[_Method], *lines: str, bases: Iterable[type] = ()) -> str:
         """A function's classes are loaded with it, so here only type checkers import them."""
-        loaded = {Result, Selection, Matches, *bases}
+        loaded = {Result, Subcorpus, Matches, *bases}
         named = set().union(*(classes_named_by(method.function) for method in methods))
         parts = [
             _IMPORTS,
@@ -134,7 +134,7 @@ class _Sources:
             _import_lines(loaded),
             *lines,
         ]
-        lazy = _import_lines(named - loaded - {GivenTable})
+        lazy = _import_lines(named - loaded - {InputTable})
         lazy += "".join(f"from {module} import {name}\n" for name, module in _LAZY_CLASSES.items())
         parts.append(f"if TYPE_CHECKING:\n{textwrap.indent(lazy, ' ' * 4)}")
         return "\n".join(parts)
@@ -167,7 +167,7 @@ class _Sources:
 
     def methods(self, heading: str, docstring: str, *subjects: type) -> str:
         """A class with the methods that take just these `subjects`, tables apart."""
-        members = [m for m in self._methods if m.subjects - {GivenTable} == set(subjects)]
+        members = [m for m in self._methods if m.subjects - {InputTable} == set(subjects)]
         results = {method.converts_to for method in members if method.converts_to}
         results -= {"ResultWithHits", *_LAZY_CLASSES}
         imports = [f"from ordcorpus.api.generated.results import {', '.join(sorted(results))}"]
@@ -190,7 +190,7 @@ class _Sources:
                 shape = (analysis.result_type, analysis.gives)
                 if shapes.setdefault(name, shape) != shape:
                     raise ValueError(f"{analysis.name}: {name} already holds {shapes[name][1]}")
-        takers = [method for method in self._methods if GivenTable in method.subjects]
+        takers = [method for method in self._methods if InputTable in method.subjects]
         classes: list[str] = []
         for name, (base, kind) in shapes.items():
             bases = "ChainableResult" if base is Result else f"{base.__name__}, ChainableResult"
@@ -233,11 +233,11 @@ def generated_files() -> dict[Path, str]:
         folder / "shared_methods.py": sources.methods(
             "SharedMethods(Generic[SomeHits])",
             "What both a corpus and hits can be asked.",
-            Selection,
+            Subcorpus,
             Matches,
         ),
         folder / "corpus_methods.py": sources.methods(
-            "CorpusMethods(SharedMethods[SomeHits])", "What only a corpus can be asked.", Selection
+            "CorpusMethods(SharedMethods[SomeHits])", "What only a corpus can be asked.", Subcorpus
         ),
         folder / "hits_methods.py": sources.methods(
             "HitsMethods(SharedMethods[SomeHits])", "What only hits can be asked.", Matches

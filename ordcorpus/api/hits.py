@@ -149,6 +149,6 @@ class Hits(HitsMethods["Hits"]):
     def _matches_of(self, query: "str | Hits") -> Matches:
         if isinstance(query, Hits):
             return query._matches
-        return search(self._matches.selection, query, self._matches.strategy)
+        return search(self._matches.subcorpus, query, self._matches.strategy)
 
     concordance = HitsMethods.kwic

@@ -9,7 +9,7 @@ from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from ordcorpus.analyses.framework.definition import split_docstring
-from ordcorpus.analyses.framework.parameters import Parameter, Source
+from ordcorpus.analyses.framework.parameters import InputSource, Parameter
 from ordcorpus.messages import PYTHON
 from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths
@@ -18,7 +18,7 @@ _WIDTH = 89
 """What is left of a line after a method's indentation and the closing quotes."""
 _MOST_SPELLED_CHOICES = 3
 _NAMED_TYPES: dict[Any, str] = {
-    Source: "Source",
+    InputSource: "InputSource",
     Paths: "Paths",
     Setting: "Setting",
     NoneType: "None",

@@ -14,7 +14,7 @@ from ordcorpus.checks.differences import Difference, differences, label_of, pair
 from ordcorpus.checks.options import Encoding, ImporterName, Tolerance
 from ordcorpus.checks.rules.look_alikes import skeleton
 from ordcorpus.checks.settings import checked_tolerance, settings_of
-from ordcorpus.checks.sources import Source, find, tier_importers, with_partners
+from ordcorpus.checks.sources import CheckedSource, find, tier_importers, with_partners
 from ordcorpus.checks.transcript import NOISE, tools_of
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.ingest.config import Importer
@@ -178,7 +178,7 @@ def _refuse_unshared(wanted: list[str], shared: list[str]) -> None:
             raise UsageError(f'the two versions do not both have a tier "{pattern}". {choices}')
 
 
-def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, Source]:
+def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, CheckedSource]:
     discovered = find([given], importers)
     if discovered.refused:
         path, reason = next(iter(discovered.refused.items()))
@@ -187,7 +187,7 @@ def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, Source]:
         )
     top = user_path(given).resolve()
 
-    def name(source: Source) -> str:
+    def name(source: CheckedSource) -> str:
         path = source.files[0].path.with_suffix("")
         return composed(path.relative_to(top).as_posix() if top in path.parents else path.name)
 
@@ -196,7 +196,7 @@ def _documents(given: Path, importers: Sequence[Importer]) -> dict[str, Source]:
 
 def _paired_documents(
     a: Path, b: Path, importers: Sequence[Importer], notes: list[str]
-) -> dict[str, tuple[Source, Source]]:
+) -> dict[str, tuple[CheckedSource, CheckedSource]]:
     first, second = _documents(a, importers), _documents(b, importers)
     if user_path(a).is_file() and user_path(b).is_file():
         [(name, one)], [other] = first.items(), second.values()
@@ -209,7 +209,7 @@ def _paired_documents(
     return {name: (source, second[name]) for name, source in first.items() if name in second}
 
 
-def _tiers(source: Source) -> dict[str, Tier]:
+def _tiers(source: CheckedSource) -> dict[str, Tier]:
     """A document's tiers by name. Of a pair's two tiers of one name, ELAN's is compared."""
     tiers: dict[str, Tier] = {}
     for file in source.files:

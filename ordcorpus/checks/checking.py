@@ -15,20 +15,26 @@ from ordcorpus.checks.options import (
     SpeechTier,
     Tolerance,
 )
-from ordcorpus.checks.report import Report, report_on
+from ordcorpus.checks.report import CheckReport, report_on
 from ordcorpus.checks.rules import across_sources
 from ordcorpus.checks.rules.across_sources import Speakers
 from ordcorpus.checks.rules.one_source import Checked, Place, check_source
-from ordcorpus.checks.settings import Settings, settings_of
-from ordcorpus.checks.sources import Source, find, partners_beside, tier_importers, with_partners
+from ordcorpus.checks.settings import CheckSettings, settings_of
+from ordcorpus.checks.sources import (
+    CheckedSource,
+    find,
+    partners_beside,
+    tier_importers,
+    with_partners,
+)
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, MediaAccess
 from ordcorpus.ingest.parallel.workers import Workers
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import Paths, StrPath, listed, paths_in
 
-_Job = tuple[Source, Settings]
+_Job = tuple[CheckedSource, CheckSettings]
 
 # Starting the workers takes as long as checking this much.
 _PARALLEL_FROM_BYTES = 20 << 20
@@ -43,7 +49,7 @@ def check(
     tolerance: Tolerance = None,
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
-) -> Report:
+) -> CheckReport:
     """Check ELAN and Praat files, folders and patterns, without importing them.
 
     The result has a row for each finding, and is not `ok` if one is an error.
@@ -78,14 +84,14 @@ def check(
 
 
 def check_corpus(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     importer: ImporterName = None,
     speech_tier: SpeechTier = (),
     tolerance: Tolerance = None,
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
-) -> Report:
+) -> CheckReport:
     """Check the ELAN and Praat files as they were imported, each by its own importer's rules.
 
     Example:
@@ -93,36 +99,38 @@ def check_corpus(
         True
     """
     sheets = paths_in(speakers)
-    sources, described = stored_transcripts(selection, importer, listed(speech_tier))
+    sources, described = stored_transcripts(subcorpus, importer, listed(speech_tier))
     settings = settings_for(sources, tolerance)
     checked = _check_all(list(zip(sources, settings, strict=True)))
     return report_in_corpus(
-        selection, sources, checked, described, sheets, annotate, access=UNRESTRICTED
+        subcorpus, sources, checked, described, sheets, annotate, access=UNRESTRICTED
     )
 
 
-def settings_for(sources: Sequence[Source], tolerance: float | None = None) -> list[Settings]:
+def settings_for(
+    sources: Sequence[CheckedSource], tolerance: float | None = None
+) -> list[CheckSettings]:
     importers = {id(source.importer): source.importer for source in sources}
     settings = {key: settings_of(importer, tolerance) for key, importer in importers.items()}
     return [settings[id(source.importer)] for source in sources]
 
 
 def report_in_corpus(
-    selection: Selection,
-    sources: Sequence[Source],
+    subcorpus: Subcorpus,
+    sources: Sequence[CheckedSource],
     checked: Sequence[Checked],
     described: Described,
     sheets: Sequence[Path] = (),
     annotate: StrPath | None = None,
     *,
     access: MediaAccess,
-) -> Report:
+) -> CheckReport:
     """Add what the corpus's sheets show of its documents, or of files that would become such."""
     speakers = None
     if sheets:
         speakers = across_sources.speakers_in_sheets(checked, sheets)
     elif described.speakers:
-        pairs = [*_appearances(selection), *across_sources.appearances_in(checked)]
+        pairs = [*_appearances(subcorpus), *across_sources.appearances_in(checked)]
         speakers = across_sources.speakers_with_rows(pairs, described.speakers)
     _across(checked, speakers)
     for document in checked:
@@ -130,16 +138,16 @@ def report_in_corpus(
             message = f'no metadata sheet describes "{document.name}"'
             document.add("missing-metadata", Place(document.paths[0]), message)
     options = {
-        **selection.provenance(),
+        **subcorpus.provenance(),
         "importer": ", ".join(sorted({source.importer.name for source in sources})),
         "tolerance": max(document.settings.tolerance for document in checked),
     }
-    report = replace(report_on(checked, options, sheets), location=selection.location)
+    report = replace(report_on(checked, options, sheets), location=subcorpus.location)
     return _annotated(report, sources, checked, annotate, access)
 
 
-def _appearances(selection: Selection) -> Iterator[tuple[str, str]]:
-    catalogue = selection.index.catalogue
+def _appearances(subcorpus: Subcorpus) -> Iterator[tuple[str, str]]:
+    catalogue = subcorpus.index.catalogue
     documents = catalogue.documents["name"].take(catalogue.speakers["document"])
     return zip(documents.to_pylist(), catalogue.speakers["speaker"].to_pylist(), strict=True)
 
@@ -172,12 +180,12 @@ def _across(checked: Sequence[Checked], described: Speakers | None) -> None:
 
 
 def _annotated(
-    report: Report,
-    sources: Sequence[Source],
+    report: CheckReport,
+    sources: Sequence[CheckedSource],
     checked: Sequence[Checked],
     folder: StrPath | None,
     access: MediaAccess,
-) -> Report:
+) -> CheckReport:
     if folder is None:
         return report
     findings = [finding for document in checked for finding in document.findings]

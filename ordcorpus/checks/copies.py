@@ -7,13 +7,13 @@ from pathlib import Path
 
 from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.findings_tier import with_findings
-from ordcorpus.checks.sources import Source, short_names
+from ordcorpus.checks.sources import CheckedSource, short_names
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.ingest.discovery import COPIES_RECORD
 from ordcorpus.messages import advise
-from ordcorpus.results.replacing import replacing
+from ordcorpus.results.atomic_files import replacing
 from ordcorpus.util.paths import output_path, refuse_unfit_path
 
 
@@ -22,7 +22,7 @@ def _checksum(data: bytes) -> str:
 
 
 def write(
-    sources: Sequence[Source], findings: Sequence[Finding], folder: Path, access: MediaAccess
+    sources: Sequence[CheckedSource], findings: Sequence[Finding], folder: Path, access: MediaAccess
 ) -> str:
     """Write all the copies or, if one would replace anything but an untouched copy, none."""
     folder = output_path(folder)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from ordcorpus.ingest.speech.tiers.comparison import Timeline
+from ordcorpus.ingest.speech.tiers.comparison import TierIndex
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.model.values import composed
 
@@ -36,7 +36,7 @@ def paired(first: Tier, second: Tier, tolerance: float) -> list[Pair]:
     tolerance. The pairs whose edges are closest are made first. Subdivisions without times of
     their own are all equally close, and among them equal labels go first.
     """
-    ours, theirs = first.labelled(), Timeline(second)
+    ours, theirs = first.labelled(), TierIndex(second)
     rank = {annotation: number for number, annotation in enumerate(theirs.annotations)}
 
     def candidates(a: Annotation) -> list[Annotation]:

@@ -24,7 +24,7 @@ _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend
 
 
 @dataclass(frozen=True, repr=False)
-class Report(Result):
+class CheckReport(Result):
     has_page = True
     findings: Sequence[Finding] = ()
     """The table's rows, with the labels that they are about."""
@@ -69,7 +69,7 @@ class Report(Result):
 
 def report_on(
     checked: Sequence[Checked], options: Mapping[str, Any], sheets: Sequence[Path]
-) -> Report:
+) -> CheckReport:
     paths = [path for document in checked for path in document.paths]
     names = {str(path): _valid(name) for path, name in short_names(paths).items()}
     findings = sorted(
@@ -98,7 +98,7 @@ def report_on(
         [{"rule": rule, "severity": level, "findings": count} for (rule, level), count in by_rule],
         pa.schema([("rule", pa.string()), ("severity", pa.string()), ("findings", pa.int64())]),
     )
-    return Report(
+    return CheckReport(
         table,
         {"rules": rules},
         {"analysis": "check", **options, "files": len(paths), "ordcorpus": VERSION},

@@ -8,7 +8,7 @@ import regex
 
 from ordcorpus.checks.findings import RULES
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.io.definitions import validated
+from ordcorpus.formats.io.toml_files import validated
 from ordcorpus.ingest.config import Importer, load_importer
 from ordcorpus.util.safe_regex import compile_expression
 
@@ -25,7 +25,7 @@ class Slip:
 
 
 @dataclass(frozen=True)
-class Settings:
+class CheckSettings:
     tolerance: float
     severity: dict[str, Literal["error", "warning", "off"]]
     brackets: tuple[str, ...] = ()
@@ -49,12 +49,12 @@ def checked_tolerance(seconds: float) -> float:
     return seconds
 
 
-def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
+def settings_of(importer: Importer, tolerance: float | None = None) -> CheckSettings:
     """The importer's checks. Whatever it leaves unsaid is as in `speech.toml`."""
     defaults = load_importer("speech").checks
     given = defaults | importer.checks
     origin = f'the importer "{importer.name}": checks'
-    keys = [key.name for key in fields(Settings)]
+    keys = [key.name for key in fields(CheckSettings)]
     if unknown_keys := given.keys() - keys:
         unknown = min(unknown_keys)
         raise UsageError(f"{origin}.{unknown}: no such key. {suggestion(unknown, keys)}")
@@ -65,7 +65,7 @@ def settings_of(importer: Importer, tolerance: float | None = None) -> Settings:
         given["severity"] = {"unreadable": "error"} | defaults["severity"] | given["severity"]
     if tolerance is not None:
         given["tolerance"] = tolerance
-    settings = validated(Settings, given, f"{origin}.")
+    settings = validated(CheckSettings, given, f"{origin}.")
     checked_tolerance(settings.tolerance)
     if settings.severity["unreadable"] != "error":
         raise UsageError(f"{origin}.severity: an unreadable file is always an error")

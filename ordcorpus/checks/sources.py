@@ -7,7 +7,7 @@ from pathlib import Path
 
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.config import Importer, load_importer, transcript_importers
-from ordcorpus.ingest.discovery import Found, claimant, discover
+from ordcorpus.ingest.discovery import DiscoveredFiles, claimant, discover
 from ordcorpus.ingest.identity.arrivals import paired
 from ordcorpus.ingest.readers.transcripts import (
     TranscriptFile,
@@ -35,7 +35,7 @@ class File:
 
 
 @dataclass(frozen=True)
-class Source:
+class CheckedSource:
     """A file, or the two of a pair in their order, with the name of their document."""
 
     name: str
@@ -61,7 +61,9 @@ def tier_importers(
     return [tier_importer(importer, encoding, speech_tiers) for importer in chosen]
 
 
-def find(paths: Sequence[Path], importers: Sequence[Importer], skip: Sequence[Path] = ()) -> Found:
+def find(
+    paths: Sequence[Path], importers: Sequence[Importer], skip: Sequence[Path] = ()
+) -> DiscoveredFiles:
     discovered = discover(paths, importers, forced=False, skip=skip)
     for path, reason in discovered.refused.items():
         # No importer would let `check` read a file of another kind.
@@ -83,13 +85,13 @@ def partners_beside(paths: Sequence[Path]) -> list[Path]:
     return partners
 
 
-def with_partners(paths: Sequence[Path], importers: Sequence[Importer]) -> list[Source]:
+def with_partners(paths: Sequence[Path], importers: Sequence[Importer]) -> list[CheckedSource]:
     """A partner that no importer claims goes with the file that one does."""
     sources = []
     for pair in paired(paths):
         claimants = filter(None, (claimant(path, importers) for path in pair))
         importer, size = next(claimants, importers[0]), sum(map(_size, pair))
-        sources.append(Source(composed(pair[0].stem), list(map(File, pair)), importer, size))
+        sources.append(CheckedSource(composed(pair[0].stem), list(map(File, pair)), importer, size))
     return sources
 
 

@@ -5,11 +5,11 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ordcorpus.checks.sources import File, Source, tier_importer
+from ordcorpus.checks.sources import CheckedSource, File, tier_importer
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.config import Importer, stored_importer
 from ordcorpus.model.sources import home_of
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
 
 if TYPE_CHECKING:
@@ -47,15 +47,15 @@ def places_of(document: str, paths: Iterable[Path]) -> list[Path]:
 
 
 def stored_transcripts(
-    selection: Selection, importer: StrPath | None = None, speech_tiers: Sequence[str] = ()
-) -> tuple[list[Source], Described]:
+    subcorpus: Subcorpus, importer: StrPath | None = None, speech_tiers: Sequence[str] = ()
+) -> tuple[list[CheckedSource], Described]:
     """The selected ones in order of name, each with its own importer unless one is given."""
     from ordcorpus.store import listings
     from ordcorpus.store.connect import transaction
 
-    names = set(selection.whole_document_names().to_pylist())
+    names = set(subcorpus.whole_document_names().to_pylist())
     chosen = tier_importer(importer) if importer else None
-    with transaction(selection.location) as database:
+    with transaction(subcorpus.location) as database:
         definitions = listings.importer_definitions(database)
 
         @cache
@@ -74,12 +74,12 @@ def stored_transcripts(
         with_bytes = listings.stored_files(database, selected)
         described = Described.of(database)
     if not selected:
-        notes = " ".join(selection.notes)
+        notes = " ".join(subcorpus.notes)
         raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
     sources = []
     for source, (name, rules) in selected.items():
         contents = {file.extension: file.content for file in with_bytes[source]}
         places = places_of(name, (file.path for file in source.files))
         files = [File(path, contents[path.suffix.lower()]) for path in places]
-        sources.append(Source(name, files, rules, sum(file.size for file in source.files)))
+        sources.append(CheckedSource(name, files, rules, sum(file.size for file in source.files)))
     return sorted(sources, key=lambda source: source.name), described

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from ordcorpus.checks.settings import Settings
+from ordcorpus.checks.settings import CheckSettings
 from ordcorpus.ingest.config import Importer, stored_importer
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.tiers.names import TierNames, named
 from ordcorpus.ingest.speech.tiers.roles import choose_roles
 from ordcorpus.ingest.speech.transcriber import Transcriber
@@ -35,12 +35,12 @@ def with_own_times(annotations: list[Annotation]) -> list[Timed]:
 
 
 @dataclass
-class Transcript:
+class CheckedTranscript:
     """An ELAN file, a TextGrid, or the two in that order."""
 
     documents: dict[Path, Document]
     importer: Importer
-    settings: Settings
+    settings: CheckSettings
 
     def __post_init__(self) -> None:
         self.transcriber, names = tools_of(self.importer.definition)
@@ -48,10 +48,10 @@ class Transcript:
         self.speech = [choice for choice in self.choices if choice.role == "speech"]
         self.tolerance = self.settings.tolerance + NOISE
 
-    def named(self, pattern: str) -> list[Choice]:
+    def named(self, pattern: str) -> list[TierChoice]:
         return [choice for choice in self.choices if named(choice.tier, [pattern])]
 
-    def related(self, relation: dict[str, str]) -> Iterator[tuple[Choice, Choice]]:
+    def related(self, relation: dict[str, str]) -> Iterator[tuple[TierChoice, TierChoice]]:
         """The tiers of each `one = "other"` in a table, from one file if it has both."""
         for one, other in relation.items():
             candidates = [choice for choice in self.named(other) if choice.timeline.annotations]
@@ -60,14 +60,14 @@ class Transcript:
                 if others:
                     yield choice, next((c for c in others if c.file == choice.file), others[0])
 
-    def word_tiers(self) -> Iterator[tuple[Choice, list[Choice]]]:
+    def word_tiers(self) -> Iterator[tuple[TierChoice, list[TierChoice]]]:
         """Each tier of single words, with the speech tiers whose phrases it divides."""
         for choice in self.choices:
             owners = [s for s in self.speech if choice in s.words and not s.holds_single_words]
             if owners:
                 yield choice, owners
 
-    def name_from(self, choice: Choice, seen_from: Choice) -> str:
+    def name_from(self, choice: TierChoice, seen_from: TierChoice) -> str:
         """A tier's name for a message about another, with its file if that is the partner."""
         file = list(self.documents)[choice.file].name
         name = f'"{choice.tier.name}"'

@@ -19,9 +19,9 @@ _ON_HITS = hit_parameters(taken=["seed"])
 
 
 def _parameters() -> list[click.Parameter]:
-    from ordcorpus.export.options import Options
+    from ordcorpus.export.options import ExportOptions
 
-    to, *others = command_parameters(parameters_of(Options))
+    to, *others = command_parameters(parameters_of(ExportOptions))
     return [
         *corpus_options(),
         click.Argument(["folder"], type=PATH),

@@ -45,9 +45,9 @@ class Name(click.types.StringParamType):
     def shell_complete(
         self, ctx: click.Context, param: click.Parameter, incomplete: str
     ) -> list[CompletionItem]:
-        fitting = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
-        if fitting or not self._or_file:
-            return fitting
+        matching = [CompletionItem(name) for name in self._names() if name.startswith(incomplete)]
+        if matching or not self._or_file:
+            return matching
         return PATH.shell_complete(ctx, param, incomplete)
 
 

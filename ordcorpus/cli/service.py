@@ -49,7 +49,7 @@ def serve_command(
     """Serve corpora to a browser and to programs. NAME=CORPUS gives one another name."""
     from ordcorpus.service.auth.users import new_secret
     from ordcorpus.service.server import serve
-    from ordcorpus.service.settings import Limits, Settings, served_corpora
+    from ordcorpus.service.settings import Limits, ServiceSettings, served_corpora
 
     limits = Limits(
         time_limit or Limits.seconds,
@@ -59,7 +59,12 @@ def serve_command(
     token = None if accounts else os.environ.get("ORDCORPUS_TOKEN", "").strip() or new_secret()
     if token and not (token.isascii() and token.isprintable()):
         raise UsageError("ORDCORPUS_TOKEN may have only Latin letters, digits and signs")
-    serve(Settings(served_corpora(corpora, media), token, accounts, limits), host, port, click.echo)
+    serve(
+        ServiceSettings(served_corpora(corpora, media), token, accounts, limits),
+        host,
+        port,
+        click.echo,
+    )
 
 
 serve_command.params.append(memory_option())

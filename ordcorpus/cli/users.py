@@ -12,7 +12,7 @@ from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError
 
 if TYPE_CHECKING:
-    from ordcorpus.service.auth.users import Group
+    from ordcorpus.service.auth.users import AccountUsers
 
 
 def accounts_option(*, required: bool) -> Callable[[Any], Any]:
@@ -31,10 +31,10 @@ def user_command() -> None:
     """Manage the accounts of a group's service. Changes hold at once."""
 
 
-def _group(accounts: Path, *, create: bool = False) -> "Group":
-    from ordcorpus.service.auth.users import Group
+def _group(accounts: Path, *, create: bool = False) -> "AccountUsers":
+    from ordcorpus.service.auth.users import AccountUsers
 
-    return Group(accounts, create=create)
+    return AccountUsers(accounts, create=create)
 
 
 def _password() -> str:

@@ -12,13 +12,13 @@ import pyarrow as pa
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise, join_messages
 from ordcorpus.model.sources import home_of
-from ordcorpus.results.replacing import replacing
+from ordcorpus.results.atomic_files import replacing
 from ordcorpus.results.result import Result
 from ordcorpus.results.wording import by_text
 from ordcorpus.store.location import STORE_FILE, Location
 from ordcorpus.util.arrays import strings
 
-Status = Literal["written", "cut", "replaced", "unchanged", "skipped", "refused"]
+ExportStatus = Literal["written", "cut", "replaced", "unchanged", "skipped", "refused"]
 
 
 class Destination:
@@ -27,7 +27,7 @@ class Destination:
     ) -> None:
         self.folder, self._location = folder, location
         self._sources, self._replace = list(filter(home_of, sources)), replace
-        self._rows: list[tuple[str, Status, str, str | None]] = []
+        self._rows: list[tuple[str, ExportStatus, str, str | None]] = []
         real, index = folder.resolve(), location.index_folder.resolve()
         if (real / STORE_FILE).exists() or real.is_relative_to(index):
             raise UsageError(f"{folder} holds a corpus's own files; export to another folder")
@@ -46,7 +46,7 @@ class Destination:
     def is_source(self, path: Path) -> bool:
         return _identity(path) in self._source_identities
 
-    def outcome(self, name: str, data: bytes) -> tuple[Status, str]:
+    def outcome(self, name: str, data: bytes) -> tuple[ExportStatus, str]:
         """What writing this file would come to, and the cause if it would be refused."""
         path = self.folder / name
         if not (path.exists() or path.is_symlink()):
@@ -64,7 +64,7 @@ class Destination:
             return "refused", cause
         return "replaced", ""
 
-    def write(self, name: str, data: bytes) -> tuple[Status, str]:
+    def write(self, name: str, data: bytes) -> tuple[ExportStatus, str]:
         try:
             status, cause = self.outcome(name, data)
             if status in ("written", "replaced"):
@@ -82,7 +82,7 @@ class Destination:
         status, cause = self.write(name, data)
         self.report(self.folder / name, status, cause or join_messages("; ", messages), document)
 
-    def report(self, path: Path, status: Status, message: str, document: str | None) -> None:
+    def report(self, path: Path, status: ExportStatus, message: str, document: str | None) -> None:
         self._rows.append((str(path).encode(errors="replace").decode(), status, message, document))
 
     def result(

@@ -7,14 +7,14 @@ from ordcorpus.analyses.framework.parameters import options_by_keyword
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.file_names import file_stems, stems_in_folders
-from ordcorpus.export.options import DATASETS, TABLES, Options
+from ordcorpus.export.options import DATASETS, TABLES, ExportOptions
 from ordcorpus.export.speech.stored import Archive, archive_of
 from ordcorpus.export.speech.timed_hits import TimedHits, hit_tiers
 from ordcorpus.export.speech.transcripts import write_transcript
 from ordcorpus.messages import advise, join_messages, option
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.interruption import interruptible
 from ordcorpus.util.paths import output_path
@@ -25,7 +25,7 @@ from ordcorpus.version import VERSION
 @options_by_keyword
 @interruptible()
 @showing_progress()
-def export(subject: Selection | Matches, folder: StrPath, options: Options) -> Result:
+def export(subject: Subcorpus | Matches, folder: StrPath, options: ExportOptions) -> Result:
     """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
 
     A transcript or recording that fails is refused while the others go on; the result is then
@@ -52,14 +52,14 @@ def export(subject: Selection | Matches, folder: StrPath, options: Options) -> R
     return _export_files(subject, path, options)
 
 
-def _export_files(subject: Selection | Matches, folder: Path, options: Options) -> Result:
-    selection = subject.selection if isinstance(subject, Matches) else subject
+def _export_files(subject: Subcorpus | Matches, folder: Path, options: ExportOptions) -> Result:
+    subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
     to, enclosing, padding = options.to, options.enclosing, options.padding
     notes = list(subject.notes)
-    if to != "wav" and not selection.takes_whole_documents:
+    if to != "wav" and not subcorpus.takes_whole_documents:
         if not options.whole_documents:
             raise UsageError(
-                f"{' and '.join(map(str, selection.filters))} picks parts of documents, but ELAN "
+                f"{' and '.join(map(str, subcorpus.filters))} picks parts of documents, but ELAN "
                 "and Praat files are written whole, with everyone's speech; "
                 + advise("add {whole_documents} if you want that", whole_documents=True)
             )
@@ -68,13 +68,13 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
     provenance = {"analysis": "export", **subject.provenance(), "to": to, "ordcorpus": VERSION}
     provenance |= {"enclosing": enclosing} if hits else {}
     provenance |= {"padding": float(padding)} if to == "wav" else {}
-    names = hits.documents if hits else _document_names(selection)
-    with archive_of(selection, whole_files=hits is None) as archive:
+    names = hits.documents if hits else _document_names(subcorpus)
+    with archive_of(subcorpus, whole_files=hits is None) as archive:
         if archive.revision != provenance["revision"]:
             # The sizes were counted in the revision before.
             provenance |= {"revision": archive.revision, "tokens": None, "words": None}
         sources = (file.path for source in archive.sources for file in source.files)
-        destination = Destination(folder, selection.location, sources, replace=options.replace)
+        destination = Destination(folder, subcorpus.location, sources, replace=options.replace)
         clips = None
         if to == "wav":
             from ordcorpus.export.speech.clips import Clips
@@ -106,8 +106,8 @@ def _export_files(subject: Selection | Matches, folder: Path, options: Options) 
     return destination.result(provenance, [*notes, *(hits.notes() if hits else ())], tables)
 
 
-def _document_names(selection: Selection) -> list[str]:
-    return documents(selection).table["document"].to_pylist()
+def _document_names(subcorpus: Subcorpus) -> list[str]:
+    return documents(subcorpus).table["document"].to_pylist()
 
 
 def _without_texts(names: list[str], archive: Archive, destination: Destination) -> list[str]:

@@ -11,12 +11,14 @@ from ordcorpus.messages import advise, option
 from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.paths import user_path
 
-Transcript = Literal["original", "eaf", "textgrid"]
+TranscriptFormat = Literal["original", "eaf", "textgrid"]
 Table = Literal["parquet", "jsonl", "csv", "tsv", "xlsx"]
 Dataset = Literal[Table, "conllu", "vertical", "text", "matrix", "audio"]
-Target = Literal[Transcript, "wav", Dataset]
-Unit = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
-TRANSCRIPTS, TABLES, DATASETS, TARGETS = map(get_args, (Transcript, Table, Dataset, Target))
+ExportFormat = Literal[TranscriptFormat, "wav", Dataset]
+ExportUnit = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+TRANSCRIPTS, TABLES, DATASETS, TARGETS = map(
+    get_args, (TranscriptFormat, Table, Dataset, ExportFormat)
+)
 
 _SPELLINGS = {"vrt": "vertical", "txt": "text", "conll-u": "conllu", "mtx": "matrix"}
 _SOUND = ("wav", "audio")
@@ -41,11 +43,11 @@ def _seconds(text: str, most: int | None = None) -> Help:
 
 
 @dataclass(frozen=True)
-class Options:
+class ExportOptions:
     """The keywords of `export`, and the options of its command."""
 
     to: Annotated[
-        Target,
+        ExportFormat,
         Help(
             "A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or audio. "
             "Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip of each hit."
@@ -55,7 +57,7 @@ class Options:
         ),
     ] = "original"
     unit: Annotated[
-        Unit | None,
+        ExportUnit | None,
         Help(
             "A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
             "[default: utterances, or hits with a query]",
@@ -111,17 +113,17 @@ class Options:
     ] = False
     replace: Annotated[bool, Help("Overwrite the files of an earlier export.")] = False
 
-    def checked(self, *, has_hits: bool) -> "Options":
+    def checked(self, *, has_hits: bool) -> "ExportOptions":
         """Refuse what is wrong, and fill in the unit."""
         typed = str(self.to).lower()
         if (to := _SPELLINGS.get(typed, typed)) not in TARGETS:
             raise UsageError(f'cannot export to "{to}". {suggestion(to, TARGETS)}')
         given = vars(self) | {"to": to}
-        values = {p.name: p.checked(given[p.name]) for p in parameters_of(Options)}
-        options = replace(Options(**values), keep_field=tuple(values["keep_field"]))
+        values = {p.name: p.checked(given[p.name]) for p in parameters_of(ExportOptions)}
+        options = replace(ExportOptions(**values), keep_field=tuple(values["keep_field"]))
         options._check_company(has_hits)
         if to in _GOES_WITH["unit"] and not options.unit:
-            usual: Unit = "hits" if has_hits else "utterances"
+            usual: ExportUnit = "hits" if has_hits else "utterances"
             options = replace(options, unit="annotations" if options.tier else usual)
         options._check_unit(has_hits)
         return options
@@ -150,7 +152,7 @@ class Options:
             if self.tier_name or self.enclosing:
                 raise _needs_hits(option("tier_name" if self.tier_name else "enclosing"))
         for name, formats in _GOES_WITH.items():
-            if getattr(self, name) != getattr(Options, name) and self.to not in formats:
+            if getattr(self, name) != getattr(ExportOptions, name) and self.to not in formats:
                 raise UsageError(
                     option(name)
                     + advise(" does not go with {to}; ", to=self.to)

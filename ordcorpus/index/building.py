@@ -15,7 +15,7 @@ from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.store import fields, listings
 from ordcorpus.store.connect import read_revision
 from ordcorpus.store.database import Database
-from ordcorpus.store.parts import Part, load_part, part_versions
+from ordcorpus.store.partitions import Partition, load_partition, partition_versions
 from ordcorpus.store.scrubbing import last_erasure
 from ordcorpus.util.arrays import Ints
 from ordcorpus.util.progress import stage
@@ -43,10 +43,10 @@ class IndexBuilder:
             for name in {*ALWAYS, *vocabularies}
         }
 
-    def add(self, part: Part) -> None:
-        """Start on a part's segment, while the caller goes on storing or loading parts."""
+    def add(self, partition: Partition) -> None:
+        """Start on a partition's segment, while the caller goes on storing or loading others."""
         self._wait()
-        self._building = self._threads.submit(self._build, part)
+        self._building = self._threads.submit(self._build, partition)
 
     def finish(self, database: Database) -> Manifest:
         """Build whatever is still missing. The manifest has no stamp yet."""
@@ -55,13 +55,13 @@ class IndexBuilder:
         erasure = last_erasure(database)
         if self._last and self._last.erasure != erasure:
             self._start_from(None)
-        versions = part_versions(database)
+        versions = partition_versions(database)
         missing = {
             id_: version for id_, version in versions.items() if version not in self._segments
         }
         advance = stage("Indexing", len(missing) + 1 if missing else None)
         for part_id, version in missing.items():
-            self.add(load_part(database, part_id, version))
+            self.add(load_partition(database, part_id, version))
             advance(1)
         self._wait()
         saving = {
@@ -90,9 +90,9 @@ class IndexBuilder:
         if self._building:
             self._building.result()
 
-    def _build(self, part: Part) -> None:
-        contents = segment_contents(part.batch, part.document_ids, self._ids)
-        self._segments[part.version] = write_file(self._folder, contents)
+    def _build(self, partition: Partition) -> None:
+        contents = segment_contents(partition.batch, partition.document_ids, self._ids)
+        self._segments[partition.version] = write_file(self._folder, contents)
 
     def _ids(self, attribute: str, values: pa.ChunkedArray) -> Ints:
         if attribute not in self._vocabularies:

@@ -35,8 +35,8 @@ class Index:
         self.attributes = [name for name in _FIRST if name in present] + sorted(present - {*_FIRST})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        parts = ("manifest", "catalogue", "segments", "vocabularies", "attributes")
-        return object.__new__, (Index,), {name: vars(self)[name] for name in parts}
+        partitions = ("manifest", "catalogue", "segments", "vocabularies", "attributes")
+        return object.__new__, (Index,), {name: vars(self)[name] for name in partitions}
 
     @cached_property
     def first_rows(self) -> dict[Segment, int]:
@@ -52,10 +52,12 @@ class Index:
     def _word_kinds(self) -> Mask:
         return are_words(self.vocabularies["kind"].values)
 
-    def word_entries(self, segment: Segment, entries: Ints | None = None) -> Mask:
-        """Which of a segment's entries, or of some of them, count as words."""
+    def word_types(self, segment: Segment, token_types: Ints | None = None) -> Mask:
+        """Which of a segment's types, or of some of them, count as words."""
         kinds = segment.ids("kind")
-        return gather(self._word_kinds, kinds if entries is None else gather(kinds, entries))
+        return gather(
+            self._word_kinds, kinds if token_types is None else gather(kinds, token_types)
+        )
 
     def vocabulary(self, attribute: str) -> Vocabulary:
         """The vocabulary of an attribute that a user named."""

@@ -86,7 +86,9 @@ def _read_only_index(location: Folder, stamp: str, known: Index | None) -> Index
 
 
 @contextmanager
-def writing(location: Location, part_tokens: int, author: str | None = None) -> Iterator["Writer"]:
+def writing(
+    location: Location, partition_tokens: int, author: str | None = None
+) -> Iterator["Writer"]:
     """One atomic change of store and index. The corpus is made if it does not exist."""
     made = location.prepare()
     try:
@@ -94,7 +96,7 @@ def writing(location: Location, part_tokens: int, author: str | None = None) -> 
             undisturbed(location),
             interruptible(),
             showing_progress(),
-            _change(location, part_tokens, author) as writer,
+            _change(location, partition_tokens, author) as writer,
         ):
             yield writer
     except BaseException:
@@ -116,7 +118,7 @@ def undisturbed(location: Location) -> Iterator[None]:
 
 
 @contextmanager
-def _change(location: Location, part_tokens: int, author: str | None) -> Iterator["Writer"]:
+def _change(location: Location, partition_tokens: int, author: str | None) -> Iterator["Writer"]:
     from ordcorpus.index.building import IndexBuilder
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.scrubbing import needs_scrubbing
@@ -135,7 +137,7 @@ def _change(location: Location, part_tokens: int, author: str | None) -> Iterato
             closing(IndexBuilder(folder, last)) as builder,
             transaction(location, write=True) as database,
         ):
-            writer = Writer(database, part_tokens, builder.add, author)
+            writer = Writer(database, partition_tokens, builder.add, author)
             try:
                 yield writer
                 writer.close()

@@ -82,12 +82,12 @@ class Regions:
     def holding(self, starts: Ints, length: int) -> Ints:
         """The starts, of some sorted ones, from which so many positions lie in one region."""
         if len(starts) < 12 * len(self):
-            fitting = starts + length <= self.ends_at(starts)
+            matching = starts + length <= self.ends_at(starts)
         else:
             firsts = np.searchsorted(starts, self.starts)
             ends = np.maximum(np.searchsorted(starts, self.ends - length, "right"), firsts)
-            fitting = Regions(firsts, ends).mask(len(starts))
-        return starts if fitting.all() else np.compress(fitting, starts)
+            matching = Regions(firsts, ends).mask(len(starts))
+        return starts if matching.all() else np.compress(matching, starts)
 
     def overlaps(self, other: "Regions") -> tuple["Regions", Ints, Ints]:
         """The stretches that two sets share, and the region of each set that each lies in."""
@@ -104,7 +104,7 @@ class Regions:
         return smaller.overlaps(larger)[0]
 
 
-class Tiling(Regions):
+class IndexedRegions(Regions):
     """A segment's sentences or turns, which are asked so often that a bitmap of them pays."""
 
     def last_started(self, positions: Ints) -> Ints:

@@ -1,4 +1,4 @@
-"""A segment: one part's tokens, their inverted index, and the edges of all that holds them."""
+"""A segment: one partition's tokens, their inverted index, and the edges of all that holds them."""
 
 from functools import cached_property
 from typing import Literal
@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from ordcorpus.index.files import InFile, MappedFile
 from ordcorpus.index.labels import Labels
-from ordcorpus.index.regions import Regions, Tiling
+from ordcorpus.index.regions import IndexedRegions, Regions
 from ordcorpus.index.tags import Tags
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.util.arrays import (
@@ -45,14 +45,14 @@ class Segment(InFile):
 
     @cached_property
     def stream(self) -> Ints:
-        """The entry of each token."""
+        """The type of each token."""
         return self._file.numpy("stream")
 
     def __len__(self) -> int:
         return self.stream.size
 
     def ids(self, attribute: str) -> Ints:
-        """Each entry's id in an attribute's vocabulary."""
+        """Each type's id in an attribute's vocabulary."""
         if attribute in self.attributes:
             return self._file.numpy(f"ids/{attribute}")
         return np.full(len(self.frequencies), MISSING, np.int32)
@@ -63,20 +63,20 @@ class Segment(InFile):
 
     @cached_property
     def frequencies(self) -> Ints:
-        """How many tokens each entry has."""
+        """How many tokens each type has."""
         return np.diff(self._posting_edges)
 
-    def entries_with(self, attribute: str, ids: Ints) -> Ints | None:
-        """The entries that have these ids, given in 32 bits. None if they cannot be looked up."""
+    def types_with(self, attribute: str, ids: Ints) -> Ints | None:
+        """The types that have these ids, given in 32 bits. None if they cannot be looked up."""
         if attribute not in self._looked_up:
             return None
         ordered = self._file.numpy(f"lookup_ids/{attribute}")
-        entries = self._file.numpy(f"lookup_entries/{attribute}")
+        token_types = self._file.numpy(f"lookup_entries/{attribute}")
         firsts, ends = ordered.searchsorted(ids), ordered.searchsorted(ids, "right")
         return (
-            entries[firsts[0] : ends[0]]
+            token_types[firsts[0] : ends[0]]
             if len(ids) == 1
-            else entries[ranges(firsts, ends - firsts)]
+            else token_types[ranges(firsts, ends - firsts)]
         )
 
     @cached_property
@@ -89,20 +89,20 @@ class Segment(InFile):
             return None
         return Tags(*(self._file.numpy(f"tags.{name}") for name in Tags._fields))
 
-    def positions(self, entries: Mask) -> Ints:
-        """Where these entries occur, in order."""
-        chosen = np.flatnonzero(entries)
+    def positions(self, token_types: Mask) -> Ints:
+        """Where these types occur, in order."""
+        chosen = np.flatnonzero(token_types)
         if self.frequencies.take(chosen).sum() > SCAN_SHARE * len(self):
-            return np.flatnonzero(gather(entries, self.stream))
+            return np.flatnonzero(gather(token_types, self.stream))
         return self.postings(chosen)
 
-    def postings(self, entries: Ints) -> Ints:
-        """As `positions`, for a list of entries that do not make up much of the text."""
+    def postings(self, token_types: Ints) -> Ints:
+        """As `positions`, for a list of types that do not make up much of the text."""
         postings, edges = self._file.numpy("postings"), self._posting_edges
-        if len(entries) == 1:
-            return postings[edges[entries[0]] : edges[entries[0] + 1]].astype(np.int64)
-        starts, counts = edges.take(entries), self.frequencies.take(entries)
-        if len(entries) < 8 or len(entries) * _WORTH_A_COPY < counts.sum():
+        if len(token_types) == 1:
+            return postings[edges[token_types[0]] : edges[token_types[0] + 1]].astype(np.int64)
+        starts, counts = edges.take(token_types), self.frequencies.take(token_types)
+        if len(token_types) < 8 or len(token_types) * _WORTH_A_COPY < counts.sum():
             runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
             positions = np.concatenate(
                 [postings[:0], *(postings[start:end] for start, end in runs)]
@@ -114,14 +114,14 @@ class Segment(InFile):
         positions.sort(kind="stable" if lopsided else None)
         return positions.astype(np.int64)
 
-    def entry_counts(self, regions: Regions | None) -> Ints:
-        """How many tokens each entry has in these regions, or in all the segment."""
+    def type_counts(self, regions: Regions | None) -> Ints:
+        """How many tokens each type has in these regions, or in all the segment."""
         if regions is None:
             return self.frequencies
-        return np.bincount(self.entries_in(regions), minlength=len(self.frequencies))
+        return np.bincount(self.types_in(regions), minlength=len(self.frequencies))
 
-    def entries_in(self, regions: Regions) -> Ints:
-        """The entry of each token in these regions."""
+    def types_in(self, regions: Regions) -> Ints:
+        """The type of each token in these regions."""
         if regions.lengths.sum() < _WORTH_A_COPY * len(regions):
             return self.stream.take(regions.positions())
         slices = pa.LargeListViewArray.from_arrays(
@@ -149,11 +149,11 @@ class Segment(InFile):
 
     @cached_property
     def turns(self) -> Regions:
-        return Tiling.between(self._file.numpy("turn_edges"))
+        return IndexedRegions.between(self._file.numpy("turn_edges"))
 
     @cached_property
     def sentences(self) -> Regions:
-        return Tiling.between(self._file.numpy("sentence_edges"))
+        return IndexedRegions.between(self._file.numpy("sentence_edges"))
 
     @cached_property
     def speakers(self) -> pa.Array:

@@ -1,4 +1,4 @@
-"""From a part's batch to the arrays of its segment."""
+"""From a partition's batch to the arrays of its segment."""
 
 from collections.abc import Callable
 from typing import Any
@@ -29,20 +29,20 @@ def segment_contents(
     batch: Batch, document_ids: Ints, ids_of: Callable[[str, pa.ChunkedArray], Ints]
 ) -> dict[str, Any]:
     """Everything that `Segment` reads. `ids_of` looks an attribute's values up."""
-    stream, entries = batch.stream, batch.entries
+    stream, token_types = batch.stream, batch.token_types
     pairs = _sorted_pairs(stream)
-    frequencies = np.diff(np.searchsorted(pairs, np.arange(len(entries) + 1) << 32))
+    frequencies = np.diff(np.searchsorted(pairs, np.arange(len(token_types) + 1) << 32))
     postings = pairs.astype(np.int32)
     del pairs
     if not (used := frequencies > 0).all():
         stream = gather(np.cumsum(used, dtype=np.int32) - 1, stream)
-        entries, frequencies = entries.filter(used), frequencies[used]
+        token_types, frequencies = token_types.filter(used), frequencies[used]
     ids = {
-        name: ids_of(name, entries[name])
-        for name in entries.column_names
-        if name == "space" or pc.any(pc.not_equal(entries[name], "")).as_py()
+        name: ids_of(name, token_types[name])
+        for name in token_types.column_names
+        if name == "space" or pc.any(pc.not_equal(token_types[name], "")).as_py()
     }
-    is_word = are_words(entries["kind"])
+    is_word = are_words(token_types["kind"])
     word_bits = _bits(gather(is_word, stream))
 
     sentences = batch.detail("sentences")
@@ -59,7 +59,7 @@ def segment_contents(
         "posting_edges": edges_of(frequencies),
         "ids": pa.table(ids),
         **_lookups(ids),
-        **tag_contents(entries, stream, frequencies),
+        **tag_contents(token_types, stream, frequencies),
         "word_bits": word_bits,
         "words_before": edges_of(np.bitwise_count(word_bits)),
         "document_ids": document_ids,
@@ -89,7 +89,7 @@ def _sorted_pairs(values: Ints) -> Ints:
 
 
 def _lookups(ids: dict[str, Ints]) -> dict[str, pa.Table]:
-    """Lookup tables for the attributes that name words: sorted ids, and entries in that order."""
+    """Lookup tables for the attributes that name words: sorted ids, and types in that order."""
     names = [name for name in ("word", "lc", "lemma") if name in ids]
     orders = {name: _sorted_pairs(ids[name]).astype(np.int32) for name in names}
     return {

@@ -16,15 +16,15 @@ class Tags(NamedTuple):
 
     stream: Ints
     examples: Ints
-    """An entry with each tag."""
+    """A type with each tag."""
     frequencies: Ints
 
 
-def tag_contents(entries: pa.Table, stream: Ints, frequencies: Ints) -> dict[str, Any]:
+def tag_contents(token_types: pa.Table, stream: Ints, frequencies: Ints) -> dict[str, Any]:
     """Nothing if there are no tags, or too many for a byte."""
-    if TAGGED_ATTRIBUTE not in entries.column_names:
+    if TAGGED_ATTRIBUTE not in token_types.column_names:
         return {}
-    names, numbers = encode(entries[TAGGED_ATTRIBUTE].fill_null(""))
+    names, numbers = encode(token_types[TAGGED_ATTRIBUTE].fill_null(""))
     if not 1 < len(names) <= 256:
         return {}
     tags = np.argsort(as_numpy(pc.sort_indices(names))).astype(np.uint8)[numbers]

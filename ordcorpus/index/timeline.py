@@ -201,9 +201,9 @@ def placed_annotations(batch: Batch, tokens: TimedTokens, speakers: pa.Array) ->
 
 def pauses(batch: Batch, tokens: TimedTokens) -> pa.Table:
     """Where nothing sounds. A mark counts as sound if it has times of its own and is no pause."""
-    kinds, entries = batch.entries["kind"], batch.stream[tokens.positions]
-    is_word = are_words(kinds)[entries]
-    is_silent = as_mask(pc.is_in(kinds, strings([PAUSE, PUNCTUATION])))[entries]
+    kinds, token_types = batch.token_types["kind"], batch.stream[tokens.positions]
+    is_word = are_words(kinds)[token_types]
+    is_silent = as_mask(pc.is_in(kinds, strings([PAUSE, PUNCTUATION])))[token_types]
     has_own_times = tokens.starts_measured & tokens.ends_measured
     documents, starts, ends = tokens.silences(is_word | has_own_times & ~is_silent)
     fallback = batch.document_edges[documents + 1]

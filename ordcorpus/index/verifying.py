@@ -23,7 +23,7 @@ from ordcorpus.store import integrity, listings
 from ordcorpus.store.connect import read_revision, transaction
 from ordcorpus.store.database import Database
 from ordcorpus.store.location import Location
-from ordcorpus.store.parts import load_part, part_versions
+from ordcorpus.store.partitions import load_partition, partition_versions
 from ordcorpus.util.arrays import Ints
 from ordcorpus.util.progress import stage
 
@@ -67,17 +67,17 @@ def verify(location: Location) -> Faults:
 
 
 def _compare(database: Database, shown: "_Shown", faults: Faults) -> None:
-    versions = part_versions(database)
+    versions = partition_versions(database)
     advance = stage("Verifying", len(versions) + 1)
     faults.store.extend([*integrity.key_faults(database), *integrity.file_faults(database)])
     documents = listings.documents(database).sort_by("id")
     faults.index.extend(shown.catalogue_faults(database))
     for part_id, version in versions.items():
         advance(1)
-        part = load_part(database, part_id, version)
-        faults.store.extend(integrity.size_faults(documents, part))
+        partition = load_partition(database, part_id, version)
+        faults.store.extend(integrity.size_faults(documents, partition))
         if not faults.store and (record := shown.segments.get(version)):
-            contents = segment_contents(part.batch, part.document_ids, shown.ids)
+            contents = segment_contents(partition.batch, partition.document_ids, shown.ids)
             if not shown.file(record).holds(contents):
                 faults.index.append(f"part {part_id} differed from the store")
 

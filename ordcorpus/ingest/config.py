@@ -17,8 +17,8 @@ import regex
 
 from ordcorpus.errors import StoreError, UsageError, suggestion
 from ordcorpus.formats.io.decoding import checked_encoding
-from ordcorpus.formats.io.definitions import read_toml, validated, without_defaults
-from ordcorpus.formats.text.json_lines import Keys
+from ordcorpus.formats.io.toml_files import read_toml, validated, without_defaults
+from ordcorpus.formats.text.json_lines import JsonKeys
 from ordcorpus.ingest.annotating import annotator_names
 from ordcorpus.ingest.readers.registry import Reader, reader_named, reader_names
 from ordcorpus.ingest.speech.transcriber import Transcriber
@@ -149,7 +149,7 @@ class Importer:
     line_breaks: Literal["auto", "end", "join"] = "auto"
     columns: tuple[str, ...] = ()
     structures: StructureRules = field(default_factory=StructureRules)
-    keys: Keys = field(default_factory=Keys)
+    keys: JsonKeys = field(default_factory=JsonKeys)
     duplicates: DuplicateRules = field(default_factory=DuplicateRules)
     tiers: TierRules = field(default_factory=TierRules)
     respell: tuple[tuple[str, str], ...] = ()

@@ -13,7 +13,7 @@ from ordcorpus.ingest.identity.minhash import Hashes, run_hashes
 from ordcorpus.model.batch import Batch, with_columns, without_documents
 from ordcorpus.model.kinds import are_words
 from ordcorpus.store.database import Database
-from ordcorpus.store.parts import load_part, part_versions
+from ordcorpus.store.partitions import load_partition, partition_versions
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, encode
 
 _MOST_IN_MEMORY = 8_000_000
@@ -71,10 +71,10 @@ class Duplicates:
 
     def learn(self, database: Database, leaving: Collection[int]) -> None:
         """Take note of the stored documents, but for those with these ids."""
-        for part_id, version in part_versions(database).items():
-            part = load_part(database, part_id, version)
-            rules = [DuplicateRules()] * len(part.document_ids)
-            self._judge(part.batch, ~np.isin(part.document_ids, list(leaving)), rules)
+        for part_id, version in partition_versions(database).items():
+            partition = load_partition(database, part_id, version)
+            rules = [DuplicateRules()] * len(partition.document_ids)
+            self._judge(partition.batch, ~np.isin(partition.document_ids, list(leaving)), rules)
 
     def thinned(self, batch: Batch, rules: Sequence[DuplicateRules]) -> tuple[Batch, Dropped]:
         """`rules` has one for each document."""
@@ -92,7 +92,7 @@ class Duplicates:
         is_speech = batch.rows_per_document("tiers") > 0
         is_speech |= batch.rows_per_document("sentences", has_speaker) > 0
         among = among & ~is_speech & (np.diff(batch.document_edges) > 0)
-        tokens = _word_hashes(batch.entries)[batch.stream]
+        tokens = _word_hashes(batch.token_types)[batch.stream]
         documents = np.zeros(len(among), bool)
         documents[among] = self._documents.repeats(run_hashes(tokens, batch.document_edges)[among])
         documents &= np.array([rule.drop is not None for rule in rules], bool)
@@ -100,7 +100,7 @@ class Duplicates:
         owners = as_numpy(batch.detail("sentences")["document_id"])
         sentences = np.zeros(len(owners), bool)
         if self._fewest_words is not None:
-            is_word = are_words(batch.entries["kind"])
+            is_word = are_words(batch.token_types["kind"])
             words = np.diff(edges_of(is_word[batch.stream])[batch.sentence_edges])
             tried = (among & ~documents)[owners] & (words >= self._fewest_words)
             sentences[tried] = self._sentences.repeats(
@@ -113,9 +113,9 @@ class Duplicates:
         return Dropped(documents, np.where(documents, 0, counts), is_speech), sentences
 
 
-def _word_hashes(entries: pa.Table) -> Hashes:
+def _word_hashes(token_types: pa.Table) -> Hashes:
     """Python's own hashes, which hold within one process."""
-    words, rows = encode(entries["word"])
+    words, rows = encode(token_types["word"])
     hashes = np.fromiter(map(hash, composed_values(words).to_pylist()), np.int64, len(words))
     return hashes.view(np.uint64)[rows]
 
@@ -124,7 +124,7 @@ def _without_sentences(batch: Batch, dropped: Mask) -> Batch:
     details = {**batch.details, "sentences": batch.detail("sentences").filter(~dropped)}
     if len(batch.detail("structures")):
         details |= _shrunk_structures(batch, np.repeat(~dropped, np.diff(batch.sentence_edges)))
-    return Batch(batch.documents, batch.entries, details)
+    return Batch(batch.documents, batch.token_types, details)
 
 
 def _shrunk_structures(batch: Batch, kept_tokens: Mask) -> dict[str, Any]:

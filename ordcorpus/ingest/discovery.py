@@ -25,7 +25,7 @@ _EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".
 
 
 @dataclass
-class Found:
+class DiscoveredFiles:
     importers: dict[Path, Importer] = field(default_factory=dict)
     refused: dict[Path, str] = field(default_factory=dict)
     passed_over: Counter[str] = field(default_factory=Counter)
@@ -64,12 +64,12 @@ def discover(
     forced: bool,
     skip: Sequence[Path],
     known: Callable[[Path], Importer | None] = lambda _: None,
-) -> Found:
+) -> DiscoveredFiles:
     """Find the files. A `forced` importer takes any file that is named, whatever its extension.
 
     `known` gives the importer of a file that the corpus has already.
     """
-    discovered = Found()
+    discovered = DiscoveredFiles()
     skipped = {path.resolve() for path in skip}
     extensions = listing(sorted({e for importer in importers for e in importer.extensions}))
     for given in paths:
@@ -132,7 +132,7 @@ def _last_existing(given: Path) -> Path:
 
 
 def _with_members(
-    given: Path, importers: Sequence[Importer], discovered: Found
+    given: Path, importers: Sequence[Importer], discovered: DiscoveredFiles
 ) -> Iterator[tuple[Path, bool]]:
     """The files, then those in the archives among them; and whether each was chosen by name."""
     chosen, archives = not given.is_dir(), []
@@ -182,7 +182,7 @@ def _is_unicode(path: Path) -> bool:
     return not re.search("[\ud800-\udfff]", str(path))
 
 
-def _files(given: Path, discovered: Found) -> Iterator[Path]:
+def _files(given: Path, discovered: DiscoveredFiles) -> Iterator[Path]:
     # Windows leaves patterns to the program, and Path.glob takes no absolute ones.
     folder = _last_existing(given)
     pattern = Path(glob.escape(str(folder)), *given.parts[len(folder.parts) :])
@@ -194,7 +194,7 @@ def _files(given: Path, discovered: Found) -> Iterator[Path]:
             yield from _walk(match.resolve(), discovered)
 
 
-def _walk(top: Path, discovered: Found) -> Iterator[Path]:
+def _walk(top: Path, discovered: DiscoveredFiles) -> Iterator[Path]:
     def refuse(error: OSError) -> None:
         discovered.refused[Path(error.filename)] = f"cannot be read: {error.strerror}"
 

@@ -14,12 +14,12 @@ from ordcorpus.ingest.annotating import Annotators
 from ordcorpus.ingest.deduplication import Duplicates
 from ordcorpus.ingest.identity.naming import free_name, local_name, numbered
 from ordcorpus.ingest.identity.renaming import new_document_names
-from ordcorpus.ingest.metadata.roster import Roster
-from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.metadata.roster import DocumentRoster
+from ordcorpus.ingest.parallel.dask_workers import DaskWorkers
 from ordcorpus.ingest.parallel.scheduling import read_sources
 from ordcorpus.ingest.parallel.workers import Workers
-from ordcorpus.ingest.planning.plans import Plan
-from ordcorpus.ingest.readers.reading import Delivery, Report, Sizes
+from ordcorpus.ingest.planning.plans import ImportPlan
+from ordcorpus.ingest.readers.reading import ReadResult, Sizes, SourceReport
 from ordcorpus.model.batch import Batch, with_columns, without_documents
 from ordcorpus.model.sources import SourceFile, StoredDocument, StoredSource
 from ordcorpus.store import fields, listings
@@ -44,7 +44,7 @@ class Drops:
 class _Intake:
     """One source, while its documents come in."""
 
-    plan: Plan
+    plan: ImportPlan
     source_id: int
     files: list[SourceFile]
     paths: tuple[Path, ...]
@@ -74,7 +74,7 @@ class Loader:
     def __init__(
         self,
         writer: Writer | None,
-        roster: Roster,
+        roster: DocumentRoster,
         sizes: Sizes,
         duplicates: Duplicates | None = None,
     ) -> None:
@@ -83,14 +83,16 @@ class Loader:
         self._permanent_ids = writer.permanent_ids if writer else count(-1, -1)
         self._versions: dict[int, int] = {}
         self._taken: set[str] = set()
-        self._set_aside: dict[Plan, Roster] = {}
+        self._set_aside: dict[ImportPlan, DocumentRoster] = {}
         self._old_names: dict[int, str] = {}
         self._new_names: dict[str, str] = {}
         self._thinned: set[int] = set()
         self.dropped = Drops()
         self.tiers: list[pa.Table] = []
 
-    def load(self, plans: Sequence[Plan], workers: Workers | Cluster, advance: Advance) -> None:
+    def load(
+        self, plans: Sequence[ImportPlan], workers: Workers | DaskWorkers, advance: Advance
+    ) -> None:
         """Store what the plans say, and add to each arrival's notes how it went."""
         changing = [
             p for p in plans if p.old and (p.must_read or p.given_away or p.name != p.old.name)
@@ -122,7 +124,7 @@ class Loader:
             if self._new_names:
                 fields.rename_in_speaker_cells(self._writer.database, self._new_names)
 
-    def _keep(self, plans: Sequence[Plan]) -> None:
+    def _keep(self, plans: Sequence[ImportPlan]) -> None:
         """Sources whose content stays. Their names, paths and options may change."""
         renamed_rows = {}
         for plan in plans:
@@ -154,7 +156,7 @@ class Loader:
         if self._writer:
             self._writer.rename_documents(renamed_rows)
 
-    def _save(self, plan: Plan, source_id: int, files: list[SourceFile]) -> None:
+    def _save(self, plan: ImportPlan, source_id: int, files: list[SourceFile]) -> None:
         assert self._writer
         source = plan.stored_as(source_id, files)
         if plan.must_read:
@@ -168,7 +170,9 @@ class Loader:
         if plan.old is None or _record(source) != _record(plan.old):
             self._writer.save_source(source, plan.old)
 
-    def _store(self, delivery: Delivery, plans: Sequence[Plan], annotators: Annotators) -> None:
+    def _store(
+        self, delivery: ReadResult, plans: Sequence[ImportPlan], annotators: Annotators
+    ) -> None:
         intakes = {}
         for number, report in delivery.reports.items():
             self._report_refusals(plans[number], report)
@@ -184,10 +188,10 @@ class Loader:
         for number, intake in intakes.items():
             self._close(intake, delivery.reports[number])
 
-    def _fall_back(self, plan: Plan) -> None:
+    def _fall_back(self, plan: ImportPlan) -> None:
         """A source that could not be read stays, but others may have taken its name and paths."""
         assert plan.old and plan.stored_settings
-        kept = Plan.leaving_as_it_is(plan.old, plan.stored_settings)
+        kept = ImportPlan.leaving_as_it_is(plan.old, plan.stored_settings)
         kept.name = plan.name
         kept.imported = {
             path: last for path, last in kept.imported.items() if path in plan.imported
@@ -195,7 +199,7 @@ class Loader:
         self._set_aside[kept] = self._set_aside.pop(plan)
         self._keep([kept])
 
-    def _report_refusals(self, plan: Plan, report: Report) -> None:
+    def _report_refusals(self, plan: ImportPlan, report: SourceReport) -> None:
         for arrival in plan.arrivals if report.refused else ():
             cause = report.refused.get(arrival.path)
             if cause or (not report.files and arrival.status != "refused"):
@@ -203,7 +207,7 @@ class Loader:
                 arrival.settle("refused", cause or next(iter(report.refused.values())))
                 arrival.notes += ["the stored version is kept"] if plan.old else []
 
-    def _accept(self, plan: Plan, report: Report) -> _Intake:
+    def _accept(self, plan: ImportPlan, report: SourceReport) -> _Intake:
         old, writer = plan.old, self._writer
         if old:
             new_names = new_document_names(plan)
@@ -218,7 +222,7 @@ class Loader:
         source_id = self._take_place(plan, report, writer) if writer else 0
         return _Intake(plan, source_id, report.files, paths, iter(names), predecessors)
 
-    def _take_place(self, plan: Plan, report: Report, writer: Writer) -> int:
+    def _take_place(self, plan: ImportPlan, report: SourceReport, writer: Writer) -> int:
         """Store a source in place of its old version, and give its id."""
         old = plan.old
         source_id = old.id if old else next(writer.source_ids)
@@ -246,7 +250,7 @@ class Loader:
         return source_id
 
     def _names(
-        self, plan: Plan, report: Report
+        self, plan: ImportPlan, report: SourceReport
     ) -> tuple[list[str | None], dict[str, tuple[StoredDocument, bool]]]:
         """The documents' names, and by those the stored documents that they continue."""
         wanted, known = numbered(report.names, plan.name), plan.predecessors
@@ -295,7 +299,7 @@ class Loader:
             batch = annotators.annotate(batch, kept[0].plan.settings.importer.annotators)
             documents = with_columns(batch.documents, source_id=source_ids, permanent_id=ids)
             self._writer.add_documents(
-                replace(batch, documents=documents, entries=_without_blanks(batch.entries))
+                replace(batch, documents=documents, token_types=_without_blanks(batch.token_types))
             )
 
     def _enrol(self, intake: _Intake, name: str, words: int) -> int:
@@ -330,7 +334,7 @@ class Loader:
 
     def _add_version(
         self,
-        plan: Plan,
+        plan: ImportPlan,
         permanent_id: int,
         words: int,
         action: str,
@@ -343,7 +347,7 @@ class Loader:
             if plan.settings.importer.is_tiered:
                 self._writer.history.add_version_files(plan.old.id, number, files)
 
-    def _close(self, intake: _Intake, report: Report) -> None:
+    def _close(self, intake: _Intake, report: SourceReport) -> None:
         plan, notes = intake.plan, [*intake.notes(), *dict.fromkeys(report.notes)]
         expected = {document for document, _ in intake.predecessors.values()}
         expected.update(plan.old.documents.values() if plan.old else ())
@@ -388,11 +392,11 @@ def _record(source: StoredSource) -> tuple[object, ...]:
     return source.name, source.importer_id, source.whole, source.options, files, source.imported
 
 
-def _without_blanks(entries: pa.Table) -> pa.Table:
+def _without_blanks(token_types: pa.Table) -> pa.Table:
     """In the store, an attribute that a token lacks is null."""
     blanked = {
-        name: pc.if_else(pc.equal(entries[name], ""), None, entries[name])
-        for name in entries.column_names
+        name: pc.if_else(pc.equal(token_types[name], ""), None, token_types[name])
+        for name in token_types.column_names
         if name != "space"
     }
-    return with_columns(entries, **blanked)
+    return with_columns(token_types, **blanked)

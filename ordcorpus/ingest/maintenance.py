@@ -44,7 +44,7 @@ def copy(location: Location, target: Location) -> Result:
         raise taken
     if target.index_folder == location.index_folder:
         raise UsageError("the copy needs an index folder of its own")
-    with writing(target, part_tokens=1) as writer, transaction(location) as source:
+    with writing(target, partition_tokens=1) as writer, transaction(location) as source:
         # Another import may have come first while this one waited its turn.
         if listings.stored_sources(writer.database):
             raise taken

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ordcorpus.formats.io.definitions import without_defaults
+from ordcorpus.formats.io.toml_files import without_defaults
 from ordcorpus.ingest.config import Importer, default_importers, stored_importer
 from ordcorpus.ingest.discovery import claimant
 from ordcorpus.messages import COMMAND_LINE, join_messages, option
@@ -16,7 +16,7 @@ from ordcorpus.model.sources import StoredSource, home_of
 
 
 @dataclass(frozen=True)
-class Options:
+class ImportOptions:
     """What the user said of how to read a file. It is stored, as JSON."""
 
     importer: str | None = None
@@ -33,17 +33,17 @@ class Options:
 
     @staticmethod
     @lru_cache(256)
-    def stored_as(text: str | None) -> "Options":
+    def stored_as(text: str | None) -> "ImportOptions":
         stored = json.loads(text or "{}").items()
         keys: dict[str, Any] = {k: tuple(v) if isinstance(v, list) else v for k, v in stored}
-        return Options(**keys)
+        return ImportOptions(**keys)
 
     @cached_property
     def stored(self) -> str | None:
         keys = without_defaults(self)
         return json.dumps(keys, ensure_ascii=False) if keys else None
 
-    def over(self, earlier: "Options") -> "Options":
+    def over(self, earlier: "ImportOptions") -> "ImportOptions":
         given = {name: getattr(self, name) for name in without_defaults(self)}
         return replace(earlier, **given)
 
@@ -69,14 +69,14 @@ class Options:
         return COMMAND_LINE(self.described())
 
 
-NO_OPTIONS = Options()
+NO_OPTIONS = ImportOptions()
 
 
-class Settings(NamedTuple):
+class ReadSettings(NamedTuple):
     """How one file is read. The options are already laid over the importer."""
 
     importer: Importer
-    options: Options
+    options: ImportOptions
 
 
 _Origin = tuple[str, str | None]
@@ -88,7 +88,7 @@ class OptionMemory:
 
     def __init__(
         self,
-        given: Options,
+        given: ImportOptions,
         importer: Importer | None,
         definitions: Mapping[str, str],
         *,
@@ -119,10 +119,10 @@ class OptionMemory:
     def is_transcript(self, source: StoredSource) -> bool:
         return self.importer_of(source).is_tiered
 
-    def as_stored(self, source: StoredSource) -> Settings:
-        return Settings(self.importer_of(source), Options.stored_as(source.options))
+    def as_stored(self, source: StoredSource) -> ReadSettings:
+        return ReadSettings(self.importer_of(source), ImportOptions.stored_as(source.options))
 
-    def inherited(self, settings: Settings) -> str:
+    def inherited(self, settings: ReadSettings) -> str:
         """The options that a new file has from its folder, for a message."""
         given = without_defaults(self.given)
         cleared = {name: getattr(NO_OPTIONS, name) for name in given}
@@ -134,14 +134,14 @@ class OptionMemory:
         self._folder_of.cache_clear()
         for source, path in sources:
             if source.options and (folder := home_of(path)) and not self._forget:
-                options, origin = Options.stored_as(source.options), _origin(source)
+                options, origin = ImportOptions.stored_as(source.options), _origin(source)
                 if 0 < options.folder_depth < len(path.parts):
                     self._folders[path.parents[options.folder_depth - 1]][origin] += 1
                 if options.importer and self.is_transcript(source):
                     self._transcripts[folder][origin] += 1
 
-    def for_stored(self, source: StoredSource, path: Path, depth: int) -> Settings:
-        earlier = NO_OPTIONS if self._forget else Options.stored_as(source.options)
+    def for_stored(self, source: StoredSource, path: Path, depth: int) -> ReadSettings:
+        earlier = NO_OPTIONS if self._forget else ImportOptions.stored_as(source.options)
         # A file that came alone, before its folder was known, gets the folder's options now.
         if depth and not (source.options or self._forget) and self._folder_of(path.parent)[0]:
             settings = self.for_new(path, depth, is_named=True)
@@ -152,13 +152,13 @@ class OptionMemory:
             depth = earlier.folder_depth
         return self._settings(earlier, by_extension, source.importer_id, depth)
 
-    def for_new(self, path: Path, depth: int, *, is_named: bool) -> Settings | None:
+    def for_new(self, path: Path, depth: int, *, is_named: bool) -> ReadSettings | None:
         """None if the file is of no kind that its folder's importer, or any other, reads."""
         by_extension = self._claimant(path)
         if by_extension is not None and not (self._folders or self._transcripts):
             return self._settings(NO_OPTIONS, by_extension, None, depth)
         folder, origins = self._folder_of(path.parent)
-        inherited = [(id_, Options.stored_as(text)) for id_, text in origins]
+        inherited = [(id_, ImportOptions.stored_as(text)) for id_, text in origins]
         if folder and self.given == NO_OPTIONS:
             depth = len(path.parts) - len(folder.parts)
         for importer_id, options in inherited:
@@ -171,12 +171,12 @@ class OptionMemory:
         if neighbours := self._transcripts.get(path.parent):
             [((importer_id, text), _)] = neighbours.most_common(1)
             if not inherited and self._claims(importer_id, path):
-                name = Options.stored_as(text).importer
-                return self._settings(Options(name), None, importer_id, depth)
+                name = ImportOptions.stored_as(text).importer
+                return self._settings(ImportOptions(name), None, importer_id, depth)
         shared = next((options for _, options in inherited if not options.importer), NO_OPTIONS)
         return self._settings(shared, by_extension, None, depth)
 
-    def for_upload(self, sources: Iterable[StoredSource], path: Path) -> Settings:
+    def for_upload(self, sources: Iterable[StoredSource], path: Path) -> ReadSettings:
         """A new transcript that has no folder is read like most of the others of its kind."""
         by_extension = self._claimant(path)
         assert by_extension is not None
@@ -188,7 +188,7 @@ class OptionMemory:
         origins = (_origin(s) for s in sources if self.is_transcript(s) and is_of_its_kind(s))
         if commonest := Counter(origins).most_common(1):
             [((importer_id, text), _)] = commonest
-            options = Options.stored_as(text)
+            options = ImportOptions.stored_as(text)
             return self._settings(
                 options, None if options.importer else by_extension, importer_id, 0
             )
@@ -213,8 +213,8 @@ class OptionMemory:
         return None, []
 
     def _laid_over(
-        self, earlier: Options, by_extension: int | None, importer_id: str | None, depth: int
-    ) -> Settings:
+        self, earlier: ImportOptions, by_extension: int | None, importer_id: str | None, depth: int
+    ) -> ReadSettings:
         if self._importer:
             importer = self._importer
         elif by_extension is not None:
@@ -224,7 +224,7 @@ class OptionMemory:
         options = replace(self.given.over(earlier), folder_depth=0)
         if options != NO_OPTIONS or self._forget or earlier.folder_depth:
             options = replace(options, folder_depth=depth)
-        return Settings(options.applied(importer), options)
+        return ReadSettings(options.applied(importer), options)
 
 
 def _origin(source: StoredSource) -> _Origin:

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from ordcorpus.errors import counted
-from ordcorpus.ingest.identity.arrivals import Arrival, Status
+from ordcorpus.ingest.identity.arrivals import Arrival, ImportStatus
 from ordcorpus.merging import Clash
 from ordcorpus.messages import join_messages
 from ordcorpus.results.result import Result
@@ -36,10 +36,10 @@ def clash_table(clashes: Iterable[tuple[Path, Clash]]) -> pa.Table:
 class Outcomes:
     def __init__(self, location: Location, *, dry_run: bool = False) -> None:
         self._location, self._dry_run = location, dry_run
-        self._rows: list[tuple[str, Status, str]] = []
+        self._rows: list[tuple[str, ImportStatus, str]] = []
         self._here = str(Path.cwd().resolve()).removesuffix(os.sep) + os.sep
 
-    def add(self, path: Path, status: Status, message: str) -> None:
+    def add(self, path: Path, status: ImportStatus, message: str) -> None:
         shown = str(path).removeprefix(self._here)
         self._rows.append((shown.encode(errors="replace").decode(), status, message))
 

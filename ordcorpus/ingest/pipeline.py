@@ -15,24 +15,24 @@ from ordcorpus.errors import SourceError
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.config import Importer, load_importer
 from ordcorpus.ingest.deduplication import Duplicates
-from ordcorpus.ingest.discovery import Found, discover
+from ordcorpus.ingest.discovery import DiscoveredFiles, discover
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import Arrival
-from ordcorpus.ingest.identity.matching import Answers, Matcher
+from ordcorpus.ingest.identity.matching import Answers, SourceMatcher
 from ordcorpus.ingest.identity.missing import follow_absent, missing_files
 from ordcorpus.ingest.identity.renaming import name_sources
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.ingest.identity.transfers import transfer_documents
 from ordcorpus.ingest.loading import Loader
-from ordcorpus.ingest.metadata.roster import Roster
+from ordcorpus.ingest.metadata.roster import DocumentRoster
 from ordcorpus.ingest.metadata.sheets import SheetImport
-from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory, Options, Settings
+from ordcorpus.ingest.options import NO_OPTIONS, ImportOptions, OptionMemory, ReadSettings
 from ordcorpus.ingest.outcomes import Outcomes, clash_table
 from ordcorpus.ingest.parallel.background import Readers, fingerprinting
-from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.parallel.dask_workers import DaskWorkers
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.planning.planner import Planner
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.ingest.readers.reading import Sizes, reason_for
 from ordcorpus.ingest.removal import Removal
 from ordcorpus.messages import advise, command
@@ -48,12 +48,12 @@ from ordcorpus.util.progress import showing_progress, stage
 
 
 @dataclass(frozen=True)
-class Request:
+class ImportRequest:
     """What `Corpus.add`, or an upload to the service, asks for."""
 
     paths: Sequence[Path]
     importer: str | Importer | None = None
-    options: Options = NO_OPTIONS
+    options: ImportOptions = NO_OPTIONS
     forget_options: bool = False
     metadata: Sequence[Path] = ()
     speakers: Sequence[Path] = ()
@@ -73,7 +73,7 @@ class Request:
 
 @interruptible()
 @showing_progress()
-def import_files(location: Location, request: Request) -> Result:
+def import_files(location: Location, request: ImportRequest) -> Result:
     """Import in one transaction. A bad file is reported, and the others go in."""
     memory = _memory(request, {})
     outcomes = Outcomes(location, dry_run=request.dry_run)
@@ -94,7 +94,7 @@ def import_files(location: Location, request: Request) -> Result:
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
-            change = writing(location, request.sizes.part_tokens, request.uploader)
+            change = writing(location, request.sizes.partition_tokens, request.uploader)
             writer = stack.enter_context(change)
             database = writer.database
         elif location.stamp() is not None:
@@ -110,21 +110,21 @@ def import_files(location: Location, request: Request) -> Result:
 class Import:
     def __init__(
         self,
-        request: Request,
+        request: ImportRequest,
         database: Database | None,
-        readers: Callable[[int], Workers | Cluster] = lambda _: Workers(parallel=False),
+        readers: Callable[[int], Workers | DaskWorkers] = lambda _: Workers(parallel=False),
     ) -> None:
         self._request, self._database, self._readers = request, database, readers
         self.stored = listings.stored_sources(database) if database else []
         self.memory = _memory(request, listings.importer_definitions(database) if database else {})
         self._removed_before = listings.tombstones(database) if database else set()
         self._removed = set(self._removed_before)
-        self._likeness = Likeness(database, self.memory, request.sizes, readers)
-        self._matcher = Matcher(
-            self.stored, self.memory, self._likeness, request.answers, self._removed
+        self._similarity = Similarity(database, self.memory, request.sizes, readers)
+        self._matcher = SourceMatcher(
+            self.stored, self.memory, self._similarity, request.answers, self._removed
         )
 
-    def matched(self, discovered: Found, files: Sequence[SourceFile]) -> list[Arrival]:
+    def matched(self, discovered: DiscoveredFiles, files: Sequence[SourceFile]) -> list[Arrival]:
         """Each file with the source that it belongs to, if any, and how it is to be read."""
         self.memory.locate((source, source.files[0].path) for source in self.stored)
         arrivals = [self._arrival(discovered, file) for file in files]
@@ -137,20 +137,20 @@ class Import:
         self.memory.locate(paths.items())
         return self._taken(arrivals, discovered)
 
-    def _arrival(self, discovered: Found, file: SourceFile) -> Arrival:
+    def _arrival(self, discovered: DiscoveredFiles, file: SourceFile) -> Arrival:
         path, depth = file.path, discovered.depths.get(file.path, 0)
         is_upload, is_named = self._request.uploader is not None, path in discovered.named
-        settings: Settings | None
+        settings: ReadSettings | None
         if is_upload:
             settings = self.memory.for_upload(self.stored, path)
         elif source := self._matcher.known.get(path):
             settings = self.memory.for_stored(source, path, depth)
         else:
             settings = self.memory.for_new(path, depth, is_named=is_named)
-        settings = settings or Settings(discovered.importers[path], NO_OPTIONS)
+        settings = settings or ReadSettings(discovered.importers[path], NO_OPTIONS)
         return Arrival(file, settings, is_named, is_upload, depth)
 
-    def _taken(self, arrivals: list[Arrival], discovered: Found) -> list[Arrival]:
+    def _taken(self, arrivals: list[Arrival], discovered: DiscoveredFiles) -> list[Arrival]:
         """Give the new files their settings, and pass over those that their folders do not take."""
         taken = []
         for arrival in arrivals:
@@ -177,28 +177,28 @@ class Import:
 
     def run(
         self,
-        discovered: Found,
+        discovered: DiscoveredFiles,
         files: Sequence[SourceFile],
         writer: Writer | None,
         outcomes: Outcomes,
     ) -> Result:
         request, database = self._request, self._database
         arrivals = self.matched(discovered, files)
-        planner = Planner(database, self.memory, self._likeness, request.answers, self._removed)
+        planner = Planner(database, self.memory, self._similarity, request.answers, self._removed)
         plans = planner.plan(arrivals)
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
-        transfer_documents(plans, self.stored, self.memory, self._likeness, self._removed)
+        transfer_documents(plans, self.stored, self.memory, self._similarity, self._removed)
         name_sources(plans, self.stored, displaced)
         if database:
             deleted = {d.permanent_id: p.old for p in plans if p.old for d in p.deleted_documents}
             self._removed.update(tombstones.of_rows(database, deleted))
         if writer is None:
             planner.preview(plans)
-        roster = Roster.of(database, self.stored) if database else Roster()
+        roster = DocumentRoster.of(database, self.stored) if database else DocumentRoster()
         duplicates = self._duplicates(plans)
         loader = Loader(writer, roster, request.sizes, duplicates)
         if writer:
-            writer.add_sketches(self._likeness.new_sketches)
+            writer.add_sketches(self._similarity.new_sketches)
         size = sum(plan.source.size for plan in plans if plan.must_read)
         # Of two duplicates, the one that the corpus got first must be read first.
         plans.sort(key=lambda plan: plan.old.id if plan.old else math.inf)
@@ -225,7 +225,7 @@ class Import:
             tables["duplicates"] = pa.table(totals)
         return outcomes.result(notes, tables)
 
-    def _duplicates(self, plans: Sequence[Plan]) -> Duplicates | None:
+    def _duplicates(self, plans: Sequence[ImportPlan]) -> Duplicates | None:
         to_read = [plan for plan in plans if plan.must_read]
         rules = {plan.settings.importer.duplicates for plan in to_read}
         if not any(rule.drop for rule in rules):
@@ -238,7 +238,7 @@ class Import:
         return duplicates
 
     def _missing(
-        self, discovered: Found, plans: Sequence[Plan]
+        self, discovered: DiscoveredFiles, plans: Sequence[ImportPlan]
     ) -> dict[StoredSource, list[SourceFile]]:
         if not discovered.folders or not self.stored:
             return {}
@@ -259,7 +259,7 @@ class Import:
         missing: dict[StoredSource, list[SourceFile]],
         is_doubtful: bool,
         writer: Writer | None,
-        roster: Roster,
+        roster: DocumentRoster,
         outcomes: Outcomes,
     ) -> None:
         """It is doubtful what is missing while there is a file that could not be placed."""
@@ -298,9 +298,9 @@ class Import:
 
     def _add_sheets(
         self,
-        discovered: Found,
-        plans: Sequence[Plan],
-        roster: Roster,
+        discovered: DiscoveredFiles,
+        plans: Sequence[ImportPlan],
+        roster: DocumentRoster,
         writer: Writer | None,
         outcomes: Outcomes,
     ) -> dict[str, pa.Table]:
@@ -334,14 +334,16 @@ class Import:
         return {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
 
 
-def _memory(request: Request, definitions: dict[str, str]) -> OptionMemory:
+def _memory(request: ImportRequest, definitions: dict[str, str]) -> OptionMemory:
     importer, options = request.importer and load_importer(request.importer), request.options
     if importer:
         options = replace(options, importer=importer.name, exclusive=True)
     return OptionMemory(options, importer or None, definitions, forget=request.forget_options)
 
 
-def _discover(request: Request, memory: OptionMemory, stored: Sequence[StoredSource]) -> Found:
+def _discover(
+    request: ImportRequest, memory: OptionMemory, stored: Sequence[StoredSource]
+) -> DiscoveredFiles:
     known = cache(lambda: {path: source for source in stored for path in source.imported})
 
     def importer_at(path: Path) -> Importer | None:

@@ -13,16 +13,16 @@ from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.identity import simhash, tombstones
 from ordcorpus.ingest.identity.arrivals import hash_on_disk
 from ordcorpus.ingest.identity.naming import local_name
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.ingest.loading import Loader
-from ordcorpus.ingest.metadata.roster import Roster
+from ordcorpus.ingest.metadata.roster import DocumentRoster
 from ordcorpus.ingest.options import NO_OPTIONS, OptionMemory
 from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.parallel.workers import Workers
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.ingest.readers.transcripts import read_annotations, reader_of_extension
-from ordcorpus.ingest.removal_targets import Target, sheet_name, targets
+from ordcorpus.ingest.removal_targets import RemovalTarget, sheet_name, targets
 from ordcorpus.messages import advise, command
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
@@ -36,7 +36,7 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
     if location.stamp() is None:
         raise no_corpus(location)
     outcomes = Outcomes(location)
-    with writing(location, Sizes().part_tokens) as writer:
+    with writing(location, Sizes().partition_tokens) as writer:
         database = writer.database
         stored = listings.stored_sources(database)
         chosen, sheets = targets(names, stored, database)
@@ -57,7 +57,7 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
             )
         before = listings.tombstones(database)
         memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
-        removal = Removal(writer, Roster.of(database, stored), memory, outcomes)
+        removal = Removal(writer, DocumentRoster.of(database, stored), memory, outcomes)
         traces = removal.row_tombstones(chosen) | removal.content_tombstones(chosen)
         writer.set_tombstones(before, before | traces | removal.take_out(chosen))
         fields.delete_sheets(database, [sheet.id for sheet in sheets])
@@ -75,18 +75,18 @@ def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:
     )
 
 
-def _files(source: StoredSource, chosen: Collection[Target]) -> list[SourceFile]:
+def _files(source: StoredSource, chosen: Collection[RemovalTarget]) -> list[SourceFile]:
     named = [file for file in source.files if file in chosen]
     return named if len(named) == len(chosen) else source.files
 
 
-def _half(source: StoredSource, chosen: Collection[Target]) -> SourceFile | None:
+def _half(source: StoredSource, chosen: Collection[RemovalTarget]) -> SourceFile | None:
     """The file of a pair that goes without its partner."""
     files = [file for file in source.files if file in chosen]
     return files[0] if len(files) == len(chosen) < len(source.files) else None
 
 
-def _documents(source: StoredSource, chosen: Collection[Target]) -> list[str]:
+def _documents(source: StoredSource, chosen: Collection[RemovalTarget]) -> list[str]:
     """The names of those that go."""
     if _half(source, chosen):
         return []
@@ -106,14 +106,14 @@ def _leftovers(location: Location) -> list[str]:
 
 class Removal:
     def __init__(
-        self, writer: Writer, roster: Roster, memory: OptionMemory, outcomes: Outcomes
+        self, writer: Writer, roster: DocumentRoster, memory: OptionMemory, outcomes: Outcomes
     ) -> None:
         self._writer, self._roster, self._memory, self._outcomes = writer, roster, memory, outcomes
-        self._likeness = Likeness(
+        self._similarity = Similarity(
             writer.database, memory, Sizes(), lambda _: Workers(parallel=False)
         )
 
-    def row_tombstones(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+    def row_tombstones(self, chosen: Mapping[StoredSource, Collection[RemovalTarget]]) -> set[str]:
         """They keep the rows of sheets from going to the next document of the same name."""
         gone = {
             source.documents[name].permanent_id: source
@@ -122,7 +122,9 @@ class Removal:
         }
         return set(tombstones.of_rows(self._writer.database, gone))
 
-    def content_tombstones(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+    def content_tombstones(
+        self, chosen: Mapping[StoredSource, Collection[RemovalTarget]]
+    ) -> set[str]:
         """They tell a whole file that was both renamed and edited."""
         files = [
             (source, file)
@@ -132,13 +134,13 @@ class Removal:
         ]
         return {
             tombstone
-            for (source, file), sketch in self._likeness.of_stored(files).items()
+            for (source, file), sketch in self._similarity.of_stored(files).items()
             for tombstone in simhash.of_file(
                 file, sketch, is_transcript=self._memory.is_transcript(source)
             )
         }
 
-    def take_out(self, chosen: Mapping[StoredSource, Collection[Target]]) -> set[str]:
+    def take_out(self, chosen: Mapping[StoredSource, Collection[RemovalTarget]]) -> set[str]:
         """Erase documents and files, and give the tombstones that would keep them out."""
         writer, widowed = self._writer, []
         traces: set[str] = set()
@@ -165,14 +167,14 @@ class Removal:
         Loader(writer, self._roster, Sizes()).load(widowed, Workers(parallel=False), lambda _: None)
         return traces | self._forget_speakers(before)
 
-    def _without_half(self, source: StoredSource, half: SourceFile) -> Plan:
+    def _without_half(self, source: StoredSource, half: SourceFile) -> ImportPlan:
         """The document is read again from the other half's bytes."""
         [partner] = (
             f for f in listings.files_of(self._writer.database, source) if f.path != half.path
         )
         self._writer.history.forget(source, half.extension)
         self._outcomes.add(half.path, "removed", f"{source.name} keeps {partner.path.name}")
-        plan = Plan.leaving_as_it_is(source, self._memory.as_stored(source))
+        plan = ImportPlan.leaving_as_it_is(source, self._memory.as_stored(source))
         imported = {
             p: last for p, last in source.imported.items() if p.suffix.lower() != half.extension
         }
@@ -184,11 +186,11 @@ class Removal:
 
     def _thin(self, chosen: Mapping[StoredSource, list[str]]) -> set[str]:
         """Take some of the documents out of files that have many."""
-        self._likeness.load_texts(chosen)
+        self._similarity.load_texts(chosen)
         traces = set()
         for source, names in chosen.items():
             local = {local_name(name, source.name) for name in names}
-            documents = [d for d in self._likeness.documents_of(source) if d.name in local]
+            documents = [d for d in self._similarity.documents_of(source) if d.name in local]
             for document in documents:
                 traces.update(tombstones.of_document(source.id, document))
             traces.update(simhash.of_documents(source.id, documents))

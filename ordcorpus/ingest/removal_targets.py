@@ -16,9 +16,9 @@ from ordcorpus.store.database import Database
 from ordcorpus.store.fields import StoredSheet
 from ordcorpus.util.paths import user_path
 
-Target = str | SourceFile
+RemovalTarget = str | SourceFile
 """A document, by its name, or a file."""
-_Found = tuple[StoredSource, Target]
+_Found = tuple[StoredSource, RemovalTarget]
 
 
 def sheet_name(sheet: StoredSheet) -> str:
@@ -27,7 +27,7 @@ def sheet_name(sheet: StoredSheet) -> str:
 
 def targets(
     names: Sequence[str], stored: Sequence[StoredSource], database: Database
-) -> tuple[dict[StoredSource, set[Target]], list[StoredSheet]]:
+) -> tuple[dict[StoredSource, set[RemovalTarget]], list[StoredSheet]]:
     """Each name is a document, else a file by its path, else by its name or stem.
 
     Failing those, it may be a sheet, a folder of files, or a pattern of documents.
@@ -45,7 +45,7 @@ def targets(
             paths[path] = source, (same_kind or source.files)[0]
     in_folders: dict[Path, list[_Found]] = defaultdict(list)
     all_sheets, resolved = fields.sheets(database), cache(Path.resolve)
-    chosen: dict[StoredSource, set[Target]] = defaultdict(set)
+    chosen: dict[StoredSource, set[RemovalTarget]] = defaultdict(set)
     sheets: list[StoredSheet] = []
     for name in names:
         exact = documents.get(composed(name))

@@ -51,8 +51,8 @@ def segment(texts: Sequence[str]) -> Tokens:
     solid_edges, spaces, space_ids = _spaces(texts, edges[1:])
 
     lexicon = with_spelling_attributes(ipadic_table(words, pc.list_element(cells, 1)))
-    entries, stream = with_spaces(lexicon, line_ids, spaces, space_ids)
-    return Tokens(entries, stream, np.searchsorted(edges, solid_edges))
+    token_types, stream = with_spaces(lexicon, line_ids, spaces, space_ids)
+    return Tokens(token_types, stream, np.searchsorted(edges, solid_edges))
 
 
 def _pieces(text: str) -> Iterator[str]:

@@ -34,27 +34,29 @@ class Lemmatiser:
         self._mapper = mapper
         self._known: dict[str, _Analysed] = defaultdict(_Analysed)
 
-    def complete(self, entries: pa.Table, language: str | None) -> pa.Table:
+    def complete(self, token_types: pa.Table, language: str | None) -> pa.Table:
         """Fill in null lemmas and parts of speech. An empty one is the source's, and stays."""
         if language is None or language == JAPANESE or not has_lemmatiser(language):
-            return entries
+            return token_types
         names = ("lemma", "pos", "features") if language == RUSSIAN else ("lemma",)
-        nothing = pa.nulls(len(entries), pa.string())
-        given = {n: flat(entries[n]) if n in entries.column_names else nothing for n in names}
+        nothing = pa.nulls(len(token_types), pa.string())
+        given = {
+            n: flat(token_types[n]) if n in token_types.column_names else nothing for n in names
+        }
         lacking = pc.or_(given["lemma"].is_null(), given.get("pos", given["lemma"]).is_null())
-        wanted = pc.and_(lacking, pc.equal(entries["kind"], WORD))
-        spelling = entries["lc" if language == RUSSIAN else "word"]
+        wanted = pc.and_(lacking, pc.equal(token_types["kind"], WORD))
+        spelling = token_types["lc" if language == RUSSIAN else "word"]
         types, numbers = encode(pc.if_else(wanted, spelling, None))
         if not len(types):
             analyses = pa.table(dict.fromkeys(names, nothing))
         else:
             analyses = self._analyse(types, language).take(pa.array(numbers, mask=numbers < 0))
         guessed = {name: flat(analyses[name]) for name in names}
-        guessed["lemma"] = pc.coalesce(guessed["lemma"], entries["lc"])
+        guessed["lemma"] = pc.coalesce(guessed["lemma"], token_types["lc"])
         if "features" in guessed:
             # They would belong to another reading than the source's part of speech.
             guessed["features"] = pc.if_else(given["pos"].is_null(), guessed["features"], None)
-        return with_columns(entries, **{n: pc.coalesce(given[n], guessed[n]) for n in names})
+        return with_columns(token_types, **{n: pc.coalesce(given[n], guessed[n]) for n in names})
 
     def _analyse(self, words: pa.Array, language: str) -> pa.Table:
         known = self._known[language]

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.language.rule_files import Rules, Spelling
-from ordcorpus.language.syllables import FIRST_PRIVATE, JOINERS, UNMEASURED, Lines
+from ordcorpus.language.syllables import FIRST_PRIVATE, JOINERS, UNMEASURED, WordLines
 from ordcorpus.util.arrays import Ints, Mask, edges_of, strings
 
 _SYLLABIC = "\u0329\u030d"
@@ -30,7 +30,7 @@ class Symbols:
     known: Mask
 
     @classmethod
-    def of(cls, lines: Lines, private: Sequence[str], known: Mask) -> "Symbols":
+    def of(cls, lines: WordLines, private: Sequence[str], known: Mask) -> "Symbols":
         """Each character is a symbol. The private ones have the given names."""
         kept = ~lines.among(JOINERS + "\n") & np.repeat(known, np.diff(lines.edges))
         codes = lines.codes[kept]
@@ -49,20 +49,20 @@ class Symbols:
 def graphemes(words: pa.Array, rules: Rules | None) -> Symbols:
     """Split words into graphemes: any letter without rules; with them, a digraph is one."""
     spelled = rules and not rules.from_reading
-    lines = Lines.of(words, rules.letters + rules.rare_letters if rules and spelled else None)
+    lines = WordLines.of(words, rules.letters + rules.rare_letters if rules and spelled else None)
     digraphs, text = rules.digraphs if rules else [], lines.text
     for number, digraph in enumerate(digraphs):
         text = text.replace(digraph, chr(FIRST_PRIVATE + number))
-    return Symbols.of(Lines(text), digraphs, lines.filled)
+    return Symbols.of(WordLines(text), digraphs, lines.filled)
 
 
-def transcribed(lines: Lines, spellings: Sequence[Spelling]) -> Symbols:
+def transcribed(lines: WordLines, spellings: Sequence[Spelling]) -> Symbols:
     """Turn letters into phonemes.
 
     From left to right, the longest spelling that fits is taken, first one with a context.
 
     >>> table = [Spelling("c", ("k",)), Spelling("c", ("s",), before="e"), Spelling("e", ("e",))]
-    >>> sounds = transcribed(Lines("cec\\ncat\\n"), table)
+    >>> sounds = transcribed(WordLines("cec\\ncat\\n"), table)
     >>> [sounds.names[number] for number in sounds.numbers], sounds.lengths.tolist()
     (['s', 'e', 'k'], [3, -1])
     """
@@ -85,7 +85,7 @@ def transcribed(lines: Lines, spellings: Sequence[Spelling]) -> Symbols:
         pattern = "|".join(f"{_pattern(spelling)}()" for spelling in rest)
         sounds = ["", *map(coded, rest)]
         text = re.sub(pattern, lambda match: sounds[match.lastindex or 0], text)
-    done = Lines(
+    done = WordLines(
         text.translate({ord(spelling.letters): coded(spelling) for spelling in reversed(plain)})
     )
     left_over = (done.codes < FIRST_PRIVATE) & ~done.among(JOINERS + "\n")

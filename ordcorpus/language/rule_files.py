@@ -101,6 +101,6 @@ def _check_keys(keys: dict[str, Any]) -> None:
 def _spellings(letters: str, phonemes: str, after: str = "", before: str = "") -> list[Spelling]:
     spelled, spoken = letters.split(), phonemes.split(",")
     if len(spelled) != len(spoken):
-        raise ValueError(f'spellings: "{letters}" needs {len(spelled)} values, parted by commas')
+        raise ValueError(f'spellings: "{letters}" needs {len(spelled)} values, separated by commas')
     pairs = zip(spelled, spoken, strict=True)
     return [Spelling(grapheme, tuple(sounds.split()), after, before) for grapheme, sounds in pairs]

@@ -50,7 +50,7 @@ def is_hard_wrapped(text: str) -> bool:
 
 def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
     """The tokens that start a paragraph, or any line of a text that is not `wrapped`."""
-    spaces, space_of = encode(tokens.entries["space"])
+    spaces, space_of = encode(tokens.token_types["space"])
     breaks = pc.count_substring_regex(spaces, _LINE_BREAK).to_numpy()[space_of]
     after = np.flatnonzero(gather(breaks > 0, tokens.stream))
     ends, counts = _Places(tokens, after), breaks[tokens.stream[after]]
@@ -79,7 +79,7 @@ def sentence_breaks(tokens: Tokens) -> Ints:
     stops = stops.only(~is_doubtful)
     needs_no_space = stops.spelled(0, "[。！？．]")
     ends = _past_closers(stops, needs_no_space)
-    spaced = as_mask(pc.not_equal(tokens.entries["space"], ""))
+    spaced = as_mask(pc.not_equal(tokens.token_types["space"], ""))
     # Some editions set a dialogue's dash straight after the stop.
     parted = ends.at(0, spaced) | ends.spelled(1, "^[–—]$") & ends.at(1, spaced)
     goes_on = _goes_on_in_small_letters(ends) | ends.spelled(1, "^[,;:、]")
@@ -102,27 +102,27 @@ class _Places:
     def has(self, steps: int) -> Mask:
         return self._after >= steps if steps >= 0 else self._before >= -steps
 
-    def at(self, steps: int, among_entries: Mask) -> Mask:
-        """Whether the token so many steps away is one of these entries."""
-        return among_entries[self._entries(steps)] & self.has(steps)
+    def at(self, steps: int, among_types: Mask) -> Mask:
+        """Whether the token so many steps away is one of these types."""
+        return among_types[self._token_types(steps)] & self.has(steps)
 
     def spelled(self, steps: int, pattern: str, attribute: str = "word") -> Mask:
         if not len(self.positions):
             return np.zeros(0, bool)
-        # Few entries ever stand at such places, so only they are tried.
-        entries = self._entries(steps)
-        present = np.zeros(len(self.tokens.entries), bool)
-        present[entries] = True
-        values = flat(self.tokens.entries[attribute]).filter(present)
+        # Few types ever stand at such places, so only they are tried.
+        token_types = self._token_types(steps)
+        present = np.zeros(len(self.tokens.token_types), bool)
+        present[token_types] = True
+        values = flat(self.tokens.token_types[attribute]).filter(present)
         present[present] = as_mask(pc.match_substring_regex(values, pattern))
-        return present[entries] & self.has(steps)
+        return present[token_types] & self.has(steps)
 
-    def _entries(self, steps: int) -> Ints:
+    def _token_types(self, steps: int) -> Ints:
         return self.tokens.stream.take(self.positions + steps, mode="clip")
 
 
 def _spelled(tokens: Tokens, pattern: str) -> Mask:
-    return as_mask(pc.match_substring_regex(flat(tokens.entries["word"]), pattern))
+    return as_mask(pc.match_substring_regex(flat(tokens.token_types["word"]), pattern))
 
 
 def _any_of(words: str) -> str:

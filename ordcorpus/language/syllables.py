@@ -31,13 +31,13 @@ _PRONUNCIATION = {9: 8, 17: 9, 26: 9, 29: 9}
 
 
 @dataclass(frozen=True)
-class Lines:
+class WordLines:
     """Words, each ended by a line feed. One that cannot be measured has an empty line."""
 
     text: str
 
     @classmethod
-    def of(cls, words: pa.Array, letters: str | None) -> "Lines":
+    def of(cls, words: pa.Array, letters: str | None) -> "WordLines":
         """One lower-case word a line. A word with digits or other letters gets an empty line."""
         small = pc.utf8_lower(words.fill_null(""))
         text = "\n".join([*pc.replace_substring(small, "\n", " ").to_pylist(), ""])
@@ -71,7 +71,7 @@ class Lines:
     def count(self, characters: str) -> Ints:
         return np.add.reduceat(self.among(characters), self.edges[:-1], dtype=np.int32)
 
-    def respelled(self, rules: Rules) -> "Lines":
+    def respelled(self, rules: Rules) -> "WordLines":
         text = self.text
         try:
             for pattern, replacement in rules.respell:
@@ -80,16 +80,16 @@ class Lines:
             raise UsageError(f"{rules.name}: respell: {error}") from None
         if text.count("\n") != self.text.count("\n"):
             raise UsageError(f"{rules.name}: a pattern in respell matches the end of a word")
-        return Lines(text)
+        return WordLines(text)
 
 
 def _is_letter(character: str) -> bool:
     return category(character)[0] in "LM"
 
 
-def spoken(words: pa.Array, rules: Rules) -> Lines:
+def spoken(words: pa.Array, rules: Rules) -> WordLines:
     """The words that the rules cover, respelled so that each vowel is a syllable."""
-    return Lines.of(words, rules.letters + rules.rare_letters).respelled(rules)
+    return WordLines.of(words, rules.letters + rules.rare_letters).respelled(rules)
 
 
 def syllables(words: pa.Array, rules: Rules) -> Ints:
@@ -114,7 +114,7 @@ def morae(words: pa.Array, rules: Rules) -> Ints:
     return np.where(lines.filled, lines.count(rules.vowels + rules.other_morae), UNMEASURED)
 
 
-def devoiced(lines: Lines, rules: Rules, words: Ints, ends: Mask, pauses: Mask) -> Ints:
+def devoiced(lines: WordLines, rules: Rules, words: Ints, ends: Mask, pauses: Mask) -> Ints:
     """How many syllables each of a run of `words`, which are numbers of lines, loses.
 
     `ends` marks those that end a sentence, and `pauses` those that the next does not touch.

@@ -29,12 +29,12 @@ _IS_ASCII_SPACE = bytes(chr(byte) in SPACES and byte < 128 for byte in range(256
 
 
 class Tokens(NamedTuple):
-    """Token `i` is row `stream[i]` of `entries`; text `t` starts at token `edges[t]`.
+    """Token `i` is row `stream[i]` of `token_types`; text `t` starts at token `edges[t]`.
 
-    An entry's `space` is the white space after the word, so tokens give back their text.
+    A type's `space` is the white space after the word, so tokens give back their text.
     """
 
-    entries: pa.Table
+    token_types: pa.Table
     stream: Ints
     edges: Ints
 
@@ -47,8 +47,8 @@ def tokenise(texts: Sequence[str], *, at_spaces_only: bool = False) -> Tokens:
     trimmed = pc.utf8_rtrim(chunks, SPACES)
     spaces = pc.extract_regex(chunks, f"(?P<space>[{SPACES}]*)$").field("space")
     if at_spaces_only:
-        entries = with_spelling_attributes(pa.table({"word": trimmed, "space": spaces}))
-        return Tokens(entries, chunk_stream, np.searchsorted(chunk_edges, text_edges))
+        token_types = with_spelling_attributes(pa.table({"word": trimmed, "space": spaces}))
+        return Tokens(token_types, chunk_stream, np.searchsorted(chunk_edges, text_edges))
 
     words, word_ids, inner_spaces, counts = _split_chunks(trimmed)
     spaces, space_ids = encode(pa.concat_arrays([inner_spaces, spaces]))
@@ -56,11 +56,11 @@ def tokenise(texts: Sequence[str], *, at_spaces_only: bool = False) -> Tokens:
     firsts = edges_of(counts)
     piece_spaces[firsts[1:] - 1] = space_ids[len(word_ids) :]
     lexicon = with_spelling_attributes(pa.table({"word": words}))
-    entries, piece_entries = with_spaces(lexicon, word_ids, spaces, piece_spaces)
+    token_types, piece_types = with_spaces(lexicon, word_ids, spaces, piece_spaces)
 
     lengths = gather(counts, chunk_stream)
-    stream = piece_entries[ranges(gather(firsts, chunk_stream), lengths)]
-    return Tokens(entries, stream, edges_of(lengths)[np.searchsorted(chunk_edges, text_edges)])
+    stream = piece_types[ranges(gather(firsts, chunk_stream), lengths)]
+    return Tokens(token_types, stream, edges_of(lengths)[np.searchsorted(chunk_edges, text_edges)])
 
 
 def _chunks(data: bytes, text_edges: Ints) -> tuple[pa.Array, Ints, Ints]:

@@ -67,14 +67,14 @@ def compose_kana(text: str) -> str:
     return re.sub(f".[{_KANA_VOICING}]", lambda match: composed(match[0]), text)
 
 
-def with_spelling_attributes(entries: pa.Table) -> pa.Table:
+def with_spelling_attributes(token_types: pa.Table) -> pa.Table:
     """Add `lc` and, unless it is there, `kind`: a token with a letter or a digit is a word."""
-    words = flat(entries["word"])
+    words = flat(token_types["word"])
     # Arrow has no case folding, but for ASCII, kana and kanji it is the same as lowering.
     others = pc.invert(pc.match_substring_regex(words, _PLAINLY_FOLDED))
     folded = strings([fold_case(word) or word for word in words.filter(others).to_pylist()])
     columns = {"lc": pc.replace_with_mask(pc.ascii_lower(words), others, folded)}
-    if "kind" not in entries.column_names:
+    if "kind" not in token_types.column_names:
         has_letter = pc.match_substring_regex(words, r"[\pL\pN]")
         columns["kind"] = pc.if_else(has_letter, WORD, PUNCTUATION)
-    return with_columns(entries, **columns)
+    return with_columns(token_types, **columns)

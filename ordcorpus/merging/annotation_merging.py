@@ -14,15 +14,21 @@ from ordcorpus.merging.clashes import (
     other,
 )
 from ordcorpus.merging.matching import Matching
-from ordcorpus.merging.outline import NO_DETAILS, VOCABULARY_LINK, Details, Item, by_parent
-from ordcorpus.merging.plan import Plan, Planned, PlannedTier, placed
+from ordcorpus.merging.outline import (
+    NO_DETAILS,
+    VOCABULARY_LINK,
+    Details,
+    OutlineAnnotation,
+    by_parent,
+)
+from ordcorpus.merging.plan import MergePlan, Planned, PlannedTier, placed
 
-Refusal = tuple[list[Planned], str]
+RefusedChange = tuple[list[Planned], str]
 _Gap = tuple[Planned | None, Planned | None]
 """A place in a chain: the parent, and the last annotation before it that the base has too."""
 
 
-def is_edited(base: Item, item: Item) -> bool:
+def is_edited(base: OutlineAnnotation, item: OutlineAnnotation) -> bool:
     """ELAN adds links to vocabularies unasked, and scripts drop them, so that is no edit."""
     if (base.label, base.start, base.end) != (item.label, item.start, item.end):
         return True
@@ -30,13 +36,13 @@ def is_edited(base: Item, item: Item) -> bool:
     return differing not in ([], [VOCABULARY_LINK]) or item.links > base.links
 
 
-def _content(item: Item) -> tuple[object, ...]:
+def _content(item: OutlineAnnotation) -> tuple[object, ...]:
     return item.label, item.start, item.end, item.details
 
 
 def plan_annotations(
-    plan: Plan, tier: PlannedTier, matchings: dict[int, Matching]
-) -> list[Refusal]:
+    plan: MergePlan, tier: PlannedTier, matchings: dict[int, Matching]
+) -> list[RefusedChange]:
     """Fill in a tier, after its parent. What is returned is refused once all tiers are there."""
     base, known = tier.versions[BASE], []
     stored, incoming = (matchings[side].items for side in SIDES)
@@ -46,7 +52,7 @@ def plan_annotations(
         for version in filter(None, annotation.versions):
             plan.planned[version] = annotation
     added = _additions(plan, tier)
-    refusals: list[Refusal] = []
+    refusals: list[RefusedChange] = []
     if tier.is_chained:
         tier.annotations = list(_in_chains(plan, known, added, refusals))
     else:
@@ -57,7 +63,7 @@ def plan_annotations(
     return refusals
 
 
-def _additions(plan: Plan, tier: PlannedTier) -> dict[int, dict[_Gap, list[Planned]]]:
+def _additions(plan: MergePlan, tier: PlannedTier) -> dict[int, dict[_Gap, list[Planned]]]:
     """What each side added. What both added at one place is one annotation."""
     added: dict[int, dict[_Gap, list[Planned]]] = {side: defaultdict(list) for side in SIDES}
     by_place: dict[Hashable, Planned] = {}
@@ -81,10 +87,10 @@ def _additions(plan: Plan, tier: PlannedTier) -> dict[int, dict[_Gap, list[Plann
 
 
 def _in_chains(
-    plan: Plan,
+    plan: MergePlan,
     known: list[Planned],
     added: dict[int, dict[_Gap, list[Planned]]],
-    refusals: list[Refusal],
+    refusals: list[RefusedChange],
 ) -> Iterator[Planned]:
     def inserted(gap: _Gap) -> list[Planned]:
         first, second = (added[side].get(gap, []) for side in (plan.winner, plan.loser))
@@ -119,7 +125,7 @@ def _in_chains(
                         refusals.append(([annotation, *alone], DELETED_AND_CHANGED))
 
 
-def _combine(plan: Plan, annotation: Planned) -> list[Refusal]:
+def _combine(plan: MergePlan, annotation: Planned) -> list[RefusedChange]:
     base, stored, incoming = annotation.versions
     if stored is None or incoming is None:
         survivor = stored or incoming
@@ -150,7 +156,7 @@ def _combine(plan: Plan, annotation: Planned) -> list[Refusal]:
     return []
 
 
-def _details(plan: Plan, annotation: Planned, relabelled: Item | None) -> Details:
+def _details(plan: MergePlan, annotation: Planned, relabelled: OutlineAnnotation | None) -> Details:
     versions = [item.details if item else NO_DETAILS for item in annotation.versions]
     details, disputed = merged_details(versions, plan.winner)
     if relabelled:

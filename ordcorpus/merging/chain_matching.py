@@ -4,15 +4,15 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from rapidfuzz.distance import Indel, Levenshtein
 
-from ordcorpus.merging.outline import Item
+from ordcorpus.merging.outline import OutlineAnnotation
 
-_Key = Callable[[Item], Hashable]
-_Pairs = Iterator[tuple[Item, Item]]
+_Key = Callable[[OutlineAnnotation], Hashable]
+_Pairs = Iterator[tuple[OutlineAnnotation, OutlineAnnotation]]
 _LARGEST_TABLE = 25_000_000
 _MOST_COMPARISONS = 400
 
 
-def match_chain(old: list[Item], new: list[Item]) -> _Pairs:
+def match_chain(old: list[OutlineAnnotation], new: list[OutlineAnnotation]) -> _Pairs:
     """Pairs that keep their order."""
     if len(old) == len(new) and all(a.label == b.label for a, b in zip(old, new, strict=True)):
         return zip(old, new, strict=True)
@@ -28,7 +28,9 @@ def match_chain(old: list[Item], new: list[Item]) -> _Pairs:
     return _aligned(old, new, keys)
 
 
-def _aligned(old: list[Item], new: list[Item], keys: Sequence[_Key]) -> _Pairs:
+def _aligned(
+    old: list[OutlineAnnotation], new: list[OutlineAnnotation], keys: Sequence[_Key]
+) -> _Pairs:
     if not (old and new):
         return
     if not keys:
@@ -54,7 +56,7 @@ def _aligned(old: list[Item], new: list[Item], keys: Sequence[_Key]) -> _Pairs:
         yield from zip(old[block.a : old_end], new[block.b : new_end], strict=True)
 
 
-def _reworded(old: list[Item], new: list[Item]) -> _Pairs:
+def _reworded(old: list[OutlineAnnotation], new: list[OutlineAnnotation]) -> _Pairs:
     if len(old) == len(new):
         yield from ((a, b) for a, b in zip(old, new, strict=True) if not _lie_apart(a, b))
     elif 0 < len(old) * len(new) <= _MOST_COMPARISONS:
@@ -69,7 +71,7 @@ def _reworded(old: list[Item], new: list[Item]) -> _Pairs:
                 yield from _reworded(before, after)
 
 
-def _lie_apart(a: Item, b: Item) -> bool:
+def _lie_apart(a: OutlineAnnotation, b: OutlineAnnotation) -> bool:
     if a.label == b.label or not (a.span and b.span):
         return False
     return a.span[1] <= b.span[0] or b.span[1] <= a.span[0]

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rapidfuzz.distance import Levenshtein
 
 from ordcorpus.merging.matching import Matching, match
-from ordcorpus.merging.outline import Details, Item, Outline, Track, with_times
+from ordcorpus.merging.outline import Details, Outline, OutlineAnnotation, OutlineTier, with_times
 from ordcorpus.merging.settings import differing_settings, settings_of, significant
 from ordcorpus.merging.snapshot import Snapshot
 
@@ -85,13 +85,13 @@ def differences(old: Outline, new: Outline) -> Iterator[tuple[object, Change]]:
         if track not in matching.tracks:
             yield track, Change(track.name, None, None, track.name, None, "tier deleted")
             yield from _item_changes(
-                old, new, track, Track(track.name, "interval", [], {}), matching
+                old, new, track, OutlineTier(track.name, "interval", [], {}), matching
             )
     for track in new.tracks:
         origin = origins.get(track)
         if origin is None:
             yield track, Change(track.name, None, None, None, track.name, "tier added")
-            origin = Track(track.name, "interval", [], track.details)
+            origin = OutlineTier(track.name, "interval", [], track.details)
         if origin.name != track.name:
             yield track, Change(track.name, None, None, origin.name, track.name, "tier renamed")
         if shown := _differing(origin.details, track.details):
@@ -117,8 +117,8 @@ def _differing(old: Details, new: Details) -> tuple[str | None, str | None] | No
 
 
 def _item_changes(
-    old: Outline, new: Outline, origin: Track, track: Track, matching: Matching
-) -> Iterator[tuple[Item, Change]]:
+    old: Outline, new: Outline, origin: OutlineTier, track: OutlineTier, matching: Matching
+) -> Iterator[tuple[OutlineAnnotation, Change]]:
     name, kept, deleted = track.name, set(), []
     for a in origin.items:
         if (b := matching.items.get(a)) is None:

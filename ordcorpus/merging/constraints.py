@@ -8,12 +8,12 @@ from collections.abc import Callable, Sequence
 from itertools import pairwise
 
 from ordcorpus.merging.clashes import BASE, SIDES, other
-from ordcorpus.merging.outline import Item, by_parent
-from ordcorpus.merging.plan import Plan, Planned, PlannedTier
-from ordcorpus.merging.time_matching import FEWEST_SHIFTED, Timeline, rigid_shifts
+from ordcorpus.merging.outline import OutlineAnnotation, by_parent
+from ordcorpus.merging.plan import MergePlan, Planned, PlannedTier
+from ordcorpus.merging.time_matching import FEWEST_SHIFTED, IntervalIndex, rigid_shifts
 
 
-def enforce(plan: Plan) -> None:
+def enforce(plan: MergePlan) -> None:
     """Give annotations back to the winning side until the rest fit together."""
     for side in SIDES:
         _check_shift(plan, side)
@@ -28,7 +28,7 @@ def enforce(plan: Plan) -> None:
 
 
 def _check(
-    plan: Plan, is_faulty: Callable[..., bool], group: Sequence[Planned], cause: str
+    plan: MergePlan, is_faulty: Callable[..., bool], group: Sequence[Planned], cause: str
 ) -> bool:
     if not is_faulty(*(annotation.item for annotation in group)):
         return False
@@ -40,7 +40,7 @@ def _check(
     return True
 
 
-def _check_shift(plan: Plan, side: int) -> None:
+def _check_shift(plan: MergePlan, side: int) -> None:
     """If one side shifted a whole tier, the other's new times are those of the old recording."""
     shifts = {tier: _shift(tier.annotations, side) for tier in plan.tiers}
     everything = [annotation for tier in plan.tiers for annotation in tier.annotations]
@@ -69,11 +69,11 @@ def _shift(annotations: list[Planned], side: int) -> float | None:
     return next((shift for shift, count in votes.most_common(1) if 2 * count > len(pairs)), 0.0)
 
 
-def _has_no_length(item: Item) -> bool:
+def _has_no_length(item: OutlineAnnotation) -> bool:
     return item.start is not None and item.end is not None and item.start >= item.end
 
 
-def _sticks_out(child: Item, parent: Item) -> bool:
+def _sticks_out(child: OutlineAnnotation, parent: OutlineAnnotation) -> bool:
     return any(
         (parent.start is not None and time < parent.start)
         or (parent.end is not None and time > parent.end)
@@ -82,14 +82,14 @@ def _sticks_out(child: Item, parent: Item) -> bool:
     )
 
 
-def _overlap(a: Item, b: Item) -> bool:
+def _overlap(a: OutlineAnnotation, b: OutlineAnnotation) -> bool:
     first, second = a.span, b.span
     if first is None or second is None:
         return False
     return first == second or (first[0] < second[1] and second[0] < first[1])
 
 
-def _check_each(plan: Plan, tier: PlannedTier) -> None:
+def _check_each(plan: MergePlan, tier: PlannedTier) -> None:
     for annotation in tier.annotations:
         parent = annotation.parent
         if annotation.is_kept and parent and not parent.is_kept:
@@ -107,13 +107,13 @@ def _check_each(plan: Plan, tier: PlannedTier) -> None:
             parent = None if parent.item.span else parent.parent
 
 
-def _check_overlaps(plan: Plan, tier: PlannedTier) -> None:
+def _check_overlaps(plan: MergePlan, tier: PlannedTier) -> None:
     timed = [a for a in tier.annotations if a.is_kept and a.item.span]
     # Two that are both where the losing side has them overlap there too, if at all.
     waiting = [a for a in timed if not (b := a.versions[plan.loser]) or b.span != a.item.span]
     if not waiting:
         return
-    timeline = Timeline([annotation.item.span or (0, 0) for annotation in timed])
+    timeline = IntervalIndex([annotation.item.span or (0, 0) for annotation in timed])
     while waiting:
         annotation = waiting.pop()
         for number in timeline.touching(annotation.item.span or (0, 0)):
@@ -126,20 +126,20 @@ def _check_overlaps(plan: Plan, tier: PlannedTier) -> None:
                     waiting += unsettled
 
 
-def _edges(items: Sequence[Item]) -> list[float]:
+def _edges(items: Sequence[OutlineAnnotation]) -> list[float]:
     return [time for item in items for time in (item.start, item.end) if time is not None]
 
 
-def _is_out_of_order(*items: Item) -> bool:
+def _is_out_of_order(*items: OutlineAnnotation) -> bool:
     return any(earlier > later for earlier, later in pairwise(_edges(items)))
 
 
-def _subdivides(chain: Sequence[Item], parent: Item) -> bool:
+def _subdivides(chain: Sequence[OutlineAnnotation], parent: OutlineAnnotation) -> bool:
     ends = [parent.start, *(item.end for item in chain)]
     return not chain or ends == [*(item.start for item in chain), parent.end]
 
 
-def _check_chains(plan: Plan, tier: PlannedTier) -> None:
+def _check_chains(plan: MergePlan, tier: PlannedTier) -> None:
     chains: dict[Planned | None, list[Planned]] = defaultdict(list)
     for annotation in tier.annotations:
         chains[annotation.parent].append(annotation)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ordcorpus.merging.clashes import SIDES, Clash
 from ordcorpus.merging.eaf_outline import LINK_ENDS
 from ordcorpus.merging.outline import VOCABULARY_LINK, Details, Outline
-from ordcorpus.merging.settings import Key, Part
+from ordcorpus.merging.settings import SettingElement, SettingKey
 
 DELETED = "(deleted)"
 """In a link, in place of the id of an annotation that the merged file lacks."""
@@ -22,11 +22,16 @@ _DECLARED_BY = {
 
 
 def keep_declared(
-    outline: Outline, settings: Part, versions: Sequence[Part], clashes: list[Clash]
+    outline: Outline,
+    settings: SettingElement,
+    versions: Sequence[SettingElement],
+    clashes: list[Clash],
 ) -> None:
     """Bring back what one side deleted and the other began to use."""
 
-    def restore(holder: Part, sources: Sequence[Part | None], key: Key) -> Part | None:
+    def restore(
+        holder: SettingElement, sources: Sequence[SettingElement | None], key: SettingKey
+    ) -> SettingElement | None:
         present = [part.parts.get(key) if part else None for part in sources]
         declared = next((present[side] for side in SIDES if present[side]), None)
         if key in holder.parts or declared is None:
@@ -47,32 +52,35 @@ def keep_declared(
                 users += _all_values(restored)
     for track in outline.tracks:
         declared = settings.parts.get(
-            Key("LINGUISTIC_TYPE", track.details.get("LINGUISTIC_TYPE_REF", ""))
+            SettingKey("LINGUISTIC_TYPE", track.details.get("LINGUISTIC_TYPE_REF", ""))
         )
         name = declared.values.get("CONTROLLED_VOCABULARY_REF", "") if declared else ""
-        if vocabulary := settings.parts.get(key := Key("CONTROLLED_VOCABULARY", name)):
-            vocabulary = settings.parts[key] = Part(vocabulary.values, dict(vocabulary.parts))
+        if vocabulary := settings.parts.get(key := SettingKey("CONTROLLED_VOCABULARY", name)):
+            vocabulary = settings.parts[key] = SettingElement(
+                vocabulary.values, dict(vocabulary.parts)
+            )
             sources = [version.parts.get(key) for version in versions]
             for entry in dict.fromkeys(item.details.get(VOCABULARY_LINK) for item in track.items):
                 if entry:
-                    restore(vocabulary, sources, Key("CV_ENTRY_ML", entry))
+                    restore(vocabulary, sources, SettingKey("CV_ENTRY_ML", entry))
 
 
-def _all_values(part: Part) -> Iterator[Details]:
+def _all_values(part: SettingElement) -> Iterator[Details]:
     yield part.values
     for child in part.parts.values():
         yield from _all_values(child)
 
 
-def _named(details: Details) -> Iterator[Key]:
+def _named(details: Details) -> Iterator[SettingKey]:
     for attribute, value in details.items():
         if tag := _DECLARED_BY.get(attribute):
             yield from (
-                Key(tag, name) for name in (value.split() if attribute == "EXT_REF" else [value])
+                SettingKey(tag, name)
+                for name in (value.split() if attribute == "EXT_REF" else [value])
             )
 
 
-def drop_broken_links(settings: Part) -> None:
+def drop_broken_links(settings: SettingElement) -> None:
     """A link goes with its annotation. If it was new, that has been noted as a clash."""
     for key, links in settings.parts.items():
         if key.tag == "REF_LINK_SET":
@@ -81,4 +89,4 @@ def drop_broken_links(settings: Part) -> None:
                 for name, link in links.parts.items()
                 if not any(DELETED in link.values.get(end, "") for end in LINK_ENDS)
             }
-            settings.parts[key] = Part(links.values, sound)
+            settings.parts[key] = SettingElement(links.values, sound)

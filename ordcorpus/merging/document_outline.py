@@ -1,6 +1,6 @@
 """The outline of a file of any format, from what its reader yields. It serves to compare."""
 
-from ordcorpus.merging.outline import NO_DETAILS, Details, Item, Outline, Track
+from ordcorpus.merging.outline import NO_DETAILS, Details, Outline, OutlineAnnotation, OutlineTier
 from ordcorpus.model.document import Annotation, Document, Tier
 
 _TIER_DETAILS = ("participant", "annotator", "type", "language", "vocabulary")
@@ -11,7 +11,9 @@ def document_outline(document: Document) -> Outline:
     for annotation, item in items.items():
         item.parent = items.get(annotation.parent) if annotation.parent else None
     tracks = {
-        tier: Track(tier.name, tier.kind, [items[a] for a in tier.annotations], _details(tier))
+        tier: OutlineTier(
+            tier.name, tier.kind, [items[a] for a in tier.annotations], _details(tier)
+        )
         for tier in document.tiers
     }
     for tier, track in tracks.items():
@@ -20,13 +22,13 @@ def document_outline(document: Document) -> Outline:
     return Outline(list(tracks.values()), {"media": recordings} if recordings else {})
 
 
-def _item(annotation: Annotation) -> Item:
+def _item(annotation: Annotation) -> OutlineAnnotation:
     label, bounds = annotation.value, (annotation.start, annotation.end)
     if annotation.timing == "inherited":
-        return Item(label, None, None, bounds, label, NO_DETAILS, is_reference=True)
+        return OutlineAnnotation(label, None, None, bounds, label, NO_DETAILS, is_reference=True)
     start = annotation.start if annotation.start_measured else None
     end = annotation.end if annotation.end_measured else None
-    return Item(label, start, end, bounds, label, NO_DETAILS)
+    return OutlineAnnotation(label, start, end, bounds, label, NO_DETAILS)
 
 
 def _details(tier: Tier) -> Details:

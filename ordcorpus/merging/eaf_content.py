@@ -8,15 +8,15 @@ from lxml import etree
 from ordcorpus.formats.speech.eaf import Element
 from ordcorpus.formats.speech.eaf_editing import SECTIONS, eaf_bytes
 from ordcorpus.merging.eaf_outline import FORMER_ID, MARKUP, RENUMBERED
-from ordcorpus.merging.outline import Item, Outline, Track
-from ordcorpus.merging.settings import AFTER_ROOT, BEFORE_ROOT, COMMENT, TAIL, TEXT, Part
+from ordcorpus.merging.outline import Outline, OutlineAnnotation, OutlineTier
+from ordcorpus.merging.settings import AFTER_ROOT, BEFORE_ROOT, COMMENT, TAIL, TEXT, SettingElement
 from ordcorpus.merging.time_slots import Slot, TimeOrder
 
 _EDGES = ("TIME_SLOT_REF1", "TIME_SLOT_REF2")
 _WITHIN = ("MEDIA_DESCRIPTOR", "LINKED_FILE_DESCRIPTOR", "PROPERTY", "DESCRIPTION", "CV_ENTRY_ML")
 
 
-def eaf_content(outline: Outline, settings: Part, like: Element) -> bytes:
+def eaf_content(outline: Outline, settings: SettingElement, like: Element) -> bytes:
     """`like` lends its namespace prefixes."""
     root = etree.Element(like.tag, nsmap=like.nsmap)  # type: ignore[arg-type]
     _fill(root, settings)
@@ -42,7 +42,7 @@ def eaf_content(outline: Outline, settings: Part, like: Element) -> bytes:
     return eaf_bytes(root)
 
 
-def highest_id(items: list[Item]) -> int:
+def highest_id(items: list[OutlineAnnotation]) -> int:
     ids = " ".join(item.id or "" for item in items)
     return max(map(int, re.findall(r"\ba([0-9]{1,9})\b", ids)), default=0)
 
@@ -51,7 +51,7 @@ def _nodes(markup: str) -> list[Element]:
     return list(etree.fromstring(f"<nodes>{markup}</nodes>"))
 
 
-def _fill(element: Element, part: Part) -> None:
+def _fill(element: Element, part: SettingElement) -> None:
     for name, value in part.values.items():
         if name == TEXT:
             element.text = value
@@ -80,7 +80,7 @@ def _sort(parent: Element, tags: tuple[str, ...]) -> None:
     parent[:] = sorted(ranks, key=ranks.__getitem__)
 
 
-def _add_tier(root: Element, track: Track, order: TimeOrder, names: dict[Slot, str]) -> None:
+def _add_tier(root: Element, track: OutlineTier, order: TimeOrder, names: dict[Slot, str]) -> None:
     tier = etree.SubElement(root, "TIER", {k: v for k, v in track.details.items() if " " not in k})
     if track.parent:
         tier.set("PARENT_REF", track.parent.name)
@@ -107,7 +107,7 @@ def _add_tier(root: Element, track: Track, order: TimeOrder, names: dict[Slot, s
             tier.extend(_nodes(markup))
 
 
-def _add_details(wrapper: Element, item: Item, order: TimeOrder) -> None:
+def _add_details(wrapper: Element, item: OutlineAnnotation, order: TimeOrder) -> None:
     element = wrapper[0]
     holders = {
         "": element,

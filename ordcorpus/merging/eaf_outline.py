@@ -10,7 +10,7 @@ from urllib.parse import quote
 from lxml import etree
 
 from ordcorpus.formats.speech.eaf import Element, parse_eaf, read_eaf_elements
-from ordcorpus.merging.outline import NO_DETAILS, Item, Outline, Track
+from ordcorpus.merging.outline import NO_DETAILS, Outline, OutlineAnnotation, OutlineTier
 from ordcorpus.model.document import Annotation
 
 ANNOTATIONS = ("ALIGNABLE_ANNOTATION", "REF_ANNOTATION")
@@ -51,7 +51,7 @@ def eaf_outline(data: bytes, path: Path) -> Outline:
         for name in link.get(end, "").split()
     )
     has_unaligned_slots = None in times.values()
-    items: dict[Annotation | None, Item] = {}
+    items: dict[Annotation | None, OutlineAnnotation] = {}
     tracks = {}
     for tier, tier_element in zip(document.tiers, root.iterfind("TIER"), strict=True):
         for annotation in tier.annotations:
@@ -62,7 +62,9 @@ def eaf_outline(data: bytes, path: Path) -> Outline:
         if tier.parent:
             details.pop("PARENT_REF", None)
         details |= rarities.get(tier_element, {})
-        tracks[tier] = Track(tier.name, tier.kind, [items[a] for a in tier.annotations], details)
+        tracks[tier] = OutlineTier(
+            tier.name, tier.kind, [items[a] for a in tier.annotations], details
+        )
     for tier, track in tracks.items():
         track.parent = tracks[tier.parent] if tier.parent else None
         for annotation, item in zip(tier.annotations, track.items, strict=True):
@@ -76,18 +78,24 @@ def _attributes(element: Element) -> dict[str, str]:
     return {str(name): str(value) for name, value in element.items()}
 
 
-def _item(annotation: Annotation, element: Element, rarities: dict[str, str] | None) -> Item:
+def _item(
+    annotation: Annotation, element: Element, rarities: dict[str, str] | None
+) -> OutlineAnnotation:
     label, bounds = annotation.value, (annotation.start, annotation.end)
     details = NO_DETAILS
     if rarities or not _INTERPRETED.issuperset(element.keys()):
         attributes = _attributes(element).items()
         details = {k: v for k, v in attributes if v and k not in _INTERPRETED} | (rarities or {})
     if element.tag == "REF_ANNOTATION":
-        return Item(label, None, None, bounds, label, details, annotation.id, None, True)
-    return Item(label, *bounds, bounds, label, details, annotation.id)
+        return OutlineAnnotation(
+            label, None, None, bounds, label, details, annotation.id, None, True
+        )
+    return OutlineAnnotation(label, *bounds, bounds, label, details, annotation.id)
 
 
-def _time_chains(track: Track, elements: list[Element], times: dict[str, float | None]) -> None:
+def _time_chains(
+    track: OutlineTier, elements: list[Element], times: dict[str, float | None]
+) -> None:
     """The reader gives each link of a chain the whole chain's times; merging needs its own."""
     ends = {element.get("TIME_SLOT_REF2") for element in elements}
     for item, element in zip(track.items, elements, strict=True):
@@ -122,8 +130,8 @@ def _rarities(root: Element, whole: Element) -> dict[Element, dict[str, str]]:
         details[owner][name] = details[owner].get(name, "") + value
     if whole is root or not details:
         return details
-    twins = zip(whole.iter("TIER", *ANNOTATIONS), root.iter("TIER", *ANNOTATIONS), strict=True)
-    return {twin: details[element] for element, twin in twins if element in details}
+    duplicates = zip(whole.iter("TIER", *ANNOTATIONS), root.iter("TIER", *ANNOTATIONS), strict=True)
+    return {duplicate: details[element] for element, duplicate in duplicates if element in details}
 
 
 def _rare_details(root: Element) -> Iterator[tuple[Element, str, str]]:

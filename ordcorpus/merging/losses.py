@@ -7,7 +7,7 @@ from itertools import pairwise
 from rapidfuzz.distance import Indel
 
 from ordcorpus.errors import counted, listing
-from ordcorpus.merging.outline import Item, Track
+from ordcorpus.merging.outline import OutlineAnnotation, OutlineTier
 from ordcorpus.merging.snapshot import Snapshot
 from ordcorpus.merging.time_matching import (
     FEWEST_SHIFTED,
@@ -45,7 +45,9 @@ def loss(before: Snapshot, after: Snapshot) -> str | None:
     return f"{share} {counted(total, 'annotation')} would be lost ({tiers})"
 
 
-def _with_counterparts(old: dict[Track, list[Item]], new: dict[Track, list[Item]]) -> set[Item]:
+def _with_counterparts(
+    old: dict[OutlineTier, list[OutlineAnnotation]], new: dict[OutlineTier, list[OutlineAnnotation]]
+) -> set[OutlineAnnotation]:
     # An annotation may have moved to any tier.
     unchanged = {(item.bounds, item.label) for items in new.values() for item in items}
     sure = {a for items in old.values() for a in items if (a.bounds, a.label) in unchanged}
@@ -69,7 +71,7 @@ def _with_counterparts(old: dict[Track, list[Item]], new: dict[Track, list[Item]
     return sure | likely if 2 * len(telling & sure) > len(telling) > 0 else sure
 
 
-def _features(items: list[Item]) -> Counter[Hashable]:
+def _features(items: list[OutlineAnnotation]) -> Counter[Hashable]:
     return Counter([*(item.label for item in items), *(item.bounds for item in items)])
 
 
@@ -81,7 +83,11 @@ def _are_alike(a: str, b: str) -> bool:
     return Indel.normalized_similarity(shorter, longer) >= _LEAST_LIKENESS
 
 
-def _in_step(items: list[Item], pairs: dict[Item, Item], alike: set[Item]) -> set[Item]:
+def _in_step(
+    items: list[OutlineAnnotation],
+    pairs: dict[OutlineAnnotation, OutlineAnnotation],
+    alike: set[OutlineAnnotation],
+) -> set[OutlineAnnotation]:
     """The annotations whose times are too close to their counterparts' to be chance."""
     exact = rigid_shifts(pairs.items())
     votes = Counter(exact.values())
@@ -94,6 +100,6 @@ def _in_step(items: list[Item], pairs: dict[Item, Item], alike: set[Item]) -> se
     return steady | {a for n, a in enumerate(items) if all(close[max(n - 2, 0) : n + 3])}
 
 
-def _mostly_coincide(a: Item, b: Item) -> bool:
+def _mostly_coincide(a: OutlineAnnotation, b: OutlineAnnotation) -> bool:
     first, second = times(a), times(b)
     return 2 * shared_time(first, second) >= max(*first, *second) - min(*first, *second)

@@ -10,8 +10,8 @@ from ordcorpus.merging.clashes import BASE, INCOMING, SIDES, STORED, Clash
 from ordcorpus.merging.comparing import differences, is_equivalent
 from ordcorpus.merging.constraints import enforce
 from ordcorpus.merging.matching import match
-from ordcorpus.merging.outline import Item, Outline, Track
-from ordcorpus.merging.plan import Plan, Planned, PlannedTier, placed
+from ordcorpus.merging.outline import Outline, OutlineAnnotation, OutlineTier
+from ordcorpus.merging.plan import MergePlan, Planned, PlannedTier, placed
 from ordcorpus.merging.snapshot import Merger, Snapshot
 from ordcorpus.merging.tier_merging import plan_tiers
 
@@ -45,7 +45,7 @@ def merge(
     if (merger := stored.merger) is None:
         return unmergeable(f"two edited copies of one {stored.title} cannot be merged")
     outlines[INCOMING] = merger.comparable_incoming(outlines)
-    plan = Plan(INCOMING if prefer == "incoming" else STORED)
+    plan = MergePlan(INCOMING if prefer == "incoming" else STORED)
     expected, content = _merged(plan, outlines, merger)
     clashes = sorted(plan.clashes, key=lambda clash: (clash.start is not None, clash.start or 0))
     if clashes and prefer is None:
@@ -68,7 +68,7 @@ def _misreading(expected: Outline, result: Snapshot) -> str | None:
     return None
 
 
-def _merged(plan: Plan, outlines: Sequence[Outline], merger: Merger) -> tuple[Outline, bytes]:
+def _merged(plan: MergePlan, outlines: Sequence[Outline], merger: Merger) -> tuple[Outline, bytes]:
     matchings = {side: match(outlines[BASE], outlines[side]) for side in SIDES}
     tiers = plan_tiers(plan, outlines, matchings)
     refusals = [r for tier in plan.tiers for r in plan_annotations(plan, tier, matchings)]
@@ -81,9 +81,11 @@ def _merged(plan: Plan, outlines: Sequence[Outline], merger: Merger) -> tuple[Ou
     return outline, merger.content(outline, plan, items, outlines)
 
 
-def _tracks(plan: Plan, order: list[PlannedTier]) -> tuple[list[Track], dict[Planned, Item]]:
-    tracks: dict[PlannedTier | None, Track] = {}
-    items: dict[Planned, Item] = {}
+def _tracks(
+    plan: MergePlan, order: list[PlannedTier]
+) -> tuple[list[OutlineTier], dict[Planned, OutlineAnnotation]]:
+    tracks: dict[PlannedTier | None, OutlineTier] = {}
+    items: dict[Planned, OutlineAnnotation] = {}
     ranks: dict[Planned | None, int] = {}
     for tier in plan.tiers:
         kept = [annotation for annotation in tier.annotations if annotation.is_kept]
@@ -98,5 +100,5 @@ def _tracks(plan: Plan, order: list[PlannedTier]) -> tuple[list[Track], dict[Pla
                 item.bounds = item.parent.bounds
             ranks[annotation] = rank
         kind, parent = tier.any_version.kind, tracks.get(tier.parent)
-        tracks[tier] = Track(tier.name, kind, [items[a] for a in kept], tier.details, parent)
+        tracks[tier] = OutlineTier(tier.name, kind, [items[a] for a in kept], tier.details, parent)
     return [tracks[tier] for tier in order], items

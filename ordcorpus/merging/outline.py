@@ -16,7 +16,7 @@ VOCABULARY_LINK = "CVE_REF"
 
 
 @dataclass(slots=True, eq=False)
-class Item:
+class OutlineAnnotation:
     """An annotation or, without label and length, a Praat boundary between two empty intervals."""
 
     label: str
@@ -29,7 +29,7 @@ class Item:
     """The label as the file spells it, with Praat's trigraphs."""
     details: Details
     id: str | None = None
-    parent: "Item | None" = None
+    parent: "OutlineAnnotation | None" = None
     is_reference: bool = False
     is_joined: bool = False
     """Whether it starts at the time slot at which another on its tier ends."""
@@ -42,14 +42,14 @@ class Item:
 
 
 @dataclass(eq=False)
-class Track:
+class OutlineTier:
     """A tier."""
 
     name: str
     kind: TierKind
-    items: list[Item]
+    items: list[OutlineAnnotation]
     details: Details
-    parent: "Track | None" = None
+    parent: "OutlineTier | None" = None
 
     @cached_property
     def is_chained(self) -> bool:
@@ -65,7 +65,7 @@ class Track:
 
 @dataclass
 class Outline:
-    tracks: list[Track]
+    tracks: list[OutlineTier]
     details: Details = field(default_factory=dict)
     """A TextGrid's start and end."""
     xml: etree._Element | None = None
@@ -75,14 +75,14 @@ class Outline:
     has_bare_boundaries: bool = False
     """Whether an item without a label is a boundary between two empty intervals."""
 
-    def parents_first(self) -> list[Track]:
+    def parents_first(self) -> list[OutlineTier]:
         return sorted(self.tracks, key=lambda track: track.depth)
 
-    def is_bare_boundary(self, track: Track, item: Item) -> bool:
+    def is_bare_boundary(self, track: OutlineTier, item: OutlineAnnotation) -> bool:
         return self.has_bare_boundaries and track.kind == "interval" and not item.label
 
 
-def with_times(item: Item) -> str:
+def with_times(item: OutlineAnnotation) -> str:
     """A label and its own times, for people to read."""
     if item.is_reference:
         return item.label
@@ -91,8 +91,10 @@ def with_times(item: Item) -> str:
     return f"{item.label} [{times}]".lstrip()
 
 
-def by_parent(items: Iterable[Item]) -> dict[Item | None, list[Item]]:
-    groups: dict[Item | None, list[Item]] = defaultdict(list)
+def by_parent(
+    items: Iterable[OutlineAnnotation],
+) -> dict[OutlineAnnotation | None, list[OutlineAnnotation]]:
+    groups: dict[OutlineAnnotation | None, list[OutlineAnnotation]] = defaultdict(list)
     for item in items:
         groups[item.parent].append(item)
     return groups

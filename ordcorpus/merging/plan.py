@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from ordcorpus.merging.clashes import BASE, Clash, other
-from ordcorpus.merging.outline import Details, Item, Track, with_times
+from ordcorpus.merging.outline import Details, OutlineAnnotation, OutlineTier, with_times
 
 
 @dataclass(eq=False)
 class PlannedTier:
-    versions: list[Track | None]
+    versions: list[OutlineTier | None]
     parent: "PlannedTier | None"
     name: str = ""
     details: Details = field(default_factory=dict)
@@ -19,7 +19,7 @@ class PlannedTier:
     """Those that are not kept too. On a chained tier, siblings are in their order."""
 
     @property
-    def any_version(self) -> Track:
+    def any_version(self) -> OutlineTier:
         return next(track for track in reversed(self.versions) if track)
 
     @property
@@ -30,8 +30,8 @@ class PlannedTier:
 @dataclass(slots=True, eq=False)
 class Planned:
     tier: PlannedTier
-    versions: list[Item | None]
-    item: Item
+    versions: list[OutlineAnnotation | None]
+    item: OutlineAnnotation
     """What is to be written. It is replaced, never changed, as it may be one of the versions."""
     parent: "Planned | None" = None
     is_kept: bool = True
@@ -40,22 +40,22 @@ class Planned:
     has_clashed: bool = False
 
 
-class Plan:
+class MergePlan:
     def __init__(self, winner: int) -> None:
         self.winner, self.loser = winner, other(winner)
         self.tiers: list[PlannedTier] = []
         """Parents first."""
-        self.planned: dict[Item | None, Planned] = {}
+        self.planned: dict[OutlineAnnotation | None, Planned] = {}
         """By any of its versions."""
         self.clashes: list[Clash] = []
         self.settled = 0
-        self._children: dict[Item | None, list[Planned]] = defaultdict(list)
+        self._children: dict[OutlineAnnotation | None, list[Planned]] = defaultdict(list)
 
     def clash(
         self,
         annotations: Sequence[Planned],
         cause: str,
-        show: Callable[[Item], str] = with_times,
+        show: Callable[[OutlineAnnotation], str] = with_times,
     ) -> None:
         """Note one clash of these annotations, with what each version has of them."""
         base, stored, incoming = (
@@ -90,7 +90,7 @@ class Plan:
             if child.versions[self.loser] is None:
                 self.settle(child)
 
-    def _children_of(self, version: Item) -> list[Planned]:
+    def _children_of(self, version: OutlineAnnotation) -> list[Planned]:
         if not self._children:
             for tier in self.tiers:
                 for annotation in tier.annotations:
@@ -99,9 +99,11 @@ class Plan:
         return self._children.get(version, [])
 
 
-def placed(item: Item, start: Item, end: Item) -> Item:
+def placed(
+    item: OutlineAnnotation, start: OutlineAnnotation, end: OutlineAnnotation
+) -> OutlineAnnotation:
     """A copy with the start of one version and the end of another."""
-    return Item(
+    return OutlineAnnotation(
         item.label,
         start.start,
         end.end,

@@ -62,7 +62,7 @@ _INCIDENTAL_VALUES = {
 }
 
 
-class Key(NamedTuple):
+class SettingKey(NamedTuple):
     tag: str
     name: str = ""
     repeat: int = 0
@@ -76,11 +76,11 @@ class Key(NamedTuple):
 
 
 @dataclass
-class Part:
+class SettingElement:
     """An XML element, whose children are known by what they declare and not by their place."""
 
     values: Details
-    parts: dict[Key, "Part"]
+    parts: dict[SettingKey, "SettingElement"]
 
 
 def significant(details: Details) -> Details:
@@ -91,12 +91,14 @@ def significant(details: Details) -> Details:
     }
 
 
-def settings_of(root: Element, annotation_name: Callable[[str], str]) -> Part:
+def settings_of(root: Element, annotation_name: Callable[[str], str]) -> SettingElement:
     """`annotation_name` gives, for an id, a name that holds in all the versions at hand."""
 
-    def part(element: Element) -> Part:
+    def part(element: Element) -> SettingElement:
         if not isinstance(element.tag, str):
-            return Part({TEXT: etree.tostring(element, encoding="unicode", with_tail=False)}, {})
+            return SettingElement(
+                {TEXT: etree.tostring(element, encoding="unicode", with_tail=False)}, {}
+            )
         values = {str(name): str(value) for name, value in element.items()}
         for name, text in ((TEXT, element.text), (TAIL, element.tail)):
             if text and text.strip():
@@ -112,9 +114,9 @@ def settings_of(root: Element, annotation_name: Callable[[str], str]) -> Part:
         for tag, child in children:
             child_part = part(child)
             name = _name(tag, child_part.values)
-            parts[Key(tag, name, seen[tag, name])] = child_part
+            parts[SettingKey(tag, name, seen[tag, name])] = child_part
             seen[tag, name] += 1
-        return Part(values, parts)
+        return SettingElement(values, parts)
 
     return part(root)
 
@@ -127,7 +129,9 @@ def _name(tag: str, values: Details) -> str:
     return values.get(_NAMED_BY.get(tag, ""), "")
 
 
-def _facts(part: Part | None, path: tuple[Key, ...] = ()) -> Iterator[tuple[tuple[Key, ...], str]]:
+def _facts(
+    part: SettingElement | None, path: tuple[SettingKey, ...] = ()
+) -> Iterator[tuple[tuple[SettingKey, ...], str]]:
     if part is None:
         return
     values = sorted(significant(part.values).items())
@@ -139,7 +143,7 @@ def _facts(part: Part | None, path: tuple[Key, ...] = ()) -> Iterator[tuple[tupl
 
 
 def differing_settings(
-    before: Part | None, after: Part | None
+    before: SettingElement | None, after: SettingElement | None
 ) -> Iterator[tuple[str | None, str | None]]:
     old, new = dict(_facts(before)), dict(_facts(after))
     for path in old | new:
@@ -153,8 +157,11 @@ def differing_settings(
 
 
 def merged_settings(
-    versions: Sequence[Part | None], winner: int, clashes: list[Clash], path: tuple[Key, ...] = ()
-) -> Part | None:
+    versions: Sequence[SettingElement | None],
+    winner: int,
+    clashes: list[Clash],
+    path: tuple[SettingKey, ...] = (),
+) -> SettingElement | None:
     base, stored, incoming = versions
     if side := changed_side(base, stored, incoming):
         return versions[side]
@@ -170,7 +177,7 @@ def merged_settings(
             shown = [None if f is None else "; ".join(f.values()) for f in facts]
             clash(shown, "both sides changed it" if stored and incoming else DELETED_AND_CHANGED)
         return versions[side or winner]
-    parts = [base or Part({}, {}), stored, incoming]
+    parts = [base or SettingElement({}, {}), stored, incoming]
     values, disputed = merged_details([part.values for part in parts], winner)
     values = dict(values)
     for name in disputed:
@@ -188,10 +195,10 @@ def merged_settings(
         key: merged_settings([part.parts.get(key) for part in parts], winner, clashes, (*path, key))
         for key in merged_order([part.parts for part in parts], winner)[0]
     }
-    return Part(values, {key: child for key, child in children.items() if child})
+    return SettingElement(values, {key: child for key, child in children.items() if child})
 
 
-def _mixes_formats(versions: Sequence[Part | None]) -> bool:
+def _mixes_formats(versions: Sequence[SettingElement | None]) -> bool:
     """A vocabulary's entries from before EAF 2.8 have no ids, so it is merged only whole."""
     tags = {key.tag for part in versions if part for key in part.parts}
     return "CV_ENTRY" in tags and bool(tags & {"CV_ENTRY_ML", "DESCRIPTION"})

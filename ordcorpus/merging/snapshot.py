@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.merging.clashes import INCOMING, STORED
-from ordcorpus.merging.outline import Details, Item, Outline
-from ordcorpus.merging.plan import Plan, Planned
+from ordcorpus.merging.outline import Details, Outline, OutlineAnnotation
+from ordcorpus.merging.plan import MergePlan, Planned
 
 
 class Merger:
@@ -23,8 +23,8 @@ class Merger:
     def content(
         self,
         merged: Outline,
-        plan: Plan,
-        items: Mapping[Planned, Item],
+        plan: MergePlan,
+        items: Mapping[Planned, OutlineAnnotation],
         versions: Sequence[Outline],
     ) -> bytes:
         """The merged file. `items` has what each planned annotation became in `merged`."""
@@ -34,7 +34,7 @@ class Merger:
         """The incoming version, without the differences that its program made by chance."""
         return versions[INCOMING]
 
-    def merged_details(self, plan: Plan, versions: Sequence[Outline]) -> Details:
+    def merged_details(self, plan: MergePlan, versions: Sequence[Outline]) -> Details:
         """The details of the whole file. Clashes go into the plan."""
         return versions[STORED].details
 

@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 
 from ordcorpus.merging.clashes import SIDES, Clash, merged_details
-from ordcorpus.merging.outline import Details, Item, Outline
-from ordcorpus.merging.plan import Plan, PlannedTier
+from ordcorpus.merging.outline import Details, Outline, OutlineAnnotation
+from ordcorpus.merging.plan import MergePlan, PlannedTier
 from ordcorpus.merging.textgrids import span_details, span_of
 
 
-def merged_span(plan: Plan, outlines: Sequence[Outline]) -> Details:
+def merged_span(plan: MergePlan, outlines: Sequence[Outline]) -> Details:
     """Merge the file's span, and see that no tier is cut short of the other side's work."""
     versions = [outline.details for outline in outlines]
     details, disputed = merged_details(versions, plan.winner)
@@ -25,7 +25,7 @@ def merged_span(plan: Plan, outlines: Sequence[Outline]) -> Details:
     return details
 
 
-def _keep_within(plan: Plan, tier: PlannedTier) -> bool:
+def _keep_within(plan: MergePlan, tier: PlannedTier) -> bool:
     """Returns whether the tier had to stay longer, for an annotation of the winning side."""
     span, is_longer = span_of(tier.details), False
     for annotation in tier.annotations:
@@ -44,5 +44,5 @@ def _union(*spans: Details) -> Details:
     return span_details((min(starts), max(ends)))
 
 
-def _lies_within(item: Item, span: tuple[float, float]) -> bool:
+def _lies_within(item: OutlineAnnotation, span: tuple[float, float]) -> bool:
     return span[0] <= (item.start or 0) and (item.end or 0) <= span[1]

@@ -16,13 +16,13 @@ from ordcorpus.merging.clashes import (
     other,
 )
 from ordcorpus.merging.matching import Matching
-from ordcorpus.merging.outline import Outline, Track
-from ordcorpus.merging.plan import Plan, PlannedTier
+from ordcorpus.merging.outline import Outline, OutlineTier
+from ordcorpus.merging.plan import MergePlan, PlannedTier
 from ordcorpus.merging.settings import significant
 
 
 def plan_tiers(
-    plan: Plan, outlines: Sequence[Outline], matchings: dict[int, Matching]
+    plan: MergePlan, outlines: Sequence[Outline], matchings: dict[int, Matching]
 ) -> list[PlannedTier]:
     """Fill in the plan's tiers, and return them in the order of the file."""
     tiers = _gathered(outlines, matchings)
@@ -55,9 +55,9 @@ def plan_tiers(
 
 def _gathered(
     outlines: Sequence[Outline], matchings: dict[int, Matching]
-) -> dict[Track | None, PlannedTier]:
+) -> dict[OutlineTier | None, PlannedTier]:
     """The planned tier of each version's tiers, parents first."""
-    tiers: dict[Track | None, PlannedTier] = {}
+    tiers: dict[OutlineTier | None, PlannedTier] = {}
     for track in outlines[BASE].parents_first():
         versions = [track, *(matchings[side].tracks.get(track) for side in SIDES)]
         tier = PlannedTier(versions, tiers.get(track.parent), track.name)
@@ -75,7 +75,7 @@ def _gathered(
     return tiers
 
 
-def _note(plan: Plan, tiers: Sequence[PlannedTier], cause: str) -> None:
+def _note(plan: MergePlan, tiers: Sequence[PlannedTier], cause: str) -> None:
     base, stored, incoming = (
         " | ".join(track.name for tier in tiers if (track := tier.versions[n])) or None
         for n in range(3)
@@ -83,7 +83,9 @@ def _note(plan: Plan, tiers: Sequence[PlannedTier], cause: str) -> None:
     plan.clashes.append(Clash(tiers[0].name, None, None, base, stored, incoming, cause))
 
 
-def _plan_deletion(plan: Plan, family: list[PlannedTier], matchings: dict[int, Matching]) -> None:
+def _plan_deletion(
+    plan: MergePlan, family: list[PlannedTier], matchings: dict[int, Matching]
+) -> None:
     tier = family[0]
     keeper = STORED if tier.versions[STORED] else INCOMING
     tier.is_kept = False
@@ -107,7 +109,7 @@ def _is_worked_on(tier: PlannedTier, side: int, matching: Matching) -> bool:
     return len(pairs) < len(track.items) or any(is_edited(*pair) for pair in pairs)
 
 
-def _plan_heading(plan: Plan, tier: PlannedTier) -> None:
+def _plan_heading(plan: MergePlan, tier: PlannedTier) -> None:
     names = [track.name if track else None for track in tier.versions]
     if not (side := changed_side(*names)):
         _note(plan, [tier], "both sides renamed the tier")
@@ -121,7 +123,7 @@ def _plan_heading(plan: Plan, tier: PlannedTier) -> None:
             plan.clashes.append(Clash(tier.name, None, None, base, stored, incoming, cause))
 
 
-def _keep_names_apart(plan: Plan) -> None:
+def _keep_names_apart(plan: MergePlan) -> None:
     """Praat allows two tiers of one name, but only a side that made them so meant it."""
 
     def is_meant(tiers: list[PlannedTier], side: int) -> bool:

@@ -11,26 +11,26 @@ from itertools import accumulate, islice
 
 from rapidfuzz.distance import Indel
 
-from ordcorpus.merging.outline import Item
+from ordcorpus.merging.outline import OutlineAnnotation
 
 FEWEST_SHIFTED = 3
 """So many annotations that moved by the same amount were shifted together."""
 _MOST_SHIFTS = 20
 _MOST_CANDIDATES = 100
 
-Span = tuple[float, float]
-_Key = Callable[[Item], Hashable]
+TimeSpan = tuple[float, float]
+_Key = Callable[[OutlineAnnotation], Hashable]
 
 
-class Timeline:
+class IntervalIndex:
     """Finds the spans that touch a stretch of time, even if they overlap each other."""
 
-    def __init__(self, spans: Sequence[Span]) -> None:
+    def __init__(self, spans: Sequence[TimeSpan]) -> None:
         self.order = sorted(range(len(spans)), key=spans.__getitem__)
         self.spans = [spans[number] for number in self.order]
         self.reach = list(accumulate((end for _, end in self.spans), max))
 
-    def touching(self, span: Span) -> Iterator[int]:
+    def touching(self, span: TimeSpan) -> Iterator[int]:
         place = bisect_left(self.spans, (span[1], float("inf"))) - 1
         while place >= 0 and self.reach[place] >= span[0]:
             if self.spans[place][1] >= span[0]:
@@ -38,30 +38,34 @@ class Timeline:
             place -= 1
 
 
-def times(item: Item) -> Span:
+def times(item: OutlineAnnotation) -> TimeSpan:
     return item.bounds[0] or 0.0, item.bounds[1] or 0.0
 
 
-def shared_time(a: Span, b: Span) -> float:
+def shared_time(a: TimeSpan, b: TimeSpan) -> float:
     return min(a[1], b[1]) - max(a[0], b[0])
 
 
-def shifted(item: Item, shift: float = 0.0) -> Span:
+def shifted(item: OutlineAnnotation, shift: float = 0.0) -> TimeSpan:
     """Times to the microsecond, since adding a shift is not exact."""
     start, end = times(item)
     return round(start + shift, 6), round(end + shift, 6)
 
 
-def offset(a: Item, b: Item) -> float:
+def offset(a: OutlineAnnotation, b: OutlineAnnotation) -> float:
     return round(times(b)[0] - times(a)[0], 6)
 
 
-def rigid_shifts(pairs: Iterable[tuple[Item, Item]]) -> dict[Item, float]:
+def rigid_shifts(
+    pairs: Iterable[tuple[OutlineAnnotation, OutlineAnnotation]],
+) -> dict[OutlineAnnotation, float]:
     """How far each annotation has moved whose counterpart is just as long."""
     return {a: offset(a, b) for a, b in pairs if shifted(a, offset(a, b)) == shifted(b)}
 
 
-def match_by_time(old: list[Item], new: list[Item]) -> dict[Item, Item]:
+def match_by_time(
+    old: list[OutlineAnnotation], new: list[OutlineAnnotation]
+) -> dict[OutlineAnnotation, OutlineAnnotation]:
     matcher = _Matcher(old, new)
     # Of two annotations that are alike in all else, the id tells which is which.
     matcher.pair(lambda item: (item.bounds, item.label, item.id))
@@ -78,11 +82,11 @@ def match_by_time(old: list[Item], new: list[Item]) -> dict[Item, Item]:
 
 
 class _Matcher:
-    def __init__(self, old: list[Item], new: list[Item]) -> None:
+    def __init__(self, old: list[OutlineAnnotation], new: list[OutlineAnnotation]) -> None:
         self.old, self.new = old, new
-        self.pairs: dict[Item, Item] = {}
+        self.pairs: dict[OutlineAnnotation, OutlineAnnotation] = {}
 
-    def add(self, pairs: dict[Item, Item]) -> None:
+    def add(self, pairs: dict[OutlineAnnotation, OutlineAnnotation]) -> None:
         if pairs:
             self.pairs |= pairs
             taken = set(pairs.values())
@@ -90,16 +94,16 @@ class _Matcher:
             self.new = [item for item in self.new if item not in taken]
 
     def pair(self, key: _Key, new_key: _Key | None = None) -> None:
-        waiting: dict[Hashable, deque[Item]] = defaultdict(deque)
+        waiting: dict[Hashable, deque[OutlineAnnotation]] = defaultdict(deque)
         for item in self.new if self.old else ():
             waiting[(new_key or key)(item)].append(item)
         self.add({a: queue.popleft() for a in self.old if (queue := waiting.get(key(a)))})
 
     def pair_shifted(self) -> None:
-        def look(item: Item) -> Hashable:
+        def look(item: OutlineAnnotation) -> Hashable:
             return item.label, round(times(item)[1] - times(item)[0], 6)
 
-        def look_with_step(items: list[Item]) -> dict[Item, Hashable]:
+        def look_with_step(items: list[OutlineAnnotation]) -> dict[OutlineAnnotation, Hashable]:
             steps = zip(items, [*items[1:], items[-1]], strict=True)
             return {a: (look(a), offset(a, b)) for a, b in steps}
 
@@ -120,7 +124,7 @@ class _Matcher:
 
     def pair_overlapping(self, *, same_label: bool) -> None:
         """The likest labels first, and then the most shared time."""
-        timeline, options = Timeline([times(item) for item in self.new]), []
+        timeline, options = IntervalIndex([times(item) for item in self.new]), []
         for number, a in enumerate(self.old):
             for other in islice(timeline.touching(first := times(a)), _MOST_CANDIDATES):
                 b = self.new[other]
@@ -139,9 +143,11 @@ class _Matcher:
                 taken.add(other)
         self.add(pairs)
 
-    def pair_by_neighbours(self, old: list[Item], new: list[Item]) -> None:
+    def pair_by_neighbours(
+        self, old: list[OutlineAnnotation], new: list[OutlineAnnotation]
+    ) -> None:
         """Three labels in a row that each version has once."""
-        contexts: dict[Item, Hashable] = {}
+        contexts: dict[OutlineAnnotation, Hashable] = {}
         for items in (old, new):
             labels = [None, *(item.label for item in items), None]
             contexts |= {item: tuple(labels[n : n + 3]) for n, item in enumerate(items)}
@@ -149,9 +155,9 @@ class _Matcher:
         pairs = _unique_pairs(old, new, contexts.__getitem__)
         self.add({a: b for a, b in pairs.items() if a in free and b in free})
 
-    def pair_moved(self, old: list[Item], new: list[Item]) -> None:
+    def pair_moved(self, old: list[OutlineAnnotation], new: list[OutlineAnnotation]) -> None:
         """The same label and id after the same matched annotation."""
-        anchors: dict[Item, Item | None] = {}
+        anchors: dict[OutlineAnnotation, OutlineAnnotation | None] = {}
         for items, counterparts in ((old, self.pairs), (new, {b: b for b in self.pairs.values()})):
             anchor = None
             for item in items:
@@ -160,8 +166,10 @@ class _Matcher:
         self.add(_unique_pairs(self.old, self.new, lambda a: (a.label, a.id) if a.id else a))
 
 
-def _unique_pairs(old: list[Item], new: list[Item], key: _Key) -> dict[Item, Item]:
-    def unique(items: list[Item]) -> dict[Hashable, Item]:
+def _unique_pairs(
+    old: list[OutlineAnnotation], new: list[OutlineAnnotation], key: _Key
+) -> dict[OutlineAnnotation, OutlineAnnotation]:
+    def unique(items: list[OutlineAnnotation]) -> dict[Hashable, OutlineAnnotation]:
         keys = [key(item) for item in items]
         counts = Counter(keys)
         return {k: item for k, item in zip(keys, items, strict=True) if counts[k] == 1}

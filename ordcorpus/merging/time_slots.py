@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from graphlib import TopologicalSorter
 from math import inf
 
-from ordcorpus.merging.outline import Item, Outline, Track, by_parent
+from ordcorpus.merging.outline import Outline, OutlineAnnotation, OutlineTier, by_parent
 
 _Position = tuple[float, int]
 """A time, and whether just before (-1), at (0) or just after (1) the slots that have it."""
@@ -25,7 +25,7 @@ class TimeOrder:
     """
 
     def __init__(self, outline: Outline) -> None:
-        self.edges: dict[Item, tuple[Slot, Slot]] = {}
+        self.edges: dict[OutlineAnnotation, tuple[Slot, Slot]] = {}
         self._earlier: dict[Slot, list[Slot]] = {}
         for track in outline.parents_first():
             for parent, chain in by_parent(i for i in track.items if not i.is_reference).items():
@@ -34,7 +34,9 @@ class TimeOrder:
         slots = dict.fromkeys([*self._earlier, *(s for pair in self.edges.values() for s in pair)])
         self.slots = sorted(slots, key=lambda slot: slot.position)
 
-    def _add_chain(self, track: Track, chain: list[Item], around: tuple[Slot, Slot] | None) -> None:
+    def _add_chain(
+        self, track: OutlineTier, chain: list[OutlineAnnotation], around: tuple[Slot, Slot] | None
+    ) -> None:
         def slot(time: float | None, wish: _Position) -> Slot:
             return Slot(time, wish if time is None else (time, 0))
 

@@ -8,7 +8,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from ordcorpus.formats.speech.eaf import Element
-from ordcorpus.merging.outline import VOCABULARY_LINK, Item, Outline, Track
+from ordcorpus.merging.outline import VOCABULARY_LINK, Outline, OutlineAnnotation, OutlineTier
 
 
 def with_stored_entry_ids(base: Outline, stored: Outline, incoming: Outline) -> Outline:
@@ -17,15 +17,15 @@ def with_stored_entry_ids(base: Outline, stored: Outline, incoming: Outline) -> 
         return incoming
     xml = deepcopy(incoming.xml.getroottree()).getroot()
     known, entries = _entries(base.xml), _entries(xml)
-    twins = {
+    duplicates = {
         (vocabulary, _values(entry)): name
         for (vocabulary, name), entry in _entries(stored.xml).items()
         if (vocabulary, name) not in known and (vocabulary, name) not in entries
     }
     names = {}
     for (vocabulary, name), entry in entries.items():
-        if (vocabulary, name) not in known and (vocabulary, _values(entry)) in twins:
-            names[vocabulary, name] = twins.pop((vocabulary, _values(entry)))
+        if (vocabulary, name) not in known and (vocabulary, _values(entry)) in duplicates:
+            names[vocabulary, name] = duplicates.pop((vocabulary, _values(entry)))
             entry.set("CVE_ID", names[vocabulary, name])
     if not names:
         return incoming
@@ -33,14 +33,14 @@ def with_stored_entry_ids(base: Outline, stored: Outline, incoming: Outline) -> 
         declared.get("LINGUISTIC_TYPE_ID"): declared.get("CONTROLLED_VOCABULARY_REF", "")
         for declared in xml.iterfind("LINGUISTIC_TYPE")
     }
-    tracks: dict[Track | None, Track] = {}
-    items: dict[Item | None, Item] = {}
+    tracks: dict[OutlineTier | None, OutlineTier] = {}
+    items: dict[OutlineAnnotation | None, OutlineAnnotation] = {}
     for track in incoming.parents_first():
         vocabulary = vocabularies.get(track.details.get("LINGUISTIC_TYPE_REF"), "")
         for item in track.items:
             items[item] = replace(item, parent=items.get(item.parent))
-            if twin := names.get((vocabulary, item.details.get(VOCABULARY_LINK, ""))):
-                items[item].details = {**item.details, VOCABULARY_LINK: twin}
+            if duplicate := names.get((vocabulary, item.details.get(VOCABULARY_LINK, ""))):
+                items[item].details = {**item.details, VOCABULARY_LINK: duplicate}
         copies = [items[item] for item in track.items]
         tracks[track] = replace(track, items=copies, parent=tracks.get(track.parent))
     return Outline([tracks[track] for track in incoming.tracks], incoming.details, xml)

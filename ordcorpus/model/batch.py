@@ -80,7 +80,7 @@ DETAILS = {
     "media": _detail(url=_TEXT, relative_url=_TEXT, mime_type=_TEXT, time_origin=_TIME),
     "vocabulary_entries": _detail(
         vocabulary=_TEXT,
-        entry=_TEXT,
+        token_type=_TEXT,
         language=_TEXT,
         value=_TEXT,
         description=_TEXT,
@@ -99,13 +99,13 @@ def _no_rows(detail: str) -> pa.Table:
 class Batch:
     """Documents with a lexicon of their own.
 
-    An entry is one distinct combination of a token's attributes, which are the text columns of
-    `entries`. Sentences name entries, and all details name documents, by row number. Details are
+    A type is one distinct combination of a token's attributes, which are the text columns of
+    `token_types`. Sentences name types, and all details name documents, by row number. Details are
     in order of document, and one that is absent has no rows.
     """
 
     documents: pa.Table
-    entries: pa.Table
+    token_types: pa.Table
     details: Mapping[str, pa.Table]
 
     def detail(self, name: str) -> pa.Table:
@@ -118,7 +118,7 @@ class Batch:
 
     @cached_property
     def stream(self) -> Ints:
-        """The entry of every token."""
+        """The type of every token."""
         return as_numpy(pc.list_flatten(self.detail("sentences")["entry_ids"]))
 
     @cached_property
@@ -138,7 +138,7 @@ class Batch:
         return self.rows_per_document("annotations", labelled)
 
     def words_per_document(self) -> Ints:
-        is_word = are_words(self.entries["kind"])
+        is_word = are_words(self.token_types["kind"])
         # Counting bits is many times faster than adding up flags.
         bits = np.append(np.packbits(gather(is_word, self.stream), bitorder="little"), np.uint8(0))
         blocks, places = np.divmod(self.document_edges, 8)
@@ -147,34 +147,34 @@ class Batch:
 
     def token_values(self, attribute: str) -> pa.Array:
         """Every token's value of an attribute, in the order of the text."""
-        if attribute not in self.entries.column_names:
+        if attribute not in self.token_types.column_names:
             return pa.nulls(len(self.stream), _TEXT)
-        return flat(self.entries[attribute]).take(self.stream)
+        return flat(self.token_types[attribute]).take(self.stream)
 
     def with_token_values(self, **attributes: pa.Array | Sequence[str | None]) -> "Batch":
         """The same tokens with these attributes added or replaced. Each has a value per token."""
-        entries, stream = self.entries, self.stream
+        token_types, stream = self.token_types, self.stream
         for name, values in attributes.items():
             if len(values) != len(stream):
                 raise ValueError(f"{name} has {len(values):,} values for {len(stream):,} tokens")
             distinct, numbers = encode(values if isinstance(values, pa.Array) else strings(values))
-            # An entry is split into one for each value that its tokens have. Null is number -1.
+            # A type is split into one for each value that its tokens have. Null is number -1.
             width = len(distinct) + 1
             pairs, stream = encode(pa.array(stream.astype(np.int64) * width + numbers + 1))
             rows, places = np.divmod(as_numpy(pairs), width)
             column = distinct.take(pa.array(places - 1, mask=places == 0))
-            entries = with_columns(entries.take(rows), **{name: column})
-        entries, numbers = distinct_entries(entries)
-        return self._with_stream(entries, gather(numbers.astype(np.int32), stream))
+            token_types = with_columns(token_types.take(rows), **{name: column})
+        token_types, numbers = distinct_types(token_types)
+        return self._with_stream(token_types, gather(numbers.astype(np.int32), stream))
 
-    def renumbered(self, entries: pa.Table, numbers: Ints) -> "Batch":
-        """The same tokens over another lexicon, in which old entry `i` is `numbers[i]`."""
-        return self._with_stream(entries, gather(numbers.astype(np.int32), self.stream))
+    def renumbered(self, token_types: pa.Table, numbers: Ints) -> "Batch":
+        """The same tokens over another lexicon, in which old type `i` is `numbers[i]`."""
+        return self._with_stream(token_types, gather(numbers.astype(np.int32), self.stream))
 
-    def _with_stream(self, entries: pa.Table, stream: Ints) -> "Batch":
+    def _with_stream(self, token_types: pa.Table, stream: Ints) -> "Batch":
         entry_ids = _sentence_lists(stream, self.sentence_edges)
         sentences = with_columns(self.detail("sentences"), entry_ids=entry_ids)
-        return Batch(self.documents, entries, {**self.details, "sentences": sentences})
+        return Batch(self.documents, token_types, {**self.details, "sentences": sentences})
 
 
 def table_of(schema: pa.Schema, **columns: Any) -> pa.Table:
@@ -211,29 +211,29 @@ def sentences_of(stream: Ints, edges: Ints, **columns: Any) -> pa.Table:
     return table_of(DETAILS["sentences"], entry_ids=_sentence_lists(stream, edges), **columns)
 
 
-def distinct_entries(*tables: pa.Table) -> tuple[pa.Table, Ints]:
+def distinct_types(*tables: pa.Table) -> tuple[pa.Table, Ints]:
     """Merge lexicons: the distinct rows in order of appearance, and each old row's new number."""
-    entries = pa.concat_tables(tables, promote_options="default")
+    token_types = pa.concat_tables(tables, promote_options="default")
     # Readers refuse NUL, so it can part the values; a lone byte 1 stands for null.
     keys = pc.binary_join_element_wise(
-        *entries.columns, "\0", null_handling="replace", null_replacement="\1"
+        *token_types.columns, "\0", null_handling="replace", null_replacement="\1"
     )
     distinct, numbers = encode(keys.cast(pa.large_string()))
     representatives = np.empty(len(distinct), np.int64)
     representatives[numbers] = np.arange(len(numbers))
-    return entries.take(representatives), numbers
+    return token_types.take(representatives), numbers
 
 
 def concatenate(batches: Sequence[Batch]) -> Batch:
     """One batch that holds the documents of several."""
     if len(batches) == 1:
         return batches[0]
-    entries, numbers = distinct_entries(*(batch.entries for batch in batches))
-    first_entries = edges_of([len(batch.entries) for batch in batches])
+    token_types, numbers = distinct_types(*(batch.token_types for batch in batches))
+    first_types = edges_of([len(batch.token_types) for batch in batches])
     first_documents = edges_of([len(batch.documents) for batch in batches]).astype(np.int32)
     batches = [
-        batch.renumbered(entries, numbers[first : first + len(batch.entries)])
-        for batch, first in zip(batches, first_entries, strict=False)
+        batch.renumbered(token_types, numbers[first : first + len(batch.token_types)])
+        for batch, first in zip(batches, first_types, strict=False)
     ]
     details = {}
     for name in {name for batch in batches for name in batch.details}:
@@ -242,19 +242,19 @@ def concatenate(batches: Sequence[Batch]) -> Batch:
         shift = np.repeat(first_documents[:-1], [len(table) for table in tables])
         details[name] = with_columns(table, document_id=as_numpy(table["document_id"]) + shift)
     documents = pa.concat_tables(batch.documents for batch in batches).combine_chunks()
-    return Batch(documents, entries, details)
+    return Batch(documents, token_types, details)
 
 
 def without_documents(batch: Batch, dropped: Mask) -> Batch:
-    """A batch without some documents, and without the entries that only they used."""
+    """A batch without some documents, and without the types that only they used."""
     numbers = (np.cumsum(~dropped) - 1).astype(np.int32)
     details = {}
     for name, table in batch.details.items():
         owners = as_numpy(table["document_id"])
         details[name] = with_columns(table, document_id=numbers[owners]).filter(~dropped[owners])
-    rest = Batch(batch.documents.filter(~dropped), batch.entries, details)
-    is_used = np.bincount(rest.stream, minlength=len(batch.entries)) > 0
-    return rest.renumbered(batch.entries.filter(is_used), np.cumsum(is_used) - 1)
+    rest = Batch(batch.documents.filter(~dropped), batch.token_types, details)
+    is_used = np.bincount(rest.stream, minlength=len(batch.token_types)) > 0
+    return rest.renumbered(batch.token_types.filter(is_used), np.cumsum(is_used) - 1)
 
 
 def label_mask(values: pa.Array | pa.ChunkedArray) -> pa.Array:

@@ -14,7 +14,7 @@ from operator import sub
 
 import pyarrow as pa
 
-Lines = list[bytes]
+ByteLines = list[bytes]
 
 # One new annotation makes ELAN renumber all later time slots, and Praat all later intervals.
 _SERIAL_NUMBERS = [
@@ -25,14 +25,14 @@ _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 _LINES_TO_ANCHOR = 6
 
 
-class Form:
-    """A file in the form in which deltas are taken. `Form.of(data).content()` is `data`."""
+class NormalForm:
+    """A file in the form in which deltas are taken. `NormalForm.of(data).content()` is `data`."""
 
-    def __init__(self, lines: Lines, utf16: str | None) -> None:
+    def __init__(self, lines: ByteLines, utf16: str | None) -> None:
         self.lines, self.utf16 = lines, utf16
 
     @classmethod
-    def of(cls, content: bytes) -> "Form":
+    def of(cls, content: bytes) -> "NormalForm":
         utf16 = None if len(content) % 2 else _UTF16.get(content[:2])
         if utf16:
             content = content.decode(utf16, "surrogatepass").encode("utf-8", "surrogatepass")
@@ -55,13 +55,13 @@ class Form:
         return content
 
 
-NOTHING = Form([], None)
+NOTHING = NormalForm([], None)
 
 
-def delta(base: Form, target: Form) -> bytes:
+def delta(base: NormalForm, target: NormalForm) -> bytes:
     """What `patched` needs, beside the base, to make the target.
 
-    >>> base, target = Form.of(b"one\\ntwo\\n"), Form.of(b"one\\n2\\n")
+    >>> base, target = NormalForm.of(b"one\\ntwo\\n"), NormalForm.of(b"one\\n2\\n")
     >>> patched(base, delta(base, target)).content()
     b'one\\n2\\n'
     """
@@ -85,24 +85,24 @@ def delta(base: Form, target: Form) -> bytes:
     return len(text).to_bytes(8) + pa.compress(text, "zstd", asbytes=True)
 
 
-def patched(base: Form, packed: bytes) -> Form:
+def patched(base: NormalForm, packed: bytes) -> NormalForm:
     text = pa.decompress(packed[8:], int.from_bytes(packed[:8]), "zstd", asbytes=True)
     utf16, steps = json.loads(text)
-    lines: Lines = []
+    lines: ByteLines = []
     for step in steps:
         if isinstance(step, str):
             lines.append(step.encode("latin-1"))
         else:
             lines += base.lines[step[0] : step[0] + step[1]]
-    return Form(lines, utf16)
+    return NormalForm(lines, utf16)
 
 
-def _anchors(lines: Lines) -> list[int]:
+def _anchors(lines: ByteLines) -> list[int]:
     runs = zip(*(lines[shift:] for shift in range(_LINES_TO_ANCHOR)), strict=False)
     return list(map(hash, runs))
 
 
-def _run_length(old: Lines, start: int, new: Lines, done: int) -> int:
+def _run_length(old: ByteLines, start: int, new: ByteLines, done: int) -> int:
     """How many lines are equal from these places on."""
     length, most = 0, min(len(old) - start, len(new) - done)
     while length < most and old[start + length] == new[done + length]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import listing
-from ordcorpus.results.lines import as_text, batches, is_number, joined, utf8
+from ordcorpus.results.column_text import as_text, batches, is_number, joined, utf8
 from ordcorpus.util.arrays import Ints, as_arrow, as_numpy, edges_of, encode, scalar, strings, take
 
 _BREAKS = "[\t-\r\x85\u2028\u2029]"

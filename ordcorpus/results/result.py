@@ -11,11 +11,11 @@ import pyarrow as pa
 from ordcorpus.errors import UsageError, missing_attribute, suggestion
 from ordcorpus.messages import Wording
 from ordcorpus.results import display, saving
+from ordcorpus.results.atomic_files import replacing
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
-from ordcorpus.results.replacing import replacing
 from ordcorpus.results.templating import render
 from ordcorpus.results.wording import worded_table
 from ordcorpus.store.location import Location

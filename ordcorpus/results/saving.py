@@ -12,8 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, counted, log
-from ordcorpus.results.display import aligned
-from ordcorpus.results.lines import (
+from ordcorpus.results.column_text import (
     SHEET_ROWS,
     Rows,
     as_text,
@@ -25,6 +24,7 @@ from ordcorpus.results.lines import (
     utf8,
     write_lines,
 )
+from ordcorpus.results.display import aligned
 from ordcorpus.util.arrays import as_mask, scalar, strings
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")

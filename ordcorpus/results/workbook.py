@@ -11,7 +11,7 @@ import pyarrow as pa
 import xlsxwriter
 
 from ordcorpus.errors import UsageError
-from ordcorpus.results.lines import SHEET_ROWS, Rows
+from ordcorpus.results.column_text import SHEET_ROWS, Rows
 
 _CELL_CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15

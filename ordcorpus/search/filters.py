@@ -101,8 +101,8 @@ class Filter:
                 yield [wanted]
                 continue
             is_pattern = self.patterns and "*" in wanted
-            fitting = [value for value in values if fits(value, wanted)] if is_pattern else []
-            yield [*fitting, *(value for key in keys[wanted] for value in having[key])]
+            matching = [value for value in values if fits(value, wanted)] if is_pattern else []
+            yield [*matching, *(value for key in keys[wanted] for value in having[key])]
 
     def _standard(self, text: str) -> str:
         """A number or a date may be typed as it may be in a sheet."""

@@ -1,4 +1,4 @@
-"""A query's hits in a selection. A segment's are found when and where they are first needed."""
+"""A query's hits in a subcorpus. A segment's are found when and where they are first needed."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -14,17 +14,17 @@ from ordcorpus.search.fields import document_rows
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.membership import touched
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
-from ordcorpus.search.subcorpus import Boundary, Partial, Scope, Selection
+from ordcorpus.search.subcorpus import Boundary, Partial, Scope, Subcorpus
 from ordcorpus.store.location import Location
 from ordcorpus.util.arrays import Ints, changes
 
 # Hits may take a share of what the work on one part leaves of the budget.
 _SHARE_OF_MEMORY = 0.25
-_FOR_ONE_PART = 400_000_000
+_FOR_ONE_SEGMENT = 400_000_000
 _TOKENS_A_HIT = 2
 
 
-class Found:
+class HitCache:
     """Remembers each scope's hits, as far as memory allows."""
 
     def __init__(
@@ -36,11 +36,11 @@ class Found:
     ) -> None:
         """`work` is about how many tokens `find` touches in all. `count` is quicker than it."""
         self.find, self.work, self._count, self._memory = find, work, count, memory
-        self._room = int((memory - _FOR_ONE_PART) * _SHARE_OF_MEMORY)
+        self._room = int((memory - _FOR_ONE_SEGMENT) * _SHARE_OF_MEMORY)
         self._known: dict[Scope, Stretches] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Found, (self.find, self._memory, self.work, self._count)
+        return HitCache, (self.find, self._memory, self.work, self._count)
 
     def __getitem__(self, scope: Scope) -> Stretches:
         if (stretches := self._known.get(scope)) is None:
@@ -64,11 +64,11 @@ class Found:
 
 @dataclass(frozen=True)
 class Matches:
-    selection: Selection
+    subcorpus: Subcorpus
     query: str
-    cache: Found
+    cache: HitCache
     is_plain: bool
-    """Whether they are runs of tokens that lie inside the selection's turns."""
+    """Whether they are runs of tokens that lie inside the subcorpus's turns."""
     is_local: bool = False
     """Whether `cache.find` also takes a part of a scope."""
     notes: tuple[str, ...] = ()
@@ -87,11 +87,11 @@ class Matches:
 
     def documents(self, scope: Scope) -> Ints:
         """The catalogue row of each hit's document."""
-        return document_rows(self.selection.index, scope.segment)[self.cache[scope].documents]
+        return document_rows(self.subcorpus.index, scope.segment)[self.cache[scope].documents]
 
     def changed(self, find: Callable[[Scope], Stretches], **fields: Any) -> "Matches":
         """Other hits in place of these."""
-        cache = Found(find, self.selection.resources.memory, self.cache.work)
+        cache = HitCache(find, self.subcorpus.resources.memory, self.cache.work)
         return replace(self, cache=cache, **{"is_local": False, **fields})
 
     def only(self, rows: Callable[[Scope], Ints]) -> "Matches":
@@ -122,20 +122,20 @@ class Matches:
 
     @property
     def location(self) -> Location:
-        return self.selection.location
+        return self.subcorpus.location
 
     @cached_property
     def total(self) -> int:
-        if all(map(self.cache.knows, self.selection.scopes)):
-            return sum(map(self.cache.count, self.selection.scopes))
-        is_quick = self.cache.has_quick_count and not self.selection.filters
-        return self.selection.fold(
+        if all(map(self.cache.knows, self.subcorpus.scopes)):
+            return sum(map(self.cache.count, self.subcorpus.scopes))
+        is_quick = self.cache.has_quick_count and not self.subcorpus.filters
+        return self.subcorpus.fold(
             self.cache.count, sum, work=(lambda: 0) if is_quick else self.cache.work
         )
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
-        """As `Selection.map`, around the hits."""
-        return self.selection.map(lambda scope: partial(scope, self.spans(scope)), self._work)
+        """As `Subcorpus.map`, around the hits."""
+        return self.subcorpus.map(lambda scope: partial(scope, self.spans(scope)), self._work)
 
     def fold(
         self,
@@ -143,8 +143,8 @@ class Matches:
         merge: Callable[[list[Any]], Any],
         finish: Callable[[Any], Any] | None = None,
     ) -> Any:
-        """As `Selection.fold`, around the hits."""
-        return self.selection.fold(
+        """As `Subcorpus.fold`, around the hits."""
+        return self.subcorpus.fold(
             lambda scope: partial(scope, self.spans(scope)), merge, finish, self._work
         )
 
@@ -157,7 +157,7 @@ class Matches:
             "strategy": self.strategy,
             **({"steps": list(self.steps)} if self.steps else {}),
             "hits": self.total,
-            **self.selection.provenance(),
+            **self.subcorpus.provenance(),
         }
 
 
@@ -176,7 +176,7 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
 
 
 def context_bounds(segment: Segment, stretches: Stretches, boundary: Boundary) -> tuple[Ints, Ints]:
-    """As `surroundings`, for any hits, and beyond the selection."""
+    """As `surroundings`, for any hits, and beyond the subcorpus."""
     if isinstance(stretches, TokenRanges):
         return surroundings(Scope(segment, None), Spans(stretches.starts, stretches.ends), boundary)
     floors, ceilings = stretches.starts.copy(), stretches.ends.copy()

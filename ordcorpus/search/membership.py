@@ -12,7 +12,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.search.fields import Field, document_rows
 from ordcorpus.search.spans.joins import meeting
 from ordcorpus.search.spans.stretches import Annotations, Stretches
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
 
 
@@ -73,12 +73,12 @@ def values_of(index: Index, stretches: Stretches, field: Field) -> tuple[Ints, p
     return rows, field.column.take(pa.array(owners, mask=owners < 0))
 
 
-def belonging(stretches: Stretches, selection: Selection, scope: Scope) -> Mask:
-    kept = selection.documents[document_rows(selection.index, scope.segment)[stretches.documents]]
-    if selection.speakers is not None:
-        rows, speakers = catalogue_speakers(selection.index, stretches)
-        kept &= any_in(rows[np.append(selection.speakers, False)[speakers]], len(stretches))
-    if selection.structure_filters and scope.regions is not None:
+def belonging(stretches: Stretches, subcorpus: Subcorpus, scope: Scope) -> Mask:
+    kept = subcorpus.documents[document_rows(subcorpus.index, scope.segment)[stretches.documents]]
+    if subcorpus.speakers is not None:
+        rows, speakers = catalogue_speakers(subcorpus.index, stretches)
+        kept &= any_in(rows[np.append(subcorpus.speakers, False)[speakers]], len(stretches))
+    if subcorpus.structure_filters and scope.regions is not None:
         kept &= any_in(touched(stretches).overlaps(scope.regions)[1], len(stretches))
     return kept
 

@@ -30,37 +30,37 @@ def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
     offsets = edges_of([share_counts.sum() for _, share_counts in shares])
     cuts = np.searchsorted(rows, offsets)
     return {
-        s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.selection.scopes)
+        s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.subcorpus.scopes)
     }
 
 
 def opening(hits: Matches, wanted: int) -> list[Stretches]:
     """Some hits, among which are the first `wanted`. It searches no more documents than it must."""
-    selection, work = hits.selection, hits.cache.work()
+    subcorpus, work = hits.subcorpus, hits.cache.work()
     # There are no more hits than places to start from.
-    tokens = max(_FIRST_TOKENS, wanted * selection.tokens_so_far[-1:].sum() // max(work, 1))
-    in_pieces = hits.is_local and work > _WORTH_PIECES * len(selection.scopes)
+    tokens = max(_FIRST_TOKENS, wanted * subcorpus.tokens_so_far[-1:].sum() // max(work, 1))
+    in_pieces = hits.is_local and work > _WORTH_PIECES * len(subcorpus.scopes)
     while True:
-        documents = int(np.searchsorted(selection.tokens_so_far, tokens)) + 1
-        scopes = [s for s in selection.scopes if selection.index.first_rows[s.segment] < documents]
+        documents = int(np.searchsorted(subcorpus.tokens_so_far, tokens)) + 1
+        scopes = [s for s in subcorpus.scopes if subcorpus.index.first_rows[s.segment] < documents]
 
         def early(scope: Scope, documents: int = documents) -> Stretches:
             segment = scope.segment
             if in_pieces and not hits.cache.knows(scope):
-                is_early = document_rows(selection.index, segment) < documents
+                is_early = document_rows(subcorpus.index, segment) < documents
                 if not is_early.all():
                     return hits.cache.find(Scope(segment, scope.clip(segment.documents[is_early])))
             stretches = hits.stretches(scope)
-            if not len(stretches) or documents >= len(selection.tokens_so_far):
+            if not len(stretches) or documents >= len(subcorpus.tokens_so_far):
                 return stretches
-            rows = selection.index.catalogue.document_rows(
+            rows = subcorpus.index.catalogue.document_rows(
                 segment.document_ids[stretches.documents]
             )
             return stretches[rows < documents]
 
         nonempty = [stretches for stretches in map(early, scopes) if len(stretches)]
         if (count := sum(map(len, nonempty))) >= wanted or documents >= len(
-            selection.tokens_so_far
+            subcorpus.tokens_so_far
         ):
             return nonempty
         tokens *= min(2 * wanted // count, _GROWTH) if count else _GROWTH

@@ -19,7 +19,7 @@ from ordcorpus.search.subcorpus import Boundary, Scope
 from ordcorpus.util.arrays import Ints, Mask, changes
 
 Operation = Literal["or", "and", "except"]
-Reading = Callable[[Matches], Matches]
+HitFilter = Callable[[Matches], Matches]
 """Gives other hits in place of a search's own, such as those of its lemma."""
 
 _NO_RATE = "These hits are only some of the query's, and no random sample, so they give no rate."
@@ -28,7 +28,7 @@ _NO_RATE = "These hits are only some of the query's, and no random sample, so th
 @dataclass(frozen=True)
 class _Refined(Matches):
     weight: float = 1.0
-    redo: Callable[[Reading], Matches] | None = None
+    redo: Callable[[HitFilter], Matches] | None = None
 
 
 def weight(hits: Matches) -> float:
@@ -41,13 +41,13 @@ def sampled_share(hits: Matches) -> float:
     return 1.0 if isnan(weight(hits)) else 1 / weight(hits)
 
 
-def reread(hits: Matches, reading: Reading) -> Matches:
+def reread(hits: Matches, reading: HitFilter) -> Matches:
     """Take the same steps again, from another reading of the queries that gave the hits."""
     return hits.redo(reading) if isinstance(hits, _Refined) and hits.redo else reading(hits)
 
 
 def after_step(
-    hits: Matches, step: str, share: float, redo: Callable[[Reading], Matches] | None
+    hits: Matches, step: str, share: float, redo: Callable[[HitFilter], Matches] | None
 ) -> Matches:
     copied = {field.name: getattr(hits, field.name) for field in fields(Matches)}
     notes = tuple(dict.fromkeys((*hits.notes, _NO_RATE) if isnan(share) else hits.notes))
@@ -60,7 +60,7 @@ def first(hits: Matches, size: int, then: Expanded | None = None) -> Matches:
     is_cut = size < hits.total
     taken = kept = hits.only(at_ranks(hits, np.arange(size)).__getitem__) if is_cut else hits
     if then:
-        expand = expander(then, Binder(hits.selection.index, hits.query))
+        expand = expander(then, Binder(hits.subcorpus.index, hits.query))
         taken = kept.changed(lambda scope: expand(kept.stretches(scope)), is_plain=False)
     return after_step(taken, f"first {size}", nan if is_cut else weight(hits), None)
 
@@ -101,7 +101,7 @@ def near(
         is_near |= met(ends, np.minimum(ends + right, ceilings))
         return np.flatnonzero(is_near == wanted)
 
-    def redo(reading: Reading) -> Matches:
+    def redo(reading: HitFilter) -> Matches:
         return near(reread(hits, reading), others, left, right, boundary=boundary, wanted=wanted)
 
     kept = hits.only(rows)
@@ -137,14 +137,14 @@ def combined(hits: Matches, others: Matches, operation: Operation) -> Matches:
 def _partners(hits: Matches, others: Matches) -> dict[Scope, Scope]:
     ours, theirs = (
         (s.location.name, s.index.manifest.revision, set(s.filters))
-        for s in (hits.selection, others.selection)
+        for s in (hits.subcorpus, others.subcorpus)
     )
     if ours != theirs:
         raise UsageError(
             "both lists of hits must come from the same subcorpus, with no import between the "
             "searches; otherwise no rate would have a base"
         )
-    return dict(zip(hits.selection.scopes, others.selection.scopes, strict=True))
+    return dict(zip(hits.subcorpus.scopes, others.subcorpus.scopes, strict=True))
 
 
 def _described(hits: Matches) -> str:

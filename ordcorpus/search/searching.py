@@ -13,7 +13,7 @@ from ordcorpus.search.cql.ast import Query, Statement, Strategy
 from ordcorpus.search.cql.plain_words import PlainWords, is_plain
 from ordcorpus.search.match.regexes import literal
 from ordcorpus.search.match.strategies import kept_rows
-from ordcorpus.search.matches import Found, Matches
+from ordcorpus.search.matches import HitCache, Matches
 from ordcorpus.search.plan.binding import Binder
 from ordcorpus.search.plan.evaluation import (
     comparisons,
@@ -28,38 +28,38 @@ from ordcorpus.search.plan.pattern_finder import PatternFinder, PatternSearch
 from ordcorpus.search.refining import first
 from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.search.spans.structures import StructureFinder
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 
 LONGEST_QUERY = 100_000
 
 
 def search(
-    selection: Selection,
+    subcorpus: Subcorpus,
     text: str,
     strategy: Strategy = "standard",
     default_attribute: str = "word",
 ) -> Matches:
     """Find plain words or CQL. A strategy in the query itself overrides the given one."""
     _check(text, strategy)
-    selection.index.vocabulary(default_attribute)
+    subcorpus.index.vocabulary(default_attribute)
     words = None
-    if is_plain(text) and not _is_tag(text.strip(), selection.index):
+    if is_plain(text) and not _is_tag(text.strip(), subcorpus.index):
         if default_attribute != "word":
             raise UsageError(f'a default attribute is for CQL: put each word in quotes, "{text}"')
-        words = PlainWords(text, selection.index)
+        words = PlainWords(text, subcorpus.index)
         statement = Statement(words.pattern())
     else:
         from ordcorpus.search.cql.parser import parse_statement
 
         statement = parse_statement(text, default_attribute)
-    hits = _matches(selection, statement.query, text, statement.strategy or strategy)
+    hits = _matches(subcorpus, statement.query, text, statement.strategy or strategy)
     if words:
         absent = words.absent[::-1]
     else:
-        absent = list(_absent_values(statement.query, selection.index))
+        absent = list(_absent_values(statement.query, subcorpus.index))
         for structure in structures(statement.query):
-            absent += StructureFinder(structure, selection.index, text).absent_labels()
-    notes = [*selection.notes, *(absent if absent and not hits.total else ())]
+            absent += StructureFinder(structure, subcorpus.index, text).absent_labels()
+    notes = [*subcorpus.notes, *(absent if absent and not hits.total else ())]
     steps = () if default_attribute == "word" else (f"default attribute {default_attribute}",)
     hits = replace(hits, notes=tuple(notes), steps=steps)
     return hits if statement.cut is None else first(hits, statement.cut, statement.after_cut)
@@ -82,16 +82,16 @@ def _check(text: str, strategy: str) -> None:
         raise QueryError("not a character", shown, *odd.span(), "Is the query UTF-8?")
 
 
-def _matches(selection: Selection, query: Query, text: str, strategy: Strategy) -> Matches:
-    binder, memory = Binder(selection.index, text), selection.resources.memory
+def _matches(subcorpus: Subcorpus, query: Query, text: str, strategy: Strategy) -> Matches:
+    binder, memory = Binder(subcorpus.index, text), subcorpus.resources.memory
     if (pattern := pattern_finder(query, binder)) is None:
         everywhere = finder(query, binder, strategy)
 
         def chosen(scope: Scope) -> Stretches:
-            return selected(everywhere(scope.segment), selection, scope)
+            return selected(everywhere(scope.segment), subcorpus, scope)
 
-        cache = Found(chosen, memory, lambda: _work(selection, query, binder))
-        return Matches(selection, text, cache, is_plain=False, strategy=strategy)
+        cache = HitCache(chosen, memory, lambda: _work(subcorpus, query, binder))
+        return Matches(subcorpus, text, cache, is_plain=False, strategy=strategy)
 
     def find(scope: Scope) -> Stretches:
         stretches = PatternSearch(pattern, scope).stretches(strategy)
@@ -104,19 +104,19 @@ def _matches(selection: Selection, query: Query, text: str, strategy: Strategy) 
     def count(scope: Scope) -> int:
         return PatternSearch(pattern, scope).count()
 
-    work = partial(_starts, selection, pattern)
-    cache = Found(find, memory, work, count if pattern.is_one_token else None)
-    return Matches(selection, text, cache, is_plain=True, is_local=True, strategy=strategy)
+    work = partial(_starts, subcorpus, pattern)
+    cache = HitCache(find, memory, work, count if pattern.is_one_token else None)
+    return Matches(subcorpus, text, cache, is_plain=True, is_local=True, strategy=strategy)
 
 
-def _work(selection: Selection, query: Query, binder: Binder) -> int:
+def _work(subcorpus: Subcorpus, query: Query, binder: Binder) -> int:
     """Relations pass over all of both sides, except where sentences are to hold a pattern."""
     held = held_pattern(query, binder)
-    return _starts(selection, held[1]) if held else selection.size[0]
+    return _starts(subcorpus, held[1]) if held else subcorpus.size[0]
 
 
-def _starts(selection: Selection, pattern: PatternFinder) -> int:
-    scopes = selection.scopes
+def _starts(subcorpus: Subcorpus, pattern: PatternFinder) -> int:
+    scopes = subcorpus.scopes
     return PatternSearch(pattern, scopes[0]).cost() * len(scopes) if scopes else 0
 
 

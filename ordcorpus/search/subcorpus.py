@@ -39,7 +39,7 @@ Work = Callable[[], int] | None
 
 @dataclass(frozen=True, eq=False)
 class Scope:
-    """What a selection holds of one segment: some regions or, with None, all of it."""
+    """What a subcorpus holds of one segment: some regions or, with None, all of it."""
 
     segment: Segment
     regions: Regions | None
@@ -73,7 +73,7 @@ def threaded(
         yield from mapped_in_threads(work, jobs, threads, 2 * threads)
 
 
-class Selection:
+class Subcorpus:
     def __init__(
         self, location: Location, index: Index, filters: Sequence[Filter], resources: Resources
     ) -> None:
@@ -104,9 +104,9 @@ class Selection:
             self._kept[name] = make()
         return self._kept[name]
 
-    def where(self, filters: Sequence[Filter]) -> "Selection":
-        """Another selection from the same corpus."""
-        return Selection(self.location, self.index, filters, self.resources)
+    def where(self, filters: Sequence[Filter]) -> "Subcorpus":
+        """Another subcorpus from the same corpus."""
+        return Subcorpus(self.location, self.index, filters, self.resources)
 
     def _apply(self, field: Field, condition: Filter) -> None:
         column = field.column

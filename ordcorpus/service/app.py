@@ -19,12 +19,12 @@ from ordcorpus.service.api import routes
 from ordcorpus.service.api.errors import Refusal, indented
 from ordcorpus.service.auth import login
 from ordcorpus.service.auth.access import Service
-from ordcorpus.service.auth.guard import Guard, refuse_cross_site
-from ordcorpus.service.auth.users import Group, Owner
+from ordcorpus.service.auth.middleware import SecurityMiddleware, refuse_cross_site
+from ordcorpus.service.auth.users import AccountUsers, SingleUser
+from ordcorpus.service.pages.form_tokens import FormTokens
 from ordcorpus.service.pages.manual import Manual
 from ordcorpus.service.pages.rendering import error_page
-from ordcorpus.service.pages.tickets import Tickets
-from ordcorpus.service.settings import Settings
+from ordcorpus.service.settings import ServiceSettings
 from ordcorpus.service.warmup import keep_origins, warm_up
 from ordcorpus.service.wording import API
 from ordcorpus.service.workers.pool import Pool
@@ -32,13 +32,13 @@ from ordcorpus.service.workers.worker import FAILED
 from ordcorpus.store.location import Folder
 
 
-def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
+def create_app(settings: ServiceSettings, *, warm: bool = False) -> FastAPI:
     """With `warm`, workers are started before the first request instead of by it."""
-    users: Owner | Group
+    users: SingleUser | AccountUsers
     if settings.accounts:
-        users = Group(settings.accounts)
+        users = AccountUsers(settings.accounts)
     elif settings.token:
-        users = Owner(settings.token, settings.corpora)
+        users = SingleUser(settings.token, settings.corpora)
     else:
         raise UsageError("the service needs a token or accounts")
     pool, temporary = Pool(settings.limits), TemporaryDirectory(prefix="ordcorpus-")
@@ -61,10 +61,10 @@ def create_app(settings: Settings, *, warm: bool = False) -> FastAPI:
 
     # FastAPI's own reference pages load their scripts from another site.
     app = FastAPI(lifespan=lifespan, openapi_url=None, dependencies=[Depends(refuse_cross_site)])
-    app.state.service, app.state.door = Service(settings, users, pool), login.Door()
-    app.state.tickets = Tickets()
+    app.state.service, app.state.throttles = Service(settings, users, pool), login.LoginThrottles()
+    app.state.tickets = FormTokens()
     app.state.manual = Manual(Path(temporary.name, "manual"))
-    app.add_middleware(Guard)
+    app.add_middleware(SecurityMiddleware)
     app.include_router(routes.router)
     app.include_router(login.router)
     pages.install(app)

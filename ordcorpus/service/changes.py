@@ -11,8 +11,8 @@ from typing import Any
 from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.errors import OrdcorpusError, log
 from ordcorpus.ingest.identity.matching import Answers
-from ordcorpus.service.auth.access import Visit
-from ordcorpus.service.corrections import Change, imported, restored
+from ordcorpus.service.auth.access import RequestContext
+from ordcorpus.service.corrections import ChangeReport, imported, restored
 
 ANSWERS = [
     Parameter("prefer", str, ("file", "corpus"), None, Help("Take this side in a clash.")),
@@ -31,11 +31,16 @@ change_log = log.getChild("changes")
 
 
 async def import_upload(
-    visit: Visit, paths: Sequence[Path], answers: Answers, seen_version: int | None = None
-) -> Change:
-    user = visit.user.name
-    with logged(visit, "upload", files=[path.name for path in paths]) as entry:
-        change = await visit.change(imported, visit.served, paths, user, answers, seen_version)
+    request_context: RequestContext,
+    paths: Sequence[Path],
+    answers: Answers,
+    seen_version: int | None = None,
+) -> ChangeReport:
+    user = request_context.user.name
+    with logged(request_context, "upload", files=[path.name for path in paths]) as entry:
+        change = await request_context.change(
+            imported, request_context.served, paths, user, answers, seen_version
+        )
         given = {answer.name: getattr(change.answers, answer.name) for answer in ANSWERS}
         entry |= {"document": change.document, "version": change.version}
         entry |= {name: value for name, value in given.items() if value}
@@ -43,15 +48,19 @@ async def import_upload(
     return change
 
 
-async def restore_version(visit: Visit, document: str, version: int) -> Change:
-    with logged(visit, "restore", document=document, version=version) as entry:
-        change = await visit.change(restored, visit.served, document, version, visit.user.name)
+async def restore_version(
+    request_context: RequestContext, document: str, version: int
+) -> ChangeReport:
+    with logged(request_context, "restore", document=document, version=version) as entry:
+        change = await request_context.change(
+            restored, request_context.served, document, version, request_context.user.name
+        )
         entry["outcome"] = ", ".join(sorted(change.statuses))
     return change
 
 
 @contextmanager
-def logged(visit: Visit, action: str, **facts: Any) -> Iterator[dict[str, Any]]:
+def logged(request_context: RequestContext, action: str, **facts: Any) -> Iterator[dict[str, Any]]:
     """Write one line of JSON afterwards, with whatever the block has added to the facts."""
     try:
         yield facts
@@ -60,7 +69,12 @@ def logged(visit: Visit, action: str, **facts: Any) -> Iterator[dict[str, Any]]:
         raise
     finally:
         time = datetime.now(UTC).isoformat(timespec="seconds")
-        who = {"time": time, "user": visit.user.name, "corpus": visit.name, "action": action}
+        who = {
+            "time": time,
+            "user": request_context.user.name,
+            "corpus": request_context.name,
+            "action": action,
+        }
         # JSON may leave in what some viewers take for the end of a line, such as U+2028.
         text = json.dumps(who | facts, ensure_ascii=False)
         line = "".join(char if char.isprintable() else json.dumps(char)[1:-1] for char in text)

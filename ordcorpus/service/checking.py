@@ -9,21 +9,21 @@ import pyarrow as pa
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.checking import report_in_corpus, settings_for
-from ordcorpus.checks.report import Report
+from ordcorpus.checks.report import CheckReport
 from ordcorpus.checks.rules.one_source import Checked, check_source
-from ordcorpus.checks.sources import File, Source, short_names
+from ordcorpus.checks.sources import CheckedSource, File, short_names
 from ordcorpus.checks.stored import places_of
 from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.naming import free_name
-from ordcorpus.ingest.pipeline import Import, Request
+from ordcorpus.ingest.pipeline import Import, ImportRequest
 from ordcorpus.ingest.readers.transcripts import read_annotation_file
 from ordcorpus.model.sources import SourceFile
 from ordcorpus.service import media
 from ordcorpus.service.corrections import as_discovered, refuse_unfit
 from ordcorpus.service.origins import origins
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.store import listings
 from ordcorpus.store.connect import transaction
 
@@ -31,7 +31,7 @@ from ordcorpus.store.connect import transaction
 class Upload(NamedTuple):
     """A file or a pair, in the place that it would take in the corpus."""
 
-    source: Source
+    source: CheckedSource
     document: str | None
     """The one that it corrects."""
     sent: dict[Path, str]
@@ -43,7 +43,7 @@ class Upload(NamedTuple):
 
 
 def placed_upload(
-    corpus: Corpus, served: Served, paths: Sequence[Path], answers: Answers
+    corpus: Corpus, served: ServedCorpus, paths: Sequence[Path], answers: Answers
 ) -> Upload:
     """Files under their document's own name need no store, which an import may have locked."""
     refuse_unfit(paths)
@@ -55,7 +55,7 @@ def placed_upload(
         if kinds.issuperset(path.suffix.lower() for path in origin.paths):
             return _in_place(paths, namesakes[0], origin.paths, [], origin.importer)
     with transaction(served.location) as database:
-        job = Import(Request(paths, answers=answers, uploader=""), database)
+        job = Import(ImportRequest(paths, answers=answers, uploader=""), database)
         arrival = job.matched(*as_discovered(paths))[0]
         if (source := arrival.stored) and job.memory.is_transcript(source):
             [name], files = source.documents, listings.files_of(database, source)
@@ -78,17 +78,17 @@ def _in_place(
     contents = {file.extension: file.content for file in stored}
     contents |= {path.suffix.lower(): read_annotation_file(path) for path in paths}
     files = [File(by_kind[kind], contents[kind]) for kind in sorted(by_kind)]
-    source = Source(document, files, importer, sum(map(len, contents.values())))
+    source = CheckedSource(document, files, importer, sum(map(len, contents.values())))
     return Upload(source, document, {by_kind[path.suffix.lower()]: path.name for path in paths})
 
 
-def checked_files(corpus: Corpus, served: Served, paths: Sequence[Path]) -> Report:
+def checked_files(corpus: Corpus, served: ServedCorpus, paths: Sequence[Path]) -> CheckReport:
     return checked_upload(corpus, served, placed_upload(corpus, served, paths, Answers()))
 
 
 def checked_upload(
-    corpus: Corpus, served: Served, upload: Upload, annotate: Path | None = None
-) -> Report:
+    corpus: Corpus, served: ServedCorpus, upload: Upload, annotate: Path | None = None
+) -> CheckReport:
     """The folder `annotate` gets copies with the findings, under the corpus's names for them."""
     sources, described = [upload.source], origins(corpus, served).described
     checked = checked_within_reach(corpus, served, sources)
@@ -108,7 +108,7 @@ def checked_upload(
 
 
 def checked_within_reach(
-    corpus: Corpus, served: Served, sources: Sequence[Source]
+    corpus: Corpus, served: ServedCorpus, sources: Sequence[CheckedSource]
 ) -> list[Checked]:
     return [
         check_source(source, settings, media.access_for(corpus, served, source.files[0].path))
@@ -116,7 +116,7 @@ def checked_within_reach(
     ]
 
 
-def with_file_names(report: Report, names: Mapping[Path, str]) -> Report:
+def with_file_names(report: CheckReport, names: Mapping[Path, str]) -> CheckReport:
     shown = {short: names[path] for path, short in short_names(report.inputs).items()}
     findings = [finding._replace(file=shown[finding.file]) for finding in report.findings]
     files = pa.array([finding.file for finding in findings], pa.string())

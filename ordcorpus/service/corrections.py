@@ -9,11 +9,11 @@ from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.config import transcript_importers
-from ordcorpus.ingest.discovery import Found, claimant
+from ordcorpus.ingest.discovery import DiscoveredFiles, claimant
 from ordcorpus.ingest.identity.arrivals import fingerprint
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.outcomes import Outcomes
-from ordcorpus.ingest.pipeline import Import, Request
+from ordcorpus.ingest.pipeline import Import, ImportRequest
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.ingest.readers.transcripts import (
     pair_extensions,
@@ -23,13 +23,13 @@ from ordcorpus.ingest.restoring import restore
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.service.api.errors import without_places
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.store import history, listings
 from ordcorpus.store.database import Database
 
 
 @dataclass(frozen=True)
-class Change:
+class ChangeReport:
     """What came of an upload or a restoring. The API and the page word its messages."""
 
     rows: list[dict[str, str]]
@@ -50,20 +50,20 @@ class Change:
 
 def imported(
     corpus: Corpus,
-    served: Served,
+    served: ServedCorpus,
     uploads: Sequence[Path],
     user: str,
     answers: Answers,
     seen_version: int | None = None,
-) -> Change:
+) -> ChangeReport:
     """Add a file or a pair to the corpus, or merge it into the document that it corrects.
 
     Answers that were given for a `seen_version` overrule no later one.
     """
     refuse_unfit(uploads)
-    request, sent = Request(uploads, answers=answers, uploader=user), as_discovered(uploads)
+    request, sent = ImportRequest(uploads, answers=answers, uploader=user), as_discovered(uploads)
     # The document is looked up under the same lock as it is changed.
-    with writing(served.location, Sizes().part_tokens, user) as writer:
+    with writing(served.location, Sizes().partition_tokens, user) as writer:
         database = writer.database
         job = Import(request, database)
         arrival = job.matched(*sent)[0]
@@ -78,7 +78,7 @@ def imported(
         others = {other.id for other in job.stored if not source or other.id != source.id}
         source = next((s for s in listings.stored_sources(database) if s.id not in others), None)
         version = _version_of(database, source) if source else None
-    return Change(
+    return ChangeReport(
         _rows(report, served),
         {"analysis": "import", "corpus": served.name, "importer": importer.name},
         next(iter(source.documents)) if source else None,
@@ -89,15 +89,19 @@ def imported(
     )
 
 
-def restored(corpus: Corpus, served: Served, document: str, version: int, user: str) -> Change:
+def restored(
+    corpus: Corpus, served: ServedCorpus, document: str, version: int, user: str
+) -> ChangeReport:
     report = restore(served.location, document, version, user)
-    return Change(_rows(report, served), {"analysis": "restore", "corpus": served.name}, document)
+    return ChangeReport(
+        _rows(report, served), {"analysis": "restore", "corpus": served.name}, document
+    )
 
 
-def as_discovered(uploads: Sequence[Path]) -> tuple[Found, list[SourceFile]]:
+def as_discovered(uploads: Sequence[Path]) -> tuple[DiscoveredFiles, list[SourceFile]]:
     """As an import has its files once it has discovered them."""
     importers = dict.fromkeys(uploads, transcript_importers()[0])
-    return Found(importers, named=set(uploads)), list(map(fingerprint, uploads))
+    return DiscoveredFiles(importers, named=set(uploads)), list(map(fingerprint, uploads))
 
 
 def upload_extensions() -> list[str]:
@@ -124,7 +128,7 @@ def _version_of(database: Database, source: StoredSource) -> int:
     return version
 
 
-def _rows(report: Result, served: Served) -> list[dict[str, str]]:
+def _rows(report: Result, served: ServedCorpus) -> list[dict[str, str]]:
     rows = list(report)
     for row in rows:
         message = report.messages.get(row["message"], row["message"])

@@ -11,10 +11,10 @@ from ordcorpus.formats.speech.recordings import MediaAccess, Recording, find_rec
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import home_of
 from ordcorpus.service.origins import origins
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 
 
-def access_for(corpus: Corpus, served: Served, transcript: Path) -> MediaAccess:
+def access_for(corpus: Corpus, served: ServedCorpus, transcript: Path) -> MediaAccess:
     """Let links reach the media folder or, if there is none, the files beside the transcript."""
     if media := served.media:
         stand_ins = _media_folders(corpus, served).of(transcript)
@@ -23,7 +23,7 @@ def access_for(corpus: Corpus, served: Served, transcript: Path) -> MediaAccess:
     return MediaAccess(lambda path: path.parent == beside)
 
 
-def _media_folders(corpus: Corpus, served: Served) -> MediaFolders:
+def _media_folders(corpus: Corpus, served: ServedCorpus) -> MediaFolders:
     def make() -> MediaFolders:
         paths = (origin.paths[0] for origin in origins(corpus, served).transcripts.values())
         return MediaFolders(served.media, paths)
@@ -31,7 +31,7 @@ def _media_folders(corpus: Corpus, served: Served) -> MediaFolders:
     return corpus._subject().kept("media folders", make)
 
 
-def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | None:
+def recording_of(corpus: Corpus, served: ServedCorpus, document: str) -> Recording | None:
     if not corpus._subject().index.tier_names:
         return None
     origin = origins(corpus, served).transcripts.get(document)
@@ -39,7 +39,7 @@ def recording_of(corpus: Corpus, served: Served, document: str) -> Recording | N
 
 
 def recording_at(
-    corpus: Corpus, served: Served, transcript: Path, links: Sequence[Media]
+    corpus: Corpus, served: ServedCorpus, transcript: Path, links: Sequence[Media]
 ) -> Recording | None:
     with suppress(SourceError):
         return find_recording(transcript, links, access=access_for(corpus, served, transcript))

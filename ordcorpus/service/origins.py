@@ -15,8 +15,8 @@ from ordcorpus.errors import UsageError
 from ordcorpus.export.speech.stored import Archive
 from ordcorpus.ingest.config import Importer
 from ordcorpus.model.document import Media
-from ordcorpus.results.replacing import replacing
-from ordcorpus.service.settings import Served
+from ordcorpus.results.atomic_files import replacing
+from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.listings import media_links
 
@@ -35,11 +35,11 @@ class Origins(NamedTuple):
     described: Described
 
 
-def origins(corpus: Corpus, served: Served) -> Origins:
+def origins(corpus: Corpus, served: ServedCorpus) -> Origins:
     return corpus._subject().kept("origins", lambda: _shelved(corpus, served) or _read(served))
 
 
-def renew_shelf(corpus: Corpus, served: Served) -> bool:
+def renew_shelf(corpus: Corpus, served: ServedCorpus) -> bool:
     """Whether the shelf is rid of all earlier revisions, which may name what was removed."""
     if served.shelf and not _shelved(corpus, served):
         try:
@@ -51,7 +51,7 @@ def renew_shelf(corpus: Corpus, served: Served) -> bool:
     return True
 
 
-def _shelved(corpus: Corpus, served: Served) -> Origins | None:
+def _shelved(corpus: Corpus, served: ServedCorpus) -> Origins | None:
     with suppress(OSError):
         if served.shelf:
             shelved: Origins = pickle.loads(served.shelf.read_bytes())
@@ -60,7 +60,7 @@ def _shelved(corpus: Corpus, served: Served) -> Origins | None:
     return None
 
 
-def _read(served: Served) -> Origins:
+def _read(served: ServedCorpus) -> Origins:
     with transaction(served.location) as database:
         archive, links, transcripts = Archive(database), media_links(database), {}
         for name in sorted(archive.transcripts):

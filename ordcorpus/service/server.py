@@ -14,7 +14,7 @@ from fastapi import FastAPI
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.index.publishing import current_index
 from ordcorpus.service.app import create_app
-from ordcorpus.service.settings import Settings
+from ordcorpus.service.settings import ServiceSettings
 
 _USUAL_PORT = 8000
 _SECONDS_TO_FINISH = 10
@@ -27,7 +27,9 @@ class _Server(uvicorn.Server):
         await super().shutdown(sockets)
 
 
-def serve(settings: Settings, host: str, port: int | None, say: Callable[[str], None]) -> None:
+def serve(
+    settings: ServiceSettings, host: str, port: int | None, say: Callable[[str], None]
+) -> None:
     app = create_app(settings, warm=True)
     for served in settings.corpora.values():
         current_index(served.location)

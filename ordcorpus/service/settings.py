@@ -34,7 +34,7 @@ class _NamedFolder(Folder):
 
 
 @dataclass(frozen=True)
-class Served:
+class ServedCorpus:
     """A corpus under its public name, which provenance and messages give instead of its place."""
 
     name: str
@@ -44,7 +44,7 @@ class Served:
     """A file in which the workers share what they have read from a store in DuckDB."""
 
     @classmethod
-    def at(cls, target: str) -> "Served":
+    def at(cls, target: str) -> "ServedCorpus":
         """`target` is a folder or a URL, perhaps after NAME=."""
         named = None if Path(target).is_dir() else _NAMED.fullmatch(target)
         location = locate(named[2] if named else target)
@@ -60,19 +60,19 @@ class Served:
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServiceSettings:
     """There is either one user, who has the `token`, or a file of `accounts`."""
 
-    corpora: Mapping[str, Served]
+    corpora: Mapping[str, ServedCorpus]
     token: str | None = field(default=None, repr=False)
     accounts: Path | None = None
     limits: Limits = Limits()
 
 
-def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[str, Served]:
+def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[str, ServedCorpus]:
     """`media` has folders, each after NAME= unless there is only one corpus."""
-    corpora: dict[str, Served] = {}
-    for served in map(Served.at, targets):
+    corpora: dict[str, ServedCorpus] = {}
+    for served in map(ServedCorpus.at, targets):
         if corpora.setdefault(served.name, served) is not served:
             raise UsageError(f'two corpora are called "{served.name}"; rename one: NAME=CORPUS')
     for given in media:

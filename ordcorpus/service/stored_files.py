@@ -7,21 +7,21 @@ from pathlib import Path
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.checking import report_in_corpus
-from ordcorpus.checks.report import Report
+from ordcorpus.checks.report import CheckReport
 from ordcorpus.checks.stored import stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import NO_ACCESS
 from ordcorpus.service.checking import checked_within_reach, with_file_names
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 
 
-def checked_corpus(corpus: Corpus, served: Served, where: Sequence[str]) -> Report:
+def checked_corpus(corpus: Corpus, served: ServedCorpus, where: Sequence[str]) -> CheckReport:
     """Files are called after their documents, since their paths are the server's."""
-    selection = corpus.where(*where)._subject()
-    sources, described = stored_transcripts(selection)
+    subcorpus = corpus.where(*where)._subject()
+    sources, described = stored_transcripts(subcorpus)
     checked = checked_within_reach(corpus, served, sources)
     names = {f.path: source.name + f.path.suffix for source in sources for f in source.files}
-    report = report_in_corpus(selection, sources, checked, described, access=NO_ACCESS)
+    report = report_in_corpus(subcorpus, sources, checked, described, access=NO_ACCESS)
     return with_file_names(report, names)
 
 

@@ -7,7 +7,7 @@ from ordcorpus.errors import OrdcorpusError
 from ordcorpus.index.manifest import FILE_NAME
 from ordcorpus.service.origins import renew_shelf
 from ordcorpus.service.pages.warmup import rehearse
-from ordcorpus.service.settings import Settings
+from ordcorpus.service.settings import ServiceSettings
 from ordcorpus.service.workers.pool import Pool
 from ordcorpus.service.workers.worker import Job
 
@@ -15,12 +15,12 @@ _SECONDS_BETWEEN_LOOKS = 1
 _NO_USER = ""
 
 
-async def warm_up(pool: Pool, settings: Settings) -> None:
+async def warm_up(pool: Pool, settings: ServiceSettings) -> None:
     memory = settings.limits.memory
     await pool.warm_up([Job(served, memory, rehearse, ()) for served in settings.corpora.values()])
 
 
-async def keep_origins(pool: Pool, settings: Settings, *, ahead: bool) -> None:
+async def keep_origins(pool: Pool, settings: ServiceSettings, *, ahead: bool) -> None:
     """Renew a shelf after each change of its corpus, before the next import locks it.
 
     Unless it works `ahead`, it leaves making the shelf to the first request that needs it.

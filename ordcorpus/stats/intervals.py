@@ -10,14 +10,14 @@ from ordcorpus.util.arrays import Floats, Ints
 _DECIMALS = 15
 
 
-class Clusters(NamedTuple):
+class SamplingUnits(NamedTuple):
     """Every cluster of every group, with or without hits."""
 
     groups: Ints
     sizes: Ints
 
 
-class ClusterCounts(NamedTuple):
+class UnitCounts(NamedTuple):
     """The clusters in which a rate has hits: the rate's row, the cluster's size, and the hits."""
 
     rows: Ints
@@ -26,7 +26,7 @@ class ClusterCounts(NamedTuple):
 
 
 def rate_intervals(
-    groups: Ints, hits: Ints, clusters: Clusters, cells: ClusterCounts, confidence: float
+    groups: Ints, hits: Ints, clusters: SamplingUnits, cells: UnitCounts, confidence: float
 ) -> tuple[Floats, Floats]:
     """The limits of hits / size for each row, which names a group and has some hits.
 

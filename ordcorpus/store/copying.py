@@ -8,7 +8,7 @@ import sqlalchemy as sa
 
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database
-from ordcorpus.store.parts import document_weight
+from ordcorpus.store.partitions import document_weight
 from ordcorpus.util.arrays import as_numpy, changes
 from ordcorpus.util.progress import stage
 
@@ -46,14 +46,14 @@ def _edges(source: Database) -> dict[str, list[int]]:
     sizes = sa.select(schema.documents.c.id, document_weight().label("size"))
     documents = source.fetch(sizes.order_by("id"))
     files = source.fetch(sa.select(*schema.files.c["source_id", "size"]).order_by("source_id"))
-    parts = source.fetch(sa.select(schema.parts.c.id).order_by("id"))
+    partitions = source.fetch(sa.select(schema.parts.c.id).order_by("id"))
     ones = sa.select(schema.documents.c.permanent_id, sa.literal(1, sa.Integer).label("size"))
     lasting = source.fetch(ones.order_by("permanent_id"))
     return {
         "permanent_id": _firsts(lasting, _DOCUMENTS_AT_A_TIME),
         "document_id": _firsts(documents, _TOKENS_AT_A_TIME),
         "source_id": _firsts(files, _FILE_BYTES_AT_A_TIME),
-        "part_id": parts["id"].to_pylist(),
+        "part_id": partitions["id"].to_pylist(),
     }
 
 

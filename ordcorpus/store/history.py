@@ -14,7 +14,7 @@ import pyarrow as pa
 import sqlalchemy as sa
 
 from ordcorpus.model.batch import with_columns
-from ordcorpus.model.deltas import NOTHING, Form, delta, patched
+from ordcorpus.model.deltas import NOTHING, NormalForm, delta, patched
 from ordcorpus.model.sources import EarlierFile, SourceFile, StoredSource
 from ordcorpus.store import schema
 from ordcorpus.store.database import Database, among
@@ -119,8 +119,8 @@ class Contents:
                 if sha256 in built_on:
                     waiting.append((sha256, form))
 
-    def _root(self, sha256: str | None) -> Form:
-        return Form.of(self._current[sha256].content) if sha256 else NOTHING
+    def _root(self, sha256: str | None) -> NormalForm:
+        return NormalForm.of(self._current[sha256].content) if sha256 else NOTHING
 
     def _delta(self, sha256: str) -> bytes:
         if not self._deltas:
@@ -170,7 +170,9 @@ class HistoryWriter:
                 continue
             kept.add(file.sha256)
             base = current.get(file.extension)
-            packed = delta(Form.of(base.content) if base else NOTHING, Form.of(file.content))
+            packed = delta(
+                NormalForm.of(base.content) if base else NOTHING, NormalForm.of(file.content)
+            )
             earlier = EarlierFile(
                 file.extension, file.sha256, file.size, base.sha256 if base else None
             )

@@ -12,7 +12,7 @@ from ordcorpus.errors import counted, listing
 from ordcorpus.store import listings, schema
 from ordcorpus.store.database import Database
 from ordcorpus.store.history import Contents
-from ordcorpus.store.parts import Part
+from ordcorpus.store.partitions import Partition
 from ordcorpus.util.arrays import as_numpy
 
 _OWNERS = {
@@ -60,10 +60,10 @@ def file_faults(database: Database) -> Iterator[str]:
             yield f"an earlier version of {source.name} is not as it was imported"
 
 
-def size_faults(documents: pa.Table, part: Part) -> Iterator[str]:
+def size_faults(documents: pa.Table, partition: Partition) -> Iterator[str]:
     """`documents` is the store's list of all, in order of id."""
-    listed = documents.take(np.searchsorted(as_numpy(documents["id"]), part.document_ids))
-    batch = part.batch
+    listed = documents.take(np.searchsorted(as_numpy(documents["id"]), partition.document_ids))
+    batch = partition.batch
     sizes = {
         "sentences": batch.rows_per_document("sentences"),
         "tokens": np.diff(batch.document_edges),

@@ -14,7 +14,7 @@ from ordcorpus.store.connect import new_revision
 from ordcorpus.store.database import Database, among
 from ordcorpus.store.history import HistoryWriter, pieces_of
 from ordcorpus.store.listings import importer_definitions
-from ordcorpus.store.parts import Part, PartWriter
+from ordcorpus.store.partitions import Partition, PartitionWriter
 
 _MOST_WAITING_ROWS = 50_000
 _OF_A_SOURCE = [
@@ -30,17 +30,19 @@ class Writer:
     def __init__(
         self,
         database: Database,
-        part_tokens: int,
-        on_part: Callable[[Part], None],
+        partition_tokens: int,
+        on_partition: Callable[[Partition], None],
         author: str | None,
     ) -> None:
         self.database, self.history = database, HistoryWriter(database, author)
         self.changed = False
         """Whether the corpus needs a new revision."""
         self.erases = False
-        # After an erasure the whole index is built anew, so a part's segment would be wasted.
-        self._parts = PartWriter(
-            database, part_tokens, lambda part: None if self.erases else on_part(part)
+        # After an erasure the whole index is built anew, so a partition's segment would be wasted.
+        self._partitions = PartitionWriter(
+            database,
+            partition_tokens,
+            lambda partition: None if self.erases else on_partition(partition),
         )
         self._importers = set(importer_definitions(database))
         self._first_new_source = database.next_id(schema.sources.c.id)
@@ -73,7 +75,7 @@ class Writer:
     def add_documents(self, batch: Batch) -> None:
         """Queue a batch to be stored. Its documents must have a `permanent_id`."""
         self.changed = True
-        self._parts.append(batch, self._write)
+        self._partitions.append(batch, self._write)
 
     def retire(self, documents: Iterable[StoredDocument]) -> None:
         """Drop the rows of documents that are being read anew. What hangs on them stays."""
@@ -122,7 +124,7 @@ class Writer:
 
     def finish_documents(self) -> None:
         self._write()
-        self._parts.finish()
+        self._partitions.finish()
 
     def close(self) -> None:
         if self.changed:
@@ -135,7 +137,7 @@ class Writer:
 
     def _write(self) -> None:
         database = self.database
-        self._parts.delete(self._leaving)
+        self._partitions.delete(self._leaving)
         for table in (schema.versions, schema.document_cells):
             database.delete(table.c.permanent_id, self._gone)
         for key in (*_OF_A_SOURCE, schema.sources.c.id):

@@ -4,22 +4,22 @@ import os
 from collections.abc import Sequence
 from typing import Annotated
 
-from ordcorpus.analyses.framework.parameters import Help, Source
+from ordcorpus.analyses.framework.parameters import Help, InputSource
 from ordcorpus.analyses.framework.subjects import Holder
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.results.result import Result
 from ordcorpus.results.wording import by_text
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
 
 __all__ = ["run", "shipped"]
 
-Setting = int | float | Sequence[str] | Source
+Setting = int | float | Sequence[str] | InputSource
 """A value for an option of a study's analyses."""
 
 
 def run_study(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     name: StrPath,
     *,
     by: Annotated[str | None, Help("Count this attribute instead, such as lemma.")] = None,
@@ -46,9 +46,9 @@ def run_study(
     return study_result(load_study(os.fspath(name)), subject, {**given, **settings})
 
 
-def run(corpus: Holder[Selection] | Result, /, name: StrPath, **settings: Setting) -> Result:
+def run(corpus: Holder[Subcorpus] | Result, /, name: StrPath, **settings: Setting) -> Result:
     """Run a study on a corpus or a table, as their method `run` does."""
-    subject = GivenTable(corpus) if isinstance(corpus, Result) else corpus._subject()
+    subject = InputTable(corpus) if isinstance(corpus, Result) else corpus._subject()
     return run_study(subject, name, **settings)  # type: ignore[arg-type]
 
 

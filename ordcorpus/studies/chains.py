@@ -7,18 +7,18 @@ from typing import Any
 from ordcorpus.analyses.framework.definition import Analysis, Subject
 from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.results.result import Result
-from ordcorpus.studies.study import Step, Table
+from ordcorpus.studies.study import StudyStep, StudyTable
 from ordcorpus.util.arguments import refuse_unknown_options
 
 
-def chained(result: Result, steps: Iterable[Step], *, keep_tables: bool = False) -> Result:
+def chained(result: Result, steps: Iterable[StudyStep], *, keep_tables: bool = False) -> Result:
     """With `keep_tables`, the tables before stay as side tables, and the main one as `data`."""
     for step in steps:
         given = result.side(step.on) if step.on else result
-        made = _analysis(step.analysis).run(GivenTable(given), **step.options)
+        made = _analysis(step.analysis).run(InputTable(given), **step.options)
         if keep_tables:
             made = replace(made, tables={"data": result.table, **result.tables, **made.tables})
         result = made
@@ -31,7 +31,7 @@ class Chains:
     def __init__(self) -> None:
         self._begun: dict[str, Result] = {}
 
-    def run(self, table: Table, subject: Subject, options: dict[str, Any]) -> Result:
+    def run(self, table: StudyTable, subject: Subject, options: dict[str, Any]) -> Result:
         first, *later = steps_of(table)
         for analysis in later:
             if not analysis.may_take_table:
@@ -66,7 +66,7 @@ def _typed(parameter: Parameter, value: Any) -> Any:
     return parameter.parsed(value) if isinstance(value, str) else value
 
 
-def steps_of(table: Table) -> list[Analysis]:
+def steps_of(table: StudyTable) -> list[Analysis]:
     names = (table.analysis, *(step.analysis for step in table.then))
     return [_analysis(name) for name in names if name]
 
@@ -77,5 +77,5 @@ def _analysis(name: str) -> Analysis:
     return definition
 
 
-def option_names(table: Table) -> set[str]:
+def option_names(table: StudyTable) -> set[str]:
     return {parameter.name for step in steps_of(table) for parameter in step.parameters} or {"per"}

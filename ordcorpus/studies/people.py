@@ -11,23 +11,23 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.errors import UsageError
 from ordcorpus.model.values import equality_key, typed
 from ordcorpus.search.fields import short_name
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.studies.study import Person
 from ordcorpus.util.arrays import as_numpy, strings
 from ordcorpus.util.safe_regex import Expression, SlowPatternError, compile_expression
 
 
 def described(
-    selection: Selection, per: str, person: Person, labels: pa.Array
+    subcorpus: Subcorpus, per: str, person: Person, labels: pa.Array
 ) -> dict[str, pa.Array]:
     """For each of the groups' `labels`, the person's fields.
 
     A document's own `subject_age` comes before the `age` of the speaker with the subject's code.
     """
-    catalogue, field = selection.index.catalogue, grouping_field(selection.index, per)
+    catalogue, field = subcorpus.index.catalogue, grouping_field(subcorpus.index, per)
     if field.column is None or field.level != "document":
         raise UsageError(f'person needs a field of documents, and "{per}" is none')
-    groups = Groups(selection, per, [field.column])
+    groups = Groups(subcorpus, per, [field.column])
     owners = groups.labels.take(groups.numbers(field.column)).to_pylist()
     codes = [code and equality_key(code) for code in field.column.to_pylist()]
     speakers = zip(
@@ -50,7 +50,7 @@ def described(
         for values in (None if heard is None else heard.take(rows), stated):
             of_field: dict[object, dict[object, str]] = defaultdict(dict)
             for row, value in enumerate([] if values is None else values.to_pylist()):
-                if value and codes[row] is not None and selection.documents[row]:
+                if value and codes[row] is not None and subcorpus.documents[row]:
                     of_field[owners[row]].setdefault(equality_key(value), value)
             values_by_owner |= of_field
         # Where one person's documents disagree, all values are shown.

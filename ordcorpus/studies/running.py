@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.groups import Groups
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.frequency.hit_counts import count
 from ordcorpus.errors import UsageError, counted, listing, suggestion
 from ordcorpus.messages import advise
@@ -18,11 +18,11 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.plan.names import structure_names
 from ordcorpus.search.searching import search
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.studies.chains import Chains, option_names, steps_of
 from ordcorpus.studies.formulas import evaluate
 from ordcorpus.studies.people import described
-from ordcorpus.studies.study import Study, Table
+from ordcorpus.studies.study import Study, StudyTable
 from ordcorpus.util.arguments import refuse_unknown_options
 from ordcorpus.util.arrays import as_numpy, flat, strings
 from ordcorpus.version import VERSION
@@ -31,7 +31,7 @@ _Columns = dict[str, pa.Array]
 _IS_WORD = f'kind="{"|".join(COUNTED_KINDS)}"'
 
 
-def study_result(study: Study, subject: Selection | GivenTable, options: dict[str, Any]) -> Result:
+def study_result(study: Study, subject: Subcorpus | InputTable, options: dict[str, Any]) -> Result:
     options = dict(options)
     study = replace(study, query=options.pop("query", study.query))
     try:
@@ -43,16 +43,16 @@ def study_result(study: Study, subject: Selection | GivenTable, options: dict[st
 
 class _Run:
     def __init__(
-        self, study: Study, subject: Selection | GivenTable, options: dict[str, Any]
+        self, study: Study, subject: Subcorpus | InputTable, options: dict[str, Any]
     ) -> None:
         self._study, self._subject, self._options = study, subject, options
-        self._hits = cache(lambda query: search(self._selection, query))
+        self._hits = cache(lambda query: search(self._subcorpus, query))
         self._chains = Chains()
         self._count = cache(self._counted)
 
     @property
-    def _selection(self) -> Selection:
-        if isinstance(self._subject, GivenTable):
+    def _subcorpus(self) -> Subcorpus:
+        if isinstance(self._subject, InputTable):
             raise UsageError("it takes a corpus, not a table")
         return self._subject
 
@@ -90,8 +90,8 @@ class _Run:
         """Other conventions would give a table that looks right and is not."""
         if not (structure := self._study.words_within):
             return
-        outside = self._selection.size[1]
-        if structure in structure_names(self._selection.index):
+        outside = self._subcorpus.size[1]
+        if structure in structure_names(self._subcorpus.index):
             outside -= self._hits(f"[{_IS_WORD}] within {structure}").total
         if outside:
             raise UsageError(
@@ -99,7 +99,7 @@ class _Run:
                 + advise("Import them again, or leave them out with {where}.")
             )
 
-    def _side_table(self, table: Table, main: pa.Table) -> pa.Table:
+    def _side_table(self, table: StudyTable, main: pa.Table) -> pa.Table:
         if table.analysis is None and (table.then or table.side):
             study = self._study
             table = replace(table, analysis=study.analysis, query=study.query)
@@ -125,7 +125,7 @@ class _Run:
             {n: evaluate(f, sums, sums.__getitem__, len(labels)) for n, f in formulas.items()}
         )
 
-    def _table(self, table: Table, options: dict[str, Any]) -> Result:
+    def _table(self, table: StudyTable, options: dict[str, Any]) -> Result:
         per = options.get("per")
         result = self._analysed(table, options)
         if not (table.columns or table.rows or table.flags or table.person.fields or table.plot):
@@ -135,7 +135,7 @@ class _Run:
         if per and table.analysis:
             labels = given[f"per_{per}" if f"per_{per}" in given else per]
             if table.person.fields:
-                given |= described(self._selection, per, table.person, labels)
+                given |= described(self._subcorpus, per, table.person, labels)
         if table.flags and (table.analysis != "freq" or table.query):
             raise UsageError("flags need the analysis freq, without a query")
         for attribute in table.flags:
@@ -144,7 +144,7 @@ class _Run:
         if table.analysis:
             formulas = table.columns or {name: name for name in given if given[name] is not labels}
             pieces.append(self._computed(formulas, given, per, labels, len(result)))
-        groups = Groups(self._selection, per).labels if per and table.rows else None
+        groups = Groups(self._subcorpus, per).labels if per and table.rows else None
         size = 1 if groups is None else len(groups)
         for row in filter(None, table.rows):
             (heading, text), *_ = row.items()
@@ -167,7 +167,7 @@ class _Run:
             messages=result.messages,
         )
 
-    def _analysed(self, table: Table, options: dict[str, Any]) -> Result:
+    def _analysed(self, table: StudyTable, options: dict[str, Any]) -> Result:
         if table.analysis is None:
             if not table.rows or table.columns:
                 raise UsageError("a table needs an analysis, or else rows and no columns")
@@ -178,9 +178,9 @@ class _Run:
             raise UsageError(f"{table.analysis} takes no query")
         if first.takes_query and not table.query:
             raise UsageError(f"{table.analysis} needs a query")
-        if not first.may_take_corpus and isinstance(self._subject, Selection):
+        if not first.may_take_corpus and isinstance(self._subject, Subcorpus):
             raise UsageError(f"{table.analysis} takes a table, not a corpus")
-        subject = self._subject if first.may_take_table else self._selection
+        subject = self._subject if first.may_take_table else self._subcorpus
         return self._chains.run(table, self._hits(table.query) if table.query else subject, options)
 
     def _computed(
@@ -214,7 +214,7 @@ class _Run:
         self, attribute: str, options: dict[str, Any], given: _Columns, labels: pa.Array | None
     ) -> pa.Array:
         """Whether all, or only part, of the words that each row counts have an attribute."""
-        if attribute not in self._selection.index.attributes:
+        if attribute not in self._subcorpus.index.attributes:
             return pa.nulls(len(given["item"]), pa.string())
         query = f'[{_IS_WORD} & {attribute}=".+"]'
         counts = self._count(query, options.get("per"), options.get("by", "lc"))
@@ -228,7 +228,7 @@ class _Run:
         return flat(pc.if_else(pc.equal(flagged, given["frequency"]), "yes", "partly"))
 
 
-def _chart(table: Table, made: pa.Table, per: str | None) -> Chart | None:
+def _chart(table: StudyTable, made: pa.Table, per: str | None) -> Chart | None:
     """`plot` names the columns that label the bars, and last the one that gives their length."""
     if unknown_columns := set(table.plot) - set(made.column_names):
         unknown = min(unknown_columns)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.formats.io.definitions import read_definition, read_toml, validated
+from ordcorpus.formats.io.toml_files import read_definition, read_toml, validated
 from ordcorpus.messages import Message, Option
 from ordcorpus.util.bundled import bundled_folder
 from ordcorpus.util.paths import user_path
@@ -25,7 +25,7 @@ class Person:
 
 
 @dataclass(frozen=True)
-class Step:
+class StudyStep:
     """An analysis in a chain. After the first, each takes the table that the one before it gave."""
 
     __pydantic_config__ = _STRICT
@@ -37,13 +37,13 @@ class Step:
 
 
 @dataclass(frozen=True)
-class Table:
+class StudyTable:
     __pydantic_config__ = _STRICT
 
     analysis: str | None = None
     query: str | None = None
     options: dict[str, Any] = field(default_factory=dict)
-    then: tuple[Step, ...] = ()
+    then: tuple[StudyStep, ...] = ()
     side: str | None = None
     sum_by: str | None = None
     flags: tuple[str, ...] = ()
@@ -54,7 +54,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Study(Table):
+class Study(StudyTable):
     """The main table, and what all tables share."""
 
     name: str = ""
@@ -63,7 +63,7 @@ class Study(Table):
     words_within: str | None = None
     needs: str = ""
     counts: dict[str, str] = field(default_factory=dict)
-    tables: dict[str, Table] = field(default_factory=dict)
+    tables: dict[str, StudyTable] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -10,11 +10,11 @@ import pytest
 
 import ordcorpus
 from ordcorpus.analyses.framework.registry import every_analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.api.generate import generated_files
 from ordcorpus.api.generated.results import TableResult
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from tests.support.waiting import PATIENCE
 
 TEXT = "a a a a b b b c c d e f"
@@ -33,7 +33,7 @@ def test_the_generated_files_are_up_to_date():
 
 @pytest.mark.parametrize(
     ("holder", "subject"),
-    [(ordcorpus.Corpus, Selection), (ordcorpus.Hits, Matches), (TableResult, GivenTable)],
+    [(ordcorpus.Corpus, Subcorpus), (ordcorpus.Hits, Matches), (TableResult, InputTable)],
 )
 def test_help_shows_the_analyses_that_take_the_object_and_no_other(holder, subject):
     fitting = {name: a for name, a in every_analysis().items() if subject in a.subjects}

@@ -22,7 +22,7 @@ from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.eaf_writing import eaf_with_tiers, write_eaf
 from ordcorpus.formats.speech.praatio_objects import write_textgrid
 from ordcorpus.formats.speech.textgrid import read_textgrid, read_whole_textgrid
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Annotation, Document, Tier
 from tests.support.helpers import textgrid
 from tests.support.paths import TEST_DATA
@@ -73,12 +73,14 @@ def tally(tiers):
 
 
 def as_textgrid(document, tmp_path):
-    (path := tmp_path / "out.TextGrid").write_bytes(write_textgrid(document, changes := Changes()))
+    (path := tmp_path / "out.TextGrid").write_bytes(
+        write_textgrid(document, changes := ConversionLosses())
+    )
     return path, "; ".join(changes.messages())
 
 
 def as_eaf(document, tmp_path):
-    (path := tmp_path / "out.eaf").write_bytes(write_eaf(document, changes := Changes()))
+    (path := tmp_path / "out.eaf").write_bytes(write_eaf(document, changes := ConversionLosses()))
     return path, "; ".join(changes.messages())
 
 
@@ -151,7 +153,7 @@ def test_an_added_tier_leaves_the_rest_of_an_elan_file(folder, tmp_path):
 
     for path in readable(folder, "*.eaf"):
         added = [Tier("found", annotations=[Annotation("<ну>", 0.25, 0.5)])]
-        data = eaf_with_tiers(path.read_bytes(), added, Changes())
+        data = eaf_with_tiers(path.read_bytes(), added, ConversionLosses())
         (copy := tmp_path / "copy.eaf").write_bytes(data)
         assert not contents(path.read_bytes()) - contents(data)
         assert outline(read(copy))[0][:-1] == outline(read(path))[0], path.name

@@ -33,7 +33,7 @@ def flip_bytes(path):
 @pytest.mark.parametrize("damage", [os.remove, flip_bytes, lambda path: os.truncate(path, 30)])
 def test_a_damaged_file_is_rebuilt(target, write, damage):
     paths = write("a.txt", "one two"), write("b.txt", "two")
-    ordcorpus.open(target, create=True).add(paths, sizes=Sizes(part_tokens=1, block_bytes=4))
+    ordcorpus.open(target, create=True).add(paths, sizes=Sizes(partition_tokens=1, block_bytes=4))
     folder = locate(target).index_folder
     for number in range(8):
         files = sorted(folder.glob("*.*"), key=lambda path: (path.stat().st_size, path.suffix))

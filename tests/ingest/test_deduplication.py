@@ -104,7 +104,7 @@ def test_a_wrong_choice_is_refused(corpus, write):
 
 
 @pytest.mark.parametrize(
-    "sizes", [Sizes(), Sizes(part_tokens=50, block_bytes=1000, parallel_from_bytes=0)]
+    "sizes", [Sizes(), Sizes(partition_tokens=50, block_bytes=1000, parallel_from_bytes=0)]
 )
 def test_against_plain_sets(corpus, write, sizes):
     rng = random.Random(3)

@@ -85,7 +85,7 @@ def test_a_bad_file_is_refused_whole_and_the_others_go_in(corpus, write, block_b
     bad = write("bad.vrt", good)
     corpus.add(bad)
     write("bad.vrt", good * 20 + "</s>\n")
-    limits = Sizes(part_tokens=2, document_tokens=6, block_bytes=block_bytes)
+    limits = Sizes(partition_tokens=2, document_tokens=6, block_bytes=block_bytes)
     report = corpus.add(bad, write("good.txt", "two three"), "missing.txt", sizes=limits)
     assert not report.ok
     assert rows(report, "status", "message")[:2] == [

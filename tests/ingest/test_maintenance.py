@@ -39,7 +39,7 @@ def test_a_copy_has_every_row_and_goes_back_again(new_target, tmp_path, write, m
     monkeypatch.setattr("ordcorpus.store.copying._FILE_BYTES_AT_A_TIME", 3000)
     places = [tmp_path / "first.ordc", new_target(), tmp_path / "last.ordc"]
     corpus = ordcorpus.open(places[0], create=True)
-    sizes = Sizes(part_tokens=500, block_bytes=2000)
+    sizes = Sizes(partition_tokens=500, block_bytes=2000)
     for folder in sorted((ROOT / "sample_data").glob("[a-z]*/")):
         corpus.add(folder, importer="ord" if folder.name == "ord" else None, sizes=sizes)
     parsed = "# text = Cats\n1\tCats\tcat\tNOUN\tNNS\t_\t0\troot\t_\t_\n\n"

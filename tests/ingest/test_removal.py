@@ -13,7 +13,7 @@ import pytest
 
 import ordcorpus
 from ordcorpus import StoreError, UsageError
-from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.pipeline import ImportRequest, import_files
 from ordcorpus.store import schema, scrubbing
 from ordcorpus.store.connect import transaction
 from ordcorpus.store.location import Folder, locate
@@ -28,7 +28,7 @@ def talk(speaker, *labels):
 
 
 def upload(corpus, path):
-    return import_files(corpus._location, Request([path], uploader="anna"))
+    return import_files(corpus._location, ImportRequest([path], uploader="anna"))
 
 
 def statuses(report):

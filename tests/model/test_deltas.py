@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from ordcorpus.model.deltas import NOTHING, Form, delta, patched
+from ordcorpus.model.deltas import NOTHING, NormalForm, delta, patched
 
 PIECES = [
     b'"ts',
@@ -30,9 +30,9 @@ def test_any_bytes_come_back(seed):
         pieces = [*PIECES, random.randbytes(2), b"\x00\xd8"]
         old = random.choices(pieces, k=random.randrange(80))
         new = [random.choice(pieces) if random.random() < 0.1 else piece for piece in old[3:]]
-        base, target = Form.of(b"".join(old)), b"".join(new)
+        base, target = NormalForm.of(b"".join(old)), b"".join(new)
         for start in (base, NOTHING):
-            assert patched(start, delta(start, Form.of(target))).content() == target
+            assert patched(start, delta(start, NormalForm.of(target))).content() == target
 
 
 @pytest.mark.parametrize(
@@ -45,6 +45,6 @@ def test_any_bytes_come_back(seed):
 def test_renumbering_costs_little(real_corpora, name, serial, encoding):
     old = (real_corpora / "speech" / name).read_text("utf-8")
     new, count = re.subn(serial, lambda n: str(int(n[0]) + (int(n[0]) > 20)), old)
-    base, target = (Form.of(text.encode(encoding)) for text in (old, new))
+    base, target = (NormalForm.of(text.encode(encoding)) for text in (old, new))
     assert count > 500
     assert len(delta(base, target)) < len(delta(NOTHING, target)) / 20

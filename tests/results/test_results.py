@@ -97,7 +97,7 @@ def test_json_reads_back():
 
 
 def test_random_text_survives_across_batches(monkeypatch):
-    monkeypatch.setattr("ordcorpus.results.lines._ROWS_AT_A_TIME", 3)
+    monkeypatch.setattr("ordcorpus.results.column_text._ROWS_AT_A_TIME", 3)
     generator = random.Random(4)
     texts = ["".join(generator.choices("aя語😀\"\\,;' \t\n\r\0", k=n % 4)) for n in range(300)]
     result = Result(pa.table({"a": texts, "b": texts[::-1]})[1:])
@@ -190,16 +190,16 @@ def test_a_concordance_fits_the_screen_and_says_what_it_left_out(width, context)
 
 def test_a_narrow_screen_drops_a_listings_last_columns_but_none_of_sql():
     table = pa.table({"document": ["a"], "words": [1], "year": [1914], "title": ["x" * 30]})
-    text, notes = Result(table, provenance={"analysis": "documents"}).view(30)
+    text, notes = Result(table, last_needed_column="words").view(30)
     assert text.splitlines()[0].split() == ["document", "words", "year"]
     assert notes == ["Left out to fit the screen: title."]
-    assert Result(table, provenance={"analysis": "sql"}).view(30)[1] == []
+    assert Result(table, verbatim=True).view(30)[1] == []
 
 
 def test_empty_columns_are_hidden_only_in_a_view_and_never_from_sql():
     result = Result(pa.table({"speaker": pa.nulls(1, "string"), "value": ["a"]}))
     assert repr(result).split()[0] == "value"
-    assert repr(replace(result, provenance={"analysis": "sql"})).split()[0] == "speaker"
+    assert repr(replace(result, verbatim=True)).split()[0] == "speaker"
     assert written(result, "table").split()[0] == b"speaker"
 
 

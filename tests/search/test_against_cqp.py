@@ -23,7 +23,7 @@ def corpus(tmp_path_factory):
 
 def own_hits(corpus, query):
     hits = corpus.search(query)
-    [scope] = hits._matches.selection.scopes
+    [scope] = hits._matches.subcorpus.scopes
     found = hits._matches.stretches(scope)
     assert found.starts[:3].tolist() == rows(hits.concordance(limit=3), "position")
     targets = found.marks["target"].tolist() if "@" in query else [-1] * len(found)

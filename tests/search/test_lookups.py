@@ -30,7 +30,7 @@ def text(tmp_path_factory):
         lines = (f"{word}\t{tag}\n" for word, tag in tokens[4000 * number :][:4000])
         (folder / f"{number}.vrt").write_text("".join(lines), encoding="utf-8")
     corpus = ordcorpus.open(folder / "c.ordc", create=True)
-    assert corpus.add(folder / "*.vrt", columns="word,pos", sizes=Sizes(part_tokens=4000)).ok
+    assert corpus.add(folder / "*.vrt", columns="word,pos", sizes=Sizes(partition_tokens=4000)).ok
     assert len(set(words)) > 3 * regex_prefilter.FEW
     return corpus, tokens
 

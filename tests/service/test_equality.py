@@ -14,7 +14,7 @@ from benchmarks.features.asking import Question
 from ordcorpus.analyses.framework.registry import analysis_named, every_analysis
 from ordcorpus.analyses.variation.sound_letters import SOUND_LETTERS
 from ordcorpus.errors import OrdcorpusError
-from ordcorpus.service.api.calls import Call, client_parameters, served_analyses
+from ordcorpus.service.api.calls import AnalysisCall, client_parameters, served_analyses
 from tests.support.serving import SAMPLES, serving, speech_corpus
 
 
@@ -198,5 +198,7 @@ def test_no_text_option_is_taken_for_the_name_of_a_file(folder, write):
                     own.name: str(bait),
                 }
                 with suppress(OrdcorpusError):
-                    Call.of(command, parameters.items(), upload=upload).result(corpora[case.corpus])
+                    AnalysisCall.of(command, parameters.items(), upload=upload).result(
+                        corpora[case.corpus]
+                    )
                 assert not opened, (command, own.name)

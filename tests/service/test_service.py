@@ -9,7 +9,7 @@ import pytest
 import ordcorpus
 from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.errors import UsageError
-from ordcorpus.service.api.calls import Call, served_analyses
+from ordcorpus.service.api.calls import AnalysisCall, served_analyses
 from ordcorpus.service.settings import served_corpora
 from tests.support.serving import serving
 
@@ -163,10 +163,10 @@ def test_every_option_that_names_a_file_is_refused():
     for own, name in sources:
         if own.may_take_corpus:
             with pytest.raises(UsageError, match=f'unknown option "{name}"'):
-                Call.of(own.command, [(name, "x"), *[("query", "x")] * own.takes_query])
+                AnalysisCall.of(own.command, [(name, "x"), *[("query", "x")] * own.takes_query])
         if own.may_take_table:
             with pytest.raises(UsageError, match="unknown option"):
-                Call.of("freq", [("then", own.command), (f"{own.name}.{name}", "x")])
+                AnalysisCall.of("freq", [("then", own.command), (f"{own.name}.{name}", "x")])
 
 
 def test_nothing_shows_where_the_server_keeps_things(client):

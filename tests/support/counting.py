@@ -10,7 +10,7 @@ from ordcorpus.search.dask_fold import FAN_IN
 from tests.support import oracle
 from tests.support.helpers import rows, textgrid
 
-_SIZES = Sizes(part_tokens=80, block_bytes=40)
+_SIZES = Sizes(partition_tokens=80, block_bytes=40)
 _TAGS = {"N": "NOUN", "V": "VERB", "X": "ADP"}
 
 

@@ -53,10 +53,10 @@ def tiny_pieces(monkeypatch):
     monkeypatch.setattr(units, "PIECE_TOKENS", 13)
 
 
-def in_two_parts(corpus, paths, **options):
+def in_two_partitions(corpus, paths, **options):
     """Documents whose names follow each other lie in different segments."""
     for share in (paths[1::2], paths[::2]):
-        assert corpus.add(share, sizes=Sizes(part_tokens=1), **options).ok
+        assert corpus.add(share, sizes=Sizes(partition_tokens=1), **options).ok
     assert len(corpus._subject().index.segments) > 1
     return corpus
 

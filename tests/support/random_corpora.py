@@ -15,8 +15,8 @@ from tests.support.helpers import rows
 )
 def world(request, new_target, tmp_path_factory):
     """A script, its random tokens, and a corpus of them in parts of a given size."""
-    script, part_tokens = request.param
-    random, folder = Random(f"{script} {part_tokens}"), tmp_path_factory.mktemp("files")
+    script, partition_tokens = request.param
+    random, folder = Random(f"{script} {partition_tokens}"), tmp_path_factory.mktemp("files")
     documents = {name: oracle.random_document(random, name, script) for name in "abcdefghi"}
     paths = [folder / f"{name}.vrt" for name in documents]
     for path, tokens in zip(paths, documents.values(), strict=True):
@@ -24,10 +24,10 @@ def world(request, new_target, tmp_path_factory):
     random.shuffle(paths)
     corpus = ordcorpus.open(new_target(), create=True)
     for some in (paths[:4], paths[4:]):
-        sizes = Sizes(part_tokens=part_tokens, block_bytes=40)
+        sizes = Sizes(partition_tokens=partition_tokens, block_bytes=40)
         assert corpus.add(some, columns=oracle.COLUMNS, sizes=sizes).ok
     [(parts,)] = rows(corpus.sql("SELECT count(*) FROM parts"))
-    assert (parts == 1) == (part_tokens == 10**6)
+    assert (parts == 1) == (partition_tokens == 10**6)
     return script, [token for tokens in documents.values() for token in tokens], corpus
 
 

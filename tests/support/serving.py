@@ -12,8 +12,8 @@ import uvicorn
 
 import ordcorpus
 from ordcorpus.service.app import create_app
-from ordcorpus.service.auth.users import Group, Role
-from ordcorpus.service.settings import Limits, Settings, served_corpora
+from ordcorpus.service.auth.users import AccountUsers, Role
+from ordcorpus.service.settings import Limits, ServiceSettings, served_corpora
 from tests.support.paths import SAMPLE_DATA
 from tests.support.waiting import PATIENCE, join, until
 
@@ -27,7 +27,7 @@ USERS = ("nobody", *map(str, Role))
 class Running:
     url: str
     app: object
-    settings: Settings
+    settings: ServiceSettings
     tokens: dict = field(default_factory=dict)
 
     def client(self, user="administer"):
@@ -54,13 +54,13 @@ def serving(*targets, media=(), accounts=None, token="the-one-user's-token", war
     corpora = served_corpora(list(map(str, targets)), list(map(str, media)))
     tokens = {}
     if accounts:
-        group = Group(accounts, create=True)
+        group = AccountUsers(accounts, create=True)
         for name, role in zip(USERS, (None, *Role), strict=True):
             group.add(name, PASSWORD)
             tokens[name] = group.new_token(name, "tests")
             for corpus in corpora:
                 group.set_role(name, corpus, role)
-    settings = Settings(corpora, None if accounts else token, accounts, Limits(**limits))
+    settings = ServiceSettings(corpora, None if accounts else token, accounts, Limits(**limits))
     app = create_app(settings, warm=warm)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:

@@ -126,13 +126,13 @@ def read(path, **options):
 
 
 def _documents(batch, lemmas):
-    entries = Lemmatiser().complete(batch.entries, batch.language if lemmas else None)
-    entries = entries.to_pylist()
+    token_types = Lemmatiser().complete(batch.token_types, batch.language if lemmas else None)
+    token_types = token_types.to_pylist()
     names = ("sentences", "structures", "structure_attributes", "document_fields", "speakers")
     details = [{name: [] for name in names} for _ in range(len(batch.documents))]
     for name in names:
         for row in batch.detail(name).to_pylist():
             details[row["document_id"]][name].append(row)
     for row, detail in zip(batch.documents.to_pylist(), details, strict=True):
-        tokens = [entries[i] for sentence in detail["sentences"] for i in sentence["entry_ids"]]
+        tokens = [token_types[i] for sentence in detail["sentences"] for i in sentence["entry_ids"]]
         yield Document(row, tokens, detail)

@@ -9,10 +9,10 @@ import pytest
 
 import ordcorpus
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.counting.spill import Pile
+from ordcorpus.analyses.counting.spill import TallyMerger
 from ordcorpus.index.segment import Segment
 from ordcorpus.search import dask_fold
-from ordcorpus.search.matches import Found
+from ordcorpus.search.matches import HitCache
 from ordcorpus.store.location import locate
 from ordcorpus.util.resources import Resources
 from tests.support import counting
@@ -37,7 +37,7 @@ def place(new_target, tmp_path_factory):
 
 def forbid_tokens(patch):
     """Make the calling process fail if it searches, or reads more tokens than examples have."""
-    entries_in, count, caller = Segment.entries_in, Found.count, os.getpid()
+    types_in, count, caller = Segment.types_in, HitCache.count, os.getpid()
 
     def refuse(*_):
         raise AssertionError("the caller did a worker's job")
@@ -45,15 +45,17 @@ def forbid_tokens(patch):
     def for_examples(segment, regions):
         if all(frame.name != "example_pieces" for frame in traceback.extract_stack()):
             refuse()
-        return entries_in(segment, regions)
+        return types_in(segment, regions)
 
-    for owner, name in [(Found, "__getitem__"), (Items, "codes"), (Pile, "map")]:
+    for owner, name in [(HitCache, "__getitem__"), (Items, "codes"), (TallyMerger, "map")]:
         patch.setattr(owner, name, refuse)
-    for name in ("entry_counts", "positions"):
+    for name in ("type_counts", "positions"):
         patch.setattr(Segment, name, refuse)
     # This one is sent to the workers as it stands.
-    patch.setattr(Found, "count", lambda *own: refuse() if os.getpid() == caller else count(*own))
-    patch.setattr(Segment, "entries_in", for_examples)
+    patch.setattr(
+        HitCache, "count", lambda *own: refuse() if os.getpid() == caller else count(*own)
+    )
+    patch.setattr(Segment, "types_in", for_examples)
 
 
 @pytest.mark.parametrize("name", counting.ANALYSES)
@@ -148,10 +150,10 @@ def test_a_worker_may_die_halfway(place, client, tmp_path, monkeypatch, name):
 
 
 def test_a_failed_count_leaves_the_cluster_free_and_the_client_connected(place, client):
-    selection = ordcorpus.open(place, client=client)._subject()
+    subcorpus = ordcorpus.open(place, client=client)._subject()
     client.wait_for_workers(2, timeout=PATIENCE)
     for _ in range(3):
         with pytest.raises(ZeroDivisionError):
-            selection.fold(lambda scope: 1 / (scope is not selection.scopes[0]), sum)
-        assert selection.fold(lambda scope: len(scope.segment), sum) == selection.size[0]
+            subcorpus.fold(lambda scope: 1 / (scope is not subcorpus.scopes[0]), sum)
+        assert subcorpus.fold(lambda scope: len(scope.segment), sum) == subcorpus.size[0]
     until(lambda: not client.futures)

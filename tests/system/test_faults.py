@@ -20,7 +20,7 @@ import sqlalchemy as sa
 
 import ordcorpus
 from ordcorpus.errors import OrdcorpusError
-from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.pipeline import ImportRequest, import_files
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.store import connect
 from ordcorpus.store.location import Folder, locate
@@ -32,14 +32,14 @@ from tests.support.waiting import PATIENCE, join, received
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="needs fork and resource limits")
 
 MOMENTS = int(os.environ.get("ORDCORPUS_FAULTS", "2"))
-SIZES = Sizes(part_tokens=3000, block_bytes=8000)
+SIZES = Sizes(partition_tokens=3000, block_bytes=8000)
 CHANGES = {
     "first import": lambda corpus, files: corpus.add(files / "old", sizes=SIZES),
     "import": lambda corpus, files: corpus.add(files / "more", sizes=SIZES),
     "replacement": lambda corpus, files: corpus.add(files / "new", replace=True, sizes=SIZES),
     "removal": lambda corpus, files: corpus.remove("text0", "text2", "speech"),
     "merge": lambda corpus, files: import_files(
-        corpus._location, Request([files / "stale" / "speech.TextGrid"], uploader="anna")
+        corpus._location, ImportRequest([files / "stale" / "speech.TextGrid"], uploader="anna")
     ),
     "restore": lambda corpus, files: corpus.restore("speech", 1),
     "move and prune": lambda corpus, files: corpus.add(files / "moved", prune=True),

@@ -130,7 +130,7 @@ def test_an_import_that_has_committed_finishes(write, tmp_path, interrupted):
 def place(write, tmp_path):
     corpus = ordcorpus.open(tmp_path / "two.ordc", create=True)
     for name in ("one", "two"):
-        corpus.add(write(f"{name}.txt", name), sizes=Sizes(part_tokens=1))
+        corpus.add(write(f"{name}.txt", name), sizes=Sizes(partition_tokens=1))
     return tmp_path / "two.ordc"
 
 

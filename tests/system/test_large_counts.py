@@ -10,13 +10,13 @@ import pytest
 
 import ordcorpus
 from ordcorpus.analyses.counting import spill
-from ordcorpus.analyses.counting.hit_tallies import Counts
+from ordcorpus.analyses.counting.hit_tallies import HitCounts
 from ordcorpus.analyses.counting.ranking import best_and_commonest, best_first
 from ordcorpus.analyses.dictionary.examples import example_keys
 from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.index.catalogue import Catalogue
 from ordcorpus.index.segment import Segment
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats import association, dispersion
 from ordcorpus.util.tally import Packing, group_numbers, stable_order, tally
 from tests.support import counting, oracle
@@ -35,7 +35,7 @@ def world(tmp_path_factory):
 
 def repeat_every_segment(monkeypatch):
     """Each share is merged with itself again and again, as if its segment had many copies."""
-    fold = Selection.fold
+    fold = Subcorpus.fold
 
     def doubling(self, partial, merge, *rest, **options):
         def repeated(scope):
@@ -46,7 +46,7 @@ def repeat_every_segment(monkeypatch):
 
         return fold(self, repeated, merge, *rest, **options)
 
-    monkeypatch.setattr(Selection, "fold", doubling)
+    monkeypatch.setattr(Subcorpus, "fold", doubling)
 
 
 def test_word_lists_and_hits_count_past_32_bits(world, monkeypatch):
@@ -81,7 +81,7 @@ def test_piles_count_past_32_bits(world, monkeypatch):
     pairs = rows(ordcorpus.open(place).search("вот").circumcollocates(**options), *columns)
     monkeypatch.setattr(spill, "_WORTH_A_SORT", 0)
     monkeypatch.setattr(
-        spill.Scratch, "kept", lambda _, t, among=1: replace(t, counts=t.counts << 32)
+        spill.SpillFolder, "kept", lambda _, t, among=1: replace(t, counts=t.counts << 32)
     )
     corpus = ordcorpus.open(place)
     counts = oracle.ngrams(tokens, length=2, boundary="sentence", skip_marks=False)
@@ -118,12 +118,12 @@ def test_a_million_chunks_end_where_the_line_does():
 
 def test_example_keys_order_ten_million_documents(world, monkeypatch):
     hits = ordcorpus.open(world[0]).search("вот")._subject()
-    scope = hits.selection.scopes[0]
+    scope = hits.subcorpus.scopes[0]
     spans, keys = hits.spans(scope), []
     # A better length wins over any document, and then the earlier document does.
     for length, row in [(12, 0), (12, DOCUMENTS - 1), (12, DOCUMENTS), (14, 0), (10**6, DOCUMENTS)]:
         monkeypatch.setattr(Catalogue, "document_rows", lambda _, ids, n=row: np.full(len(ids), n))
-        keys += example_keys(hits.selection, scope, spans, 0 * spans.starts + length).tolist()
+        keys += example_keys(hits.subcorpus, scope, spans, 0 * spans.starts + length).tolist()
     assert 0 <= keys[0] < keys[-1]
     assert keys == sorted(set(keys))
 
@@ -160,7 +160,7 @@ def test_rankings_take_any_count_in_any_group():
     by_count = sorted(range(800), key=lambda row: -counts[row])
     assert best_first(counts, None).tolist() == by_count
     assert best_and_commonest(np.zeros(800), counts, None).tolist() == by_count
-    ranking = Counts(groups, groups, counts, counts).ranking(1)
+    ranking = HitCounts(groups, groups, counts, counts).ranking(1)
     assert ranking.tolist() == sorted(by_count, key=groups.__getitem__)
 
 

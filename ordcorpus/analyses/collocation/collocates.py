@@ -43,8 +43,8 @@ Alpha = Annotated[
 
 
 def _items(hits: Matches, by: str, pos: str | None, all_tokens: bool) -> Items:
-    only = pos_test(hits.selection.index, pos) if pos else None
-    return Items(hits.selection, by, all_tokens=all_tokens, only=only)
+    only = pos_test(hits.subcorpus.index, pos) if pos else None
+    return Items(hits.subcorpus, by, all_tokens=all_tokens, only=only)
 
 
 def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:

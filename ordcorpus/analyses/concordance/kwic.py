@@ -19,7 +19,7 @@ from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matches import Matches, context_bounds
 from ordcorpus.search.ordering import opening
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, as_arrow, as_numpy, edges_of, flat, scalar, take
 
 _PLACES = ("left", "match", "right")
@@ -60,11 +60,11 @@ def kwic(
         >>> [(row["left"], row["match"], row["right"]) for row in lines.head(1)]
         [('with windows', 'from floor to ceiling', ', and')]
     """
-    columns = {name: tiers_named(hits.selection.index, name) for name in tier}
+    columns = {name: tiers_named(hits.subcorpus.index, name) for name in tier}
     if sort not in ("document", *_PLACES):
         sort = f"lc@{TARGET}" if sort == TARGET else sort
         try:
-            check_form(hits.selection.index, sort)
+            check_form(hits.subcorpus.index, sort)
         except UsageError as error:
             raise UsageError(
                 "sort is document, left, match, right or a form: " + str(error)
@@ -74,24 +74,24 @@ def kwic(
     if sort == "document" and size is not None:
         by_segment = opening(hits, first + size)
     else:
-        by_segment = [part for part in map(hits.stretches, hits.selection.scopes) if len(part)]
-    index = hits.selection.index
+        by_segment = [part for part in map(hits.stretches, hits.subcorpus.scopes) if len(part)]
+    index = hits.subcorpus.index
     documents = [document_rows(index, part.segment)[part.documents] for part in by_segment]
     keys = [np.concatenate([NO_INTS, *documents])]
     if sort != "document" and by_segment:
-        keys += list(_sort_keys(hits.selection, by_segment, sort)[::-1])
+        keys += list(_sort_keys(hits.subcorpus, by_segment, sort)[::-1])
     rows = np.lexsort(keys)[first:][:size]
     targets = f"word@{TARGET}" if any(TARGET in part.marks for part in by_segment) else None
-    table = _lines(hits.selection, by_segment, rows, context, targets, columns)
+    table = _lines(hits.subcorpus, by_segment, rows, context, targets, columns)
     return Result(table, available=deferred(lambda: hits.total))
 
 
-def _sort_keys(selection: Selection, by_segment: list[Stretches], sort: str) -> Ints:
+def _sort_keys(subcorpus: Subcorpus, by_segment: list[Stretches], sort: str) -> Ints:
     """For every hit, the codes of the tokens that it is sorted by, nearest first."""
     if sort not in _PLACES or (sort == "match" and not isinstance(by_segment[0], TokenRanges)):
-        shown = [forms(selection, part, "lc" if sort == "match" else sort) for part in by_segment]
+        shown = [forms(subcorpus, part, "lc" if sort == "match" else sort) for part in by_segment]
         return as_numpy(pc.rank(pa.concat_arrays(shown), tiebreaker="dense"))[None, :]
-    items = Items(selection, "lc", all_tokens=True)
+    items = Items(subcorpus, "lc", all_tokens=True)
 
     def keys(part: Stretches) -> Ints:
         segment = part.segment
@@ -104,14 +104,14 @@ def _sort_keys(selection: Selection, by_segment: list[Stretches], sort: str) -> 
             "right": (part.ends, 1, ceilings - part.ends),
         }[sort]
         steps = np.arange(_SORTED_TOKENS)[:, None]
-        entries = segment.stream.take(first + step * steps, mode="clip")
-        return items.codes(segment)[entries] * (steps < room)
+        token_types = segment.stream.take(first + step * steps, mode="clip")
+        return items.codes(segment)[token_types] * (steps < room)
 
     return np.hstack(list(map(keys, by_segment)))
 
 
 def _lines(
-    selection: Selection,
+    subcorpus: Subcorpus,
     by_segment: list[Stretches],
     rows: Ints,
     context: int,
@@ -136,9 +136,9 @@ def _lines(
             for n, part in enumerate(by_segment)
             if cuts[n + 1] > cuts[n]
         ]
-        columns = _columns(selection, some, context)
+        columns = _columns(subcorpus, some, context)
         if targets:
-            columns.append(pa.chunked_array([forms(selection, part, targets) for part in some]))
+            columns.append(pa.chunked_array([forms(subcorpus, part, targets) for part in some]))
         columns += [pa.chunked_array([labels_at(part, t) for part in some]) for t in added.values()]
         pieces.append(take(pa.table(columns, schema=schema), np.searchsorted(ordered, wanted)))
     return (
@@ -148,9 +148,9 @@ def _lines(
     )
 
 
-def _columns(selection: Selection, by_segment: list[Stretches], context: int) -> list[Any]:
+def _columns(subcorpus: Subcorpus, by_segment: list[Stretches], context: int) -> list[Any]:
     """A page may draw on many segments, so all that can be is done once for them all."""
-    index, runs, documents, positions = selection.index, [], [], []
+    index, runs, documents, positions = subcorpus.index, [], [], []
     for part in by_segment:
         segment, starts, ends = part.segment, part.starts, part.ends
         floors, ceilings = context_bounds(segment, part, "turn")
@@ -161,10 +161,10 @@ def _columns(selection: Selection, by_segment: list[Stretches], context: int) ->
         runs.append((segment, Regions(edges[0].T.ravel(), edges[1].T.ravel())))
         documents.append(index.catalogue.document_rows(segment.document_ids[part.documents]))
         positions.append(starts - segment.documents.starts[part.documents])
-    texts = all_spelled(selection, runs)
+    texts = all_spelled(subcorpus, runs)
     left, match, right = (take(texts, np.arange(n, len(texts), 3)) for n in range(3))
     if not isinstance(by_segment[0], TokenRanges):
-        match = pa.chunked_array([forms(selection, part, "word") for part in by_segment])
+        match = pa.chunked_array([forms(subcorpus, part, "word") for part in by_segment])
     start, end, timing = _times(by_segment, len(left))
     speakers = (
         part.speaker_codes() if part.segment.has_speakers else pa.nulls(len(part), pa.string())

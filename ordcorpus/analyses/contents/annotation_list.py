@@ -1,4 +1,4 @@
-"""The labelled annotations of a selection."""
+"""The labelled annotations of a subcorpus."""
 
 from typing import Annotated
 
@@ -14,7 +14,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.membership import belonging
 from ordcorpus.search.spans.stretches import Annotations
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, strings
 
 _ANNOTATIONS = pa.schema(
@@ -36,7 +36,7 @@ _ANNOTATIONS = pa.schema(
     topic=Topic.CONTENTS, gives=TableKind.SCORES, runs_unasked=True, last_needed_column="value"
 )
 def annotations(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     tier: Annotated[str | None, Help("Only the tiers of this name; * stands for anything.")] = None,
     limit: Limit = None,
@@ -48,37 +48,37 @@ def annotations(
         >>> [(row["speaker"], row["start"], row["value"]) for row in phrases.head(2)]
         [('S03', 0.3, 'ну вот //'), ('S03', 1.508, 'чай готов //')]
     """
-    index = selection.index
+    index = subcorpus.index
     names = index.tier_names if tier is None else tiers_named(index, tier)
     tables, available = [_ANNOTATIONS.empty_table()], 0
     for segment in index.segments:
-        rows = _listed(selection, segment, names)
+        rows = _listed(subcorpus, segment, names)
         available += len(rows)
-        tables.append(_annotations(selection, segment, rows[:limit]))
+        tables.append(_annotations(subcorpus, segment, rows[:limit]))
     table = pa.concat_tables(tables)
     table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
     names_column = index.catalogue.documents["name"].take(table["document"])
     return Result(with_columns(table, document=names_column), available=available)
 
 
-def selected_annotations(selection: Selection, segment: Segment) -> Mask:
-    """The labelled annotations that belong to a selection."""
+def selected_annotations(subcorpus: Subcorpus, segment: Segment) -> Mask:
+    """The labelled annotations that belong to a subcorpus."""
     labelled = as_numpy(segment.table("annotations")["labelled"]).view(bool)
-    scope = next((scope for scope in selection.scopes if scope.segment is segment), None)
+    scope = next((scope for scope in subcorpus.scopes if scope.segment is segment), None)
     every = Annotations(segment, annotations=np.arange(len(labelled)))
-    return labelled & (scope is not None and belonging(every, selection, scope))
+    return labelled & (scope is not None and belonging(every, subcorpus, scope))
 
 
-def _listed(selection: Selection, segment: Segment, tiers: list[str]) -> Ints:
+def _listed(subcorpus: Subcorpus, segment: Segment, tiers: list[str]) -> Ints:
     """The rows of a segment's annotations, in the order of the result."""
     every, names = segment.table("annotations"), segment.table("tiers")["name"]
     named = as_mask(pc.is_in(names, strings(tiers)))[as_numpy(every["tier"])]
-    rows = np.flatnonzero(selected_annotations(selection, segment) & named)
-    documents = document_rows(selection.index, segment)[as_numpy(every["document_id"])[rows]]
+    rows = np.flatnonzero(selected_annotations(subcorpus, segment) & named)
+    documents = document_rows(subcorpus.index, segment)[as_numpy(every["document_id"])[rows]]
     return rows[np.argsort(documents, kind="stable")]
 
 
-def _annotations(selection: Selection, segment: Segment, rows: Ints) -> pa.Table:
+def _annotations(subcorpus: Subcorpus, segment: Segment, rows: Ints) -> pa.Table:
     every, names = segment.table("annotations"), segment.table("tiers")["name"]
     table = every.take(rows)
     unaligned = pc.equal(table["timing"], "unaligned")
@@ -89,7 +89,7 @@ def _annotations(selection: Selection, segment: Segment, rows: Ints) -> pa.Table
 
     return pa.table(
         [
-            document_rows(selection.index, segment)[as_numpy(table["document_id"])],
+            document_rows(subcorpus.index, segment)[as_numpy(table["document_id"])],
             names.take(table["tier"]),
             table["speaker"],
             time("start"),

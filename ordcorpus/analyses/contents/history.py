@@ -10,7 +10,7 @@ from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import encode, strings
 
 _CHANGES = pa.schema(
@@ -28,7 +28,7 @@ _CHANGES = pa.schema(
 
 @analysis(topic=Topic.CONTENTS, runs_unasked=True)
 def history(
-    selection: Selection,
+    subcorpus: Subcorpus,
     document: Annotated[str | None, Help("Only this document's.", is_argument=True)] = None,
 ) -> Result:
     """List the versions of each document: who made them, when, and how.
@@ -40,8 +40,8 @@ def history(
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.history import versions
 
-    names = _names(selection, document)
-    with transaction(selection.location) as database:
+    names = _names(subcorpus, document)
+    with transaction(subcorpus.location) as database:
         stored = versions(database, composed(document) if document is not None else None)
     stored = stored.filter(pc.is_in(stored["name"], names))
     moments, rows = encode(stored["time"])
@@ -62,7 +62,7 @@ def history(
 
 @analysis(topic=Topic.CONTENTS, title="Differences between versions", runs_unasked=True)
 def diff(
-    selection: Selection,
+    subcorpus: Subcorpus,
     document: Annotated[str, Help("An ELAN or Praat document.")],
     *,
     version: Annotated[int | None, Help("The version to show; else the current one.", 1)] = None,
@@ -84,10 +84,10 @@ def diff(
     from ordcorpus.store.connect import transaction
     from ordcorpus.store.transcripts import TranscriptHistory
 
-    if not selection.takes_whole_documents:
+    if not subcorpus.takes_whole_documents:
         raise UsageError("a document holds everyone's speech; ask the whole corpus for its changes")
-    _names(selection, document)
-    with transaction(selection.location) as database:
+    _names(subcorpus, document)
+    with transaction(subcorpus.location) as database:
         past = TranscriptHistory(database, listings.stored_sources(database), document)
         version = version or past.last
         against = against or version - 1
@@ -111,9 +111,9 @@ def diff(
     return Result(table, provenance={"version": version, "against": against or None}, notes=(note,))
 
 
-def _names(selection: Selection, document: str | None) -> pa.Array:
+def _names(subcorpus: Subcorpus, document: str | None) -> pa.Array:
     """The selected documents' names, which must include the one that is asked for."""
-    names = selection.whole_document_names()
+    names = subcorpus.whole_document_names()
     if document is not None and composed(document) not in (listed := names.to_pylist()):
         raise UsageError(f'there is no document "{document}". {suggestion(document, listed)}')
     return names

@@ -22,27 +22,27 @@ from ordcorpus.search.fields import (
     speaker_rows,
 )
 from ordcorpus.search.plan.names import structure_names
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import as_numpy, strings
 
 
 @analysis(topic=Topic.CONTENTS, title="Summary", runs_unasked=True)
-def info(selection: Selection) -> Result:
+def info(subcorpus: Subcorpus) -> Result:
     """Describe the corpus. Its side tables are speakers, tiers and fields.
 
     Example:
         >>> {row["property"]: row["value"] for row in corpus.info()}["documents"]
         '24'
     """
-    index, listed = selection.index, _documents(selection)
+    index, listed = subcorpus.index, _documents(subcorpus)
     tables = {
-        "speakers": _speakers(selection),
-        "tiers": _tiers(selection),
-        "fields": _fields(selection),
+        "speakers": _speakers(subcorpus),
+        "tiers": _tiers(subcorpus),
+        "fields": _fields(subcorpus),
     }
     totals = ("annotations", "sentences", "tokens", "words")
     facts: dict[str, Any] = {
-        "corpus": selection.location.name,
+        "corpus": subcorpus.location.name,
         "documents": len(listed),
         "speakers": len(tables["speakers"]["speaker"].unique()),
         **{name: pc.sum(listed[name], min_count=0).as_py() for name in totals},
@@ -50,7 +50,7 @@ def info(selection: Selection) -> Result:
         "structures": ", ".join(structure_names(index)),
         "fields": ", ".join(dict.fromkeys(map(short_name, all_fields(index).values()))),
         "tiers": listing(tables["tiers"]["tier"].unique().to_pylist()),
-        **{name: value for name, value in selection.provenance().items() if name == "analyser"},
+        **{name: value for name, value in subcorpus.provenance().items() if name == "analyser"},
         "revision": index.manifest.revision,
     }
     table = pa.table({"property": list(facts), "value": list(map(str, facts.values()))})
@@ -60,32 +60,32 @@ def info(selection: Selection) -> Result:
 @analysis(
     topic=Topic.CONTENTS, gives=TableKind.NUMBERS, runs_unasked=True, last_needed_column="words"
 )
-def documents(selection: Selection) -> Result:
+def documents(subcorpus: Subcorpus) -> Result:
     """List the documents, with their sizes and metadata.
 
     Example:
         >>> [row["document"] for row in corpus.where(language="en").documents().head(3)]
         ['allotment', 'bicycle-reviews', 'library']
     """
-    return Result(_documents(selection))
+    return Result(_documents(subcorpus))
 
 
-def _documents(selection: Selection) -> pa.Table:
-    catalogue = selection.index.catalogue
-    table, kept = catalogue.documents.rename_columns({"name": "document"}), selection.documents
-    if not selection.takes_whole_documents:
+def _documents(subcorpus: Subcorpus) -> pa.Table:
+    catalogue = subcorpus.index.catalogue
+    table, kept = catalogue.documents.rename_columns({"name": "document"}), subcorpus.documents
+    if not subcorpus.takes_whole_documents:
         sizes = np.zeros((4, len(table)), np.int64)
-        for scope in selection.scopes:
+        for scope in subcorpus.scopes:
             segment, sentences = scope.segment, scope.sentences
-            rows = documents_at(selection.index, segment, sentences.starts)
+            rows = documents_at(subcorpus.index, segment, sentences.starts)
             np.add.at(sizes[0], rows, 1)
             np.add.at(sizes[1], rows, sentences.lengths)
             np.add.at(sizes[2], rows, segment.words_in(sentences))
             owners = as_numpy(segment.table("annotations")["document_id"])
             np.add.at(
                 sizes[3],
-                document_rows(selection.index, segment)[owners],
-                selected_annotations(selection, segment),
+                document_rows(subcorpus.index, segment)[owners],
+                selected_annotations(subcorpus, segment),
             )
         names = ("sentences", "tokens", "words", "annotations")
         table, kept = with_columns(table, **dict(zip(names, sizes, strict=True))), sizes[1] > 0
@@ -100,12 +100,12 @@ def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa
     return table
 
 
-def _speakers(selection: Selection) -> pa.Table:
+def _speakers(subcorpus: Subcorpus) -> pa.Table:
     """A row for each code; or several, if a sheet gives it to different people."""
-    index = selection.index
+    index = subcorpus.index
     catalogue = index.catalogue
     words, tokens = np.zeros((2, len(catalogue.speakers) + 1), np.int64)
-    for scope in selection.scopes:
+    for scope in subcorpus.scopes:
         rows = speaker_rows(index, scope.segment)[
             scope.segment.turns.last_started(scope.turns.starts)
         ]
@@ -132,31 +132,31 @@ def _speakers(selection: Selection) -> pa.Table:
     return _with_fields(table, fields, "speaker").sort_by("speaker")
 
 
-def _tiers(selection: Selection) -> pa.Table:
+def _tiers(subcorpus: Subcorpus) -> pa.Table:
     names = ["document", "tier", "kind", "role", "speaker", "annotations", "reason"]
     tables = []
-    for segment in selection.index.segments:
+    for segment in subcorpus.index.segments:
         tiers = segment.table("tiers")
-        rows = document_rows(selection.index, segment)[as_numpy(tiers["document_id"])]
+        rows = document_rows(subcorpus.index, segment)[as_numpy(tiers["document_id"])]
         holders = as_numpy(segment.table("annotations")["tier"])[
-            selected_annotations(selection, segment)
+            selected_annotations(subcorpus, segment)
         ]
         table = with_columns(
             tiers,
-            document=selection.index.catalogue.documents["name"].take(rows),
+            document=subcorpus.index.catalogue.documents["name"].take(rows),
             tier=tiers["name"],
             annotations=np.bincount(holders, minlength=len(tiers)),
         )
-        tables.append(table.select(names).filter(selection.documents[rows]))
+        tables.append(table.select(names).filter(subcorpus.documents[rows]))
     if not tables:
         return pa.table(dict.fromkeys(names, strings([])))
     return pa.concat_tables(tables).sort_by("document")
 
 
-def _fields(selection: Selection) -> pa.Table:
+def _fields(subcorpus: Subcorpus) -> pa.Table:
     rows = []
-    for name, field in all_fields(selection.index).items():
-        values = Groups(selection, name).labels.drop_null()
+    for name, field in all_fields(subcorpus.index).items():
+        values = Groups(subcorpus, name).labels.drop_null()
         kind = {"int64": "number", "double": "number", "string": "text"}.get(
             str(values.type), "date"
         )

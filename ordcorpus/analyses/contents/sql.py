@@ -5,11 +5,11 @@ from typing import Annotated
 from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 
 @analysis(topic=Topic.CONTENTS, gives=TableKind.TABLE, served=False, verbatim=True)
-def sql(selection: Selection, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
+def sql(subcorpus: Subcorpus, statement: Annotated[str, Help("One SELECT statement.")]) -> Result:
     """Run a read-only SQL query on the store's tables and its `token` view.
 
     Example:
@@ -18,6 +18,6 @@ def sql(selection: Selection, statement: Annotated[str, Help("One SELECT stateme
     """
     from ordcorpus.store.user_sql import select
 
-    if selection.filters:
+    if subcorpus.filters:
         raise UsageError("sql reads the whole store; put the condition in its WHERE clause")
-    return Result(select(selection.location, statement))
+    return Result(select(subcorpus.location, statement))

@@ -18,7 +18,7 @@ from ordcorpus.search.match.regexes import escaped
 from ordcorpus.search.plan.names import token_field
 from ordcorpus.search.spans.relations import related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import NO_INTS, edges_of
 
 LABEL = "value"
@@ -26,14 +26,14 @@ LABEL = "value"
 
 def tiers_named(index: Index, pattern: str) -> list[str]:
     """The tiers whose names fit, in any case, with * for anything."""
-    if tiers := fitting_tiers(index, pattern):
+    if tiers := matching_tiers(index, pattern):
         return tiers
     raise UsageError(
         f'unknown tier "{pattern}". {suggestion(pattern, index.tier_names, "This corpus has")}'
     )
 
 
-def fitting_tiers(index: Index, pattern: str) -> list[str]:
+def matching_tiers(index: Index, pattern: str) -> list[str]:
     """Files differ in how their letters are composed, and in stray spaces."""
     wanted = composed(pattern).strip()
     return [name for name in index.tier_names if fits(composed(name).strip(), wanted)]
@@ -46,7 +46,7 @@ def tier_query(index: Index, pattern: str) -> str:
 
 
 def _is_form(index: Index, by: str) -> bool:
-    return by in (*index.attributes, LABEL) or bool(fitting_tiers(index, by))
+    return by in (*index.attributes, LABEL) or bool(matching_tiers(index, by))
 
 
 def _parts(index: Index, by: str) -> list[str | Anchor]:
@@ -67,27 +67,27 @@ def check_form(index: Index, by: str) -> None:
     _parts(index, by)
 
 
-def forms(selection: Selection, stretches: Stretches, by: str) -> pa.Array:
+def forms(subcorpus: Subcorpus, stretches: Stretches, by: str) -> pa.Array:
     """Spell each hit by an attribute, a tier or a token near it, or by a comma-separated list."""
     columns = [
-        spelled(selection, stretches.segment, part.tokens(stretches), part.attribute)
+        spelled(subcorpus, stretches.segment, part.tokens(stretches), part.attribute)
         if isinstance(part, Anchor)
-        else _whole_forms(selection, stretches, part)
-        for part in _parts(selection.index, by)
+        else _whole_forms(subcorpus, stretches, part)
+        for part in _parts(subcorpus.index, by)
     ]
     return pc.binary_join_element_wise(*columns, " | ") if columns[1:] else columns[0]
 
 
-def _whole_forms(selection: Selection, stretches: Stretches, by: str) -> pa.Array:
+def _whole_forms(subcorpus: Subcorpus, stretches: Stretches, by: str) -> pa.Array:
     """Spell each hit by a token attribute, by its own label, or by another tier's labels."""
-    if by not in (*selection.index.attributes, LABEL):
-        return labels_at(stretches, tiers_named(selection.index, by))
+    if by not in (*subcorpus.index.attributes, LABEL):
+        return labels_at(stretches, tiers_named(subcorpus.index, by))
     labels = _tidy(stretches.labels())
     is_spelled = stretches.have_own_tokens()
-    if by not in selection.index.attributes:
+    if by not in subcorpus.index.attributes:
         is_spelled, by = is_spelled & (stretches.annotations is None), "word"
     regions = Regions(stretches.starts, np.where(is_spelled, stretches.ends, stretches.starts))
-    return pc.if_else(is_spelled, spelled(selection, stretches.segment, regions, by), labels)
+    return pc.if_else(is_spelled, spelled(subcorpus, stretches.segment, regions, by), labels)
 
 
 def labels_at(stretches: Stretches, tiers: list[str]) -> pa.Array:

@@ -19,7 +19,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import any_in, values_of
 from ordcorpus.search.spans.stretches import Stretches
-from ordcorpus.search.subcorpus import Partial, Scope, Selection
+from ordcorpus.search.subcorpus import Partial, Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of, flat, sorted_unique
 
 
@@ -36,9 +36,9 @@ class GroupedRegions:
         columns = self.regions[rows], self.groups[rows], self.documents[rows]
         return GroupedRegions(self.segment, *columns)
 
-    def entries(self) -> Ints:
-        """Each token's entry."""
-        return self.segment.entries_in(self.regions)
+    def token_types(self) -> Ints:
+        """Each token's type."""
+        return self.segment.types_in(self.regions)
 
     def words(self) -> Ints:
         """How many words each region holds."""
@@ -67,11 +67,11 @@ class GroupedRegions:
 
 
 class GroupedTokens:
-    """A selection's tokens, or those of some hits, by the values of a field."""
+    """A subcorpus's tokens, or those of some hits, by the values of a field."""
 
     def __init__(
         self,
-        subject: Selection | Matches,
+        subject: Subcorpus | Matches,
         per: str | None,
         *,
         sentences: bool = False,
@@ -83,9 +83,9 @@ class GroupedTokens:
         """
         self._sentences, self._disjoint = sentences, disjoint
         self.hits = subject if isinstance(subject, Matches) else None
-        self.selection = subject.selection if isinstance(subject, Matches) else subject
-        self.index = self.selection.index
-        self.groups = Groups(self.selection, per)
+        self.subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
+        self.index = self.subcorpus.index
+        self.groups = Groups(self.subcorpus, per)
 
     def in_hits(self, scope: Scope) -> Regions | None:
         """The hits' tokens. One that lies in two hits is taken once."""
@@ -112,7 +112,7 @@ class GroupedTokens:
         return piece[reading_order([piece], by_group=by_group)]
 
     def map(self, partial: Callable[[GroupedRegions], Partial]) -> list[Partial]:
-        return list(self.selection.map(lambda scope: partial(self.in_scope(scope))))
+        return list(self.subcorpus.map(lambda scope: partial(self.in_scope(scope))))
 
     def table(self, groups: Ints, columns: Mapping[str, Any]) -> pa.Table:
         """A table with the groups' names first, and NaN as an empty cell."""
@@ -129,7 +129,7 @@ class GroupedStretches:
     """Whole hits by the values of a field. One that touches two groups is in both."""
 
     def __init__(self, hits: Matches, per: str | None) -> None:
-        self._index = index = hits.selection.index
+        self._index = index = hits.subcorpus.index
         self._field = field = None if per is None else grouping_field(index, per)
         values = []
         if field and not hits.is_plain:
@@ -139,7 +139,7 @@ class GroupedStretches:
                     lambda scope, _: values_of(index, hits.stretches(scope), field)[1].unique()
                 )
             )
-        self.groups = Groups(hits.selection, per, also=[distinct(values)])
+        self.groups = Groups(hits.subcorpus, per, also=[distinct(values)])
 
     def memberships(self, stretches: Stretches) -> tuple[Ints, Ints]:
         """Each stretch's row, in order and once for each of its groups, and those groups."""

@@ -1,4 +1,4 @@
-"""Dividing a selection by the values of a field."""
+"""Dividing a subcorpus by the values of a field."""
 
 import re
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, as_arrow, as_mask, as_numpy, flat, take
 from ordcorpus.util.tally import Tally, summed, tally
 
@@ -36,18 +36,18 @@ class Groups:
     """Groups are numbered in the order of their values, and the one without a value is last."""
 
     def __init__(
-        self, selection: Selection, per: str | None, also: Sequence[pa.Array] = ()
+        self, subcorpus: Subcorpus, per: str | None, also: Sequence[pa.Array] = ()
     ) -> None:
         """`also` has values that need a group even if no selected token has them."""
         self.per = per
-        index = selection.index
+        index = subcorpus.index
         binning = None if per is None else Binning.of(index, per)
         field = None if binning is None else find_field(index, binning.name)
         self.heading = binning.heading if binning else None
-        self._selection, self._field = selection, field
+        self._subcorpus, self._field = subcorpus, field
         spellings = pa.nulls(1, "string")
         if field:
-            selected = selection.fold(
+            selected = subcorpus.fold(
                 lambda scope: _divided(index, scope, field)[1].unique(), distinct, work=lambda: 0
             )
             spellings = distinct([selected, *also]).sort()
@@ -59,7 +59,7 @@ class Groups:
             self.labels, self._numbers = _by_value(spellings, bool(field and field.holds_names))
 
     def cells(self, scope: Scope) -> Cells:
-        index, field = self._selection.index, self._field
+        index, field = self._subcorpus.index, self._field
         regions, values = _divided(index, scope, field)
         groups = self.numbers(values) if field else np.zeros(len(regions), np.int64)
         if field and field.level == "structure":
@@ -74,13 +74,13 @@ class Groups:
 
     def words(self) -> Ints:
         if not self._field:
-            return np.array([self._selection.size[1]])
+            return np.array([self._subcorpus.size[1]])
 
         def partial(scope: Scope) -> Tally:
             cells = self.cells(scope)
             return tally([cells.groups], scope.segment.words_in(cells.regions).astype(np.int64))
 
-        totals = self._selection.fold(
+        totals = self._subcorpus.fold(
             partial, lambda shares: summed(len(self), shares), work=lambda: 0
         )
         return np.bincount(totals.keys[0], totals.counts, len(self)).astype(np.int64)

@@ -34,7 +34,7 @@ from ordcorpus.util.tally import Packing, Tally, merged, stable_order, tally
 _THREE_KEYS = Packing(2**63, 3)
 
 
-class Counts(NamedTuple):
+class HitCounts(NamedTuple):
     """A row for each item in each group, in the order of both."""
 
     groups: Ints
@@ -42,8 +42,8 @@ class Counts(NamedTuple):
     frequencies: Ints
     documents: Ints
 
-    def only(self, rows: Ints) -> "Counts":
-        return Counts(*(column[rows] for column in self))
+    def only(self, rows: Ints) -> "HitCounts":
+        return HitCounts(*(column[rows] for column in self))
 
     def ranking(self, least: int) -> Ints:
         rows = np.flatnonzero(self.frequencies >= least)
@@ -63,8 +63,8 @@ def count_hits(
     hits: Matches,
     by: str | None,
     per: str | None,
-    cut: Callable[[Counts], tuple[Counts, Any]] = lambda counts: (counts, None),
-) -> tuple[Groups, Counts, pa.Array, Any]:
+    cut: Callable[[HitCounts], tuple[HitCounts, Any]] = lambda counts: (counts, None),
+) -> tuple[Groups, HitCounts, pa.Array, Any]:
     """The groups, the hits counted by group and form, and the forms in order.
 
     `cut` drops rows before they leave the workers, and what else it gives comes last.
@@ -75,7 +75,7 @@ def count_hits(
         share = _in_documents(hits, scope, spans, groups, by)
         return _Share(with_documents(summed(share.counts), _THREE_KEYS), share.forms)
 
-    def finish(whole: _Share) -> tuple[Counts, pa.Array, Any]:
+    def finish(whole: _Share) -> tuple[HitCounts, pa.Array, Any]:
         counts, rest = cut(counts_of(whole.counts, _THREE_KEYS))
         left, numbers = np.unique(counts.items, return_inverse=True)
         return counts._replace(items=numbers), take(whole.forms, left), rest
@@ -93,15 +93,15 @@ def hits_in_documents(
     return groups, whole.counts, whole.forms
 
 
-def summed(in_documents: Tally) -> Counts:
+def summed(in_documents: Tally) -> HitCounts:
     group, item, _ = in_documents.keys
     firsts = np.flatnonzero(changes(group) | changes(item))
     edges = np.append(firsts, len(group))
     frequencies = np.diff(edges_of(in_documents.counts)[edges])
-    return Counts(group[firsts], item[firsts], frequencies, np.diff(edges))
+    return HitCounts(group[firsts], item[firsts], frequencies, np.diff(edges))
 
 
-def with_documents(by_form: Counts, packing: Packing) -> Tally:
+def with_documents(by_form: HitCounts, packing: Packing) -> Tally:
     """Two rows for each one, so that a merge adds up the documents as it does the frequencies."""
     columns = [
         by_form.groups.repeat(2),
@@ -112,19 +112,19 @@ def with_documents(by_form: Counts, packing: Packing) -> Tally:
     return Tally(packing.pack(columns), counts, NO_INTS)
 
 
-def counts_of(paired: Tally, packing: Packing) -> Counts:
+def counts_of(paired: Tally, packing: Packing) -> HitCounts:
     """The reverse of `with_documents`."""
     groups, items, _ = packing.unpack(paired[::2].keys)
-    return Counts(groups, items, paired.counts[::2], paired.counts[1::2])
+    return HitCounts(groups, items, paired.counts[::2], paired.counts[1::2])
 
 
 def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
     if by:
-        check_form(hits.selection.index, by)
+        check_form(hits.subcorpus.index, by)
     if hits.is_plain or per is None:
-        return Groups(hits.selection, per)
+        return Groups(hits.subcorpus, per)
     values = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)
-    return Groups(hits.selection, per, also=[values])
+    return Groups(hits.subcorpus, per, also=[values])
 
 
 def _in_documents(
@@ -157,14 +157,14 @@ def memberships(hits: Matches, scope: Scope, groups: Groups) -> tuple[Ints, Ints
 
 def distinct_forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Array, Ints]:
     """The distinct forms in order, and each hit's number among them."""
-    stretches, index = hits.stretches(scope), hits.selection.index
+    stretches, index = hits.stretches(scope), hits.subcorpus.index
     if by is None:
         return strings([""]), np.zeros(len(stretches), np.int64)
     if hits.is_plain and by in index.attributes and (stretches.ends - stretches.starts == 1).all():
         ids = gather(scope.segment.ids(by), scope.segment.stream.take(stretches.starts))
         type_ids, numbers = encode(as_arrow(ids))
         return _in_order(index.vocabulary(by).values.take(type_ids), numbers)
-    return _in_order(*encode(forms(hits.selection, stretches, by)))
+    return _in_order(*encode(forms(hits.subcorpus, stretches, by)))
 
 
 def _in_order(items: pa.Array, numbers: Ints) -> tuple[pa.Array, Ints]:
@@ -184,12 +184,12 @@ def _merged(shares: list[_Share]) -> _Share:
 
 def values_of_hits(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, pa.Array]:
     """Each hit's values of a field. It is in every group whose --where would find it."""
-    selection, stretches = hits.selection, hits.stretches(scope)
+    subcorpus, stretches = hits.subcorpus, hits.stretches(scope)
     if per is None:
         return np.arange(len(stretches)), pa.nulls(len(stretches), "string")
-    field = grouping_field(selection.index, per)
-    rows, values = values_of(selection.index, stretches, field)
-    if field.level != "speaker" or selection.speakers is None:
+    field = grouping_field(subcorpus.index, per)
+    rows, values = values_of(subcorpus.index, stretches, field)
+    if field.level != "speaker" or subcorpus.speakers is None:
         return rows, values
-    kept = np.append(selection.speakers, False)[catalogue_speakers(selection.index, stretches)[1]]
+    kept = np.append(subcorpus.speakers, False)[catalogue_speakers(subcorpus.index, stretches)[1]]
     return rows[kept], values.filter(kept)

@@ -13,8 +13,8 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
-from ordcorpus.search.match.conditions import EntryTest
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.match.conditions import TypeTest
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, as_arrow, edges_of, gather, scalar
 from ordcorpus.util.tally import Tally, summed
 
@@ -25,7 +25,7 @@ _JAPANESE = f"[{JAPANESE_LETTERS}\u3001-\u303f\uff01-\uff65]"
 
 class Marginals(NamedTuple):
     frequencies: Ints
-    """Each code's, in the whole selection."""
+    """Each code's, in the whole subcorpus."""
     total: int
     lacking: int
     """The tokens that would count if they had the attribute."""
@@ -36,46 +36,48 @@ class Items:
 
     def __init__(
         self,
-        selection: Selection,
+        subcorpus: Subcorpus,
         by: str,
         *,
         all_tokens: bool = False,
-        only: EntryTest | None = None,
+        only: TypeTest | None = None,
     ) -> None:
         """Tokens that fail the test of `only` still count, but all under one code, `others`."""
-        self.selection, self.by = selection, by
-        self.vocabulary = selection.index.vocabulary(by)
+        self.subcorpus, self.by = subcorpus, by
+        self.vocabulary = subcorpus.index.vocabulary(by)
         self.others = len(self.vocabulary)
         self.size = self.others + (only is not None)
         self._all_tokens, self._only = all_tokens, only
 
-    def codes(self, segment: Segment, entries: Ints | None = None) -> Ints:
-        """The codes of some entries, or of all. The missing value has `NOT_COUNTED`."""
+    def codes(self, segment: Segment, token_types: Ints | None = None) -> Ints:
+        """The codes of some types, or of all. The missing value has `NOT_COUNTED`."""
         ids = segment.ids(self.by)
-        if entries is not None and len(entries) > len(ids):
-            return gather(self.codes(segment), entries)
-        codes = gather(self.vocabulary.ranks, ids if entries is None else gather(ids, entries))
+        if token_types is not None and len(token_types) > len(ids):
+            return gather(self.codes(segment), token_types)
+        codes = gather(
+            self.vocabulary.ranks, ids if token_types is None else gather(ids, token_types)
+        )
         if self._only is not None:
             codes = np.where(
-                self._only(segment, entries) | (codes == NOT_COUNTED), codes, self.others
+                self._only(segment, token_types) | (codes == NOT_COUNTED), codes, self.others
             )
         if self._all_tokens:
             return codes
-        return codes * self.selection.index.word_entries(segment, entries)
+        return codes * self.subcorpus.index.word_types(segment, token_types)
 
     def counted(self, finish: Callable[[Tally], Any] | None = None) -> Any:
-        """Count the selection's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
+        """Count the subcorpus's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
 
         def partial(scope: Scope) -> Tally:
             segment = scope.segment
-            counts = segment.entry_counts(scope.regions)
+            counts = segment.type_counts(scope.regions)
             if not self._all_tokens:
-                counts = counts * self.selection.index.word_entries(segment)
-            entries = np.flatnonzero(counts != 0)
-            entry_counts = counts.take(entries).astype(np.int64, copy=False)
-            return Tally([self.codes(segment, entries)], entry_counts, NO_INTS)
+                counts = counts * self.subcorpus.index.word_types(segment)
+            token_types = np.flatnonzero(counts != 0)
+            type_counts = counts.take(token_types).astype(np.int64, copy=False)
+            return Tally([self.codes(segment, token_types)], type_counts, NO_INTS)
 
-        return self.selection.fold(partial, lambda shares: summed(self.size, shares), finish)
+        return self.subcorpus.fold(partial, lambda shares: summed(self.size, shares), finish)
 
     def marginals(self) -> Marginals:
         def make() -> Marginals:
@@ -87,7 +89,7 @@ class Items:
 
         if self._only is not None:
             return make()
-        return self.selection.kept(("marginals", self.by, self._all_tokens), make)
+        return self.subcorpus.kept(("marginals", self.by, self._all_tokens), make)
 
     def frequencies(self) -> Ints:
         return self.marginals().frequencies
@@ -129,20 +131,20 @@ def _may_be_japanese(values: pa.Array) -> bool:
     return bool(np.frombuffer(values.buffers()[2] or b"", np.uint8).max(initial=0) >= 0xE3)
 
 
-def spelled(selection: Selection, segment: Segment, regions: Regions, by: str = "word") -> pa.Array:
+def spelled(subcorpus: Subcorpus, segment: Segment, regions: Regions, by: str = "word") -> pa.Array:
     """The text of each region, with a space wherever the source had white space."""
-    return all_spelled(selection, [(segment, regions)], by)
+    return all_spelled(subcorpus, [(segment, regions)], by)
 
 
 def all_spelled(
-    selection: Selection, runs: Sequence[tuple[Segment, Regions]], by: str = "word"
+    subcorpus: Subcorpus, runs: Sequence[tuple[Segment, Regions]], by: str = "word"
 ) -> pa.Array:
     """As `spelled`, for the regions of several segments in turn."""
-    entries = [(segment, segment.entries_in(regions)) for segment, regions in runs]
+    token_types = [(segment, segment.types_in(regions)) for segment, regions in runs]
     ids, spaces = (
-        np.concatenate([segment.ids(name).take(rows) for segment, rows in entries])
+        np.concatenate([segment.ids(name).take(rows) for segment, rows in token_types])
         for name in (by, "space")
     )
     spaced = spaces != MISSING if by in SPELLINGS else spaces >= 0
     edges = edges_of(np.concatenate([regions.lengths for _, regions in runs]))
-    return detokenise(selection.index.vocabulary(by).values, ids, spaced, edges)
+    return detokenise(subcorpus.index.vocabulary(by).values, ids, spaced, edges)

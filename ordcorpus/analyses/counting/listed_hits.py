@@ -13,9 +13,9 @@ from ordcorpus.analyses.counting.forms import check_form
 from ordcorpus.analyses.counting.hit_tallies import distinct_forms, groups_of_hits, memberships
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.analyses.framework.drilldown import Options, RowKey
-from ordcorpus.search.matches import Found, Matches
+from ordcorpus.search.matches import HitCache, Matches
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
 
 
@@ -33,10 +33,10 @@ def token_ranges(scope: Scope, starts: Ints, ends: Ints) -> Stretches:
     return TokenRanges(scope.segment, starts=starts, ends=ends).in_order()
 
 
-def as_hits(selection: Selection, name: str, find: Callable[[Scope], Stretches]) -> Matches:
+def as_hits(subcorpus: Subcorpus, name: str, find: Callable[[Scope], Stretches]) -> Matches:
     """Runs of tokens that no query found. Each must lie within a selected turn."""
-    cache = Found(find, selection.resources.memory, lambda: 0)
-    return Matches(selection, name, cache, is_plain=True)
+    cache = HitCache(find, subcorpus.resources.memory, lambda: 0)
+    return Matches(subcorpus, name, cache, is_plain=True)
 
 
 def positions_of(items: Items, values: Collection[str], scope: Scope) -> Ints:
@@ -54,7 +54,7 @@ def tokens_of(items: Items, *values: str) -> Matches:
         positions = positions_of(items, values, scope)
         return token_ranges(scope, positions, positions + 1)
 
-    return as_hits(items.selection, f"{items.by} {'|'.join(values)}", find)
+    return as_hits(items.subcorpus, f"{items.by} {'|'.join(values)}", find)
 
 
 def in_form(hits: Matches, by: str, form: str) -> Matches:
@@ -64,7 +64,7 @@ def in_form(hits: Matches, by: str, form: str) -> Matches:
         forms, numbers = distinct_forms(hits, scope, by)
         return np.flatnonzero(as_mask(pc.equal(forms, form))[numbers])
 
-    check_form(hits.selection.index, by)
+    check_form(hits.subcorpus.index, by)
     return hits.only(rows)
 
 

@@ -15,7 +15,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.listed_hits import token_ranges
 from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.search.spans.stretches import Stretches
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, as_mask
 from ordcorpus.util.tally import group_numbers
 
@@ -34,7 +34,7 @@ class Candidates(NamedTuple):
 
 
 def runs_of_row(
-    selection: Selection, row: RowKey, candidates: Callable[[Scope], Iterable[Candidates]]
+    subcorpus: Subcorpus, row: RowKey, candidates: Callable[[Scope], Iterable[Candidates]]
 ) -> Callable[[Scope], Stretches]:
     """Of the candidates that are spelled as the row is, those with the codes that it counts."""
 
@@ -51,7 +51,7 @@ def runs_of_row(
         return by_key
 
     namesakes: dict[_Key, dict[Scope, Ints]] = defaultdict(dict)
-    for scope, by_key in zip(selection.scopes, selection.map(partial), strict=True):
+    for scope, by_key in zip(subcorpus.scopes, subcorpus.map(partial), strict=True):
         for key, edges in by_key.items():
             namesakes[key][scope] = edges
 

@@ -14,9 +14,9 @@ from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, encod
 
 @dataclass(frozen=True)
 class Passage:
-    """Token `i` is row `stream[i]` of `entries`, which has word, lc, kind and the space after."""
+    """Token `i` is row `stream[i]` of `token_types`: word, lc, kind and the space after."""
 
-    entries: pa.Table
+    token_types: pa.Table
     stream: Ints
 
     @classmethod
@@ -24,17 +24,17 @@ class Passage:
         from ordcorpus.language.tokeniser import tokenise
 
         tokens = tokenise([text.lstrip()])
-        return cls(tokens.entries, tokens.stream)
+        return cls(tokens.token_types, tokens.stream)
 
     def __len__(self) -> int:
         return len(self.stream)
 
     def __getitem__(self, tokens: Ints | Mask | slice) -> "Passage":
-        return Passage(self.entries, self.stream[tokens])
+        return Passage(self.token_types, self.stream[tokens])
 
     @cached_property
     def _types(self) -> tuple[pa.Array, Ints]:
-        return encode(self.entries["lc"].fill_null(""))
+        return encode(self.token_types["lc"].fill_null(""))
 
     @property
     def forms(self) -> pa.Array:
@@ -48,7 +48,7 @@ class Passage:
 
     @cached_property
     def is_word(self) -> Mask:
-        return are_words(self.entries["kind"])[self.stream]
+        return are_words(self.token_types["kind"])[self.stream]
 
     @cached_property
     def is_spaced(self) -> Mask:
@@ -56,11 +56,11 @@ class Passage:
         return self.matches("space", "(?s).")
 
     def matches(self, column: str, pattern: str) -> Mask:
-        return as_mask(pc.match_substring_regex(self.entries[column], pattern))[self.stream]
+        return as_mask(pc.match_substring_regex(self.token_types[column], pattern))[self.stream]
 
     @cached_property
     def _words(self) -> pa.Array:
-        return flat(self.entries["word"].fill_null(""))
+        return flat(self.token_types["word"].fill_null(""))
 
     def cut(self, lengths: Ints) -> pa.Array:
         """The text of consecutive runs of tokens, with one space for any white space."""

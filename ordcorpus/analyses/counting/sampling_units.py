@@ -10,20 +10,20 @@ from ordcorpus.errors import UsageError
 from ordcorpus.search.fields import Field, find_field
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
-from ordcorpus.stats.intervals import ClusterCounts, Clusters, rate_intervals
+from ordcorpus.stats.intervals import SamplingUnits, UnitCounts, rate_intervals
 from ordcorpus.util.arrays import Floats, Ints, encode
 from ordcorpus.util.tally import Packing, Tally, merged, tally
 
 _TWO_KEYS = Packing(2**63, 2)
 
 
-class Clustering:
+class SampledCounts:
     """A cluster is a value of a field. What has none is clustered by document."""
 
     def __init__(
         self, hits: Matches, by: str | None, groups: Groups, in_documents: Tally, cluster: str
     ) -> None:
-        index = hits.selection.index
+        index = hits.subcorpus.index
         field = find_field(index, cluster)
         per = None if groups.per is None else grouping_field(index, groups.per)
         by_speaker = field.level == "speaker"
@@ -50,7 +50,7 @@ class Clustering:
             words = scope.segment.words_in(cells.regions).astype(np.int64)
             return tally(placed(cells.groups, cells.documents), words)
 
-        self._sizes = hits.selection.fold(partial, lambda shares: merged(_TWO_KEYS, shares))
+        self._sizes = hits.subcorpus.fold(partial, lambda shares: merged(_TWO_KEYS, shares))
         unit, forms, documents = in_documents.keys
         group, clusters = placed(unit, documents)
         self._hits = tally([group, forms, clusters], in_documents.counts)
@@ -62,8 +62,8 @@ class Clustering:
         group, form, cluster = self._hits.keys
         rows = tally([groups, forms], np.arange(1, len(groups) + 1)).counts_of([group, form]) - 1
         sizes, wanted = self._sizes.counts_of([group, cluster]), rows >= 0
-        counts = ClusterCounts(rows[wanted], sizes[wanted], self._hits.counts[wanted])
-        clusters = Clusters(self._sizes.keys[0], self._sizes.counts)
+        counts = UnitCounts(rows[wanted], sizes[wanted], self._hits.counts[wanted])
+        clusters = SamplingUnits(self._sizes.keys[0], self._sizes.counts)
         return rate_intervals(groups, hits, clusters, counts, confidence)
 
 

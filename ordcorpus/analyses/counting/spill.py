@@ -18,7 +18,7 @@ import numpy as np
 
 from ordcorpus.errors import StoreError
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Selection, threaded
+from ordcorpus.search.subcorpus import Subcorpus, threaded
 from ordcorpus.util.arrays import NO_INTS, Ints, sorted_unique
 from ordcorpus.util.tally import Keys, Packing, Tally, loose, merged, tally
 
@@ -49,40 +49,40 @@ class _Filed:
         return Tally(list(columns[: self.keys]), counts, examples[0] if examples else NO_INTS)
 
 
-Share = Tally | _Filed
+PartialTally = Tally | _Filed
 
 
-def _opened(share: Share) -> Tally:
+def _opened(share: PartialTally) -> Tally:
     return share.mapped() if isinstance(share, _Filed) else share
 
 
-def _held(share: Share, rows: slice | None = None) -> Tally:
+def _held(share: PartialTally, rows: slice | None = None) -> Tally:
     """Some rows in memory, so that each file is closed before the next is opened."""
     counts = _opened(share) if rows is None else _opened(share)[rows]
     return counts.copy() if isinstance(share, _Filed) else counts
 
 
-def side_by_side(shares: list[list[list[Share]]]) -> list[list[Share]]:
-    """The merge for a fold in which each segment adds to several piles, or to none."""
+def side_by_side(shares: list[list[list[PartialTally]]]) -> list[list[PartialTally]]:
+    """The merge for a fold in which each segment adds to several mergers, or to none."""
     return [
-        [s for from_segment in pile for s in from_segment]
-        for pile in zip(*filter(None, shares), strict=True)
+        [s for from_segment in merger for s in from_segment]
+        for merger in zip(*filter(None, shares), strict=True)
     ]
 
 
-class Scratch:
-    """Where the shares of some piles wait, until the end of a `with` block."""
+class SpillFolder:
+    """Where the shares of some mergers wait, until the end of a `with` block."""
 
-    def __init__(self, selection: Selection, piles: int = 1) -> None:
-        self._piles, self._is_shared = piles, bool(selection.resources.client)
-        self._threads, self.memory = selection.threads, selection.memory_a_thread
-        shares = max(piles * len(selection.scopes), 1)
-        self._allowance = int(_SHARE_OF_MEMORY * selection.resources.memory / shares)
+    def __init__(self, subcorpus: Subcorpus, mergers: int = 1) -> None:
+        self._mergers, self._is_shared = mergers, bool(subcorpus.resources.client)
+        self._threads, self.memory = subcorpus.threads, subcorpus.memory_a_thread
+        shares = max(mergers * len(subcorpus.scopes), 1)
+        self._allowance = int(_SHARE_OF_MEMORY * subcorpus.resources.memory / shares)
         # The index's folder is the one place that all workers are known to reach.
-        home = selection.location.index_folder if self._is_shared else tempfile.gettempdir()
+        home = subcorpus.location.index_folder if self._is_shared else tempfile.gettempdir()
         self._folder = Path(home, f"ordcorpus-scratch-{os.urandom(8).hex()}")
 
-    def __enter__(self) -> "Scratch":
+    def __enter__(self) -> "SpillFolder":
         if self._is_shared:
             # Small counts need no folder, and the others will say that they lack one.
             with suppress(OSError):
@@ -92,15 +92,15 @@ class Scratch:
     def __exit__(self, *_: object) -> None:
         shutil.rmtree(self._folder, ignore_errors=True)
 
-    def counted(self, keys: Keys, examples: Ints = NO_INTS) -> Share:
-        """A segment's whole share of a pile, from keys that each occurred once."""
+    def counted(self, keys: Keys, examples: Ints = NO_INTS) -> PartialTally:
+        """A segment's whole share of a merger, from keys that each occurred once."""
         rows = len(keys[0])
         if rows < _WORTH_A_SORT and 8 * rows * (len(keys) + 2) <= self._allowance:
             return loose(keys, examples)
         return self.kept(tally(keys, examples=examples))
 
-    def kept(self, counts: Tally, among: int = 1) -> Share:
-        """Keep or spill one of `among` tallies that make up a segment's share of a pile."""
+    def kept(self, counts: Tally, among: int = 1) -> PartialTally:
+        """Keep or spill one of `among` tallies that make up a segment's share of a merger."""
         columns = [*counts.keys, counts.counts, counts.examples]
         if 8 * among * sum(map(len, columns)) <= self._allowance:
             return counts
@@ -119,23 +119,25 @@ class Scratch:
             ) from None
         return _Filed(path, len(counts.keys), len(counts))
 
-    def piles(self, sides: list[list[Share]]) -> list[list[Share]]:
+    def mergers(self, sides: list[list[PartialTally]]) -> list[list[PartialTally]]:
         """What `side_by_side` gave, which is nothing if no segment had a share."""
-        return sides or [[]] * self._piles
+        return sides or [[]] * self._mergers
 
-    def pile(self, shares: Sequence[Share], packing: Packing, together: int = 0) -> "Pile":
+    def merger(
+        self, shares: Sequence[PartialTally], packing: Packing, together: int = 0
+    ) -> "TallyMerger":
         """Rows that agree in their first `together` columns will be in one piece."""
         # A row is copied several times on its way through a merge and what follows it.
         row_bytes = 40 * (len(packing.nothing().keys) + 2) + 8 * packing.width
         rows = max(min(self.memory // 2 // row_bytes, _MOST_ROWS), 1)
-        return Pile(shares, packing, together or packing.width, rows, self._threads)
+        return TallyMerger(shares, packing, together or packing.width, rows, self._threads)
 
 
 @dataclass(frozen=True)
-class Pile:
+class TallyMerger:
     """Tallies that are merged in pieces of about `rows` rows."""
 
-    shares: Sequence[Share]
+    shares: Sequence[PartialTally]
     packing: Packing
     together: int
     rows: int
@@ -162,7 +164,7 @@ class Pile:
         return merged(self.packing, [_held(share) for share in self.shares])
 
     @cached_property
-    def _cut(self) -> tuple[list[Share], list[Ints]]:
+    def _cut(self) -> tuple[list[PartialTally], list[Ints]]:
         """The shares in order of key, and where each piece starts in each."""
         shares = [merged(self.packing, [s]) if isinstance(s, Tally) else s for s in self.shares]
         step = max(self.rows // (_SAMPLES * len(shares)), 1)

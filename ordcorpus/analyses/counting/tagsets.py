@@ -16,7 +16,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.search.cql.ast import Comparison
 from ordcorpus.search.match import regexes
-from ordcorpus.search.match.conditions import EntryTest, entry_test
+from ordcorpus.search.match.conditions import TypeTest, type_test
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
@@ -26,7 +26,7 @@ from ordcorpus.util.arrays import Ints, Mask, gather
 _SHARE_OF_TAGS = 0.9
 
 
-class Role(IntFlag):
+class WordRole(IntFlag):
     NOUN = auto()
     VERB = auto()
     ADJECTIVE = auto()
@@ -41,7 +41,7 @@ class Role(IntFlag):
     CONTENT = NOUN | VERB | ADJECTIVE | ADVERB
 
 
-def plays(roles: Ints, role: Role) -> Mask:
+def plays(roles: Ints, role: WordRole) -> Mask:
     return roles & role.value != 0
 
 
@@ -54,20 +54,22 @@ class _Class:
             wanted = {name: values for name, values in given.items() if name != "but"}
             if not set(wanted) <= set(index.attributes):
                 continue
-            masks = [(name, _fitting(index, name, values)) for name, values in wanted.items()]
+            masks = [(name, _matching(index, name, values)) for name, values in wanted.items()]
             if all(mask.any() for _, mask in masks):
                 unwanted = given.get("but", {}).items()
-                masks += [(n, ~_fitting(index, n, v)) for n, v in unwanted if n in index.attributes]
+                masks += [
+                    (n, ~_matching(index, n, v)) for n, v in unwanted if n in index.attributes
+                ]
                 self._alternatives.append(masks)
 
-    def entries(self, segment: Segment) -> Mask:
+    def token_types(self, segment: Segment) -> Mask:
         passing = np.zeros(len(segment.frequencies), bool)
         for masks in self._alternatives:
             passing |= np.logical_and.reduce([gather(m, segment.ids(name)) for name, m in masks])
         return passing
 
 
-def _fitting(index: Index, attribute: str, values: str | list[str]) -> Mask:
+def _matching(index: Index, attribute: str, values: str | list[str]) -> Mask:
     vocabulary = index.vocabulary(attribute)
     if isinstance(values, str):
         return regexes.matching(vocabulary.values, Comparison(attribute, values, ""), values)
@@ -80,13 +82,15 @@ class Tagset:
     def __init__(self, index: Index, definition: Mapping[str, Any]) -> None:
         self.title: str = definition["title"]
         self.prepositions: bool = definition["prepositions"]
-        self._classes = {role: _Class(index, definition[str(role.name).lower()]) for role in Role}
+        self._classes = {
+            role: _Class(index, definition[str(role.name).lower()]) for role in WordRole
+        }
 
     def roles(self, segment: Segment) -> Ints:
-        """Each entry's roles, as bits."""
+        """Each type's roles, as bits."""
         roles = np.zeros(len(segment.frequencies), np.int16)
         for role, tokens in self._classes.items():
-            roles |= tokens.entries(segment) * np.int16(role)
+            roles |= tokens.token_types(segment) * np.int16(role)
         return roles
 
 
@@ -97,10 +101,10 @@ def _definitions() -> dict[str, Any]:
 
 def tagset_of(hits: Matches) -> Tagset | None:
     """The tag set of the words in and beside the hits. A corpus may hold several languages."""
-    index = hits.selection.index
+    index = hits.subcorpus.index
     if "pos" not in index.attributes or not hits.total:
         return None
-    words, definitions = Items(hits.selection, "lc"), list(_definitions().values())
+    words, definitions = Items(hits.subcorpus, "lc"), list(_definitions().values())
     candidates = [_Class(index, definition["tagged"]) for definition in definitions]
 
     def partial(scope: Scope, spans: Spans) -> Ints:
@@ -109,10 +113,10 @@ def tagset_of(hits: Matches) -> Tagset | None:
             return np.zeros(2 + len(candidates), np.int64)
         beside = np.concatenate([spans.starts - 1, spans.starts, spans.ends])
         beside = beside[np.tile(_are_inside_documents(segment, spans), 3)]
-        entries = segment.stream.take(np.concatenate([spans.starts, beside]))
-        counts = np.bincount(entries, minlength=len(segment.frequencies))
+        token_types = segment.stream.take(np.concatenate([spans.starts, beside]))
+        counts = np.bincount(token_types, minlength=len(segment.frequencies))
         counts *= words.codes(segment) != NOT_COUNTED
-        masks = [segment.ids("pos") != MISSING, *(c.entries(segment) for c in candidates)]
+        masks = [segment.ids("pos") != MISSING, *(c.token_types(segment) for c in candidates)]
         return np.array([counts.sum(), *(counts.sum(where=mask) for mask in masks)])
 
     every, with_tags, *covered = hits.fold(partial, lambda shares: np.sum(shares, axis=0))
@@ -128,12 +132,12 @@ def _are_inside_documents(segment: Segment, spans: Spans) -> Mask:
     return (spans.starts > documents.starts) & (spans.ends < documents.ends)
 
 
-def pos_test(index: Index, pattern: str) -> EntryTest:
-    """Finds the entries whose part of speech fits a regular expression, in any letter case."""
+def pos_test(index: Index, pattern: str) -> TypeTest:
+    """Finds the types whose part of speech fits a regular expression, in any letter case."""
     tags = index.vocabulary("pos").values
     comparison = Comparison("pos", pattern, "c", pattern_place=(0, len(pattern)))
-    fitting = regexes.matching(tags, comparison, pattern)
-    if not fitting[1:].any():
+    matching = regexes.matching(tags, comparison, pattern)
+    if not matching[1:].any():
         advice = suggestion(pattern, sorted(tags.to_pylist()[1:]), "This corpus has")
         raise UsageError(f'no part of speech fits "{pattern}". {advice}')
-    return entry_test(comparison, index, pattern)
+    return type_test(comparison, index, pattern)

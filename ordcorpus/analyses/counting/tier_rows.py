@@ -1,4 +1,4 @@
-"""A selection's annotations on one tier, with their groups and the labels beside them."""
+"""A subcorpus's annotations on one tier, with their groups and the labels beside them."""
 
 import numpy as np
 import pyarrow as pa
@@ -6,33 +6,33 @@ import pyarrow.compute as pc
 
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.fields import Field, document_rows
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, as_mask, as_numpy, changes, flat
 
 
 class TierRows:
     """The selected, labelled annotations of some tiers in one segment."""
 
-    def __init__(self, selection: Selection, segment: Segment, tiers: list[str]) -> None:
-        self._selection, self._segment = selection, segment
+    def __init__(self, subcorpus: Subcorpus, segment: Segment, tiers: list[str]) -> None:
+        self._subcorpus, self._segment = subcorpus, segment
         self._every = segment.table("annotations")
         self.rows = segment.annotations_on(tiers)
-        kept = selection.documents[self._documents()]
+        kept = subcorpus.documents[self._documents()]
         self.rows = self.rows[kept]
-        if selection.speakers is not None:
-            self.rows = self.rows[np.append(selection.speakers, False)[self._speakers()]]
-        for field, wanted in selection.structure_filters:
+        if subcorpus.speakers is not None:
+            self.rows = self.rows[np.append(subcorpus.speakers, False)[self._speakers()]]
+        for field, wanted in subcorpus.structure_filters:
             self.rows = self.rows[as_mask(pc.is_in(self.values_of(field), wanted))]
 
     def column(self, name: str) -> pa.Array:
         return flat(self._every[name].take(self.rows))
 
     def _documents(self) -> Ints:
-        rows = document_rows(self._selection.index, self._segment)
+        rows = document_rows(self._subcorpus.index, self._segment)
         return rows[as_numpy(self.column("document_id"))]
 
     def _speakers(self) -> Ints:
-        catalogue = self._selection.index.catalogue
+        catalogue = self._subcorpus.index.catalogue
         return catalogue.speaker_rows(self._documents(), self.column("speaker"))
 
     def seconds(self) -> pa.Array:
@@ -46,7 +46,7 @@ class TierRows:
         if field.column is not None:
             rows = self._documents() if field.level == "document" else self._speakers()
             return field.column.take(pa.array(rows, mask=rows < 0))
-        regions, values = field.in_segment(self._selection.index, self._segment)
+        regions, values = field.in_segment(self._subcorpus.index, self._segment)
         firsts, ends = (as_numpy(self.column(f"near_{edge}")) for edge in ("start", "end"))
         rows = np.searchsorted(regions.starts, firsts, side="right") - 1
         outside = (firsts == ends) | (firsts >= np.append(regions.ends, 0)[rows])

@@ -1,4 +1,4 @@
-"""A selection's grouped tokens in one array, for the analyses that read texts from end to end."""
+"""A subcorpus's grouped tokens in one array, for the analyses that read texts from end to end."""
 
 from functools import cached_property
 
@@ -16,7 +16,7 @@ from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, edges_of, encode, gather, ranges, run_of
 
 MOST_TOKENS = 200_000_000
@@ -25,25 +25,25 @@ MOST_TOKENS = 200_000_000
 class TokenStream:
     """A token's number is its place in reading order."""
 
-    def __init__(self, selection: Selection, per: str | None) -> None:
-        if selection.size[0] > MOST_TOKENS:
+    def __init__(self, subcorpus: Subcorpus, per: str | None) -> None:
+        if subcorpus.size[0] > MOST_TOKENS:
             raise UsageError(
                 f"this analysis reads at most {MOST_TOKENS:,} tokens in order, not "
-                f"{selection.size[0]:,}; " + advise("choose some of them with {where}")
+                f"{subcorpus.size[0]:,}; " + advise("choose some of them with {where}")
             )
-        tokens = GroupedTokens(selection, per)
-        self.selection, self.groups = selection, tokens.groups
-        self._pieces = pieces = list(map(tokens.in_scope, selection.scopes))
+        tokens = GroupedTokens(subcorpus, per)
+        self.subcorpus, self.groups = subcorpus, tokens.groups
+        self._pieces = pieces = list(map(tokens.in_scope, subcorpus.scopes))
         lengths = [piece.regions.lengths for piece in pieces]
         self._order, self._lengths = reading_order(pieces), end_to_end(lengths)
         offsets = edges_of([len(piece.segment.frequencies) for piece in pieces]).astype(np.int32)
-        self._entries = self._in_order(
+        self._token_types = self._in_order(
             [
-                p.entries().astype(np.int32) + offset
+                p.token_types().astype(np.int32) + offset
                 for p, offset in zip(pieces, offsets, strict=False)
             ]
         )
-        """Each token's. Entries are numbered through all the segments."""
+        """Each token's. Types are numbered through all the segments."""
         self.edges = edges_of(group_sizes(pieces, lengths, len(self.groups)))
         """Where each group starts."""
 
@@ -54,7 +54,7 @@ class TokenStream:
 
     def groups_by(self, groups: Groups) -> Ints:
         """Each token's group in another division."""
-        pairs = zip(self._pieces, map(groups.cells, self.selection.scopes), strict=True)
+        pairs = zip(self._pieces, map(groups.cells, self.subcorpus.scopes), strict=True)
         return self._in_order(
             [cells.groups[cells.regions.last_started(p.regions.positions())] for p, cells in pairs]
         )
@@ -77,7 +77,7 @@ class TokenStream:
     def codes(self, items: Items) -> Ints:
         """Each token's code."""
         codes = end_to_end([items.codes(piece.segment) for piece in self._pieces])
-        return gather(codes.astype(np.int32), self._entries)
+        return gather(codes.astype(np.int32), self._token_types)
 
     @cached_property
     def _ids(self) -> dict[str, Ints]:
@@ -85,8 +85,8 @@ class TokenStream:
         return {name: end_to_end([p.segment.ids(name) for p in self._pieces]) for name in names}
 
     def passage(self, tokens: Ints | slice) -> Passage:
-        entries, stream = encode(pa.array(self._entries[tokens]))
-        vocabularies, rows = self.selection.index.vocabularies, entries.to_numpy()
+        token_types, stream = encode(pa.array(self._token_types[tokens]))
+        vocabularies, rows = self.subcorpus.index.vocabularies, token_types.to_numpy()
         columns = {
             name: vocabularies[name].values.take(ids[rows]) for name, ids in self._ids.items()
         }

@@ -87,10 +87,12 @@ def count_windows(
                 _surface(spans, lows, highs) if windows == "surface" else halves
             )
             if (highs - lows).sum() < len(segment.frequencies):
-                entries, places = _listed(segment, sides)
-                return [loose(keyed(items.codes(segment, entries), places))]
-            counted = (_entry_counts(segment, side) for side in sides)
-            by_place = [(items.codes(segment, entries), counts) for entries, counts in counted]
+                token_types, places = _listed(segment, sides)
+                return [loose(keyed(items.codes(segment, token_types), places))]
+            counted = (_type_counts(segment, side) for side in sides)
+            by_place = [
+                (items.codes(segment, token_types), counts) for token_types, counts in counted
+            ]
         return [Tally(keyed(c, place), n, NO_INTS) for place, (c, n) in enumerate(by_place)]
 
     def partial(scope: Scope, spans: Spans) -> tuple[list[Tally], int]:
@@ -114,7 +116,7 @@ def _by_code(totals: Tally, hits: int) -> WindowCounts:
 
 
 def _listed(segment: Segment, sides: Sequence[Regions]) -> tuple[Ints, Ints]:
-    """The entry of each token in some sets of regions, and the number of its set."""
+    """The type of each token in some sets of regions, and the number of its set."""
     starts = np.concatenate([side.starts for side in sides])
     lengths = np.maximum(np.concatenate([side.ends for side in sides]) - starts, 0)
     numbers = np.arange(len(sides), dtype=np.int8).repeat([len(side) for side in sides])
@@ -146,7 +148,7 @@ def _hits_with(
         left, right = (
             sorted_unique(
                 np.repeat(rows << 32, regions.lengths)
-                | items.codes(segment, segment.entries_in(regions))
+                | items.codes(segment, segment.types_in(regions))
             )
             for regions in (side[rows] for side in sides)
         )
@@ -156,14 +158,14 @@ def _hits_with(
     return [(total.keys[0], total.counts) for [total] in by_place]
 
 
-def _entry_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:
-    """The entries in regions that may overlap or run backwards, and how often each is covered."""
+def _type_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:
+    """The types in regions that may overlap or run backwards, and how often each is covered."""
     starts, lengths = regions.starts, regions.lengths
     np.maximum(lengths, 0, out=lengths)
     tokens, widest = lengths.sum(), int(lengths.max(initial=0))
     if tokens < len(segment.frequencies) // 8:
-        entries = segment.stream.take(ranges(starts, lengths))
-        return entries, np.ones(len(entries), np.int64)
+        token_types = segment.stream.take(ranges(starts, lengths))
+        return token_types, np.ones(len(token_types), np.int64)
     counts: Ints
     if tokens > len(segment):
         opened, closed = (
@@ -179,9 +181,9 @@ def _entry_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:
         elif widest == 1 and tokens == len(starts):
             counts = np.bincount(segment.stream.take(starts))
         else:
-            counts = segment.entry_counts(Regions(starts, starts + lengths))
-    entries = np.flatnonzero(counts > 0)
-    return entries, counts.take(entries).astype(np.int64, copy=False)
+            counts = segment.type_counts(Regions(starts, starts + lengths))
+    token_types = np.flatnonzero(counts > 0)
+    return token_types, counts.take(token_types).astype(np.int64, copy=False)
 
 
 def _in_narrow_windows(segment: Segment, starts: Ints, lengths: Ints, width: int) -> Ints:
@@ -190,15 +192,15 @@ def _in_narrow_windows(segment: Segment, starts: Ints, lengths: Ints, width: int
     # Each item of this view is a whole window.
     views = np.ndarray(last + 1, f"V{width * stream.itemsize}", stream, strides=stream.strides)
     at_end = np.flatnonzero(starts > last)
-    counts = segment.entry_counts(Regions(starts[at_end], starts[at_end] + lengths[at_end]))
+    counts = segment.type_counts(Regions(starts[at_end], starts[at_end] + lengths[at_end]))
     masks = np.tri(width + 1, width, -1, stream.dtype)
     for first in range(0, len(starts), _FITTING_THE_CACHE):
         lows, sizes = (column[first : first + _FITTING_THE_CACHE] for column in (starts, lengths))
         if len(at_end):
             lows, sizes = np.minimum(lows, last), sizes * (lows <= last)
-        entries = views[lows].view(stream.dtype)
-        entries *= masks.take(sizes, axis=0).ravel()
-        np.add.at(counts, entries, 1)
-        # The blanks were counted as entry 0.
-        counts[0] -= len(entries) - sizes.sum()
+        token_types = views[lows].view(stream.dtype)
+        token_types *= masks.take(sizes, axis=0).ravel()
+        np.add.at(counts, token_types, 1)
+        # The blanks were counted as type 0.
+        counts[0] -= len(token_types) - sizes.sum()
     return counts

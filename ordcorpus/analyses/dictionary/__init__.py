@@ -1,1 +1,1 @@
-"""Sequences, circumcollocates, and the entries of a collocation dictionary."""
+"""Sequences, circumcollocates, and the types of a collocation dictionary."""

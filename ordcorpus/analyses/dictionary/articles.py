@@ -16,8 +16,8 @@ from ordcorpus.analyses.dictionary.circumcollocates import USUAL_SIDE, ranked_pa
 from ordcorpus.analyses.dictionary.examples import example_pieces
 from ordcorpus.analyses.dictionary.frames import Frames, with_pair
 from ordcorpus.analyses.dictionary.headwords import Headword
-from ordcorpus.analyses.dictionary.lexicography import Side
-from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.run_choice import Side
+from ordcorpus.analyses.dictionary.sequence_finding import RunOptions
 from ordcorpus.analyses.dictionary.sequence_hits import with_run
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
 from ordcorpus.analyses.dictionary.sequence_units import Words
@@ -28,18 +28,18 @@ from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.language.words import fold_case
 from ordcorpus.search.cql.plain_words import is_plain
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.association import Measure
 from ordcorpus.util.arrays import Ints, as_mask, as_numpy
 
-Relation = Literal["before", "after", "around"]
+CollocatePosition = Literal["before", "after", "around"]
 
 _GAP = " … "
 _ONE_WORD = re.compile(r'\[lemma="(\w+)"\]|"(\w+)"')
 
 
 class Collocation(NamedTuple):
-    relation: Relation
+    relation: CollocatePosition
     group: str | None
     collocate: str
     phrase: str
@@ -51,8 +51,8 @@ class Collocation(NamedTuple):
     right: str
 
 
-class Group(NamedTuple):
-    relation: Relation
+class CollocationGroup(NamedTuple):
+    relation: CollocatePosition
     name: str
     frequency: int
 
@@ -69,25 +69,25 @@ class Article:
     dp: float | None
     forms: list[tuple[str, int]]
     longer: list[tuple[str, int]]
-    groups: list[Group]
+    groups: list[CollocationGroup]
     collocations: list[Collocation]
 
 
-class Compiler:
+class ArticleBuilder:
     """Writes articles."""
 
     def __init__(
-        self, selection: Selection, measure: Measure, least: int, top: int, groups: int
+        self, subcorpus: Subcorpus, measure: Measure, least: int, top: int, groups: int
     ) -> None:
         self._measure: Measure = measure
         self._least, self._top, self._most_groups = least, top, groups
-        self._selection, self._words = selection, Words(selection, "lc", with_lemmas=True)
-        self._lemmas = _lemmas(selection)
+        self._subcorpus, self._words = subcorpus, Words(subcorpus, "lc", with_lemmas=True)
+        self._lemmas = _lemmas(subcorpus)
         self._lemma_frequencies = self._lemmas.frequencies()
 
     def article(self, expression: str, headword: Headword) -> Article:
-        hits, words = headword.hits, self._selection.size[1]
-        groups: list[Group] = []
+        hits, words = headword.hits, self._subcorpus.size[1]
+        groups: list[CollocationGroup] = []
         collocations: list[Collocation] = []
         forms: list[dict[str, Any]] = []
         spread = {"range": 0, "dp": None}
@@ -116,18 +116,18 @@ class Compiler:
 
     def _beside(
         self, expression: str, headword: Headword, side: Side
-    ) -> tuple[list[Group], list[Collocation]]:
+    ) -> tuple[list[CollocationGroup], list[Collocation]]:
         hits, rules = headword.hits, headword.rules
         request = _request(side, rules)
         # Without groups there is one list, which may as well be longer.
         top = self._top if rules else 3 * self._top
         runs = ranked_runs(hits, self._words, request, self._measure, self._least, top)
-        relation: Relation = "before" if side == "left" else "after"
+        relation: CollocatePosition = "before" if side == "left" else "after"
         table, groups = runs.table, []
         if rules:
             shown = table["group"].unique()[: self._most_groups]
             table = table.filter(pc.is_in(table["group"], shown))
-            groups = [Group(relation, *row.values()) for row in runs.side("groups")]
+            groups = [CollocationGroup(relation, *row.values()) for row in runs.side("groups")]
         pieces = run_examples(hits, table, side)
         phrases = pc.utf8_lower(pieces["match"])
         if rules and not rules.prepositions:
@@ -167,12 +167,12 @@ class Compiler:
         return list(zip(lemmas, self._lemma_frequencies[codes].tolist(), strict=True))
 
 
-def _lemmas(selection: Selection) -> Items:
-    return Items(selection, "lemma" if "lemma" in selection.index.attributes else "lc")
+def _lemmas(subcorpus: Subcorpus) -> Items:
+    return Items(subcorpus, "lemma" if "lemma" in subcorpus.index.attributes else "lc")
 
 
-def _request(side: Side, rules: Tagset | None) -> Request:
-    return Request(
+def _request(side: Side, rules: Tagset | None) -> RunOptions:
+    return RunOptions(
         side,
         USUAL_LENGTH,
         USUAL_WINDOW,
@@ -190,14 +190,14 @@ def _frames(rules: Tagset | None) -> Frames:
 
 def hits_in_article(headword: Headword, row: RowKey) -> Matches:
     """The hits that a row counts: a collocation's, a form's, a longer lemma's, or else all."""
-    hits, rules, selection = headword.hits, headword.rules, headword.hits.selection
+    hits, rules, subcorpus = headword.hits, headword.rules, headword.hits.subcorpus
     if "form" in row:
         return in_form(hits, "lc", row.text("form"))
     if "lemma" in row:
-        return tokens_of(_lemmas(selection), row.text("lemma"))
+        return tokens_of(_lemmas(subcorpus), row.text("lemma"))
     if "relation" not in row:
         return hits
-    words, collocate = Words(selection, "lc", with_lemmas=True), row.text("collocate")
+    words, collocate = Words(subcorpus, "lc", with_lemmas=True), row.text("collocate")
     if row["relation"] == "around":
         pre, _, post = collocate.partition(_GAP)
         return with_pair(hits, words, _frames(rules), RowKey(row, pre=pre, post=post))
@@ -213,7 +213,7 @@ def _spelling(expression: str) -> str | None:
 
 
 def _collocations(
-    relation: Relation,
+    relation: CollocatePosition,
     groups: pa.Array,
     collocates: pa.Array,
     phrases: pa.Array,

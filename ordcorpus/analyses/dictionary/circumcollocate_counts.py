@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ordcorpus.analyses.counting.ranking import contenders
-from ordcorpus.analyses.counting.spill import Pile
+from ordcorpus.analyses.counting.spill import TallyMerger
 from ordcorpus.analyses.dictionary.sequence_counts import over_wordings
 from ordcorpus.stats.association import Contingency
 from ordcorpus.util.arrays import Ints, Mask
@@ -15,12 +15,12 @@ from ordcorpus.util.tally import Packing, Tally, joined, tally
 _SIEVE = 1 << 15
 
 
-class Pairs:
+class FramePairs:
     """A key has the codes of `pre`, those of `post`, and perhaps the form of the hit."""
 
-    def __init__(self, pile: Pile, before: int, after: int) -> None:
-        self._pile, self._before, self._after = pile, before, after
-        self._base = pile.packing.base
+    def __init__(self, merger: TallyMerger, before: int, after: int) -> None:
+        self._merger, self._before, self._after = merger, before, after
+        self._base = merger.packing.base
         self._packing = Packing(self._base, before + after)
 
     def sides(self, pairs: Tally, packing: Packing | None = None) -> tuple[list[Ints], list[Ints]]:
@@ -31,16 +31,16 @@ class Pairs:
         """Batches of the pairs that may be wanted, and how many are frequent enough in each."""
 
         def frequent(piece: Tally) -> tuple[Tally, int]:
-            if self._pile.packing != self._packing:
-                piece = over_wordings(piece, self._pile.packing, self._packing)
+            if self._merger.packing != self._packing:
+                piece = over_wordings(piece, self._merger.packing, self._packing)
             rows = np.flatnonzero(piece.counts >= least)
             return piece[rows[contenders(piece.counts[rows], commonest)]], len(rows)
 
         batch, available = self._packing.nothing(), 0
-        for piece, size in self._pile.map(frequent):
+        for piece, size in self._merger.map(frequent):
             batch, available = joined([batch, piece]), available + size
             batch = batch[contenders(batch.counts, commonest)]
-            if len(batch) > self._pile.rows:
+            if len(batch) > self._merger.rows:
                 yield batch, available
                 batch, available = self._packing.nothing(), 0
         yield batch, available
@@ -52,12 +52,12 @@ class Pairs:
         wanted = [_Runs(side, self._base) for side in self.sides(pairs)]
 
         def margins(piece: Tally) -> tuple[Ints, int]:
-            sides = zip(wanted, self.sides(piece, self._pile.packing), strict=True)
+            sides = zip(wanted, self.sides(piece, self._merger.packing), strict=True)
             sums = [runs.among(columns, piece.counts) for runs, columns in sides]
             return np.array(sums), int(piece.counts.sum())
 
         totals, size = np.zeros((2, len(pairs)), np.int64), 0
-        for piece_sums, total in self._pile.map(margins):
+        for piece_sums, total in self._merger.map(margins):
             totals, size = totals + piece_sums, size + total
         return Contingency.of(pairs.counts, totals[0], totals[1], size)
 

@@ -8,9 +8,9 @@ import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocates import MeasureOption
 from ordcorpus.analyses.counting.ranking import contenders, ranked, scores
-from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.analyses.counting.spill import PartialTally, SpillFolder, side_by_side
 from ordcorpus.analyses.counting.tagsets import pos_test
-from ordcorpus.analyses.dictionary.circumcollocate_counts import Pairs
+from ordcorpus.analyses.dictionary.circumcollocate_counts import FramePairs
 from ordcorpus.analyses.dictionary.examples import bracketed, example_keys, example_pieces
 from ordcorpus.analyses.dictionary.frames import Frames, with_pair
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
@@ -47,8 +47,8 @@ def _pairs_asked_for(
     headword = Headword.of(hits, raw=raw)
     if distinct:
         headword = headword.in_distinct_sentences()
-    words = Words(headword.hits.selection, by, with_lemmas=bool(headword.rules))
-    tests = [pos_test(hits.selection.index, pos) if pos else None for pos in (pre_pos, post_pos)]
+    words = Words(headword.hits.subcorpus, by, with_lemmas=bool(headword.rules))
+    tests = [pos_test(hits.subcorpus.index, pos) if pos else None for pos in (pre_pos, post_pos)]
     return headword, words, Frames(length, headword.rules, *tests)
 
 
@@ -128,16 +128,16 @@ def ranked_pairs(
     # Under rules, a pair's example has the hit in its commonest form.
     wording = int(bool(frames.rules))
 
-    scratch = Scratch(hits.selection, len(frames.shapes))
+    scratch = SpillFolder(hits.subcorpus, len(frames.shapes))
     packings = [Packing(words.size, sum(shape) + wording) for shape in frames.shapes]
 
-    def partial(scope: Scope, spans: Spans) -> list[list[Share]]:
+    def partial(scope: Scope, spans: Spans) -> list[list[PartialTally]]:
         if not len(spans.starts):
             return []
         text = words.text(scope)
         left, right, sentence_lengths = beside_hits(text, spans)
-        examples = example_keys(hits.selection, scope, spans, sentence_lengths)
-        forms = [text.coded(left.entries(-1))] if wording else []
+        examples = example_keys(hits.subcorpus, scope, spans, sentence_lengths)
+        forms = [text.coded(left.token_types(-1))] if wording else []
         shares, pairs = [], frames.pairs(scope.segment, text, left, right)
         for packing, (pre, post) in zip(packings, pairs, strict=True):
             kept = pre.kept & post.kept
@@ -145,12 +145,12 @@ def ranked_pairs(
             shares.append([scratch.counted(keys, examples[kept])])
         return shares
 
-    def finish(sides: list[list[Share]]) -> Result:
+    def finish(sides: list[list[PartialTally]]) -> Result:
         tables, available = [], 0
         for shape, packing, shares in zip(
-            frames.shapes, packings, scratch.piles(sides), strict=True
+            frames.shapes, packings, scratch.mergers(sides), strict=True
         ):
-            pairs = Pairs(scratch.pile(shares, packing, sum(shape)), *shape)
+            pairs = FramePairs(scratch.merger(shares, packing, sum(shape)), *shape)
             for rivals, frequent in pairs.contending(least, limit if sort == "frequency" else None):
                 available += frequent
                 counts = pairs.contingency(rivals)

@@ -7,8 +7,8 @@ from typing import IO, Annotated, Any
 import pyarrow as pa
 
 from ordcorpus.analyses.collocation.collocates import MeasureOption
-from ordcorpus.analyses.counting.repeats import DistinctSentences
-from ordcorpus.analyses.dictionary.articles import Article, Compiler, hits_in_article
+from ordcorpus.analyses.counting.distinct_sentences import DistinctSentences
+from ordcorpus.analyses.dictionary.articles import Article, ArticleBuilder, hits_in_article
 from ordcorpus.analyses.dictionary.entry_pages import html_body, html_page, text_page
 from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
 from ordcorpus.analyses.framework.definition import Help, MinFrequency, Topic, analysis
@@ -19,7 +19,7 @@ from ordcorpus.model.values import composed
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 MOST_HEADWORDS = 10_000
 
@@ -64,14 +64,14 @@ class Entries(Result):
         return html_body(self.articles, self.provenance)
 
 
-def _headword(selection: Selection, expression: str, raw: bool) -> Headword:
-    return Headword.of(search(selection, expression), raw=raw, always_lemma=True)
+def _headword(subcorpus: Subcorpus, expression: str, raw: bool) -> Headword:
+    return Headword.of(search(subcorpus, expression), raw=raw, always_lemma=True)
 
 
 def _row_hits(
-    selection: Selection, row: RowKey, *, raw: bool, distinct: bool, **_: object
+    subcorpus: Subcorpus, row: RowKey, *, raw: bool, distinct: bool, **_: object
 ) -> Matches:
-    headword = _headword(selection, row.text("headword"), raw)
+    headword = _headword(subcorpus, row.text("headword"), raw)
     return hits_in_article(headword.in_distinct_sentences() if distinct else headword, row)
 
 
@@ -98,7 +98,7 @@ def _describe(row: RowKey, _: Options) -> str:
     ),
 )
 def entry(
-    selection: Selection,
+    subcorpus: Subcorpus,
     expressions: Annotated[
         Sequence[str],
         Help(
@@ -127,15 +127,15 @@ def entry(
     typed = list(dict.fromkeys(composed(expression).strip() for expression in expressions))
     if len(typed) > MOST_HEADWORDS:
         raise UsageError(f"{len(typed):,} headwords; give at most {MOST_HEADWORDS:,} at a time")
-    sentences = DistinctSentences(selection) if distinct else None
-    compiler = Compiler(sentences or selection, measure, min_frequency, top, groups)
+    sentences = DistinctSentences(subcorpus) if distinct else None
+    compiler = ArticleBuilder(sentences or subcorpus, measure, min_frequency, top, groups)
     articles = []
     for expression in typed:
-        headword = _headword(selection, expression, raw)
+        headword = _headword(subcorpus, expression, raw)
         article = compiler.article(
             expression, headword.within(sentences) if sentences else headword
         )
-        article_notes = tuple(note for note in article.notes if note not in selection.notes)
+        article_notes = tuple(note for note in article.notes if note not in subcorpus.notes)
         articles.append(replace(article, notes=article_notes))
     return Entries(
         _table(
@@ -147,7 +147,7 @@ def entry(
             ],
         ),
         _side_tables(articles),
-        (sentences or selection).provenance(),
+        (sentences or subcorpus).provenance(),
         tuple(dict.fromkeys(note for article in articles for note in article.notes)),
         articles=articles,
     )

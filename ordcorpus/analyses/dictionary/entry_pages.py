@@ -5,7 +5,7 @@ from itertools import groupby
 from pathlib import PurePath
 from typing import Any, NamedTuple
 
-from ordcorpus.analyses.dictionary.articles import Article, Collocation, Group
+from ordcorpus.analyses.dictionary.articles import Article, Collocation, CollocationGroup
 from ordcorpus.errors import counted
 from ordcorpus.results.display import printable
 from ordcorpus.results.templating import render
@@ -21,7 +21,7 @@ class Section(NamedTuple):
 
     heading: str
     measure: str
-    blocks: list[tuple[Group | None, list[Collocation]]]
+    blocks: list[tuple[CollocationGroup | None, list[Collocation]]]
 
     @property
     def most(self) -> int:

@@ -9,7 +9,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches, surroundings
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, changes, flat, strings
 
 _BEST_LENGTH = 12
@@ -22,7 +22,7 @@ _FAULTS = np.abs(np.arange(_BEST_LENGTH + 2 * _WORST + 1) - _BEST_LENGTH) // 2 <
 """The leading bits of a key, by the length of the sentence."""
 
 
-def example_keys(selection: Selection, scope: Scope, spans: Spans, lengths: Ints) -> Ints:
+def example_keys(subcorpus: Subcorpus, scope: Scope, spans: Spans, lengths: Ints) -> Ints:
     """A number for each hit, given the lengths of their sentences. The least is the best example.
 
     That is a sentence of about a dozen tokens, and then the first in the order of documents.
@@ -30,7 +30,7 @@ def example_keys(selection: Selection, scope: Scope, spans: Spans, lengths: Ints
     segment = scope.segment
     numbers = segment.document_ids.take(segment.documents.last_started(spans.starts))
     keys = _FAULTS.take(lengths, mode="clip")
-    keys |= selection.index.catalogue.document_rows(numbers) << _ROW_BITS
+    keys |= subcorpus.index.catalogue.document_rows(numbers) << _ROW_BITS
     keys |= np.arange(len(keys))
     return keys
 
@@ -42,15 +42,15 @@ def example_pieces(
 
     The pieces keep the spaces between them.
     """
-    selection, index = hits.selection, hits.selection.index
+    subcorpus, index = hits.subcorpus, hits.subcorpus.index
     documents = (keys >> _ROW_BITS) & ((1 << _DOCUMENT_BITS) - 1)
     if not len(keys):
         return _PIECES.empty_table()
-    numbers, rows = selection.document_scopes[documents], keys & ((1 << _ROW_BITS) - 1)
+    numbers, rows = subcorpus.document_scopes[documents], keys & ((1 << _ROW_BITS) - 1)
     order = np.lexsort((rows, numbers))
     firsts = np.flatnonzero(changes(numbers[order]))
     wanted = {
-        selection.scopes[numbers[same_scope[0]]]: rows[same_scope]
+        subcorpus.scopes[numbers[same_scope[0]]]: rows[same_scope]
         for same_scope in np.split(order, firsts[1:])
     }
 
@@ -60,7 +60,7 @@ def example_pieces(
         spans = Spans(*(edges[wanted[scope]] for edges in hits.spans(scope)))
         return np.array([*spans, *surroundings(scope, spans, "sentence")])
 
-    shares = [share for share in selection.map(located, lambda: 0) if share is not None]
+    shares = [share for share in subcorpus.map(located, lambda: 0) if share is not None]
     starts, ends, floors, ceilings = np.hstack(shares)
     starts, ends = starts - before[order], ends + after[order]
     first, last = np.maximum(starts - context, floors), np.minimum(ends + context, ceilings)
@@ -72,7 +72,7 @@ def example_pieces(
         runs.append((segment, Regions(bounds[:, :3].ravel(), bounds[:, 1:].ravel())))
         spaces.append(segment.ids("space")[segment.stream[bounds[:, 1:3] - 1]])
     gaps = (np.concatenate(spaces) != MISSING) & (edges[:, ::2] < edges[:, 1::2])
-    pieces, lines = all_spelled(selection, runs), np.argsort(order)
+    pieces, lines = all_spelled(subcorpus, runs), np.argsort(order)
     marks = strings(["", " ", "…"])
     left, match, right = (pieces.take(3 * lines + n) for n in range(3))
     cut_before, gap_before, gap_after, cut_after = (

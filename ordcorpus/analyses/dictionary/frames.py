@@ -7,13 +7,13 @@ import numpy as np
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED
 from ordcorpus.analyses.counting.namesakes import Candidates, runs_of_row
-from ordcorpus.analyses.counting.tagsets import Role, Tagset, plays
-from ordcorpus.analyses.dictionary.lexicography import Beside, chosen_runs
+from ordcorpus.analyses.counting.tagsets import Tagset, WordRole, plays
+from ordcorpus.analyses.dictionary.run_choice import SideTokens, chosen_runs
 from ordcorpus.analyses.dictionary.sequence_finding import beside_hits
 from ordcorpus.analyses.dictionary.sequence_units import Text, Words
 from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.index.segment import Segment
-from ordcorpus.search.match.conditions import EntryTest
+from ordcorpus.search.match.conditions import TypeTest
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.util.arrays import Ints, Mask
@@ -31,8 +31,8 @@ class Frames(NamedTuple):
 
     length: int
     rules: Tagset | None
-    pre_test: EntryTest | None = None
-    post_test: EntryTest | None = None
+    pre_test: TypeTest | None = None
+    post_test: TypeTest | None = None
 
     @property
     def shapes(self) -> list[tuple[int, int]]:
@@ -43,7 +43,7 @@ class Frames(NamedTuple):
         return [(before, after) for before in sizes for after in sizes]
 
     def pairs(
-        self, segment: Segment, text: Text, left: Beside, right: Beside
+        self, segment: Segment, text: Text, left: SideTokens, right: SideTokens
     ) -> Iterator[tuple[_Side, _Side]]:
         pre, post = (test(segment) if test else None for test in (self.pre_test, self.post_test))
         if not self.rules:
@@ -53,41 +53,43 @@ class Frames(NamedTuple):
             return
         roles, is_word = self.rules.roles(segment), text.codes != NOT_COUNTED
         pre, post = (is_word if wanted is None else wanted for wanted in (pre, post))
-        is_predicate = plays(roles[right.entries(-1)], Role.PREDICATE)
+        is_predicate = plays(roles[right.token_types(-1)], WordRole.PREDICATE)
         before, after = (
             self._chosen(text, beside, roles, wanted, self.rules)
             for beside, wanted in ((left, pre), (right, post))
         )
-        entries = right.entries(0)
-        lemmas = text.coded(entries, as_lemma=True)
-        fits = (right.room > 0) & post[entries] & (lemmas != NOT_COUNTED)
+        token_types = right.token_types(0)
+        lemmas = text.coded(token_types, as_lemma=True)
+        fits = (right.room > 0) & post[token_types] & (lemmas != NOT_COUNTED)
         yield before, _Side([lemmas], is_predicate & fits)
         yield before, _Side(after.columns, after.kept & ~is_predicate)
 
-    def _of_every_length(self, text: Text, beside: Beside, wanted: Mask | None) -> Iterator[_Side]:
+    def _of_every_length(
+        self, text: Text, beside: SideTokens, wanted: Mask | None
+    ) -> Iterator[_Side]:
         columns: list[Ints] = []
         unbroken: Any = True
         for distance in range(self.length):
-            entries = beside.entries(distance)
-            codes = text.coded(entries)
+            token_types = beside.token_types(distance)
+            codes = text.coded(token_types)
             columns = [*columns, codes] if beside.side == "right" else [codes, *columns]
             unbroken = unbroken & (beside.room > distance) & (codes != NOT_COUNTED)
-            yield _Side(columns, unbroken if wanted is None else unbroken & wanted[entries])
+            yield _Side(columns, unbroken if wanted is None else unbroken & wanted[token_types])
 
     def _chosen(
-        self, text: Text, beside: Beside, roles: Ints, wanted: Mask, rules: Tagset
+        self, text: Text, beside: SideTokens, roles: Ints, wanted: Mask, rules: Tagset
     ) -> _Side:
         is_word = text.codes != NOT_COUNTED
         chosen = chosen_runs(
             beside, roles, is_word, self.length, prepositions=rules.prepositions, frame=True
         )
         columns = [
-            text.coded(beside.entries(distance), chosen.lemma == distance)
+            text.coded(beside.token_types(distance), chosen.lemma == distance)
             * (chosen.lengths > distance)
             for distance in range(self.length)
         ]
         kept = (chosen.lengths > 0) & (np.count_nonzero(columns, axis=0) == chosen.lengths)
-        kept &= wanted[beside.entries(chosen.content)]
+        kept &= wanted[beside.token_types(chosen.content)]
         return _Side(columns if beside.side == "right" else columns[::-1], kept)
 
 
@@ -109,4 +111,4 @@ def with_pair(hits: Matches, words: Words, frames: Frames, row: RowKey) -> Match
                 {"pre": words.spelled(before), "post": words.spelled(after)},
             )
 
-    return hits.changed(runs_of_row(hits.selection, row, candidates))
+    return hits.changed(runs_of_row(hits.subcorpus, row, candidates))

@@ -7,10 +7,10 @@ from functools import cache
 from ordcorpus.language.lemmas import russian_morphology
 from ordcorpus.language.words import JAPANESE_LETTER, fold_case, fold_diacritics
 from ordcorpus.model.kinds import NOT_MARKS
-from ordcorpus.search.match.conditions import entry_test, one_of
+from ordcorpus.search.match.conditions import one_of, type_test
 from ordcorpus.search.match.regexes import escaped
 from ordcorpus.search.searching import search
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import sorted_unique
 
 _JAPANESE_DICTIONARY_FORM = re.compile(".+[うくぐすつぬぶむるい]")
@@ -20,12 +20,12 @@ _MARKS = f'[kind!="{"|".join(NOT_MARKS)}"]*'
 _LONGEST = 60
 
 
-def inflected_query(selection: Selection, typed: str) -> str | None:
+def inflected_query(subcorpus: Subcorpus, typed: str) -> str | None:
     """CQL for all forms of plain words, or None unless one of them stands for other forms."""
     text = " ".join(typed.split())
     if len(text) > _LONGEST:
         return None
-    spellings = _Spellings(selection, text)
+    spellings = _Spellings(subcorpus, text)
     ways = spellings.up_to(len(text))
     if not spellings.has_inflected or not ways:
         return None
@@ -33,8 +33,8 @@ def inflected_query(selection: Selection, typed: str) -> str | None:
 
 
 class _Spellings:
-    def __init__(self, selection: Selection, text: str) -> None:
-        self._selection, self._index, self._text = selection, selection.index, text
+    def __init__(self, subcorpus: Subcorpus, text: str) -> None:
+        self._subcorpus, self._index, self._text = subcorpus, subcorpus.index, text
         self.has_inflected = False
         self.up_to = cache(self._up_to)
         kinds = set(self._index.vocabularies["kind"].values.to_pylist())
@@ -47,7 +47,7 @@ class _Spellings:
             if token := self._token(start, end):
                 before = self.up_to(len(self._text[:start].rstrip())) if start else []
                 ways += [f"{way}{self._gap}{token}" for way in before] if start else [token]
-        return [way for way in ways if search(self._selection, way).total] if ways[1:] else ways
+        return [way for way in ways if search(self._subcorpus, way).total] if ways[1:] else ways
 
     def _starts_a_token(self, place: int) -> bool:
         before, letter = self._text[place - 1] if place else " ", self._text[place]
@@ -75,8 +75,8 @@ class _Spellings:
         return self._any_of("lc", set(_forms_of_nominative(word, is_alone=is_whole)))
 
     def _lemmas_of(self, word: str) -> set[str]:
-        test, index = entry_test(one_of("lc", (word,)), self._index), self._index
-        ids = sorted_unique(*(s.ids("lemma")[test.entries(s)] for s in index.segments))
+        test, index = type_test(one_of("lc", (word,)), self._index), self._index
+        ids = sorted_unique(*(s.ids("lemma")[test.token_types(s)] for s in index.segments))
         met = set(index.vocabularies["lemma"].values.take(ids).to_pylist())
         if not met and _RUSSIAN.fullmatch(word):
             return set(russian_morphology().normal_forms(word))

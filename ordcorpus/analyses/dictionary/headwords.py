@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
-from ordcorpus.analyses.counting.repeats import DistinctSentences
+from ordcorpus.analyses.counting.distinct_sentences import DistinctSentences
 from ordcorpus.analyses.counting.tagsets import Tagset, tagset_of
 from ordcorpus.analyses.dictionary.headword_forms import inflected_query
 from ordcorpus.analyses.framework.definition import Help
@@ -46,7 +46,7 @@ class Headword:
         return replace(self, hits=hits, notes=(*self.notes, note))
 
     def in_distinct_sentences(self) -> "Headword":
-        return self.within(DistinctSentences(self.hits.selection))
+        return self.within(DistinctSentences(self.hits.subcorpus))
 
     def least(self, min_frequency: int | None) -> int:
         return (2 if self.rules else 1) if min_frequency is None else min_frequency
@@ -63,11 +63,11 @@ def _as_lemmas(hits: Matches) -> tuple[Matches, list[str]] | None:
     notes: list[str] = []
 
     def in_all_forms(original: Matches) -> Matches:
-        selection, typed = original.selection, composed(original.query.strip())
-        if original.steps or not is_plain(typed) or "lemma" not in selection.index.attributes:
+        subcorpus, typed = original.subcorpus, composed(original.query.strip())
+        if original.steps or not is_plain(typed) or "lemma" not in subcorpus.index.attributes:
             return original
-        query = inflected_query(selection, typed)
-        if query is None or (lemma := search(selection, query)).total <= original.total:
+        query = inflected_query(subcorpus, typed)
+        if query is None or (lemma := search(subcorpus, query)).total <= original.total:
             return original
         same = combined(original, lemma, "and").total
         taken = "a lemma" if re.fullmatch(r'\[lemma="[^"]*"\]', query) else query

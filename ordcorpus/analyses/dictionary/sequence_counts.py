@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ordcorpus.analyses.counting.spill import Pile, Scratch, Share, side_by_side
+from ordcorpus.analyses.counting.spill import PartialTally, SpillFolder, TallyMerger, side_by_side
 from ordcorpus.analyses.dictionary.examples import example_keys
 from ordcorpus.analyses.dictionary.sequence_finding import (
     WORD_CLASSES,
-    Request,
+    RunOptions,
     beside_hits,
     find_runs,
 )
-from ordcorpus.analyses.dictionary.sequence_units import Units
+from ordcorpus.analyses.dictionary.sequence_units import RunUnits
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
@@ -20,12 +20,12 @@ from ordcorpus.search.subcorpus import Scope
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of
 from ordcorpus.util.tally import Packing, Tally, group_numbers, joined, tally
 
-_Share = tuple[list[list[Share]], Ints]
-"""The piles, and each length's chances."""
+_Share = tuple[list[list[PartialTally]], Ints]
+"""The mergers, and each length's chances."""
 
 
 @dataclass(frozen=True)
-class Counted:
+class RunCounts:
     """The distinct runs of one length. A key has a run's codes and then, if asked, its group."""
 
     size: int
@@ -51,15 +51,15 @@ class Counted:
 
 
 def count_runs(
-    hits: Matches, units: Units, request: Request, least: int, most: int | None
-) -> list[Counted]:
+    hits: Matches, units: RunUnits, request: RunOptions, least: int, most: int | None
+) -> list[RunCounts]:
     """Give the runs of each length that occur `least` times, or just the `most` commonest."""
     base = units.size + len(WORD_CLASSES)
     # For its example's sake, a run is first counted by the forms of its outer word and of the hit.
     wording = 2 if request.examples else 0
 
-    # Each length has a pile of runs, and one of the sums and the firsts of their places.
-    scratch = Scratch(hits.selection, 2 * len(request.sizes))
+    # Each length has a merger of runs, and one of the sums and the firsts of their places.
+    scratch = SpillFolder(hits.subcorpus, 2 * len(request.sizes))
     no_chances = np.zeros(len(request.sizes), np.int64)
 
     def partial(scope: Scope, spans: Spans) -> _Share:
@@ -70,7 +70,7 @@ def count_runs(
         beside, starts = request.window_in(left, right), text.at(spans.starts)
         examples = NO_INTS
         if request.examples:
-            examples = example_keys(hits.selection, scope, spans, sentence_lengths)
+            examples = example_keys(hits.subcorpus, scope, spans, sentence_lengths)
         first, outer = request.tests(segment)
         shares, chances = [], []
         for candidates in find_runs(segment, text, beside, request):
@@ -83,7 +83,7 @@ def count_runs(
             if request.maximal:
                 positions, edges = candidates.starts[kept], text.at(segment.documents.starts)
                 documents = np.searchsorted(edges, positions, "right") - 1
-                positions |= document_rows(hits.selection.index, segment)[documents] << 32
+                positions |= document_rows(hits.subcorpus.index, segment)[documents] << 32
                 keys = Packing(base, len(columns)).pack([codes[kept] for codes in columns])
                 places = [scratch.kept(tally(keys, positions, positions))]
             if wording:
@@ -95,21 +95,23 @@ def count_runs(
         return shares, np.array(chances, np.int64)
 
     def merge(shares: list[_Share]) -> _Share:
-        return side_by_side([piles for piles, _ in shares]), sum((n for _, n in shares), no_chances)
+        return side_by_side([mergers for mergers, _ in shares]), sum(
+            (n for _, n in shares), no_chances
+        )
 
     # The size of a group counts its rare runs, but not those of them that are nested.
     judged = 1 if request.maximal and request.grouped else least
 
-    def finish(whole: _Share) -> list[Counted]:
-        piles, counted, places = scratch.piles(whole[0]), [], []
+    def finish(whole: _Share) -> list[RunCounts]:
+        mergers, counted, places = scratch.mergers(whole[0]), [], []
         for size, chances in zip(request.sizes, whole[1].tolist(), strict=True):
             packing = Packing(base, size + request.grouped)
             worded = Packing(base, packing.width + wording)
-            pile = scratch.pile(piles[2 * size - 2], worded, packing.width)
-            counted.append(_frequent(pile, packing, size, chances, judged, most))
+            merger = scratch.merger(mergers[2 * size - 2], worded, packing.width)
+            counted.append(_frequent(merger, packing, size, chances, judged, most))
             if request.maximal:
-                pile = scratch.pile(piles[2 * size - 1], packing)
-                places.append(_places_of(counted[-1].runs, pile))
+                merger = scratch.merger(mergers[2 * size - 1], packing)
+                places.append(_places_of(counted[-1].runs, merger))
         return _without_nested(counted, places, least) if request.maximal else counted
 
     with scratch:
@@ -117,18 +119,18 @@ def count_runs(
 
 
 def _frequent(
-    pile: Pile, packing: Packing, size: int, chances: int, least: int, most: int | None
-) -> Counted:
+    merger: TallyMerger, packing: Packing, size: int, chances: int, least: int, most: int | None
+) -> RunCounts:
     def reduce(piece: Tally) -> tuple[Tally, Tally]:
-        if pile.packing != packing:
-            piece = over_wordings(piece, pile.packing, packing)
+        if merger.packing != packing:
+            piece = over_wordings(piece, merger.packing, packing)
         sizes = Packing(packing.base, 1).nothing()
         if packing.width > size:
             sizes = tally(packing.unpack(piece.keys)[size:], piece.counts)
         return piece[np.flatnonzero(piece.counts >= least)] if least > 1 else piece, sizes
 
     pieces, group_sizes, available, floor = [], [], 0, least
-    for piece, sizes in pile.map(reduce):
+    for piece, sizes in merger.map(reduce):
         available += len(piece)
         group_sizes.append(sizes)
         pieces.append(piece[np.flatnonzero(piece.counts >= floor)] if floor > least else piece)
@@ -136,10 +138,10 @@ def _frequent(
             runs = joined(pieces)
             floor = int(np.partition(runs.counts, -most - 1)[-most - 1]) + 1
             pieces = [runs[np.flatnonzero(runs.counts >= floor)]]
-    return Counted(size, joined(pieces), packing, chances, available, floor, joined(group_sizes))
+    return RunCounts(size, joined(pieces), packing, chances, available, floor, joined(group_sizes))
 
 
-def _places_of(runs: Tally, pile: Pile) -> Tally:
+def _places_of(runs: Tally, merger: TallyMerger) -> Tally:
     def of_runs(piece: Tally) -> Tally:
         if not len(piece):
             return piece
@@ -147,7 +149,7 @@ def _places_of(runs: Tally, pile: Pile) -> Tally:
         near = runs[slice(*np.searchsorted(runs.keys[0], [first, last + 1]))]
         return piece[near.counts_of(piece.keys) > 0]
 
-    return joined(list(pile.map(of_runs)))
+    return joined(list(merger.map(of_runs)))
 
 
 def over_wordings(runs: Tally, worded: Packing, plain: Packing) -> Tally:
@@ -165,7 +167,7 @@ def over_wordings(runs: Tally, worded: Packing, plain: Packing) -> Tally:
     )
 
 
-def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> list[Counted]:
+def _without_nested(counted: list[RunCounts], places: list[Tally], least: int) -> list[RunCounts]:
     """Drop each run that only occurs inside one longer run.
 
     The two then occur equally often and equally far apart, the first time at the same place.
@@ -186,7 +188,7 @@ def _without_nested(counted: list[Counted], places: list[Tally], least: int) -> 
     return [_only(of_length, mask, least) for of_length, mask in zip(counted, masks, strict=False)]
 
 
-def _only(counted: Counted, kept: Mask, least: int) -> Counted:
+def _only(counted: RunCounts, kept: Mask, least: int) -> RunCounts:
     narrowed = replace(counted, runs=counted.runs[kept])
     runs = narrowed.runs[narrowed.runs.counts >= least]
     sizes = tally([narrowed.groups.astype(np.int64)], narrowed.runs.counts)

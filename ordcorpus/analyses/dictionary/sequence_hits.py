@@ -5,14 +5,14 @@ from collections.abc import Iterator
 import numpy as np
 
 from ordcorpus.analyses.counting.namesakes import Candidates, runs_of_row
-from ordcorpus.analyses.dictionary.lexicography import Beside
+from ordcorpus.analyses.dictionary.run_choice import SideTokens
 from ordcorpus.analyses.dictionary.sequence_finding import (
-    Request,
+    RunOptions,
     beside_hits,
     find_runs,
     group_names,
 )
-from ordcorpus.analyses.dictionary.sequence_units import Units
+from ordcorpus.analyses.dictionary.sequence_units import RunUnits
 from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
@@ -20,7 +20,7 @@ from ordcorpus.util.arrays import Ints
 
 
 def with_run(
-    hits: Matches, units: Units, request: Request, row: RowKey, size: int | None = None
+    hits: Matches, units: RunUnits, request: RunOptions, row: RowKey, size: int | None = None
 ) -> Matches:
     """The stretch from each of the row's runs to its nearest hit."""
 
@@ -48,10 +48,10 @@ def with_run(
                 cells,
             )
 
-    return hits.changed(runs_of_row(hits.selection, row, candidates))
+    return hits.changed(runs_of_row(hits.subcorpus, row, candidates))
 
 
-def _nearest_hits(beside: Beside, runs: Ints) -> Ints:
+def _nearest_hits(beside: SideTokens, runs: Ints) -> Ints:
     order = np.argsort(beside.nearest, kind="stable")
     if beside.side == "left":
         return order[beside.nearest[order].searchsorted(runs)]

@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.ranking import contenders, ranked, scores
 from ordcorpus.analyses.dictionary.examples import example_pieces
-from ordcorpus.analyses.dictionary.lexicography import Side
-from ordcorpus.analyses.dictionary.sequence_counts import Counted, count_runs
-from ordcorpus.analyses.dictionary.sequence_finding import Request, group_names
-from ordcorpus.analyses.dictionary.sequence_units import Units, corpus_frequencies
+from ordcorpus.analyses.dictionary.run_choice import Side
+from ordcorpus.analyses.dictionary.sequence_counts import RunCounts, count_runs
+from ordcorpus.analyses.dictionary.sequence_finding import RunOptions, group_names
+from ordcorpus.analyses.dictionary.sequence_units import RunUnits, corpus_frequencies
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import sampled_share
@@ -29,7 +29,7 @@ class _Runs:
     """The runs of all lengths, numbered from the shortest on. Rows are always given in order."""
 
     def __init__(
-        self, counted: list[Counted], units: Units, hits: Matches, measure: Measure
+        self, counted: list[RunCounts], units: RunUnits, hits: Matches, measure: Measure
     ) -> None:
         self._counted, self._units, self._hits, self._measure = counted, units, hits.total, measure
         self._share = sampled_share(hits)
@@ -39,7 +39,7 @@ class _Runs:
             [np.zeros(0, np.int8), *(of_length.groups for of_length in counted)]
         )
 
-    def apart(self, rows: Ints) -> Iterator[tuple[Counted, Ints]]:
+    def apart(self, rows: Ints) -> Iterator[tuple[RunCounts, Ints]]:
         cuts = np.searchsorted(rows, self._edges)
         for number, of_length in enumerate(self._counted):
             yield of_length, rows[cuts[number] : cuts[number + 1]] - self._edges[number]
@@ -122,7 +122,12 @@ def _places(groups: Ints) -> Ints:
 
 
 def ranked_runs(
-    hits: Matches, units: Units, request: Request, measure: Measure, least: int, top: int | None
+    hits: Matches,
+    units: RunUnits,
+    request: RunOptions,
+    measure: Measure,
+    least: int,
+    top: int | None,
 ) -> Result:
     """The `top` runs of each group, or of all. `run_examples` spells out their examples."""
     most = None if not top or request.grouped or request.maximal else _CANDIDATES * top
@@ -153,7 +158,7 @@ def ranked_runs(
     return Result(table.drop_columns("group")[:top], available=available)
 
 
-def _in_groups(table: pa.Table, every: list[Counted], units: Units, top: int | None) -> Result:
+def _in_groups(table: pa.Table, every: list[RunCounts], units: RunUnits, top: int | None) -> Result:
     """Put the largest group first. Its size counts its rare runs too."""
     sizes = joined([Packing(1, 1).nothing(), *(of_length.group_sizes for of_length in every)])
     totals = tally(sizes.keys, sizes.counts)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.index.regions import Regions
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, gather, run_of, strings
 from ordcorpus.util.tally import Packing, tally
 
@@ -48,31 +48,31 @@ class Text:
         sentences = self.scope.sentences
         return Regions(self.at(sentences.starts), self.at(sentences.ends))
 
-    def coded(self, entries: Ints, as_lemma: Mask | bool = False) -> Ints:
+    def coded(self, token_types: Ints, as_lemma: Mask | bool = False) -> Ints:
         if isinstance(as_lemma, bool):
-            if 8 * len(entries) < len(self.scope.segment.frequencies):
-                return self.look_up(as_lemma, entries)
-            return gather(self.lemma_codes if as_lemma else self.codes, entries)
-        return np.where(as_lemma, self.coded(entries, True), self.coded(entries))
+            if 8 * len(token_types) < len(self.scope.segment.frequencies):
+                return self.look_up(as_lemma, token_types)
+            return gather(self.lemma_codes if as_lemma else self.codes, token_types)
+        return np.where(as_lemma, self.coded(token_types, True), self.coded(token_types))
 
 
 class Words:
     """Tokens by one attribute or, where asked, by lemma. Lemmas' codes follow all the others."""
 
-    def __init__(self, selection: Selection, by: str, *, with_lemmas: bool) -> None:
-        self.selection, self._forms = selection, Items(selection, by)
-        with_lemmas &= by in ("lc", "word") and "lemma" in selection.index.attributes
-        self._lemmas = Items(selection, "lemma") if with_lemmas else None
+    def __init__(self, subcorpus: Subcorpus, by: str, *, with_lemmas: bool) -> None:
+        self.subcorpus, self._forms = subcorpus, Items(subcorpus, by)
+        with_lemmas &= by in ("lc", "word") and "lemma" in subcorpus.index.attributes
+        self._lemmas = Items(subcorpus, "lemma") if with_lemmas else None
         self.first_lemma = self._forms.size
         self.size = self.first_lemma + (self._lemmas.size if self._lemmas else 0)
 
     def text(self, scope: Scope) -> Text:
         segment = scope.segment
 
-        def look_up(as_lemma: bool, entries: Ints | None) -> Ints:
+        def look_up(as_lemma: bool, token_types: Ints | None) -> Ints:
             if not (as_lemma and self._lemmas):
-                return self._forms.codes(segment, entries)
-            codes = self._lemmas.codes(segment, entries)
+                return self._forms.codes(segment, token_types)
+            codes = self._lemmas.codes(segment, token_types)
             return codes + np.int32(self.first_lemma) * (codes != NOT_COUNTED)
 
         return Text(scope, segment.stream, look_up, segment.positions)
@@ -86,7 +86,7 @@ class Words:
 
     @property
     def total(self) -> int:
-        return self.selection.size[1]
+        return self.subcorpus.size[1]
 
     def values(self, codes: Ints) -> pa.Array:
         is_lemma = codes >= self.first_lemma
@@ -105,8 +105,8 @@ class Words:
 class Characters:
     """The characters of the words. White space is passed over, and punctuation is not counted."""
 
-    def __init__(self, selection: Selection, by: str) -> None:
-        self.selection, self._words = selection, Items(selection, by)
+    def __init__(self, subcorpus: Subcorpus, by: str) -> None:
+        self.subcorpus, self._words = subcorpus, Items(subcorpus, by)
         values = self._words.vocabulary.values
         points = np.frombuffer("".join(values.to_pylist()).encode("utf-32-le"), np.int32)
         present = np.bincount(points, minlength=1) > 0
@@ -118,12 +118,12 @@ class Characters:
         # Each value is spelled a second time, in blanks, for its tokens that are no words.
         self._spellings = pa.LargeListArray.from_arrays(edges, np.append(codes, 0 * codes))
 
-    def _spelled_entries(self, scope: Scope) -> pa.Array:
+    def _spelled_types(self, scope: Scope) -> pa.Array:
         blank = self._words.codes(scope.segment) == NOT_COUNTED
         return self._spellings.take(scope.segment.ids(self._words.by) + blank * self._words.size)
 
     def text(self, scope: Scope) -> Text:
-        tokens = self._spelled_entries(scope).take(scope.segment.stream)
+        tokens = self._spelled_types(scope).take(scope.segment.stream)
         stream, edges = as_numpy(tokens.values), as_numpy(tokens.offsets)
         return Text(
             scope,
@@ -139,12 +139,12 @@ class Characters:
     @cached_property
     def _frequencies(self) -> Ints:
         def partial(scope: Scope) -> Ints:
-            entries = self._spelled_entries(scope)
-            counts = scope.segment.entry_counts(scope.regions)
-            counts = np.repeat(counts, np.diff(as_numpy(entries.offsets)))
-            return np.bincount(as_numpy(entries.values), counts, self.size).astype(np.int64)
+            token_types = self._spelled_types(scope)
+            counts = scope.segment.type_counts(scope.regions)
+            counts = np.repeat(counts, np.diff(as_numpy(token_types.offsets)))
+            return np.bincount(as_numpy(token_types.values), counts, self.size).astype(np.int64)
 
-        return self.selection.fold(
+        return self.subcorpus.fold(
             partial, lambda shares: sum(shares, np.zeros(self.size, np.int64))
         )
 
@@ -159,11 +159,11 @@ class Characters:
         return self._words.notes()
 
 
-Units = Words | Characters
+RunUnits = Words | Characters
 
 
-def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Ints]:
-    """How often runs occur within the selection's sentences. Each length has its own columns."""
+def corpus_frequencies(units: RunUnits, runs: Sequence[Sequence[Ints]]) -> list[Ints]:
+    """How often runs occur within the subcorpus's sentences. Each length has its own columns."""
     frequencies = [units.frequencies(columns[0]) for columns in runs]
     # Each run is looked for at its rarest unit, together with the runs that are like it.
     searches = []
@@ -187,13 +187,13 @@ def corpus_frequencies(units: Units, runs: Sequence[Sequence[Ints]]) -> list[Int
 
     if searches:
         size = sum(array.nbytes for array in frequencies)
-        counts = units.selection.fold(partial, merge, share_bytes=size)
+        counts = units.subcorpus.fold(partial, merge, share_bytes=size)
         for (number, rows, _), counted in zip(searches, counts, strict=True):
             frequencies[number][rows] = counted
     return frequencies
 
 
-def _occurrences(units: Units, text: Text, wanted: Sequence[Ints], rarest: int) -> Ints:
+def _occurrences(units: RunUnits, text: Text, wanted: Sequence[Ints], rarest: int) -> Ints:
     size = len(wanted)
     tables = [
         text.lemma_codes if column[0] >= units.first_lemma else text.codes for column in wanted

@@ -7,11 +7,11 @@ from ordcorpus.analyses.collocation.collocates import WIDEST_WINDOW, MeasureOpti
 from ordcorpus.analyses.counting.tagsets import pos_test, tagset_of
 from ordcorpus.analyses.dictionary.examples import bracketed
 from ordcorpus.analyses.dictionary.headwords import BY_RULES, Distinct, Headword, Raw, RuleMinimum
-from ordcorpus.analyses.dictionary.lexicography import Side
-from ordcorpus.analyses.dictionary.sequence_finding import Request
+from ordcorpus.analyses.dictionary.run_choice import Side
+from ordcorpus.analyses.dictionary.sequence_finding import RunOptions
 from ordcorpus.analyses.dictionary.sequence_hits import with_run
 from ordcorpus.analyses.dictionary.sequence_ranking import ranked_runs, run_examples
-from ordcorpus.analyses.dictionary.sequence_units import Characters, Units, Words
+from ordcorpus.analyses.dictionary.sequence_units import Characters, RunUnits, Words
 from ordcorpus.analyses.framework.definition import By, Help, Limit, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.frequency.ngrams import LONGEST_RUN
@@ -19,8 +19,8 @@ from ordcorpus.errors import QueryError, UsageError
 from ordcorpus.index.index import Index
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.cql.ast import Token
-from ordcorpus.search.match.conditions import EntryTest, entry_test
+from ordcorpus.search.cql.ast import TokenPattern
+from ordcorpus.search.match.conditions import TypeTest, type_test
 from ordcorpus.search.matches import Matches
 
 USUAL_LENGTH = 4
@@ -137,11 +137,11 @@ def _runs_asked_for(
     distinct: bool,
     by: str,
     **_: object,
-) -> tuple[Headword, Units, Request]:
+) -> tuple[Headword, RunUnits, RunOptions]:
     """What the options of `sequences` mean, for its table and for the lines behind a row."""
     if characters and (pos or first or lemmatise or group):
         raise UsageError("pos, first, lemmatise and group are for runs of words, not characters")
-    index = hits.selection.index
+    index = hits.subcorpus.index
     if lemmatise:
         index.vocabulary("lemma")
     headword = Headword.of(hits, raw=raw or lemmatise or characters)
@@ -153,7 +153,7 @@ def _runs_asked_for(
             "group needs a tag set's rules: leave out raw and lemmatise, and use text tagged with "
             "IPAdic, UniDic, pymorphy3, UD or Penn Treebank tags"
         )
-    request = Request(
+    request = RunOptions(
         side,
         length,
         max(USUAL_WINDOW, length) if window is None else window,
@@ -167,19 +167,19 @@ def _runs_asked_for(
         grouped=group,
         examples=bool(rules),
     )
-    units: Units = (
-        Characters(hits.selection, by)
+    units: RunUnits = (
+        Characters(hits.subcorpus, by)
         if characters
-        else Words(hits.selection, by, with_lemmas=bool(rules) or lemmatise)
+        else Words(hits.subcorpus, by, with_lemmas=bool(rules) or lemmatise)
     )
     return headword, units, request
 
 
-def _token_test(index: Index, text: str) -> EntryTest:
+def _token_test(index: Index, text: str) -> TypeTest:
     from ordcorpus.search.cql.parser import parse
 
     token = parse(text if text.lstrip()[:1] in "[\"'" else (text := f"[{text}]"))
-    if not isinstance(token, Token):
+    if not isinstance(token, TokenPattern):
         mend = 'Write one pair of brackets, as in [pos="NOUN"].'
         raise QueryError("first must describe a single token", text, 0, len(text), mend)
-    return entry_test(token.condition, index, text)
+    return type_test(token.condition, index, text)

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.fitting.values import holds_periods, numbers
 from ordcorpus.analyses.framework.columns import is_numeric
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.formats.tables.headings import find_column, is_frequency_heading
 from ordcorpus.messages import advise
@@ -39,7 +39,7 @@ _FIRST_YEAR = 100
 
 
 @dataclass(frozen=True)
-class Columns:
+class FitColumns:
     table: pa.Table
     x: str | None
     """None for a plain list of numbers or a word list, whose rows are numbered or ranked."""
@@ -50,7 +50,9 @@ class Columns:
     coda: str | None = None
 
 
-def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str | None) -> Columns:
+def choose_columns(
+    given: InputTable, x: str | None, y: Sequence[str], per: str | None
+) -> FitColumns:
     table = given.table
     x, per = (name and _named(table, name) for name in (x, per))
     y = tuple(_named(table, name) for name in y)
@@ -58,7 +60,7 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
     if names[:3] == ["hits", "per_million", "documents"] and x is None:
         return _of_hit_counts(given, y, per)
     if names[:5] == ["rank", "item", "frequency", "per_million", "documents"] and x is None:
-        return Columns(
+        return FitColumns(
             table, None, y or ("frequency",), per or next(iter(names[5:]), None), "ranks"
         )
     group = per or _group(table, given.result.provenance, taken=(x, *y))
@@ -72,7 +74,7 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         elif words := _word_column(table, others, numeric, y):
             _refuse_named_classes(table, words)
             _refuse_single_lengths(() if y else numeric[:1])
-            return Columns(table, None, y or (numeric[0],), group, "ranks")
+            return FitColumns(table, None, y or (numeric[0],), group, "ranks")
         elif len(numeric) > (not y):
             if not y and len(numeric) > 2 and all(name.isdecimal() for name in numeric):
                 raise UsageError(
@@ -92,7 +94,7 @@ def choose_columns(given: GivenTable, x: str | None, y: Sequence[str], per: str 
         raise UsageError(f"there is no column of numbers to fit, among {', '.join(names)}")
     if x and not (group or coda or len(y) > 1):
         group = _later_group(table, x)
-    chosen = Columns(table, x, y, group, None, coda)
+    chosen = FitColumns(table, x, y, group, None, coda)
     return replace(chosen, kind=_kind(chosen))
 
 
@@ -105,7 +107,7 @@ def _named(table: pa.Table, name: str) -> str:
     raise UsageError(f'there is no column "{name}". {suggestion(name, names)}')
 
 
-def _of_hit_counts(given: GivenTable, y: tuple[str, ...], per: str | None) -> Columns:
+def _of_hit_counts(given: InputTable, y: tuple[str, ...], per: str | None) -> FitColumns:
     table = given.table
     if "item" in table.column_names:
         table, per = given.result.tables.get("trends", table), "item"
@@ -120,7 +122,7 @@ def _of_hit_counts(given: GivenTable, y: tuple[str, ...], per: str | None) -> Co
                 "this lacks the periods in which a form has no hits; save {table}", table="trends"
             )
         )
-    return Columns(table, periods[0], y or ("per_million",), per, "change")
+    return FitColumns(table, periods[0], y or ("per_million",), per, "change")
 
 
 def _group(table: pa.Table, origin: Mapping[str, Any], taken: Sequence[str | None]) -> str | None:
@@ -190,7 +192,7 @@ def _refuse_single_lengths(names: Sequence[str]) -> None:
         )
 
 
-def _kind(columns: Columns) -> Kind | None:
+def _kind(columns: FitColumns) -> Kind | None:
     x = columns.table[columns.x] if columns.x else None
     if x and not is_numeric(x) and not pc.all(pc.utf8_is_digit(x.cast(pa.string()))).as_py():
         # Intervals such as 1–5 and 6–10 are no years.

@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import numpy as np
 
-from ordcorpus.analyses.fitting.outcomes import Outcome, Request
+from ordcorpus.analyses.fitting.outcomes import FitOutcome, FitRequest
 from ordcorpus.analyses.fitting.result import Fits, tabulated
 from ordcorpus.analyses.fitting.samples import read_data
 from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, listing
 
 if TYPE_CHECKING:
@@ -33,7 +33,7 @@ _MOST_PROBLEMS_SHOWN = 15
     title="Fit a model",
 )
 def fit(
-    table: GivenTable,
+    table: InputTable,
     model: Annotated[str, Help("A model, a family of models, or all.")],
     *,
     x: Annotated[str | None, Help("The column of x, by name or number.", metavar="COLUMN")] = None,
@@ -99,7 +99,7 @@ def fit(
     )
     if fixed and len(models) > 1:
         raise UsageError("a parameter can be fixed in one model only; name the model")
-    request = Request(
+    request = FitRequest(
         estimator=_estimator(family, estimator),
         fixed=dict(map(_assignment, fixed)),
         min_expected=min_expected,
@@ -156,17 +156,17 @@ def _number(text: str, name: str) -> float:
     raise UsageError(f'{name} must be a number such as 250000 or 0.75, not "{text}"')
 
 
-def _notes(outcomes: list[Outcome], is_ranking: bool, has_groups: bool) -> list[str]:
+def _notes(outcomes: list[FitOutcome], is_ranking: bool, has_groups: bool) -> list[str]:
     """What holds for every fit is said once, and the rest names its model and group."""
 
-    def name(outcome: Outcome) -> str:
+    def name(outcome: FitOutcome) -> str:
         label = "(no value)" if outcome.label is None else str(outcome.label)
         if not has_groups:
             return outcome.model if is_ranking else ""
         return f"{outcome.model} in {label}" if is_ranking else label
 
     fitted = [outcome for outcome in outcomes if not outcome.problem]
-    concerned: dict[str, list[Outcome]] = {}
+    concerned: dict[str, list[FitOutcome]] = {}
     for outcome in fitted:
         for note in outcome.notes:
             concerned.setdefault(note, []).append(outcome)

@@ -6,7 +6,7 @@ from dataclasses import replace
 from itertools import combinations
 
 from ordcorpus.analyses.fitting.families import FAMILIES, Family
-from ordcorpus.analyses.fitting.outcomes import Outcome, Request, Row
+from ordcorpus.analyses.fitting.outcomes import FitOutcome, FitRequest, Row
 from ordcorpus.analyses.fitting.samples import Data, Sample
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.stats.models.estimation import FitError
@@ -42,14 +42,16 @@ def models_named(name: str, data: Data) -> tuple[Family, list[str]]:
     return chosen, [model for model in chosen.models if model not in _ONLY_BY_NAME]
 
 
-def fit_each(family: Family, models: list[str], data: Data, request: Request) -> list[Outcome]:
+def fit_each(
+    family: Family, models: list[str], data: Data, request: FitRequest
+) -> list[FitOutcome]:
     """Group by group, the best model first. If no fit succeeds, that is an error."""
 
-    def attempt(model: str, sample: Sample) -> Outcome:
+    def attempt(model: str, sample: Sample) -> FitOutcome:
         try:
             outcome = family.fit(model, sample, data, request)
         except FitError as error:
-            outcome = Outcome(model, problem=str(error))
+            outcome = FitOutcome(model, problem=str(error))
         return replace(outcome, label=sample.label, estimator=request.estimator)
 
     outcomes = [
@@ -65,19 +67,19 @@ def fit_each(family: Family, models: list[str], data: Data, request: Request) ->
     return outcomes
 
 
-def ranked_by(outcome: Outcome) -> str | None:
+def ranked_by(outcome: FitOutcome) -> str | None:
     statistics = (name for name in ("AIC", "X2", "R2") if outcome.statistics.get(name) is not None)
     return next(statistics, None)
 
 
-def _badness(outcome: Outcome) -> float:
+def _badness(outcome: FitOutcome) -> float:
     if (statistic := ranked_by(outcome)) is None:
         return math.inf
     return outcome.statistics[statistic] * (-1 if statistic == "R2" else 1)
 
 
 def between_groups(
-    family: Family, models: list[str], data: Data, outcomes: list[Outcome]
+    family: Family, models: list[str], data: Data, outcomes: list[FitOutcome]
 ) -> dict[str, list[Row]]:
     """The side tables that compare groups with each other."""
     fitted = [outcome for outcome in outcomes if not outcome.problem]
@@ -97,7 +99,7 @@ def between_groups(
     return {"slopes": [_slope_row(one, other) for one, other in combinations(laws, 2)]}
 
 
-def _slope_row(one: Outcome, other: Outcome) -> Row:
+def _slope_row(one: FitOutcome, other: FitOutcome) -> Row:
     row = {"first": one.label, "second": other.label}
     columns = [fit.points[name] for fit in (one, other) for name in ("x", "observed")]
     try:

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ordcorpus.analyses.fitting.outcomes import Line, Outcome, Request
+from ordcorpus.analyses.fitting.outcomes import CurvePoints, FitOutcome, FitRequest
 from ordcorpus.analyses.fitting.samples import Data, Sample
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
@@ -35,10 +35,10 @@ class Family:
     """The first is the default."""
     options: tuple[str, ...]
     """Those that mean nothing to some other family."""
-    fit: Callable[[str, Sample, Data, Request], Outcome]
+    fit: Callable[[str, Sample, Data, FitRequest], FitOutcome]
 
 
-def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _distribution(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     if data.cut_by and not DISTRIBUTIONS[name].is_ranked:
         raise FitError(f"it needs all the classes, and {data.cut_by} has removed some")
     if sample.is_binned:
@@ -72,7 +72,7 @@ def _distribution(name: str, sample: Sample, data: Data, request: Request) -> Ou
     notes = fit.notes
     if first != 1:
         notes += (f"The classes start at {first}, which takes the formulas' x = 1.",)
-    return Outcome(name, fit.parameters, statistics, fit.errors, points, None, side_rows, notes)
+    return FitOutcome(name, fit.parameters, statistics, fit.errors, points, None, side_rows, notes)
 
 
 def _first_class(data: Data) -> int:
@@ -116,7 +116,7 @@ def _require_counts(x: Floats, y: Floats, data: Data) -> None:
         raise FitError(f"it needs counts, not shares or means, and {cell}")
 
 
-def _curve(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _curve(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     def fitted(x: Floats, y: Floats) -> CurveFit:
         shares = False if data.y_name == "per_million" else None
         return fit_curve(name, x, y, fixed=request.fixed, shares=shares)
@@ -136,7 +136,7 @@ def _curve(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     return _with_line(name, means, replace(fit, statistics=statistics, notes=(note,)), request)
 
 
-def _growth(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _growth(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     # Every growth curve starts with one type in one token, where ln ln x does not exist.
     sample = sample.only(sample.x > 1)
     fit = fit_growth(name, sample.x, sample.y, fixed=request.fixed)
@@ -148,12 +148,12 @@ def _growth(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
     return _with_line(name, sample, replace(fit, notes=tuple(notes)), request)
 
 
-def _with_line(name: str, sample: Sample, fit: CurveFit, request: Request) -> Outcome:
+def _with_line(name: str, sample: Sample, fit: CurveFit, request: FitRequest) -> FitOutcome:
     reach = np.append(sample.x, request.forecast)
     spacing = np.geomspace if reach.min() > 0 else np.linspace
     x = spacing(reach.min(), reach.max(), _DRAWN_POINTS)
     with np.errstate(all="ignore"):
-        line, foreseen = Line(x, fit.predict(x)), fit.predict(request.forecast)
+        line, foreseen = CurvePoints(x, fit.predict(x)), fit.predict(request.forecast)
     if not np.isfinite(foreseen).all():
         raise FitError(f"it has no value at {request.forecast[~np.isfinite(foreseen)][0]:g}")
     rows = [{"x": at, "expected": y} for at, y in zip(request.forecast, foreseen, strict=True)]
@@ -161,10 +161,12 @@ def _with_line(name: str, sample: Sample, fit: CurveFit, request: Request) -> Ou
     statistics |= {f"forecast_{row['x']:.12g}": row["expected"] for row in rows}
     points = {"x": sample.x, "observed": sample.y, "expected": fit.expected}
     side_rows = {"forecast": rows} if rows else {}
-    return Outcome(name, fit.parameters, statistics, fit.errors, points, line, side_rows, fit.notes)
+    return FitOutcome(
+        name, fit.parameters, statistics, fit.errors, points, line, side_rows, fit.notes
+    )
 
 
-def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _syllables(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     if sample.coda is None:
         raise FitError("it needs a table with the columns onset, coda and a count")
     _require_counts(np.append(sample.x, sample.coda), np.tile(sample.y, 2), data)
@@ -190,10 +192,10 @@ def _syllables(name: str, sample: Sample, data: Data, request: Request) -> Outco
     note = f"Syllables with over {size - 1} consonants on a side are left out; "
     note += advise("see {max_index}.")
     notes = (*fit.notes, note) if outside else fit.notes
-    return Outcome(name, fit.parameters, statistics, fit.errors, points, notes=notes)
+    return FitOutcome(name, fit.parameters, statistics, fit.errors, points, notes=notes)
 
 
-def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _spectrum(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     if data.cut_by:
         raise FitError(f"it needs all the words, and {data.cut_by} has removed some")
     if data.kind in ("growth", "change", "syllables") or data.x_name == "row":
@@ -228,17 +230,19 @@ def _spectrum(name: str, sample: Sample, data: Data, request: Request) -> Outcom
     notes = ("A forecast beyond twice the sample's size is unreliable.",) if is_far else ()
     points = {"m": x, "observed": observed, "expected": fit.model.spectrum(x, fit.tokens)}
     side_rows = {"forecast": rows} if rows else {}
-    return Outcome(name, {**fit.model.parameters}, statistics, {}, points, None, side_rows, notes)
+    return FitOutcome(
+        name, {**fit.model.parameters}, statistics, {}, points, None, side_rows, notes
+    )
 
 
-def _beta(name: str, sample: Sample, data: Data, request: Request) -> Outcome:
+def _beta(name: str, sample: Sample, data: Data, request: FitRequest) -> FitOutcome:
     components = beta_mixture.MODELS[name]
     needed = len(beta_mixture.PARAMETERS[components]) + 1
     if len(sample.x) < needed or sample.x.min() <= 0 or not np.ptp(sample.y):
         raise FitError(f"it needs {needed} sizes above 0, with counts that differ")
     fit = beta_mixture.fit_beta(sample.x, sample.y, components)
     points = {"x": sample.x, "observed": sample.y, "expected": fit.expected}
-    return Outcome(name, fit.parameters, {"R2": fit.R2, "points": len(sample.x)}, {}, points)
+    return FitOutcome(name, fit.parameters, {"R2": fit.R2, "points": len(sample.x)}, {}, points)
 
 
 _CURVE_OPTIONS = ("fixed", "pool", "forecast")

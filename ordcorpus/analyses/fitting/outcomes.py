@@ -12,7 +12,7 @@ Row = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Request:
+class FitRequest:
     estimator: str
     fixed: Mapping[str, float]
     min_expected: float
@@ -25,20 +25,20 @@ class Request:
     seed: int
 
 
-class Line(NamedTuple):
+class CurvePoints(NamedTuple):
     x: Floats
     y: Floats
 
 
 @dataclass(frozen=True)
-class Outcome:
+class FitOutcome:
     model: str
     parameters: Row = field(default_factory=dict)
     statistics: Row = field(default_factory=dict)
     errors: Row = field(default_factory=dict)
     points: Mapping[str, NDArray[Any]] = field(default_factory=dict)
     """Columns: first those that place a point, then "observed" and "expected", and perhaps more."""
-    line: Line | None = None
+    line: CurvePoints | None = None
     """A curve, finely enough to draw."""
     side_rows: Mapping[str, list[Row]] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
@@ -48,9 +48,9 @@ class Outcome:
     estimator: str = ""
 
 
-def by_group(outcomes: Iterable[Outcome]) -> dict[Any, list[Outcome]]:
+def by_group(outcomes: Iterable[FitOutcome]) -> dict[Any, list[FitOutcome]]:
     """The fits that succeeded."""
-    groups: dict[Any, list[Outcome]] = {}
+    groups: dict[Any, list[FitOutcome]] = {}
     for outcome in outcomes:
         if not outcome.problem:
             groups.setdefault(outcome.label, []).append(outcome)

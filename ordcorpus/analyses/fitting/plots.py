@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from ordcorpus.analyses.fitting.outcomes import Outcome, by_group
+from ordcorpus.analyses.fitting.outcomes import FitOutcome, by_group
 from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
 from ordcorpus.util.arrays import Floats, Ints
 
@@ -21,7 +21,7 @@ _DASHES = ("-", "--", ":")
 
 
 def draw(
-    outcomes: Sequence[Outcome],
+    outcomes: Sequence[FitOutcome],
     axes: tuple[str, str],
     group: str | None,
     provenance: Mapping[str, Any],
@@ -51,7 +51,7 @@ def draw(
     return figure
 
 
-def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str, str]:
+def _panel(panel: Axes, fits: list[FitOutcome], axes: tuple[str, str]) -> tuple[str, str]:
     """It returns the names for the axes."""
     points = fits[0].points
     if "onset" in points:
@@ -73,7 +73,7 @@ def _panel(panel: Axes, fits: list[Outcome], axes: tuple[str, str]) -> tuple[str
     return axes
 
 
-def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = True) -> None:
+def _bars(panel: Axes, x: Floats | Ints, fits: list[FitOutcome], joined: bool = True) -> None:
     panel.bar(x, fits[0].points["observed"], color=PALE, label="observed")
     for fit, colour, dashes, marker in zip(fits, COLOURS, _DASHES, "osd", strict=False):
         expected = fit.points["expected"][: len(x)]
@@ -88,7 +88,7 @@ def _bars(panel: Axes, x: Floats | Ints, fits: list[Outcome], joined: bool = Tru
     panel.yaxis.set_major_formatter("{x:,.10g}")
 
 
-def _curves(panel: Axes, fits: list[Outcome]) -> None:
+def _curves(panel: Axes, fits: list[FitOutcome]) -> None:
     x, y = fits[0].points["x"], fits[0].points["observed"]
     is_wide = x.min() > 0 and x.max() > 30 * x.min() and y.min() >= 0
     is_logarithmic = is_wide and y[x.argmin()] == y.max() > 10 * np.median(y)
@@ -123,7 +123,7 @@ def _thinned(size: int, is_logarithmic: bool) -> Ints:
     return np.unique(np.round(spacing(1, size, _MOST_MARKERS)).astype(np.int64)) - 1
 
 
-def _legend(fit: Outcome) -> str:
+def _legend(fit: FitOutcome) -> str:
     for name, shown in (("C", "C"), ("R2", "R²"), ("X2", "X²")):
         if (value := fit.statistics.get(name)) is not None:
             return f"{fit.model}, {shown} = {value:.{4 if abs(value) < 10 else 1}f}"

@@ -7,7 +7,7 @@ from typing import IO, TYPE_CHECKING, Any
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.fitting.outcomes import Outcome, Row, by_group
+from ordcorpus.analyses.fitting.outcomes import FitOutcome, Row, by_group
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.results.wording import by_text
 
@@ -21,7 +21,7 @@ _DETAILS = ("classes", "points", "I", "N", "V", "e_percent", "left_out")
 
 @dataclass(frozen=True, repr=False)
 class Fits(Result):
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[FitOutcome, ...] = ()
     axes: tuple[str, str] = ("x", "y")
     group: str | None = None
 
@@ -55,7 +55,7 @@ class Fits(Result):
         return _table(rows)
 
 
-def _down_the_screen(outcome: Outcome, group: str | None) -> pa.Table:
+def _down_the_screen(outcome: FitOutcome, group: str | None) -> pa.Table:
     cells = {name: str(value) for name, value in _keys(outcome, group).items()}
     cells |= {name: _with_error(outcome, name) for name in outcome.parameters}
     cells |= {name: _statistic(name, value) for name, value in outcome.statistics.items()}
@@ -64,7 +64,7 @@ def _down_the_screen(outcome: Outcome, group: str | None) -> pa.Table:
 
 
 def tabulated(
-    outcomes: list[Outcome], data: "Data", side_rows: Mapping[str, list[Row]], **details: Any
+    outcomes: list[FitOutcome], data: "Data", side_rows: Mapping[str, list[Row]], **details: Any
 ) -> Fits:
     group = _group_heading(data.group_name, outcomes)
     parts = (
@@ -86,7 +86,7 @@ def tabulated(
     return Fits(table, tables, outcomes=tuple(outcomes), axes=axes, group=group, **details)
 
 
-def _group_heading(name: str | None, outcomes: list[Outcome]) -> str | None:
+def _group_heading(name: str | None, outcomes: list[FitOutcome]) -> str | None:
     taken = {
         key
         for outcome in outcomes
@@ -97,7 +97,7 @@ def _group_heading(name: str | None, outcomes: list[Outcome]) -> str | None:
     )
 
 
-def _keys(outcome: Outcome, group: str | None) -> Row:
+def _keys(outcome: FitOutcome, group: str | None) -> Row:
     return ({group: outcome.label} if group else {}) | {"model": outcome.model}
 
 
@@ -111,7 +111,7 @@ def _table(rows: list[Row]) -> pa.Table:
     return pa.table(_columns(rows))
 
 
-def _expected(outcomes: list[Outcome], group: str | None) -> pa.Table:
+def _expected(outcomes: list[FitOutcome], group: str | None) -> pa.Table:
     """One model's points, or a column of expected values for each of several."""
     is_ranking, tables = len({outcome.model for outcome in outcomes}) > 1, []
     for label, fits in by_group(outcomes).items():
@@ -131,7 +131,7 @@ def _expected(outcomes: list[Outcome], group: str | None) -> pa.Table:
     return pa.concat_tables(tables, promote_options="default")
 
 
-def _with_error(outcome: Outcome, name: str) -> str:
+def _with_error(outcome: FitOutcome, name: str) -> str:
     error = outcome.errors.get(name)
     value = _spelled(outcome.parameters[name])
     return value if error is None else f"{value} ± {_spelled(error, 2)}"

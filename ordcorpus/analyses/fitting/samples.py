@@ -8,10 +8,10 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.fitting.columns import Columns, Kind, choose_columns
+from ordcorpus.analyses.fitting.columns import FitColumns, Kind, choose_columns
 from ordcorpus.analyses.fitting.values import numbers
 from ordcorpus.analyses.framework.columns import is_numeric
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, flat
@@ -59,7 +59,7 @@ class Data:
 
 
 def read_data(
-    given: GivenTable, x: str | None, y: Sequence[str], per: str | None, up_to: float | None
+    given: InputTable, x: str | None, y: Sequence[str], per: str | None, up_to: float | None
 ) -> Data:
     cut_by = _cut_by(given)
     if not len(given.table):
@@ -87,7 +87,7 @@ def read_data(
     return Data(kind, x_name, y_name, group, samples, cut_by, tuple(notes))
 
 
-def _cut_by(given: GivenTable) -> str | None:
+def _cut_by(given: InputTable) -> str | None:
     origin, result = given.result.provenance, given.result
     if len(result) < result.total:
         raise UsageError(
@@ -103,7 +103,7 @@ def _cut_by(given: GivenTable) -> str | None:
     return "min_frequency" if (origin.get("min_frequency") or 1) > 1 else None
 
 
-def _samples(columns: Columns) -> tuple[list[Sample], list[str]]:
+def _samples(columns: FitColumns) -> tuple[list[Sample], list[str]]:
     table = columns.table
     x = np.arange(1.0, len(table) + 1) if columns.x is None else numbers(table, columns.x)
     coda = numbers(table, columns.coda) if columns.coda else None
@@ -141,7 +141,7 @@ def _with_ties_resolved(sample: Sample) -> Sample:
     return _ranked(sample) if ((before < sample.x) & (sample.x <= after)).all() else sample
 
 
-def _chosen_columns(columns: Columns) -> list[str]:
+def _chosen_columns(columns: FitColumns) -> list[str]:
     """Where a user's table has more numbers than were needed."""
     table, used = columns.table, (columns.x, columns.group, columns.coda, *columns.y)
     others = [name for name in table.column_names if name not in used and is_numeric(table[name])]

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS, find_column
 from ordcorpus.model.values import as_number, composed
@@ -22,7 +22,7 @@ def is_numeric(column: pa.Array | pa.ChunkedArray) -> bool:
 class Columns:
     """Finds columns by any of their names, in any letter case, and says where a value is wrong."""
 
-    def __init__(self, given: GivenTable, *, may_be_empty: bool = False) -> None:
+    def __init__(self, given: InputTable, *, may_be_empty: bool = False) -> None:
         self.table, self.called = given.table, given.called
         self._saved_per = given.result.provenance.get("per")
         if not (len(self.table) or may_be_empty):

@@ -13,14 +13,14 @@ from ordcorpus.analyses.framework.parameters import (
     AllTokens,
     By,
     Help,
+    InputSource,
     Limit,
     MinFrequency,
     Parameter,
     Per,
-    Source,
 )
 from ordcorpus.analyses.framework.subjects import Subject, TableKind
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import Result
@@ -34,10 +34,10 @@ __all__ = [
     "Analysis",
     "By",
     "Help",
+    "InputSource",
     "Limit",
     "MinFrequency",
     "Per",
-    "Source",
     "Subject",
     "TableKind",
     "Topic",
@@ -98,11 +98,11 @@ class Analysis:
 
     @property
     def may_take_table(self) -> bool:
-        return GivenTable in self.subjects
+        return InputTable in self.subjects
 
     @property
     def may_take_corpus(self) -> bool:
-        return self.subjects != (GivenTable,)
+        return self.subjects != (InputTable,)
 
     @property
     def result_type(self) -> type[Result]:
@@ -128,7 +128,7 @@ class Analysis:
         result = self.function(subject, **options)
         sources = (options[p.name] for p in self.parameters if p.is_source)
         inputs = [Path(source) for source in sources if isinstance(source, str | os.PathLike)]
-        inputs += subject.result.inputs if isinstance(subject, GivenTable) else ()
+        inputs += subject.result.inputs if isinstance(subject, InputTable) else ()
 
         def provenance() -> dict[str, Any]:
             asked = {"analysis": self.command, **subject.provenance(), **options}
@@ -148,7 +148,7 @@ class Analysis:
 
     def row_hits(self, subject: Subject, options: dict[str, Any]) -> RowHits | None:
         """The way to the hits behind the rows that `run` would give, for checked options."""
-        if self.drilldown is None or isinstance(subject, GivenTable):
+        if self.drilldown is None or isinstance(subject, InputTable):
             return None
         defaults = {p.name: p.default for p in self.parameters if not p.required}
         return RowHits(self.command, self.drilldown, subject, defaults, options)

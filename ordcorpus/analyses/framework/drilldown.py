@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import after_step, weight
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, as_mask
 
 Row = Mapping[str, Any]
@@ -80,7 +80,7 @@ class RowHits:
 
     command: str
     drilldown: Drilldown
-    subject: Selection | Matches
+    subject: Subcorpus | Matches
     defaults: Options
     given: Options
 

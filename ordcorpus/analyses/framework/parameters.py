@@ -12,9 +12,9 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from ordcorpus.analyses.framework.subjects import Holder
 from ordcorpus.errors import UsageError, suggestion
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
-Source = str | os.PathLike[str] | Holder[Selection] | None
+InputSource = str | os.PathLike[str] | Holder[Subcorpus] | None
 """The type of an option that names a file or another corpus, or in Python is a corpus."""
 _Returned = TypeVar("_Returned")
 

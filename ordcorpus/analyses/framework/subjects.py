@@ -3,12 +3,12 @@
 from enum import StrEnum
 from typing import Any, Protocol, TypeVar
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
-Subject = Selection | Matches | GivenTable
+Subject = Subcorpus | Matches | InputTable
 _Subject_co = TypeVar("_Subject_co", covariant=True)
 
 
@@ -19,7 +19,7 @@ class Holder(Protocol[_Subject_co]):
 
 
 def subject_of(holder: Holder[Any] | Result) -> Subject:
-    return GivenTable(holder) if isinstance(holder, Result) else holder._subject()
+    return InputTable(holder) if isinstance(holder, Result) else holder._subject()
 
 
 class TableKind(StrEnum):

@@ -12,7 +12,7 @@ import pyarrow as pa
 
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import option
-from ordcorpus.results.lines import is_number
+from ordcorpus.results.column_text import is_number
 from ordcorpus.results.result import Result
 from ordcorpus.store.location import Location
 from ordcorpus.util.paths import user_path
@@ -24,7 +24,7 @@ _MOST_DECIMALS = 9
 
 
 @dataclass(frozen=True)
-class GivenTable:
+class InputTable:
     result: Result
 
     @property

@@ -15,7 +15,7 @@ from ordcorpus.analyses.counting.grouped_tokens import (
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, edges_of
 
 
@@ -39,14 +39,14 @@ class CorpusParts:
     """
 
     def __init__(
-        self, selection: Selection, field: str, chunks: int | None, *, all_tokens: bool
+        self, subcorpus: Subcorpus, field: str, chunks: int | None, *, all_tokens: bool
     ) -> None:
         self.field, self.chunks, self._all_tokens = field, chunks, all_tokens
         tokens, scopes = (
-            GroupedTokens(selection, None if chunks else field, disjoint=True),
-            selection.scopes,
+            GroupedTokens(subcorpus, None if chunks else field, disjoint=True),
+            subcorpus.scopes,
         )
-        pieces = list(selection.map(lambda s: tokens.in_scope(s, by_group=False), lambda: 0))
+        pieces = list(subcorpus.map(lambda s: tokens.in_scope(s, by_group=False), lambda: 0))
         sizes = [self._measure(s, piece.regions) for s, piece in zip(scopes, pieces, strict=True)]
         places = offsets_in(reading_order(pieces, by_group=False), sizes)
         self.on_line = dict(zip(scopes, map(OnLine, pieces, sizes, places), strict=True))

@@ -30,7 +30,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.dispersion import (
     Gaps,
     average_reduced_frequency,
@@ -52,7 +52,7 @@ _AXES = {
 
 
 def _row_hits(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     row: RowKey,
     *,
     by: str | None,
@@ -63,7 +63,7 @@ def _row_hits(
 ) -> Matches:
     if not isinstance(subject, Matches):
         return tokens_of(Items(subject, by or "lc", all_tokens=all_tokens), row.text("item"))
-    division = CorpusParts(subject.selection, parts or "document", chunks, all_tokens=all_tokens)
+    division = CorpusParts(subject.subcorpus, parts or "document", chunks, all_tokens=all_tokens)
     is_wanted = division.sizes > 0
     if "part" in row:
         is_wanted &= are_among(division.labels, [row.label("part")])
@@ -90,7 +90,7 @@ def _describe(row: RowKey, options: Options) -> str:
     drilldown=Drilldown(_row_hits, _describe, ("item", "part"), sides=("parts",)),
 )
 def dispersion(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     by: Annotated[str | None, Help("Without a query: the attribute to count, if not lc.")] = None,
     parts: Annotated[
@@ -116,10 +116,10 @@ def dispersion(
     """
     if parts and chunks:
         raise UsageError("give parts or chunks, not both")
-    selection = subject.selection if isinstance(subject, Matches) else subject
-    division = CorpusParts(selection, parts or "document", chunks, all_tokens=all_tokens)
+    subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
+    division = CorpusParts(subcorpus, parts or "document", chunks, all_tokens=all_tokens)
     if not isinstance(subject, Matches):
-        items = Items(selection, by or "lc", all_tokens=all_tokens)
+        items = Items(subcorpus, by or "lc", all_tokens=all_tokens)
         result = _of_words(items, division, sort, min_frequency, limit)
     elif by is None:
         result = _of_hits(subject, division).head(limit)

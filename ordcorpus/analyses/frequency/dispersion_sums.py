@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.analyses.counting.spill import PartialTally, SpillFolder, side_by_side
 from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Scope
@@ -21,7 +21,7 @@ from ordcorpus.util.tally import PAIRS, Packing, Tally, tally
 _STRETCHES = Packing(2**63, 2)
 _BYTES_A_TOKEN = 400
 
-_Share = tuple[Floats, list[list[Share]]]
+_Share = tuple[Floats, list[list[PartialTally]]]
 """Each word's five `part_sums` and two sums of gaps, as far as one segment settles them; then its
 counts in the parts that other segments share, and where its stretches start and end."""
 
@@ -36,14 +36,14 @@ def fold_spreads(
     """Hand the `part_sums` and the ARF of some codes to `ranked`."""
     rows_by_code = np.full(items.size, len(codes), np.int32)
     rows_by_code[codes] = np.arange(len(codes))
-    scratch = Scratch(items.selection, 2)
+    scratch = SpillFolder(items.subcorpus, 2)
 
     def partial(scope: Scope) -> _Share:
         segment, on_line = scope.segment, parts.on_line[scope]
-        entry_rows = rows_by_code[items.codes(segment)]
+        type_rows = rows_by_code[items.codes(segment)]
         if parts.unit == "word":
-            entry_rows[~items.selection.index.word_entries(segment)] = -1
-        line = gather(entry_rows, on_line.piece.entries())
+            type_rows[~items.subcorpus.index.word_types(segment)] = -1
+        line = gather(type_rows, on_line.piece.token_types())
         line = line[line >= 0]
         numbers = np.arange(len(on_line.sizes), dtype=np.min_scalar_type(len(on_line.sizes)))
         region_at = numbers.repeat(on_line.sizes)
@@ -90,13 +90,13 @@ def fold_spreads(
         sums = np.zeros((7, len(codes)))
         for share_sums, _ in shares:
             sums += share_sums
-        return sums, side_by_side([piles for _, piles in shares])
+        return sums, side_by_side([mergers for _, mergers in shares])
 
     def finish(whole: _Share) -> Result:
-        sums, (shared, stretches) = whole[0], scratch.piles(whole[1])
-        spread = sum(scratch.pile(shared, PAIRS).map(sums_of), sums[:5])
-        gaps = sum(scratch.pile(stretches, _STRETCHES, together=1).map(between), sums[5:])
+        sums, (shared, stretches) = whole[0], scratch.mergers(whole[1])
+        spread = sum(scratch.merger(shared, PAIRS).map(sums_of), sums[:5])
+        gaps = sum(scratch.merger(stretches, _STRETCHES, together=1).map(between), sums[5:])
         return ranked(spread, average_reduced_frequency(gaps, frequencies, parts.total))
 
     with scratch:
-        return items.selection.fold(partial, merge, finish, share_bytes=100 * len(codes))
+        return items.subcorpus.fold(partial, merge, finish, share_bytes=100 * len(codes))

@@ -13,7 +13,7 @@ from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.listed_hits import describe_item, in_form, in_groups, tokens_of
 from ordcorpus.analyses.counting.word_counts import (
     FEW,
-    Wanted,
+    Cutoffs,
     commonest_words,
     count_words,
     ranks_in_groups,
@@ -34,12 +34,12 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import weight
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, as_table, take
 
 
 def _row_hits(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     row: RowKey,
     *,
     by: str,
@@ -64,7 +64,7 @@ def _row_hits(
     drilldown=Drilldown(_row_hits, describe_item, ("item",), group_column=lambda _: -1),
 )
 def freq(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     by: By = "lc",
     per: Per = None,
@@ -85,7 +85,7 @@ def freq(
         >>> [(row["item"], row["frequency"]) for row in words]
         [('the', 173), ('as', 164)]
     """
-    wanted = Wanted(min_frequency, top, limit, ties == "mean")
+    wanted = Cutoffs(min_frequency, top, limit, ties == "mean")
     notes: tuple[str, ...]
     spell: Callable[[Ints], pa.Array]
     if isinstance(subject, Matches):

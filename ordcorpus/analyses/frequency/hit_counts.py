@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.groups import per_million
-from ordcorpus.analyses.counting.hit_tallies import Counts, count_hits, hits_in_documents, summed
+from ordcorpus.analyses.counting.hit_tallies import HitCounts, count_hits, hits_in_documents, summed
 from ordcorpus.analyses.counting.listed_hits import (
     describe_group,
     describe_item,
@@ -14,7 +14,7 @@ from ordcorpus.analyses.counting.listed_hits import (
     in_groups,
 )
 from ordcorpus.analyses.counting.ranking import best_first, scores
-from ordcorpus.analyses.counting.sampling_units import Clustering
+from ordcorpus.analyses.counting.sampling_units import SampledCounts
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.errors import UsageError
@@ -78,7 +78,7 @@ def count(
     """
     level = _level(confidence, sampled)
 
-    def cut(tallied: Counts) -> tuple[Counts, None]:
+    def cut(tallied: HitCounts) -> tuple[HitCounts, None]:
         """The commonest forms are drawn with their rare periods too."""
         kept = (tallied.frequencies >= min_frequency) | np.isin(tallied.items, _commonest(tallied))
         return tallied.only(np.flatnonzero(kept)), None
@@ -88,7 +88,7 @@ def count(
         groups, in_documents, forms = hits_in_documents(hits, by, per)
         tallied, clustering = (
             summed(in_documents),
-            Clustering(hits, by, groups, in_documents, sampled),
+            SampledCounts(hits, by, groups, in_documents, sampled),
         )
     else:
         groups, tallied, forms, _ = count_hits(hits, by, per, cut)
@@ -137,7 +137,7 @@ def count(
     return Result(table, tables, notes=notes, chart=chart if labels else None)
 
 
-def _commonest(tallied: Counts) -> Ints:
+def _commonest(tallied: HitCounts) -> Ints:
     return best_first(np.bincount(tallied.items, tallied.frequencies).astype(np.int64), _MOST_LINES)
 
 

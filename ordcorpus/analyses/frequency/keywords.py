@@ -14,9 +14,9 @@ from ordcorpus.analyses.framework.definition import (
     AllTokens,
     By,
     Help,
+    InputSource,
     Limit,
     MinFrequency,
-    Source,
     TableKind,
     Topic,
     analysis,
@@ -26,18 +26,18 @@ from ordcorpus.analyses.frequency.references import compared, is_list
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
 from ordcorpus.util.arrays import as_arrow, as_table
 
 
 def _row_hits(
-    target: Selection,
+    target: Subcorpus,
     row: RowKey,
     *,
     by: str,
     all_tokens: bool,
-    reference: Source,
+    reference: InputSource,
     reference_size: int | None,
     encoding: str | None,
     **_: object,
@@ -62,13 +62,13 @@ def _row_hits(
     drilldown=Drilldown(_row_hits, describe_item, ("keyword",)),
 )
 def keywords(
-    target: Selection,
+    target: Subcorpus,
     *,
     against: Annotated[
         Sequence[str],
         Help("Compare with what fits this, instead of with all the rest.", metavar="FIELD=VALUE"),
     ] = (),
-    reference: Annotated[Source, Help("Compare with this corpus or frequency list.")] = None,
+    reference: Annotated[InputSource, Help("Compare with this corpus or frequency list.")] = None,
     reference_size: Annotated[
         int | None, Help("The number of words in the corpus behind a frequency list.", 1, 10**15)
     ] = None,

@@ -1,4 +1,4 @@
-"""Runs of words, counted over a whole selection."""
+"""Runs of words, counted over a whole subcorpus."""
 
 from collections.abc import Iterator
 from typing import Annotated, NamedTuple
@@ -12,7 +12,7 @@ from ordcorpus.analyses.counting.listed_hits import as_hits
 from ordcorpus.analyses.counting.namesakes import Candidates, runs_of_row
 from ordcorpus.analyses.counting.ngram_starts import ngram_starts
 from ordcorpus.analyses.counting.ranking import best_first
-from ordcorpus.analyses.counting.spill import Scratch, Share, side_by_side
+from ordcorpus.analyses.counting.spill import PartialTally, SpillFolder, side_by_side
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
     By,
@@ -27,9 +27,9 @@ from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.match.conditions import entry_test, one_of
+from ordcorpus.search.match.conditions import one_of, type_test
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Boundary, Scope, Selection
+from ordcorpus.search.subcorpus import Boundary, Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_table, edges_of, gather
 from ordcorpus.util.tally import Packing, Tally, joined, tally
 
@@ -47,18 +47,18 @@ class _Runs(NamedTuple):
     def in_scope(self, scope: Scope) -> tuple[Ints, Mask, Mask | slice]:
         """The codes of the tokens that are read, where n-grams start, and which are read."""
         segment, edges = scope.segment, edges_of(scope.bounds(self.boundary).lengths)
-        entries = segment.stream if scope.regions is None else segment.entries_in(scope.regions)
+        token_types = segment.stream if scope.regions is None else segment.types_in(scope.regions)
         kept: Mask | slice = slice(None)
         if self.skip_marks:
-            is_not_mark = entry_test(one_of("kind", NOT_MARKS), self.items.selection.index)
-            kept = gather(is_not_mark(segment), entries)
-            entries, edges = entries[kept], edges_of(kept)[edges]
-        codes = self.items.codes(segment, entries)
+            is_not_mark = type_test(one_of("kind", NOT_MARKS), self.items.subcorpus.index)
+            kept = gather(is_not_mark(segment), token_types)
+            token_types, edges = token_types[kept], edges_of(kept)[edges]
+        codes = self.items.codes(segment, token_types)
         return codes, ngram_starts(codes, edges, self.length), kept
 
 
 def _row_hits(
-    selection: Selection,
+    subcorpus: Subcorpus,
     row: RowKey,
     *,
     length: int,
@@ -68,7 +68,7 @@ def _row_hits(
     all_tokens: bool,
     **_: object,
 ) -> Matches:
-    items, ngram = Items(selection, by, all_tokens=all_tokens), row.text("ngram")
+    items, ngram = Items(subcorpus, by, all_tokens=all_tokens), row.text("ngram")
     runs, may_occur = _Runs(items, length, boundary, skip_marks), _codes_within(items, ngram)
 
     def candidates(scope: Scope) -> Iterator[Candidates]:
@@ -81,7 +81,7 @@ def _row_hits(
         cells = {"ngram": items.phrases(list(map(items.values, columns)))}
         yield Candidates(positions[firsts], positions[firsts + length - 1] + 1, columns, cells)
 
-    return as_hits(selection, f"{by} {ngram}", runs_of_row(selection, row, candidates))
+    return as_hits(subcorpus, f"{by} {ngram}", runs_of_row(subcorpus, row, candidates))
 
 
 def _codes_within(items: Items, text: str) -> Mask:
@@ -101,7 +101,7 @@ def _codes_within(items: Items, text: str) -> Mask:
     ),
 )
 def ngrams(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     length: Annotated[int, Help("Tokens in an n-gram.", least=1, most=LONGEST_RUN)] = 2,
     by: By = "lc",
@@ -117,14 +117,14 @@ def ngrams(
         >>> list(corpus.where(language="en").ngrams(length=4, limit=1))
         [{'ngram': 'from time to time', 'frequency': 8}]
     """
-    items = Items(selection, by, all_tokens=all_tokens)
+    items = Items(subcorpus, by, all_tokens=all_tokens)
     packing = Packing(items.size, length)
     runs = _Runs(items, length, boundary, skip_marks)
 
-    scratch = Scratch(selection)
+    scratch = SpillFolder(subcorpus)
     a_block = max(scratch.memory // _bytes_an_ngram(packing), 1)
 
-    def partial(scope: Scope) -> list[list[Share]]:
+    def partial(scope: Scope) -> list[list[PartialTally]]:
         codes, starts, _ = runs.in_scope(scope)
         blocks, shares = range(0, len(starts), a_block), []
         for first in blocks:
@@ -139,14 +139,14 @@ def ngrams(
         piece = piece[np.flatnonzero(piece.counts >= min_frequency)]
         return piece if limit is None else piece[best_first(piece.counts, limit)], len(piece)
 
-    def finish(sides: list[list[Share]]) -> tuple[Tally, int]:
-        [shares] = scratch.piles(sides)
-        pieces, sizes = zip(*scratch.pile(shares, packing).map(frequent), strict=True)
+    def finish(sides: list[list[PartialTally]]) -> tuple[Tally, int]:
+        [shares] = scratch.mergers(sides)
+        pieces, sizes = zip(*scratch.merger(shares, packing).map(frequent), strict=True)
         merged_pieces = joined(pieces)
         return merged_pieces[best_first(merged_pieces.counts, limit)], sum(sizes)
 
     with scratch:
-        commonest, available = selection.fold(partial, side_by_side, finish)
+        commonest, available = subcorpus.fold(partial, side_by_side, finish)
     words = [items.values(codes) for codes in packing.unpack(commonest.keys)]
     return Result(
         as_table({"ngram": items.phrases(words), "frequency": commonest.counts}),

@@ -68,13 +68,13 @@ def _refuse_other_unit(items: Items, listed: pa.Array, frequencies: Ints, path: 
 
     Such a list is told by how few of its tokens are forms that are no lemma of the target.
     """
-    if "lemma" not in items.selection.index.attributes:
+    if "lemma" not in items.subcorpus.index.attributes:
         return
 
     def loose(values: pa.Array) -> pa.Array:
         return pc.replace_substring(pc.utf8_lower(values), "ё", "е")
 
-    sides = (Items(items.selection, by) for by in ("lc", "lemma"))
+    sides = (Items(items.subcorpus, by) for by in ("lc", "lemma"))
     (forms, counts), (lemmas, _) = (occurring(side, side.frequencies()) for side in sides)
     forms, lemmas, listed = loose(forms), loose(lemmas), loose(listed)
     is_inflected = ~as_mask(pc.is_in(forms, lemmas))

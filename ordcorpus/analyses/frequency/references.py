@@ -6,14 +6,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, paired
 from ordcorpus.analyses.frequency.reference_lists import with_list
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.publishing import current_index
 from ordcorpus.messages import advise, join_messages
 from ordcorpus.search.filters import Filter
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store.location import Folder, locate, no_corpus
 from ordcorpus.util.arrays import Ints
 from ordcorpus.util.paths import user_path
@@ -23,11 +23,11 @@ def compared(
     items: Items,
     all_tokens: bool,
     against: Sequence[str],
-    reference: Source,
+    reference: InputSource,
     size: int | None,
     encoding: str | None,
 ) -> Sides:
-    target, filters = items.selection, list(map(Filter.parse, against))
+    target, filters = items.subcorpus, list(map(Filter.parse, against))
     other = _opened(reference, target)
     target_counts = items.frequencies()
     if not target_counts.any():
@@ -64,16 +64,16 @@ def compared(
     return replace(sides, provenance=provenance, notes=[*other.notes, *sides.notes])
 
 
-def is_list(reference: Source) -> bool:
+def is_list(reference: InputSource) -> bool:
     """Whether it is a frequency list's file, and no corpus."""
     return isinstance(reference, str | os.PathLike) and user_path(reference).is_file()
 
 
-def _revision(selection: Selection) -> str:
-    return selection.index.manifest.revision
+def _revision(subcorpus: Subcorpus) -> str:
+    return subcorpus.index.manifest.revision
 
 
-def _opened(reference: Source, target: Selection) -> Selection | Path:
+def _opened(reference: InputSource, target: Subcorpus) -> Subcorpus | Path:
     """A corpus, or the path of a list."""
     if reference is None:
         return target.where(())
@@ -88,12 +88,12 @@ def _opened(reference: Source, target: Selection) -> Selection | Path:
         raise UsageError(f"there is no corpus or frequency list at {path}" + advice)
     if location.stamp() is None:
         raise no_corpus(location)
-    return Selection(location, current_index(location, None), (), target.resources)
+    return Subcorpus(location, current_index(location, None), (), target.resources)
 
 
-def _within_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Selection) -> Sides:
+def _within_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Subcorpus) -> Sides:
     """The measures assume that no token is on both sides, so the reference gives up any that is."""
-    target = items.selection
+    target = items.subcorpus
     theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), target_counts
     notes = []
     if other.filters:
@@ -106,21 +106,22 @@ def _within_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: S
     return Sides(items.values, target_counts, theirs, int(theirs.sum()), {}, notes)
 
 
-def _with_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Selection) -> Sides:
+def _with_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Subcorpus) -> Sides:
     try:
         others = Items(other, items.by, all_tokens=all_tokens)
     except UsageError as error:
         raise UsageError(f"{other.location.name}: " + str(error)) from None
     notes = [f"In the reference: {note}" for note in others.notes()]
-    if twins := len(_fingerprints(items.selection) & _fingerprints(other)):
+    if duplicates := len(_fingerprints(items.subcorpus) & _fingerprints(other)):
         notes.append(
-            f"Both corpora have {counted(twins, 'document')} of the same name and length. Texts "
-            "that are on both sides lower every score; " + advise("{against} can leave them out.")
+            f"Both corpora have {counted(duplicates, 'document')} of the same name and length. "
+            "Texts that are on both sides lower every score; "
+            + advise("{against} can leave them out.")
         )
     ours, theirs = occurring(items, target_counts), occurring(others, others.frequencies())
     return Sides(*paired(ours, theirs), int(theirs[1].sum()), {}, notes)
 
 
-def _fingerprints(selection: Selection) -> set[tuple[str, int, int]]:
-    documents = selection.index.catalogue.documents.filter(selection.documents)
+def _fingerprints(subcorpus: Subcorpus) -> set[tuple[str, int, int]]:
+    documents = subcorpus.index.catalogue.documents.filter(subcorpus.documents)
     return set(zip(*(documents[n].to_pylist() for n in ("name", "tokens", "words")), strict=True))

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, end_to_end, sentences_of
-from ordcorpus.analyses.laws.word_length import Language, Ruler
+from ordcorpus.analyses.laws.word_length import LanguageOptions, WordMeasurer
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
@@ -27,12 +27,14 @@ class Types(NamedTuple):
     numbers: Ints
 
 
-class CorpusRuler(Ruler):
-    def __init__(self, texts: GroupedTokens, unit: str, given: Language, by: str = "word") -> None:
+class CorpusWordMeasurer(WordMeasurer):
+    def __init__(
+        self, texts: GroupedTokens, unit: str, given: LanguageOptions, by: str = "word"
+    ) -> None:
         texts.index.vocabulary(by)
         recorded = {} if unit == "words" else _languages(texts)
         if not (recorded or given.lang or given.rules or unit == "words"):
-            reasons = (texts.hits or texts.selection).notes
+            reasons = (texts.hits or texts.subcorpus).notes
             raise UsageError(" ".join(["there are no words to measure.", *reasons]))
         super().__init__(unit, given, recorded)
         self._index, self._by = texts.index, by
@@ -43,11 +45,11 @@ class CorpusRuler(Ruler):
         if self.reads_kana and "reading" not in self._index.attributes:
             raise UsageError(f"{self.unit} need readings, which this corpus lacks; count letters")
 
-    def types(self, segment: Segment, entries: Ints) -> Types:
+    def types(self, segment: Segment, token_types: Ints) -> Types:
         """Words are in small letters or, if they are to be read, in kana."""
         occurs = np.zeros(len(segment.frequencies), bool)
-        occurs[entries] = True
-        used = np.flatnonzero(occurs & self._index.word_entries(segment))
+        occurs[token_types] = True
+        used = np.flatnonzero(occurs & self._index.word_types(segment))
 
         def values(attribute: str) -> pa.Array:
             known = attribute if attribute in self._index.attributes else self._by
@@ -57,20 +59,18 @@ class CorpusRuler(Ruler):
         if self.reads_kana:
             words = syllables.kana_of(words, values("reading"), values("features"))
         distinct, numbers = encode(words)
-        of_entries = np.full(len(occurs), -1, np.int32)
-        of_entries[used] = numbers
-        return Types(distinct, gather(of_entries, entries))
+        of_types = np.full(len(occurs), -1, np.int32)
+        of_types[used] = numbers
+        return Types(distinct, gather(of_types, token_types))
 
     def tokens(self, segment: Segment, regions: Regions) -> Ints:
         """The length of each token in some regions, `UNMEASURED` or `NOT_A_WORD`."""
         if self.unit == "words":
-            entry_lengths = np.where(self._index.word_entries(segment), 1, NOT_A_WORD).astype(
-                np.int32
-            )
-            return gather(entry_lengths, segment.entries_in(regions))
+            type_lengths = np.where(self._index.word_types(segment), 1, NOT_A_WORD).astype(np.int32)
+            return gather(type_lengths, segment.types_in(regions))
         if self.rules and self.rules.devoiced and self.unit == "syllables":
             return self._in_context(segment, regions, self.rules)
-        return self._of(self.types(segment, segment.entries_in(regions)))
+        return self._of(self.types(segment, segment.types_in(regions)))
 
     def _of(self, types: Types) -> Ints:
         return np.append(self.lengths(types.words), np.int32(NOT_A_WORD)).astype(np.int32)[
@@ -80,7 +80,7 @@ class CorpusRuler(Ruler):
     def _in_context(self, segment: Segment, regions: Regions, rules: Rules) -> Ints:
         """A vowel may be devoiced by a word outside the regions, so whole sentences are read."""
         sentences = sentences_of(segment, regions)
-        types = self.types(segment, segment.entries_in(sentences))
+        types = self.types(segment, segment.types_in(sentences))
         lengths, rows = self._of(types), np.flatnonzero(types.numbers >= 0)
         lasts = np.searchsorted(rows, np.cumsum(sentences.lengths)) - 1
         ends = np.zeros(len(rows), bool)
@@ -98,11 +98,11 @@ class CorpusRuler(Ruler):
 
     def examples(self, texts: GroupedTokens) -> list[str]:
         """The commonest words that cannot be measured, among the first of the subject."""
-        for scope in texts.selection.scopes:
+        for scope in texts.subcorpus.scopes:
             regions = texts.in_scope(scope).regions
             first = regions[np.cumsum(regions.lengths) - regions.lengths < _SAMPLE]
             first = Regions(first.starts, np.minimum(first.ends, first.starts + _SAMPLE))
-            odd = scope.segment.entries_in(first)[self.tokens(scope.segment, first) == UNMEASURED]
+            odd = scope.segment.types_in(first)[self.tokens(scope.segment, first) == UNMEASURED]
             if len(odd):
                 words = self._index.vocabulary("word")
                 counts = np.bincount(words.ranks[scope.segment.ids("word")[odd]])

@@ -7,12 +7,12 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.counting.items import spelled
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.points import PointsTable
 from ordcorpus.errors import UsageError
 from ordcorpus.index.regions import Regions
 from ordcorpus.messages import advise
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.grammar import shortest_grammar
 from ordcorpus.util.arrays import strings
 
@@ -22,7 +22,7 @@ _VISIBLE_SPACE = "␣"
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def grammar(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     per: Per = None,
     by: Annotated[str, Help("The attribute to read: word, or lc for small letters.")] = "word",
@@ -33,7 +33,7 @@ def grammar(
         Literal["cost", "repair"], Help("Name the pair that saves most, or the commonest.")
     ] = "cost",
     seed: Annotated[int, Help("For shuffling the characters of the baseline.")] = 0,
-) -> Points:
+) -> PointsTable:
     """Count the rules of a short grammar for the text, and for the same characters shuffled.
 
     Example:
@@ -63,7 +63,7 @@ def grammar(
         "characters": np.array([len(row[1]) for row in phrases], np.int64),
     }
     main = {"characters": lengths, "V": rules, "V_shuffled": baseline}
-    return Points(
+    return PointsTable(
         texts.table(np.array(list(read), np.int64), main),
         {"phrases": texts.table(groups, listed)},
         x="characters",
@@ -75,7 +75,7 @@ def grammar(
 
 def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int, str]:
     """Each group's first characters, by document name. Any white space is one space."""
-    pieces = [texts.in_scope(scope) for scope in texts.selection.scopes]
+    pieces = [texts.in_scope(scope) for scope in texts.subcorpus.scopes]
     cells = sorted(
         (group, document, number, row)
         for number, piece in enumerate(pieces)
@@ -91,7 +91,7 @@ def _read(texts: GroupedTokens, by: str, most: int, *, is_cut: bool) -> dict[int
         regions = pieces[number].regions[np.array([row])]
         # A token has a character or more.
         regions = Regions(regions.starts, np.minimum(regions.ends, regions.starts + room))
-        text = spelled(texts.selection, pieces[number].segment, regions, by)[0].as_py()
+        text = spelled(texts.subcorpus, pieces[number].segment, regions, by)[0].as_py()
         by_group.setdefault(group, []).append(text)
         sizes[group] += len(text) + 1
         if sizes[group] > LONGEST_TEXT and not is_cut:

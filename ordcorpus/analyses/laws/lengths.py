@@ -6,33 +6,35 @@ import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import length_summaries, length_table
-from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.units import Sizes, Units, plain_unit
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.laws.units import MeasuredUnits, UnitSizes, plain_unit
 from ordcorpus.analyses.laws.word_length import (
     Lang,
-    Language,
+    LanguageOptions,
+    LanguageVariant,
     OwnRules,
-    Spellings,
+    SpellingsOption,
     Unit,
-    Variant,
     Vowelless,
     shortest,
 )
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, changes, gather
 from ordcorpus.util.tally import Packing, Tally, added, tally
 
 
-def count_word_lengths(texts: GroupedTokens, ruler: CorpusRuler, forms: str | None = None) -> Tally:
+def count_word_lengths(
+    texts: GroupedTokens, measurer: CorpusWordMeasurer, forms: str | None = None
+) -> Tally:
     """Words by group, document, length and, if it is named, the rank of an attribute's value."""
 
     def partial(piece: GroupedRegions) -> Tally:
-        keys = [piece.token_texts(), ruler.tokens(piece.segment, piece.regions) - NOT_A_WORD]
+        keys = [piece.token_texts(), measurer.tokens(piece.segment, piece.regions) - NOT_A_WORD]
         keys += [form_ranks(texts, piece, forms)] if forms else []
         packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
         counts = tally(packing.pack(keys))
@@ -47,11 +49,11 @@ def count_word_lengths(texts: GroupedTokens, ruler: CorpusRuler, forms: str | No
 
 def form_ranks(texts: GroupedTokens, piece: GroupedRegions, attribute: str) -> Ints:
     ranks = gather(texts.index.vocabulary(attribute).ranks, piece.segment.ids(attribute))
-    return gather(ranks, piece.entries())
+    return gather(ranks, piece.token_types())
 
 
 def measured(
-    texts: GroupedTokens, ruler: CorpusRuler, counts: Tally, least: int
+    texts: GroupedTokens, measurer: CorpusWordMeasurer, counts: Tally, least: int
 ) -> tuple[Tally, tuple[str, ...]]:
     """The words that count, and notes on the others."""
     lengths = counts.keys[2]
@@ -60,13 +62,13 @@ def measured(
         for mask in (lengths == UNMEASURED, lengths == 0, lengths > 0)
     )
     joined = f"Joined to their neighbours: {counted(empty, 'word')} without a syllable."
-    notes = ruler.notes(texts, odd, empty + rest)
+    notes = measurer.notes(texts, odd, empty + rest)
     return counts[lengths >= least], (*notes, joined) if least and empty else notes
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def word_lengths(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     unit: Unit = "syllables",
     per: Per = None,
@@ -74,10 +76,10 @@ def word_lengths(
     types: Annotated[bool, Help("Count each distinct word once.")] = False,
     vowelless: Vowelless = "join",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
-) -> Points:
+    spellings: SpellingsOption = None,
+) -> PointsTable:
     """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables.
 
     Example:
@@ -86,10 +88,10 @@ def word_lengths(
         {1: 1107, 2: 604, 3: 264}
     """
     texts = GroupedTokens(subject, per)
-    ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings), by)
+    measurer = CorpusWordMeasurer(texts, unit, LanguageOptions(lang, variant, rules, spellings), by)
     forms = ("lc" if by == "word" else by) if types else None
     counts, notes = measured(
-        texts, ruler, count_word_lengths(texts, ruler, forms), shortest(vowelless)
+        texts, measurer, count_word_lengths(texts, measurer, forms), shortest(vowelless)
     )
     noun = "types" if types else "words"
     if types:
@@ -101,10 +103,10 @@ def word_lengths(
         tables["summary"] = length_summaries(texts, counts, noun)["summary"]
     else:
         tables = length_summaries(texts, counts, noun)
-    return Points(
+    return PointsTable(
         length_table(texts, counts.keys[0], counts.keys[2], counts.counts),
         tables,
-        ruler.provenance(),
+        measurer.provenance(),
         notes,
         x="length",
         y="share" if per else "frequency",
@@ -113,32 +115,32 @@ def word_lengths(
     )
 
 
-def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: Sizes) -> Tally:
+def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: UnitSizes) -> Tally:
     """Sentences or the like, by group, document and length. One that is not known has -1."""
-    units, size = Units(texts, of), sizes.of(unit)
+    units, size = MeasuredUnits(texts, of), sizes.of(unit)
 
     def partial(scope: Scope) -> Tally:
         stretches, groups, documents = units.in_scope(scope)
         lengths = np.nan_to_num(size(scope, stretches), nan=UNMEASURED).astype(np.int64)
         return tally([groups, documents, lengths])
 
-    counts = added(list(texts.selection.map(partial)), 3)
+    counts = added(list(texts.subcorpus.map(partial)), 3)
     return counts[counts.keys[2] != 0]
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def sentence_lengths(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     unit: Annotated[str, Help("words, syllables, letters, ..., or a structure or tier.")] = "words",
     of: Annotated[str, Help("Measure turns, or another structure or tier, instead.")] = "sentence",
     per: Per = None,
     vowelless: Vowelless = "keep",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
-) -> Points:
+    spellings: SpellingsOption = None,
+) -> PointsTable:
     """Count the sentences of each length. With a query, those that hold a hit.
 
     Example:
@@ -149,12 +151,12 @@ def sentence_lengths(
     if plain_unit(unit) == "seconds":
         raise UsageError("lengths are whole numbers; for seconds, use durations or timing")
     texts = GroupedTokens(subject, per)
-    sizes = Sizes(texts, Language(lang, variant, rules, spellings), vowelless)
+    sizes = UnitSizes(texts, LanguageOptions(lang, variant, rules, spellings), vowelless)
     counts = count_unit_lengths(texts, of, unit, sizes)
     odd = counts.keys[2] == UNMEASURED
     note = f"Left out: {counts.counts[odd].sum():,} with a word whose {unit} are not known."
     counts = counts[~odd]
-    return Points(
+    return PointsTable(
         length_table(texts, counts.keys[0], counts.keys[2], counts.counts),
         length_summaries(texts, counts, "count"),
         sizes.provenance,

@@ -13,23 +13,30 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
 from ordcorpus.analyses.laws.lengths import form_ranks, measured
-from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.units import Sizes, Units, inside, plain_unit, seconds, stretches_named
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.laws.units import (
+    MeasuredUnits,
+    UnitSizes,
+    inside,
+    plain_unit,
+    seconds,
+    stretches_named,
+)
 from ordcorpus.analyses.laws.word_length import (
     WORD_UNITS,
     Lang,
-    Language,
+    LanguageOptions,
+    LanguageVariant,
     OwnRules,
-    Spellings,
-    Variant,
+    SpellingsOption,
     Vowelless,
 )
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.spans.stretches import TokenRanges
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints
 from ordcorpus.util.tally import Tally, added, group_numbers, tally
 
@@ -42,7 +49,7 @@ _RANKS = {"words": 2, "syllables": 1}
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, title="Menzerath's law")
 def menzerath(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     construct: Annotated[str, Help("word, sentence, or another structure or tier.")] = "word",
     constituent: Annotated[
@@ -56,10 +63,10 @@ def menzerath(
     min_frequency: MinFrequency = 1,
     vowelless: Vowelless = "keep",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
-) -> Points:
+    spellings: SpellingsOption = None,
+) -> PointsTable:
     """For each size of a construct, give the mean size of its constituents.
 
     Example:
@@ -67,7 +74,7 @@ def menzerath(
         >>> {row["length"]: round(row["mean_size"], 1) for row in sizes.head(3)}
         {1: 3.0, 2: 2.5, 3: 2.3}
     """
-    texts, language = GroupedTokens(subject, per), Language(lang, variant, rules, spellings)
+    texts, language = GroupedTokens(subject, per), LanguageOptions(lang, variant, rules, spellings)
     of_words = plain_unit(construct) == "words"
     constituent = constituent or ("syllables" if of_words else "words")
     unit = unit or {"words": "syllables"}.get(plain_unit(constituent) or "", "letters")
@@ -82,12 +89,12 @@ def menzerath(
                 f"a word has {', '.join(WORD_UNITS)} and seconds. For the annotations inside it, "
                 "name the tier of words as the construct, such as <words>."
             )
-        ruler = CorpusRuler(texts, parts or "", language)
-        inner = None if small == "seconds" else CorpusRuler(texts, small or "", language)
-        sums, notes = _in_words(texts, ruler, inner, tokens=tokens or inner is None)
-        provenance = ruler.provenance()
+        measurer = CorpusWordMeasurer(texts, parts or "", language)
+        inner = None if small == "seconds" else CorpusWordMeasurer(texts, small or "", language)
+        sums, notes = _in_words(texts, measurer, inner, tokens=tokens or inner is None)
+        provenance = measurer.provenance()
     else:
-        sizes = Sizes(texts, language, vowelless)
+        sizes = UnitSizes(texts, language, vowelless)
         sums, notes = _in_stretches(texts, construct, constituent, unit, sizes)
         provenance = sizes.provenance
     groups, lengths, counts, totals = _summed(*sums)
@@ -95,7 +102,7 @@ def menzerath(
         raise UsageError(" ".join([f"no {construct} can be measured in {unit}.", *notes]))
     kept = counts >= min_frequency
     columns = {"length": lengths, "mean_size": totals / (lengths * counts), "frequency": counts}
-    return Points(
+    return PointsTable(
         texts.table(groups[kept], {name: column[kept] for name, column in columns.items()}),
         provenance={"constituent": constituent, "unit": unit, **provenance},
         notes=notes,
@@ -113,12 +120,16 @@ def _summed(groups: Ints, lengths: Ints, counts: Ints, totals: Floats) -> _Sums:
 
 
 def _in_words(
-    texts: GroupedTokens, ruler: CorpusRuler, inner: CorpusRuler | None, *, tokens: bool
+    texts: GroupedTokens,
+    measurer: CorpusWordMeasurer,
+    inner: CorpusWordMeasurer | None,
+    *,
+    tokens: bool,
 ) -> tuple[_Sums, tuple[str, ...]]:
-    """Without an `inner` ruler, words are measured in seconds."""
+    """Without an `inner` measurer, words are measured in seconds."""
 
     def partial(piece: GroupedRegions) -> Tally:
-        lengths = ruler.tokens(piece.segment, piece.regions)
+        lengths = measurer.tokens(piece.segment, piece.regions)
         if inner:
             sizes = inner.tokens(piece.segment, piece.regions)
         else:
@@ -130,7 +141,7 @@ def _in_words(
         counted.keys[2][:] += NOT_A_WORD
         return counted[counted.keys[2] != NOT_A_WORD]
 
-    words, notes = measured(texts, ruler, added(texts.map(partial), 3 if tokens else 4), 1)
+    words, notes = measured(texts, measurer, added(texts.map(partial), 3 if tokens else 4), 1)
     notes = tuple(note.replace("Joined to their neighbours", "Left out") for note in notes)
     unsized = int(words.counts[words.keys[1] == 0].sum())
     words = words[words.keys[1] > 0]
@@ -143,10 +154,10 @@ def _in_words(
 
 
 def _in_stretches(
-    texts: GroupedTokens, construct: str, constituent: str, unit: str, sizes: Sizes
+    texts: GroupedTokens, construct: str, constituent: str, unit: str, sizes: UnitSizes
 ) -> tuple[_Sums, tuple[str, ...]]:
-    units, size = Units(texts, construct), sizes.of(unit)
-    parts = None if plain_unit(constituent) else stretches_named(texts.selection, constituent)
+    units, size = MeasuredUnits(texts, construct), sizes.of(unit)
+    parts = None if plain_unit(constituent) else stretches_named(texts.subcorpus, constituent)
     number = sizes.of(constituent)
 
     def partial(scope: Scope) -> tuple[_Sums, int]:
@@ -161,7 +172,7 @@ def _in_stretches(
         sums = _summed(groups[known], lengths[known].astype(np.int64), ones, totals[known])
         return sums, int(np.count_nonzero(~known & (lengths != 0)))
 
-    shares = list(texts.selection.map(partial))
+    shares = list(texts.subcorpus.map(partial))
     columns: list[Any] = [
         np.concatenate([NO_INTS, *(sums[n] for sums, _ in shares)]) for n in range(4)
     ]

@@ -8,28 +8,28 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.motifs import (
-    Boundary,
-    Direction,
+    MotifBoundary,
+    MotifDirection,
+    MotifOptions,
     Order,
-    Reading,
     frequencies_of,
     valued,
 )
 from ordcorpus.analyses.laws.word_length import (
     Lang,
-    Language,
+    LanguageOptions,
+    LanguageVariant,
     OwnRules,
     Unit,
-    Variant,
     Vowelless,
     shortest,
 )
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.lengths import means_by_group, ratio
 from ordcorpus.stats.lexical.motifs import Motifs
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, changes, edges_of
@@ -92,16 +92,16 @@ def _zipf_mandelbrot(texts: Ints, ranked: Ints, size: int) -> Floats:
 
 @analysis(topic=Topic.LAWS, gives=TableKind.FEATURE_MATRIX)
 def motif_attributes(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     per: Per = None,
     order: Order = "non_decreasing",
-    direction: Direction = "forward",
-    boundary: Boundary = "none",
+    direction: MotifDirection = "forward",
+    boundary: MotifBoundary = "none",
     unit: Unit = "syllables",
     vowelless: Vowelless = "join",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
 ) -> Result:
     """Give each text Köhler and Naumann's eleven attributes, and each group their means.
@@ -111,12 +111,12 @@ def motif_attributes(
         >>> [row["place"] for row in attributes.side("means")]
         ['clinic', 'home', 'office', 'shop', 'street']
     """
-    texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
-    ruler = CorpusRuler(texts, unit, Language(lang, variant, rules))
-    overall = Items(texts.selection, "lc").frequencies()
+    texts, reading = GroupedTokens(subject, per), MotifOptions(order, direction, boundary)
+    measurer = CorpusWordMeasurer(texts, unit, LanguageOptions(lang, variant, rules))
+    overall = Items(texts.subcorpus, "lc").frequencies()
 
     def partial(piece: GroupedRegions) -> tuple[list[Ints], list[Floats]]:
-        lengths = ruler.tokens(piece.segment, piece.regions)
+        lengths = measurer.tokens(piece.segment, piece.regions)
         in_text, in_corpus = (
             frequencies_of(texts, piece, "lc", known) for known in (None, overall)
         )
@@ -152,12 +152,12 @@ def motif_attributes(
     columns = dict(zip(NAMES, by_attribute, strict=True))
     filled, sizes = np.unique(groups, return_counts=True)
     means = {name: means_by_group(column, groups)[filled] for name, column in columns.items()}
-    notes = ruler.notes(texts, int(unknown.sum()), int((words - unknown).sum()))
+    notes = measurer.notes(texts, int(unknown.sum()), int((words - unknown).sum()))
     if np.isnan(columns["A7"] + columns["A8"]).any():
         notes += ("A7, A8, A10 and A11 are empty where Zipf-Mandelbrot has no best fit.",)
     return Result(
         texts.table(groups, texts.named(documents[rows]) | columns | {"words": words.astype(int)}),
         {"means": texts.table(filled, {"texts": sizes} | means)},
-        ruler.provenance(),
+        measurer.provenance(),
         notes,
     )

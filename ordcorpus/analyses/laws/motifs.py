@@ -10,17 +10,17 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
 from ordcorpus.analyses.laws.lengths import form_ranks
-from ordcorpus.analyses.laws.units import Units, seconds
+from ordcorpus.analyses.laws.units import MeasuredUnits, seconds
 from ordcorpus.analyses.laws.word_length import (
     Lang,
-    Language,
+    LanguageOptions,
+    LanguageVariant,
     OwnRules,
-    Spellings,
+    SpellingsOption,
     Unit,
-    Variant,
     Vowelless,
     shortest,
 )
@@ -32,7 +32,7 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.spans.stretches import TokenRanges
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.lexical.lengths import ratio
 from ordcorpus.stats.lexical.motifs import Motifs, frequencies_in_texts, key_lengths
 from ordcorpus.stats.lexical.motifs import spellings as spelled
@@ -52,13 +52,15 @@ from ordcorpus.util.tally import tally
 Order = Annotated[
     Literal["non_decreasing", "non_increasing"], Help("How a motif's values follow each other.")
 ]
-Direction = Annotated[Literal["forward", "backward"], Help("Read texts from the start or the end.")]
-Boundary = Annotated[
+MotifDirection = Annotated[
+    Literal["forward", "backward"], Help("Read texts from the start or the end.")
+]
+MotifBoundary = Annotated[
     Literal["none", "sentence", "punctuation"], Help("Where motifs must end, besides turns.")
 ]
 
 
-class Reading(NamedTuple):
+class MotifOptions(NamedTuple):
     """How sequences are cut."""
 
     order: str
@@ -74,7 +76,7 @@ class Reading(NamedTuple):
         begins = np.zeros(len(segment) + 1, bool)
         begins[(segment.turns if self.boundary == "none" else segment.sentences).starts] = True
         if self.boundary == "punctuation":
-            begins[1:] |= gather(~texts.index.word_entries(segment), segment.stream)
+            begins[1:] |= gather(~texts.index.word_types(segment), segment.stream)
         return np.cumsum(begins, dtype=np.int32)
 
 
@@ -93,7 +95,7 @@ def frequencies_of(
 ) -> Ints:
     """Each word's frequency in its text or, if they are given by rank, `overall`."""
     ranks = form_ranks(texts, piece, by)
-    words = gather(texts.index.word_entries(piece.segment), piece.entries())
+    words = gather(texts.index.word_types(piece.segment), piece.token_types())
     if overall is None:
         frequencies = frequencies_in_texts(ranks * words, piece.token_texts())
     else:
@@ -111,7 +113,7 @@ class _Sequence(NamedTuple):
 
 @analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def motifs(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     of: Annotated[
         Literal["length", "frequency", "corpus_frequency", "duration"],
@@ -122,8 +124,8 @@ def motifs(
         Help("Give motifs of the motifs' own lengths or frequencies."),
     ] = None,
     order: Order = "non_decreasing",
-    direction: Direction = "forward",
-    boundary: Boundary = "none",
+    direction: MotifDirection = "forward",
+    boundary: MotifBoundary = "none",
     per: Per = None,
     unit: Unit = "syllables",
     by: Annotated[str, Help("The attribute whose frequency a word has.")] = "lc",
@@ -131,9 +133,9 @@ def motifs(
     step: Annotated[int, Help("Round durations to so many milliseconds.", 1, 60_000)] = 10,
     vowelless: Vowelless = "join",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
+    spellings: SpellingsOption = None,
 ) -> Result:
     """Rank the runs of values that do not fall, such as the word lengths 1-1-2.
 
@@ -141,20 +143,20 @@ def motifs(
         >>> [row["motif"] for row in corpus.where(language="ru").motifs().head(3)]
         ['1-2', '2', '1-3']
     """
-    texts, reading = GroupedTokens(subject, per), Reading(order, direction, boundary)
+    texts, reading = GroupedTokens(subject, per), MotifOptions(order, direction, boundary)
     if tier and of != "duration":
         raise UsageError(advise("a tier gives durations, so add {of}", of="duration"))
-    ruler = None
+    measurer = None
     if of == "length":
-        ruler = CorpusRuler(texts, unit, Language(lang, variant, rules, spellings))
+        measurer = CorpusWordMeasurer(texts, unit, LanguageOptions(lang, variant, rules, spellings))
     if tier:
         sequence = _on_tier(texts, tier, reading, step)
     else:
-        sequence = _of_words(texts, _word_values(texts, of, ruler, by, step), reading)
+        sequence = _of_words(texts, _word_values(texts, of, measurer, by, step), reading)
 
     def partial(scope: Scope) -> tuple[Ints, pa.Array, Ints, Ints]:
         run = sequence(scope)
-        rows, breaks = valued(run.values, run.stretches, shortest(vowelless) if ruler else 0)
+        rows, breaks = valued(run.values, run.stretches, shortest(vowelless) if measurer else 0)
         cut = reading.motifs(run.values.take(rows), run.texts.take(rows), breaks)
         if second:
             cut = cut.over_lengths() if second == "length" else cut.over_frequencies()
@@ -163,11 +165,11 @@ def motifs(
         sizes = np.array([np.count_nonzero(run.values == UNMEASURED), len(rows)])
         return counts.keys[0], keys.take(counts.keys[1]), counts.counts, sizes
 
-    shares = list(texts.selection.map(partial))
+    shares = list(texts.subcorpus.map(partial))
     unknown, known = map(int, sum((share[3] for share in shares), np.zeros(2, np.int64)))
     lacking = "a measured duration" if of == "duration" else by
-    if ruler:
-        notes = ruler.notes(texts, unknown, known)
+    if measurer:
+        notes = measurer.notes(texts, unknown, known)
     elif unknown and not known:
         raise UsageError(f"nothing here has {lacking}")
     else:
@@ -176,23 +178,25 @@ def motifs(
     keys, numbers = encode(
         flat(pa.chunked_array([share[1] for share in shares], pa.large_binary()))
     )
-    return _result(texts, groups, keys, numbers, counts, ruler.provenance() if ruler else {}, notes)
+    return _result(
+        texts, groups, keys, numbers, counts, measurer.provenance() if measurer else {}, notes
+    )
 
 
 def _word_values(
-    texts: GroupedTokens, of: str, ruler: CorpusRuler | None, by: str, step: int
+    texts: GroupedTokens, of: str, measurer: CorpusWordMeasurer | None, by: str, step: int
 ) -> Callable[[GroupedRegions], Ints]:
-    if ruler:
-        return lambda piece: ruler.tokens(piece.segment, piece.regions)
+    if measurer:
+        return lambda piece: measurer.tokens(piece.segment, piece.regions)
     if of != "duration":
-        items = Items(texts.selection, by)
+        items = Items(texts.subcorpus, by)
         overall = items.frequencies() if of == "corpus_frequency" else None
         return lambda piece: frequencies_of(texts, piece, by, overall)
 
     def durations(piece: GroupedRegions) -> Ints:
         segment, at = piece.segment, piece.regions.positions()
         steps = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
-        return np.where(texts.index.word_entries(segment)[segment.stream[at]], steps, NOT_A_WORD)
+        return np.where(texts.index.word_types(segment)[segment.stream[at]], steps, NOT_A_WORD)
 
     return durations
 
@@ -204,7 +208,7 @@ def _rounded(lengths: Floats, step: int) -> Ints:
 
 
 def _of_words(
-    texts: GroupedTokens, values: Callable[[GroupedRegions], Ints], reading: Reading
+    texts: GroupedTokens, values: Callable[[GroupedRegions], Ints], reading: MotifOptions
 ) -> Callable[[Scope], _Sequence]:
     def sequence(scope: Scope) -> _Sequence:
         piece = texts.in_scope(scope)
@@ -215,9 +219,9 @@ def _of_words(
 
 
 def _on_tier(
-    texts: GroupedTokens, tier: str, reading: Reading, step: int
+    texts: GroupedTokens, tier: str, reading: MotifOptions, step: int
 ) -> Callable[[Scope], _Sequence]:
-    units = Units(texts, tier)
+    units = MeasuredUnits(texts, tier)
 
     def sequence(scope: Scope) -> _Sequence:
         annotations, groups, documents = units.in_scope(scope)

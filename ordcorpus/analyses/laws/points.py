@@ -16,7 +16,7 @@ _MOST_MARKERS = 60
 
 
 @dataclass(frozen=True, repr=False)
-class Points(Result):
+class PointsTable(Result):
     x: str = ""
     y: str = ""
     x_label: str = ""

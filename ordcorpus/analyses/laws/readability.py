@@ -10,21 +10,21 @@ import pyarrow as pa
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
 from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.framework.table_input import InputTable
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.lengths import (
     by_text,
     count_unit_lengths,
     count_word_lengths,
     measured,
 )
-from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.units import Sizes
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.laws.units import UnitSizes
 from ordcorpus.analyses.laws.word_length import (
     Lang,
-    Language,
+    LanguageOptions,
+    LanguageVariant,
     OwnRules,
-    Variant,
     Vowelless,
     shortest,
 )
@@ -32,7 +32,7 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.language.scripts import language_code
 from ordcorpus.messages import advise
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.lengths import flesch, tuldava
 from ordcorpus.util.arrays import Floats, Ints, flat
 
@@ -58,7 +58,7 @@ class _Means(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
-def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
+def _in_table(given: InputTable, per: str | None, lang: str | None) -> _Means:
     columns = Columns(given)
     groups, labels = columns.groups(per)
     x, y = columns.needed(_X, "SeL"), columns.needed(_Y, "WoL")
@@ -72,10 +72,14 @@ def _in_table(given: GivenTable, per: str | None, lang: str | None) -> _Means:
     return _Means(groups, names, sentences, words, {}, language)
 
 
-def _in_corpus(texts: GroupedTokens, given: Language, vowelless: str, *, pooled: bool) -> _Means:
-    sentences = count_unit_lengths(texts, "sentence", "words", Sizes(texts, given, vowelless))
-    ruler = CorpusRuler(texts, "syllables", given)
-    words, notes = measured(texts, ruler, count_word_lengths(texts, ruler), shortest(vowelless))
+def _in_corpus(
+    texts: GroupedTokens, given: LanguageOptions, vowelless: str, *, pooled: bool
+) -> _Means:
+    sentences = count_unit_lengths(texts, "sentence", "words", UnitSizes(texts, given, vowelless))
+    measurer = CorpusWordMeasurer(texts, "syllables", given)
+    words, notes = measured(
+        texts, measurer, count_word_lengths(texts, measurer), shortest(vowelless)
+    )
     if pooled:
         for counts in (sentences, words):
             counts.keys[1][:] = 0
@@ -90,7 +94,7 @@ def _in_corpus(texts: GroupedTokens, given: Language, vowelless: str, *, pooled:
     names = texts.groups.column(groups[rows], [_X, _Y, *sizes])
     names |= {} if pooled else texts.named(documents[rows])
     return _Means(
-        groups[rows], names, total / number, syllables / known, sizes, ruler.language, notes
+        groups[rows], names, total / number, syllables / known, sizes, measurer.language, notes
     )
 
 
@@ -105,7 +109,7 @@ def _formula(name: str | None, language: str | None) -> tuple[str | None, dict[s
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def readability(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     per: Per = None,
     formula: Annotated[
@@ -113,9 +117,9 @@ def readability(
     ] = None,
     vowelless: Vowelless = "keep",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-) -> Points:
+) -> PointsTable:
     """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
 
     Example:
@@ -123,12 +127,12 @@ def readability(
         >>> round(means["sentence_length"]), round(means["flesch"])
         (15, 85)
     """
-    if isinstance(subject, GivenTable):
+    if isinstance(subject, InputTable):
         means = _in_table(subject, per, lang)
     else:
         means = _in_corpus(
             GroupedTokens(subject, per, sentences=True),
-            Language(lang, variant, rules),
+            LanguageOptions(lang, variant, rules),
             vowelless,
             pooled=True,
         )
@@ -137,7 +141,7 @@ def readability(
     ease = flesch(y, x, weights["constant"], weights["a"], weights["b"]) if name else x * np.nan
     columns = {_X: x, _Y: y, "flesch": ease, "tuldava": tuldava(y, x), **means.sizes}
     lacking = advise("No Flesch formula is known for this language; {lang} or {formula} names one.")
-    return Points(
+    return PointsTable(
         table_of(means.names | columns),
         provenance={"lang": means.language, "formula": name},
         notes=(*means.notes, lacking) if name is None else means.notes,
@@ -148,14 +152,14 @@ def readability(
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, title="Arens's law")
 def arens(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     per: Per = None,
     vowelless: Vowelless = "join",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-) -> Points:
+) -> PointsTable:
     """Set each text's mean word length against its mean sentence length, for Arens's law.
 
     Example:
@@ -165,14 +169,14 @@ def arens(
     """
     means = _in_corpus(
         GroupedTokens(subject, per, sentences=True),
-        Language(lang, variant, rules),
+        LanguageOptions(lang, variant, rules),
         vowelless,
         pooled=False,
     )
     names = list(means.names.items())
     columns = dict(names[: bool(per)]) | {_X: means.sentence_lengths, _Y: means.word_lengths}
     table = table_of(columns | dict(names[bool(per) :]) | means.sizes)
-    return Points(
+    return PointsTable(
         table.take(np.lexsort((means.sentence_lengths, means.groups))),
         provenance={"lang": means.language},
         notes=means.notes,

@@ -7,7 +7,7 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import table_of
 from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS
 from ordcorpus.results.chart import Chart
@@ -20,7 +20,7 @@ _MOST_COMPLEX = 10_000
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
-def script_complexity(given: GivenTable) -> Result:
+def script_complexity(given: InputTable) -> Result:
     """Score characters by their strokes and joins, and test whether the scores are uniform.
 
     Example:
@@ -90,7 +90,7 @@ def _with_bases(columns: Columns, characters: list[str], scores: Ints) -> Ints:
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
-def script_uncertainty(given: GivenTable) -> Result:
+def script_uncertainty(given: InputTable) -> Result:
     """Count the phonemes by their number of spellings, and give the orthographic uncertainty.
 
     Example:

@@ -9,17 +9,28 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked
-from ordcorpus.analyses.laws.spelled_words import Share, counted_parts, merged_shares, spelled_words
-from ordcorpus.analyses.laws.units import Units
-from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
+from ordcorpus.analyses.laws.spelled_words import (
+    PartialWordCounts,
+    counted_parts,
+    merged_shares,
+    spelled_words,
+)
+from ordcorpus.analyses.laws.units import MeasuredUnits
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    LanguageOptions,
+    LanguageVariant,
+    OwnRules,
+    SpellingsOption,
+)
 from ordcorpus.errors import UsageError
 from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.lexical.lengths import means_by_group
 from ordcorpus.util.arrays import NO_INTS, Floats, as_numpy, edges_of, encode, strings
 from ordcorpus.util.tally import tally
@@ -27,24 +38,30 @@ from ordcorpus.util.tally import tally
 _NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>", "<nib>")
 """What forced aligners put on a tier of phones besides them."""
 
-Pair = Annotated[str | None, Help("The two whose difference is s12, such as o,a.", metavar="A,B")]
+PairOption = Annotated[
+    str | None, Help("The two whose difference is s12, such as o,a.", metavar="A,B")
+]
 
 
-def _counted(texts: GroupedTokens, ruler: CorpusRuler, heading: str, pair: list[str]) -> Result:
-    symbols, words, notes = spelled_words(texts, ruler)
+def _counted(
+    texts: GroupedTokens, measurer: CorpusWordMeasurer, heading: str, pair: list[str]
+) -> Result:
+    symbols, words, notes = spelled_words(texts, measurer)
     order = np.argsort(symbols.names) if symbols.names else NO_INTS
     ranked = counted_parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
     names = strings(symbols.names).take(order)
-    result = _ranking(texts, ranked, names, heading, pair, ruler.provenance(), notes)
+    result = _ranking(texts, ranked, names, heading, pair, measurer.provenance(), notes)
     if not pair:
         return result
-    return replace(result, tables={**result.tables, **_s12_of_texts(texts, ruler, pair)})
+    return replace(result, tables={**result.tables, **_s12_of_texts(texts, measurer, pair)})
 
 
-def _s12_of_texts(texts: GroupedTokens, ruler: CorpusRuler, pair: list[str]) -> dict[str, pa.Table]:
+def _s12_of_texts(
+    texts: GroupedTokens, measurer: CorpusWordMeasurer, pair: list[str]
+) -> dict[str, pa.Table]:
     def partial(piece: GroupedRegions) -> Floats:
-        types = ruler.types(piece.segment, piece.entries())
-        symbols, owners = ruler.symbols(types.words), piece.token_texts()
+        types = measurer.types(piece.segment, piece.token_types())
+        symbols, owners = measurer.symbols(types.words), piece.token_texts()
         signs = np.array([(name == pair[0]) - (name == pair[1]) for name in symbols.names], int)
         differences = np.diff(edges_of(signs[symbols.numbers])[symbols.edges])
         above, below = (
@@ -101,10 +118,10 @@ def _pair(text: str | None) -> list[str]:
 
 @analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def graphemes(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     per: Per = None,
-    pair: Pair = None,
+    pair: PairOption = None,
     lang: Lang = None,
     rules: OwnRules = None,
 ) -> Result:
@@ -115,21 +132,21 @@ def graphemes(
         ['e', 't', 'a']
     """
     texts = GroupedTokens(subject, per)
-    ruler = CorpusRuler(texts, "letters", Language(lang, rules=rules))
-    return _counted(texts, ruler, "grapheme", _pair(pair))
+    measurer = CorpusWordMeasurer(texts, "letters", LanguageOptions(lang, rules=rules))
+    return _counted(texts, measurer, "grapheme", _pair(pair))
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
 def phonemes(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     tier: Annotated[str | None, Help("Count this tier's labels instead of reading words.")] = None,
     per: Per = None,
-    pair: Pair = None,
+    pair: PairOption = None,
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
+    spellings: SpellingsOption = None,
 ) -> Result:
     """Rank phonemes by frequency: those that words are spelled with, or a phone tier's.
 
@@ -139,12 +156,14 @@ def phonemes(
     """
     texts = GroupedTokens(subject, per)
     if tier is None:
-        ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
-        usual = ruler.rules.s12 if ruler.rules and not spellings else []
-        return _counted(texts, ruler, "phoneme", _pair(pair) or usual)
-    units = Units(texts, tier)
+        measurer = CorpusWordMeasurer(
+            texts, "phonemes", LanguageOptions(lang, variant, rules, spellings)
+        )
+        usual = measurer.rules.s12 if measurer.rules and not spellings else []
+        return _counted(texts, measurer, "phoneme", _pair(pair) or usual)
+    units = MeasuredUnits(texts, tier)
 
-    def partial(scope: Scope) -> Share:
+    def partial(scope: Scope) -> PartialWordCounts:
         phones, groups, _ = units.in_scope(scope)
         if phones.labels().null_count:
             raise UsageError(f'"{tier}" has no labels; name a tier')
@@ -152,7 +171,7 @@ def phonemes(
         counted = tally([groups, numbers])
         return counted.keys[0], composed_values(labels).take(counted.keys[1]), counted.counts
 
-    groups, names, numbers, counts = merged_shares(list(texts.selection.map(partial)))
+    groups, names, numbers, counts = merged_shares(list(texts.subcorpus.map(partial)))
     silent = as_numpy(pc.is_in(pc.utf8_lower(names), strings(_NO_PHONES)))
     kept = ~silent[numbers]
     note = f"Left out, as pauses or noise: {', '.join(names.filter(silent).to_pylist())}."

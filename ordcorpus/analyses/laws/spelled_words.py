@@ -5,17 +5,17 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.language.phonemes import Symbols
 from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, encode, flat, ranges
 from ordcorpus.util.tally import Tally, tally
 
-Share = tuple[Ints, pa.Array, Ints]
+PartialWordCounts = tuple[Ints, pa.Array, Ints]
 """Groups, texts and counts."""
 
 
-def merged_shares(shares: list[Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
+def merged_shares(shares: list[PartialWordCounts]) -> tuple[Ints, pa.Array, Ints, Ints]:
     """The groups, the distinct texts in order, each row's number among them, and the counts."""
     groups, counts = (np.concatenate([NO_INTS, *(share[n] for share in shares)]) for n in (0, 2))
     names, numbers = encode(flat(pa.chunked_array([share[1] for share in shares], pa.string())))
@@ -24,21 +24,21 @@ def merged_shares(shares: list[Share]) -> tuple[Ints, pa.Array, Ints, Ints]:
 
 
 def spelled_words(
-    texts: GroupedTokens, ruler: CorpusRuler
+    texts: GroupedTokens, measurer: CorpusWordMeasurer
 ) -> tuple[Symbols, Tally, tuple[str, ...]]:
     """The distinct words' symbols, and the counts of those words by group."""
 
-    def partial(piece: GroupedRegions) -> Share:
-        types = ruler.types(piece.segment, piece.entries())
+    def partial(piece: GroupedRegions) -> PartialWordCounts:
+        types = measurer.types(piece.segment, piece.token_types())
         counted = tally([piece.spread(piece.groups).astype(np.int64) << 32 | types.numbers + 1])
         groups, numbers = np.divmod(counted.keys[0], 2**32)
         words = numbers > 0
         return groups[words], types.words.take(numbers[words] - 1), counted.counts[words]
 
     groups, words, numbers, counts = merged_shares(texts.map(partial))
-    symbols = ruler.symbols(words)
+    symbols = measurer.symbols(words)
     known = symbols.known[numbers]
-    notes = ruler.notes(texts, int(counts[~known].sum()), int(counts[known].sum()))
+    notes = measurer.notes(texts, int(counts[~known].sum()), int(counts[known].sum()))
     return symbols, tally([groups[known], numbers[known]], counts[known]), notes
 
 

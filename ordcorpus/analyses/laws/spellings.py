@@ -6,15 +6,15 @@ from pathlib import Path
 import pyarrow as pa
 
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.definition import Source
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.definition import InputSource
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError
 from ordcorpus.language.rule_files import Spelling
 from ordcorpus.results.result import Result
 from ordcorpus.util.paths import user_path
 
 
-def path_of(source: Source) -> Path:
+def path_of(source: InputSource) -> Path:
     if not isinstance(source, str | os.PathLike):
         raise UsageError("rules, spellings and lexicons are files; give a path")
     path = user_path(source)
@@ -29,7 +29,7 @@ def _read_columns(path: Path) -> Columns:
     # As text, so that a phoneme such as NA is not taken for a missing value.
     sheet = read_sheet(path, ("letters", "word", "verb"))
     cells = {name: [cell or None for cell in column] for name, column in sheet.columns.items()}
-    return Columns(GivenTable(Result(pa.table(cells), provenance={"file": str(path)})))
+    return Columns(InputTable(Result(pa.table(cells), provenance={"file": str(path)})))
 
 
 def read_spellings(path: Path) -> list[Spelling] | dict[str, list[str]]:

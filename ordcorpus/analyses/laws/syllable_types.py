@@ -7,23 +7,29 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.spelled_words import counted_parts, spelled_words
-from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Spellings, Variant
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    LanguageOptions,
+    LanguageVariant,
+    OwnRules,
+    SpellingsOption,
+)
 from ordcorpus.errors import UsageError
 from ordcorpus.language.phonemes import Syllabifier
 from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import as_numpy, edges_of, encode, strings
 from ordcorpus.util.tally import tally
 
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def syllable_types(
-    subject: Selection | Matches,
+    subject: Subcorpus | Matches,
     *,
     per: Per = None,
     onsets: Annotated[
@@ -31,12 +37,13 @@ def syllable_types(
         Help("A syllable may start with consonants of rising sonority, or with a word's first."),
     ] = "sonority",
     vowels: Annotated[
-        str | None, Help("The nuclei, parted by commas, if they are not IPA, Cyrillic or ARPAbet.")
+        str | None,
+        Help("The nuclei, separated by commas, if they are not IPA, Cyrillic or ARPAbet."),
     ] = None,
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-    spellings: Spellings = None,
+    spellings: SpellingsOption = None,
 ) -> Result:
     """Count the distinct syllables with each number of consonants before and after the nucleus.
 
@@ -46,8 +53,10 @@ def syllable_types(
         {'V': 5, 'VC': 12, 'VCC': 1}
     """
     texts = GroupedTokens(subject, per)
-    ruler = CorpusRuler(texts, "phonemes", Language(lang, variant, rules, spellings))
-    symbols, words, notes = spelled_words(texts, ruler)
+    measurer = CorpusWordMeasurer(
+        texts, "phonemes", LanguageOptions(lang, variant, rules, spellings)
+    )
+    symbols, words, notes = spelled_words(texts, measurer)
     nuclei = [name.strip() for name in vowels.split(",")] if vowels else None
     divider = Syllabifier(symbols, nuclei, by_initials=onsets == "initial")
     divided = divider.syllables()
@@ -69,7 +78,7 @@ def syllable_types(
     return Result(
         table,
         {"syllables": listed.append_column("onset", [cells[1]]).append_column("coda", [cells[2]])},
-        ruler.provenance(),
+        measurer.provenance(),
         notes,
         chart=Chart((*table.column_names[:-5], "shape"), "types", "distinct syllables"),
     )

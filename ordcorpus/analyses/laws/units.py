@@ -4,10 +4,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ordcorpus.analyses.counting.forms import fitting_tiers, tier_query
+from ordcorpus.analyses.counting.forms import matching_tiers, tier_query
 from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, GroupedTokens
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
-from ordcorpus.analyses.laws.word_length import WORD_UNITS, Language, shortest
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
+from ordcorpus.analyses.laws.word_length import WORD_UNITS, LanguageOptions, shortest
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.regions import Regions
 from ordcorpus.language.syllables import UNMEASURED
@@ -19,7 +19,7 @@ from ordcorpus.search.plan.names import ALIASES, structure_names
 from ordcorpus.search.searching import search
 from ordcorpus.search.spans.relations import related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, edges_of, encode
 
 Size = Callable[[Scope, Stretches], Floats]
@@ -32,23 +32,23 @@ def plain_unit(name: str) -> str | None:
     return next((unit for unit in known if name in (unit, unit[:-1])), None)
 
 
-def stretches_named(selection: Selection, name: str) -> Matches:
+def stretches_named(subcorpus: Subcorpus, name: str) -> Matches:
     name = name.strip().strip("<>/")
-    structures, index = structure_names(selection.index), selection.index
-    if not fitting_tiers(index, name):
+    structures, index = structure_names(subcorpus.index), subcorpus.index
+    if not matching_tiers(index, name):
         for candidate in (name, name.removesuffix("s")):
             if ALIASES.get(candidate, candidate) in structures:
-                return search(selection, f"<{ALIASES.get(candidate, candidate)}/>")
+                return search(subcorpus, f"<{ALIASES.get(candidate, candidate)}/>")
         known = ["sentence", *structures[1:], *index.tier_names]
         raise UsageError(f'unknown unit "{name}". {suggestion(name, known, "This corpus has")}')
-    return search(selection, tier_query(index, name))
+    return search(subcorpus, tier_query(index, name))
 
 
-class Units:
+class MeasuredUnits:
     """The selected stretches of one name. With hits, those that hold a part of one."""
 
     def __init__(self, texts: GroupedTokens, name: str) -> None:
-        self._texts, self._all = texts, stretches_named(texts.selection, name)
+        self._texts, self._all = texts, stretches_named(texts.subcorpus, name)
         self._grouped = GroupedStretches(self._all, texts.groups.per)
         texts.groups = self._grouped.groups
 
@@ -62,10 +62,10 @@ class Units:
         return stretches, groups, document_rows(index, scope.segment)[stretches.documents]
 
 
-class Sizes:
+class UnitSizes:
     """Makes the measures of stretches, and keeps the language that they found."""
 
-    def __init__(self, texts: GroupedTokens, language: Language, vowelless: str) -> None:
+    def __init__(self, texts: GroupedTokens, language: LanguageOptions, vowelless: str) -> None:
         self._texts, self._language, self._vowelless = texts, language, vowelless
         self.provenance: dict[str, object] = {}
 
@@ -74,12 +74,12 @@ class Sizes:
         if unit == "seconds":
             return lambda _, stretches: seconds(stretches)
         if unit is None:
-            parts = stretches_named(self._texts.selection, name)
+            parts = stretches_named(self._texts.subcorpus, name)
             return lambda scope, stretches: inside(stretches, parts.stretches(scope))[0]
         joins = unit == "words" and shortest(self._vowelless)
-        ruler = CorpusRuler(self._texts, "syllables" if joins else unit, self._language)
-        self.provenance |= ruler.provenance() if ruler.language else {}
-        return lambda _, stretches: _in_words(ruler, stretches, counting=unit == "words")
+        measurer = CorpusWordMeasurer(self._texts, "syllables" if joins else unit, self._language)
+        self.provenance |= measurer.provenance() if measurer.language else {}
+        return lambda _, stretches: _in_words(measurer, stretches, counting=unit == "words")
 
 
 def seconds(stretches: Stretches) -> Floats:
@@ -102,11 +102,11 @@ def inside(wholes: Stretches, parts: Stretches, sizes: Floats | None = None) -> 
     return sums
 
 
-def _in_words(ruler: CorpusRuler, stretches: Stretches, *, counting: bool) -> Floats:
+def _in_words(measurer: CorpusWordMeasurer, stretches: Stretches, *, counting: bool) -> Floats:
     """The sum of the words' lengths. An annotation without tokens of its own has its label's."""
     order = np.argsort(stretches.starts, kind="stable")
     regions = Regions.covering(stretches.starts[order], stretches.ends[order])
-    lengths = ruler.tokens(stretches.segment, regions)
+    lengths = measurer.tokens(stretches.segment, regions)
     if counting:
         lengths = np.where(lengths == UNMEASURED, 1, np.minimum(lengths, 1))
     holders = regions.last_started(stretches.starts)
@@ -119,6 +119,6 @@ def _in_words(ruler: CorpusRuler, stretches: Stretches, *, counting: bool) -> Fl
     if isinstance(stretches, Annotations) and not counting:
         labelled = np.flatnonzero(~stretches.have_own_tokens())
         labels, numbers = encode(stretches[labelled].labels())
-        label_lengths = ruler.lengths(labels)[numbers]
+        label_lengths = measurer.lengths(labels)[numbers]
         sizes[labelled] = np.where(label_lengths == UNMEASURED, np.nan, label_lengths)
     return sizes

@@ -7,12 +7,12 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import table_of
 from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import By, Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.frequency.freq import freq
-from ordcorpus.analyses.laws.points import Points
+from ordcorpus.analyses.laws.points import PointsTable
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import edges_of
 
 _LEAST_ALPHA = 1.01
@@ -20,14 +20,14 @@ _LEAST_ALPHA = 1.01
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, takes=(TableKind.FREQUENCIES,))
 def utility(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     by: By = "lc",
     per: Per = None,
     alpha: Annotated[
         float, Help("The ratio of one level to the one below.", 1, exclusive=True)
     ] = 2,
-) -> Points:
+) -> PointsTable:
     """Class words, or a table's items, by frequency, and give Králík's μ, β and B.
 
     Example:
@@ -40,11 +40,11 @@ def utility(
     if alpha < _LEAST_ALPHA:
         raise UsageError(f"alpha must be {_LEAST_ALPHA} or more")
     notes: tuple[str, ...] = ()
-    if not isinstance(subject, GivenTable):
+    if not isinstance(subject, InputTable):
         words = freq(subject, by=by, per=per)
         if not len(words):
             raise UsageError("there are no words to class")
-        subject, notes = GivenTable(words), words.notes
+        subject, notes = InputTable(words), words.notes
         per = per and words.table.column_names[-1]
     columns = Columns(subject)
     groups, labels = columns.groups(per)
@@ -72,7 +72,7 @@ def utility(
     }
     if np.isnan(fitted["mu"]).any():
         notes += ("Fewer than three filled classes give no mu, beta or B.",)
-    return Points(
+    return PointsTable(
         table_of({name: column.take(owners) for name, column in labels.items()} | classes),
         {
             "summary": table_of(

@@ -17,15 +17,22 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.framework.table_input import InputTable
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import filled_in
-from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.laws.word_length import Lang, Language, OwnRules, Ruler, Unit, Variant
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.laws.word_length import (
+    Lang,
+    LanguageOptions,
+    LanguageVariant,
+    OwnRules,
+    Unit,
+    WordMeasurer,
+)
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.lengths import ratio
 from ordcorpus.util.arrays import Ints, as_numpy, strings
 from ordcorpus.util.tally import group_numbers, tally
@@ -45,19 +52,19 @@ class _Verbs(NamedTuple):
 
 @analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
 def valency(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     relations: Annotated[
-        str, Help("The dependents that make up a frame, parted by commas, or all.")
+        str, Help("The dependents that make up a frame, separated by commas, or all.")
     ] = _COMPLEMENTS,
     pos: Annotated[str, Help("The part of speech whose frames are counted.")] = "VERB",
     per: Per = None,
     min_frequency: MinFrequency = 1,
     unit: Unit = "syllables",
     lang: Lang = None,
-    variant: Variant = None,
+    variant: LanguageVariant = None,
     rules: OwnRules = None,
-) -> Points:
+) -> PointsTable:
     """Count the verbs with each number of frames, in a treebank or a lexicon.
 
     Example:
@@ -66,8 +73,8 @@ def valency(
         >>> {row["frames"]: row["verbs"] for row in valencies}
         {1: 1, 2: 1}
     """
-    language, tables = Language(lang, variant, rules), {}
-    if isinstance(subject, GivenTable):
+    language, tables = LanguageOptions(lang, variant, rules), {}
+    if isinstance(subject, InputTable):
         columns = Columns(subject)
         groups, labels = columns.groups(per)
         valencies = _in_lexicon(columns, groups, unit, language)
@@ -80,7 +87,7 @@ def valency(
         frames = [row for row in _in_treebank(texts, relations, pos) if row[3] >= min_frequency]
         numbers = Counter((group, verb) for group, verb, _, _ in frames)
         verbs = [verb for _, verb in numbers]
-        lengths = CorpusRuler(texts, unit, language, "lemma").lengths(strings(verbs))
+        lengths = CorpusWordMeasurer(texts, unit, language, "lemma").lengths(strings(verbs))
         valencies = _Verbs(_ints(g for g, _ in numbers), verbs, _ints(numbers.values()), lengths)
         table = texts.table  # type: ignore[assignment]
         listed = {"verb": [r[1] for r in frames], "frame": [r[2] for r in frames]}
@@ -106,10 +113,10 @@ def valency(
     )
     note = f"Left out of the lengths: {counted(int((~known).sum()), 'verb')} of unknown length."
     main = table(groups, {"frames": sizes, "verbs": counts})
-    return Points(main, tables, notes=() if known.all() else (note,), x="frames", y="verbs")
+    return PointsTable(main, tables, notes=() if known.all() else (note,), x="frames", y="verbs")
 
 
-def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -> _Verbs:
+def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: LanguageOptions) -> _Verbs:
     """It has a row for each frame or, with their number, for each verb."""
     keys = list(zip(groups.tolist(), columns.texts(columns.needed("verb", "lemma")), strict=True))
     name = columns.needed("frame", "frames")
@@ -127,7 +134,7 @@ def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: Language) -
     if given := columns.find("length"):
         lengths = columns.counts(given, empty=UNMEASURED)[rows]
     else:
-        lengths = Ruler(unit, language, {}).lengths(strings(verbs))
+        lengths = WordMeasurer(unit, language, {}).lengths(strings(verbs))
     return _Verbs(groups[rows], verbs, frames, lengths)
 
 
@@ -149,15 +156,15 @@ def _in_treebank(texts: GroupedTokens, relations: str, pos: str) -> list[tuple[i
     names = sorted(set(labels) - {""})
     codes = np.array([names.index(label) if label else -1 for label in labels])
     counts: Counter[tuple[int, str, str]] = Counter()
-    with transaction(texts.selection.location) as database:
+    with transaction(texts.subcorpus.location) as database:
         if read_revision(database) != index.manifest.revision:
             raise UsageError("the corpus has changed since this search; search again")
         heads = Heads(database)
-        for scope in texts.selection.scopes:
+        for scope in texts.subcorpus.scopes:
             segment, piece = scope.segment, texts.in_scope(scope)
-            entries = segment.entries_in(piece.regions)
+            token_types = segment.types_in(piece.regions)
             rows = np.flatnonzero(
-                (segment.ids("pos")[entries] == tag) & (segment.ids("lemma")[entries] > 0)
+                (segment.ids("pos")[token_types] == tag) & (segment.ids("lemma")[token_types] > 0)
             )
             verbs = piece.regions.positions()[rows]
             around = segment.sentences[np.unique(segment.sentences.last_started(verbs))].positions()
@@ -168,7 +175,7 @@ def _in_treebank(texts: GroupedTokens, relations: str, pos: str) -> list[tuple[i
             )
             frames, numbers = _frames(verbs, owners, roles, names)
             frame_counts = tally(
-                [piece.spread(piece.groups)[rows], segment.ids("lemma")[entries[rows]], numbers]
+                [piece.spread(piece.groups)[rows], segment.ids("lemma")[token_types[rows]], numbers]
             )
             groups, ids, frame_ids = frame_counts.keys
             keys = zip(

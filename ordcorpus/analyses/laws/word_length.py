@@ -6,10 +6,10 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, Source
+from ordcorpus.analyses.framework.definition import Help, InputSource
 from ordcorpus.analyses.laws.spellings import path_of, read_spellings
 from ordcorpus.errors import UsageError, counted, listing
-from ordcorpus.formats.io.definitions import read_toml
+from ordcorpus.formats.io.toml_files import read_toml
 from ordcorpus.language import phonemes, syllables
 from ordcorpus.language.rule_files import Rules, parsed_rules, shipped_rules, supported_languages
 from ordcorpus.language.scripts import language_code
@@ -23,9 +23,13 @@ Unit = Annotated[
     Help("What a word's length is counted in."),
 ]
 Lang = Annotated[str | None, Help("The language, if the import did not record it.")]
-Variant = Annotated[str | None, Help("A variant of the language's rules: tokyo, initial-r.")]
-OwnRules = Annotated[Source, Help("Your own rules for the language, as a TOML file.")]
-Spellings = Annotated[Source, Help("Your own table of letters or words, and their phonemes.")]
+LanguageVariant = Annotated[
+    str | None, Help("A variant of the language's rules: tokyo, initial-r.")
+]
+OwnRules = Annotated[InputSource, Help("Your own rules for the language, as a TOML file.")]
+SpellingsOption = Annotated[
+    InputSource, Help("Your own table of letters or words, and their phonemes.")
+]
 Vowelless = Annotated[
     Literal["join", "keep"],
     Help("Join a word without a syllable to the next, or keep it with length 0."),
@@ -36,19 +40,19 @@ Recorded = Mapping[str | None, list[str]]
 """The names of documents by their language, which is None where it is not known."""
 
 
-class Language(NamedTuple):
+class LanguageOptions(NamedTuple):
     """What the user said of it."""
 
     lang: str | None = None
     variant: str | None = None
-    rules: Source = None
-    spellings: Source = None
+    rules: InputSource = None
+    spellings: InputSource = None
 
 
-class Ruler:
+class WordMeasurer:
     """Measures a list of words."""
 
-    def __init__(self, unit: str, given: Language, recorded: Recorded) -> None:
+    def __init__(self, unit: str, given: LanguageOptions, recorded: Recorded) -> None:
         self.unit, self._table = unit, None
         if unit == "phonemes" and given.spellings:
             self._table = read_spellings(path_of(given.spellings))
@@ -57,7 +61,7 @@ class Ruler:
         if unit != "words":
             self._choose_rules(recorded, given)
 
-    def _choose_rules(self, recorded: Recorded, given: Language) -> None:
+    def _choose_rules(self, recorded: Recorded, given: LanguageOptions) -> None:
         named = given.lang and language_code(given.lang)
         languages = {language or named for language in recorded} | ({named} if named else set())
         if len(languages) > 1:
@@ -109,9 +113,9 @@ class Ruler:
             return phonemes.looked_up(words, self._table)
         if self._table is None and self.rules:
             return phonemes.transcribed(syllables.spoken(words, self.rules), self.rules.spellings)
-        lines = syllables.Lines.of(words, None)
+        lines = syllables.WordLines.of(words, None)
         if self.reads_kana:
-            lines = syllables.Lines(lines.text.replace("う", "ウ"))
+            lines = syllables.WordLines(lines.text.replace("う", "ウ"))
         return phonemes.transcribed(lines, self._table or ())
 
     def lengths(self, words: pa.Array) -> Ints:

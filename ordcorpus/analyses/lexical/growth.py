@@ -14,7 +14,7 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.lexical.preparation import (
     Cut,
     ErrorKindOption,
@@ -24,11 +24,11 @@ from ordcorpus.analyses.lexical.preparation import (
     VariantOption,
 )
 from ordcorpus.analyses.lexical.results import Growth
-from ordcorpus.analyses.lexical.spectra import Counted, counted_texts
+from ordcorpus.analyses.lexical.spectra import TextSpectra, counted_texts
 from ordcorpus.analyses.lexical.vocabulary import measured
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.interpolation import (
     growth_exponent,
     interpolated_class,
@@ -50,7 +50,7 @@ _FIT_COLUMNS = ("alpha", "A", "B", "gamma", "b", "c", "S", "X2", "df", "P")
     title="Vocabulary growth",
 )
 def growth(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     by: By = "lc",
     per: Per = None,
@@ -97,7 +97,7 @@ def growth(
     return Growth(curves.table(), curves.side_tables(), notes=tuple(notes))
 
 
-def _sizes(counts: Counted, text: int, total: int, step: int | None) -> Ints:
+def _sizes(counts: TextSpectra, text: int, total: int, step: int | None) -> Ints:
     if step or counts.texts is None:
         return np.append(np.arange(step or total, total, step), total)
     start = counts.texts.edges[text]
@@ -107,7 +107,7 @@ def _sizes(counts: Counted, text: int, total: int, step: int | None) -> Ints:
 
 
 class _Curves:
-    def __init__(self, counts: Counted, models: tuple[str, ...]) -> None:
+    def __init__(self, counts: TextSpectra, models: tuple[str, ...]) -> None:
         self._counts, self._models = counts, models
         self._points: list[tuple[int, dict[str, np.ndarray]]] = []
         self._exponents: list[tuple[int, str, tuple[float, ...]]] = []

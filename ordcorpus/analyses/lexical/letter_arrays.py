@@ -28,7 +28,7 @@ def numbered(keys: Ints) -> Ints:
     return encode(pa.array(keys))[1]
 
 
-class Spellings:
+class LetterArrays:
     """A string's key is a polynomial in its letters, so a part's key follows from running sums."""
 
     def __init__(self, forms: pa.Array) -> None:

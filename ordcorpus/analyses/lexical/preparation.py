@@ -14,11 +14,11 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.analyses.counting.token_stream import TokenStream
 from ordcorpus.analyses.framework.definition import Help
-from ordcorpus.analyses.lexical.damage import ErrorKind, with_errors
+from ordcorpus.analyses.lexical.seeded_errors import ErrorKind, with_errors
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.words import fold_case, fold_diacritics
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.spectra import Spectra
 from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, flat, ranges, strings
 from ordcorpus.util.tally import stable_order
@@ -106,7 +106,7 @@ class Preparation:
     def changes_text(self) -> bool:
         return bool(self.variant or self.cut or self.errors or self.batch)
 
-    def texts(self, subject: Selection | Matches) -> CodedTexts:
+    def texts(self, subject: Subcorpus | Matches) -> CodedTexts:
         if self.variant and (self.by != "lc" or self.all_tokens or isinstance(subject, Matches)):
             raise UsageError(
                 "a variant says what is counted, so it takes no by, all_tokens or query"
@@ -124,10 +124,10 @@ class Preparation:
         )
         return replace(texts, codes=codes, forms=spelled)
 
-    def _words(self, selection: Selection) -> CodedTexts:
-        stream = TokenStream(selection, self.per)
+    def _words(self, subcorpus: Subcorpus) -> CodedTexts:
+        stream = TokenStream(subcorpus, self.per)
         by = "word" if self.variant in ("raw", "lower_case", "tokenised") else self.by
-        items = Items(selection, by, all_tokens=self.all_tokens or by != self.by)
+        items = Items(subcorpus, by, all_tokens=self.all_tokens or by != self.by)
         if self.variant in ("raw", "lower_case"):
             kept, codes, spelled = _between_spaces(stream)
         else:
@@ -140,7 +140,7 @@ class Preparation:
                 strings([change(value or "") for value in spelled.to_pylist()])
             )
             codes = numbers[codes]
-        batches = stream.groups_by(Groups(selection, self.batch))[kept] if self.batch else NO_INTS
+        batches = stream.groups_by(Groups(subcorpus, self.batch))[kept] if self.batch else NO_INTS
         edges = kept.searchsorted(stream.edges)
         notes = items.notes()
         if (
@@ -151,12 +151,12 @@ class Preparation:
         return CodedTexts(codes, spelled, edges, labels_of(stream.groups), notes, batches)
 
     def _hits(self, hits: Matches) -> CodedTexts:
-        selection = hits.selection
-        check_form(selection.index, self.by)
-        scopes = selection.scopes
+        subcorpus = hits.subcorpus
+        check_form(subcorpus.index, self.by)
+        scopes = subcorpus.scopes
         per_scope = [hits.stretches(scope) for scope in scopes]
         hit_forms = [
-            forms(selection, stretches, self.by) for stretches in per_scope if len(stretches)
+            forms(subcorpus, stretches, self.by) for stretches in per_scope if len(stretches)
         ]
         spelled, codes = encode(flat(pa.chunked_array(hit_forms, "string")).fill_null(""))
         documents = end_to_end(list(map(hits.documents, scopes)))

@@ -15,7 +15,7 @@ class Spectrum(Result):
         return spectrum_plot(self.table, top)
 
 
-class Vocabulary(Result):
+class VocabularyMeasures(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
         from ordcorpus.analyses.lexical.plots import slopes_plot
 

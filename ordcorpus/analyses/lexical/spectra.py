@@ -7,18 +7,18 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.counting.word_counts import Wanted, count_words
+from ordcorpus.analyses.counting.word_counts import Cutoffs, count_words
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.lexical.preparation import CodedTexts, Preparation, labels_of
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.messages import advise
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.spectra import Spectra
 
 
-class Counted(NamedTuple):
+class TextSpectra(NamedTuple):
     spectra: Spectra
     labels: dict[str, pa.Array]
     notes: tuple[str, ...]
@@ -27,9 +27,9 @@ class Counted(NamedTuple):
 
 
 def counted_texts(
-    subject: Selection | Matches | GivenTable, preparation: Preparation, *, in_order: bool
-) -> Counted:
-    if isinstance(subject, GivenTable):
+    subject: Subcorpus | Matches | InputTable, preparation: Preparation, *, in_order: bool
+) -> TextSpectra:
+    if isinstance(subject, InputTable):
         if preparation != Preparation(per=preparation.per):
             raise UsageError(
                 "a table is already counted; options that change the text need a corpus"
@@ -37,15 +37,15 @@ def counted_texts(
         return _from_table(subject, preparation.per)
     if in_order or preparation.changes_text or isinstance(subject, Matches):
         texts = preparation.texts(subject)
-        return Counted(texts.spectra(), texts.labels, texts.notes, texts)
+        return TextSpectra(texts.spectra(), texts.labels, texts.notes, texts)
     items = Items(subject, preparation.by, all_tokens=preparation.all_tokens)
     groups = Groups(subject, preparation.per)
-    counts, _, _ = count_words(items, groups, Wanted(1, None, None, False))
+    counts, _, _ = count_words(items, groups, Cutoffs(1, None, None, False))
     spectra = Spectra.of_frequencies(len(groups), counts.groups, counts.frequencies)
-    return Counted(spectra, labels_of(groups), items.notes())
+    return TextSpectra(spectra, labels_of(groups), items.notes())
 
 
-def _from_table(given: GivenTable, per: str | None) -> Counted:
+def _from_table(given: InputTable, per: str | None) -> TextSpectra:
     columns, source = Columns(given, may_be_empty=True), given.called
     texts, labels = columns.groups(per)
     size = max(map(len, labels.values()), default=1)
@@ -74,7 +74,7 @@ def _from_table(given: GivenTable, per: str | None) -> Counted:
             f'{source} needs a column headed "frequency", or two headed "m" and "Vm"; '
             f"it has {listing(given.table.column_names)}"
         )
-    return Counted(spectra, labels, _doubts(spectra))
+    return TextSpectra(spectra, labels, _doubts(spectra))
 
 
 def _doubts(spectra: Spectra) -> tuple[str, ...]:

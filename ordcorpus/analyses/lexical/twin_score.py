@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 from rapidfuzz.distance import OSA
 
-from ordcorpus.analyses.lexical.letter_arrays import Spellings, first_match
+from ordcorpus.analyses.lexical.letter_arrays import LetterArrays, first_match
 from ordcorpus.util.arrays import Ints, edges_of, encode, ranges, sorted_unique
 from ordcorpus.util.tally import stable_order
 
@@ -26,7 +26,7 @@ def twin_score(codes: Ints, forms: pa.Array) -> float:
     trigrams, numbers = encode(pa.array(frames * size + middles))
     repeated = np.bincount(middles, np.bincount(numbers)[numbers] > 1, size)
 
-    rare, common = _twins(Spellings(forms.take(present)), frequencies)
+    rare, common = _twins(LetterArrays(forms.take(present)), frequencies)
     edges = edges_of(np.bincount(middles, minlength=size))
     sizes = np.diff(edges)[rare]
     pairs, tokens = np.repeat(np.arange(len(rare)), sizes), ranges(edges[rare], sizes)
@@ -39,7 +39,7 @@ def twin_score(codes: Ints, forms: pa.Array) -> float:
     return float(100 * most.sum() / total) if total else np.nan
 
 
-def _twins(spellings: Spellings, frequencies: Ints) -> tuple[Ints, Ints]:
+def _twins(spellings: LetterArrays, frequencies: Ints) -> tuple[Ints, Ints]:
     whole = np.arange(len(spellings)), spellings.keys
     words, keys = map(np.concatenate, zip(whole, spellings.without(1), strict=True))
     every = pa.table({"key": keys, "rare": words})

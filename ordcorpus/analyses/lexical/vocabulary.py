@@ -14,7 +14,7 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.lexical.outliers import outliers
 from ordcorpus.analyses.lexical.preparation import (
     CodedTexts,
@@ -25,11 +25,11 @@ from ordcorpus.analyses.lexical.preparation import (
     Seed,
     VariantOption,
 )
-from ordcorpus.analyses.lexical.results import Spectrum, Vocabulary
+from ordcorpus.analyses.lexical.results import Spectrum, VocabularyMeasures
 from ordcorpus.analyses.lexical.spectra import counted_texts
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical import richness
 from ordcorpus.stats.lexical.spectra import (
     Spectra,
@@ -56,7 +56,7 @@ _OF_FREQUENCIES = {
     title="Frequency spectrum",
 )
 def spectrum(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     by: By = "lc",
     per: Per = None,
@@ -86,7 +86,7 @@ def spectrum(
     takes=(TableKind.FREQUENCIES, TableKind.SPECTRUM),
 )
 def vocabulary(
-    subject: Selection | Matches | GivenTable,
+    subject: Subcorpus | Matches | InputTable,
     *,
     by: By = "lc",
     per: Per = None,
@@ -102,7 +102,7 @@ def vocabulary(
     errors: Errors = 0,
     error_kind: ErrorKindOption = "typos",
     seed: Seed = 0,
-) -> Vocabulary:
+) -> VocabularyMeasures:
     """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and more.
 
     Example:
@@ -120,7 +120,7 @@ def vocabulary(
     columns = {**labels, **shape_of(spectra, xmin), **_richness(spectra)}
     if texts is not None:
         columns |= _in_order(texts, window, twins) | (outliers(texts) if labels else {})
-    return Vocabulary(pa.table(columns), notes=notes)
+    return VocabularyMeasures(pa.table(columns), notes=notes)
 
 
 def measured(values: Any, kind: str = "float64") -> pa.Array:

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.counting.token_stream import TokenStream
-from ordcorpus.analyses.framework.definition import Help, Source, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, InputSource, TableKind, Topic, analysis
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.index.publishing import current_index
@@ -18,7 +18,7 @@ from ordcorpus.messages import advise
 from ordcorpus.model.values import composed
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store.location import locate
 from ordcorpus.util.arrays import Ints, changes, edges_of, encode, ranges
 from ordcorpus.util.paths import user_path
@@ -41,8 +41,8 @@ _COLUMNS = pa.schema(
 
 @analysis(topic=Topic.VOCABULARY, gives=TableKind.NUMBERS, upload="gold")
 def accuracy(
-    selection: Selection,
-    gold: Annotated[Source, Help("The corrected text: a corpus, or one plain text file.")],
+    subcorpus: Subcorpus,
+    gold: Annotated[InputSource, Help("The corrected text: a corpus, or one plain text file.")],
     *,
     encoding: Annotated[str | None, Help("The gold file's encoding, if not detected.")] = None,
 ) -> Result:
@@ -57,7 +57,7 @@ def accuracy(
         >>> scores["word_errors"], scores["gold_words"]
         (1, 11)
     """
-    ours, theirs = _documents(selection), _gold(gold, selection, encoding)
+    ours, theirs = _documents(subcorpus), _gold(gold, subcorpus, encoding)
     if len(ours.numbers) == len(theirs.numbers) == 1:
         theirs = theirs._replace(numbers=ours.numbers)
     if not (names := [name for name in ours.numbers if name in theirs.numbers]):
@@ -101,19 +101,19 @@ class _Documents(NamedTuple):
         return texts
 
 
-def _documents(selection: Selection) -> _Documents:
-    stream = TokenStream(selection, "document")
+def _documents(subcorpus: Subcorpus) -> _Documents:
+    stream = TokenStream(subcorpus, "document")
     numbers = {name: number for number, name in enumerate(stream.groups.labels.to_pylist())}
     return _Documents(numbers, stream.edges, stream.passage)
 
 
-def _name_of(gold: Source) -> str:
+def _name_of(gold: InputSource) -> str:
     if gold is None or isinstance(gold, str | os.PathLike):
         return str(gold)
     return gold._subject().location.name
 
 
-def _gold(gold: Source, selection: Selection, encoding: str | None) -> _Documents:
+def _gold(gold: InputSource, subcorpus: Subcorpus, encoding: str | None) -> _Documents:
     if gold is None:
         raise UsageError("name the gold corpus or file")
     if not isinstance(gold, str | os.PathLike):
@@ -125,7 +125,7 @@ def _gold(gold: Source, selection: Selection, encoding: str | None) -> _Document
         raise UsageError(
             f"there is no corpus or text file at {location.name}; import a folder first"
         )
-    return _documents(Selection(location, current_index(location, None), (), selection.resources))
+    return _documents(Subcorpus(location, current_index(location, None), (), subcorpus.resources))
 
 
 def _compared(names: list[str], ours: _Documents, gold: _Documents) -> Iterator[dict[str, Any]]:
@@ -145,9 +145,9 @@ def _numbered_words(texts: list[str]) -> Sequence[Sequence[Any]]:
     """Both sides are cut into words alike, however each was imported."""
     from ordcorpus.language.tokeniser import tokenise
 
-    entries, stream, edges = tokenise([text.lstrip() for text in texts])
-    is_word = Passage(entries, stream).is_word
-    words = encode(entries["word"])[1][stream[is_word]].tolist()
+    token_types, stream, edges = tokenise([text.lstrip() for text in texts])
+    is_word = Passage(token_types, stream).is_word
+    words = encode(token_types["word"])[1][stream[is_word]].tolist()
     return [words[start:end] for start, end in pairwise(edges_of(is_word)[edges])]
 
 

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.passage import Passage
-from ordcorpus.analyses.lexical.letter_arrays import Spellings
+from ordcorpus.analyses.lexical.letter_arrays import LetterArrays
 from ordcorpus.analyses.quality.main_language import EVERYDAY_WORDS
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, sorted_unique
 
@@ -56,7 +56,7 @@ def foreign_passages(passage: Passage, specimen: int = 0) -> list[tuple[int, int
     if not candidates:
         return []
 
-    spellings = Spellings(passage.forms)
+    spellings = LetterArrays(passage.forms)
     surprise = spellings.surprise(frequencies > 0)[0] / (spellings.lengths + 1)
 
     def strangeness(chosen: Ints) -> float:

@@ -5,7 +5,7 @@ from typing import IO, TYPE_CHECKING, Annotated
 
 from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.results.result import BARS, Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -33,7 +33,7 @@ class QualityReport(Result):
 
 @analysis(topic=Topic.VOCABULARY)
 def quality(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     min_duplicate: Annotated[int, Help("The fewest words in a duplicate.", least=20)] = 100,
 ) -> QualityReport:
@@ -51,7 +51,7 @@ def quality(
     from ordcorpus.analyses.quality import findings
     from ordcorpus.analyses.quality.survey import Survey
 
-    survey = Survey(selection, min_duplicate)
+    survey = Survey(subcorpus, min_duplicate)
     tables = {
         "spans": findings.spans_table(survey),
         "suspects": findings.suspects_table(survey),

@@ -1,4 +1,4 @@
-"""Going through a selection's documents for duplicates, foreign passages, debris and errors."""
+"""Going through a subcorpus's documents for duplicates, foreign passages, debris and errors."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -19,7 +19,7 @@ from ordcorpus.analyses.quality.foreign import foreign_passages
 from ordcorpus.analyses.quality.main_language import MainLanguage
 from ordcorpus.analyses.quality.spelling.features import broken_words
 from ordcorpus.analyses.quality.spelling.suspects import is_alphabetic, judged
-from ordcorpus.search.subcorpus import Selection, threaded
+from ordcorpus.search.subcorpus import Subcorpus, threaded
 from ordcorpus.util.arrays import Floats, Ints, changes, edges_of, ranges, run_of
 from ordcorpus.util.progress import stage
 
@@ -59,9 +59,9 @@ class _Outcome:
 
 
 class Survey:
-    def __init__(self, selection: Selection, least_duplicate: int) -> None:
-        self.stream = stream = TokenStream(selection, "document")
-        items = Items(selection, "lc")
+    def __init__(self, subcorpus: Subcorpus, least_duplicate: int) -> None:
+        self.stream = stream = TokenStream(subcorpus, "document")
+        items = Items(subcorpus, "lc")
         codes = stream.codes(items)
         places = np.flatnonzero(codes != NOT_COUNTED).astype(np.int32)
         labels = {"document": stream.groups.labels}
@@ -91,7 +91,7 @@ class Survey:
         advance = stage("Looking for errors", len(readings))
         # The threads of linear algebra would spin idle on the cores that ours need.
         with threadpool_limits(1, "blas"):
-            for outcome in threaded(self._read, readings, selection.threads):
+            for outcome in threaded(self._read, readings, subcorpus.threads):
                 self._add(outcome)
                 advance(1)
 

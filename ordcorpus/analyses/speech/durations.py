@@ -24,18 +24,18 @@ from ordcorpus.errors import counted
 from ordcorpus.model.values import composed
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
 from ordcorpus.util.tally import group_numbers
 
 
 @analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def durations(
-    selection: Selection,
+    subcorpus: Subcorpus,
     tier: Annotated[str, Help("The tier's name; * stands for anything.")],
     *,
     beside: Annotated[
-        str | None, Help("Also tell labels apart by those on these tiers, parted by commas.")
+        str | None, Help("Also tell labels apart by those on these tiers, separated by commas.")
     ] = None,
     per: Per = None,
     min_frequency: MinFrequency = 1,
@@ -46,12 +46,12 @@ def durations(
         >>> {row["label"]: row["count"] for row in corpus.durations("Phones").head(3)}
         {'k': 4, 'o': 4, 'a': 3}
     """
-    names = tiers_named(selection.index, tier)
+    names = tiers_named(subcorpus.index, tier)
     others = {
-        n.strip(): tiers_named(selection.index, n.strip()) for n in (beside or "").split(",") if n
+        n.strip(): tiers_named(subcorpus.index, n.strip()) for n in (beside or "").split(",") if n
     }
-    field = None if per is None else grouping_field(selection.index, per)
-    shares = [TierRows(selection, segment, names) for segment in selection.index.segments]
+    field = None if per is None else grouping_field(subcorpus.index, per)
+    shares = [TierRows(subcorpus, segment, names) for segment in subcorpus.index.segments]
 
     def gathered(part: Callable[[TierRows], pa.Array]) -> pa.Array:
         return flat(pa.chunked_array([part(share) for share in shares]))
@@ -60,7 +60,7 @@ def durations(
     keys += [_as_labels(gathered(partial(TierRows.labels_on, tiers=t))) for t in others.values()]
     if field:
         values = gathered(lambda share: share.values_of(field))
-        groups = Groups(selection, per, [values])
+        groups = Groups(subcorpus, per, [values])
         keys.insert(0, groups.labels.take(groups.numbers(values)))
     cells = group_numbers([encode(key)[1] + 1 for key in keys])
     _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)

@@ -14,7 +14,7 @@ from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy
 
 
 @dataclass(frozen=True)
-class Stretches:
+class SpeechIntervals:
     """Each holds a word. A time is NaN unless it was measured."""
 
     regions: Regions
@@ -40,7 +40,7 @@ class SpeechTimes:
 
     def __init__(self, index: Index, segment: Segment) -> None:
         self._index, self._segment = index, segment
-        self.word_positions = segment.positions(index.word_entries(segment))
+        self.word_positions = segment.positions(index.word_types(segment))
         self.word_starts = _measured(*segment.times(self.word_positions, "start"))
         self.word_ends = _measured(*segment.times(self.word_positions, "end"))
         table = segment.table("annotations").take(phrase_rows(segment))
@@ -54,7 +54,7 @@ class SpeechTimes:
         self.is_shared = np.bincount(self._phrases, minlength=len(self.phrases)) > 1
         """For each phrase, whether the speaker changes in it."""
 
-    def stretches(self, within: Regions) -> Stretches:
+    def stretches(self, within: Regions) -> SpeechIntervals:
         """A whole phrase has its own times, and a part of one those of its first and last word."""
         regions, sources, rows = within.overlaps(self._cut)
         firsts, lasts = (
@@ -64,7 +64,7 @@ class SpeechTimes:
         regions, sources, rows = regions[spoken], sources[spoken], rows[spoken]
         firsts, lasts, phrases = firsts[spoken], lasts[spoken], self._phrases[rows]
         whole = regions.lengths == self.phrases.lengths[phrases]
-        return Stretches(
+        return SpeechIntervals(
             regions,
             sources,
             phrases,
@@ -75,7 +75,7 @@ class SpeechTimes:
             np.where(whole, self.phrase_ends[phrases], self.word_ends[lasts - 1]),
         )
 
-    def overlapped(self, selected: Stretches) -> Floats:
+    def overlapped(self, selected: SpeechIntervals) -> Floats:
         """The seconds of each stretch in which another known speaker speaks, selected or not."""
         everyone = self.stretches(self._segment.documents)
         # Its own stretches join the sweep, since they may be cut finer.

@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.groups import Cells, Groups
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.speech.speaking_times import SpeechTimes, Stretches
+from ordcorpus.analyses.speech.speaking_times import SpeechIntervals, SpeechTimes
 from ordcorpus.errors import UsageError, counted, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.match.conditions import entry_test, one_of
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.match.conditions import one_of, type_test
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, Mask, changes, ranges
 
 _SILENT = "pause,hesitation,punctuation,syntagma_end,sentence_end,doubt"
@@ -28,7 +28,7 @@ _Amounts = tuple[str, Ints, Any]
 
 @analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
 def timing(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     per: Per = None,
     min_pause: Annotated[int, Help("The milliseconds of silence that make a pause.", 1)] = 250,
@@ -44,8 +44,8 @@ def timing(
     """
     if max_pause < min_pause:
         raise UsageError(f"max_pause, {max_pause}, is less than min_pause, {min_pause}")
-    groups, index = Groups(selection, per), selection.index
-    is_silent = entry_test(one_of("kind", _kinds(silent, index)), index)
+    groups, index = Groups(subcorpus, per), subcorpus.index
+    is_silent = type_test(one_of("kind", _kinds(silent, index)), index)
 
     def partial(scope: Scope) -> dict[str, Floats]:
         speech = SpeechTimes(index, scope.segment)
@@ -71,7 +71,7 @@ def timing(
                 sums[name] += amount
         return sums
 
-    sums = selection.fold(partial, added, share_bytes=80 * len(groups))
+    sums = subcorpus.fold(partial, added, share_bytes=80 * len(groups))
     words, timed = groups.words(), sums["timed_words"].astype(np.int64)
     pauses_are_known = sums["untimed_gaps"] == 0
 
@@ -122,7 +122,9 @@ def _joined(cells: Cells) -> tuple[Regions, Ints]:
     return Regions(regions.starts[begins], regions.ends[np.roll(begins, -1)]), groups[begins]
 
 
-def _speech(speech: SpeechTimes, stretches: Stretches, stretch_groups: Ints) -> Iterator[_Amounts]:
+def _speech(
+    speech: SpeechTimes, stretches: SpeechIntervals, stretch_groups: Ints
+) -> Iterator[_Amounts]:
     timed = stretches.are_timed
     yield "timed_words", stretch_groups[timed], stretches.words[timed]
     yield "seconds", stretch_groups[timed], (stretches.ends - stretches.starts)[timed]
@@ -136,7 +138,7 @@ def _speech(speech: SpeechTimes, stretches: Stretches, stretch_groups: Ints) -> 
 
 def _gaps(
     speech: SpeechTimes,
-    stretches: Stretches,
+    stretches: SpeechIntervals,
     stretch_groups: Ints,
     sounds: Ints,
     least: float,

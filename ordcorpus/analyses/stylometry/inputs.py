@@ -4,17 +4,17 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.features.choosing import chosen
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
-from ordcorpus.analyses.stylometry.features.table_input import GivenFeatures, origin_of
+from ordcorpus.analyses.stylometry.features.table_input import InputFeatures, origin_of
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 
 def feature_table(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     fields: Sequence[str | None] = (),
     only: Sequence[str] = (),
@@ -27,13 +27,13 @@ def feature_table(
     With `allow_missing`, an empty cell is NaN instead of an error.
     """
     wanted = [name for name in fields if name]
-    if isinstance(subject, Selection):
-        from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+    if isinstance(subject, Subcorpus):
+        from ordcorpus.analyses.stylometry.features.extraction import Extraction, FeatureOptions
 
-        table = Extraction(subject, Recipe()).table()
+        table = Extraction(subject, FeatureOptions()).table()
         table = table.columns(np.isin(table.features, chosen(table.features, only, ignore)))
     else:
-        table = GivenFeatures(subject, wanted, only, ignore).table()
+        table = InputFeatures(subject, wanted, only, ignore).table()
     for name in wanted:
         table.texts.heading_of(name)
     if not table.features:

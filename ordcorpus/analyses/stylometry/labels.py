@@ -54,7 +54,7 @@ def _about_field(source: Extraction, label: str) -> list[str]:
     heading = heading_among(label, texts.columns)
     if heading in (texts.heading, FRAGMENT, *SIZES):
         return []
-    field = find_field(source.rows.selection.index, label)
+    field = find_field(source.rows.subcorpus.index, label)
     advice = advise(
         "{per} makes other rows.", per="speaker" if field.level == "speaker" else field.name
     )

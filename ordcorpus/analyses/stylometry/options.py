@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Annotated
 
-from ordcorpus.analyses.framework.definition import Help, Source
+from ordcorpus.analyses.framework.definition import Help, InputSource
 
 Label = Annotated[
     str | None,
@@ -25,7 +25,7 @@ RowField = Annotated[
 ]
 Fragment = Annotated[int | None, Help("Cut each text into rows of so many words.", least=1)]
 Length = Annotated[int, Help("Count runs of so many words or tags.", least=1, most=10)]
-Characters = Annotated[
+CharactersOption = Annotated[
     int | None, Help("Count runs of so many characters instead of words.", least=1, most=10)
 ]
 Top = Annotated[
@@ -36,7 +36,7 @@ Culling = Annotated[
     float | None,
     Help("Keep what this percentage of the rows have; by default 50, if enough is left.", most=100),
 ]
-Features = Annotated[
+FeaturesOption = Annotated[
     Sequence[str],
     Help(
         "A word, a phrase, a CQL query, tier:NAME, measure:NAME, or one of the sets "
@@ -44,14 +44,16 @@ Features = Annotated[
         metavar="TEXT",
     ),
 ]
-FeatureSet = Annotated[Source, Help("A list of words or features, or a saved table of features.")]
-Replace = Annotated[Source, Help("A table of words, each with what to count it as.")]
+FeatureSet = Annotated[
+    InputSource, Help("A list of words or features, or a saved table of features.")
+]
+Replace = Annotated[InputSource, Help("A table of words, each with what to count it as.")]
 DropDialogue = Annotated[bool, Help("Leave out what is in quotation marks or follows a dash.")]
 Substring = Annotated[int, Help("For the C-measure: the length of the substrings.", least=1)]
 Unknown = Annotated[
     Sequence[str], Help("A label that means that the class is not known.", metavar="VALUE")
 ]
-Work = Annotated[
+WorkOption = Annotated[
     str | None,
     Help("Rows that share this field's value are one work, as chapters are.", metavar="FIELD"),
 ]

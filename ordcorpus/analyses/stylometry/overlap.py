@@ -8,12 +8,12 @@ import pyarrow as pa
 from ordcorpus.analyses.framework.definition import AllTokens, Help, TableKind, Topic, analysis
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.classify.by_text import MOST_LETTERS_IN_SUFFIXES
-from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, FeatureOptions
 from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.messages import advise
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.substrings import Suffixes
 
 MOST_TEXTS = 5000
@@ -22,7 +22,7 @@ _MOST_LETTERS_TIMES_TEXTS = {"c_measure": 30_000_000_000, "r_measure": 3_000_000
 
 @analysis(topic=Topic.STYLE, gives=TableKind.DISTANCES)
 def overlap(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     method: Annotated[Literal["c_measure", "r_measure"], Help("The measure.")] = "c_measure",
     substring: options.Substring = options.USUAL_SUBSTRING,
@@ -41,8 +41,8 @@ def overlap(
         6
         >>> distances.dendrogram().save("tree.png")
     """
-    recipe = Recipe(per, fragment, drop_dialogue=drop_dialogue, all_tokens=all_tokens)
-    source = Extraction(selection, recipe)
+    recipe = FeatureOptions(per, fragment, drop_dialogue=drop_dialogue, all_tokens=all_tokens)
+    source = Extraction(subcorpus, recipe)
     if len(source.rows) > MOST_TEXTS:
         raise UsageError(
             f"overlap takes {MOST_TEXTS:,} texts, and these are {len(source.rows):,}; "

@@ -11,16 +11,23 @@ import pyarrow as pa
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.ranking import best_first, scores
-from ordcorpus.analyses.counting.word_counts import Wanted, count_words
+from ordcorpus.analyses.counting.word_counts import Cutoffs, count_words
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable, table
+from ordcorpus.analyses.framework.definition import (
+    Help,
+    InputSource,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
+from ordcorpus.analyses.framework.table_input import InputTable, table
 from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.words import fold_case
 from ordcorpus.messages import advise
 from ordcorpus.results.result import BARS, MOST_BARS, Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, strings
 
 if TYPE_CHECKING:
@@ -42,9 +49,11 @@ class SoundScores(Result):
 
 @analysis(topic=Topic.VARIATION, takes=(TableKind.FREQUENCIES,), upload="ratings")
 def phonosemantics(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
-    ratings: Annotated[Source, Help("Your table of ratings for Russian sound-letters.")] = None,
+    ratings: Annotated[
+        InputSource, Help("Your table of ratings for Russian sound-letters.")
+    ] = None,
     per: Per = None,
     scale: Annotated[Sequence[str], Help("Give only this scale.")] = (),
     top: Annotated[int, Help("Score so many of a corpus's words in the side table.")] = 1000,
@@ -65,7 +74,7 @@ def phonosemantics(
                 "published one is in copyright; the manual's page on variation shows the layout."
             )
         )
-    sheet = GivenTable(table(ratings))
+    sheet = InputTable(table(ratings))
     rated = Ratings.of(sheet)
     chosen = list(map(rated.scale_named, scale)) or list(range(len(rated.scales)))
 
@@ -81,7 +90,7 @@ def phonosemantics(
             columns | {"stress": pa.array(stress, mask=unscored)}, scored.scores[rows]
         )
 
-    if isinstance(subject, GivenTable):
+    if isinstance(subject, InputTable):
         if per:
             raise UsageError("per needs a corpus, and this is a table")
         listed = Columns(subject, may_be_empty=True)
@@ -91,7 +100,7 @@ def phonosemantics(
         main = word_table({"word": words}, scored, np.arange(len(words)))
     else:
         items, groups = Items(subject, "lc"), Groups(subject, per or "document")
-        counts, _, sizes = count_words(items, groups, Wanted(1, None, None, False))
+        counts, _, sizes = count_words(items, groups, Cutoffs(1, None, None, False))
         codes, numbers = np.unique(counts.items, return_inverse=True)
         words, uses = items.values(codes), np.bincount(numbers, counts.frequencies).astype(np.int64)
         scored = rated.score(words)

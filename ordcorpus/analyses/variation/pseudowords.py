@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import Help, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.variation.phonosemantics import SoundScores
 from ordcorpus.analyses.variation.sound_letters import (
     ACUTE,
@@ -33,7 +33,7 @@ _ROUNDS = 8
 
 @analysis(topic=Topic.VARIATION)
 def pseudowords(
-    ratings: GivenTable,
+    ratings: InputTable,
     *,
     profile: Annotated[
         Sequence[str], Help("A scale and the score to aim at.", metavar="SCALE=SCORE")

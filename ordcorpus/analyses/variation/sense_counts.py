@@ -8,11 +8,11 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, as_mask, encode, gather
 from ordcorpus.util.tally import PAIRS, Tally, merged, tally
 
@@ -35,8 +35,8 @@ class SenseCounts(NamedTuple):
     notes: tuple[str, ...]
 
 
-def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseCounts:
-    attributes = selection.index.attributes
+def senses_in_corpus(subcorpus: Subcorpus, by: str, sense: str | None) -> SenseCounts:
+    attributes = subcorpus.index.attributes
     sense = sense or next((name for name in _SENSE_NAMES if name in attributes), None)
     if sense is None:
         raise UsageError(
@@ -47,17 +47,17 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
             )
             + suggestion("sense", attributes, "This corpus has")
         )
-    words, tags = Items(selection, by), selection.index.vocabulary(sense)
+    words, tags = Items(subcorpus, by), subcorpus.index.vocabulary(sense)
     is_tag = as_mask(pc.match_substring_regex(tags.values, _IS_A_TAG))
 
     def partial(scope: Scope) -> Tally:
         segment = scope.segment
-        counts, codes = segment.entry_counts(scope.regions), words.codes(segment)
+        counts, codes = segment.type_counts(scope.regions), words.codes(segment)
         ids = segment.ids(sense)
         tagged = (counts > 0) & (codes != NOT_COUNTED) & gather(is_tag, ids)
         return tally(PAIRS.pack([codes[tagged], ids[tagged]]), counts[tagged].astype(np.int64))
 
-    pairs = selection.fold(partial, lambda shares: merged(PAIRS, shares))
+    pairs = subcorpus.fold(partial, lambda shares: merged(PAIRS, shares))
     if not len(pairs):
         raise UsageError(f"no selected word has both {by} and {sense}")
     codes, ids = PAIRS.unpack(pairs.keys)
@@ -68,7 +68,7 @@ def senses_in_corpus(selection: Selection, by: str, sense: str | None) -> SenseC
     )
 
 
-def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCounts:
+def senses_in_table(given: InputTable, by: str, sense: str | None) -> SenseCounts:
     """A row without a sense adds to its word's total. Without counts, each row is one use."""
     columns = Columns(given)
     word_column = columns.needed(*_WORD_NAMES) if by == "lemma" else columns.needed(by)
@@ -102,7 +102,7 @@ def senses_in_table(given: GivenTable, by: str, sense: str | None) -> SenseCount
     return SenseCounts(word_names, sense_names, words, senses, pairs.counts, totals, tuple(notes))
 
 
-def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> None:
+def _refuse_other_counts(given: InputTable, known: tuple[str | None, ...]) -> None:
     for column in given.table.schema:
         if column.name not in known and pa.types.is_integer(column.type):
             raise UsageError(
@@ -111,7 +111,7 @@ def _refuse_other_counts(given: GivenTable, known: tuple[str | None, ...]) -> No
             )
 
 
-def _whole_numbers(given: GivenTable, column: str, *, gaps: bool) -> Ints:
+def _whole_numbers(given: InputTable, column: str, *, gaps: bool) -> Ints:
     """A gap becomes -1."""
     values = Columns(given).numbers(column, gaps=gaps)
     if len(wrong := np.flatnonzero((values < 0) | (values % 1 > 0))):
@@ -124,7 +124,7 @@ def _whole_numbers(given: GivenTable, column: str, *, gaps: bool) -> Ints:
 
 
 def _stated_totals(
-    given: GivenTable, column: str, names: pa.Array, words: Ints, sums: Ints
+    given: InputTable, column: str, names: pa.Array, words: Ints, sums: Ints
 ) -> Ints:
     """A word's total may stand in all of its rows or in one."""
     stated, totals = _whole_numbers(given, column, gaps=True), np.full(len(sums), -1)

@@ -16,13 +16,13 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.language.words import fold_case
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.relevance import relevance
 from ordcorpus.util.arrays import Mask, as_mask, strings
 
@@ -31,7 +31,7 @@ _ENOUGH_WORDS = 20
 
 @analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def senses(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     sense: Annotated[
         str | None, Help("The attribute or column that names synsets, if not sense or synset.")
@@ -56,7 +56,7 @@ def senses(
     """
     if word and expand:
         raise UsageError("give either word or expand")
-    read = senses_in_table if isinstance(subject, GivenTable) else senses_in_corpus
+    read = senses_in_table if isinstance(subject, InputTable) else senses_in_corpus
     tagged = read(subject, by, sense)  # type: ignore[arg-type]
     notes = (*tagged.notes, *_doubts(tagged))
     indices = relevance(tagged.words, tagged.senses, tagged.counts, tagged.totals, alpha)

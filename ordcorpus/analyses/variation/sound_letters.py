@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.values import as_number, field_name
@@ -51,7 +51,7 @@ class Ratings:
     stressed_frequencies: Floats
 
     @classmethod
-    def of(cls, given: GivenTable) -> "Ratings":
+    def of(cls, given: InputTable) -> "Ratings":
         """The first column of text has the sound-letters; numbers are frequencies or scales."""
         names = given.table.column_names
         texts = [name for name in names if _has_no_numbers(given, name)]
@@ -108,12 +108,12 @@ class Ratings:
         return Scored(scores, has_stress, [SOUND_LETTERS[sound] for sound in unrated])
 
 
-def _has_no_numbers(given: GivenTable, column: str) -> bool:
+def _has_no_numbers(given: InputTable, column: str) -> bool:
     cells = Columns(given).strings(column).drop_null().to_pylist()
     return bool(cells) and all(as_number(cell) is None for cell in cells)
 
 
-def _rows_of(given: GivenTable, column: str) -> Ints:
+def _rows_of(given: InputTable, column: str) -> Ints:
     rows: list[int] = []
     for number, cell in enumerate(Columns(given).strings(column).to_pylist(), 1):
         letter = re.sub(f"[{_APOSTROPHES}ь]$", "'", fold_case(cell or ""))

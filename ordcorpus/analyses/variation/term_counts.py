@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.analyses.variation.periods import periods_of
 from ordcorpus.analyses.variation.term_words import term_words
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.language.words import JAPANESE_LETTERS
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, encode, gather
 from ordcorpus.util.tally import PAIRS, Packing, Tally, merged, tally
 
@@ -66,20 +66,20 @@ class _Share:
 
 
 def count_terms(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     per: str | None,
     periods: int | None,
     by: str | None,
     pos: str | None,
-    breaks: Source,
+    breaks: InputSource,
     min_words: int,
 ) -> TermCounts:
-    if not selection.size[1]:
-        raise UsageError(" ".join(["no words are selected.", *selection.notes]))
-    items = Items(selection, by or ("lemma" if "lemma" in selection.index.attributes else "lc"))
-    groups = Groups(selection, per)
-    tests, notes = term_words(selection, pos, breaks)
+    if not subcorpus.size[1]:
+        raise UsageError(" ".join(["no words are selected.", *subcorpus.notes]))
+    items = Items(subcorpus, by or ("lemma" if "lemma" in subcorpus.index.attributes else "lc"))
+    groups = Groups(subcorpus, per)
+    tests, notes = term_words(subcorpus, pos, breaks)
 
     def partial(scope: Scope) -> _Share:
         segment, cells = scope.segment, groups.cells(scope)
@@ -88,16 +88,16 @@ def count_terms(
         sentences, owners = sentences[spoken], [cells.groups, cells.documents]
         owners = [column[rows[spoken]] for column in owners]
         codes = items.codes(segment)
-        fitting = np.logical_and.reduce([codes != NOT_COUNTED, *(test(segment) for test in tests)])
-        entries, edges = segment.entries_in(sentences), edges_of(sentences.lengths)
-        runs = _runs(gather(fitting, entries), edges)
+        matching = np.logical_and.reduce([codes != NOT_COUNTED, *(test(segment) for test in tests)])
+        token_types, edges = segment.types_in(sentences), edges_of(sentences.lengths)
+        runs = _runs(gather(matching, token_types), edges)
         runs = runs[runs.lengths >= min_words]
-        packed, terms = encode(_packed(gather(codes, entries[runs.positions()]), runs.lengths))
+        packed, terms = encode(_packed(gather(codes, token_types[runs.positions()]), runs.lengths))
         held_in = Regions.between(edges).last_started(runs.starts)
         uses = tally(_TRIPLES.pack([*(column[held_in] for column in owners), terms]))
         return _Share(tally(PAIRS.pack(owners)), uses, packed)
 
-    shares = list(selection.map(partial))
+    shares = list(subcorpus.map(partial))
     packed, numbers = encode(pa.chunked_array([share.packed_terms for share in shares]))
     order = as_numpy(pc.sort_indices(packed))
     numbers = np.argsort(order)[numbers]
@@ -138,13 +138,13 @@ def count_terms(
     )
 
 
-def _runs(fitting: Mask, edges: Ints) -> Regions:
+def _runs(matching: Mask, edges: Ints) -> Regions:
     """The stretches of fitting tokens, cut at the edges."""
-    goes_on = np.zeros(len(fitting) + 1, bool)
-    goes_on[1:-1] = fitting[1:] & fitting[:-1]
+    goes_on = np.zeros(len(matching) + 1, bool)
+    goes_on[1:-1] = matching[1:] & matching[:-1]
     goes_on[edges] = False
     starts, lasts = (
-        np.flatnonzero(fitting & ~continues) for continues in (goes_on[:-1], goes_on[1:])
+        np.flatnonzero(matching & ~continues) for continues in (goes_on[:-1], goes_on[1:])
     )
     return Regions(starts, lasts + 1)
 

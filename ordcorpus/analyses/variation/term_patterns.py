@@ -13,7 +13,7 @@ from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.analyses.variation.terms import Breaks, MinWords, TermsBy, TermTags
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.itemsets import Itemsets, TooManyItemsetsError, frequent_itemsets
 from ordcorpus.stats.models.beta_mixture import MODELS, PARAMETERS, fit_beta
 from ordcorpus.util.arrays import NO_INTS, edges_of
@@ -24,7 +24,7 @@ _EXACT_IN_A_SPREADSHEET = 10**15
 
 @analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def term_patterns(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     per: Per = None,
     periods: PeriodCount = None,
@@ -46,7 +46,7 @@ def term_patterns(
         [('01', 1, 17), ('01', 2, 19)]
     """
     term_counts = count_terms(
-        selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
+        subcorpus, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
     )
     mined = [
         _mined(term_counts, period, support, max_size) for period in range(len(term_counts.periods))

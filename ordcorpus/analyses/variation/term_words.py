@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import Items
-from ordcorpus.analyses.counting.tagsets import Role, plays, pos_test, tagset_of
-from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.counting.tagsets import WordRole, plays, pos_test, tagset_of
+from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.formats.tables.word_lists import read_word_list
 from ordcorpus.index.segment import Segment
@@ -16,7 +16,7 @@ from ordcorpus.language.words import fold_case
 from ordcorpus.messages import advise
 from ordcorpus.search.refining import sample
 from ordcorpus.search.searching import search
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Mask, as_mask, gather, strings
 from ordcorpus.util.paths import user_path
 
@@ -46,16 +46,16 @@ _ENGLISH_BREAKS = """
 """
 _CONTRACTION = "^(?:[a-z]+n['’]t|[a-z]+['’](?:m|re|ve|ll|d)|(?:it|he|she|that|there|let)['’]s|s)$"
 
-EntryMask = Callable[[Segment], Mask]
+TypeMask = Callable[[Segment], Mask]
 
 
 def term_words(
-    selection: Selection, pos: str | None, breaks: Source
-) -> tuple[list[EntryMask], tuple[str, ...]]:
+    subcorpus: Subcorpus, pos: str | None, breaks: InputSource
+) -> tuple[list[TypeMask], tuple[str, ...]]:
     """Tests that a word of a term passes, and what to say about them."""
-    spellings = selection.index.vocabulary("lc").values
-    fitting = as_mask(pc.match_substring_regex(spellings, r"\p{L}")).copy()
-    tests: list[EntryMask] = [lambda segment: gather(fitting, segment.ids("lc"))]
+    spellings = subcorpus.index.vocabulary("lc").values
+    matching = as_mask(pc.match_substring_regex(spellings, r"\p{L}")).copy()
+    tests: list[TypeMask] = [lambda segment: gather(matching, segment.ids("lc"))]
     notes: list[str] = []
     if breaks is not None:
         if not isinstance(breaks, str | PathLike):
@@ -63,17 +63,19 @@ def term_words(
         if not (path := user_path(breaks)).is_file():
             raise SourceError(path, "there is no such file")
         words, notes = read_word_list(path)
-        fitting &= ~as_mask(pc.is_in(spellings, strings(list(map(fold_case, words)))))
+        matching &= ~as_mask(pc.is_in(spellings, strings(list(map(fold_case, words)))))
     if pos is not None:
-        test = pos_test(selection.index, pos)
+        test = pos_test(subcorpus.index, pos)
         return [*tests, lambda segment: test(segment, None)], tuple(notes)
-    if tagset := tagset_of(sample(search(selection, '[kind="word"]'), _TELLING_WORDS, 0)):
-        tests.append(lambda segment: plays(tagset.roles(segment), Role.NOUN | Role.ADJECTIVE))
-        if "subpos" in selection.index.attributes:
-            tests.append(_is_lexical(selection))
+    if tagset := tagset_of(sample(search(subcorpus, '[kind="word"]'), _TELLING_WORDS, 0)):
+        tests.append(
+            lambda segment: plays(tagset.roles(segment), WordRole.NOUN | WordRole.ADJECTIVE)
+        )
+        if "subpos" in subcorpus.index.attributes:
+            tests.append(_is_lexical(subcorpus))
     elif breaks is None:
         english = as_mask(pc.is_in(spellings, strings(_ENGLISH_BREAKS.split())))
-        words_counted = Items(selection, "lc")
+        words_counted = Items(subcorpus, "lc")
         counts = words_counted.frequencies()[words_counted.vocabulary.ranks]
         if np.dot(counts, english) < _LEAST_ENGLISH_SHARE * counts.sum():
             raise UsageError(
@@ -84,7 +86,7 @@ def term_words(
                     "with {pos}, or list the words that end a term with {breaks}."
                 )
             )
-        fitting &= ~english & ~as_mask(pc.match_substring_regex(spellings, _CONTRACTION))
+        matching &= ~english & ~as_mask(pc.match_substring_regex(spellings, _CONTRACTION))
         notes.append(
             "This text has no parts of speech, so terms end at English function words and "
             "numbers, and may hold verbs and adverbs."
@@ -92,8 +94,8 @@ def term_words(
     return tests, tuple(notes)
 
 
-def _is_lexical(selection: Selection) -> EntryMask:
+def _is_lexical(subcorpus: Subcorpus) -> TypeMask:
     """IPAdic counts numerals, pronouns and formal nouns such as こと among the nouns."""
-    subtags = selection.index.vocabulary("subpos").values
+    subtags = subcorpus.index.vocabulary("subpos").values
     lexical = ~as_mask(pc.match_substring_regex(subtags, "^(?:数|代名詞|非自立|副詞可能)"))
     return lambda segment: gather(lexical, segment.ids("subpos"))

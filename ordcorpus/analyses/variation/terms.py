@@ -7,12 +7,19 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
-from ordcorpus.analyses.framework.definition import Help, Per, Source, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.definition import (
+    Help,
+    InputSource,
+    Per,
+    TableKind,
+    Topic,
+    analysis,
+)
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.tally import PAIRS, tally
 
 TermsBy = Annotated[
@@ -22,13 +29,13 @@ TermTags = Annotated[
     str | None,
     Help("The parts of speech that terms are made of, such as 'N.*|ADJ'.", metavar="TAGS"),
 ]
-Breaks = Annotated[Source, Help("A file of words that end a term.")]
+Breaks = Annotated[InputSource, Help("A file of words that end a term.")]
 MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
 
 
 @analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
 def terms(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     per: Per = None,
     periods: PeriodCount = None,
@@ -48,7 +55,7 @@ def terms(
         {'01': 210, '02': 75}
     """
     term_counts = count_terms(
-        selection, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
+        subcorpus, per=per, periods=periods, by=by, pos=pos, breaks=breaks, min_words=min_words
     )
     sentences = term_counts.text_sentences.astype(float)
     uses = np.bincount(term_counts.texts, term_counts.counts, len(sentences))
@@ -74,7 +81,7 @@ def terms(
     }
     in_documents = {
         "period": term_counts.periods.take(term_counts.text_periods),
-        "document": selection.index.catalogue.documents["name"].take(term_counts.text_documents),
+        "document": subcorpus.index.catalogue.documents["name"].take(term_counts.text_documents),
         "sentences": term_counts.text_sentences,
         "terms": uses.astype(np.int64),
     }

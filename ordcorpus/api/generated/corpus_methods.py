@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from ordcorpus.analyses.framework.parameters import Source
+from ordcorpus.analyses.framework.parameters import InputSource
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.generated.choices import (
     CircumcollocatesMeasureChoice,
@@ -32,7 +32,7 @@ from ordcorpus.api.generated.results import (
 from ordcorpus.api.generated.shared_methods import SharedMethods
 from ordcorpus.api.row_hits import SomeHits
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths, StrPath
 
@@ -42,17 +42,17 @@ if TYPE_CHECKING:
     from ordcorpus.analyses.stylometry.classify.evaluation import Classification
     from ordcorpus.analyses.variation.phonosemantics import SoundScores
     from ordcorpus.api.entries import EntriesWithHits
-    from ordcorpus.checks.report import Report
+    from ordcorpus.checks.report import CheckReport
 
 
 class CorpusMethods(SharedMethods[SomeHits]):
     """What only a corpus can be asked."""
 
-    def _subject(self) -> Selection:
+    def _subject(self) -> Subcorpus:
         raise NotImplementedError
 
     @checked_call
-    def accuracy(self, gold: Source, *, encoding: str | None = None) -> NumbersResult:
+    def accuracy(self, gold: InputSource, *, encoding: str | None = None) -> NumbersResult:
         """Compare each document with its corrected version, by words and by characters.
 
         Documents are paired by name, or else if there is just one on each side.
@@ -101,7 +101,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         whole: bool = False,
         latin: bool = False,
         per: str = "document",
-        replace: Source = None,
+        replace: InputSource = None,
         drop_dialogue: bool = False,
     ) -> Verification:
         """Accept or reject each text as AUTHOR's, by how near it lies to that author's works.
@@ -207,8 +207,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
         top: int | None = None,
         culling: float | None = None,
         feature: Sequence[str] = (),
-        feature_set: Source = None,
-        replace: Source = None,
+        feature_set: InputSource = None,
+        replace: InputSource = None,
         drop_dialogue: bool = False,
         all_tokens: bool = False,
         lang: str | None = None,
@@ -425,7 +425,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
 
         Args:
             tier: The tier's name; * stands for anything.
-            beside: Also tell labels apart by those on these tiers, parted by commas.
+            beside: Also tell labels apart by those on these tiers, separated by commas.
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
             min_frequency: Leave out what is rarer than this.
@@ -569,8 +569,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
         top: int | None = None,
         culling: float | None = None,
         feature: Sequence[str] = (),
-        feature_set: Source = None,
-        replace: Source = None,
+        feature_set: InputSource = None,
+        replace: InputSource = None,
         drop_dialogue: bool = False,
         all_tokens: bool = False,
         lang: str | None = None,
@@ -658,7 +658,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         self,
         *,
         against: Sequence[str] = (),
-        reference: Source = None,
+        reference: InputSource = None,
         reference_size: int | None = None,
         encoding: str | None = None,
         by: str = "lc",
@@ -804,7 +804,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
     def phonosemantics(
         self,
         *,
-        ratings: Source = None,
+        ratings: InputSource = None,
         per: str | None = None,
         scale: Sequence[str] = (),
         top: int = 1000,
@@ -936,7 +936,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         max_size: int = 12,
         by: str | None = None,
         pos: str | None = None,
-        breaks: Source = None,
+        breaks: InputSource = None,
         min_words: int = 1,
         top: int = 100,
     ) -> TermPatternsResult:
@@ -988,7 +988,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         periods: int | None = None,
         by: str | None = None,
         pos: str | None = None,
-        breaks: Source = None,
+        breaks: InputSource = None,
         min_words: int = 1,
         top: int = 100,
     ) -> NumbersResult:
@@ -1067,7 +1067,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         tolerance: float | None = None,
         speakers: Paths = (),
         annotate: StrPath | None = None,
-    ) -> Report:
+    ) -> CheckReport:
         """Check the ELAN and Praat files as they were imported, each by its own importer's
         rules.
 

@@ -13,7 +13,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.util.arguments import Paths, StrPath
 
 if TYPE_CHECKING:
-    from ordcorpus.checks.report import Report
+    from ordcorpus.checks.report import CheckReport
     from ordcorpus.ingest.config import Importer
 
 
@@ -61,7 +61,7 @@ def check(
     tolerance: float | None = None,
     speakers: Paths = (),
     annotate: StrPath | None = None,
-) -> Report:
+) -> CheckReport:
     """Check ELAN and Praat files, folders and patterns, without importing them.
 
     The result has a row for each finding, and is not `ok` if one is an error.

@@ -8,9 +8,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
-from ordcorpus.analyses.framework.parameters import Source
-from ordcorpus.analyses.laws.points import Points
-from ordcorpus.analyses.lexical.results import Growth, Spectrum, Vocabulary
+from ordcorpus.analyses.framework.parameters import InputSource
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.lexical.results import Growth, Spectrum, VocabularyMeasures
 from ordcorpus.analyses.stylometry.features.result import Features
 from ordcorpus.analyses.variation.pattern_result import TermPatterns
 from ordcorpus.api.calling import checked_call
@@ -108,8 +108,8 @@ class TableResult(ChainableResult):
         top: int | None = None,
         culling: float | None = None,
         feature: Sequence[str] = (),
-        feature_set: Source = None,
-        replace: Source = None,
+        feature_set: InputSource = None,
+        replace: InputSource = None,
         drop_dialogue: bool = False,
         all_tokens: bool = False,
         lang: str | None = None,
@@ -480,7 +480,7 @@ class TableResult(ChainableResult):
     def phonosemantics(
         self: ChainableResult,
         *,
-        ratings: Source = None,
+        ratings: InputSource = None,
         per: str | None = None,
         scale: Sequence[str] = (),
         top: int = 1000,
@@ -544,8 +544,8 @@ class TableResult(ChainableResult):
         vowelless: Literal["join", "keep"] = "keep",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+    ) -> PointsTableResult:
         """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
 
         Args:
@@ -565,7 +565,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.laws.readability import readability
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             readability(
                 self._subject(),
                 per=per,
@@ -700,7 +700,7 @@ class TableResult(ChainableResult):
     @checked_call
     def utility(
         self: ChainableResult, *, by: str = "lc", per: str | None = None, alpha: float = 2
-    ) -> PointsResult:
+    ) -> PointsTableResult:
         """Class words, or a table's items, by frequency, and give Králík's μ, β and B.
 
         Args:
@@ -716,7 +716,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.laws.utility import utility
 
-        return PointsResult._of(utility(self._subject(), by=by, per=per, alpha=alpha))
+        return PointsTableResult._of(utility(self._subject(), by=by, per=per, alpha=alpha))
 
     @checked_call
     def valency(
@@ -729,12 +729,12 @@ class TableResult(ChainableResult):
         unit: MotifAttributesUnitChoice = "syllables",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+    ) -> PointsTableResult:
         """Count the verbs with each number of frames, in a treebank or a lexicon.
 
         Args:
-            relations: The dependents that make up a frame, parted by commas, or all.
+            relations: The dependents that make up a frame, separated by commas, or all.
             pos: The part of speech whose frames are counted.
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
@@ -752,7 +752,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.laws.valency import valency
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             valency(
                 self._subject(),
                 relations=relations,
@@ -782,7 +782,7 @@ class TableResult(ChainableResult):
         errors: float = 0,
         error_kind: Literal["typos", "recurring", "confusions"] = "typos",
         seed: int = 0,
-    ) -> VocabularyResult:
+    ) -> VocabularyMeasuresResult:
         """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and
         more.
 
@@ -809,7 +809,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
-        return VocabularyResult._of(
+        return VocabularyMeasuresResult._of(
             vocabulary(
                 self._subject(),
                 by=by,
@@ -878,7 +878,7 @@ class ScoresResult(ChainableResult):
     fit = TableResult.fit
 
 
-class PointsResult(Points, ChainableResult):
+class PointsTableResult(PointsTable, ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:
@@ -968,7 +968,7 @@ class TermPatternsResult(TermPatterns, ChainableResult):
     fit = TableResult.fit
 
 
-class VocabularyResult(Vocabulary, ChainableResult):
+class VocabularyMeasuresResult(VocabularyMeasures, ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:

@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Generic, Literal
 
-from ordcorpus.analyses.framework.parameters import Source
+from ordcorpus.analyses.framework.parameters import InputSource
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.generated.choices import (
     ExportUnitChoice,
@@ -25,21 +25,21 @@ from ordcorpus.api.generated.results import (
     FrequenciesResultWithHits,
     GrowthResult,
     NumbersResult,
-    PointsResult,
+    PointsTableResult,
     SpectrumResult,
-    VocabularyResult,
+    VocabularyMeasuresResult,
 )
 from ordcorpus.api.row_hits import SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
 
 
 class SharedMethods(Generic[SomeHits]):
     """What both a corpus and hits can be asked."""
 
-    def _subject(self) -> Selection | Matches:
+    def _subject(self) -> Subcorpus | Matches:
         raise NotImplementedError
 
     def _hits_class(self) -> Callable[[Matches], SomeHits]:
@@ -53,8 +53,8 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "join",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+    ) -> PointsTableResult:
         """Set each text's mean word length against its mean sentence length, for Arens's law.
 
         Args:
@@ -73,7 +73,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.readability import arens
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             arens(
                 self._subject(),
                 per=per,
@@ -186,7 +186,7 @@ class SharedMethods(Generic[SomeHits]):
         characters: int | None = None,
         method: Literal["cost", "repair"] = "cost",
         seed: int = 0,
-    ) -> PointsResult:
+    ) -> PointsTableResult:
         """Count the rules of a short grammar for the text, and for the same characters shuffled.
 
         Args:
@@ -204,7 +204,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.grammar import grammar
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             grammar(
                 self._subject(), per=per, by=by, characters=characters, method=method, seed=seed
             )
@@ -217,7 +217,7 @@ class SharedMethods(Generic[SomeHits]):
         per: str | None = None,
         pair: str | None = None,
         lang: str | None = None,
-        rules: Source = None,
+        rules: InputSource = None,
     ) -> FrequenciesResult:
         """Rank the letters of words by frequency. A digraph of the language is one letter.
 
@@ -313,9 +313,9 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "keep",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+        spellings: InputSource = None,
+    ) -> PointsTableResult:
         """For each size of a construct, give the mean size of its constituents.
 
         Args:
@@ -340,7 +340,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.menzerath import menzerath
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             menzerath(
                 self._subject(),
                 construct=construct,
@@ -369,7 +369,7 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "join",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
+        rules: InputSource = None,
     ) -> FeatureMatrixResult:
         """Give each text Köhler and Naumann's eleven attributes, and each group their means.
 
@@ -425,8 +425,8 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "join",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
+        rules: InputSource = None,
+        spellings: InputSource = None,
     ) -> FrequenciesResult:
         """Rank the runs of values that do not fall, such as the word lengths 1-1-2.
 
@@ -487,8 +487,8 @@ class SharedMethods(Generic[SomeHits]):
         pair: str | None = None,
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
+        rules: InputSource = None,
+        spellings: InputSource = None,
     ) -> FrequenciesResult:
         """Rank phonemes by frequency: those that words are spelled with, or a phone tier's.
 
@@ -530,8 +530,8 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "keep",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+    ) -> PointsTableResult:
         """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
 
         Args:
@@ -551,7 +551,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.readability import readability
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             readability(
                 self._subject(),
                 per=per,
@@ -573,9 +573,9 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "keep",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+        spellings: InputSource = None,
+    ) -> PointsTableResult:
         """Count the sentences of each length. With a query, those that hold a hit.
 
         Args:
@@ -597,7 +597,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.lengths import sentence_lengths
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             sentence_lengths(
                 self._subject(),
                 unit=unit,
@@ -668,8 +668,8 @@ class SharedMethods(Generic[SomeHits]):
         vowels: str | None = None,
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
+        rules: InputSource = None,
+        spellings: InputSource = None,
     ) -> NumbersResult:
         """Count the distinct syllables with each number of consonants before and after the
         nucleus.
@@ -679,7 +679,7 @@ class SharedMethods(Generic[SomeHits]):
                 age:10.
             onsets: A syllable may start with consonants of rising sonority, or with a word's
                 first. One of sonority, initial.
-            vowels: The nuclei, parted by commas, if they are not IPA, Cyrillic or ARPAbet.
+            vowels: The nuclei, separated by commas, if they are not IPA, Cyrillic or ARPAbet.
             lang: The language, if the import did not record it.
             variant: A variant of the language's rules: tokyo, initial-r.
             rules: Your own rules for the language, as a TOML file.
@@ -706,7 +706,9 @@ class SharedMethods(Generic[SomeHits]):
         )
 
     @checked_call
-    def utility(self, *, by: str = "lc", per: str | None = None, alpha: float = 2) -> PointsResult:
+    def utility(
+        self, *, by: str = "lc", per: str | None = None, alpha: float = 2
+    ) -> PointsTableResult:
         """Class words, or a table's items, by frequency, and give Králík's μ, β and B.
 
         Args:
@@ -722,7 +724,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.utility import utility
 
-        return PointsResult._of(utility(self._subject(), by=by, per=per, alpha=alpha))
+        return PointsTableResult._of(utility(self._subject(), by=by, per=per, alpha=alpha))
 
     @checked_call
     def valency(
@@ -735,12 +737,12 @@ class SharedMethods(Generic[SomeHits]):
         unit: MotifAttributesUnitChoice = "syllables",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+    ) -> PointsTableResult:
         """Count the verbs with each number of frames, in a treebank or a lexicon.
 
         Args:
-            relations: The dependents that make up a frame, parted by commas, or all.
+            relations: The dependents that make up a frame, separated by commas, or all.
             pos: The part of speech whose frames are counted.
             per: Count apart for each value of this field, or in bins: date:year, date:decade,
                 age:10.
@@ -758,7 +760,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.valency import valency
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             valency(
                 self._subject(),
                 relations=relations,
@@ -788,7 +790,7 @@ class SharedMethods(Generic[SomeHits]):
         errors: float = 0,
         error_kind: Literal["typos", "recurring", "confusions"] = "typos",
         seed: int = 0,
-    ) -> VocabularyResult:
+    ) -> VocabularyMeasuresResult:
         """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and
         more.
 
@@ -815,7 +817,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
-        return VocabularyResult._of(
+        return VocabularyMeasuresResult._of(
             vocabulary(
                 self._subject(),
                 by=by,
@@ -844,9 +846,9 @@ class SharedMethods(Generic[SomeHits]):
         vowelless: Literal["join", "keep"] = "join",
         lang: str | None = None,
         variant: str | None = None,
-        rules: Source = None,
-        spellings: Source = None,
-    ) -> PointsResult:
+        rules: InputSource = None,
+        spellings: InputSource = None,
+    ) -> PointsTableResult:
         """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables.
 
         Args:
@@ -869,7 +871,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.lengths import word_lengths
 
-        return PointsResult._of(
+        return PointsTableResult._of(
             word_lengths(
                 self._subject(),
                 unit=unit,

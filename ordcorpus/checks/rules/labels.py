@@ -21,9 +21,9 @@ from ordcorpus.checks.rules.look_alikes import (
     mixes_alphabets,
 )
 from ordcorpus.checks.settings import Slip
-from ordcorpus.checks.transcript import Transcript
+from ordcorpus.checks.transcript import CheckedTranscript
 from ordcorpus.errors import listing
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.tiers.names import named
 from ordcorpus.language.transcripts import with_words
 from ordcorpus.model.document import Document
@@ -53,7 +53,7 @@ class _Flaw(NamedTuple):
 _Test = Callable[[str], Iterator[_Flaw]]
 
 
-def in_labels(transcript: Transcript) -> Iterator[Problem]:
+def in_labels(transcript: CheckedTranscript) -> Iterator[Problem]:
     documents = list(transcript.documents.values())
     for choice in transcript.choices:
         tier = choice.tier
@@ -71,7 +71,7 @@ def in_labels(transcript: Transcript) -> Iterator[Problem]:
 
 
 def _tests(
-    transcript: Transcript, choice: Choice, document: Document, labels: set[str]
+    transcript: CheckedTranscript, choice: TierChoice, document: Document, labels: set[str]
 ) -> Iterator[tuple[_Test, list[str]]]:
     """The tests for a tier, each with the labels that might fail it."""
     settings, text = transcript.settings, "\n".join(labels)
@@ -166,23 +166,23 @@ def _slips(slip: Slip, label: str) -> Iterator[_Flaw]:
         yield _Flaw("mistyped-mark", f"{quoted(match[0])}: {slip.message}", match.span(), slip.mend)
 
 
-def _is_unknown(transcript: Transcript, text: str) -> bool:
+def _is_unknown(transcript: CheckedTranscript, text: str) -> bool:
     kinds = transcript.settings.unknown_kinds
     return any(token.kind in kinds for token in transcript.transcriber.tokens(text))
 
 
-def _unknown_marks_in(transcript: Transcript, text: str) -> list[str]:
+def _unknown_marks_in(transcript: CheckedTranscript, text: str) -> list[str]:
     """What fits the pattern for unknown marks, unless an earlier pattern would take it."""
-    fitting = {
+    matching = {
         match[0]
         for mark in transcript.importer.marks
         if mark.kind in transcript.settings.unknown_kinds
         for match in _compiled(mark.pattern, join=with_words).matches(text)
     }
-    return [mark for mark in fitting if _is_unknown(transcript, mark)]
+    return [mark for mark in matching if _is_unknown(transcript, mark)]
 
 
-def _unknown_marks(transcript: Transcript, label: str) -> Iterator[_Flaw]:
+def _unknown_marks(transcript: CheckedTranscript, label: str) -> Iterator[_Flaw]:
     position = 0
     for token in transcript.transcriber.tokens(label):
         start = label.find(token.word, position)

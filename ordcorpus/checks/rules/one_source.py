@@ -13,9 +13,9 @@ from typing import NamedTuple
 from ordcorpus.checks.findings import RULES, Finding, Problem
 from ordcorpus.checks.rules import labels, spelling, structure, times
 from ordcorpus.checks.rules.speakers import SpeakerReader
-from ordcorpus.checks.settings import Settings
-from ordcorpus.checks.sources import Source
-from ordcorpus.checks.transcript import Transcript
+from ordcorpus.checks.settings import CheckSettings
+from ordcorpus.checks.sources import CheckedSource
+from ordcorpus.checks.transcript import CheckedTranscript
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech import recordings
 from ordcorpus.formats.speech.recordings import MediaAccess
@@ -24,11 +24,11 @@ from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.util.safe_regex import naming_slow_pattern
 
 # What is said of most of a long tier is one habit or one cause, and would bury the other findings.
-_HABITS = (
+_SYSTEMATIC_RULES = (
     *("white-space", "unaligned", "empty-label", "missing-speaker", "past-end"),
     *("partner-mismatch", "word-spelling", "morpheme-spelling"),
 )
-_FEWEST_FOR_A_HABIT = 20
+_FEWEST_SYSTEMATIC = 20
 
 
 class Place(NamedTuple):
@@ -44,7 +44,7 @@ class Checked:
 
     name: str
     paths: list[Path]
-    settings: Settings
+    settings: CheckSettings
     findings: list[Finding] = field(default_factory=list)
     tiers: list[Place] = field(default_factory=list)
     speakers: dict[str, tuple[Place, int]] = field(default_factory=dict)
@@ -68,12 +68,12 @@ class Checked:
             self.findings.append(Finding(str(file), tier, start, end, *details))
 
 
-def check_source(source: Source, settings: Settings, access: MediaAccess) -> Checked:
+def check_source(source: CheckedSource, settings: CheckSettings, access: MediaAccess) -> Checked:
     with naming_slow_pattern(source.importer.name, source.files[0].path):
         return _checked(source, settings, access)
 
 
-def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked:
+def _checked(source: CheckedSource, settings: CheckSettings, access: MediaAccess) -> Checked:
     checked = Checked(source.name, [file.path for file in source.files], settings)
     whole: dict[Path, Document] = {}
     readers: dict[Path, TranscriptReader] = {}
@@ -87,7 +87,7 @@ def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked
     if not whole:
         return checked
     documents = {path: readers[path].tidied(d) for path, d in whole.items()}
-    transcript = Transcript(documents, source.importer, settings)
+    transcript = CheckedTranscript(documents, source.importer, settings)
     files = {tier: path for path, document in documents.items() for tier in document.tiers}
 
     def place(tier: Tier, annotation: Annotation | None) -> Place:
@@ -101,7 +101,7 @@ def _checked(source: Source, settings: Settings, access: MediaAccess) -> Checked
         # A partner that cannot be read may well have the tier.
         *(structure.missing_tiers(transcript) if len(whole) == len(source.files) else ()),
     ]
-    for rule, tier, message, annotation, mend, culprit in _with_habits_summed_up(problems):
+    for rule, tier, message, annotation, mend, culprit in _with_systematic_summed_up(problems):
         label = annotation.value if annotation else None
         checked.add_for_label(rule, place(tier, annotation), message, mend, label, culprit)
     _add_faults(documents, checked)
@@ -123,7 +123,7 @@ def _add_faults(documents: dict[Path, Document], checked: Checked) -> None:
 
 
 def _problems(
-    transcript: Transcript, whole: dict[Path, Document], speakers: SpeakerReader
+    transcript: CheckedTranscript, whole: dict[Path, Document], speakers: SpeakerReader
 ) -> list[Problem]:
     documents = transcript.documents
     faulty = {fault.annotation for d in documents.values() for fault in d.faults}
@@ -155,7 +155,7 @@ def _problems(
 
 
 def _away_from(
-    broken: set[Annotation | None], problems: Iterable[Problem], transcript: Transcript
+    broken: set[Annotation | None], problems: Iterable[Problem], transcript: CheckedTranscript
 ) -> Iterator[Problem]:
     """Where an annotation has no usable times, comparing other tiers with it only echoes that."""
     stretches = []
@@ -177,7 +177,7 @@ def _away_from(
 
 
 def _recording_lengths(
-    transcript: Transcript, checked: Checked, access: MediaAccess
+    transcript: CheckedTranscript, checked: Checked, access: MediaAccess
 ) -> list[tuple[float, str]]:
     """Where each recording ends, and its name. Links that lead nowhere are reported."""
     media = []
@@ -203,7 +203,7 @@ def _recording_lengths(
 
 
 def _against_recording(
-    transcript: Transcript,
+    transcript: CheckedTranscript,
     readers: dict[Path, TranscriptReader],
     checked: Checked,
     access: MediaAccess,
@@ -221,7 +221,7 @@ def _against_recording(
             yield from times.past_end(tier, (first, last), name, transcript.tolerance)
 
 
-def _with_habits_summed_up(problems: list[Problem]) -> Iterator[Problem]:
+def _with_systematic_summed_up(problems: list[Problem]) -> Iterator[Problem]:
     groups: dict[tuple[str, Tier], list[Problem]] = defaultdict(list)
     for problem in problems:
         groups[problem.rule, problem.tier].append(problem)
@@ -229,8 +229,8 @@ def _with_habits_summed_up(problems: list[Problem]) -> Iterator[Problem]:
         affected = len(group)
         if rule == "unaligned":
             affected = sum(annotation.timing == rule for annotation in tier.annotations)
-        is_most = len(group) >= _FEWEST_FOR_A_HABIT and 2 * affected >= len(tier.annotations)
-        if rule in _HABITS and is_most:
+        is_most = len(group) >= _FEWEST_SYSTEMATIC and 2 * affected >= len(tier.annotations)
+        if rule in _SYSTEMATIC_RULES and is_most:
             message = f"{group[0].message}; likewise in {len(group) - 1:,} more, most of this tier"
             yield group[0]._replace(message=message)
         else:

@@ -6,8 +6,8 @@ from functools import cache
 from itertools import pairwise
 
 from ordcorpus.checks.findings import Problem, quoted
-from ordcorpus.checks.transcript import Transcript
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.checks.transcript import CheckedTranscript
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.utterances import UtteranceReader
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
@@ -25,7 +25,7 @@ class Appearance:
 class SpeakerReader(UtteranceReader):
     """Cuts only those phrases into tokens in which the speaker may change."""
 
-    def __init__(self, transcript: Transcript) -> None:
+    def __init__(self, transcript: CheckedTranscript) -> None:
         super().__init__(transcript.choices, transcript.transcriber, japanese=False)
         self._speech = transcript.speech
         self._labels = [
@@ -46,7 +46,7 @@ class SpeakerReader(UtteranceReader):
             elif self._labels:
                 yield from self._on_shared_tier(choice)
 
-    def _on_shared_tier(self, choice: Choice) -> Iterator[Problem]:
+    def _on_shared_tier(self, choice: TierChoice) -> Iterator[Problem]:
         tier, signs_in = self._labels[0], self._transcriber.speaker_codes
         for phrase in choice.timeline.annotations:
             label = self._speaker_label(phrase, choice)
@@ -69,7 +69,7 @@ class SpeakerReader(UtteranceReader):
                     mend = "Correct one of the codes, or take the sign out of both tiers."
                     yield Problem("speaker-change", tier, message, phrase, mend)
 
-    def _why_none(self, phrase: Annotation, choice: Choice) -> str:
+    def _why_none(self, phrase: Annotation, choice: TierChoice) -> str:
         rivals = {
             quoted(label.value): None
             for tier in self._speakers

@@ -7,7 +7,7 @@ import regex
 from rapidfuzz.distance import Levenshtein
 
 from ordcorpus.checks.findings import Problem, quoted
-from ordcorpus.checks.transcript import Transcript
+from ordcorpus.checks.transcript import CheckedTranscript
 from ordcorpus.language.transcripts import Token
 from ordcorpus.language.words import fold_case
 from ordcorpus.model.document import Annotation
@@ -22,7 +22,7 @@ def _letters(text: str) -> str:
     return _UNSPELLED.sub("", fold_case(text))
 
 
-def words_of_phrases(transcript: Transcript) -> Iterator[Problem]:
+def words_of_phrases(transcript: CheckedTranscript) -> Iterator[Problem]:
     """A phrase without any word is left alone, since often only some are divided."""
     tokens = transcript.transcriber.tokens
 
@@ -78,7 +78,7 @@ def _first_difference(words: Sequence[Token], phrase: Sequence[Token]) -> str:
     return f"the words have {extra} for {other} in the phrase"
 
 
-def morphemes_of_words(transcript: Transcript) -> Iterator[Problem]:
+def morphemes_of_words(transcript: CheckedTranscript) -> Iterator[Problem]:
     silent = transcript.settings.silent_morphemes
     for parts, wholes in transcript.related(transcript.settings.spells):
         for word in wholes.timeline.annotations:

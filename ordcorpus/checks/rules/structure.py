@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from ordcorpus.checks.differences import differences, edges_apart, paired
 from ordcorpus.checks.findings import Problem, duration, quoted
 from ordcorpus.checks.rules.look_alikes import skeleton
-from ordcorpus.checks.transcript import Transcript
+from ordcorpus.checks.transcript import CheckedTranscript
 from ordcorpus.errors import listing
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.model.document import Tier
 
 
-def missing_tiers(transcript: Transcript) -> Iterator[Problem]:
+def missing_tiers(transcript: CheckedTranscript) -> Iterator[Problem]:
     """Besides the required ones, a document needs one of the tiers that are named as speech."""
     has = listing(f'"{choice.tier.name}"' for choice in transcript.choices) or "no tiers"
     required, speech = transcript.settings.required_tiers, transcript.importer.tiers.speech
@@ -22,7 +22,7 @@ def missing_tiers(transcript: Transcript) -> Iterator[Problem]:
         yield Problem("missing-tier", Tier(name), f'there is no tier "{name}"; the file has {has}')
 
 
-def doubled_names(transcript: Transcript) -> Iterator[Problem]:
+def doubled_names(transcript: CheckedTranscript) -> Iterator[Problem]:
     """Praat allows them, but no query can tell such tiers apart."""
     seen = set()
     for choice in transcript.choices:
@@ -32,7 +32,7 @@ def doubled_names(transcript: Transcript) -> Iterator[Problem]:
         seen.add(key)
 
 
-def partner_mismatches(transcript: Transcript) -> Iterator[Problem]:
+def partner_mismatches(transcript: CheckedTranscript) -> Iterator[Problem]:
     """Compare a TextGrid's tiers with those in ELAN that have their names or their speech."""
     labelled = [choice for choice in transcript.choices if choice.timeline.annotations]
     in_elan = {skeleton(choice.tier.name): choice for choice in labelled if choice.file == 0}
@@ -47,7 +47,9 @@ def partner_mismatches(transcript: Transcript) -> Iterator[Problem]:
             yield from _mismatches(transcript, choice, other)
 
 
-def _mismatches(transcript: Transcript, choice: Choice, other: Choice) -> Iterator[Problem]:
+def _mismatches(
+    transcript: CheckedTranscript, choice: TierChoice, other: TierChoice
+) -> Iterator[Problem]:
     where = transcript.name_from(other, choice)
     pairs = paired(choice.tier, other.tier, transcript.tolerance)
     for kind, ours, theirs in differences(pairs, transcript.tolerance):

@@ -7,8 +7,8 @@ from itertools import groupby, pairwise
 from operator import itemgetter
 
 from ordcorpus.checks.findings import Problem, duration, quoted
-from ordcorpus.checks.transcript import NOISE, Timed, Transcript, with_own_times
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.checks.transcript import NOISE, CheckedTranscript, Timed, with_own_times
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
 
@@ -72,7 +72,7 @@ def past_end(
         yield Problem("past-end", tier, f"{_called(annotation)} {message}", annotation)
 
 
-def between_tiers(transcript: Transcript) -> Iterator[Problem]:
+def between_tiers(transcript: CheckedTranscript) -> Iterator[Problem]:
     """Annotations outside those that should hold them, and edges that should meet."""
     settings = transcript.settings
     holders = dict(transcript.word_tiers())
@@ -90,7 +90,7 @@ def between_tiers(transcript: Transcript) -> Iterator[Problem]:
         yield from _same_edges(transcript, choice, other)
 
 
-def _stand_ins(transcript: Transcript) -> dict[str, str]:
+def _stand_ins(transcript: CheckedTranscript) -> dict[str, str]:
     """Tiers that take their edges from an absent one, each with the tier that would hold it."""
     divides = transcript.settings.divides
     return {
@@ -100,12 +100,12 @@ def _stand_ins(transcript: Transcript) -> dict[str, str]:
     }
 
 
-def _sound(choice: Choice) -> list[Timed]:
+def _sound(choice: TierChoice) -> list[Timed]:
     return [timed for timed in with_own_times(choice.tier.annotations) if timed[0] < timed[1]]
 
 
 def _held(
-    transcript: Transcript, choice: Choice, owners: list[Choice], *, must_fill: bool
+    transcript: CheckedTranscript, choice: TierChoice, owners: list[TierChoice], *, must_fill: bool
 ) -> Iterator[Problem]:
     tolerance, is_linked = transcript.tolerance, owners == [choice.parent]
     where = " or ".join(transcript.name_from(owner, choice) for owner in owners)
@@ -158,7 +158,9 @@ def _offset(time: float, times: list[float]) -> float:
     return min((time - near for near in times[max(place - 1, 0) : place + 1]), key=abs)
 
 
-def _same_edges(transcript: Transcript, choice: Choice, other: Choice) -> Iterator[Problem]:
+def _same_edges(
+    transcript: CheckedTranscript, choice: TierChoice, other: TierChoice
+) -> Iterator[Problem]:
     if not (intervals := _sound(choice)):
         return
     starts = {a.start for a in other.tier.annotations if a.start is not None}

@@ -20,9 +20,9 @@ from ordcorpus.export.anonymise.harmless_fields import (
     kept_fields,
 )
 from ordcorpus.export.anonymise.known_names import NAME_ATTRIBUTE, are_marked, marked_names
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.anonymise.replacements import NAME, PERSON, Replacements, is_telling
-from ordcorpus.export.datasets.tokens import Tokens
+from ordcorpus.export.datasets.tokens import DatasetTokens
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
@@ -43,12 +43,12 @@ _CHOICES = ("to", "unit", "split", "split_by", "by", "keep_field")
 _UNTELLING_FACTS = ("analysis", "revision", "strategy", "hits", "tokens", "words", "ordcorpus")
 
 
-class Anonymous(Naming):
+class Anonymiser(NamePolicy):
     """Names are gathered from the whole corpus, so that no filter lets one through."""
 
     def __init__(self, index: Index, importers: Iterable[Importer], keep: Iterable[str]) -> None:
         super().__init__(index)
-        self._plain = Naming(index)
+        self._plain = NamePolicy(index)
         self._kept = kept_fields(self._plain, keep)
         known = set(self._speaker_codes())
         self._pseudonyms = self._numbered(known | self._unheard_codes(known), "speaker")
@@ -135,18 +135,18 @@ class Anonymous(Naming):
     def tiers(self, names: pa.Array) -> pa.Array:
         return self._replacements.in_titles(names)
 
-    def attribute(self, segment: Segment, name: str, entries: Ints) -> pa.Array:
-        values = super().attribute(segment, name, entries)
+    def attribute(self, segment: Segment, name: str, token_types: Ints) -> pa.Array:
+        values = super().attribute(segment, name, token_types)
         if name in _GRAMMAR:
             return values
-        is_name = self._are_names(segment, entries)
+        is_name = self._are_names(segment, token_types)
         if name not in SPELLINGS:
             # A reading or a transliteration would spell the name again.
             return pc.if_else(is_name, None, self._replacements.in_text(values))
-        words = self._words.take(segment.ids("word").take(entries))
-        marks = super().attribute(segment, NAME_ATTRIBUTE, entries)
+        words = self._words.take(segment.ids("word").take(token_types))
+        marks = super().attribute(segment, NAME_ATTRIBUTE, token_types)
         placeholders = pc.if_else(pc.equal(marks, "person"), PERSON, NAME)
-        words = pc.if_else(self._marked[segment][entries], placeholders, words)
+        words = pc.if_else(self._marked[segment][token_types], placeholders, words)
         if name == "lemma":
             values = self._replacements.in_text(values)
         return pc.if_else(is_name, words, values)
@@ -167,7 +167,7 @@ class Anonymous(Naming):
             at_name & ~is_speech, REMOVED, self._replacements.in_text(stretches.labels())
         )
         # As typed, a name may be in pieces: Ма(:)ша%.
-        respelled = Tokens(self, segment, regions[holds_name & is_speech]).raw_text()
+        respelled = DatasetTokens(self, segment, regions[holds_name & is_speech]).raw_text()
         labels = pc.replace_with_mask(labels, pa.array(holds_name & is_speech), respelled)
         tells_who = pa.array(_on_speaker_tiers(segment)[stretches.annotations])
         return pc.replace_with_mask(
@@ -186,15 +186,15 @@ class Anonymous(Naming):
         telling = is_small & _hold_any(regions, self._names_in(segment))
         return pc.if_else(telling, None, self._replacements.in_text(values))
 
-    def _are_names(self, segment: Segment, entries: Ints) -> Mask:
-        is_marked = self._marked[segment][entries]
-        return is_marked | self._changed[segment.ids("word").take(entries)]
+    def _are_names(self, segment: Segment, token_types: Ints) -> Mask:
+        is_marked = self._marked[segment][token_types]
+        return is_marked | self._changed[segment.ids("word").take(token_types)]
 
     def _names_in(self, segment: Segment) -> Ints:
         """The positions of the tokens that are replaced."""
         if segment not in self._name_places:
-            entries = np.arange(len(segment.frequencies))
-            self._name_places[segment] = segment.positions(self._are_names(segment, entries))
+            token_types = np.arange(len(segment.frequencies))
+            self._name_places[segment] = segment.positions(self._are_names(segment, token_types))
         return self._name_places[segment]
 
     def _column(self, field: Field) -> pa.Array:

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import regex
 
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.language.words import JAPANESE_LETTERS, fold_case
 from ordcorpus.model.values import composed
 from ordcorpus.util.arrays import as_mask, as_numpy, strings
@@ -29,7 +29,7 @@ def _pieces(text: str) -> tuple[str, ...]:
 class DocumentNames:
     """`names` are the words in them that the corpus does not use as common words."""
 
-    def __init__(self, naming: Naming, pseudonyms: Mapping[str, str], placeholder: str) -> None:
+    def __init__(self, naming: NamePolicy, pseudonyms: Mapping[str, str], placeholder: str) -> None:
         self._placeholder = placeholder
         self._whole = {
             pieces: pseudonym
@@ -83,7 +83,7 @@ class DocumentNames:
                 place += len(run) - 1
             place += 1
 
-    def _in_spoken_references(self, naming: Naming) -> set[str]:
+    def _in_spoken_references(self, naming: NamePolicy) -> set[str]:
         """Where a tier of references was taken for speech, its words are tokens too."""
         words: set[str] = set()
         for segment in naming.index.segments:
@@ -95,13 +95,13 @@ class DocumentNames:
         return words & self._words
 
 
-def _common_words(naming: Naming, words: set[str]) -> set[str]:
+def _common_words(naming: NamePolicy, words: set[str]) -> set[str]:
     """The words that a token spells in lower case and MeCab did not take for a proper noun."""
     listed = as_mask(pc.is_in(naming.index.vocabularies["word"].values, strings(list(words))))
     common: set[str] = set()
     for segment in naming.index.segments:
-        entries = np.flatnonzero(listed[segment.ids("word")])
-        tags = naming.attribute(segment, "subpos", entries).fill_null("")
-        entries = entries[~as_mask(pc.starts_with(tags, "固有名詞"))]
-        common.update(naming.attribute(segment, "word", entries).to_pylist())
+        token_types = np.flatnonzero(listed[segment.ids("word")])
+        tags = naming.attribute(segment, "subpos", token_types).fill_null("")
+        token_types = token_types[~as_mask(pc.starts_with(tags, "固有名詞"))]
+        common.update(naming.attribute(segment, "word", token_types).to_pylist())
     return common

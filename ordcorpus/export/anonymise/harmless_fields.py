@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pyarrow.compute as pc
 
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.formats.tagged.conllu import EMPTY_NODE, MULTIWORD
 from ordcorpus.search.fields import Field, find_field, short_name
 
@@ -27,7 +27,7 @@ _NAMES += "|(?:фио|фамилия|имя|отчество)+|名前|氏名|姓
 _PERSONAL_NAME = rf"(?:{_OWNERS})?(?:{_NAMES})(?:{_OWNERS})?|(?:{_OWNERS})names?|author|автор|著者"
 
 
-def kept_fields(naming: Naming, requested: Iterable[str]) -> dict[str, Field]:
+def kept_fields(naming: NamePolicy, requested: Iterable[str]) -> dict[str, Field]:
     """No list could name every field that identifies someone, so the harmless ones are listed."""
     wanted = {find_field(naming.index, name).name for name in requested}
     return {

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.config import Importer
 from ordcorpus.language.transcripts import with_words
@@ -22,23 +22,25 @@ _SHORTEST_STEM = 3
 _NO_MARKS = ("", "_", "-", "O", "0", "no")
 
 
-def are_marked(naming: Naming, segment: Segment) -> Mask:
-    """Which of a segment's entries are marked as names."""
+def are_marked(naming: NamePolicy, segment: Segment) -> Mask:
+    """Which of a segment's types are marked as names."""
     if NAME_ATTRIBUTE not in segment.attributes:
         return np.zeros(len(segment.frequencies), bool)
     values = naming.index.vocabularies[NAME_ATTRIBUTE].values
     return ~as_mask(pc.is_in(values, strings(_NO_MARKS)))[segment.ids(NAME_ATTRIBUTE)]
 
 
-def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str], set[str]]:
+def marked_names(naming: NamePolicy, importers: Iterable[Importer]) -> tuple[set[str], set[str]]:
     """The spellings of personal names, and of other ones."""
     persons: set[str] = set()
     others: set[str] = set()
     lemmas: dict[str, set[str]] = {}
     segments = naming.index.segments
     for segment in segments:
-        entries = np.flatnonzero(are_marked(naming, segment))
-        columns = (naming.attribute(segment, n, entries) for n in (NAME_ATTRIBUTE, "word", "lemma"))
+        token_types = np.flatnonzero(are_marked(naming, segment))
+        columns = (
+            naming.attribute(segment, n, token_types) for n in (NAME_ATTRIBUTE, "word", "lemma")
+        )
         for kind, word, lemma in zip(*(column.to_pylist() for column in columns), strict=True):
             spellings = persons if kind == "person" else others
             spellings.add(word)
@@ -48,9 +50,9 @@ def marked_names(naming: Naming, importers: Iterable[Importer]) -> tuple[set[str
                 lemmas[lemma] = persons if lemmas.get(lemma) is persons else spellings
     for segment in segments if lemmas else ():
         every = naming.attribute(segment, "lemma", np.arange(len(segment.frequencies)))
-        entries = np.flatnonzero(as_mask(pc.is_in(every, strings(list(lemmas)))))
-        words = naming.attribute(segment, "word", entries).to_pylist()
-        for lemma, word in zip(every.take(entries).to_pylist(), words, strict=True):
+        token_types = np.flatnonzero(as_mask(pc.is_in(every, strings(list(lemmas)))))
+        words = naming.attribute(segment, "word", token_types).to_pylist()
+        for lemma, word in zip(every.take(token_types).to_pylist(), words, strict=True):
             lemmas[lemma].update((word, lemma))
     marks = {
         mark.pattern: persons if mark.attributes[NAME_ATTRIBUTE] == "person" else others
@@ -74,5 +76,5 @@ def _uncounted_labels(segment: Segment) -> pa.ChunkedArray:
     return table["value"].filter(~is_speech | has_remark)
 
 
-def _metadata(naming: Naming) -> list[pa.Array]:
+def _metadata(naming: NamePolicy) -> list[pa.Array]:
     return [field.column for field in naming.fields.values() if field.column is not None]

@@ -1,4 +1,4 @@
-"""Every text that a dataset takes from its corpus passes through a `Naming`."""
+"""Every text that a dataset takes from its corpus passes through a `NamePolicy`."""
 
 from collections.abc import Collection, Iterable
 from functools import cached_property
@@ -17,7 +17,7 @@ from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.util.arrays import Ints, as_numpy, flat, sorted_unique, strings
 
 
-class Naming:
+class NamePolicy:
     """Gives the texts as they are. What is missing is null."""
 
     def __init__(self, index: Index) -> None:
@@ -88,8 +88,8 @@ class Naming:
     def tiers(self, names: pa.Array) -> pa.Array:
         return names
 
-    def attribute(self, segment: Segment, name: str, entries: Ints) -> pa.Array:
-        ids = segment.ids(name).take(entries)
+    def attribute(self, segment: Segment, name: str, token_types: Ints) -> pa.Array:
+        ids = segment.ids(name).take(token_types)
         if name not in self.index.vocabularies:
             return pa.nulls(len(ids), pa.string())
         return self.index.vocabularies[name].values.take(pa.array(ids, mask=ids == MISSING))

@@ -10,11 +10,11 @@ import pyarrow as pa
 import soundfile
 
 from ordcorpus.errors import SourceError, counted
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.folder import DatasetFolder
 from ordcorpus.export.datasets.rows import spelled_tokens
 from ordcorpus.export.file_names import file_stems
-from ordcorpus.export.options import Options
+from ordcorpus.export.options import ExportOptions
 from ordcorpus.export.speech.stored import Archive, Recordings
 from ordcorpus.formats.speech.recordings import Recording, length_of
 from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
@@ -29,7 +29,7 @@ class Audio:
     """`left_out` counts the units that got no clip, by cause."""
 
     def __init__(
-        self, naming: Naming, archive: Archive, folder: DatasetFolder, options: Options
+        self, naming: NamePolicy, archive: Archive, folder: DatasetFolder, options: ExportOptions
     ) -> None:
         self._naming, self._folder, self._options = naming, folder, options
         self._finder = Recordings(archive, options.media_folder)

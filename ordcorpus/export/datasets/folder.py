@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.export.destination import Destination, Status
+from ordcorpus.export.destination import Destination, ExportStatus
 from ordcorpus.messages import advise
 
 MANIFEST = "manifest.json"
@@ -91,7 +91,7 @@ class DatasetFolder:
             (self._path / name).parent.mkdir(exist_ok=True)
             (self._drafts / name).replace(self._path / name)
         for name, message in self._listed.items():
-            status: Status = "replaced" if name in self._older else "written"
+            status: ExportStatus = "replaced" if name in self._older else "written"
             if self._older.get(name) == self._files[name]["sha256"]:
                 status = "unchanged"
             self._destination.report(self._path / name, status, message, None)

@@ -8,15 +8,15 @@ import pyarrow.compute as pc
 from scipy.sparse import coo_array
 
 from ordcorpus.errors import UsageError
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.rows import Metadata
-from ordcorpus.export.datasets.tokens import Tokens
-from ordcorpus.export.datasets.units import Piece, Units
-from ordcorpus.export.options import Options
+from ordcorpus.export.datasets.tokens import DatasetTokens
+from ordcorpus.export.datasets.units import DatasetUnits, Piece
+from ordcorpus.export.options import ExportOptions
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.kinds import are_words
-from ordcorpus.results.lines import batches, joined, write_lines
+from ordcorpus.results.column_text import batches, joined, write_lines
 from ordcorpus.search.fields import document_rows
 from ordcorpus.util.arrays import Ints, Mask, as_numpy, flat, strings
 
@@ -26,7 +26,7 @@ _BANNER = "%%MatrixMarket matrix coordinate integer general\n"
 class Matrix:
     """All splits have the same `terms`, in order of spelling."""
 
-    def __init__(self, naming: Naming, units: Units, options: Options) -> None:
+    def __init__(self, naming: NamePolicy, units: DatasetUnits, options: ExportOptions) -> None:
         self._naming, self._units, self._options = naming, units, options
         naming.index.vocabulary(options.by)
         self.terms = self._frequent_terms()
@@ -51,8 +51,8 @@ class Matrix:
         numbers[rows] = np.arange(len(rows))
 
         def cells(piece: Piece) -> tuple[pa.Table, Ints]:
-            tokens = Tokens(self._naming, piece.every.segment, piece.regions)
-            columns = self._columns[tokens.segment][tokens.entries][tokens.numbers]
+            tokens = DatasetTokens(self._naming, piece.every.segment, piece.regions)
+            columns = self._columns[tokens.segment][tokens.token_types][tokens.numbers]
             kept = columns >= 0
             places = piece.stretches.documents[tokens.owners][kept], columns[kept]
             shape = len(tokens.segment.documents), len(self.terms)
@@ -78,18 +78,18 @@ class Matrix:
         return order[(wanted & (self._units.rows > 0))[order]]
 
     def _terms_of(self, segment: Segment) -> pa.Array:
-        """Each entry's term, or null if it does not count."""
-        entries = np.arange(len(segment.frequencies))
-        values = self._naming.attribute(segment, self._options.by, entries)
+        """Each type's term, or null if it does not count."""
+        token_types = np.arange(len(segment.frequencies))
+        values = self._naming.attribute(segment, self._options.by, token_types)
         if self._options.all_tokens:
             return values
-        kinds = self._naming.attribute(segment, "kind", entries)
+        kinds = self._naming.attribute(segment, "kind", token_types)
         return pc.if_else(are_words(kinds), values, None)
 
     def _frequent_terms(self) -> pa.Array:
         total = pa.table({"term": strings([]), "n": pa.array([], pa.int64())})
         for stretches in self._units.by_segment:
-            counts = stretches.segment.entry_counts(Regions(stretches.starts, stretches.ends))
+            counts = stretches.segment.type_counts(Regions(stretches.starts, stretches.ends))
             of_segment = pa.table(
                 {"term": self._terms_of(stretches.segment), "n": counts.astype(np.int64)}
             )

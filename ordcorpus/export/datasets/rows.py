@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.heads import Heads
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.structures import holders
-from ordcorpus.export.datasets.tokens import Tokens
+from ordcorpus.export.datasets.tokens import DatasetTokens
 from ordcorpus.export.datasets.units import Piece
 from ordcorpus.export.datasets.utterances import Speech, Utterances, Voices
 from ordcorpus.formats.tagged.conllu import EMPTY_NODE, MULTIWORD
@@ -19,13 +19,13 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.model.values import typed
-from ordcorpus.results.lines import joined
+from ordcorpus.results.column_text import joined
 from ordcorpus.search.fields import document_rows, short_name
 from ordcorpus.search.membership import touched
 from ordcorpus.search.spans.stretches import Annotations, Pauses, Stretches, TokenRanges
 from ordcorpus.util.arrays import Ints, as_numpy, flat, gather
 
-Columns = dict[str, Any]
+RowColumns = dict[str, Any]
 
 _CONTEXT = 7
 _UNINTELLIGIBLE = ("unintelligible", "unknown_word")
@@ -36,7 +36,7 @@ _SPECIAL = ("audio", "file_name", "file_names", "duration")
 class Metadata:
     """Every field of the corpus as a column, so that all its datasets have the same ones."""
 
-    def __init__(self, naming: Naming, unit: str) -> None:
+    def __init__(self, naming: NamePolicy, unit: str) -> None:
         self._naming = naming
         unfit = (f"{EMPTY_NODE}.", "s.text" if unit == "tokens" else f"{MULTIWORD}.")
         levels = ("document",) if unit == "documents" else ("document", "speaker", "structure")
@@ -48,7 +48,7 @@ class Metadata:
         ]
         self._typed = {f.name: typed(f.column) for f in self._fields if f.column is not None}
 
-    def added_to(self, columns: Columns, documents: Ints, units: Stretches | None) -> pa.Table:
+    def added_to(self, columns: RowColumns, documents: Ints, units: Stretches | None) -> pa.Table:
         """`documents` are the rows' places in the catalogue."""
         taken = Counter([*columns, *_SPECIAL, *map(short_name, self._fields)])
         taken.subtract(short_name(f) for f in self._fields if f.level == "structure")
@@ -73,7 +73,7 @@ class Metadata:
         return pa.table(columns)
 
 
-def speaker_rows_of(naming: Naming, units: Stretches) -> pa.Array:
+def speaker_rows_of(naming: NamePolicy, units: Stretches) -> pa.Array:
     """The catalogue row of each one's speaker, looked up once for each distinct one."""
     segment = units.segment
     width = len(segment.speakers) + 1
@@ -96,13 +96,13 @@ def stable_ids(names: pa.Array, units: Stretches) -> pa.Array:
     return joined(names, ":t", _digits(units.starts - first), "-", _digits(units.ends - first))
 
 
-def spelled_tokens(naming: Naming, units: Stretches) -> Tokens:
+def spelled_tokens(naming: NamePolicy, units: Stretches) -> DatasetTokens:
     """The tokens that spell each unit. A gloss or a pause has none, whatever it lies at."""
     ends = np.where(units.have_own_tokens(), units.ends, units.starts)
-    return Tokens(naming, units.segment, Regions(units.starts, ends))
+    return DatasetTokens(naming, units.segment, Regions(units.starts, ends))
 
 
-def text_of(naming: Naming, units: Stretches, tokens: Tokens, *, raw: bool) -> pa.Array:
+def text_of(naming: NamePolicy, units: Stretches, tokens: DatasetTokens, *, raw: bool) -> pa.Array:
     """The tokens or, without any, the label. The raw text of a whole phrase is its label too."""
     text, labelled = tokens.raw_text() if raw else tokens.clean_text(), units
     by_label = ~units.have_own_tokens()
@@ -115,10 +115,10 @@ def text_of(naming: Naming, units: Stretches, tokens: Tokens, *, raw: bool) -> p
     return pc.replace_with_mask(text, pa.array(by_label), labels)
 
 
-class Table:
+class RowBuilder:
     """Builds one kind of unit's rows. Text alone has no columns for speakers and times."""
 
-    def __init__(self, naming: Naming, unit: str, heads: Heads, *, of_hits: bool) -> None:
+    def __init__(self, naming: NamePolicy, unit: str, heads: Heads, *, of_hits: bool) -> None:
         self._naming, self._unit, self._heads, self._of_hits = naming, unit, heads, of_hits
         self._index = naming.index
         self._has_speech = bool(self._index.tier_names)
@@ -141,7 +141,7 @@ class Table:
         rows = document_rows(self._index, units.segment)
         return self._naming.documents.take(gather(rows, units.documents))
 
-    def _placed(self, units: Stretches, ids: pa.Array | None = None) -> Columns:
+    def _placed(self, units: Stretches, ids: pa.Array | None = None) -> RowColumns:
         names = self._names(units)
         columns = {"id": stable_ids(names, units) if ids is None else ids, "document": names}
         if self._has_speech or len(self._index.catalogue.speakers):
@@ -156,7 +156,7 @@ class Table:
             )
         return columns
 
-    def _said(self, units: Stretches) -> Columns:
+    def _said(self, units: Stretches) -> RowColumns:
         naming, segment = self._naming, units.segment
         tokens = spelled_tokens(naming, units)
         columns = {"text": text_of(naming, units, tokens, raw=False)}
@@ -164,7 +164,7 @@ class Table:
             columns["raw_text"] = text_of(naming, units, tokens, raw=True)
         if self._unit == "hits":
             for side, regions in zip(("left", "right"), _context(units), strict=True):
-                columns[side] = Tokens(naming, segment, regions).raw_text()
+                columns[side] = DatasetTokens(naming, segment, regions).raw_text()
         if self._has_speech:
             spoken = segment.is_recording[units.documents]
             overlap = self._voices(segment).overlap(units) if spoken.any() else spoken
@@ -179,7 +179,7 @@ class Table:
     def _voices_of(self, segment: Segment) -> Voices:
         return Speech(self._index, segment).voices()
 
-    def _annotations(self, units: Stretches) -> Columns:
+    def _annotations(self, units: Stretches) -> RowColumns:
         assert isinstance(units, Annotations)
         tiers = self._naming.tiers(flat(units.segment.table("tiers")["name"]))
         counted = units.segment.annotations_on(self._index.tier_names)
@@ -207,9 +207,9 @@ class Table:
             "tokens": (units.ends - units.starts).astype(np.int64),
         }
 
-    def _tokens(self, holding: Stretches) -> tuple[Stretches, Columns]:
+    def _tokens(self, holding: Stretches) -> tuple[Stretches, RowColumns]:
         segment = holding.segment
-        tokens = Tokens(self._naming, segment, Regions(holding.starts, holding.ends))
+        tokens = DatasetTokens(self._naming, segment, Regions(holding.starts, holding.ends))
         positions, documents = tokens.positions, holding.documents[tokens.owners]
         units = TokenRanges(segment, starts=positions, ends=positions + 1, documents=documents)
         firsts = segment.documents.starts[documents]
@@ -221,7 +221,7 @@ class Table:
         first_sentences = np.searchsorted(sentences.starts, segment.documents.starts)
         columns["sentence"] = sentences.last_started(positions) - first_sentences[documents]
         columns["position"] = positions - firsts
-        more: Columns = {"space_after": gather(tokens.spaced, tokens.numbers)}
+        more: RowColumns = {"space_after": gather(tokens.spaced, tokens.numbers)}
         if self._heads.exist:
             heads = more["head"] = self._heads.at(segment, positions)
             places = self._heads.positions(segment, positions, heads)

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise
 from ordcorpus.search.fields import documents_at, find_field
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, Mask, edges_of, encode, flat, strings
 
 _NAMES = {2: ("train", "test"), 3: ("train", "dev", "test")}
@@ -46,10 +46,10 @@ def shares_in(text: str) -> dict[str, float]:
 
 
 def split(
-    selection: Selection, weights: Ints, shares: dict[str, float], by: str | None, seed: int
+    subcorpus: Subcorpus, weights: Ints, shares: dict[str, float], by: str | None, seed: int
 ) -> Split:
     """Deal out the documents that have a weight, so that the sets' weights fit the shares."""
-    groups, notes = _groups(selection, weights > 0, by or "document")
+    groups, notes = _groups(subcorpus, weights > 0, by or "document")
     sizes = np.bincount(groups[weights > 0], weights[weights > 0]) / weights.sum()
     wanted = np.array(list(shares.values()))
     unit = "document" if by in (None, "document") else "group"
@@ -89,22 +89,22 @@ def _dealt(sizes: Floats, wanted: Floats, seed: int) -> Ints:
     return best
 
 
-def _groups(selection: Selection, included: Mask, by: str) -> tuple[Ints, list[str]]:
+def _groups(subcorpus: Subcorpus, included: Mask, by: str) -> tuple[Ints, list[str]]:
     """Number the groups of documents that must stay together, in order of their first name."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
     rows = np.flatnonzero(included)
     # A document that was too large for one part was cut into name#1, name#2 and so on.
-    names = flat(selection.index.catalogue.documents["name"]).take(rows)
+    names = flat(subcorpus.index.catalogue.documents["name"]).take(rows)
     links = [(rows, encode(pc.replace_substring_regex(names, r"#\d+$", ""))[1])]
     notes = []
-    if (field := find_field(selection.index, by)).name != "document":
+    if (field := find_field(subcorpus.index, by)).name != "document":
         owners, values = [NO_INTS], [strings([])]
-        for scope in selection.scopes:
-            regions, region_values = field.in_segment(selection.index, scope.segment)
+        for scope in subcorpus.scopes:
+            regions, region_values = field.in_segment(subcorpus.index, scope.segment)
             held = np.unique(regions.overlaps(scope.clip(scope.segment.documents))[1])
-            owners.append(documents_at(selection.index, scope.segment, regions.starts[held]))
+            owners.append(documents_at(subcorpus.index, scope.segment, regions.starts[held]))
             values.append(region_values.take(held))
         documents = np.concatenate(owners)
         # Where two spellings may be one person, it is safer to take them for one.

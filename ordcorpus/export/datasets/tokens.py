@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
@@ -16,14 +16,14 @@ from ordcorpus.model.kinds import FILLER, NOT_MARKS
 from ordcorpus.util.arrays import Ints, Mask, as_mask, edges_of, encode, gather, strings
 
 
-class Tokens:
-    """Work is done once for each distinct entry, and token `i` has entry `numbers[i]` of those."""
+class DatasetTokens:
+    """Work is done once for each distinct type, and token `i` has type `numbers[i]` of those."""
 
-    def __init__(self, naming: Naming, segment: Segment, regions: Regions) -> None:
+    def __init__(self, naming: NamePolicy, segment: Segment, regions: Regions) -> None:
         self.naming, self.segment, self.regions = naming, segment, regions
         self.edges = edges_of(regions.lengths)
-        entries, self.numbers = encode(pa.array(segment.entries_in(regions)))
-        self.entries = entries.to_numpy()
+        token_types, self.numbers = encode(pa.array(segment.types_in(regions)))
+        self.token_types = token_types.to_numpy()
 
     def __len__(self) -> int:
         return len(self.numbers)
@@ -38,18 +38,18 @@ class Tokens:
         return np.repeat(np.arange(len(self.regions)), self.regions.lengths)
 
     def distinct(self, attribute: str) -> pa.Array:
-        return self.naming.attribute(self.segment, attribute, self.entries)
+        return self.naming.attribute(self.segment, attribute, self.token_types)
 
     def column(self, attribute: str) -> pa.Array:
         return self.distinct(attribute).take(self.numbers)
 
     @cached_property
     def spaced(self) -> Mask:
-        """The distinct entries that white space follows."""
-        return self.segment.ids("space").take(self.entries) != MISSING
+        """The distinct types that white space follows."""
+        return self.segment.ids("space").take(self.token_types) != MISSING
 
     def of_kinds(self, *kinds: str) -> Mask:
-        """The distinct entries of these kinds."""
+        """The distinct types of these kinds."""
         return as_mask(pc.is_in(self.distinct("kind"), strings(kinds)))
 
     def count(self, *kinds: str) -> Ints:

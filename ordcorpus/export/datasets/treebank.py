@@ -5,10 +5,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.heads import Heads
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.rows import speaker_rows_of, stable_ids
 from ordcorpus.export.datasets.structures import holders, structures_near
-from ordcorpus.export.datasets.tokens import Tokens
+from ordcorpus.export.datasets.tokens import DatasetTokens
 from ordcorpus.export.datasets.units import Piece
 from ordcorpus.formats.tagged.conllu import (
     COLUMNS,
@@ -31,7 +31,7 @@ from ordcorpus.formats.tagged.conllu_writing import (
 )
 from ordcorpus.index.regions import Regions
 from ordcorpus.model.kinds import PUNCTUATION, WORD
-from ordcorpus.results.lines import joined
+from ordcorpus.results.column_text import joined
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.util.arrays import Ints, Mask, as_mask, changes, edges_of, ranges, strings
@@ -39,10 +39,10 @@ from ordcorpus.util.arrays import Ints, Mask, as_mask, changes, edges_of, ranges
 _OWN_COLUMNS = (*COLUMNS, "lc", "kind")
 
 
-class Treebank:
+class ConlluWriter:
     """`were_conllu` marks the catalogue's documents whose columns already mean what UD's do."""
 
-    def __init__(self, naming: Naming, heads: Heads, were_conllu: Mask) -> None:
+    def __init__(self, naming: NamePolicy, heads: Heads, were_conllu: Mask) -> None:
         self._naming, self._heads = naming, heads
         is_universal = naming.values_of("pos") <= {*UNIVERSAL_TAGS}
         self._were_conllu, self._are_universal = were_conllu, were_conllu | is_universal
@@ -50,7 +50,7 @@ class Treebank:
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
         sentences = piece.stretches
         segment = sentences.segment
-        tokens = Tokens(self._naming, segment, piece.regions)
+        tokens = DatasetTokens(self._naming, segment, piece.regions)
         documents = document_rows(self._naming.index, segment)[sentences.documents]
         numbers = tokens.positions - sentences.starts[tokens.owners] + 1
         multiwords = _Multiwords(tokens, numbers)
@@ -65,8 +65,10 @@ class Treebank:
         )
         return pa.table({"text": block}), sentences.documents
 
-    def _word_lines(self, tokens: Tokens, numbers: Ints, documents: Ints, alone: Mask) -> pa.Array:
-        """Each entry's columns are made in every form, and a token then picks its own."""
+    def _word_lines(
+        self, tokens: DatasetTokens, numbers: Ints, documents: Ints, alone: Mask
+    ) -> pa.Array:
+        """Each type's columns are made in every form, and a token then picks its own."""
         word, lemma, pos, xpos, features, deprel, deps, misc = (
             tokens.distinct(name) for name in COLUMNS if name not in ("id", "head")
         )
@@ -165,7 +167,7 @@ class Treebank:
 class _Multiwords:
     """For each token, the line of a range that starts there; and for each sentence, its text."""
 
-    def __init__(self, tokens: Tokens, numbers: Ints) -> None:
+    def __init__(self, tokens: DatasetTokens, numbers: Ints) -> None:
         rows, firsts, lengths = _on_tokens(tokens, MULTIWORD)
         attributes = tokens.naming.structure_attributes(tokens.segment, MULTIWORD, rows)
         nothing, lasts = pa.nulls(len(rows), pa.string()), firsts + lengths - 1
@@ -192,7 +194,7 @@ class _Multiwords:
         self.text = tokens.text_of(spellings, chosen, is_spaced)
 
 
-def _empty_nodes(tokens: Tokens) -> tuple[pa.Array, pa.Array]:
+def _empty_nodes(tokens: DatasetTokens) -> tuple[pa.Array, pa.Array]:
     """The lines that stand before and after each token."""
     rows, places, _ = _on_tokens(tokens, EMPTY_NODE)
     attributes = tokens.naming.structure_attributes(tokens.segment, EMPTY_NODE, rows)
@@ -202,7 +204,7 @@ def _empty_nodes(tokens: Tokens) -> tuple[pa.Array, pa.Array]:
     return before, after
 
 
-def _on_tokens(tokens: Tokens, name: str) -> tuple[Ints, Ints, Ints]:
+def _on_tokens(tokens: DatasetTokens, name: str) -> tuple[Ints, Ints, Ints]:
     """The structures inside the sentences: their rows, first tokens and lengths."""
     rows, spans = structures_near(tokens.segment, name, tokens.regions)
     inside = tokens.regions.hold(spans.starts, spans.ends) & (spans.lengths > 0)
@@ -221,7 +223,7 @@ def _spread(texts: pa.Array, places: Ints, size: int) -> pa.Array:
     return pc.binary_join(pa.ListArray.from_arrays(edges, texts), "")
 
 
-def _alignment(tokens: Tokens) -> list[pa.Array]:
+def _alignment(tokens: DatasetTokens) -> list[pa.Array]:
     """The measured edges in milliseconds, as UD's spoken treebanks write them."""
     items = []
     for key, (seconds, measured) in {

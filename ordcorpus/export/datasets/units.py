@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.forms import tiers_named
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.utterances import Speech
 from ordcorpus.index.regions import Regions
 from ordcorpus.search.cql.ast import Relation
@@ -18,7 +18,7 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import belonging, touched
 from ordcorpus.search.spans.relations import related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches, TokenRanges
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import (
     Ints,
     Mask,
@@ -62,14 +62,14 @@ class Piece:
         return self.every[np.arange(first, end)]
 
 
-Builder = Callable[[Piece], tuple[pa.Table, Ints]]
+PieceBuilder = Callable[[Piece], tuple[pa.Table, Ints]]
 """Gives a piece's rows, and the number of each row's document in the segment."""
 
 
-class Units:
+class DatasetUnits:
     """`rows` and `tokens` count them for each of the catalogue's documents."""
 
-    def __init__(self, naming: Naming, by_segment: Sequence[Stretches]) -> None:
+    def __init__(self, naming: NamePolicy, by_segment: Sequence[Stretches]) -> None:
         self._naming = naming
         self.by_segment: list[Stretches] = []
         size = len(naming.documents)
@@ -118,7 +118,9 @@ class Units:
                 yield [Piece(piece.every, rows, goes_on=True)]
                 advance(len(rows))
 
-    def tables(self, documents: Mask, build: Builder, *, whole: bool = False) -> Iterator[pa.Table]:
+    def tables(
+        self, documents: Mask, build: PieceBuilder, *, whole: bool = False
+    ) -> Iterator[pa.Table]:
         """What `build` makes of the pieces, in order of document name."""
         for pieces in self.pieces(documents, whole=whole):
             tables, ranks = [], []
@@ -136,15 +138,15 @@ def _cut(values: Ints, starts: Mask) -> list[Ints]:
     return np.split(values, np.flatnonzero(starts)[1:])
 
 
-def find_units(subject: Selection | Matches, unit: str, tier: str | None) -> list[Stretches]:
+def find_units(subject: Subcorpus | Matches, unit: str, tier: str | None) -> list[Stretches]:
     """For each segment, the units of a subcorpus or those that lie at its hits.
 
     Tokens come as the sentences or hits that hold them, and `trees` are sentences kept whole.
     """
-    selection = subject.selection if isinstance(subject, Matches) else subject
-    index, by_segment = selection.index, []
+    subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
+    index, by_segment = subcorpus.index, []
     tiers = index.tier_names if tier is None else tiers_named(index, tier)
-    for scope in selection.scopes:
+    for scope in subcorpus.scopes:
         segment = scope.segment
         hits = subject.stretches(scope) if isinstance(subject, Matches) else None
         if hits is not None and unit == "hits":
@@ -152,7 +154,7 @@ def find_units(subject: Selection | Matches, unit: str, tier: str | None) -> lis
         elif hits is not None and unit == "tokens":
             by_segment.append(hits[hits.have_own_tokens() & (hits.ends > hits.starts)])
         elif unit == "annotations":
-            by_segment.append(_annotations(selection, scope, tiers, hits))
+            by_segment.append(_annotations(subcorpus, scope, tiers, hits))
         else:
             units: Stretches
             if unit == "utterances" and segment.is_recording.any():
@@ -176,13 +178,13 @@ def _sentences(scope: Scope, *, whole: bool) -> TokenRanges:
 
 
 def _annotations(
-    selection: Selection, scope: Scope, tiers: list[str], hits: Stretches | None
+    subcorpus: Subcorpus, scope: Scope, tiers: list[str], hits: Stretches | None
 ) -> Annotations:
     segment = scope.segment
     table = segment.table("annotations")
     named = as_mask(pc.is_in(segment.table("tiers")["name"], strings(tiers)))
     rows = np.flatnonzero(as_numpy(table["labelled"]).view(bool) & named[as_numpy(table["tier"])])
-    rows = rows[belonging(Annotations(segment, annotations=rows), selection, scope)]
+    rows = rows[belonging(Annotations(segment, annotations=rows), subcorpus, scope)]
     if hits is not None:
         pairs = related_pairs(hits, Annotations(segment, annotations=rows), Relation("coinciding"))
         rows = rows[sorted_unique(*(theirs for _, theirs in pairs))]

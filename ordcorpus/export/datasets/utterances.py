@@ -8,7 +8,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.model.kinds import SPEECH_KINDS
-from ordcorpus.search.match.conditions import entry_test, one_of
+from ordcorpus.search.match.conditions import one_of, type_test
 from ordcorpus.search.spans.joins import meeting
 from ordcorpus.search.spans.stretches import Annotations, Stretches, TokenRanges
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, sorted_unique
@@ -27,7 +27,7 @@ class Speech:
 
     def __init__(self, index: Index, segment: Segment) -> None:
         self._segment = segment
-        self._spoken = segment.positions(entry_test(one_of("kind", SPEECH_KINDS), index)(segment))
+        self._spoken = segment.positions(type_test(one_of("kind", SPEECH_KINDS), index)(segment))
         every = Annotations(segment, annotations=phrase_rows(segment))
         firsts = as_numpy(every.column("first_token")).astype(np.int64)
         regions = Regions(firsts, firsts + as_numpy(every.column("tokens")))

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.heads import Heads
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.rows import speaker_rows_of
 from ordcorpus.export.datasets.structures import depths, holders, structures_near
-from ordcorpus.export.datasets.tokens import Tokens
-from ordcorpus.export.datasets.units import Piece, Units
+from ordcorpus.export.datasets.tokens import DatasetTokens
+from ordcorpus.export.datasets.units import DatasetUnits, Piece
 from ordcorpus.formats.tagged.vertical_writing import (
     GLUE,
     attribute_name,
@@ -24,7 +24,7 @@ from ordcorpus.formats.tagged.vertical_writing import (
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.ingest.config import load_importer
-from ordcorpus.results.lines import joined
+from ordcorpus.results.column_text import joined
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.spans.stretches import TokenRanges
 from ordcorpus.store import listings
@@ -46,10 +46,12 @@ class _Tags(NamedTuple):
     """Their order in the source, if they had one."""
 
 
-class Vertical:
+class VerticalWriter:
     """`declarations` has what `cwb-encode` must be told of all that was built."""
 
-    def __init__(self, naming: Naming, units: Units, heads: Heads, database: Database) -> None:
+    def __init__(
+        self, naming: NamePolicy, units: DatasetUnits, heads: Heads, database: Database
+    ) -> None:
         self._naming, self._heads, self._index = naming, heads, naming.index
         self._rules = load_importer("vertical").structures
         ids, counts = map(as_numpy, listings.structure_counts(database).columns)
@@ -79,7 +81,7 @@ class Vertical:
 
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
         segment, around = piece.every.segment, piece.with_neighbours()
-        tokens = Tokens(self._naming, segment, piece.regions)
+        tokens = DatasetTokens(self._naming, segment, piece.regions)
         sentences = Regions(around.starts, around.ends)
         runs = Regions.covering(sentences.starts, sentences.ends) & segment.documents
         firsts = np.flatnonzero(changes(around.documents))
@@ -107,7 +109,7 @@ class Vertical:
         text = pa.concat_arrays([lines, texts]).take(order)
         return pa.table({"text": text}), np.insert(owners, places, owners[holding])
 
-    def _token_lines(self, tokens: Tokens) -> tuple[pa.Array, Ints]:
+    def _token_lines(self, tokens: DatasetTokens) -> tuple[pa.Array, Ints]:
         """Distinct lines, and each token's number among them."""
         columns = [tokens.distinct(name) for name in self._attributes]
         glue, numbers = pc.if_else(tokens.spaced, "", f"<{GLUE}/>\n"), tokens.numbers
@@ -117,7 +119,7 @@ class Vertical:
             glue, numbers = glue.take(numbers), np.arange(len(tokens))
         return joined(token_lines(columns), glue), numbers
 
-    def _added_column(self, name: str, tokens: Tokens) -> pa.Array:
+    def _added_column(self, name: str, tokens: DatasetTokens) -> pa.Array:
         if name == "head":
             return self._heads.at(tokens.segment, tokens.positions).cast(pa.string())
         times, measured = tokens.segment.times(
@@ -125,7 +127,7 @@ class Vertical:
         )
         return pa.array(times, mask=~measured).cast(pa.string())
 
-    def _common_document_tag(self, units: Units) -> str:
+    def _common_document_tag(self, units: DatasetUnits) -> str:
         """A tag without attributes of its own that every document came in, or else doc."""
         rules, segments = self._rules, [stretches.segment for stretches in units.by_segment]
         inner = (*rules.sentences, *rules.paragraphs, *rules.turns, *rules.glue)
@@ -219,7 +221,7 @@ class Vertical:
         both = {key: pc.coalesce(attributes[key], made[key]) for key in made if key in attributes}
         return attributes | made | both
 
-    def _placed(self, tags: list[_Tags], tokens: Tokens) -> tuple[pa.Array, Ints, Ints]:
+    def _placed(self, tags: list[_Tags], tokens: DatasetTokens) -> tuple[pa.Array, Ints, Ints]:
         """The tag lines in order, the token that each goes before, and one of its document."""
         texts, keys = [], []
         for number, tag in enumerate(tags):

@@ -11,22 +11,22 @@ import pyarrow as pa
 
 from ordcorpus.analyses.counting.heads import Heads
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.export.anonymise.naming import Naming
+from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.card import CARD, card
 from ordcorpus.export.datasets.folder import DatasetFolder
-from ordcorpus.export.datasets.rows import Table, spelled_tokens, text_of
+from ordcorpus.export.datasets.rows import RowBuilder, spelled_tokens, text_of
 from ordcorpus.export.datasets.splits import shares_in, split
-from ordcorpus.export.datasets.units import Builder, Piece, Units, find_units
+from ordcorpus.export.datasets.units import DatasetUnits, Piece, PieceBuilder, find_units
 from ordcorpus.export.destination import Destination
-from ordcorpus.export.options import TABLES, Options
+from ordcorpus.export.options import TABLES, ExportOptions
 from ordcorpus.export.speech.stored import Archive, archive_of
 from ordcorpus.formats.tagged.conllu_writing import on_one_line
 from ordcorpus.messages import advise, capitalised, join_messages
-from ordcorpus.results.lines import SHEET_ROWS, Rows, joined, utf8, write_lines
+from ordcorpus.results.column_text import SHEET_ROWS, Rows, joined, utf8, write_lines
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import write_rows
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, flat
 from ordcorpus.util.interruption import uninterrupted
 from ordcorpus.version import VERSION
@@ -38,17 +38,17 @@ Sets = dict[str | None, Mask]
 """The catalogue's documents in each split, or all of them under None."""
 
 
-def export_dataset(subject: Selection | Matches, path: Path, options: Options) -> Result:
-    selection = subject.selection if isinstance(subject, Matches) else subject
+def export_dataset(subject: Subcorpus | Matches, path: Path, options: ExportOptions) -> Result:
+    subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
     shares = shares_in(options.split) if options.split else None
-    with archive_of(selection) as archive:
+    with archive_of(subcorpus) as archive:
         sources = (file.path for source in archive.sources for file in source.files)
-        destination = Destination(path, selection.location, sources, replace=options.replace)
-        naming = Naming(selection.index)
+        destination = Destination(path, subcorpus.location, sources, replace=options.replace)
+        naming = NamePolicy(subcorpus.index)
         if options.anonymise:
-            from ordcorpus.export.anonymise.anonymiser import Anonymous
+            from ordcorpus.export.anonymise.anonymiser import Anonymiser
 
-            naming = Anonymous(selection.index, archive.importers.values(), options.keep_field)
+            naming = Anonymiser(subcorpus.index, archive.importers.values(), options.keep_field)
         elif options.to in ("conllu", "vertical"):
             naming.order_by_files(source.documents for source in archive.sources)
         facts = {"analysis": "export", **subject.provenance(), **options.recorded()}
@@ -59,7 +59,7 @@ def export_dataset(subject: Selection | Matches, path: Path, options: Options) -
         with folder.drafting():
             sets: Sets = {None: dataset.weights > 0}
             if shares:
-                dealt = split(selection, dataset.weights, shares, options.split_by, options.seed)
+                dealt = split(subcorpus, dataset.weights, shares, options.split_by, options.seed)
                 sets = dict(dealt.sets.items())
                 dataset.notes += dealt.notes
             findings = dataset.write(sets)
@@ -74,11 +74,11 @@ def export_dataset(subject: Selection | Matches, path: Path, options: Options) -
 class _Dataset:
     def __init__(
         self,
-        subject: Selection | Matches,
-        naming: Naming,
+        subject: Subcorpus | Matches,
+        naming: NamePolicy,
         archive: Archive,
         folder: DatasetFolder,
-        options: Options,
+        options: ExportOptions,
         facts: dict[str, Any],
     ) -> None:
         self._naming, self._archive, self._folder = naming, archive, folder
@@ -99,14 +99,14 @@ class _Dataset:
                 for cause, number in self.audio.left_out.items()
                 if number
             ]
-        self._units = units = Units(naming, by_segment)
+        self._units = units = DatasetUnits(naming, by_segment)
         self._rows = units.tokens if self._unit == "tokens" else units.rows
         self.weights = units.rows if self._unit in ("hits", "annotations") else units.tokens
         if not self.weights.any():
             causes = [cause for _, cause, _ in self.audio.refusals[:1]] if self.audio else []
             said = [*subject.notes, *self.notes, *(capitalised(cause) + "." for cause in causes)]
             raise UsageError(join_messages(" ", [f"there are no {self._unit} to export.", *said]))
-        if isinstance(subject, Selection) and subject.takes_whole_documents and not self.audio:
+        if isinstance(subject, Subcorpus) and subject.takes_whole_documents and not self.audio:
             empty = int((subject.documents & (units.rows == 0)).sum())
             if empty:
                 self.notes.append(f"No {self._unit} in {counted(empty, 'document')}.")
@@ -140,17 +140,19 @@ class _Dataset:
             files = self._write_lines(sets, "txt", self._text_lines)
             self._write_card(files, pa.schema({"text": pa.string()}))
         elif to == "conllu":
-            from ordcorpus.export.datasets.treebank import Treebank
+            from ordcorpus.export.datasets.treebank import ConlluWriter
 
             names = self._naming.index.catalogue.documents["name"].to_pylist()
             same_format = np.array(
                 [self._archive.importer_of(name).format == to for name in names], bool
             )
-            self._write_lines(sets, to, Treebank(self._naming, self._heads, same_format))
+            self._write_lines(sets, to, ConlluWriter(self._naming, self._heads, same_format))
         else:
-            from ordcorpus.export.datasets.vertical import Vertical
+            from ordcorpus.export.datasets.vertical import VerticalWriter
 
-            vertical = Vertical(self._naming, self._units, self._heads, self._archive.database)
+            vertical = VerticalWriter(
+                self._naming, self._units, self._heads, self._archive.database
+            )
             self._write_lines(sets, "vrt", vertical, vertical.header)
             return {"cwb_encode": vertical.declarations}
         return {}
@@ -163,7 +165,7 @@ class _Dataset:
                 f"{longest:,} rows do not fit on a sheet, which holds {SHEET_ROWS:,}; "
                 + advise("choose fewer with {where}, or export to csv or parquet")
             )
-        build = Table(self._naming, self._unit, self._heads, of_hits=self._of_hits)
+        build = RowBuilder(self._naming, self._unit, self._heads, of_hits=self._of_hits)
         files: dict[str | None, str] = {}
         for name, members in sets.items():
             tables: Iterator[pa.Table] = self._units.tables(members, build)
@@ -189,7 +191,7 @@ class _Dataset:
             file.write(card(self._options.to, self._unit, files, schema))
 
     def _write_lines(
-        self, sets: Sets, suffix: str, build: Builder, header: str = ""
+        self, sets: Sets, suffix: str, build: PieceBuilder, header: str = ""
     ) -> dict[str | None, str]:
         files = {name: f"{name or 'corpus'}.{suffix}" for name in sets}
         for name, members in sets.items():

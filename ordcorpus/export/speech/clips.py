@@ -11,9 +11,9 @@ import pyarrow as pa
 import soundfile
 
 from ordcorpus.errors import SourceError, UsageError, counted
-from ordcorpus.export.destination import Destination, Status
+from ordcorpus.export.destination import Destination, ExportStatus
 from ordcorpus.export.speech.stored import Archive, Recordings
-from ordcorpus.export.speech.timed_hits import Line, is_measured
+from ordcorpus.export.speech.timed_hits import HitRow, is_measured
 from ordcorpus.formats.speech.recordings import Recording
 from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
 from ordcorpus.messages import advise, join_messages
@@ -60,7 +60,7 @@ class Clips:
                 )
             )
 
-    def cut(self, document: str, stem: str, lines: list[Line], messages: list[str]) -> None:
+    def cut(self, document: str, stem: str, lines: list[HitRow], messages: list[str]) -> None:
         """Cut one document's hits, and give its recording a row in the report."""
         try:
             recording = self._recordings.of(document)
@@ -69,8 +69,8 @@ class Clips:
             said = join_messages("; ", [lost, *messages])
             self._destination.report(Path(error.path), "refused", said, document)
             return
-        rows: list[Line] = []
-        outcomes: Counter[tuple[Status, str]] = Counter()
+        rows: list[HitRow] = []
+        outcomes: Counter[tuple[ExportStatus, str]] = Counter()
         repeats: Counter[str] = Counter()
         with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
             for line in lines:
@@ -85,16 +85,16 @@ class Clips:
             for (status, cause), number in outcomes.items()
         ]
         statuses = {status for status, _ in outcomes}
-        gravest: tuple[Status, ...] = ("refused", "written", "unchanged", "skipped")
+        gravest: tuple[ExportStatus, ...] = ("refused", "written", "unchanged", "skipped")
         status = next(status for status in gravest if status in statuses)
-        shown: Status = "cut" if status == "written" else status
+        shown: ExportStatus = "cut" if status == "written" else status
         self._destination.report(
             recording.path, shown, join_messages("; ", [*summary, *messages]), document
         )
 
     def _cut_one(
-        self, sound: Any, recording: Recording, stem: str, line: Line, repeats: Counter[str]
-    ) -> tuple[tuple[Status, str], Line | None]:
+        self, sound: Any, recording: Recording, stem: str, line: HitRow, repeats: Counter[str]
+    ) -> tuple[tuple[ExportStatus, str], HitRow | None]:
         rate = sound.samplerate
         start, end = (line[edge] + recording.time_origin for edge in ("start", "end"))
         if lies_outside(start, end, sound.frames / rate):

@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from ordcorpus.errors import UsageError, log, suggestion
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Document
-from ordcorpus.results.replacing import replacing
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.results.atomic_files import replacing
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.paths import output_path
 
@@ -21,16 +21,16 @@ if TYPE_CHECKING:
     from pympi import Eaf
 
 
-def stored_document(selection: Selection, name: str) -> Document:
+def stored_document(subcorpus: Subcorpus, name: str) -> Document:
     """A document with all its tiers. Of a pair, the ELAN file's come first."""
     from ordcorpus.export.speech.stored import archive_of
 
-    if not selection.takes_whole_documents:
+    if not subcorpus.takes_whole_documents:
         raise UsageError("a document holds everyone's speech; ask the whole corpus for it")
-    names = selection.index.catalogue.documents["name"].filter(selection.documents).to_pylist()
+    names = subcorpus.index.catalogue.documents["name"].filter(subcorpus.documents).to_pylist()
     if name not in names:
         raise UsageError(f'there is no document "{name}". {suggestion(name, names)}')
-    with archive_of(selection, whole_files=True) as archive:
+    with archive_of(subcorpus, whole_files=True) as archive:
         if name not in archive.source_of:
             raise UsageError(f'"{name}" has just been renamed or removed')
         if name not in archive.transcripts:
@@ -135,7 +135,7 @@ def save_document(document: Document, path: StrPath, *, replace: bool = False) -
 
 
 @contextmanager
-def _warning_of_changes() -> Iterator[Changes]:
-    yield (changes := Changes())
+def _warning_of_changes() -> Iterator[ConversionLosses]:
+    yield (changes := ConversionLosses())
     for message in changes.messages():
         log.warning("%s", message)

@@ -11,7 +11,7 @@ from ordcorpus.formats.speech.recordings import UNRESTRICTED, Recording, find_re
 from ordcorpus.ingest.config import Importer, stored_importer
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, joined
 from ordcorpus.model.document import Document
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store import listings
 from ordcorpus.store.connect import read_revision, transaction
 from ordcorpus.store.database import Database
@@ -19,7 +19,7 @@ from ordcorpus.store.listings import transcript_sources
 
 
 @dataclass(frozen=True)
-class Transcript:
+class StoredTranscript:
     """A document's files with their bytes. Of a pair, the leading half comes first."""
 
     name: str
@@ -43,12 +43,12 @@ class Archive:
             for identifier, definition in listings.importer_definitions(database).items()
         }
 
-    def transcript(self, name: str) -> Transcript:
+    def transcript(self, name: str) -> StoredTranscript:
         source = self.source_of[name]
         files = listings.files_of(self.database, source)
         files.sort(key=lambda file: file.extension)
         encoding = self.importer_of(name).encoding
-        return Transcript(name, [TranscriptFile(f.content, f.path, encoding) for f in files])
+        return StoredTranscript(name, [TranscriptFile(f.content, f.path, encoding) for f in files])
 
     def importer_of(self, name: str) -> Importer:
         return self.importers[self.source_of[name].importer_id]
@@ -93,13 +93,13 @@ class Recordings:
 
 
 @contextmanager
-def archive_of(selection: Selection, *, whole_files: bool = False) -> Iterator[Archive]:
-    """The store as the selection saw it: old hits must not be laid over a corrected file.
+def archive_of(subcorpus: Subcorpus, *, whole_files: bool = False) -> Iterator[Archive]:
+    """The store as the subcorpus saw it: old hits must not be laid over a corrected file.
 
     Whole files are right at any revision, so they are given as they are by now.
     """
-    with transaction(selection.location) as database:
+    with transaction(subcorpus.location) as database:
         archive = Archive(database)
-        if not whole_files and archive.revision != selection.index.manifest.revision:
+        if not whole_files and archive.revision != subcorpus.index.manifest.revision:
             raise UsageError("the corpus has changed since the search; search and export again")
         yield archive

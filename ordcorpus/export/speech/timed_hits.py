@@ -11,7 +11,7 @@ from ordcorpus.messages import advise
 from ordcorpus.model.document import Annotation, Tier
 from ordcorpus.search.matches import Matches
 
-Line = dict[str, Any]
+HitRow = dict[str, Any]
 """A row of the concordance."""
 
 
@@ -32,7 +32,7 @@ class TimedHits:
     def documents(self) -> list[str]:
         return list(self._places)
 
-    def take(self, document: str) -> tuple[list[Line], list[str]]:
+    def take(self, document: str) -> tuple[list[HitRow], list[str]]:
         """A document's usable hits, and a message if some were left out."""
         lines = self._lines.slice(*self._places[document]).to_pylist()
         timed = [line for line in lines if None not in (line["start"], line["end"])]
@@ -57,11 +57,11 @@ class TimedHits:
         return notes
 
 
-def is_measured(line: Line) -> bool:
+def is_measured(line: HitRow) -> bool:
     return line["timing"] == "aligned"
 
 
-def hit_tiers(lines: list[Line], name: str) -> list[Tier]:
+def hit_tiers(lines: list[HitRow], name: str) -> list[Tier]:
     """A tier of the measured hits, and one of the stretches that enclose the others."""
     exact, enclosing = Tier(name), Tier(f"{name} (enclosing)")
     for line in lines:

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ordcorpus.export.destination import Destination
-from ordcorpus.export.speech.stored import Transcript
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.export.speech.stored import StoredTranscript
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import (
     TranscriptFile,
     TranscriptReader,
@@ -18,7 +18,7 @@ _HOLDS_ANY_TIERS = ".eaf"
 
 
 def write_transcript(
-    transcript: Transcript,
+    transcript: StoredTranscript,
     stem: str,
     destination: Destination,
     to: str,
@@ -28,7 +28,7 @@ def write_transcript(
     """Write one document. `messages` go into the report beside the file with the `added` tiers."""
 
     def convert(files: list[TranscriptFile], writer: TranscriptReader, *reasons: str) -> None:
-        changes, name = Changes(), stem + writer.extensions[0]
+        changes, name = ConversionLosses(), stem + writer.extensions[0]
         data = writer.convert(files, added, changes)
         said = [*messages, *reasons, *changes.messages()]
         if len(files) > 1:

@@ -8,13 +8,13 @@ from pympi.Elan import to_adocument
 
 from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
 from ordcorpus.formats.speech.pympi_objects import EafBuilder, serialised
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Document, Tier
 
 _SCHEMA = "{http://www.w3.org/2001/XMLSchema-instance}noNamespaceSchemaLocation"
 
 
-def write_eaf(document: Document, changes: Changes) -> bytes:
+def write_eaf(document: Document, changes: ConversionLosses) -> bytes:
     built = EafBuilder(document, changes)
     root = to_adocument(built.eaf)
     # pympi-ling has no place for an annotation's link to its vocabulary entry.
@@ -25,7 +25,7 @@ def write_eaf(document: Document, changes: Changes) -> bytes:
     return serialised(root)
 
 
-def eaf_with_tiers(data: bytes, tiers: Sequence[Tier], changes: Changes) -> bytes:
+def eaf_with_tiers(data: bytes, tiers: Sequence[Tier], changes: ConversionLosses) -> bytes:
     """Add parentless tiers to a sound ELAN file, and keep everything that it holds.
 
     pympi-ling makes the new tiers. Given the whole file, it would drop the annotations' links
@@ -40,7 +40,7 @@ def eaf_with_tiers(data: bytes, tiers: Sequence[Tier], changes: Changes) -> byte
     return eaf_bytes(root)
 
 
-def _graft(root: etree._Element, tiers: Sequence[Tier], changes: Changes) -> None:
+def _graft(root: etree._Element, tiers: Sequence[Tier], changes: ConversionLosses) -> None:
     def values(path: str, attribute: str) -> frozenset[str]:
         return frozenset(element.get(attribute, "") for element in root.iterfind(path))
 

@@ -12,9 +12,9 @@ from ordcorpus.errors import counted
 from ordcorpus.formats.speech.textgrid import without_gaps
 from ordcorpus.formats.speech.tier_writing import (
     ESTIMATED,
-    Changes,
-    Names,
-    Placed,
+    ConversionLosses,
+    PlacedAnnotation,
+    UniqueNames,
     layers,
     measured_end,
     measured_start,
@@ -43,7 +43,7 @@ def from_praatio(grid: Textgrid) -> Document:
     return without_gaps(Document(tiers, span=(grid.minTimestamp or 0.0, grid.maxTimestamp or 0.0)))
 
 
-def write_textgrid(document: Document, changes: Changes) -> bytes:
+def write_textgrid(document: Document, changes: ConversionLosses) -> bytes:
     grid = to_praatio(document, changes)
     extent = {"xmin": grid.minTimestamp, "xmax": grid.maxTimestamp}
     tiers = [
@@ -61,19 +61,21 @@ def write_textgrid(document: Document, changes: Changes) -> bytes:
     return text.encode()
 
 
-def to_praatio(document: Document, changes: Changes) -> Textgrid:
+def to_praatio(document: Document, changes: ConversionLosses) -> Textgrid:
     _name_what_is_dropped(document, changes)
     spans, estimated = _spans(document)
     snap = _Snapper()
     placed = {
-        tier: [Placed(snap(min(spans[a])), snap(max(spans[a])), a) for a in tier.annotations]
+        tier: [
+            PlacedAnnotation(snap(min(spans[a])), snap(max(spans[a])), a) for a in tier.annotations
+        ]
         for tier in document.tiers
     }
     times = [time for items in placed.values() for item in items for time in item[:2]]
     times += [snap(time) for time in document.span or () if isfinite(time)] or [0.0]
     first, last = min(times), max(times)
     grid = Textgrid(first, last if last > first else first + 1)
-    names = Names(_CLASS_NAMES, (tier.name for tier in document.tiers))
+    names = UniqueNames(_CLASS_NAMES, (tier.name for tier in document.tiers))
     for tier, items in placed.items():
         usable = re.sub(r"[\r\n]+", " ", _NOT_IN_PRAAT.sub("\ufffd", tier.name))
         if tier in estimated and ESTIMATED not in tier.name:
@@ -95,11 +97,11 @@ def _add_tiers(
     grid: Textgrid,
     tier: Tier,
     name: str,
-    items: list[Placed],
-    names: Names,
-    changes: Changes,
+    items: list[PlacedAnnotation],
+    names: UniqueNames,
+    changes: ConversionLosses,
 ) -> None:
-    def add(kind: Any, layer_name: str, layer: list[Placed]) -> None:
+    def add(kind: Any, layer_name: str, layer: list[PlacedAnnotation]) -> None:
         edges = 1 if kind is PointTier else 2
         entries = [(*item[:edges], _label(item.annotation, layer_name, changes)) for item in layer]
         grid.addTier(kind(layer_name, entries, grid.minTimestamp, grid.maxTimestamp))
@@ -125,7 +127,7 @@ def _add_tiers(
         add(PointTier, layer_name, layer)
 
 
-def _label(annotation: Annotation, tier: str, changes: Changes) -> str:
+def _label(annotation: Annotation, tier: str, changes: ConversionLosses) -> str:
     label = without(_NOT_IN_PRAAT, annotation.value, tier, changes)
     if label != label.strip():
         changes.add("white space around labels removed", tier, 1)
@@ -176,7 +178,7 @@ def _spans(document: Document) -> tuple[dict[Annotation, tuple[float, float]], s
     return spans, estimated
 
 
-def _name_what_is_dropped(document: Document, changes: Changes) -> None:
+def _name_what_is_dropped(document: Document, changes: ConversionLosses) -> None:
     for tier in document.tiers:
         held = {
             "parents": tier.parent and f"{tier.name} under {tier.parent.name}",

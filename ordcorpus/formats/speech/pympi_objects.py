@@ -17,9 +17,9 @@ from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.tier_writing import (
     POINTS,
-    Changes,
-    Names,
-    Placed,
+    ConversionLosses,
+    PlacedAnnotation,
+    UniqueNames,
     has_estimated_times,
     measured_end,
     measured_start,
@@ -62,7 +62,7 @@ class EafBuilder:
     def __init__(
         self,
         document: Document,
-        changes: Changes,
+        changes: ConversionLosses,
         *,
         taken_tiers: frozenset[str] = frozenset(),
         taken_types: frozenset[str] = frozenset(),
@@ -71,8 +71,8 @@ class EafBuilder:
         self.eaf: Any = Eaf(author="", suppress_version_warning=True)
         self.ids: dict[Annotation, str] = {}
         self._changes, self._last_id = changes, last_id
-        self._names = Names(taken_tiers, (tier.name for tier in document.tiers))
-        self._type_names = Names(taken_types)
+        self._names = UniqueNames(taken_tiers, (tier.name for tier in document.tiers))
+        self._type_names = UniqueNames(taken_types)
         self._types: dict[tuple[str | None, ...], str] = {}
         self._slots: dict[Annotation, tuple[_Slot, _Slot]] = {}
         self._aligned: list[tuple[str, Annotation]] = []
@@ -173,7 +173,7 @@ class EafBuilder:
                 self._add_aligned(annotation, layer_name, _Slot(int(start)), _Slot(int(end)))
         return list(tiers)
 
-    def _placed(self, annotation: Annotation, tier: Tier, name: str) -> Placed:
+    def _placed(self, annotation: Annotation, tier: Tier, name: str) -> PlacedAnnotation:
         start, end = annotation.start or 0.0, annotation.end or 0.0
         if end < start:
             self._changes.add("reversed intervals turned round", name, 1)
@@ -181,7 +181,7 @@ class EafBuilder:
         if first == last:
             what = "points" if tier.kind == "point" else "intervals without length"
             self._changes.add(f"{what} written as intervals of 1 ms", name, 1)
-        return Placed(first, max(last, first + 1), annotation)
+        return PlacedAnnotation(first, max(last, first + 1), annotation)
 
     def _milliseconds(self, name: str, *times: float) -> list[int]:
         rounded = [round(time * 1000) for time in times]

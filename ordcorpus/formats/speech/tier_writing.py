@@ -15,7 +15,7 @@ POINTS = "Praat points"
 """The ELAN type of an exported point tier."""
 
 
-class Changes:
+class ConversionLosses:
     """What a format could not hold, and what was done about it."""
 
     def __init__(self) -> None:
@@ -34,10 +34,10 @@ class Changes:
         ]
 
 
-class Names:
+class UniqueNames:
     """Hands out names that differ, sparing those in `wanted` for their owners.
 
-    >>> names = Names(taken=["a"], wanted=["a (2)"])
+    >>> names = UniqueNames(taken=["a"], wanted=["a (2)"])
     >>> names.distinct("a"), names.distinct("a (2)")
     ('a (3)', 'a (2)')
     """
@@ -54,7 +54,7 @@ class Names:
         self._taken.add(given)
         return given
 
-    def of_tier(self, tier: Tier, usable: str, changes: Changes) -> str:
+    def of_tier(self, tier: Tier, usable: str, changes: ConversionLosses) -> str:
         """A distinct name for a tier, from the `usable` form of its own."""
         given = self.distinct(usable)
         if given != tier.name:
@@ -62,7 +62,7 @@ class Names:
         return given
 
 
-class Placed(NamedTuple):
+class PlacedAnnotation(NamedTuple):
     """An annotation with the times that it gets in the file."""
 
     start: float
@@ -70,9 +70,9 @@ class Placed(NamedTuple):
     annotation: Annotation
 
 
-def layers(items: Iterable[Placed]) -> list[list[Placed]]:
+def layers(items: Iterable[PlacedAnnotation]) -> list[list[PlacedAnnotation]]:
     """Deal items out to lists without overlaps, each in order of time. Earlier items go first."""
-    dealt: list[list[Placed]] = [[]]
+    dealt: list[list[PlacedAnnotation]] = [[]]
     for item in items:
         for layer in dealt:
             place = bisect_left(layer, item.start, key=lambda other: other.start)
@@ -87,8 +87,8 @@ def layers(items: Iterable[Placed]) -> list[list[Placed]]:
 
 
 def named_layers(
-    items: Iterable[Placed], name: str, names: Names, changes: Changes
-) -> dict[str, list[Placed]]:
+    items: Iterable[PlacedAnnotation], name: str, names: UniqueNames, changes: ConversionLosses
+) -> dict[str, list[PlacedAnnotation]]:
     """A tier's items under its name, and those that overlap under further names."""
     first, *others = layers(items)
     tiers = {name: first}
@@ -130,7 +130,7 @@ def parents_first(document: Document) -> list[Tier]:
     return sorted(document.tiers, key=lambda tier: len(tier.ancestors()))
 
 
-def without(forbidden: re.Pattern[str], text: str, place: str, changes: Changes) -> str:
+def without(forbidden: re.Pattern[str], text: str, place: str, changes: ConversionLosses) -> str:
     cleaned, replaced = forbidden.subn("\ufffd", text)
     if replaced:
         changes.add("characters that the format forbids replaced by \ufffd", place, replaced)

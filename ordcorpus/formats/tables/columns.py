@@ -55,9 +55,9 @@ def standard_column(cells: list[str], *, decimal_commas: bool = False) -> list[s
         (DATE_READINGS, "write dates as 2009-03-21"),
         ((time_of_day,), ""),
     ):
-        if fitting := [spelled for reading in readings if (spelled := _all_read(values, reading))]:
-            refuse_two_meanings(cells, fitting, advice)
-            return [fitting[0].get(cell, "") for cell in cells]
+        if matching := [spelled for reading in readings if (spelled := _all_read(values, reading))]:
+            refuse_two_meanings(cells, matching, advice)
+            return [matching[0].get(cell, "") for cell in cells]
     missing = _missing_texts(distinct)
     return ["" if cell in missing else cell for cell in cells]
 

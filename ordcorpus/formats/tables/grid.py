@@ -15,7 +15,7 @@ from ordcorpus.formats.tables.headings import FREQUENCY_HEADINGS, NAMING
 from ordcorpus.formats.tables.numbers import NUMBER, as_count
 from ordcorpus.formats.tables.rows import (
     HeaderTest,
-    Row,
+    NumberedRow,
     filled_width,
     find_header,
     split_rows,
@@ -44,7 +44,7 @@ class Grid:
     """Columns of text, as they stand in the file. Row `i` stood on line `lines[i]`."""
 
     path: Path
-    header: Row | None
+    header: NumberedRow | None
     headings: list[str]
     """One for each column, and empty where there is none."""
     columns: list[tuple[str, ...]]
@@ -52,8 +52,8 @@ class Grid:
     used: range = range(1)
     """From the first column that most rows fill to the last."""
     numeric: list[int] = field(default_factory=list)
-    totals: list[Row] = field(default_factory=list)
-    remarks: list[Row] = field(default_factory=list)
+    totals: list[NumberedRow] = field(default_factory=list)
+    remarks: list[NumberedRow] = field(default_factory=list)
     """The rows above and below the table."""
 
     @property
@@ -95,7 +95,7 @@ def read_text(
 
 def read_rows(
     path: Path, encoding: str | None, notes: list[str], key_headings: Collection[str] = ()
-) -> list[Row]:
+) -> list[NumberedRow]:
     """The rows of a text file, or of the worksheet that has a key heading."""
     if is_workbook(path):
         return workbook_rows(path, key_headings, notes)
@@ -114,7 +114,7 @@ def without_collecting() -> Iterator[None]:
             gc.enable()
 
 
-def under_header(rows: list[Row], header: int | None, path: Path) -> Grid:
+def under_header(rows: list[NumberedRow], header: int | None, path: Path) -> Grid:
     """A table of text: all the rows under its header, except where that is repeated."""
     if header is None:
         return _grid(path, None, rows)
@@ -123,7 +123,7 @@ def under_header(rows: list[Row], header: int | None, path: Path) -> Grid:
     )
 
 
-def _grid(path: Path, header: Row | None, body: list[Row]) -> Grid:
+def _grid(path: Path, header: NumberedRow | None, body: list[NumberedRow]) -> Grid:
     headings = header[1] if header else []
     columns = list(zip_longest(*(cells for _, cells in body), fillvalue=""))
     columns += [("",) * len(body)] * (len(headings) - len(columns))
@@ -132,7 +132,7 @@ def _grid(path: Path, header: Row | None, body: list[Row]) -> Grid:
 
 
 def lay_out(
-    rows: list[Row],
+    rows: list[NumberedRow],
     path: Path,
     notes: list[str],
     is_header: HeaderTest | None = None,
@@ -247,8 +247,8 @@ def _is_row_of_units(cells: list[str], numeric: list[int], left: int) -> bool:
 
 
 def _take_totals_and_footer(
-    body: list[Row], numeric: list[int], left: int, gaps: bool
-) -> tuple[list[Row], list[Row]]:
+    body: list[NumberedRow], numeric: list[int], left: int, gaps: bool
+) -> tuple[list[NumberedRow], list[NumberedRow]]:
     """Remove the totals at either end, and the remarks under the table."""
     totals, footer = [], []
     while len(body) > 2 and numeric:
@@ -269,7 +269,7 @@ def _label(cells: Sequence[str]) -> str:
     return " ".join(cell for cell in cells if cell and not NUMBER.fullmatch(cell))
 
 
-def _is_total(body: list[Row], row: int, numeric: list[int], left: int) -> bool:
+def _is_total(body: list[NumberedRow], row: int, numeric: list[int], left: int) -> bool:
     """In a list of words, "total" may be one of them. It is a total if it outweighs the rest."""
     cells = body[row][1]
     label, corner = _label(cells), "".join(cells[left:][:1])
@@ -288,7 +288,7 @@ def _is_total(body: list[Row], row: int, numeric: list[int], left: int) -> bool:
     return bool(whole) and all(_surplus(body, row, at) == 0 for at in whole)
 
 
-def _surplus(body: list[Row], row: int, column: int) -> float:
+def _surplus(body: list[NumberedRow], row: int, column: int) -> float:
     """By how much a row's number exceeds the sum of the others."""
     cells = [cells[column] if column < len(cells) else "" for _, cells in body]
     numbers = {

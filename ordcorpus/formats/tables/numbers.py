@@ -138,8 +138,8 @@ def read_numbers(cells: pa.Array, expected: Expected, *, decimal_commas: bool = 
         for read in readings
     ]
     readable = set().union(*spelled)
-    fitting = [spellings for spellings in spelled if len(spellings) == len(readable)]
-    refuse_two_meanings(texts, fitting, NUMBER_ADVICE)
+    matching = [spellings for spellings in spelled if len(spellings) == len(readable)]
+    refuse_two_meanings(texts, matching, NUMBER_ADVICE)
     best = max(spelled, key=len)
     return _cast(pa.array(map(best.get, texts), pa.string()))
 

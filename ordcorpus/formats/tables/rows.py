@@ -14,7 +14,7 @@ from ordcorpus.formats.tables.numbers import NUMBER
 MOST_CELLS = 50_000_000
 """Filled rows times the width of the widest."""
 
-Row = tuple[int, list[str]]
+NumberedRow = tuple[int, list[str]]
 """A line's number, and its cells."""
 HeaderTest = Callable[[list[str]], bool]
 
@@ -25,7 +25,9 @@ _QUOTED_BETWEEN_TABS = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)("(?= *(?![^\
 _RULE = re.compile(r"[-=_ ]{3,}")
 
 
-def split_rows(text: str, path: Path, *, blanks: bool = False, quoting: bool = True) -> list[Row]:
+def split_rows(
+    text: str, path: Path, *, blanks: bool = False, quoting: bool = True
+) -> list[NumberedRow]:
     """The rows that are not empty. `blanks` allows those as the delimiter, for tables of numbers.
 
     >>> split_rows('the\\t1,200\\n\\n"\\t7\\n', Path())
@@ -50,7 +52,7 @@ def split_rows(text: str, path: Path, *, blanks: bool = False, quoting: bool = T
     return rows
 
 
-def filled_rows(rows: list[Row]) -> list[Row]:
+def filled_rows(rows: list[NumberedRow]) -> list[NumberedRow]:
     stripped = ((line, list(map(str.strip, cells))) for line, cells in rows)
     return [row for row in stripped if any(row[1])]
 
@@ -103,9 +105,9 @@ def _unquoted(cell: str) -> str:
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
 
-def _csv_rows(text: str, delimiter: str, path: Path) -> list[Row]:
+def _csv_rows(text: str, delimiter: str, path: Path) -> list[NumberedRow]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
-    rows: list[Row] = []
+    rows: list[NumberedRow] = []
     line = 1
     try:
         for cells in reader:
@@ -118,14 +120,14 @@ def _csv_rows(text: str, delimiter: str, path: Path) -> list[Row]:
     return rows
 
 
-def _swallowed_rows(cells: list[str], delimiter: str, earlier: list[Row]) -> bool:
+def _swallowed_rows(cells: list[str], delimiter: str, earlier: list[NumberedRow]) -> bool:
     """Whether a cell's further lines are really the table's next rows."""
     width = max((len(row) for _, row in earlier[-5:]), default=0)
     further = [line for cell in cells for line in cell.splitlines()[1:] if line]
     return width > 1 and bool(further) and all(x.count(delimiter) == width - 1 for x in further)
 
 
-def _blank_separated(text: str, path: Path) -> list[Row]:
+def _blank_separated(text: str, path: Path) -> list[NumberedRow]:
     """Blanks cannot show an empty cell, so all rows of numbers must be equally long."""
 
     def split(line: str) -> list[str]:
@@ -155,7 +157,7 @@ def _blank_separated(text: str, path: Path) -> list[Row]:
     return rows
 
 
-def spread(rows: list[Row]) -> list[list[str]]:
+def spread(rows: list[NumberedRow]) -> list[list[str]]:
     """Rows from all over a table. An alphabetical list starts with signs and numbers."""
     return [cells for _, cells in rows[:: max(len(rows) // _TELLING_LINES, 1)]]
 
@@ -164,7 +166,7 @@ def filled_width(cells: Sequence[str]) -> int:
     return sum(map(bool, cells))
 
 
-def usual_width(rows: list[Row]) -> int:
+def usual_width(rows: list[NumberedRow]) -> int:
     """How many cells the first rows mostly fill, leaving aside those that fill one."""
     widths = Counter(filled_width(cells) for _, cells in rows[:_HEADER_WITHIN])
     return next((width for width, _ in widths.most_common() if width > 1), 1)
@@ -174,7 +176,7 @@ def has_heading(headings: Collection[str]) -> HeaderTest:
     return lambda cells: any(heading_key(cell) in headings for cell in cells)
 
 
-def find_header(rows: list[Row], is_header: HeaderTest) -> int | None:
+def find_header(rows: list[NumberedRow], is_header: HeaderTest) -> int | None:
     """The widest of the first rows that pass the test, unless it is narrow enough for a title."""
     usual = usual_width(rows)
     least = min(usual, max(2, usual - 1))

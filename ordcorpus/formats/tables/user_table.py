@@ -24,7 +24,7 @@ from ordcorpus.formats.tables.numbers import (
     plain_numbers,
     refuse_dotted_thousands,
 )
-from ordcorpus.formats.tables.rows import Row, refuse_many_cells, split_rows
+from ordcorpus.formats.tables.rows import NumberedRow, refuse_many_cells, split_rows
 from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
 from ordcorpus.formats.tables.zipfr import read_zipfr, zipfr_format
 from ordcorpus.util.arrays import strings
@@ -54,7 +54,7 @@ def read_table(path: Path, encoding: str | None = None) -> tuple[pa.Table, list[
         return _typed_table(split_rows(text, path, blanks=True), path, notes), notes
 
 
-def _typed_table(rows: list[Row], path: Path, notes: list[str]) -> pa.Table:
+def _typed_table(rows: list[NumberedRow], path: Path, notes: list[str]) -> pa.Table:
     grid = lay_out(rows, path, notes)
     if not grid.lines:
         raise SourceError(path, "there are no rows under the headings", rows[-1][0])

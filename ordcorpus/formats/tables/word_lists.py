@@ -7,7 +7,7 @@ from ordcorpus.formats.io.decoding import refuse_large
 from ordcorpus.formats.tables.grid import read_text, under_header
 from ordcorpus.formats.tables.headings import find_column
 from ordcorpus.formats.tables.rows import (
-    Row,
+    NumberedRow,
     filled_width,
     find_header,
     split_rows,
@@ -41,7 +41,7 @@ def read_word_list(path: Path, encoding: str | None = None) -> tuple[list[str], 
     return words, notes
 
 
-def _column(rows: list[Row], path: Path, notes: list[str]) -> list[str]:
+def _column(rows: list[NumberedRow], path: Path, notes: list[str]) -> list[str]:
     def is_header(cells: list[str]) -> bool:
         # Further down a single column, "word" is as likely to be a headword.
         may_be_any = filled_width(cells) > 1 or cells is rows[0][1]

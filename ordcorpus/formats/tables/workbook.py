@@ -13,7 +13,7 @@ from ordcorpus.formats.io.archives import GREATEST_RATIO, swells
 from ordcorpus.formats.io.decoding import LARGEST_WHOLE, refuse_large
 from ordcorpus.formats.tables.numbers import NUMBER
 from ordcorpus.formats.tables.rows import (
-    Row,
+    NumberedRow,
     filled_rows,
     filled_width,
     find_header,
@@ -36,7 +36,7 @@ def is_workbook(path: Path) -> bool:
 
 def workbook_rows(
     path: Path, key_headings: Collection[str], notes: list[str], *, skips_cover: bool = False
-) -> list[Row]:
+) -> list[NumberedRow]:
     """Those of the first worksheet that has a key heading, or else of the first."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
@@ -68,7 +68,7 @@ def workbook_rows(
     return pages[chosen] if chosen else []
 
 
-def _is_cover(name: str, rows: list[Row]) -> bool:
+def _is_cover(name: str, rows: list[NumberedRow]) -> bool:
     """A worksheet with a few lines of prose, and no numbers or columns. Ours is never one."""
     if name == "result":
         return False
@@ -77,7 +77,7 @@ def _is_cover(name: str, rows: list[Row]) -> bool:
 
 def _worksheet_rows(
     workbook: Any, name: str, path: Path, key_headings: Collection[str]
-) -> list[Row]:
+) -> list[NumberedRow]:
     tells_merges = path.suffix.lower() != ".ods"
     page = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
     rows: dict[int, list[str]] = {}

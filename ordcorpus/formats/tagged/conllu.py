@@ -11,8 +11,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.tagged.lines import Lines, LineWindow, split_columns
-from ordcorpus.formats.tagged.markup import Markup, Regions
+from ordcorpus.formats.tagged.lines import DistinctLines, LineWindow, split_columns
+from ordcorpus.formats.tagged.markup import MarkedRegions, Markup
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, gather
 
 COLUMNS = ("id", "word", "lemma", "pos", "xpos", "features", "head", "deprel", "deps", "misc")
@@ -61,7 +61,7 @@ def read_conllu(window: LineWindow) -> Iterator[Treebank]:
 class _Scan:
     """Lines, sorted into words, multiword tokens, empty nodes and comments."""
 
-    def __init__(self, lines: Lines, path: Path) -> None:
+    def __init__(self, lines: DistinctLines, path: Path) -> None:
         self.lines, self.path = lines, path
         self.text = pc.ascii_trim_whitespace(lines.distinct)
         self.is_comment = as_mask(pc.starts_with(self.text, "#"))
@@ -144,7 +144,7 @@ class _Scan:
             for name in (DOCUMENT, PARAGRAPH)
             if inside and (by_start := opened[name]) and max(by_start) >= last_document
         }
-        used = Lines(self.text, rows).used()
+        used = DistinctLines(self.text, rows).used()
         treebank = Treebank(
             self.rows.filter(used),
             gather(np.cumsum(used, dtype=np.int32) - 1, rows),
@@ -189,10 +189,10 @@ class _Scan:
         offsets = self.offsets(self.is_multiword, end)
         rows, starts = self.lines.ids[offsets], np.searchsorted(words, offsets)
         first, last = self.numbers[rows], self.last_numbers[rows]
-        fitting = (np.append(numbers, np.int64(-1))[starts] == first) & (first <= last)
-        fitting &= last <= np.append(lengths, np.int64(-1))[starts]
-        fitting[1:] &= starts[1:] > (starts + last - first)[:-1]
-        self.refuse_at(offsets[~fitting], "a range must stand just before the words that it names")
+        matching = (np.append(numbers, np.int64(-1))[starts] == first) & (first <= last)
+        matching &= last <= np.append(lengths, np.int64(-1))[starts]
+        matching[1:] &= starts[1:] > (starts + last - first)[:-1]
+        self.refuse_at(offsets[~matching], "a range must stand just before the words that it names")
         marks.add(MULTIWORD, starts, starts + last - first + 1, self.cells(offsets, _OF_MULTIWORDS))
 
     def cells(self, offsets: Ints, columns: tuple[str, ...]) -> list[Attributes]:
@@ -202,13 +202,13 @@ class _Scan:
 
 class _Marks:
     def __init__(self) -> None:
-        self.regions: dict[str, Regions] = {}
+        self.regions: dict[str, MarkedRegions] = {}
         self.attributes: list[Attributes] = []
 
     def add(self, name: str, starts: Ints, ends: Ints, attributes: list[Attributes]) -> None:
         if attributes:
             tags = len(self.attributes) + np.arange(len(attributes))
-            self.regions[name] = Regions(starts, ends, tags)
+            self.regions[name] = MarkedRegions(starts, ends, tags)
             self.attributes += attributes
 
 

@@ -20,7 +20,7 @@ _WINDOW_BYTES = 96 << 20
 
 
 @dataclass(frozen=True)
-class Lines:
+class DistinctLines:
     """Consecutive lines of a file: line `first_line + i` is `distinct[ids[i]]`."""
 
     distinct: pa.Array
@@ -28,7 +28,7 @@ class Lines:
     first_line: int = 1
 
     @classmethod
-    def of(cls, data: bytes, first_line: int = 1) -> "Lines":
+    def of(cls, data: bytes, first_line: int = 1) -> "DistinctLines":
         if b"\r" in data:
             data = data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if data and not data.endswith(b"\n"):
@@ -41,7 +41,7 @@ class Lines:
         return cls(pc.ascii_rtrim(distinct, "\n"), ids, first_line)
 
     @classmethod
-    def joined(cls, runs: Sequence["Lines"]) -> "Lines":
+    def joined(cls, runs: Sequence["DistinctLines"]) -> "DistinctLines":
         if len(runs) == 1:
             return runs[0]
         distinct, numbers = encode(pa.concat_arrays([run.distinct for run in runs]))
@@ -58,11 +58,11 @@ class Lines:
         used[self.ids] = True
         return used
 
-    def part(self, start: int, end: int) -> "Lines":
-        part = Lines(self.distinct, self.ids[start:end])
+    def part(self, start: int, end: int) -> "DistinctLines":
+        part = DistinctLines(self.distinct, self.ids[start:end])
         used = part.used()
         ids = gather(np.cumsum(used, dtype=np.int32) - 1, part.ids)
-        return Lines(self.distinct.filter(used), ids, self.first_line + start)
+        return DistinctLines(self.distinct.filter(used), ids, self.first_line + start)
 
     def line_of(self, among_distinct: Mask) -> int:
         """The number, in the file, of the first line that is one of these."""
@@ -79,7 +79,7 @@ def read_lines(
     block_bytes: int,
     mapper: Mapper = in_threads,
     place_to_cut: Callable[[str], int] | None = None,
-) -> Iterator[Lines]:
+) -> Iterator[DistinctLines]:
     """Yield each block's lines. `mapper` tells them apart while the next are read."""
     blocks = file.utf8_blocks(block_bytes)
     if place_to_cut:
@@ -95,9 +95,9 @@ def read_lines(
         first_line += len(lines)
 
 
-def _sound_lines(data: bytes) -> Lines | None:
+def _sound_lines(data: bytes) -> DistinctLines | None:
     try:
-        return None if b"\0" in data else Lines.of(data)
+        return None if b"\0" in data else DistinctLines.of(data)
     except pa.ArrowInvalid:
         return None
 
@@ -108,21 +108,21 @@ class LineWindow:
     def __init__(self, file: TextFile, block_bytes: int, most_lines: int, mapper: Mapper) -> None:
         self.path, self.most_lines = file.path, most_lines
         self._blocks = read_lines(file, block_bytes, mapper)
-        self._held: list[Lines] = []
+        self._held: list[DistinctLines] = []
 
-    def fill(self) -> tuple[Lines, bool]:
+    def fill(self) -> tuple[DistinctLines, bool]:
         """The next lines, and whether they are the last and few enough to be taken whole."""
         held, self._held = self._held, []
         count, size = sum(map(len, held)), 0
         while count <= self.most_lines and size <= _WINDOW_BYTES:
             if (block := next(self._blocks, None)) is None:
-                return Lines.joined(held), True
+                return DistinctLines.joined(held), True
             held.append(block)
             count += len(block)
             size += block.distinct.nbytes
-        return Lines.joined(held), False
+        return DistinctLines.joined(held), False
 
-    def put_back(self, lines: Lines) -> None:
+    def put_back(self, lines: DistinctLines) -> None:
         self._held = [lines]
 
 

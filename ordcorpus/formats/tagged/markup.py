@@ -17,7 +17,7 @@ _NAMED = {"lt": "<", "gt": ">", "amp": "&", "quot": '"', "apos": "'"}
 
 
 @dataclass(frozen=True)
-class Regions:
+class MarkedRegions:
     """The regions of one name, as token positions, in order of opening."""
 
     starts: Ints
@@ -26,14 +26,14 @@ class Regions:
     """Each region's row in `Markup.attributes`."""
 
 
-NO_REGIONS = Regions(NO_INTS, NO_INTS, NO_INTS)
+NO_REGIONS = MarkedRegions(NO_INTS, NO_INTS, NO_INTS)
 
 
 @dataclass(frozen=True)
 class Markup:
     """All that stands between the tokens of a stretch of whole documents."""
 
-    regions: dict[str, Regions]
+    regions: dict[str, MarkedRegions]
     attributes: list[dict[str, str]]
     document_tag: str | None
     cut_inside_document: bool

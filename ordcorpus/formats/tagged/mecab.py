@@ -59,7 +59,7 @@ def read_mecab(file: TextFile, block_bytes: int, mapper: Mapper) -> Iterator[Mor
             cause = (
                 "not the output of MeCab or ChaSen, which has a word, a tab and its features on "
                 "each line; "
-                + advise("for words parted by spaces, use {importer:import}", importer="wakati")
+                + advise("for words separated by spaces, use {importer:import}", importer="wakati")
             )
             raise SourceError(file.path, cause, lines.line_of(wrong))
         breaks = np.flatnonzero(is_break[lines.ids])

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.tagged.lines import Lines, LineWindow, split_columns
-from ordcorpus.formats.tagged.markup import Markup, Regions, parse_attributes, unescaped
+from ordcorpus.formats.tagged.lines import DistinctLines, LineWindow, split_columns
+from ordcorpus.formats.tagged.markup import MarkedRegions, Markup, parse_attributes, unescaped
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask, as_numpy, encode, gather
 
 MOST_COLUMNS = 200
@@ -34,7 +34,7 @@ class Vertical:
     widths: Ints
     stream: Ints
     markup: Markup
-    lines: Lines
+    lines: DistinctLines
     token_lines: Ints
     declared_columns: list[str]
     """The names that a comment gives the columns, if one does."""
@@ -83,10 +83,12 @@ class _OpenTags(NamedTuple):
 class _Scan:
     """Lines, sorted into tokens, tags and the rest."""
 
-    def __init__(self, lines: Lines, reopened: _OpenTags, path: Path) -> None:
+    def __init__(self, lines: DistinctLines, reopened: _OpenTags, path: Path) -> None:
         if reopened.texts:
             first_line = lines.first_line - len(reopened.texts)
-            lines = Lines.joined([Lines.of("\n".join(reopened.texts).encode(), first_line), lines])
+            lines = DistinctLines.joined(
+                [DistinctLines.of("\n".join(reopened.texts).encode(), first_line), lines]
+            )
         self.lines, self.reopened, self.path = lines, reopened, path
         text = lines.distinct
         trimmed = pc.ascii_ltrim_whitespace(text)
@@ -200,7 +202,9 @@ class _Scan:
                     name, self.tag_steps[tags[of_name]], others[of_name], last
                 )
                 ends = np.append(positions[of_name], len(stream))[closing]
-                regions[name] = Regions(positions[of_name[opening]], ends, tags[of_name[opening]])
+                regions[name] = MarkedRegions(
+                    positions[of_name[opening]], ends, tags[of_name[opening]]
+                )
                 unclosed.append(others[of_name[opening[closing < 0]]])
         offsets = np.sort(np.concatenate(unclosed))
         texts = self.lines.distinct.take(self.lines.ids[offsets]).to_pylist()

@@ -24,7 +24,7 @@ _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
-class Keys:
+class JsonKeys:
     """Which keys hold what. Of `text` and `name`, the first that a line has is taken."""
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
@@ -46,7 +46,7 @@ def is_json_lines(start: str) -> bool:
         return not line_break and len(line) > 100_000
 
 
-def read_json_lines(file: TextFile, keys: Keys, notes: list[str]) -> Iterator[Record]:
+def read_json_lines(file: TextFile, keys: JsonKeys, notes: list[str]) -> Iterator[Record]:
     texts, names, wanted = (list(map(field_name, k)) for k in (keys.text, keys.name, keys.fields))
     met: set[str] = set()
     mended = False

@@ -19,7 +19,9 @@ class LemmaAnnotator(Annotator):
         return [f'no lemmas are known for the language "{language}"']
 
     def annotate(self, batch: Batch) -> Batch:
-        return replace(batch, entries=self._lemmatiser.complete(batch.entries, batch.language))
+        return replace(
+            batch, token_types=self._lemmatiser.complete(batch.token_types, batch.language)
+        )
 
 
 ANNOTATOR = LemmaAnnotator

@@ -9,12 +9,12 @@ from typing import Literal
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.compression import open_content, open_file, unpacked
-from ordcorpus.ingest.options import Settings
+from ordcorpus.ingest.options import ReadSettings
 from ordcorpus.ingest.readers.transcripts import pair_extensions
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource
 from ordcorpus.model.values import composed
 
-Status = Literal[
+ImportStatus = Literal[
     "imported",
     "replaced",
     "merged",
@@ -32,7 +32,7 @@ Status = Literal[
 @dataclass(eq=False)
 class Arrival:
     file: SourceFile
-    settings: Settings
+    settings: ReadSettings
     """Until it is matched, those that it would get as a new file or at its known path."""
     is_named: bool = False
     """Whether the user named this very file, and not just its folder."""
@@ -46,7 +46,7 @@ class Arrival:
     """The new file that it is a copy of."""
     candidates: list[StoredSource] = field(default_factory=list)
     """Those that it could be a version of, if the user has to say which."""
-    status: Status | None = None
+    status: ImportStatus | None = None
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -71,7 +71,7 @@ class Arrival:
         """What to remember of its path, if it is stored just as it is."""
         return LastImport(self.file.sha256, self.file.sha256)
 
-    def settle(self, status: Status, note: str = "") -> None:
+    def settle(self, status: ImportStatus, note: str = "") -> None:
         self.status = status
         if note:
             self.notes.append(note)

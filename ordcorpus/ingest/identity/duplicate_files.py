@@ -11,7 +11,7 @@ from ordcorpus.ingest.identity.arrivals import Arrival, file_name, in_pairs, pla
 from ordcorpus.ingest.identity.minhash import overlap
 from ordcorpus.ingest.identity.moves import ALIKE
 from ordcorpus.ingest.identity.naming import stems_within
-from ordcorpus.ingest.identity.similarity import Likeness, is_other_session, other_marks
+from ordcorpus.ingest.identity.similarity import Similarity, is_other_session, other_marks
 from ordcorpus.messages import advise
 from ordcorpus.model.sources import StoredSource
 
@@ -76,7 +76,7 @@ def join_copies(new: Sequence[Arrival], namesakes: Namesakes) -> None:
 
 
 def hold_back_drafts(
-    new: Sequence[Arrival], likeness: Likeness, *, takes_named: bool
+    new: Sequence[Arrival], similarity: Similarity, *, takes_named: bool
 ) -> list[Arrival]:
     """Of new transcripts that are alike in name and content, nothing tells which is the later.
 
@@ -94,10 +94,10 @@ def hold_back_drafts(
         for arrival in group
         for original in _possible_originals(arrival, by_stem)
     ]
-    likeness.read(dict.fromkeys(arrival for _, *pair in suspects for arrival in pair))
+    similarity.read(dict.fromkeys(arrival for _, *pair in suspects for arrival in pair))
     held_back = []
     for group, arrival, original in suspects:
-        if arrival.status or not _is_same_session(arrival, original, likeness):
+        if arrival.status or not _is_same_session(arrival, original, similarity):
             continue
         if takes_named and arrival.is_named and original.is_named:
             arrival.notes.append(f"much like {original.path.name}, which counts too")
@@ -131,8 +131,8 @@ def _possible_originals(
             yield from (other for other in earlier if other.file.sha256 != arrival.file.sha256)
 
 
-def _is_same_session(arrival: Arrival, original: Arrival, likeness: Likeness) -> bool:
-    first, second = likeness.profile(original), likeness.profile(arrival)
+def _is_same_session(arrival: Arrival, original: Arrival, similarity: Similarity) -> bool:
+    first, second = similarity.profile(original), similarity.profile(arrival)
     dice = overlap(first.sketch, second.sketch).dice
     return (
         dice >= ALIKE

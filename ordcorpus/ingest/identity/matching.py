@@ -31,7 +31,7 @@ from ordcorpus.ingest.identity.minhash import SketchIndex
 from ordcorpus.ingest.identity.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
 from ordcorpus.ingest.identity.naming import stems_within
 from ordcorpus.ingest.identity.removed_files import RemovedFiles
-from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Likeness, is_other_session
+from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Similarity, is_other_session
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.messages import advise, give
@@ -62,21 +62,21 @@ class Answers:
             )
 
 
-class Matcher:
+class SourceMatcher:
     def __init__(
         self,
         stored: Sequence[StoredSource],
         memory: OptionMemory,
-        likeness: Likeness,
+        similarity: Similarity,
         answers: Answers,
         removed: set[str],
     ) -> None:
         """`removed` has the tombstones, and is kept up to date."""
-        self._stored, self._memory, self._likeness = stored, memory, likeness
+        self._stored, self._memory, self._similarity = stored, memory, similarity
         self._answers, self._removed = answers, removed
         self.known = {path: source for source in stored for path in source.imported}
-        self.moves = Moves(stored, memory, likeness)
-        self._removed_files = RemovedFiles(removed, self.moves, likeness, answers.bring_back)
+        self.moves = Moves(stored, memory, similarity)
+        self._removed_files = RemovedFiles(removed, self.moves, similarity, answers.bring_back)
 
     def match(self, arrivals: Sequence[Arrival]) -> None:
         """Surer evidence comes first, whatever the order of the files."""
@@ -88,8 +88,8 @@ class Matcher:
             self._as_told(arrivals)
         elif self._stored:
             self.moves.follow(on_disk)
-            self._part_copies_that_diverged(on_disk)
-            self._removed_files.part_from_sources(on_disk)
+            self._separate_diverged_copies(on_disk)
+            self._removed_files.detach_from_sources(on_disk)
         self._removed_files.skip(_strangers(on_disk))
         if self._stored and not self._answers.new:
             self._by_place(on_disk)
@@ -109,7 +109,7 @@ class Matcher:
     def _compare_new(self, arrivals: Sequence[Arrival]) -> None:
         join_copies(_strangers(arrivals), Namesakes(arrivals, self._stored))
         new = [arrival for arrival in _strangers(arrivals) if not arrival.original]
-        drafts = hold_back_drafts(new, self._likeness, takes_named=self._answers.bring_back)
+        drafts = hold_back_drafts(new, self._similarity, takes_named=self._answers.bring_back)
         for arrival in arrivals if drafts else ():
             if arrival.original and arrival.original.status:
                 arrival.settle("held back", f"a copy of {arrival.original.path}")
@@ -144,7 +144,7 @@ class Matcher:
             if arrival.stored is not source and (source or not is_own_file):
                 arrival.stored, arrival.former = source, None
 
-    def _part_copies_that_diverged(self, arrivals: Sequence[Arrival]) -> None:
+    def _separate_diverged_copies(self, arrivals: Sequence[Arrival]) -> None:
         """Two files that began alike, as from one template, may grow into two documents."""
         for arrival in arrivals:
             if not (source := arrival.stored) or arrival.former != arrival.path:
@@ -152,7 +152,7 @@ class Matcher:
             by_folder = arrival.settings.importer.tiers.speaker_from_folder
             if (by_folder or not arrival.is_as_last_imported) and _is_copy(arrival):
                 is_changed = (
-                    not arrival.is_as_last_imported and self._likeness.profile(arrival).sketch
+                    not arrival.is_as_last_imported and self._similarity.profile(arrival).sketch
                 )
                 if self._is_another_speakers(source, arrival) or (
                     is_changed and not self._is_alike(source, arrival)
@@ -233,7 +233,7 @@ class Matcher:
                 for dice, source in ranked[arrival]
                 if dice >= ALIKE
                 and not self._is_another_speakers(source, arrival)
-                and not is_other_session(dice, self._likeness.other_marks(source, arrival))
+                and not is_other_session(dice, self._similarity.other_marks(source, arrival))
             ]
             uploaded = [
                 source
@@ -291,7 +291,7 @@ class Matcher:
         related = namesakes or self._related(arrival)
         holders = [source for source in candidates if arrival.file.sha256 in source.hashes()]
         # Files without a label may well be the same template, filled in for different recordings.
-        is_telling = bool(self._likeness.profile(arrival).sketch)
+        is_telling = bool(self._similarity.profile(arrival).sketch)
         if same := [s for s in holders if s in related] or (holders if is_telling else []):
             return self._choose(arrival, same)
         ranked = self._most_alike({arrival: candidates})[arrival]
@@ -299,7 +299,7 @@ class Matcher:
         best = _leading([pair for pair in alike if pair[1] in related] or alike)
         is_by_content_alone = len(best) == 1 and best[0] not in related
         if is_by_content_alone and (
-            alike[0][0] < NEARLY_THE_SAME or self._likeness.other_marks(best[0], arrival)
+            alike[0][0] < NEARLY_THE_SAME or self._similarity.other_marks(best[0], arrival)
         ):
             return ask_which(arrival, best)
         return self._choose(arrival, best or namesakes)
@@ -314,7 +314,7 @@ class Matcher:
         self, candidates: dict[Arrival, list[StoredSource]]
     ) -> dict[Arrival, list[tuple[float, StoredSource]]]:
         """For each transcript, the most alike of all the files' candidates."""
-        self._likeness.read(candidates)
+        self._similarity.read(candidates)
         # Thousands of namesakes share one list.
         sets = {
             id(sources): set(sources)
@@ -323,11 +323,13 @@ class Matcher:
         files = {
             (source, file) for group in sets.values() for source in group for file in source.files
         }
-        index = SketchIndex(self._likeness.of_stored(sorted(files, key=lambda f: f[0].id)))
+        index = SketchIndex(self._similarity.of_stored(sorted(files, key=lambda f: f[0].id)))
         return {
             arrival: [
                 (dice, source)
-                for dice, (source, file) in index.most_like(self._likeness.profile(arrival).sketch)
+                for dice, (source, file) in index.most_like(
+                    self._similarity.profile(arrival).sketch
+                )
                 if source in sets[id(candidates[arrival])]
                 and counterpart(source, arrival.path) in (file, None)
             ]
@@ -372,7 +374,7 @@ class Matcher:
 
     def _is_alike(self, source: StoredSource, arrival: Arrival) -> bool:
         file = counterpart(source, arrival.path)
-        return file is not None and self._likeness.overlap((source, file), arrival).dice >= ALIKE
+        return file is not None and self._similarity.overlap((source, file), arrival).dice >= ALIKE
 
     def _is_another_speakers(self, source: StoredSource, arrival: Arrival) -> bool:
         """Whether a file's folder, or the recording beside it, tells it from a stored one."""

@@ -146,7 +146,7 @@ class TextSketches(NamedTuple):
 
 
 def sketch_texts(batch: Batch) -> TextSketches:
-    tokens, edges = _word_hashes(batch.entries["word"])[batch.stream], batch.document_edges
+    tokens, edges = _word_hashes(batch.token_types["word"])[batch.stream], batch.document_edges
     owners = np.repeat(np.arange(len(batch.documents), dtype=np.int32), np.diff(edges))
     opening = ranges(edges[:-1], np.minimum(np.diff(edges), _OPENING_TOKENS))
     holders, features = [], []

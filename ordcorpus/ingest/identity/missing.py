@@ -6,28 +6,28 @@ from pathlib import Path
 
 from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.ingest.identity.arrivals import Arrival
-from ordcorpus.ingest.identity.matching import Matcher
+from ordcorpus.ingest.identity.matching import SourceMatcher
 from ordcorpus.ingest.options import OptionMemory
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.model.sources import SourceFile, StoredSource, home_of
 
 
 def follow_absent(
     stored: Iterable[StoredSource],
     arrivals: Sequence[Arrival],
-    plans: list[Plan],
-    matcher: Matcher,
+    plans: list[ImportPlan],
+    matcher: SourceMatcher,
     memory: OptionMemory,
-) -> list[Plan]:
+) -> list[ImportPlan]:
     """Add plans for the sources whose paths changed without them, and give those that lost one.
 
     Another file may have taken a path, or the folder may have been renamed.
     """
     by_source = {source: plan for plan in plans for source in (plan.old, plan.absorbed) if source}
 
-    def plan_of(source: StoredSource) -> Plan:
+    def plan_of(source: StoredSource) -> ImportPlan:
         if source not in by_source:
-            by_source[source] = Plan.leaving_as_it_is(source, memory.as_stored(source))
+            by_source[source] = ImportPlan.leaving_as_it_is(source, memory.as_stored(source))
             plans.append(by_source[source])
         return by_source[source]
 
@@ -53,7 +53,7 @@ def follow_absent(
     return displaced
 
 
-def _give_up(plan: Plan, path: Path) -> None:
+def _give_up(plan: ImportPlan, path: Path) -> None:
     """What a deleted file last gave still tells its corrections, so that gets a path of its own."""
     assert plan.old
     last = plan.imported.pop(path, None)

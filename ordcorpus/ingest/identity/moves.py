@@ -10,7 +10,7 @@ from ordcorpus.errors import listing
 from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.ingest.identity.arrivals import Arrival, file_name, hash_on_disk, place
 from ordcorpus.ingest.identity.minhash import SketchIndex
-from ordcorpus.ingest.identity.similarity import Likeness, StoredFile
+from ordcorpus.ingest.identity.similarity import Similarity, StoredFile
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.readers.transcripts import pair_extensions
 from ordcorpus.messages import advise
@@ -64,9 +64,9 @@ def ask_which(arrival: Arrival, candidates: Iterable[StoredSource]) -> None:
 
 class Moves:
     def __init__(
-        self, stored: Sequence[StoredSource], memory: OptionMemory, likeness: Likeness
+        self, stored: Sequence[StoredSource], memory: OptionMemory, similarity: Similarity
     ) -> None:
-        self._stored, self._memory, self._likeness = stored, memory, likeness
+        self._stored, self._memory, self._similarity = stored, memory, similarity
         self._vacancies: list[_Vacancy] = []
         self._settled: set[Arrival] = set()
         self._former_folders: dict[Path, Path] = {}
@@ -200,13 +200,13 @@ class Moves:
 
     def _alike(self, pairs: _Pairs) -> _Pairs:
         """A file that cannot be read gets the benefit of the doubt."""
-        self._likeness.read(pairs)
-        self._likeness.of_stored([vacancy.file for vacancy in pairs.values()])
+        self._similarity.read(pairs)
+        self._similarity.of_stored([vacancy.file for vacancy in pairs.values()])
         return {
             arrival: vacancy
             for arrival, vacancy in pairs.items()
-            if self._likeness.overlap(vacancy.file, arrival).dice >= ALIKE
-            or self._likeness.profile(arrival).fault
+            if self._similarity.overlap(vacancy.file, arrival).dice >= ALIKE
+            or self._similarity.profile(arrival).fault
         }
 
     def _learn_folders(self, arrivals: Iterable[Arrival]) -> None:
@@ -251,14 +251,14 @@ class Moves:
                 self._take_most_alike(seekers, offers)
 
     def _take_most_alike(self, seekers: list[Arrival], offers: list[_Vacancy]) -> None:
-        self._likeness.read(seekers)
-        sketches = self._likeness.of_stored([vacancy.file for vacancy in offers])
+        self._similarity.read(seekers)
+        sketches = self._similarity.of_stored([vacancy.file for vacancy in offers])
         index = SketchIndex({vacancy: sketches[vacancy.file] for vacancy in offers})
         ranked = {}
         for arrival in seekers:
             scored = [
                 (dice + _bonus(arrival.path, vacancy.path), vacancy)
-                for dice, vacancy in index.most_like(self._likeness.profile(arrival).sketch)
+                for dice, vacancy in index.most_like(self._similarity.profile(arrival).sketch)
                 if dice >= ALIKE
                 and counterpart(vacancy.source, arrival.path) is vacancy.file[1]
                 and (

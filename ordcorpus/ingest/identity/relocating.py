@@ -7,11 +7,11 @@ from pathlib import Path
 
 from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.ingest.identity.arrivals import Arrival
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.model.sources import LastImport, SourceFile, StoredSource, home_of
 
 
-class Paths:
+class PathTracker:
     def __init__(self) -> None:
         self._given: dict[Path, Arrival] = {}
         self._followed: set[tuple[StoredSource | None, Path | None]] = set()
@@ -20,7 +20,7 @@ class Paths:
         self._given = {arrival.path: arrival for arrival in arrivals}
         self._followed = {(arrival.stored, arrival.former) for arrival in arrivals}
 
-    def note(self, plan: Plan, arrival: Arrival, file: SourceFile, seen: LastImport) -> None:
+    def note(self, plan: ImportPlan, arrival: Arrival, file: SourceFile, seen: LastImport) -> None:
         """Remember a path on disk, and make it the file's own if the file has moved there."""
         if arrival.is_upload:
             return
@@ -47,7 +47,7 @@ class Paths:
         elif is_new and arrival.status in ("unchanged", "replaced", "merged"):
             arrival.notes.append(f"a copy of {file.path}")
 
-    def keep_together(self, plan: Plan) -> None:
+    def keep_together(self, plan: ImportPlan) -> None:
         """The half of a pair that was uploaded or deleted goes where the other half has moved."""
         assert plan.old
         before = {file.path for file in plan.old.files}
@@ -60,13 +60,13 @@ class Paths:
                 if last := plan.imported.pop(other.path, None):
                     plan.imported[beside] = last
 
-    def _is_absent(self, plan: Plan, path: Path) -> bool:
+    def _is_absent(self, plan: ImportPlan, path: Path) -> bool:
         """Whether none of a source's files lies at this path."""
         if path in self._given:
             return not self._is_given_for(plan, path)
         return path not in plan.imported or size_on_disk(path) is None
 
-    def _is_given_for(self, plan: Plan, path: Path) -> bool:
+    def _is_given_for(self, plan: ImportPlan, path: Path) -> bool:
         return path in self._given and plan.is_for(self._given[path])
 
 

@@ -8,19 +8,19 @@ from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs, unpacked_hash
 from ordcorpus.ingest.identity.moves import Moves, counterpart
 from ordcorpus.ingest.identity.simhash import RemovedContent
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.messages import give
 
 
 class RemovedFiles:
     def __init__(
-        self, removed: set[str], moves: Moves, likeness: Likeness, bring_back: bool
+        self, removed: set[str], moves: Moves, similarity: Similarity, bring_back: bool
     ) -> None:
         """`removed` has the tombstones, and is kept up to date."""
-        self._removed, self._moves, self._likeness = removed, moves, likeness
+        self._removed, self._moves, self._similarity = removed, moves, similarity
         self._bring_back = bring_back
 
-    def part_from_sources(self, arrivals: Sequence[Arrival]) -> None:
+    def detach_from_sources(self, arrivals: Sequence[Arrival]) -> None:
         """A removed file is no new version of the one whose path it was given."""
         for arrival in arrivals if self._removed else ():
             source, sha256 = arrival.stored, arrival.file.sha256
@@ -58,8 +58,8 @@ class RemovedFiles:
             and (arrival.is_upload or not (arrival.is_named and self._bring_back))
             and content.may_have_file(arrival.file, is_transcript=arrival.is_transcript)
         ]
-        self._likeness.read(unknown)
-        sketches = [self._likeness.profile(arrival).sketch for arrival in unknown]
+        self._similarity.read(unknown)
+        sketches = [self._similarity.profile(arrival).sketch for arrival in unknown]
         alike = {unknown[number] for number in content.files_alike(sketches)}
         for group in in_pairs(unknown) if alike else ():
             for arrival in group if alike.intersection(group) else ():

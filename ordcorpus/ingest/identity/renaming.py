@@ -4,13 +4,13 @@ from collections.abc import Collection, Sequence
 
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.ingest.identity.naming import free_name, is_derived, source_names
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.model.values import composed
 
 
 def name_sources(
-    plans: Sequence[Plan], stored: Collection[StoredSource], displaced: Collection[Plan]
+    plans: Sequence[ImportPlan], stored: Collection[StoredSource], displaced: Collection[ImportPlan]
 ) -> None:
     """`displaced` sources have lost their paths to other files, which may need their names too."""
     renamed = [plan for plan in plans if plan.old and _is_misnamed(plan)]
@@ -36,7 +36,7 @@ def name_sources(
         plan.name = free_name([plan.name], taken)
 
 
-def new_document_names(plan: Plan) -> dict[str, str]:
+def new_document_names(plan: ImportPlan) -> dict[str, str]:
     """For a source that is renamed without being read, the documents that are named after it."""
     old = plan.old
     if old is None or old.name == plan.name:
@@ -45,7 +45,7 @@ def new_document_names(plan: Plan) -> dict[str, str]:
     return {name: plan.name + name.removeprefix(old.name) for name in derived}
 
 
-def _is_misnamed(plan: Plan) -> bool:
+def _is_misnamed(plan: ImportPlan) -> bool:
     assert plan.old
     path = plan.files[0].path
     if any(file.path == path for file in plan.old.files):
@@ -53,5 +53,5 @@ def _is_misnamed(plan: Plan) -> bool:
     return all(name != plan.old.name for name in source_names(path))
 
 
-def _is_at_hand(plan: Plan) -> bool:
+def _is_at_hand(plan: ImportPlan) -> bool:
     return any(arrival.path == plan.files[0].path for arrival in plan.arrivals)

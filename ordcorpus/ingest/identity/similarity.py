@@ -23,7 +23,7 @@ from ordcorpus.ingest.identity.minhash import (
 )
 from ordcorpus.ingest.identity.naming import local_name, numbered
 from ordcorpus.ingest.options import OptionMemory
-from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.parallel.dask_workers import DaskWorkers
 from ordcorpus.ingest.parallel.scheduling import read_sources
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.readers.reading import Sizes, Source
@@ -33,7 +33,7 @@ from ordcorpus.model.document import Media
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.store import listings
 from ordcorpus.store.database import Database
-from ordcorpus.store.parts import load_sources
+from ordcorpus.store.partitions import load_sources
 from ordcorpus.util.arrays import encode, strings
 from ordcorpus.util.progress import stage
 
@@ -76,13 +76,13 @@ def is_other_session(dice: float, marks: Collection[str]) -> bool:
     return len(marks) > 1 or (len(marks) > 0 and dice < NEARLY_THE_SAME)
 
 
-class Likeness:
+class Similarity:
     def __init__(
         self,
         database: Database | None,
         memory: OptionMemory,
         sizes: Sizes,
-        workers_for: Callable[[int], Workers | Cluster],
+        workers_for: Callable[[int], Workers | DaskWorkers],
     ) -> None:
         """`workers_for` gives those who are to read so many bytes."""
         self._database, self._memory = database, memory
@@ -157,10 +157,12 @@ class Likeness:
     def load_texts(self, sources: Iterable[StoredSource]) -> None:
         unread = {source.id: source for source in sources if source.id not in self._documents}
         profiles = {source_id: Profile() for source_id in unread}
-        for part in load_sources(self._database, unread) if self._database and unread else ():
-            columns = (part.batch.documents[name].to_pylist() for name in ("source_id", "name"))
+        for partition in load_sources(self._database, unread) if self._database and unread else ():
+            columns = (
+                partition.batch.documents[name].to_pylist() for name in ("source_id", "name")
+            )
             names = [local_name(name, unread[n].name) for n, name in zip(*columns, strict=True)]
-            _add(profiles, part.batch, names)
+            _add(profiles, partition.batch, names)
         for source_id, profile in profiles.items():
             self._documents[source_id] = profile.documents
             self._stored[source_id, unread[source_id].files[0].sha256] = profile.sketch

@@ -10,19 +10,19 @@ from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.minhash import FILE_SKETCH, Sketch, TextDocument, overlap, united
 from ordcorpus.ingest.identity.naming import local_name
 from ordcorpus.ingest.identity.simhash import RemovedContent
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.ingest.options import OptionMemory
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.model.sources import StoredDocument, StoredSource
 
 _GOOD_PART = 0.25
 
 
 def transfer_documents(
-    plans: list[Plan],
+    plans: list[ImportPlan],
     stored: Collection[StoredSource],
     memory: OptionMemory,
-    likeness: Likeness,
+    similarity: Similarity,
     removed: Collection[str],
 ) -> None:
     """A document that has left its file, and is unchanged in another, stays who it is.
@@ -48,23 +48,23 @@ def transfer_documents(
         plan: next(a for a in plan.arrivals if a.file.sha256 == plan.files[0].sha256)
         for plan in receivers
     }
-    likeness.read(arrivals.values())
-    arriving = reduce(united, (likeness.profile(arrival).sketch for arrival in arrivals.values()))
+    similarity.read(arrivals.values())
+    arriving = reduce(united, (similarity.profile(arrival).sketch for arrival in arrivals.values()))
     # Where each batch is deleted after its import, loading them all would cost ever more.
     files = {(plan.old, plan.files[0]): plan for plan in vanished if plan.old}
-    sketches = likeness.of_stored(files)
+    sketches = similarity.of_stored(files)
     donors += [plan for file, plan in files.items() if _may_share(sketches[file], arriving)]
-    likeness.load_texts(plan.old for plan in donors if plan.old)
-    homeless: dict[Hashable, deque[tuple[Plan, StoredDocument]]] = defaultdict(deque)
+    similarity.load_texts(plan.old for plan in donors if plan.old)
+    homeless: dict[Hashable, deque[tuple[ImportPlan, StoredDocument]]] = defaultdict(deque)
     for donor in donors:
-        for key, stored_document in _leavers(donor, likeness):
+        for key, stored_document in _leavers(donor, similarity):
             homeless[key].append((donor, stored_document))
     removed_content = RemovedContent(removed)
     for plan, arrival in arrivals.items():
         known, came, withheld = plan.predecessors or {}, 0, len(plan.withheld)
         unknown = [
             document
-            for document in likeness.profile(arrival).documents
+            for document in similarity.profile(arrival).documents
             if document.name not in known and document.name not in plan.withheld
         ]
         # A file that lacks documents has been compared already, and may have got them back.
@@ -88,13 +88,13 @@ def transfer_documents(
 
 
 def _vanished(
-    plans: Sequence[Plan], stored: Collection[StoredSource], memory: OptionMemory
-) -> Iterator[Plan]:
+    plans: Sequence[ImportPlan], stored: Collection[StoredSource], memory: OptionMemory
+) -> Iterator[ImportPlan]:
     planned = {plan.old for plan in plans}
     for source in stored:
         is_candidate = source not in planned and memory.importer_of(source).has_many_documents
         if is_candidate and all(size_on_disk(path) is None for path in source.imported):
-            yield Plan.leaving_as_it_is(source, memory.as_stored(source))
+            yield ImportPlan.leaving_as_it_is(source, memory.as_stored(source))
 
 
 def _may_share(first: Sketch, second: Sketch) -> bool:
@@ -107,11 +107,11 @@ def _may_share(first: Sketch, second: Sketch) -> bool:
     )
 
 
-def _leavers(plan: Plan, likeness: Likeness) -> Iterator[tuple[Hashable, StoredDocument]]:
+def _leavers(plan: ImportPlan, similarity: Similarity) -> Iterator[tuple[Hashable, StoredDocument]]:
     assert plan.old
     unclaimed = plan.deleted_documents if plan.arrivals else set(plan.old.documents.values())
     stored = {local_name(name, plan.old.name): d for name, d in plan.old.documents.items()}
-    for document in likeness.documents_of(plan.old):
+    for document in similarity.documents_of(plan.old):
         if stored[document.name] in unclaimed:
             yield _key(document), stored[document.name]
 

@@ -10,7 +10,7 @@ from ordcorpus.store.database import Database
 
 
 @dataclass
-class Roster:
+class DocumentRoster:
     """Each mapping goes by the documents' names."""
 
     files: dict[str, Sequence[Path]] = field(default_factory=dict)
@@ -18,7 +18,7 @@ class Roster:
     speakers: dict[str, list[str]] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, database: Database, stored: Iterable[StoredSource]) -> "Roster":
+    def of(cls, database: Database, stored: Iterable[StoredSource]) -> "DocumentRoster":
         roster, names = cls(), {}
         for source in stored:
             roster.files |= dict.fromkeys(source.documents, tuple(f.path for f in source.files))
@@ -33,15 +33,15 @@ class Roster:
         """Each (document, speaker)."""
         return [(name, speaker) for name, codes in self.speakers.items() for speaker in codes]
 
-    def take_out(self, names: Iterable[str]) -> "Roster":
-        taken = Roster()
+    def take_out(self, names: Iterable[str]) -> "DocumentRoster":
+        taken = DocumentRoster()
         for name in names:
             taken.files[name] = self.files.pop(name)
             taken.permanent_ids[name] = self.permanent_ids.pop(name)
             taken.speakers[name] = self.speakers.pop(name, [])
         return taken
 
-    def put_in(self, other: "Roster", new_names: Mapping[str, str]) -> None:
+    def put_in(self, other: "DocumentRoster", new_names: Mapping[str, str]) -> None:
         for name, paths in other.files.items():
             new = new_names.get(name, name)
             self.files[new], self.permanent_ids[new] = paths, other.permanent_ids[name]

@@ -9,7 +9,7 @@ from pathlib import Path
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.ingest.config import FileName, stored_importer
 from ordcorpus.ingest.identity import tombstones
-from ordcorpus.ingest.metadata.roster import Roster
+from ordcorpus.ingest.metadata.roster import DocumentRoster
 from ordcorpus.ingest.metadata.row_matching import Matched, match_documents, match_speakers
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.messages import advise
@@ -28,7 +28,7 @@ class SheetImport:
         self,
         database: Database | None,
         writer: Writer | None,
-        roster: Roster,
+        roster: DocumentRoster,
         encoding: str | None,
         removed: Set[str],
     ) -> None:
@@ -248,7 +248,9 @@ class SheetImport:
         return fields.add_sheet(self._writer.database, path.resolve(), kind)
 
 
-def _stale_names(matched: Matched, old: Sequence[SpeakerCell], roster: Roster) -> dict[str, str]:
+def _stale_names(
+    matched: Matched, old: Sequence[SpeakerCell], roster: DocumentRoster
+) -> dict[str, str]:
     """The present names of the renamed documents that a speaker sheet still calls by old ones."""
     renamed = {
         c.key.casefold(): c.documents for c in old if c.key.casefold() != c.documents.casefold()

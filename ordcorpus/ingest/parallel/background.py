@@ -11,9 +11,9 @@ from typing import Any
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.index.manifest import SCRATCH
-from ordcorpus.ingest.discovery import Found
+from ordcorpus.ingest.discovery import DiscoveredFiles
 from ordcorpus.ingest.identity.arrivals import fingerprint
-from ordcorpus.ingest.parallel.dask_workers import Cluster
+from ordcorpus.ingest.parallel.dask_workers import DaskWorkers
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.readers.reading import Sizes, reason_for
 from ordcorpus.model.sources import SourceFile
@@ -30,9 +30,9 @@ class Readers:
         self._location, self._sizes = location, sizes
         self._client, self._is_dry_run = client, is_dry_run
         self._stack = stack.enter_context(ExitStack())
-        self._started: Workers | Cluster | None = None
+        self._started: Workers | DaskWorkers | None = None
 
-    def for_bytes(self, size: int) -> Workers | Cluster:
+    def for_bytes(self, size: int) -> Workers | DaskWorkers:
         if self._started is None and self._client:
             scratch = None
             if not self._is_dry_run:
@@ -40,12 +40,12 @@ class Readers:
                     prefix=SCRATCH, dir=self._location.index_folder, ignore_cleanup_errors=True
                 )
                 scratch = Path(self._stack.enter_context(folder))
-            self._started = Cluster(self._client, scratch)
+            self._started = DaskWorkers(self._client, scratch)
         elif self._started is None and size >= self._sizes.parallel_from_bytes:
             self._started = self._stack.enter_context(closing(Workers(parallel=True)))
         return self._started or Workers(parallel=False)
 
-    def warm_up(self, discovered: Found) -> None:
+    def warm_up(self, discovered: DiscoveredFiles) -> None:
         sizes = {path: size_on_disk(path) or 0 for path in discovered.importers}
         is_for_workers = any(
             size <= self._sizes.block_bytes or not discovered.importers[path].reader.has_token_lines
@@ -61,7 +61,7 @@ class Readers:
 
 
 @contextmanager
-def fingerprinting(discovered: Found) -> Iterator[Future[list[SourceFile]]]:
+def fingerprinting(discovered: DiscoveredFiles) -> Iterator[Future[list[SourceFile]]]:
     """Fingerprint the files in a thread, which stops when the import does."""
     total = sum(size_on_disk(path) or 0 for path in discovered.importers)
     advance, stopped = stage("Looking at the files", total), Event()
@@ -78,7 +78,7 @@ def fingerprinting(discovered: Found) -> Iterator[Future[list[SourceFile]]]:
             stopped.set()
 
 
-def _fingerprinted(discovered: Found, on_read: Callable[[int], None]) -> list[SourceFile]:
+def _fingerprinted(discovered: DiscoveredFiles, on_read: Callable[[int], None]) -> list[SourceFile]:
     files = []
     for path in discovered.importers:
         try:

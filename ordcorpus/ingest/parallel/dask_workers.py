@@ -16,10 +16,10 @@ from ordcorpus.ingest.readers.reading import Source
 from ordcorpus.messages import advise
 from ordcorpus.util.parallel import Job, Outcome, mapped_ahead
 
-Group = dict[int, Source]
+SourceGroup = dict[int, Source]
 
 
-class Cluster:
+class DaskWorkers:
     def __init__(self, client: Any, scratch: Path | None) -> None:
         self._client = client
         self.scratch = scratch
@@ -44,7 +44,9 @@ class Cluster:
                 "workers died again and again on the same files; give each thread 2 GB of memory"
             ) from None
 
-    def read(self, work: Callable[[Group], Outcome], groups: Iterable[Group]) -> Iterator[Outcome]:
+    def read(
+        self, work: Callable[[SourceGroup], Outcome], groups: Iterable[SourceGroup]
+    ) -> Iterator[Outcome]:
         """`map`, for work that opens the sources' files."""
         return self.map(partial(_with_files_in_sight, work), groups)
 
@@ -54,7 +56,7 @@ def _run(task: bytes) -> bytes:
     return pickle.dumps(work(job), pickle.HIGHEST_PROTOCOL)
 
 
-def _with_files_in_sight(work: Callable[[Group], Outcome], group: Group) -> Outcome:
+def _with_files_in_sight(work: Callable[[SourceGroup], Outcome], group: SourceGroup) -> Outcome:
     """The caller has just read these files, so a failure is the set-up's, and not theirs."""
     for file in (file for source in group.values() for file in source.files if not file.packed):
         try:

@@ -11,13 +11,13 @@ from uuid import uuid4
 from ordcorpus.errors import SourceError, StoreError
 from ordcorpus.formats.io.compression import is_packed, open_content
 from ordcorpus.formats.tagged.lines import in_threads
-from ordcorpus.ingest.parallel.dask_workers import Cluster, Group, out_of_sight
+from ordcorpus.ingest.parallel.dask_workers import DaskWorkers, SourceGroup, out_of_sight
 from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.readers.reading import (
-    Delivery,
-    Report,
+    ReadResult,
     Sizes,
     Source,
+    SourceReport,
     read_group,
     read_large,
 )
@@ -29,15 +29,15 @@ _USUAL_RATIO = 5
 
 
 def read_sources(
-    sources: list[Source], sizes: Sizes, workers: Workers | Cluster, advance: Advance
-) -> Iterator[Delivery]:
+    sources: list[Source], sizes: Sizes, workers: Workers | DaskWorkers, advance: Advance
+) -> Iterator[ReadResult]:
     """Read every source, in one order whoever works. `advance` hears of the bytes that are done."""
     large = {number: source for number, source in enumerate(sources) if _is_large(source, sizes)}
     small = {number: source for number, source in enumerate(sources) if number not in large}
     mappers, read = Mappers(workers.map, in_threads), workers.map
-    whole: Group = {}
-    spooled: Iterator[tuple[Report, int, Path]] = iter(())
-    if isinstance(workers, Cluster):
+    whole: SourceGroup = {}
+    spooled: Iterator[tuple[SourceReport, int, Path]] = iter(())
+    if isinstance(workers, DaskWorkers):
         mappers, read = Mappers(workers.map, workers.map), workers.read  # type: ignore[assignment]
         if workers.scratch:
             whole = _for_one_worker_each(large, workers.threads)
@@ -52,7 +52,7 @@ def read_sources(
         if number in whole:
             report, count, path = next(spooled)
             with _opened(path, "rb") as spool:
-                yield Delivery({number: report}, _unspooled(spool, count, source.size, advance))
+                yield ReadResult({number: report}, _unspooled(spool, count, source.size, advance))
             path.unlink()
         else:
             with tempfile.TemporaryFile() as spool:
@@ -60,7 +60,9 @@ def read_sources(
                     number, source, sizes, mappers, lambda size: advance(size / 2), spool
                 )
                 spool.seek(0)
-                yield Delivery({number: report}, _unspooled(spool, count, source.size / 2, advance))
+                yield ReadResult(
+                    {number: report}, _unspooled(spool, count, source.size / 2, advance)
+                )
 
 
 def _is_large(source: Source, sizes: Sizes) -> bool:
@@ -79,10 +81,10 @@ def _is_large(source: Source, sizes: Sizes) -> bool:
         return False
 
 
-def _groups(sources: Group, sizes: Sizes) -> Iterator[Group]:
+def _groups(sources: SourceGroup, sizes: Sizes) -> Iterator[SourceGroup]:
     """Groups large enough to spread fixed costs, and small enough to keep all workers busy."""
     left = sum(source.size for source in sources.values())
-    group: Group = {}
+    group: SourceGroup = {}
     size = 0
     for number, source in sources.items():
         # They shrink towards the end, so that the workers finish together.
@@ -96,7 +98,7 @@ def _groups(sources: Group, sizes: Sizes) -> Iterator[Group]:
         yield group
 
 
-def _for_one_worker_each(large: Group, threads: int) -> Group:
+def _for_one_worker_each(large: SourceGroup, threads: int) -> SourceGroup:
     """The files that are no more than a worker's share. The others are spread in blocks.
 
     Blocks leave much of the work on a token-a-line file to the caller, so two workers beat them.
@@ -109,7 +111,7 @@ def _for_one_worker_each(large: Group, threads: int) -> Group:
     }
 
 
-def _spool_whole(sizes: Sizes, scratch: Path, group: Group) -> tuple[Report, int, Path]:
+def _spool_whole(sizes: Sizes, scratch: Path, group: SourceGroup) -> tuple[SourceReport, int, Path]:
     """On a worker. Each attempt has its own file, in case one that was given up goes on."""
     [(number, source)] = group.items()
     path = scratch / uuid4().hex

@@ -10,10 +10,10 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs
 from ordcorpus.ingest.identity.matching import Answers
-from ordcorpus.ingest.identity.relocating import Paths
-from ordcorpus.ingest.identity.similarity import Likeness
-from ordcorpus.ingest.options import OptionMemory, Settings
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.identity.relocating import PathTracker
+from ordcorpus.ingest.identity.similarity import Similarity
+from ordcorpus.ingest.options import OptionMemory, ReadSettings
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.ingest.planning.texts import TextPlanner
 from ordcorpus.ingest.planning.transcripts import TranscriptPlanner
 from ordcorpus.ingest.readers.reading import read_transcript
@@ -28,20 +28,20 @@ class Planner:
         self,
         database: Database | None,
         memory: OptionMemory,
-        likeness: Likeness,
+        similarity: Similarity,
         answers: Answers,
         removed: set[str],
     ) -> None:
-        self._memory, self._likeness, self._answers = memory, likeness, answers
-        self._paths = paths = Paths()
-        self._transcripts = TranscriptPlanner(database, likeness, answers, paths)
-        self._texts = TextPlanner(database, memory, likeness, answers, removed, paths)
+        self._memory, self._similarity, self._answers = memory, similarity, answers
+        self._paths = paths = PathTracker()
+        self._transcripts = TranscriptPlanner(database, similarity, answers, paths)
+        self._texts = TextPlanner(database, memory, similarity, answers, removed, paths)
 
     @property
     def clashes(self) -> list[tuple[Path, Clash]]:
         return self._transcripts.clashes
 
-    def plan(self, arrivals: Sequence[Arrival]) -> list[Plan]:
+    def plan(self, arrivals: Sequence[Arrival]) -> list[ImportPlan]:
         """In the order of the files."""
         self._paths.expect(arrivals)
         plans = self._grouped([arrival for arrival in arrivals if arrival.status is None])
@@ -55,7 +55,7 @@ class Planner:
         self._complete([plan for plan in revised if plan.must_read])
         return plans
 
-    def preview(self, plans: Sequence[Plan]) -> None:
+    def preview(self, plans: Sequence[ImportPlan]) -> None:
         """A dry run shows the choice of tiers for unchanged files too."""
         unread = [
             p for p in plans if p.old and p.arrivals and not p.must_read and self._is_transcript(p)
@@ -64,8 +64,8 @@ class Planner:
             plan.must_read = True
         self._complete(unread)
 
-    def _grouped(self, arrivals: Sequence[Arrival]) -> list[Plan]:
-        plans: dict[StoredSource | Arrival, Plan] = {}
+    def _grouped(self, arrivals: Sequence[Arrival]) -> list[ImportPlan]:
+        plans: dict[StoredSource | Arrival, ImportPlan] = {}
         groups = in_pairs(arrivals)
         fused = {}
         for first, *others in groups:
@@ -82,13 +82,15 @@ class Planner:
                     continue
                 if stored is None:
                     partner = plans.get(group[0]) if not group[0].stored else None
-                    plan = plans[arrival] = partner or Plan(
+                    plan = plans[arrival] = partner or ImportPlan(
                         [], arrival.settings, [], must_read=True
                     )
                     self._add_new(plan, arrival)
                 elif stored not in plans:
                     settings = self._memory.for_stored(stored, arrival.path, arrival.folder_depth)
-                    plans[stored] = Plan.leaving_as_it_is(stored, self._memory.as_stored(stored))
+                    plans[stored] = ImportPlan.leaving_as_it_is(
+                        stored, self._memory.as_stored(stored)
+                    )
                     plans[stored].settings = settings
                 plans[stored or arrival].arrivals.append(arrival)
         for absorbed, stored in fused.items():
@@ -97,7 +99,7 @@ class Planner:
             plans[stored].imported |= absorbed.imported
         return list(dict.fromkeys(plans.values()))
 
-    def _add_new(self, plan: Plan, arrival: Arrival) -> None:
+    def _add_new(self, plan: ImportPlan, arrival: Arrival) -> None:
         arrival.status = "imported"
         plan.settings = self._fit_for(arrival, plan.settings)
         if not arrival.is_upload:
@@ -110,7 +112,7 @@ class Planner:
         except SourceError as error:
             arrival.settle("refused", error.reason)
 
-    def _fit_for(self, arrival: Arrival, settings: Settings) -> Settings:
+    def _fit_for(self, arrival: Arrival, settings: ReadSettings) -> ReadSettings:
         """A remembered encoding does not hold for a text that has since been saved as Unicode."""
         if arrival.is_transcript or not settings.options.encoding or self._memory.given.encoding:
             return settings
@@ -118,16 +120,18 @@ class Planner:
             file = TextFile(arrival.path)
             if file.encoding.startswith("utf") and not file.start.isascii():
                 importer, options = settings
-                return Settings(replace(importer, encoding=None), replace(options, encoding=None))
+                return ReadSettings(
+                    replace(importer, encoding=None), replace(options, encoding=None)
+                )
         return settings
 
-    def _is_transcript(self, plan: Plan) -> bool:
+    def _is_transcript(self, plan: ImportPlan) -> bool:
         assert plan.old
         return plan.settings.importer.is_tiered and self._memory.is_transcript(plan.old)
 
-    def _prepare(self, plans: Sequence[Plan]) -> None:
+    def _prepare(self, plans: Sequence[ImportPlan]) -> None:
         """Fetch and read in bulk what the changed files will be compared with."""
-        changed: dict[Plan, list[Arrival]] = defaultdict(list)
+        changed: dict[ImportPlan, list[Arrival]] = defaultdict(list)
         for plan in plans:
             hashes = {file.sha256 for file in plan.files}
             for arrival in plan.arrivals:
@@ -139,11 +143,13 @@ class Planner:
                     changed[plan].append(arrival)
         transcripts = [plan for plan in changed if self._is_transcript(plan)]
         self._transcripts.fetch(transcripts)
-        self._likeness.read(a for arrivals in changed.values() for a in arrivals if not a.is_upload)
-        self._likeness.load_texts(p.old for p in changed if p.old and not self._is_transcript(p))
-        self._likeness.of_stored([(p.old, f) for p in transcripts if p.old for f in p.old.files])
+        self._similarity.read(
+            a for arrivals in changed.values() for a in arrivals if not a.is_upload
+        )
+        self._similarity.load_texts(p.old for p in changed if p.old and not self._is_transcript(p))
+        self._similarity.of_stored([(p.old, f) for p in transcripts if p.old for f in p.old.files])
 
-    def _conclude(self, plan: Plan) -> None:
+    def _conclude(self, plan: ImportPlan) -> None:
         """Decide whether the source is read anew, and what its history will say."""
         assert plan.old
         old, importer = plan.old, plan.settings.importer
@@ -186,7 +192,7 @@ class Planner:
                     how = plan.settings.options.described() or "no options"
                     arrival.notes.append(f"now read as {importer.name}, with " + how)
 
-    def _complete(self, plans: Sequence[Plan]) -> None:
+    def _complete(self, plans: Sequence[ImportPlan]) -> None:
         """Give stored transcripts their bytes, and the documents of texts their predecessors."""
         was_transcript = [p for p in plans if p.old and self._memory.is_transcript(p.old)]
         self._transcripts.fetch(was_transcript)
@@ -203,8 +209,8 @@ class Planner:
             for plan in set(plans).difference(was_transcript)
             if not plan.settings.importer.is_tiered and _has_many_documents(plan)
         }
-        self._likeness.read(texts.values())
-        self._likeness.load_texts(plan.old for plan in texts if plan.old)
+        self._similarity.read(texts.values())
+        self._similarity.load_texts(plan.old for plan in texts if plan.old)
         for plan, arrival in texts.items():
             self._texts.trace_documents(plan, arrival)
 
@@ -215,13 +221,13 @@ def _complement(first: StoredSource, second: StoredSource) -> bool:
     return first is not second and tuple(sorted(kinds)) == pair_extensions(kinds[0])
 
 
-def _tells_otherwise(plan: Plan, old: StoredSource) -> bool:
+def _tells_otherwise(plan: ImportPlan, old: StoredSource) -> bool:
     """Whether a transcript's new path may give it other fields or another speaker."""
     before, after = ({(f.extension, f.path) for f in files} for files in (old.files, plan.files))
     depth = 2 if plan.settings.importer.tiers.speaker_from_folder else 1
     return {path.parts[-depth:] for _, path in before} != {path.parts[-depth:] for _, path in after}
 
 
-def _has_many_documents(plan: Plan) -> bool:
+def _has_many_documents(plan: ImportPlan) -> bool:
     assert plan.old
     return plan.has_new_content or len(plan.old.documents) != 1 or not plan.old.whole

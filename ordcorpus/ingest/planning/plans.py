@@ -4,15 +4,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from ordcorpus.ingest.identity.arrivals import Arrival
-from ordcorpus.ingest.options import Settings
+from ordcorpus.ingest.options import ReadSettings
 from ordcorpus.ingest.readers.reading import Source
 from ordcorpus.model.sources import LastImport, SourceFile, StoredDocument, StoredSource
 
 
 @dataclass(eq=False)
-class Plan:
+class ImportPlan:
     arrivals: list[Arrival]
-    settings: Settings
+    settings: ReadSettings
     files: list[SourceFile]
     """As they are to be. A stored transcript's have their bytes, if it is to be read."""
     old: StoredSource | None = None
@@ -32,10 +32,10 @@ class Plan:
     action: str = "imported"
     note: str | None = None
     """What its history says of the new version."""
-    stored_settings: Settings | None = None
+    stored_settings: ReadSettings | None = None
 
     @classmethod
-    def leaving_as_it_is(cls, source: StoredSource, settings: Settings) -> "Plan":
+    def leaving_as_it_is(cls, source: StoredSource, settings: ReadSettings) -> "ImportPlan":
         files = sorted(source.files, key=lambda file: file.extension)
         plan = cls([], settings, files, source, imported=dict(source.imported), name=source.name)
         plan.stored_settings = settings

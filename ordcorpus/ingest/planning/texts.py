@@ -8,11 +8,11 @@ from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.lineage import predecessors
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.naming import local_name
-from ordcorpus.ingest.identity.relocating import Paths
+from ordcorpus.ingest.identity.relocating import PathTracker
 from ordcorpus.ingest.identity.simhash import RemovedContent
-from ordcorpus.ingest.identity.similarity import Likeness
+from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.ingest.options import OptionMemory
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.messages import advise, give
 from ordcorpus.model.sources import StoredSource
 from ordcorpus.store import fields
@@ -27,12 +27,12 @@ class TextPlanner:
         self,
         database: Database | None,
         memory: OptionMemory,
-        likeness: Likeness,
+        similarity: Similarity,
         answers: Answers,
         removed: set[str],
-        paths: Paths,
+        paths: PathTracker,
     ) -> None:
-        self._memory, self._likeness, self._answers = memory, likeness, answers
+        self._memory, self._similarity, self._answers = memory, similarity, answers
         self._database, self._removed, self._paths = database, removed, paths
         self.new_files: list[Arrival] = []
         """Those of this import that may hold many documents."""
@@ -41,7 +41,7 @@ class TextPlanner:
     def _described(self) -> set[str]:
         return fields.described_documents(self._database) if self._database else set()
 
-    def revise(self, plan: Plan) -> None:
+    def revise(self, plan: ImportPlan) -> None:
         assert plan.old
         stored, known = plan.old.files[0], plan.old.hashes()
         for arrival in plan.arrivals:
@@ -50,7 +50,7 @@ class TextPlanner:
                 arrival.settle("unchanged")
             elif arrival.file.sha256 in known and (arrival.is_as_last_imported or not last):
                 arrival.settle("unchanged", f"the corpus has a later version, {current.path}")
-            elif fault := self._likeness.profile(arrival).fault:
+            elif fault := self._similarity.profile(arrival).fault:
                 arrival.settle("refused", fault + "; the stored version is kept")
             elif cause := self._objection(plan, arrival):
                 arrival.settle("held back", cause)
@@ -63,10 +63,10 @@ class TextPlanner:
             if seen := arrival.as_on_disk if is_taken else last:
                 self._paths.note(plan, arrival, plan.files[0], seen)
 
-    def _objection(self, plan: Plan, arrival: Arrival) -> str | None:
+    def _objection(self, plan: ImportPlan, arrival: Arrival) -> str | None:
         """Why a changed text must not take the stored one's place. No earlier text is kept."""
         assert plan.old
-        profile, last = self._likeness.profile(arrival), arrival.last_import
+        profile, last = self._similarity.profile(arrival), arrival.last_import
         before = sum(document.words for document in plan.old.documents.values())
         if before and not arrival.is_transcript and not any(d.words for d in profile.documents):
             if self._answers.replace and arrival.is_named:
@@ -88,7 +88,7 @@ class TextPlanner:
             plan.old.documents
         )
         if is_comparable and before and (before >= _FEWEST_GUARDED_WORDS or has_values):
-            kept = self._likeness.overlap((plan.old, plan.old.files[0]), arrival).kept
+            kept = self._similarity.overlap((plan.old, plan.old.files[0]), arrival).kept
             if kept < 1 / 2 and len(plan.old.documents) > 1:
                 kept = max(kept, self._share_found(plan.old, arrival))
             if kept < 1 / 2:
@@ -102,29 +102,30 @@ class TextPlanner:
 
     def _share_found(self, source: StoredSource, arrival: Arrival) -> float:
         """Of a file's documents, those that are still in it or in a new file, as after a split."""
-        self._likeness.read(self.new_files)
-        profiles = map(self._likeness.profile, (arrival, *self.new_files))
+        self._similarity.read(self.new_files)
+        profiles = map(self._similarity.profile, (arrival, *self.new_files))
         digests = {document.digest for profile in profiles for document in profile.documents}
-        stored = self._likeness.documents_of(source)
+        stored = self._similarity.documents_of(source)
         return sum(document.digest in digests for document in stored) / len(stored)
 
-    def brings_back(self, plan: Plan) -> bool:
+    def brings_back(self, plan: ImportPlan) -> bool:
         """A file that was changed is named for its changes, not for what was removed from it."""
         is_meant = self._answers.bring_back and (self._answers.replace or not plan.has_new_content)
         return is_meant and any(arrival.is_named for arrival in plan.arrivals)
 
-    def trace_documents(self, plan: Plan, arrival: Arrival) -> None:
+    def trace_documents(self, plan: ImportPlan, arrival: Arrival) -> None:
         assert plan.old
-        old, new = plan.old, self._likeness.profile(arrival).documents
-        kept = self._likeness.documents_of(old)
+        old, new = plan.old, self._similarity.profile(arrival).documents
+        kept = self._similarity.documents_of(old)
         traces = {d.name: set(tombstones.of_document(old.id, d)) for d in new if not old.whole}
         removed = {
             name for name, digests in traces.items() if not digests.isdisjoint(self._removed)
         }
         # A removed document is no version of another, but one that stayed may be its very twin.
-        twins = {(document.digest, document.field_digest) for document in kept if removed}
+        duplicates = {(document.digest, document.field_digest) for document in kept if removed}
         matched = predecessors(
-            kept, [d for d in new if d.name not in removed or (d.digest, d.field_digest) in twins]
+            kept,
+            [d for d in new if d.name not in removed or (d.digest, d.field_digest) in duplicates],
         )
         if not old.whole:
             unknown = [document for document in new if document.name not in matched]

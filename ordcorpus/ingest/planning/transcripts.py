@@ -10,13 +10,13 @@ from ordcorpus.errors import SourceError
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.moves import ALIKE, counterpart
-from ordcorpus.ingest.identity.relocating import Paths
-from ordcorpus.ingest.identity.similarity import Likeness
-from ordcorpus.ingest.planning.plans import Plan
+from ordcorpus.ingest.identity.relocating import PathTracker
+from ordcorpus.ingest.identity.similarity import Similarity
+from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.ingest.planning.revising import Revision
 from ordcorpus.ingest.readers.reading import read_transcript
 from ordcorpus.ingest.readers.transcripts import read_annotations
-from ordcorpus.ingest.speech.tiers.comparison import Timeline
+from ordcorpus.ingest.speech.tiers.comparison import TierIndex
 from ordcorpus.merging import Clash
 from ordcorpus.messages import give
 from ordcorpus.model.document import Annotation, Document
@@ -31,21 +31,25 @@ _MOST_COMPARED = 200
 
 class TranscriptPlanner:
     def __init__(
-        self, database: Database | None, likeness: Likeness, answers: Answers, paths: Paths
+        self,
+        database: Database | None,
+        similarity: Similarity,
+        answers: Answers,
+        paths: PathTracker,
     ) -> None:
-        self._database, self._likeness = database, likeness
+        self._database, self._similarity = database, similarity
         self._answers, self._paths = answers, paths
         self.stored_files: dict[StoredSource, list[SourceFile]] = {}
         """With their bytes, once they are fetched."""
         self.clashes: list[tuple[Path, Clash]] = []
 
-    def fetch(self, plans: Sequence[Plan]) -> None:
+    def fetch(self, plans: Sequence[ImportPlan]) -> None:
         sources = {source for plan in plans for source in (plan.old, plan.absorbed) if source}
         if self._database:
             unread = sources.difference(self.stored_files)
             self.stored_files |= listings.stored_files(self._database, unread)
 
-    def revise(self, plan: Plan) -> None:
+    def revise(self, plan: ImportPlan) -> None:
         before = list(plan.files), dict(plan.imported)
         revisions: dict[str, Revision] = {}
         for arrival in plan.arrivals:
@@ -66,7 +70,7 @@ class TranscriptPlanner:
             self._note_only_paths(plan)
         self._paths.keep_together(plan)
 
-    def _note_only_paths(self, plan: Plan) -> None:
+    def _note_only_paths(self, plan: ImportPlan) -> None:
         """A pair that is held back has moved all the same."""
         assert plan.old
         for arrival in plan.arrivals:
@@ -75,7 +79,7 @@ class TranscriptPlanner:
                 self._paths.note(plan, arrival, file, last)
                 arrival.notes = list(dict.fromkeys(arrival.notes))
 
-    def _take(self, plan: Plan, arrival: Arrival, revisions: dict[str, Revision]) -> None:
+    def _take(self, plan: ImportPlan, arrival: Arrival, revisions: dict[str, Revision]) -> None:
         assert plan.old and self._database
         current = counterpart(replace(plan.old, files=plan.files), arrival.path)
         last = arrival.last_import
@@ -97,7 +101,7 @@ class TranscriptPlanner:
         encoding = plan.settings.importer.encoding
         incoming = SourceFile.holding(arrival.path, read_transcript(arrival.path, encoding))
         if current is None:
-            if fault := self._likeness.profile(arrival).fault:
+            if fault := self._similarity.profile(arrival).fault:
                 return arrival.settle("refused", fault)
             if arrival.is_upload and (cause := self._objection_to_partner(plan, incoming)):
                 return arrival.settle("held back", f"{cause}; if that is right, " + give("replace"))
@@ -126,7 +130,7 @@ class TranscriptPlanner:
             plan, arrival, current, LastImport(arrival.file.sha256, incoming.sha256)
         )
 
-    def _revision(self, plan: Plan, source: StoredSource, current: SourceFile) -> Revision:
+    def _revision(self, plan: ImportPlan, source: StoredSource, current: SourceFile) -> Revision:
         assert self._database
         self.fetch([plan])
         files = self.stored_files[source]
@@ -142,16 +146,19 @@ class TranscriptPlanner:
 
     def _doubt(self, source: StoredSource, arrival: Arrival) -> str | None:
         """Why a file seems to be another recording's, though it has the stored one's times."""
-        marks, file = self._likeness.other_marks(source, arrival), counterpart(source, arrival.path)
+        marks, file = (
+            self._similarity.other_marks(source, arrival),
+            counterpart(source, arrival.path),
+        )
         if not (marks and file):
             return None
-        kept = self._likeness.overlap((source, file), arrival).kept
+        kept = self._similarity.overlap((source, file), arrival).kept
         if kept >= (_SURELY_A_CORRECTION if len(marks) > 1 else ALIKE):
             return None
         other = " and ".join(f"another {m}" if m == "recording" else f"other {m}" for m in marks)
         return f"it names {other}, and about {1 - kept:.0%} of the stored words would be lost"
 
-    def _objection_to_partner(self, plan: Plan, partner: SourceFile) -> str | None:
+    def _objection_to_partner(self, plan: ImportPlan, partner: SourceFile) -> str | None:
         """Only its name says that an upload is the other half of a pair."""
         if self._answers.replace or not plan.old:
             return None
@@ -164,15 +171,15 @@ class TranscriptPlanner:
             return f"its tier {tier} says other things than {stored.path.name} at the same times"
         return None
 
-    def _is_correction(self, plan: Plan, arrival: Arrival, current: SourceFile) -> bool:
+    def _is_correction(self, plan: ImportPlan, arrival: Arrival, current: SourceFile) -> bool:
         if arrival.is_upload or not plan.old or current not in plan.old.files:
             return False
-        return self._likeness.overlap((plan.old, current), arrival).kept >= _SURELY_A_CORRECTION
+        return self._similarity.overlap((plan.old, current), arrival).kept >= _SURELY_A_CORRECTION
 
 
 def _contradicting_tier(stored: Document, partner: Document) -> str | None:
     """A tier that both files have, and most of whose words the stored file lacks at those times."""
-    timelines = [Timeline(tier) for tier in stored.tiers]
+    timelines = [TierIndex(tier) for tier in stored.tiers]
     names = {tier.name.casefold() for tier in stored.tiers if tier.labelled()}
     for tier in (tier for tier in partner.tiers if tier.name.casefold() in names):
         agreeing: list[bool] = []

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.formats.tagged.markup import NO_REGIONS, Markup, Regions
+from ordcorpus.formats.tagged.markup import NO_REGIONS, MarkedRegions, Markup
 from ordcorpus.ingest.config import StructureRules
 from ordcorpus.language.sentences import sentence_breaks
 from ordcorpus.language.tokeniser import Tokens
@@ -34,10 +34,14 @@ class Assembly:
         return sorted_unique(*(edge for s in self._tagged(names) for edge in (s.starts, s.ends)))
 
     def batch(
-        self, entries: pa.Table, stream: Ints, language: str | None, heads: pa.Array | None = None
+        self,
+        token_types: pa.Table,
+        stream: Ints,
+        language: str | None,
+        heads: pa.Array | None = None,
     ) -> Batch:
         turn_edges = sorted_unique(self._edges, self.edges_of_tags(self._rules.turns))
-        edges = self._sentence_edges(Tokens(entries, stream, self._edges), turn_edges)
+        edges = self._sentence_edges(Tokens(token_types, stream, self._edges), turn_edges)
         owners, turns = run_of(self._edges, edges[:-1]), run_of(turn_edges, edges[:-1])
         speakers = self._speakers(turn_edges[:-1])
         sentences = sentences_of(
@@ -63,9 +67,9 @@ class Assembly:
         keys = list(map(field_name, self._rules.document_names))
         names = [_first_of(of_document, keys) for of_document in self._fields]
         documents = table_of(DOCUMENTS, name=names, language=[language] * len(names))
-        return Batch(documents, entries, details)
+        return Batch(documents, token_types, details)
 
-    def _tagged(self, names: Sequence[str]) -> list[Regions]:
+    def _tagged(self, names: Sequence[str]) -> list[MarkedRegions]:
         wanted = [name.lower() for name in names]
         return [tagged for name, tagged in self._markup.regions.items() if name.lower() in wanted]
 
@@ -158,7 +162,7 @@ def _fields(attributes: dict[str, str]) -> dict[str, str]:
     return {field_name(k): composed(v).strip() for k, v in attributes.items() if v.strip()}
 
 
-def _joined(regions: list[Regions]) -> tuple[Ints, Ints, Ints]:
+def _joined(regions: list[MarkedRegions]) -> tuple[Ints, Ints, Ints]:
     every = [NO_REGIONS, *regions]
     return (
         np.concatenate([part.starts for part in every]),
@@ -167,6 +171,6 @@ def _joined(regions: list[Regions]) -> tuple[Ints, Ints, Ints]:
     )
 
 
-def _outermost(regions: Regions) -> Regions:
+def _outermost(regions: MarkedRegions) -> MarkedRegions:
     outer = regions.starts >= np.append(0, np.maximum.accumulate(regions.ends))[:-1]
-    return Regions(regions.starts[outer], regions.ends[outer], regions.tags[outer])
+    return MarkedRegions(regions.starts[outer], regions.ends[outer], regions.tags[outer])

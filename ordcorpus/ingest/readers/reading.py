@@ -30,7 +30,7 @@ from ordcorpus.util.safe_regex import naming_slow_pattern
 class Sizes:
     """How an import divides its work. Only `document_tokens` has any bearing on results."""
 
-    part_tokens: int = 8_000_000
+    partition_tokens: int = 8_000_000
     document_tokens: int = 8_000_000
     block_bytes: int = 4 << 20
     parallel_from_bytes: int = 1 << 20
@@ -51,7 +51,7 @@ class Source:
 
 
 @dataclass
-class Report:
+class SourceReport:
     """How reading one source went. Nothing was read if `files` is empty."""
 
     files: list[SourceFile] = field(default_factory=list)
@@ -61,16 +61,16 @@ class Report:
     """The ids that its documents have in the file, in order."""
 
 
-class Delivery(NamedTuple):
+class ReadResult(NamedTuple):
     """Sources read to their ends. A document's `source_id` is its source's key in `reports`."""
 
-    reports: dict[int, Report]
+    reports: dict[int, SourceReport]
     batches: Iterable[Batch]
 
 
-def read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
+def read_group(sizes: Sizes, sources: dict[int, Source]) -> ReadResult:
     """A batch's documents have one language, and their importers name the same annotators."""
-    reports = {number: Report() for number in sources}
+    reports = {number: SourceReport() for number in sources}
     by_annotators: dict[tuple[str, ...], dict[int, Source]] = defaultdict(dict)
     for number, source in sources.items():
         by_annotators[source.importer.annotators][number] = source
@@ -79,11 +79,11 @@ def read_group(sizes: Sizes, sources: dict[int, Source]) -> Delivery:
     ]
     for batch in batches:
         _list_names(batch, reports)
-    return Delivery(reports, batches)
+    return ReadResult(reports, batches)
 
 
 def _read_together(
-    sources: dict[int, Source], reports: dict[int, Report], sizes: Sizes
+    sources: dict[int, Source], reports: dict[int, SourceReport], sizes: Sizes
 ) -> list[Batch]:
     batches: dict[str | None, list[Batch]] = defaultdict(list)
     # Short texts are tokenised together, whichever files they come from.
@@ -106,7 +106,7 @@ def _read_together(
     return [concatenate(same_language) for same_language in batches.values()]
 
 
-def _read_small(source: Source, report: Report, sizes: Sizes) -> Sequence[Batch | TextBlock]:
+def _read_small(source: Source, report: SourceReport, sizes: Sizes) -> Sequence[Batch | TextBlock]:
     if source.importer.is_tiered:
         return _read_speech(source, report)
     reader, text = _open(source, report, sizes, Mappers(map, in_threads))
@@ -120,9 +120,9 @@ def read_large(
     mappers: Mappers,
     on_read: Callable[[int], None],
     spool: IO[bytes],
-) -> tuple[Report, int]:
+) -> tuple[SourceReport, int]:
     """Pickle batches into `spool`, and count them: a fault on the last line must leave no trace."""
-    report, batches = Report(), 0
+    report, batches = SourceReport(), 0
     try:
         reader, text = _open(source, report, sizes, mappers, on_read)
         for batch in reader.batches(text):
@@ -146,7 +146,7 @@ def _spool(batch: Batch, spool: IO[bytes]) -> None:
 
 def _open(
     source: Source,
-    report: Report,
+    report: SourceReport,
     sizes: Sizes,
     mappers: Mappers,
     on_read: Callable[[int], None] | None = None,
@@ -161,7 +161,7 @@ def _open(
     return reader.reader_for(text), text
 
 
-def _read_speech(source: Source, report: Report) -> list[Batch]:
+def _read_speech(source: Source, report: SourceReport) -> list[Batch]:
     """Read a pair's files apart, so that a bad one leaves its partner alone."""
     documents, importer = {}, source.importer
     for file in sorted(source.files, key=lambda file: file.extension):
@@ -192,13 +192,13 @@ def _owned(batch: Batch, owners: list[int]) -> Batch:
     return replace(batch, documents=documents)
 
 
-def _list_names(batch: Batch, reports: dict[int, Report]) -> None:
+def _list_names(batch: Batch, reports: dict[int, SourceReport]) -> None:
     owners, names = (batch.documents[column].to_pylist() for column in ("source_id", "name"))
     for owner, name in zip(owners, names, strict=True):
         reports[owner].names.append(name)
 
 
-def _refuse(source: Source, report: Report, error: SourceError | OSError) -> None:
+def _refuse(source: Source, report: SourceReport, error: SourceError | OSError) -> None:
     report.files, report.names = [], []
     report.refused |= {file.path: reason_for(error) for file in source.files}
 

@@ -46,8 +46,8 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     breaks = line_breaks(tokens, np.array([block.wrapped for block in blocks]))
     if language == JAPANESE and presegmented:
         # The spaces were MeCab's, and were never in the text.
-        spaces = pc.replace_substring(tokens.entries["space"], " ", "")
-        tokens = tokens._replace(entries=with_columns(tokens.entries, space=spaces))
+        spaces = pc.replace_substring(tokens.token_types["space"], " ", "")
+        tokens = tokens._replace(token_types=with_columns(tokens.token_types, space=spaces))
     batch = token_batch(tokens, breaks, language, leading)
     documents = with_columns(batch.documents, name=strings([block.name for block in blocks]))
     fields = [
@@ -56,7 +56,7 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
         for item in {**block.fields, **added_fields}.items()
     ]
     details = {**batch.details, "document_fields": detail_rows("document_fields", fields)}
-    return Batch(documents, batch.entries, details)
+    return Batch(documents, batch.token_types, details)
 
 
 def token_batch(tokens: Tokens, breaks: Ints, language: str | None, leading: list[str]) -> Batch:
@@ -69,4 +69,4 @@ def token_batch(tokens: Tokens, breaks: Ints, language: str | None, leading: lis
         turn=np.zeros(len(edges) - 1, np.int32),
     )
     documents = table_of(DOCUMENTS, leading_space=leading, language=[language] * len(leading))
-    return Batch(documents, tokens.entries, {"sentences": sentences})
+    return Batch(documents, tokens.token_types, {"sentences": sentences})

@@ -16,15 +16,15 @@ def stitched(blocks: Iterable[Batch], most_tokens: int, notes: list[str]) -> Ite
     for block in blocks:
         while len(block.stream) > max(room, 0):
             sentences = len(block.sentence_edges) - 1
-            fitting = int(np.searchsorted(block.sentence_edges[1:], room, side="right"))
+            matching = int(np.searchsorted(block.sentence_edges[1:], room, side="right"))
             if room == most_tokens:
                 # A sentence that fills a document by itself stays whole.
-                fitting = max(fitting, 1)
-            if fitting == sentences:
+                matching = max(matching, 1)
+            if matching == sentences:
                 break
-            if fitting:
-                waiting.append(_sentences(block, 0, fitting))
-                block = _continued(_sentences(block, fitting, sentences))
+            if matching:
+                waiting.append(_sentences(block, 0, matching))
+                block = _continued(_sentences(block, matching, sentences))
             yield _one_document(waiting)
             note_cut(notes, most_tokens)
             waiting, room = [], most_tokens
@@ -40,12 +40,12 @@ def note_cut(notes: list[str], most_tokens: int) -> None:
 
 
 def _sentences(block: Batch, first: int, end: int) -> Batch:
-    """Some of a block's sentences, with only the entries that they use."""
+    """Some of a block's sentences, with only the types that they use."""
     part = replace(
         block, details={**block.details, "sentences": block.detail("sentences")[first:end]}
     )
-    used = np.bincount(part.stream, minlength=len(block.entries)) > 0
-    return part.renumbered(block.entries.filter(used), np.cumsum(used) - 1)
+    used = np.bincount(part.stream, minlength=len(block.token_types)) > 0
+    return part.renumbered(block.token_types.filter(used), np.cumsum(used) - 1)
 
 
 def _continued(block: Batch) -> Batch:
@@ -57,4 +57,4 @@ def _one_document(blocks: list[Batch]) -> Batch:
     sentences = whole.detail("sentences")
     sentences = with_columns(sentences, document_id=pa.array(np.zeros(len(sentences), np.int32)))
     details = {"sentences": sentences, "document_fields": blocks[0].detail("document_fields")}
-    return Batch(whole.documents.slice(0, 1), whole.entries, details)
+    return Batch(whole.documents.slice(0, 1), whole.token_types, details)

@@ -21,7 +21,7 @@ from ordcorpus.formats.io.decoding import (
 )
 from ordcorpus.formats.speech.findings_tier import leave_out_findings, may_have_findings
 from ordcorpus.formats.speech.recordings import MediaAccess
-from ordcorpus.formats.speech.tier_writing import Changes, has_estimated_times
+from ordcorpus.formats.speech.tier_writing import ConversionLosses, has_estimated_times
 from ordcorpus.ingest.readers.registry import Reader, all_readers
 from ordcorpus.model.document import Document, Media, Tier
 
@@ -113,7 +113,7 @@ class TranscriptReader(Reader):
     def can_write(self) -> bool:
         return type(self).write is not TranscriptReader.write
 
-    def write(self, document: Document, changes: Changes) -> bytes:
+    def write(self, document: Document, changes: ConversionLosses) -> bytes:
         """A new file. `changes` is told what the format cannot hold.
 
         Without this, the format is exported as it was imported, or converted to another.
@@ -121,7 +121,7 @@ class TranscriptReader(Reader):
         raise NotImplementedError
 
     def convert(
-        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: Changes
+        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: ConversionLosses
     ) -> bytes:
         """One file of this format, with the tiers of files of any format, and then `added`."""
         return self.write(joined([file.document() for file in files], added), changes)

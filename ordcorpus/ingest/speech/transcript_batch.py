@@ -12,7 +12,7 @@ import pyarrow as pa
 from ordcorpus.errors import counted, listing
 from ordcorpus.ingest.config import Importer, load_importer, shipped_importers, stored_importer
 from ordcorpus.ingest.speech.structures import structures_of
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.tiers.names import TierNames, named
 from ordcorpus.ingest.speech.tiers.roles import choose_roles
 from ordcorpus.ingest.speech.tiers.speakers import annotation_speakers
@@ -27,7 +27,7 @@ from ordcorpus.model.batch import (
     DOCUMENTS,
     Batch,
     detail_rows,
-    distinct_entries,
+    distinct_types,
     sentences_of,
     table_of,
 )
@@ -77,7 +77,7 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     if language == JAPANESE and turns:
         fields |= analyser_field()
 
-    entries, text = _tokens(turns, importer)
+    token_types, text = _tokens(turns, importer)
     speakers = sorted({turn.speaker for turn in turns if turn.speaker})
     details = {
         **text,
@@ -87,14 +87,15 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
         "annotations": _annotations(choices, reader.speaker_labels, turns),
         "media": _rows("media", [link for d in documents.values() for link in d.media]),
         "vocabulary_entries": _rows(
-            "vocabulary_entries", [entry for d in documents.values() for entry in d.vocabularies]
+            "vocabulary_entries",
+            [token_type for d in documents.values() for token_type in d.vocabularies],
         ),
     }
-    return Batch(table_of(DOCUMENTS, language=strings([language])), entries, details)
+    return Batch(table_of(DOCUMENTS, language=strings([language])), token_types, details)
 
 
-def _choice_note(choices: list[Choice], importer: Importer) -> str:
-    def described(choice: Choice) -> str:
+def _choice_note(choices: list[TierChoice], importer: Importer) -> str:
+    def described(choice: TierChoice) -> str:
         labels = [other.tier.name for other in choices if other.role == "speaker"]
         who = choice.speaker or (f"speakers from {labels[0]}" if labels else "speaker unknown")
         return choice.tier.name if who == choice.tier.name else f"{choice.tier.name} ({who})"
@@ -116,7 +117,7 @@ def _importer_named(name: str) -> str:
     return passage("import options", option("importer", name, of="import"), f"the importer {name}")
 
 
-def _importer_advice(choices: list[Choice]) -> list[str]:
+def _importer_advice(choices: list[TierChoice]) -> list[str]:
     """Point to a shipped importer that was made for exactly these tiers."""
     return [
         "these are the tiers of "
@@ -131,7 +132,7 @@ def _importer_advice(choices: list[Choice]) -> list[str]:
 
 
 def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, dict[str, pa.Table]]:
-    """The entries, and the details that hold the sentences and structures."""
+    """The types, and the details that hold the sentences and structures."""
     by_marks = any(
         item.token.mark and item.token.mark.ends_sentence
         for turn in turns
@@ -149,7 +150,7 @@ def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, dict[str, 
     lexicon = dict(zip(keys, spoken, strict=True))
     rows = {key: row for row, key in enumerate(lexicon)}
     stream = np.array([rows[key] for key in keys], np.int32)
-    entries, numbers = distinct_entries(_entries(list(lexicon.values())))
+    token_types, numbers = distinct_types(_token_types(list(lexicon.values())))
     edges = edges_of([len(sentence) for _, _, sentence in numbered])
 
     def by_sentence(values: list[Any], kind: pa.DataType) -> pa.Array:
@@ -171,10 +172,10 @@ def _tokens(turns: list[Turn], importer: Importer) -> tuple[pa.Table, dict[str, 
         ),
     )
     structures = structures_of([i.token for i in lexicon.values()], stream, edges, importer.marks)
-    return entries, {"sentences": sentences, **structures}
+    return token_types, {"sentences": sentences, **structures}
 
 
-def _entries(lexicon: list[Spoken]) -> pa.Table:
+def _token_types(lexicon: list[Spoken]) -> pa.Table:
     columns: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(lexicon))
     for row, item in enumerate(lexicon):
         for name, value in item.token.attributes + item.tags:
@@ -188,7 +189,7 @@ def _rows(detail: str, rows: list[Any]) -> pa.Table:
     return detail_rows(detail, [(0, *row) for row in rows])
 
 
-def _tiers(choices: list[Choice], paths: list[Path]) -> pa.Table:
+def _tiers(choices: list[TierChoice], paths: list[Path]) -> pa.Table:
     numbers = {choice.tier: number for number, choice in enumerate(choices)}
     rows = [
         (
@@ -212,7 +213,7 @@ def _tiers(choices: list[Choice], paths: list[Path]) -> pa.Table:
 
 
 def _annotations(
-    choices: list[Choice], speaker_labels: dict[Annotation, str], turns: list[Turn]
+    choices: list[TierChoice], speaker_labels: dict[Annotation, str], turns: list[Turn]
 ) -> pa.Table:
     firsts: dict[Annotation | None, int] = {}
     ends: dict[Annotation, int] = {}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
 
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.utterances import Spoken, Utterance
 from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION, SPEECH_KINDS
 
@@ -43,8 +43,8 @@ def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
 
 def _attribute_pauses(utterances: list[Utterance]) -> None:
     """A pause that names no speaker is that of whoever speaks on both sides of it."""
-    speakers: dict[Choice, str | None] = {}
-    waiting: dict[Choice, list[Utterance]] = defaultdict(list)
+    speakers: dict[TierChoice, str | None] = {}
+    waiting: dict[TierChoice, list[Utterance]] = defaultdict(list)
     for utterance in utterances:
         choice, speaker = utterance.choice, utterance.speaker
         if speaker is None and all(item.token.kind == PAUSE for item in utterance.spoken):

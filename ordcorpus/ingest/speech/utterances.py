@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from itertools import pairwise
 
-from ordcorpus.ingest.speech.tiers.choice import Choice
+from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.transcriber import Transcriber
 from ordcorpus.language.transcripts import UNIT_JOINER, Attributes, Token, is_japanese
 from ordcorpus.model.document import Annotation
@@ -33,7 +33,7 @@ class Utterance:
     """An annotation, or one speaker's stretch of it."""
 
     annotation: Annotation
-    choice: Choice
+    choice: TierChoice
     speaker: str | None
     spoken: list[Spoken]
     has_words: bool = field(init=False)
@@ -43,7 +43,9 @@ class Utterance:
 
 
 class UtteranceReader:
-    def __init__(self, choices: list[Choice], transcriber: Transcriber, *, japanese: bool) -> None:
+    def __init__(
+        self, choices: list[TierChoice], transcriber: Transcriber, *, japanese: bool
+    ) -> None:
         self._choices, self._transcriber = choices, transcriber
         speech = [choice for choice in choices if choice.role == "speech"]
         self._presegmented = japanese and all(choice.holds_single_words for choice in speech)
@@ -55,7 +57,7 @@ class UtteranceReader:
         """Who speaks in each annotation of a tier that speakers share, as it is written."""
         self.unattributed = 0
         """How many overlaps have speaker codes that do not fit their stretches."""
-        self.extra: Counter[Choice] = Counter()
+        self.extra: Counter[TierChoice] = Counter()
         """How many annotations were counted on tiers that otherwise repeat another."""
 
     def utterances(self) -> list[Utterance]:
@@ -75,7 +77,7 @@ class UtteranceReader:
             spoken.sort(key=lambda utterance: utterance.annotation.start or 0)
         return spoken
 
-    def _read(self, annotation: Annotation, choice: Choice) -> list[Utterance]:
+    def _read(self, annotation: Annotation, choice: TierChoice) -> list[Utterance]:
         # An annotator's own division into words is not MeCab's to correct.
         segment = choice.content != "words" and not self._presegmented
         spoken = self._spoken(annotation, choice, self._untagged, segment=segment)
@@ -95,7 +97,11 @@ class UtteranceReader:
         ]
 
     def _spoken(
-        self, annotation: Annotation, choice: Choice, tags: Attributes = (), segment: bool = False
+        self,
+        annotation: Annotation,
+        choice: TierChoice,
+        tags: Attributes = (),
+        segment: bool = False,
     ) -> list[Spoken]:
         """An annotation's tokens. If it is one word, that gets its lemma and part of speech."""
         tokens = self._transcriber.tokens(annotation.value, segment=segment)
@@ -115,7 +121,7 @@ class UtteranceReader:
                 words[0].tags += ((tagger.role, tag),)
         return spoken
 
-    def _speaker_label(self, annotation: Annotation, choice: Choice) -> str:
+    def _speaker_label(self, annotation: Annotation, choice: TierChoice) -> str:
         for tier in self._speakers:
             if label := tier.timeline.label_for(annotation, choice.tier):
                 self.speaker_labels[annotation] = composed(label)

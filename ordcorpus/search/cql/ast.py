@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-Place = tuple[int, int]
+QuerySpan = tuple[int, int]
 """Where something stands in the query."""
-Side = Literal["start", "end"]
+SpanEdge = Literal["start", "end"]
 Strategy = Literal["standard", "shortest", "longest", "traditional", "all"]
 
 MATCH, MATCH_END, TARGET = "match", "matchend", "target"
@@ -20,8 +20,8 @@ class Comparison:
     pattern: str
     flags: str = ""
     """c: ignore case. d: ignore diacritics. l: the pattern is plain text."""
-    attribute_place: Place = (0, 0)
-    pattern_place: Place = (0, 0)
+    attribute_place: QuerySpan = (0, 0)
+    pattern_place: QuerySpan = (0, 0)
     negated: bool = False
 
 
@@ -32,7 +32,7 @@ class Bound:
     attribute: str
     sign: str
     value: str
-    attribute_place: Place
+    attribute_place: QuerySpan
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Inside:
     """The token lies in a structure or, with a side, at that edge of one."""
 
     structure: "Structure"
-    side: Side | None = None
+    side: SpanEdge | None = None
 
 
 @dataclass(frozen=True)
@@ -80,19 +80,19 @@ class Reference:
 
     label: str | None
     attribute: str | None
-    place: Place
+    place: QuerySpan
     flags: str = ""
     """What `normalize` folds in the value. c: case. d: diacritics."""
 
 
 @dataclass(frozen=True)
-class Call:
+class FunctionCall:
     name: str
     arguments: tuple["Term", ...]
-    place: Place
+    place: QuerySpan
 
 
-Term = Reference | Call | float
+Term = Reference | FunctionCall | float
 
 
 @dataclass(frozen=True)
@@ -116,7 +116,7 @@ class Structure:
     tests: tuple[Condition, ...] = ()
 
     @classmethod
-    def named(cls, name: str, place: Place = (0, 0)) -> "Structure":
+    def named(cls, name: str, place: QuerySpan = (0, 0)) -> "Structure":
         return cls(Comparison("name", name, "l", place, place))
 
 
@@ -132,21 +132,21 @@ class _Narrow:
 
 
 @dataclass(frozen=True, eq=False)
-class Token(_Wide):
+class TokenPattern(_Wide):
     """One token that meets a condition."""
 
     condition: Condition = ANYTHING
 
 
 @dataclass(frozen=True, eq=False)
-class Inner(_Wide):
+class Subquery(_Wide):
     """Any hit of another query, as a step in a pattern."""
 
     query: "Query"
 
 
 @dataclass(frozen=True, eq=False)
-class Look(_Narrow):
+class Lookaround(_Narrow):
     """A condition on the next token, or on the one `behind`, which takes neither."""
 
     condition: Condition
@@ -154,7 +154,7 @@ class Look(_Narrow):
 
 
 @dataclass(frozen=True, eq=False)
-class Mark(_Narrow):
+class TokenLabel(_Narrow):
     """Gives a label to the next token."""
 
     label: str
@@ -165,11 +165,11 @@ class Paired(_Narrow):
     """One of two tags, between which a match keeps to one region."""
 
     structure: Structure
-    side: Side
+    side: SpanEdge
 
 
 @dataclass(frozen=True, eq=False)
-class Aside(_Narrow):
+class MeetOperand(_Narrow):
     """Sets the labels in the second operand of a `meet`."""
 
     near: Near
@@ -219,7 +219,7 @@ class Repeat:
         return self.least == 0 or self.item.optional
 
 
-Leaf = Token | Inner | Look | Mark | Paired | Aside
+Leaf = TokenPattern | Subquery | Lookaround | TokenLabel | Paired | MeetOperand
 Pattern = Leaf | Sequence | Alternatives | Repeat
 
 
@@ -244,7 +244,7 @@ class Related:
 
 
 @dataclass(frozen=True)
-class Short:
+class WithinTokens:
     """The hits that end at most so many tokens after their first, or take so many structures."""
 
     left: "Query"
@@ -258,11 +258,11 @@ class Expanded:
 
     left: "Query"
     structure: Structure | None
-    sides: tuple[Side, ...]
+    sides: tuple[SpanEdge, ...]
     count: int = 1
 
 
-Query = Pattern | Structure | Related | Short | Expanded
+Query = Pattern | Structure | Related | WithinTokens | Expanded
 
 
 @dataclass(frozen=True)

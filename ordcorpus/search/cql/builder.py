@@ -17,7 +17,7 @@ from ordcorpus.search.cql.ast import (
     Relation,
     Statement,
     Structure,
-    Token,
+    TokenPattern,
 )
 from ordcorpus.search.cql.condition_builder import (
     ConditionBuilder,
@@ -42,64 +42,64 @@ class _Tag:
     """<s> or </s>. In a pattern it is an edge, and on its own, <s> is the whole region."""
 
     structure: Structure
-    side: ast.Side
+    side: ast.SpanEdge
 
 
-Part = Query | _Tag
+Node = Query | _Tag
 _Expansion = Callable[[Query], ast.Expanded]
 
 
-def _steps(part: Part) -> int:
+def _steps(part: Node) -> int:
     match part:
         case ast.Sequence(items) | ast.Alternatives(items):
             return sum(map(_steps, items))
-        case ast.Repeat(item, least, most) if not isinstance(item, Token):
+        case ast.Repeat(item, least, most) if not isinstance(item, TokenPattern):
             return _steps(item) * max(most or least + 4, 1)
     return 1
 
 
 @lark.v_args(inline=True)
-class Builder(ConditionBuilder):
+class QueryBuilder(ConditionBuilder):
     def __init__(self, text: str, tree: lark.Tree[lark.Token], default_attribute: str) -> None:
         super().__init__(text, tree)
         self._default_attribute, self._relations = default_attribute, 0
-        self._tags: dict[ast.Side, list[Any]] = {
+        self._tags: dict[ast.SpanEdge, list[Any]] = {
             "start": [t.children[1] for t in tree.find_data("tag") if t.children[-2] is None],
             "end": [t.children[2] for t in tree.find_data("closing_tag")],
         }
 
-    def _pattern(self, part: Part) -> Pattern:
+    def _pattern(self, part: Node) -> Pattern:
         if not isinstance(part, _Tag):
-            return part if isinstance(part, Pattern) else ast.Inner(part)
+            return part if isinstance(part, Pattern) else ast.Subquery(part)
         name, closes = part.structure.name, part.side == "end"
-        edge = ast.Look(ast.Inside(part.structure, part.side), behind=closes)
+        edge = ast.Lookaround(ast.Inside(part.structure, part.side), behind=closes)
         paired = any(
             other == name.pattern and (other.start_pos < name.pattern_place[0]) == closes
             for other in self._tags["start" if closes else "end"]
         )
         return sequence(edge, ast.Paired(part.structure, part.side)) if paired else edge
 
-    def _operand(self, part: Part) -> Query:
+    def _operand(self, part: Node) -> Query:
         if not isinstance(part, _Tag):
             return part
         if part.side == "end":
             name = part.structure.name
-            mend = f"For the last token, write [] </{name.pattern}>."
-            raise self._fault("a closing tag holds no token", name.pattern_place, mend)
+            advice = f"For the last token, write [] </{name.pattern}>."
+            raise self._fault("a closing tag holds no token", name.pattern_place, advice)
         return part.structure
 
     def start(
         self,
         prefix: lark.Token | None,
         _: lark.Token | None,
-        query: Part,
+        query: Node,
         cut: tuple[int, _Expansion | None] | None,
     ) -> Statement:
         strategy: Any = prefix and prefix[2:-1].strip().lower()
         if prefix and strategy not in (known := get_args(ast.Strategy)):
-            mend = 'For any letter case, write "(?i)..." or "..."%c.' if strategy == "i" else ""
+            advice = 'For any letter case, write "(?i)..." or "..."%c.' if strategy == "i" else ""
             cause = f'unknown strategy "{strategy}"'
-            raise self._fault(cause, prefix, mend or suggestion(strategy, known))
+            raise self._fault(cause, prefix, advice or suggestion(strategy, known))
         operand, (most, expansion) = self._operand(query), cut or (None, None)
         return Statement(operand, strategy, most, expansion(operand) if expansion else None)
 
@@ -114,19 +114,19 @@ class Builder(ConditionBuilder):
             raise self._fault(f"not a whole number{wanted}", number)
         return int(number)
 
-    def related(self, left: Part, relation: Relation, right: Part) -> Query:
+    def related(self, left: Node, relation: Relation, right: Node) -> Query:
         return ast.Related(self._operand(left), relation, self._operand(right))
 
-    def related_to_name(self, left: Part, relation: Relation, name: lark.Token) -> Query:
+    def related_to_name(self, left: Node, relation: Relation, name: lark.Token) -> Query:
         return self.related(left, relation, _named(name))
 
     def short(
-        self, left: Part, relation: Relation, count: lark.Token, unit: lark.Token | None
+        self, left: Node, relation: Relation, count: lark.Token, unit: lark.Token | None
     ) -> Query:
         if relation != Relation("within") or unit == "ms":
-            mend = 'Write within 10 for tokens, or put the amount in braces: after{500ms} "вот".'
-            raise self._fault("a number cannot stand here", count, mend)
-        return ast.Short(self._operand(left), *self._extent(count, unit))
+            advice = 'Write within 10 for tokens, or put the amount in braces: after{500ms} "вот".'
+            raise self._fault("a number cannot stand here", count, advice)
+        return ast.WithinTokens(self._operand(left), *self._extent(count, unit))
 
     def _extent(
         self, count: lark.Token, unit: lark.Token | None = None
@@ -136,23 +136,23 @@ class Builder(ConditionBuilder):
         return self._whole(count, 1), _named(unit)
 
     def expansion(self, how: lark.Token, *extent: lark.Token) -> _Expansion:
-        sides: tuple[ast.Side, ...] = (
+        sides: tuple[ast.SpanEdge, ...] = (
             ("start",) if "left" in how else ("end",) if "right" in how else ("start", "end")
         )
         is_counted = extent[0].type == "NUMBER"
         count, structure = self._extent(*extent) if is_counted else (1, _named(extent[0]))
         return lambda left: ast.Expanded(left, structure, sides, count)
 
-    def expanded(self, left: Part, expansion: _Expansion) -> Query:
+    def expanded(self, left: Node, expansion: _Expansion) -> Query:
         return expansion(self._operand(left))
 
-    def constrained(self, left: Part, sign: lark.Token, condition: Condition) -> Query:
+    def constrained(self, left: Node, sign: lark.Token, condition: Condition) -> Query:
         query = self._operand(left)
         for part in patterns.conjuncts(condition):
             if (changed := constrained(query, part)) is None:
                 labels = listing(sorted(labels_used(part)))
-                mend = "They must stand in one pattern, outside any bracketed relation."
-                raise self._fault(f"the labels {labels} cannot be compared", sign, mend)
+                advice = "They must stand in one pattern, outside any bracketed relation."
+                raise self._fault(f"the labels {labels} cannot be compared", sign, advice)
             query = changed
         return query
 
@@ -178,54 +178,56 @@ class Builder(ConditionBuilder):
         if seconds is not None and seconds >= 0:
             return replace(relation, seconds=seconds)
         if relation.kind in ("before", "after") or not _COUNTS.fullmatch(braces):
-            mend = (
+            advice = (
                 "Write a time with its unit, as in after{500ms}, or a count, as in containing{3}."
             )
-            raise self._fault("neither a time nor a count that fits here", braces, mend)
+            raise self._fault("neither a time nor a count that fits here", braces, advice)
         return replace(relation, count=self._counts(braces))
 
     def _counts(self, quantifier: lark.Token) -> tuple[int, int | None]:
         match = _COUNTS.fullmatch(_SIGNS.get(quantifier, quantifier))
         low, comma, high = match.groups() if match else ("", "", "")
         if not (low or comma) or (high and (not comma or int(high) < int(low or 0))):
-            mend = "Write {2}, {0,3} or {1,}, with the smaller number first."
-            raise self._fault("a wrong repetition", quantifier, mend)
+            advice = "Write {2}, {0,3} or {1,}, with the smaller number first."
+            raise self._fault("a wrong repetition", quantifier, advice)
         least = int(low or 0)
         return least, (int(high) if high else None) if comma else least
 
-    def alternatives(self, *items: Part) -> Part:
+    def alternatives(self, *items: Node) -> Node:
         choice = patterns.alternatives(*map(self._pattern, items)) if items[1:] else items[0]
         if _steps(choice) > MOST_STEPS:
             cause = f"with its repetitions, the query has over {MOST_STEPS:,} tokens"
             raise QueryError(cause, self.text, 0, len(self.text), "Use * or + instead of a count.")
         return choice
 
-    def sequence(self, *items: Part) -> Part:
+    def sequence(self, *items: Node) -> Node:
         return sequence(*map(self._pattern, items)) if items[1:] else items[0]
 
-    def repeat(self, item: Part, quantifier: lark.Token) -> Pattern:
+    def repeat(self, item: Node, quantifier: lark.Token) -> Pattern:
         return patterns.repeated(self._pattern(item), *self._counts(quantifier))
 
-    def mark(self, label: lark.Token, item: Part) -> Pattern:
+    def mark(self, label: lark.Token, item: Node) -> Pattern:
         pattern = self._pattern(item)
         if label_of(label) in (ast.MATCH, ast.MATCH_END, "_"):
             raise self._fault("this label is built in", label, "Choose another name.")
-        looks_ahead = isinstance(item, ast.Look) and not item.behind
+        looks_ahead = isinstance(item, ast.Lookaround) and not item.behind
         if pattern.may_be_empty and not looks_ahead:
             raise self._fault("a label needs a token", label, f'Write {label}[] or {label}"...".')
-        return sequence(ast.Mark(label_of(label)), pattern)
+        return sequence(ast.TokenLabel(label_of(label)), pattern)
 
-    def group(self, _: lark.Token, query: Part) -> Part:
+    def group(self, _: lark.Token, query: Node) -> Node:
         return query
 
     def token(self, condition: Condition | None) -> Pattern:
-        return Token(condition or ast.ANYTHING)
+        return TokenPattern(condition or ast.ANYTHING)
 
     def look(self, condition: Condition | None) -> Pattern:
-        return ast.Look(condition or ast.ANYTHING)
+        return ast.Lookaround(condition or ast.ANYTHING)
 
     def word(self, value: Value) -> Pattern:
-        return Token(self._comparison(self._default_attribute, place_of(value.string), value))
+        return TokenPattern(
+            self._comparison(self._default_attribute, place_of(value.string), value)
+        )
 
     def window(self, first: lark.Token, last: lark.Token | None = None) -> Any:
         if last is None:
@@ -238,28 +240,31 @@ class Builder(ConditionBuilder):
         self,
         _: lark.Token,
         word: lark.Token,
-        first: Part,
+        first: Node,
         negation: lark.Token | None,
-        second: Part,
+        second: Node,
         window: tuple[int, int] | Structure | None,
     ) -> Pattern:
         node, other = self._pattern(first), self._pattern(second)
         wanted = patterns.relaxed(other)
-        if not (isinstance(patterns.relaxed(node), Token) and isinstance(wanted, Token)):
-            mend = advise("For longer hits, use {near}, or write both orders with a gap between.")
-            raise self._fault("meet takes single tokens", word, mend)
+        if not (
+            isinstance(patterns.relaxed(node), TokenPattern) and isinstance(wanted, TokenPattern)
+        ):
+            advice = advise("For longer hits, use {near}, or write both orders with a gap between.")
+            raise self._fault("meet takes single tokens", word, advice)
         near = ast.Near(wanted.condition, window or (1, 1))
         test = ast.Not(near) if negation else near
         tested = mapped(
-            node, lambda p: Token(all_of(p.condition, test)) if isinstance(p, Token) else p
+            node,
+            lambda p: TokenPattern(all_of(p.condition, test)) if isinstance(p, TokenPattern) else p,
         )
         if not (labels_set(other) or any(map(patterns.needs_labels, patterns.leaves(other)))):
             return tested
         if negation:
             raise self._fault("a token that is absent can have no label", negation)
-        return sequence(ast.Aside(near, other), tested)
+        return sequence(ast.MeetOperand(near, other), tested)
 
-    def union(self, _: lark.Token, __: lark.Token, *items: Part) -> Part:
+    def union(self, _: lark.Token, __: lark.Token, *items: Node) -> Node:
         return self.alternatives(*items)
 
     def own_value(self, sign: lark.Token | None, value: Value) -> Condition:
@@ -273,7 +278,7 @@ class Builder(ConditionBuilder):
         tests: Condition | None,
         slash: lark.Token | None,
         __: lark.Token,
-    ) -> Part:
+    ) -> Node:
         if isinstance(name, lark.Token):
             named = _named(name).name
         else:
@@ -283,7 +288,7 @@ class Builder(ConditionBuilder):
         )
         return structure if slash else _Tag(structure, "start")
 
-    def closing_tag(self, *parts: lark.Token) -> Part:
+    def closing_tag(self, *parts: lark.Token) -> Node:
         return _Tag(_named(parts[2]), "end")
 
 

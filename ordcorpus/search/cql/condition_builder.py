@@ -8,12 +8,20 @@ import lark
 
 from ordcorpus.errors import QueryError, suggestion
 from ordcorpus.search.cql import ast
-from ordcorpus.search.cql.ast import Call, Comparison, Condition, Place, Reference, Statement, Term
+from ordcorpus.search.cql.ast import (
+    Comparison,
+    Condition,
+    FunctionCall,
+    QuerySpan,
+    Reference,
+    Statement,
+    Term,
+)
 from ordcorpus.search.cql.patterns import all_of
 from ordcorpus.search.match.regexes import escaped
 
 _SECONDS = re.compile(r"(-?[0-9]{1,12}(?:\.[0-9]+)?)\s*(ms|s|)")
-_EDGES: dict[str, ast.Side] = {"lbound": "start", "rbound": "end"}
+_EDGES: dict[str, ast.SpanEdge] = {"lbound": "start", "rbound": "end"}
 
 
 class Value(NamedTuple):
@@ -21,7 +29,7 @@ class Value(NamedTuple):
     flags: str
 
 
-def place_of(token: lark.Token) -> Place:
+def place_of(token: lark.Token) -> QuerySpan:
     return token.start_pos or 0, token.end_pos or 0
 
 
@@ -45,9 +53,9 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
         marks = tree.scan_values(lambda token: getattr(token, "type", "") in ("LABEL", "TARGET"))
         self._labels = {*map(label_of, marks), ast.MATCH, ast.MATCH_END}
 
-    def _fault(self, cause: str, token: lark.Token | Place, mend: str = "") -> QueryError:
+    def _fault(self, cause: str, token: lark.Token | QuerySpan, advice: str = "") -> QueryError:
         place = token if isinstance(token, tuple) else place_of(token)
-        return QueryError(cause, self.text, *place, mend)
+        return QueryError(cause, self.text, *place, advice)
 
     def either(self, *conditions: Condition) -> Condition:
         return conditions[0] if len(conditions) == 1 else ast.AnyOf(conditions)
@@ -66,12 +74,12 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
 
     def value(self, string: lark.Token, flags: lark.Token | None) -> Value:
         if flags is not None and not re.fullmatch("%[cdl]+", flags):
-            mend = "%c ignores case, %d ignores diacritics and %l takes the text literally."
-            raise self._fault(f'unknown flag "{flags}"', flags, mend)
+            advice = "%c ignores case, %d ignores diacritics and %l takes the text literally."
+            raise self._fault(f'unknown flag "{flags}"', flags, advice)
         return Value(string, flags[1:] if flags else "")
 
     def _comparison(
-        self, attribute: str, place: Place, value: Value, sign: str = "="
+        self, attribute: str, place: QuerySpan, value: Value, sign: str = "="
     ) -> Comparison:
         string, flags = value.string, value.flags + ("l" if sign.endswith("==") else "")
         quote = string[0]
@@ -112,12 +120,12 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
             term = self._term(arguments[0])
             if flags and len(arguments) == 2 and isinstance(term, Reference) and term.attribute:
                 return replace(term, flags=flags[1])
-            mend = 'Write normalize(word, "cd"): c folds case, and d diacritics.'
-            raise self._fault("normalize takes an attribute and flags", name, mend)
+            advice = 'Write normalize(word, "cd"): c folds case, and d diacritics.'
+            raise self._fault("normalize takes an attribute and flags", name, advice)
         if quoted:
-            mend = 'To test a value, use a regular expression, as in [word="un.*"].'
-            raise self._fault(f"quoted text in {name}() is not supported", quoted[0], mend)
-        return Call(str(name), tuple(map(self._term, arguments)), place_of(name))
+            advice = 'To test a value, use a regular expression, as in [word="un.*"].'
+            raise self._fault(f"quoted text in {name}() is not supported", quoted[0], advice)
+        return FunctionCall(str(name), tuple(map(self._term, arguments)), place_of(name))
 
     def bare(self, part: lark.Token | Term) -> Condition:
         """A label that is set, a structure around the token, or a function that is not zero."""
@@ -126,7 +134,7 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
                 return _at(label, ast.ANYTHING)
             case Reference(label, str(name), place):
                 return _at(label, ast.Inside(ast.Structure.named(name, place)))
-            case Call(function, [Reference(label, str(name), place)]) if function in _EDGES:
+            case FunctionCall(function, [Reference(label, str(name), place)]) if function in _EDGES:
                 structure = ast.Structure.named(name, place)
                 return _at(label, ast.Inside(structure, _EDGES[function]))
         return ast.Computed(term, "!=", 0.0)
@@ -138,14 +146,14 @@ class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statem
 
     def _attribute(
         self, part: lark.Token | Term, value: Value
-    ) -> tuple[str | None, str, Place, Value]:
+    ) -> tuple[str | None, str, QuerySpan, Value]:
         term = self._term(part)
         if isinstance(term, Reference):
             # A label may be named like an attribute, and a position is never compared with text.
             label, name = (term.label, term.attribute) if term.attribute else (None, str(part))
             return label, name, term.place, value._replace(flags=value.flags + term.flags)
-        mend = "Write a number without quotes."
-        raise self._fault("only an attribute can be compared with text", value.string, mend)
+        advice = "Write a number without quotes."
+        raise self._fault("only an attribute can be compared with text", value.string, advice)
 
     def comparison(self, left: lark.Token | Term, sign: lark.Token, value: Value) -> Condition:
         label, name, place, value = self._attribute(left, value)

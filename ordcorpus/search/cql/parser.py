@@ -9,7 +9,7 @@ import lark
 
 from ordcorpus.errors import QueryError
 from ordcorpus.search.cql.ast import Query, Statement
-from ordcorpus.search.cql.builder import Builder
+from ordcorpus.search.cql.builder import QueryBuilder
 
 DEEPEST = 50
 
@@ -49,7 +49,7 @@ def parse_statement(text: str, default_attribute: str = "word") -> Statement:
     _refuse_deep_nesting(text)
     try:
         tree = _parser().parse(text)
-        return Builder(text, tree, default_attribute).transform(tree)
+        return QueryBuilder(text, tree, default_attribute).transform(tree)
     except lark.UnexpectedInput as error:
         raise _explained(error, text) from None
     except lark.exceptions.VisitError as error:
@@ -75,39 +75,39 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
     expected = [shown for name, shown in _EXPECTED.items() if name in allowed]
     rest = text[start:]
     culprit = re.match(r"[\w.*+?-]+|.?", rest, re.DOTALL)[0]  # type: ignore[index]
-    cause, mend = (
+    cause, advice = (
         f'unexpected "{culprit}"',
         f"Expected {' or '.join(expected)}." if expected else "",
     )
     if named := re.match(r"""\s*([A-Z]\w*\s*=)\s*["\[(<]""", text):
         start, culprit = named.start(1), named[1]
-        cause, mend = "named queries are not supported", "Type only what follows the = sign."
+        cause, advice = "named queries are not supported", "Type only what follows the = sign."
     elif side := re.search(r"\bwithin\s+(left|right)\s+$", text[:start]):
         start, culprit = side.start(1), side[1]
-        cause, mend = f'"within {culprit}" is not supported', f'Leave "{culprit}" out.'
+        cause, advice = f'"within {culprit}" is not supported', f'Leave "{culprit}" out.'
     elif at_end:
         cause = "the query ends too early"
     elif culprit in "“”„«»‘’「」":
-        cause, mend = "a typographic quote", 'Use straight quotes: "...".'
+        cause, advice = "a typographic quote", 'Use straight quotes: "...".'
     elif culprit in "\"'" and not _QUOTED.match(rest):
-        cause, mend = "a quote is not closed", f"Add the closing {culprit}."
+        cause, advice = "a quote is not closed", f"Add the closing {culprit}."
     elif culprit == "#":
         cause = '"#" is not supported'
-        mend = "Leave a comment out. Tokens have no numbers here: find one by its words."
+        advice = "Leave a comment out. Tokens have no numbers here: find one by its words."
     elif unsupported := _NOT_SUPPORTED.match(rest):
         culprit = unsupported[0]
         cause = f'"{culprit}" is not supported'
-        mend = "Word sketches, thesauri, macros and named queries have no counterpart here."
+        advice = "Word sketches, thesauri, macros and named queries have no counterpart here."
     elif "RELATION" in allowed and (close := get_close_matches(culprit, _RELATIONS, n=1)):
-        mend = f'Did you mean "{close[0]}"?'
+        advice = f'Did you mean "{close[0]}"?'
     elif bare := re.search(r"\[[^\]]*=\s*([^\s\"'\]]+)$", text[: start + 1]):
         start, culprit = bare.start(1), re.split(r"[\s\]]", text[bare.start(1) :])[0]
-        cause, mend = "a value needs quotes", f'Write "{culprit}".'
+        cause, advice = "a value needs quotes", f'Write "{culprit}".'
     elif "STRING" in allowed and re.match(r"[\w.]", rest):
         cause = "a value needs quotes"
-        mend = f"Write \"{culprit}\". If your shell removes double quotes, write '{culprit}'."
+        advice = f"Write \"{culprit}\". If your shell removes double quotes, write '{culprit}'."
     elif culprit == "{":
-        cause, mend = "a wrong repetition", "Write {2}, {0,3} or {1,}."
+        cause, advice = "a wrong repetition", "Write {2}, {0,3} or {1,}."
     elif "NAME" in allowed and culprit in "\"'" and "RSQB" in allowed:
-        mend = 'Name the attribute first, as in [word="..."].'
-    return QueryError(cause, text, start, start + len(culprit), mend)
+        advice = 'Name the attribute first, as in [word="..."].'
+    return QueryError(cause, text, start, start + len(culprit), advice)

@@ -10,16 +10,14 @@ from ordcorpus.search.cql.ast import (
     AllOf,
     Alternatives,
     AnyOf,
-    Aside,
     At,
-    Call,
     Computed,
     Condition,
-    Inner,
+    FunctionCall,
     Inside,
     Leaf,
-    Look,
-    Mark,
+    Lookaround,
+    MeetOperand,
     Near,
     Not,
     Pattern,
@@ -27,8 +25,10 @@ from ordcorpus.search.cql.ast import (
     Repeat,
     Sequence,
     Structure,
+    Subquery,
     Term,
-    Token,
+    TokenLabel,
+    TokenPattern,
 )
 
 NOTHING, EMPTY = Alternatives(()), Sequence(())
@@ -48,8 +48,8 @@ def alternatives(*items: Pattern) -> Pattern:
     ways = tuple(item for item in items if item is not NOTHING)
     if len(ways) < 2:
         return ways[0] if ways else NOTHING
-    conditions = tuple(way.condition for way in ways if isinstance(way, Token))
-    return Token(AnyOf(conditions)) if len(conditions) == len(ways) else Alternatives(ways)
+    conditions = tuple(way.condition for way in ways if isinstance(way, TokenPattern))
+    return TokenPattern(AnyOf(conditions)) if len(conditions) == len(ways) else Alternatives(ways)
 
 
 def repeated(item: Pattern, least: int, most: int | None) -> Pattern:
@@ -93,7 +93,7 @@ def labels_used(part: Condition | Term) -> set[str]:
             return {label}
         case Not(inner) | Near(inner):
             return labels_used(inner)
-        case AllOf(parts) | AnyOf(parts) | Call(_, parts):
+        case AllOf(parts) | AnyOf(parts) | FunctionCall(_, parts):
             return set().union(*map(labels_used, parts))
         case Computed(left, _, right):
             return labels_used(left) | labels_used(right)
@@ -114,12 +114,14 @@ def leaves(pattern: Pattern, seen: set[Pattern] | None = None) -> Iterator[Leaf]
             yield from leaves(item, seen)
         case _:
             yield pattern
-            if isinstance(pattern, Aside):
+            if isinstance(pattern, MeetOperand):
                 yield from leaves(pattern.pattern, seen)
 
 
 def labels_set(pattern: Pattern) -> list[str]:
-    return list(dict.fromkeys(leaf.label for leaf in leaves(pattern) if isinstance(leaf, Mark)))
+    return list(
+        dict.fromkeys(leaf.label for leaf in leaves(pattern) if isinstance(leaf, TokenLabel))
+    )
 
 
 def mapped(pattern: Pattern, change: Callable[[Leaf], Pattern]) -> Pattern:
@@ -141,9 +143,9 @@ def mapped(pattern: Pattern, change: Callable[[Leaf], Pattern]) -> Pattern:
 
 def needs_labels(leaf: Leaf) -> bool:
     """Whether a path's history decides if it gets past."""
-    if isinstance(leaf, Token | Look):
+    if isinstance(leaf, TokenPattern | Lookaround):
         return bool(labels_used(leaf.condition))
-    return not isinstance(leaf, Mark | Inner | Aside)
+    return not isinstance(leaf, TokenLabel | Subquery | MeetOperand)
 
 
 def relaxed(pattern: Pattern) -> Pattern:
@@ -153,10 +155,10 @@ def relaxed(pattern: Pattern) -> Pattern:
     """
 
     def without_labels(leaf: Leaf) -> Pattern:
-        if not isinstance(leaf, Token | Look):
-            return leaf if isinstance(leaf, Inner) else EMPTY
+        if not isinstance(leaf, TokenPattern | Lookaround):
+            return leaf if isinstance(leaf, Subquery) else EMPTY
         kept = all_of(*(part for part in conjuncts(leaf.condition) if not labels_used(part)))
-        if kept is ANYTHING and needs_labels(leaf) and isinstance(leaf, Look):
+        if kept is ANYTHING and needs_labels(leaf) and isinstance(leaf, Lookaround):
             return EMPTY
         return replace(leaf, condition=kept)
 
@@ -173,7 +175,7 @@ def most_tokens(pattern: Pattern) -> float:
                 return max(map(most, items), default=0)
             case Repeat(item, _, times):
                 return most(item) and times != 0 and most(item) * (times or inf)
-        return 1 if isinstance(part, Token) else inf if isinstance(part, Inner) else 0
+        return 1 if isinstance(part, TokenPattern) else inf if isinstance(part, Subquery) else 0
 
     return most(pattern)
 
@@ -230,9 +232,9 @@ def fenced(pattern: Pattern, before: bool = False, after: bool = False) -> Patte
     `after`.
     """
     match pattern:
-        case Look(condition, behind) if after if behind else before:
+        case Lookaround(condition, behind) if after if behind else before:
             edge = Inside(Structure.named("turn"), "end" if behind else "start")
-            return Look(all_of(condition, Not(edge)), behind)
+            return Lookaround(all_of(condition, Not(edge)), behind)
         case Sequence(items):
             filled = [number for number, item in enumerate(items) if not item.may_be_empty]
             first, last = min(filled, default=len(items)), max(filled, default=-1)

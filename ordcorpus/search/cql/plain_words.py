@@ -16,10 +16,10 @@ from ordcorpus.search.cql.ast import (
     Pattern,
     Repeat,
     Sequence,
-    Token,
+    TokenPattern,
 )
 from ordcorpus.search.cql.patterns import NOTHING, alternatives, sequence
-from ordcorpus.search.match.conditions import entry_test, one_of
+from ordcorpus.search.match.conditions import one_of, type_test
 
 MOST_WORDS = 100
 LONGEST_PHRASE = 120
@@ -42,7 +42,7 @@ class PlainWords:
         self._text, self._index = text, index
         self._places = list(re.finditer(r"\S+", text))
         self._words = [fold_case(match[0]) for match in self._places]
-        self._marks = Repeat(Token(Not(one_of("kind", NOT_MARKS))), 0, None)
+        self._marks = Repeat(TokenPattern(Not(one_of("kind", NOT_MARKS))), 0, None)
         self._known = cache(self._token_spelled)
         self._from = cache(self._words_from)
         self.absent: list[str] = []
@@ -68,7 +68,7 @@ class PlainWords:
                 units = [c for joiner in "_ " if (c := self._known(joiner.join(words)))]
                 if not units:
                     continue
-                head = alternatives(*map(Token, units))
+                head = alternatives(*map(TokenPattern, units))
             rest = [self._marks, self._from(last)] if last < len(self._words) else []
             ways.append(sequence(head, *rest))
         return alternatives(*ways)
@@ -78,19 +78,19 @@ class PlainWords:
         whole = self._known(word)
         # MeCab takes 気がつく for one word here and for three there.
         if whole and not JAPANESE_LETTER.search(word):
-            return Token(whole)
+            return TokenPattern(whole)
         if spelled := self._in_pieces(word):
             return spelled
         typed = self._places[number]
         if compared := re.fullmatch(r"(\w+)(!?=)(.+)", typed[0]):
-            mend = f'Write [{compared[1]}{compared[2]}"{compared[3]}"].'
+            advice = f'Write [{compared[1]}{compared[2]}"{compared[3]}"].'
             raise QueryError(
-                "a condition needs brackets and quotes", self._text, *typed.span(), mend
+                "a condition needs brackets and quotes", self._text, *typed.span(), advice
             )
         if re.search(r"\w\.?[*+]|\*\w\w|\w\|\w", word):
             wildcards = re.sub(r"(?<![.\])])\*", ".*", word)
-            mend = f'For a pattern, write [lc="{wildcards}"].'
-            raise QueryError("plain words are taken literally", self._text, *typed.span(), mend)
+            advice = f'For a pattern, write [lc="{wildcards}"].'
+            raise QueryError("plain words are taken literally", self._text, *typed.span(), advice)
         self.absent.append(f"The corpus has no word {typed[0]}.{self._advice(word)}")
         return NOTHING
 
@@ -112,7 +112,7 @@ class PlainWords:
         if not listed:
             return None
         # A vocabulary still lists the words of documents that were removed.
-        test = entry_test(one_of("lc", listed), self._index)
+        test = type_test(one_of("lc", listed), self._index)
         return one_of("lc", listed) if any(test(s).any() for s in self._index.segments) else None
 
     def _in_pieces(self, word: str) -> Pattern | None:
@@ -128,11 +128,11 @@ class PlainWords:
                 if not (condition := self._known(word[start:end])):
                     continue
                 if end == len(word):
-                    ways.append(Token(condition))
+                    ways.append(TokenPattern(condition))
                 else:
                     # A transcript puts a space before its question mark, and a typist does not.
                     joined = AllOf((condition, touching)) if word[end].isalnum() else condition
-                    ways.append(Sequence((Token(joined), rests[end])))
+                    ways.append(Sequence((TokenPattern(joined), rests[end])))
             if ways:
                 rests[start] = ways[0] if len(ways) == 1 else Alternatives(tuple(ways))
         return rests.get(0)

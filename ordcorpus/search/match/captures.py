@@ -14,7 +14,7 @@ import numpy as np
 
 from ordcorpus.errors import QueryError
 from ordcorpus.search.cql import ast
-from ordcorpus.search.cql.ast import MATCH, Condition, Inner, Look, Pattern, Token
+from ordcorpus.search.cql.ast import MATCH, Condition, Lookaround, Pattern, Subquery, TokenPattern
 from ordcorpus.search.cql.patterns import (
     labels_set,
     labels_used,
@@ -28,7 +28,7 @@ from ordcorpus.search.match.probes import NO_MARKS
 from ordcorpus.search.plan.binding import Probes
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges
 
-Wanted = Literal["nearest", "farthest", "every"]
+WantedEnds = Literal["nearest", "farthest", "every"]
 
 MOST_PATHS = 1_000_000_000
 """In one segment."""
@@ -105,16 +105,16 @@ class _CrowdedError(Exception):
     """Fewer starts must set out together."""
 
 
-class Tracer:
+class CaptureMatcher:
     def __init__(
-        self, probes: Probes, inner: Mapping[Inner, Spans], pattern: Pattern, share: float = 1
+        self, probes: Probes, inner: Mapping[Subquery, Spans], pattern: Pattern, share: float = 1
     ) -> None:
         """The pattern cannot be empty. A tracer for a sample gets only a `share` of the limits."""
         if repetition_depth(pattern) > DEEPEST_REPETITION:
             query = probes.binder.query
             cause = f"repetitions are nested more than {DEEPEST_REPETITION} deep"
-            mend = "Labels, paired tags and the strategy all allow no more: take one * or + out."
-            raise QueryError(cause, query, 0, len(query), mend)
+            advice = "Labels, paired tags and the strategy all allow no more: take one * or + out."
+            raise QueryError(cause, query, 0, len(query), advice)
         self._probes, self._inner, self._pattern = probes, inner, pattern
         self._labels = labels_set(pattern)
         self._paths_left, self._spans_left = share * MOST_PATHS, share * MOST_SPANS
@@ -124,7 +124,7 @@ class Tracer:
         self._goals: dict[Pattern, Ints] = {}
 
     def matches(
-        self, nearest: Spans, ceilings: Ints, wanted: Wanted
+        self, nearest: Spans, ceilings: Ints, wanted: WantedEnds
     ) -> tuple[Spans, dict[str, Ints]]:
         """From each start, the matches that end by its ceiling. None ends before `nearest` does."""
         self._task = nearest, ceilings, wanted
@@ -143,7 +143,7 @@ class Tracer:
         paths = _joined(finished)
         return Spans(starts[paths.rows], paths.places), {n: paths.mark(n) for n in self._labels}
 
-    def _in_batches(self, waiting: Ints, wanted: Wanted) -> list[_Paths]:
+    def _in_batches(self, waiting: Ints, wanted: WantedEnds) -> list[_Paths]:
         batches = []
         while len(rows := waiting[: self._batch]):
             try:
@@ -181,13 +181,13 @@ class Tracer:
         size = max(int(total * _SAMPLED_SHARE), _FEWEST_SAMPLED)
         if 2 * size < total:
             rows = np.sort(np.random.default_rng(0).choice(total, size, replace=False))
-            tracer = Tracer(self._probes, self._inner, self._pattern, 2 * size / total)
+            tracer = CaptureMatcher(self._probes, self._inner, self._pattern, 2 * size / total)
             tracer.matches(Spans(nearest.starts[rows], nearest.ends[rows]), ceilings[rows], wanted)
 
     def _too_many(self) -> QueryError:
         query = self._probes.binder.query
-        mend = "Bound its repetitions, as in []{0,10}, or add within s."
-        return QueryError("the query can match in too many ways", query, 0, len(query), mend)
+        advice = "Bound its repetitions, as in []{0,10}, or add within s."
+        return QueryError("the query can match in too many ways", query, 0, len(query), advice)
 
     def _spread(self, paths: _Paths, firsts: Ints, counts: Ints, among: Ints | None) -> _Paths:
         """Each path goes on to several places: a range of them, or a range of those `among`."""
@@ -227,38 +227,38 @@ class Tracer:
         if not len(paths):
             return paths
         match pattern:
-            case Token(condition):
+            case TokenPattern(condition):
                 paths = paths[self._limits(paths, paths.places + 1) > paths.places]
                 paths = self._passing(condition, paths, paths.places)
                 return replace(paths, places=paths.places + 1)
-            case Look(condition, behind):
+            case Lookaround(condition, behind):
                 paths = paths[paths.places != (0 if behind else len(self._probes.segment))]
                 return self._passing(condition, paths, paths.places - behind)
-            case ast.Mark(label):
+            case ast.TokenLabel(label):
                 return paths.marked(label, paths.places)
             case ast.Paired():
                 return self._paired(pattern, paths)
-            case ast.Aside():
+            case ast.MeetOperand():
                 return self._aside(pattern, paths)
-            case Inner():
+            case Subquery():
                 spans = self._inner[pattern]
                 firsts, lasts = (np.searchsorted(spans.starts, paths.places + n) for n in (0, 1))
                 paths = self._spread(paths, firsts, lasts - firsts, spans.ends)
                 return paths[self._limits(paths, paths.places) == paths.places].distinct()
             case ast.Sequence(items):
-                tests = [item for item in items if not isinstance(item, ast.Mark)]
+                tests = [item for item in items if not isinstance(item, ast.TokenLabel)]
                 following = dict(zip_longest(tests, tests[1:]))
                 for item in items:
                     paths = self._through(item, paths, following.get(item))
                 return paths
             case ast.Alternatives(items):
                 return _joined([self._through(item, paths) for item in items])
-            case ast.Repeat(Token() as token, least, most) if not needs_labels(token):
+            case ast.Repeat(TokenPattern() as token, least, most) if not needs_labels(token):
                 return self._run(token, least, most, paths, then)
         return self._loop(pattern, paths)
 
     def _run(
-        self, token: Token, least: int, most: int | None, paths: _Paths, then: Pattern | None
+        self, token: TokenPattern, least: int, most: int | None, paths: _Paths, then: Pattern | None
     ) -> _Paths:
         # One token beyond the horizon shows whether a run is cut short by it.
         ends = np.minimum(self._horizons[paths.rows] + 1, len(self._probes.segment))
@@ -270,11 +270,11 @@ class Tracer:
 
     def _goals_of(self, then: Pattern | None, ways: int) -> Ints | None:
         """The only places that a run need end at, if it pays to list them."""
-        if not isinstance(then, Token | Look) or needs_labels(then):
+        if not isinstance(then, TokenPattern | Lookaround) or needs_labels(then):
             return None
         probe = self._probes[then.condition]
         if then not in self._goals and probe.cost < min(ways, len(probe.segment) // 2):
-            self._goals[then] = probe.positions() + (isinstance(then, Look) and then.behind)
+            self._goals[then] = probe.positions() + (isinstance(then, Lookaround) and then.behind)
         return self._goals.get(then)
 
     def _loop(self, repeat: ast.Repeat, paths: _Paths) -> _Paths:
@@ -309,7 +309,7 @@ class Tracer:
             paths, marks={n: a for n, a in paths.marks.items() if n not in (opened, limit)}
         )
 
-    def _aside(self, aside: ast.Aside, paths: _Paths) -> _Paths:
+    def _aside(self, aside: ast.MeetOperand, paths: _Paths) -> _Paths:
         """A partner may lie beyond the match, and so beyond the horizon and any paired tags."""
         if aside not in self._goals:
             self._goals[aside] = self._probes[aside.near.condition].positions()

@@ -13,7 +13,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.words import fold_case, fold_diacritics
 from ordcorpus.model.values import as_number
-from ordcorpus.search.cql.ast import Call, Computed, Place, Reference, Term
+from ordcorpus.search.cql.ast import Computed, FunctionCall, QuerySpan, Reference, Term
 from ordcorpus.search.fields import Field
 from ordcorpus.search.match.probes import Marks
 from ordcorpus.search.plan.names import required_field, token_field
@@ -76,7 +76,7 @@ class Terms:
 
     def _text(self, term: Any, unquoted: bool = False) -> _Text:
         label, name = term.label, term.attribute
-        place: Place = term.place
+        place: QuerySpan = term.place
         if name in self._index.attributes:
             values = self._index.vocabularies[name].values
 
@@ -84,8 +84,8 @@ class Terms:
                 return gather(segment.ids(name), segment.stream.take(positions))
         else:
             if unquoted and label is None and not token_field(self._index, name):
-                mend = f"Write \"{name}\". If your shell removes double quotes, write '{name}'."
-                raise QueryError("a value needs quotes", self._query, *place, mend)
+                advice = f"Write \"{name}\". If your shell removes double quotes, write '{name}'."
+                raise QueryError("a value needs quotes", self._query, *place, advice)
             field = required_field(self._index, name, self._query, place)
             values, lookup = self._of_field(field)
 
@@ -117,12 +117,12 @@ class Terms:
 
     def _numbers(self, term: Term) -> Numbers:
         match term:
-            case Call(name, [left, right]) if name in _ARITHMETIC:
+            case FunctionCall(name, [left, right]) if name in _ARITHMETIC:
                 a, b = self._numbers(left), self._numbers(right)
                 return lambda *where: _ARITHMETIC[name](a(*where), b(*where))
-            case Call(name, [argument]) if name in _OF_TEXT and _is_text(argument):
+            case FunctionCall(name, [argument]) if name in _OF_TEXT and _is_text(argument):
                 return self._of_text(name, argument)
-            case Call(name, _, place):
+            case FunctionCall(name, _, place):
                 if name in _ARITHMETIC or name in _OF_TEXT:
                     takes = "two labels or numbers" if name in _ARITHMETIC else "one attribute"
                     raise QueryError(f"{name} takes {takes}", self._query, *place)

@@ -1,4 +1,4 @@
-"""A token condition, on any attributes, as a test on a segment's entries."""
+"""A token condition, on any attributes, as a test on a segment's types."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,62 +10,62 @@ from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.cql.ast import AllOf, AnyOf, Comparison, Condition, Not
-from ordcorpus.search.plan.regex_prefilter import fitting_ids
+from ordcorpus.search.plan.regex_prefilter import matching_ids
 from ordcorpus.util.arrays import Ints, Mask, gather, sorted_unique
 
-# For more values than this, one pass over the entries beats looking each up.
+# For more values than this, one pass over the types beats looking each up.
 _FEW_VALUES = 800
 
 
-class EntryTest:
+class TypeTest:
     attributes: frozenset[str] = frozenset()
     """Those that it reads."""
     is_narrow = False
-    """Whether its entries are likely few, and can be listed without a pass over all."""
+    """Whether its types are likely few, and can be listed without a pass over all."""
 
     def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
-        """Which of the segment's entries pass, or which of some."""
+        """Which of the segment's types pass, or which of some."""
         raise NotImplementedError
 
-    def entries(self, segment: Segment) -> Ints:
-        """The entries that pass the test, in any order."""
+    def token_types(self, segment: Segment) -> Ints:
+        """The types that pass the test, in any order."""
         return np.flatnonzero(self(segment))
 
 
-class _Values(EntryTest):
+class _Values(TypeTest):
     def __init__(self, attribute: str, ids: Ints, size: int) -> None:
         self._attribute, self._ids, self._size = attribute, ids.astype(np.int32), size
         self.attributes = frozenset([attribute])
         self.is_narrow = len(ids) <= _FEW_VALUES and len(ids) * 100 < size
 
     @cached_property
-    def _fitting(self) -> Mask:
-        fitting = np.zeros(self._size, bool)
-        fitting[self._ids] = True
-        return fitting
+    def _matching(self) -> Mask:
+        matching = np.zeros(self._size, bool)
+        matching[self._ids] = True
+        return matching
 
     def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
         ids = segment.ids(self._attribute)
         ids = ids if among is None else ids.take(among)
         if 0 < len(self._ids) <= 2:
             return reduce(np.logical_or, (ids == type_id for type_id in self._ids))
-        return gather(self._fitting, ids)
+        return gather(self._matching, ids)
 
-    def entries(self, segment: Segment) -> Ints:
-        entries = segment.entries_with(self._attribute, self._ids) if self.is_narrow else None
-        return super().entries(segment) if entries is None else entries
+    def token_types(self, segment: Segment) -> Ints:
+        token_types = segment.types_with(self._attribute, self._ids) if self.is_narrow else None
+        return super().token_types(segment) if token_types is None else token_types
 
 
-class _Not(EntryTest):
-    def __init__(self, test: EntryTest) -> None:
+class _Not(TypeTest):
+    def __init__(self, test: TypeTest) -> None:
         self._test, self.attributes = test, test.attributes
 
     def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
         return ~self._test(segment, among)
 
 
-class _All(EntryTest):
-    def __init__(self, tests: Sequence[EntryTest]) -> None:
+class _All(TypeTest):
+    def __init__(self, tests: Sequence[TypeTest]) -> None:
         self._tests = sorted(tests, key=lambda test: not test.is_narrow)
         self.attributes = frozenset().union(*(test.attributes for test in tests))
         self.is_narrow = any(test.is_narrow for test in tests)
@@ -74,17 +74,17 @@ class _All(EntryTest):
         every = np.ones(len(segment.frequencies if among is None else among), bool)
         return reduce(np.logical_and, (test(segment, among) for test in self._tests), every)
 
-    def entries(self, segment: Segment) -> Ints:
+    def token_types(self, segment: Segment) -> Ints:
         if not self.is_narrow:
-            return super().entries(segment)
-        entries = self._tests[0].entries(segment)
+            return super().token_types(segment)
+        token_types = self._tests[0].token_types(segment)
         for test in self._tests[1:]:
-            entries = entries[test(segment, entries)]
-        return entries
+            token_types = token_types[test(segment, token_types)]
+        return token_types
 
 
-class _Any(EntryTest):
-    def __init__(self, tests: Sequence[EntryTest]) -> None:
+class _Any(TypeTest):
+    def __init__(self, tests: Sequence[TypeTest]) -> None:
         self._tests = tests
         self.attributes = frozenset().union(*(test.attributes for test in tests))
         self.is_narrow = all(test.is_narrow for test in tests)
@@ -92,30 +92,30 @@ class _Any(EntryTest):
     def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
         return reduce(np.logical_or, (test(segment, among) for test in self._tests))
 
-    def entries(self, segment: Segment) -> Ints:
+    def token_types(self, segment: Segment) -> Ints:
         if not self.is_narrow:
-            return super().entries(segment)
-        return sorted_unique(*(test.entries(segment) for test in self._tests))
+            return super().token_types(segment)
+        return sorted_unique(*(test.token_types(segment) for test in self._tests))
 
 
 def one_of(attribute: str, values: tuple[str, ...]) -> Condition:
     return AnyOf(tuple(Comparison(attribute, value, "l") for value in values))
 
 
-def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest:
+def type_test(condition: Condition, index: Index, query: str = "") -> TypeTest:
     """Look values up and run regular expressions now, once for all segments."""
     match condition:
         case Not(inner):
-            return _Not(entry_test(inner, index, query))
+            return _Not(type_test(inner, index, query))
         case Comparison(negated=True):
-            return entry_test(Not(replace(condition, negated=False)), index, query)
+            return type_test(Not(replace(condition, negated=False)), index, query)
         case AllOf(conditions):
-            return _All([entry_test(inner, index, query) for inner in conditions])
+            return _All([type_test(inner, index, query) for inner in conditions])
         case AnyOf(conditions):
-            return _either([entry_test(inner, index, query) for inner in conditions])
+            return _either([type_test(inner, index, query) for inner in conditions])
     if not isinstance(condition, Comparison):
-        mend = "Only a token's own attributes can be tested here."
-        raise QueryError("not a plain condition", query, 0, len(query), mend)
+        advice = "Only a token's own attributes can be tested here."
+        raise QueryError("not a plain condition", query, 0, len(query), advice)
     attribute = condition.attribute
     # `space` is not offered to users, whose conditions have a place in their query.
     if attribute not in (
@@ -124,10 +124,10 @@ def entry_test(condition: Condition, index: Index, query: str = "") -> EntryTest
         cause, advice = f'unknown attribute "{attribute}"', index.attribute_advice(attribute)
         raise QueryError(cause, query, *condition.attribute_place, advice)
     vocabulary = index.vocabularies[attribute]
-    return _Values(attribute, fitting_ids(vocabulary, condition, query), len(vocabulary))
+    return _Values(attribute, matching_ids(vocabulary, condition, query), len(vocabulary))
 
 
-def _either(tests: list[EntryTest]) -> EntryTest:
+def _either(tests: list[TypeTest]) -> TypeTest:
     """Values of one attribute make one test, however many there are."""
     values = [test for test in tests if isinstance(test, _Values)]
     if len(values) < len(tests) or len({test.attributes for test in tests}) > 1:

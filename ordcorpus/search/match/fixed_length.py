@@ -15,12 +15,12 @@ from ordcorpus.search.cql.ast import (
     MATCH,
     Alternatives,
     Condition,
-    Look,
-    Mark,
+    Lookaround,
     Pattern,
     Repeat,
     Sequence,
-    Token,
+    TokenLabel,
+    TokenPattern,
 )
 from ordcorpus.search.cql.patterns import conjuncts, labels_used
 from ordcorpus.search.match.nfa import Spans
@@ -35,7 +35,7 @@ _FEW_PLACES = 500
 _SCANNED_FOR_ONE_READ = 5
 
 
-class Shape(NamedTuple):
+class FixedPattern(NamedTuple):
     """Offsets count from a match's first token."""
 
     length: int = 0
@@ -45,10 +45,10 @@ class Shape(NamedTuple):
     labels: tuple[tuple[str, int], ...] = ()
 
 
-Step = Token | Look | Mark
+FixedStep = TokenPattern | Lookaround | TokenLabel
 
 
-def shapes_of(pattern: Pattern) -> list[Shape] | None:
+def shapes_of(pattern: Pattern) -> list[FixedPattern] | None:
     """A pattern written out as fixed rows of tokens.
 
     None if there would be too many, or the pattern has what no row can hold.
@@ -58,9 +58,9 @@ def shapes_of(pattern: Pattern) -> list[Shape] | None:
 
 
 def _rows(
-    pattern: Pattern, known: dict[Pattern, list[tuple[Step, ...]] | None]
-) -> list[tuple[Step, ...]] | None:
-    if isinstance(pattern, Step):
+    pattern: Pattern, known: dict[Pattern, list[tuple[FixedStep, ...]] | None]
+) -> list[tuple[FixedStep, ...]] | None:
+    if isinstance(pattern, FixedStep):
         return [(pattern,)]
     if pattern not in known:
         known[pattern] = None
@@ -73,9 +73,9 @@ def _rows(
                 ways = [(item,) * times for times in range(least, most + 1)]
             case _:
                 return None
-        rows: list[tuple[Step, ...]] = []
+        rows: list[tuple[FixedStep, ...]] = []
         for way in ways:
-            begun: list[tuple[Step, ...]] = [()]
+            begun: list[tuple[FixedStep, ...]] = [()]
             for item in way:
                 item_rows = _rows(item, known)
                 if item_rows is None or len(rows) + len(begun) * len(item_rows) > MOST_SHAPES:
@@ -86,14 +86,14 @@ def _rows(
     return known[pattern]
 
 
-def _shape(row: tuple[Step, ...]) -> Shape:
+def _shape(row: tuple[FixedStep, ...]) -> FixedPattern:
     length, labels = 0, {MATCH: 0}
     tests, constraints = [], []
     for step in row:
-        if isinstance(step, Mark):
+        if isinstance(step, TokenLabel):
             labels[step.label] = length
             continue
-        offset = length - (isinstance(step, Look) and step.behind)
+        offset = length - (isinstance(step, Lookaround) and step.behind)
         if not labels_used(step.condition):
             tests.append((offset, step.condition))
         else:
@@ -102,14 +102,14 @@ def _shape(row: tuple[Step, ...]) -> Shape:
                     constraints.append((offset, part, tuple(labels.items())))
                 else:
                     tests.append((offset, part))
-        length += isinstance(step, Token)
+        length += isinstance(step, TokenPattern)
     # A test on anything still needs its token to be there, if that lies outside the match.
     needed = (t for t in tests if t[1] != ANYTHING or not 0 <= t[0] < length)
-    return Shape(length, tuple(needed), tuple(constraints), tuple(labels.items())[1:])
+    return FixedPattern(length, tuple(needed), tuple(constraints), tuple(labels.items())[1:])
 
 
-class ShapeSearch:
-    def __init__(self, probes: Probes, bounds: Regions, shapes: list[Shape]) -> None:
+class FixedPatternSearch:
+    def __init__(self, probes: Probes, bounds: Regions, shapes: list[FixedPattern]) -> None:
         self._probes, self._bounds, self._shapes = probes, bounds, shapes
         self._size = len(probes.segment)
         self._anchors: dict[tuple[tuple[int, Probe], ...], Ints] = {}
@@ -126,7 +126,7 @@ class ShapeSearch:
         """
         return len(self._shapes) <= _FEW_SHAPES or self.cost() >= _FEW_PLACES
 
-    def _tests(self, shape: Shape) -> list[tuple[int, Probe]]:
+    def _tests(self, shape: FixedPattern) -> list[tuple[int, Probe]]:
         """A shape's token tests with their offsets, the rarest first."""
         tests = [(offset, self._probes[condition]) for offset, condition in shape.tests]
         if len(tests) > 1:
@@ -157,7 +157,7 @@ class ShapeSearch:
         keys = keys.compress(changes(keys)).astype(np.int64)
         return Spans(starts := keys >> 6, starts + (keys & 63))
 
-    def starts(self, shape: Shape) -> Ints:
+    def starts(self, shape: FixedPattern) -> Ints:
         tests = self._tests(shape)
         if not (tests[0][1].cost and len(self._bounds)):
             return NO_INTS

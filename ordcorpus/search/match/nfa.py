@@ -11,8 +11,16 @@ from typing import NamedTuple
 import numpy as np
 
 from ordcorpus.index.regions import Regions
-from ordcorpus.search.cql.ast import Alternatives, Inner, Look, Pattern, Repeat, Sequence, Token
-from ordcorpus.search.match.probes import SHORT_RUN, Anything, Direction, Every, InRegions, Probe
+from ordcorpus.search.cql.ast import (
+    Alternatives,
+    Lookaround,
+    Pattern,
+    Repeat,
+    Sequence,
+    Subquery,
+    TokenPattern,
+)
+from ordcorpus.search.match.probes import SHORT_RUN, AllProbe, Anything, Direction, InRegions, Probe
 from ordcorpus.search.plan.binding import Probes
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
 
@@ -39,10 +47,10 @@ class _Paths(NamedTuple):
         return _Paths(self.places[rows], self.origins[rows])
 
 
-class Matcher:
+class NfaMatcher:
     """Takes patterns that have no labels and cannot be empty."""
 
-    def __init__(self, probes: Probes, inner: Mapping[Inner, Spans], bounds: Regions) -> None:
+    def __init__(self, probes: Probes, inner: Mapping[Subquery, Spans], bounds: Regions) -> None:
         """Every match will lie inside one of `bounds`."""
         self._probes, self._inner, self._bounds = probes, inner, bounds
         self._segment = probes.segment
@@ -72,7 +80,7 @@ class Matcher:
                 leaf: Spans(*(edges[bounds.hold(*spans)] for edges in spans))
                 for leaf, spans in self._inner.items()
             }
-            half = Matcher(self._probes, inner, bounds)
+            half = NfaMatcher(self._probes, inner, bounds)
             half._fence = InRegions(self._segment, bounds)
             if len(bounds):
                 ends = half._ends(pattern)
@@ -80,11 +88,11 @@ class Matcher:
         starts, origins = _merged(halves)
         return Spans(starts, -origins)
 
-    def _probe(self, leaf: Token | Look) -> Probe:
+    def _probe(self, leaf: TokenPattern | Lookaround) -> Probe:
         if leaf not in self._leaf_probes:
             probe = self._probes[leaf.condition]
-            if self._fence and isinstance(leaf, Token):
-                probe = Every(self._segment, [probe, self._fence])
+            if self._fence and isinstance(leaf, TokenPattern):
+                probe = AllProbe(self._segment, [probe, self._fence])
             self._leaf_probes[leaf] = probe
         return self._leaf_probes[leaf]
 
@@ -104,9 +112,9 @@ class Matcher:
             match pattern:
                 case _ if pattern.optional:
                     cost = len(self._segment)
-                case Token() | Look():
+                case TokenPattern() | Lookaround():
                     cost = self._probe(pattern).cost
-                case Inner():
+                case Subquery():
                     cost = len(self._inner[pattern].starts)
                 case Sequence(items):
                     cost = self.cost(items[self._rarest(items)])
@@ -124,11 +132,11 @@ class Matcher:
     def _ends(self, pattern: Pattern) -> Ints:
         """Every place where a pattern that is not optional ends, and perhaps some more."""
         match pattern:
-            case Token() | Look():
+            case TokenPattern() | Lookaround():
                 low, high = max(self._bounds.starts[0] - 1, 0), self._bounds.ends[-1] + 1
                 positions = self._probe(pattern).positions(low, min(high, len(self._segment)))
-                return positions + (isinstance(pattern, Token) or pattern.behind)
-            case Inner():
+                return positions + (isinstance(pattern, TokenPattern) or pattern.behind)
+            case Subquery():
                 return sorted_unique(self._inner[pattern].ends)
             case Repeat(item):
                 return self._ends(item)
@@ -148,18 +156,18 @@ class Matcher:
         if not len(paths.places):
             return paths
         match pattern:
-            case Token():
+            case TokenPattern():
                 paths = self._passing(pattern, paths, behind=direction == -1)
                 return _Paths(paths.places + direction, paths.origins)
-            case Look(_, behind):
+            case Lookaround(_, behind):
                 return self._passing(pattern, paths, behind=behind)
-            case Inner():
+            case Subquery():
                 return self._jump(self._inner[pattern], paths, direction)
             case Sequence(items):
                 for item in items[::direction]:
                     paths = self._through(item, paths, direction)
                 return paths
-            case Repeat(Token() as token, least, most):
+            case Repeat(TokenPattern() as token, least, most):
                 return self._run(token, least, most, paths, direction)
             case Repeat():
                 return self._loop(pattern, paths, direction)
@@ -172,7 +180,7 @@ class Matcher:
                 return last[2]
         raise TypeError(pattern)
 
-    def _passing(self, leaf: Token | Look, paths: _Paths, *, behind: bool) -> _Paths:
+    def _passing(self, leaf: TokenPattern | Lookaround, paths: _Paths, *, behind: bool) -> _Paths:
         """The paths whose next token fits, or the one behind."""
         if behind and paths.places[0] == 0:
             paths = paths.where(slice(1, None))
@@ -189,7 +197,7 @@ class Matcher:
         return _best(there[met], paths.origins[rows[met]])
 
     def _run(
-        self, token: Token, least: int, most: int | None, paths: _Paths, direction: Direction
+        self, token: TokenPattern, least: int, most: int | None, paths: _Paths, direction: Direction
     ) -> _Paths:
         """One condition, repeated: each path spreads over a range of places."""
         if least == 0 and self.cost(token) == 0:
@@ -217,7 +225,9 @@ class Matcher:
             return _Paths(places, origins[last])
         return _Paths(places, _range_minima(origins, np.repeat(np.arange(len(lows)), counts), last))
 
-    def _reach(self, token: Token, most: int | None, places: Ints, direction: Direction) -> Ints:
+    def _reach(
+        self, token: TokenPattern, most: int | None, places: Ints, direction: Direction
+    ) -> Ints:
         """How many tokens in a row meet a condition, from each place."""
         room = len(self._segment) - places if direction == 1 else places
         if most is None or most > SHORT_RUN:

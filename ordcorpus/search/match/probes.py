@@ -9,8 +9,8 @@ import numpy as np
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import SCAN_SHARE, Segment
 from ordcorpus.index.tags import Tags
-from ordcorpus.search.cql.ast import Side
-from ordcorpus.search.match.conditions import EntryTest
+from ordcorpus.search.cql.ast import SpanEdge
+from ordcorpus.search.match.conditions import TypeTest
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, gather, sorted_unique
 
 Direction = Literal[1, -1]
@@ -119,26 +119,29 @@ class Anything(Probe):
         return room
 
 
-class OfEntries(Probe):
+class OfTypes(Probe):
     is_exact = True
 
-    def __init__(self, segment: Segment, entries: Ints) -> None:
-        self.segment, self._entries = segment, entries
-        counts = segment.frequencies.take(entries)
+    def __init__(self, segment: Segment, token_types: Ints) -> None:
+        self.segment, self._token_types = segment, token_types
+        counts = segment.frequencies.take(token_types)
         self.cost = sum(counts.tolist()) if len(counts) < 20 else int(counts.sum())
 
     @cached_property
     def _mask(self) -> Mask:
         mask = np.zeros(len(self.segment.frequencies), bool)
-        mask[self._entries] = True
+        mask[self._token_types] = True
         return mask
 
-    def _among(self, entries: Ints) -> Mask:
-        if len(self._entries) == 1:
-            return entries == self._entries[0].item()
-        if 0 < len(self._entries) <= 4 and len(entries) > 1000:
-            return reduce(np.logical_or, (entries == entry for entry in self._entries.tolist()))
-        return gather(self._mask, entries)
+    def _among(self, token_types: Ints) -> Mask:
+        if len(self._token_types) == 1:
+            return token_types == self._token_types[0].item()
+        if 0 < len(self._token_types) <= 4 and len(token_types) > 1000:
+            return reduce(
+                np.logical_or,
+                (token_types == token_type for token_type in self._token_types.tolist()),
+            )
+        return gather(self._mask, token_types)
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
         return self._among(self.segment.stream.take(positions))
@@ -151,21 +154,23 @@ class OfEntries(Probe):
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         tokens = (len(self.segment) if high is None else high) - low
-        share = SCAN_SHARE if len(self._entries) > 4 else 1 if len(self._entries) < 2 else 0.1
+        share = (
+            SCAN_SHARE if len(self._token_types) > 4 else 1 if len(self._token_types) < 2 else 0.1
+        )
         if self.cost > share * tokens:
             return super().positions(low, high)
-        return self.segment.postings(self._entries)
+        return self.segment.postings(self._token_types)
 
 
 class OfTags(Probe):
     is_exact = is_quick_to_scan = True
 
-    def __init__(self, segment: Segment, tags: Tags, test: EntryTest) -> None:
+    def __init__(self, segment: Segment, tags: Tags, test: TypeTest) -> None:
         self.segment, self._stream, self._test = segment, tags.stream, test
-        self._fitting = test(segment, tags.examples)
-        self.cost = int(tags.frequencies @ self._fitting)
+        self._matching = test(segment, tags.examples)
+        self.cost = int(tags.frequencies @ self._matching)
         self._ranges: list[list[int]] = []
-        for tag in self._fitting.nonzero()[0].tolist():
+        for tag in self._matching.nonzero()[0].tolist():
             if self._ranges and self._ranges[-1][1] == tag - 1:
                 self._ranges[-1][1] = tag
             else:
@@ -173,7 +178,7 @@ class OfTags(Probe):
 
     def _among(self, tags: Ints) -> Mask:
         if not 0 < len(self._ranges) <= 6:
-            return self._fitting.take(tags)
+            return self._matching.take(tags)
         # Below its range, a tag wraps round to a large number.
         masks = (tags == a if a == b else tags - np.uint8(a) <= b - a for a, b in self._ranges)
         return reduce(np.logical_or, masks)
@@ -190,13 +195,13 @@ class OfTags(Probe):
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         if self.is_best_scanned:
             return super().positions(low, high)
-        return self.segment.postings(self._test.entries(self.segment))
+        return self.segment.postings(self._test.token_types(self.segment))
 
 
 class AtEdges(Probe):
     """The first or the last tokens of some regions, none of which is empty."""
 
-    def __init__(self, segment: Segment, regions: Regions, side: Side) -> None:
+    def __init__(self, segment: Segment, regions: Regions, side: SpanEdge) -> None:
         self.segment, self.cost, self._regions = segment, len(regions), regions
         self._edges, self._shift = (regions.starts, 0) if side == "start" else (regions.ends, 1)
 
@@ -235,7 +240,7 @@ class InRegions(Probe):
         return self._regions.mask(len(self.segment))
 
 
-class Tested(Probe):
+class FunctionProbe(Probe):
     """A probe that asks a function of positions and marks."""
 
     def __init__(self, segment: Segment, test: Callable[[Ints, Marks], Mask]) -> None:
@@ -246,18 +251,18 @@ class Tested(Probe):
         return self._test(positions, marks)
 
 
-class Every(Probe):
+class AllProbe(Probe):
     def __init__(self, segment: Segment, parts: Sequence[Probe]) -> None:
         self.segment, self._parts = segment, sorted(parts, key=lambda part: part.cost)
         self.cost = self._parts[0].cost
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
-        fitting = self._parts[0].fits(positions, marks).copy()
+        matching = self._parts[0].fits(positions, marks).copy()
         for part in self._parts[1:]:
-            rows = np.flatnonzero(fitting)
+            rows = np.flatnonzero(matching)
             row_marks = {label: at.take(rows) for label, at in marks.items()}
-            fitting[rows] = part.fits(positions.take(rows), row_marks)
-        return fitting
+            matching[rows] = part.fits(positions.take(rows), row_marks)
+        return matching
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         positions = self._parts[0].positions(low, high)
@@ -266,7 +271,7 @@ class Every(Probe):
         return positions
 
 
-class Some(Probe):
+class AnyProbe(Probe):
     def __init__(self, segment: Segment, parts: Sequence[Probe]) -> None:
         self.segment, self._parts = segment, parts
         self.cost = min(sum(part.cost for part in parts), len(segment))

@@ -99,11 +99,11 @@ def _by_backtracking(
         flags = regex.DOTALL | regex.IGNORECASE if ignore_case else regex.DOTALL
         compiled = compile_expression(pattern, flags)
     except regex.error as error:
-        mend = f'To find these very characters, write "{comparison.pattern}"%l.'
+        advice = f'To find these very characters, write "{comparison.pattern}"%l.'
         if pattern.startswith("*") and pattern[1:].isalpha():
-            mend += f' For any beginning, write ".{pattern}".'
+            advice += f' For any beginning, write ".{pattern}".'
         cause = f"not a regular expression ({vars(error)['msg']})"
-        raise QueryError(cause, query, *comparison.pattern_place, mend) from None
+        raise QueryError(cause, query, *comparison.pattern_place, advice) from None
     deadline = time.monotonic() + SECONDS_FOR_ALL
     matched = np.zeros(len(values), bool)
     try:
@@ -113,6 +113,6 @@ def _by_backtracking(
             if value is not None:
                 matched[row] = compiled.fullmatch(value, timeout=SECONDS_FOR_A_VALUE) is not None
     except TimeoutError:
-        cause, mend = "this regular expression takes too long", "Avoid nested repetition in it."
-        raise QueryError(cause, query, *comparison.pattern_place, mend) from None
+        cause, advice = "this regular expression takes too long", "Avoid nested repetition in it."
+        raise QueryError(cause, query, *comparison.pattern_place, advice) from None
     return matched

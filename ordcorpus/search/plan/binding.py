@@ -24,13 +24,13 @@ from ordcorpus.search.cql.ast import (
 )
 from ordcorpus.search.match import probes
 from ordcorpus.search.match.comparisons import Terms
-from ordcorpus.search.match.conditions import EntryTest, entry_test
-from ordcorpus.search.match.probes import InRegions, Marks, Probe, Tested
+from ordcorpus.search.match.conditions import TypeTest, type_test
+from ordcorpus.search.match.probes import FunctionProbe, InRegions, Marks, Probe
 from ordcorpus.search.plan.names import required_field
 from ordcorpus.search.spans.structures import StructureFinder, check_test, passing
 from ordcorpus.util.arrays import Ints, Mask, sorted_unique
 
-Recipe = Callable[["Probes"], Probe]
+ProbeFactory = Callable[["Probes"], Probe]
 
 
 class Binder:
@@ -38,10 +38,10 @@ class Binder:
 
     def __init__(self, index: Index, query: str) -> None:
         self.index, self.query = index, query
-        self._recipes: dict[Condition, Recipe] = {}
+        self._recipes: dict[Condition, ProbeFactory] = {}
         self._structures: dict[Structure, StructureFinder] = {}
 
-    def bind(self, condition: Condition) -> Recipe:
+    def bind(self, condition: Condition) -> ProbeFactory:
         if condition not in self._recipes:
             self._recipes[condition] = self._recipe(condition)
         return self._recipes[condition]
@@ -54,45 +54,45 @@ class Binder:
             )
             if not finder.is_made_of_tokens:
                 name = structure.name
-                mend = f'Join it with a relation: "ну" starting with <{name.pattern}/>.'
+                advice = f'Join it with a relation: "ну" starting with <{name.pattern}/>.'
                 cause = "a tier or a pause cannot stand here"
-                raise QueryError(cause, self.query, *name.pattern_place, mend)
+                raise QueryError(cause, self.query, *name.pattern_place, advice)
         return self._structures[structure]
 
-    def _is_of_entries(self, condition: Condition) -> bool:
+    def _is_of_types(self, condition: Condition) -> bool:
         match condition:
             case Not(inner):
-                return self._is_of_entries(inner)
+                return self._is_of_types(inner)
             case AllOf(parts) | AnyOf(parts):
-                return bool(parts) and all(map(self._is_of_entries, parts))
+                return bool(parts) and all(map(self._is_of_types, parts))
             case Comparison(attribute, attribute_place=place):
                 return attribute in self.index.attributes or not any(place)
         return False
 
-    def _recipe(self, condition: Condition) -> Recipe:
-        if self._is_of_entries(condition):
-            test = entry_test(condition, self.index, self.query)
-            return lambda segment_probes: _of_entries(segment_probes.segment, test)
+    def _recipe(self, condition: Condition) -> ProbeFactory:
+        if self._is_of_types(condition):
+            test = type_test(condition, self.index, self.query)
+            return lambda segment_probes: _of_types(segment_probes.segment, test)
         match condition:
             case AllOf(()):
                 return lambda segment_probes: probes.Anything(segment_probes.segment)
             case AllOf(parts) | AnyOf(parts):
-                plain = tuple(filter(self._is_of_entries, parts))
+                plain = tuple(filter(self._is_of_types, parts))
                 parts = (*([type(condition)(plain)] if plain else []), *_without(parts, plain))
                 for part in parts:
                     self.bind(part)
-                join = probes.Every if isinstance(condition, AllOf) else probes.Some
+                join = probes.AllProbe if isinstance(condition, AllOf) else probes.AnyProbe
                 return lambda segment_probes: join(
                     segment_probes.segment, [segment_probes[part] for part in parts]
                 )
             case Not(inner):
                 self.bind(inner)
-                return lambda segment_probes: Tested(
+                return lambda segment_probes: FunctionProbe(
                     segment_probes.segment, lambda *where: ~segment_probes[inner].fits(*where)
                 )
             case At(label, inner):
                 self.bind(inner)
-                return lambda segment_probes: Tested(
+                return lambda segment_probes: FunctionProbe(
                     segment_probes.segment, partial(_at_label, segment_probes[inner], label)
                 )
             case Comparison() | Bound():
@@ -107,17 +107,17 @@ class Binder:
                     segment_probes.segment, _near(segment_probes, condition)
                 )
         computed = Terms(self.index, self.query).test(condition)
-        return lambda segment_probes: Tested(
+        return lambda segment_probes: FunctionProbe(
             segment_probes.segment, partial(computed, segment_probes.segment)
         )
 
-    def _of_field(self, test: Comparison | Bound) -> Recipe:
+    def _of_field(self, test: Comparison | Bound) -> ProbeFactory:
         if test.attribute in self.index.attributes:
-            mend = (
+            advice = (
                 f'For first letters, write {test.attribute}="[a-f].*". '
                 f"For a number, leave out the quotes: {test.attribute} >= 10."
             )
-            raise QueryError("words have no order", self.query, *test.attribute_place, mend)
+            raise QueryError("words have no order", self.query, *test.attribute_place, advice)
         field = required_field(self.index, test.attribute, self.query, test.attribute_place)
         check_test(test, field, self.query)
 
@@ -128,7 +128,7 @@ class Binder:
 
         return recipe
 
-    def _inside(self, condition: Inside) -> Recipe:
+    def _inside(self, condition: Inside) -> ProbeFactory:
         name = condition.structure.name
         try:
             finder = self.structure(condition.structure)
@@ -137,8 +137,8 @@ class Binder:
                 raise
             word = name.pattern
             example = f'[{word}="..."]' if word in self.index.attributes else f'[word="{word}"]'
-            mend = f"Compare an attribute with a value, as in {example}. " + error.mend
-            raise QueryError(error.cause, self.query, *name.pattern_place, mend) from None
+            advice = f"Compare an attribute with a value, as in {example}. " + error.advice
+            raise QueryError(error.cause, self.query, *name.pattern_place, advice) from None
 
         def recipe(segment_probes: Probes) -> Probe:
             if condition.side is None:
@@ -179,10 +179,10 @@ class Probes(dict[Condition, Probe]):
         return Regions(*(np.clip(positions + offset, starts, ends) for offset in (low, high + 1)))
 
 
-def _of_entries(segment: Segment, test: EntryTest) -> Probe:
+def _of_types(segment: Segment, test: TypeTest) -> Probe:
     if segment.tags and test.attributes == {TAGGED_ATTRIBUTE}:
         return probes.OfTags(segment, segment.tags, test)
-    return probes.OfEntries(segment, test.entries(segment))
+    return probes.OfTypes(segment, test.token_types(segment))
 
 
 def _without(parts: tuple[Condition, ...], some: tuple[Condition, ...]) -> list[Condition]:

@@ -3,20 +3,20 @@
 from dataclasses import replace
 
 from ordcorpus.search.cql import ast
-from ordcorpus.search.cql.ast import MATCH, MATCH_END, Condition, Look, Pattern, Query, Term
+from ordcorpus.search.cql.ast import MATCH, MATCH_END, Condition, Lookaround, Pattern, Query, Term
 from ordcorpus.search.cql.patterns import labels_set, labels_used, sequence
 
 
 def labels_of(query: Query) -> list[str]:
     """The labels that a query's hits carry."""
-    if isinstance(query, ast.Related | ast.Short | ast.Expanded):
+    if isinstance(query, ast.Related | ast.WithinTokens | ast.Expanded):
         return labels_of(query.left)
     return [] if isinstance(query, ast.Structure) else labels_set(query)
 
 
 def constrained(query: Query, condition: Condition) -> Query | None:
     """The query with a condition put in, or None if no one pattern has all its labels."""
-    if isinstance(query, ast.Related | ast.Short | ast.Expanded):
+    if isinstance(query, ast.Related | ast.WithinTokens | ast.Expanded):
         if (left := constrained(query.left, condition)) is not None:
             return replace(query, left=left)
         if isinstance(query, ast.Related) and (right := constrained(query.right, condition)):
@@ -26,18 +26,18 @@ def constrained(query: Query, condition: Condition) -> Query | None:
     used = labels_used(condition)
     if used - {MATCH, MATCH_END, *labels_of(query)}:
         return None
-    pattern: Pattern = query if isinstance(query, Pattern) else ast.Inner(query)
+    pattern: Pattern = query if isinstance(query, Pattern) else ast.Subquery(query)
     # A condition on the first token alone needs no labels, which are slower.
     if used <= {MATCH}:
-        return sequence(Look(_relabelled(condition, MATCH, None)), pattern)
-    return sequence(pattern, Look(_relabelled(condition, MATCH_END, None), behind=True))
+        return sequence(Lookaround(_relabelled(condition, MATCH, None)), pattern)
+    return sequence(pattern, Lookaround(_relabelled(condition, MATCH_END, None), behind=True))
 
 
 def _relabelled(condition: Condition, old: str | None, new: str | None) -> Condition:
     """What spoke of one label speaks of another. None stands for the token at hand."""
 
     def term(part: Term) -> Term:
-        if isinstance(part, ast.Call):
+        if isinstance(part, ast.FunctionCall):
             return replace(part, arguments=tuple(map(term, part.arguments)))
         if isinstance(part, ast.Reference) and part.label == old:
             return replace(part, label=new)

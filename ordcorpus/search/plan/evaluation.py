@@ -7,15 +7,15 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.search.cql.ast import (
     Comparison,
     Expanded,
-    Inner,
     Pattern,
     Query,
     Related,
     Relation,
-    Short,
     Strategy,
     Structure,
-    Token,
+    Subquery,
+    TokenPattern,
+    WithinTokens,
 )
 from ordcorpus.search.cql.patterns import conjuncts, leaves
 from ordcorpus.search.match.strategies import kept_rows
@@ -26,7 +26,7 @@ from ordcorpus.search.spans.expanding import expander
 from ordcorpus.search.spans.relations import related
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
 from ordcorpus.search.spans.structures import StructureFinder
-from ordcorpus.search.subcorpus import Scope, Selection
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import changes
 
 
@@ -35,7 +35,7 @@ def pattern_finder(query: Query, binder: Binder) -> PatternFinder | None:
     limits, ceilings = [], []
     while not isinstance(query, Pattern):
         match query:
-            case Short():
+            case WithinTokens():
                 ceilings.append(ceilings_of(query, binder))
             case Related(_, relation, Structure() as outer) if relation == Relation("within"):
                 limits.append(StructureFinder(outer, binder.index, binder.query))
@@ -44,13 +44,13 @@ def pattern_finder(query: Query, binder: Binder) -> PatternFinder | None:
         query = query.left
     if not all(limit.is_made_of_tokens for limit in limits):
         return None
-    steps = (leaf for leaf in leaves(query) if isinstance(leaf, Inner))
+    steps = (leaf for leaf in leaves(query) if isinstance(leaf, Subquery))
     inner = {step: _of_tokens(step.query, binder, "all") for step in steps}
     return PatternFinder(query, limits, ceilings, inner, binder)
 
 
 def _leftmost(query: Query) -> Pattern | Structure | Expanded:
-    return _leftmost(query.left) if isinstance(query, Related | Short) else query
+    return _leftmost(query.left) if isinstance(query, Related | WithinTokens) else query
 
 
 def _of_tokens(query: Query, binder: Binder, strategy: Strategy) -> Finder:
@@ -60,7 +60,7 @@ def _of_tokens(query: Query, binder: Binder, strategy: Strategy) -> Finder:
 
 
 def finder(query: Query, binder: Binder, strategy: Strategy) -> Finder:
-    """Check the whole query now. What it finds is not yet limited to a selection."""
+    """Check the whole query now. What it finds is not yet limited to a subcorpus."""
     candidates = _candidate_finder(query, binder, strategy)
     if not isinstance(_leftmost(query), Pattern):
         return candidates
@@ -82,7 +82,7 @@ def _candidate_finder(query: Query, binder: Binder, strategy: Strategy) -> Finde
             return StructureFinder(query, binder.index, binder.query).stretches
         case Expanded():
             return _expanded(query, binder, strategy)
-        case Short(left):
+        case WithinTokens(left):
             unlimited, limit = _candidate_finder(left, binder, inside), ceilings_of(query, binder)
             return lambda s: (stretches := unlimited(s))[
                 stretches.ends <= limit(s, stretches.starts)
@@ -146,10 +146,10 @@ def _expanded(query: Expanded, binder: Binder, strategy: Strategy) -> Finder:
     return lambda segment: expand(left(segment))
 
 
-def selected(stretches: Stretches, selection: Selection, scope: Scope) -> Stretches:
-    """What belongs to a selection, in order."""
+def selected(stretches: Stretches, subcorpus: Subcorpus, scope: Scope) -> Stretches:
+    """What belongs to a subcorpus, in order."""
     return (
-        stretches[belonging(stretches, selection, scope)]
+        stretches[belonging(stretches, subcorpus, scope)]
         if scope.regions is not None
         else stretches
     ).in_order()
@@ -159,7 +159,7 @@ def comparisons(query: Query) -> Iterator[Comparison]:
     """The tests that a query's tokens must pass."""
     for side in _sides(query):
         for token in () if isinstance(side, Structure) else leaves(side):
-            parts = conjuncts(token.condition) if isinstance(token, Token) else []
+            parts = conjuncts(token.condition) if isinstance(token, TokenPattern) else []
             yield from (part for part in parts if isinstance(part, Comparison) and not part.negated)
 
 
@@ -169,7 +169,7 @@ def structures(query: Query) -> Iterator[Structure]:
 
 
 def _sides(query: Query) -> Iterator[Pattern | Structure]:
-    if isinstance(query, Related | Short | Expanded):
+    if isinstance(query, Related | WithinTokens | Expanded):
         yield from _sides(query.left)
         yield from _sides(query.right) if isinstance(query, Related) else ()
     else:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from ordcorpus.errors import QueryError, UsageError, suggestion
 from ordcorpus.index.index import Index
-from ordcorpus.search.cql.ast import Place
+from ordcorpus.search.cql.ast import QuerySpan
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
 
 EDGES = {"s": "sentences", "turn": "turns", "doc": "documents"}
@@ -50,7 +50,7 @@ def token_field(index: Index, name: str) -> Field | None:
         return None
 
 
-def required_field(index: Index, name: str, query: str, place: Place) -> Field:
+def required_field(index: Index, name: str, query: str, place: QuerySpan) -> Field:
     if field := token_field(index, name):
         return field
     cause, advice = f'unknown attribute "{name}"', index.attribute_advice(name)

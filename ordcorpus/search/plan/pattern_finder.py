@@ -9,9 +9,17 @@ import numpy as np
 from ordcorpus.errors import QueryError, listing
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.cql import patterns
-from ordcorpus.search.cql.ast import MATCH, Inner, Look, Pattern, Short, Strategy, Token
-from ordcorpus.search.match.fixed_length import ShapeSearch, shapes_of
-from ordcorpus.search.match.nfa import Matcher, Spans
+from ordcorpus.search.cql.ast import (
+    MATCH,
+    Lookaround,
+    Pattern,
+    Strategy,
+    Subquery,
+    TokenPattern,
+    WithinTokens,
+)
+from ordcorpus.search.match.fixed_length import FixedPatternSearch, shapes_of
+from ordcorpus.search.match.nfa import NfaMatcher, Spans
 from ordcorpus.search.plan.binding import Binder, Probes
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
 from ordcorpus.search.spans.structures import StructureFinder
@@ -22,7 +30,7 @@ Finder = Callable[[Segment], Stretches]
 Ceilings = Callable[[Segment, Ints], Ints]
 
 
-def ceilings_of(short: Short, binder: Binder) -> Ceilings:
+def ceilings_of(short: WithinTokens, binder: Binder) -> Ceilings:
     """How far a match from each start may reach."""
     if short.unit is None:
         return lambda segment, starts: starts + (short.count + 1)
@@ -36,7 +44,7 @@ def ceilings_of(short: Short, binder: Binder) -> Ceilings:
     return ceilings
 
 
-class Plan(NamedTuple):
+class MatchPlan(NamedTuple):
     """What follows a first pass, which gives all fixed-length matches or the NFA's shortest."""
 
     ends: Literal["as_matched", "shortest", "longest"]
@@ -53,20 +61,20 @@ class PatternFinder:
         pattern: Pattern,
         limits: list[StructureFinder],
         ceilings: list[Ceilings],
-        inner: Mapping[Inner, Finder],
+        inner: Mapping[Subquery, Finder],
         binder: Binder,
     ) -> None:
         self.labels = patterns.labels_set(pattern)
         self.limits, self.ceilings, self.inner, self.binder = limits, ceilings, inner, binder
         leaves = list(patterns.leaves(pattern))
-        tests = [leaf.condition for leaf in leaves if isinstance(leaf, Token | Look)]
+        tests = [leaf.condition for leaf in leaves if isinstance(leaf, TokenPattern | Lookaround)]
         used: set[str] = set().union(*map(patterns.labels_used, tests))
         if unknown := used - {MATCH, *self.labels}:
             cause = f"the label {listing(sorted(unknown))} is not set in the pattern that uses it"
             raise QueryError(cause, binder.query, 0, len(binder.query))
         self.is_constrained = any(map(patterns.needs_labels, leaves))
         self.exact = patterns.not_empty(pattern)
-        if any(isinstance(leaf, Look) for leaf in leaves):
+        if any(isinstance(leaf, Lookaround) for leaf in leaves):
             self.exact = patterns.fenced(self.exact)
         traced = self.is_constrained or self.labels
         self.relaxed = patterns.relaxed(self.exact) if traced else self.exact
@@ -74,28 +82,28 @@ class PatternFinder:
         self.only_shape = self.shapes[0] if self.shapes and len(self.shapes) == 1 else None
         if traced and not self.only_shape:
             self.shapes = shapes_of(self.relaxed)
-        self.is_one_token = isinstance(pattern, Token) and not (traced or limits or ceilings)
+        self.is_one_token = isinstance(pattern, TokenPattern) and not (traced or limits or ceilings)
         for shape in self.shapes or ():
             tests += [test[1] for test in shape.tests] + [test[1] for test in shape.constraints]
         for condition in tests:
             binder.bind(condition)
 
-    def plan(self, strategy: Strategy, *, fixed_length: bool) -> Plan:
+    def plan(self, strategy: Strategy, *, fixed_length: bool) -> MatchPlan:
         """The least work that gives a strategy's matches, after either kind of first pass."""
         if self.only_shape:
-            return Plan("as_matched", "labels_by_offset")
-        search_further = Plan("shortest", "trace_ends")
+            return MatchPlan("as_matched", "labels_by_offset")
+        search_further = MatchPlan("shortest", "trace_ends")
         if self.is_constrained:
             # The first pass ignored the constraints, so its ends may be wrong.
             return search_further
         if strategy == "all":
             has_all = fixed_length and not self.labels
-            return Plan("as_matched", "done") if has_all else search_further
+            return MatchPlan("as_matched", "done") if has_all else search_further
         if strategy == "longest" and self.ceilings and not fixed_length:
             # The NFA's longest match could pass a ceiling, and hide a shorter one below it.
             return search_further
         ends: Literal["shortest", "longest"] = "longest" if strategy == "longest" else "shortest"
-        return Plan(ends, "trace_labels" if self.labels else "done")
+        return MatchPlan(ends, "trace_labels" if self.labels else "done")
 
 
 class PatternSearch:
@@ -111,10 +119,10 @@ class PatternSearch:
             self._bounds = scope.sentences if is_usual else self._bounds & regions
         self._shapes = None
         if finder.shapes is not None:
-            self._shapes = ShapeSearch(self._probes, self._bounds, finder.shapes)
+            self._shapes = FixedPatternSearch(self._probes, self._bounds, finder.shapes)
 
     @cached_property
-    def _inner(self) -> dict[Inner, Spans]:
+    def _inner(self) -> dict[Subquery, Spans]:
         spans = {}
         for leaf, find in self._finder.inner.items():
             stretches = find(self._segment)
@@ -126,8 +134,8 @@ class PatternSearch:
         return spans
 
     @cached_property
-    def _matcher(self) -> Matcher:
-        return Matcher(self._probes, self._inner, self._bounds)
+    def _matcher(self) -> NfaMatcher:
+        return NfaMatcher(self._probes, self._inner, self._bounds)
 
     def cost(self) -> int:
         """How many places the search will start from."""
@@ -140,7 +148,7 @@ class PatternSearch:
     def count(self) -> int:
         """Count a pattern of one token, whose frequency may be known without its positions."""
         token = self._finder.relaxed
-        probe = self._probes[token.condition] if isinstance(token, Token) else None
+        probe = self._probes[token.condition] if isinstance(token, TokenPattern) else None
         if probe and probe.is_exact and self._bounds is self._segment.turns:
             return probe.cost
         return len(self.candidates("standard")[0].starts)
@@ -177,9 +185,9 @@ class PatternSearch:
     def _traced(
         self, spans: Spans, farthest: Ints, strategy: Strategy
     ) -> tuple[Spans, dict[str, Ints]]:
-        from ordcorpus.search.match.captures import Tracer
+        from ordcorpus.search.match.captures import CaptureMatcher
 
-        return Tracer(self._probes, self._inner, self._finder.exact).matches(
+        return CaptureMatcher(self._probes, self._inner, self._finder.exact).matches(
             spans,
             np.minimum.reduce([farthest, *self._ceilings(spans)]),
             "every" if strategy == "all" else "farthest" if strategy == "longest" else "nearest",

@@ -28,7 +28,7 @@ _BYTES_COMPARED = 6
 _BYTES_AT_A_TIME = 1 << 18
 
 
-def fitting_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> Ints:
+def matching_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> Ints:
     """The sorted ids of the values that pass a comparison."""
     if (value := literal(comparison)) is not None:
         type_id = vocabulary.find(value)

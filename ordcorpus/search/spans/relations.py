@@ -42,7 +42,7 @@ def related(left: Stretches, right: Stretches, relation: Relation, *, by_ends: b
 
 
 def related_pairs(left: Stretches, right: Stretches, relation: Relation) -> Pairs:
-    def fitting_speakers(a: Stretches, b: Stretches) -> Mask:
+    def matching_speakers(a: Stretches, b: Stretches) -> Mask:
         return (a.speakers == b.speakers) == (relation.speaker == "same")
 
     slack = _ticks(TOLERANCE if relation.seconds is None else relation.seconds)
@@ -58,7 +58,7 @@ def related_pairs(left: Stretches, right: Stretches, relation: Relation) -> Pair
     if relation.speaker is None:
         return join(left, right)
     pairs = _among(left, left.speakers >= 0, right, right.speakers >= 0, join)
-    return _passing(left, right, pairs, fitting_speakers)
+    return _passing(left, right, pairs, matching_speakers)
 
 
 def _ticks(seconds: float) -> int:

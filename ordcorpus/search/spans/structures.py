@@ -88,8 +88,8 @@ class StructureFinder:
         structures, tiers = structure_names(self._index), self._index.tier_names
         plain = name.pattern if name.attribute else None
         if plain == PAUSE and PAUSE in map(str.casefold, tiers):
-            mend = 'Write <silence/> for the gaps in speech, or <"pause"%c/> for the tier.'
-            raise QueryError("a tier is named pause too", self._query, *name.pattern_place, mend)
+            advice = 'Write <silence/> for the gaps in speech, or <"pause"%c/> for the tier.'
+            raise QueryError("a tier is named pause too", self._query, *name.pattern_place, advice)
         if plain in structures:
             return name.pattern, []
         if plain in ALIASES and plain not in tiers:
@@ -123,9 +123,9 @@ class StructureFinder:
             cause = f'unknown attribute "{test.attribute}"'
             raise QueryError(cause, self._query, *test.attribute_place, advice)
         if field in _TIMES and (isinstance(test, Comparison) or as_number(test.value) is None):
-            cause, mend = f"{field} is a number", f"Write {field}>0.3 or {field}<=300ms."
+            cause, advice = f"{field} is a number", f"Write {field}>0.3 or {field}<=300ms."
             place = test.pattern_place if isinstance(test, Comparison) else test.attribute_place
-            raise QueryError(cause, self._query, *place, mend)
+            raise QueryError(cause, self._query, *place, advice)
         return field
 
     def absent_labels(self) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ordcorpus.messages import Wording
 from ordcorpus.results.result import Result
 from ordcorpus.results.saving import PICTURES
 from ordcorpus.service.api.answer_files import write_answer
-from ordcorpus.service.auth.access import Visit
+from ordcorpus.service.auth.access import RequestContext
 from ordcorpus.service.wording import API
 
 MEDIA_TYPES = {
@@ -36,7 +36,7 @@ FORMAT = Parameter(
 
 
 async def answer(
-    visit: Visit,
+    request_context: RequestContext,
     make: Callable[[Corpus], Result],
     folder: Path,
     name: str,
@@ -46,12 +46,12 @@ async def answer(
 ) -> FileResponse:
     """A worker makes the result and writes it to `folder`, so the server never holds it."""
     path = folder / "answer"
-    await visit.run(write_answer, make, path, format, bars, wording)
+    await request_context.run(write_answer, make, path, format, bars, wording)
     if format is None:
         return FileResponse(path, media_type=MEDIA_TYPES["json"])
     return FileResponse(
         path,
         media_type=MEDIA_TYPES[format],
-        filename=f"{visit.name}-{name}.{'txt' if format == 'table' else format}",
+        filename=f"{request_context.name}-{name}.{'txt' if format == 'table' else format}",
         content_disposition_type="inline" if format in PICTURES else "attachment",
     )

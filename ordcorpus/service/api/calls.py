@@ -20,7 +20,7 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.results.result import Result
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.studies.chains import chained
-from ordcorpus.studies.study import Step, load_study, shipped_studies
+from ordcorpus.studies.study import StudyStep, load_study, shipped_studies
 from ordcorpus.util.arguments import refuse_unknown_options
 
 STUDY = "run"
@@ -123,10 +123,10 @@ def parameters_of(analysis: Analysis, *, uploaded: bool = False) -> list[Paramet
 
 
 @dataclass(frozen=True)
-class Call:
+class AnalysisCall:
     """It holds only plain values, so it can be sent to a worker."""
 
-    steps: tuple[Step, ...]
+    steps: tuple[StudyStep, ...]
     shared: Mapping[str, Any]
     """The values of `query`, `where`, the options on hits, `limit`, `offset` and `table`."""
     upload: Path | None = None
@@ -134,7 +134,7 @@ class Call:
     @classmethod
     def of(
         cls, command: str, items: Iterable[tuple[str, str]], *, upload: Path | None = None
-    ) -> "Call":
+    ) -> "AnalysisCall":
         given = _given(items)
         if command == STUDY:
             study = _values([_shared("name", str, "")], {"name": given.pop("name", [""])})["name"]
@@ -150,7 +150,7 @@ class Call:
         later = [_later_step(name, given) for name in given.pop("then", ())]
         shared = _values(allowed, given)
         options = {p.name: shared.pop(p.name) for p in specific if p.name in shared}
-        first = Step(command, options | ({"name": study} if command == STUDY else {}))
+        first = StudyStep(command, options | ({"name": study} if command == STUDY else {}))
         return cls((first, *later), shared, upload)
 
     @property
@@ -175,7 +175,7 @@ class Call:
         result = (result.side(side) if side else result).head(end)
         return replace(result, table=result.table[offset:]) if offset else result
 
-    def _first_result(self, corpus: Corpus, step: Step) -> Result:
+    def _first_result(self, corpus: Corpus, step: StudyStep) -> Result:
         option = upload_options().get(self.command) if self.upload else None
         holder: Any
         if self.upload and not option:
@@ -192,7 +192,7 @@ class Call:
         return replace(result, provenance={**result.provenance, option: self.upload.name})
 
 
-def _stopping_at(rows: int | None, step: Step) -> Step:
+def _stopping_at(rows: int | None, step: StudyStep) -> StudyStep:
     """Some analyses can spare the work for the later rows."""
     parameters = [] if step.analysis == STUDY else _defined(step.analysis).parameters
     if any(parameter.name == "limit" for parameter in parameters):
@@ -227,7 +227,7 @@ def _check_subject(analysis: Analysis, has_query: bool, upload: Path | None) -> 
         raise UsageError(f"{analysis.command} needs a query")
 
 
-def _later_step(command: str, given: dict[str, list[str]]) -> Step:
+def _later_step(command: str, given: dict[str, list[str]]) -> StudyStep:
     """Takes its options, such as fit.model, out of `given`."""
     takers = {
         name: analysis for name, analysis in served_analyses().items() if analysis.may_take_table
@@ -239,7 +239,7 @@ def _later_step(command: str, given: dict[str, list[str]]) -> Step:
         name[len(prefix) :]: given.pop(name) for name in list(given) if name.startswith(prefix)
     }
     options = _values([*client_parameters(analysis), _INPUT], texts, prefix)
-    return Step(analysis.command, options, options.pop("input", None))
+    return StudyStep(analysis.command, options, options.pop("input", None))
 
 
 def _values(

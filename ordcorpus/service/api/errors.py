@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.messages import edited
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.store.location import Folder
 
 
@@ -28,7 +28,7 @@ def indented(text: str) -> str:
     return "\n  ".join(text.splitlines())
 
 
-def without_places(text: str, served: Served) -> str:
+def without_places(text: str, served: ServedCorpus) -> str:
     """Cut the server's own paths in a message down to the names of their files."""
     location = served.location
     folders = [location.index_folder, served.media, Path(tempfile.gettempdir()), Path(sys.prefix)]

@@ -16,25 +16,25 @@ from ordcorpus.service.api.calls import (
     DOCUMENT,
     STUDY,
     WHERE,
-    Call,
+    AnalysisCall,
     served_analyses,
     upload_options,
     values_of,
 )
 from ordcorpus.service.api.openapi import description
 from ordcorpus.service.auth.access import (
-    Administering,
-    Annotating,
+    AdministratorContext,
+    AnnotatorContext,
     CurrentUser,
-    Reading,
-    Scratch,
-    Visit,
+    ReaderContext,
+    RequestContext,
+    RequestFolder,
     corpora_of,
     service_of,
 )
-from ordcorpus.service.auth.users import Group, Role, user_name
+from ordcorpus.service.auth.users import AccountUsers, Role, user_name
 from ordcorpus.service.checking import checked_files
-from ordcorpus.service.corrections import Change
+from ordcorpus.service.corrections import ChangeReport
 from ordcorpus.service.stored_files import checked_corpus, zipped_files
 from ordcorpus.service.uploads import saved
 from ordcorpus.service.wording import API_UPLOAD
@@ -59,81 +59,89 @@ def openapi(request: Request, user: CurrentUser) -> Response:
 
 
 @router.get("/{corpus}/roles")
-def roles(visit: Administering) -> dict[str, str]:
-    accounts = _group(visit).accounts()
+def roles(request_context: AdministratorContext) -> dict[str, str]:
+    accounts = _group(request_context).accounts()
     return {
-        account.name: account.roles[visit.name]
+        account.name: account.roles[request_context.name]
         for account in accounts
-        if visit.name in account.roles
+        if request_context.name in account.roles
     }
 
 
 @router.post("/{corpus}/roles")
 def set_role(
-    visit: Administering, user: Annotated[str, Form()], role: Annotated[str, Form()]
+    request_context: AdministratorContext,
+    user: Annotated[str, Form()],
+    role: Annotated[str, Form()],
 ) -> dict[str, str]:
-    group = _group(visit)
-    if user_name(user) == visit.user.name:
+    group = _group(request_context)
+    if user_name(user) == request_context.user.name:
         raise UsageError("you cannot change your own role")
     if user_name(user) not in (account.name for account in group.accounts()):
         raise UsageError(f'there is no user "{user}"')
     given = None if role == "none" else Role.named(role)
-    with changes.logged(visit, "role", account=user_name(user), role=role.lower()):
-        group.set_role(user, visit.name, given)
-    return roles(visit)
+    with changes.logged(request_context, "role", account=user_name(user), role=role.lower()):
+        group.set_role(user, request_context.name, given)
+    return roles(request_context)
 
 
-def _group(visit: Visit) -> Group:
-    if not isinstance(users := service_of(visit.request).users, Group):
+def _group(request_context: RequestContext) -> AccountUsers:
+    if not isinstance(users := service_of(request_context.request).users, AccountUsers):
         raise UsageError("this service has one user and no accounts")
     return users
 
 
 @router.post("/{corpus}/check")
-async def check_files(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
-    format, rest = _format_and_rest(visit.request.query_params.multi_items())
+async def check_files(
+    request_context: ReaderContext, file: list[UploadFile], folder: RequestFolder
+) -> Response:
+    format, rest = _format_and_rest(request_context.request.query_params.multi_items())
     if rest:
         name, _ = rest[0]
         raise UsageError(f'unknown option "{name}". The corpus\'s own rules are used.')
     paths = [await saved(upload, folder) for upload in file]
-    make = partial(checked_files, served=visit.served, paths=paths)
-    return await answer(visit, make, folder, "check", format, wording=API_UPLOAD)
+    make = partial(checked_files, served=request_context.served, paths=paths)
+    return await answer(request_context, make, folder, "check", format, wording=API_UPLOAD)
 
 
 @router.get("/{corpus}/check")
-async def check_corpus(visit: Reading, folder: Scratch) -> Response:
-    format, rest = _format_and_rest(visit.request.query_params.multi_items())
+async def check_corpus(request_context: ReaderContext, folder: RequestFolder) -> Response:
+    format, rest = _format_and_rest(request_context.request.query_params.multi_items())
     where = values_of([WHERE], rest).get("where", ())
-    make = partial(checked_corpus, served=visit.served, where=where)
-    return await answer(visit, make, folder, "check", format)
+    make = partial(checked_corpus, served=request_context.served, where=where)
+    return await answer(request_context, make, folder, "check", format)
 
 
 @router.get("/{corpus}/export")
-async def export_files(visit: Annotating, folder: Scratch) -> Response:
-    given = values_of([WHERE, DOCUMENT], visit.request.query_params.multi_items())
+async def export_files(request_context: AnnotatorContext, folder: RequestFolder) -> Response:
+    given = values_of([WHERE, DOCUMENT], request_context.request.query_params.multi_items())
     where, documents = given.get("where", ()), given.get("document", ())
-    path = await visit.run(zipped_files, where, documents, folder)
-    name = documents[0].rpartition("/")[2] if len(documents) == 1 else f"{visit.name}-files"
+    path = await request_context.run(zipped_files, where, documents, folder)
+    name = (
+        documents[0].rpartition("/")[2] if len(documents) == 1 else f"{request_context.name}-files"
+    )
     return FileResponse(path, media_type="application/zip", filename=f"{name}.zip")
 
 
 @router.post("/{corpus}/import")
-async def import_files(visit: Annotating, file: list[UploadFile], folder: Scratch) -> Response:
-    given = values_of(changes.ANSWERS, await posted(visit))
+async def import_files(
+    request_context: AnnotatorContext, file: list[UploadFile], folder: RequestFolder
+) -> Response:
+    given = values_of(changes.ANSWERS, await posted(request_context))
     paths = [await saved(upload, folder) for upload in file]
     try:
-        return _reported(await changes.import_upload(visit, paths, Answers(**given)))
+        return _reported(await changes.import_upload(request_context, paths, Answers(**given)))
     except UsageError as error:
         raise UsageError(API_UPLOAD(str(error))) from None
 
 
 @router.post("/{corpus}/restore")
-async def restore(visit: Annotating) -> Response:
-    given = values_of(changes.TO_RESTORE, await posted(visit))
-    return _reported(await changes.restore_version(visit, **given))
+async def restore(request_context: AnnotatorContext) -> Response:
+    given = values_of(changes.TO_RESTORE, await posted(request_context))
+    return _reported(await changes.restore_version(request_context, **given))
 
 
-def _reported(change: Change) -> Response:
+def _reported(change: ChangeReport) -> Response:
     rows = [{**row, "message": API_UPLOAD(row["message"])} for row in change.rows]
     report = {
         "rows": rows,
@@ -148,34 +156,38 @@ def _reported(change: Change) -> Response:
     return JSONResponse({"error": error, **report}, 400 if "refused" in change.statuses else 409)
 
 
-async def posted(visit: Visit) -> list[tuple[str, str]]:
+async def posted(request_context: RequestContext) -> list[tuple[str, str]]:
     """The parameters in the address, and the form's fields apart from its files."""
-    fields = (await visit.request.form()).multi_items()
+    fields = (await request_context.request.form()).multi_items()
     typed = [(name, value) for name, value in fields if isinstance(value, str)]
-    return [*visit.request.query_params.multi_items(), *typed]
+    return [*request_context.request.query_params.multi_items(), *typed]
 
 
 @router.get("/{corpus}/{command}")
-async def analyse(visit: Reading, command: str, folder: Scratch) -> Response:
-    format, items = _format_and_rest(visit.request.query_params.multi_items())
+async def analyse(request_context: ReaderContext, command: str, folder: RequestFolder) -> Response:
+    format, items = _format_and_rest(request_context.request.query_params.multi_items())
     if command == STUDY and not items:
-        return await answer(visit, shipped_studies, folder, "studies", format)
-    return await _answered(visit, Call.of(command, items), folder, format)
+        return await answer(request_context, shipped_studies, folder, "studies", format)
+    return await _answered(request_context, AnalysisCall.of(command, items), folder, format)
 
 
 @router.post("/{corpus}/{command}")
 async def analyse_table(
-    visit: Reading, command: str, file: UploadFile, folder: Scratch
+    request_context: ReaderContext, command: str, file: UploadFile, folder: RequestFolder
 ) -> Response:
-    format, items = _format_and_rest(await posted(visit))
-    call = Call.of(command, items, upload=await saved(file, folder))
-    return await _answered(visit, call, folder, format)
+    format, items = _format_and_rest(await posted(request_context))
+    call = AnalysisCall.of(command, items, upload=await saved(file, folder))
+    return await _answered(request_context, call, folder, format)
 
 
-async def _answered(visit: Visit, call: Call, folder: Path, format: str | None) -> Response:
+async def _answered(
+    request_context: RequestContext, call: AnalysisCall, folder: Path, format: str | None
+) -> Response:
     last = call.steps[-1]
     name = last.options["name"] if last.analysis == STUDY else last.analysis
-    return await answer(visit, call.result, folder, name, format, call.shared.get("limit"))
+    return await answer(
+        request_context, call.result, folder, name, format, call.shared.get("limit")
+    )
 
 
 def _format_and_rest(items: list[tuple[str, str]]) -> tuple[str | None, list[tuple[str, str]]]:

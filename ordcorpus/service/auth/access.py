@@ -11,9 +11,9 @@ from fastapi import Depends, Request
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.service.auth.users import Group, Owner, Role, User
-from ordcorpus.service.settings import Served, Settings
-from ordcorpus.service.workers.pool import HasLeft, Pool
+from ordcorpus.service.auth.users import AccountUsers, Role, SingleUser, User
+from ordcorpus.service.settings import ServedCorpus, ServiceSettings
+from ordcorpus.service.workers.pool import DisconnectCheck, Pool
 from ordcorpus.service.workers.worker import Job
 
 Arguments = ParamSpec("Arguments")
@@ -22,8 +22,8 @@ Outcome = TypeVar("Outcome")
 
 @dataclass(frozen=True)
 class Service:
-    settings: Settings
-    users: Owner | Group
+    settings: ServiceSettings
+    users: SingleUser | AccountUsers
     pool: Pool
 
 
@@ -62,12 +62,12 @@ def corpora_of(request: Request, user: User) -> dict[str, Role]:
 
 
 @dataclass(frozen=True)
-class Visit:
+class RequestContext:
     """A user's request to a corpus, once their role has been checked."""
 
     request: Request
     user: User
-    served: Served
+    served: ServedCorpus
 
     @property
     def name(self) -> str:
@@ -92,15 +92,18 @@ class Visit:
         return await self._submit(function, arguments, None)
 
     async def _submit(
-        self, function: Callable[..., Outcome], arguments: tuple[Any, ...], has_left: HasLeft | None
+        self,
+        function: Callable[..., Outcome],
+        arguments: tuple[Any, ...],
+        has_left: DisconnectCheck | None,
     ) -> Outcome:
         service = service_of(self.request)
         job = Job(self.served, service.settings.limits.memory, function, arguments)
         return await service.pool.run(job, self.user.name, has_left)
 
 
-def demand(role: Role) -> Callable[..., Awaitable[Visit]]:
-    async def visit(request: Request, corpus: str, user: CurrentUser) -> Visit:
+def demand(role: Role) -> Callable[..., Awaitable[RequestContext]]:
+    async def request_context(request: Request, corpus: str, user: CurrentUser) -> RequestContext:
         # Without a role, one does not even learn that a corpus exists.
         if corpus not in corpora_of(request, user):
             raise Refusal(404, f'There is no corpus "{corpus}" that is open to you.')
@@ -108,15 +111,15 @@ def demand(role: Role) -> Callable[..., Awaitable[Visit]]:
             raise Refusal(
                 403, f'This needs the role "{role}", and yours is "{user.roles[corpus]}".'
             )
-        return Visit(request, user, service_of(request).settings.corpora[corpus])
+        return RequestContext(request, user, service_of(request).settings.corpora[corpus])
 
-    return visit
+    return request_context
 
 
-Reading = Annotated[Visit, Depends(demand(Role.READ))]
-Listening = Annotated[Visit, Depends(demand(Role.LISTEN))]
-Annotating = Annotated[Visit, Depends(demand(Role.ANNOTATE))]
-Administering = Annotated[Visit, Depends(demand(Role.ADMINISTER))]
+ReaderContext = Annotated[RequestContext, Depends(demand(Role.READ))]
+ListenerContext = Annotated[RequestContext, Depends(demand(Role.LISTEN))]
+AnnotatorContext = Annotated[RequestContext, Depends(demand(Role.ANNOTATE))]
+AdministratorContext = Annotated[RequestContext, Depends(demand(Role.ADMINISTER))]
 
 
 def _scratch() -> Iterator[Path]:
@@ -127,5 +130,5 @@ def _scratch() -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-Scratch = Annotated[Path, Depends(_scratch)]
+RequestFolder = Annotated[Path, Depends(_scratch)]
 """A folder that lasts until the response has been sent."""

@@ -12,7 +12,7 @@ from fastapi.responses import RedirectResponse
 
 from ordcorpus.errors import counted
 from ordcorpus.service.auth.access import cookie_name, service_of
-from ordcorpus.service.auth.users import SESSION_SECONDS, Owner, user_name
+from ordcorpus.service.auth.users import SESSION_SECONDS, SingleUser, user_name
 from ordcorpus.service.pages.rendering import login_page
 
 _LONGEST_WAIT = 900
@@ -47,7 +47,7 @@ class Throttle:
         self._tries.pop(key, None)
 
 
-class Door:
+class LoginThrottles:
     def __init__(self) -> None:
         self.names = Throttle(_FREE_TRIES_AT_A_NAME)
         self.addresses = Throttle(_FREE_TRIES_FROM_AN_ADDRESS)
@@ -62,7 +62,7 @@ def _local_page(address: str) -> str:
 @router.get("/login")
 async def login_form(request: Request, next: str = "/", token: str | None = None) -> Response:
     """The one user's link carries the token, which the redirection takes out of sight."""
-    if token is not None and isinstance(service_of(request).users, Owner):
+    if token is not None and isinstance(service_of(request).users, SingleUser):
         return await log_in(request, "", token, next)
     return _form(request, next)
 
@@ -74,21 +74,21 @@ async def log_in(
     password: Annotated[str, Form()] = "",
     next: Annotated[str, Form()] = "/",
 ) -> Response:
-    users, door = service_of(request).users, request.app.state.door
+    users, throttles = service_of(request).users, request.app.state.throttles
     address = request.client.host if request.client else ""
-    key = "" if isinstance(users, Owner) else user_name(name)[:100]
-    async with door.turn:
-        if wait := max(door.names.wait(key), door.addresses.wait(address)):
+    key = "" if isinstance(users, SingleUser) else user_name(name)[:100]
+    async with throttles.turn:
+        if wait := max(throttles.names.wait(key), throttles.addresses.wait(address)):
             response = _form(request, next, f"Too many tries. Wait {counted(wait, 'second')}.", 429)
             response.headers["Retry-After"] = str(wait)
             return response
         session = await asyncio.to_thread(users.log_in, name, password)
         if session is None:
-            door.names.count(key)
-            door.addresses.count(address)
-            what = "token" if isinstance(users, Owner) else "name or password"
+            throttles.names.count(key)
+            throttles.addresses.count(address)
+            what = "token" if isinstance(users, SingleUser) else "name or password"
             return _form(request, next, f"Wrong {what}.", 401)
-    door.names.forget(key)
+    throttles.names.forget(key)
     response = RedirectResponse(_local_page(next), 303)
     is_secure = request.url.scheme == "https"
     response.set_cookie(
@@ -106,7 +106,7 @@ def log_out(request: Request) -> Response:
 
 
 def _form(request: Request, next: str, message: str = "", status: int = 200) -> Response:
-    has_accounts = not isinstance(service_of(request).users, Owner)
+    has_accounts = not isinstance(service_of(request).users, SingleUser)
     return login_page(
         request, next=_local_page(next), message=message, status=status, has_accounts=has_accounts
     )

@@ -62,7 +62,7 @@ def user_name(typed: str) -> str:
     return unicodedata.normalize("NFKC", typed).strip().casefold()
 
 
-class Owner:
+class SingleUser:
     """The one user, who administers every corpus."""
 
     def __init__(self, token: str, corpora: Iterable[str]) -> None:
@@ -84,7 +84,7 @@ class Owner:
         """The session lasts as long as the token, so only the browser forgets it."""
 
 
-class Group:
+class AccountUsers:
     def __init__(self, path: Path, *, create: bool = False) -> None:
         self._file, self._hasher = AccountFile(path, create=create), PasswordHasher()
 

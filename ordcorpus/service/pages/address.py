@@ -96,7 +96,7 @@ class Address:
         step = json.dumps([analysis, row, given], ensure_ascii=False, separators=(",", ":"))
         return self.with_hits("search").set(dict.fromkeys(on_hits), row=[*self.all("row"), step])
 
-    def steps(self) -> list["Step"]:
+    def steps(self) -> list["DrilldownStep"]:
         """The rows that were followed to get here, in order."""
         if len(self.all("row")) > _MOST_STEPS:
             raise UsageError(f"an address can follow up to {_MOST_STEPS} rows; start a new search")
@@ -105,7 +105,7 @@ class Address:
             # JSON can spell half a character, which no text holds.
             json.dumps(parts, ensure_ascii=False).encode()
             return [
-                Step(
+                DrilldownStep(
                     str(analysis),
                     {name: None if value is None else str(value) for name, value in row.items()},
                     replace(self, pairs=tuple((name, str(v)) for name, v in given.items())),
@@ -117,7 +117,7 @@ class Address:
 
 
 @dataclass(frozen=True)
-class Step:
+class DrilldownStep:
     analysis: str
     row: dict[str, str | None]
     """The cells that tell the row from the others."""

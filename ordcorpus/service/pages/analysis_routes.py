@@ -13,10 +13,10 @@ from ordcorpus.results.result import BARS, Result
 from ordcorpus.results.saving import PICTURES
 from ordcorpus.service.api.answers import FORMAT, answer
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.service.auth.access import Reading, Scratch, Visit
-from ordcorpus.service.pages import downloads, lines_behind
+from ordcorpus.service.auth.access import ReaderContext, RequestContext, RequestFolder
+from ordcorpus.service.pages import downloads, drilldown
 from ordcorpus.service.pages.address import ON_HITS, Address
-from ordcorpus.service.pages.catalogue import Offer, has_own_page, model_names, offers
+from ordcorpus.service.pages.catalogue import MenuItem, has_own_page, model_names, offers
 from ordcorpus.service.pages.options import STRATEGY, controls, with_attributes
 from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.rendering import address_of, corpus_page
@@ -36,59 +36,67 @@ router = APIRouter()
 
 
 @router.get("/corpus/{corpus}/download/{view:path}")
-async def download(visit: Reading, view: str, folder: Scratch) -> Response:
-    offer, address = _offer(view), address_of(visit, view)
+async def download(request_context: ReaderContext, view: str, folder: RequestFolder) -> Response:
+    offer, address = _offer(view), address_of(request_context, view)
     format, side = address.get("format", "xlsx"), address.get("table")
     is_plot = format in (*PICTURES, "plot")
     limit = BARS if is_plot and _stops_early(offer, address) else None
     call = PageCall.for_view(offer, address, folder, limit=limit, table=not is_plot and side)
     name = "-".join(filter(None, [offer.command, address.get("then"), side]))
-    return await as_file(visit, call.result, folder, name, format)
+    return await as_file(request_context, call.result, folder, name, format)
 
 
 async def as_file(
-    visit: Visit, make: Callable[[Corpus], Result], folder: Path, name: str, format: str
+    request_context: RequestContext,
+    make: Callable[[Corpus], Result],
+    folder: Path,
+    name: str,
+    format: str,
 ) -> Response:
     """The API's formats, with provenance for JSON and CSV, and two that are for the screen."""
     if format == "plot":
-        picture = await visit.run(downloads.plot_for_screen, make)
+        picture = await request_context.run(downloads.plot_for_screen, make)
         return Response(picture, media_type="image/svg+xml")
     if format == "page":
-        page = await answer(visit, make, folder, name, "html", wording=PAGE)
+        page = await answer(request_context, make, folder, name, "html", wording=PAGE)
         del page.headers["Content-Disposition"]
         page.headers["Content-Security-Policy"] = _SANDBOX
         return page
     if format == "zip":
-        await visit.run(downloads.write_zip, make, path := folder / "answer")
+        await request_context.run(downloads.write_zip, make, path := folder / "answer")
     elif format == "json":
-        path = Path((await answer(visit, make, folder, name, wording=PAGE)).path)
+        path = Path((await answer(request_context, make, folder, name, wording=PAGE)).path)
     else:
-        return await answer(visit, make, folder, name, FORMAT.checked(format), wording=PAGE)
-    filename = f"{visit.name}-{name}.{format}"
+        return await answer(
+            request_context, make, folder, name, FORMAT.checked(format), wording=PAGE
+        )
+    filename = f"{request_context.name}-{name}.{format}"
     return FileResponse(path, media_type=f"application/{format}", filename=filename)
 
 
 @router.get("/corpus/{corpus}/{view:path}")
-async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
-    offer, address = _offer(view), address_of(visit, view)
+async def analysis_page(
+    request_context: ReaderContext, view: str, folder: RequestFolder
+) -> Response:
+    offer, address = _offer(view), address_of(request_context, view)
     answered, steps = None, []
     error: OrdcorpusError | None = None
     try:
-        steps = list(map(lines_behind.described, address.steps()))
+        steps = list(map(drilldown.described, address.steps()))
         if _is_asked(offer, address):
             page = address.number("page", 1, 1)
-            answered = await visit.run(outcome, _call(offer, address, folder, page), page)
+            answered = await request_context.run(outcome, _call(offer, address, folder, page), page)
             if page > answered.paging.pages:
                 return RedirectResponse(str(address.set(page=answered.paging.pages)), 303)
     except (UsageError, SourceError, Refusal) as refusal:
         error = refusal
-    names, form = await visit.run(outline), controls(offer.parameters, address)
+    names, form = await request_context.run(outline), controls(offer.parameters, address)
     if "by" in form and has_own_page(offer.command):
         of_hits = offer.command == "freq" and address.has_hits
         form["by"] = with_attributes(form["by"], names, of_hits=of_hits)
     may_fit = offer.command == "fit" or address.get("then") or (answered and answered.may_be_fitted)
     return corpus_page(
-        visit,
+        request_context,
         address,
         _TEMPLATES.get(view, "analysis.html"),
         error,
@@ -104,13 +112,13 @@ async def analysis_page(visit: Reading, view: str, folder: Scratch) -> Response:
     )
 
 
-def _offer(view: str) -> Offer:
+def _offer(view: str) -> MenuItem:
     if view not in offers():
         raise Refusal(404, "There is no page at this address.")
     return offers()[view]
 
 
-def _is_asked(offer: Offer, address: Address) -> bool:
+def _is_asked(offer: MenuItem, address: Address) -> bool:
     """Until it is, the page explains what to ask."""
     if offer.needs_a_query:
         return address.has_hits
@@ -124,11 +132,11 @@ def _is_asked(offer: Offer, address: Address) -> bool:
     return bool(address.get("run")) or (offer.runs_unasked and is_complete)
 
 
-def _stops_early(offer: Offer, address: Address) -> bool:
+def _stops_early(offer: MenuItem, address: Address) -> bool:
     return offer.stops_early and not (address.get("then") or address.get("table"))
 
 
-def _call(offer: Offer, address: Address, folder: Path, page: int) -> PageCall:
+def _call(offer: MenuItem, address: Address, folder: Path, page: int) -> PageCall:
     if offer.command == "kwic":
         return PageCall.for_view(offer, address, folder, page=page, limit=PAGE_ROWS)
     limit = page * PAGE_ROWS if _stops_early(offer, address) else None

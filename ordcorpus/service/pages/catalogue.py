@@ -16,7 +16,7 @@ _OPTIONS_IN_SIGHT = 3
 
 
 @dataclass(frozen=True)
-class Offer:
+class MenuItem:
     view: str
     title: str
     group: str
@@ -67,7 +67,7 @@ class Offer:
 
 
 @cache
-def offers() -> dict[str, Offer]:
+def offers() -> dict[str, MenuItem]:
     """By their views, in the order of their groups."""
     listed = [_of_analysis(analysis) for analysis in served_analyses().values()]
     studies = map(_of_study, shipped_studies())
@@ -83,8 +83,8 @@ def has_own_page(command: str) -> bool:
     return bool(definition and definition.own_page)
 
 
-def _of_analysis(definition: Analysis) -> Offer:
-    return Offer(
+def _of_analysis(definition: Analysis) -> MenuItem:
+    return MenuItem(
         definition.own_page or f"analyses/{definition.command}",
         definition.title,
         definition.topic,
@@ -94,10 +94,10 @@ def _of_analysis(definition: Analysis) -> Offer:
     )
 
 
-def _of_study(name: str) -> Offer:
+def _of_study(name: str) -> MenuItem:
     study = load_study(name)
     first = analysis_named(study.analysis) if study.analysis and not study.query else None
-    return Offer(
+    return MenuItem(
         f"studies/{name}",
         name,
         _STUDIES,

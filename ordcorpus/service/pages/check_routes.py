@@ -15,16 +15,21 @@ from ordcorpus.service import changes, stored_files
 from ordcorpus.service.api.calls import values_of
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.api.routes import export_files, posted
-from ordcorpus.service.auth.access import Annotating, Reading, Scratch, Visit
+from ordcorpus.service.auth.access import (
+    AnnotatorContext,
+    ReaderContext,
+    RequestContext,
+    RequestFolder,
+)
 from ordcorpus.service.auth.users import Role
-from ordcorpus.service.corrections import Change
+from ordcorpus.service.corrections import ChangeReport
 from ordcorpus.service.pages import tables
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.analysis_routes import as_file
 from ordcorpus.service.pages.findings import MOST_SHOWN, Findings, as_url, findings
+from ordcorpus.service.pages.form_tokens import FormTokens
 from ordcorpus.service.pages.rendering import corpus_page
-from ordcorpus.service.pages.tables import Shown
-from ordcorpus.service.pages.tickets import Tickets
+from ordcorpus.service.pages.tables import PageTable
 from ordcorpus.service.uploads import saved
 
 _FIELDS = [
@@ -42,49 +47,59 @@ router = APIRouter()
 
 
 @router.get("/corpus/{corpus}/checks")
-async def checks_page(visit: Reading) -> Response:
-    return _page(visit)
+async def checks_page(request_context: ReaderContext) -> Response:
+    return _page(request_context)
 
 
 @router.get("/corpus/{corpus}/checks/corpus")
-async def check_corpus(visit: Reading, folder: Scratch, format: str = "html") -> Response:
-    make = partial(stored_files.checked_corpus, served=visit.served, where=())
-    return await as_file(visit, make, folder, "check", format)
+async def check_corpus(
+    request_context: ReaderContext, folder: RequestFolder, format: str = "html"
+) -> Response:
+    make = partial(stored_files.checked_corpus, served=request_context.served, where=())
+    return await as_file(request_context, make, folder, "check", format)
 
 
 router.get("/corpus/{corpus}/files")(export_files)
 
 
 @router.post("/corpus/{corpus}/checks")
-async def check_upload(visit: Reading, file: list[UploadFile], folder: Scratch) -> Response:
+async def check_upload(
+    request_context: ReaderContext, file: list[UploadFile], folder: RequestFolder
+) -> Response:
     try:
         paths = [await saved(upload, folder) for upload in file]
-        return _page(visit, report=await _findings(visit, paths, Answers()))
+        return _page(request_context, report=await _findings(request_context, paths, Answers()))
     except (UsageError, SourceError, Refusal) as error:
-        return _page(visit, error)
+        return _page(request_context, error)
 
 
 @router.post("/corpus/{corpus}/checks/import")
-async def import_upload(visit: Annotating, file: list[UploadFile], folder: Scratch) -> Response:
-    fields = await posted(visit)
+async def import_upload(
+    request_context: AnnotatorContext, file: list[UploadFile], folder: RequestFolder
+) -> Response:
+    fields = await posted(request_context)
     shown: dict[str, Any] = {}
     try:
         given = values_of(_FIELDS, fields)
         paths = [await saved(upload, folder) for upload in file]
         answers = _answers(given)
-        if not _tickets(visit).spend(f"{visit.name}/{visit.user.name}", dict(fields), paths):
-            return _page(visit, is_repeated=True, document=answers.into)
-        shown["report"] = checked = await _findings(visit, paths, answers)
+        if not _tickets(request_context).spend(
+            f"{request_context.name}/{request_context.user.name}", dict(fields), paths
+        ):
+            return _page(request_context, is_repeated=True, document=answers.into)
+        shown["report"] = checked = await _findings(request_context, paths, answers)
         if checked.has_errors and not given.get("despite_errors"):
-            return _page(visit, stopped_by_errors=True, **shown)
-        change = await changes.import_upload(visit, paths, answers, given.get("version"))
+            return _page(request_context, stopped_by_errors=True, **shown)
+        change = await changes.import_upload(request_context, paths, answers, given.get("version"))
     except (UsageError, SourceError, Refusal) as error:
-        return _page(visit, error, **shown)
+        return _page(request_context, error, **shown)
     if "held back" in change.statuses:
         shown["carried"] = {path.name: as_url(path.read_bytes()) for path in paths}
         shown["clashes"] = _clash_table(change)
     is_overtaken = change.answers != answers
-    return _page(visit, change=change, document=change.document, is_overtaken=is_overtaken, **shown)
+    return _page(
+        request_context, change=change, document=change.document, is_overtaken=is_overtaken, **shown
+    )
 
 
 def _answers(given: Mapping[str, Any]) -> Answers:
@@ -95,11 +110,15 @@ def _answers(given: Mapping[str, Any]) -> Answers:
     return Answers(given.get("replace", False), into=into, prefer=given.get("prefer"))
 
 
-async def _findings(visit: Visit, paths: list[Path], answers: Answers) -> Findings:
-    return await visit.run(findings, visit.served, paths, answers, visit.may(Role.LISTEN))
+async def _findings(
+    request_context: RequestContext, paths: list[Path], answers: Answers
+) -> Findings:
+    return await request_context.run(
+        findings, request_context.served, paths, answers, request_context.may(Role.LISTEN)
+    )
 
 
-def _clash_table(change: Change) -> Shown | None:
+def _clash_table(change: ChangeReport) -> PageTable | None:
     if not change.clashes:
         return None
     table = pa.Table.from_pylist(change.clashes[:MOST_SHOWN])
@@ -108,10 +127,14 @@ def _clash_table(change: Change) -> Shown | None:
     return tables.shown(table if len(change.rows) > 1 else table.drop_columns(["file"]))
 
 
-def _tickets(visit: Visit) -> Tickets:
-    return visit.request.app.state.tickets
+def _tickets(request_context: RequestContext) -> FormTokens:
+    return request_context.request.app.state.tickets
 
 
-def _page(visit: Visit, error: OrdcorpusError | None = None, **values: object) -> Response:
-    values = {**_UNLESS_GIVEN, "ticket": _tickets(visit).issue(), **values}
-    return corpus_page(visit, Address(visit.name, "checks"), "checks.html", error, **values)
+def _page(
+    request_context: RequestContext, error: OrdcorpusError | None = None, **values: object
+) -> Response:
+    values = {**_UNLESS_GIVEN, "ticket": _tickets(request_context).issue(), **values}
+    return corpus_page(
+        request_context, Address(request_context.name, "checks"), "checks.html", error, **values
+    )

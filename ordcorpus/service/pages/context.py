@@ -16,20 +16,20 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.fields import document_rows
 from ordcorpus.search.spans.stretches import TokenRanges
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.service.media import recording_of
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.timeline import (
     LATEST,
     LONGEST_VIEW,
     Box,
-    Item,
-    Tiers,
+    TimelineItem,
+    TimelineTiers,
     View,
     side_by_side,
     waveform,
 )
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 
 REACH = 60
 """The tokens shown on each side, unless more are asked for."""
@@ -37,7 +37,7 @@ LONGEST_REACH = 5000
 _LONGEST_CLIP = 600
 
 
-class Turn(NamedTuple):
+class TurnView(NamedTuple):
     speaker: str | None
     position: int
     start: float | None
@@ -51,16 +51,16 @@ class Turn(NamedTuple):
 class Context:
     document: str
     fields: dict[str, str]
-    turns: list[Turn]
+    turns: list[TurnView]
     reach: int
     has_more: bool
-    stretch: Item | None = None
+    stretch: TimelineItem | None = None
     view: View | None = None
     lanes: list[tuple[str, list[Box]]] | None = None
     waveform: str = ""
 
 
-def context(corpus: Corpus, served: Served, address: Address, may_listen: bool) -> Context:
+def context(corpus: Corpus, served: ServedCorpus, address: Address, may_listen: bool) -> Context:
     whole, name = corpus._subject(), address.get("document")
     catalogue = whole.index.catalogue
     row = pc.index(catalogue.documents["name"], name).as_py()
@@ -80,7 +80,7 @@ def context(corpus: Corpus, served: Served, address: Address, may_listen: bool) 
     if segment.is_recording[number]:
         start, end = seconds(address, "start"), seconds(address, "end")
         if start is not None and end is not None:
-            shown.stretch = Item(address.get("match"), start, end, True)
+            shown.stretch = TimelineItem(address.get("match"), start, end, True)
         known = [time for time in (start, end) if time is not None] or [0.0]
         shown.view = _asked_view(address) or View.around(known[0], known[-1])
         shown.lanes = shown.view.lanes(_tiers(segment, number, shown.view))
@@ -108,7 +108,9 @@ def _asked_view(address: Address) -> View | None:
     return View(start, min(max(end, start + 0.01), start + LONGEST_VIEW))
 
 
-def _turns(whole: Selection, segment: Segment, places: tuple[int, ...], match: str) -> list[Turn]:
+def _turns(
+    whole: Subcorpus, segment: Segment, places: tuple[int, ...], match: str
+) -> list[TurnView]:
     first, low, position, high = places
     if low >= high:
         return []
@@ -123,11 +125,11 @@ def _turns(whole: Selection, segment: Segment, places: tuple[int, ...], match: s
         times = (float(edges[number]) for edges in (turn_ranges.start_times, turn_ranges.end_times))
         begins, ends = (None if math.isnan(time) else time for time in times)
         before, after = text[: len(text) - len(rest)], rest[len(marked) :]
-        turns.append(Turn(speaker, start - first, begins, ends, before, marked, after))
+        turns.append(TurnView(speaker, start - first, begins, ends, before, marked, after))
     return turns
 
 
-def _tiers(segment: Segment, document: int, view: View) -> Tiers:
+def _tiers(segment: Segment, document: int, view: View) -> TimelineTiers:
     """Every tier of the document, with its annotations in and near the view."""
     tiers, every = segment.table("tiers"), segment.table("annotations")
     wanted = (pc.field("document_id") == document) & (pc.field("labelled") == 1)
@@ -135,12 +137,14 @@ def _tiers(segment: Segment, document: int, view: View) -> Tiers:
     rows = every.filter(wanted).sort_by("tier").to_pylist()
     items = {
         tier: side_by_side(
-            Item(row["value"], row["start_time"], row["end_time"], row["timing"] == "aligned")
+            TimelineItem(
+                row["value"], row["start_time"], row["end_time"], row["timing"] == "aligned"
+            )
             for row in of_tier
         )
         for tier, of_tier in groupby(rows, lambda row: row["tier"])
     }
-    lanes: Tiers = []
+    lanes: TimelineTiers = []
     for number in np.flatnonzero(tiers["document_id"].to_numpy() == document).tolist():
         # An ELAN file and its TextGrid often share a tier.
         if (lane := (tiers["name"][number].as_py(), items.get(number, []))) not in lanes:
@@ -148,7 +152,7 @@ def _tiers(segment: Segment, document: int, view: View) -> Tiers:
     return lanes
 
 
-def clip(corpus: Corpus, served: Served, address: Address) -> bytes:
+def clip(corpus: Corpus, served: ServedCorpus, address: Address) -> bytes:
     """The WAV file of a stretch of a document's recording."""
     name = address.get("document")
     if (recording := recording_of(corpus, served, name)) is None:

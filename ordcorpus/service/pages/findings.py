@@ -16,16 +16,16 @@ from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.model.document import Document
 from ordcorpus.service import checking, media
 from ordcorpus.service.pages.results import described
-from ordcorpus.service.pages.timeline import LATEST, Box, Item, View, tiers_of, waveform
+from ordcorpus.service.pages.timeline import LATEST, Box, TimelineItem, View, tiers_of, waveform
 from ordcorpus.service.pages.wording import UPLOAD_PAGE
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 
 MOST_SHOWN = 200
 
 
-class Placed(NamedTuple):
+class PlacedFinding(NamedTuple):
     finding: Finding
-    stretch: Item | None = None
+    stretch: TimelineItem | None = None
     view: View | None = None
     lanes: Sequence[tuple[str, list[Box]]] = ()
     waveform: str = ""
@@ -37,7 +37,7 @@ class Findings:
     summary: str
     total: int
     has_errors: bool
-    placed: list[Placed]
+    placed: list[PlacedFinding]
     whole: View
     """From the file's start to its last annotation."""
     copies: dict[str, str]
@@ -49,7 +49,7 @@ class Findings:
 
 
 def findings(
-    corpus: Corpus, served: Served, uploads: list[Path], answers: Answers, may_listen: bool
+    corpus: Corpus, served: ServedCorpus, uploads: list[Path], answers: Answers, may_listen: bool
 ) -> Findings:
     folder = uploads[0].parent.with_name("copies")
     upload = checking.placed_upload(corpus, served, uploads, answers)
@@ -65,14 +65,16 @@ def findings(
     links = [link for document in documents.values() for link in document.media]
     recording = may_listen and media.recording_at(corpus, served, source.files[0].path, links)
 
-    def placed(finding: Finding) -> Placed:
+    def placed(finding: Finding) -> PlacedFinding:
         times = [time for time in (finding.start, finding.end) if time is not None]
         if not times or not all(abs(time) < LATEST for time in times):
-            return Placed(finding)
+            return PlacedFinding(finding)
         view = View.around(times[0], times[-1])
         lanes = [lane for lane in view.lanes(tiers.get(finding.file, [])) if lane[1]]
         wave = waveform(recording, view) if recording else ""
-        return Placed(finding, Item("", min(times), max(times), True), view, lanes, wave)
+        return PlacedFinding(
+            finding, TimelineItem("", min(times), max(times), True), view, lanes, wave
+        )
 
     # Where not all can be shown, errors come first.
     gravest = sorted(enumerate(report.findings), key=lambda pair: pair[1].severity != "error")

@@ -10,7 +10,7 @@ from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.search.cql.ast import Strategy
 from ordcorpus.service.api.calls import client_parameters
 from ordcorpus.service.pages.address import Address
-from ordcorpus.service.pages.outline import Outline
+from ordcorpus.service.pages.outline import CorpusSummary
 from ordcorpus.service.pages.wording import PAGE, label
 
 _SUGGESTIONS = {
@@ -56,7 +56,7 @@ def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
     }
 
 
-def with_attributes(control: Control, outline: Outline, *, of_hits: bool) -> Control:
+def with_attributes(control: Control, outline: CorpusSummary, *, of_hits: bool) -> Control:
     """`by` as a menu. Hits can also be counted by their neighbours, and by tiers."""
     choices = [*outline.attributes, *(["lc@-1", "lc@+1", *outline.tiers] if of_hits else [])]
     return replace(control, kind="select", choices=choices)

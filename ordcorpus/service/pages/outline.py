@@ -7,7 +7,7 @@ from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 MOST_VALUES = 60
 """A field with more is filtered by a typed condition."""
@@ -22,7 +22,7 @@ class Facet(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Outline:
+class CorpusSummary:
     attributes: list[str]
     tiers: list[str]
     fields: list[str]
@@ -30,12 +30,12 @@ class Outline:
     words: int
 
 
-def outline(corpus: Corpus) -> Outline:
+def outline(corpus: Corpus) -> CorpusSummary:
     whole = corpus._subject()
     return whole.kept("outline", lambda: _outline(whole))
 
 
-def _outline(whole: Selection) -> Outline:
+def _outline(whole: Subcorpus) -> CorpusSummary:
     index, facets = whole.index, []
     fields = {_name(whole, field): field for field in all_fields(index).values()}
     for name, field in fields.items():
@@ -46,10 +46,10 @@ def _outline(whole: Selection) -> Outline:
             sizes = zip(groups.labels.to_pylist(), groups.words().tolist(), strict=True)
             words = {str(label): size for label, size in sizes if label is not None}
             facets.append(Facet(field.name, name.replace("_", " "), field.level, words))
-    return Outline(index.attributes, index.tier_names, list(fields), facets, whole.size[1])
+    return CorpusSummary(index.attributes, index.tier_names, list(fields), facets, whole.size[1])
 
 
-def _name(whole: Selection, field: Field) -> str:
+def _name(whole: Subcorpus, field: Field) -> str:
     """A field's short name where that is clear, else its full one."""
     try:
         is_clear = find_field(whole.index, short_name(field)).name == field.name

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.language.words import JAPANESE_LETTERS
-from ordcorpus.service.pages.tables import Shown, shown
+from ordcorpus.service.pages.tables import PageTable, shown
 
 _ROWS = 20
 _CANDIDATES = 200
@@ -20,7 +20,7 @@ _LETTERS = 4
 @dataclass(frozen=True)
 class Overview:
     facts: dict[str, str]
-    tables: dict[str, tuple[Shown, int]]
+    tables: dict[str, tuple[PageTable, int]]
     """The first rows of speakers, tiers and fields, and how many there are."""
     examples: list[tuple[str, str]]
     """Each query, and what it finds."""

@@ -11,7 +11,7 @@ from ordcorpus.analyses.dictionary.entry_pages import sections_of, word_lists_of
 from ordcorpus.errors import OrdcorpusError, QueryError
 from ordcorpus.results.templating import environment
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.service.auth.access import Visit, known_user, service_of
+from ordcorpus.service.auth.access import RequestContext, known_user, service_of
 from ordcorpus.service.auth.users import Role, User
 from ordcorpus.service.corrections import upload_extensions
 from ordcorpus.service.pages import wording
@@ -60,19 +60,21 @@ def _templates() -> Environment:
     return templates
 
 
-def address_of(visit: Visit, view: str) -> Address:
-    return Address.of(visit.name, view, visit.request.query_params.multi_items())
+def address_of(request_context: RequestContext, view: str) -> Address:
+    return Address.of(
+        request_context.name, view, request_context.request.query_params.multi_items()
+    )
 
 
 def render(
     request: Request, user: User | None, template: str, status: int = 200, **values: Any
 ) -> HTMLResponse:
-    shared = {"user": user, "settings": service_of(request).settings, "visit": None}
+    shared = {"user": user, "settings": service_of(request).settings, "request_context": None}
     return HTMLResponse(_templates().get_template(template).render(shared | values), status)
 
 
 def corpus_page(
-    visit: Visit,
+    request_context: RequestContext,
     address: Address,
     template: str,
     error: OrdcorpusError | None = None,
@@ -80,8 +82,15 @@ def corpus_page(
 ) -> HTMLResponse:
     """A page with the corpus's tabs. An `error` is shown in it, under the form that caused it."""
     status = error.status if isinstance(error, Refusal) else 400 if error else 200
-    common = {"visit": visit, "address": address, "tabs": _tabs(address), "error": error}
-    return render(visit.request, visit.user, template, status, **common, **values)
+    common = {
+        "request_context": request_context,
+        "address": address,
+        "tabs": _tabs(address),
+        "error": error,
+    }
+    return render(
+        request_context.request, request_context.user, template, status, **common, **values
+    )
 
 
 def _tabs(address: Address) -> list[tuple[str, Address, bool]]:

@@ -14,13 +14,13 @@ from ordcorpus.analyses.framework.subjects import TableKind
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import mentions
-from ordcorpus.results.lines import is_number
+from ordcorpus.results.column_text import is_number
 from ordcorpus.results.result import Result
-from ordcorpus.service.pages import lines_behind
+from ordcorpus.service.pages import drilldown
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.catalogue import has_own_page
 from ordcorpus.service.pages.subjects import PageCall
-from ordcorpus.service.pages.tables import PAGE_ROWS, Paging, Shown, shown
+from ordcorpus.service.pages.tables import PAGE_ROWS, PageTable, Paging, shown
 from ordcorpus.service.pages.wording import PAGE
 
 _FEWEST_TO_FIT = 3
@@ -29,7 +29,7 @@ _IN_EVERY_LINE = ("document", "speaker", "start", "end", "left", "match", "right
 _FOR_EXPERTS = ("o12", "o21", "o22")
 
 
-class Entry(NamedTuple):
+class EntryView(NamedTuple):
     article: Article
     lines: Address
     forms: list[Address]
@@ -38,18 +38,18 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class Outcome:
+class PageResult:
     paging: Paging
     notes: tuple[str, ...]
     provenance: dict[str, str]
     hits: int | None = None
     words: int | None = None
-    table: Shown | None = None
+    table: PageTable | None = None
     side_tables: dict[str, int] = field(default_factory=dict)
     lines: list[tuple[dict[str, Any], Address]] = field(default_factory=list)
     """A concordance's rows, each with the address of its context."""
     added_columns: list[str] = field(default_factory=list)
-    entries: list[Entry] = field(default_factory=list)
+    entries: list[EntryView] = field(default_factory=list)
     has_plot: bool = False
     plot: str = ""
     """An SVG picture as a URL, where asking for it apart would run a long analysis twice."""
@@ -57,13 +57,13 @@ class Outcome:
     may_be_fitted: bool = False
 
 
-def outcome(corpus: Corpus, call: PageCall, page: int) -> Outcome:
+def outcome(corpus: Corpus, call: PageCall, page: int) -> PageResult:
     address, result = call.address, call.result(corpus)
     # The page has a link for each side table.
     notes = tuple(note for note in result.notes if not mentions(note, "table"))
     result, side = result._worded(PAGE), address.get("table")
     chosen = result.side(side) if side else result
-    answer = Outcome(
+    answer = PageResult(
         Paging(page, chosen.total),
         notes,
         described(result.provenance),
@@ -100,18 +100,18 @@ def described(provenance: Mapping[str, Any]) -> dict[str, str]:
     }
 
 
-def _add_table(answer: Outcome, result: Result, address: Address, command: str) -> None:
+def _add_table(answer: PageResult, result: Result, address: Address, command: str) -> None:
     first, table = answer.paging.first, result.worth_showing()
     if len(table) != len(result):
         # A single fit runs down the screen.
         answer.paging = Paging(answer.paging.page, len(table))
-    drilldown, side = lines_behind.drilldown_of(command), address.get("table")
+    way_to_hits, side = drilldown.drilldown_of(command), address.get("table")
     links = []
-    if drilldown and (not side or side in drilldown.sides):
+    if way_to_hits and (not side or side in way_to_hits.sides):
         # A row's namesakes may stand on an earlier page.
-        earlier = first if drilldown.has_namesakes else 0
+        earlier = first if way_to_hits.has_namesakes else 0
         rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
-        links = lines_behind.addresses(address, command, rows, earlier)
+        links = drilldown.addresses(address, command, rows, earlier)
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None
@@ -154,12 +154,12 @@ def _context(address: Address, line: dict[str, Any]) -> Address:
     return address.bare("context").set(place | times, match=line["match"][:_LONGEST_MARKED] or None)
 
 
-def _entry(address: Address, article: Article) -> Entry:
+def _entry(address: Address, article: Article) -> EntryView:
     def links(*rows: dict[str, Any]) -> list[Address]:
         keyed = ({"headword": article.headword, **row} for row in rows)
-        return lines_behind.addresses(address, "entry", keyed)
+        return drilldown.addresses(address, "entry", keyed)
 
-    return Entry(
+    return EntryView(
         article,
         links({})[0],
         links(*({"form": form} for form, _ in article.forms[:LISTED_WORDS])),

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import FileResponse, RedirectResponse
 
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.service.auth.access import CurrentUser, Listening, Reading, corpora_of
+from ordcorpus.service.auth.access import CurrentUser, ListenerContext, ReaderContext, corpora_of
 from ordcorpus.service.auth.users import Role
 from ordcorpus.service.pages import context
 from ordcorpus.service.pages.address import Address
@@ -40,28 +40,36 @@ async def corpora(request: Request, user: CurrentUser) -> Response:
 
 
 @router.get("/corpus/{corpus}/")
-async def overview_page(visit: Reading) -> Response:
-    summary = await visit.run(overview)
-    return corpus_page(visit, Address(visit.name, ""), "overview.html", overview=summary)
+async def overview_page(request_context: ReaderContext) -> Response:
+    summary = await request_context.run(overview)
+    return corpus_page(
+        request_context, Address(request_context.name, ""), "overview.html", overview=summary
+    )
 
 
 @router.get("/corpus/{corpus}/analyses")
-async def catalogue_page(visit: Reading) -> Response:
+async def catalogue_page(request_context: ReaderContext) -> Response:
     groups: dict[str, list[object]] = {}
     for offer in offers().values():
         groups.setdefault(offer.group, []).append(offer)
-    return corpus_page(visit, address_of(visit, "analyses"), "catalogue.html", groups=groups)
+    return corpus_page(
+        request_context, address_of(request_context, "analyses"), "catalogue.html", groups=groups
+    )
 
 
 @router.get("/corpus/{corpus}/context")
-async def context_page(visit: Reading) -> Response:
-    address = address_of(visit, "context")
-    place = await visit.run(context.context, visit.served, address, visit.may(Role.LISTEN))
+async def context_page(request_context: ReaderContext) -> Response:
+    address = address_of(request_context, "context")
+    place = await request_context.run(
+        context.context, request_context.served, address, request_context.may(Role.LISTEN)
+    )
     longest = context.LONGEST_REACH
-    return corpus_page(visit, address, "context.html", place=place, longest_reach=longest)
+    return corpus_page(request_context, address, "context.html", place=place, longest_reach=longest)
 
 
 @router.get("/corpus/{corpus}/sound")
-async def sound(visit: Listening) -> Response:
-    data = await visit.run(context.clip, visit.served, address_of(visit, "sound"))
+async def sound(request_context: ListenerContext) -> Response:
+    data = await request_context.run(
+        context.clip, request_context.served, address_of(request_context, "sound")
+    )
     return Response(data, media_type="audio/wav")

@@ -6,10 +6,10 @@ from pathlib import Path
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.api.hits import Hits
 from ordcorpus.errors import UsageError
-from ordcorpus.service.api.calls import STUDY, Call
+from ordcorpus.service.api.calls import STUDY, AnalysisCall
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
-from ordcorpus.service.pages.catalogue import Offer
-from ordcorpus.service.pages.lines_behind import follow
+from ordcorpus.service.pages.catalogue import MenuItem
+from ordcorpus.service.pages.drilldown import follow
 
 _PAGES_OWN = (
     "where",
@@ -29,13 +29,15 @@ CONTEXT = 12
 
 
 @dataclass(frozen=True)
-class PageCall(Call):
+class PageCall(AnalysisCall):
     """Beyond the API's calls, it knows ticked values and the rows that were followed."""
 
     address: Address = Address("", "")  # noqa: RUF009
 
     @classmethod
-    def for_view(cls, offer: Offer, address: Address, folder: Path, **more: object) -> "PageCall":
+    def for_view(
+        cls, offer: MenuItem, address: Address, folder: Path, **more: object
+    ) -> "PageCall":
         """`more` has parameters of the API, such as `limit`."""
         items = [
             (name, value)
@@ -55,7 +57,7 @@ class PageCall(Call):
             items.append(("query", address.get("query") or address.get("row")))
         if offer.is_study:
             items.append(("name", offer.command))
-        call = Call.of(STUDY if offer.is_study else offer.command, items, upload=table)
+        call = AnalysisCall.of(STUDY if offer.is_study else offer.command, items, upload=table)
         first, *later = call.steps
         if offer.is_study and (query := address.get("query")):
             first = replace(first, options={**first.options, "query": query})

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from ordcorpus.results.column_text import is_number
 from ordcorpus.results.display import printable, shown_decimal
-from ordcorpus.results.lines import is_number
 from ordcorpus.service.pages.address import Address
 
 PAGE_ROWS = 50
@@ -21,7 +21,7 @@ class Column(NamedTuple):
     is_number: bool
 
 
-class Row(NamedTuple):
+class PageRow(NamedTuple):
     cells: list[str]
     link: Address | None
     share: float | None
@@ -47,9 +47,9 @@ class Paging:
 
 
 @dataclass(frozen=True)
-class Shown:
+class PageTable:
     columns: list[Column]
-    rows: list[Row]
+    rows: list[PageRow]
     bar: str | None
     """The column that has bars."""
     columns_left_out: int
@@ -57,7 +57,7 @@ class Shown:
 
 def shown(
     table: pa.Table, links: Sequence[Address] = (), bar: str | None = None, *, fine: bool = False
-) -> Shown:
+) -> PageTable:
     """`fine` is for measures and parameters, which two decimals would not tell apart."""
     visible = table.select(range(min(table.num_columns, MOST_COLUMNS)))
     columns = [Column(field.name, is_number(field.type)) for field in visible.schema]
@@ -73,7 +73,9 @@ def shown(
         shares,
         strict=True,
     )
-    return Shown(columns, [Row(*row) for row in rows], bar, table.num_columns - len(columns))
+    return PageTable(
+        columns, [PageRow(*row) for row in rows], bar, table.num_columns - len(columns)
+    )
 
 
 def _shares(values: list[float | None]) -> list[float | None]:

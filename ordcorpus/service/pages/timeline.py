@@ -21,7 +21,7 @@ _SHORTEST_VIEW = 4.0
 _TICKS = 5
 
 
-class Item(NamedTuple):
+class TimelineItem(NamedTuple):
     value: str
     start: float
     end: float
@@ -34,11 +34,11 @@ class Item(NamedTuple):
         return self.within or (self.start, self.end)
 
 
-Tiers = list[tuple[str, list[Item]]]
+TimelineTiers = list[tuple[str, list[TimelineItem]]]
 
 
 class Box(NamedTuple):
-    item: Item
+    item: TimelineItem
     left: float
     width: float
     """Both in percent of the view."""
@@ -69,14 +69,14 @@ class View:
     def percent(self, time: float) -> float:
         return round(100 * min(max((time - self.start) / self.seconds, 0), 1), 3)
 
-    def box(self, item: Item) -> Box:
+    def box(self, item: TimelineItem) -> Box:
         left, right = sorted((self.percent(item.start), self.percent(item.end)))
         return Box(item, left, round(right - left, 3))
 
-    def lanes(self, tiers: Tiers) -> list[tuple[str, list[Box]]]:
+    def lanes(self, tiers: TimelineTiers) -> list[tuple[str, list[Box]]]:
         return [(name, [self.box(i) for i in items if self._shows(i)]) for name, items in tiers]
 
-    def _shows(self, item: Item) -> bool:
+    def _shows(self, item: TimelineItem) -> bool:
         return min(item.start, item.end) < self.end and max(item.start, item.end) > self.start
 
     def ticks(self) -> list[tuple[float, str]]:
@@ -87,26 +87,26 @@ class View:
         return [(self.percent(n * step), f"{round(n * step, 3):g} s") for n in numbers]
 
 
-def side_by_side(items: Iterable[Item]) -> list[Item]:
+def side_by_side(items: Iterable[TimelineItem]) -> list[TimelineItem]:
     """Parts that only know their parent's times share them out evenly, as in ELAN."""
 
-    def shared(items: Iterable[Item]) -> Iterator[Item]:
+    def shared(items: Iterable[TimelineItem]) -> Iterator[TimelineItem]:
         for (start, end, is_measured), siblings in groupby(items, lambda item: item[1:4]):
             parts = list(siblings)
             edges = np.linspace(start, end, len(parts) + 1).tolist()
             for number, part in enumerate(parts):
                 times = (start, end) if is_measured else edges[number : number + 2]
-                yield Item(part.value, times[0], times[1], is_measured, (start, end))
+                yield TimelineItem(part.value, times[0], times[1], is_measured, (start, end))
 
     return list(shared(items))
 
 
-def tiers_of(document: Document) -> Tiers:
+def tiers_of(document: Document) -> TimelineTiers:
     return [
         (
             tier.name,
             side_by_side(
-                Item(
+                TimelineItem(
                     annotation.value,
                     annotation.start,
                     annotation.end,

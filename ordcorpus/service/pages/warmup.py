@@ -3,7 +3,7 @@
 from importlib import import_module
 
 from ordcorpus.api.corpus import Corpus
-from ordcorpus.service.api.calls import Call
+from ordcorpus.service.api.calls import AnalysisCall
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.results import outcome
@@ -12,7 +12,7 @@ from ordcorpus.service.pages.subjects import PageCall
 
 def rehearse(corpus: Corpus) -> None:
     """A first concordance loads the grammar and maps the index, and its form counts the fields."""
-    plain = Call.of("kwic", [("query", query := '"a"'), ("limit", "1")])
+    plain = AnalysisCall.of("kwic", [("query", query := '"a"'), ("limit", "1")])
     address = Address("", "search").set(query=query)
     outcome(corpus, PageCall(plain.steps, plain.shared, address=address), 1)
     outline(corpus)

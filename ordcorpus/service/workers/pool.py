@@ -40,7 +40,7 @@ _LARGE_JOB = _LEAST_FREE_MEMORY = 500_000_000
 _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _PROGRAM = "from ordcorpus.service.workers.worker import main; main()"
 
-HasLeft = Callable[[], Awaitable[bool]]
+DisconnectCheck = Callable[[], Awaitable[bool]]
 
 
 class _Worker:
@@ -163,7 +163,7 @@ class Pool:
         while self._idle:
             await self._idle.pop().stop()
 
-    async def run(self, job: Job, user: str, has_left: HasLeft | None) -> Any:
+    async def run(self, job: Job, user: str, has_left: DisconnectCheck | None) -> Any:
         """Without `has_left`, the job runs to its end although nobody waits for it."""
         if request := asyncio.current_task():
             self._requests.add(request)
@@ -209,7 +209,7 @@ class Pool:
         worker: _Worker,
         outcome: "asyncio.Task[Any]",
         place: AsyncExitStack,
-        has_left: HasLeft | None,
+        has_left: DisconnectCheck | None,
     ) -> None:
         sent, is_slow = time.monotonic(), False
         while not (await asyncio.wait([outcome], timeout=_SECONDS_BETWEEN_LOOKS))[0]:
@@ -247,6 +247,6 @@ class Pool:
             )
 
 
-async def _stay(has_left: HasLeft | None) -> None:
+async def _stay(has_left: DisconnectCheck | None) -> None:
     if has_left and await has_left():
         raise Refusal(499, "The client left.")

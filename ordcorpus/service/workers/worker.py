@@ -17,7 +17,7 @@ from ordcorpus.errors import QueryError, SourceError, UsageError, log
 from ordcorpus.index.manifest import read_manifest
 from ordcorpus.index.publishing import sweep_leftovers
 from ordcorpus.service.api.errors import Refusal, indented, without_places
-from ordcorpus.service.settings import Served
+from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.util.resources import Resources
 from ordcorpus.util.tuning import tune_interpreter
 
@@ -28,7 +28,7 @@ FAILED = "The service failed to answer. Its log says why."
 
 
 class Job(NamedTuple):
-    served: Served
+    served: ServedCorpus
     memory: int
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
@@ -39,17 +39,17 @@ def framed(message: object) -> bytes:
     return len(data).to_bytes(LENGTH_BYTES) + data
 
 
-def _let_go_of_old_indexes(opened: dict[Served, Corpus]) -> None:
+def _let_go_of_old_indexes(opened: dict[ServedCorpus, Corpus]) -> None:
     """An old index may hold removed words, and Windows deletes no file that is mapped."""
     for served, corpus in opened.items():
-        mapped = corpus._selection and corpus._selection.index.manifest
+        mapped = corpus._subcorpus and corpus._subcorpus.index.manifest
         with suppress(OSError):
             if mapped and mapped != read_manifest(served.location.index_folder):
                 corpus._release_index()
             sweep_leftovers(served.location)
 
 
-def _fit_to_show(error: Exception, served: Served) -> Exception:
+def _fit_to_show(error: Exception, served: ServedCorpus) -> Exception:
     if isinstance(error, QueryError | Refusal):
         return error
     if isinstance(error, SourceError):
@@ -63,7 +63,7 @@ def _fit_to_show(error: Exception, served: Served) -> Exception:
     return Refusal(500, FAILED)
 
 
-def _answer(data: bytes, opened: dict[Served, Corpus], send: Callable[[bytes], None]) -> None:
+def _answer(data: bytes, opened: dict[ServedCorpus, Corpus], send: Callable[[bytes], None]) -> None:
     job: Job = pickle.loads(data)
     try:
         corpus = opened.setdefault(job.served, Corpus(job.served.location, Resources(job.memory)))
@@ -98,7 +98,7 @@ def main() -> None:
     jobs: SimpleQueue[bytes] = SimpleQueue()
     threading.Thread(target=_listen, args=(source, jobs), daemon=True).start()
     send(framed(("ready", None)))
-    opened: dict[Served, Corpus] = {}
+    opened: dict[ServedCorpus, Corpus] = {}
     looked = time.monotonic()
     while True:
         with suppress(Empty):

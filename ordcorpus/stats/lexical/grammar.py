@@ -132,8 +132,10 @@ class _Sequence:
         self.counts[new] = len(firsts)
         self.counts[_SEPARATOR] += 1
 
-        for twin in set(losers[self._left[losers] == self._right[losers]].tolist()) - {_NO_PAIR}:
-            self._number[twin] = len(self._occurrences(twin))
+        for doubled_symbol in set(losers[self._left[losers] == self._right[losers]].tolist()) - {
+            _NO_PAIR
+        }:
+            self._number[doubled_symbol] = len(self._occurrences(doubled_symbol))
         self._pairs_of.append(array("i"))
         self._record(ended[self.symbols[ended] != _SEPARATOR])
         if not self._repair:

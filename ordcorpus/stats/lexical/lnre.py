@@ -24,7 +24,7 @@ _STARTS_FOLLOWED = 2
 
 
 @dataclass(frozen=True)
-class Model(ABC):
+class LnreModel(ABC):
     name: ClassVar[str]
 
     @property
@@ -56,7 +56,7 @@ class Model(ABC):
 
 
 @dataclass(frozen=True)
-class _PowerDensity(Model):
+class _PowerDensity(LnreModel):
     """Types' probabilities have a density that falls as a power, between A and B."""
 
     alpha: float
@@ -139,7 +139,7 @@ class FiniteZipfMandelbrot(_PowerDensity):
 
 
 @dataclass(frozen=True)
-class Gigp(Model):
+class Gigp(LnreModel):
     """Sichel's generalised inverse Gauss-Poisson model."""
 
     name: ClassVar[str] = "gigp"
@@ -187,16 +187,16 @@ class Gigp(Model):
         ]
 
 
-MODELS: dict[str, type[Model]] = {
+MODELS: dict[str, type[LnreModel]] = {
     model.name: model for model in (ZipfMandelbrot, FiniteZipfMandelbrot, Gigp)
 }
 
 
 @dataclass(frozen=True)
-class Fit:
+class LnreFit:
     """A model, and its multivariate chi-squared test on V and the first `classes` of Vm."""
 
-    model: Model
+    model: LnreModel
     tokens: float
     classes: int
     X2: float
@@ -204,7 +204,7 @@ class Fit:
     p: float
 
 
-def fit(name: str, m: ArrayLike, Vm: ArrayLike) -> Fit:
+def fit(name: str, m: ArrayLike, Vm: ArrayLike) -> LnreFit:
     """Find the parameters of "zm", "fzm" or "gigp" with the least X² for a whole spectrum."""
     kind = MODELS[name]
     tokens, observed = _observed(m, Vm, len(fields(kind)))
@@ -228,14 +228,14 @@ def fit(name: str, m: ArrayLike, Vm: ArrayLike) -> Fit:
     return goodness_of_fit(kind(*map(float, model.parameters.values())), m, Vm)
 
 
-def goodness_of_fit(model: Model, m: ArrayLike, Vm: ArrayLike) -> Fit:
+def goodness_of_fit(model: LnreModel, m: ArrayLike, Vm: ArrayLike) -> LnreFit:
     """Test a model whose parameters were estimated from this spectrum."""
     estimated = len(fields(model))
     tokens, observed = _observed(m, Vm, estimated)
     with np.errstate(all="ignore"):
         statistic = float(np.square(_misfit(model, tokens, observed)).sum())
     df = len(observed) - estimated
-    return Fit(model, tokens, len(observed) - 1, statistic, df, special.chdtrc(df, statistic))
+    return LnreFit(model, tokens, len(observed) - 1, statistic, df, special.chdtrc(df, statistic))
 
 
 def _observed(m: ArrayLike, Vm: ArrayLike, parameters: int) -> tuple[float, Floats]:
@@ -262,7 +262,7 @@ def _pairs(classes: int) -> tuple[np.ndarray, Floats]:
     return sums, special.binom(sums, m) / 2.0**sums
 
 
-def _misfit(model: Model, tokens: float, observed: Floats) -> Floats:
+def _misfit(model: LnreModel, tokens: float, observed: Floats) -> Floats:
     """Observed less expected, decorrelated, so that the squares add up to X²."""
     classes = len(observed) - 1
     m = np.arange(1, 2 * classes + 1)

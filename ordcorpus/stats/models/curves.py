@@ -15,11 +15,11 @@ from scipy import special
 from ordcorpus.stats.models.estimation import (
     POSITIVE,
     REAL,
-    AdriftError,
     Fit,
     FitError,
     Range,
     Search,
+    UnidentifiedParameterError,
     Values,
     determination,
 )
@@ -203,7 +203,7 @@ def _fitted_change(curve: Curve, x: Floats, y: Floats, held: Values, shares: boo
     if not shares:
         try:
             return _fitted(curve, x, y, held)
-        except AdriftError as error:
+        except UnidentifiedParameterError as error:
             advice = (
                 ". They show no ceiling; if you know one, fix C" if "C" in error.parameters else ""
             )

@@ -12,7 +12,7 @@ from scipy import special
 
 from ordcorpus.stats.models.distributions import DISTRIBUTIONS, Distribution
 from ordcorpus.stats.models.estimation import WALL, Fit, FitError, Search, Values, determination
-from ordcorpus.stats.models.long_sums import Points, classes_up_to, weighted_classes
+from ordcorpus.stats.models.long_sums import Quadrature, classes_up_to, weighted_classes
 from ordcorpus.stats.models.moments import moments
 from ordcorpus.util.arrays import Floats, Ints
 
@@ -28,7 +28,7 @@ class DistributionFit(Fit):
 
     starts: Ints = field(kw_only=True)
     """Where each pooled group begins in `expected`."""
-    chances: Points = field(kw_only=True)
+    chances: Quadrature = field(kw_only=True)
     """The whole model, to draw samples from."""
 
 
@@ -127,11 +127,11 @@ class _Problem:
     def _log_chances(self, x: Floats, values: Values) -> Floats:
         return self.model.log_chance(x, *values.values(), *([] if self.n is None else [self.n]))
 
-    def _support(self, values: Values) -> Points:
+    def _support(self, values: Values) -> Quadrature:
         last = None if self.n is None else self.n + self.model.last_after_n
         x, widths = classes_up_to(last)
         chances = widths * np.exp(self._log_chances(x, values))
-        return Points(x[chances > 1e-30], chances[chances > 1e-30])
+        return Quadrature(x[chances > 1e-30], chances[chances > 1e-30])
 
     def _expected(self, log_chances: Floats) -> Floats:
         expected = np.exp(log_chances)

@@ -15,7 +15,7 @@ from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.util.arrays import Floats
 
 Values = dict[str, float]
-Limit = float | Callable[[Values], float]
+ParameterBound = float | Callable[[Values], float]
 """A number, or one that follows from the parameters before."""
 
 LEAST_EFFECT = 2e-5
@@ -31,7 +31,7 @@ class FitError(UsageError):
     """The data cannot carry the model, or the search for its parameters did not converge."""
 
 
-class AdriftError(FitError):
+class UnidentifiedParameterError(FitError):
     def __init__(self, parameters: list[str]) -> None:
         super().__init__(parameters)
         self.parameters = parameters
@@ -43,7 +43,7 @@ class AdriftError(FitError):
 @dataclass(frozen=True)
 class Range:
     low: float = -math.inf
-    high: Limit = math.inf
+    high: ParameterBound = math.inf
     closed: bool = False
     """Whether an estimate may lie on the ends."""
     unit: float = 1
@@ -196,13 +196,13 @@ class Search:
 
     def _ended(self, optimum: optimize.OptimizeResult) -> Floats:
         if not optimum.success:
-            raise AdriftError(self.free)
+            raise UnidentifiedParameterError(self.free)
         point = optimum.x.copy()
         for number, name in enumerate(self.free):
             if (edge := self.ranges[name].edge_near(point[number])) is not None:
                 point[number] = edge
             elif abs(point[number]) > self._wall(name):
-                raise AdriftError([name])
+                raise UnidentifiedParameterError([name])
         return point
 
     def edge_notes(self, values: Values) -> tuple[str, ...]:
@@ -236,11 +236,13 @@ class Search:
             effects.append((model(above) - model(below)) / (2 * _STEP))
             changes.append([(above[name] - below[name]) / (2 * _STEP) for name in inner])
         if not np.isfinite(effects).all():
-            raise AdriftError(inner)
+            raise UnidentifiedParameterError(inner)
         _, strengths, directions = np.linalg.svd(np.transpose(effects), full_matrices=False)
         if (idle := strengths < LEAST_EFFECT).any():
             loads = np.abs(directions[idle]).max(axis=0)
-            raise AdriftError([name for name, load in zip(inner, loads, strict=True) if load > 0.2])
+            raise UnidentifiedParameterError(
+                [name for name, load in zip(inner, loads, strict=True) if load > 0.2]
+            )
         errors = np.linalg.norm(directions @ np.array(changes) / strengths[:, None], axis=0)
         return dict(zip(inner, errors.tolist(), strict=True))
 

@@ -21,14 +21,14 @@ _RUN_ENDS = np.append(
 )  # up to 10¹³
 
 
-class Points(NamedTuple):
+class Quadrature(NamedTuple):
     """Σ f(x) over the classes is `weights @ f(x)`."""
 
     x: Floats
     weights: Floats
 
 
-def weighted_classes(counts: Floats) -> Points:
+def weighted_classes(counts: Floats) -> Quadrature:
     """The quadrature points for sums in which class x = 1, 2, ...
 
     is taken `counts[x - 1]` times.
@@ -42,7 +42,7 @@ def weighted_classes(counts: Floats) -> Points:
 
 
 @lru_cache(16)
-def classes_up_to(last: int | None) -> Points:
+def classes_up_to(last: int | None) -> Quadrature:
     """The quadrature points for sums over x = 1 ... `last`, or without an end.
 
     >>> x, weights = classes_up_to(10**6)
@@ -70,10 +70,10 @@ def _edges(last: int) -> Floats:
     return np.union1d(half, last - half)
 
 
-def _paired(means: Floats, variances: Floats, weights: Floats) -> Points:
+def _paired(means: Floats, variances: Floats, weights: Floats) -> Quadrature:
     wide = variances > 1e-9
     spreads = np.sqrt(variances * wide)
     halves = np.where(wide, weights / 2, weights)
-    return Points(
+    return Quadrature(
         np.append(means - spreads, (means + spreads)[wide]), np.append(halves, halves[wide])
     )

@@ -10,7 +10,7 @@ from scipy import special
 from ordcorpus.stats.models.estimation import FitError
 
 
-class Line(NamedTuple):
+class LinearFit(NamedTuple):
     slope: float
     intercept: float
     points: int
@@ -27,7 +27,7 @@ class Line(NamedTuple):
         return _two_sided(self.slope / error, df) if error else 0
 
 
-def line(x: ArrayLike, y: ArrayLike) -> Line:
+def line(x: ArrayLike, y: ArrayLike) -> LinearFit:
     """The least-squares line through points with at least two values of x.
 
     >>> line([0, 1, 2], [1, 3, 5])[:2]
@@ -37,7 +37,9 @@ def line(x: ArrayLike, y: ArrayLike) -> Line:
     across, up = x - x.mean(), y - y.mean()
     slope = float(across @ up / (across @ across))
     misfit = float(np.sum((up - slope * across) ** 2))
-    return Line(slope, float(y.mean() - slope * x.mean()), len(x), misfit, float(across @ across))
+    return LinearFit(
+        slope, float(y.mean() - slope * x.mean()), len(x), misfit, float(across @ across)
+    )
 
 
 class SlopeTest(NamedTuple):

@@ -25,23 +25,23 @@ _HEADROOMS = np.log(np.geomspace(1e-7, _FARTHEST - 1, 100))
 """The values of ln(k / max y − 1) that are scanned."""
 
 
-class Shape(NamedTuple):
+class SaturationCurve(NamedTuple):
     z: Callable[[Floats, float], Floats]
     y: Callable[[Floats, float], Floats]
     """From e^z and k."""
 
 
-_DIFFERENCE = Shape(lambda y, k: np.log(k - y), lambda w, k: k - w)
-_WEIBULL = Shape(lambda y, k: np.log(-np.log1p(-y / k)), lambda w, k: -k * np.expm1(-w))
-_EXPONENTIAL = Shape(lambda y, k: np.log(np.log(k / y)), lambda w, k: k * np.exp(-w))
-_LOGISTIC = Shape(lambda y, k: np.log(k / y - 1), lambda w, k: k / (1 + w))
+_DIFFERENCE = SaturationCurve(lambda y, k: np.log(k - y), lambda w, k: k - w)
+_WEIBULL = SaturationCurve(lambda y, k: np.log(-np.log1p(-y / k)), lambda w, k: -k * np.expm1(-w))
+_EXPONENTIAL = SaturationCurve(lambda y, k: np.log(np.log(k / y)), lambda w, k: k * np.exp(-w))
+_LOGISTIC = SaturationCurve(lambda y, k: np.log(k / y - 1), lambda w, k: k / (1 + w))
 
 
 def _log_log(x: Floats) -> Floats:
     return np.log(np.log(x))
 
 
-GROWTH_FUNCTIONS: dict[str, tuple[Shape, Callable[[Floats], Floats]]] = {
+GROWTH_FUNCTIONS: dict[str, tuple[SaturationCurve, Callable[[Floats], Floats]]] = {
     "power-difference": (_DIFFERENCE, np.log),
     "weibull": (_WEIBULL, lambda x: -np.log(x)),
     "log-power-difference": (_DIFFERENCE, _log_log),

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ordcorpus.stats.models.estimation import LEAST_EFFECT, WALL, AdriftError
+from ordcorpus.stats.models.estimation import LEAST_EFFECT, WALL, UnidentifiedParameterError
 from ordcorpus.stats.models.long_sums import classes_up_to, weighted_classes
 from ordcorpus.util.arrays import Floats, Ints, Mask, changes, edges_of, ranges
 
@@ -44,7 +44,7 @@ def likeliest(counts: Floats) -> Floats:
     shares = np.pad(seen.weights, (0, len(every.x)))
     [estimates] = _climbed(_Lists(y, widths, shares, np.array([len(y)])))
     if np.isnan(estimates).any():
-        raise AdriftError(["a", "b"])
+        raise UnidentifiedParameterError(["a", "b"])
     return estimates
 
 

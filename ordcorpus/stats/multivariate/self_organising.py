@@ -11,7 +11,7 @@ _ROUNDS = 40
 _LAST_RADIUS = 0.6
 
 
-class Grid(NamedTuple):
+class MapGrid(NamedTuple):
     """Cells are numbered row by row."""
 
     cells: Ints
@@ -24,7 +24,7 @@ class Grid(NamedTuple):
     """Each cell's mean distance from those beside it: the U-matrix."""
 
 
-def self_organise(values: Floats, side: int) -> Grid:
+def self_organise(values: Floats, side: int) -> MapGrid:
     """The grid starts on the first two principal components, so nothing is random."""
     from sklearn.decomposition import PCA
     from sklearn.metrics import euclidean_distances
@@ -43,4 +43,4 @@ def self_organise(values: Floats, side: int) -> Grid:
     gaps = euclidean_distances(values, vectors)
     best, second = np.argsort(gaps, axis=1, kind="stable")[:, :2].T
     borders = np.mean(cdist(vectors, vectors), axis=1, where=apart == 1)
-    return Grid(best, gaps.min(axis=1), float((apart[best, second] > 1.5).mean()), borders)
+    return MapGrid(best, gaps.min(axis=1), float((apart[best, second] > 1.5).mean()), borders)

@@ -37,13 +37,13 @@ CLASSES = {"名詞": "noun", "動詞": "verb", "NOUN": "noun", "VERB": "verb", "
 CLASSES["ADJF"] = "adjective"
 
 
-def build(target, folder, documents, part_tokens=10**6):
+def build(target, folder, documents, partition_tokens=10**6):
     for name, sentences in documents.items():
         lines = [line for own in sentences for line in ("<s>", *map("\t".join, own), "</s>")]
         (folder / f"{name}.vrt").write_text("\n".join(lines), encoding="utf-8")
     corpus = ordcorpus.open(target, create=True)
     for name in reversed(documents):
-        sizes = Sizes(part_tokens=part_tokens)
+        sizes = Sizes(partition_tokens=partition_tokens)
         assert corpus.add(folder / f"{name}.vrt", columns=Token._fields, sizes=sizes).ok
     return corpus
 
@@ -71,12 +71,12 @@ class World(NamedTuple):
 
 @pytest.fixture(scope="module", params=[(k, p) for k in LEXICONS for p in (10**6, 1)], ids=str)
 def world(request, tmp_path_factory):
-    language, part_tokens = request.param
+    language, partition_tokens = request.param
     random, folder = Random(str(request.param)), tmp_path_factory.mktemp("tagged")
     lexicon = [Token(*entry.split(":")) for entry in LEXICONS[language].split()]
     pool = [tuple(random.choices(lexicon, k=random.randint(1, 10))) for _ in range(400)]
     documents = {name: random.choices(pool, k=100) for name in "abc"}
-    return World(language, documents, build(folder / "c.ordc", folder, documents, part_tokens))
+    return World(language, documents, build(folder / "c.ordc", folder, documents, partition_tokens))
 
 
 def are_words(tokens):

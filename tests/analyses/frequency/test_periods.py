@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from ordcorpus.errors import UsageError
-from ordcorpus.stats.intervals import ClusterCounts, Clusters, rate_intervals
+from ordcorpus.stats.intervals import SamplingUnits, UnitCounts, rate_intervals
 from tests.support.helpers import one_after_another, rows, textgrid
 
 SHEET = """file,date,age,share,author
@@ -121,8 +121,10 @@ def test_speakers_as_clusters(make_corpus, write):
 
 def interval(hits, sizes):
     zeros = np.zeros(len(sizes), np.int64)
-    found = ClusterCounts(zeros[hits > 0], sizes[hits > 0], hits[hits > 0])
-    limits = rate_intervals(zeros[:1], hits.sum(keepdims=True), Clusters(zeros, sizes), found, 0.95)
+    found = UnitCounts(zeros[hits > 0], sizes[hits > 0], hits[hits > 0])
+    limits = rate_intervals(
+        zeros[:1], hits.sum(keepdims=True), SamplingUnits(zeros, sizes), found, 0.95
+    )
     return limits[0][0], limits[1][0]
 
 

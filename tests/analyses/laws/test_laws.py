@@ -46,7 +46,7 @@ def corpus(tmp_path_factory):
     (folder / "genres.csv").write_text(sheet, encoding="utf-8")
     made = ordcorpus.open(folder / "laws.ordc", create=True)
     for names in ("t4", "t5"), ("t0", "t3"), ("t1", "t2"):
-        made.add([folder / f"{name}.txt" for name in names], sizes=Sizes(part_tokens=1))
+        made.add([folder / f"{name}.txt" for name in names], sizes=Sizes(partition_tokens=1))
     made.add(metadata=folder / "genres.csv")
     assert len(made._subject().scopes) > 1
     return made

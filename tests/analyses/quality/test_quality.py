@@ -10,7 +10,7 @@ import pytest
 from benchmarks.quality import excerpt
 from benchmarks.quality_errors import HELD_OUT, damaged
 from ordcorpus.analyses.counting.passage import Passage
-from ordcorpus.analyses.lexical.damage import misspeller
+from ordcorpus.analyses.lexical.seeded_errors import misspeller
 from ordcorpus.analyses.quality.debris import debris
 from ordcorpus.analyses.quality.duplicates import Copy, copies
 from ordcorpus.analyses.quality.spelling.suspects import judged, scan_factor

@@ -41,8 +41,10 @@ def texts(tmp_path_factory):
     sheet = folder / "sheet.csv"
     lines = (f"{name},{author},190{name[-1]}\n" for name, author in AUTHORS.items())
     sheet.write_text("document,author,year\n" + "".join(lines))
-    corpus = imported(folder, dict(list(TEXTS.items())[3:]), sizes=Sizes(part_tokens=150))
-    imported(folder, dict(list(TEXTS.items())[:3]), sizes=Sizes(part_tokens=150), metadata=sheet)
+    corpus = imported(folder, dict(list(TEXTS.items())[3:]), sizes=Sizes(partition_tokens=150))
+    imported(
+        folder, dict(list(TEXTS.items())[:3]), sizes=Sizes(partition_tokens=150), metadata=sheet
+    )
     assert len(corpus._subject().scopes) > 1
     return corpus
 

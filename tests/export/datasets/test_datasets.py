@@ -23,7 +23,7 @@ from tests.support.dataset_helpers import (
     SAMPLE,
     SHEETS,
     columns,
-    in_two_parts,
+    in_two_partitions,
     manifest,
     read_csv,
     read_lines,
@@ -106,7 +106,7 @@ def test_hits_give_themselves_or_what_lies_at_them(episode, exported):
 def test_rows_agree_with_the_store_in_any_parts_and_pieces(corpus, exported, sample, monkeypatch):
     whole = exported(sample)
     monkeypatch.setattr(units, "PIECE_TOKENS", 550)
-    in_two_parts(corpus, sorted(SAMPLE.glob("*.eaf")), importer="ord").add(**SHEETS)
+    in_two_partitions(corpus, sorted(SAMPLE.glob("*.eaf")), importer="ord").add(**SHEETS)
     names = "document", "position", "sentence", "speaker", "word", "kind"
     found = exported(corpus, unit="tokens")
     assert columns(found, *names, "start", "end") == tokens(
@@ -186,7 +186,7 @@ def test_a_matrix_holds_each_documents_counts(new_corpus, write, folders, tiny_p
     rng = random.Random(1)
     texts = {f"d{n}": rng.choices("abcdeFGhijk,", k=rng.randint(1, 30)) for n in range(9)}
     paths = [write(f"{9 - n}/{name}.txt", " ".join(texts[name])) for n, name in enumerate(texts)]
-    corpus = in_two_parts(new_corpus(), paths)
+    corpus = in_two_partitions(new_corpus(), paths)
     corpus.export(folder := folders(), to="matrix", min_frequency=least, split="70/30")
     counts = {name: Counter(w.lower() for w in words if w != ",") for name, words in texts.items()}
     terms = sorted(term for term, n in sum(counts.values(), Counter()).items() if n >= least)

@@ -11,7 +11,7 @@ from html import unescape
 import pytest
 
 from tests.support import dataset_helpers
-from tests.support.dataset_helpers import in_two_parts, manifest
+from tests.support.dataset_helpers import in_two_partitions, manifest
 from tests.support.helpers import rows, tokens
 from tests.support.treebanks import TREEBANK, conllu
 from tests.support.waiting import PATIENCE
@@ -210,7 +210,7 @@ def test_random_markup_survives_in_any_parts_and_pieces(
     rng = random.Random(seed)
     texts = {f"d{number:02}": random_vertical(rng, f"d{number:02}") for number in range(20)}
     paths = [write(f"{n}.vrt", text) for n, text in enumerate(rng.sample([*texts.values()], 20))]
-    corpus = in_two_parts(new_corpus(), paths, columns="word,pos")
+    corpus = in_two_partitions(new_corpus(), paths, columns="word,pos")
     written = text_of(corpus, folders(), "vertical")
     assert parsed_vertical(written) == parsed_vertical("".join(texts.values()))
 

@@ -10,7 +10,7 @@ import pytest
 import ordcorpus
 from ordcorpus import UsageError
 from ordcorpus.ingest.identity.matching import Answers
-from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.pipeline import ImportRequest, import_files
 from tests.support.helpers import eaf, one_after_another, rows, textgrid, tokens
 from tests.support.paths import ROOT
 
@@ -47,7 +47,9 @@ def rec(corpus, tmp_path):
 @pytest.fixture
 def upload(corpus, write):
     def send(content, name="ordS03-02.eaf", user="anna", **answers):
-        request = Request([write(f"up/{name}", content)], answers=Answers(**answers), uploader=user)
+        request = ImportRequest(
+            [write(f"up/{name}", content)], answers=Answers(**answers), uploader=user
+        )
         return import_files(corpus._location, request)
 
     return send

@@ -65,7 +65,7 @@ def test_a_history_equals_a_fresh_import(seed, new_target, write):
             for n in random.sample(NAMES, random.randint(1, 3))
         }
         sizes = Sizes(
-            part_tokens=random.choice([1, 60, 10**6]), block_bytes=random.choice([50, 10**6])
+            partition_tokens=random.choice([1, 60, 10**6]), block_bytes=random.choice([50, 10**6])
         )
         report = corpus.add(paths.values(), columns=oracle.COLUMNS, sizes=sizes, replace=True)
         assert report.ok, report
@@ -79,7 +79,7 @@ def test_a_history_equals_a_fresh_import(seed, new_target, write):
 def test_the_first_annotations_are_those_of_the_whole_list(corpus, write):
     for name in "dbeac":
         path = write(f"{name}.TextGrid", textgrid({"Ann": one_after_another(name, name * 2)}))
-        assert corpus.add(path, sizes=Sizes(part_tokens=60)).ok
+        assert corpus.add(path, sizes=Sizes(partition_tokens=60)).ok
     values = [value for name in "abcde" for value in (name, name * 2)]
     for limit in (0, 1, 3, 99):
         first = corpus.annotations(limit=limit)

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.pipeline import ImportRequest, import_files
 from ordcorpus.store.location import locate
 from tests.support.helpers import eaf, one_after_another, rows, textgrid
 
@@ -36,7 +36,7 @@ def folder(tmp_path):
 @pytest.fixture
 def upload(target, write):
     def send(name, content):
-        request = Request([write(f"uploads/{name}", content)], uploader="anna")
+        request = ImportRequest([write(f"uploads/{name}", content)], uploader="anna")
         assert import_files(locate(target), request).ok
 
     return send

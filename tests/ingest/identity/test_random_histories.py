@@ -17,7 +17,7 @@ import pytest
 import ordcorpus
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.identity.matching import Answers
-from ordcorpus.ingest.pipeline import Request, import_files
+from ordcorpus.ingest.pipeline import ImportRequest, import_files
 from ordcorpus.ingest.readers.transcripts import read_annotations
 from ordcorpus.store import listings
 from ordcorpus.store.connect import transaction
@@ -25,7 +25,7 @@ from ordcorpus.store.location import locate
 from ordcorpus.store.transcripts import TranscriptHistory
 from tests.support.helpers import rows, stored_rows
 from tests.support.history_disk import SPEAKERS, Disk, as_bytes, timed
-from tests.support.history_model import SURELY_ALIKE, TRANSCRIPTS, File, Model, Row, likeness
+from tests.support.history_model import SURELY_ALIKE, TRANSCRIPTS, File, Model, Row, similarity
 
 pytestmark = pytest.mark.slow
 
@@ -163,7 +163,7 @@ class History:
         path.parent.mkdir()
         path.write_bytes(as_bytes(work, extension, content))
         print("UPLOAD", path.name, prefer)
-        request = Request([path], uploader="anna", answers=Answers(prefer=prefer))
+        request = ImportRequest([path], uploader="anna", answers=Answers(prefer=prefer))
         report = import_files(locate(self.target), request)
         self._show(report)
         [status] = rows(report, "status")
@@ -189,13 +189,13 @@ class History:
         result, *others = self.model.upload_outcomes(work, extension, base, content, prefer)
         if (
             any(other != result for other in others)
-            or likeness(content, current) < SURELY_ALIKE
+            or similarity(content, current) < SURELY_ALIKE
             or not self._stays_recognisable(work, work.stored | {extension: result or current})
         ):
             return
         stem = self.names[document].replace("/", "_")
         names = [stem, stem, f"{stem} (1)", f"{stem}_fixed"]
-        if likeness(content, current) > 0.9:
+        if similarity(content, current) > 0.9:
             names.append(self.disk.new_name("x"))
         name = self.random.choice(names)
         print("from version", past.index(base) + 1, "of", len(past), "at", end=" ")

@@ -18,7 +18,7 @@ from tests.support.dask_cluster import running_cluster
 from tests.support.helpers import eaf, one_after_another, rows
 from tests.support.waiting import PATIENCE
 
-SIZES = Sizes(part_tokens=500, block_bytes=2000, parallel_from_bytes=1 << 30)
+SIZES = Sizes(partition_tokens=500, block_bytes=2000, parallel_from_bytes=1 << 30)
 
 
 @pytest.fixture(scope="module")

@@ -17,7 +17,7 @@ from ordcorpus.errors import StoreError, UsageError
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.service import checking, media
 from ordcorpus.service.auth.login import Throttle
-from ordcorpus.service.auth.users import SESSION_SECONDS, Group, Role
+from ordcorpus.service.auth.users import SESSION_SECONDS, AccountUsers, Role
 from ordcorpus.service.settings import served_corpora
 from tests.support.helpers import eaf
 from tests.support.serving import PASSWORD, SAMPLES, service, serving  # noqa: F401
@@ -111,7 +111,7 @@ def test_each_failure_past_the_free_ones_doubles_the_wait():
 
 
 def test_repeated_log_ins_are_slowed_even_with_the_right_password(service, monkeypatch):
-    monkeypatch.setattr(service.app.state.door, "names", Throttle(2, lambda: 0))
+    monkeypatch.setattr(service.app.state.throttles, "names", Throttle(2, lambda: 0))
     tries = [("listen", "a"), ("Listen", "b"), ("listen", PASSWORD), ("read", PASSWORD)]
     answers = [
         service.client(None).post("/login", data={"name": n, "password": p}) for n, p in tries
@@ -130,14 +130,14 @@ def user(tmp_path):
 
 
 def test_the_first_account_makes_the_folder_of_its_file(tmp_path):
-    Group(path := tmp_path / "new" / "accounts.db", create=True).add("anna", PASSWORD)
-    assert [account.name for account in Group(path).accounts()] == ["anna"]
+    AccountUsers(path := tmp_path / "new" / "accounts.db", create=True).add("anna", PASSWORD)
+    assert [account.name for account in AccountUsers(path).accounts()] == ["anna"]
 
 
 def test_the_user_command_changes_what_a_running_service_sees(user, tmp_path):
     assert "at least 10 characters" in user("add", "Анна", password="short").stderr
     assert user("add", "Анна").exit_code == 0
-    group = Group(tmp_path / "accounts.db")
+    group = AccountUsers(tmp_path / "accounts.db")
     assert "already" in user("add", "анна").stderr
     user("role", "Анна", "data/speech.ordc", "Listen")
     token, session = user("token", "анна", "laptop").stdout.strip(), group.log_in("АННА", PASSWORD)
@@ -161,7 +161,7 @@ def test_the_user_command_changes_what_a_running_service_sees(user, tmp_path):
 
 
 def test_a_session_expires(tmp_path, monkeypatch):
-    group = Group(tmp_path / "accounts.db", create=True)
+    group = AccountUsers(tmp_path / "accounts.db", create=True)
     group.add("anna", PASSWORD)
     monkeypatch.setattr("time.time", lambda: 0)
     session = group.log_in("anna", PASSWORD)
@@ -173,16 +173,16 @@ def test_a_session_expires(tmp_path, monkeypatch):
 
 def test_other_files_are_not_taken_for_accounts(tmp_path, write):
     with pytest.raises(StoreError, match="not a database"):
-        Group(write("notes.txt", "my notes " * 100))
+        AccountUsers(write("notes.txt", "my notes " * 100))
     with closing(sqlite3.connect(tmp_path / "other.db")) as database:
         database.execute("CREATE TABLE mine (x)")
     with pytest.raises(UsageError, match="another program's"):
-        Group(tmp_path / "other.db")
-    Group(tmp_path / "later.db", create=True)
+        AccountUsers(tmp_path / "other.db")
+    AccountUsers(tmp_path / "later.db", create=True)
     with closing(sqlite3.connect(tmp_path / "later.db")) as database:
         database.execute("PRAGMA user_version = 1000")
     with pytest.raises(StoreError, match="newer ordcorpus"):
-        Group(tmp_path / "later.db")
+        AccountUsers(tmp_path / "later.db")
 
 
 @pytest.mark.skipif(os.name == "nt", reason="Ctrl-C cannot be sent to one process")

@@ -14,7 +14,7 @@ from lxml import html
 
 import ordcorpus
 from ordcorpus.service.pages.catalogue import offers
-from ordcorpus.service.pages.timeline import Item, View, side_by_side
+from ordcorpus.service.pages.timeline import TimelineItem, View, side_by_side
 from tests.support.serving import SAMPLES, service, serving  # noqa: F401
 
 HOME = "/corpus/speech/"
@@ -129,8 +129,10 @@ def test_a_line_opens_its_tiers_and_plays_exactly_its_frames(service, browser): 
 
 
 def test_boxes_lie_at_their_times_and_unaligned_parts_share_their_parent():
-    parts = side_by_side([Item(text, 1, 4, False) for text in "abc"] + [Item("d", 4, 9, True)])
-    [(_, boxes)] = View(1, 5).lanes([("tier", [Item("early", 0, 1, True), *parts])])
+    parts = side_by_side(
+        [TimelineItem(text, 1, 4, False) for text in "abc"] + [TimelineItem("d", 4, 9, True)]
+    )
+    [(_, boxes)] = View(1, 5).lanes([("tier", [TimelineItem("early", 0, 1, True), *parts])])
     assert [(box.item.value, box.left, box.width, box.item.heard) for box in boxes] == [
         ("a", 0, 25, (1, 4)),
         ("b", 25, 25, (1, 4)),

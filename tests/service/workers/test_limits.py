@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 import ordcorpus
-from ordcorpus.service.auth.access import Reading
+from ordcorpus.service.auth.access import ReaderContext
 from ordcorpus.service.workers import pool
 from tests.support import service_jobs
 from tests.support.serving import serving
@@ -30,7 +30,7 @@ def small(tmp_path_factory):
 
 @contextmanager
 def with_jobs(target, **options):
-    async def job(visit: Reading, name: str, folder: str):
+    async def job(visit: ReaderContext, name: str, folder: str):
         return await visit.run(getattr(service_jobs, name), folder)
 
     with serving(target, **options) as running:

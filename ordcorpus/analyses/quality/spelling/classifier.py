@@ -12,7 +12,7 @@ from importlib.resources import files
 
 import numpy as np
 
-from ordcorpus.analyses.quality.spelling.features import Clues
+from ordcorpus.analyses.quality.spelling.features import FeatureColumns
 from ordcorpus.util.arrays import Floats, Ints
 
 _ROUNDS = 12
@@ -24,12 +24,12 @@ def rate_clue(percent: float | Floats) -> Floats:
     return np.log(np.asarray(percent) + 0.05)
 
 
-def clue_matrix(clues: Clues, names: Sequence[str], rows: Ints) -> Floats:
+def clue_matrix(clues: FeatureColumns, names: Sequence[str], rows: Ints) -> Floats:
     return np.array([clues[name][rows] for name in names], np.float32).T
 
 
 @dataclass(frozen=True)
-class Network:
+class TypoNetwork:
     """One hidden layer. The last row of `inner` is for the rate, and the one before it the bias."""
 
     clues: Sequence[str]
@@ -58,8 +58,8 @@ class Network:
 
 
 @cache
-def calibrated() -> Network:
+def calibrated() -> TypoNetwork:
     stored = tomllib.loads(files(__package__).joinpath("weights.toml").read_text("utf-8"))
     inner = np.array([*stored["clues"].values(), stored["inner_bias"], stored["rate"]], np.float32)
     outer = np.array(stored["outer"], np.float32)
-    return Network(list(stored["clues"]), inner, outer, stored["outer_bias"], stored["scale"])
+    return TypoNetwork(list(stored["clues"]), inner, outer, stored["outer_bias"], stored["scale"])

@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
-from ordcorpus.analyses.lexical.letter_arrays import Spellings, first_match, numbered
+from ordcorpus.analyses.lexical.letter_arrays import LetterArrays, first_match, numbered
 from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, edges_of, ranges, sorted_unique
 from ordcorpus.util.tally import stable_order
 
@@ -21,7 +21,7 @@ _ODD_SIGN = r"^[\^{}\\|~`¬■•]$"
 _JOINING_SIGN = r"^(?:[—–…/_*]|-+|\.+)$"
 _SCRIPTS = (r"\p{Latin}", r"\p{Cyrillic}", r"\p{Greek}")
 
-Clues = dict[str, Floats]
+FeatureColumns = dict[str, Floats]
 
 
 class Sources(NamedTuple):
@@ -39,7 +39,7 @@ def broken_words(passage: Passage) -> Mask:
     return hyphen & after_word & np.roll(passage.matches("word", r"^\p{Ll}"), -1)
 
 
-class Counts:
+class KeyCounts:
     def __init__(self, keys: Ints) -> None:
         self._keys, counts = np.unique(keys, return_counts=True)
         self._counts = np.append(counts, 0)
@@ -48,12 +48,12 @@ class Counts:
         return self._counts[first_match(keys, self._keys)]
 
 
-class Evidence:
+class SpellingFeatures:
     """Punctuation, numbers and words in another script are context, but are not judged."""
 
     def __init__(self, passage: Passage) -> None:
         self._passage, self.types = passage, passage.types
-        self.spellings = Spellings(passage.forms)
+        self.spellings = LetterArrays(passage.forms)
         self._size = len(self.spellings)
         self._counts = np.bincount(self.types, minlength=self._size)
         scripts = np.array([self._forms_with(script) for script in _SCRIPTS])
@@ -67,7 +67,7 @@ class Evidence:
         """Which tokens are."""
         self.frequencies = np.bincount(self.types[self.judged], minlength=self._size)
         self._left, self._right = np.roll(self.types, 1), np.roll(self.types, -1)
-        self._pairs = Counts(self.types * self._size + self._right)
+        self._pairs = KeyCounts(self.types * self._size + self._right)
 
     def _forms_with(self, pattern: str) -> Mask:
         return as_mask(pc.match_substring_regex(self._passage.forms, pattern))
@@ -76,7 +76,7 @@ class Evidence:
         sums = np.bincount(self.types, of_tokens * self.judged, self._size)
         return sums / np.maximum(self.frequencies, 1)
 
-    def clues(self) -> tuple[Clues, Sources]:
+    def clues(self) -> tuple[FeatureColumns, Sources]:
         """Numbers for each type, by name."""
         total, worst = self.spellings.surprise(self.frequencies > 0)
         edits, edited = self._edits(total)
@@ -94,7 +94,7 @@ class Evidence:
         }
         return clues, Sources(edited, *halves)
 
-    def _letters(self, total: Floats, worst: Floats) -> Clues:
+    def _letters(self, total: Floats, worst: Floats) -> FeatureColumns:
         spellings, settled = self.spellings, self.frequencies > 1
         steps = spellings.lengths + 1
         clues = {}
@@ -112,7 +112,7 @@ class Evidence:
             clues[f"unshared_{name}"] = np.log1p(np.bincount(spellings.owners, alone, self._size))
         return clues
 
-    def _looks(self) -> Clues:
+    def _looks(self) -> FeatureColumns:
         passage = self._passage
         tight, words = ~passage.is_spaced, passage.is_word
         odd = passage.matches("word", _ODD_SIGN)
@@ -184,14 +184,14 @@ class Evidence:
         seen = self._pairs[np.append(left * self._size + middle, middle * self._size + right)]
         seen = seen.reshape(2, -1) - itself
         expected = self._counts[[left, right]] * self._counts[middle] / len(self.types)
-        triples = Counts((self._left * self._size + self.types) * self._size + self._right)
+        triples = KeyCounts((self._left * self._size + self.types) * self._size + self._right)
         both = seen.all(0)
         keys = ((left * self._size + middle) * self._size + right)[both]
         both[both] = triples[keys] > itself[both]
         measures = [*np.log((seen + 0.3) / (expected + 0.3)), *(seen > 0), both]
         return np.array([np.bincount(rows, measure, len(words)) / sizes for measure in measures])
 
-    def _edits(self, surprise: Floats) -> tuple[Clues, Ints]:
+    def _edits(self, surprise: Floats) -> tuple[FeatureColumns, Ints]:
         frequencies, lengths = self.frequencies, self.spellings.lengths
         words, sources, edits = self._neighbours()
         repeated = np.flatnonzero(frequencies > 1)
@@ -251,7 +251,7 @@ class Evidence:
         known = np.flatnonzero(self.frequencies)
         return np.append(known, -1)[first_match(keys, self.spellings.keys[known])]
 
-    def _joins(self) -> tuple[Clues, tuple[Ints, Ints]]:
+    def _joins(self) -> tuple[FeatureColumns, tuple[Ints, Ints]]:
         spellings, frequencies = self.spellings, self.frequencies
         first = self._type_of(spellings.heads)
         at = np.flatnonzero((first >= 0) & (frequencies[spellings.owners] > 0))
@@ -294,7 +294,7 @@ class Evidence:
             column[(at + ~is_first)[rows]] = values[rows]
         return columns
 
-    def _splits(self) -> Clues:
+    def _splits(self) -> FeatureColumns:
         whole, odds = self.wholes
         rarer = self.frequencies[self.types] <= 2
         beside_rare = np.roll(rarer & self.judged, 1) | np.roll(rarer & self.judged, -1)

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.analyses.quality.spelling.classifier import calibrated, clue_matrix
-from ordcorpus.analyses.quality.spelling.features import Clues, Evidence, Sources
-from ordcorpus.analyses.quality.spelling.recurring import habit_chances
+from ordcorpus.analyses.quality.spelling.features import FeatureColumns, Sources, SpellingFeatures
+from ordcorpus.analyses.quality.spelling.recurring import recurrence_chances
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.util.arrays import Floats, Ints, Mask, encode
 
@@ -22,7 +22,7 @@ _HIDDEN_IN_SCANS = 2.0
 _UNSPACED = rf"[{JAPANESE_LETTERS}\p{{Thai}}\p{{Lao}}\p{{Khmer}}\p{{Myanmar}}]"
 
 
-class Verdict(NamedTuple):
+class ErrorEstimate(NamedTuple):
     percent: float
     is_scan: bool
     """Whether the rate was raised for the errors that a scan hides."""
@@ -40,8 +40,8 @@ def is_alphabetic(passage: Passage) -> bool:
     return 2 * passage.matches("word", _UNSPACED).sum() < passage.is_word.sum()
 
 
-def judged(passage: Passage) -> Verdict:
-    evidence, network = Evidence(passage), calibrated()
+def judged(passage: Passage) -> ErrorEstimate:
+    evidence, network = SpellingFeatures(passage), calibrated()
     clues, sources = evidence.clues()
     # Russian may write ё as е, so neither spelling is a wrong form of the other.
     plain = encode(pc.replace_substring(passage.forms, "ё", "е"))[1]
@@ -52,8 +52,8 @@ def judged(passage: Passage) -> Verdict:
     judge = partial(network.judge, matrix, evidence.frequencies[rows], words)
     percent, of_types[rows] = judge()
     near = np.where(clues["one_edit"], sources.edited, -1)
-    if (habits := habit_chances(evidence, near, of_types >= _SUSPECT)).any():
-        percent, of_types[rows] = judge(habits[rows])
+    if (recurring := recurrence_chances(evidence, near, of_types >= _SUSPECT)).any():
+        percent, of_types[rows] = judge(recurring[rows])
     chances = of_types[passage.types] * evidence.judged
     tokens = np.flatnonzero(chances >= _SUSPECT)
     columns = {
@@ -65,7 +65,7 @@ def judged(passage: Passage) -> Verdict:
     factor = scan_factor(chances[passage.is_word] >= _SUSPECT, int(malformed.sum()))
     factor = 1 + (factor - 1) * _past_recognising(evidence, clues, passage.types[tokens])
     shares = chances * network.scale * factor
-    return Verdict(min(percent * factor, 100), factor > 1, shares, malformed, tokens, columns)
+    return ErrorEstimate(min(percent * factor, 100), factor > 1, shares, malformed, tokens, columns)
 
 
 def scan_factor(suspect: Mask, malformed: int) -> float:
@@ -91,7 +91,7 @@ def scan_factor(suspect: Mask, malformed: int) -> float:
     return float(np.interp(surely, (1.05, 1.25), (1, _HIDDEN_IN_SCANS)))
 
 
-def _past_recognising(evidence: Evidence, clues: Clues, suspects: Ints) -> float:
+def _past_recognising(evidence: SpellingFeatures, clues: FeatureColumns, suspects: Ints) -> float:
     """How much the errors look like OCR errors: 0 if nearly all are one edit from a known word.
 
     Shorter words always are, and the right forms of longer ones are often not in the text.
@@ -102,7 +102,11 @@ def _past_recognising(evidence: Evidence, clues: Clues, suspects: Ints) -> float
 
 
 def _likely(
-    passage: Passage, evidence: Evidence, clues: Clues, sources: Sources, tokens: Ints
+    passage: Passage,
+    evidence: SpellingFeatures,
+    clues: FeatureColumns,
+    sources: Sources,
+    tokens: Ints,
 ) -> pa.Array:
     """Each token's correction: as a misspelling, split or join, whichever fits best; or null."""
     types, (wholes, odds) = passage.types[tokens], evidence.wholes

@@ -10,14 +10,14 @@ import pyarrow as pa
 
 from ordcorpus.analyses.framework.definition import Help, Topic, analysis
 from ordcorpus.analyses.stylometry import options
-from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, FeatureOptions
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, TextMetadata
 from ordcorpus.analyses.stylometry.features.ngrams import character_ngrams
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, counted, listing, log, suggestion
 from ordcorpus.messages import advise
 from ordcorpus.results.result import BARS, Result
-from ordcorpus.search.subcorpus import Selection, threaded
+from ordcorpus.search.subcorpus import Subcorpus, threaded
 from ordcorpus.stats.multivariate.verification import (
     FEWEST_CONTROLS,
     PIECE,
@@ -41,14 +41,14 @@ _MANY_PIECES, _MOST_PIECES = 50_000, 3_000_000
 class Verification(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
         """Each text by its mean distances from the known works; `top` texts are named."""
-        from ordcorpus.analyses.stylometry.classify.plots import verification_picture
+        from ordcorpus.analyses.stylometry.classify.plots import verification_plot
 
-        return verification_picture(self.table, self.provenance, top)
+        return verification_plot(self.table, self.provenance, top)
 
 
 @analysis(topic=Topic.STYLE)
 def authorship(
-    selection: Selection,
+    subcorpus: Subcorpus,
     author: Annotated[str, Help("The author in question, as the label spells the name.")],
     *,
     label: Annotated[str, Help("The field that names the authors.", metavar="FIELD")] = "author",
@@ -75,7 +75,9 @@ def authorship(
     """
     if whole and sample:
         raise UsageError("give either sample or whole")
-    source = Extraction(selection, Recipe(per, replace=replace, drop_dialogue=drop_dialogue))
+    source = Extraction(
+        subcorpus, FeatureOptions(per, replace=replace, drop_dialogue=drop_dialogue)
+    )
     classes, notes = labelled(source, label, unknown)
     candidate = _number_of(author, classes, label)
     source.check_spelled()
@@ -92,7 +94,7 @@ def authorship(
             f"more, and {classes.names[candidate]} has {len(known)}"
         )
     samples = [spelled[row][:sample] for row in rows]
-    distances = _distances(samples, known, characters, selection.threads)
+    distances = _distances(samples, known, characters, subcorpus.threads)
     votes = _Votes(source.texts, classes, candidate, rows, known, distances)
     if sample:
         notes.append(f"Compared the first {sample:,} characters of each text.")

@@ -6,12 +6,12 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.stylometry.classify.decisions import Decisions, Reason, strongest
-from ordcorpus.analyses.stylometry.classify.folds import Split
+from ordcorpus.analyses.stylometry.classify.folds import Fold
 from ordcorpus.analyses.stylometry.classify.models import (
-    Condition,
-    Model,
+    Classifier,
     Nearest,
     Tree,
+    TreeCondition,
     class_means,
 )
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
@@ -22,9 +22,9 @@ from ordcorpus.util.arrays import Floats, Ints
 def by_features(
     table: FeatureTable,
     classes: Classes,
-    splits: Sequence[Split],
+    splits: Sequence[Fold],
     columns: Sequence[Ints],
-    learn: Callable[[Floats, Ints], Model],
+    learn: Callable[[Floats, Ints], Classifier],
 ) -> Decisions:
     """`columns` has the features that each split may use."""
     decisions = Decisions.blank(len(table), len(classes.names))
@@ -79,7 +79,7 @@ def _rules(
     return pa.Table.from_pylist(rules)
 
 
-def _worded(conditions: list[Condition], names: list[str]) -> str:
+def _worded(conditions: list[TreeCondition], names: list[str]) -> str:
     tests = (
         f"{names[c.feature]} {'>' if c.is_above else '≤'} {c.threshold:.6g}" for c in conditions
     )

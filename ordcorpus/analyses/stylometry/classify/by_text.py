@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.stylometry.classify.decisions import Decisions, Reason, strongest
-from ordcorpus.analyses.stylometry.classify.folds import Split
+from ordcorpus.analyses.stylometry.classify.folds import Fold
 from ordcorpus.analyses.stylometry.features.alphabets import in_own_alphabets
 from ordcorpus.analyses.stylometry.features.extraction import Extraction
 from ordcorpus.analyses.stylometry.features.feature_names import SPACE
@@ -24,7 +24,7 @@ _LONGEST_QUOTED = 200
 
 
 def by_chains(
-    extraction: Extraction, classes: Classes, splits: Sequence[Split], smoothing: float
+    extraction: Extraction, classes: Classes, splits: Sequence[Fold], smoothing: float
 ) -> Decisions:
     from scipy.sparse import csr_array
 
@@ -66,7 +66,7 @@ def _pairs(extraction: Extraction) -> Ngrams:
     extraction.check_spelled()
     # Names tell the story and not the teller. With `word`, capitals are what the user asks for.
     unwanted = r"\pN" if words.by == "word" else r"^\p{Lu}|\pN"
-    spellings = words.rows.selection.index.vocabulary("word").values
+    spellings = words.rows.subcorpus.index.vocabulary("word").values
     wanted = ~as_mask(pc.match_substring_regex(spellings, unwanted))
 
     def only(segment: Segment) -> Mask:
@@ -79,7 +79,7 @@ def _pairs(extraction: Extraction) -> Ngrams:
 def by_substrings(
     extraction: Extraction,
     classes: Classes,
-    splits: Sequence[Split],
+    splits: Sequence[Fold],
     measure: Callable[[Ints], float],
 ) -> Decisions:
     extraction.check_spelled(MOST_LETTERS_IN_SUFFIXES)

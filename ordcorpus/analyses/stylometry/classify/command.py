@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, cast
 import numpy as np
 
 from ordcorpus.analyses.framework.definition import AllTokens, By, Help, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.laws.word_length import Lang
 from ordcorpus.analyses.stylometry import options
 from ordcorpus.analyses.stylometry.classify import models
@@ -16,16 +16,16 @@ from ordcorpus.analyses.stylometry.classify.by_features import by_features
 from ordcorpus.analyses.stylometry.classify.by_text import by_chains, by_substrings
 from ordcorpus.analyses.stylometry.classify.decisions import Decisions
 from ordcorpus.analyses.stylometry.classify.evaluation import Classification, Evaluation
-from ordcorpus.analyses.stylometry.classify.folds import Split, splits
+from ordcorpus.analyses.stylometry.classify.folds import Fold, splits
 from ordcorpus.analyses.stylometry.features.choosing import chosen
-from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, FeatureOptions
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
 from ordcorpus.analyses.stylometry.inputs import feature_table, refuse_missing
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.messages import advise, join_messages
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.distances import DELTAS, Delta
 from ordcorpus.stats.multivariate.substrings import c_measure, r_measure
 from ordcorpus.util.arrays import Floats, Ints
@@ -56,12 +56,12 @@ class _Settings:
 
 @analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
 def classify(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     label: options.Label = None,
     method: Annotated[Method, Help("How to decide; the first three are Deltas.")] = "cosine",
     unknown: options.Unknown = (),
-    work: options.Work = None,
+    work: options.WorkOption = None,
     folds: Annotated[
         int | None,
         Help("Test in so many folds. By default each work is one, or there are 10.", least=2),
@@ -82,10 +82,10 @@ def classify(
     fragment: options.Fragment = None,
     by: By = "lc",
     length: options.Length = 1,
-    characters: options.Characters = None,
+    characters: options.CharactersOption = None,
     top: options.Top = None,
     culling: options.Culling = None,
-    feature: options.Features = (),
+    feature: options.FeaturesOption = (),
     feature_set: options.FeatureSet = None,
     replace: options.Replace = None,
     drop_dialogue: options.DropDialogue = False,
@@ -101,14 +101,14 @@ def classify(
         >>> [(row["document"], row["predicted"]) for row in classes.head(2)]
         [('allotment', 'en'), ('bicycle-reviews', 'en')]
     """
-    recipe = Recipe(
+    recipe = FeatureOptions(
         *(per, fragment, by, length, characters, top, culling),
         *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
     )
     settings = _Settings(nearest, depth, smoothing, substring)
     _refuse_idle(subject, method, recipe, settings, only, ignore)
     source: Extraction | FeatureTable
-    if isinstance(subject, Selection):
+    if isinstance(subject, Subcorpus):
         source = Extraction(subject, recipe)
     else:
         source = feature_table(subject, fields=[label, work], only=only, ignore=ignore)
@@ -124,7 +124,7 @@ def classify(
     singly = count <= _MOST_WORKS_SINGLY and method != "network"
     folds = min(folds or (count if singly else _USUAL_FOLDS), count)
     plan = [
-        Split(training, held & ~left_out) for training, held in splits(usable, works, folds, seed)
+        Fold(training, held & ~left_out) for training, held in splits(usable, works, folds, seed)
     ]
     provenance: dict[str, Any] = {"folds": folds}
     if isinstance(source, Extraction) and method in _ON_TEXT:
@@ -143,15 +143,15 @@ def classify(
 
 
 def _refuse_idle(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     method: Method,
-    recipe: Recipe,
+    recipe: FeatureOptions,
     settings: _Settings,
     only: Sequence[str],
     ignore: Sequence[str],
 ) -> None:
     """An option that changed nothing would be reported as if it had been applied."""
-    if isinstance(subject, GivenTable):
+    if isinstance(subject, InputTable):
         if method in _ON_TEXT:
             raise UsageError(f"{method} reads the texts themselves, so it needs a corpus")
         if changed := _changed(recipe):
@@ -170,7 +170,7 @@ def _refuse_idle(
             raise UsageError(f"the method {method} has no use for {name}")
 
 
-def _changed(given: Recipe | _Settings) -> list[str]:
+def _changed(given: FeatureOptions | _Settings) -> list[str]:
     return [
         field.name
         for field in fields(given)
@@ -189,7 +189,7 @@ def _check(classes: Classes, label: str, notes: list[str]) -> None:
 
 
 def _features(
-    source: Extraction | FeatureTable, plan: list[Split], only: Sequence[str], ignore: Sequence[str]
+    source: Extraction | FeatureTable, plan: list[Fold], only: Sequence[str], ignore: Sequence[str]
 ) -> tuple[FeatureTable, list[Ints]]:
     """The table, and the columns that each split may use."""
     if isinstance(source, FeatureTable):
@@ -204,11 +204,11 @@ def _learner(
     method: Method,
     settings: _Settings,
     seed: int,
-    plan: list[Split],
+    plan: list[Fold],
     columns: list[Ints],
     classes: Classes,
     notes: list[str],
-) -> Callable[[Floats, Ints], models.Model]:
+) -> Callable[[Floats, Ints], models.Classifier]:
     if method == "tree":
         return partial(models.Tree, depth=settings.depth, seed=seed)
     if method == "network":
@@ -228,7 +228,7 @@ def _learner(
 
 
 def _from_texts(
-    source: Extraction, classes: Classes, plan: list[Split], method: Method, settings: _Settings
+    source: Extraction, classes: Classes, plan: list[Fold], method: Method, settings: _Settings
 ) -> Decisions:
     if method == "khmelev":
         return by_chains(source, classes, plan, settings.smoothing)

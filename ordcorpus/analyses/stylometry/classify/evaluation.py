@@ -22,11 +22,11 @@ if TYPE_CHECKING:
 class Classification(Result):
     def plot(self, *, top: int = BARS) -> "Figure":
         """The confusion matrix."""
-        from ordcorpus.analyses.stylometry.classify.plots import confusion_picture
+        from ordcorpus.analyses.stylometry.classify.plots import confusion_plot
 
         if not self.tables["summary"]["tested"][0].as_py():
             raise UsageError("no text could be tested, so there is no confusion matrix to draw")
-        return confusion_picture(self.tables["confusion"], self.tables["summary"], self.provenance)
+        return confusion_plot(self.tables["confusion"], self.tables["summary"], self.provenance)
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,12 @@ import numpy as np
 from ordcorpus.util.arrays import Ints, Mask
 
 
-class Split(NamedTuple):
+class Fold(NamedTuple):
     training: Mask
     tested: Mask
 
 
-def splits(classes: Ints, works: Ints, folds: int, seed: int) -> list[Split]:
+def splits(classes: Ints, works: Ints, folds: int, seed: int) -> list[Fold]:
     """Every row is tested once. The last split learns from all the labelled works that it may.
 
     A work that has labelled rows is tested in a fold, with its unlabelled rows too.
@@ -25,4 +25,4 @@ def splits(classes: Ints, works: Ints, folds: int, seed: int) -> list[Split]:
     fold_of = np.full(works.max() + 1, folds)
     fold_of[known_works[order]] = np.arange(len(order)) % folds
     tested = (fold_of[works] == fold for fold in range(folds + 1))
-    return [Split(labelled & ~held_out, held_out) for held_out in tested]
+    return [Fold(labelled & ~held_out, held_out) for held_out in tested]

@@ -13,7 +13,7 @@ _HIDDEN_UNITS = 32
 _RIDGE = 1e-9
 
 
-class Model(Protocol):
+class Classifier(Protocol):
     """It is made from values and their classes, which are numbered from 0 without gaps."""
 
     def scores(self, values: Floats) -> Floats:
@@ -131,7 +131,7 @@ class Network(_OnScores):
         return self._widened(pull @ self._inner.T * self._z(values))
 
 
-class Condition(NamedTuple):
+class TreeCondition(NamedTuple):
     feature: int
     is_above: bool
     threshold: float
@@ -147,16 +147,16 @@ class Tree:
             criterion="entropy", max_depth=depth, class_weight="balanced", random_state=seed
         ).fit(values, classes)
         nodes = self._tree.tree_
-        self.rules: dict[int, list[Condition]] = {}
+        self.rules: dict[int, list[TreeCondition]] = {}
         """The conditions that lead to each leaf."""
-        waiting: list[tuple[int, list[Condition]]] = [(0, [])]
+        waiting: list[tuple[int, list[TreeCondition]]] = [(0, [])]
         while waiting:
             node, path = waiting.pop()
             if nodes.children_left[node] < 0:
                 self.rules[node] = path
                 continue
             for is_above, children in ((True, nodes.children_right), (False, nodes.children_left)):
-                step = Condition(nodes.feature[node], is_above, nodes.threshold[node])
+                step = TreeCondition(nodes.feature[node], is_above, nodes.threshold[node])
                 # A later test of the same kind is the stricter one.
                 waiting.append((children[node], [*(c for c in path if c[:2] != step[:2]), step]))
 

@@ -16,7 +16,7 @@ _MOST_NUMBERED, _MOST_NAMED = 25, 60
 _LONGEST_LABEL = 24
 
 
-def confusion_picture(matrix: pa.Table, summary: pa.Table, provenance: Mapping[str, Any]) -> Figure:
+def confusion_plot(matrix: pa.Table, summary: pa.Table, provenance: Mapping[str, Any]) -> Figure:
     counts = np.column_stack([as_numpy(column) for column in matrix.columns[1:]])
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     side = min(3.2 + 0.35 * len(counts), 13)
@@ -40,7 +40,7 @@ def confusion_picture(matrix: pa.Table, summary: pa.Table, provenance: Mapping[s
     return figure
 
 
-def verification_picture(table: pa.Table, provenance: Mapping[str, Any], top: int) -> Figure:
+def verification_plot(table: pa.Table, provenance: Mapping[str, Any], top: int) -> Figure:
     table = table.filter(table["verdict"].is_valid())
     figure = new_figure(height=5.2)
     axes = figure.subplots()

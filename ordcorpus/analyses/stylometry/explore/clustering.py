@@ -7,23 +7,23 @@ import pyarrow as pa
 from scipy.cluster import hierarchy
 from scipy.spatial.distance import squareform
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.explore.dissimilarity import dissimilarity
-from ordcorpus.analyses.stylometry.explore.inputs import Wishes
-from ordcorpus.analyses.stylometry.explore.maps import Pictured
-from ordcorpus.analyses.stylometry.explore.picture import Picture
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.analyses.stylometry.explore.inputs import ExploreOptions
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
+from ordcorpus.analyses.stylometry.explore.maps import MapResult
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.class_measures import best_clusters
 from ordcorpus.util.arrays import encode
 
 
 def clustered(
-    subject: Selection | GivenTable,
-    wishes: Wishes,
+    subject: Subcorpus | InputTable,
+    wishes: ExploreOptions,
     distance: str | None,
     linkage: str,
     clusters: int | None,
-) -> Pictured:
+) -> MapResult:
     measured = dissimilarity(subject, wishes, distance)
     material, size = measured.material, len(measured.matrix)
     merges = hierarchy.linkage(squareform(measured.matrix, checks=False), linkage)
@@ -67,5 +67,5 @@ def clustered(
         provenance["F"] = best.overall
         title += f", F = {best.overall:.2f}"
         notes.append(f"F = {best.overall:.3f}, over the best cluster of each class.")
-    picture = Picture("tree", title, material.names, material.classes, details)
-    return Pictured(table.take(order), tables, provenance, tuple(notes), picture=picture)
+    picture = MapPlot("tree", title, material.names, material.classes, details)
+    return MapResult(table.take(order), tables, provenance, tuple(notes), picture=picture)

@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
-from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.stylometry.explore.inputs import Material, Normalisation, Wishes
-from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, Work
+from ordcorpus.analyses.framework.table_input import InputTable
+from ordcorpus.analyses.stylometry.explore.inputs import (
+    ExploreOptions,
+    Normalisation,
+    PreparedFeatures,
+)
+from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, WorkOption
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 Names = Annotated[
     str | None, Help("Name the texts in a plot by this field, such as title.", metavar="FIELD")
@@ -37,7 +41,7 @@ _METHODS_OF = {
 
 @analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES))
 def explore(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     method: Annotated[
         Literal["pca", "factors", "discriminant", "mds", "som"], Help("How to make the map.")
@@ -49,7 +53,7 @@ def explore(
     distance: AnyDistance = None,
     stability: Annotated[bool, Help("With mds: map random parts of the features too.")] = False,
     grid: Annotated[int | None, Help("With som: the cells along a side.", least=2, most=30)] = None,
-    work: Work = None,
+    work: WorkOption = None,
     only: Only = (),
     ignore: Ignore = (),
     min_rows: MinRows = 0,
@@ -71,12 +75,12 @@ def explore(
     for (option, methods), value in zip(_METHODS_OF.items(), given, strict=True):
         if value and method not in methods:
             raise UsageError(f"{option} is for the method {' or '.join(methods)}, not {method}")
-    wishes = Wishes(label, names, work, normalise, only, ignore, min_rows)
+    wishes = ExploreOptions(label, names, work, normalise, only, ignore, min_rows)
     if method == "mds":
         from ordcorpus.analyses.stylometry.explore.scaling import scaled
 
         return scaled(subject, wishes, distance, dimensions or 2, stability, seed)
-    material = Material.of(subject, wishes)
+    material = PreparedFeatures.of(subject, wishes)
     if method == "discriminant":
         from ordcorpus.analyses.stylometry.explore.discriminant import discriminated
 
@@ -90,7 +94,7 @@ def explore(
 
 @analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES))
 def dendrogram(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     label: Label = None,
     names: Names = None,
@@ -118,19 +122,19 @@ def dendrogram(
     """
     from ordcorpus.analyses.stylometry.explore.clustering import clustered
 
-    wishes = Wishes(label, names, None, normalise, only, ignore, min_rows)
+    wishes = ExploreOptions(label, names, None, normalise, only, ignore, min_rows)
     return clustered(subject, wishes, distance, linkage, clusters)
 
 
 @analysis(topic=Topic.STYLE, gives=TableKind.NUMBERS, takes=(TableKind.FEATURE_MATRIX,))
 def contrast(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     label: Label = None,
     rank_by: Annotated[
         Literal["kruskal", "anova", "gain"], Help("The test or measure that orders the features.")
     ] = "kruskal",
-    work: Work = None,
+    work: WorkOption = None,
     only: Only = (),
     ignore: Ignore = (),
     min_rows: MinRows = 0,
@@ -145,19 +149,19 @@ def contrast(
     """
     from ordcorpus.analyses.stylometry.explore.contrasts import contrasted
 
-    wishes = Wishes(label, None, work, None, only, ignore, min_rows)
-    return contrasted(Material.of(subject, wishes), rank_by)
+    wishes = ExploreOptions(label, None, work, None, only, ignore, min_rows)
+    return contrasted(PreparedFeatures.of(subject, wishes), rank_by)
 
 
 @analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX,))
 def axes(
-    subject: Selection | GivenTable,
+    subject: Subcorpus | InputTable,
     *,
     axis: Annotated[
         Sequence[str], Help("A field by which texts vary, such as genre.", metavar="FIELD")
     ] = (),
     samples: Annotated[int, Help("How many bootstrap samples.", least=1, most=10_000)] = 100,
-    work: Work = None,
+    work: WorkOption = None,
     only: Only = (),
     ignore: Ignore = (),
     seed: Seed = 0,
@@ -176,5 +180,7 @@ def axes(
     fields = [name.strip() for typed in axis for name in re.split("[,;]", typed) if name.strip()]
     if len(set(fields)) < 2:
         raise UsageError(advise("name two fields or more, as in {axis}", axis="author,genre"))
-    material = Material.of(subject, Wishes(work=work, only=only, ignore=ignore), fields=fields)
+    material = PreparedFeatures.of(
+        subject, ExploreOptions(work=work, only=only, ignore=ignore), fields=fields
+    )
     return compared_axes(material, fields, samples, seed)

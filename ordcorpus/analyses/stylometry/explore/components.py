@@ -8,15 +8,15 @@ import pyarrow as pa
 from sklearn.decomposition import PCA, FactorAnalysis
 from sklearn.exceptions import ConvergenceWarning
 
-from ordcorpus.analyses.stylometry.explore.inputs import Material
+from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.explore.maps import (
-    Pictured,
+    MapResult,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
-from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise
@@ -30,7 +30,7 @@ _MOST_ROUNDS = 1000
 _EXACT_UP_TO = 100
 
 
-def principal(material: Material, dimensions: int | None) -> Pictured:
+def principal(material: PreparedFeatures, dimensions: int | None) -> MapResult:
     table = material.normalised("z_scores")
     pca = _decomposed(table.values)
     eigenvalues = pca.explained_variance_
@@ -55,7 +55,7 @@ def _decomposed(values: Floats) -> PCA:
     )
 
 
-def factored(material: Material, dimensions: int | None) -> Pictured:
+def factored(material: PreparedFeatures, dimensions: int | None) -> MapResult:
     table = material.normalised("z_scores")
     table = table.columns(Scaling.of(table.values).varying)
     size, features = table.values.shape
@@ -92,7 +92,7 @@ def factored(material: Material, dimensions: int | None) -> Pictured:
 
 
 def _map(
-    material: Material,
+    material: PreparedFeatures,
     table: FeatureTable,
     title: str,
     prefix: str,
@@ -100,10 +100,10 @@ def _map(
     loadings: Floats,
     axes: dict[str, Floats],
     notes: list[str],
-) -> Pictured:
+) -> MapResult:
     places, loadings = (matrix * signs(loadings) for matrix in (places, loadings))
     details = {"places": places, "titles": axis_titles(prefix, axes["percent"])}
-    return Pictured(
+    return MapResult(
         material.keyed(axis_columns(prefix, places)),
         {
             "axes": pa.table(axes),
@@ -117,11 +117,11 @@ def _map(
             "critical loading": critical_correlation(len(table)),
         },
         (*table.notes, *notes),
-        picture=Picture("scatter", title, material.names, material.classes, details),
+        picture=MapPlot("scatter", title, material.names, material.classes, details),
     )
 
 
-def organised(material: Material, side: int | None) -> Pictured:
+def organised(material: PreparedFeatures, side: int | None) -> MapResult:
     table = material.normalised("z_scores")
     # About 5·√n cells, as is usual.
     side = side or min(round(np.sqrt(5 * np.sqrt(len(table)))), 20)
@@ -144,10 +144,10 @@ def organised(material: Material, side: int | None) -> Pictured:
         f"topographic error {100 * grid.topographic_error:.1f}%."
     )
     details = {"cells": grid.cells, "borders": grid.borders.reshape(side, side)}
-    return Pictured(
+    return MapResult(
         material.keyed(placed | {"error": grid.errors}),
         {"cells": pa.table(cells)},
         {**table.provenance, "normalise": material.wishes.normalise or "z_scores", "grid": side},
         (*table.notes, note),
-        picture=Picture("grid", "self-organising map", material.names, material.classes, details),
+        picture=MapPlot("grid", "self-organising map", material.names, material.classes, details),
     )

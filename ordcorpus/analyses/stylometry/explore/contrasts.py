@@ -10,7 +10,7 @@ from scipy import stats
 
 from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.stylometry.classify.models import class_means
-from ordcorpus.analyses.stylometry.explore.inputs import Material
+from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.result import BARS, Result
@@ -39,7 +39,7 @@ class Contrasts(Result):
         return strips(self.features.columns(columns), self.classes)
 
 
-def contrasted(material: Material, rank_by: str) -> Contrasts:
+def contrasted(material: PreparedFeatures, rank_by: str) -> Contrasts:
     names, codes = material.require_classes()
     known, notes = codes >= 0, list(material.table.notes)
     _, firsts, units = np.unique(material.units(codes)[known], True, True)

@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
-from ordcorpus.analyses.stylometry.classify.folds import Split, splits
-from ordcorpus.analyses.stylometry.explore.inputs import Material
+from ordcorpus.analyses.stylometry.classify.folds import Fold, splits
+from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.explore.maps import (
-    Pictured,
+    MapResult,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
-from ordcorpus.analyses.stylometry.explore.picture import Picture
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.stats.multivariate.confusion import Confusion
 from ordcorpus.stats.multivariate.distances import Scaling
@@ -30,7 +30,7 @@ _MOST_LEFT_OUT = 200
 _FOLDS = 10
 
 
-def discriminated(material: Material) -> Pictured:
+def discriminated(material: PreparedFeatures) -> MapResult:
     names, codes = material.require_classes()
     known, shares, units = codes >= 0, material.shares(), material.units(codes)
     ranks = material.wishes.normalise in ("ranks", "ranked_shares")
@@ -76,7 +76,7 @@ def discriminated(material: Material) -> Pictured:
     details = {"places": places, "titles": axis_titles("LD", axes["percent"].to_numpy())}
     title = f"discriminant analysis\n{100 * checked.accuracy:.0f}% correct {way}"
     verdicts = {"predicted": material.spelled(predicted), "fitted": material.spelled(fitted)}
-    return Pictured(
+    return MapResult(
         material.keyed(verdicts | axis_columns("LD", places)),
         {
             "axes": axes,
@@ -90,11 +90,11 @@ def discriminated(material: Material) -> Pictured:
             "critical loading": critical_correlation(model.size),
         },
         (*material.table.notes, *notes),
-        picture=Picture("scatter", title, material.names, material.classes, details),
+        picture=MapPlot("scatter", title, material.names, material.classes, details),
     )
 
 
-def _folds(material: Material, units: Ints, known: Mask) -> tuple[list[Split], str]:
+def _folds(material: PreparedFeatures, units: Ints, known: Mask) -> tuple[list[Fold], str]:
     """The folds, and how to say them. Works stay whole, unless each class is a single one."""
     works, (names, codes) = material.texts.works_by(material.wishes.work), material.classes
     whole = len(set(units)) < len(units) or len(set(works[known])) > len(names)

@@ -9,8 +9,8 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.framework.columns import Columns
-from ordcorpus.analyses.framework.table_input import GivenTable
-from ordcorpus.analyses.stylometry.explore.inputs import Material, Wishes
+from ordcorpus.analyses.framework.table_input import InputTable
+from ordcorpus.analyses.stylometry.explore.inputs import ExploreOptions, PreparedFeatures
 from ordcorpus.analyses.stylometry.features.feature_table import (
     FeatureTable,
     TextMetadata,
@@ -20,7 +20,7 @@ from ordcorpus.analyses.stylometry.inputs import refuse_missing
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise, command
 from ordcorpus.model.values import field_name
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.distances import distances
 from ordcorpus.util.arrays import Floats, Ints, encode, flat, strings
 
@@ -32,7 +32,7 @@ _GROWTH = {"eder": 1, "manhattan": 1, "canberra": 1, "euclidean": 0.5}
 
 @dataclass(frozen=True)
 class Dissimilarity:
-    material: Material
+    material: PreparedFeatures
     name: str
     matrix: Floats
     notes: tuple[str, ...] = ()
@@ -53,9 +53,9 @@ class Dissimilarity:
 
 
 def dissimilarity(
-    subject: Selection | GivenTable, wishes: Wishes, distance: str | None
+    subject: Subcorpus | InputTable, wishes: ExploreOptions, distance: str | None
 ) -> Dissimilarity:
-    if isinstance(subject, GivenTable) and (square := _square(subject)):
+    if isinstance(subject, InputTable) and (square := _square(subject)):
         if distance or wishes.normalise or wishes.only or wishes.ignore or wishes.min_rows:
             raise UsageError(
                 f"{subject.called} holds distances already, so the options for features "
@@ -63,7 +63,7 @@ def dissimilarity(
             )
         measured = _given(subject, *square, wishes)
     else:
-        material = Material.of(subject, wishes, allow_missing=True)
+        material = PreparedFeatures.of(subject, wishes, allow_missing=True)
         if len(material.table) > MOST_TEXTS:
             raise UsageError(
                 f"distances are taken between {MOST_TEXTS:,} texts at most, not "
@@ -82,7 +82,7 @@ def dissimilarity(
     return measured
 
 
-def _measured(material: Material, distance: Any) -> Dissimilarity:
+def _measured(material: PreparedFeatures, distance: Any) -> Dissimilarity:
     refuse_missing(material.table)
     table = material.normalised("none")
 
@@ -94,9 +94,9 @@ def _measured(material: Material, distance: Any) -> Dissimilarity:
     return Dissimilarity(material, distance, matrix, table.notes, len(table.features), of_items)
 
 
-def _questions(subject: Selection | GivenTable, table: FeatureTable) -> list[str | None]:
+def _questions(subject: Subcorpus | InputTable, table: FeatureTable) -> list[str | None]:
     """For each feature that is a variant, the column that it is an answer in."""
-    headings = set(subject.table.column_names) if isinstance(subject, GivenTable) else set()
+    headings = set(subject.table.column_names) if isinstance(subject, InputTable) else set()
 
     def question(feature: str) -> str | None:
         starts = (feature[:end] for end, sign in enumerate(feature) if sign == "=")
@@ -105,7 +105,7 @@ def _questions(subject: Selection | GivenTable, table: FeatureTable) -> list[str
     return list(map(question, table.features))
 
 
-def _matching(material: Material, questions: list[str | None]) -> Dissimilarity:
+def _matching(material: PreparedFeatures, questions: list[str | None]) -> Dissimilarity:
     """The share of the questions that both answered on which they differ."""
     from scipy.sparse import csc_array
 
@@ -147,7 +147,7 @@ def _matching(material: Material, questions: list[str | None]) -> Dissimilarity:
     return Dissimilarity(material, "matching", matrix, table.notes, len(names), of_items)
 
 
-def _square(given: GivenTable) -> tuple[str, list[str]] | None:
+def _square(given: InputTable) -> tuple[str, list[str]] | None:
     """If the table holds distances: the column that names the rows, and each row's own column."""
     table = given.table
     if not 2 < len(table) <= table.num_columns:
@@ -169,7 +169,9 @@ def _square(given: GivenTable) -> tuple[str, list[str]] | None:
     return None
 
 
-def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) -> Dissimilarity:
+def _given(
+    given: InputTable, naming: str, headings: list[str], wishes: ExploreOptions
+) -> Dissimilarity:
     """One triangle is enough, and further columns describe the rows."""
     taken = {naming, *headings}
     described = [naming, *(name for name in given.table.column_names if name not in taken)]
@@ -198,5 +200,5 @@ def _given(given: GivenTable, naming: str, headings: list[str], wishes: Wishes) 
             )
     matrix = np.maximum(matrix + matrix.T, 0) / 2
     np.fill_diagonal(matrix, 0)
-    material = Material(FeatureTable(texts, [], matrix[:, :0]), wishes)
+    material = PreparedFeatures(FeatureTable(texts, [], matrix[:, :0]), wishes)
     return Dissimilarity(material, "given", matrix, ("The table was read as distances.",))

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.features.feature_table import (
     Classes,
     FeatureTable,
@@ -19,7 +19,7 @@ from ordcorpus.analyses.stylometry.inputs import feature_table
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.messages import command
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.distances import Scaling
 from ordcorpus.util.arrays import Floats, Ints, strings
 
@@ -29,7 +29,7 @@ _LEAST_TEXTS = 3
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ExploreOptions:
     """The options that the commands share."""
 
     label: str | None = None
@@ -42,9 +42,9 @@ class Wishes:
 
 
 @dataclass(frozen=True)
-class Material:
+class PreparedFeatures:
     table: FeatureTable
-    wishes: Wishes
+    wishes: ExploreOptions
 
     def __post_init__(self) -> None:
         if len(self.table) < _LEAST_TEXTS:
@@ -57,12 +57,12 @@ class Material:
     @classmethod
     def of(
         cls,
-        subject: Selection | GivenTable,
-        wishes: Wishes,
+        subject: Subcorpus | InputTable,
+        wishes: ExploreOptions,
         *,
         fields: Sequence[str] = (),
         allow_missing: bool = False,
-    ) -> "Material":
+    ) -> "PreparedFeatures":
         table = feature_table(
             subject,
             fields=[wishes.label, wishes.names, wishes.work, *fields],

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
-from ordcorpus.analyses.stylometry.explore.picture import Picture
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.multivariate.ordination import critical_correlation
 from ordcorpus.util.arrays import Floats
@@ -18,8 +18,8 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False)
-class Pictured(Result):
-    picture: Picture | None = None
+class MapResult(Result):
+    picture: MapPlot | None = None
 
     def plot(self, *, top: int = BARS) -> "Figure":
         """Every text, whatever `top` is."""

@@ -13,7 +13,7 @@ from matplotlib.transforms import Bbox
 from scipy.cluster import hierarchy
 from scipy.spatial import ConvexHull
 
-from ordcorpus.analyses.stylometry.explore.picture import Picture
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
 from ordcorpus.results.figures import COLOURS, new_figure, set_as_text, shortened
 from ordcorpus.stats.multivariate.class_measures import BestClusters
@@ -28,7 +28,7 @@ _SIDES = [(x, y) for y in (0, 7, -7, 14, -14) for x in (5, -5)]
 
 
 def scatter(
-    picture: Picture,
+    picture: MapPlot,
     places: Floats,
     titles: list[str],
     runs: Floats | None = None,
@@ -63,7 +63,7 @@ def scatter(
     return _with_points(figure, axes, picture, places)
 
 
-def grid(picture: Picture, cells: Ints, borders: Floats) -> Figure:
+def grid(picture: MapPlot, cells: Ints, borders: Floats) -> Figure:
     figure, side = new_figure(width=8, height=7), len(borders)
     axes = figure.subplots()
     edges = np.arange(side + 1) + 0.5
@@ -87,7 +87,7 @@ def grid(picture: Picture, cells: Ints, borders: Floats) -> Figure:
     return _with_points(figure, axes, picture, places, longest=max(85 // side, 8))
 
 
-def tree(picture: Picture, merges: Floats, axis: str, best: BestClusters | None = None) -> Figure:
+def tree(picture: MapPlot, merges: Floats, axis: str, best: BestClusters | None = None) -> Figure:
     size, (names, codes) = len(picture.names), picture.classes
     order, is_named = hierarchy.leaves_list(merges), size <= _MOST_LEAVES_NAMED
     figure = new_figure(width=8, height=1.4 + 0.19 * size if is_named else 11)
@@ -190,7 +190,7 @@ def _legend(figure: Figure, axes: Axes, classes: int) -> list[Text]:
 
 
 def _with_points(
-    figure: Figure, axes: Axes, picture: Picture, places: Floats, longest: int = _LONGEST_NAME
+    figure: Figure, axes: Axes, picture: MapPlot, places: Floats, longest: int = _LONGEST_NAME
 ) -> Figure:
     for rows, name, style in _classes(picture.classes):
         axes.plot(*places[rows].T, label=name, **style)

@@ -9,13 +9,18 @@ import pyarrow as pa
 from scipy.linalg import orthogonal_procrustes
 from scipy.spatial.distance import squareform
 
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.explore.dissimilarity import Dissimilarity, dissimilarity
-from ordcorpus.analyses.stylometry.explore.inputs import Wishes
-from ordcorpus.analyses.stylometry.explore.maps import Pictured, axis_columns, axis_titles, spectrum
-from ordcorpus.analyses.stylometry.explore.picture import Picture
+from ordcorpus.analyses.stylometry.explore.inputs import ExploreOptions
+from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
+from ordcorpus.analyses.stylometry.explore.maps import (
+    MapResult,
+    axis_columns,
+    axis_titles,
+    spectrum,
+)
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.ordination import classical_scaling, scaling_eigenvalues, stress
 from ordcorpus.util.arrays import Floats, Ints
 
@@ -26,13 +31,13 @@ _MOST_TESTED = 1000
 
 
 def scaled(
-    subject: Selection | GivenTable,
-    wishes: Wishes,
+    subject: Subcorpus | InputTable,
+    wishes: ExploreOptions,
     distance: str | None,
     dimensions: int,
     stability: bool,
     seed: int,
-) -> Pictured:
+) -> MapResult:
     measured = dissimilarity(subject, wishes, distance)
     material, matrix = measured.material, measured.matrix
     if dimensions >= len(matrix):
@@ -63,12 +68,12 @@ def scaled(
             f"displacement is a text's mean shift on maps from {SHOWN_LEVEL}% of the items."
         )
     title = f"multidimensional scaling, {measured.name} distances\nstress {misfit:.3f}"
-    return Pictured(
+    return MapResult(
         material.keyed(columns),
         tables,
         {**measured.provenance, "dimensions": dimensions, "explained": explained, "stress": misfit},
         (*measured.notes, *notes),
-        picture=Picture("scatter", title, material.names, material.classes, details),
+        picture=MapPlot("scatter", title, material.names, material.classes, details),
     )
 
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 from scipy import stats
 from sklearn.tree import DecisionTreeClassifier
 
-from ordcorpus.analyses.stylometry.explore.inputs import Material
+from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
 from ordcorpus.analyses.stylometry.labels import labelled
 from ordcorpus.errors import UsageError
 from ordcorpus.results.chart import Chart
@@ -30,7 +30,9 @@ class _Axis(NamedTuple):
     summary: dict[str, Any]
 
 
-def compared_axes(material: Material, fields: Sequence[str], samples: int, seed: int) -> Result:
+def compared_axes(
+    material: PreparedFeatures, fields: Sequence[str], samples: int, seed: int
+) -> Result:
     texts, table = material.texts, material.table
     classes = {texts.heading_of(field): labelled(table, field)[0].codes for field in fields}
     works, random = texts.works_by(material.wishes.work), np.random.default_rng(seed)
@@ -64,7 +66,7 @@ def compared_axes(material: Material, fields: Sequence[str], samples: int, seed:
         for summary in summaries
         if summary["accuracy"] is not None and summary["accuracy"] <= summary["baseline"]
     ]
-    selections = [
+    subcorpora = [
         {"axis": name, "feature": table.features[column], "percent": axis.percents[column]}
         for name, axis in axes.items()
         for column in np.argsort(-axis.percents, kind="stable")[:6]
@@ -74,7 +76,7 @@ def compared_axes(material: Material, fields: Sequence[str], samples: int, seed:
     tables = {
         "associations": pa.Table.from_pylist(pairs),
         "axes": pa.Table.from_pylist(summaries),
-        "leading": pa.Table.from_pylist(selections, schema),
+        "leading": pa.Table.from_pylist(subcorpora, schema),
     }
     chart = Chart(("axis", "feature"), "percent", "% of trees that use it", table="leading")
     rows = np.lexsort((-steadiness, -uses))

@@ -9,12 +9,12 @@ from ordcorpus.index.catalogue import fits
 
 
 def chosen(names: Sequence[str], only: Sequence[str], ignore: Sequence[str]) -> list[str]:
-    kept = _fitting(names, only) if only else set(names)
-    kept -= _fitting(names, ignore)
+    kept = _matching(names, only) if only else set(names)
+    kept -= _matching(names, ignore)
     return [name for name in names if name in kept]
 
 
-def _fitting(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
+def _matching(names: Sequence[str], patterns: Sequence[str]) -> set[str]:
     """`the` also means `lc:the`."""
     selected: set[str] = set()
     for pattern in patterns:

@@ -8,26 +8,26 @@ import pyarrow as pa
 from ordcorpus.analyses.framework.definition import AllTokens, By, Help, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.word_length import Lang
 from ordcorpus.analyses.stylometry import options
-from ordcorpus.analyses.stylometry.features.extraction import Extraction, Recipe
+from ordcorpus.analyses.stylometry.features.extraction import Extraction, FeatureOptions
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.analyses.stylometry.features.result import Features
 from ordcorpus.results.chart import Chart
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 
 
 @analysis(topic=Topic.STYLE, gives=TableKind.FEATURE_MATRIX)
 def features(
-    selection: Selection,
+    subcorpus: Subcorpus,
     *,
     per: options.RowField = "document",
     fragment: options.Fragment = None,
     by: By = "lc",
     length: options.Length = 1,
-    characters: options.Characters = None,
+    characters: options.CharactersOption = None,
     top: options.Top = None,
     culling: options.Culling = None,
-    feature: options.Features = (),
+    feature: options.FeaturesOption = (),
     feature_set: options.FeatureSet = None,
     replace: options.Replace = None,
     drop_dialogue: options.DropDialogue = False,
@@ -44,11 +44,11 @@ def features(
         >>> [(row["document"], round(row["lc:the"], 1)) for row in texts.head(2)]
         [('allotment', 6.6), ('bicycle-reviews', 6.4)]
     """
-    recipe = Recipe(
+    recipe = FeatureOptions(
         *(per, fragment, by, length, characters, top, culling),
         *(feature, feature_set, replace, drop_dialogue, all_tokens, lang),
     )
-    extracted = Extraction(selection, recipe).table(counts=counts)
+    extracted = Extraction(subcorpus, recipe).table(counts=counts)
     table = extracted.to_arrow()
     if counts:
         whole = [

@@ -14,7 +14,7 @@ USUAL_CULLING = 50
 MOST_CELLS = 100_000_000
 
 
-class Choice(NamedTuple):
+class ChosenFeatures(NamedTuple):
     items: Ints
     """Commonest first."""
     least_rows: int
@@ -22,7 +22,7 @@ class Choice(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Counts:
+class SparseCounts:
     """A sparse table. Each pair of a row and an item is listed once."""
 
     rows: Ints
@@ -38,7 +38,9 @@ class Counts:
         items, width = self.items[cells], self.shape[1]
         return np.bincount(items, self.counts[cells], width), np.bincount(items, minlength=width)
 
-    def commonest(self, top: int, culling: float | None, among: Mask | None = None) -> Choice:
+    def commonest(
+        self, top: int, culling: float | None, among: Mask | None = None
+    ) -> ChosenFeatures:
         """The `top` items of some rows that are in at least `culling` percent of them.
 
         Without a percentage it is half of them, or as many as still leaves `top` items.
@@ -62,7 +64,9 @@ class Counts:
         if len(passing) > top:
             counts = frequencies[passing]
             passing = passing[counts >= np.partition(counts, -top)[-top]]
-        return Choice(passing[np.argsort(-frequencies[passing], kind="stable")[:top]], least)
+        return ChosenFeatures(
+            passing[np.argsort(-frequencies[passing], kind="stable")[:top]], least
+        )
 
     def dense(self, items: Ints) -> Floats:
         """A column for each of these items; -1 gets zeros."""

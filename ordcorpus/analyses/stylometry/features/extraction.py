@@ -1,4 +1,4 @@
-"""From a selection and a recipe to the table of features."""
+"""From a subcorpus and a recipe to the table of features."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -6,28 +6,28 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ordcorpus.analyses.framework.definition import Source
-from ordcorpus.analyses.stylometry.features.counts import USUAL_CULLING, Choice
+from ordcorpus.analyses.framework.definition import InputSource
+from ordcorpus.analyses.stylometry.features.counts import USUAL_CULLING, ChosenFeatures
 from ordcorpus.analyses.stylometry.features.feature_names import CHARACTERS, SPACE, Feature
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable, TextMetadata
 from ordcorpus.analyses.stylometry.features.lists import read_feature_set, read_replacements
-from ordcorpus.analyses.stylometry.features.named import Named
+from ordcorpus.analyses.stylometry.features.named import NamedFeatures
 from ordcorpus.analyses.stylometry.features.narration import Narration
 from ordcorpus.analyses.stylometry.features.ngrams import Ngrams, character_ngrams, word_ngrams
-from ordcorpus.analyses.stylometry.features.rows import Rows
-from ordcorpus.analyses.stylometry.features.words import Words
+from ordcorpus.analyses.stylometry.features.rows import FeatureRows
+from ordcorpus.analyses.stylometry.features.words import CodedWords
 from ordcorpus.analyses.stylometry.options import USUAL_TOP
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.words import SPELLINGS
 from ordcorpus.messages import advise
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Floats, Ints, Mask
 
 MOST_LETTERS = 200_000_000
 
 
 @dataclass(frozen=True)
-class Recipe:
+class FeatureOptions:
     """The options of `features` that say what the rows and the columns are."""
 
     per: str = "document"
@@ -38,8 +38,8 @@ class Recipe:
     top: int | None = None
     culling: float | None = None
     feature: Sequence[str] = ()
-    feature_set: Source = None
-    replace: Source = None
+    feature_set: InputSource = None
+    replace: InputSource = None
     drop_dialogue: bool = False
     all_tokens: bool = False
     lang: str | None = None
@@ -54,25 +54,25 @@ class Recipe:
 
 
 class Extraction:
-    def __init__(self, selection: Selection, recipe: Recipe) -> None:
+    def __init__(self, subcorpus: Subcorpus, recipe: FeatureOptions) -> None:
         if recipe.characters and recipe.length > 1:
             raise UsageError("length is for runs of words and characters for runs of characters")
-        selection.index.vocabulary(recipe.by)
+        subcorpus.index.vocabulary(recipe.by)
         self.recipe, self.notes = recipe, list[str]()
         replacements = read_replacements(recipe.replace, self.notes) if recipe.replace else {}
         self._listed = (
             read_feature_set(recipe.feature_set, self.notes) if recipe.feature_set else []
         )
         if recipe.drop_dialogue:
-            whole, selection = selection.size[1], Narration(selection)
-            dropped = counted(whole - selection.size[1], "word")
+            whole, subcorpus = subcorpus.size[1], Narration(subcorpus)
+            dropped = counted(whole - subcorpus.size[1], "word")
             self.notes.append(f"Left out as dialogue: {dropped} of {whole:,}.")
-        rows = self.rows = Rows(selection, recipe.per, recipe.fragment)
+        rows = self.rows = FeatureRows(subcorpus, recipe.per, recipe.fragment)
 
         @cache
-        def words(by: str) -> Words:
+        def words(by: str) -> CodedWords:
             applied = replacements if by == recipe.by else None
-            return Words(rows, by, all_tokens=recipe.all_tokens, replacements=applied)
+            return CodedWords(rows, by, all_tokens=recipe.all_tokens, replacements=applied)
 
         self._words_by, self.words = words, words(recipe.by)
         self.notes += (*rows.notes, *self.words.notes())
@@ -106,7 +106,9 @@ class Extraction:
         def characters(length: int) -> Ngrams:
             return character_ngrams(self._spelled, length)
 
-        named = Named(self.recipe.by, self.recipe.lang, self._words_by, characters, self.notes)
+        named = NamedFeatures(
+            self.recipe.by, self.recipe.lang, self._words_by, characters, self.notes
+        )
         return named.counted(self.recipe.feature, self._listed)
 
     def table(self, *, counts: bool = False) -> FeatureTable:
@@ -145,9 +147,9 @@ class Extraction:
         provenance = {"top": self.recipe.commonest}
         return FeatureTable(self.texts, names, values, tuple(self.notes), provenance), columns
 
-    def _choice(self, among: Mask | None) -> Choice:
+    def _choice(self, among: Mask | None) -> ChosenFeatures:
         if not self.recipe.commonest:
-            return Choice(NO_INTS, 0)
+            return ChosenFeatures(NO_INTS, 0)
         return self._candidates.counts.commonest(self.recipe.commonest, self.recipe.culling, among)
 
     def _columns(self, items: Ints) -> tuple[list[Feature], Floats]:
@@ -175,7 +177,7 @@ class Extraction:
             return f"nothing is in {self.recipe.culling:g}% of the rows; lower the culling"
         return "there are no features to count in these texts"
 
-    def _about(self, choice: Choice, rows: int) -> Iterator[str]:
+    def _about(self, choice: ChosenFeatures, rows: int) -> Iterator[str]:
         available, wanted = len(choice.items), self.recipe.commonest
         if not wanted:
             return

@@ -2,13 +2,13 @@
 
 from pathlib import Path
 
-from ordcorpus.analyses.framework.definition import Source
+from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import SIZES
 from ordcorpus.errors import SourceError, UsageError, listing
 from ordcorpus.formats.tables.grid import read_rows, under_header
 from ordcorpus.formats.tables.headings import find_column
-from ordcorpus.formats.tables.rows import Row, find_header, has_heading
+from ordcorpus.formats.tables.rows import NumberedRow, find_header, has_heading
 from ordcorpus.formats.tables.word_lists import read_word_list
 from ordcorpus.formats.tables.workbook import is_workbook
 from ordcorpus.model.values import field_name
@@ -18,7 +18,7 @@ _FROM = ("word", "from", "form", "lemma", "item", "old", "слово", "форм
 _TO = ("replacement", "to", "new", "root", "stem", "lemma", "замена", "корень", "основа", "лемма")
 
 
-def read_feature_set(source: Source, notes: list[str]) -> list[str]:
+def read_feature_set(source: InputSource, notes: list[str]) -> list[str]:
     """A list of words or features, or the features of a table that `features` saved."""
     path = _path(source, "feature_set")
     if not (names := _features_in(path, notes)):
@@ -48,7 +48,7 @@ def _features_in(path: Path, notes: list[str]) -> list[str]:
     return words
 
 
-def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
+def read_replacements(source: InputSource, notes: list[str]) -> dict[str, str]:
     """Read two columns: a word, and what to count it as. An empty second cell drops the word."""
     path, said = _path(source, "replace"), list[str]()
     rows = _below_heading(read_rows(path, None, said), path, said)
@@ -67,7 +67,7 @@ def read_replacements(source: Source, notes: list[str]) -> dict[str, str]:
     return replacements
 
 
-def _below_heading(rows: list[Row], path: Path, notes: list[str]) -> list[Row]:
+def _below_heading(rows: list[NumberedRow], path: Path, notes: list[str]) -> list[NumberedRow]:
     """The word and replacement of each row, if the first row of several cells heads them."""
     first = next((at for at, (_, cells) in enumerate(rows) if any(cells[1:])), None)
     grid = under_header(rows, first, path)
@@ -83,7 +83,7 @@ def _below_heading(rows: list[Row], path: Path, notes: list[str]) -> list[Row]:
     return [(line, [word, replacement]) for line, word, replacement in pairs]
 
 
-def _path(source: Source, option: str) -> Path:
+def _path(source: InputSource, option: str) -> Path:
     try:
         path = user_path(source)  # type: ignore[arg-type]
     except TypeError:

@@ -6,11 +6,11 @@ from functools import cached_property
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.laws.corpus_word_length import CorpusRuler
+from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.motif_attributes import attributes, blocks_of_texts
 from ordcorpus.analyses.laws.motifs import valued
-from ordcorpus.analyses.laws.word_length import Language
-from ordcorpus.analyses.stylometry.features.words import Words
+from ordcorpus.analyses.laws.word_length import LanguageOptions
+from ordcorpus.analyses.stylometry.features.words import CodedWords
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.stats.lexical import richness
 from ordcorpus.stats.lexical.lengths import length_parameters, ratio
@@ -40,7 +40,7 @@ FOLLOWING_LENGTH = ("ttr", "entropy", "h_point", *GROUPS["motifs"])
 class Measures:
     """A row's value is NaN where it is too short to have one."""
 
-    def __init__(self, words: Words, lang: str | None, notes: list[str]) -> None:
+    def __init__(self, words: CodedWords, lang: str | None, notes: list[str]) -> None:
         self._words, self._rows, self._lang, self._notes = words, words.rows, lang, notes
 
     def of(self, names: Sequence[str]) -> dict[str, Floats]:
@@ -97,18 +97,18 @@ class Measures:
     @cached_property
     def _syllables(self) -> list[Ints]:
         """The length of each row's tokens, or less than 1 for those that have none."""
-        texts = GroupedTokens(self._rows.selection, None)
-        ruler = CorpusRuler(texts, "syllables", Language(self._lang))
+        texts = GroupedTokens(self._rows.subcorpus, None)
+        measurer = CorpusWordMeasurer(texts, "syllables", LanguageOptions(self._lang))
 
         def of_regions(piece: GroupedRegions) -> list[Ints]:
-            lengths = ruler.tokens(piece.segment, piece.regions)
+            lengths = measurer.tokens(piece.segment, piece.regions)
             return np.split(lengths, edges_of(piece.regions.lengths)[1:])[:-1]
 
         lengths = [
             np.concatenate(row_pieces) for row_pieces in self._rows.in_reading_order(of_regions)
         ]
         unknown = sum(int(np.count_nonzero(row == UNMEASURED)) for row in lengths)
-        self._notes += ruler.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
+        self._notes += measurer.notes(texts, unknown, int(self._rows.words.sum()) - unknown)
         return lengths
 
 

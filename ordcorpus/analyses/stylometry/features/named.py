@@ -22,7 +22,7 @@ from ordcorpus.analyses.stylometry.features.measures import (
     Measures,
 )
 from ordcorpus.analyses.stylometry.features.ngrams import Ngrams, word_ngrams
-from ordcorpus.analyses.stylometry.features.words import Words
+from ordcorpus.analyses.stylometry.features.words import CodedWords
 from ordcorpus.errors import UsageError, listing, suggestion
 from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats
@@ -40,14 +40,14 @@ SETS = {
 LONGEST_NGRAM = 10
 
 
-class Named:
+class NamedFeatures:
     """Counts features by their names. `words` gives an attribute's values."""
 
     def __init__(
         self,
         by: str,
         lang: str | None,
-        words: Callable[[str], Words],
+        words: Callable[[str], CodedWords],
         characters: Callable[[int], Ngrams],
         notes: list[str],
     ) -> None:
@@ -79,7 +79,7 @@ class Named:
         return columns
 
     def _parsed(self, text: str) -> Feature:
-        text, index = text.strip(), self._rows.selection.index
+        text, index = text.strip(), self._rows.subcorpus.index
         if not text:
             raise UsageError("a feature is empty")
         if text[0] in '["<(' and len(text) > 1:
@@ -135,18 +135,18 @@ class Named:
                     tiers[tier].get(spelled, np.zeros(len(self._rows))),
                 )
 
-    def _values_of(self, words: Words, values: list[str]) -> dict[str, Floats]:
+    def _values_of(self, words: CodedWords, values: list[str]) -> dict[str, Floats]:
         """A value that the corpus has is taken as it is, even with a space or a * in it."""
         known = dict(zip(values, words.codes_of(values) > 0, strict=True))
         patterns = {
-            v: words.fitting(v) for v in values if "*" in v and " " not in v and not known[v]
+            v: words.matching(v) for v in values if "*" in v and " " not in v and not known[v]
         }
         runs = {v: [v] if known[v] else v.split() for v in values if v not in patterns}
         starting = np.zeros(len(words.values), bool)
         starting[words.codes_of([run[0] for run in runs.values()])] = True
         columns = _runs(runs, lambda length: word_ngrams(words, length, starting))
-        for pattern, fitting in patterns.items():
-            counts = word_ngrams(words, 1, fitting).counts
+        for pattern, matching in patterns.items():
+            counts = word_ngrams(words, 1, matching).counts
             columns[pattern] = np.bincount(counts.rows, counts.counts, len(self._rows)).astype(
                 float
             )

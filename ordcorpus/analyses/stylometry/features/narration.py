@@ -1,4 +1,4 @@
-"""A selection without its dialogue: what stands in quotation marks, or after a paragraph's dash."""
+"""A subcorpus without its dialogue: what stands in quotation marks, or after a paragraph's dash."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_mask, changes, gather, run_of, sorted_unique
 
 _DOUBLE, _ANGLED, _CORNER = "^([\"“”„]|``|'')$", "^[«»]$", "^[「」]$"
@@ -16,8 +16,8 @@ _DASH = "^([—–―]|-+)$"
 _BEFORE_A_REMARK = r"^([,!?…:;»”\"]|\.+)$"
 
 
-class Narration(Selection):
-    def __init__(self, whole: Selection) -> None:
+class Narration(Subcorpus):
+    def __init__(self, whole: Subcorpus) -> None:
         super().__init__(whole.location, whole.index, whole.filters, whole.resources)
 
     @property
@@ -46,18 +46,18 @@ class _Page:
             starts[order], np.concatenate([regions.ends for regions in speeches])[order]
         )
 
-    def _entries(self, attribute: str, pattern: str) -> Mask:
+    def _token_types(self, attribute: str, pattern: str) -> Mask:
         values = self._index.vocabularies[attribute].values
         return as_mask(pc.match_substring_regex(values, pattern))[self._segment.ids(attribute)]
 
     def _are(self, positions: Ints, attribute: str, pattern: str) -> Mask:
-        entries = self._segment.stream.take(positions, mode="clip")
-        return gather(self._entries(attribute, pattern), entries)
+        token_types = self._segment.stream.take(positions, mode="clip")
+        return gather(self._token_types(attribute, pattern), token_types)
 
     def _paragraph_edges(self) -> Ints:
         """Where most lines end inside a sentence, only an empty or indented line starts one."""
         segment = self._segment
-        lines = segment.positions(self._entries("space", "[\r\n]")) + 1
+        lines = segment.positions(self._token_types("space", "[\r\n]")) + 1
         documents = segment.documents.last_started(lines - 1)
         whole = np.isin(lines, segment.sentences.ends)
         wrapped = np.bincount(documents, np.where(whole, -1, 2), len(segment.documents)) > 0
@@ -73,7 +73,7 @@ class _Page:
 
         In `— Yes, — he said. — Come.` each dash after punctuation changes the voice.
         """
-        dashes = self._segment.positions(self._entries("word", _DASH))
+        dashes = self._segment.positions(self._token_types("word", _DASH))
         paragraphs = run_of(self._paragraphs, dashes)
         starts = self._paragraphs[paragraphs]
         turning = np.isin(starts, dashes) & (
@@ -83,7 +83,7 @@ class _Page:
         return self._from_each(dashes, paragraphs)[_is_even(paragraphs)]
 
     def _quoted(self, family: str) -> Regions:
-        marks = self._segment.positions(self._entries("word", family))
+        marks = self._segment.positions(self._token_types("word", family))
         paragraphs = run_of(self._paragraphs, marks)
         first, last = (
             marks == self._paragraphs[paragraphs],

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions
 from ordcorpus.analyses.counting.ngram_starts import ngram_starts
-from ordcorpus.analyses.stylometry.features.counts import Counts
-from ordcorpus.analyses.stylometry.features.words import Words
+from ordcorpus.analyses.stylometry.features.counts import SparseCounts
+from ordcorpus.analyses.stylometry.features.words import CodedWords
 from ordcorpus.util.arrays import Ints, Mask, changes, edges_of, gather, strings
 from ordcorpus.util.tally import Keys, Packing, Tally, group_numbers, joined, tally
 
@@ -20,7 +20,7 @@ _UNICODE = 0x110000
 
 @dataclass(frozen=True)
 class Ngrams:
-    counts: Counts
+    counts: SparseCounts
     symbols: Callable[[Ints], list[Ints]]
     """For some items, the codes of their first symbols, of their second, and so on."""
     values: pa.Array
@@ -44,7 +44,7 @@ class Ngrams:
         return items[groups[len(known) :]]
 
 
-def word_ngrams(words: Words, length: int, starting: Mask | None = None) -> Ngrams:
+def word_ngrams(words: CodedWords, length: int, starting: Mask | None = None) -> Ngrams:
     """As in `ngrams`, none crosses a sentence's end or a token that is not counted.
 
     `starting` marks the codes with which those that are wanted start.
@@ -56,7 +56,7 @@ def word_ngrams(words: Words, length: int, starting: Mask | None = None) -> Ngra
         if length > 1:
             regions, sources, _ = regions.overlaps(segment.sentences)
             owners = owners[sources]
-        codes = gather(words.codes(segment), segment.entries_in(regions))
+        codes = gather(words.codes(segment), segment.types_in(regions))
         return _in_rows(codes, regions.lengths, owners, packing, starting)
 
     return _merged(rows.map(partial), len(rows), packing, words.values, " ")
@@ -120,7 +120,7 @@ def _merged(
         examples = np.zeros(items.max(initial=-1) + 1, np.int64)
         examples[items] = np.arange(len(items))
         distinct = [key[examples].astype(np.int64) for key in keys]
-    counts = Counts(owners, items, whole.counts, (rows, len(distinct[0])))
+    counts = SparseCounts(owners, items, whole.counts, (rows, len(distinct[0])))
     return Ngrams(
         counts, lambda items: packing.unpack([k[items] for k in distinct]), values, separator
     )

@@ -23,7 +23,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.model.values import typed
 from ordcorpus.search.fields import all_fields, short_name, speaker_rows
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import (
     Ints,
     Mask,
@@ -38,16 +38,16 @@ from ordcorpus.util.arrays import (
 Outcome = TypeVar("Outcome")
 
 
-class Rows:
+class FeatureRows:
     def __init__(
-        self, selection: Selection, per: str = "document", fragment: int | None = None
+        self, subcorpus: Subcorpus, per: str = "document", fragment: int | None = None
     ) -> None:
-        self.selection, self.per, self.fragment = selection, per, fragment
-        tokens = GroupedTokens(selection, per, disjoint=True)
-        pieces = list(selection.map(tokens.in_scope, lambda: 0))
+        self.subcorpus, self.per, self.fragment = subcorpus, per, fragment
+        tokens = GroupedTokens(subcorpus, per, disjoint=True)
+        pieces = list(subcorpus.map(tokens.in_scope, lambda: 0))
         words = [piece.words() for piece in pieces]
         sizes = group_sizes(pieces, words, len(tokens.groups))
-        self.heading, self._values = Binning.of(selection.index, per).heading, tokens.groups.labels
+        self.heading, self._values = Binning.of(subcorpus.index, per).heading, tokens.groups.labels
         named = as_mask(self._values.is_valid())
         rows_each = np.where(named, sizes // fragment if fragment else sizes > 0, 0)
         self.groups = np.repeat(np.arange(len(rows_each)), rows_each)
@@ -60,7 +60,7 @@ class Rows:
         offsets, text_starts = offsets_in(reading_order(pieces), words), edges_of(sizes)
         self.pieces = {
             scope: self._in_rows(piece, offset - text_starts[piece.groups])
-            for scope, piece, offset in zip(selection.scopes, pieces, offsets, strict=True)
+            for scope, piece, offset in zip(subcorpus.scopes, pieces, offsets, strict=True)
         }
         """Their groups are the rows, and no region is empty."""
         self.notes = tuple(self._left_out(sizes, named, rows_each))
@@ -70,7 +70,7 @@ class Rows:
 
     def map(self, work: Callable[[GroupedRegions], Outcome]) -> list[Outcome]:
         pieces = self.pieces
-        return list(self.selection.map(lambda scope: work(pieces[scope])))
+        return list(self.subcorpus.map(lambda scope: work(pieces[scope])))
 
     def in_reading_order(
         self, of_regions: Callable[[GroupedRegions], list[Outcome]]
@@ -88,15 +88,17 @@ class Rows:
     @cached_property
     def letters(self) -> Ints:
         """The characters of the words."""
-        index = self.selection.index
+        index = self.subcorpus.index
         lengths = as_numpy(pc.utf8_length(index.vocabulary("word").values))
 
         def letters(piece: GroupedRegions) -> Ints:
             segment = piece.segment
-            sizes = np.where(index.word_entries(segment), lengths[segment.ids("word")], 0)
+            sizes = np.where(index.word_types(segment), lengths[segment.ids("word")], 0)
             starts = edges_of(piece.regions.lengths)[:-1]
             return (
-                np.add.reduceat(gather(sizes, piece.entries()), starts) if len(starts) else starts
+                np.add.reduceat(gather(sizes, piece.token_types()), starts)
+                if len(starts)
+                else starts
             )
 
         return self.summed(letters)
@@ -126,7 +128,7 @@ class Rows:
 
     def _metadata(self) -> Iterator[tuple[str, str, pa.Array]]:
         """The fields that have one value throughout some rows, and are empty in the others."""
-        index = self.selection.index
+        index = self.subcorpus.index
         owners: dict[str, list[tuple[Ints, Ints]]] = {"document": [], "speaker": []}
         for piece in self.pieces.values():
             segment = piece.segment
@@ -160,7 +162,7 @@ class Rows:
         firsts = np.minimum(before // size, lasts)
         cut = np.repeat(np.arange(len(before)), lasts - firsts + 1)
         numbers, piece = ranges(firsts, lasts - firsts + 1), piece[cut]
-        words = piece.segment.positions(self.selection.index.word_entries(piece.segment))
+        words = piece.segment.positions(self.subcorpus.index.word_types(piece.segment))
         starts, ends, inner = (
             piece.regions.starts,
             piece.regions.ends,
@@ -176,9 +178,9 @@ class Rows:
                 f"no text has the {self.fragment:,} words of a fragment; "
                 f"the longest has {longest:,}"
             )
-        if self.selection.size[1]:
+        if self.subcorpus.size[1]:
             return f"none of the words has a {self.heading}"
-        return " ".join(["there are no words here.", *self.selection.notes])
+        return " ".join(["there are no words here.", *self.subcorpus.notes])
 
     def _left_out(self, sizes: Ints, named: Mask, rows_each: Ints) -> Iterator[str]:
         if unnamed := int(sizes[~named].sum()):

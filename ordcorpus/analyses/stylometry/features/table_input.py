@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.framework.columns import is_numeric
-from ordcorpus.analyses.framework.table_input import GivenTable
+from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.features.choosing import chosen
 from ordcorpus.analyses.stylometry.features.feature_names import Feature
 from ordcorpus.analyses.stylometry.features.feature_table import (
@@ -24,7 +24,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import (
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.messages import advise
 from ordcorpus.model.values import as_number, field_name
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Floats, as_numpy, encode, flat
 
 _NAMING = re.compile(r"id|no|nr|number|№|#|row|document|text|speaker|номер|番号")
@@ -50,16 +50,16 @@ _FEW_ROWS = 9
 _FEW_TEXT_COLUMNS = 4
 
 
-def origin_of(subject: Selection | GivenTable) -> str:
-    file = isinstance(subject, GivenTable) and subject.provenance().get("file")
+def origin_of(subject: Subcorpus | InputTable) -> str:
+    file = isinstance(subject, InputTable) and subject.provenance().get("file")
     return f"{file}: " if file else ""
 
 
-class GivenFeatures:
+class InputFeatures:
     """Tells a table's features from the columns that describe its rows."""
 
     def __init__(
-        self, given: GivenTable, fields: list[str], only: Sequence[str], ignore: Sequence[str]
+        self, given: InputTable, fields: list[str], only: Sequence[str], ignore: Sequence[str]
     ) -> None:
         self._origin, names = origin_of(given), given.table.column_names
         if twice := [name for name, times in Counter(names).items() if times > 1]:

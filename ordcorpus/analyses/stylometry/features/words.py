@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
-from ordcorpus.analyses.stylometry.features.rows import Rows
+from ordcorpus.analyses.stylometry.features.rows import FeatureRows
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.detokeniser import detokenise
@@ -19,19 +19,19 @@ from ordcorpus.model.values import composed
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, gather, strings
 
 
-class Words:
+class CodedWords:
     """Codes sort as the values do. What is not counted, or is replaced by nothing, has 0."""
 
     def __init__(
         self,
-        rows: Rows,
+        rows: FeatureRows,
         by: str,
         *,
         all_tokens: bool = False,
         replacements: Mapping[str, str] | None = None,
     ) -> None:
         self.rows, self.by = rows, by
-        self.items = Items(rows.selection, by, all_tokens=all_tokens)
+        self.items = Items(rows.subcorpus, by, all_tokens=all_tokens)
         # Otherwise the commonest words would tell editions apart, and not authors.
         self._plainer = EDITORS_CHOICES if by == "lc" else {}
         self._replacements = {
@@ -71,7 +71,7 @@ class Words:
         return self._replaced[0]
 
     def codes(self, segment: Segment) -> Ints:
-        """Each entry's."""
+        """Each type's."""
         codes, renumbered = self.items.codes(segment), self._replaced[1]
         return codes if renumbered is None else renumbered[codes]
 
@@ -79,7 +79,7 @@ class Words:
         codes = pc.index_in(strings(list(map(self.normal, typed))), self.values)
         return as_numpy(codes.fill_null(NOT_COUNTED))
 
-    def fitting(self, pattern: str) -> Mask:
+    def matching(self, pattern: str) -> Mask:
         """Which codes a pattern means, in which * stands for anything."""
         like = self.normal(pattern).translate({ord(c): f"\\{c}" for c in "\\%_"} | {ord("*"): "%"})
         return as_mask(pc.match_like(self.values, like)) & (np.arange(len(self.values)) > 0)
@@ -88,7 +88,7 @@ class Words:
         """Each row's codes, in the order of reading."""
 
         def of_regions(piece: GroupedRegions) -> list[Ints]:
-            codes = gather(self.codes(piece.segment), piece.entries())
+            codes = gather(self.codes(piece.segment), piece.token_types())
             kept = codes != NOT_COUNTED
             return np.split(codes[kept], edges_of(kept)[edges_of(piece.regions.lengths)][1:])[:-1]
 
@@ -97,15 +97,17 @@ class Words:
     def texts(self, only: Callable[[Segment], Mask] | None = None) -> list[str]:
         """Each row's tokens, with one space wherever the source parts them.
 
-        `only` tells which entries to keep.
+        `only` tells which types to keep.
         """
 
         def of_regions(piece: GroupedRegions) -> list[str]:
-            segment, entries = piece.segment, piece.entries()
+            segment, token_types = piece.segment, piece.token_types()
             codes = self.codes(segment)
-            codes = gather(np.where(only(segment), codes, NOT_COUNTED) if only else codes, entries)
+            codes = gather(
+                np.where(only(segment), codes, NOT_COUNTED) if only else codes, token_types
+            )
             kept = codes != NOT_COUNTED
-            spaced = gather(segment.ids("space") != MISSING, entries) | np.roll(~kept, -1)
+            spaced = gather(segment.ids("space") != MISSING, token_types) | np.roll(~kept, -1)
             edges = edges_of(kept)[edges_of(piece.regions.lengths)]
             return detokenise(self.values, codes[kept], spaced[kept], edges).to_pylist()
 

@@ -20,14 +20,14 @@ from ordcorpus.formats.tagged.conllu import (
     read_conllu,
 )
 from ordcorpus.formats.tagged.lines import LineWindow
-from ordcorpus.formats.tagged.markup import NO_REGIONS, Markup, Regions
+from ordcorpus.formats.tagged.markup import NO_REGIONS, MarkedRegions, Markup
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.assembly import Assembly, first_field
 from ordcorpus.ingest.readers.stitching import note_cut
 from ordcorpus.ingest.readers.texts import ColumnReader, TextSource
 from ordcorpus.language.tokeniser import with_spaces
 from ordcorpus.language.words import with_spelling_attributes
-from ordcorpus.model.batch import Batch, distinct_entries, with_columns
+from ordcorpus.model.batch import Batch, distinct_types, with_columns
 from ordcorpus.util.arrays import Mask, as_mask, changes, edges_of, flat, ranges, strings
 
 _ATTRIBUTES = ("lemma", "pos", "xpos", "features", "deprel", "deps", "misc")
@@ -66,15 +66,15 @@ def _batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator
         if markup.cut_inside_document:
             note_cut(notes, file.most_lines)
         notes += [note for name, note in _NOTES.items() if name in markup.regions]
-        lexicon, rows = distinct_entries(_attributes(treebank.rows))
-        entries, stream = with_spaces(
+        lexicon, rows = distinct_types(_attributes(treebank.rows))
+        token_types, stream = with_spaces(
             _with_exported(with_spelling_attributes(lexicon)),
             rows[treebank.stream],
             strings([" ", ""]),
             _unspaced(treebank).astype(np.int32),
         )
         assembly = Assembly(markup, rules, len(stream))
-        yield assembly.batch(entries, stream, importer.language, treebank.heads)
+        yield assembly.batch(token_types, stream, importer.language, treebank.heads)
 
 
 def _attributes(rows: pa.Table) -> pa.Table:
@@ -93,34 +93,34 @@ def _attributes(rows: pa.Table) -> pa.Table:
     return pa.table(columns)
 
 
-def _with_exported(entries: pa.Table) -> pa.Table:
+def _with_exported(token_types: pa.Table) -> pa.Table:
     """What an export had no column for: other tags than UD's, transcription marks and names.
 
     A mark must not count as a word, and the dictionary's rules need the tags.
     """
 
     def filled(name: str, values: pa.Array) -> pa.Table:
-        if name in entries.column_names:
-            given = flat(entries[name])
+        if name in token_types.column_names:
+            given = flat(token_types[name])
             values = pc.if_else(pc.equal(given, ""), pc.coalesce(values, given), given)
-        return with_columns(entries, **{name: values})
+        return with_columns(token_types, **{name: values})
 
-    if "xpos" in entries.column_names:
-        entries = filled("pos", flat(entries["xpos"]))
-    if "misc" not in entries.column_names:
-        return entries
-    misc = flat(entries["misc"])
+    if "xpos" in token_types.column_names:
+        token_types = filled("pos", flat(token_types["xpos"]))
+    if "misc" not in token_types.column_names:
+        return token_types
+    misc = flat(token_types["misc"])
 
     def noted(key: str, values: str = "[^|]+") -> pa.Array:
         groups = pc.extract_regex(misc, rf"(?:^|\|){key}=(?P<v>{values})(?:\||$)")
         return pc.replace_substring(pc.struct_field(groups, 0), "\\p", "|")
 
-    entries = with_columns(entries, kind=pc.coalesce(noted(KIND), entries["kind"]))
+    token_types = with_columns(token_types, kind=pc.coalesce(noted(KIND), token_types["kind"]))
     for name, values in _NOTED.items():
         if pc.any(pc.match_substring(misc, f"{name.capitalize()}=")).as_py():
             column = noted(name.capitalize(), values)
-            entries = entries if column.null_count == len(column) else filled(name, column)
-    return entries
+            token_types = token_types if column.null_count == len(column) else filled(name, column)
+    return token_types
 
 
 def _unspaced(treebank: Treebank) -> Mask:
@@ -153,7 +153,7 @@ def _with_turns(markup: Markup, speaker_names: Sequence[str]) -> Markup:
     firsts = np.flatnonzero(changes(np.array(named, object)))
     starts = sentences.starts[firsts]
     tags = len(markup.attributes) + np.arange(len(firsts))
-    turns = Regions(starts, np.append(starts[1:], sentences.ends[-1]), tags)
+    turns = MarkedRegions(starts, np.append(starts[1:], sentences.ends[-1]), tags)
     speakers = [{speaker_names[0]: name} if (name := named[first]) else {} for first in firsts]
     return replace(
         markup, regions=markup.regions | {_TURN: turns}, attributes=markup.attributes + speakers

@@ -13,7 +13,7 @@ from ordcorpus.formats.speech.eaf import Element, parse_eaf, read_eaf
 from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
 from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import (
     Stop,
     StopsBetween,
@@ -46,13 +46,13 @@ class ElanReader(TranscriptReader):
     def read_as_it_stands(self, file: TranscriptFile) -> Document:
         return read_eaf(file.content, file.path, lenient=True)
 
-    def write(self, document: Document, changes: Changes) -> bytes:
+    def write(self, document: Document, changes: ConversionLosses) -> bytes:
         from ordcorpus.formats.speech.eaf_writing import write_eaf
 
         return write_eaf(document, changes)
 
     def convert(
-        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: Changes
+        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: ConversionLosses
     ) -> bytes:
         from ordcorpus.formats.speech.eaf_writing import eaf_with_tiers
 

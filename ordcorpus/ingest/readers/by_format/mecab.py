@@ -64,8 +64,8 @@ def _blocks(
         space_rows = np.zeros(words_before[-1], np.int32)
         space_rows[np.array(list(spaces), np.int64) - 1] = numbers[1:]
         lexicon = with_spelling_attributes(feature_table(surfaces, features))
-        entries, stream = with_spaces(lexicon, stream[~is_space], distinct, space_rows)
-        tokens = Tokens(entries, stream, np.array([0, len(stream)]))
+        token_types, stream = with_spaces(lexicon, stream[~is_space], distinct, space_rows)
+        tokens = Tokens(token_types, stream, np.array([0, len(stream)]))
         yield token_batch(tokens, words_before[breaks], language, [leading])
 
 

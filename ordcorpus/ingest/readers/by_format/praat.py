@@ -15,7 +15,7 @@ from ordcorpus.formats.speech.textgrid import (
     without_gaps,
 )
 from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
-from ordcorpus.formats.speech.tier_writing import Changes
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import (
     StopsBetween,
     TranscriptFile,
@@ -54,13 +54,13 @@ class PraatReader(TranscriptReader):
         """A TextGrid has no links, so it need not be read."""
         return []
 
-    def write(self, document: Document, changes: Changes) -> bytes:
+    def write(self, document: Document, changes: ConversionLosses) -> bytes:
         from ordcorpus.formats.speech.praatio_objects import write_textgrid
 
         return write_textgrid(document, changes)
 
     def convert(
-        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: Changes
+        self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: ConversionLosses
     ) -> bytes:
         """Unlabelled intervals keep their boundaries, and labels their trigraphs."""
         documents = [file.document(as_it_stands=True) for file in files]

@@ -65,8 +65,8 @@ def _batches(file: LineWindow, importer: Importer, notes: list[str]) -> Iterator
             vertical = _filled_out(vertical, len(names))
         lexicon = _lexicon(vertical, names or ["word"], file, notes)
         assembly = Assembly(markup, rules, size)
-        entries, stream = _spaced(lexicon, vertical.stream, assembly.edges_of_tags(rules.glue))
-        batch = assembly.batch(entries, stream, importer.language)
+        token_types, stream = _spaced(lexicon, vertical.stream, assembly.edges_of_tags(rules.glue))
+        batch = assembly.batch(token_types, stream, importer.language)
         # The tags that close a file, after its last document, are no document.
         if size or markup.document_tag in markup.regions:
             has_tokens = True

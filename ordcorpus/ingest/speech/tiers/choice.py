@@ -7,11 +7,11 @@ from typing import Literal
 
 import regex
 
-from ordcorpus.ingest.speech.tiers.comparison import Timeline
+from ordcorpus.ingest.speech.tiers.comparison import TierIndex
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.model.document import Annotation, Tier
 
-Role = Literal["speech", "words", "speaker", "lemma", "pos", "other"]
+TierRole = Literal["speech", "words", "speaker", "lemma", "pos", "other"]
 
 MOSTLY = 0.6
 NEARLY_ALL = 0.9
@@ -24,10 +24,10 @@ _JAPANESE_CLAUSE = regex.compile(f"[{JAPANESE_LETTERS}]{{7}}|[{JAPANESE_LETTERS}
 _SCRIPTS = [regex.compile(r"\p{Latin}"), regex.compile(r"\p{Cyrillic}"), _JAPANESE]
 
 
-class Labels:
+class LabelProfile:
     """What a sample of a tier's labels looks like."""
 
-    def __init__(self, timeline: Timeline) -> None:
+    def __init__(self, timeline: TierIndex) -> None:
         self.sample = [annotation.value.strip() for annotation in timeline.sample]
         self.are_many = len(self.sample) >= _ENOUGH_LABELS
 
@@ -82,37 +82,37 @@ class Labels:
 
 
 @dataclass(eq=False)
-class Choice:
+class TierChoice:
     """A tier's role, and the reason for it in words that a user can check."""
 
     tier: Tier
     file: int
     content: str | None = None
     """What the tier's name says that it holds."""
-    role: Role = "other"
+    role: TierRole = "other"
     reason: str = ""
     """Empty until the role is settled."""
     speaker: str | None = None
     only_responds: bool = False
     """Whether the labels are a listener's "mhm" and "yeah", which look like codes."""
-    parent: "Choice | None" = None
-    children: list["Choice"] = field(default_factory=list)
-    words: list["Choice"] = field(default_factory=list)
+    parent: "TierChoice | None" = None
+    children: list["TierChoice"] = field(default_factory=list)
+    words: list["TierChoice"] = field(default_factory=list)
     """The tiers that give this speech tier's words their times."""
-    taggers: list["Choice"] = field(default_factory=list)
+    taggers: list["TierChoice"] = field(default_factory=list)
     """The lemma and part-of-speech tiers that have a label for each of this tier's words."""
-    original: "Choice | None" = None
+    original: "TierChoice | None" = None
     """The speech tier that this one repeats."""
     extra: list[Annotation] = field(default_factory=list)
     """The annotations that the original lacks, and that are therefore counted here."""
 
     @cached_property
-    def timeline(self) -> Timeline:
-        return Timeline(self.tier)
+    def timeline(self) -> TierIndex:
+        return TierIndex(self.tier)
 
     @cached_property
-    def labels(self) -> Labels:
-        return Labels(self.timeline)
+    def labels(self) -> LabelProfile:
+        return LabelProfile(self.timeline)
 
     @cached_property
     def holds_single_words(self) -> bool:
@@ -123,13 +123,15 @@ class Choice:
         subdivides = self.tier.kind in ("symbolic_subdivision", "time_subdivision")
         return self.labels.are_single_words and (subdivides or not too_few)
 
-    def ancestors(self) -> list["Choice"]:
+    def ancestors(self) -> list["TierChoice"]:
         return [self.parent, *self.parent.ancestors()] if self.parent else []
 
-    def settle(self, role: Role, reason: str) -> None:
+    def settle(self, role: TierRole, reason: str) -> None:
         self.role, self.reason = role, reason
 
-    def follow(self, originals: list["Choice"], relation: str, *, as_words: bool = False) -> None:
+    def follow(
+        self, originals: list["TierChoice"], relation: str, *, as_words: bool = False
+    ) -> None:
         """Settle as a tier that goes over the speech of others."""
         names = ", ".join(f'"{original.tier.name}"' for original in originals)
         self.settle("words" if as_words else "other", f"{relation} {names}")

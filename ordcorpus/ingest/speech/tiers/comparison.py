@@ -35,7 +35,7 @@ def _spread(annotations: list[Annotation], most: int) -> list[Annotation]:
     return annotations[:: len(annotations) // most + 1]
 
 
-class Timeline:
+class TierIndex:
     """A tier's labelled annotations, searchable by time and by parent."""
 
     def __init__(self, tier: Tier) -> None:
@@ -121,11 +121,11 @@ class Timeline:
             return None
         return max(claims, key=claims.__getitem__)
 
-    def lies_within(self, other: "Timeline", share: float) -> bool:
+    def lies_within(self, other: "TierIndex", share: float) -> bool:
         """Whether this share of the annotations coincides with the other tier's."""
         return self._holds_for(share, lambda annotation: bool(other.during(annotation)))
 
-    def spans(self, other: "Timeline", share: float) -> bool:
+    def spans(self, other: "TierIndex", share: float) -> bool:
         """Whether this share of the annotations starts and ends about where the other tier's do."""
 
         def is_coextensive(annotation: Annotation) -> bool:
@@ -137,7 +137,7 @@ class Timeline:
 
         return self._holds_for(share, is_coextensive)
 
-    def keeps_edges_of(self, other: "Timeline", share: float) -> bool:
+    def keeps_edges_of(self, other: "TierIndex", share: float) -> bool:
         """Whether this share of the annotations starts and ends just where the other tier's do."""
         return self._holds_for(
             share,
@@ -146,7 +146,7 @@ class Timeline:
             ),
         )
 
-    def repeats(self, other: "Timeline", share: float) -> bool:
+    def repeats(self, other: "TierIndex", share: float) -> bool:
         """Whether, where both tiers have labels, the other has this share of this one's words."""
 
         def repeated(annotations: list[Annotation]) -> float | None:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import StatisticsError, correlation
 
-from ordcorpus.ingest.speech.tiers.choice import MOSTLY, NEARLY_ALL, Choice
+from ordcorpus.ingest.speech.tiers.choice import MOSTLY, NEARLY_ALL, TierChoice
 from ordcorpus.model.document import Annotation
 
 _WORDS_BEYOND_CHANCE = 4
@@ -20,8 +20,8 @@ _TRANSLATION_CORRELATION = 0.8
 class _Pair:
     """A tier that looks like speech, beside one that is already counted."""
 
-    new: Choice
-    counted: Choice
+    new: TierChoice
+    counted: TierChoice
 
     def __post_init__(self) -> None:
         self.ours, self.theirs = self.new.timeline, self.counted.timeline
@@ -133,12 +133,12 @@ _COPIES: _Rules = {
 _DESCRIPTIONS: _Rules = {"describes": _Pair.describes, "subdivides": _Pair.subdivides}
 
 
-def without_repeats(candidates: list[Choice], *, named_by_user: bool) -> list[Choice]:
+def without_repeats(candidates: list[TierChoice], *, named_by_user: bool) -> list[TierChoice]:
     """Keep one tier for each stretch of speech: the ELAN file's, and phrases before words."""
     # What a user names as speech is no description, but it is still counted only once.
     rules = _SHIFTED | _COPIES | ({} if named_by_user else _DESCRIPTIONS)
-    counted: list[Choice] = []
-    copies: list[Choice] = []
+    counted: list[TierChoice] = []
+    copies: list[TierChoice] = []
     for choice in sorted(candidates, key=_precedence):
         pairs = [pair for c in counted if not (pair := _Pair(choice, c)).are_two_speakers]
         for relation, holds in rules.items():
@@ -156,16 +156,18 @@ def without_repeats(candidates: list[Choice], *, named_by_user: bool) -> list[Ch
     return counted
 
 
-def _precedence(choice: Choice) -> tuple[int, bool, bool, bool]:
+def _precedence(choice: TierChoice) -> tuple[int, bool, bool, bool]:
     is_unnamed = choice.content is None and not choice.tier.participant
     return choice.file, _looks_like_phones(choice), choice.holds_single_words, is_unnamed
 
 
-def _looks_like_phones(choice: Choice) -> bool:
+def _looks_like_phones(choice: TierChoice) -> bool:
     return choice.content is None and choice.labels.are_phones
 
 
-def _settle_copy(copy: Choice, relation: str, originals: list[Choice], read: list[Choice]) -> None:
+def _settle_copy(
+    copy: TierChoice, relation: str, originals: list[TierChoice], read: list[TierChoice]
+) -> None:
     copy.original = originals[0]
     if copy.content and len(originals) == 1 and not copy.original.speaker:
         # "Ann - words" tells whose the tier "phrases" is.
@@ -177,5 +179,5 @@ def _settle_copy(copy: Choice, relation: str, originals: list[Choice], read: lis
     copy.follow(originals, relation, as_words=copy.holds_single_words)
 
 
-def _is_held(annotation: Annotation, tiers: list[Choice]) -> bool:
+def _is_held(annotation: Annotation, tiers: list[TierChoice]) -> bool:
     return any(c.timeline.during(annotation) or c.timeline.says_nearby(annotation) for c in tiers)

@@ -6,16 +6,16 @@ Each step settles some tiers and leaves the rest to the next. `docs/speech.md` g
 from itertools import takewhile
 
 from ordcorpus.ingest.config import TierRules
-from ordcorpus.ingest.speech.tiers.choice import MOSTLY, Choice, Role
+from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice, TierRole
 from ordcorpus.ingest.speech.tiers.names import TierNames, named, participant
 from ordcorpus.ingest.speech.tiers.repeats import without_repeats
 from ordcorpus.model.document import Document
 from ordcorpus.model.values import composed
 
-_LABELLING_ROLES: tuple[Role, ...] = ("speaker", "lemma", "pos")
+_LABELLING_ROLES: tuple[TierRole, ...] = ("speaker", "lemma", "pos")
 
 
-def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) -> list[Choice]:
+def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) -> list[TierChoice]:
     """A choice for each tier of an ELAN file and its TextGrid, which come in that order."""
     choices = _unsettled(documents, names)
     for choice in choices:
@@ -46,9 +46,9 @@ def choose_roles(documents: list[Document], rules: TierRules, names: TierNames) 
     return choices
 
 
-def _unsettled(documents: list[Document], names: TierNames) -> list[Choice]:
+def _unsettled(documents: list[Document], names: TierNames) -> list[TierChoice]:
     choices = {
-        tier: Choice(tier, file)
+        tier: TierChoice(tier, file)
         for file, document in enumerate(documents)
         for tier in document.tiers
     }
@@ -61,7 +61,7 @@ def _unsettled(documents: list[Document], names: TierNames) -> list[Choice]:
 
 
 def _content(
-    choice: Choice, choices: list[Choice], rules: TierRules, names: TierNames
+    choice: TierChoice, choices: list[TierChoice], rules: TierRules, names: TierNames
 ) -> str | None:
     """What a tier holds by its name. Where the importer names a role's tiers, hints add none."""
     tier = choice.tier
@@ -80,7 +80,7 @@ def _content(
     return None if listed.get(content or "") else content
 
 
-def _speaks_like_a_person(choice: Choice, choices: list[Choice]) -> bool:
+def _speaks_like_a_person(choice: TierChoice, choices: list[TierChoice]) -> bool:
     if choice.parent:
         return False
     others = (other.timeline for other in choices if other is not choice)
@@ -90,7 +90,7 @@ def _speaks_like_a_person(choice: Choice, choices: list[Choice]) -> bool:
     return has_phrases or choice.only_responds
 
 
-def _settle_by_itself(choice: Choice, rules: TierRules) -> None:
+def _settle_by_itself(choice: TierChoice, rules: TierRules) -> None:
     """Settle a tier whose name or labels are enough to tell its role."""
     if not choice.timeline.annotations:
         choice.settle("other", "empty")
@@ -106,7 +106,7 @@ def _settle_by_itself(choice: Choice, rules: TierRules) -> None:
         choice.settle("other", objection)
 
 
-def _why_not_words(choice: Choice) -> str | None:
+def _why_not_words(choice: TierChoice) -> str | None:
     tier, labels = choice.tier, choice.labels
     if tier.kind == "point":
         return "points in time"
@@ -122,7 +122,7 @@ def _why_not_words(choice: Choice) -> str | None:
     return None
 
 
-def _set_aside_translations(choices: list[Choice], names: TierNames) -> None:
+def _set_aside_translations(choices: list[TierChoice], names: TierNames) -> None:
     """A tier named for a language is a translation if other speech has about the same times."""
     by_language = [c for c in choices if not c.reason and c.content is None]
     by_language = [choice for choice in by_language if names.is_language(choice.tier)]
@@ -135,7 +135,7 @@ def _set_aside_translations(choices: list[Choice], names: TierNames) -> None:
             choice.settle("other", "translation, by its name")
 
 
-def _find_speech(choice: Choice) -> None:
+def _find_speech(choice: TierChoice) -> None:
     """Take a tier as speech, or else look for the speech among its children."""
     if not choice.reason and _frames_phrases(choice):
         choice.settle("other", "frames the speech under it")
@@ -151,7 +151,7 @@ def _find_speech(choice: Choice) -> None:
             _find_speech(child)
 
 
-def _frames_phrases(choice: Choice) -> bool:
+def _frames_phrases(choice: TierChoice) -> bool:
     """Whether this is a tier such as "Scene", with the transcript inside its stretches."""
     return (
         choice.content is None
@@ -160,32 +160,32 @@ def _frames_phrases(choice: Choice) -> bool:
     )
 
 
-def _has_own_phrases(choice: Choice) -> bool:
+def _has_own_phrases(choice: TierChoice) -> bool:
     is_phrases = choice.content == "speech" or choice.labels.are_running_text
     return is_phrases and choice.tier.kind == "included_in" and not choice.reason
 
 
-def _only_marks_out(choice: Choice) -> bool:
+def _only_marks_out(choice: TierChoice) -> bool:
     """Whether a tier only numbers or attributes stretches, and leaves their words to a child."""
     wordless = not choice.timeline.annotations or choice.labels.are_numbers
     return choice.content in ("ids", "speaker") or (wordless and choice.content in (None, "speech"))
 
 
-def _transcripts_among(siblings: list[Choice]) -> list[Choice]:
+def _transcripts_among(siblings: list[TierChoice]) -> list[TierChoice]:
     """The likeliest transcript for each participant. Its siblings translate or describe it."""
 
-    def likelihood(choice: Choice) -> tuple[bool, bool, bool]:
+    def likelihood(choice: TierChoice) -> tuple[bool, bool, bool]:
         has_words = any(child.content == "words" for child in choice.children)
         return choice.content == "speech", has_words, choice.content == "words"
 
-    best: dict[str | None, Choice] = {}
+    best: dict[str | None, TierChoice] = {}
     for choice in sorted((c for c in siblings if not c.reason), key=likelihood, reverse=True):
         if not best or choice.tier.participant:
             best.setdefault(participant(choice.tier), choice)
     return list(best.values())
 
 
-def _take_last_resorts(choices: list[Choice], names: TierNames) -> None:
+def _take_last_resorts(choices: list[TierChoice], names: TierNames) -> None:
     """With nothing to translate, a tier named "trans" is the transcript."""
     if not any(choice.role == "speech" for choice in choices):
         for choice in choices:
@@ -194,7 +194,7 @@ def _take_last_resorts(choices: list[Choice], names: TierNames) -> None:
                 choice.settle("speech", "the only running speech")
 
 
-def _name_speakers(speech: list[Choice], names: TierNames) -> None:
+def _name_speakers(speech: list[TierChoice], names: TierNames) -> None:
     """A TextGrid has no participants, so its tiers take those of their namesakes in ELAN."""
     in_elan: dict[str | None, str | None] = {}
     for choice in speech:
@@ -206,7 +206,9 @@ def _name_speakers(speech: list[Choice], names: TierNames) -> None:
             choice.speaker = in_elan.get(in_name, choice.speaker)
 
 
-def _prefer_speaker_labels(choices: list[Choice], speech: list[Choice], rules: TierRules) -> None:
+def _prefer_speaker_labels(
+    choices: list[TierChoice], speech: list[TierChoice], rules: TierRules
+) -> None:
     """A lone speech tier beside a tier of speaker labels is shared, whatever its own name says."""
     labels = {label for c in choices if c.role == "speaker" for label in c.labels.sample}
     if len(speech) != 1 or not labels:
@@ -216,7 +218,7 @@ def _prefer_speaker_labels(choices: list[Choice], speech: list[Choice], rules: T
             choice.speaker = None
 
 
-def _settle_as_words(choice: Choice, speech: list[Choice], names: TierNames) -> None:
+def _settle_as_words(choice: TierChoice, speech: list[TierChoice], names: TierNames) -> None:
     """Settle a tier that is not speech itself: it may hold the same words, one by one."""
     ancestors = choice.ancestors()
     under_words = any("words" in (above.role, above.content) for above in ancestors)
@@ -233,13 +235,13 @@ def _settle_as_words(choice: Choice, speech: list[Choice], names: TierNames) -> 
         choice.settle("other", f'under "{ancestors[0].tier.name}"' if ancestors else "not named")
 
 
-def _divides(words: Choice, phrases: Choice) -> bool:
+def _divides(words: TierChoice, phrases: TierChoice) -> bool:
     return not phrases.holds_single_words and (
         words.content == "words" or words.timeline.repeats(phrases.timeline, MOSTLY)
     )
 
 
-def _attach_tagger(tagger: Choice, choices: list[Choice]) -> None:
+def _attach_tagger(tagger: TierChoice, choices: list[TierChoice]) -> None:
     """Find the tier whose words a lemma or part-of-speech tier labels one to one."""
     word_tiers = [c for c in choices if c.role in ("speech", "words") and c.holds_single_words]
     if tagger.parent:
@@ -248,10 +250,10 @@ def _attach_tagger(tagger: Choice, choices: list[Choice]) -> None:
         labelled = {tagger.parent, *(choice.parent for choice in line)}
         owner = next((choice for choice in word_tiers if choice in labelled), None)
     else:
-        fitting = [c for c in word_tiers if tagger.timeline.keeps_edges_of(c.timeline, MOSTLY)]
+        matching = [c for c in word_tiers if tagger.timeline.keeps_edges_of(c.timeline, MOSTLY)]
         # Speakers may share a grid, and then only the name tells: "Ann - pos".
-        named_too = (c for c in fitting if c.speaker and c.speaker in tagger.tier.name)
-        owner = next(named_too, fitting[0] if fitting else None)
+        named_too = (c for c in matching if c.speaker and c.speaker in tagger.tier.name)
+        owner = next(named_too, matching[0] if matching else None)
     if owner:
         owner.taggers.append(tagger)
         tagger.reason = f'labels the words of "{owner.tier.name}"'
@@ -259,7 +261,7 @@ def _attach_tagger(tagger: Choice, choices: list[Choice]) -> None:
         tagger.settle("other", f"{tagger.role}, but not one label for each word")
 
 
-def _namesake(choice: Choice, speech: list[Choice], names: TierNames) -> str | None:
+def _namesake(choice: TierChoice, speech: list[TierChoice], names: TierNames) -> str | None:
     """The speaker of "Ann - words" is that of "Ann - phones" too."""
     speaker = names.speaker_by_convention(choice.tier)
     return next(
@@ -267,7 +269,7 @@ def _namesake(choice: Choice, speech: list[Choice], names: TierNames) -> str | N
     )
 
 
-def _inherited_speaker(choice: Choice) -> str | None:
+def _inherited_speaker(choice: TierChoice) -> str | None:
     for above in choice.ancestors():
         if above.role == "speech":
             return above.speaker

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from ordcorpus.ingest.speech.tiers.choice import MOSTLY, Choice
+from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice
 from ordcorpus.model.document import Annotation
 
 # Boundaries that were set by hand on two tiers miss each other by this much.
@@ -10,7 +10,7 @@ _SLACK = 0.02
 
 
 def annotation_speakers(
-    choices: list[Choice], heard: Mapping[Annotation, str | None]
+    choices: list[TierChoice], heard: Mapping[Annotation, str | None]
 ) -> dict[Annotation, str | None]:
     """Spread the speakers of phrases and words, by parents and else by time."""
     speakers: dict[Annotation, str | None] = {}
@@ -31,7 +31,7 @@ def annotation_speakers(
 
 
 def _by_time(
-    choice: Choice, spoken: list[Choice], heard: Mapping[Annotation, str | None]
+    choice: TierChoice, spoken: list[TierChoice], heard: Mapping[Annotation, str | None]
 ) -> dict[Annotation, str | None]:
     """A morpheme lies in a word, and a voice label has a phrase's edges.
 

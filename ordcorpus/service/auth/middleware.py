@@ -38,7 +38,7 @@ def refuse_cross_site(request: Request) -> None:
         raise Refusal(403, "This form was not sent from one of the service's own pages.")
 
 
-class Guard:
+class SecurityMiddleware:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

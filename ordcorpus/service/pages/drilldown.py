@@ -7,9 +7,9 @@ from ordcorpus.analyses.framework.drilldown import NO_SUCH_ROW, Drilldown, Row, 
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.subcorpus import Selection
+from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.service.api.calls import served_analysis
-from ordcorpus.service.pages.address import Address, Step
+from ordcorpus.service.pages.address import Address, DrilldownStep
 from ordcorpus.service.pages.options import with_defaults
 
 
@@ -28,7 +28,7 @@ def addresses(
     return [address.behind(analysis, options, key) for key in islice(keys, first, None)]
 
 
-def follow(subject: Selection | Matches, step: Step) -> Matches:
+def follow(subject: Subcorpus | Matches, step: DrilldownStep) -> Matches:
     """The lines behind a row of what an analysis made of the subject."""
     _required_drilldown(step.analysis)
     definition = served_analysis(step.analysis)
@@ -38,7 +38,7 @@ def follow(subject: Selection | Matches, step: Step) -> Matches:
     return row_hits.of_key(RowKey(step.row))
 
 
-def described(step: Step) -> str:
+def described(step: DrilldownStep) -> str:
     return _required_drilldown(step.analysis).describe(RowKey(step.row), dict(step.options.pairs))
 
 

@@ -1,4 +1,4 @@
-"""Parts: runs of whole documents, each with its own entries, read and written in bulk."""
+"""Partitions: runs of whole documents, each with its own types, read and written in bulk."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from ordcorpus.model.batch import (
     DOCUMENTS,
     Batch,
     concatenate,
-    distinct_entries,
+    distinct_types,
     with_columns,
 )
 from ordcorpus.store import schema
@@ -23,17 +23,17 @@ from ordcorpus.store.database import Database, among
 from ordcorpus.store.fields import with_typed_values
 from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, edges_of, flat
 
-_ENTRY_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
+_TYPE_COLUMNS = [name for name in schema.entries.columns.keys() if name not in ("part_id", "id")]  # noqa: SIM118
 _INDEXED_DETAILS = ("sentences", "structures", "structure_attributes", "tiers", "annotations")
 _ALL = sa.true()
 # A timed token or an annotation takes about this many times as long to load and index as a token
-# of text, and correcting one file costs that for its whole part.
+# of text, and correcting one file costs that for its whole partition.
 _RECORDING_WEIGHT = 12
 
 
 @dataclass(frozen=True)
-class Part:
-    """A part as stored. Row `i` of the batch's documents has the id `document_ids[i]`."""
+class Partition:
+    """A partition as stored. Row `i` of the batch's documents has the id `document_ids[i]`."""
 
     version: str
     batch: Batch
@@ -48,35 +48,35 @@ def document_weight() -> sa.ColumnElement[int]:
     )
 
 
-def part_versions(database: Database) -> dict[int, str]:
+def partition_versions(database: Database) -> dict[int, str]:
     rows = database.execute(sa.select(schema.parts).order_by(schema.parts.c.id))
     return {row.id: row.version for row in rows}
 
 
-def load_part(database: Database, part_id: int, version: str) -> Part:
+def load_partition(database: Database, part_id: int, version: str) -> Partition:
     """What a segment is built from."""
-    return _load_part(database, part_id, version)[0]
+    return _load_partition(database, part_id, version)[0]
 
 
-def load_sources(database: Database, source_ids: Collection[int]) -> Iterator[Part]:
-    """The tokens and the files' own fields of these sources' documents, a part at a time."""
+def load_sources(database: Database, source_ids: Collection[int]) -> Iterator[Partition]:
+    """The tokens and the files' own fields of these sources' documents, a partition at a time."""
     wanted = among(schema.documents.c.source_id, source_ids)
     holders = sa.select(schema.documents.c.part_id).where(wanted).distinct()
     for part_id in sorted(database.execute(holders).scalars()):
-        yield _load_part(database, part_id, "", wanted, ["sentences", "document_fields"])[0]
+        yield _load_partition(database, part_id, "", wanted, ["sentences", "document_fields"])[0]
 
 
-def _load_part(
+def _load_partition(
     database: Database,
     part_id: int,
     version: str,
     wanted: sa.ColumnElement[bool] = _ALL,
     detail_names: Sequence[str] = _INDEXED_DETAILS,
-) -> tuple[Part, Ints]:
-    """A part, and the stored id of each of its entries."""
-    in_part = sa.and_(schema.documents.c.part_id == part_id, wanted)
+) -> tuple[Partition, Ints]:
+    """A partition, and the stored id of each of its types."""
+    in_partition = sa.and_(schema.documents.c.part_id == part_id, wanted)
     documents = database.fetch(
-        sa.select(*schema.documents.c["id", *DOCUMENTS.names]).where(in_part).order_by("id")
+        sa.select(*schema.documents.c["id", *DOCUMENTS.names]).where(in_partition).order_by("id")
     )
     document_ids = as_numpy(documents["id"])
     details = {}
@@ -84,51 +84,55 @@ def _load_part(
         table = schema.detail_table(name)
         order = ["document_id", "number" if "number" in table.c else "structure"]
         columns = dict.fromkeys([*DETAILS[name].names, *order])
-        owned = table.c.document_id.in_(sa.select(schema.documents.c.id).where(in_part))
+        owned = table.c.document_id.in_(sa.select(schema.documents.c.id).where(in_partition))
         rows = database.fetch(sa.select(*table.c[*columns]).where(owned))
         rows = rows.sort_by([(key, "ascending") for key in order]).select(DETAILS[name].names)
         owners = np.searchsorted(document_ids, as_numpy(rows["document_id"])).astype(np.int32)
         details[name] = with_columns(rows, document_id=owners)
-    entries, entry_ids = _load_entries(database, part_id)
-    batch = Batch(documents.select(DOCUMENTS.names), entries, details)
+    token_types, entry_ids = _load_types(database, part_id)
+    batch = Batch(documents.select(DOCUMENTS.names), token_types, details)
     rows_of_ids = np.full(max(entry_ids.max(initial=0), batch.stream.max(initial=0)) + 1, -1)
     rows_of_ids[entry_ids] = np.arange(len(entry_ids))
-    batch = batch.renumbered(entries, rows_of_ids)
+    batch = batch.renumbered(token_types, rows_of_ids)
     if batch.stream.min(initial=0) < 0:
         raise StoreError(f"the store is damaged: part {part_id} has lost some of its entries")
-    return Part(version, batch, document_ids), entry_ids
+    return Partition(version, batch, document_ids), entry_ids
 
 
-def _load_entries(database: Database, part_id: int) -> tuple[pa.Table, Ints]:
+def _load_types(database: Database, part_id: int) -> tuple[pa.Table, Ints]:
     table, extra = schema.entries, schema.entry_attributes
-    entries = database.fetch(
-        sa.select(*table.c["id", *_ENTRY_COLUMNS]).where(table.c.part_id == part_id).order_by("id")
+    token_types = database.fetch(
+        sa.select(*table.c["id", *_TYPE_COLUMNS]).where(table.c.part_id == part_id).order_by("id")
     )
     values = database.fetch(sa.select(extra).where(extra.c.part_id == part_id))
     for name in sorted(values["name"].unique().to_pylist()):
         of_attribute = values.filter(pc.equal(values["name"], name))
         column = of_attribute["value"].take(
-            pc.index_in(entries["id"], flat(of_attribute["entry_id"]))
+            pc.index_in(token_types["id"], flat(of_attribute["entry_id"]))
         )
-        entries = entries.append_column(name, column)
-    return entries.drop_columns("id"), as_numpy(entries["id"])
+        token_types = token_types.append_column(name, column)
+    return token_types.drop_columns("id"), as_numpy(token_types["id"])
 
 
-class PartWriter:
-    """Adds documents to the last part and deletes them from any.
+class PartitionWriter:
+    """Adds documents to the last partition and deletes them from any.
 
-    `on_part` gets every part that changed, once, in its final state.
+    `on_part` gets every partition that changed, once, in its final state.
     """
 
     def __init__(
-        self, database: Database, part_tokens: int, on_part: Callable[[Part], None]
+        self, database: Database, partition_tokens: int, on_partition: Callable[[Partition], None]
     ) -> None:
-        self._database, self._part_tokens, self._on_part = database, part_tokens, on_part
+        self._database, self._partition_tokens, self._on_partition = (
+            database,
+            partition_tokens,
+            on_partition,
+        )
         self._next_document = database.next_id(schema.documents.c.id)
-        self._next_part = database.next_id(schema.parts.c.id)
+        self._next_partition = database.next_id(schema.parts.c.id)
         self._waiting: list[Batch] = []
         self._changed: set[int] = set()
-        last = self._next_part - 1
+        last = self._next_partition - 1
         self._joining: int | None = last or None
         size = sa.select(sa.func.sum(document_weight())).where(schema.documents.c.part_id == last)
         self._size = int(database.execute(size).scalar() or 0)
@@ -139,7 +143,7 @@ class PartWriter:
         size = int(
             weights @ (np.diff(batch.document_edges) + batch.rows_per_document("annotations"))
         )
-        if self._size and self._size + size > self._part_tokens:
+        if self._size and self._size + size > self._partition_tokens:
             before_insert()
             self._flush()
             self._joining, self._size = None, 0
@@ -158,18 +162,22 @@ class PartWriter:
 
     def finish(self) -> None:
         self._flush()
-        parts = schema.parts
+        partitions = schema.parts
         for part_id in sorted(self._changed):
-            part, entry_ids = _load_part(self._database, part_id, uuid4().hex)
+            partition, entry_ids = _load_partition(self._database, part_id, uuid4().hex)
             # The words of a removed recording must not linger in the lexicon.
-            unused = np.bincount(part.batch.stream, minlength=len(entry_ids)) == 0
-            self._delete_entries(part_id, entry_ids[unused].tolist())
-            if len(part.document_ids):
-                update = parts.update().where(parts.c.id == part_id).values(version=part.version)
+            unused = np.bincount(partition.batch.stream, minlength=len(entry_ids)) == 0
+            self._delete_types(part_id, entry_ids[unused].tolist())
+            if len(partition.document_ids):
+                update = (
+                    partitions.update()
+                    .where(partitions.c.id == part_id)
+                    .values(version=partition.version)
+                )
                 self._database.execute(update)
-                self._on_part(part)
+                self._on_partition(partition)
             else:
-                self._database.execute(parts.delete().where(parts.c.id == part_id))
+                self._database.execute(partitions.delete().where(partitions.c.id == part_id))
         self._changed.clear()
 
     def _flush(self) -> None:
@@ -182,41 +190,50 @@ class PartWriter:
         if self._joining is not None:
             part_id = self._joining
             self._changed.add(part_id)
-            batch = self._join_entries(part_id, batch)
+            batch = self._join_types(part_id, batch)
         else:
-            part_id, version = self._next_part, uuid4().hex
-            self._next_part += 1
-            self._on_part(Part(version, batch, document_ids))
+            part_id, version = self._next_partition, uuid4().hex
+            self._next_partition += 1
+            self._on_partition(Partition(version, batch, document_ids))
             self._database.insert(schema.parts, [{"id": part_id, "version": version}])
-            self._insert_entries(part_id, batch.entries, np.arange(len(batch.entries)))
+            self._insert_types(part_id, batch.token_types, np.arange(len(batch.token_types)))
         self._insert_documents(part_id, batch, document_ids)
 
-    def _join_entries(self, part_id: int, batch: Batch) -> Batch:
-        """Store the entries that a part lacks, and give the batch the part's entry ids."""
-        stored, stored_ids = _load_entries(self._database, part_id)
-        entries, rows = distinct_entries(stored, batch.entries)
-        ids = np.full(len(entries), -1)
+    def _join_types(self, part_id: int, batch: Batch) -> Batch:
+        """Store the types that a partition lacks, and give the batch the partition's type ids."""
+        stored, stored_ids = _load_types(self._database, part_id)
+        token_types, rows = distinct_types(stored, batch.token_types)
+        ids = np.full(len(token_types), -1)
         ids[rows[: len(stored)]] = stored_ids
         new = np.flatnonzero(ids < 0)
         ids[new] = stored_ids.max(initial=-1) + 1 + np.arange(len(new))
-        self._insert_entries(part_id, entries.take(new), ids[new])
+        self._insert_types(part_id, token_types.take(new), ids[new])
         by_id = np.zeros(ids.max(initial=-1) + 1, np.int64)
         by_id[ids] = np.arange(len(ids))
         return batch.renumbered(
-            entries.take(by_id if len(ids) else NO_INTS), ids[rows[len(stored) :]]
+            token_types.take(by_id if len(ids) else NO_INTS), ids[rows[len(stored) :]]
         )
 
-    def _insert_entries(self, part_id: int, entries: pa.Table, ids: Ints) -> None:
+    def _insert_types(self, part_id: int, token_types: pa.Table, ids: Ints) -> None:
         keys = {"part_id": np.full(len(ids), part_id, np.int32)}
-        named = [name for name in entries.column_names if name in _ENTRY_COLUMNS]
-        self._database.insert(schema.entries, with_columns(entries.select(named), id=ids, **keys))
-        for name in sorted(set(entries.column_names) - set(named)):
+        named = [name for name in token_types.column_names if name in _TYPE_COLUMNS]
+        self._database.insert(
+            schema.entries, with_columns(token_types.select(named), id=ids, **keys)
+        )
+        for name in sorted(set(token_types.column_names) - set(named)):
             rows = pa.table(
-                {**keys, "entry_id": ids, "name": pa.repeat(name, len(ids)), "value": entries[name]}
+                {
+                    **keys,
+                    "entry_id": ids,
+                    "name": pa.repeat(name, len(ids)),
+                    "value": token_types[name],
+                }
             )
-            self._database.insert(schema.entry_attributes, rows.filter(entries[name].is_valid()))
+            self._database.insert(
+                schema.entry_attributes, rows.filter(token_types[name].is_valid())
+            )
 
-    def _delete_entries(self, part_id: int, entry_ids: list[int]) -> None:
+    def _delete_types(self, part_id: int, entry_ids: list[int]) -> None:
         for key in (schema.entry_attributes.c.entry_id, schema.entries.c.id) if entry_ids else ():
             rows = sa.and_(key.table.c.part_id == part_id, among(key, entry_ids))
             self._database.execute(key.table.delete().where(rows))

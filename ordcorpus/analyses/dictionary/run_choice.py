@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from ordcorpus.analyses.counting.tagsets import Role, plays
+from ordcorpus.analyses.counting.tagsets import WordRole, plays
 from ordcorpus.util.arrays import Ints, Mask
 
 Side = Literal["left", "right"]
@@ -14,7 +14,7 @@ NOWHERE = -1
 
 
 @dataclass(frozen=True)
-class Beside:
+class SideTokens:
     """The tokens on one side of some hits. A distance of 0 is the token that touches a hit."""
 
     stream: Ints
@@ -27,12 +27,12 @@ class Beside:
         nearest = self.nearest[rows]
         return nearest + distances if self.side == "right" else nearest - distances
 
-    def entries(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
+    def token_types(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
         return self.stream.take(self.positions(distances, rows), mode="clip")
 
 
 @dataclass(frozen=True)
-class Chosen:
+class ChosenRuns:
     """Each hit's run: its length, or 0, and the distances of some of its tokens, or `NOWHERE`."""
 
     lengths: Ints
@@ -43,47 +43,47 @@ class Chosen:
 
 
 def chosen_runs(
-    beside: Beside,
+    beside: SideTokens,
     roles: Ints,
     is_word: Mask,
     most: int,
     *,
     prepositions: bool,
     frame: bool = False,
-) -> Chosen:
+) -> ChosenRuns:
     """Go out from each hit through the nearest content word, over at most `most` words.
 
     One side of a `frame` passes over names, and in Japanese keeps the form that it has.
     """
-    is_goal = plays(roles, Role.CONTENT) & ~(frame & plays(roles, Role.NAME))
-    is_open = is_word & ~plays(roles, Role.BARRIER)
-    is_particle = plays(roles, Role.PARTICLE | Role.LINK)
+    is_goal = plays(roles, WordRole.CONTENT) & ~(frame & plays(roles, WordRole.NAME))
+    is_open = is_word & ~plays(roles, WordRole.BARRIER)
+    is_particle = plays(roles, WordRole.PARTICLE | WordRole.LINK)
     # In 目には, on the left, the case is told by the particle that touches the noun.
     farthest_particle = beside.side == "left" and not prepositions
     content, particle = np.full((2, len(beside.room)), NOWHERE)
     going: Ints = np.arange(len(content))
     for distance in range(most):
         going = going[beside.room[going] > distance]
-        entries = beside.entries(distance, going)
-        passable, arrived = is_open[entries], is_goal[entries]
+        token_types = beside.token_types(distance, going)
+        passable, arrived = is_open[token_types], is_goal[token_types]
         content[going[passable & arrived]] = distance
-        met = going[is_particle[entries]]
+        met = going[is_particle[token_types]]
         particle[met if farthest_particle else met[particle[met] == NOWHERE]] = distance
         going = going[passable & ~arrived]
     lengths = content + 1
 
-    def followed_by(role: Role, rows: Ints) -> Ints:
+    def followed_by(role: WordRole, rows: Ints) -> Ints:
         rows = rows[lengths[rows] < beside.room[rows]]
-        entries = beside.entries(lengths[rows], rows)
-        return rows[plays(roles[entries], role) & is_word[entries]]
+        token_types = beside.token_types(lengths[rows], rows)
+        return rows[plays(roles[token_types], role) & is_word[token_types]]
 
     rows: Ints = np.flatnonzero(lengths)
     lemma = np.full(len(content), NOWHERE)
     if prepositions:
         lemma[:] = content
         if beside.side == "left":
-            nouns = rows[plays(roles[beside.entries(content[rows], rows)], Role.NOUN)]
-            led = followed_by(Role.PARTICLE, nouns[particle[nouns] == NOWHERE])
+            nouns = rows[plays(roles[beside.token_types(content[rows], rows)], WordRole.NOUN)]
+            led = followed_by(WordRole.PARTICLE, nouns[particle[nouns] == NOWHERE])
             led = led[lengths[led] < most]
             particle[led], lemma[led] = lengths[led], NOWHERE
             lengths[led] += 1
@@ -91,9 +91,9 @@ def chosen_runs(
             # The case after a preposition is part of the meaning: в карман, в кармане.
             lemma[particle != NOWHERE] = NOWHERE
     elif beside.side == "right" and not frame:
-        while len(rows := followed_by(Role.SUFFIX, rows)):
+        while len(rows := followed_by(WordRole.SUFFIX, rows)):
             lengths[rows] += 1
         # To cut a passive short would be to report the active.
         lengths[lengths > most] = 0
         lemma = lengths - 1
-    return Chosen(lengths, content, particle, lemma)
+    return ChosenRuns(lengths, content, particle, lemma)

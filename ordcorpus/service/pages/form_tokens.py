@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 
-class Tickets:
+class FormTokens:
     def __init__(self) -> None:
         self._start = secrets.token_hex(8)
         self._spent: set[bytes] = set()

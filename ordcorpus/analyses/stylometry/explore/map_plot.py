@@ -8,7 +8,7 @@ from ordcorpus.analyses.stylometry.features.feature_table import Classes
 
 
 @dataclass(frozen=True)
-class Picture:
+class MapPlot:
     """What a painter needs beyond the result's tables."""
 
     painter: str
