@@ -80,7 +80,7 @@ DETAILS = {
     "media": _detail(url=_TEXT, relative_url=_TEXT, mime_type=_TEXT, time_origin=_TIME),
     "vocabulary_entries": _detail(
         vocabulary=_TEXT,
-        token_type=_TEXT,
+        entry=_TEXT,
         language=_TEXT,
         value=_TEXT,
         description=_TEXT,

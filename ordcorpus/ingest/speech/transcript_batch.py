@@ -88,7 +88,7 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
         "media": _rows("media", [link for d in documents.values() for link in d.media]),
         "vocabulary_entries": _rows(
             "vocabulary_entries",
-            [token_type for d in documents.values() for token_type in d.vocabularies],
+            [entry for d in documents.values() for entry in d.vocabularies],
         ),
     }
     return Batch(table_of(DOCUMENTS, language=strings([language])), token_types, details)
