@@ -212,3 +212,16 @@ def test_a_dry_run_shows_the_choice_and_speech_tier_overrides_it(run, write, tmp
     assert not target.exists()
     assert run("import", target, path, "--speech-tier", "note*").exit_code == 0
     assert rows(ordcorpus.open(target).freq(), "item") == ["oh"]
+
+
+def test_a_controlled_vocabulary_is_stored(write, tmp_path):
+    vocabulary = (
+        '<CONTROLLED_VOCABULARY CV_ID="phases"><CV_ENTRY_ML CVE_ID="p1">'
+        '<CVE_VALUE LANG_REF="eng">stroke</CVE_VALUE></CV_ENTRY_ML></CONTROLLED_VOCABULARY>'
+    )
+    end = "</ANNOTATION_DOCUMENT>"
+    path = write("talk.eaf", eaf({"Ann": [(0, 2, "we went")]}).replace(end, vocabulary + end))
+    corpus = ordcorpus.open(tmp_path / "talks.ordc", create=True)
+    assert corpus.add(path).ok
+    stored = corpus.sql("SELECT vocabulary, entry, value FROM vocabulary_entries")
+    assert rows(stored, "vocabulary", "entry", "value") == [("phases", "p1", "stroke")]
