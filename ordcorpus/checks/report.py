@@ -18,6 +18,7 @@ from ordcorpus.messages import Wording
 from ordcorpus.results.result import Result
 from ordcorpus.results.templating import render
 from ordcorpus.results.wording import by_text
+from ordcorpus.util.arrays import from_rows
 from ordcorpus.version import VERSION
 
 _COLUMNS = ("file", "tier", "start", "end", "rule", "severity", "message", "mend")
@@ -76,15 +77,8 @@ def report_on(
         (f._replace(file=names[f.file]) for document in checked for f in document.findings),
         key=lambda f: (f.file, f.start is not None, f.start or 0, f.tier or "", f.rule),
     )
-    table = pa.table(
-        {
-            name: pa.array(
-                [finding[number] for finding in findings],
-                pa.float64() if name in ("start", "end") else pa.string(),
-            )
-            for number, name in enumerate(_COLUMNS)
-        }
-    )
+    kinds = {name: pa.float64() if name in ("start", "end") else pa.string() for name in _COLUMNS}
+    table = from_rows(findings, pa.schema(kinds))
     severities = Counter(finding.severity for finding in findings)
     note = f"No findings in {counted(len(paths), 'file')}."
     if findings:
@@ -94,8 +88,8 @@ def report_on(
             f"{len({f.file for f in findings}):,} of {counted(len(paths), 'file')}."
         )
     by_rule = Counter((finding.rule, finding.severity) for finding in findings).most_common()
-    rules = pa.Table.from_pylist(
-        [{"rule": rule, "severity": level, "findings": count} for (rule, level), count in by_rule],
+    rules = from_rows(
+        [(rule, level, count) for (rule, level), count in by_rule],
         pa.schema([("rule", pa.string()), ("severity", pa.string()), ("findings", pa.int64())]),
     )
     return CheckReport(

@@ -14,7 +14,17 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError
 from ordcorpus.language.rule_files import Rules
-from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, changes, edges_of, ranges, strings
+from ordcorpus.util.arrays import (
+    Ints,
+    Mask,
+    as_mask,
+    as_numpy,
+    changes,
+    edges_of,
+    ranges,
+    scalar,
+    strings,
+)
 from ordcorpus.util.safe_regex import Expression, SlowPatternError
 
 UNMEASURED = -1
@@ -39,7 +49,7 @@ class WordLines:
     @classmethod
     def of(cls, words: pa.Array, letters: str | None) -> "WordLines":
         """One lower-case word a line. A word with digits or other letters gets an empty line."""
-        small = pc.utf8_lower(words.fill_null(""))
+        small = pc.utf8_lower(words.fill_null(scalar("")))
         text = "\n".join([*pc.replace_substring(small, "\n", " ").to_pylist(), ""])
         for signs, plain in _PLAINER.items():
             text = re.sub(signs, plain, text)

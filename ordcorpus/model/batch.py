@@ -15,6 +15,7 @@ from ordcorpus.util.arrays import (
     Mask,
     as_mask,
     as_numpy,
+    as_table,
     edges_of,
     encode,
     flat,
@@ -199,7 +200,7 @@ def detail_rows(detail: str, rows: Sequence[Sequence[Any]]) -> pa.Table:
 
 def with_columns(table: pa.Table, **columns: Any) -> pa.Table:
     """A table with these columns replaced, or added at the end."""
-    return pa.table({**dict(zip(table.column_names, table.columns, strict=True)), **columns})
+    return as_table({**dict(zip(table.column_names, table.columns, strict=True)), **columns})
 
 
 def _sentence_lists(stream: Ints, edges: Ints) -> pa.Array:

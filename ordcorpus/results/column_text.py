@@ -47,7 +47,7 @@ def as_text(column: pa.Array) -> pa.Array:
     if pa.types.is_string(column.type) or is_number(column.type) or pa.types.is_date(column.type):
         return column.cast(pa.string())
     if pa.types.is_boolean(column.type):
-        return pc.if_else(column, "True", "False")
+        return pc.if_else(column, scalar("True"), scalar("False"))
     return strings([value if value is None else str(value) for value in column.to_pylist()])
 
 

@@ -25,7 +25,7 @@ from ordcorpus.results.column_text import (
     write_lines,
 )
 from ordcorpus.results.display import aligned
-from ordcorpus.util.arrays import as_mask, scalar, strings
+from ordcorpus.util.arrays import as_arrow, as_mask, scalar, strings
 
 FORMATS = ("table", "csv", "tsv", "json", "parquet", "xlsx")
 BINARY_FORMATS = ("parquet", "xlsx")
@@ -125,19 +125,21 @@ def _field(column: pa.Array, separator: str) -> tuple[pa.Array, int]:
     if is_number(column.type):
         return text, 0
     if (risky := starting_with(text, b"=+@- \t\n\f\r")).any():
-        doubtful = text.filter(risky)
+        doubtful = text.filter(as_arrow(risky))
         risky[risky] = as_mask(
             pc.and_not(
                 pc.match_substring_regex(doubtful, _FORMULA),
                 pc.match_substring_regex(doubtful, _SIGNED_NUMBER),
             )
         )
-        text = pc.replace_with_mask(text, risky, joined("'", text.filter(risky)))
+        marked = as_arrow(risky)
+        text = pc.replace_with_mask(text, marked, joined("'", text.filter(marked)))
         formulas = int(risky.sum())
     # Excel parts CSV at semicolons in much of the world.
     if (special := holding(text, f'{separator}";\r\n'.encode())).any():
-        doubled = pc.replace_substring(text.filter(special), '"', '""')
-        text = pc.replace_with_mask(text, special, joined('"', doubled, '"'))
+        marked = as_arrow(special)
+        doubled = pc.replace_substring(text.filter(marked), '"', '""')
+        text = pc.replace_with_mask(text, marked, joined('"', doubled, '"'))
     return text, formulas
 
 
@@ -150,7 +152,7 @@ def _write_delimited(rows: Rows, file: IO[bytes], separator: str) -> None:
         lines = joined(*(text for text, _ in fields), separator=separator)
         if len(fields) == 1:
             # Readers skip a blank line.
-            blank = pc.equal(pc.utf8_trim_whitespace(lines), "")
+            blank = pc.equal(pc.utf8_trim_whitespace(lines), scalar(""))
             lines = pc.if_else(blank, joined('"', lines, '"'), lines)
         write_lines(lines, file)
     if formulas:

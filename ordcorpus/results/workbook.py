@@ -12,6 +12,7 @@ import xlsxwriter
 
 from ordcorpus.errors import UsageError
 from ordcorpus.results.column_text import SHEET_ROWS, Rows
+from ordcorpus.util.arrays import strings
 
 _CELL_CHARACTERS = 32_767
 _EXACT_INTEGERS = 10**15
@@ -30,7 +31,7 @@ def write_workbook(
             v if isinstance(v, str) else json.dumps(v, ensure_ascii=False, default=str)
             for v in provenance.values()
         ]
-        described = pa.table({"property": list(provenance), "value": values})
+        described = pa.table({"property": strings(list(provenance)), "value": strings(values)})
         tables = {**tables, "provenance": Rows.of(described)}
     options = {
         "constant_memory": True,

@@ -12,7 +12,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.messages import advise
 from ordcorpus.model.values import field_name
-from ordcorpus.util.arrays import Ints, as_arrow, flat, take
+from ordcorpus.util.arrays import Ints, as_arrow, flat, scalar, take
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class Field:
             values = segment.structure_values(self.name, rows)
             return (
                 segment.structure_regions(rows),
-                pc.if_else(pc.equal(values, ""), None, values),
+                pc.if_else(pc.equal(values, scalar("")), pa.NA, values),
             )
         if self.level == "document":
             return segment.documents, take(self.column, document_rows(index, segment))

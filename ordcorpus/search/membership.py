@@ -13,7 +13,7 @@ from ordcorpus.search.fields import Field, document_rows
 from ordcorpus.search.spans.joins import meeting
 from ordcorpus.search.spans.stretches import Annotations, Stretches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_mask
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, as_arrow, as_mask, take
 
 
 def touched(stretches: Stretches) -> Regions:
@@ -34,11 +34,13 @@ def speakers_of(stretches: Stretches) -> tuple[Ints, pa.Array]:
     shared = np.flatnonzero(~has_speaker)
     _, rows, turns = touched(stretches[shared]).overlaps(segment.turns)
     numbers = segment.turn_speakers[turns]
-    others = segment.speakers.take(pa.array(numbers, mask=numbers < 0))
+    others = segment.speakers.take(as_arrow(numbers, mask=numbers < 0))
     unheard = np.setdiff1d(shared, shared[rows])
     return (
         np.concatenate([np.flatnonzero(has_speaker), shared[rows], unheard]),
-        pa.concat_arrays([codes.filter(has_speaker), others, pa.nulls(len(unheard), pa.string())]),
+        pa.concat_arrays(
+            [codes.filter(as_arrow(has_speaker)), others, pa.nulls(len(unheard), pa.string())]
+        ),
     )
 
 
@@ -60,7 +62,7 @@ def values_of(index: Index, stretches: Stretches, field: Field) -> tuple[Ints, p
         kept &= as_mask(values.is_valid())[holders]
         outside = np.setdiff1d(np.arange(len(stretches)), rows[kept])
         field_values = pa.concat_arrays(
-            [values.take(holders[kept]), pa.nulls(len(outside), values.type)]
+            [take(values, holders[kept]), pa.nulls(len(outside), values.type)]
         )
         return np.append(rows[kept], outside), field_values
     if field.level == "speaker":
@@ -70,7 +72,7 @@ def values_of(index: Index, stretches: Stretches, field: Field) -> tuple[Ints, p
             np.arange(len(stretches)),
             document_rows(index, stretches.segment)[stretches.documents],
         )
-    return rows, field.column.take(pa.array(owners, mask=owners < 0))
+    return rows, field.column.take(as_arrow(owners, mask=owners < 0))
 
 
 def belonging(stretches: Stretches, subcorpus: Subcorpus, scope: Scope) -> Mask:

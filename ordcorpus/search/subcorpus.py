@@ -18,7 +18,7 @@ from ordcorpus.search import dask_fold
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
 from ordcorpus.store.location import Location, Server
-from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, flat
+from ordcorpus.util.arrays import Ints, Mask, as_arrow, as_mask, as_numpy, flat
 from ordcorpus.util.parallel import mapped_in_threads
 from ordcorpus.util.resources import CORES, LEAST_MEMORY, Resources
 
@@ -119,7 +119,7 @@ class Subcorpus:
         elif field.level == "speaker":
             self.speakers = passing if self.speakers is None else self.speakers & passing
         else:
-            self.structure_filters.append((field, column.filter(passing)))
+            self.structure_filters.append((field, column.filter(as_arrow(passing))))
         self._explain(field, condition, column, passing)
 
     def _explain(self, field: Field, condition: Filter, column: pa.Array, passing: Mask) -> None:
@@ -132,7 +132,7 @@ class Subcorpus:
             self.notes.append(f"Nothing meets all the conditions on {field.name}. {_SEVERAL}")
             return
         elif len(condition.values) > 1 or condition.operator == "!=":
-            named = column.filter(passing == (condition.operator == "="))
+            named = column.filter(as_arrow(passing == (condition.operator == "=")))
             absent = condition.absent(named, names=field.holds_names)
             unmet = listing(f"{condition.field}={value}" for value in absent)
         else:
@@ -155,7 +155,7 @@ class Subcorpus:
         if self.speakers is not None:
             heard = as_numpy(catalogue.speakers["document"])[self.speakers]
             wanted = wanted & np.isin(np.arange(len(wanted)), heard)
-        return flat(catalogue.documents["name"].filter(wanted))
+        return flat(catalogue.documents["name"].filter(as_arrow(wanted)))
 
     @cached_property
     def scopes(self) -> list[Scope]:
@@ -256,9 +256,9 @@ class Subcorpus:
     def provenance(self) -> dict[str, Any]:
         tokens, words = self.size
         column = self.index.catalogue.document_fields.get("analyser")
-        used = (
-            [] if column is None else column.filter(self.documents).drop_null().unique().to_pylist()
-        )
+        used = []
+        if column is not None:
+            used = column.filter(as_arrow(self.documents)).drop_null().unique().to_pylist()
         return {
             "corpus": self.location.name,
             "revision": self.index.manifest.revision,

@@ -5,7 +5,7 @@ Python or NumPy: in `pa.array`, `pa.scalar` and `to_numpy`, and for a function's
 The conversions here go through buffers instead. Code that a quick query runs must use them.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import Any, Literal
 
@@ -19,13 +19,16 @@ Floats = NDArray[np.floating[Any]]
 Mask = NDArray[np.bool_]
 
 NO_INTS: Ints = np.empty(0, np.int64)
-_FEW_STRINGS = 1000
+_FEW_VALUES = 1000
+_NUMBER_TYPES = {pa.int64(): np.int64, pa.float64(): np.float64}
 
 
 def flat(column: pa.Array | pa.ChunkedArray) -> pa.Array:
     """One contiguous array, without a copy if it is one already."""
     if not isinstance(column, pa.ChunkedArray):
         return column
+    if not column.num_chunks:
+        return pa.nulls(0, column.type)
     return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
 
 
@@ -37,6 +40,8 @@ def as_numpy(column: pa.Array | pa.ChunkedArray) -> NDArray[Any]:
         return np.unpackbits(bits, count=skipped + len(array), bitorder="little")[skipped:].view(
             bool
         )
+    if array.null_count and array.type == pa.float64():
+        return as_numpy(pc.fill_null(array, scalar(np.nan))).copy()
     if array.null_count or not (
         pa.types.is_integer(array.type) or pa.types.is_floating(array.type)
     ):
@@ -65,12 +70,34 @@ def _bits(mask: Mask) -> pa.Buffer:
     return pa.py_buffer(np.packbits(mask, bitorder="little"))
 
 
+def as_column(values: Sequence[Any], kind: pa.DataType) -> pa.Array:
+    """`pa.array` of Python's values, which are of that kind or None.
+
+    >>> as_column([2, None], pa.float64()).to_pylist()
+    [2.0, None]
+    """
+    if kind == pa.string():
+        return strings(values)
+    if kind not in _NUMBER_TYPES or len(values) > _FEW_VALUES:
+        return pa.array(values, kind)
+    numbers = np.array([0 if value is None else value for value in values], _NUMBER_TYPES[kind])
+    return as_arrow(numbers, mask=np.array([value is None for value in values], bool))
+
+
 def as_table(columns: Mapping[str, Any]) -> pa.Table:
     return pa.table({name: as_arrow(values) for name, values in columns.items()})
 
 
+def from_rows(rows: Sequence[Sequence[Any]], schema: pa.Schema) -> pa.Table:
+    """A table of Python's values. A row's cells beyond the schema's columns are left out."""
+    columns = [
+        as_column([row[number] for row in rows], field.type) for number, field in enumerate(schema)
+    ]
+    return pa.table(columns, schema=schema)
+
+
 @lru_cache(64, typed=True)
-def scalar(value: str | int | np.integer[Any]) -> pa.Scalar:
+def scalar(value: str | float | np.integer[Any]) -> pa.Scalar:
     return (strings([value]) if isinstance(value, str) else as_arrow(np.array([value])))[0]
 
 
@@ -96,9 +123,17 @@ def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
 
 def strings(values: Any) -> pa.Array:
     """`pa.array` of text. For many values it is quicker than going through buffers."""
-    is_short = isinstance(values, list | tuple) and len(values) <= _FEW_STRINGS
-    if not is_short or not all(isinstance(value, str) for value in values):
+    is_short = isinstance(values, list | tuple) and len(values) <= _FEW_VALUES
+    if not is_short or not all(isinstance(value, str | None) for value in values):
         return pa.array(values, pa.string())
+    if None in values:
+        is_missing = np.array([value is None for value in values])
+        return pc.if_else(as_arrow(is_missing), pa.NA, strings([value or "" for value in values]))
+    return packed_strings(values)
+
+
+def packed_strings(values: Iterable[str]) -> pa.Array:
+    """`strings` through buffers, however many: each takes 0.2 microseconds longer."""
     encoded = list(map(str.encode, values))
     return cut_text(b"".join(encoded), edges_of(list(map(len, encoded))))
 

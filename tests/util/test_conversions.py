@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from ordcorpus.util.arrays import as_arrow, as_numpy, scalar, strings
+from ordcorpus.util.arrays import as_arrow, as_column, as_numpy, flat, from_rows, scalar, strings
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "int64", "float64", "U2"])
@@ -20,7 +20,9 @@ def test_arrays_there_and_back(dtype, rows):
         assert as_numpy(column).flags.writeable == expected.flags.writeable
 
 
-@pytest.mark.parametrize("values", [[], [""], ["ёж", "", "𠮷\0"], ["a", None], ["a"] * 2000])
+@pytest.mark.parametrize(
+    "values", [[], [""], ["ёж", "", "𠮷\0"], ["a", None, ""], [None], ["a"] * 2000]
+)
 def test_text(values):
     assert strings(values).equals(pa.array(values, pa.string()))
 
@@ -28,3 +30,22 @@ def test_text(values):
 @pytest.mark.parametrize("value", ["", "ёж", 0, False, -1, np.int32(-1)])
 def test_scalars(value):
     assert scalar(value).equals(pa.scalar(value))
+
+
+@pytest.mark.parametrize("kind", [pa.int64(), pa.float64(), pa.int8()])
+@pytest.mark.parametrize("values", [[], [None], [0, None, -3], [np.int64(7)], [1, None] * 1000])
+def test_python_numbers(kind, values):
+    assert as_column(values, kind).equals(pa.array(values, kind))
+
+
+@pytest.mark.parametrize("rows", [[], [("ёж", 2**62 + 1, 0.1), (None, None, None)]])
+def test_rows(rows):
+    schema = pa.schema({"word": pa.string(), "count": pa.int64(), "score": pa.float64()})
+    named = [dict(zip(schema.names, row, strict=True)) for row in rows]
+    assert from_rows(rows, schema).equals(pa.Table.from_pylist(named, schema))
+
+
+def test_a_column_without_chunks():
+    assert flat(pa.chunked_array([], pa.string())).equals(pa.array([], pa.string()))
+    numbers = as_numpy(pa.chunked_array([], pa.int32()))
+    np.testing.assert_array_equal(numbers, np.empty(0, np.int32), strict=True)

@@ -15,7 +15,7 @@ from ordcorpus.search.fields import document_rows
 from ordcorpus.search.membership import belonging
 from ordcorpus.search.spans.stretches import Annotations
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, strings
+from ordcorpus.util.arrays import Ints, Mask, as_arrow, as_mask, as_numpy, scalar, strings, take
 
 _ANNOTATIONS = pa.schema(
     {
@@ -50,13 +50,13 @@ def annotations(
     """
     index = subcorpus.index
     names = index.tier_names if tier is None else tiers_named(index, tier)
-    tables, available = [_ANNOTATIONS.empty_table()], 0
+    tables, available = [pa.Table.from_batches([], _ANNOTATIONS)], 0
     for segment in index.segments:
         rows = _listed(subcorpus, segment, names)
         available += len(rows)
         tables.append(_annotations(subcorpus, segment, rows[:limit]))
     table = pa.concat_tables(tables)
-    table = table.take(np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
+    table = take(table, np.argsort(as_numpy(table["document"]), kind="stable")[:limit])
     names_column = index.catalogue.documents["name"].take(table["document"])
     return Result(with_columns(table, document=names_column), available=available)
 
@@ -80,16 +80,16 @@ def _listed(subcorpus: Subcorpus, segment: Segment, tiers: list[str]) -> Ints:
 
 def _annotations(subcorpus: Subcorpus, segment: Segment, rows: Ints) -> pa.Table:
     every, names = segment.table("annotations"), segment.table("tiers")["name"]
-    table = every.take(rows)
-    unaligned = pc.equal(table["timing"], "unaligned")
+    table = take(every, rows)
+    unaligned = pc.equal(table["timing"], scalar("unaligned"))
 
     def time(edge: str) -> pa.ChunkedArray:
         invented = pc.and_not(unaligned, table[f"{edge}_measured"])
-        return pc.if_else(invented, None, table[f"{edge}_time"])
+        return pc.if_else(invented, pa.NA, table[f"{edge}_time"])
 
     return pa.table(
         [
-            document_rows(subcorpus.index, segment)[as_numpy(table["document_id"])],
+            as_arrow(document_rows(subcorpus.index, segment)[as_numpy(table["document_id"])]),
             names.take(table["tier"]),
             table["speaker"],
             time("start"),

@@ -23,7 +23,17 @@ from ordcorpus.search.fields import (
 )
 from ordcorpus.search.plan.names import structure_names
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import as_numpy, strings
+from ordcorpus.util.arrays import as_arrow, as_numpy, as_table, from_rows, strings, take
+
+_FIELDS = pa.schema(
+    {
+        "field": pa.string(),
+        "of": pa.string(),
+        "type": pa.string(),
+        "values": pa.int64(),
+        "examples": pa.string(),
+    }
+)
 
 
 @analysis(topic=Topic.CONTENTS, title="Summary", runs_unasked=True)
@@ -53,7 +63,9 @@ def info(subcorpus: Subcorpus) -> Result:
         **{name: value for name, value in subcorpus.provenance().items() if name == "analyser"},
         "revision": index.manifest.revision,
     }
-    table = pa.table({"property": list(facts), "value": list(map(str, facts.values()))})
+    table = pa.table(
+        {"property": strings(list(facts)), "value": strings(list(map(str, facts.values())))}
+    )
     return Result(table, tables)
 
 
@@ -89,7 +101,7 @@ def _documents(subcorpus: Subcorpus) -> pa.Table:
             )
         names = ("sentences", "tokens", "words", "annotations")
         table, kept = with_columns(table, **dict(zip(names, sizes, strict=True))), sizes[1] > 0
-    return _with_fields(table, catalogue.document_fields, "document").filter(kept)
+    return _with_fields(table, catalogue.document_fields, "document").filter(as_arrow(kept))
 
 
 def _with_fields(table: pa.Table, fields: dict[str, pa.Array], level: str) -> pa.Table:
@@ -115,20 +127,20 @@ def _speakers(subcorpus: Subcorpus) -> pa.Table:
     columns = [catalogue.speakers["speaker"], *catalogue.speaker_fields.values()]
     first_rows: dict[tuple[str, ...], int] = {}
     documents, spoken = Counter[int](), Counter[int]()
-    people = zip(*(column.take(heard).to_pylist() for column in columns), strict=True)
+    people = zip(*(take(column, heard).to_pylist() for column in columns), strict=True)
     for row, person in zip(heard.tolist(), people, strict=True):
         first = first_rows.setdefault(person, row)
         documents[first] += 1
         spoken[first] += int(words[row])
     rows = np.array(list(documents), np.int64)
-    table = pa.table(
+    table = as_table(
         {
-            "speaker": catalogue.speakers["speaker"].take(rows),
-            "documents": pa.array(documents.values(), pa.int64()),
-            "words": pa.array(spoken.values(), pa.int64()),
+            "speaker": take(catalogue.speakers["speaker"], rows),
+            "documents": np.fromiter(documents.values(), np.int64),
+            "words": np.fromiter(spoken.values(), np.int64),
         }
     )
-    fields = {name: values.take(rows) for name, values in catalogue.speaker_fields.items()}
+    fields = {name: take(values, rows) for name, values in catalogue.speaker_fields.items()}
     return _with_fields(table, fields, "speaker").sort_by("speaker")
 
 
@@ -143,11 +155,11 @@ def _tiers(subcorpus: Subcorpus) -> pa.Table:
         ]
         table = with_columns(
             tiers,
-            document=subcorpus.index.catalogue.documents["name"].take(rows),
+            document=take(subcorpus.index.catalogue.documents["name"], rows),
             tier=tiers["name"],
             annotations=np.bincount(holders, minlength=len(tiers)),
         )
-        tables.append(table.select(names).filter(subcorpus.documents[rows]))
+        tables.append(table.select(names).filter(as_arrow(subcorpus.documents[rows])))
     if not tables:
         return pa.table(dict.fromkeys(names, strings([])))
     return pa.concat_tables(tables).sort_by("document")
@@ -161,13 +173,5 @@ def _fields(subcorpus: Subcorpus) -> pa.Table:
             str(values.type), "date"
         )
         examples = listing(map(str, values.to_pylist()), most=5)
-        rows.append(
-            {
-                "field": name,
-                "of": field.level,
-                "type": kind,
-                "values": len(values),
-                "examples": examples,
-            }
-        )
-    return pa.Table.from_pylist(rows)
+        rows.append((name, field.level, kind, len(values), examples))
+    return from_rows(rows, _FIELDS)

@@ -19,7 +19,7 @@ from ordcorpus.search.plan.names import token_field
 from ordcorpus.search.spans.relations import related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import NO_INTS, edges_of
+from ordcorpus.util.arrays import NO_INTS, as_arrow, edges_of, scalar
 
 LABEL = "value"
 
@@ -87,7 +87,9 @@ def _whole_forms(subcorpus: Subcorpus, stretches: Stretches, by: str) -> pa.Arra
     if by not in subcorpus.index.attributes:
         is_spelled, by = is_spelled & (stretches.annotations is None), "word"
     regions = Regions(stretches.starts, np.where(is_spelled, stretches.ends, stretches.starts))
-    return pc.if_else(is_spelled, spelled(subcorpus, stretches.segment, regions, by), labels)
+    return pc.if_else(
+        as_arrow(is_spelled), spelled(subcorpus, stretches.segment, regions, by), labels
+    )
 
 
 def labels_at(stretches: Stretches, tiers: list[str]) -> pa.Array:
@@ -99,8 +101,10 @@ def labels_at(stretches: Stretches, tiers: list[str]) -> pa.Array:
     hits, partners = (np.concatenate([NO_INTS, *(pair[side] for pair in pairs)]) for side in (0, 1))
     labels = _tidy(others[partners[np.lexsort((partners, hits))]].labels())
     edges = edges_of(np.bincount(hits, minlength=len(stretches)))
-    return pc.binary_join(pa.ListArray.from_arrays(edges.astype(np.int32), labels), " ")
+    return pc.binary_join(
+        pa.ListArray.from_arrays(as_arrow(edges.astype(np.int32)), labels), scalar(" ")
+    )
 
 
 def _tidy(labels: pa.Array) -> pa.Array:
-    return composed_values(pc.utf8_trim_whitespace(labels.fill_null("")))
+    return composed_values(pc.utf8_trim_whitespace(labels.fill_null(scalar(""))))

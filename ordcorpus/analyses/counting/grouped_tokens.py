@@ -20,7 +20,17 @@ from ordcorpus.search.matches import Matches
 from ordcorpus.search.membership import any_in, values_of
 from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.search.subcorpus import Partial, Scope, Subcorpus
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of, flat, sorted_unique
+from ordcorpus.util.arrays import (
+    NO_INTS,
+    Ints,
+    Mask,
+    as_arrow,
+    changes,
+    edges_of,
+    flat,
+    sorted_unique,
+    take,
+)
 
 
 @dataclass(frozen=True)
@@ -122,7 +132,7 @@ class GroupedTokens:
         """The column that names each text's document, unless its group does."""
         if self.groups.heading == "document":
             return {}
-        return {"document": flat(self.index.catalogue.documents["name"]).take(documents)}
+        return {"document": take(flat(self.index.catalogue.documents["name"]), documents)}
 
 
 class GroupedStretches:
@@ -176,12 +186,13 @@ def end_to_end(arrays: Sequence[Ints]) -> Ints:
 
 
 def table_of(columns: Mapping[str, Any]) -> pa.Table:
-    return pa.table(
-        {
-            name: values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
-            for name, values in columns.items()
-        }
-    )
+    return pa.table({name: _without_nan(values) for name, values in columns.items()})
+
+
+def _without_nan(values: Any) -> pa.Array:
+    if type(values) is np.ndarray and values.dtype.kind in "biuf":
+        return as_arrow(values, mask=np.isnan(values))
+    return values if isinstance(values, pa.Array) else pa.array(values, from_pandas=True)
 
 
 def sentences_of(segment: Segment, regions: Regions) -> Regions:

@@ -14,7 +14,7 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.model.values import equality_key, numbers_sections, typed
 from ordcorpus.search.fields import Field, documents_at, find_field
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Floats, Ints, as_arrow, as_mask, as_numpy, flat, take
+from ordcorpus.util.arrays import Floats, Ints, as_arrow, as_column, as_mask, as_numpy, flat, take
 from ordcorpus.util.tally import Tally, summed, tally
 
 _YEAR = re.compile("year|date|год|年", re.IGNORECASE)
@@ -120,9 +120,9 @@ def _in_bins(spellings: pa.Array, binning: Binning) -> tuple[pa.Array, Ints, lis
     bins = binning.bins(spellings.drop_null().to_pylist())
     numbers = {period: number for number, period in enumerate(sorted(set(bins)))}
     missing = spellings.null_count
-    labels = pa.array(
+    labels = as_column(
         [period.label for period in numbers] + [None] * missing,
-        "int64" if binning.rule == "year" else "string",
+        pa.int64() if binning.rule == "year" else pa.string(),
     )
     groups = np.array([numbers[period] for period in bins] + [len(numbers)] * missing, np.int64)
     return labels, groups, [period.place for period in numbers]

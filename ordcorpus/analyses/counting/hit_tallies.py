@@ -163,7 +163,7 @@ def distinct_forms(hits: Matches, scope: Scope, by: str | None) -> tuple[pa.Arra
     if hits.is_plain and by in index.attributes and (stretches.ends - stretches.starts == 1).all():
         ids = gather(scope.segment.ids(by), scope.segment.stream.take(stretches.starts))
         type_ids, numbers = encode(as_arrow(ids))
-        return _in_order(index.vocabulary(by).values.take(type_ids), numbers)
+        return _in_order(take(index.vocabulary(by).values, type_ids), numbers)
     return _in_order(*encode(forms(hits.subcorpus, stretches, by)))
 
 
@@ -192,4 +192,4 @@ def values_of_hits(hits: Matches, scope: Scope, per: str | None) -> tuple[Ints, 
     if field.level != "speaker" or subcorpus.speakers is None:
         return rows, values
     kept = np.append(subcorpus.speakers, False)[catalogue_speakers(subcorpus.index, stretches)[1]]
-    return rows[kept], values.filter(kept)
+    return rows[kept], values.filter(as_arrow(kept))

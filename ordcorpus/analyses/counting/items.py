@@ -107,13 +107,13 @@ class Items:
             return pc.binary_join_element_wise(*columns, scalar(" "))
         joined = columns[0]
         for column in columns[1:]:
-            space: pa.Array | str = " "
+            space = scalar(" ")
             if may_touch:
                 touching = pc.and_(
                     pc.match_substring_regex(joined, f"{_JAPANESE}$"),
                     pc.match_substring_regex(column, f"^{_JAPANESE}"),
                 )
-                space = pc.if_else(touching, "", " ")
+                space = pc.if_else(touching, scalar(""), space)
             joined = pc.coalesce(pc.binary_join_element_wise(joined, column, space), joined, column)
         return joined
 

@@ -11,7 +11,7 @@ from ordcorpus.search.fields import Field, find_field
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.stats.intervals import SamplingUnits, UnitCounts, rate_intervals
-from ordcorpus.util.arrays import Floats, Ints, encode
+from ordcorpus.util.arrays import Floats, Ints, as_arrow, encode, take
 from ordcorpus.util.tally import Packing, Tally, merged, tally
 
 _TWO_KEYS = Packing(2**63, 2)
@@ -40,7 +40,7 @@ class SampledCounts:
             """The group and the cluster of some units in some documents."""
             rows = documents
             if by_speaker:
-                rows = index.catalogue.speaker_rows(documents, units.labels.take(unit))
+                rows = index.catalogue.speaker_rows(documents, take(units.labels, unit))
                 unit = groups.numbers(_values(per, documents, rows))
             value_numbers = np.append(numbers, np.int64(-1))[rows]
             return unit, np.where(value_numbers < 0, len(values) + documents, value_numbers)
@@ -71,4 +71,4 @@ def _values(field: Field | None, documents: Ints, speakers: Ints) -> pa.Array:
     if field is None or field.column is None:
         return pa.nulls(len(documents), "string")
     rows = speakers if field.level == "speaker" else documents
-    return field.column.take(pa.array(rows, mask=rows < 0))
+    return field.column.take(as_arrow(rows, mask=rows < 0))

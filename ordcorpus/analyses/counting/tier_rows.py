@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.fields import Field, document_rows
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import Ints, as_mask, as_numpy, changes, flat
+from ordcorpus.util.arrays import Ints, as_arrow, as_mask, as_numpy, changes, flat, scalar, take
 
 
 class TierRows:
@@ -25,7 +25,7 @@ class TierRows:
             self.rows = self.rows[as_mask(pc.is_in(self.values_of(field), wanted))]
 
     def column(self, name: str) -> pa.Array:
-        return flat(self._every[name].take(self.rows))
+        return flat(take(self._every[name], self.rows))
 
     def _documents(self) -> Ints:
         rows = document_rows(self._subcorpus.index, self._segment)
@@ -39,18 +39,18 @@ class TierRows:
         """Each annotation's length; null for a point, and unless both edges were measured."""
         lengths = pc.subtract(self.column("end_time"), self.column("start_time"))
         measured = pc.and_(self.column("start_measured"), self.column("end_measured"))
-        return pc.if_else(pc.and_(measured, pc.greater(lengths, 0)), lengths, None)
+        return pc.if_else(pc.and_(measured, pc.greater(lengths, scalar(0))), lengths, pa.NA)
 
     def values_of(self, field: Field) -> pa.Array:
         """A field of each one's document, of its speaker, or of the first token said in it."""
         if field.column is not None:
             rows = self._documents() if field.level == "document" else self._speakers()
-            return field.column.take(pa.array(rows, mask=rows < 0))
+            return field.column.take(as_arrow(rows, mask=rows < 0))
         regions, values = field.in_segment(self._subcorpus.index, self._segment)
         firsts, ends = (as_numpy(self.column(f"near_{edge}")) for edge in ("start", "end"))
         rows = np.searchsorted(regions.starts, firsts, side="right") - 1
         outside = (firsts == ends) | (firsts >= np.append(regions.ends, 0)[rows])
-        return values.take(pa.array(rows, mask=outside))
+        return values.take(as_arrow(rows, mask=outside))
 
     def labels_on(self, tiers: list[str]) -> pa.Array:
         """Each annotation's label on another tier: by association, or by having the same edges."""
@@ -58,20 +58,20 @@ class TierRows:
         places = self._places(theirs)
         # Where two labels have one place, neither is surely the one that is meant.
         order = as_numpy(pc.sort_indices(places))
-        differs = changes(as_numpy(places.take(order).dictionary_encode().indices))
+        differs = changes(as_numpy(take(places, order).dictionary_encode().indices))
         alone = order[differs & np.roll(differs, -1)]
-        partners = pc.index_in(self._places(self.rows), places.take(alone))
-        return flat(self._every["value"].take(theirs[alone]).take(partners))
+        partners = pc.index_in(self._places(self.rows), take(places, alone))
+        return flat(take(self._every["value"], theirs[alone]).take(partners))
 
     def _places(self, rows: Ints) -> pa.Array:
         """Keys that are equal for annotations that label one and the same thing."""
         rows = as_numpy(self._every["node"])[rows]
-        anchors = self._every.take(rows)
+        anchors = take(self._every, rows)
         edges = (
-            pc.round(pc.multiply(anchors[edge], 1000)).cast(pa.string())
+            pc.round(pc.multiply(anchors[edge], scalar(1000))).cast(pa.string())
             for edge in ("start_time", "end_time")
         )
-        owner = anchors["document_id"].cast(pa.string()), anchors["speaker"].fill_null("")
-        by_time = pc.binary_join_element_wise(*owner, *edges, " ")
-        is_aligned = pc.equal(anchors["timing"], "aligned")
-        return flat(pc.if_else(is_aligned, by_time, pa.array(rows).cast(pa.string())))
+        owner = anchors["document_id"].cast(pa.string()), anchors["speaker"].fill_null(scalar(""))
+        by_time = pc.binary_join_element_wise(*owner, *edges, scalar(" "))
+        is_aligned = pc.equal(anchors["timing"], scalar("aligned"))
+        return flat(pc.if_else(is_aligned, by_time, as_arrow(rows).cast(pa.string())))

@@ -26,6 +26,7 @@ from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.analyses.frequency.dispersion import dispersion
 from ordcorpus.analyses.frequency.freq import freq
 from ordcorpus.language.words import fold_case
+from ordcorpus.results.column_text import joined
 from ordcorpus.search.cql.plain_words import is_plain
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
@@ -136,7 +137,7 @@ class ArticleBuilder:
             matched = example_pieces(hits, keys, 0 * keys, 0 * keys)["match"]
             cited = _spelling(expression) or matched
             parts = (table["sequence"], cited) if side == "left" else (matched, table["sequence"])
-            phrases = pc.binary_join_element_wise(*parts, "")
+            phrases = joined(*parts)
         names = table["group"] if rules else pa.nulls(len(table))
         return groups, _collocations(relation, names, table["sequence"], phrases, table, pieces)
 
@@ -147,7 +148,7 @@ class ArticleBuilder:
         ).table
         keys, before, after = (as_numpy(table[name]) for name in ("example", "before", "after"))
         pieces = example_pieces(hits, keys, before, after)
-        pairs = pc.binary_join_element_wise(table["pre"], table["post"], _GAP)
+        pairs = joined(table["pre"], table["post"], separator=_GAP)
         phrases = pc.utf8_lower(pieces["match"])
         return _collocations("around", pa.nulls(len(table)), pairs, phrases, table, pieces)
 

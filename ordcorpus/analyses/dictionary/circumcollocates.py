@@ -24,7 +24,7 @@ from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope
 from ordcorpus.stats.association import Measure, score
-from ordcorpus.util.arrays import as_numpy
+from ordcorpus.util.arrays import as_numpy, as_table
 from ordcorpus.util.tally import Packing
 
 LONGEST_SIDE = 10
@@ -167,7 +167,7 @@ def ranked_pairs(
                     "before": np.count_nonzero(pre, axis=0),
                     "after": np.count_nonzero(post, axis=0),
                 }
-                tables.append(pa.table(table))
+                tables.append(as_table(table))
         order = [sort, "score" if sort == "frequency" else "frequency"]
         rising = ["pre", "post", "before", "after"]
         return Result(ranked(pa.concat_tables(tables), order, rising, limit), available=available)

@@ -20,6 +20,7 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Subcorpus
+from ordcorpus.util.arrays import from_rows
 
 MOST_HEADWORDS = 10_000
 
@@ -176,9 +177,4 @@ def _side_tables(articles: Sequence[Article]) -> dict[str, pa.Table]:
 
 def _table(after_headword: str, rows: list[tuple[Any, ...]]) -> pa.Table:
     names = ["headword", *after_headword.split()]
-    return pa.table(
-        {
-            name: pa.array([row[number] for row in rows], _NUMBERS.get(name, pa.string()))
-            for number, name in enumerate(names)
-        }
-    )
+    return from_rows(rows, pa.schema({name: _NUMBERS.get(name, pa.string()) for name in names}))

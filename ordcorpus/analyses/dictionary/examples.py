@@ -2,15 +2,15 @@
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import all_spelled
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.results.column_text import joined
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Ints, changes, flat, strings
+from ordcorpus.util.arrays import Ints, changes, flat, strings, take
 
 _BEST_LENGTH = 12
 _CONTEXT = 8
@@ -45,7 +45,7 @@ def example_pieces(
     subcorpus, index = hits.subcorpus, hits.subcorpus.index
     documents = (keys >> _ROW_BITS) & ((1 << _DOCUMENT_BITS) - 1)
     if not len(keys):
-        return _PIECES.empty_table()
+        return pa.Table.from_batches([], _PIECES)
     numbers, rows = subcorpus.document_scopes[documents], keys & ((1 << _ROW_BITS) - 1)
     order = np.lexsort((rows, numbers))
     firsts = np.flatnonzero(changes(numbers[order]))
@@ -74,9 +74,9 @@ def example_pieces(
     gaps = (np.concatenate(spaces) != MISSING) & (edges[:, ::2] < edges[:, 1::2])
     pieces, lines = all_spelled(subcorpus, runs), np.argsort(order)
     marks = strings(["", " ", "…"])
-    left, match, right = (pieces.take(3 * lines + n) for n in range(3))
+    left, match, right = (take(pieces, 3 * lines + n) for n in range(3))
     cut_before, gap_before, gap_after, cut_after = (
-        marks.take(mark * mask[lines])
+        take(marks, mark * mask[lines])
         for mark, mask in (
             (2, first > floors),
             (1, gaps[:, 0]),
@@ -85,17 +85,13 @@ def example_pieces(
         )
     )
     columns = [
-        flat(index.catalogue.documents["name"]).take(documents),
-        _joined(cut_before, left, gap_before),
+        take(flat(index.catalogue.documents["name"]), documents),
+        joined(cut_before, left, gap_before),
         match,
-        _joined(gap_after, right, cut_after),
+        joined(gap_after, right, cut_after),
     ]
     return pa.table(columns, schema=_PIECES)
 
 
 def bracketed(pieces: pa.Table) -> pa.Array:
-    return flat(_joined(pieces["left"], "[", pieces["match"], "]", pieces["right"]))
-
-
-def _joined(*pieces: pa.Array | str) -> pa.Array:
-    return pc.binary_join_element_wise(*pieces, "")
+    return flat(joined(pieces["left"], "[", pieces["match"], "]", pieces["right"]))

@@ -11,7 +11,7 @@ from ordcorpus.search.match.conditions import one_of, type_test
 from ordcorpus.search.match.regexes import escaped
 from ordcorpus.search.searching import search
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import sorted_unique
+from ordcorpus.util.arrays import sorted_unique, take
 
 _JAPANESE_DICTIONARY_FORM = re.compile(".+[うくぐすつぬぶむるい]")
 _RUSSIAN = re.compile("[а-яё-]+")
@@ -77,7 +77,7 @@ class _Spellings:
     def _lemmas_of(self, word: str) -> set[str]:
         test, index = type_test(one_of("lc", (word,)), self._index), self._index
         ids = sorted_unique(*(s.ids("lemma")[test.token_types(s)] for s in index.segments))
-        met = set(index.vocabularies["lemma"].values.take(ids).to_pylist())
+        met = set(take(index.vocabularies["lemma"].values, ids).to_pylist())
         if not met and _RUSSIAN.fullmatch(word):
             return set(russian_morphology().normal_forms(word))
         return met

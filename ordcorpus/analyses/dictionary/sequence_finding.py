@@ -16,7 +16,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.search.match.conditions import TypeTest
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import surroundings
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique, strings
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique, strings, take
 
 WORD_CLASSES = (WordRole.NOUN, WordRole.VERB, WordRole.ADJECTIVE, WordRole.ADVERB)
 """The groups of runs that have no particle. A particle's group is its code, after these."""
@@ -94,7 +94,7 @@ def group_names(units: RunUnits, groups: Ints) -> pa.Array:
     """Each group's particle or word class."""
     classes = strings([str(role.name).lower() for role in WORD_CLASSES])
     particles = units.spelled([np.maximum(groups - len(classes), NOT_COUNTED)])
-    return pc.coalesce(particles, classes.take(groups % len(classes)))
+    return pc.coalesce(particles, take(classes, groups % len(classes)))
 
 
 def find_runs(

@@ -16,7 +16,18 @@ from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.refining import sampled_share
 from ordcorpus.stats.association import Contingency, Measure, score
-from ordcorpus.util.arrays import NO_INTS, Floats, Ints, as_numpy, changes, edges_of, strings
+from ordcorpus.util.arrays import (
+    NO_INTS,
+    Floats,
+    Ints,
+    as_arrow,
+    as_numpy,
+    as_table,
+    changes,
+    edges_of,
+    strings,
+    take,
+)
 from ordcorpus.util.tally import Packing, joined, tally
 
 # Scoring this many times the rows that are wanted mostly leaves few others in the running.
@@ -152,7 +163,7 @@ def ranked_runs(
     if request.examples:
         examples = (of_length.runs.examples[r] for of_length, r in runs.apart(rows))
         columns["example"] = np.concatenate([NO_INTS, *examples])
-    table = ranked(pa.table(columns), ["score", "frequency"], ["sequence", "tokens"], None)
+    table = ranked(as_table(columns), ["score", "frequency"], ["sequence", "tokens"], None)
     if request.grouped:
         return _in_groups(table, every, units, top)
     return Result(table.drop_columns("group")[:top], available=available)
@@ -164,12 +175,12 @@ def _in_groups(table: pa.Table, every: list[RunCounts], units: RunUnits, top: in
     totals = tally(sizes.keys, sizes.counts)
     [codes], order = totals.keys, np.argsort(-totals.counts, kind="stable")
     names = group_names(units, codes[order])
-    groups = as_numpy(pc.index_in(table["group"].cast(pa.int64()), pa.array(codes[order])))
+    groups = as_numpy(pc.index_in(table["group"].cast(pa.int64()), as_arrow(codes[order])))
     rows = np.argsort(groups, kind="stable")
     rows = rows[_places(groups[rows]) < (top or len(rows))]
     column = table.column_names.index("group")
-    table = table.take(rows).set_column(column, "group", names.take(groups[rows]))
-    listed = pa.table({"group": names, "frequency": totals.counts[order]})
+    table = take(table, rows).set_column(column, "group", take(names, groups[rows]))
+    listed = as_table({"group": names, "frequency": totals.counts[order]})
     return Result(table, {"groups": listed}, available=len(table))
 
 

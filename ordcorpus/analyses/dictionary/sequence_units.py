@@ -11,7 +11,18 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.index.regions import Regions
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, gather, run_of, strings
+from ordcorpus.util.arrays import (
+    Ints,
+    Mask,
+    as_arrow,
+    as_numpy,
+    edges_of,
+    gather,
+    packed_strings,
+    run_of,
+    scalar,
+    take,
+)
 from ordcorpus.util.tally import Packing, tally
 
 
@@ -111,19 +122,21 @@ class Characters:
         points = np.frombuffer("".join(values.to_pylist()).encode("utf-32-le"), np.int32)
         present = np.bincount(points, minlength=1) > 0
         present[NOT_COUNTED] = True
-        self._alphabet = strings(list(map(chr, np.flatnonzero(present))))
+        self._alphabet = packed_strings(map(chr, np.flatnonzero(present)))
         self.size = self.first_lemma = len(self._alphabet)
         codes = (np.cumsum(present, dtype=np.int32) - 1)[points]
         edges = edges_of(np.tile(as_numpy(pc.utf8_length(values)), 2))
         # Each value is spelled a second time, in blanks, for its tokens that are no words.
-        self._spellings = pa.LargeListArray.from_arrays(edges, np.append(codes, 0 * codes))
+        self._spellings = pa.LargeListArray.from_arrays(
+            as_arrow(edges), as_arrow(np.append(codes, np.zeros_like(codes)))
+        )
 
     def _spelled_types(self, scope: Scope) -> pa.Array:
         blank = self._words.codes(scope.segment) == NOT_COUNTED
-        return self._spellings.take(scope.segment.ids(self._words.by) + blank * self._words.size)
+        return take(self._spellings, scope.segment.ids(self._words.by) + blank * self._words.size)
 
     def text(self, scope: Scope) -> Text:
-        tokens = self._spelled_types(scope).take(scope.segment.stream)
+        tokens = take(self._spelled_types(scope), scope.segment.stream)
         stream, edges = as_numpy(tokens.values), as_numpy(tokens.offsets)
         return Text(
             scope,
@@ -153,7 +166,7 @@ class Characters:
         return int(self._frequencies[1:].sum())
 
     def spelled(self, columns: Sequence[Ints]) -> pa.Array:
-        return pc.binary_join_element_wise(*(self._alphabet.take(c) for c in columns), "")
+        return pc.binary_join_element_wise(*(take(self._alphabet, c) for c in columns), scalar(""))
 
     def notes(self) -> tuple[str, ...]:
         return self._words.notes()

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from ordcorpus.analyses.counting.grouped_tokens import (
     GroupedRegions,
@@ -16,7 +15,7 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.messages import advise
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Ints, edges_of
+from ordcorpus.util.arrays import Ints, as_arrow, edges_of
 
 
 class OnLine(NamedTuple):
@@ -57,7 +56,7 @@ class CorpusParts:
             return
         if chunks > self.total:
             raise UsageError(f"{counted(self.total, self.unit)} cannot make {chunks:,} chunks")
-        self.labels = pa.array(np.arange(1, chunks + 1))
+        self.labels = as_arrow(np.arange(1, chunks + 1))
         self.sizes = np.diff(-(-np.arange(chunks + 1) * self.total // chunks))
 
     @property

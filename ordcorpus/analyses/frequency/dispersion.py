@@ -39,7 +39,7 @@ from ordcorpus.stats.dispersion import (
     gaps_within,
     part_sums,
 )
-from ordcorpus.util.arrays import NO_INTS, Floats, Ints, as_numpy
+from ordcorpus.util.arrays import NO_INTS, Floats, Ints, as_numpy, as_table, scalar, strings, take
 
 MOST_CHUNKS = 1_000_000
 
@@ -168,7 +168,7 @@ def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
     sums = part_sums(present * 0, counts[present], sizes[present], frequency, parts.total)
     columns = {"frequency": frequency, **evenness(sums, frequency, sizes)._asdict(), "arf": arf}
     each = {
-        "part": parts.labels.take(filled),
+        "part": take(parts.labels, filled),
         f"{parts.unit}s": sizes,
         "hits": counts,
         "per_million": per_million(counts * weight(hits), sizes),
@@ -180,8 +180,8 @@ def _of_hits(hits: Matches, parts: CorpusParts) -> Result:
         notes.append(f"A hit that has several values of {parts.field} counts in each part.")
     axis = f"hits per million {parts.unit}s"
     return Result(
-        _table(pa.array([hits.query]), columns),
-        {"parts": pa.table(each)},
+        _table(strings([hits.query]), columns),
+        {"parts": as_table(each)},
         notes=tuple(notes),
         chart=Chart(("part",), "per_million", axis, table="parts", widths=f"{parts.unit}s"),
     )
@@ -193,7 +193,7 @@ def _in_parts(hits: Matches, parts: CorpusParts) -> Ints:
     counts = np.zeros(len(groups) + 1, np.int64)
     counts[hit_counts.groups] = hit_counts.frequencies
     ours, theirs = (labels.cast(pa.string()) for labels in (parts.labels, groups.labels))
-    return counts[as_numpy(pc.index_in(ours, theirs).fill_null(-1))]
+    return counts[as_numpy(pc.index_in(ours, theirs).fill_null(scalar(np.int32(-1))))]
 
 
 def _along_the_line(hits: Matches, parts: CorpusParts) -> tuple[Floats, Ints]:
@@ -227,4 +227,4 @@ def _table(items: pa.Array, columns: dict[str, np.ndarray]) -> pa.Table:
     numbers = {
         n: scores(column) if column.dtype.kind == "f" else column for n, column in columns.items()
     }
-    return pa.table({"item": items, **numbers})
+    return as_table({"item": items, **numbers})

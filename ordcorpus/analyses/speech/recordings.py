@@ -11,7 +11,7 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.fields import document_rows, documents_at
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import Mask, as_mask, as_numpy
+from ordcorpus.util.arrays import Mask, as_arrow, as_mask, as_numpy, as_table
 
 
 @analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
@@ -36,7 +36,7 @@ def recordings(subcorpus: Subcorpus, *, per: Per = None) -> Result:
         field = grouping_field(index, per)
         if field.column is None or field.level != "document":
             raise UsageError(f'"{per}" may change within a recording; name a field of documents')
-        values = field.column.filter(kept)
+        values = field.column.filter(as_arrow(kept))
     groups = Groups(subcorpus, per, [values])
     numbers = groups.numbers(values)
     figures = {
@@ -46,7 +46,7 @@ def recordings(subcorpus: Subcorpus, *, per: Per = None) -> Result:
     named = groups.column(np.arange(len(groups)), list(figures))
     untimed = int((seconds == 0).sum())
     return Result(
-        pa.table(named | figures),
+        as_table(named | figures),
         notes=(f"Without any time: {counted(untimed, 'document')}.",) if untimed else (),
         chart=Chart(tuple(named), "minutes", "minutes") if named else None,
     )

@@ -10,7 +10,7 @@ from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.search.fields import speaker_rows
-from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy
+from ordcorpus.util.arrays import Floats, Ints, Mask, as_mask, as_numpy, scalar, take
 
 
 @dataclass(frozen=True)
@@ -43,7 +43,7 @@ class SpeechTimes:
         self.word_positions = segment.positions(index.word_types(segment))
         self.word_starts = _measured(*segment.times(self.word_positions, "start"))
         self.word_ends = _measured(*segment.times(self.word_positions, "end"))
-        table = segment.table("annotations").take(phrase_rows(segment))
+        table = take(segment.table("annotations"), phrase_rows(segment))
         firsts = as_numpy(table["first_token"])
         self.phrases = Regions(firsts, firsts + as_numpy(table["tokens"]))
         self.phrase_starts, self.phrase_ends = (
@@ -102,8 +102,8 @@ def phrase_rows(segment: Segment) -> Ints:
     """The annotations that gave the tokens, in their order."""
     table = segment.table("annotations")
     rows = np.flatnonzero(as_mask(table["first_token"].is_valid()))
-    starts, lengths = (as_numpy(table[name].take(rows)) for name in ("first_token", "tokens"))
-    is_speech = as_mask(pc.equal(segment.table("tiers")["role"], "speech"))
+    starts, lengths = (as_numpy(take(table[name], rows)) for name in ("first_token", "tokens"))
+    is_speech = as_mask(pc.equal(segment.table("tiers")["role"], scalar("speech")))
     is_speech = is_speech[as_numpy(table["tier"])[rows]]
     order = np.lexsort((-lengths, starts))
     rows, is_speech = rows[order], is_speech[order]

@@ -18,7 +18,18 @@ from ordcorpus.search.fields import Field
 from ordcorpus.search.match.probes import Marks
 from ordcorpus.search.plan.names import required_field, token_field
 from ordcorpus.search.spans.structures import SIGNS, outermost
-from ordcorpus.util.arrays import Floats, Ints, Mask, as_numpy, encode, gather, strings
+from ordcorpus.util.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    as_arrow,
+    as_numpy,
+    encode,
+    gather,
+    scalar,
+    strings,
+    take,
+)
 
 Numbers = Callable[[Segment, Ints, Marks], Floats]
 """A term's value at some tokens, NaN where it has none."""
@@ -65,7 +76,9 @@ class Terms:
     ) -> Callable[[Segment, Ints, Marks], Mask]:
         same = left.values is right.values
         on_the_right = (
-            None if same else as_numpy(pc.index_in(left.values, right.values).fill_null(-1))
+            None
+            if same
+            else as_numpy(pc.index_in(left.values, right.values).fill_null(scalar(np.int32(-1))))
         )
 
         def test(segment: Segment, positions: Ints, marks: Marks) -> Mask:
@@ -100,13 +113,17 @@ class Terms:
     def _of_field(self, field: Field) -> tuple[pa.Array, Any]:
         in_segment = partial(field.in_segment, self._index)
         everywhere = [in_segment(segment)[1].unique() for segment in self._index.segments]
-        values = pa.chunked_array([*everywhere, pa.array([""])], pa.string()).drop_null().unique()
+        values = pa.chunked_array([*everywhere, strings([""])], pa.string()).drop_null().unique()
 
         def lookup(segment: Segment, positions: Ints) -> Ints:
             regions, region_values = in_segment(segment)
             outer = outermost(regions)
             rows = np.append(
-                as_numpy(pc.index_in(region_values.filter(outer), values).fill_null(-1)),
+                as_numpy(
+                    pc.index_in(region_values.filter(as_arrow(outer)), values).fill_null(
+                        scalar(np.int32(-1))
+                    )
+                ),
                 np.int64(-1),
             )
             regions = regions[outer]
@@ -151,7 +168,7 @@ class Terms:
         elif function == "int":
             table = np.full(len(text.values), np.nan)
             rows = np.flatnonzero(as_numpy(pc.match_substring_regex(text.values, "[0-9]")))
-            table[rows] = np.array(list(map(as_number, text.values.take(rows).to_pylist())), float)
+            table[rows] = np.array(list(map(as_number, take(text.values, rows).to_pylist())), float)
         elif term.attribute in self._index.attributes and not term.flags:
             table = np.zeros(len(text.values))
             for segment in self._index.segments:

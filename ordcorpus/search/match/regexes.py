@@ -14,7 +14,7 @@ from ordcorpus.errors import QueryError
 from ordcorpus.language.words import fold_diacritics
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.ast import Comparison
-from ordcorpus.util.arrays import Mask, as_mask, strings
+from ordcorpus.util.arrays import Mask, as_mask, scalar, strings
 
 SECONDS_FOR_A_VALUE = 2
 SECONDS_FOR_ALL = 60
@@ -45,13 +45,13 @@ def escaped(text: str) -> str:
 def matching(values: pa.Array, comparison: Comparison, query: str) -> Mask:
     """Which values fit, from their first character to their last."""
     if (value := literal(comparison)) is not None:
-        return as_mask(pc.equal(values, value))
+        return as_mask(pc.equal(values, scalar(value)))
     pattern = composed(comparison.pattern)
     if "d" in comparison.flags:
         pattern = fold_diacritics(pattern)
-        values = strings(fold_diacritics("\0".join(values.fill_null("").to_pylist())).split("\0"))[
-            : len(values)
-        ]
+        values = strings(
+            fold_diacritics("\0".join(values.fill_null(scalar("")).to_pylist())).split("\0")
+        )[: len(values)]
     if "l" in comparison.flags:
         pattern = escaped(pattern)
     ignore_case = "c" in comparison.flags

@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 
 from ordcorpus.index.segment import Segment
 from ordcorpus.index.timeline import Link, on_axis
-from ordcorpus.util.arrays import Floats, Ints, Mask, as_arrow, as_mask, as_numpy, flat, gather
+from ordcorpus.util.arrays import (
+    Floats,
+    Ints,
+    Mask,
+    as_arrow,
+    as_mask,
+    as_numpy,
+    flat,
+    gather,
+    take,
+)
 
 
 class Stretches:
@@ -159,7 +169,7 @@ class Annotations(Stretches):
     }
 
     def column(self, name: str) -> pa.Array:
-        return flat(self.segment.table("annotations")[name]).take(self.annotations)
+        return take(flat(self.segment.table("annotations")[name]), self.annotations)
 
     def _on_axis(self, name: str) -> Ints:
         return as_numpy(self.column(name))

@@ -29,7 +29,7 @@ from ordcorpus.search.plan.names import (
     structure_names,
 )
 from ordcorpus.search.spans.stretches import Annotations, Documents, Pauses, Stretches, TokenRanges
-from ordcorpus.util.arrays import Floats, Ints, Mask, encode, gather, strings
+from ordcorpus.util.arrays import Floats, Ints, Mask, encode, gather, scalar, strings
 
 _TIMES = ("start", "end", "duration")
 SIGNS: dict[str, Callable[[Any, Any], Any]] = {
@@ -245,7 +245,7 @@ def check_test(test: Comparison | Bound, field: Field | str, query: str) -> None
 def passing(test: Comparison | Bound, values: pa.Array, query: str) -> Mask:
     if isinstance(test, Bound):
         return Filter(test.attribute, test.sign, (test.value,)).passes(values)
-    distinct, numbers = encode(values.fill_null(""))
+    distinct, numbers = encode(values.fill_null(scalar("")))
     return gather(matching(distinct, test, query) != test.negated, numbers)
 
 
