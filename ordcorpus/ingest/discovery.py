@@ -11,7 +11,10 @@ from pathlib import Path
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.archives import is_archive, members
 from ordcorpus.formats.io.compression import unpacked
-from ordcorpus.ingest.config import Importer
+from ordcorpus.formats.io.decoding import TextFile
+from ordcorpus.ingest.config import Importer, default_importers
+from ordcorpus.ingest.readers.texts import RunningTextReader
+from ordcorpus.ingest.readers.transcripts import reader_of_extension
 from ordcorpus.messages import advise, passage
 from ordcorpus.store.location import STORE_FILE
 from ordcorpus.util.paths import user_path
@@ -65,7 +68,8 @@ def discover(
     skip: Sequence[Path],
     known: Callable[[Path], Importer | None] = lambda _: None,
 ) -> DiscoveredFiles:
-    """Find the files. A `forced` importer takes any file that is named, whatever its extension.
+    """Find the files. A `forced` importer takes any file that is named, whatever its extension,
+    and a folder's files of its format that were saved as text.
 
     `known` gives the importer of a file that the corpus has already.
     """
@@ -87,7 +91,7 @@ def discover(
             if path in skipped or is_swept_up:
                 taken += named
                 continue
-            if importer is None and forced and chosen:
+            if importer is None and forced and (chosen or _is_saved_as_text(path, importers[0])):
                 importer = importers[0]
             elif importer is None and not forced:
                 importer = known(path)
@@ -114,6 +118,23 @@ def discover(
             nothing = f"there is no file to import here ({extensions})"
             discovered.refused[given] = nothing if given.exists() else "no such file or folder"
     return discovered
+
+
+def _is_saved_as_text(path: Path, importer: Importer) -> bool:
+    """Whether this file is refused as text, with the advice to name such an importer."""
+    if importer.is_tiered:
+        readers = [reader_of_extension(extension) for extension in importer.extensions]
+        signs = [reader.recognises for reader in readers if reader]
+    else:
+        signs = [importer.reader.recognises] if importer.reader.has_token_lines else []
+    usual = claimant(path, default_importers())
+    if not signs or usual is None or not isinstance(usual.reader, RunningTextReader):
+        return False
+    try:
+        start = TextFile(path, importer.encoding, language=importer.language).start
+    except (SourceError, OSError):
+        return False
+    return any(recognises(start) for recognises in signs)
 
 
 def _top_folder(given: Path) -> Path | None:

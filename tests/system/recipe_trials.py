@@ -178,3 +178,37 @@ def test_worker_processes_and_a_cluster_know_the_new_readers(tmp_path, write):
             corpus = ordcorpus.open(tmp_path / f"{name}.ordc", create=True, client=client)
             assert corpus.add("post", "talks", sizes=sizes).ok
             assert count(corpus, "went") == 103
+
+
+def add_a_speaker_in_elan(talks):
+    talks.export("elan", to="eaf")
+    edited = Eaf("elan/walk.eaf")
+    edited.add_tier("Carol", part="Carol")
+    edited.add_annotation("Carol", 4500, 5500, "and then we had some tea")
+    edited.to_file("elan/walk.eaf")
+
+
+@pytest.mark.parametrize("options", [{}, {"forget_options": True}, {"lang": "en"}])
+def test_a_stale_file_of_another_format_does_not_change_the_importer(talks, options):
+    add_a_speaker_in_elan(talks)
+    assert rows(talks.add("elan"), "status") == ["replaced"]
+    [row] = talks.add("talks", **options)
+    assert row["status"] == ("replaced" if "lang" in options else "unchanged")
+    assert count(talks, "tea") == 1
+
+
+def test_of_two_formats_in_one_import_the_edited_file_chooses_the_importer(talks):
+    add_a_speaker_in_elan(talks)
+    Path("elan").rename("updated")
+    assert rows(talks.add(["talks", "updated"]), "status")[-1] == "replaced"
+    assert count(talks, "tea") == 1
+
+
+def test_a_side_that_is_taken_whole_is_not_called_merged(talks, write):
+    add_a_speaker_in_elan(talks)
+    talks.add("elan")
+    write("talks/walk.turns", TURNS.replace("home", "away"))
+    [row] = talks.add("talks", prefer="file")
+    assert row["status"] == "replaced" and "merged with" not in row["message"]
+    assert "now read as turns" in row["message"]
+    assert (count(talks, "away"), count(talks, "tea")) == (1, 0)

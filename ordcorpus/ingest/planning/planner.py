@@ -51,6 +51,8 @@ class Planner:
         self._prepare(revised)
         for plan in revised:
             (self._transcripts if self._is_transcript(plan) else self._texts).revise(plan)
+            if self._is_transcript(plan):
+                self._read_as_its_format(plan)
             self._conclude(plan)
         self._complete([plan for plan in revised if plan.must_read])
         return plans
@@ -148,6 +150,21 @@ class Planner:
         )
         self._similarity.load_texts(p.old for p in changed if p.old and not self._is_transcript(p))
         self._similarity.of_stored([(p.old, f) for p in transcripts if p.old for f in p.old.files])
+
+    def _read_as_its_format(self, plan: ImportPlan) -> None:
+        """Among files of several formats, the one whose content is kept chooses the importer."""
+        assert plan.old
+        hashes = {file.sha256 for file in plan.files}
+        kept = [a for a in plan.arrivals if a.status in ("replaced", "merged")]
+        kept = kept or [a for a in plan.arrivals if a.file.sha256 in hashes]
+        stored = self._memory.importer_of(plan.old)
+        extensions = [kept[-1].path.suffix] if kept else stored.extensions
+        first = plan.arrivals[0]
+        paths = [first.path.with_name(first.path.stem + extension) for extension in extensions]
+        if paths and not any(map(plan.settings.importer.claims, paths)):
+            settings = self._memory.for_stored(plan.old, paths[0], first.folder_depth)
+            if settings.importer.is_tiered:
+                plan.settings = settings
 
     def _conclude(self, plan: ImportPlan) -> None:
         """Decide whether the source is read anew, and what its history will say."""

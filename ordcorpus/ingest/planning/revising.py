@@ -114,7 +114,12 @@ class Revision:
             self.superseded.append(incoming)
             note = "" if merged.clashes else "the corpus has its changes already"
             return arrival.settle("unchanged", note)
-        if kept := len(changes(base, ours)):
+        if merged.clashes:
+            # The changes that lost a clash are gone.
+            kept = len(changes(theirs, self._snapshot(merged.content, incoming.path)))
+        else:
+            kept = len(changes(base, ours))
+        if kept:
             arrival.notes.append(f"merged with {counted(kept, 'change')} made meanwhile")
         return self._advance(arrival, incoming, SourceFile.holding(incoming.path, merged.content))
 

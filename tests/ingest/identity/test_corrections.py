@@ -484,3 +484,15 @@ def test_documents_stay_themselves_when_files_are_split_and_joined(corpus, write
     assert not with_ids or names(corpus) == keys[:7]
     assert rows(corpus.sql("SELECT name FROM sources"), "name") == ["joined"]
     assert rows(corpus.verify(), "status") == ["ok", "ok"]
+
+
+def test_a_merge_counts_only_the_changes_that_it_keeps(write, tmp_path):
+    def version(*labels):
+        return textgrid({"text": one_after_another(*labels, "and so on", "to the very end")})
+
+    corpus = ordcorpus.open(tmp_path / "c", create=True)
+    corpus.add(write("ann/talk.TextGrid", version("we went", "home")))
+    corpus.add(write("bob/talk.TextGrid", version("we ran", "away")), into="talk")
+    [row] = corpus.add(write("ann/talk.TextGrid", version("we drove", "home")), prefer="file")
+    assert "merged with 1 change made meanwhile" in row["message"]
+    assert [len(corpus.search(word)) for word in ("drove", "ran", "away")] == [1, 0, 1]

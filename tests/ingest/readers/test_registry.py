@@ -86,3 +86,23 @@ def test_estimated_times_stay_estimated_and_keep_their_values_on_every_way_out(w
     assert in_elan == [(0, 1000, "we"), (1000, 2000, "went")]
     [tier] = TranscriptFile(exported.read_bytes(), exported).document().tiers
     assert [a.timing for a in tier.annotations] == ["unaligned"] * 2
+
+
+@pytest.mark.parametrize(
+    ("content", "importer"),
+    [
+        (eaf(TIERS), "elan"),
+        (textgrid(TIERS), "praat"),
+        ("# sent_id = 1\n1\thome\thome\tNOUN\t_\t_\t0\troot\t_\t_\n\n", "conllu"),
+    ],
+    ids=["elan", "praat", "conllu"],
+)
+def test_the_advice_works_for_a_folder_of_files_saved_as_text(content, importer, write, tmp_path):
+    folder = write("talks/talk.txt", content).parent
+    corpus = ordcorpus.open(tmp_path / "c", create=True)
+    [row] = corpus.add(folder)
+    assert row["message"].endswith(f'use importer="{importer}"')
+    write("talks/readme.txt", "These were recorded at home.")
+    assert rows(corpus.add(folder, importer=importer), "status") == ["imported"]
+    assert rows(corpus.add(folder), "status") == ["unchanged"]
+    assert len(corpus.search("home")) == 1
