@@ -11,12 +11,20 @@ log = logging.getLogger("ordcorpus")
 class OrdcorpusError(Exception):
     """Anything that ordcorpus refuses to do.
 
-    `str(error)` keeps the references of a `Message`, so that an interface can spell them.
+    `str(error)` is plain text, in Python's terms. Code that passes it on uses `message`.
     """
 
+    def __init__(self, *args: object) -> None:
+        super().__init__(*(str(arg) if isinstance(arg, str) else arg for arg in args))
+        self._text = args[0] if len(args) == 1 else None
+
+    @property
+    def message(self) -> str:
+        """The text with its references to options, which each interface spells in its own way."""
+        return self._text if isinstance(self._text, str) else super().__str__()
+
     def __str__(self) -> str:
-        is_text = len(self.args) == 1 and isinstance(self.args[0], str)
-        return self.args[0] if is_text else super().__str__()
+        return str(self.message)
 
 
 class UsageError(OrdcorpusError, ValueError):
@@ -30,7 +38,8 @@ class QueryError(UsageError):
         super().__init__(cause, query, start, end, advice)
         self.cause, self.query, self.start, self.end, self.advice = cause, query, start, end, advice
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         from rich.cells import cell_len
 
         line = "".join(char if char.isprintable() else " " for char in self.query)
@@ -52,12 +61,18 @@ class SourceError(OrdcorpusError):
         """The place and the cause, for a report that names the file already."""
         return f"line {self.line}: " + self.cause if self.line else self.cause
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         return f"{self.path}: " + self.reason
 
 
 class StoreError(OrdcorpusError):
     """The database cannot be reached, read or written."""
+
+
+def message_of(error: Exception) -> str:
+    """An error's text, with its references to options if it is one of ours."""
+    return error.message if isinstance(error, OrdcorpusError) else str(error)
 
 
 def listing(items: Iterable[str], most: int = 12) -> str:

@@ -9,8 +9,8 @@ word is an attribute; use by="word", not `per`
 >>> COMMAND_LINE(message)
 'word is an attribute; use --by word, not --per'
 
-An f-string and `str.join` give plain text, in Python's terms. So add to a message, or to an
-error's, with `+` and `join_messages`.
+An f-string, `str` and `str.join` give plain text, in Python's terms. So add to a message, or to
+an error's `message`, with `+` and `join_messages`.
 """
 
 import json
@@ -34,6 +34,8 @@ class Option(NamedTuple):
     """Whether a shell needs the value in quotes."""
     metavar: str = ""
     """What stands for the value in a command, if none is suggested."""
+    step: str = ""
+    """The analysis that takes it, if that follows another in one request."""
 
     @property
     def values(self) -> tuple[str | int | float, ...]:
@@ -137,6 +139,16 @@ def edited(message: str, edit: Callable[[str], str]) -> str:
     if not isinstance(message, Message):
         return edit(message)
     return Message(*(edit(part) if isinstance(part, str) else part for part in message.parts))
+
+
+def of_step(message: str, step: str, names: Collection[str]) -> str:
+    """Mark the references to these options as those of a later step in a chain."""
+    return Message(
+        *(
+            part._replace(step=step) if isinstance(part, Option) and part.name in names else part
+            for part in _parts(message)
+        )
+    )
 
 
 def without_topic(topic: TextTopic, message: str) -> str:

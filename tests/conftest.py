@@ -51,7 +51,7 @@ def _references_are_kept():
     """In an f-string, a message's options would reach every interface in Python's terms."""
 
     def formatted(value, specification):
-        text = value if isinstance(value, str) else str(value)
+        text = value if isinstance(value, str) else value.message
         caller = inspect.currentframe().f_back.f_globals["__name__"]
         has_references = COMMAND_LINE(text) != text
         if has_references and caller.startswith("ordcorpus."):

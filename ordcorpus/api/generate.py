@@ -90,10 +90,12 @@ def defined_analyses() -> list[Analysis]:
 
 def _chainable_class(analysis: Analysis) -> str | None:
     """The name of the class that offers the analyses which fit its result, if any do."""
-    if analysis.gives is None:
+    if not analysis.gives:
         return None
+    if len(analysis.gives) > 1:
+        return f"{camel_case(analysis.name)}Result"
     if analysis.result_type is Result:
-        return f"{camel_case(analysis.gives.name)}Result"
+        return f"{camel_case(analysis.gives[0].name)}Result"
     return f"{analysis.result_type.__name__}Result"
 
 
@@ -184,29 +186,33 @@ class _Sources:
 
     def results(self) -> str:
         """`TableResult` has every analysis of a table, and the other classes borrow what fits."""
-        shapes: dict[str, tuple[type, TableKind]] = {}
+        shapes: dict[str, tuple[type, tuple[TableKind, ...]]] = {}
         for analysis in self._analyses:
-            if (name := _chainable_class(analysis)) and analysis.gives:
+            if name := _chainable_class(analysis):
                 shape = (analysis.result_type, analysis.gives)
                 if shapes.setdefault(name, shape) != shape:
                     raise ValueError(f"{analysis.name}: {name} already holds {shapes[name][1]}")
         takers = [method for method in self._methods if InputTable in method.subjects]
         classes: list[str] = []
-        for name, (base, kind) in shapes.items():
+        for name, (base, kinds) in shapes.items():
             bases = "ChainableResult" if base is Result else f"{base.__name__}, ChainableResult"
-            if kind is TableKind.TABLE:
+            if TableKind.TABLE in kinds:
                 members = [self._source(method, "self: ChainableResult") for method in takers]
             else:
-                fitting = (analysis.name for analysis in self._analyses if kind in analysis.takes)
+                fitting = (a.name for a in self._analyses if set(kinds) & set(a.takes))
                 members = ["\n".join(f"{taker} = TableResult.{taker}" for taker in fitting)]
-            source = _class(f"{name}({bases})", f"Holds {kind}.", [_SIDE, *members])
-            classes.insert(0 if kind is TableKind.TABLE else len(classes), source)
+            source = _class(f"{name}({bases})", f"Holds {' or '.join(kinds)}.", [_SIDE, *members])
+            classes.insert(0 if TableKind.TABLE in kinds else len(classes), source)
         counting = {_chainable_class(analysis) for analysis in self._analyses if analysis.drilldown}
-        for name, (_, kind) in shapes.items():
-            if name in counting or kind is TableKind.TABLE:
+        for name, (_, kinds) in shapes.items():
+            if name in counting or TableKind.TABLE in kinds:
                 heading = f"{name}WithHits(ResultWithHits[SomeHits], {name})"
                 classes.append(
-                    _class(heading, f"Holds {kind}, and leads to hits.", [_SIDE_WITH_HITS])
+                    _class(
+                        heading,
+                        f"Holds {' or '.join(kinds)}, and leads to hits.",
+                        [_SIDE_WITH_HITS],
+                    )
                 )
         return _file(
             "The results that further analyses can be run on.",

@@ -50,7 +50,7 @@ def check(
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
 ) -> CheckReport:
-    """Check ELAN and Praat files, folders and patterns, without importing them.
+    """Check transcript files, folders and patterns, without importing them.
 
     The result has a row for each finding, and is not `ok` if one is an error.
 
@@ -92,7 +92,7 @@ def check_corpus(
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
 ) -> CheckReport:
-    """Check the ELAN and Praat files as they were imported, each by its own importer's rules.
+    """Check the transcripts as they were imported, each by its own importer's rules.
 
     Example:
         >>> corpus.check().ok

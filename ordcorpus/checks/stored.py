@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from ordcorpus.checks.sources import CheckedSource, File, tier_importer
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.config import Importer, stored_importer
+from ordcorpus.messages import join_messages
 from ordcorpus.model.sources import home_of
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import StrPath
@@ -74,8 +75,8 @@ def stored_transcripts(
         with_bytes = listings.stored_files(database, selected)
         described = Described.of(database)
     if not selected:
-        notes = " ".join(subcorpus.notes)
-        raise UsageError(f"there is no ELAN or Praat file to check in this corpus. {notes}".strip())
+        cause = "there is no transcript to check in this corpus."
+        raise UsageError(join_messages(" ", [cause, *subcorpus.notes]))
     sources = []
     for source, (name, rules) in selected.items():
         contents = {file.extension: file.content for file in with_bytes[source]}

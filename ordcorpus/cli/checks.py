@@ -35,7 +35,7 @@ def _check_parameters() -> list[click.Parameter]:
 def check_command(
     paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
 ) -> None:
-    """Find faults in ELAN and Praat files, folders and patterns, or in a corpus.
+    """Find faults in transcript files, folders and patterns, or in a corpus.
 
     -o report.html gives a page to work through. The files are never changed. The exit status
     is 1 if a finding is an error.

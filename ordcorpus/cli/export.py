@@ -43,7 +43,7 @@ def export_command(
     where: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Write a dataset, ELAN and Praat files, or WAV clips of hits, into a folder.
+    """Write a dataset, transcripts, or WAV clips of hits, into a folder.
 
     The report names whatever a format could not hold. Source files and recordings are never
     overwritten. A file that fails is refused while the others go on, and the exit status is then 1.

@@ -8,6 +8,7 @@ import click
 from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.cli.parameter_types import FILE
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import COMMAND_LINE
 from ordcorpus.results.overwriting import protect_sources
 
 
@@ -35,7 +36,7 @@ def typed_and_listed(
         listed, notes = read_word_list(file, encoding)
         values += listed
         for note in notes:
-            click.echo(f"{file}: {note}.", err=True)
+            click.echo(f"{file}: {COMMAND_LINE(note)}.", err=True)
     if not values:
         raise UsageError(f"name a {parameter.help.listed_in_file}, or a file of them with --file")
     return values

@@ -25,7 +25,7 @@ from ordcorpus.cli.samples import samples_command
 from ordcorpus.cli.service import serve_command
 from ordcorpus.cli.studies import run_command
 from ordcorpus.cli.users import user_command
-from ordcorpus.errors import OrdcorpusError, UsageError
+from ordcorpus.errors import OrdcorpusError, UsageError, message_of
 from ordcorpus.messages import COMMAND_LINE
 from ordcorpus.util.interruption import interruptible
 from ordcorpus.util.tuning import tune_interpreter
@@ -73,7 +73,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (OrdcorpusError, OSError) as error:
-            click.echo(f"Error: {COMMAND_LINE(str(error))}", err=True)
+            click.echo(f"Error: {COMMAND_LINE(message_of(error))}", err=True)
             raise SystemExit(2 if isinstance(error, UsageError) else 1) from None
 
 

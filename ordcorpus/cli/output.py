@@ -81,7 +81,7 @@ class Output:
             protect_sources(self.path, None, map(Path, result.table["file"].to_pylist()))
         result = result.side(self.table) if self.table else result
         result = result.head(self.limit if result.is_shown_whole else self.rows)
-        names_side_tables = any(mentions(note, "table") for note in result.notes)
+        names_side_tables = any(mentions(note, "table") for note in result._note_messages)
         result = result._worded(COMMAND_LINE)
         notes = list(result.notes)
         if self.path:

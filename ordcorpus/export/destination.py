@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 import pyarrow as pa
 
-from ordcorpus.errors import UsageError, counted
+from ordcorpus.errors import UsageError, counted, message_of
 from ordcorpus.messages import advise, join_messages
 from ordcorpus.model.sources import home_of
 from ordcorpus.results.atomic_files import replacing
@@ -72,7 +72,7 @@ class Destination:
                 with replacing(self.folder / name) as file:
                     file.write(data)
         except (UsageError, OSError) as error:
-            return "refused", str(error)
+            return "refused", message_of(error)
         return status, cause
 
     def deliver(

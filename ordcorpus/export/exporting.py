@@ -26,7 +26,7 @@ from ordcorpus.version import VERSION
 @interruptible()
 @showing_progress()
 def export(subject: Subcorpus | Matches, folder: StrPath, options: ExportOptions) -> Result:
-    """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
+    """Write a dataset, transcripts, or WAV clips of hits, and report on each file.
 
     A transcript or recording that fails is refused while the others go on; the result is then
     not `ok`.
@@ -59,8 +59,8 @@ def _export_files(subject: Subcorpus | Matches, folder: Path, options: ExportOpt
     if to != "wav" and not subcorpus.takes_whole_documents:
         if not options.whole_documents:
             raise UsageError(
-                f"{' and '.join(map(str, subcorpus.filters))} picks parts of documents, but ELAN "
-                "and Praat files are written whole, with everyone's speech; "
+                f"{' and '.join(map(str, subcorpus.filters))} picks parts of documents, but "
+                "transcripts are written whole, with everyone's speech; "
                 + advise("add {whole_documents} if you want that", whole_documents=True)
             )
         notes.append("The files hold whole documents, with the speech of every speaker in them.")

@@ -53,7 +53,7 @@ def verify(location: Location) -> Faults:
                 is_current = manifest and manifest.revision == read_revision(database)
                 _compare(database, _Shown(folder, manifest if is_current else None), faults)
         except StoreError as error:
-            faults.store.append(str(error))
+            faults.store.append(error.message)
         if faults.is_read_only:
             return faults
         if faults.index and not faults.store:

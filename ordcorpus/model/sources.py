@@ -15,7 +15,7 @@ class SourceFile:
     sha256: str
     size: int
     packed: bytes | None = None
-    """An ELAN or Praat file's bytes, compressed with Zstandard, if they are at hand."""
+    """A transcript's bytes, compressed with Zstandard, if they are at hand."""
 
     @classmethod
     def holding(cls, path: Path, content: bytes) -> "SourceFile":

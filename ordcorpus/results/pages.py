@@ -12,4 +12,4 @@ def format_or_page(path: Path) -> str:
     try:
         return format_of(path)
     except UsageError as error:
-        raise UsageError(f"{error}, or .html for a page") from None
+        raise UsageError(error.message + ", or .html for a page") from None

@@ -17,7 +17,7 @@ from ordcorpus.results.deferred import deferrable
 from ordcorpus.results.overwriting import protect_sources
 from ordcorpus.results.pages import format_or_page
 from ordcorpus.results.templating import render
-from ordcorpus.results.wording import worded_table
+from ordcorpus.results.wording import by_text, worded_table
 from ordcorpus.store.location import Location
 from ordcorpus.util.paths import output_path
 
@@ -59,13 +59,19 @@ class Result:
     inputs: tuple[Path, ...] = ()
     """The other files that it was made from."""
     messages: Mapping[str, str] = field(default_factory=dict)
-    """The cells that name options, by their text."""
+    """The cells and notes that name options, by their text."""
     last_needed_column: str | None = field(default=None, kw_only=True)
     """A narrow screen may leave out the columns after this one."""
     verbatim: bool = field(default=False, kw_only=True)
     """Whether the user chose the columns, so that a screen leaves out none."""
     row_hits: Any = field(default=None, kw_only=True, compare=False)
     """The analysis's `RowHits`, if the rows count occurrences."""
+
+    def __post_init__(self) -> None:
+        # Users get plain strings, which any library can store.
+        if references := by_text(self.notes):
+            object.__setattr__(self, "messages", {**self.messages, **references})
+            object.__setattr__(self, "notes", tuple(map(str, self.notes)))
 
     # Hidden from type checkers, which would take it to mean that any attribute exists.
     if not TYPE_CHECKING:
@@ -78,6 +84,11 @@ class Result:
                 advice = "; the rows of this table do not lead to hits"
             raise missing_attribute(self, name, advice)
 
+    @property
+    def _note_messages(self) -> tuple[str, ...]:
+        """The notes with their references to options, for passing on."""
+        return tuple(self.messages.get(note, note) for note in self.notes)
+
     def _worded(self, wording: Wording) -> Self:
         """With options named as another interface than Python names them."""
         return replace(
@@ -86,7 +97,7 @@ class Result:
             tables={n: worded_table(t, self.messages, wording) for n, t in self.tables.items()}
             if self.messages
             else self.tables,
-            notes=tuple(map(wording, self.notes)),
+            notes=tuple(map(wording, self._note_messages)),
             messages={},
         )
 

@@ -1,4 +1,4 @@
-"""The cells of a report that name options. Arrow keeps only their text, so a result keeps them."""
+"""The cells and notes that name options. They hold only text, so a result keeps the messages."""
 
 from collections.abc import Iterable, Mapping
 
@@ -10,8 +10,8 @@ _MESSAGE_COLUMNS = ("message", "mend", "problem", "description")
 
 
 def by_text(cells: Iterable[str | None]) -> dict[str, str]:
-    """The cells that are messages, by their text, as `Result.messages` wants them."""
-    return {cell: cell for cell in cells if isinstance(cell, Message)}
+    """Those that are messages, by their text, as `Result.messages` wants them."""
+    return {str(cell): cell for cell in cells if isinstance(cell, Message)}
 
 
 def worded_table(table: pa.Table, messages: Mapping[str, str], wording: Wording) -> pa.Table:

@@ -96,6 +96,6 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str]]:
         causes = (f"{fault['loc'][-1]}: {fault['msg']}" for fault in error.errors())
         return 400, "; ".join(causes), {}
     if isinstance(error, UsageError | SourceError):
-        return 400, str(error), {}
+        return 400, error.message, {}
     log.error("%s", indented(str(error)))
     return 500, FAILED, {}

@@ -21,7 +21,7 @@ ANSWERS = [
     Parameter("into", str, (), None, Help("The document that it is a version of.")),
 ]
 TO_RESTORE = [
-    Parameter("document", str, (), inspect.Parameter.empty, Help("An ELAN or Praat document.")),
+    Parameter("document", str, (), inspect.Parameter.empty, Help("A transcript's document.")),
     Parameter(
         "version", int, (), inspect.Parameter.empty, Help("The version to make the current one.", 1)
     ),

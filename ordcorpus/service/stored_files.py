@@ -1,4 +1,4 @@
-"""Checking and handing out the ELAN and Praat files that a corpus holds, in a worker."""
+"""Checking and handing out the transcripts that a corpus holds, in a worker."""
 
 import json
 import shutil
@@ -32,7 +32,7 @@ def zipped_files(
     subcorpus = corpus.where(*where, **({"document": list(documents)} if documents else {}))
     report = subcorpus.export(folder := scratch / "files", whole_documents=True)
     if all(row["status"] == "refused" for row in report):
-        raise UsageError("no ELAN or Praat file was imported for these documents")
+        raise UsageError("no transcript was imported for these documents")
     left_out = [row["document"] for row in report if row["status"] == "refused"]
     about = {**report.provenance, "not exported": list(filter(None, left_out))}
     text = json.dumps(about, ensure_ascii=False, indent=2, default=str)

@@ -19,7 +19,8 @@ class ServiceWording(Wording):
         value = "true" if option.value is True else ", ".join(map(str, option.values))
         if option.name == "into":
             value = "DOCUMENT"
-        return f"{option.name}={value}" if value else f"`{option.name}`"
+        name = f"{option.step}.{option.name}" if option.step else option.name
+        return f"{name}={value}" if value else f"`{name}`"
 
     def command(self, command: Command) -> str:
         if command.option is None or command.name == "remove":

@@ -41,7 +41,7 @@ def key_faults(database: Database) -> Iterator[str]:
 
 
 def file_faults(database: Database) -> Iterator[str]:
-    """The ELAN and Praat files that would not come back as they went in."""
+    """The transcripts that would not come back as they went in."""
     with_tiers = sa.select(schema.documents.c.source_id).where(schema.documents.c.tiers > 0)
     kept = {*database.execute(with_tiers).scalars(), *listings.transcript_sources(database)}
     for source in listings.stored_sources(database):

@@ -52,7 +52,7 @@ def stored_sources(database: Database) -> list[StoredSource]:
 def stored_files(
     database: Database, sources: Iterable[StoredSource]
 ) -> dict[StoredSource, list[SourceFile]]:
-    """The files of ELAN and Praat sources with their bytes, as they are now."""
+    """The files of transcripts with their bytes, as they are now."""
     by_id, pieces = {source.id: source for source in sources}, schema.file_pieces
     packed: dict[tuple[int, str], list[bytes]] = defaultdict(list)
     if by_id:
@@ -80,7 +80,7 @@ def timed_labels(database: Database, source_ids: Iterable[int]) -> pa.Table:
 
 
 def transcript_sources(database: Database) -> set[int]:
-    """The ids of the sources that are ELAN or Praat files."""
+    """The ids of the sources that are transcripts."""
     return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from ordcorpus.errors import StoreError, log
+from ordcorpus.errors import StoreError, log, message_of
 from ordcorpus.messages import command
 from ordcorpus.store import schema
 from ordcorpus.store.connect import DUCKDB_SETTINGS, transaction
@@ -42,7 +42,10 @@ def scrub(location: Location) -> None:
     except (StoreError, OSError) as error:
         raise StoreError(
             "what was removed is out of the corpus, but still in the database's free space: "
-            f"{error}. When that is put right, " + command("verify") + " erases it."
+            + message_of(error)
+            + ". When that is put right, "
+            + command("verify")
+            + " erases it."
         ) from error
 
 

@@ -26,8 +26,7 @@ class TranscriptHistory:
         self.current = listings.files_of(database, self.source)
         if not all(file.packed for file in self.current):
             raise UsageError(
-                f'"{document}" is a text, and only the earlier versions of ELAN and Praat files '
-                "are kept"
+                f'"{document}" is a text, and only the earlier versions of transcripts are kept'
             )
         self._contents = history.Contents(database, self.source, self.current)
         [self.last] = history.last_versions(database, [self.source.id]).values()

@@ -62,7 +62,7 @@ class Writer:
             self.database.insert(schema.importers, [{"id": importer_id, "definition": definition}])
 
     def save_source(self, source: StoredSource, old: StoredSource | None = None) -> None:
-        """Store a source's name, options and files. New ELAN and Praat files need their bytes."""
+        """Store a source's name, options and files. New transcripts need their bytes."""
         self._sources.append(source)
         known = {file.sha256 for file in old.files} if old else set()
         self.changed |= old is None or _shown(old) != _shown(source)

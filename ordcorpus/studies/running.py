@@ -38,7 +38,7 @@ def study_result(study: Study, subject: Subcorpus | InputTable, options: dict[st
         return _Run(study, subject, options).result()
     except UsageError as error:
         needs = "\nThis study is for " + study.needs + "." if study.needs else ""
-        raise UsageError(f"{study.name}: " + str(error) + needs) from None
+        raise UsageError(f"{study.name}: " + error.message + needs) from None
 
 
 class _Run:
@@ -60,12 +60,12 @@ class _Run:
         study, subject = self._study, self._subject
         self._check_words()
         main = self._table(study, study.options | self._options)
-        tables, notes = dict(main.tables), [*main.notes, *study.notes]
+        tables, notes = dict(main.tables), [*main._note_messages, *study.notes]
         for name, table in study.tables.items():
             try:
                 tables[name] = self._side_table(table, main.table)
             except UsageError as error:
-                notes.append(f'There is no table "{name}": ' + str(error))
+                notes.append(f'There is no table "{name}": ' + error.message)
         if tables:
             notes.append(advise("Side tables, for {table}: ") + f"{listing(tables)}.")
         provenance = {

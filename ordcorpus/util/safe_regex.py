@@ -49,7 +49,7 @@ def naming_slow_pattern(importer: str, source: Path | str) -> Iterator[None]:
     try:
         yield
     except SlowPatternError as error:
-        raise UsageError(f'the importer "{importer}", reading {source}: {error}') from None
+        raise UsageError(f'the importer "{importer}", reading {source}: ' + error.message) from None
 
 
 class Expression:

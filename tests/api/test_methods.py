@@ -6,9 +6,12 @@ import pydoc
 import subprocess
 import sys
 
+import pyarrow as pa
 import pytest
 
 import ordcorpus
+from ordcorpus.analyses.framework import definition
+from ordcorpus.analyses.framework.definition import Limit, Topic
 from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.api.generate import generated_files
@@ -55,6 +58,46 @@ def test_a_result_offers_only_what_fits_it(make_corpus):
     assert {"fit", "spectrum", "vocabulary"} <= analyses_of(corpus.freq().head(3))
     assert not {"classify", "dendrogram"} & analyses_of(corpus.freq())
     assert {"classify", "dendrogram"} <= analyses_of(corpus.features())
+
+
+def test_a_table_may_be_of_several_kinds(make_corpus):
+    texts = ("The cat sat. The cat ran.", "The dog sat down.", "Yesterday everybody understood.")
+    corpus = make_corpus(*texts, lang="en")
+    following = corpus.search('"the"%c').count(by="lc@+1")
+    assert [(row["m"], row["Vm"]) for row in following.spectrum()] == [(1, 1), (2, 1)]
+    assert [(row["tokens"], row["types"]) for row in following.vocabulary()] == [(3, 2)]
+    assert "classify" not in analyses_of(following)
+    lengths = corpus.readability(per="document")
+    assert len(lengths.explore(dimensions=2)) == len(lengths.readability()) == 3
+    assert len(lengths.explore(dimensions=2).dendrogram()) == 3
+    for table in corpus.timing(per="speaker"), corpus.vocabulary(per="document"), corpus.quality():
+        assert {"fit", "dendrogram", "explore"} <= analyses_of(table)
+    assert "phonosemantics" in analyses_of(corpus.search("cat").collocates())
+
+
+def test_a_result_that_offers_analyses_keeps_its_picture():
+    texts = {"text": list("abcd"), "author": list("xxyy"), "the": [1, 2, 8, 9], "of": [4, 1, 3, 2]}
+    table = ordcorpus.table(texts)
+    assert len(table.contrast(label="author").plot().axes) == 2
+    assert table.explore().plot().axes[0].get_xlabel().startswith("PC1")
+
+
+def test_a_table_that_its_limit_cuts_never_passes_as_whole(make_corpus):
+    @definition.analysis(topic=Topic.WORDS)
+    def letters(subcorpus: Subcorpus, *, limit: Limit = None) -> ordcorpus.Result:
+        return ordcorpus.Result(pa.table({"item": list("abc"), "frequency": [3, 2, 1]})[:limit])
+
+    subcorpus = make_corpus(TEXT)._subject()
+    assert [letters(subcorpus, limit=limit).total for limit in (0, 2, 3, 4, None)] == [3] * 5
+    with pytest.raises(ordcorpus.UsageError, match="only 2 of 3 rows"):
+        ordcorpus.table(letters(subcorpus, limit=2)).spectrum()
+
+
+def test_a_switch_may_be_one_or_zero(make_corpus):
+    corpus = make_corpus("Yes, no.")
+    assert [len(corpus.freq(all_tokens=switch)) for switch in (0, 1)] == [2, 4]
+    with pytest.raises(ordcorpus.UsageError, match="must be a bool"):
+        corpus.freq(all_tokens=2)
 
 
 def test_any_result_can_be_made_a_table_and_keeps_its_origin(make_corpus):

@@ -102,8 +102,8 @@ def test_references_survive_joining_and_pickling():
         QueryError("b", "c", 0, 1, message),
     ):
         sent = pickle.loads(pickle.dumps(error))
-        assert COMMAND_LINE(str(sent)).endswith("--by {by} is text; so use --by lc.")
-        assert API(str(sent)).endswith("--by {by} is text; so use by=lc.")
+        assert COMMAND_LINE(sent.message).endswith("--by {by} is text; so use --by lc.")
+        assert API(sent.message).endswith("--by {by} is text; so use by=lc.")
 
 
 def page_text(running, view, **parameters):
@@ -134,6 +134,51 @@ def test_one_note_through_every_interface(service, run):  # noqa: F811
     assert "--chunks N makes" in said
     assert "`chunks` makes" in " ".join(api(service, "dispersion", where=one)["notes"])
     assert "“Chunks” makes" in page_text(service, "analyses/dispersion", where=one, run="1")
+
+
+def test_python_gets_plain_strings(service):  # noqa: F811
+    result = service.corpus().where("document=ordS03-02").dispersion()
+    with pytest.raises(UsageError) as caught:
+        service.corpus().freq(per="word")
+    texts = [*result.notes, *result.head(1).notes, str(caught.value), *caught.value.args]
+    assert {type(text) for text in texts} == {str}
+
+
+def test_a_later_step_is_advised_with_its_prefix(service):  # noqa: F811
+    chain = {"per": "speaker", "then": "dendrogram"}
+    ignored = []
+    while "error" in (
+        followed := api(service, "timing", **chain, **{"dendrogram.ignore": ignored})
+    ):
+        [column] = re.findall(r"give dendrogram\.ignore=(\w+)", followed["error"])
+        assert column not in ignored
+        ignored.append(column)
+    assert "articulation_rate" in ignored
+    assert "`dendrogram.only` names those to use." in " ".join(followed["notes"])
+
+
+def test_an_earlier_steps_note_keeps_its_options(service):  # noqa: F811
+    answer = api(service, "dispersion", where="document=ordS03-02", then="spectrum")
+    assert "`chunks` makes" in " ".join(answer["notes"])
+    chain = {"where": "document=ordS03-02", "then": "fit", "fit.model": "zipf-mandelbrot"}
+    chain |= {"fit.y": "frequency", "run": "1"}
+    assert "“Chunks” makes" in page_text(service, "analyses/dispersion", **chain)
+
+
+def test_the_cause_of_a_failed_fit_is_worded_too(service, run, write):  # noqa: F811
+    table = write("means.csv", "x,y\n5,1.5\n9,1.8\n14,2.1\n20,2.2\n")
+    assert "a smaller --pool," in run("fit", "arens-altmann", table).stderr
+    chain = {"lang": "ru", "then": "fit", "fit.model": "arens-altmann"}
+    assert "a smaller `fit.pool`," in api(service, "arens", **chain)["error"]
+    assert "a smaller “Pool”," in page_text(service, "analyses/arens", **chain, run="1")
+
+
+def test_a_page_shows_the_advice_on_a_wrong_query(service):  # noqa: F811
+    assert 'Did you mean "lemma"?' in page_text(service, "search", query='[lema="x"]')
+
+
+def test_a_page_offers_to_take_your_own_table(service):  # noqa: F811
+    assert "Use your own table" in page_text(service, "analyses/vocabulary")
 
 
 def test_a_users_text_is_never_reworded(service):  # noqa: F811

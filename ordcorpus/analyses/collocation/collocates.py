@@ -57,7 +57,7 @@ def _row_hits(hits: Matches, row: RowKey, **options: Any) -> Matches:
 
 @analysis(
     topic=Topic.WORDS,
-    gives=TableKind.SCORES,
+    gives=(TableKind.SCORES, TableKind.WORDS),
     own_page="collocates",
     first_options=("window", "by", "measure", "min_frequency"),
     runs_unasked=True,

@@ -67,7 +67,7 @@ def kwic(
             check_form(hits.subcorpus.index, sort)
         except UsageError as error:
             raise UsageError(
-                "sort is document, left, match, right or a form: " + str(error)
+                "sort is document, left, match, right or a form: " + error.message
             ) from None
     size = SHOWN_ROWS if page and limit is None else limit
     first = (page - 1) * size if page and size else 0

@@ -63,7 +63,7 @@ def history(
 @analysis(topic=Topic.CONTENTS, title="Differences between versions", runs_unasked=True)
 def diff(
     subcorpus: Subcorpus,
-    document: Annotated[str, Help("An ELAN or Praat document.")],
+    document: Annotated[str, Help("A transcript's document.")],
     *,
     version: Annotated[int | None, Help("The version to show; else the current one.", 1)] = None,
     against: Annotated[int | None, Help("The one to compare with; else the one before.", 1)] = None,

@@ -23,11 +23,14 @@ _MOST_PROBLEMS_SHOWN = 15
 
 @analysis(
     topic=Topic.FITTING,
+    gives=(TableKind.SCORES, TableKind.FEATURE_MATRIX),
     takes=(
         TableKind.NUMBERS,
         TableKind.SCORES,
         TableKind.FREQUENCIES,
         TableKind.SPECTRUM,
+        TableKind.SENSES,
+        TableKind.TEXT_LENGTHS,
         TableKind.FEATURE_MATRIX,
     ),
     title="Fit a model",

@@ -51,7 +51,7 @@ def fit_each(
         try:
             outcome = family.fit(model, sample, data, request)
         except FitError as error:
-            outcome = FitOutcome(model, problem=str(error))
+            outcome = FitOutcome(model, problem=error.message)
         return replace(outcome, label=sample.label, estimator=request.estimator)
 
     outcomes = [
@@ -63,7 +63,7 @@ def fit_each(
         first = outcomes[0]
         which = f"no model fits. {first.model}" if len(models) > 1 else first.model
         where = f" to any {data.group_name}. For {first.label}" if len(data.samples) > 1 else ""
-        raise FitError(f"{which} cannot be fitted{where}: " + str(first.problem))
+        raise FitError(f"{which} cannot be fitted{where}: " + (first.problem or ""))
     return outcomes
 
 
@@ -105,4 +105,4 @@ def _slope_row(one: FitOutcome, other: FitOutcome) -> Row:
     try:
         return row | slope_test(*columns)._asdict()
     except FitError as error:
-        return row | {"problem": str(error)}
+        return row | {"problem": error.message}

@@ -212,7 +212,7 @@ def _spectrum(name: str, sample: Sample, data: Data, request: FitRequest) -> Fit
     try:
         fit = lnre.fit(name, m, sizes)
     except UsageError as error:
-        raise FitError(str(error)) from None
+        raise FitError(error.message) from None
     x = np.arange(1, lnre.CLASSES + 1)
     observed = np.array([sizes[m == frequency].sum() for frequency in x])
     statistics = {

@@ -22,14 +22,14 @@ _DETAILS = ("classes", "points", "I", "N", "V", "e_percent", "left_out")
 @dataclass(frozen=True, repr=False)
 class Fits(Result):
     outcomes: tuple[FitOutcome, ...] = ()
-    axes: tuple[str, str] = ("x", "y")
+    axis_names: tuple[str, str] = ("x", "y")
     group: str | None = None
 
     def plot(self, *, top: int = BARS) -> "Figure":
         """Observed against expected values, with a panel for each of the first `top` groups."""
         from ordcorpus.analyses.fitting.plots import draw
 
-        return draw(self.outcomes, self.axes, self.group, self.provenance, top)
+        return draw(self.outcomes, self.axis_names, self.group, self.provenance, top)
 
     def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
         shown = replace(self, table=self.worth_showing()) if format == "table" else self
@@ -83,7 +83,7 @@ def tabulated(
     tables = {"expected": _expected(outcomes, group), **{n: _table(r) for n, r in sides.items()}}
     axes = (data.x_name, data.y_name)
     details["messages"] = by_text(outcome.problem for outcome in outcomes)
-    return Fits(table, tables, outcomes=tuple(outcomes), axes=axes, group=group, **details)
+    return Fits(table, tables, outcomes=tuple(outcomes), axis_names=axes, group=group, **details)
 
 
 def _group_heading(name: str | None, outcomes: list[FitOutcome]) -> str | None:

@@ -62,7 +62,7 @@ class Analysis:
     name: str
     function: Callable[..., Result]
     topic: Topic
-    gives: TableKind | None
+    gives: tuple[TableKind, ...]
     takes: tuple[TableKind, ...]
     title: str
     own_page: str | None
@@ -134,10 +134,16 @@ class Analysis:
             asked = {"analysis": self.command, **subject.provenance(), **options}
             return {**asked, **result.provenance, "ordcorpus": VERSION}
 
+        def available() -> int | None:
+            # A table that fills its limit and does not say so must not pass as whole.
+            if result.available is None and len(result) == options.get("limit"):
+                return self.function(subject, **options | {"limit": None}).total
+            return result.available
+
         return replace(
             result,
             provenance=deferred(provenance),
-            available=deferred(lambda: result.available),
+            available=deferred(available),
             notes=(*subject.notes, *result.notes),
             location=subject.location,
             inputs=(*inputs, *result.inputs),
@@ -164,7 +170,7 @@ class CallableAnalysis(Analysis, Generic[Arguments, SomeResult]):
 def analysis(
     *,
     topic: Topic,
-    gives: TableKind | None = None,
+    gives: TableKind | tuple[TableKind, ...] = (),
     takes: tuple[TableKind, ...] = (),
     title: str | None = None,
     own_page: str | None = None,
@@ -181,7 +187,8 @@ def analysis(
 
     Args:
         topic: Its heading in `--help`, in the pages' catalogue and in the reference.
-        gives: What its table holds, if further analyses may be run on that.
+        gives: What its table holds, if further analyses may be run on that. It may be of several
+            kinds. The function must then be annotated with the very class that it returns.
         takes: The kinds of result that have it as a method. A user's table always has.
         title: Its page's title, if not its name.
         own_page: The address of a page that was designed for it, instead of the general one.
@@ -203,7 +210,7 @@ def analysis(
             name,
             function,
             topic,
-            gives,
+            gives if isinstance(gives, tuple) else (gives,),
             takes,
             title or name.replace("_", " ").capitalize(),
             own_page,

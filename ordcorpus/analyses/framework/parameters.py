@@ -122,6 +122,8 @@ class Parameter:
             if self.required and not values:
                 raise UsageError(f"{self.name} is empty; give at least one")
             return values
+        if self.kind is bool and isinstance(value, Integral) and value in (0, 1):
+            return bool(value)
         if not isinstance(value, self.kind):
             raise UsageError(f"{self.name} must be a {self.kind.__name__}, not {value!r}")
         if not self.choices:

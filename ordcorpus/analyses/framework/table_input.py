@@ -33,7 +33,7 @@ class InputTable:
 
     @property
     def notes(self) -> tuple[str, ...]:
-        return self.result.notes
+        return self.result._note_messages
 
     @property
     def location(self) -> Location | None:

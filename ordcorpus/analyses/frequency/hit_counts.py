@@ -49,7 +49,7 @@ def _group_column(options: Options) -> int:
 
 @analysis(
     topic=Topic.WORDS,
-    gives=TableKind.NUMBERS,
+    gives=TableKind.FREQUENCIES,
     title="Count hits",
     drilldown=Drilldown(_row_hits, _describe, ("item",), _group_column, sides=("trends",)),
 )

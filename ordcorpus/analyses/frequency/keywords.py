@@ -53,7 +53,7 @@ def _row_hits(
 
 @analysis(
     topic=Topic.WORDS,
-    gives=TableKind.SCORES,
+    gives=(TableKind.SCORES, TableKind.WORDS),
     own_page="keywords",
     first_options=("against", "by", "measure"),
     runs_unasked=True,

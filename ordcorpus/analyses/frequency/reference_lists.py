@@ -10,7 +10,7 @@ from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, paired
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.language.words import EDITORS_CHOICES, SPELLINGS, fold_case
-from ordcorpus.messages import advise
+from ordcorpus.messages import advise, join_messages
 from ordcorpus.util.arrays import Ints, as_mask, strings
 
 _FEWEST_TO_JUDGE = 50
@@ -59,7 +59,7 @@ def with_list(
     with path.open("rb") as file:
         digest = file_digest(file, "sha256").hexdigest()
     provenance = {"reference": str(path), "reference_sha256": digest}
-    notes = [f"{path.name}: {'; '.join(notes)}."] if notes else []
+    notes = [f"{path.name}: " + join_messages("; ", notes) + "."] if notes else []
     return Sides(spell, ours, theirs, size, provenance, notes, max(int(unlisted), 0), words)
 
 

@@ -31,7 +31,9 @@ def compared(
     other = _opened(reference, target)
     target_counts = items.frequencies()
     if not target_counts.any():
-        raise UsageError(" ".join(["there are no words to find keywords among.", *target.notes]))
+        raise UsageError(
+            join_messages(" ", ["there are no words to find keywords among.", *target.notes])
+        )
     if isinstance(other, Path):
         if filters:
             raise UsageError("against selects within a corpus; a frequency list has no fields")
@@ -110,8 +112,8 @@ def _with_corpus(items: Items, target_counts: Ints, all_tokens: bool, other: Sub
     try:
         others = Items(other, items.by, all_tokens=all_tokens)
     except UsageError as error:
-        raise UsageError(f"{other.location.name}: " + str(error)) from None
-    notes = [f"In the reference: {note}" for note in others.notes()]
+        raise UsageError(f"{other.location.name}: " + error.message) from None
+    notes = ["In the reference: " + note for note in others.notes()]
     if duplicates := len(_fingerprints(items.subcorpus) & _fingerprints(other)):
         notes.append(
             f"Both corpora have {counted(duplicates, 'document')} of the same name and length. "

@@ -14,6 +14,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.language import syllables
 from ordcorpus.language.rule_files import Rules
 from ordcorpus.language.syllables import UNMEASURED
+from ordcorpus.messages import join_messages
 from ordcorpus.util.arrays import Ints, encode, gather
 
 NOT_A_WORD = -2
@@ -35,7 +36,7 @@ class CorpusWordMeasurer(WordMeasurer):
         recorded = {} if unit == "words" else _languages(texts)
         if not (recorded or given.lang or given.rules or unit == "words"):
             reasons = (texts.hits or texts.subcorpus).notes
-            raise UsageError(" ".join(["there are no words to measure.", *reasons]))
+            raise UsageError(join_messages(" ", ["there are no words to measure.", *reasons]))
         super().__init__(unit, given, recorded)
         self._index, self._by = texts.index, by
         if self.reads_kana and self._by not in ("word", "lc"):

@@ -20,7 +20,7 @@ LONGEST_TEXT = 3_000_000
 _VISIBLE_SPACE = "␣"
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
+@analysis(topic=Topic.LAWS, gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX))
 def grammar(
     subject: Subcorpus | Matches,
     *,

@@ -34,6 +34,7 @@ from ordcorpus.analyses.laws.word_length import (
     Vowelless,
 )
 from ordcorpus.errors import UsageError
+from ordcorpus.messages import edited, join_messages
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.spans.stretches import TokenRanges
 from ordcorpus.search.subcorpus import Scope, Subcorpus
@@ -99,7 +100,7 @@ def menzerath(
         provenance = sizes.provenance
     groups, lengths, counts, totals = _summed(*sums)
     if notes and not len(counts):
-        raise UsageError(" ".join([f"no {construct} can be measured in {unit}.", *notes]))
+        raise UsageError(join_messages(" ", [f"no {construct} can be measured in {unit}.", *notes]))
     kept = counts >= min_frequency
     columns = {"length": lengths, "mean_size": totals / (lengths * counts), "frequency": counts}
     return PointsTable(
@@ -142,7 +143,10 @@ def _in_words(
         return counted[counted.keys[2] != NOT_A_WORD]
 
     words, notes = measured(texts, measurer, added(texts.map(partial), 3 if tokens else 4), 1)
-    notes = tuple(note.replace("Joined to their neighbours", "Left out") for note in notes)
+    notes = tuple(
+        edited(note, lambda text: text.replace("Joined to their neighbours", "Left out"))
+        for note in notes
+    )
     unsized = int(words.counts[words.keys[1] == 0].sum())
     words = words[words.keys[1] > 0]
     groups, sizes, lengths = words.keys[:3]

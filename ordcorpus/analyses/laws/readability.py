@@ -107,7 +107,11 @@ def _formula(name: str | None, language: str | None) -> tuple[str | None, dict[s
     return known, formulas[known]
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
+@analysis(
+    topic=Topic.LAWS,
+    gives=(TableKind.TEXT_LENGTHS, TableKind.FEATURE_MATRIX),
+    takes=(TableKind.TEXT_LENGTHS,),
+)
 def readability(
     subject: Subcorpus | Matches | InputTable,
     *,
@@ -150,7 +154,9 @@ def readability(
     )
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, title="Arens's law")
+@analysis(
+    topic=Topic.LAWS, gives=(TableKind.TEXT_LENGTHS, TableKind.FEATURE_MATRIX), title="Arens's law"
+)
 def arens(
     subject: Subcorpus | Matches,
     *,

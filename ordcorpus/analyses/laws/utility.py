@@ -44,7 +44,7 @@ def utility(
         words = freq(subject, by=by, per=per)
         if not len(words):
             raise UsageError("there are no words to class")
-        subject, notes = InputTable(words), words.notes
+        subject, notes = InputTable(words), words._note_messages
         per = per and words.table.column_names[-1]
     columns = Columns(subject)
     groups, labels = columns.groups(per)

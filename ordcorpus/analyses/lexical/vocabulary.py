@@ -82,7 +82,7 @@ def spectrum(
 
 @analysis(
     topic=Topic.VOCABULARY,
-    gives=TableKind.NUMBERS,
+    gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX),
     takes=(TableKind.FREQUENCIES, TableKind.SPECTRUM),
 )
 def vocabulary(

@@ -39,7 +39,9 @@ _COLUMNS = pa.schema(
 )
 
 
-@analysis(topic=Topic.VOCABULARY, gives=TableKind.NUMBERS, upload="gold")
+@analysis(
+    topic=Topic.VOCABULARY, gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX), upload="gold"
+)
 def accuracy(
     subcorpus: Subcorpus,
     gold: Annotated[InputSource, Help("The corrected text: a corpus, or one plain text file.")],

@@ -1,37 +1,13 @@
 """What is wrong with each document, and where."""
 
-from dataclasses import dataclass
-from typing import IO, TYPE_CHECKING, Annotated
+from typing import Annotated
 
-from ordcorpus.analyses.framework.definition import Help, Topic, analysis
-from ordcorpus.results.result import BARS, Result
+from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
+from ordcorpus.analyses.quality.result import QualityReport
 from ordcorpus.search.subcorpus import Subcorpus
 
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
-
-@dataclass(frozen=True, repr=False)
-class QualityReport(Result):
-    """Saved as .html, this is a page with plots and advice."""
-
-    has_page = True
-
-    def write(self, file: IO[bytes], format: str, *, for_excel: bool = False) -> None:
-        if format == "html":
-            from ordcorpus.analyses.quality.page import page
-
-            file.write(page(self).encode())
-        else:
-            super().write(file, format, for_excel=for_excel)
-
-    def plot(self, *, top: int = BARS) -> "Figure":
-        from ordcorpus.analyses.quality.plots import errors_plot
-
-        return errors_plot(self.table, top)
-
-
-@analysis(topic=Topic.VOCABULARY)
+@analysis(topic=Topic.VOCABULARY, gives=(TableKind.SCORES, TableKind.FEATURE_MATRIX))
 def quality(
     subcorpus: Subcorpus,
     *,

@@ -29,7 +29,9 @@ from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat
 from ordcorpus.util.tally import group_numbers
 
 
-@analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
+@analysis(
+    topic=Topic.SPEECH, gives=(TableKind.FREQUENCIES, TableKind.FEATURE_MATRIX), runs_unasked=True
+)
 def durations(
     subcorpus: Subcorpus,
     tier: Annotated[str, Help("The tier's name; * stands for anything.")],

@@ -26,7 +26,9 @@ _Amounts = tuple[str, Ints, Any]
 """What is added up, to which groups, and how much to each."""
 
 
-@analysis(topic=Topic.SPEECH, gives=TableKind.NUMBERS, runs_unasked=True)
+@analysis(
+    topic=Topic.SPEECH, gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX), runs_unasked=True
+)
 def timing(
     subcorpus: Subcorpus,
     *,

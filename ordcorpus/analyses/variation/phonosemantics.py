@@ -1,9 +1,8 @@
 """How Russian words and texts sound, by a user's ratings of sounds (Zhuravlev 1974)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from os import PathLike
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import numpy as np
 import pyarrow as pa
@@ -23,31 +22,22 @@ from ordcorpus.analyses.framework.definition import (
 )
 from ordcorpus.analyses.framework.table_input import InputTable, table
 from ordcorpus.analyses.variation.sound_letters import Ratings, Scored
+from ordcorpus.analyses.variation.sound_result import SoundScores
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.words import fold_case
 from ordcorpus.messages import advise
-from ordcorpus.results.result import BARS, MOST_BARS, Result
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Floats, Ints, strings
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
 
 _WORD_NAMES = ("word", "item", "lemma", "слово")
 
 
-@dataclass(frozen=True, repr=False)
-class SoundScores(Result):
-    plotted_scale: str = ""
-
-    def plot(self, *, top: int = BARS) -> "Figure":
-        """The `top` rows on the first scale."""
-        from ordcorpus.analyses.variation.sound_plot import draw_scores
-
-        return draw_scores(self.table, self.plotted_scale, min(top, MOST_BARS))
-
-
-@analysis(topic=Topic.VARIATION, takes=(TableKind.FREQUENCIES,), upload="ratings")
+@analysis(
+    topic=Topic.VARIATION,
+    gives=(TableKind.SCORES, TableKind.WORDS, TableKind.FEATURE_MATRIX),
+    takes=(TableKind.FREQUENCIES, TableKind.WORDS, TableKind.SENSES),
+    upload="ratings",
+)
 def phonosemantics(
     subject: Subcorpus | InputTable,
     *,

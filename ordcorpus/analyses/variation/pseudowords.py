@@ -7,9 +7,8 @@ from typing import Annotated
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.framework.definition import Help, Topic, analysis
+from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
 from ordcorpus.analyses.framework.table_input import InputTable
-from ordcorpus.analyses.variation.phonosemantics import SoundScores
 from ordcorpus.analyses.variation.sound_letters import (
     ACUTE,
     HIGHEST,
@@ -21,6 +20,7 @@ from ordcorpus.analyses.variation.sound_letters import (
     VOWELS,
     Ratings,
 )
+from ordcorpus.analyses.variation.sound_result import SoundScores
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
 from ordcorpus.model.values import as_number
@@ -31,7 +31,9 @@ _POPULATION = 3000
 _ROUNDS = 8
 
 
-@analysis(topic=Topic.VARIATION)
+@analysis(
+    topic=Topic.VARIATION, gives=(TableKind.SCORES, TableKind.WORDS, TableKind.FEATURE_MATRIX)
+)
 def pseudowords(
     ratings: InputTable,
     *,

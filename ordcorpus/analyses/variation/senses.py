@@ -29,7 +29,7 @@ from ordcorpus.util.arrays import Mask, as_mask, strings
 _ENOUGH_WORDS = 20
 
 
-@analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
+@analysis(topic=Topic.VARIATION, gives=TableKind.SENSES, takes=(TableKind.SENSES,))
 def senses(
     subject: Subcorpus | InputTable,
     *,

@@ -14,6 +14,7 @@ from ordcorpus.analyses.variation.term_words import term_words
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.messages import join_messages
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, encode, gather
 from ordcorpus.util.tally import PAIRS, Packing, Tally, merged, tally
@@ -76,7 +77,7 @@ def count_terms(
     min_words: int,
 ) -> TermCounts:
     if not subcorpus.size[1]:
-        raise UsageError(" ".join(["no words are selected.", *subcorpus.notes]))
+        raise UsageError(join_messages(" ", ["no words are selected.", *subcorpus.notes]))
     items = Items(subcorpus, by or ("lemma" if "lemma" in subcorpus.index.attributes else "lc"))
     groups = Groups(subcorpus, per)
     tests, notes = term_words(subcorpus, pos, breaks)

@@ -33,7 +33,7 @@ Breaks = Annotated[InputSource, Help("A file of words that end a term.")]
 MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
 
 
-@analysis(topic=Topic.VARIATION, gives=TableKind.NUMBERS)
+@analysis(topic=Topic.VARIATION, gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX))
 def terms(
     subcorpus: Subcorpus,
     *,

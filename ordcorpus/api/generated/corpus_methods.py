@@ -20,14 +20,23 @@ from ordcorpus.api.generated.choices import (
     NormaliseChoice,
 )
 from ordcorpus.api.generated.results import (
+    AccuracyResult,
+    ContrastsResult,
     DistancesResult,
+    DurationsResult,
+    ExploreResult,
     FeaturesResult,
     FrequenciesResultWithHits,
+    KeywordsResultWithHits,
     NumbersResult,
+    PhonosemanticsResult,
+    QualityResult,
     ScoresResult,
-    ScoresResultWithHits,
+    SensesResult,
     TableResult,
     TermPatternsResult,
+    TermsResult,
+    TimingResult,
 )
 from ordcorpus.api.generated.shared_methods import SharedMethods
 from ordcorpus.api.row_hits import SomeHits
@@ -37,10 +46,8 @@ from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import Paths, StrPath
 
 if TYPE_CHECKING:
-    from ordcorpus.analyses.quality.report import QualityReport
     from ordcorpus.analyses.stylometry.classify.authorship import Verification
     from ordcorpus.analyses.stylometry.classify.evaluation import Classification
-    from ordcorpus.analyses.variation.phonosemantics import SoundScores
     from ordcorpus.api.entries import EntriesWithHits
     from ordcorpus.checks.report import CheckReport
 
@@ -52,7 +59,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         raise NotImplementedError
 
     @checked_call
-    def accuracy(self, gold: InputSource, *, encoding: str | None = None) -> NumbersResult:
+    def accuracy(self, gold: InputSource, *, encoding: str | None = None) -> AccuracyResult:
         """Compare each document with its corrected version, by words and by characters.
 
         Documents are paired by name, or else if there is just one on each side.
@@ -70,7 +77,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.quality.accuracy import accuracy
 
-        return NumbersResult._of(accuracy(self._subject(), gold, encoding=encoding))
+        return AccuracyResult._of(accuracy(self._subject(), gold, encoding=encoding))
 
     @checked_call
     def annotations(self, *, tier: str | None = None, limit: int | None = None) -> ScoresResult:
@@ -294,7 +301,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         only: Sequence[str] = (),
         ignore: Sequence[str] = (),
         min_rows: int = 0,
-    ) -> NumbersResult:
+    ) -> ContrastsResult:
         """Rank features by how well they tell classes apart, with tests and each class's mean.
 
         Args:
@@ -313,7 +320,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
-        return NumbersResult._of(
+        return ContrastsResult._of(
             contrast(
                 self._subject(),
                 label=label,
@@ -384,7 +391,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """List the annotations that differ between two versions of a transcript.
 
         Args:
-            document: An ELAN or Praat document.
+            document: A transcript's document.
             version: The version to show; else the current one.
             against: The one to compare with; else the one before.
 
@@ -420,7 +427,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         beside: str | None = None,
         per: str | None = None,
         min_frequency: int = 1,
-    ) -> NumbersResult:
+    ) -> DurationsResult:
         """Count each label of a tier, and give the total, mean and median of its seconds.
 
         Args:
@@ -436,7 +443,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.speech.durations import durations
 
-        return NumbersResult._of(
+        return DurationsResult._of(
             durations(self._subject(), tier, beside=beside, per=per, min_frequency=min_frequency)
         )
 
@@ -508,7 +515,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         ignore: Sequence[str] = (),
         min_rows: int = 0,
         seed: int = 0,
-    ) -> Result:
+    ) -> ExploreResult:
         """Map texts by their features, and show which features make the map.
 
         The methods are principal components, factor analysis, discriminant analysis,
@@ -540,21 +547,23 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.stylometry.explore.commands import explore
 
-        return explore(
-            self._subject(),
-            method=method,
-            label=label,
-            names=names,
-            normalise=normalise,
-            dimensions=dimensions,
-            distance=distance,
-            stability=stability,
-            grid=grid,
-            work=work,
-            only=only,
-            ignore=ignore,
-            min_rows=min_rows,
-            seed=seed,
+        return ExploreResult._of(
+            explore(
+                self._subject(),
+                method=method,
+                label=label,
+                names=names,
+                normalise=normalise,
+                dimensions=dimensions,
+                distance=distance,
+                stability=stability,
+                grid=grid,
+                work=work,
+                only=only,
+                ignore=ignore,
+                min_rows=min_rows,
+                seed=seed,
+            )
         )
 
     @checked_call
@@ -669,7 +678,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         min_frequency: int = 1,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> ScoresResultWithHits[SomeHits]:
+    ) -> KeywordsResultWithHits[SomeHits]:
         """Rank a subcorpus's words by how much more it uses them than the rest, or a reference.
 
         Args:
@@ -694,7 +703,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.frequency.keywords import keywords
 
-        return ScoresResultWithHits._with_hits(
+        return KeywordsResultWithHits._with_hits(
             keywords(
                 self._subject(),
                 against=against,
@@ -808,7 +817,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         per: str | None = None,
         scale: Sequence[str] = (),
         top: int = 1000,
-    ) -> SoundScores:
+    ) -> PhonosemanticsResult:
         """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds.
 
         Args:
@@ -827,10 +836,12 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.phonosemantics import phonosemantics
 
-        return phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top)
+        return PhonosemanticsResult._of(
+            phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top)
+        )
 
     @checked_call
-    def quality(self, *, min_duplicate: int = 100) -> QualityReport:
+    def quality(self, *, min_duplicate: int = 100) -> QualityResult:
         """Estimate each document's share of wrong words, and find duplicates, foreign text and
         debris.
 
@@ -848,7 +859,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.quality.report import quality
 
-        return quality(self._subject(), min_duplicate=min_duplicate)
+        return QualityResult._of(quality(self._subject(), min_duplicate=min_duplicate))
 
     @checked_call
     def recordings(self, *, per: str | None = None) -> NumbersResult:
@@ -877,7 +888,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         expand: Sequence[str] = (),
         alpha: float = 0.5,
         min_frequency: int = 0,
-    ) -> NumbersResult:
+    ) -> SensesResult:
         """Score how well each word stands for each of its senses, from sense tags or their
         counts.
 
@@ -899,7 +910,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.senses import senses
 
-        return NumbersResult._of(
+        return SensesResult._of(
             senses(
                 self._subject(),
                 sense=sense,
@@ -991,7 +1002,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         breaks: InputSource = None,
         min_words: int = 1,
         top: int = 100,
-    ) -> NumbersResult:
+    ) -> TermsResult:
         """Count terms, which are runs of nouns and adjectives, per sentence in each period.
 
         `k` is the slope of terms = k·sentences through a period's documents.
@@ -1014,7 +1025,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.terms import terms
 
-        return NumbersResult._of(
+        return TermsResult._of(
             terms(
                 self._subject(),
                 per=per,
@@ -1035,7 +1046,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         min_pause: int = 250,
         max_pause: int = 2000,
         silent: str = "pause,hesitation,punctuation,syntagma_end,sentence_end,doubt",
-    ) -> NumbersResult:
+    ) -> TimingResult:
         """Give speech rate, pause time and overlap time, from measured times alone.
 
         Args:
@@ -1052,7 +1063,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.speech.timing import timing
 
-        return NumbersResult._of(
+        return TimingResult._of(
             timing(
                 self._subject(), per=per, min_pause=min_pause, max_pause=max_pause, silent=silent
             )
@@ -1068,8 +1079,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         speakers: Paths = (),
         annotate: StrPath | None = None,
     ) -> CheckReport:
-        """Check the ELAN and Praat files as they were imported, each by its own importer's
-        rules.
+        """Check the transcripts as they were imported, each by its own importer's rules.
 
         Args:
             importer: Whose rules apply: ord, ... or your TOML file.

@@ -62,7 +62,7 @@ def check(
     speakers: Paths = (),
     annotate: StrPath | None = None,
 ) -> CheckReport:
-    """Check ELAN and Praat files, folders and patterns, without importing them.
+    """Check transcript files, folders and patterns, without importing them.
 
     The result has a row for each finding, and is not `ok` if one is an error.
 

@@ -14,8 +14,8 @@ from ordcorpus.api.generated.choices import (
     CollocatesMeasureChoice,
 )
 from ordcorpus.api.generated.results import (
+    CollocatesResultWithHits,
     FrequenciesResultWithHits,
-    NumbersResultWithHits,
     ScoresResultWithHits,
 )
 from ordcorpus.api.generated.shared_methods import SharedMethods
@@ -107,7 +107,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         boundary: Literal["sentence", "turn"] | None = None,
         all_tokens: bool = False,
         limit: int | None = None,
-    ) -> ScoresResultWithHits[SomeHits]:
+    ) -> CollocatesResultWithHits[SomeHits]:
         """Rank the words near the hits, and give the counts behind each score.
 
         Args:
@@ -135,7 +135,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.collocation.collocates import collocates
 
-        return ScoresResultWithHits._with_hits(
+        return CollocatesResultWithHits._with_hits(
             collocates(
                 self._subject(),
                 window=window,
@@ -163,7 +163,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         confidence: float | None = None,
         sampled: str = "document",
         min_frequency: int = 1,
-    ) -> NumbersResultWithHits[SomeHits]:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """Count a query's hits, per million words, and the documents that hold them.
 
         Args:
@@ -181,7 +181,7 @@ class HitsMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.frequency.hit_counts import count
 
-        return NumbersResultWithHits._with_hits(
+        return FrequenciesResultWithHits._with_hits(
             count(
                 self._subject(),
                 by=by,

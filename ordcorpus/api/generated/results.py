@@ -8,11 +8,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Literal
 
+from ordcorpus.analyses.fitting.result import Fits
 from ordcorpus.analyses.framework.parameters import InputSource
 from ordcorpus.analyses.laws.points import PointsTable
 from ordcorpus.analyses.lexical.results import Growth, Spectrum, VocabularyMeasures
+from ordcorpus.analyses.quality.result import QualityReport
+from ordcorpus.analyses.stylometry.explore.results import Contrasts, MapResult
 from ordcorpus.analyses.stylometry.features.result import Features
 from ordcorpus.analyses.variation.pattern_result import TermPatterns
+from ordcorpus.analyses.variation.sound_result import SoundScores
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.chaining import ChainableResult
 from ordcorpus.api.generated.choices import (
@@ -32,9 +36,7 @@ from ordcorpus.studies import Setting
 from ordcorpus.util.arguments import StrPath
 
 if TYPE_CHECKING:
-    from ordcorpus.analyses.fitting.result import Fits
     from ordcorpus.analyses.stylometry.classify.evaluation import Classification
-    from ordcorpus.analyses.variation.phonosemantics import SoundScores
 
 
 class TableResult(ChainableResult):
@@ -195,7 +197,7 @@ class TableResult(ChainableResult):
         only: Sequence[str] = (),
         ignore: Sequence[str] = (),
         min_rows: int = 0,
-    ) -> NumbersResult:
+    ) -> ContrastsResult:
         """Rank features by how well they tell classes apart, with tests and each class's mean.
 
         Args:
@@ -214,7 +216,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.stylometry.explore.commands import contrast
 
-        return NumbersResult._of(
+        return ContrastsResult._of(
             contrast(
                 self._subject(),
                 label=label,
@@ -295,7 +297,7 @@ class TableResult(ChainableResult):
         ignore: Sequence[str] = (),
         min_rows: int = 0,
         seed: int = 0,
-    ) -> Result:
+    ) -> ExploreResult:
         """Map texts by their features, and show which features make the map.
 
         The methods are principal components, factor analysis, discriminant analysis,
@@ -327,21 +329,23 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.stylometry.explore.commands import explore
 
-        return explore(
-            self._subject(),
-            method=method,
-            label=label,
-            names=names,
-            normalise=normalise,
-            dimensions=dimensions,
-            distance=distance,
-            stability=stability,
-            grid=grid,
-            work=work,
-            only=only,
-            ignore=ignore,
-            min_rows=min_rows,
-            seed=seed,
+        return ExploreResult._of(
+            explore(
+                self._subject(),
+                method=method,
+                label=label,
+                names=names,
+                normalise=normalise,
+                dimensions=dimensions,
+                distance=distance,
+                stability=stability,
+                grid=grid,
+                work=work,
+                only=only,
+                ignore=ignore,
+                min_rows=min_rows,
+                seed=seed,
+            )
         )
 
     @checked_call
@@ -363,7 +367,7 @@ class TableResult(ChainableResult):
         pool: int | None = None,
         forecast: Sequence[str] = (),
         max_index: int = 3,
-    ) -> Fits:
+    ) -> FitResult:
         """Fit a distribution or a law to a table, or rank all that apply.
 
         MODEL is all, a model such as singh-poisson, zipf-mandelbrot, menzerath, piotrowski,
@@ -395,23 +399,25 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.fitting.command import fit
 
-        return fit(
-            self._subject(),
-            model,
-            x=x,
-            y=y,
-            per=per,
-            up_to=up_to,
-            estimator=estimator,
-            fixed=fixed,
-            min_expected=min_expected,
-            first_class=first_class,
-            check_moments=check_moments,
-            simulations=simulations,
-            seed=seed,
-            pool=pool,
-            forecast=forecast,
-            max_index=max_index,
+        return FitResult._of(
+            fit(
+                self._subject(),
+                model,
+                x=x,
+                y=y,
+                per=per,
+                up_to=up_to,
+                estimator=estimator,
+                fixed=fixed,
+                min_expected=min_expected,
+                first_class=first_class,
+                check_moments=check_moments,
+                simulations=simulations,
+                seed=seed,
+                pool=pool,
+                forecast=forecast,
+                max_index=max_index,
+            )
         )
 
     @checked_call
@@ -484,7 +490,7 @@ class TableResult(ChainableResult):
         per: str | None = None,
         scale: Sequence[str] = (),
         top: int = 1000,
-    ) -> SoundScores:
+    ) -> PhonosemanticsResult:
         """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds.
 
         Args:
@@ -503,7 +509,9 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.variation.phonosemantics import phonosemantics
 
-        return phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top)
+        return PhonosemanticsResult._of(
+            phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top)
+        )
 
     @checked_call
     def pseudowords(
@@ -513,7 +521,7 @@ class TableResult(ChainableResult):
         syllables: int = 3,
         number: int = 20,
         seed: int = 0,
-    ) -> SoundScores:
+    ) -> PseudowordsResult:
         """Invent words of open syllables whose scores, by your TABLE of ratings, fit a profile.
 
         Args:
@@ -531,8 +539,10 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.variation.pseudowords import pseudowords
 
-        return pseudowords(
-            self._subject(), profile=profile, syllables=syllables, number=number, seed=seed
+        return PseudowordsResult._of(
+            pseudowords(
+                self._subject(), profile=profile, syllables=syllables, number=number, seed=seed
+            )
         )
 
     @checked_call
@@ -545,7 +555,7 @@ class TableResult(ChainableResult):
         lang: str | None = None,
         variant: str | None = None,
         rules: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> ReadabilityResult:
         """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
 
         Args:
@@ -565,7 +575,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.laws.readability import readability
 
-        return PointsTableResult._of(
+        return ReadabilityResult._of(
             readability(
                 self._subject(),
                 per=per,
@@ -615,7 +625,7 @@ class TableResult(ChainableResult):
         expand: Sequence[str] = (),
         alpha: float = 0.5,
         min_frequency: int = 0,
-    ) -> NumbersResult:
+    ) -> SensesResult:
         """Score how well each word stands for each of its senses, from sense tags or their
         counts.
 
@@ -637,7 +647,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.variation.senses import senses
 
-        return NumbersResult._of(
+        return SensesResult._of(
             senses(
                 self._subject(),
                 sense=sense,
@@ -782,7 +792,7 @@ class TableResult(ChainableResult):
         errors: float = 0,
         error_kind: Literal["typos", "recurring", "confusions"] = "typos",
         seed: int = 0,
-    ) -> VocabularyMeasuresResult:
+    ) -> VocabularyResult:
         """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and
         more.
 
@@ -809,7 +819,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
-        return VocabularyMeasuresResult._of(
+        return VocabularyResult._of(
             vocabulary(
                 self._subject(),
                 by=by,
@@ -860,12 +870,17 @@ class TableResult(ChainableResult):
         )
 
 
-class NumbersResult(ChainableResult):
-    """Holds numbers that a model may be fitted to."""
+class AccuracyResult(ChainableResult):
+    """Holds numbers that a model may be fitted to or texts by their features."""
 
     def side(self, name: str) -> TableResult:
         return TableResult._of(super().side(name))
 
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
     fit = TableResult.fit
 
 
@@ -878,7 +893,32 @@ class ScoresResult(ChainableResult):
     fit = TableResult.fit
 
 
-class PointsTableResult(PointsTable, ChainableResult):
+class ArensResult(PointsTable, ChainableResult):
+    """Holds mean lengths of sentences and words or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+    readability = TableResult.readability
+
+
+class CollocatesResult(ChainableResult):
+    """Holds items with their scores or times or a list of words."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+    phonosemantics = TableResult.phonosemantics
+
+
+class ContrastsResult(Contrasts, ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:
@@ -901,6 +941,48 @@ class FrequenciesResult(ChainableResult):
     vocabulary = TableResult.vocabulary
 
 
+class NumbersResult(ChainableResult):
+    """Holds numbers that a model may be fitted to."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+
+
+class DurationsResult(ChainableResult):
+    """Holds a frequency list or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+    growth = TableResult.growth
+    phonosemantics = TableResult.phonosemantics
+    spectrum = TableResult.spectrum
+    utility = TableResult.utility
+    vocabulary = TableResult.vocabulary
+
+
+class ExploreResult(MapResult, ChainableResult):
+    """Holds items with their scores or times or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+
+
 class FeaturesResult(Features, ChainableResult):
     """Holds texts by their features."""
 
@@ -915,7 +997,54 @@ class FeaturesResult(Features, ChainableResult):
     fit = TableResult.fit
 
 
+class FitResult(Fits, ChainableResult):
+    """Holds items with their scores or times or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+
+
+class GrammarResult(PointsTable, ChainableResult):
+    """Holds numbers that a model may be fitted to or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+
+
 class GrowthResult(Growth, ChainableResult):
+    """Holds numbers that a model may be fitted to."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+
+
+class KeywordsResult(ChainableResult):
+    """Holds items with their scores or times or a list of words."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+    phonosemantics = TableResult.phonosemantics
+
+
+class PointsTableResult(PointsTable, ChainableResult):
     """Holds numbers that a model may be fitted to."""
 
     def side(self, name: str) -> TableResult:
@@ -948,6 +1077,76 @@ class DistancesResult(ChainableResult):
     explore = TableResult.explore
 
 
+class PhonosemanticsResult(SoundScores, ChainableResult):
+    """Holds items with their scores or times or a list of words or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+    phonosemantics = TableResult.phonosemantics
+
+
+class PseudowordsResult(SoundScores, ChainableResult):
+    """Holds items with their scores or times or a list of words or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+    phonosemantics = TableResult.phonosemantics
+
+
+class QualityResult(QualityReport, ChainableResult):
+    """Holds items with their scores or times or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+
+
+class ReadabilityResult(PointsTable, ChainableResult):
+    """Holds mean lengths of sentences and words or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+    readability = TableResult.readability
+
+
+class SensesResult(ChainableResult):
+    """Holds words with their senses."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    fit = TableResult.fit
+    phonosemantics = TableResult.phonosemantics
+    senses = TableResult.senses
+
+
 class SpectrumResult(Spectrum, ChainableResult):
     """Holds a frequency spectrum."""
 
@@ -968,20 +1167,46 @@ class TermPatternsResult(TermPatterns, ChainableResult):
     fit = TableResult.fit
 
 
-class VocabularyMeasuresResult(VocabularyMeasures, ChainableResult):
-    """Holds numbers that a model may be fitted to."""
+class TermsResult(ChainableResult):
+    """Holds numbers that a model may be fitted to or texts by their features."""
 
     def side(self, name: str) -> TableResult:
         return TableResult._of(super().side(name))
 
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
     fit = TableResult.fit
 
 
-class NumbersResultWithHits(ResultWithHits[SomeHits], NumbersResult):
-    """Holds numbers that a model may be fitted to, and leads to hits."""
+class TimingResult(ChainableResult):
+    """Holds numbers that a model may be fitted to or texts by their features."""
 
-    def side(self, name: str) -> TableResultWithHits[SomeHits]:
-        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
+
+
+class VocabularyResult(VocabularyMeasures, ChainableResult):
+    """Holds numbers that a model may be fitted to or texts by their features."""
+
+    def side(self, name: str) -> TableResult:
+        return TableResult._of(super().side(name))
+
+    axes = TableResult.axes
+    classify = TableResult.classify
+    contrast = TableResult.contrast
+    dendrogram = TableResult.dendrogram
+    explore = TableResult.explore
+    fit = TableResult.fit
 
 
 class ScoresResultWithHits(ResultWithHits[SomeHits], ScoresResult):
@@ -991,8 +1216,22 @@ class ScoresResultWithHits(ResultWithHits[SomeHits], ScoresResult):
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
 
 
+class CollocatesResultWithHits(ResultWithHits[SomeHits], CollocatesResult):
+    """Holds items with their scores or times or a list of words, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
 class FrequenciesResultWithHits(ResultWithHits[SomeHits], FrequenciesResult):
     """Holds a frequency list, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+class KeywordsResultWithHits(ResultWithHits[SomeHits], KeywordsResult):
+    """Holds items with their scores or times or a list of words, and leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)

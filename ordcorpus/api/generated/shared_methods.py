@@ -20,14 +20,17 @@ from ordcorpus.api.generated.choices import (
     VariantChoice,
 )
 from ordcorpus.api.generated.results import (
+    ArensResult,
     FeatureMatrixResult,
     FrequenciesResult,
     FrequenciesResultWithHits,
+    GrammarResult,
     GrowthResult,
     NumbersResult,
     PointsTableResult,
+    ReadabilityResult,
     SpectrumResult,
-    VocabularyMeasuresResult,
+    VocabularyResult,
 )
 from ordcorpus.api.row_hits import SomeHits
 from ordcorpus.results.result import Result
@@ -54,7 +57,7 @@ class SharedMethods(Generic[SomeHits]):
         lang: str | None = None,
         variant: str | None = None,
         rules: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> ArensResult:
         """Set each text's mean word length against its mean sentence length, for Arens's law.
 
         Args:
@@ -73,7 +76,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.readability import arens
 
-        return PointsTableResult._of(
+        return ArensResult._of(
             arens(
                 self._subject(),
                 per=per,
@@ -186,7 +189,7 @@ class SharedMethods(Generic[SomeHits]):
         characters: int | None = None,
         method: Literal["cost", "repair"] = "cost",
         seed: int = 0,
-    ) -> PointsTableResult:
+    ) -> GrammarResult:
         """Count the rules of a short grammar for the text, and for the same characters shuffled.
 
         Args:
@@ -204,7 +207,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.grammar import grammar
 
-        return PointsTableResult._of(
+        return GrammarResult._of(
             grammar(
                 self._subject(), per=per, by=by, characters=characters, method=method, seed=seed
             )
@@ -531,7 +534,7 @@ class SharedMethods(Generic[SomeHits]):
         lang: str | None = None,
         variant: str | None = None,
         rules: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> ReadabilityResult:
         """Give the mean lengths of sentences and words, Flesch's ease and Tuldava's difficulty.
 
         Args:
@@ -551,7 +554,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.readability import readability
 
-        return PointsTableResult._of(
+        return ReadabilityResult._of(
             readability(
                 self._subject(),
                 per=per,
@@ -790,7 +793,7 @@ class SharedMethods(Generic[SomeHits]):
         errors: float = 0,
         error_kind: Literal["typos", "recurring", "confusions"] = "typos",
         seed: int = 0,
-    ) -> VocabularyMeasuresResult:
+    ) -> VocabularyResult:
         """Measure a vocabulary: Zipf's slope, Pareto exponents, TTR, MATTR, MTLD, Yule's K and
         more.
 
@@ -817,7 +820,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.lexical.vocabulary import vocabulary
 
-        return VocabularyMeasuresResult._of(
+        return VocabularyResult._of(
             vocabulary(
                 self._subject(),
                 by=by,
@@ -914,7 +917,7 @@ class SharedMethods(Generic[SomeHits]):
         whole_documents: bool = False,
         replace: bool = False,
     ) -> Result:
-        """Write a dataset, ELAN and Praat files, or WAV clips of hits, and report on each file.
+        """Write a dataset, transcripts, or WAV clips of hits, and report on each file.
 
         A transcript or recording that fails is refused while the others go on; the result is
         then not `ok`.

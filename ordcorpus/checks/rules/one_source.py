@@ -116,7 +116,7 @@ def _add_faults(documents: dict[Path, Document], checked: Checked) -> None:
         for fault in document.faults:
             annotation = fault.annotation or Annotation("", None, None)
             where = Place(path, fault.tier, annotation.start, annotation.end)
-            message = f"line {fault.line}: {fault.cause}"
+            message = f"line {fault.line}: " + fault.cause
             if fault.refuses_import:
                 message += "; the file cannot be imported"
             checked.add_for_label(fault.kind, where, message, "", annotation.value or None, None)

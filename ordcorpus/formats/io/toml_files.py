@@ -26,7 +26,7 @@ def read_definition(path: Path) -> str:
     try:
         return unix_lines(TextFile(path).read(LARGEST_DEFINITION))
     except SourceError as error:
-        raise UsageError(str(error)) from None
+        raise UsageError(error.message) from None
 
 
 def read_toml(path: Path, called: str) -> dict[str, Any]:

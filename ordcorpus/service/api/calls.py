@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial, reduce
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +17,7 @@ from ordcorpus.api.corpus import Corpus
 from ordcorpus.api.hit_options import chosen, hit_parameters
 from ordcorpus.api.hits import Hits
 from ordcorpus.errors import UsageError, suggestion
+from ordcorpus.messages import of_step
 from ordcorpus.results.result import Result
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.studies.chains import chained
@@ -171,7 +172,7 @@ class AnalysisCall:
         end = None if limit is None else min(limit + (offset or 0), 2**62)
         *earlier, last = self.steps
         first, *later = *earlier, last if side else _stopping_at(end, last)
-        result = chained(self._first_result(corpus, first), later)
+        result = reduce(_followed_by, later, self._first_result(corpus, first))
         result = (result.side(side) if side else result).head(end)
         return replace(result, table=result.table[offset:]) if offset else result
 
@@ -190,6 +191,22 @@ class AnalysisCall:
             return analysis.run(subject_of(holder), **step.options)
         result = analysis.run(subject_of(holder), **step.options, **{option: self.upload})
         return replace(result, provenance={**result.provenance, option: self.upload.name})
+
+
+def _followed_by(given: Result, step: StudyStep) -> Result:
+    """What a later step says names its options as a client gives them, such as fit.pool."""
+    analysis = _defined(step.analysis)
+    names = [parameter.name for parameter in analysis.parameters]
+    prefixed = partial(of_step, step=analysis.name, names=names)
+    try:
+        result = chained(given, [step])
+    except UsageError as error:
+        raise UsageError(prefixed(error.message)) from None
+    messages = {
+        text: given.messages.get(text) or prefixed(message)
+        for text, message in result.messages.items()
+    }
+    return replace(result, messages=messages)
 
 
 def _stopping_at(rows: int | None, step: StudyStep) -> StudyStep:

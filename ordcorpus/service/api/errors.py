@@ -17,10 +17,7 @@ class Refusal(OrdcorpusError):
 
     def __init__(self, status: int, message: str, headers: Mapping[str, str] | None = None) -> None:
         super().__init__(status, message, headers)
-        self.status, self.message, self.headers = status, message, dict(headers or {})
-
-    def __str__(self) -> str:
-        return self.message
+        self.status, self._text, self.headers = status, message, dict(headers or {})
 
 
 def indented(text: str) -> str:

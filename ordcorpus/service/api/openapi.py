@@ -175,7 +175,7 @@ def _study_operation() -> _Json:
 
 def _file_operations() -> _Json:
     files = _body("multipart/form-data", file={"type": "array", "items": _FILE, "minItems": 1})
-    what = "an ELAN file, a TextGrid or a pair, by the corpus's own rules."
+    what = "a transcript, or both files of a pair, by the corpus's own rules."
     upload = _operation("import", f"Import {what}", _json(_object(**_REPORT))) | files
     upload["responses"]["409"] = {
         "description": "The upload is held back, and nothing was changed.",
@@ -184,7 +184,7 @@ def _file_operations() -> _Json:
     restore = _operation(
         "restore", "Make an earlier version the current one.", _json(_object(**_REPORT))
     )
-    export = _operation("export", "The imported ELAN and Praat files.", {"application/zip": {}})
+    export = _operation("export", "The imported transcripts.", {"application/zip": {}})
     return {
         "check": {
             "get": _table_operation("check_corpus", "Check the imported files.", [calls.WHERE]),

@@ -132,7 +132,7 @@ async def import_files(
     try:
         return _reported(await changes.import_upload(request_context, paths, Answers(**given)))
     except UsageError as error:
-        raise UsageError(API_UPLOAD(str(error))) from None
+        raise UsageError(API_UPLOAD(error.message)) from None
 
 
 @router.post("/{corpus}/restore")

@@ -60,7 +60,7 @@ class PageResult:
 def outcome(corpus: Corpus, call: PageCall, page: int) -> PageResult:
     address, result = call.address, call.result(corpus)
     # The page has a link for each side table.
-    notes = tuple(note for note in result.notes if not mentions(note, "table"))
+    notes = tuple(note for note in result._note_messages if not mentions(note, "table"))
     result, side = result._worded(PAGE), address.get("table")
     chosen = result.side(side) if side else result
     answer = PageResult(
@@ -118,7 +118,9 @@ def _add_table(answer: PageResult, result: Result, address: Address, command: st
     answer.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
     has_numbers = any(is_number(column.type) for column in table.schema)
     definition = analysis_named(command)
-    fits_unaided = definition is None or definition.gives not in (None, TableKind.SCORES)
+    fits_unaided = definition is None or (
+        bool(definition.gives) and TableKind.SCORES not in definition.gives
+    )
     answer.may_be_fitted = fits_unaided and has_numbers and result.total >= _FEWEST_TO_FIT
 
 

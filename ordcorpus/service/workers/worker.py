@@ -56,7 +56,7 @@ def _fit_to_show(error: Exception, served: ServedCorpus) -> Exception:
         name = os.path.basename(error.path)  # noqa: PTH119
         return SourceError(name, without_places(error.cause, served), error.line)
     if isinstance(error, UsageError):
-        return UsageError(without_places(str(error), served))
+        return UsageError(without_places(error.message, served))
     if isinstance(error, MemoryError):
         return Refusal(422, OUT_OF_MEMORY)
     log.error("%s", indented("".join(traceback.format_exception(error))))

@@ -207,7 +207,7 @@ def _fitted_change(curve: Curve, x: Floats, y: Floats, held: Values, shares: boo
             advice = (
                 ". They show no ceiling; if you know one, fix C" if "C" in error.parameters else ""
             )
-            raise FitError(f"{error}{advice}") from None
+            raise FitError(error.message + advice) from None
     with suppress(FitError):
         if (fit := _fitted(curve, x, y, held)).parameters["C"] <= 1:
             return fit

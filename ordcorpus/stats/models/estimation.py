@@ -36,7 +36,8 @@ class UnidentifiedParameterError(FitError):
         super().__init__(parameters)
         self.parameters = parameters
 
-    def __str__(self) -> str:
+    @property
+    def message(self) -> str:
         return f"the fit does not converge: the data settle no value for {listing(self.parameters)}"
 
 

@@ -11,7 +11,7 @@ from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.stylometry.explore.dissimilarity import dissimilarity
 from ordcorpus.analyses.stylometry.explore.inputs import ExploreOptions
 from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
-from ordcorpus.analyses.stylometry.explore.maps import MapResult
+from ordcorpus.analyses.stylometry.explore.results import MapResult
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.class_measures import best_clusters
 from ordcorpus.util.arrays import encode

@@ -11,6 +11,7 @@ from ordcorpus.analyses.stylometry.explore.inputs import (
     Normalisation,
     PreparedFeatures,
 )
+from ordcorpus.analyses.stylometry.explore.results import Contrasts, MapResult
 from ordcorpus.analyses.stylometry.options import Ignore, Label, Only, Seed, WorkOption
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
@@ -39,7 +40,11 @@ _METHODS_OF = {
 }
 
 
-@analysis(topic=Topic.STYLE, takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES))
+@analysis(
+    topic=Topic.STYLE,
+    gives=(TableKind.SCORES, TableKind.FEATURE_MATRIX),
+    takes=(TableKind.FEATURE_MATRIX, TableKind.DISTANCES),
+)
 def explore(
     subject: Subcorpus | InputTable,
     *,
@@ -58,7 +63,7 @@ def explore(
     ignore: Ignore = (),
     min_rows: MinRows = 0,
     seed: Seed = 0,
-) -> Result:
+) -> MapResult:
     """Map texts by their features, and show which features make the map.
 
     The methods are principal components, factor analysis, discriminant analysis,
@@ -138,7 +143,7 @@ def contrast(
     only: Only = (),
     ignore: Ignore = (),
     min_rows: MinRows = 0,
-) -> Result:
+) -> Contrasts:
     """Rank features by how well they tell classes apart, with tests and each class's mean.
 
     Example:

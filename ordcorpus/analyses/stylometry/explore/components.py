@@ -11,12 +11,12 @@ from sklearn.exceptions import ConvergenceWarning
 from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
 from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.explore.maps import (
-    MapResult,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
+from ordcorpus.analyses.stylometry.explore.results import MapResult
 from ordcorpus.analyses.stylometry.features.feature_table import FeatureTable
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.messages import advise

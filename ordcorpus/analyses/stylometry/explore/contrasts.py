@@ -1,8 +1,6 @@
 """Which features tell classes apart: tests between groups, and information gain."""
 
 import warnings
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
@@ -11,32 +9,10 @@ from scipy import stats
 from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.stylometry.classify.models import class_means
 from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
-from ordcorpus.analyses.stylometry.features.feature_table import Classes, FeatureTable
+from ordcorpus.analyses.stylometry.explore.results import Contrasts
 from ordcorpus.errors import UsageError, counted
-from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.multivariate.class_measures import information_gain
 from ordcorpus.stats.multivariate.distances import Scaling
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-_MOST_PLOTTED = 9
-
-
-@dataclass(frozen=True, repr=False)
-class Contrasts(Result):
-    features: FeatureTable | None = None
-    classes: Classes | None = None
-
-    def plot(self, *, top: int = BARS) -> "Figure":
-        """The texts' values of the best features, class by class; nine at most."""
-        from ordcorpus.analyses.stylometry.explore.plots import strips
-
-        if self.features is None or self.classes is None:
-            return super().plot(top=top)
-        best = self.table["feature"][: min(top, _MOST_PLOTTED)].to_pylist()
-        columns = np.array(list(map(list(self.features.features).index, best)), np.int64)
-        return strips(self.features.columns(columns), self.classes)
 
 
 def contrasted(material: PreparedFeatures, rank_by: str) -> Contrasts:

@@ -8,12 +8,12 @@ from ordcorpus.analyses.stylometry.classify.folds import Fold, splits
 from ordcorpus.analyses.stylometry.explore.inputs import PreparedFeatures
 from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.explore.maps import (
-    MapResult,
     axis_columns,
     axis_titles,
     loading_table,
     spectrum,
 )
+from ordcorpus.analyses.stylometry.explore.results import MapResult
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.stats.multivariate.confusion import Confusion
 from ordcorpus.stats.multivariate.distances import Scaling

@@ -1,34 +1,14 @@
-"""A map of texts as a result."""
+"""What the maps of texts have in common: their axes and side tables."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from ordcorpus.analyses.counting.ranking import scores
-from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
-from ordcorpus.results.result import BARS, Result
 from ordcorpus.stats.multivariate.ordination import critical_correlation
 from ordcorpus.util.arrays import Floats
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-
-@dataclass(frozen=True, repr=False)
-class MapResult(Result):
-    picture: MapPlot | None = None
-
-    def plot(self, *, top: int = BARS) -> "Figure":
-        """Every text, whatever `top` is."""
-        if self.picture is None:
-            return super().plot(top=top)
-        from ordcorpus.analyses.stylometry.explore import plots
-
-        painter: Callable[..., Figure] = getattr(plots, self.picture.painter)
-        return painter(self.picture, **self.picture.details)
 
 
 def axis_columns(prefix: str, coordinates: Floats) -> dict[str, Floats]:

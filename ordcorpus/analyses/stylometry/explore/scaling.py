@@ -14,11 +14,11 @@ from ordcorpus.analyses.stylometry.explore.dissimilarity import Dissimilarity, d
 from ordcorpus.analyses.stylometry.explore.inputs import ExploreOptions
 from ordcorpus.analyses.stylometry.explore.map_plot import MapPlot
 from ordcorpus.analyses.stylometry.explore.maps import (
-    MapResult,
     axis_columns,
     axis_titles,
     spectrum,
 )
+from ordcorpus.analyses.stylometry.explore.results import MapResult
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.multivariate.ordination import classical_scaling, scaling_eigenvalues, stress

@@ -44,7 +44,7 @@ def _features_in(path: Path, notes: list[str]) -> list[str]:
     if (column := find_column(grid.headings, ["feature"])) is not None:
         return list(filter(None, grid.columns[column]))
     words, said = read_word_list(path)
-    notes += (f"{path.name}: {note}." for note in said)
+    notes += (f"{path.name}: " + note + "." for note in said)
     return words
 
 
@@ -63,7 +63,7 @@ def read_replacements(source: InputSource, notes: list[str]) -> dict[str, str]:
         raise SourceError(path, "there are no words in it")
     if dropped := [word for word, replacement in replacements.items() if not replacement]:
         said.append(f"dropped, since nothing replaces them: {listing(dropped)}")
-    notes += (f"{path.name}: {note}." for note in said)
+    notes += (f"{path.name}: " + note + "." for note in said)
     return replacements
 
 

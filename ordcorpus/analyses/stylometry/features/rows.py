@@ -21,6 +21,7 @@ from ordcorpus.analyses.counting.grouped_tokens import (
 )
 from ordcorpus.analyses.stylometry.features.feature_table import FRAGMENT, SIZES, TextMetadata
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.messages import join_messages
 from ordcorpus.model.values import typed
 from ordcorpus.search.fields import all_fields, short_name, speaker_rows
 from ordcorpus.search.subcorpus import Subcorpus
@@ -180,7 +181,7 @@ class FeatureRows:
             )
         if self.subcorpus.size[1]:
             return f"none of the words has a {self.heading}"
-        return " ".join(["there are no words here.", *self.subcorpus.notes])
+        return join_messages(" ", ["there are no words here.", *self.subcorpus.notes])
 
     def _left_out(self, sizes: Ints, named: Mask, rows_each: Ints) -> Iterator[str]:
         if unnamed := int(sizes[~named].sum()):

@@ -82,7 +82,7 @@ def _declared(vertical: Vertical, importer: Importer, file: LineWindow) -> list[
     try:
         return list(importer.with_options(columns=names).columns)
     except UsageError as error:
-        cause = "in the comment that names the columns, " + str(error)
+        cause = "in the comment that names the columns, " + error.message
         cause += advise(", or give {columns:import}")
         raise SourceError(file.path, cause) from None
 
