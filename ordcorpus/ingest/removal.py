@@ -132,13 +132,23 @@ class Removal:
             if len(_documents(source, named)) in (0, len(source.documents))
             for file in _files(source, named)
         ]
-        return {
-            tombstone
-            for (source, file), sketch in self._similarity.of_stored(files).items()
-            for tombstone in simhash.of_file(
-                file, sketch, is_transcript=self._memory.is_transcript(source)
-            )
-        }
+        transcripts = [source for source in chosen if self._memory.is_transcript(source)]
+        tiers = self._similarity.tier_sketches(transcripts)
+        traces: set[str] = set()
+        for (source, file), sketch in self._similarity.of_stored(files).items():
+            if self._memory.is_transcript(source):
+                traces.update(
+                    simhash.of_transcript(sketch, tiers[source.id, file.extension].values())
+                )
+            else:
+                has_many = self._memory.importer_of(source).has_many_documents
+                traces.update(simhash.of_text(file, sketch, has_many=has_many))
+        # A text may also turn up as one of a file's many documents.
+        texts = [s for s, _ in files if len(s.documents) == 1 and not self._memory.is_transcript(s)]
+        self._similarity.load_texts(texts)
+        for source in texts:
+            traces.update(simhash.of_documents(source.id, self._similarity.documents_of(source)))
+        return traces
 
     def take_out(self, chosen: Mapping[StoredSource, Collection[RemovalTarget]]) -> set[str]:
         """Erase documents and files, and give the tombstones that would keep them out."""

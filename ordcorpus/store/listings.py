@@ -70,10 +70,14 @@ def files_of(database: Database, source: StoredSource) -> list[SourceFile]:
 
 
 def timed_labels(database: Database, source_ids: Iterable[int]) -> pa.Table:
-    """These sources' annotations, each with its `source_id` and the name of its `file`."""
+    """These sources' annotations, each with its `source_id`, its `file` and its tier's `name`."""
     documents, tiers, annotations = schema.documents.c, schema.tiers.c, schema.annotations.c
     return database.fetch(
-        sa.select(documents.source_id, tiers.file, *annotations["start_time", "end_time", "value"])
+        sa.select(
+            documents.source_id,
+            *tiers["file", "name"],
+            *annotations["start_time", "end_time", "value"],
+        )
         .where(documents.id == tiers.document_id, documents.id == annotations.document_id)
         .where(tiers.number == annotations.tier, among(documents.source_id, source_ids))
     )

@@ -192,7 +192,7 @@ def test_verify_finishes_an_erasure_that_failed(corpus, target, folder, monkeypa
     def fail(_):
         raise OSError("No space left on device")
 
-    with monkeypatch.context() as patch, pytest.raises(StoreError, match="verify erases it"):
+    with monkeypatch.context() as patch, pytest.raises(StoreError, match=r"verify\(\) erases it"):
         patch.setattr(scrubbing, "_rewrite_duckdb", fail)
         patch.setattr(scrubbing, "_vacuum", fail)
         corpus.remove("withdrawn")
@@ -293,3 +293,43 @@ def test_edited_lines_without_ids_stay_out_and_new_ones_come_in(corpus, write):
     assert first_words() == Counter(text[0] for text in texts[20:])
     assert corpus.add(folder / "a.jsonl").ok
     assert len(corpus.documents()) == 300
+
+
+def test_a_removed_record_keeps_out_no_others_of_its_template(corpus, write):
+    def save(name, numbers):
+        text = " ".join(sentence(0, 30))
+        lines = (f'{{"id": "r{number}", "text": "{text} n{number}"}}\n' for number in numbers)
+        return write(f"in/{name}.jsonl", "".join(lines))
+
+    corpus.add(save("a", [0, 1, 2]).parent)
+    corpus.remove("r1")
+    save("b", [5, 6])
+    assert corpus.add(save("a", [0, 2, 3, 4]).parent).ok
+    assert rows(corpus.documents(), "document") == ["r0", "r2", "r3", "r4", "r5", "r6"]
+
+
+def test_removed_text_stays_out_at_a_known_path_and_in_another_format(corpus, write):
+    texts = [" ".join(sentence(seed, 40)) for seed in range(6)]
+    folder = write("in/1.txt", texts[0]).parent
+    write("in/2.txt", texts[1])
+    write("in/a.jsonl", "".join(f'{{"text": "{text}"}}\n' for text in texts[2:4]))
+    corpus.add(folder)
+    corpus.remove("2", "a#2")
+    (folder / "2.txt").unlink()
+    write("in/1.txt", texts[1] + " more")
+    write("in/line.txt", texts[3])
+    write("in/b.jsonl", "".join(f'{{"text": "{texts[n]}"}}\n' for n in (4, 1, 5)))
+    report = statuses(corpus.add(folder))
+    assert (report["1.txt"], report["line.txt"]) == ("held back", "held back")
+    assert tokens(corpus, "word") == " ".join(texts[n] for n in (0, 2, 4, 5)).split()
+
+
+def test_a_removed_partner_can_be_uploaded_again_once_it_is_corrected(corpus, write):
+    words = sentence(1, 40)
+    folder = write("rec/a.eaf", talk("S1", "good morning")).parent
+    praat = write("rec/a.TextGrid", textgrid({"notes": one_after_another(*words)}))
+    corpus.add(folder)
+    corpus.remove(praat)
+    corrected = write("up/a.TextGrid", textgrid({"notes": one_after_another(*edited(words))}))
+    assert upload(corpus, corrected).ok
+    assert rows(corpus.documents(), "document", "tiers") == [("a", 2)]

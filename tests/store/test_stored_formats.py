@@ -84,5 +84,5 @@ def test_a_stored_simhash_keeps_its_meaning():
     bits = sum(1 << bit for bit in range(256) if sum(h >> bit & 1 for h in hashes) > 6)
     document = TextDocument("#1", 0, 0, [*sketch, 2000], 9)
     assert list(simhash.of_documents(7, [document])) == [
-        f"document:7:{bits.to_bytes(32, 'little').hex()}"
+        f"document:7:0:{bits.to_bytes(32, 'little').hex()}"
     ]

@@ -7,7 +7,6 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.errors import UsageError, suggestion
@@ -21,17 +20,24 @@ from ordcorpus.ingest.identity.arrivals import (
     place,
     unpacked_hash,
 )
+from ordcorpus.ingest.identity.drafts import Drafts
 from ordcorpus.ingest.identity.duplicate_files import (
     Namesakes,
-    hold_back_drafts,
     join_copies,
     note_same_bytes,
 )
 from ordcorpus.ingest.identity.minhash import SketchIndex
 from ordcorpus.ingest.identity.moves import ALIKE, MARGIN, Moves, ask_which, counterpart
-from ordcorpus.ingest.identity.naming import stems_within
+from ordcorpus.ingest.identity.naming import says_it_is_older, stems_within
 from ordcorpus.ingest.identity.removed_files import RemovedFiles
-from ordcorpus.ingest.identity.similarity import NEARLY_THE_SAME, Similarity, is_other_session
+from ordcorpus.ingest.identity.similarity import (
+    NEARLY_THE_SAME,
+    Similarity,
+    has_other_answers,
+    is_other_session,
+    other_marks,
+)
+from ordcorpus.ingest.identity.transcript_names import TranscriptNames
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
 from ordcorpus.messages import advise, give
@@ -75,8 +81,11 @@ class SourceMatcher:
         self._stored, self._memory, self._similarity = stored, memory, similarity
         self._answers, self._removed = answers, removed
         self.known = {path: source for source in stored for path in source.imported}
+        self._names = TranscriptNames(stored, memory)
         self.moves = Moves(stored, memory, similarity)
         self._removed_files = RemovedFiles(removed, self.moves, similarity, answers.bring_back)
+        hashes = {file.sha256 for source in stored for file in source.files}
+        self._drafts = Drafts(removed, self.moves, similarity, hashes)
 
     def match(self, arrivals: Sequence[Arrival]) -> None:
         """Surer evidence comes first, whatever the order of the files."""
@@ -86,11 +95,13 @@ class SourceMatcher:
                 arrival.stored, arrival.former = source, arrival.path
         if self._answers.new or self._answers.into:
             self._as_told(arrivals)
+            self._drafts.release(on_disk)
         elif self._stored:
             self.moves.follow(on_disk)
             self._separate_diverged_copies(on_disk)
             self._removed_files.detach_from_sources(on_disk)
         self._removed_files.skip(_strangers(on_disk))
+        self._drafts.keep_waiting(_strangers(on_disk), sets_aside=self._answers.prefer == "corpus")
         if self._stored and not self._answers.new:
             self._by_place(on_disk)
             for find in (
@@ -103,20 +114,11 @@ class SourceMatcher:
                     self._by_place(on_disk)
         if not self._answers.new:
             self._uploads(_strangers(a for a in arrivals if a.is_upload))
-            self._removed_files.hold_back_edited(arrivals)
-            self._compare_new(on_disk)
-
-    def _compare_new(self, arrivals: Sequence[Arrival]) -> None:
-        join_copies(_strangers(arrivals), Namesakes(arrivals, self._stored))
-        new = [arrival for arrival in _strangers(arrivals) if not arrival.original]
-        drafts = hold_back_drafts(new, self._similarity, takes_named=self._answers.bring_back)
-        for arrival in arrivals if drafts else ():
-            if arrival.original and arrival.original.status:
-                arrival.settle("held back", f"a copy of {arrival.original.path}")
-                drafts.append(arrival)
-        # The next import must not take for a correction what may as well be an older draft.
-        self._removed.update(tombstones.of_undecided(arrival.path) for arrival in drafts)
-        note_same_bytes(_strangers(new), self._stored)
+            if not self._answers.into:
+                self._removed_files.hold_back_edited(arrivals)
+            join_copies(_strangers(on_disk), Namesakes(on_disk, self._stored))
+            self._drafts.compare(_strangers(on_disk), takes_named=self._answers.bring_back)
+            note_same_bytes([a for a in _strangers(on_disk) if not a.original], self._stored)
 
     def _as_told(self, arrivals: Sequence[Arrival]) -> None:
         if not all(arrival.is_named for arrival in arrivals):
@@ -221,9 +223,9 @@ class SourceMatcher:
         related: dict[Arrival, list[StoredSource]] = {}
         for arrival in (arrival for arrival in _strangers(arrivals) if arrival.is_transcript):
             if arrival.settings.importer.tiers.speaker_from_folder:
-                candidates = self._in_speakers_folder(arrival)
+                candidates = self._names.in_speakers_folder(arrival)
             else:
-                candidates = self._related(arrival)
+                candidates = self._names.related(arrival) or self._names.other_versions(arrival)
             if candidates:
                 related[arrival] = candidates
         ranked = self._most_alike(related)
@@ -233,7 +235,7 @@ class SourceMatcher:
                 for dice, source in ranked[arrival]
                 if dice >= ALIKE
                 and not self._is_another_speakers(source, arrival)
-                and not is_other_session(dice, self._similarity.other_marks(source, arrival))
+                and not self._is_other_session(source, arrival, dice)
             ]
             uploaded = [
                 source
@@ -242,10 +244,11 @@ class SourceMatcher:
                 and source.files[0].path.stem == composed(arrival.path.stem)
                 and not counterpart(source, arrival.path)
             ]
-            if alike and tombstones.of_undecided(arrival.path) in self._removed:
-                ask_which(arrival, _leading(alike))
+            if alike and self._may_be_no_correction(alike[0][1], arrival):
+                self._drafts.hold_back(arrival, f"it is much like {alike[0][1].name}")
             else:
                 self._choose(arrival, _leading(alike) or uploaded)
+        self._drafts.hold_back_partners([a for a in arrivals if not a.former])
 
     def _namesakes_to_replace(self, arrivals: Sequence[Arrival]) -> None:
         if not self._answers.replace:
@@ -271,10 +274,12 @@ class SourceMatcher:
         for arrival in uploads:
             stem = composed(arrival.path.stem)
             spellings = (stem.casefold(), _MARKS_OF_A_COPY.sub("", stem.casefold()))
-            namesakes = next(filter(None, map(self._by_stem.get, spellings)), [])
+            namesakes = next(filter(None, map(self._names.by_stem.get, spellings)), [])
             exact = [s for s in namesakes if any(f.path.stem == stem for f in s.files)]
             if len(namesakes := exact or namesakes) == 1:
                 arrival.stored = namesakes[0]
+                if self._shares_only_prompts(namesakes[0], arrival):
+                    ask_which(arrival, namesakes)
             elif not namesakes and self._was_removed(arrival):
                 arrival.settle(
                     "held back", "it was removed from the corpus; to bring it back, " + give("new")
@@ -288,7 +293,7 @@ class SourceMatcher:
 
     def _upload_by_content(self, arrival: Arrival, namesakes: list[StoredSource]) -> None:
         candidates = namesakes or list(filter(self._memory.is_transcript, self._stored))
-        related = namesakes or self._related(arrival)
+        related = namesakes or self._names.related(arrival)
         holders = [source for source in candidates if arrival.file.sha256 in source.hashes()]
         # Files without a label may well be the same template, filled in for different recordings.
         is_telling = bool(self._similarity.profile(arrival).sketch)
@@ -336,31 +341,6 @@ class SourceMatcher:
             for arrival in candidates
         }
 
-    @cached_property
-    def _by_stem(self) -> dict[str, list[StoredSource]]:
-        """The transcripts, by their files' stems and by their names, in lower case."""
-        sources: dict[str, list[StoredSource]] = defaultdict(list)
-        for source in filter(self._memory.is_transcript, self._stored):
-            stems = {source.name, *(composed(file.path.stem) for file in source.files)}
-            for stem in {stem.casefold().replace("/", "_") for stem in stems}:
-                sources[stem].append(source)
-        return dict(sources)
-
-    @cached_property
-    def _by_folder_and_stem(self) -> dict[tuple[str, str], list[StoredSource]]:
-        sources: dict[tuple[str, str], list[StoredSource]] = defaultdict(list)
-        for stem, namesakes in self._by_stem.items():
-            for source in namesakes:
-                sources[source.files[0].path.parent.name, stem].append(source)
-        return dict(sources)
-
-    def _related(self, arrival: Arrival) -> list[StoredSource]:
-        return next(filter(None, map(self._by_stem.get, stems_within(arrival.path))), [])
-
-    def _in_speakers_folder(self, arrival: Arrival) -> list[StoredSource]:
-        keys = ((arrival.path.parent.name, stem) for stem in stems_within(arrival.path))
-        return next(filter(None, map(self._by_folder_and_stem.get, keys)), [])
-
     def _was_removed(self, upload: Arrival) -> bool:
         names = (
             stem + kind for stem in stems_within(upload.path) for kind in transcript_extensions()
@@ -370,11 +350,39 @@ class SourceMatcher:
         if self._removed.isdisjoint(map(tombstones.of_transcript_name, names)):
             return False
         # Its name may as well have been made from that of a document that is still there.
-        return not any(self._is_alike(source, upload) for source in self._related(upload))
+        return not any(self._is_alike(source, upload) for source in self._names.related(upload))
 
     def _is_alike(self, source: StoredSource, arrival: Arrival) -> bool:
         file = counterpart(source, arrival.path)
         return file is not None and self._similarity.overlap((source, file), arrival).dice >= ALIKE
+
+    def _is_other_session(self, source: StoredSource, arrival: Arrival, dice: float) -> bool:
+        profiles = self._similarity.profiles(source, arrival)
+        is_namesake = source.files[0].path.stem == arrival.path.stem
+        return is_other_session(dice, other_marks(*profiles)) or (
+            is_namesake
+            and home_of(source.files[0].path) is not None
+            and has_other_answers(*profiles)
+        )
+
+    def _shares_only_prompts(self, source: StoredSource, arrival: Arrival) -> bool:
+        """A file that is not even alike is held back later, with what would be lost."""
+        return (
+            not self._answers.replace
+            and arrival.file.sha256 not in source.hashes()
+            and self._is_alike(source, arrival)
+            and has_other_answers(*self._similarity.profiles(source, arrival))
+        )
+
+    def _may_be_no_correction(self, source: StoredSource, arrival: Arrival) -> bool:
+        """Whether a new file that is like a document may be an older draft, or another's file."""
+        if self._answers.replace or arrival.file.sha256 in source.hashes():
+            return False
+        return (
+            source not in self._names.related(arrival)
+            or (says_it_is_older(arrival.path) and not says_it_is_older(source.files[0].path))
+            or has_other_answers(*self._similarity.profiles(source, arrival))
+        )
 
     def _is_another_speakers(self, source: StoredSource, arrival: Arrival) -> bool:
         """Whether a file's folder, or the recording beside it, tells it from a stored one."""

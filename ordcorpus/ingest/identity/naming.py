@@ -10,6 +10,11 @@ from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.model.values import composed
 
 _SERIAL = re.compile(r"#\d+")
+_OLDER_WORDS = r"old|orig|original|draft|backups?|bak|стар\w{2,3}|черновик|旧"
+_OLDER = re.compile(rf"(?<![^\W_])({_OLDER_WORDS})(?![^\W_])")
+_VERSION = re.compile(
+    rf"(?<=\w)([\W_]+((v|ver|version|rev)\d+|final|new|fixed|corrected|испр|{_OLDER_WORDS}))+$"
+)
 _MOST_NAME_PARTS = 12
 
 
@@ -81,3 +86,16 @@ def stems_within(path: Path) -> list[str]:
     spans = [*words, *((start, end) for (start, _), (_, end) in combinations(words, 2))]
     stems = dict.fromkeys([stem, *(stem[start:end] for start, end in spans)])
     return sorted(stems, key=len, reverse=True)
+
+
+def without_version(stem: str) -> str:
+    """
+    >>> [without_version(stem) for stem in ("talk_v2", "talk final", "talk_2")]
+    ['talk', 'talk', 'talk_2']
+    """
+    return _VERSION.sub("", stem)
+
+
+def says_it_is_older(path: Path) -> bool:
+    """Whether a file's name, or its folder's, has a word such as old or backup."""
+    return _OLDER.search(f"{path.parent.name} {path.stem}".casefold()) is not None

@@ -1,12 +1,13 @@
 """Keeping out the arriving files that were removed from the corpus."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from ordcorpus.formats.io.archives import member_at
 from ordcorpus.formats.io.compression import is_packed
 from ordcorpus.ingest.identity import tombstones
 from ordcorpus.ingest.identity.arrivals import Arrival, in_pairs, unpacked_hash
-from ordcorpus.ingest.identity.moves import Moves, counterpart
+from ordcorpus.ingest.identity.moves import ALIKE, Moves, counterpart
 from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Similarity
 from ordcorpus.messages import give
@@ -44,7 +45,7 @@ class RemovedFiles:
                 self._removed.add(tombstones.of_path(arrival.path))
                 if arrival.file.size:
                     self._removed.add(tombstones.of_bytes(arrival.file.sha256))
-                how = "unpack it and name it" if member_at(arrival.path) else "name it alone"
+                how = _how_to_name(arrival)
                 arrival.settle("skipped", f"it was removed; to bring it back, {how}")
 
     def hold_back_edited(self, arrivals: Sequence[Arrival]) -> None:
@@ -54,17 +55,45 @@ class RemovedFiles:
             arrival
             for arrival in arrivals
             if arrival.status is None
-            and not (arrival.stored and counterpart(arrival.stored, arrival.path))
-            and (arrival.is_upload or not (arrival.is_named and self._bring_back))
             and content.may_have_file(arrival.file, is_transcript=arrival.is_transcript)
+            and self._is_unasked(arrival)
         ]
         self._similarity.read(unknown)
-        sketches = [self._similarity.profile(arrival).sketch for arrival in unknown]
-        alike = {unknown[number] for number in content.files_alike(sketches)}
+        transcripts = [arrival for arrival in unknown if arrival.is_transcript]
+        collections = [a for a in unknown if a.settings.importer.has_many_documents]
+        texts = list(set(unknown).difference(transcripts, collections))
+        tiers = [self._similarity.profile(arrival).tiers.values() for arrival in transcripts]
+        alike = {
+            files[number]
+            for files, numbers_alike in (
+                (transcripts, partial(content.transcripts_alike, tiers=tiers)),
+                (collections, content.collections_alike),
+                (texts, content.texts_alike),
+            )
+            for number in numbers_alike([self._similarity.profile(file).sketch for file in files])
+            if not self._is_like_its_last_version(files[number])
+        }
         for group in in_pairs(unknown) if alike else ():
             for arrival in group if alike.intersection(group) else ():
-                how = give("new") if arrival.is_upload else "name it alone"
-                arrival.stored = None
+                how = give("new") if arrival.is_upload else _how_to_name(arrival)
+                arrival.stored = arrival.former = None
                 arrival.settle(
                     "held back", "it is much like a file that was removed; to import it, " + how
                 )
+
+    def _is_unasked(self, arrival: Arrival) -> bool:
+        """Whether it has new content, for which the user has not spoken."""
+        if arrival.is_upload:
+            return arrival.stored is None
+        is_known = arrival.stored and arrival.file.sha256 in arrival.stored.hashes()
+        return not (is_known or (arrival.is_named and self._bring_back))
+
+    def _is_like_its_last_version(self, arrival: Arrival) -> bool:
+        """Then it is no removed file, though a near duplicate of it was removed."""
+        if not (arrival.stored and (file := counterpart(arrival.stored, arrival.path))):
+            return False
+        return self._similarity.overlap((arrival.stored, file), arrival).dice >= ALIKE
+
+
+def _how_to_name(arrival: Arrival) -> str:
+    return "unpack it and name it" if member_at(arrival.path) else "name it alone"

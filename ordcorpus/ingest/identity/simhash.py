@@ -6,15 +6,24 @@ with a share s of their features in common differ in arccos(s) / π. They are st
 are made must not change.
 """
 
-from collections.abc import Collection, Iterator, Sequence
-from itertools import chain
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import chain, groupby
+from typing import NamedTuple
+from zlib import crc32
 
 import numpy as np
 
 from ordcorpus.formats.io.compression import is_packed
-from ordcorpus.ingest.identity.minhash import Hashes, Sketch, TextDocument, scrambled
+from ordcorpus.ingest.identity.minhash import (
+    DOCUMENT_SKETCH,
+    Hashes,
+    Sketch,
+    TextDocument,
+    scrambled,
+)
 from ordcorpus.model.sources import SourceFile
-from ordcorpus.util.arrays import edges_of
+from ordcorpus.util.arrays import Ints, edges_of
 
 _WORDS = 4
 """Of 64 bits each."""
@@ -24,66 +33,135 @@ _FEWEST_FEATURES = 12
 # The most bits that may differ. Unrelated texts differ in 128, give or take 8; the more of them
 # are compared, the further from that a match must lie.
 _IN_ITS_FILE, _AMONG_FILES, _AMONG_DOCUMENTS = 80, 76, 64
+_LARGEST_DOCUMENT = 1 << 20
+"""A larger file is not read to see whether it is a removed line of another."""
 _SIZE_CLASSES = 2
 """Texts whose sizes lie further apart, in powers of two, are not read to be compared."""
 
 
-def of_file(file: SourceFile, sketch: Sketch, *, is_transcript: bool) -> Iterator[str]:
-    kind = "transcript" if is_transcript else "text"
-    return _tombstones(kind, 0 if is_packed(file.path) else file.size.bit_length(), [sketch])
+class _Group(NamedTuple):
+    """What some SimHashes were made of."""
+
+    kind: str
+    number: int = 0
+    """A text's size class, or the id of a document's source."""
+    id_hash: int = 0
+    """That of a document's own id, if it has one."""
 
 
-def of_documents(source_id: int, documents: Sequence[TextDocument]) -> Iterator[str]:
-    return _tombstones("document", source_id, [document.sketch for document in documents])
+def of_text(file: SourceFile, sketch: Sketch, *, has_many: bool) -> Iterator[str]:
+    size_class = 0 if is_packed(file.path) else file.size.bit_length()
+    return _tombstones(_Group("collection" if has_many else "text", size_class), [sketch])
+
+
+def of_transcript(sketch: Sketch, tiers: Iterable[Sketch]) -> Iterator[str]:
+    yield from _tombstones(_Group("transcript"), [sketch])
+    yield from _tombstones(_Group("tier"), list(tiers))
+
+
+def of_documents(source_id: int, documents: Iterable[TextDocument]) -> Iterator[str]:
+    for id_hash, alike in groupby(documents, _id_hash):
+        yield from _tombstones(_Group("document", source_id, id_hash), [d.sketch for d in alike])
 
 
 class RemovedContent:
     def __init__(self, tombstones: Collection[str]) -> None:
-        self._hashes: dict[tuple[str, int], list[str]] = {}
-        for kind, number, bits in (t.split(":") for t in tombstones if ":" in t):
-            self._hashes.setdefault((kind, int(number)), []).append(bits)
-        self._text_sizes = {number for kind, number in self._hashes if kind == "text"}
-        self._has_transcripts = any(kind == "transcript" for kind, _ in self._hashes)
+        self._hashes: dict[str, dict[_Group, list[str]]] = defaultdict(lambda: defaultdict(list))
+        for kind, number, id_hash, bits in (t.split(":") for t in tombstones if ":" in t):
+            self._hashes[kind][_Group(kind, int(number), int(id_hash))].append(bits)
+
+    @property
+    def has_documents(self) -> bool:
+        return bool(self._hashes["document"])
 
     def may_have_file(self, file: SourceFile, *, is_transcript: bool) -> bool:
-        if is_transcript or not self._text_sizes:
-            return is_transcript and self._has_transcripts
+        if is_transcript:
+            return bool(self._hashes["transcript"])
         size = file.size.bit_length()
-        is_near = any(abs(size - other) <= _SIZE_CLASSES for other in self._text_sizes)
-        return is_near or 0 in self._text_sizes or is_packed(file.path)
+        return (self.has_documents and file.size <= _LARGEST_DOCUMENT) or any(
+            not other or abs(size - other) <= _SIZE_CLASSES or is_packed(file.path)
+            for _, other, _ in (*self._hashes["text"], *self._hashes["collection"])
+        )
 
-    def files_alike(self, sketches: Sequence[Sketch]) -> list[int]:
-        """The numbers of those that are like a removed file's."""
-        keys = [key for key in self._hashes if key[0] != "document"]
-        return self._alike(sketches, keys, _AMONG_FILES)
+    def texts_alike(self, sketches: Sequence[Sketch]) -> set[int]:
+        """The numbers of those that are like a removed text, or a document of a file of many."""
+        shortened = [sketch[:DOCUMENT_SKETCH] for sketch in sketches]
+        as_documents = _alike(shortened, self._of("document"), _AMONG_DOCUMENTS)
+        return _alike(sketches, self._of("text"), _AMONG_FILES) | as_documents
+
+    def collections_alike(self, sketches: Sequence[Sketch]) -> set[int]:
+        """The same for files of many documents, of which all were removed."""
+        return _alike(sketches, self._of("collection"), _AMONG_FILES)
+
+    def transcripts_alike(
+        self, sketches: Sequence[Sketch], tiers: Sequence[Collection[Sketch]]
+    ) -> set[int]:
+        """Most of a file's tiers must be alike too, since everybody's may have the same prompts."""
+        removed_tiers, numbers = self._of("tier"), set()
+        for number in _alike(sketches, self._of("transcript"), _AMONG_FILES):
+            telling = [sketch for sketch in tiers[number] if len(sketch) >= _FEWEST_FEATURES]
+            if 2 * len(_alike(telling, removed_tiers, _AMONG_FILES)) > len(telling) or not telling:
+                numbers.add(number)
+        return numbers
 
     def documents_alike(
         self, documents: Sequence[TextDocument], source_id: int | None = None
     ) -> set[str]:
-        """The names of those that are like one removed from this source, or else from any."""
-        sketches = [document.sketch for document in documents]
-        keys = [key for key in self._hashes if key[0] == "document"]
-        numbers = self._alike(sketches, keys, _AMONG_DOCUMENTS)
-        numbers += self._alike(sketches, [key for key in keys if key[1] == source_id], _IN_ITS_FILE)
-        return {documents[number].name for number in numbers}
+        """The names of a file's documents that removed ones may have been edited into.
 
-    def _alike(
-        self, sketches: Sequence[Sketch], keys: Sequence[tuple[str, int]], most_bits: int
-    ) -> list[int]:
-        packed = bytes.fromhex("".join(bits for key in keys for bits in self._hashes[key]))
-        removed = np.frombuffer(packed, "<u8").reshape(-1, _WORDS)
-        alike = []
-        for numbers, hashes in _simhashes(sketches) if keys else ():
-            distances = np.zeros((len(hashes), len(removed)), np.uint16)
-            for word in range(_WORDS):
-                distances += np.bitwise_count(hashes[:, word, None] ^ removed[:, word])
-            alike += [numbers[row] for row in np.flatnonzero(distances.min(axis=1) <= most_bits)]
-        return alike
+        Records of one template are all alike. So a removed one accounts only for its nearest, and
+        one with an id only for its namesake.
+        """
+        by_id: dict[int, list[TextDocument]] = defaultdict(list)
+        for document in documents if self.has_documents else ():
+            by_id[_id_hash(document)].append(document)
+        names = set()
+        for id_hash in by_id.keys() & {0, *(group.id_hash for group in self._hashes["document"])}:
+            groups = [g for g in self._hashes["document"] if id_hash in (0, g.id_hash)]
+            counts = [len(self._hashes["document"][group]) for group in groups]
+            limits = [_IN_ITS_FILE if g.number == source_id else _AMONG_DOCUMENTS for g in groups]
+            sketches = [document.sketch for document in by_id[id_hash]]
+            nearest = _nearest(sketches, self._of("document", groups), np.repeat(limits, counts))
+            names |= {by_id[id_hash][number].name for number in nearest}
+        return names
+
+    def _of(self, kind: str, groups: Iterable[_Group] | None = None) -> Hashes:
+        hashes = self._hashes[kind]
+        bits = "".join(chain(*(hashes[group] for group in (hashes if groups is None else groups))))
+        return np.frombuffer(bytes.fromhex(bits), "<u8").reshape(-1, _WORDS)
 
 
-def _tombstones(kind: str, number: int, sketches: Sequence[Sketch]) -> Iterator[str]:
+def _id_hash(document: TextDocument) -> int:
+    return crc32(document.id.encode(errors="replace")) | 1 if document.id else 0
+
+
+def _distances(sketches: Sequence[Sketch], removed: Hashes) -> Iterator[tuple[Ints, Ints]]:
+    """In blocks, sketches' numbers, and the bits in which each differs from each removed one."""
+    for numbers, hashes in _simhashes(sketches) if len(removed) else ():
+        distances = np.zeros((len(hashes), len(removed)), np.int16)
+        for word in range(_WORDS):
+            distances += np.bitwise_count(hashes[:, word, None] ^ removed[:, word])
+        yield np.array(numbers), distances
+
+
+def _alike(sketches: Sequence[Sketch], removed: Hashes, most_bits: int) -> set[int]:
+    blocks = _distances(sketches, removed)
+    return set(chain(*(numbers[d.min(axis=1) <= most_bits].tolist() for numbers, d in blocks)))
+
+
+def _nearest(sketches: Sequence[Sketch], removed: Hashes, most_bits: Ints) -> set[int]:
+    """For each removed one, the number of the nearest sketch, if that is within its limit."""
+    least, nearest = most_bits + 1, np.full(len(removed), -1)
+    for numbers, distances in _distances(sketches, removed):
+        is_nearer = distances.min(axis=0) < least
+        nearest[is_nearer] = numbers[distances.argmin(axis=0)[is_nearer]]
+        least = np.minimum(least, distances.min(axis=0))
+    return set(nearest.tolist()) - {-1}
+
+
+def _tombstones(group: _Group, sketches: Sequence[Sketch]) -> Iterator[str]:
     for _, hashes in _simhashes(sketches):
-        yield from (f"{kind}:{number}:{row.tobytes().hex()}" for row in hashes)
+        yield from (":".join(map(str, (*group, row.tobytes().hex()))) for row in hashes)
 
 
 def _simhashes(sketches: Sequence[Sketch]) -> Iterator[tuple[list[int], Hashes]]:

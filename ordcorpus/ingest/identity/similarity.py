@@ -1,7 +1,7 @@
 """Sketches of arriving and stored files. Each costs a reading, so it is made only on demand."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -41,6 +41,7 @@ StoredFile = tuple[StoredSource, SourceFile]
 
 NEARLY_THE_SAME = 0.8
 """The Dice coefficient at which content outweighs a name or a mark that speaks against it."""
+_UNLIKE, _FEWEST_ANSWERS = 0.1, 8
 _ANNOTATIONS_AT_A_TIME = 200
 """Those of so many sources."""
 _PLACEHOLDER = "\0"
@@ -56,6 +57,7 @@ class Profile:
     """Why it cannot be read."""
     recordings: frozenset[str] = frozenset()
     participants: frozenset[str] = frozenset()
+    tiers: dict[str, Sketch] = field(default_factory=dict)
 
 
 def other_marks(first: Profile, second: Profile) -> list[str]:
@@ -69,6 +71,17 @@ def other_marks(first: Profile, second: Profile) -> list[str]:
         for name, (ours, theirs) in marks.items()
         if ours and theirs and ours.isdisjoint(theirs)
     ]
+
+
+def has_other_answers(first: Profile, second: Profile) -> bool:
+    """Whether both have a tier on which they share next to nothing, and name no one recording.
+
+    So it is with two people's files of one task, however many prompts they share.
+    """
+    pairs = ((sketch, second.tiers.get(name, ())) for name, sketch in first.tiers.items())
+    return first.recordings.isdisjoint(second.recordings) and any(
+        min(map(len, pair)) >= _FEWEST_ANSWERS and overlap(*pair).dice < _UNLIKE for pair in pairs
+    )
 
 
 def is_other_session(dice: float, marks: Collection[str]) -> bool:
@@ -97,13 +110,34 @@ class Similarity:
         return overlap(self.of_stored([stored])[stored], self.profile(arrival).sketch)
 
     def other_marks(self, source: StoredSource, arrival: Arrival) -> list[str]:
-        if not (self._database and arrival.is_transcript):
-            return []
+        return other_marks(*self.profiles(source, arrival))
+
+    def profiles(self, source: StoredSource, arrival: Arrival) -> tuple[Profile, Profile]:
+        return self._stored_profile(source, arrival.file.extension), self.profile(arrival)
+
+    def _stored_profile(self, source: StoredSource, extension: str) -> Profile:
+        """What a stored transcript names, and the tiers of its file of this kind."""
+        assert self._database
         ids = [document.id for document in source.documents.values()]
         links = [link for d in listings.media_links(self._database, ids).values() for link in d]
         people = frozenset(who for _, who in listings.participants(self._database, ids))
-        stored = Profile(recordings=_recording_names(links), participants=people)
-        return other_marks(stored, self.profile(arrival))
+        tiers = self.tier_sketches([source]).get((source.id, extension), {})
+        return Profile(recordings=_recording_names(links), participants=people, tiers=tiers)
+
+    def tier_sketches(
+        self, sources: Sequence[StoredSource]
+    ) -> dict[tuple[int, str], dict[str, Sketch]]:
+        """By source id and extension, the sketch of each of a stored transcript's tiers."""
+        assert self._database
+        tiers: dict[tuple[int, str], dict[str, Sketch]] = defaultdict(dict)
+        for first in range(0, len(sources), _ANNOTATIONS_AT_A_TIME):
+            ids = [source.id for source in sources[first : first + _ANNOTATIONS_AT_A_TIME]]
+            labels = listings.timed_labels(self._database, ids)
+            for (source_id, file, name), sketch in _sketches_by(
+                labels, "source_id", "file", "name"
+            ):
+                tiers[int(source_id), Path(file).suffix.lower()][name] = sketch
+        return tiers
 
     def profile(self, arrival: Arrival) -> Profile:
         self.read([arrival])
@@ -170,16 +204,20 @@ class Similarity:
     def _load_transcripts(self, sources: list[StoredSource]) -> None:
         assert self._database
         labels = listings.timed_labels(self._database, [source.id for source in sources])
-        ids = labels["source_id"].cast(pa.string())
-        keys, owners = encode(pc.binary_join_element_wise(ids, labels["file"], "/"))
-        sketches = sketch_transcripts(labels, owners, len(keys))
         by_id = {source.id: source for source in sources}
-        for key, sketch in zip(keys.to_pylist(), sketches, strict=True):
-            source_id, _, name = key.partition("/")
+        for (source_id, name), sketch in _sketches_by(labels, "source_id", "file"):
             source = by_id[int(source_id)]
             for file in source.files:
                 if len(source.files) == 1 or file.extension == Path(name).suffix.lower():
                     self._stored[source.id, file.sha256] = sketch
+
+
+def _sketches_by(labels: pa.Table, *columns: str) -> Iterator[tuple[list[str], Sketch]]:
+    """A sketch of the annotations that have each combination of values in these columns."""
+    texts = (labels[column].cast(pa.string()) for column in columns)
+    keys, owners = encode(pc.binary_join_element_wise(*texts, _PLACEHOLDER))
+    values = (key.split(_PLACEHOLDER, len(columns) - 1) for key in keys.to_pylist())
+    return zip(values, sketch_transcripts(labels, owners, len(keys)), strict=True)
 
 
 def _key(arrival: Arrival) -> tuple[Path, str]:
@@ -210,12 +248,14 @@ def _transcript(job: tuple[Path, str | None]) -> Profile:
             "start_time": pa.array([a.start for a in annotations], pa.float64()),
             "end_time": pa.array([a.end for a in annotations], pa.float64()),
             "value": strings([a.value for a in annotations]),
+            "name": strings([tier.name for tier in document.tiers for _ in tier.annotations]),
         }
     )
     return Profile(
         sketch_transcripts(table, np.zeros(len(table), np.int32), 1)[0],
         recordings=_recording_names(document.media),
         participants=frozenset(tier.participant for tier in document.tiers if tier.participant),
+        tiers={name: sketch for (name,), sketch in _sketches_by(table, "name")},
     )
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from pathlib import Path
 
 from ordcorpus.formats.io.compression import unpacked
@@ -46,24 +46,41 @@ def of_speaker_row(speaker: str, documents: str) -> str:
     return _digest("speaker", speaker.casefold(), documents.casefold())
 
 
-def of_undecided(path: Path) -> str:
+def of_undecided(tombstone: str) -> str:
     """A file that came together with another state of itself, and waits for the user's word."""
-    return _digest("undecided", of_path(path))
-
-
-def of_document_row(key: str, values: Mapping[str, str | None], sha256: str = "") -> str:
-    """A sheet's row whose document is gone; with `sha256`, for that document in that file."""
-    return _digest("row", key, sorted(item for item in values.items() if item[1]), sha256)
+    return _digest("undecided", tombstone)
 
 
 def of_rows(database: Database, gone: Mapping[int, StoredSource]) -> Iterator[str]:
-    """The rows that describe some documents, which are given by their permanent ids."""
+    """The sheets' rows that describe some documents, which are given by their permanent ids.
+
+    A row's values are hashed only all together, so that no single one can be guessed.
+    """
     rows: dict[tuple[int, int, str], dict[str, str | None]] = defaultdict(dict)
     for cell in fields.cells_of_documents(database, gone):
         rows[cell.sheet_id, cell.permanent_id, cell.key][cell.field] = cell.value
     for (_, permanent_id, key), values in rows.items():
-        for sha256 in ("", *gone[permanent_id].hashes()):
-            yield of_document_row(key, values, sha256)
+        filled = sorted(item for item in values.items() if item[1])
+        yield from (_digest("row", key), _digest("row values", key, filled))
+        yield _digest("row fields", key, [field for field, _ in filled])
+        yield from (_digest("row field", key, field) for field, _ in filled)
+        yield from (_digest("row file", key, sha256) for sha256 in gone[permanent_id].hashes())
+
+
+def is_stale_row(
+    key: str, values: Mapping[str, str], hashes: Iterable[str], tombstones: Collection[str]
+) -> bool:
+    """Whether a row may still be about a document that is gone. `hashes` are its new one's files'.
+
+    Columns may have been added since. If some were dropped, the others cannot be compared.
+    """
+    if _digest("row", key) not in tombstones:
+        return False
+    if any(_digest("row file", key, sha256) in tombstones for sha256 in hashes):
+        return False
+    former = sorted(i for i in values.items() if _digest("row field", key, i[0]) in tombstones)
+    is_comparable = _digest("row fields", key, [field for field, _ in former]) in tombstones
+    return bool(former) and (not is_comparable or _digest("row values", key, former) in tombstones)
 
 
 def of_tokens(document: TextDocument) -> str:

@@ -4,9 +4,10 @@ from collections import defaultdict, deque
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from functools import reduce
 
-from ordcorpus.errors import counted
+from ordcorpus.errors import counted, listing
 from ordcorpus.formats.io.compression import size_on_disk
 from ordcorpus.ingest.identity import tombstones
+from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.minhash import FILE_SKETCH, Sketch, TextDocument, overlap, united
 from ordcorpus.ingest.identity.naming import local_name
 from ordcorpus.ingest.identity.simhash import RemovedContent
@@ -42,7 +43,8 @@ def transfer_documents(
     vanished = list(_vanished(plans, stored, memory))
     # A file that lacks a document is the only sign that one was ever removed from a file.
     has_removals = removed and not all(source.whole for source in stored)
-    if not (donors or vanished or has_removals):
+    removed_content = RemovedContent(removed)
+    if not (donors or vanished or has_removals or removed_content.has_documents):
         return
     arrivals = {
         plan: next(a for a in plan.arrivals if a.file.sha256 == plan.files[0].sha256)
@@ -59,7 +61,6 @@ def transfer_documents(
     for donor in donors:
         for key, stored_document in _leavers(donor, similarity):
             homeless[key].append((donor, stored_document))
-    removed_content = RemovedContent(removed)
     for plan, arrival in arrivals.items():
         known, came, withheld = plan.predecessors or {}, 0, len(plan.withheld)
         unknown = [
@@ -70,21 +71,33 @@ def transfer_documents(
         # A file that lacks documents has been compared already, and may have got them back.
         is_whole = plan.old is None or plan.old.whole
         edited = removed_content.documents_alike(unknown) if is_whole else set()
+        suspected = []
         for document in unknown:
             if leavers := homeless.get(_key(document)):
                 donor, before = leavers.popleft()
                 donor.given_away.add(before)
                 known[document.name], came = (before, False), came + 1
-            elif has_removals and (
-                document.name in edited or tombstones.of_tokens(document) in removed
-            ):
+            elif has_removals and tombstones.of_tokens(document) in removed:
                 plan.withheld.add(document.name)
+            elif document.name in edited:
+                suspected.append(document.name)
         if came:
             plan.predecessors = known
             arrival.notes.append(f"{counted(came, 'document')} came from other files")
         if withheld := len(plan.withheld) - withheld:
             arrival.notes.append(f"left out {counted(withheld, 'removed document')}")
+        withhold_suspected(plan, arrival, suspected)
     plans += [donor for donor in donors if donor.given_away and not donor.arrivals]
+
+
+def withhold_suspected(plan: ImportPlan, arrival: Arrival, names: Sequence[str]) -> None:
+    """Leave out the documents that are only like removed ones, and say which."""
+    if names:
+        plan.withheld.update(names)
+        arrival.notes.append(
+            f"left out {listing(names)}, for being much like what was removed; "
+            "if that is wrong, give each a new id in the file"
+        )
 
 
 def _vanished(

@@ -90,26 +90,23 @@ class SheetImport:
     ) -> None:
         """A row that is as it was when its document went is not about the next one of that name."""
         described = {cell.permanent_id for cell in old}
-        old_fields = {cell.field for cell in old}.intersection(matched.fields) or matched.fields
-        stale = {}
-        for name, key in matched.keys.items():
-            if self._roster.permanent_ids[name] in described:
-                continue
-            values = {field: matched.values.get((name, field)) for field in old_fields}
-            in_its_files = (
-                tombstones.of_document_row(key, values, hashes[file])
-                for file in self._roster.files[name]
-                if file in hashes
+        stale = {
+            name: key
+            for name, key in matched.keys.items()
+            if self._roster.permanent_ids[name] not in described
+            and tombstones.is_stale_row(
+                key,
+                {field: matched.values.get((name, field), "") for field in matched.fields},
+                (hashes[file] for file in self._roster.files[name] if file in hashes),
+                self._removed,
             )
-            was_left = tombstones.of_document_row(key, values) in self._removed
-            if was_left and any(values.values()) and self._removed.isdisjoint(in_its_files):
-                stale[name] = key
+        }
         if stale:
             matched.keys = {name: key for name, key in matched.keys.items() if name not in stale}
             matched.values = {c: value for c, value in matched.values.items() if c[0] not in stale}
             matched.message += (
-                f"; left out the row for {listing(dict.fromkeys(stale.values()))}, which is as "
-                "it was for a document that is gone; "
+                f"; left out the row for {listing(dict.fromkeys(stale.values()))}, which was "
+                "about a document that is gone; "
                 + advise(
                     "if it is right for the new one, import the sheet alone with {replace}",
                     replace=True,

@@ -11,6 +11,7 @@ from ordcorpus.ingest.identity.naming import local_name
 from ordcorpus.ingest.identity.relocating import PathTracker
 from ordcorpus.ingest.identity.simhash import RemovedContent
 from ordcorpus.ingest.identity.similarity import Similarity
+from ordcorpus.ingest.identity.transfers import withhold_suspected
 from ordcorpus.ingest.options import OptionMemory
 from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.messages import advise, give
@@ -127,9 +128,8 @@ class TextPlanner:
             kept,
             [d for d in new if d.name not in removed or (d.digest, d.field_digest) in duplicates],
         )
-        if not old.whole:
-            unknown = [document for document in new if document.name not in matched]
-            removed |= RemovedContent(self._removed).documents_alike(unknown, old.id)
+        unknown = [d for d in new if d.name not in matched and not old.whole]
+        edited = RemovedContent(self._removed).documents_alike(unknown, old.id) if unknown else ()
         stored = {local_name(name, old.name): document for name, document in old.documents.items()}
         plan.predecessors = {}
         for document in new:
@@ -149,3 +149,6 @@ class TextPlanner:
         arrival.notes = list(dict.fromkeys(arrival.notes))
         if plan.withheld:
             arrival.notes.append(f"left out {counted(len(plan.withheld), 'removed document')}")
+        if not self.brings_back(plan):
+            suspected = [d.name for d in unknown if d.name in edited and d.name not in removed]
+            withhold_suspected(plan, arrival, suspected)

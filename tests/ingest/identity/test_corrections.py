@@ -319,6 +319,46 @@ def test_a_correction_that_comes_with_its_draft_waits_until_it_is_placed(corpus,
     assert len(corpus.documents()) == 1 and not corpus.search("пирог")
 
 
+def test_a_waiting_draft_waits_wherever_it_goes_until_it_is_called_the_older(corpus, write):
+    folder = write("in/talk_v1.eaf", EPISODE).parent
+    write("in/talk_v2.eaf", EPISODE.replace("пирог", "торт"))
+    assert changed(corpus.add(folder)) == {"talk_v1.eaf": "imported", "talk_v2.eaf": "held back"}
+    folder = folder.rename(folder.with_name("renamed"))
+    assert statuses(corpus.add(folder))["talk_v2.eaf"] == "held back"
+    (folder / "tidy").mkdir()
+    draft = (folder / "talk_v2.eaf").rename(folder / "tidy" / "talk_v1.eaf")
+    assert sorted(rows(corpus.add(folder), "status")) == ["held back", "unchanged"]
+    assert rows(corpus.add(draft, prefer="corpus"), "status") == ["skipped"]
+    assert corpus.add(folder).ok
+    assert names(corpus) == ["talk_v1"] and not corpus.search("торт")
+
+
+@pytest.mark.parametrize("name", ["talk_old.eaf", "backup/talk.eaf"])
+def test_a_later_file_that_calls_itself_older_replaces_nothing(corpus, write, name):
+    folder = write("in/talk.eaf", EPISODE).parent
+    corpus.add(folder)
+    write(f"in/{name}", EPISODE.replace("пирог", "торт"))
+    assert sorted(rows(corpus.add(folder), "status")) == ["held back", "unchanged"]
+    assert not corpus.search("торт")
+
+
+def test_peoples_answers_to_the_same_prompts_are_not_each_others_versions(corpus, write, upload):
+    def answers(person):
+        prompts = [(2 * n, 2 * n + 2, f"now say the word number{n}") for n in range(20)]
+        words = [(2 * n + person / 10, 2 * n + 1, f"answer{n}") for n in range(20)]
+        return textgrid({"prompt": prompts, "words": words})
+
+    folder = write("in/p1/task.TextGrid", answers(1)).parents[1]
+    write("in/p2/task.TextGrid", answers(2))
+    assert corpus.add(folder).ok
+    write("in/p3/task.TextGrid", answers(3))
+    assert corpus.add(folder).ok and len(corpus.documents()) == 3
+    corpus.remove(folder / "p1", folder / "p2")
+    write("in/p4/session.TextGrid", answers(4))
+    assert corpus.add(folder).ok and len(corpus.documents()) == 2
+    assert rows(upload(answers(5), "session.TextGrid"), "status") == ["held back"]
+
+
 def test_a_short_text_gives_its_values_to_no_other_at_its_path(corpus, write):
     path = write("in/2.txt", "the cat sat on the mat")
     corpus.add(path, metadata=write("m.csv", "file,author\n2.txt,Ann\n"))
@@ -348,8 +388,9 @@ def test_the_row_of_a_line_that_is_gone_describes_no_new_line(corpus, write, how
         assert "left out the row for d#2" in rows(report, "message")[-1]
         assert authors() == ["Ann", None]
     write("m.csv", "document,author,year\nd#1,Ann,2001\nd#2,Bob,2002\n")
-    corpus.add(metadata=sheet)
-    assert authors() == ["Ann", None]
+    for _ in range(2):
+        corpus.add(metadata=sheet)
+        assert authors() == ["Ann", None]
     corpus.add(metadata=sheet, replace=True)
     corpus.add(metadata=sheet)
     assert authors() == ["Ann", "Bob"]
