@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 import pyarrow as pa
 
 from ordcorpus.messages import Message, Wording
+from ordcorpus.util.arrays import as_column
 
 _MESSAGE_COLUMNS = ("message", "mend", "problem", "description")
 
@@ -19,5 +20,5 @@ def worded_table(table: pa.Table, messages: Mapping[str, str], wording: Wording)
     for number, field in enumerate(table.schema):
         if spelled and field.name in _MESSAGE_COLUMNS:
             cells = [spelled.get(cell, cell) for cell in table.column(number).to_pylist()]
-            table = table.set_column(number, field, pa.array(cells, field.type))
+            table = table.set_column(number, field, as_column(cells, field.type))
     return table

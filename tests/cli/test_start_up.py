@@ -1,7 +1,8 @@
-"""The commonest queries do not wait for pandas to load, and no command keeps it from loading."""
+"""The quick commands do not wait for pandas to load, and no command keeps it from loading."""
 
 import json
 import shlex
+import shutil
 import subprocess
 import sys
 
@@ -22,6 +23,39 @@ QUERIES = [
     "collocates c.ordc ну",
     "ngrams c.ordc",
     "keywords c.ordc --where gender=F",
+    "keywords c.ordc --where gender=F --against gender=M --by lemma -o keywords.xlsx",
+    'count c.ordc "\'н.*\'" --by lemma --per age:10 --where "speaker!=S01|S02"',
+    "count c.ordc ну --per Episode --where Episode=*",
+    "count c.ordc \"'ну' after <pause duration>300ms/>\"",
+    "count c.ordc \"<Words duration>200ms/> containing <Phones='a'/>\" --per speaker",
+    'count c.ordc "a:[] [] b:[] :: a.lemma=b.lc"',
+    "count c.ordc \"'ВСЁ'%cd\" --near вот --or да",
+    "freq c.ordc <Words/> --by Morphems-gram -o labels.json",
+    "kwic c.ordc ну --tier Episode --where gender=F -o lines.csv",
+    'kwic c.ordc "[] overlapping <Voice/>"',
+    "kwic c.ordc \"<Phones='a'/>\"",
+    "kwic j.ordc 顔",
+    "circumcollocates c.ordc я --min-frequency 1 --distinct --where gender=F",
+    "circumcollocates c.ordc абырвалг",
+    "circumcollocates j.ordc を --min-frequency 1",
+    "sequences c.ordc я --group --side left --maximal --top 3 --min-frequency 1",
+    "sequences j.ordc を --characters",
+    "entry c.ordc я абырвалг -o entry.html",
+    "entry j.ordc 顔 する -o entry.xlsx",
+    "dispersion c.ordc --by lemma --chunks 5",
+    "dispersion c.ordc ну --parts speaker",
+    "info c.ordc",
+    "info c.ordc --where gender=F --format json",
+    "documents c.ordc --where gender=F",
+    "annotations c.ordc --format csv",
+    "annotations c.ordc --tier Frase --where gender=F",
+    "timing c.ordc --per speaker",
+    "durations c.ordc Phones --per speaker",
+    "durations c.ordc Morphems-orth --beside Morphems-gram --per Episode",
+    "recordings c.ordc --per subject --where gender=F",
+    "spectrum c.ordc --per speaker",
+    "word-lengths c.ordc --per gender",
+    "check ord --as ord --speakers nobody.csv",
 ]
 # The first command that loads pandas prints where it did.
 PROGRAM = """
@@ -57,6 +91,9 @@ def after(commands, folder):
 def test_queries_leave_pandas_unloaded_and_usable(tmp_path):
     corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
     corpus.add(SAMPLE_DATA / "ord", importer="ord", speakers=SAMPLE_DATA / "ord" / "speakers.csv")
+    ordcorpus.open(tmp_path / "j.ordc", create=True).add(SAMPLE_DATA / "ja")
+    shutil.copytree(SAMPLE_DATA / "ord", tmp_path / "ord")
+    (tmp_path / "nobody.csv").write_text("speaker,gender\nS99,F\n")
     is_loaded, total, messages = after(QUERIES, tmp_path)
     assert (is_loaded, total) == ("False", "3"), messages
 

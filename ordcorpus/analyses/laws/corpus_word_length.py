@@ -15,7 +15,7 @@ from ordcorpus.language import syllables
 from ordcorpus.language.rule_files import Rules
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.messages import join_messages
-from ordcorpus.util.arrays import Ints, encode, gather
+from ordcorpus.util.arrays import Ints, encode, gather, take
 
 NOT_A_WORD = -2
 _SAMPLE = 100_000
@@ -54,7 +54,7 @@ class CorpusWordMeasurer(WordMeasurer):
 
         def values(attribute: str) -> pa.Array:
             known = attribute if attribute in self._index.attributes else self._by
-            return self._index.vocabulary(known).values.take(segment.ids(attribute)[used])
+            return take(self._index.vocabulary(known).values, segment.ids(attribute)[used])
 
         words = pc.utf8_lower(values(self._by))
         if self.reads_kana:
@@ -108,7 +108,7 @@ class CorpusWordMeasurer(WordMeasurer):
                 words = self._index.vocabulary("word")
                 counts = np.bincount(words.ranks[scope.segment.ids("word")[odd]])
                 best = np.argsort(-counts, kind="stable")[: min(np.count_nonzero(counts), 3)]
-                return words.values.take(words.order[best]).to_pylist()
+                return take(words.values, words.order[best]).to_pylist()
         return []
 
     def notes(self, texts: GroupedTokens, unmeasured: int, measured: int) -> tuple[str, ...]:
@@ -127,10 +127,10 @@ def _languages(texts: GroupedTokens) -> dict[str | None, list[str]]:
     """The names of the documents that have words here, by their recorded language."""
     documents = end_to_end(texts.map(lambda piece: np.unique(piece.documents[piece.words() > 0])))
     known = texts.index.catalogue.document_fields.get("language")
-    names = texts.index.catalogue.documents["name"].take(documents).to_pylist()
+    names = take(texts.index.catalogue.documents["name"], documents).to_pylist()
     if known is None:
         return {None: names}
     by_language: dict[str | None, list[str]] = {}
-    for language, name in zip(known.take(documents).to_pylist(), names, strict=True):
+    for language, name in zip(take(known, documents).to_pylist(), names, strict=True):
         by_language.setdefault(language, []).append(name)
     return by_language

@@ -39,6 +39,7 @@ from ordcorpus.stats.lexical.spectra import (
     zipf_regimes,
     zipf_slope,
 )
+from ordcorpus.util.arrays import as_table, take
 
 _OF_FREQUENCIES = {
     "ttr": richness.type_token_ratio,
@@ -76,8 +77,8 @@ def spectrum(
     """
     preparation = Preparation(by, per, all_tokens, variant, cut, errors, error_kind, seed)
     spectra, labels, notes, _ = counted_texts(subject, preparation, in_order=False)
-    named = {name: values.take(spectra.texts) for name, values in labels.items()}
-    return Spectrum(pa.table(named | {"m": spectra.m, "Vm": spectra.Vm}), notes=notes)
+    named = {name: take(values, spectra.texts) for name, values in labels.items()}
+    return Spectrum(as_table(named | {"m": spectra.m, "Vm": spectra.Vm}), notes=notes)
 
 
 @analysis(

@@ -25,7 +25,18 @@ from ordcorpus.model.values import composed
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, flat, strings
+from ordcorpus.util.arrays import (
+    Floats,
+    Ints,
+    as_arrow,
+    as_numpy,
+    edges_of,
+    encode,
+    flat,
+    packed_strings,
+    scalar,
+    take,
+)
 from ordcorpus.util.tally import group_numbers
 
 
@@ -63,23 +74,25 @@ def durations(
     if field:
         values = gathered(lambda share: share.values_of(field))
         groups = Groups(subcorpus, per, [values])
-        keys.insert(0, groups.labels.take(groups.numbers(values)))
+        keys.insert(0, take(groups.labels, groups.numbers(values)))
     cells = group_numbers([encode(key)[1] + 1 for key in keys])
     _, firsts, counts = np.unique(cells, return_index=True, return_counts=True)
     seconds = as_numpy(gathered(TierRows.seconds))
     timed = ~np.isnan(seconds)
-    figures = {"count": pa.array(counts), **_figures(cells[timed], seconds[timed], len(counts))}
+    figures = {"count": as_arrow(counts), **_figures(cells[timed], seconds[timed], len(counts))}
 
     headings = ["label", *(f"beside_{n}" if n in (*figures, "label") else n for n in others)]
     if per:
         headings.insert(0, f"per_{per}" if per in (*figures, *headings) else per)
-    table = pa.table({h: key.take(firsts) for h, key in zip(headings, keys, strict=True)} | figures)
+    table = pa.table(
+        {h: take(key, firsts) for h, key in zip(headings, keys, strict=True)} | figures
+    )
     order = [(heading, "ascending") for heading in headings]
     order.insert(1 if per else 0, ("count", "descending"))
     table = table.sort_by(order)
     untimed = counted(int((~timed).sum()), "annotation")
     return Result(
-        table.filter(pc.greater_equal(table["count"], min_frequency)),
+        table.filter(pc.greater_equal(table["count"], scalar(min_frequency))),
         notes=() if timed.all() else (f"Counted, but without a measured length: {untimed}.",),
         chart=Chart(tuple(headings), "mean", "mean seconds"),
     )
@@ -87,8 +100,8 @@ def durations(
 
 def _as_labels(values: pa.Array) -> pa.Array:
     distinct, numbers = encode(values)
-    spellings = strings([composed(value).strip() for value in distinct.to_pylist()])
-    return spellings.take(pa.array(numbers, mask=numbers < 0))
+    spellings = packed_strings(composed(value).strip() for value in distinct.to_pylist())
+    return spellings.take(as_arrow(numbers, mask=numbers < 0))
 
 
 def _figures(cells: Ints, seconds: Floats, size: int) -> dict[str, pa.Array]:
@@ -102,10 +115,10 @@ def _figures(cells: Ints, seconds: Floats, size: int) -> dict[str, pa.Array]:
     firsts, padded = edges_of(counts)[:-1], np.append(seconds, 0)
 
     def rounded(values: Floats | Ints, least: int = 1) -> pa.Array:
-        return pa.array(np.round(values, 6), pa.float64(), mask=counts < least)
+        return as_arrow(np.round(values, 6).astype(float), mask=counts < least)
 
     return {
-        "measured": pa.array(counts),
+        "measured": as_arrow(counts),
         "total": rounded(totals),
         "mean": rounded(means),
         "median": rounded((padded[firsts + (counts - 1) // 2] + padded[firsts + counts // 2]) / 2),

@@ -18,7 +18,7 @@ from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.match.conditions import one_of, type_test
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Floats, Ints, Mask, changes, ranges
+from ordcorpus.util.arrays import Floats, Ints, Mask, as_arrow, as_table, changes, ranges
 
 _SILENT = "pause,hesitation,punctuation,syntagma_end,sentence_end,doubt"
 
@@ -79,10 +79,10 @@ def timing(
 
     def per_minute(seconds: Floats, known: Mask) -> pa.Array:
         known = known & (seconds > 0)
-        return pa.array(60 * timed / np.where(known, seconds, 1), mask=~known)
+        return as_arrow(60 * timed / np.where(known, seconds, 1), mask=~known)
 
     def seconds(name: str, unknown: Mask | bool = False) -> pa.Array:
-        return pa.array(np.round(sums[name], 6), mask=(timed == 0) | unknown)
+        return as_arrow(np.round(sums[name], 6), mask=(timed == 0) | unknown)
 
     # A zero would say that nobody overlaps, where the transcript says that they do.
     overlap_is_hidden = (sums["untimed_shares"] > 0) & (np.round(sums["overlap_seconds"], 6) == 0)
@@ -92,7 +92,7 @@ def timing(
         "timed_words": timed,
         "seconds": seconds("seconds"),
         "words_per_minute": per_minute(sums["seconds"], timed > 0),
-        "pauses": pa.array(sums["pauses"].astype(np.int64), mask=timed == 0),
+        "pauses": as_arrow(sums["pauses"].astype(np.int64), mask=timed == 0),
         "pause_seconds": seconds("pause_seconds"),
         "articulation_rate": per_minute(sums["seconds"] - sums["pause_seconds"], pauses_are_known),
         "overlap_seconds": seconds("overlap_seconds", overlap_is_hidden),
@@ -100,7 +100,7 @@ def timing(
     }
     grouping = groups.column(np.arange(len(groups)), list(columns))
     return Result(
-        pa.table(grouping | columns),
+        as_table(grouping | columns),
         notes=tuple(_notes(int((words - timed).sum()), sums)),
         chart=Chart(tuple(grouping), "words_per_minute", "words a minute") if grouping else None,
     )
