@@ -47,7 +47,7 @@ def model(folder):
 
 
 def sentences_of(text, attribute):
-    values = text.entries[attribute].take(text.stream).to_pylist()
+    values = text.token_types[attribute].take(text.stream).to_pylist()
     return [" ".join(values[start:end]) for start, end in pairwise(text.edges)]
 
 
@@ -72,7 +72,7 @@ def test_generated_text_keeps_the_grammar_and_outgrows_the_vocabulary(folder, mo
     made = read_vertical(folder / "made.vrt")
     assert 30_000 <= len(made.stream) + len(made.genres) < 30_200
     assert set(sentences_of(made, "pos")) == set(TAG_PATTERNS)
-    assert len(made.entries) > 2 * len(model.entries)
+    assert len(made.token_types) > 2 * len(model.token_types)
     ends = (folder / "made.vrt").read_text(encoding="utf-8").count(f"{END_MARK}\n</s>\n</text>\n")
     assert ends == len(made.genres)
 

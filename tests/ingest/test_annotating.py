@@ -26,7 +26,7 @@ def test_each_token_gets_its_value_and_entries_stay_distinct(seed):
     annotated = batch.with_token_values(**given)
     for name, values in {**given, "word": words, "absent": [None] * len(words)}.items():
         assert annotated.token_values(name).to_pylist() == values
-    entries = [tuple(entry.values()) for entry in annotated.entries.to_pylist()]
+    entries = [tuple(entry.values()) for entry in annotated.token_types.to_pylist()]
     assert len(set(entries)) == len(entries) == len(set(annotated.stream))
 
 

@@ -80,7 +80,7 @@ def changed_keys(old, new):
     return {key for key in old.keys() | new.keys() if old.get(key) != new.get(key)}
 
 
-def likeness(first, second):
+def similarity(first, second):
     return 2 * len(first.items() & second.items()) / (len(first) + len(second))
 
 
@@ -150,7 +150,7 @@ class Model:
             return False
         if stored := work.stored.get(file.extension):
             others = (stored, file.base or stored)
-            return all(likeness(other, file.content) >= SURELY_ALIKE for other in others)
+            return all(similarity(other, file.content) >= SURELY_ALIKE for other in others)
         if work.stored and len(self.files_of(work)) < 2:
             return False  # Only its partner tells whose a new half is.
         if work.is_removed and not is_changed:

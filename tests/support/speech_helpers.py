@@ -95,7 +95,7 @@ class Speech:
         self._values = {
             r["structure"]: r["value"] for r in batch.detail("structure_attributes").to_pylist()
         }
-        entries = batch.entries.to_pylist()
+        entries = batch.token_types.to_pylist()
         self.rows = [
             entries[entry]
             | {"sentence": number, "turn": s["turn"], "speaker": s["speaker"]}

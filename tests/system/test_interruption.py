@@ -95,8 +95,8 @@ def contents(folder):
 @pytest.mark.parametrize(
     ("function", "bar"),
     [
-        ("ingest.workers.Workers._start", "Comparing"),
-        ("ingest.reading._spool", "Comparing"),
+        ("ingest.parallel.workers.Workers._start", "Comparing"),
+        ("ingest.readers.reading._spool", "Comparing"),
         ("ingest.loading.Loader._add", "Importing"),
         ("index.building.IndexBuilder.finish", "Indexing"),
     ],
@@ -144,5 +144,7 @@ def test_a_stopped_rebuild_leaves_no_files(place, interrupted):
 
 def test_a_stopped_export_leaves_no_files(place, tmp_path, interrupted):
     out = tmp_path / "out"
-    status, screen = interrupted("export.datasets._Dataset.write", "export", place, out, "--to=csv")
+    status, screen = interrupted(
+        "export.datasets.writing._Dataset.write", "export", place, out, "--to=csv"
+    )
     assert (status, "Exporting" in screen, out.exists()) == (130, True, False)

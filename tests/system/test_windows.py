@@ -176,8 +176,8 @@ def test_the_russian_dictionary_is_not_opened_by_the_compiled_reader():
 # Presses Ctrl-C again and again, in a console or session of its own, while workers start.
 CTRL_C = """
 import asyncio, ctypes, os, signal, sys, time
-from ordcorpus.ingest.workers import Workers
-from ordcorpus.service.pool import _Worker
+from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.service.workers.pool import _Worker
 
 def press():
     if sys.platform == "win32":
