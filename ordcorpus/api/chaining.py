@@ -12,12 +12,16 @@ class ChainableResult(Result):
 
     @classmethod
     def _of(cls, result: Result) -> Self:
-        # A study's result has the class of its last analysis, whose plot and pages must stay.
-        classes = (cls, *ChainableResult.__subclasses__())
-        chosen = next((c for c in classes if issubclass(c, type(result))), type(result))
         # Reading the attributes instead would work out the deferred ones.
         values = vars(result)
-        return cast(Self, chosen(**{field.name: values[field.name] for field in fields(chosen)}))
+        return cls(**{field.name: values[field.name] for field in fields(cls)})
+
+    @classmethod
+    def _of_study(cls, result: Result) -> Self:
+        """A study's result has the class of its last analysis, whose plot and view must stay."""
+        classes: tuple[type[ChainableResult], ...] = (cls, *ChainableResult.__subclasses__())
+        chosen = next((c for c in classes if type(result) in c.__mro__), None)
+        return cast(Self, chosen._of(result) if chosen else result)
 
     def _subject(self) -> InputTable:
         return InputTable(self)

@@ -168,7 +168,7 @@ def method_source(
     if has_hits:
         call, returns = f"{returns}._with_hits({call}, self._hits_class())", f"{returns}[SomeHits]"
     elif converts_to:
-        call = f"{returns}._of({call})"
+        call = f"{returns}.{'_of_study' if name == 'run' else '_of'}({call})"
     body = [_docstring(function, parameters), *imports, "", f"return {call}"]
     indented = textwrap.indent("\n".join(body), " " * 4)
     return f"@checked_call\ndef {name}({', '.join(declared)}) -> {returns}:\n{indented}\n"

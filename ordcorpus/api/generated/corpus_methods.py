@@ -1130,7 +1130,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.studies import run_study
 
-        return TableResult._of(
+        return TableResult._of_study(
             run_study(
                 self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
             )

@@ -863,7 +863,7 @@ class TableResult(ChainableResult):
         """
         from ordcorpus.studies import run_study
 
-        return TableResult._of(
+        return TableResult._of_study(
             run_study(
                 self._subject(), name, by=by, per=per, min_frequency=min_frequency, **settings
             )
