@@ -1,6 +1,7 @@
 """A text's language, as far as its script tells."""
 
 import re
+from functools import cache
 
 from ordcorpus.errors import UsageError
 from ordcorpus.language.words import JAPANESE_LETTERS
@@ -58,8 +59,9 @@ def language_by_script(text: str) -> str | None:
     return None
 
 
+@cache
 def script_note(language: str | None) -> str:
-    """What an import says when the script decided."""
+    """What an import says when the script decided. It is asked for each document."""
     if language:
         return f"{_NAMES[language]}, by its script"
     advice = passage("import options", advise(" (name one with {lang:import})"))
