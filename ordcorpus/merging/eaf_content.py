@@ -5,7 +5,7 @@ from itertools import count
 
 from lxml import etree
 
-from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.io.xml_files import Element
 from ordcorpus.formats.speech.eaf_editing import SECTIONS, eaf_bytes
 from ordcorpus.merging.eaf_outline import FORMER_ID, MARKUP, RENUMBERED
 from ordcorpus.merging.outline import Outline, OutlineAnnotation, OutlineTier

@@ -9,7 +9,8 @@ from urllib.parse import quote
 
 from lxml import etree
 
-from ordcorpus.formats.speech.eaf import Element, parse_eaf, read_eaf_elements
+from ordcorpus.formats.io.xml_files import Element, parse_xml
+from ordcorpus.formats.speech.eaf import read_eaf_elements
 from ordcorpus.merging.outline import NO_DETAILS, Outline, OutlineAnnotation, OutlineTier
 from ordcorpus.model.document import Annotation
 
@@ -40,7 +41,7 @@ _STRAY_NODES = (
 def eaf_outline(data: bytes, path: Path) -> Outline:
     document, root, elements, times = read_eaf_elements(data, path)
     may_have_comments = b"<!--" in data or data.find(b"<?", 8) > 0 or b"\0" in data[:4]
-    whole = parse_eaf(data, path, keep_comments=True) if may_have_comments else root
+    whole = parse_xml(data, path, keep_comments=True) if may_have_comments else root
     for tree in {root, whole}:
         _name_by_content(tree)
     rarities = _rarities(root, whole)

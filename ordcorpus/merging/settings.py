@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from lxml import etree
 
-from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.io.xml_files import Element
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER
 from ordcorpus.merging.clashes import (
     DELETED_AND_CHANGED,

@@ -7,7 +7,7 @@ from collections.abc import Hashable
 from copy import deepcopy
 from dataclasses import replace
 
-from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.io.xml_files import Element
 from ordcorpus.merging.outline import VOCABULARY_LINK, Outline, OutlineAnnotation, OutlineTier
 
 

@@ -12,6 +12,7 @@ TierKind = Literal[
     "symbolic_association",
 ]
 Timing = Literal["aligned", "inherited", "unaligned"]
+TierRole = Literal["speech", "words", "speaker", "lemma", "pos", "other"]
 
 
 @dataclass(slots=True, eq=False)
@@ -48,6 +49,8 @@ class Tier:
     vocabulary: str | None = None
     span: tuple[float, float] | None = None
     """The start and end that a TextGrid declares for the tier."""
+    role: TierRole | None = None
+    """What the format itself says that the tier holds. Otherwise its name and labels tell."""
 
     def labelled(self) -> list[Annotation]:
         """The annotations whose label is more than white space."""
@@ -99,3 +102,7 @@ class Document:
     faults: list[Fault] = field(default_factory=list)
     span: tuple[float, float] | None = None
     """The start and end that a TextGrid declares for the recording."""
+    fields: dict[str, str] = field(default_factory=dict)
+    """What the file's header says of the recording."""
+    speaker_fields: dict[str, dict[str, str]] = field(default_factory=dict)
+    """What it says of each speaker, by the tiers' `participant`."""

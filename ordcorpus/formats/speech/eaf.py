@@ -10,9 +10,8 @@ from operator import lt
 from pathlib import Path
 from typing import cast
 
-from lxml import etree
-
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.io.xml_files import Element, parse_xml
 from ordcorpus.formats.speech.eaf_vocabularies import external_links, vocabulary_entries
 from ordcorpus.model.document import (
     Annotation,
@@ -25,7 +24,6 @@ from ordcorpus.model.document import (
     VocabularyEntry,
 )
 
-Element = etree._Element
 _Slots = dict[Annotation, tuple[str, str]]
 
 DEEPEST_TIER = 100
@@ -45,31 +43,16 @@ def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
     A fault that would lose or misplace an annotation is an error. If `lenient`, it is only listed
     in the document's `faults`, like the harmless ones, and the rest of the file is read.
     """
-    return _EafReader(parse_eaf(data, path), path, lenient).document()
+    return _EafReader(parse_xml(data, path), path, lenient).document()
 
 
 def read_eaf_elements(
     data: bytes, path: Path
 ) -> tuple[Document, Element, dict[Annotation, Element], dict[str, float | None]]:
     """A sound file's document, its XML, each annotation's element and each time slot's time."""
-    reader = _EafReader(parse_eaf(data, path), path, lenient=False)
+    reader = _EafReader(parse_xml(data, path), path, lenient=False)
     elements = reader.elements = {}
     return reader.document(), reader.root, elements, reader.times
-
-
-def parse_eaf(data: bytes, path: Path, *, keep_comments: bool = False) -> Element:
-    parser = etree.XMLParser(
-        resolve_entities="internal",  # type: ignore[arg-type]
-        no_network=True,
-        remove_comments=not keep_comments,
-        remove_pis=not keep_comments,
-        collect_ids=False,
-    )
-    try:
-        return etree.fromstring(data, parser)
-    except etree.XMLSyntaxError as error:
-        cause = re.sub(r", line \d+, column \d+$", "", error.msg or "the file is empty")
-        raise SourceError(path, f"not well-formed XML: {cause}", error.lineno) from None
 
 
 class _EafReader:

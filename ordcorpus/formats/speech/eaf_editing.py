@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from lxml import etree
 
-from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.io.xml_files import Element
 
 SECTIONS = (
     *("LICENSE", "HEADER", "TIME_ORDER", "TIER", "LINGUISTIC_TYPE", "LOCALE", "LANGUAGE"),

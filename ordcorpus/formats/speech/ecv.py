@@ -8,7 +8,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.archives import member_at
-from ordcorpus.formats.speech.eaf import parse_eaf
+from ordcorpus.formats.io.xml_files import parse_xml
 from ordcorpus.formats.speech.eaf_vocabularies import vocabulary_entries
 from ordcorpus.formats.speech.links import is_elsewhere, spellings
 from ordcorpus.model.document import VocabularyEntry
@@ -21,7 +21,7 @@ _MOVED_FOLDERS = 4
 
 def read_ecv(data: bytes, path: Path) -> dict[str, list[VocabularyEntry]]:
     """The file's vocabularies, by their names."""
-    root = parse_eaf(data, path)
+    root = parse_xml(data, path)
     if root.tag != "CV_RESOURCE":
         raise SourceError(path, "it is no file of ELAN vocabularies")
     named = ((element.get("CV_ID", ""), element) for element in root.iter("CONTROLLED_VOCABULARY"))

@@ -4,7 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.eaf import Element
+from ordcorpus.formats.io.xml_files import Element
 from ordcorpus.model.document import Document
 
 FINDINGS_TIER = "ordcorpus findings"

@@ -188,6 +188,8 @@ def joined(documents: Sequence[Document], added: Sequence[Tier] = ()) -> Documen
         whole.tiers += part.tiers
         whole.media += part.media
         whole.vocabularies += part.vocabularies
+        whole.fields |= part.fields
+        whole.speaker_fields |= part.speaker_fields
     whole.tiers += added
     return whole
 

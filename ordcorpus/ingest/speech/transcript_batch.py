@@ -43,7 +43,7 @@ from ordcorpus.model.batch import (
 )
 from ordcorpus.model.document import Annotation, Document
 from ordcorpus.model.kinds import COMMENT
-from ordcorpus.model.values import composed
+from ordcorpus.model.values import composed, field_name
 from ordcorpus.util.arrays import edges_of, strings
 
 _LONGEST_EXAMPLE = 40
@@ -96,6 +96,12 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     if importer.file_name.fields and not fields:
         notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
 
+    fields = {
+        field_name(name): composed(value).strip()
+        for document in documents.values()
+        for name, value in document.fields.items()
+        if value.strip()
+    } | fields
     if turns:
         fields |= analyser
 

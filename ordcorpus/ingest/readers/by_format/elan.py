@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING
 
 from lxml import etree
 
-from ordcorpus.formats.speech.eaf import Element, parse_eaf, read_eaf
+from ordcorpus.formats.io.xml_files import Element, parse_xml
+from ordcorpus.formats.speech.eaf import read_eaf
 from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
 from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
@@ -68,7 +69,7 @@ class ElanReader(TranscriptReader):
         self, file: TranscriptFile, stops: StopsBetween, access: MediaAccess
     ) -> bytes:
         """The XML is edited in place, so that all else in it stays, sound or not."""
-        root = parse_eaf(file.content, file.path, keep_comments=True)
+        root = parse_xml(file.content, file.path, keep_comments=True)
         # An annotator may have gone on working in a copy.
         remove_findings(root, file.path)
         _keep_recordings_in_reach(root, file.path.parent, access)
@@ -76,7 +77,7 @@ class ElanReader(TranscriptReader):
         return eaf_bytes(root)
 
     def without_findings(self, file: TranscriptFile) -> bytes:
-        root = parse_eaf(file.content, file.path, keep_comments=True)
+        root = parse_xml(file.content, file.path, keep_comments=True)
         return eaf_bytes(root) if remove_findings(root, file.path) else file.content
 
     def merger(self) -> "Merger":

@@ -3,16 +3,13 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from statistics import fmean
-from typing import Literal
 
 import regex
 
 from ordcorpus.formats.speech.tier_writing import SPEECH
 from ordcorpus.ingest.speech.tiers.comparison import TierIndex
 from ordcorpus.language.words import JAPANESE_LETTERS, UNSPACED_LETTERS
-from ordcorpus.model.document import Annotation, Tier
-
-TierRole = Literal["speech", "words", "speaker", "lemma", "pos", "other"]
+from ordcorpus.model.document import Annotation, Tier, TierRole
 
 MOSTLY = 0.6
 NEARLY_ALL = 0.9

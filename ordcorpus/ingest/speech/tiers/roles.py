@@ -10,10 +10,10 @@ import regex
 from ordcorpus.formats.speech.proposed_tiers import is_accepted
 from ordcorpus.formats.speech.tier_writing import NOT_SPEECH
 from ordcorpus.ingest.config import TierRules
-from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice, TierRole
+from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice
 from ordcorpus.ingest.speech.tiers.names import TierNames, named, participant
 from ordcorpus.ingest.speech.tiers.repeats import without_repeats
-from ordcorpus.model.document import Document
+from ordcorpus.model.document import Document, TierRole
 from ordcorpus.model.values import composed
 
 _LABELLING_ROLES: tuple[TierRole, ...] = ("speaker", "lemma", "pos")
@@ -76,6 +76,8 @@ def _content(
     for role, patterns in listed.items():
         if named(tier, patterns):
             return role
+    if tier.role and tier.role != "other":
+        return None if listed.get(tier.role) else tier.role
     content = names.content(tier)
     as_a_person = names.content(tier, without_namesakes=True)
     # "MB" is Toolbox's morphemes, but also Mary Brown.
@@ -106,6 +108,8 @@ def _settle_by_itself(choice: TierChoice, rules: TierRules) -> None:
         choice.settle("other", f"{content}, by its name")
     elif named(choice.tier, rules.speech):
         choice.settle("speech", "named as speech")
+    elif (role := choice.tier.role) and role != "words" and not (role == "speech" and rules.speech):
+        choice.settle(role, "by the file's format")
     elif NOT_SPEECH in choice.tier.name:
         choice.settle("other", "marked so in its name")
     elif choice.is_marked_as_speech and not rules.fix_speech:

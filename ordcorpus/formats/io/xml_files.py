@@ -1,0 +1,25 @@
+"""Parsing XML, with nothing fetched and with errors that name the line."""
+
+import re
+from pathlib import Path
+
+from lxml import etree
+
+from ordcorpus.errors import SourceError
+
+Element = etree._Element
+
+
+def parse_xml(data: bytes, path: Path, *, keep_comments: bool = False) -> Element:
+    parser = etree.XMLParser(
+        resolve_entities="internal",  # type: ignore[arg-type]
+        no_network=True,
+        remove_comments=not keep_comments,
+        remove_pis=not keep_comments,
+        collect_ids=False,
+    )
+    try:
+        return etree.fromstring(data, parser)
+    except etree.XMLSyntaxError as error:
+        cause = re.sub(r", line \d+, column \d+$", "", error.msg or "the file is empty")
+        raise SourceError(path, f"not well-formed XML: {cause}", error.lineno) from None
