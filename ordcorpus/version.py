@@ -2,7 +2,7 @@
 
 VERSION = "0.2.0"
 
-STORED_FORMAT = "0003"
+STORED_FORMAT = "0004"
 """The newest Alembic revision. Knowing it spares loading Alembic to open a corpus."""
 
 TAGGER_VERSION = "1"

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class Described(NamedTuple):
-    """Whom and what a corpus's sheets have rows for."""
+    """Whom and what a corpus's sheets have rows for, and whom its files describe."""
 
     speakers: set[tuple[str, str]]
     """Each code, with its pattern of documents."""
@@ -30,6 +30,7 @@ class Described(NamedTuple):
         from ordcorpus.store import fields
 
         speakers = {(cell.speaker, cell.documents) for cell in fields.speaker_cells(database)}
+        speakers |= fields.speakers_described_by_files(database)
         return cls(speakers, fields.described_documents(database))
 
 

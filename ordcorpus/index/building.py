@@ -107,6 +107,7 @@ def stored_catalogue(database: Database) -> dict[str, Any]:
         documents.drop_columns("tagging").append_column("tagger_version", versions),
         fields.document_fields(database),
         listings.speakers(database),
+        fields.file_speaker_fields(database),
         fields.speaker_fields(database),
         history.identities(database),
     )

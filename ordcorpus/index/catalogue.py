@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index.field_values import standard_values
 from ordcorpus.index.files import InFile
 from ordcorpus.model.values import code_resolver
 from ordcorpus.util.arrays import Ints, as_arrow, as_numpy, flat, scalar, strings
@@ -74,6 +75,7 @@ def catalogue_contents(
     documents: pa.Table,
     document_fields: pa.Table,
     speakers: pa.Table,
+    file_speaker_fields: pa.Table,
     speaker_fields: pa.Table,
     identities: pa.Table,
 ) -> dict[str, Any]:
@@ -82,8 +84,8 @@ def catalogue_contents(
     ids = as_numpy(documents["id"])
     rows_by_id = np.zeros(ids.max(initial=0) + 1, np.int32)
     rows_by_id[ids] = np.arange(len(ids))
-    speakers = pa.table(
-        {"document": rows_by_id[as_numpy(speakers["document_id"])], "speaker": speakers["speaker"]}
+    speakers = speakers.append_column(
+        "document", as_arrow(rows_by_id[as_numpy(speakers["document_id"])])
     ).sort_by([("document", "ascending"), ("speaker", "ascending")])
 
     fields = {}
@@ -92,6 +94,7 @@ def catalogue_contents(
     for name in sorted(document_fields["field"].unique().to_pylist()):
         of_field = document_fields.filter(pc.equal(document_fields["field"], name))
         values = of_field["value"].take(pc.index_in(documents["id"], flat(of_field["document_id"])))
+        values = standard_values(values)
         fields[name] = pc.coalesce(values, fields[name]) if name in fields else values
     return {
         "documents": documents.drop_columns(["id", "language", "tagger_version"]),
@@ -101,14 +104,18 @@ def catalogue_contents(
         ),
         "rows_by_id": rows_by_id,
         "document_fields": pa.table(fields),
-        "speakers": speakers,
-        "speaker_fields": _speaker_columns(documents["name"], speakers, speaker_fields),
+        "speakers": speakers.select(["document", "speaker"]),
+        "speaker_fields": _speaker_columns(
+            documents["name"], speakers, file_speaker_fields, speaker_fields
+        ),
     }
 
 
-def _speaker_columns(names: pa.ChunkedArray, speakers: pa.Table, stored: pa.Table) -> pa.Table:
-    """Each speaker's fields. Of two patterns that fit a document, the more exact one wins."""
-    if not len(stored):
+def _speaker_columns(
+    names: pa.ChunkedArray, speakers: pa.Table, from_files: pa.Table, stored: pa.Table
+) -> pa.Table:
+    """Each speaker's fields. A sheet overrules a file, and a more exact pattern a looser one."""
+    if not len(stored) and not len(from_files):
         return pa.table({})
     documents = names.take(speakers["document"]).to_pylist()
     codes = speakers["speaker"].to_pylist()
@@ -124,11 +131,16 @@ def _speaker_columns(names: pa.ChunkedArray, speakers: pa.Table, stored: pa.Tabl
         return "*" not in pattern, letters, appearances.code(speaker) == speaker, key
 
     fields: dict[str, list[str | None]] = defaultdict(lambda: [None] * len(codes))
+    pairs = zip(speakers["document_id"].to_pylist(), codes, strict=True)
+    rows = {pair: row for row, pair in enumerate(pairs)}
+    columns = (from_files[n].to_pylist() for n in ("document_id", "speaker", "field", "value"))
+    for document_id, speaker, field, value in zip(*columns, strict=True):
+        fields[field][rows[document_id, speaker]] = value
     for speaker, pattern in sorted(described, key=exactness):
         for row in appearances.rows(speaker, pattern):
             for field, value in described[speaker, pattern]:
                 fields[field][row] = value
-    return pa.table({field: strings(fields[field]) for field in sorted(fields)})
+    return pa.table({field: standard_values(strings(fields[field])) for field in sorted(fields)})
 
 
 class Appearances:

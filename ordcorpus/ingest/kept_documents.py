@@ -29,7 +29,7 @@ from ordcorpus.store.database import Database
 from ordcorpus.store.partitions import Partition, load_documents
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, flat, strings
 
-_WITH_SPEAKERS = ("sentences", "speakers", "tiers", "annotations")
+_WITH_SPEAKERS = ("sentences", "speakers", "file_speaker_fields", "tiers", "annotations")
 
 
 class KeptDocuments:

@@ -50,6 +50,7 @@ DETAILS = {
     "source_values": _detail(position=_INT, attribute=_TEXT, value=_TEXT),
     "document_fields": _detail(field=_TEXT, value=_TEXT),
     "speakers": _detail(speaker=_TEXT),
+    "file_speaker_fields": _detail(speaker=_TEXT, field=_TEXT, value=_TEXT),
     "tiers": _detail(
         number=_INT,
         name=_TEXT,

@@ -68,6 +68,17 @@ def speaker_fields(database: Database) -> pa.Table:
     return database.fetch(sa.select(*columns))
 
 
+def file_speaker_fields(database: Database) -> pa.Table:
+    return database.fetch(sa.select(schema.file_speaker_fields))
+
+
+def speakers_described_by_files(database: Database) -> set[tuple[str, str]]:
+    """Each code, with its document's name."""
+    fields, documents = schema.file_speaker_fields.c, schema.documents.c
+    select = sa.select(fields.speaker, documents.name).where(documents.id == fields.document_id)
+    return {(speaker, name) for speaker, name in database.rows(select.distinct())}
+
+
 def described_documents(database: Database) -> set[str]:
     """The names of those that have a value from a sheet."""
     fields, documents = schema.document_fields.c, schema.documents.c

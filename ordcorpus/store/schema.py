@@ -145,6 +145,9 @@ document_cells = _table(
     "document_cells", sheet_id=Integer, permanent_id=Integer, key=Text, **_VALUE
 )
 speakers = _table("speakers", document_id=Integer, speaker=Text)
+file_speaker_fields = _table(
+    "file_speaker_fields", document_id=Integer, speaker=Text, field=Text, value=Text
+)
 speaker_cells = _table(
     "speaker_cells", sheet_id=Integer, speaker=Text, documents=Text, key=Text, **_VALUE
 )

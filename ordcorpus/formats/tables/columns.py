@@ -48,18 +48,24 @@ def standard_column(cells: list[str], *, decimal_commas: bool = False) -> list[s
     >>> standard_column(["1,5", "n/a", "2"]), standard_column(["21/03/2009", "01/02/2009"])
     (['1.5', '', '2'], ['2009-03-21', '2009-02-01'])
     """
-    distinct = set(cells)
-    values = {cell: plain(cell) for cell in distinct if not is_missing_number(cell)}
+    if respelled := respelled_column(cells, decimal_commas=decimal_commas):
+        return respelled
+    missing = _missing_texts(set(cells))
+    return ["" if cell in missing else cell for cell in cells]
+
+
+def respelled_column(cells: list[str], *, decimal_commas: bool = False) -> list[str] | None:
+    """None, unless all the cells that are not missing are numbers, dates or times of day."""
+    given = [cell for cell in set(cells) if not is_missing_number(cell)]
     for readings, advice in (
         (number_readings(decimal_commas), NUMBER_ADVICE),
         (DATE_READINGS, "write dates as 2009-03-21"),
         ((time_of_day,), ""),
     ):
-        if matching := [spelled for reading in readings if (spelled := _all_read(values, reading))]:
+        if matching := [spelled for reading in readings if (spelled := _all_read(given, reading))]:
             refuse_two_meanings(cells, matching, advice)
             return [matching[0].get(cell, "") for cell in cells]
-    missing = _missing_texts(distinct)
-    return ["" if cell in missing else cell for cell in cells]
+    return None
 
 
 def typed_column(cells: pa.Array, expected: Expected, *, decimal_commas: bool) -> pa.Array:
@@ -114,10 +120,10 @@ def why_text(values: list[str]) -> tuple[int, str] | None:
     return None
 
 
-def _all_read(values: dict[str, str], reading: Reading) -> dict[str, str]:
+def _all_read(cells: list[str], reading: Reading) -> dict[str, str]:
     spelled = {}
-    for cell, text in values.items():
-        if not (standard := reading(text)):
+    for cell in cells:
+        if not (standard := reading(plain(cell))):
             return {}
         spelled[cell] = standard
     return spelled

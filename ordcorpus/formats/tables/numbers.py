@@ -44,7 +44,7 @@ def plain(cell: str) -> str:
 def _reading(decimal: str, grouped: str) -> Reading:
     pattern = re.compile(
         rf"([-+−]?)(\d+|[1-9]\d{{0,2}}(?:(?:[ '’]\d{{3}})+|{grouped})(?!.*[eE]))"
-        rf"(?:[{decimal}](\d+))?([eE][-+]\d\d)?",
+        rf"(?:[{decimal}](\d+))?([eE][-+]\d\d?)?",
         re.ASCII,
     )
 

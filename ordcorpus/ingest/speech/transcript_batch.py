@@ -13,6 +13,7 @@ from ordcorpus.errors import counted, listing
 from ordcorpus.formats.speech.estimated_tiers import link_estimated_tiers
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import load_importer, shipped_importers
+from ordcorpus.ingest.readers.transcripts import joined
 from ordcorpus.ingest.speech.neighbours import (
     language_in_folder,
     notation_in_folder,
@@ -96,12 +97,8 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     if importer.file_name.fields and not fields:
         notes.append(f"its name does not tell the {listing(importer.file_name.fields)}")
 
-    fields = {
-        field_name(name): composed(value).strip()
-        for document in documents.values()
-        for name, value in document.fields.items()
-        if value.strip()
-    } | fields
+    whole = joined(list(documents.values()))
+    fields = _named_values(whole.fields) | fields
     if turns:
         fields |= analyser
 
@@ -111,15 +108,28 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
         **text,
         "document_fields": _rows("document_fields", list(fields.items())),
         "speakers": _rows("speakers", [(speaker,) for speaker in speakers]),
+        "file_speaker_fields": _rows("file_speaker_fields", _speaker_values(whole, speakers)),
         "tiers": _tiers(choices, list(documents)),
         "annotations": _annotations(choices, reader.speaker_labels, turns),
-        "media": _rows("media", [link for d in documents.values() for link in d.media]),
-        "vocabulary_entries": _rows(
-            "vocabulary_entries",
-            [entry for d in documents.values() for entry in d.vocabularies],
-        ),
+        "media": _rows("media", whole.media),
+        "vocabulary_entries": _rows("vocabulary_entries", whole.vocabularies),
     }
     return Batch(table_of(DOCUMENTS, language=strings([language])), token_types, details)
+
+
+def _named_values(header: dict[str, str]) -> dict[str, str]:
+    values = {field_name(name): composed(value).strip() for name, value in header.items()}
+    return {name: value for name, value in values.items() if name and value}
+
+
+def _speaker_values(document: Document, speakers: list[str]) -> list[tuple[str, str, str]]:
+    """A header may also list people who say nothing."""
+    described = {composed(code).strip(): row for code, row in document.speaker_fields.items()}
+    return [
+        (speaker, *item)
+        for speaker in speakers
+        for item in _named_values(described.get(speaker, {})).items()
+    ]
 
 
 def _choice_note(choices: list[TierChoice], importer: Importer) -> str:
