@@ -1,10 +1,17 @@
 """Documents that come with their own metadata, often many to a file."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
+
+
+class Turn(NamedTuple):
+    """What one speaker says. A narrator's text between speeches is a turn without a speaker."""
+
+    text: str
+    speaker: str | None = None
 
 
 class Record(NamedTuple):
@@ -13,6 +20,24 @@ class Record(NamedTuple):
     text: str
     fields: Mapping[str, str]
     name: str | None = None
+    turns: Sequence[Turn] = ()
+    """The same text in pieces, if it has speakers. `of_turns` makes both."""
+
+    @classmethod
+    def of_turns(
+        cls, turns: Iterable[Turn], fields: Mapping[str, str], name: str | None = None
+    ) -> "Record":
+        r"""Each turn ends its line, and one without text is dropped.
+
+        >>> Record.of_turns([Turn("Well?", "Ann"), Turn(" ", "Bob"), Turn("No.", "Eve")], {}).text
+        'Well?\nNo.\n'
+        """
+        kept = [
+            turn if turn.text.endswith("\n") else turn._replace(text=turn.text + "\n")
+            for turn in turns
+            if turn.text.strip()
+        ]
+        return cls("".join(turn.text for turn in kept), fields, name, kept)
 
 
 class Page(NamedTuple):

@@ -80,7 +80,7 @@ class RecordReader(BatchReader):
                 may_be_wrapped=self.may_be_wrapped,
                 language_around=around,
             )
-            blocks.append(replace(block, name=name, fields=fields))
+            blocks.append(replace(block, name=name, fields=fields, turns=record.turns))
         return blocks
 
     def _read_run(

@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.formats.text.records import Turn
 from ordcorpus.ingest.readers.text_blocks import TextBlock
 from ordcorpus.language.japanese import segment
 from ordcorpus.language.mecab import analyser_field
@@ -23,7 +25,8 @@ from ordcorpus.model.batch import (
     table_of,
     with_columns,
 )
-from ordcorpus.util.arrays import Ints, Mask, run_of, sorted_unique, strings
+from ordcorpus.model.values import composed
+from ordcorpus.util.arrays import Ints, Mask, edges_of, run_of, sorted_unique, strings
 
 _UNSPACED_STOPS = (JAPANESE, CHINESE, KHMER, BURMESE)
 
@@ -40,24 +43,35 @@ def text_batches(blocks: Sequence[TextBlock]) -> Iterator[tuple[Batch, list[int]
 def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     """A document for each block. All have the same language, and are segmented or not."""
     language, presegmented = blocks[0].language, blocks[0].presegmented
-    texts = [block.text.lstrip(BLANKS) for block in blocks]
-    leading = [b.text[: len(b.text) - len(text)] for b, text in zip(blocks, texts, strict=True)]
-    wrapped = np.array([block.wrapped for block in blocks])
-    tokens, analysers = _tokens(texts, blocks, wrapped)
+    leading = [b.text[: len(b.text) - len(b.text.lstrip(BLANKS))] for b in blocks]
+    # Each turn is tokenised as a text of its own, so that no word or sentence spans two.
+    turns = [_turns(block) for block in blocks]
+    first_turns = edges_of(list(map(len, turns)))
+    owners = np.repeat(np.arange(len(blocks)), np.diff(first_turns))
+    texts = [turn.text.lstrip(BLANKS) for of_block in turns for turn in of_block]
+    wrapped = np.array([block.wrapped for block in blocks])[owners]
+    tokens, analysers = _tokens(texts, [blocks[row] for row in owners.tolist()], wrapped)
     breaks = line_breaks(tokens, wrapped)
     if language == JAPANESE and presegmented:
         # The spaces were MeCab's, and were never in the text.
         spaces = pc.replace_substring(tokens.token_types["space"], " ", "")
         tokens = tokens._replace(token_types=with_columns(tokens.token_types, space=spaces))
-    batch = token_batch(tokens, breaks, language, leading)
+    speakers = [turn.speaker and composed(turn.speaker) for of_block in turns for turn in of_block]
+    batch = token_batch(tokens, breaks, language, leading, first_turns, strings(speakers))
     documents = with_columns(batch.documents, name=strings([block.name for block in blocks]))
-    fields = [
-        (row, *item)
-        for row, block in enumerate(blocks)
-        for item in {**block.fields, **analysers[row]}.items()
-    ]
-    details = {**batch.details, "document_fields": detail_rows("document_fields", fields)}
+    fields = [dict(block.fields) for block in blocks]
+    for row, analyser in zip(owners.tolist(), analysers, strict=True):
+        fields[row] |= analyser
+    rows = [(row, *item) for row, of_block in enumerate(fields) for item in of_block.items()]
+    details = {**batch.details, "document_fields": detail_rows("document_fields", rows)}
+    if speaking := {pair for pair in zip(owners.tolist(), speakers, strict=True) if pair[1]}:
+        details["speakers"] = detail_rows("speakers", sorted(speaking))
     return Batch(documents, batch.token_types, details)
+
+
+def _turns(block: TextBlock) -> list[Turn]:
+    """At least one, so that an empty text is a document too."""
+    return [turn for turn in block.turns if turn.text.lstrip(BLANKS)] or [Turn(block.text)]
 
 
 def _tokens(
@@ -75,15 +89,31 @@ def _tokens(
     return tokens, [segmenter_field() if is_divided else {} for is_divided in divided.tolist()]
 
 
-def token_batch(tokens: Tokens, breaks: Ints, language: str | None, leading: list[str]) -> Batch:
-    """Sentences end at `breaks` and at punctuation. `leading` is each document's first space."""
+def token_batch(
+    tokens: Tokens,
+    breaks: Ints,
+    language: str | None,
+    leading: list[str],
+    first_turns: Ints | None = None,
+    speakers: pa.Array | None = None,
+) -> Batch:
+    """Sentences end at `breaks` and at punctuation. `leading` is each document's first space.
+
+    The texts of `tokens` are turns, with these `speakers`. Without `first_turns`, which says where
+    the documents start among them, each is a document.
+    """
+    if first_turns is None:
+        first_turns = np.arange(len(tokens.edges))
     at_stops = unspaced_sentence_breaks if language in _UNSPACED_STOPS else sentence_breaks
     edges = sorted_unique(tokens.edges, breaks, at_stops(tokens))
+    turns = run_of(tokens.edges, edges[:-1])
+    owners = run_of(first_turns, turns)
     sentences = sentences_of(
         tokens.stream,
         edges,
-        document_id=run_of(tokens.edges, edges[:-1]),
-        turn=np.zeros(len(edges) - 1, np.int32),
+        document_id=owners,
+        turn=turns - first_turns[owners],
+        speaker=None if speakers is None else speakers.take(turns),
     )
     documents = table_of(DOCUMENTS, leading_space=leading, language=[language] * len(leading))
     return Batch(documents, tokens.token_types, {"sentences": sentences})

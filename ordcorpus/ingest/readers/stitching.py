@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.model.batch import Batch, concatenate, with_columns
+from ordcorpus.model.batch import Batch, concatenate, detail_rows, with_columns
+from ordcorpus.util.arrays import as_numpy
 
 
 def stitched(blocks: Iterable[Batch], most_tokens: int, notes: list[str]) -> Iterator[Batch]:
@@ -55,6 +56,11 @@ def _continued(block: Batch) -> Batch:
 def _one_document(blocks: list[Batch]) -> Batch:
     whole = concatenate(blocks)
     sentences = whole.detail("sentences")
-    sentences = with_columns(sentences, document_id=pa.array(np.zeros(len(sentences), np.int32)))
+    turns = as_numpy(sentences["turn"])
+    sentences = with_columns(
+        sentences, document_id=pa.array(np.zeros(len(sentences), np.int32)), turn=turns - turns[:1]
+    )
     details = {"sentences": sentences, "document_fields": blocks[0].detail("document_fields")}
+    if speakers := sentences["speaker"].drop_null().unique().to_pylist():
+        details["speakers"] = detail_rows("speakers", [(0, name) for name in sorted(speakers)])
     return Batch(whole.documents.slice(0, 1), whole.token_types, details)

@@ -1,10 +1,11 @@
 """Cutting running text into blocks that can be tokenised apart."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 from ordcorpus.formats.io.decoding import LONG_STRETCH, TextFile, end_of_last
+from ordcorpus.formats.text.records import Turn
 from ordcorpus.ingest.config import Importer
 from ordcorpus.language.counting_forms import LINE_END_HYPHENS
 from ordcorpus.language.japanese import last_piece_start
@@ -34,6 +35,8 @@ class TextBlock:
     fields: Mapping[str, str] = field(default_factory=dict)
     sample: str = ""
     """The start of the file, which shows its spelling alike to all its blocks."""
+    turns: Sequence[Turn] = ()
+    """The same text in pieces, if it has speakers."""
 
 
 def whole_block(
