@@ -15,7 +15,11 @@ from ordcorpus.language.counting_forms import (
     INVISIBLE,
     JOINERS,
 )
-from ordcorpus.language.words import ADDRESS_PATTERN, TOKEN_PATTERN, UNSPACED_LETTERS
+from ordcorpus.language.words import (
+    ADDRESS_PATTERN,
+    BEFORE_ADDRESS,
+    TOKEN_PATTERN,
+)
 from ordcorpus.util.arrays import Ints, as_mask, edges_of, strings
 
 Pieces = tuple[list[str], list[str]]
@@ -27,8 +31,7 @@ _ABBREVIATION = (
     rf"(?:Ph\.D|[BM]\.Sc|LL\.[BDM]|{_CASED}(?:\.{_CASED})+)(?:\.(?!\.)|(?![\p{{L}}\p{{M}}\p{{N}}]))"
 )
 _PLAIN_TOKEN = regex.compile(TOKEN_PATTERN)
-_BEFORE_ADDRESS = rf"(?=[{UNSPACED_LETTERS}])\w+?(?<=[{UNSPACED_LETTERS}])(?={ADDRESS_PATTERN})"
-_TOKEN = regex.compile(f"{ADDRESS_PATTERN}|{_BEFORE_ADDRESS}|{_ABBREVIATION}|{TOKEN_PATTERN}")
+_TOKEN = regex.compile(f"{ADDRESS_PATTERN}|{BEFORE_ADDRESS}|{_ABBREVIATION}|{TOKEN_PATTERN}")
 
 _INTRICATE = rf"[{INVISIBLE}{JOINERS}\r\n\f`´@！-～]|[\pL\pN][.‘][\pL\pN]|://"
 # Thai, Lao, Burmese and Khmer have no other sign between their words.

@@ -56,6 +56,7 @@ JAPANESE_LETTER = re.compile(f"[{JAPANESE_LETTERS}]")
 _THAI_AND_LAO = "\u0e01-\u0e3a\u0e40-\u0e4e\u0e81-\u0ece\u0edc-\u0edf"
 _KHMER_AND_BURMESE = "\u1780-\u17d3\u17d7\u1000-\u103f\u104c-\u108f"
 UNSPACED_LETTERS = f"{JAPANESE_LETTERS}〇\U00020000-\U0003ffff{_THAI_AND_LAO}{_KHMER_AND_BURMESE}"
+BEFORE_ADDRESS = rf"(?=[{UNSPACED_LETTERS}])\w+?(?<=[{UNSPACED_LETTERS}])(?={ADDRESS_PATTERN})"
 """The letters of the scripts without spaces, as the inside of a character class."""
 UNSPACED_LETTER = re.compile(f"[{UNSPACED_LETTERS}]")
 

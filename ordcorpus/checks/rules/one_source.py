@@ -145,9 +145,10 @@ def _problems(
     for path, document in documents.items():
         # A tier whose parent is lost has no times, and is reported for that.
         orphans = {f.tier for f in document.faults if f.refuses_import and not f.annotation}
+        has_times = times.has_times(document)
         for tier, with_gaps in zip(document.tiers, whole[path].tiers, strict=True):
             problems += times.within_tier(tier, with_gaps.annotations)
-            if tier.name not in orphans:
+            if has_times and tier.name not in orphans:
                 problems += (p for p in times.unaligned(tier) if p.annotation not in faulty)
     broken = {p.annotation for p in problems if p.rule in ("reversed-interval", "empty-interval")}
     broken |= {
@@ -233,8 +234,11 @@ def _with_systematic_summed_up(problems: list[Problem]) -> Iterator[Problem]:
         if rule == "unaligned":
             affected = sum(annotation.timing == rule for annotation in tier.annotations)
         is_most = len(group) >= _FEWEST_SYSTEMATIC and 2 * affected >= len(tier.annotations)
-        if rule in _SYSTEMATIC_RULES and is_most:
-            message = f"{group[0].message}; likewise in {len(group) - 1:,} more, most of this tier"
+        # The formats that give tiers a role let a transcriber time as few edges as they like.
+        is_optional = rule == "unaligned" and tier.role is not None and len(group) > 1
+        if is_optional or (rule in _SYSTEMATIC_RULES and is_most):
+            message = f"{group[0].message}; likewise in {len(group) - 1:,} more"
+            message += ", most of this tier" if is_most else ""
             yield group[0]._replace(message=message)
         else:
             yield from group

@@ -9,7 +9,7 @@ from operator import itemgetter
 from ordcorpus.checks.findings import Problem, duration, quoted
 from ordcorpus.checks.transcript import NOISE, CheckedTranscript, Timed, with_own_times
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
-from ordcorpus.model.document import Annotation, Tier
+from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.model.kinds import COUNTED_KINDS
 
 
@@ -44,9 +44,18 @@ def within_tier(tier: Tier, annotations: list[Annotation]) -> Iterator[Problem]:
                 reach, reaching = end, annotation
 
 
+def has_times(document: Document) -> bool:
+    """A transcript that was never aligned lacks no particular time."""
+    return any(
+        annotation.start_measured or annotation.end_measured
+        for tier in document.tiers
+        for annotation in tier.annotations
+    )
+
+
 def unaligned(tier: Tier) -> Iterator[Problem]:
     """One problem for each run of annotations between two known times."""
-    if tier.kind.startswith("symbolic"):
+    if tier.kind.startswith("symbolic") or tier.role not in (None, "speech"):
         return
     loose = [annotation for annotation in tier.annotations if annotation.timing == "unaligned"]
     # A subdivision has no time if its parent has none, and that is the parent's problem.

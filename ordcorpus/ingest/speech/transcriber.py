@@ -25,12 +25,14 @@ from ordcorpus.language.transcripts import (
     non_speech_pattern,
     with_words,
 )
-from ordcorpus.language.words import TOKEN_PATTERN, UNSPACED_LETTER
+from ordcorpus.language.words import ADDRESS_PATTERN, BEFORE_ADDRESS, TOKEN_PATTERN, UNSPACED_LETTER
 from ordcorpus.model.kinds import COMMENT, COUNTED_KINDS, PUNCTUATION, WORD
 from ordcorpus.util.safe_regex import Expression
 
 # Few labels recur beyond one file, and keeping more only gives the garbage collector work.
 _REMEMBERED_LABELS, _REMEMBERED_TOKENS = 1 << 12, 1 << 17
+# The first look spares most words the attempt. The last leaves ma.de=ka to a field spelling.
+_ADDRESS = rf"(?=[\w%+-]{{1,64}}+[.:@]\S){ADDRESS_PATTERN}(?![=:~·'’.]\p{{Ll}}|[˥-˩])"
 
 
 class Transcriber:
@@ -54,7 +56,8 @@ class Transcriber:
         if signs:
             # Their brackets must not be taken for signs of overlap or doubt.
             marks = [Mark(COMMENT, non_speech_pattern(non_speech), non_speech=True), *marks]
-        self._signs = SignReader(signs, [mark.pattern for mark in marks]) if signs else None
+        without_signs = [*(mark.pattern for mark in marks), rf"(?<![\p{{LC}}\d]){_ADDRESS}"]
+        self._signs = SignReader(signs, without_signs) if signs else None
         self._units = {_joined(unit) for unit in units}
         self._unit_starts = {
             unit[: joint.start()]
@@ -204,7 +207,7 @@ class Transcriber:
 
 
 def _token_pattern(word: str, marks: Sequence[str]) -> str:
-    plain = f"{word}|{TOKEN_PATTERN}" if word else TOKEN_PATTERN
+    plain = "|".join(filter(None, (_ADDRESS, BEFORE_ADDRESS, word, TOKEN_PATTERN)))
     either = with_words([*named_choices("mark", marks, "word"), f"(?:{plain})(?P<plain>)"])
     return rf"(?:{either})\s*+"
 

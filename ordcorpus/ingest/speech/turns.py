@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 from math import inf
 
+from ordcorpus.formats.speech.untimed import is_untimed
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.utterances import Spoken, Utterance
 from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION, SPEECH_KINDS
@@ -27,16 +28,17 @@ def turns_of(utterances: list[Utterance], sentence_gap: float) -> list[Turn]:
     speech = _SpeechTimes(utterances)
     turns: list[Turn] = []
     open_turns: dict[object, Turn] = {}
+    latest: Utterance | None = None
     for utterance in utterances:
         choice = utterance.choice
         floor = choice.speaker or choice.original or choice
         turn = open_turns.get(floor)
-        if turn is None or _ends_before(turn, utterance, speech, sentence_gap):
+        if turn is None or _ends_before(turn, utterance, latest, speech, sentence_gap):
             turn = open_turns[floor] = Turn(utterance.speaker, [])
             turns.append(turn)
         turn.utterances.append(utterance)
         if utterance.has_words:
-            turn.last_with_words = utterance
+            latest = turn.last_with_words = utterance
             turn.speaks_until = max(turn.speaks_until, utterance.annotation.end or 0)
     return turns
 
@@ -55,7 +57,10 @@ def _attribute_pauses(utterances: list[Utterance]) -> None:
         speakers[choice] = speaker
 
 
-def _ends_before(turn: Turn, utterance: Utterance, speech: "_SpeechTimes", gap: float) -> bool:
+def _ends_before(
+    turn: Turn, utterance: Utterance, latest: Utterance | None, speech: "_SpeechTimes", gap: float
+) -> bool:
+    """`latest` is the last utterance with words, whoever said it."""
     last = turn.last_with_words
     if utterance.speaker != turn.speaker:
         return True
@@ -65,6 +70,8 @@ def _ends_before(turn: Turn, utterance: Utterance, speech: "_SpeechTimes", gap: 
         return False
     if turn.speaker is None and _ends_word_run(last, utterance, gap):
         return True
+    if any(is_untimed(said.annotation) for said in (last, latest or last, utterance)):
+        return latest is not last
     # The speaker is silent in this gap, so whoever speaks in it is someone else.
     return speech.any_between(turn.speaks_until, utterance.annotation.start or 0)
 

@@ -3,8 +3,10 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from difflib import SequenceMatcher
-from itertools import pairwise
+from heapq import merge
+from itertools import groupby, pairwise
 
+from ordcorpus.formats.speech.untimed import is_untimed, place_in_file
 from ordcorpus.ingest.speech.segmenters import Segmenter
 from ordcorpus.ingest.speech.signs import NOTHING_CARRIED, Carried
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
@@ -64,7 +66,7 @@ class UtteranceReader:
         self._carried: dict[Annotation, Carried] = {}
 
     def utterances(self) -> list[Utterance]:
-        """All the speech, in order of time."""
+        """All the speech, in order of time or, where times do not tell, in the file's order."""
         spoken: list[Utterance] = []
         for choice in self._choices:
             if choice.role == "speech":
@@ -77,9 +79,7 @@ class UtteranceReader:
                 if any(stretch.has_words for stretch in stretches):
                     spoken += stretches
                     self.extra[choice] += 1
-        if len({utterance.choice for utterance in spoken}) > 1:
-            spoken.sort(key=lambda utterance: utterance.annotation.start or 0)
-        return spoken
+        return _in_order(spoken)
 
     def _carry_over(self, choice: TierChoice) -> None:
         """Find the brackets that a speaker opens in one annotation and closes in a later one."""
@@ -157,6 +157,18 @@ class UtteranceReader:
                 return [*codes, codes[-2]]
         self.unattributed += 1
         return [""] * (len(signs) + 1)
+
+
+def _in_order(spoken: list[Utterance]) -> list[Utterance]:
+    """Interleave the tiers' utterances, which are given tier by tier."""
+    tiers = [list(own) for _, own in groupby(spoken, lambda utterance: utterance.choice)]
+    if len(tiers) < 2:
+        return spoken
+    if any(is_untimed(utterance.annotation) for utterance in spoken):
+        return list(
+            merge(*tiers, key=lambda u: (u.annotation.start or 0, place_in_file(u.annotation)))
+        )
+    return sorted(spoken, key=lambda utterance: utterance.annotation.start or 0)
 
 
 def _cut_at_speaker_changes(spoken: list[Spoken]) -> tuple[list[list[Spoken]], list[Token]]:

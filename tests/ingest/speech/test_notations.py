@@ -442,3 +442,23 @@ def test_a_sign_cannot_take_the_name_of_a_spelling(write):
     path = write("mine.toml", "extends = 'jefferson'\n[[signs]]\npattern = '~'\nattribute = 'lc'")
     with pytest.raises(UsageError, match=r'signs\.1: "lc" cannot be an attribute'):
         load_importer(path)
+
+
+@pytest.mark.parametrize("notation", ["orthographic", "field", "jefferson", "gat", "dubois", "ord"])
+@pytest.mark.parametrize(
+    "address",
+    ["https://example.org/a_b?x=1&y=2#top", "www.example.co.uk/a", "ann.lee@example.org", "a.com"],
+)
+def test_an_address_is_one_word(notation, address):
+    tokens = load_importer(notation).transcriber().tokens(f"see {address}, then")
+    assert [token.lc for token in tokens if token.kind == "word"] == ["see", address, "then"]
+
+
+def test_an_address_starts_where_unspaced_text_ends():
+    tokens = load_importer("speech").transcriber().tokens("詳しくはwww.example.comへ")
+    assert [token.word for token in tokens] == ["詳しくは", "www.example.com", "へ"]
+
+
+def test_a_field_spelling_may_look_like_an_address_at_first():
+    tokens = load_importer("field").transcriber().tokens("ma.de=ka ta.ru˥")
+    assert [token.word for token in tokens] == ["ma.de=ka", "ta.ru˥"]

@@ -458,3 +458,23 @@ def test_parts_of_a_session_and_a_translation_of_the_type_of_ids_are_known_for_w
     tiers = tier("Ann", said), tier("Part", parts), tier("ft@Ann", meant, type="ref")
     reasons = [row["reason"] for row in Speech(elan(*tiers)).tiers]
     assert reasons == ["running speech", "comments, by its name", "translation, by its name"]
+
+
+@pytest.mark.parametrize(
+    ("names", "speakers"),
+    [
+        (["Phrase (2)"], [None]),
+        (["text2"], [None]),
+        (["Phrase", "Phrase (2)", "Phrase (3)"], [None, None, None]),
+        (["Phrase", "Phrase 2"], [None, None]),
+        (["Ann", "Ann (2)"], ["Ann", "Ann"]),
+        (["tx@Ann", "tx@Ann (2)"], ["Ann", "Ann"]),
+        (["text 1", "text 2"], ["1", "2"]),
+        (["Child (1)", "Child (2)"], ["Child (1)", "Child (2)"]),
+        (["2"], ["2"]),
+    ],
+)
+def test_the_number_of_a_tier_is_no_speaker(names, speakers):
+    labels = ["we went to town", "it was shut by then", "so they came back"]
+    grid = textgrid({name: [(n, n + 1, labels[n])] for n, name in enumerate(names)})
+    assert Speech(grid).with_role("speech") == list(zip(names, speakers, strict=True))

@@ -17,6 +17,7 @@ _INNER_EDGE = r"(?<=\p{Ll})(?=\p{Lu})|(?<=\p{LC})(?=\p{Lo})|(?<=\p{Lo})(?=\p{LC}
 _WORD_START = rf"(?:(?<![\p{{L}}\p{{M}}])|{_INNER_EDGE})"
 _WORD_END = rf"(?:(?![\p{{L}}\p{{M}}])|{_INNER_EDGE})"
 _JOINERS = " \t\u3000-–_@:.,()[]\"'/（）・"
+_COUNTER = regex.compile(r"\s*[(（]\d+[)）]")
 _NOBODY = regex.compile(r"\[.*\]|(?i:unknown)|[*?-]*")
 
 
@@ -31,6 +32,16 @@ def named(tier: Tier, patterns: Sequence[str]) -> bool:
     return any(
         name == pattern or fnmatchcase(name, pattern) for pattern in folded for name in names
     )
+
+
+def without_counter(tier: Tier) -> str:
+    """Its name without the (2) by which programs tell a second tier of one name from the first."""
+    return regex.sub(rf"{_COUNTER.pattern}$", "", _name(tier))
+
+
+def is_only_numbered(tier: Tier, speaker: str | None) -> bool:
+    """Whether all that its name has for a speaker is a number beside other words: "text 2"."""
+    return bool(speaker and speaker.isdecimal() and speaker != _name(tier).strip())
 
 
 def participant(tier: Tier) -> str | None:
@@ -101,10 +112,15 @@ class TierNames:
         """What the name says besides the tier's content: the Ann of "words (Ann)"."""
         if self._convention(tier):
             return self.speaker_by_convention(tier)
+        if tier.role:
+            # A reader named it, and gave any speaker as the participant.
+            return None
         if tier.parent and (tier.kind != "included_in" or self.content(tier) == "words"):
             names_a_person = self.content(tier.parent) in (None, "speech", "words")
             return self.speaker_in_name(tier.parent) if names_a_person else None
         name = self._not_a_name.sub("", _name(tier))
+        if _COUNTER.fullmatch(name.strip(" -_")):
+            return None
         if not (name.istitle() and self._namesake.fullmatch(name.strip(_JOINERS))):
             name = self._language.sub("", name)
         has_inner_bracket = "(" in name.strip(_JOINERS) and ")" in name

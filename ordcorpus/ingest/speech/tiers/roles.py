@@ -8,10 +8,16 @@ from itertools import takewhile
 import regex
 
 from ordcorpus.formats.speech.proposed_tiers import is_accepted
-from ordcorpus.formats.speech.tier_writing import NOT_SPEECH
+from ordcorpus.formats.speech.tier_writing import NOT_SPEECH, plain_name
 from ordcorpus.ingest.config import TierRules
 from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice
-from ordcorpus.ingest.speech.tiers.names import TierNames, named, participant
+from ordcorpus.ingest.speech.tiers.names import (
+    TierNames,
+    is_only_numbered,
+    named,
+    participant,
+    without_counter,
+)
 from ordcorpus.ingest.speech.tiers.repeats import without_repeats
 from ordcorpus.model.document import Document, TierRole
 from ordcorpus.model.values import composed
@@ -251,6 +257,21 @@ def _name_speakers(speech: list[TierChoice], names: TierNames) -> None:
             in_elan.setdefault(in_name, choice.speaker)
         elif choice.file:
             choice.speaker = in_elan.get(in_name, choice.speaker)
+    _disregard_tier_numbers([choice for choice in speech if not participant(choice.tier)])
+
+
+def _disregard_tier_numbers(speech: list[TierChoice]) -> None:
+    """A number names a speaker only where it tells two apart: "text 1" and "text 2".
+
+    "Ann (2)" beside "Ann" is more of Ann's speech.
+    """
+    numbered = [c for c in speech if not c.speaker_in_name and is_only_numbered(c.tier, c.speaker)]
+    if len({choice.speaker for choice in numbered}) == 1:
+        for choice in numbered:
+            choice.speaker = None
+    by_name = {(choice.file, plain_name(composed(choice.tier.name))): choice for choice in speech}
+    for choice in speech:
+        choice.speaker = by_name.get((choice.file, without_counter(choice.tier)), choice).speaker
 
 
 def _prefer_speaker_labels(
