@@ -22,6 +22,7 @@ from ordcorpus.util.paths import user_path
 from ordcorpus.util.resources import ONE_MACHINE, Resources
 
 if TYPE_CHECKING:
+    from ordcorpus.ingest.in_memory import Data
     from ordcorpus.ingest.readers.reading import Sizes
     from ordcorpus.model.document import Document
 
@@ -137,12 +138,14 @@ class Corpus(CorpusMethods[Hits]):
 
     def add(
         self,
-        *paths: Paths,
+        *paths: "Paths | Data",
+        name: str | None = None,
         importer: StrPath | None = None,
         lang: str | None = None,
         tagger: str | None = None,
         encoding: str | None = None,
         columns: str | Sequence[str] = (),
+        text_column: str | None = None,
         speech_tier: str | Sequence[str] = (),
         metadata: Paths = (),
         speakers: Paths = (),
@@ -165,12 +168,15 @@ class Corpus(CorpusMethods[Hits]):
         result is then not `ok`.
 
         Args:
-            *paths: Files, folders, archives and patterns such as texts/*.txt.
+            *paths: Files, folders, archives and patterns such as texts/*.txt. Or else data: a
+                DataFrame, an Arrow table, a list of dictionaries, or spaCy documents.
+            name: What to call such data. Data added under it later take their place.
             importer: ord, text, ... or your own TOML file. This is --as on the command line.
             lang: ru, ja, en, ...; without it, it is recognised.
             tagger: builtin, none, or spacy: with a pipeline's name or folder.
             encoding: cp1251, cp932, ...; without it, it is detected.
             columns: A vertical file's columns, such as word,lemma,pos.
+            text_column: The column of a table, or the key in JSON Lines, that holds the texts.
             speech_tier: The tiers that hold speech, if they are not found by themselves.
             metadata: Sheets with a row for each document.
             speakers: Sheets with a row for each speaker.
@@ -195,22 +201,27 @@ class Corpus(CorpusMethods[Hits]):
             (True, 6)
         """
         from ordcorpus.ingest.identity.matching import Answers
+        from ordcorpus.ingest.in_memory import import_data, language_of, paths_or_data
         from ordcorpus.ingest.options import ImportOptions
         from ordcorpus.ingest.pipeline import ImportRequest, import_files
         from ordcorpus.ingest.readers.reading import Sizes
         from ordcorpus.ingest.taggers import tagger_name
 
         self._refuse_subcorpus()
+        files, data = paths_or_data(paths)
+        if name and not data:
+            raise UsageError("name is for a table or spaCy documents; a file has its own")
         options = ImportOptions(
-            language=lang or None,
+            language=lang or language_of(data),
             encoding=encoding or None,
             columns=tuple(columns.split(",") if columns and isinstance(columns, str) else columns),
             speech_tiers=tuple(listed(speech_tier)),
             drop_duplicates=drop_duplicates,
             tagger=tagger_name(tagger, Path()) if tagger else None,
+            text_column=text_column or None,
         )
         request = ImportRequest(
-            paths_in(*paths),
+            paths_in(files),
             importer and os.fspath(importer),  # type: ignore[arg-type]
             options,
             forget_options,
@@ -228,6 +239,8 @@ class Corpus(CorpusMethods[Hits]):
             raise UsageError(advise("{coder} is for a sheet of {codes}"))
         if prune:
             self._release_index()
+        if data:
+            return import_data(self._location, request, data, name)
         if not (request.paths or request.sheets):
             raise UsageError("name the files, folders or sheets to import")
         return import_files(self._location, request)

@@ -18,6 +18,7 @@ from ordcorpus.ingest.readers.transcripts import (
     read_annotation_file,
     reader_of_extension,
 )
+from ordcorpus.ingest.recognition import recognised_importer
 from ordcorpus.messages import edited, without_topic
 from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
@@ -107,9 +108,19 @@ def with_partners(paths: Sequence[Path], importers: Sequence[Importer]) -> list[
     sources = []
     for pair in paired(paths):
         claimants = filter(None, (claimant(path, importers) for path in pair))
-        importer, size = next(claimants, importers[0]), sum(map(_size, pair))
+        importer = next(claimants, None) or _by_content(pair[0], importers)
+        size = sum(map(_size, pair))
         sources.append(CheckedSource(composed(pair[0].stem), list(map(File, pair)), importer, size))
     return sources
+
+
+def _by_content(path: Path, importers: Sequence[Importer]) -> Importer:
+    """With the user's options. An importer that the user named is the only one, and takes all."""
+    usual = importers[0]
+    recognised = recognised_importer(path, is_named=True) if len(importers) > 1 else None
+    if recognised and recognised.is_tiered:
+        return tier_importer(recognised, usual.encoding, usual.tiers.speech)
+    return usual
 
 
 def _size(path: Path) -> int:

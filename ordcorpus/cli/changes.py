@@ -36,6 +36,7 @@ _tagger_option = click.option(
 @_tagger_option
 @click.option("--encoding", metavar="NAME", help="cp1251, cp932, ...; without it, it is detected.")
 @click.option("--columns", default="", metavar="word,lemma,pos", help="A vertical file's columns.")
+@click.option("--text-column", metavar="NAME", help="The column of a table that holds the texts.")
 @click.option(
     "--metadata", type=PATH, multiple=True, metavar="SHEET", help="A row for each document."
 )
@@ -96,7 +97,7 @@ def import_command(corpus: str, index: str | None, paths: tuple[str, ...], **opt
 def _may_be_a_pattern(paths: tuple[str, ...]) -> bool:
     """Whether a shell may have made these of rec/*.eaf: they are all such files that there are."""
     files = {Path(path) for path in paths if Path(path).is_file()}
-    if len({file.with_suffix("") for file in files}) < 2:
+    if len({file.with_suffix("") for file in files}) < 2 and len(files) < 3:
         return False
     kinds = {(file.parent, file.suffix) for file in files}
     return all(

@@ -27,6 +27,9 @@ from ordcorpus.util.safe_regex import Expression
 TIERED = "tiers"
 """The `format` of every importer of transcripts. Each file's reader is told from the file."""
 
+TABLE = "table"
+"""The importer that naming a text column brings in. Otherwise a table is a sheet of metadata."""
+
 DEFINITION_VERSION = 1
 """Raise this, and rewrite stored definitions in a migration, if a key or a default changes."""
 
@@ -215,11 +218,13 @@ class Importer:
         speech_tiers: Sequence[str] = (),
         drop_duplicates: Any = None,
         tagger: str | None = None,
+        text_column: str | None = None,
     ) -> "Importer":
         """Lay a user's options over the definition, as far as they concern its format."""
         language, encoding = language or self.language, encoding or self.encoding
         columns = _checked_columns(columns or self.columns)
         tiers = replace(self.tiers, speech=tuple(speech_tiers) or self.tiers.speech)
+        keys = replace(self.keys, text=(text_column,)) if text_column else self.keys
         if drop_duplicates not in (None, "documents", "sentences"):
             raise UsageError(
                 f'duplicates to drop are "documents" or "sentences", not {drop_duplicates!r}'
@@ -236,6 +241,7 @@ class Importer:
             language=language and language_code(language),
             encoding=encoding and checked_encoding(encoding),
             columns=columns if self.reader.takes_columns else (),
+            keys=keys if self.reader.takes_text_column else self.keys,
             tiers=tiers if self.is_tiered else self.tiers,
         )
 

@@ -12,11 +12,14 @@ from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.archives import is_archive, members
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.formats.io.decoding import TextFile
-from ordcorpus.ingest.config import Importer
-from ordcorpus.ingest.importer_files import default_importers
+from ordcorpus.formats.tables.records import TABLE_EXTENSIONS
+from ordcorpus.ingest.config import TABLE, Importer
+from ordcorpus.ingest.importer_files import default_importers, load_importer, shipped_importers
 from ordcorpus.ingest.readers.texts import RunningTextReader
 from ordcorpus.ingest.readers.transcripts import reader_of_extension
-from ordcorpus.messages import advise, passage
+from ordcorpus.ingest.recognition import SHARED_EXTENSIONS, recognised_importer, why_unread
+from ordcorpus.ingest.side_files import other_formats, papers_among_transcripts
+from ordcorpus.messages import advise
 from ordcorpus.store.location import STORE_FILE
 from ordcorpus.util.paths import user_path
 
@@ -33,6 +36,10 @@ class DiscoveredFiles:
     importers: dict[Path, Importer] = field(default_factory=dict)
     refused: dict[Path, str] = field(default_factory=dict)
     passed_over: Counter[str] = field(default_factory=Counter)
+    recognised: dict[Path, Importer] = field(default_factory=dict)
+    """Those whose content chose their importer."""
+    other_formats: list[Path] = field(default_factory=list)
+    papers: list[Path] = field(default_factory=list)
     copies: list[Path] = field(default_factory=list)
     backups: dict[Path, None] = field(default_factory=dict)
     by_products: int = 0
@@ -48,15 +55,25 @@ class DiscoveredFiles:
         if self.backups:
             archives = listing(archive.name for archive in self.backups)
             notes.append(f"Passed over the transcripts in {archives}; name an archive to read it.")
+        for paths, reason in (
+            (self.other_formats, "a namesake in another format is taken"),
+            (self.papers, "documents among transcripts are seldom speech"),
+        ):
+            if paths:
+                names = listing((path.name for path in paths), most=4)
+                notes.append(f"Passed over {names}, since {reason}; name a file alone to read it.")
         if self.by_products:
             pages = counted(self.by_products, "web page")
             notes.append(f"Passed over {pages}: reports of ordcorpus, or frames of saved pages.")
         if self.passed_over:
             files = counted(self.passed_over.total(), "file")
+            has_tables = not self.passed_over.keys().isdisjoint(TABLE_EXTENSIONS)
             kinds = listing(sorted(kind or "no extension" for kind in self.passed_over))
             notes.append(
                 f"Passed over {files} of other kinds ({kinds}); "
-                + advise("{importer:import} names an importer.")
+                + advise("{importer:import} names an importer")
+                + (advise(", and {text_column:import} a table's texts") if has_tables else "")
+                + "."
             )
         return notes
 
@@ -68,11 +85,14 @@ def discover(
     forced: bool,
     skip: Sequence[Path],
     known: Callable[[Path], Importer | None] = lambda _: None,
+    afresh: bool = False,
+    may_be_a_pattern: bool = False,
 ) -> DiscoveredFiles:
     """Find the files. A `forced` importer takes any file that is named, whatever its extension,
     and a folder's files of its format that were saved as text.
 
-    `known` gives the importer of a file that the corpus has already.
+    `known` gives the importer of a file that the corpus has already. Such a file keeps its format,
+    whatever it seems to be now, unless it is to be read `afresh`.
     """
     discovered = DiscoveredFiles()
     skipped = {path.resolve() for path in skip}
@@ -92,6 +112,10 @@ def discover(
             if path in skipped or is_swept_up:
                 taken += named
                 continue
+            if not forced and _needs_a_look(path):
+                stored = None if afresh else known(path)
+                if recognised := _by_content(path, stored, importers, is_named=named and chosen):
+                    importer = discovered.recognised[path] = recognised
             if importer is None and forced and (chosen or _is_saved_as_text(path, importers[0])):
                 importer = importers[0]
             elif importer is None and not forced:
@@ -109,8 +133,7 @@ def discover(
             elif importer:
                 discovered.refused[path] = "its path is not valid Unicode; rename it"
             elif named and chosen:
-                advice = passage("import options", advise("; use {importer:import}"))
-                discovered.refused[path] = f"the extension is not one of {extensions}" + advice
+                discovered.refused[path] = why_unread(path)
             else:
                 discovered.passed_over.update([] if companion else [path.suffix.lower()])
                 continue
@@ -118,7 +141,37 @@ def discover(
         if not taken and len(discovered.refused) == refused:
             nothing = f"there is no file to import here ({extensions})"
             discovered.refused[given] = nothing if given.exists() else "no such file or folder"
+    if not forced:
+        named_alone = () if may_be_a_pattern else discovered.named
+        _pass_over_side_files(discovered, lambda path: path in named_alone or bool(known(path)))
     return discovered
+
+
+def _needs_a_look(path: Path) -> bool:
+    extension = unpacked(path).suffix.lower()
+    return extension in SHARED_EXTENSIONS or claimant(path, default_importers()) is None
+
+
+def _by_content(
+    path: Path, stored: Importer | None, importers: Sequence[Importer], *, is_named: bool
+) -> Importer | None:
+    if stored:
+        is_recognised = stored.name in shipped_importers() and stored.name not in ("text", TABLE)
+        return load_importer(stored.name) if is_recognised else None
+    if unpacked(path).suffix.lower() in TABLE_EXTENSIONS:
+        return None
+    importer = recognised_importer(path, is_named=is_named)
+    wants_texts = not all(other.is_tiered for other in importers)
+    return importer if importer and (importer.is_tiered or wants_texts) else None
+
+
+def _pass_over_side_files(discovered: DiscoveredFiles, is_kept: Callable[[Path], bool]) -> None:
+    discovered.other_formats = other_formats(discovered.importers, is_kept)
+    for path in discovered.other_formats:
+        del discovered.importers[path]
+    discovered.papers = papers_among_transcripts(discovered.importers, is_kept)
+    for path in discovered.papers:
+        del discovered.importers[path]
 
 
 def _is_saved_as_text(path: Path, importer: Importer) -> bool:

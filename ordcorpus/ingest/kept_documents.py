@@ -112,7 +112,7 @@ def _continued(plan: ImportPlan) -> Iterator[StoredDocument]:
 def _unchanged(plan: ImportPlan) -> Iterator[StoredDocument]:
     importer = plan.settings.importer
     # In these, a change may lie elsewhere than in the text: in a tag, a time or a tier.
-    is_annotated = importer.is_tiered or importer.reader.has_token_lines
+    is_annotated = importer.is_tiered or importer.reader.gives_tags
     if plan.is_read_otherwise or (is_annotated and plan.has_new_content):
         return
     if plan.predecessors is not None:
@@ -124,6 +124,11 @@ def _unchanged(plan: ImportPlan) -> Iterator[StoredDocument]:
 def _are_the_same(stored: Batch, read: Batch, rows: Ints, plans: list[ImportPlan]) -> Mask:
     """A text may have got sentences back, or have come into a file that has other options."""
     has_same_text = as_mask(pc.equal(_texts(stored), _texts(read).take(rows)))
+    # Where a text has speakers or tiers, a correction may have changed only those.
+    is_corrected = np.array([plan.has_new_content for plan in plans], bool)
+    has_same_text = has_same_text & ~(
+        is_corrected & (_are_spoken(stored) | _are_spoken(read)[rows])
+    )
     columns = (stored.documents[name].to_pylist() for name in ("language", "tagging"))
     return np.array(
         [
@@ -132,6 +137,11 @@ def _are_the_same(stored: Batch, read: Batch, rows: Ints, plans: list[ImportPlan
             for plan, is_same, language, tagging in zip(plans, has_same_text, *columns, strict=True)
         ]
     )
+
+
+def _are_spoken(batch: Batch) -> Mask:
+    rows = (batch.rows_per_document(detail) for detail in ("speakers", "annotations"))
+    return np.add(*rows) > 0
 
 
 def _is_tagged_as_asked(plan: ImportPlan, language: str | None, tagging: str) -> bool:

@@ -10,9 +10,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ordcorpus.formats.io.toml_files import without_defaults
-from ordcorpus.ingest.config import Importer
+from ordcorpus.ingest.config import TABLE, Importer
 from ordcorpus.ingest.discovery import claimant
-from ordcorpus.ingest.importer_files import default_importers, stored_importer, with_keys
+from ordcorpus.ingest.importer_files import (
+    default_importers,
+    load_importer,
+    stored_importer,
+    with_keys,
+)
 from ordcorpus.ingest.taggers import without_folder
 from ordcorpus.messages import COMMAND_LINE, join_messages, option
 from ordcorpus.model.sources import StoredSource, home_of
@@ -34,6 +39,7 @@ class ImportOptions:
     speech_tiers: tuple[str, ...] = ()
     drop_duplicates: str | None = None
     tagger: str | None = None
+    text_column: str | None = None
     folder_depth: int = 0
     """How far above the file the folder lies for which they were given, if they were for one."""
 
@@ -69,6 +75,7 @@ class ImportOptions:
             self.speech_tiers,
             self.drop_duplicates,
             self.tagger,
+            self.text_column,
         )
 
     def described(self) -> str:
@@ -81,6 +88,7 @@ class ImportOptions:
             *(("speech_tier", tier) for tier in self.speech_tiers),
             ("drop_duplicates", self.drop_duplicates),
             ("tagger", without_folder(self.tagger or "")),
+            ("text_column", self.text_column),
         ]
         return join_messages(" ", (option(n, value, of="import") for n, value in given if value))
 
@@ -121,7 +129,12 @@ class OptionMemory:
         self.given, self._importer, self._forget = given, importer, forget
         self._definitions = definitions
         self.forced = importer is not None
-        self._by_extension = [importer] if importer else default_importers()
+        self._by_extension = [importer] if importer else list(default_importers())
+        if given.text_column and not importer:
+            self._by_extension.append(load_importer(TABLE))
+        self._by_content: list[Importer] = []
+        self.recognised: dict[Path, Importer] = {}
+        """The files whose content, and not their extension, chose their importer."""
         # A wrong option is refused here, before any work.
         given.applied(self._by_extension[0])
         self._claimed_by: dict[tuple[str, ...], int | None] = {}
@@ -187,7 +200,8 @@ class OptionMemory:
         if folder and self.given == NO_OPTIONS:
             depth = len(path.parts) - len(folder.parts)
         for importer_id, options in inherited:
-            if options.importer and self._claims(importer_id, path):
+            is_table = options.text_column and by_extension is None
+            if (options.importer or is_table) and self._claims(importer_id, path):
                 return self._settings(options, None, importer_id, depth)
         is_excluded = any(options.exclusive for _, options in inherited)
         if by_extension is None or (is_excluded and not is_named and not self.forced):
@@ -208,7 +222,7 @@ class OptionMemory:
 
         def is_of_its_kind(source: StoredSource) -> bool:
             other = self._claimant(source.files[0].path)
-            return other is None or other == by_extension or not self._by_extension[other].is_tiered
+            return other is None or other == by_extension or not self._candidates[other].is_tiered
 
         origins = (_origin(s) for s in sources if self.is_transcript(s) and is_of_its_kind(s))
         if commonest := Counter(origins).most_common(1):
@@ -220,13 +234,21 @@ class OptionMemory:
         return self._settings(NO_OPTIONS, by_extension, None, 0)
 
     def _claimant(self, path: Path) -> int | None:
-        """The place among `_by_extension` of the importer that takes this file."""
+        """The place among `_candidates` of the importer that takes this file."""
+        if recognised := self.recognised.get(path):
+            if recognised not in self._by_content:
+                self._by_content.append(recognised)
+            return len(self._by_extension) + self._by_content.index(recognised)
         key = tuple(path.name.lower().split(".")[1:][-2:])
         if key not in self._claimed_by:
             importer = self._importer or claimant(path, self._by_extension)
             places = (n for n, other in enumerate(self._by_extension) if other is importer)
             self._claimed_by[key] = next(places, None)
         return self._claimed_by[key]
+
+    @property
+    def _candidates(self) -> list[Importer]:
+        return [*self._by_extension, *self._by_content]
 
     def _claims(self, importer_id: str, path: Path) -> bool:
         return claimant(path, [stored_importer(self._definitions[importer_id])]) is not None
@@ -259,7 +281,7 @@ class OptionMemory:
         if self._importer:
             importer = self._importer
         elif by_extension is not None:
-            importer = self._by_extension[by_extension]
+            importer = self._candidates[by_extension]
         else:
             importer = stored_importer(self._definitions[importer_id or ""])
         options = replace(self.given.over(earlier), folder_depth=0)

@@ -39,6 +39,7 @@ from ordcorpus.ingest.parallel.workers import Workers
 from ordcorpus.ingest.planning.planner import Planner
 from ordcorpus.ingest.planning.plans import ImportPlan
 from ordcorpus.ingest.readers.reading import Sizes, reason_for
+from ordcorpus.ingest.recognition import why_unread
 from ordcorpus.ingest.removal import Removal
 from ordcorpus.ingest.taggers import work_factor
 from ordcorpus.messages import advise, command
@@ -154,6 +155,7 @@ class Import:
 
     def matched(self, discovered: DiscoveredFiles, files: Sequence[SourceFile]) -> list[Arrival]:
         """Each file with the source that it belongs to, if any, and how it is to be read."""
+        self.memory.recognised = discovered.recognised
         self.memory.locate((source, source.files[0].path) for source in self.stored)
         arrivals = [self._arrival(discovered, file) for file in files]
         self._matcher.match(arrivals)
@@ -190,9 +192,7 @@ class Import:
                 path, depth = arrival.path, arrival.folder_depth
                 settings = self.memory.for_new(path, depth, is_named=arrival.is_named)
                 if settings is None and arrival.is_named:
-                    arrival.settle(
-                        "refused", advise("its extension names no format; use {importer:import}")
-                    )
+                    arrival.settle("refused", why_unread(path))
                 elif settings is None:
                     discovered.passed_over[path.suffix.lower()] += 1
                     continue
@@ -216,7 +216,8 @@ class Import:
         planner = Planner(database, self.memory, self._similarity, request.answers, self._removed)
         plans = planner.plan(arrivals)
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
-        transfer_documents(plans, self.stored, self.memory, self._similarity, self._removed)
+        if not request.answers.new:
+            transfer_documents(plans, self.stored, self.memory, self._similarity, self._removed)
         name_sources(plans, self.stored, displaced)
         if database:
             deleted = {d.permanent_id: p.old for p in plans if p.old for d in p.deleted_documents}
@@ -400,4 +401,6 @@ def _discover(
         forced=memory.forced,
         skip=request.sheets,
         known=importer_at,
+        afresh=request.forget_options,
+        may_be_a_pattern=not request.answers.bring_back,
     )

@@ -18,9 +18,9 @@ NumberedRow = tuple[int, list[str]]
 """A line's number, and its cells."""
 HeaderTest = Callable[[list[str]], bool]
 
-_HEADER_WITHIN = 50
+HEADER_WITHIN = 50
 _TELLING_LINES, _TELLING_CHARACTERS = 200, 1 << 20
-_DECLARED_DELIMITER = re.compile(r'"?sep=([^"\n])"?(?=\n)')
+DECLARED_DELIMITER = re.compile(r'"?sep=([^"\n])"?(?=\n)')
 _QUOTED_BETWEEN_TABS = re.compile(r'"(?<![^\t\n]")((?:[^"]++|"")*+)("(?= *(?![^\t\n])))?')
 _RULE = re.compile(r"[-=_ ]{3,}")
 
@@ -33,7 +33,7 @@ def split_rows(
     >>> split_rows('the\\t1,200\\n\\n"\\t7\\n', Path())
     [(1, ['the', '1,200']), (3, ['"', '7'])]
     """
-    if declared := _DECLARED_DELIMITER.match(text):
+    if declared := DECLARED_DELIMITER.match(text):
         text, delimiter = text[declared.end() :], declared[1]
     else:
         delimiter = _delimiter(text, blanks)
@@ -45,7 +45,7 @@ def split_rows(
     else:
         rows = [(n, line.split(delimiter)) for n, line in enumerate(text.split("\n"), 1)]
         if is_quoted:
-            rows = [(n, list(map(_unquoted, cells))) for n, cells in rows]
+            rows = [(n, list(map(unquoted, cells))) for n, cells in rows]
     line, widest = max(rows, key=lambda row: len(row[1]), default=(1, []))
     rows = filled_rows(rows)
     refuse_many_cells(path, len(rows), len(widest), line)
@@ -100,7 +100,7 @@ def _has_quotes_as_words(text: str) -> bool:
     return False
 
 
-def _unquoted(cell: str) -> str:
+def unquoted(cell: str) -> str:
     is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"'
     return cell[1:-1].replace('""', '"') if is_quoted else cell
 
@@ -168,7 +168,7 @@ def filled_width(cells: Sequence[str]) -> int:
 
 def usual_width(rows: list[NumberedRow]) -> int:
     """How many cells the first rows mostly fill, leaving aside those that fill one."""
-    widths = Counter(filled_width(cells) for _, cells in rows[:_HEADER_WITHIN])
+    widths = Counter(filled_width(cells) for _, cells in rows[:HEADER_WITHIN])
     return next((width for width, _ in widths.most_common() if width > 1), 1)
 
 
@@ -180,6 +180,6 @@ def find_header(rows: list[NumberedRow], is_header: HeaderTest) -> int | None:
     """The widest of the first rows that pass the test, unless it is narrow enough for a title."""
     usual = usual_width(rows)
     least = min(usual, max(2, usual - 1))
-    widths = {at: filled_width(cells) for at, (_, cells) in enumerate(rows[:_HEADER_WITHIN])}
+    widths = {at: filled_width(cells) for at, (_, cells) in enumerate(rows[:HEADER_WITHIN])}
     passing = [at for at, width in widths.items() if width >= least and is_header(rows[at][1])]
     return max(passing, key=widths.__getitem__, default=None)

@@ -9,6 +9,7 @@ from typing import Any
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.io.decoding import TextFile, end_of_last, unix_lines
 from ordcorpus.formats.text.records import Record, standard_moment
+from ordcorpus.messages import advise
 from ordcorpus.model.values import field_name
 
 MOST_FIELDS = 200
@@ -25,7 +26,7 @@ _UNWRITABLE = re.compile("[\0\ud800-\udfff]")
 
 @dataclass(frozen=True)
 class JsonKeys:
-    """Which keys hold what. Of `text` and `name`, the first that a line has is taken."""
+    """Which keys or columns hold what. Of each list, the first that a record has is taken."""
 
     __pydantic_config__ = {"extra": "forbid"}  # noqa: RUF012
 
@@ -33,6 +34,10 @@ class JsonKeys:
     name: tuple[str, ...] = ()
     fields: tuple[str, ...] = ()
     """None listed means all the others."""
+    speaker: tuple[str, ...] = ()
+    start: tuple[str, ...] = ()
+    end: tuple[str, ...] = ()
+    recording: tuple[str, ...] = ()
 
 
 def is_json_lines(start: str) -> bool:
@@ -50,7 +55,7 @@ def read_json_lines(file: TextFile, keys: JsonKeys, notes: list[str]) -> Iterato
     texts, names, wanted = (list(map(field_name, k)) for k in (keys.text, keys.name, keys.fields))
     met: set[str] = set()
     mended = False
-    for number, line in enumerate(_lines(file), 1):
+    for number, line in enumerate(file_lines(file), 1):
         if not line or line.isspace():
             continue
         values = _values(line, file, number)
@@ -61,8 +66,7 @@ def read_json_lines(file: TextFile, keys: JsonKeys, notes: list[str]) -> Iterato
         if text_key is None:
             cause = (
                 f"none of the keys {listing(keys.text)} is here, but {listing(values) or 'none'}; "
-                'name the right one in an importer file: extends = "jsonl", keys.text = ["..."]'
-            )
+            ) + advise("name the right one with {text_column:import}")
             raise SourceError(file.path, cause, number)
         text = "\n".join(values.pop(text_key))
         fields = {key: _joined(items) for key, items in values.items()}
@@ -76,8 +80,8 @@ def read_json_lines(file: TextFile, keys: JsonKeys, notes: list[str]) -> Iterato
         yield Record(text, fields, name)
 
 
-def _lines(file: TextFile) -> Iterator[str]:
-    # JSON leaves U+2028 and the like unescaped, so they do not end a line.
+def file_lines(file: TextFile) -> Iterator[str]:
+    """A file's lines as it is read. U+2028 and the like stand in texts, and end none."""
     for block in file.blocks(_BLOCK_BYTES, lambda text: end_of_last(r"\n|\r(?=[^\n])", text)):
         if block:
             yield from unix_lines(block).removesuffix("\n").split("\n")

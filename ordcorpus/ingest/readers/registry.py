@@ -10,6 +10,7 @@ from pathlib import Path
 from ordcorpus.util.plugins import load_plugin, plugin_names
 
 _PACKAGE = "ordcorpus.ingest.readers.by_format"
+RECOGNISED_BYTES = 1 << 16
 
 
 class Reader:
@@ -24,8 +25,13 @@ class Reader:
     """Whether a file may hold several, with ids of their own."""
     has_token_lines = False
     """Whether a file has a token on each line. Threads read those, and processes the others."""
+    gives_tags = False
+    """Whether a file may give its words lemmas or tags, so that a correction may be to those."""
     takes_columns = False
     """Whether the user may name a file's columns."""
+    takes_text_column = False
+    is_last_resort = False
+    """Whether it takes so many files that those in a folder are not offered to it."""
 
     @property
     def name(self) -> str:
@@ -38,6 +44,13 @@ class Reader:
     def is_by_product(self, path: Path) -> bool:
         """Whether a program left this file in a folder, so that it is read only when named."""
         return False
+
+
+def rough_text(content: bytes) -> str:
+    """The start of a file for `recognises`, before its encoding is known."""
+    # Without its zero bytes, the ASCII in UTF-16 can be read too.
+    head = content[:RECOGNISED_BYTES].replace(b"\0", b"")
+    return head.decode(errors="replace").lstrip("\ufeff\ufffd")
 
 
 def reader_names() -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile, encoding_note
 from ordcorpus.formats.io.requoting import is_requoted
 from ordcorpus.formats.tagged.lines import LineWindow
+from ordcorpus.formats.text.markup import unread_markup
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.registry import Reader, all_readers
 from ordcorpus.ingest.readers.running_text import text_batch
@@ -87,6 +88,7 @@ class ColumnReader(BatchReader):
 
     has_many_documents = True
     has_token_lines = True
+    gives_tags = True
 
     def take_over(self, source: TextSource) -> None:
         raise _refusal(source, self, "its lines are columns, whose tags")
@@ -118,6 +120,8 @@ class RunningTextReader(BatchReader):
             source.importer = replace(source.importer, format=reader.name)
             reader.take_over(source)
             return reader
+        if source.importer.recognise and (cause := unread_markup(source.text.start)):
+            raise SourceError(source.path, cause)
         return self
 
     def _blocks(self, source: TextSource, block_bytes: int | None) -> Iterator[TextBlock]:

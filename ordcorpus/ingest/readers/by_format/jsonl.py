@@ -14,6 +14,7 @@ class JsonLinesReader(RecordReader):
     title = "JSON Lines file"
     recognition_order = 35
     has_many_documents = True
+    takes_text_column = True
 
     def recognises(self, start: str) -> bool:
         return is_json_lines(start)
