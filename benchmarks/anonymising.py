@@ -22,7 +22,7 @@ _PLACEHOLDER = re.compile("PERSON|NAME|PHONE|EMAIL|HANDLE|URL")
 def _tokens(folder: Path) -> dict[str, list[str]]:
     by_document: dict[str, list[str]] = {}
     for row in map(json.loads, (folder / "tokens.jsonl").read_bytes().splitlines()):
-        by_document.setdefault(row["document"], []).append(row["word"])
+        by_document.setdefault(row["document"], []).append(row["word"].replace("’", "'"))
     return by_document
 
 

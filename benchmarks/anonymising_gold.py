@@ -77,6 +77,23 @@ def read_gold(path: Path) -> list[Document]:
     return documents
 
 
+def read_training_gold(paths: list[Path], unseen: list[Path]) -> Iterator[Document]:
+    """Each sentence once, and none that is in an `unseen` file.
+
+    Treebanks have moved sentences between their sets from release to release.
+    """
+    withheld = {_letters(s) for path in unseen for document in read_gold(path) for s in document}
+    for path in paths:
+        for document in read_gold(path):
+            if fresh := [sentence for sentence in document if _letters(sentence) not in withheld]:
+                withheld.update(map(_letters, fresh))
+                yield fresh
+
+
+def _letters(sentence: Sentence) -> str:
+    return "".join(filter(str.isalpha, text_of(sentence)))
+
+
 def _in_runs(sentences: list[Sentence]) -> list[Document]:
     size = _SENTENCES_OF_NO_DOCUMENT
     return [sentences[start : start + size] for start in range(0, len(sentences), size)]
@@ -132,7 +149,10 @@ def _iob(block: str) -> Sentence:
         else:
             following = rows[place + 1][0] if place + 1 < len(rows) else ""
             is_spaced = word not in "@#(" and not re.fullmatch("[.,:;!?)]+|'s|n't", following)
-        tokens.append(Token(word, " " if is_spaced else "", tag.endswith(("-PER", "-person"))))
+            is_spaced &= max(word[-1], following[:1]) < "\u3000"
+        tokens.append(
+            Token(word, " " if is_spaced else "", tag.endswith(("-PER", "-person", "-PERSON")))
+        )
     return tokens
 
 

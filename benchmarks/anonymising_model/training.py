@@ -1,10 +1,10 @@
 """The network's weights: python -m benchmarks.anonymising_model.training GOLD... --unseen GOLD...
 
-A sentence that is also in a file after --unseen is left out, since treebanks have moved sentences
-between their sets from release to release.
+A sentence that is also in a file after --unseen is left out.
 """
 
 import argparse
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -15,15 +15,21 @@ import pyarrow as pa
 from scipy.sparse import csr_array
 from sklearn.neural_network import MLPClassifier
 
-from benchmarks.anonymising_gold import Document, Sentence, as_speech, read_gold, text_of
+from benchmarks.anonymising_gold import Document, Sentence, as_speech, read_training_gold, text_of
 from ordcorpus.export.anonymise.finding.network import WEIGHTS, candidates, clue_matrix
 from ordcorpus.export.anonymise.finding.pieces import CASELESS, cut
 from ordcorpus.util.arrays import edges_of
 
-_NETWORKS, _UNITS, _EPOCHS, _FEWEST_USES = 2, 32, 5, 15
+_NETWORKS, _UNITS, _EPOCHS, _AVERAGED_EPOCHS, _FEWEST_USES = 3, 32, 7, 4, 15
 # A word's own spelling is often hidden, or the network would learn nothing about new words.
 # So are the tags, which are too good here, since the tagger was trained on some of these texts.
-_HIDDEN = {"+0 word=": 0.4, "word=": 0.2, "part-": 0.2, "tagged=": 0.3, "": 0.06}
+_HIDDEN = {"+0 word=": 0.4, "word=": 0.2, "part-": 0.2, "tagged=": 0.3, "cluster=": 0.2, "": 0.06}
+# Now and then all that dictionaries say of it is hidden at once, so that its context must tell.
+_ALL_HIDDEN = 0.1
+_OF_THE_DICTIONARIES = re.compile(
+    r"\+0 (?!here|.*capital|lower|title|upper|caseless|touches"
+    r"|russian|latin|japanese|letters|possessive)"
+)
 
 
 def _variants(document: Document, chance: Random) -> Iterator[Document]:
@@ -49,19 +55,9 @@ def _with_few_capitals(sentence: Sentence, chance: Random) -> Sentence:
     ] or sentence
 
 
-def _letters(sentence: Sentence) -> str:
-    return "".join(filter(str.isalpha, text_of(sentence)))
-
-
 def main(gold: list[Path], unseen: list[Path]) -> None:
-    withheld = {_letters(s) for path in unseen for document in read_gold(path) for s in document}
     chance = Random(0)
-    documents: list[Document] = []
-    for path in gold:
-        for document in read_gold(path):
-            if fresh := [sentence for sentence in document if _letters(sentence) not in withheld]:
-                withheld.update(map(_letters, fresh))
-                documents += _variants(fresh, chance)
+    documents = [v for d in read_training_gold(gold, unseen) for v in _variants(d, chance)]
     sentences = [sentence for document in documents for sentence in document]
     texts = ["".join(token.word + token.space for token in sentence) for sentence in sentences]
     tokens = [token for sentence in sentences for token in sentence]
@@ -85,27 +81,35 @@ def _fit(matrix: csr_array, clues: list[str], are_names: np.ndarray) -> None:
     print(f"{matrix.shape[0]:,} words, {are_names.sum():,} of them names; {len(clues):,} clues")
     shares = [next(share for sign, share in _HIDDEN.items() if sign in clue) for clue in clues]
     hiding = np.array(shares, np.float32)[matrix.indices]
+    is_lexical = np.array([bool(_OF_THE_DICTIONARIES.match(c)) for c in clues])[matrix.indices]
     chance, networks = np.random.default_rng(0), []
     for seed in range(_NETWORKS):
         network = MLPClassifier(
             (_UNITS,), alpha=0.06, batch_size=2048, learning_rate_init=0.004, random_state=seed
         )
+        layers = []
         for _ in range(_EPOCHS):
             thinned = matrix.copy()
             thinned.data[chance.random(len(hiding), np.float32) < hiding] = 0
+            is_masked = chance.random(len(are_names)) < _ALL_HIDDEN
+            thinned.data[is_lexical & np.repeat(is_masked, np.diff(matrix.indptr))] = 0
             network.partial_fit(thinned, are_names, classes=[False, True])
-        networks.append(network)
+            layers.append([layer.copy() for layer in (*network.coefs_, *network.intercepts_)])
+        networks.append(
+            [np.mean(layer, 0) for layer in zip(*layers[-_AVERAGED_EPOCHS:], strict=True)]
+        )
+    hiddens, outputs, hidden_biases, output_biases = zip(*networks, strict=True)
     # Side by side, the networks are one whose score is the mean of theirs.
-    hidden = np.hstack([network.coefs_[0] for network in networks])
+    hidden = np.hstack(hiddens)
     scale = np.abs(hidden).max() / 127
     np.savez_compressed(
         WEIGHTS,
         clues=np.frombuffer("\0".join(clues).encode(), np.uint8),
         hidden=np.rint(hidden / scale).astype(np.int8),
         scale=scale,
-        hidden_bias=np.concatenate([network.intercepts_[0] for network in networks]),
-        output=np.concatenate([network.coefs_[1][:, 0] for network in networks]) / _NETWORKS,
-        output_bias=np.mean([network.intercepts_[1] for network in networks]),
+        hidden_bias=np.concatenate(hidden_biases),
+        output=np.concatenate(outputs)[:, 0] / _NETWORKS,
+        output_bias=np.mean(output_biases),
     )
 
 

@@ -180,8 +180,7 @@ class Anonymiser(NamePolicy):
             return pc.coalesce(words, values)
         if name == "misc":
             values = harmless_misc(values)
-        is_lexical = name in (*SPELLINGS, "features")
-        search = self._search.in_values if is_lexical else self._search.in_glosses
+        search = self._search.in_values if name == "features" else self._search.in_glosses
         values = search(pc.if_else(words.is_valid(), None, values))
         # A reading or a transliteration would spell the name again.
         return pc.coalesce(words, values) if name in SPELLINGS else values

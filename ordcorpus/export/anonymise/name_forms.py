@@ -11,6 +11,27 @@ _SUFFIX = re.compile(f"(?:ин|ын|ов|ев)?(?:{'|'.join(_ENDINGS)})?|(?<=[a-
 _CONSONANT = "[бвгджзклмнпрстфхцчшщ]"
 _PERSONAL, _OTHER = {"Name", "Surn", "Patr"}, {"Geox", "Orgn", "Trad"}
 
+_LETTERS = "абвгдеёжзийклмнопрстуфхцчшщъыьэюя"
+_ROMANISATIONS = [
+    str.maketrans(dict(zip(_LETTERS, latin.split(","), strict=True)))
+    for latin in (
+        "a,b,v,g,d,e,e,zh,z,i,y,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,yu,ya",
+        "a,b,v,g,d,e,e,zh,z,i,i,k,l,m,n,o,p,r,s,t,u,f,kh,ts,ch,sh,shch,,y,,e,iu,ia",
+        "a,b,v,g,d,e,yo,zh,z,i,j,k,l,m,n,o,p,r,s,t,u,f,h,c,ch,sh,sch,,y,,e,ju,ja",
+        "a,b,v,g,d,e,ë,ž,z,i,j,k,l,m,n,o,p,r,s,t,u,f,x,c,č,š,šč,,y,,è,ju,ja",
+    )
+]
+
+
+def romanised(name: str) -> set[str]:
+    """A Russian name in lower case, as a translation or a transliteration may have it.
+
+    >>> sorted(romanised("катя")), romanised("kate")
+    (['katia', 'katja', 'katya'], set())
+    """
+    is_russian = len(name) > 3 and _RUSSIAN.fullmatch(name)
+    return {name.translate(letters) for letters in _ROMANISATIONS if is_russian}
+
 
 def declined(name: str) -> set[str]:
     """The singular forms of the Russian names that a word in lower case may be a form of.

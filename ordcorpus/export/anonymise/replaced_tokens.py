@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.export.anonymise.finding.plain_spelling import have_signs, plain_words
 from ordcorpus.export.anonymise.finding.spans import Spans
+from ordcorpus.export.anonymise.finding.split_words import rejoined
 from ordcorpus.export.anonymise.known_names import NAME_ATTRIBUTE, are_marked, are_tagged
 from ordcorpus.export.anonymise.name_search import NameSearch
 from ordcorpus.export.anonymise.naming import NamePolicy
@@ -139,9 +140,7 @@ def _suspects(
     plain: NamePolicy, search: NameSearch, segment: Segment, words: pa.Array, start: int, end: int
 ) -> _Suspects:
     token_types = segment.stream[start:end]
-    tokens, spaced = words.take(token_types), plain.are_spaced(segment, token_types)
-    is_silent = as_mask(pc.equal(tokens, ""))
-    spaced = (spaced | np.append(is_silent[1:], False)) & ~is_silent
+    tokens, spaced = rejoined(words.take(token_types), plain.are_spaced(segment, token_types))
 
     def edges_at(starts: Ints) -> Ints:
         inside = starts[np.searchsorted(starts, start) : np.searchsorted(starts, end)]

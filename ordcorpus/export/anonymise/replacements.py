@@ -13,6 +13,7 @@ from ordcorpus.export.anonymise.name_forms import (
     declined,
     is_unknown_russian,
     possible_stems,
+    romanised,
     stems,
 )
 from ordcorpus.language.counting_forms import counting_form
@@ -54,6 +55,7 @@ class Replacements:
         ):
             parts = {counting_form(part) for spelling in spellings for part in _parts(spelling)}
             forms = parts.union(*map(declined, parts))
+            forms.update(*map(romanised, forms))
             self._words |= dict.fromkeys(map(key_of, forms), placeholder)
         self._stems = {stem: to for word, to in self._words.items() for stem in stems(word)}
         self._beginnings = {
@@ -78,6 +80,7 @@ class Replacements:
         """Add names that were found by context. Of their forms, only those that no word shares."""
         for name in map(counting_form, names):
             forms = {name, *declined(name)}
+            forms.update(*map(romanised, forms))
             self._learned.update(key_of(form) for form in forms if not entry_of(form).is_common)
             self._learned_beginnings.update(key_of(name)[:end] for end in range(2, len(name)))
         self._in_run.cache_clear()

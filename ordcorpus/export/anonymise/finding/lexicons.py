@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import pyarrow.parquet as pq
 
+from ordcorpus.export.anonymise.finding.usage import usage_classes
 from ordcorpus.export.anonymise.name_forms import stems
 from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.language.mecab import analyse
@@ -21,7 +22,9 @@ _PERSONAL, _OTHER_PROPER = ("Name", "Surn", "Patr"), ("Geox", "Orgn", "Trad", "A
 _SHARES = (0.05, 0.25, 0.5, 0.75, 0.95)
 # A word that is a name less often than this is a common word too.
 _MOSTLY = 0.7
-_PLAINLY_PERSONAL = re.compile(r"listed-personal>0\.75|given<400|surname<2000$|tag=.*人名")
+_PLAINLY_PERSONAL = re.compile(
+    r"listed-personal>0\.75|given<400|surname<2000$|tag=.*人名|used-given>1"
+)
 _OTHERWISE_PROPER = re.compile("proper=|abbreviation|level=|listed=Abbr")
 _JAPANESE_GRAMMAR = ("助詞", "助動詞", "記号", "連体詞", "名詞-接尾-人名", "名詞-接尾-助数詞")
 _LONGEST_NOUN = 12
@@ -99,40 +102,43 @@ def _russian(word: str) -> Entry:
         *(f"{source}-personal>{share}" for share in _SHARES if personal > share),
         *(f"{source}-best={value}" for value in (best.POS, best.animacy, best.case) if value),
         "common" if is_common else "uncommon",
+        *usage_classes(key_of(word), "russian"),
     ]
     bare = {key_of(word), *(key_of(stem) + end for stem in stems(word) for end in ("", "а", "я"))}
-    classes += sorted({kind for form in bare for kind in _word_classes().get(form, "").split()})
+    classes += sorted({kind for form in bare for kind in word_classes().get(form, "").split()})
     headword = readings[0].normal_form if is_known else word
     return Entry(tuple(classes), headword, is_common, is_known and personal > 0, is_known)
 
 
 @cache
-def _word_classes() -> dict[str, str]:
+def word_classes() -> dict[str, str]:
     with WORD_CLASSES.open("rb") as file:
         return dict(zip(*pq.ParquetFile(file).read().to_pydict().values(), strict=True))
 
 
 def _english(word: str) -> Entry:
-    classes = _word_classes().get(word, "").split()
+    classes = word_classes().get(word, "").split()
     is_common = "common" in classes
     is_listed = bool({"given", "surname", "person"}.intersection(classes))
     more = ["latin", "known" if classes else "unknown", *([] if is_common else ["uncommon"])]
+    more += usage_classes(word, "latin")
     return Entry((*classes, *more), word, is_common, is_listed, bool(classes))
 
 
 def _japanese(word: str, tag: str) -> Entry:
-    tag = tag or _first_tag(word, word)
+    tag = tag or first_tag(word, word)
     # Before さん, MeCab takes a word for a name if its dictionary allows.
-    addressed = _first_tag(f"{word}さんが", word)
+    addressed = first_tag(f"{word}さんが", word)
     scripts = {
         "hiragana" if "ぁ" <= letter <= "ゟ" else "katakana" if letter < "㐀" else "kanji"
         for letter in word
     }
-    parts, listed = tag.split("-"), _word_classes().get(key_of(word), "").split()
+    parts, listed = tag.split("-"), word_classes().get(key_of(word), "").split()
     listed = listed or (["noun", "compound"] if _is_compound(word) else [])
     classes = (
         *("japanese", f"length={min(len(word), 5)}", *sorted(scripts), f"addressed={addressed}"),
         *(listed or ["unlisted"]),
+        *usage_classes(key_of(word), "japanese"),
         *(f"tag={'-'.join(parts[:end])}" for end in range(1, len(parts) + 1)),
     )
     is_common = len(word) < 2 or "noun" in listed or not ("固有名詞" in tag or "未知" in tag)
@@ -144,13 +150,13 @@ def _is_compound(word: str) -> bool:
     """MeCab leaves ロングヘアー whole, as a word that it does not know."""
 
     def is_noun(part: str) -> bool:
-        return "noun" in _word_classes().get(key_of(part), "")
+        return "noun" in word_classes().get(key_of(part), "")
 
     cuts = range(3, min(len(word) - 2, _LONGEST_NOUN))
     return any(is_noun(word[:cut]) and is_noun(word[cut:]) for cut in cuts)
 
 
-def _first_tag(text: str, word: str) -> str:
+def first_tag(text: str, word: str) -> str:
     surface, _, features = analyse([text]).decode().partition("\n")[0].partition("\t")
     return "-".join(features.split(",")[:4]).replace("-*", "") if surface == word else "未知"
 

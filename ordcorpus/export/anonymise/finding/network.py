@@ -20,7 +20,7 @@ from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, stri
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
 _REACH = 3
-_BEYOND_THE_WORDS = "^(word|part|here|listed-best|guessed|addressed|level|sense)"
+_BEYOND_THE_WORDS = "^(word|part|here|listed-best|guessed|addressed|level|sense|cluster|used-[gsc])"
 _CASES = {LOWER: "lower", TITLE: "title", UPPER: "upper", CASELESS: "caseless"}
 
 
@@ -29,7 +29,7 @@ def candidates(pieces: Pieces) -> Ints:
     # A Japanese name that MeCab does not know falls apart into single letters.
     is_unmarked = (pieces.cases == CASELESS) & (pieces.sizes > 1) & ~pieces.are_addressed
     is_plain = (is_unmarked | (pieces.cases == LOWER)) & pieces.are_common & ~pieces.are_listed
-    return np.flatnonzero(pieces.are_words & ~is_plain)
+    return np.flatnonzero(pieces.are_words & (~is_plain | pieces.are_used_as_names))
 
 
 def clue_matrix(pieces: Pieces, rows: Ints) -> tuple[csr_array, pa.Array]:

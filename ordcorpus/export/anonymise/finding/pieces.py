@@ -69,6 +69,11 @@ class Pieces:
         return self.flags([entry.is_listed for entry in self.entries])
 
     @cached_property
+    def are_used_as_names(self) -> Mask:
+        """Which keep such company that they may be names, whatever the dictionaries say."""
+        return self.flags(["used-name>-2.5" in entry.classes for entry in self.entries])
+
+    @cached_property
     def are_plain_names(self) -> Mask:
         return self.flags([is_plain_name(entry) for entry in self.entries])
 
@@ -90,6 +95,10 @@ class Pieces:
         are_first = np.diff(self.texts, prepend=-1) > 0
         are_first[1:] |= self.flags([word in _OPENERS for word in self.words])[:-1]
         return are_first
+
+    @cached_property
+    def are_possessive(self) -> Mask:
+        return self.flags([tag == "'s" for tag in self.tags])
 
     @cached_property
     def are_addressed(self) -> Mask:

@@ -14,8 +14,8 @@ from ordcorpus.util.arrays import Mask, as_mask, strings
 _LETTER = r"[^\W\d_]"
 _WORD = re.compile(rf"{_LETTER}+(?:-{_LETTER}+)*")
 _WORD_START = re.compile(rf"(?<![^-]){_LETTER}")
-_SIGNS = r"(?:[:：\[\]⌈⌉⌊⌋°↑↓^]|\((?:h+|:+)\)){1,20}"
-_SIGNED_WORD = re.compile(rf"(?<!{_LETTER}){_LETTER}+(?:{_SIGNS}{_LETTER}+)+")
+_SIGNS = r"(?:[:：\[\]⌈⌉⌊⌋°↑↓^`=]|\((?:h+|э+|[:.…\d]+)\)){1,20}"
+SIGNED_WORD = re.compile(rf"(?<!{_LETTER}){_LETTER}+(?:{_SIGNS}{_LETTER}+)+")
 _DRAWN_OUT = re.compile(r"(?i)([a-zа-яё])(?:-?\1){2,}")
 _DOUBLED_VOWEL = re.compile(r"(?i)([aeiouyаеёиоуыэюя])-?\1")
 _MAY_BE_RESPELLED = re.compile(r"(?i)-|(.)\1")
@@ -37,13 +37,25 @@ def without_inner_signs(text: str) -> str:
     >>> without_inner_signs("Ma:ry and Jo[hn: yes]")
     'Mary and John: yes]'
     """
-    return plain_spelling(_SIGNED_WORD.sub(_joined_if_name, text))
+    return plain_spelling(SIGNED_WORD.sub(_joined, text))
 
 
-def _joined_if_name(signed: re.Match[str]) -> str:
-    entry = entry_of(joined := re.sub(_SIGNS, "", signed[0]))
-    is_one_word = joined.istitle() or (entry.is_listed and not entry.is_common)
-    return joined if is_one_word else signed[0]
+def _joined(signed: re.Match[str]) -> str:
+    return re.sub(_SIGNS, "", signed[0]) if is_one_word(signed[0]) else signed[0]
+
+
+def is_one_word(signed: str) -> bool:
+    """Whether its signs stand inside what may be a name, and not between two words.
+
+    >>> [is_one_word(signed) for signed in ("Kha:lid", "ната=ша", "Note:see", "Маша=же")]
+    [True, True, False, False]
+    """
+    parts = re.split(_SIGNS, signed)
+    entry = entry_of(joined := "".join(parts))
+    if entry.is_known:
+        return joined.istitle() or (entry.is_listed and not entry.is_common)
+    are_words = len(parts[0]) > 2 and all(entry_of(part).is_known for part in parts)
+    return joined.istitle() and not (are_words and entry_of(parts[-1]).is_common)
 
 
 def have_signs(words: pa.Array, counted: pa.Array) -> Mask:
@@ -60,14 +72,19 @@ def plain_words(words: pa.Array, counted: pa.Array, are_emphatic: Mask) -> pa.Ar
 
 def _plain_word(word: str, bare: str | None, is_emphatic: bool) -> str:
     letters = "".join(filter(str.isalpha, word))
-    plain = plain_spelling(bare or word)
+    plain = without_inner_signs(bare or word)
     if bare and letters[:1].isupper():
         plain = (
             plain.upper() if letters.isupper() else _WORD_START.sub(lambda m: m[0].upper(), plain)
         )
-    if not is_emphatic or not any(map(str.isupper, letters[1:])):
+    if not any(map(str.isupper, letters[1:])):
         return plain
     entry = entry_of(plain)
+    # In Russian, a capital inside a word marks its stress: АнЕ.
+    if not is_emphatic and (
+        plain.isupper() or not (entry.is_listed and "russian" in entry.classes)
+    ):
+        return plain
     return plain.lower() if entry.is_common and not is_given_name(entry) else plain.capitalize()
 
 

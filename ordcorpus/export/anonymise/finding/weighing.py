@@ -1,5 +1,7 @@
 """The network's opinion of each word, weighed with what the rest of its document shows."""
 
+import re
+
 import numpy as np
 from scipy.special import expit, logit
 
@@ -9,10 +11,15 @@ from ordcorpus.export.anonymise.finding.pieces import CASELESS, LOWER, TITLE, UP
 from ordcorpus.util.arrays import Floats, Mask
 
 # A missed name costs far more than a lost word.
-REPLACED_FROM, DOUBTFUL_FROM = 0.1, 0.005
+REPLACED_FROM, DOUBTFUL_FROM = 0.04, 0.004
 
-_POSSIBLE, _SURE = 0.015, 0.7
-_TITLES = {"mr", "mrs", "ms", "dr", "prof", "sir", "madam"}
+_POSSIBLE, _SURE = 0.008, 0.7
+_TITLES = re.compile(
+    "(?i:mrs?|ms|miss|dr|prof|sir|madam|doctor|professor|president|senator|speaker|emperor|aunt"
+    "|uncle|mom|dad|god|бог[ау]?|боже|господи)|II+|I[VX]|VI+|X[IV]{2,}"
+)
+_ABBREVIATIONS = {"т": ("д", "п", "е", "к"), "e": ("g",), "i": ("e",)}
+_PARTICLES = {"bin", "ibn", "de", "du", "da", "di", "van", "von", "der", "ибн", "де", "ван", "фон"}
 _FEWEST_TO_JUDGE, _MOST_UNKNOWN = 30, 0.4
 
 
@@ -31,14 +38,16 @@ def weighed(pieces: Pieces, known: Mask, unfamiliar: Mask) -> Floats:
     """
     likelihood = likelihoods(pieces)
     is_blind_guess = unfamiliar & (pieces.cases == LOWER) & ~known & ~pieces.are_listed
-    is_title = pieces.flags([word.lower() in _TITLES for word in pieces.words])
-    likelihood[is_blind_guess | is_title | _are_in_codes(pieces)] = 0
+    is_title = pieces.flags([bool(_TITLES.fullmatch(word)) for word in pieces.words])
+    likelihood[is_blind_guess | is_title | _are_in_codes(pieces) | _are_abbreviations(pieces)] = 0
     likelihood = _pooled(pieces, likelihood)
 
     is_sure = likelihood >= _SURE
     is_name_elsewhere = np.bincount(pieces.forms, is_sure)[pieces.forms] > 0
     is_familiar = known | (is_name_elsewhere & (pieces.sizes > 1) & (likelihood > 0))
+    goes_elsewhere = np.bincount(pieces.forms, likelihood >= REPLACED_FROM)[pieces.forms] > 0
     is_doubtful = is_familiar | (likelihood >= DOUBTFUL_FROM)
+    is_doubtful |= goes_elsewhere & (pieces.sizes > 1) & (likelihood > 0)
     is_evident = (likelihood >= _POSSIBLE) & _are_written_as_names(pieces)
     odds = _odds(pieces, is_familiar, known | is_sure)
     likelihood = likelihood * odds / (1 + likelihood * (odds - 1))
@@ -46,6 +55,7 @@ def weighed(pieces: Pieces, known: Mask, unfamiliar: Mask) -> Floats:
     is_sure = likelihood >= _SURE
     is_evident |= known & (pieces.at(-1, is_sure) | pieces.at(1, is_sure))
     is_evident |= pieces.are_addressed & pieces.flags(["固有名詞" in tag for tag in pieces.tags])
+    is_evident |= _rests_of_names(pieces, likelihood)
     is_evident |= _initials(pieces, is_evident | (likelihood >= REPLACED_FROM))
     least = np.select([is_evident, is_doubtful], [REPLACED_FROM, DOUBTFUL_FROM])
     return np.maximum(likelihood, least)
@@ -57,9 +67,10 @@ def _odds(pieces: Pieces, is_familiar: Mask, is_name: Mask) -> Floats:
     is_ordinary = lower & pieces.are_common
     # Whoever gives names their capitals does not mean one by вера or bill.
     has_capitals = pieces.share(pieces.documents, ~lower, is_name & ~is_ordinary) > 0.8
-    is_no_ones = pieces.are_common & ~pieces.are_listed & pieces.are_capitalised
-    cases = [is_ordinary & has_capitals, is_ordinary, is_familiar, is_no_ones]
-    return np.select(cases, [1 / 10, 1 / 3, 10, 1 / 4], 1)
+    is_no_ones = pieces.are_common & ~pieces.are_listed
+    is_unlikely = is_ordinary & (has_capitals | is_no_ones)
+    cases = [is_unlikely, is_ordinary, is_familiar, is_no_ones & ~pieces.are_used_as_names]
+    return np.select(cases, [1 / 20, 1 / 3, 10, 1 / 4], 1)
 
 
 def _are_written_as_names(pieces: Pieces) -> Mask:
@@ -80,17 +91,43 @@ def _pooled(pieces: Pieces, likelihood: Floats) -> Floats:
     return pooled
 
 
+def _rests_of_names(pieces: Pieces, likelihood: Floats) -> Mask:
+    """Any word may be a surname, and a particle joins one to a name: Poterin du Motel."""
+    at, is_sure = pieces.at, likelihood >= _SURE
+    is_particle = pieces.flags([word in _PARTICLES for word in pieces.words])
+    is_capitalised = (pieces.cases == TITLE) & (likelihood >= DOUBTFUL_FROM / 2)
+    after_name = at(-1, is_sure) | (at(-1, is_particle) & at(-2, is_sure))
+    is_surname = is_capitalised & after_name & ~at(-1, pieces.are_possessive)
+    # ロバート・コットン
+    is_dot = pieces.flags([word in "・=＝" for word in pieces.words])
+    is_katakana = pieces.flags(["katakana" in entry.classes for entry in pieces.entries]) & ~is_dot
+    is_surname |= is_katakana & at(-1, is_dot) & at(-2, is_sure & is_katakana)
+    return is_surname | (is_particle & at(1, is_sure | is_surname))
+
+
 def _initials(pieces: Pieces, are_names: Mask) -> Mask:
     """Capitals with full stops before a name or, two of them, after one: Иванов А. С."""
     at = pieces.at
     stops = pieces.flags([word == "." for word in pieces.words])
-    is_caseless = pieces.share(pieces.documents, pieces.are_capitalised, pieces.are_words) == 0
+    is_caseless = pieces.share(pieces.documents, pieces.cases == TITLE, pieces.are_words) == 0
     letters = (pieces.cases == np.where(is_caseless, LOWER, UPPER)) & (pieces.sizes == 1)
-    letters &= at(1, stops)
+    letters &= at(1, stops) & ~_are_abbreviations(pieces)
     names = are_names & (pieces.sizes > 1)
     before = letters & at(2, names)
     after = letters & at(-1, names) & at(2, letters)
-    return before | after | (letters & (at(2, before) | at(-2, after)))
+    is_and = pieces.flags([word in ("и", "and", "&") for word in pieces.words])
+    shares_surname = at(2, is_and) & at(3, before)
+    return before | after | (letters & (at(2, before) | at(-2, after) | shares_surname))
+
+
+def _are_abbreviations(pieces: Pieces) -> Mask:
+    """The letters of т. д. and e.g. are no initials."""
+    before_stop = pieces.at(1, pieces.flags([word == "." for word in pieces.words]))
+    opens = np.zeros(len(pieces.stream), bool)
+    for first, seconds in _ABBREVIATIONS.items():
+        is_first = pieces.flags([word == first for word in pieces.words]) & before_stop
+        opens |= is_first & pieces.at(2, pieces.flags([word in seconds for word in pieces.words]))
+    return opens | pieces.at(-2, opens)
 
 
 def _are_in_codes(pieces: Pieces) -> Mask:
