@@ -1,6 +1,6 @@
 """CHAT transcripts, the format of CLAN, CHILDES and TalkBank, to documents.
 
-A main line is kept as it was typed, without its time bullets. The importer says what its codes mean.
+A main line is kept as typed, without its time bullets. The importer says what its codes mean.
 """
 
 import re

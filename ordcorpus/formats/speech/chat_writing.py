@@ -138,7 +138,8 @@ def _media(document: Document, speech: Speech, changes: ConversionLosses) -> Ite
     if links:
         name = _one_line(recording_name(links[0]))
         kind = "video" if (links[0].mime_type or "").startswith("video") else "audio"
-        yield f"@Media:\t{name.rpartition('.')[0] or name}, {kind}{'' if is_timed else ', unlinked'}"
+        state = "" if is_timed else ", unlinked"
+        yield f"@Media:\t{name.rpartition('.')[0] or name}, {kind}{state}"
 
 
 def _dated(value: str) -> str:

@@ -15,7 +15,9 @@ from ordcorpus.formats.speech.segments import Segment, TimedWord
 _CLOCK = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3})\d*)?"
 # A word processor turns the arrow's hyphens into dashes.
 TIMING = re.compile(rf"[ \t]*{_CLOCK}[ \t]*(?:[-–—]+ ?>|→)[ \t]*{_CLOCK}(?=\s|$)")
-_LIKE_TIMING = re.compile(r"\s*-?\d\S{0,20}\s*-->|.{0,4}\d:\d\d:\d\d[.,]\d|.{0,20}-->\s*\d+:\d")
+_LIKE_TIMING = re.compile(
+    r"\s*-?\d\S{0,20}\s*-->|.{0,20}-->\s*\d+:\d|\s*\d+:\d\d:\d\d[.,]\d+(?:\s*$|[^<]{0,9}\d:\d\d)"
+)
 _UNPADDED = re.compile(r"^\d+:\d:\d+\.\d+ -->", re.MULTILINE)
 _ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _HEADER_FIELD = re.compile(r"^(Kind|Language|Title): *(.+)", re.MULTILINE)
@@ -30,7 +32,8 @@ _BREAK = re.compile(r"<br ?/?>|\\[Nh]")
 _WORD_TIME = re.compile(rf"<{_CLOCK}>")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
 _PREFIX = re.compile(
-    r"(?:[-–—] ?|>>+ ?)?(?:\[(?P<bracketed>[^\[\]]{1,100})\]:|[(\[](?P<numbered>(?i:speaker)[ _]?\d+)[)\]]"
+    r"(?:[-–—] ?|>>+ ?)?(?:\[(?P<bracketed>[^\[\]]{1,100})\]:"
+    r"|[(\[](?P<numbered>(?i:speaker)[ _]?\d+)[)\]]"
     r"|(?P<plain>[^\W\d_][^:：!?\"\[\]]{0,59}?) ?(?::(?=\s|$)|：))\s*"
 )
 _MOST_WORDS_IN_A_NAME = 3
@@ -256,14 +259,19 @@ def _names_among(
         if (name := prefix["plain"]) and len(name.split()) <= _MOST_WORDS_IN_A_NAME
     }
     # A meeting's transcript names the speaker of nearly every cue, however the name is spelled.
-    if len(openers) > 1 and 2 * len(openers) > len(cues):
+    if len(openers) > 1 and 3 * len(openers) > 2 * len(cues):
         return {name for name, times in opening.items() if times > 1 or not name.islower()}
     shouts = all(cue.lines[0].text.isupper() for cue in cues[:20])
     names = {name for name in short if name.isupper() and not shouts}
     recurring = {name for name in short if opening[name] > 1 and not name.islower()}
     first = _PREFIX.match(cues[0].lines[0].text)
     if first and first["plain"] in recurring:
-        names |= {name for name in short if name in recurring or (name.istitle() and " " in name)}
+        names |= recurring | {name for name in short if name.istitle() and " " in name}
+        # Someone who speaks only once stands between two turns of another.
+        named = [prefix["plain"] for prefix in openers if prefix["plain"] in short]
+        for before, name, after in zip(named, named[1:], named[2:], strict=False):
+            if before == after and before in recurring and name.istitle():
+                names.add(name)
     return names
 
 

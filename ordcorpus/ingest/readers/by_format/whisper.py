@@ -8,7 +8,7 @@ from ordcorpus.model.document import Document, Media
 
 _OPENING = re.compile(r"\s*[\[{]")
 _FIRST_ITEM = re.compile(
-    r'(?:\A\s*|"(?:segments|transcription|speakers|chunks|words)"\s*:\s*)\[\s*\{(?P<item>[^\]]*)'
+    r'(?:\A\s*|"(?:segments|transcription|speakers|chunks|words)"\s*:\s*)\[\s*\{(?=(?P<item>[^}]{0,2000}\}?[^}]{0,2000}\}?[^}]{0,2000}))'
 )
 _TIME = re.compile(r'"(?:start"\s*:\s*\d|offsets"\s*:\s*\{|timestamp"\s*:\s*\[)')
 _TEXT = re.compile(r'"(?:text|word)"\s*:\s*"')
@@ -16,7 +16,8 @@ _OF_SILENCE = re.compile(r'\s*\{(?:\s*"text"\s*:\s*"",)?\s*"segments"\s*:\s*\[\s
 # A long recording's whole text comes first, and may fill the start. Whisper begins it with a
 # space, unless the script has none.
 _ONLY_TEXT = re.compile(
-    r'\s*\{\s*(?:"text"\s*:\s*"(?: |\\u[3-9])|(?:"(?:task|language|duration)"[^,]+,\s*){2,3}"text"\s*:\s*")'
+    r'\s*\{\s*(?:"text"\s*:\s*"(?: |\\u[3-9])'
+    r'|(?:"(?:task|language|duration)"[^,]+,\s*){2,3}"text"\s*:\s*")'
     r'(?:[^"\\]|\\.?)*+\Z'
 )
 _ANOTHER_RECORD = re.compile(r"\}[ \t\r]*\n\s*\{")
