@@ -26,10 +26,13 @@ _TABS = re.compile(rf"([^\t]+)\t{_CELL}\t{_CELL}\t{_POS}{_INFLECTION}")
 _UNIDIC_TABS = re.compile(
     rf"([^\t]+)\t{_CELL}\t[ァ-ー]*\t([^\t][^\t-]*|)(?:-[^\t]*)?\t{_POS}{_INFLECTION}"
 )
+# There, a word that the dictionary lacks stands for its own readings and lemma.
+_UNIDIC_UNKNOWN = re.compile(rf"([^\t]+)\t()\1\t\1\t(\1)\t{_POS}{_INFLECTION}")
 # -Osimple gives the part of speech alone.
 _SIMPLE = re.compile(rf"([^\t]+)\t()(){_POS}()()\t*")
 # The JUMAN dictionary has seven features. So has a word that IPAdic lacks, but no fifth.
 _JUMAN = re.compile(r"([^,]*,[^,]*),([^,]*,[^,]*),(?!\*,)([^,]*,[^,]*),([^,]*)")
+_TABBED_LAYOUTS = (_UNIDIC_TABS, _UNIDIC_UNKNOWN, _TABS, _SIMPLE)
 _POS_LEVELS = 4
 _LONGEST_FEATURES = 10_000
 
@@ -79,7 +82,7 @@ def parse_line(line: str) -> tuple[str, str] | None:
     """
     if len(line) > _LONGEST_FEATURES:
         return None
-    if match := _UNIDIC_TABS.fullmatch(line) or _TABS.fullmatch(line) or _SIMPLE.fullmatch(line):
+    if match := next(filter(None, (layout.fullmatch(line) for layout in _TABBED_LAYOUTS)), None):
         surface, reading, lemma, pos, conjugation, form = match.groups()
         levels = [*pos.split("-"), *[""] * _POS_LEVELS][:_POS_LEVELS]
         fields = [field or "*" for field in (*levels, conjugation, form, lemma, reading)]

@@ -5,6 +5,7 @@ from importlib.metadata import version
 import pytest
 
 from tests.support.helpers import rows
+from tests.support.paths import TEST_DATA
 from tests.support.text_helpers import read
 
 IPADIC = """\
@@ -57,6 +58,12 @@ def test_either_layout_under_any_name(write, name, text):
 def test_unidic(write, features):
     [token] = read(write("a.mecab", f"私\t{features}\nEOS\n")).document.tokens
     assert (token["lemma"], token["pos"], token["reading"]) == ("私", "代名詞", "ワタクシ")
+
+
+def test_unidic_s_own_layout_with_unknown_words():
+    document = read(TEST_DATA / "files" / "unidic-unknown-word.mecab").document
+    assert " ".join(document.values("lemma")) == "私 は 2020 年 に iPhone を 買う た 。"
+    assert (document.tokens[5]["pos"], document.values("reading")[5]) == ("名詞", None)
 
 
 def test_the_juman_dictionary_has_its_lemma_in_another_place(write):
