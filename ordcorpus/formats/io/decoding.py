@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.io.charsets import declared_encoding
 from ordcorpus.formats.io.compression import file_size, is_packed, open_content
 from ordcorpus.messages import advise, passage
 
@@ -46,14 +47,17 @@ def detect_encoding(
     *,
     customary: str | None = None,
     separators: bytes = b'\t;"',
+    served_as: str | None = None,
 ) -> str:
     """Name the encoding of a file, given all of it or its start, and its language if known.
 
     A format's `customary` encoding needs no confidence, if the best guess agrees with it. Its
-    `separators` divide a line into cells or labels.
+    `separators` divide a line into cells or labels. `served_as` is an HTTP header's charset.
     """
     if _is_mostly_utf8(data):
         return "utf-8"
+    if b"\0" not in data and (declared := declared_encoding(data, served_as)):
+        return declared
     import chardet
 
     sample = _telling_part(data, separators)

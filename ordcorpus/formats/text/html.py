@@ -45,7 +45,7 @@ def read_html(file: TextFile) -> Record:
 def read_page(page: Page) -> Record | None:
     """None for a page whose bytes are no text."""
     try:
-        encoding = page.encoding or detect_encoding(page.content, Path())
+        encoding = page.encoding or detect_encoding(page.content, Path(), served_as=page.served_as)
         # Crawlers cut long pages off, in the middle of a character too.
         html = codecs.getincrementaldecoder(encoding)().decode(page.content)
     except (SourceError, UnicodeError):

@@ -46,6 +46,8 @@ class Page(NamedTuple):
     content: bytes
     encoding: str | None
     fields: Mapping[str, str]
+    served_as: str | None = None
+    """The charset that its server named. `encoding` is the user's, and comes first."""
 
 
 def standard_moment(text: str) -> str:

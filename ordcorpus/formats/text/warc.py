@@ -1,5 +1,6 @@
 """Web archives: WARC, and the WET files in which Common Crawl gives its pages' text."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -11,8 +12,9 @@ from ordcorpus.formats.text.html import LARGEST_PAGE, is_html
 from ordcorpus.formats.text.records import Page, Record, standard_moment
 
 _HTML = ("text/html", "application/xhtml+xml")
-_CONTENTS = ("response", "resource", "conversion")
+_CONTENTS = ("response", "resource", "conversion", "revisit")
 _UNREAD = ("br", "zstd")
+_CHARSET = re.compile(r"""charset\s*=\s*["']?([\w.:-]+)""", re.IGNORECASE)
 
 
 def read_warc(
@@ -49,6 +51,8 @@ def read_warc(
 
 def _page(record: Any, encoding: str | None) -> Page | Record | str:
     """A record's page, or why it has none."""
+    if record.rec_type == "revisit":
+        return "unchanged since an earlier visit"
     http = record.http_headers
     if http and http.get_statuscode() != "200":
         return "an error or a redirection"
@@ -57,18 +61,23 @@ def _page(record: Any, encoding: str | None) -> Page | Record | str:
     is_extract = record.rec_type == "conversion" and kind == "text/plain"
     if kind and kind not in _HTML and not is_extract:
         return "not HTML"
-    stream = record.content_stream()
-    if http and stream is record.raw_stream and http.get_header("Content-Encoding") in _UNREAD:
-        return "packed in an unknown way"
-    content = stream.read(LARGEST_PAGE + 1)
+    if http and (transfer := http.get_header("Transfer-Encoding")):
+        # warcio knows "chunked" only in small letters.
+        http.replace_header("Transfer-Encoding", transfer.lower())
+    content = record.content_stream().read(LARGEST_PAGE + 1)
     if len(content) > LARGEST_PAGE:
         return f"over {LARGEST_PAGE >> 20} MB"
-    if not kind and not is_html(content[:1000].decode("latin-1")):
-        return "not HTML"
+    if not is_html(content[:1000].decode("latin-1")):
+        # Some crawlers unpack a page, and keep the header that says it is packed.
+        if http and (http.get_header("Content-Encoding") or "").lower() in _UNREAD:
+            return "packed in an unknown way"
+        if not kind:
+            return "not HTML"
     fields = {
         "url": (record.rec_headers.get_header("WARC-Target-URI") or "").strip("<>"),
         "crawled": standard_moment(record.rec_headers.get_header("WARC-Date") or ""),
     }
     if is_extract:
         return Record(content.decode(encoding or "utf-8", "replace").replace("\0", ""), fields)
-    return Page(content, encoding, fields)
+    charset = _CHARSET.search(header)
+    return Page(content, encoding, fields, charset[1] if charset else None)

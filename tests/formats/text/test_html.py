@@ -9,7 +9,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from tests.support.helpers import rows
-from tests.support.paths import ROOT
+from tests.support.paths import ROOT, TEST_DATA
 from tests.support.text_helpers import read
 
 RUSSIAN = [
@@ -92,6 +92,44 @@ def test_the_main_text_and_its_metadata(write, paragraphs, title, menu, encoding
 def test_a_page_that_was_saved_in_another_encoding(write, paragraphs, declared, real):
     path = write("a.html", page(paragraphs, charset=declared), real)
     assert read(path).document.text.splitlines() == paragraphs
+
+
+@pytest.mark.parametrize(
+    ("word", "label", "encoding"),
+    [
+        ("Dvořák", "ISO-8859-2", "iso8859-2"),
+        ("Erdoğan", "iso-8859-9", "cp1254"),
+        ("cœur", "iso-8859-15", "iso8859-15"),
+        ("cœur", "iso-8859-1", "cp1252"),
+        ("Rīga", "iso-8859-13", "iso8859-13"),
+        ("спасибо", "x-mac-cyrillic", "mac-cyrillic"),
+        ("髙橋", "Shift_JIS", "cp932"),
+    ],
+)
+def test_a_declared_charset_settles_a_single_word(write, word, label, encoding):
+    paragraph = "We walked along the river for a long time, and looked at the ships. " * 4 + word
+    path = write("a.html", page([paragraph], charset=label), encoding)
+    assert read(path).document.text.split()[-1] == word
+
+
+@pytest.mark.parametrize("label", ["unicode_escape", "utf-7", "hex", "idna", "cp500", "none"])
+def test_a_label_that_is_no_charset_is_ignored(write, label):
+    path = write("a.html", page(RUSSIAN, charset=label), "cp1251")
+    assert read(path).document.text.splitlines() == RUSSIAN
+
+
+def test_every_record_is_read_in_its_charset_or_counted():
+    path = TEST_DATA / "files" / "charsets.warc"
+    reading = read(path)
+    texts = {d.fields["url"].rpartition("/")[2]: d.text for d in reading.documents}
+    intact = {"latin2": "Dvořák", "turkish": "Erdoğan", "koi8-few": "спасибо", "latin9": "€"}
+    assert [name for name, word in intact.items() if word not in texts[name]] == []
+    assert texts["Chunked-capital"] == texts["koi8"] == texts["plain"]
+    assert len(texts) + 4 == path.read_bytes().count(b"WARC-Target-URI")
+    assert (
+        "left out 4 records: 1 not readable as text, 2 packed in an unknown way, "
+        "1 unchanged since an earlier visit"
+    ) in reading.notes
 
 
 def test_markup_adds_no_characters(write):
