@@ -203,10 +203,10 @@ def test_other_sample_formats_are_kept(name, subtype, imported, write, out, tmp_
 
 
 def test_recordings_are_sought_in_order(tmp_path):
-    places = ["rel/x.wav", "a b/x.wav", "in/x.wav", "in/talk.wav", "media/x.wav"]
+    places = ["a b/x.wav", "in/x.wav", "rel/x.wav", "Media/x.wav", "in/talk.wav", "far/x.wav"]
     paths = [record(tmp_path / place) for place in places]
-    links = [Media(paths[1].as_uri(), "..\\rel\\x.wav", "audio/x-wav", 0.0)]
-    arguments = tmp_path / "in" / "talk.eaf", links, [tmp_path / "media"]
+    links = [Media(paths[0].as_uri(), "..\\rel\\x.wav", "audio/x-wav", 0.0)]
+    arguments = tmp_path / "in" / "talk.eaf", links, [tmp_path / "far"]
     for path in paths:
         assert find_recording(*arguments, access=UNRESTRICTED).path.resolve() == path
         path.unlink()

@@ -1,16 +1,15 @@
 """One channel of a recording, read a stretch at a time."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ordcorpus.analyses.acoustics.sound_files import SoundFiles
 from ordcorpus.formats.speech.recordings import Recording
+from ordcorpus.formats.speech.sound import Sound, as_floats, full_scale
+from ordcorpus.formats.speech.sound_decoding import Samples
 from ordcorpus.util.arrays import Floats
 
 _SAMPLES_AT_A_TIME = 1 << 18
@@ -35,17 +34,15 @@ class Channel:
     def seconds(self) -> float:
         return self.length / self.rate
 
-    @contextmanager
-    def opened(self) -> Iterator["Signal"]:
-        with self.files.opened(self.path) as sound:
-            yield Signal(self, sound)
+    def signal(self) -> "Signal":
+        return Signal(self, self.files.sound(self.path))
 
 
 def channels_of(recordings: Sequence[Recording], files: SoundFiles) -> list[Channel]:
     channels: list[Channel] = []
     for path, origin in recordings:
-        with files.opened(path) as sound:
-            count, rate, length = sound.channels, sound.samplerate, sound.frames
+        sound = files.sound(path)
+        count, rate, length = sound.channels, sound.rate, sound.length
         for column in range(count * (rate >= _LOWEST_RATE)):
             channels.append(Channel(files, path, origin, column, len(channels) + 1, rate, length))
     return channels
@@ -54,20 +51,15 @@ def channels_of(recordings: Sequence[Recording], files: SoundFiles) -> list[Chan
 class Signal:
     """An open channel."""
 
-    def __init__(self, channel: Channel, sound: Any) -> None:
+    def __init__(self, channel: Channel, sound: Sound) -> None:
         self.rate, self.length = channel.rate, channel.length
         self._sound, self._column = sound, channel.column
-        # The commonest samples are read several times faster as they are stored.
-        self._kind = "int16" if sound.subtype == "PCM_16" else "float64"
-        self._unit = 1 / 32768 if self._kind == "int16" else 1.0
 
     def samples(self, first: int, end: int) -> Floats:
         """Those from `first` up to `end`, with zeros beyond the recording."""
         samples, (low, high) = np.zeros(end - first), (max(first, 0), min(end, self.length))
         if low < high:
-            np.multiply(
-                self._stored(low, high), self._unit, out=samples[low - first : high - first]
-            )
+            as_floats(self._stored(low, high), out=samples[low - first : high - first])
         return samples
 
     def peak(self) -> float:
@@ -76,12 +68,13 @@ class Signal:
         for first in range(0, self.length, _SAMPLES_AT_A_TIME):
             block = self._stored(first, min(first + _SAMPLES_AT_A_TIME, self.length))
             lowest, highest = min(lowest, float(block.min())), max(highest, float(block.max()))
-            total += float(block.sum())
-        return self._unit * max(highest - total / self.length, total / self.length - lowest)
+            total += float(block.sum(dtype=np.float64 if block.dtype.kind == "f" else None))
+        return max(highest - total / self.length, total / self.length - lowest) / full_scale(block)
 
-    def _stored(self, first: int, end: int) -> NDArray[Any]:
-        self._sound.seek(first)
-        stored = self._sound.read(end - first, self._kind, always_2d=True)[:, self._column]
-        if len(stored) < end - first or (self._unit == 1 and not np.isfinite(stored.sum())):
+    def _stored(self, first: int, end: int) -> Samples:
+        stored = self._sound.read(first, end)[:, self._column]
+        if len(stored) < end - first or (
+            stored.dtype.kind == "f" and not np.isfinite(stored).all()
+        ):
             raise EOFError
         return stored

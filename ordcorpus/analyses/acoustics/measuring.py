@@ -17,7 +17,8 @@ from ordcorpus.analyses.acoustics.measures import FORMANTS, INTENSITY, PITCH, Me
 from ordcorpus.analyses.acoustics.microphones import Microphones
 from ordcorpus.analyses.acoustics.voices import Appearance, Voice, Voices
 from ordcorpus.analyses.counting.columns import field_column, measured_seconds
-from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside
+from ordcorpus.formats.speech.sound import DAMAGE
+from ordcorpus.formats.speech.wav_writing import lies_outside
 from ordcorpus.index.index import Index
 from ordcorpus.search.fields import document_rows, find_field
 from ordcorpus.search.spans.stretches import Stretches
@@ -140,16 +141,16 @@ class Meter:
             times = np.concatenate(list(points.values()))
             wanted = praat.Wanted(times, times)
         contours: dict[str, Contour] = {}
-        with take.channel.opened() as signal:
-            if PITCH in features:
-                analysis = praat.PitchAnalysis(signal, *take.voice.pitch_range())
-                contours[PITCH] = analysis.contour(wanted, self._peak(take.channel))
-            if formants := {name: n for name, n in FORMANTS.items() if name in features}:
-                ceiling, count = take.voice.formant_range(signal.rate)
-                found = praat.formant_contours(signal, wanted, ceiling, count, [*formants.values()])
-                contours |= zip(formants, found, strict=True)
-            if INTENSITY in features:
-                contours[INTENSITY] = praat.intensity_contour(signal, wanted)
+        signal = take.channel.signal()
+        if PITCH in features:
+            analysis = praat.PitchAnalysis(signal, *take.voice.pitch_range())
+            contours[PITCH] = analysis.contour(wanted, self._peak(take.channel))
+        if formants := {name: n for name, n in FORMANTS.items() if name in features}:
+            ceiling, count = take.voice.formant_range(signal.rate)
+            found = praat.formant_contours(signal, wanted, ceiling, count, [*formants.values()])
+            contours |= zip(formants, found, strict=True)
+        if INTENSITY in features:
+            contours[INTENSITY] = praat.intensity_contour(signal, wanted)
 
         def read(contour: Contour, percent: float | None) -> Floats:
             return contour.means(*hits) if percent is None else contour.at(points[percent])
@@ -158,5 +159,4 @@ class Meter:
 
 
 def _peak(channel: Channel) -> float:
-    with channel.opened() as signal:
-        return signal.peak()
+    return channel.signal().peak()

@@ -9,7 +9,7 @@ from ordcorpus.analyses.acoustics.channels import Channel, channels_of
 from ordcorpus.analyses.acoustics.sound_files import SoundFiles
 from ordcorpus.analyses.acoustics.speech_times import SpeechTimes, Talk
 from ordcorpus.analyses.counting.recording_access import RecordingFinder
-from ordcorpus.formats.speech.wav_writing import DAMAGE
+from ordcorpus.formats.speech.sound import DAMAGE
 from ordcorpus.index.index import Index
 from ordcorpus.util.arrays import Floats
 
@@ -63,8 +63,8 @@ def _levels(channels: Sequence[Channel], talk: Talk, avoiding: Talk) -> Floats:
         length = round(_MOMENT_SECONDS * channel.rate)
         firsts = ((times + channel.time_origin) * channel.rate).astype(int) - length // 2
         try:
-            with channel.opened() as signal:
-                heard = [signal.samples(first, first + length).var() for first in firsts.tolist()]
+            signal = channel.signal()
+            heard = [signal.samples(first, first + length).var() for first in firsts.tolist()]
         except DAMAGE:
             continue
         powers[row] = sum(heard) / max(len(heard), 1)

@@ -17,7 +17,7 @@ from ordcorpus.analyses.acoustics.microphones import Microphones
 from ordcorpus.analyses.acoustics.praat import PitchAnalysis
 from ordcorpus.analyses.acoustics.settings import LIMITS, Settings
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.wav_writing import DAMAGE
+from ordcorpus.formats.speech.sound import DAMAGE
 from ordcorpus.index.index import Index
 from ordcorpus.search.fields import find_field
 from ordcorpus.util.arrays import Floats
@@ -136,10 +136,8 @@ class Voices:
             own, others = self._microphones.talk(document, speaker)
             times = own.moments(moments, _MOMENT_SECONDS, others) + channel.time_origin
             with suppress(*DAMAGE):
-                with channel.opened() as signal:
-                    pitches = PitchAnalysis(signal, *_WIDE_RANGE).sampled(
-                        times, _MOMENT_FRAMES // 2
-                    )
+                signal = channel.signal()
+                pitches = PitchAnalysis(signal, *_WIDE_RANGE).sampled(times, _MOMENT_FRAMES // 2)
                 yield own.seconds, pitches
 
 

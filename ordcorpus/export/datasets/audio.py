@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import soundfile
 
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.export.anonymise.naming import NamePolicy
@@ -17,7 +16,8 @@ from ordcorpus.export.file_names import file_stems
 from ordcorpus.export.options import ExportOptions
 from ordcorpus.export.speech.stored import Archive, Recordings
 from ordcorpus.formats.speech.recordings import Recording, length_of
-from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
+from ordcorpus.formats.speech.sound import DAMAGE, open_sound
+from ordcorpus.formats.speech.wav_writing import lies_outside, wav_of
 from ordcorpus.messages import advise
 from ordcorpus.model.kinds import SPEECH_KINDS
 from ordcorpus.search.fields import document_rows
@@ -93,11 +93,11 @@ class Audio:
         self, document: str, rows: list[tuple[str, float, float]], directory: str
     ) -> Iterator[tuple[str, float]]:
         recording, options = self._recordings[document], self._options
-        with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        with open_sound(recording.path) as sound:
             for identifier, start, end in rows:
                 start, end = (time + recording.time_origin for time in (start, end))
-                first = max(round((start - options.padding) * sound.samplerate), 0)
-                last = min(round((end + options.padding) * sound.samplerate), sound.frames)
+                first = max(round((start - options.padding) * sound.rate), 0)
+                last = min(round((end + options.padding) * sound.rate), sound.length)
                 try:
                     data = wav_of(sound, first, last, options.rate, options.mono)
                 except DAMAGE:
@@ -107,7 +107,7 @@ class Audio:
                 name = f"{self._stems[document]}_{identifier.rpartition(':')[2]}.wav"
                 with self._folder.writing(f"{directory}/{name}", listed=False) as clip:
                     clip.write(data)
-                yield name, round((last - first) / sound.samplerate, 6)
+                yield name, round((last - first) / sound.rate, 6)
 
     def _without(self, units: Stretches, cause: str, wrong: Mask) -> Stretches:
         self.left_out[cause] += int(wrong.sum())

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import soundfile
 
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.export.destination import Destination, ExportStatus
 from ordcorpus.export.speech.stored import Archive, Recordings
 from ordcorpus.export.speech.timed_hits import HitRow, is_measured
 from ordcorpus.formats.speech.recordings import Recording
-from ordcorpus.formats.speech.wav_writing import DAMAGE, lies_outside, wav_of
+from ordcorpus.formats.speech.sound import DAMAGE, Sound, open_sound
+from ordcorpus.formats.speech.wav_writing import lies_outside, wav_of
 from ordcorpus.messages import advise, join_messages
 from ordcorpus.results.result import Result
 
@@ -64,6 +64,7 @@ class Clips:
         """Cut one document's hits, and give its recording a row in the report."""
         try:
             recording = self._recordings.of(document)
+            sound = open_sound(recording.path)
         except SourceError as error:
             lost = error.cause + f"; {counted(len(lines), 'hit')} not cut"
             said = join_messages("; ", [lost, *messages])
@@ -72,7 +73,7 @@ class Clips:
         rows: list[HitRow] = []
         outcomes: Counter[tuple[ExportStatus, str]] = Counter()
         repeats: Counter[str] = Counter()
-        with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+        with sound:
             for line in lines:
                 outcome, row = self._cut_one(sound, recording, stem, line, repeats)
                 outcomes[outcome] += 1
@@ -93,14 +94,14 @@ class Clips:
         )
 
     def _cut_one(
-        self, sound: Any, recording: Recording, stem: str, line: HitRow, repeats: Counter[str]
+        self, sound: Sound, recording: Recording, stem: str, line: HitRow, repeats: Counter[str]
     ) -> tuple[tuple[ExportStatus, str], HitRow | None]:
-        rate = sound.samplerate
+        rate = sound.rate
         start, end = (line[edge] + recording.time_origin for edge in ("start", "end"))
-        if lies_outside(start, end, sound.frames / rate):
-            return ("refused", f"outside the recording's {sound.frames / rate:.3f} s"), None
+        if lies_outside(start, end, sound.seconds):
+            return ("refused", f"outside the recording's {sound.seconds:.3f} s"), None
         first = max(round((start - self._padding) * rate), 0)
-        last = min(round((end + self._padding) * rate), sound.frames)
+        last = min(round((end + self._padding) * rate), sound.length)
         if end < start:
             return ("refused", "the interval is reversed"), None
         if last <= first:

@@ -12,7 +12,8 @@ from ordcorpus.formats.speech.links import is_elsewhere, spellings
 from ordcorpus.messages import advise
 from ordcorpus.model.document import Media
 
-_AUDIO = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3")
+_AUDIO = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3", ".m4a", ".opus", ".wma", ".aac")
+_VIDEO = (".mp4", ".mov", ".mpg", ".mpeg", ".m4v", ".avi", ".wmv", ".mkv", ".webm", ".mts")
 
 
 class Recording(NamedTuple):
@@ -68,11 +69,12 @@ class FoundRecordings(NamedTuple):
 def find_recordings(
     source: Path, links: Sequence[Media], folders: Sequence[Path] = (), *, access: MediaAccess
 ) -> FoundRecordings:
-    """The audio of each link, as when every speaker has a microphone; else `find_recording`'s."""
+    """Each linked sound file, as when every speaker has a microphone; else `find_recording`'s."""
     starts, found, absent = access.starting_points(source.parent), dict[Path, Recording](), []
     for link in _audio_first(links):
-        places = _candidates(None, [link], starts, folders)
-        readable = (r for r in places if access.is_file(r.path) and length_of(r.path) is not None)
+        places = _candidates(None, [link], starts, folders, _AUDIO)
+        sounds = (r for r in places if not _is_video(r.path.name))
+        readable = (r for r in sounds if access.is_file(r.path) and _has_sound(r.path))
         if recording := next(readable, None):
             found.setdefault(recording.path.resolve(), recording)
         elif recording_name(link).lower().endswith(_AUDIO):
@@ -88,13 +90,15 @@ def find_recordings(
 def find_recording(
     source: Path, links: Sequence[Media], folders: Sequence[Path] = (), *, access: MediaAccess
 ) -> Recording:
-    """The first readable audio that the links or the source's name lead to."""
-    unreadable = {}
-    for candidate in _candidates(source, links, access.starting_points(source.parent), folders):
-        if access.is_file(candidate.path):
-            if length_of(candidate.path) is not None:
-                return candidate
-            unreadable[candidate.path.name] = True
+    """The first sound file that the links or the source's name lead to; else the first video."""
+    starts, unreadable = access.starting_points(source.parent), {}
+    for suffixes in (_AUDIO, _VIDEO):
+        for candidate in _candidates(source, links, starts, folders, suffixes):
+            path = candidate.path
+            if _is_video(path.name) == (suffixes is _VIDEO) and access.is_file(path):
+                if _has_sound(path):
+                    return candidate
+                unreadable[path.name] = True
     if unreadable:
         cause = f"cannot read {listing(unreadable)} as audio; put a WAV of that name beside it"
     else:
@@ -105,7 +109,7 @@ def find_recording(
 
 def is_other_recording(first: Path, second: Path) -> bool:
     """Whether two transcripts each have a recording of their name beside them, and these differ."""
-    for suffix in _AUDIO:
+    for suffix in (*_AUDIO, *_VIDEO):
         with suppress(OSError, ValueError):
             return _opening(first.with_suffix(suffix)) != _opening(second.with_suffix(suffix))
     return False
@@ -132,22 +136,42 @@ def is_remote(link: Media) -> bool:
 
 
 def length_of(recording: Path) -> float | None:
-    """The seconds of a sound file; None for a video, or anything else that cannot be measured."""
-    import soundfile
+    """The seconds of a file's sound; None if it has none that can be read."""
+    from ordcorpus.formats.speech.sound import DAMAGE, open_sound
 
-    try:
-        with recording.open("rb") as file:
-            return float(soundfile.info(file).duration)
-    except (soundfile.SoundFileError, OSError):
-        return None
+    with suppress(SourceError, OSError, *DAMAGE), open_sound(recording, exact=False) as sound:
+        return sound.seconds
+    return None
+
+
+def time_origin(links: Sequence[Media]) -> float:
+    """That of the recording which is heard, and which a TextGrid would be made for."""
+    return _audio_first(links)[0].time_origin if links else 0.0
+
+
+def _has_sound(path: Path) -> bool:
+    from ordcorpus.formats.speech.sound_decoding import track_of
+
+    return track_of(path) is not None
+
+
+def _is_video(name: str) -> bool:
+    return name.lower().endswith(_VIDEO)
 
 
 def _audio_first(links: Sequence[Media]) -> list[Media]:
-    return sorted(links, key=lambda link: not (link.mime_type or "").startswith("audio"))
+    def rank(link: Media) -> tuple[bool, bool]:
+        return _is_video(recording_name(link)), not (link.mime_type or "").startswith("audio")
+
+    return sorted(links, key=rank)
 
 
 def _candidates(
-    source: Path | None, links: Sequence[Media], starts: list[Path], folders: Sequence[Path]
+    source: Path | None,
+    links: Sequence[Media],
+    starts: list[Path],
+    folders: Sequence[Path],
+    suffixes: Sequence[str],
 ) -> Iterator[Recording]:
     links = _audio_first(links)
     for link in links:
@@ -157,22 +181,27 @@ def _candidates(
     stems = [(name.rpartition(".")[0], origin) for name, origin in named]
     # A TextGrid links to nothing, and a recording may have been renamed with its ELAN file.
     if source:
-        stems.append((source.stem, links[0].time_origin if links else 0.0))
+        stems.append((source.stem, time_origin(links)))
     for folder in (*starts, *folders):
         for name, origin in named:
             yield Recording(folder / name, origin)
         for stem, origin in stems:
-            for suffix in _AUDIO:
+            for suffix in suffixes:
                 yield Recording(folder / (stem + suffix), origin)
                 yield Recording(folder / (stem + suffix.upper()), origin)
 
 
 def _linked_places(link: Media, starts: list[Path]) -> list[Path]:
-    """Where ELAN looks: by the relative link, the absolute one, and the name beside the file."""
-    local = [place for place in _targets(link) if not is_elsewhere(place)]
+    """Where ELAN looks, in its order."""
+    absolute, relative = (
+        [place for place in spellings(url) if not is_elsewhere(place)]
+        for url in (link.url, link.relative_url)
+    )
     if not starts:
-        return list(filter(Path.is_absolute, map(Path, local)))
-    return [start / place for start in starts for place in (*local, *_names(link))]
+        return list(filter(Path.is_absolute, map(Path, absolute + relative)))
+    names = _names(link)
+    apart = [f"../{folder}/{name}" for folder in ("Media", "media") for name in names]
+    return [start / place for start in starts for place in (*absolute, *names, *relative, *apart)]
 
 
 def _names(link: Media) -> list[str]:

@@ -1,19 +1,17 @@
 """A stretch of a recording as a WAV file."""
 
-import io
+import struct
 from typing import Any
 
-import soundfile
+import numpy as np
 
-DAMAGE = (soundfile.SoundFileError, EOFError)
-"""What `wav_of` raises where a recording cannot be read."""
+from ordcorpus.formats.speech.sound import Sound, as_floats
+from ordcorpus.formats.speech.sound_decoding import Samples
 
 # An annotation that was dragged to the end of a recording may pass it by rounding.
 _OVERHANG_SECONDS = 0.01
-_INTEGER_SUBTYPES = {
-    **{name: name for name in ("PCM_U8", "PCM_16", "PCM_24", "PCM_32")},
-    **dict.fromkeys(("PCM_S8", "ULAW", "ALAW"), "PCM_16"),
-}
+_INTEGERS, _FLOATS = 1, 3
+"""WAV's format tags."""
 
 
 def lies_outside(start: Any, end: Any, length: Any) -> Any:
@@ -21,23 +19,37 @@ def lies_outside(start: Any, end: Any, length: Any) -> Any:
     return (start < -_OVERHANG_SECONDS) | (end > length + _OVERHANG_SECONDS)
 
 
-def wav_of(sound: Any, first: int, last: int, rate: int | None = None, mono: bool = False) -> bytes:
+def wav_of(
+    sound: Sound, first: int, last: int, rate: int | None = None, mono: bool = False
+) -> bytes:
     """These frames, exactly. If they must be mixed or resampled, they become 16-bit ones."""
-    rate = rate or sound.samplerate
-    is_exact = rate == sound.samplerate and not (mono and sound.channels > 1)
-    subtype = _INTEGER_SUBTYPES.get(sound.subtype) if is_exact else None
-    sound.seek(first)
-    samples = sound.read(last - first, "int32" if subtype else "float64", always_2d=True)
+    samples, rate = sound.read(first, last), rate or sound.rate
     if len(samples) < last - first:
         raise EOFError
-    if not is_exact:
-        from scipy.signal import resample_poly
+    if rate == sound.rate and not (mono and sound.channels > 1):
+        return _wav(samples, rate, sound.sample_bytes)
+    from scipy.signal import resample_poly
 
-        samples = samples.mean(axis=1) if mono else samples
-        samples, subtype = resample_poly(samples, rate, sound.samplerate).clip(-1, 1), "PCM_16"
-    subtype = subtype or ("DOUBLE" if sound.subtype == "DOUBLE" else "FLOAT")
-    soundfile.write(file := io.BytesIO(), samples, rate, subtype, format="WAV")
-    data = file.getvalue()
-    # Floating-point files get a time stamp, which would make each export differ from the last.
-    peak = data.find(b"PEAK", 0, data.index(b"data"))
-    return data if peak < 0 else data[: peak + 12] + bytes(4) + data[peak + 16 :]
+    heard = as_floats(samples).mean(axis=1, keepdims=True) if mono else as_floats(samples)
+    return playable_wav(resample_poly(heard, rate, sound.rate), rate)
+
+
+def playable_wav(samples: Samples, rate: int) -> bytes:
+    """With 16-bit samples, which every program plays."""
+    scaled = np.rint(np.nan_to_num(as_floats(samples)).clip(-1, 32767 / 32768) * 32768)
+    return _wav(scaled.astype(np.int16), rate, 2)
+
+
+def _wav(samples: Samples, rate: int, sample_bytes: int) -> bytes:
+    """FFmpeg would write the extensible header for most of these, which older programs refuse."""
+    length, channels = samples.shape
+    whole = np.ascontiguousarray(samples, samples.dtype.newbyteorder("<")).view(np.uint8)
+    data = whole.reshape(-1, samples.itemsize)[:, -sample_bytes:].tobytes()
+    tag, row = _FLOATS if samples.dtype.kind == "f" else _INTEGERS, channels * sample_bytes
+    shape = struct.pack("<2H2I2H", tag, channels, rate, rate * row, row, 8 * sample_bytes)
+    fact = _chunk(b"fact", struct.pack("<I", length)) if tag == _FLOATS else b""
+    return _chunk(b"RIFF", b"WAVE" + _chunk(b"fmt ", shape) + fact + _chunk(b"data", data))
+
+
+def _chunk(name: bytes, content: bytes) -> bytes:
+    return b"".join((name, struct.pack("<I", len(content)), content, bytes(len(content) % 2)))

@@ -167,16 +167,18 @@ def clip(corpus: Corpus, served: ServedCorpus, address: Address) -> bytes:
 
 
 def _cut(recording: Recording, start: float, end: float) -> bytes:
-    import soundfile
+    from ordcorpus.formats.speech.sound import DAMAGE, as_floats, open_sound
+    from ordcorpus.formats.speech.wav_writing import playable_wav
 
-    from ordcorpus.formats.speech.wav_writing import DAMAGE, wav_of
-
-    with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
-        frames = (round((time + recording.time_origin) * sound.samplerate) for time in (start, end))
-        first, last = (min(max(frame, 0), sound.frames) for frame in frames)
-        if first == last:
-            raise UsageError("this stretch lies outside the recording")
+    with open_sound(recording.path, exact=False) as sound:
+        frames = (round((time + recording.time_origin) * sound.rate) for time in (start, end))
         try:
-            return wav_of(sound, first, last)
+            samples = sound.read(*(max(frame, 0) for frame in frames))
         except DAMAGE:
             raise UsageError("the recording is damaged there") from None
+    if not len(samples):
+        raise UsageError("this stretch lies outside the recording")
+    # A browser takes further microphones for surround sound, and drops some of them.
+    if sound.channels > 2:
+        samples = as_floats(samples).mean(axis=1, keepdims=True)
+    return playable_wav(samples, sound.rate)

@@ -134,18 +134,21 @@ def tiers_of(document: Document) -> TimelineTiers:
 
 def waveform(recording: Recording, view: View) -> str:
     """The points of an SVG polygon that is `WAVE_POINTS` wide and spans -100 to 100."""
-    import soundfile
+    from ordcorpus.formats.speech.sound import DAMAGE, as_floats, open_sound
 
-    with recording.path.open("rb") as file, soundfile.SoundFile(file) as sound:
+    with open_sound(recording.path, exact=False) as sound:
         first, last = (
-            round((time + recording.time_origin) * sound.samplerate)
-            for time in (view.start, view.end)
+            round((time + recording.time_origin) * sound.rate) for time in (view.start, view.end)
         )
-        samples = np.zeros(max(last - first, 1), np.float32)
-        if (begin := max(first, 0)) < min(last, sound.frames):
-            sound.seek(begin)
-            heard = sound.read(last - begin, "float32", always_2d=True).mean(axis=1)
-            samples[begin - first :][: len(heard)] = np.nan_to_num(heard)
+        samples, begin = np.zeros(max(last - first, 1), np.float32), max(first, 0)
+        try:
+            stored = sound.read(begin, last)
+        except DAMAGE:
+            return ""
+    heard = samples[begin - first :][: len(stored)]
+    for channel in stored.T:
+        heard += as_floats(channel) / sound.channels
+    np.nan_to_num(heard, copy=False)
     edges = np.arange(WAVE_POINTS) * len(samples) // WAVE_POINTS
     scale = -95 / max(float(np.abs(samples).max()), 0.01)
     highs, lows = (scale * extreme.reduceat(samples, edges) for extreme in (np.maximum, np.minimum))

@@ -134,7 +134,8 @@ def test_a_compressed_recording_gives_the_values_of_its_decoded_sound(
     hits = corpus_of(folder).search("<phones/>")
     names = ("f0_mean", "f2_mean", "intensity_mean")
     found = hits.acoustics(at="mean").to_pandas()[list(names)]
-    decoded, _ = soundfile.read(packed)
+    # libsndfile decodes the padding after the last GSM block too.
+    decoded = soundfile.read(packed)[0][: -(-len(sound) // 320) * 320]
     packed.unlink()
     soundfile.write(folder / "a.wav", decoded, rate, "FLOAT")
     expected = hits.acoustics(at="mean").to_pandas()[list(names)]
