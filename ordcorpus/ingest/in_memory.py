@@ -72,7 +72,7 @@ def import_data(
         answers = replace(request.answers, into=path.stem) if is_known else Answers(new=True)
         importer = request.importer or (TABLE if path.suffix == ".parquet" else None)
         request = replace(request, paths=[path], importer=importer, answers=answers)
-        return import_files(location, request)
+        return import_files(location, replace(request, is_from_memory=True))
 
 
 @contextmanager

@@ -74,6 +74,8 @@ class ImportRequest:
     """The user who uploaded the files, whose paths then mean nothing."""
     codes: Sequence[Path] = ()
     coder: str | None = None
+    is_from_memory: bool = False
+    """Whether the file only holds a program's data. It takes no documents from others."""
 
     @property
     def sheet_encoding(self) -> str | None:
@@ -216,7 +218,7 @@ class Import:
         planner = Planner(database, self.memory, self._similarity, request.answers, self._removed)
         plans = planner.plan(arrivals)
         displaced = follow_absent(self.stored, arrivals, plans, self._matcher, self.memory)
-        if not request.answers.new:
+        if not request.is_from_memory:
             transfer_documents(plans, self.stored, self.memory, self._similarity, self._removed)
         name_sources(plans, self.stored, displaced)
         if database:

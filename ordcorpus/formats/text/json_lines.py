@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 from ordcorpus.errors import SourceError, listing
@@ -15,9 +16,16 @@ from ordcorpus.model.values import field_name
 MOST_FIELDS = 200
 
 _BLOCK_BYTES = 4 << 20
-# Numbers keep their spelling, so that long ids lose no digits.
+_WITH_EXPONENT = re.compile(r"[-\d.]+[eE][-+]?\d\d?")
+
+
+def _without_exponent(number: str) -> str:
+    return f"{Decimal(number):f}" if _WITH_EXPONENT.fullmatch(number) else number
+
+
+# Other numbers keep their spelling, so that long ids lose no digits.
 _decode = json.JSONDecoder(
-    parse_int=str, parse_float=str, parse_constant=lambda _: None, strict=False
+    parse_int=str, parse_float=_without_exponent, parse_constant=lambda _: None, strict=False
 ).decode
 _WRAPPERS = ("meta", "metadata")
 _UNWRITABLE_ESCAPE = re.compile(r"\\u(?:0000|[dD][89a-fA-F])")

@@ -19,7 +19,7 @@ _WITHIN_SENTENCES = {"w", "c", "pc", "word", "token", "tok", "name", "term", "q"
 _FEWEST_PAIRS = 3
 _UNREAD = {
     r"\{\\rtf": "it seems to be RTF, whose codes would be counted as words; save it as .docx",
-    r"(?:%.*\s+)*+\\documentclass": "it seems to be LaTeX; convert it to plain text, as with pandoc",
+    r"(?:%.*\s+)*+\\documentclass": "it seems to be LaTeX; convert it to plain text first",
     r'(?:\[\s*)?\{\s*"[^"\n]*"\s*:': (
         "it is JSON, but neither a recogniser's output nor JSON Lines, with a text on each line"
     ),

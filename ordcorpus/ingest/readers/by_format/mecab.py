@@ -30,6 +30,7 @@ class MecabReader(BatchReader):
     title = "output of MeCab or ChaSen"
     recognition_order = 10
     has_token_lines = True
+    gives_tags = True
 
     def recognises(self, start: str) -> bool:
         rows = map(parse_line, first_rows(start))
