@@ -16,7 +16,7 @@ TranscriptFormat = Literal["original", "eaf", "textgrid", "cha", "srt", "vtt"]
 Table = Literal["parquet", "jsonl", "csv", "tsv", "xlsx"]
 Dataset = Literal[Table, "conllu", "vertical", "text", "matrix", "audio"]
 ExportFormat = Literal[TranscriptFormat, "wav", Dataset]
-ExportUnit = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+ExportUnit = Literal["utterances", "sentences", "documents", "tokens", "annotations", "hits"]
 TRANSCRIPTS, TABLES, DATASETS, TARGETS = map(
     get_args, (TranscriptFormat, Table, Dataset, ExportFormat)
 )
@@ -33,7 +33,7 @@ _GOES_WITH = {
     "tier": TABLES,
     "column": (*TABLES, "audio"),
     "raw": ("text",),
-    **dict.fromkeys(("split", "split_by"), DATASETS),
+    **dict.fromkeys(("split", "split_by", "stratify"), DATASETS),
     **dict.fromkeys(
         ("anonymise", "keep_field", "decisions"), tuple(n for n in DATASETS if n not in _SOUND)
     ),
@@ -63,7 +63,7 @@ class ExportOptions:
     unit: Annotated[
         ExportUnit | None,
         Help(
-            "A dataset's rows: utterances, sentences, tokens, annotations or hits.  "
+            "A dataset's rows: utterances, sentences, documents, tokens, annotations or hits.  "
             "[default: utterances, or hits with a query]",
             as_written=True,
         ),
@@ -75,6 +75,10 @@ class ExportOptions:
     ] = None
     split_by: Annotated[
         str | None, Help("Let no two sets share this, such as speaker.", metavar="FIELD")
+    ] = None
+    stratify: Annotated[
+        str | None,
+        Help("Give each set its share of every value of this, such as genre.", metavar="FIELD"),
     ] = None
     seed: Annotated[int, Help("The same seed, the same split and sample.", as_written=True)] = 0
     anonymise: Annotated[
@@ -161,7 +165,7 @@ class ExportOptions:
         if self.split:
             names.append("seed")
         unsaid = ["media", "decisions", *([] if self.anonymise else ["keep_field"])]
-        unsaid += [] if self.column else ["column"]
+        unsaid += [name for name in ("column", "stratify") if not getattr(self, name)]
         return {"to": self.to} | {name: getattr(self, name) for name in names if name not in unsaid}
 
     def _check_company(self, has_hits: bool) -> None:
@@ -199,9 +203,10 @@ class ExportOptions:
             raise UsageError(advise("{morphemes} is for whole transcripts, and takes no {query}"))
         if (self.morpheme_tier or self.class_tier) and not self.morphemes:
             raise UsageError(advise("{morpheme_tier} and {class_tier} are for {morphemes}"))
-        if self.split_by and not self.split:
+        if (self.split_by or self.stratify) and not self.split:
             raise UsageError(
-                advise("{split_by} needs the shares too, such as {split}", split="80/10/10")
+                option("split_by" if self.split_by else "stratify")
+                + advise(" needs the shares too, such as {split}", split="80/10/10")
             )
         if self.max_duration is not None and (self.min_duration or 0) > self.max_duration:
             raise UsageError("durations are seconds from 0, and the least cannot pass the greatest")
@@ -215,7 +220,10 @@ class ExportOptions:
             raise UsageError(
                 advise("{tier} picks annotations, and does not go with {unit}", unit=self.unit)
             )
-        if self.to not in TABLES and self.unit in ("tokens", "annotations"):
+        if self.unit == "documents" and self.column:
+            raise UsageError(advise("{column} is for smaller units; a document has all its fields"))
+        for_tables = ("tokens", "annotations", *(["documents"] if self.to == "audio" else []))
+        if self.to not in TABLES and self.unit in for_tables:
             raise UsageError(
                 advise("{to} takes utterances, sentences or hits; ", to=self.to)
                 + f"for {self.unit}, export to {listing(TABLES)}"

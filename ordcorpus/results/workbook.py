@@ -73,9 +73,11 @@ def _has_own_cell_type(value: Any) -> bool:
 
 
 def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
-    if len(text) > _CELL_CHARACTERS:
+    # Excel counts in UTF-16, where an emoji or a rare kanji is two.
+    is_long = 2 * len(text) > _CELL_CHARACTERS
+    if is_long and (size := len(text.encode("utf-16-le")) // 2) > _CELL_CHARACTERS:
         raise UsageError(
-            f"row {row} has a text of {len(text):,} characters, and a cell holds "
+            f"row {row} has a text of {size:,} characters as Excel counts, and a cell holds "
             f"{_CELL_CHARACTERS:,}; save as CSV, JSON or Parquet"
         )
     if text.startswith("<r>") and text.endswith("</r>"):

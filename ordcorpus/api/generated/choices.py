@@ -87,4 +87,4 @@ ToChoice = Literal[
     "matrix",
     "audio",
 ]
-ExportUnitChoice = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+ExportUnitChoice = Literal["utterances", "sentences", "documents", "tokens", "annotations", "hits"]

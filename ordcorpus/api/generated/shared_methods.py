@@ -900,6 +900,7 @@ class SharedMethods(Generic[SomeHits]):
         column: Sequence[str] = (),
         split: str | None = None,
         split_by: str | None = None,
+        stratify: str | None = None,
         seed: int = 0,
         anonymise: bool = False,
         keep_field: str | Sequence[str] = (),
@@ -932,12 +933,13 @@ class SharedMethods(Generic[SomeHits]):
             to: A dataset: parquet, jsonl, csv, tsv, xlsx, conllu, vertical, text, matrix or
                 audio. Transcripts: original (as imported), eaf or textgrid. Or wav, for a clip
                 of each hit.  [default: original]
-            unit: A dataset's rows: utterances, sentences, tokens, annotations or hits.
-                [default: utterances, or hits with a query]
+            unit: A dataset's rows: utterances, sentences, documents, tokens, annotations or
+                hits.  [default: utterances, or hits with a query]
             tier: The annotations of this tier; * stands for anything.
             column: Add a column: an attribute, a tier, a field, duration, or such as lemma@-1.
             split: Train, dev and test sets, such as 80/10/10.
             split_by: Let no two sets share this, such as speaker.
+            stratify: Give each set its share of every value of this, such as genre.
             seed: The same seed, the same split and sample.
             anonymise: Replace personal names, contact details, speaker codes and document names,
                 and keep only harmless fields.
@@ -978,6 +980,7 @@ class SharedMethods(Generic[SomeHits]):
             column=column,
             split=split,
             split_by=split_by,
+            stratify=stratify,
             seed=seed,
             anonymise=anonymise,
             keep_field=keep_field,

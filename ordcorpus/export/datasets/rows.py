@@ -26,7 +26,7 @@ from ordcorpus.search.fields import document_rows, short_name
 from ordcorpus.search.membership import touched
 from ordcorpus.search.spans.places import token_places
 from ordcorpus.search.spans.stretches import Annotations, Pauses, Stretches, TokenRanges
-from ordcorpus.util.arrays import Ints, as_numpy, flat, gather
+from ordcorpus.util.arrays import Ints, as_mask, as_numpy, changes, edges_of, flat, gather
 
 RowColumns = dict[str, Any]
 
@@ -117,6 +117,26 @@ def text_of(naming: NamePolicy, units: Stretches, tokens: DatasetTokens, *, raw:
     return pc.replace_with_mask(text, pa.array(by_label), labels)
 
 
+def document_texts(
+    naming: NamePolicy, units: Stretches, tokens: DatasetTokens, *, raw: bool
+) -> pa.Array:
+    """For each document among the units, their texts on a line each."""
+    lines = text_of(naming, units, tokens, raw=raw).cast(pa.large_string())
+    is_said = as_mask(pc.not_equal(lines, ""))
+    edges = edges_of(is_said)[_document_edges(units)]
+    line_break = pa.scalar("\n", pa.large_string())
+    texts = pc.binary_join(pa.LargeListArray.from_arrays(edges, lines.filter(is_said)), line_break)
+    return texts.cast(pa.string())
+
+
+def _document_edges(units: Stretches) -> Ints:
+    return np.append(np.flatnonzero(changes(units.documents)), len(units))
+
+
+def documents_among(units: Stretches) -> Ints:
+    return units.documents[changes(units.documents)]
+
+
 class RowBuilder:
     """Builds one kind of unit's rows. Text alone has no columns for speakers and times."""
 
@@ -137,6 +157,8 @@ class RowBuilder:
 
     def __call__(self, piece: Piece) -> tuple[pa.Table, Ints]:
         units = piece.stretches
+        if self._unit == "documents":
+            return self._documents(units), documents_among(units)
         if self._unit == "tokens":
             units, columns = self._tokens(units)
         else:
@@ -152,6 +174,18 @@ class RowBuilder:
             elif name in columns and name not in ("document", "speaker", *self._index.attributes):
                 table = table.append_column(f"column_{name}", column([units]))
         return table, units.documents
+
+    def _documents(self, units: Stretches) -> pa.Table:
+        naming, tokens = self._naming, spelled_tokens(self._naming, units)
+        rows = document_rows(self._index, units.segment)[documents_among(units)]
+        columns = dict.fromkeys(("id", "document"), naming.documents.take(rows))
+        columns["text"] = document_texts(naming, units, tokens, raw=False)
+        if self._has_speech or naming.has_marks:
+            columns["raw_text"] = document_texts(naming, units, tokens, raw=True)
+        sizes = {"tokens": tokens.regions.lengths, "words": tokens.count(*COUNTED_KINDS)}
+        for name, of_units in sizes.items():
+            columns[name] = np.diff(edges_of(of_units)[_document_edges(units)]).astype(np.int64)
+        return self._metadata.added_to(columns, rows, None)
 
     def _names(self, units: Stretches) -> pa.Array:
         rows = document_rows(self._index, units.segment)

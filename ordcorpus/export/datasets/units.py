@@ -140,7 +140,8 @@ def _cut(values: Ints, starts: Mask) -> list[Ints]:
 def find_units(subject: Subcorpus | Matches, unit: str, tier: str | None) -> list[Stretches]:
     """For each segment, the units of a subcorpus or those that lie at its hits.
 
-    Tokens come as the sentences or hits that hold them, and `trees` are sentences kept whole.
+    Tokens come as the sentences or hits that hold them, and documents as their utterances.
+    `trees` are sentences kept whole.
     """
     subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
     index, by_segment = subcorpus.index, []
@@ -156,11 +157,13 @@ def find_units(subject: Subcorpus | Matches, unit: str, tier: str | None) -> lis
             by_segment.append(_annotations(subcorpus, scope, tiers, hits))
         else:
             units: Stretches
-            if unit == "utterances" and segment.is_recording.any():
+            if unit in ("utterances", "documents") and segment.is_recording.any():
                 units = Speech(index, segment).utterances(scope.regions)
             else:
                 units = _sentences(scope, whole=unit == "trees")
-            if hits is not None:
+            if hits is not None and unit == "documents":
+                units = units[np.isin(units.documents, hits.documents)]
+            elif hits is not None:
                 units = units[
                     sorted_unique(touched(hits).overlaps(Regions(units.starts, units.ends))[2])
                 ]

@@ -14,8 +14,13 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.export.datasets.card import CARD, card
 from ordcorpus.export.datasets.folder import DatasetFolder
-from ordcorpus.export.datasets.rows import RowBuilder, spelled_tokens, text_of
-from ordcorpus.export.datasets.splits import shares_in, split
+from ordcorpus.export.datasets.rows import (
+    RowBuilder,
+    document_texts,
+    documents_among,
+    spelled_tokens,
+    text_of,
+)
 from ordcorpus.export.datasets.units import DatasetUnits, Piece, PieceBuilder, find_units
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.options import TABLES, ExportOptions
@@ -40,7 +45,11 @@ Sets = dict[str | None, Mask]
 
 def export_dataset(subject: Subcorpus | Matches, path: Path, options: ExportOptions) -> Result:
     subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
-    shares = shares_in(options.split) if options.split else None
+    shares = None
+    if options.split:
+        from ordcorpus.export.datasets.splits import shares_in, split
+
+        shares = shares_in(options.split)
     with archive_of(subcorpus) as archive:
         sources = (file.path for source in archive.sources for file in source.files)
         destination = Destination(path, subcorpus.location, sources, replace=options.replace)
@@ -60,7 +69,7 @@ def export_dataset(subject: Subcorpus | Matches, path: Path, options: ExportOpti
         with folder.drafting():
             sets: Sets = {None: dataset.weights > 0}
             if shares:
-                dealt = split(subcorpus, dataset.weights, shares, options.split_by, options.seed)
+                dealt = split(subcorpus, dataset.weights, shares, options, _records(archive))
                 sets = dict(dealt.sets.items())
                 dataset.notes += dealt.notes
             findings = dataset.write(sets)
@@ -70,6 +79,11 @@ def export_dataset(subject: Subcorpus | Matches, path: Path, options: ExportOpti
             destination.report(file, "refused", cause, document)
     notes = [*subject.notes, *dataset.notes, *naming.notes()]
     return destination.result(facts, notes, naming.side_tables())
+
+
+def _records(archive: Archive) -> set[str]:
+    """The names of the sources whose documents may be numbered rows, and no parts of one text."""
+    return {s.name for s in archive.sources if archive.importers[s.importer_id].has_many_documents}
 
 
 class _Dataset:
@@ -104,6 +118,9 @@ class _Dataset:
             ]
         self._units = units = DatasetUnits(naming, by_segment)
         self._rows = units.tokens if self._unit == "tokens" else units.rows
+        self._is_whole = self._unit == "documents"
+        if self._is_whole:
+            self._rows = np.minimum(units.rows, 1)
         self.weights = units.rows if self._unit in ("hits", "annotations") else units.tokens
         if not self.weights.any():
             causes = [cause for _, cause, _ in self.audio.refusals[:1]] if self.audio else []
@@ -165,7 +182,7 @@ class _Dataset:
         build = RowBuilder(self._naming, self._unit, self._added_columns, of_hits=self._of_hits)
         files: dict[str | None, str] = {}
         for name, members in sets.items():
-            tables: Iterator[pa.Table] = self._units.tables(members, build)
+            tables: Iterator[pa.Table] = self._units.tables(members, build, whole=self._is_whole)
             file_name = files[name] = f"{name or self._unit}.{to}"
             if audio := self.audio:
                 # Hugging Face takes words such as test in a clip's name for a split, unless its
@@ -195,15 +212,16 @@ class _Dataset:
             size = int(self._rows[members].sum())
             with self._folder.writing(files[name], size, self._unit.removesuffix("s")) as file:
                 file.write(header.encode())
-                file.writelines(
-                    utf8(flat(table["text"])) for table in self._units.tables(members, build)
-                )
+                tables = self._units.tables(members, build, whole=self._is_whole)
+                file.writelines(utf8(flat(table["text"])) for table in tables)
         return files
 
     def _text_lines(self, piece: Piece) -> tuple[pa.Table, Ints]:
         naming, units = self._naming, piece.stretches
-        text = text_of(naming, units, spelled_tokens(naming, units), raw=self._options.raw)
-        return pa.table({"text": joined(on_one_line(text), "\n")}), units.documents
+        spell = document_texts if self._is_whole else text_of
+        text = spell(naming, units, spelled_tokens(naming, units), raw=self._options.raw)
+        owners = documents_among(units) if self._is_whole else units.documents
+        return pa.table({"text": joined(on_one_line(text), "\n")}), owners
 
     def _write_matrix(self, sets: Sets) -> None:
         from ordcorpus.export.datasets.matrix import Matrix
