@@ -234,3 +234,10 @@ def test_damaged_tables_raise_nothing(tmp_path):
     report = ordcorpus.open(tmp_path / "c", create=True).add(folder, text_column="text")
     assert {"imported", "refused"} <= set(rows(report, "status"))
     assert len(report) == 160
+
+
+def test_headings_may_be_repeated_or_absent(new_corpus, write):
+    corpus = new_corpus(write("a.csv", "n,text,N\n1,so,2\n"), text_column="text")
+    new_corpus(write("b.tsv", 'ham\t"Go, now\nspam\tWin\n'), text_column="column_2")
+    assert rows(corpus.where("n.2=2").search("[]").concordance(), "match") == ["so"]
+    assert rows(corpus.where(column_1="spam").search("[]").concordance(), "match") == ["Win"]

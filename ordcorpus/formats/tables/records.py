@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Callable, Collection, Iterator
 from datetime import datetime, time, timedelta
 from decimal import Decimal
@@ -54,16 +55,25 @@ def read_text_table(
     rows = _rows(path, wanted, notes, encoding, on_read)
     top = list(islice(rows, HEADER_WITHIN))
     places = [at for at, (_, cells) in enumerate(top) if not wanted.isdisjoint(_names(cells))]
+    numbered = [f"column_{n}" for n in range(1, max((len(c) for _, c in top), default=0) + 1)]
+    if not places and not wanted.isdisjoint(numbered):
+        top, places = [(1, numbered), *top], [0]
     if not places:
         has = f"it has {listing(_likely_headings(top))}" if top else "it is empty"
-        raise SourceError(path, f"no column is headed {listing(text_columns)}; {has}")
+        advice = "; without a header, the columns are column_1, column_2, ..." if top else ""
+        raise SourceError(path, f"no column is headed {listing(text_columns)}; {has}{advice}")
     at = max(places, key=lambda at: min(filled_width(top[at][1]), 2))
     line, headings = top[at]
     names = _names(headings)
     if filled_width(names) > MOST_COLUMNS:
         raise SourceError(path, f"a table of texts may have {MOST_COLUMNS} columns at most", line)
-    if twice := next((name for name in names if name and names.count(name) > 1), None):
+    if twice := next((name for name in wanted if names.count(name) > 1), None):
         raise SourceError(path, f'two columns are headed "{twice}"', line)
+    uses = Counter[str]()
+    for place, name in enumerate(names):
+        uses[name] += 1
+        if name and uses[name] > 1:
+            names[place] = f"{name}.{uses[name]}"
     return TextTable(names, _body(chain(top[at + 1 :], rows), headings, path))
 
 
@@ -158,7 +168,7 @@ def _delimiter(start: str, wanted: set[str]) -> str:
         if not wanted.isdisjoint(_names(cells := line.split(sign)))
     ]
     if not headers:
-        return max(_DELIMITERS, key=lambda sign: sum(sign in line for line in top[:3]))
+        return max(_DELIMITERS, key=lambda sign: sum(sign in line for line in top))
     return next((sign for width, sign in headers if width > 1), _NO_DELIMITER)
 
 

@@ -12,13 +12,13 @@ _WORD = re.compile(r"[^\W\d_]+(?:'[^\W\d_]+)*")
 _MOST_WORDS = 300
 _SHORT_WORD, _SHORT_TEXT = 2, 12
 """In letters, and in words."""
-_ENGLISH_SHARE = 0.8
+_ENGLISH_SHARE, _AMONG_ENGLISH_TEXTS = 0.8, 0.6
 _FEWEST_COMMON = 2
 """A single word may be any language's: mama, hand, animal."""
 
 
 def is_english(text: str, *, is_expected: bool = False) -> bool:
-    """Whether four fifths of the words are English. Among English texts, a short one needs less.
+    """Whether four fifths of the words are English. Among English texts, fewer will do.
 
     Names tell nothing, and nor do words of a letter or two, which every language and every
     phonetic alphabet has.
@@ -31,9 +31,10 @@ def is_english(text: str, *, is_expected: bool = False) -> bool:
         return "".join(words).isascii()
     verdicts = Counter(map(_verdict, words[:: len(words) // _MOST_WORDS + 1]))
     english = verdicts["common"] + verdicts["rare"]
+    share = _AMONG_ENGLISH_TEXTS if is_expected else _ENGLISH_SHARE
     return (
         verdicts["common"] >= max(_FEWEST_COMMON, verdicts.total() / 5)
-        and english >= _ENGLISH_SHARE * (english + verdicts["foreign"])
+        and english >= share * (english + verdicts["foreign"])
         and english >= verdicts["name"]
     )
 

@@ -20,13 +20,14 @@ from ordcorpus.ingest.importer_files import load_importer
 from ordcorpus.ingest.readers.records import RecordReader
 from ordcorpus.ingest.readers.text_blocks import TextBlock
 from ordcorpus.ingest.readers.texts import TextSource
+from ordcorpus.language.scripts import recognise_language
 from ordcorpus.model.batch import Batch, with_columns
 from ordcorpus.model.document import Media
 from ordcorpus.model.values import composed, field_name
 from ordcorpus.util.arrays import strings
 
 MOST_TIMED_ROWS = 2_000_000
-_TELLING_ROWS = 100
+_TELLING_ROWS, _MOST_NOTES = 100, 3
 
 
 class TableReader(RecordReader):
@@ -110,14 +111,19 @@ def _transcripts(source: TextSource) -> Iterator[Batch]:
     unit = seconds_in_a_unit(list(chain(*recordings.values())), start, path)
     source.notes.append(f"speech, with {start} and {end} in {'milli' if unit < 1 else ''}seconds")
     levels = column_levels(recordings.values())
-    speech = load_importer("speech").with_options(source.importer.language)
+    # One conversation may be too short to tell its language, or all may be in different ones.
+    openings = " ".join(rows[0].text for rows in islice(recordings.values(), 1000))
+    around, speech = recognise_language(openings), load_importer("speech")
     for recording, rows in recordings.items():
         document, notes = transcript_of(rows, text, levels, unit, path), list[str]()
         name, file = recording or None, PureWindowsPath(recording)
         if file.suffix[1:2].isalpha():
             name, document.media = file.stem, [Media(None, file.as_posix(), None, 0)]
-        batch = speech_batch({path: document}, speech, notes)
+        said = " ".join(row.text for row in rows[:_TELLING_ROWS])
+        language = source.importer.language or recognise_language(said) or around
+        batch = speech_batch({path: document}, speech.with_options(language), notes)
         # The first note lists the tiers, which differ from one recording to the next.
-        source.notes += [note for note in notes[1:] if note not in source.notes][:_TELLING_ROWS]
+        for note in notes[1:] if len(source.notes) < _MOST_NOTES else ():
+            source.notes.append(f"{name}: " + note if name else note)
         names = strings([name and composed(name)])
         yield replace(batch, documents=with_columns(batch.documents, name=names))
