@@ -95,7 +95,9 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def suggestion(wrong: str, choices: Iterable[str], lead: str = "Choose from") -> str:
+def suggestion(
+    wrong: str, choices: Iterable[str], lead: str = "Choose from", *, most: int = 20
+) -> str:
     """Name the likeliest choice, if one is close, and then all of them.
 
     >>> suggestion("lema", ["word", "lemma"])
@@ -106,7 +108,7 @@ def suggestion(wrong: str, choices: Iterable[str], lead: str = "Choose from") ->
     known = {choice.casefold(): choice for choice in choices}
     close = get_close_matches(wrong.casefold(), known, n=1)
     guess = f'Did you mean "{known[close[0]]}"? ' if close else ""
-    return f"{guess}{lead}: {listing(known.values(), most=20) or 'none'}."
+    return f"{guess}{lead}: {listing(known.values(), most=most) or 'none'}."
 
 
 def missing_attribute(holder: object, name: str, advice: str) -> AttributeError:

@@ -20,7 +20,7 @@ from typing import Literal, LiteralString, NamedTuple, get_args
 
 OptionValue = str | int | float | bool | tuple[str, ...] | None
 Owner = Literal["import", "open", "study"]
-TextTopic = Literal["import options", "typing", "clashes", "restoring"]
+TextTopic = Literal["import options", "typing", "clashes", "restoring", "shells"]
 
 
 class Option(NamedTuple):
@@ -164,9 +164,13 @@ def capitalised(message: str) -> str:
     return Message(first[:1].upper() + first[1:], *rest) if isinstance(first, str) else message
 
 
+def options_in(message: str) -> list[Option]:
+    return [part for part in _parts(message) if isinstance(part, Option)]
+
+
 def mentions(message: str, name: str) -> bool:
     """Whether a message refers to this option."""
-    return any(isinstance(part, Option) and part.name == name for part in _parts(message))
+    return any(option.name == name for option in options_in(message))
 
 
 def flag(name: str) -> str:

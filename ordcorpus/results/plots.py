@@ -14,6 +14,7 @@ from matplotlib.text import Text
 
 from ordcorpus.results.chart import NO_VALUE, Chart
 from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
+from ordcorpus.results.headings import in_words
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, changes
 
 _MOST_MARKERS = 60
@@ -98,7 +99,7 @@ def _bars(axes: Axes, table: pa.Table, chart: Chart) -> list[Text]:
     axes.set_ylim(rows.max(initial=0) + 0.6, -0.6)
     axes.margins(x=0.4 if chart.limits else 0.18)
     axes.locator_params("x", nbins=6, integer=pa.types.is_integer(table[chart.value].type))
-    return [axes.set_xlabel(chart.axis), *axes.get_yticklabels(), *texts]
+    return [axes.set_xlabel(in_words(chart.axis)), *axes.get_yticklabels(), *texts]
 
 
 def _clusters(names: list[str]) -> tuple[Floats, Floats, list[str]]:
@@ -163,7 +164,7 @@ def _reach(values: Floats) -> float:
 
 
 def _rate_axis(axes: Axes, chart: Chart) -> None:
-    axes.set_ylabel(chart.axis)
+    axes.set_ylabel(in_words(chart.axis))
     axes.set_ylim(bottom=0)
     axes.yaxis.set_major_formatter("{x:,.10g}")
     axes.grid(axis="y", alpha=0.25)

@@ -70,8 +70,8 @@ def sample(hits: Matches, size: int, seed: int) -> Matches:
     if size < hits.total:
         ranks = np.random.default_rng(seed).choice(hits.total, size, replace=False)
         note = (
-            f"A random sample of {counted(size, 'hit')}: counts are the sample's, and any rate "
-            "per million or logDice is an estimate for all the hits."
+            f"A random sample of {counted(size, 'hit')} from {hits.total:,}: counts are the "
+            "sample's, and any rate per million or logDice is an estimate for all the hits."
         )
         kept = replace(hits.only(at_ranks(hits, ranks).__getitem__), notes=(*hits.notes, note))
         share *= hits.total / size if size else nan

@@ -37,6 +37,7 @@ from ordcorpus.search.spans.structures import StructureFinder
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 
 LONGEST_QUERY = 100_000
+_TAGS, _MOST_TAGS = ("pos", "kind", "deprel", "xpos", "subpos"), 80
 
 
 def search(
@@ -174,4 +175,7 @@ def _absent_values(query: Query, index: Index) -> Iterator[str]:
             advice = " Quotes hold one token; for a phrase, type its words without quotes."
         elif other := _close_values(value, vocabulary):
             advice = f' Did you mean "{other[0]}"?'
+        elif comparison.attribute in _TAGS:
+            tags = sorted(filter(None, vocabulary.values[:_MOST_TAGS].to_pylist()))
+            advice = " " + suggestion(value, tags, "This corpus has", most=_MOST_TAGS)
         yield f'No token has {comparison.attribute}="{value}".{advice}'

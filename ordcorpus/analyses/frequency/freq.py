@@ -12,6 +12,7 @@ from ordcorpus.analyses.counting.groups import Groups, per_million
 from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.listed_hits import describe_item, in_form, in_groups, tokens_of
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.counting.word_counts import (
     FEW,
     Cutoffs,
@@ -31,6 +32,8 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
+from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.model.kinds import COUNTED_KINDS
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
@@ -41,8 +44,16 @@ from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, as_table, take
 
 
-def _counted(subject: Subcorpus | Matches, by: str, all_tokens: bool) -> Subcorpus | Matches:
-    """To count words by a tier's labels, they are taken as hits."""
+def _counted(
+    subject: Subcorpus | Matches, by: str, pos: str | None, all_tokens: bool
+) -> Subcorpus | Matches:
+    """To count words by a tier's labels, or those of one class, they are taken as hits."""
+    if pos and isinstance(subject, Matches):
+        raise UsageError(advise("{pos} is for lists of all words; put the class in the query"))
+    if pos and isinstance(subject, Subcorpus):
+        pos_test(subject.index, pos)
+        kinds = "" if all_tokens else f' & kind="{"|".join(COUNTED_KINDS)}"'
+        return search(subject, '[pos="{}"%c{}]'.format(pos.replace('"', r"\""), kinds))
     if isinstance(subject, Matches) or by in subject.index.attributes:
         return subject
     if not any(matching_tiers(subject.index, part.strip()) for part in (by, *by.split(","))):
@@ -56,10 +67,11 @@ def _row_hits(
     *,
     by: str,
     per: str | None,
+    pos: str | None,
     all_tokens: bool,
     **_: object,
 ) -> Matches:
-    subject = _counted(subject, by, all_tokens)
+    subject = _counted(subject, by, pos, all_tokens)
     if isinstance(subject, Matches):
         hits = in_form(subject, by, row.text("item"))
     else:
@@ -72,7 +84,7 @@ def _row_hits(
     gives=TableKind.FREQUENCIES,
     title="Frequencies",
     own_page="frequencies",
-    first_options=("by", "per", "min_frequency"),
+    first_options=("by", "per", "pos", "min_frequency"),
     runs_unasked=True,
     drilldown=Drilldown(_row_hits, describe_item, ("item",), group_column=lambda _: 5),
 )
@@ -81,6 +93,7 @@ def freq(
     *,
     by: By = "lc",
     per: Per = None,
+    pos: Annotated[str | None, Help("List only words with this tag: NOUN, or NOUN|VERB.")] = None,
     top: Annotated[int | None, Help("With per: give only this many rows of each group.")] = None,
     ties: Annotated[
         Literal["in_order", "mean"], Help("Rank equal frequencies in order, or by their mean rank.")
@@ -99,7 +112,7 @@ def freq(
         [('the', 173), ('as', 164)]
     """
     wanted = Cutoffs(min_frequency, top, limit, ties == "mean")
-    subject = _counted(subject, by, all_tokens)
+    subject = _counted(subject, by, pos, all_tokens)
     notes: tuple[str, ...]
     spell: Callable[[Ints], pa.Array]
     if isinstance(subject, Matches):

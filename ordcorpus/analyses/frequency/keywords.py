@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Annotated
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.collocates import Alpha
@@ -22,14 +23,14 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
-from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
-from ordcorpus.analyses.frequency.references import compared, is_list
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
+from ordcorpus.analyses.frequency.references import compared, in_own_reference, is_list
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, score
-from ordcorpus.util.arrays import as_arrow, as_table
+from ordcorpus.util.arrays import as_arrow, as_table, strings
 
 
 def _row_hits(
@@ -41,16 +42,23 @@ def _row_hits(
     reference: InputSource,
     reference_size: int | None,
     encoding: str | None,
+    against: Sequence[str],
     **_: object,
 ) -> Matches:
     target = with_tier(target, by)
     items, values = Items(target, by, all_tokens=all_tokens), [row.text("keyword")]
+    if row.text("side") == "reference" and reference is None:
+        return in_own_reference(items, all_tokens, against, values[0])
     if is_list(reference):
         # Against a list without capitals, say, a row counts several of the target's spellings.
         respelled = compared(items, all_tokens, (), reference, reference_size, encoding).respelled
         spellings = items.values(np.flatnonzero(items.frequencies()))
         values = spellings.filter(pc.equal(respelled, row.text("keyword"))).to_pylist()
     return tokens_of(items, *values)
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    return describe_item(row, options) + (" in the reference" if row.text("side") else "")
 
 
 @analysis(
@@ -61,7 +69,7 @@ def _row_hits(
     runs_unasked=True,
     last_needed_column="reference_frequency",
     unserved_options=("reference_size", "encoding"),
-    drilldown=Drilldown(_row_hits, describe_item, ("keyword",)),
+    drilldown=Drilldown(_row_hits, _describe, ("keyword", "side")),
 )
 def keywords(
     target: Subcorpus,
@@ -126,6 +134,7 @@ def keywords(
         "per_million": 1e6 * shown.o11 / size,
         "reference_per_million": as_arrow(1e6 * shown.o21 / sides.size, mask=unknown[rows]),
         "log_ratio": scores(score("log_ratio", shown)),
+        "typical_of": _commoner_sides(shown.o11 / size - shown.o21 / sides.size),
     }
     notes = [*sides.notes, *items.notes()]
     if unknown.any():
@@ -146,3 +155,7 @@ def keywords(
         available=len(codes),
         chart=Chart(("keyword",), "score", measure),
     )
+
+
+def _commoner_sides(surplus: np.ndarray) -> pa.Array:
+    return strings(["target", "reference"]).take(as_arrow((surplus < 0) * 1, mask=surplus == 0))

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import tokens_of
 from ordcorpus.analyses.counting.tier_attributes import with_tier
 from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.analyses.frequency.compared_frequencies import Sides, occurring, paired
@@ -15,7 +16,9 @@ from ordcorpus.errors import UsageError, counted
 from ordcorpus.index.publishing import current_index
 from ordcorpus.messages import advise, join_messages
 from ordcorpus.search.filters import Filter
-from ordcorpus.search.subcorpus import Subcorpus
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import Stretches
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.store.location import Folder, locate, no_corpus
 from ordcorpus.util.arrays import Ints
 from ordcorpus.util.paths import user_path
@@ -73,6 +76,22 @@ def compared(
     }
     sides = replace(sides, provenance=provenance, notes=[*other.notes, *sides.notes])
     return _named(sides, target, described, all_tokens)
+
+
+def in_own_reference(items: Items, all_tokens: bool, against: Sequence[str], value: str) -> Matches:
+    """A value's tokens in the reference that lies in the target's own corpus."""
+    target = items.subcorpus
+    other, _ = counterpart(target, list(map(Filter.parse, against)))
+    hits = tokens_of(Items(other, items.by, all_tokens=all_tokens), value)
+    taken = {scope.segment: scope.clip(scope.segment.documents) for scope in target.scopes}
+
+    def outside_target(scope: Scope) -> Stretches:
+        tokens = hits.stretches(scope)
+        if scope.segment not in taken:
+            return tokens
+        return tokens[~taken[scope.segment].hold(tokens.starts, tokens.ends)]
+
+    return hits.changed(outside_target, is_plain=True)
 
 
 def _description(whole: str, filters: Sequence[Filter]) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.tagsets import WordRole, plays, pos_test, tagset_of
 from ordcorpus.analyses.framework.definition import InputSource
@@ -78,7 +79,8 @@ def term_words(
                 + advise(
                     "Select one language with {where}, name the tags of nouns and adjectives "
                     "with {pos}, list the words that end a term with {breaks}, or list the terms "
-                    "with {names}."
+                    "with {names}.",
+                    where=_commonest_language(subcorpus),
                 )
             )
         matching &= ~english & ~as_mask(pc.match_substring_regex(spellings, _CONTRACTION))
@@ -94,3 +96,13 @@ def _is_lexical(subcorpus: Subcorpus) -> TypeMask:
     subtags = subcorpus.index.vocabulary("subpos").values
     lexical = ~as_mask(pc.match_substring_regex(subtags, "^(?:数|代名詞|非自立|副詞可能)"))
     return lambda segment: gather(lexical, segment.ids("subpos"))
+
+
+def _commonest_language(subcorpus: Subcorpus) -> str | None:
+    """As a condition, if there are several."""
+    if "language" not in subcorpus.index.catalogue.document_fields:
+        return None
+    groups = Groups(subcorpus, "document.language")
+    sizes = zip(groups.words().tolist(), groups.labels.to_pylist(), strict=True)
+    known = sorted((words, name) for words, name in sizes if words and name)
+    return f"language={known[-1][1]}" if len(known) > 1 else None

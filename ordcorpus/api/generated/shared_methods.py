@@ -138,6 +138,7 @@ class SharedMethods(Generic[SomeHits]):
         *,
         by: str = "lc",
         per: str | None = None,
+        pos: str | None = None,
         top: int | None = None,
         ties: Literal["in_order", "mean"] = "in_order",
         min_frequency: int = 1,
@@ -153,6 +154,7 @@ class SharedMethods(Generic[SomeHits]):
             by: The attribute to count: lc, word, lemma, pos, ...
             per: Count apart by a field, or by several, or in bins: gender,place; date:decade;
                 age:10.
+            pos: List only words with this tag: NOUN, or NOUN|VERB.
             top: With per: give only this many rows of each group.
             ties: Rank equal frequencies in order, or by their mean rank. One of in_order, mean.
             min_frequency: Leave out what is rarer than this.
@@ -171,6 +173,7 @@ class SharedMethods(Generic[SomeHits]):
                 self._subject(),
                 by=by,
                 per=per,
+                pos=pos,
                 top=top,
                 ties=ties,
                 min_frequency=min_frequency,

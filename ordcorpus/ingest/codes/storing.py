@@ -64,7 +64,7 @@ def _store(
             "its ids name other words: it is from another corpus, or one column was sorted alone"
         )
         raise SourceError(path, cause, min(located.causes))
-    if len(causes) == len(filled):
+    if filled and len(causes) == len(filled):
         raise SourceError(
             path, f"none of its codes has a place; {causes[min(causes)]}", min(causes)
         )

@@ -10,6 +10,7 @@ import lark
 from ordcorpus.errors import QueryError
 from ordcorpus.search.cql.ast import Query, Statement
 from ordcorpus.search.cql.builder import QueryBuilder
+from ordcorpus.search.cql.quoting import quoted, quoting_advice
 
 DEEPEST = 50
 
@@ -85,6 +86,13 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
     elif side := re.search(r"\bwithin\s+(left|right)\s+$", text[:start]):
         start, culprit = side.start(1), side[1]
         cause, advice = f'"within {culprit}" is not supported', f'Leave "{culprit}" out.'
+    elif comparison := re.fullmatch(r'\s*([^\W\d][\w.-]*\s*!?=\s*"[^"]*"(?:\s*%[cdl]+)?)\s*', text):
+        start, culprit = comparison.start(1), comparison[1]
+        cause, advice = "a condition on a token needs brackets", f"Write [{culprit}]."
+    elif tier := _tier_with_spaces(text, start):
+        start, culprit = tier.start(1), tier[1]
+        cause = "a name with spaces or signs needs quotes"
+        advice = f"Write <{quoted(culprit)}/>."
     elif at_end:
         cause = "the query ends too early"
     elif culprit in "“”„«»‘’「」":
@@ -105,9 +113,15 @@ def _explained(error: lark.UnexpectedInput, text: str) -> QueryError:
         cause, advice = "a value needs quotes", f'Write "{culprit}".'
     elif "STRING" in allowed and re.match(r"[\w.]", rest):
         cause = "a value needs quotes"
-        advice = f"Write \"{culprit}\". If your shell removes double quotes, write '{culprit}'."
+        advice = quoting_advice(culprit)
     elif culprit == "{":
         cause, advice = "a wrong repetition", "Write {2}, {0,3} or {1,}."
     elif "NAME" in allowed and culprit in "\"'" and "RSQB" in allowed:
         advice = 'Name the attribute first, as in [word="..."].'
     return QueryError(cause, text, start, start + len(culprit), advice)
+
+
+def _tier_with_spaces(text: str, place: int) -> re.Match[str] | None:
+    """The tag around a place, if it has several words and no condition."""
+    tag = re.compile(r"""<([^\W\d][^<>="']{0,200}?)\s*/>""").match(text, text.rfind("<", 0, place))
+    return tag if tag and tag.start() <= place < tag.end() else None

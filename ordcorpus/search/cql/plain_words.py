@@ -30,7 +30,8 @@ _OPENING = r"(?:[\s(@]|\?\w+\)|MU\b|meet\b|union\b|\w+:)*+"
 _STRUCTURE = r"<[\w'][^<]*/\s*+>"
 _HEAD = r"_\s*+!?-[^\s>]*->"
 _CQL = re.compile(
-    rf"""["\[\]“”]|{_STRUCTURE}|^{_OPENING}(?:'.*'|<[\w'/].*(/\s*>|>\s*\S)|{_HEAD})""", re.DOTALL
+    rf"""["\[\]“”]|{_STRUCTURE}|^{_OPENING}(?:'.*'(?!\w)|<[\w'/].*(/\s*>|>\s*\S)|{_HEAD})""",
+    re.DOTALL,
 )
 
 

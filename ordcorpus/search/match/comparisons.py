@@ -16,6 +16,7 @@ from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.language.words import fold_diacritics
 from ordcorpus.model.values import as_number
 from ordcorpus.search.cql.ast import Computed, FunctionCall, QuerySpan, Reference, Term
+from ordcorpus.search.cql.quoting import quoting_advice
 from ordcorpus.search.fields import Field
 from ordcorpus.search.match.probes import Marks
 from ordcorpus.search.plan.names import required_field, tiers_called, token_field
@@ -103,8 +104,7 @@ class Terms:
             values, lookup = self._of_tiers(tuple(tiers))
         else:
             if unquoted and label is None and not token_field(self._index, name):
-                advice = f"Write \"{name}\". If your shell removes double quotes, write '{name}'."
-                raise QueryError("a value needs quotes", self._query, *place, advice)
+                raise QueryError("a value needs quotes", self._query, *place, quoting_advice(name))
             field = required_field(self._index, name, self._query, place)
             values, lookup = self._of_field(field)
 

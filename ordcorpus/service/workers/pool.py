@@ -21,8 +21,8 @@ import psutil
 
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.settings import Limits
+from ordcorpus.service.workers.memory import own_memory
 from ordcorpus.service.workers.worker import FAILED, LENGTH_BYTES, OUT_OF_MEMORY, Job, framed
-from ordcorpus.util.paths import ON_WINDOWS
 from ordcorpus.util.resources import CORES
 
 JOBS_OF_A_USER = 4
@@ -111,9 +111,7 @@ class _Worker:
         memory, seconds = 0, -self._earlier_cpu_seconds
         for process in self._family():
             with suppress(psutil.Error):
-                info = process.memory_info()
-                # On Windows, vms is the memory that is committed to this process alone.
-                memory += info.vms if ON_WINDOWS else info.rss - getattr(info, "shared", 0)
+                memory += own_memory(process)
                 seconds += sum(process.cpu_times()[:2])
         return memory, seconds
 
@@ -176,7 +174,7 @@ class Pool:
             worker = await self._free_worker()
             outcome = asyncio.create_task(worker.outcome(job))
             try:
-                await self._watch(worker, outcome, place, has_left)
+                await self._watch(worker, job, outcome, place, has_left)
                 state, value = outcome.result()
             except BaseException:
                 outcome.cancel()
@@ -207,6 +205,7 @@ class Pool:
     async def _watch(
         self,
         worker: _Worker,
+        job: Job,
         outcome: "asyncio.Task[Any]",
         place: AsyncExitStack,
         has_left: DisconnectCheck | None,
@@ -223,7 +222,7 @@ class Pool:
                 raise Refusal(503, "The service is being stopped.")
             if started is None:
                 continue
-            self._enforce(memory, now - started)
+            self._enforce(memory, now - started if job.has_time_limit else 0)
             # A quick job ends sooner than a new worker starts.
             if is_slow:
                 await _stay(has_left)

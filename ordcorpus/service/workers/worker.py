@@ -36,6 +36,7 @@ class Job(NamedTuple):
     function: Callable[..., Any]
     arguments: tuple[Any, ...]
     may_listen: bool = False
+    has_time_limit: bool = True
 
 
 def framed(message: object) -> bytes:
