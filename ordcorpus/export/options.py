@@ -12,7 +12,7 @@ from ordcorpus.messages import advise, option
 from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.paths import user_path
 
-TranscriptFormat = Literal["original", "eaf", "textgrid"]
+TranscriptFormat = Literal["original", "eaf", "textgrid", "cha", "srt", "vtt"]
 Table = Literal["parquet", "jsonl", "csv", "tsv", "xlsx"]
 Dataset = Literal[Table, "conllu", "vertical", "text", "matrix", "audio"]
 ExportFormat = Literal[TranscriptFormat, "wav", Dataset]

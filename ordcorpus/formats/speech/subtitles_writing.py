@@ -1,0 +1,85 @@
+"""SRT and WebVTT files: a cue for each line of speech."""
+
+import html
+from collections import Counter
+
+from ordcorpus.errors import UsageError
+from ordcorpus.formats.speech.chat import MAIN_LINE
+from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links
+from ordcorpus.formats.speech.subtitles import ENTITY, MARKUP
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
+from ordcorpus.model.document import Document
+from ordcorpus.model.kinds import PUNCTUATION, SPEECH_KINDS
+
+_SENTENCE_MARKS = (".", "?", "!", ",")
+
+
+def write_subtitles(
+    document: Document, speech: Speech, changes: ConversionLosses, *, as_webvtt: bool
+) -> bytes:
+    name_lost_links(document, changes)
+    for tier in (*speech.word_tiers, *speech.other_tiers):
+        changes.add("tiers not kept", tier.name)
+    for name in [*document.fields, *(n for own in document.speaker_fields.values() for n in own)]:
+        changes.add("metadata not kept", name)
+    if speech.lines and all(line.annotation.timing == "unaligned" for line in speech.lines):
+        raise UsageError("its speech has no times, which subtitles need")
+    shares = Counter(line.annotation for line in speech.lines)
+    cues = ["WEBVTT\n"] if as_webvtt else []
+    for line in speech.lines:
+        start, end = line.annotation.start, line.annotation.end
+        if not (text := _text(line, shares[line.annotation] > 1, changes)):
+            continue
+        if start is None or end is None:
+            changes.add("speech before or after all times left out", line.tier.name, 1)
+            continue
+        if line.annotation.timing == "unaligned":
+            changes.add("speech without times shown between its neighbours", line.tier.name, 1)
+        start, end = sorted((start, end))
+        if as_webvtt:
+            voice = f"<v {html.escape(_one_line(line.speaker), False)}>" if line.speaker else ""
+            timing = f"{_clock(start, '.')} --> {_clock(end, '.')}"
+            cues.append(f"{timing}\n{voice}{html.escape(text, quote=False)}\n")
+        else:
+            timing = f"{_clock(start, ',')} --> {_clock(end, ',')}"
+            cues.append(f"{len(cues) + 1}\n{timing}\n{_prefix(line.speaker)}{_for_srt(text)}\n")
+    return "\n".join(cues).encode()
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.encode(errors="replace").decode().split())
+
+
+def _text(line: SpokenLine, is_a_part: bool, changes: ConversionLosses) -> str:
+    """The label, or this speaker's part of it. CHAT's codes would mean nothing to a viewer."""
+    if line.tier.type != MAIN_LINE:
+        typed = "".join(token.word + token.space for token in line.tokens)
+        return _one_line(typed if is_a_part else line.annotation.value)
+    text = ""
+    for token in line.tokens:
+        if token.kind == PUNCTUATION and token.plain[-1:] in _SENTENCE_MARKS and text:
+            text += "…" if token.plain == "+..." else token.plain[-1]
+        elif token.kind == "unintelligible":
+            text += " [unintelligible]"
+        elif token.kind in SPEECH_KINDS and token.kind != "fragment":
+            text += " " + token.plain
+    if "".join(text.split()) != "".join(line.annotation.value.split()):
+        changes.add("CHAT's codes left out", line.tier.name, 1)
+    return _one_line(text)
+
+
+def _prefix(speaker: str | None) -> str:
+    name = _one_line(speaker or "").replace("[", "(").replace("]", ")")
+    return f"[{name}]: " if name else ""
+
+
+def _for_srt(text: str) -> str:
+    """SRT has no escapes of its own, so only what a player would take for markup gets HTML's."""
+    text = ENTITY.sub(lambda entity: "&amp;" + entity[0][1:], text)
+    text = MARKUP.sub(lambda tag: f"&#{ord(tag[0][0])};{tag[0][1:]}", text)
+    return text.replace("-->", "--&gt;")
+
+
+def _clock(seconds: float, point: str) -> str:
+    whole, milliseconds = divmod(round(max(seconds, 0) * 1000), 1000)
+    return f"{whole // 3600:02}:{whole // 60 % 60:02}:{whole % 60:02}{point}{milliseconds:03}"
