@@ -14,7 +14,7 @@ from ordcorpus.errors import SourceError, counted
 from ordcorpus.formats.speech.chat_headers import describe
 from ordcorpus.formats.speech.chat_morphology import analyses_of, pieces_of
 from ordcorpus.formats.speech.segments import TimedWord, tier_name, timed_words, word_tier
-from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind, TierRole
+from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind, TierRole, Timing
 
 MAIN_LINE = "CHAT utterance"
 """The type of a tier whose labels are in CHAT's notation."""
@@ -241,7 +241,7 @@ class _SpeechTiers:
         if not analyses:
             return
         start, end = phrase.start, phrase.end
-        timing = "unaligned" if phrase.timing == "unaligned" else "inherited"
+        timing: Timing = "unaligned" if phrase.timing == "unaligned" else "inherited"
         # The codes are listed too, so that of two equal words the right one gets the analysis.
         tokens = [Annotation(p, start, end, timing, False, False, None, phrase) for p in pieces]
         tokens[0].start_measured, tokens[-1].end_measured = (

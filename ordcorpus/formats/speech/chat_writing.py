@@ -10,9 +10,8 @@ import regex
 from ordcorpus.formats.speech.chat import DEPENDENT_LINE, HEADERS_AFTER, HEADERS_BEFORE, MAIN_LINE
 from ordcorpus.formats.speech.chat_headers import AGE, ID_FIELDS, MONTHS
 from ordcorpus.formats.speech.recordings import recording_name
-from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links, plain_spelling
+from ordcorpus.formats.speech.spoken import Speech, SpokenLine, SpokenToken, name_lost_links
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
-from ordcorpus.language.transcripts import Token
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.model.kinds import COUNTED_KINDS, PAUSE, PUNCTUATION
 
@@ -227,14 +226,14 @@ class _Body:
         return " ".join([*pieces, terminator or "."])
 
 
-def _piece(token: Token) -> tuple[str, str]:
+def _piece(token: SpokenToken) -> tuple[str, str]:
     """A token in CHAT's notation, and what that changes."""
     if token.kind == PAUSE:
         seconds = _SECONDS.search(token.word)
         return f"({seconds[1]}.{seconds[2]})" if seconds else "(.)", ""
     if token.kind == "unintelligible":
         return "xxx", ""
-    word = _NOT_IN_A_WORD.sub("_", plain_spelling(token)).strip("_-")
+    word = _NOT_IN_A_WORD.sub("_", token.plain).strip("_-")
     if token.kind == "fragment" and word:
         return f"&+{word}", ""
     # A word that starts with 0 is CHAT's code for one that was not said.

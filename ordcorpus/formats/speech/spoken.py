@@ -4,16 +4,23 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
-from ordcorpus.language.counting_forms import counting_form
-from ordcorpus.language.transcripts import Token
 from ordcorpus.model.document import Annotation, Document, Tier
+
+
+class SpokenToken(NamedTuple):
+    word: str
+    """As it was typed."""
+    plain: str
+    """Without the signs of its notation."""
+    kind: str
+    space: str
 
 
 class SpokenLine(NamedTuple):
     annotation: Annotation
     tier: Tier
     speaker: str | None
-    tokens: list[Token]
+    tokens: list[SpokenToken]
     under: dict[Tier, list[Annotation]]
     """The labels of other tiers that belong to it."""
 
@@ -35,15 +42,3 @@ def name_lost_links(document: Document, changes: ConversionLosses) -> None:
     for link in document.media:
         if link.time_origin:
             changes.add("time origin not kept", f"time 0 lies {link.time_origin} s into the sound")
-
-
-def plain_spelling(token: Token) -> str:
-    """A word without the signs of its notation, and with its capitals where they can be told.
-
-    >>> [plain_spelling(Token(w, lc, "word", " ")) for w, lc in (("Ye::s", "yes"), ("°no°", "no"))]
-    ['Yes', 'no']
-    """
-    letters = "".join(c for c in token.word if c.isalnum() or c.lower() in token.lc or c in "’‐‑")
-    if counting_form(letters) == token.lc:
-        return letters
-    return token.lc.capitalize() if letters[:1].isupper() else token.lc

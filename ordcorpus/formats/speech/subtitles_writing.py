@@ -5,7 +5,7 @@ from collections import Counter
 
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.chat import MAIN_LINE
-from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links, plain_spelling
+from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links
 from ordcorpus.formats.speech.subtitles import ENTITY, MARKUP
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Document
@@ -57,12 +57,12 @@ def _text(line: SpokenLine, is_a_part: bool, changes: ConversionLosses) -> str:
         return _one_line(typed if is_a_part else line.annotation.value)
     text = ""
     for token in line.tokens:
-        if token.kind == PUNCTUATION and token.lc[-1:] in _SENTENCE_MARKS and text:
-            text += "…" if token.lc == "+..." else token.lc[-1]
+        if token.kind == PUNCTUATION and token.plain[-1:] in _SENTENCE_MARKS and text:
+            text += "…" if token.plain == "+..." else token.plain[-1]
         elif token.kind == "unintelligible":
             text += " [unintelligible]"
         elif token.kind in SPEECH_KINDS and token.kind != "fragment":
-            text += " " + plain_spelling(token)
+            text += " " + token.plain
     if "".join(text.split()) != "".join(line.annotation.value.split()):
         changes.add("CHAT's codes left out", line.tier.name, 1)
     return _one_line(text)

@@ -2,7 +2,7 @@
 
 from ordcorpus.formats.speech.chat import MAIN_LINE
 from ordcorpus.formats.speech.estimated_tiers import link_estimated_tiers
-from ordcorpus.formats.speech.spoken import Speech, SpokenLine
+from ordcorpus.formats.speech.spoken import Speech, SpokenLine, SpokenToken
 from ordcorpus.ingest.importer_files import load_importer
 from ordcorpus.ingest.speech.neighbours import plain_labels
 from ordcorpus.ingest.speech.notations import as_recognised, notation_of
@@ -12,7 +12,9 @@ from ordcorpus.ingest.speech.tiers.roles import choose_roles
 from ordcorpus.ingest.speech.tools import tools_of
 from ordcorpus.ingest.speech.turns import sentences_of_turn, turns_of
 from ordcorpus.ingest.speech.utterances import Utterance, UtteranceReader
+from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.language.scripts import recognise_language
+from ordcorpus.language.transcripts import Token
 from ordcorpus.model.document import Annotation, Document
 
 
@@ -52,8 +54,26 @@ def _line(utterance: Utterance) -> SpokenLine:
         for tier in dict.fromkeys([*_descendants(choice), *choice.words])
         if (labels := tier.timeline.belonging_to(annotation, choice.tier))
     }
-    tokens = [item.token for item in utterance.spoken]
+    tokens = [_token(item.token) for item in utterance.spoken]
     return SpokenLine(annotation, choice.tier, utterance.speaker, tokens, under)
+
+
+def _token(token: Token) -> SpokenToken:
+    return SpokenToken(token.word, _plain_spelling(token), token.kind, token.space)
+
+
+def _plain_spelling(token: Token) -> str:
+    """A word without the signs of its notation, and with its capitals where they can be told.
+
+    >>> _plain_spelling(Token("°Ye::s", "yes", "word", " "))
+    'Yes'
+    """
+    if token.word.isalpha():
+        return token.word
+    letters = "".join(c for c in token.word if c.isalnum() or c.lower() in token.lc or c in "’‐‑")
+    if counting_form(letters) == token.lc:
+        return letters
+    return token.lc.capitalize() if letters[:1].isupper() else token.lc
 
 
 def _descendants(choice: TierChoice) -> list[TierChoice]:
@@ -74,6 +94,6 @@ def _sentences(words: list[Utterance], gap: float) -> list[SpokenLine]:
             timed = list(dict.fromkeys(item.timed_by for item in sentence))
             label = " ".join(word.value.strip() for word in timed)
             whole = Annotation(label, timed[0].start, timed[-1].end, timed[0].timing)
-            tokens = [item.token for item in sentence]
+            tokens = [_token(item.token) for item in sentence]
             lines.append(SpokenLine(whole, tier, turn.speaker, tokens, {tier: timed}))
     return sorted(lines, key=lambda line: line.annotation.start or 0)
