@@ -69,15 +69,17 @@ def is_hard_wrapped(text: str) -> bool:
     return 30 <= margin <= 200 and 2 * full > len(unfinished)
 
 
-def line_breaks(tokens: Tokens, wrapped: Mask) -> Ints:
+def line_breaks(tokens: Tokens, wrapped: Mask, *, may_be_double_spaced: bool = True) -> Ints:
     """The tokens that start a paragraph, or any line of a text that is not `wrapped`."""
     spaces, space_of = encode(tokens.token_types["space"])
     breaks = pc.count_substring_regex(spaces, _LINE_BREAK).to_numpy()[space_of]
     after = np.flatnonzero(gather(breaks > 0, tokens.stream))
     ends, counts = _Places(tokens, after), breaks[tokens.stream[after]]
     in_wrapped = wrapped[ends.texts]
-    ending = ~in_wrapped | (counts > 1) & ~_double_spaced(ends, counts)
-    return after[ending] + 1
+    ends_paragraph = counts > 1
+    if may_be_double_spaced:
+        ends_paragraph &= ~_double_spaced(ends, counts)
+    return after[~in_wrapped | ends_paragraph] + 1
 
 
 def _double_spaced(ends: "_Places", breaks: Ints) -> Mask:

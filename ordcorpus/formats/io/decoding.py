@@ -1,6 +1,7 @@
 """Bytes to text, strictly."""
 
 import codecs
+import io
 import re
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -190,11 +191,9 @@ class TextFile:
         refuse_large(self.path, file_size(self.path), largest)
         if self._start_is_all:
             return self.start
-        blocks = []
-        for block in self._bytes(JUDGED_BYTES):
-            blocks.append(block)
-            refuse_large(self.path, sum(map(len, blocks)), largest)
-        return decode(b"".join(blocks), self.encoding, self.path)
+        data = self._head if self._head_is_all else read_whole(self.path, largest, self._on_read)
+        refuse_large(self.path, len(data), largest)
+        return decode(data, self.encoding, self.path)
 
     def blocks(self, size: int, place_to_cut: Callable[[str], int]) -> Iterator[str]:
         """Yield the text in blocks of about `size` bytes, and at least one block.
@@ -258,6 +257,17 @@ class TextFile:
         with open_content(self.path, self._on_read) as content:
             while data := content.read(size):
                 yield data
+
+
+def read_whole(path: Path, largest: int, on_read: Callable[[int], None] | None = None) -> bytes:
+    """A file's bytes, unpacked."""
+    refuse_large(path, file_size(path), largest)
+    whole = io.BytesIO()
+    with open_content(path, on_read) as content:
+        while block := content.read(LONG_STRETCH):
+            whole.write(block)
+            refuse_large(path, whole.tell(), largest)
+    return whole.getvalue()
 
 
 def refuse_large(path: Path, size: int, largest: int) -> None:

@@ -2,12 +2,24 @@
 
 import re
 from pathlib import Path
+from typing import Any, cast
 
 from lxml import etree
 
 from ordcorpus.errors import SourceError
 
 Element = etree._Element
+
+
+class _NothingOutside(etree.Resolver):
+    """Without this, libxml2 would open the DTD that a file names, or fail for lack of it."""
+
+    def resolve(self, _url: str, _public_id: str, context: Any) -> Any:  # type: ignore[override]
+        return self.resolve_string("", context, base_url=None)
+
+
+def line_of(element: Element) -> int | None:
+    return cast("int | None", element.sourceline)
 
 
 def parse_xml(data: bytes, path: Path, *, keep_comments: bool = False) -> Element:
@@ -18,6 +30,7 @@ def parse_xml(data: bytes, path: Path, *, keep_comments: bool = False) -> Elemen
         remove_pis=not keep_comments,
         collect_ids=False,
     )
+    parser.resolvers.add(_NothingOutside())
     try:
         return etree.fromstring(data, parser)
     except etree.XMLSyntaxError as error:

@@ -7,11 +7,22 @@ from typing import NamedTuple
 _MOMENT = re.compile(r"(\d{4}-\d\d-\d\d)T(\d\d:\d\d(?::\d\d)?)(?:\.\d+)?(?:Z|[-+]\d\d:?\d\d)?")
 
 
+class Token(NamedTuple):
+    """A token that the file itself marks, and the white space after it."""
+
+    word: str
+    space: str
+    attributes: Mapping[str, str] | None
+    """None for unmarked text between tokens, which is still to be divided."""
+
+
 class Turn(NamedTuple):
     """What one speaker says. A narrator's text between speeches is a turn without a speaker."""
 
     text: str
     speaker: str | None = None
+    tokens: Sequence[Token] = ()
+    """The same text, if the file divides it. Then it does so in all the record's turns."""
 
 
 class Record(NamedTuple):
@@ -22,6 +33,9 @@ class Record(NamedTuple):
     name: str | None = None
     turns: Sequence[Turn] = ()
     """The same text in pieces, if it has speakers. `of_turns` makes both."""
+    speaker_fields: Mapping[str, Mapping[str, str]] = {}
+    marks_sentences: bool = False
+    """Whether each sentence is a paragraph, so that punctuation ends none."""
 
     @classmethod
     def of_turns(

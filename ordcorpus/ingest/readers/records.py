@@ -29,6 +29,8 @@ class RecordReader(BatchReader):
 
     may_be_wrapped = True
     """Whether lines may be wrapped at a margin. If not, each line break ends a sentence."""
+    marks_paragraphs = False
+    """Whether an empty line follows each paragraph, and any other line break is only layout."""
 
     def records(self, source: TextSource) -> Iterable[Record | Page]:
         """The file's documents. A `Page` leaves the slow work to `extract`."""
@@ -76,11 +78,22 @@ class RecordReader(BatchReader):
             block = whole_block(
                 record.text,
                 importer,
-                notes,
+                # The note on a language is about lemmas, and given tokens bring their own.
+                [] if record.turns and record.turns[0].tokens else notes,
                 may_be_wrapped=self.may_be_wrapped,
+                marks_paragraphs=self.marks_paragraphs,
                 language_around=around,
             )
-            blocks.append(replace(block, name=name, fields=fields, turns=record.turns))
+            blocks.append(
+                replace(
+                    block,
+                    name=name,
+                    fields=fields,
+                    turns=record.turns,
+                    speaker_fields=record.speaker_fields,
+                    marks_sentences=record.marks_sentences,
+                )
+            )
         return blocks
 
     def _read_run(

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.formats.text.records import Turn
+from ordcorpus.ingest.readers.given_tokens import given_tokens
 from ordcorpus.ingest.readers.text_blocks import TextBlock
 from ordcorpus.language.japanese import segment
 from ordcorpus.language.mecab import analyser_field
@@ -33,15 +34,17 @@ _UNSPACED_STOPS = (JAPANESE, CHINESE, KHMER, BURMESE)
 
 def text_batches(blocks: Sequence[TextBlock]) -> Iterator[tuple[Batch, list[int]]]:
     """A batch for each language, and the numbers of the blocks that it holds."""
-    alike: dict[tuple[str | None, bool], list[int]] = defaultdict(list)
+    alike: dict[tuple[object, ...], list[int]] = defaultdict(list)
     for number, block in enumerate(blocks):
-        alike[block.language, block.presegmented].append(number)
+        # Tokens that are given have attributes of their own, which must not spread to others.
+        own = number if block.is_tokenised else None
+        alike[block.language, block.presegmented, block.marks_paragraphs, own].append(number)
     for numbers in alike.values():
         yield text_batch([blocks[number] for number in numbers]), numbers
 
 
 def text_batch(blocks: Sequence[TextBlock]) -> Batch:
-    """A document for each block. All have the same language, and are segmented or not."""
+    """A document for each block. All have the same language, and are marked up alike."""
     language, presegmented = blocks[0].language, blocks[0].presegmented
     leading = [b.text[: len(b.text) - len(b.text.lstrip(BLANKS))] for b in blocks]
     # Each turn is tokenised as a text of its own, so that no word or sentence spans two.
@@ -50,8 +53,14 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     owners = np.repeat(np.arange(len(blocks)), np.diff(first_turns))
     texts = [turn.text.lstrip(BLANKS) for of_block in turns for turn in of_block]
     wrapped = np.array([block.wrapped for block in blocks])[owners]
-    tokens, analysers = _tokens(texts, [blocks[row] for row in owners.tolist()], wrapped)
-    breaks = line_breaks(tokens, wrapped)
+    analysers: list[dict[str, str]] = [{}] * len(texts)
+    if blocks[0].is_tokenised:
+        tokens = given_tokens([turn for of_block in turns for turn in of_block])
+    else:
+        tokens, analysers = _tokens(texts, [blocks[row] for row in owners.tolist()], wrapped)
+    breaks = line_breaks(tokens, wrapped, may_be_double_spaced=not blocks[0].marks_paragraphs)
+    if not blocks[0].marks_sentences:
+        breaks = sorted_unique(breaks, stop_breaks(tokens, language))
     if language == JAPANESE and presegmented:
         # The spaces were MeCab's, and were never in the text.
         spaces = pc.replace_substring(tokens.token_types["space"], " ", "")
@@ -66,6 +75,14 @@ def text_batch(blocks: Sequence[TextBlock]) -> Batch:
     details = {**batch.details, "document_fields": detail_rows("document_fields", rows)}
     if speaking := {pair for pair in zip(owners.tolist(), speakers, strict=True) if pair[1]}:
         details["speakers"] = detail_rows("speakers", sorted(speaking))
+        described = [
+            (row, composed(speaker), field, composed(value))
+            for row, block in enumerate(blocks)
+            for speaker, of_speaker in sorted(block.speaker_fields.items())
+            if (row, composed(speaker)) in speaking
+            for field, value in of_speaker.items()
+        ]
+        details["file_speaker_fields"] = detail_rows("file_speaker_fields", described)
     return Batch(documents, batch.token_types, details)
 
 
@@ -89,6 +106,12 @@ def _tokens(
     return tokens, [segmenter_field() if is_divided else {} for is_divided in divided.tolist()]
 
 
+def stop_breaks(tokens: Tokens, language: str | None) -> Ints:
+    """The tokens that start a sentence after punctuation."""
+    at_stops = unspaced_sentence_breaks if language in _UNSPACED_STOPS else sentence_breaks
+    return at_stops(tokens)
+
+
 def token_batch(
     tokens: Tokens,
     breaks: Ints,
@@ -97,15 +120,14 @@ def token_batch(
     first_turns: Ints | None = None,
     speakers: pa.Array | None = None,
 ) -> Batch:
-    """Sentences end at `breaks` and at punctuation. `leading` is each document's first space.
+    """Sentences end at `breaks`. `leading` is each document's first space.
 
     The texts of `tokens` are turns, with these `speakers`. Without `first_turns`, which says where
     the documents start among them, each is a document.
     """
     if first_turns is None:
         first_turns = np.arange(len(tokens.edges))
-    at_stops = unspaced_sentence_breaks if language in _UNSPACED_STOPS else sentence_breaks
-    edges = sorted_unique(tokens.edges, breaks, at_stops(tokens))
+    edges = sorted_unique(tokens.edges, breaks)
     turns = run_of(tokens.edges, edges[:-1])
     owners = run_of(first_turns, turns)
     sentences = sentences_of(

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from ordcorpus.model.batch import Batch, concatenate, detail_rows, with_columns
 from ordcorpus.util.arrays import as_numpy
@@ -63,4 +64,7 @@ def _one_document(blocks: list[Batch]) -> Batch:
     details = {"sentences": sentences, "document_fields": blocks[0].detail("document_fields")}
     if speakers := sentences["speaker"].drop_null().unique().to_pylist():
         details["speakers"] = detail_rows("speakers", [(0, name) for name in sorted(speakers)])
+        described = blocks[0].detail("file_speaker_fields")
+        is_heard = pc.is_in(described["speaker"], pa.array(speakers))
+        details["file_speaker_fields"] = described.filter(is_heard)
     return Batch(whole.documents.slice(0, 1), whole.token_types, details)

@@ -37,6 +37,13 @@ class TextBlock:
     """The start of the file, which shows its spelling alike to all its blocks."""
     turns: Sequence[Turn] = ()
     """The same text in pieces, if it has speakers."""
+    speaker_fields: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    marks_paragraphs: bool = False
+    marks_sentences: bool = False
+
+    @property
+    def is_tokenised(self) -> bool:
+        return bool(self.turns and self.turns[0].tokens)
 
 
 def whole_block(
@@ -45,6 +52,7 @@ def whole_block(
     notes: list[str],
     *,
     may_be_wrapped: bool = True,
+    marks_paragraphs: bool = False,
     language_around: str | None = None,
 ) -> TextBlock:
     """A text, with the language and the kind of line breaks that it shows."""
@@ -55,6 +63,8 @@ def whole_block(
             notes.append(note)
     elif language == JAPANESE:
         language = japanese_unless_mistaken(text, notes)
+    if marks_paragraphs:
+        return TextBlock(text, language, importer.line_breaks != "end", marks_paragraphs=True)
     auto = importer.line_breaks == "auto" and may_be_wrapped
     wrapped = is_hard_wrapped(text) if auto else importer.line_breaks == "join"
     if wrapped and auto and language == JAPANESE:

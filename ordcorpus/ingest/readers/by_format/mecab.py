@@ -10,7 +10,7 @@ import numpy as np
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.formats.io.sniffing import first_rows, mostly
 from ordcorpus.formats.tagged.mecab import Morphemes, parse_line, read_mecab
-from ordcorpus.ingest.readers.running_text import token_batch
+from ordcorpus.ingest.readers.running_text import stop_breaks, token_batch
 from ordcorpus.ingest.readers.stitching import stitched
 from ordcorpus.ingest.readers.texts import BatchReader, TextSource
 from ordcorpus.language.mecab_features import feature_table
@@ -66,7 +66,8 @@ def _blocks(
         lexicon = with_spelling_attributes(feature_table(surfaces, features))
         token_types, stream = with_spaces(lexicon, stream[~is_space], distinct, space_rows)
         tokens = Tokens(token_types, stream, np.array([0, len(stream)]))
-        yield token_batch(tokens, words_before[breaks], language, [leading])
+        edges = np.append(words_before[breaks], stop_breaks(tokens, language))
+        yield token_batch(tokens, edges, language, [leading])
 
 
 def _spaces_by_place(morphemes: Morphemes, is_space: Mask, words_before: Ints) -> dict[int, str]:

@@ -1,0 +1,98 @@
+"""The lines of a PDF's pages, with their places, as PDFium finds them."""
+
+import ctypes
+import re
+import threading
+from contextlib import closing
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from ordcorpus.errors import SourceError
+
+MOST_PAGES = 20_000
+
+_FEW_LINES = 6
+# PDFium must not be used by two threads at once, even for different files.
+_PDFIUM = threading.Lock()
+# It puts one of these two for a hyphen at a line's end, and no line break after it.
+_LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
+
+
+class Line(NamedTuple):
+    text: str
+    depth: float
+    """How far its baseline lies below the top of the page, in points."""
+
+
+class PdfPage(NamedTuple):
+    lines: list[Line]
+    height: float
+    has_pictures: bool
+    """Only a page with few lines is searched for them."""
+
+
+def read_pages(content: bytes, path: Path) -> tuple[list[PdfPage], dict[str, str]]:
+    """With them comes the file's own metadata."""
+    import pypdfium2
+
+    pages: list[PdfPage] = []
+    with _PDFIUM, closing(_opened(content, path)) as document:
+        if len(document) > MOST_PAGES:
+            raise SourceError(path, f"a PDF file may have {MOST_PAGES:,} pages at most")
+        try:
+            for page in document:
+                with closing(page):
+                    pages.append(_page(page))
+        except pypdfium2.PdfiumError:
+            raise SourceError(path, f"page {len(pages) + 1} is damaged") from None
+        return pages, _metadata(document)
+
+
+def _opened(content: bytes, path: Path) -> Any:
+    import pypdfium2
+
+    try:
+        return pypdfium2.PdfDocument(content)
+    except pypdfium2.PdfiumError as error:
+        causes = {
+            pypdfium2.raw.FPDF_ERR_PASSWORD: "it has a password; save a copy without one",
+            pypdfium2.raw.FPDF_ERR_SECURITY: "its text is locked by DRM or a certificate",
+        }
+        cause = causes.get(error.err_code, "it is cut off, damaged, or no PDF file")
+        raise SourceError(path, cause) from None
+
+
+def _metadata(document: Any) -> dict[str, str]:
+    values = {}
+    for key in ("Title", "Author", "Subject", "Keywords", "CreationDate"):
+        try:
+            values[key] = document.get_metadata_value(key)
+        except UnicodeError:
+            values[key] = ""
+    return values
+
+
+def _page(page: Any) -> PdfPage:
+    from pypdfium2 import raw
+
+    left, bottom, right, top = page.get_bbox()
+    rotation = page.get_rotation()
+    x, y = ctypes.c_double(), ctypes.c_double()
+    lines = []
+    with closing(page.get_textpage()) as text_page:
+        handle, text = text_page.raw, text_page.get_text_range(errors="replace")
+        # PDFium counts in UTF-16, where some characters take two places.
+        place = seen = 0
+        for line in _LINE.finditer(text):
+            # A line's middle is seldom raised, as the number of a note at its start is.
+            middle = text.rfind(" ", line.start(), (line.start() + line.end()) // 2) + 1
+            middle = max(middle, line.start())
+            place += len(text[seen:middle].encode("utf-16-le")) // 2
+            seen = middle
+            index = raw.FPDFText_GetCharIndexFromTextIndex(handle, place)
+            raw.FPDFText_GetCharOrigin(handle, index, x, y)
+            depths = {0: top - y.value, 90: x.value - left, 180: y.value - bottom}
+            words = line[0][:-1] + "-" if line[1] else line[0]
+            lines.append(Line(words, depths.get(rotation, right - x.value)))
+    pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(lines) <= _FEW_LINES else ()
+    return PdfPage(lines, page.get_height(), any(True for _ in pictures))
