@@ -96,14 +96,14 @@ def test_a_bad_file_is_refused_whole_and_the_others_go_in(corpus, write, block_b
 
 
 def test_folders_and_patterns_pass_over_litter(corpus, write, tmp_path):
-    for name in ("a.TXT", "deep/b.txt", "._a.txt", ".git/c.txt", "~$a.txt", "a.wav", "a.docx"):
+    for name in ("a.TXT", "deep/b.txt", "._a.txt", ".git/c.txt", "~$a.txt", "a.wav", "a.odt"):
         write(name, f"text of {name}")
     report = corpus.add(tmp_path)
     assert (list(sizes(corpus)), report.ok) == (["a", "b"], True)
-    assert "1 file of other kinds (.docx)" in report.notes[0]
+    assert "1 file of other kinds (.odt)" in report.notes[0]
     assert statuses(corpus.add(tmp_path / "**" / "b.*")) == ["unchanged"]
-    assert statuses(corpus.add(tmp_path / "a.docx")) == ["refused"]
-    assert statuses(corpus.add(tmp_path / "a.docx", importer="text")) == ["imported"]
+    assert statuses(corpus.add(tmp_path / "a.odt")) == ["refused"]
+    assert statuses(corpus.add(tmp_path / "a.odt", importer="text")) == ["imported"]
 
 
 def test_workers_give_what_one_process_gives(new_target, write):

@@ -70,8 +70,8 @@ def tidy(text: str) -> str:
     >>> tidy(f" One{PARAGRAPH}{PARAGRAPH}an  ex \n{JOINT}ample, a \n\n line")
     'One\n\nan example, a\nline\n\n'
     """
-    text = _SPACES.sub(" ", text.replace("\t", " ").replace("\r", "\n"))
-    text = _LINE_BREAKS.sub("\n", text.replace(" \n", "\n"))
+    text = _LINE_BREAKS.sub("\n", text.replace("\t", " ").replace("\r", "\n"))
+    text = _SPACES.sub(" ", text).replace(" \n", "\n")
     if JOINT in text:
         *heads, last = filter(None, [*(part.strip(" \n") for part in text.split(JOINT)), PARAGRAPH])
         # After a hyphen the break stays, and the tokeniser decides whether that is a true one.
