@@ -10,12 +10,20 @@ from urllib.parse import unquote
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.archives import GREATEST_RATIO, swells
-from ordcorpus.formats.io.xml_documents import LARGEST_XML
+from ordcorpus.formats.io.xml_documents import LARGEST_XML, refuse_dense
 from ordcorpus.formats.io.xml_files import Element, parse_xml
 from ordcorpus.model.values import composed
 
 # RuntimeError is zipfile's for a password, and for a method that it lacks.
-_DAMAGE = (zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError, RuntimeError)
+DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Package:
@@ -25,7 +33,7 @@ class Package:
         self.path, self._kind, self._unpacked = path, kind, 0
         try:
             self._archive = zipfile.ZipFile(io.BytesIO(content))
-        except (*_DAMAGE, ValueError) as error:
+        except DAMAGE as error:
             raise self.damaged(str(error)) from None
         if swells(self._archive, len(content)):
             raise SourceError(path, f"it unpacks to over {GREATEST_RATIO} times its size")
@@ -43,9 +51,11 @@ class Package:
             raise SourceError(self.path, cause)
         try:
             with self._archive.open(info) as part:
-                return part.read(info.file_size + 1)
-        except (*_DAMAGE, ValueError) as error:
+                markup = part.read(info.file_size + 1)
+        except DAMAGE as error:
             raise self.damaged(f"{name}: {error}") from None
+        refuse_dense(markup, self.path)
+        return markup
 
     def xml(self, name: str) -> Element:
         data = self.read(name)

@@ -4,10 +4,12 @@ import re
 from html.entities import html5
 from pathlib import Path
 
+from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.xml_files import Element, parse_xml
 
 LARGEST_XML = 100 << 20
-"""Bytes. Its tree takes up to fifteen times as much memory."""
+MOST_NODES = 4_000_000
+"""Tags and attributes. Each takes some 300 bytes of memory in a tree."""
 
 _ROOT = re.compile(
     r"(?:\s++|<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*+(?:\[.*?\]\s*+)?>)*+<(?:[\w.-]++:)?([\w.-]+)",
@@ -50,4 +52,11 @@ def parse_document(text: str, path: Path, *, header_end: str = "") -> Element:
 
     if "&" in rest:
         rest = _ENTITY.sub(character, rest)
-    return parse_xml((_PARAMETER_ENTITY.sub("", prologue) + rest).encode(), path)
+    data = (_PARAMETER_ENTITY.sub("", prologue) + rest).encode()
+    refuse_dense(data, path)
+    return parse_xml(data, path)
+
+
+def refuse_dense(markup: bytes, path: Path) -> None:
+    if len(markup) > MOST_NODES and sum(map(markup.count, (b"<", b'="', b"='"))) > MOST_NODES:
+        raise SourceError(path, f"it may have {MOST_NODES:,} tags and attributes at most; split it")

@@ -3,10 +3,12 @@
 python-docx is not used: its text lacks tracked insertions, text boxes and content controls.
 """
 
+import zipfile
 from pathlib import Path
+from typing import IO
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.io.packages import Package, linked_part
+from ordcorpus.formats.io.packages import DAMAGE, Package, linked_part
 from ordcorpus.formats.io.xml_files import Element
 from ordcorpus.formats.text.document_properties import stated_fields
 from ordcorpus.formats.text.element_text import (
@@ -32,6 +34,15 @@ _REMARKS = {
     "endnoteReference": "endnotes are left out",
     "altChunk": "an embedded document is left out; saving it again in Word makes that text",
 }
+
+
+def is_own_document(file: IO[bytes]) -> bool:
+    """Whether ordcorpus wrote it, as a list of examples."""
+    try:
+        with zipfile.ZipFile(file) as archive, archive.open("docProps/core.xml") as properties:
+            return b"creator>ordcorpus<" in properties.read(10_000)
+    except (*DAMAGE, KeyError):
+        return False
 
 
 def read_docx(content: bytes, path: Path, notes: list[str]) -> Record:

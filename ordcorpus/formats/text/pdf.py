@@ -3,6 +3,7 @@
 import re
 from itertools import pairwise
 from pathlib import Path
+from typing import IO
 from unicodedata import normalize
 
 from ordcorpus.errors import SourceError, counted, listing
@@ -25,7 +26,13 @@ _UNNAMED = re.compile("[\0-\x08\x0b-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff]")
 """What stands for a glyph whose font does not say which character it is."""
 _CYRILLIC_AS_LATIN = re.compile("[À-ÿ]{4,}")
 _DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)(\d\d)")
+_MATPLOTLIB = b"%PDF-1.4\n%\xac\xdc \xab\xba\n"
 _OCR = "recognise its text with an OCR program first"
+
+
+def is_chart(file: IO[bytes]) -> bool:
+    """Whether Matplotlib wrote it, as it does the charts of ordcorpus."""
+    return file.read(len(_MATPLOTLIB)) == _MATPLOTLIB
 
 
 def read_pdf(content: bytes, path: Path, notes: list[str]) -> Record:

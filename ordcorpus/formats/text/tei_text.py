@@ -57,6 +57,7 @@ class TeiText(TextCollector):
         self._speaker: str | None = None
         self._tokens: list[Element] = []
         self._is_in_token = False
+        self._is_scene = lru_cache(256)(_is_scene)
         self.has_outer_matter = False
         """Whether front or back matter was left out."""
         self.has_labelled_speakers = False
@@ -66,7 +67,7 @@ class TeiText(TextCollector):
     def add(self, element: Element, name: str) -> None:
         if name in _LEFT_OUT_TYPES and element.get("type") in _LEFT_OUT_TYPES[name]:
             return
-        if name in ("head", "trailer") and _heads_a_scene(element):
+        if name in ("head", "trailer") and self._is_scene(element.getparent()):
             return
         if (add_special := _SPECIAL.get(name)) is None:
             super().add(element, name)
@@ -196,9 +197,8 @@ _SPECIAL = {
 }
 
 
-def _heads_a_scene(heading: Element) -> bool:
-    """Whether its division has speeches, and no prose of its own."""
-    division = heading.getparent()
+def _is_scene(division: Element | None) -> bool:
+    """Whether it has speeches, and no prose of its own."""
     if division is None or next(division.iterchildren("{*}p"), None) is not None:
         return False
     return next(division.iter("{*}sp", "{*}u"), None) is not None

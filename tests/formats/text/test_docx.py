@@ -124,6 +124,16 @@ def test_refusals(write, content, cause):
     assert cause in read(write("a.docx", content)).refusal
 
 
+def test_results_that_were_saved_among_the_texts_are_not_imported(corpus, run, target, write):
+    folder = write("texts/a.txt", "Some words, and some more words.").parent
+    corpus.add(folder)
+    run("kwic", target, "words", "-o", folder / "examples.docx")
+    run("freq", target, "-o", folder / "chart.pdf")
+    assert len(list(folder.iterdir())) == 3
+    assert corpus.add(folder).ok
+    assert rows(corpus.documents(), "document") == ["a"]
+
+
 def test_a_file_that_swells_is_refused(write):
     assert "250 times its size" in read(write("a.docx", word_file(" " * (60 << 20)))).refusal
 

@@ -86,6 +86,15 @@ def test_the_header_describes_the_document_and_its_speakers(reading, corpus, wri
     assert len(corpus.where("speaker.born=1870").search("stove")) == 1
 
 
+def test_a_long_play_is_cut_into_documents_with_their_own_speakers(write):
+    path = write("a.xml", tei(PLAY, HEADER))
+    parts = read(path, importer="tei", block_bytes=100, document_tokens=9).documents
+    assert [[(turn, who) for turn, who, _ in speeches(part)] for part in parts] == [
+        [(0, "tom"), (1, "eve")],
+        [(0, "tom+eve"), (1, "A Voice")],
+    ]
+
+
 def test_of_front_matter_only_speeches_are_kept(reading):
     front = '<front><titlePage>Title</titlePage><div><sp who="#c"><l>Hark</l></sp></div></front>'
     result = reading(tei("<p>Text</p>", front=front))
@@ -194,6 +203,10 @@ def test_refusals(reading, markup, cause):
 @pytest.mark.parametrize("name", ["hi", "sp", "choice", "w", "head"])
 def test_the_deepest_nesting_that_is_parsed_is_read(reading, name):
     assert reading(tei(f"<{name}>" * 250 + "a" + f"</{name}>" * 250)).values() == ["a"]
+
+
+def test_more_tags_than_memory_should_hold_are_refused(reading):
+    assert "4,000,000 tags and attributes" in reading(tei('<g n=""/>' * 2_000_000)).refusal
 
 
 def test_each_speaker_has_the_words_that_were_put_in(reading):
