@@ -47,7 +47,7 @@ def within_tier(tier: Tier, annotations: list[Annotation]) -> Iterator[Problem]:
 def has_times(document: Document) -> bool:
     """A transcript that was never aligned lacks no particular time."""
     return any(
-        annotation.start_measured or annotation.end_measured
+        annotation.start is not None or annotation.end is not None
         for tier in document.tiers
         for annotation in tier.annotations
     )

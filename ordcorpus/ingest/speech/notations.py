@@ -23,10 +23,17 @@ _compiled = cache(Expression)
 
 
 def notation_of(choices: Sequence[TierChoice], importer: Importer) -> Importer | None:
-    """The first of the importer's notations for which the speech tiers have enough evidence."""
+    """The first of the importer's notations for which the speech tiers have enough evidence.
+
+    A format that names the notation in its header puts it in the tiers' type, which settles it.
+    """
     if not importer.notations:
         return None
     speech, text, least = _sample(choices, importer)
+    types = {choice.tier.type for choice in speech}
+    for name in importer.notations:
+        if f"{name} transcription" in types:
+            return load_importer(name)
     for notation in map(load_importer, importer.notations):
         overlaps = _overlaps(speech, notation.evidence.overlap, importer, text)
         if _is_enough(notation.evidence, text, least, *overlaps):

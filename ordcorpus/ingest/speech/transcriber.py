@@ -82,6 +82,7 @@ class Transcriber:
         # Speech repeats its words, and a word tier its labels.
         self.tokens = lru_cache(_REMEMBERED_LABELS)(self._tokens)
         self._tokens_of = lru_cache(_REMEMBERED_TOKENS)(self._classified)
+        self._whole = lru_cache(_REMEMBERED_TOKENS)(self._one_token)
 
     def speaker_codes(self, label: str) -> tuple[list[str], list[str]]:
         """A speaker label's codes, and the signs that join them."""
@@ -112,6 +113,23 @@ class Transcriber:
             if self._signs
             and (signs := self._signs.unpaired(label, carried.get(number, NOTHING_CARRIED)))
         }
+
+    def as_divided(self, label: str, words: Sequence[str]) -> list[Token] | None:
+        """One token for each of the words. None if they do not spell the label."""
+        tokens, position = [], 0
+        for word in words:
+            if not label.startswith(word, position):
+                return None
+            end = position = position + len(word)
+            while label[position : position + 1].isspace():
+                position += 1
+            tokens.append(self._whole(word, "" if end == position < len(label) else " "))
+        return tokens if position == len(label) else None
+
+    def _one_token(self, word: str, space: str) -> Token:
+        """A word is one even if it is spelled as a mark is, as "sil" is."""
+        tokens = () if word.isalpha() else self.tokens(word)
+        return tokens[0]._replace(space=space) if len(tokens) == 1 else self._plain(word, space)
 
     def may_be_speech(self, token: Token) -> bool:
         """Whether a token is a comment whose words someone may have said."""

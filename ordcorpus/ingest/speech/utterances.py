@@ -6,6 +6,7 @@ from difflib import SequenceMatcher
 from heapq import merge
 from itertools import groupby, pairwise
 
+from ordcorpus.formats.speech.tier_building import DIVIDED
 from ordcorpus.formats.speech.untimed import is_untimed, place_in_file
 from ordcorpus.ingest.speech.segmenters import Segmenter
 from ordcorpus.ingest.speech.signs import NOTHING_CARRIED, Carried
@@ -118,7 +119,9 @@ class UtteranceReader:
     ) -> list[Spoken]:
         """An annotation's tokens. If it is one word, that gets its lemma and part of speech."""
         carried = self._carried.get(annotation, NOTHING_CARRIED)
-        tokens = self._transcriber.tokens(annotation.value, segment=segment, carried=carried)
+        tokens = self._as_divided(annotation, choice) or self._transcriber.tokens(
+            annotation.value, segment=segment, carried=carried
+        )
         spoken = [Spoken(token, annotation, tags) for token in tokens]
         # Up to the first token that takes time: a word before a full stop is at the edge too.
         for item in spoken:
@@ -134,6 +137,16 @@ class UtteranceReader:
             if len(words) == 1 and (tag := tagger.timeline.label_for(annotation, choice.tier)):
                 words[0].tags += ((tagger.role, tag),)
         return spoken
+
+    def _as_divided(self, annotation: Annotation, choice: TierChoice) -> list[Token] | None:
+        """The tokens of a phrase or a word, if the file itself says where they end."""
+        if choice.tier.type == DIVIDED:
+            return self._transcriber.as_divided(annotation.value, [annotation.value])
+        for word_tier in choice.words:
+            if word_tier.tier.type == DIVIDED:
+                words = word_tier.timeline.belonging_to(annotation, choice.tier)
+                return self._transcriber.as_divided(annotation.value, [w.value for w in words])
+        return None
 
     def _speaker_label(self, annotation: Annotation, choice: TierChoice) -> str:
         for tier in self._speakers:

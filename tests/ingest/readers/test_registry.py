@@ -38,7 +38,8 @@ def test_an_extension_has_one_importer_and_every_transcript_has_one():
     claimed = Counter(e.lower() for importer in default_importers() for e in importer.extensions)
     assert set(claimed.values()) == {1}
     tiered = {e.lower() for importer in transcript_importers() for e in importer.extensions}
-    assert tiered == set(transcript_extensions())
+    by_content = {".sht", ".tbt", ".tei"}
+    assert tiered == set(transcript_extensions()) - by_content
 
 
 def test_an_unknown_format_gets_a_suggestion(write):

@@ -118,6 +118,9 @@ class TierChoice:
 
     @cached_property
     def holds_single_words(self) -> bool:
+        # A small child's utterances are single words, and still no word tier.
+        if self.tier.role == "speech":
+            return False
         if self.content == "words":
             return True
         # A few short phrases do not make a word tier of one that is named for phrases.

@@ -35,6 +35,8 @@ class _Pair:
     @cached_property
     def are_two_speakers(self) -> bool:
         """Whether ELAN says so, or the names do: "Ann - words" and "Bob - words"."""
+        if self.new.tier.role == self.counted.tier.role == "speech":
+            return self.new.tier.participant != self.counted.tier.participant
         named_alike = self.new.content is not None and self.new.content == self.counted.content
         differ = self.names_another and self.counted.speaker is not None
         if not differ or self.are_partners or not (self.are_declared or named_alike):

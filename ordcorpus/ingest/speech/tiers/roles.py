@@ -8,6 +8,7 @@ from itertools import takewhile
 import regex
 
 from ordcorpus.formats.speech.proposed_tiers import is_accepted
+from ordcorpus.formats.speech.tier_building import NOT_SPEECH_TYPE
 from ordcorpus.formats.speech.tier_writing import NOT_SPEECH, plain_name
 from ordcorpus.ingest.config import TierRules
 from ordcorpus.ingest.speech.tiers.choice import MOSTLY, TierChoice
@@ -115,7 +116,12 @@ def _settle_by_itself(choice: TierChoice, rules: TierRules) -> None:
     elif named(choice.tier, rules.speech):
         choice.settle("speech", "named as speech")
     elif (role := choice.tier.role) and role != "words" and not (role == "speech" and rules.speech):
-        choice.settle(role, "by the file's format")
+        # An interlinear example finds its lines by the content that a reason starts with.
+        is_known = role == "other" and choice.content not in (None, "speech", "words")
+        content = f"{choice.content}, " if is_known else ""
+        choice.settle(role, content + "by the file's format")
+    elif choice.tier.type == NOT_SPEECH_TYPE:
+        choice.settle("other", "marked so by its type")
     elif NOT_SPEECH in choice.tier.name:
         choice.settle("other", "marked so in its name")
     elif choice.is_marked_as_speech and not rules.fix_speech:
