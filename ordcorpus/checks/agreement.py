@@ -21,6 +21,7 @@ from ordcorpus.checks.settings import checked_tolerance, settings_of
 from ordcorpus.checks.sources import CheckedSource, find, tier_importers, with_partners
 from ordcorpus.checks.transcript import NOISE
 from ordcorpus.errors import UsageError, counted, listing
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.speech.notations import as_recognised, notation_of
 from ordcorpus.ingest.speech.segmenters import by_script
@@ -154,7 +155,7 @@ def agreement(
     for document, sources in documents.items():
         rules = sources[0].importer
         files = [
-            [f.transcript(source.importer).document() for f in source.files]
+            on_one_clock([f.transcript(source.importer).document() for f in source.files])
             for source in sources[: 1 if within_one else 2]
         ]
         with naming_slow_pattern(rules.name, document):

@@ -12,6 +12,7 @@ from ordcorpus.checks.recording_lengths import recording_lengths
 from ordcorpus.checks.sources import CheckedSource
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.recordings import MediaAccess
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.ingest.speech.tiers.names import participant
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.model.values import composed
@@ -55,6 +56,7 @@ def progress_of(source: CheckedSource, access: MediaAccess) -> DocumentProgress:
             progress.unreadable[file.path] = error.reason
     if progress.unreadable:
         return progress
+    documents = dict(zip(documents, on_one_clock(list(documents.values())), strict=True))
     # A TextGrid may cover only a part of its sound, and says which.
     declared = {tier: d.span for d in documents.values() if d.span for tier in d.tiers}
     whole = next((d.span for d in documents.values() if d.span), None)

@@ -20,6 +20,7 @@ from ordcorpus.checks.sources import CheckedSource
 from ordcorpus.checks.transcript import CheckedTranscript
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.recordings import MediaAccess
+from ordcorpus.formats.speech.time_origins import clock_leads, shifted
 from ordcorpus.ingest.readers.transcripts import TranscriptReader
 from ordcorpus.model.document import Annotation, Document, Tier
 from ordcorpus.util.safe_regex import naming_slow_pattern
@@ -52,6 +53,8 @@ class Checked:
     """Where each is first named, and in how many phrases."""
     notes: list[str] = field(default_factory=list)
     """What could not be checked."""
+    leads: dict[Path, float] = field(default_factory=dict)
+    """The rules see a pair on one clock. These seconds give a finding its own file's time."""
 
     def add(self, rule: str, place: Place, message: str, mend: str = "") -> None:
         self.add_for_label(rule, place, message, mend, None, None)
@@ -66,7 +69,9 @@ class Checked:
         culprit: tuple[int, int] | None,
     ) -> None:
         if (severity := self.settings.severity[rule]) != "off":
-            file, tier, start, end = place
+            file, tier, edges = place.file, place.tier, place[2:]
+            lead = self.leads.get(file, 0.0)
+            start, end = (round(t + lead, 9) if lead and t is not None else t for t in edges)
             details = rule, severity, message, mend or RULES[rule], label, culprit
             self.findings.append(Finding(str(file), tier, start, end, *details))
 
@@ -99,6 +104,8 @@ def _checked(
             checked.add("unreadable", Place(file.path), error.reason)
     if not whole:
         return checked
+    checked.leads = dict(zip(whole, clock_leads(list(whole.values())), strict=True))
+    whole = {path: shifted(document, -checked.leads[path]) for path, document in whole.items()}
     documents = {path: readers[path].tidied(d) for path, d in whole.items()}
     transcript = CheckedTranscript(documents, source.importer, settings)
     files = {tier: path for path, document in documents.items() for tier in document.tiers}
@@ -215,14 +222,14 @@ def _against_recording(
         message = f'the recording "{name}" is neither where it is linked nor beside the file'
         checked.add("missing-media", Place(path), message)
     for path, document in transcript.documents.items():
-        first, last = document.span or (0.0, inf)
+        (first, last), lead = document.span or (0.0, inf), checked.leads[path]
         limits = [(last, f"the {readers[path].title}" if document.span else "the recording")]
         # A TextGrid that was cut out with its times preserved starts later than its sound file.
-        if lengths and first <= 0:
+        if lengths and first + lead <= 0:
             limits.append(max(lengths))
         last, name = min(limits)
         for tier in document.tiers:
-            yield from times.past_end(tier, (first, last), name, transcript.tolerance)
+            yield from times.past_end(tier, (first, last), name, transcript.tolerance, lead)
 
 
 def _with_systematic_summed_up(problems: list[Problem]) -> Iterator[Problem]:

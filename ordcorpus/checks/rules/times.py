@@ -68,12 +68,14 @@ def unaligned(tier: Tier) -> Iterator[Problem]:
 
 
 def past_end(
-    tier: Tier, span: tuple[float, float], limit_name: str, tolerance: float
+    tier: Tier, span: tuple[float, float], limit_name: str, tolerance: float, lead: float
 ) -> Iterator[Problem]:
+    """`lead` turns these times into those of the tier's own file."""
     first, last = span
     for start, end, annotation in with_own_times(tier.annotations):
         if end - last > tolerance:
-            message = f"ends {duration(end - last)} after the end of {limit_name} ({last:.3f} s)"
+            limit = f"{limit_name} ({last + lead:.3f} s)"
+            message = f"ends {duration(end - last)} after the end of {limit}"
         elif first - start > tolerance:
             message = f"starts {duration(first - start)} before the start of {limit_name}"
         else:

@@ -17,6 +17,7 @@ from ordcorpus.export.speech.stored import StoredTranscript
 from ordcorpus.export.speech.transcripts import write_transcript
 from ordcorpus.formats.speech.proposed_tiers import HOW_TO_ACCEPT, is_proposed, proposed_names
 from ordcorpus.formats.speech.tier_writing import ESTIMATED, has_estimated_times, plain_name
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.language.morphemes.morphemes import (
     UNKNOWN_CLASS,
     Division,
@@ -86,7 +87,7 @@ class MorphemeTiers:
         """The tiers for a transcript, and what the report says of them or of there being none."""
         if not (waiting := self._hosts.get(transcript.name)):
             return [], "it has no word that is still to be divided"
-        documents = [file.reader.read(file) for file in transcript.files]
+        documents = on_one_clock([file.reader.read(file) for file in transcript.files])
         tiers = [tier for document in documents for tier in document.tiers]
         taken = {tier.name for tier in tiers}
         if any(map(is_proposed, taken)):

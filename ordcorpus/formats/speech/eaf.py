@@ -1,6 +1,5 @@
 """ELAN annotation files (EAF 2.x and 3.0)."""
 
-import re
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -12,6 +11,7 @@ from typing import cast
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.xml_files import Element, parse_xml
+from ordcorpus.formats.speech.eaf_editing import WHOLE_NUMBER, convert_frames
 from ordcorpus.formats.speech.eaf_vocabularies import external_links, vocabulary_entries
 from ordcorpus.model.document import (
     Annotation,
@@ -34,7 +34,6 @@ _KINDS: dict[str | None, TierKind] = {
     "Symbolic_Subdivision": "symbolic_subdivision",
     "Symbolic_Association": "symbolic_association",
 }
-_WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(\.0*)?\s*", re.ASCII)
 
 
 def read_eaf(data: bytes, path: Path, *, lenient: bool = False) -> Document:
@@ -60,6 +59,7 @@ class _EafReader:
         self.root, self.path, self.lenient = root, path, lenient
         if root.tag != "ANNOTATION_DOCUMENT":
             raise self.error(root, f"not an ELAN file: it starts with <{root.tag}>")
+        convert_frames(root)
         self.faults: list[Fault] = []
         self.first_slots: dict[Tier, dict[str, Annotation]] = {}
         self.elements: dict[Annotation, Element] | None = None
@@ -127,7 +127,7 @@ class _EafReader:
         value = element.get(attribute)
         if value is None:
             return None
-        if not (match := _WHOLE_NUMBER.fullmatch(value)):
+        if not (match := WHOLE_NUMBER.fullmatch(value)):
             slot = element.get("TIME_SLOT_ID")
             owner = f"time slot {slot}" if slot else attribute
             cause = f"{owner} has the value {value}, which is not a whole number of milliseconds"
@@ -138,7 +138,8 @@ class _EafReader:
     def document(self) -> Document:
         for header in self.root.iterfind("HEADER"):
             if (units := header.get("TIME_UNITS", "milliseconds")) != "milliseconds":
-                raise self.error(header, f"times are in {units}; save the file again in ELAN")
+                cause = f"times are in {units}, and not in milliseconds, PAL-frames or NTSC-frames"
+                raise self.error(header, cause)
         media = [
             Media(
                 link.get("MEDIA_URL"),

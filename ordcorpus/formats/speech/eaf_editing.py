@@ -1,5 +1,6 @@
 """Changing an ELAN file's XML in place, so that all else in it stays."""
 
+import re
 from collections import deque
 from collections.abc import Iterable
 
@@ -12,6 +13,9 @@ SECTIONS = (
     *("CONSTRAINT", "CONTROLLED_VOCABULARY", "LEXICON_REF", "REF_LINK_SET", "EXTERNAL_REF"),
 )
 """In the schema's order."""
+WHOLE_NUMBER = re.compile(r"\s*([-+]?\d{1,15})(\.0*)?\s*", re.ASCII)
+
+_FRAME_MILLISECONDS = {"PAL-frames": 1000 / 25, "NTSC-frames": 1001 / 30}
 
 
 def eaf_bytes(root: Element) -> bytes:
@@ -26,10 +30,23 @@ def insert_section(root: Element, element: Element) -> None:
     root.insert(place, element)
 
 
-def add_slots(root: Element, slots: Iterable[tuple[int, str]]) -> None:
-    """Add time slots, given as milliseconds and an id.
+def convert_frames(root: Element) -> None:
+    """Turn times in frames into milliseconds, which is all that ELAN takes them for."""
+    header = root.find("HEADER")
+    if header is None or not (frame := _FRAME_MILLISECONDS.get(header.get("TIME_UNITS", ""))):
+        return
+    header.set("TIME_UNITS", "milliseconds")
+    for path, attribute in (("TIME_ORDER/TIME_SLOT", "TIME_VALUE"), ("HEADER/*", "TIME_ORIGIN")):
+        for element in root.iterfind(path):
+            if frames := WHOLE_NUMBER.fullmatch(element.get(attribute, "")):
+                element.set(attribute, str(round(int(frames[1]) * frame)))
 
-    They keep the order of time, but stay clear of slots without one, whose neighbours bound them.
+
+def add_slots(root: Element, slots: Iterable[tuple[int, str]]) -> None:
+    """Add time slots, given as milliseconds and an id, in order of time.
+
+    ELAN sorts slots by time, and those without one by their place. It cannot open a file in which
+    the two orders contradict each other.
     """
     if root.find("TIME_ORDER") is None:
         insert_section(root, etree.Element("TIME_ORDER"))
@@ -42,16 +59,28 @@ def add_slots(root: Element, slots: Iterable[tuple[int, str]]) -> None:
         slot.tail = "\n        "
         return slot
 
-    follows_time, last_safe = True, None
+    loose, follows_loose, last_timed = _loose_ends(root), False, None
     for slot in order.findall("TIME_SLOT"):
-        value = slot.get("TIME_VALUE", "")
-        if value.isdecimal() and follows_time:
-            last_safe = slot
-            while waiting and waiting[0][0] < float(value):
+        if not (time := WHOLE_NUMBER.fullmatch(slot.get("TIME_VALUE", ""))):
+            follows_loose |= slot.get("TIME_SLOT_ID") in loose
+            continue
+        # Only the next time bounds a loose end, so an earlier one must not come between them.
+        place = slot
+        while waiting and waiting[0][0] < int(time[1]):
+            if follows_loose:
+                place.addnext(place := next_slot())
+            else:
                 slot.addprevious(next_slot())
-        follows_time = value.isdecimal()
+        follows_loose, last_timed = False, place
     while waiting:
-        if follows_time or last_safe is None:
-            order.append(next_slot())
+        if follows_loose and last_timed is not None:
+            last_timed.addprevious(next_slot())
         else:
-            last_safe.addprevious(next_slot())
+            order.append(next_slot())
+
+
+def _loose_ends(root: Element) -> set[str | None]:
+    """The slots at which an annotation ends and none starts, or the reverse."""
+    annotations = root.findall("TIER/ANNOTATION/ALIGNABLE_ANNOTATION")
+    starts, ends = ({a.get(f"TIME_SLOT_REF{edge}") for a in annotations} for edge in (1, 2))
+    return starts ^ ends

@@ -6,7 +6,12 @@ from collections.abc import Sequence
 from lxml import etree
 from pympi.Elan import to_adocument
 
-from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
+from ordcorpus.formats.speech.eaf_editing import (
+    add_slots,
+    convert_frames,
+    eaf_bytes,
+    insert_section,
+)
 from ordcorpus.formats.speech.pympi_objects import EafBuilder, serialised
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Document, Tier
@@ -36,6 +41,7 @@ def eaf_with_tiers(data: bytes, tiers: Sequence[Tier], changes: ConversionLosses
     # pympi-ling opens no file without these.
     root.set("VERSION", root.get("VERSION", "3.0"))
     root.set(_SCHEMA, root.get(_SCHEMA, "http://www.mpi.nl/tools/elan/EAFv3.0.xsd"))
+    convert_frames(root)
     if tiers:
         _graft(root, tiers, changes)
     return eaf_bytes(root)

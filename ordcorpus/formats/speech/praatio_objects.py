@@ -9,6 +9,7 @@ from praatio.textgrid import IntervalTier, PointTier, Textgrid
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from ordcorpus.errors import counted
+from ordcorpus.formats.speech.recordings import time_origin
 from ordcorpus.formats.speech.textgrid import without_gaps
 from ordcorpus.formats.speech.tier_writing import (
     ESTIMATED,
@@ -23,6 +24,7 @@ from ordcorpus.formats.speech.tier_writing import (
     parents_first,
     without,
 )
+from ordcorpus.formats.speech.time_origins import shifted
 from ordcorpus.model.document import Annotation, Document, Tier
 
 _NOT_IN_PRAAT = re.compile("[\0\ud800-\udfff]")
@@ -63,6 +65,10 @@ def write_textgrid(document: Document, changes: ConversionLosses) -> bytes:
 
 def to_praatio(document: Document, changes: ConversionLosses) -> Textgrid:
     _name_what_is_dropped(document, changes)
+    if origin := time_origin(document.media):
+        later = f"{counted(round(origin * 1000), 'millisecond')} later"
+        changes.add("times counted from the start of the recording", later)
+        document = shifted(document, origin)
     spans, estimated = _spans(document)
     snap = _Snapper()
     placed = {
@@ -198,6 +204,3 @@ def _name_what_is_dropped(document: Document, changes: ConversionLosses) -> None
     for link in document.media:
         name = re.split(r"[/\\]", link.url or link.relative_url or "")[-1]
         changes.add("media links not kept", name)
-        if link.time_origin:
-            offset = counted(round(link.time_origin * 1000), "millisecond")
-            changes.add("time origin not kept", f"time 0 lies {offset} into {name}")

@@ -44,9 +44,9 @@ def from_pympi(eaf: Eaf) -> Document:
 
 
 def serialised(root: ElementTree.Element) -> bytes:
+    text = _NOT_IN_XML.sub("\ufffd", ElementTree.tostring(root, "unicode"))
     # A bare carriage return would be read back as a line feed.
-    text = ElementTree.tostring(root, "UTF-8", xml_declaration=True)
-    return text.replace(b"\r", b"&#13;") + b"\n"
+    return f"<?xml version='1.0' encoding='UTF-8'?>\n{text}\n".replace("\r", "&#13;").encode()
 
 
 @dataclass(eq=False)
@@ -249,6 +249,9 @@ class EafBuilder:
                 eaf.add_language(language := entry.language or "und")
                 values, _ = entries.setdefault(entry.entry or f"cveid{number}", ([], None))
                 values.append((entry.value, language, entry.description))
+                # ELAN knows a vocabulary's languages by its descriptions, and fails without them.
+                if (language, None) not in descriptions:
+                    descriptions.append((language, None))
 
 
 def _has_times(tier: Tier) -> bool:

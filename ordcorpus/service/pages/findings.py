@@ -12,6 +12,7 @@ from ordcorpus.api.corpus import Corpus
 from ordcorpus.checks.findings import Finding
 from ordcorpus.checks.sources import short_names
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.speech.time_origins import clock_leads
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.model.document import Document
 from ordcorpus.service import checking, media
@@ -62,6 +63,7 @@ def findings(
             document = file.transcript(source.importer).document(as_it_stands=True)
             documents[upload.names[file.path]] = document
     tiers = {name: tiers_of(document) for name, document in documents.items()}
+    leads = dict(zip(documents, clock_leads(list(documents.values())), strict=True))
     links = [link for document in documents.values() for link in document.media]
     recording = may_listen and media.recording_at(corpus, served, source.files[0].path, links)
 
@@ -71,7 +73,8 @@ def findings(
             return PlacedFinding(finding)
         view = View.around(times[0], times[-1])
         lanes = [lane for lane in view.lanes(tiers.get(finding.file, [])) if lane[1]]
-        wave = waveform(recording, view) if recording else ""
+        lead = leads.get(finding.file, 0.0)
+        wave = waveform(recording, View(view.start - lead, view.end - lead)) if recording else ""
         return PlacedFinding(
             finding, TimelineItem("", min(times), max(times), True), view, lanes, wave
         )

@@ -151,7 +151,7 @@ def test_media_links_and_vocabularies():
     [
         ("</ANNOTATION_DOCUMENT>", "", "not well-formed XML"),
         ("ANNOTATION_DOCUMENT", "html", "line 1: not an ELAN file"),
-        ('"milliseconds"', '"PAL-frames"', "times are in PAL-frames"),
+        ('"milliseconds"', '"seconds"', "times are in seconds"),
         ('REF1="ts1"', 'REF1="ts99"', 'a1 on "text" names the missing time slot ts99'),
         ('ANNOTATION_REF="a3"', 'ANNOTATION_REF="a99"', 'refers to a99, which is not on "words"'),
         ('TIME_SLOT_ID="ts2"', 'TIME_SLOT_ID="ts1"', "two time slots are named ts1"),

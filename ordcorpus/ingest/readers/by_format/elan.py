@@ -11,10 +11,16 @@ from lxml import etree
 
 from ordcorpus.formats.io.xml_files import Element, parse_xml
 from ordcorpus.formats.speech.eaf import read_eaf
-from ordcorpus.formats.speech.eaf_editing import add_slots, eaf_bytes, insert_section
+from ordcorpus.formats.speech.eaf_editing import (
+    add_slots,
+    convert_frames,
+    eaf_bytes,
+    insert_section,
+)
 from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_findings
 from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.ingest.readers.transcripts import (
     Stop,
     StopsBetween,
@@ -62,8 +68,8 @@ class ElanReader(TranscriptReader):
         base, *others = files
         if base.reader is not self:
             return super().convert(files, added, changes)
-        tiers = joined([file.document() for file in others], added).tiers
-        return eaf_with_tiers(base.content, tiers, changes)
+        partners = on_one_clock([file.document() for file in files])[1:] if others else []
+        return eaf_with_tiers(base.content, joined(partners, added).tiers, changes)
 
     def with_findings(
         self, file: TranscriptFile, stops: StopsBetween, access: MediaAccess
@@ -72,6 +78,7 @@ class ElanReader(TranscriptReader):
         root = parse_xml(file.content, file.path, keep_comments=True)
         # An annotator may have gone on working in a copy.
         remove_findings(root, file.path)
+        convert_frames(root)
         _keep_recordings_in_reach(root, file.path.parent, access)
         _add_findings(root, stops(0, inf))
         return eaf_bytes(root)
