@@ -91,6 +91,9 @@ class _PlainSound(Sound):
     def __init__(self, track: Track, offset: int, byte_order: Literal["<", ">"]) -> None:
         super().__init__(track)
         self._file, self._offset, self._order = track.path.open("rb"), offset, byte_order
+        # FFmpeg misses the byte order of some big-endian WAVs.
+        if self._file.read(4) == b"RIFX":
+            self._order = ">"
         # A recorder that lost power leaves a header with the wrong length.
         stored = (self._file.seek(0, 2) - offset) // (self.sample_bytes * self.channels)
         self.length = min(track.declared_length or stored, stored)

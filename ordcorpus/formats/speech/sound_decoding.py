@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from fractions import Fraction
 from functools import lru_cache, partial
 from itertools import chain, dropwhile, islice
+from math import inf
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -26,7 +27,7 @@ _CONFINED = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
 # Else FFmpeg spends 30 ms on each WAV, in case its samples are another format in disguise.
 _UNPROBED = {"max_probe_packets": "1"}
 _PLAIN_CONTAINERS = ("wav", "w64", "aiff", "au", "nistsphere")
-_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "s64": "i8", "flt": "f4", "dbl": "f8"}
+_SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "flt": "f4", "dbl": "f8"}
 _JITTER_SECONDS = 0.05
 """Time stamps that stray further than this mark a gap, or the joint of two recordings."""
 _RUN_UP_SECONDS = 1
@@ -86,7 +87,10 @@ def _track(path: Path, *_version: int) -> Track | None:
         decoder = stream.codec_context
         # A header may be wrong about these, as that of HE-AAC is.
         shape = (frame := next(filter(None, frames), None)) or decoder
-        if not (shape.format and shape.sample_rate):
+        is_plain = container.format.name in _PLAIN_CONTAINERS
+        if not ((frame or is_plain) and shape.format and shape.sample_rate):
+            return None
+        if shape.format.packed.name not in _SAMPLE_TYPES:
             return None
         starts = [
             picture.start_time * picture.time_base
@@ -95,7 +99,7 @@ def _track(path: Path, *_version: int) -> Track | None:
             and not picture.disposition & av.stream.Disposition.attached_pic
         ]
         starts.append((frame.pts or 0) * stream.time_base if frame else Fraction())
-        rate, is_plain = shape.sample_rate, container.format.name in _PLAIN_CONTAINERS
+        rate = shape.sample_rate
         is_lossless = decoder.codec.lossless and not decoder.codec.lossy
         return Track(
             path,
@@ -154,6 +158,10 @@ def _packets(track: Track, first: int, *, only_last: bool = False) -> Iterator[A
     for aim in (first, first - _SECOND_TRY_SECONDS * track.rate, 0):
         with _container(track.path) as container:
             stream = container.streams.audio[0]
+            # Windows Media's time stamps are too rough to tell where a packet's sound belongs.
+            if container.format.name == "asf":
+                yield from _in_sequence(container.demux(stream), inf)
+                return
             wanted, target = (
                 int((track.zero + Fraction(sample, track.rate)) / stream.time_base)
                 for sample in (first, aim)
@@ -205,7 +213,7 @@ def _blocks(track: Track, packets: Iterable[Any]) -> Generator[Block]:
     shape, zero = (track.rate, track.channels, track.sample_type), float(track.zero)
     end, is_damaged = None, False
     for frame in _frames(packets):
-        kind = frame and _SAMPLE_TYPES[frame.format.packed.name]
+        kind = frame and _SAMPLE_TYPES.get(frame.format.packed.name)
         if not frame or (frame.sample_rate, frame.layout.nb_channels, kind) != shape:
             is_damaged = True
             continue

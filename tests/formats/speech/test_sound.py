@@ -98,6 +98,11 @@ def test_a_sought_stretch_lies_where_a_full_decode_has_it(tmp_path, name):
     assert found == pytest.approx(expected, abs=0.002)
 
 
+def test_a_big_endian_wav_keeps_its_samples(tmp_path):
+    soundfile.write(path := tmp_path / "a.wav", noise(1), RATE, "PCM_24", endian="BIG")
+    assert_clips_match(path, soundfile.read(path)[0])
+
+
 def test_gsm_is_decoded_as_libsndfile_does():
     path = CASES / "gsm" / "talk.wav"
     assert_clips_match(path, soundfile.read(path, 160000, always_2d=True)[0])
