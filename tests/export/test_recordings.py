@@ -10,18 +10,17 @@ import soundfile
 import ordcorpus
 from ordcorpus.formats.speech.recordings import (
     UNRESTRICTED,
-    Recording,
     find_recording,
     find_recordings,
 )
 from ordcorpus.formats.speech.textgrid import read_textgrid
 from ordcorpus.formats.speech.time_origins import clock_leads
 from ordcorpus.model.document import Annotation, Document, Media, Tier
-from ordcorpus.service.pages.context import _cut
-from ordcorpus.service.pages.timeline import View, waveform
+from tests.service.pages.test_pages import link, page
 from tests.support.containers import RATE, full_decode, noise
 from tests.support.helpers import rows
 from tests.support.paths import TEST_DATA
+from tests.support.serving import serving
 
 CASES = TEST_DATA / "recordings"
 RECORDINGS = ["media/Media/rec.wav", "vbr/talk.mp3", "gsm/talk.wav", "video/talk.mp4"]
@@ -48,14 +47,20 @@ def test_clips_are_cut_and_the_check_finds_nothing_amiss(tmp_path, recording):
 
 
 @pytest.mark.parametrize("name", RECORDINGS)
-def test_the_workbench_draws_and_plays_any_recording(name):
-    recording = Recording(CASES / name, 0.5)
-    clip = _cut(recording, 1, 2)
+def test_the_workbench_draws_and_plays_any_recording(tmp_path, name):
+    case = name.partition("/")[0]
+    [(word, start, end), *_] = rows(
+        imported(tmp_path, case).search("[]").kwic(), "match", "start", "end"
+    )
+    with serving(tmp_path / "c.ordc", media=[tmp_path / case]) as service:
+        browser = service.browser()
+        context = page(browser, link(page(browser, "/corpus/c/search", query=word), word))
+        clip = browser.get(link(context, "▶ Play the hit")).content
     assert soundfile.info(io.BytesIO(clip)).subtype == "PCM_16"
     samples, rate = soundfile.read(io.BytesIO(clip), always_2d=True)
-    expected = full_decode(recording.path)[round(1.5 * rate) : round(2.5 * rate)]
+    expected = full_decode(CASES / name)[round(start * rate) : round(end * rate)]
     assert np.corrcoef(samples[:, 0], expected[:, 0])[0, 1] > 0.99
-    heights = [int(point.split(",")[1]) for point in waveform(recording, View(1, 2)).split()]
+    heights = [int(point.split(",")[1]) for point in context.xpath("//polygon/@points")[0].split()]
     assert max(map(abs, heights)) in (95, 96)
 
 

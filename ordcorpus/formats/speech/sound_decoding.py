@@ -190,7 +190,7 @@ def _ends_by(stamp: int, packet: Any) -> bool:
 def _in_sequence(packets: Iterable[Any], jitter: float) -> Iterator[Any]:
     """With time stamps that go on across the joints, up to where a file is cut off."""
     shift, expected = 0, None
-    with suppress(av.InvalidDataError, av.EOFError):
+    with suppress(av.FFmpegError):
         for packet in packets:
             if (stamp := packet.pts) is not None:
                 if expected is not None and stamp + shift < expected - jitter:

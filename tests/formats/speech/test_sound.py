@@ -194,7 +194,9 @@ def test_a_mangled_file_gives_sound_or_a_refusal(tmp_path, name):
         (path := tmp_path / f"{number}{name}").write_bytes(data)
         assert (length_of(path) or 0) >= 0
         for exact in (True, False):
-            with suppress(SourceError, *DAMAGE), open_sound(path, exact=exact) as sound:
-                assert sound.read(100, 9000).shape[1] == sound.channels
-                opened += 1
+            with suppress(SourceError), open_sound(path, exact=exact) as sound:
+                assert sound.length >= 0
+                with suppress(*DAMAGE):
+                    assert sound.read(100, 9000).shape[1] == sound.channels
+                    opened += 1
     assert opened
