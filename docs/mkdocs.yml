@@ -41,6 +41,8 @@ nav:
       - Importing: importing.md
       - ELAN, Praat and ORD: speech.md
       - Text: text.md
+      - Word, PDF, e-books and TEI: documents.md
+      - Tables, and data in Python: tables.md
       - Japanese, Chinese and Thai: japanese.md
       - Lemmas and word classes: tagging.md
       - Morphemes: morphemes.md

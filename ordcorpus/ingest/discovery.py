@@ -17,7 +17,12 @@ from ordcorpus.ingest.config import TABLE, Importer
 from ordcorpus.ingest.importer_files import default_importers, load_importer, shipped_importers
 from ordcorpus.ingest.readers.texts import RunningTextReader
 from ordcorpus.ingest.readers.transcripts import reader_of_extension
-from ordcorpus.ingest.recognition import SHARED_EXTENSIONS, recognised_importer, why_unread
+from ordcorpus.ingest.recognition import (
+    SHARED_EXTENSIONS,
+    is_mistaken,
+    recognised_importer,
+    why_unread,
+)
 from ordcorpus.ingest.side_files import other_formats, papers_among_transcripts
 from ordcorpus.messages import advise
 from ordcorpus.store.location import STORE_FILE
@@ -112,6 +117,8 @@ def discover(
             if path in skipped or is_swept_up:
                 taken += named
                 continue
+            if importer and not chosen and not known(path) and is_mistaken(importer, path):
+                importer = None
             if not forced and _needs_a_look(path):
                 stored = None if afresh else known(path)
                 if recognised := _by_content(path, stored, importers, is_named=named and chosen):

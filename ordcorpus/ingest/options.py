@@ -18,6 +18,7 @@ from ordcorpus.ingest.importer_files import (
     stored_importer,
     with_keys,
 )
+from ordcorpus.ingest.recognition import is_mistaken
 from ordcorpus.ingest.taggers import without_folder
 from ordcorpus.messages import COMMAND_LINE, join_messages, option
 from ordcorpus.model.sources import StoredSource, home_of
@@ -251,7 +252,8 @@ class OptionMemory:
         return [*self._by_extension, *self._by_content]
 
     def _claims(self, importer_id: str, path: Path) -> bool:
-        return claimant(path, [stored_importer(self._definitions[importer_id])]) is not None
+        importer = claimant(path, [stored_importer(self._definitions[importer_id])])
+        return importer is not None and not is_mistaken(importer, path)
 
     def _nearest_folder(self, folder: Path) -> tuple[Path | None, list[_Origin]]:
         for above in (folder, *folder.parents) if self._folders else ():

@@ -12,7 +12,7 @@ from ordcorpus.ingest.importer_files import default_importers, load_importer
 from ordcorpus.ingest.readers.registry import RECOGNISED_BYTES, Reader, all_readers, rough_text
 from ordcorpus.messages import advise, passage
 
-SHARED_EXTENSIONS = (".txt", ".text", ".xml", ".json")
+SHARED_EXTENSIONS = (".txt", ".text", ".xml", ".json", ".tei", ".tbt", ".sht")
 """Many formats have these, so only a file's content tells which it is."""
 
 _BINARY_DOCUMENTS = ("%PDF-", "PK\x03\x04")
@@ -47,6 +47,14 @@ def recognised_importer(path: Path, *, is_named: bool) -> Importer | None:
 
     readers = (reader for reader in all_readers() if is_meant(reader) and reader.recognises(start))
     return (reader := next(readers, None)) and load_importer(reader.name)
+
+
+def is_mistaken(importer: Importer, path: Path) -> bool:
+    """Whether an importer of transcripts claims a file, such as a readme, only by its extension."""
+    if not importer.is_tiered or path.suffix.lower() not in SHARED_EXTENSIONS:
+        return False
+    recognised = recognised_importer(path, is_named=False)
+    return not (recognised and recognised.is_tiered)
 
 
 def _claims(reader: Reader, extension: str) -> bool:

@@ -15,6 +15,7 @@ from ordcorpus.formats.speech.recordings import (
 )
 from ordcorpus.formats.speech.textgrid import read_textgrid
 from ordcorpus.formats.speech.time_origins import clock_leads
+from ordcorpus.ingest.readers.transcripts import read_annotations
 from ordcorpus.model.document import Annotation, Document, Media, Tier
 from tests.service.pages.test_pages import link, page
 from tests.support.containers import RATE, full_decode, noise
@@ -99,3 +100,18 @@ def test_each_half_of_a_pair_is_checked_in_its_own_time(tmp_path):
     found = rows(ordcorpus.check(folder), "rule", "start", "end", "message")
     [(_, start, end, message)] = [row for row in found if row[0] == "past-end"]
     assert (start, end) == (4, 8) and "(7.000 s)" in message
+
+
+def test_a_word_in_both_halves_of_a_pair_is_one_word_at_one_place(tmp_path):
+    corpus = imported(tmp_path, "origin", "talk.[eT]*")
+    hits = corpus.search("[]")
+    assert rows(hits.kwic(), "match", "start", "end") == [("hello", 1, 2)]
+    assert hits.export(tmp_path / "out", to="wav").ok
+    [clip] = (tmp_path / "out").glob("*.wav")
+    whole, rate = soundfile.read(CASES / "origin" / "talk.wav")
+    assert np.array_equal(soundfile.read(clip)[0], whole[3 * rate : 4 * rate])
+    for to, start in (("eaf", 1), ("TextGrid", 3)):
+        corpus.export(tmp_path / to, to=to.lower())
+        path = tmp_path / to / f"talk.{to}"
+        tiers = read_annotations(path.read_bytes(), path).tiers
+        assert [a.start for tier in tiers for a in tier.labelled()] == [start, start]

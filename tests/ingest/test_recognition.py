@@ -108,3 +108,10 @@ def test_fields_are_typed_alike_in_any_file(corpus, write):
     assert rows(corpus.where("p=2500", "n>1000").documents(), "document") == ["b"]
     assert rows(corpus.where("day>2010-01-01").documents(), "document") == ["c"]
     assert rows(corpus.documents(), "code") == ["1,200", None, None]
+
+
+def test_a_readme_is_no_transcript_whatever_the_importer(corpus, write):
+    write("in/readme.txt", "These were recorded at home.")
+    folder = write("in/story.txt", "\\_sh v3.0  400  Text\n\n\\ref 1\n\\tx we went\n").parent
+    assert rows(corpus.add(folder, importer="toolbox"), "status") == ["imported"]
+    assert rows(corpus.add(folder), "status") == ["unchanged"]

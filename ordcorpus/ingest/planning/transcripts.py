@@ -7,6 +7,7 @@ from functools import cache, partial
 from pathlib import Path
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.ingest.identity.arrivals import Arrival
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.identity.moves import ALIKE, counterpart
@@ -164,7 +165,8 @@ class TranscriptPlanner:
             return None
         self.fetch([plan])
         encoding, stored = plan.settings.importer.encoding, self.stored_files[plan.old][0]
-        ours, theirs = (read_annotations(f.content, f.path, encoding) for f in (stored, partner))
+        halves = [read_annotations(f.content, f.path, encoding) for f in (stored, partner)]
+        ours, theirs = on_one_clock(halves)
         if not any(tier.labelled() for tier in theirs.tiers):
             return f"it has no annotations to add to {stored.path.name}"
         if tier := _contradicting_tier(ours, theirs):

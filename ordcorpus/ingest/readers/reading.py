@@ -10,6 +10,7 @@ from typing import IO, NamedTuple
 import numpy as np
 
 from ordcorpus.errors import SourceError, StoreError
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.formats.tagged.lines import in_threads
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.readers.running_text import text_batches
@@ -178,6 +179,7 @@ def _read_speech(source: Source, report: SourceReport) -> list[Batch]:
             report.files.append(file if file.packed else SourceFile.holding(file.path, data))
     if not documents:
         return []
+    documents = dict(zip(documents, on_one_clock(list(documents.values())), strict=True))
     with naming_slow_pattern(importer.name, report.files[0].path):
         return [speech_batch(documents, importer, report.notes)]
 

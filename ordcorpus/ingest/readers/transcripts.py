@@ -23,6 +23,7 @@ from ordcorpus.formats.speech.findings_tier import leave_out_findings, may_have_
 from ordcorpus.formats.speech.proposed_tiers import leave_out_proposals
 from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.formats.speech.tier_writing import ConversionLosses, has_estimated_times
+from ordcorpus.formats.speech.time_origins import on_one_clock
 from ordcorpus.ingest.readers.registry import Reader, all_readers
 from ordcorpus.model.document import Document, Media, Tier
 
@@ -183,7 +184,7 @@ def pair_extensions(extension: str) -> tuple[str, ...]:
 def joined(documents: Sequence[Document], added: Sequence[Tier] = ()) -> Document:
     """The halves of a pair as one document, with further tiers."""
     whole = Document([])
-    for part in documents:
+    for part in on_one_clock(documents):
         whole.span = part.span or whole.span
         whole.tiers += part.tiers
         whole.media += part.media

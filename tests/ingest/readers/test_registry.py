@@ -13,6 +13,7 @@ import ordcorpus
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.ingest.importer_files import default_importers, load_importer, transcript_importers
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, transcript_extensions
+from ordcorpus.ingest.recognition import SHARED_EXTENSIONS
 from tests.support.helpers import eaf, one_after_another, rows, textgrid
 from tests.support.waiting import PATIENCE
 
@@ -38,8 +39,7 @@ def test_an_extension_has_one_importer_and_every_transcript_has_one():
     claimed = Counter(e.lower() for importer in default_importers() for e in importer.extensions)
     assert set(claimed.values()) == {1}
     tiered = {e.lower() for importer in transcript_importers() for e in importer.extensions}
-    by_content = {".sht", ".tbt", ".tei"}
-    assert tiered == set(transcript_extensions()) - by_content
+    assert tiered == set(transcript_extensions()) - set(SHARED_EXTENSIONS)
 
 
 def test_an_unknown_format_gets_a_suggestion(write):
@@ -65,8 +65,9 @@ def test_other_xml_is_not_taken_for_elan():
 
 
 @pytest.mark.parametrize("save", [eaf, textgrid])
-def test_a_transcript_saved_as_text_is_refused(save, write, tmp_path):
-    [row] = ordcorpus.open(tmp_path / "c", create=True).add(write("talk.txt", save(TIERS)))
+def test_a_transcript_is_refused_as_text(save, write, tmp_path):
+    corpus = ordcorpus.open(tmp_path / "c", create=True)
+    [row] = corpus.add(write("talk.txt", save(TIERS)), importer="text")
     assert row["status"] == "refused" and "markup would be counted as words" in row["message"]
 
 
@@ -101,7 +102,7 @@ def test_estimated_times_stay_estimated_and_keep_their_values_on_every_way_out(w
 def test_the_advice_works_for_a_folder_of_files_saved_as_text(content, importer, write, tmp_path):
     folder = write("talks/talk.txt", content).parent
     corpus = ordcorpus.open(tmp_path / "c", create=True)
-    [row] = corpus.add(folder)
+    [row] = corpus.add(folder, importer="text")
     assert row["message"].endswith(f'use importer="{importer}"')
     write("talks/readme.txt", "These were recorded at home.")
     assert rows(corpus.add(folder, importer=importer), "status") == ["imported"]
