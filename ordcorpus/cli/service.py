@@ -9,11 +9,19 @@ from ordcorpus.cli.opening import memory_option
 from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.cli.users import accounts_option
 from ordcorpus.errors import UsageError
+from ordcorpus.util.paths import output_path
 from ordcorpus.util.resources import Resources
 
 
 @click.command("serve")
-@click.argument("corpora", type=PATH, nargs=-1, required=True, metavar="CORPUS...")
+@click.argument("corpora", type=PATH, nargs=-1, metavar="[CORPUS]...")
+@click.option(
+    "--folder",
+    type=PATH,
+    metavar="FOLDER",
+    help="Serve the corpora in it, and let new ones be made there.  "
+    "[default without a CORPUS: Documents/ordcorpus]",
+)
 @click.option("--port", type=click.IntRange(0, 65535), metavar="N", help="[default: 8000, if free]")
 @click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
 @accounts_option(required=False)
@@ -38,6 +46,7 @@ from ordcorpus.util.resources import Resources
 )
 def serve_command(
     corpora: tuple[str, ...],
+    folder: str | None,
     port: int | None,
     host: str,
     accounts: Path | None,
@@ -47,9 +56,11 @@ def serve_command(
     upload_limit: int | None,
 ) -> None:
     """Serve corpora to a browser and to programs. NAME=CORPUS gives one another name."""
+    from platformdirs import user_documents_path
+
     from ordcorpus.service.auth.users import new_secret
     from ordcorpus.service.server import serve
-    from ordcorpus.service.settings import Limits, ServiceSettings, served_corpora
+    from ordcorpus.service.settings import Limits, ServiceSettings, corpora_in, served_corpora
 
     limits = Limits(
         time_limit or Limits.seconds,
@@ -59,12 +70,12 @@ def serve_command(
     token = None if accounts else os.environ.get("ORDCORPUS_TOKEN", "").strip() or new_secret()
     if token and not (token.isascii() and token.isprintable()):
         raise UsageError("ORDCORPUS_TOKEN may have only Latin letters, digits and signs")
-    serve(
-        ServiceSettings(served_corpora(corpora, media), token, accounts, limits),
-        host,
-        port,
-        click.echo,
+    home = (
+        output_path(folder) if folder else None if corpora else user_documents_path() / "ordcorpus"
     )
+    served = served_corpora([*corpora, *(corpora_in(home) if home else ())], media)
+    settings = ServiceSettings(served, token, accounts, limits, home and home.absolute())
+    serve(settings, host, port, click.echo)
 
 
 serve_command.params.append(memory_option())

@@ -74,6 +74,8 @@ class ImportRequest:
     """The user who uploaded the files, whose paths then mean nothing."""
     codes: Sequence[Path] = ()
     coder: str | None = None
+    author: str | None = None
+    """Who asks, if that is a user of the service whose files do have paths."""
     is_from_memory: bool = False
     """Whether the file only holds a program's data. It takes no documents from others."""
 
@@ -112,7 +114,7 @@ def import_files(location: Location, request: ImportRequest) -> Result:
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
-            change = writing(location, request.sizes.partition_tokens, request.uploader)
+            change = writing(location, request.sizes.partition_tokens, request.author)
             writer = stack.enter_context(change)
             database = writer.database
         elif location.stamp() is not None:
@@ -246,7 +248,7 @@ class Import:
         self._prune(missing, any(unplaced) or bool(discovered.refused), writer, roster, outcomes)
         unmatched = self._add_sheets(discovered, plans, roster, writer, outcomes)
         if database and code_sheets:
-            coder = request.coder or request.uploader
+            coder = request.coder or request.author
             unmatched += store_code_sheets(code_sheets, coder, database, writer, outcomes)
         tables = {"unmatched": pa.Table.from_pylist(unmatched)} if unmatched else {}
         if writer:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, UsageError, listing
+from ordcorpus.formats.speech.recordings import is_recording_name, recording_name
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
@@ -27,6 +28,7 @@ from ordcorpus.messages import advise, command
 from ordcorpus.model.sources import SourceFile, StoredSource
 from ordcorpus.results.result import Result
 from ordcorpus.store import fields, history, listings
+from ordcorpus.store.database import Database
 from ordcorpus.store.location import Location, no_corpus
 from ordcorpus.store.writer import Writer
 
@@ -55,6 +57,7 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
                 f"nothing was removed: the corpus holds the only copy of {listing(only_copies)}. "
                 + advise("Export what you want to keep, and then give {force}", force=True)
             )
+        own_copies = _own_copies(location, database, chosen, stored)
         before = listings.tombstones(database)
         memory = OptionMemory(NO_OPTIONS, None, listings.importer_definitions(database))
         removal = Removal(writer, DocumentRoster.of(database, stored), memory, outcomes)
@@ -64,7 +67,48 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
         for sheet in sheets:
             if sheet.path:
                 outcomes.add(sheet.path, "removed", "took out its values")
+    for path in own_copies:
+        path.unlink(missing_ok=True)
     return outcomes.result(_leftovers(location))
+
+
+def _own_copies(
+    location: Location,
+    database: Database,
+    chosen: Mapping[StoredSource, Collection[RemovalTarget]],
+    stored: Sequence[StoredSource],
+) -> list[Path]:
+    """What was added in the browser with them: their files, and recordings that no other has."""
+    if not (folder := location.files_folder.resolve()).is_dir():
+        return []
+    links = listings.media_links(database)
+
+    def recording_stems(sources: Iterable[StoredSource]) -> set[str]:
+        names = (
+            name
+            for source in sources
+            for document in source.documents.values()
+            for name in (source.files[0].path.name, *map(recording_name, links[document.id]))
+        )
+        return {Path(name).stem.casefold() for name in names if name}
+
+    whole = {s for s, named in chosen.items() if len(_documents(s, named)) == len(s.documents)}
+    silenced = recording_stems(whole) - recording_stems(s for s in stored if s not in whole)
+    kinds = {
+        source: {f.extension for f in _files(source, named)} for source, named in chosen.items()
+    }
+    # Of a file with many documents, or an archive, no part can be erased.
+    holders = {
+        folder / path.relative_to(folder).parts[0]
+        for source in chosen
+        for path in source.imported
+        if path.is_relative_to(folder) and path.suffix.lower() in kinds[source]
+    }
+    return [
+        path
+        for path in folder.iterdir()
+        if path in holders or (is_recording_name(path.name) and path.stem.casefold() in silenced)
+    ]
 
 
 def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:

@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,7 +12,8 @@ from ordcorpus.analyses.framework.parameters import Help, Parameter
 from ordcorpus.errors import OrdcorpusError, log
 from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.service.auth.access import RequestContext
-from ordcorpus.service.corrections import ChangeReport, imported, restored, retagged
+from ordcorpus.service.coding import coded
+from ordcorpus.service.corrections import ChangeReport, imported, removed, restored, retagged
 
 ANSWERS = [
     Parameter("prefer", str, ("file", "corpus"), None, Help("Take this side in a clash.")),
@@ -51,11 +52,28 @@ async def import_upload(
 
 
 async def restore_version(
-    request_context: RequestContext, document: str, version: int
+    request_context: RequestContext, document: str, version: int, seen: int | None = None
 ) -> ChangeReport:
     with logged(request_context, "restore", document=document, version=version) as entry:
         change = await request_context.change(
-            restored, request_context.served, document, version, request_context.user.name
+            restored, request_context.served, document, version, request_context.user.name, seen
+        )
+        entry["outcome"] = ", ".join(sorted(change.statuses))
+    return change
+
+
+async def remove_document(request_context: RequestContext, document: str) -> None:
+    with logged(request_context, "remove", document=document) as entry:
+        await request_context.change_at_length(removed, document)
+        entry["outcome"] = "removed"
+
+
+async def give_codes(
+    request_context: RequestContext, column: str, codes: Mapping[str, str]
+) -> ChangeReport:
+    with logged(request_context, "code", column=column, lines=len(codes)) as entry:
+        change = await request_context.change(
+            coded, request_context.served, column, codes, request_context.user.name
         )
         entry["outcome"] = ", ".join(sorted(change.statuses))
     return change

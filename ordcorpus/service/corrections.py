@@ -80,7 +80,7 @@ def imported(
         source = next((s for s in listings.stored_sources(database) if s.id not in others), None)
         version = _version_of(database, source) if source else None
     return ChangeReport(
-        _rows(report, served),
+        report_rows(report, served),
         {"analysis": "import", "corpus": served.name, "importer": importer.name},
         next(iter(source.documents)) if source else None,
         version,
@@ -91,12 +91,22 @@ def imported(
 
 
 def restored(
-    corpus: Corpus, served: ServedCorpus, document: str, version: int, user: str
+    corpus: Corpus, served: ServedCorpus, document: str, version: int, user: str, seen: int | None
 ) -> ChangeReport:
+    """With the version that the user has `seen`, a later one is not undone unawares."""
+    if seen and seen != max(row["version"] for row in corpus.history(document)):
+        raise UsageError(f"nothing was restored: {document} has changed since this page was shown")
     report = restore(served.location, document, version, user)
     return ChangeReport(
-        _rows(report, served), {"analysis": "restore", "corpus": served.name}, document
+        report_rows(report, served), {"analysis": "restore", "corpus": served.name}, document
     )
+
+
+def removed(corpus: Corpus, document: str) -> None:
+    """To `remove`, any other name may be a path or a pattern."""
+    if document not in corpus._subject().index.catalogue.documents["name"].to_pylist():
+        raise UsageError(f'there is no document "{document}"')
+    corpus.remove(document, force=True)
 
 
 def retagged(
@@ -105,7 +115,9 @@ def retagged(
     names = [row["document"] for row in corpus.where(*where).documents()] if where else None
     request = RetagRequest(language=language, documents=names, author=user, may_start_workers=False)
     report = retag(served.location, request)
-    return ChangeReport(_rows(report, served), {"analysis": "retag", "corpus": served.name}, None)
+    return ChangeReport(
+        report_rows(report, served), {"analysis": "retag", "corpus": served.name}, None
+    )
 
 
 def as_discovered(uploads: Sequence[Path]) -> tuple[DiscoveredFiles, list[SourceFile]]:
@@ -138,7 +150,7 @@ def _version_of(database: Database, source: StoredSource) -> int:
     return version
 
 
-def _rows(report: Result, served: ServedCorpus) -> list[dict[str, str]]:
+def report_rows(report: Result, served: ServedCorpus) -> list[dict[str, str]]:
     rows = list(report)
     for row in rows:
         message = report.messages.get(row["message"], row["message"])

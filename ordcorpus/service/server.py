@@ -39,7 +39,11 @@ def serve(
         link = f"http://{f'[{shown}]' if ':' in shown else shown}:{port}/"
         if settings.token:
             link += f"login?{urlencode({'token': settings.token})}"
-        say(f"Serving {listing(settings.corpora)}. Open this link, and press Ctrl-C to stop:")
+        if settings.folder:
+            say(f"New corpora are kept in {settings.folder}.")
+        say(
+            f"Serving {listing(settings.corpora) or 'no corpus yet'}. Open this link, and press Ctrl-C to stop:"
+        )
         say(link)
         if not ipaddress.ip_address(address).is_loopback:
             say("Other computers can connect, and nothing is encrypted: use a TLS proxy.")

@@ -8,10 +8,11 @@ from urllib.parse import unquote, urlsplit
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.messages import advise, option
-from ordcorpus.store.location import Folder, Location, Server, locate, no_corpus
+from ordcorpus.store.location import STORE_FILE, Folder, Location, Server, locate, no_corpus
 from ordcorpus.util.paths import user_path
 from ordcorpus.util.resources import USUAL_MEMORY
 
+CORPUS_SUFFIX = ".ordc"
 _NAMED = re.compile(r"([\w.-]+)=(.+)")
 
 
@@ -22,6 +23,8 @@ class Limits:
     """In bytes, for a query's working tables."""
     upload: int = 50_000_000
     """In bytes, for a request's whole body."""
+    addition: int = 10_000_000_000
+    """The same, where an administrator adds files: recordings are large."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class ServedCorpus:
             if not re.fullmatch(r"[^/]+", name):
                 raise UsageError(f"give {location.name} a name: NAME=URL")
             return cls(name, replace(location, name=name))
-        name = named[1] if named else location.path.resolve().name.removesuffix(".ordc")
+        name = named[1] if named else location.path.resolve().name.removesuffix(CORPUS_SUFFIX)
         return cls(name, _NamedFolder(location.path, location.index_folder, name))
 
 
@@ -67,6 +70,13 @@ class ServiceSettings:
     token: str | None = field(default=None, repr=False)
     accounts: Path | None = None
     limits: Limits = Limits()
+    folder: Path | None = None
+    """Where new corpora are made. Without one, none can be."""
+
+
+def corpora_in(folder: Path) -> list[str]:
+    stores = sorted(folder.glob(f"*{CORPUS_SUFFIX}/{STORE_FILE}"))
+    return [str(store.parent) for store in stores]
 
 
 def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[str, ServedCorpus]:
@@ -77,7 +87,7 @@ def served_corpora(targets: Sequence[str], media: Sequence[str] = ()) -> dict[st
             raise UsageError(f'two corpora are called "{served.name}"; rename one: NAME=CORPUS')
     for given in media:
         named = None if Path(given).is_dir() else _NAMED.fullmatch(given)
-        if not named and len(corpora) > 1:
+        if not named and len(corpora) != 1:
             raise UsageError(
                 advise("say whose recordings these are: {media}", media=f"NAME={given}")
             )

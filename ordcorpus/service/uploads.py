@@ -13,7 +13,7 @@ from ordcorpus.util.paths import is_unfit_for_windows
 _LONGEST_NAME = 200
 
 
-async def saved(upload: UploadFile, folder: Path) -> Path:
+async def saved(upload: UploadFile, folder: Path, *, may_replace: bool = False) -> Path:
     """Put an upload in a folder under its own name, without the folders that came with it."""
     name = composed(upload.filename or "").replace("\\", "/").rpartition("/")[2]
     if not name:
@@ -21,7 +21,7 @@ async def saved(upload: UploadFile, folder: Path) -> Path:
     if len(name.encode(errors="replace")) > _LONGEST_NAME or is_unfit_for_windows(name):
         raise UsageError(f"a file cannot be called {name[:_LONGEST_NAME]!r}; rename it")
     path = folder / "upload" / name
-    if path.exists():
+    if path.exists() and not may_replace:
         raise UsageError(f"two files are called {name}")
     path.parent.mkdir(exist_ok=True)
     with path.open("wb") as file:

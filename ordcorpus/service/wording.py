@@ -28,6 +28,6 @@ class ServiceWording(Wording):
         return f"{command.name} with {self.option(command.option)}"
 
 
-API = ServiceWording()
+API = ServiceWording(leaves_out=["shells"])
 API_UPLOAD = ServiceWording(leaves_out=["import options"])
 """An upload is read by the corpus's own rules, so advice on how to read it is of no use."""

@@ -98,11 +98,11 @@ class AccountFile:
             return next((hashed for (hashed,) in rows), None)
 
     def set_password_hash(self, name: str, password_hash: str) -> None:
-        """Whoever logged in with the old password is logged out."""
+        """Whoever logged in with the old password is logged out, and an invitation ends."""
         with self._changing(name) as database:
             statement = "UPDATE account SET password_hash = ? WHERE name = ?"
             database.execute(statement, (password_hash, name))
-            statement = "DELETE FROM credential WHERE account = ? AND kind = 'session'"
+            statement = "DELETE FROM credential WHERE account = ? AND kind != 'token'"
             database.execute(statement, (name,))
 
     def set_role(self, name: str, corpus: str, role: str | None) -> None:
@@ -130,13 +130,20 @@ class AccountFile:
             statement = "INSERT INTO credential VALUES (?, ?, 'session', NULL, ?)"
             database.execute(statement, (digest, name, expires))
 
+    def set_invitation(self, name: str, digest: str, expires: float) -> None:
+        with self._changing(name) as database:
+            statement = "DELETE FROM credential WHERE account = ? AND kind = 'invitation'"
+            database.execute(statement, (name,))
+            statement = "INSERT INTO credential VALUES (?, ?, 'invitation', NULL, ?)"
+            database.execute(statement, (digest, name, expires))
+
     def remove_session(self, digest: str) -> None:
         with self._transaction() as database:
             statement = "DELETE FROM credential WHERE digest = ? AND kind = 'session'"
             database.execute(statement, (digest,))
 
     def holder(self, kind: str, digest: str, now: float) -> Account | None:
-        """Whose "token" or "session" this is."""
+        """Whose "token", "session" or "invitation" this is."""
         with self._transaction() as database:
             row = database.execute(
                 "SELECT account FROM credential "

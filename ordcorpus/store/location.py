@@ -35,6 +35,11 @@ class Folder:
     def store_file(self) -> Path:
         return self.path / STORE_FILE
 
+    @property
+    def files_folder(self) -> Path:
+        """Where the files lie that were added in the browser."""
+        return self.path / "files"
+
     def stamp(self, revision: str | None = None) -> str | None:
         """Something cheap that changes when the store does; None if there is no corpus."""
         if not self.store_file.is_file():
@@ -75,6 +80,11 @@ class Server:
     url: str = field(repr=False)
     name: str
     index_folder: Path
+
+    @property
+    def files_folder(self) -> Path:
+        """Unlike the index beside it, it cannot be made again."""
+        return self.index_folder.with_name(f"{self.index_folder.name}-files")
 
     def connect(self) -> "psycopg.Connection[Any]":
         import psycopg

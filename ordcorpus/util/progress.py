@@ -42,7 +42,29 @@ class _Bar:
             self._display.stop()
 
 
-_bar: ContextVar[_Bar | None] = ContextVar("bar", default=None)
+class _Listener:
+    """Stands in for the bar where another process shows it."""
+
+    def __init__(self, tell: Callable[[str, float | None], None]) -> None:
+        self._tell = tell
+
+    def stage(self, description: str, total: float | None) -> Advance:
+        done, told = 0.0, 0.0
+        self._tell(description, 0 if total else None)
+
+        def advance(amount: float) -> None:
+            nonlocal done, told
+            done += amount
+            if total and done - told >= total / 100:
+                self._tell(description, min((told := done) / total, 1))
+
+        return advance
+
+    def substage(self, description: str, total: float) -> AbstractContextManager[Advance]:
+        return nullcontext(_ignore)
+
+
+_bar: ContextVar[_Bar | _Listener | None] = ContextVar("bar", default=None)
 
 
 @contextmanager
@@ -58,6 +80,16 @@ def showing_progress() -> Iterator[None]:
     finally:
         _bar.reset(token)
         bar.close()
+
+
+@contextmanager
+def progress_to(tell: Callable[[str, float | None], None]) -> Iterator[None]:
+    """Have a function told each stage, and the share of it that is done."""
+    token = _bar.set(_Listener(tell))
+    try:
+        yield
+    finally:
+        _bar.reset(token)
 
 
 def stage(description: str, total: float | None = None) -> Advance:

@@ -211,3 +211,7 @@ def _names(link: Media) -> list[str]:
 
 def _targets(link: Media) -> list[str]:
     return [*spellings(link.relative_url), *spellings(link.url)]
+
+
+def is_recording_name(name: str) -> bool:
+    return name.lower().endswith((*_AUDIO, *_VIDEO))

@@ -1,11 +1,12 @@
 """A saved concordance to which someone has added columns."""
 
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ordcorpus.errors import SourceError, counted, listing
+from ordcorpus.errors import SourceError, UsageError, counted, listing
 from ordcorpus.formats.tables.sheet import Sheet, read_sheet
 from ordcorpus.index.index import Index
 from ordcorpus.model.codes import CODER_SIGN, CODES_SHOWN, SHOWN_CODE
@@ -39,6 +40,17 @@ class CodedRow(NamedTuple):
 class CodeSheet(NamedTuple):
     rows: list[CodedRow]
     notes: list[str]
+    is_typed: bool = False
+    """Whether it has only the cells that its coder changed, so that a blank takes back any code."""
+
+
+def code_column(typed: str, index: Index) -> str:
+    name = field_name(typed)
+    if not re.fullmatch(r"[^\W\d]\w{0,59}", name):
+        raise UsageError(f'a column of codes cannot be called "{typed}"; use letters and digits')
+    if _is_the_corpuses(name, index):
+        raise UsageError(f'the corpus has something called "{name}"; give the codes another name')
+    return name
 
 
 def read_code_sheet(path: Path, encoding: str | None, index: Index) -> CodeSheet:

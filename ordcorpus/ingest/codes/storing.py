@@ -79,7 +79,7 @@ def _store(
             lines = [line for line, value in by_line.items() if value]
             causes |= dict.fromkeys(lines, f"one hit has different codes under {cell.column}")
         else:
-            changes.give(cell, min(values, default=None))
+            changes.give(cell, min(values, default=None), is_typed=sheet.is_typed)
     if writer and changes.values:
         codes.add_codes(database, changes.as_codes(writer))
         writer.reindex(codes.coded_documents(database))
@@ -115,11 +115,11 @@ class _Changes:
         self._coders: set[str] = set()
         self._overruled: set[str] = set()
 
-    def give(self, cell: _Cell, value: str | None) -> None:
+    def give(self, cell: _Cell, value: str | None, *, is_typed: bool) -> None:
         others = self._standing[cell.hit.document, cell.hit.place, cell.column]
         old = others.get(cell.coder)
         # A blank takes back only what the same sheet gave. In another, the line was just not coded.
-        if value is None and (old is None or old.sheet_id not in self._own):
+        if value is None and (old is None or not (is_typed or old.sheet_id in self._own)):
             return
         shown = sorted({code.value or "" for code in others.values()})
         if shown[1:] and value == DISAGREEMENT.join(shown):

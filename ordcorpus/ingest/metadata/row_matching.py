@@ -14,7 +14,7 @@ from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.formats.tables.sheet import Sheet, read_sheet
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
-from ordcorpus.model.values import code_resolver, composed, equality_key
+from ordcorpus.model.values import code_resolver, composed, equality_key, field_name
 
 _DOCUMENT_HEADINGS = (
     *("document", "documents", "file", "files", "filename", "file_name", "episode", "episodes"),
@@ -249,3 +249,9 @@ def _collect(
 def _without_extension(name: str) -> str:
     is_file_name = name.lower().endswith((*transcript_extensions(), *_OTHER_EXTENSIONS))
     return name.rpartition(".")[0] if is_file_name else name
+
+
+def is_about_speakers(headings: Sequence[str]) -> bool:
+    """Whether a sheet with these headings seems to have a row for each speaker."""
+    keys = (name for name in map(field_name, headings) if name in (*_SPEAKER_KEYS, *_DOCUMENT_KEYS))
+    return next(keys, "id") not in _DOCUMENT_KEYS

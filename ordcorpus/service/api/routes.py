@@ -23,6 +23,7 @@ from ordcorpus.service.api.calls import (
     values_of,
 )
 from ordcorpus.service.api.openapi import description
+from ordcorpus.service.auth import invitations
 from ordcorpus.service.auth.access import (
     AdministratorContext,
     AnnotatorContext,
@@ -31,9 +32,7 @@ from ordcorpus.service.auth.access import (
     RequestContext,
     RequestFolder,
     corpora_of,
-    service_of,
 )
-from ordcorpus.service.auth.users import AccountUsers, Role, user_name
 from ordcorpus.service.checking import checked_files
 from ordcorpus.service.corrections import ChangeReport
 from ordcorpus.service.stored_files import checked_corpus, coverage_of, zipped_files
@@ -61,12 +60,8 @@ def openapi(request: Request, user: CurrentUser) -> Response:
 
 @router.get("/{corpus}/roles")
 def roles(request_context: AdministratorContext) -> dict[str, str]:
-    accounts = _group(request_context).accounts()
-    return {
-        account.name: account.roles[request_context.name]
-        for account in accounts
-        if request_context.name in account.roles
-    }
+    members = invitations.members(request_context)
+    return {account.name: account.roles[request_context.name] for account in members}
 
 
 @router.post("/{corpus}/roles")
@@ -75,21 +70,8 @@ def set_role(
     user: Annotated[str, Form()],
     role: Annotated[str, Form()],
 ) -> dict[str, str]:
-    group = _group(request_context)
-    if user_name(user) == request_context.user.name:
-        raise UsageError("you cannot change your own role")
-    if user_name(user) not in (account.name for account in group.accounts()):
-        raise UsageError(f'there is no user "{user}"')
-    given = None if role == "none" else Role.named(role)
-    with changes.logged(request_context, "role", account=user_name(user), role=role.lower()):
-        group.set_role(user, request_context.name, given)
+    invitations.set_role(request_context, user, role)
     return roles(request_context)
-
-
-def _group(request_context: RequestContext) -> AccountUsers:
-    if not isinstance(users := service_of(request_context.request).users, AccountUsers):
-        raise UsageError("this service has one user and no accounts")
-    return users
 
 
 @router.post("/{corpus}/check")

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from collections.abc import Awaitable, Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Annotated, Any, Concatenate, ParamSpec, TypeVar
 
@@ -15,6 +15,7 @@ from ordcorpus.service.auth.users import AccountUsers, Role, SingleUser, User
 from ordcorpus.service.settings import ServedCorpus, ServiceSettings
 from ordcorpus.service.workers.pool import DisconnectCheck, Pool
 from ordcorpus.service.workers.worker import Job
+from ordcorpus.store.location import Folder
 
 Arguments = ParamSpec("Arguments")
 Outcome = TypeVar("Outcome")
@@ -25,6 +26,15 @@ class Service:
     settings: ServiceSettings
     users: SingleUser | AccountUsers
     pool: Pool
+    corpora: dict[str, ServedCorpus]
+    """Those of the settings, and the ones that were made since."""
+    scratch: Path
+
+    def serve(self, served: ServedCorpus) -> ServedCorpus:
+        if isinstance(served.location, Folder):
+            served = replace(served, shelf=self.scratch / f"shelf-{len(self.corpora)}")
+        self.corpora[served.name] = served
+        return served
 
 
 def service_of(request: Request) -> Service:
@@ -57,7 +67,7 @@ CurrentUser = Annotated[User, Depends(current_user)]
 
 def corpora_of(request: Request, user: User) -> dict[str, Role]:
     """The served corpora in which the user has a role."""
-    names = service_of(request).settings.corpora
+    names = list(service_of(request).corpora)
     return {name: user.roles[name] for name in names if name in user.roles}
 
 
@@ -91,15 +101,23 @@ class RequestContext:
         """Like `run`, but it goes on if the client leaves."""
         return await self._submit(function, arguments, None)
 
+    async def change_at_length(
+        self, function: Callable[Concatenate[Corpus, Arguments], Outcome], *arguments: Any
+    ) -> Outcome:
+        """Like `change`, without the limit of time."""
+        return await self._submit(function, arguments, None, has_time_limit=False)
+
     async def _submit(
         self,
         function: Callable[..., Outcome],
         arguments: tuple[Any, ...],
         has_left: DisconnectCheck | None,
+        *,
+        has_time_limit: bool = True,
     ) -> Outcome:
         service = service_of(self.request)
         memory = service.settings.limits.memory
-        job = Job(self.served, memory, function, arguments, self.may(Role.LISTEN))
+        job = Job(self.served, memory, function, arguments, self.may(Role.LISTEN), has_time_limit)
         return await service.pool.run(job, self.user.name, has_left)
 
 
@@ -112,7 +130,7 @@ def demand(role: Role) -> Callable[..., Awaitable[RequestContext]]:
             raise Refusal(
                 403, f'This needs the role "{role}", and yours is "{user.roles[corpus]}".'
             )
-        return RequestContext(request, user, service_of(request).settings.corpora[corpus])
+        return RequestContext(request, user, service_of(request).corpora[corpus])
 
     return request_context
 

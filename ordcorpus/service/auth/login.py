@@ -11,6 +11,7 @@ from fastapi import APIRouter, Form, Request, Response
 from fastapi.responses import RedirectResponse
 
 from ordcorpus.errors import counted
+from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import cookie_name, service_of
 from ordcorpus.service.auth.users import SESSION_SECONDS, SingleUser, user_name
 from ordcorpus.service.pages.rendering import login_page
@@ -60,11 +61,14 @@ def _local_page(address: str) -> str:
 
 
 @router.get("/login")
-async def login_form(request: Request, next: str = "/", token: str | None = None) -> Response:
+async def login_form(
+    request: Request, next: str = "/", token: str | None = None, unsent: str = ""
+) -> Response:
     """The one user's link carries the token, which the redirection takes out of sight."""
     if token is not None and isinstance(service_of(request).users, SingleUser):
         return await log_in(request, "", token, next)
-    return _form(request, next)
+    message = "You were logged out, so nothing was sent or changed. Log in, and then do it again."
+    return _form(request, next, message if unsent else "")
 
 
 @router.post("/login")
@@ -74,27 +78,37 @@ async def log_in(
     password: Annotated[str, Form()] = "",
     next: Annotated[str, Form()] = "/",
 ) -> Response:
-    users, throttles = service_of(request).users, request.app.state.throttles
-    address = request.client.host if request.client else ""
-    key = "" if isinstance(users, SingleUser) else user_name(name)[:100]
-    async with throttles.turn:
-        if wait := max(throttles.names.wait(key), throttles.addresses.wait(address)):
-            response = _form(request, next, f"Too many tries. Wait {counted(wait, 'second')}.", 429)
-            response.headers["Retry-After"] = str(wait)
-            return response
-        session = await asyncio.to_thread(users.log_in, name, password)
-        if session is None:
-            throttles.names.count(key)
-            throttles.addresses.count(address)
-            what = "token" if isinstance(users, SingleUser) else "name or password"
-            return _form(request, next, f"Wrong {what}.", 401)
-    throttles.names.forget(key)
+    what = "token" if isinstance(service_of(request).users, SingleUser) else "name or password"
+    try:
+        session = await session_for(request, name, password, what)
+    except Refusal as refusal:
+        refused = _form(request, next, refusal.message, refusal.status)
+        refused.headers.update(refusal.headers)
+        return refused
     response = RedirectResponse(_local_page(next), 303)
     is_secure = request.url.scheme == "https"
     response.set_cookie(
         cookie_name(request), session, SESSION_SECONDS, secure=is_secure, httponly=True
     )
     return response
+
+
+async def session_for(request: Request, name: str, password: str, what: str) -> str:
+    """Wherever a password is asked for, a wrong one counts against the same tries."""
+    users, throttles = service_of(request).users, request.app.state.throttles
+    address = request.client.host if request.client else ""
+    key = "" if isinstance(users, SingleUser) else user_name(name)[:100]
+    async with throttles.turn:
+        if wait := max(throttles.names.wait(key), throttles.addresses.wait(address)):
+            message = f"Too many tries. Wait {counted(wait, 'second')}."
+            raise Refusal(429, message, {"Retry-After": str(wait)})
+        session = await asyncio.to_thread(users.log_in, name, password)
+        if session is None:
+            throttles.names.count(key)
+            throttles.addresses.count(address)
+            raise Refusal(401, f"Wrong {what}.")
+    throttles.names.forget(key)
+    return session
 
 
 @router.post("/logout")

@@ -1,5 +1,6 @@
 """What holds for every request: no posts from other sites, a limit on size, and safe headers."""
 
+import re
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException, Request
@@ -8,8 +9,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import cookie_name, known_user, service_of
+from ordcorpus.service.auth.users import Role
 
 _STRANGERS_BYTES = 16_000
+_ADDING = re.compile("/corpus/([^/]+)/add/files")
 _HEADERS = {
     "Content-Security-Policy": (
         "default-src 'self'; img-src 'self' data: blob:; media-src 'self' blob:; "
@@ -54,9 +57,12 @@ class SecurityMiddleware:
             received += len(message.get("body", b""))
             size = max(received, int(request.headers.get("content-length", 0)))
             if size > most == _STRANGERS_BYTES:
-                if known_user(request) is None:
+                if (user := known_user(request)) is None:
                     raise HTTPException(401, "Log in first.", {"WWW-Authenticate": "Bearer"})
-                most = service_of(request).settings.limits.upload
+                limits = service_of(request).settings.limits
+                adding = _ADDING.fullmatch(scope["path"])
+                may_add = adding and user.may(Role.ADMINISTER, adding[1])
+                most = limits.addition if may_add else limits.upload
             if size > most:
                 raise HTTPException(413, f"An upload may have at most {most / 1e6:g} MB.")
             return message
@@ -64,6 +70,9 @@ class SecurityMiddleware:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 headers = MutableHeaders(scope=message)
+                # Else Back would show a page after logging out, and a form as it was left.
+                if not request.url.path.startswith(("/static/", "/manual/")):
+                    headers.setdefault("Cache-Control", "no-store")
                 for name, value in _HEADERS.items():
                     headers.setdefault(name, value)
             await send(message)

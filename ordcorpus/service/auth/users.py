@@ -5,7 +5,7 @@ import re
 import secrets
 import time
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import cached_property
@@ -18,6 +18,7 @@ from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.store.accounts import Account, AccountFile
 
 SESSION_SECONDS = 14 * 24 * 3600
+INVITATION_DAYS = 7
 _SHORTEST_PASSWORD = 10
 
 
@@ -65,9 +66,13 @@ def user_name(typed: str) -> str:
 class SingleUser:
     """The one user, who administers every corpus."""
 
-    def __init__(self, token: str, corpora: Iterable[str]) -> None:
+    def __init__(self, token: str, corpora: Collection[str]) -> None:
         self._token, self._session = token, _digest(f"session {token}")
-        self._user = User("owner", dict.fromkeys(corpora, Role.ADMINISTER))
+        self._corpora = corpora
+
+    @property
+    def _user(self) -> User:
+        return User("owner", dict.fromkeys(list(self._corpora), Role.ADMINISTER))
 
     def with_token(self, token: str) -> User | None:
         return self._user if secrets.compare_digest(token.encode(), self._token.encode()) else None
@@ -108,6 +113,15 @@ class AccountUsers:
 
     def revoke_token(self, name: str, label: str) -> None:
         self._file.remove_token(user_name(name), label)
+
+    def new_invitation(self, name: str) -> str:
+        """A secret with which the user can set a password, once. It ends any earlier one."""
+        expires = time.time() + INVITATION_DAYS * 24 * 3600
+        self._file.set_invitation(user_name(name), _digest(secret := new_secret()), expires)
+        return secret
+
+    def with_invitation(self, secret: str) -> User | None:
+        return _user(self._file.holder("invitation", _digest(secret), time.time()))
 
     def accounts(self) -> list[Account]:
         return self._file.accounts()

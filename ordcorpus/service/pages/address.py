@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 from urllib.parse import quote, urlencode
@@ -14,6 +15,7 @@ ON_HITS = "hits."
 """Starts the options that filter and sample hits, which analyses may have namesakes of."""
 
 _MOST_STEPS = 20
+_NAMING_A_WORD = ("item", "keyword", "collocate", "ngram", "headword")
 
 
 @dataclass(frozen=True)
@@ -69,8 +71,11 @@ class Address:
 
     def with_hits(self, view: str) -> "Address":
         """Another view of the same hits."""
-        kept = [p for p in self.pairs if p[0] in ("query", "row") or p[0].startswith(ON_HITS)]
+        kept = [pair for pair in self.pairs if _is_of_hits(pair[0])]
         return Address(self.corpus, view, (*kept, *self.with_subcorpus(view).pairs))
+
+    def without_hits(self) -> "Address":
+        return replace(self, pairs=tuple(pair for pair in self.pairs if not _is_of_hits(pair[0])))
 
     def only(self, *names: str) -> "Address":
         return replace(self, pairs=tuple(pair for pair in self.pairs if pair[0] in names))
@@ -79,7 +84,7 @@ class Address:
         """The view of the table that a model was fitted to."""
         options = [name for name, _ in self.pairs if name.startswith("fit.")]
         table = self.get("fit.input") or None
-        return self.set(dict.fromkeys(options), then=None, page=None, table=table)
+        return self.set(dict.fromkeys(options), then=None, page=None, order=None, table=table)
 
     def without(self, name: str, value: str) -> "Address":
         pairs = tuple(pair for pair in self.set(page=None).pairs if pair != (name, value))
@@ -89,10 +94,20 @@ class Address:
     def has_hits(self) -> bool:
         return bool(self.get("query") or self.get("row"))
 
+    def headwords(self) -> list[str]:
+        """What this view would look up in the dictionary: its row's word, or else its query."""
+        with suppress(UsageError):
+            for step in self.steps()[-1:]:
+                words = [step.row.get(name) for name in _NAMING_A_WORD]
+                if word := next(filter(None, words), None):
+                    return [word]
+        return self.all("expressions") or self.all("query")
+
     def behind(self, analysis: str, options: Iterable[str], row: Mapping[str, Any]) -> "Address":
         """The concordance of one row of this view, which the analysis made with these options."""
         on_hits = [name for name, _ in self.pairs if name.startswith(ON_HITS)]
-        given = {name: self.get(name) for name in (*options, *on_hits) if self.get(name)}
+        named = {name: self.all(name) for name in (*options, *on_hits)}
+        given = {name: all_ if all_[1:] else all_[0] for name, all_ in named.items() if all_}
         step = json.dumps([analysis, row, given], ensure_ascii=False, separators=(",", ":"))
         return self.with_hits("search").set(dict.fromkeys(on_hits), row=[*self.all("row"), step])
 
@@ -108,12 +123,16 @@ class Address:
                 DrilldownStep(
                     str(analysis),
                     {name: None if value is None else str(value) for name, value in row.items()},
-                    replace(self, pairs=tuple((name, str(v)) for name, v in given.items())),
+                    replace(self, pairs=()).set(given),
                 )
                 for analysis, row, given in parts
             ]
         except (ValueError, TypeError, AttributeError, RecursionError):
             raise UsageError("this address is damaged; was all of it copied?") from None
+
+
+def _is_of_hits(name: str) -> bool:
+    return name in ("query", "row") or name.startswith(ON_HITS)
 
 
 @dataclass(frozen=True)

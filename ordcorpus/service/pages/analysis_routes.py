@@ -14,13 +14,14 @@ from ordcorpus.results.saving import PICTURES
 from ordcorpus.service.api.answers import FORMAT, answer
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.auth.access import ReaderContext, RequestContext, RequestFolder
+from ordcorpus.service.auth.users import Role
 from ordcorpus.service.pages import downloads, drilldown
 from ordcorpus.service.pages.address import ON_HITS, Address
 from ordcorpus.service.pages.catalogue import MenuItem, has_own_page, model_names, offers
-from ordcorpus.service.pages.options import STRATEGY, controls, with_attributes
+from ordcorpus.service.pages.options import STRATEGY, as_menus, controls, with_attributes
 from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.rendering import address_of, corpus_page
-from ordcorpus.service.pages.results import outcome
+from ordcorpus.service.pages.results import GROUP_ROWS, is_side_by_side, outcome
 from ordcorpus.service.pages.subjects import CONTEXT, PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS
 from ordcorpus.service.pages.wording import PAGE
@@ -85,7 +86,10 @@ async def analysis_page(
         steps = list(map(drilldown.described, address.steps()))
         if _is_asked(offer, address):
             page = address.number("page", 1, 1)
-            answered = await request_context.run(outcome, _call(offer, address, folder, page), page)
+            call, served = _call(offer, address, folder, page), request_context.served
+            heard = served if request_context.may(Role.LISTEN) else None
+            coder = request_context.user.name if request_context.may(Role.ANNOTATE) else None
+            answered = await request_context.run(outcome, call, page, heard, coder)
             if page > answered.paging.pages:
                 return RedirectResponse(str(address.set(page=answered.paging.pages)), 303)
     except (UsageError, SourceError, Refusal) as refusal:
@@ -94,6 +98,8 @@ async def analysis_page(
     if "by" in form and has_own_page(offer.command):
         of_hits = offer.command == "freq" and address.has_hits
         form["by"] = with_attributes(form["by"], names, of_hits=of_hits)
+    if has_own_page(offer.command):
+        form = as_menus(form, names)
     may_fit = offer.command == "fit" or address.get("then") or (answered and answered.may_be_fitted)
     return corpus_page(
         request_context,
@@ -139,5 +145,9 @@ def _stops_early(offer: MenuItem, address: Address) -> bool:
 def _call(offer: MenuItem, address: Address, folder: Path, page: int) -> PageCall:
     if offer.command == "kwic":
         return PageCall.for_view(offer, address, folder, page=page, limit=PAGE_ROWS)
-    limit = page * PAGE_ROWS if _stops_early(offer, address) else None
+    if is_side_by_side(offer.command, address):
+        top = None if address.get("top") else GROUP_ROWS
+        return PageCall.for_view(offer, address, folder, top=top)
+    is_in_order = _stops_early(offer, address) and not address.get("order")
+    limit = page * PAGE_ROWS if is_in_order else None
     return PageCall.for_view(offer, address, folder, limit=limit)

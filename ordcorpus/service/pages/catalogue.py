@@ -8,7 +8,7 @@ from ordcorpus.analyses.framework.parameters import Parameter
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.topics import Topic
 from ordcorpus.service.api.calls import client_parameters, served_analyses, study_parameters
-from ordcorpus.service.pages.wording import PAGE
+from ordcorpus.service.pages.wording import PAGE, PageWording
 from ordcorpus.studies.study import load_study, shipped_studies
 
 _STUDIES = "Saved studies"
@@ -34,6 +34,18 @@ class MenuItem:
     @property
     def summary(self) -> str:
         return " ".join(self.description.split("\n\n")[0].split())
+
+    @property
+    def search_words(self) -> str:
+        """All that is said of it and of its options, since users seldom know its name."""
+        helps = (f"{parameter.name} {parameter.help.text}" for parameter in self.parameters)
+        specific = (text for text in helps if not text.startswith(("per ", "by ")))
+        return " ".join([self.command, self.group, self.description, *specific]).lower()
+
+    @property
+    def wording(self) -> PageWording:
+        every = {p.name for p in self.definition.parameters} if self.definition else set()
+        return PageWording(every - {parameter.name for parameter in self.parameters})
 
     @property
     def takes_corpus(self) -> bool:

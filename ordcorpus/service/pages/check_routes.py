@@ -83,14 +83,21 @@ async def import_upload(
         given = values_of(_FIELDS, fields)
         paths = [await saved(upload, folder) for upload in file]
         answers = _answers(given)
-        if not _tickets(request_context).spend(
-            f"{request_context.name}/{request_context.user.name}", dict(fields), paths
-        ):
+        sender = f"{request_context.name}/{request_context.user.name}"
+        if (sending := _tickets(request_context).sending(sender, dict(fields), paths)) is None:
             return _page(request_context, is_repeated=True, document=answers.into)
-        shown["report"] = checked = await _findings(request_context, paths, answers)
-        if checked.has_errors and not given.get("despite_errors"):
-            return _page(request_context, stopped_by_errors=True, **shown)
-        change = await changes.import_upload(request_context, paths, answers, given.get("version"))
+        async with sending.turn:
+            if earlier := sending.change:
+                return _page(
+                    request_context, is_repeated=True, change=earlier, document=earlier.document
+                )
+            shown["report"] = checked = await _findings(request_context, paths, answers)
+            if checked.has_errors and not given.get("despite_errors"):
+                return _page(request_context, stopped_by_errors=True, **shown)
+            seen = given.get("version")
+            change = await changes.import_upload(request_context, paths, answers, seen)
+            if change.statuses.isdisjoint(("held back", "refused")):
+                sending.change = change
     except (UsageError, SourceError, Refusal) as error:
         return _page(request_context, error, **shown)
     if "held back" in change.statuses:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.concordance.paragraphs import paragraph_starts
 from ordcorpus.analyses.counting.items import spelled
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
@@ -29,7 +30,9 @@ from ordcorpus.service.pages.timeline import (
     laid_out,
     waveform,
 )
+from ordcorpus.service.pages.trees import Tree, tree_at
 from ordcorpus.service.settings import ServedCorpus
+from ordcorpus.util.arrays import sorted_unique
 
 REACH = 60
 """The tokens shown on each side, unless more are asked for."""
@@ -58,31 +61,69 @@ class Context:
     view: View | None = None
     lanes: list[tuple[str, list[Box]]] | None = None
     waveform: str = ""
+    tree: Tree | None = None
 
 
-def context(corpus: Corpus, served: ServedCorpus, address: Address, may_listen: bool) -> Context:
-    whole, name = corpus._subject(), address.get("document")
+@dataclass(frozen=True)
+class Place:
+    """Where a document lies in the index. One without tokens or tiers has no segment."""
+
+    row: int
+    fields: dict[str, str]
+    segment: Segment | None = None
+    number: int = 0
+    start: int = 0
+    end: int = 0
+
+    @property
+    def is_recording(self) -> bool:
+        return self.segment is not None and bool(self.segment.is_recording[self.number])
+
+    def sentence_start(self, position: int) -> int:
+        """That of the sentence which holds a token of the document, or else the document's end."""
+        if self.segment is None or self.start + position >= self.end:
+            return self.end
+        sentences = self.segment.sentences
+        [start] = sentences.starts[sentences.last_started(np.array([self.start + position]))]
+        # A text without punctuation is one long sentence.
+        return int(start) if start > self.start + position - REACH else self.start + position
+
+
+def placed(corpus: Corpus, name: str) -> Place:
+    whole = corpus._subject()
     catalogue = whole.index.catalogue
     row = pc.index(catalogue.documents["name"], name).as_py()
     if row < 0:
         raise UsageError(f'there is no document "{name}" in this corpus; it may have been removed')
     fields = {k: v for k, column in catalogue.document_fields.items() if (v := column[row].as_py())}
-    reach = min(address.number("reach", REACH), LONGEST_REACH)
+    fields.pop("analyser", None)
     if whole.document_scopes[row] < 0:
-        return Context(name, fields, [], reach, has_more=False)
+        return Place(row, fields)
     segment = whole.scopes[whole.document_scopes[row]].segment
     number = int(np.flatnonzero(document_rows(whole.index, segment) == row)[0])
-    first, last = int(segment.documents.starts[number]), int(segment.documents.ends[number])
-    position = min(first + address.number("position", 0), last)
-    low, high = max(position - reach, first), min(position + reach + 1, last)
-    turns = _turns(whole, segment, (first, low, position, high), address.get("match"))
-    shown = Context(name, fields, turns, reach, low > first or high < last)
+    documents = segment.documents
+    return Place(
+        row, fields, segment, number, int(documents.starts[number]), int(documents.ends[number])
+    )
+
+
+def context(corpus: Corpus, served: ServedCorpus, address: Address, may_listen: bool) -> Context:
+    whole, name = corpus._subject(), address.get("document")
+    place, reach = placed(corpus, name), min(address.number("reach", REACH), LONGEST_REACH)
+    if (segment := place.segment) is None:
+        return Context(name, place.fields, [], reach, has_more=False)
+    number, position = place.number, min(place.start + address.number("position", 0), place.end)
+    low, high = max(position - reach, place.start), min(position + reach + 1, place.end)
+    turns = turns_between(whole, place, low, high, position, address.get("match"))
+    shown = Context(name, place.fields, turns, reach, low > place.start or high < place.end)
+    if position < place.end:
+        shown.tree = tree_at(whole.index, segment, position)
     if segment.is_recording[number]:
         start, end = seconds(address, "start"), seconds(address, "end")
         if start is not None and end is not None:
             shown.stretch = TimelineItem(address.get("match"), start, end, True)
         known = [time for time in (start, end) if time is not None] or [0.0]
-        shown.view = _asked_view(address) or View.around(known[0], known[-1])
+        shown.view = asked_view(address) or View.around(known[0], known[-1])
         shown.lanes = shown.view.lanes(_tiers(segment, number, shown.view))
         if may_listen and (recording := recording_of(corpus, served, name)):
             shown.waveform = waveform(recording, shown.view)
@@ -101,27 +142,32 @@ def seconds(address: Address, name: str) -> float | None:
     return time
 
 
-def _asked_view(address: Address) -> View | None:
+def asked_view(address: Address) -> View | None:
     start, end = seconds(address, "from"), seconds(address, "to")
     if start is None or end is None:
         return None
     return View(start, min(max(end, start + 0.01), start + LONGEST_VIEW))
 
 
-def _turns(
-    whole: Subcorpus, segment: Segment, places: tuple[int, ...], match: str
+def turns_between(
+    whole: Subcorpus, place: Place, low: int, high: int, position: int = 0, match: str = ""
 ) -> list[TurnView]:
-    first, low, position, high = places
-    if low >= high:
+    """Turns, and in a text its paragraphs. `match` is marked if it stands at the `position`."""
+    if (segment := place.segment) is None or low >= high:
         return []
-    regions = segment.turns & Regions.between(np.array([low, high]))
+    first, edges = place.start, np.array([low, high])
+    if not place.is_recording:
+        edges = sorted_unique(edges, paragraph_starts(whole.index, segment, low, high))
+    regions = segment.turns & Regions.between(edges)
     turn_ranges = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
     tails = Regions(np.clip(position, regions.starts, regions.ends), regions.ends)
     texts, rests = (spelled(whole, segment, part).to_pylist() for part in (regions, tails))
     turns = []
     for number, speaker in enumerate(turn_ranges.speaker_codes().to_pylist()):
         text, rest, start = texts[number], rests[number], int(regions.starts[number])
-        marked = match if start <= position and rest.startswith(match) else ""
+        marked = (
+            match if start <= position < regions.ends[number] and rest.startswith(match) else ""
+        )
         times = (float(edges[number]) for edges in (turn_ranges.start_times, turn_ranges.end_times))
         begins, ends = (None if math.isnan(time) else time for time in times)
         before, after = text[: len(text) - len(rest)], rest[len(marked) :]
@@ -155,11 +201,16 @@ def _tiers(segment: Segment, document: int, view: View) -> TimelineTiers:
     return lanes
 
 
-def clip(corpus: Corpus, served: ServedCorpus, address: Address) -> bytes:
-    """The WAV file of a stretch of a document's recording."""
+def required_recording(corpus: Corpus, served: ServedCorpus, address: Address) -> Recording:
     name = address.get("document")
     if (recording := recording_of(corpus, served, name)) is None:
         raise UsageError(f'the service has no recording of "{name}"')
+    return recording
+
+
+def clip(corpus: Corpus, served: ServedCorpus, address: Address) -> bytes:
+    """The WAV file of a stretch of a document's recording."""
+    recording = required_recording(corpus, served, address)
     start, end = seconds(address, "start"), seconds(address, "end")
     if start is None or end is None or not 0 < end - start <= _LONGEST_CLIP:
         raise UsageError(f"a stretch to play ends after its start, within {_LONGEST_CLIP} seconds")

@@ -1,7 +1,6 @@
 """From a table's row to the address of its lines, and from that address back to the hits."""
 
-from collections.abc import Iterable
-from itertools import islice
+from collections.abc import Iterable, Sequence
 
 from ordcorpus.analyses.framework.drilldown import NO_SUCH_ROW, Drilldown, Row, RowKey
 from ordcorpus.analyses.framework.registry import analysis_named
@@ -19,13 +18,14 @@ def drilldown_of(analysis: str) -> Drilldown | None:
 
 
 def addresses(
-    address: Address, analysis: str, rows: Iterable[Row], first: int = 0
+    address: Address, analysis: str, rows: Iterable[Row], wanted: Sequence[int] | None = None
 ) -> list[Address]:
-    """Where the lines of each row from the `first` on are."""
+    """Where the lines of each row are, or of the `wanted` ones."""
     definition = served_analysis(analysis)
-    options = [parameter.name for parameter in definition.parameters if parameter.kind is not list]
-    keys = _required_drilldown(analysis).keys(rows, with_defaults(definition, address))
-    return [address.behind(analysis, options, key) for key in islice(keys, first, None)]
+    options = [p.name for p in definition.parameters if p.kind is not list or p.name == "against"]
+    keys = list(_required_drilldown(analysis).keys(rows, with_defaults(definition, address)))
+    chosen = keys if wanted is None else [keys[number] for number in wanted]
+    return [address.behind(analysis, options, key) for key in chosen]
 
 
 def follow(subject: Subcorpus | Matches, step: DrilldownStep) -> Matches:

@@ -1,12 +1,13 @@
 """An analysis's options: as the controls of a form, and as read back from an address."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, get_args
 
 from ordcorpus.analyses.framework.definition import Analysis
 from ordcorpus.analyses.framework.parameters import Help, Parameter
+from ordcorpus.messages import options_in
 from ordcorpus.search.cql.ast import Strategy
 from ordcorpus.service.api.calls import client_parameters
 from ordcorpus.service.pages.address import Address
@@ -18,7 +19,7 @@ _SUGGESTIONS = {
     **dict.fromkeys(("tier", "interlinear", "translation", "beside"), "tiers"),
     **dict.fromkeys(("model", "fit.model"), "models"),
     "by": "attributes",
-    "against": "conditions",
+    "column": "columns",
 }
 STRATEGY = Parameter(
     "strategy",
@@ -47,12 +48,36 @@ class Control:
 
 def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
     """The options that need not be given, as the address or else the definition sets them."""
-    return {
-        parameter.name: parameter.checked(
-            parameter.parsed(text) if (text := address.get(parameter.name)) else parameter.default
-        )
-        for parameter in client_parameters(definition)
-        if not parameter.required
+
+    def value(parameter: Parameter) -> object:
+        if not (texts := address.all(parameter.name)):
+            return parameter.default
+        return texts if parameter.kind is list else parameter.parsed(texts[-1])
+
+    optional = (parameter for parameter in client_parameters(definition) if not parameter.required)
+    return {parameter.name: parameter.checked(value(parameter)) for parameter in optional}
+
+
+def remedies(message: str, address: Address, names: Collection[str]) -> list[tuple[str, Address]]:
+    """This view again with each value that a message suggests for one of the form's options."""
+    links = {}
+    for option in options_in(message):
+        if option.of is None and len(option.values) == 1 and option.name in (*names, "where"):
+            value = "true" if option.value is True else option.value
+            values = [*address.all("where"), value] if option.name == "where" else value
+            name = f"{option.step}.{option.name}" if option.step else option.name
+            links[PAGE.option(option)] = address.set({name: values}, page=None)
+    return list(links.items())
+
+
+def as_menus(form: dict[str, Control], outline: CorpusSummary) -> dict[str, Control]:
+    """Options whose likely values the corpus tells."""
+    conditions = [f"{f.short_name}={value}" for f in outline.facets for value in f.words]
+    menus = {"pos": (outline.tags, "any"), "against": (conditions, "the field's other values")}
+    return form | {
+        name: replace(form[name], kind="select", choices=choices, default=default)
+        for name, (choices, default) in menus.items()
+        if name in form and choices
     }
 
 
@@ -82,7 +107,8 @@ def controls(
             label(parameter.name),
             re.sub(r"`(\w+)`", r"“\1”", PAGE(parameter.help.text)),
             kind,
-            address.all(prefix + parameter.name),
+            address.all(prefix + parameter.name)
+            or (["all"] if parameter.name == "model" and parameter.required else []),
             "" if default is None else str(default),
             choices,
             _SUGGESTIONS.get(prefix + parameter.name, ""),

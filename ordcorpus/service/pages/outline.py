@@ -9,13 +9,14 @@ from ordcorpus.errors import UsageError
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
 from ordcorpus.search.subcorpus import Subcorpus
 
+_MOST_TAGS = 150
 MOST_VALUES = 60
 """A field with more is filtered by a typed condition."""
 
 
 class Facet(NamedTuple):
     name: str
-    label: str
+    short_name: str
     level: str
     words: dict[str, int]
     """The size of each value, in the whole corpus."""
@@ -28,6 +29,10 @@ class CorpusSummary:
     fields: list[str]
     facets: list[Facet]
     words: int
+    tags: list[str]
+    """The parts of speech, unless they are too many for a menu."""
+    has_recordings: bool
+    has_parse: bool
 
 
 def outline(corpus: Corpus) -> CorpusSummary:
@@ -45,8 +50,11 @@ def _outline(whole: Subcorpus) -> CorpusSummary:
         if 1 < len(groups.labels.drop_null()) <= MOST_VALUES:
             sizes = zip(groups.labels.to_pylist(), groups.words().tolist(), strict=True)
             words = {str(label): size for label, size in sizes if label is not None}
-            facets.append(Facet(field.name, name.replace("_", " "), field.level, words))
-    return CorpusSummary(index.attributes, index.tier_names, list(fields), facets, whole.size[1])
+            facets.append(Facet(field.name, name, field.level, words))
+    tags = index.vocabularies["pos"].values if "pos" in index.attributes else []
+    menu = sorted(filter(None, tags.to_pylist())) if 0 < len(tags) <= _MOST_TAGS else []
+    names = index.attributes, index.tier_names, list(fields)
+    return CorpusSummary(*names, facets, whole.size[1], menu, index.has_recordings, index.has_parse)
 
 
 def _name(whole: Subcorpus, field: Field) -> str:

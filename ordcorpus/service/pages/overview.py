@@ -9,12 +9,14 @@ import pyarrow as pa
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
+from ordcorpus.language.scripts import LANGUAGE_NAMES
 from ordcorpus.language.words import JAPANESE_LETTERS
+from ordcorpus.service.pages.outline import outline
 from ordcorpus.service.pages.tables import PageTable, shown
 
 _ROWS = 20
 _CANDIDATES = 200
-_LETTERS = 4
+_LETTERS = _LANGUAGES = 4
 
 
 @dataclass(frozen=True)
@@ -22,8 +24,8 @@ class Overview:
     facts: dict[str, str]
     tables: dict[str, tuple[PageTable, int]]
     """The first rows of speakers, tiers and fields, and how many there are."""
-    examples: list[tuple[str, str]]
-    """Each query, and what it finds."""
+    examples: list[tuple[str, list[tuple[str, str]]]]
+    """For each language: each query, and what it finds."""
 
 
 def overview(corpus: Corpus) -> Overview:
@@ -41,8 +43,20 @@ def _overview(corpus: Corpus) -> Overview:
     return Overview(
         {row["property"]: row["value"] for row in info},
         {name: (shown(table[:_ROWS]), len(table)) for name, table in tables.items() if len(table)},
-        [example for example in _examples(corpus, others) if _first_hit(corpus, example[0])],
+        [
+            (language, [item for item in _examples(part, others) if _first_hit(part, item[0])])
+            for language, part in _by_language(corpus)
+        ],
     )
+
+
+def _by_language(corpus: Corpus) -> list[tuple[str, Corpus]]:
+    """The largest languages, if there are several."""
+    facets = (facet for facet in outline(corpus).facets if facet.name == "document.language")
+    sizes = next((facet.words for facet in facets), {})
+    codes = sorted(filter(sizes.get, sizes), key=sizes.__getitem__, reverse=True)[:_LANGUAGES]
+    parts = [(LANGUAGE_NAMES.get(c, c), corpus.where(f"document.language={c}")) for c in codes]
+    return parts if len(parts) > 1 else [("", corpus)]
 
 
 def _tiers(listed: pa.Table) -> pa.Table:
@@ -88,5 +102,6 @@ def _examples(corpus: Corpus, tiers: list[str]) -> Iterator[tuple[str, str]]:
                 '[kind="word"] after <pause duration>300ms/>',
                 "a word after a pause of over 300 ms",
             )
+            yield "<s/> overlapping other <turn/>", "sentences that overlap another speaker"
     if tier := next((name for name in tiers if re.fullmatch(r"[^\W\d][\w-]*", name)), None):
         yield f"<{tier}/>", "the annotations of a tier"

@@ -7,6 +7,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import ChoiceLoader, Environment, PackageLoader
 
+from ordcorpus.analyses.acoustics import spectrogram
 from ordcorpus.analyses.dictionary.entry_pages import sections_of, word_lists_of
 from ordcorpus.errors import OrdcorpusError, QueryError
 from ordcorpus.results.templating import environment
@@ -16,11 +17,16 @@ from ordcorpus.service.auth.users import Role, User
 from ordcorpus.service.corrections import upload_extensions
 from ordcorpus.service.pages import wording
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
-from ordcorpus.service.pages.tables import cell
+from ordcorpus.service.pages.documents import PAGE_TOKENS
+from ordcorpus.service.pages.options import remedies
+from ordcorpus.service.pages.query_form import BUILDER, WORD_ROWS
+from ordcorpus.service.pages.tables import cell, thousands
+from ordcorpus.service.pages.timeline import LONGEST_SPECTROGRAM
 from ordcorpus.version import VERSION
 
 _TABS = {
     "": "Overview",
+    "documents": "Documents",
     "search": "Search",
     "frequencies": "Frequencies",
     "collocates": "Collocates",
@@ -46,6 +52,9 @@ def _templates() -> Environment:
         "cell": cell,
         "sections": lambda article, measure: list(sections_of(article, measure)),
         "word_lists": word_lists_of,
+        "thousands": thousands,
+        "zip": lambda first, second: list(zip(first, second, strict=True)),
+        "remedies": remedies,
         "heading": wording.heading,
         "choice": wording.choice,
         "sentence": wording.sentence,
@@ -57,6 +66,9 @@ def _templates() -> Environment:
     templates.globals = {**shared.globals, "version": VERSION, "Role": Role, "Address": Address}
     templates.globals["upload_extensions"] = upload_extensions
     templates.globals |= {"ON_HITS": ON_HITS, "TICKED": TICKED, "BUTTONS": wording.BUTTONS}
+    templates.globals |= {"BUILDER": BUILDER, "WORD_ROWS": WORD_ROWS, "PAGE": wording.PAGE}
+    templates.globals |= {"ADDING_PAGE": wording.ADDING_PAGE, "spectrogram": spectrogram}
+    templates.globals |= {"LONGEST_SPECTROGRAM": LONGEST_SPECTROGRAM, "PAGE_TOKENS": PAGE_TOKENS}
     return templates
 
 
@@ -85,7 +97,7 @@ def corpus_page(
     common = {
         "request_context": request_context,
         "address": address,
-        "tabs": _tabs(address),
+        "tabs": _tabs(address, request_context),
         "error": error,
     }
     return render(
@@ -93,16 +105,20 @@ def corpus_page(
     )
 
 
-def _tabs(address: Address) -> list[tuple[str, Address, bool]]:
-    """Each carries along as much of this view as it can use."""
+def _tabs(address: Address, request_context: RequestContext) -> list[tuple[str, Address, bool]]:
+    """Each carries along as much of this view as it can use, and the query for the next one."""
+    if not address.has_hits:
+        address = address.set(query=address.get("expressions") or None)
+    titles = dict(_TABS)
     links = {view: address.with_hits(view) for view in _TABS}
-    links |= {view: address.bare(view) for view in ("", "checks")}
-    links["keywords"] = address.with_subcorpus("keywords")
-    headwords = address.all("expressions") or address.all("query")
-    links["entry"] = address.with_subcorpus("entry").set(expressions=headwords)
-    current = {"context": "search"}.get(address.view, address.view)
-    current = current if current in _TABS else "analyses"
-    return [(title, links[view], view == current) for view, title in _TABS.items()]
+    links |= {view: address.bare(view) for view in ("", "checks", "add", "people")}
+    links["entry"] = address.with_subcorpus("entry").set(expressions=address.headwords())
+    if request_context.may(Role.ADMINISTER):
+        has_accounts = service_of(request_context.request).settings.accounts
+        titles |= {"add": "Add files", **({"people": "People"} if has_accounts else {})}
+    current = {"context": "search", "document": "documents"}.get(address.view, address.view)
+    current = current if current in titles else "analyses"
+    return [(title, links[view], view == current) for view, title in titles.items()]
 
 
 def login_page(

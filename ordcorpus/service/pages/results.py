@@ -6,25 +6,36 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from ordcorpus.analyses.concordance.figures import Figure
 from ordcorpus.analyses.concordance.result import Concordance
 from ordcorpus.analyses.dictionary.articles import Article
 from ordcorpus.analyses.dictionary.entry import Entries
 from ordcorpus.analyses.dictionary.entry_pages import LISTED_WORDS
+from ordcorpus.analyses.framework.drilldown import group_labels
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.subjects import TableKind
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import mentions
+from ordcorpus.results.chart import NO_VALUE
 from ordcorpus.results.column_text import is_number
 from ordcorpus.results.result import Result
+from ordcorpus.service.coding import own_tier
+from ordcorpus.service.media import recording_of
 from ordcorpus.service.pages import drilldown
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.catalogue import has_own_page
 from ordcorpus.service.pages.subjects import PageCall
 from ordcorpus.service.pages.tables import PAGE_ROWS, PageTable, Paging, shown
 from ordcorpus.service.pages.wording import PAGE
+from ordcorpus.service.settings import ServedCorpus
+from ordcorpus.util.arrays import Ints, as_numpy, encode
 
+GROUP_ROWS = 10
 _FEWEST_TO_FIT = 3
 _LONGEST_MARKED = 300
 _FOR_EXPERTS = ("o12", "o21", "o22")
@@ -58,10 +69,32 @@ class PageResult:
     """An SVG picture as a URL, where asking for it apart would run a long analysis twice."""
     has_page: bool = False
     may_be_fitted: bool = False
+    groups: list[tuple[str, PageTable]] = field(default_factory=list)
+    """Instead of the table, the top of each group's list."""
+    with_sound: set[str] = field(default_factory=set)
+    """Those of the lines' documents that the user can hear."""
+    codes: dict[str, str] | None = None
+    """While the user codes lines: their own codes so far, by the lines' ids."""
 
 
-def outcome(corpus: Corpus, call: PageCall, page: int) -> PageResult:
-    address, result = call.address, call.result(corpus)
+def is_side_by_side(command: str, address: Address) -> bool:
+    other_views = ("layout", "then", "table", "order")
+    return command == "freq" and bool(address.get("per")) and not address.only(*other_views).pairs
+
+
+def outcome(
+    corpus: Corpus,
+    call: PageCall,
+    page: int,
+    heard: ServedCorpus | None = None,
+    coder: str | None = None,
+) -> PageResult:
+    """`heard` is the corpus if the user may listen, and `coder` the user if they may code."""
+    address, own_codes = call.address, None
+    if is_coding := bool(coder and address.get("coding") and call.command == "kwic"):
+        own_codes = own_tier(corpus, address.get("coding"), coder or "")
+        call = call.with_column(own_codes) if own_codes else call
+    result = call.result(corpus)
     # The page has a link for each side table.
     notes = tuple(note for note in result._note_messages if not mentions(note, "table"))
     result, side = result._worded(PAGE), address.get("table")
@@ -76,10 +109,16 @@ def outcome(corpus: Corpus, call: PageCall, page: int) -> PageResult:
     command = call.steps[-1].analysis
     if isinstance(result, Concordance):
         answer.lines = [(row, _context(address, row)) for row in result]
-        answer.added_columns = result.added_columns
+        answer.added_columns = [name for name in result.added_columns if name != own_codes]
         answer.figures = result.figures
+        documents = {row["document"] for row, _ in answer.lines}
+        answer.with_sound = {d for d in documents if heard and recording_of(corpus, heard, d)}
+        if is_coding:
+            answer.codes = {row["id"]: row.get(own_codes or "") or "" for row, _ in answer.lines}
     elif isinstance(result, Entries):
         answer.entries = [_entry(address, article) for article in result.articles]
+    elif is_side_by_side(command, address):
+        _add_groups(answer, result, address)
     else:
         _add_table(answer, chosen, address, command)
         answer.side_tables = {name: len(table) for name, table in result.tables.items()}
@@ -108,23 +147,62 @@ def _add_table(answer: PageResult, result: Result, address: Address, command: st
     if len(table) != len(result):
         # A single fit runs down the screen.
         answer.paging = Paging(answer.paging.page, len(table))
-    way_to_hits, side = drilldown.drilldown_of(command), address.get("table")
-    links = []
-    if way_to_hits and (not side or side in way_to_hits.sides):
-        # A row's namesakes may stand on an earlier page.
-        earlier = first if way_to_hits.has_namesakes else 0
-        rows = Result(result.table.slice(first - earlier, earlier + PAGE_ROWS))
-        links = drilldown.addresses(address, command, rows, earlier)
+    rows = in_order(table, address)[first : first + PAGE_ROWS]
+    links = _links(result, rows, address, command)
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None
-    answer.table = shown(table.slice(first, PAGE_ROWS), links, bar, fine=not has_own_page(command))
+    answer.table = shown(table.take(rows), links, bar, fine=not has_own_page(command))
     has_numbers = any(is_number(column.type) for column in table.schema)
     definition = analysis_named(command)
     fits_unaided = definition is None or (
         bool(definition.gives) and TableKind.SCORES not in definition.gives
     )
     answer.may_be_fitted = fits_unaided and has_numbers and result.total >= _FEWEST_TO_FIT
+
+
+def in_order(table: pa.Table, address: Address) -> Ints:
+    """The rows by the column that `order` names, and from the top if a minus comes first."""
+    order = address.get("order")
+    if (name := order.removeprefix("-")) not in table.column_names:
+        return np.arange(len(table))
+    column = table[name]
+    keys = pa.table({"key": pc.utf8_lower(column) if column.type == pa.string() else column})
+    direction = "descending" if order.startswith("-") else "ascending"
+    try:
+        return as_numpy(pc.sort_indices(keys, [("key", direction)])).astype(np.int64)
+    except pa.ArrowException:
+        raise UsageError(f"the rows cannot be sorted by {name}") from None
+
+
+def _links(result: Result, rows: Ints, address: Address, command: str) -> list[dict[str, Address]]:
+    way_to_hits, side = drilldown.drilldown_of(command), address.get("table")
+    if not way_to_hits or (side and side not in way_to_hits.sides) or not len(rows):
+        return []
+    if way_to_hits.has_namesakes:
+        # They may stand on an earlier page.
+        earlier = Result(result.table[: rows.max() + 1])
+        own = drilldown.addresses(address, command, earlier, rows.tolist())
+    else:
+        own = drilldown.addresses(address, command, Result(result.table.take(rows)))
+    links = [{"": link} for link in own]
+    if command == "keywords":
+        theirs = (row | {"side": "reference"} for row in Result(result.table.take(rows)))
+        for of_row, link in zip(links, drilldown.addresses(address, command, theirs), strict=True):
+            of_row["reference_frequency"] = link
+    return links
+
+
+def _add_groups(answer: PageResult, result: Result, address: Address) -> None:
+    table = result.table
+    labels = group_labels(table.columns[table.column_names.index("documents") + 1 :])
+    names, numbers = encode(labels.fill_null(NO_VALUE))
+    answer.paging = Paging(answer.paging.page, len(names))
+    for number in range(answer.paging.first, answer.paging.last):
+        rows = np.flatnonzero(numbers == number)[:PAGE_ROWS]
+        listed = table.take(rows).select(["item", "frequency", "per_million"])
+        links = _links(result, rows, address, "freq")
+        answer.groups.append((names[number].as_py(), shown(listed, links)))
 
 
 def _plot(result: Result) -> str:
@@ -156,7 +234,9 @@ def _context(address: Address, line: dict[str, Any]) -> Address:
     times = {edge: round(line[edge], 6) for edge in ("start", "end") if line[edge] is not None}
     place = {name: line[name] for name in ("document", "position")}
     place["timing"] = line["timing"] if line["timing"] == "inherited" else None
-    return address.bare("context").set(place | times, match=line["match"][:_LONGEST_MARKED] or None)
+    return address.with_hits("context").set(
+        place | times, match=line["match"][:_LONGEST_MARKED] or None
+    )
 
 
 def _entry(address: Address, article: Article) -> EntryView:

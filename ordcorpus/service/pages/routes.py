@@ -3,21 +3,34 @@
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
+from fastapi.responses import FileResponse, JSONResponse, RedirectResponse
 
+from ordcorpus.errors import UsageError
 from ordcorpus.service.api.errors import Refusal
-from ordcorpus.service.auth.access import CurrentUser, ListenerContext, ReaderContext, corpora_of
-from ordcorpus.service.auth.users import Role
-from ordcorpus.service.pages import context
+from ordcorpus.service.auth.access import (
+    CurrentUser,
+    ListenerContext,
+    ReaderContext,
+    corpora_of,
+    service_of,
+)
+from ordcorpus.service.auth.users import Role, User
+from ordcorpus.service.creating import may_create
+from ordcorpus.service.pages import context, spectrogram
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.catalogue import offers
 from ordcorpus.service.pages.overview import overview
+from ordcorpus.service.pages.query_form import composed_query
 from ordcorpus.service.pages.rendering import address_of, corpus_page, render
+from ordcorpus.service.pages.wording import sentence
 
 # Windows takes a file's type from its registry, where .js is often plain text.
 _STATIC = {
     "workbench.css": "text/css",
     "workbench.js": "text/javascript",
+    "builder.js": "text/javascript",
+    "coding.js": "text/javascript",
+    "adding.js": "text/javascript",
     "icon.svg": "image/svg+xml",
 }
 
@@ -34,9 +47,19 @@ async def static_file(name: str) -> Response:
 @router.get("/")
 async def corpora(request: Request, user: CurrentUser) -> Response:
     roles = corpora_of(request, user)
-    if len(roles) == 1:
+    if len(roles) == 1 and not may_create(service_of(request), user):
         return RedirectResponse(str(Address(next(iter(roles)), "")), 303)
-    return render(request, user, "corpora.html", roles=roles)
+    return corpora_page(request, user)
+
+
+def corpora_page(
+    request: Request, user: User, error: UsageError | None = None, name: str = ""
+) -> Response:
+    values = {"roles": corpora_of(request, user), "error": error, "name": name}
+    may_make = may_create(service_of(request), user)
+    return render(
+        request, user, "corpora.html", 400 if error else 200, **values, may_create=may_make
+    )
 
 
 @router.get("/corpus/{corpus}/")
@@ -73,3 +96,22 @@ async def sound(request_context: ListenerContext) -> Response:
         context.clip, request_context.served, address_of(request_context, "sound")
     )
     return Response(data, media_type="audio/wav")
+
+
+@router.get("/corpus/{corpus}/spectrogram")
+async def spectrogram_picture(request_context: ListenerContext) -> Response:
+    address = address_of(request_context, "spectrogram")
+    picture = await request_context.run(spectrogram.picture, request_context.served, address)
+    return Response(picture, media_type="image/svg+xml")
+
+
+@router.get("/corpus/{corpus}/query")
+async def built_query(request_context: ReaderContext) -> Response:
+    """The search for what the query builder's fields say or, as a preview, only its CQL."""
+    address = address_of(request_context, "search")
+    if address.get("preview"):
+        try:
+            return JSONResponse({"query": composed_query(address)})
+        except UsageError as error:
+            return JSONResponse({"error": sentence(error.message)})
+    return RedirectResponse(str(address.set(query=composed_query(address))), 303)

@@ -10,6 +10,7 @@ from ordcorpus.service.api.calls import STUDY, AnalysisCall
 from ordcorpus.service.pages.address import ON_HITS, TICKED, Address
 from ordcorpus.service.pages.catalogue import MenuItem
 from ordcorpus.service.pages.drilldown import follow
+from ordcorpus.service.pages.query_form import BUILDER
 
 _PAGES_OWN = (
     "where",
@@ -22,6 +23,10 @@ _PAGES_OWN = (
     "format",
     "limit",
     "offset",
+    "order",
+    "layout",
+    "coding",
+    "values",
 )
 _NEAR_WINDOW = 5
 CONTEXT = 12
@@ -42,11 +47,14 @@ class PageCall(AnalysisCall):
         items = [
             (name, value)
             for name, value in address.pairs
-            if name not in _PAGES_OWN and not name.startswith((TICKED, ON_HITS))
+            if name not in _PAGES_OWN and not name.startswith((TICKED, ON_HITS, BUILDER))
         ]
         items += [(name, str(value)) for name, value in more.items() if value]
         if offer.command == "kwic" and not address.get("context"):
             items.append(("context", str(CONTEXT)))
+        if offer.command == "keywords":
+            # It only passes the query on to the other tabs.
+            address = address.without_hits()
         table = None
         if pasted := address.get("pasted"):
             if address.with_hits("").pairs:
@@ -62,6 +70,13 @@ class PageCall(AnalysisCall):
         if offer.is_study and (query := address.get("query")):
             first = replace(first, options={**first.options, "query": query})
         return replace(cls((first, *later), call.shared, call.upload), address=address)
+
+    def with_column(self, name: str) -> "PageCall":
+        first, *later = self.steps
+        columns = list(dict.fromkeys([*first.options.get("column", ()), name]))
+        return replace(
+            self, steps=(replace(first, options={**first.options, "column": columns}), *later)
+        )
 
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         address, steps = self.address, self.address.steps()

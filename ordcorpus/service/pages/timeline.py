@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import Recording
 from ordcorpus.model.document import Annotation, Document
 
 LATEST = 1e7
 """A later time is a slip, and too large to draw."""
-LONGEST_VIEW = 120.0
+LONGEST_VIEW, LONGEST_SPECTROGRAM = 120.0, 15.0
 WAVE_POINTS = 1000
 
 _MARGIN = 1.0
@@ -60,10 +61,13 @@ class View:
     def seconds(self) -> float:
         return self.end - self.start
 
-    def moved(self, *, by: float = 0, zoom: float = 1) -> "View":
-        """`by` is a share of its own length."""
+    def moved(self, *, by: float = 0, zoom: float = 1, on: TimelineItem | None = None) -> "View":
+        """`by` is a share of its own length. It zooms `on` a stretch, if that is in view."""
         seconds = min(max(self.seconds / zoom, 0.1), LONGEST_VIEW)
-        start = max((self.start + self.end - seconds) / 2 + by * self.seconds, min(self.start, 0))
+        start, end = self.start, self.end
+        if on and on.start <= end and on.end >= start:
+            start, end = max(on.start, start), min(on.end, end)
+        start = max((start + end - seconds) / 2 + by * self.seconds, min(self.start, 0))
         return View(round(start, 3), round(start + seconds, 3))
 
     def percent(self, time: float) -> float:
@@ -132,8 +136,8 @@ def tiers_of(document: Document) -> TimelineTiers:
     return list(zip((tier.name for tier in document.tiers), laid_out(shown), strict=True))
 
 
-def waveform(recording: Recording, view: View) -> str:
-    """The points of an SVG polygon that is `WAVE_POINTS` wide and spans -100 to 100."""
+def samples_in(recording: Recording, view: View) -> tuple[np.ndarray, int]:
+    """One channel and its rate, with silence where the view passes the recording's ends."""
     from ordcorpus.formats.speech.sound import DAMAGE, as_floats, open_sound
 
     with open_sound(recording.path, exact=False) as sound:
@@ -144,11 +148,19 @@ def waveform(recording: Recording, view: View) -> str:
         try:
             stored = sound.read(begin, last)
         except DAMAGE:
-            return ""
+            raise UsageError("the recording is damaged there") from None
     heard = samples[begin - first :][: len(stored)]
     for channel in stored.T:
         heard += as_floats(channel) / sound.channels
-    np.nan_to_num(heard, copy=False)
+    return np.nan_to_num(samples, copy=False), sound.rate
+
+
+def waveform(recording: Recording, view: View) -> str:
+    """The points of an SVG polygon that is `WAVE_POINTS` wide and spans -100 to 100."""
+    try:
+        samples, _ = samples_in(recording, view)
+    except UsageError:
+        return ""
     edges = np.arange(WAVE_POINTS) * len(samples) // WAVE_POINTS
     scale = -95 / max(float(np.abs(samples).max()), 0.01)
     highs, lows = (scale * extreme.reduceat(samples, edges) for extreme in (np.maximum, np.minimum))

@@ -1,16 +1,12 @@
 """The library's names and messages, as a page says them."""
 
 import re
+from collections.abc import Collection
 
-from ordcorpus.messages import Option
+from ordcorpus.messages import COMMAND_LINE, Option, Wording
+from ordcorpus.results.headings import SPELLINGS, in_words
 from ordcorpus.service.wording import ServiceWording
 
-_HEADINGS = {
-    "log_dice": "logDice",
-    "log_likelihood": "log-likelihood",
-    "per_million": "Per million",
-    **{name: name.upper() for name in ("dp", "arf", "mi", "mi3", "lrc", "ttr", "sd", "ml")},
-}
 _LABELS = {
     "by": "Count by",
     "per": "Apart for each",
@@ -20,12 +16,26 @@ _LABELS = {
     "min_frequency": "Least frequency",
     "expressions": "Headword",
     "where": "Subcorpus",
+    "against": "Compare with",
+    "negative": "The other side's words",
+    "column": "Add a column",
+    "interlinear": "Interlinear lines",
+    "turns": "Turns around the hit",
 }
 _CHOICES = {
     "lc": "word, in any case",
     "pos": "part of speech",
     "lc@-1": "the word before",
     "lc@+1": "the word after",
+}
+_ADDING = {
+    "importer": "Read as",
+    "lang": "Language",
+    "encoding": "Encoding",
+    "text_column": "Text column",
+    "speech_tier": "Speech",
+    "replace": "Replace stored versions",
+    "metadata": "a row for each document",
 }
 BUTTONS = {
     "prefer file": "Take my side",
@@ -45,8 +55,8 @@ def heading(name: str) -> str:
     >>> heading("corpus_frequency"), heading("Vm"), heading("lc:the")
     ('Corpus frequency', 'Vm', 'lc:the')
     """
-    if name in _HEADINGS:
-        return _HEADINGS[name]
+    if name in SPELLINGS:
+        return SPELLINGS[name]
     return name.replace("_", " ").capitalize() if _PLAIN_WORDS.fullmatch(name) else name
 
 
@@ -55,15 +65,22 @@ def label(option: str) -> str:
 
 
 def choice(name: str) -> str:
-    return _CHOICES.get(name) or _HEADINGS.get(name, name.replace("_", " "))
+    return _CHOICES.get(name) or in_words(name)
 
 
-class _PageWording(ServiceWording):
+class PageWording(ServiceWording):
+    def __init__(self, lacking: Collection[str] = ()) -> None:
+        """`lacking` are the options that an analysis has and its form does not, such as files."""
+        super().__init__(leaves_out=["shells"])
+        self._lacking = lacking
+
     def parameter(self, option: Option) -> str:
         """
         >>> PAGE.parameter(Option("raw", True)), PAGE.parameter(Option("by", "word"))
         ('“Raw”', '“Count by” word')
         """
+        if option.name in self._lacking:
+            return f"{COMMAND_LINE.option(option)} in a terminal"
         name = f"“{label(option.name)}”"
         if option.value is None or option.value is True:
             return name
@@ -78,13 +95,24 @@ class _UploadWording(ServiceWording):
         return f"“{BUTTONS[button]}”" if button in BUTTONS else "its button"
 
 
-PAGE = _PageWording()
+class _AddingWording(PageWording):
+    """The page that adds files has a field for most options of an import."""
+
+    def option(self, option: Option) -> str:
+        if option.name in _ADDING:
+            return f"“{_ADDING[option.name]}”" + (
+                f" {option.value}" if option.name == "importer" and option.value else ""
+            )
+        return f"{COMMAND_LINE.option(option)} in a terminal"
+
+
+PAGE, ADDING_PAGE = PageWording(), _AddingWording()
 # That page also has a table of the clashes, and restores no version.
 UPLOAD_PAGE = _UploadWording(leaves_out=["import options", "typing", "clashes", "restoring"])
 
 
-def sentence(message: str) -> str:
-    message = PAGE(message).strip()
+def sentence(message: str, wording: Wording = PAGE) -> str:
+    message = wording(message).strip()
     # A file's name or a study's keeps its case.
     if re.match(r"[a-z]+ ", message):
         message = message[0].upper() + message[1:]

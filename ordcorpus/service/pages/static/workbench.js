@@ -40,16 +40,18 @@ function sayIfSlow(stop) {
 
 const parsed = (html) => new DOMParser().parseFromString(html, "text/html");
 
+const complaint = (html) => parsed(html).querySelector("[role=alert]")?.textContent ?? "That failed.";
+
 /** The response, or null once the user has been told why there is none. */
-async function fetched(url) {
+async function fetched(url, sent) {
   const controller = new AbortController();
-  sayIfSlow(() => controller.abort());
+  sayIfSlow(sent ? null : () => controller.abort());
   try {
-    const response = await fetch(url, { signal: controller.signal });
+    const response = await fetch(url, { ...sent, signal: controller.signal });
     quiet();
-    if (new URL(response.url).pathname === "/login") say("You are logged out. Reload the page.");
+    if (new URL(response.url).pathname === "/login") say("You are logged out. Log in in another tab, and go on here.");
     else if (response.ok) return response;
-    else say(parsed(await response.text()).querySelector("[role=alert]")?.textContent ?? "That failed.");
+    else say(complaint(await response.text()));
   } catch (error) {
     if (error.name !== "AbortError") say("The service does not answer. Is it still running?");
   }
@@ -77,6 +79,7 @@ async function play(url, timeline) {
     if (error.name !== "AbortError") say("This browser cannot play the recording.");
     return;
   }
+  if (!timeline) return;
   const cursor = timeline.querySelector(".cursor");
   const { from, to } = timeline.dataset;
   (function follow() {
@@ -90,7 +93,7 @@ async function play(url, timeline) {
 
 document.addEventListener("pointerdown", (down) => {
   const track = down.target.closest("[data-sound]");
-  if (!track || down.button || down.pointerType === "touch") return;
+  if (!track || down.button) return;
   const timeline = track.closest(".timeline");
   const band = timeline.querySelector(".chosen");
   const { left, width } = track.getBoundingClientRect();
@@ -101,6 +104,10 @@ document.addEventListener("pointerdown", (down) => {
     const [first, last] = edges(event);
     Object.assign(band.style, { left: `${100 * first}%`, width: `${100 * (last - first)}%` });
     band.hidden = false;
+  };
+  track.onpointercancel = () => {
+    track.onpointermove = track.onpointerup = null;
+    band.hidden = true;
   };
   track.onpointerup = (event) => {
     track.onpointermove = track.onpointerup = null;
@@ -122,7 +129,7 @@ async function contextAt(url) {
 
 function centre(context) {
   for (const box of all(".scroller, .transcript", context)) {
-    const mark = box.querySelector(".stretch, mark")?.getBoundingClientRect();
+    const mark = box.querySelector(".stretch, mark, .marked")?.getBoundingClientRect();
     const frame = box.getBoundingClientRect();
     if (!mark) continue;
     box.scrollLeft += mark.left + mark.width / 2 - frame.left - frame.width * 0.6;
@@ -161,16 +168,17 @@ async function moveContext(link) {
   centre(context);
   const same = all("[data-moves]", context).find((own) => own.dataset.moves === link.dataset.moves);
   (same ?? context).focus({ preventScroll: true });
+  if (link.dataset.moves === "More") context.querySelector("mark")?.scrollIntoView({ block: "center" });
 }
 
 // Clicks, keys and forms
 
-async function copyLink() {
+async function copy(text, message) {
   try {
-    await navigator.clipboard.writeText(location.href);
-    say("The link is copied. It shows this view to anyone who has a role in the corpus.");
+    await navigator.clipboard.writeText(text);
+    say(message);
   } catch {
-    prompt("Copy this link:", location.href);
+    prompt("Copy this:", text);
   }
 }
 
@@ -178,12 +186,15 @@ document.addEventListener("click", (event) => {
   const { target } = event;
   for (const menu of all(".menu[open]")) menu.open = menu.contains(target) && !target.closest("a");
   if (event.ctrlKey || event.metaKey || event.shiftKey || event.altKey) return;
-  if (target.closest("[data-copy-link]")) return copyLink();
-  const isChoosingText = !getSelection().isCollapsed;
-  const link = target.closest("a[href]") ?? (isChoosingText ? null : target.closest(".line")?.querySelector("a"));
+  if (target.matches("[data-copy]")) return copy(target.dataset.copy, "It is copied.");
+  if (target.matches("[data-copy-link]")) {
+    return copy(location.href, "The link is copied. It shows this view to anyone who has a role in the corpus.");
+  }
+  const isChoosingText = !getSelection().isCollapsed || target.closest(".code");
+  const link = target.closest("a[href]") ?? (isChoosingText ? null : target.closest(".line")?.querySelector("[data-opens-context]"));
   if (!link) return;
   if (link.matches("[data-play], [data-opens-context], [data-moves]")) event.preventDefault();
-  if (link.matches("[data-play]")) play(link.href, link.closest(".context, .finding").querySelector(".timeline"));
+  if (link.matches("[data-play]")) play(link.href, link.closest(".context, .finding")?.querySelector(".timeline"));
   else if (link.matches("[data-opens-context]")) toggleContext(link);
   else if (link.matches("[data-moves]")) moveContext(link);
   else if (link.matches("[data-download]")) say("Preparing the file. Your browser shows it when it is ready.", 4000);
@@ -204,12 +215,22 @@ document.addEventListener("keydown", (event) => {
   if (key === "/") wanted = document.getElementById("query");
   else if (step && lines.includes(target)) wanted = lines[lines.indexOf(target) + step];
   // The key's place counts, so that it works with a Russian layout too.
-  else if (event.code === "KeyP") document.getElementById("play")?.click();
+  else if (event.code === "KeyP") {
+    const line = target.closest(".line:not(:has([aria-expanded=true]))");
+    (line?.querySelector("[data-play]") ?? document.getElementById("play"))?.click();
+  }
   if (wanted) event.preventDefault();
   wanted?.focus();
 });
 
-document.addEventListener("submit", ({ target: form }) => {
+const SENT_AGAIN_AFTER_MILLISECONDS = 3000;
+const lastSent = new WeakMap();
+
+document.addEventListener("submit", (event) => {
+  const { target: form, timeStamp } = event;
+  // A second click would break off the first, and hide its outcome.
+  if (form.method === "post" && timeStamp - lastSent.get(form) < SENT_AGAIN_AFTER_MILLISECONDS) return event.preventDefault();
+  lastSent.set(form, timeStamp);
   // An import goes on whether or not the browser waits for it.
   sayIfSlow(form.method === "get" ? () => window.stop() : null);
 });
@@ -243,13 +264,15 @@ document.querySelector("[name=pasted]")?.addEventListener("input", ({ target }) 
 document.getElementById("sieve")?.addEventListener("input", ({ target }) => {
   const words = target.value.toLowerCase().split(/\s+/);
   for (const tile of all("li[data-sieved]")) {
-    tile.hidden = !words.every((word) => tile.textContent.toLowerCase().includes(word));
+    tile.hidden = !words.every((word) => `${tile.textContent.toLowerCase()} ${tile.dataset.sieved}`.includes(word));
   }
   for (const group of all("section[data-sieved]")) group.hidden = !group.querySelector("li:not([hidden])");
   document.getElementById("sieve-empty").hidden = all("li[data-sieved]:not([hidden])").length > 0;
 });
 
 addEventListener("pagehide", quiet);
+// Some browsers keep a page whatever its headers say, with its ticks and after logging out.
+addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 for (const element of all("[data-needs-script]")) element.hidden = false;
 if (matchMedia("(max-width: 900px)").matches) {
   for (const details of all("[data-closed-on-phones]")) details.open = false;
