@@ -20,7 +20,6 @@ _WIDTHS: tuple[Callable[[str], int], ...] = (
 
 
 def items_of(line: str) -> list[str]:
-    """A no-break space holds an item together."""
     return [item for item in line.replace("\t", " ").split(" ") if item]
 
 
@@ -43,6 +42,17 @@ def cells_of(upper: str, lower: str, *, may_have_gaps: bool = True) -> Cells | N
             return cells
         with_gaps = with_gaps or cells
     return _by_affixes(above, items) or (with_gaps if may_have_gaps else None)
+
+
+def morphemes_of(words: str, morphemes: str) -> Cells | None:
+    """As `cells_of`, but as many morphemes as words may well not be one for each.
+
+    >>> morphemes_of("mirak ,", "mira -k")
+    [['mira', '-k'], []]
+    """
+    above, items = items_of(words), items_of(morphemes)
+    by_affixes = _by_affixes(above, items) if len(above) == len(items) else None
+    return by_affixes or cells_of(words, morphemes)
 
 
 def _by_columns(upper: str, lower: str, items: list[str]) -> Iterator[Cells]:

@@ -10,7 +10,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.tier_writing import UniqueNames
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind, TierRole
 
-MOST_TIERS = 3000
+MOST_TIERS, MOST_ANNOTATIONS = 3000, 2_000_000
 DIVIDED = "words as divided"
 """The type of a word tier whose every label is one token, because the file says so."""
 NOT_SPEECH_TYPE = "not speech"
@@ -135,8 +135,7 @@ class TierBuilder:
         if tier is None:
             type = NOT_SPEECH_TYPE if role == "other" else type
             tier = self._new_tier(name, speaker, None, "interval", role, type)
-        tier.annotations.append(annotation)
-        self._tier_of[annotation] = tier
+        self._place(annotation, tier)
         self._texts[-1][1].append(annotation)
         annotation.id = f"a{len(self._tier_of)}"
         return annotation
@@ -211,9 +210,16 @@ class TierBuilder:
 
     def _add_child(self, tier: Tier, parent: Annotation, label: str) -> Annotation:
         child = Annotation(label, None, None, "unaligned", False, False, None, parent)
-        tier.annotations.append(child)
-        self._tier_of[child] = tier
+        self._place(child, tier)
         return child
+
+    def _place(self, annotation: Annotation, tier: Tier) -> None:
+        if len(self._tier_of) == MOST_ANNOTATIONS:
+            raise SourceError(
+                self._path, f"it has over {MOST_ANNOTATIONS:,} annotations; divide it"
+            )
+        tier.annotations.append(annotation)
+        self._tier_of[annotation] = tier
 
     def _under(
         self, parent: Annotation, name: str, kind: TierKind, role: TierRole, type: str | None

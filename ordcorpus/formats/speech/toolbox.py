@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.errors import SourceError, counted, listing
-from ordcorpus.formats.speech.interlinear_lines import cells_of, items_of
+from ordcorpus.formats.speech.interlinear_lines import cells_of, items_of, morphemes_of
 from ordcorpus.formats.speech.tier_building import (
     TierBuilder,
     notation_type,
@@ -94,8 +94,9 @@ def read_toolbox(text: str, path: Path, notes: list[str]) -> Document:
 def _lines(text: str) -> list[_Line]:
     """A line without a marker goes on with the one before it."""
     marked: list[tuple[str, list[str], int]] = []
-    for number, line in enumerate(text.split("\n"), 1):
-        if match := _MARKED_LINE.match(line.lstrip("\ufeff")):
+    # Web pages and word processors keep columns with no-break spaces.
+    for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
+        if match := _MARKED_LINE.match(line.lstrip("\ufeff \t")):
             marked.append((match[1], [match[2].rstrip()], number))
         elif marked and line.strip():
             marked[-1][1].append(line.strip())
@@ -230,7 +231,8 @@ class _RecordReader:
             level = self._levels[line.marker]
             # Where the morphemes are missing, their glosses may still fit the words.
             level = level if level in uppers else "words"
-            if not (cells := cells_of(uppers[level], line.content)):
+            place = morphemes_of if line.marker == self._morphemes else cells_of
+            if not (cells := place(uppers[level], line.content)):
                 self._add_misfit(phrase, line)
             elif line.marker == self._morphemes:
                 uppers["morphemes"] = line.content

@@ -365,8 +365,9 @@ def test_several_texts_in_a_file_keep_their_order_and_titles(corpus, write):
     assert len(corpus.search('"mirak" within <title value="Bird"/>')) == 1
 
 
-def test_toolbox():
-    document = read(TOOLBOX)
+@pytest.mark.parametrize("change", [("", ""), ("  ", "\xa0 "), ("\n\\ge", "\n \\ge")])
+def test_toolbox(change):
+    document = read(TOOLBOX.replace(*change))
     assert timed(document, "phrase@Ann") == [("miräk tolu nasip.", 1.5, 3.25)]
     assert linked(document, "mb@Ann") == [
         *(("miräk", "mirä"), ("miräk", "k"), ("tolu", "tolu")),
@@ -469,3 +470,9 @@ def test_too_many_tiers_are_refused():
     body = "".join(f'<u who="#s{n}">so</u>' for n in range(tier_building.MOST_TIERS + 1))
     with pytest.raises(SourceError, match="over 3,000 tiers"):
         read(tei(body))
+
+
+def test_too_many_annotations_are_refused(monkeypatch):
+    monkeypatch.setattr(tier_building, "MOST_ANNOTATIONS", 10)
+    with pytest.raises(SourceError, match="over 10 annotations"):
+        read(TOOLBOX)

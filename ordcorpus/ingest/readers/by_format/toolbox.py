@@ -2,9 +2,11 @@
 
 import re
 
+from ordcorpus.formats.io.decoding import refuse_large
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader
 from ordcorpus.model.document import Document
 
+_LARGEST = 50 << 20
 _HEADER = re.compile(r"\s*\\_sh\s")
 _WORDS = re.compile(r"(?<![^\r\n])\\(?:tx|t|gw|text)[ \t]")
 _OTHER_LINE = re.compile(r"(?<![^\r\n])\\(?:ref|mb|m|ge|ft|ELANBegin)[ \t]")
@@ -26,6 +28,7 @@ class ToolboxReader(TranscriptReader):
     def read(self, file: TranscriptFile) -> Document:
         from ordcorpus.formats.speech.toolbox import read_toolbox
 
+        refuse_large(file.path, len(file.content), _LARGEST)
         return read_toolbox(file.text(), file.path, file.notes)
 
 
