@@ -72,6 +72,9 @@ ToChoice = Literal[
     "original",
     "eaf",
     "textgrid",
+    "cha",
+    "srt",
+    "vtt",
     "wav",
     "parquet",
     "jsonl",
@@ -84,4 +87,4 @@ ToChoice = Literal[
     "matrix",
     "audio",
 ]
-ExportUnitChoice = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+ExportUnitChoice = Literal["utterances", "sentences", "documents", "tokens", "annotations", "hits"]
