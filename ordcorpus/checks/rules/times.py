@@ -64,7 +64,9 @@ def unaligned(tier: Tier) -> Iterator[Problem]:
         run = list(group)
         labels = quoted(" | ".join(annotation.value for annotation in run))
         message = f"{'the edges between' if len(run) > 1 else 'an edge of'} {labels}"
-        yield Problem("unaligned", tier, f"no time is set for {message}", run[0])
+        # The usual advice is for ELAN, whose files give no tier a role.
+        mend = "Give it a time, if you need its clip or its duration." if tier.role else ""
+        yield Problem("unaligned", tier, f"no time is set for {message}", run[0], mend)
 
 
 def past_end(

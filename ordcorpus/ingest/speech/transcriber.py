@@ -31,6 +31,7 @@ from ordcorpus.util.safe_regex import Expression
 
 # Few labels recur beyond one file, and keeping more only gives the garbage collector work.
 _REMEMBERED_LABELS, _REMEMBERED_TOKENS = 1 << 12, 1 << 17
+_ALIGNER_MARKS = frozenset(("sil", "sp", "spn"))
 # The first look spares most words the attempt. The last leaves ma.de=ka to a field spelling.
 _ADDRESS = rf"(?=[\w%+-]{{1,64}}+[.:@]\S){ADDRESS_PATTERN}(?![=:~·'’.]\p{{Ll}}|[˥-˩])"
 
@@ -113,6 +114,15 @@ class Transcriber:
             if self._signs
             and (signs := self._signs.unpaired(label, carried.get(number, NOTHING_CARRIED)))
         }
+
+    def without_aligner_marks(self, tokens: Sequence[Token]) -> list[Token]:
+        """An aligner writes sil for a silence, but in Nafsan that is a word."""
+        return [
+            self._plain(token.word, token.space)
+            if token.mark and token.word in _ALIGNER_MARKS
+            else token
+            for token in tokens
+        ]
 
     def as_divided(self, label: str, words: Sequence[str]) -> list[Token] | None:
         """One token for each of the words. None if they do not spell the label."""

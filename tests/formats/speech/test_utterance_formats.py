@@ -2,6 +2,7 @@
 
 import random
 import re
+import wave
 from itertools import pairwise
 from pathlib import Path
 
@@ -210,6 +211,11 @@ def test_exmaralda_header_and_tiers():
     assert timed(document, "v@ANN")[0] == ("Wir gehen zusammen.", 0, 2)
     assert linked(document, "en@ANN") == [("((lacht)) Gut˙", "Fine.")]
     assert timed(document, "nv@ANN") == [("waves her hand", 0, 4)]
+
+
+def test_a_word_may_be_spelled_as_an_aligner_spells_silence():
+    assert Speech(TRS.replace("ah bon", "i sil")).said["Bob"] == "i sil"
+    assert Speech(TOOLBOX.replace("o 'ama", "i sil"), importer="toolbox").said["Bob"] == "i sil"
 
 
 def test_hiat():
@@ -436,6 +442,27 @@ def test_glosses_are_searched_and_shown(importer, corpus, write):
     assert example["match"] == SAID[importer]["Ann"].split()[0]
     assert any("girl-ERG" in str(value) for value in example.values())
     assert example["translation"].startswith("The girl")
+
+
+@pytest.mark.parametrize(
+    ("importer", "word", "seconds"),
+    [
+        ("exmaralda", "zusammen", 2),
+        ("transcriber", "fort", 1),
+        ("tei_speech", "rilly", 1),
+        ("flextext", "mirak", 1.5),
+        ("toolbox", "tolu", 1.75),
+    ],
+)
+def test_a_clip_holds_the_phrase(importer, word, seconds, corpus, write, tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(160_000))
+    corpus.add(write(*SAMPLES[importer]))
+    corpus.search(f'"{word}"').export(tmp_path / "clips", to="wav", enclosing=True)
+    [clip] = (tmp_path / "clips").rglob("*.wav")
+    with wave.open(str(clip)) as sound:
+        assert sound.getnframes() == 8000 * seconds
 
 
 def test_check_is_brief_about_missing_times(write):
