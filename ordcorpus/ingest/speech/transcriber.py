@@ -116,7 +116,7 @@ class Transcriber:
         }
 
     def without_aligner_marks(self, tokens: Sequence[Token]) -> list[Token]:
-        """An aligner writes sil for a silence, but among Turkish words it is one too."""
+        """An aligner writes sil for a silence, but in Nafsan that is a word."""
         return [
             self._plain(token.word, token.space)
             if token.mark and token.word in _ALIGNER_MARKS

@@ -122,7 +122,7 @@ class UtteranceReader:
         tokens = self._as_divided(annotation, choice) or self._transcriber.tokens(
             annotation.value, segment=segment, carried=carried
         )
-        if choice.tier.role == "speech" and len(tokens) > 1:
+        if choice.tier.role == "speech":
             tokens = self._transcriber.without_aligner_marks(tokens)
         spoken = [Spoken(token, annotation, tags) for token in tokens]
         # Up to the first token that takes time: a word before a full stop is at the edge too.

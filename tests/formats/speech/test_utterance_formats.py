@@ -215,7 +215,7 @@ def test_exmaralda_header_and_tiers():
 
 def test_a_word_may_be_spelled_as_an_aligner_spells_silence():
     assert Speech(TRS.replace("ah bon", "i sil")).said["Bob"] == "i sil"
-    assert "Bob" not in Speech(TRS.replace("ah bon", "sil")).said
+    assert Speech(TRS.replace("ah bon", "sil")).said["Bob"] == "sil"
     assert Speech(TOOLBOX.replace("o 'ama", "i sil"), importer="toolbox").said["Bob"] == "i sil"
 
 
