@@ -2,6 +2,7 @@
 
 import random
 import re
+import wave
 from itertools import pairwise
 from pathlib import Path
 
@@ -212,6 +213,12 @@ def test_exmaralda_header_and_tiers():
     assert timed(document, "nv@ANN") == [("waves her hand", 0, 4)]
 
 
+def test_a_word_may_be_spelled_as_an_aligner_spells_silence():
+    assert Speech(TRS.replace("ah bon", "i sil")).said["Bob"] == "i sil"
+    assert Speech(TRS.replace("ah bon", "sil")).said["Bob"] == "sil"
+    assert Speech(TOOLBOX.replace("o 'ama", "i sil"), importer="toolbox").said["Bob"] == "i sil"
+
+
 def test_hiat():
     speech = Speech(EXB)
     assert speech.structures("s") == [
@@ -365,8 +372,9 @@ def test_several_texts_in_a_file_keep_their_order_and_titles(corpus, write):
     assert len(corpus.search('"mirak" within <title value="Bird"/>')) == 1
 
 
-def test_toolbox():
-    document = read(TOOLBOX)
+@pytest.mark.parametrize("change", [("", ""), ("  ", "\xa0 "), ("\n\\ge", "\n \\ge")])
+def test_toolbox(change):
+    document = read(TOOLBOX.replace(*change))
     assert timed(document, "phrase@Ann") == [("miräk tolu nasip.", 1.5, 3.25)]
     assert linked(document, "mb@Ann") == [
         *(("miräk", "mirä"), ("miräk", "k"), ("tolu", "tolu")),
@@ -437,6 +445,27 @@ def test_glosses_are_searched_and_shown(importer, corpus, write):
     assert example["translation"].startswith("The girl")
 
 
+@pytest.mark.parametrize(
+    ("importer", "word", "seconds"),
+    [
+        ("exmaralda", "zusammen", 2),
+        ("transcriber", "fort", 1),
+        ("tei_speech", "rilly", 1),
+        ("flextext", "mirak", 1.5),
+        ("toolbox", "tolu", 1.75),
+    ],
+)
+def test_a_clip_holds_the_phrase(importer, word, seconds, corpus, write, tmp_path):
+    with wave.open(str(tmp_path / "a.wav"), "wb") as sound:
+        sound.setparams((1, 2, 8000, 0, "NONE", ""))
+        sound.writeframes(bytes(160_000))
+    corpus.add(write(*SAMPLES[importer]))
+    corpus.search(f'"{word}"').export(tmp_path / "clips", to="wav", enclosing=True)
+    [clip] = (tmp_path / "clips").rglob("*.wav")
+    with wave.open(str(clip)) as sound:
+        assert sound.getnframes() == 8000 * seconds
+
+
 def test_check_is_brief_about_missing_times(write):
     tiers = [("S0", "v", "t", [(n, n + 1, "so it is ") for n in range(0, 12, 2)])]
 
@@ -469,3 +498,9 @@ def test_too_many_tiers_are_refused():
     body = "".join(f'<u who="#s{n}">so</u>' for n in range(tier_building.MOST_TIERS + 1))
     with pytest.raises(SourceError, match="over 3,000 tiers"):
         read(tei(body))
+
+
+def test_too_many_annotations_are_refused(monkeypatch):
+    monkeypatch.setattr(tier_building, "MOST_ANNOTATIONS", 10)
+    with pytest.raises(SourceError, match="over 10 annotations"):
+        read(TOOLBOX)
