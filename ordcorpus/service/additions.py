@@ -17,6 +17,7 @@ import pyarrow as pa
 
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import OrdcorpusError, UsageError
+from ordcorpus.formats.io.archives import is_archive
 from ordcorpus.formats.speech.recordings import is_recording_name
 from ordcorpus.formats.tables.records import TABLE_EXTENSIONS
 from ordcorpus.ingest.identity.matching import Answers
@@ -134,13 +135,18 @@ class Additions:
                         entry["outcome"] = ", ".join(sorted({r["status"] for r in report.rows}))
                     addition.report = report
                     staying.update(set(names) - report.failed)
-                    # The store has all that a sheet says, and forgets a person's row on removal.
-                    for name in staying & {n for n, k in choices.sheets.items() if k != "texts"}:
+                    for name in staying - _worth_keeping(names, report, choices):
                         (served.location.files_folder / name).unlink()
             except OrdcorpusError as error:
                 addition.error = error
             except OSError as error:
                 addition.error = UsageError(f"the files cannot be kept: {error.strerror}")
+
+
+def _worth_keeping(names: list[str], report: AdditionReport, choices: Choices) -> set[str]:
+    """Not what was passed over, nor sheets: the store has their rows, and erases one on removal."""
+    read = {row["file"] for row in report.rows} | {n for n in names if is_archive(Path(n))}
+    return {name for name in read if choices.sheets.get(name, "texts") == "texts"}
 
 
 @contextmanager

@@ -41,9 +41,8 @@ def serve(
             link += f"login?{urlencode({'token': settings.token})}"
         if settings.folder:
             say(f"New corpora are kept in {settings.folder}.")
-        say(
-            f"Serving {listing(settings.corpora) or 'no corpus yet'}. Open this link, and press Ctrl-C to stop:"
-        )
+        names = listing(settings.corpora) or "no corpus yet"
+        say(f"Serving {names}. Open this link, and press Ctrl-C to stop:")
         say(link)
         if not ipaddress.ip_address(address).is_loopback:
             say("Other computers can connect, and nothing is encrypted: use a TLS proxy.")

@@ -73,7 +73,7 @@ def remedies(message: str, address: Address, names: Collection[str]) -> list[tup
 def as_menus(form: dict[str, Control], outline: CorpusSummary) -> dict[str, Control]:
     """Options whose likely values the corpus tells."""
     conditions = [f"{f.short_name}={value}" for f in outline.facets for value in f.words]
-    menus = {"pos": (outline.tags, "any"), "against": (conditions, "the field's other values")}
+    menus = {"pos": (outline.tags, "any"), "against": (conditions, "its other values")}
     return form | {
         name: replace(form[name], kind="select", choices=choices, default=default)
         for name, (choices, default) in menus.items()

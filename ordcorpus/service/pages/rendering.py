@@ -21,7 +21,7 @@ from ordcorpus.service.pages.documents import PAGE_TOKENS
 from ordcorpus.service.pages.options import remedies
 from ordcorpus.service.pages.query_form import BUILDER, WORD_ROWS
 from ordcorpus.service.pages.tables import cell, thousands
-from ordcorpus.service.pages.timeline import LONGEST_SPECTROGRAM
+from ordcorpus.service.pages.timeline import LONGEST_SPECTROGRAM, letters_across
 from ordcorpus.version import VERSION
 
 _TABS = {
@@ -54,6 +54,7 @@ def _templates() -> Environment:
         "word_lists": word_lists_of,
         "thousands": thousands,
         "zip": lambda first, second: list(zip(first, second, strict=True)),
+        "letters_across": letters_across,
         "remedies": remedies,
         "heading": wording.heading,
         "choice": wording.choice,

@@ -149,6 +149,8 @@ def _add_table(answer: PageResult, result: Result, address: Address, command: st
         answer.paging = Paging(answer.paging.page, len(table))
     rows = in_order(table, address)[first : first + PAGE_ROWS]
     links = _links(result, rows, address, command)
+    if "typical_of" in table.column_names:
+        table = table.drop_columns("typical_of").add_column(1, "typical_of", table["typical_of"])
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None

@@ -20,6 +20,7 @@ WAVE_POINTS = 1000
 _MARGIN = 1.0
 _SHORTEST_VIEW = 4.0
 _TICKS = 5
+_SHORT_LABEL, _MOST_LETTERS = 12, 450
 
 
 class TimelineItem(NamedTuple):
@@ -89,6 +90,17 @@ class View:
         step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
         numbers = range(math.ceil(self.start / step), math.ceil(self.end / step))
         return [(self.percent(n * step), f"{round(n * step, 3):g} s") for n in numbers]
+
+
+def letters_across(lanes: Sequence[tuple[str, list[Box]]]) -> int:
+    """How wide a timeline must be for most short labels without times, such as glosses, to fit."""
+    needs = [
+        100 * (len(box.item.value) + 1.5) / box.width
+        for _, boxes in lanes
+        for box in boxes
+        if not box.item.is_measured and box.width and len(box.item.value) <= _SHORT_LABEL
+    ]
+    return min(round(float(np.quantile(needs, 0.7))), _MOST_LETTERS) if needs else 0
 
 
 def side_by_side(

@@ -132,7 +132,8 @@ function centre(context) {
     const mark = box.querySelector(".stretch, mark, .marked")?.getBoundingClientRect();
     const frame = box.getBoundingClientRect();
     if (!mark) continue;
-    box.scrollLeft += mark.left + mark.width / 2 - frame.left - frame.width * 0.6;
+    // Of a stretch that is wider than the frame, the start is shown.
+    box.scrollLeft += mark.left + Math.min(mark.width / 2, frame.width * 0.3) - frame.left - frame.width * 0.6;
     box.scrollTop += mark.top + mark.height / 2 - frame.top - frame.height / 2;
   }
 }
