@@ -9,7 +9,7 @@ corpus.where(gender="F").search("ну вот").concordance().save("lines.xlsx")
 
 from ordcorpus import studies
 from ordcorpus.api.corpus import Corpus, open
-from ordcorpus.api.generated.functions import agreement, check, coverage
+from ordcorpus.api.generated.functions import agreement, check, convert, coverage, edit
 from ordcorpus.api.hits import Hits
 from ordcorpus.api.tables import table
 from ordcorpus.errors import OrdcorpusError, QueryError, SourceError, StoreError, UsageError
@@ -39,7 +39,9 @@ __all__ = [
     "__version__",
     "agreement",
     "check",
+    "convert",
     "coverage",
+    "edit",
     "from_praatio",
     "from_pympi",
     "open",

@@ -22,6 +22,8 @@ from ordcorpus.api.method_source import camel_case, choice_aliases, classes_name
 from ordcorpus.checks.agreement import agreement
 from ordcorpus.checks.checking import check, check_corpus
 from ordcorpus.checks.coverage import corpus_coverage, coverage
+from ordcorpus.export.converting.converter import convert
+from ordcorpus.export.editing.editor import edit, edit_corpus
 from ordcorpus.export.exporting import export
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -45,6 +47,7 @@ class _Method(NamedTuple):
 _OTHER_METHODS = (
     _Method("check", check_corpus),
     _Method("coverage", corpus_coverage),
+    _Method("edit", edit_corpus),
     _Method("export", export),
     _Method("run", run_study, "TableResult", converter="_of_study"),
 )
@@ -52,7 +55,9 @@ _OTHER_METHODS = (
 _FUNCTIONS = (
     _Method("agreement", agreement),
     _Method("check", check),
+    _Method("convert", convert),
     _Method("coverage", coverage),
+    _Method("edit", edit),
 )
 """The same for the package's functions."""
 _LAZY_CLASSES = {"EntriesWithHits": "ordcorpus.api.entries"}

@@ -21,6 +21,7 @@ from ordcorpus.cli.checks import agreement_command, check_command, coverage_comm
 from ordcorpus.cli.completion import completion_command
 from ordcorpus.cli.demo import demo_command
 from ordcorpus.cli.export import export_command
+from ordcorpus.cli.files import convert_command, edit_command
 from ordcorpus.cli.queries import analysis_command
 from ordcorpus.cli.samples import samples_command
 from ordcorpus.cli.service import serve_command
@@ -113,6 +114,8 @@ def _refuse_repeats(command: click.Command, ctx: click.Context, words: list[str]
         agreement_command,
         coverage_command,
         export_command,
+        convert_command,
+        edit_command,
         run_command,
         demo_command,
         samples_command,

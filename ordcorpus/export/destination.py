@@ -10,7 +10,7 @@ from typing import Any, Literal
 import pyarrow as pa
 
 from ordcorpus.errors import UsageError, counted, message_of
-from ordcorpus.messages import advise, join_messages
+from ordcorpus.messages import join_messages, option
 from ordcorpus.model.sources import home_of
 from ordcorpus.results.atomic_files import replacing
 from ordcorpus.results.result import Result
@@ -18,18 +18,29 @@ from ordcorpus.results.wording import by_text
 from ordcorpus.store.location import STORE_FILE, Location
 from ordcorpus.util.arrays import strings
 
-ExportStatus = Literal["written", "cut", "replaced", "unchanged", "skipped", "refused"]
+ExportStatus = Literal[
+    "written", "cut", "replaced", "unchanged", "skipped", "refused", "to change", "edited"
+]
 
 
 class Destination:
     def __init__(
-        self, folder: Path, location: Location, sources: Iterable[Path], *, replace: bool
+        self,
+        folder: Path,
+        location: Location | None,
+        sources: Iterable[Path],
+        *,
+        replace: bool,
+        option: str = "replace",
     ) -> None:
+        """Without a corpus there is no `location`. `option` is the name that `replace` goes by."""
+        self._option = option
         self.folder, self._location = folder, location
         self._sources, self._replace = list(filter(home_of, sources)), replace
         self._rows: list[tuple[str, ExportStatus, str, str | None]] = []
-        real, index = folder.resolve(), location.index_folder.resolve()
-        if (real / STORE_FILE).exists() or real.is_relative_to(index):
+        real = folder.resolve()
+        is_in_index = location and real.is_relative_to(location.index_folder.resolve())
+        if (real / STORE_FILE).exists() or is_in_index:
             raise UsageError(f"{folder} holds a corpus's own files; export to another folder")
         if real.exists() and not real.is_dir():
             raise UsageError(f"{folder} is a file; name a folder to export to")
@@ -55,12 +66,16 @@ class Destination:
             return "unchanged", ""
         if path.is_symlink() or not path.is_file():
             return "refused", "a link or a folder has this name; export to another folder"
+        if self.is_source(path) and not self._location:
+            return "refused", "this is one of the source files; choose another name or folder"
         if self.is_source(path):
             return "refused", "this is a source file of the corpus; export to another folder"
         if path.suffix == ".wav":
             return "refused", "other audio has this name, and is never replaced; move it away"
         if not self._replace:
-            cause = advise("a different file has this name; {replace} overwrites it", replace=True)
+            cause = (
+                "a different file has this name; " + option(self._option, True) + " overwrites it"
+            )
             return "refused", cause
         return "replaced", ""
 
@@ -86,7 +101,12 @@ class Destination:
         self._rows.append((str(path).encode(errors="replace").decode(), status, message, document))
 
     def result(
-        self, provenance: Mapping[str, Any], notes: Sequence[str], tables: Mapping[str, pa.Table]
+        self,
+        provenance: Mapping[str, Any],
+        notes: Sequence[str],
+        tables: Mapping[str, pa.Table],
+        *,
+        verb: str = "export",
     ) -> Result:
         totals = Counter(row[1] for row in self._rows)
         summary = ", ".join(f"{counted(number, 'file')} {name}" for name, number in totals.items())
@@ -97,7 +117,7 @@ class Destination:
             pa.table({name: strings([row[i] for row in rows]) for i, name in enumerate(names)}),
             tables=tables,
             provenance=provenance,
-            notes=(*notes, f"{summary or 'Nothing to export'}."),
+            notes=(*notes, f"{summary or f'Nothing to {verb}'}."),
             ok="refused" not in totals,
             location=self._location,
             messages=by_text(message for _, _, message, _ in rows),

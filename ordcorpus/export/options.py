@@ -12,7 +12,8 @@ from ordcorpus.messages import advise, option
 from ordcorpus.util.arguments import StrPath
 from ordcorpus.util.paths import user_path
 
-TranscriptFormat = Literal["original", "eaf", "textgrid", "cha", "srt", "vtt"]
+WrittenFormat = Literal["eaf", "textgrid", "cha", "srt", "vtt"]
+TranscriptFormat = Literal["original", WrittenFormat]
 Table = Literal["parquet", "jsonl", "csv", "tsv", "xlsx"]
 Dataset = Literal[Table, "conllu", "vertical", "text", "matrix", "audio"]
 ExportFormat = Literal[TranscriptFormat, "wav", Dataset]

@@ -68,7 +68,7 @@ KeywordsMeasureChoice = Literal[
 ]
 MotifAttributesUnitChoice = Literal["syllables", "morae", "letters", "phonemes"]
 OfChoice = Literal["length", "frequency", "corpus_frequency", "duration"]
-ToChoice = Literal[
+ExportToChoice = Literal[
     "original",
     "eaf",
     "textgrid",
@@ -88,3 +88,4 @@ ToChoice = Literal[
     "audio",
 ]
 ExportUnitChoice = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+ConvertToChoice = Literal["eaf", "textgrid", "cha", "srt", "vtt"]

@@ -11,12 +11,12 @@ from typing import Generic, Literal
 from ordcorpus.analyses.framework.parameters import InputSource
 from ordcorpus.api.calling import checked_call
 from ordcorpus.api.generated.choices import (
+    ExportToChoice,
     ExportUnitChoice,
     ModelChoice,
     MotifAttributesUnitChoice,
     OfChoice,
     SortChoice,
-    ToChoice,
     VariantChoice,
 )
 from ordcorpus.api.generated.results import (
@@ -894,7 +894,7 @@ class SharedMethods(Generic[SomeHits]):
         self,
         folder: StrPath,
         *,
-        to: ToChoice = "original",
+        to: ExportToChoice = "original",
         unit: ExportUnitChoice | None = None,
         tier: str | None = None,
         column: Sequence[str] = (),

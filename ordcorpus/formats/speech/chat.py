@@ -18,6 +18,8 @@ from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind
 
 MAIN_LINE = "CHAT utterance"
 """The type of a tier whose labels are in CHAT's notation."""
+IN_CHAT = "(CHAT)"
+"""In the name of such a tier in a TextGrid, which has no types."""
 DEPENDENT_LINE = "CHAT dependent line"
 HEADERS_BEFORE, HEADERS_AFTER = "headers", "closing headers"
 """The tiers with the headers that stand among the utterances, and after the last."""
@@ -39,6 +41,10 @@ class _Utterance:
     line: int
     dependents: dict[str, str] = field(default_factory=dict)
     words: list[TimedWord] = field(default_factory=list)
+
+
+def is_main_line(tier: Tier) -> bool:
+    return tier.type == MAIN_LINE or IN_CHAT in tier.name
 
 
 def read_chat(text: str, path: Path, notes: list[str]) -> Document:

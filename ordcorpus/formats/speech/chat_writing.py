@@ -7,7 +7,12 @@ from datetime import date
 
 import regex
 
-from ordcorpus.formats.speech.chat import DEPENDENT_LINE, HEADERS_AFTER, HEADERS_BEFORE, MAIN_LINE
+from ordcorpus.formats.speech.chat import (
+    DEPENDENT_LINE,
+    HEADERS_AFTER,
+    HEADERS_BEFORE,
+    is_main_line,
+)
 from ordcorpus.formats.speech.chat_headers import AGE, ID_FIELDS, MONTHS
 from ordcorpus.formats.speech.recordings import recording_name
 from ordcorpus.formats.speech.spoken import Speech, SpokenLine, SpokenToken, name_lost_links
@@ -164,7 +169,7 @@ class _Body:
         self.written: set[Annotation] = set()
 
     def lines_of(self, line: SpokenLine, code: str) -> Iterator[str]:
-        is_chat = line.tier.type == MAIN_LINE
+        is_chat = is_main_line(line.tier)
         text = _one_line(line.annotation.value) if is_chat else self._in_chat(line)
         under = {tier: own for tier, own in line.under.items() if own[0] not in self.written}
         self.written.update(label for own in under.values() for label in own)

@@ -32,7 +32,8 @@ class Segment(NamedTuple):
 
 
 def tier_name(content: str, speaker: str | None) -> str:
-    return f"{content}@{speaker}" if speaker else content
+    """Only the last @ of a name tells the speaker, and a meeting's speakers may be addresses."""
+    return f"{content}@{speaker.replace('@', ' at ')}" if speaker else content
 
 
 def tiers_of(segments: Iterable[Segment]) -> list[Tier]:
@@ -43,7 +44,11 @@ def tiers_of(segments: Iterable[Segment]) -> list[Tier]:
             speech = Tier(tier_name("speech", speaker), participant=speaker, role="speech")
             pairs[speaker] = speech, word_tier("words", speech)
         speech, words = pairs[speaker]
-        speech.annotations.append(phrase := Annotation(text, start, end))
+        if speech.annotations and (phrase := speech.annotations[-1]).start == start:
+            # Two cues that appear together are two lines of one.
+            phrase.value, phrase.end = f"{phrase.value} {text}", max(phrase.end or 0.0, end)
+        else:
+            speech.annotations.append(phrase := Annotation(text, start, end))
         if timed:
             words.annotations += timed_words(phrase, timed)
     return [tier for pair in pairs.values() for tier in pair if tier.annotations]

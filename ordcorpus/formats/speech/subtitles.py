@@ -22,14 +22,18 @@ _UNPADDED = re.compile(r"^\d+:\d:\d+\.\d+ -->", re.MULTILINE)
 _ASIDE = re.compile(r"(?:NOTE|STYLE|REGION)(?:\s|$)")
 _HEADER_FIELD = re.compile(r"^(Kind|Language|Title): *(.+)", re.MULTILINE)
 
-MARKUP = re.compile(
+_TAG = re.compile(
     r"<r[tp]>[^<]*(?:</r[tp]>)?|< */? *(?:[ibuscv]|lang|font|ruby|span|em|strong)(?:[.\s][^<>]*)?>"
     r"|\{\\[^{}]*\}|\{/?[ibu]\}|\{[A-Z]:[^{}]*\}",
     re.IGNORECASE,
 )
-ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[A-Za-z]{2,8});")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[A-Za-z]{2,8});")
 _BREAK = re.compile(r"<br ?/?>|\\[Nh]")
 _WORD_TIME = re.compile(rf"<{_CLOCK}>")
+MARKUP_START = re.compile(
+    f"(?=(?i:{_TAG.pattern})|{_BREAK.pattern}|{_WORD_TIME.pattern}|{_ENTITY.pattern})."
+)
+"""The first character of whatever a reader would not take as it stands."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
 _PREFIX = re.compile(
     r"(?:[-–—] ?|>>+ ?)?(?:\[(?P<bracketed>[^\[\]]{1,100})\]:"
@@ -159,9 +163,9 @@ def _lines(body: Iterator[str] | list[str]) -> list[_Line]:
 def _plain(marked_up: str) -> str:
     text = marked_up
     if "<" in text or "\\" in text or "{" in text:
-        text = _BREAK.sub(" ", MARKUP.sub("", _WORD_TIME.sub("", text)))
+        text = _BREAK.sub(" ", _TAG.sub("", _WORD_TIME.sub("", text)))
     if "&" in text:
-        text = ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
     return " ".join(text.split())
 
 

@@ -4,9 +4,9 @@ import html
 from collections import Counter
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.chat import MAIN_LINE
+from ordcorpus.formats.speech.chat import is_main_line
 from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links
-from ordcorpus.formats.speech.subtitles import ENTITY, MARKUP
+from ordcorpus.formats.speech.subtitles import MARKUP_START
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.model.document import Document
 from ordcorpus.model.kinds import PUNCTUATION, SPEECH_KINDS
@@ -39,7 +39,7 @@ def write_subtitles(
         if as_webvtt:
             voice = f"<v {html.escape(_one_line(line.speaker), False)}>" if line.speaker else ""
             timing = f"{_clock(start, '.')} --> {_clock(end, '.')}"
-            cues.append(f"{timing}\n{voice}{html.escape(text, quote=False)}\n")
+            cues.append(f"{timing}\n{voice}{_for_webvtt(text)}\n")
         else:
             timing = f"{_clock(start, ',')} --> {_clock(end, ',')}"
             cues.append(f"{len(cues) + 1}\n{timing}\n{_prefix(line.speaker)}{_for_srt(text)}\n")
@@ -52,7 +52,7 @@ def _one_line(text: str) -> str:
 
 def _text(line: SpokenLine, is_a_part: bool, changes: ConversionLosses) -> str:
     """The label, or this speaker's part of it. CHAT's codes would mean nothing to a viewer."""
-    if line.tier.type != MAIN_LINE:
+    if not is_main_line(line.tier):
         typed = "".join(token.word + token.space for token in line.tokens)
         return _one_line(typed if is_a_part else line.annotation.value)
     text = ""
@@ -75,9 +75,12 @@ def _prefix(speaker: str | None) -> str:
 
 def _for_srt(text: str) -> str:
     """SRT has no escapes of its own, so only what a player would take for markup gets HTML's."""
-    text = ENTITY.sub(lambda entity: "&amp;" + entity[0][1:], text)
-    text = MARKUP.sub(lambda tag: f"&#{ord(tag[0][0])};{tag[0][1:]}", text)
-    return text.replace("-->", "--&gt;")
+    return MARKUP_START.sub(lambda sign: f"&#{ord(sign[0])};", text).replace("-->", "--&gt;")
+
+
+def _for_webvtt(text: str) -> str:
+    """Some players take the braces and backslashes of other subtitle formats for markup too."""
+    return html.escape(text, quote=False).replace("\\", "&#92;").replace("{", "&#123;")
 
 
 def _clock(seconds: float, point: str) -> str:

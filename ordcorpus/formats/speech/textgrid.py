@@ -90,6 +90,15 @@ def textgrid_encoding(data: bytes, path: Path, given: str | None = None) -> str:
     return given or detect_encoding(data, path, customary="cp1252", separators=b'\t"')
 
 
+def value_spans(text: str) -> list[tuple[int, int]]:
+    """Where each number, "string" and <flag> stands in a text whose line ends are as saved."""
+    spans = []
+    for match in _VALUE.finditer(text.replace("\r", "\n").replace("\ufeff", " ")):
+        if (kind := match.lastgroup or "end") != "end":
+            spans.append((match.start(kind) - (kind != "number"), match.end()))
+    return spans
+
+
 def _is_utf8(data: bytes) -> bool:
     if data.isascii():
         return b"\x1b" not in data  # ISO-2022 is all ASCII too.

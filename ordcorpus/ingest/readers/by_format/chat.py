@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from ordcorpus.formats.speech.recordings import recording_name
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader, joined
 from ordcorpus.model.document import Document, Media, Tier
@@ -35,7 +36,8 @@ class ChatReader(TranscriptReader):
             return files[0].content
         whole = joined([file.document() for file in files], added)
         # CLAN plays no bullet without @Media, and a transcript is named like its recording.
-        whole.media = whole.media or [Media(None, f"./{files[0].path.stem}.wav", None, 0.0)]
+        if not any(map(recording_name, whole.media)):
+            whole.media = [Media(None, f"./{files[0].path.stem}.wav", None, 0.0)]
         return self.write(whole, changes)
 
 

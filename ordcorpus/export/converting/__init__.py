@@ -1,0 +1,1 @@
+"""Transcript files from one format to another, without a corpus."""

@@ -1,0 +1,1 @@
+"""The same change to many ELAN and Praat files, on disk or in a corpus."""

@@ -1,0 +1,79 @@
+"""The transcripts on disk that `convert` and `edit` are given."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ordcorpus.errors import OrdcorpusError, SourceError, message_of
+from ordcorpus.export.destination import Destination
+from ordcorpus.formats.io.decoding import checked_encoding
+from ordcorpus.ingest.discovery import discover
+from ordcorpus.ingest.importer_files import load_importer, transcript_importers
+from ordcorpus.ingest.readers.transcripts import TranscriptFile, read_annotation_file
+from ordcorpus.messages import edited, without_topic
+
+
+@dataclass(frozen=True)
+class SourceFiles:
+    paths: list[Path]
+    refused: dict[Path, str]
+    notes: list[str]
+    top: Path | None
+    """The folder that holds them all, whose subfolders are made again for the new files."""
+    encoding: str | None
+
+    @classmethod
+    def find(
+        cls,
+        given: Sequence[Path],
+        output: Path | None,
+        encoding: str | None,
+        *,
+        verb: str,
+        importer: str | None = None,
+        skip: Sequence[Path] = (),
+    ) -> "SourceFiles":
+        """What an earlier run left in an `output` folder among them is no source."""
+        importers = [load_importer(importer)] if importer else transcript_importers()
+        found = discover(given, importers, forced=False, skip=skip)
+        for path in given:
+            # A file that is named is read whatever its extension, or its reader says why not.
+            named = path.parent.resolve() / path.name
+            if len(given) == 1 and path.is_file() and found.refused.pop(named, ""):
+                found.importers[named] = importers[0]
+        paths = list(found.importers)
+        if output and any(top in output.resolve().parents for top in found.folders):
+            paths = [path for path in paths if output.resolve() not in path.parents]
+        refused = {
+            path: edited(
+                without_topic("import options", cause),
+                lambda text: text.replace("to import", f"to {verb}"),
+            )
+            for path, cause in found.refused.items()
+        }
+        try:
+            top = Path(os.path.commonpath([*found.folders, *(path.parent for path in paths)]))
+        except ValueError:  # There are none, or they are on several drives.
+            top = None
+        notes = [note.partition(";")[0].removesuffix(".") + "." for note in found.notes()]
+        return cls(paths, refused, notes, top, encoding and checked_encoding(encoding))
+
+    def opened(self, path: Path) -> TranscriptFile:
+        return TranscriptFile(read_annotation_file(path), path, self.encoding)
+
+    def name_of(self, path: Path, suffix: str | None = None) -> str:
+        """Its place in the new folder."""
+        path = path.with_suffix(suffix) if suffix else path
+        if self.top is None:
+            return path.as_posix().replace(":", "").lstrip("/")
+        return path.relative_to(self.top).as_posix()
+
+    def report_refusals(self, destination: Destination) -> None:
+        for path, cause in self.refused.items():
+            destination.report(path, "refused", cause, None)
+
+
+def reason_of(error: OrdcorpusError) -> str:
+    """For a row of a report, which names the file itself."""
+    return error.reason if isinstance(error, SourceError) else message_of(error)
