@@ -42,7 +42,12 @@ class SourceFiles:
             named = path.parent.resolve() / path.name
             if len(given) == 1 and path.is_file() and found.refused.pop(named, ""):
                 found.importers[named] = importers[0]
-        paths = list(found.importers)
+        # Another format's file that lies in a folder is not asked for by that importer.
+        paths = [
+            path
+            for path in found.importers
+            if not importer or path in found.named or importers[0].claims(path)
+        ]
         if output and any(top in output.resolve().parents for top in found.folders):
             paths = [path for path in paths if output.resolve() not in path.parents]
         refused = {

@@ -109,8 +109,10 @@ def test_speech_without_times_keeps_its_order(corpus, write, name):
     assert said(corpus)[2:] == [("them", "MOT"), ("two", "CHI"), ("three", "CHI"), ("four", "MOT")]
 
 
-@pytest.mark.xfail(reason="the notation is still told only by the labels")
-@pytest.mark.parametrize("name", ["a.eaf", "a.TextGrid"])
+@pytest.mark.parametrize(
+    "name",
+    ["a.eaf", pytest.param("a.TextGrid", marks=pytest.mark.xfail(reason="its name is not heeded"))],
+)
 def test_converted_chat_is_counted_as_before(corpus, write, name):
     line = "*MOT:\tgonna [: going to] go . \x150_900\x15\n"
     corpus.add(converted(write("a.cha", f"{HEAD}{line}@End\n"), name)[0])
@@ -152,7 +154,7 @@ def record(path, seconds=8):
 )
 def test_clips_are_cut_from_the_recording(corpus, write, tmp_path, name, text, word, seconds):
     record(tmp_path / "tea.wav")
-    corpus.add(write(name, text), importer="whisper" if name.endswith("json") else None)
+    corpus.add(write(name, text))
     assert corpus.search(word).export(tmp_path / "clips", to="wav", padding=0).ok
     [clip] = (tmp_path / "clips").glob("*.wav")
     with wave.open(str(clip)) as sound:

@@ -87,5 +87,5 @@ ExportToChoice = Literal[
     "matrix",
     "audio",
 ]
-ExportUnitChoice = Literal["utterances", "sentences", "tokens", "annotations", "hits"]
+ExportUnitChoice = Literal["utterances", "sentences", "documents", "tokens", "annotations", "hits"]
 ConvertToChoice = Literal["eaf", "textgrid", "cha", "srt", "vtt"]

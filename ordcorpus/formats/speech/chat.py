@@ -16,7 +16,7 @@ from ordcorpus.formats.speech.chat_morphology import analyses_of, pieces_of
 from ordcorpus.formats.speech.segments import TimedWord, tier_name, timed_words, word_tier
 from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind, TierRole, Timing
 
-MAIN_LINE = "CHAT utterance"
+MAIN_LINE = "chat transcription"
 """The type of a tier whose labels are in CHAT's notation."""
 IN_CHAT = "(CHAT)"
 """In the name of such a tier in a TextGrid, which has no types."""

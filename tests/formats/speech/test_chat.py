@@ -91,7 +91,6 @@ def test_mor_gives_lemmas_and_classes_to_the_right_words(corpus, write):
     ]
 
 
-@pytest.mark.xfail(reason="a speech tier of single words is still taken for a word tier")
 def test_a_child_who_says_single_words_keeps_its_lemmas(corpus, write):
     said = "*CHI:\tcookies .\n%mor:\tn|biscuit-PL .\n" * 25
     corpus.add(write("a.cha", f"{HEAD}{said}@End\n"))

@@ -93,7 +93,7 @@ def srt(*texts):
 
 @pytest.mark.parametrize("name", ["a.srt", "a.SRT", "subtitles-as.txt"])
 def test_numbers_times_and_tags_are_no_words(corpus, write, name):
-    assert corpus.add(write(name, KETTLE), importer="subtitles").ok
+    assert corpus.add(write(name, KETTLE)).ok
     assert tokens(corpus, "kind").count("word") == 9
     assert rows(corpus.search("Then light the stove").concordance(), "start", "end") == [(4, 6)]
 
@@ -186,7 +186,7 @@ def test_check_finds_a_reversed_cue(write):
 
 
 def test_whisperx_gives_speakers_and_the_times_of_words(corpus, write):
-    assert corpus.add(write("a.json", json.dumps(WHISPERX)), importer="whisper").ok
+    assert corpus.add(write("a.json", json.dumps(WHISPERX))).ok
     lines = corpus.search('[lc="in|yes|good"]').concordance()
     assert rows(lines, "speaker", "start", "end") == [
         ("SPEAKER_00", 0.5, 0.7),
