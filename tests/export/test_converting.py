@@ -161,6 +161,14 @@ def test_clips_are_cut_from_the_recording(corpus, write, tmp_path, name, text, w
         assert sound.getnframes() == pytest.approx(8000 * seconds, abs=1)
 
 
+def test_an_export_of_subtitles_with_hits_is_an_elan_file(corpus, write, tmp_path):
+    corpus.add(write("a.srt", KETTLE))
+    assert corpus.search("Then light the stove").export(tmp_path / "out").ok
+    assert len(pympi.Eaf(str(tmp_path / "out" / "a.eaf")).tiers) == 2
+    assert corpus.export(tmp_path / "out", to="vtt").ok
+    assert cues((tmp_path / "out" / "a.vtt").read_bytes(), "a.vtt") == cues(KETTLE)
+
+
 def test_a_template_gets_the_speech_and_a_further_speaker_gets_its_tiers(write, tmp_path):
     record(tmp_path / "talk.wav")
     source, template = write("talk.json", json.dumps(WHISPERX)), write("team.etf", TEMPLATE)
@@ -213,14 +221,14 @@ def test_a_folder_keeps_its_subfolders_and_nothing_is_overwritten_unasked(run, w
     def statuses(**options):
         return sorted(rows(ordcorpus.convert(source, target, **options), "status"))
 
-    assert statuses() == ["refused", "skipped", "written"]
-    assert statuses() == ["refused", "skipped", "unchanged"]
+    assert statuses() == ["refused", "written"]
+    assert statuses() == ["refused", "unchanged"]
     (corrected := target / "day1" / "a.eaf").write_bytes(b"corrected")
     outcome = run("convert", source, target, "--format", "csv")
     assert (outcome.exit_code, corrected.read_bytes()) == (1, b"corrected")
     assert outcome.stdout.startswith("file,status,message")
     assert "--replace overwrites it" in outcome.stdout
-    assert statuses(replace=True) == ["refused", "replaced", "skipped"]
+    assert statuses(replace=True) == ["refused", "replaced"]
 
 
 def test_a_source_or_template_is_never_overwritten(write):

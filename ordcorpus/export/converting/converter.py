@@ -35,8 +35,6 @@ from ordcorpus.util.paths import output_path, user_path
 from ordcorpus.version import VERSION
 
 _Patterns = str | Sequence[str]
-_POOREST_LAST = (".vtt", ".srt")
-"""A recogniser saves its subtitles beside its JSON, which has more."""
 
 
 def convert(
@@ -87,7 +85,7 @@ def convert(
     )
     folder = target.parent if is_one_file else target
     sources = SourceFiles.find([source], folder, encoding, verb="convert", skip=models)
-    groups = sorted(paired(sources.paths), key=_preference)
+    groups = paired(sources.paths)
     if is_one_file and len(groups) > 1:
         raise UsageError(f"{source} holds {len(groups):,} transcripts; name a folder for them")
     destination = Destination(folder, None, [*sources.paths, *models], replace=replace)
@@ -110,11 +108,6 @@ def convert(
             destination.deliver(name, data, document, messages)
     provenance = {"analysis": "convert", "source": str(source), "version": VERSION}
     return destination.result(provenance, sources.notes, {}, verb="convert")
-
-
-def _preference(paths: list[Path]) -> int:
-    suffix = paths[0].suffix.lower()
-    return _POOREST_LAST.index(suffix) if suffix in _POOREST_LAST else -1
 
 
 @dataclass(frozen=True)

@@ -46,7 +46,7 @@ def write_transcript(
             if len(transcript.files) == 1 and not reader.has_extension(suffix):
                 suffix = reader.extensions[0]
             destination.deliver(stem + suffix, file.content, transcript.name)
-        elif reader.can_write:
+        elif reader.can_write and reader.holds_any_tiers:
             convert([file], reader)
         else:
             reason = f"converted, as no tier can be added to the {reader.title}"

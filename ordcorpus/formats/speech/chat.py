@@ -48,6 +48,8 @@ def is_main_line(tier: Tier) -> bool:
 
 
 def read_chat(text: str, path: Path, notes: list[str]) -> Document:
+    if not text.strip():
+        raise SourceError(path, "the file is empty")
     document = Document([])
     utterances, headers = _utterances(text, path, document.faults)
     describe(document, headers)

@@ -41,6 +41,7 @@ _PREFIX = re.compile(
     r"|(?P<plain>[^\W\d_][^:：!?\"\[\]]{0,59}?) ?(?::(?=\s|$)|：))\s*"
 )
 _MOST_WORDS_IN_A_NAME = 3
+_NEARLY_ALL = 0.9
 
 
 @dataclass(slots=True)
@@ -66,7 +67,7 @@ def header_fields(text: str) -> dict[str, str]:
 
 def read_subtitles(text: str, path: Path, notes: list[str]) -> list[Segment]:
     cues = list(_cues(text, path))
-    if not cues and text.strip() and not _is_webvtt(text):
+    if not cues and not _is_webvtt(text):
         raise SourceError(path, "it has no line of times such as 00:00:01,000 --> 00:00:03,000")
     cues = _without_highlights(cues)
     if repeated := _drop_rolled_lines(cues):
@@ -127,11 +128,8 @@ def _drop_identifier(body: list[str], is_webvtt: bool) -> None:
         return
     if body[last].strip(" \t\ufeff").isdecimal():
         # In a file with every line doubled, a number stands alone between empty lines.
-        is_identifier = (
-            follows_gap
-            if is_webvtt
-            else is_adjacent or (follows_gap and any(map(str.strip, body[:last])))
-        )
+        stands_apart = follows_gap and any(map(str.strip, body[:last]))
+        is_identifier = stands_apart or (is_adjacent and (follows_gap or not is_webvtt))
     else:
         is_identifier = is_webvtt and is_adjacent and not body[last - 1]
     if is_identifier:
@@ -264,7 +262,10 @@ def _names_among(
     }
     # A meeting's transcript names the speaker of nearly every cue, however the name is spelled.
     if len(openers) > 1 and 3 * len(openers) > 2 * len(cues):
-        return {name for name, times in opening.items() if times > 1 or not name.islower()}
+        is_rule = len(openers) >= _NEARLY_ALL * len(cues)
+        return {
+            name for name, times in opening.items() if is_rule or times > 1 or not name.islower()
+        }
     shouts = all(cue.lines[0].text.isupper() for cue in cues[:20])
     names = {name for name in short if name.isupper() and not shouts}
     recurring = {name for name in short if opening[name] > 1 and not name.islower()}

@@ -8,6 +8,7 @@ import json
 import re
 from bisect import bisect_right
 from collections import Counter
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -83,29 +84,31 @@ def _text(item: _Item) -> str | None:
     return text if isinstance(text, str) else None
 
 
+@lru_cache(1 << 14)
 def _cleaned(text: str) -> str:
-    if not text.isalpha():
-        text = _LONE_SURROGATE.sub("\ufffd", _CONTROL_TOKEN.sub("", text))
-    return " ".join(text.split())
+    return " ".join(_LONE_SURROGATE.sub("\ufffd", _CONTROL_TOKEN.sub("", text)).split())
 
 
 def _speaker(item: _Item) -> str | None:
-    speaker = item.get("speaker")
+    if (speaker := item.get("speaker")) is None:
+        return None
     return _cleaned(str(speaker)) if isinstance(speaker, str | int) and speaker != "?" else None
 
 
 def _times(item: _Item) -> tuple[float | None, float | None]:
+    if "start" in item:
+        return _seconds(item["start"]), _seconds(item.get("end"))
     if isinstance(offsets := item.get("offsets"), dict):
         return _seconds(offsets.get("from"), 1000), _seconds(offsets.get("to"), 1000)
     if isinstance(pair := item.get("timestamp"), list) and len(pair) == 2:
         return _seconds(pair[0]), _seconds(pair[1])
-    return _seconds(item.get("start")), _seconds(item.get("end"))
+    return None, None
 
 
 def _seconds(value: Any, per_second: int = 1) -> float | None:
     """Rounded to milliseconds, since a recogniser's sums leave such times as 4.6400000000000001."""
     is_time = type(value) in (float, int) and 0 <= value <= LATEST_TIME * per_second
-    return round(value / per_second, 3) if is_time else None
+    return round(value * 1000 / per_second) / 1000 if is_time else None
 
 
 def _words(items: list[Any]) -> list[TimedWord]:

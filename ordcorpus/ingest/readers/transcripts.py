@@ -63,8 +63,9 @@ class TranscriptFile:
         titles = listing(reader.title for reader in readers)
         raise SourceError(self.path, f"it is none of the known kinds of transcript ({titles})")
 
-    def text(self) -> str:
+    def text(self, largest: int = LARGEST_FILE) -> str:
         """The decoded content, with every line ending in a line feed."""
+        refuse_large(self.path, len(self.content), largest)
         encoding = self.encoding or detect_encoding(self.content, self.path)
         self.notes += encoding_note(encoding)
         return unix_lines(decode(self.content, encoding, self.path))
@@ -87,6 +88,8 @@ class TranscriptReader(Reader):
     is_tiered = True
     extensions: tuple[str, ...]
     """As they are usually spelled. A written file gets the first."""
+    holds_any_tiers = True
+    """Whether `write` has a place for any tier, such as one of hits, and not only for speech."""
     partner_extension: str | None = None
     """A file of the same name with this extension is the other half of one document.
 

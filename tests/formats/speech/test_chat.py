@@ -185,8 +185,11 @@ def test_ordinary_variants_are_read_alike(saved):
     ("old", "new", "cause"),
     [
         ("*MOT:\tit's", "*MOT\tit's", "line 17.*a name and a colon"),
+        (TALK, "\n", "empty"),
+        ("@End", " " * (13 << 20), "12 MB"),
         ("1000_3000", "1000 3000", "line 13.*bullet is damaged"),
     ],
+    ids=range(4),
 )
 def test_damage_is_refused_with_its_line(old, new, cause):
     with pytest.raises(SourceError, match=cause):

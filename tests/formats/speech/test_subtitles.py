@@ -98,6 +98,11 @@ def test_numbers_times_and_tags_are_no_words(corpus, write, name):
     assert rows(corpus.search("Then light the stove").concordance(), "start", "end") == [(4, 6)]
 
 
+def test_webvtt_that_was_saved_as_text_is_recognised(corpus, write):
+    assert corpus.add(write("captions.txt", ROLLING)).ok
+    assert tokens(corpus, "lc") == ["no", "way", "no", "way", "really"]
+
+
 @pytest.mark.parametrize("format", ["srt", "vtt"])
 def test_what_pysubs2_writes_is_read_as_it_was_given(format):
     chance, file, expected = random.Random(2), pysubs2.SSAFile(), []
@@ -130,6 +135,7 @@ def test_ordinary_variants_are_read_alike(saved):
 
 def test_a_cue_may_be_a_number_or_empty():
     assert [cue[3] for cue in cues(srt("1984", "", "in\n2001", "7"))] == ["1984", "in 2001", "7"]
+    assert cues(ROLLING.replace("no<00:00:00.500><c> way</c>", "1"), "a.vtt")[0][3] == "1"
 
 
 def test_voices_are_speakers_and_notes_and_names_are_no_text():
@@ -152,6 +158,7 @@ def test_teams_does_not_pad_its_milliseconds():
         (["[SPEAKER_00]: so", "[SPEAKER_01]: Listen: no"], "SS"),
         (["so", "JOHN: wait", "no", "yes"], "-J--"),
         (["so", "Listen: wait", "at 10:30", "he said: no", "Listen: no"], "-----"),
+        (["Ann Lee: so", "bo: well", "Ann Lee: no"], "AbA"),
         (["Listen: wait"], "-"),
     ],
 )

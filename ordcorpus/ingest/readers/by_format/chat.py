@@ -8,12 +8,15 @@ from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader, joined
 from ordcorpus.model.document import Document, Media, Tier
 
+_LARGEST = 12 << 20
+"""Each word of %mor makes four annotations. A day-long recording's file has about 2 MB."""
 _OPENING = re.compile(r"\s*@(?:UTF8|Begin|PID:|Font:|Window:|Languages:|Participants:)")
 
 
 class ChatReader(TranscriptReader):
     title = "CHAT file"
     extensions = (".cha",)
+    holds_any_tiers = False
 
     def recognises(self, start: str) -> bool:
         return bool(_OPENING.match(start))
@@ -21,7 +24,7 @@ class ChatReader(TranscriptReader):
     def read(self, file: TranscriptFile) -> Document:
         from ordcorpus.formats.speech.chat import read_chat
 
-        return read_chat(file.text(), file.path, file.notes)
+        return read_chat(file.text(_LARGEST), file.path, file.notes)
 
     def write(self, document: Document, changes: ConversionLosses) -> bytes:
         from ordcorpus.formats.speech.chat_writing import write_chat

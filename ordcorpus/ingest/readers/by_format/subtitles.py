@@ -8,12 +8,14 @@ from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader
 from ordcorpus.model.document import Document, Media
 
+_LARGEST = 32 << 20
 _FIRST_NUMBER = re.compile(r"\s*(?:\d+\s*[\r\n])?")
 
 
 class SubRipReader(TranscriptReader):
     title = "SRT file"
     extensions = (".srt",)
+    holds_any_tiers = False
 
     def recognises(self, start: str) -> bool:
         number = _FIRST_NUMBER.match(start)
@@ -22,7 +24,7 @@ class SubRipReader(TranscriptReader):
         return bool(timing and re.match(r"(?:[ \t]+\S+:\S+)*[ \t]*[\r\n]", start[timing.end() :]))
 
     def read(self, file: TranscriptFile) -> Document:
-        text = file.text()
+        text = file.text(_LARGEST)
         tiers = tiers_of(read_subtitles(text, file.path, file.notes))
         return Document(tiers, self.media(file), fields=header_fields(text))
 

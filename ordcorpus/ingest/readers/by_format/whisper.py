@@ -6,6 +6,7 @@ from ordcorpus.formats.speech.segments import media_by_name, tiers_of
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader
 from ordcorpus.model.document import Document, Media
 
+_LARGEST = 100 << 20
 _OPENING = re.compile(r"\s*[\[{]")
 _FIRST_ITEM = re.compile(
     r'(?:\A\s*|"(?:segments|transcription|speakers|chunks|words)"\s*:\s*)\[\s*\{(?=(?P<item>[^}]{0,2000}\}?[^}]{0,2000}\}?[^}]{0,2000}))'
@@ -37,7 +38,7 @@ class WhisperReader(TranscriptReader):
     def read(self, file: TranscriptFile) -> Document:
         from ordcorpus.formats.speech.whisper import read_whisper
 
-        segments, fields = read_whisper(file.text(), file.path, file.notes)
+        segments, fields = read_whisper(file.text(_LARGEST), file.path, file.notes)
         return Document(tiers_of(segments), self.media(file), fields=fields)
 
     def media(self, file: TranscriptFile) -> list[Media]:
