@@ -186,7 +186,7 @@ def test_ordinary_variants_are_read_alike(saved):
     [
         ("*MOT:\tit's", "*MOT\tit's", "line 17.*a name and a colon"),
         (TALK, "\n", "empty"),
-        ("@End", " " * (13 << 20), "12 MB"),
+        ("@End", " " * (9 << 20), "8 MB"),
         ("1000_3000", "1000 3000", "line 13.*bullet is damaged"),
     ],
     ids=range(4),

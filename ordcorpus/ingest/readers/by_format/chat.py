@@ -8,7 +8,7 @@ from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, TranscriptReader, joined
 from ordcorpus.model.document import Document, Media, Tier
 
-_LARGEST = 12 << 20
+_LARGEST = 8 << 20
 """Each word of %mor makes four annotations. A day-long recording's file has about 2 MB."""
 _OPENING = re.compile(r"\s*@(?:UTF8|Begin|PID:|Font:|Window:|Languages:|Participants:)")
 
