@@ -16,8 +16,10 @@ from ordcorpus.formats.speech.chat_morphology import analyses_of, pieces_of
 from ordcorpus.formats.speech.segments import TimedWord, tier_name, timed_words, word_tier
 from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind, TierRole, Timing
 
-MAIN_LINE = "CHAT utterance"
+MAIN_LINE = "chat transcription"
 """The type of a tier whose labels are in CHAT's notation."""
+IN_CHAT = "(CHAT)"
+"""In the name of such a tier in a TextGrid, which has no types."""
 DEPENDENT_LINE = "CHAT dependent line"
 HEADERS_BEFORE, HEADERS_AFTER = "headers", "closing headers"
 """The tiers with the headers that stand among the utterances, and after the last."""
@@ -41,7 +43,13 @@ class _Utterance:
     words: list[TimedWord] = field(default_factory=list)
 
 
+def is_main_line(tier: Tier) -> bool:
+    return tier.type == MAIN_LINE or IN_CHAT in tier.name
+
+
 def read_chat(text: str, path: Path, notes: list[str]) -> Document:
+    if not text.strip():
+        raise SourceError(path, "the file is empty")
     document = Document([])
     utterances, headers = _utterances(text, path, document.faults)
     describe(document, headers)

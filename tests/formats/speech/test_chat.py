@@ -91,7 +91,6 @@ def test_mor_gives_lemmas_and_classes_to_the_right_words(corpus, write):
     ]
 
 
-@pytest.mark.xfail(reason="a speech tier of single words is still taken for a word tier")
 def test_a_child_who_says_single_words_keeps_its_lemmas(corpus, write):
     said = "*CHI:\tcookies .\n%mor:\tn|biscuit-PL .\n" * 25
     corpus.add(write("a.cha", f"{HEAD}{said}@End\n"))
@@ -186,8 +185,11 @@ def test_ordinary_variants_are_read_alike(saved):
     ("old", "new", "cause"),
     [
         ("*MOT:\tit's", "*MOT\tit's", "line 17.*a name and a colon"),
+        (TALK, "\n", "empty"),
+        ("@End", " " * (9 << 20), "8 MB"),
         ("1000_3000", "1000 3000", "line 13.*bullet is damaged"),
     ],
+    ids=range(4),
 )
 def test_damage_is_refused_with_its_line(old, new, cause):
     with pytest.raises(SourceError, match=cause):

@@ -93,9 +93,14 @@ def srt(*texts):
 
 @pytest.mark.parametrize("name", ["a.srt", "a.SRT", "subtitles-as.txt"])
 def test_numbers_times_and_tags_are_no_words(corpus, write, name):
-    assert corpus.add(write(name, KETTLE), importer="subtitles").ok
+    assert corpus.add(write(name, KETTLE)).ok
     assert tokens(corpus, "kind").count("word") == 9
     assert rows(corpus.search("Then light the stove").concordance(), "start", "end") == [(4, 6)]
+
+
+def test_webvtt_that_was_saved_as_text_is_recognised(corpus, write):
+    assert corpus.add(write("captions.txt", ROLLING)).ok
+    assert tokens(corpus, "lc") == ["no", "way", "no", "way", "really"]
 
 
 @pytest.mark.parametrize("format", ["srt", "vtt"])
@@ -130,6 +135,7 @@ def test_ordinary_variants_are_read_alike(saved):
 
 def test_a_cue_may_be_a_number_or_empty():
     assert [cue[3] for cue in cues(srt("1984", "", "in\n2001", "7"))] == ["1984", "in 2001", "7"]
+    assert cues(ROLLING.replace("no<00:00:00.500><c> way</c>", "1"), "a.vtt")[0][3] == "1"
 
 
 def test_voices_are_speakers_and_notes_and_names_are_no_text():
@@ -152,6 +158,7 @@ def test_teams_does_not_pad_its_milliseconds():
         (["[SPEAKER_00]: so", "[SPEAKER_01]: Listen: no"], "SS"),
         (["so", "JOHN: wait", "no", "yes"], "-J--"),
         (["so", "Listen: wait", "at 10:30", "he said: no", "Listen: no"], "-----"),
+        (["Ann Lee: so", "bo: well", "Ann Lee: no"], "AbA"),
         (["Listen: wait"], "-"),
     ],
 )
@@ -186,7 +193,7 @@ def test_check_finds_a_reversed_cue(write):
 
 
 def test_whisperx_gives_speakers_and_the_times_of_words(corpus, write):
-    assert corpus.add(write("a.json", json.dumps(WHISPERX)), importer="whisper").ok
+    assert corpus.add(write("a.json", json.dumps(WHISPERX))).ok
     lines = corpus.search('[lc="in|yes|good"]').concordance()
     assert rows(lines, "speaker", "start", "end") == [
         ("SPEAKER_00", 0.5, 0.7),
