@@ -40,6 +40,9 @@ nav:
   - Build a corpus:
       - Importing: importing.md
       - ELAN, Praat and ORD: speech.md
+      - EXMARaLDA, TEI, FLEx and Toolbox: transcripts.md
+      - CHAT, subtitles and Whisper: chat-subtitles.md
+      - Recordings: recordings.md
       - Text: text.md
       - Word, PDF, e-books and TEI: documents.md
       - Tables, and data in Python: tables.md
@@ -73,6 +76,7 @@ nav:
   - Save and export:
       - Results and plots: results.md
       - Transcripts and clips: export.md
+      - Converting and editing files: converting.md
       - Datasets: datasets.md
       - Anonymising: anonymising.md
   - Serve and scale:

@@ -12,6 +12,7 @@ from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.archives import is_archive, members
 from ordcorpus.formats.io.compression import unpacked
 from ordcorpus.formats.io.decoding import TextFile
+from ordcorpus.formats.speech.recordings import RECORDING_EXTENSIONS
 from ordcorpus.formats.tables.records import TABLE_EXTENSIONS
 from ordcorpus.ingest.config import TABLE, Importer
 from ordcorpus.ingest.importer_files import default_importers, load_importer, shipped_importers
@@ -33,7 +34,7 @@ COPIES_RECORD = ".ordcorpus-copies"
 
 _LITTER = (".", "__MACOSX")
 _SYSTEM_FILES = ("thumbs.db", "desktop.ini", ".ds_store")
-_EXPECTED_BESIDE = (".wav", ".mp3", ".mp4", ".flac", ".pfsx", ".pfs", ".001", ".bak")
+_EXPECTED_BESIDE = (*RECORDING_EXTENSIONS, ".pfsx", ".pfs", ".001", ".bak")
 
 
 @dataclass
@@ -68,7 +69,7 @@ class DiscoveredFiles:
                 names = listing((path.name for path in paths), most=4)
                 notes.append(f"Passed over {names}, since {reason}; name a file alone to read it.")
         if self.by_products:
-            pages = counted(self.by_products, "web page")
+            pages = counted(self.by_products, "file")
             notes.append(f"Passed over {pages}: reports of ordcorpus, or frames of saved pages.")
         if self.passed_over:
             files = counted(self.passed_over.total(), "file")

@@ -46,7 +46,7 @@ def recognised_importer(path: Path, *, is_named: bool) -> Importer | None:
         return is_named or (not reader.is_last_resort and _claims(reader, extension))
 
     readers = (reader for reader in all_readers() if is_meant(reader) and reader.recognises(start))
-    return (reader := next(readers, None)) and load_importer(reader.name)
+    return next((load_importer(reader.name) for reader in readers), None)
 
 
 def is_mistaken(importer: Importer, path: Path) -> bool:

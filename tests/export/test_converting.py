@@ -109,10 +109,7 @@ def test_speech_without_times_keeps_its_order(corpus, write, name):
     assert said(corpus)[2:] == [("them", "MOT"), ("two", "CHI"), ("three", "CHI"), ("four", "MOT")]
 
 
-@pytest.mark.parametrize(
-    "name",
-    ["a.eaf", pytest.param("a.TextGrid", marks=pytest.mark.xfail(reason="its name is not heeded"))],
-)
+@pytest.mark.parametrize("name", ["a.eaf", "a.TextGrid"])
 def test_converted_chat_is_counted_as_before(corpus, write, name):
     line = "*MOT:\tgonna [: going to] go . \x150_900\x15\n"
     corpus.add(converted(write("a.cha", f"{HEAD}{line}@End\n"), name)[0])

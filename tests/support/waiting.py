@@ -3,12 +3,13 @@
 Workers import this module, so it stays light.
 """
 
+import os
 import subprocess
 import threading
 import time
 from contextlib import contextmanager
 
-PATIENCE = 300
+PATIENCE = int(os.environ.get("ORDCORPUS_PATIENCE", "300"))
 """Seconds for any one wait: enough for a very busy machine."""
 
 

@@ -39,6 +39,15 @@ class Wanted(NamedTuple):
     ends: Floats
 
 
+def voiced_frames(
+    samples: Floats, rate: int, floor: float, ceiling: float
+) -> tuple[Floats, Floats]:
+    """The times and hertz that To Pitch gives for a short sound on its own."""
+    contour = parselmouth.Sound(samples.astype(float), rate).to_pitch(None, floor, ceiling)
+    hertz = contour.selected_array["frequency"]
+    return contour.xs()[hertz > 0], hertz[hertz > 0]
+
+
 class PitchAnalysis:
     """Sound: To Pitch (ac), with the automatic time step."""
 

@@ -37,10 +37,6 @@ def pitch(samples: Floats, rate: int) -> tuple[Floats, Floats]:
     """The times and hertz of the voiced frames, by Praat's standard settings."""
     if not has_pitch() or len(samples) < 4 * rate / PITCH_FLOOR:
         return np.empty(0), np.empty(0)
-    import parselmouth
+    from ordcorpus.analyses.acoustics.praat import voiced_frames
 
-    contour = parselmouth.Sound(samples.astype(float), rate).to_pitch(
-        None, PITCH_FLOOR, PITCH_CEILING
-    )
-    hertz = contour.selected_array["frequency"]
-    return contour.xs()[hertz > 0], hertz[hertz > 0]
+    return voiced_frames(samples, rate, PITCH_FLOOR, PITCH_CEILING)

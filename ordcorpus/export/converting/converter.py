@@ -130,10 +130,12 @@ class _Conversion:
         else:
             self._choose_speech(document)
             document.media = self._links(document, files[0].path, path)
-            if has_timeline:
-                document = for_timeline(document, changes, has_types=writer.has_extension(".eaf"))
-            write = self.template.filled if self.template else writer.write
-            data = write(document, changes)
+            if self.template:
+                data = self.template.filled(
+                    for_timeline(document, changes, has_types=True), changes
+                )
+            else:
+                data = writer.write(document, changes)
         messages = [*(note for file in files for note in file.notes), *changes.messages()]
         if len(files) > 1:
             messages.append(f"made from {' and '.join(file.path.name for file in files)}")

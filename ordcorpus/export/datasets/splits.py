@@ -177,7 +177,9 @@ def _groups(
 ) -> tuple[Ints, list[str]]:
     """Number the groups of documents that must stay together, in order of their first name."""
     rows = np.flatnonzero(included)
-    links = [(rows, _wholes(subcorpus.index.catalogue.documents.take(rows), lists_of_records))]
+    links: list[tuple[Ints, Ints]] = [
+        (rows, _wholes(subcorpus.index.catalogue.documents.take(rows), lists_of_records))
+    ]
     notes = []
     if (field := find_field(subcorpus.index, by)).name != "document":
         documents, values, _ = _values_in_documents(subcorpus, field)

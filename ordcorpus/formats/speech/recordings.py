@@ -14,6 +14,7 @@ from ordcorpus.model.document import Media
 
 _AUDIO = (".wav", ".flac", ".aiff", ".aif", ".ogg", ".mp3", ".m4a", ".opus", ".wma", ".aac")
 _VIDEO = (".mp4", ".mov", ".mpg", ".mpeg", ".m4v", ".avi", ".wmv", ".mkv", ".webm", ".mts")
+RECORDING_EXTENSIONS = (*_AUDIO, *_VIDEO)
 
 
 class Recording(NamedTuple):
@@ -109,7 +110,7 @@ def find_recording(
 
 def is_other_recording(first: Path, second: Path) -> bool:
     """Whether two transcripts each have a recording of their name beside them, and these differ."""
-    for suffix in (*_AUDIO, *_VIDEO):
+    for suffix in RECORDING_EXTENSIONS:
         with suppress(OSError, ValueError):
             return _opening(first.with_suffix(suffix)) != _opening(second.with_suffix(suffix))
     return False
@@ -214,4 +215,4 @@ def _targets(link: Media) -> list[str]:
 
 
 def is_recording_name(name: str) -> bool:
-    return name.lower().endswith((*_AUDIO, *_VIDEO))
+    return name.lower().endswith(RECORDING_EXTENSIONS)

@@ -41,7 +41,7 @@ def for_timeline(document: Document, changes: ConversionLosses, *, has_types: bo
             if annotation in times:
                 copy.start, copy.end = times[annotation]
         name = tier.name
-        if tier.type == MAIN_LINE and not has_types:
+        if tier.type == MAIN_LINE and not has_types and IN_CHAT not in name:
             name = name.replace("@", f" {IN_CHAT}@", 1) if "@" in name else f"{name} {IN_CHAT}"
         if tier in speech and (spread := sum(a in estimates for a in tier.annotations)):
             name += f" {ESTIMATED}"

@@ -11,6 +11,7 @@ from typing import Any
 
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.compression import unpacked
+from ordcorpus.formats.speech.recordings import RECORDING_EXTENSIONS
 from ordcorpus.formats.tables.sheet import Sheet, read_sheet
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.ingest.readers.transcripts import transcript_extensions
@@ -25,7 +26,7 @@ _SPEAKER_KEYS = (
     *("speaker", "говорящий", "話者", "speaker_id", "話者id", "code", "код", "participant"),
     *("информант", "id", "name"),
 )
-_OTHER_EXTENSIONS = (".txt", ".vrt", ".vert", ".wav", ".mp3", ".mp4", ".flac")
+_OTHER_EXTENSIONS = (".txt", ".vrt", ".vert", *RECORDING_EXTENSIONS)
 
 
 @dataclass

@@ -24,14 +24,13 @@ from ordcorpus.formats.speech.proposed_tiers import leave_out_proposals
 from ordcorpus.formats.speech.recordings import MediaAccess
 from ordcorpus.formats.speech.tier_writing import ConversionLosses, has_estimated_times
 from ordcorpus.formats.speech.time_origins import on_one_clock
-from ordcorpus.ingest.readers.registry import Reader, all_readers
+from ordcorpus.ingest.readers.registry import Reader, all_readers, rough_text
 from ordcorpus.model.document import Document, Media, Tier
 
 if TYPE_CHECKING:
     from ordcorpus.merging import Merger
 
 LARGEST_FILE = 200 << 20
-_RECOGNISED_BYTES = 1 << 16
 
 Stop = tuple[float, float, str]
 """The start, end and label of an annotation on the findings tier."""
@@ -52,9 +51,7 @@ class TranscriptFile:
     @cached_property
     def reader(self) -> "TranscriptReader":
         """One that recognises the content. Failing that, the extension's can say what is wrong."""
-        head = self.content[:_RECOGNISED_BYTES]
-        # Without its zero bytes, the ASCII in UTF-16 can be read too.
-        start = head.replace(b"\0", b"").decode(errors="replace").lstrip("\ufeff\ufffd")
+        start = rough_text(self.content)
         readers, extension = transcript_readers(), self.path.suffix.lower()
         by_extension = [reader for reader in readers if reader.has_extension(extension)]
         recognising = (reader for reader in (*by_extension, *readers) if reader.recognises(start))

@@ -5,6 +5,7 @@ from functools import cache, lru_cache, partial
 
 import regex
 
+from ordcorpus.formats.speech.chat import is_main_line
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import load_importer, stored_importer
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
@@ -30,6 +31,8 @@ def notation_of(choices: Sequence[TierChoice], importer: Importer) -> Importer |
     if not importer.notations:
         return None
     speech, text, least = _sample(choices, importer)
+    if "chat" in importer.notations and any(is_main_line(choice.tier) for choice in speech):
+        return load_importer("chat")
     types = {choice.tier.type for choice in speech}
     for name in importer.notations:
         if f"{name} transcription" in types:

@@ -1,6 +1,5 @@
 """A document's speech in the order in which it was said, for the formats that have no tiers."""
 
-from ordcorpus.formats.speech.chat import is_main_line
 from ordcorpus.formats.speech.estimated_tiers import link_estimated_tiers
 from ordcorpus.formats.speech.spoken import Speech, SpokenLine, SpokenToken
 from ordcorpus.ingest.importer_files import load_importer
@@ -24,9 +23,7 @@ def speech_of(document: Document) -> Speech:
     choices = choose_roles(
         [link_estimated_tiers(document)], importer.tiers, tools_of(importer.definition)[1]
     )
-    is_chat = any(map(is_main_line, document.tiers))
-    notation = load_importer("chat") if is_chat else notation_of(choices, importer)
-    importer = as_recognised(importer, notation)
+    importer = as_recognised(importer, notation_of(choices, importer))
     labels = plain_labels(choices, importer)
     language = recognise_language(" ".join(labels))
     speech = [choice for choice in choices if choice.role == "speech"]

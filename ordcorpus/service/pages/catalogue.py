@@ -38,7 +38,7 @@ class MenuItem:
     @property
     def search_words(self) -> str:
         """All that is said of it and of its options, since users seldom know its name."""
-        helps = (f"{parameter.name} {parameter.help.text}" for parameter in self.parameters)
+        helps = (f"{parameter.name} {PAGE(parameter.help.text)}" for parameter in self.parameters)
         specific = (text for text in helps if not text.startswith(("per ", "by ")))
         return " ".join([self.command, self.group, self.description, *specific]).lower()
 

@@ -35,7 +35,7 @@ async def documents_page(request_context: ReaderContext) -> Response:
     if listed and listed.paging.page > listed.paging.pages:
         return RedirectResponse(str(address.set(page=listed.paging.pages)), 303)
     names = await request_context.run(outline)
-    values = {"listed": listed, "outline": names, "controls": {}}
+    values: dict[str, object] = {"listed": listed, "outline": names, "controls": {}}
     return corpus_page(request_context, address, "documents.html", error, **values)
 
 

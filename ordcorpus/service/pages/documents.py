@@ -123,7 +123,7 @@ def document_view(
         view.versions = list(corpus.history(name))[::-1]
     elif part == "changes" and is_transcript:
         numbers = {n: address.number(n, 1, 1) for n in ("version", "against") if address.get(n)}
-        changes = corpus.diff(name, **numbers)._worded(PAGE)  # type: ignore[arg-type]
+        changes = corpus.diff(name, **numbers)._worded(PAGE)
         view.paging, view.notes = Paging(page, len(changes)), changes.notes
         view.table = shown(changes.worth_showing().slice(view.paging.first, PAGE_ROWS))
     elif place.segment is not None:

@@ -8,6 +8,7 @@ from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.search.fields import Field, all_fields, find_field, short_name
 from ordcorpus.search.subcorpus import Subcorpus
+from ordcorpus.util.arrays import strings
 
 _MOST_TAGS = 150
 MOST_VALUES = 60
@@ -51,7 +52,7 @@ def _outline(whole: Subcorpus) -> CorpusSummary:
             sizes = zip(groups.labels.to_pylist(), groups.words().tolist(), strict=True)
             words = {str(label): size for label, size in sizes if label is not None}
             facets.append(Facet(field.name, name, field.level, words))
-    tags = index.vocabularies["pos"].values if "pos" in index.attributes else []
+    tags = index.vocabularies["pos"].values if "pos" in index.attributes else strings([])
     menu = sorted(filter(None, tags.to_pylist())) if 0 < len(tags) <= _MOST_TAGS else []
     names = index.attributes, index.tier_names, list(fields)
     return CorpusSummary(*names, facets, whole.size[1], menu, index.has_recordings, index.has_parse)

@@ -21,6 +21,7 @@ from ordcorpus.formats.speech.findings_tier import FINDINGS_TIER, remove_finding
 from ordcorpus.formats.speech.recordings import MediaAccess, linked_recording
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.formats.speech.time_origins import on_one_clock
+from ordcorpus.formats.speech.timelines import for_timeline
 from ordcorpus.ingest.readers.transcripts import (
     Stop,
     StopsBetween,
@@ -56,7 +57,7 @@ class ElanReader(TranscriptReader):
     def write(self, document: Document, changes: ConversionLosses) -> bytes:
         from ordcorpus.formats.speech.eaf_writing import write_eaf
 
-        return write_eaf(document, changes)
+        return write_eaf(for_timeline(document, changes, has_types=True), changes)
 
     def convert(
         self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: ConversionLosses

@@ -16,6 +16,7 @@ from ordcorpus.formats.speech.textgrid import (
 )
 from ordcorpus.formats.speech.textgrid_writing import with_gaps, write_whole_textgrid
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
+from ordcorpus.formats.speech.timelines import for_timeline
 from ordcorpus.ingest.readers.transcripts import (
     StopsBetween,
     TranscriptFile,
@@ -58,6 +59,7 @@ class PraatReader(TranscriptReader):
         from ordcorpus.formats.speech.praatio_objects import write_textgrid
         from ordcorpus.ingest.speech.tiers.converted import named_for_praat
 
+        document = for_timeline(document, changes, has_types=False)
         return write_textgrid(named_for_praat(document, changes), changes)
 
     def convert(

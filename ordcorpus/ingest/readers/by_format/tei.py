@@ -13,6 +13,7 @@ class TeiReader(RecordReader):
     title = "TEI text"
     recognition_order = 25
     has_many_documents = True
+    gives_tags = True
     marks_paragraphs = True
 
     def recognises(self, start: str) -> bool:
