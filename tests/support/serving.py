@@ -45,11 +45,19 @@ class Running:
         return client
 
     def corpus(self, name="speech"):
-        return ordcorpus.Corpus(self.settings.corpora[name].location)
+        return ordcorpus.Corpus(self.app.state.service.corpora[name].location)
 
 
 @contextmanager
-def serving(*targets, media=(), accounts=None, token="the-one-user's-token", warm=False, **limits):
+def serving(
+    *targets,
+    media=(),
+    accounts=None,
+    folder=None,
+    token="the-one-user's-token",
+    warm=False,
+    **limits,
+):
     """`accounts` is a file to make, with a user for each role in every corpus."""
     corpora = served_corpora(list(map(str, targets)), list(map(str, media)))
     tokens = {}
@@ -60,7 +68,9 @@ def serving(*targets, media=(), accounts=None, token="the-one-user's-token", war
             tokens[name] = group.new_token(name, "tests")
             for corpus in corpora:
                 group.set_role(name, corpus, role)
-    settings = ServiceSettings(corpora, None if accounts else token, accounts, Limits(**limits))
+    settings = ServiceSettings(
+        corpora, None if accounts else token, accounts, Limits(**limits), folder
+    )
     app = create_app(settings, warm=warm)
     server = uvicorn.Server(uvicorn.Config(app, log_level="warning"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
@@ -93,5 +103,7 @@ def service(tmp_path_factory):
     """The corpus "speech" with its recording, for a group."""
     folder = tmp_path_factory.mktemp("served")
     target = speech_corpus(folder)
-    with serving(target, media=[folder / "ord"], accounts=folder / "accounts.db") as running:
+    with serving(
+        target, media=[folder / "ord"], accounts=folder / "accounts.db", folder=folder
+    ) as running:
         yield running

@@ -49,6 +49,10 @@ class Items:
         self.size = self.others + (only is not None)
         self._all_tokens, self._only = all_tokens, only
 
+    def over(self, subcorpus: Subcorpus) -> "Items":
+        """The same codes, for another part of the same corpus."""
+        return Items(subcorpus, self.by, all_tokens=self._all_tokens, only=self._only)
+
     def codes(self, segment: Segment, token_types: Ints | None = None) -> Ints:
         """The codes of some types, or of all. The missing value has `NOT_COUNTED`."""
         ids = segment.ids(self.by)

@@ -55,6 +55,7 @@ Columns = Annotated[
     ),
 ]
 MinFrequency = Annotated[int, Help("Leave out what is rarer than this.")]
+ListedPos = Annotated[str | None, Help("List only words with this tag: NOUN, or NOUN|VERB.")]
 AllTokens = Annotated[bool, Help("Count punctuation and transcription marks too.")]
 Limit = Annotated[int | None, Help("Give only the first rows.")]
 

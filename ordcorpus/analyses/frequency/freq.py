@@ -25,6 +25,7 @@ from ordcorpus.analyses.framework.definition import (
     By,
     Help,
     Limit,
+    ListedPos,
     MinFrequency,
     Per,
     TableKind,
@@ -93,7 +94,7 @@ def freq(
     *,
     by: By = "lc",
     per: Per = None,
-    pos: Annotated[str | None, Help("List only words with this tag: NOUN, or NOUN|VERB.")] = None,
+    pos: ListedPos = None,
     top: Annotated[int | None, Help("With per: give only this many rows of each group.")] = None,
     ties: Annotated[
         Literal["in_order", "mean"], Help("Rank equal frequencies in order, or by their mean rank.")

@@ -11,6 +11,7 @@ from ordcorpus.analyses.collocation.collocates import Alpha
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.listed_hits import describe_item, tokens_of
 from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.counting.tier_attributes import with_tier
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
@@ -18,6 +19,7 @@ from ordcorpus.analyses.framework.definition import (
     Help,
     InputSource,
     Limit,
+    ListedPos,
     MinFrequency,
     TableKind,
     Topic,
@@ -25,6 +27,8 @@ from ordcorpus.analyses.framework.definition import (
 )
 from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.frequency.references import compared, in_own_reference, is_list
+from ordcorpus.errors import UsageError
+from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
@@ -33,11 +37,24 @@ from ordcorpus.stats.association import ALPHA, Contingency, KeynessMeasure, scor
 from ordcorpus.util.arrays import as_arrow, as_table, strings
 
 
+def _items(
+    target: Subcorpus, by: str, pos: str | None, all_tokens: bool, reference: InputSource
+) -> Items:
+    if pos and reference is not None:
+        raise UsageError(
+            advise("{pos} needs both sides in one corpus, since another's tags may differ; ")
+            + advise("choose the reference with {against}")
+        )
+    only = pos_test(target.index, pos) if pos else None
+    return Items(with_tier(target, by), by, all_tokens=all_tokens, only=only)
+
+
 def _row_hits(
     target: Subcorpus,
     row: RowKey,
     *,
     by: str,
+    pos: str | None,
     all_tokens: bool,
     reference: InputSource,
     reference_size: int | None,
@@ -45,10 +62,9 @@ def _row_hits(
     against: Sequence[str],
     **_: object,
 ) -> Matches:
-    target = with_tier(target, by)
-    items, values = Items(target, by, all_tokens=all_tokens), [row.text("keyword")]
+    items, values = _items(target, by, pos, all_tokens, reference), [row.text("keyword")]
     if row.text("side") == "reference" and reference is None:
-        return in_own_reference(items, all_tokens, against, values[0])
+        return in_own_reference(items, against, values[0])
     if is_list(reference):
         # Against a list without capitals, say, a row counts several of the target's spellings.
         respelled = compared(items, all_tokens, (), reference, reference_size, encoding).respelled
@@ -65,7 +81,7 @@ def _describe(row: RowKey, options: Options) -> str:
     topic=Topic.WORDS,
     gives=(TableKind.SCORES, TableKind.WORDS),
     own_page="keywords",
-    first_options=("against", "by", "measure"),
+    first_options=("against", "by", "pos", "measure"),
     runs_unasked=True,
     last_needed_column="reference_frequency",
     unserved_options=("reference_size", "encoding"),
@@ -84,6 +100,7 @@ def keywords(
     ] = None,
     encoding: Annotated[str | None, Help("A frequency list's encoding, such as cp1251.")] = None,
     by: By = "lc",
+    pos: ListedPos = None,
     measure: Annotated[
         KeynessMeasure, Help("The keyness measure that gives the score.")
     ] = "log_likelihood",
@@ -107,10 +124,11 @@ def keywords(
         >>> [row["keyword"] for row in keys.head(3)]
         ['cousin', 'onion', 'soup']
     """
-    target = with_tier(target, by)
-    items = Items(target, by, all_tokens=all_tokens)
+    items = _items(target, by, pos, all_tokens, reference)
     sides = compared(items, all_tokens, against, reference, reference_size, encoding)
     occurring = (sides.target > 0) | (sides.reference > 0)
+    if pos:
+        occurring[items.others] = False
     listed = sides.reference if negative else sides.target
     codes = np.flatnonzero(occurring & (listed >= min_frequency))
     ours, theirs = sides.target[codes], sides.reference[codes]

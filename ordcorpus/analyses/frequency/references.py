@@ -78,11 +78,11 @@ def compared(
     return _named(sides, target, described, all_tokens)
 
 
-def in_own_reference(items: Items, all_tokens: bool, against: Sequence[str], value: str) -> Matches:
+def in_own_reference(items: Items, against: Sequence[str], value: str) -> Matches:
     """A value's tokens in the reference that lies in the target's own corpus."""
     target = items.subcorpus
     other, _ = counterpart(target, list(map(Filter.parse, against)))
-    hits = tokens_of(Items(other, items.by, all_tokens=all_tokens), value)
+    hits = tokens_of(items.over(other), value)
     taken = {scope.segment: scope.clip(scope.segment.documents) for scope in target.scopes}
 
     def outside_target(scope: Scope) -> Stretches:
@@ -141,11 +141,11 @@ def _within_corpus(
 ) -> Sides:
     """The measures assume that no token is on both sides, so the reference gives up any that is."""
     target = items.subcorpus
-    theirs, shared = Items(other, items.by, all_tokens=all_tokens).frequencies(), target_counts
+    theirs, shared = items.over(other).frequencies(), target_counts
     notes = []
     if is_chosen:
         both = target.where([*target.filters, *other.filters]).among(other.documents)
-        shared = Items(both, items.by, all_tokens=all_tokens).frequencies()
+        shared = items.over(both).frequencies()
         if shared.any():
             tokens = counted(int(shared.sum()), "token" if all_tokens else "word")
             notes.append(f"Left out of the reference: {tokens} that the target holds too.")

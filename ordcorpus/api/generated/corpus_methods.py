@@ -752,6 +752,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         reference_size: int | None = None,
         encoding: str | None = None,
         by: str = "lc",
+        pos: str | None = None,
         measure: KeywordsMeasureChoice = "log_likelihood",
         alpha: float = 0.05,
         smoothing: float = 1.0,
@@ -771,6 +772,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
             reference_size: The number of words in the corpus behind a frequency list.
             encoding: A frequency list's encoding, such as cp1251.
             by: The attribute to count: lc, word, lemma, pos, ...
+            pos: List only words with this tag: NOUN, or NOUN|VERB.
             measure: The keyness measure that gives the score. One of log_likelihood,
                 log_likelihood_two_term, log_ratio, log_ratio_walter, lrc, simple_maths.
             alpha: With lrc: the significance level, for all words together.
@@ -795,6 +797,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
                 reference_size=reference_size,
                 encoding=encoding,
                 by=by,
+                pos=pos,
                 measure=measure,
                 alpha=alpha,
                 smoothing=smoothing,

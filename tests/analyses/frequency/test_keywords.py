@@ -272,3 +272,29 @@ def test_words_that_look_like_something_else(write):
 def test_a_list_that_could_mislead_is_refused(write, text, size, message):
     with pytest.raises(SourceError, match=message):
         read_frequency_list(write("list.txt", text), size=size)
+
+
+def test_lists_of_one_part_of_speech(tmp_path):
+    texts = {
+        "a": "run/VERB run/NOUN run/NOUN dog/NOUN the/DET",
+        "b": "run/VERB run/NOUN cat/NOUN a/X",
+    }
+    for name, text in texts.items():
+        tokens = enumerate((token.split("/") for token in text.split()), 1)
+        lines = [f"{n}\t{form}\t{form}\t{pos}" + "\t_" * 6 + "\n" for n, (form, pos) in tokens]
+        (tmp_path / f"{name}.conllu").write_text("".join(lines) + "\n")
+    corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
+    corpus.add([tmp_path / "a.conllu", tmp_path / "b.conllu"])
+    target = corpus.where(document="a")
+    found = target.keywords(pos="noun")
+    assert sorted(rows(found, *COUNTS, "per_million", "reference_per_million")) == [
+        ("dog", 1, 0, 2e5, 0),
+        ("run", 2, 1, 4e5, 2.5e5),
+    ]
+    assert len(found.hits({"keyword": "run"})) == 2
+    assert sorted(rows(target.keywords(pos="NOUN", negative=True), "keyword")) == ["cat", "run"]
+    nouns = target.freq(pos="NOUN")
+    assert rows(nouns, "item", "frequency", "per_million") == [("run", 2, 4e5), ("dog", 1, 2e5)]
+    assert len(nouns.hits(0)) == 2
+    with pytest.raises(UsageError, match="both sides in one corpus"):
+        target.keywords(pos="NOUN", reference=corpus)

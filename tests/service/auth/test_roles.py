@@ -7,6 +7,7 @@ from fastapi.routing import iter_route_contexts
 
 from ordcorpus.service.auth.users import Role
 from tests.support.serving import SAMPLES, USERS, service  # noqa: F401
+from tests.support.waiting import until
 
 # ruff: noqa: F811
 
@@ -18,7 +19,12 @@ ROUTES = {
     "POST /login": (ANYONE, ""),
     "POST /logout": (ANYONE, ""),
     "GET /static/{name}": (ANYONE, ""),
+    "GET /invitation": (ANYONE, ""),
+    "POST /invitation": (ANYONE, ""),
     "GET /": (ANY_USER, ""),
+    "GET /account": (ANY_USER, ""),
+    "POST /account": (ANY_USER, ""),
+    "POST /corpora": (Role.ADMINISTER, ""),
     "GET /manual/{page:path}": (ANY_USER, ""),
     "GET /api": (ANY_USER, ""),
     "GET /api/openapi.json": (ANY_USER, ""),
@@ -37,6 +43,18 @@ ROUTES = {
     "GET /corpus/{corpus}/analyses": (Role.READ, ""),
     "GET /corpus/{corpus}/context": (Role.READ, _STRETCH),
     "GET /corpus/{corpus}/sound": (Role.LISTEN, _STRETCH),
+    "GET /corpus/{corpus}/spectrogram": (Role.LISTEN, "?document=ordS03-02&from=1&to=2"),
+    "GET /corpus/{corpus}/query": (Role.READ, ""),
+    "POST /corpus/{corpus}/codes": (Role.ANNOTATE, ""),
+    "GET /corpus/{corpus}/documents": (Role.READ, ""),
+    "GET /corpus/{corpus}/document": (Role.READ, _STRETCH),
+    "POST /corpus/{corpus}/document/restore": (Role.ANNOTATE, ""),
+    "POST /corpus/{corpus}/document/remove": (Role.ADMINISTER, ""),
+    "GET /corpus/{corpus}/add": (Role.ADMINISTER, ""),
+    "POST /corpus/{corpus}/add": (Role.ADMINISTER, ""),
+    "POST /corpus/{corpus}/add/files": (Role.ADMINISTER, ""),
+    "GET /corpus/{corpus}/people": (Role.ADMINISTER, ""),
+    "POST /corpus/{corpus}/people": (Role.ADMINISTER, ""),
     "GET /corpus/{corpus}/checks": (Role.READ, ""),
     "GET /corpus/{corpus}/checks/corpus": (Role.READ, ""),
     "GET /corpus/{corpus}/files": (Role.ANNOTATE, "?document=ordS03-02"),
@@ -45,6 +63,18 @@ ROUTES = {
     "GET /corpus/{corpus}/download/{view:path}": (Role.READ, "?query=ну&format=csv"),
     "GET /corpus/{corpus}/{view:path}": (Role.READ, ""),
 }
+_FORMS = {
+    "POST /account": {"action": "revoke", "label": "none"},
+    "POST /corpora": {"name": "a/b"},
+    "POST /api/{corpus}/roles": {"user": "nobody", "role": "none"},
+    "POST /corpus/{corpus}/people": {"action": "role", "user": "nobody", "role": "none"},
+    "POST /corpus/{corpus}/codes": {"view": "query=a"},
+    "POST /corpus/{corpus}/add": {"action": "clear"},
+    "POST /corpus/{corpus}/document/restore": {"document": "ordS04-01", "version": 1, "current": 1},
+    "POST /corpus/{corpus}/document/remove": {"document": "ordS04-01", "typed": "no"},
+}
+# So that they change nothing, these are sent wrong. Only who may use them is told what is wrong.
+_SENT_WRONG = ("POST /account", "POST /corpora", "POST /corpus/{corpus}/document/remove")
 _IN_PATHS = {
     "corpus": "speech",
     "command": "freq",
@@ -82,13 +112,16 @@ def test_a_route_answers_only_the_roles_that_it_is_for(service, user, way):
         if route == "POST /api/{corpus}/{command}":
             path, query = "/api/speech/fit", "?model=poisson"
             body = {"files": {"file": ("t.csv", "x,count\n0,30\n1,40\n2,20\n3,10\n")}}
-        elif route == "POST /api/{corpus}/roles":
-            body = {"data": {"user": "nobody", "role": "none"}}
+        elif route in _FORMS:
+            body = {"data": _FORMS[route]}
         elif method == "POST" and not query:
             body = {"files": {"file": (transcript.name, transcript.read_bytes())}}
         seen[route] = outcome(client.request(method, path + query, **body))
         refusal = {ANYONE: "log in", ANY_USER: "hidden"}.get(rank, "forbidden")
-        expected[route] = "answered" if rank >= least else refusal
+        refusal = "forbidden" if refusal == "hidden" and "{corpus}" not in route else refusal
+        expected[route] = refusal if rank < least else 400 if route in _SENT_WRONG else "answered"
+        if route.endswith("add/files") and rank >= least:
+            until(lambda: 'id="running"' not in client.get("/corpus/speech/add").text)
     assert seen == expected
 
 

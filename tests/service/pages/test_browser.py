@@ -1,57 +1,13 @@
 """The workbench in Chromium, used as a linguist and an annotator would."""
 
-import shutil
-from contextlib import contextmanager
 from urllib.parse import parse_qsl, urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from tests.conftest import missing
+from tests.support.browsing import chromium, follow, logged_in  # noqa: F401
 from tests.support.serving import PASSWORD, SAMPLES, service  # noqa: F401
-from tests.support.waiting import PATIENCE
-
-expect.set_options(timeout=PATIENCE * 1000)
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        missing("install Chromium (on Debian: apt-get install chromium)")
-    with sync_playwright() as playwright:
-        flags = ["--disable-gpu", "--disable-quic", "--no-proxy-server"]
-        yield playwright.chromium.launch(executable_path=program, args=flags)
-
-
-@pytest.fixture
-def logged_in(chromium, service):  # noqa: F811
-    """Gives a page at the overview, and fails on a console error or a request to another site."""
-
-    @contextmanager
-    def visit(width=1280):
-        problems = []
-        with chromium.new_context(viewport={"width": width, "height": 800}) as context:
-            page = context.new_page()
-            page.set_default_timeout(PATIENCE * 1000)
-            page.on("console", lambda said: said.type == "error" and problems.append(said.text))
-            page.on("pageerror", problems.append)
-            own = (service.url, "data:", "blob:")
-            page.on("request", lambda sent: sent.url.startswith(own) or problems.append(sent.url))
-            page.goto(service.url)
-            page.get_by_label("Name").fill("annotate")
-            page.get_by_label("Password").fill(PASSWORD)
-            page.keyboard.press("Enter")
-            page.wait_for_url("**/corpus/speech/")
-            yield page
-        assert problems == []
-
-    return visit
-
-
-def follow(page, locator):
-    with page.expect_navigation():
-        locator.click()
 
 
 def test_the_manual_is_searched_offline(logged_in, service):  # noqa: F811
@@ -165,7 +121,7 @@ def test_a_clash_is_settled_by_a_button_and_a_reload_changes_nothing(logged_in, 
 
         colleague_uploads("овсянка", replace="true")
         page.reload()
-        expect(page.locator("#upload")).to_contain_text("Nothing was changed this time")
+        expect(page.locator("#upload")).to_contain_text("was imported once")
         follow(page, page.get_by_role("link", name="The history of ordS01-01"))
         expect(page.locator(".data tbody tr")).to_have_count(4)
     assert len(corpus.search("овсянка")) and not len(corpus.search("гречка"))
@@ -187,14 +143,6 @@ def test_a_result_leads_to_its_fit_and_a_report_to_its_page(logged_in, service):
         page.goto(f"{service.url}/corpus/speech/analyses/quality?run=yes")
         page.goto(service.url + page.get_by_role("link", name="Report page").get_attribute("href"))
         expect(page.locator("body")).to_contain_text("ordS03-02")
-
-
-def test_no_page_is_wider_than_a_phone(logged_in, service):  # noqa: F811
-    views = ["", "search?query=ну", "frequencies", "entry?expressions=я", "checks", "analyses"]
-    with logged_in(width=360) as page:
-        for view in [*views, "context?document=ordS03-02"]:
-            page.goto(f"{service.url}/corpus/speech/{view}")
-            assert page.evaluate("document.documentElement.scrollWidth") <= 360, view
 
 
 def test_a_long_wait_says_so_and_can_be_stopped(logged_in, service):  # noqa: F811

@@ -1,0 +1,105 @@
+"""Making corpora, and adding and removing files, through the pages' own forms."""
+
+import re
+
+import pytest
+
+from tests.support.helpers import eaf, rows
+from tests.support.serving import SAMPLES, serving
+from tests.support.waiting import until
+
+TALK = eaf({"Ann": [(0, 1, "we went home at last")], "notes": [(0, 1, "a door is shut")]})
+
+
+@pytest.fixture
+def running(tmp_path):
+    with serving(folder=tmp_path / "corpora") as running:
+        assert running.browser().post("/corpora", data={"name": "mine"}).status_code == 303
+        yield running
+
+
+def finished(client):
+    until(lambda: 'id="running"' not in client.get("/corpus/mine/add").text)
+    return re.sub(r"\s+", " ", re.sub("<[^>]*>", " ", client.get("/corpus/mine/add").text))
+
+
+def drop(client, **files):
+    sent = [("file", (name.replace("_", "."), content)) for name, content in files.items()]
+    assert client.post("/corpus/mine/add/files", files=sent).status_code == 303
+    return finished(client)
+
+
+def press(client, action, **fields):
+    assert client.post("/corpus/mine/add", data={"action": action, **fields}).status_code == 303
+    return finished(client)
+
+
+def kept(running):
+    folder = running.app.state.service.corpora["mine"].location.files_folder
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def test_nothing_is_stored_until_the_choice_of_tiers_is_accepted(running):
+    client, corpus = running.browser(), running.corpus("mine")
+    assert "talk.eaf would be imported 5 words" in drop(client, talk_eaf=TALK)
+    assert "would be imported 4 words" in press(client, "preview", speech_tier="notes")
+    assert (len(corpus.documents()), kept(running)) == (0, {})
+    press(client, "import", speech_tier="notes")
+    assert rows(corpus.history("talk"), "user", "words") == [("owner", 4)]
+    assert "waiting" not in press(client, "import")
+
+
+def test_a_file_that_stays_out_leaves_the_earlier_one_in_place(running):
+    client = running.browser()
+    drop(client, talk_eaf=TALK)
+    press(client, "import")
+    drop(client, talk_eaf="<broken", story_txt="So it goes.")
+    assert "1 file waiting" in press(client, "import")
+    assert kept(running) == {"talk.eaf": TALK.encode(), "story.txt": b"So it goes."}
+    assert "waiting" not in press(client, "clear")
+
+
+def test_a_removal_erases_what_was_added_with_it(running):
+    client, sound = running.browser(), (SAMPLES / "ord" / "ordS03-02.wav").read_bytes()
+    sheet = "document,place\ntalk,Leeds\nstory,York\n"
+    drop(client, talk_eaf=TALK, talk_wav=sound, story_txt="So it goes.", places_csv=sheet)
+    press(client, "import", **{"sheet.places.csv": "metadata"})
+    assert rows(running.corpus("mine").documents(), "place") == ["York", "Leeds"]
+    assert client.get("/corpus/mine/sound?document=talk&start=0&end=1").status_code == 200
+    for typed, status, left in (("story", 400, 3), ("talk", 303, 1)):
+        answer = client.post(
+            "/corpus/mine/document/remove", data={"document": "talk", "typed": typed}
+        )
+        assert (answer.status_code, len(kept(running))) == (status, left)
+    answer = client.post("/corpus/mine/document/remove", data={"document": "*", "typed": "*"})
+    assert answer.status_code == 400
+    assert rows(running.corpus("mine").documents(), "document") == ["story"]
+
+
+def test_no_importer_is_a_file_of_the_servers(running, write):
+    client, own = running.browser(), write("own.toml", 'extends = "text"')
+    drop(client, story_txt="So it goes.")
+    answer = client.post("/corpus/mine/add", data={"action": "import", "importer": str(own)})
+    assert answer.status_code == 400 and "There is no importer" in answer.text
+
+
+@pytest.mark.parametrize("name", ["", "../up", "a/b", "con", "MINE", "x" * 61])
+def test_a_new_corpus_has_a_plain_and_free_name(running, name):
+    assert running.browser().post("/corpora", data={"name": name}).status_code == 400
+    assert [path.name for path in running.settings.folder.iterdir()] == ["mine.ordc"]
+
+
+def test_in_a_group_it_takes_an_administrator_and_inherits_no_roles(running, tmp_path):
+    folder = running.settings.folder
+    with serving(folder / "mine.ordc", folder=folder, accounts=tmp_path / "a.db") as group:
+        group.app.state.service.users.set_role("read", "elsewhere", "read")
+        statuses = [
+            group.browser(user).post("/corpora", data={"name": name}).status_code
+            for user, name in (
+                ("annotate", "new"),
+                ("administer", "elsewhere"),
+                ("administer", "new"),
+            )
+        ]
+        assert statuses == [403, 400, 303]
+        assert group.client().get("/api/new/roles").json() == {"administer": "administer"}
