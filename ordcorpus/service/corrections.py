@@ -136,9 +136,8 @@ def upload_extensions() -> list[str]:
 def refuse_unfit(uploads: Sequence[Path]) -> None:
     importers = transcript_importers()
     if other := next((path for path in uploads if not claimant(path, importers)), None):
-        kinds_of_file = (f"{r.title}s ({r.extensions[0]})" for r in transcript_readers())
-        cause = f"only {' and '.join(kinds_of_file)} can be uploaded here"
-        raise SourceError(other, cause)
+        endings = sorted({e for i in importers for e in i.extensions})
+        raise SourceError(other, f"only transcripts can be uploaded here: {', '.join(endings)}")
     kinds = tuple(sorted(path.suffix.lower() for path in uploads))
     stems = {path.stem for path in uploads}
     if len(stems) != 1 or (len(kinds) > 1 and kinds != pair_extensions(kinds[0])):

@@ -2,12 +2,14 @@
 
 from ordcorpus.messages import COMMAND_LINE, Command, Option, Wording
 
+KEEPERS_COMMANDS = ("import", "open")
+
 
 class ServiceWording(Wording):
     """What a client cannot set is named as in a terminal, where the corpus's keeper can."""
 
     def option(self, option: Option) -> str:
-        if option.of in ("import", "open"):
+        if option.of in KEEPERS_COMMANDS:
             return COMMAND_LINE.option(option)
         return self.parameter(option)
 

@@ -201,7 +201,7 @@ def test_reloading_the_page_changes_nothing(talk, answer):
     assert talk.submit(talk.file(a="mine"), **fields).xpath("//*[@class='success']")
     talk.upload(talk.file(a="newer"), replace="true", into=talk.name)
     revision = talk.corpus.info().provenance["revision"]
-    assert "Nothing was changed" in talk.submit(talk.file(a="mine"), **fields).text_content()
+    assert "was imported once" in talk.submit(talk.file(a="mine"), **fields).text_content()
     from_an_earlier_start = fields | {"ticket": "0" * 32}
     talk.submit(talk.file(a="mine"), **from_an_earlier_start)
     assert talk.corpus.info().provenance["revision"] == revision
@@ -342,7 +342,7 @@ def mapped_files():
 def test_nothing_of_a_removed_document_stays_in_the_service(target, tmp_path):
     ordcorpus.open(target, create=True)
     with serving(f"c={target}") as running:
-        talk, served = Talk(running, tmp_path), running.app.state.service.settings.corpora["c"]
+        talk, served = Talk(running, tmp_path), running.app.state.service.corpora["c"]
         files, folder = {"file": (talk.path.name, talk.file())}, served.location.index_folder
         assert talk.client.post("/api/c/check", files=files).is_success
         old = {record.name for record in read_manifest(folder).files()}

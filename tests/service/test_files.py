@@ -93,7 +93,7 @@ def test_sound_and_checks_go_on_while_an_import_holds_the_store(running, folder,
     corpus, client = ordcorpus.open(folder / "speech.ordc"), running.client()
     assert corpus.add(write("more.txt", "one more")).ok
     revision = corpus.info().provenance["revision"]
-    shelf = running.app.state.service.settings.corpora["speech"].shelf
+    shelf = running.app.state.service.corpora["speech"].shelf
     until(lambda: shelf.exists() and pickle.loads(shelf.read_bytes())[0] == revision)
     stretch = "document=ordS03-02&start=1&end=2"
     with writing(corpus._subject().location, 1000):

@@ -5,7 +5,7 @@ from collections.abc import Collection
 
 from ordcorpus.messages import COMMAND_LINE, Option, Wording
 from ordcorpus.results.headings import SPELLINGS, in_words
-from ordcorpus.service.wording import ServiceWording
+from ordcorpus.service.wording import KEEPERS_COMMANDS, ServiceWording
 
 _LABELS = {
     "by": "Count by",
@@ -68,11 +68,19 @@ def choice(name: str) -> str:
     return _CHOICES.get(name) or in_words(name)
 
 
+def _in_a_terminal(option: Option) -> str:
+    return f"{COMMAND_LINE.option(option)} in a terminal"
+
+
 class PageWording(ServiceWording):
     def __init__(self, lacking: Collection[str] = ()) -> None:
         """`lacking` are the options that an analysis has and its form does not, such as files."""
         super().__init__(leaves_out=["shells"])
         self._lacking = lacking
+
+    def option(self, option: Option) -> str:
+        is_for_keeper = option.of in KEEPERS_COMMANDS
+        return _in_a_terminal(option) if is_for_keeper else self.parameter(option)
 
     def parameter(self, option: Option) -> str:
         """
@@ -80,7 +88,7 @@ class PageWording(ServiceWording):
         ('“Raw”', '“Count by” word')
         """
         if option.name in self._lacking:
-            return f"{COMMAND_LINE.option(option)} in a terminal"
+            return _in_a_terminal(option)
         name = f"“{label(option.name)}”"
         if option.value is None or option.value is True:
             return name
@@ -103,7 +111,7 @@ class _AddingWording(PageWording):
             return f"“{_ADDING[option.name]}”" + (
                 f" {option.value}" if option.name == "importer" and option.value else ""
             )
-        return f"{COMMAND_LINE.option(option)} in a terminal"
+        return _in_a_terminal(option)
 
 
 PAGE, ADDING_PAGE = PageWording(), _AddingWording()

@@ -273,7 +273,7 @@ def test_an_upload_learns_nothing_through_its_links_and_a_correction_keeps_its_s
             [row] = send("import?prefer=file", linking("own.wav").replace("now", word))["rows"]
             assert (row["file"], row["status"]) == ("talk.eaf", status)
         assert "talk.eaf: refused" in send("import", "<broken")["error"]
-        assert "only ELAN files" in send("import", "text", "talk.zip")["error"]
+        assert "only transcripts" in send("import", "text", "talk.zip")["error"]
         served = running.settings.corpora["c"]
         assert len(corpus.search("well again")) == len(corpus.search("well")) == 1
         assert media.recording_of(corpus, served, "talk").path == sounds / "files" / "own.wav"

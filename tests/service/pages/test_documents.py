@@ -1,7 +1,7 @@
 """Documents' pages, sorted tables, codes, and what the tabs carry along."""
 
-import io
 import random
+import textwrap
 
 import numpy as np
 import pytest
@@ -139,11 +139,14 @@ def test_a_coder_sees_and_takes_back_only_their_own_codes(service):
 def test_a_text_is_shown_whole_in_its_paragraphs_with_its_trees(tmp_path, write):
     chance = random.Random(0)
     paragraphs = [
-        " ".join(f"So w{p}x{s} goes\n{'on ' * chance.randint(1, 30)}here." for s in range(5))
+        " ".join(f"So w{p}x{s} goes {'on ' * chance.randint(1, 30)}here." for s in range(5))
         for p in range(70)
     ]
     tree = "1\tCats\tcat\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tpurr\tpurr\tVERB\t_\t_\t0\troot\t_\t_\n\n"
-    files = write("novel.txt", "\n\n".join(paragraphs)), write("tree.conllu", tree)
+    files = (
+        write("novel.txt", "\n\n".join(map(textwrap.fill, paragraphs))),
+        write("tree.conllu", tree),
+    )
     ordcorpus.open(tmp_path / "speech.ordc", create=True).add(files)
     with serving(tmp_path / "speech.ordc") as running:
         client = running.browser()
@@ -203,5 +206,5 @@ def test_a_tone_lies_at_its_frequency():
 def test_a_japanese_plot_needs_no_installed_font(tmp_path, write, recwarn):
     corpus = ordcorpus.open(tmp_path / "c", create=True)
     corpus.add(write("a.txt", "猫が好きです。"))
-    corpus.freq().write(io.BytesIO(), "png")
+    corpus.freq().save(tmp_path / "plot.png")
     assert [str(warning.message) for warning in recwarn if "Glyph" in str(warning.message)] == []

@@ -49,9 +49,12 @@ def lines(corpus, link):
 
 def rows(corpus, address, page=1):
     """Each row's cells, and the address of its lines."""
-    table = outcome(corpus, call(address), page).table
-    names = [column.name for column in table.columns]
-    return [(dict(zip(names, row.cells, strict=True)), row.link) for row in table.rows]
+    shown = outcome(corpus, call(address), page)
+    return [
+        (dict(zip((c.name for c in table.columns), row.cells, strict=True)), row.links[""])
+        for table in [table for _, table in shown.groups] or [shown.table]
+        for row in table.rows
+    ]
 
 
 def view(name, options):
@@ -79,6 +82,8 @@ def assert_counts_agree(corpus, address, page=1):
         ("analyses/dispersion", {"by": "lemma", "run": 1}),
         ("keywords", {"where": "gender=F", "by": "lemma"}),
         ("keywords", {"where": "gender=F", "against": "gender=M", "negative": "true"}),
+        ("keywords", {"where": "gender=F", "by": "lemma", "pos": "NOUN"}),
+        ("frequencies", {"pos": "VERB", "per": "gender"}),
         ("collocates", {"query": "ну"}),
         ("collocates", {"query": "я", "hits.near": "не", "by": "lemma", "pos": "VERB"}),
         ("collocates", {"query": "<Voice/>", "boundary": "turn", "where": "age>30"}),

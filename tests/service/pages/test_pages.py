@@ -54,7 +54,7 @@ def upload(client, text, name="ordS03-02.eaf", to="checks", status=200, **fields
 
 
 def test_the_overview_has_the_sizes_and_only_examples_that_find_something(service, browser):  # noqa: F811
-    overview = page(browser, "/")
+    overview = page(browser, HOME)
     sizes = dict(
         zip(*(texts(overview, f"//*[@class='sizes']//{t}") for t in ("dt", "dd")), strict=True)
     )
@@ -175,9 +175,10 @@ def test_every_analysis_and_study_has_a_form_with_its_options_and_no_others(brow
     catalogue = page(browser, "analyses").xpath("//*[@class='tiles']//a/@href")
     assert catalogue == [HOME + view for view in offers()]
     for view, offer in offers().items():
-        names = set(page(browser, view).xpath("//form[@id='ask']//@name"))
+        names = set(page(browser, view).xpath("//form[@id='ask']//*[not(@form)]/@name"))
         own = {n for n in names - {"run", "query", "pasted"} if not n.startswith("hits.")}
-        assert own == {parameter.name for parameter in offer.parameters}, view
+        # Keywords' two sides are links over the list.
+        assert own == {parameter.name for parameter in offer.parameters} - {"negative"}, view
 
 
 def test_a_study_and_its_side_table_are_the_library_s(service, browser):  # noqa: F811
@@ -226,7 +227,7 @@ def test_an_upload_s_findings_are_on_the_timeline_and_in_a_tier(browser):
     copied = base64.b64decode(copy.partition(",")[2]).decode()
     assert "look-alike" in copied.partition('TIER_ID="ordcorpus findings"')[2]
     assert "unreadable" in texts(upload(browser, "<ANNOTATION_DOCUMENT"), "//article//b")
-    assert "only ELAN files" in upload(browser, "text", "a.txt", status=400).text_content()
+    assert "only transcripts" in upload(browser, "text", "a.txt", status=400).text_content()
 
 
 def test_only_a_file_without_errors_is_imported_unasked(service):  # noqa: F811
