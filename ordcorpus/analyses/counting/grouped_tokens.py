@@ -28,6 +28,7 @@ from ordcorpus.util.arrays import (
     changes,
     edges_of,
     flat,
+    gather,
     sorted_unique,
     take,
 )
@@ -123,6 +124,10 @@ class GroupedTokens:
 
     def map(self, partial: Callable[[GroupedRegions], Partial]) -> list[Partial]:
         return list(self.subcorpus.map(lambda scope: partial(self.in_scope(scope))))
+
+    def form_ranks(self, piece: GroupedRegions, attribute: str) -> Ints:
+        ranks = gather(self.index.vocabulary(attribute).ranks, piece.segment.ids(attribute))
+        return gather(ranks, piece.token_types())
 
     def table(self, groups: Ints, columns: Mapping[str, Any]) -> pa.Table:
         """A table with the groups' names first, and NaN as an empty cell."""

@@ -9,6 +9,7 @@ from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic,
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import length_summaries, length_table
 from ordcorpus.analyses.laws.genre_map import GenreMap
+from ordcorpus.analyses.laws.length_hits import UNITS_OF_A_LENGTH, WORDS_OF_A_LENGTH
 from ordcorpus.analyses.laws.points import PointsTable
 from ordcorpus.analyses.laws.units import MeasuredUnits, UnitSizes, plain_unit
 from ordcorpus.analyses.laws.word_length import (
@@ -26,7 +27,7 @@ from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.results.column_text import SHEET_ROWS
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Ints, changes, gather
+from ordcorpus.util.arrays import Ints, changes
 from ordcorpus.util.tally import Packing, Tally, added, tally
 
 
@@ -37,7 +38,7 @@ def count_word_lengths(
 
     def partial(piece: GroupedRegions) -> Tally:
         keys = [piece.token_texts(), measurer.tokens(piece.segment, piece.regions) - NOT_A_WORD]
-        keys += [form_ranks(texts, piece, forms)] if forms else []
+        keys += [texts.form_ranks(piece, forms)] if forms else []
         packing = Packing(max(int(key.max(initial=0)) for key in keys) + 1, len(keys))
         counts = tally(packing.pack(keys))
         counts = counts[packing.unpack(counts.keys)[1] > 0]
@@ -47,11 +48,6 @@ def count_word_lengths(
         )
 
     return added(texts.map(partial), 4 if forms else 3)
-
-
-def form_ranks(texts: GroupedTokens, piece: GroupedRegions, attribute: str) -> Ints:
-    ranks = gather(texts.index.vocabulary(attribute).ranks, piece.segment.ids(attribute))
-    return gather(ranks, piece.token_types())
 
 
 def measured(
@@ -68,7 +64,7 @@ def measured(
     return counts[lengths >= least], (*notes, joined) if least and empty else notes
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, drilldown=WORDS_OF_A_LENGTH)
 def word_lengths(
     subject: Subcorpus | Matches,
     *,
@@ -138,7 +134,7 @@ def count_unit_lengths(texts: GroupedTokens, of: str, unit: str, sizes: UnitSize
     return counts[counts.keys[2] != 0]
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
+@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, drilldown=UNITS_OF_A_LENGTH)
 def sentence_lengths(
     subject: Subcorpus | Matches,
     *,

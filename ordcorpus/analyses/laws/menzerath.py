@@ -14,7 +14,7 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
-from ordcorpus.analyses.laws.lengths import form_ranks, measured
+from ordcorpus.analyses.laws.lengths import measured
 from ordcorpus.analyses.laws.points import PointsTable
 from ordcorpus.analyses.laws.units import (
     MeasuredUnits,
@@ -138,7 +138,7 @@ def _in_words(
             times = seconds(TokenRanges(piece.segment, starts=at, ends=at + 1)) * _MICROSECONDS
             sizes = np.rint(np.nan_to_num(times)).astype(np.int64)
         keys = [piece.spread(piece.groups), np.maximum(sizes, 0), lengths - NOT_A_WORD]
-        counted = tally(keys if tokens else [*keys, form_ranks(texts, piece, "lc")])
+        counted = tally(keys if tokens else [*keys, texts.form_ranks(piece, "lc")])
         counted.keys[2][:] += NOT_A_WORD
         return counted[counted.keys[2] != NOT_A_WORD]
 

@@ -12,7 +12,6 @@ from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
-from ordcorpus.analyses.laws.lengths import form_ranks
 from ordcorpus.analyses.laws.units import MeasuredUnits, seconds
 from ordcorpus.analyses.laws.word_length import (
     Lang,
@@ -94,7 +93,7 @@ def frequencies_of(
     texts: GroupedTokens, piece: GroupedRegions, by: str, overall: Ints | None = None
 ) -> Ints:
     """Each word's frequency in its text or, if they are given by rank, `overall`."""
-    ranks = form_ranks(texts, piece, by)
+    ranks = texts.form_ranks(piece, by)
     words = gather(texts.index.word_types(piece.segment), piece.token_types())
     if overall is None:
         frequencies = frequencies_in_texts(ranks * words, piece.token_texts())

@@ -48,13 +48,13 @@ class MeasuredUnits:
     """The selected stretches of one name. With hits, those that hold a part of one."""
 
     def __init__(self, texts: GroupedTokens, name: str) -> None:
-        self._texts, self._all = texts, stretches_named(texts.subcorpus, name)
-        self._grouped = GroupedStretches(self._all, texts.groups.per)
+        self._texts, self.every = texts, stretches_named(texts.subcorpus, name)
+        self._grouped = GroupedStretches(self.every, texts.groups.per)
         texts.groups = self._grouped.groups
 
     def in_scope(self, scope: Scope) -> tuple[Stretches, Ints, Ints]:
         """Each unit once for each of its groups, with that group and its document."""
-        stretches, index = self._all.stretches(scope), self._texts.index
+        stretches, index = self.every.stretches(scope), self._texts.index
         if (hits := self._texts.in_hits(scope)) is not None:
             stretches = stretches[any_in(touched(stretches).overlaps(hits)[1], len(stretches))]
         rows, groups = self._grouped.memberships(stretches)

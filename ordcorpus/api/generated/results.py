@@ -1274,6 +1274,13 @@ class KeywordsResultWithHits(ResultWithHits[SomeHits], KeywordsResult):
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
 
 
+class PointsTableResultWithHits(ResultWithHits[SomeHits], PointsTableResult):
+    """Holds numbers that a model may be fitted to, and leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
 class TableResultWithHits(ResultWithHits[SomeHits], TableResult):
     """Holds a table that may hold anything, and leads to hits."""
 

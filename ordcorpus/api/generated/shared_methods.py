@@ -28,6 +28,7 @@ from ordcorpus.api.generated.results import (
     GrowthResult,
     NumbersResult,
     PointsTableResult,
+    PointsTableResultWithHits,
     ReadabilityResult,
     SpectrumResult,
     VocabularyResult,
@@ -581,7 +582,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> PointsTableResultWithHits[SomeHits]:
         """Count the sentences of each length. With a query, those that hold a hit.
 
         Args:
@@ -603,7 +604,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.lengths import sentence_lengths
 
-        return PointsTableResult._of(
+        return PointsTableResultWithHits._with_hits(
             sentence_lengths(
                 self._subject(),
                 unit=unit,
@@ -614,7 +615,8 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -854,7 +856,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> PointsTableResultWithHits[SomeHits]:
         """Count the words of each length, and give m1, m2, d, p4 and p5 in side tables.
 
         Args:
@@ -877,7 +879,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.lengths import word_lengths
 
-        return PointsTableResult._of(
+        return PointsTableResultWithHits._with_hits(
             word_lengths(
                 self._subject(),
                 unit=unit,
@@ -889,7 +891,8 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call

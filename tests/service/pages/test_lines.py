@@ -84,6 +84,14 @@ def assert_counts_agree(corpus, address, page=1):
         ("keywords", {"where": "gender=F", "against": "gender=M", "negative": "true"}),
         ("keywords", {"where": "gender=F", "by": "lemma", "pos": "NOUN"}),
         ("frequencies", {"pos": "VERB", "per": "gender"}),
+        ("analyses/word-lengths", {"where": "language=ru", "run": 1}),
+        (
+            "analyses/word-lengths",
+            {"where": "language=ru", "types": "true", "per": "gender", "run": 1},
+        ),
+        ("analyses/word-lengths", {"query": '"ну" []', "by": "lemma", "per": "age:20", "run": 1}),
+        ("analyses/sentence-lengths", {"per": "gender", "run": 1}),
+        ("analyses/sentence-lengths", {"query": "ну", "of": "turn", "unit": "syllables", "run": 1}),
         ("collocates", {"query": "ну"}),
         ("collocates", {"query": "я", "hits.near": "не", "by": "lemma", "pos": "VERB"}),
         ("collocates", {"query": "<Voice/>", "boundary": "turn", "where": "age>30"}),
@@ -232,3 +240,17 @@ def test_counts_agree_in_random_text_with_overlapping_hits(tmp_path):
 def test_a_damaged_address_is_refused(samples, row):
     with pytest.raises(UsageError, match="was all of it copied"):
         call(view("search", {"row": row})).subject(samples)
+
+
+def test_a_length_leads_to_the_words_and_sentences_that_have_it(tmp_path):
+    corpus = tagged(tmp_path, "a bb Bb , cc", "bb a")
+    for analysis, options, expected in [
+        ("word", {"unit": "letters"}, {"1": ["a", "a"], "2": ["bb", "Bb", "cc", "bb"]}),
+        ("word", {"unit": "letters", "types": "true"}, {"1": ["a"], "2": ["bb", "cc"]}),
+        ("sentence", {}, {"2": ["bb a"], "4": ["a bb Bb , cc"]}),
+    ]:
+        found = rows(corpus, view(f"analyses/{analysis}-lengths", {**options, "run": 1}))
+        shown = {row["length"]: own for row, link in found if (own := lines(corpus, link))}
+        assert {
+            n: [line.replace("b,", "b ,") for line in own] for n, own in shown.items()
+        } == expected
