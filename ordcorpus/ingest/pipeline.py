@@ -114,7 +114,8 @@ def import_files(location: Location, request: ImportRequest) -> Result:
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
-            change = writing(location, request.sizes.partition_tokens, request.author)
+            author = request.uploader or request.author
+            change = writing(location, request.sizes.partition_tokens, author)
             writer = stack.enter_context(change)
             database = writer.database
         elif location.stamp() is not None:
