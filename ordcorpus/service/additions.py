@@ -29,6 +29,8 @@ from ordcorpus.service.auth.access import RequestContext
 from ordcorpus.service.changes import logged
 from ordcorpus.service.corrections import report_rows
 from ordcorpus.service.settings import ServedCorpus
+from ordcorpus.store.added_files import former_place, remember_place
+from ordcorpus.store.location import Folder
 from ordcorpus.util.progress import progress_to
 
 SHEET_KINDS = {
@@ -208,6 +210,8 @@ def _imported(
     def tell(stage: str, share: float | None) -> None:
         (folder / "progress").write_text(json.dumps([stage, share]))
 
+    if isinstance(served.location, Folder) and not former_place(served.location):
+        remember_place(served.location)
     with progress_to(tell):
         report = import_files(served.location, request)
     notes = [without_places(note, served) for note in report._note_messages]

@@ -18,7 +18,7 @@ import sqlalchemy as sa
 
 from ordcorpus import version
 from ordcorpus.errors import StoreError, log
-from ordcorpus.store import schema
+from ordcorpus.store import added_files, schema
 from ordcorpus.store.database import Database, DuckDB, PostgreSQL
 from ordcorpus.store.location import STORE_FILE, Folder, Location, Server, cache_folder, no_corpus
 from ordcorpus.util.bundled import bundled_folder
@@ -48,6 +48,8 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
     if not write and location.stamp() is None:
         raise no_corpus(location)
     with _plain_errors(location):
+        if isinstance(location, Folder):
+            _follow_added_files(location)
         if not write:
             with _connect(location, write=False) as database:
                 if _stored_format(database) == version.STORED_FORMAT:
@@ -65,6 +67,13 @@ def transaction(location: Location, *, write: bool = False) -> Iterator[Database
                 return
     with transaction(location) as database:
         yield database
+
+
+def _follow_added_files(location: Folder) -> None:
+    if (former := added_files.former_place(location)) and _is_writable(location):
+        with _connect(location, write=True) as database:
+            added_files.repoint(database, former, location)
+        added_files.remember_place(location)
 
 
 def _is_writable(location: Folder) -> bool:

@@ -83,8 +83,10 @@ class Server:
 
     @property
     def files_folder(self) -> Path:
-        """Unlike the index beside it, it cannot be made again."""
-        return self.index_folder.with_name(f"{self.index_folder.name}-files")
+        """Unlike the index it cannot be made again, so it is no part of the cache."""
+        from platformdirs import user_data_path
+
+        return user_data_path("ordcorpus", appauthor=False) / cache_folder(self.name).name
 
     def connect(self) -> "psycopg.Connection[Any]":
         import psycopg

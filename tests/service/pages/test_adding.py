@@ -1,6 +1,7 @@
 """Making corpora, and adding and removing files, through the pages' own forms."""
 
 import re
+import shutil
 
 import pytest
 
@@ -103,3 +104,22 @@ def test_in_a_group_it_takes_an_administrator_and_inherits_no_roles(running, tmp
         ]
         assert statuses == [403, 400, 303]
         assert group.client().get("/api/new/roles").json() == {"administer": "administer"}
+
+
+@pytest.mark.parametrize("carry", [shutil.move, shutil.copytree])
+def test_added_files_go_with_their_corpus(tmp_path, carry):
+    sound = (SAMPLES / "ord" / "ordS03-02.wav").read_bytes()
+    with serving(folder=tmp_path / "here") as running:
+        (client := running.browser()).post("/corpora", data={"name": "mine"})
+        drop(client, talk_eaf=TALK, talk_wav=sound, story_txt="So it goes.")
+        press(client, "import")
+    carry(tmp_path / "here", tmp_path / "там 100%")
+    with serving(tmp_path / "там 100%" / "mine.ordc") as running:
+        client = running.browser()
+        assert client.get("/corpus/mine/sound?document=talk&start=0&end=1").status_code == 200
+        drop(client, story_txt="So it went.")
+        assert "story.txt replaced" in press(client, "import")
+        client.post("/corpus/mine/document/remove", data={"document": "talk", "typed": "talk"})
+        assert kept(running) == {"story.txt": b"So it went."}
+    left = list((tmp_path / "here").glob("mine.ordc/files/*"))
+    assert len(left) == (3 if carry is shutil.copytree else 0)
