@@ -83,31 +83,35 @@ def _own_copies(
         return []
     links = listings.media_links(database)
 
-    def recording_stems(sources: Iterable[StoredSource]) -> set[str]:
-        names = (
-            name
+    def recording_stems(sources: Iterable[StoredSource]) -> set[tuple[Path, str]]:
+        """With the folder that each source was added in: a zip file's, or that of all files."""
+        return {
+            (batch_folder(path), Path(name).stem.casefold())
             for source in sources
+            for path in source.imported
+            if path.is_relative_to(folder)
             for document in source.documents.values()
-            for name in (source.files[0].path.name, *map(recording_name, links[document.id]))
-        )
-        return {Path(name).stem.casefold() for name in names if name}
+            for name in (path.name, *map(recording_name, links[document.id]))
+            if name
+        }
+
+    def batch_folder(path: Path) -> Path:
+        return folder.joinpath(*path.parent.relative_to(folder).parts[:1])
 
     whole = {s for s, named in chosen.items() if len(_documents(s, named)) == len(s.documents)}
     silenced = recording_stems(whole) - recording_stems(s for s in stored if s not in whole)
-    kinds = {
-        source: {f.extension for f in _files(source, named)} for source, named in chosen.items()
-    }
-    # Of a file with many documents, or an archive, no part can be erased.
+    # Of a file with many documents, no part can be erased.
     holders = {
-        folder / path.relative_to(folder).parts[0]
-        for source in chosen
+        path
+        for source, named in chosen.items()
         for path in source.imported
-        if path.is_relative_to(folder) and path.suffix.lower() in kinds[source]
+        if path.suffix.lower() in {file.extension for file in _files(source, named)}
     }
     return [
         path
-        for path in folder.iterdir()
-        if path in holders or (is_recording_name(path.name) and path.stem.casefold() in silenced)
+        for path in filter(Path.is_file, folder.rglob("*"))
+        if path in holders
+        or (is_recording_name(path.name) and (batch_folder(path), path.stem.casefold()) in silenced)
     ]
 
 

@@ -7,62 +7,15 @@ like the files of any folder.
 import asyncio
 import json
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
 
-import pyarrow as pa
-
-from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import OrdcorpusError, UsageError
-from ordcorpus.formats.io.archives import is_archive
-from ordcorpus.formats.speech.recordings import is_recording_name
-from ordcorpus.formats.tables.records import TABLE_EXTENSIONS
-from ordcorpus.ingest.identity.matching import Answers
-from ordcorpus.ingest.options import ImportOptions
-from ordcorpus.ingest.pipeline import ImportRequest, import_files
-from ordcorpus.ingest.readers.reading import Sizes
-from ordcorpus.service.api.errors import without_places
 from ordcorpus.service.auth.access import RequestContext
+from ordcorpus.service.batches import AdditionReport, Batch, Choices, held_back, imported, previewed
 from ordcorpus.service.changes import logged
-from ordcorpus.service.corrections import report_rows
-from ordcorpus.service.settings import ServedCorpus
-from ordcorpus.store.added_files import former_place, remember_place
-from ordcorpus.store.location import Folder
-from ordcorpus.util.progress import progress_to
-
-SHEET_KINDS = {
-    "metadata": "a row for each document",
-    "speakers": "a row for each speaker",
-    "texts": "a text in each row",
-    "codes": "a coded concordance",
-}
-_FAILURES = ("refused", "held back")
-# Further processes would outlast the job, and take the cores from other users.
-_ONE_PROCESS = Sizes(parallel_from_bytes=1 << 62)
-
-
-class Choices(NamedTuple):
-    """How the files are to be read."""
-
-    importer: str | None
-    options: ImportOptions
-    sheets: Mapping[str, str]
-    """Each table's kind, by its name."""
-    replace: bool
-
-
-class AdditionReport(NamedTuple):
-    rows: list[dict[str, str]]
-    notes: list[str]
-    tiers: pa.Table | None
-    """A row for each tier name and role."""
-
-    @property
-    def failed(self) -> set[str]:
-        return {row["file"] for row in self.rows if row["status"] in _FAILURES}
 
 
 @dataclass
@@ -78,8 +31,14 @@ class Addition:
     """The choices, as the page sent them."""
 
     @property
-    def files(self) -> list[Path]:
-        return sorted((self.folder / "upload").glob("*"))
+    def waiting(self) -> Path:
+        return self.folder / "upload"
+
+    @property
+    def files(self) -> list[str]:
+        """Their paths in the waiting folder. Those from a zip file have folders."""
+        paths = filter(Path.is_file, self.waiting.rglob("*"))
+        return sorted(path.relative_to(self.waiting).as_posix() for path in paths)
 
     @property
     def is_running(self) -> bool:
@@ -92,10 +51,9 @@ class Addition:
             return stage, share
         return "Starting", None
 
-    def discard(self, names: list[str]) -> None:
-        for path in self.files:
-            if path.name in names:
-                path.unlink()
+    def discard(self, names: Collection[str]) -> None:
+        for name in set(self.files) & set(names):
+            (self.waiting / name).unlink()
         self.report = self.error = None
 
 
@@ -124,102 +82,57 @@ class Additions:
         self, request_context: RequestContext, addition: Addition, choices: Choices
     ) -> None:
         served, user = request_context.served, request_context.user.name
-        names = [path.name for path in addition.files]
+        run = request_context.change_at_length
+        batch = Batch(addition.waiting, addition.files, choices, user, addition.folder / "progress")
         async with self._turns.setdefault(served.name, asyncio.Lock()):
             try:
-                with _in_place(addition, served.location.files_folder) as staying:
-                    job = served, names, choices, user, addition.is_preview, addition.folder
-                    if addition.is_preview:
-                        addition.report = await request_context.change_at_length(_imported, *job)
-                        return
-                    with logged(request_context, "add", files=names) as entry:
-                        report = await request_context.change_at_length(_imported, *job)
-                        entry["outcome"] = ", ".join(sorted({r["status"] for r in report.rows}))
-                    addition.report = report
-                    staying.update(set(names) - report.failed)
-                    for name in staying - _worth_keeping(names, report, choices):
-                        (served.location.files_folder / name).unlink()
+                if addition.is_preview:
+                    addition.report = await run(previewed, served, batch)
+                elif not choices.replace and (held := await run(held_back, served, batch)):
+                    addition.is_preview, addition.report = True, held
+                else:
+                    addition.report = await _imported_in_place(request_context, addition, batch)
             except OrdcorpusError as error:
                 addition.error = error
             except OSError as error:
                 addition.error = UsageError(f"the files cannot be kept: {error.strerror}")
 
 
-def _worth_keeping(names: list[str], report: AdditionReport, choices: Choices) -> set[str]:
-    """Not what was passed over, nor sheets: the store has their rows, and erases one on removal."""
-    read = {row["file"] for row in report.rows} | {n for n in names if is_archive(Path(n))}
-    return {name for name in read if choices.sheets.get(name, "texts") == "texts"}
+async def _imported_in_place(
+    request_context: RequestContext, addition: Addition, batch: Batch
+) -> AdditionReport:
+    served, home = request_context.served, request_context.served.location.files_folder
+    with _in_place(addition, home) as staying:
+        with logged(request_context, "add", files=batch.names) as entry:
+            batch = batch._replace(folder=home)
+            report = await request_context.change_at_length(imported, served, batch)
+            entry["outcome"] = ", ".join(sorted({row["status"] for row in report.rows}))
+        staying.update(set(batch.names) - report.failed)
+    # Not what was passed over, nor sheets: the store has their rows, and erases one on removal.
+    read = {row["file"] for row in report.rows if batch.kind_of(row["file"]) == "texts"}
+    for name in staying - read:
+        (home / name).unlink()
+    return report
 
 
 @contextmanager
 def _in_place(addition: Addition, home: Path) -> Iterator[set[str]]:
     """Put the files where they will lie. All but those that the block names go back to waiting."""
     staying, moved, displaced = set[str](), [], addition.folder / "displaced"
-    for folder in (home, displaced):
-        folder.mkdir(parents=True, exist_ok=True)
     try:
-        for path in addition.files:
-            if (home / path.name).exists():
-                shutil.move(home / path.name, displaced / path.name)
-            moved.append(path)
-            shutil.move(path, home / path.name)
+        for name in addition.files:
+            _move(name, home, displaced)
+            moved.append(name)
+            _move(name, addition.waiting, home)
         yield staying
     finally:
-        for path in moved:
-            if path.name not in staying:
-                with suppress(FileNotFoundError):
-                    shutil.move(home / path.name, path)
-                with suppress(FileNotFoundError):
-                    shutil.move(displaced / path.name, home / path.name)
-        shutil.rmtree(displaced)
+        for name in set(moved) - staying:
+            _move(name, home, addition.waiting)
+            _move(name, displaced, home)
+        shutil.rmtree(displaced, ignore_errors=True)
 
 
-def is_table(name: str) -> bool:
-    return Path(name).suffix.lower() in TABLE_EXTENSIONS
-
-
-def _imported(
-    corpus: Corpus,
-    served: ServedCorpus,
-    names: list[str],
-    choices: Choices,
-    user: str,
-    is_preview: bool,
-    folder: Path,
-) -> AdditionReport:
-    home = served.location.files_folder.resolve()
-    recordings = list(filter(is_recording_name, names))
-    kinds = {name: choices.sheets.get(name, "texts") for name in names if name not in recordings}
-    paths = {kind: [home / n for n in kinds if kinds[n] == kind] for kind in SHEET_KINDS}
-    kept = [{"file": name, "status": "kept", "message": "a recording"} for name in recordings]
-    if not kinds:
-        return AdditionReport(kept, [], None)
-    request = ImportRequest(
-        paths["texts"],
-        choices.importer,
-        choices.options,
-        metadata=paths["metadata"],
-        speakers=paths["speakers"],
-        answers=Answers(replace=choices.replace, bring_back=len(paths["texts"]) == 1),
-        dry_run=is_preview,
-        sizes=_ONE_PROCESS,
-        codes=paths["codes"],
-        author=user,
-    )
-
-    def tell(stage: str, share: float | None) -> None:
-        (folder / "progress").write_text(json.dumps([stage, share]))
-
-    if isinstance(served.location, Folder) and not former_place(served.location):
-        remember_place(served.location)
-    with progress_to(tell):
-        report = import_files(served.location, request)
-    notes = [without_places(note, served) for note in report._note_messages]
-    tiers = report.tables.get("tiers")
-    return AdditionReport([*report_rows(report, served), *kept], notes, tiers and _by_name(tiers))
-
-
-def _by_name(tiers: pa.Table) -> pa.Table:
-    sums: list[Any] = [("reason", "first"), ("file", "count_distinct")]
-    table = tiers.group_by(["tier", "role"], use_threads=False).aggregate(sums)
-    return table.rename_columns(["tier", "role", "reason", "files"])
+def _move(name: str, source: Path, target: Path) -> None:
+    if (source / name).is_file():
+        (target / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(source / name, target / name)

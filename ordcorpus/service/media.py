@@ -23,7 +23,13 @@ from ordcorpus.service.settings import ServedCorpus
 
 
 def access_for(corpus: Corpus, served: ServedCorpus, transcript: Path) -> MediaAccess:
-    """Let links reach the media folder or, if there is none, the files beside the transcript."""
+    """Let links reach the media folder or, if there is none, the files beside the transcript.
+
+    What was added in the browser reaches all that was.
+    """
+    if transcript.is_relative_to(added := served.location.files_folder.resolve()):
+        roots, own = [added, served.media or added], [served.media] if served.media else []
+        return MediaAccess(lambda path: any(map(path.is_relative_to, roots)), own)
     if media := served.media:
         stand_ins = _media_folders(corpus, served).of(transcript)
         return MediaAccess(lambda path: path.is_relative_to(media), stand_ins)

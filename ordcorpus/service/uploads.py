@@ -2,11 +2,14 @@
 
 import asyncio
 import shutil
+import zipfile
+import zlib
 from pathlib import Path
 
 from starlette.datastructures import UploadFile
 
-from ordcorpus.errors import UsageError
+from ordcorpus.errors import SourceError, UsageError
+from ordcorpus.formats.io.archives import members
 from ordcorpus.model.values import composed
 from ordcorpus.util.paths import is_unfit_for_windows
 
@@ -27,3 +30,21 @@ async def saved(upload: UploadFile, folder: Path, *, may_replace: bool = False) 
     with path.open("wb") as file:
         await asyncio.to_thread(shutil.copyfileobj, upload.file, file)
     return path
+
+
+def unpack(archive: Path) -> None:
+    """Put a folder in an uploaded zip file's place, since recordings are played only from files."""
+    folder = archive.with_name(archive.stem.strip(". ") or "_")
+    try:
+        for path, member in members(archive).items():
+            inner = path.relative_to(archive)
+            if not any(part.startswith((".", "__MACOSX")) for part in inner.parts):
+                (target := folder / composed(str(inner))).parent.mkdir(parents=True, exist_ok=True)
+                with member.open(path) as packed, target.open("wb") as file:
+                    shutil.copyfileobj(packed, file)
+    except (OSError, EOFError, zipfile.BadZipFile, zlib.error, SourceError) as error:
+        shutil.rmtree(folder, ignore_errors=True)
+        cause = error.cause if isinstance(error, SourceError) else getattr(error, "strerror", error)
+        raise UsageError(f"{archive.name} cannot be unpacked: {cause}") from None
+    finally:
+        archive.unlink()

@@ -137,6 +137,11 @@ class AccountFile:
             statement = "INSERT INTO credential VALUES (?, ?, 'invitation', NULL, ?)"
             database.execute(statement, (digest, name, expires))
 
+    def has_invitation(self, name: str, now: float) -> bool:
+        query = "SELECT 1 FROM credential WHERE account = ? AND kind = 'invitation' AND expires > ?"
+        with self._transaction() as database:
+            return bool(database.execute(query, (name, now)).fetchone())
+
     def remove_session(self, digest: str) -> None:
         with self._transaction() as database:
             statement = "DELETE FROM credential WHERE digest = ? AND kind = 'session'"

@@ -30,6 +30,7 @@ def without_places(text: str, served: ServedCorpus) -> str:
     location = served.location
     folders = [location.index_folder, served.media, Path(tempfile.gettempdir()), Path(sys.prefix)]
     folders += [Path(__file__).parents[3], location.path if isinstance(location, Folder) else None]
+    folders.append(location.files_folder)
     known = {
         str(spelling) for folder in folders if folder for spelling in (folder, folder.resolve())
     }

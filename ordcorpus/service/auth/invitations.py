@@ -19,20 +19,27 @@ def members(request_context: RequestContext) -> list[Account]:
 
 
 def set_role(request_context: RequestContext, user: str, role: str) -> None:
-    if _account(request_context, user) is None:
+    if (account := _account(request_context, user)) is None:
         raise UsageError(f'there is no user "{user}"')
+    # Whoever made or holds that link would come into this corpus with it.
+    if request_context.name not in account.roles and group_of(request_context).is_invited(user):
+        raise UsageError(f"{user} has a link to set a password; give the role once that is used")
     given = None if role == "none" else Role.named(role)
     with logged(request_context, "role", account=user_name(user), role=role.lower()):
         group_of(request_context).set_role(user, request_context.name, given)
 
 
-def invite(request_context: RequestContext, user: str, role: str) -> str | None:
-    """The secret with which a new user sets a password. One who has an account just gets a role."""
+def invite(request_context: RequestContext, user: str, role: str) -> str:
+    """The secret with which a new user sets a password."""
     Role.named(role)
-    if is_new := _account(request_context, user) is None:
-        group_of(request_context).add(user, new_secret())
+    if _account(request_context, user):
+        raise UsageError(
+            f'the name "{user}" is taken. If that is who you mean, press “Add a known user”; '
+            "else choose another name"
+        )
+    group_of(request_context).add(user, new_secret())
     set_role(request_context, user, role)
-    return new_invitation(request_context, user) if is_new else None
+    return new_invitation(request_context, user)
 
 
 def new_invitation(request_context: RequestContext, user: str) -> str:

@@ -120,6 +120,9 @@ class AccountUsers:
         self._file.set_invitation(user_name(name), _digest(secret := new_secret()), expires)
         return secret
 
+    def is_invited(self, name: str) -> bool:
+        return self._file.has_invitation(user_name(name), time.time())
+
     def with_invitation(self, secret: str) -> User | None:
         return _user(self._file.holder("invitation", _digest(secret), time.time()))
 

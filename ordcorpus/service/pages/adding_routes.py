@@ -1,16 +1,19 @@
 """The pages on which a corpus is made, and files and sheets are added to it."""
 
+import asyncio
+from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, Form, Request, Response, UploadFile
 from fastapi.responses import RedirectResponse
 
 from ordcorpus.errors import OrdcorpusError, UsageError
-from ordcorpus.formats.tables.records import headings_of
+from ordcorpus.formats.io.archives import is_archive
+from ordcorpus.formats.tables.records import TABLE_EXTENSIONS, headings_of
 from ordcorpus.ingest.importer_files import shipped_importers
 from ordcorpus.ingest.metadata.row_matching import is_about_speakers
 from ordcorpus.ingest.options import ImportOptions
-from ordcorpus.service.additions import SHEET_KINDS, Addition, Choices, is_table
+from ordcorpus.service.additions import Addition
 from ordcorpus.service.api.routes import posted
 from ordcorpus.service.auth.access import (
     AdministratorContext,
@@ -18,11 +21,12 @@ from ordcorpus.service.auth.access import (
     RequestContext,
     service_of,
 )
+from ordcorpus.service.batches import SHEET_KINDS, Choices
 from ordcorpus.service.creating import create_corpus
 from ordcorpus.service.pages.address import Address
 from ordcorpus.service.pages.rendering import corpus_page
 from ordcorpus.service.pages.routes import corpora_page
-from ordcorpus.service.uploads import saved
+from ordcorpus.service.uploads import saved, unpack
 
 _SHEET = "sheet."
 
@@ -50,9 +54,12 @@ async def drop_files(request_context: AdministratorContext, file: list[UploadFil
     addition = _addition(request_context)
     try:
         _refuse_if_running(addition)
+        # The choices were for the files before.
+        form = addition.form if addition.files else []
         for upload in file:
-            await saved(upload, addition.folder, may_replace=True)
-        _start(request_context, addition.form, is_preview=True)
+            if is_archive(path := await saved(upload, addition.folder, may_replace=True)):
+                await asyncio.to_thread(unpack, path)
+        _start(request_context, form, is_preview=True)
     except UsageError as error:
         return _page(request_context, error)
     return _back(request_context)
@@ -67,8 +74,7 @@ async def go_on(request_context: AdministratorContext) -> Response:
         return _back(request_context)
     try:
         if given.get("action") == "clear":
-            addition.discard([path.name for path in addition.files])
-            addition.form = []
+            addition.discard(addition.files)
             return _back(request_context)
         addition.discard(given.all("discard"))
         if addition.files:
@@ -92,9 +98,8 @@ def _start(
 ) -> None:
     addition = _addition(request_context)
     given = Address.of("", "", form).set(action=None, discard=None)
-    for path in (path for path in addition.files if is_table(path.name)):
-        if given.get(_SHEET + path.name) not in SHEET_KINDS:
-            given = given.set({_SHEET + path.name: _likely_kind(addition, path.name)})
+    unknown = (n for n in _tables(addition) if given.get(_SHEET + n) not in SHEET_KINDS)
+    given = given.set({_SHEET + name: _likely_kind(addition, name) for name in unknown})
     # Any other name would be a file's, on the server.
     if (importer := given.get("importer") or None) not in (None, *shipped_importers()):
         raise UsageError(f'there is no importer "{importer}"')
@@ -112,9 +117,13 @@ def _start(
     )
 
 
+def _tables(addition: Addition) -> list[str]:
+    return [name for name in addition.files if Path(name).suffix.lower() in TABLE_EXTENSIONS]
+
+
 def _likely_kind(addition: Addition, name: str) -> str:
     try:
-        headings = headings_of(addition.folder / "upload" / name)
+        headings = headings_of(addition.waiting / name)
     except OrdcorpusError:
         return "metadata"
     if {"id", "match"} <= set(headings):
@@ -137,5 +146,5 @@ def _page(request_context: RequestContext, error: OrdcorpusError | None = None) 
         chosen=Address.of("", "", addition.form),
         importers=shipped_importers(),
         sheet_kinds=SHEET_KINDS,
-        is_table=is_table,
+        tables=_tables(addition),
     )

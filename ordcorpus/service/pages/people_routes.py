@@ -49,7 +49,7 @@ def change_people(
     except UsageError as error:
         return _people(request_context, error)
     link = secret and f"{request_context.request.base_url}invitation?secret={secret}"
-    done = {"user": user_name(user), "role": role, "link": link, "action": action}
+    done = {"user": user_name(user), "role": role, "link": link}
     return _people(request_context, done=done)
 
 

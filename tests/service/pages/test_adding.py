@@ -1,7 +1,9 @@
 """Making corpora, and adding and removing files, through the pages' own forms."""
 
+import io
 import re
 import shutil
+import zipfile
 
 import pytest
 
@@ -37,7 +39,8 @@ def press(client, action, **fields):
 
 def kept(running):
     folder = running.app.state.service.corpora["mine"].location.files_folder
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    files = (path for path in folder.rglob("*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
 
 
 def test_nothing_is_stored_until_the_choice_of_tiers_is_accepted(running):
@@ -55,7 +58,7 @@ def test_a_file_that_stays_out_leaves_the_earlier_one_in_place(running):
     drop(client, talk_eaf=TALK)
     press(client, "import")
     drop(client, talk_eaf="<broken", story_txt="So it goes.")
-    assert "1 file waiting" in press(client, "import")
+    assert "1 file waiting" in press(client, "import", replace="true")
     assert kept(running) == {"talk.eaf": TALK.encode(), "story.txt": b"So it goes."}
     assert "waiting" not in press(client, "clear")
 
@@ -118,8 +121,49 @@ def test_added_files_go_with_their_corpus(tmp_path, carry):
         client = running.browser()
         assert client.get("/corpus/mine/sound?document=talk&start=0&end=1").status_code == 200
         drop(client, story_txt="So it went.")
-        assert "story.txt replaced" in press(client, "import")
+        assert "story.txt replaced" in press(client, "import", replace="true")
         client.post("/corpus/mine/document/remove", data={"document": "talk", "typed": "talk"})
         assert kept(running) == {"story.txt": b"So it went."}
     left = list((tmp_path / "here").glob("mine.ordc/files/*"))
     assert len(left) == (3 if carry is shutil.copytree else 0)
+
+
+def test_a_namesake_replaces_nothing_unasked(running):
+    client, corpus = running.browser(), running.corpus("mine")
+    first = {"a_txt": "One text.", "a_wav": "one sound", "m_csv": "document,place\na,Leeds\n"}
+    drop(client, **first)
+    press(client, "import", lang="de")
+    before = kept(running)
+    for name, content in first.items():
+        assert "would be held back" in drop(client, **{name: content.replace("e", "o")})
+        assert 'value="de"' not in client.get("/corpus/mine/add").text
+        assert "would be held back" in press(client, "import")
+        assert "would be replaced" in press(client, "preview", replace="true") or name == "m_csv"
+        press(client, "clear")
+    assert (kept(running), rows(corpus.documents(), "place")) == (before, ["Leeds"])
+    drop(client, a_txt="<ANNOTATION_DOCUMENT \0", a_wav="another sound")
+    assert "2 files waiting" in press(client, "import", replace="true")
+    assert kept(running) == before
+
+
+def test_a_zip_files_recordings_play_and_go_one_by_one(tmp_path):
+    sound, packed = (SAMPLES / "ord" / "ordS03-02.wav").read_bytes(), io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name in "xy":
+            archive.writestr(f"day/{name}.eaf", TALK.replace("home", name))
+            archive.writestr(f"day/{name}.wav", sound)
+        archive.writestr("day/places.csv", "document,place\nx,Leeds\ny,York\n")
+        archive.writestr("../photo.jpg", "none")
+        archive.writestr("__MACOSX/day/._places.csv", "\0")
+    with serving(folder=tmp_path / "corpora") as running:
+        (client := running.browser()).post("/corpora", data={"name": "mine"})
+        cut = client.post("/corpus/mine/add/files", files={"file": ("b.zip", b"PK")})
+        assert cut.status_code == 400 and "b.zip cannot be unpacked" in cut.text
+        assert "all/day/x.eaf would be imported" in drop(client, all_zip=packed.getvalue())
+        assert "The import is done" in press(client, "import")
+        assert rows(running.corpus("mine").documents(), "place") == ["Leeds", "York"]
+        client.post("/corpus/mine/document/remove", data={"document": "x", "typed": "x"})
+        assert set(kept(running)) == {"all/day/y.eaf", "all/day/y.wav"}
+    (media := tmp_path / "media").mkdir()
+    with serving(tmp_path / "corpora" / "mine.ordc", media=[str(media)]) as running:
+        assert running.browser().get("/corpus/mine/sound?document=y&start=0&end=1").is_success

@@ -46,6 +46,8 @@ def test_no_link_opens_a_corpus_that_its_maker_does_not_administer(service):
     accounts.add("carl", PASSWORD)
     accounts.set_role("carl", "other", users.Role.READ)
     assert secret_for(service, "carl") is None
+    assert "carl" not in service.client().get("/api/speech/roles").json()
+    assert secret_for(service, "carl", "role") is None
     assert service.client().get("/api/speech/roles").json()["carl"] == "read"
     assert secret_for(service, "carl", "link") is None
     assert secret_for(service, "nobody", "link") is None
@@ -64,3 +66,15 @@ def test_users_keep_their_own_passwords_and_tokens(service):
     assert service.client(None).get("/api", headers=bearer).status_code == 401
     dora.post("/account", data={"action": "password", "current": PASSWORD, **NEW})
     assert [client.get("/api").status_code for client in (dora, elsewhere)] == [200, 401]
+
+
+def test_a_link_from_another_corpus_does_not_come_to_open_this_one(service):
+    accounts = service.app.state.service.users
+    accounts.add("eve", PASSWORD)
+    accounts.set_role("eve", "other", users.Role.READ)
+    secret = accounts.new_invitation("eve")
+    secret_for(service, "eve", "role")
+    eve, _ = accept(service, secret)
+    assert "speech" not in eve.get("/api").json()["corpora"]
+    secret_for(service, "eve", "role")
+    assert eve.get("/api").json()["corpora"] == {"speech": "read"}
