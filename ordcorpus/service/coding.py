@@ -2,6 +2,8 @@
 
 from collections.abc import Mapping
 
+from ordcorpus.analyses.counting.forms import tier_query
+from ordcorpus.analyses.counting.hit_ids import hit_ids
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.index.publishing import writing
@@ -11,6 +13,8 @@ from ordcorpus.ingest.outcomes import Outcomes
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.model.codes import CODER_SIGN
 from ordcorpus.model.values import composed, field_name
+from ordcorpus.search.searching import search
+from ordcorpus.search.spans.ties import tidy_labels
 from ordcorpus.service.corrections import ChangeReport, report_rows
 from ordcorpus.service.settings import ServedCorpus
 from ordcorpus.util.arrays import as_arrow
@@ -18,7 +22,18 @@ from ordcorpus.util.arrays import as_arrow
 MOST_CODES, LONGEST_CODE = 1000, 500
 
 
-def own_tier(corpus: Corpus, heading: str, user: str) -> str | None:
+def own_codes(corpus: Corpus, heading: str, user: str) -> dict[str, str]:
+    """By hit id. Unlike a column, it gives no hit the codes of what lies inside or around it."""
+    if not (tier := _own_tier(corpus, heading, user)):
+        return {}
+    subcorpus = corpus._subject()
+    coded_hits = search(subcorpus, tier_query(subcorpus.index, tier))
+    parts = [coded_hits.stretches(scope) for scope in subcorpus.scopes]
+    labels = [label for part in parts for label in tidy_labels(part).to_pylist()]
+    return dict(zip(hit_ids(subcorpus.index, parts).to_pylist(), labels, strict=True))
+
+
+def _own_tier(corpus: Corpus, heading: str, user: str) -> str | None:
     """The tier with this user's codes alone, so that no coder is shown another's."""
     index, coder = corpus._subject().index, field_name(user)
     column = code_column(heading, index)

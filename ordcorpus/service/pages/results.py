@@ -24,7 +24,7 @@ from ordcorpus.messages import mentions
 from ordcorpus.results.chart import NO_VALUE
 from ordcorpus.results.column_text import is_number
 from ordcorpus.results.result import Result
-from ordcorpus.service.coding import own_tier
+from ordcorpus.service.coding import own_codes
 from ordcorpus.service.media import recording_of
 from ordcorpus.service.pages import drilldown
 from ordcorpus.service.pages.address import Address
@@ -90,11 +90,7 @@ def outcome(
     coder: str | None = None,
 ) -> PageResult:
     """`heard` is the corpus if the user may listen, and `coder` the user if they may code."""
-    address, own_codes = call.address, None
-    if is_coding := bool(coder and address.get("coding") and call.command == "kwic"):
-        own_codes = own_tier(corpus, address.get("coding"), coder or "")
-        call = call.with_column(own_codes) if own_codes else call
-    result = call.result(corpus)
+    address, result = call.address, call.result(corpus)
     # The page has a link for each side table.
     notes = tuple(note for note in result._note_messages if not mentions(note, "table"))
     result, side = result._worded(PAGE), address.get("table")
@@ -109,12 +105,13 @@ def outcome(
     command = call.steps[-1].analysis
     if isinstance(result, Concordance):
         answer.lines = [(row, _context(address, row)) for row in result]
-        answer.added_columns = [name for name in result.added_columns if name != own_codes]
+        answer.added_columns = list(result.added_columns)
         answer.figures = result.figures
         documents = {row["document"] for row, _ in answer.lines}
         answer.with_sound = {d for d in documents if heard and recording_of(corpus, heard, d)}
-        if is_coding:
-            answer.codes = {row["id"]: row.get(own_codes or "") or "" for row, _ in answer.lines}
+        if coder and address.get("coding"):
+            given = own_codes(corpus, address.get("coding"), coder)
+            answer.codes = {row["id"]: given.get(row["id"], "") for row, _ in answer.lines}
     elif isinstance(result, Entries):
         answer.entries = [_entry(address, article) for article in result.articles]
     elif is_side_by_side(command, address):

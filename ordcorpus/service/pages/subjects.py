@@ -71,13 +71,6 @@ class PageCall(AnalysisCall):
             first = replace(first, options={**first.options, "query": query})
         return replace(cls((first, *later), call.shared, call.upload), address=address)
 
-    def with_column(self, name: str) -> "PageCall":
-        first, *later = self.steps
-        columns = list(dict.fromkeys([*first.options.get("column", ()), name]))
-        return replace(
-            self, steps=(replace(first, options={**first.options, "column": columns}), *later)
-        )
-
     def subject(self, corpus: Corpus) -> Corpus | Hits:
         address, steps = self.address, self.address.steps()
         searched = subcorpus(corpus, address)

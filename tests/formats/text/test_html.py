@@ -165,7 +165,7 @@ def test_frames_and_reports_in_a_folder_are_passed_over(corpus, write):
     )
     report = corpus.add(folder)
     assert rows(corpus.documents(), "document") == ["walk"]
-    assert "Passed over 2 web pages" in report.notes[0]
+    assert "Passed over 2 files: reports" in report.notes[0]
 
 
 @pytest.mark.parametrize("sizes", [{}, {"block_bytes": 500}])

@@ -132,6 +132,13 @@ def test_a_coder_sees_and_takes_back_only_their_own_codes(service):
     bob.post("/corpus/speech/codes", data={"column": "sense", f"code.{second}": ""})
     assert (shown(ann), shown(bob)) == (["=drink", "", *blank], ["meal", "", *blank])
     assert shown(service.browser("listen")) == []
+    around = page(ann, 'search?query=[] "чай"%25c&coding=sense').xpath("//input[@data-code]/@value")
+    assert set(around) == {""}
+    for query in ("<Events/>", "<Morphems/>", "<s/>", '"ну" @[]'):
+        view = f"search?query={query}&coding=kind of it"
+        hit = page(ann, view).xpath("//input/@data-code")[1]
+        ann.post("/corpus/speech/codes", data={"column": "kind of it", f"code.{hit}": query})
+        assert shown(ann)[:3] == ["", query, ""]
     for form in ({"column": "lemma", f"code.{first}": "a"}, {"column": "sense", "code.d9": "a"}):
         assert ann.post("/corpus/speech/codes", data=form).status_code == 400
 
