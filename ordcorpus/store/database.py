@@ -22,7 +22,7 @@ _ARROW_TYPES = {
     sa.LargeBinary: pa.binary(),
     sa.String: pa.string(),
 }
-_ROWS_A_COPY = 20_000
+_ROWS_A_COPY = _BULK_ROWS = 20_000
 
 
 def arrow_type(kind: Any) -> pa.DataType:
@@ -96,6 +96,14 @@ class DuckDB(Database):
         return self.driver.execute(sql).to_arrow_table().cast(schema).combine_chunks()
 
     def _insert(self, table: sa.Table, rows: pa.Table) -> None:
+        if len(rows) > _BULK_ROWS:
+            # After a migration's INSERT of no rows, DuckDB 1.5 hides a bulk insert into that table
+            # from its own transaction, and so from the index. A row that goes first prevents it.
+            self._append(table, rows[:1])
+            rows = rows[1:]
+        self._append(table, rows)
+
+    def _append(self, table: sa.Table, rows: pa.Table) -> None:
         # DuckDB holds on to what is registered until the transaction ends; a reader lets go.
         batches = (batch for batch in rows.to_batches())
         self.driver.register("incoming", pa.RecordBatchReader.from_batches(rows.schema, batches))

@@ -235,3 +235,11 @@ def test_a_lone_column_is_fetched_as_it_was_stored(corpus, target, values):
 
 def test_sql_gives_every_column_a_name_of_its_own(corpus):
     assert list(corpus.sql("SELECT 1 AS a, 2 AS a_2, 3 AS a")) == [{"a": 1, "a_2": 2, "a_3": 3}]
+
+
+def test_the_index_has_the_fields_of_a_large_first_import(target, write, run):
+    """They fill more than one of DuckDB's groups of 122,880 rows."""
+    header = ",".join(["text", *(f"f{n}" for n in range(125))])
+    path = write("wide.csv", "\n".join([header, *["so" + ",x" * 125] * 1000]))
+    assert run("import", target, path, "--text-column", "text").exit_code == 0
+    assert rows(ordcorpus.open(target).documents(), "f124") == ["x"] * 1000
