@@ -1,5 +1,6 @@
 """`export`: a subcorpus or its hits, into a folder."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from ordcorpus.analyses.contents.overview import documents
@@ -89,10 +90,10 @@ def _export_files(subject: Subcorpus | Matches, folder: Path, options: ExportOpt
 
             clips = Clips(archive, destination, provenance, padding, options.media_folder)
         # From all documents, so that one has the same file name under every filter.
-        stems = file_stems(archive.transcripts)
+        stems = file_stems(archive.recording_places if clips else archive.transcripts)
         if not clips:
             stems |= stems_in_folders(archive.in_speaker_folders())
-        transcripts = _without_texts(names, archive, destination)
+        transcripts = _without_texts(names, stems, archive, destination)
         advance = stage("Exporting", len(transcripts))
         for name in transcripts:
             lines, messages = hits.take(name) if hits else ([], [])
@@ -121,16 +122,19 @@ def _document_names(subcorpus: Subcorpus) -> list[str]:
     return documents(subcorpus).table["document"].to_pylist()
 
 
-def _without_texts(names: list[str], archive: Archive, destination: Destination) -> list[str]:
-    """The names of the transcripts. Each file of text gets one row in the report instead."""
+def _without_texts(
+    names: list[str], exportable: Collection[str], archive: Archive, destination: Destination
+) -> list[str]:
+    """The exportable names. Each file that has others gets one row in the report instead."""
     texts: dict[Path, list[str]] = {}
     for name in names:
         if name not in archive.source_of:
             destination.report(Path(name), "refused", "it has just been renamed or removed", name)
-        elif name not in archive.transcripts:
+        elif name not in exportable:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
     for path, of_file in texts.items():
-        cause = "text cannot be exported this way; "
+        kind = "a table's rows" if of_file[0] in archive.recording_places else "text"
+        cause = f"{kind} cannot be exported this way; "
         cause += advise("choose {to}, conllu, text or csv", to="vertical")
         if len(of_file) == 1:
             destination.report(path, "refused", cause, of_file[0])
@@ -138,4 +142,4 @@ def _without_texts(names: list[str], archive: Archive, destination: Destination)
             destination.report(
                 path, "refused", f"{counted(len(of_file), 'document')} of " + cause, None
             )
-    return [name for name in names if name in archive.transcripts]
+    return [name for name in names if name in exportable]

@@ -40,7 +40,9 @@ def _is_path(given: object) -> bool:
 
 
 def _is_table(given: object) -> bool:
-    return hasattr(given, "__arrow_c_stream__")
+    """A single column is none: like a list, it may name files."""
+    is_column = hasattr(type(given), "dtype") or isinstance(given, pa.ChunkedArray)
+    return hasattr(given, "__arrow_c_stream__") and not is_column
 
 
 def _is_spacy_document(given: object) -> bool:
@@ -53,7 +55,7 @@ def paths_or_data(arguments: Iterable[Any]) -> tuple[list[Any], list[Any]]:
     for given in arguments:
         is_single = _is_path(given) or _is_table(given) or _is_spacy_document(given)
         is_single = is_single or isinstance(given, Mapping) or not isinstance(given, Iterable)
-        items += [given] if is_single else given
+        items.extend([given] if is_single else given)
     paths, data = [i for i in items if _is_path(i)], [i for i in items if not _is_path(i)]
     if paths and data:
         raise UsageError("add files in one call, and a table or spaCy documents in another")

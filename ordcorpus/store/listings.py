@@ -1,6 +1,7 @@
 """What the store holds: sources, documents and speakers."""
 
 import json
+import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import replace
@@ -86,6 +87,26 @@ def timed_labels(database: Database, source_ids: Iterable[int]) -> pa.Table:
 def transcript_sources(database: Database) -> set[int]:
     """The ids of the sources that are transcripts."""
     return set(database.execute(sa.select(schema.file_pieces.c.source_id).distinct()).scalars())
+
+
+def recording_places(
+    database: Database, sources: Iterable[StoredSource]
+) -> dict[str, tuple[Path, list[Media]]]:
+    """For each document of speech, the file from which its recording is sought, and its links.
+
+    A table may hold many recordings, so each counts as a file of its own beside the table.
+    """
+    transcripts, links = transcript_sources(database), media_links(database)
+    tiered = {id_ for (id_,) in database.rows(sa.select(schema.tiers.c.document_id).distinct())}
+    places = {}
+    for source in sources:
+        for name, document in source.documents.items():
+            if source.id in transcripts or document.id in tiered:
+                path = min(source.files, key=lambda file: file.extension).path
+                if source.id not in transcripts:
+                    path = path.with_name(re.sub(r"[/\\:]", "_", name) + path.suffix)
+                places[name] = path, links[document.id]
+    return places
 
 
 def media_links(

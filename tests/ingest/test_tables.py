@@ -11,9 +11,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import soundfile
 
 import ordcorpus
 from ordcorpus.errors import UsageError
+from tests.support.dataset_helpers import write_tone
 from tests.support.helpers import rows, tokens
 
 HEADINGS = ["id", "Review", "Stars", "Posted"]
@@ -241,3 +243,27 @@ def test_headings_may_be_repeated_or_absent(new_corpus, write):
     new_corpus(write("b.tsv", 'ham\t"Go, now\nspam\tWin\n'), text_column="column_2")
     assert rows(corpus.where("n.2=2").search("[]").concordance(), "match") == ["so"]
     assert rows(corpus.where(column_1="spam").search("[]").concordance(), "match") == ["Win"]
+
+
+def test_html_in_a_cell_is_not_counted(corpus):
+    text = 'Fish &amp; <a href="x.org">chips</a>&#8230;<br />I &lt;3 them &#128514; <sigh>'
+    corpus.add([{"text": text}])
+    words = [lc for kind, lc in tokens(corpus, "kind", "lc") if kind == "word"]
+    assert [word for word in words if word != "3"] == ["fish", "chips", "i", "them", "sigh"]
+
+
+def test_a_column_of_paths_names_files(corpus, write):
+    assert corpus.add(pd.Series([str(write("a.txt", "So.")), write("b.txt", "No.")])).ok
+    assert rows(corpus.documents(), "document") == ["a", "b"]
+
+
+def test_rows_with_times_give_clips_of_their_own_recordings(corpus, write, tmp_path):
+    write_tone(tmp_path / "walk.wav", 5)
+    write_tone(tmp_path / "talk.wav", 5)
+    corpus.add(write("talk.csv", TALK), text_column="text")
+    report = corpus.search('"rained|hello"').export(tmp_path / "c", to="wav", enclosing=True)
+    assert {("ride", "refused"), ("walk", "cut")} <= set(rows(report, "document", "status"))
+    assert [soundfile.info(clip).duration for clip in (tmp_path / "c").rglob("*.wav")] == [1]
+    corpus.export(tmp_path / "audio", to="audio")
+    clips = (tmp_path / "audio").rglob("*.wav")
+    assert sorted(soundfile.info(clip).duration for clip in clips) == [1, 1, 1.5]

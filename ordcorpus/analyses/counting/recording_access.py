@@ -42,13 +42,7 @@ def recording_finder(subcorpus: Subcorpus, media: Path | None) -> RecordingFinde
     with transaction(subcorpus.location) as database:
         if read_revision(database) != subcorpus.index.manifest.revision:
             raise UsageError("the corpus has changed since the search; search again")
-        transcripts, links = listings.transcript_sources(database), listings.media_links(database)
-        places = {
-            name: (min(source.files, key=lambda file: file.extension).path, links[document.id])
-            for source in listings.stored_sources(database)
-            if source.id in transcripts
-            for name, document in source.documents.items()
-        }
+        places = listings.recording_places(database, listings.stored_sources(database))
     folders = MediaFolders(media, (path for path, _ in places.values()))
 
     def find(document: str) -> FoundRecordings:

@@ -33,7 +33,7 @@ class Audio:
     ) -> None:
         self._naming, self._folder, self._options = naming, folder, options
         self._finder = Recordings(archive, options.media_folder)
-        self._stems = file_stems(archive.transcripts)
+        self._stems = file_stems(archive.recording_places)
         self._recordings: dict[str, Recording] = {}
         self.left_out: Counter[str] = Counter()
         self.refusals: list[tuple[Path, str, str]] = []

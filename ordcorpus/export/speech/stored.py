@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ordcorpus.errors import UsageError
@@ -15,7 +16,7 @@ from ordcorpus.formats.speech.recordings import (
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import stored_importer
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, joined
-from ordcorpus.model.document import Document
+from ordcorpus.model.document import Document, Media
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store import listings
 from ordcorpus.store.connect import read_revision, transaction
@@ -48,6 +49,11 @@ class Archive:
             for identifier, definition in listings.importer_definitions(database).items()
         }
 
+    @cached_property
+    def recording_places(self) -> dict[str, tuple[Path, list[Media]]]:
+        """Those of the transcripts, and of the documents that a table's rows with times made."""
+        return listings.recording_places(self.database, self.sources)
+
     def transcript(self, name: str) -> StoredTranscript:
         source = self.source_of[name]
         files = listings.files_of(self.database, source)
@@ -71,13 +77,15 @@ class Recordings:
     """Finds each transcript's recording, also in a folder of `media`."""
 
     def __init__(self, archive: Archive, media: Path | None) -> None:
-        paths = (archive.source_of[name].files[0].path for name in archive.transcripts)
+        paths = (path for path, _ in archive.recording_places.values())
         self._archive, self._folders = archive, MediaFolders(media, paths)
 
     def of(self, document: str) -> Recording:
-        transcript = self._archive.transcript(document)
-        path = transcript.files[0].path
-        links = [link for file in transcript.files for link in file.reader.media(file)]
+        path, links = self._archive.recording_places[document]
+        if document in self._archive.transcripts:
+            # A recogniser's file names its recording by its own name, which may have changed.
+            files = self._archive.transcript(document).files
+            links = [link for file in files for link in file.reader.media(file)]
         return find_recording(path, links, self._folders.of(path), access=UNRESTRICTED)
 
 

@@ -1,6 +1,5 @@
 """SRT and WebVTT files to segments: the cues' text without markup, each line once, and speakers."""
 
-import html
 import re
 from collections import Counter
 from collections.abc import Iterator
@@ -11,6 +10,7 @@ from textwrap import shorten
 
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.speech.segments import Segment, TimedWord
+from ordcorpus.formats.text.markup import CHARACTER_REFERENCE, with_characters
 
 _CLOCK = r"(?:(\d{1,3}):)?(\d{1,2}):(\d{1,2})(?:[.,:](\d{1,3})\d*)?"
 # A word processor turns the arrow's hyphens into dashes.
@@ -27,11 +27,10 @@ _TAG = re.compile(
     r"|\{\\[^{}]*\}|\{/?[ibu]\}|\{[A-Z]:[^{}]*\}",
     re.IGNORECASE,
 )
-_ENTITY = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[A-Za-z]{2,8});")
 _BREAK = re.compile(r"<br ?/?>|\\[Nh]")
 _WORD_TIME = re.compile(rf"<{_CLOCK}>")
 MARKUP_START = re.compile(
-    f"(?=(?i:{_TAG.pattern})|{_BREAK.pattern}|{_WORD_TIME.pattern}|{_ENTITY.pattern})."
+    f"(?=(?i:{_TAG.pattern})|{_BREAK.pattern}|{_WORD_TIME.pattern}|{CHARACTER_REFERENCE.pattern})."
 )
 """The first character of whatever a reader would not take as it stands."""
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*)?[ \t]+([^<>]*)>")
@@ -163,7 +162,7 @@ def _plain(marked_up: str) -> str:
     if "<" in text or "\\" in text or "{" in text:
         text = _BREAK.sub(" ", _TAG.sub("", _WORD_TIME.sub("", text)))
     if "&" in text:
-        text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+        text = with_characters(text)
     return " ".join(text.split())
 
 

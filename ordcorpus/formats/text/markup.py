@@ -12,6 +12,8 @@ _TAG = re.compile(rf"<(/?)({_NAME})((?:\s[^<>]{{0,2000}}+)?)/?>")
 _CLOSING = re.compile(rf"</({_NAME})\s*>")
 _DECLARATION = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|<\?[^<>]*+>|<![A-Z][^<>]*+>?|<!\[CDATA\[|\]\]?>")
 _ATTRIBUTE = re.compile(rf"""(?<!\S)({_NAME})\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+CHARACTER_REFERENCE = re.compile(r"&(?:#\d{1,7}|#x[\da-fA-F]{1,6}|[A-Za-z]{2,8});")
+_BREAK = re.compile(r"<br ?/?>", re.IGNORECASE)
 _DOCUMENT = re.compile(r"(?=<doc\s)", re.IGNORECASE)
 _NO_TEXT = re.compile(r"(?i)\w*header|head|meta(?:data)?|script|style")
 _WITHIN_WORDS = {"a", "b", "i", "u", "em", "strong", "hi", "span", "font", "sub", "sup", "small"}
@@ -43,6 +45,34 @@ def has_markup(start: str) -> bool:
     return pairs >= (1 if start.lstrip().startswith("<") else _FEWEST_PAIRS)
 
 
+def with_characters(text: str) -> str:
+    """Unlike a browser, this wants the semicolon, and so leaves addresses alone.
+
+    >>> with_characters("fish &amp; chips &#8230; a.org/?b&copy=1")
+    'fish & chips … a.org/?b&copy=1'
+    """
+    return CHARACTER_REFERENCE.sub(lambda reference: unescape(reference[0]), text)
+
+
+def without_html(text: str) -> str:
+    """Reviews and posts are often saved with some of their page's HTML.
+
+    >>> without_html("So <i>good</i>.<br />I <3 it &amp; <sigh> you")
+    'So good.\\nI <3 it & <sigh> you'
+    """
+    if "<" in text:
+        closed = {name.lower() for name in _CLOSING.findall(text)}
+        text = _TAG.sub(
+            lambda tag: _gap(name) if (name := tag[2].lower()) in closed else tag[0],
+            _BREAK.sub("\n", text),
+        )
+    return with_characters(text)
+
+
+def _gap(name: str) -> str:
+    return "" if name in _WITHIN_WORDS else " " if name in _WITHIN_SENTENCES else "\n\n"
+
+
 def read_markup(text: str) -> Iterator[Record]:
     """Each <doc> is a document, and its attributes are its fields."""
     parts = _DOCUMENT.split(_DECLARATION.sub("", text))
@@ -62,7 +92,7 @@ def _without_tags(text: str) -> str:
     for tag in _TAG.finditer(text):
         name = tag[2].lower()
         if hidden_by is None:
-            gap = "" if name in _WITHIN_WORDS else " " if name in _WITHIN_SENTENCES else "\n\n"
+            gap = _gap(name)
             # A tag that nothing closes, such as <unclear>, may stand inside a sentence.
             is_in_line = gap and name not in closed and name not in ("p", "br")
             pieces += [text[place : tag.start()], " " if is_in_line else gap]

@@ -15,6 +15,7 @@ from ordcorpus.formats.tables.timed_rows import (
     transcript_of,
 )
 from ordcorpus.formats.text.json_lines import JsonKeys
+from ordcorpus.formats.text.markup import with_characters, without_html
 from ordcorpus.formats.text.records import Record, Turn, standard_moment
 from ordcorpus.ingest.importer_files import load_importer
 from ordcorpus.ingest.readers.records import RecordReader
@@ -48,6 +49,7 @@ class TableReader(RecordReader):
         kept = _other_columns(table, keys, text, speaker)
         for _, cells in table.rows:
             row = dict(zip(table.names, cells, strict=True))
+            row[text] = without_html(row[text]).strip()
             if not row[text]:
                 source.left_out["without text"] += 1
                 continue
@@ -86,7 +88,8 @@ def _timed_rows(table: TextTable, keys: JsonKeys) -> Iterator[tuple[str, TimedRo
     for line, cells in table.rows:
         row = dict(zip(table.names, cells, strict=True)) | {"": ""}
         recording, text, speaker, start, end = (row[column] for column in columns)
-        if text:
+        # In speech, angle brackets belong to the notation.
+        if text := with_characters(text):
             yield recording, TimedRow(line, text, speaker, start, end, {c: row[c] for c in kept})
 
 
