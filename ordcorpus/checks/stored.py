@@ -30,7 +30,8 @@ class Described(NamedTuple):
         from ordcorpus.store import fields
 
         speakers = {(cell.speaker, cell.documents) for cell in fields.speaker_cells(database)}
-        speakers |= fields.speakers_described_by_files(database)
+        # Without a sheet, nobody's row is missing.
+        speakers |= fields.speakers_described_by_files(database) if speakers else set()
         return cls(speakers, fields.described_documents(database))
 
 

@@ -222,6 +222,17 @@ class Segment(InFile):
         rows = np.flatnonzero(positions < runs.ends_at(positions))
         return rows, runs[runs.last_started(positions[rows])]
 
+    @cached_property
+    def untimed_speech(self) -> Regions:
+        """The utterances that have no time at all, and are only known to lie between others."""
+        table = self.table("annotations")
+        is_timed = as_mask(table["start_measured"]) | as_mask(table["end_measured"])
+        rows = np.flatnonzero(~is_timed & as_mask(table["parent"].is_null()))
+        sizes = as_numpy(table["tokens"].take(rows).fill_null(0))
+        firsts = as_numpy(table["first_token"].take(rows[sizes > 0])).astype(np.int64)
+        order = np.argsort(firsts)
+        return Regions(firsts[order], (firsts + sizes[sizes > 0])[order])
+
     def table(self, name: str) -> pa.Table:
         """Tiers, annotations, pauses or structures."""
         if name not in self._tables:

@@ -74,7 +74,8 @@ class Speech:
         speaks = np.searchsorted(self._spoken, ends) > np.searchsorted(self._spoken, starts)
         _, phrases, _ = self._regions.overlaps(self._segment.turns)
         shared = self._regions[np.bincount(phrases, minlength=len(self._regions)) > 1]
-        return Voices(everyone[speaks & self._segment.is_recording[everyone.documents]], shared)
+        is_timed = self._segment.is_recording[everyone.documents] & ~everyone.are_untimed()
+        return Voices(everyone[speaks & is_timed], shared)
 
 
 class Voices:
@@ -90,7 +91,10 @@ class Voices:
         overlapped = np.zeros(len(units), bool)
         overlapped[Regions(units.starts, units.ends).overlaps(self._shared)[1]] = True
         turns = units.segment.turns.last_started(units.starts)
-        for rows, other in meeting(units.lows, units.highs - 1, self._lows, self._highs - 1):
+        timed = np.flatnonzero(~units.are_untimed())
+        lows, highs = units.lows[timed], units.highs[timed]
+        for found, other in meeting(lows, highs - 1, self._lows, self._highs - 1):
+            rows = timed[found]
             known = units.speakers[rows] >= 0
             same = known & (units.speakers[rows] == self._speakers[other])
             overlapped[rows[~same & (turns[rows] != self._turns[other])]] = True

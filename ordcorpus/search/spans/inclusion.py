@@ -148,7 +148,8 @@ def coinciding_in_time(left: Stretches, right: Stretches, slack: int) -> Pairs:
     def share_time(a: Stretches, b: Stretches) -> Mask:
         shared, shorter = _shared_time(a, b), np.minimum(a.highs - a.lows, b.highs - b.lows)
         shares = (shared > slack) | (shared > 0) & (shared == shorter)
-        return (shares | _point_in(a, b) | _point_in(b, a)) & _timed(a) & _timed(b)
+        are_timed = _timed(a) & _timed(b) & ~a.are_untimed() & ~b.are_untimed()
+        return (shares | _point_in(a, b) | _point_in(b, a)) & are_timed
 
     def join(a: Stretches, b: Stretches) -> Pairs:
         # Touching is not overlapping, so every interval but a point loses its last tick.

@@ -144,6 +144,13 @@ class Stretches:
         """Which are spelled by their tokens. The others show and count their labels."""
         return self.links == Link.EXACT
 
+    def are_untimed(self) -> Mask:
+        """Which lie in speech without times, whose bounds say nothing about overlaps."""
+        if not len(untimed := self.segment.untimed_speech):
+            return np.zeros(len(self), bool)
+        is_measured = self.starts_measured | self.ends_measured
+        return ~is_measured & (self.starts < untimed.ends_at(self.starts))
+
 
 class TokenRanges(Stretches):
     """Runs of tokens, given by `starts` and `ends`. None is empty."""

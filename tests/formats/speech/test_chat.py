@@ -1,5 +1,6 @@
 """CHAT files. The expected words are those that CLAN's FREQ (20-Feb-2025) lists for each line."""
 
+import json
 import random
 from pathlib import Path
 
@@ -202,3 +203,24 @@ def test_damaged_files_raise_only_our_errors(write):
         ordcorpus.check(write("tea.cha", text))
 
     assert fuzz(attempt, [TALK], 60)["refused"]
+
+
+@pytest.mark.parametrize("bullets", [("", ""), ("\x150_1000\x15", "\x155000_6000\x15")])
+def test_speech_without_times_overlaps_nothing(bullets, corpus, write, tmp_path):
+    first, last = bullets
+    said = f"*MOT:\tone . {first}\n*CHI:\ttwo .\n*MOT:\tthree .\n*CHI:\tfour . {last}\n"
+    corpus.add(write("a.cha", f"{HEAD}{said}@End\n"))
+    assert len(corpus.search("<speech@CHI/> overlapping <speech@MOT/>")) == 0
+    assert len(corpus.search("[] overlapping other <turn/>")) == 0
+    assert len(corpus.search("[kind='word'] overlapping <speech@MOT/>")) == 2
+    corpus.export(tmp_path / "out", to="jsonl")
+    lines = (tmp_path / "out" / "utterances.jsonl").read_text("utf-8").splitlines()
+    assert [json.loads(line)["overlap"] for line in lines] == [False] * 4
+
+
+def test_no_row_is_missing_where_there_is_no_sheet(corpus, write):
+    head = "@Begin\n@Participants:\tCHI Eve Child\n"
+    corpus.add(write("a.cha", f"{head}*CHI:\tso .\n*MOT:\tno .\n@End\n"))
+    assert "unknown-speaker" not in rows(corpus.check(), "rule")
+    corpus.add(speakers=write("people.csv", "speaker,sex\nCHI,f\n"))
+    assert ("speech@MOT", "unknown-speaker") in rows(corpus.check(), "tier", "rule")
