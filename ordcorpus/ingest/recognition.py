@@ -12,7 +12,7 @@ from ordcorpus.ingest.importer_files import default_importers, load_importer
 from ordcorpus.ingest.readers.registry import RECOGNISED_BYTES, Reader, all_readers, rough_text
 from ordcorpus.messages import advise, passage
 
-SHARED_EXTENSIONS = (".txt", ".text", ".xml", ".json", ".tei", ".tbt", ".sht")
+SHARED_EXTENSIONS = (".txt", ".text", ".xml", ".json", ".tei", ".tbt", ".sht", ".db")
 """Many formats have these, so only a file's content tells which it is."""
 
 _BINARY_DOCUMENTS = ("%PDF-", "PK\x03\x04")

@@ -10,8 +10,9 @@ _RICHEST_FIRST = (
     *(".eaf", ".textgrid", ".exb", ".cha", ".trs", ".flextext", ".xml", ".json", ".vtt", ".srt"),
     *(".txt", ".fb2", ".epub", ".docx", ".pdf"),
 )
-# An ELAN file and its TextGrid are one document, and a text beside them may be anything.
-_COEXISTING = {".eaf", ".textgrid", ".txt"}
+# An ELAN file and its TextGrid are one document. A text beside them may be anything, unless a
+# recogniser's other files show where it comes from.
+_PAIR, _RECOGNISED = {".eaf", ".textgrid"}, {".json", ".vtt", ".srt"}
 _PAPERS = (".docx", ".pdf")
 
 
@@ -29,12 +30,14 @@ def other_formats(
     repeated = []
     for paths in (paths for paths in namesakes.values() if len(paths) > 1):
         best = min(paths, key=lambda p: (not is_kept(p), _RICHEST_FIRST.index(p.suffix.lower())))
+        extensions = {path.suffix.lower() for path in paths}
+        coexisting = _PAIR if extensions & _RECOGNISED else _PAIR | {".txt"}
         repeated += [
             path
             for path in paths
             if path.suffix.lower() != best.suffix.lower()
             and not is_kept(path)
-            and not {path.suffix.lower(), best.suffix.lower()} <= _COEXISTING
+            and not {path.suffix.lower(), best.suffix.lower()} <= coexisting
         ]
     return repeated
 

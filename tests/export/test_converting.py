@@ -238,3 +238,11 @@ def test_a_source_or_template_is_never_overwritten(write):
 def test_a_format_that_cannot_be_written_is_refused(write, tmp_path, name):
     with pytest.raises(UsageError, match="no transcript can be written"):
         ordcorpus.convert(write("a.srt", KETTLE), tmp_path / name)
+
+
+def test_a_recognisers_text_is_not_counted_beside_the_converted_file(corpus, write, tmp_path):
+    subtitles = write("talks/a.srt", "1\n00:00:00,000 --> 00:00:01,000\nwe went home\n")
+    write("talks/a.txt", "we went home")
+    assert ordcorpus.convert(subtitles, subtitles.with_suffix(".eaf")).ok
+    corpus.add(tmp_path / "talks")
+    assert [word for word, _ in said(corpus)] == ["we", "went", "home"]

@@ -13,6 +13,7 @@ from ordcorpus.formats.speech.recordings import time_origin
 from ordcorpus.formats.speech.textgrid import without_gaps
 from ordcorpus.formats.speech.tier_writing import (
     ESTIMATED,
+    WITHOUT_LENGTH,
     ConversionLosses,
     PlacedAnnotation,
     UniqueNames,
@@ -127,7 +128,7 @@ def _add_tiers(
             add(IntervalTier, layer_name, layer)
         if not points:
             return
-        name = names.distinct(f"{name} (points)")
+        name = names.distinct(f"{name} {WITHOUT_LENGTH}")
         changes.add("intervals without length moved to a point tier", name, len(points))
     for layer_name, layer in named_layers(points, name, names, changes).items():
         add(PointTier, layer_name, layer)

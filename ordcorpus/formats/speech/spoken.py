@@ -33,6 +33,8 @@ class Speech:
     """Those that divide the speech into its words."""
     other_tiers: list[Tier]
     """Those with labels that neither are speech nor name its speakers."""
+    has_signs: bool
+    """Whether its notation writes signs into and around the words."""
 
 
 def name_lost_links(document: Document, changes: ConversionLosses) -> None:

@@ -4,7 +4,6 @@ import html
 from collections import Counter
 
 from ordcorpus.errors import UsageError
-from ordcorpus.formats.speech.chat import is_main_line
 from ordcorpus.formats.speech.spoken import Speech, SpokenLine, name_lost_links
 from ordcorpus.formats.speech.subtitles import MARKUP_START
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
@@ -25,10 +24,17 @@ def write_subtitles(
     if speech.lines and all(line.annotation.timing == "unaligned" for line in speech.lines):
         raise UsageError("its speech has no times, which subtitles need")
     shares = Counter(line.annotation for line in speech.lines)
+
+    def text_of(line: SpokenLine) -> str:
+        if speech.has_signs:
+            return _plain_text(line, changes)
+        own_part = "".join(token.word + token.space for token in line.tokens)
+        return _one_line(own_part if shares[line.annotation] > 1 else line.annotation.value)
+
     cues = ["WEBVTT\n"] if as_webvtt else []
     for line in speech.lines:
         start, end = line.annotation.start, line.annotation.end
-        if not (text := _text(line, shares[line.annotation] > 1, changes)):
+        if not (text := text_of(line)):
             continue
         if start is None or end is None:
             changes.add("speech before or after all times left out", line.tier.name, 1)
@@ -50,11 +56,8 @@ def _one_line(text: str) -> str:
     return " ".join(text.encode(errors="replace").decode().split())
 
 
-def _text(line: SpokenLine, is_a_part: bool, changes: ConversionLosses) -> str:
-    """The label, or this speaker's part of it. CHAT's codes would mean nothing to a viewer."""
-    if not is_main_line(line.tier):
-        typed = "".join(token.word + token.space for token in line.tokens)
-        return _one_line(typed if is_a_part else line.annotation.value)
+def _plain_text(line: SpokenLine, changes: ConversionLosses) -> str:
+    """A notation's codes would mean nothing to a viewer, and an import would count some."""
     text = ""
     for token in line.tokens:
         if token.kind == PUNCTUATION and token.plain[-1:] in _SENTENCE_MARKS and text:
@@ -64,7 +67,7 @@ def _text(line: SpokenLine, is_a_part: bool, changes: ConversionLosses) -> str:
         elif token.kind in SPEECH_KINDS and token.kind != "fragment":
             text += " " + token.plain
     if "".join(text.split()) != "".join(line.annotation.value.split()):
-        changes.add("CHAT's codes left out", line.tier.name, 1)
+        changes.add("the notation's codes left out", line.tier.name, 1)
     return _one_line(text)
 
 

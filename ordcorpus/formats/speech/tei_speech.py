@@ -5,6 +5,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.formats.io.xml_files import Element, line_of
+from ordcorpus.formats.speech.tei_corpo import side_tiers
 from ordcorpus.formats.speech.tei_utterances import (
     EVENTS,
     REMARKS,
@@ -125,6 +126,7 @@ class _TextReader:
         self.speaker_fields: dict[str, dict[str, str]] = {}
         self._speakers: dict[str, str] = {}
         self._read_people(root)
+        self._side_tiers = side_tiers(root)
         self._times: dict[str, float | None] = {}
         self._by_id: dict[str, Annotation] = {}
         self._blocks: dict[Element | None, tuple[str | None, list[Annotation]]] = {}
@@ -193,6 +195,7 @@ class _TextReader:
         block = parent if parent.tag == "annotationBlock" else element
         speaker = self._speaker(element) or self._speaker(block)
         _, said = self._blocks.setdefault(block, (speaker, []))
+        side = self._side_tiers.get(who := tidy(block.get("who")))
         utterance = Utterance(element, self._time)
         if not utterance.phrases:
             return
@@ -208,7 +211,12 @@ class _TextReader:
         for phrase in utterance.phrases:
             times = phrase.pieces[0].start, phrase.pieces[-1].end
             added = stretch(utterance.label(phrase), *times)
-            said.append(self.builder.add(added, "utterance", speaker, "speech", self._notation))
+            if side:
+                owner = self._speakers.get(side.owner, side.owner) or None
+                self.builder.add(added, who, owner, "other" if owner else None, side.type)
+            else:
+                self.builder.add(added, "utterance", speaker, "speech", self._notation)
+            said.append(added)
             for name in (element.get(XML_ID, ""), *phrase.ids):
                 self._by_id.setdefault(name, added)
             phrase.pieces[0].start = phrase.pieces[-1].end = None

@@ -7,12 +7,14 @@ from pathlib import Path
 from unicodedata import category
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.tier_writing import UniqueNames
+from ordcorpus.formats.speech.tier_writing import AS_DIVIDED, UniqueNames
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind, TierRole
 
 MOST_TIERS, MOST_ANNOTATIONS = 3000, 2_000_000
 DIVIDED = "words as divided"
 """The type of a word tier whose every label is one token, because the file says so."""
+TRANSCRIBED = "phrases as transcribed"
+"""The type of a speech tier whose format names no notation."""
 NOT_SPEECH_TYPE = "not speech"
 """What keeps a tier uncounted once it is in an ELAN file, which has no roles."""
 
@@ -48,7 +50,11 @@ def event_label(kind: str, description: str) -> str:
 def notation_type(convention: str) -> str:
     """The type by which a speech tier names its notation, also once it is in an ELAN file."""
     known = re.search(r"(?i)hiat|(?<![a-z])c?(gat)(?![a-z])|jefferson|^field$", convention)
-    return f"{(known[1] or known[0]).lower()} transcription" if known else "transcription"
+    return f"{(known[1] or known[0]).lower()} transcription" if known else TRANSCRIBED
+
+
+def is_divided(tier: Tier) -> bool:
+    return tier.type == DIVIDED or AS_DIVIDED in tier.name
 
 
 def phrase_of(words: Sequence[str], unspaced: Collection[int] = ()) -> str:

@@ -14,6 +14,12 @@ ESTIMATED = "(estimated times)"
 """In the name of an exported tier whose times were spread evenly."""
 SPEECH, NOT_SPEECH = "(speech)", "(not speech)"
 """In the name of an exported tier that an import would otherwise mistake."""
+AS_DIVIDED = "(as divided)"
+"""In the name of an exported word tier whose every label is one token."""
+WITHOUT_LENGTH = "(points)"
+"""In the name of the point tier that takes a tier's intervals without length."""
+NOTATION = re.compile(r" \(((?:hiat|gat|jefferson|field) transcription)\)")
+"""In the name of a TextGrid's tier, for the type that named its notation."""
 POINTS = "Praat points"
 """The ELAN type of an exported point tier."""
 
@@ -103,9 +109,9 @@ def named_layers(
 
 def plain_name(name: str) -> str:
     """A tier's name without what an export says of it."""
-    for remark in (ESTIMATED, SPEECH, NOT_SPEECH):
+    for remark in (ESTIMATED, SPEECH, NOT_SPEECH, AS_DIVIDED, WITHOUT_LENGTH):
         name = name.replace(f" {remark}", "")
-    return PROPOSAL.sub("", name)
+    return PROPOSAL.sub("", NOTATION.sub("", name))
 
 
 def has_estimated_times(tier: Tier) -> bool:

@@ -4,7 +4,14 @@ from dataclasses import replace
 from itertools import groupby
 
 from ordcorpus.formats.speech.chat import IN_CHAT, MAIN_LINE
-from ordcorpus.formats.speech.tier_writing import ESTIMATED, ConversionLosses, parents_first
+from ordcorpus.formats.speech.tier_building import DIVIDED, TRANSCRIBED
+from ordcorpus.formats.speech.tier_writing import (
+    AS_DIVIDED,
+    ESTIMATED,
+    NOTATION,
+    ConversionLosses,
+    parents_first,
+)
 from ordcorpus.formats.speech.untimed import place_in_file
 from ordcorpus.model.document import Annotation, Document, Tier
 
@@ -43,12 +50,17 @@ def for_timeline(document: Document, changes: ConversionLosses, *, has_types: bo
         name = tier.name
         if tier.type == MAIN_LINE and not has_types and IN_CHAT not in name:
             name = name.replace("@", f" {IN_CHAT}@", 1) if "@" in name else f"{name} {IN_CHAT}"
+        if tier.type == DIVIDED and not has_types:
+            name += f" {AS_DIVIDED}"
+        if not has_types and NOTATION.fullmatch(remark := f" ({tier.type})"):
+            name += remark
         if tier in speech and (spread := sum(a in estimates for a in tier.annotations)):
             name += f" {ESTIMATED}"
             changes.add("utterances without times spread evenly", name, spread)
         annotations = [copies[annotation] for annotation in tier.annotations]
+        kind = tier.type or (TRANSCRIBED if has_types and tier in speech else None)
         tiers[tier] = replace(
-            tier, name=name, annotations=annotations, parent=tiers.get(tier.parent)
+            tier, name=name, type=kind, annotations=annotations, parent=tiers.get(tier.parent)
         )
     return replace(document, tiers=[tiers[tier] for tier in document.tiers])
 

@@ -11,7 +11,13 @@ from ordcorpus.errors import SourceError
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import load_importer, stored_importer
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, read_annotation_file
-from ordcorpus.ingest.speech.notations import as_recognised, may_follow, notation_of, shows_signs
+from ordcorpus.ingest.speech.notations import (
+    as_recognised,
+    declared_notation,
+    may_follow,
+    notation_of,
+    shows_signs,
+)
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
 from ordcorpus.ingest.speech.tiers.roles import choose_roles
 from ordcorpus.ingest.speech.tools import tools_of
@@ -37,16 +43,18 @@ def plain_labels(choices: Sequence[TierChoice], importer: Importer) -> list[str]
 
 def notation_in_folder(
     choices: Sequence[TierChoice], importer: Importer, path: Path
-) -> tuple[Importer | None, bool]:
-    """The file's notation, and whether it took the files beside it to tell."""
+) -> tuple[Importer | None, str]:
+    """The file's notation, and what tells it."""
+    if declared := declared_notation(choices, importer):
+        return declared, "as the file says"
     notation = notation_of(choices, importer)
     # A notation without signs is recognised by little, such as the colon of ye:s.
     if (notation and notation.signs) or not shows_signs(choices, importer):
-        return notation, False
+        return notation, "by its labels"
     name = _usual([other.notation for other in _neighbours(path, importer)])
     if name and (usual := load_importer(name)) != notation and may_follow(choices, importer, usual):
-        return usual, True
-    return notation, False
+        return usual, "like the files beside it"
+    return notation, "by its labels"
 
 
 def language_in_folder(text: str, importer: Importer, path: Path) -> str | None:

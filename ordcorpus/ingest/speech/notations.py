@@ -5,7 +5,8 @@ from functools import cache, lru_cache, partial
 
 import regex
 
-from ordcorpus.formats.speech.chat import is_main_line
+from ordcorpus.formats.speech.chat import MAIN_LINE, is_main_line
+from ordcorpus.formats.speech.tier_writing import NOTATION
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import load_importer, stored_importer
 from ordcorpus.ingest.speech.tiers.choice import TierChoice
@@ -23,20 +24,20 @@ _SIGN = regex.compile(r"[^\p{L}\p{M}\p{N}\s.,?!'’、。-]|\bh[aeih]?h|\.\.|-\B
 _compiled = cache(Expression)
 
 
-def notation_of(choices: Sequence[TierChoice], importer: Importer) -> Importer | None:
-    """The first of the importer's notations for which the speech tiers have enough evidence.
+def declared_notation(choices: Sequence[TierChoice], importer: Importer) -> Importer | None:
+    """A format that names the notation in its header puts it in the tiers' type."""
+    speech = [choice.tier for choice in choices if choice.role == "speech"]
+    types = {MAIN_LINE if is_main_line(tier) else tier.type for tier in speech}
+    types.update(kind for tier in speech for kind in NOTATION.findall(tier.name))
+    names = (name for name in importer.notations if f"{name} transcription" in types)
+    return next(map(load_importer, names), None)
 
-    A format that names the notation in its header puts it in the tiers' type, which settles it.
-    """
-    if not importer.notations:
-        return None
+
+def notation_of(choices: Sequence[TierChoice], importer: Importer) -> Importer | None:
+    """The declared one, or else the importer's first for which the labels are evidence enough."""
+    if (declared := declared_notation(choices, importer)) or not importer.notations:
+        return declared
     speech, text, least = _sample(choices, importer)
-    if "chat" in importer.notations and any(is_main_line(choice.tier) for choice in speech):
-        return load_importer("chat")
-    types = {choice.tier.type for choice in speech}
-    for name in importer.notations:
-        if f"{name} transcription" in types:
-            return load_importer(name)
     for notation in map(load_importer, importer.notations):
         overlaps = _overlaps(speech, notation.evidence.overlap, importer, text)
         if _is_enough(notation.evidence, text, least, *overlaps):

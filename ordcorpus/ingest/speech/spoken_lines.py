@@ -23,7 +23,7 @@ def speech_of(document: Document) -> Speech:
     choices = choose_roles(
         [link_estimated_tiers(document)], importer.tiers, tools_of(importer.definition)[1]
     )
-    importer = as_recognised(importer, notation_of(choices, importer))
+    importer = as_recognised(importer, notation := notation_of(choices, importer))
     labels = plain_labels(choices, importer)
     language = recognise_language(" ".join(labels))
     speech = [choice for choice in choices if choice.role == "speech"]
@@ -41,6 +41,7 @@ def speech_of(document: Document) -> Speech:
         language,
         [choice.tier for choice in labelled if choice.role == "words"],
         [choice.tier for choice in labelled if choice.role not in ("speech", "speaker", "words")],
+        bool(notation and notation.signs),
     )
 
 

@@ -64,9 +64,9 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
             choice.speaker = composed(next(iter(documents)).parent.name) or None
     notes.append(_choice_note(choices, importer))
     path, as_named = next(iter(documents)), importer
-    notation, is_by_folder = notation_in_folder(choices, importer, path)
+    notation, reason = notation_in_folder(choices, importer, path)
     if notation:
-        notes.append(_notation_note(notation, is_by_folder=is_by_folder))
+        notes.append(_notation_note(notation, reason))
     importer = as_recognised(importer, notation)
     transcriber, _ = tools_of(importer.definition)
     language = importer.language
@@ -155,9 +155,8 @@ def _importer_named(name: str) -> str:
     return passage("import options", option("importer", name, of="import"), f"the importer {name}")
 
 
-def _notation_note(notation: Importer, *, is_by_folder: bool) -> str:
+def _notation_note(notation: Importer, reason: str) -> str:
     otherwise = passage("import options", " (if not, use " + _importer_named("orthographic") + ")")
-    reason = "like the files beside it" if is_by_folder else "by its labels"
     return f"{notation.title}, {reason}" + otherwise
 
 

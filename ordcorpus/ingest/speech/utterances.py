@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from heapq import merge
 from itertools import groupby, pairwise
 
-from ordcorpus.formats.speech.tier_building import DIVIDED
+from ordcorpus.formats.speech.tier_building import TRANSCRIBED, is_divided
 from ordcorpus.formats.speech.untimed import is_untimed, place_in_file
 from ordcorpus.ingest.speech.segmenters import Segmenter
 from ordcorpus.ingest.speech.signs import NOTHING_CARRIED, Carried
@@ -122,7 +122,7 @@ class UtteranceReader:
         tokens = self._as_divided(annotation, choice) or self._transcriber.tokens(
             annotation.value, segment=segment, carried=carried
         )
-        if choice.tier.role == "speech":
+        if choice.tier.role == "speech" or choice.tier.type == TRANSCRIBED:
             tokens = self._transcriber.without_aligner_marks(tokens)
         spoken = [Spoken(token, annotation, tags) for token in tokens]
         # Up to the first token that takes time: a word before a full stop is at the edge too.
@@ -142,10 +142,10 @@ class UtteranceReader:
 
     def _as_divided(self, annotation: Annotation, choice: TierChoice) -> list[Token] | None:
         """The tokens of a phrase or a word, if the file itself says where they end."""
-        if choice.tier.type == DIVIDED:
+        if is_divided(choice.tier):
             return self._transcriber.as_divided(annotation.value, [annotation.value])
         for word_tier in choice.words:
-            if word_tier.tier.type == DIVIDED:
+            if is_divided(word_tier.tier):
                 words = word_tier.timeline.belonging_to(annotation, choice.tier)
                 return self._transcriber.as_divided(annotation.value, [w.value for w in words])
         return None

@@ -237,6 +237,7 @@ def test_the_header_names_the_notation():
     tiers = [("S0", "v", "t", [(0, 1, "gibt_s (das) ")])]
     assert Speech(exb(tiers, convention="cGAT")).said == {"ANN": "gibt_ s (das)"}
     assert Speech(exb(tiers)).said == {"ANN": "gibt_s"}
+    assert any("as the file says" in note for note in Speech(EXB).notes)
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -504,3 +505,55 @@ def test_too_many_annotations_are_refused(monkeypatch):
     monkeypatch.setattr(tier_building, "MOST_ANNOTATIONS", 10)
     with pytest.raises(SourceError, match="over 10 annotations"):
         read(TOOLBOX)
+
+
+def test_gestures_that_came_from_elan_are_no_speech():
+    tiers = [
+        ("LIN", "ortho", "Lin", "so we all went home"),
+        ("BRI", "ortho", "Bri", "did you"),
+        ("L brows", "brows", "Lin", "both brows up"),
+        ("gaze", "gaze", "", "at the door"),
+    ]
+    notes = people = body = ""
+    for code, kind, name, text in tiers:
+        notes += f'<note><note type="code">{code}</note><note type="subtype">{kind}</note></note>'
+        people += f'<person><altGrp><alt type="{code}"/></altGrp>'
+        people += f"<persName>{name}</persName></person>"
+        body += f'<annotationBlock who="{code}"><u><seg>{text}</seg></u></annotationBlock>'
+    header = f'{people}</particDesc><note type="TEMPLATE_DESC">{notes}</note>'
+    text = tei(body).replace("</particDesc>", header)
+    assert Speech(text, importer="tei_speech").said == {"LIN": tiers[0][3], "BRI": "did you"}
+    assert [a.value for a in labels(read(text), "L brows@LIN")] == ["both brows up"]
+
+
+LETTERS = [("S0", "v", "t", [(0, 1, "a "), (1, 2, "b ")]), ("S1", "v", "t", [(2, 3, "no ")])]
+INSTANT = [("S0", "v", "t", [(0, 1, "1 "), (1, 1, "2 ")]), ("S1", "v", "t", [(2, 3, "no ")])]
+NOBODYS = [("", "dipl", "t", [(0, 1, "so "), (1, 2, "we ")])]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "to", "said"),
+    [
+        ("a.exb", exb(LETTERS), ".eaf", {"ANN": "a b", "BOB": "no"}),
+        ("a.exb", exb(INSTANT), ".TextGrid", {"ANN": "1 2", "BOB": "no"}),
+        ("a.exb", exb(NOBODYS), ".eaf", {None: "so we"}),
+        ("a.exb", exb(NOBODYS), ".TextGrid", {None: "so we"}),
+        (*SAMPLES["flextext"], ".TextGrid", SAID["flextext"]),
+        ("a.srt", "1\n00:00:00,000 --> 00:00:01,000\ni sil\n", ".eaf", {None: "i sil"}),
+        (
+            "a.exb",
+            exb([("S0", "v", "t", [(0, 1, "[it wo:rks] ((laughs)) ")])], convention="GAT"),
+            ".vtt",
+            {"ANN": "it works"},
+        ),
+    ],
+)
+def test_a_converted_file_has_the_same_words_and_speakers(name, text, to, said, write, tmp_path):
+    assert ordcorpus.convert(write(name, text), new := tmp_path / f"new{to}").ok
+    assert Speech(new.read_bytes()).said == said
+
+
+def test_a_shoebox_database_is_found_in_a_folder(corpus, write, tmp_path):
+    write("texts/stories.db", TOOLBOX)
+    write("texts/other.db", b"SQLite format 3\0")
+    assert rows(corpus.add(tmp_path / "texts"), "status") == ["imported"]

@@ -56,8 +56,10 @@ class ElanReader(TranscriptReader):
 
     def write(self, document: Document, changes: ConversionLosses) -> bytes:
         from ordcorpus.formats.speech.eaf_writing import write_eaf
+        from ordcorpus.ingest.speech.tiers.converted import named_for_elan
 
-        return write_eaf(for_timeline(document, changes, has_types=True), changes)
+        document = for_timeline(document, changes, has_types=True)
+        return write_eaf(named_for_elan(document, changes), changes)
 
     def convert(
         self, files: Sequence[TranscriptFile], added: Sequence[Tier], changes: ConversionLosses

@@ -1,6 +1,7 @@
-"""A TextGrid has no parents, types or participants, so its names must tell what they told."""
+"""ELAN has no roles, and Praat no parents, types or participants either. So names must tell."""
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 
 from ordcorpus.formats.speech.estimated_tiers import link_estimated_tiers
@@ -12,15 +13,35 @@ from ordcorpus.ingest.speech.tiers.names import TierNames
 from ordcorpus.ingest.speech.tiers.roles import choose_roles
 from ordcorpus.model.document import Document, Tier
 
+_RENAMED = "tiers renamed so that an import counts the same speech"
 _LAYER = re.compile(r" \(\d+\)$")
 
 
 def named_for_praat(document: Document, changes: ConversionLosses) -> Document:
-    """The document, with a mark on each tier that an import would mistake after the conversion."""
-    if not any(tier.parent or tier.type or tier.participant for tier in document.tiers):
+    if not any(t.parent or t.type or t.participant or t.role for t in document.tiers):
         return document
+    return _named(document, changes, _as_textgrid)
+
+
+def _as_textgrid(document: Document) -> Iterator[Document]:
+    """A check takes the file as it stands, and an import restores its links."""
+    yield (converted := from_praatio(to_praatio(document, ConversionLosses())))
+    yield link_estimated_tiers(converted)
+
+
+def named_for_elan(document: Document, changes: ConversionLosses) -> Document:
+    if not any(tier.role for tier in document.tiers):
+        return document
+    return _named(document, changes, lambda d: [_with_tiers(d, lambda t: replace(t, role=None))])
+
+
+def _named(
+    document: Document, changes: ConversionLosses, convert: Callable[[Document], Iterable[Document]]
+) -> Document:
+    """The document, with a mark on each tier that an import would mistake after the conversion."""
     rules = load_importer("speech").tiers
     names = TierNames(rules.hints)
+    document = _with_tiers(document, lambda tier: _unattributed(tier, names, changes))
 
     def counted(some: Document) -> tuple[set[str], set[str]]:
         """The speech tiers, and those together with the copies that add to them."""
@@ -42,21 +63,36 @@ def named_for_praat(document: Document, changes: ConversionLosses) -> Document:
 
     while True:
         marked = _marked(document, marks)
-        converted = from_praatio(to_praatio(marked, ConversionLosses()))
-        # A check takes the file as it stands, and an import restores its links.
-        if not (wrong := mistaken(converted) or mistaken(link_estimated_tiers(converted))):
+        converted = convert(marked)
+        if not (wrong := next(filter(None, map(mistaken, converted)), None)):
             break
         marks |= wrong
     for name, mark in sorted(marks.items()):
-        changes.add("tiers renamed so that an import counts the same speech", f"{name} {mark}")
+        changes.add(_RENAMED, f"{name} {mark}")
     return marked
 
 
+def _unattributed(tier: Tier, names: TierNames, changes: ConversionLosses) -> Tier:
+    """Keep the name of nobody's speech tier, such as "dipl", from passing for its speaker's."""
+    is_nobodys = tier.role in ("speech", "words") and not (tier.parent or names.speaker(tier))
+    if not (is_nobodys and names.speaker(replace(tier, role=None))):
+        return replace(tier)
+    plain = plain_name(tier.name)
+    name = tier.name.replace(plain, f"{plain}@unknown", 1)
+    changes.add(_RENAMED, name)
+    return replace(tier, name=name)
+
+
 def _marked(document: Document, marks: dict[str, str]) -> Document:
-    copies: dict[Tier | None, Tier] = {}
-    for tier in document.tiers:
+    def marked(tier: Tier) -> Tier:
         mark = marks.get(plain_name(tier.name))
-        copies[tier] = replace(tier, name=f"{tier.name} {mark}" if mark else tier.name)
+        return replace(tier, name=f"{tier.name} {mark}" if mark else tier.name)
+
+    return _with_tiers(document, marked)
+
+
+def _with_tiers(document: Document, copy_of: Callable[[Tier], Tier]) -> Document:
+    copies: dict[Tier | None, Tier] = {tier: copy_of(tier) for tier in document.tiers}
     for copy in copies.values():
         copy.parent = copies.get(copy.parent)
     return replace(document, tiers=list(copies.values()))
