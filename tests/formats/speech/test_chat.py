@@ -224,3 +224,10 @@ def test_no_row_is_missing_where_there_is_no_sheet(corpus, write):
     assert "unknown-speaker" not in rows(corpus.check(), "rule")
     corpus.add(speakers=write("people.csv", "speaker,sex\nCHI,f\n"))
     assert ("speech@MOT", "unknown-speaker") in rows(corpus.check(), "tier", "rule")
+
+
+def test_a_special_form_is_no_address_to_anonymise(corpus, write, tmp_path):
+    corpus.add(write("a.cha", f"{HEAD}*MOT:\tEve@n sent the doggie@c to al@ex.org .\n@End\n"))
+    corpus.export(tmp_path / "out", to="jsonl", anonymise=True)
+    row = json.loads((tmp_path / "out" / "utterances.jsonl").read_text("utf-8"))
+    assert row["raw_text"] == "PERSON sent the doggie@c to EMAIL ."

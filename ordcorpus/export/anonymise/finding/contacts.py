@@ -26,7 +26,8 @@ _HOST = rf"(?:[{_LETTER}-]{{1,63}}+{_DOT}){{1,6}}"
 _SAID_DOMAIN = rf"(?:{_DOMAINS}|ру|ком|нет|орг)(?!{_LETTER})"
 _MAILBOX = rf"(?<!{_IN_NAME})['.-]*+\K{_IN_NAME}++"
 _EMAIL = (
-    rf"{_MAILBOX}(?:@|{_AT})(?:{_HOST})?{_LETTER}++"
+    # A letter or two after the @ are CHAT's marker of a special form, as in doggie@c.
+    rf"{_MAILBOX}(?:@(?![a-z]{{1,2}}(?![{_LETTER}-]|{_DOT}{_LETTER}))|{_AT})(?:{_HOST})?{_LETTER}++"
     rf"|{_MAILBOX}(?: ?@ ?|[☆★●]|アット(?:マーク)?){_HOST}{_SAID_DOMAIN}"
     rf"|{_MAILBOX}(?: (?:dot|точка) {_IN_NAME}++){{0,3}} (?:at|собака|собачка) "
     rf"(?=(?:\S{{1,63}} ){{1,3}}(?:dot|точка) )(?:\w++ )?{_HOST}{_SAID_DOMAIN}"
