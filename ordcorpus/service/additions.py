@@ -88,7 +88,7 @@ class Additions:
             try:
                 if addition.is_preview:
                     addition.report = await run(previewed, served, batch)
-                elif not choices.replace and (held := await run(held_back, served, batch)):
+                elif not choices.answers.replace and (held := await run(held_back, served, batch)):
                     addition.is_preview, addition.report = True, held
                 else:
                     addition.report = await _imported_in_place(request_context, addition, batch)

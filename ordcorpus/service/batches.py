@@ -3,6 +3,7 @@
 import filecmp
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -45,7 +46,7 @@ class Choices(NamedTuple):
     options: ImportOptions
     sheets: Mapping[str, str]
     """Each table's kind, by its name."""
-    replace: bool
+    answers: Answers
 
 
 class Batch(NamedTuple):
@@ -91,7 +92,7 @@ def held_back(corpus: Corpus, served: ServedCorpus, batch: Batch) -> AdditionRep
 def previewed(corpus: Corpus, served: ServedCorpus, batch: Batch) -> AdditionReport:
     """The files are read where they wait, so a preview touches nothing of the corpus's."""
     held = held_back(corpus, served, batch)
-    if held and not batch.choices.replace:
+    if held and not batch.choices.answers.replace:
         return held
     report, replacing = _read(served, batch, dry_run=True), held.failed if held else ()
     for row in report.rows:
@@ -112,15 +113,16 @@ def _read(served: ServedCorpus, batch: Batch, *, dry_run: bool) -> AdditionRepor
     if not (names := [name for name in batch.names if name not in recordings]):
         return AdditionReport(_recording_rows(sorted(recordings), set()))
     of_kind = {kind: [n for n in names if batch.kind_of(n) == kind] for kind in SHEET_KINDS}
-    # A zip file's folder is named whole, so that what no importer reads is passed over.
-    texts = sorted({folder / name.partition("/")[0] for name in of_kind["texts"]})
+    # A zip file's folder is named whole, so that what no importer reads is passed over. But
+    # only a file that is named can be called new.
+    named = {n if choices.answers.new else n.partition("/")[0] for n in of_kind["texts"]}
     request = ImportRequest(
-        texts,
+        [folder / name for name in sorted(named)],
         choices.importer,
         choices.options,
         metadata=[folder / name for name in of_kind["metadata"]],
         speakers=[folder / name for name in of_kind["speakers"]],
-        answers=Answers(replace=choices.replace, bring_back=len(of_kind["texts"]) == 1),
+        answers=replace(choices.answers, bring_back=len(of_kind["texts"]) == 1),
         dry_run=dry_run,
         sizes=_ONE_PROCESS,
         codes=[folder / name for name in of_kind["codes"]],
@@ -134,10 +136,12 @@ def _read(served: ServedCorpus, batch: Batch, *, dry_run: bool) -> AdditionRepor
         result = import_files(served.location, request)
     rows = report_rows(result, served)
     for row, path in zip(rows, map(Path, result.table["file"].to_pylist()), strict=True):
-        if path.is_relative_to(folder):
+        # A report shortens the paths under the working directory.
+        if (path := path.resolve()).is_relative_to(folder):
             row["file"] = path.relative_to(folder).as_posix()
+        row["message"] = without_places(row["message"], served, folder)
     rows += _recording_rows(sorted(recordings), AdditionReport(rows).failed)
-    notes = [without_places(note, served) for note in result._note_messages]
+    notes = [without_places(note, served, folder) for note in result._note_messages]
     tiers = result.tables.get("tiers")
     return AdditionReport(rows, notes, tiers and _by_name(tiers))
 

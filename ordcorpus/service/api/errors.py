@@ -25,12 +25,12 @@ def indented(text: str) -> str:
     return "\n  ".join(text.splitlines())
 
 
-def without_places(text: str, served: ServedCorpus) -> str:
+def without_places(text: str, served: ServedCorpus, *others: Path) -> str:
     """Cut the server's own paths in a message down to the names of their files."""
     location = served.location
     folders = [location.index_folder, served.media, Path(tempfile.gettempdir()), Path(sys.prefix)]
     folders += [Path(__file__).parents[3], location.path if isinstance(location, Folder) else None]
-    folders.append(location.files_folder)
+    folders += [location.files_folder, *others]
     known = {
         str(spelling) for folder in folders if folder for spelling in (folder, folder.resolve())
     }

@@ -10,6 +10,7 @@ from fastapi.responses import RedirectResponse
 from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.formats.io.archives import is_archive
 from ordcorpus.formats.tables.records import TABLE_EXTENSIONS, headings_of
+from ordcorpus.ingest.identity.matching import Answers
 from ordcorpus.ingest.importer_files import shipped_importers
 from ordcorpus.ingest.metadata.row_matching import is_about_speakers
 from ordcorpus.ingest.options import ImportOptions
@@ -111,7 +112,8 @@ def _start(
         text_column=given.get("text_column").strip() or None,
     )
     addition.form = list(given.pairs)
-    choices = Choices(importer, options, sheets, bool(given.get("replace")))
+    answers = Answers(replace=bool(given.get("replace")), new=bool(given.get("new")))
+    choices = Choices(importer, options, sheets, answers)
     request_context.request.app.state.additions.start(
         request_context, choices, is_preview=is_preview
     )

@@ -35,6 +35,7 @@ _ADDING = {
     "text_column": "Text column",
     "speech_tier": "Speech",
     "replace": "Replace stored versions",
+    "new": "Add as new documents",
     "metadata": "a row for each document",
 }
 BUTTONS = {

@@ -146,7 +146,8 @@ def test_a_namesake_replaces_nothing_unasked(running):
     assert kept(running) == before
 
 
-def test_a_zip_files_recordings_play_and_go_one_by_one(tmp_path):
+def test_a_zip_files_recordings_play_and_go_one_by_one(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     sound, packed = (SAMPLES / "ord" / "ordS03-02.wav").read_bytes(), io.BytesIO()
     with zipfile.ZipFile(packed, "w") as archive:
         for name in "xy":
@@ -167,3 +168,18 @@ def test_a_zip_files_recordings_play_and_go_one_by_one(tmp_path):
     (media := tmp_path / "media").mkdir()
     with serving(tmp_path / "corpora" / "mine.ordc", media=[str(media)]) as running:
         assert running.browser().get("/corpus/mine/sound?document=y&start=0&end=1").is_success
+
+
+def test_files_that_are_much_alike_wait_until_they_are_called_new(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    episode = (SAMPLES / "ord" / "ordS03-02.eaf").read_text("utf-8")
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name in ("a", "a_long", "a_short"):
+            archive.writestr(f"{name}.eaf", episode.replace("пирог", name))
+    with serving(folder=tmp_path / "corpora") as running:
+        (client := running.browser()).post("/corpora", data={"name": "mine"})
+        assert "much like a.eaf" in drop(client, all_zip=packed.getvalue())
+        assert "2 files waiting" in press(client, "import")
+        assert set(kept(running)) == {"all/a.eaf"}
+        assert "The import is done" in press(client, "import", new="true")
+        assert rows(running.corpus("mine").documents(), "document") == ["a", "a_long", "a_short"]
