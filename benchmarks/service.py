@@ -21,7 +21,7 @@ import ordcorpus
 from benchmarks.serving import served
 
 _NAME = "timed"
-_TARGET_SECONDS, _TARGET_SHARE = 0.3, 95
+_TARGET_SECONDS, _TARGET_SHARE = 0.1, 95
 _WORDS = 50_000
 _WARM_UP_SECONDS = 3
 _HEAVY = f"/api/{_NAME}/ngrams?length=4&limit=50"

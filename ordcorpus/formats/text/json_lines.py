@@ -9,6 +9,7 @@ from typing import Any
 
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.io.decoding import TextFile, end_of_last, unix_lines
+from ordcorpus.formats.text.markup import without_html
 from ordcorpus.formats.text.records import Record, standard_moment
 from ordcorpus.messages import advise
 from ordcorpus.model.values import field_name
@@ -85,7 +86,7 @@ def read_json_lines(file: TextFile, keys: JsonKeys, notes: list[str]) -> Iterato
         if len(met) > MOST_FIELDS:
             cause = f"over {MOST_FIELDS} fields; choose some with keys.fields in an importer file"
             raise SourceError(file.path, cause, number)
-        yield Record(text, fields, name)
+        yield Record(without_html(text), fields, name)
 
 
 def file_lines(file: TextFile) -> Iterator[str]:

@@ -31,6 +31,11 @@ def test_keys_become_fields_to_select_by(corpus, write):
     assert len(corpus.search('[lemma="гулять"]')) == 1
 
 
+def test_html_in_a_text_is_not_counted(write):
+    post = lines({"text": "Fish &amp; <b>chips</b><br />I <3 it"})
+    assert read(write("a.jsonl", post)).document.text == "Fish & chips\nI <3 it"
+
+
 def test_nested_keys_and_lists(write):
     record = {
         "metadata": {"url": "u", "Genre": "inner"},
