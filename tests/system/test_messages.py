@@ -83,7 +83,10 @@ def test_advice_names_real_options_and_holds_no_users_text():
         (advise("{up_to}"), ["`up_to`", "--up-to", "`up_to`", "“Up to”"]),
         (advise("{raw}", raw=True), ["raw=True", "--raw", "raw=true", "“Raw”"]),
         (advise("{pool:study}", pool=1), ["pool=1", "--set pool=1", "pool=1", "“Pool” 1"]),
-        (advise("{importer:import}", importer="ord"), ['importer="ord"', *["--as ord"] * 3]),
+        (
+            advise("{importer:import}", importer="ord"),
+            ['importer="ord"', "--as ord", "--as ord", "--as ord in a terminal"],
+        ),
         (command("verify"), ["verify()", *["ordcorpus verify"] * 3]),
         (
             advise("{where:quoted}", where="age!=?"),
@@ -199,10 +202,10 @@ def test_a_users_text_is_never_reworded(service):  # noqa: F811
 def test_a_reports_messages_are_reworded_and_its_file_names_are_not(write, tmp_path, run):
     odd, target = write("--by.odd", "text"), tmp_path / "new.ordc"
     [row] = pickle.loads(pickle.dumps(ordcorpus.open(target, create=True).add(odd)))
-    assert row["message"].endswith("use `importer`")
+    assert row["message"].endswith('use importer="text"')
     [printed] = json.loads(run("import", target, odd, "--format", "json").stdout)
     assert printed["file"].endswith("--by.odd")
-    assert printed["message"].endswith("use --as")
+    assert printed["message"].endswith("use --as text")
 
 
 def test_a_finding_is_mended_in_the_terms_of_the_interface(write, tmp_path, run):
