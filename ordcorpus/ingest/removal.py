@@ -69,6 +69,10 @@ def remove(location: Location, names: Sequence[str], *, force: bool = False) -> 
                 outcomes.add(sheet.path, "removed", "took out its values")
     for path in own_copies:
         path.unlink(missing_ok=True)
+        # A folder may be named after a speaker.
+        for parent in path.parents[: path.parents.index(location.files_folder.resolve())]:
+            with suppress(OSError):
+                parent.rmdir()
     return outcomes.result(_leftovers(location))
 
 

@@ -168,6 +168,8 @@ def test_a_zip_files_recordings_play_and_go_one_by_one(tmp_path, monkeypatch):
     (media := tmp_path / "media").mkdir()
     with serving(tmp_path / "corpora" / "mine.ordc", media=[str(media)]) as running:
         assert running.browser().get("/corpus/mine/sound?document=y&start=0&end=1").is_success
+        running.browser().post("/corpus/mine/document/remove", data={"document": "y", "typed": "y"})
+    assert not list((tmp_path / "corpora" / "mine.ordc" / "files").iterdir())
 
 
 def test_files_that_are_much_alike_wait_until_they_are_called_new(tmp_path, monkeypatch):
