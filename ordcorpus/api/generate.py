@@ -70,6 +70,7 @@ _IMPORTS = """
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Generic, Literal
 
 from ordcorpus.analyses.framework.parameters import InputSource
@@ -220,8 +221,10 @@ class _Sources:
         for name, (_, kinds) in shapes.items():
             if name in counting or TableKind.TABLE in kinds:
                 heading = f"{name}WithHits(ResultWithHits[SomeHits], {name})"
+                # Without it, the class would have only the fields of its first base.
                 classes.append(
-                    _class(
+                    "@dataclass(frozen=True, repr=False, eq=False)\n"
+                    + _class(
                         heading,
                         f"Holds {' or '.join(kinds)}, and leads to hits.",
                         [_SIDE_WITH_HITS],

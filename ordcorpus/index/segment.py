@@ -228,8 +228,8 @@ class Segment(InFile):
         table = self.table("annotations")
         is_timed = as_mask(table["start_measured"]) | as_mask(table["end_measured"])
         rows = np.flatnonzero(~is_timed & as_mask(table["parent"].is_null()))
-        sizes = as_numpy(table["tokens"].take(rows).fill_null(0))
-        firsts = as_numpy(table["first_token"].take(rows[sizes > 0])).astype(np.int64)
+        sizes = as_numpy(table["tokens"].take(as_arrow(rows)).cast("int64").fill_null(scalar(0)))
+        firsts = as_numpy(table["first_token"].take(as_arrow(rows[sizes > 0]))).astype(np.int64)
         order = np.argsort(firsts)
         return Regions(firsts[order], (firsts + sizes[sizes > 0])[order])
 

@@ -36,6 +36,8 @@ def option_choices(fields, forms, tiers=()):
         | {"length": [1, 2, 3, 5], "boundary": ["sentence", "turn"], "skip_marks": [False, True]},
         "keywords": lists | {"negative": [False, True]},
         "dispersion": lists | {"": parts},
+        "word_lengths": {"unit": ["letters"], "per": [None, *fields], "types": [False, True]},
+        "sentence_lengths": {"of": ["sentence", "turn"], "per": [None, *fields]},
         "entry": run_options(("expressions", [["ну"], ["вот", "дом"]])),
         "hits.freq": {"by": forms, "per": [None, *fields]},
         "hits.count": {"by": [None, *forms], "per": [None, *fields], "confidence": [None, 95]},
@@ -192,7 +194,7 @@ def test_a_bad_row_is_refused(make_corpus, row, message):
 def test_tables_that_lead_to_no_hits_say_so(make_corpus):
     corpus = make_corpus("a a b c")
     with pytest.raises(AttributeError, match="do not lead to hits"):
-        corpus.word_lengths(unit="letters").hits(0)
+        corpus.spectrum().hits(0)
     with pytest.raises(UsageError, match='"groups" do not lead to hits'):
         corpus.entry("a").side("groups").hits(0)
     with pytest.raises(UsageError, match="run the analysis again"):

@@ -88,10 +88,9 @@ def test_check_finds_faults_in_files_and_in_the_corpus(corpus, write):
 
 
 def test_a_transcript_saved_as_text_is_not_counted_as_one(corpus, write):
-    [row] = corpus.add(write("walk.txt", TURNS))
-    assert row["status"] == "refused" and "markup would be counted" in row["message"]
-    assert corpus.add("walk.txt", importer="turns").ok
-    assert count(corpus, "we") == 2
+    assert corpus.add(write("walk.txt", TURNS)).ok
+    assert count(corpus.where(speaker="Bob"), "we") == 1
+    assert (count(corpus, "we"), count(corpus, "turns")) == (2, 0)
 
 
 def test_a_correction_has_a_history_and_can_be_undone(talks, write):
