@@ -4,6 +4,7 @@ import json
 import random
 import re
 import wave
+from pathlib import Path
 
 import pylangacq
 import pympi
@@ -13,6 +14,11 @@ from praatio import textgrid as praatio
 
 import ordcorpus
 from ordcorpus.errors import UsageError
+from ordcorpus.formats.speech.tier_writing import ConversionLosses
+from ordcorpus.ingest.readers.transcripts import read_annotations, writer_of
+from ordcorpus.ingest.speech.spoken_lines import speech_of
+from ordcorpus.language.counting_forms import counting_form
+from ordcorpus.model.document import Document, Media
 from tests.formats.speech.test_chat import HEAD, TALK
 from tests.formats.speech.test_subtitles import KETTLE, WHISPERX, cues, srt
 from tests.support.helpers import eaf, rows, textgrid, tokens
@@ -246,3 +252,81 @@ def test_a_recognisers_text_is_not_counted_beside_the_converted_file(corpus, wri
     assert ordcorpus.convert(subtitles, subtitles.with_suffix(".eaf")).ok
     corpus.add(tmp_path / "talks")
     assert [word for word, _ in said(corpus)] == ["we", "went", "home"]
+
+
+def counted_words(path):
+    document = read_annotations(path.read_bytes(), path)
+    spoken = (token for line in speech_of(document).lines for token in line.tokens)
+    return [counting_form(token.plain) for token in spoken if token.kind == "word"]
+
+
+def test_numbers_and_words_like_chats_codes_come_back_from_chat(corpus, write):
+    words = "0 0.5 007 1.5 1,5 10:30 xx www ma˥˩ ka=ni"
+    path, message = converted(write("a.eaf", eaf({"Ann": [(0, 1, f"so {words} then")]})), "a.cha")
+    corpus.add(path)
+    assert " ".join(word for word, _ in said(corpus)) == f"so {words} then"
+    assert "0 as ０" in message
+
+
+def test_a_word_comes_back_from_chat_or_the_report_names_it(write):
+    chance = random.Random(2)
+    pieces = [*"abя本019.,:=+~#_-'’´·&/@%˥ˈº", "xx", "yyy", "www", "ka", "0"]
+    for number in range(150):
+        word = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+        source = write("a.eaf", eaf({"text Ann": [(0, 1, f"well {word} then")]}))
+        path, message = converted(source, f"{number}.cha")
+        before, after = counted_words(source), counted_words(path)
+        unnamed = [
+            lost for lost in before if lost not in after and lost not in counting_form(message)
+        ]
+        assert not unnamed, (word, message)
+        assert len(before) == len(after) or "not counted" in message, word
+
+
+def test_a_respelled_word_is_named_and_explained(write):
+    path, message = converted(write("a.eaf", eaf({"Ann": [(0, 1, "in the U.S. now")]})), "a.cha")
+    assert "*Ann:\tin the U_S [= U.S.] now ." in path.read_text("utf-8")
+    assert "respelled: U.S. as U_S" in message
+
+
+def test_chats_headers_hold_only_what_clan_allows():
+    fields = {"date": "spring 1990", "transcriber": '"Ann"', "location": "Leeds"}
+    people = {
+        "A": {"sex": "2", "role": "target child", "age": "3.0"},
+        "B": {"sex": "m", "role": "uncle", "age": "about 40", "ses": "poor"},
+    }
+    media = [Media(None, "./tea, again.wav", None, 0.0)]
+    document = Document([], media=media, fields=fields, speaker_fields=people)
+    content = writer_of(".cha").write(document, ConversionLosses())
+    assert content.decode().splitlines()[3:-1] == [
+        "@Participants:\tA Target_Child, B Participant",
+        "@ID:\tund|corpus|A|3;|female|||Target_Child|||",
+        "@ID:\tund|corpus|B||male|||Participant|||",
+        '@Media:\t"tea, again", audio, unlinked',
+        "@Location:\tLeeds",
+        "@Comment:\tdate: spring 1990",
+        '@Comment:\ttranscriber: "Ann"',
+        "@Comment:\trole of B: uncle",
+        "@Comment:\tage of B: about 40",
+        "@Comment:\tses of B: poor",
+    ]
+    assert read_annotations(content, Path("a.cha")).media[0].relative_url == "./tea, again.wav"
+
+
+@pytest.mark.parametrize("name", ["a.eaf", "a.TextGrid"])
+@pytest.mark.parametrize("who", ["ann@example.org", "Ann (2)", "POS", "Ann - words", "a@b@c", "7"])
+def test_a_speakers_name_and_a_word_like_an_aligners_mark_come_back(corpus, write, name, who):
+    source = write("a.vtt", f"WEBVTT\n\n00:01.000 --> 00:02.000\n<v {who}>nasum sil tok\n")
+    corpus.add(converted(source, name)[0])
+    assert said(corpus) == [("nasum", who), ("sil", who), ("tok", who)]
+
+
+def test_two_speakers_on_one_grid_without_times_come_back_from_a_textgrid(corpus, write):
+    source = """<basic-transcription><head><speakertable><speaker id="s"><abbreviation>Bo
+    </abbreviation></speaker></speakertable></head><basic-body><common-timeline><tli id="a"/>
+    <tli id="b"/><tli id="c"/></common-timeline><tier id="1" category="word" type="t">
+    <event start="a" end="b">one</event><event start="b" end="c">two</event></tier>
+    <tier id="2" speaker="s" category="v" type="t"><event start="a" end="b">hello</event></tier>
+    </basic-body></basic-transcription>"""
+    corpus.add(converted(write("a.exb", source), "a.TextGrid")[0])
+    assert sorted(said(corpus)) == [("hello", "Bo"), ("one", None), ("two", None)]

@@ -9,6 +9,7 @@ import ordcorpus
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.readers.transcripts import read_annotations
 from tests.support.helpers import eaf, rows, textgrid, tokens
+from tests.support.speech_helpers import Speech
 from tests.system.test_fuzzing import fuzz
 
 ELAN = """<?xml version='1.0' encoding='ENCODING'?>
@@ -194,3 +195,29 @@ def test_damaged_files_raise_only_our_errors(write, name, text):
         "rename_tier": "c=d",
     }
     fuzz(lambda damaged: ordcorpus.edit(write(name, damaged), **options), [text], 150)
+
+
+@pytest.mark.parametrize("kind", [eaf, textgrid])
+def test_a_copy_never_changes_what_is_counted(write, kind):
+    chance = random.Random(19)
+    names = ["Ann", "Ann - words", "text", "tx@Ann", "words", "Speaker 1", "comments", "gloss"]
+    copies = ["backup", "Bob", "Bob - words", "norm", "tx@old", "Ann 2", "old words", "Ann text"]
+    for _ in range(40):
+        name, copy = chance.choice(names), chance.choice(copies)
+        labels = chance.choices(["yes", "no", "oh yes", "we went to town"], k=chance.randint(1, 6))
+        tiers = {name: [(n, n + 1, label) for n, label in enumerate(labels)]}
+        if name in ("comments", "gloss"):
+            tiers["Cy"], copy = [(7, 9, "what a pity")], chance.choice(["backup", "Bob", "norm"])
+        path = write("a.eaf" if kind is eaf else "a.TextGrid", kind(tiers))
+        changed = {"replace": {"yes": "yeah"}, "tier": copy} if chance.random() < 0.5 else {}
+        content = edited(path, copy_tier=f"{name}={copy}", **changed)
+        assert Speech(content).said == Speech(path.read_bytes()).said, (name, copy, labels)
+
+
+def test_a_copy_is_marked_only_where_it_would_be_counted(write):
+    path = write("a.TextGrid", textgrid({"Ann": [(0, 1, "yes")], "ft": [(0, 1, "ja")]}))
+    [row] = ordcorpus.edit(path, copy_tier="Ann=norm")
+    assert row["message"] == "1 tier copied, 1 tier marked (not speech)"
+    assert "norm (not speech)" in labels(edited(path, copy_tier="Ann=norm"), path.name)
+    assert "notes" in labels(edited(path, copy_tier="Ann=notes"), path.name)
+    assert Speech(edited(path, copy_tier="Ann=Bob", drop_tier="Ann")).said == {"Bob": "yes"}

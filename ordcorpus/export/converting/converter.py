@@ -136,6 +136,9 @@ class _Conversion:
                 )
             else:
                 data = writer.write(document, changes)
+            recording = next(filter(None, map(recording_name, document.media)), path.name)
+            if writer.has_extension(".cha") and Path(recording).stem.lower() != path.stem.lower():
+                changes.add("CLAN's CHECK wants the file named like its recording", recording)
         messages = [*(note for file in files for note in file.notes), *changes.messages()]
         if len(files) > 1:
             messages.append(f"made from {' and '.join(file.path.name for file in files)}")

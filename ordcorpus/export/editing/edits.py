@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import Literal, NamedTuple, get_args
 
@@ -13,7 +13,9 @@ from ordcorpus.errors import SourceError, UsageError, counted, suggestion
 from ordcorpus.formats.speech.editing.elan import EditedEaf
 from ordcorpus.formats.speech.editing.praat import EditedTextGrid
 from ordcorpus.formats.speech.editing.splicing import EditedFile
+from ordcorpus.formats.speech.tier_writing import NOT_SPEECH
 from ordcorpus.ingest.readers.transcripts import TranscriptFile
+from ordcorpus.ingest.speech.tiers.converted import mistaken_copies
 from ordcorpus.ingest.speech.tiers.names import named
 from ordcorpus.language.words import UNSPACED_LETTER
 from ordcorpus.messages import advise
@@ -88,6 +90,7 @@ class Edits:
     def applied_to(self, file: TranscriptFile) -> Edited:
         edited, changes = _opened(file), list[Change]()
         tiers = edited.document().tiers
+        copied: dict[str, str] = {}
         for old, new in self._copies:
             sources = [tier for tier in tiers if composed(tier.name) == old]
             if sources[1:]:
@@ -95,6 +98,7 @@ class Edits:
             for source in sources:
                 _refuse_taken(file, [new], [tier.name for tier in tiers])
                 edited.copy(source.name, new)
+                copied[new] = copied.get(source.name, source.name)
                 tiers.append(Tier(new, annotations=source.annotations))
                 changes.append(Change("tier copied", source.name, None, None, source.name, new))
         self._names_seen |= dict.fromkeys(tier.name for tier in tiers)
@@ -111,6 +115,12 @@ class Edits:
             _refuse_taken(file, names.values(), [name for name in kept if name not in names])
             edited.rename(names)
             changes += (Change("tier renamed", a, None, None, a, b) for a, b in names.items())
+        originals = {
+            names.get(copy, copy): names.get(original, original)
+            for copy, original in copied.items()
+            if copy in kept and original in kept
+        }
+        changes += _mark_copies(file, edited, originals)
         if changes:
             # What cannot be read back is never written.
             edited.document()
@@ -136,6 +146,19 @@ class Edits:
         unknown = [p for p in patterns if not any(named(Tier(name), [p]) for name in seen)]
         for name in [*sorted(exact), *unknown] if seen else ():
             raise UsageError(f'no file has a tier "{name}". {suggestion(name, seen)}')
+
+
+def _mark_copies(
+    file: TranscriptFile, edited: EditedFile, originals: dict[str, str]
+) -> Iterator[Change]:
+    """No file tells a short copy from a second speaker who says the same, so its name must."""
+    while originals and (mistaken := mistaken_copies(document := edited.document(), originals)):
+        marked = {name: f"{name} {NOT_SPEECH}" for name in mistaken}
+        _refuse_taken(file, marked.values(), [tier.name for tier in document.tiers])
+        edited.rename(marked)
+        for name, new in marked.items():
+            del originals[name]
+            yield Change(f"tier marked {NOT_SPEECH}", name, None, None, name, new)
 
 
 def is_editable(file: TranscriptFile) -> bool:

@@ -13,7 +13,8 @@ from textwrap import shorten
 from ordcorpus.errors import SourceError, counted
 from ordcorpus.formats.speech.chat_headers import describe
 from ordcorpus.formats.speech.chat_morphology import analyses_of, pieces_of
-from ordcorpus.formats.speech.segments import TimedWord, tier_name, timed_words, word_tier
+from ordcorpus.formats.speech.segments import TimedWord, timed_words, word_tier
+from ordcorpus.formats.speech.tier_writing import tier_name
 from ordcorpus.model.document import Annotation, Document, Fault, Tier, TierKind, TierRole, Timing
 
 MAIN_LINE = "chat transcription"

@@ -1,5 +1,6 @@
 """What a CHAT file's headers say of the recording and of its speakers."""
 
+import csv
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -67,7 +68,7 @@ def _dated(value: str) -> str:
 
 def _media(value: str) -> list[Media]:
     """The header has no extension. A recording of the name is found with any."""
-    name, *states = (part.strip() for part in value.split(","))
+    name, *states = (part.strip() for part in next(csv.reader([value])))
     if not name or "missing" in states:
         return []
     suffix, mime_type = (".mp4", "video/mp4") if "video" in states else (".wav", "audio/x-wav")

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections import defaultdict
 
-from ordcorpus.formats.speech.tier_writing import has_estimated_times
+from ordcorpus.formats.speech.tier_writing import SPEECH, has_estimated_times
 from ordcorpus.model.document import Annotation, Document, Tier
 
 _ROUNDING = 0.001
@@ -15,7 +15,8 @@ _Families = dict[Annotation, list[Annotation]]
 def link_estimated_tiers(document: Document) -> Document:
     """Put each tier with estimated times under the tier that it divides most closely."""
     tiers = document.tiers
-    estimated = list(filter(has_estimated_times, tiers))
+    # Speech that shares its made-up times with another speaker's is no part of that.
+    estimated = [tier for tier in tiers if has_estimated_times(tier) and SPEECH not in tier.name]
     divided = {
         (tier, above): families
         for tier in estimated

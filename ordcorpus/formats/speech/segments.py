@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from ordcorpus.formats.speech.tier_writing import tier_name
 from ordcorpus.model.document import Annotation, Media, Tier
 
 LATEST_TIME = 1e7
@@ -29,11 +30,6 @@ class Segment(NamedTuple):
     text: str
     speaker: str | None = None
     words: Sequence[TimedWord] = ()
-
-
-def tier_name(content: str, speaker: str | None) -> str:
-    """Only the last @ of a name tells the speaker, and a meeting's speakers may be addresses."""
-    return f"{content}@{speaker.replace('@', ' at ')}" if speaker else content
 
 
 def tiers_of(segments: Iterable[Segment]) -> list[Tier]:

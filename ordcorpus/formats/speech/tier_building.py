@@ -7,7 +7,7 @@ from pathlib import Path
 from unicodedata import category
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.tier_writing import AS_DIVIDED, UniqueNames
+from ordcorpus.formats.speech.tier_writing import AS_DIVIDED, AS_TRANSCRIBED, UniqueNames, tier_name
 from ordcorpus.model.document import Annotation, Document, Tier, TierKind, TierRole
 
 MOST_TIERS, MOST_ANNOTATIONS = 3000, 2_000_000
@@ -15,6 +15,7 @@ DIVIDED = "words as divided"
 """The type of a word tier whose every label is one token, because the file says so."""
 TRANSCRIBED = "phrases as transcribed"
 """The type of a speech tier whose format names no notation."""
+ALIGNER_MARKS = frozenset(("sil", "sp", "spn"))
 NOT_SPEECH_TYPE = "not speech"
 """What keeps a tier uncounted once it is in an ELAN file, which has no roles."""
 
@@ -51,6 +52,11 @@ def notation_type(convention: str) -> str:
     """The type by which a speech tier names its notation, also once it is in an ELAN file."""
     known = re.search(r"(?i)hiat|(?<![a-z])c?(gat)(?![a-z])|jefferson|^field$", convention)
     return f"{(known[1] or known[0]).lower()} transcription" if known else TRANSCRIBED
+
+
+def is_transcribed(tier: Tier) -> bool:
+    """Whether no aligner wrote it, so that what looks like an aligner's mark is a word."""
+    return tier.role == "speech" or tier.type == TRANSCRIBED or AS_TRANSCRIBED in tier.name
 
 
 def is_divided(tier: Tier) -> bool:
@@ -245,7 +251,7 @@ class TierBuilder:
     ) -> Tier:
         if len(self._tiers) == MOST_TIERS:
             raise SourceError(self._path, f"it would have over {MOST_TIERS:,} tiers; divide it")
-        given = self._names.distinct(f"{name}@{speaker}" if speaker else name)
+        given = self._names.distinct(tier_name(name, speaker))
         tier = Tier(given, kind, parent=parent, participant=speaker, type=type, role=role)
         self._tiers[name, speaker, parent] = tier
         return tier

@@ -16,6 +16,9 @@ SPEECH, NOT_SPEECH = "(speech)", "(not speech)"
 """In the name of an exported tier that an import would otherwise mistake."""
 AS_DIVIDED = "(as divided)"
 """In the name of an exported word tier whose every label is one token."""
+AS_TRANSCRIBED = "(as transcribed)"
+"""In the name of an exported tier on which sil is a word, and no aligner's mark."""
+WIDE_AT = "＠"
 WITHOUT_LENGTH = "(points)"
 """In the name of the point tier that takes a tier's intervals without length."""
 NOTATION = re.compile(r" \(((?:hiat|gat|jefferson|field) transcription)\)")
@@ -107,9 +110,14 @@ def named_layers(
     return tiers
 
 
+def tier_name(content: str, speaker: str | None) -> str:
+    """The last @ of a name tells the speaker, so one within an address is written wide."""
+    return f"{content}@{speaker.replace('@', WIDE_AT)}" if speaker else content
+
+
 def plain_name(name: str) -> str:
     """A tier's name without what an export says of it."""
-    for remark in (ESTIMATED, SPEECH, NOT_SPEECH, AS_DIVIDED, WITHOUT_LENGTH):
+    for remark in (ESTIMATED, SPEECH, NOT_SPEECH, AS_DIVIDED, AS_TRANSCRIBED, WITHOUT_LENGTH):
         name = name.replace(f" {remark}", "")
     return PROPOSAL.sub("", NOTATION.sub("", name))
 

@@ -8,6 +8,7 @@ from statistics import median
 from typing import Literal, NamedTuple
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.speech.tier_writing import tier_name
 from ordcorpus.model.document import Annotation, Document, Tier
 
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,12}(?:[.,]\d+)?)(?: ?s)?", re.ASCII)
@@ -82,8 +83,10 @@ def transcript_of(
     for who, said in by_speaker.items():
         said.sort(key=lambda pair: pair[0].start or 0)
         document.speaker_fields[who] = values(said[0][1], "speaker")
-        at, labels = f"@{who}" if who else "", [annotation for annotation, _ in said]
-        speech = Tier(text_name + at, annotations=labels, participant=who or None, role="speech")
+        labels = [annotation for annotation, _ in said]
+        speech = Tier(
+            tier_name(text_name, who), annotations=labels, participant=who or None, role="speech"
+        )
         document.tiers.append(speech)
         for name in values(rows[0], "row"):
             labels = [
@@ -92,7 +95,14 @@ def transcript_of(
                 if row.others[name]
             ]
             document.tiers.append(
-                Tier(name + at, "symbolic_association", labels, speech, who or None, role="other")
+                Tier(
+                    tier_name(name, who),
+                    "symbolic_association",
+                    labels,
+                    speech,
+                    who or None,
+                    role="other",
+                )
             )
     return document
 

@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 
 import regex
 
+from ordcorpus.formats.speech.tier_building import ALIGNER_MARKS
 from ordcorpus.ingest.speech.segmenters import Segmenter
 from ordcorpus.ingest.speech.signs import (
     NOTHING_CARRIED,
@@ -31,7 +32,6 @@ from ordcorpus.util.safe_regex import Expression
 
 # Few labels recur beyond one file, and keeping more only gives the garbage collector work.
 _REMEMBERED_LABELS, _REMEMBERED_TOKENS = 1 << 12, 1 << 17
-_ALIGNER_MARKS = frozenset(("sil", "sp", "spn"))
 # The first look spares most words the attempt. The last leaves ma.de=ka to a field spelling.
 _ADDRESS = rf"(?=[\w%+-]{{1,64}}+[.:@]\S){ADDRESS_PATTERN}(?![=:~·'’.]\p{{Ll}}|[˥-˩])"
 
@@ -119,7 +119,7 @@ class Transcriber:
         """An aligner writes sil for a silence, but in Nafsan that is a word."""
         return [
             self._plain(token.word, token.space)
-            if token.mark and token.word in _ALIGNER_MARKS
+            if token.mark and token.word in ALIGNER_MARKS
             else token
             for token in tokens
         ]

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from heapq import merge
 from itertools import groupby, pairwise
 
-from ordcorpus.formats.speech.tier_building import TRANSCRIBED, is_divided
+from ordcorpus.formats.speech.tier_building import is_divided, is_transcribed
 from ordcorpus.formats.speech.untimed import is_untimed, place_in_file
 from ordcorpus.ingest.speech.segmenters import Segmenter
 from ordcorpus.ingest.speech.signs import NOTHING_CARRIED, Carried
@@ -122,7 +122,7 @@ class UtteranceReader:
         tokens = self._as_divided(annotation, choice) or self._transcriber.tokens(
             annotation.value, segment=segment, carried=carried
         )
-        if choice.tier.role == "speech" or choice.tier.type == TRANSCRIBED:
+        if is_transcribed(choice.tier):
             tokens = self._transcriber.without_aligner_marks(tokens)
         spoken = [Spoken(token, annotation, tags) for token in tokens]
         # Up to the first token that takes time: a word before a full stop is at the edge too.

@@ -181,6 +181,13 @@ def test_two_speakers_say_the_same_at_once(first, second):
     }
 
 
+def test_a_duplicated_tier_of_few_words_is_counted_once():
+    answers = [(n, n + 1, word) for n, word in enumerate(["yes", "no", "no", "yes"])]
+    assert Speech(textgrid({"Ann": answers, "backup": answers})).said == {"Ann": "yes no no yes"}
+    echoed = [(start + 0.1, end, word) for start, end, word in answers]
+    assert set(Speech(textgrid({"Ann": answers, "Bob": echoed})).said) == {"Ann", "Bob"}
+
+
 def test_declared_participants_may_read_in_chorus():
     assert Speech(eaf({"1": ANN, "2": ANN}, {"1": "Ann", "2": "Bob"})).said == {
         "Ann": ANN_SAID,

@@ -5,7 +5,7 @@ from fnmatch import fnmatchcase
 
 import regex
 
-from ordcorpus.formats.speech.tier_writing import plain_name
+from ordcorpus.formats.speech.tier_writing import WIDE_AT, plain_name
 from ordcorpus.ingest.config import Hints
 from ordcorpus.model.document import Tier
 from ordcorpus.model.values import composed
@@ -128,7 +128,9 @@ class TierNames:
 
     def speaker_by_convention(self, tier: Tier) -> str | None:
         convention = self._convention(tier)
-        return _somebody(convention["speaker"].strip()) if convention else None
+        return (
+            _somebody(convention["speaker"].strip().replace(WIDE_AT, "@")) if convention else None
+        )
 
     def _content_of(self, text: str) -> str | None:
         return next((name for name, word in self._contents.items() if word.search(text)), None)

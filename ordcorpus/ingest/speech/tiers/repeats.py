@@ -10,7 +10,7 @@ from statistics import StatisticsError, correlation
 from ordcorpus.ingest.speech.tiers.choice import MOSTLY, NEARLY_ALL, TierChoice
 from ordcorpus.model.document import Annotation
 
-_WORDS_BEYOND_CHANCE = 4
+_WORDS_BEYOND_CHANCE = _LABELS_BEYOND_CHANCE = 4
 _COPY_UNDER_ANOTHER_NAME = 0.8
 _FEWEST_PHRASES, _MOST_PHRASES = 6, 30
 _TRANSLATION_CORRELATION = 0.8
@@ -63,7 +63,7 @@ class _Pair:
             self.coincide
             and ours.repeats(theirs, _COPY_UNDER_ANOTHER_NAME)
             and theirs.repeats(ours, _COPY_UNDER_ANOTHER_NAME)
-            and (divides or self._share_many_words())
+            and (divides or self._share_many_words() or self._are_twins())
         )
 
     def is_shifted_copy(self) -> bool:
@@ -124,6 +124,14 @@ class _Pair:
 
     def _share_many_words(self) -> bool:
         return len(self.ours.words & self.theirs.words) >= _WORDS_BEYOND_CHANCE
+
+    def _are_twins(self) -> bool:
+        """Whether they agree in every label and time, more often than two voices would."""
+        ours, theirs = (
+            [(a.start, a.end, a.value) for a in tier.annotations]
+            for tier in (self.ours, self.theirs)
+        )
+        return len(ours) >= _LABELS_BEYOND_CHANCE and ours == theirs
 
     def _has_no_persons_name(self) -> bool:
         """Whether it is just "Tier 2", or stands beside a tier that is just "text"."""
