@@ -24,7 +24,7 @@ from ordcorpus.util.arrays import Floats
 DAMAGE = (av.FFmpegError, EOFError)
 """What is raised where a recording cannot be read."""
 
-_PLAIN_CODEC = re.compile(r"pcm_(?:u8|(?:s16|s24|s32|f32|f64)(?P<order>le|be))")
+_PLAIN_CODEC = re.compile(r"pcm_(?:u8|(?:s16|s24|s32|s64|f32|f64)(?P<order>le|be))")
 _READ_ON_SECONDS = 1
 """Decoding this much to reach a stretch is quicker than a seek."""
 
@@ -91,9 +91,6 @@ class _PlainSound(Sound):
     def __init__(self, track: Track, offset: int, byte_order: Literal["<", ">"]) -> None:
         super().__init__(track)
         self._file, self._offset, self._order = track.path.open("rb"), offset, byte_order
-        # FFmpeg misses the byte order of some big-endian WAVs.
-        if self._file.read(4) == b"RIFX":
-            self._order = ">"
         # A recorder that lost power leaves a header with the wrong length.
         stored = (self._file.seek(0, 2) - offset) // (self.sample_bytes * self.channels)
         self.length = min(track.declared_length or stored, stored)

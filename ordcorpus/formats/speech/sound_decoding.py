@@ -13,6 +13,8 @@ from typing import Any, NamedTuple
 import av
 from numpy.typing import NDArray
 
+from ordcorpus.formats.speech.big_endian_wav import big_endian_wav
+
 Samples = NDArray[Any]
 """A row for each moment and a column for each channel, in the decoder's own type of number."""
 
@@ -28,6 +30,8 @@ _CONFINED = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
 _UNPROBED = {"max_probe_packets": "1"}
 _PLAIN_CONTAINERS = ("wav", "w64", "aiff", "au", "nistsphere")
 _SAMPLE_TYPES = {"u8": "u1", "s16": "i2", "s32": "i4", "flt": "f4", "dbl": "f8"}
+_PLAIN_SAMPLE_TYPES = _SAMPLE_TYPES | {"s64": "i8"}
+"""PyAV makes no array of 64-bit integers, but they can be read where they lie."""
 _JITTER_SECONDS = 0.05
 """Time stamps that stray further than this mark a gap, or the joint of two recordings."""
 _RUN_UP_SECONDS = 1
@@ -77,6 +81,9 @@ def track_of(path: Path) -> Track | None:
 
 @lru_cache(1024)
 def _track(path: Path, *_version: int) -> Track | None:
+    if wav := big_endian_wav(path):
+        layout = wav.codec, wav.rate, wav.channels, wav.sample_type, "s24" in wav.codec
+        return Track(path, *layout, True, Fraction(), wav.length, wav.offset)
     with _container(path) as container:
         if not container.streams.audio or not container.streams.audio[0].codec_context:
             return None
@@ -84,13 +91,15 @@ def _track(path: Path, *_version: int) -> Track | None:
         packets = container.demux(stream)
         opening = next(packets)
         frames = _frames(islice(chain([opening], packets), _EDGE_PACKETS))
+        earliest = next(frames, None)
         decoder = stream.codec_context
         # A header may be wrong about these, as that of HE-AAC is.
-        shape = (frame := next(filter(None, frames), None)) or decoder
+        shape = (frame := earliest or next(filter(None, frames), None)) or decoder
         is_plain = container.format.name in _PLAIN_CONTAINERS
         if not ((frame or is_plain) and shape.format and shape.sample_rate):
             return None
-        if shape.format.packed.name not in _SAMPLE_TYPES:
+        sample_types = _PLAIN_SAMPLE_TYPES if is_plain else _SAMPLE_TYPES
+        if shape.format.packed.name not in sample_types:
             return None
         starts = [
             picture.start_time * picture.time_base
@@ -98,7 +107,8 @@ def _track(path: Path, *_version: int) -> Track | None:
             if picture.start_time is not None
             and not picture.disposition & av.stream.Disposition.attached_pic
         ]
-        starts.append((frame.pts or 0) * stream.time_base if frame else Fraction())
+        # Damage at the very start must not move all that follows.
+        starts.append(((earliest or opening).pts or 0) * stream.time_base if frame else Fraction())
         rate = shape.sample_rate
         is_lossless = decoder.codec.lossless and not decoder.codec.lossy
         return Track(
@@ -106,7 +116,7 @@ def _track(path: Path, *_version: int) -> Track | None:
             decoder.name,
             rate,
             shape.layout.nb_channels,
-            _SAMPLE_TYPES[shape.format.packed.name],
+            sample_types[shape.format.packed.name],
             _has_24_bits(decoder),
             is_lossless and stream.time_base * rate == 1 and _is_seekable(container),
             min(starts),

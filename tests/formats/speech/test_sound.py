@@ -2,6 +2,7 @@
 
 import io
 import random
+import struct
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,6 +10,7 @@ import av
 import numpy as np
 import pytest
 import soundfile
+from scipy.io import wavfile
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.recordings import length_of
@@ -98,9 +100,37 @@ def test_a_sought_stretch_lies_where_a_full_decode_has_it(tmp_path, name):
     assert found == pytest.approx(expected, abs=0.002)
 
 
-def test_a_big_endian_wav_keeps_its_samples(tmp_path):
-    soundfile.write(path := tmp_path / "a.wav", noise(1), RATE, "PCM_24", endian="BIG")
+@pytest.mark.parametrize("samples", ["PCM_U8", "PCM_16", "PCM_24", "PCM_32", "FLOAT", "DOUBLE"])
+def test_a_big_endian_wav_keeps_its_samples(tmp_path, samples):
+    soundfile.write(path := tmp_path / "a.wav", noise(1), RATE, samples, endian="BIG")
     assert_clips_match(path, soundfile.read(path)[0])
+
+
+def test_a_big_endian_wav_with_the_extensible_header(tmp_path):
+    shape = struct.pack(">2H2I4H2I", 0xFFFE, 1, 8000, 16000, 2, 16, 22, 16, 4, 1) + bytes(12)
+    chunks = b"WAVEfmt \0\0\0\x28" + shape + b"data\0\0\0\4\x40\0\xc0\0"
+    (path := tmp_path / "a.wav").write_bytes(b"RIFX" + struct.pack(">I", len(chunks)) + chunks)
+    with open_sound(path) as sound:
+        assert as_floats(sound.read(0, 9)).tolist() == [[0.5], [-0.5]]
+
+
+def test_a_wav_of_64_bit_integers(tmp_path):
+    wavfile.write(path := tmp_path / "a.wav", 8000, np.array([2**62, -(2**61), 1]))
+    with open_sound(path) as sound:
+        assert wavfile.read(io.BytesIO(wav_of(sound, 1, 3)))[1].tolist() == [-(2**61), 1]
+
+
+def test_damage_at_the_start_does_not_move_what_follows(tmp_path):
+    encode(path := tmp_path / "a.m4a", noise(3), "alac")
+    whole, content = full_decode(path), bytearray(path.read_bytes())
+    with av.open(str(path)) as container:
+        first = next(container.demux(audio=0)).pos
+    content[first : first + 40] = b"\x5f" * 40
+    (path := tmp_path / "damaged.m4a").write_bytes(content)
+    with open_sound(path) as sound:
+        assert np.array_equal(as_floats(sound.read(9000, 9100)), whole[9000:9100])
+        with pytest.raises(DAMAGE):
+            sound.read(0, 100)
 
 
 def test_gsm_is_decoded_as_libsndfile_does():
