@@ -1,6 +1,7 @@
 """The lines of a PDF's pages, with their places, as PDFium finds them."""
 
 import ctypes
+import io
 import re
 import threading
 from contextlib import closing
@@ -8,9 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.text.pdf_streams import refuse_swelling
 
 MOST_PAGES = 20_000
+MOST_CHARACTERS = 1 << 26
 
+_NOT_ENCRYPTED = -1
 _FEW_LINES = 6
 # PDFium must not be used by two threads at once, even for different files.
 _PDFIUM = threading.Lock()
@@ -35,14 +39,24 @@ def read_pages(content: bytes, path: Path) -> tuple[list[PdfPage], dict[str, str
     """With them comes the file's own metadata."""
     import pypdfium2
 
+    refuse_swelling(content, path)
     pages: list[PdfPage] = []
+    characters = 0
     with _PDFIUM, closing(_opened(content, path)) as document:
         if len(document) > MOST_PAGES:
             raise SourceError(path, f"a PDF file may have {MOST_PAGES:,} pages at most")
         try:
+            if pypdfium2.raw.FPDF_GetSecurityHandlerRevision(document) != _NOT_ENCRYPTED:
+                document.save(plain := io.BytesIO(), flags=pypdfium2.raw.FPDF_REMOVE_SECURITY)
+                refuse_swelling(plain.getvalue(), path)
             for page in document:
                 with closing(page):
                     pages.append(_page(page))
+                # Any number of pages may draw one and the same stream.
+                characters += sum(len(line.text) for line in pages[-1].lines)
+                if characters > MOST_CHARACTERS:
+                    cause = f"a PDF file may have {MOST_CHARACTERS:,} characters at most; split it"
+                    raise SourceError(path, cause)
         except pypdfium2.PdfiumError:
             raise SourceError(path, f"page {len(pages) + 1} is damaged") from None
         return pages, _metadata(document)

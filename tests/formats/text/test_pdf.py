@@ -1,9 +1,14 @@
 """PDF files."""
 
+import base64
 import random
+import zlib
+from pathlib import Path
 
 import pytest
 
+from ordcorpus.errors import SourceError
+from ordcorpus.formats.text.pdf_pages import read_pages
 from tests.support.documents import paragraphs, read_or_raise
 from tests.support.text_helpers import read
 from tests.system.test_fuzzing import fuzz
@@ -134,3 +139,47 @@ def test_damage(write):
     sample = pdf(*(at(100, "We walked", word) + at(800, n) for n, word in enumerate(WORDS[:3])))
     assert fuzz(attempt, [sample], 150)["refused"]
     assert "no PDF file" in read(write("a.pdf", "<html>Not found</html>")).refusal
+
+
+def packed(content, *filters):
+    """A one-page file whose stream went through these filters, the last one first."""
+    data = content.encode()
+    for name in reversed(filters):
+        data = zlib.compress(data) if name == "Flate" else base64.a85encode(data) + b"~>"
+    names = " ".join(f"/{name}Decode" for name in filters)
+    return pdf(data.decode("latin-1")).replace("<< /Length", f"<< /Filter [{names}] /Length")
+
+
+@pytest.mark.parametrize("filters", [["Flate"], ["Flate", "Flate"], ["ASCII85", "Flate"]])
+def test_a_page_that_unpacks_past_the_limit_is_refused(write, filters):
+    line = at(100, "the old ships")
+    assert read(write("a.pdf", packed(line, *filters), "latin-1")).values() == [
+        "the",
+        "old",
+        "ships",
+    ]
+    with pytest.raises(SourceError, match="may take 32 MB at most, unpacked"):
+        read_pages(packed(line + " " * (32 << 20), *filters).encode("latin-1"), Path("a.pdf"))
+
+
+def test_a_page_with_more_text_than_memory_would_hold_is_refused():
+    content = packed(at(100, "the old ships") * 200_000, "Flate").encode("latin-1")
+    with pytest.raises(SourceError, match="text of one page may take 8 MB"):
+        read_pages(content, Path("a.pdf"))
+
+
+def test_streams_count_together_but_pictures_do_not():
+    stream = b"9 0 obj <<%b/Filter/FlateDecode>>stream\n%bendstream\n"
+    page, blank = (
+        packed(at(100, "ships"), "Flate").encode("latin-1"),
+        zlib.compress(bytes(20 << 20)),
+    )
+    assert read_pages(page + 3 * (stream % (b"/Subtype/Image", blank)), Path("a.pdf"))[0][0].lines
+    with pytest.raises(SourceError, match="250 times"):
+        read_pages(page + 3 * (stream % (b"", blank)), Path("a.pdf"))
+
+
+def test_too_much_text_is_refused(monkeypatch):
+    monkeypatch.setattr("ordcorpus.formats.text.pdf_pages.MOST_CHARACTERS", 9)
+    with pytest.raises(SourceError, match="9 characters at most"):
+        read_pages(pdf(at(100, "ships"), at(100, "ships")).encode(), Path("a.pdf"))
