@@ -19,6 +19,8 @@ _SHORT_LINE = 0.6
 _LIGATURE = re.compile("[\ufb00-\ufb06]")
 # TeX's older fonts draw an accent and then its letter.
 _LOOSE_ACCENT = re.compile(r"[¨ˆ˜ˇ˘˚˝][^\W\d_]|[´`][aeiouyıAEIOU](?<=\w..)|¸[cC]")
+_LATE_ACCENT = re.compile(r"[^\W\d_][¨ˆ˜ˇ˘˚˝¸]|[aeiouyAEIOU][´`](?!(?:s|d|m|ll|re|ve)\b)(?=\w)")
+_ANY_ACCENT = re.compile("[¨ˆ˜ˇ˘˚˝´`¸]")
 _COMBINING = dict(
     zip("¨ˆ˜ˇ˘˚˝´`¸", "\u0308\u0302\u0303\u030c\u0306\u030a\u030b\u0301\u0300\u0327", strict=True)
 )
@@ -36,7 +38,7 @@ def is_chart(file: IO[bytes]) -> bool:
 
 
 def read_pdf(content: bytes, path: Path, notes: list[str]) -> Record:
-    pages, metadata = read_pages(content, path)
+    pages, metadata = read_pages(content, path, notes)
     kept = without_running_heads(pages)
     _check_for_scans(pages, kept, path, notes)
     text = _flowing([line for lines in kept for line in lines], line_distance(pages))
@@ -46,7 +48,7 @@ def read_pdf(content: bytes, path: Path, notes: list[str]) -> Record:
     if sum(map(len, kept)) < sum(len(page.lines) for page in pages):
         notes.append("running heads and page numbers are left out")
     text = _LIGATURE.sub(lambda ligature: normalize("NFKC", ligature[0]), _UNNAMED.sub(" ", text))
-    return Record(_LOOSE_ACCENT.sub(_accented, text), _fields(metadata))
+    return Record(_with_accents(text), _fields(metadata))
 
 
 def _check_for_scans(
@@ -81,10 +83,20 @@ def _flowing(lines: list[Line], distance: float) -> str:
     return "".join([*pieces, lines[-1].text, "\n"]) if lines else ""
 
 
-def _accented(loose: re.Match[str]) -> str:
-    accent, letter = loose[0][0], loose[0][1]
+def _with_accents(text: str) -> str:
+    """Some typesetters draw the accent after its letter. The order that joins more is the file's."""
+    if not _ANY_ACCENT.search(text):
+        return text
+    return min(
+        _LOOSE_ACCENT.sub(lambda loose: _accented(loose[0][1], loose[0][0]) or loose[0], text),
+        _LATE_ACCENT.sub(lambda loose: _accented(loose[0][0], loose[0][1]) or loose[0], text),
+        key=len,
+    )
+
+
+def _accented(letter: str, accent: str) -> str | None:
     whole = normalize("NFC", letter.replace("ı", "i") + _COMBINING[accent])
-    return whole if len(whole) == 1 else loose[0]
+    return whole if len(whole) == 1 else None
 
 
 def _fields(metadata: dict[str, str]) -> dict[str, str]:

@@ -35,7 +35,9 @@ class PdfPage(NamedTuple):
     """Only a page with few lines is searched for them."""
 
 
-def read_pages(content: bytes, path: Path) -> tuple[list[PdfPage], dict[str, str]]:
+def read_pages(
+    content: bytes, path: Path, notes: list[str]
+) -> tuple[list[PdfPage], dict[str, str]]:
     """With them comes the file's own metadata."""
     import pypdfium2
 
@@ -59,6 +61,8 @@ def read_pages(content: bytes, path: Path) -> tuple[list[PdfPage], dict[str, str
                     raise SourceError(path, cause)
         except pypdfium2.PdfiumError:
             raise SourceError(path, f"page {len(pages) + 1} is damaged") from None
+        if document.get_formtype() != pypdfium2.raw.FORMTYPE_NONE:
+            notes.append("what was typed into its form is left out; print it to a new PDF for that")
         return pages, _metadata(document)
 
 

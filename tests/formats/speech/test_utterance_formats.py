@@ -278,6 +278,12 @@ def test_an_interpolated_time_is_not_measured():
     assert (said.start, said.end, said.start_measured, said.end_measured) == (1, 4, True, False)
 
 
+def test_two_of_transcribers_speakers_with_one_name_stay_two():
+    document = read(TRS.replace('name="Bob"', 'name="Ann Lee"'))
+    assert timed(document, "speech@Ann Lee (2)") == [("ah bon", 4, 6)]
+    assert document.speaker_fields["Ann Lee (2)"] == {}
+
+
 def test_transcriber():
     document = read(TRS)
     assert timed(document, "speech@Ann Lee") == [

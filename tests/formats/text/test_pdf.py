@@ -159,13 +159,13 @@ def test_a_page_that_unpacks_past_the_limit_is_refused(write, filters):
         "ships",
     ]
     with pytest.raises(SourceError, match="may take 32 MB at most, unpacked"):
-        read_pages(packed(line + " " * (32 << 20), *filters).encode("latin-1"), Path("a.pdf"))
+        read_pages(packed(line + " " * (32 << 20), *filters).encode("latin-1"), Path("a.pdf"), [])
 
 
 def test_a_page_with_more_text_than_memory_would_hold_is_refused():
     content = packed(at(100, "the old ships") * 200_000, "Flate").encode("latin-1")
     with pytest.raises(SourceError, match="text of one page may take 8 MB"):
-        read_pages(content, Path("a.pdf"))
+        read_pages(content, Path("a.pdf"), [])
 
 
 def test_streams_count_together_but_pictures_do_not():
@@ -174,12 +174,27 @@ def test_streams_count_together_but_pictures_do_not():
         packed(at(100, "ships"), "Flate").encode("latin-1"),
         zlib.compress(bytes(20 << 20)),
     )
-    assert read_pages(page + 3 * (stream % (b"/Subtype/Image", blank)), Path("a.pdf"))[0][0].lines
+    assert read_pages(page + 3 * (stream % (b"/Subtype/Image", blank)), Path("a.pdf"), [])[0][
+        0
+    ].lines
     with pytest.raises(SourceError, match="250 times"):
-        read_pages(page + 3 * (stream % (b"", blank)), Path("a.pdf"))
+        read_pages(page + 3 * (stream % (b"", blank)), Path("a.pdf"), [])
 
 
 def test_too_much_text_is_refused(monkeypatch):
     monkeypatch.setattr("ordcorpus.formats.text.pdf_pages.MOST_CHARACTERS", 9)
     with pytest.raises(SourceError, match="9 characters at most"):
-        read_pages(pdf(at(100, "ships"), at(100, "ships")).encode(), Path("a.pdf"))
+        read_pages(pdf(at(100, "ships"), at(100, "ships")).encode(), Path("a.pdf"), [])
+
+
+def test_accents_that_are_drawn_after_their_letters(reading):
+    drawn = r"Age\210ncia de Aviac\270a\230o"
+    assert reading(at(100, drawn)).values() == ["Agência", "de", "Aviação"]
+
+
+def test_the_report_says_that_a_forms_answers_are_left_out():
+    form = pdf(at(100, "Name")).replace(
+        "/Type /Catalog", "/AcroForm << /Fields [] >> /Type /Catalog"
+    )
+    read_pages(form.encode(), Path("a.pdf"), notes := [])
+    assert "typed into its form is left out" in notes[0]
