@@ -12,6 +12,7 @@ from ordcorpus.checks.options import (
     ImporterName,
     SpeakerSheets,
     SpeechTier,
+    TextColumn,
     Tolerance,
 )
 from ordcorpus.checks.report import CheckReport, report_on
@@ -24,6 +25,7 @@ from ordcorpus.checks.sources import (
     CheckedSource,
     find,
     in_groups,
+    in_tables,
     partners_beside,
     tier_importers,
     with_partners,
@@ -31,6 +33,7 @@ from ordcorpus.checks.sources import (
 from ordcorpus.checks.stored import Described, stored_transcripts
 from ordcorpus.errors import UsageError
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, MediaAccess
+from ordcorpus.ingest.speech.table_discovery import table_importer
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arguments import Paths, StrPath, listed, paths_in
 
@@ -45,6 +48,7 @@ def check(
     tolerance: Tolerance = None,
     speakers: SpeakerSheets = (),
     annotate: Annotate = None,
+    text_column: TextColumn = None,
 ) -> CheckReport:
     """Check transcript files, folders and patterns, without importing them.
 
@@ -66,6 +70,7 @@ def check(
     discovered = find(given, importers, skip=sheets)
     files = [*discovered.importers, *partners_beside(list(discovered.importers))]
     sources = with_partners(files, importers)
+    sources += in_tables(discovered, table_importer(encoding, text_column), importers[0], sheets)
     checked = _check_all(list(zip(sources, settings_for(sources, tolerance), strict=True)))
     described = across_sources.speakers_in_sheets(checked, sheets) if sheets else None
     _across(checked, described)

@@ -15,6 +15,9 @@ SpeechTier = Annotated[
     str | Sequence[str], Help("A tier that holds speech; * stands for anything.", metavar="PATTERN")
 ]
 Encoding = Annotated[str | None, Help("A TextGrid's encoding; without it, it is detected.")]
+TextColumn = Annotated[
+    str | None, Help("The column with the speech, in a table with times.", metavar="NAME")
+]
 Tolerance = Annotated[
     float | None,
     Help(

@@ -7,18 +7,20 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from ordcorpus.errors import UsageError
+from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.discovery import DiscoveredFiles, claimant, discover
 from ordcorpus.ingest.identity.arrivals import paired
 from ordcorpus.ingest.importer_files import load_importer, transcript_importers
 from ordcorpus.ingest.parallel.workers import Workers
+from ordcorpus.ingest.readers.timed_tables import TableTranscript, table_transcripts
 from ordcorpus.ingest.readers.transcripts import (
     TranscriptFile,
     read_annotation_file,
     reader_of_extension,
 )
 from ordcorpus.ingest.recognition import recognised_importer
+from ordcorpus.ingest.speech.table_discovery import take_timed_tables
 from ordcorpus.messages import edited, without_topic
 from ordcorpus.model.sources import home_of
 from ordcorpus.model.values import composed
@@ -38,12 +40,14 @@ class File:
 
     path: Path
     content: bytes | None = None
+    rows: TableTranscript | None = None
+    """For one recording of a table, which has no bytes of its own."""
 
     def read(self) -> bytes:
         return read_annotation_file(self.path) if self.content is None else self.content
 
     def transcript(self, importer: Importer) -> TranscriptFile:
-        return TranscriptFile(self.read(), self.path, importer.encoding)
+        return self.rows or TranscriptFile(self.read(), self.path, importer.encoding)
 
 
 @dataclass(frozen=True)
@@ -111,6 +115,24 @@ def with_partners(paths: Sequence[Path], importers: Sequence[Importer]) -> list[
         importer = next(claimants, None) or _by_content(pair[0], importers)
         size = sum(map(_size, pair))
         sources.append(CheckedSource(composed(pair[0].stem), list(map(File, pair)), importer, size))
+    return sources
+
+
+def of_rows(rows: TableTranscript, name: str, importer: Importer) -> CheckedSource:
+    size = sum(len(a.value) for tier in rows.rows.tiers for a in tier.annotations)
+    return CheckedSource(name, [File(rows.path, rows=rows)], importer, size)
+
+
+def in_tables(
+    discovered: DiscoveredFiles, tables: Importer, rules: Importer, skip: Sequence[Path] = ()
+) -> list[CheckedSource]:
+    """One for each recording of the tables with times, which are then no longer refused."""
+    sources = []
+    for path in take_timed_tables(discovered.refused, tables, skip):
+        try:
+            sources += [of_rows(t, t.name, rules) for t in table_transcripts(path, tables)]
+        except SourceError as error:
+            discovered.refused[path] = error.reason
     return sources
 
 

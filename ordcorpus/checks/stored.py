@@ -1,14 +1,17 @@
 """What `check` reads from a corpus. The store's libraries load only when it does."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from ordcorpus.checks.sources import CheckedSource, File, tier_importer
+from ordcorpus.checks.sources import CheckedSource, File, of_rows, tier_importer
 from ordcorpus.errors import UsageError
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import stored_importer
+from ordcorpus.ingest.readers.timed_tables import TableTranscript
+from ordcorpus.ingest.speech.indexed_rows import IndexedRows
 from ordcorpus.messages import join_messages
 from ordcorpus.model.sources import home_of
 from ordcorpus.search.subcorpus import Subcorpus
@@ -73,21 +76,33 @@ def stored_transcripts(
                 return None
             return (chosen or stored).with_options(None, stored.encoding, (), speech_tiers)
 
+        stored_sources = listings.stored_sources(database)
         selected = {
             source: (name, rules)
-            for source in listings.stored_sources(database)
+            for source in stored_sources
             for name in names.intersection(source.documents)
             if (rules := rules_of(source.importer_id))
         }
         with_bytes = listings.stored_files(database, selected)
         described = Described.of(database)
-    if not selected:
+        others = [source for source in stored_sources if not rules_of(source.importer_id)]
+        places = listings.recording_places(database, others)
+    of_tables = IndexedRows(subcorpus.index, names.intersection(places))
+    speech, sources = (
+        (chosen or tier_importer("speech")).with_options(speech_tiers=speech_tiers),
+        [],
+    )
+    for source in others:
+        for name in filter(of_tables.__contains__, source.documents):
+            rows = replace(of_tables.document(name), media=places[name][1])
+            table = places_of(name, [source.files[0].path])[0]
+            sources.append(of_rows(TableTranscript.of(table, name, rows), name, speech))
+    if not (selected or sources):
         cause = f"there is no transcript to {verb} in this corpus."
         raise UsageError(join_messages(" ", [cause, *subcorpus.notes]))
-    sources = []
     for source, (name, rules) in selected.items():
         contents = {file.extension: file.content for file in with_bytes[source]}
-        places = places_of(name, (file.path for file in source.files))
-        files = [File(path, contents[path.suffix.lower()]) for path in places]
+        paths = places_of(name, (file.path for file in source.files))
+        files = [File(path, contents[path.suffix.lower()]) for path in paths]
         sources.append(CheckedSource(name, files, rules, sum(file.size for file in source.files)))
     return sorted(sources, key=lambda source: source.name), described

@@ -26,8 +26,10 @@ def _corpus_among(
         return None
     if len(paths) > 1:
         raise UsageError("name either one corpus, or files and folders")
-    if options.pop("encoding"):
-        raise UsageError("a corpus's files are read as they were imported; leave out --encoding")
+    for name in ("encoding", "text_column"):
+        if options.pop(name, None):
+            cause = "a corpus's files are read as they were imported; leave out --"
+            raise UsageError(cause + name.replace("_", "-"))
     return ordcorpus.api.corpus.open(paths[0], index=index).where(*where)._subject()
 
 

@@ -14,7 +14,7 @@ from ordcorpus.cli.parameter_types import PATH
 from ordcorpus.errors import UsageError
 from ordcorpus.store.location import names_a_corpus
 
-_FOR_FILES = ("into", "overwrite", "encoding")
+_FOR_FILES = ("into", "overwrite", "encoding", "text_column")
 
 
 def _convert_parameters() -> list[click.Parameter]:
@@ -65,7 +65,7 @@ def _edit_parameters() -> list[click.Parameter]:
 def edit_command(
     paths: tuple[str, ...], where: tuple[str, ...], index: str | None, **options: Any
 ) -> None:
-    """Replace labels, and rename, copy or drop tiers, in many ELAN and Praat files.
+    """Replace labels, and rename, copy or drop tiers, in ELAN and Praat files and in tables.
 
     On its own, it only shows the changes. --into writes the files into another folder, and if
     PATH is a corpus, --apply stores them as new versions. The files that are named are never
@@ -82,7 +82,9 @@ def edit_command(
     elif len(paths) > 1:
         raise UsageError("name either one corpus, or files and folders")
     elif any([options.pop(name) for name in _FOR_FILES]):  # noqa: C419
-        raise UsageError("--into, --overwrite and --encoding are for files; a corpus takes --apply")
+        raise UsageError(
+            "--into, --overwrite, --encoding and --text-column are not for a corpus; use --apply"
+        )
     else:
         chosen = ordcorpus.api.corpus.open(paths[0], index=index).where(*where)
         report = edit_corpus(chosen._subject(), **options)

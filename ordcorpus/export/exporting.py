@@ -90,7 +90,8 @@ def _export_files(subject: Subcorpus | Matches, folder: Path, options: ExportOpt
 
             clips = Clips(archive, destination, provenance, padding, options.media_folder)
         # From all documents, so that one has the same file name under every filter.
-        stems = file_stems(archive.recording_places if clips else archive.transcripts)
+        needs_bytes = to == "original" and not (hits or morphemes)
+        stems = file_stems(archive.transcripts if needs_bytes else archive.recording_places)
         if not clips:
             stems |= stems_in_folders(archive.in_speaker_folders())
         transcripts = _without_texts(names, stems, archive, destination)
@@ -133,9 +134,12 @@ def _without_texts(
         elif name not in exportable:
             texts.setdefault(archive.source_of[name].files[0].path, []).append(name)
     for path, of_file in texts.items():
-        kind = "a table's rows" if of_file[0] in archive.recording_places else "text"
-        cause = f"{kind} cannot be exported this way; "
-        cause += advise("choose {to}, conllu, text or csv", to="vertical")
+        if of_file[0] in archive.recording_places:
+            cause = "a table's rows cannot be exported this way; "
+            cause += advise("choose {to}, textgrid or csv", to="eaf")
+        else:
+            cause = "text cannot be exported this way; "
+            cause += advise("choose {to}, conllu, text or csv", to="vertical")
         if len(of_file) == 1:
             destination.report(path, "refused", cause, of_file[0])
         else:

@@ -69,6 +69,7 @@ def check(
     tolerance: float | None = None,
     speakers: Paths = (),
     annotate: StrPath | None = None,
+    text_column: str | None = None,
 ) -> CheckReport:
     """Check transcript files, folders and patterns, without importing them.
 
@@ -83,6 +84,7 @@ def check(
             otherwise.
         speakers: Report who has no row in it.
         annotate: Put copies with a tier of findings here.
+        text_column: The column with the speech, in a table with times.
 
     Example:
         >>> report = ordcorpus.check("samples/draft", importer="ord")
@@ -99,6 +101,7 @@ def check(
         tolerance=tolerance,
         speakers=speakers,
         annotate=annotate,
+        text_column=text_column,
     )
 
 
@@ -113,6 +116,7 @@ def convert(
     speech_tier: str | Sequence[str] = (),
     encoding: str | None = None,
     replace: bool = False,
+    text_column: str | None = None,
 ) -> Result:
     """Turn transcripts into ELAN, Praat, CHAT or subtitle files.
 
@@ -127,6 +131,7 @@ def convert(
         speech_tier: A tier of the source that holds speech.
         encoding: The source's; without it, it is detected.
         replace: Overwrite different files, but never a source.
+        text_column: The column with the speech, in a table with times.
 
     Example:
         >>> report = ordcorpus.convert("samples/ord/ordS03-02.eaf", "tea.vtt")
@@ -144,6 +149,7 @@ def convert(
         speech_tier=speech_tier,
         encoding=encoding,
         replace=replace,
+        text_column=text_column,
     )
 
 
@@ -187,8 +193,9 @@ def edit(
     into: StrPath | None = None,
     overwrite: bool = False,
     encoding: str | None = None,
+    text_column: str | None = None,
 ) -> Result:
-    """Replace labels, and rename, copy or drop tiers, in ELAN and Praat files.
+    """Replace labels, and rename, copy or drop tiers, in ELAN and Praat files and in tables.
 
     Without `into`, nothing is written. The side table `changes` lists each change.
 
@@ -204,6 +211,7 @@ def edit(
         into: Write the files here.
         overwrite: Overwrite different files in that folder.
         encoding: A TextGrid's; without it, it is detected.
+        text_column: The column with the speech, in a table with times.
 
     Example:
         >>> report = ordcorpus.edit("samples/draft", rename_tier="Frase=Phrase", into="renamed")
@@ -223,4 +231,5 @@ def edit(
         into=into,
         overwrite=overwrite,
         encoding=encoding,
+        text_column=text_column,
     )

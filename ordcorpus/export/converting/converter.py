@@ -2,7 +2,7 @@
 
 import mimetypes
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,12 @@ from ordcorpus.errors import SourceError, UsageError, listing, suggestion
 from ordcorpus.export.converting.templates import Template
 from ordcorpus.export.destination import Destination
 from ordcorpus.export.options import WrittenFormat
-from ordcorpus.export.transcript_files import SourceFiles, reason_of
+from ordcorpus.export.transcript_files import SourceFiles, TextColumn, reason_of
 from ordcorpus.formats.speech.recordings import UNRESTRICTED, find_recording, recording_name
 from ordcorpus.formats.speech.tier_writing import ConversionLosses
 from ordcorpus.formats.speech.timelines import for_timeline
 from ordcorpus.ingest.identity.arrivals import paired
+from ordcorpus.ingest.readers.timed_tables import TableTranscript, table_transcripts
 from ordcorpus.ingest.readers.transcripts import (
     TranscriptFile,
     TranscriptReader,
@@ -54,6 +55,7 @@ def convert(
     ] = (),
     encoding: Annotated[str | None, Help("The source's; without it, it is detected.")] = None,
     replace: Annotated[bool, Help("Overwrite different files, but never a source.")] = False,
+    text_column: TextColumn = None,
 ) -> Result:
     """Turn transcripts into ELAN, Praat, CHAT or subtitle files.
 
@@ -84,16 +86,22 @@ def convert(
         listed(speech_tier),
     )
     folder = target.parent if is_one_file else target
-    sources = SourceFiles.find([source], folder, encoding, verb="convert", skip=models)
+    sources = SourceFiles.find([source], folder, encoding, text_column, verb="convert", skip=models)
+    destination = Destination(
+        folder, None, [*sources.paths, *sources.tables, *models], replace=replace
+    )
+    sources.report_refusals(destination)
     groups = paired(sources.paths)
+    rows = {t.path: t for t in _in_tables(sources, destination)}
+    groups += ([path] for path in rows)
     if is_one_file and len(groups) > 1:
         raise UsageError(f"{source} holds {len(groups):,} transcripts; name a folder for them")
-    destination = Destination(folder, None, [*sources.paths, *models], replace=replace)
-    sources.report_refusals(destination)
     makers: dict[str, Path] = {}
     for paths in groups:
-        name = target.name if is_one_file else sources.name_of(paths[0], writer.extensions[0])
-        path, document = folder / name, paths[0].stem
+        # A table's recording is called as its sound file is.
+        own = paths[0].with_stem(rows[paths[0]].name) if paths[0] in rows else paths[0]
+        name = target.name if is_one_file else sources.name_of(own, writer.extensions[0])
+        path, document = folder / name, own.stem
         if not is_one_file and len(paths) == 1 and path.resolve() == paths[0]:
             continue
         if (maker := makers.setdefault(name.casefold(), paths[0])) != paths[0]:
@@ -101,13 +109,21 @@ def convert(
             destination.report(paths[0], "skipped", cause, document)
             continue
         try:
-            data, messages = job.run(list(map(sources.opened, paths)), path)
+            data, messages = job.run([rows.get(p) or sources.opened(p) for p in paths], path)
         except (SourceError, UsageError) as error:
             destination.report(paths[0], "refused", reason_of(error), document)
         else:
             destination.deliver(name, data, document, messages)
     provenance = {"analysis": "convert", "source": str(source), "version": VERSION}
     return destination.result(provenance, sources.notes, {}, verb="convert")
+
+
+def _in_tables(sources: SourceFiles, destination: Destination) -> Iterator[TableTranscript]:
+    for path in sources.tables:
+        try:
+            yield from table_transcripts(path, sources.table_importer)
+        except SourceError as error:
+            destination.report(path, "refused", error.reason, path.stem)
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,10 @@ import pyarrow as pa
 from ordcorpus.analyses.framework.parameters import Help
 from ordcorpus.errors import SourceError, UsageError, counted
 from ordcorpus.export.destination import Destination, ExportStatus
-from ordcorpus.export.editing.edits import Change, Edited, Edits, LabelMatch, Pairs
-from ordcorpus.export.transcript_files import SourceFiles
+from ordcorpus.export.editing.edits import Change, Edited, Edits, LabelMatch, Pairs, for_editing
+from ordcorpus.export.transcript_files import SourceFiles, TextColumn
+from ordcorpus.formats.speech.editing.splicing import EditedFile
+from ordcorpus.formats.tables.editing import EditedTable
 from ordcorpus.messages import advise
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Subcorpus
@@ -50,8 +52,9 @@ def edit(
     into: Annotated[StrPath | None, Help("Write the files here.", metavar="FOLDER")] = None,
     overwrite: Annotated[bool, Help("Overwrite different files in that folder.")] = False,
     encoding: Annotated[str | None, Help("A TextGrid's; without it, it is detected.")] = None,
+    text_column: TextColumn = None,
 ) -> Result:
-    """Replace labels, and rename, copy or drop tiers, in ELAN and Praat files.
+    """Replace labels, and rename, copy or drop tiers, in ELAN and Praat files and in tables.
 
     Without `into`, nothing is written. The side table `changes` lists each change.
 
@@ -68,17 +71,16 @@ def edit(
         raise UsageError("name the files or folders to edit")
     edits = Edits(replace, match, *map(listed, (tier, copy_tier, drop_tier, rename_tier)))
     folder = output_path(into) if into else None
-    sources = SourceFiles.find(given, folder, encoding, verb="edit", importer="speech")
-    if folder and any(path.parent == folder.resolve() for path in sources.paths):
+    sources = SourceFiles.find(given, folder, encoding, text_column, verb="edit", importer="speech")
+    files = [*sources.paths, *sources.tables]
+    if folder and any(path.parent == folder.resolve() for path in files):
         raise UsageError(f"{folder} holds the files themselves; name another folder")
-    destination = Destination(
-        folder or Path(), None, sources.paths, replace=overwrite, option="overwrite"
-    )
+    destination = Destination(folder or Path(), None, files, replace=overwrite, option="overwrite")
     sources.report_refusals(destination)
     outcomes: dict[Path, Edited] = {}
-    for path in sources.paths:
+    for path in files:
         try:
-            outcomes[path] = edits.applied_to(sources.opened(path))
+            outcomes[path] = edits.applied_to(_opened(path, sources))
         except SourceError as error:
             destination.report(path, "refused", error.reason, path.stem)
     edits.refuse_unknown_tiers()
@@ -97,6 +99,12 @@ def edit(
     return _report(
         destination, changes, [*sources.notes, *advice], {"paths": list(map(str, given))}
     )
+
+
+def _opened(path: Path, sources: SourceFiles) -> EditedFile:
+    if path in sources.tables:
+        return EditedTable(path, sources.table_importer.keys, sources.encoding)
+    return for_editing(sources.opened(path))
 
 
 def edit_corpus(

@@ -87,16 +87,16 @@ class Edits:
         self._old = regex.compile("|".join(_pattern(old, match) for old in longest_first))
         self._names_seen: dict[str, None] = {}
 
-    def applied_to(self, file: TranscriptFile) -> Edited:
-        edited, changes = _opened(file), list[Change]()
+    def applied_to(self, edited: EditedFile) -> Edited:
+        changes: list[Change] = []
         tiers = edited.document().tiers
         copied: dict[str, str] = {}
         for old, new in self._copies:
             sources = [tier for tier in tiers if composed(tier.name) == old]
             if sources[1:]:
-                raise SourceError(file.path, f'it has {len(sources)} tiers named "{old}"')
+                raise SourceError(edited.path, f'it has {len(sources)} tiers named "{old}"')
             for source in sources:
-                _refuse_taken(file, [new], [tier.name for tier in tiers])
+                _refuse_taken(edited, [new], [tier.name for tier in tiers])
                 edited.copy(source.name, new)
                 copied[new] = copied.get(source.name, source.name)
                 tiers.append(Tier(new, annotations=source.annotations))
@@ -112,7 +112,7 @@ class Edits:
         kept = [tier.name for tier in tiers if tier not in dropped]
         names = {old: new for old in kept if (new := self._renamed.get(composed(old), old)) != old}
         if names:
-            _refuse_taken(file, names.values(), [name for name in kept if name not in names])
+            _refuse_taken(edited, names.values(), [name for name in kept if name not in names])
             edited.rename(names)
             changes += (Change("tier renamed", a, None, None, a, b) for a, b in names.items())
         originals = {
@@ -120,7 +120,7 @@ class Edits:
             for copy, original in copied.items()
             if copy in kept and original in kept
         }
-        changes += _mark_copies(file, edited, originals)
+        changes += _mark_copies(edited, originals) if edited.counts_copies else ()
         if changes:
             # What cannot be read back is never written.
             edited.document()
@@ -148,13 +148,11 @@ class Edits:
             raise UsageError(f'no file has a tier "{name}". {suggestion(name, seen)}')
 
 
-def _mark_copies(
-    file: TranscriptFile, edited: EditedFile, originals: dict[str, str]
-) -> Iterator[Change]:
+def _mark_copies(edited: EditedFile, originals: dict[str, str]) -> Iterator[Change]:
     """No file tells a short copy from a second speaker who says the same, so its name must."""
     while originals and (mistaken := mistaken_copies(document := edited.document(), originals)):
         marked = {name: f"{name} {NOT_SPEECH}" for name in mistaken}
-        _refuse_taken(file, marked.values(), [tier.name for tier in document.tiers])
+        _refuse_taken(edited, marked.values(), [tier.name for tier in document.tiers])
         edited.rename(marked)
         for name, new in marked.items():
             del originals[name]
@@ -165,7 +163,7 @@ def is_editable(file: TranscriptFile) -> bool:
     return file.reader.name in ("elan", "praat")
 
 
-def _opened(file: TranscriptFile) -> EditedFile:
+def for_editing(file: TranscriptFile) -> EditedFile:
     if not is_editable(file):
         raise SourceError(
             file.path, f"a {file.reader.title} is not edited; convert it to ELAN first"
@@ -214,7 +212,7 @@ def _pattern(old: str, match: LabelMatch) -> str:
     return before + text + (rf"(?!{_JOINER}?{_LETTER})" if closes else r"(?!\p{M})")
 
 
-def _refuse_taken(file: TranscriptFile, new: Iterable[str], others: Iterable[str]) -> None:
+def _refuse_taken(file: EditedFile, new: Iterable[str], others: Iterable[str]) -> None:
     taken = set(map(composed, others))
     for name in map(composed, new):
         if name in taken:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ordcorpus.errors import SourceError, UsageError
 from ordcorpus.export.destination import ExportStatus
-from ordcorpus.export.editing.edits import Change, Edits, is_editable
+from ordcorpus.export.editing.edits import Change, Edits, for_editing, is_editable
 from ordcorpus.export.speech.stored import Archive, archive_of
 from ordcorpus.index.publishing import writing
 from ordcorpus.ingest.identity.arrivals import Arrival
@@ -70,7 +70,7 @@ def _outcomes(archive: Archive, names: list[str], edits: Edits) -> dict[str, lis
         outcomes[name] = []
         for file in files:
             try:
-                edited = edits.applied_to(file)
+                edited = edits.applied_to(for_editing(file))
             except SourceError as error:
                 outcomes[name] = [Outcome(file.path, name, "refused", error.reason, [])]
                 break
@@ -79,6 +79,10 @@ def _outcomes(archive: Archive, names: list[str], edits: Edits) -> dict[str, lis
             outcomes[name].append(
                 Outcome(file.path, name, status, edited.summary, edited.changes, stored)
             )
+    of_tables = sorted((archive.recording_places.keys() - archive.transcripts).intersection(names))
+    for path, name in {archive.source_of[n].files[0].path: n for n in of_tables}.items():
+        cause = "a table is not kept in the corpus; edit the table itself, and import it again"
+        outcomes[name] = [Outcome(path, name, "skipped", cause, [])]
     if not outcomes:
         raise UsageError("there is no transcript to edit in this corpus")
     edits.refuse_unknown_tiers()

@@ -33,7 +33,7 @@ def stored_document(subcorpus: Subcorpus, name: str) -> Document:
     with archive_of(subcorpus, whole_files=True) as archive:
         if name not in archive.source_of:
             raise UsageError(f'"{name}" has just been renamed or removed')
-        if name not in archive.transcripts:
+        if not archive.has_tiers(name):
             raise UsageError(f'"{name}" is a text, and has no tiers')
         return archive.transcript(name).read()
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,9 +13,12 @@ from ordcorpus.formats.speech.recordings import (
     Recording,
     find_recording,
 )
+from ordcorpus.index.index import Index
 from ordcorpus.ingest.config import Importer
 from ordcorpus.ingest.importer_files import stored_importer
+from ordcorpus.ingest.readers.timed_tables import TableTranscript
 from ordcorpus.ingest.readers.transcripts import TranscriptFile, joined
+from ordcorpus.ingest.speech.indexed_rows import IndexedRows
 from ordcorpus.model.document import Document, Media
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.store import listings
@@ -37,7 +40,9 @@ class StoredTranscript:
 
 
 class Archive:
-    def __init__(self, database: Database) -> None:
+    def __init__(self, database: Database, index: Index | None = None) -> None:
+        """The tiers of a table's rows can only be had with the index."""
+        self._index = index
         self.database, self.revision = database, read_revision(database)
         self.sources = listings.stored_sources(database)
         self.source_of = {name: source for source in self.sources for name in source.documents}
@@ -54,8 +59,19 @@ class Archive:
         """Those of the transcripts, and of the documents that a table's rows with times made."""
         return listings.recording_places(self.database, self.sources)
 
+    @cached_property
+    def _tables(self) -> IndexedRows | None:
+        names = self.recording_places.keys() - self.transcripts
+        return IndexedRows(self._index, names) if self._index and names else None
+
+    def has_tiers(self, name: str) -> bool:
+        return name in self.transcripts or (self._tables is not None and name in self._tables)
+
     def transcript(self, name: str) -> StoredTranscript:
         source = self.source_of[name]
+        if name not in self.transcripts and self._tables:
+            rows = replace(self._tables.document(name), media=self.recording_places[name][1])
+            return StoredTranscript(name, [TableTranscript.of(source.files[0].path, name, rows)])
         files = listings.files_of(self.database, source)
         files.sort(key=lambda file: file.extension)
         encoding = self.importer_of(name).encoding
@@ -96,7 +112,7 @@ def archive_of(subcorpus: Subcorpus, *, whole_files: bool = False) -> Iterator[A
     Whole files are right at any revision, so they are given as they are by now.
     """
     with transaction(subcorpus.location) as database:
-        archive = Archive(database)
+        archive = Archive(database, subcorpus.index)
         if not whole_files and archive.revision != subcorpus.index.manifest.revision:
             raise UsageError("the corpus has changed since the search; search and export again")
         yield archive

@@ -20,7 +20,7 @@ from ordcorpus.formats.tables.numbers import (
     read_numbers,
 )
 from ordcorpus.formats.tables.rows import filled_width, split_rows
-from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
+from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
 from ordcorpus.messages import advise
 from ordcorpus.util.arrays import Floats, as_numpy
 
@@ -90,7 +90,7 @@ def read_frequency_list(
 
 def _read_grid(path: Path, encoding: str | None, notes: list[str]) -> Grid:
     if is_workbook(path):
-        rows = workbook_rows(path, FREQUENCY_HEADINGS, notes)
+        rows = worksheet_of(path, FREQUENCY_HEADINGS, notes).rows
     else:
         rows = split_rows(_without_numbering(read_text(path, encoding, notes)), path, blanks=True)
     if not rows:

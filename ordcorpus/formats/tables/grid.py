@@ -21,7 +21,7 @@ from ordcorpus.formats.tables.rows import (
     split_rows,
     spread,
 )
-from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
+from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
 from ordcorpus.model.values import as_number, composed
 
 TOTAL_LABEL = (
@@ -98,7 +98,7 @@ def read_rows(
 ) -> list[NumberedRow]:
     """The rows of a text file, or of the worksheet that has a key heading."""
     if is_workbook(path):
-        return workbook_rows(path, key_headings, notes)
+        return worksheet_of(path, key_headings, notes).rows
     return split_rows(read_text(path, encoding, notes), path)
 
 

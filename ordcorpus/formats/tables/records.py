@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from datetime import datetime, time, timedelta
 from decimal import Decimal
 from itertools import chain, islice
@@ -22,7 +22,7 @@ from ordcorpus.formats.tables.rows import (
     filled_width,
     unquoted,
 )
-from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
+from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
 from ordcorpus.formats.text.json_lines import file_lines
 from ordcorpus.model.values import field_name
 
@@ -41,6 +41,12 @@ class TextTable(NamedTuple):
     """The columns' names as fields, and empty for those without a heading."""
     rows: Iterator[NumberedRow]
     """Each has a cell for every name."""
+    header: NumberedRow
+    """As it is written."""
+
+    def first_of(self, headings: Iterable[str]) -> str:
+        """The name of the first that it has, or an empty one."""
+        return next((name for name in map(field_name, headings) if name in self.names), "")
 
 
 def read_text_table(
@@ -74,7 +80,7 @@ def read_text_table(
         uses[name] += 1
         if name and uses[name] > 1:
             names[place] = f"{name}.{uses[name]}"
-    return TextTable(names, _body(chain(top[at + 1 :], rows), headings, path))
+    return TextTable(names, _body(chain(top[at + 1 :], rows), headings, path), top[at])
 
 
 def headings_of(path: Path) -> list[str]:
@@ -115,7 +121,7 @@ def _rows(
     if is_workbook(path):
         if not path.is_file():
             raise SourceError(path, "a workbook cannot be read inside an archive; unpack it")
-        return iter(workbook_rows(path, wanted, notes))
+        return iter(worksheet_of(path, wanted, notes).rows)
     file = TextFile(path, encoding, on_read)
     notes += encoding_note(file.encoding)
     stripped = ((line, list(map(str.strip, cells))) for line, cells in _split(file, wanted))
@@ -129,11 +135,19 @@ def _csv_reader(file: TextFile, delimiter: str) -> Any:
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=delimiter != "\t", strict=True)
 
 
-def _split(file: TextFile, wanted: set[str]) -> Iterator[NumberedRow]:
+def dialect_of(file: TextFile, wanted: set[str]) -> tuple[str, bool]:
+    """The delimiter, and whether cells may be in quotes. `wanted` has names of columns."""
     start = unix_lines(file.start)
     declared = DECLARED_DELIMITER.match(start)
     delimiter = declared[1] if declared else _delimiter(start, wanted)
-    if delimiter in ("\t", _NO_DELIMITER) and _has_bare_quotes(file, delimiter):
+    return delimiter, delimiter not in ("\t", _NO_DELIMITER) or not _has_bare_quotes(
+        file, delimiter
+    )
+
+
+def _split(file: TextFile, wanted: set[str]) -> Iterator[NumberedRow]:
+    delimiter, has_quoting = dialect_of(file, wanted)
+    if not has_quoting:
         for number, line in enumerate(file_lines(file), 1):
             yield number, list(map(unquoted, line.split(delimiter)))
         return

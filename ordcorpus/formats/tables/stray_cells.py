@@ -43,7 +43,7 @@ def refuse_stray_cells(workbook: ZipFile, path: Path) -> None:
         height, width = max(rows) - min(rows) + 1, max(columns) - min(columns) + 1
         if height * width > SPARE_CELLS + _SLACK * len(rows) * len(columns):
             is_below = height / len(rows) > width / len(columns)
-            place = f"row {max(rows)}" if is_below else f"column {_letters(max(columns))}"
+            place = f"row {max(rows)}" if is_below else f"column {column_letters(max(columns))}"
             cause = (
                 f'the worksheet "{name}" has a value in {place}, far outside its table; '
                 "delete it, even if it looks empty"
@@ -51,23 +51,27 @@ def refuse_stray_cells(workbook: ZipFile, path: Path) -> None:
             raise SourceError(path, cause)
 
 
-def _in_xlsx(workbook: ZipFile) -> Iterator[_Filled]:
-    """Hidden worksheets are never read, and are passed over."""
+def worksheet_parts(workbook: ZipFile) -> Iterator[tuple[str, str]]:
+    """Each worksheet's name and its part in an xlsx file. Hidden ones are never read."""
     links = _elements(workbook.open("xl/_rels/workbook.xml.rels"), "{*}Relationship")
     parts = {link.get("Id"): PurePosixPath("/xl", link.get("Target", "")) for link in links}
     for sheet in _elements(workbook.open("xl/workbook.xml"), "{*}sheet"):
-        if sheet.get("state", "visible") != "visible":
-            continue
-        link = next((sheet.get(key) for key in map(str, sheet.attrib) if key.endswith("}id")), None)
+        if sheet.get("state", "visible") == "visible":
+            links_to = (sheet.get(key) for key in map(str, sheet.attrib) if key.endswith("}id"))
+            yield sheet.get("name", ""), str(parts[next(links_to, None)]).lstrip("/")
+
+
+def _in_xlsx(workbook: ZipFile) -> Iterator[_Filled]:
+    for name, part_name in worksheet_parts(workbook):
         rows, columns, rest = set(), set(), b""
         # Parsing every cell as XML would take longer than reading the table.
-        with workbook.open(str(parts[link]).lstrip("/")) as part:
+        with workbook.open(part_name) as part:
             while block := part.read(_BLOCK_BYTES):
                 cells = _FILLED_CELL.findall(rest + block)
                 columns |= {column for column, _ in cells}
                 rows |= {int(row) for _, row in cells}
                 rest = block[-_LONGEST_TAG:]
-        yield _Filled(sheet.get("name", ""), rows, set(map(_number, columns)))
+        yield _Filled(name, rows, set(map(column_number, columns)))
 
 
 def _in_ods(workbook: ZipFile) -> Iterator[_Filled]:
@@ -99,17 +103,19 @@ def _elements(part: IO[bytes], *tags: str) -> Iterator[etree._Element]:
             element.clear()
 
 
-def _number(letters: bytes) -> int:
+def column_number(letters: bytes) -> int:
     """
-    >>> _number(b"A"), _number(b"AA"), _number(b"XFD")
+    >>> column_number(b"A"), column_number(b"AA"), column_number(b"XFD")
     (1, 27, 16384)
     """
-    return 26 * _number(letters[:-1]) + letters[-1] - ord("A") + 1 if letters else 0
+    return 26 * column_number(letters[:-1]) + letters[-1] - ord("A") + 1 if letters else 0
 
 
-def _letters(number: int) -> str:
+def column_letters(number: int) -> str:
     """
-    >>> _letters(26), _letters(16384)
+    >>> column_letters(26), column_letters(16384)
     ('Z', 'XFD')
     """
-    return _letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number > 0 else ""
+    return (
+        column_letters((number - 1) // 26) + chr(ord("A") + (number - 1) % 26) if number > 0 else ""
+    )

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.tier_writing import tier_name
-from ordcorpus.model.document import Annotation, Document, Tier
+from ordcorpus.model.document import Annotation, Document, Fault, Tier
 
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,12}(?:[.,]\d+)?)(?: ?s)?", re.ASCII)
 _MILLISECONDS = re.compile(r"(?:^|[_.-])(?:ms|msec|millis\w*|мс)$")
@@ -67,19 +67,25 @@ def column_levels(recordings: Iterable[Sequence[TimedRow]]) -> dict[str, Level]:
 def transcript_of(
     rows: Sequence[TimedRow], text_name: str, levels: dict[str, Level], unit: float, path: Path
 ) -> Document:
-    """A tier for each speaker, and under it one for each column that describes rows."""
+    """A tier for each speaker, and under it one for each column that describes rows.
+
+    A row without usable times is a fault.
+    """
+    faults = []
     by_speaker: dict[str, list[tuple[Annotation, TimedRow]]] = defaultdict(list)
     for row in rows:
-        start, end = (round(_time(cell, row, path) * unit, 6) for cell in (row.start, row.end))
-        if end < start:
-            cause = f"it ends at {row.end}, before it starts at {row.start}"
-            raise SourceError(path, cause, row.line)
+        try:
+            start, end = (round(time * unit, 6) for time in span_of(row, path))
+        except SourceError as error:
+            where = tier_name(text_name, row.speaker), Annotation(row.text, None, None)
+            faults.append(Fault("malformed", error.cause, row.line, *where, refuses_import=True))
+            continue
         by_speaker[row.speaker].append((Annotation(row.text, start, end), row))
 
     def values(row: TimedRow, level: Level) -> dict[str, str]:
         return {name: value for name, value in row.others.items() if levels[name] == level}
 
-    document = Document([], fields=values(rows[0], "document"))
+    document = Document([], faults=faults, fields=values(rows[0], "document"))
     for who, said in by_speaker.items():
         said.sort(key=lambda pair: pair[0].start or 0)
         document.speaker_fields[who] = values(said[0][1], "speaker")
@@ -105,6 +111,13 @@ def transcript_of(
                 )
             )
     return document
+
+
+def span_of(row: TimedRow, path: Path) -> tuple[float, float]:
+    start, end = _time(row.start, row, path), _time(row.end, row, path)
+    if end < start:
+        raise SourceError(path, f"it ends at {row.end}, before it starts at {row.start}", row.line)
+    return start, end
 
 
 def _time(cell: str, row: TimedRow, path: Path) -> float:

@@ -25,7 +25,7 @@ from ordcorpus.formats.tables.numbers import (
     refuse_dotted_thousands,
 )
 from ordcorpus.formats.tables.rows import NumberedRow, refuse_many_cells, split_rows
-from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
+from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
 from ordcorpus.formats.tables.zipfr import read_zipfr, zipfr_format
 from ordcorpus.util.arrays import strings
 
@@ -121,7 +121,7 @@ def _read_workbook(path: Path) -> tuple[pa.Table, list[str]]:
     from python_calamine import CalamineWorkbook
 
     notes: list[str] = []
-    rows, provenance = workbook_rows(path, (), notes, skips_cover=True), {}
+    rows, provenance = worksheet_of(path, (), notes, skips_cover=True).rows, {}
     with path.open("rb") as file:
         workbook = CalamineWorkbook.from_filelike(file)
     if workbook.sheet_names[:1] == ["result"] and "provenance" in workbook.sheet_names:

@@ -12,7 +12,7 @@ from ordcorpus.formats.tables.rows import (
     find_header,
     split_rows,
 )
-from ordcorpus.formats.tables.workbook import is_workbook, workbook_rows
+from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
 
 LARGEST_LIST = 16 << 20
 
@@ -27,7 +27,7 @@ def read_word_list(path: Path, encoding: str | None = None) -> tuple[list[str], 
     refuse_large(path, path.stat().st_size, LARGEST_LIST)
     notes: list[str] = []
     if is_workbook(path):
-        words = _column(workbook_rows(path, _HEADINGS, notes), path, notes)
+        words = _column(worksheet_of(path, _HEADINGS, notes).rows, path, notes)
     else:
         text = read_text(path, encoding, notes, LARGEST_LIST)
         lines = [line.strip() for line in text.splitlines()]

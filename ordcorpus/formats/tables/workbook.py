@@ -6,7 +6,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from datetime import datetime, time
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.archives import GREATEST_RATIO, swells
@@ -30,14 +30,21 @@ _DAMAGE = (
 )
 
 
+class Worksheet(NamedTuple):
+    name: str
+    rows: list[NumberedRow]
+    first_column: int
+    """How many empty columns lie before the rows' first cells."""
+
+
 def is_workbook(path: Path) -> bool:
     return path.suffix.lower() in _EXTENSIONS
 
 
-def workbook_rows(
+def worksheet_of(
     path: Path, key_headings: Collection[str], notes: list[str], *, skips_cover: bool = False
-) -> list[NumberedRow]:
-    """Those of the first worksheet that has a key heading, or else of the first."""
+) -> Worksheet:
+    """The first that has a key heading, or else the first."""
     from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
     from ordcorpus.formats.tables.stray_cells import refuse_stray_cells
@@ -55,17 +62,19 @@ def workbook_rows(
         # A hidden worksheet is often an old version, or the lists behind drop-down cells.
         for sheet in workbook.sheets_metadata:
             is_shown = sheet.visible == SheetVisibleEnum.Visible
-            if is_shown and (rows := _worksheet_rows(workbook, sheet.name, path, key_headings)):
-                pages[sheet.name] = rows
+            if is_shown and (page := _worksheet(workbook, sheet.name, path, key_headings)).rows:
+                pages[sheet.name] = page
     except CalamineError as error:
         raise SourceError(path, f"not a spreadsheet that can be read: {error}") from None
     is_header = has_heading(key_headings)
-    keyed = [name for name, rows in pages.items() if find_header(rows, is_header) is not None]
-    tables = [name for name, rows in pages.items() if skips_cover and not _is_cover(name, rows)]
+    keyed = [name for name, page in pages.items() if find_header(page.rows, is_header) is not None]
+    tables = [
+        name for name, page in pages.items() if skips_cover and not _is_cover(name, page.rows)
+    ]
     chosen = next(iter(keyed or tables or pages), None)
     if len(pages) > 1:
         notes.append(f'read the worksheet "{chosen}" alone')
-    return pages[chosen] if chosen else []
+    return pages[chosen] if chosen else Worksheet("", [], 0)
 
 
 def _is_cover(name: str, rows: list[NumberedRow]) -> bool:
@@ -75,9 +84,7 @@ def _is_cover(name: str, rows: list[NumberedRow]) -> bool:
     return all(filled_width(c) == 1 and not NUMBER.fullmatch("".join(c)) for _, c in rows)
 
 
-def _worksheet_rows(
-    workbook: Any, name: str, path: Path, key_headings: Collection[str]
-) -> list[NumberedRow]:
+def _worksheet(workbook: Any, name: str, path: Path, key_headings: Collection[str]) -> Worksheet:
     tells_merges = path.suffix.lower() != ".ods"
     page = workbook.get_sheet_by_name(name, load_merged_cells=tells_merges)
     rows: dict[int, list[str]] = {}
@@ -88,7 +95,8 @@ def _worksheet_rows(
             refuse_many_cells(path, len(rows), len(cells), number + 1)
     for (first, column), (last, _) in page.merged_cell_ranges if tells_merges and rows else ():
         _fill_down(rows, first, last, column - page.start[1], key_headings)
-    return filled_rows([(number + 1, cells) for number, cells in rows.items()])
+    numbered = [(number + 1, cells) for number, cells in rows.items()]
+    return Worksheet(name, filled_rows(numbered), page.start[1] if page.start else 0)
 
 
 def _fill_down(

@@ -84,7 +84,7 @@ def _flowing(lines: list[Line], distance: float) -> str:
 
 
 def _with_accents(text: str) -> str:
-    """Some typesetters draw the accent after its letter. The order that joins more is the file's."""
+    """Some typesetters draw the accent after its letter. A file has the order that joins more."""
     if not _ANY_ACCENT.search(text):
         return text
     return min(

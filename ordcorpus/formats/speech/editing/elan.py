@@ -10,7 +10,13 @@ from pathlib import Path
 from ordcorpus.errors import SourceError, listing
 from ordcorpus.formats.io.xml_files import parse_xml
 from ordcorpus.formats.speech.eaf import read_eaf
-from ordcorpus.formats.speech.editing.splicing import EditedFile, Relabel, Splice, spliced
+from ordcorpus.formats.speech.editing.splicing import (
+    EditedFile,
+    Relabel,
+    Splice,
+    SplicedText,
+    spliced,
+)
 from ordcorpus.model.document import Document
 
 # Enough for XML that is known to be well formed.
@@ -40,7 +46,7 @@ class _Element:
             yield from (child,) if child.name in names else child.named(*names)
 
 
-class EditedEaf(EditedFile):
+class EditedEaf(SplicedText, EditedFile):
     def __init__(self, content: bytes, path: Path) -> None:
         declared = parse_xml(content, path).getroottree().docinfo.encoding or "utf-8"
         is_wide = content.startswith((b"\xff\xfe", b"\xfe\xff"))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ordcorpus.errors import SourceError
-from ordcorpus.formats.speech.editing.splicing import EditedFile, Relabel, Splice
+from ordcorpus.formats.speech.editing.splicing import EditedFile, Relabel, Splice, SplicedText
 from ordcorpus.formats.speech.textgrid import (
     read_whole_textgrid,
     textgrid_encoding,
@@ -32,7 +32,7 @@ class _PlacedTier(NamedTuple):
     """What stands between the value before it and its first, such as "item [2]: class = "."""
 
 
-class EditedTextGrid(EditedFile):
+class EditedTextGrid(SplicedText, EditedFile):
     def __init__(self, content: bytes, path: Path, encoding: str | None) -> None:
         if content.startswith(b"ooBinaryFile"):
             raise SourceError(path, 'it is binary; in Praat, use "Save as text file" first')

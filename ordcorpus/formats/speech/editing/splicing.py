@@ -1,4 +1,4 @@
-"""What editing either format has in common: pieces of a file's text are replaced by others."""
+"""What editing any format has in common: pieces of a file's text are replaced by others."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
@@ -33,8 +33,8 @@ def spliced(text: str, splices: Iterable[Splice], position: int, limit: int) -> 
     return "".join([*pieces, text[position:limit]])
 
 
-class EditedFile:
-    """A file's text, with its byte order mark and its line ends. Each step reads it anew."""
+class SplicedText:
+    """A file's text, with its byte order mark and its line ends."""
 
     def __init__(self, content: bytes, path: Path, encoding: str) -> None:
         orders = _BYTE_ORDERS.get(encoding, ())
@@ -56,6 +56,17 @@ class EditedFile:
 
     def splice(self, splices: Iterable[Splice]) -> None:
         self.text = spliced(self.text, splices, 0, len(self.text))
+
+
+class EditedFile:
+    """What `edit` does to a file of any format. Each step sees what the earlier ones did."""
+
+    path: Path
+    counts_copies = True
+    """Whether an import may take a copied tier for speech."""
+
+    def content(self) -> bytes:
+        raise NotImplementedError
 
     def document(self) -> Document:
         raise NotImplementedError
