@@ -1,9 +1,7 @@
 """ELAN annotation files (EAF 2.x and 3.0)."""
 
-from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 from graphlib import CycleError, TopologicalSorter
 from operator import lt
 from pathlib import Path
@@ -12,6 +10,7 @@ from typing import cast
 from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.xml_files import Element, parse_xml
 from ordcorpus.formats.speech.eaf_editing import WHOLE_NUMBER, convert_frames
+from ordcorpus.formats.speech.eaf_time_order import Slots, TimeOrder, adopt, linked_chains
 from ordcorpus.formats.speech.eaf_vocabularies import external_links, vocabulary_entries
 from ordcorpus.model.document import (
     Annotation,
@@ -23,8 +22,6 @@ from ordcorpus.model.document import (
     TierKind,
     VocabularyEntry,
 )
-
-_Slots = dict[Annotation, tuple[str, str]]
 
 DEEPEST_TIER = 100
 
@@ -64,6 +61,7 @@ class _EafReader:
         self.first_slots: dict[Tier, dict[str, Annotation]] = {}
         self.elements: dict[Annotation, Element] | None = None
         self.times = self.slot_times()
+        self.time_order = TimeOrder(self.times)
 
     def error(self, element: Element, cause: str) -> SourceError:
         return SourceError(self.path, cause, cast("int | None", element.sourceline))
@@ -110,18 +108,6 @@ class _EafReader:
                 if name and time != named[name]:
                     self.fault(slot, "malformed", f"two time slots are named {name}")
         return named
-
-    @cached_property
-    def slot_order(self) -> dict[str, int]:
-        return {slot: number for number, slot in enumerate(self.times)}
-
-    @cached_property
-    def earlier(self) -> dict[str, float | None]:
-        return _nearest_times(iter(self.times.items()))
-
-    @cached_property
-    def later(self) -> dict[str, float | None]:
-        return _nearest_times(reversed(self.times.items()))
 
     def seconds(self, element: Element, attribute: str) -> float | None:
         value = element.get(attribute)
@@ -253,20 +239,14 @@ class _EafReader:
             return annotations
 
         slots = dict(zip(annotations, zip(firsts, lasts, strict=True), strict=True))
-        if all_timed:
-            chains = _chains(annotations, {})
-        else:
+        if not all_timed:
             self.note_missing_slots(tier, elements, slots)
-            chains = self.chains(slots)
-            for chain in chains:
-                self.bound(chain, slots)
-        order = self.slot_order.get
-        chains.sort(key=lambda chain: (chain[0].start or 0, order(slots[chain[0]][0], 0)))
+        chains = self.time_order.chains(slots)
         if tier.parent:
-            self.adopt(chains, slots, tier.parent)
+            adopt(chains, slots, tier.parent, self.first_slots.get(tier.parent, {}))
         return [annotation for chain in chains for annotation in chain]
 
-    def note_missing_slots(self, tier: Tier, elements: list[Element], slots: _Slots) -> None:
+    def note_missing_slots(self, tier: Tier, elements: list[Element], slots: Slots) -> None:
         for element, (annotation, slot_ids) in zip(elements, slots.items(), strict=True):
             if missing := [slot for slot in slot_ids if slot not in self.times]:
                 cause = (
@@ -274,49 +254,6 @@ class _EafReader:
                     + " and ".join(missing)
                 )
                 self.fault(element, "dangling-reference", cause, annotation)
-
-    def bound(self, chain: list[Annotation], slots: _Slots) -> None:
-        """Give a chain the nearest known times around it. A missing slot gets the other edge's."""
-        opening, closing = slots[chain[0]][0], slots[chain[-1]][1]
-        start = self.earlier.get(opening, self.later.get(closing))
-        end = self.later.get(closing, start)
-        for annotation in chain:
-            first, last = slots[annotation]
-            annotation.start, annotation.end = start, end
-            annotation.start_measured = self.times.get(first) is not None
-            annotation.end_measured = self.times.get(last) is not None
-            # A chain bounds its slots more surely than their order in the file does.
-            if annotation is not chain[0]:
-                self.earlier[first], self.later[first] = start, end
-
-    def chains(self, slots: _Slots) -> list[list[Annotation]]:
-        """Group the annotations that follow each other through slots without a time."""
-        starting = {
-            first: annotation
-            for annotation, (first, _) in slots.items()
-            if self.times.get(first) is None
-        }
-        following = {
-            annotation: starting[last]
-            for annotation, (_, last) in slots.items()
-            if last in starting
-        }
-        return _chains(list(slots), following)
-
-    def adopt(self, chains: list[list[Annotation]], slots: _Slots, parent: Tier) -> None:
-        """Find the parents of aligned annotations, which a file gives by slots and times alone."""
-        by_slot = self.first_slots.get(parent, {})
-        starts = [annotation.start or 0.0 for annotation in parent.annotations]
-        for chain in chains:
-            holder = None
-            start, end = chain[0].start, chain[0].end
-            if start is not None and end is not None:
-                middle = (start + end) / 2
-                before = bisect_right(starts, middle) - 1
-                if before >= 0 and middle <= (parent.annotations[before].end or 0):
-                    holder = parent.annotations[before]
-            for annotation in chain:
-                holder = annotation.parent = by_slot.get(slots[annotation][0], holder)
 
     def referring(self, tier: Tier, parent_tier: Tier, elements: list[Element]) -> list[Annotation]:
         children: dict[Annotation, list[Annotation]] = defaultdict(list)
@@ -351,7 +288,7 @@ class _EafReader:
                     for sibling in siblings
                     if sibling in previous_ids and previous_ids[sibling] in by_id
                 }
-                siblings = [link for chain in _chains(siblings, following) for link in chain]
+                siblings = [link for chain in linked_chains(siblings, following) for link in chain]
             for child in siblings:
                 child.parent, child.start, child.end = parent, parent.start, parent.end
                 child.timing = "unaligned" if parent.timing == "unaligned" else "inherited"
@@ -379,31 +316,3 @@ def _parent(tier: Element, tiers: dict[str, Element]) -> Element | None:
         }:
             return other
     return None
-
-
-def _nearest_times(slots: Iterator[tuple[str, float | None]]) -> dict[str, float | None]:
-    """Each slot's own time, or else the last one met on the way to it."""
-    nearest, known = {}, None
-    for slot, time in slots:
-        known = nearest[slot] = known if time is None else time
-    return nearest
-
-
-def _chains(
-    annotations: list[Annotation], following: dict[Annotation, Annotation]
-) -> list[list[Annotation]]:
-    """Follow links from each annotation that nothing leads to. Even a loop loses none."""
-    if not following:
-        return [[annotation] for annotation in annotations]
-    led_to = set(following.values())
-    chains, seen = [], set()
-    for head in sorted(annotations, key=led_to.__contains__):
-        chain = []
-        link: Annotation | None = head
-        while link is not None and link not in seen:
-            seen.add(link)
-            chain.append(link)
-            link = following.get(link)
-        if chain:
-            chains.append(chain)
-    return chains
