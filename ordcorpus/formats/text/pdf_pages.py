@@ -1,14 +1,13 @@
 """The lines of a PDF's pages, with their places, as PDFium finds them."""
 
-import ctypes
 import io
-import re
 import threading
 from contextlib import closing
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ordcorpus.errors import SourceError
+from ordcorpus.formats.text.pdf_lines import DrawnText
 from ordcorpus.formats.text.pdf_streams import refuse_swelling
 
 MOST_PAGES = 20_000
@@ -18,8 +17,6 @@ _NOT_ENCRYPTED = -1
 _FEW_LINES = 6
 # PDFium must not be used by two threads at once, even for different files.
 _PDFIUM = threading.Lock()
-# It puts one of these two for a hyphen at a line's end, and no line break after it.
-_LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
 
 
 class Line(NamedTuple):
@@ -94,23 +91,10 @@ def _page(page: Any) -> PdfPage:
     from pypdfium2 import raw
 
     left, bottom, right, top = page.get_bbox()
-    rotation = page.get_rotation()
-    x, y = ctypes.c_double(), ctypes.c_double()
-    lines = []
+    rotation, lines = page.get_rotation(), []
     with closing(page.get_textpage()) as text_page:
-        handle, text = text_page.raw, text_page.get_text_range(errors="replace")
-        # PDFium counts in UTF-16, where some characters take two places.
-        place = seen = 0
-        for line in _LINE.finditer(text):
-            # A line's middle is seldom raised, as the number of a note at its start is.
-            middle = text.rfind(" ", line.start(), (line.start() + line.end()) // 2) + 1
-            middle = max(middle, line.start())
-            place += len(text[seen:middle].encode("utf-16-le")) // 2
-            seen = middle
-            index = raw.FPDFText_GetCharIndexFromTextIndex(handle, place)
-            raw.FPDFText_GetCharOrigin(handle, index, x, y)
-            depths = {0: top - y.value, 90: x.value - left, 180: y.value - bottom}
-            words = line[0][:-1] + "-" if line[1] else line[0]
-            lines.append(Line(words, depths.get(rotation, right - x.value)))
+        for text, (x, y) in DrawnText(text_page).lines():
+            depths = {0: top - y, 90: x - left, 180: y - bottom}
+            lines.append(Line(text, depths.get(rotation, right - x)))
     pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(lines) <= _FEW_LINES else ()
     return PdfPage(lines, page.get_height(), any(True for _ in pictures))

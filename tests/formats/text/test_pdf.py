@@ -198,3 +198,21 @@ def test_the_report_says_that_a_forms_answers_are_left_out():
     )
     read_pages(form.encode(), Path("a.pdf"), notes := [])
     assert "typed into its form is left out" in notes[0]
+
+
+def test_a_space_within_a_ligature_does_not_divide_its_word(reading):
+    # The ligature is 500 units wide, and the space starts in its middle.
+    drawn = r"BT /F 10 Tf 72 700 Td [(de\001) 250 ( ) 28 (ne the sci\001 film)] TJ ET"
+    assert reading(drawn).values() == ["define", "the", "scifi", "film"]
+
+
+def test_text_that_is_drawn_twice_for_boldness_counts_once(reading):
+    pieces = "BT /F 10 Tf 72.3 700 Td (the old ) Tj (ships) Tj ET\n"
+    twice = at(142, "the old ships") + pieces + at(200, "so so so", "so so so")
+    assert reading(twice).values() == ["the", "old", "ships", *["so"] * 6]
+
+
+@pytest.mark.parametrize("matrix", ["1 0 0 1", "0 1 -1 0", "-1 0 0 -1", "0 -1 1 0", "1 0 .4 1"])
+def test_a_true_space_after_f_stays_in_turned_and_slanted_text(reading, matrix):
+    drawn = rf"BT /F 10 Tf {matrix} 300 400 Tm (staff in sci\001 films) Tj ET"
+    assert sorted(reading(drawn).values()) == ["films", "in", "scifi", "staff"]

@@ -1,0 +1,87 @@
+"""A PDF page's lines as a reader sees them, without what is drawn and cannot be seen."""
+
+import ctypes
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from math import dist
+from typing import Any
+
+_Point = tuple[float, float]
+
+# PDFium puts one of these two for a hyphen at a line's end, and no line break after it.
+_LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
+_ASTRAL = re.compile("[\U00010000-\U0010ffff]")
+_SPACE_AFTER_LIGATURE = re.compile(r" (?<=f[fil] |.[\ufb00-\ufb04] |Th )(?=[^\W\d_])")
+_SAME_SPOT = 0.8
+"""In points. Bold type and shadows are faked by drawing a text again, this near."""
+_NARROWER_THAN_A_LIGATURE = 0.3
+"""As a share of the height of its type."""
+_TELLING_END, _LONGEST_LINE = 3, 2000
+
+
+class DrawnText:
+    def __init__(self, text_page: Any) -> None:
+        from pypdfium2 import raw
+
+        self._raw, self._page, self._handle = raw, text_page, text_page.raw
+        self._text: str = text_page.get_text_range(errors="replace")
+        self._astral = [match.start() for match in _ASTRAL.finditer(self._text)]
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+
+    def lines(self) -> Iterator[tuple[str, _Point]]:
+        """Each with a point on its baseline."""
+        text, previous = self._text, ("", (0.0, 0.0))
+        for line in _LINE.finditer(text):
+            start, end = line.start(), line.end() - bool(line[1])
+            # A line's middle is seldom raised, as the number of a note at its start is.
+            point = self._origin(max(text.rfind(" ", start, (start + line.end()) // 2) + 1, start))
+            words = text[start:end]
+            if unseen := self._within_ligatures(start, end) | self._overprinted(start, end):
+                kept = (text[place] for place in range(start, end) if place not in unseen)
+                words = " ".join("".join(kept).split())
+            if words != previous[0] or dist(point, previous[1]) > _SAME_SPOT:
+                yield words + "-" if line[1] else words, point
+            previous = words, point
+
+    def _index(self, place: int) -> int:
+        # PDFium counts in UTF-16, where some characters take two places.
+        units = place + bisect_left(self._astral, place)
+        return int(self._raw.FPDFText_GetCharIndexFromTextIndex(self._handle, units))
+
+    def _origin(self, place: int) -> _Point:
+        self._raw.FPDFText_GetCharOrigin(self._handle, self._index(place), self._x, self._y)
+        return self._x.value, self._y.value
+
+    def _within_ligatures(self, start: int, end: int) -> set[int]:
+        """InDesign draws a space in the middle of a ligature, which would divide its word."""
+        spaces = (space.start() for space in _SPACE_AFTER_LIGATURE.finditer(self._text, start, end))
+        return set(filter(self._takes_no_room, spaces))
+
+    def _takes_no_room(self, space: int) -> bool:
+        first, (x, y), (inner, _), (after, level) = map(self._origin, range(space - 2, space + 2))
+        is_ligature = first == (x, y) or not self._text[space - 1].isascii()
+        if not is_ligature or abs(level - y) > _SAME_SPOT or (index := self._index(space - 1)) < 0:
+            return False
+        _, bottom, right, top = self._page.get_charbox(index, loose=True)
+        is_inside = _SAME_SPOT < inner - x < _NARROWER_THAN_A_LIGATURE * (top - bottom)
+        return bool(is_inside and after < right + _SAME_SPOT)
+
+    def _overprinted(self, start: int, end: int) -> set[int]:
+        """Asking for every letter's place is slow, so the line's end must show it first."""
+        text, ending = self._text, self._text[max(end - _TELLING_END, start) : end]
+        earlier = text.rfind(ending, start, end - len(ending))
+        if earlier < 0 or end - start > _LONGEST_LINE:
+            return set()
+        if dist(self._origin(earlier), self._origin(end - len(ending))) > _SAME_SPOT:
+            return set()
+        drawn: dict[str, list[_Point]] = {}
+        again = set()
+        for place in (place for place in range(start, end) if not text[place].isspace()):
+            point, points = self._origin(place), drawn.setdefault(text[place], [])
+            # The letters of a ligature such as ff have one origin.
+            is_twin = place > start and text[place - 1] == text[place] and place - 1 not in again
+            if not is_twin and any(dist(point, other) <= _SAME_SPOT for other in points):
+                again.add(place)
+            points.append(point)
+        return again
