@@ -20,6 +20,7 @@ NOT_SPEECH_TYPE = "not speech"
 """What keeps a tier uncounted once it is in an ELAN file, which has no roles."""
 
 _TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{0,12}[.,]?\d+(?:[eE]-?\d)?)", re.ASCII)
+_SECONDS = re.compile(r"\d{1,12}(?:\.\d{1,20})?", re.ASCII)
 _LONGEST_TIME = 40
 
 
@@ -29,6 +30,8 @@ def seconds_of(text: str, path: Path, line: int | None) -> float:
     >>> [seconds_of(text, Path(), 1) for text in ("1.5", "1,5", "01:00:02.5")]
     [1.5, 1.5, 3602.5]
     """
+    if _SECONDS.fullmatch(text):
+        return float(text)
     if len(text) > _LONGEST_TIME or not (time := _TIME.fullmatch(text.strip())):
         raise SourceError(path, f'"{text[:_LONGEST_TIME]}" is not a time', line)
     hours, minutes, seconds = time.groups("0")

@@ -43,6 +43,7 @@ _NO_ATTRIBUTES = "id n join part next prev facs corresp synch rend rendition sty
 _RESERVED = ("word", "lc", "space", "kind")
 _UNIVERSAL_POS = re.compile(r"UPosTag=(\w+)")
 _BETWEEN = f" \t\r\n\xa0\u3000{PARAGRAPH}{JOINT}"
+_UNBROKEN = re.compile(r"[^\s\0-\x1f]+")
 _BROKEN = re.compile(f"(?:[-¬\\u00ad]|(?<![ \\t]))[ \\t]*[\\n{JOINT}][{_BETWEEN}]*")
 """A line break inside a token, with its hyphen."""
 
@@ -102,12 +103,12 @@ class TeiText(TextCollector):
                     before, join = join, element.get("join")
                     if says_joins and tokens and tokens[-1].space != "\n\n":
                         touches = before in ("right", "both") or join in ("left", "both")
-                        tokens[-1] = tokens[-1]._replace(space="" if touches else " ")
+                        _set_last_space(tokens, "" if touches else " ")
                     _extend(tokens, part, _attributes(element))
                 elif part:
                     _extend(tokens, part, None)
             if tokens:
-                tokens[-1] = tokens[-1]._replace(space="\n\n")
+                _set_last_space(tokens, "\n\n")
             yield Turn("".join(word + space for word, space, _ in tokens), speech.speaker, tokens)
 
     def _end_turn(self, next_speaker: str | None) -> None:
@@ -224,18 +225,24 @@ def _speaker_of(speech: Element) -> str | None:
 
 def _extend(tokens: list[Token], part: str, attributes: dict[str, str] | None) -> None:
     """Add a token, or the text between two. White space at its start ends the token before."""
-    if part.isalnum():
+    if _UNBROKEN.fullmatch(part):
         tokens.append(Token(part, "", attributes))
         return
     text = part.lstrip(_BETWEEN)
     if tokens and len(text) < len(part) and tokens[-1].space != "\n\n":
-        tokens[-1] = tokens[-1]._replace(space=_space(part[: len(part) - len(text)]))
+        _set_last_space(tokens, _space(part[: len(part) - len(text)]))
     if word := text.rstrip(_BETWEEN):
         space = _space(text[len(word) :])
         if attributes is not None:
             word = _BROKEN.sub("", word)
         if word := " ".join(tidy(word).split()):
             tokens.append(Token(word, space, attributes))
+
+
+def _set_last_space(tokens: list[Token], space: str) -> None:
+    word, present, attributes = tokens[-1]
+    if space != present:
+        tokens[-1] = Token(word, space, attributes)
 
 
 def _space(between: str) -> str:
