@@ -58,6 +58,7 @@ class SourceFiles:
             is_alone = len(given) == 1 and path.is_file() and not of_tables.claims(path)
             if is_alone and found.refused.pop(named, ""):
                 found.importers[named] = importers[0]
+                found.named.add(named)
         # Another format's file that lies in a folder is not asked for by that importer.
         paths = [
             path

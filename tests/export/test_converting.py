@@ -21,6 +21,7 @@ from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.model.document import Document, Media
 from tests.formats.speech.test_chat import HEAD, TALK
 from tests.formats.speech.test_subtitles import KETTLE, WHISPERX, cues, srt
+from tests.formats.speech.test_utterance_formats import TRS
 from tests.support.helpers import eaf, rows, textgrid, tokens
 
 SPEECH = {
@@ -330,3 +331,9 @@ def test_two_speakers_on_one_grid_without_times_come_back_from_a_textgrid(corpus
     </basic-body></basic-transcription>"""
     corpus.add(converted(write("a.exb", source), "a.TextGrid")[0])
     assert sorted(said(corpus)) == [("hello", "Bo"), ("one", None), ("two", None)]
+
+
+def test_two_speakers_of_one_name_come_back_from_a_textgrid(corpus, write):
+    source = write("a.trs", TRS.replace('name="Bob"', 'name="Ann Lee"'))
+    corpus.add(converted(source, "a.TextGrid")[0])
+    assert {("ah", "Ann Lee 2"), ("oui", "Ann Lee")} <= set(said(corpus))

@@ -221,3 +221,11 @@ def test_a_copy_is_marked_only_where_it_would_be_counted(write):
     assert "norm (not speech)" in labels(edited(path, copy_tier="Ann=norm"), path.name)
     assert "notes" in labels(edited(path, copy_tier="Ann=notes"), path.name)
     assert Speech(edited(path, copy_tier="Ann=Bob", drop_tier="Ann")).said == {"Bob": "yes"}
+
+
+def test_a_named_file_of_another_format_gets_its_row(write):
+    [row] = ordcorpus.edit(write("a.cha", "@UTF8\n@Begin\n*A:\tso .\n@End\n"), replace={"so": "oh"})
+    assert (row["status"], row["message"]) == (
+        "refused",
+        "a CHAT file is not edited; convert it to ELAN first",
+    )

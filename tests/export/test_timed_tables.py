@@ -173,3 +173,13 @@ def test_a_cell_that_cannot_be_changed_is_refused(tmp_path):
     (path := tmp_path / "a.tsv").write_text('start\tend\ttext\n0\t1\t"so" we said\n', "utf-8")
     [row] = ordcorpus.edit(path, replace={"we": "a\tb"})
     assert "would not read back" in row["message"]
+
+
+def test_times_as_r_and_pandas_write_them(write, tmp_path):
+    for name, times, expected in (
+        ("r", "99000,1e+05", (99000, 100000)),
+        ("p", "1e-05,1.5", (0, 1500)),
+    ):
+        ordcorpus.convert(write(f"{name}.csv", f"start,end,text\n{times},hi\n"), tmp_path / "new")
+        opened = pympi.Eaf(tmp_path / "new" / f"{name}.eaf")
+        assert opened.get_annotation_data_for_tier("text") == [(*expected, "hi")]

@@ -17,7 +17,7 @@ from ordcorpus.formats.speech.tier_building import (
     stretch,
     tidy,
 )
-from ordcorpus.formats.speech.tier_writing import UniqueNames
+from ordcorpus.formats.speech.tier_writing import UniqueNames, UniqueSpeakers
 from ordcorpus.model.document import Annotation, Document, Media, TierRole
 
 _WORD_END = regex.compile(r"(?r)[\p{L}\p{M}][-'’:\[\]]{0,8}\Z")
@@ -61,7 +61,7 @@ def read_exmaralda(root: Element, path: Path, notes: list[str]) -> Document:
     points = root.findall("basic-body/common-timeline/tli")
     places = {point.get("id"): place for place, point in enumerate(points)}
     timeline = Timeline([_time(point, path) for point in points])
-    names, people = UniqueNames(), root.findall("head/speakertable/speaker")
+    names, people = UniqueSpeakers(), root.findall("head/speakertable/speaker")
     speakers = {
         person.get("id"): names.distinct(tidy(person.findtext("abbreviation") or person.get("id")))
         for person in people

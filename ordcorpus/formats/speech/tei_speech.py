@@ -21,7 +21,7 @@ from ordcorpus.formats.speech.tier_building import (
     stretch,
     tidy,
 )
-from ordcorpus.formats.speech.tier_writing import UniqueNames
+from ordcorpus.formats.speech.tier_writing import UniqueSpeakers
 from ordcorpus.formats.text.element_text import local_name
 from ordcorpus.formats.text.tei_header import XML_ID, header_fields
 from ordcorpus.model.document import Annotation, Document, Fault, Media, TierRole
@@ -134,7 +134,7 @@ class _TextReader:
         self._notation = notation_type(next(conventions, ""))
 
     def _read_people(self, root: Element) -> None:
-        names = UniqueNames()
+        names = UniqueSpeakers()
         for person in root.iterfind(".//particDesc//person"):
             keys = [person.get(XML_ID), _pointer(person, "sameAs")]
             keys += [alternative.get("type") for alternative in person.iterfind("altGrp/alt")]

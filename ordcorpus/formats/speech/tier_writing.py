@@ -54,6 +54,8 @@ class UniqueNames:
     ('a (3)', 'a (2)')
     """
 
+    _numbered = "{} ({})"
+
     def __init__(self, taken: Iterable[str] = (), wanted: Iterable[str] = ()) -> None:
         self._taken, self._wanted = set(taken), set(wanted)
         self._numbers: dict[str, int] = defaultdict(lambda: 1)
@@ -62,7 +64,7 @@ class UniqueNames:
         given = name
         while given in self._taken or (given != name and given in self._wanted):
             self._numbers[name] += 1
-            given = f"{name} ({self._numbers[name]})"
+            given = self._numbered.format(name, self._numbers[name])
         self._taken.add(given)
         return given
 
@@ -72,6 +74,12 @@ class UniqueNames:
         if given != tier.name:
             changes.add("tiers renamed", f'"{tier.name}" to "{given}"')
         return given
+
+
+class UniqueSpeakers(UniqueNames):
+    """In a TextGrid, the tier speech@Ann (2) would be more of the first Ann's speech."""
+
+    _numbered = "{} {}"
 
 
 class PlacedAnnotation(NamedTuple):

@@ -12,7 +12,7 @@ from ordcorpus.formats.speech.tier_building import (
     stretch,
     tidy,
 )
-from ordcorpus.formats.speech.tier_writing import UniqueNames
+from ordcorpus.formats.speech.tier_writing import UniqueSpeakers
 from ordcorpus.model.document import Document, Media
 
 _EVENT_TYPES = ("noise", "lexical", "pronounce", "language", "entities")
@@ -53,7 +53,7 @@ def _media(name: str, path: Path) -> list[Media]:
 class _Episode:
     def __init__(self, root: Element, path: Path) -> None:
         self.builder, self._path = TierBuilder(path), path
-        names = UniqueNames()
+        names = UniqueSpeakers()
         self.speakers = {
             person.get("id"): names.distinct(tidy(person.get("name")) or person.get("id", ""))
             for person in root.iterfind("Speakers/Speaker")

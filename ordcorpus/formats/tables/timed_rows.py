@@ -11,7 +11,11 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.speech.tier_writing import tier_name
 from ordcorpus.model.document import Annotation, Document, Fault, Tier
 
-_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,12}(?:[.,]\d+)?)(?: ?s)?", re.ASCII)
+_TIME = re.compile(
+    r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,12}(?:[.,]\d+)?(?:[eE][-+]?0?\d)?)(?: ?s)?", re.ASCII
+)
+# R writes 100000 as 1e+05.
+_WHOLE = re.compile(r"\d{1,12}|\d(?:\.\d+)?e\+0[5-9]", re.ASCII)
 _MILLISECONDS = re.compile(r"(?:^|[_.-])(?:ms|msec|millis\w*|мс)$")
 # Nobody takes so many seconds for a word, or so few milliseconds.
 _UNITS_FOR_A_WORD = 30
@@ -40,7 +44,7 @@ def seconds_in_a_unit(rows: Sequence[TimedRow], start_heading: str, path: Path) 
     if _MILLISECONDS.search(start_heading):
         return 0.001
     timed = [row for row in rows if row.start and row.end]
-    if not timed or not all((row.start + row.end).isdecimal() for row in timed):
+    if not timed or not all(_WHOLE.fullmatch(c) for row in timed for c in (row.start, row.end)):
         return 1
     paces = (
         (_time(row.end, row, path) - _time(row.start, row, path))

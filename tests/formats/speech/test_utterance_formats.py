@@ -280,8 +280,8 @@ def test_an_interpolated_time_is_not_measured():
 
 def test_two_of_transcribers_speakers_with_one_name_stay_two():
     document = read(TRS.replace('name="Bob"', 'name="Ann Lee"'))
-    assert timed(document, "speech@Ann Lee (2)") == [("ah bon", 4, 6)]
-    assert document.speaker_fields["Ann Lee (2)"] == {}
+    assert timed(document, "speech@Ann Lee 2") == [("ah bon", 4, 6)]
+    assert document.speaker_fields["Ann Lee 2"] == {}
 
 
 def test_transcriber():
