@@ -3,6 +3,7 @@
 import ctypes
 import re
 from bisect import bisect_left
+from collections import defaultdict, deque
 from collections.abc import Iterator
 from math import dist
 from typing import Any
@@ -17,7 +18,7 @@ _SAME_SPOT = 0.8
 """In points. Bold type and shadows are faked by drawing a text again, this near."""
 _NARROWER_THAN_A_LIGATURE = 0.3
 """As a share of the height of its type."""
-_TELLING_END, _LONGEST_LINE = 3, 2000
+_TELLING_END, _LONGEST_LINE, _MOST_SPOTS = 3, 2000, 100
 
 
 class DrawnText:
@@ -31,7 +32,8 @@ class DrawnText:
 
     def lines(self) -> Iterator[tuple[str, _Point]]:
         """Each with a point on its baseline."""
-        text, previous = self._text, ("", (0.0, 0.0))
+        text = self._text
+        spots: dict[str, deque[_Point]] = defaultdict(lambda: deque(maxlen=_MOST_SPOTS))
         for line in _LINE.finditer(text):
             start, end = line.start(), line.end() - bool(line[1])
             # A line's middle is seldom raised, as the number of a note at its start is.
@@ -40,9 +42,9 @@ class DrawnText:
             if unseen := self._within_ligatures(start, end) | self._overprinted(start, end):
                 kept = (text[place] for place in range(start, end) if place not in unseen)
                 words = " ".join("".join(kept).split())
-            if words != previous[0] or dist(point, previous[1]) > _SAME_SPOT:
+            if all(dist(point, spot) > _SAME_SPOT for spot in spots[words]):
                 yield words + "-" if line[1] else words, point
-            previous = words, point
+                spots[words].append(point)
 
     def _index(self, place: int) -> int:
         # PDFium counts in UTF-16, where some characters take two places.

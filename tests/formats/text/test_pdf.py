@@ -216,3 +216,9 @@ def test_text_that_is_drawn_twice_for_boldness_counts_once(reading):
 def test_a_true_space_after_f_stays_in_turned_and_slanted_text(reading, matrix):
     drawn = rf"BT /F 10 Tf {matrix} 300 400 Tm (staff in sci\001 films) Tj ET"
     assert sorted(reading(drawn).values()) == ["films", "in", "scifi", "staff"]
+
+
+def test_a_block_that_is_drawn_again_later_counts_once(reading):
+    lines = prose(random.Random(3), 9)
+    page = at(100, *lines[:2]) + at(300, *lines[2:]) + at(100, *lines[:2])
+    assert reading(page).values() == " ".join(lines).split()
