@@ -119,8 +119,10 @@ def test_a_corpus_checks_and_exports_a_table_that_is_gone(corpus, tmp_path):
     assert_is_the_walk(tmp_path / "all" / "walk.eaf")
     assert corpus.search('"rained"').export(tmp_path / "hits", to="eaf", enclosing=True).ok
     assert "hits" in "".join(assert_is_the_walk(tmp_path / "hits" / "walk.eaf").tiers)
+    corpus.add(saved(tmp_path, "tsv", [["swim", "Cy", 0, 1, "cold", "moan"]]), text_column="text")
+    assert [tier.name for tier in corpus.document("swim").tiers] == ["text@Cy"]
     assert [tier.name for tier in corpus.document("ride").tiers] == ["text@Eve", "act@Eve"]
-    [row] = corpus.edit(replace={"we": "they"})
+    [row] = corpus.where(document="walk").edit(replace={"we": "they"})
     assert "edit the table itself" in row["message"]
 
 

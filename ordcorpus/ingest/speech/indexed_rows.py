@@ -1,10 +1,8 @@
 """A table is not stored, so its transcripts are made again of the tiers that the index has."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Iterator
 from typing import Any
-
-import numpy as np
-import pyarrow as pa
 
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
@@ -52,7 +50,7 @@ def _rows(
 ) -> Iterator[tuple[int, tuple[Any, ...]]]:
     """A document's rows of a table, each with its place in the segment."""
     table = segment.table(name)
-    places = np.flatnonzero(as_numpy(table["document_id"]) == document)
-    own = table.select(list(columns)).take(pa.array(places))
-    values = zip(*(column.to_pylist() for column in own.columns), strict=True)
-    return zip(places.tolist(), values, strict=True)
+    owners = as_numpy(table["document_id"])
+    first, end = bisect_left(owners, document), bisect_right(owners, document)
+    own = table.select(list(columns)).slice(first, end - first)
+    return enumerate(zip(*(column.to_pylist() for column in own.columns), strict=True), first)
