@@ -5,7 +5,9 @@ import re
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from itertools import pairwise
 from math import dist
+from statistics import median_low
 from typing import Any
 
 _Point = tuple[float, float]
@@ -14,6 +16,8 @@ _Point = tuple[float, float]
 _LINE = re.compile("[^\\s\x02\ufffe](?:[^\r\n\x02\ufffe]*[^\\s\x02\ufffe])?([\x02\ufffe])?")
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _SPACE_AFTER_LIGATURE = re.compile(r" (?<=f[fil] |.[\ufb00-\ufb04] |Th )(?=[^\W\d_])")
+_SPACED_LETTERS = re.compile(r"[^\W\d_](?: +[^\W\d_]){4,}")
+_WIDER_THAN_SPACING = 1.4
 _SAME_SPOT = 0.8
 """In points. Bold type and shadows are faked by drawing a text again, this near."""
 _NARROWER_THAN_A_LIGATURE = 0.3
@@ -22,9 +26,11 @@ _TELLING_END, _LONGEST_LINE, _MOST_SPOTS = 3, 2000, 100
 
 
 class DrawnText:
-    def __init__(self, text_page: Any) -> None:
+    def __init__(self, text_page: Any, box: tuple[float, float, float, float]) -> None:
+        """The box has the page's left, bottom, right and top edges."""
         from pypdfium2 import raw
 
+        self._box = box
         self._raw, self._page, self._handle = raw, text_page, text_page.raw
         self._text: str = text_page.get_text_range(errors="replace")
         self._astral = [match.start() for match in _ASTRAL.finditer(self._text)]
@@ -38,8 +44,11 @@ class DrawnText:
             start, end = line.start(), line.end() - bool(line[1])
             # A line's middle is seldom raised, as the number of a note at its start is.
             point = self._origin(max(text.rfind(" ", start, (start + line.end()) // 2) + 1, start))
+            if self._sides_passed(point) and self._is_off_the_page(start, end):
+                continue
             words = text[start:end]
-            if unseen := self._within_ligatures(start, end) | self._overprinted(start, end):
+            unseen = self._within_ligatures(start, end) | self._overprinted(start, end)
+            if unseen := unseen | self._letter_spacing(start, end):
                 kept = (text[place] for place in range(start, end) if place not in unseen)
                 words = " ".join("".join(kept).split())
             if all(dist(point, spot) > _SAME_SPOT for spot in spots[words]):
@@ -54,6 +63,31 @@ class DrawnText:
     def _origin(self, place: int) -> _Point:
         self._raw.FPDFText_GetCharOrigin(self._handle, self._index(place), self._x, self._y)
         return self._x.value, self._y.value
+
+    def _sides_passed(self, point: _Point) -> set[int]:
+        (x, y), (left, bottom, right, top) = point, self._box
+        return {
+            side for side, by in enumerate((left - x, bottom - y, x - right, y - top)) if by > 0
+        }
+
+    def _is_off_the_page(self, start: int, end: int) -> bool:
+        """A printer's marks lie there, and whatever was cropped away."""
+        first, last = (self._sides_passed(self._origin(place)) for place in (start, end - 1))
+        return bool(first & last)
+
+    def _letter_spacing(self, start: int, end: int) -> set[int]:
+        """The spaces in a line such as T H E  E N D, but for the wider ones between its words."""
+        if not _SPACED_LETTERS.fullmatch(self._text, start, end):
+            return set()
+        letters = [place for place in range(start, end) if self._text[place] != " "]
+        if min(indexes := list(map(self._index, letters))) < 0:
+            return set()
+        boxes = [self._page.get_charbox(index, loose=True) for index in indexes]
+        gaps = [after[0] - before[2] for before, after in pairwise(boxes)]
+        # The cells of a table are farther apart than their type is high.
+        widest = min(_WIDER_THAN_SPACING * median_low(gaps), boxes[0][3] - boxes[0][1])
+        close = (pair for pair, gap in zip(pairwise(letters), gaps, strict=True) if gap < widest)
+        return {space for before, after in close for space in range(before + 1, after)}
 
     def _within_ligatures(self, start: int, end: int) -> set[int]:
         """InDesign draws a space in the middle of a ligature, which would divide its word."""

@@ -90,10 +90,10 @@ def _metadata(document: Any) -> dict[str, str]:
 def _page(page: Any) -> PdfPage:
     from pypdfium2 import raw
 
-    left, bottom, right, top = page.get_bbox()
+    left, bottom, right, top = box = page.get_bbox()
     rotation, lines = page.get_rotation(), []
     with closing(page.get_textpage()) as text_page:
-        for text, (x, y) in DrawnText(text_page).lines():
+        for text, (x, y) in DrawnText(text_page, box).lines():
             depths = {0: top - y, 90: x - left, 180: y - bottom}
             lines.append(Line(text, depths.get(rotation, right - x)))
     pictures = page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]) if len(lines) <= _FEW_LINES else ()

@@ -222,3 +222,15 @@ def test_a_block_that_is_drawn_again_later_counts_once(reading):
     lines = prose(random.Random(3), 9)
     page = at(100, *lines[:2]) + at(300, *lines[2:]) + at(100, *lines[:2])
     assert reading(page).values() == " ".join(lines).split()
+
+
+def test_text_off_the_page_is_left_out_and_a_line_that_runs_off_it_stays(reading):
+    page = at(-20, "proof") + at(100, "the old ships") + at(200, "cropped", left=600)
+    page += at(300, "we walked along home", left=570)
+    assert reading(page).values() == ["the", "old", "ships", "we", "walked", "along", "home"]
+
+
+def test_a_title_with_spaced_letters_has_whole_words_and_a_row_of_cells_does_not(reading):
+    title = "BT /F 10 Tf 72 700 Td [(T) -400 (H) -400 (E) -1200 (E) -400 (N) -400 (D)] TJ ET\n"
+    cells = "".join(at(300, letter, left=72 + 40 * n) for n, letter in enumerate("vwxyz"))
+    assert reading(title + cells).values() == ["THE", "END", *"vwxyz"]
