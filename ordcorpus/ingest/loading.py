@@ -41,9 +41,12 @@ class Loader:
         roster: DocumentRoster,
         sizes: Sizes,
         duplicates: Duplicates | None = None,
+        *,
+        fills_roster: bool = True,
     ) -> None:
+        """What is read joins the roster only with `fills_roster`, at 200 bytes a document."""
         self._writer, self._roster, self._sizes = writer, roster, sizes
-        self._duplicates = duplicates
+        self._duplicates, self._fills_roster = duplicates, fills_roster
         self._permanent_ids = writer.permanent_ids if writer else count(-1, -1)
         self._versions: dict[int, int] = {}
         self._taken: set[str] = set()
@@ -287,7 +290,8 @@ class Loader:
             permanent_id = self._continue(intake, name, words, steps or [])
         else:
             permanent_id = next(self._permanent_ids)
-        self._roster.files[name], self._roster.permanent_ids[name] = intake.paths, permanent_id
+        if self._fills_roster:
+            self._roster.files[name], self._roster.permanent_ids[name] = intake.paths, permanent_id
         intake.words += words
         intake.documents += 1
         return permanent_id
@@ -365,7 +369,7 @@ class Loader:
 
     def _note_speakers_and_tiers(self, batch: Batch) -> None:
         names = batch.documents["name"].to_pylist()
-        for row in batch.detail("speakers").to_pylist():
+        for row in batch.detail("speakers").to_pylist() if self._fills_roster else ():
             self._roster.speakers.setdefault(names[row["document_id"]], []).append(row["speaker"])
         tiers = batch.detail("tiers")
         if len(tiers):

@@ -231,7 +231,8 @@ class Import:
             planner.preview(plans)
         roster = DocumentRoster.of(database, self.stored) if database else DocumentRoster()
         duplicates = self._duplicates(plans)
-        loader = Loader(writer, roster, request.sizes, duplicates)
+        needs_roster = bool(request.metadata or request.speakers or request.prune)
+        loader = Loader(writer, roster, request.sizes, duplicates, fills_roster=needs_roster)
         if writer:
             writer.add_sketches(self._similarity.new_sketches)
         size = sum(plan.source.size for plan in plans if plan.must_read)

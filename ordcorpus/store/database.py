@@ -92,16 +92,24 @@ class Database(ABC):
 
 
 class DuckDB(Database):
+    def __init__(self, connection: sa.Connection) -> None:
+        super().__init__(connection)
+        # Where it takes Python for interactive, DuckDB draws a bar of its own on standard output.
+        self.driver.execute("SET enable_progress_bar = false")
+
     def _fetch(self, sql: str, schema: pa.Schema) -> pa.Table:
         return self.driver.execute(sql).to_arrow_table().cast(schema).combine_chunks()
 
     def _insert(self, table: sa.Table, rows: pa.Table) -> None:
-        if len(rows) > _BULK_ROWS:
-            # After a migration's INSERT of no rows, DuckDB 1.5 hides a bulk insert into that table
-            # from its own transaction, and so from the index. A row that goes first prevents it.
-            self._append(table, rows[:1])
-            rows = rows[1:]
+        if len(rows) <= _BULK_ROWS:
+            self._append(table, rows)
+            return
+        # With several threads, each bulk insert starts row groups of its own. The commit then
+        # rewrites them all to fill them, and leaves half the file empty. DuckDB 1.5 also hides such
+        # rows from their own transaction, and so from the index, after an INSERT of no rows.
+        self.driver.execute("SET threads = 1")
         self._append(table, rows)
+        self.driver.execute("RESET threads")
 
     def _append(self, table: sa.Table, rows: pa.Table) -> None:
         # DuckDB holds on to what is registered until the transaction ends; a reader lets go.

@@ -1,11 +1,14 @@
 """The schema, users' SQL, and where a corpus lives."""
 
 import re
+import subprocess
+import sys
 from datetime import date
 from random import Random
 from uuid import uuid4
 
 import psycopg
+import pyarrow as pa
 import pytest
 import sqlalchemy as sa
 from alembic.script import ScriptDirectory
@@ -243,3 +246,22 @@ def test_the_index_has_the_fields_of_a_large_first_import(target, write, run):
     path = write("wide.csv", "\n".join([header, *["so" + ",x" * 125] * 1000]))
     assert run("import", target, path, "--text-column", "text").exit_code == 0
     assert rows(ordcorpus.open(target).documents(), "f124") == ["x"] * 1000
+
+
+def test_duckdb_draws_no_progress_bar_in_an_interactive_python(tmp_path):
+    script = (
+        "import ordcorpus, sys; corpus = ordcorpus.open(sys.argv[1], create=True); "
+        "print(*corpus.sql(\"SELECT current_setting('enable_progress_bar') AS shown\"))"
+    )
+    command = [sys.executable, "-c", script, str(tmp_path / "c.ordc")]
+    assert subprocess.check_output(command, text=True).strip() == "{'shown': False}"
+
+
+def test_large_inserts_leave_no_empty_blocks_in_the_file(tmp_path):
+    corpus, random = ordcorpus.open(tmp_path / "c.ordc", create=True), Random(1)
+    with transaction(locate(tmp_path / "c.ordc"), write=True) as database:
+        for _ in range(5):
+            digests = [random.randbytes(8).hex() for _ in range(140_000)]
+            database.insert(schema.tombstones, pa.table({"digest": digests}))
+    [size] = corpus.sql("SELECT used_blocks, free_blocks FROM pragma_database_size()")
+    assert size["free_blocks"] < size["used_blocks"] / 3
