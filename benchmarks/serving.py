@@ -11,7 +11,9 @@ from ordcorpus.service.auth.users import AccountUsers, Role, new_secret
 
 
 @contextmanager
-def served(corpora: Mapping[str, object], users: int) -> Iterator[tuple[str, list[str]]]:
+def served(
+    corpora: Mapping[str, object], users: int, role: Role = Role.READ
+) -> Iterator[tuple[str, list[str]]]:
     """The service's address, and a token for each user. Corpora are given by their public names."""
     with tempfile.TemporaryDirectory() as folder:
         accounts = Path(folder, "accounts.db")
@@ -19,7 +21,7 @@ def served(corpora: Mapping[str, object], users: int) -> Iterator[tuple[str, lis
         for user in (f"user{number}" for number in range(users)):
             group.add(user, new_secret())
             for name in corpora:
-                group.set_role(user, name, Role.READ)
+                group.set_role(user, name, role)
             tokens.append(group.new_token(user, "benchmark"))
         command = [*COMMAND, "serve", *(f"{name}={place}" for name, place in corpora.items())]
         command += ["--port", "0", "--accounts", str(accounts)]

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 
 import click
+import httpx
 import pympi
 
 import ordcorpus
@@ -18,7 +19,10 @@ from benchmarks.measuring import (
     print_table,
     seconds_and_peak_bytes,
 )
+from benchmarks.serving import served
+from ordcorpus.service.auth.users import Role
 
+_CORRECTIONS = 5
 _QUERIES = (
     r'"вот" within <Voice value="\*Л"/>',
     '"ну" after <pause duration>300ms/>',
@@ -41,6 +45,7 @@ def main(work: Path, episodes: int) -> None:
         write_episodes(folder, episodes)
     shutil.rmtree(corpus, ignore_errors=True)
     print_table("work | seconds | peak MB | against pympi-ling", _commands(folder, corpus))
+    print_table("through the service | seconds, each time", [_corrections(folder, corpus)])
     opened = ordcorpus.open(corpus)
     words = opened.info().provenance["words"]
     print_table(f"query on {words:,} words | hits | ms", _queries(opened))
@@ -67,6 +72,31 @@ def _commands(folder: Path, corpus: Path) -> Iterator[str]:
         yield timed("`import` of one corrected file", "import", corpus, corrected)
     finally:
         corrected.write_bytes(original)
+
+
+def _corrections(folder: Path, corpus: Path) -> str:
+    """From sending a corrected transcript until a search finds its new word."""
+    files, times = sorted(folder.rglob("*.eaf")), []
+    with (
+        served({"speech": corpus}, 1, Role.ANNOTATE) as (address, [token]),
+        httpx.Client(
+            base_url=f"{address.rstrip('/')}/api/speech/",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=None,
+            trust_env=False,
+        ) as client,
+    ):
+        client.get("count", params={"query": "вот"}).raise_for_status()
+        for number, path in enumerate(files[:: max(len(files) // _CORRECTIONS, 1)]):
+            word = "вон" + "ь" * (number + 1)
+            content = path.read_bytes().replace(" вот ".encode(), f" {word} ".encode(), 1)
+            start = time.perf_counter()
+            client.post("import", files={"file": (path.name, content)}).raise_for_status()
+            found = client.get("count", params={"query": word}).raise_for_status().json()
+            times.append(time.perf_counter() - start)
+            if not found["rows"][0]["hits"]:
+                raise click.ClickException(f"the correction of {path.name} was not found")
+    return f"a corrected file, until it is found | {', '.join(f'{t:.2f}' for t in times)}"
 
 
 def _queries(corpus: ordcorpus.Corpus) -> Iterator[str]:

@@ -27,7 +27,6 @@ from benchmarks.measuring import (
     seconds_and_peak_bytes,
 )
 from benchmarks.serving import served
-from ordcorpus.analyses.framework.registry import every_analysis
 from ordcorpus.errors import OrdcorpusError
 from ordcorpus.service.api.calls import served_analyses
 
@@ -55,8 +54,6 @@ def main(folder: Path, nltk: Path, sizes: Sequence[int], seed: int | None, **cho
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     sizes, ways = sorted(sizes), chosen["ways"]
     asked = [questions(Inputs(folder, nltk, tokens, seed)) for tokens in sizes]
-    if missing := {analysis.command for analysis in every_analysis().values()} - asked[0].keys():
-        raise click.ClickException(f"these analyses have no question: {', '.join(missing)}")
     corpora = {q.subject.stem: q.subject for at in asked for q in at.values() if not q.is_on_table}
 
     def rows(client: httpx.Client) -> Iterator[str]:

@@ -25,7 +25,7 @@ def questions(inputs: Inputs) -> dict[str, Question]:
         "count": {"query": '[pos="JJ"] [pos="NN.*"]', "per": "genre"},
         "dispersion": {},
         "documents": {},
-        "compare_words": {"first": "time", "second": "day", "limit": 50},
+        "compare-words": {"first": "time", "second": "day", "limit": 50},
         "headwords": {"words": ["time", "day", "take place"], "limit": 50},
         "entry": {"expressions": ["time"]},
         "features": _WORKS,
@@ -56,6 +56,8 @@ def questions(inputs: Inputs) -> dict[str, Question]:
     }
     on_speech: dict[str, dict[str, Any]] = {
         "annotations": {"limit": 1000},
+        "diff": {"document": "ordS01-01"},
+        "history": {},
         "durations": {"tier": "Words"},
         "morphemes": {},
         "phonemes": _RUSSIAN,

@@ -36,7 +36,7 @@ _TAGGERS = {
 }
 _CORPORA = ("generated", *_TAGGERS)
 _ON_EACH_CORPUS = ("import", "disk", "searches", "pages", "counts", "memory", "changes")
-_SECTIONS = (*_ON_EACH_CORPUS, "postgresql", "conc", "growth", "scale")
+_SECTIONS = (*_ON_EACH_CORPUS, "postgresql", "conc", "growth", "scale", "parts")
 _GROUPS = 11
 
 
@@ -49,6 +49,7 @@ _GROUPS = 11
 @click.option("--only", type=click.Choice(_SECTIONS), multiple=True, help="Only these sections.")
 @click.option("--tokens", default=100_000_000, help="The size of the generated corpus.")
 @click.option("--largest", default=1_000_000_000, help="The most tokens in the scale section.")
+@click.option("--parts", default=5000, help="About how many parts the parts section has.")
 @click.option("--searches", default=6 * _GROUPS, help="How many searches to draw.")
 @click.option("--seed", type=int, help="Draw these queries again, and not fresh ones.")
 @click.option("--rows", is_flag=True, help="Show every query's row.")
@@ -88,6 +89,7 @@ class Run:
     only: tuple[str, ...]
     tokens: int
     largest: int
+    parts: int
     searches: int
     seed: int
     rows: bool
@@ -115,6 +117,9 @@ class Run:
         if self._wants("growth"):
             rows = growth_rows(self._model, self.tokens)
             print_table("distinct | tokens | generated | real English | ratio", rows)
+        if self._wants("parts"):
+            parts = importing.parts(self.folder, self._model, self.parts)
+            _chapter("parts", _timed("parts", parts))
         if self._wants("scale"):
             scale = importing.scale(self.folder, self._model, self.largest, self.seed)
             _chapter("scale", _timed("scale", scale))

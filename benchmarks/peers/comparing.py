@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
 
-from benchmarks.peers.jobs import Attempt, Engine, Job, Task
+from benchmarks.peers.jobs import Attempt, Engine, Job, Kind, Task
 from benchmarks.peers.timing import KeptTimings, Timing, Worker, clocked, repeated
 
 # A peer that has already lost is given this long, so that its count can still be checked.
@@ -19,6 +19,7 @@ class Pairing:
     peer: str
     theirs: Timing
     ours: Timing
+    kind: Kind | None = None
 
     @property
     def ratio(self) -> float:
@@ -62,6 +63,6 @@ def compare(
     for attempt in task.attempts:
         if attempt.peer in peers:
             timing = theirs(attempt, limit)
-            pairings.append(Pairing(attempt.peer, timing, ours(attempt.ours)))
+            pairings.append(Pairing(attempt.peer, timing, ours(attempt.ours), task.ours.kind))
             limit = min(limit, max(timing.seconds, _SECONDS_FOR_A_LOSER))
     return Outcome(task, our_timing, tuple(pairings))

@@ -14,18 +14,21 @@ from benchmarks.measuring import COMMAND, bytes_on_disk, print_table, seconds_an
 from benchmarks.peers import targets
 from benchmarks.peers.comparing import Pairing
 from benchmarks.peers.drawing import Drawer
-from benchmarks.peers.jobs import Job
+from benchmarks.peers.jobs import Job, Kind
 from benchmarks.peers.ours import Ours, import_command
 from benchmarks.peers.targets import Verdict
 from benchmarks.peers.timing import Timing, clocked, repeated
 from benchmarks.peers.workspace import Workspace, say
-from benchmarks.verticals import END_MARK, Text, write_vertical
+from benchmarks.verticals import COLUMNS, END_MARK, Text, write_vertical
+from ordcorpus.ingest.readers.reading import Sizes
 
 _SMALL_FILE_TOKENS = 2000
 _SCALE_STEP = 10
 _NOISE = 1.1
 """Runs differ by a tenth, so this much more than linear growth still counts as linear."""
 _BUDGET_GB = 1
+_TOKENS_A_PART, _BYTES_A_TOKEN = 1500, 15
+_RARE, _RARE_WORDS = 10, 10
 _WHOLE_CORPUS_COUNTS = (["freq"], ["ngrams", "--length", "3"])
 
 
@@ -36,7 +39,7 @@ def imports(workspace: Workspace) -> Iterator[Verdict]:
         theirs = workspace.import_theirs(peer)
         pairing = Pairing(peer.name, theirs, Timing(seconds, theirs.answer))
         work = f"import against {peer.name}'s {theirs.seconds:,.1f} s"
-        yield from targets.faster(work, [pairing], 3 if peer.name == "CWB" else None)
+        yield from targets.faster(work, [pairing], 4 if peer.name == "CWB" else None)
     yield targets.import_memory(peak)
 
 
@@ -133,6 +136,27 @@ def scale(folder: Path, model: Text, largest: int, seed: int) -> Iterator[Verdic
         yield Verdict(
             grown, f"{growth:.1f} times as long", "linear", growth <= _SCALE_STEP * _NOISE
         )
+
+
+def parts(folder: Path, model: Text, number: int) -> Iterator[Verdict]:
+    """Small parts stand in for a corpus that would not fit here, and cost a query as much each."""
+    vertical, target = folder / f"parts-{number}.vrt", folder / f"parts-{number}.ordc"
+    if not target.exists():
+        say(f"Importing about {number:,} parts")
+        write_generated(vertical, model, number * _TOKENS_A_PART)
+        sizes = Sizes(1, 4 * _TOKENS_A_PART // 3, _BYTES_A_TOKEN * _TOKENS_A_PART)
+        ordcorpus.open(target, create=True).add(vertical, columns=COLUMNS, sizes=sizes)
+    corpus, ours = ordcorpus.open(target), Ours(target)
+    [row] = corpus.sql("SELECT count(*) AS parts FROM parts")
+    words = corpus.freq(by="word", min_frequency=_RARE).to_arrow()["item"].to_pylist()
+    rare = [word for word in words[::-1] if word.isalpha()][:_RARE_WORDS]
+    kinds: tuple[Kind, ...] = ("search", "page", "collocates")
+    for kind in kinds:
+        seconds = _seconds_in_all(ours, [Job(kind, f'[word="{word}"]') for word in rare])
+        work = f"{kind} of a word with {_RARE} hits, among {row['parts']:,} parts"
+        yield targets.under(work, 1000 * seconds / len(rare), 10, "ms")
+    seconds, _ = seconds_and_peak_bytes([*COMMAND, "kwic", str(target), rare[0]])
+    yield Verdict("its concordance as a command", f"{seconds:.2f} s")
 
 
 def _seconds_in_all(engine: Ours, jobs: list[Job]) -> float:

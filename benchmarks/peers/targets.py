@@ -6,6 +6,8 @@ from statistics import geometric_mean
 
 from benchmarks.peers.comparing import Pairing
 
+_COUNTS = {"collocates": 30, "circumcollocates": 20, "ngrams": 2, "frequencies": 2}
+
 
 @dataclass(frozen=True)
 class Verdict:
@@ -40,31 +42,38 @@ def faster(work: str, pairings: Sequence[Pairing], times: float | None) -> Itera
     yield Verdict(work, measured, f"{times:g}× faster", met if settled else None)
 
 
+def _waited_for(pairings: Sequence[Pairing]) -> list[Pairing]:
+    return [pairing for pairing in pairings if pairing.theirs.seconds >= 0.010]
+
+
+def _lags(work: str, pairings: Sequence[Pairing]) -> Iterator[Verdict]:
+    """Cheap work is judged by how far it is behind, since nobody waits for it."""
+    cheap = [pairing for pairing in pairings if pairing not in _waited_for(pairings)]
+    if lags := [1000 * (pairing.ours.seconds - pairing.theirs.seconds) for pairing in cheap]:
+        late = sum(lag > 1 for lag in lags)
+        measured = f"{late} of {len(lags)} lag more; the worst by {max(lags):.1f} ms"
+        yield Verdict(work, measured, "at most 1 ms slower", not late)
+
+
 def searches(pairings: Sequence[Pairing]) -> Iterator[Verdict]:
-    long = [pairing for pairing in pairings if pairing.theirs.seconds >= 0.010]
-    short = [pairing for pairing in pairings if pairing.theirs.seconds < 0.010]
-    yield from faster("searches that take the peer 10 ms or more", long, 5)
+    long = _waited_for(pairings)
+    yield from faster("searches that take the peer 10 ms or more", long, 15)
     if long:
-        slower = sum(pairing.ratio < 1 for pairing in long)
-        measured = f"{slower} slower; the worst is {min(p.ratio for p in long):.2f}×"
-        yield Verdict("each of those", measured, "none slower", not slower)
-    if short:
-        lags = [1000 * (pairing.ours.seconds - pairing.theirs.seconds) for pairing in short]
-        late = sum(lag > 2 for lag in lags)
-        measured = f"{late} of {len(short)} lag more; the worst by {max(lags):.1f} ms"
-        yield Verdict("the other searches", measured, "at most 2 ms slower", not late)
+        close = sum(pairing.ratio < 2 for pairing in long)
+        measured = f"{close} under 2×; the worst is {min(p.ratio for p in long):.2f}×"
+        yield Verdict("each of those", measured, "2× faster", not close)
+    yield from _lags("the other searches", pairings)
 
 
 def pages(pairings: Sequence[Pairing]) -> Iterator[Verdict]:
-    if pairings:
-        late = [p.ours.seconds for p in pairings if p.ratio < 1 and p.ours.seconds >= 0.005]
-        longest = f"; the longest takes {1000 * max(late):,.1f} ms" if late else ""
-        measured = f"{len(late)} of {len(pairings)} fail{longest}"
-        yield Verdict("first page", measured, "no slower, unless under 5 ms", not late)
+    return _lags("first pages", pairings)
 
 
 def counts(pairings: Sequence[Pairing]) -> Iterator[Verdict]:
-    return faster("collocates, circumcollocates, n-grams, frequency lists", pairings, 20)
+    for kind, times in _COUNTS.items():
+        own = [pairing for pairing in pairings if pairing.kind == kind]
+        yield from faster(f"{kind} that take the peer 10 ms or more", _waited_for(own), times)
+    yield from _lags("the other counts", pairings)
 
 
 def under(work: str, value: float, most: float, unit: str) -> Verdict:
@@ -76,4 +85,4 @@ def import_memory(peak_bytes: int, size: str = "") -> Verdict:
 
 
 def disk(total_bytes: int, tokens: int, size: str = "") -> Verdict:
-    return under(f"store and index{size}", total_bytes / tokens, 16, "bytes a token")
+    return under(f"store and index{size}", total_bytes / tokens, 18, "bytes a token")

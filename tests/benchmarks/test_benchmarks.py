@@ -5,11 +5,13 @@ import time
 from collections import Counter
 from itertools import pairwise
 from random import Random
+from unittest.mock import Mock
 
 import pytest
 from click.testing import CliRunner
 
 import ordcorpus
+from benchmarks.features.questions import questions
 from benchmarks.generator import write_generated
 from benchmarks.peers import command, conc, jobs, targets
 from benchmarks.peers.comparing import Pairing
@@ -18,6 +20,7 @@ from benchmarks.peers.jobs import Job
 from benchmarks.peers.ours import Ours
 from benchmarks.peers.timing import EngineError, KeptTimings, Timing, Worker
 from benchmarks.verticals import COLUMNS, END_MARK, read_vertical, token_line, write_vertical
+from ordcorpus.analyses.framework.registry import every_analysis
 
 TAG_PATTERNS = ["DT JJ NN VB DT NN IN DT NN", "DT NN VB IN DT JJ JJ NN", "NN IN NN VB DT NN IN NN"]
 
@@ -176,21 +179,25 @@ def test_peers_times_are_used_again_only_on_request(tmp_path):
 
 
 def pairing(their_ms, our_ms, answer=""):
-    return Pairing("CWB", Timing(their_ms / 1000, answer), Timing(our_ms / 1000, ""))
+    return Pairing("CWB", Timing(their_ms / 1000, answer), Timing(our_ms / 1000, ""), "collocates")
 
 
 @pytest.mark.parametrize(
     ("judge", "pairings", "met"),
     [
-        (targets.searches, [(40, 20), (180, 10), (1, 2.5)], [True, True, True]),
-        (targets.searches, [(40, 20), (120, 10), (1, 3.5)], [False, True, False]),
-        (targets.searches, [(20, 21), (1000, 1)], [True, False]),
-        (targets.pages, [(1, 4), (30, 29)], [True]),
-        (targets.pages, [(1, 6)], [False]),
-        (targets.counts, [(190, 10)], [False]),
-        (targets.counts, [(190, 10, None)], [None]),
-        (targets.counts, [(210, 10, None)], [True]),
+        (targets.searches, [(40, 10), (640, 10), (1, 1.9)], [True, True, True]),
+        (targets.searches, [(40, 10), (490, 10), (1, 2.1)], [False, True, False]),
+        (targets.searches, [(20, 11), (1000, 1)], [True, False]),
+        (targets.pages, [(1, 1.9), (30, 29)], [True]),
+        (targets.pages, [(1, 2.1)], [False]),
+        (targets.counts, [(290, 10), (1, 1.5)], [False, True]),
+        (targets.counts, [(290, 10, None)], [None]),
+        (targets.counts, [(310, 10, None)], [True]),
     ],
 )
 def test_verdicts(judge, pairings, met):
     assert [verdict.met for verdict in judge([pairing(*own) for own in pairings])] == met
+
+
+def test_every_analysis_has_a_question_to_time():
+    assert questions(Mock()).keys() == {a.command for a in every_analysis().values()}
