@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index.common_values import CommonValues
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
@@ -28,6 +29,7 @@ def with_attribute(index: Index, name: str, values: pa.Array, ids: Sequence[Ints
         segment if token_ids is None else _FinerSegment(segment, name, token_ids)
         for segment, token_ids in zip(index.segments, ids, strict=True)
     ]
+    extended.lexicons = []
     return extended
 
 
@@ -51,7 +53,7 @@ class _FinerSegment(Segment):
         self._type_ids = (as_numpy(pairs) & 0xFFFFFFFF).astype(np.int32)
         self.attributes = [*segment.attributes, name]
         # The file's shortcuts know only the coarse types.
-        self.tags, self._looked_up = None, []
+        self.tags, self._lookups, self.common = None, {}, CommonValues({}, {})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self._coarse, self._name, self._token_ids)
@@ -65,7 +67,7 @@ class _FinerSegment(Segment):
     def frequencies(self) -> Ints:
         return np.bincount(self.stream)
 
-    def postings(self, token_types: Ints) -> Ints:
+    def postings_by_type(self, token_types: Ints, window: tuple[int, int] | None = None) -> Ints:
         wanted = np.zeros(len(self._type_ids), bool)
         wanted[token_types] = True
         return np.flatnonzero(gather(wanted, self.stream))

@@ -7,9 +7,11 @@ from typing import Any
 import pyarrow as pa
 
 from ordcorpus.index.catalogue import catalogue_contents
-from ordcorpus.index.files import FileRecord, write_file
+from ordcorpus.index.files import FileRecord, MappedFile, write_file
 from ordcorpus.index.index import ALWAYS
+from ordcorpus.index.lexicon import lexicon_contents, lexicon_runs
 from ordcorpus.index.manifest import Manifest
+from ordcorpus.index.segment import Segment
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.store import fields, history, listings, taggings
@@ -38,6 +40,7 @@ class IndexBuilder:
             last, vocabularies = None, {}
         self._last = last
         self._segments = _intact(folder, last.segments if last else {})
+        self._lexicons = _intact(folder, last.lexicons if last else {})
         self._vocabularies = {
             name: GrowingVocabulary(folder, vocabularies.get(name))
             for name in {*ALWAYS, *vocabularies}
@@ -68,6 +71,8 @@ class IndexBuilder:
             name: self._threads.submit(vocabulary.save)
             for name, vocabulary in self._vocabularies.items()
         }
+        segments = {version: self._segments[version] for version in versions.values()}
+        lexicons = self._threads.submit(self._lexicons_of, segments)
         revision, last = read_revision(database), self._last
         catalogue = (
             last.catalogue.verified(self._folder) if last and last.revision == revision else None
@@ -79,7 +84,8 @@ class IndexBuilder:
             None,
             catalogue,
             {name: saved.result() for name, saved in saving.items()},
-            {version: self._segments[version] for version in versions.values()},
+            segments,
+            lexicons.result(),
             erasure,
         )
 
@@ -93,6 +99,15 @@ class IndexBuilder:
     def _build(self, partition: Partition) -> None:
         contents = segment_contents(partition, self._ids)
         self._segments[partition.version] = write_file(self._folder, contents)
+
+    def _lexicons_of(self, records: dict[str, FileRecord]) -> dict[str, FileRecord]:
+        segments = {v: Segment(MappedFile(self._folder / r.name)) for v, r in records.items()}
+        lexicons = {}
+        for run in lexicon_runs(segments):
+            lexicons[" ".join(run)] = self._lexicons.get(" ".join(run)) or write_file(
+                self._folder, lexicon_contents([segments.pop(version) for version in run])
+            )
+        return lexicons
 
     def _ids(self, attribute: str, values: pa.ChunkedArray) -> Ints:
         if attribute not in self._vocabularies:

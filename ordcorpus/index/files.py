@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, TypeVar
 from uuid import uuid4
 
 import numpy as np
@@ -17,6 +17,8 @@ from ordcorpus.errors import StoreError
 from ordcorpus.util.arrays import as_numpy, flat
 
 SUFFIX = ".arrow"
+
+Fields = TypeVar("Fields", bound=NamedTuple)
 
 
 class FileRecord(NamedTuple):
@@ -64,14 +66,19 @@ def _arrays(contents: Mapping[str, Any]) -> dict[str, pa.Array]:
     for name, content in contents.items():
         if isinstance(content, pa.Table):
             arrays |= {f"{name}/{key}": flat(content[key]) for key in content.column_names}
-        else:
+        elif isinstance(content, tuple):
+            arrays |= _arrays({f"{name}.{k}": v for k, v in content._asdict().items()})  # type: ignore[attr-defined]
+        elif content is not None:
             is_arrow = isinstance(content, pa.Array | pa.ChunkedArray)
             arrays[name] = flat(content) if is_arrow else pa.array(content)
     return arrays
 
 
 def write_file(folder: Path, contents: Mapping[str, Any]) -> FileRecord:
-    """Write arrays and tables under a new name: a file that is mapped cannot be overwritten."""
+    """Write arrays, and tables or named tuples of them, leaving out what is None.
+
+    The name is new, since a file that is mapped cannot be overwritten.
+    """
     arrays = _arrays(contents)
     # Columns must be equally long, so each array is the one list in a column of its own.
     row = pa.record_batch(
@@ -109,18 +116,29 @@ class InFile:
 
 
 class MappedFile:
+    """It is mapped at once, so it outlives its name, and looked into when it is first used."""
+
     def __init__(self, path: Path) -> None:
         self._path = path
         self._arrays: dict[str, NDArray[Any]] = {}
-        self._names: list[str] = self._row.schema.names
+        self._content: pa.Buffer | None = self._mapped()
 
     def __getstate__(self) -> dict[str, Any]:
         """Another process maps it for itself, if it comes to need it."""
-        return {"_path": self._path, "_arrays": {}, "_names": self._names}
+        return {"_path": self._path, "_arrays": {}, "_content": None}
+
+    def _mapped(self) -> pa.Buffer:
+        with pa.memory_map(str(self._path)) as file:
+            return file.read_buffer()
 
     @cached_property
     def _row(self) -> pa.RecordBatch:
-        return pa.ipc.open_file(pa.memory_map(str(self._path))).get_batch(0)
+        content = self._mapped() if self._content is None else self._content
+        return pa.ipc.open_file(content).get_batch(0)
+
+    @cached_property
+    def _names(self) -> list[str]:
+        return self._row.schema.names
 
     def array(self, name: str) -> pa.Array:
         return self._row.column(name).values
@@ -129,6 +147,9 @@ class MappedFile:
         if name not in self._arrays:
             self._arrays[name] = as_numpy(self.array(name))
         return self._arrays[name]
+
+    def named_tuple(self, name: str, kind: type[Fields]) -> Fields:
+        return kind._make(self.numpy(f"{name}.{field}") for field in kind._fields)
 
     def has(self, name: str) -> bool:
         return name in self._names

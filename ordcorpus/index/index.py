@@ -1,6 +1,8 @@
 """One published state of the index, mapped into memory."""
 
+from collections.abc import Iterator
 from functools import cached_property
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
@@ -10,15 +12,19 @@ import pyarrow.compute as pc
 
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.catalogue import Catalogue
-from ordcorpus.index.files import MappedFile
+from ordcorpus.index.files import FileRecord, MappedFile
+from ordcorpus.index.lexicon import Lexicon
 from ordcorpus.index.manifest import Manifest
 from ordcorpus.index.segment import Segment
+from ordcorpus.index.table_cache import TableCache
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.index.vocabulary import MISSING, Vocabulary
 from ordcorpus.language.counting_forms import without_signs
 from ordcorpus.messages import advise
 from ordcorpus.model.kinds import are_words
-from ordcorpus.util.arrays import Ints, Mask, as_arrow, as_numpy, gather, take
+from ordcorpus.util.arrays import Ints, Mask, as_arrow, as_numpy, gather, reuse_freed_memory, take
 
+_FILES_AT_A_TIME = 64
 _FIRST = ("word", "lc", "lemma", "pos", "kind")
 ALWAYS = ("word", "lc", "kind", "space")
 """The attributes that even an empty corpus has."""
@@ -28,20 +34,53 @@ class Index:
     """Every file is mapped at once, so it keeps answering after a newer index replaces it."""
 
     def __init__(self, folder: Path, manifest: Manifest) -> None:
+        reuse_freed_memory()
         self.manifest = manifest
         self.catalogue = Catalogue(MappedFile(folder / manifest.catalogue.name))
         self.segments = [Segment(MappedFile(folder / r.name)) for r in manifest.segments.values()]
+        numbers = {version: number for number, version in enumerate(manifest.segments)}
+        self.lexicons = [
+            (
+                Lexicon(MappedFile(folder / record.name)),
+                range(numbers[run[0]], numbers[run[-1]] + 1),
+            )
+            for run, record in ((key.split(), r) for key, r in manifest.lexicons.items())
+        ]
+        """Each with the numbers of its segments."""
         self.vocabularies = {
             name: Vocabulary(MappedFile(folder / record.name))
             for name, record in manifest.vocabularies.items()
         }
-        present = {*ALWAYS, *(name for segment in self.segments for name in segment.attributes)}
+        present = {*ALWAYS, *(name for types in self.all_types for name in types.attributes)}
         present.remove("space")
         self.attributes = [name for name in _FIRST if name in present] + sorted(present - {*_FIRST})
 
     def __reduce__(self) -> tuple[Any, ...]:
-        partitions = ("manifest", "catalogue", "segments", "vocabularies", "attributes")
-        return object.__new__, (Index,), {name: vars(self)[name] for name in partitions}
+        kept = ("manifest", "catalogue", "segments", "lexicons", "vocabularies", "attributes")
+        return object.__new__, (Index,), {name: vars(self)[name] for name in kept}
+
+    @cached_property
+    def tables(self) -> TableCache:
+        return TableCache()
+
+    @cached_property
+    def all_types(self) -> list[TokenTypes]:
+        """All the corpus's tokens by type: the lexicons, and the segments that are in none."""
+        merged = {number for _, numbers in self.lexicons for number in numbers}
+        alone = (segment for number, segment in enumerate(self.segments) if number not in merged)
+        return [*(lexicon for lexicon, _ in self.lexicons), *alone]
+
+    def is_untouched(self, folder: Path) -> bool:
+        """Whether its files are as they were mapped. Of very many, each call looks at the next."""
+        records, turns = self._records
+        # The catalogue is first, and an index that was built anew has another.
+        some = [records[0], *records[(first := next(turns)) : first + _FILES_AT_A_TIME]]
+        return all(record.untouched(folder) for record in some)
+
+    @cached_property
+    def _records(self) -> tuple[list[FileRecord], Iterator[int]]:
+        records = list(self.manifest.files())
+        return records, cycle(range(1, len(records), _FILES_AT_A_TIME))
 
     @cached_property
     def first_rows(self) -> dict[Segment, int]:
@@ -57,7 +96,7 @@ class Index:
     def _word_kinds(self) -> Mask:
         return are_words(self.vocabularies["kind"].values)
 
-    def word_types(self, segment: Segment, token_types: Ints | None = None) -> Mask:
+    def word_types(self, segment: TokenTypes, token_types: Ints | None = None) -> Mask:
         """Which of a segment's types, or of some of them, count as words."""
         kinds = segment.ids("kind")
         return gather(

@@ -12,7 +12,7 @@ from pathlib import Path
 from ordcorpus import version
 from ordcorpus.index.files import SUFFIX, FileRecord, durably
 
-INDEX_FORMAT = 6
+INDEX_FORMAT = 7
 """Raise this whenever the files' layout changes. Other indexes are then rebuilt."""
 
 FILE_NAME = "manifest.json"
@@ -28,6 +28,8 @@ class Manifest:
     vocabularies: dict[str, FileRecord]
     segments: dict[str, FileRecord]
     """By the version of the part that each was built from."""
+    lexicons: dict[str, FileRecord]
+    """By the versions of their segments' parts, with spaces between."""
     erasure: str | None
     """The store's last removal. Vocabularies from before it may hold the removed words."""
 
@@ -35,6 +37,7 @@ class Manifest:
         yield self.catalogue
         yield from self.vocabularies.values()
         yield from self.segments.values()
+        yield from self.lexicons.values()
 
     def untouched(self, folder: Path) -> bool:
         return all(record.untouched(folder) for record in self.files())
@@ -49,12 +52,17 @@ def read_manifest(folder: Path) -> Manifest | None:
     if heading != _heading(body):
         return None
     stored = json.loads(body)
+
+    def records(kind: str) -> dict[str, FileRecord]:
+        return {key: FileRecord(*record) for key, record in stored[kind].items()}
+
     return Manifest(
         stored["revision"],
         stored["stamp"],
         FileRecord(*stored["catalogue"]),
-        {name: FileRecord(*record) for name, record in stored["vocabularies"].items()},
-        {version: FileRecord(*record) for version, record in stored["segments"].items()},
+        records("vocabularies"),
+        records("segments"),
+        records("lexicons"),
         stored["erasure"],
     )
 

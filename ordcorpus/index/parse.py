@@ -1,7 +1,7 @@
 """A segment's dependency trees: each token's head, and each head's dependents."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,19 +48,18 @@ class Parse(NamedTuple):
             rows, tokens = rows[is_new], tokens[is_new]
 
 
-def parse_contents(batch: Batch) -> dict[str, Any]:
-    """Nothing, if no sentence has a parse."""
+def parse_of(batch: Batch) -> Parse | None:
+    """None, if no sentence has a parse."""
     column = batch.detail("sentences")["heads"]
     if column.null_count == len(column):
-        return {}
+        return None
     numbers, edges = batch.head_numbers(), batch.sentence_edges
     heads = numbers + np.repeat((edges[:-1] - 1).astype(np.int32), np.diff(edges))
     heads[numbers == 0], heads[numbers == NO_HEAD] = ROOT, UNPARSED
     dependents = np.flatnonzero((heads >= 0) & (heads != np.arange(len(heads), dtype=np.int32)))
     their_heads = heads.take(dependents)
-    parse = Parse(
+    return Parse(
         heads,
         dependents.take(stable_order(their_heads)).astype(np.int32),
         edges_of(np.bincount(their_heads, minlength=len(heads))).astype(np.int32),
     )
-    return {f"parse.{name}": array for name, array in parse._asdict().items()}

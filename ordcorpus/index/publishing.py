@@ -5,6 +5,7 @@ who sees the marker keeps to the last manifest while the lock is held. If nobody
 writer died, and the reader brings the index up to date.
 """
 
+import os
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -43,6 +44,13 @@ class UnwritableIndexError(StoreError):
 def current_index(location: Location, known: Index | None = None) -> Index:
     """The index of the store as it is, rebuilt if need be. `known` is reused if it is current."""
     folder = location.index_folder
+    if (
+        known
+        and known.is_untouched(folder)
+        and not os.path.exists(f"{folder}{os.sep}{_MARKER}")  # noqa: PTH110
+        and known.manifest.stamp == location.stamp()
+    ):
+        return known
     for attempt in count():
         manifest, pending = _whole_manifest(folder), (folder / _MARKER).exists()
         if (stamp := location.stamp()) is None:

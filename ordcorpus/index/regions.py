@@ -6,10 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from ordcorpus.index import bitmaps
+from ordcorpus.index.bitmaps import Bits
 from ordcorpus.index.ranks import Ranks
-from ordcorpus.util.arrays import Ints, Mask, ranges, run_of
+from ordcorpus.util.arrays import Ints, Mask, picked, ranges, run_of
 
-_WORTH_A_BITMAP = 4000
+_WORTH_A_BITMAP = 100
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Regions:
     def __len__(self) -> int:
         return len(self.starts)
 
-    def __getitem__(self, which: Mask | Ints) -> "Regions":
+    def __getitem__(self, which: Mask | Ints | slice) -> "Regions":
         return Regions(self.starts[which], self.ends[which])
 
     @property
@@ -57,6 +59,15 @@ class Regions:
         edges = np.concatenate([[0], np.column_stack([self.starts, self.ends]).ravel(), [size]])
         return np.repeat(np.arange(len(edges) - 1) % 2 == 1, np.diff(edges))
 
+    def as_bits(self, blocks: range) -> tuple[Bits, Bits]:
+        """Their edges, and the positions inside them, in blocks that reach past all of them."""
+        filled = self if self.are_filled else self[self.lengths > 0]
+        starts, ends = (
+            bitmaps.of_positions(edges - 64 * blocks.start, len(blocks))
+            for edges in (filled.starts, filled.ends)
+        )
+        return starts | ends, bitmaps.between(starts, ends)
+
     def last_started(self, positions: Ints) -> Ints:
         """The last region that starts at or before each position; -1 if none does."""
         return run_of(self.starts, positions)
@@ -70,7 +81,7 @@ class Regions:
         if not len(self):
             return np.zeros(len(positions), np.int64)
         rows = self.last_started(positions)
-        ends = self.ends.take(rows)
+        ends = picked(self.ends, rows)
         if self.starts[0] > 0:
             ends[rows < 0] = 0
         return ends
@@ -104,15 +115,24 @@ class Regions:
         return smaller.overlaps(larger)[0]
 
 
+@dataclass(frozen=True)
 class IndexedRegions(Regions):
-    """A segment's sentences or turns, which are asked so often that a bitmap of them pays."""
+    """A segment's sentences or turns, which cover it, and have a stored bitmap of their edges."""
+
+    ranks: Ranks
 
     def last_started(self, positions: Ints) -> Ints:
-        least = _WORTH_A_BITMAP // (20 if "_ranks" in vars(self) else 1)
-        if min(len(positions), len(self)) < least or not self.are_filled:
+        if len(positions) < _WORTH_A_BITMAP or not self.are_filled:
             return super().last_started(positions)
-        return self._ranks.up_to(positions) - 1
+        rows = self.ranks.up_to(positions)
+        rows -= 1
+        return np.minimum(rows, len(self) - 1, out=rows)
 
     @cached_property
-    def _ranks(self) -> Ranks:
-        return Ranks(self.starts)
+    def are_filled(self) -> bool:
+        return self.ranks.total == len(self) + 1
+
+    def as_bits(self, blocks: range) -> tuple[Bits, Bits]:
+        edges = self.ranks.bits[blocks.start : blocks.stop]
+        inside = np.full(len(blocks), ~np.uint64(0))
+        return edges, bitmaps.cut_at(inside, int(self.ends[-1]) - 64 * blocks.start)

@@ -8,12 +8,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from ordcorpus.index.files import InFile, MappedFile
+from ordcorpus.index.common_values import CommonValues
+from ordcorpus.index.files import MappedFile
 from ordcorpus.index.labels import Labels
 from ordcorpus.index.parse import Parse
+from ordcorpus.index.ranks import Ranks
 from ordcorpus.index.regions import IndexedRegions, Regions
 from ordcorpus.index.tags import Tags
-from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.model.codes import CODES_ROLE
 from ordcorpus.util.arrays import (
     NO_INTS,
@@ -25,6 +27,7 @@ from ordcorpus.util.arrays import (
     as_numpy,
     edges_of,
     gather,
+    picked,
     ranges,
     run_of,
     scalar,
@@ -35,19 +38,25 @@ from ordcorpus.util.arrays import (
 SCAN_SHARE = 0.3
 # From this length, copying a run whole beats gathering its items.
 _WORTH_A_COPY = 200
+_FEW_RUNS = 16
 
 
-class Segment(InFile):
+class Segment(TokenTypes):
     """Positions count tokens from the segment's start. Its documents are in no special order."""
 
     def __init__(self, file: MappedFile) -> None:
         super().__init__(file)
         self._tables: dict[str, pa.Table] = {}
-        self.labels = Labels(file, "labels")
+
+    @cached_property
+    def labels(self) -> Labels:
         """Those of the annotations, by the names of their tiers."""
-        self.structure_attributes = Labels(file, "structure_attributes")
+        return Labels(self._file, "labels")
+
+    @cached_property
+    def structure_attributes(self) -> Labels:
         """By `structure.attribute`."""
-        self.attributes = file.columns("ids")
+        return Labels(self._file, "structure_attributes")
 
     @cached_property
     def stream(self) -> Ints:
@@ -57,49 +66,25 @@ class Segment(InFile):
     def __len__(self) -> int:
         return self.stream.size
 
-    def ids(self, attribute: str) -> Ints:
-        """Each type's id in an attribute's vocabulary."""
-        if attribute in self.attributes:
-            return self._file.numpy(f"ids/{attribute}")
-        return np.full(len(self.frequencies), MISSING, np.int32)
-
     @cached_property
     def _posting_edges(self) -> Ints:
         return self._file.numpy("posting_edges")
 
     @cached_property
     def frequencies(self) -> Ints:
-        """How many tokens each type has."""
-        return np.diff(self._posting_edges)
-
-    def types_with(self, attribute: str, ids: Ints) -> Ints | None:
-        """The types that have these ids, given in 32 bits. None if they cannot be looked up."""
-        if attribute not in self._looked_up:
-            return None
-        ordered = self._file.numpy(f"lookup_ids/{attribute}")
-        token_types = self._file.numpy(f"lookup_entries/{attribute}")
-        firsts, ends = ordered.searchsorted(ids), ordered.searchsorted(ids, "right")
-        return (
-            token_types[firsts[0] : ends[0]]
-            if len(ids) == 1
-            else token_types[ranges(firsts, ends - firsts)]
-        )
-
-    @cached_property
-    def _looked_up(self) -> list[str]:
-        return self._file.columns("lookup_ids")
+        return np.diff(self._posting_edges).astype(np.int64)
 
     @cached_property
     def tags(self) -> Tags | None:
-        if not self._file.has("tags.stream"):
-            return None
-        return Tags(*(self._file.numpy(f"tags.{name}") for name in Tags._fields))
+        return self._file.named_tuple("tags", Tags) if self._file.has("tags.stream") else None
+
+    @cached_property
+    def common(self) -> CommonValues:
+        return CommonValues.read(self._file, len(self))
 
     @cached_property
     def parse(self) -> Parse | None:
-        if not self._file.has("parse.heads"):
-            return None
-        return Parse(*(self._file.numpy(f"parse.{name}") for name in Parse._fields))
+        return self._file.named_tuple("parse", Parse) if self._file.has("parse.heads") else None
 
     def positions(self, token_types: Mask) -> Ints:
         """Where these types occur, in order."""
@@ -108,23 +93,41 @@ class Segment(InFile):
             return np.flatnonzero(gather(token_types, self.stream))
         return self.postings(chosen)
 
-    def postings(self, token_types: Ints) -> Ints:
-        """As `positions`, for a list of types that do not make up much of the text."""
-        postings, edges = self._file.numpy("postings"), self._posting_edges
-        if len(token_types) == 1:
-            return postings[edges[token_types[0]] : edges[token_types[0] + 1]].astype(np.int64)
-        starts, counts = edges.take(token_types), self.frequencies.take(token_types)
-        if len(token_types) < 8 or len(token_types) * _WORTH_A_COPY < counts.sum():
-            runs = zip(starts.tolist(), (starts + counts).tolist(), strict=True)
-            positions = np.concatenate(
-                [postings[:0], *(postings[start:end] for start, end in runs)]
+    def postings(self, token_types: Ints, window: tuple[int, int] | None = None) -> Ints:
+        """As `positions`, for a list of types that do not make up much of the text.
+
+        Those outside a half-open window may be left out.
+        """
+        positions = self.postings_by_type(token_types, window)
+        if len(token_types) > 1:
+            # The stable sort merges runs, which is quickest where one has nearly all.
+            lopsided = len(positions) > 2000 and (
+                self.frequencies.take(token_types).max() > 0.8 * self.frequency_of(token_types)
             )
-        else:
-            positions = postings.take(ranges(starts, counts))
-        # The stable sort merges runs, which is quickest where one has nearly all.
-        lopsided = len(positions) > 2000 and counts.max() > 0.8 * len(positions)
-        positions.sort(kind="stable" if lopsided else None)
+            positions = np.sort(positions, kind="stable" if lopsided else None)
         return positions.astype(np.int64)
+
+    def postings_by_type(self, token_types: Ints, window: tuple[int, int] | None = None) -> Ints:
+        """As `postings`, with each type's in turn."""
+        postings, edges = self._file.numpy("postings"), self._posting_edges
+        if len(token_types) >= _FEW_RUNS:
+            starts = edges.take(token_types)
+            return self._runs("postings", starts, edges[1:].take(token_types) - starts)
+        runs = [postings[edges[n] : edges[n + 1]] for n in token_types.tolist()]
+        if window:
+            limits = np.array(window, postings.dtype)
+            runs = [
+                run[slice(*run.searchsorted(limits))] if len(run) > _WORTH_A_COPY else run
+                for run in runs
+            ]
+        return runs[0] if len(runs) == 1 else np.concatenate([postings[:0], *runs])
+
+    def _runs(self, column: str, starts: Ints, lengths: Ints) -> Ints:
+        if lengths.sum() < _WORTH_A_COPY * len(lengths):
+            return picked(self._file.numpy(column), ranges(starts, lengths))
+        edges = (as_arrow(edge.astype(np.int64, copy=False)) for edge in (starts, lengths))
+        runs = pa.LargeListViewArray.from_arrays(*edges, self._file.array(column))
+        return as_numpy(runs.flatten())
 
     def type_counts(self, regions: Regions | None) -> Ints:
         """How many tokens each type has in these regions, or in all the segment."""
@@ -134,22 +137,12 @@ class Segment(InFile):
 
     def types_in(self, regions: Regions) -> Ints:
         """The type of each token in these regions."""
-        if regions.lengths.sum() < _WORTH_A_COPY * len(regions):
-            return self.stream.take(regions.positions())
-        slices = pa.LargeListViewArray.from_arrays(
-            as_arrow(regions.starts), as_arrow(regions.lengths), self._file.array("stream")
-        )
-        return as_numpy(slices.flatten())
+        return self._runs("stream", regions.starts, regions.lengths)
 
     def words_in(self, regions: Regions) -> Ints:
         """How many words each region holds."""
-        bits, before = self._file.numpy("word_bits"), self._file.numpy("words_before")
-
-        def words_before(positions: Ints) -> Ints:
-            block, offset = positions >> 6, (positions & 63).astype(np.uint64)
-            return before[block] + np.bitwise_count(bits[block] & ((1 << offset) - 1))
-
-        return words_before(regions.ends) - words_before(regions.starts)
+        words = self._file.named_tuple("word_ranks", Ranks)
+        return words.up_to(regions.ends - 1) - words.up_to(regions.starts - 1)
 
     @cached_property
     def document_ids(self) -> Ints:
@@ -161,11 +154,15 @@ class Segment(InFile):
 
     @cached_property
     def turns(self) -> Regions:
-        return IndexedRegions.between(self._file.numpy("turn_edges"))
+        return self._indexed("turn")
 
     @cached_property
     def sentences(self) -> Regions:
-        return IndexedRegions.between(self._file.numpy("sentence_edges"))
+        return self._indexed("sentence")
+
+    def _indexed(self, unit: str) -> Regions:
+        edges = self._file.numpy(f"{unit}_edges")
+        return IndexedRegions(edges[:-1], edges[1:], self._file.named_tuple(f"{unit}_ranks", Ranks))
 
     @cached_property
     def speakers(self) -> pa.Array:

@@ -7,13 +7,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.index import bitmaps
 from ordcorpus.index.annotations import Persons, placed_annotations
 from ordcorpus.index.code_tiers import with_code_tiers
+from ordcorpus.index.common_values import common_value_contents
 from ordcorpus.index.labels import label_contents
-from ordcorpus.index.parse import parse_contents
+from ordcorpus.index.parse import parse_of
+from ordcorpus.index.ranks import Ranks
 from ordcorpus.index.regions import Regions
-from ordcorpus.index.tags import tag_contents
+from ordcorpus.index.tags import tags_of
 from ordcorpus.index.timeline import TimedTokens, pauses, speaker_numbers
+from ordcorpus.index.token_types import type_contents
 from ordcorpus.language.divisions import whole_words
 from ordcorpus.language.words import visible_spaces
 from ordcorpus.model.batch import Batch, with_columns
@@ -53,7 +57,7 @@ def segment_contents(
         if name == "space" or pc.any(pc.not_equal(token_types[name], "")).as_py()
     }
     is_word = are_words(token_types["kind"])
-    word_bits = _bits(gather(is_word, stream))
+    tags = tags_of(token_types, stream, frequencies)
 
     sentences = batch.detail("sentences")
     turn_starts = np.flatnonzero(
@@ -67,17 +71,20 @@ def segment_contents(
     return {
         "stream": stream,
         "postings": postings,
-        "posting_edges": edges_of(frequencies),
-        "ids": pa.table(ids),
-        **_lookups(ids),
-        **tag_contents(token_types, stream, frequencies),
-        **parse_contents(batch),
-        "word_bits": word_bits,
-        "words_before": edges_of(np.bitwise_count(word_bits)),
+        "posting_edges": edges_of(frequencies).astype(np.int32),
+        **type_contents(ids),
+        "tags": tags,
+        **common_value_contents(stream, frequencies, is_word, tags),
+        "parse": parse_of(batch),
+        "word_ranks": Ranks.of(
+            bitmaps.of_mask(gather(is_word, stream), bitmaps.blocks_for(len(stream)))
+        ),
         "document_ids": partition.document_ids,
         "document_edges": batch.document_edges,
         "sentence_edges": batch.sentence_edges,
+        "sentence_ranks": _edge_ranks(batch.sentence_edges),
         "turn_edges": turn_edges,
+        "turn_ranks": _edge_ranks(turn_edges),
         "speakers": speakers,
         "turn_speakers": speaker_numbers(turn_codes, speakers),
         "turn_persons": persons.of(as_numpy(sentences["document_id"])[turn_starts], turn_codes),
@@ -109,20 +116,8 @@ def _sorted_pairs(values: Ints) -> Ints:
     return pairs
 
 
-def _lookups(ids: dict[str, Ints]) -> dict[str, pa.Table]:
-    """Lookup tables for the attributes that name words: sorted ids, and types in that order."""
-    names = [name for name in ("word", "lc", "lemma") if name in ids]
-    orders = {name: _sorted_pairs(ids[name]).astype(np.int32) for name in names}
-    return {
-        "lookup_entries": pa.table(orders),
-        "lookup_ids": pa.table({name: ids[name].take(order) for name, order in orders.items()}),
-    }
-
-
-def _bits(flags: Any) -> Any:
-    """A bit for each flag, in 64-bit blocks, with a spare block for the position past the end."""
-    packed = np.packbits(flags, bitorder="little")
-    return np.pad(packed, (0, 8 + -len(packed) % 8)).view("<u8")
+def _edge_ranks(edges: Ints) -> Ranks:
+    return Ranks.of(bitmaps.of_positions(edges[changes(edges)], bitmaps.blocks_for(edges[-1])))
 
 
 def _without_speech(batch: Batch, annotations: pa.Table) -> pa.Table:

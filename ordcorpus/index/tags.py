@@ -1,6 +1,6 @@
 """Each token's part of speech in one byte, so that patterns of tags are found by a quick scan."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -20,15 +20,14 @@ class Tags(NamedTuple):
     frequencies: Ints
 
 
-def tag_contents(token_types: pa.Table, stream: Ints, frequencies: Ints) -> dict[str, Any]:
-    """Nothing if there are no tags, or too many for a byte."""
+def tags_of(token_types: pa.Table, stream: Ints, frequencies: Ints) -> Tags | None:
+    """None if there are no tags, or too many for a byte."""
     if TAGGED_ATTRIBUTE not in token_types.column_names:
-        return {}
+        return None
     names, numbers = encode(token_types[TAGGED_ATTRIBUTE].fill_null(""))
     if not 1 < len(names) <= 256:
-        return {}
+        return None
     tags = np.argsort(as_numpy(pc.sort_indices(names))).astype(np.uint8)[numbers]
     examples = np.zeros(len(names), np.int32)
     examples[tags] = np.arange(len(tags))
-    tagged = Tags(gather(tags, stream), examples, np.bincount(tags, frequencies).astype(np.int64))
-    return {f"tags.{name}": column for name, column in tagged._asdict().items()}
+    return Tags(gather(tags, stream), examples, np.bincount(tags, frequencies).astype(np.int64))

@@ -10,6 +10,7 @@ import pyarrow as pa
 from ordcorpus.errors import StoreError
 from ordcorpus.index.building import stored_catalogue
 from ordcorpus.index.files import FileRecord, MappedFile
+from ordcorpus.index.lexicon import lexicon_contents
 from ordcorpus.index.manifest import FILE_NAME, Manifest, read_manifest, sweep
 from ordcorpus.index.publishing import (
     UnwritableIndexError,
@@ -17,6 +18,7 @@ from ordcorpus.index.publishing import (
     finish_removal,
     undisturbed,
 )
+from ordcorpus.index.segment import Segment
 from ordcorpus.index.segment_building import segment_contents
 from ordcorpus.index.vocabulary import GrowingVocabulary
 from ordcorpus.store import integrity, listings
@@ -80,6 +82,7 @@ def _compare(database: Database, shown: "_Shown", faults: Faults) -> None:
             contents = segment_contents(partition, shown.ids)
             if not shown.file(record).holds(contents):
                 faults.index.append(f"part {part_id} differed from the store")
+    faults.index.extend(shown.lexicon_faults())
 
 
 class _Shown:
@@ -104,3 +107,9 @@ class _Shown:
             stored_catalogue(database)
         ):
             yield "the documents or speakers differed from the store's"
+
+    def lexicon_faults(self) -> Iterator[str]:
+        for versions, record in self._manifest.lexicons.items() if self._manifest else ():
+            segments = [Segment(self.file(self.segments[version])) for version in versions.split()]
+            if not self.file(record).holds(lexicon_contents(segments)):
+                yield "a lexicon differed from its parts"

@@ -72,7 +72,7 @@ class Vocabulary(InFile):
     def _rank(self, text: bytes, low: int, high: int) -> int:
         data, edges, order = self._views
         return bisect_left(
-            order, text, low, high, key=lambda i: bytes(data[edges[i] : edges[i + 1]])
+            order, text, low, high, key=lambda i: data[edges[i] : edges[i + 1]].tobytes()
         )
 
     def starting_with(self, text: str, low: int, high: int) -> tuple[int, int]:
@@ -81,9 +81,10 @@ class Vocabulary(InFile):
         return low, self._rank(text.encode() + b"\xff", low, high)
 
     def find(self, value: str) -> int | None:
-        rank = self._rank(value.encode(errors="replace"), 0, len(self))
-        is_known = rank < len(self) and self.values[int(self.order[rank])].as_py() == value
-        return int(self.order[rank]) if is_known else None
+        data, edges, order = self._views
+        rank = self._rank(text := value.encode(errors="surrogatepass"), 0, len(order))
+        is_known = rank < len(order) and data[edges[order[rank]] : edges[order[rank] + 1]] == text
+        return order[rank] if is_known else None
 
 
 class GrowingVocabulary:

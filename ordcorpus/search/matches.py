@@ -1,6 +1,6 @@
 """A query's hits in a subcorpus. A segment's are found when and where they are first needed."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -16,7 +16,7 @@ from ordcorpus.search.membership import touched
 from ordcorpus.search.spans.stretches import Stretches, TokenRanges
 from ordcorpus.search.subcorpus import Boundary, Partial, Scope, Subcorpus
 from ordcorpus.store.location import Location
-from ordcorpus.util.arrays import Ints, changes
+from ordcorpus.util.arrays import Ints, changes, picked
 
 # Hits may take a share of what the work on one part leaves of the budget.
 _SHARE_OF_MEMORY = 0.25
@@ -32,26 +32,36 @@ class HitCache:
         find: Callable[[Scope], Stretches],
         memory: int,
         work: Callable[[], int],
-        count: Callable[[Scope], int] | None = None,
+        count: Callable[[Scope], Stretches | int] | None = None,
+        scopes: Sequence[Scope] | None = None,
+        total: int | None = None,
     ) -> None:
-        """`work` is about how many tokens `find` touches in all. `count` is quicker than it."""
-        self.find, self.work, self._count, self._memory = find, work, count, memory
+        """Only `find` is needed for the answers. The others save time.
+
+        Args:
+            find: Gives a scope's hits.
+            memory: The query's budget.
+            work: About how many tokens `find` touches in all.
+            count: Gives their number if that is quicker, and otherwise the hits.
+            scopes: The only ones that may have hits.
+            total: The number of all hits.
+        """
+        self.find, self.work, self._count, self._memory = find, work, count or find, memory
+        self.scopes, self.total = scopes, total
         self._room = int((memory - _FOR_ONE_SEGMENT) * _SHARE_OF_MEMORY)
         self._known: dict[Scope, Stretches] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return HitCache, (self.find, self._memory, self.work, self._count)
+        return HitCache, (self.find, self._memory, self.work, self._count, self.scopes, self.total)
 
     def __getitem__(self, scope: Scope) -> Stretches:
         if (stretches := self._known.get(scope)) is None:
-            stretches = self.find(scope).bare()
-            if stretches.nbytes <= self._room:
-                self._known[scope], self._room = stretches, self._room - stretches.nbytes
+            self._keep(scope, stretches := self.find(scope))
         return stretches.bare()
 
-    @property
-    def has_quick_count(self) -> bool:
-        return self._count is not None
+    def _keep(self, scope: Scope, stretches: Stretches) -> None:
+        if (size := stretches.nbytes) <= self._room:
+            self._known[scope], self._room = stretches.bare(), self._room - size
 
     def knows(self, scope: Scope) -> bool:
         return scope in self._known
@@ -59,7 +69,10 @@ class HitCache:
     def count(self, scope: Scope) -> int:
         if self.knows(scope):
             return len(self._known[scope])
-        return self._count(scope) if self._count else len(self[scope])
+        if isinstance(found := self._count(scope), int):
+            return found
+        self._keep(scope, found)
+        return len(found)
 
 
 @dataclass(frozen=True)
@@ -89,14 +102,24 @@ class Matches:
         """The catalogue row of each hit's document."""
         return document_rows(self.subcorpus.index, scope.segment)[self.cache[scope].documents]
 
-    def changed(self, find: Callable[[Scope], Stretches], **fields: Any) -> "Matches":
-        """Other hits in place of these."""
-        cache = HitCache(find, self.subcorpus.resources.memory, self.cache.work)
+    @property
+    def scopes(self) -> Sequence[Scope]:
+        """Those of the subcorpus that may have hits."""
+        return self.subcorpus.scopes if self.cache.scopes is None else self.cache.scopes
+
+    def changed(
+        self,
+        find: Callable[[Scope], Stretches],
+        scopes: Sequence[Scope] | None = None,
+        **fields: Any,
+    ) -> "Matches":
+        """Other hits in place of these. They may lie in any scope, unless some are given."""
+        cache = HitCache(find, self.subcorpus.resources.memory, self.cache.work, scopes=scopes)
         return replace(self, cache=cache, **{"is_local": False, **fields})
 
     def only(self, rows: Callable[[Scope], Ints]) -> "Matches":
         """The hits in some rows of each scope."""
-        return self.changed(lambda scope: self.cache[scope][rows(scope)])
+        return self.changed(lambda scope: self.cache[scope][rows(scope)], self.cache.scopes)
 
     def in_text(self) -> tuple["Matches", tuple[str, ...]]:
         """The hits that have selected tokens around them, and a note on any others."""
@@ -126,16 +149,17 @@ class Matches:
 
     @cached_property
     def total(self) -> int:
-        if all(map(self.cache.knows, self.subcorpus.scopes)):
-            return sum(map(self.cache.count, self.subcorpus.scopes))
-        is_quick = self.cache.has_quick_count and not self.subcorpus.filters
-        return self.subcorpus.fold(
-            self.cache.count, sum, work=(lambda: 0) if is_quick else self.cache.work
-        )
+        if self.cache.total is not None:
+            return self.cache.total
+        if all(map(self.cache.knows, self.scopes)):
+            return sum(map(self.cache.count, self.scopes))
+        return self.subcorpus.fold(self.cache.count, sum, work=self.cache.work, scopes=self.scopes)
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
-        """As `Subcorpus.map`, around the hits."""
-        return self.subcorpus.map(lambda scope: partial(scope, self.spans(scope)), self._work)
+        """As `Subcorpus.map`, around the hits, for each of `scopes`."""
+        return self.subcorpus.map(
+            lambda scope: partial(scope, self.spans(scope)), self._work, self.scopes
+        )
 
     def fold(
         self,
@@ -143,9 +167,13 @@ class Matches:
         merge: Callable[[list[Any]], Any],
         finish: Callable[[Any], Any] | None = None,
     ) -> Any:
-        """As `Subcorpus.fold`, around the hits."""
+        """As `Subcorpus.fold`, around the hits, for each of `scopes`."""
         return self.subcorpus.fold(
-            lambda scope: partial(scope, self.spans(scope)), merge, finish, self._work
+            lambda scope: partial(scope, self.spans(scope)),
+            merge,
+            finish,
+            self._work,
+            scopes=self.scopes,
         )
 
     def _work(self) -> int:
@@ -165,7 +193,7 @@ def surroundings(scope: Scope, spans: Spans, boundary: Boundary) -> tuple[Ints, 
     """How far context may reach before and after each hit."""
     bounds = scope.segment.sentences if boundary == "sentence" else scope.segment.turns
     around = bounds.last_started(spans.starts)
-    floors, ceilings = bounds.starts.take(around), bounds.ends.take(around)
+    floors, ceilings = picked(bounds.starts, around), picked(bounds.ends, around)
     if (crossing := spans.ends > ceilings).any():
         ceilings[crossing] = bounds.ends[np.searchsorted(bounds.ends, spans.ends[crossing])]
     if scope.regions is not None:

@@ -29,8 +29,8 @@ def at_ranks(hits: Matches, ranks: Ints) -> dict[Scope, Ints]:
     rows = np.sort(edges_of(counts)[order[holders]] + ranks - edges[holders])
     offsets = edges_of([share_counts.sum() for _, share_counts in shares])
     cuts = np.searchsorted(rows, offsets)
-    return {
-        s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.subcorpus.scopes)
+    return dict.fromkeys(hits.subcorpus.scopes, NO_INTS) | {
+        s: rows[cuts[n] : cuts[n + 1]] - offsets[n] for n, s in enumerate(hits.scopes)
     }
 
 
@@ -39,10 +39,10 @@ def opening(hits: Matches, wanted: int) -> list[Stretches]:
     subcorpus, work = hits.subcorpus, hits.cache.work()
     # There are no more hits than places to start from.
     tokens = max(_FIRST_TOKENS, wanted * subcorpus.tokens_so_far[-1:].sum() // max(work, 1))
-    in_pieces = hits.is_local and work > _WORTH_PIECES * len(subcorpus.scopes)
+    in_pieces = hits.is_local and work > _WORTH_PIECES * len(hits.scopes)
     while True:
         documents = int(np.searchsorted(subcorpus.tokens_so_far, tokens)) + 1
-        scopes = [s for s in subcorpus.scopes if subcorpus.index.first_rows[s.segment] < documents]
+        scopes = [s for s in hits.scopes if subcorpus.index.first_rows[s.segment] < documents]
 
         def early(scope: Scope, documents: int = documents) -> Stretches:
             segment = scope.segment

@@ -1,7 +1,7 @@
 """From what a user typed to its hits."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import get_args
@@ -28,6 +28,7 @@ from ordcorpus.search.plan.evaluation import (
     structures,
     uses_arrows,
 )
+from ordcorpus.search.plan.lexicon_lookup import LexiconLookup
 from ordcorpus.search.plan.names import structure_names
 from ordcorpus.search.plan.pattern_finder import PatternFinder, PatternSearch
 from ordcorpus.search.plan.tree_finder import TreeFinder
@@ -59,11 +60,14 @@ def search(
         from ordcorpus.search.cql.parser import parse_statement
 
         statement = parse_statement(text, default_attribute)
-    hits = _matches(subcorpus, statement.query, text, statement.strategy or strategy)
+    binder = Binder(subcorpus.index, text)
+    hits = _matches(subcorpus, statement.query, binder, statement.strategy or strategy)
     if words:
         absent = words.absent[::-1]
     else:
-        absent = list(_absent_values(statement.query, subcorpus.index))
+        absent = (
+            list(_absent_values(statement.query, subcorpus.index)) if binder.lacks_values else []
+        )
         for structure in structures(statement.query):
             absent += StructureFinder(structure, subcorpus.index, text).absent_labels()
         absent += _kept_to_speakers(statement.query, subcorpus.index)
@@ -104,8 +108,8 @@ def _check(text: str, strategy: str) -> None:
         raise QueryError("not a character", shown, *odd.span(), "Is the query UTF-8?")
 
 
-def _matches(subcorpus: Subcorpus, query: Query, text: str, strategy: Strategy) -> Matches:
-    binder, memory = Binder(subcorpus.index, text), subcorpus.resources.memory
+def _matches(subcorpus: Subcorpus, query: Query, binder: Binder, strategy: Strategy) -> Matches:
+    text, memory = binder.query, subcorpus.resources.memory
     if isinstance(query, Dependencies):
         trees = TreeFinder(query, binder)
         cache = HitCache(trees.stretches, memory, lambda: sum(map(trees.cost, subcorpus.scopes)))
@@ -116,34 +120,43 @@ def _matches(subcorpus: Subcorpus, query: Query, text: str, strategy: Strategy) 
         def chosen(scope: Scope) -> Stretches:
             return selected(everywhere(scope.segment), subcorpus, scope)
 
-        cache = HitCache(chosen, memory, lambda: _work(subcorpus, query, binder))
+        # Relations pass over all of both sides, except where sentences are to hold a pattern.
+        if held := held_pattern(query, binder):
+            scopes = LexiconLookup(held[1], subcorpus).scopes()
+            cache = HitCache(chosen, memory, partial(_starts, scopes, held[1]), scopes=scopes)
+        else:
+            cache = HitCache(chosen, memory, lambda: subcorpus.size[0])
         return Matches(subcorpus, text, cache, is_plain=False, strategy=strategy)
 
-    def find(scope: Scope) -> Stretches:
-        stretches = PatternSearch(pattern, scope).stretches(strategy)
+    def found(search: PatternSearch) -> Stretches:
+        stretches = search.stretches(strategy)
         return (
             stretches
             if pattern.only_shape
             else stretches[kept_rows(strategy, stretches.starts, stretches.ends)]
         )
 
-    def count(scope: Scope) -> int:
-        return PatternSearch(pattern, scope).count()
+    def count(scope: Scope) -> Stretches | int:
+        number = (search := PatternSearch(pattern, scope)).count(strategy)
+        return found(search) if number is None else number
 
-    work = partial(_starts, subcorpus, pattern)
-    cache = HitCache(find, memory, work, count if pattern.is_one_token else None)
+    lookup = LexiconLookup(pattern, subcorpus)
+    scopes = lookup.scopes()
+    cache = HitCache(
+        lambda scope: found(PatternSearch(pattern, scope)),
+        memory,
+        partial(_starts, scopes, pattern, total := lookup.total()),
+        count,
+        scopes,
+        total,
+    )
     return Matches(subcorpus, text, cache, is_plain=True, is_local=True, strategy=strategy)
 
 
-def _work(subcorpus: Subcorpus, query: Query, binder: Binder) -> int:
-    """Relations pass over all of both sides, except where sentences are to hold a pattern."""
-    held = held_pattern(query, binder)
-    return _starts(subcorpus, held[1]) if held else subcorpus.size[0]
-
-
-def _starts(subcorpus: Subcorpus, pattern: PatternFinder) -> int:
-    scopes = subcorpus.scopes
-    return PatternSearch(pattern, scopes[0]).cost() * len(scopes) if scopes else 0
+def _starts(scopes: Sequence[Scope], pattern: PatternFinder, total: int | None = None) -> int:
+    if total is not None or not scopes:
+        return total or 0
+    return PatternSearch(pattern, scopes[0]).cost() * len(scopes)
 
 
 def _respelled(query: Query, index: Index) -> list[str]:

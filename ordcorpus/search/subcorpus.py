@@ -1,7 +1,7 @@
 """A subcorpus, at one revision of its corpus."""
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, TypeVar
@@ -14,6 +14,7 @@ from ordcorpus.errors import UsageError, listing
 from ordcorpus.index.index import Index
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.search import dask_fold
 from ordcorpus.search.fields import Field, document_rows, find_field, speaker_rows
 from ordcorpus.search.filters import Filter
@@ -169,8 +170,18 @@ class Subcorpus:
         scopes = (Scope(segment, self._regions(segment)) for segment in self.index.segments)
         return [s for s in scopes if len(s.turns) or s.segment.is_recording.any()]
 
+    def scopes_of(self, segments: Iterable[int]) -> list[Scope]:
+        """The scopes that it has of the segments with these numbers."""
+        by_segment = self.kept("scopes", lambda: {scope.segment: scope for scope in self.scopes})
+        scopes = (by_segment.get(self.index.segments[number]) for number in segments)
+        return [scope for scope in scopes if scope]
+
+    @cached_property
+    def is_whole(self) -> bool:
+        return not self.filters and self.takes_whole_documents and bool(self.documents.all())
+
     def _regions(self, segment: Segment) -> Regions | None:
-        if not self.filters and self.documents.all():
+        if self.is_whole:
             return None
         regions = segment.documents[self.documents[document_rows(self.index, segment)]]
         if self.speakers is not None:
@@ -226,15 +237,21 @@ class Subcorpus:
         """The rest of the budget is for hits, shares and merged tables."""
         return self.resources.memory // (2 * self.threads)
 
-    def map(self, partial: Callable[[Scope], Partial], work: Work = None) -> Iterator[Partial]:
-        """Each segment's share, in order, from all cores or from the cluster.
+    def map(
+        self,
+        partial: Callable[[Scope], Partial],
+        work: Work = None,
+        scopes: Sequence[Scope] | None = None,
+    ) -> Iterator[Partial]:
+        """The share of each scope, or of some, in order, from all cores or from the cluster.
 
         All of them come back to the caller, so this is for small ones; counts use `fold`.
         """
+        scopes = self.scopes if scopes is None else scopes
         if self.resources.client:
-            return iter(dask_fold.mapped(self.resources.client, partial, self.scopes))
-        alone = len(self.scopes) < 2 or (work() if work else self.size[0]) < _WORTH_THREADS
-        return threaded(partial, self.scopes, 1 if alone else self.threads)
+            return iter(dask_fold.mapped(self.resources.client, partial, scopes))
+        alone = len(scopes) < 2 or (work() if work else self.size[0]) < _WORTH_THREADS
+        return threaded(partial, scopes, 1 if alone else self.threads)
 
     def fold(
         self,
@@ -243,6 +260,7 @@ class Subcorpus:
         finish: Callable[[Any], Any] | None = None,
         work: Work = None,
         share_bytes: int = _USUAL_SHARE,
+        scopes: Sequence[Scope] | None = None,
     ) -> Any:
         """Count in each segment, merge the shares, and cut the whole down with `finish`.
 
@@ -250,14 +268,41 @@ class Subcorpus:
         cluster all three run on workers, so they must change nothing, and call no `map` or `fold`.
         Shares that are said to be large are merged sooner.
         """
-        last = finish or (lambda whole: whole)
+        scopes = self.scopes if scopes is None else scopes
         if self.resources.client:
-            return dask_fold.folded(self.resources.client, partial, self.scopes, merge, last)
-        shares: list[Any] = []
+            last = finish or (lambda whole: whole)
+            return dask_fold.folded(self.resources.client, partial, scopes, merge, last)
+        return self._merged(self.map(partial, work, scopes), merge, finish, share_bytes)
+
+    def fold_types(
+        self,
+        partial: Callable[[TokenTypes, Ints], Any],
+        merge: Callable[[list[Any]], Any],
+        finish: Callable[[Any], Any] | None = None,
+    ) -> Any:
+        """As `fold`, over token types and their frequencies. They may lack the attribute space."""
+        if self.resources.client or not (self.is_whole and self.index.lexicons):
+            return self.fold(
+                lambda scope: partial(scope.segment, scope.segment.type_counts(scope.regions)),
+                merge,
+                finish,
+            )
+        every = self.index.all_types
+        shares = threaded(lambda types: partial(types, types.frequencies), every, self.threads)
+        return self._merged(shares, merge, finish, _USUAL_SHARE)
+
+    def _merged(
+        self,
+        shares: Iterable[Any],
+        merge: Callable[[list[Any]], Any],
+        finish: Callable[[Any], Any] | None,
+        share_bytes: int,
+    ) -> Any:
+        held: list[Any] = []
         most = min(self.resources.memory // (10 * max(share_bytes, 1)), _SHARES_AT_A_TIME)
-        for share in self.map(partial, work):
-            shares = [merge(shares), share] if len(shares) >= max(most, 2) else [*shares, share]
-        return last(merge(shares))
+        for share in shares:
+            held = [merge(held), share] if len(held) >= max(most, 2) else [*held, share]
+        return finish(merge(held)) if finish else merge(held)
 
     def provenance(self) -> dict[str, Any]:
         tokens, words = self.size

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -42,11 +43,15 @@ class Folder:
 
     def stamp(self, revision: str | None = None) -> str | None:
         """Something cheap that changes when the store does; None if there is no corpus."""
-        if not self.store_file.is_file():
+        store, log = self._stamped_files
+        if not store.is_file():
             return None
-        files = (self.store_file, self.path / f"{STORE_FILE}.wal")
-        stats = [file.stat() for file in files if file.exists()]
+        stats = [store.stat(), *([log.stat()] if log.exists() else [])]
         return " ".join(f"{stat.st_size}@{stat.st_mtime_ns}" for stat in stats)
+
+    @cached_property
+    def _stamped_files(self) -> tuple[Path, Path]:
+        return self.store_file, self.path / f"{STORE_FILE}.wal"
 
     def prepare(self) -> list[Path]:
         """Make the folder for a new corpus, but never among the user's own files.

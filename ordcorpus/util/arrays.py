@@ -20,6 +20,7 @@ Mask = NDArray[np.bool_]
 
 NO_INTS: Ints = np.empty(0, np.int64)
 _FEW_VALUES = 1000
+_WORTH_ARROW = 500_000
 _NUMBER_TYPES = {pa.int64(): np.int64, pa.float64(): np.float64}
 
 
@@ -114,13 +115,21 @@ def as_mask(column: pa.Array | pa.ChunkedArray) -> Mask:
     return as_numpy(pc.fill_null(column, scalar(False)))
 
 
-def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
-    """`values[rows]`, read-only, for rows that are not negative.
+def picked(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]`, for rows that are known to be there.
 
-    For long arrays of 32-bit rows, Arrow does this five times faster than NumPy.
+    In this mode NumPy waits for many rows at once, which is twice as quick outside the cache.
     """
-    if len(rows) < 10_000:
-        return values.take(rows)
+    return values.take(rows, mode="wrap")
+
+
+def gather(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
+    """`values[rows]`, read-only, for rows that are known to be there and not negative.
+
+    NumPy first widens 32-bit rows, and so loses to Arrow once they no longer fit the cache.
+    """
+    if len(rows) < _WORTH_ARROW:
+        return picked(values, rows)
     plain = values.view(np.uint8) if values.dtype == bool else values
     return as_numpy(take(as_arrow(plain), rows)).view(values.dtype)
 
@@ -181,15 +190,16 @@ def ranges(starts: Ints, lengths: Ints) -> Ints:
     >>> ranges(np.array([5, 20]), np.array([3, 1])).tolist()
     [5, 6, 7, 20]
     """
-    edges = edges_of(lengths)
-    numbers = np.repeat(starts - edges[:-1], lengths)
-    numbers += np.arange(edges[-1])
+    ends = lengths.cumsum(dtype=np.int64)
+    numbers = (starts + lengths - ends).repeat(lengths)
+    numbers += np.arange(len(numbers))
     return numbers
 
 
 def changes(values: NDArray[Any]) -> Mask:
     """True for the first value and wherever a value differs from the one before."""
-    differs = np.ones(len(values), bool)
+    differs = np.empty(len(values), bool)
+    differs[:1] = True
     np.not_equal(values[1:], values[:-1], out=differs[1:])
     return differs
 
@@ -204,7 +214,7 @@ def sorted_unique(*arrays: Ints) -> Ints:
 def places(points: Ints, values: Ints, side: Literal["left", "right"]) -> Ints:
     """`np.searchsorted`, turned round if the values are sorted too and the points are fewer."""
     if len(points) >= len(values) or (values[1:] < values[:-1]).any():
-        return np.searchsorted(points, values, side)
+        return points.searchsorted(values, side)
     passed = np.searchsorted(values, points, "right" if side == "left" else "left")
     return np.repeat(np.arange(len(points) + 1), np.diff(passed, prepend=0, append=len(values)))
 
@@ -212,3 +222,12 @@ def places(points: Ints, values: Ints, side: Literal["left", "right"]) -> Ints:
 def run_of(edges: Ints, positions: Ints) -> Ints:
     """The run that holds each position, given the runs' edges. Empty runs hold nothing."""
     return places(edges, positions, "right") - 1
+
+
+def reuse_freed_memory() -> None:
+    """Free one large array, after which glibc keeps smaller ones for reuse.
+
+    Otherwise it may hand each back to the system, and an array of a megabyte then takes ten times
+    as long to get as to fill.
+    """
+    np.empty(16 << 20, np.uint8)

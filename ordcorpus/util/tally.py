@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes
+from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, edges_of, picked
 
 Keys = Sequence[Ints]
 """Packed tuples. One that does not fit in 64 bits takes several arrays, so none overflows."""
@@ -101,20 +101,26 @@ def loose(keys: Keys, examples: Ints = NO_INTS) -> Tally:
     return Tally(keys, np.ones(len(keys[0]), np.int64), examples, is_loose=True)
 
 
-def _with_rows(key: Ints) -> tuple[Ints, Ints] | None:
-    """The sorted keys and their rows, if each key has room for its row's number.
+def _with_values(key: Ints, values: Ints) -> tuple[Ints, Ints] | None:
+    """The keys sorted with their values, if each key has room for its value.
 
-    Sorting such numbers is five times quicker than an argsort, and stable.
+    Sorting such numbers is five times quicker than an argsort.
     """
-    bits = len(key).bit_length()
-    if len(key) < _WORTH_PACKING or key.min() < 0 or int(key.max()) >> (63 - bits):
+    if len(key) < _WORTH_PACKING or min(key.min(), values.min()) < 0:
+        return None
+    bits = int(values.max()).bit_length()
+    if int(key.max()) >> (63 - bits):
         return None
     packed = np.left_shift(key, bits, dtype=np.int64)
-    packed |= np.arange(len(key))
+    packed |= values
     packed.sort()
-    rows = packed & ((1 << bits) - 1)
+    values = packed & ((1 << bits) - 1)
     packed >>= bits
-    return packed, rows
+    return packed, values
+
+
+def _with_rows(key: Ints) -> tuple[Ints, Ints] | None:
+    return _with_values(key, np.arange(len(key)))
 
 
 def stable_order(key: Ints) -> Ints:
@@ -192,16 +198,25 @@ def tally(keys: Keys, counts: Ints | None = None, examples: Ints = NO_INTS) -> T
             places = np.searchsorted(counted.keys[0], keys[0].take(others))
             np.add.at(counted.counts, places, counts.take(others) - 1)
             return counted
+        if packed := _with_values(keys[0], counts):
+            ordered, counts = packed
+            firsts = changes(ordered).nonzero()[0]
+            return Tally([picked(ordered, firsts)], _sums(counts, firsts), NO_INTS)
     order, begins = _sorted_groups(keys)
     firsts = np.flatnonzero(begins)
     totals: Ints
     if counts is None or not len(order):
         totals = _lengths(firsts, len(order))
     else:
-        totals = np.add.reduceat(counts.take(order), firsts)
+        totals = _sums(picked(counts, order), firsts)
     least = np.minimum.reduceat(examples.take(order), firsts) if len(examples) else NO_INTS
     rows = order.take(firsts)
     return Tally([key.take(rows) for key in keys], totals, least)
+
+
+def _sums(counts: Ints, firsts: Ints) -> Ints:
+    """Of the runs that start there. For short runs, this beats `reduceat`."""
+    return np.diff(picked(edges_of(counts), np.append(firsts, len(counts))))
 
 
 def _lengths(firsts: Ints, end: int) -> Ints:
@@ -244,11 +259,11 @@ def summed(size: int, tallies: Sequence[Tally]) -> Tally:
     rows = sum(map(len, tallies))
     if rows < size and all(t.is_loose for t in tallies):
         return tally([np.concatenate([t.keys[0] for t in tallies])])
-    if 16 * rows < size:
+    if 2 * rows < size:
         every = joined(tallies)
         return tally(every.keys, every.counts)
     totals = np.zeros(size, np.int64)
     for share in tallies:
-        np.add.at(totals, share.keys[0], share.counts)
+        np.add.at(totals, share.keys[0], share.counts.astype(np.int64, copy=False))
     keys = np.flatnonzero(totals != 0)
     return Tally([keys], totals.take(keys), NO_INTS)

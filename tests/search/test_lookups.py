@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 import pytest
 
 import ordcorpus
+from ordcorpus.index import bitmaps
 from ordcorpus.index.ranks import Ranks
 from ordcorpus.index.vocabulary import RARE_CASES
 from ordcorpus.ingest.readers.reading import Sizes
@@ -92,7 +93,8 @@ def test_ranks_equal_a_binary_search():
     for size in (1, 70, 5000):
         points = np.unique(random.integers(0, 3 * size, size))
         asked = random.integers(-100, 3 * size + 200, 1000)
-        assert (Ranks(points).up_to(asked) == np.searchsorted(points, asked, "right")).all()
+        ranks = Ranks.of(bitmaps.of_positions(points, bitmaps.blocks_for(points[-1])))
+        assert (ranks.up_to(asked) == np.searchsorted(points, asked, "right")).all()
 
 
 @pytest.mark.parametrize("tags", [["T0"], ["T0", "T1"], ["T1", None, "T0"], [None, "T0"]])

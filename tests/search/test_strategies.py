@@ -4,7 +4,7 @@ import pytest
 
 from ordcorpus.index import regions
 from ordcorpus.search import ordering
-from ordcorpus.search.match import captures, fixed_length, probes
+from ordcorpus.search.match import captures, fixed_length, nfa, probes
 from tests.support import oracle
 from tests.support.helpers import rows
 from tests.support.random_corpora import cases, world  # noqa: F401
@@ -125,8 +125,9 @@ def test_every_strategy(world, crowded, monkeypatch):  # noqa: F811
     if crowded:
         monkeypatch.setattr(captures, "PATHS_AT_A_TIME", 20_000)
         monkeypatch.setattr(captures, "_STARTS_AT_A_TIME", 7)
-        monkeypatch.setattr(probes, "_TOKENS_AT_A_TIME", 5)
+        monkeypatch.setattr(probes, "_BLOCKS_AT_A_TIME", 2)
         monkeypatch.setattr(fixed_length, "_FEW_PLACES", 0)
+        monkeypatch.setattr(nfa, "_WORTH_A_ROW", 0)
         monkeypatch.setattr(regions, "_WORTH_A_BITMAP", 0)
         monkeypatch.setattr(ordering, "_FIRST_TOKENS", 1)
         monkeypatch.setattr(ordering, "_WORTH_PIECES", 0)

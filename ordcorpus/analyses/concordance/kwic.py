@@ -24,7 +24,6 @@ from ordcorpus.model.codes import CODES_SHOWN, SHOWN_CODE
 from ordcorpus.results.deferred import deferred
 from ordcorpus.results.result import SHOWN_ROWS
 from ordcorpus.search.cql.ast import TARGET
-from ordcorpus.search.fields import document_rows
 from ordcorpus.search.matches import Matches, context_bounds
 from ordcorpus.search.ordering import opening
 from ordcorpus.search.plan.names import tiers_called
@@ -113,9 +112,12 @@ def kwic(
     if sort == "document" and size is not None:
         by_segment = opening(hits, first + size)
     else:
-        by_segment = [part for part in map(hits.stretches, hits.subcorpus.scopes) if len(part)]
+        by_segment = [part for part in map(hits.stretches, hits.scopes) if len(part)]
     index = hits.subcorpus.index
-    documents = [document_rows(index, part.segment)[part.documents] for part in by_segment]
+    documents = [
+        index.catalogue.document_rows(part.segment.document_ids[part.documents])
+        for part in by_segment
+    ]
     keys = [np.concatenate([NO_INTS, *documents])]
     if sort != "document" and by_segment:
         keys += list(_sort_keys(hits.subcorpus, by_segment, sort)[::-1])

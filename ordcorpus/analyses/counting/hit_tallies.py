@@ -121,6 +121,8 @@ def counts_of(paired: Tally, packing: Packing) -> HitCounts:
 def groups_of_hits(hits: Matches, by: str | None, per: str | None) -> Groups:
     if by:
         check_form(hits.subcorpus.index, by)
+    if hits.is_plain and per == "document":
+        return hits.subcorpus.kept((Groups, per), lambda: Groups(hits.subcorpus, per))
     if hits.is_plain or per is None:
         return Groups(hits.subcorpus, per)
     values = hits.fold(lambda scope, _: values_of_hits(hits, scope, per)[1].unique(), distinct)

@@ -10,15 +10,19 @@ import pyarrow.compute as pc
 from ordcorpus.errors import counted
 from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.index.vocabulary import MISSING
 from ordcorpus.language.detokeniser import detokenise
 from ordcorpus.language.words import JAPANESE_LETTERS, SPELLINGS
 from ordcorpus.search.match.conditions import TypeTest
-from ordcorpus.search.subcorpus import Partial, Scope, Subcorpus
+from ordcorpus.search.subcorpus import Partial, Subcorpus
 from ordcorpus.util.arrays import NO_INTS, Ints, as_arrow, edges_of, gather, scalar
 from ordcorpus.util.tally import Tally, summed
 
 NOT_COUNTED = 0
+
+# Once one type in so many is asked for, all are looked up and kept for later queries.
+_WORTH_KEEPING = 200
 
 _JAPANESE = f"[{JAPANESE_LETTERS}\u3001-\u303f\uff01-\uff65]"
 
@@ -53,11 +57,23 @@ class Items:
         """The same codes, for another part of the same corpus."""
         return Items(subcorpus, self.by, all_tokens=self._all_tokens, only=self._only)
 
-    def codes(self, segment: Segment, token_types: Ints | None = None) -> Ints:
-        """The codes of some types, or of all. The missing value has `NOT_COUNTED`."""
+    def codes(self, segment: TokenTypes, token_types: Ints | None = None) -> Ints:
+        """The codes of some types, or of all, to read only. The missing value has `NOT_COUNTED`."""
+        tables, key = self.subcorpus.index.tables, ("codes", self.by, self._all_tokens, segment)
+        size = len(segment.frequencies)
+        wanted = size if token_types is None else len(token_types)
+        if self._only is None and (
+            key in tables or (wanted * _WORTH_KEEPING > size and tables.has_room(4 * size))
+        ):
+            every = tables.get(key, lambda: self._looked_up(segment, None))
+        elif wanted < size:
+            return self._looked_up(segment, token_types)
+        else:
+            every = self._looked_up(segment, None)
+        return every if token_types is None else gather(every, token_types)
+
+    def _looked_up(self, segment: TokenTypes, token_types: Ints | None) -> Ints:
         ids = segment.ids(self.by)
-        if token_types is not None and len(token_types) > len(ids):
-            return gather(self.codes(segment), token_types)
         codes = gather(
             self.vocabulary.ranks, ids if token_types is None else gather(ids, token_types)
         )
@@ -72,16 +88,14 @@ class Items:
     def counted(self, finish: Callable[[Tally], Any] | None = None) -> Any:
         """Count the subcorpus's tokens by code. `NOT_COUNTED` has those that lack the attribute."""
 
-        def partial(scope: Scope) -> Tally:
-            segment = scope.segment
-            counts = segment.type_counts(scope.regions)
+        def by_code(types: TokenTypes, counts: Ints) -> Tally:
             if not self._all_tokens:
-                counts = counts * self.subcorpus.index.word_types(segment)
-            token_types = np.flatnonzero(counts != 0)
-            type_counts = counts.take(token_types).astype(np.int64, copy=False)
-            return Tally([self.codes(segment, token_types)], type_counts, NO_INTS)
+                counts = counts * self.subcorpus.index.word_types(types)
+            used = np.flatnonzero(counts != 0)
+            codes = self._looked_up(types, used)
+            return Tally([codes], counts.take(used).astype(np.int64, copy=False), NO_INTS)
 
-        return self.subcorpus.fold(partial, lambda shares: summed(self.size, shares), finish)
+        return self.subcorpus.fold_types(by_code, lambda shares: summed(self.size, shares), finish)
 
     def marginals(self) -> Marginals:
         def make() -> Marginals:

@@ -1,19 +1,20 @@
 """Which tokens are content words, particles and endings, by `tagsets.toml`."""
 
 import tomllib
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping
 from enum import IntFlag, auto
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.errors import UsageError, suggestion
 from ordcorpus.index.index import Index
 from ordcorpus.index.segment import Segment
-from ordcorpus.index.vocabulary import MISSING
+from ordcorpus.index.vocabulary import MISSING, Vocabulary
 from ordcorpus.search.cql.ast import Comparison
 from ordcorpus.search.match import regexes
 from ordcorpus.search.match.conditions import TypeTest, type_test
@@ -62,15 +63,21 @@ class _Class:
                 ]
                 self._alternatives.append(masks)
 
-    def token_types(self, segment: Segment) -> Mask:
-        passing = np.zeros(len(segment.frequencies), bool)
+    def token_types(self, segment: Segment, among: Ints | slice = slice(None)) -> Mask:
+        """Which of the segment's types are of the class, or which of some."""
+        passing = np.zeros(len(segment.frequencies[among]), bool)
         for masks in self._alternatives:
-            passing |= np.logical_and.reduce([gather(m, segment.ids(name)) for name, m in masks])
+            fitting = [gather(mask, segment.ids(name)[among]) for name, mask in masks]
+            passing |= np.logical_and.reduce(fitting)
         return passing
 
 
 def _matching(index: Index, attribute: str, values: str | list[str]) -> Mask:
-    vocabulary = index.vocabulary(attribute)
+    key = "values", attribute, values if isinstance(values, str) else tuple(values)
+    return index.tables.get(key, lambda: _mask_of(index.vocabulary(attribute), attribute, values))
+
+
+def _mask_of(vocabulary: Vocabulary, attribute: str, values: str | list[str]) -> Mask:
     if isinstance(values, str):
         return regexes.matching(vocabulary.values, Comparison(attribute, values, ""), values)
     mask = np.zeros(len(vocabulary), bool)
@@ -87,16 +94,29 @@ class Tagset:
 
     def token_types(self, name: str, segment: Segment) -> Mask:
         """Which types are of a class. One that this set does not define is empty."""
+        return self.kept(name, segment, lambda: self._class(name).token_types(segment))
+
+    def _class(self, name: str) -> _Class:
         if name not in self._classes:
             self._classes[name] = _Class(self._index, self._definition.get(name, []))
-        return self._classes[name].token_types(segment)
+        return self._classes[name]
+
+    def kept(
+        self, name: Hashable, segment: Segment, make: Callable[[], NDArray[Any]]
+    ) -> NDArray[Any]:
+        """A table of the segment's types that depends only on this tag set and its name."""
+        return self._index.tables.get((self.title, name, segment), make)
 
     def roles(self, segment: Segment) -> Ints:
         """Each type's roles, as bits."""
-        roles = np.zeros(len(segment.frequencies), np.int16)
-        for role in WordRole:
-            roles |= self.token_types(str(role.name).lower(), segment) * np.int16(role)
-        return roles
+
+        def make() -> Ints:
+            roles = np.zeros(len(segment.frequencies), np.int16)
+            for role in WordRole:
+                roles |= self._class(str(role.name).lower()).token_types(segment) * np.int16(role)
+            return roles
+
+        return self.kept(WordRole, segment, make)
 
 
 @cache
@@ -119,10 +139,15 @@ def tagset_of(hits: Matches) -> Tagset | None:
         beside = np.concatenate([spans.starts - 1, spans.starts, spans.ends])
         beside = beside[np.tile(_are_inside_documents(segment, spans), 3)]
         token_types = segment.stream.take(np.concatenate([spans.starts, beside]))
-        counts = np.bincount(token_types, minlength=len(segment.frequencies))
-        counts *= words.codes(segment) != NOT_COUNTED
-        masks = [segment.ids("pos") != MISSING, *(c.token_types(segment) for c in candidates)]
-        return np.array([counts.sum(), *(counts.sum(where=mask) for mask in masks)])
+        if len(token_types) > len(segment.frequencies):
+            counts = np.bincount(token_types)
+            token_types = np.arange(len(counts))
+        else:
+            counts = np.ones(len(token_types), np.int64)
+        counts *= words.codes(segment, token_types) != NOT_COUNTED
+        masks = [segment.ids("pos")[token_types] != MISSING]
+        masks += [candidate.token_types(segment, token_types) for candidate in candidates]
+        return np.array([counts.sum(), *(np.array(masks) @ counts)])
 
     every, with_tags, *covered = hits.fold(partial, lambda shares: np.sum(shares, axis=0))
     for definition, count in zip(definitions, covered, strict=True):

@@ -1,6 +1,7 @@
 """Counting the tokens in the windows around hits."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate, pairwise
 from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
@@ -11,7 +12,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.search.match.nfa import Spans
 from ordcorpus.search.matches import Matches, surroundings
 from ordcorpus.search.subcorpus import Boundary, Scope
-from ordcorpus.util.arrays import NO_INTS, Ints, changes, ranges, sorted_unique
+from ordcorpus.util.arrays import NO_INTS, Ints, changes, picked, ranges, sorted_unique
 from ordcorpus.util.tally import Tally, loose, summed
 
 Windows = Literal["surface", "per_hit", "once_per_hit"]
@@ -21,8 +22,8 @@ Scored = TypeVar("Scored")
 
 # A key is a code and one of four places: left of a hit, right of one, both, or inside one.
 _PLACE_BITS = 2
-_NARROW = 32
-_FITTING_THE_CACHE = 16_384
+_LAST_PLACE = (1 << _PLACE_BITS) - 1
+_FITTING_THE_CACHE = 8192
 
 
 class Reach(NamedTuple):
@@ -46,8 +47,8 @@ class Reach(NamedTuple):
     def edges(self, scope: Scope, spans: Spans) -> tuple[Ints, Ints]:
         """Where each hit's window starts and ends."""
         floors, ceilings = surroundings(scope, spans, self.boundary)
-        lows = np.maximum(spans.starts - self.before, floors)
-        return lows, np.minimum(spans.ends + self.after, ceilings)
+        lows = np.minimum(np.maximum(spans.starts - self.before, floors), spans.starts)
+        return lows, np.maximum(np.minimum(spans.ends + self.after, ceilings), spans.ends)
 
 
 class WindowCounts(NamedTuple):
@@ -81,19 +82,17 @@ def count_windows(
         lows, highs = reach.edges(scope, spans)
         segment, halves = scope.segment, (Regions(lows, spans.starts), Regions(spans.ends, highs))
         if windows == "once_per_hit":
-            by_place = _hits_with(segment, items, halves)
-        else:
-            sides: Sequence[Regions] = (
-                _surface(spans, lows, highs) if windows == "surface" else halves
-            )
-            if (highs - lows).sum() < len(segment.frequencies):
-                token_types, places = _listed(segment, sides)
-                return [loose(keyed(items.codes(segment, token_types), places))]
-            counted = (_type_counts(segment, side) for side in sides)
-            by_place = [
-                (items.codes(segment, token_types), counts) for token_types, counts in counted
-            ]
-        return [Tally(keyed(c, place), n, NO_INTS) for place, (c, n) in enumerate(by_place)]
+            by_place = enumerate(_hits_with(segment, items, halves))
+            return [Tally(keyed(codes, place), n, NO_INTS) for place, (codes, n) in by_place]
+        tokens = int(highs.sum() - lows.sum())
+        sides = _surface(spans, lows, highs) if windows == "surface" else halves
+        if 2 * tokens < len(segment.frequencies):
+            token_types, places = _listed(segment, sides)
+            return [loose(keyed(items.codes(segment, token_types), places))]
+        counts = (_by_coverage if tokens > len(segment) else _by_token)(segment, sides)
+        met = (counts != 0).nonzero()[0]
+        codes = items.codes(segment, met >> _PLACE_BITS)
+        return [Tally(keyed(codes, met & _LAST_PLACE), picked(counts, met), NO_INTS)]
 
     def partial(scope: Scope, spans: Spans) -> tuple[list[Tally], int]:
         return tallies(scope, spans) if len(spans.starts) else [], len(spans.starts)
@@ -106,36 +105,65 @@ def count_windows(
 
 def _by_code(totals: Tally, hits: int) -> WindowCounts:
     totals = totals[int(np.searchsorted(totals.keys[0], (NOT_COUNTED + 1) << _PLACE_BITS)) :]
-    codes, places = totals.keys[0] >> _PLACE_BITS, totals.keys[0] & ((1 << _PLACE_BITS) - 1)
+    codes, places = totals.keys[0] >> _PLACE_BITS, totals.keys[0] & _LAST_PLACE
     begins = changes(codes)
-    codes = codes[begins]
-    counts = np.zeros((1 << _PLACE_BITS, len(codes)), np.int64)
-    counts[places, np.cumsum(begins) - 1] = totals.counts
-    left, right, on_both_sides, set_aside = counts
+    codes = codes.compress(begins)
+    counts = np.zeros(len(codes) << _PLACE_BITS, np.int64)
+    counts[(np.cumsum(begins) - 1) + places * np.int64(len(codes))] = totals.counts
+    left, right, on_both_sides, set_aside = counts.reshape(_LAST_PLACE + 1, -1)
     return WindowCounts(codes, left + right - on_both_sides, left, right, set_aside, hits)
 
 
 def _listed(segment: Segment, sides: Sequence[Regions]) -> tuple[Ints, Ints]:
     """The type of each token in some sets of regions, and the number of its set."""
     starts = np.concatenate([side.starts for side in sides])
-    lengths = np.maximum(np.concatenate([side.ends for side in sides]) - starts, 0)
-    numbers = np.arange(len(sides), dtype=np.int8).repeat([len(side) for side in sides])
-    return segment.stream.take(ranges(starts, lengths)), numbers.repeat(lengths)
+    lengths = np.concatenate([side.ends for side in sides]) - starts
+    edges = accumulate((len(side.starts) for side in sides), initial=0)
+    sizes = [lengths[first:end].sum() for first, end in pairwise(edges)]
+    numbers = np.arange(len(sides), dtype=np.int8).repeat(sizes)
+    return picked(segment.stream, ranges(starts, lengths)), numbers
+
+
+def _by_token(segment: Segment, sides: Sequence[Regions]) -> Ints:
+    """For each type and then each place, how often the regions of that place cover it."""
+    counts = np.zeros(len(segment.frequencies) << _PLACE_BITS, np.int32)
+    for first in range(0, max(map(len, sides)), _FITTING_THE_CACHE):
+        # The sides of one hit lie together, so they are read while its tokens are in the cache.
+        for place, side in enumerate(sides):
+            regions = side[first : first + _FITTING_THE_CACHE]
+            keys = picked(segment.stream, regions.positions())
+            keys <<= _PLACE_BITS
+            np.add.at(counts[place:], keys, np.int32(1))
+    return counts
+
+
+def _by_coverage(segment: Segment, sides: Sequence[Regions]) -> Ints:
+    """As `_by_token`, in time that does not grow with the windows' width."""
+    counts = np.zeros((len(segment.frequencies), _LAST_PLACE + 1), np.int64)
+    for place, side in enumerate(sides):
+        opened, closed = (
+            np.bincount(edges, minlength=len(segment) + 1) for edges in (side.starts, side.ends)
+        )
+        counts[:, place] = np.bincount(segment.stream, np.cumsum(opened - closed)[:-1], len(counts))
+    return counts.ravel()
 
 
 def _surface(spans: Spans, lows: Ints, highs: Ints) -> tuple[Regions, Regions, Regions, Regions]:
     """The tokens left of some hit, right of some hit, both, and inside some hit."""
-    # Hits may be nested, so an earlier one can reach further than a later one.
-    ends, highs = np.maximum.accumulate(spans.ends), np.maximum.accumulate(highs)
-    earlier_ends = np.concatenate(([0], ends[:-1]))
-    lows = np.maximum(lows, earlier_ends)
-    np.minimum(highs[:-1], spans.starts[1:], out=highs[:-1])
-    return (
-        Regions(lows, spans.starts),
-        Regions(ends, highs),
-        Regions(lows[1:], highs[:-1]),
-        Regions(np.maximum(spans.starts, earlier_ends), ends),
-    )
+    starts, ends = spans
+    if (starts[1:] < ends[:-1]).any():
+        # Hits may be nested, so an earlier one can reach further than a later one.
+        ends, highs = np.maximum.accumulate(ends), np.maximum.accumulate(highs)
+        starts = np.maximum(starts, np.append(0, ends[:-1]))
+    close = (highs[:-1] > lows[1:]).nonzero()[0]
+    inside = Regions(starts, ends)
+    if not len(close):
+        return Regions(lows, starts), Regions(ends, highs), inside[close], inside
+    following = close + 1
+    lows[following] = np.maximum(lows[following], ends[close])
+    highs[close] = np.minimum(highs[close], starts[following])
+    both = Regions(lows[following], highs[close])
+    return Regions(lows, starts), Regions(ends, highs), both, inside
 
 
 def _hits_with(
@@ -156,51 +184,3 @@ def _hits_with(
         for total, pairs in zip(by_place, (left, right, either[~changes(either)]), strict=True):
             total[:] = [summed(items.size, [*total, loose([pairs & 0xFFFFFFFF])])]
     return [(total.keys[0], total.counts) for [total] in by_place]
-
-
-def _type_counts(segment: Segment, regions: Regions) -> tuple[Ints, Ints]:
-    """The types in regions that may overlap or run backwards, and how often each is covered."""
-    starts, lengths = regions.starts, regions.lengths
-    np.maximum(lengths, 0, out=lengths)
-    tokens, widest = lengths.sum(), int(lengths.max(initial=0))
-    if tokens < len(segment.frequencies) // 8:
-        token_types = segment.stream.take(ranges(starts, lengths))
-        return token_types, np.ones(len(token_types), np.int64)
-    counts: Ints
-    if tokens > len(segment):
-        opened, closed = (
-            np.bincount(e, minlength=len(segment) + 1) for e in (starts, starts + lengths)
-        )
-        counts = np.bincount(segment.stream, np.cumsum(opened - closed)[:-1]).astype(np.int64)
-    else:
-        if 2 * np.count_nonzero(lengths) < len(lengths):
-            filled = np.flatnonzero(lengths > 0)
-            starts, lengths = starts[filled], lengths[filled]
-        if 1 < widest <= _NARROW and widest * len(starts) <= 3 * tokens:
-            counts = _in_narrow_windows(segment, starts, lengths, widest)
-        elif widest == 1 and tokens == len(starts):
-            counts = np.bincount(segment.stream.take(starts))
-        else:
-            counts = segment.type_counts(Regions(starts, starts + lengths))
-    token_types = np.flatnonzero(counts > 0)
-    return token_types, counts.take(token_types).astype(np.int64, copy=False)
-
-
-def _in_narrow_windows(segment: Segment, starts: Ints, lengths: Ints, width: int) -> Ints:
-    """Copying every window at full width and blanking the excess is quicker than a gather."""
-    stream, last = segment.stream, len(segment) - width
-    # Each item of this view is a whole window.
-    views = np.ndarray(last + 1, f"V{width * stream.itemsize}", stream, strides=stream.strides)
-    at_end = np.flatnonzero(starts > last)
-    counts = segment.type_counts(Regions(starts[at_end], starts[at_end] + lengths[at_end]))
-    masks = np.tri(width + 1, width, -1, stream.dtype)
-    for first in range(0, len(starts), _FITTING_THE_CACHE):
-        lows, sizes = (column[first : first + _FITTING_THE_CACHE] for column in (starts, lengths))
-        if len(at_end):
-            lows, sizes = np.minimum(lows, last), sizes * (lows <= last)
-        token_types = views[lows].view(stream.dtype)
-        token_types *= masks.take(sizes, axis=0).ravel()
-        np.add.at(counts, token_types, 1)
-        # The blanks were counted as type 0.
-        counts[0] -= len(token_types) - sizes.sum()
-    return counts

@@ -24,8 +24,8 @@ class ExampleJudge:
 
     def __init__(self, subcorpus: Subcorpus, rules: Tagset | None) -> None:
         self._words, self._rules = Items(subcorpus, "lc"), rules
-        frequencies, total, _ = self._words.marginals()
-        self._are_rare = frequencies < max(_RARE_AT_LEAST, _RARE_PER_MILLION * total / 1e6)
+        self._frequencies, total, _ = self._words.marginals()
+        self._rare_below = max(_RARE_AT_LEAST, _RARE_PER_MILLION * total / 1e6)
 
     def __call__(self, scope: Scope, starts: Ints, ends: Ints) -> Ints:
         segment, numbers = scope.segment, group_numbers([starts, ends])
@@ -49,7 +49,7 @@ class ExampleJudge:
         anywhere = np.select(
             [
                 fit(r"[\d@/_]") | (~is_word & ~is_stop & ~fit("^[,、]$")),
-                is_word & self._are_rare[codes],
+                is_word & (self._frequencies[codes] < self._rare_below),
                 are("name") | are("pronoun") | ~(is_word | is_stop),
             ],
             [3, 2, 1],

@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable
 
 import numpy as np
-import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.ranking import best_first
 from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.language.words import JAPANESE_LETTER
-from ordcorpus.util.arrays import Ints, as_mask
+from ordcorpus.search.cql.ast import Comparison
+from ordcorpus.search.match.regexes import escaped
+from ordcorpus.search.plan.regex_prefilter import matching_ids
+from ordcorpus.util.arrays import Ints
 
 _PREFIXES = re.compile(
     "(un|re|in|im|dis|mis|non|pre|out|over|under|up|fore|en|be|de|co|sub|inter|anti|super"
@@ -30,9 +32,8 @@ _SHORTEST_PART = 4
 def longer_words(word: str, lemmas: Items) -> list[tuple[str, int]]:
     """Each with its frequency, the commonest first. MeCab makes one word of 役に立つ."""
     vocabulary, frequencies = lemmas.vocabulary, lemmas.frequencies()
-    holding = np.zeros(len(vocabulary), bool)
-    for spelling in {word, counting_form(word)}:
-        holding |= as_mask(pc.match_substring(vocabulary.values, spelling))
+    spellings = (f".*{escaped(spelling)}.*" for spelling in {word, counting_form(word)})
+    holding = matching_ids(vocabulary, Comparison(lemmas.by, "|".join(spellings)), word)
     codes: Ints = np.sort(vocabulary.ranks[holding])
     codes = codes[frequencies[codes] > 0]
     codes = codes[best_first(frequencies[codes], None)]

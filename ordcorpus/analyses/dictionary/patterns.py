@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from string import Template
 from typing import NamedTuple
@@ -84,7 +84,13 @@ class Found(NamedTuple):
 class Matcher:
     def __init__(self, rules: Tagset, segment: Segment, is_word: Mask) -> None:
         self._rules, self._segment, self._is_word = rules, segment, is_word
-        self._token_types = cache(self._of_classes)
+        self._known: dict[str, Mask] = {}
+
+    def _token_types(self, classes: str) -> Mask:
+        if classes not in self._known:
+            make = partial(self._of_classes, classes)
+            self._known[classes] = self._rules.kept((Matcher, classes), self._segment, make)
+        return self._known[classes]
 
     def _of_classes(self, classes: str) -> Mask:
         """Punctuation and marks are of no class."""
@@ -105,6 +111,8 @@ class Matcher:
     def find(self, pattern: Pattern, places: Places, anchors: Ints) -> Found:
         """`anchors` are the tokens whose classes stand for those of the places."""
         rows: Ints = np.flatnonzero(self.are(pattern.anchor, anchors))
+        if not len(rows):
+            return Found(rows, rows, rows, rows, rows)
         marked = {mark: np.full(len(anchors), NOWHERE) for mark in (_WORD, _PARTICLE)}
         before, after = places.starts - 1, places.ends.astype(np.int64)
         for steps, cursor, way in ((pattern.left, before, -1), (pattern.right, after, 1)):
@@ -114,7 +122,9 @@ class Matcher:
                 is_inside = (at >= places.floors[rows]) & (at < places.ceilings[rows])
                 return is_inside & self.are(step.classes, at)
 
-            for step in steps if len(rows) else ():
+            for step in steps:
+                if not len(rows):
+                    break
                 if step.mark == _NOT:
                     rows = rows[~fit(step, rows)]
                 elif step.repeat:

@@ -11,6 +11,7 @@ from ordcorpus.util.arrays import Ints, Mask
 Side = Literal["left", "right"]
 
 NOWHERE = -1
+_PARTICLES = WordRole.PARTICLE | WordRole.LINK
 
 
 @dataclass(frozen=True)
@@ -55,19 +56,19 @@ def chosen_runs(
 
     One side of a `frame` passes over names, and in Japanese keeps the form that it has.
     """
-    is_goal = plays(roles, WordRole.CONTENT) & ~(frame & plays(roles, WordRole.NAME))
-    is_open = is_word & ~plays(roles, WordRole.BARRIER)
-    is_particle = plays(roles, WordRole.PARTICLE | WordRole.LINK)
     # In 目には, on the left, the case is told by the particle that touches the noun.
     farthest_particle = beside.side == "left" and not prepositions
     content, particle = np.full((2, len(beside.room)), NOWHERE)
     going: Ints = np.arange(len(content))
     for distance in range(most):
-        going = going[beside.room[going] > distance]
+        if not len(going := going[beside.room[going] > distance]):
+            break
         token_types = beside.token_types(distance, going)
-        passable, arrived = is_open[token_types], is_goal[token_types]
+        own = roles[token_types]
+        passable = is_word[token_types] & ~plays(own, WordRole.BARRIER)
+        arrived = plays(own, WordRole.CONTENT) & ~(frame & plays(own, WordRole.NAME))
         content[going[passable & arrived]] = distance
-        met = going[is_particle[token_types]]
+        met = going[plays(own, _PARTICLES)]
         particle[met if farthest_particle else met[particle[met] == NOWHERE]] = distance
         going = going[passable & ~arrived]
     lengths = content + 1

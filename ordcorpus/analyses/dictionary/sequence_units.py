@@ -61,9 +61,9 @@ class Text:
 
     def coded(self, token_types: Ints, as_lemma: Mask | bool = False) -> Ints:
         if isinstance(as_lemma, bool):
-            if 8 * len(token_types) < len(self.scope.segment.frequencies):
-                return self.look_up(as_lemma, token_types)
-            return gather(self.lemma_codes if as_lemma else self.codes, token_types)
+            return self.look_up(as_lemma, token_types)
+        if not as_lemma.any():
+            return self.coded(token_types)
         return np.where(as_lemma, self.coded(token_types, True), self.coded(token_types))
 
 

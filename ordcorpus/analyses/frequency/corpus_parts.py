@@ -1,5 +1,6 @@
 """The corpus parts over which dispersion is measured, on a line of all the selected words."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -58,6 +59,14 @@ class CorpusParts:
             raise UsageError(f"{counted(self.total, self.unit)} cannot make {chunks:,} chunks")
         self.labels = as_arrow(np.arange(1, chunks + 1))
         self.sizes = np.diff(-(-np.arange(chunks + 1) * self.total // chunks))
+
+    @classmethod
+    def of(
+        cls, subcorpus: Subcorpus, field: str | None, chunks: int | None, *, all_tokens: bool
+    ) -> "CorpusParts":
+        """Documents unless said. Each dictionary entry needs those, so they are kept."""
+        make = partial(cls, subcorpus, field or "document", chunks, all_tokens=all_tokens)
+        return make() if field or chunks or all_tokens else subcorpus.kept("document_parts", make)
 
     @property
     def unit(self) -> str:

@@ -58,14 +58,15 @@ def _steps(part: Node) -> int:
     return 1
 
 
-@lark.v_args(inline=True)
 class QueryBuilder(ConditionBuilder):
     def __init__(self, text: str, tree: lark.Tree[lark.Token], default_attribute: str) -> None:
         super().__init__(text, tree)
         self._default_attribute, self._relations = default_attribute, 0
         self._tags: dict[ast.SpanEdge, list[Any]] = {
-            "start": [t.children[1] for t in tree.find_data("tag") if t.children[-2] is None],
-            "end": [t.children[2] for t in tree.find_data("closing_tag")],
+            "start": [
+                r.children[1] for r in self._rules if r.data == "tag" and r.children[-2] is None
+            ],
+            "end": [r.children[2] for r in self._rules if r.data == "closing_tag"],
         }
 
     def _pattern(self, part: Node) -> Pattern:

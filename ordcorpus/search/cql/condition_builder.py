@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import lark
 
@@ -45,13 +45,28 @@ def label_of(token: lark.Token) -> str:
     return {"@": ast.TARGET, "@0": ast.TARGET, "@1": "keyword"}.get(name, name.lstrip("@"))
 
 
-@lark.v_args(inline=True)
-class ConditionBuilder(lark.visitors.Transformer_NonRecursive[lark.Token, Statement]):
+class ConditionBuilder:
+    """Each rule of the grammar has a method, which is given what its children have become."""
+
     def __init__(self, text: str, tree: lark.Tree[lark.Token]) -> None:
-        super().__init__(visit_tokens=False)
         self.text = text
-        marks = tree.scan_values(lambda token: getattr(token, "type", "") in ("LABEL", "TARGET"))
+        self._rules: list[lark.Tree[lark.Token]] = []
+        """Each after those in it, from left to right."""
+        waiting = [tree]
+        while waiting:
+            self._rules.append(rule := waiting.pop())
+            waiting += [child for child in rule.children if isinstance(child, lark.Tree)]
+        self._rules.reverse()
+        marks: list[Any] = [rule.children[0] for rule in self._rules if rule.data == "mark"]
         self._labels = {*map(label_of, marks), ast.MATCH, ast.MATCH_END}
+
+    def statement(self) -> Statement:
+        # Lark's own transformers take longer than finding a rare word does.
+        built: dict[int, Any] = {}
+        for rule in self._rules:
+            children = [built.get(id(child), child) for child in rule.children]
+            built[id(rule)] = getattr(self, rule.data)(*children)
+        return built[id(self._rules[-1])]
 
     def _fault(self, cause: str, token: lark.Token | QuerySpan, advice: str = "") -> QueryError:
         place = token if isinstance(token, tuple) else place_of(token)

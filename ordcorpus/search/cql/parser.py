@@ -50,14 +50,14 @@ def parse_statement(text: str, default_attribute: str = "word") -> Statement:
     _refuse_deep_nesting(text)
     try:
         tree = _parser().parse(text)
-        return QueryBuilder(text, tree, default_attribute).transform(tree)
+        return QueryBuilder(text, tree, default_attribute).statement()
     except lark.UnexpectedInput as error:
         raise _explained(error, text) from None
-    except lark.exceptions.VisitError as error:
-        raise error.orig_exc from None
 
 
 def _refuse_deep_nesting(text: str) -> None:
+    if len(text) < DEEPEST:
+        return
     unquoted = _OPAQUE.sub(lambda match: "x" * len(match[0]), text)
     depth = 0
     if len(links := list(re.finditer(r"->|::|\bexpand\b", unquoted))) > DEEPEST:

@@ -30,6 +30,7 @@ from ordcorpus.util.arrays import (
     as_numpy,
     encode,
     gather,
+    picked,
     scalar,
     strings,
     take,
@@ -99,7 +100,7 @@ class Terms:
             values = self._index.vocabularies[name].values
 
             def lookup(segment: Segment, positions: Ints) -> Ints:
-                return gather(segment.ids(name), segment.stream.take(positions))
+                return gather(segment.ids(name), picked(segment.stream, positions))
         elif not token_field(self._index, name) and (tiers := tiers_called(self._index, name)):
             values, lookup = self._of_tiers(tuple(tiers))
         else:
@@ -192,8 +193,8 @@ class Terms:
             table[rows] = np.array(list(map(as_number, take(text.values, rows).to_pylist())), float)
         elif term.attribute in self._index.attributes and not term.flags:
             table = np.zeros(len(text.values))
-            for segment in self._index.segments:
-                table += np.bincount(segment.ids(term.attribute), segment.frequencies, len(table))
+            for types in self._index.all_types:
+                table += np.bincount(types.ids(term.attribute), types.frequencies, len(table))
         else:
             raise QueryError("f takes an attribute of tokens", self._query, *term.place)
         numbers = np.append(table, np.nan)

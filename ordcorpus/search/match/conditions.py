@@ -8,14 +8,13 @@ import numpy as np
 
 from ordcorpus.errors import QueryError
 from ordcorpus.index.index import Index
-from ordcorpus.index.segment import Segment
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.search.cql.ast import AllOf, AnyOf, Comparison, Condition, Not
 from ordcorpus.search.match.spellings import as_spelled
 from ordcorpus.search.plan.regex_prefilter import matching_ids
 from ordcorpus.util.arrays import Ints, Mask, gather, sorted_unique
 
-# For more values than this, one pass over the types beats looking each up.
-_FEW_VALUES = 800
+_FEW_OF_THE_VALUES = 0.02
 
 
 class TypeTest:
@@ -23,12 +22,14 @@ class TypeTest:
     """Those that it reads."""
     is_narrow = False
     """Whether its types are likely few, and can be listed without a pass over all."""
+    lacks_values = True
+    """False only if the vocabulary is known to have a value for each part of it."""
 
-    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+    def __call__(self, segment: TokenTypes, among: Ints | None = None) -> Mask:
         """Which of the segment's types pass, or which of some."""
         raise NotImplementedError
 
-    def token_types(self, segment: Segment) -> Ints:
+    def token_types(self, segment: TokenTypes) -> Ints:
         """The types that pass the test, in any order."""
         return np.flatnonzero(self(segment))
 
@@ -36,8 +37,8 @@ class TypeTest:
 class _Values(TypeTest):
     def __init__(self, attribute: str, ids: Ints, size: int) -> None:
         self._attribute, self._ids, self._size = attribute, ids.astype(np.int32), size
-        self.attributes = frozenset([attribute])
-        self.is_narrow = len(ids) <= _FEW_VALUES and len(ids) * 100 < size
+        self.attributes, self.lacks_values = frozenset([attribute]), not len(ids)
+        self.is_narrow = len(ids) < _FEW_OF_THE_VALUES * size
 
     @cached_property
     def _matching(self) -> Mask:
@@ -45,15 +46,15 @@ class _Values(TypeTest):
         matching[self._ids] = True
         return matching
 
-    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+    def __call__(self, segment: TokenTypes, among: Ints | None = None) -> Mask:
         ids = segment.ids(self._attribute)
         ids = ids if among is None else ids.take(among)
         if 0 < len(self._ids) <= 2:
             return reduce(np.logical_or, (ids == type_id for type_id in self._ids))
         return gather(self._matching, ids)
 
-    def token_types(self, segment: Segment) -> Ints:
-        token_types = segment.types_with(self._attribute, self._ids) if self.is_narrow else None
+    def token_types(self, segment: TokenTypes) -> Ints:
+        token_types = segment.types_with(self._attribute, self._ids)
         return super().token_types(segment) if token_types is None else token_types
 
 
@@ -61,7 +62,7 @@ class _Not(TypeTest):
     def __init__(self, test: TypeTest) -> None:
         self._test, self.attributes = test, test.attributes
 
-    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+    def __call__(self, segment: TokenTypes, among: Ints | None = None) -> Mask:
         return ~self._test(segment, among)
 
 
@@ -71,11 +72,11 @@ class _All(TypeTest):
         self.attributes = frozenset().union(*(test.attributes for test in tests))
         self.is_narrow = any(test.is_narrow for test in tests)
 
-    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+    def __call__(self, segment: TokenTypes, among: Ints | None = None) -> Mask:
         every = np.ones(len(segment.frequencies if among is None else among), bool)
         return reduce(np.logical_and, (test(segment, among) for test in self._tests), every)
 
-    def token_types(self, segment: Segment) -> Ints:
+    def token_types(self, segment: TokenTypes) -> Ints:
         if not self.is_narrow:
             return super().token_types(segment)
         token_types = self._tests[0].token_types(segment)
@@ -90,10 +91,10 @@ class _Any(TypeTest):
         self.attributes = frozenset().union(*(test.attributes for test in tests))
         self.is_narrow = all(test.is_narrow for test in tests)
 
-    def __call__(self, segment: Segment, among: Ints | None = None) -> Mask:
+    def __call__(self, segment: TokenTypes, among: Ints | None = None) -> Mask:
         return reduce(np.logical_or, (test(segment, among) for test in self._tests))
 
-    def token_types(self, segment: Segment) -> Ints:
+    def token_types(self, segment: TokenTypes) -> Ints:
         if not self.is_narrow:
             return super().token_types(segment)
         return sorted_unique(*(test.token_types(segment) for test in self._tests))

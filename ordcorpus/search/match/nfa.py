@@ -20,9 +20,13 @@ from ordcorpus.search.cql.ast import (
     Subquery,
     TokenPattern,
 )
+from ordcorpus.search.match.fixed_length import FixedPatternSearch, row_around
 from ordcorpus.search.match.probes import SHORT_RUN, AllProbe, Anything, Direction, InRegions, Probe
 from ordcorpus.search.plan.binding import Probes
 from ordcorpus.util.arrays import NO_INTS, Ints, Mask, changes, ranges, sorted_unique
+
+# From so many places on, those without the right neighbours are dropped before they become paths.
+_WORTH_A_ROW = 2000
 
 
 class Spans(NamedTuple):
@@ -146,7 +150,12 @@ class NfaMatcher:
                 return self._known_ends[pattern]
             case Sequence(items):
                 anchor = self._rarest(items)
-                places = self._ends(items[anchor])
+                if self.cost(items[anchor]) > _WORTH_A_ROW and (row := row_around(items, anchor)):
+                    shape, offset = row
+                    search = FixedPatternSearch(self._probes, self._bounds, [shape])
+                    places = search.starts(shape) + (offset + 1)
+                else:
+                    places = self._ends(items[anchor])
                 rest = Sequence(items[anchor + 1 :])
                 return self._through(rest, _Paths(places, -places), 1).places
         raise TypeError(pattern)

@@ -1,17 +1,20 @@
 """A condition made ready for one segment: where it holds, and whether it holds at some tokens."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property, reduce
 from typing import Literal
 
 import numpy as np
 
-from ordcorpus.index.regions import Regions
+from ordcorpus.index import bitmaps
+from ordcorpus.index.bitmaps import Bits
+from ordcorpus.index.regions import IndexedRegions, Regions
 from ordcorpus.index.segment import SCAN_SHARE, Segment
 from ordcorpus.index.tags import Tags
 from ordcorpus.search.cql.ast import SpanEdge
 from ordcorpus.search.match.conditions import TypeTest
-from ordcorpus.util.arrays import NO_INTS, Ints, Mask, gather, sorted_unique
+from ordcorpus.util.arrays import Ints, Mask, gather, picked, sorted_unique
 
 Direction = Literal[1, -1]
 Marks = Mapping[str, Ints]
@@ -23,14 +26,17 @@ NO_MARKS: Marks = {}
 # whole segment is scanned.
 SHORT_RUN = 8
 _LONG_RUN = 100
-# So many tokens' masks stay in the processor's cache.
-_TOKENS_AT_A_TIME = 1 << 18
+# The masks of so many blocks of 64 tokens stay in the processor's cache.
+_BLOCKS_AT_A_TIME = 1 << 12
+# Efforts are about nanoseconds: for each token that is passed over, or is set in a bitmap.
+_TO_COMPARE_TAG, _TO_COMPARE_TYPE, _TO_LOOK_UP, _TO_SET_BIT = 0.05, 0.2, 1.2, 1.5
+_FEW_TYPES = 4
+_WORTH_A_SCAN_OF_TAGS = 1 / 300
 
 
 class Probe:
     is_exact = False
     """Whether `cost` is just how many tokens fit."""
-    is_quick_to_scan = False
 
     def __init__(self, segment: Segment) -> None:
         self.segment, self.cost = segment, len(segment)
@@ -41,9 +47,9 @@ class Probe:
         """What listing its tokens costs, as a number of tokens of a word. The least goes first."""
         return self.cost
 
-    @property
-    def is_best_scanned(self) -> bool:
-        return self.is_quick_to_scan and self.cost * 300 > len(self.segment)
+    def effort_of_bits(self, tokens: int) -> float:
+        """What `bits` costs for a stretch of so many tokens."""
+        return math.inf
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
         raise NotImplementedError
@@ -53,7 +59,17 @@ class Probe:
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         """Sorted positions that fit: all from `low` up to `high`, and perhaps others."""
-        return scanned([(0, self)], low, len(self.segment) if high is None else high)
+        blocks = bitmaps.blocks_around(low, len(self.segment) if high is None else high)
+        return bitmaps.positions(self.bits(blocks), blocks.start)
+
+    def bits(self, blocks: range) -> Bits:
+        """Which tokens fit, in some of the segment's blocks. The caller does not change them."""
+        size, pieces = len(self.segment), []
+        for first in blocks[::_BLOCKS_AT_A_TIME]:
+            end = min(first + _BLOCKS_AT_A_TIME, blocks.stop)
+            fitting = self.between(64 * first, min(64 * end, size))
+            pieces.append(bitmaps.of_mask(fitting, end - first))
+        return np.concatenate(pieces)
 
     def kept(self, places: Ints, offset: int) -> Ints:
         """The places, of some sorted ones, that have a fitting token at an offset."""
@@ -89,21 +105,8 @@ class Probe:
         return reach
 
 
-def scanned(tests: Sequence[tuple[int, Probe]], low: int, high: int) -> Ints:
-    """The places from `low` up to `high` that have a fitting token at each test's offset."""
-    offsets = [offset for offset, _ in tests]
-    low, high = max(low, -min(offsets)), min(high, len(tests[0][1].segment) - max(offsets))
-    places = [NO_INTS]
-    for start in range(low, high, _TOKENS_AT_A_TIME):
-        end = min(start + _TOKENS_AT_A_TIME, high)
-        masks = (probe.between(start + offset, end + offset) for offset, probe in tests)
-        places.append(reduce(np.logical_and, masks).nonzero()[0])
-        places[-1] += start
-    return np.concatenate(places)
-
-
 def _taken(column: Ints, places: Ints, offset: int) -> Ints:
-    return column[offset:].take(places) if offset >= 0 else column.take(places + offset)
+    return picked(column[offset:], places) if offset >= 0 else picked(column, places + offset)
 
 
 class Anything(Probe):
@@ -115,6 +118,12 @@ class Anything(Probe):
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
         return np.arange(low, len(self.segment) if high is None else high)
 
+    def effort_of_bits(self, tokens: int) -> float:
+        return 0
+
+    def bits(self, blocks: range) -> Bits:
+        return self.segment.turns.as_bits(blocks)[1]
+
     def reach(self, places: Ints, room: Ints, direction: Direction) -> Ints:
         return room
 
@@ -124,8 +133,7 @@ class OfTypes(Probe):
 
     def __init__(self, segment: Segment, token_types: Ints) -> None:
         self.segment, self._token_types = segment, token_types
-        counts = segment.frequencies.take(token_types)
-        self.cost = sum(counts.tolist()) if len(counts) < 20 else int(counts.sum())
+        self.cost = segment.frequency_of(token_types)
 
     @cached_property
     def _mask(self) -> Mask:
@@ -136,7 +144,7 @@ class OfTypes(Probe):
     def _among(self, token_types: Ints) -> Mask:
         if len(self._token_types) == 1:
             return token_types == self._token_types[0].item()
-        if 0 < len(self._token_types) <= 4 and len(token_types) > 1000:
+        if 0 < len(self._token_types) <= _FEW_TYPES:
             return reduce(
                 np.logical_or,
                 (token_types == token_type for token_type in self._token_types.tolist()),
@@ -144,7 +152,7 @@ class OfTypes(Probe):
         return gather(self._mask, token_types)
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
-        return self._among(self.segment.stream.take(positions))
+        return self._among(picked(self.segment.stream, positions))
 
     def _fits_at(self, places: Ints, offset: int) -> Mask:
         return self._among(_taken(self.segment.stream, places, offset))
@@ -153,28 +161,61 @@ class OfTypes(Probe):
         return self._among(self.segment.stream[low:high])
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
-        tokens = (len(self.segment) if high is None else high) - low
-        share = (
-            SCAN_SHARE if len(self._token_types) > 4 else 1 if len(self._token_types) < 2 else 0.1
-        )
-        if self.cost > share * tokens:
+        size = len(self.segment)
+        high = size if high is None else high
+        if len(self._token_types) > _FEW_TYPES and self.cost > SCAN_SHARE * (high - low):
             return super().positions(low, high)
-        return self.segment.postings(self._token_types)
+        return self.segment.postings(self._token_types, (low, high) if high - low < size else None)
+
+    @cached_property
+    def _stored_and_other_types(self) -> tuple[list[Bits], Ints]:
+        stored = self.segment.common.token_types
+        own = [token_type for token_type in stored if token_type in self._token_types]
+        others = reduce(lambda rest, token_type: rest[rest != token_type], own, self._token_types)
+        return [stored[token_type] for token_type in own], others
+
+    def _efforts(self, tokens: int) -> tuple[float, float]:
+        """Of bits from the postings, and from a pass over the tokens."""
+        types = len(self._token_types)
+        return (
+            _TO_SET_BIT * self.segment.frequency_of(self._stored_and_other_types[1]),
+            tokens * (_TO_LOOK_UP if types > _FEW_TYPES else types * _TO_COMPARE_TYPE),
+        )
+
+    def effort_of_bits(self, tokens: int) -> float:
+        return min(self._efforts(tokens))
+
+    def bits(self, blocks: range) -> Bits:
+        by_postings, by_pass = self._efforts(64 * len(blocks))
+        if by_pass < by_postings:
+            return super().bits(blocks)
+        stored, others = self._stored_and_other_types
+        if len(others) or not stored:
+            postings = self.segment.postings_by_type(others)
+            stored = [
+                *stored,
+                bitmaps.of_positions(postings, bitmaps.blocks_for(len(self.segment))),
+            ]
+        return reduce(np.bitwise_or, (bits[blocks.start : blocks.stop] for bits in stored))
 
 
 class OfTags(Probe):
-    is_exact = is_quick_to_scan = True
+    is_exact = True
 
     def __init__(self, segment: Segment, tags: Tags, test: TypeTest) -> None:
         self.segment, self._stream, self._test = segment, tags.stream, test
         self._matching = test(segment, tags.examples)
         self.cost = int(tags.frequencies @ self._matching)
-        self._ranges: list[list[int]] = []
+
+    @cached_property
+    def _ranges(self) -> list[list[int]]:
+        ranges: list[list[int]] = []
         for tag in self._matching.nonzero()[0].tolist():
-            if self._ranges and self._ranges[-1][1] == tag - 1:
-                self._ranges[-1][1] = tag
+            if ranges and ranges[-1][1] == tag - 1:
+                ranges[-1][1] = tag
             else:
-                self._ranges.append([tag, tag])
+                ranges.append([tag, tag])
+        return ranges
 
     def _among(self, tags: Ints) -> Mask:
         if not 0 < len(self._ranges) <= 6:
@@ -184,7 +225,7 @@ class OfTags(Probe):
         return reduce(np.logical_or, masks)
 
     def fits(self, positions: Ints, marks: Marks = NO_MARKS) -> Mask:
-        return self._among(self._stream.take(positions))
+        return self._among(picked(self._stream, positions))
 
     def _fits_at(self, places: Ints, offset: int) -> Mask:
         return self._among(_taken(self._stream, places, offset))
@@ -193,9 +234,30 @@ class OfTags(Probe):
         return self._among(self._stream[low:high])
 
     def positions(self, low: int = 0, high: int | None = None) -> Ints:
-        if self.is_best_scanned:
+        tokens = (len(self.segment) if high is None else high) - low
+        if self.cost > _WORTH_A_SCAN_OF_TAGS * tokens:
             return super().positions(low, high)
         return self.segment.postings(self._test.token_types(self.segment))
+
+    @cached_property
+    def _stored(self) -> tuple[list[Bits], bool] | None:
+        """The bitmaps of all its tags or, with True, of all the others."""
+        stored = self.segment.common.tags
+        for is_inverse in (False, True):
+            tags = (self._matching != is_inverse).nonzero()[0].tolist()
+            if tags and stored.keys() >= set(tags):
+                return [stored[tag] for tag in tags], is_inverse
+        return None
+
+    def effort_of_bits(self, tokens: int) -> float:
+        return 0 if self._stored else tokens * _TO_COMPARE_TAG * len(self._ranges)
+
+    def bits(self, blocks: range) -> Bits:
+        if not self._stored:
+            return super().bits(blocks)
+        stored, is_inverse = self._stored
+        bits = reduce(np.bitwise_or, (own[blocks.start : blocks.stop] for own in stored))
+        return bitmaps.cut_at(~bits, len(self.segment) - 64 * blocks.start) if is_inverse else bits
 
 
 class AtEdges(Probe):
@@ -218,6 +280,15 @@ class AtEdges(Probe):
         last = None if high is None else self._edges.searchsorted(high, "right")
         edges = self._edges[self._edges.searchsorted(low) : last]
         return edges - 1 if self._shift else edges
+
+    def effort_of_bits(self, tokens: int) -> float:
+        return 0 if isinstance(self._regions, IndexedRegions) else math.inf
+
+    def bits(self, blocks: range) -> Bits:
+        if not isinstance(self._regions, IndexedRegions):
+            return super().bits(blocks)
+        edges, inside = self._regions.as_bits(blocks)
+        return bitmaps.shifted(edges, self._shift) & inside
 
 
 class InRegions(Probe):

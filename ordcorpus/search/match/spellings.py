@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from ordcorpus.index.index import Index
-from ordcorpus.index.segment import Segment
+from ordcorpus.index.token_types import TokenTypes
 from ordcorpus.index.vocabulary import Vocabulary
 from ordcorpus.language.counting_forms import counting_form, without_typography
 from ordcorpus.search.cql.ast import Comparison
@@ -78,13 +78,13 @@ def _are_used(index: Index, lemma_ids: list[int]) -> bool:
     """Whether a token has one of them. A vocabulary keeps what was removed or retagged."""
     ids = np.array(lemma_ids, np.int32)
 
-    def has_one(segment: Segment) -> bool:
+    def has_one(segment: TokenTypes) -> bool:
         token_types = segment.types_with("lemma", ids)
         if token_types is None:
             return bool(np.isin(segment.ids("lemma"), ids).any())
         return len(token_types) > 0
 
-    return any(map(has_one, index.segments))
+    return any(map(has_one, index.all_types))
 
 
 def other_spellings(value: str, vocabulary: Vocabulary) -> list[str]:

@@ -51,12 +51,22 @@ class Binder:
     def __init__(self, index: Index, query: str) -> None:
         self.index, self.query = index, query
         self._recipes: dict[Condition, ProbeFactory] = {}
+        self._type_tests: dict[Condition, TypeTest] = {}
         self._structures: dict[Structure, StructureFinder] = {}
 
     def bind(self, condition: Condition) -> ProbeFactory:
         if condition not in self._recipes:
             self._recipes[condition] = self._recipe(condition)
         return self._recipes[condition]
+
+    @property
+    def lacks_values(self) -> bool:
+        """Whether a bound condition may ask for a value that the vocabulary does not have."""
+        return any(test.lacks_values for test in self._type_tests.values())
+
+    def type_test(self, condition: Condition) -> TypeTest | None:
+        """The test of a bound condition that asks only about a token's own attributes."""
+        return self._type_tests.get(condition)
 
     def structure(self, structure: Structure) -> StructureFinder:
         """The finder of a structure, which must be made of tokens."""
@@ -101,7 +111,7 @@ class Binder:
 
     def _recipe(self, condition: Condition) -> ProbeFactory:
         if self._is_of_types(condition):
-            test = type_test(condition, self.index, self.query)
+            test = self._type_tests[condition] = type_test(condition, self.index, self.query)
             return lambda segment_probes: _of_types(segment_probes.segment, test)
         match condition:
             case AllOf(()):

@@ -127,8 +127,10 @@ def _holding(segment: Segment, holders: StructureFinder, pattern: PatternFinder)
     starts, ends = PatternSearch(pattern, Scope(segment, None)).candidates("standard")[0]
     if len(starts):
         regions = holders.regions(segment)
-        rows = regions.last_started(starts).compress(regions.hold(starts, ends))
-        starts, ends = (edges.take(rows[changes(rows)]) for edges in (regions.starts, regions.ends))
+        rows = regions.last_started(starts)
+        rows = rows.compress((rows >= 0) & (ends <= regions.ends.take(rows)))
+        rows = rows.compress(changes(rows))
+        starts, ends = regions.starts.take(rows), regions.ends.take(rows)
     return TokenRanges(segment, starts=starts, ends=ends).as_structures()
 
 

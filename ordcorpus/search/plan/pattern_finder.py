@@ -11,6 +11,7 @@ from ordcorpus.index.segment import Segment
 from ordcorpus.search.cql import patterns
 from ordcorpus.search.cql.ast import (
     MATCH,
+    Condition,
     Lookaround,
     Pattern,
     Strategy,
@@ -82,7 +83,9 @@ class PatternFinder:
         self.only_shape = self.shapes[0] if self.shapes and len(self.shapes) == 1 else None
         if traced and not self.only_shape:
             self.shapes = shapes_of(self.relaxed)
-        self.is_one_token = isinstance(pattern, TokenPattern) and not (traced or limits or ceilings)
+        self.only_token: Condition | None = None
+        if isinstance(pattern, TokenPattern) and not (traced or limits or ceilings):
+            self.only_token = pattern.condition
         for shape in self.shapes or ():
             tests += [test[1] for test in shape.tests] + [test[1] for test in shape.constraints]
         for condition in tests:
@@ -145,20 +148,23 @@ class PatternSearch:
             len(self._segment) if self._finder.inner else self._matcher.cost(self._finder.relaxed)
         )
 
-    def count(self) -> int:
-        """Count a pattern of one token, whose frequency may be known without its positions."""
-        token = self._finder.relaxed
-        probe = self._probes[token.condition] if isinstance(token, TokenPattern) else None
-        if probe and probe.is_exact and self._bounds is self._segment.turns:
-            return probe.cost
-        return len(self.candidates("standard")[0].starts)
+    def count(self, strategy: Strategy) -> int | None:
+        """The number of hits, if it can be told without a list of them."""
+        finder = self._finder
+        if finder.only_token is not None and self._bounds is self._segment.turns:
+            probe = self._probes[finder.only_token]
+            if probe.is_exact:
+                return probe.cost
+        if self._shapes is None or finder.is_constrained or finder.ceilings:
+            return None
+        return self._shapes.count(strategy)
 
     def candidates(self, strategy: Strategy) -> tuple[Spans, dict[str, Ints]]:
         """The shortest match from each start, the longest, or all, with their labels' tokens."""
         finder = self._finder
         shapes = self._shapes if self._shapes and (strategy == "all" or self._shapes.pay) else None
         plan = finder.plan(strategy, fixed_length=shapes is not None)
-        spans = shapes.every() if shapes else self._matcher.shortest(finder.relaxed)
+        spans = Spans(*shapes.every()) if shapes else self._matcher.shortest(finder.relaxed)
         if not len(spans.starts):
             return spans, dict.fromkeys(finder.labels, spans.starts)
         if finder.ceilings:

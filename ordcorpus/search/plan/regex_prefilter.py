@@ -1,7 +1,7 @@
 """Which of a vocabulary's values fit an expression, without trying it on them all.
 
 The plain text in an expression rules most values out: at the start by the sorted order, and
-elsewhere by one pass over the vocabulary's bytes.
+elsewhere by one pass over the vocabulary's bytes. That settles a mere prefix, suffix or infix.
 """
 
 import re
@@ -14,7 +14,7 @@ from ordcorpus.index.vocabulary import RARE_CASES, Vocabulary
 from ordcorpus.model.values import composed
 from ordcorpus.search.cql.ast import Comparison
 from ordcorpus.search.match.regexes import escaped, literal, matching
-from ordcorpus.util.arrays import NO_INTS, Ints, changes, run_of, sorted_unique, take
+from ordcorpus.util.arrays import NO_INTS, Ints, changes, picked, run_of, sorted_unique, take
 
 FEW = 300
 """So many values are quicker tried than narrowed down."""
@@ -23,8 +23,9 @@ _ATOM = re.compile(
     r"(?:(?P<plain>[^\\.^$*+?()\[\]{}|])|\\(?P<sign>[^\w\s])|\.|\\[wdsWDS]|\[\^?[^\\\[\]]+\])"
     r"(?P<times>(?:[*+?]|\{[0-9]+(?:,[0-9]*)?\})\??)?"
 )
+_AFFIX = re.compile(r"\w+\.\*|\.\*\w+(?:\.\*)?")
 _MOST_ALTERNATIVES = 50
-_BYTES_COMPARED = 6
+_BYTES_IN_A_PASS = 3
 _BYTES_AT_A_TIME = 1 << 18
 
 
@@ -33,14 +34,17 @@ def matching_ids(vocabulary: Vocabulary, comparison: Comparison, query: str) -> 
     if (value := literal(comparison)) is not None:
         type_id = vocabulary.find(value)
         return NO_INTS if type_id is None else np.array([type_id])
-    ids = _candidates(vocabulary, comparison) if len(vocabulary) > FEW else None
-    if ids is None:
+    narrowed = _candidates(vocabulary, comparison) if len(vocabulary) > FEW else None
+    if narrowed is None:
         return np.flatnonzero(matching(vocabulary.values, comparison, query))
-    return ids[matching(take(vocabulary.values, ids), comparison, query)]
+    certain, doubtful = narrowed
+    if len(doubtful):
+        doubtful = doubtful[matching(take(vocabulary.values, doubtful), comparison, query)]
+    return sorted_unique(certain, doubtful)
 
 
-def _candidates(vocabulary: Vocabulary, comparison: Comparison) -> Ints | None:
-    """The ids of the values that may match, or None if the expression is not simple enough."""
+def _candidates(vocabulary: Vocabulary, comparison: Comparison) -> tuple[Ints, Ints] | None:
+    """The ids of values that match, and of those that may. None if the expression is not simple."""
     pattern, any_case = composed(comparison.pattern), "c" in comparison.flags
     if "l" in comparison.flags:
         pattern = escaped(pattern)
@@ -53,7 +57,14 @@ def _candidates(vocabulary: Vocabulary, comparison: Comparison) -> Ints | None:
         return None
     if not all(map(any, ways)) or sum(not runs[0] for runs in ways) > 3:
         return None
-    return sorted_unique(*(_holding(vocabulary, runs, any_case) for runs in ways))
+    if not any_case and all(len(runs) == 1 for runs in ways):
+        known = (vocabulary.find(value) for [value] in ways)
+        return np.array([id_ for id_ in known if id_ is not None], np.int64), NO_INTS
+    holding = np.concatenate([_holding(vocabulary, runs, any_case) for runs in ways])
+    odd_cases = vocabulary.in_rare_cases if any_case else NO_INTS
+    if _AFFIX.fullmatch(pattern) and (not any_case or (pattern.isascii() and not ways[0][0])):
+        return holding, odd_cases
+    return NO_INTS, sorted_unique(holding, odd_cases)
 
 
 def _plain_runs(pattern: str) -> list[list[str]]:
@@ -79,14 +90,13 @@ def _plain_runs(pattern: str) -> list[list[str]]:
 
 
 def _holding(vocabulary: Vocabulary, runs: list[str], any_case: bool) -> Ints:
+    """The values that have one of the runs in its place. In any case, there may be some more."""
     longest = max(runs, key=len)
     if len(runs[0]) >= min(len(longest), 2):
-        ids = _starting(vocabulary, runs[0], any_case)
-    elif len(runs[-1]) >= min(len(longest), 2):
-        ids = _ending(vocabulary, _bytes_of(runs[-1], any_case))
-    else:
-        ids = _containing(vocabulary, _bytes_of(longest, any_case))
-    return np.append(ids, vocabulary.in_rare_cases) if any_case else ids
+        return _starting(vocabulary, runs[0], any_case)
+    if len(runs[-1]) >= min(len(longest), 2):
+        return _ending(vocabulary, _bytes_of(runs[-1], any_case))
+    return _containing(vocabulary, _bytes_of(longest, any_case))
 
 
 def _cases(char: str, any_case: bool) -> list[str]:
@@ -122,27 +132,38 @@ def _bytes_of(text: str, any_case: bool) -> list[tuple[int, int]]:
 
 
 def _ending(vocabulary: Vocabulary, wanted: list[tuple[int, int]]) -> Ints:
-    data, edges = vocabulary.utf8
-    (loose, value), *earlier = wanted[::-1][:_BYTES_COMPARED]
-    ids = np.flatnonzero(vocabulary.last_bytes | loose == value)
-    for back, (loose, value) in enumerate(earlier, 2):
-        ids = np.compress(data.take(edges[1:].take(ids) - back, mode="clip") | loose == value, ids)
-    return ids
+    edges, (loose, value) = vocabulary.utf8[1], wanted[-1]
+    last = vocabulary.last_bytes
+    ids = ((last | loose if loose else last) == value).nonzero()[0]
+    places = picked(edges[1:], ids) - len(wanted)
+    rows = _rows_with(vocabulary, places, wanted[:-1])
+    ids, places = picked(ids, rows), picked(places, rows)
+    return ids.compress(places >= picked(edges, ids))
 
 
 def _containing(vocabulary: Vocabulary, wanted: list[tuple[int, int]]) -> Ints:
     data, edges = vocabulary.utf8
-    wanted, blocks = wanted[:_BYTES_COMPARED], [NO_INTS]
+    # The letters of one script share their first byte, so those bytes tell the least.
+    telling = sorted(enumerate(wanted), key=lambda byte: byte[1][1] >= 0xC0)[:_BYTES_IN_A_PASS]
+    blocks = [NO_INTS]
     for start in range(0, len(data) - len(wanted) + 1, _BYTES_AT_A_TIME):
         size = min(_BYTES_AT_A_TIME, len(data) - len(wanted) + 1 - start)
-        windows = (data[start + offset : start + offset + size] for offset in range(2))
-        fits = (
-            (window | bits if bits else window) == value
-            for window, (bits, value) in zip(windows, wanted, strict=False)
-        )
+        windows = ((data[start + offset :][:size], *byte) for offset, byte in telling)
+        fits = ((window | loose if loose else window) == value for window, loose, value in windows)
         blocks.append(reduce(np.logical_and, fits).nonzero()[0] + start)
-    places = np.concatenate(blocks)
-    for offset, (loose, value) in enumerate(wanted[2:], 2):
-        places = places.compress(data[offset:].take(places) | loose == value)
-    ids = run_of(edges, places.astype(edges.dtype))
+    places = np.concatenate(blocks).astype(edges.dtype)
+    if len(wanted) > len(telling):
+        places = picked(places, _rows_with(vocabulary, places, wanted))
+    ids = run_of(edges, places)
+    ids = ids.compress(places + len(wanted) <= picked(edges[1:], ids))
     return ids[changes(ids)]
+
+
+def _rows_with(vocabulary: Vocabulary, places: Ints, wanted: list[tuple[int, int]]) -> Ints:
+    """Which of some places in the values' bytes are followed by the wanted ones."""
+    data, rows = vocabulary.utf8[0], np.arange(len(places))
+    for offset, (loose, value) in reversed(list(enumerate(wanted))):
+        if len(rows):
+            fits = data.take(places + offset, mode="clip") | loose == value
+            rows, places = rows.compress(fits), places.compress(fits)
+    return rows

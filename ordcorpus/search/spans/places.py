@@ -1,5 +1,6 @@
 """Where hits lie in their documents, as the end of their ids says it: t40-42, a7."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -29,9 +30,18 @@ def places(hits: Stretches) -> pa.Array:
     return pa.repeat(scalar(""), len(hits))
 
 
+def plain_places(by_segment: Sequence[Stretches]) -> pa.Array:
+    """Those of runs of tokens, without their labels."""
+    edges = np.hstack([np.array([hits.starts, hits.ends]) - _firsts(hits) for hits in by_segment])
+    return joined_text("t", edges[0], "-", edges[1])
+
+
+def _firsts(hits: Stretches) -> Ints:
+    return hits.segment.documents.starts[hits.documents]
+
+
 def token_places(hits: Stretches) -> pa.Array:
-    firsts = hits.segment.documents.starts[hits.documents]
-    pieces = ["t", hits.starts - firsts, "-", hits.ends - firsts]
+    firsts, pieces = _firsts(hits), [plain_places([hits])]
     for tokens in partners(hits):
         partner = joined_text("+", tokens - firsts)
         pieces.append(pc.if_else(as_arrow(tokens >= 0), partner, scalar("")))
