@@ -82,9 +82,6 @@ class Tally:
         examples = self.examples[which] if len(self.examples) else NO_INTS
         return Tally([key[which] for key in self.keys], self.counts[which], examples)
 
-    def copy(self) -> "Tally":
-        return Tally([key.copy() for key in self.keys], self.counts.copy(), self.examples.copy())
-
     def counts_of(self, keys: Keys) -> Ints:
         """How often each of these keys occurred."""
         if len(keys) == 1 and len(self):

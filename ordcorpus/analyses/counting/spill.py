@@ -38,13 +38,24 @@ class _Filed:
 
     path: Path
     keys: int
+    columns: int
     rows: int
 
     def __len__(self) -> int:
         return self.rows
 
-    def mapped(self) -> Tally:
-        columns = np.asarray(np.memmap(self.path, np.int64, "r")).reshape(-1, self.rows)
+    def first_keys(self) -> Ints:
+        return np.asarray(np.memmap(self.path, np.int64, "r", shape=self.rows))
+
+    def read(self, rows: slice) -> Tally:
+        """A merge reads a little of every file for each piece, which mapping them would slow."""
+        start, end, _ = rows.indices(self.rows)
+        columns = np.empty((self.columns, end - start), np.int64)
+        with self.path.open("rb") as file:
+            for number, column in enumerate(columns):
+                file.seek(8 * (number * self.rows + start))
+                if file.readinto(column) != column.nbytes:
+                    raise StoreError(f"the temporary file {self.path} was cut short")
         counts, *examples = columns[self.keys :]
         return Tally(list(columns[: self.keys]), counts, examples[0] if examples else NO_INTS)
 
@@ -52,14 +63,15 @@ class _Filed:
 PartialTally = Tally | _Filed
 
 
-def _opened(share: PartialTally) -> Tally:
-    return share.mapped() if isinstance(share, _Filed) else share
+def _first_keys(share: PartialTally) -> Ints:
+    return share.first_keys() if isinstance(share, _Filed) else share.keys[0]
 
 
 def _held(share: PartialTally, rows: slice | None = None) -> Tally:
     """Some rows in memory, so that each file is closed before the next is opened."""
-    counts = _opened(share) if rows is None else _opened(share)[rows]
-    return counts.copy() if isinstance(share, _Filed) else counts
+    if isinstance(share, _Filed):
+        return share.read(rows or slice(None))
+    return share if rows is None else share[rows]
 
 
 def side_by_side(shares: list[list[list[PartialTally]]]) -> list[list[PartialTally]]:
@@ -117,7 +129,7 @@ class SpillFolder:
                 f"{self._folder.parent}: {error.strerror}. Make room, {advice}, "
                 + advise("or raise {memory:open}.")
             ) from None
-        return _Filed(path, len(counts.keys), len(counts))
+        return _Filed(path, len(counts.keys), sum(len(c) > 0 for c in columns), len(counts))
 
     def mergers(self, sides: list[list[PartialTally]]) -> list[list[PartialTally]]:
         """What `side_by_side` gave, which is nothing if no segment had a share."""
@@ -168,11 +180,10 @@ class TallyMerger:
         """The shares in order of key, and where each piece starts in each."""
         shares = [merged(self.packing, [s]) if isinstance(s, Tally) else s for s in self.shares]
         step = max(self.rows // (_SAMPLES * len(shares)), 1)
-        samples = np.concatenate([_opened(s).keys[0][step // 2 :: step].copy() for s in shares])
+        samples = np.concatenate([_first_keys(s)[step // 2 :: step].copy() for s in shares])
         samples.sort()
         every = max(self.rows // step, 1)
         cuts = sorted_unique(self.packing.rounded_down(samples[every::every], self.together))
         return shares, [
-            np.concatenate([[0], np.searchsorted(_opened(s).keys[0], cuts), [len(s)]])
-            for s in shares
+            np.concatenate([[0], np.searchsorted(_first_keys(s), cuts), [len(s)]]) for s in shares
         ]
