@@ -110,7 +110,7 @@ def _versions(work: Path, versions: int) -> Iterator[str]:
     (upload := work / path.name).write_text(first.replace(">S01<", ">S02<", 1), "utf-8")
     jobs = {
         "merging an upload that is based on version 1": lambda: import_files(
-            locate(corpus), ImportRequest([upload], uploader="anna")
+            locate(corpus), ImportRequest([upload], author="anna", is_upload=True)
         ),
         "`diff` of version 2": lambda: opened.diff(path.stem, version=2),
         "`restore` of version 1": lambda: opened.restore(path.stem, 1),

@@ -70,12 +70,12 @@ class ImportRequest:
     sizes: Sizes = field(default_factory=Sizes)
     client: Any = None
     """A Dask client, whose workers are to read the files."""
-    uploader: str | None = None
-    """The user who uploaded the files, whose paths then mean nothing."""
+    is_upload: bool = False
+    """Whether the files were sent to the service, so that their paths mean nothing."""
     codes: Sequence[Path] = ()
     coder: str | None = None
     author: str | None = None
-    """Who asks, if that is a user of the service whose files do have paths."""
+    """Who asks, if that is a user of the service."""
     is_from_memory: bool = False
     """Whether the file only holds a program's data. It takes no documents from others."""
 
@@ -114,8 +114,7 @@ def import_files(location: Location, request: ImportRequest) -> Result:
         writer: Writer | None = None
         database: Database | None = None
         if not request.dry_run:
-            author = request.uploader or request.author
-            change = writing(location, request.sizes.partition_tokens, author)
+            change = writing(location, request.sizes.partition_tokens, request.author)
             writer = stack.enter_context(change)
             database = writer.database
         elif location.stamp() is not None:
@@ -164,7 +163,7 @@ class Import:
         self.memory.locate((source, source.files[0].path) for source in self.stored)
         arrivals = [self._arrival(discovered, file) for file in files]
         self._matcher.match(arrivals)
-        if self._request.uploader is not None or not any(a.stored for a in arrivals):
+        if self._request.is_upload or not any(a.stored for a in arrivals):
             return self._taken(arrivals, discovered)
         # A new file in a renamed folder gets that folder's options.
         paths = {source: source.files[0].path for source in self.stored}
@@ -174,7 +173,7 @@ class Import:
 
     def _arrival(self, discovered: DiscoveredFiles, file: SourceFile) -> Arrival:
         path, depth = file.path, discovered.depths.get(file.path, 0)
-        is_upload, is_named = self._request.uploader is not None, path in discovered.named
+        is_upload, is_named = self._request.is_upload, path in discovered.named
         settings: ReadSettings | None
         if is_upload:
             settings = self.memory.for_upload(self.stored, path)

@@ -56,7 +56,7 @@ def placed_upload(
         if kinds.issuperset(path.suffix.lower() for path in origin.paths):
             return _in_place(paths, namesakes[0], origin.paths, [], origin.importer)
     with transaction(served.location) as database:
-        job = Import(ImportRequest(paths, answers=answers, uploader=""), database)
+        job = Import(ImportRequest(paths, answers=answers, is_upload=True), database)
         arrival = job.matched(*as_discovered(paths))[0]
         if (source := arrival.stored) and job.memory.is_transcript(source):
             [name], files = source.documents, listings.files_of(database, source)

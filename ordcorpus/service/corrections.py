@@ -62,7 +62,10 @@ def imported(
     Answers that were given for a `seen_version` overrule no later one.
     """
     refuse_unfit(uploads)
-    request, sent = ImportRequest(uploads, answers=answers, uploader=user), as_discovered(uploads)
+    request, sent = (
+        ImportRequest(uploads, answers=answers, author=user, is_upload=True),
+        as_discovered(uploads),
+    )
     # The document is looked up under the same lock as it is changed.
     with writing(served.location, Sizes().partition_tokens, user) as writer:
         database = writer.database

@@ -16,6 +16,11 @@ from ordcorpus.util.paths import is_unfit_for_windows
 _LONGEST_NAME = 200
 
 
+def uploads_in(folder: Path) -> Path:
+    """Where `saved` puts them, apart from a request's other files."""
+    return folder / "upload"
+
+
 async def saved(upload: UploadFile, folder: Path, *, may_replace: bool = False) -> Path:
     """Put an upload in a folder under its own name, without the folders that came with it."""
     name = composed(upload.filename or "").replace("\\", "/").rpartition("/")[2]
@@ -23,7 +28,7 @@ async def saved(upload: UploadFile, folder: Path, *, may_replace: bool = False) 
         raise UsageError("choose a file to upload")
     if len(name.encode(errors="replace")) > _LONGEST_NAME or is_unfit_for_windows(name):
         raise UsageError(f"a file cannot be called {name[:_LONGEST_NAME]!r}; rename it")
-    path = folder / "upload" / name
+    path = uploads_in(folder) / name
     if path.exists() and not may_replace:
         raise UsageError(f"two files are called {name}")
     path.parent.mkdir(exist_ok=True)

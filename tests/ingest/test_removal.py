@@ -28,7 +28,7 @@ def talk(speaker, *labels):
 
 
 def upload(corpus, path):
-    return import_files(corpus._location, ImportRequest([path], uploader="anna"))
+    return import_files(corpus._location, ImportRequest([path], author="anna", is_upload=True))
 
 
 def statuses(report):

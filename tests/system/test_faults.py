@@ -39,7 +39,8 @@ CHANGES = {
     "replacement": lambda corpus, files: corpus.add(files / "new", replace=True, sizes=SIZES),
     "removal": lambda corpus, files: corpus.remove("text0", "text2", "speech"),
     "merge": lambda corpus, files: import_files(
-        corpus._location, ImportRequest([files / "stale" / "speech.TextGrid"], uploader="anna")
+        corpus._location,
+        ImportRequest([files / "stale" / "speech.TextGrid"], author="anna", is_upload=True),
     ),
     "restore": lambda corpus, files: corpus.restore("speech", 1),
     "retag": lambda corpus, files: corpus.retag(corrections=files / "corrections.csv"),

@@ -48,7 +48,7 @@ def rec(corpus, tmp_path):
 def upload(corpus, write):
     def send(content, name="ordS03-02.eaf", user="anna", **answers):
         request = ImportRequest(
-            [write(f"up/{name}", content)], answers=Answers(**answers), uploader=user
+            [write(f"up/{name}", content)], answers=Answers(**answers), author=user, is_upload=True
         )
         return import_files(corpus._location, request)
 

@@ -36,7 +36,7 @@ def folder(tmp_path):
 @pytest.fixture
 def upload(target, write):
     def send(name, content):
-        request = ImportRequest([write(f"uploads/{name}", content)], uploader="anna")
+        request = ImportRequest([write(f"uploads/{name}", content)], author="anna", is_upload=True)
         assert import_files(locate(target), request).ok
 
     return send

@@ -163,7 +163,9 @@ class History:
         path.parent.mkdir()
         path.write_bytes(as_bytes(work, extension, content))
         print("UPLOAD", path.name, prefer)
-        request = ImportRequest([path], uploader="anna", answers=Answers(prefer=prefer))
+        request = ImportRequest(
+            [path], author="anna", is_upload=True, answers=Answers(prefer=prefer)
+        )
         report = import_files(locate(self.target), request)
         self._show(report)
         [status] = rows(report, "status")
