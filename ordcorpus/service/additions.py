@@ -6,6 +6,7 @@ like the files of any folder.
 
 import asyncio
 import json
+import os
 import shutil
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
@@ -16,6 +17,7 @@ from ordcorpus.errors import OrdcorpusError, UsageError
 from ordcorpus.service.auth.access import RequestContext
 from ordcorpus.service.batches import AdditionReport, Batch, Choices, held_back, imported, previewed
 from ordcorpus.service.changes import logged
+from ordcorpus.service.uploads import uploads_in
 
 
 @dataclass
@@ -32,7 +34,7 @@ class Addition:
 
     @property
     def waiting(self) -> Path:
-        return self.folder / "upload"
+        return uploads_in(self.folder)
 
     @property
     def files(self) -> list[str]:
@@ -112,6 +114,8 @@ async def _imported_in_place(
     read = {row["file"] for row in report.rows if batch.kind_of(row["file"]) == "texts"}
     for name in staying - read:
         (home / name).unlink()
+    # Workers tell by its time that there are new recordings, in whichever folder inside it.
+    os.utime(home)
     return report
 
 

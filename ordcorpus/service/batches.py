@@ -152,7 +152,11 @@ def _recording_rows(names: Sequence[str], failed: set[str]) -> list[dict[str, st
     return [
         {"file": name, "status": "held back", "message": "Its transcript stays out."}
         if Path(name).with_suffix("") in waiting
-        else {"file": name, "status": "kept", "message": "a recording, for transcripts added here"}
+        else {
+            "file": name,
+            "status": "kept",
+            "message": "a recording, for transcripts that name it",
+        }
         for name in names
     ]
 

@@ -17,6 +17,7 @@ from ordcorpus.formats.speech.recordings import (
 )
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import home_of
+from ordcorpus.service.added_recordings import AddedRecordings
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.origins import origins
 from ordcorpus.service.settings import ServedCorpus
@@ -25,16 +26,31 @@ from ordcorpus.service.settings import ServedCorpus
 def access_for(corpus: Corpus, served: ServedCorpus, transcript: Path) -> MediaAccess:
     """Let links reach the media folder or, if there is none, the files beside the transcript.
 
-    What was added in the browser reaches all that was.
+    What was added in the browser is within every transcript's reach, and is tried last.
     """
-    if transcript.is_relative_to(added := served.location.files_folder.resolve()):
-        roots, own = [added, served.media or added], [served.media] if served.media else []
-        return MediaAccess(lambda path: any(map(path.is_relative_to, roots)), own)
-    if media := served.media:
-        stand_ins = _media_folders(corpus, served).of(transcript)
-        return MediaAccess(lambda path: path.is_relative_to(media), stand_ins)
+    added, media = served.location.files_folder.resolve(), served.media
     beside = home.resolve() if (home := home_of(transcript)) else None
-    return MediaAccess(lambda path: path.parent == beside)
+
+    def allows(path: Path) -> bool:
+        is_own = path.is_relative_to(media) if media else path.parent == beside
+        return is_own or path.is_relative_to(added)
+
+    stand_ins = _media_folders(corpus, served).of(transcript) if media else []
+    return MediaAccess(allows, [*stand_ins, *_added_folders(corpus, served, added, transcript)])
+
+
+def _added_folders(
+    corpus: Corpus, served: ServedCorpus, added: Path, transcript: Path
+) -> list[Path]:
+    def make() -> AddedRecordings:
+        transcripts = origins(corpus, served).transcripts.values()
+        return AddedRecordings(added, {origin.paths[0]: origin.links for origin in transcripts})
+
+    if not added.is_dir():
+        return []
+    # Adding only recordings makes no new revision, but it does touch the folder.
+    key = "added recordings", added.stat().st_mtime_ns
+    return corpus._subject().kept(key, make).folders_for(transcript)
 
 
 def _media_folders(corpus: Corpus, served: ServedCorpus) -> MediaFolders:

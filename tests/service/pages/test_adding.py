@@ -7,6 +7,7 @@ import zipfile
 
 import pytest
 
+import ordcorpus
 from tests.support.helpers import eaf, rows
 from tests.support.serving import SAMPLES, serving
 from tests.support.waiting import until
@@ -185,3 +186,37 @@ def test_files_that_are_much_alike_wait_until_they_are_called_new(tmp_path, monk
         assert set(kept(running)) == {"all/a.eaf"}
         assert "The import is done" in press(client, "import", new="true")
         assert rows(running.corpus("mine").documents(), "document") == ["a", "a_long", "a_short"]
+
+
+def test_an_added_recording_plays_for_any_transcript_that_names_it(tmp_path):
+    episode = (SAMPLES / "ord" / "ordS03-02.eaf").read_text("utf-8")
+    sound = (SAMPLES / "ord" / "ordS03-02.wav").read_bytes()
+    files = {"a/linking": episode, "a/named": TALK, "a/twin": TALK, "b/twin": TALK, "b/mute": TALK}
+    corpus = ordcorpus.open(tmp_path / "mine.ordc", create=True)
+    for name, text in files.items():
+        (path := tmp_path / f"{name}.eaf").parent.mkdir(exist_ok=True)
+        path.write_text(text.replace("we went home at last", f"{name} " * 3), "utf-8")
+        assert corpus.add(path, new=True).ok
+
+    def zipped(name):
+        with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+            archive.writestr(name, sound)
+        return packed.getvalue()
+
+    with serving(tmp_path / "mine.ordc") as running:
+        client = running.browser()
+
+        def heard_after(**files):
+            drop(client, **files)
+            assert "The import is done" in press(client, "import")
+            asked = {
+                n: {"document": n, "start": 0, "end": 1}
+                for n in rows(corpus.documents(), "document")
+            }
+            return [
+                n for n in asked if client.get("/corpus/mine/sound", params=asked[n]).is_success
+            ]
+
+        assert heard_after(**{"ordS03-02_wav": sound, "twin_wav": sound}) == ["linking"]
+        assert heard_after(more_zip=zipped("day/named.wav")) == ["linking", "named"]
+        assert heard_after(more_zip=zipped("a/twin.wav")) == ["linking", "named", "twin"]

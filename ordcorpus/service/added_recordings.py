@@ -1,0 +1,33 @@
+"""The recordings that were added in the browser, and the transcripts that name them."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from ordcorpus.formats.speech.recordings import is_recording_name, recording_name
+from ordcorpus.model.document import Media
+
+
+class AddedRecordings:
+    def __init__(self, folder: Path, links: Mapping[Path, Sequence[Media]]) -> None:
+        """`links` has those of every transcript of the corpus."""
+        self._links = links
+        self._namesakes = Counter(transcript.stem.casefold() for transcript in links)
+        self._folders: dict[str, set[Path]] = defaultdict(set)
+        for path in folder.rglob("*"):
+            if is_recording_name(path.name):
+                self._folders[path.stem.casefold()].add(path.parent)
+
+    def folders_for(self, transcript: Path) -> list[Path]:
+        """Those with a recording that it links to, or that has its name.
+
+        Where recordings or transcripts share a name, only a folder called like its own will do.
+        """
+        names = (*map(recording_name, self._links.get(transcript, ())), transcript.name)
+        has_namesakes, found = self._namesakes[transcript.stem.casefold()] > 1, []
+        for name in names:
+            folders = sorted(self._folders.get(Path(name).stem.casefold(), ()))
+            if has_namesakes or len(folders) > 1:
+                folders = [folder for folder in folders if folder.name == transcript.parent.name]
+            found += folders if len(folders) == 1 else []
+        return list(dict.fromkeys(found))
