@@ -1,10 +1,19 @@
 """Results that further analyses can be run on."""
 
 from dataclasses import fields
-from typing import Self, cast
+from typing import Any, Self, TypeVar, cast
 
 from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.results.result import Result
+
+SomeResult = TypeVar("SomeResult", bound=Result)
+
+
+def converted(result: Result, result_class: type[SomeResult], **added: Any) -> SomeResult:
+    """The same result in another class, with the fields that it adds."""
+    # Reading the attributes instead would work out the deferred ones.
+    values = vars(result) | added
+    return result_class(**{field.name: values[field.name] for field in fields(result_class)})
 
 
 class ChainableResult(Result):
@@ -12,9 +21,7 @@ class ChainableResult(Result):
 
     @classmethod
     def _of(cls, result: Result) -> Self:
-        # Reading the attributes instead would work out the deferred ones.
-        values = vars(result)
-        return cls(**{field.name: values[field.name] for field in fields(cls)})
+        return converted(result, cls)
 
     @classmethod
     def _of_study(cls, result: Result) -> Self:

@@ -112,11 +112,12 @@ def _chainable_class(analysis: Analysis) -> str | None:
     return f"{analysis.result_type.__name__}Result"
 
 
-def _method_of(analysis: Analysis) -> _Method:
+def _method_of(analysis: Analysis, *, of_table: bool = False) -> _Method:
+    """What is made of a table has no corpus to find hits in."""
     result_class = _chainable_class(analysis)
-    if analysis.drilldown:
+    if has_hits := analysis.drilldown is not None and not of_table:
         result_class = f"{result_class or analysis.result_type.__name__}WithHits"
-    return _Method(analysis.name, analysis.function, result_class, analysis.drilldown is not None)
+    return _Method(analysis.name, analysis.function, result_class, has_hits)
 
 
 def _import_lines(classes: Iterable[type]) -> str:
@@ -206,7 +207,8 @@ class _Sources:
                 shape = (analysis.result_type, analysis.gives)
                 if shapes.setdefault(name, shape) != shape:
                     raise ValueError(f"{analysis.name}: {name} already holds {shapes[name][1]}")
-        takers = [method for method in self._methods if InputTable in method.subjects]
+        takers = [_method_of(a, of_table=True) for a in self._analyses if a.may_take_table]
+        takers += [method for method in _OTHER_METHODS if InputTable in method.subjects]
         classes: list[str] = []
         for name, (base, kinds) in shapes.items():
             bases = "ChainableResult" if base is Result else f"{base.__name__}, ChainableResult"
@@ -226,7 +228,7 @@ class _Sources:
                     "@dataclass(frozen=True, repr=False, eq=False)\n"
                     + _class(
                         heading,
-                        f"Holds {' or '.join(kinds)}, and leads to hits.",
+                        f"A `{name}` that leads to hits.",
                         [_SIDE_WITH_HITS],
                     )
                 )

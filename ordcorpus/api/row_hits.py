@@ -1,10 +1,11 @@
 """Results whose rows lead to the hits that they count."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic, Self, TypeVar
 
-from ordcorpus.errors import UsageError
+from ordcorpus.api.chaining import converted
+from ordcorpus.errors import UsageError, listing
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
 
@@ -20,9 +21,7 @@ class ResultWithHits(Result, Generic[SomeHits]):
 
     @classmethod
     def _with_hits(cls, result: Result, hits_class: Callable[[Matches], SomeHits]) -> Self:
-        # Reading the attributes instead would work out the deferred ones.
-        values: dict[str, Any] = vars(result) | {"_hits_class": hits_class}
-        return cls(**{field.name: values[field.name] for field in fields(cls)})
+        return converted(result, cls, _hits_class=hits_class)
 
     def side(self, name: str) -> "ResultWithHits[SomeHits]":
         """A side table, as a result of its own."""
@@ -32,7 +31,8 @@ class ResultWithHits(Result, Generic[SomeHits]):
     def hits(self, row: int | Mapping[str, Any]) -> SomeHits:
         """The `Hits` that a row counts. There are exactly as many as its frequency says.
 
-        A collocate's or a sequence's hit is the stretch from it to the query's hit.
+        A collocate's or a sequence's hit is the stretch from it to the query's hit. A word that
+        holds a letter twice is given twice. A row that counts types has the first token of each.
 
         Args:
             row: The row's number, from 0; or the row as iteration gives it; or a dictionary
@@ -47,7 +47,9 @@ class ResultWithHits(Result, Generic[SomeHits]):
         """
         if self.row_hits is None:
             raise UsageError("a pickled result has no hits; run the analysis again")
-        side = self.provenance.get("table")
-        if side is not None and side not in self.row_hits.drilldown.sides:
-            raise UsageError(f'the rows of the table "{side}" do not lead to hits')
+        side, drilldown = self.provenance.get("table"), self.row_hits.drilldown
+        if not drilldown.leads_from(side):
+            table = f'the table "{side}"' if side else "the main table"
+            others = f"; those of {listing(drilldown.sides)} do" if drilldown.sides else ""
+            raise UsageError(f"the rows of {table} do not lead to hits{others}")
         return self._hits_class(self.row_hits.of_row(self.table, row))

@@ -1,6 +1,7 @@
 """`result.hits(row)` gives exactly what a row counts."""
 
 import pickle
+import re
 from random import Random
 
 import pytest
@@ -30,13 +31,53 @@ def option_choices(fields, forms, tiers=()):
     """For each analysis, the values to draw its options from."""
     lists = {"by": ["lc", "word", "lemma", "pos", *tiers], "all_tokens": [False, True]}
     parts = [{}, *({"parts": field} for field in fields), {"chunks": 7}]
+    pair = ", ".join(fields[:2])
+    grouped = {"per": [None, *fields, pair]}
+    russian = grouped | {"lang": ["ru"]}
+    by_frequency = grouped | {"by": ["lc", "word", "lemma"]}
+    spectra = [{}, {}, {"cut": 9}, {"errors": 20}, {"all_tokens": True}]
+    variants = [{"variant": variant, "by": "lc"} for variant in ("raw", "normalised")]
+    of_words = {
+        "graphemes": grouped,
+        "phonemes": russian,
+        "syllable_types": russian | {"onsets": ["sonority", "initial"]},
+        "menzerath": russian
+        | {
+            "": [
+                {},
+                {"tokens": True},
+                {"construct": "sentence"},
+                {"construct": "turn", "constituent": "sentence", "unit": "words"},
+            ]
+        },
+        "motifs": russian
+        | {
+            "of": ["length", "frequency", "corpus_frequency"],
+            "second": [None, None, "length", "frequency"],
+            "direction": ["forward", "backward"],
+            "boundary": ["none", "punctuation"],
+        },
+        "utility": by_frequency | {"alpha": [2, 1.5]},
+        "spectrum": by_frequency | {"": spectra},
+    }
     return {
+        **of_words,
+        **{f"hits.{name}": choices for name, choices in of_words.items()},
+        "spectrum": by_frequency | {"": [*spectra, *variants]},
+        "terms": {"per": [None, *fields[:1]], "pos": ["NOUN", "NOUN|VERB"], "min_words": [1, 2]},
+        "similar": {"word": ["ну", "вот"], "by": ["lc", "word"], "min_frequency": [1]},
+        "headwords": {"words": [["Ну", "всё 2", "дом", "ну вот"]], "pos": [None, "NOUN"]},
         "freq": lists | {"per": [None, *fields], "top": [None, 3]},
         "ngrams": lists
-        | {"length": [1, 2, 3, 5], "boundary": ["sentence", "turn"], "skip_marks": [False, True]},
+        | {
+            "length": [1, 2, 3, 5],
+            "boundary": ["sentence", "turn"],
+            "skip_marks": [False, True],
+            "pos": [None, None, "NOUN|VERB"],
+        },
         "keywords": lists | {"negative": [False, True]},
-        "dispersion": lists | {"": parts},
-        "word_lengths": {"unit": ["letters"], "per": [None, *fields], "types": [False, True]},
+        "dispersion": lists | {"": parts, "pos": [None, "NOUN"]},
+        "word_lengths": {"unit": ["letters"], "per": [None, *fields, pair], "types": [False, True]},
         "sentence_lengths": {"of": ["sentence", "turn"], "per": [None, *fields]},
         "entry": run_options(("expressions", [["ну"], ["вот", "дом"]])),
         "hits.freq": {"by": forms, "per": [None, *fields]},
@@ -89,6 +130,9 @@ def test_every_analysis_that_leads_to_hits_is_tried():
     tried = {name.removeprefix("hits.") for name in option_choices([], [])}
     # These take conversations or parses, which their own tests have.
     tried |= {"transitions", "collexemes"}
+    # These take special annotation or files, and are tried in test_unit_hits.
+    tried |= {"valency", "senses", "durations", "morphemes", "compare_words"}
+    tried |= {"phonosemantics", "quality"}
     assert tried == {name for name, analysis in every_analysis().items() if analysis.drilldown}
 
 
@@ -107,14 +151,23 @@ def test_a_row_has_as_many_hits_as_it_counts(worlds, world, name):
             subject = subject.sample(9) if random.random() < 0.25 else subject
         options = {option: random.choice(values) for option, values in choices[name].items()}
         options |= options.pop("", {})
-        result = getattr(subject, method)(**options)
-        sides = set(every_analysis()[method].drilldown.sides) & set(result.tables)
-        for table in (result, *map(result.side, sorted(sides))):
+        try:
+            result = getattr(subject, method)(**options)
+        except UsageError as error:
+            # Hits such as coughs have no words to measure.
+            assert re.search("no words|no text has|can be measured", str(error))
+            continue
+        drilldown = every_analysis()[method].drilldown
+        for table in (result, *map(result.side, sorted(set(drilldown.sides) & set(result.tables)))):
             listed = list(table)
             for number in random.sample(range(len(listed)), min(len(listed), ROWS_A_TABLE)):
                 row = listed[number]
                 hits = table.hits(random.choice([number, row]))
-                assert len(hits) == row.get("frequency", row.get("hits")), (subject, options, row)
+                assert len(hits) == next(row[name] for name in drilldown.counts if name in row), (
+                    subject,
+                    options,
+                    row,
+                )
                 assert len(hits.concordance()) == len(hits)
                 tried += len(hits) > 0
         if tried >= ENOUGH_ROWS:
@@ -194,7 +247,11 @@ def test_a_bad_row_is_refused(make_corpus, row, message):
 def test_tables_that_lead_to_no_hits_say_so(make_corpus):
     corpus = make_corpus("a a b c")
     with pytest.raises(AttributeError, match="do not lead to hits"):
-        corpus.spectrum().hits(0)
+        corpus.vocabulary().hits(0)
+    with pytest.raises(AttributeError, match="do not lead to hits"):
+        corpus.freq().spectrum().hits(0)
+    with pytest.raises(UsageError, match="main table do not lead to hits; those of suspects do"):
+        corpus.quality().hits(0)
     with pytest.raises(UsageError, match='"groups" do not lead to hits'):
         corpus.entry("a").side("groups").hits(0)
     with pytest.raises(UsageError, match="run the analysis again"):

@@ -42,7 +42,8 @@ corpus.collocates()  # attr-defined
 hits.entry(["ну"])  # attr-defined
 hits.concordance().classify()  # attr-defined
 corpus.freq().hits(0).entry(["ну"])  # attr-defined
-corpus.spectrum().hits(0)  # attr-defined
+corpus.vocabulary().hits(0)  # attr-defined
+corpus.freq().spectrum().hits(0)  # attr-defined
 corpus.freq().articles  # attr-defined
 ordcorpus.chek("drafts")  # attr-defined
 """

@@ -8,7 +8,9 @@ import pyarrow as pa
 from ordcorpus.analyses.collocation.options import ByLemma, by_lemma
 from ordcorpus.analyses.collocation.related_words import EVERY_RELATION, Relations
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.listed_hits import tokens_of
 from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.counting.tier_attributes import with_tier
 from ordcorpus.analyses.counting.word_pairs import RELATION, pairs_of_types, relation_vocabulary
 from ordcorpus.analyses.framework.definition import (
@@ -19,12 +21,14 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.match.spellings import other_spellings
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.parsed import unparsed_tokens
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.similarity import Shared, Thesaurus
@@ -39,7 +43,16 @@ _BYTES_A_TOKEN = 40
 """What the distinct pairs take while they are weighed, at the most, in natural text."""
 
 
-@analysis(topic=Topic.WORDS, gives=(TableKind.SCORES, TableKind.WORDS))
+def _row_hits(subcorpus: Subcorpus, row: RowKey, *, by: str | None, **_: object) -> Matches:
+    by = by_lemma(subcorpus.index, by)
+    return tokens_of(Items(with_tier(subcorpus, by), by), row.text("item"))
+
+
+@analysis(
+    topic=Topic.WORDS,
+    gives=(TableKind.SCORES, TableKind.WORDS),
+    drilldown=Drilldown(_row_hits, lambda row, _: f"the word “{row.text('item')}”", ("item",)),
+)
 def similar(
     subcorpus: Subcorpus,
     word: Annotated[str, Help("The word, as a value of `by`.")],
@@ -48,6 +61,9 @@ def similar(
     contexts: Annotated[
         Contexts | None,
         Help("Compare by these, if not by relations where most is parsed and else by neighbours."),
+    ] = None,
+    pos: Annotated[
+        str | None, Help("List only words that mostly have this tag: NOUN, or NOUN|VERB.")
     ] = None,
     min_frequency: MinFrequency = 5,
     limit: Limit = None,
@@ -73,6 +89,9 @@ def similar(
     shared = thesaurus.shared(code)
     codes, similarities = thesaurus.similarities(code, shared)
     listed = np.flatnonzero(frequencies[codes] >= min_frequency)
+    if pos:
+        tagged = Items(subcorpus, by, only=pos_test(subcorpus.index, pos)).frequencies()
+        listed = listed[2 * tagged[codes[listed]] > frequencies[codes[listed]]]
     rows = listed[best_and_commonest(similarities[listed], frequencies[codes[listed]], limit)]
     columns = {
         "item": items.values(codes[rows]),

@@ -13,9 +13,11 @@ from ordcorpus.analyses.counting.grouped_tokens import (
 )
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import tokens_at
 from ordcorpus.analyses.counting.passage import Passage
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import advise
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, edges_of, encode, gather, ranges, run_of
 
@@ -73,6 +75,16 @@ class TokenStream:
         edges, firsts = self._region_starts
         regions = run_of(edges, tokens)
         return firsts[regions] + tokens - edges[regions]
+
+    def as_hits(self, tokens: Ints) -> Matches:
+        edges = self._region_starts[0]
+        in_order = run_of(edges, tokens)
+        regions = self._order[in_order]
+        starts = end_to_end([piece.regions.starts for piece in self._pieces])
+        positions = starts[regions] + tokens - edges[in_order]
+        owners = run_of(edges_of([len(piece.regions) for piece in self._pieces]), regions)
+        found = {scope: positions[owners == n] for n, scope in enumerate(self.subcorpus.scopes)}
+        return tokens_at(self.subcorpus, "tokens", found)
 
     def codes(self, items: Items) -> Ints:
         """Each token's code."""

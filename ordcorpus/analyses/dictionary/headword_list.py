@@ -1,7 +1,7 @@
 """A corpus's vocabulary against a dictionary's list of headwords, both ways."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import numpy as np
@@ -10,17 +10,21 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.collocation.options import by_lemma
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.listed_hits import are_among, tokens_of
 from ordcorpus.analyses.counting.ranking import best_first
 from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.dictionary.headwords import Headword
 from ordcorpus.analyses.dictionary.sketch import LEXEME
 from ordcorpus.analyses.framework.definition import Help, Limit, MinFrequency, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.index.segment import Segment
 from ordcorpus.language.counting_forms import counting_form, counting_forms
 from ordcorpus.language.words import JAPANESE_LETTER
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.cql.plain_words import is_plain
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import Mask, as_column, as_mask, as_table, from_rows, strings
 from ordcorpus.util.tally import Tally, added, tally
@@ -29,7 +33,57 @@ MOST_LISTED = 1_000_000
 _HOMONYM_NUMBER = re.compile(r"(?<=[^\W\d_]) ?(\d|[¹²³⁴-⁹]|\(\d\))$")
 
 
-@analysis(topic=Topic.WORDS, title="Compare with a dictionary")
+def _plain(word: str) -> str:
+    return _HOMONYM_NUMBER.sub("", word.strip())
+
+
+def _key(word: str) -> str:
+    return counting_form(_plain(word)).replace("ё", "е")
+
+
+def _compared(subcorpus: Subcorpus) -> list[Items]:
+    """The attributes in which a headword is looked for, in turn."""
+    index = subcorpus.index
+    names = dict.fromkeys((by_lemma(index, None), LEXEME, "lc"))
+    return [Items(subcorpus, name) for name in names if name in index.attributes]
+
+
+def _lacking_types(every: list[Items], keys: list[str]) -> Callable[[Segment], Mask]:
+    """Finds those of which the list has neither the lemma nor the lexeme."""
+    deciding, listed = every[: max(len(every) - 1, 1)], as_column(keys, pa.string())
+    masks = [(items, as_mask(pc.is_in(_spellings(items), listed))) for items in deciding]
+    return lambda segment: ~np.logical_or.reduce([mask[of.codes(segment)] for of, mask in masks])
+
+
+def _lemmas(subcorpus: Subcorpus, pos: str | None) -> Items:
+    index = subcorpus.index
+    return Items(subcorpus, by_lemma(index, None), only=pos_test(index, pos) if pos else None)
+
+
+def _row_hits(
+    subcorpus: Subcorpus, row: RowKey, *, words: Sequence[str], pos: str | None, **_: object
+) -> Matches:
+    if "item" in row:
+        lacking = _lacking_types(_compared(subcorpus), list(map(_key, words)))
+        return tokens_of(_lemmas(subcorpus, pos), row.text("item"), among=lacking)
+    headword, found_as = row.text("headword"), row.text("found_as")
+    if found_as == "phrase":
+        return Headword.hits_of(subcorpus, _plain(headword))
+    items = Items(subcorpus, "lc" if found_as == "form" else found_as)
+    codes = np.flatnonzero(are_among(_spellings(items), [_key(headword)]))
+    return tokens_of(items, *items.values(codes).to_pylist())
+
+
+@analysis(
+    topic=Topic.WORDS,
+    title="Compare with a dictionary",
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, _: f"the word “{row.text('item') or row.text('headword')}”",
+        ("item", "headword", "found_as"),
+        sides=("attested",),
+    ),
+)
 def headwords(
     subcorpus: Subcorpus,
     words: Annotated[
@@ -55,18 +109,13 @@ def headwords(
     if len(words) > MOST_LISTED:
         raise UsageError(f"{len(words):,} headwords; give at most {MOST_LISTED:,}")
     listed = list(dict.fromkeys(filter(None, map(str.strip, words))))
-    plain = [_HOMONYM_NUMBER.sub("", word) for word in listed]
-    keys = [counting_form(word).replace("ё", "е") for word in plain]
-    index, by = subcorpus.index, by_lemma(subcorpus.index, None)
-    attributes = [a for a in dict.fromkeys((by, LEXEME, "lc")) if a in index.attributes]
-    every = [Items(subcorpus, attribute) for attribute in attributes]
-    spellings = [_spellings(items) for items in every]
-    frequencies = list(map(_by_spelling, every, spellings))
+    keys, every = list(map(_key, listed)), _compared(subcorpus)
+    frequencies = list(map(_by_spelling, every))
 
     def attestation(word: str, key: str) -> tuple[int, str]:
         as_token = (
-            (by_spelling[key], "form" if attribute == "lc" else attribute)
-            for attribute, by_spelling in zip(attributes, frequencies, strict=True)
+            (by_spelling[key], "form" if items.by == "lc" else items.by)
+            for items, by_spelling in zip(every, frequencies, strict=True)
             if key in by_spelling
         )
         frequency, found_as = next(as_token, (0, ""))
@@ -78,13 +127,14 @@ def headwords(
             return (total, "phrase") if total > frequency else (frequency, found_as)
         return frequency, found_as
 
-    found = [(word, *attestation(p, key)) for word, p, key in zip(listed, plain, keys, strict=True)]
+    found = [
+        (word, *attestation(_plain(word), key)) for word, key in zip(listed, keys, strict=True)
+    ]
     attested = sorted((row for row in found if row[1]), key=lambda row: -row[1])
     unattested = [word for word, frequency, _ in found if not frequency]
 
-    lemmas = Items(subcorpus, by, only=pos_test(index, pos)) if pos else every[0]
-    are_listed = [as_mask(pc.is_in(own, as_column(keys, pa.string()))) for own in spellings]
-    lacking = _lacking(lemmas, list(zip(every, are_listed, strict=True))[: max(len(every) - 1, 1)])
+    lemmas = _lemmas(subcorpus, pos)
+    lacking = _counted(lemmas, _lacking_types(every, keys))
     [codes], counts = lacking.keys, lacking.counts
     kept = np.flatnonzero((counts >= min_frequency) & (codes != lemmas.others))
     rows = kept[best_first(counts[kept], limit)]
@@ -112,25 +162,22 @@ def _spellings(items: Items) -> pa.Array:
     return pc.replace_substring(counting_forms(items.values(np.arange(items.size))), "ё", "е")
 
 
-def _by_spelling(items: Items, spellings: pa.Array) -> dict[str, int]:
+def _by_spelling(items: Items) -> dict[str, int]:
     totals: dict[str, int] = {}
     for spelling, frequency in zip(
-        spellings.to_pylist(), items.frequencies().tolist(), strict=True
+        _spellings(items).to_pylist(), items.frequencies().tolist(), strict=True
     ):
         if frequency:
             totals[spelling] = totals.get(spelling, 0) + frequency
     return totals
 
 
-def _lacking(lemmas: Items, listed: list[tuple[Items, Mask]]) -> Tally:
-    """The words, by lemma, for which the list has neither the lemma nor the lexeme."""
+def _counted(lemmas: Items, lacking_types: Callable[[Segment], Mask]) -> Tally:
 
     def partial(scope: Scope) -> Tally:
         segment = scope.segment
         codes, counts = lemmas.codes(segment), segment.type_counts(scope.regions).astype(np.int64)
-        is_lacking = (codes != NOT_COUNTED) & (counts > 0)
-        for items, are_listed in listed:
-            is_lacking &= ~are_listed[items.codes(segment)]
+        is_lacking = (codes != NOT_COUNTED) & (counts > 0) & lacking_types(segment)
         return tally([codes[is_lacking].astype(np.int64)], counts[is_lacking])
 
     lacking: Tally = lemmas.subcorpus.fold(partial, lambda shares: added(shares, 1))

@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.distinct_sentences import DistinctSentences
+from ordcorpus.analyses.counting.listed_hits import are_among
 from ordcorpus.analyses.counting.ranking import best_and_commonest, scores
 from ordcorpus.analyses.dictionary.examples import bracketed
 from ordcorpus.analyses.dictionary.headwords import Distinct, Headword
@@ -20,16 +21,90 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.errors import UsageError, counted
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.association import Contingency, score
-from ordcorpus.util.arrays import as_arrow, as_table, strings, take
+from ordcorpus.util.arrays import Ints, as_arrow, as_table, strings, take
 from ordcorpus.util.tally import group_numbers
 
+_SIDES = ("first", "second")
 _SIGNIFICANT = 3.84
 """G² at p = 0.05."""
+
+
+class _Comparison:
+    """A row for each collocation of either headword."""
+
+    def __init__(self, subcorpus: Subcorpus, typed: tuple[str, str], *, distinct: bool) -> None:
+        headwords = [Headword.looked_up(subcorpus, expression, raw=False) for expression in typed]
+        if distinct:
+            subcorpus = sentences = DistinctSentences(subcorpus)
+            headwords = [headword.within(sentences) for headword in headwords]
+        for expression, headword in zip(typed, headwords, strict=True):
+            if not headword.hits.total:
+                raise UsageError(f'"{expression}" has no hits')
+        rules, others = (headword.rules for headword in headwords)
+        if not (rules and others and rules.title == others.title):
+            raise UsageError("both headwords need text with known parts of speech, of one tag set")
+        self._finder, notes = partner_finder([headword.hits for headword in headwords], rules)
+        self.subcorpus, self.notes = subcorpus, (*(n for h in headwords for n in h.notes), *notes)
+        self.sketches = sketches = [Sketch(headword.hits, self._finder) for headword in headwords]
+
+        keys = [np.append(*pair) for pair in zip(*(s.counts.key for s in sketches), strict=True)]
+        numbers = group_numbers(keys)
+        self.key = Key(*keys).only(np.unique(numbers, return_index=True)[1])
+        self.counts = counts = np.zeros((2, len(self.key.words)), np.int64)
+        owners = np.repeat([0, 1], [len(s.counts.frequencies) for s in sketches])
+        counts[owners, numbers] = np.concatenate([s.counts.frequencies for s in sketches])
+        self.sizes = sizes = [s.hits.total for s in sketches]
+        table = Contingency.of(counts[0], sizes[0], counts.sum(axis=0), sum(sizes))
+        self.scores = score("log_likelihood", table)
+
+    def leanings(self, rows: Ints) -> Ints:
+        """The headword that each leans to, which surely has it."""
+        lacking = self.counts[:, rows] == 0
+        return np.where(lacking[0], 1, np.where(lacking[1], 0, self.scores[rows] < 0))
+
+    def group_names(self, rows: Ints) -> pa.Array:
+        return self._finder.group_names(self.key.only(rows))
+
+    def wordings(self, rows: Ints) -> list[pa.Array]:
+        """The collocates, the phrases and the examples."""
+        parts = [np.flatnonzero(self.leanings(rows) == number) for number in (0, 1)]
+        worded = [
+            sketch.wordings(self.key.only(rows[own]))
+            for sketch, own in zip(self.sketches, parts, strict=True)
+        ]
+        order = np.argsort(np.concatenate(parts))
+        pairs = zip(*((*w[:2], bracketed(w.examples)) for w in worded), strict=True)
+        return [take(pa.concat_arrays(pair), order) for pair in pairs]
+
+
+def _row_hits(
+    subcorpus: Subcorpus, row: RowKey, *, first: str, second: str, distinct: bool, **_: object
+) -> Matches:
+    """Those of both headwords, unless the row names a side."""
+    compared = _Comparison(subcorpus, (first, second), distinct=distinct)
+    counts = np.array([row.number(side) for side in _SIDES])
+    rows = np.flatnonzero(np.equal(compared.counts.T, counts).all(axis=1))
+    rows = rows[are_among(compared.group_names(rows), [row.label("group")])]
+    rows = rows[are_among(compared.wordings(rows)[0], [row.label("collocate")])]
+    key = compared.key.only(rows[row.number("namesakes") :][:1])
+    ones, others = (sketch.occurrences(key) for sketch in compared.sketches)
+    if row.text("side") in _SIDES:
+        return ones if row.text("side") == "first" else others
+    return ones.changed(
+        lambda scope: ones.stretches(scope).followed_by(others.stretches(scope)).in_order()
+    )
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    sides = [row.text("side")] if row.text("side") in _SIDES else _SIDES
+    return f"“{row.text('collocate')}” with " + " or ".join(f"“{options.get(s)}”" for s in sides)
 
 
 @analysis(
@@ -37,6 +112,9 @@ _SIGNIFICANT = 3.84
     title="Compare two words",
     gives=TableKind.SCORES,
     last_needed_column="phrase",
+    drilldown=Drilldown(
+        _row_hits, _describe, ("group", "collocate", *_SIDES), side_counts={s: s for s in _SIDES}
+    ),
 )
 def compare_words(
     subcorpus: Subcorpus,
@@ -54,43 +132,15 @@ def compare_words(
         ['group', 'collocate', 'prefers', 'first', 'second']
     """
     typed = (first, second)
-    headwords = [Headword.looked_up(subcorpus, expression, raw=False) for expression in typed]
-    if distinct:
-        subcorpus = sentences = DistinctSentences(subcorpus)
-        headwords = [headword.within(sentences) for headword in headwords]
-    for expression, headword in zip(typed, headwords, strict=True):
-        if not headword.hits.total:
-            raise UsageError(f'"{expression}" has no hits')
-    rules, others = (headword.rules for headword in headwords)
-    if not (rules and others and rules.title == others.title):
-        raise UsageError("both headwords need text with known parts of speech, of one tag set")
-    finder, notes = partner_finder([headword.hits for headword in headwords], rules)
-    sketches = [Sketch(headword.hits, finder) for headword in headwords]
-
-    keys = [np.append(*pair) for pair in zip(*(s.counts.key for s in sketches), strict=True)]
-    numbers = group_numbers(keys)
-    firsts = np.unique(numbers, return_index=True)[1]
-    counts = np.zeros((2, len(firsts)), np.int64)
-    owners = np.repeat([0, 1], [len(s.counts.frequencies) for s in sketches])
-    counts[owners, numbers] = np.concatenate([s.counts.frequencies for s in sketches])
-    sizes, both = [s.hits.total for s in sketches], counts.sum(axis=0)
-    scored = score("log_likelihood", Contingency.of(counts[0], sizes[0], both, sum(sizes)))
+    compared = _Comparison(subcorpus, typed, distinct=distinct)
+    counts, sizes, both = compared.counts, compared.sizes, compared.counts.sum(axis=0)
     listed = np.flatnonzero(both >= min_frequency)
-    rows = listed[best_and_commonest(np.abs(scored[listed]), both[listed], limit)]
-    key, scored = Key(*(column[firsts[rows]] for column in keys)), scored[rows]
-
-    # The headword that a collocation leans to surely has it.
-    leans_to = np.where(counts[0, rows] == 0, 1, np.where(counts[1, rows] == 0, 0, scored < 0))
-    parts = [np.flatnonzero(leans_to == number) for number in (0, 1)]
-    worded = [s.wordings(key.only(own)) for s, own in zip(sketches, parts, strict=True)]
-    order = np.argsort(np.concatenate(parts))
-    collocates, phrases, examples = (
-        take(pa.concat_arrays(pair), order)
-        for pair in zip(*((*w[:2], bracketed(w.examples)) for w in worded), strict=True)
-    )
+    rows = listed[best_and_commonest(np.abs(compared.scores[listed]), both[listed], limit)]
+    scored, leans_to = compared.scores[rows], compared.leanings(rows)
+    collocates, phrases, examples = compared.wordings(rows)
     is_clear = as_arrow(np.abs(scored) >= _SIGNIFICANT)
     columns = {
-        "group": finder.group_names(key),
+        "group": compared.group_names(rows),
         "collocate": collocates,
         "prefers": pc.if_else(is_clear, take(strings(typed), leans_to), pa.NA),
         "first": counts[0, rows],
@@ -104,8 +154,9 @@ def compare_words(
     )
     return Result(
         as_table(columns),
-        provenance=subcorpus.provenance() | {"queries": [s.hits.query for s in sketches]},
-        notes=(*(note for h in headwords for note in h.notes), *notes, f"The column {sides}"),
+        provenance=compared.subcorpus.provenance()
+        | {"queries": [s.hits.query for s in compared.sketches]},
+        notes=(*compared.notes, f"The column {sides}"),
         available=len(listed),
         chart=Chart(("phrase",), "score", f"log-likelihood: {second} below 0, {first} above"),
     )

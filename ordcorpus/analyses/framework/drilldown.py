@@ -3,9 +3,9 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from numbers import Integral
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -21,6 +21,7 @@ from ordcorpus.util.arrays import Ints, as_column, as_mask
 
 Row = Mapping[str, Any]
 Options = Mapping[str, Any]
+_Number = TypeVar("_Number", int, float)
 
 NO_SUCH_ROW = "this address names no row of a table; was all of it copied?"
 
@@ -57,8 +58,14 @@ class RowKey(dict[str, Any]):
         return None if self.get(name) is None else str(self[name])
 
     def number(self, name: str) -> int:
+        return self._parsed(name, int)
+
+    def decimal(self, name: str) -> float:
+        return self._parsed(name, float)
+
+    def _parsed(self, name: str, kind: type[_Number]) -> _Number:
         try:
-            return int(self.get(name) or 0)
+            return kind(self.get(name) or 0)
         except ValueError:
             raise UsageError(NO_SUCH_ROW) from None
 
@@ -77,18 +84,37 @@ class Drilldown:
     """With `per`, the place of the first column that names the group; each field has one."""
     sides: tuple[str, ...] = ()
     """The side tables whose rows count hits too."""
+    has_main_table: bool = True
+    """Whether the rows of the main table do."""
+    group_is_first: bool = False
+    """Instead of `group_column`: the first column names the group, of however many fields."""
+    counts: tuple[str, ...] = ("frequency", "hits")
+    """Of these columns, the first that a table has says how many hits a row leads to."""
+    side_counts: Mapping[str, str] = field(default_factory=dict)
+    """Columns that count other hits, each with the `side` that a key names to find those."""
+    asked_columns: Callable[[Options], Sequence[str]] = lambda _: ()
+    """Further columns of a key, which options add to the table."""
+
+    def leads_from(self, side: str | None) -> bool:
+        return side in self.sides if side else self.has_main_table
 
     @property
     def has_namesakes(self) -> bool:
         """Whether two rows may be spelled alike, so that only their counts tell them apart."""
-        return "frequency" in self.columns
+        return any(name in self.columns for name in (*self.counts, *self.side_counts))
+
+    def naming(self, row: Row, options: Options) -> RowKey:
+        names = (*self.columns, *self.asked_columns(options))
+        return RowKey({name: row[name] for name in names if name in row})
 
     def keys(self, rows: Iterable[Row], options: Options) -> Iterator[RowKey]:
         """The keys of a table's rows, in order. A repeated key gets its number of `namesakes`."""
         seen: Counter[tuple[Any, ...]] = Counter()
         for row in rows:
-            key = RowKey({name: row[name] for name in self.columns if name in row})
-            if self.group_column and (per := options.get("per")):
+            key, per = self.naming(row, options), options.get("per")
+            if per and self.group_is_first:
+                key["group"] = group_label([next(iter(row.values()))])
+            elif per and self.group_column:
                 fields = 1 if field_name(per) in map(field_name, row) else len(listed_fields(per))
                 key["group"] = group_label(
                     list(row.values())[self.group_column(options) :][:fields]
@@ -128,8 +154,9 @@ class RowHits:
     def of_row(self, table: pa.Table, row: int | Row) -> Matches:
         table = table[: _row_number(table, row) + 1]
         [cells] = table[len(table) - 1 :].to_pylist()
-        naming = {name: cells[name] for name in self.drilldown.columns if name in cells}
-        alike = table.take(_rows_with(table, naming)).to_pylist()
+        alike = table.take(
+            _rows_with(table, self.drilldown.naming(cells, self.options))
+        ).to_pylist()
         return self.of_key(list(self.drilldown.keys(alike, self.options))[-1])
 
 

@@ -12,11 +12,13 @@ from ordcorpus.analyses.counting.hit_tallies import count_hits
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.counting.listed_hits import are_among, in_groups, labels_as_text, tokens_of
 from ordcorpus.analyses.counting.ranking import best_and_commonest, contenders, scores
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.counting.tier_attributes import with_tier
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
     Help,
     Limit,
+    ListedPos,
     MinFrequency,
     TableKind,
     Topic,
@@ -26,6 +28,7 @@ from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.frequency.corpus_parts import CorpusParts
 from ordcorpus.analyses.frequency.dispersion_sums import fold_spreads
 from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.match.nfa import Spans
@@ -52,19 +55,24 @@ _AXES = {
 }
 
 
+def _items(subcorpus: Subcorpus, by: str | None, pos: str | None, all_tokens: bool) -> Items:
+    only = pos_test(subcorpus.index, pos) if pos else None
+    return Items(with_tier(subcorpus, by or "lc"), by or "lc", all_tokens=all_tokens, only=only)
+
+
 def _row_hits(
     subject: Subcorpus | Matches,
     row: RowKey,
     *,
     by: str | None,
+    pos: str | None,
     parts: str | None,
     chunks: int | None,
     all_tokens: bool,
     **_: object,
 ) -> Matches:
     if not isinstance(subject, Matches):
-        by = by or "lc"
-        return tokens_of(Items(with_tier(subject, by), by, all_tokens=all_tokens), row.text("item"))
+        return tokens_of(_items(subject, by, pos, all_tokens), row.text("item"))
     division = CorpusParts(subject.subcorpus, parts or "document", chunks, all_tokens=all_tokens)
     is_wanted = division.sizes > 0
     if "part" in row:
@@ -105,6 +113,7 @@ def dispersion(
         Literal["frequency", "range", "juilland_d", "dp", "arf"],
         Help("Put the highest first or, with dp, the lowest."),
     ] = "frequency",
+    pos: ListedPos = None,
     min_frequency: MinFrequency = 1,
     all_tokens: AllTokens = False,
     limit: Limit = None,
@@ -122,8 +131,10 @@ def dispersion(
     subcorpus = with_tier(subcorpus, by or "lc")
     division = CorpusParts(subcorpus, parts or "document", chunks, all_tokens=all_tokens)
     if not isinstance(subject, Matches):
-        items = Items(subcorpus, by or "lc", all_tokens=all_tokens)
+        items = _items(subcorpus, by, pos, all_tokens)
         result = _of_words(items, division, sort, min_frequency, limit)
+    elif pos:
+        raise UsageError(advise("{pos} is for lists of all words; put the class in the query"))
     elif by is None:
         result = _of_hits(subject, division).head(limit)
     else:
@@ -138,7 +149,7 @@ def dispersion(
 
 def _of_words(items: Items, parts: CorpusParts, sort: str, least: int, limit: int | None) -> Result:
     frequencies = items.frequencies()
-    codes = np.flatnonzero(frequencies >= max(least, 1))
+    codes = np.flatnonzero(frequencies[: items.others] >= max(least, 1))
     available = len(codes)
     if sort == "frequency":
         codes = codes[contenders(frequencies[codes], limit)]

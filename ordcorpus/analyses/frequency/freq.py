@@ -45,7 +45,7 @@ from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Ints, as_table, take
 
 
-def _counted(
+def counted_subject(
     subject: Subcorpus | Matches, by: str, pos: str | None, all_tokens: bool
 ) -> Subcorpus | Matches:
     """To count words by a tier's labels, or those of one class, they are taken as hits."""
@@ -72,7 +72,7 @@ def _row_hits(
     all_tokens: bool,
     **_: object,
 ) -> Matches:
-    subject = _counted(subject, by, pos, all_tokens)
+    subject = counted_subject(subject, by, pos, all_tokens)
     if isinstance(subject, Matches):
         hits = in_form(subject, by, row.text("item"))
     else:
@@ -113,7 +113,7 @@ def freq(
         [('the', 173), ('as', 164)]
     """
     wanted = Cutoffs(min_frequency, top, limit, ties == "mean")
-    subject = _counted(subject, by, pos, all_tokens)
+    subject = counted_subject(subject, by, pos, all_tokens)
     notes: tuple[str, ...]
     spell: Callable[[Ints], pa.Array]
     if isinstance(subject, Matches):

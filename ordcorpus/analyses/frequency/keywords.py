@@ -85,7 +85,9 @@ def _describe(row: RowKey, options: Options) -> str:
     runs_unasked=True,
     last_needed_column="reference_frequency",
     unserved_options=("reference_size", "encoding"),
-    drilldown=Drilldown(_row_hits, _describe, ("keyword", "side")),
+    drilldown=Drilldown(
+        _row_hits, _describe, ("keyword",), side_counts={"reference_frequency": "reference"}
+    ),
 )
 def keywords(
     target: Subcorpus,

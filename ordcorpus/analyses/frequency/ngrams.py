@@ -1,6 +1,6 @@
 """Runs of words, counted over a whole subcorpus."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 import numpy as np
@@ -13,6 +13,7 @@ from ordcorpus.analyses.counting.namesakes import Candidates, runs_of_row
 from ordcorpus.analyses.counting.ngram_starts import ngram_starts
 from ordcorpus.analyses.counting.ranking import best_first
 from ordcorpus.analyses.counting.spill import PartialTally, SpillFolder, side_by_side
+from ordcorpus.analyses.counting.tagsets import pos_test
 from ordcorpus.analyses.counting.tier_attributes import with_tier
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
@@ -25,10 +26,12 @@ from ordcorpus.analyses.framework.definition import (
     analysis,
 )
 from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
+from ordcorpus.errors import UsageError, counted
+from ordcorpus.messages import advise
 from ordcorpus.model.kinds import NOT_MARKS
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.match.conditions import one_of, type_test
+from ordcorpus.search.match.conditions import TypeTest, one_of, type_test
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Boundary, Scope, Subcorpus
 from ordcorpus.util.arrays import Ints, Mask, as_mask, as_table, edges_of, gather
@@ -44,6 +47,8 @@ class _Runs(NamedTuple):
     length: int
     boundary: Boundary
     skip_marks: bool
+    pos: Sequence[TypeTest]
+    """A test for each word, or none."""
 
     def in_scope(self, scope: Scope) -> tuple[Ints, Mask, Mask | slice]:
         """The codes of the tokens that are read, where n-grams start, and which are read."""
@@ -55,7 +60,21 @@ class _Runs(NamedTuple):
             kept = gather(is_not_mark(segment), token_types)
             token_types, edges = token_types[kept], edges_of(kept)[edges]
         codes = self.items.codes(segment, token_types)
-        return codes, ngram_starts(codes, edges, self.length), kept
+        starts = ngram_starts(codes, edges, self.length)
+        for offset, test in enumerate(self.pos):
+            starts &= gather(test(segment, None), token_types[offset:][: len(starts)])
+        return codes, starts, kept
+
+
+def _pos_tests(subcorpus: Subcorpus, pos: str | None, length: int) -> list[TypeTest]:
+    patterns = (pos or "").split()
+    if len(patterns) not in (0, 1, length):
+        raise UsageError(
+            f'"{pos}" has {len(patterns)} tags, for {counted(length, "word")}. Give one tag for '
+            + advise("all the words, or one for each, with {length}.", length=len(patterns))
+        )
+    tests = [pos_test(subcorpus.index, pattern) for pattern in patterns]
+    return tests * length if len(tests) == 1 else tests
 
 
 def _row_hits(
@@ -64,6 +83,7 @@ def _row_hits(
     *,
     length: int,
     by: str,
+    pos: str | None,
     boundary: Boundary,
     skip_marks: bool,
     all_tokens: bool,
@@ -71,7 +91,8 @@ def _row_hits(
 ) -> Matches:
     subcorpus = with_tier(subcorpus, by)
     items, ngram = Items(subcorpus, by, all_tokens=all_tokens), row.text("ngram")
-    runs, may_occur = _Runs(items, length, boundary, skip_marks), _codes_within(items, ngram)
+    runs = _Runs(items, length, boundary, skip_marks, _pos_tests(subcorpus, pos, length))
+    may_occur = _codes_within(items, ngram)
 
     def candidates(scope: Scope) -> Iterator[Candidates]:
         codes, starts, kept = runs.in_scope(scope)
@@ -107,6 +128,9 @@ def ngrams(
     *,
     length: Annotated[int, Help("Tokens in an n-gram.", least=1, most=LONGEST_RUN)] = 2,
     by: By = "lc",
+    pos: Annotated[
+        str | None, Help("The tag of all the words, or of each in turn: NOUN, or ADJ NOUN|PROPN.")
+    ] = None,
     min_frequency: MinFrequency = 1,
     boundary: BoundaryOption = "sentence",
     skip_marks: Annotated[bool, Help("Let n-grams bridge transcription marks.")] = False,
@@ -122,7 +146,7 @@ def ngrams(
     subcorpus = with_tier(subcorpus, by)
     items = Items(subcorpus, by, all_tokens=all_tokens)
     packing = Packing(items.size, length)
-    runs = _Runs(items, length, boundary, skip_marks)
+    runs = _Runs(items, length, boundary, skip_marks, _pos_tests(subcorpus, pos, length))
 
     scratch = SpillFolder(subcorpus)
     a_block = max(scratch.memory // _bytes_an_ngram(packing), 1)

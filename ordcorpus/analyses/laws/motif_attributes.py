@@ -9,7 +9,7 @@ from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTo
 from ordcorpus.analyses.counting.items import Items
 from ordcorpus.analyses.framework.definition import Per, TableKind, Topic, analysis
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
-from ordcorpus.analyses.laws.motifs import (
+from ordcorpus.analyses.laws.motif_cutting import (
     MotifBoundary,
     MotifDirection,
     MotifOptions,

@@ -1,18 +1,25 @@
-"""Motifs of word lengths, frequencies and durations."""
+"""How often each motif occurs, and where."""
 
-from collections.abc import Callable
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
-from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens
+from ordcorpus.analyses.counting.listed_hits import are_among, as_hits, describe_group
+from ordcorpus.analyses.counting.token_hits import are_in_group
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
-from ordcorpus.analyses.laws.corpus_word_length import NOT_A_WORD, CorpusWordMeasurer
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.laws.distributions import Ranked, length_table
-from ordcorpus.analyses.laws.units import MeasuredUnits, seconds
+from ordcorpus.analyses.laws.length_hits import describe_length
+from ordcorpus.analyses.laws.motif_cutting import (
+    MotifBoundary,
+    MotifCutter,
+    MotifDirection,
+    MotifOptions,
+    Order,
+)
 from ordcorpus.analyses.laws.word_length import (
     Lang,
     LanguageOptions,
@@ -21,96 +28,66 @@ from ordcorpus.analyses.laws.word_length import (
     SpellingsOption,
     Unit,
     Vowelless,
-    shortest,
 )
 from ordcorpus.errors import UsageError
-from ordcorpus.index.segment import Segment
 from ordcorpus.language.syllables import UNMEASURED
-from ordcorpus.messages import advise
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
-from ordcorpus.search.spans.stretches import TokenRanges
+from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.lexical.lengths import ratio
-from ordcorpus.stats.lexical.motifs import Motifs, first_values, frequencies_in_texts, key_lengths
+from ordcorpus.stats.lexical.motifs import first_values, key_lengths
 from ordcorpus.stats.lexical.motifs import spellings as spelled
 from ordcorpus.util.arrays import (
     NO_INTS,
-    Floats,
     Ints,
-    Mask,
     as_numpy,
-    changes,
     encode,
     flat,
-    gather,
 )
 from ordcorpus.util.tally import tally
 
-Order = Annotated[
-    Literal["non_decreasing", "non_increasing"], Help("How a motif's values follow each other.")
-]
-MotifDirection = Annotated[
-    Literal["forward", "backward"], Help("Read texts from the start or the end.")
-]
-MotifBoundary = Annotated[
-    Literal["none", "sentence", "punctuation"], Help("Where motifs must end, besides turns.")
-]
+
+def _row_hits(subject: Subcorpus | Matches, row: RowKey, **options: Any) -> Matches:
+    texts = GroupedTokens(subject, options["per"])
+    cutter = MotifCutter(
+        texts,
+        MotifOptions(*(options[name] for name in MotifOptions._fields)),
+        LanguageOptions.among(options),
+        **{n: options[n] for n in ("of", "second", "unit", "by", "tier", "step", "vowelless")},
+    )
+
+    def find(scope: Scope) -> Stretches:
+        run, rows, cut, starts = cutter.in_scope(scope)
+        keys, numbers = cut.types
+        if "motif" in row:
+            fits = are_among(spelled(keys), [row.text("motif")])[numbers]
+        else:
+            fits = cut.lengths == row.number("length")
+        fits &= are_in_group(texts, row)[run.groups[cut.owners]]
+        ends = np.append(starts[1:], len(rows))[: len(starts)]
+        firsts, lasts = np.sort([rows[starts[fits]], rows[ends[fits] - 1]], axis=0)
+        return run.spans(firsts, lasts).in_order()
+
+    # A motif may bridge a structure that is not selected.
+    is_plain = not (options["tier"] or texts.subcorpus.structure_filters)
+    return as_hits(texts.subcorpus, "motifs", find, is_plain=is_plain)
 
 
-class MotifOptions(NamedTuple):
-    """How sequences are cut."""
-
-    order: str
-    direction: str
-    boundary: str
-
-    def motifs(self, values: Ints, texts: Ints, breaks: Mask) -> Motifs:
-        falling, backward = self.order == "non_increasing", self.direction == "backward"
-        return Motifs.of(values, texts, breaks, falling=falling, backward=backward)
-
-    def stretches(self, texts: GroupedTokens, segment: Segment) -> Ints:
-        """For each token and one past the last, a number that changes at every boundary."""
-        begins = np.zeros(len(segment) + 1, bool)
-        begins[(segment.turns if self.boundary == "none" else segment.sentences).starts] = True
-        if self.boundary == "punctuation":
-            begins[1:] |= gather(~texts.index.word_types(segment), segment.stream)
-        return np.cumsum(begins, dtype=np.int32)
+def _describe(row: RowKey, options: Options) -> str:
+    if "motif" in row:
+        return f"the motif {row.text('motif')}{describe_group(row, options)}"
+    return describe_length(row, options)
 
 
-def valued(values: Ints, stretches: Ints, least: int) -> tuple[Ints, Mask]:
-    """The rows that have a value, and which of them follow a boundary or an unknown value."""
-    rows = np.flatnonzero(values >= least)
-    unknown = np.flatnonzero(values == UNMEASURED)
-    breaks = changes(stretches.take(rows))
-    following = np.searchsorted(rows, unknown)
-    breaks[following[following < len(rows)]] = True
-    return rows, breaks
-
-
-def frequencies_of(
-    texts: GroupedTokens, piece: GroupedRegions, by: str, overall: Ints | None = None
-) -> Ints:
-    """Each word's frequency in its text or, if they are given by rank, `overall`."""
-    ranks = texts.form_ranks(piece, by)
-    words = gather(texts.index.word_types(piece.segment), piece.token_types())
-    if overall is None:
-        frequencies = frequencies_in_texts(ranks * words, piece.token_texts())
-    else:
-        frequencies = gather(overall, ranks)
-    return np.where(words, np.where(ranks > 0, frequencies, UNMEASURED), NOT_A_WORD)
-
-
-class _Sequence(NamedTuple):
-    values: Ints
-    texts: Ints
-    stretches: Ints
-    groups: Ints
-    """Each text's."""
-
-
-@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
+@analysis(
+    topic=Topic.LAWS,
+    gives=TableKind.FREQUENCIES,
+    drilldown=Drilldown(
+        _row_hits, _describe, ("motif", "length"), group_is_first=True, sides=("lengths",)
+    ),
+)
 def motifs(
     subject: Subcorpus | Matches,
     *,
@@ -143,22 +120,23 @@ def motifs(
         ['1-2', '2', '1-3']
     """
     texts, reading = GroupedTokens(subject, per), MotifOptions(order, direction, boundary)
-    if tier and of != "duration":
-        raise UsageError(advise("a tier gives durations, so add {of}", of="duration"))
-    measurer = None
-    if of == "length":
-        measurer = CorpusWordMeasurer(texts, unit, LanguageOptions(lang, variant, rules, spellings))
-    if tier:
-        sequence = _on_tier(texts, tier, reading, step)
-    else:
-        sequence = _of_words(texts, _word_values(texts, of, measurer, by, step), reading)
+    language = LanguageOptions(lang, variant, rules, spellings)
+    cutter = MotifCutter(
+        texts,
+        reading,
+        language,
+        of=of,
+        second=second,
+        unit=unit,
+        by=by,
+        tier=tier,
+        step=step,
+        vowelless=vowelless,
+    )
+    measurer = cutter.measurer
 
     def partial(scope: Scope) -> tuple[Ints, pa.Array, Ints, Ints]:
-        run = sequence(scope)
-        rows, breaks = valued(run.values, run.stretches, shortest(vowelless) if measurer else 0)
-        cut = reading.motifs(run.values.take(rows), run.texts.take(rows), breaks)
-        if second:
-            cut = cut.over_lengths() if second == "length" else cut.over_frequencies()
+        run, rows, cut, _ = cutter.in_scope(scope)
         keys, numbers = cut.types
         counts = tally([run.groups.take(cut.owners), numbers])
         sizes = np.array([np.count_nonzero(run.values == UNMEASURED), len(rows)])
@@ -180,59 +158,6 @@ def motifs(
     provenance = measurer.provenance() if measurer else {}
     of_lengths = of == "length" and not second
     return _result(texts, groups, keys, numbers, counts, provenance, notes, of_lengths=of_lengths)
-
-
-def _word_values(
-    texts: GroupedTokens, of: str, measurer: CorpusWordMeasurer | None, by: str, step: int
-) -> Callable[[GroupedRegions], Ints]:
-    if measurer:
-        return lambda piece: measurer.tokens(piece.segment, piece.regions)
-    if of != "duration":
-        items = Items(texts.subcorpus, by)
-        overall = items.frequencies() if of == "corpus_frequency" else None
-        return lambda piece: frequencies_of(texts, piece, by, overall)
-
-    def durations(piece: GroupedRegions) -> Ints:
-        segment, at = piece.segment, piece.regions.positions()
-        steps = _rounded(seconds(TokenRanges(segment, starts=at, ends=at + 1)), step)
-        return np.where(texts.index.word_types(segment)[segment.stream[at]], steps, NOT_A_WORD)
-
-    return durations
-
-
-def _rounded(lengths: Floats, step: int) -> Ints:
-    """Halves go up, and the error of a subtraction does not decide which are halves."""
-    steps = np.floor(np.round(lengths * 1000 / step, 6) + 0.5)
-    return np.nan_to_num(steps * step, nan=UNMEASURED).astype(np.int64)
-
-
-def _of_words(
-    texts: GroupedTokens, values: Callable[[GroupedRegions], Ints], reading: MotifOptions
-) -> Callable[[Scope], _Sequence]:
-    def sequence(scope: Scope) -> _Sequence:
-        piece = texts.in_scope(scope)
-        stretches = reading.stretches(texts, scope.segment).take(piece.regions.positions())
-        return _Sequence(values(piece), piece.token_texts(), stretches, piece.groups[piece.firsts])
-
-    return sequence
-
-
-def _on_tier(
-    texts: GroupedTokens, tier: str, reading: MotifOptions, step: int
-) -> Callable[[Scope], _Sequence]:
-    units = MeasuredUnits(texts, tier)
-
-    def sequence(scope: Scope) -> _Sequence:
-        annotations, groups, documents = units.in_scope(scope)
-        order = np.lexsort((annotations.start_times, annotations.speakers, documents, groups))
-        annotations, groups = annotations[order], groups[order]
-        firsts = changes(groups) | changes(documents[order])
-        stretches = reading.stretches(texts, scope.segment)[annotations.starts]
-        stretches = np.cumsum(changes(stretches) | changes(annotations.speakers))
-        values = _rounded(seconds(annotations), step)
-        return _Sequence(values, np.cumsum(firsts) - 1, stretches, groups[firsts])
-
-    return sequence
 
 
 def _result(

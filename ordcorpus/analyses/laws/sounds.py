@@ -8,7 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
+from ordcorpus.analyses.counting.listed_hits import are_among, describe_group
 from ordcorpus.analyses.framework.definition import Help, Per, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.analyses.laws.spelled_words import (
@@ -16,6 +18,7 @@ from ordcorpus.analyses.laws.spelled_words import (
     counted_parts,
     merged_shares,
     spelled_words,
+    words_holding,
 )
 from ordcorpus.analyses.laws.units import MeasuredUnits
 from ordcorpus.analyses.laws.word_length import (
@@ -30,9 +33,10 @@ from ordcorpus.index.vocabulary import composed_values
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
 from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.stats.lexical.lengths import means_by_group
-from ordcorpus.util.arrays import NO_INTS, Floats, as_numpy, edges_of, encode, strings
+from ordcorpus.util.arrays import NO_INTS, Floats, Ints, Mask, as_numpy, edges_of, encode, strings
 from ordcorpus.util.tally import tally
 
 _NO_PHONES = ("sil", "sp", "spn", "pau", "h#", "<eps>", "<sil>", "<p:>", "<usb>", "<nib>")
@@ -46,7 +50,7 @@ PairOption = Annotated[
 def _counted(
     texts: GroupedTokens, measurer: CorpusWordMeasurer, heading: str, pair: list[str]
 ) -> Result:
-    symbols, words, notes = spelled_words(texts, measurer)
+    _, symbols, words, notes = spelled_words(texts, measurer)
     order = np.argsort(symbols.names) if symbols.names else NO_INTS
     ranked = counted_parts(words, symbols.edges, np.argsort(order)[symbols.numbers])
     names = strings(symbols.names).take(order)
@@ -116,7 +120,37 @@ def _pair(text: str | None) -> list[str]:
     return pair
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
+def _labels(phones: Stretches) -> tuple[pa.Array, Ints]:
+    """The distinct labels, and each phone's number among them."""
+    labels, numbers = encode(pc.utf8_trim_whitespace(phones.labels()))
+    return composed_values(labels), numbers
+
+
+def _drilldown(heading: str, unit: str) -> Drilldown:
+    def find(subject: Subcorpus | Matches, row: RowKey, **options: Any) -> Matches:
+        texts, wanted = GroupedTokens(subject, options["per"]), row.text(heading)
+
+        def has_label(_: Scope, phones: Stretches) -> Mask:
+            labels, numbers = _labels(phones)
+            return are_among(labels, [wanted])[numbers]
+
+        if tier := options.get("tier"):
+            return MeasuredUnits(texts, tier).of_row(row, has_label)
+        measurer = CorpusWordMeasurer(texts, unit, LanguageOptions.among(options))
+        spelled = spelled_words(texts, measurer)
+        symbols = spelled.symbols
+        are_wanted = are_among(strings(symbols.names), [wanted])[symbols.numbers]
+        return words_holding(texts, measurer, row, spelled, symbols.edges, are_wanted)
+
+    def describe(row: RowKey, options: Options) -> str:
+        return f"the {heading} “{row.text(heading)}”{describe_group(row, options)}"
+
+    return Drilldown(find, describe, (heading,), group_is_first=True)
+
+
+@analysis(
+    topic=Topic.LAWS, gives=TableKind.FREQUENCIES, drilldown=_drilldown("grapheme", "letters")
+)
 def graphemes(
     subject: Subcorpus | Matches,
     *,
@@ -136,7 +170,9 @@ def graphemes(
     return _counted(texts, measurer, "grapheme", _pair(pair))
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.FREQUENCIES)
+@analysis(
+    topic=Topic.LAWS, gives=TableKind.FREQUENCIES, drilldown=_drilldown("phoneme", "phonemes")
+)
 def phonemes(
     subject: Subcorpus | Matches,
     *,
@@ -167,9 +203,9 @@ def phonemes(
         phones, groups, _ = units.in_scope(scope)
         if phones.labels().null_count:
             raise UsageError(f'"{tier}" has no labels; name a tier')
-        labels, numbers = encode(pc.utf8_trim_whitespace(phones.labels()))
+        labels, numbers = _labels(phones)
         counted = tally([groups, numbers])
-        return counted.keys[0], composed_values(labels).take(counted.keys[1]), counted.counts
+        return counted.keys[0], labels.take(counted.keys[1]), counted.counts
 
     groups, names, numbers, counts = merged_shares(list(texts.subcorpus.map(partial)))
     silent = as_numpy(pc.is_in(pc.utf8_lower(names), strings(_NO_PHONES)))

@@ -1,14 +1,30 @@
 """Counts of a subject's distinct words, and from them those of the words' parts."""
 
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
+from ordcorpus.analyses.counting.token_hits import tokens_counted
+from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import Ranked
 from ordcorpus.language.phonemes import Symbols
-from ordcorpus.util.arrays import NO_INTS, Ints, as_numpy, encode, flat, ranges
+from ordcorpus.search.matches import Matches
+from ordcorpus.util.arrays import (
+    NO_INTS,
+    Ints,
+    Mask,
+    as_arrow,
+    as_numpy,
+    edges_of,
+    encode,
+    flat,
+    ranges,
+    scalar,
+)
 from ordcorpus.util.tally import Tally, tally
 
 PartialWordCounts = tuple[Ints, pa.Array, Ints]
@@ -23,10 +39,16 @@ def merged_shares(shares: list[PartialWordCounts]) -> tuple[Ints, pa.Array, Ints
     return groups, names.take(order), np.argsort(order)[numbers], counts
 
 
-def spelled_words(
-    texts: GroupedTokens, measurer: CorpusWordMeasurer
-) -> tuple[Symbols, Tally, tuple[str, ...]]:
-    """The distinct words' symbols, and the counts of those words by group."""
+class SpelledWords(NamedTuple):
+    words: pa.Array
+    """The distinct ones."""
+    symbols: Symbols
+    counts: Tally
+    """By group and word, for those whose symbols are known."""
+    notes: tuple[str, ...]
+
+
+def spelled_words(texts: GroupedTokens, measurer: CorpusWordMeasurer) -> SpelledWords:
 
     def partial(piece: GroupedRegions) -> PartialWordCounts:
         types = measurer.types(piece.segment, piece.token_types())
@@ -39,7 +61,9 @@ def spelled_words(
     symbols = measurer.symbols(words)
     known = symbols.known[numbers]
     notes = measurer.notes(texts, int(counts[~known].sum()), int(counts[known].sum()))
-    return symbols, tally([groups[known], numbers[known]], counts[known]), notes
+    return SpelledWords(
+        words, symbols, tally([groups[known], numbers[known]], counts[known]), notes
+    )
 
 
 def counted_parts(words: Tally, edges: Ints, parts: Ints) -> Ranked:
@@ -48,3 +72,23 @@ def counted_parts(words: Tally, edges: Ints, parts: Ints) -> Ranked:
     lengths = np.diff(edges)[numbers]
     of_words = parts[ranges(edges[numbers], lengths)]
     return Ranked(np.repeat(groups, lengths), of_words, np.repeat(words.counts, lengths))
+
+
+def words_holding(
+    texts: GroupedTokens,
+    measurer: CorpusWordMeasurer,
+    row: RowKey,
+    spelled: SpelledWords,
+    edges: Ints,
+    are_wanted: Mask,
+) -> Matches:
+    """Each word, once for each wanted one of the parts that `edges` gives it."""
+    in_words = np.diff(edges_of(are_wanted)[edges]) * spelled.symbols.known
+    words, in_words = spelled.words.filter(as_arrow(in_words > 0)), in_words[in_words > 0]
+
+    def times(piece: GroupedRegions) -> Ints:
+        types = measurer.types(piece.segment, piece.token_types())
+        rows = as_numpy(pc.index_in(types.words, words).fill_null(scalar(-1)))
+        return np.append(np.append(in_words, 0)[rows], 0)[types.numbers]
+
+    return tokens_counted(texts, row, f"words by their {measurer.unit}", times)

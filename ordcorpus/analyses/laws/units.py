@@ -6,6 +6,8 @@ import numpy as np
 
 from ordcorpus.analyses.counting.forms import matching_tiers, tier_query
 from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, GroupedTokens
+from ordcorpus.analyses.counting.token_hits import are_of_row
+from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.word_length import WORD_UNITS, LanguageOptions, shortest
 from ordcorpus.errors import UsageError, suggestion
@@ -20,7 +22,7 @@ from ordcorpus.search.searching import search
 from ordcorpus.search.spans.relations import of_two_persons, related_pairs
 from ordcorpus.search.spans.stretches import Annotations, Stretches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Floats, Ints, edges_of, encode
+from ordcorpus.util.arrays import Floats, Ints, Mask, edges_of, encode
 
 Size = Callable[[Scope, Stretches], Floats]
 """Gives the size of each stretch, or NaN if it is not known."""
@@ -60,6 +62,16 @@ class MeasuredUnits:
         rows, groups = self._grouped.memberships(stretches)
         stretches = stretches[rows] if len(rows) > len(stretches) else stretches
         return stretches, groups, document_rows(index, scope.segment)[stretches.documents]
+
+    def of_row(self, row: RowKey, fits: Callable[[Scope, Stretches], Mask]) -> Matches:
+        """Those in a row's group that pass a test."""
+
+        def find(scope: Scope) -> Stretches:
+            stretches, groups, documents = self.in_scope(scope)
+            is_in_row = are_of_row(self._texts, row, groups, documents)
+            return stretches[fits(scope, stretches) & is_in_row]
+
+        return self.every.changed(find)
 
 
 class UnitSizes:

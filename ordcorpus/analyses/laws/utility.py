@@ -5,20 +5,48 @@ from typing import Annotated
 import numpy as np
 
 from ordcorpus.analyses.counting.grouped_tokens import table_of
+from ordcorpus.analyses.counting.listed_hits import describe_group, in_groups
 from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import By, Help, Per, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.framework.table_input import InputTable
-from ordcorpus.analyses.frequency.freq import freq
+from ordcorpus.analyses.frequency.freq import counted_subject, freq
 from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.lexical.preparation import Preparation
+from ordcorpus.analyses.lexical.type_hits import types_by_frequency
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import edges_of
+from ordcorpus.util.arrays import Ints, Mask, edges_of
 
 _LEAST_ALPHA = 1.01
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS, takes=(TableKind.FREQUENCIES,))
+def _row_hits(
+    subject: Subcorpus | Matches, row: RowKey, *, by: str, per: str | None, alpha: float
+) -> Matches:
+    from ordcorpus.stats.lexical.utility import classes_of
+
+    def is_in_class(frequencies: Ints) -> Mask:
+        levels, classes = classes_of(frequencies, alpha)
+        return np.isclose(levels, row.decimal("level"))[classes]
+
+    subject = counted_subject(subject, by, None, all_tokens=False)
+    if isinstance(subject, Matches) and per:
+        subject, per = in_groups(subject, per, [row.label("group")]), None
+    return types_by_frequency(subject, Preparation(by, per), row, is_in_class)
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    return f"each type of the level {row.decimal('level'):g}{describe_group(row, options)}"
+
+
+@analysis(
+    topic=Topic.LAWS,
+    gives=TableKind.NUMBERS,
+    takes=(TableKind.FREQUENCIES,),
+    drilldown=Drilldown(_row_hits, _describe, ("level",), group_is_first=True, counts=("types",)),
+)
 def utility(
     subject: Subcorpus | Matches | InputTable,
     *,
@@ -45,7 +73,7 @@ def utility(
         if not len(words):
             raise UsageError("there are no words to class")
         subject, notes = InputTable(words), words._note_messages
-        per = per and words.table.column_names[-1]
+        per = per and subject.table.column_names[-1]
     columns = Columns(subject)
     groups, labels = columns.groups(per)
     subject.refuse_cut(int(groups.max(initial=0)) + 1)

@@ -1,13 +1,15 @@
 """How many valency frames verbs have, and how long the verbs are."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from typing import Annotated, NamedTuple
+from collections.abc import Iterable
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from ordcorpus.analyses.counting.grouped_tokens import GroupedTokens, table_of
+from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens, table_of
+from ordcorpus.analyses.counting.listed_hits import describe_group
+from ordcorpus.analyses.counting.token_hits import are_in_group, first_tokens, tokens_counted
 from ordcorpus.analyses.framework.columns import Columns
 from ordcorpus.analyses.framework.definition import (
     Help,
@@ -17,10 +19,12 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.distributions import filled_in
 from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.laws.valency_frames import COMPLEMENTS, Frames
 from ordcorpus.analyses.laws.word_length import (
     Lang,
     LanguageOptions,
@@ -29,16 +33,13 @@ from ordcorpus.analyses.laws.word_length import (
     Unit,
     WordMeasurer,
 )
-from ordcorpus.errors import UsageError, counted, suggestion
+from ordcorpus.errors import counted
 from ordcorpus.language.syllables import UNMEASURED
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.lexical.lengths import ratio
-from ordcorpus.util.arrays import Ints, strings
+from ordcorpus.util.arrays import Ints, Mask, strings
 from ordcorpus.util.tally import group_numbers, tally
-
-_COMPLEMENTS = "nsubj,csubj,obj,iobj,ccomp,xcomp"
-_NO_COMPLEMENTS = "(none)"
 
 
 class _Verbs(NamedTuple):
@@ -50,13 +51,59 @@ class _Verbs(NamedTuple):
     lengths: Ints
 
 
-@analysis(topic=Topic.LAWS, gives=TableKind.NUMBERS)
+def _row_hits(subject: Subcorpus | Matches, row: RowKey, **options: Any) -> Matches:
+    """A frame's tokens; the first token of each of a verb's frames; or that of each verb."""
+    texts = GroupedTokens(subject, options["per"])
+    frames = Frames(texts, options["relations"], options["pos"])
+    if "frame" in row:
+        wanted = {(row.text("verb"), row.text("frame")): 0}
+        return tokens_counted(texts, row, "frames", lambda p: frames.numbered(p, wanted) == 0)
+    in_row = are_in_group(texts, row)
+    listed = [
+        (v, f) for group, v, f, _ in frames.counted(options["min_frequency"]) if in_row[group]
+    ]
+    if "verb" in row:
+        wanted = {pair: n for n, pair in enumerate(listed) if pair[0] == row.text("verb")}
+    else:
+        sizes = Counter(verb for verb, _ in listed)
+        verbs = {verb: n for n, verb in enumerate(sizes) if sizes[verb] == row.number("frames")}
+        wanted = {pair: verbs[pair[0]] for pair in listed if pair[0] in verbs}
+
+    def types(piece: GroupedRegions) -> tuple[Mask, list[Ints]]:
+        numbers = frames.numbered(piece, wanted)
+        return numbers >= 0, [numbers]
+
+    return first_tokens(texts, row, "frames", types)
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    if "frame" in row:
+        what = f"“{row.text('verb')}” with the frame “{row.text('frame')}”"
+    elif "verb" in row:
+        what = f"each frame of “{row.text('verb')}”"
+    else:
+        what = f"each verb with {counted(row.number('frames'), 'frame')}"
+    return what + describe_group(row, options)
+
+
+@analysis(
+    topic=Topic.LAWS,
+    gives=TableKind.NUMBERS,
+    drilldown=Drilldown(
+        _row_hits,
+        _describe,
+        ("verb", "frame", "frames"),
+        group_is_first=True,
+        sides=("frames", "verbs"),
+        counts=("frequency", "verbs", "frames"),
+    ),
+)
 def valency(
     subject: Subcorpus | Matches | InputTable,
     *,
     relations: Annotated[
         str, Help("The dependents that make up a frame, separated by commas, or all.")
-    ] = _COMPLEMENTS,
+    ] = COMPLEMENTS,
     pos: Annotated[str, Help("The part of speech whose frames are counted.")] = "VERB",
     per: Per = None,
     min_frequency: MinFrequency = 1,
@@ -84,7 +131,7 @@ def valency(
 
     else:
         texts = GroupedTokens(subject, per)
-        frames = [row for row in _in_treebank(texts, relations, pos) if row[3] >= min_frequency]
+        frames = Frames(texts, relations, pos).counted(min_frequency)
         numbers = Counter((group, verb) for group, verb, _, _ in frames)
         verbs = [verb for _, verb in numbers]
         lengths = CorpusWordMeasurer(texts, unit, language, "lemma").lengths(strings(verbs))
@@ -136,76 +183,6 @@ def _in_lexicon(columns: Columns, groups: Ints, unit: str, language: LanguageOpt
     else:
         lengths = WordMeasurer(unit, language, {}).lengths(strings(verbs))
     return _Verbs(groups[rows], verbs, frames, lengths)
-
-
-def _in_treebank(texts: GroupedTokens, relations: str, pos: str) -> list[tuple[int, str, str, int]]:
-    """Each group, verb and frame, with its frequency."""
-    index = texts.index
-    if not {"deprel", "pos", "lemma"} <= set(index.attributes):
-        raise UsageError(
-            "frames are found in dependencies, which this corpus lacks. "
-            "Import a CoNLL-U treebank, or give a lexicon as a table."
-        )
-    lemmas, tags = index.vocabulary("lemma").values, index.vocabulary("pos")
-    if (tag := tags.find(pos)) is None:
-        raise UsageError(f'no word is a "{pos}". {suggestion(pos, tags.values.to_pylist()[1:])}')
-    labels = _labels(index.vocabulary("deprel").values.to_pylist(), relations)
-    names = sorted(set(labels) - {""})
-    codes = np.array([names.index(label) if label else -1 for label in labels])
-    counts: Counter[tuple[int, str, str]] = Counter()
-    for scope in texts.subcorpus.scopes:
-        segment, piece = scope.segment, texts.in_scope(scope)
-        if segment.parse is None:
-            continue
-        token_types = segment.types_in(piece.regions)
-        rows = np.flatnonzero(
-            (segment.ids("pos")[token_types] == tag) & (segment.ids("lemma")[token_types] > 0)
-        )
-        positions = piece.regions.positions()
-        rows = rows[segment.parse.are_parsed(positions[rows])]
-        verbs = positions[rows]
-        owners, dependents = segment.parse.dependents_of(verbs)
-        roles = codes[segment.ids("deprel")[segment.stream[dependents]]]
-        frames, numbers = _frames(verbs, verbs[owners[roles >= 0]], roles[roles >= 0], names)
-        frame_counts = tally(
-            [piece.spread(piece.groups)[rows], segment.ids("lemma")[token_types[rows]], numbers]
-        )
-        groups, ids, frame_ids = frame_counts.keys
-        keys = zip(groups.tolist(), lemmas.take(ids).to_pylist(), frame_ids.tolist(), strict=True)
-        for (group, verb, frame), count in zip(keys, frame_counts.counts.tolist(), strict=True):
-            counts[group, verb.lower(), frames[frame]] += count
-    return sorted((*key, count) for key, count in counts.items())
-
-
-def _labels(deprels: Sequence[str], relations: str) -> list[str]:
-    """What each relation is called in a frame, if it counts. obl takes in obl:agent."""
-    bases = [deprel.partition(":")[0] for deprel in deprels]
-    if relations.strip().lower() == "all":
-        return ["" if base == "punct" else base for base in bases]
-    wanted = {name.strip() for name in relations.split(",")}
-    known = {*deprels, *bases} - {""}
-    if unknown_relations := wanted - known - set(_COMPLEMENTS.split(",")):
-        unknown = min(unknown_relations)
-        raise UsageError(f'unknown relation "{unknown}". {suggestion(unknown, sorted(known))}')
-    if not wanted & known:
-        raise UsageError(f"no word has any of {relations}. {suggestion('', sorted(known))}")
-    pairs = zip(deprels, bases, strict=True)
-    return [
-        deprel if deprel in wanted else base if base in wanted else "" for deprel, base in pairs
-    ]
-
-
-def _frames(verbs: Ints, owners: Ints, roles: Ints, names: list[str]) -> tuple[list[str], Ints]:
-    """The distinct sets of roles, and the number of each verb's."""
-    owners, roles = tally([owners, roles]).keys
-    firsts, ends = np.searchsorted(owners, verbs), np.searchsorted(owners, verbs, "right")
-    last = np.append(roles, -1)
-    places = range(int((ends - firsts).max(initial=1)) or 1)
-    columns = [np.where(firsts + n < ends, last.take(firsts + n, mode="clip"), -1) for n in places]
-    numbers = group_numbers(columns)
-    rows = np.unique(numbers, return_index=True)[1]
-    frames = (" ".join(names[role] for role in roles[firsts[row] : ends[row]]) for row in rows)
-    return [frame or _NO_COMPLEMENTS for frame in frames], numbers
 
 
 def _ints(values: Iterable[int]) -> Ints:

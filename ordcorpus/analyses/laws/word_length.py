@@ -48,6 +48,11 @@ class LanguageOptions(NamedTuple):
     rules: InputSource = None
     spellings: InputSource = None
 
+    @classmethod
+    def among(cls, options: Mapping[str, Any]) -> "LanguageOptions":
+        """Those of an analysis's options, which need not have them all."""
+        return cls(*map(options.get, ("lang", "variant", "rules", "spellings")))
+
 
 class WordMeasurer:
     """Measures a list of words."""

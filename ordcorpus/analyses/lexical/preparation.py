@@ -1,7 +1,7 @@
 """The texts that vocabulary is measured in, as codes in order, prepared as the user asks."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Annotated, Literal
 
@@ -12,6 +12,7 @@ from ordcorpus.analyses.counting.forms import check_form, forms
 from ordcorpus.analyses.counting.grouped_tokens import GroupedStretches, end_to_end
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.listed_hits import by_scope
 from ordcorpus.analyses.counting.token_stream import TokenStream
 from ordcorpus.analyses.framework.definition import Help
 from ordcorpus.analyses.lexical.seeded_errors import ErrorKind, with_errors
@@ -25,6 +26,8 @@ from ordcorpus.util.arrays import NO_INTS, Ints, edges_of, encode, flat, ranges,
 from ordcorpus.util.tally import stable_order
 
 Variant = Literal["raw", "lower_case", "tokenised", "normalised"]
+Locate = Callable[[Ints], Matches]
+"""Gives the hits at some places in `CodedTexts.codes`."""
 
 _UNSPACED = 5
 """More tokens than this between two spaces, on average, mean a script such as Japanese."""
@@ -108,24 +111,32 @@ class Preparation:
         return bool(self.variant or self.cut or self.errors or self.batch)
 
     def texts(self, subject: Subcorpus | Matches) -> CodedTexts:
+        return self.located_texts(subject)[0]
+
+    def located_texts(self, subject: Subcorpus | Matches) -> tuple[CodedTexts, Locate]:
+        """The texts, and the way from their tokens back to the corpus, unless there are batches."""
         if self.variant and (self.by != "lc" or self.all_tokens or isinstance(subject, Matches)):
             raise UsageError(
                 "a variant says what is counted, so it takes no by, all_tokens or query"
             )
-        texts = self._hits(subject) if isinstance(subject, Matches) else self._words(subject)
+        texts, locate = (
+            self._hits(subject) if isinstance(subject, Matches) else self._words(subject)
+        )
         if self.batch:
             numbers = np.repeat(np.arange(len(texts.lengths)), texts.lengths)
             order = stable_order(numbers * (texts.batches.max(initial=0) + 1) + texts.batches)
             texts = replace(texts, codes=texts.codes[order], batches=texts.batches[order])
-        texts = texts.cut(self.cut) if self.cut else texts
+        if size := self.cut:
+            starts, uncut = texts.edges[:-1][texts.lengths >= size], locate
+            texts, locate = texts.cut(size), lambda at: uncut(starts[at // size] + at % size)
         if not self.errors:
-            return texts
+            return texts, locate
         codes, spelled = with_errors(
             texts.codes, texts.forms, self.errors, self.error_kind, self.seed
         )
-        return replace(texts, codes=codes, forms=spelled)
+        return replace(texts, codes=codes, forms=spelled), locate
 
-    def _words(self, subcorpus: Subcorpus) -> CodedTexts:
+    def _words(self, subcorpus: Subcorpus) -> tuple[CodedTexts, Locate]:
         stream = TokenStream(subcorpus, self.per)
         by = "word" if self.variant in ("raw", "lower_case", "tokenised") else self.by
         items = Items(subcorpus, by, all_tokens=self.all_tokens or by != self.by)
@@ -149,9 +160,10 @@ class Preparation:
             and (np.diff(stream.edges) > _UNSPACED * np.diff(edges)).any()
         ):
             notes += (f"Some text has hardly any spaces, so {self.variant} counts whole phrases.",)
-        return CodedTexts(codes, spelled, edges, labels_of(stream.groups), notes, batches)
+        texts = CodedTexts(codes, spelled, edges, labels_of(stream.groups), notes, batches)
+        return texts, lambda at: stream.as_hits(kept[at])
 
-    def _hits(self, hits: Matches) -> CodedTexts:
+    def _hits(self, hits: Matches) -> tuple[CodedTexts, Locate]:
         subcorpus = hits.subcorpus
         check_form(subcorpus.index, self.by)
         scopes = subcorpus.scopes
@@ -176,7 +188,12 @@ class Preparation:
             _, batched, batch_of = divided(self.batch)
             batches = batch_of[batched.searchsorted(rows)]
         edges = edges_of(np.bincount(numbers, minlength=len(groups)))
-        return CodedTexts(codes[rows], spelled, edges, labels_of(groups), (), batches)
+        texts = CodedTexts(codes[rows], spelled, edges, labels_of(groups), (), batches)
+
+        def locate(places: Ints) -> Matches:
+            return hits.only(by_scope(scopes, firsts, np.sort(rows[places])).__getitem__)
+
+        return texts, locate
 
 
 def labels_of(groups: Groups) -> dict[str, pa.Array]:

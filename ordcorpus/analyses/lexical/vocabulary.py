@@ -5,6 +5,7 @@ from typing import Annotated, Any
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.listed_hits import describe_group
 from ordcorpus.analyses.framework.definition import (
     AllTokens,
     By,
@@ -14,6 +15,7 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.framework.table_input import InputTable
 from ordcorpus.analyses.lexical.outliers import outliers
 from ordcorpus.analyses.lexical.preparation import (
@@ -27,6 +29,7 @@ from ordcorpus.analyses.lexical.preparation import (
 )
 from ordcorpus.analyses.lexical.results import Spectrum, VocabularyMeasures
 from ordcorpus.analyses.lexical.spectra import counted_texts
+from ordcorpus.analyses.lexical.type_hits import types_by_frequency
 from ordcorpus.errors import UsageError
 from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
@@ -50,11 +53,21 @@ _OF_FREQUENCIES = {
 }
 
 
+def _row_hits(subject: Subcorpus | Matches, row: RowKey, **options: Any) -> Matches:
+    preparation = Preparation(**options)
+    return types_by_frequency(subject, preparation, row, lambda counts: counts == row.number("m"))
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    return f"each type of frequency {row.number('m')}{describe_group(row, options)}"
+
+
 @analysis(
     topic=Topic.VOCABULARY,
     gives=TableKind.SPECTRUM,
     takes=(TableKind.FREQUENCIES,),
     title="Frequency spectrum",
+    drilldown=Drilldown(_row_hits, _describe, ("m",), group_is_first=True, counts=("Vm",)),
 )
 def spectrum(
     subject: Subcorpus | Matches | InputTable,

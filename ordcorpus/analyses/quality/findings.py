@@ -8,8 +8,9 @@ from ordcorpus.analyses.lexical.outliers import outliers
 from ordcorpus.analyses.lexical.vocabulary import measured
 from ordcorpus.analyses.quality.survey import SHORTEST, Survey
 from ordcorpus.errors import counted
+from ordcorpus.search.matches import Matches
 from ordcorpus.stats.lexical.spectra import pareto_discrete, zipf_slope
-from ordcorpus.util.arrays import Ints, as_numpy, encode, strings
+from ordcorpus.util.arrays import Ints, as_mask, as_numpy, encode, strings
 
 _CONTEXT = 6
 _QUOTED = 16
@@ -92,10 +93,20 @@ def spans_table(survey: Survey) -> pa.Table:
     )
 
 
+def _suspects(survey: Survey) -> pa.Table:
+    none = pa.schema({"token": "int64", "word": "string", "likely": "string", "chance": "float64"})
+    return pa.concat_tables([none.empty_table(), *survey.suspects])
+
+
+def suspect_hits(survey: Survey, document: str, word: str) -> Matches:
+    suspects = _suspects(survey)
+    tokens = as_numpy(suspects["token"].filter(pc.equal(suspects["word"], word)))
+    return survey.stream.as_hits(tokens[as_mask(pc.equal(_names(survey, tokens), document))])
+
+
 def suspects_table(survey: Survey) -> pa.Table:
     """A row for each word in each document, the surest and commonest first."""
-    none = pa.schema({"token": "int64", "word": "string", "likely": "string", "chance": "float64"})
-    suspects = pa.concat_tables([none.empty_table(), *survey.suspects])
+    suspects = _suspects(survey)
     tokens = as_numpy(suspects["token"])
     documents, words = survey.documents_at(tokens), encode(suspects["word"])[1]
     keys = documents * (len(suspects) + 1) + words

@@ -3,11 +3,30 @@
 from typing import Annotated
 
 from ordcorpus.analyses.framework.definition import Help, TableKind, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.quality.result import QualityReport
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 
 
-@analysis(topic=Topic.VOCABULARY, gives=(TableKind.SCORES, TableKind.FEATURE_MATRIX))
+def _row_hits(subcorpus: Subcorpus, row: RowKey, *, min_duplicate: int) -> Matches:
+    from ordcorpus.analyses.quality.findings import suspect_hits
+    from ordcorpus.analyses.quality.survey import Survey
+
+    return suspect_hits(Survey(subcorpus, min_duplicate), row.text("document"), row.text("word"))
+
+
+@analysis(
+    topic=Topic.VOCABULARY,
+    gives=(TableKind.SCORES, TableKind.FEATURE_MATRIX),
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, _: f"the suspect “{row.text('word')}” in {row.text('document')}",
+        ("document", "word"),
+        sides=("suspects",),
+        has_main_table=False,
+    ),
+)
 def quality(
     subcorpus: Subcorpus,
     *,

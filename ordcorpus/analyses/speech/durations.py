@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from ordcorpus.analyses.counting.bins import grouping_field
 from ordcorpus.analyses.counting.forms import tiers_named
 from ordcorpus.analyses.counting.groups import Groups
+from ordcorpus.analyses.counting.listed_hits import are_among, as_hits, describe_group
 from ordcorpus.analyses.counting.tier_rows import TierRows
 from ordcorpus.analyses.framework.definition import (
     Help,
@@ -20,12 +21,15 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.speech.time_statistics import summarised
 from ordcorpus.errors import counted
 from ordcorpus.model.values import composed
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
-from ordcorpus.search.subcorpus import Subcorpus
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import Annotations, Stretches
+from ordcorpus.search.subcorpus import Scope, Subcorpus
 from ordcorpus.util.arrays import (
     as_arrow,
     as_numpy,
@@ -40,8 +44,53 @@ from ordcorpus.util.tally import group_numbers
 _HEADINGS = ("label", "count", "measured", "total", "mean", "median", "sd", "min", "max")
 
 
+def _beside(beside: str | None) -> dict[str, str]:
+    """The tiers that `beside` names, by the headings of their columns."""
+    names = (name.strip() for name in (beside or "").split(",") if name)
+    return {f"beside_{name}" if name in _HEADINGS else name: name for name in names}
+
+
+def _row_hits(
+    subcorpus: Subcorpus,
+    row: RowKey,
+    *,
+    tier: str,
+    beside: str | None,
+    per: str | None,
+    **_: object,
+) -> Matches:
+    index = subcorpus.index
+    names = tiers_named(index, tier)
+    others = {heading: tiers_named(index, name) for heading, name in _beside(beside).items()}
+    field = None if per is None else grouping_field(index, per)
+    shares = {scope: TierRows(subcorpus, scope.segment, names) for scope in subcorpus.scopes}
+    values = {scope: share.values_of(field) for scope, share in shares.items() if field}
+    groups = Groups(subcorpus, per, list(values.values()))
+    is_the_row_s = are_among(groups.labels, [row.label("group")])
+
+    def find(scope: Scope) -> Stretches:
+        share = shares[scope]
+        columns = {"label": share.column("value")}
+        columns |= {heading: share.labels_on(tiers) for heading, tiers in others.items()}
+        fits = [are_among(_as_labels(own), [row.label(name)]) for name, own in columns.items()]
+        fits += [is_the_row_s[groups.numbers(values[scope])]] if field else []
+        return Annotations(scope.segment, share.rows[np.logical_and.reduce(fits)]).in_order()
+
+    return as_hits(subcorpus, tier, find, is_plain=False)
+
+
 @analysis(
-    topic=Topic.SPEECH, gives=(TableKind.FREQUENCIES, TableKind.FEATURE_MATRIX), runs_unasked=True
+    topic=Topic.SPEECH,
+    gives=(TableKind.FREQUENCIES, TableKind.FEATURE_MATRIX),
+    runs_unasked=True,
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, options: f"the label “{row.text('label')}”{describe_group(row, options)}",
+        ("label",),
+        group_column=lambda _: 0,
+        counts=("count",),
+        asked_columns=lambda options: list(_beside(options.get("beside"))),
+    ),
 )
 def durations(
     subcorpus: Subcorpus,
@@ -60,9 +109,7 @@ def durations(
         {'k': 4, 'o': 4, 'a': 3}
     """
     names = tiers_named(subcorpus.index, tier)
-    others = {
-        n.strip(): tiers_named(subcorpus.index, n.strip()) for n in (beside or "").split(",") if n
-    }
+    others = {heading: tiers_named(subcorpus.index, n) for heading, n in _beside(beside).items()}
     field = None if per is None else grouping_field(subcorpus.index, per)
     shares = [TierRows(subcorpus, segment, names) for segment in subcorpus.index.segments]
 
@@ -71,7 +118,7 @@ def durations(
 
     keys = [_as_labels(gathered(lambda share: share.column("value")))]
     keys += [_as_labels(gathered(partial(TierRows.labels_on, tiers=t))) for t in others.values()]
-    headings = ["label", *(f"beside_{n}" if n in _HEADINGS else n for n in others)]
+    headings = ["label", *others]
     grouping = {}
     if field:
         values = gathered(lambda share: share.values_of(field))

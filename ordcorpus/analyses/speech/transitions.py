@@ -198,6 +198,7 @@ def _describe(row: RowKey, options: Options) -> str:
         ("document", "to_speaker", "start", "kind"),
         group_column=lambda _: 0,
         sides=("summary",),
+        counts=("count", "offset"),
     ),
 )
 def transitions(

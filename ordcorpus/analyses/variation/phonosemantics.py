@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import tokens_of
 from ordcorpus.analyses.counting.ranking import best_first, scores
 from ordcorpus.analyses.counting.word_counts import Cutoffs, count_words
 from ordcorpus.analyses.framework.columns import Columns
@@ -21,19 +22,35 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.framework.table_input import InputTable, table
 from ordcorpus.analyses.variation.sound_letters import ACUTE, Ratings, Scored
 from ordcorpus.analyses.variation.sound_result import SoundScores
 from ordcorpus.errors import UsageError, counted, listing
 from ordcorpus.language.counting_forms import counting_forms
 from ordcorpus.messages import advise
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
-from ordcorpus.util.arrays import Floats, Ints, as_numpy, take
+from ordcorpus.util.arrays import Floats, Ints, as_numpy, scalar, take
 
 _WORD_NAMES = ("word", "item", "lemma", "слово")
 
 
+def _row_hits(subcorpus: Subcorpus, row: RowKey, **_: object) -> Matches:
+    items = Items(subcorpus, "word")
+    spellings = _with_stress(subcorpus.index.measured_values("word"))
+    alike = items.vocabulary.values.filter(pc.equal(spellings, scalar(row.text("word"))))
+    return tokens_of(items, *alike.to_pylist())
+
+
 @analysis(
+    drilldown=Drilldown(
+        _row_hits,
+        lambda row, _: f"the word “{row.text('word')}”",
+        ("word",),
+        sides=("words",),
+        has_main_table=False,
+    ),
     topic=Topic.VARIATION,
     gives=(TableKind.SCORES, TableKind.WORDS, TableKind.FEATURE_MATRIX),
     takes=(TableKind.FREQUENCIES, TableKind.WORDS, TableKind.SENSES),

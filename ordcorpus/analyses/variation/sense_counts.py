@@ -36,7 +36,7 @@ class SenseCounts(NamedTuple):
     notes: tuple[str, ...]
 
 
-def senses_in_corpus(subcorpus: Subcorpus, by: str, sense: str | None) -> SenseCounts:
+def sense_attribute(subcorpus: Subcorpus, sense: str | None) -> str:
     attributes = subcorpus.index.attributes
     sense = sense or next((name for name in _SENSE_NAMES if name in attributes), None)
     if sense is None:
@@ -48,6 +48,11 @@ def senses_in_corpus(subcorpus: Subcorpus, by: str, sense: str | None) -> SenseC
             )
             + suggestion("sense", attributes, "This corpus has")
         )
+    return sense
+
+
+def senses_in_corpus(subcorpus: Subcorpus, by: str, sense: str | None) -> SenseCounts:
+    sense = sense_attribute(subcorpus, sense)
     words, tags = Items(subcorpus, by), subcorpus.index.vocabulary(sense)
     is_tag = as_mask(pc.match_substring_regex(tags.values, _IS_A_TAG))
 

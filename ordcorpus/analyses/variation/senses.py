@@ -7,6 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.analyses.counting.items import Items
+from ordcorpus.analyses.counting.listed_hits import tokens_of
 from ordcorpus.analyses.counting.ranking import ranked, scores
 from ordcorpus.analyses.framework.definition import (
     By,
@@ -16,12 +18,19 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.framework.table_input import InputTable
-from ordcorpus.analyses.variation.sense_counts import SenseCounts, senses_in_corpus, senses_in_table
+from ordcorpus.analyses.variation.sense_counts import (
+    SenseCounts,
+    sense_attribute,
+    senses_in_corpus,
+    senses_in_table,
+)
 from ordcorpus.errors import UsageError, listing
 from ordcorpus.language.counting_forms import counting_form, counting_forms
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.stats.relevance import relevance
 from ordcorpus.util.arrays import Mask, as_mask, strings
@@ -29,7 +38,34 @@ from ordcorpus.util.arrays import Mask, as_mask, strings
 _ENOUGH_WORDS = 20
 
 
-@analysis(topic=Topic.VARIATION, gives=TableKind.SENSES, takes=(TableKind.SENSES,))
+def _row_hits(
+    subcorpus: Subcorpus, row: RowKey, *, by: str, sense: str | None, **_: object
+) -> Matches:
+    words, word = Items(subcorpus, by), row.text("word")
+    if "sense" not in row:
+        return tokens_of(words, word)
+    attribute = sense_attribute(subcorpus, sense)
+    tag = subcorpus.index.vocabulary(attribute).find(row.text("sense"))
+    return tokens_of(words, word, among=lambda segment: segment.ids(attribute) == tag)
+
+
+def _describe(row: RowKey, _: Options) -> str:
+    sense = f" in the sense “{row.text('sense')}”" if "sense" in row else ""
+    return f"the word “{row.text('word')}”{sense}"
+
+
+@analysis(
+    topic=Topic.VARIATION,
+    gives=TableKind.SENSES,
+    takes=(TableKind.SENSES,),
+    drilldown=Drilldown(
+        _row_hits,
+        _describe,
+        ("word", "sense"),
+        sides=("words",),
+        counts=("frequency", "word_total"),
+    ),
+)
 def senses(
     subject: Subcorpus | InputTable,
     *,

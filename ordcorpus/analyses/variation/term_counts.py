@@ -1,6 +1,8 @@
 """Finding terms, and counting them in each document of each period."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +10,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.analyses.counting.groups import Groups
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
+from ordcorpus.analyses.counting.listed_hits import as_hits, token_ranges
 from ordcorpus.analyses.framework.definition import InputSource
 from ordcorpus.analyses.variation.periods import periods_of
 from ordcorpus.analyses.variation.term_names import NameList
@@ -17,8 +20,10 @@ from ordcorpus.index.regions import Regions
 from ordcorpus.index.segment import Segment
 from ordcorpus.language.words import JAPANESE_LETTERS
 from ordcorpus.messages import advise, join_messages
+from ordcorpus.search.matches import Matches
+from ordcorpus.search.spans.stretches import Stretches
 from ordcorpus.search.subcorpus import Scope, Subcorpus
-from ordcorpus.util.arrays import Ints, Mask, as_numpy, edges_of, encode, gather
+from ordcorpus.util.arrays import Ints, Mask, as_mask, as_numpy, edges_of, encode, gather
 from ordcorpus.util.tally import PAIRS, Packing, Tally, merged, tally
 
 _TRIPLES = Packing(2**31, 3)
@@ -45,6 +50,24 @@ class TermCounts:
     packed_terms: pa.Array
     names: pa.Array | None
     """If terms come from a list, each is packed as its number among these."""
+    found_in: Callable[[Scope], "_Found"]
+    group_periods: Ints
+    """The period of each value of `per`, or -1."""
+
+    def occurrences(self, texts: Mask, terms: Ints | None = None) -> Matches:
+        """Where some terms, or all, stand in some texts."""
+        [wanted] = PAIRS.pack([self.text_periods[texts], self.text_documents[texts]])
+
+        def find(scope: Scope) -> Stretches:
+            found = self.found_in(scope)
+            periods, documents = self.group_periods[found.groups], found.documents
+            fits = np.isin(PAIRS.pack([periods, documents])[0], wanted)[found.held_in]
+            if terms is not None:
+                fits &= as_mask(pc.is_in(found.packed_terms, self.packed_terms.take(terms)))
+            starts = found.sentences.positions()[found.runs.starts[fits]]
+            return token_ranges(scope, starts, starts + found.runs.lengths[fits])
+
+        return as_hits(self.items.subcorpus, "terms", find)
 
     def spelled(self, terms: Ints) -> pa.Array:
         packed = self.packed_terms.take(terms)
@@ -59,6 +82,19 @@ class TermCounts:
             gap = f"([{JAPANESE_LETTERS}]) ([{JAPANESE_LETTERS}])"
             spelled = pc.replace_substring_regex(spelled, gap, r"\1\2")
         return spelled
+
+
+class _Found(NamedTuple):
+    """A scope's sentences with their groups and documents, and the terms in them."""
+
+    sentences: Regions
+    groups: Ints
+    documents: Ints
+    runs: Regions
+    """Among the tokens of the sentences, laid end to end."""
+    held_in: Ints
+    """Each run's sentence."""
+    packed_terms: pa.Array
 
 
 @dataclass(frozen=True)
@@ -103,17 +139,23 @@ def count_terms(
         runs = runs[runs.lengths >= min_words]
         return runs, _packed(gather(codes, token_types[runs.positions()]), runs.lengths)
 
-    def partial(scope: Scope) -> _Share:
+    def found_in(scope: Scope) -> _Found:
         segment, cells = scope.segment, groups.cells(scope)
         sentences, rows, _ = cells.regions.overlaps(segment.sentences)
         spoken = segment.words_in(sentences) > 0
-        sentences, owners = sentences[spoken], [cells.groups, cells.documents]
-        owners = [column[rows[spoken]] for column in owners]
+        sentences, rows = sentences[spoken], rows[spoken]
         edges = edges_of(sentences.lengths)
         runs, every_term = terms_in(segment, segment.types_in(sentences), edges)
-        packed, terms = encode(every_term)
         held_in = Regions.between(edges).last_started(runs.starts)
-        uses = tally(_TRIPLES.pack([*(column[held_in] for column in owners), terms]))
+        return _Found(
+            sentences, cells.groups[rows], cells.documents[rows], runs, held_in, every_term
+        )
+
+    def partial(scope: Scope) -> _Share:
+        found = found_in(scope)
+        packed, terms = encode(found.packed_terms)
+        owners = [found.groups, found.documents]
+        uses = tally(_TRIPLES.pack([*(column[found.held_in] for column in owners), terms]))
         return _Share(tally(PAIRS.pack(owners)), uses, packed)
 
     shares = list(subcorpus.map(partial))
@@ -159,6 +201,8 @@ def count_terms(
         items=items,
         packed_terms=packed.take(order),
         names=listed.names if listed else None,
+        found_in=found_in,
+        group_periods=period_of,
     )
 
 

@@ -1,10 +1,11 @@
 """Terms per sentence, and the sets of terms that documents share, by period (Turenne 2010)."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.listed_hits import are_among
 from ordcorpus.analyses.counting.ranking import scores
 from ordcorpus.analyses.counting.word_counts import ranks_in_groups
 from ordcorpus.analyses.framework.definition import (
@@ -15,10 +16,12 @@ from ordcorpus.analyses.framework.definition import (
     Topic,
     analysis,
 )
+from ordcorpus.analyses.framework.drilldown import Drilldown, Options, RowKey
 from ordcorpus.analyses.variation.periods import PeriodCount
 from ordcorpus.analyses.variation.term_counts import TermCounts, count_terms
 from ordcorpus.results.chart import Chart
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.tally import PAIRS, tally
 
@@ -34,7 +37,38 @@ NameListOption = Annotated[InputSource, Help("A file of names, which are then th
 MinWords = Annotated[int, Help("Leave out terms of fewer words.", least=1)]
 
 
-@analysis(topic=Topic.VARIATION, gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX))
+def _row_hits(subcorpus: Subcorpus, row: RowKey, *, top: int, **options: Any) -> Matches:
+    counts = count_terms(subcorpus, **options)
+    texts = are_among(counts.periods, [row.label("period")])[counts.text_periods]
+    if "document" in row:
+        names = subcorpus.index.catalogue.documents["name"].take(counts.text_documents)
+        texts &= are_among(names, [row.label("document")])
+    if "term" not in row:
+        return counts.occurrences(texts)
+    # Japanese terms of different words may be spelled alike.
+    uses = np.bincount(counts.terms, counts.counts * texts[counts.texts])
+    alike = np.flatnonzero(uses == row.number("frequency"))
+    alike = alike[are_among(counts.spelled(alike), [row.label("term")])]
+    return counts.occurrences(texts, alike[row.number("namesakes") :][:1])
+
+
+def _describe(row: RowKey, options: Options) -> str:
+    what = f"the term “{row.text('term')}”" if "term" in row else "the terms"
+    document = f" in {row.text('document')}" if "document" in row else ""
+    return what + document + (f", period {row.text('period')}" if options.get("per") else "")
+
+
+@analysis(
+    topic=Topic.VARIATION,
+    gives=(TableKind.NUMBERS, TableKind.FEATURE_MATRIX),
+    drilldown=Drilldown(
+        _row_hits,
+        _describe,
+        ("period", "term", "document", "frequency"),
+        sides=("terms", "documents"),
+        counts=("frequency", "terms"),
+    ),
+)
 def terms(
     subcorpus: Subcorpus,
     *,

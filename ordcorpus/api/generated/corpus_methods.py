@@ -23,25 +23,26 @@ from ordcorpus.api.generated.results import (
     AccuracyResult,
     ContrastsResult,
     DistancesResult,
-    DurationsResult,
+    DurationsResultWithHits,
     ExploreResult,
     FeaturesResult,
     FrequenciesResultWithHits,
     KeywordsResultWithHits,
     NumbersResult,
-    PhonosemanticsResult,
-    QualityResult,
+    PhonosemanticsResultWithHits,
+    QualityResultWithHits,
     ScoresResult,
-    SensesResult,
-    SimilarResult,
+    ScoresResultWithHits,
+    SensesResultWithHits,
+    SimilarResultWithHits,
     TableResult,
     TermPatternsResult,
-    TermsResult,
+    TermsResultWithHits,
     TimingResult,
     TransitionsResultWithHits,
 )
 from ordcorpus.api.generated.shared_methods import SharedMethods
-from ordcorpus.api.row_hits import SomeHits
+from ordcorpus.api.row_hits import ResultWithHits, SomeHits
 from ordcorpus.results.result import Result
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.studies import Setting
@@ -317,7 +318,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         distinct: bool = False,
         min_frequency: int = 2,
         limit: int | None = None,
-    ) -> ScoresResult:
+    ) -> ScoresResultWithHits[SomeHits]:
         """Rank the collocations that tell two headwords apart.
 
         Args:
@@ -333,7 +334,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.dictionary.word_comparison import compare_words
 
-        return ScoresResult._of(
+        return ScoresResultWithHits._with_hits(
             compare_words(
                 self._subject(),
                 first,
@@ -341,7 +342,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
                 distinct=distinct,
                 min_frequency=min_frequency,
                 limit=limit,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -480,7 +482,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         beside: str | None = None,
         per: str | None = None,
         min_frequency: int = 1,
-    ) -> DurationsResult:
+    ) -> DurationsResultWithHits[SomeHits]:
         """Count each label of a tier, and give the total, mean and median of its seconds.
 
         Args:
@@ -496,8 +498,9 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.speech.durations import durations
 
-        return DurationsResult._of(
-            durations(self._subject(), tier, beside=beside, per=per, min_frequency=min_frequency)
+        return DurationsResultWithHits._with_hits(
+            durations(self._subject(), tier, beside=beside, per=per, min_frequency=min_frequency),
+            self._hits_class(),
         )
 
     @checked_call
@@ -696,7 +699,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         pos: str | None = None,
         min_frequency: int = 1,
         limit: int | None = None,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """List the corpus's lemmas that a dictionary lacks, and its headwords that never occur.
 
         The side table `unattested` has the latter, and `attested` the other headwords.
@@ -714,7 +717,10 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.dictionary.headword_list import headwords
 
-        return headwords(self._subject(), words, pos=pos, min_frequency=min_frequency, limit=limit)
+        return ResultWithHits._with_hits(
+            headwords(self._subject(), words, pos=pos, min_frequency=min_frequency, limit=limit),
+            self._hits_class(),
+        )
 
     @checked_call
     def history(self, document: str | None = None) -> Result:
@@ -816,7 +822,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         morpheme_tier: str | None = None,
         class_tier: str | None = None,
         min_frequency: int = 1,
-    ) -> Result:
+    ) -> ResultWithHits[SomeHits]:
         """Divide words into classified morphemes, as learned from the corpus's morpheme tiers.
 
         The side table `accuracy` says how well that works on words that were held out.
@@ -833,11 +839,14 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.speech.morphemes.command import morphemes
 
-        return morphemes(
-            self._subject(),
-            morpheme_tier=morpheme_tier,
-            class_tier=class_tier,
-            min_frequency=min_frequency,
+        return ResultWithHits._with_hits(
+            morphemes(
+                self._subject(),
+                morpheme_tier=morpheme_tier,
+                class_tier=class_tier,
+                min_frequency=min_frequency,
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -846,6 +855,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         *,
         length: int = 2,
         by: str = "lc",
+        pos: str | None = None,
         min_frequency: int = 1,
         boundary: Literal["sentence", "turn"] = "sentence",
         skip_marks: bool = False,
@@ -857,6 +867,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         Args:
             length: Tokens in an n-gram.
             by: The attribute to count: lc, word, lemma, pos, ...
+            pos: The tag of all the words, or of each in turn: NOUN, or ADJ NOUN|PROPN.
             min_frequency: Leave out what is rarer than this.
             boundary: Stop at the ends of each sentence, or of each turn. One of sentence, turn.
             skip_marks: Let n-grams bridge transcription marks.
@@ -874,6 +885,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
                 self._subject(),
                 length=length,
                 by=by,
+                pos=pos,
                 min_frequency=min_frequency,
                 boundary=boundary,
                 skip_marks=skip_marks,
@@ -935,7 +947,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         per: str | None = None,
         scale: Sequence[str] = (),
         top: int = 1000,
-    ) -> PhonosemanticsResult:
+    ) -> PhonosemanticsResultWithHits[SomeHits]:
         """Score Russian texts, or a table's words, on scales such as good–bad, by their sounds.
 
         Args:
@@ -954,12 +966,13 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.phonosemantics import phonosemantics
 
-        return PhonosemanticsResult._of(
-            phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top)
+        return PhonosemanticsResultWithHits._with_hits(
+            phonosemantics(self._subject(), ratings=ratings, per=per, scale=scale, top=top),
+            self._hits_class(),
         )
 
     @checked_call
-    def quality(self, *, min_duplicate: int = 100) -> QualityResult:
+    def quality(self, *, min_duplicate: int = 100) -> QualityResultWithHits[SomeHits]:
         """Estimate each document's share of wrong words, and find duplicates, foreign text and
         debris.
 
@@ -977,7 +990,9 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.quality.report import quality
 
-        return QualityResult._of(quality(self._subject(), min_duplicate=min_duplicate))
+        return QualityResultWithHits._with_hits(
+            quality(self._subject(), min_duplicate=min_duplicate), self._hits_class()
+        )
 
     @checked_call
     def recordings(self, *, per: str | None = None) -> NumbersResult:
@@ -1006,7 +1021,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         expand: Sequence[str] = (),
         alpha: float = 0.5,
         min_frequency: int = 0,
-    ) -> SensesResult:
+    ) -> SensesResultWithHits[SomeHits]:
         """Score how well each word stands for each of its senses, from sense tags or their
         counts.
 
@@ -1028,7 +1043,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.senses import senses
 
-        return SensesResult._of(
+        return SensesResultWithHits._with_hits(
             senses(
                 self._subject(),
                 sense=sense,
@@ -1037,7 +1052,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
                 expand=expand,
                 alpha=alpha,
                 min_frequency=min_frequency,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -1047,9 +1063,10 @@ class CorpusMethods(SharedMethods[SomeHits]):
         *,
         by: str | None = None,
         contexts: Literal["relations", "neighbours"] | None = None,
+        pos: str | None = None,
         min_frequency: int = 5,
         limit: int | None = None,
-    ) -> SimilarResult:
+    ) -> SimilarResultWithHits[SomeHits]:
         """Rank the words that occur in the same contexts as a word.
 
         Args:
@@ -1057,6 +1074,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
             by: The attribute to count, if not lemma or, in a corpus without lemmas, lc.
             contexts: Compare by these, if not by relations where most is parsed and else by
                 neighbours. One of relations, neighbours.
+            pos: List only words that mostly have this tag: NOUN, or NOUN|VERB.
             min_frequency: Leave out what is rarer than this.
             limit: Give only the first rows.
 
@@ -1066,15 +1084,17 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.collocation.similar import similar
 
-        return SimilarResult._of(
+        return SimilarResultWithHits._with_hits(
             similar(
                 self._subject(),
                 word,
                 by=by,
                 contexts=contexts,
+                pos=pos,
                 min_frequency=min_frequency,
                 limit=limit,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -1161,7 +1181,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         names: InputSource = None,
         min_words: int = 1,
         top: int = 100,
-    ) -> TermsResult:
+    ) -> TermsResultWithHits[SomeHits]:
         """Count terms, which are runs of nouns and adjectives, per sentence in each period.
 
         With a list of names, those are the terms. `k` is the slope of terms = k·sentences
@@ -1186,7 +1206,7 @@ class CorpusMethods(SharedMethods[SomeHits]):
         """
         from ordcorpus.analyses.variation.terms import terms
 
-        return TermsResult._of(
+        return TermsResultWithHits._with_hits(
             terms(
                 self._subject(),
                 per=per,
@@ -1197,7 +1217,8 @@ class CorpusMethods(SharedMethods[SomeHits]):
                 names=names,
                 min_words=min_words,
                 top=top,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call

@@ -1242,7 +1242,7 @@ class VocabularyResult(VocabularyMeasures, ChainableResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class ScoresResultWithHits(ResultWithHits[SomeHits], ScoresResult):
-    """Holds items with their scores or times, and leads to hits."""
+    """A `ScoresResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1250,7 +1250,7 @@ class ScoresResultWithHits(ResultWithHits[SomeHits], ScoresResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CollexemesResultWithHits(ResultWithHits[SomeHits], CollexemesResult):
-    """Holds items with their scores or times or a list of words, and leads to hits."""
+    """A `CollexemesResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1258,7 +1258,7 @@ class CollexemesResultWithHits(ResultWithHits[SomeHits], CollexemesResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class CollocatesResultWithHits(ResultWithHits[SomeHits], CollocatesResult):
-    """Holds items with their scores or times or a list of words, and leads to hits."""
+    """A `CollocatesResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1266,7 +1266,23 @@ class CollocatesResultWithHits(ResultWithHits[SomeHits], CollocatesResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class FrequenciesResultWithHits(ResultWithHits[SomeHits], FrequenciesResult):
-    """Holds a frequency list, and leads to hits."""
+    """A `FrequenciesResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class NumbersResultWithHits(ResultWithHits[SomeHits], NumbersResult):
+    """A `NumbersResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class DurationsResultWithHits(ResultWithHits[SomeHits], DurationsResult):
+    """A `DurationsResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1274,7 +1290,7 @@ class FrequenciesResultWithHits(ResultWithHits[SomeHits], FrequenciesResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class KeywordsResultWithHits(ResultWithHits[SomeHits], KeywordsResult):
-    """Holds items with their scores or times or a list of words, and leads to hits."""
+    """A `KeywordsResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1282,7 +1298,47 @@ class KeywordsResultWithHits(ResultWithHits[SomeHits], KeywordsResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class PointsTableResultWithHits(ResultWithHits[SomeHits], PointsTableResult):
-    """Holds numbers that a model may be fitted to, and leads to hits."""
+    """A `PointsTableResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class PhonosemanticsResultWithHits(ResultWithHits[SomeHits], PhonosemanticsResult):
+    """A `PhonosemanticsResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class QualityResultWithHits(ResultWithHits[SomeHits], QualityResult):
+    """A `QualityResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SensesResultWithHits(ResultWithHits[SomeHits], SensesResult):
+    """A `SensesResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SimilarResultWithHits(ResultWithHits[SomeHits], SimilarResult):
+    """A `SimilarResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class SpectrumResultWithHits(ResultWithHits[SomeHits], SpectrumResult):
+    """A `SpectrumResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1290,7 +1346,15 @@ class PointsTableResultWithHits(ResultWithHits[SomeHits], PointsTableResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TableResultWithHits(ResultWithHits[SomeHits], TableResult):
-    """Holds a table that may hold anything, and leads to hits."""
+    """A `TableResult` that leads to hits."""
+
+    def side(self, name: str) -> TableResultWithHits[SomeHits]:
+        return TableResultWithHits._with_hits(super().side(name), self._hits_class)
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class TermsResultWithHits(ResultWithHits[SomeHits], TermsResult):
+    """A `TermsResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)
@@ -1298,7 +1362,7 @@ class TableResultWithHits(ResultWithHits[SomeHits], TableResult):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class TransitionsResultWithHits(ResultWithHits[SomeHits], TransitionsResult):
-    """Holds numbers that a model may be fitted to, and leads to hits."""
+    """A `TransitionsResult` that leads to hits."""
 
     def side(self, name: str) -> TableResultWithHits[SomeHits]:
         return TableResultWithHits._with_hits(super().side(name), self._hits_class)

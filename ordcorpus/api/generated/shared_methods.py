@@ -22,15 +22,13 @@ from ordcorpus.api.generated.choices import (
 from ordcorpus.api.generated.results import (
     ArensResult,
     FeatureMatrixResult,
-    FrequenciesResult,
     FrequenciesResultWithHits,
     GrammarResult,
     GrowthResult,
-    NumbersResult,
-    PointsTableResult,
+    NumbersResultWithHits,
     PointsTableResultWithHits,
     ReadabilityResult,
-    SpectrumResult,
+    SpectrumResultWithHits,
     VocabularyResult,
 )
 from ordcorpus.api.row_hits import SomeHits
@@ -96,6 +94,7 @@ class SharedMethods(Generic[SomeHits]):
         parts: str | None = None,
         chunks: int | None = None,
         sort: SortChoice = "frequency",
+        pos: str | None = None,
         min_frequency: int = 1,
         all_tokens: bool = False,
         limit: int | None = None,
@@ -108,6 +107,7 @@ class SharedMethods(Generic[SomeHits]):
             chunks: Take this many stretches of equal size as the parts.
             sort: Put the highest first or, with dp, the lowest. One of frequency, range,
                 juilland_d, dp, arf.
+            pos: List only words with this tag: NOUN, or NOUN|VERB.
             min_frequency: Leave out what is rarer than this.
             all_tokens: Count punctuation and transcription marks too.
             limit: Give only the first rows.
@@ -126,6 +126,7 @@ class SharedMethods(Generic[SomeHits]):
                 parts=parts,
                 chunks=chunks,
                 sort=sort,
+                pos=pos,
                 min_frequency=min_frequency,
                 all_tokens=all_tokens,
                 limit=limit,
@@ -225,7 +226,7 @@ class SharedMethods(Generic[SomeHits]):
         pair: str | None = None,
         lang: str | None = None,
         rules: InputSource = None,
-    ) -> FrequenciesResult:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """Rank the letters of words by frequency. A digraph of the language is one letter.
 
         Args:
@@ -241,8 +242,9 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.sounds import graphemes
 
-        return FrequenciesResult._of(
-            graphemes(self._subject(), per=per, pair=pair, lang=lang, rules=rules)
+        return FrequenciesResultWithHits._with_hits(
+            graphemes(self._subject(), per=per, pair=pair, lang=lang, rules=rules),
+            self._hits_class(),
         )
 
     @checked_call
@@ -322,7 +324,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> PointsTableResultWithHits[SomeHits]:
         """For each size of a construct, give the mean size of its constituents.
 
         Args:
@@ -347,7 +349,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.menzerath import menzerath
 
-        return PointsTableResult._of(
+        return PointsTableResultWithHits._with_hits(
             menzerath(
                 self._subject(),
                 construct=construct,
@@ -361,7 +363,8 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -434,7 +437,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> FrequenciesResult:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """Rank the runs of values that do not fall, such as the word lengths 1-1-2.
 
         Args:
@@ -464,7 +467,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.motifs import motifs
 
-        return FrequenciesResult._of(
+        return FrequenciesResultWithHits._with_hits(
             motifs(
                 self._subject(),
                 of=of,
@@ -482,7 +485,8 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -496,7 +500,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> FrequenciesResult:
+    ) -> FrequenciesResultWithHits[SomeHits]:
         """Rank phonemes by frequency: those that words are spelled with, or a phone tier's.
 
         Args:
@@ -515,7 +519,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.sounds import phonemes
 
-        return FrequenciesResult._of(
+        return FrequenciesResultWithHits._with_hits(
             phonemes(
                 self._subject(),
                 tier=tier,
@@ -525,7 +529,8 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -631,7 +636,7 @@ class SharedMethods(Generic[SomeHits]):
         errors: float = 0,
         error_kind: Literal["typos", "recurring", "confusions"] = "typos",
         seed: int = 0,
-    ) -> SpectrumResult:
+    ) -> SpectrumResultWithHits[SomeHits]:
         """Count the types (Vm) that occur once, twice, and m times.
 
         Args:
@@ -653,7 +658,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.lexical.vocabulary import spectrum
 
-        return SpectrumResult._of(
+        return SpectrumResultWithHits._with_hits(
             spectrum(
                 self._subject(),
                 by=by,
@@ -664,7 +669,8 @@ class SharedMethods(Generic[SomeHits]):
                 errors=errors,
                 error_kind=error_kind,
                 seed=seed,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
@@ -678,7 +684,7 @@ class SharedMethods(Generic[SomeHits]):
         variant: str | None = None,
         rules: InputSource = None,
         spellings: InputSource = None,
-    ) -> NumbersResult:
+    ) -> NumbersResultWithHits[SomeHits]:
         """Count the distinct syllables with each number of consonants before and after the
         nucleus.
 
@@ -700,7 +706,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.syllable_types import syllable_types
 
-        return NumbersResult._of(
+        return NumbersResultWithHits._with_hits(
             syllable_types(
                 self._subject(),
                 per=per,
@@ -710,13 +716,14 @@ class SharedMethods(Generic[SomeHits]):
                 variant=variant,
                 rules=rules,
                 spellings=spellings,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call
     def utility(
         self, *, by: str = "lc", per: str | None = None, alpha: float = 2
-    ) -> PointsTableResult:
+    ) -> PointsTableResultWithHits[SomeHits]:
         """Class words, or a table's items, by frequency, and give Králík's μ, β and B.
 
         Args:
@@ -732,7 +739,9 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.utility import utility
 
-        return PointsTableResult._of(utility(self._subject(), by=by, per=per, alpha=alpha))
+        return PointsTableResultWithHits._with_hits(
+            utility(self._subject(), by=by, per=per, alpha=alpha), self._hits_class()
+        )
 
     @checked_call
     def valency(
@@ -746,7 +755,7 @@ class SharedMethods(Generic[SomeHits]):
         lang: str | None = None,
         variant: str | None = None,
         rules: InputSource = None,
-    ) -> PointsTableResult:
+    ) -> PointsTableResultWithHits[SomeHits]:
         """Count the verbs with each number of frames, in a treebank or a lexicon.
 
         Args:
@@ -768,7 +777,7 @@ class SharedMethods(Generic[SomeHits]):
         """
         from ordcorpus.analyses.laws.valency import valency
 
-        return PointsTableResult._of(
+        return PointsTableResultWithHits._with_hits(
             valency(
                 self._subject(),
                 relations=relations,
@@ -779,7 +788,8 @@ class SharedMethods(Generic[SomeHits]):
                 lang=lang,
                 variant=variant,
                 rules=rules,
-            )
+            ),
+            self._hits_class(),
         )
 
     @checked_call

@@ -18,21 +18,29 @@ def drilldown_of(analysis: str) -> Drilldown | None:
 
 
 def addresses(
-    address: Address, analysis: str, rows: Iterable[Row], wanted: Sequence[int] | None = None
+    address: Address,
+    analysis: str,
+    rows: Iterable[Row],
+    wanted: Sequence[int] | None = None,
+    **named: str,
 ) -> list[Address]:
-    """Where the lines of each row are, or of the `wanted` ones."""
+    """Where the lines of each row are, or of the `wanted` ones. Keys get what is `named` too."""
     definition = served_analysis(analysis)
-    options = [p.name for p in definition.parameters if p.kind is not list or p.name == "against"]
+    # An entry's rows name their own headword.
+    options = [p.name for p in definition.parameters if p.name != "expressions"]
     keys = list(_required_drilldown(analysis).keys(rows, with_defaults(definition, address)))
     chosen = keys if wanted is None else [keys[number] for number in wanted]
-    return [address.behind(analysis, options, key) for key in chosen]
+    return [address.behind(analysis, options, key | named) for key in chosen]
 
 
 def follow(subject: Subcorpus | Matches, step: DrilldownStep) -> Matches:
     """The lines behind a row of what an analysis made of the subject."""
     _required_drilldown(step.analysis)
     definition = served_analysis(step.analysis)
-    row_hits = definition.row_hits(subject, with_defaults(definition, step.options))
+    options = with_defaults(definition, step.options)
+    if any(p.name not in (*options, "expressions") for p in definition.parameters if p.required):
+        raise UsageError(NO_SUCH_ROW)
+    row_hits = definition.row_hits(subject, options)
     if row_hits is None or not isinstance(subject, definition.subjects):
         raise UsageError(NO_SUCH_ROW)
     return row_hits.of_key(RowKey(step.row))

@@ -47,15 +47,15 @@ class Control:
 
 
 def with_defaults(definition: Analysis, address: Address) -> dict[str, Any]:
-    """The options that need not be given, as the address or else the definition sets them."""
+    """The options as the address or else the definition sets them, if either does."""
 
     def value(parameter: Parameter) -> object:
         if not (texts := address.all(parameter.name)):
             return parameter.default
         return texts if parameter.kind is list else parameter.parsed(texts[-1])
 
-    optional = (parameter for parameter in client_parameters(definition) if not parameter.required)
-    return {parameter.name: parameter.checked(value(parameter)) for parameter in optional}
+    known = (p for p in client_parameters(definition) if not p.required or address.get(p.name))
+    return {parameter.name: parameter.checked(value(parameter)) for parameter in known}
 
 
 def remedies(message: str, address: Address, names: Collection[str]) -> list[tuple[str, Address]]:

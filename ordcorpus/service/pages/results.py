@@ -175,21 +175,23 @@ def in_order(table: pa.Table, address: Address) -> Ints:
 
 
 def _links(result: Result, rows: Ints, address: Address, command: str) -> list[dict[str, Address]]:
-    way_to_hits, side = drilldown.drilldown_of(command), address.get("table")
-    if not way_to_hits or (side and side not in way_to_hits.sides) or not len(rows):
+    way_to_hits = drilldown.drilldown_of(command)
+    is_of_corpus = not (address.get("pasted") or address.get("then"))
+    if not (
+        way_to_hits and way_to_hits.leads_from(address.get("table")) and is_of_corpus and len(rows)
+    ):
         return []
+    table, wanted = result.table.take(rows), None
     if way_to_hits.has_namesakes:
         # They may stand on an earlier page.
-        earlier = Result(result.table[: rows.max() + 1])
-        own = drilldown.addresses(address, command, earlier, rows.tolist())
-    else:
-        own = drilldown.addresses(address, command, Result(result.table.take(rows)))
-    links = [{"": link} for link in own]
-    if command == "keywords":
-        theirs = (row | {"side": "reference"} for row in Result(result.table.take(rows)))
-        for of_row, link in zip(links, drilldown.addresses(address, command, theirs), strict=True):
-            of_row["reference_frequency"] = link
-    return links
+        table, wanted = result.table[: rows.max() + 1], rows.tolist()
+    counts = [name for name in way_to_hits.counts if name in table.column_names][:1]
+    own = drilldown.addresses(address, command, Result(table), wanted)
+    columns = dict.fromkeys(["", *counts], own) | {
+        name: drilldown.addresses(address, command, Result(table), wanted, side=side)
+        for name, side in way_to_hits.side_counts.items()
+    }
+    return [dict(zip(columns, links, strict=True)) for links in zip(*columns.values(), strict=True)]
 
 
 def _add_groups(answer: PageResult, result: Result, address: Address) -> None:

@@ -20,6 +20,12 @@ class Hierarchy(NamedTuple):
     R2: float
 
 
+def classes_of(frequencies: Ints, alpha: float) -> tuple[Floats, Ints]:
+    """The levels, and each frequency's class among them."""
+    levels = float(alpha) ** np.arange(int(math.log(frequencies.max(initial=1), alpha)) + 2)
+    return levels, np.searchsorted(levels, frequencies, "right") - 1
+
+
 def hierarchy(frequencies: Ints, alpha: float = 2) -> Hierarchy:
     """Class the types by frequency, and regress ln(size) on the number of each filled class.
 
@@ -29,8 +35,8 @@ def hierarchy(frequencies: Ints, alpha: float = 2) -> Hierarchy:
     >>> levels.sizes.tolist(), round(levels.mu, 6), round(levels.beta, 6)
     ([4, 2, 1], 0.5, -1.0)
     """
-    levels = float(alpha) ** np.arange(int(math.log(frequencies.max(), alpha)) + 2)
-    sizes = np.bincount(np.searchsorted(levels, frequencies, "right") - 1)
+    levels, classes = classes_of(frequencies, alpha)
+    sizes = np.bincount(classes)
     levels, filled = levels[: len(sizes)], np.flatnonzero(sizes)
     if len(filled) < 3:
         return Hierarchy(levels, sizes, *[math.nan] * 4)

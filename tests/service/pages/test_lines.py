@@ -92,6 +92,8 @@ def assert_counts_agree(corpus, address, page=1):
         ("analyses/word-lengths", {"query": '"ну" []', "by": "lemma", "per": "age:20", "run": 1}),
         ("analyses/sentence-lengths", {"per": "gender", "run": 1}),
         ("analyses/sentence-lengths", {"query": "ну", "of": "turn", "unit": "syllables", "run": 1}),
+        ("analyses/word-lengths", {"where": "language=ru", "per": "gender, age:20", "run": 1}),
+        ("analyses/ngrams", {"pos": "ADJF NOUN", "run": 1}),
         ("collocates", {"query": "ну"}),
         ("collocates", {"query": "я", "hits.near": "не", "by": "lemma", "pos": "VERB"}),
         ("collocates", {"query": "<Voice/>", "boundary": "turn", "where": "age>30"}),
@@ -124,6 +126,46 @@ def test_a_row_has_as_many_lines_as_its_hits(samples, name, options):
     assert [len(call(link).subject(samples)) for _, link in listed] == [
         int(row["hits"]) for row, _ in listed
     ]
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "columns"),
+    [
+        ("graphemes", {"query": "ну", "per": "gender"}, ["frequency"]),
+        ("phonemes", {"tier": "Phones"}, ["frequency"]),
+        ("syllable-types", {}, ["tokens"]),
+        ("syllable-types", {"table": "syllables", "order": "-syllable"}, ["frequency"]),
+        ("menzerath", {"construct": "sentence"}, ["frequency"]),
+        ("motifs", {"table": "lengths"}, ["frequency"]),
+        ("spectrum", {"per": "gender"}, ["Vm"]),
+        ("utility", {"alpha": 1.5}, ["types"]),
+        ("durations", {"tier": "Morphems", "beside": "Morphems-gram"}, ["count"]),
+        ("morphemes", {}, ["frequency"]),
+        ("similar", {"word": "ну"}, ["frequency"]),
+        ("headwords", {"words": ["ну", "я"]}, ["frequency"]),
+        ("terms", {"per": "gender"}, ["terms"]),
+        ("terms", {"table": "terms"}, ["frequency"]),
+        (
+            "compare-words",
+            {"first": "знать", "second": "говорить", "min_frequency": 1},
+            ["first", "second"],
+        ),
+    ],
+)
+def test_only_the_numbers_that_count_lines_lead_to_them(samples, name, options, columns):
+    address = view(f"analyses/{name}", {"where": "language=ru", "run": 1, **options})
+    table = outcome(samples, call(address), 1).table
+    assert table.rows
+    for row in table.rows[:4]:
+        cells = dict(zip((column.name for column in table.columns), row.cells, strict=True))
+        found = {n: len(call(link).subject(samples)) for n, link in row.links.items() if n}
+        assert found == {column: int(cells[column]) for column in columns}
+
+
+def test_what_is_made_of_a_pasted_table_leads_to_no_lines(samples, tmp_path):
+    address = view("analyses/spectrum", {"pasted": "item\tfrequency\na\t2\nb\t1\n"})
+    table = outcome(samples, PageCall.for_view(offers()[address.view], address, tmp_path), 1).table
+    assert [row.links for row in table.rows] == [{}, {}]
 
 
 def test_rows_of_a_later_page_and_of_lines_behind_a_row_agree_too(samples):
@@ -235,7 +277,16 @@ def test_counts_agree_in_random_text_with_overlapping_hits(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "row", ["[", "[1,2,3]", '["sql",{},{}]', '["collocates",{},{}]', "[" * 5000, '{"a":1}']
+    "row",
+    [
+        '["durations",{},{}]',
+        "[",
+        "[1,2,3]",
+        '["sql",{},{}]',
+        '["collocates",{},{}]',
+        "[" * 5000,
+        '{"a":1}',
+    ],
 )
 def test_a_damaged_address_is_refused(samples, row):
     with pytest.raises(UsageError, match="was all of it copied"):

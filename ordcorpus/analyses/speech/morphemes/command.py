@@ -2,9 +2,12 @@
 
 import pyarrow as pa
 
+from ordcorpus.analyses.counting.listed_hits import as_hits
 from ordcorpus.analyses.framework.definition import MinFrequency, Topic, analysis
+from ordcorpus.analyses.framework.drilldown import Drilldown, RowKey
 from ordcorpus.analyses.speech.morphemes.options import ClassTier, MorphemeTier
 from ordcorpus.results.result import Result
+from ordcorpus.search.matches import Matches
 from ordcorpus.search.subcorpus import Subcorpus
 
 _COLUMNS = pa.schema(
@@ -20,7 +23,26 @@ _COLUMNS = pa.schema(
 )
 
 
-@analysis(topic=Topic.SPEECH, last_needed_column="source")
+def _row_hits(
+    subcorpus: Subcorpus,
+    row: RowKey,
+    *,
+    morpheme_tier: str | None,
+    class_tier: str | None,
+    **_: object,
+) -> Matches:
+    from ordcorpus.analyses.speech.morphemes.proposing import Proposer
+
+    word, selected = row.text("word"), Proposer(subcorpus, morpheme_tier, class_tier).selected
+    found = {s.annotations.segment: s.hosts.occurrences(subcorpus, word) for s in selected}
+    return as_hits(subcorpus, word, lambda scope: found[scope.segment], is_plain=False)
+
+
+@analysis(
+    topic=Topic.SPEECH,
+    last_needed_column="source",
+    drilldown=Drilldown(_row_hits, lambda row, _: f"the word “{row.text('word')}”", ("word",)),
+)
 def morphemes(
     subcorpus: Subcorpus,
     *,

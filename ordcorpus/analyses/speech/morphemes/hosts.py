@@ -14,7 +14,7 @@ from ordcorpus.index.timeline import Link
 from ordcorpus.index.word_parts import letters
 from ordcorpus.language.counting_forms import counting_form
 from ordcorpus.model.kinds import COMMENT, PAUSE, WORD
-from ordcorpus.search.spans.stretches import Annotations
+from ordcorpus.search.spans.stretches import Annotations, Stretches
 from ordcorpus.search.spans.ties import tied
 from ordcorpus.search.subcorpus import Subcorpus
 from ordcorpus.util.arrays import Mask, as_mask, edges_of, scalar, take
@@ -57,6 +57,26 @@ class Hosts:
             spoken[row] = _as_one_word(label.strip(), spoken[row], hosts.links[row] > Link.AMONG)
         kept = np.flatnonzero([any(word.form for word in some) for some in spoken])
         return cls(hosts[kept], hosts.word_level[kept], [spoken[row] for row in kept])
+
+    def occurrences(self, subcorpus: Subcorpus, form: str) -> Stretches:
+        """A word's own annotations, and those of phrases, narrowed to each token of it."""
+        index, hosts = subcorpus.index, self.annotations
+        segment, places = hosts.segment, list[tuple[int, int, int]]()
+        wanted = {
+            "lc": index.vocabulary("lc").find(form),
+            "kind": index.vocabulary("kind").find(WORD),
+        }
+        fits = np.logical_and.reduce([segment.ids(name) == id_ for name, id_ in wanted.items()])
+        for row, words in enumerate(self.words):
+            if any(word.form == form for word in words):
+                start, end = hosts.starts[row], hosts.ends[row]
+                if self.are_words[row]:
+                    places.append((row, start, end))
+                else:
+                    tokens = start + np.flatnonzero(fits[segment.stream[start:end]])
+                    places += [(row, token, token + 1) for token in tokens]
+        rows, starts, ends = np.array(places, np.int64).reshape(-1, 3).T
+        return hosts[rows].with_tokens(starts, ends).in_order()
 
 
 def _on_one_tier(words: Annotations) -> Annotations:

@@ -8,7 +8,7 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.laws.corpus_word_length import CorpusWordMeasurer
 from ordcorpus.analyses.laws.motif_attributes import attributes, blocks_of_texts
-from ordcorpus.analyses.laws.motifs import valued
+from ordcorpus.analyses.laws.motif_cutting import valued
 from ordcorpus.analyses.laws.word_length import LanguageOptions
 from ordcorpus.analyses.stylometry.features.words import CodedWords
 from ordcorpus.language.syllables import UNMEASURED
