@@ -1,6 +1,7 @@
 """The tokens behind a row that counts words by a property, such as a length or a letter."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 import pyarrow.compute as pc
@@ -53,6 +54,10 @@ def tokens_counted(
     return as_hits(texts.subcorpus, name, find)
 
 
+def as_types(hits: Matches) -> Matches:
+    return replace(hits, notes=(*hits.notes, "Each type is shown once, by its first token."))
+
+
 def first_tokens(
     texts: GroupedTokens,
     row: RowKey,
@@ -83,4 +88,4 @@ def first_tokens(
         rows = np.sort(order[firsts([key[order] for key in keys])])
         own = by_scope(scopes, edges_of([len(share[0]) for share in shares]), rows)
         found = {scope: share[0][own[scope]] for scope, share in zip(scopes, shares, strict=True)}
-    return tokens_at(texts.subcorpus, name, found)
+    return as_types(tokens_at(texts.subcorpus, name, found))

@@ -109,7 +109,8 @@ def _cut_by(given: InputTable) -> str | None:
             "the fit. Make it without a limit; "
             + advise("to fit the first ranks alone, use {up_to}.")
         )
-    if origin.get("top") is not None:
+    is_side_table_cut = origin.get("analysis") in ("terms", "term-patterns", "phonosemantics")
+    if origin.get("top") is not None and (origin.get("table") or not is_side_table_cut):
         return "top"
     if origin.get("analysis") == "valency":
         # Its threshold says what counts as a frame, and removes no class.

@@ -74,6 +74,8 @@ def count(
 ) -> Result:
     """Count a query's hits, per million words, and the documents that hold them.
 
+    Counted for each year or decade, they show a trend: diachronic change over time.
+
     Example:
         >>> counts = corpus.where(language="ru").search("ну").count(per="gender")
         >>> {row["gender"]: row["hits"] for row in counts}

@@ -1,5 +1,6 @@
 """Counts of a subject's distinct words, and from them those of the words' parts."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -91,4 +92,6 @@ def words_holding(
         rows = as_numpy(pc.index_in(types.words, words).fill_null(scalar(-1)))
         return np.append(np.append(in_words, 0)[rows], 0)[types.numbers]
 
-    return tokens_counted(texts, row, f"words by their {measurer.unit}", times)
+    hits = tokens_counted(texts, row, f"words by their {measurer.unit}", times)
+    note = "A word that holds it more than once is given once for each time."
+    return replace(hits, notes=(note,)) if (in_words > 1).any() else hits

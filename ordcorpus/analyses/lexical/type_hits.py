@@ -7,7 +7,7 @@ import numpy as np
 from ordcorpus.analyses.counting.grouped_tokens import GroupedRegions, GroupedTokens
 from ordcorpus.analyses.counting.items import NOT_COUNTED, Items
 from ordcorpus.analyses.counting.listed_hits import are_among
-from ordcorpus.analyses.counting.token_hits import first_tokens, piece_of_row
+from ordcorpus.analyses.counting.token_hits import as_types, first_tokens, piece_of_row
 from ordcorpus.analyses.framework.drilldown import RowKey
 from ordcorpus.analyses.lexical.preparation import Preparation
 from ordcorpus.search.matches import Matches
@@ -22,7 +22,7 @@ def types_by_frequency(
     subject: Subcorpus | Matches, preparation: Preparation, row: RowKey, is_wanted: FrequencyTest
 ) -> Matches:
     if isinstance(subject, Matches) or preparation.changes_text:
-        return _in_prepared_text(subject, preparation, row, is_wanted)
+        return as_types(_in_prepared_text(subject, preparation, row, is_wanted))
     texts = GroupedTokens(subject, preparation.per)
     items = Items(subject, preparation.by, all_tokens=preparation.all_tokens)
 

@@ -59,6 +59,8 @@ def _about_field(source: Extraction, label: str) -> list[str]:
         "{per} makes other rows.", per="speaker" if field.level == "speaker" else field.name
     )
     if heading is None:
+        if field.level == "document" and per == "document":
+            raise UsageError(f"none of the texts has a known {label}")
         raise UsageError(f"no {per} has one and the same {label} throughout; " + advice)
     mixed = texts.columns[heading].null_count if field.level == "speaker" != per else 0
     if not mixed:

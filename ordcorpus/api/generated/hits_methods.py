@@ -279,6 +279,8 @@ class HitsMethods(SharedMethods[SomeHits]):
     ) -> FrequenciesResultWithHits[SomeHits]:
         """Count a query's hits, per million words, and the documents that hold them.
 
+        Counted for each year or decade, they show a trend: diachronic change over time.
+
         Args:
             by: Count apart each form that the hits take in this attribute or tier.
             per: Count apart by a field, or by several, or in bins: gender,place; date:decade;

@@ -150,14 +150,27 @@ def asked_view(address: Address) -> View | None:
 
 
 def turns_between(
-    whole: Subcorpus, place: Place, low: int, high: int, position: int = 0, match: str = ""
+    whole: Subcorpus,
+    place: Place,
+    low: int,
+    high: int,
+    position: int = 0,
+    match: str = "",
+    *,
+    longest: int | None = None,
 ) -> list[TurnView]:
-    """Turns, and in a text its paragraphs. `match` is marked if it stands at the `position`."""
+    """Turns, and in a text its paragraphs. `match` is marked if it stands at the `position`.
+
+    A recording's turn of more than the `longest` number of tokens comes sentence by sentence.
+    """
     if (segment := place.segment) is None or low >= high:
         return []
     first, edges = place.start, np.array([low, high])
     if not place.is_recording:
         edges = sorted_unique(edges, paragraph_starts(whole.index, segment, low, high))
+    elif longest:
+        long_turns = segment.turns[segment.turns.lengths > longest] & Regions.between(edges)
+        edges = sorted_unique(edges, (segment.sentences & long_turns).starts)
     regions = segment.turns & Regions.between(edges)
     turn_ranges = TokenRanges(segment, starts=regions.starts, ends=regions.ends)
     tails = Regions(np.clip(position, regions.starts, regions.ends), regions.ends)

@@ -22,6 +22,7 @@ from ordcorpus.service.stored_files import checked_corpus, coverage_of
 from ordcorpus.util.arrays import strings
 
 PAGE_TOKENS = 3000
+_LONGEST_TURN = 60
 
 
 @dataclass
@@ -130,5 +131,5 @@ def document_view(
         view.pages = max(-(-(place.end - place.start) // PAGE_TOKENS), 1)
         view.page = min(page, view.pages)
         low, high = (place.sentence_start((view.page + n) * PAGE_TOKENS) for n in (-1, 0))
-        view.turns = turns_between(corpus._subject(), place, low, high)
+        view.turns = turns_between(corpus._subject(), place, low, high, longest=_LONGEST_TURN)
     return view

@@ -18,6 +18,8 @@ from ordcorpus.analyses.dictionary.entry_pages import LISTED_WORDS
 from ordcorpus.analyses.framework.drilldown import group_labels
 from ordcorpus.analyses.framework.registry import analysis_named
 from ordcorpus.analyses.framework.subjects import TableKind
+from ordcorpus.analyses.laws.points import PointsTable
+from ordcorpus.analyses.lexical.results import VocabularyMeasures
 from ordcorpus.api.corpus import Corpus
 from ordcorpus.errors import UsageError
 from ordcorpus.messages import mentions
@@ -151,7 +153,13 @@ def _add_table(answer: PageResult, result: Result, address: Address, command: st
     if command == "collocates":
         table = table.drop_columns([name for name in _FOR_EXPERTS if name in table.column_names])
     bar = result.chart.value if result.chart and has_own_page(command) else None
-    answer.table = shown(table.take(rows), links, bar, fine=not has_own_page(command))
+    answer.table = shown(
+        table.take(rows),
+        links,
+        bar,
+        fine=not has_own_page(command),
+        of_times=command in ("durations", "transitions"),
+    )
     has_numbers = any(is_number(column.type) for column in table.schema)
     definition = analysis_named(command)
     fits_unaided = definition is None or (
@@ -207,7 +215,8 @@ def _add_groups(answer: PageResult, result: Result, address: Address) -> None:
 
 
 def _plot(result: Result) -> str:
-    if not len(result):
+    is_one_dot = len(result) == 1 and isinstance(result, PointsTable | VocabularyMeasures)
+    if not len(result) or is_one_dot:
         return ""
     try:
         figure = result.plot()

@@ -15,6 +15,8 @@ from ordcorpus.service.pages.address import Address
 PAGE_ROWS = 50
 MOST_COLUMNS = 60
 _TIMES = ("start", "end")
+_SUMMARIES = "total|mean|median|sd|min|max"
+_MOST_EXACT = 1e15
 _UNITS = {
     "start|end|duration|offset|reached": "s",
     r"f[0-5]_(?:\d+|mean|median|min|max)": "Hz",
@@ -26,6 +28,8 @@ class Column(NamedTuple):
     name: str
     is_number: bool
     unit: str = ""
+    is_verbatim: bool = False
+    """Whether its name is the user's, and is to be shown as it is."""
 
 
 class PageRow(NamedTuple):
@@ -69,10 +73,23 @@ def shown(
     bar: str | None = None,
     *,
     fine: bool = False,
+    of_times: bool = False,
 ) -> PageTable:
-    """`fine` is for measures and parameters, which two decimals would not tell apart."""
+    """`fine` is for measures and parameters, which two decimals would not tell apart.
+
+    `of_times` says that means and the like are seconds.
+    """
     visible = table.select(range(min(table.num_columns, MOST_COLUMNS)))
-    columns = [Column(f.name, is_number(f.type), unit_of(f)) for f in visible.schema]
+    # In a table of distances, the texts also head the columns.
+    texts = (
+        set(map(str, visible["document"].to_pylist()))
+        if "document" in visible.column_names
+        else set()
+    )
+    columns = [
+        Column(f.name, is_number(f.type), unit_of(f, of_times=of_times), f.name in texts)
+        for f in visible.schema
+    ]
     cells = [
         [cell(value, column.name, fine=fine) for value in _as_typed(values, column.name)]
         for column, values in zip(columns, visible.columns, strict=True)
@@ -90,12 +107,13 @@ def shown(
     )
 
 
-def unit_of(column: pa.Field) -> str:
+def unit_of(column: pa.Field, *, of_times: bool = False) -> str:
     """
     >>> [unit_of(pa.field(name, pa.float64())) for name in ("start", "f1_50", "f1")]
     ['s', 'Hz', '']
     """
-    units = (unit for pattern, unit in _UNITS.items() if re.fullmatch(pattern, column.name))
+    known = _UNITS | ({_SUMMARIES: "s"} if of_times else {})
+    units = (unit for pattern, unit in known.items() if re.fullmatch(pattern, column.name))
     return next(units, "") if pa.types.is_floating(column.type) else ""
 
 
@@ -117,8 +135,8 @@ def _shares(values: list[float | None]) -> list[float | None]:
 def cell(value: Any, column: str = "", *, fine: bool = False) -> str:
     """Numbers have no separators, so that they can be pasted anywhere. A page spaces them.
 
-    >>> cell(20090), cell(48689.139), cell(0.98765, fine=True), cell(None)
-    ('20090', '48689.14', '0.9877', '')
+    >>> cell(20090), cell(48689.139), cell(0.98765, fine=True), cell(None), cell(2.0**70)
+    ('20090', '48689.14', '0.9877', '', '1.1806e+21')
     """
     if value is None or value != value:
         return ""
@@ -127,6 +145,8 @@ def cell(value: Any, column: str = "", *, fine: bool = False) -> str:
     if not isinstance(value, float):
         return printable(str(value))
     if column not in _TIMES:
+        if abs(value) >= _MOST_EXACT:
+            return f"{value:.4e}"
         if abs(value) >= 1000:
             return f"{value:.2f}"
         if fine and (0.001 <= abs(value) < 100 or not value):

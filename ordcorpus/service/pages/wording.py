@@ -13,6 +13,7 @@ _LABELS = {
     "pos": "Part of speech",
     "pre_pos": "Part of speech before",
     "post_pos": "Part of speech after",
+    "lang": "Language",
     "min_frequency": "Least frequency",
     "expressions": "Headword",
     "where": "Subcorpus",

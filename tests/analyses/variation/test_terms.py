@@ -218,3 +218,10 @@ def test_names_are_found_however_they_are_inflected_or_cut(tmp_path, text, names
     (tmp_path / "names.txt").write_text(names.replace("|", "\n"), encoding="utf-8")
     found = imported(tmp_path, "text.txt", text).terms(names=tmp_path / "names.txt", by=by)
     assert rows(found, "terms", "distinct_terms") == [(expected, expected)]
+
+
+def test_a_limit_on_the_listed_patterns_does_not_keep_their_sizes_from_being_fitted(dated):
+    patterns = dated.term_patterns(top=1)
+    own = ordcorpus.table(patterns.table.select(["size", "patterns"]))
+    fits = (table.fit("poisson", x="size", y="patterns") for table in (patterns, own))
+    assert rows(next(fits), "N", "X2") == rows(next(fits), "N", "X2")

@@ -4,13 +4,15 @@ import random
 import textwrap
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from lxml import html
 
 import ordcorpus
 from ordcorpus.analyses.acoustics.spectrogram import pitch, spectrogram
+from ordcorpus.service.pages.tables import shown
 from ordcorpus.service.pages.timeline import TimelineItem, View
-from tests.support.helpers import rows
+from tests.support.helpers import eaf, rows
 from tests.support.paths import ROOT
 from tests.support.serving import SAMPLES, service, serving  # noqa: F401
 
@@ -48,7 +50,7 @@ def test_a_keyword_has_lines_on_both_sides(service, sides):
         cells = texts(row, "td")
         assert cells[1] == ("reference" if "negative" in sides else "target")
         counts = row.xpath(".//a[@class='count']")
-        assert len(counts) == 2
+        assert [count.text for count in counts] == [n for n in (cells[2], cells[4]) if n != "0"]
         for count in counts:
             assert len(page(client, count.get("href")).find_class("line")) == min(
                 int(count.text), 50
@@ -215,3 +217,31 @@ def test_a_japanese_plot_needs_no_installed_font(tmp_path, write, recwarn):
     corpus.add(write("a.txt", "猫が好きです。"))
     corpus.freq().save(tmp_path / "plot.png")
     assert [str(warning.message) for warning in recwarn if "Glyph" in str(warning.message)] == []
+
+
+def test_a_monologue_comes_sentence_by_sentence(tmp_path):
+    lines = [(10 * n, 10 * n + 5, f"line {n} " + "and so on " * 9 + "it went.") for n in range(3)]
+    (tmp_path / "talk.eaf").write_text(eaf({"Ann": lines}), "utf-8")
+    assert ordcorpus.open(tmp_path / "own.ordc", create=True).add(tmp_path / "talk.eaf").ok
+    with serving(tmp_path / "own.ordc") as running:
+        transcript = page(running.browser(), "/corpus/own/document?document=talk")
+    assert texts(transcript, "//td[@class='when']") == ["00:00:00", "00:00:10", "00:00:20"]
+
+
+def test_headings_have_units_and_keep_documents_names_and_nothing_leads_to_no_lines(service):
+    client = service.browser("read")
+    assert "Mean (s)" in texts(page(client, "analyses/durations?tier=Phones"), "//th")
+    lengths = page(client, "analyses/sentence-lengths?run=1&unit=letters")
+    assert "0" in texts(lengths, "//td") and "0" not in texts(lengths, "//a[@class='count']")
+    distances = pa.table({"document": ["my_tale"], "my_tale": [0.0], "per_million": [1.0]})
+    assert [column.is_verbatim for column in shown(distances).columns] == [False, True, False]
+
+
+def test_a_word_that_is_given_twice_is_said_to_be_and_has_one_box_for_its_code(service):
+    client = service.browser("annotate")
+    letters = page(client, "analyses/graphemes?query=спасибо&where=document=ordS03-02&run=1")
+    [twice] = letters.xpath("//tr[td/span='с']//a[@class='count']/@href")
+    lines = page(client, f"{twice}&coding=use")
+    assert texts(lines, "//td[@class='match']") == ["спасибо"] * 2
+    assert "once for each time" in lines.text_content()
+    assert len(lines.xpath("//input[@data-code]")) == 1

@@ -135,3 +135,38 @@ def test_every_page_fits_its_screen_and_passes_axe(logged_in, service, width):
             if page.evaluate("document.documentElement.scrollWidth") > width:
                 faults[path].append("too wide")
     assert {path: found for path, found in faults.items() if found} == {}
+
+
+def test_the_results_are_two_keys_away_and_come_into_a_phone_s_view(logged_in, service):
+    with logged_in(width=360) as page:
+        page.goto(f"{service.url}/corpus/speech/frequencies")
+        page.keyboard.press("Tab")
+        page.keyboard.press("Enter")
+        expect(page.locator("#results")).to_be_focused()
+        page.get_by_label("Words or CQL").fill("ну")
+        follow(page, page.get_by_role("button", name="Show"))
+        expect(page.locator("#total")).to_have_text("1 row")
+        assert page.evaluate("scrollY") > 0
+        page.get_by_role("button", name="Show").click()
+        page.wait_for_timeout(1500)
+        expect(page.locator("#working")).to_be_hidden()
+
+
+def test_a_phone_keeps_glossed_words_side_by_side_and_labels_in_sight(logged_in, service):
+    with logged_in(width=360) as page:
+        page.goto(f"{service.url}/corpus/speech/search?query=чай&interlinear=auto")
+        assert page.locator(".figures .line").first.bounding_box()["height"] < 200
+        page.goto(f"{service.url}/corpus/speech/context?document=ordS03-02&start=1&end=2")
+        label = page.locator(".box > span", has_text="чай с внучкой")
+        label.evaluate("label => scrollBy(0, label.getBoundingClientRect().top - 100)")
+        for place in (0, 1000):
+            page.get_by_label("Timeline").evaluate("(box, x) => { box.scrollLeft = x }", place)
+            expect(label).to_be_in_viewport(ratio=0.9)
+
+
+def test_analyses_are_found_by_what_they_are_for(logged_in, service):
+    with logged_in() as page:
+        page.goto(f"{service.url}/corpus/speech/analyses")
+        for words, title in [("trend", "Count hits"), ("zipf", "Vocabulary"), ("pause", "Timing")]:
+            page.get_by_label("Find an analysis").fill(words)
+            expect(page.locator(".tiles b").get_by_text(title, exact=True)).to_be_visible()

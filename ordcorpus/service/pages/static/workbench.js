@@ -272,11 +272,16 @@ document.getElementById("sieve")?.addEventListener("input", ({ target }) => {
 });
 
 addEventListener("pagehide", quiet);
+// Asking again for the very page that is shown only scrolls it.
+addEventListener("popstate", quiet);
 // Some browsers keep a page whatever its headers say, with its ticks and after logging out.
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 for (const element of all("[data-needs-script]")) element.hidden = false;
 if (matchMedia("(max-width: 900px)").matches) {
   for (const details of all("[data-closed-on-phones]")) details.open = false;
+  // The form fills the screen, and would hide what it gave.
+  const form = document.getElementById("ask");
+  form?.setAttribute("action", `${form.getAttribute("action")}#results`);
 }
 for (const list of all(".facet > div")) list.scrollTop = list.querySelector(":checked")?.parentElement.offsetTop - 50;
 all(".context, .finding").forEach(centre);
