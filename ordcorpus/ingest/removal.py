@@ -88,22 +88,34 @@ def _own_copies(
     links = listings.media_links(database)
 
     def recording_stems(sources: Iterable[StoredSource]) -> set[tuple[Path, str]]:
-        """With the folder that each source was added in: a zip file's, or that of all files."""
+        """With the folder that each source was added in, or else that it was imported from."""
         return {
             (batch_folder(path), Path(name).stem.casefold())
             for source in sources
-            for path in source.imported
-            if path.is_relative_to(folder)
+            for path in source.imported or [file.path for file in source.files]
             for document in source.documents.values()
             for name in (path.name, *map(recording_name, links[document.id]))
             if name
         }
 
     def batch_folder(path: Path) -> Path:
+        if not path.is_relative_to(folder):
+            return path.parent
         return folder.joinpath(*path.parent.relative_to(folder).parts[:1])
 
     whole = {s for s, named in chosen.items() if len(_documents(s, named)) == len(s.documents)}
-    silenced = recording_stems(whole) - recording_stems(s for s in stored if s not in whole)
+    going, staying = recording_stems(whole), recording_stems(s for s in stored if s not in whole)
+    unnamed = {stem for _, stem in going} - {stem for _, stem in staying}
+    in_folders = {(place.name, stem) for place, stem in going}
+    in_folders -= {(place.name, stem) for place, stem in staying}
+
+    def is_silenced(recording: Path) -> bool:
+        """One that came without its transcript plays for those that name it, wherever they lie."""
+        stem = recording.stem.casefold()
+        if (own := (batch_folder(recording), stem)) in staying:
+            return False
+        return own in going or stem in unnamed or (recording.parent.name, stem) in in_folders
+
     # Of a file with many documents, no part can be erased.
     holders = {
         path
@@ -114,8 +126,7 @@ def _own_copies(
     return [
         path
         for path in filter(Path.is_file, folder.rglob("*"))
-        if path in holders
-        or (is_recording_name(path.name) and (batch_folder(path), path.stem.casefold()) in silenced)
+        if path in holders or (is_recording_name(path.name) and is_silenced(path))
     ]
 
 

@@ -220,3 +220,7 @@ def test_an_added_recording_plays_for_any_transcript_that_names_it(tmp_path):
         assert heard_after(**{"ordS03-02_wav": sound, "twin_wav": sound}) == ["linking"]
         assert heard_after(more_zip=zipped("day/named.wav")) == ["linking", "named"]
         assert heard_after(more_zip=zipped("a/twin.wav")) == ["linking", "named", "twin"]
+        for name in ("linking", "named", "twin"):
+            client.post("/corpus/mine/document/remove", data={"document": name, "typed": name})
+        # The other twin may be the owner of this one.
+        assert set(kept(running)) == {"twin.wav"}
