@@ -73,7 +73,7 @@ def _row_hits(
 ) -> Matches:
     if not isinstance(subject, Matches):
         return tokens_of(_items(subject, by, pos, all_tokens), row.text("item"))
-    division = CorpusParts(subject.subcorpus, parts or "document", chunks, all_tokens=all_tokens)
+    division = CorpusParts.of(subject.subcorpus, parts, chunks, all_tokens=all_tokens)
     is_wanted = division.sizes > 0
     if "part" in row:
         is_wanted &= are_among(division.labels, [row.label("part")])
@@ -129,7 +129,7 @@ def dispersion(
         raise UsageError("give parts or chunks, not both")
     subcorpus = subject.subcorpus if isinstance(subject, Matches) else subject
     subcorpus = with_tier(subcorpus, by or "lc")
-    division = CorpusParts(subcorpus, parts or "document", chunks, all_tokens=all_tokens)
+    division = CorpusParts.of(subcorpus, parts, chunks, all_tokens=all_tokens)
     if not isinstance(subject, Matches):
         items = _items(subcorpus, by, pos, all_tokens)
         result = _of_words(items, division, sort, min_frequency, limit)
