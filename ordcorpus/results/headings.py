@@ -5,8 +5,11 @@ SPELLINGS = {
     "log_likelihood": "log-likelihood",
     "t_score": "t-score",
     "z_score": "z-score",
+    "dp_norm": "normalised DP",
+    "juilland_d": "Juilland's D",
     **{name: name.upper() for name in ("dp", "arf", "mi", "mi3", "lrc", "ttr", "sd", "ml")},
 }
+_COMMANDS = {"freq": "Frequencies", "ngrams": "N-grams", "count": "Hits"}
 
 
 def in_words(name: str) -> str:
@@ -15,3 +18,11 @@ def in_words(name: str) -> str:
     ('logDice', 'per million')
     """
     return SPELLINGS.get(name, name.replace("_", " "))
+
+
+def command_in_words(command: str) -> str:
+    """
+    >>> command_in_words("freq"), command_in_words("syllable-types")
+    ('Frequencies', 'Syllable types')
+    """
+    return _COMMANDS.get(command, command.replace("-", " ").capitalize())

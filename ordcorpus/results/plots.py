@@ -14,7 +14,7 @@ from matplotlib.text import Text
 
 from ordcorpus.results.chart import NO_VALUE, Chart
 from ordcorpus.results.figures import COLOURS, PALE, new_figure, set_as_text, shortened
-from ordcorpus.results.headings import in_words
+from ordcorpus.results.headings import command_in_words, in_words
 from ordcorpus.util.arrays import Floats, Ints, as_numpy, changes
 
 _MOST_MARKERS = 60
@@ -45,7 +45,8 @@ def draw(
         table = table[:top]
     if len(table) < total:
         scope.append(f"first {len(table)} of {total:,} rows")
-    subject = " ".join(filter(None, (provenance.get("analysis"), provenance.get("query"))))
+    command = command_in_words(provenance.get("analysis") or "")
+    subject = ": ".join(filter(None, (command, provenance.get("query"))))
     lines = filter(None, (subject, ", ".join(scope)))
     title = "\n".join(shortened(line, _LONGEST_TITLE) for line in lines)
 
