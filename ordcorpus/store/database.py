@@ -112,12 +112,19 @@ class DuckDB(Database):
         self.driver.execute("RESET threads")
 
     def _append(self, table: sa.Table, rows: pa.Table) -> None:
-        # DuckDB holds on to what is registered until the transaction ends; a reader lets go.
-        batches = (batch for batch in rows.to_batches())
-        self.driver.register("incoming", pa.RecordBatchReader.from_batches(rows.schema, batches))
-        incoming = sa.table("incoming", *map(sa.column, rows.column_names))
-        self.execute(table.insert().from_select(rows.column_names, sa.select(incoming)))
-        self.driver.unregister("incoming")
+        from duckdb import ColumnExpression, ConstantExpression
+
+        # A registered view would do, but a commit takes time by the square of their number.
+        given = set(rows.column_names)
+        columns = (
+            ColumnExpression(name) if name in given else ConstantExpression(None)
+            for name in self._stored_columns(table)
+        )
+        self.driver.from_arrow(rows.to_reader()).select(*columns).insert_into(table.name)
+
+    def _stored_columns(self, table: sa.Table) -> list[str]:
+        """Migrations add columns at the end, so their order is the store's to tell."""
+        return self.driver.table(table.name).columns
 
 
 class PostgreSQL(Database):
