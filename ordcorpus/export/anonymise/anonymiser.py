@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -17,9 +18,12 @@ from ordcorpus.export.anonymise.decisions import Decisions, read_decisions
 from ordcorpus.export.anonymise.document_names import DocumentNames
 from ordcorpus.export.anonymise.finding.plain_spelling import without_inner_signs
 from ordcorpus.export.anonymise.harmless_fields import (
+    CHAT_ROLES,
     GRAMMATICAL_FIELDS,
+    are_categories,
     harmless_misc,
     holds_personal_names,
+    is_harmless,
     is_of_people,
     kept_fields,
 )
@@ -68,7 +72,9 @@ class Anonymiser(NamePolicy):
         self._document_pseudonyms = self._numbered(self._plain.documents.to_pylist(), "document")
         persons, names = marked_names(self._plain, importers)
         for column in self._values_of(holds_personal_names):
-            persons.update(column.drop_null().unique().to_pylist())
+            persons.update(
+                filterfalse(CHAT_ROLES.fullmatch, column.drop_null().unique().to_pylist())
+            )
         for spellings in (persons, names):
             spellings.update(list(map(without_inner_signs, spellings)))
         documents = DocumentNames(self._plain, self._document_pseudonyms, NAME)
@@ -228,7 +234,7 @@ class Anonymiser(NamePolicy):
         regions = segment.structure_regions(np.maximum(structures, 0))
         is_small = regions.ends <= segment.sentences.ends_at(regions.starts)
         telling = is_small & _hold_any(regions, self._tokens[segment].positions)
-        return self._search.in_text(pc.if_else(telling, None, values))
+        return self._in_field(self._plain.fields[field], pc.if_else(telling, None, values))
 
     def _column(self, field: Field) -> pa.Array:
         assert field.column is not None
@@ -243,7 +249,14 @@ class Anonymiser(NamePolicy):
                     for value, (old, new) in zip(values.to_pylist(), names, strict=True)
                 ]
             )
-        return self._search.in_text(values)
+        return self._in_field(field, values)
+
+    def _in_field(self, field: Field, values: pa.Array) -> pa.Array:
+        if not is_harmless(field):
+            return self._search.in_text(values)
+        is_category = are_categories(values)
+        searched = self._search.in_text(pc.if_else(is_category, None, values))
+        return pc.if_else(is_category, self._known.in_text(values), searched)
 
     def _values_of(self, is_wanted: Callable[[Field], bool]) -> Iterator[pa.Array]:
         for field in filter(is_wanted, self._plain.fields.values()):

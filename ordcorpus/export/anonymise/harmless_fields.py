@@ -3,15 +3,23 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from ordcorpus.export.anonymise.finding.lexicons import entry_of
 from ordcorpus.export.anonymise.naming import NamePolicy
 from ordcorpus.formats.tagged.conllu import EMPTY_NODE, MULTIWORD
 from ordcorpus.search.fields import Field, find_field, short_name
-from ordcorpus.util.arrays import strings
+from ordcorpus.util.arrays import Mask, as_numpy, strings
 
 GRAMMATICAL_FIELDS = ("s.type", "syntagma.complete", f"{EMPTY_NODE}.id", f"{EMPTY_NODE}.deps")
+
+CHAT_ROLES = re.compile(
+    "(?:Target_)?(?:Child|Adult)|(?:Grand)?(?:[Mm]other|[Ff]ather)|Sister|Brother|Sibling|Relative"
+    "|Investigator|Participant|Caretaker|Teacher|Student|Visitor|Friend|Playmate|Unidentified"
+)
+"""CHAT files often give these in place of a speaker's name too."""
 
 _PEOPLE = (
     "who|speaker|subject|participant|informant|interviewer|annotator|"
@@ -27,6 +35,7 @@ _OWNERS = f"{_PEOPLE}|author|автора?"
 _NAMES = "(?:first|last|sur|full|nick|given|family|middle|real|user)names?"
 _NAMES += "|(?:фио|фамилия|имя|отчество)+|名前|氏名|姓名?"
 _PERSONAL_NAME = rf"(?:{_OWNERS})?(?:{_NAMES})(?:{_OWNERS})?|(?:{_OWNERS})names?|author|автор|著者"
+_USUAL_NAMES = {"given<1500", "surname<2000", "listed=Name", "listed=Surn"}
 _OF_THE_TOKEN_ALONE = re.compile(
     "(?:Spaces?(?:After|Before)|Align(?:Begin|End)|Lang|M?Gloss|L?Translit|MSeg|Correct[A-Z]\\w*"
     "|Features|TokenKind|Pos|Subpos|Conjugation|Form|Reading|Bunsetu\\w+|LUWBILabel|LUWPOS)="
@@ -52,8 +61,26 @@ def kept_fields(naming: NamePolicy, requested: Iterable[str]) -> dict[str, Field
         # These are tokens in all but name, and their text is treated as any token's.
         or name.startswith((f"{MULTIWORD}.", f"{EMPTY_NODE}."))
         or is_of_people(field)
-        or _is_named(field, rf"(?:{_OWNERS})?(?:{_HARMLESS})(?:{_OWNERS})?")
+        or is_harmless(field)
     }
+
+
+def is_harmless(field: Field) -> bool:
+    return _is_named(field, rf"(?:{_OWNERS})?(?:{_HARMLESS})(?:{_OWNERS})?")
+
+
+def are_categories(values: pa.Array) -> Mask:
+    """Which values of a harmless field are plain words, whose capitals mean nothing: Nurse."""
+    encoded = values.fill_null("").dictionary_encode()
+    words = (re.findall(r"[^\W_]+", value) for value in encoded.dictionary.to_pylist())
+    are_plain = [0 < len(listed) < 3 and all(map(_is_category, listed)) for listed in words]
+    return np.array(are_plain, bool)[as_numpy(encoded.indices)]
+
+
+def _is_category(word: str) -> bool:
+    entry = entry_of(word)
+    is_usual_name = _USUAL_NAMES.intersection(entry.classes)
+    return entry.is_common and not is_usual_name and word.lower() != word.upper()
 
 
 def is_of_people(field: Field) -> bool:

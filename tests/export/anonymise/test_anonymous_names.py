@@ -114,3 +114,21 @@ def test_a_documents_name_goes_from_labels(
             assert not re.search("(?i)ivanov|иванов|田中", str(found))
     if importer == "ord":
         assert columns(found, "word") == ["an", "interview", "at", "home"]
+
+
+@pytest.mark.parametrize("name", ["Eve", "Target_Child", "Child", ""])
+def test_a_chat_role_is_no_name(new_corpus, write, exported, name):
+    lines = ["@UTF8", "@Begin", f"@Participants:\tCHI {name} Target_Child", "*CHI:\tmore .", "@End"]
+    corpus = new_corpus(write("a.cha", "\n".join(lines)))
+    assert columns(exported(corpus, anonymise=True), "role") == ["Target_Child"]
+
+
+def test_a_harmless_field_keeps_its_categories_and_loses_names(new_corpus, write, exported):
+    roles = ["Nurse", "Guest", "Bachelor", "Bill", "Mrs Brown", "Вера", "Okonkwo", "Pepper"]
+    texts = [write(f"{number}.txt", f"we have {number} left") for number in range(len(roles))]
+    lines = (f"{number},{role},Pepper\n" for number, role in enumerate(roles))
+    corpus = new_corpus(*texts, metadata=write("d.csv", "document,role,author\n" + "".join(lines)))
+    assert sorted(columns(exported(corpus, anonymise=True), "role")) == [
+        *("Bachelor", "Guest", "Mrs PERSON", "Nurse"),
+        *["PERSON"] * 4,
+    ]
