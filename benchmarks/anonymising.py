@@ -15,6 +15,7 @@ from pathlib import Path
 
 import ordcorpus
 from benchmarks.anonymising_gold import Document, as_speech, read_gold, text_of
+from ordcorpus.export.anonymise.finding.lexicons import entry_of, key_of, word_classes
 
 _PLACEHOLDER = re.compile("PERSON|NAME|PHONE|EMAIL|HANDLE|URL")
 
@@ -33,6 +34,12 @@ def _lost_letters(before: list[str], after: list[str]) -> Iterator[bool]:
         gaps = [range(*kept.span(n)) for n in range(2, len(kept.regs), 2)] if kept else []
         lost = set(chain(*gaps)) if kept else range(len(old))
         yield from (place in lost for place, letter in enumerate(old) if letter.isalnum())
+
+
+def _is_kind_of_person(word: str) -> bool:
+    """Whether WordNet has it as a noun for people, and no list as a name: Protestant."""
+    classes = set(word_classes().get(key_of(word), "").split())
+    return bool(classes & {"sense=person", "proper=person"}) and not entry_of(word).is_listed
 
 
 def score(documents: list[Document], folder: Path) -> tuple[Counter[str], list[str]]:
@@ -58,6 +65,8 @@ def score(documents: list[Document], folder: Path) -> tuple[Counter[str], list[s
                 if token.is_unsure or not token.is_counted:
                     continue
                 counts["names" if token.is_name else "others"] += 1
+                if token.is_name and not _is_kind_of_person(token.word):
+                    counts.update(strict=1, strict_replaced=all(lost))
                 if not all(lost) if token.is_name else any(lost):
                     kind = "missed" if token.is_name else "lost"
                     counts[kind] += 1
@@ -70,7 +79,10 @@ def score(documents: list[Document], folder: Path) -> tuple[Counter[str], list[s
 
 
 def main(gold: list[Path], errors: Path | None) -> None:
-    print("file\ttext\tnames\treplaced\tor listed\tother words\treplaced\tdoubtful words")
+    print(
+        "file\ttext\tnames\treplaced\tor listed\tother words\treplaced\tdoubtful words"
+        "\tnames without kinds of people\treplaced"
+    )
     lines = []
     for path in gold:
         written = read_gold(path)
@@ -83,6 +95,7 @@ def main(gold: list[Path], errors: Path | None) -> None:
                 *(path.name, style, n["names"], f"{replaced:.1%}"),
                 f"{replaced + n['listed'] / n['names']:.1%}",
                 *(n["others"], f"{n['lost'] / n['others']:.2%}", n["doubtful"]),
+                *(n["strict"], f"{n['strict_replaced'] / n['strict']:.1%}"),
                 sep="\t",
                 flush=True,
             )

@@ -4,11 +4,17 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from importlib import import_module
 from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-_SENTENCES_OF_NO_DOCUMENT = 40
+UNSURE = "?"
+"""In place of an IOB tag."""
+
+_SENTENCES_OF_NO_DOCUMENT, _WORDS_OF_A_PASSAGE = 40, 7
+_PERSON = ("-PER", "-person", "-PERSON")
+_PLACE_OR_GROUP = ("-LOC", "-ORG", "-GPE", "-FAC", "-location", "-corporation", "-group")
 _ENTITY = re.compile(r"\((\d+)-(\w+)[^()]*(\)?)|(\d+)\)")
 # Some sources tag these as people's names, and others do not. They identify nobody.
 _NO_NAME = re.compile(
@@ -28,6 +34,8 @@ class Token:
     is_tagged_as_name: bool
     is_unsure: bool = False
     """Whether its source would not have said so if it were a name, as of a foreign word."""
+    is_other_name: bool = False
+    """Whether it is in the name of a place, a firm or the like."""
 
     @property
     def is_name(self) -> bool:
@@ -62,9 +70,11 @@ def as_speech(document: Document) -> Document:
 
 
 def read_gold(path: Path) -> list[Document]:
-    """A CoNLL-U file, factRuEval's folder, Stockmark's JSON, or words with IOB tags."""
+    """A CoNLL-U file, factRuEval's folder, Stockmark's JSON, Megagon's .spacy, or IOB tags."""
     if path.is_dir():
         return [list(_factrueval(tokens)) for tokens in sorted(path.glob("*/*.tokens"))]
+    if path.suffix == ".spacy":
+        return _in_runs(list(_megagon(path)))
     text = path.read_text("utf-8")
     if path.suffix == ".json":
         return _in_runs(list(map(_stockmark, json.loads(text))))
@@ -78,20 +88,28 @@ def read_gold(path: Path) -> list[Document]:
 
 
 def read_training_gold(paths: list[Path], unseen: list[Path]) -> Iterator[Document]:
-    """Each sentence once, and none that is in an `unseen` file.
+    """Each sentence once, and none that is in an `unseen` file or shares a passage with one.
 
-    Treebanks have moved sentences between their sets from release to release.
+    Treebanks have moved sentences between their sets from release to release, and quote books.
     """
-    withheld = {_letters(s) for path in unseen for document in read_gold(path) for s in document}
+    sentences = [s for path in unseen for document in read_gold(path) for s in document]
+    withheld = set(map(_letters, sentences))
+    passages = {passage for sentence in sentences for passage in _passages(sentence)}
     for path in paths:
         for document in read_gold(path):
-            if fresh := [sentence for sentence in document if _letters(sentence) not in withheld]:
+            fresh = [s for s in document if _letters(s) not in withheld]
+            if fresh := [s for s in fresh if passages.isdisjoint(_passages(s))]:
                 withheld.update(map(_letters, fresh))
                 yield fresh
 
 
 def _letters(sentence: Sentence) -> str:
     return "".join(filter(str.isalpha, text_of(sentence)))
+
+
+def _passages(sentence: Sentence) -> Iterator[tuple[str, ...]]:
+    words = re.findall(r"[^\W\d]+", text_of(sentence).lower())
+    return zip(*(words[start:] for start in range(_WORDS_OF_A_PASSAGE)), strict=False)
 
 
 def _in_runs(sentences: list[Sentence]) -> list[Document]:
@@ -132,7 +150,7 @@ def _treebank(block: str) -> Sentence:
         is_russian = bool(re.match("[А-яЁё]", word))
         is_unsure = is_russian and pos == "PROPN" and not re.search("Animacy|NameType", features)
         is_unsure |= "Foreign=Yes" in features and pos == "X" and word.istitle()
-        tokens.append(Token(word, space, is_name, is_unsure and not is_name))
+        tokens.append(Token(word, space, is_name, is_unsure and not is_name, pos == "PROPN"))
     return tokens
 
 
@@ -150,24 +168,30 @@ def _iob(block: str) -> Sentence:
             following = rows[place + 1][0] if place + 1 < len(rows) else ""
             is_spaced = word not in "@#(" and not re.fullmatch("[.,:;!?)]+|'s|n't", following)
             is_spaced &= max(word[-1], following[:1]) < "\u3000"
-        tokens.append(
-            Token(word, " " if is_spaced else "", tag.endswith(("-PER", "-person", "-PERSON")))
-        )
+        kinds = tag.endswith(_PERSON), tag == UNSURE, tag.endswith(_PLACE_OR_GROUP)
+        tokens.append(Token(word, " " if is_spaced else "", *kinds))
     return tokens
 
 
 def _factrueval(path: Path) -> Iterator[Sentence]:
-    names = set()
+    names, others = set(), set()
     for line in path.with_suffix(".spans").read_text("utf-8").splitlines():
         fields = line.split()
         if fields[1] in ("name", "surname", "patronymic", "nickname"):
             names.update(fields[7 : 7 + int(fields[5])])
+        elif fields[1] in ("loc_name", "org_name"):
+            others.update(fields[7 : 7 + int(fields[5])])
     for is_filled, lines in groupby(path.read_text("utf-8").splitlines(), bool):
         if is_filled:
             rows = [line.split(" ", 3) for line in lines]
             starts = {int(row[1]) for row in rows}
             yield [
-                Token(word, "" if int(start) + int(size) in starts else " ", number in names)
+                Token(
+                    word,
+                    "" if int(start) + int(size) in starts else " ",
+                    number in names,
+                    is_other_name=number in others,
+                )
                 for number, start, size, word in rows
             ]
 
@@ -177,6 +201,23 @@ def _stockmark(record: dict[str, Any]) -> Sentence:
     kinds = {place: e["type"] for e in record["entities"] for place in range(*e["span"])}
     # A firm or an event may be called after someone.
     return [
-        Token(letter, "", kinds.get(at) == "人名", kinds.get(at, "人名") not in ("人名", "地名"))
+        Token(letter, "", kind == "人名", kind not in (None, "人名", "地名"), kind is not None)
         for at, letter in enumerate(record["text"])
+        for kind in [kinds.get(at)]
     ]
+
+
+def _megagon(path: Path) -> Iterator[Sentence]:
+    """Its named entities have the nicknames, and its tags the surnames within names of firms."""
+    texts = import_module("spacy.tokens").DocBin().from_disk(path)
+    for text in texts.get_docs(import_module("spacy.vocab").Vocab()):
+        for sentence in text.sents:
+            yield [
+                Token(
+                    token.text,
+                    token.whitespace_,
+                    "人名" in token.tag_ or (token.ent_type_ == "PERSON" and "名詞-" in token.tag_),
+                    is_other_name="固有名詞" in token.tag_,
+                )
+                for token in sentence
+            ]

@@ -7,11 +7,9 @@ ja_ginza. Their vectors are far too large to ship, so each is boiled down to a f
 """
 
 import argparse
-import json
 import re
 from collections import Counter
 from collections.abc import Callable
-from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -19,16 +17,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 from sklearn.cluster import MiniBatchKMeans
 from sklearn.linear_model import LogisticRegression
-from sklearn.preprocessing import normalize
 
-from benchmarks.anonymising_gold import read_training_gold, text_of
-from ordcorpus.export.anonymise.finding.lexicons import first_tag, key_of, word_classes
-from ordcorpus.export.anonymise.finding.pieces import cut
-from ordcorpus.export.anonymise.finding.usage import LEVELS, USAGE
+from benchmarks.anonymising_gold import read_training_gold
+from benchmarks.anonymising_model.labels import UNTAUGHT, labelled_pieces
+from benchmarks.anonymising_model.vectors import rows_by_key, unit_vectors
+from ordcorpus.export.anonymise.finding.lexicons import first_tag, word_classes
+from ordcorpus.export.anonymise.finding.network import PERSONAL_NAME
+from ordcorpus.export.anonymise.finding.usage import LEVELS, SCRIPTS, USAGE
 from ordcorpus.language.tagging.russian_dictionary import russian_morphology
-from ordcorpus.util.arrays import edges_of
 
-_SPELLINGS = {"latin": "[a-z]{2,14}", "russian": "[а-я]{2,18}", "japanese": "[ぁ-ー㐀-鿿々]{1,10}"}
 _CLUSTERS, _SAMPLE, _FREQUENT_FROM = 250, 60_000, 3
 _PROPER = re.compile("given|surname|person|Name|Surn|Patr|Geox|人名|固有名詞")
 _KINDS = {
@@ -48,18 +45,6 @@ _KINDS = {
 }
 
 
-def _vectors(folder: Path, spelling: str) -> tuple[list[str], np.ndarray]:
-    rows = import_module("srsly").read_msgpack(folder / "key2row")
-    hashed = import_module("spacy.strings").get_string_id
-    words: dict[str, int] = {}
-    listed = ((rows.get(hashed(w)), w) for w in json.loads((folder / "strings.json").read_bytes()))
-    for row, word in sorted(pair for pair in listed if pair[0] is not None):
-        if re.fullmatch(spelling, key := key_of(word)):
-            words.setdefault(key, row)
-    vectors = np.load(folder / "vectors", mmap_mode="r")[list(words.values())]
-    return list(words), normalize(vectors, copy=False)
-
-
 def _russian_classes(word: str) -> list[str]:
     if not russian_morphology().word_is_known(word):
         return []
@@ -76,21 +61,12 @@ _CLASSES: dict[str, Callable[[str], list[str]]] = {
 
 def _counts(gold: list[Path], unseen: list[Path]) -> tuple[Counter[str], Counter[str]]:
     """How often each word is a name, and how often it occurs."""
-    sentences = [sentence for document in read_training_gold(gold, unseen) for sentence in document]
-    texts = [text_of(sentence) for sentence in sentences]
-    in_name = np.concatenate(
-        [
-            np.repeat([t.is_name for t in s], [len(t.word + t.space) for t in s])[: len(text)]
-            for s, text in zip(sentences, texts, strict=True)
-        ]
-    )
-    pieces = cut(pa.array(texts), np.zeros(len(texts), np.int64))
-    are_names = in_name[edges_of(list(map(len, texts)))[pieces.texts] + pieces.starts]
+    pieces, kinds = labelled_pieces(list(read_training_gold(gold, unseen)))
     names, every = Counter[str](), Counter[str]()
-    counts = np.bincount(pieces.stream, are_names), np.bincount(pieces.stream)
-    for word, as_name, in_all in zip(pieces.words, *counts, strict=False):
-        names[key_of(word)] += as_name
-        every[key_of(word)] += in_all
+    counts = (np.bincount(pieces.stream, of) for of in (kinds == PERSONAL_NAME, kinds != UNTAUGHT))
+    for key, as_name, in_all in zip(pieces.keys, *counts, strict=False):
+        names[key] += as_name
+        every[key] += in_all
     return names, every
 
 
@@ -101,7 +77,9 @@ def _levels(vectors: np.ndarray, labels: dict[int, bool], steps: tuple[float, ..
 
 
 def _usage(script: str, folder: Path, names: Counter[str], every: Counter[str]) -> pa.Table:
-    words, vectors = _vectors(folder, _SPELLINGS[script])
+    spellings = rows_by_key(folder, SCRIPTS[script])
+    words = list(spellings)
+    vectors = unit_vectors(folder, [min(rows.values()) for rows in spellings.values()])
     if script == "japanese":
         whole = [row for row, word in enumerate(words) if first_tag(word, word) != "未知"]
         words, vectors = [words[row] for row in whole], vectors[whole]
@@ -133,7 +111,7 @@ def _usage(script: str, folder: Path, names: Counter[str], every: Counter[str]) 
 
 def main(vectors: list[Path], gold: list[Path], unseen: list[Path]) -> None:
     counts = _counts(gold, unseen)
-    tables = [_usage(*pair, *counts) for pair in zip(_SPELLINGS, vectors, strict=True)]
+    tables = [_usage(*pair, *counts) for pair in zip(SCRIPTS, vectors, strict=True)]
     with pq.ParquetWriter(
         USAGE,
         tables[0].schema,

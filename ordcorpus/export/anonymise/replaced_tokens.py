@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 
 from ordcorpus.export.anonymise.finding.plain_spelling import have_signs, plain_words
 from ordcorpus.export.anonymise.finding.spans import Spans
-from ordcorpus.export.anonymise.finding.split_words import rejoined
+from ordcorpus.export.anonymise.finding.split_words import end_initials, rejoined
 from ordcorpus.export.anonymise.known_names import NAME_ATTRIBUTE, are_marked, are_tagged
 from ordcorpus.export.anonymise.name_search import NameSearch
 from ordcorpus.export.anonymise.naming import NamePolicy
@@ -159,6 +159,8 @@ def _suspects(
     search.record(contacts.words, contacts.placeholders)
     tokens = contacts.replaced_in(tokens)
 
+    inner = inner[~end_initials(tokens, spaced)[inner - 1]]
+    sentences = sorted_unique(inner, edges_at(segment.documents.starts))
     documents = np.cumsum(changes(segment.documents.last_started(sentences[:-1] + start))) - 1
     names = search.names_in_running_text(texts_between(sentences), documents)
     names = names.on_tokens(tokens, spaced, sentences)

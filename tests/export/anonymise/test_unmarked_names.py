@@ -150,6 +150,35 @@ def test_initials_go_with_their_surname(anonymised):
     ]
 
 
+def test_initials_go_in_lower_case_too_and_other_letters_stay(anonymised):
+    said = anonymised("его ценили а. с. пушкин и я. м. свердлов и т. д. а это я. маша пришла")
+    assert " ".join(said) == (
+        "его ценили PERSON. PERSON. PERSON и PERSON. PERSON. PERSON и т. д. а это я. PERSON пришла"
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("вчера рома сказал что не придёт", "вчера PERSON сказал что не придёт"),
+        ("я позвонила люде", "я позвонила PERSON"),
+        ("надя и слава придут", "PERSON и PERSON придут"),
+        ("тань ты чай будешь", "PERSON ты чай будешь"),
+        ("это нам вера петровна дала", "это нам PERSON PERSON дала"),
+        ("нет ничего на свете лучше", "нет ничего на свете лучше"),
+        ("мы переодически ездим в харьков", "мы переодически ездим в харьков"),
+    ],
+)
+def test_speech_without_capitals_loses_its_names_alone(anonymised, said, expected):
+    assert anonymised(said) == [expected]
+
+
+def test_a_given_name_that_stays_in_speech_without_capitals_is_listed(new_corpus, write, folders):
+    corpus = new_corpus(write("a.txt", "я дочитала этот длинный роман"))
+    report = corpus.export(folders(), to="csv", anonymise=True)
+    assert ("роман", 1) in rows(report.side("doubtful"), "word", "left")
+
+
 def test_a_speakers_forms_share_her_pseudonym(new_corpus, write, exported):
     tiers = {"Ольга": [(0, 1, "это Ольга, скажи Ольге про Ольгу")]}
     corpus = new_corpus(write("a.eaf", eaf(tiers)), importer="speakers")

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from collections.abc import Callable
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
@@ -27,7 +28,22 @@ _PLAINLY_PERSONAL = re.compile(
 )
 _OTHERWISE_PROPER = re.compile("proper=|abbreviation|level=|listed=Abbr")
 _JAPANESE_GRAMMAR = ("助詞", "助動詞", "記号", "連体詞", "名詞-接尾-人名", "名詞-接尾-助数詞")
-_LONGEST_NOUN = 12
+_LONGEST_NOUN, _LONGEST_MISSPELT = 12, 20
+_REPEATED = re.compile(r"(.)\1+")
+_MEANT = {
+    **{
+        "а": "о",
+        "о": "ае",
+        "е": "ия",
+        "и": "еы",
+        "я": "еь",
+        "ы": "и",
+        "ь": "ъ",
+        "з": "с",
+        "с": "з",
+    },
+    **{"a": "e", "e": "ai", "i": "ey"},
+}
 
 
 class Entry(NamedTuple):
@@ -103,11 +119,28 @@ def _russian(word: str) -> Entry:
         *(f"{source}-best={value}" for value in (best.POS, best.animacy, best.case) if value),
         "common" if is_common else "uncommon",
         *usage_classes(key_of(word), "russian"),
+        *([] if is_known else _misspelling(word, _is_common_russian)),
     ]
     bare = {key_of(word), *(key_of(stem) + end for stem in stems(word) for end in ("", "а", "я"))}
     classes += sorted({kind for form in bare for kind in word_classes().get(form, "").split()})
     headword = readings[0].normal_form if is_known else word
     return Entry(tuple(classes), headword, is_common, is_known and personal > 0, is_known)
+
+
+def _is_common_russian(word: str) -> bool:
+    return russian_morphology().word_is_known(word) and entry_of(word).is_common
+
+
+def _misspelling(word: str, is_common: Callable[[str], bool]) -> list[str]:
+    """Whether a slip made this out of a common word: переодически, клааас, recieve."""
+    if len(word) > _LONGEST_MISSPELT:
+        return []
+    guesses = [_REPEATED.sub(r"\1", word), _REPEATED.sub(r"\1\1", word)]
+    for place, letter in enumerate(word):
+        before, after = word[:place], word[place + 1 :]
+        guesses += (before + meant + after for meant in ("", letter * 2, *_MEANT.get(letter, "")))
+        guesses.append(before + after[:1] + letter + after[1:])
+    return [f"misspelt={min(len(word), 8)}"] if any(map(is_common, guesses)) else []
 
 
 @cache
@@ -122,6 +155,7 @@ def _english(word: str) -> Entry:
     is_listed = bool({"given", "surname", "person"}.intersection(classes))
     more = ["latin", "known" if classes else "unknown", *([] if is_common else ["uncommon"])]
     more += usage_classes(word, "latin")
+    more += [] if classes else _misspelling(word, lambda w: "common" in word_classes().get(w, ""))
     return Entry((*classes, *more), word, is_common, is_listed, bool(classes))
 
 

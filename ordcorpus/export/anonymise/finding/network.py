@@ -1,119 +1,74 @@
-"""How likely each word is to be a personal name, by a small network that sees its neighbours.
+"""How likely each word is to be a personal name, by small convolutional networks."""
 
-`benchmarks/anonymising_model` fits the weights, and must be run again if the clues change.
-"""
-
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.sparse import csr_array, hstack
-from scipy.special import expit
+from scipy.sparse import csr_array
+from scipy.special import softmax
 
-from ordcorpus.export.anonymise.finding.lexicons import Entry
-from ordcorpus.export.anonymise.finding.pieces import CASELESS, LOWER, TITLE, UPPER, Pieces
-from ordcorpus.export.anonymise.finding.tagging import tags_in_context
-from ordcorpus.util.arrays import Floats, Ints, as_numpy, edges_of, encode, strings
+from ordcorpus.export.anonymise.finding.clues import clues_of
+from ordcorpus.export.anonymise.finding.pieces import Pieces
+from ordcorpus.export.anonymise.finding.usage import usage_vectors
+from ordcorpus.util.arrays import Floats, as_numpy, strings
 
 WEIGHTS = Path(__file__).with_name("weights.npz")
 
-_REACH = 3
-_BEYOND_THE_WORDS = "^(word|part|here|listed-best|guessed|addressed|level|sense|cluster|used-[gsc])"
-_CASES = {LOWER: "lower", TITLE: "title", UPPER: "upper", CASELESS: "caseless"}
+NO_NAME, PERSONAL_NAME, OTHER_NAME = range(3)
+DISTANCES = (1, 2, 0, 1)
+"""How far each layer looks to either side. At 0 it looks at the word's other occurrences."""
 
 
-def candidates(pieces: Pieces) -> Ints:
-    """All words but the common ones that are no one's name, and are not written like one."""
-    # A Japanese name that MeCab does not know falls apart into single letters.
-    is_unmarked = (pieces.cases == CASELESS) & (pieces.sizes > 1) & ~pieces.are_addressed
-    is_plain = (is_unmarked | (pieces.cases == LOWER)) & pieces.are_common & ~pieces.are_listed
-    return np.flatnonzero(pieces.are_words & (~is_plain | pieces.are_used_as_names))
-
-
-def clue_matrix(pieces: Pieces, rows: Ints) -> tuple[csr_array, pa.Array]:
-    """Which clues lie at each distance from some pieces, and a name for each column."""
-    tag_clues, tags = tags_in_context(pieces)
-    lists = [*map(_word_clues, pieces.words, pieces.tags, pieces.entries), ["edge"], *tag_clues]
-    edge = len(pieces.words)
-    clues, numbers = encode(strings([clue for listed in lists for clue in listed]))
-    by_word = csr_array(
-        (np.ones(len(numbers), np.float32), numbers, edges_of(list(map(len, lists))))
-    )
-    settings = _settings(pieces)
-    by_place = np.column_stack(list(settings.values()))
-    clues = pa.concat_arrays([clues, strings(list(settings))])
-    blocks, names = [], []
-    for distance in range(-_REACH, _REACH + 1):
-        others = np.clip(rows + distance, 0, len(pieces.stream) - 1)
-        inside = (others == rows + distance) & (pieces.texts[others] == pieces.texts[rows])
-        words = by_word[np.where(inside, pieces.stream[others], edge)]
-        words += by_word[edge + 1 + np.where(inside, tags[others], 0)]
-        places = csr_array(by_place[others] & inside[:, None], dtype=np.float32)
-        unseen = {0: "^$", _REACH: _BEYOND_THE_WORDS}.get(abs(distance), "^(part|here)")
-        seen = np.flatnonzero(~pc.match_substring_regex(clues, unseen).to_numpy(False))
-        blocks.append(hstack([words, places], format="csr")[:, seen])
-        names.append(pc.binary_join_element_wise(f"{distance:+}", clues.take(seen), " "))
-    return hstack(blocks, format="csr"), pa.concat_arrays(names)
-
-
-def _word_clues(word: str, tag: str, entry: Entry) -> list[str]:
-    lower, is_short = word.lower(), len(word) < 3
-    if "japanese" in entry.classes:
-        parts = [f"part-first={word[0]}", f"part-last={word[-1]}"]
-    else:
-        parts = [f"part-last={lower[-size:]}" for size in (1, 2, 3, 4) if size < len(lower)]
-        parts += [f"part-first={lower[:2]}", f"part-length={min(len(word), 10)}"]
-    return [
-        *entry.classes,
-        f"word={entry.headword}",
-        *parts,
-        *([f"letters={len(word)}"] if is_short and word.isalpha() else []),
-        *(["possessive"] if tag == "'s" else []),
-        *(["inner-capital"] if not word.isupper() and word[1:] != lower[1:] else []),
-    ]
-
-
-def _settings(pieces: Pieces) -> dict[str, np.ndarray]:
-    """Clues from the way a piece is written, and from its text and its document."""
-    capitals, first, lower = pieces.are_capitalised, pieces.are_first, pieces.cases == LOWER
-    cased = capitals | lower
-    # Transcribers often start a sentence in lower case, and then a capital there tells as much.
-    opening = np.diff(pieces.texts, prepend=-1) > 0
-    first = first & (pieces.share(pieces.documents, lower, cased & opening) < 0.6)
-    in_text = pieces.share(pieces.texts, capitals, cased & ~first)
-    touches = np.append(False, pieces.starts[1:] == pieces.ends[:-1])
-    return {
-        **{name: pieces.cases == case for case, name in _CASES.items()},
-        "first-capital": capitals & first,
-        "inside-capital": capitals & ~first,
-        "touches": touches,
-        "here-no-capitals": cased & (pieces.share(pieces.texts, capitals, cased) == 0),
-        "here-headline": cased & (in_text > 0.6),
-        "here-caseless": cased & (pieces.share(pieces.documents, capitals, cased) < 0.004),
-        "here-also-lower": capitals & (np.bincount(pieces.forms, lower)[pieces.forms] > 0),
-        "here-also-inside": (first | lower)
-        & (np.bincount(pieces.forms, capitals & ~first)[pieces.forms] > 0),
-    }
+def scores(
+    layers: Mapping[str, Any],
+    states: Any,
+    texts: Any,
+    averaged: Callable[[Any], Any],
+    rectified: Callable[[Any], Any] = lambda states: states.clip(min=0),
+    thinned: Callable[[Any], Any] = lambda states: states,
+) -> Any:
+    """For each piece and each kind of name. The trainer passes PyTorch's arrays for NumPy's."""
+    for number, distance in enumerate(DISTANCES):
+        seen = thinned(states)
+        update = seen @ layers[f"own{number}"] + layers[f"bias{number}"]
+        if distance:
+            is_near = (texts[distance:] == texts[:-distance])[:, None]
+            update[distance:] += seen[:-distance] @ layers[f"before{number}"] * is_near
+            update[:-distance] += seen[distance:] @ layers[f"after{number}"] * is_near
+        else:
+            update += averaged(seen) @ layers[f"elsewhere{number}"]
+        states = states + rectified(update)
+    return states @ layers["output"] + layers["output_bias"]
 
 
 @cache
-def _weights() -> tuple[pa.Array, dict[str, np.ndarray]]:
+def _weights() -> tuple[pa.Array, list[dict[str, np.ndarray]]]:
     with np.load(WEIGHTS) as file:
-        layers = dict(file)
-    layers["hidden"] = layers["hidden"].astype(np.float32) * layers["scale"]
-    return strings(layers["clues"].tobytes().decode().split("\0")), layers
+        layers = {name: file[name].astype(np.float32) for name in file if name != "names"}
+        names = strings(file["names"].tobytes().decode().split("\0"))
+    layers["clues"] *= layers.pop("scale")[:, None]
+    return names, [
+        dict(zip(layers, of_one, strict=True)) for of_one in zip(*layers.values(), strict=True)
+    ]
 
 
 def likelihoods(pieces: Pieces) -> Floats:
-    """From 0 to 1, for every piece."""
-    likelihood = np.zeros(len(pieces.stream))
-    if len(rows := candidates(pieces)):
-        clues, layers = _weights()
-        matrix, names = clue_matrix(pieces, rows)
-        places = as_numpy(pc.index_in(names, clues).fill_null(-1))
-        hidden = matrix[:, places >= 0] @ layers["hidden"][places[places >= 0]]
-        scores = np.maximum(hidden + layers["hidden_bias"], 0) @ layers["output"]
-        likelihood[rows] = expit(scores + layers["output_bias"])
-    return likelihood
+    """From 0 to 1, for every piece. The networks' scores are averaged."""
+    if not pieces.are_words.any():
+        return np.zeros(len(pieces.stream))
+    (names, networks), clues, forms = _weights(), clues_of(pieces), pieces.forms
+    places = as_numpy(pc.index_in(clues.names, names).fill_null(-1))
+    matrix, vectors = clues.matrix[:, places >= 0], usage_vectors(pieces.keys)
+    shares = (1 / np.bincount(forms)[forms]).astype(np.float32)
+    means = csr_array((shares, (forms, np.arange(len(forms)))))
+    kinds = np.zeros((len(forms), 3))
+    for layers in networks:
+        rows = matrix @ layers["clues"][places[places >= 0]]
+        rows[: len(vectors)] += vectors @ layers["vectors"]
+        states = rows[pieces.stream] + rows[clues.tags] + clues.settings @ layers["settings"]
+        kinds += scores(layers, states, pieces.texts, lambda states: (means @ states)[forms])
+    return softmax(kinds / len(networks), axis=1)[:, PERSONAL_NAME] * pieces.are_words

@@ -13,6 +13,7 @@ from ordcorpus.export.anonymise.finding.lexicons import (
     entry_of,
     is_japanese_grammar,
     is_plain_name,
+    key_of,
 )
 from ordcorpus.language.japanese import segment
 from ordcorpus.language.words import JAPANESE_LETTERS, SPACES
@@ -42,6 +43,10 @@ class Pieces:
     @cached_property
     def entries(self) -> list[Entry]:
         return list(map(entry_of, self.words, self.tags))
+
+    @cached_property
+    def keys(self) -> list[str]:
+        return list(map(key_of, self.words))
 
     def flags(self, flags: Sequence[bool]) -> Mask:
         """For each piece, given one for each word."""

@@ -31,6 +31,14 @@ def rejoined(tokens: pa.Array, spaced: Mask) -> tuple[pa.Array, Mask]:
     return pc.if_else(is_inner & ~is_word, "", tokens), spaced
 
 
+def end_initials(tokens: pa.Array, spaced: Mask) -> Mask:
+    """The full stops of а. с. пушкин, which in lower case are taken for the ends of sentences."""
+    is_letter = as_mask(pc.match_substring_regex(tokens, r"^\p{Ll}$")) & ~spaced
+    is_pronoun = as_mask(pc.is_in(tokens, pa.array(["я", "i"])))
+    is_initial = is_letter & (~is_pronoun | np.roll(is_letter, 2) | np.roll(is_letter, -2))
+    return as_mask(pc.equal(tokens, ".")) & np.roll(is_initial, 1)
+
+
 def _signed_words(tokens: pa.Array, spaced: Mask, is_word: Mask) -> Iterator[tuple[int, int]]:
     is_sign = as_mask(pc.match_substring_regex(tokens, r"^(?:$|[^\pL\pN,.'’-])")) & ~spaced
     for first in np.flatnonzero((is_word & ~spaced)[:-1] & is_sign[1:]).tolist():

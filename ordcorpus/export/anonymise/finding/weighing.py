@@ -3,7 +3,6 @@
 import re
 
 import numpy as np
-from scipy.special import expit, logit
 
 from ordcorpus.export.anonymise.finding.lexicons import is_given_name
 from ordcorpus.export.anonymise.finding.network import likelihoods
@@ -11,15 +10,16 @@ from ordcorpus.export.anonymise.finding.pieces import CASELESS, LOWER, TITLE, UP
 from ordcorpus.util.arrays import Floats, Mask
 
 # A missed name costs far more than a lost word.
-REPLACED_FROM, DOUBTFUL_FROM = 0.04, 0.004
+REPLACED_FROM, DOUBTFUL_FROM = 0.03, 0.003
 
-_POSSIBLE, _SURE = 0.008, 0.7
+_POSSIBLE, _SURE = 0.002, 0.7
 _TITLES = re.compile(
     "(?i:mrs?|ms|miss|dr|prof|sir|madam|doctor|professor|president|senator|speaker|emperor|aunt"
     "|uncle|mom|dad|god|бог[ау]?|боже|господи)|II+|I[VX]|VI+|X[IV]{2,}"
 )
 _ABBREVIATIONS = {"т": ("д", "п", "е", "к"), "e": ("g",), "i": ("e",)}
 _PARTICLES = {"bin", "ibn", "de", "du", "da", "di", "van", "von", "der", "ибн", "де", "ван", "фон"}
+_AND = ("и", "and", "&")
 _FEWEST_TO_JUDGE, _MOST_UNKNOWN = 30, 0.4
 
 
@@ -40,55 +40,59 @@ def weighed(pieces: Pieces, known: Mask, unfamiliar: Mask) -> Floats:
     is_blind_guess = unfamiliar & (pieces.cases == LOWER) & ~known & ~pieces.are_listed
     is_title = pieces.flags([bool(_TITLES.fullmatch(word)) for word in pieces.words])
     likelihood[is_blind_guess | is_title | _are_in_codes(pieces) | _are_abbreviations(pieces)] = 0
-    likelihood = _pooled(pieces, likelihood)
 
-    is_sure = likelihood >= _SURE
-    is_name_elsewhere = np.bincount(pieces.forms, is_sure)[pieces.forms] > 0
-    is_familiar = known | (is_name_elsewhere & (pieces.sizes > 1) & (likelihood > 0))
+    is_sure, lower = likelihood >= _SURE, pieces.cases == LOWER
+    is_ordinary = lower & pieces.are_common
+    # Whoever gives names their capitals does not mean one by вера or bill.
+    has_capitals = pieces.share(pieces.documents, ~lower, (known | is_sure) & ~is_ordinary) > 0.8
+    is_capitalised = (pieces.cases == TITLE) & ~pieces.are_first
+    has_capitals |= np.bincount(pieces.forms, is_capitalised)[pieces.forms] > 0
+    is_given = pieces.flags([is_given_name(entry) for entry in pieces.entries])
     goes_elsewhere = np.bincount(pieces.forms, likelihood >= REPLACED_FROM)[pieces.forms] > 0
-    is_doubtful = is_familiar | (likelihood >= DOUBTFUL_FROM)
+    is_doubtful = known | (likelihood >= DOUBTFUL_FROM) | (is_given & lower & ~has_capitals)
     is_doubtful |= goes_elsewhere & (pieces.sizes > 1) & (likelihood > 0)
-    is_evident = (likelihood >= _POSSIBLE) & _are_written_as_names(pieces)
-    odds = _odds(pieces, is_familiar, known | is_sure)
+    is_evident = _are_written_as_names(pieces, likelihood, is_given & is_capitalised)
+    odds = _odds(pieces, known, is_ordinary & has_capitals, is_given)
     likelihood = likelihood * odds / (1 + likelihood * (odds - 1))
 
     is_sure = likelihood >= _SURE
     is_evident |= known & (pieces.at(-1, is_sure) | pieces.at(1, is_sure))
     is_evident |= pieces.are_addressed & pieces.flags(["固有名詞" in tag for tag in pieces.tags])
+    is_evident |= is_given & lower & ~has_capitals & _are_joined_to(pieces, is_sure)
     is_evident |= _rests_of_names(pieces, likelihood)
     is_evident |= _initials(pieces, is_evident | (likelihood >= REPLACED_FROM))
     least = np.select([is_evident, is_doubtful], [REPLACED_FROM, DOUBTFUL_FROM])
     return np.maximum(likelihood, least)
 
 
-def _odds(pieces: Pieces, is_familiar: Mask, is_name: Mask) -> Floats:
+def _odds(pieces: Pieces, known: Mask, is_plainly_no_name: Mask, is_given: Mask) -> Floats:
     """By what to multiply the network's odds. To lose a common word costs more than a rare one."""
     lower = pieces.cases == LOWER
-    is_ordinary = lower & pieces.are_common
-    # Whoever gives names their capitals does not mean one by вера or bill.
-    has_capitals = pieces.share(pieces.documents, ~lower, is_name & ~is_ordinary) > 0.8
-    is_no_ones = pieces.are_common & ~pieces.are_listed
-    is_unlikely = is_ordinary & (has_capitals | is_no_ones)
-    cases = [is_unlikely, is_ordinary, is_familiar, is_no_ones & ~pieces.are_used_as_names]
-    return np.select(cases, [1 / 20, 1 / 3, 10, 1 / 4], 1)
+    is_no_ones = pieces.are_common & ~pieces.are_listed & ~pieces.are_used_as_names
+    cases = [
+        is_plainly_no_name,
+        known & ~(lower & pieces.are_common),
+        lower & (is_given | ~pieces.are_known),
+        is_no_ones,
+    ]
+    return np.select(cases, [1 / 20, 10, 2, 1 / 4], 1)
 
 
-def _are_written_as_names(pieces: Pieces) -> Mask:
-    """A well-known name that is nothing else, or a given name with a capital inside a sentence."""
-    is_given = pieces.flags([is_given_name(entry) for entry in pieces.entries])
-    is_capitalised = (pieces.cases == TITLE) & ~pieces.are_first
-    return (pieces.are_plain_names & (pieces.cases != CASELESS)) | (is_given & is_capitalised)
+def _are_written_as_names(pieces: Pieces, likelihood: Floats, is_capitalised_given: Mask) -> Mask:
+    """A well-known name that is nothing else, or a given name with a capital inside a sentence.
+
+    Japanese has no capitals, and its names are often places too, so the network has a small say.
+    """
+    is_written = (pieces.are_plain_names & (pieces.cases != CASELESS)) | is_capitalised_given
+    is_japanese = pieces.flags(["人名" in tag for tag in pieces.tags])
+    is_japanese |= (pieces.cases == CASELESS) & pieces.are_listed & ~pieces.are_common
+    return (is_written & (likelihood > 0)) | (is_japanese & (likelihood >= _POSSIBLE))
 
 
-def _pooled(pieces: Pieces, likelihood: Floats) -> Floats:
-    """Within a document, an unusual or capitalised word is mostly the same thing every time."""
-    is_alike = (likelihood > 0) & (pieces.sizes > 1)
-    is_alike &= ~pieces.are_common | (pieces.are_capitalised & ~pieces.are_first)
-    scores, forms = logit(np.clip(likelihood[is_alike], 1e-4, 1 - 1e-4)), pieces.forms[is_alike]
-    means = np.bincount(forms, scores)[forms] / np.bincount(forms)[forms]
-    pooled = likelihood.copy()
-    pooled[is_alike] = expit((scores + means) / 2)
-    return pooled
+def _are_joined_to(pieces: Pieces, are_names: Mask) -> Mask:
+    """Надя и Слава."""
+    at, is_and = pieces.at, pieces.flags([word in _AND for word in pieces.words])
+    return (at(-1, is_and) & at(-2, are_names)) | (at(1, is_and) & at(2, are_names))
 
 
 def _rests_of_names(pieces: Pieces, likelihood: Floats) -> Mask:
@@ -115,7 +119,7 @@ def _initials(pieces: Pieces, are_names: Mask) -> Mask:
     names = are_names & (pieces.sizes > 1)
     before = letters & at(2, names)
     after = letters & at(-1, names) & at(2, letters)
-    is_and = pieces.flags([word in ("и", "and", "&") for word in pieces.words])
+    is_and = pieces.flags([word in _AND for word in pieces.words])
     shares_surname = at(2, is_and) & at(3, before)
     return before | after | (letters & (at(2, before) | at(-2, after) | shares_surname))
 
