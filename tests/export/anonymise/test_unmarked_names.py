@@ -139,6 +139,14 @@ def test_a_marked_name_leaves_the_noun_and_a_number_may_span_phrases(new_corpus,
     ]
 
 
+def test_the_letter_of_a_mark_is_no_initial(new_corpus, write, exported):
+    phrases = one_after_another("ну *П Маша / *Н там *Ц *Ш *Г *О //")
+    corpus = new_corpus(write("a.eaf", eaf({"Frase": phrases})), importer="ord")
+    assert columns(exported(corpus, anonymise=True), "raw_text") == [
+        "ну *П PERSON / *Н там *Ц *Ш *Г *О //"
+    ]
+
+
 def test_a_placeholder_is_not_taken_for_a_name(anonymised):
     [sentence] = anonymised("電話は090-5550-0134です。")
     assert re.fullmatch("電話はPHONE(-PHONE)*です。", sentence)

@@ -135,8 +135,10 @@ def _are_abbreviations(pieces: Pieces) -> Mask:
 
 
 def _are_in_codes(pieces: Pieces) -> Mask:
-    """The S of S35 is no initial."""
+    """The S of S35 is no initial, nor is the П of ORD's pause, *П."""
     touches = (pieces.ends[:-1] == pieces.starts[1:]) & (np.diff(pieces.texts) == 0)
     digits = pieces.flags([word.isdigit() for word in pieces.words])
     by_digit = np.append(False, digits[:-1] & touches) | np.append(digits[1:] & touches, False)
-    return by_digit & (pieces.sizes < 3) & (pieces.cases != CASELESS)
+    stars = pieces.flags([word == "*" for word in pieces.words])
+    is_mark = np.append(False, stars[:-1] & touches) & (pieces.sizes == 1)
+    return (is_mark | (by_digit & (pieces.sizes < 3))) & (pieces.cases != CASELESS)
