@@ -139,6 +139,14 @@ def test_a_marked_name_leaves_the_noun_and_a_number_may_span_phrases(new_corpus,
     ]
 
 
+def test_the_letter_of_a_mark_is_no_initial(new_corpus, write, exported):
+    phrases = one_after_another("ну *П Маша / *Н там *Ц *Ш *Г *О //")
+    corpus = new_corpus(write("a.eaf", eaf({"Frase": phrases})), importer="ord")
+    assert columns(exported(corpus, anonymise=True), "raw_text") == [
+        "ну *П PERSON / *Н там *Ц *Ш *Г *О //"
+    ]
+
+
 def test_a_placeholder_is_not_taken_for_a_name(anonymised):
     [sentence] = anonymised("電話は090-5550-0134です。")
     assert re.fullmatch("電話はPHONE(-PHONE)*です。", sentence)
@@ -148,6 +156,35 @@ def test_initials_go_with_their_surname(anonymised):
     assert anonymised("Это писал А. С. Петров, а не Иванов В. Г. из Москвы.") == [
         "Это писал PERSON. PERSON. PERSON, а не PERSON PERSON. PERSON. из Москвы."
     ]
+
+
+def test_initials_go_in_lower_case_too_and_other_letters_stay(anonymised):
+    said = anonymised("его ценили а. с. пушкин и я. м. свердлов и т. д. а это я. маша пришла")
+    assert " ".join(said) == (
+        "его ценили PERSON. PERSON. PERSON и PERSON. PERSON. PERSON и т. д. а это я. PERSON пришла"
+    )
+
+
+@pytest.mark.parametrize(
+    ("said", "expected"),
+    [
+        ("вчера рома сказал что не придёт", "вчера PERSON сказал что не придёт"),
+        ("я позвонила люде", "я позвонила PERSON"),
+        ("надя и слава придут", "PERSON и PERSON придут"),
+        ("тань ты чай будешь", "PERSON ты чай будешь"),
+        ("это нам вера петровна дала", "это нам PERSON PERSON дала"),
+        ("нет ничего на свете лучше", "нет ничего на свете лучше"),
+        ("мы переодически ездим в харьков", "мы переодически ездим в харьков"),
+    ],
+)
+def test_speech_without_capitals_loses_its_names_alone(anonymised, said, expected):
+    assert anonymised(said) == [expected]
+
+
+def test_a_given_name_that_stays_in_speech_without_capitals_is_listed(new_corpus, write, folders):
+    corpus = new_corpus(write("a.txt", "я дочитала этот длинный роман"))
+    report = corpus.export(folders(), to="csv", anonymise=True)
+    assert ("роман", 1) in rows(report.side("doubtful"), "word", "left")
 
 
 def test_a_speakers_forms_share_her_pseudonym(new_corpus, write, exported):
