@@ -126,7 +126,8 @@ def _holding(segment: Segment, holders: StructureFinder, pattern: PatternFinder)
     """What `containing` gives for sentences or turns, in time that follows the pattern's hits."""
     starts, ends = PatternSearch(pattern, Scope(segment, None)).candidates("standard")[0]
     if len(starts):
-        regions = holders.regions(segment)
+        if not len(regions := holders.regions(segment)):
+            return TokenRanges(segment, starts=regions.starts, ends=regions.ends).as_structures()
         rows = regions.last_started(starts)
         rows = rows.compress((rows >= 0) & (ends <= regions.ends.take(rows)))
         rows = rows.compress(changes(rows))
