@@ -73,14 +73,13 @@ class Index:
     def is_untouched(self, folder: Path) -> bool:
         """Whether its files are as they were mapped. Of very many, each call looks at the next."""
         records, turns = self._records
-        # The catalogue is first, and an index that was built anew has another.
-        some = [records[0], *records[(first := next(turns)) : first + _FILES_AT_A_TIME]]
+        some = records[(first := next(turns)) : first + _FILES_AT_A_TIME]
         return all(record.untouched(folder) for record in some)
 
     @cached_property
     def _records(self) -> tuple[list[FileRecord], Iterator[int]]:
         records = list(self.manifest.files())
-        return records, cycle(range(1, len(records), _FILES_AT_A_TIME))
+        return records, cycle(range(0, len(records), _FILES_AT_A_TIME))
 
     @cached_property
     def first_rows(self) -> dict[Segment, int]:

@@ -1,12 +1,14 @@
 """The manifest: which files make up the index, and which state of the store they show."""
 
 import json
+import os
 import shutil
 import time
 import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import asdict, dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ordcorpus import version
@@ -42,6 +44,18 @@ class Manifest:
     def untouched(self, folder: Path) -> bool:
         return all(record.untouched(folder) for record in self.files())
 
+    def is_published(self, folder: Path) -> bool:
+        """Whether it is still the folder's. Its files do not tell: on Windows they outlast it."""
+        try:
+            with open(f"{folder}{os.sep}{FILE_NAME}", "rb", buffering=0) as file:  # noqa: PTH123
+                return file.read(len(self._first_line)) == self._first_line
+        except (FileNotFoundError, PermissionError):
+            return False
+
+    @cached_property
+    def _first_line(self) -> bytes:
+        return _heading(_body(self)) + b"\n"
+
 
 def read_manifest(folder: Path) -> Manifest | None:
     """The manifest, or None if it is missing, damaged or of another format."""
@@ -67,6 +81,10 @@ def read_manifest(folder: Path) -> Manifest | None:
     )
 
 
+def _body(manifest: Manifest) -> bytes:
+    return json.dumps(asdict(manifest)).encode()
+
+
 def _heading(body: bytes) -> bytes:
     # A migration may change any row, and only opening the store starts it or refuses a newer one.
     formats = {"format": INDEX_FORMAT, "store": version.STORED_FORMAT}
@@ -75,7 +93,7 @@ def _heading(body: bytes) -> bytes:
 
 def publish(folder: Path, manifest: Manifest) -> None:
     """Swap the manifest in, and delete the files that it no longer names."""
-    body = json.dumps(asdict(manifest)).encode()
+    body = _body(manifest)
     draft = folder / f"{FILE_NAME}.new"
     with durably(draft) as file:
         file.write(_heading(body) + b"\n" + body)

@@ -46,6 +46,7 @@ def current_index(location: Location, known: Index | None = None) -> Index:
     folder = location.index_folder
     if (
         known
+        and known.manifest.is_published(folder)
         and known.is_untouched(folder)
         and not os.path.exists(f"{folder}{os.sep}{_MARKER}")  # noqa: PTH110
         and known.manifest.stamp == location.stamp()

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 import ordcorpus
-from ordcorpus.index import bitmaps, common_values, index, lexicon
+from ordcorpus.index import bitmaps, common_values, index, lexicon, manifest
 from ordcorpus.index.regions import Regions
 from ordcorpus.ingest.readers.reading import Sizes
 from ordcorpus.search.match import fixed_length, nfa
@@ -224,3 +224,29 @@ def test_an_open_repeat_beside_common_tokens_finds_every_run(world, monkeypatch)
         query = re.sub("[A-Z]", r'[pos="\g<0>"]', pattern).replace(".", "[]") + " within s"
         expected = sum(len(re.findall(f"(?={pattern})", line)) for line in lines)
         assert len(corpus.search(query, strategy="traditional")) == expected > 0, pattern
+
+
+def test_sentences_of_a_kind_hold_a_word_though_some_parts_have_none_of_that_kind(world):
+    corpus, texts = world
+    for field, numbers in (('odd="1"', range(1, DOCUMENTS, 2)), ('document="none"', ())):
+        sentences = [sentence for number in numbers for sentence in texts[number]]
+        expected = sum(any(word == "w2" for word, _ in sentence) for sentence in sentences)
+        assert len(corpus.search(f'<s {field}/> containing "w2"')) == expected
+
+
+def test_an_open_corpus_takes_up_a_repaired_index_whose_old_files_remain(tmp_path, monkeypatch):
+    corpus = ordcorpus.open(tmp_path / "c.ordc", create=True)
+    corpus.add(write_text(tmp_path, 0, [[("quince", "N")]]), columns="word,pos")
+    assert len(corpus.search('"quince"')) == 1
+    words = corpus._subject().index.manifest.vocabularies["word"]
+    path = locate(tmp_path / "c.ordc").index_folder / words.name
+    place = path.read_bytes().index(b"quince")
+    with path.open("r+b") as file:
+        file.seek(place)
+        file.write(b"m")
+    # A failing disk changes no file's time, and Windows deletes no file that is mapped.
+    os.utime(path, ns=(words.modified, words.modified))
+    monkeypatch.setattr(manifest, "unnamed_files", lambda *_: [])
+    assert len(corpus.search('"quince"')) == 0
+    ordcorpus.open(tmp_path / "c.ordc").verify()
+    assert len(corpus.search('"quince"')) == 1
