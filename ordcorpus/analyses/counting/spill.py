@@ -54,7 +54,7 @@ class _Filed:
         with self.path.open("rb") as file:
             for number, column in enumerate(columns):
                 file.seek(8 * (number * self.rows + start))
-                if file.readinto(column) != column.nbytes:
+                if file.readinto(column.data) != column.nbytes:
                     raise StoreError(f"the temporary file {self.path} was cut short")
         counts, *examples = columns[self.keys :]
         return Tally(list(columns[: self.keys]), counts, examples[0] if examples else NO_INTS)
