@@ -35,18 +35,17 @@ def world(tmp_path_factory):
 
 def repeat_every_segment(monkeypatch):
     """Each share is merged with itself again and again, as if its segment had many copies."""
-    fold = Subcorpus.fold
+    merged = Subcorpus._merged
 
-    def doubling(self, partial, merge, *rest, **options):
-        def repeated(scope):
-            share = partial(scope)
+    def doubling(self, shares, merge, *rest):
+        def repeated(share):
             for _ in range(DOUBLINGS):
                 share = merge([share, share])
             return share
 
-        return fold(self, repeated, merge, *rest, **options)
+        return merged(self, map(repeated, shares), merge, *rest)
 
-    monkeypatch.setattr(Subcorpus, "fold", doubling)
+    monkeypatch.setattr(Subcorpus, "_merged", doubling)
 
 
 def test_word_lists_and_hits_count_past_32_bits(world, monkeypatch):
