@@ -76,8 +76,10 @@ class DrawnText:
         return bool(first & last)
 
     def _letter_spacing(self, start: int, end: int) -> set[int]:
-        """The spaces in a line such as T H E  E N D, but for the wider ones between its words."""
-        if not _SPACED_LETTERS.fullmatch(self._text, start, end):
+        """The spaces that PDFium reads into a title such as T H E  E N D, within its words."""
+        if not (
+            _SPACED_LETTERS.fullmatch(self._text, start, end) and self._text[start:end].isupper()
+        ):
             return set()
         letters = [place for place in range(start, end) if self._text[place] != " "]
         if min(indexes := list(map(self._index, letters))) < 0:
@@ -87,7 +89,8 @@ class DrawnText:
         # The cells of a table are farther apart than their type is high.
         widest = min(_WIDER_THAN_SPACING * median_low(gaps), boxes[0][3] - boxes[0][1])
         close = (pair for pair, gap in zip(pairwise(letters), gaps, strict=True) if gap < widest)
-        return {space for before, after in close for space in range(before + 1, after)}
+        spaces = (space for before, after in close for space in range(before + 1, after))
+        return {s for s in spaces if self._raw.FPDFText_IsGenerated(self._handle, self._index(s))}
 
     def _within_ligatures(self, start: int, end: int) -> set[int]:
         """InDesign draws a space in the middle of a ligature, which would divide its word."""

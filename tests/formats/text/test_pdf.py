@@ -230,7 +230,8 @@ def test_text_off_the_page_is_left_out_and_a_line_that_runs_off_it_stays(reading
     assert reading(page).values() == ["the", "old", "ships", "we", "walked", "along", "home"]
 
 
-def test_a_title_with_spaced_letters_has_whole_words_and_a_row_of_cells_does_not(reading):
+def test_a_title_with_spaced_letters_has_whole_words_and_a_list_of_letters_does_not(reading):
     title = "BT /F 10 Tf 72 700 Td [(T) -400 (H) -400 (E) -1200 (E) -400 (N) -400 (D)] TJ ET\n"
-    cells = "".join(at(300, letter, left=72 + 40 * n) for n, letter in enumerate("vwxyz"))
-    assert reading(title + cells).values() == ["THE", "END", *"vwxyz"]
+    cells = "".join(at(300, letter, left=72 + 40 * n) for n, letter in enumerate("VWXYZ"))
+    typed = at(400, "P T K B D G")
+    assert reading(title + cells + typed).values() == ["THE", "END", *"VWXYZ", *"PTKBDG"]
