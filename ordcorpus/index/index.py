@@ -81,10 +81,17 @@ class Index:
         records = list(self.manifest.files())
         return records, cycle(range(0, len(records), _FILES_AT_A_TIME))
 
+    def first_row(self, segment: Segment) -> int:
+        """The least row of a segment's documents in the catalogue."""
+        if segment not in self._first_rows:
+            self._first_rows[segment] = int(
+                self.catalogue.document_rows(segment.document_ids).min()
+            )
+        return self._first_rows[segment]
+
     @cached_property
-    def first_rows(self) -> dict[Segment, int]:
-        """For each segment, the least row of its documents in the catalogue."""
-        return {s: int(self.catalogue.document_rows(s.document_ids).min()) for s in self.segments}
+    def _first_rows(self) -> dict[Segment, int]:
+        return {}
 
     @cached_property
     def tier_names(self) -> list[str]:

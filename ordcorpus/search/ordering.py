@@ -42,7 +42,7 @@ def opening(hits: Matches, wanted: int) -> list[Stretches]:
     in_pieces = hits.is_local and work > _WORTH_PIECES * len(hits.scopes)
     while True:
         documents = int(np.searchsorted(subcorpus.tokens_so_far, tokens)) + 1
-        scopes = [s for s in hits.scopes if subcorpus.index.first_rows[s.segment] < documents]
+        scopes = [s for s in hits.scopes if subcorpus.index.first_row(s.segment) < documents]
 
         def early(scope: Scope, documents: int = documents) -> Stretches:
             segment = scope.segment

@@ -82,6 +82,7 @@ class Subcorpus:
         self.resources = resources
         self.notes: list[str] = []
         self._kept: dict[Hashable, Any] = {}
+        self._scopes: dict[Segment, Scope | None] = {}
         self.documents: Mask = np.ones(len(index.catalogue.documents), bool)
         """The catalogue's documents that pass the filters on documents."""
         self.speakers: Mask | None = None
@@ -167,14 +168,22 @@ class Subcorpus:
     @cached_property
     def scopes(self) -> list[Scope]:
         """The segments that have selected tokens, or annotations that may be selected."""
-        scopes = (Scope(segment, self._regions(segment)) for segment in self.index.segments)
-        return [s for s in scopes if len(s.turns) or s.segment.is_recording.any()]
+        return list(filter(None, map(self._scope, self.index.segments)))
 
-    def scopes_of(self, segments: Iterable[int]) -> list[Scope]:
-        """The scopes that it has of the segments with these numbers."""
+    def _scope(self, segment: Segment) -> Scope | None:
+        if segment not in self._scopes:
+            scope = Scope(segment, self._regions(segment))
+            is_wanted = len(scope.turns) or segment.is_recording.any()
+            self._scopes.setdefault(segment, scope if is_wanted else None)
+        return self._scopes[segment]
+
+    def scopes_of(self, numbers: Iterable[int]) -> Iterator[Scope]:
+        """The scopes that it has of some segments. The whole corpus opens no others for that."""
+        segments = (self.index.segments[number] for number in numbers)
+        if self.is_whole:
+            return filter(None, map(self._scope, segments))
         by_segment = self.kept("scopes", lambda: {scope.segment: scope for scope in self.scopes})
-        scopes = (by_segment.get(self.index.segments[number]) for number in segments)
-        return [scope for scope in scopes if scope]
+        return filter(None, map(by_segment.get, segments))
 
     @cached_property
     def is_whole(self) -> bool:

@@ -41,8 +41,8 @@ def test_a_small_budget_changes_no_answer(world, scratch, name, memory):
 @pytest.mark.parametrize("length", [1, 2, 3, 18])
 def test_ngrams_merged_from_files_equal_the_oracles(world, scratch, monkeypatch, length):
     place, tokens = world
-    opened, mapped = [], spill._Filed.mapped
-    monkeypatch.setattr(spill._Filed, "mapped", lambda own: opened.append(own) or mapped(own))
+    opened, read = [], spill._Filed.read
+    monkeypatch.setattr(spill._Filed, "read", lambda *own: opened.append(own) or read(*own))
     counts = oracle.ngrams(tokens, length=length, boundary="turn", skip_marks=True)
     listed = sorted(counts.items(), key=lambda item: (-item[1], item[0]))
     found = cramped(place, 3_000).ngrams(length=length, boundary="turn", skip_marks=True)

@@ -1,6 +1,7 @@
 """What the lexicons tell of a pattern: which segments may hold it, and how common a token is."""
 
 from functools import reduce
+from itertools import islice
 from operator import and_, or_
 
 import numpy as np
@@ -44,7 +45,8 @@ class LexiconLookup:
             return self._subcorpus.scopes
         packed = np.frombuffer(holders.to_bytes(size // 8 + 1, "little"), np.uint8)
         numbers = np.unpackbits(packed, bitorder="little").nonzero()[0]
-        return self._subcorpus.scopes_of(numbers.tolist()) or self._subcorpus.scopes[:1]
+        scopes_of = self._subcorpus.scopes_of
+        return list(scopes_of(numbers.tolist())) or list(islice(scopes_of(range(size)), 1))
 
     def _holding(self, pattern: Pattern) -> int:
         """A bit for each segment that has all the rare tokens which some match needs."""
