@@ -116,7 +116,7 @@ def as_mask(column: pa.Array | pa.ChunkedArray) -> Mask:
 
 
 def picked(values: NDArray[Any], rows: Ints) -> NDArray[Any]:
-    """`values[rows]`, for rows that are known to be there.
+    """`values[rows]`, where a row that is not there gives some other value.
 
     In this mode NumPy waits for many rows at once, which is twice as quick outside the cache.
     """

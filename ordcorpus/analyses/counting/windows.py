@@ -23,7 +23,8 @@ Scored = TypeVar("Scored")
 # A key is a code and one of four places: left of a hit, right of one, both, or inside one.
 _PLACE_BITS = 2
 _LAST_PLACE = (1 << _PLACE_BITS) - 1
-_FITTING_THE_CACHE = 8192
+_NARROW = 32
+_FITTING_THE_CACHE = 16_384
 
 
 class Reach(NamedTuple):
@@ -90,9 +91,11 @@ def count_windows(
             token_types, places = _listed(segment, sides)
             return [loose(keyed(items.codes(segment, token_types), places))]
         counts = (_by_coverage if tokens > len(segment) else _by_token)(segment, sides)
-        met = (counts != 0).nonzero()[0]
-        codes = items.codes(segment, met >> _PLACE_BITS)
-        return [Tally(keyed(codes, met & _LAST_PLACE), picked(counts, met), NO_INTS)]
+        met = [(row != 0).nonzero()[0] for row in counts]
+        return [
+            Tally(keyed(items.codes(segment, types), place), picked(counts[place], types), NO_INTS)
+            for place, types in enumerate(met)
+        ]
 
     def partial(scope: Scope, spans: Spans) -> tuple[list[Tally], int]:
         return tallies(scope, spans) if len(spans.starts) else [], len(spans.starts)
@@ -125,27 +128,40 @@ def _listed(segment: Segment, sides: Sequence[Regions]) -> tuple[Ints, Ints]:
 
 
 def _by_token(segment: Segment, sides: Sequence[Regions]) -> Ints:
-    """For each type and then each place, how often the regions of that place cover it."""
-    counts = np.zeros(len(segment.frequencies) << _PLACE_BITS, np.int32)
+    """For each set of regions, how often they cover each type."""
+    counts = np.zeros((len(sides), len(segment.frequencies)), np.int32)
     for first in range(0, max(map(len, sides)), _FITTING_THE_CACHE):
         # The sides of one hit lie together, so they are read while its tokens are in the cache.
-        for place, side in enumerate(sides):
-            regions = side[first : first + _FITTING_THE_CACHE]
-            keys = picked(segment.stream, regions.positions())
-            keys <<= _PLACE_BITS
-            np.add.at(counts[place:], keys, np.int32(1))
+        for own, side in zip(counts, sides, strict=True):
+            token_types, blanks = _padded(segment.stream, side[first : first + _FITTING_THE_CACHE])
+            np.add.at(own, token_types, np.int32(1))
+            own[0] -= blanks
     return counts
+
+
+def _padded(stream: Ints, regions: Regions) -> tuple[Ints, int]:
+    """The types in some regions, in any order, and how many blanks of type 0 are among them."""
+    lengths = regions.lengths
+    tokens, widest = int(lengths.sum()), int(lengths.max(initial=0))
+    if widest > _NARROW or widest * len(lengths) > 2 * tokens:
+        return picked(stream, regions.positions()), 0
+    # Reading narrow windows at full width, and blanking the excess, is quicker than listing them.
+    token_types = np.empty((widest, len(lengths)), stream.dtype)
+    for offset, row in enumerate(token_types):
+        stream[offset:].take(regions.starts, out=row, mode="wrap")
+    token_types *= lengths.astype(np.int8) > np.arange(widest, dtype=np.int8)[:, None]
+    return token_types.ravel(), token_types.size - tokens
 
 
 def _by_coverage(segment: Segment, sides: Sequence[Regions]) -> Ints:
     """As `_by_token`, in time that does not grow with the windows' width."""
-    counts = np.zeros((len(segment.frequencies), _LAST_PLACE + 1), np.int64)
-    for place, side in enumerate(sides):
+    counts = np.zeros((len(sides), len(segment.frequencies)), np.int64)
+    for own, side in zip(counts, sides, strict=True):
         opened, closed = (
             np.bincount(edges, minlength=len(segment) + 1) for edges in (side.starts, side.ends)
         )
-        counts[:, place] = np.bincount(segment.stream, np.cumsum(opened - closed)[:-1], len(counts))
-    return counts.ravel()
+        own[:] = np.bincount(segment.stream, np.cumsum(opened - closed)[:-1], len(own))
+    return counts
 
 
 def _surface(spans: Spans, lows: Ints, highs: Ints) -> tuple[Regions, Regions, Regions, Regions]:

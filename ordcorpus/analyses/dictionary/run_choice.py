@@ -6,7 +6,7 @@ from typing import Literal
 import numpy as np
 
 from ordcorpus.analyses.counting.tagsets import WordRole, plays
-from ordcorpus.util.arrays import Ints, Mask
+from ordcorpus.util.arrays import Ints, Mask, picked
 
 Side = Literal["left", "right"]
 
@@ -29,7 +29,8 @@ class SideTokens:
         return nearest + distances if self.side == "right" else nearest - distances
 
     def token_types(self, distances: Ints | int, rows: Ints | slice = slice(None)) -> Ints:
-        return self.stream.take(self.positions(distances, rows), mode="clip")
+        """Beyond a hit's `room` they mean nothing."""
+        return picked(self.stream, self.positions(distances, rows))
 
 
 @dataclass(frozen=True)
