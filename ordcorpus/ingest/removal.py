@@ -7,10 +7,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from ordcorpus.errors import SourceError, UsageError, listing
-from ordcorpus.formats.speech.recordings import is_recording_name, recording_name
+from ordcorpus.formats.speech.recordings import (
+    MediaAccess,
+    find_recording,
+    is_recording_name,
+    recording_name,
+)
 from ordcorpus.index.catalogue import Appearances
 from ordcorpus.index.manifest import read_manifest, unnamed_files
 from ordcorpus.index.publishing import writing
+from ordcorpus.ingest.added_recordings import AddedRecordings
 from ordcorpus.ingest.identity import simhash, tombstones
 from ordcorpus.ingest.identity.arrivals import hash_on_disk
 from ordcorpus.ingest.identity.naming import local_name
@@ -85,37 +91,7 @@ def _own_copies(
     """What was added in the browser with them: their files, and recordings that no other has."""
     if not (folder := location.files_folder.resolve()).is_dir():
         return []
-    links = listings.media_links(database)
-
-    def recording_stems(sources: Iterable[StoredSource]) -> set[tuple[Path, str]]:
-        """With the folder that each source was added in, or else that it was imported from."""
-        return {
-            (batch_folder(path), Path(name).stem.casefold())
-            for source in sources
-            for path in source.imported or [file.path for file in source.files]
-            for document in source.documents.values()
-            for name in (path.name, *map(recording_name, links[document.id]))
-            if name
-        }
-
-    def batch_folder(path: Path) -> Path:
-        if not path.is_relative_to(folder):
-            return path.parent
-        return folder.joinpath(*path.parent.relative_to(folder).parts[:1])
-
-    whole = {s for s, named in chosen.items() if len(_documents(s, named)) == len(s.documents)}
-    going, staying = recording_stems(whole), recording_stems(s for s in stored if s not in whole)
-    unnamed = {stem for _, stem in going} - {stem for _, stem in staying}
-    in_folders = {(place.name, stem) for place, stem in going}
-    in_folders -= {(place.name, stem) for place, stem in staying}
-
-    def is_silenced(recording: Path) -> bool:
-        """One that came without its transcript plays for those that name it, wherever they lie."""
-        stem = recording.stem.casefold()
-        if (own := (batch_folder(recording), stem)) in staying:
-            return False
-        return own in going or stem in unnamed or (recording.parent.name, stem) in in_folders
-
+    recordings = _own_recordings(folder, database, chosen, stored)
     # Of a file with many documents, no part can be erased.
     holders = {
         path
@@ -123,11 +99,55 @@ def _own_copies(
         for path in source.imported
         if path.suffix.lower() in {file.extension for file in _files(source, named)}
     }
-    return [
-        path
-        for path in filter(Path.is_file, folder.rglob("*"))
-        if path in holders or (is_recording_name(path.name) and is_silenced(path))
-    ]
+    return [p for p in filter(Path.is_file, folder.rglob("*")) if p in holders or p in recordings]
+
+
+def _own_recordings(
+    folder: Path,
+    database: Database,
+    chosen: Mapping[StoredSource, Collection[RemovalTarget]],
+    stored: Sequence[StoredSource],
+) -> set[Path]:
+    """Those that came with the transcripts that go, or play for them, and serve no other."""
+    places = listings.recording_places(database, stored)
+    added = AddedRecordings(folder, dict(places.values()))
+    going = {name for source, named in chosen.items() for name in _documents(source, named)}
+
+    def in_batch(path: Path, name: str) -> tuple[tuple[str, ...], str]:
+        """A batch is a zip file's folder, or that of all files."""
+        return path.parent.relative_to(folder).parts[:1], Path(name).stem.casefold()
+
+    batches = defaultdict(set)
+    for path in folder.rglob("*"):
+        if is_recording_name(path.name):
+            batches[in_batch(path, path.name)].add(path)
+
+    def brought(source: StoredSource, document: str) -> set[Path]:
+        place, links = places[document]
+        return {
+            recording
+            for path in source.imported
+            if path.is_relative_to(folder)
+            for name in (path.name, place.name, *map(recording_name, links))
+            for recording in batches[in_batch(path, name)]
+        }
+
+    def has_another(document: str) -> bool:
+        elsewhere = MediaAccess(lambda path: not path.is_relative_to(folder))
+        with suppress(SourceError):
+            return bool(find_recording(*places[document], access=elsewhere))
+        return False
+
+    erased, kept = set[Path](), set[Path]()
+    for source in stored:
+        for document in source.documents.keys() & places.keys():
+            named = added.named_by(places[document][0])
+            if document in going:
+                erased.update(brought(source, document), named)
+            else:
+                kept.update(brought(source, document))
+                kept.update(named if named and not has_another(document) else ())
+    return erased - kept
 
 
 def _is_on_disk(source: StoredSource, file: SourceFile) -> bool:

@@ -15,9 +15,9 @@ from ordcorpus.formats.speech.recordings import (
     find_recording,
     find_recordings,
 )
+from ordcorpus.ingest.added_recordings import AddedRecordings
 from ordcorpus.model.document import Media
 from ordcorpus.model.sources import home_of
-from ordcorpus.service.added_recordings import AddedRecordings
 from ordcorpus.service.api.errors import Refusal
 from ordcorpus.service.origins import origins
 from ordcorpus.service.settings import ServedCorpus

@@ -224,3 +224,30 @@ def test_an_added_recording_plays_for_any_transcript_that_names_it(tmp_path):
             client.post("/corpus/mine/document/remove", data={"document": name, "typed": name})
         # The other twin may be the owner of this one.
         assert set(kept(running)) == {"twin.wav"}
+
+
+@pytest.mark.parametrize(
+    ("imported", "added", "left"),
+    [
+        (["a/talk.txt"], ["talk.wav"], {"talk.wav"}),
+        (["a/talk.eaf", "b/talk.txt"], ["talk.wav"], set()),
+        (["a/talk.eaf"], ["a/talk.wav", "b/talk.wav"], {"b/talk.wav"}),
+        (["a/talk.eaf", "files/one/a/talk.eaf"], ["two/a/talk.wav"], {"two/a/talk.wav"}),
+        (["files/one/talk.eaf"], ["one/talk.wav", "two/talk.wav"], {"two/talk.wav"}),
+    ],
+)
+def test_removing_erases_only_the_added_recordings_of_that_transcript(
+    tmp_path, imported, added, left
+):
+    corpus = ordcorpus.open(home := tmp_path / "mine.ordc", create=True)
+    for number, name in enumerate(imported):
+        path = (home if name.startswith("files") else tmp_path) / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        said = f"story {number} " * 3
+        path.write_text(eaf({"Ann": [(0, 1, said)]}) if path.suffix == ".eaf" else said, "utf-8")
+        assert corpus.add(path, new=True).ok
+    for name in added:
+        (path := home / "files" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(b"sound")
+    assert corpus.remove("talk", force=True).ok
+    assert {name for name in added if (home / "files" / name).exists()} == left

@@ -13,21 +13,25 @@ class AddedRecordings:
         """`links` has those of every transcript of the corpus."""
         self._links = links
         self._namesakes = Counter(transcript.stem.casefold() for transcript in links)
-        self._folders: dict[str, set[Path]] = defaultdict(set)
+        self._recordings: dict[str, set[Path]] = defaultdict(set)
         for path in folder.rglob("*"):
             if is_recording_name(path.name):
-                self._folders[path.stem.casefold()].add(path.parent)
+                self._recordings[path.stem.casefold()].add(path)
 
     def folders_for(self, transcript: Path) -> list[Path]:
-        """Those with a recording that it links to, or that has its name.
+        return list(dict.fromkeys(path.parent for path in self.named_by(transcript)))
+
+    def named_by(self, transcript: Path) -> list[Path]:
+        """Those that it links to, or that have its name.
 
         Where recordings or transcripts share a name, only a folder called like its own will do.
         """
         names = (*map(recording_name, self._links.get(transcript, ())), transcript.name)
         has_namesakes, found = self._namesakes[transcript.stem.casefold()] > 1, []
         for name in names:
-            folders = sorted(self._folders.get(Path(name).stem.casefold(), ()))
+            recordings = sorted(self._recordings.get(Path(name).stem.casefold(), ()))
+            folders = list({path.parent for path in recordings})
             if has_namesakes or len(folders) > 1:
                 folders = [folder for folder in folders if folder.name == transcript.parent.name]
-            found += folders if len(folders) == 1 else []
-        return list(dict.fromkeys(found))
+            found += [path for path in recordings if [path.parent] == folders]
+        return found
