@@ -2,12 +2,14 @@
 
 import csv
 import random
+import zipfile
 
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pympi
 import pytest
+import xlsxwriter
 
 import ordcorpus
 from tests.support.dataset_helpers import write_tone
@@ -185,3 +187,58 @@ def test_times_as_r_and_pandas_write_them(write, tmp_path):
         ordcorpus.convert(write(f"{name}.csv", f"start,end,text\n{times},hi\n"), tmp_path / "new")
         opened = pympi.Eaf(tmp_path / "new" / f"{name}.eaf")
         assert opened.get_annotation_data_for_tier("text") == [(*expected, "hi")]
+
+
+@pytest.mark.parametrize("kind", ["csv", "tsv"])
+def test_a_column_without_a_heading_hides_no_other(tmp_path, kind):
+    """R and pandas write their row names so."""
+    sign = "," if kind == "csv" else "\t"
+    lines = [["", "start", "end", "text", "act"], ["1", "0", "1", "we went", "we ask"]]
+    (path := tmp_path / f"a.{kind}").write_text("\n".join(map(sign.join, lines)), "utf-8")
+    new = edited(path, copy_tier="text=norm", replace={"we": "I"}).read_text("utf-8")
+    assert [line.split(sign) for line in new.split("\n")] == [
+        ["", "start", "end", "text", "act", "norm"],
+        ["1", "0", "1", "I went", "I ask", "I went"],
+    ]
+
+
+@pytest.mark.parametrize("options", [{"replace": {"Bob": "S1"}}, {"drop_tier": "speaker"}])
+def test_a_workbook_keeps_no_text_that_was_taken_out(tmp_path, options):
+    with xlsxwriter.Workbook(path := tmp_path / "a.xlsx") as book:
+        sheet = book.add_worksheet()
+        for number, row in enumerate([HEADINGS, *ROWS]):
+            sheet.write_row(number, 0, row)
+        book.add_worksheet("people").write_row(0, 0, ["Ann", "speaker"])
+    with zipfile.ZipFile(new := edited(path, **options)) as parts:
+        assert [name for name in parts.namelist() if b"Bob" in parts.read(name)] == []
+    opened = openpyxl.load_workbook(new)
+    assert list(opened["people"].values) == [("Ann", "speaker")]
+    assert [row[4] for row in opened.worksheets[0].values][1:] == [row[4] for row in ROWS]
+
+
+@pytest.mark.parametrize("index", [list("abcd"), None])
+def test_pandas_gets_its_index_and_types_back(tmp_path, index):
+    pd = pytest.importorskip("pandas")
+    frame = pd.DataFrame(ROWS, index, HEADINGS)
+    frame["age"] = frame["take"] = pd.array([3, None, 5, 6], "Int64")
+    frame.to_parquet(path := tmp_path / "a.parquet")
+    options = {"copy_tier": "text=norm", "rename_tier": "age=years", "drop_tier": "act"}
+    new = pd.read_parquet(edited(path, **options, replace={"3": "three"}, tier="take"))
+    expected = frame.rename(columns={"age": "years"}).drop(columns="act").assign(norm=frame["text"])
+    assert new.pop("take").dropna().tolist() == ["three", "5", "6"]
+    pd.testing.assert_frame_equal(new, expected.drop(columns="take"))
+
+
+def test_a_changed_cell_does_not_become_a_formula(write):
+    path = write("a.csv", "start,end,text\n0,1,um -ka\n1,2,um =yes\n2,3,-ka um so\n3,4,um -1\n")
+    new = edited(path, replace={"um ": ""}, match="part")
+    assert new.read_text("utf-8").split()[1:] == [
+        "0,1,'-ka",
+        "1,2,'=yes",
+        "2,3,-ka",
+        "so",
+        "3,4,-1",
+    ]
+    ordcorpus.convert(new, elan := new.with_suffix(".eaf"))
+    labels = [label for *_, label in pympi.Eaf(elan).get_annotation_data_for_tier("text")]
+    assert labels == ["-ka", "=yes", "-ka so", "-1"]

@@ -1,6 +1,7 @@
 """Changing some cells of a CSV, xlsx or Parquet file, and nothing else in it."""
 
 import io
+import json
 import re
 import zipfile
 from bisect import bisect
@@ -8,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from copy import copy
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from lxml import etree
@@ -17,6 +18,7 @@ from ordcorpus.errors import SourceError
 from ordcorpus.formats.io.decoding import TextFile
 from ordcorpus.formats.io.xml_files import Element, parse_xml
 from ordcorpus.formats.speech.editing.splicing import Splice, SplicedText
+from ordcorpus.formats.tables.columns import needs_guard
 from ordcorpus.formats.tables.records import cell_text, dialect_of
 from ordcorpus.formats.tables.stray_cells import column_letters, column_number, worksheet_parts
 from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
@@ -63,6 +65,8 @@ def _in_csv(content: bytes, file: TextFile, changes: CellChanges) -> bytes:
 
     def written(new: str, old: str) -> str:
         new = new.replace("\n", "\r\n") if "\r\n" in old else new
+        if needs_guard(new) and not needs_guard(old.strip(' "')):
+            new = f"'{new}"
         needs_quotes = old.lstrip().startswith('"') or not set(new).isdisjoint(f'"\r\n{delimiter}')
         if has_quoting and needs_quotes:
             new = '"' + new.replace('"', '""') + '"'
@@ -105,11 +109,33 @@ def _in_parquet(content: bytes, changes: CellChanges) -> bytes:
             columns[place] = pa.array(new, pa.string())
     order = [place for place in names if place not in {places[n] for n in changes.dropped}]
     changed = pa.Table.from_arrays([columns[n] for n in order], [names[n] for n in order])
-    # What pandas noted there describes the columns.
-    if changed.schema.names == table.schema.names:
-        changed = changed.replace_schema_metadata(table.schema.metadata)
+    notes = table.schema.metadata or {}
+    if changed.schema.names != table.schema.names:
+        # Other programs' notes would describe columns that are gone.
+        notes = {key: note for key, note in notes.items() if key == b"pandas"}
+    if b"pandas" in notes:
+        old_names = dict(enumerate(table.column_names))
+        new_names = {old_names[n]: names[n] for n in order if n in old_names}
+        retyped = {old_names[places[n]] for n in relabelled if n < len(places)}
+        notes[b"pandas"] = _pandas_note(table.schema.pandas_metadata, new_names, retyped)
+    changed = changed.replace_schema_metadata(notes)
     parquet.write_table(changed, written := io.BytesIO())
     return written.getvalue()
+
+
+def _pandas_note(note: dict[str, Any], new_names: dict[str, str], retyped: set[str]) -> str:
+    """It tells pandas the index and the types. `new_names` has every column that stays."""
+    columns = []
+    for column in note["columns"]:
+        if (old := column.get("field_name")) in new_names:
+            if new_names[old] != old:
+                column |= dict.fromkeys(("name", "field_name"), new_names[old])
+            if old in retyped:
+                column |= {"pandas_type": "unicode", "numpy_type": "object", "metadata": None}
+            columns.append(column)
+    # A range of row numbers is described in place, and is no column.
+    index = [new_names.get(n) if isinstance(n, str) else n for n in note["index_columns"]]
+    return json.dumps(note | {"columns": columns, "index_columns": list(filter(None, index))})
 
 
 def _in_xlsx(content: bytes, path: Path, changes: CellChanges) -> bytes:
@@ -129,11 +155,40 @@ def _in_xlsx(content: bytes, path: Path, changes: CellChanges) -> bytes:
                 _set_cell(row, sheet.first_column + column + 1, text, path)
         for extent in root.findall("{*}dimension") if header in changed else ():
             root.remove(extent)
-        markup = etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
+        parts = {part: root} | _shared_strings_in_use(old, {part: root}, path)
         with zipfile.ZipFile(written := io.BytesIO(), "w") as new:
             for info in old.infolist():
-                new.writestr(copy(info), markup if info.filename == part else old.read(info))
+                tree = parts.get(info.filename)
+                new.writestr(copy(info), old.read(info) if tree is None else _markup(tree))
     return written.getvalue()
+
+
+def _markup(root: Element) -> bytes:
+    return etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
+
+
+def _shared_strings_in_use(
+    workbook: zipfile.ZipFile, changed: dict[str, Element], path: Path
+) -> dict[str, Element]:
+    """Excel keeps texts apart from their cells, where a name that was replaced would live on."""
+    names, used = workbook.namelist(), set[int]()
+    for name in (name for name in names if name.endswith(".xml")):
+        sheet = changed[name] if name in changed else parse_xml(workbook.read(name), path)
+        numbers = (value.text or "" for value in sheet.iterfind(".//{*}c[@t='s']/{*}v"))
+        used.update(int(number) for number in numbers if number.strip().isdecimal())
+    parts = {
+        name: parse_xml(workbook.read(name), path)
+        for name in names
+        if name.lower().endswith("/sharedstrings.xml")
+    }
+    for strings in parts.values():
+        strings.attrib.pop("count", "")
+        for number, string in enumerate(strings.iterfind("{*}si")):
+            # Cells name a text by its place, so an empty one stays there.
+            if number not in used:
+                del string[:]
+                etree.SubElement(string, string.tag.removesuffix("si") + "t")
+    return parts
 
 
 def _set_cell(row: Element, column: int, text: str, path: Path) -> None:

@@ -100,6 +100,14 @@ def typed_column(cells: pa.Array, expected: Expected, *, decimal_commas: bool) -
     return cells
 
 
+def unguarded_cell(cell: str) -> str:
+    return re.sub(_GUARDED, r"\1", cell)
+
+
+def needs_guard(cell: str) -> bool:
+    return bool(re.match(_GUARDED, f"'{cell}")) and not NUMBER.fullmatch(cell)
+
+
 def unguarded(cells: pa.Array) -> pa.Array:
     return pc.replace_substring_regex(cells, _GUARDED, r"\1")
 

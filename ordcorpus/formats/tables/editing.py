@@ -9,7 +9,7 @@ from ordcorpus.formats.io.decoding import LARGEST_WHOLE, read_whole, unix_lines
 from ordcorpus.formats.speech.editing.splicing import EditedFile, Relabel
 from ordcorpus.formats.tables.changed_cells import CellChanges, with_changed_cells
 from ordcorpus.formats.tables.records import read_text_table
-from ordcorpus.formats.tables.rows import filled_width
+from ordcorpus.formats.tables.rows import last_filled
 from ordcorpus.formats.tables.timed_rows import TimedRow, seconds_in_a_unit, span_of
 from ordcorpus.formats.text.json_lines import JsonKeys
 from ordcorpus.model.document import Annotation, Document, Tier
@@ -24,7 +24,7 @@ class EditedTable(EditedFile):
         self._content = read_whole(path, LARGEST_WHOLE)
         table = read_text_table(path, keys.text, [], encoding)
         self._header, headings = table.header
-        width = filled_width(headings)
+        width = last_filled(headings)
         self._before = {line: cells[:width] for line, cells in [table.header, *table.rows]}
         self._rows = {line: list(cells) for line, cells in self._before.items()}
         self._dropped: set[int] = set()
@@ -109,10 +109,11 @@ class EditedTable(EditedFile):
         if len(set(map(field_name, headings))) < len(set(headings)):
             raise SourceError(self.path, "two of its headings would differ only in spelling")
         meant = [_plain([row[column] for column in kept]) for row in self._rows.values()]
+        tiers = [self._headings[column] for column in self._columns if column in kept]
         with TemporaryDirectory() as folder:
             (copy := Path(folder, self.path.name)).write_bytes(content)
             try:
-                table = read_text_table(copy, headings[-1:], [], self._encoding)
+                table = read_text_table(copy, tiers[-1:] or headings, [], self._encoding)
                 columns = [n for n, heading in enumerate(table.header[1]) if heading]
                 read = [_plain([row[n] for n in columns]) for _, row in [table.header, *table.rows]]
             except SourceError:

@@ -15,11 +15,13 @@ import pyarrow as pa
 from ordcorpus.errors import SourceError, counted, listing
 from ordcorpus.formats.io.compression import is_packed, open_file, unpacked
 from ordcorpus.formats.io.decoding import LONGEST_LINE, TextFile, encoding_note, unix_lines
+from ordcorpus.formats.tables.columns import unguarded_cell
 from ordcorpus.formats.tables.rows import (
     DECLARED_DELIMITER,
     HEADER_WITHIN,
     NumberedRow,
     filled_width,
+    last_filled,
     unquoted,
 )
 from ordcorpus.formats.tables.workbook import is_workbook, worksheet_of
@@ -97,7 +99,7 @@ def _names(cells: list[str]) -> list[str]:
 
 
 def _body(rows: Iterator[NumberedRow], headings: list[str], path: Path) -> Iterator[NumberedRow]:
-    width = max(at for at, heading in enumerate(headings, 1) if heading)
+    width = last_filled(headings)
     for line, cells in rows:
         if any(cells[width:]):
             cause = (
@@ -124,7 +126,10 @@ def _rows(
         return iter(worksheet_of(path, wanted, notes).rows)
     file = TextFile(path, encoding, on_read)
     notes += encoding_note(file.encoding)
-    stripped = ((line, list(map(str.strip, cells))) for line, cells in _split(file, wanted))
+    stripped = (
+        (line, [(unguarded_cell(cell) if cell[:1] == "'" else cell).strip() for cell in cells])
+        for line, cells in _split(file, wanted)
+    )
     return (row for row in stripped if any(row[1]))
 
 

@@ -166,6 +166,11 @@ def filled_width(cells: Sequence[str]) -> int:
     return sum(map(bool, cells))
 
 
+def last_filled(cells: Sequence[str]) -> int:
+    """Counted from 1."""
+    return max(at for at, cell in enumerate(cells, 1) if cell)
+
+
 def usual_width(rows: list[NumberedRow]) -> int:
     """How many cells the first rows mostly fill, leaving aside those that fill one."""
     widths = Counter(filled_width(cells) for _, cells in rows[:HEADER_WITHIN])
