@@ -43,8 +43,7 @@ def _added_folders(
     corpus: Corpus, served: ServedCorpus, added: Path, transcript: Path
 ) -> list[Path]:
     def make() -> AddedRecordings:
-        transcripts = origins(corpus, served).transcripts.values()
-        return AddedRecordings(added, {origin.paths[0]: origin.links for origin in transcripts})
+        return AddedRecordings(added, origins(corpus, served).recording_places())
 
     if not added.is_dir():
         return []
@@ -55,8 +54,7 @@ def _added_folders(
 
 def _media_folders(corpus: Corpus, served: ServedCorpus) -> MediaFolders:
     def make() -> MediaFolders:
-        paths = (origin.paths[0] for origin in origins(corpus, served).transcripts.values())
-        return MediaFolders(served.media, paths)
+        return MediaFolders(served.media, origins(corpus, served).recording_places())
 
     return corpus._subject().kept("media folders", make)
 
@@ -64,8 +62,8 @@ def _media_folders(corpus: Corpus, served: ServedCorpus) -> MediaFolders:
 def recording_of(corpus: Corpus, served: ServedCorpus, document: str) -> Recording | None:
     if not corpus._subject().index.has_recordings:
         return None
-    origin = origins(corpus, served).transcripts.get(document)
-    return recording_at(corpus, served, origin.paths[0], origin.links) if origin else None
+    place = origins(corpus, served).recording_place(document)
+    return recording_at(corpus, served, *place) if place else None
 
 
 def finder_for(corpus: Corpus, served: ServedCorpus, may_listen: bool) -> RecordingFinder:
@@ -74,10 +72,9 @@ def finder_for(corpus: Corpus, served: ServedCorpus, may_listen: bool) -> Record
         raise Refusal(403, 'Measuring sound needs the role "listen".')
 
     def find(document: str) -> FoundRecordings:
-        if not (origin := origins(corpus, served).transcripts.get(document)):
+        if not (place := origins(corpus, served).recording_place(document)):
             return FoundRecordings([], [])
-        access = access_for(corpus, served, origin.paths[0])
-        return find_recordings(origin.paths[0], origin.links, access=access)
+        return find_recordings(*place, access=access_for(corpus, served, place[0]))
 
     return find
 

@@ -33,6 +33,15 @@ class Origins(NamedTuple):
     transcripts: dict[str, Origin]
     """By the documents' names."""
     described: Described
+    tables: dict[str, tuple[Path, list[Media]]]
+    """For each document of speech that a table gave, whence its recording is sought."""
+
+    def recording_place(self, document: str) -> tuple[Path, list[Media]] | None:
+        origin = self.transcripts.get(document)
+        return (origin.paths[0], origin.links) if origin else self.tables.get(document)
+
+    def recording_places(self) -> dict[Path, list[Media]]:
+        return dict(filter(None, map(self.recording_place, (*self.transcripts, *self.tables))))
 
 
 def origins(corpus: Corpus, served: ServedCorpus) -> Origins:
@@ -70,7 +79,8 @@ def _read(served: ServedCorpus) -> Origins:
                 archive.importer_of(name),
                 links[source.documents[name].id],
             )
-        current = Origins(archive.revision, transcripts, Described.of(database))
+        tables = {n: place for n, place in archive.recording_places.items() if n not in transcripts}
+        current = Origins(archive.revision, transcripts, Described.of(database), tables)
         # While the store is open no removal can commit, so none is undone on the shelf.
         if served.shelf:
             # On Windows, a file that another worker is reading cannot be replaced.

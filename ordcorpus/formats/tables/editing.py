@@ -119,7 +119,10 @@ class EditedTable(EditedFile):
             except SourceError:
                 read = []
         if list(filter(any, read)) != list(filter(any, meant)):
-            cause = "its cells would not read back as they were changed; save it as CSV first"
+            cause = (
+                "its cells would not read back as they were changed; save it as a plain CSV file, "
+                "with its header only once"
+            )
             raise SourceError(self.path, cause)
 
 

@@ -251,3 +251,14 @@ def test_removing_erases_only_the_added_recordings_of_that_transcript(
         path.write_bytes(b"sound")
     assert corpus.remove("talk", force=True).ok
     assert {name for name in added if (home / "files" / name).exists()} == left
+
+
+def test_the_rows_of_a_timed_table_play_the_recording_beside_it(tmp_path, write):
+    table = write("talks.csv", "file,speaker,start,end,text\nwalk,Ann,0,1,we went home\n")
+    (table.parent / "walk.wav").write_bytes((SAMPLES / "ord" / "ordS03-02.wav").read_bytes())
+    corpus = ordcorpus.open(tmp_path / "mine.ordc", create=True)
+    assert corpus.add(table, text_column="text").ok
+    with serving(tmp_path / "mine.ordc") as running:
+        asked = {"document": "walk", "start": 0, "end": 1}
+        sound = running.browser().get("/corpus/mine/sound", params=asked)
+        assert sound.content.startswith(b"RIFF")
