@@ -22,6 +22,8 @@ from ordcorpus.util.arrays import Ints, changes, picked
 _SHARE_OF_MEMORY = 0.25
 _FOR_ONE_SEGMENT = 400_000_000
 _TOKENS_A_HIT = 2
+# So many places are mostly counted on bitmaps, before threads would have started.
+_COUNTED_IN_A_MOMENT = 2_000_000
 
 
 class HitCache:
@@ -153,7 +155,11 @@ class Matches:
             return self.cache.total
         if all(map(self.cache.knows, self.scopes)):
             return sum(map(self.cache.count, self.scopes))
-        return self.subcorpus.fold(self.cache.count, sum, work=self.cache.work, scopes=self.scopes)
+
+        def work() -> int:
+            return places if (places := self.cache.work()) > _COUNTED_IN_A_MOMENT else 0
+
+        return self.subcorpus.fold(self.cache.count, sum, work=work, scopes=self.scopes)
 
     def map(self, partial: Callable[[Scope, Spans], Partial]) -> Iterator[Partial]:
         """As `Subcorpus.map`, around the hits, for each of `scopes`."""

@@ -27,8 +27,8 @@ Boundary = Literal["sentence", "turn"]
 Partial = TypeVar("Partial")
 Job = TypeVar("Job")
 
-# Below this many tokens or hits, starting threads costs more than they save.
-_WORTH_THREADS = 100_000
+# Below this many tokens or hits in a segment, threads mostly wait for Python's lock.
+_WORTH_THREADS = 150_000
 _JOINED = re.compile(r"[,;]|\s(and|or)\s", re.IGNORECASE)
 _SEVERAL = 'For either of two values, write "FIELD=A|B". Conditions given one by one must all hold.'
 _SHARES_AT_A_TIME = 16
@@ -259,7 +259,10 @@ class Subcorpus:
         scopes = self.scopes if scopes is None else scopes
         if self.resources.client:
             return iter(dask_fold.mapped(self.resources.client, partial, scopes))
-        alone = len(scopes) < 2 or (work() if work else self.size[0]) < _WORTH_THREADS
+        if work:
+            alone = len(scopes) < 2 or work() < _WORTH_THREADS * len(scopes)
+        else:
+            alone = self.size[0] < _WORTH_THREADS
         return threaded(partial, scopes, 1 if alone else self.threads)
 
     def fold(

@@ -230,4 +230,4 @@ def reuse_freed_memory() -> None:
     Otherwise it may hand each back to the system, and an array of a megabyte then takes ten times
     as long to get as to fill.
     """
-    np.empty(16 << 20, np.uint8)
+    np.empty(31 << 20, np.uint8)

@@ -23,7 +23,7 @@ class BitMatcher:
         self._blocks = bitmaps.blocks_around(low, high)
         edges, inside = bounds.as_bits(self._blocks)
         self._no_edge, self._room = ~edges, [inside]
-        self._fitting: dict[tuple[int, Probe], Bits] = {}
+        self._fitting: dict[Probe, Bits] = {}
 
     def starts(self, tests: Iterable[tuple[int, Probe]], length: int) -> Bits:
         """The places with room for so many tokens, and a fitting one at each test's offset."""
@@ -32,11 +32,9 @@ class BitMatcher:
         return reduce(np.bitwise_and, (self._at(*test) for test in tests), self._room[length - 1])
 
     def _at(self, offset: int, probe: Probe) -> Bits:
-        if (offset, probe) not in self._fitting:
-            self._fitting[offset, probe] = (
-                bitmaps.shifted(self._at(0, probe), offset) if offset else probe.bits(self._blocks)
-            )
-        return self._fitting[offset, probe]
+        if probe not in self._fitting:
+            self._fitting[probe] = probe.bits(self._blocks)
+        return bitmaps.shifted(self._fitting[probe], offset)
 
     def positions(self, bits: Bits) -> Ints:
         return bitmaps.positions(bits, self._blocks.start)
