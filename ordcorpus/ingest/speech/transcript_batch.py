@@ -62,7 +62,7 @@ def speech_batch(documents: dict[Path, Document], importer: Importer, notes: lis
     ):
         for choice in choices:
             choice.speaker = composed(next(iter(documents)).parent.name) or None
-    notes.append(_choice_note(choices, importer))
+    notes += [_choice_note(choices, importer), *_twin_notes(speech)]
     path, as_named = next(iter(documents)), importer
     notation, reason = notation_in_folder(choices, importer, path)
     if notation:
@@ -149,6 +149,21 @@ def _choice_note(choices: list[TierChoice], importer: Importer) -> str:
         )
     advice = passage("import options", advise("name one with {speech_tier:import}"), "it has")
     return "no tier looks like speech; " + advice + f": {tiers}"
+
+
+def _twin_notes(speech: list[TierChoice]) -> list[str]:
+    """A few like labels may be a copied tier or people speaking in chorus, so both count."""
+    by_labels = defaultdict(list)
+    for choice in speech:
+        if labels := tuple((a.start, a.end, a.value) for a in choice.timeline.annotations):
+            by_labels[labels].append(f'"{choice.tier.name}"')
+    advice = advise("; if one is a copy, name the other with {speech_tier:import}")
+    return [
+        f"{listing(names)} have the same labels at the same times, and each counts"
+        + passage("import options", advice)
+        for names in by_labels.values()
+        if len(names) > 1
+    ]
 
 
 def _importer_named(name: str) -> str:

@@ -188,6 +188,17 @@ def test_a_duplicated_tier_of_few_words_is_counted_once():
     assert set(Speech(textgrid({"Ann": answers, "Bob": echoed})).said) == {"Ann", "Bob"}
 
 
+def test_the_report_names_tiers_that_may_be_a_copy_or_a_chorus():
+    def doubts(second):
+        notes = Speech(textgrid({"Ann": [(0, 1, "yes")], "Bob": second})).notes
+        return [note for note in notes if "the same labels at the same times" in note]
+
+    [doubt] = doubts([(0, 1, "yes")])
+    assert '"Ann"' in doubt
+    assert '"Bob"' in doubt
+    assert not doubts([(0.1, 1, "yes")])
+
+
 def test_declared_participants_may_read_in_chorus():
     assert Speech(eaf({"1": ANN, "2": ANN}, {"1": "Ann", "2": "Bob"})).said == {
         "Ann": ANN_SAID,
