@@ -1,6 +1,7 @@
 """Worker processes for an import. They are started only when the work is worth it."""
 
 import signal
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from importlib import import_module
 from typing import Any
@@ -11,6 +12,7 @@ from ordcorpus.util.tuning import tune_interpreter
 
 # More would outrun the one process that stores their work, and each holds a dictionary.
 _MOST_WORKERS = 4
+_FEEDER, _SECONDS_FOR_THE_FEEDER = "QueueFeederThread", 0.5
 # Each job needs as much memory as the last, so glibc should keep it and not fault it in anew.
 _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
@@ -24,6 +26,7 @@ class Workers:
         self._parallel = parallel
         self._pool: Any = None
         self._count = 0
+        self._others: set[threading.Thread] = set()
 
     def map(self, work: Callable[[Job], Outcome], jobs: Iterable[Job]) -> Iterator[Outcome]:
         if not self._parallel or jobs == []:
@@ -43,7 +46,10 @@ class Workers:
         import loky
 
         if self._pool is None:
-            self._count = min(loky.cpu_count(), _MOST_WORKERS)
+            self._count, self._others = (
+                min(loky.cpu_count(), _MOST_WORKERS),
+                {*threading.enumerate()},
+            )
             # Ctrl-C reaches the workers too, but it is for the caller to stop them.
             with uninterrupted():
                 self._pool = loky.ProcessPoolExecutor(
@@ -54,8 +60,12 @@ class Workers:
 
     def close(self) -> None:
         if self._pool:
+            feeders = [t for t in {*threading.enumerate()} - self._others if t.name == _FEEDER]
             self._pool.shutdown(kill_workers=True)
             self._pool = None
+            # It frees the queue's semaphores. If Python exits meanwhile, loky warns of a leak.
+            for feeder in feeders:
+                feeder.join(_SECONDS_FOR_THE_FEEDER)
 
 
 def _prepare_worker() -> None:
