@@ -101,6 +101,8 @@ def test_firefox_searches_and_opens_a_context(service, tmp_path):
         element("[name=password]").send_keys(PASSWORD, Keys.ENTER)
         element("#query").send_keys("пирог", Keys.ENTER)
         assert element("#total").text == f"{len(service.corpus().search('пирог'))} lines"
+        # Before the page's scripts have run, the click would follow the link to another page.
+        until(lambda: browser.execute_script("return document.readyState") == "complete")
         element(".line:has(.sound) .match a").click()
         assert "а пирог ?" in element(".opened .timeline").text
         until(lambda: element(".spectrum img").get_property("naturalWidth"))
